@@ -1,0 +1,10 @@
+package cnab
+
+// santander follows "Pagamento a Fornecedores", version 11.
+var santander = derive("Santander", "060", "031", func(d *dialect) {
+	d.fileHeader.occurrences = occurrences
+	d.b.ispb = Field{}
+	d.b.occurrences = occurrences
+	d.tedForma = "03"
+	d.codes = map[Code]Code{"H4": "ZA"}
+})

@@ -1,0 +1,106 @@
+package cnab
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	barcodeLength    = 44
+	boletoLineLength = 47
+	billLineLength   = 48
+)
+
+// A Barcode is the 44 digits of a boleto, or of a utility or tax bill.
+type Barcode string
+
+// ParseBarcode takes a barcode or its typed line (linha digitável), with or
+// without dots and spaces, and verifies every check digit.
+func ParseBarcode(s string) (Barcode, error) {
+	if !isDigits(s) {
+		s = punctuation.Replace(strings.TrimSpace(s))
+	}
+	if !isDigits(s) {
+		return "", errors.New("it must hold only digits")
+	}
+	b, blocksAgree := Barcode(s), true
+	switch len(s) {
+	case barcodeLength:
+	case boletoLineLength:
+		b = Barcode(s[:4] + s[32:] + s[4:9] + s[10:20] + s[21:31])
+		blocksAgree = !b.IsBill() && b.TypedLine() == s
+	case billLineLength:
+		b = Barcode(s[:11] + s[12:23] + s[24:35] + s[36:47])
+		blocksAgree = b.IsBill() && b.TypedLine() == s
+	default:
+		return "", errors.New("it must have 44 digits, or 47 or 48 as a typed line")
+	}
+	if b.IsBill() && b[2] < '6' {
+		return "", errors.New("a bill's third digit must be 6, 7, 8 or 9")
+	}
+	if !blocksAgree || b != b.WithCheckDigit() {
+		return "", errors.New("a check digit is wrong")
+	}
+	return b, nil
+}
+
+// IsBill reports whether b is an arrecadação barcode rather than a boleto.
+func (b Barcode) IsBill() bool { return b[0] == '8' }
+
+// WithCheckDigit returns b with its general check digit put right.
+func (b Barcode) WithCheckDigit() Barcode {
+	s := string(b)
+	if b.IsBill() {
+		return Barcode(s[:3] + string(b.billDigit(s[:3]+s[4:])) + s[4:])
+	}
+	return Barcode(s[:4] + string(mod11Digit(s[:4]+s[5:], 9, '1')) + s[5:])
+}
+
+// TypedLine returns the linha digitável, in digits alone.
+func (b Barcode) TypedLine() string {
+	s := string(b)
+	var line []byte
+	if b.IsBill() {
+		for _, block := range []string{s[:11], s[11:22], s[22:33], s[33:]} {
+			line = append(append(line, block...), b.billDigit(block))
+		}
+		return string(line)
+	}
+	for _, block := range []string{s[:4] + s[19:24], s[24:34], s[34:]} {
+		line = append(append(line, block...), mod10Digit(block))
+	}
+	return string(line) + s[4:19]
+}
+
+// DueDate returns a boleto's due date, or nothing. The factor wraps every 9,000
+// days, so the cycle is the one that puts the date nearest to the given day.
+func (b Barcode) DueDate(near time.Time) Date {
+	factor, _ := strconv.Atoi(string(b[5:9]))
+	if b.IsBill() || factor < 1000 {
+		return ""
+	}
+	due := time.Date(1997, time.October, 7+factor, 0, 0, 0, 0, time.UTC)
+	for due.Before(near.AddDate(0, 0, -3000)) {
+		due = due.AddDate(0, 0, 9000)
+	}
+	return DateOf(due)
+}
+
+func (b Barcode) billDigit(s string) byte {
+	if b[2] < '8' {
+		return mod10Digit(s)
+	}
+	return mod11Digit(s, 9, '0')
+}
+
+func mod10Digit(s string) byte {
+	sum, weight := 0, 2
+	for i := len(s) - 1; i >= 0; i-- {
+		product := int(s[i]-'0') * weight
+		sum += product/10 + product%10
+		weight = 3 - weight
+	}
+	return byte('0' + (10-sum%10)%10)
+}

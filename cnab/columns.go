@@ -1,0 +1,246 @@
+package cnab
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
+)
+
+var blankRecord = strings.Repeat(" ", RecordLength)
+
+// A glyph is one character as a reader sees it.
+type glyph struct {
+	column byte // in Windows-1252
+	// width is how many columns each measure gives it.
+	width [measures]int
+}
+
+// Writers of UTF-8 disagree on what a column is.
+const (
+	byCharacter = iota
+	byCodePoint // a decomposed accent counts apart
+	byByte
+	byComposedByte // padded by bytes, then decomposed when saved
+	measures
+)
+
+// isPlain reports whether a line is all printable ASCII, eight bytes at a time.
+func isPlain(line []byte) bool {
+	const each = 0x0101010101010101
+	var marks uint64
+	for ; len(line) >= 8; line = line[8:] {
+		word := binary.LittleEndian.Uint64(line)
+		marks |= word | (word - ' '*each)
+	}
+	for _, c := range line {
+		marks |= uint64(c | (c - ' '))
+	}
+	return marks&(0x80*each) == 0
+}
+
+func plainRecord(line []byte) record {
+	if len(line) < RecordLength {
+		return record{columns: string(line) + blankRecord[len(line):], saved: len(line)}
+	}
+	return record{columns: string(line), saved: len(line)}
+}
+
+func glyphsOf(line []byte) []glyph {
+	// The blank keeps a final accent from being taken for a cut-off character.
+	encoding, name, _ := charset.DetermineEncoding(append(slices.Clip(line), ' '), "")
+	decoded, _ := encoding.NewDecoder().Bytes(line)
+	glyphs := make([]glyph, 0, len(decoded))
+	for len(decoded) > 0 {
+		size := norm.NFC.NextBoundary(decoded, true)
+		if decoded[0] < utf8.RuneSelf && (size == len(decoded) || decoded[1] < utf8.RuneSelf) {
+			size = 1
+		}
+		saved, composed := decoded[:size], norm.NFC.Bytes(decoded[:size])
+		r, _ := utf8.DecodeRune(composed)
+		g := glyph{column: toColumn(r), width: [measures]int{1, 1, 1, 1}}
+		if name == "utf-8" {
+			g.width = [measures]int{1, utf8.RuneCount(saved), len(saved), len(composed)}
+		}
+		glyphs, decoded = append(glyphs, g), decoded[size:]
+	}
+	return glyphs
+}
+
+func toColumn(r rune) byte {
+	if c, ok := charmap.Windows1252.EncodeRune(r); ok {
+		return c
+	}
+	return '?'
+}
+
+func toColumns(s string) string {
+	var b []byte
+	for _, r := range norm.NFC.String(s) {
+		b = append(b, toColumn(r))
+	}
+	return string(b)
+}
+
+func fromColumns(s string) string {
+	decoded, _ := charmap.Windows1252.NewDecoder().String(s)
+	return decoded
+}
+
+// fills reports whether some measure gives a line exactly 240 columns.
+func fills(line []byte) bool {
+	if len(line) == RecordLength {
+		return true
+	}
+	var widths [measures]int
+	for _, g := range glyphsOf(line) {
+		for m, w := range g.width {
+			widths[m] += w
+		}
+	}
+	return slices.Contains(widths[:], RecordLength)
+}
+
+// arrange lays glyphs out by one measure. The columns that a wide glyph took
+// up come back as blanks at the end of its field.
+func arrange(glyphs []glyph, measure int, fields []Field) record {
+	var edges [RecordLength + 1]bool
+	for _, f := range fields {
+		edges[f.From-1], edges[f.To] = true, true
+	}
+	columns, position := make([]byte, 0, RecordLength), 0
+	for _, g := range glyphs {
+		if position <= RecordLength && edges[position] {
+			columns = append(columns, blankRecord[len(columns):position]...)
+		}
+		columns = append(columns, g.column)
+		position += g.width[measure]
+	}
+	r := plainRecord(columns)
+	r.saved, r.accents = position, true
+	return r
+}
+
+// misfits counts the fields that look out of place: a number that is partly
+// blank or not a number, text that starts late, data past the last column.
+func misfits(r *record, fields []Field) int {
+	n := 0
+	if r.overflows() {
+		n++
+	}
+	for _, f := range fields {
+		s := r.raw(f)
+		if trimBlanks(s) != "" && (f.numeric && !isDigits(s) || s[0] == ' ') {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *record) overflows() bool { return trimBlanks(r.columns[RecordLength:]) != "" }
+
+// align brings a line to 240 columns. A line with accents is tried by each
+// measure, and the one that puts the fields in place wins; among equals, one
+// that gives exactly 240 columns. fieldsOf places a record from its first,
+// unaccented columns.
+func align(line []byte, fieldsOf func(*record) []Field) record {
+	if isPlain(line) {
+		return plainRecord(line)
+	}
+	glyphs := glyphsOf(line)
+	rough := arrange(glyphs, byCharacter, nil)
+	fields := fieldsOf(&rough)
+	best, least := rough, -1
+	for measure := range measures {
+		candidate := arrange(glyphs, measure, fields)
+		cost := 2 * misfits(&candidate, fields)
+		if candidate.saved != RecordLength {
+			cost++
+		}
+		if least < 0 || cost < least {
+			best, least = candidate, cost
+		}
+	}
+	return best
+}
+
+// unreadable describes what keeps a line from being a record, if anything.
+func (r *record) unreadable() (Problem, bool) {
+	if r.accents {
+		if i := bytes.IndexFunc([]byte(r.columns), func(c rune) bool { return c < ' ' }); i >= 0 {
+			message := fmt.Sprintf("found the control character 0x%02X, expected text", r.columns[i])
+			return r.problem(text("text", i+1, i+1), CodeFile, message), true
+		}
+	}
+	if r.overflows() {
+		message := fmt.Sprintf("the line has %d columns, expected 240", r.saved)
+		return r.problem(text("past the end", RecordLength+1, len(r.columns)), CodeFile, message), true
+	}
+	return Problem{}, false
+}
+
+// fieldsIn lists the fields of a record's layout struct.
+func fieldsIn[Layout any](l Layout) []Field { return appendFields(nil, reflect.ValueOf(l)) }
+
+func appendFields(fields []Field, v reflect.Value) []Field {
+	switch {
+	case v.Type() == reflect.TypeFor[Field]():
+		f := Field{From: int(v.Field(1).Int()), To: int(v.Field(2).Int()), numeric: v.Field(3).Bool()}
+		if f.exists() {
+			fields = append(fields, f)
+		}
+	case v.Kind() == reflect.Struct:
+		for i := range v.NumField() {
+			fields = appendFields(fields, v.Field(i))
+		}
+	}
+	return fields
+}
+
+// fieldsOf lists the fields of a record that stands in the given lot.
+func (d *dialect) fieldsOf(r *record, lot *Lot) []Field {
+	switch {
+	case r.kind() == typeFileHeader:
+		return fieldsIn(d.fileHeader)
+	case r.kind() == typeLotHeader:
+		return fieldsIn(d.lotHeader)
+	case r.kind() != typeDetail || lot == nil:
+		return nil
+	}
+	switch r.segment() {
+	case 'A':
+		a := d.a
+		if !d.payeeInA && lot.product != productPix {
+			a.taxID, a.ispb, a.accountType = Field{}, Field{}, Field{}
+		}
+		return fieldsIn(a)
+	case 'B':
+		if lot.product == productPix {
+			return fieldsIn(d.bPix)
+		}
+		return fieldsIn(d.b)
+	case 'J':
+		if !d.isJ52(r) {
+			return fieldsIn(d.j)
+		}
+		j52 := d.j52
+		if lot.product == productPixQR {
+			j52.drawerTaxID, j52.drawerName = d.qrCode, d.qrTxID
+		}
+		return fieldsIn(j52)
+	case 'N':
+		if t := d.taxLayoutOf(r, lot.Forma); t != nil {
+			return fieldsIn(*t)
+		}
+	case 'O':
+		return fieldsIn(d.o)
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package cnab
+
+import (
+	"fmt"
+	"strings"
+)
+
+// decoder fills in an order from its records.
+type decoder struct {
+	*dialect
+	order                    *Order
+	head, bRecord, j52Record *record
+
+	// A file's payments mostly share a date, so the last one is kept.
+	lastDateColumns string
+	lastDate        Date
+}
+
+// decode reports false, with the reason, if the amount cannot be read: then
+// the lot's sum cannot be verified. Every other fault is the order's own.
+func (d *decoder) decode(dialect *dialect, o *Order) (Problem, bool) {
+	d.dialect, d.order, d.head, d.bRecord, d.j52Record = dialect, o, &o.records[0], nil, nil
+	l := d.headOf(d.head, o.Lot.Forma)
+	if l == nil {
+		return d.head.mismatch(d.anyTax.codeField, CodeSegment, "a known kind of tax, by which to find the amount"), false
+	}
+	o.Action = d.action()
+	var ok bool
+	if o.AmountCents, ok = d.head.number(l.amount); !ok && (o.Action.Includes() || !d.head.unused(l.amount)) {
+		return d.head.mismatch(l.amount, CodeAmount, fmt.Sprintf("%d digits, in cents", l.amount.width())), false
+	}
+	o.Payee.Name = d.head.text(l.name)
+	o.Reference = d.head.text(l.reference)
+	if !d.head.unused(l.bankReference) {
+		o.BankReference = d.head.text(l.bankReference)
+	}
+	o.Date, ok = d.date(d.head, l.date)
+
+	if o.Action == Unsupported {
+		d.refuse(d.head, movement, CodeMovement, "000, to include a payment, or an instruction that is supported")
+	}
+	if !ok && (o.Action.Includes() || o.Action == ChangeDate) {
+		d.refuse(d.head, l.date, CodeDate, "a date as DDMMYYYY")
+	}
+	if o.AmountCents == 0 && o.Action.Includes() {
+		d.refuse(d.head, l.amount, CodeAmount, "an amount above zero")
+	}
+
+	ownFaults := o.Problems
+	d.sortComplements()
+	d.decodeProduct()
+	if !o.Action.Includes() {
+		// An instruction only points at a payment; its other fields may be blank.
+		o.Problems = ownFaults
+	}
+	return Problem{}, true
+}
+
+func (d *decoder) action() Action {
+	code := d.head.raw(movement)
+	if action, ok := d.movements[code]; ok {
+		return action
+	}
+	if code[0] == '9' {
+		return Cancel // whatever the instruction: writers differ, and all mean "do not pay"
+	}
+	return Unsupported
+}
+
+func (d *decoder) sortComplements() {
+	for i := 1; i < len(d.order.records); i++ {
+		switch rec := &d.order.records[i]; {
+		case rec.segment() == 'B' && d.bRecord == nil:
+			d.bRecord = rec
+		case rec.segment() == 'J' && d.j52Record == nil && d.head.segment() == 'J':
+			d.j52Record = rec
+		case rec.segment() == 'B' || rec.segment() == 'J':
+			d.refuse(rec, segmentCode, CodeSegment, "at most one B for a payment, and one J-52 after a J")
+		case strings.IndexByte(d.carried, rec.segment()) < 0:
+			d.refuse(rec, segmentCode, CodeSegment, "a segment of "+d.name+"'s payment layout")
+		}
+	}
+}
+
+func (d *decoder) decodeProduct() {
+	lot := d.order.Lot
+	switch want := lot.product.segment(); {
+	case want == 0:
+		d.refuse(&lot.record, d.lotHeader.forma, CodeForma, "a forma that can be paid in "+d.name+"'s layout")
+		return
+	case want != d.head.segment():
+		d.refuse(d.head, segmentCode, CodeSegment, fmt.Sprintf("%c, in a lot of forma %s", want, lot.Forma))
+		return
+	}
+	switch lot.product {
+	case productPix:
+		d.decodePix()
+	case productPixQR:
+		d.decodePixQR()
+	case productBoleto:
+		d.decodeBoleto()
+	case productBill:
+		d.decodeBill()
+	case productTax:
+		d.decodeTax()
+	default:
+		d.decodeTransfer()
+	}
+}
+
+func (d *decoder) refuse(rec *record, f Field, code Code, expected string) {
+	p := rec.mismatch(f, code, expected)
+	p.Sequence = d.order.Sequence
+	d.order.Problems = append(d.order.Problems, p)
+}
+
+func (d *decoder) date(rec *record, f Field) (Date, bool) {
+	if s := rec.raw(f); s != d.lastDateColumns {
+		d.lastDateColumns = s
+		d.lastDate, _ = parseDate(s)
+	}
+	return d.lastDate, d.lastDate != ""
+}
+
+// payeeDocument reads a CPF or CNPJ. It reports whether the field claims to
+// hold one: a PIS number or a row of zeros is no fault, just no document.
+func (d *decoder) payeeDocument(rec *record, typeField, f Field) bool {
+	if rec == nil || rec.unused(f) {
+		return false
+	}
+	documentType := rec.raw(typeField)
+	if documentType != documentCPF && documentType != documentCNPJ && !isUnused(documentType) {
+		return false
+	}
+	if id, ok := taxIDIn(rec.raw(f), documentType); ok {
+		d.order.Payee.TaxID = id
+	} else {
+		d.refuse(rec, f, CodePayeeDocument, validDocument(documentType))
+	}
+	return true
+}
+
+func (d *decoder) requireReais(f Field) {
+	if s := d.head.raw(f); f.exists() && s != "BRL" && s != "REA" && s != "009" {
+		d.refuse(d.head, f, CodeCurrency, "BRL, REA or 009")
+	}
+}
+
+// mayBeShifted reports whether free text could have gained or lost its first
+// characters unnoticed: the line has the wrong length, and the field before
+// runs right up to this one.
+func mayBeShifted(rec *record, f Field) bool {
+	return rec.saved != RecordLength && rec.columns[f.From-2] != ' '
+}

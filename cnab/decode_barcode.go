@@ -1,0 +1,71 @@
+package cnab
+
+import "strings"
+
+func (d *decoder) decodeBoleto() {
+	d.order.Method = MethodBoleto
+	d.readBarcode(d.j.barcode, false)
+	d.readDueDate(d.j.dueDate)
+	d.readBeneficiary()
+}
+
+func (d *decoder) decodeBill() {
+	d.order.Method = MethodBill
+	d.readBarcode(d.o.barcode, true)
+	d.readDueDate(d.o.dueDate)
+	d.requireReais(d.o.currency)
+}
+
+func (d *decoder) decodePixQR() {
+	o, j52 := d.order, d.j52Record
+	o.Method = MethodPix
+	d.readDueDate(d.j.dueDate)
+	if j52 == nil {
+		d.refuse(d.head, segmentCode, CodeOptionalRecordID, "a J-52 after it, with the QR code's key or URL")
+		return
+	}
+	d.readBeneficiary()
+	target, ok := ParseQRTarget(j52.text(d.qrCode))
+	switch {
+	case !ok:
+		d.refuse(j52, d.qrCode, CodeQRCode, "a PIX key, or the URL of a dynamic QR code")
+	case strings.ContainsAny(target, "@/") && mayBeShifted(j52, d.qrCode):
+		d.refuse(j52, d.qrCode, CodeQRCode, "a line of full length when the name runs up to the key")
+	default:
+		o.QRCode = target
+	}
+	switch txid := j52.text(d.qrTxID); {
+	case isUnused(txid):
+	case !IsTxID(txid) || mayBeShifted(j52, d.qrTxID):
+		d.refuse(j52, d.qrTxID, CodeQRCode, "letters and digits, in their own columns")
+	default:
+		o.TxID = txid
+	}
+}
+
+func (d *decoder) readBarcode(f Field, bill bool) {
+	barcode, err := ParseBarcode(d.head.text(f))
+	switch {
+	case err != nil:
+		d.refuse(d.head, f, CodeBarcodeDigit, "a valid barcode, but "+err.Error())
+	case bill && !barcode.IsBill():
+		d.refuse(d.head, f, CodeBarcodeBank, "a bill's barcode, which starts with 8; a boleto goes in segment J")
+	case !bill && barcode.IsBill():
+		d.refuse(d.head, f, CodeBarcodeBank, "a boleto's barcode; one that starts with 8 goes in segment O")
+	default:
+		d.order.Barcode = string(barcode)
+	}
+}
+
+// readDueDate takes a bad date as none, since it does not decide what is paid.
+func (d *decoder) readDueDate(f Field) { d.order.DueDate, _ = d.date(d.head, f) }
+
+func (d *decoder) readBeneficiary() {
+	if d.j52Record == nil {
+		return
+	}
+	d.payeeDocument(d.j52Record, d.j52.taxIDType, d.j52.taxID)
+	if d.order.Payee.Name == "" {
+		d.order.Payee.Name = d.j52Record.text(d.j52.name)
+	}
+}

@@ -1,0 +1,191 @@
+package cnab
+
+import "maps"
+
+// A product is what a lot's forma de lançamento says that its payments are.
+type product int
+
+const (
+	productUnknown product = iota
+	productCredit          // at the payer's bank, else a TED
+	productSavings         // the same, to a savings account
+	productTED
+	productPix
+	productPixQR
+	productBoleto
+	productBill
+	productTax
+)
+
+// segment is the letter of the record that opens such a payment.
+func (p product) segment() byte {
+	switch p {
+	case productCredit, productSavings, productTED, productPix:
+		return 'A'
+	case productPixQR, productBoleto:
+		return 'J'
+	case productBill:
+		return 'O'
+	case productTax:
+		return 'N'
+	default:
+		return 0
+	}
+}
+
+// A dialect is FEBRABAN's layout with one bank's differences applied.
+type dialect struct {
+	layout
+	name                    string
+	fileVersion, lotVersion string
+
+	formas map[string]product
+	// tedForma and billForma are what a Writer uses, among several that are read.
+	tedForma, billForma string
+	movements           map[string]Action
+	// carried lists the segments that are counted and echoed but never read.
+	carried string
+
+	// taxes is keyed by the lot's forma or, where taxCodeInRecord is set, by
+	// the code in the record. anyTax locates the amount of an unknown kind.
+	taxes           map[string]*taxLayout
+	taxCodeInRecord bool
+	anyTax          *taxLayout
+	taxTrailer      taxTrailerLayout
+
+	// testMark, in a header, says that the file is not to be paid.
+	testMark string
+	// payeeInA means that A always has the payee's document, ISPB and account
+	// type, not just for a PIX by bank details.
+	payeeInA bool
+	// accountTypeInA means that a TED has its account type where a PIX does.
+	accountTypeInA bool
+	accountTypes   map[string]AccountType
+	savingsMark    string
+	currency       string
+	// keyTransfer is the account type that stands for "pay by key".
+	keyTransfer string
+	// repeatsSequence means that a payment's segments share one number.
+	repeatsSequence bool
+	// reversal is the movement that reports money coming back.
+	reversal string
+
+	// codes holds this bank's spelling of FEBRABAN's occurrence codes. Those
+	// not listed keep theirs, unless otherCode replaces them.
+	codes     map[Code]Code
+	otherCode Code
+}
+
+// taxTrailerLayout is a lot trailer that sums the parts of its taxes apart.
+type taxTrailerLayout struct{ principal, otherEntities, additions, total Field }
+
+var febraban = &dialect{
+	layout:      febrabanLayout,
+	name:        "FEBRABAN",
+	fileVersion: "103",
+	lotVersion:  "046",
+	formas: map[string]product{
+		"01": productCredit, "05": productSavings,
+		"03": productTED, "41": productTED, "43": productTED,
+		"45": productPix, "47": productPixQR,
+		"30": productBoleto, "31": productBoleto,
+		"11": productBill,
+		"16": productTax, "17": productTax, "18": productTax, "21": productTax, "22": productTax,
+		"23": productTax, "24": productTax, "25": productTax, "26": productTax, "27": productTax,
+	},
+	tedForma:  "41",
+	billForma: "11",
+	movements: map[string]Action{
+		"000": Include, "009": IncludeBlocked,
+		"517": ChangeAmount, "519": ChangeDate,
+		"010": Block, "509": Block, "510": Block,
+		"011": Release, "511": Release,
+	},
+	carried:      "CWZ",
+	taxes:        febrabanTaxes,
+	anyTax:       &febrabanN,
+	accountTypes: map[string]AccountType{"01": Checking, "02": PaymentAccount, "03": Savings},
+	savingsMark:  "PP",
+	currency:     "BRL",
+	reversal:     "333",
+}
+
+var dialects = map[string]*dialect{
+	"001": bancoDoBrasil,
+	"033": santander,
+	"077": inter,
+	"104": caixa,
+	"237": bradesco,
+	"341": itau,
+	"748": sicredi,
+	"756": sicoob,
+}
+
+func dialectOf(bank string) *dialect {
+	if d, ok := dialects[bank]; ok {
+		return d
+	}
+	return febraban
+}
+
+func derive(name, fileVersion, lotVersion string, differ func(*dialect)) *dialect {
+	d := *febraban
+	d.name, d.fileVersion, d.lotVersion = name, fileVersion, lotVersion
+	d.formas, d.movements = maps.Clone(d.formas), maps.Clone(d.movements)
+	differ(&d)
+	return &d
+}
+
+// spell gives a FEBRABAN occurrence code as this bank writes it.
+func (d *dialect) spell(code Code) Code {
+	if own, ok := d.codes[code]; ok {
+		return own
+	}
+	if d.otherCode != "" {
+		return d.otherCode
+	}
+	return code
+}
+
+// taxLayoutOf returns nil where not even the amount can be found.
+func (d *dialect) taxLayoutOf(n *record, forma string) *taxLayout {
+	if d.taxCodeInRecord {
+		return d.taxes[n.raw(d.anyTax.codeField)]
+	}
+	if t, ok := d.taxes[forma]; ok {
+		return t
+	}
+	return d.anyTax
+}
+
+// headOf places the record that opens a payment, or returns nil.
+func (d *dialect) headOf(r *record, forma string) *headLayout {
+	switch r.segment() {
+	case 'A':
+		return &d.a.headLayout
+	case 'J':
+		return &d.j.headLayout
+	case 'O':
+		return &d.o.headLayout
+	case 'N':
+		if t := d.taxLayoutOf(r, forma); t != nil {
+			return &t.headLayout
+		}
+	}
+	return nil
+}
+
+// isJ52 tells a J-52 from a J. A boleto of banks 520 to 529 also has "52" at
+// 18-19, but there it is followed by the rest of a barcode.
+func (d *dialect) isJ52(r *record) bool {
+	return r.segment() == 'J' && r.raw(d.j52.marker) == "52" &&
+		(r.raw(movement)[0] == ' ' || !isDigits(r.raw(d.j.barcode)))
+}
+
+// sumField is where a lot's trailer has the sum of its amounts.
+func (d *dialect) sumField(p product) Field {
+	if p == productTax && d.taxTrailer.total.exists() {
+		return d.taxTrailer.total
+	}
+	return d.lotTrailer.sum
+}

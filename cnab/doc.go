@@ -1,0 +1,31 @@
+// Package cnab is the bank's side of a CNAB 240 payment exchange: it reads and
+// verifies a remessa, and writes the retorno that answers it. It can also write
+// a remessa, which is how its tests and samples are made.
+//
+// # Reading
+//
+// A [Reader] streams a file as a sequence of [Order] values and keeps only one
+// in memory. Faults come in two sizes. One in the file's structure (a missing
+// trailer, a sum that disagrees) is in the [Summary], and nothing in the file
+// may be paid. One in a payment's fields is in [Order.Problems], and refuses
+// that payment alone. The trailers come last, so read a file once to the end
+// before acting on any of its orders.
+//
+// The reader does not care how the file was saved: any line ends or none, a
+// byte order mark, trailing blanks trimmed or added, Latin-1, UTF-16, or UTF-8
+// padded by characters or by bytes.
+//
+// # Dialects
+//
+// The bank code in the header selects a dialect: Itaú, Bradesco, Banco do
+// Brasil, Santander, Caixa, Sicoob, Sicredi or Inter. Any other bank reads as
+// FEBRABAN's own layout. Each field's columns stand in one table, which
+// reading, writing and error messages share.
+//
+// # Writing
+//
+// A [RetornoWriter] echoes the orders of a remessa with a [Result] for each. A
+// [Writer] builds a remessa from orders.
+//
+// The package depends on nothing else in its module.
+package cnab

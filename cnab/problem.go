@@ -1,0 +1,63 @@
+package cnab
+
+import "fmt"
+
+// A Problem is something wrong, or merely odd, at one place in a file.
+type Problem struct {
+	Line  int
+	Field Field
+	// Sequence is the order that the problem refuses, or zero.
+	Sequence int
+	Code     Code
+	// Message says what was found and what was expected. Like Record, the
+	// line itself, it quotes the file and may hold personal data.
+	Message string
+	Record  string
+}
+
+// String gives the place and the message on one line.
+func (p Problem) String() string {
+	if !p.Field.exists() {
+		return fmt.Sprintf("line %d: %s", p.Line, p.Message)
+	}
+	return fmt.Sprintf("line %d, columns %s (%s): %s", p.Line, p.Field.Columns(), p.Field.Name, p.Message)
+}
+
+// MaxProblems is how many entries a [Problems] list keeps.
+const MaxProblems = 100
+
+// Problems is a list of bounded size, with a count of what did not fit.
+type Problems struct {
+	List []Problem
+	More int
+}
+
+func (ps *Problems) add(p Problem) {
+	if len(ps.List) == MaxProblems {
+		ps.More++
+		return
+	}
+	ps.List = append(ps.List, p)
+}
+
+func (r *record) problem(f Field, code Code, message string) Problem {
+	return Problem{Line: r.line, Field: f, Code: code, Message: message, Record: fromColumns(r.columns)}
+}
+
+// mismatch describes a field that does not hold what it should. On a line of
+// the wrong length the field is often innocent, so the length comes first.
+func (r *record) mismatch(f Field, code Code, expected string) Problem {
+	found := "blanks"
+	if s := r.raw(f); trimBlanks(s) != "" {
+		if !f.numeric {
+			s = trimBlanks(s)
+		}
+		found = fmt.Sprintf("%q", fromColumns(s))
+	}
+	message := fmt.Sprintf("found %s, expected %s", found, expected)
+	if r.saved != RecordLength {
+		message = fmt.Sprintf("the line has %d columns instead of 240, so its fields may be shifted: %s",
+			r.saved, message)
+	}
+	return r.problem(f, code, message)
+}

@@ -1,0 +1,253 @@
+package cnab
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"iter"
+	"strings"
+)
+
+// Limits that follow from the width of the format's own counters.
+const (
+	// MaxRecords is the most records that a file trailer can count.
+	MaxRecords = 999_999
+	// MaxTotalCents is the most that a file may add up to.
+	MaxTotalCents = 999_999_999_999_999_999
+
+	maxLots            = 9_998
+	maxLotDetails      = 99_999
+	maxRecordsPerOrder = 1_000
+)
+
+// Summary is what is known of a file once it has been read to the end.
+type Summary struct {
+	Kind Kind
+	// Dialect names the layout by which the file was read.
+	Dialect string
+	Header  Header
+	// Orders and AmountCents cover every order, refused ones too.
+	Orders      int
+	AmountCents int64
+	// Problems reject the whole file. Notes are merely odd.
+	Problems, Notes Problems
+	// Truncated means that the file's only fault is to stop short, so it may
+	// still be arriving.
+	Truncated bool
+	// Digest identifies the records, however the file was saved.
+	Digest [sha256.Size]byte
+}
+
+// Accepted reports whether the file is a sound payment remessa.
+func (s *Summary) Accepted() bool { return len(s.Problems.List) == 0 }
+
+// Policy holds the checks that depend on who is reading. The zero Policy takes
+// any payer, and rejects a file marked as a test.
+type Policy struct {
+	// KnowsPayer, if set, must approve the CPF or CNPJ in every header.
+	KnowsPayer func(taxID string) bool
+	// TakeTests accepts a file marked as a test.
+	TakeTests bool
+}
+
+// A Reader reads one remessa, once.
+type Reader struct {
+	// Policy may be set before reading.
+	Policy Policy
+
+	lines   *lineReader
+	dialect *dialect
+	summary Summary
+	digest  hash.Hash
+	decoder decoder
+
+	records, lots int
+	lotSeen       [10_000]bool
+	lot           *openLot
+	lastLot       int
+	order         Order // its records are empty between orders
+	retorno       bool
+	ended         bool // the file trailer has been read
+	stopped       bool // nothing more can be learned from the file
+	noted         [oddities]bool
+}
+
+// NewReader returns a Reader of r.
+func NewReader(r io.Reader) *Reader {
+	return &Reader{
+		lines:   newLineReader(r),
+		dialect: febraban,
+		summary: Summary{Kind: Unknown},
+		digest:  sha256.New(),
+	}
+}
+
+// Orders yields each order in turn. An order is valid until the next is asked
+// for; [Order.Clone] keeps it. The error is always one of input: faults in the
+// file itself are in the orders and in the [Reader.Summary].
+func (r *Reader) Orders() iter.Seq2[*Order, error] {
+	return func(yield func(*Order, error) bool) {
+		if err := r.begin(); err != nil {
+			yield(nil, err)
+			return
+		}
+		for !r.stopped {
+			rec, ok := r.nextRecord()
+			if !ok {
+				break
+			}
+			if len(r.order.records) > 0 && !r.continuesOrder(&rec) {
+				if r.closeOrder() && !yield(&r.order, nil) {
+					return
+				}
+				r.order.records = r.order.records[:0]
+			}
+			r.take(&rec)
+		}
+		if err := r.end(); err != nil {
+			yield(nil, err)
+		}
+	}
+}
+
+// Summary describes the file. The header is there from the first order on, and
+// the rest once Orders has run to its end.
+func (r *Reader) Summary() *Summary { return &r.summary }
+
+func (r *Reader) begin() error {
+	head, err := r.lines.start()
+	if err != nil || len(head) == 0 {
+		return err
+	}
+	if s, ok := recognize(head); ok {
+		r.summary.Kind = s.kind
+		r.stop(Problem{Line: 1, Code: CodeFile, Message: s.message()})
+		return nil
+	}
+	r.dialect = dialectOf(string(head[:min(len(head), bankCode.To)]))
+	return nil
+}
+
+func (r *Reader) nextRecord() (record, bool) {
+	line, ok := r.lines.next()
+	if !ok {
+		return record{}, false
+	}
+	rec := align(line, func(rough *record) []Field { return r.dialect.fieldsOf(rough, r.lot.header()) })
+	rec.line = r.lines.number
+	if r.lines.open && !r.ended && r.cutShort(&rec) {
+		return record{}, false
+	}
+	if p, bad := rec.unreadable(); bad {
+		r.reject(p)
+	}
+	rec.columns = rec.columns[:RecordLength]
+	if rec.saved != RecordLength && r.firstTime(oddLength) {
+		r.note(rec.problem(Field{}, "",
+			fmt.Sprintf("the line has %d columns, and others may differ too; read as 240", rec.saved)))
+	}
+	r.addToDigest(&rec, line)
+	return rec, true
+}
+
+// cutShort reports whether the file ends partway through its last record.
+func (r *Reader) cutShort(rec *record) bool {
+	if rec.kind() == typeFileTrailer {
+		return rec.saved < r.dialect.fileTrailer.records.To
+	}
+	return rec.saved < 2*RecordLength
+}
+
+func (r *Reader) addToDigest(rec *record, line []byte) {
+	switch {
+	case rec.kind() == typeFileTrailer:
+		// A file taken as soon as its counts have arrived is the same file.
+		line = []byte(rec.columns[:r.dialect.fileTrailer.records.To])
+	case rec.accents:
+		// Padding by bytes moves blanks, also inside segments that are only carried.
+		line = []byte(strings.ReplaceAll(rec.columns, " ", ""))
+	case len(line) != RecordLength:
+		line = []byte(rec.columns)
+	}
+	r.digest.Write(line)
+}
+
+func (r *Reader) take(rec *record) {
+	r.records++
+	switch {
+	case r.ended:
+		r.stop(rec.problem(recordType, CodeFile,
+			"found a record after the file trailer; files that were joined must be sent one by one"))
+		return
+	case r.records > MaxRecords:
+		r.stop(rec.problem(Field{}, CodeFile, "the file has more than 999,999 records"))
+		return
+	case r.records == 1:
+		r.takeFileHeader(rec)
+		return
+	case rec.raw(bankCode) != r.summary.Header.Payer.Bank:
+		r.reject(rec.mismatch(bankCode, CodeControl, "the header's bank, "+r.summary.Header.Payer.Bank))
+	}
+	switch rec.kind() {
+	case typeLotHeader:
+		r.takeLotHeader(rec)
+	case typeDetail:
+		r.takeDetail(rec)
+	case typeLotTrailer:
+		r.takeLotTrailer(rec)
+	case typeFileTrailer:
+		r.takeFileTrailer(rec)
+	default:
+		r.reject(rec.mismatch(recordType, CodeRecordType, "1, 3, 5 or 9"))
+	}
+}
+
+func (r *Reader) end() error {
+	err := r.lines.scanner.Err()
+	switch {
+	case errors.Is(err, bufio.ErrTooLong):
+		r.stop(Problem{Line: r.lines.number + 1, Code: CodeFile, Message: fmt.Sprintf(
+			"the line is longer than %d bytes, expected 240 columns", MaxLineBytes)})
+	case err != nil:
+		return err
+	case r.stopped:
+	case r.retorno:
+		r.rejectRetorno()
+	case !r.ended:
+		r.summary.Truncated = r.summary.Accepted()
+		message := "the file stops short: it has no file trailer (record type 9)"
+		if r.lines.number == 0 {
+			message = "the file is empty"
+		}
+		r.reject(Problem{Line: max(r.lines.number, 1), Code: CodeNoTrailer, Message: message})
+	}
+	r.digest.Sum(r.summary.Digest[:0])
+	return nil
+}
+
+func (r *Reader) reject(p Problem) { r.summary.Problems.add(p) }
+
+func (r *Reader) stop(p Problem) {
+	r.reject(p)
+	r.stopped = true
+}
+
+func (r *Reader) note(p Problem) { r.summary.Notes.add(p) }
+
+// An oddity tends to run through a whole file, so it is noted only once.
+type oddity int
+
+const (
+	oddLength oddity = iota
+	oddSequence
+	oddities
+)
+
+func (r *Reader) firstTime(o oddity) bool {
+	first := !r.noted[o]
+	r.noted[o] = true
+	return first
+}

@@ -1,0 +1,95 @@
+package cnab
+
+import (
+	"bytes"
+	"strings"
+)
+
+// Kind is what a file turned out to be.
+type Kind string
+
+// The kinds of file. Only [PaymentRemessa] holds anything to pay.
+const (
+	PaymentRemessa Kind = "payment-remessa"
+	PaymentRetorno Kind = "payment-retorno"
+	Cobranca       Kind = "cobranca"
+	Extrato        Kind = "extrato"
+	CNAB400        Kind = "cnab400"
+	PagFor500      Kind = "pagfor500"
+	Unknown        Kind = "unknown"
+)
+
+// A stranger is a file that is not a payment remessa.
+type stranger struct {
+	kind Kind
+	name string
+}
+
+var signatures = []struct{ prefix, name string }{
+	{"%PDF", "a PDF"},
+	{"\xd0\xcf\x11\xe0", "a spreadsheet or other Office document"},
+	{"\x1f\x8b", "a gzip archive"},
+	{"Rar!", "a RAR archive"},
+	{"7z\xbc\xaf", "a 7z archive"},
+	{"<", "an XML or HTML document"},
+	{"{", "a JSON document"},
+	{"OFXHEADER", "an OFX statement"},
+}
+
+// recognize names a file that is not CNAB 240 from its first bytes.
+func recognize(head []byte) (stranger, bool) {
+	start := string(head)
+	line := start
+	if end := lineEnd(head); end >= 0 {
+		line = start[:end]
+	}
+	if strings.HasPrefix(start, "PK\x03\x04") {
+		if strings.Contains(start, "[Content_Types].xml") || strings.Contains(start, "xl/") ||
+			strings.Contains(start, "spreadsheet") {
+			return stranger{Unknown, "a spreadsheet or other Office document"}, true
+		}
+		return stranger{Unknown, "a zip archive"}, true
+	}
+	for _, s := range signatures {
+		if strings.HasPrefix(start, s.prefix) {
+			return stranger{Unknown, s.name}, true
+		}
+	}
+	switch upper := strings.ToUpper(line); {
+	case strings.HasPrefix(upper, "01REMESSA"), strings.HasPrefix(upper, "02RETORNO"):
+		return stranger{CNAB400, "a CNAB 400 file"}, true
+	case len(line) >= 500 && line[0] == '0' && line[65:67] == "20" && line[494:500] == "000001":
+		return stranger{PagFor500, "a Pag-For 500 file"}, true
+	case isDigits(line[:min(len(line), recordType.To)]):
+		return stranger{}, false
+	case bytes.IndexByte(head, 0) >= 0:
+		return stranger{Unknown, "a binary file, or UTF-16 with no byte order mark"}, true
+	case strings.ContainsAny(line, ";,\t"):
+		return stranger{Unknown, "a spreadsheet saved as text (CSV)"}, true
+	}
+	return stranger{Unknown, "not CNAB 240: it does not start with a bank code and a file header"}, true
+}
+
+// recognizeLot names a lot that holds something other than payments. Direct
+// debit matters most: it uses segment A too, with the money going the other way.
+func (d *dialect) recognizeLot(r *record) (stranger, bool) {
+	operation, service, forma := r.raw(d.lotHeader.operation), r.raw(d.lotHeader.service), r.raw(d.lotHeader.forma)
+	switch {
+	case operation == "R" || operation == "T" || service == "01":
+		return stranger{Cobranca, "a cobrança file"}, true
+	case operation == "E" || operation == "G" || service == "04":
+		return stranger{Extrato, "an extrato (account statement)"}, true
+	case operation == "D" || service == "05" || forma == "50":
+		return stranger{Unknown, "a direct debit file"}, true
+	case operation == "I" || service == "03":
+		return stranger{Unknown, "a DDA file"}, true
+	}
+	return stranger{}, false
+}
+
+func (s stranger) message() string {
+	if strings.HasPrefix(s.name, "not ") {
+		return "this is " + s.name
+	}
+	return "this is " + s.name + ", not a CNAB 240 payment remessa"
+}

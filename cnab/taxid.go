@@ -1,0 +1,93 @@
+package cnab
+
+import "strings"
+
+const (
+	cpfLength  = 11
+	cnpjLength = 14
+)
+
+var punctuation = strings.NewReplacer(".", "", "-", "", "/", "", " ", "", "(", "", ")", "", "\u00a0", "")
+
+// ParseTaxID takes a CPF or a CNPJ, formatted or bare, and returns it bare. It
+// reports false if the check digits are wrong. A CNPJ may have letters.
+func ParseTaxID(s string) (string, bool) {
+	s = strings.TrimSpace(s)
+	if !isDigits(s) {
+		s = strings.ToUpper(punctuation.Replace(s))
+	}
+	return s, isCPF(s) || isCNPJ(s)
+}
+
+func isCPF(s string) bool {
+	if len(s) != cpfLength || !isDigits(s) || strings.Count(s, s[:1]) == cpfLength {
+		return false
+	}
+	const neverWraps = cpfLength
+	return s[9] == documentDigit(s[:9], neverWraps) && s[10] == documentDigit(s[:10], neverWraps)
+}
+
+func isCNPJ(s string) bool {
+	if len(s) != cnpjLength || isUnused(s) {
+		return false
+	}
+	for i := range 12 {
+		if s[i]-'0' > 9 && s[i]-'A' > 'Z'-'A' {
+			return false
+		}
+	}
+	return s[12] == documentDigit(s[:12], 9) && s[13] == documentDigit(s[:13], 9)
+}
+
+func documentDigit(s string, maxWeight int) byte {
+	return mod11Digit(s, maxWeight, '0')
+}
+
+// mod11Digit weights s from the right with 2 up to maxWeight, over and over.
+// Remainders of 0 and 1 have no digit of their own, and give small.
+func mod11Digit(s string, maxWeight int, small byte) byte {
+	sum, weight := 0, 2
+	for i := len(s) - 1; i >= 0; i-- {
+		sum += int(s[i]-'0') * weight
+		if weight++; weight > maxWeight {
+			weight = 2
+		}
+	}
+	if r := sum % 11; r > 1 {
+		return byte('0' + 11 - r)
+	}
+	return small
+}
+
+// Document types, in the column before a CPF or CNPJ.
+const (
+	documentCPF  = "1"
+	documentCNPJ = "2"
+)
+
+// taxIDIn finds the document in a field, where a CPF may be padded with zeros
+// on the left or with blanks on the right. With no type, the digits decide.
+func taxIDIn(field, documentType string) (string, bool) {
+	s := trimBlanks(field)
+	cpf, cnpj := withoutZeros(s, cpfLength), withoutZeros(s, cnpjLength)
+	switch {
+	case documentType == documentCPF:
+		return cpf, isCPF(cpf)
+	case documentType == documentCNPJ:
+		return cnpj, isCNPJ(cnpj)
+	// A padded CPF can pass as a CNPJ by chance. A head office's 0001 settles it.
+	case isCNPJ(cnpj) && (!isCPF(cpf) || cnpj[8:12] == "0001"):
+		return cnpj, true
+	}
+	return cpf, isCPF(cpf)
+}
+
+func documentTypeOf(taxID string) string {
+	switch len(taxID) {
+	case 0:
+		return "0"
+	case cpfLength:
+		return documentCPF
+	}
+	return documentCNPJ
+}

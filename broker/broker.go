@@ -1,0 +1,59 @@
+// Package broker holds what its two back ends, rabbitmq and embedded, have in
+// common. Both carry opaque messages durably, at least once, and keep those
+// that a consumer gives up on in a dead-letter queue.
+package broker
+
+// A Lane is one of the two queues that messages wait in.
+type Lane int
+
+// The lanes.
+const (
+	// Items is where messages normally go.
+	Items Lane = iota
+	// Express lets a few messages pass while Items is deep.
+	Express
+)
+
+// A Message is always stored durably.
+type Message struct {
+	ID, CorrelationID string
+	Body              []byte
+}
+
+// A Confirm waits until the broker has stored a message in its queue. After an
+// error the message may or may not be there. It never waits without bound.
+type Confirm func() error
+
+// A Delivery is a message lent to a consumer. Unless Ack or DeadLetter takes
+// effect, it is delivered again once the consumer has gone.
+type Delivery struct {
+	Message
+	// Redelivered means that a consumer may have seen this message before.
+	Redelivered bool
+	Ack         func() error
+	DeadLetter  func() error
+}
+
+// Depth counts the messages that wait for a consumer, and the dead letters.
+type Depth struct {
+	Items, Express, Dead int
+	// Consumed reports whether anyone is taking messages.
+	Consumed bool
+}
+
+// Waiting is the number of messages in both lanes.
+func (d Depth) Waiting() int { return d.Items + d.Express }
+
+const (
+	deepQueue   = 1_000
+	smallErrand = 100
+)
+
+// LaneFor picks the lane for a run of n messages. A small one passes a deep
+// queue that is being worked through, so that it need not wait for all of it.
+func (d Depth) LaneFor(n int) Lane {
+	if n <= smallErrand && d.Items >= deepQueue && d.Consumed {
+		return Express
+	}
+	return Items
+}

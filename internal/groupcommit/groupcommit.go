@@ -1,0 +1,112 @@
+// Package groupcommit lets many writers share one transaction, and so one
+// fsync, without any of them waiting for a group to fill.
+package groupcommit
+
+import (
+	"context"
+	"errors"
+)
+
+const maxGroup = 1024
+
+// ErrClosed is returned for work that arrives after Close.
+var ErrClosed = errors.New("the database is closed")
+
+// A Committer runs jobs of type J in groups, one group at a time.
+type Committer[J any] struct {
+	requests chan request[J]
+	closing  chan struct{}
+	closed   chan struct{}
+}
+
+type request[J any] struct {
+	job  J
+	done chan error
+}
+
+// A JobError is returned by a commit function when one job failed and the
+// transaction was rolled back. The other jobs are then run again without it.
+type JobError struct {
+	Index int
+	Err   error
+}
+
+func (e *JobError) Error() string { return e.Err.Error() }
+
+// Start begins committing. Each group is whatever arrived during the last commit.
+func Start[J any](commit func(jobs []J) error) *Committer[J] {
+	c := &Committer[J]{
+		requests: make(chan request[J], maxGroup),
+		closing:  make(chan struct{}),
+		closed:   make(chan struct{}),
+	}
+	go c.run(commit)
+	return c
+}
+
+// Submit queues a job, and returns a function that waits for its commit. Once
+// queued, a job runs whatever becomes of ctx.
+func (c *Committer[J]) Submit(ctx context.Context, job J) (wait func() error) {
+	done := make(chan error, 1)
+	select {
+	case c.requests <- request[J]{job, done}:
+	case <-ctx.Done():
+		done <- ctx.Err()
+	case <-c.closed:
+	}
+	return func() error {
+		select {
+		case err := <-done:
+			return err
+		case <-c.closed:
+			if len(done) > 0 {
+				return <-done
+			}
+			return ErrClosed
+		}
+	}
+}
+
+// Close commits what is queued, and stops.
+func (c *Committer[J]) Close() {
+	close(c.closing)
+	<-c.closed
+}
+
+func (c *Committer[J]) run(commit func([]J) error) {
+	defer close(c.closed)
+	for {
+		var group []request[J]
+		select {
+		case first := <-c.requests:
+			group = append(group, first)
+		case <-c.closing:
+			if len(c.requests) == 0 {
+				return
+			}
+		}
+		for len(c.requests) > 0 && len(group) < maxGroup {
+			group = append(group, <-c.requests)
+		}
+		commitGroup(group, commit)
+	}
+}
+
+func commitGroup[J any](group []request[J], commit func([]J) error) {
+	for len(group) > 0 {
+		jobs := make([]J, len(group))
+		for i, r := range group {
+			jobs[i] = r.job
+		}
+		err := commit(jobs)
+		if failed := (*JobError)(nil); errors.As(err, &failed) {
+			group[failed.Index].done <- failed.Err
+			group = append(group[:failed.Index], group[failed.Index+1:]...)
+			continue
+		}
+		for _, r := range group {
+			r.done <- err
+		}
+		return
+	}
+}

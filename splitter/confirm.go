@@ -1,0 +1,57 @@
+package splitter
+
+import (
+	"context"
+	"iter"
+
+	"github.com/remessa/remessa/broker"
+)
+
+// A Publisher sends a message without waiting for the broker to take it.
+type Publisher interface {
+	Publish(ctx context.Context, lane broker.Lane, m broker.Message) (broker.Confirm, error)
+}
+
+// Publish sends messages in order, with at most window of them unconfirmed: at
+// 1, each is confirmed before the next is sent. It calls confirmed for each
+// message in turn, so what has been reported is always an unbroken prefix.
+//
+// Once ctx ends it sends no more, but still gathers the confirms outstanding.
+func Publish(
+	ctx context.Context, to Publisher, lane broker.Lane, window int,
+	messages iter.Seq2[broker.Message, error], confirmed func(),
+) error {
+	outstanding := make(chan broker.Confirm, window)
+	awaitAllBut := func(n int) error {
+		for len(outstanding) > n {
+			if err := (<-outstanding)(); err != nil {
+				return err
+			}
+			confirmed()
+		}
+		return nil
+	}
+
+	var stopped error
+	// The next message is prepared here while the last one's confirm is on its way.
+	for m, err := range messages {
+		if stopped = err; stopped != nil {
+			break
+		}
+		if err := awaitAllBut(window - 1); err != nil {
+			return err
+		}
+		if stopped = ctx.Err(); stopped != nil {
+			break
+		}
+		var confirm broker.Confirm
+		if confirm, stopped = to.Publish(ctx, lane, m); stopped != nil {
+			break
+		}
+		outstanding <- confirm
+	}
+	if err := awaitAllBut(0); err != nil {
+		return err
+	}
+	return stopped
+}

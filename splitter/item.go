@@ -1,0 +1,77 @@
+package splitter
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/broker"
+)
+
+// Action is what an instruction asks to be done to an earlier payment.
+type Action string
+
+// The actions. A change of amount, like anything unsupported, is always refused.
+const (
+	Cancel       Action = "cancel"
+	ChangeDate   Action = "change-date"
+	ChangeAmount Action = "change-amount"
+	Block        Action = "block"
+	Release      Action = "release"
+	Unsupported  Action = "unsupported"
+)
+
+// An Instruction marks a record that pays nothing itself.
+type Instruction struct {
+	Action Action `json:"action"`
+	// BankReference is the nosso número of the payment meant, if the payer quoted it.
+	BankReference string `json:"bankReference,omitzero"`
+}
+
+// A Refusal says why a payment will not be made.
+type Refusal struct {
+	Code   Code   `json:"code"`
+	Reason string `json:"reason"`
+}
+
+// An Order is what the payer asked for in one place of a batch.
+type Order struct {
+	Payer       Payer        `json:"payer"`
+	Payment     Payment      `json:"payment"`
+	Instruction *Instruction `json:"instruction,omitzero"`
+	// Blocked means "not to be paid until released".
+	Blocked bool `json:"blocked,omitzero"`
+}
+
+// An Envelope places an order in its batch.
+type Envelope struct {
+	BatchID   string    `json:"batchId"`
+	Sequence  int       `json:"sequence"`
+	Total     int       `json:"total"`
+	PaymentID PaymentID `json:"paymentId"`
+	Attempt   int       `json:"attempt"`
+	// Refusal is set on an item that was refused before it was published.
+	Refusal *Refusal `json:"refusal,omitzero"`
+}
+
+// An Item is one payment on its own: one message on the queue.
+type Item struct {
+	Envelope
+	Order
+	// Line is where the payment starts in a CNAB file.
+	Line int `json:"-"`
+}
+
+// Message wraps an order that is already in JSON, as the journal keeps it, and
+// gives the same body as marshalling the whole [Item].
+func (e *Envelope) Message(order []byte) (broker.Message, error) {
+	body, err := json.Marshal(e)
+	if err != nil {
+		return broker.Message{}, fmt.Errorf("encode item %d: %w", e.Sequence, err)
+	}
+	if len(order) > len("{}") {
+		body[len(body)-1] = ','
+		body = append(body, order[1:]...)
+	}
+	return broker.Message{ID: e.PaymentID.String(), CorrelationID: e.BatchID, Body: body}, nil
+}

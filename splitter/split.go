@@ -1,0 +1,62 @@
+package splitter
+
+import (
+	"fmt"
+	"iter"
+)
+
+// Batch is what must be known of a batch before it can be split.
+type Batch struct {
+	ID    string
+	Key   Key
+	Total int
+	// Date is the day of acceptance, on which a payment with no date is made.
+	Date Date
+}
+
+// Envelope returns the envelope of the batch's nth item, on its first attempt.
+func (b *Batch) Envelope(sequence int) Envelope {
+	return Envelope{
+		BatchID:   b.ID,
+		Sequence:  sequence,
+		Total:     b.Total,
+		PaymentID: b.Key.PaymentID(sequence),
+		Attempt:   1,
+	}
+}
+
+// An Input is an order as it was read, with the fault that refuses it, if any.
+type Input struct {
+	Order
+	Line    int
+	Refusal *Refusal
+}
+
+// Split numbers a batch's orders from 1 and gives each its id. It pulls one
+// order for each item, so the batch is never in memory. It ends with an error
+// if the orders are not exactly Total.
+func Split(batch Batch, inputs iter.Seq2[Input, error]) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		sequence := 0
+		for input, err := range inputs {
+			if err != nil {
+				yield(Item{}, err)
+				return
+			}
+			if sequence++; sequence > batch.Total {
+				break
+			}
+			item := Item{Envelope: batch.Envelope(sequence), Order: input.Order, Line: input.Line}
+			item.Refusal = input.Refusal
+			if item.Payment.Date == "" && item.Refusal == nil && item.Instruction == nil {
+				item.Payment.Date = batch.Date
+			}
+			if !yield(item, nil) {
+				return
+			}
+		}
+		if sequence != batch.Total {
+			yield(Item{}, fmt.Errorf("batch %s no longer has the %d payments that were verified", batch.ID, batch.Total))
+		}
+	}
+}

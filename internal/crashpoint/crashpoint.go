@@ -1,0 +1,16 @@
+// Package crashpoint names the moments at which the crash suite kills the
+// daemon. Without the build tag "crashpoints", reaching one does nothing.
+package crashpoint
+
+// A Point is a moment between two steps that must not depend on each other.
+type Point string
+
+// The points.
+const (
+	FileClaimed  Point = "file-claimed"
+	BatchStored  Point = "batch-stored"
+	Confirmed    Point = "confirmed"     // before the cursor moves
+	RailAnswered Point = "rail-answered" // before the answer is recorded
+	Recorded     Point = "recorded"      // before the ack
+	InRetorno    Point = "in-retorno"
+)

@@ -1,0 +1,101 @@
+package journal
+
+import (
+	"context"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+const answerColumns = `name, kind, batch, number, about, summary, content, created_at`
+
+const selectAnswers = `SELECT ` + answerColumns + ` FROM answers `
+
+func answerTargets(a *lifecycle.Answer) []any {
+	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*instant)(&a.CreatedAt)}
+}
+
+// Unreported lists batches with news to report: those with nothing in flight
+// or due, and those whose news has waited since overdue.
+func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit int) ([]*lifecycle.Batch, error) {
+	return j.tallied(ctx, selectBatches+`b WHERE revision > reported AND sealed AND (news_at <= ? OR published = total
+		AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'pending' AND count > 0)
+		AND (NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'scheduled' AND count > 0)
+			OR NOT EXISTS (SELECT 1 FROM payments WHERE parked = FALSE AND due_at > 0 AND due_at <= ? AND batch = b.first))
+		) ORDER BY first LIMIT ?`, millis(overdue), millis(now), limit)
+}
+
+// Report keeps a round of answers, and marks the batch as reported up to the
+// revision that b has. It returns [ErrOvertaken] if b is out of date.
+func (j *Journal) Report(ctx context.Context, b *lifecycle.Batch, answers []*lifecycle.Answer, now time.Time) error {
+	retornos := b.Retornos
+	for _, a := range answers {
+		if a.Kind == lifecycle.AnswerRetorno {
+			retornos++
+		}
+	}
+	return j.decide(ctx, func(t *tx) (refusal, err error) {
+		inTurn, err := t.affects(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1
+			WHERE first = ? AND rounds = ?`, b.Revision, millis(now), retornos, b.First, b.Rounds)
+		if !inTurn {
+			return ErrOvertaken, err
+		}
+		for _, a := range answers {
+			if err := t.addAnswer(a); err != nil {
+				return nil, err
+			}
+		}
+		return nil, nil //nolint:nilnil // Neither refused nor failed.
+	})
+}
+
+// AddAnswer keeps an answer about a file that made no batch, unless one of
+// that name is kept already.
+func (j *Journal) AddAnswer(ctx context.Context, a *lifecycle.Answer) error {
+	return j.write(ctx, func(t *tx) error { return t.addAnswer(a) })
+}
+
+func (t *tx) addAnswer(a *lifecycle.Answer) error {
+	fresh, err := t.affects(`INSERT INTO answers (`+answerColumns+`) VALUES (`+placeholders(8)+`) ON CONFLICT DO NOTHING`,
+		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary, string(a.Content), millis(a.CreatedAt))
+	if !fresh {
+		return err
+	}
+	t.rung[answered] = true
+	return t.adopt(a.Content)
+}
+
+// Undelivered lists the oldest answers that are not in the outbox yet. A
+// retorno comes before the report of its round.
+func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*lifecycle.Answer, error) {
+	return all(ctx, j, answerTargets,
+		selectAnswers+`WHERE NOT delivered ORDER BY created_at, kind DESC, number LIMIT ?`, limit)
+}
+
+// SetDelivered records that answers have reached the outbox.
+func (j *Journal) SetDelivered(ctx context.Context, answers []*lifecycle.Answer) error {
+	return j.write(ctx, func(t *tx) error {
+		for _, a := range answers {
+			if err := t.exec(`UPDATE answers SET delivered = TRUE WHERE name = ?`, a.Name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Answer returns the answer with a name.
+func (j *Journal) Answer(ctx context.Context, name string) (*lifecycle.Answer, error) {
+	return first(all(ctx, j, answerTargets, selectAnswers+`WHERE name = ?`, name))
+}
+
+// AnswersOf lists a batch's answers of one kind, oldest first.
+func (j *Journal) AnswersOf(ctx context.Context, b *lifecycle.Identity, kind lifecycle.AnswerKind) ([]*lifecycle.Answer, error) {
+	return all(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
+}
+
+// Rejections lists the files turned away since a time, newest first.
+func (j *Journal) Rejections(ctx context.Context, since time.Time, limit int) ([]*lifecycle.Answer, error) {
+	return all(ctx, j, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate'
+		ORDER BY created_at DESC LIMIT ?`, millis(since), limit)
+}

@@ -1,0 +1,128 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math"
+	"strings"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+const identityColumns = `first, id, key, total, date, format, payer, submitter, accepted_at`
+
+func identityTargets(b *lifecycle.Identity) []any {
+	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter,
+		(*instant)(&b.AcceptedAt)}
+}
+
+const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
+	needs_approval, approved_by, staged, sealed, published, revision, reported, rounds, retornos, purged FROM batches `
+
+func batchTargets(b *lifecycle.Batch) []any {
+	return append(identityTargets(&b.Identity), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
+		(*lines)(&b.Notes), &b.NeedsApproval, &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
+		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged)
+}
+
+type batchKey splitter.Key
+
+func (k *batchKey) Scan(value any) error {
+	if b, _ := value.([]byte); copy(k[:], b) != len(k) {
+		return errors.New("journal: a batch's key is damaged")
+	}
+	return nil
+}
+
+type lines []string
+
+func (l *lines) Scan(value any) error {
+	if s, _ := value.(string); s != "" {
+		*l = strings.Split(s, "\n")
+	}
+	return nil
+}
+
+// Admit stores a batch and numbers its payments. If a batch already has its
+// id, it stores nothing and returns that one instead.
+func (j *Journal) Admit(ctx context.Context, b *lifecycle.Batch) (existing *lifecycle.Batch, err error) {
+	err = j.write(ctx, func(t *tx) (err error) {
+		if existing, err = first(all(ctx, t, batchTargets, selectBatches+`WHERE id = ?`, b.ID)); !isMissing(err) {
+			return err
+		}
+		b.First = t.nextNumber
+		t.nextNumber += int64(b.Total)
+		t.rung[admitted] = true
+		if err := t.adopt(b.Source); err != nil {
+			return err
+		}
+		err = t.addEvent(b.First, 0, lifecycle.Event{Verb: lifecycle.VerbAccept, Cause: lifecycle.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
+		if err != nil {
+			return err
+		}
+		return t.exec(`INSERT INTO batches (`+identityColumns+`,
+			cents, file_name, delivery, source, bank, nsa, notes, needs_approval) VALUES (`+placeholders(17)+`)`,
+			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, millis(b.AcceptedAt),
+			b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"), b.NeedsApproval)
+	})
+	return existing, err
+}
+
+// LastNSA returns the NSA of the payer's last file in that bank's layout, or zero.
+func (j *Journal) LastNSA(ctx context.Context, payer, bank string) (int, error) {
+	nsa, err := first(column[int](ctx, j,
+		`SELECT nsa FROM batches WHERE payer = ? AND bank = ? AND nsa > 0 ORDER BY first DESC LIMIT 1`, payer, bank))
+	if isMissing(err) {
+		return 0, nil
+	}
+	return nsa, err
+}
+
+// Batch returns a batch with its tallies.
+func (j *Journal) Batch(ctx context.Context, id string) (*lifecycle.Batch, error) {
+	return first(j.tallied(ctx, selectBatches+`WHERE id = ?`, id))
+}
+
+// Batches lists batches with their tallies, newest first, from before the one
+// with the given First, or from the newest if that is zero. A submitter, if
+// given, limits the list to theirs.
+func (j *Journal) Batches(ctx context.Context, submitter string, before int64, limit int) ([]*lifecycle.Batch, error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	return j.tallied(ctx, selectBatches+`WHERE first < ? AND ? IN ('', submitter) ORDER BY first DESC LIMIT ?`,
+		before, submitter, limit)
+}
+
+// BatchesWith lists the oldest batches that have a payment in a state.
+func (j *Journal) BatchesWith(ctx context.Context, state lifecycle.State, limit int) ([]*lifecycle.Batch, error) {
+	return j.tallied(ctx, selectBatches+`WHERE sealed AND first IN (
+		SELECT batch FROM tallies WHERE state = ? AND count > 0) ORDER BY first LIMIT ?`, string(state), limit)
+}
+
+func (j *Journal) tallied(ctx context.Context, query string, args ...any) ([]*lifecycle.Batch, error) {
+	batches, err := all(ctx, j, batchTargets, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range batches {
+		b.Tallies = map[lifecycle.State]lifecycle.Tally{}
+		if !b.Sealed {
+			b.Tallies[lifecycle.Pending] = lifecycle.Tally{Count: b.Total, Cents: b.AmountCents}
+			continue
+		}
+		err := j.each(ctx, func(rows *sql.Rows) error {
+			var state lifecycle.State
+			var tally lifecycle.Tally
+			err := rows.Scan(&state, &tally.Count, &tally.Cents)
+			b.Tallies[state] = b.Tallies[state].Plus(tally)
+			return err
+		}, `SELECT state, count, cents FROM tallies WHERE batch = ? AND count > 0`, b.First)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return batches, nil
+}

@@ -1,0 +1,114 @@
+package journal
+
+import (
+	"context"
+	"slices"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// Change loads a payment, lets move change it and the controls, and saves the
+// result, with no other writer in between. If move returns an error, nothing
+// is saved. move may run more than once, each time on a fresh copy, and holds
+// up every other writer, so it must be quick and do no I/O.
+func (j *Journal) Change(
+	ctx context.Context, number int64, move func(*lifecycle.Entry, *lifecycle.Controls) error,
+) (*lifecycle.Entry, error) {
+	var entry *lifecycle.Entry
+	err := j.decide(ctx, func(t *tx) (refusal, err error) {
+		if number > t.sealedThrough {
+			return lifecycle.ErrNotFound, nil
+		}
+		if entry, err = first(t.entries(ctx, t, `WHERE id = ?`, number)); err != nil {
+			return nil, err
+		}
+		was, controls := entry.Status, t.controls
+		if refusal := move(entry, &controls); refusal != nil {
+			return refusal, nil
+		}
+		t.controls = controls
+		return nil, t.save(entry, was)
+	})
+	return entry, err
+}
+
+// ChangeAll is [Journal.Change] for several payments at once. An error from
+// move is taken for a fault, and undoes the whole call.
+func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*lifecycle.Entry, lifecycle.TwinFinder) error) error {
+	return j.write(ctx, func(t *tx) error {
+		visible := slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return n > t.sealedThrough })
+		return t.change(visible, func(entries []*lifecycle.Entry) error {
+			for _, e := range entries {
+				if err := move(e, t.twinsOf); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
+func (t *tx) change(numbers []int64, move func([]*lifecycle.Entry) error) error {
+	entries := make([]*lifecycle.Entry, 0, len(numbers))
+	for _, number := range numbers {
+		found, err := t.entries(t.ctx, t, `WHERE id = ?`, number)
+		if err != nil {
+			return err
+		}
+		entries = append(entries, found...)
+	}
+	return t.changeLoaded(entries, move)
+}
+
+func (t *tx) changeLoaded(entries []*lifecycle.Entry, move func([]*lifecycle.Entry) error) error {
+	before := make([]lifecycle.Status, len(entries))
+	for i, e := range entries {
+		before[i] = e.Status
+	}
+	if err := move(entries); err != nil {
+		return err
+	}
+	for i, e := range entries {
+		if err := t.save(e, before[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Controls returns the state of sending.
+func (j *Journal) Controls(ctx context.Context) (lifecycle.Controls, error) {
+	h, err := first(all(ctx, j, (*head).columns, selectHead))
+	if err != nil {
+		return lifecycle.Controls{}, err
+	}
+	return h.controls, nil
+}
+
+// SetPaused pauses or resumes all sending, and records who did.
+func (j *Journal) SetPaused(ctx context.Context, paused bool, cause lifecycle.Cause) error {
+	return j.write(ctx, func(t *tx) error { return t.setPaused(paused, cause) })
+}
+
+func (t *tx) setPaused(paused bool, cause lifecycle.Cause) error {
+	if t.controls.Paused == paused {
+		return nil
+	}
+	t.controls.Paused, t.controls.Pause = paused, cause
+	verb := lifecycle.VerbResume
+	if paused {
+		verb = lifecycle.VerbPause
+	}
+	return t.addEvent(0, 0, lifecycle.Event{Cause: cause, Verb: verb})
+}
+
+// Approve records who approved a batch, unless someone has already.
+func (j *Journal) Approve(ctx context.Context, b *lifecycle.Identity, cause lifecycle.Cause) error {
+	return j.write(ctx, func(t *tx) error {
+		fresh, err := t.affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = ''`, cause.Actor, b.First)
+		if !fresh {
+			return err
+		}
+		return t.addEvent(b.First, 0, lifecycle.Event{Cause: cause, Verb: lifecycle.VerbApprove})
+	})
+}

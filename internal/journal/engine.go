@@ -1,0 +1,104 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/remessa/remessa/internal/sqlite"
+)
+
+// An engine is all that differs between SQLite and PostgreSQL.
+type engine struct {
+	db *sql.DB
+	// rowKey is the column type that ROWKEY stands for in the schema.
+	rowKey string
+	// exists counts the journal's own table.
+	exists string
+	// begin starts a write transaction, and lockClause ends the statement that
+	// reads the journal's row. One of them makes it the only writer.
+	begin, lockClause string
+	// lockSchema keeps two first boots from both creating the tables.
+	lockSchema string
+	// writerSetup runs on the connection that writes.
+	writerSetup string
+	// numbered means placeholders are $1, $2, and not ?.
+	numbered bool
+	// timeout bounds a call to a database across the network.
+	timeout time.Duration
+}
+
+func sqliteEngine(path string) (*engine, error) {
+	db, err := sqlite.Open(path)
+	return &engine{
+		db:          db,
+		rowKey:      "INTEGER",
+		exists:      `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
+		begin:       "BEGIN IMMEDIATE",
+		lockSchema:  "SELECT 1",
+		writerSetup: "PRAGMA cache_size = -2048",
+	}, err
+}
+
+func postgresEngine(url string) (*engine, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's message may quote the password.
+		return nil, errors.New("it is not a PostgreSQL connection URL")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 5 * time.Second
+	}
+	// A frozen process must not keep the others from writing.
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
+	// Tables grow by a million rows at once, long before their statistics do.
+	config.RuntimeParams["enable_seqscan"] = "off"
+	config.RuntimeParams["jit"] = "off"
+	return &engine{
+		db:         stdlib.OpenDB(*config),
+		rowKey:     "BIGINT",
+		exists:     `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
+		begin:      "BEGIN ISOLATION LEVEL READ COMMITTED",
+		lockClause: " FOR UPDATE",
+		lockSchema: "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
+		writerSetup: `SELECT set_config('synchronous_commit', 'on', false)
+			WHERE current_setting('synchronous_commit') = 'off'`,
+		numbered: true,
+		timeout:  20 * time.Second,
+	}, nil
+}
+
+// spell rewrites a statement's placeholders. No statement has "?" in a literal.
+func (e *engine) spell(query string) string {
+	if !e.numbered {
+		return query
+	}
+	var b strings.Builder
+	for n := 1; ; n++ {
+		before, after, found := strings.Cut(query, "?")
+		b.WriteString(before)
+		if !found {
+			return b.String()
+		}
+		b.WriteString("$" + strconv.Itoa(n))
+		query = after
+	}
+}
+
+// bound limits a call's time. SQLite cannot stall, and its driver starts a
+// goroutine for every statement whose context can end, so there it never does.
+func (e *engine) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if e.timeout == 0 {
+		return context.WithoutCancel(ctx), func() {}
+	}
+	return context.WithTimeout(ctx, e.timeout)
+}
+
+// placeholders returns "?, ?, ?" for n values.
+func placeholders(n int) string { return strings.Repeat(", ?", n)[2:] }

@@ -1,0 +1,65 @@
+package journal
+
+import (
+	"context"
+	"sync"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Locate returns the number of the payment with an id.
+func (j *Journal) Locate(ctx context.Context, id splitter.PaymentID) (int64, error) {
+	key, sequence := id.Locate()
+	b := j.identities.get(key, 0)
+	if b == nil {
+		var err error
+		if b, err = j.identities.load(ctx, j, `key = ?`, key[:]); err != nil {
+			return 0, err
+		}
+	}
+	if sequence < 1 || sequence > b.Total {
+		return 0, lifecycle.ErrNotFound
+	}
+	return b.First + int64(sequence) - 1, nil
+}
+
+func (j *Journal) identity(ctx context.Context, q querier, first int64) (*lifecycle.Identity, error) {
+	if b := j.identities.get(splitter.Key{}, first); b != nil {
+		return b, nil
+	}
+	return j.identities.load(ctx, q, `first = ?`, first)
+}
+
+// identityCache finds a batch by its key or its first number. An identity
+// never changes, so the cache is never stale.
+type identityCache struct {
+	mu      sync.Mutex
+	byKey   map[splitter.Key]*lifecycle.Identity
+	byFirst map[int64]*lifecycle.Identity
+}
+
+const maxCachedIdentities = 1024
+
+func (c *identityCache) get(key splitter.Key, first int64) *lifecycle.Identity {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if first != 0 {
+		return c.byFirst[first]
+	}
+	return c.byKey[key]
+}
+
+func (c *identityCache) load(ctx context.Context, q querier, where string, value any) (*lifecycle.Identity, error) {
+	b, err := first(all(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE `+where, value))
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byKey == nil || len(c.byKey) == maxCachedIdentities {
+		c.byKey, c.byFirst = map[splitter.Key]*lifecycle.Identity{}, map[int64]*lifecycle.Identity{}
+	}
+	c.byKey[b.Key], c.byFirst[b.First] = b, b
+	return b, nil
+}

@@ -1,0 +1,112 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// restoreGap is how many nosso números a restored journal skips, so as not to
+// give out again those that it has forgotten.
+const restoreGap = 10_000_000
+
+// MarkRestored pauses a journal that knows nothing of what happened since it was copied.
+func (j *Journal) MarkRestored(ctx context.Context, now time.Time) error {
+	return j.write(ctx, func(t *tx) error {
+		t.nextNumber += restoreGap
+		if err := t.exec(`DELETE FROM nodes`); err != nil {
+			return err
+		}
+		t.controls.Paused = false // so that the reason is this one
+		return t.setPaused(true, lifecycle.Cause{At: now, Actor: "restore",
+			Reason: "this journal was restored from a backup: bring it up to date before resuming"})
+	})
+}
+
+// Backup writes a consistent copy of a SQLite journal, marked as restored, to
+// a file that must not exist.
+func (j *Journal) Backup(ctx context.Context, path string, now time.Time) (err error) {
+	partial := path + ".part"
+	file, err := os.OpenFile(partial, os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.Remove(partial)) }()
+	if err := file.Close(); err != nil {
+		return err
+	}
+	if _, err := j.db.ExecContext(ctx, `VACUUM INTO ?`, partial); err != nil {
+		return fmt.Errorf("copy the journal: %w", err)
+	}
+	backup, err := OpenExisting(ctx, Location{Path: partial})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(backup.MarkRestored(ctx, now), backup.Close()); err != nil {
+		return err
+	}
+	return os.Link(partial, path)
+}
+
+// Purge removes the personal data of batches that were finished, reported and
+// delivered before a time, and the answers about other files. The batch's key
+// and each payment's print stay, so an old file is still not paid again. It
+// returns how many batches it purged.
+func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
+	batches, err := all(ctx, j, batchTargets, selectBatches+`b WHERE NOT purged AND news_at < ? AND `+finished, millis(before))
+	if err != nil {
+		return 0, err
+	}
+	for i, b := range batches {
+		if err := j.purge(ctx, b); err != nil {
+			return i, err
+		}
+	}
+	return len(batches), j.write(ctx, func(t *tx) error {
+		return t.dropAnswers(`batch = 0 AND delivered AND created_at < ?`, millis(before))
+	})
+}
+
+const finished = `published = total AND revision = reported
+	AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state IN ('pending', 'scheduled', 'held') AND count > 0)
+	AND NOT EXISTS (SELECT 1 FROM answers WHERE batch = b.first AND NOT delivered)`
+
+func (j *Journal) purge(ctx context.Context, b *lifecycle.Batch) error {
+	const step = 2_000
+	for from := b.First; from <= b.Last(); from += step {
+		to := min(from+step-1, b.Last())
+		err := j.write(ctx, func(t *tx) error {
+			// A person may have retried one of them since the batch was picked.
+			err := t.exec(`UPDATE payments SET body = ?, reference = '', document = '', reason = ''
+				WHERE id BETWEEN ? AND ? AND state NOT IN ('pending', 'scheduled', 'held')`, []byte{}, from, to)
+			if err != nil {
+				return err
+			}
+			return t.exec(`UPDATE events SET reason = '' WHERE batch = ? AND (payment = 0 OR payment BETWEEN ? AND ?)`, b.First, from, to)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return j.write(ctx, func(t *tx) error {
+		done, err := t.affects(`UPDATE batches AS b SET purged = TRUE, file_name = '', notes = '' WHERE first = ? AND `+finished, b.First)
+		if !done {
+			return err
+		}
+		if err := t.exec(`DELETE FROM chunks WHERE blob = ?`, string(b.Source)); err != nil {
+			return err
+		}
+		return t.dropAnswers(`batch = ?`, b.First)
+	})
+}
+
+func (t *tx) dropAnswers(where string, value int64) error {
+	if err := t.exec(`DELETE FROM chunks WHERE blob IN (SELECT content FROM answers WHERE `+where+`)`, value); err != nil {
+		return err
+	}
+	return t.exec(`DELETE FROM answers WHERE `+where, value)
+}

@@ -1,0 +1,95 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+const (
+	// BeatEvery is how often a node must call Beat.
+	BeatEvery = 2 * time.Second
+	// nodeLife is how long a silent node keeps its leases.
+	nodeLife = 10 * time.Second
+)
+
+// A Node is one process among those that share the journal. Its leases only
+// spare the others duplicate work: every step under one is also guarded in the
+// transaction that records it, so a node that wakes from a freeze does no harm.
+type Node struct {
+	journal   *Journal
+	id, queue string
+}
+
+// A QueueConflict means that a live node carries its items somewhere else.
+type QueueConflict struct{ Other string }
+
+func (c *QueueConflict) Error() string {
+	return fmt.Sprintf("another process uses this journal with %s, and would not see this one's items", c.Other)
+}
+
+// Join registers a process. One that restarts under its old id need not wait
+// for its old leases to lapse. queue describes where its items go.
+func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
+	n := &Node{journal: j, id: id, queue: queue}
+	err := j.decide(ctx, func(t *tx) (refusal, err error) {
+		others, err := column[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
+			id, queue, aliveSince())
+		if len(others) > 0 || err != nil {
+			return &QueueConflict{Other: append(others, "")[0]}, err
+		}
+		if err := n.leave(t); err != nil {
+			return nil, err
+		}
+		return nil, n.beat(t)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return n, nil
+}
+
+func aliveSince() int64 { return millis(time.Now().Add(-nodeLife)) }
+
+// Beat keeps the node's leases alive.
+func (n *Node) Beat(ctx context.Context) error { return n.journal.write(ctx, n.beat) }
+
+func (n *Node) beat(t *tx) error {
+	return t.exec(`INSERT INTO nodes VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`,
+		n.id, n.queue, millis(time.Now()))
+}
+
+// Leave gives up the node's leases.
+func (n *Node) Leave(ctx context.Context) error { return n.journal.write(ctx, n.leave) }
+
+func (n *Node) leave(t *tx) error {
+	if err := t.exec(`DELETE FROM leases WHERE node = ?`, n.id); err != nil {
+		return err
+	}
+	return t.exec(`DELETE FROM nodes WHERE id = ?`, n.id)
+}
+
+// Lead runs work unless another live node is at the same task.
+func (n *Node) Lead(ctx context.Context, task string, work func() error) error {
+	const alive = `(SELECT id FROM nodes WHERE seen_at > ?)`
+	j := n.journal
+	holders, err := column[string](ctx, j, `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN `+alive,
+		task, n.id, aliveSince())
+	if err != nil || len(holders) > 0 {
+		return err
+	}
+	var taken bool
+	err = j.write(ctx, func(t *tx) (err error) {
+		taken, err = t.affects(`INSERT INTO leases VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET node = excluded.node
+			WHERE leases.node = excluded.node OR leases.node NOT IN `+alive, task, n.id, aliveSince())
+		return err
+	})
+	if err != nil || !taken {
+		return err
+	}
+	// Nobody waits for this. If it fails, this node can still take the task again.
+	defer j.commits.Submit(context.WithoutCancel(ctx), func(t *tx) error {
+		return t.exec(`DELETE FROM leases WHERE name = ? AND node = ?`, task, n.id)
+	})
+	return work()
+}

@@ -1,0 +1,114 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Search returns the newest payments with a seu número, a rail's id, a payee's
+// document or a number. It reads the whole table: three more indexes of random
+// keys would slow every payment for the sake of a few searches a day.
+func (j *Journal) Search(ctx context.Context, text, document string, number int64, limit int) ([]*lifecycle.Entry, error) {
+	return j.entries(ctx, j, `WHERE (reference = ? OR rail_id = ? OR document = ? OR id = ?) AND `+isSealed+`
+		ORDER BY id DESC LIMIT ?`, text, text, document, number, limit)
+}
+
+// InState lists payments of any batch in a state other than pending or
+// settled, newest first, from before a number or, if that is zero, the newest.
+func (j *Journal) InState(ctx context.Context, state lifecycle.State, before int64, limit int) ([]*lifecycle.Entry, error) {
+	if before == 0 {
+		before = math.MaxInt64
+	}
+	return j.entries(ctx, j, `WHERE state = ? AND `+notable+` AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
+		string(state), before, limit)
+}
+
+// Unknown lists the pending payments that were sent before a time, oldest
+// first. until bounds when they are next due, which keeps the scheduled ones unread.
+func (j *Journal) Unknown(ctx context.Context, sentBefore, until time.Time, limit int) ([]*lifecycle.Entry, error) {
+	return j.entries(ctx, j, `WHERE parked IN (FALSE, TRUE) AND due_at > 0 AND due_at < ?
+		AND sent_at > 0 AND sent_at < ? AND state = 'pending' ORDER BY sent_at LIMIT ?`, millis(until), millis(sentBefore), limit)
+}
+
+// Dated yields the payments that are dated in a range of days, or were
+// settled in the matching span of time.
+func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*lifecycle.Entry, error] {
+	return j.pages(ctx, 1, math.MaxInt64, isSealed+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
+		string(firstDay), string(lastDay), millis(from), millis(to))
+}
+
+// A Total is the tally of one state and method, over the whole journal.
+type Total struct {
+	State  lifecycle.State
+	Method splitter.Method
+	lifecycle.Tally
+}
+
+// Totals adds up the tallies of sealed batches in a state.
+func (j *Journal) Totals(ctx context.Context, state lifecycle.State) ([]Total, error) {
+	var totals []Total
+	// Summed here, since SQLite's SUM fails where it would overflow.
+	err := j.each(ctx, func(rows *sql.Rows) error {
+		row := Total{State: state}
+		if err := rows.Scan((*string)(&row.Method), (*small)(&row.Count), (*large)(&row.Cents)); err != nil {
+			return err
+		}
+		for i := range totals {
+			if totals[i].Method == row.Method {
+				totals[i].Tally = totals[i].Plus(row.Tally)
+				return nil
+			}
+		}
+		totals = append(totals, row)
+		return nil
+	}, `SELECT method, count, cents FROM tallies WHERE state = ? AND count > 0
+		AND batch <= (SELECT sealed_through FROM journal)`, string(state))
+	return totals, err
+}
+
+// A Backlog tallies the payments that wait for the scheduler.
+type Backlog struct {
+	// Today and Late are the scheduled ones dated up to today: those that go
+	// out today, and those that must wait for the bank to open on a later day.
+	Today, Late lifecycle.Tally
+	// Sent are the pending ones that the rail already has.
+	Sent lifecycle.Tally
+}
+
+// Backlog reads it for a day that ends at a time.
+func (j *Journal) Backlog(ctx context.Context, today splitter.Date, end time.Time) (Backlog, error) {
+	// No run of closed days is longer than this.
+	const longestWait = 14 * 24 * time.Hour
+	var backlog Backlog
+	err := j.each(ctx, func(rows *sql.Rows) error {
+		var dueAt, sentAt time.Time
+		row := lifecycle.Tally{Count: 1}
+		err := rows.Scan((*instant)(&dueAt), (*instant)(&sentAt), (*large)(&row.Cents))
+		switch {
+		case !sentAt.IsZero():
+			backlog.Sent = backlog.Sent.Plus(row)
+		case dueAt.Before(end):
+			backlog.Today = backlog.Today.Plus(row)
+		default:
+			backlog.Late = backlog.Late.Plus(row)
+		}
+		return err
+	}, `SELECT due_at, sent_at, cents FROM payments WHERE parked IN (FALSE, TRUE) AND due_at > 0 AND due_at < ?
+		AND (state = 'scheduled' AND date <= ? OR state = 'pending' AND sent_at > 0)`, millis(end.Add(longestWait)), string(today))
+	return backlog, err
+}
+
+// OldestPending returns the first pending payment of the oldest batch that has one.
+func (j *Journal) OldestPending(ctx context.Context) (*lifecycle.Entry, error) {
+	b, err := first(j.BatchesWith(ctx, lifecycle.Pending, 1))
+	if err != nil {
+		return nil, err
+	}
+	return first(j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND state = 'pending' ORDER BY id LIMIT 1`, b.First, b.Last()))
+}

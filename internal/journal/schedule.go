@@ -1,0 +1,60 @@
+package journal
+
+import (
+	"context"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+const whereDue = `WHERE parked = ? AND due_at > 0 AND due_at <= ? AND ` + isSealed
+
+// HasDue reports whether a payment, parked or not, is due. However many are
+// scheduled for later, it reads one entry of an index.
+func (j *Journal) HasDue(ctx context.Context, parked bool, now time.Time) (bool, error) {
+	some, err := column[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY due_at LIMIT 1`, parked, millis(now))
+	return len(some) > 0, err
+}
+
+// TakeDue wakes up to limit payments that are due, and returns them to be
+// published. No two callers get the same one.
+func (j *Journal) TakeDue(ctx context.Context, pick lifecycle.Pick, now time.Time, limit int) ([]*lifecycle.Entry, error) {
+	order := ` ORDER BY due_at, id LIMIT ?`
+	if pick == lifecycle.PickLastParked {
+		order = ` ORDER BY due_at DESC, id DESC LIMIT ?`
+	}
+	var taken []*lifecycle.Entry
+	err := j.write(ctx, func(t *tx) (err error) {
+		if taken, err = t.entries(ctx, t, whereDue+order, pick != lifecycle.PickDue, millis(now), limit); err != nil {
+			return err
+		}
+		return t.changeLoaded(taken, func(entries []*lifecycle.Entry) error {
+			for _, e := range entries {
+				e.Wake(now)
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return taken, nil
+}
+
+// Stranded returns the numbers of payments that need a worker, are not the
+// scheduler's, and were published and last touched before a time. If the queue
+// is empty, their messages are lost.
+func (j *Journal) Stranded(ctx context.Context, before time.Time, limit int) ([]int64, error) {
+	const stranded = `b.published = b.total AND b.published_at < ? AND p.due_at = 0 AND p.updated_at < ?`
+	at := millis(before)
+	owing, err := column[int64](ctx, j, `SELECT p.id FROM payments p CROSS JOIN batches b
+		WHERE p.owes_letter AND b.first = p.batch AND `+stranded+` LIMIT ?`, at, at, limit)
+	if err != nil {
+		return nil, err
+	}
+	pending, err := column[int64](ctx, j, `SELECT p.id FROM batches b CROSS JOIN payments p
+		WHERE b.first IN (SELECT batch FROM tallies WHERE state = 'pending' AND count > 0)
+		AND p.id BETWEEN b.first AND b.first + b.total - 1 AND p.state = 'pending'
+		AND (NOT p.calling OR p.deadline < ?) AND `+stranded+` LIMIT ?`, at, at, at, limit)
+	return append(owing, pending...), err
+}

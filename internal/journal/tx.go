@@ -1,0 +1,222 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"fmt"
+	"time"
+
+	"github.com/remessa/remessa/internal/groupcommit"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+// writer is the one connection that writes, with its prepared statements.
+type writer struct {
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+}
+
+// head is the journal's own row.
+type head struct {
+	revision, nextNumber, sealedThrough int64
+	controls                            lifecycle.Controls
+}
+
+const selectHead = `SELECT revision, next_number, sealed_through,
+	paused, paused_at, paused_by, pause_reason, fault, fault_since, probe_at FROM journal`
+
+func (h *head) columns() []any {
+	c := &h.controls
+	return []any{&h.revision, &h.nextNumber, &h.sealedThrough,
+		&c.Paused, (*instant)(&c.Pause.At), &c.Pause.Actor, &c.Pause.Reason,
+		&c.Fault, (*instant)(&c.FaultSince), (*instant)(&c.ProbeAt)}
+}
+
+// A tx is one write transaction, shared by a group of callers. What they all
+// change (the head, the tallies) is gathered here and written once.
+type tx struct {
+	*Journal
+	head
+	ctx     context.Context //nolint:containedctx // A group has no one caller whose context it could take.
+	tallies map[tallyKey]lifecycle.Tally
+	// news holds, for each batch with a changed outcome, when it changed.
+	news   map[int64]time.Time
+	events int
+	rung   [topics]bool
+}
+
+type tallyKey struct {
+	batch  int64
+	state  lifecycle.State
+	method splitter.Method
+}
+
+// write runs a job in a transaction. If another job of the group fails, this
+// one is run again, so it must build its results afresh each time.
+func (j *Journal) write(ctx context.Context, job func(*tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return j.commits.Submit(ctx, job)()
+}
+
+// decide is write for a job that may turn the request down before it has
+// written anything. That is no reason to roll the group back.
+func (j *Journal) decide(ctx context.Context, job func(*tx) (refusal, err error)) error {
+	var refusal error
+	err := j.write(ctx, func(t *tx) (err error) {
+		refusal, err = job(t)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return refusal
+}
+
+func (j *Journal) commit(jobs []func(*tx) error) error {
+	ctx, cancel := j.bound(context.Background())
+	defer cancel()
+	t := &tx{Journal: j, ctx: ctx, tallies: map[tallyKey]lifecycle.Tally{}, news: map[int64]time.Time{}}
+	if err := t.run(jobs); err != nil {
+		// Closing the connection rolls back, whatever state it is in.
+		j.dropWriter()
+		return err
+	}
+	for topic, rung := range t.rung {
+		if rung {
+			j.bells[topic].Ring()
+		}
+	}
+	return nil
+}
+
+func (t *tx) run(jobs []func(*tx) error) error {
+	if err := t.connect(); err != nil {
+		return fmt.Errorf("journal: %w", err)
+	}
+	if err := t.exec(t.begin); err != nil {
+		return err
+	}
+	h, err := first(all(t.ctx, t, (*head).columns, selectHead+t.lockClause))
+	if err != nil {
+		return err
+	}
+	t.head = *h
+	t.revision++
+	for i, job := range jobs {
+		if err := job(t); err != nil {
+			if t.ctx.Err() != nil {
+				return err
+			}
+			return &groupcommit.JobError{Index: i, Err: err}
+		}
+	}
+	t.rung[due] = t.rung[due] || t.controls.Open() && !h.controls.Open()
+	if err := t.flush(); err != nil {
+		return err
+	}
+	return t.exec("COMMIT")
+}
+
+func (t *tx) flush() error {
+	for key, change := range t.tallies {
+		if change == (lifecycle.Tally{}) {
+			continue
+		}
+		count, err := first(column[int64](t.ctx, t, `
+			INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT (batch, state, method)
+			DO UPDATE SET count = tallies.count + excluded.count, cents = tallies.cents + excluded.cents
+			RETURNING count`, key.batch, string(key.state), string(key.method), change.Count, change.Cents))
+		if err != nil {
+			return err
+		}
+		if count == 0 || key.state != lifecycle.Pending && change.Count < 0 {
+			t.rung[reportable] = true
+		}
+	}
+	for batch, at := range t.news {
+		err := t.exec(`UPDATE batches SET news_at = CASE WHEN revision > reported THEN news_at ELSE ? END, revision = ?
+			WHERE first = ?`, millis(at), t.revision, batch)
+		if err != nil {
+			return err
+		}
+	}
+	c := &t.controls
+	return t.exec(`UPDATE journal SET revision = ?, next_number = ?, sealed_through = ?,
+		paused = ?, paused_at = ?, paused_by = ?, pause_reason = ?, fault = ?, fault_since = ?, probe_at = ?`,
+		t.revision, t.nextNumber, t.sealedThrough,
+		c.Paused, millis(c.Pause.At), c.Pause.Actor, c.Pause.Reason, c.Fault, millis(c.FaultSince), millis(c.ProbeAt))
+}
+
+func (t *tx) connect() error {
+	if t.writer != nil {
+		return nil
+	}
+	conn, err := t.db.Conn(t.ctx)
+	if err != nil {
+		return err
+	}
+	t.writer = &writer{conn: conn, statements: map[string]*sql.Stmt{}}
+	_, err = conn.ExecContext(t.ctx, t.writerSetup)
+	return err
+}
+
+func (j *Journal) dropWriter() {
+	if j.writer == nil {
+		return
+	}
+	for _, statement := range j.writer.statements {
+		_ = statement.Close()
+	}
+	// This error makes the pool close the connection instead of keeping it.
+	_ = j.writer.conn.Raw(func(any) error { return driver.ErrBadConn })
+	j.writer = nil
+}
+
+func (t *tx) prepare(query string) (*sql.Stmt, error) {
+	if statement, ok := t.writer.statements[query]; ok {
+		return statement, nil
+	}
+	statement, err := t.writer.conn.PrepareContext(t.ctx, t.spell(query))
+	if err != nil {
+		return nil, fmt.Errorf("journal: %w", err)
+	}
+	t.writer.statements[query] = statement
+	return statement, nil
+}
+
+func (t *tx) each(_ context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	statement, err := t.prepare(query)
+	if err != nil {
+		return err
+	}
+	return scanAll(t.ctx, statement, scan, args)
+}
+
+func (t *tx) exec(query string, args ...any) error {
+	_, err := t.affects(query, args...)
+	return err
+}
+
+// affects reports whether a statement changed any row.
+func (t *tx) affects(query string, args ...any) (bool, error) {
+	statement, err := t.prepare(query)
+	if err != nil {
+		return false, err
+	}
+	result, err := statement.ExecContext(t.ctx, storable(args)...)
+	if err != nil {
+		return false, fmt.Errorf("journal: %w", err)
+	}
+	n, _ := result.RowsAffected()
+	return n > 0, nil
+}
+
+// count adds an entry to its tally, or with a sign of -1 takes it out.
+func (t *tx) count(e *lifecycle.Entry, state lifecycle.State, sign int) {
+	key := tallyKey{e.Batch.First, state, e.Method}
+	t.tallies[key] = t.tallies[key].Plus(lifecycle.Tally{Count: sign, Cents: int64(sign) * e.AmountCents})
+}

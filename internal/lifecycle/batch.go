@@ -1,0 +1,128 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/remessa/remessa/splitter"
+)
+
+// Format is how a batch was written.
+type Format string
+
+// The formats.
+const (
+	CNAB Format = "cnab"
+	JSON Format = "json"
+)
+
+// BlobID names a file kept in the journal.
+type BlobID string
+
+// Identity is the part of a batch that never changes.
+type Identity struct {
+	splitter.Batch
+	// First is the number of its first payment; the others follow in sequence.
+	// It also numbers the batch, in order of acceptance.
+	First      int64
+	Format     Format
+	Payer      string
+	Submitter  string
+	AcceptedAt time.Time
+}
+
+// Last is the number of the batch's last payment.
+func (b *Identity) Last() int64 { return b.First + int64(b.Total) - 1 }
+
+// A Batch is an accepted remittance, and how far it has come.
+type Batch struct {
+	Identity
+	AmountCents int64
+	// FileName is empty for a batch that was posted.
+	FileName string
+	// Delivery tells this arrival of the file from any other.
+	Delivery string
+	Source   BlobID
+	Bank     string
+	NSA      int
+	Notes    []string
+
+	// NeedsApproval stays set once ApprovedBy is.
+	NeedsApproval bool
+	ApprovedBy    string
+
+	// Staged counts the entries written. They count only once Sealed is set.
+	Staged    int
+	Sealed    bool
+	Published int
+	// Revision is the journal's count of changes when an outcome last changed,
+	// and Reported the revision that the last answer covered.
+	Revision, Reported int64
+	// Rounds counts the reports written, and Retornos the retornos.
+	Rounds, Retornos int
+	Purged           bool
+
+	Tallies map[State]Tally
+}
+
+// A Tally counts payments and their cents.
+type Tally struct {
+	Count int   `json:"count"`
+	Cents int64 `json:"cents"`
+}
+
+// Plus returns the sum of two tallies.
+func (t Tally) Plus(other Tally) Tally { return Tally{t.Count + other.Count, t.Cents + other.Cents} }
+
+// BatchState sums up a batch's payments.
+type BatchState string
+
+// The states of a batch.
+const (
+	Splitting BatchState = "splitting"
+	Settling  BatchState = "settling"
+	Waiting   BatchState = "waiting" // only scheduled or held payments remain
+	Complete  BatchState = "complete"
+)
+
+// State derives the batch's state.
+func (b *Batch) State() BatchState {
+	switch {
+	case b.Published < b.Total:
+		return Splitting
+	case b.Tallies[Pending].Count > 0:
+		return Settling
+	case b.Tallies[Scheduled].Count+b.Tallies[Held].Count > 0:
+		return Waiting
+	}
+	return Complete
+}
+
+// AwaitsApproval reports whether a second person has yet to release the batch.
+func (b *Batch) AwaitsApproval() bool { return b.NeedsApproval && b.ApprovedBy == "" }
+
+// AnswerKind is the kind of a file for the sender.
+type AnswerKind string
+
+// The kinds of answer.
+const (
+	AnswerRetorno    AnswerKind = "retorno"
+	AnswerReport     AnswerKind = "report"
+	AnswerRejected   AnswerKind = "rejected"
+	AnswerDuplicate  AnswerKind = "duplicate"
+	AnswerUnreadable AnswerKind = "unreadable"
+)
+
+// An Answer is a file for the outbox. It is kept in the journal first, so that
+// it survives an outbox that cannot be written, and never changes.
+type Answer struct {
+	// Name is the file's name in the outbox, and is unique.
+	Name string
+	Kind AnswerKind
+	// Batch is the First of the batch reported on, or zero.
+	Batch  int64
+	Number int
+	// About is the name of the file answered, and Summary the first thing wrong with it.
+	About, Summary string
+	Content        BlobID
+	CreatedAt      time.Time
+}

@@ -1,0 +1,186 @@
+package lifecycle
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/splitter"
+)
+
+// ErrNotFound means that the books have no such batch or payment.
+var ErrNotFound = errors.New("not found")
+
+// An Entry is one payment, or one instruction, in the books.
+type Entry struct {
+	// Number is the payment's place in the whole journal: its nosso número.
+	Number int64
+	Batch  *Identity
+	Line   int
+
+	Method      splitter.Method
+	AmountCents int64
+	Reference   string
+	// Document is the payee's CPF or CNPJ, kept apart for searching.
+	Document      string
+	IsInstruction bool
+	Print         Print
+	// Body is the [splitter.Order] in JSON, or empty once retention has removed it.
+	Body []byte
+
+	Status
+	// Events are those that moves have added since the entry was loaded.
+	Events []Event
+}
+
+// Status is the part of an entry that moves change.
+type Status struct {
+	State  State
+	Code   splitter.Code
+	Reason string
+	Holds  Holds
+	// Waived is what a person has released, and is not to be held for again.
+	Waived Holds
+	Date   splitter.Date
+
+	// DueAt is when the scheduler publishes the payment again. While it is
+	// zero, a pending payment is on the queue or with a worker.
+	DueAt time.Time
+	// Parked payments are due, and wait for sending to resume.
+	Parked bool
+	// OwesLetter means that a refusal has yet to go to the dead-letter queue.
+	OwesLetter bool
+
+	Attempt int
+	// Calls counts the calls to the rail, and tells a late answer from the current one.
+	Calls int
+	// SentAt is when this attempt was first marked sent.
+	SentAt time.Time
+	// Deadline is when the last call must have ended. Calling is set until its answer is recorded.
+	Deadline time.Time
+	Calling  bool
+	RailID   string
+	// SettledAt stays when the money comes back.
+	SettledAt time.Time
+	// Retryable marks a refusal by the rail, which a person may try again.
+	Retryable bool
+
+	// Revision is the journal's count of changes when the outcome last changed.
+	Revision  int64
+	UpdatedAt time.Time
+}
+
+// Sequence is the payment's place in its batch, from 1.
+func (e *Entry) Sequence() int { return int(e.Number-e.Batch.First) + 1 }
+
+// ID returns the payment's id.
+func (e *Entry) ID() splitter.PaymentID { return e.Batch.Key.PaymentID(e.Sequence()) }
+
+// BankReference is Number as a retorno gives it. Nine digits fit every bank.
+func (e *Entry) BankReference() string { return fmt.Sprintf("%09d", e.Number) }
+
+// Sent reports whether a call for this attempt may have reached the rail.
+func (s *Status) Sent() bool { return !s.SentAt.IsZero() }
+
+// Order decodes the body.
+func (e *Entry) Order() (splitter.Order, error) {
+	var order splitter.Order
+	if err := json.Unmarshal(e.Body, &order); err != nil {
+		// The decoder's own message would quote the payment.
+		return order, fmt.Errorf("the order of payment %s is missing or damaged", e.ID())
+	}
+	return order, nil
+}
+
+// Envelope describes the entry as an item of its batch.
+func (e *Entry) Envelope() splitter.Envelope {
+	envelope := e.Batch.Envelope(e.Sequence())
+	envelope.Attempt = e.Attempt
+	if e.State == Refused {
+		envelope.Refusal = &splitter.Refusal{Code: e.Code, Reason: e.Reason}
+	}
+	return envelope
+}
+
+// Message is the entry as it is published.
+func (e *Entry) Message() (broker.Message, error) { return new(e.Envelope()).Message(e.Body) }
+
+// Occurrence is the code that a retorno gives: BD until there is an outcome.
+func (s *Status) Occurrence() splitter.Code {
+	if s.State.Open() {
+		return CodeAccepted
+	}
+	return s.Code
+}
+
+// Explanation says in plain words why the payment is in its state.
+func (s *Status) Explanation() string {
+	var reasons []string
+	for _, n := range holdNames {
+		if s.Holds&n.hold != 0 && n.words != "" {
+			reasons = append(reasons, n.words)
+		}
+	}
+	if s.Reason != "" {
+		reasons = append(reasons, s.Reason)
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// A Cause is who made a move, when and why.
+type Cause struct {
+	At     time.Time
+	Actor  string
+	Reason string
+}
+
+// The actors that are not people.
+const (
+	ActorSystem = "remessa"
+	ActorRail   = "rail"
+	ActorPayer  = "payer"
+)
+
+// A Verb names a kind of event.
+type Verb string
+
+// The verbs. The first three, a payment's plain path, are derived and not stored with it.
+const (
+	VerbAccept     Verb = "accepted"
+	VerbSend       Verb = "sent"
+	VerbSettle     Verb = "settled"
+	VerbRefuse     Verb = "refused"
+	VerbReturn     Verb = "returned"
+	VerbPostpone   Verb = "postponed"
+	VerbHold       Verb = "held"
+	VerbRelease    Verb = "released"
+	VerbCancel     Verb = "cancelled"
+	VerbReschedule Verb = "rescheduled"
+	VerbRetry      Verb = "retried"
+	VerbApply      Verb = "applied"
+	VerbFindPaid   Verb = "found paid"
+	VerbFindUnpaid Verb = "found not paid"
+	VerbRecheck    Verb = "rechecked"
+	VerbApprove    Verb = "approved"
+	VerbPause      Verb = "paused"
+	VerbResume     Verb = "resumed"
+)
+
+// An Event is a line of history. One about a whole batch has no PaymentID, and
+// one about all sending has no BatchID either.
+type Event struct {
+	Cause
+	Verb      Verb
+	Code      splitter.Code
+	BatchID   string
+	PaymentID string
+}
+
+func (e *Entry) record(verb Verb, cause Cause) {
+	e.UpdatedAt = cause.At
+	e.Events = append(e.Events, Event{Cause: cause, Verb: verb, Code: e.Code})
+}

@@ -1,0 +1,151 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/crashpoint"
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// ErrConflict means that the batchId is taken by a batch with other content.
+var ErrConflict = errors.New("a batch with this batchId and other content was accepted before")
+
+// Journal is where accepted batches, and the answers about the rest, are kept.
+type Journal interface {
+	Batch(ctx context.Context, id string) (*lifecycle.Batch, error)
+	LastNSA(ctx context.Context, payer, bank string) (int, error)
+	StoreBlob(ctx context.Context, produce func(io.Writer) error) (lifecycle.BlobID, error)
+	Admit(ctx context.Context, b *lifecycle.Batch) (existing *lifecycle.Batch, err error)
+	AddAnswer(ctx context.Context, a *lifecycle.Answer) error
+	Published() <-chan struct{}
+}
+
+// An Acceptor is the one path by which a batch enters the journal.
+type Acceptor struct {
+	Journal Journal
+	Policy  Policy
+	// SpoolDir holds the private copies being verified.
+	SpoolDir string
+	// ApprovalAboveCents, if above zero, holds larger batches for a second person.
+	ApprovalAboveCents int64
+	Now                func() time.Time
+	Log                *slog.Logger
+}
+
+// A Copy is a verified file that nobody else can change.
+type Copy struct {
+	*Report
+	file *os.File
+	size int64
+}
+
+// Content reads the copy from its start.
+func (c *Copy) Content() io.Reader { return io.NewSectionReader(c.file, 0, c.size) }
+
+// Close discards the copy.
+func (c *Copy) Close() { _ = c.file.Close() }
+
+// Verify copies a file to disk and inspects the copy. The caller closes it.
+func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
+	file, err := os.CreateTemp(a.SpoolDir, "spool-")
+	if err != nil {
+		return nil, err
+	}
+	c := &Copy{file: file}
+	// With no name, it cannot be reached by others, nor left behind by a crash.
+	if err = os.Remove(file.Name()); err == nil {
+		c.size, err = io.Copy(file, io.LimitReader(r, MaxBytes+1))
+	}
+	switch {
+	case err != nil:
+	case c.size > MaxBytes:
+		c.Report = TooLarge()
+	default:
+		c.Report, err = Inspect(c.Content(), &a.Policy, calendar.DateOf(a.Now()))
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Origin says how a batch arrived.
+type Origin struct {
+	Submitter string
+	FileName  string
+	// Delivery is the same only when one arrival is accepted again after a crash.
+	Delivery string
+}
+
+// Accept stores a copy whose report is Accepted. When it returns, the batch is
+// durable. If the journal had it already, it returns that one as replayed.
+func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *lifecycle.Batch, replayed bool, err error) {
+	if !c.Accepted {
+		return nil, false, errors.New("the file was rejected")
+	}
+	if batch, err = a.batchOf(ctx, c, origin); err != nil {
+		return nil, false, err
+	}
+	existing, err := a.Journal.Batch(ctx, batch.ID)
+	if errors.Is(err, lifecycle.ErrNotFound) {
+		existing, err = a.store(ctx, c, batch)
+	}
+	switch {
+	case err != nil:
+		return nil, false, fmt.Errorf("store batch %s: %w", batch.ID, err)
+	case existing == nil:
+		a.Log.Info("batch accepted", "batchId", batch.ID, "total", batch.Total)
+		crashpoint.Reach(crashpoint.BatchStored)
+		return batch, false, nil
+	case existing.Key != batch.Key:
+		return nil, false, ErrConflict
+	}
+	return existing, origin.Delivery == "" || origin.Delivery != existing.Delivery, nil
+}
+
+func (a *Acceptor) store(ctx context.Context, c *Copy, batch *lifecycle.Batch) (existing *lifecycle.Batch, err error) {
+	batch.Source, err = a.Journal.StoreBlob(ctx, func(w io.Writer) error {
+		_, err := io.Copy(w, c.Content())
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return a.Journal.Admit(ctx, batch)
+}
+
+func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*lifecycle.Batch, error) {
+	now := a.Now()
+	batch := &lifecycle.Batch{
+		Identity: lifecycle.Identity{
+			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
+			Submitter: origin.Submitter, AcceptedAt: now,
+		},
+		AmountCents:   c.AmountCents,
+		FileName:      origin.FileName,
+		Delivery:      origin.Delivery,
+		Bank:          c.Bank,
+		NSA:           c.nsa,
+		NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,
+	}
+	for _, note := range c.Notes {
+		batch.Notes = append(batch.Notes, note.String())
+	}
+	if c.nsa == 0 {
+		return batch, nil
+	}
+	// The NSA decides nothing, since many writers never raise it.
+	last, err := a.Journal.LastNSA(ctx, c.Payer, c.Bank)
+	if last != 0 && c.nsa != last+1 {
+		batch.Notes = append(batch.Notes, fmt.Sprintf("the file's NSA is %d, and that of the payer's last file was %d", c.nsa, last))
+	}
+	return batch, err
+}

@@ -1,0 +1,122 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/remessa/remessa/internal/httpx"
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+const (
+	// MaxUploads is how many bodies are read at once.
+	MaxUploads = 64
+	// slotWait lets a burst of small posts through without refusing any.
+	slotWait = 2 * time.Second
+	// confirmWait is how long a 202 waits for the items to be confirmed.
+	confirmWait = 5 * time.Second
+	pollEvery   = 100 * time.Millisecond
+)
+
+// A Receipt is the answer to an accepted batch.
+type Receipt struct {
+	BatchID   string `json:"batchId"`
+	Total     int    `json:"total"`
+	Published int    `json:"published"`
+	Replayed  bool   `json:"replayed"`
+}
+
+// Door takes batches over HTTP.
+type Door struct {
+	*Acceptor
+	uploads *semaphore.Weighted
+}
+
+// NewDoor returns a Door in front of an acceptor.
+func NewDoor(a *Acceptor) *Door {
+	return &Door{Acceptor: a, uploads: semaphore.NewWeighted(MaxUploads)}
+}
+
+// Receive verifies an upload, within the limit on uploads at once, and lends
+// the copy to use.
+func (d *Door) Receive(ctx context.Context, body io.Reader, use func(*Copy) error) error {
+	patience, cancel := context.WithTimeout(ctx, slotWait)
+	defer cancel()
+	if d.uploads.Acquire(patience, 1) != nil {
+		return httpx.Fail(fiber.StatusServiceUnavailable, "64 uploads are already under way; nothing was stored, try again")
+	}
+	defer d.uploads.Release(1)
+	c, err := d.Verify(body)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return use(c)
+}
+
+// Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
+func (d *Door) Submit(ctx context.Context, body io.Reader, origin Origin) (batch *lifecycle.Batch, replayed bool, err error) {
+	err = d.Receive(ctx, body, func(c *Copy) (err error) {
+		if !c.Accepted {
+			return c.problem()
+		}
+		batch, replayed, err = d.Accept(ctx, c, origin)
+		return err
+	})
+	if errors.Is(err, ErrConflict) {
+		conflict := httpx.Fail(fiber.StatusConflict, err.Error())
+		conflict.Errors = []httpx.Fault{{Pointer: "/batchId", Detail: "give this batch an id of its own"}}
+		err = conflict
+	}
+	return batch, replayed, err
+}
+
+// Post handles POST /remittances.
+func (d *Door) Post(c *fiber.Ctx, origin Origin) error {
+	ctx := c.UserContext()
+	batch, replayed, err := d.Submit(ctx, httpx.Body(c, MaxBytes), origin)
+	if err != nil {
+		return err
+	}
+	c.Location("/remittances/" + batch.ID)
+	return httpx.JSON(c.Status(fiber.StatusAccepted),
+		Receipt{BatchID: batch.ID, Total: batch.Total, Published: d.awaitConfirms(ctx, batch), Replayed: replayed})
+}
+
+// awaitConfirms returns how many items are confirmed. The batch is safe
+// already, so an error here only ends the wait.
+func (d *Door) awaitConfirms(ctx context.Context, batch *lifecycle.Batch) int {
+	ctx, cancel := context.WithTimeout(ctx, confirmWait)
+	defer cancel()
+	for published := batch.Published; ; {
+		news := d.Journal.Published()
+		now, err := d.Journal.Batch(ctx, batch.ID)
+		if err != nil {
+			return published
+		}
+		if published = now.Published; published == batch.Total {
+			return published
+		}
+		select {
+		case <-ctx.Done():
+		case <-news:
+		case <-time.After(pollEvery):
+		}
+	}
+}
+
+func (r *Report) problem() *httpx.Problem {
+	problem := httpx.Fail(fiber.StatusUnprocessableEntity, "the batch was rejected, and nothing was stored: "+r.Problems[0].String())
+	problem.MoreErrors = r.MoreProblems
+	for _, p := range r.Problems {
+		problem.Errors = append(problem.Errors, httpx.Fault{
+			Detail: p.Message, Pointer: p.Pointer, Line: p.Line, Columns: p.Columns, Field: p.Field, Code: string(p.Code),
+		})
+	}
+	return problem
+}

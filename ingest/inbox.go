@@ -1,0 +1,203 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/remessa/remessa/internal/safe"
+)
+
+// Timing says how long the inbox waits.
+type Timing struct {
+	// Faulty is how long a faulty file must stand unchanged to be rejected, and
+	// Short the same for one that only stops short.
+	Faulty, Short time.Duration
+	// Rescan is how often the folder is listed: network mounts send no events.
+	Rescan time.Duration
+}
+
+// DefaultTiming is what the daemon uses.
+var DefaultTiming = Timing{Faulty: 2 * time.Second, Short: 2 * time.Minute, Rescan: 2 * time.Second}
+
+// Inbox takes batches from a folder. It takes them one at a time, oldest
+// first, so that a cancellation never overtakes the payment that it cancels.
+type Inbox struct {
+	*Acceptor
+	Dir string
+	// RejectedDir keeps the files that were rejected.
+	RejectedDir string
+	Sandbox     bool
+	Timing      Timing
+
+	// watched is keyed by path, and holds claimed files too.
+	watched map[string]*sighting
+	oldest  atomic.Int64
+}
+
+// A sighting is a file as it was last seen.
+type sighting struct {
+	info fs.FileInfo
+	// since is when it was first seen like this, and arrived when at all.
+	since, arrived time.Time
+	lookAt         time.Time
+	// wait is how long it must stand to be rejected. It is zero until the file
+	// has been read and found wanting.
+	wait time.Duration
+	// failure is the last error logged for it.
+	failure string
+}
+
+// Run watches the folder until ctx ends.
+func (in *Inbox) Run(ctx context.Context) {
+	in.watched = map[string]*sighting{}
+	watcher, err := fsnotify.NewBufferedWatcher(1024)
+	if err != nil {
+		in.Log.Warn("no file events for the inbox; relying on rescans", "error", err)
+		watcher = &fsnotify.Watcher{}
+	} else {
+		defer watcher.Close()
+	}
+	var rescanAt time.Time
+	var listErr error
+	for first := true; ctx.Err() == nil; first = false {
+		if !time.Now().Before(rescanAt) {
+			if watcher.Events != nil {
+				_ = watcher.Add(in.Dir) // Again each time, for a folder that was replaced. The rescan reports a fault.
+			}
+			err := in.rescan(first)
+			if err != nil && listErr == nil {
+				in.Log.Error("cannot list the inbox; trying again", "error", err)
+			}
+			listErr, rescanAt = err, time.Now().Add(in.Timing.Rescan)
+		}
+		next := in.lookAtDue(ctx, rescanAt)
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Until(next)):
+		case <-watcher.Errors: // such as an overflow of events
+			rescanAt = time.Time{}
+		case event := <-watcher.Events:
+			in.notice(event.Name)
+			for range len(watcher.Events) {
+				in.notice((<-watcher.Events).Name)
+			}
+		}
+	}
+}
+
+// Check reports an error unless files can be listed and claimed.
+func (in *Inbox) Check(context.Context) error {
+	probe, err := os.MkdirTemp(in.Dir, ".health-")
+	if err != nil {
+		return fmt.Errorf("the inbox cannot be written: %w", safe.WithoutPath(err))
+	}
+	return safe.WithoutPath(os.Remove(probe))
+}
+
+// OldestArrival returns when the longest-waiting file was first seen, or the zero time.
+func (in *Inbox) OldestArrival() time.Time {
+	if ms := in.oldest.Load(); ms != 0 {
+		return time.UnixMilli(ms)
+	}
+	return time.Time{}
+}
+
+// rescan also picks up claims: at start all, and later those abandoned. Taking
+// one that a live node has in hand is wasteful but harmless.
+func (in *Inbox) rescan(allClaims bool) error {
+	entries, err := os.ReadDir(in.Dir)
+	for _, entry := range entries {
+		path := filepath.Join(in.Dir, entry.Name())
+		c, isClaim := parseClaim(entry.Name())
+		switch {
+		case !isClaim || !entry.IsDir():
+			in.notice(path)
+		case allClaims || time.Since(c.at) > abandonedAfter:
+			claimed, _ := os.ReadDir(path)
+			for _, file := range claimed {
+				in.notice(filepath.Join(path, file.Name()))
+			}
+			if time.Since(c.at) > abandonedAfter {
+				_ = os.Remove(path) // It goes only if it is empty.
+			}
+		}
+	}
+	return err
+}
+
+func isTemporary(name string) bool {
+	return strings.HasPrefix(name, ".") ||
+		slices.Contains([]string{".part", ".tmp", ".filepart"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// notice brings a path's sighting up to date, and returns it unless the file
+// is gone or is none of our business.
+func (in *Inbox) notice(path string) *sighting {
+	if isTemporary(filepath.Base(path)) {
+		return nil
+	}
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		delete(in.watched, path)
+		return nil
+	}
+	s, now := in.watched[path], time.Now()
+	if s == nil {
+		s = &sighting{arrived: now}
+	}
+	if s.info == nil || !unchanged(s.info, info) {
+		s = &sighting{info: info, since: now, arrived: s.arrived}
+		in.watched[path] = s
+	}
+	return s
+}
+
+func unchanged(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode()
+}
+
+// lookAtDue returns when there is next something to look at, at the latest by.
+func (in *Inbox) lookAtDue(ctx context.Context, by time.Time) time.Time {
+	now := time.Now()
+	due := slices.DeleteFunc(slices.Collect(maps.Keys(in.watched)), func(path string) bool {
+		return in.watched[path].lookAt.After(now)
+	})
+	slices.SortFunc(due, func(a, b string) int {
+		return cmp.Or(in.watched[a].info.ModTime().Compare(in.watched[b].info.ModTime()), cmp.Compare(a, b))
+	})
+	for _, path := range due {
+		s := in.notice(path)
+		if s == nil || ctx.Err() != nil {
+			continue
+		}
+		// A file that is being taken is finished first.
+		if err := in.look(context.WithoutCancel(ctx), path, s); err != nil && !errors.Is(err, errGone) {
+			s.lookAt = time.Now().Add(in.Timing.Rescan)
+			if failure := safe.WithoutPath(err).Error(); failure != s.failure {
+				s.failure = failure
+				in.Log.Error("cannot take a file from the inbox; trying again", "error", failure)
+			}
+		}
+	}
+	var oldest int64
+	for _, s := range in.watched {
+		if s.lookAt.Before(by) {
+			by = s.lookAt
+		}
+		oldest = min(cmp.Or(oldest, s.arrived.UnixMilli()), s.arrived.UnixMilli())
+	}
+	in.oldest.Store(oldest)
+	return by
+}

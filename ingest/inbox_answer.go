@@ -1,0 +1,70 @@
+package ingest
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"time"
+
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/outbox"
+	"github.com/remessa/remessa/internal/safe"
+)
+
+func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, report *Report) error {
+	first := report.Problems[0]
+	in.Log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
+	return in.answer(ctx, c, name, lifecycle.AnswerRejected, first.String(), func(w io.Writer) error {
+		return report.WriteText(w, name)
+	})
+}
+
+func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, first *lifecycle.Batch) error {
+	in.Log.Info("file is a replay", "tag", c.tag, "batchId", first.ID)
+	how := "over HTTP"
+	if first.FileName != "" {
+		how = "as " + safe.Line(first.FileName)
+	}
+	return in.answerInWords(ctx, c, name, lifecycle.AnswerDuplicate, fmt.Sprintf(
+		"duplicate of batch %s, first delivered %s at %s. Nothing in it is paid again.",
+		first.ID, how, first.AcceptedAt.In(calendar.SaoPaulo).Format(time.RFC3339)))
+}
+
+// answerUnreadable names its answer after the file's state, so that restarts
+// and other nodes do not repeat it.
+func (in *Inbox) answerUnreadable(ctx context.Context, path string, info fs.FileInfo) error {
+	name := filepath.Base(path)
+	c := claim{at: info.ModTime(), tag: fmt.Sprintf("%.4x", sha256.Sum256([]byte(name)))}
+	return in.answerInWords(ctx, c, name, lifecycle.AnswerUnreadable,
+		"permission denied. The file stays in the inbox, and is taken once its group may read it.")
+}
+
+func (in *Inbox) answerInWords(ctx context.Context, c claim, name string, kind lifecycle.AnswerKind, words string) error {
+	return in.answer(ctx, c, name, kind, words, func(w io.Writer) error {
+		_, err := fmt.Fprintf(w, "%s: %s\n", safe.Line(name), words)
+		return err
+	})
+}
+
+func (in *Inbox) answer(
+	ctx context.Context, c claim, name string, kind lifecycle.AnswerKind, summary string, write func(io.Writer) error,
+) error {
+	content, err := in.Journal.StoreBlob(ctx, func(w io.Writer) error {
+		if err := write(w); err != nil || !in.Sandbox {
+			return err
+		}
+		_, err := fmt.Fprintf(w, "\n%s\n", outbox.SandboxNotice)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return in.Journal.AddAnswer(ctx, &lifecycle.Answer{
+		Name: outbox.Name(outbox.Stem(name), c.at, c.tag, kind, in.Sandbox),
+		Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Now(),
+	})
+}

@@ -1,0 +1,207 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/brcode"
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+var (
+	bankPattern    = regexp.MustCompile(`^0*([1-9]\d{0,2})$`)
+	ispbPattern    = regexp.MustCompile(`^\d{8}$`)
+	branchPattern  = regexp.MustCompile(`^0*(\d{1,5})(-[0-9A-Z])?$`)
+	accountPattern = regexp.MustCompile(`^0*([1-9]\d{0,19})(-[0-9A-Z]{1,2})?$`)
+	purposePattern = regexp.MustCompile(`^\d{1,5}$`)
+	revenuePattern = regexp.MustCompile(`^0*([1-9]\d{0,5})$`)
+	nitPattern     = regexp.MustCompile(`^\d{9,13}$`)
+	monthPattern   = regexp.MustCompile(`^\d{4}(-(0[1-9]|1[0-3]))?$`)
+
+	dotsAndSpaces = strings.NewReplacer(".", "", " ", "", "\u00a0", "")
+
+	accountTypes = []splitter.AccountType{"", "checking", "savings", "salary", "payment"}
+	vehicleTaxes = []cnab.TaxKind{cnab.IPVA, cnab.DPVAT, cnab.Licensing}
+	revenueTaxes = []cnab.TaxKind{cnab.DARF, cnab.DARFSimples, cnab.GPS, cnab.DARJ, cnab.GAREICMS, cnab.GAREDR, cnab.GAREITCMD}
+)
+
+// A tidier brings what people paste to the form that CNAB gives, and refuses
+// a payment whose fields are wrong.
+type tidier struct {
+	payment *splitter.Payment
+	refuse  func(key string, code cnab.Code, message string)
+}
+
+func (t tidier) expect(key string, code cnab.Code, found, expected string) {
+	t.refuse(key, code, fmt.Sprintf("found %q, expected %s", found, expected))
+}
+
+func (t tidier) tidy() {
+	p, payee := t.payment, &t.payment.Payee
+	p.Reference = norm.NFC.String(strings.TrimSpace(p.Reference))
+	payee.Name = norm.NFC.String(strings.TrimSpace(payee.Name))
+	t.date("/date", p.Date)
+	t.date("/dueDate", p.DueDate)
+	if payee.TaxID != "" {
+		t.taxID("/payee/taxId", &payee.TaxID)
+	}
+
+	// Only the method's own destination is kept, so that no rail can pick another.
+	written := *p
+	p.Barcode, p.QRCode, p.Tax, *payee = "", "", nil, splitter.Payee{Name: payee.Name, TaxID: payee.TaxID}
+	switch p.Method {
+	case splitter.Pix:
+		t.pix(&written)
+	case splitter.TED, splitter.Transfer:
+		t.account(&written.Payee)
+		if purposePattern.MatchString(p.Purpose) {
+			p.Purpose = fmt.Sprintf("%05s", p.Purpose)
+		}
+	case splitter.Boleto, splitter.Bill:
+		t.barcode(written.Barcode)
+	case splitter.TaxSlip:
+		t.tax(written.Tax)
+	default:
+		t.expect("/method", cnab.CodeForma, string(p.Method), "pix, ted, transfer, boleto, bill or tax")
+		*p, p.Method = written, unknownMethod
+	}
+}
+
+// derive adds what follows from the other fields, and is no part of the content.
+func (t tidier) derive() {
+	p := t.payment
+	if p.Method != splitter.Boleto || p.DueDate != "" {
+		return
+	}
+	if barcode, err := cnab.ParseBarcode(p.Barcode); err == nil {
+		p.DueDate = splitter.Date(barcode.DueDate(time.Now()))
+	}
+}
+
+func (t tidier) date(key string, d splitter.Date) {
+	if d != "" && (!calendar.IsDate(string(d)) || d < "1990" || d > "2100") {
+		t.expect(key, cnab.CodeDate, string(d), "a date as YYYY-MM-DD")
+	}
+}
+
+func (t tidier) taxID(key string, id *string) {
+	if bare, ok := cnab.ParseTaxID(*id); ok {
+		*id = bare
+	} else {
+		t.expect(key, cnab.CodePayeeDocument, *id, "a CPF or CNPJ with valid check digits")
+	}
+}
+
+func (t tidier) pix(written *splitter.Payment) {
+	p := t.payment
+	if p.TxID != "" && !cnab.IsTxID(p.TxID) {
+		t.expect("/txid", cnab.CodeQRCode, p.TxID, "up to 35 letters and digits")
+	}
+	switch key, code := written.Payee.PixKey, strings.TrimSpace(written.QRCode); {
+	case key != "" && code != "":
+		p.Payee.PixKey, p.QRCode = key, code
+		t.refuse("/qrCode", cnab.CodeKeyType, "the payment has both a key and a QR code")
+	case brcode.Is(code):
+		if p.QRCode = code; !brcode.Valid(code) {
+			t.refuse("/qrCode", cnab.CodeQRCode, "the BR Code's checksum is wrong")
+		}
+	case code != "":
+		var ok bool
+		if p.QRCode, ok = cnab.ParseQRTarget(code); !ok {
+			t.expect("/qrCode", cnab.CodeQRCode, code, "a BR Code, a PIX key, or the URL of a dynamic QR code")
+		}
+	case key != "":
+		var ok bool
+		if p.Payee.PixKey, _, ok = cnab.ParsePixKey(key); !ok {
+			p.Payee.PixKey = key
+			t.expect("/payee/pixKey", cnab.CodeKey, key, "an e-mail address, a CPF or CNPJ, a random key, or a phone number starting with +55")
+		}
+	case written.Payee.Account == "":
+		t.refuse("/payee/pixKey", cnab.CodeKeyMissing, "the payment has no key, account or QR code")
+	default:
+		t.account(&written.Payee)
+	}
+}
+
+func (t tidier) account(written *splitter.Payee) {
+	payee, sameBank := &t.payment.Payee, t.payment.Method == splitter.Transfer
+	if payee.ISPB = written.ISPB; payee.ISPB != "" && !ispbPattern.MatchString(payee.ISPB) {
+		t.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, "8 digits")
+	}
+	if written.Bank != "" || payee.ISPB == "" && !sameBank {
+		payee.Bank = t.number("/payee/bank", cnab.CodeBank, written.Bank, bankPattern, 3, "a bank's 3-digit code")
+		if len(written.Bank) == len("00000000") {
+			t.expect("/payee/bank", cnab.CodeBank, written.Bank, "a bank's 3-digit code; an ISPB goes in payee.ispb")
+		}
+	}
+	payee.Branch = t.number("/payee/branch", cnab.CodeBranch, written.Branch, branchPattern, 4, "a branch such as 1234 or 1234-5")
+	payee.Account = t.number("/payee/account", cnab.CodeAccount, written.Account, accountPattern, 1, "an account such as 56789-0")
+	if payee.AccountType = written.AccountType; !slices.Contains(accountTypes, payee.AccountType) {
+		t.expect("/payee/accountType", cnab.CodeAccountType, string(payee.AccountType), "checking, savings, salary or payment")
+	}
+	if payee.TaxID == "" && !sameBank {
+		t.refuse("/payee/taxId", cnab.CodePayeeDocument, "another bank needs the payee's CPF or CNPJ")
+	}
+	if payee.Name == "" && !sameBank {
+		t.refuse("/payee/name", cnab.CodeName, "another bank needs the payee's name")
+	}
+}
+
+// number pads the pattern's first group with zeros to a width, and keeps the rest.
+func (t tidier) number(key string, code cnab.Code, written string, pattern *regexp.Regexp, width int, expected string) string {
+	groups := pattern.FindStringSubmatch(strings.ToUpper(dotsAndSpaces.Replace(written)))
+	if groups == nil {
+		t.expect(key, code, written, expected)
+		return written
+	}
+	return fmt.Sprintf("%0*s%s", width, groups[1], strings.Join(groups[2:], ""))
+}
+
+func (t tidier) barcode(written string) {
+	p := t.payment
+	barcode, err := cnab.ParseBarcode(written)
+	p.Barcode = cmp.Or(string(barcode), written)
+	switch {
+	case err != nil:
+		t.expect("/barcode", cnab.CodeBarcodeDigit, written, "a valid barcode or typed line, but "+err.Error())
+	case barcode.IsBill() != (p.Method == splitter.Bill):
+		t.refuse("/barcode", cnab.CodeBarcodeBank, `a barcode that starts with 8 takes the method "bill", and any other "boleto"`)
+	}
+}
+
+func (t tidier) tax(tax *splitter.Tax) {
+	p, kind := t.payment, cnab.TaxKind(tax.Kind)
+	p.Tax = tax
+	if kind != cnab.GPS || len(tax.TaxpayerID) == len("00000000000000") || !nitPattern.MatchString(tax.TaxpayerID) {
+		t.taxID("/tax/taxpayerId", &tax.TaxpayerID)
+	}
+	if isDARF := kind == cnab.DARF || kind == cnab.DARFSimples; isDARF && !calendar.IsDate(tax.Period) {
+		t.expect("/tax/period", cnab.CodeDate, tax.Period, "a date as YYYY-MM-DD")
+	} else if !isDARF && (tax.Period != "" || kind == cnab.GPS) && !monthPattern.MatchString(tax.Period) {
+		t.expect("/tax/period", cnab.CodeDate, tax.Period, "a month as YYYY-MM, or a year")
+	}
+	switch {
+	case slices.Contains(vehicleTaxes, kind):
+		if tax.Renavam == "" {
+			t.refuse("/tax/renavam", cnab.CodeTaxDetail, "a vehicle's tax needs its Renavam")
+		}
+	case slices.Contains(revenueTaxes, kind):
+		tax.RevenueCode = t.number("/tax/revenueCode", cnab.CodeTaxDetail, tax.RevenueCode, revenuePattern, 4, "the tax's revenue code")
+		parts := tax.PrincipalCents + tax.FineCents + tax.InterestCents + tax.OtherEntitiesCents + tax.MonetaryUpdateCents
+		if parts == 0 {
+			tax.PrincipalCents = p.AmountCents
+		} else if parts != p.AmountCents {
+			t.refuse("/amountCents", cnab.CodeAmount, fmt.Sprintf("found %d, expected %d, the sum of the tax's parts", p.AmountCents, parts))
+		}
+	default:
+		t.expect("/tax/kind", cnab.CodeForma, string(kind), "darf, darf-simples, gps, darj, gare-icms, gare-dr, gare-itcmd, ipva, dpvat or licensing")
+	}
+}

@@ -1,0 +1,246 @@
+package ingest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Limits on a JSON batch. Nesting needs none: a value of the wrong shape is
+// skipped within maxStride.
+const (
+	maxFieldLength = 512
+	maxAmountCents = 999_999_999_999_999
+	// maxStride bounds one payment, and so what the decoder holds at once.
+	maxStride = 1 << 20
+)
+
+var errStride = errors.New("a payment, or the space around one, is larger than 1 MiB")
+
+// meter counts what the decoder takes in.
+type meter struct {
+	r        io.Reader
+	stride   int
+	newlines int
+	err      error // of input, as opposed to a fault in the text
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if m.stride > maxStride {
+		return 0, errStride
+	}
+	n, err := m.r.Read(p[:min(len(p), 64<<10)])
+	m.stride += n
+	m.newlines += bytes.Count(p[:n], []byte("\n"))
+	if err != nil && !errors.Is(err, io.EOF) {
+		m.err = err
+	}
+	return n, err
+}
+
+// A walker reads JSON token by token. A value of the wrong shape is noted and
+// skipped, so that one pass finds every such fault. Bad syntax ends the walk.
+type walker struct {
+	*jsontext.Decoder
+	meter  *meter
+	broken error
+	report Report // for its rejections
+	// sawNull is set while the member just read was a null.
+	sawNull bool
+}
+
+func newWalker(r io.Reader) *walker {
+	m := &meter{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+	// Repeated keys are found by object, which can then go on.
+	return &walker{meter: m, Decoder: jsontext.NewDecoder(m, jsontext.AllowDuplicateNames(true))}
+}
+
+func (w *walker) token() jsontext.Token {
+	if w.broken != nil {
+		return jsontext.Null
+	}
+	token, err := w.ReadToken()
+	if err != nil {
+		w.broken = err
+		return jsontext.Null
+	}
+	return token
+}
+
+// lineAt returns the line of a place ahead of the decoder, or at it.
+func (w *walker) lineAt(ahead int64) int {
+	unread := w.UnreadBuffer()
+	return 1 + w.meter.newlines - bytes.Count(unread[min(max(ahead, 0), int64(len(unread))):], []byte("\n"))
+}
+
+// at describes the value last read, or a key below it.
+func (w *walker) at(key string) Problem {
+	pointer := string(w.StackPointer()) + key
+	if len(pointer) > maxFieldLength {
+		pointer = strings.ToValidUTF8(pointer[:maxFieldLength], "")
+	}
+	p := Problem{Line: w.lineAt(0), Pointer: pointer, Field: pointer}
+	if rest, ok := strings.CutPrefix(pointer, "/payments/"); ok {
+		index, _, _ := strings.Cut(rest, "/")
+		if n, err := strconv.Atoi(index); err == nil {
+			p.Sequence = n + 1
+		}
+	}
+	return p
+}
+
+func (w *walker) fault(key string, code cnab.Code, message string) {
+	if w.broken != nil {
+		return
+	}
+	if len(w.report.rejections) == cnab.MaxProblems {
+		w.report.MoreProblems++
+		return
+	}
+	p := w.at(key)
+	p.Code, p.Message = splitter.Code(code), message
+	w.report.reject(p)
+}
+
+// value returns the next value as it is written.
+func (w *walker) value() jsontext.Value {
+	if w.broken != nil {
+		return nil
+	}
+	var value jsontext.Value
+	value, w.broken = w.ReadValue()
+	return value
+}
+
+func (w *walker) mismatch(value jsontext.Value, code cnab.Code, expected string) {
+	const shown = 40
+	found := string(value[:min(len(value), shown)])
+	if len(value) > shown {
+		found = strings.ToValidUTF8(found, "") + "…"
+	}
+	w.fault("", code, fmt.Sprintf("found %s, expected %s", found, expected))
+}
+
+// enter reads the start of an object or an array, or notes what is there instead.
+func (w *walker) enter(kind jsontext.Kind, expected string) bool {
+	if w.PeekKind() != kind {
+		w.mismatch(w.value(), cnab.CodeFile, expected)
+		return false
+	}
+	w.token()
+	return w.broken == nil
+}
+
+// more reports whether the object or array has another member, and reads its end if not.
+func (w *walker) more() bool {
+	if kind := w.PeekKind(); w.broken == nil && kind != '}' && kind != ']' {
+		return true
+	}
+	w.token()
+	return false
+}
+
+// keys lists those of an object's keys that had a value.
+type keys []string
+
+// object calls member for each key, which reads the value or reports false for
+// a key that it does not know. A null counts as left out.
+func (w *walker) object(member func(key string) bool) (given keys, ok bool) {
+	if !w.enter('{', "an object") {
+		return nil, false
+	}
+	var nulls keys
+	for w.more() {
+		key := w.token().String()
+		switch {
+		case w.broken != nil:
+		case slices.Contains(given, key) || slices.Contains(nulls, key):
+			w.value()
+			w.fault("", cnab.CodeFile, "the key is repeated")
+		case member(key):
+			given = append(given, key)
+			if w.sawNull {
+				given, nulls = given[:len(given)-1], append(nulls, key)
+			}
+		default:
+			w.value()
+			w.fault("", cnab.CodeFile, "the key is unknown")
+		}
+		w.sawNull = false
+	}
+	return given, w.broken == nil
+}
+
+// null reads a null, if that is what comes next.
+func (w *walker) null() bool {
+	if w.sawNull = w.PeekKind() == 'n'; w.sawNull {
+		w.token()
+	}
+	return w.sawNull
+}
+
+// require notes each key that the object just read did not have.
+func (w *walker) require(given keys, prefix string, required ...string) {
+	for _, key := range required {
+		if !slices.Contains(given, key) {
+			w.fault(prefix+"/"+key, cnab.CodeFile, "the key is missing")
+		}
+	}
+}
+
+func (w *walker) text(into *string) {
+	if w.null() {
+		return
+	}
+	if w.PeekKind() != '"' {
+		w.mismatch(w.value(), cnab.CodeFile, "a string")
+		return
+	}
+	if *into = w.token().String(); utf8.RuneCountInString(*into) > maxFieldLength {
+		*into = ""
+		w.fault("", cnab.CodeFile, fmt.Sprintf("the text is longer than %d characters", maxFieldLength))
+	}
+}
+
+// cents takes only plain digits: 100.0 or "100" may be reais, and is not guessed at.
+func (w *walker) cents(into *int64, least int64) {
+	if w.null() {
+		return
+	}
+	value := w.value()
+	n, err := strconv.ParseInt(string(value), 10, 64)
+	if err != nil || n < least || n > maxAmountCents {
+		w.mismatch(value, cnab.CodeAmount, fmt.Sprintf("an integer number of cents, from %d to 15 digits", least))
+		return
+	}
+	*into = n
+}
+
+// syntaxProblem describes why the walk ended early.
+func (w *walker) syntaxProblem() (p Problem, truncated bool) {
+	p = w.at("")
+	p.Code, p.Message = splitter.Code(cnab.CodeFile), "the JSON is not valid: "+w.broken.Error()
+	var syntax *jsontext.SyntacticError
+	switch {
+	case errors.Is(w.broken, errStride):
+		p.Message = errStride.Error()
+	case errors.Is(w.broken, io.ErrUnexpectedEOF) || errors.Is(w.broken, io.EOF):
+		p.Line, p.Message, truncated = w.meter.newlines+1, "the JSON stops short", true
+	case errors.As(w.broken, &syntax):
+		p.Line = w.lineAt(syntax.ByteOffset - w.InputOffset())
+		p.Message = fmt.Sprintf("the JSON is not valid at byte %d: %v", syntax.ByteOffset, syntax.Err)
+	}
+	return p, truncated
+}

@@ -1,0 +1,117 @@
+package ingest
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/safe"
+)
+
+// excerptColumns is how much of a record is shown around a field.
+const excerptColumns = 100
+
+// WriteText writes the report for a person: each problem with its record and
+// the columns marked, then the totals and the verdict.
+func (r *Report) WriteText(w io.Writer, name string) error {
+	var b strings.Builder
+	name = safe.Line(name)
+	for _, p := range r.Problems {
+		severity := fmt.Sprintf("payment %d refused", p.Sequence)
+		if p.Rejects {
+			severity = "file rejected"
+		}
+		p.write(&b, name, fmt.Sprintf("%s (%s)", severity, p.Code))
+	}
+	if r.MoreProblems > 0 {
+		fmt.Fprintf(&b, "… and %s more problems\n\n", money.Count(r.MoreProblems))
+	}
+	for _, p := range r.Notes {
+		p.write(&b, name, "note")
+	}
+	r.writeTotals(&b)
+	fmt.Fprintf(&b, "%s: %s\n", name, r.Verdict())
+	_, err := io.WriteString(w, b.String())
+	return err
+}
+
+// Verdict says in a sentence what would become of the file.
+func (r *Report) Verdict() string {
+	what := "a JSON batch"
+	if r.Kind == cnab.PaymentRemessa {
+		what = fmt.Sprintf("a payment remessa for bank %s, in %s's layout", r.Bank, r.Dialect)
+	}
+	switch {
+	case !r.Accepted:
+		return "rejected: nothing in it is paid"
+	case r.Refused > 0:
+		return fmt.Sprintf("%s; accepted, but with %s of %s refused", what, money.Count(r.Refused), money.Count(r.Total))
+	}
+	return what + "; no problems"
+}
+
+// Place says where the problem is, in words.
+func (p *Problem) Place() string {
+	switch {
+	case p.Pointer != "":
+		return p.Pointer
+	case p.Columns != "":
+		return fmt.Sprintf("line %d, columns %s (%s)", p.Line, p.Columns, p.Field)
+	case p.Line > 0:
+		return fmt.Sprintf("line %d", p.Line)
+	}
+	return "the file"
+}
+
+func (p *Problem) String() string { return p.Place() + ": " + p.Message }
+
+func (p *Problem) write(b *strings.Builder, name, severity string) {
+	b.WriteString(name)
+	if p.Line > 0 {
+		fmt.Fprintf(b, ":%d", p.Line)
+	}
+	if p.Columns != "" {
+		b.WriteString(":" + p.Columns)
+	}
+	fmt.Fprintf(b, ": %s: ", severity)
+	if p.Field != "" {
+		b.WriteString(safe.Line(p.Field) + ": ")
+	}
+	b.WriteString(safe.Line(p.Message) + "\n")
+
+	if record := []rune(safe.Line(p.record)); p.from > 0 && p.from <= len(record) {
+		to := min(p.to, len(record), p.from+excerptColumns-1)
+		start := max(0, min((p.from+to-excerptColumns)/2, len(record)-excerptColumns))
+		end := min(len(record), max(to, start+excerptColumns))
+		gutter, lead := fmt.Sprintf("%5d", p.Line), ""
+		if start > 0 {
+			lead = "…"
+		}
+		fmt.Fprintf(b, "%s | %s%s\n", gutter, lead, strings.TrimRight(string(record[start:end]), " "))
+		fmt.Fprintf(b, "%*s | %*s%s\n", len(gutter), "", len([]rune(lead))+p.from-1-start, "", strings.Repeat("^", to-p.from+1))
+	}
+	b.WriteString("\n")
+}
+
+func (r *Report) writeTotals(b *strings.Builder) {
+	if len(r.Methods) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(b, 0, 0, 3, ' ', tabwriter.AlignRight)
+	row := func(label string, count int, cents int64) {
+		_, _ = fmt.Fprintf(table, "%-20s\t%s\t%s\t\n", label, money.Count(count), money.Reais(cents))
+	}
+	_, _ = fmt.Fprintf(table, "%-20s\tpayments\tamount\t\n", "")
+	for _, s := range r.Lots {
+		row(fmt.Sprintf("lot %d, forma %s", s.Lot, safe.Line(s.Forma)), s.Count, s.AmountCents)
+	}
+	for _, s := range r.Methods {
+		row(string(s.Method), s.Count, s.AmountCents)
+	}
+	row("total", r.Total, r.AmountCents)
+	_ = table.Flush() // A strings.Builder cannot fail.
+	b.WriteString("\n")
+}

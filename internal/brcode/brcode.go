@@ -1,0 +1,74 @@
+// Package brcode builds and verifies the text inside a PIX QR code.
+package brcode
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// MaxStaticTxID is the longest txid that a static code can carry.
+const MaxStaticTxID = 25
+
+const checksumLength = 4
+
+// Is reports whether s is meant as a whole BR Code.
+func Is(s string) bool { return strings.HasPrefix(s, "000201") && len(s) > 40 }
+
+// Valid reports whether a code's checksum is right.
+func Valid(code string) bool {
+	body, sum := code[:len(code)-checksumLength], code[len(code)-checksumLength:]
+	return strings.HasSuffix(body, "6304") && strings.EqualFold(sum, checksum(body))
+}
+
+// IsDynamic reports whether a code's target is a URL rather than a key.
+func IsDynamic(target string) bool {
+	return strings.Contains(target, "/") && !strings.Contains(target, "@")
+}
+
+// Build makes the code for a key or a dynamic code's URL. CNAB carries no city,
+// and none is checked when paying.
+func Build(target, txid, name string, amountCents int64) string {
+	code, account, amount := field("00", "01"), field("01", target), ""
+	if IsDynamic(target) {
+		code, account, txid = code+field("01", "12"), field("25", target), ""
+	} else if amountCents > 0 {
+		amount = field("54", fmt.Sprintf("%d.%02d", amountCents/100, amountCents%100))
+	}
+	if txid == "" {
+		txid = "***"
+	}
+	code += field("26", field("00", "br.gov.bcb.pix")+account) + field("52", "0000") + field("53", "986") + amount +
+		field("58", "BR") + field("59", plainName(name)) + field("60", "BRASILIA") + field("62", field("05", txid)) + "6304"
+	return code + checksum(code)
+}
+
+func field(id, value string) string { return fmt.Sprintf("%s%02d%s", id, len(value), value) }
+
+func plainName(name string) string {
+	const limit = 25
+	name = strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII || !unicode.IsPrint(r) {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(name))
+	if name = strings.TrimSpace(name[:min(len(name), limit)]); name == "" {
+		return "N"
+	}
+	return name
+}
+
+// checksum is CRC-16/CCITT-FALSE.
+func checksum(s string) string {
+	crc := uint16(0xffff)
+	for _, b := range []byte(s) {
+		crc ^= uint16(b) << 8
+		for range 8 {
+			crc = crc<<1 ^ 0x1021*(crc>>15)
+		}
+	}
+	return fmt.Sprintf("%04X", crc)
+}

@@ -1,0 +1,120 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/crashpoint"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/splitter"
+)
+
+const (
+	batchesAtOnce = 32
+	// cursorEvery bounds what a crash makes the queue carry twice.
+	cursorEvery = 100 * time.Millisecond
+)
+
+// Queue is where items go.
+type Queue interface {
+	splitter.Publisher
+	Depth(ctx context.Context) (broker.Depth, error)
+}
+
+// A Publisher publishes sealed batches, side by side.
+type Publisher struct {
+	Journal *journal.Journal
+	Queue   Queue
+	// Window is how many items of one batch may be unconfirmed.
+	Window int
+	Lead   loop.Lead
+	Now    func() time.Time
+	Log    *slog.Logger
+}
+
+// Run publishes until ctx ends, and returns once every cursor is saved.
+func (p *Publisher) Run(ctx context.Context) {
+	pool := loop.Pool[int64]{Size: batchesAtOnce}
+	defer pool.Wait()
+	loop.Loop{
+		Name: "publish", Every: pollEvery, Rest: 2 * time.Millisecond, Wake: p.Journal.Sealed, AlsoWake: pool.Freed.Heard, Log: p.Log,
+	}.Run(ctx, func(ctx context.Context) error {
+		batches, err := p.Journal.Unpublished(ctx, 4*batchesAtOnce)
+		if err != nil || len(batches) == 0 {
+			return err
+		}
+		depth, err := p.Queue.Depth(ctx)
+		if err != nil {
+			return err
+		}
+		for _, b := range batches {
+			pool.Go(b.First, func() { p.lead(ctx, b.ID, depth.LaneFor(b.Total)) })
+		}
+		return nil
+	})
+}
+
+func (p *Publisher) lead(ctx context.Context, id string, lane broker.Lane) {
+	done := false
+	err := p.Lead(ctx, "publish "+id, func() error {
+		// The cursor is read again, now that nobody else is moving it.
+		b, err := p.Journal.Batch(ctx, id)
+		if err == nil {
+			err = p.publish(ctx, b, lane)
+		}
+		done = err == nil
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		p.Log.Warn("publishing was interrupted, and will go on", "batchId", id, "error", err)
+	}
+	if !done {
+		loop.Sleep(ctx, pollEvery)
+	}
+}
+
+func (p *Publisher) publish(ctx context.Context, b *lifecycle.Batch, lane broker.Lane) error {
+	var confirmed atomic.Int64
+	confirmed.Store(int64(b.Published))
+	save := func(ctx context.Context) error {
+		return p.Journal.SetPublished(ctx, &b.Identity, int(confirmed.Load()), p.Now())
+	}
+
+	// The cursor trails the confirms, so that no item waits for the journal.
+	saving, stopSaving := context.WithCancel(ctx)
+	var saver sync.WaitGroup
+	saver.Go(func() {
+		for loop.Sleep(saving, cursorEvery) {
+			_ = save(saving) // The last save reports a journal that stays down.
+		}
+	})
+	err := splitter.Publish(ctx, p.Queue, lane, p.Window, p.messages(ctx, b), func() {
+		crashpoint.Reach(crashpoint.Confirmed)
+		confirmed.Add(1)
+	})
+	stopSaving()
+	saver.Wait()
+	return errors.Join(err, save(context.WithoutCancel(ctx)))
+}
+
+func (p *Publisher) messages(ctx context.Context, b *lifecycle.Batch) iter.Seq2[broker.Message, error] {
+	return func(yield func(broker.Message, error) bool) {
+		for e, err := range p.Journal.Entries(ctx, &b.Identity, "", b.Published) {
+			var m broker.Message
+			if err == nil {
+				m, err = e.Message()
+			}
+			if !yield(m, err) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,63 @@
+// Package safe keeps users' text from being taken for anything but text.
+package safe
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line makes text safe for one line of a terminal or a text file: it cannot
+// move the cursor, start another line or reorder what follows.
+func Line(s string) string { return replaceUnprintable(s, utf8.RuneError) }
+
+func replaceUnprintable(s string, with rune) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) || r == utf8.RuneError {
+			return with
+		}
+		return r
+	}, s)
+}
+
+// Cell makes text safe for a CSV file that a spreadsheet will open. A leading
+// apostrophe keeps it from being run as a formula. A spreadsheet set to Brazil
+// splits at semicolons, even inside a quoted comma-separated field, so what
+// follows one is guarded too.
+func Cell(s string) string {
+	parts := strings.Split(Line(s), ";")
+	for i, part := range parts {
+		if start := strings.TrimLeft(part, " \u00a0\""); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
+			parts[i] = "'" + part
+		}
+	}
+	return strings.Join(parts, ";")
+}
+
+// FileName makes text safe as the start of a file's name, in at most limit bytes.
+func FileName(s string, limit int) string {
+	s = strings.NewReplacer("/", "_", `\`, "_").Replace(replaceUnprintable(s, '_'))
+	if len(s) > limit {
+		s = strings.ToValidUTF8(s[:limit], "")
+	}
+	if s == "" || s[0] == '.' {
+		return "_" + s
+	}
+	return s
+}
+
+// WithoutPath drops the file's name from an error that is bound for the log,
+// since senders name files after people.
+func WithoutPath(err error) error {
+	if onPath := (*fs.PathError)(nil); errors.As(err, &onPath) {
+		return fmt.Errorf("%s: %w", onPath.Op, onPath.Err)
+	}
+	if onLink := (*os.LinkError)(nil); errors.As(err, &onLink) {
+		return fmt.Errorf("%s: %w", onLink.Op, onLink.Err)
+	}
+	return err
+}

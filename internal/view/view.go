@@ -1,0 +1,134 @@
+// Package view gives batches and payments the JSON shapes that users see, in
+// the API, in reports and on the command line.
+package view
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Batch is a batch and how far it has come.
+type Batch struct {
+	BatchID     string               `json:"batchId"`
+	State       lifecycle.BatchState `json:"state"`
+	Total       int                  `json:"total"`
+	Published   int                  `json:"published"`
+	AmountCents int64                `json:"amountCents"`
+	// Counts and Cents have every state, and add up to Total and AmountCents.
+	Counts map[lifecycle.State]int   `json:"counts"`
+	Cents  map[lifecycle.State]int64 `json:"cents"`
+
+	Sandbox        bool             `json:"sandbox"`
+	Format         lifecycle.Format `json:"format"`
+	FileName       string           `json:"fileName,omitzero"`
+	Payer          string           `json:"payer,omitzero"`
+	Submitter      string           `json:"submitter"`
+	AcceptedAt     time.Time        `json:"acceptedAt"`
+	AwaitsApproval bool             `json:"awaitsApproval"`
+	ApprovedBy     string           `json:"approvedBy,omitzero"`
+	Retornos       int              `json:"retornos"`
+	Purged         bool             `json:"purged,omitzero"`
+	Notes          []string         `json:"notes"`
+}
+
+// OfBatch describes a batch that has its tallies.
+func OfBatch(b *lifecycle.Batch, sandbox bool) Batch {
+	v := Batch{
+		BatchID: b.ID, State: b.State(), Total: b.Total, Published: b.Published, AmountCents: b.AmountCents,
+		Counts: map[lifecycle.State]int{}, Cents: map[lifecycle.State]int64{},
+		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
+		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: b.AwaitsApproval(), ApprovedBy: b.ApprovedBy,
+		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes,
+	}
+	for _, state := range lifecycle.States {
+		v.Counts[state], v.Cents[state] = b.Tallies[state].Count, b.Tallies[state].Cents
+	}
+	return v
+}
+
+// Outcome is what became of a payment, without who it was for.
+type Outcome struct {
+	PaymentID   splitter.PaymentID `json:"paymentId"`
+	Sequence    int                `json:"sequence"`
+	State       lifecycle.State    `json:"state"`
+	Code        splitter.Code      `json:"code"`
+	Reason      string             `json:"reason"`
+	Method      splitter.Method    `json:"method"`
+	AmountCents int64              `json:"amountCents"`
+	Reference   string             `json:"reference,omitzero"`
+	// BankReference is the nosso número.
+	BankReference string    `json:"bankReference"`
+	RailID        string    `json:"railId,omitzero"`
+	SettledAt     time.Time `json:"settledAt,omitzero"`
+}
+
+// OfOutcome describes what became of an entry.
+func OfOutcome(e *lifecycle.Entry) Outcome {
+	return Outcome{
+		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.Code, Reason: e.Explanation(),
+		Method: e.Method, AmountCents: e.AmountCents, Reference: e.Reference, BankReference: e.BankReference(),
+		RailID: e.RailID, SettledAt: local(e.SettledAt),
+	}
+}
+
+// Payment is an outcome with the order that it answers.
+type Payment struct {
+	Outcome
+	BatchID string `json:"batchId"`
+	Line    int    `json:"line,omitzero"`
+	Attempt int    `json:"attempt"`
+	// Sent means that a call for this attempt may have reached the rail.
+	Sent   bool      `json:"sent"`
+	SentAt time.Time `json:"sentAt,omitzero"`
+	DueAt  time.Time `json:"dueAt,omitzero"`
+	Holds  []string  `json:"holds,omitempty"`
+	// Payment is missing once retention has removed it.
+	Payment     *splitter.Payment     `json:"payment,omitzero"`
+	Instruction *splitter.Instruction `json:"instruction,omitzero"`
+	History     []Event               `json:"history,omitempty"`
+}
+
+// OfPayment describes an entry.
+func OfPayment(e *lifecycle.Entry) Payment {
+	v := Payment{
+		Outcome: OfOutcome(e), BatchID: e.Batch.ID, Line: e.Line, Attempt: e.Attempt,
+		Sent: e.Sent(), SentAt: local(e.SentAt), DueAt: local(e.DueAt), Holds: e.Holds.Names(),
+	}
+	if order, err := e.Order(); err == nil {
+		v.Payment, v.Instruction = &order.Payment, order.Instruction
+	}
+	return v
+}
+
+// OfPayments describes a list of entries.
+func OfPayments(entries []*lifecycle.Entry) []Payment {
+	list := make([]Payment, len(entries))
+	for i, e := range entries {
+		list[i] = OfPayment(e)
+	}
+	return list
+}
+
+// Event is a line of a payment's history.
+type Event struct {
+	At     time.Time      `json:"at"`
+	Actor  string         `json:"actor"`
+	Event  lifecycle.Verb `json:"event"`
+	Code   splitter.Code  `json:"code,omitzero"`
+	Reason string         `json:"reason,omitzero"`
+}
+
+// OfEvent describes an event.
+func OfEvent(e lifecycle.Event) Event {
+	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: e.Reason}
+}
+
+func local(t time.Time) time.Time { return t.In(calendar.SaoPaulo) }
+
+// Lenient writes a file name that is not UTF-8 instead of failing on it.
+var Lenient = jsontext.AllowInvalidUTF8(true)

@@ -1,0 +1,110 @@
+// Package settlement settles one payment at a time. The [Worker] takes an item
+// from the queue to the rail, the [Scheduler] brings payments back when they
+// are due, and the [Watcher] follows a provider's news. Each rail is a
+// sub-package.
+package settlement
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A Rail moves money.
+type Rail interface {
+	// Settle pays an order or, if it was asked before, finds out what became
+	// of it. However often it is called for one key, it pays at most once. It
+	// sends nothing after ctx's deadline.
+	Settle(ctx context.Context, order *Order) Outcome
+}
+
+// An Order is one attempt at one payment.
+type Order struct {
+	splitter.Item
+	// Again means that an earlier call for this attempt may have reached the
+	// rail. Waited is the time since the first such call.
+	Again  bool
+	Waited time.Duration
+	// RailID is the rail's own id, if it has given one.
+	RailID string
+	// AnyOwner means that a person has accepted whoever owns the destination.
+	AnyOwner bool
+}
+
+// Key is the same for every call of one attempt, and for no other.
+func (o *Order) Key() string {
+	if o.Attempt == 1 {
+		return o.PaymentID.String()
+	}
+	return fmt.Sprintf("%s-%d", o.PaymentID, o.Attempt)
+}
+
+// Status is what a rail knows of a payment.
+type Status int
+
+// The statuses. Unknown is the zero value, since it is the only safe default.
+const (
+	// Unknown means: ask again, under the same key.
+	Unknown Status = iota
+	// Accepted means that the rail has it, and has not finished.
+	Accepted
+	Settled
+	// Refused means that this attempt did not pay, and never will.
+	Refused
+	// Unfunded is a refusal for our own lack of funds.
+	Unfunded
+	// Returned means that it was paid, and the money came back.
+	Returned
+	// Held means that only a person can decide.
+	Held
+)
+
+// An Outcome is a rail's answer.
+type Outcome struct {
+	Status Status
+	RailID string
+	Code   splitter.Code
+	// Reason is for people, and may hold personal data.
+	Reason string
+	Hold   lifecycle.Holds
+	// At is when it was paid, if the rail says.
+	At time.Time
+	// AskAfter, if set, replaces the usual back-off.
+	AskAfter time.Duration
+
+	// NothingSent means that this call surely gave the rail no order.
+	NothingSent bool
+	// Trouble says why a call failed. It is logged, so it has no personal data.
+	Trouble string
+	// Halts marks trouble that every other payment would meet too.
+	Halts bool
+}
+
+// Hours is a rail's calendar.
+type Hours interface {
+	// Next returns t if the payment can be sent then, and else when it first can.
+	Next(p *splitter.Payment, t time.Time) time.Time
+	// LastDay returns the last day on which it can be paid without penalty, if any.
+	LastDay(p *splitter.Payment) splitter.Date
+}
+
+// A Provider is a rail whose books can be read.
+type Provider interface {
+	// News yields the latest change to each payment since a time.
+	News(ctx context.Context, since time.Time) iter.Seq2[Record, error]
+	// Ledger yields every payment created in a range of days.
+	Ledger(ctx context.Context, first, last splitter.Date) iter.Seq2[Record, error]
+	BalanceCents(ctx context.Context) (int64, error)
+}
+
+// A Record is a provider's word on one of our attempts.
+type Record struct {
+	Outcome
+	PaymentID   splitter.PaymentID
+	Attempt     int
+	AmountCents int64
+}

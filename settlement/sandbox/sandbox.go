@@ -1,0 +1,26 @@
+// Package sandbox is a rail that moves no money. It is always open, and settles
+// everything except payments to its two closed accounts.
+package sandbox
+
+import (
+	"context"
+
+	"github.com/remessa/remessa/settlement"
+)
+
+// The closed accounts.
+const (
+	ClosedAccount = "99999-9"
+	ClosedKey     = "encerrada@example.com"
+)
+
+// Rail has no state: the same order always gets the same answer.
+type Rail struct{}
+
+// Settle implements [settlement.Rail].
+func (Rail) Settle(_ context.Context, order *settlement.Order) settlement.Outcome {
+	if p := &order.Payment; p.Payee.Account == ClosedAccount || p.Payee.PixKey == ClosedKey || p.QRCode == ClosedKey {
+		return settlement.Outcome{Status: settlement.Refused, Code: "PC", Reason: "the payee's account is closed"}
+	}
+	return settlement.Outcome{Status: settlement.Settled, RailID: "sandbox-" + order.Key()}
+}

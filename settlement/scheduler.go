@@ -1,0 +1,168 @@
+package settlement
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Agenda is the journal, as the scheduler uses it.
+type Agenda interface {
+	Controls(ctx context.Context) (lifecycle.Controls, error)
+	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
+	TakeDue(ctx context.Context, pick lifecycle.Pick, now time.Time, limit int) ([]*lifecycle.Entry, error)
+	Stranded(ctx context.Context, before time.Time, limit int) ([]int64, error)
+	ChangeAll(ctx context.Context, numbers []int64, move func(*lifecycle.Entry, lifecycle.TwinFinder) error) error
+	Due() <-chan struct{}
+}
+
+// Queue is where the scheduler publishes.
+type Queue interface {
+	splitter.Publisher
+	Depth(ctx context.Context) (broker.Depth, error)
+}
+
+// A Scheduler publishes payments again: when their time comes, when sending
+// resumes, and when the broker has lost their message.
+type Scheduler struct {
+	Agenda Agenda
+	Queue  Queue
+	Now    func() time.Time
+	Log    *slog.Logger
+
+	probedAt time.Time
+	probes   int
+	// emptyAt is the last sweep, if it found the queue empty.
+	emptyAt time.Time
+}
+
+const (
+	tickEvery  = 200 * time.Millisecond
+	sweepEvery = 3 * time.Second
+	takeAtOnce = 256
+	// probeSpacing gives one probe time to reach a worker before the next is sent.
+	probeSpacing = time.Second
+)
+
+// Run schedules until ctx ends.
+func (s *Scheduler) Run(ctx context.Context) {
+	sweeper := make(chan struct{})
+	go func() {
+		defer close(sweeper)
+		loop.Loop{Name: "look for lost messages", Every: sweepEvery, Log: s.Log}.Run(ctx, s.Sweep)
+	}()
+	loop.Loop{Name: "publish what is due", Every: tickEvery, Rest: 10 * time.Millisecond, Wake: s.Agenda.Due, Log: s.Log}.Run(ctx, s.Tick)
+	<-sweeper
+}
+
+// Tick publishes everything that is due.
+func (s *Scheduler) Tick(ctx context.Context) error {
+	for {
+		controls, err := s.Agenda.Controls(ctx)
+		if err != nil {
+			return err
+		}
+		now := s.Now()
+		due, err := s.publish(ctx, lifecycle.PickDue, takeAtOnce)
+		parked := 0
+		switch {
+		case err != nil:
+		case controls.Open():
+			parked, err = s.publish(ctx, lifecycle.PickLongestParked, takeAtOnce)
+		case controls.ProbeDue(now) && now.Sub(s.probedAt) >= probeSpacing:
+			// Taking turns at both ends keeps one bad payment from being every probe.
+			s.probedAt, s.probes = now, s.probes+1
+			_, err = s.publish(ctx, []lifecycle.Pick{lifecycle.PickLongestParked, lifecycle.PickLastParked}[s.probes%2], 1)
+		}
+		if err != nil || due < takeAtOnce && parked < takeAtOnce {
+			return err
+		}
+	}
+}
+
+func (s *Scheduler) publish(ctx context.Context, pick lifecycle.Pick, limit int) (int, error) {
+	// Most ticks find nothing, and should cost neither a commit nor a call to the broker.
+	if some, err := s.Agenda.HasDue(ctx, pick != lifecycle.PickDue, s.Now()); err != nil || !some {
+		return 0, err
+	}
+	depth, err := s.Queue.Depth(ctx)
+	if err != nil {
+		return 0, err
+	}
+	entries, err := s.Agenda.TakeDue(ctx, pick, s.Now(), limit)
+	if err != nil {
+		return 0, err
+	}
+	// What has been taken is published even at shutdown.
+	ctx = context.WithoutCancel(ctx)
+	lanes := map[broker.Lane][]*lifecycle.Entry{}
+	for _, e := range entries {
+		lane := depth.LaneFor(e.Batch.Total)
+		lanes[lane] = append(lanes[lane], e)
+	}
+	for lane, entries := range lanes {
+		err = errors.Join(err, s.publishOn(ctx, lane, entries))
+	}
+	return len(entries), err
+}
+
+func (s *Scheduler) publishOn(ctx context.Context, lane broker.Lane, entries []*lifecycle.Entry) error {
+	confirmed := 0
+	err := splitter.Publish(ctx, s.Queue, lane, len(entries), func(yield func(broker.Message, error) bool) {
+		for _, e := range entries {
+			if !yield(e.Message()) {
+				return
+			}
+		}
+	}, func() { confirmed++ })
+	if err == nil {
+		return nil
+	}
+	var unconfirmed []int64
+	for _, e := range entries[confirmed:] {
+		unconfirmed = append(unconfirmed, e.Number)
+	}
+	return errors.Join(err, s.makeDue(ctx, unconfirmed, tickEvery))
+}
+
+func (s *Scheduler) makeDue(ctx context.Context, numbers []int64, after time.Duration) error {
+	return s.Agenda.ChangeAll(ctx, numbers, func(e *lifecycle.Entry, _ lifecycle.TwinFinder) error {
+		if now := s.Now(); e.DueAt.IsZero() && (e.OwesLetter || e.State == lifecycle.Pending && !e.InCall(now)) {
+			e.Wait(now.Add(after), now)
+		}
+		return nil
+	})
+}
+
+// Sweep makes due again the payments whose message is lost. It takes a message
+// for lost only if the queue was empty at two sweeps running, and nothing
+// touched the payment in between; so a queue that is merely long gets no copies.
+func (s *Scheduler) Sweep(ctx context.Context) error {
+	before := s.emptyAt
+	s.emptyAt = time.Time{}
+	now := s.Now()
+	if depth, err := s.Queue.Depth(ctx); err != nil || depth.Waiting() > 0 {
+		return nil //nolint:nilerr // The broker logs its own outage.
+	}
+	s.emptyAt = now
+	for total := 0; !before.IsZero(); {
+		lost, err := s.Agenda.Stranded(ctx, before, 8*takeAtOnce)
+		if err != nil || len(lost) == 0 {
+			if total > 0 {
+				s.Log.Warn("unfinished payments were not on the queue; publishing them again", "count", total)
+			}
+			return err
+		}
+		if err := s.makeDue(ctx, lost, 0); err != nil {
+			return err
+		}
+		total += len(lost)
+	}
+	return nil
+}

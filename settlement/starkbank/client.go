@@ -1,0 +1,154 @@
+package starkbank
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// requestTimeout bounds a request that has no payment's deadline to bound it.
+const requestTimeout = 30 * time.Second
+
+// A callError is a call that gave no usable reply. Its text has no personal data.
+type callError struct {
+	trouble string
+	// notTaken means that the request surely created nothing.
+	notTaken bool
+	// halts marks a fault that is ours or the rail's, not one payment's.
+	halts bool
+	// objections are those of a 400.
+	objections []objection
+}
+
+func (e *callError) Error() string { return e.trouble }
+
+// An objection is an element of "errors": an object, or a bare string.
+type objection struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func (o *objection) UnmarshalJSON(data []byte) error {
+	if jsontext.Value(data).Kind() == '"' {
+		return json.Unmarshal(data, &o.Message)
+	}
+	type plain objection
+	return json.Unmarshal(data, (*plain)(o))
+}
+
+func wordsOf(objections []objection) string {
+	var words []string
+	for _, o := range objections {
+		words = append(words, strings.TrimPrefix(o.Code+": "+o.Message, ": "))
+	}
+	return strings.Join(words, "; ")
+}
+
+var (
+	credentialCodes = []string{"invalidCredentials", "invalidSignature", "invalidAccessId", "invalidAccessTime"}
+	// Stark's wording for a lack of funds is not documented.
+	fundsWords = regexp.MustCompile(`(?i)insufficient.?(balance|funds)|not enough (balance|funds)|saldo insuficiente`)
+)
+
+func isDuplicate(objections []objection) bool {
+	return strings.Contains(strings.ToLower(wordsOf(objections)), "duplicated transfer")
+}
+
+// call signs and sends a request, and decodes a 200. It sends no
+// Idempotency-Key, with which net/http would repeat a POST by itself.
+func call[Reply any](ctx context.Context, r *Rail, method, path string, body []byte) (Reply, *callError) {
+	var reply Reply
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, r.config.URL+path, bytes.NewReader(body))
+	if err != nil {
+		return reply, &callError{trouble: "the request cannot be made", notTaken: true}
+	}
+	now := strconv.FormatInt(r.config.Now().Unix(), 10)
+	request.Header.Set("Access-Id", r.config.AccessID)
+	request.Header.Set("Access-Time", now)
+	request.Header.Set("Access-Signature", r.config.Key.sign(r.config.AccessID+":"+now+":"+string(body)))
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Accept-Language", "en-US") // Reasons are prose, and are matched as such.
+
+	status, data, failure := r.client.Do(request)
+	switch {
+	case failure != nil:
+		return reply, &callError{trouble: failure.Cause, notTaken: failure.NotSent}
+	case status != http.StatusOK:
+		return reply, errorOf(status, data)
+	case json.Unmarshal(data, &reply) != nil:
+		return reply, &callError{trouble: "Stark Bank's reply is not understood"}
+	}
+	return reply, nil
+}
+
+func errorOf(status int, data []byte) *callError {
+	var reply struct {
+		Errors []objection `json:"errors"`
+	}
+	if status != http.StatusBadRequest || json.Unmarshal(data, &reply) != nil || len(reply.Errors) == 0 {
+		return &callError{
+			trouble: fmt.Sprintf("Stark Bank answered %d %s", status, http.StatusText(status)),
+			halts:   status == http.StatusTooManyRequests || status == http.StatusUnauthorized || status == http.StatusForbidden,
+		}
+	}
+	switch {
+	case slices.ContainsFunc(reply.Errors, func(o objection) bool { return slices.Contains(credentialCodes, o.Code) }):
+		return &callError{trouble: "Stark Bank does not accept our credentials", notTaken: true, halts: true}
+	case fundsWords.MatchString(wordsOf(reply.Errors)):
+		return errNoFunds
+	}
+	return &callError{trouble: "Stark Bank answered 400 Bad Request", notTaken: true, objections: reply.Errors}
+}
+
+var errNoFunds = &callError{trouble: "the account's balance is too low", notTaken: true, halts: true}
+
+func get[Reply any](ctx context.Context, r *Rail, path string) (Reply, *callError) {
+	return call[Reply](ctx, r, http.MethodGet, path, nil)
+}
+
+// post sends one element in its envelope. Whether one bad element would sink
+// others in the same request is not documented.
+func post[Reply, Element any](ctx context.Context, r *Rail, path, envelope string, element Element) (Reply, *callError) {
+	body, err := json.Marshal(map[string][]Element{envelope: {element}})
+	if err != nil {
+		var none Reply
+		return none, &callError{trouble: "the request cannot be encoded", notTaken: true}
+	}
+	return call[Reply](ctx, r, http.MethodPost, path, body)
+}
+
+// A page is any list's reply, or a create's. One of its lists is filled.
+type page struct {
+	Cursor    string   `json:"cursor"`
+	Transfers []entity `json:"transfers"`
+	Payments  []entity `json:"payments"`
+	Logs      []log    `json:"logs"`
+}
+
+func (p *page) entities() []entity { return slices.Concat(p.Transfers, p.Payments) }
+
+func (r *Rail) pages(ctx context.Context, path string, filter url.Values) iter.Seq2[*page, *callError] {
+	return func(yield func(*page, *callError) bool) {
+		filter.Set("limit", "100")
+		for {
+			p, err := get[page](ctx, r, path+"?"+filter.Encode())
+			if !yield(&p, err) || err != nil || p.Cursor == "" {
+				return
+			}
+			filter.Set("cursor", p.Cursor)
+		}
+	}
+}

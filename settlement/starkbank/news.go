@@ -1,0 +1,79 @@
+package starkbank
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"net/url"
+	"time"
+
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
+)
+
+// News implements [settlement.Provider]. It reads each resource's logs, which
+// come newest first, a hundred to a page.
+func (r *Rail) News(ctx context.Context, since time.Time) iter.Seq2[settlement.Record, error] {
+	return func(yield func(settlement.Record, error) bool) {
+		for _, res := range resources {
+			if !r.newsOf(ctx, res, since, yield) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield func(settlement.Record, error) bool) bool {
+	// The filter takes a day, in a zone that is not documented.
+	filter := url.Values{"after": {string(calendar.AddDays(calendar.DateOf(since), -1))}}
+	// undone holds the entities whose older logs, such as "success", no longer hold.
+	undone := map[string]bool{}
+	for p, err := range r.pages(ctx, res.path()+"/log", filter) {
+		if err != nil {
+			yield(settlement.Record{}, err)
+			return false
+		}
+		for _, l := range p.Logs {
+			if l.Created.Before(since) {
+				return true
+			}
+			e := cmp.Or(l.Transfer, l.Payment, &entity{})
+			record, ours := e.record(res)
+			// Only the log of the failure itself has its reason.
+			if !ours || undone[e.ID] || l.Type != e.Status && l.Type != "reversed" && record.Status != settlement.Returned {
+				continue
+			}
+			record.Outcome = l.outcome(res, e)
+			if record.Status == settlement.Accepted {
+				continue
+			}
+			if record.Status != settlement.Settled {
+				undone[e.ID] = true
+			}
+			if !yield(record, nil) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Ledger implements [settlement.Provider].
+func (r *Rail) Ledger(ctx context.Context, first, last splitter.Date) iter.Seq2[settlement.Record, error] {
+	return func(yield func(settlement.Record, error) bool) {
+		for _, res := range resources {
+			for p, err := range r.pages(ctx, res.path(), url.Values{"after": {string(first)}, "before": {string(last)}}) {
+				if err != nil {
+					yield(settlement.Record{}, err)
+					return
+				}
+				for _, e := range p.entities() {
+					if record, ours := e.record(res); ours && !yield(record, nil) {
+						return
+					}
+				}
+			}
+		}
+	}
+}

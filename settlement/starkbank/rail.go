@@ -1,0 +1,142 @@
+// Package starkbank pays through Stark Bank's API. It has its own client, since
+// the official SDK takes no context and turns time-outs, 429s and replies that
+// it cannot read into one error or none, where each must be told apart.
+//
+// Only transfers have a duplicate guard there, and a repeat does not replay the
+// first answer. So every order carries the payment's id as a tag, and every
+// call starts by searching for that tag.
+package starkbank
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/settlement/internal/wire"
+)
+
+// The two environments, which have separate credentials.
+const (
+	ProductionURL = "https://api.starkbank.com/v2"
+	SandboxURL    = "https://sandbox.api.starkbank.com/v2"
+)
+
+// Patience is how long a search may find nothing before a payment with no
+// duplicate guard is left to a person.
+const Patience = 2 * time.Minute
+
+// Config holds one credential, which pays for one payer.
+type Config struct {
+	URL string
+	// AccessID is "project/{id}" or "organization/{id}/workspace/{id}".
+	AccessID string
+	Key      Key
+	// AtOnce is how many calls may be under way, and PerSecond, if set, caps their rate.
+	AtOnce    int
+	PerSecond float64
+	Now       func() time.Time
+}
+
+// Rail is safe for concurrent use.
+type Rail struct {
+	config Config
+	client *wire.Client
+	funds  funds
+	// ispbs caches each bank code's ISPB.
+	ispbs sync.Map
+}
+
+// New returns a rail. It makes no call.
+func New(config Config) *Rail {
+	return &Rail{config: config, client: wire.NewClient(config.AtOnce, config.PerSecond)}
+}
+
+// Close drops the idle connections.
+func (r *Rail) Close() { r.client.Close() }
+
+// Settle implements [settlement.Rail].
+func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.Outcome {
+	if refusal := Screen(&order.Order); refusal != nil {
+		return refused(refusal.Code, refusal.Reason)
+	}
+	outcome, found, err := r.search(ctx, order)
+	guarded := resourcesFor(&order.Payment)[0] == transfers
+	switch {
+	case err != nil:
+		return settlement.Outcome{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
+	case found:
+		return outcome
+	case !order.Again:
+		return r.send(ctx, order)
+	case guarded && order.RailID == "":
+		return r.resend(ctx, order)
+	case guarded || order.Waited < Patience:
+		return settlement.Outcome{Reason: "it was sent, and Stark Bank does not list it yet"}
+	}
+	// An empty list does not prove that the order was lost.
+	return settlement.Outcome{Status: settlement.Held, Hold: lifecycle.HoldUnknown,
+		Reason: "it was sent, but Stark Bank does not list it: check there, then record whether it was paid"}
+}
+
+// resend relies on the externalId to stop a second payment. Whatever stops it
+// from being sent says nothing of the first call, so only a person may end it.
+func (r *Rail) resend(ctx context.Context, order *settlement.Order) settlement.Outcome {
+	outcome := r.send(ctx, order)
+	if outcome.Status != settlement.Refused && outcome.Status != settlement.Held {
+		return outcome
+	}
+	if order.Waited < Patience {
+		return settlement.Outcome{Reason: outcome.Reason}
+	}
+	return settlement.Outcome{Status: settlement.Held, Hold: lifecycle.HoldUnknown,
+		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + outcome.Reason}
+}
+
+// preference ranks what a search can find. Money that moved, or may yet, counts
+// whichever attempt it belongs to; a failure counts only for its own.
+var preference = []settlement.Status{
+	settlement.Unknown, settlement.Unfunded, settlement.Refused, settlement.Accepted, settlement.Returned, settlement.Settled,
+}
+
+func (r *Rail) search(ctx context.Context, order *settlement.Order) (best settlement.Outcome, found bool, _ *callError) {
+	for _, res := range resourcesFor(&order.Payment) {
+		for p, err := range r.pages(ctx, res.path(), url.Values{"tags": {order.PaymentID.String()}}) {
+			if err != nil {
+				return best, false, err
+			}
+			for _, e := range p.entities() {
+				record, ours := e.record(res)
+				ended := e.Status == "failed" || e.Status == "canceled"
+				if !ours || record.PaymentID != order.PaymentID || ended && record.Attempt != order.Attempt {
+					continue
+				}
+				if e.Status == "failed" {
+					if record.Outcome, err = r.explain(ctx, res, &e); err != nil {
+						return best, false, err
+					}
+				}
+				if !found || slices.Index(preference, record.Status) > slices.Index(preference, best.Status) {
+					best, found = record.Outcome, true
+				}
+			}
+		}
+	}
+	return best, found, nil
+}
+
+// explain asks the logs why an entity failed, since it does not say itself.
+func (r *Rail) explain(ctx context.Context, res resource, e *entity) (settlement.Outcome, *callError) {
+	filter := url.Values{res.noun() + "Ids": {e.ID}, "types": {"failed"}}
+	p, err := get[page](ctx, r, res.path()+"/log?"+filter.Encode())
+	if err != nil {
+		return settlement.Outcome{}, err
+	}
+	if len(p.Logs) == 0 {
+		return settlement.Outcome{RailID: e.ID, Reason: "it failed, and Stark Bank does not say why yet"}, nil
+	}
+	return p.Logs[0].outcome(res, e), nil
+}

@@ -1,0 +1,94 @@
+package starkbank
+
+import (
+	"context"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A request is the body that creates any of the resources.
+type request struct {
+	resource resource
+
+	Tags        []string `json:"tags"`
+	Description string   `json:"description,omitzero"`
+	Amount      int64    `json:"amount,omitzero"`
+	TaxID       string   `json:"taxId,omitzero"`
+
+	ExternalID    string `json:"externalId,omitzero"`
+	Name          string `json:"name,omitzero"`
+	BankCode      string `json:"bankCode,omitzero"`
+	BranchCode    string `json:"branchCode,omitzero"`
+	AccountNumber string `json:"accountNumber,omitzero"`
+	AccountType   string `json:"accountType,omitzero"`
+
+	BarCode string `json:"barCode,omitzero"`
+	BRCode  string `json:"brcode,omitzero"`
+
+	RevenueCode     string `json:"revenueCode,omitzero"`
+	Competence      string `json:"competence,omitzero"`
+	Due             string `json:"due,omitzero"`
+	ReferenceNumber string `json:"referenceNumber,omitzero"`
+	NominalAmount   *int64 `json:"nominalAmount,omitzero"`
+	FineAmount      *int64 `json:"fineAmount,omitzero"`
+	InterestAmount  *int64 `json:"interestAmount,omitzero"`
+}
+
+func (r *Rail) send(ctx context.Context, order *settlement.Order) settlement.Outcome {
+	// Funds come first: a key should be looked up only when about to be paid.
+	if err := r.reserve(ctx, order.Payment.AmountCents); err != nil {
+		return settlement.Outcome{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
+	}
+	req, stop := r.prepare(ctx, order)
+	if stop != nil {
+		stop.NothingSent = true
+		return *stop
+	}
+	req.Tags = tagsOf(order)
+	if req.resource == transfers {
+		// Without it, Stark blocks even a meant second transfer of the same amount that day.
+		req.ExternalID = order.Key()
+	} else {
+		req.Description = "remessa " + order.Key() // It must have ten characters.
+	}
+
+	reply, err := post[page](ctx, r, req.resource.path(), req.resource.noun()+"s", req)
+	switch created := reply.entities(); {
+	case err != nil && isDuplicate(err.objections):
+		return settlement.Outcome{Reason: "looking for the original of a duplicated transfer"}
+	case err != nil:
+		return *err.outcome()
+	case len(created) != 1 || created[0].ID == "":
+		return settlement.Outcome{Trouble: "Stark Bank's reply is not understood"}
+	case created[0].Status == "failed" || created[0].Status == "canceled":
+		return settlement.Outcome{RailID: created[0].ID} // The next search brings the reason.
+	default:
+		return created[0].outcome(req.resource, nil)
+	}
+}
+
+// refusalCodes are the objections that are known to be the payment's own fault.
+var refusalCodes = map[string]splitter.Code{"invalidPixKey": "PM", "invalidAmount": "AR"}
+
+// outcome holds a payment for an objection that is not known: a 400 is not
+// always the payment's fault.
+func (e *callError) outcome() *settlement.Outcome {
+	if len(e.objections) == 0 {
+		return &settlement.Outcome{Trouble: e.trouble, Halts: e.halts, NothingSent: e.notTaken}
+	}
+	reason := "Stark Bank: " + wordsOf(e.objections)
+	if code, known := refusalCodes[e.objections[0].Code]; known {
+		return new(refused(code, reason))
+	}
+	return held(lifecycle.HoldRail, reason)
+}
+
+func refused(code splitter.Code, reason string) settlement.Outcome {
+	return settlement.Outcome{Status: settlement.Refused, Code: code, Reason: reason, NothingSent: true}
+}
+
+func held(why lifecycle.Holds, reason string) *settlement.Outcome {
+	return &settlement.Outcome{Status: settlement.Held, Hold: why, Reason: reason, NothingSent: true}
+}

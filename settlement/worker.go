@@ -1,0 +1,170 @@
+package settlement
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/crashpoint"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Books is the journal, as a worker uses it.
+type Books interface {
+	Locate(ctx context.Context, id splitter.PaymentID) (int64, error)
+	Change(ctx context.Context, number int64, move func(*lifecycle.Entry, *lifecycle.Controls) error) (*lifecycle.Entry, error)
+}
+
+// A Consumer lends messages.
+type Consumer interface {
+	Consume(ctx context.Context, lane broker.Lane, prefetch int) <-chan broker.Delivery
+}
+
+// A Worker settles items, each alone.
+type Worker struct {
+	Books Books
+	Queue Consumer
+	Rail  Rail
+	// Hours is nil for a rail that is always open.
+	Hours Hours
+	// AtOnce is how many payments may be in hand.
+	AtOnce int
+	// CallTimeout is how long after marking a payment sent a call may still go out.
+	CallTimeout time.Duration
+	Now         func() time.Time
+	Log         *slog.Logger
+
+	streak streak
+}
+
+const (
+	retryJournalEvery = 500 * time.Millisecond
+	// recordGrace is how long, at shutdown, an answer waits for a journal that is down.
+	recordGrace = 5 * time.Second
+)
+
+// Run works until ctx ends, and returns once the payments in hand are recorded.
+func (w *Worker) Run(ctx context.Context) {
+	express := w.Queue.Consume(ctx, broker.Express, w.AtOnce)
+	items := w.Queue.Consume(ctx, broker.Items, 2*w.AtOnce)
+	var workers sync.WaitGroup
+	for range w.AtOnce {
+		workers.Go(func() {
+			for {
+				d, open := nextDelivery(express, items)
+				if !open {
+					return
+				}
+				w.Handle(ctx, d)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+func nextDelivery(express, items <-chan broker.Delivery) (d broker.Delivery, open bool) {
+	select {
+	case d, open = <-express:
+	default:
+		select {
+		case d, open = <-express:
+		case d, open = <-items:
+		}
+	}
+	return d, open
+}
+
+// Handle settles one delivery. If the journal is down, it waits for it until
+// ctx ends; a delivery that is then left unsettled comes again.
+func (w *Worker) Handle(ctx context.Context, d broker.Delivery) {
+	dead, err := w.settle(ctx, d)
+	if err != nil {
+		return
+	}
+	crashpoint.Reach(crashpoint.Recorded)
+	// If these fail, the message comes again and finds its outcome recorded.
+	if dead {
+		_ = d.DeadLetter()
+	} else {
+		_ = d.Ack()
+	}
+}
+
+// settle reports whether the message belongs in the dead-letter queue.
+func (w *Worker) settle(ctx context.Context, d broker.Delivery) (dead bool, err error) {
+	// The message only names the payment. The journal says what to pay.
+	var named struct {
+		PaymentID splitter.PaymentID `json:"paymentId"`
+	}
+	var number int64
+	if json.Unmarshal(d.Body, &named) != nil {
+		err = lifecycle.ErrNotFound
+	} else {
+		err = w.persist(ctx, func() (err error) {
+			number, err = w.Books.Locate(ctx, named.PaymentID)
+			return err
+		})
+	}
+	if errors.Is(err, lifecycle.ErrNotFound) {
+		w.Log.Warn("a message names no payment in the journal; dead-lettered", "paymentId", named.PaymentID)
+		return true, nil
+	}
+	if err != nil {
+		return false, err
+	}
+
+	var next step
+	err = w.change(ctx, number, func(e *lifecycle.Entry, c *lifecycle.Controls) {
+		// An earlier try may have been committed, and only its reply lost.
+		next = w.claim(e, c, d.Redelivered || next.dead)
+	})
+	if errors.Is(err, lifecycle.ErrNotFound) {
+		return false, nil // Its batch is not sealed yet, and will publish it.
+	}
+	if err != nil || next.order == nil {
+		return next.dead, err
+	}
+
+	outcome := w.call(ctx, &next)
+	crashpoint.Reach(crashpoint.RailAnswered)
+	return w.record(ctx, number, &next, outcome)
+}
+
+func (w *Worker) call(ctx context.Context, s *step) Outcome {
+	// By the wall clock, which also counts the time that a machine was suspended.
+	left := s.deadline.Sub(w.Now().Round(0))
+	if left <= 0 {
+		return Outcome{NothingSent: true}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
+	defer cancel()
+	return w.Rail.Settle(ctx, s.order)
+}
+
+func (w *Worker) change(ctx context.Context, number int64, move func(*lifecycle.Entry, *lifecycle.Controls)) error {
+	return w.persist(ctx, func() error {
+		_, err := w.Books.Change(ctx, number, func(e *lifecycle.Entry, c *lifecycle.Controls) error {
+			move(e, c)
+			return nil
+		})
+		return err
+	})
+}
+
+// persist tries until the journal answers or ctx ends. The node's heartbeat
+// already logs a journal that is down.
+func (w *Worker) persist(ctx context.Context, try func() error) error {
+	for {
+		err := try()
+		if err == nil || errors.Is(err, lifecycle.ErrNotFound) || !loop.Sleep(ctx, retryJournalEvery) {
+			return err
+		}
+	}
+}

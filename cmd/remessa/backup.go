@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/remessa/remessa/internal/journal"
+)
+
+type backupCommand struct {
+	File string `arg:"" help:"Where to write the copy. It must not exist."`
+}
+
+func (backupCommand) Help() string {
+	return `The copy is consistent, and boots paused: it cannot know what is paid after it
+is taken. See "Backup and restore" in docs/operations.md.
+
+Example:
+
+	REMESSA_DATA=/var/lib/remessa/data remessa backup journal-2027-01-05.db`
+}
+
+func (b backupCommand) Run(ctx context.Context, t *terminal) error {
+	c := readConfig(t.environ)
+	if c.DatabaseURL != "" {
+		return errors.New("this journal is in PostgreSQL: use pg_dump, and run `remessa restored` after restoring it")
+	}
+	if _, err := os.Lstat(b.File); err == nil {
+		return fmt.Errorf("%s exists already", b.File)
+	}
+	return withJournal(ctx, c, func(j *journal.Journal) error {
+		if err := j.Backup(ctx, b.File, time.Now()); err != nil {
+			return err
+		}
+		t.printf("Wrote %s. It holds personal data; a daemon that is started on it boots paused.\n", b.File)
+		return nil
+	})
+}
+
+type restoredCommand struct{}
+
+func (restoredCommand) Help() string {
+	return `Run it after restoring a PostgreSQL journal, or a SQLite one that was not copied
+by "remessa backup", and before starting any daemon.
+
+Example:
+
+	REMESSA_DATABASE_URL=postgres://remessa@localhost/remessa remessa restored`
+}
+
+func (restoredCommand) Run(ctx context.Context, t *terminal) error {
+	return withJournal(ctx, readConfig(t.environ), func(j *journal.Journal) error {
+		if err := j.MarkRestored(ctx, time.Now()); err != nil {
+			return err
+		}
+		t.printf("Sending is paused. Bring the journal up to date, then run `remessa resume`.\n")
+		return nil
+	})
+}
+
+func withJournal(ctx context.Context, c *config, use func(*journal.Journal) error) error {
+	if err := c.err(); err != nil {
+		return err
+	}
+	at := c.journal()
+	if _, err := os.Stat(at.Path); at.URL == "" && err != nil {
+		return fmt.Errorf("there is no journal in %s (%sDATA): %w", c.Data, envPrefix, err)
+	}
+	j, err := journal.OpenExisting(ctx, at)
+	if err != nil {
+		return fmt.Errorf("cannot open the journal (%s): %w", c.journalSetting(), err)
+	}
+	return errors.Join(use(j), j.Close())
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/view"
+)
+
+type checkCommand struct {
+	JSON bool   `help:"Print the report as JSON."`
+	File string `arg:"" help:"A CNAB 240 remessa or a JSON batch."`
+}
+
+func (checkCommand) Help() string {
+	return `Exits 0 if the file is clean, 1 if it has problems, and 2 if it could not be read.
+With REMESSA_RAIL or REMESSA_PAYERS set, it also says what they would refuse.
+
+Examples:
+
+	remessa check folha.rem
+	REMESSA_RAIL=starkbank remessa check --json folha.rem`
+}
+
+func (c checkCommand) Run(ctx context.Context, t *terminal) error {
+	report, _, err := inspectFile(ctx, t, c.File)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		err = printJSON(t, report)
+	} else {
+		err = report.WriteText(t.out, c.File)
+	}
+	if err == nil && !report.Clean() {
+		return exitStatus(exitProblems)
+	}
+	return err
+}
+
+func inspectFile(ctx context.Context, t *terminal, path string) (*ingest.Report, *config, error) {
+	c := readConfig(t.environ)
+	if c.validateReading(); c.err() != nil {
+		return nil, nil, c.err()
+	}
+	file, size, err := openInput(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer file.Close()
+	if size > ingest.MaxBytes {
+		return ingest.TooLarge(), c, nil
+	}
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+	bar := t.progress(size, "reading", true)
+	defer bar.Exit() //nolint:errcheck // It only draws.
+	report, err := ingest.Inspect(io.TeeReader(file, bar), new(c.policy()), calendar.DateOf(time.Now()))
+	_ = bar.Clear()
+	return report, c, err
+}
+
+// openInput gives a size of -1 for a pipe.
+func openInput(path string) (*os.File, int64, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if info.IsDir() {
+		return nil, 0, fmt.Errorf("%s is a folder", path)
+	}
+	file, err := os.Open(path) //nolint:gosec // The user names the file.
+	if !info.Mode().IsRegular() {
+		return file, -1, err
+	}
+	return file, info.Size(), err
+}
+
+// progress returns a bar that shows only on a terminal, and only for a large file.
+func (t *terminal) progress(total int64, label string, bytes bool) *progressbar.ProgressBar {
+	const largeFile = 4 << 20
+	file, _ := t.err.(*os.File)
+	visible := file != nil && term.IsTerminal(int(file.Fd())) && (!bytes || total > largeFile) //nolint:gosec // A descriptor is small.
+	return progressbar.NewOptions64(max(total, 1),
+		progressbar.OptionSetWriter(t.err),
+		progressbar.OptionSetVisibility(visible),
+		progressbar.OptionSetDescription(label),
+		progressbar.OptionShowBytes(bytes),
+		progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionClearOnFinish())
+}
+
+func printJSON[T any](t *terminal, value T) error {
+	if err := json.MarshalWrite(t.out, value, jsontext.WithIndent("  "), json.Deterministic(true), view.Lenient); err != nil {
+		return err
+	}
+	t.printf("\n")
+	return nil
+}

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/caarlos0/env/v11"
+
+	"github.com/remessa/remessa/internal/access"
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/settlement/starkbank"
+	"github.com/remessa/remessa/splitter"
+)
+
+const envPrefix = "REMESSA_"
+
+type (
+	railName string
+	role     string
+)
+
+const (
+	railSandbox   railName = "sandbox"
+	railHTTP      railName = "http"
+	railStarkBank railName = "starkbank"
+
+	roleIngest role = "ingest"
+	roleWorker role = "worker"
+)
+
+// config is every setting. The tag "expects" words the error for a value that
+// does not parse, and "secret" marks those that may also come from NAME_FILE.
+type config struct {
+	Rail        railName      `env:"RAIL"`
+	RailURL     string        `env:"RAIL_URL" secret:""`
+	RailToken   string        `env:"RAIL_TOKEN" secret:""`
+	RailRate    float64       `env:"RAIL_RATE" expects:"a number of requests a second"`
+	RailTimeout time.Duration `env:"RAIL_TIMEOUT" envDefault:"15s" expects:"a duration such as 15s"`
+	RailPoll    time.Duration `env:"RAIL_POLL" envDefault:"10s" expects:"a duration such as 10s"`
+	Payers      []string      `env:"PAYERS"`
+
+	StarkEnvironment string `env:"STARKBANK_ENVIRONMENT"`
+	StarkAccessID    string `env:"STARKBANK_ACCESS_ID"`
+	StarkKeyPEM      string `env:"STARKBANK_KEY" secret:""`
+
+	Inbox       string `env:"INBOX" envDefault:"./inbox"`
+	Outbox      string `env:"OUTBOX"`
+	Data        string `env:"DATA" envDefault:"./data"`
+	DatabaseURL string `env:"DATABASE_URL" secret:""`
+	AMQPURL     string `env:"AMQP_URL" secret:""`
+	AMQPPrefix  string `env:"AMQP_PREFIX" envDefault:"remittance"`
+
+	HTTPAddr    string `env:"HTTP_ADDR" envDefault:"127.0.0.1:8080"`
+	TLSCert     string `env:"TLS_CERT"`
+	TLSKey      string `env:"TLS_KEY"`
+	Token       string `env:"TOKEN" secret:""`
+	TokenList   string `env:"TOKENS" secret:""`
+	ApproveOver int64  `env:"APPROVAL_ABOVE_CENTS" expects:"a whole number of cents"`
+
+	Roles         []role `env:"ROLES" envDefault:"ingest,worker"`
+	Workers       int    `env:"WORKERS" envDefault:"32" expects:"a whole number"`
+	ConfirmWindow int    `env:"CONFIRM_WINDOW" envDefault:"1" expects:"a whole number"`
+
+	SendFrom    calendar.TimeOfDay     `env:"SEND_FROM" envDefault:"08:00" expects:"a time such as 08:00"`
+	BankOpens   calendar.TimeOfDay     `env:"BANK_OPENS" envDefault:"06:30" expects:"a time such as 06:30"`
+	BankCutOff  calendar.TimeOfDay     `env:"BANK_CUTOFF" envDefault:"16:00" expects:"a time such as 16:00"`
+	ClosedDays  []splitter.Date        `env:"CLOSED_DAYS"`
+	HoldRepeats []lifecycle.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode"`
+
+	Receipts      bool       `env:"RETORNO_RECEIPTS" expects:"true or false"`
+	RetentionDays int        `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`
+	LogLevel      slog.Level `env:"LOG_LEVEL" envDefault:"info" expects:"debug, info, warn or error"`
+
+	// These are worked out from the above.
+	tokens   []access.Token
+	starkKey starkbank.Key
+	unknown  []string
+	faults   map[string]string
+}
+
+// readConfig parses the settings. The caller validates those that it uses,
+// and then asks for err.
+func readConfig(environ []string) *config {
+	c := &config{faults: map[string]string{}}
+	values := env.ToMap(environ)
+	fields := map[string]reflect.StructField{}
+	known := []string{"URL"}
+	for field := range reflect.TypeFor[config]().Fields() {
+		name := field.Tag.Get("env")
+		fields[field.Name], known = field, append(known, name)
+		if _, secret := field.Tag.Lookup("secret"); secret {
+			known = append(known, name+"_FILE")
+			if err := readSecret(values, envPrefix+name); err != nil {
+				c.fault(name+"_FILE", err.Error())
+			}
+		}
+	}
+	for variable := range values {
+		if name, ours := strings.CutPrefix(variable, envPrefix); ours && !slices.Contains(known, name) && !strings.HasPrefix(name, "TEST_") {
+			c.unknown = append(c.unknown, variable)
+		}
+	}
+
+	var all env.AggregateError
+	if errors.As(env.ParseWithOptions(c, env.Options{Prefix: envPrefix, Environment: values}), &all) {
+		for _, err := range all.Errors {
+			var parse env.ParseError
+			errors.As(err, &parse)
+			tag := fields[parse.Name].Tag
+			c.fault(tag.Get("env"), fmt.Sprintf("found %q, expected %s", values[envPrefix+tag.Get("env")], tag.Get("expects")))
+		}
+	}
+	c.Roles, c.Payers, c.ClosedDays, c.HoldRepeats = trimmed(c.Roles), trimmed(c.Payers), trimmed(c.ClosedDays), trimmed(c.HoldRepeats)
+	return c
+}
+
+func readSecret(values map[string]string, variable string) error {
+	path := values[variable+"_FILE"]
+	if path == "" {
+		return nil
+	}
+	if values[variable] != "" {
+		return errors.New("set either this or " + variable + ", not both")
+	}
+	content, err := os.ReadFile(path) //nolint:gosec // The operator names the file.
+	if values[variable] = strings.TrimSpace(string(content)); err == nil && values[variable] == "" {
+		return errors.New("the file is empty")
+	}
+	return err
+}
+
+func trimmed[S ~string](list []S) []S {
+	for i := range list {
+		list[i] = S(strings.TrimSpace(string(list[i])))
+	}
+	return slices.DeleteFunc(list, func(s S) bool { return s == "" })
+}
+
+// fault keeps the first thing wrong with a setting.
+func (c *config) fault(name, cause string) { c.faults[name] = cmp.Or(c.faults[name], cause) }
+
+// err reports every fault at once, by name.
+func (c *config) err() error {
+	if len(c.faults) == 0 {
+		return nil
+	}
+	message := "the settings are not valid:"
+	for _, name := range slices.Sorted(maps.Keys(c.faults)) {
+		message += "\n  " + envPrefix + name + ": " + c.faults[name]
+	}
+	return errors.New(message)
+}
+
+// sandbox reports whether the rail moves no real money.
+func (c *config) sandbox() bool {
+	return c.Rail == railSandbox || c.Rail == railStarkBank && c.StarkEnvironment == "sandbox"
+}
+
+func (c *config) has(r role) bool { return slices.Contains(c.Roles, r) }
+
+func (c *config) outbox() string { return cmp.Or(c.Outbox, "./outbox") }
+
+// delivers reports whether this process writes the outbox. A worker on a
+// machine of its own must not, unless told where the sender's outbox is.
+func (c *config) delivers() bool { return c.has(roleIngest) || c.DatabaseURL == "" || c.Outbox != "" }
+
+func (c *config) journal() journal.Location {
+	return journal.Location{Path: filepath.Join(c.Data, "journal.db"), URL: c.DatabaseURL}
+}

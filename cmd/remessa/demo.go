@@ -1,0 +1,215 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/outbox"
+	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/samples"
+	"github.com/remessa/remessa/splitter"
+)
+
+const demoPoll = 20 * time.Millisecond
+
+type demoCommand struct {
+	Files []string `arg:"" optional:"" name:"file" help:"Files to drop in the inbox. The default has five payments, one to a closed account."`
+}
+
+func (demoCommand) Help() string {
+	return `It runs in a temporary folder, ignores every REMESSA_* setting, and moves no money.
+
+Examples:
+
+	remessa demo
+	remessa demo folha.rem batch.json`
+}
+
+// A demo is a daemon, and what has been shown of its work.
+type demo struct {
+	*daemon
+	*terminal
+	answers  map[string]bool
+	batches  map[string]bool
+	refused  int
+	rejected bool
+}
+
+func (c demoCommand) Run(ctx context.Context, t *terminal) (err error) {
+	dir, err := os.MkdirTemp("", "remessa-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	settings := readConfig([]string{
+		"REMESSA_RAIL=sandbox", "REMESSA_HTTP_ADDR=127.0.0.1:0",
+		"REMESSA_INBOX=" + filepath.Join(dir, "inbox"), "REMESSA_OUTBOX=" + filepath.Join(dir, "outbox"),
+		"REMESSA_DATA=" + filepath.Join(dir, "data"),
+	})
+	// The files are dropped whole, so one that stops short need not be waited for.
+	timing := ingest.Timing{Faulty: demoPoll, Short: demoPoll, Rescan: time.Second}
+	daemon, err := newDaemon(ctx, settings, timing, time.Now, slog.New(slog.NewTextHandler(t.err, &slog.HandlerOptions{Level: slog.LevelError})))
+	if err != nil {
+		return err
+	}
+	running, stop := context.WithCancel(ctx)
+	stopped := make(chan error)
+	go func() { stopped <- daemon.run(running) }()
+	defer func() {
+		stop()
+		err = errors.Join(err, <-stopped)
+	}()
+
+	t.printf("%s\n", outbox.SandboxNotice)
+	d := &demo{daemon: daemon, terminal: t, answers: map[string]bool{}, batches: map[string]bool{}}
+	if err := d.play(ctx, c.Files); err != nil {
+		return err
+	}
+	if err := d.showDeadLetters(ctx); err != nil || !d.rejected {
+		return err
+	}
+	return exitStatus(exitProblems)
+}
+
+func (d *demo) play(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return d.drop(ctx, samples.PayrollName, strings.NewReader(samples.Payroll))
+	}
+	for _, path := range paths {
+		file, _, err := openInput(path)
+		if err != nil {
+			return err
+		}
+		// The inbox would leave a name such as a.tmp alone.
+		name := safe.FileName(outbox.Stem(filepath.Base(path)), 200) + strings.NewReplacer("tmp", "rem", "part", "rem").Replace(strings.ToLower(filepath.Ext(path)))
+		if err := errors.Join(d.drop(ctx, name, io.LimitReader(file, ingest.MaxBytes+1)), file.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *demo) drop(ctx context.Context, name string, content io.Reader) error {
+	file, err := os.CreateTemp(d.config.Inbox, ".drop-")
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), filepath.Join(d.config.Inbox, name)); err != nil {
+		return err
+	}
+	d.printf("\n→ inbox/%s\n\n", name)
+
+	for answered := false; !answered; {
+		if !loop.Sleep(ctx, demoPoll) {
+			return ctx.Err()
+		}
+		if answered, err = d.showAnswer(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// showAnswer reports whether the file just dropped has its answer in the outbox.
+func (d *demo) showAnswer(ctx context.Context) (bool, error) {
+	batches, err := d.journal.Batches(ctx, "", 0, 1)
+	if err != nil {
+		return false, err
+	}
+	isNew := len(batches) == 1 && !d.batches[batches[0].ID]
+	if waiting, err := d.journal.Undelivered(ctx, 1); err != nil || len(waiting) > 0 ||
+		isNew && (batches[0].Rounds == 0 || batches[0].Reported < batches[0].Revision) {
+		return false, err
+	}
+	files, err := os.ReadDir(d.config.outbox())
+	if err != nil {
+		return false, err
+	}
+	if isNew {
+		if err := d.showBatch(ctx, batches[0]); err != nil {
+			return false, err
+		}
+	}
+	answered := isNew
+	for _, file := range files {
+		isText := filepath.Ext(file.Name()) == ".txt"
+		if d.answers[file.Name()] || !isNew && !isText {
+			continue
+		}
+		d.answers[file.Name()], answered = true, true
+		if isText {
+			text, err := os.ReadFile(filepath.Join(d.config.outbox(), file.Name()))
+			if err != nil {
+				return false, err
+			}
+			d.printf("%s", strings.TrimSuffix(string(text), outbox.SandboxNotice+"\n"))
+			d.rejected = d.rejected || strings.HasSuffix(file.Name(), ".rejected.txt")
+		}
+		d.printf("← outbox/%s\n", file.Name())
+	}
+	return answered, nil
+}
+
+func (d *demo) showBatch(ctx context.Context, b *lifecycle.Batch) error {
+	const shown = 1_000
+	d.batches[b.ID] = true
+	d.refused += b.Tallies[lifecycle.Refused].Count
+	var payments []view.Payment
+	for e, err := range d.journal.Entries(ctx, &b.Identity, "", 0) {
+		if err != nil {
+			return err
+		}
+		if payments = append(payments, view.OfPayment(e)); len(payments) == shown {
+			break
+		}
+	}
+	d.printPayments(payments, false)
+	if b.Total > shown {
+		d.printf("… and %s more\n", money.Count(b.Total-shown))
+	}
+	d.printf("\nBatch %s: %s\n", b.ID, summaryOf(new(view.OfBatch(b, true))))
+	return nil
+}
+
+// showDeadLetters reads the queue itself, which is the demo's own.
+func (d *demo) showDeadLetters(ctx context.Context) error {
+	for {
+		depth, err := d.queue.Depth(ctx)
+		if err != nil {
+			return err
+		}
+		if depth.Dead >= d.refused {
+			d.printf("\nDead-letter queue (DLQ): %d\n", depth.Dead)
+			break
+		}
+		if !loop.Sleep(ctx, demoPoll) {
+			return ctx.Err()
+		}
+	}
+	tab := d.table()
+	defer tab.end()
+	return d.queue.DropDeadLetters(ctx, time.Now().Add(time.Hour), func(m broker.Message) {
+		var item splitter.Item
+		_ = json.Unmarshal(m.Body, &item) // The daemon wrote it.
+		tab.row(m.ID, fmt.Sprintf("%d of %d in %s", item.Sequence, item.Total, item.BatchID), item.Payment.Payee.Name, money.Reais(item.Payment.AmountCents))
+	})
+}

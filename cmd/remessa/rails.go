@@ -1,0 +1,72 @@
+package main
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/settlement/httprail"
+	"github.com/remessa/remessa/settlement/sandbox"
+	"github.com/remessa/remessa/settlement/starkbank"
+	"github.com/remessa/remessa/splitter"
+)
+
+// sandboxTimeout is short, since it is how long a crash delays the payments in hand.
+const sandboxTimeout = 2 * time.Second
+
+// rail is the configured rail, with whatever else it can do.
+type rail struct {
+	settlement.Rail
+	hours    settlement.Hours
+	cutOff   func(time.Time) time.Time
+	provider settlement.Provider
+	timeout  time.Duration
+	close    func()
+}
+
+func (c *config) openRail(now func() time.Time) rail {
+	switch c.Rail {
+	case railHTTP:
+		r := httprail.New(httprail.Config{URL: c.RailURL, Token: c.RailToken, AtOnce: c.workers(), PerSecond: c.RailRate})
+		return rail{Rail: r, timeout: c.RailTimeout, close: r.Close}
+	case railStarkBank:
+		url := map[bool]string{true: starkbank.SandboxURL, false: starkbank.ProductionURL}[c.sandbox()]
+		r := starkbank.New(starkbank.Config{
+			URL: cmp.Or(strings.TrimSuffix(c.RailURL, "/"), url), AccessID: c.StarkAccessID, Key: c.starkKey,
+			AtOnce: c.workers(), PerSecond: c.RailRate, Now: now,
+		})
+		hours := starkbank.Hours{Calendar: calendar.Banking{Closed: c.ClosedDays}, Day: calendar.Hours{Open: c.BankOpens, CutOff: c.BankCutOff}}
+		return rail{Rail: r, hours: hours, cutOff: hours.CutOff, provider: r, timeout: c.RailTimeout, close: r.Close}
+	default:
+		return rail{Rail: sandbox.Rail{}, timeout: min(sandboxTimeout, c.RailTimeout), close: func() {}}
+	}
+}
+
+// workers keeps to about a second's worth of requests under a rate cap, so
+// that payments wait on the queue and not after they are marked sent.
+func (c *config) workers() int {
+	if c.RailRate == 0 || c.Rail == railSandbox {
+		return c.Workers
+	}
+	return max(1, int(min(float64(c.Workers), c.RailRate)))
+}
+
+func (c *config) screen() func(*splitter.Order) *splitter.Refusal {
+	if c.Rail == railStarkBank {
+		return starkbank.Screen
+	}
+	return nil
+}
+
+// policy takes test files when no rail is set, since they are what a developer checks.
+func (c *config) policy() ingest.Policy {
+	return ingest.Policy{Payers: c.Payers, TakeTests: c.sandbox() || c.Rail == "", Screen: c.screen()}
+}
+
+func (c *config) rules() *lifecycle.Rules {
+	return &lifecycle.Rules{SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, Screen: c.screen()}
+}

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/remessa/remessa/ingest"
+)
+
+type serveCommand struct{}
+
+func (serveCommand) Help() string {
+	return `Settings come from REMESSA_* environment variables; see docs/configuration.md.
+
+Example:
+
+	REMESSA_RAIL=sandbox remessa serve`
+}
+
+func (serveCommand) Run(ctx context.Context, t *terminal) error {
+	c := readConfig(t.environ)
+	if err := c.validate(); err != nil {
+		return err
+	}
+	log := slog.New(slog.NewJSONHandler(t.err, &slog.HandlerOptions{Level: c.LogLevel}))
+	for _, variable := range c.unknown {
+		log.Warn("this is not a setting, and is ignored", "variable", variable)
+	}
+	d, err := newDaemon(ctx, c, ingest.DefaultTiming, time.Now, log)
+	if err != nil {
+		return err
+	}
+	return d.run(ctx)
+}

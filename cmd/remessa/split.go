@@ -1,0 +1,58 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+type splitCommand struct {
+	File string `arg:"" help:"A CNAB 240 remessa or a JSON batch."`
+}
+
+func (splitCommand) Help() string {
+	return `Prints one JSON object a line. A rejected file prints none, and exits 1.
+
+Example:
+
+	remessa split folha.rem | jq .payment.amountCents`
+}
+
+func (s splitCommand) Run(ctx context.Context, t *terminal) error {
+	report, c, err := inspectFile(ctx, t, s.File)
+	if err != nil {
+		return err
+	}
+	if !report.Accepted {
+		return errors.Join(report.WriteText(t.err, s.File), exitStatus(exitProblems))
+	}
+	file, size, err := openInput(s.File)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if size < 0 {
+		return errors.New("the file is read twice, so it cannot be a pipe")
+	}
+
+	out := bufio.NewWriter(t.out)
+	lines, rules, batch := jsontext.NewEncoder(out), c.rules(), report.Batch(calendar.DateOf(time.Now()))
+	for item, err := range splitter.Split(batch, ingest.Inputs(file, report.Format(), report.Payer)) {
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+		item.Refusal = rules.Verdict(&item, batch.Date)
+		if err := json.MarshalEncode(lines, &item); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/view"
+)
+
+// A table aligns its cells, and keeps users' text from driving the terminal.
+type table struct{ w *tabwriter.Writer }
+
+func (t *terminal) table(header ...string) table {
+	tab := table{tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)}
+	if len(header) > 0 {
+		tab.row(header...)
+	}
+	return tab
+}
+
+func (t table) row(cells ...string) {
+	for i := range cells {
+		cells[i] = safe.Line(cells[i])
+	}
+	_, _ = fmt.Fprintln(t.w, strings.Join(cells, "\t"))
+}
+
+func (t table) end() { _ = t.w.Flush() }
+
+func amountCell(cents int64) string { return fmt.Sprintf("%15s", money.Reais(cents)) }
+
+func payeeOf(p *view.Payment) string {
+	if p.Payment == nil {
+		return ""
+	}
+	return cmp.Or(p.Payment.Payee.Name, p.Payment.Payee.PixKey)
+}
+
+func outcomeOf(p *view.Outcome) string {
+	if p.State == lifecycle.Settled {
+		return ""
+	}
+	return strings.TrimSpace(string(p.Code) + " " + p.Reason)
+}
+
+func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
+	header := []string{"PAYMENT", "#", "METHOD", "PAYEE", fmt.Sprintf("%15s", "AMOUNT"), "STATE", "WHY"}
+	from := map[bool]int{false: 1}[withIDs]
+	tab := t.table(header[from:]...)
+	for _, p := range payments {
+		tab.row([]string{
+			p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), payeeOf(&p),
+			amountCell(p.AmountCents), string(p.State), outcomeOf(&p.Outcome),
+		}[from:]...)
+	}
+	tab.end()
+}
+
+// summaryOf gives a batch's states on one line: "4 settled (R$ 10,00), 1 refused (R$ 2,00)".
+func summaryOf(b *view.Batch) string {
+	var parts []string
+	for _, state := range lifecycle.States {
+		if b.Counts[state] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %s (%s)", money.Count(b.Counts[state]), state, money.Reais(b.Cents[state])))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,149 @@
+package main
+
+import (
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/access"
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/settlement/starkbank"
+)
+
+var (
+	accessIDPattern = regexp.MustCompile(`^(project/\d+|organization/\d+/workspace/\d+)$`)
+	prefixPattern   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,199}$`)
+)
+
+func (c *config) require(ok bool, name, cause string) {
+	if !ok {
+		c.fault(name, cause)
+	}
+}
+
+// validate checks everything that the daemon uses.
+func (c *config) validate() error {
+	c.require(c.Rail != "", "RAIL", "is required: sandbox, http or starkbank. There is no default, so that nobody simulates a payroll by accident")
+	c.validateReading()
+	c.validateRail()
+	c.validateAccess()
+	c.validateStorage()
+	c.validateWork()
+	return c.err()
+}
+
+// validateReading checks the settings that decide how a file is read.
+func (c *config) validateReading() {
+	c.require(slices.Contains([]railName{"", railSandbox, railHTTP, railStarkBank}, c.Rail), "RAIL",
+		fmt.Sprintf("found %q, expected sandbox, http or starkbank", c.Rail))
+	for i, written := range c.Payers {
+		var ok bool
+		c.Payers[i], ok = cnab.ParseTaxID(written)
+		c.require(ok, "PAYERS", fmt.Sprintf("entry %d is not a CPF or CNPJ with valid check digits", i+1))
+	}
+	c.Payers = slices.Compact(slices.Sorted(slices.Values(c.Payers)))
+}
+
+func (c *config) validateRail() {
+	if c.Rail == railHTTP || c.Rail == railStarkBank {
+		c.require(len(c.Payers) > 0, "PAYERS", "is required on this rail: the CNPJs or CPFs that may pay, separated by commas")
+	}
+	c.require(c.RailURL != "" || c.Rail != railHTTP, "RAIL_URL", "is required on the http rail")
+	if u, err := url.Parse(c.RailURL); c.RailURL != "" {
+		c.require(err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "", "RAIL_URL", "expected an http or https URL")
+		c.require(c.Rail != railStarkBank || err == nil && access.IsLoopback(u.Host), "RAIL_URL",
+			"on the starkbank rail it may only name a test double on this machine")
+	}
+	c.require(c.RailRate == 0 || c.RailRate >= 0.5, "RAIL_RATE", "expected 0 for no limit, or at least 0.5 requests a second")
+	c.require(c.RailTimeout >= 100*time.Millisecond && c.RailTimeout <= 5*time.Minute, "RAIL_TIMEOUT", "expected from 100ms to 5m")
+	c.require(c.RailPoll >= 50*time.Millisecond, "RAIL_POLL", "expected at least 50ms")
+	if c.Rail != railStarkBank {
+		return
+	}
+	c.require(len(c.Payers) <= 1, "PAYERS", "one Stark Bank credential pays for one payer: run a daemon for each")
+	c.require(c.StarkEnvironment == "sandbox" || c.StarkEnvironment == "production", "STARKBANK_ENVIRONMENT",
+		"is required on this rail: sandbox or production")
+	c.require(accessIDPattern.MatchString(c.StarkAccessID), "STARKBANK_ACCESS_ID", "expected project/{id}, or organization/{id}/workspace/{id}")
+	var err error
+	if c.starkKey, err = starkbank.ParseKey(c.StarkKeyPEM); err != nil {
+		c.fault("STARKBANK_KEY", "expected the private key, here or in the file that "+envPrefix+"STARKBANK_KEY_FILE names, but "+err.Error())
+	}
+}
+
+func (c *config) validateAccess() {
+	var err error
+	if c.tokens, err = access.ParseTokens(c.TokenList); err != nil {
+		c.fault("TOKENS", err.Error())
+	}
+	if secret := strings.TrimSpace(c.Token); secret != "" {
+		c.require(!slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Secret == secret }), "TOKEN", "is also a named token's secret")
+		c.tokens = append(c.tokens, access.Token{Actor: access.Admin, Secret: secret})
+	}
+
+	_, port, err := net.SplitHostPort(c.HTTPAddr)
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	c.require(err == nil && portErr == nil, "HTTP_ADDR", fmt.Sprintf("found %q, expected host:port", c.HTTPAddr))
+	if len(c.tokens) == 0 && c.TokenList == "" {
+		c.require(c.Rail != railHTTP && c.Rail != railStarkBank, "TOKEN", "is required on any rail but sandbox")
+		c.require(err != nil || access.IsLoopback(c.HTTPAddr), "TOKEN", "is required when "+envPrefix+"HTTP_ADDR is not a loopback address")
+	}
+	c.require(c.ApproveOver >= 0, "APPROVAL_ABOVE_CENTS", "expected 0 for no approvals, or more")
+	c.require(c.ApproveOver <= 0 || slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Role == access.Operate }),
+		"APPROVAL_ABOVE_CENTS", "needs a token with the role operate, to say who approves")
+
+	c.require(c.TLSCert == "" || c.TLSKey != "", "TLS_KEY", "is required with "+envPrefix+"TLS_CERT")
+	c.require(c.TLSKey == "" || c.TLSCert != "", "TLS_CERT", "is required with "+envPrefix+"TLS_KEY")
+	if c.TLSCert != "" && c.TLSKey != "" {
+		if _, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey); err != nil {
+			c.fault("TLS_CERT", "the certificate and its key cannot be loaded: "+err.Error())
+		}
+	}
+}
+
+func (c *config) validateStorage() {
+	// Neither parser's message is shown, since it may quote a password.
+	if c.AMQPURL != "" {
+		_, err := amqp.ParseURI(c.AMQPURL)
+		c.require(err == nil, "AMQP_URL", "expected amqp://user:password@host:port/vhost, or amqps://")
+	}
+	c.require(prefixPattern.MatchString(c.AMQPPrefix) && !strings.HasPrefix(c.AMQPPrefix+".", "amq."), "AMQP_PREFIX",
+		"expected letters, digits, dots, hyphens or underscores")
+	if u, err := url.Parse(c.DatabaseURL); c.DatabaseURL != "" {
+		c.require(err == nil && (u.Scheme == "postgres" || u.Scheme == "postgresql"), "DATABASE_URL", "expected postgres://user:password@host:port/database")
+	}
+
+	inbox, _ := filepath.Abs(c.Inbox)
+	outbox, _ := filepath.Abs(c.outbox())
+	data, _ := filepath.Abs(c.Data)
+	c.require(inbox != outbox, "OUTBOX", "must not be the inbox: each answer would be taken for a new file")
+	c.require(data != inbox && data != outbox, "DATA", "must not be the inbox or the outbox, which the sender can read")
+	c.require(c.RetentionDays >= 0 && c.RetentionDays <= 36_500, "RETENTION_DAYS", "expected 0 to keep everything, or up to 36500 days")
+}
+
+func (c *config) validateWork() {
+	c.require(len(c.Roles) > 0 && !slices.ContainsFunc(c.Roles, func(r role) bool { return r != roleIngest && r != roleWorker }),
+		"ROLES", "expected ingest, worker or both")
+	c.require(c.Workers >= 1 && c.Workers <= 4096, "WORKERS", "expected from 1 to 4096")
+	c.require(c.ConfirmWindow >= 1 && c.ConfirmWindow <= 4096, "CONFIRM_WINDOW", "expected from 1 to 4096")
+
+	const anyDay = "2030-01-02"
+	c.require(c.BankOpens.On(anyDay).Before(c.BankCutOff.On(anyDay)), "BANK_CUTOFF", "must be after "+envPrefix+"BANK_OPENS")
+	for _, day := range c.ClosedDays {
+		c.require(calendar.IsDate(string(day)), "CLOSED_DAYS", fmt.Sprintf("found %q, expected days as YYYY-MM-DD, separated by commas", day))
+	}
+	for _, rule := range c.HoldRepeats {
+		c.require(slices.Contains(lifecycle.HoldingRules, rule) || rule == "none" && len(c.HoldRepeats) == 1, "HOLD_REPEATS",
+			fmt.Sprintf("found %q, expected none, or any of reference, date and barcode", rule))
+	}
+}

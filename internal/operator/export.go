@@ -1,0 +1,81 @@
+package operator
+
+import (
+	"context"
+	"encoding/csv"
+	"io"
+	"iter"
+	"strconv"
+	"time"
+
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/safe"
+)
+
+// ExportBatch writes a batch's payments as CSV.
+func (d *Desk) ExportBatch(ctx context.Context, w io.Writer, b *lifecycle.Batch) error {
+	return d.exportPayments(w, d.Journal.Entries(ctx, &b.Identity, "", 0))
+}
+
+// ExportPayments writes, as CSV, the payments dated or settled in a range of days.
+func (d *Desk) ExportPayments(ctx context.Context, w io.Writer, days Days) error {
+	from, to := days.span()
+	return d.exportPayments(w, d.Journal.Dated(ctx, days.From, days.To, from, to))
+}
+
+// ExportActions writes, as CSV, who did what in a range of days.
+func (d *Desk) ExportActions(ctx context.Context, w io.Writer, days Days) error {
+	from, to := days.span()
+	return writeCSV(w, []string{"at", "actor", "action", "batchId", "paymentId", "reason"},
+		d.Journal.Actions(ctx, from, to), func(e lifecycle.Event) []string {
+			return []string{timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason}
+		})
+}
+
+func (d *Desk) exportPayments(w io.Writer, entries iter.Seq2[*lifecycle.Entry, error]) error {
+	return writeCSV(w, []string{
+		"batchId", "sequence", "paymentId", "state", "code", "reason", "method", "amountCents", "date",
+		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox",
+	}, entries, func(e *lifecycle.Entry) []string {
+		order, _ := e.Order() // After retention there is none, and the name stays empty.
+		return []string{
+			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.Code), e.Explanation(),
+			string(e.Method), strconv.FormatInt(e.AmountCents, 10), string(e.Date),
+			e.Reference, e.BankReference(), order.Payment.Payee.Name, e.Document, e.RailID, timestamp(e.SettledAt),
+			strconv.FormatBool(d.Sandbox),
+		}
+	})
+}
+
+func timestamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.In(calendar.SaoPaulo).Format(time.RFC3339)
+}
+
+func writeCSV[T any](w io.Writer, header []string, items iter.Seq2[T, error], cells func(T) []string) error {
+	// Without the byte order mark, Excel garbles the accents.
+	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
+		return err
+	}
+	out := csv.NewWriter(w)
+	if err := out.Write(header); err != nil {
+		return err
+	}
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		row := cells(item)
+		for i := range row {
+			row[i] = safe.Cell(row[i])
+		}
+		if err := out.Write(row); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}

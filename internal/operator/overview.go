@@ -1,0 +1,183 @@
+package operator
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
+)
+
+const (
+	// unknownIsOld is when a payment with no outcome is worth a person's look.
+	unknownIsOld = 5 * time.Minute
+	// rejectionsShown covers a long weekend.
+	rejectionsShown = 4 * 24 * time.Hour
+	// cutOffIsNear is when unsent TEDs, boletos and bills become a worry.
+	cutOffIsNear = time.Hour
+
+	balanceLife    = 15 * time.Second
+	balanceTimeout = 3 * time.Second
+	itemsShown     = 20
+)
+
+// An Overview is what needs a person.
+type Overview struct {
+	Rail    string `json:"rail"`
+	Sandbox bool   `json:"sandbox"`
+	// Pause is set while a person has paused sending, and Fault while the rail has.
+	Pause *view.Event `json:"pause,omitzero"`
+	Fault *view.Event `json:"fault,omitzero"`
+
+	Held             lifecycle.Tally `json:"held"`
+	AwaitingApproval []view.Batch    `json:"awaitingApproval"`
+	RejectedFiles    []RejectedFile  `json:"rejectedFiles"`
+	// Unknown lists the oldest payments that were sent and have no outcome.
+	Unknown []view.Payment `json:"unknown"`
+
+	// Due is what has yet to be sent today.
+	Due lifecycle.Tally `json:"due"`
+	// BalanceCents is missing where the rail has none, or does not answer.
+	BalanceCents *int64 `json:"balanceCents,omitzero"`
+	ShortCents   int64  `json:"shortCents"`
+
+	// CutOff is today's, while it is still to come. AtRisk may miss it, and
+	// Late is dated today or before but must wait for another day.
+	CutOff time.Time       `json:"cutOff,omitzero"`
+	AtRisk lifecycle.Tally `json:"atRisk"`
+	Late   lifecycle.Tally `json:"late"`
+}
+
+// A RejectedFile is one that the inbox turned away, or cannot read.
+type RejectedFile struct {
+	FileName string    `json:"fileName"`
+	At       time.Time `json:"at"`
+	Reason   string    `json:"reason"`
+	// Answer is the name of the file in the outbox that says it all.
+	Answer string `json:"answer"`
+}
+
+// Calm reports whether nothing needs a person.
+func (o *Overview) Calm() bool {
+	return o.Pause == nil && o.Fault == nil && o.ShortCents == 0 &&
+		o.Held.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0
+}
+
+// Overview gathers what needs a person.
+func (d *Desk) Overview(ctx context.Context) (*Overview, error) {
+	o := &Overview{Rail: d.Rail, Sandbox: d.Sandbox}
+	for _, fill := range []func(context.Context, *Overview) error{d.fillControls, d.fillHeld, d.fillTroubles, d.fillDue} {
+		if err := fill(ctx, o); err != nil {
+			return nil, err
+		}
+	}
+	return o, nil
+}
+
+func (d *Desk) fillControls(ctx context.Context, o *Overview) error {
+	controls, err := d.Journal.Controls(ctx)
+	paused := func(cause lifecycle.Cause) *view.Event {
+		return new(view.OfEvent(lifecycle.Event{Cause: cause, Verb: lifecycle.VerbPause}))
+	}
+	if controls.Paused {
+		o.Pause = paused(controls.Pause)
+	}
+	if controls.Fault != "" {
+		o.Fault = paused(lifecycle.Cause{At: controls.FaultSince, Actor: lifecycle.ActorRail, Reason: controls.Fault})
+	}
+	return err
+}
+
+func (d *Desk) fillHeld(ctx context.Context, o *Overview) error {
+	totals, err := d.Journal.Totals(ctx, lifecycle.Held)
+	if err != nil {
+		return err
+	}
+	for _, t := range totals {
+		o.Held = o.Held.Plus(t.Tally)
+	}
+	batches, err := d.Journal.BatchesWith(ctx, lifecycle.Held, 10*itemsShown)
+	for _, b := range batches {
+		if b.AwaitsApproval() {
+			o.AwaitingApproval = append(o.AwaitingApproval, view.OfBatch(b, d.Sandbox))
+		}
+	}
+	return err
+}
+
+func (d *Desk) fillTroubles(ctx context.Context, o *Overview) error {
+	now := d.Now()
+	rejections, err := d.Journal.Rejections(ctx, now.Add(-rejectionsShown), itemsShown)
+	if err != nil {
+		return err
+	}
+	for _, a := range rejections {
+		o.RejectedFiles = append(o.RejectedFiles, RejectedFile{a.About, a.CreatedAt.In(calendar.SaoPaulo), a.Summary, a.Name})
+	}
+	unknown, err := d.unknown(ctx, now.Add(-unknownIsOld), itemsShown)
+	o.Unknown = view.OfPayments(unknown)
+	return err
+}
+
+func (d *Desk) unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*lifecycle.Entry, error) {
+	return d.Journal.Unknown(ctx, sentBefore, d.Now().Add(settlement.MaxBackOff+time.Minute), limit)
+}
+
+func (d *Desk) fillDue(ctx context.Context, o *Overview) error {
+	now := d.Now()
+	today := calendar.DateOf(now)
+	backlog, err := d.Journal.Backlog(ctx, today, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
+	if err != nil {
+		return err
+	}
+	pending, err := d.Journal.Totals(ctx, lifecycle.Pending)
+	if err != nil {
+		return err
+	}
+	var all, timed lifecycle.Tally
+	for _, t := range pending {
+		if all = all.Plus(t.Tally); t.Method != splitter.Pix {
+			timed = timed.Plus(t.Tally)
+		}
+	}
+	o.Late = backlog.Late
+	o.Due = backlog.Today.Plus(lifecycle.Tally{
+		Count: max(0, all.Count-backlog.Sent.Count), Cents: max(0, all.Cents-backlog.Sent.Cents),
+	})
+	if d.CutOff != nil {
+		o.CutOff = d.CutOff(now)
+		if !o.CutOff.IsZero() && (o.Pause != nil || o.Fault != nil || o.CutOff.Sub(now) < cutOffIsNear) && all.Count > backlog.Sent.Count {
+			o.AtRisk = timed
+		}
+	}
+	if o.BalanceCents = d.balanceCents(ctx); o.BalanceCents != nil {
+		o.ShortCents = max(0, o.Due.Cents-*o.BalanceCents)
+	}
+	return nil
+}
+
+// balanceCache keeps open consoles from using up the rail's request rate.
+type balanceCache struct {
+	mu     sync.Mutex
+	cents  *int64
+	readAt time.Time
+}
+
+func (d *Desk) balanceCents(ctx context.Context) *int64 {
+	c := &d.balance
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if now := d.Now(); d.Provider != nil && now.Sub(c.readAt) > balanceLife {
+		ctx, cancel := context.WithTimeout(ctx, balanceTimeout)
+		defer cancel()
+		c.cents, c.readAt = nil, now
+		if cents, err := d.Provider.BalanceCents(ctx); err == nil {
+			c.cents = &cents
+		}
+	}
+	return c.cents
+}

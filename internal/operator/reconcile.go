@@ -1,0 +1,140 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Days is a range of days in São Paulo, both ends included.
+type Days struct{ From, To splitter.Date }
+
+// ParseDays takes a missing end for today, and a missing start for the end.
+func (d *Desk) ParseDays(from, to string) (Days, error) {
+	if to == "" {
+		to = string(calendar.DateOf(d.Now()))
+	}
+	if from == "" {
+		from = to
+	}
+	switch {
+	case !calendar.IsDate(to):
+		return Days{}, &InputError{"to", "expected a day as YYYY-MM-DD"}
+	case !calendar.IsDate(from) || from > to:
+		return Days{}, &InputError{"from", "expected a day as YYYY-MM-DD, no later than " + to}
+	}
+	return Days{splitter.Date(from), splitter.Date(to)}, nil
+}
+
+func (r Days) span() (from, to time.Time) {
+	return calendar.TimeOfDay{}.On(r.From), calendar.TimeOfDay{}.On(calendar.AddDays(r.To, 1))
+}
+
+const maxDifferences = 1_000
+
+// A Reconciliation lists what the rail and the journal disagree on.
+type Reconciliation struct {
+	From splitter.Date `json:"from"`
+	To   splitter.Date `json:"to"`
+	// Compared is false for a rail whose books cannot be read. Only unknown
+	// outcomes are listed then.
+	Compared        bool         `json:"compared"`
+	Checked         int          `json:"checked"`
+	Differences     []Difference `json:"differences"`
+	MoreDifferences int          `json:"moreDifferences"`
+}
+
+// A Difference is one disagreement.
+type Difference struct {
+	PaymentID   splitter.PaymentID `json:"paymentId"`
+	RailID      string             `json:"railId,omitzero"`
+	AmountCents int64              `json:"amountCents"`
+	Detail      string             `json:"detail"`
+}
+
+func (r *Reconciliation) add(d Difference) {
+	if len(r.Differences) == maxDifferences {
+		r.MoreDifferences++
+		return
+	}
+	r.Differences = append(r.Differences, d)
+}
+
+// ErrProvider means that the rail's books could not be read.
+var ErrProvider = errors.New("the rail's books could not be read")
+
+// Reconcile compares the payments sent in a range of days. It changes nothing.
+func (d *Desk) Reconcile(ctx context.Context, days Days) (*Reconciliation, error) {
+	r := &Reconciliation{From: days.From, To: days.To, Compared: d.Provider != nil}
+	if d.Provider == nil {
+		unknown, err := d.unknown(ctx, d.Now(), maxDifferences)
+		for _, e := range unknown {
+			r.add(Difference{e.ID(), e.RailID, e.AmountCents, "sent, and the rail has given no outcome"})
+		}
+		return r, err
+	}
+
+	paid := map[splitter.PaymentID]bool{}
+	// A day more at each end, since the provider's days may not be São Paulo's.
+	for record, err := range d.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrProvider, err)
+		}
+		r.Checked++
+		detail, err := d.compare(ctx, &record, paid)
+		if err != nil {
+			return nil, err
+		}
+		if detail != "" {
+			r.add(Difference{record.PaymentID, record.RailID, record.AmountCents, detail})
+		}
+	}
+	from, to := days.span()
+	for e, err := range d.Journal.Dated(ctx, days.From, days.To, from, to) {
+		if err != nil {
+			return nil, err
+		}
+		if _, seen := paid[e.ID()]; e.State == lifecycle.Settled && !seen && !e.SentAt.Before(from) && e.SentAt.Before(to) {
+			r.add(Difference{e.ID(), e.RailID, e.AmountCents, "settled here, and not paid there"})
+		}
+	}
+	return r, nil
+}
+
+// compare notes in paid each payment whose money left, and whether it stayed away.
+func (d *Desk) compare(ctx context.Context, record *settlement.Record, paid map[splitter.PaymentID]bool) (string, error) {
+	settled := record.Status == settlement.Settled
+	if !settled && record.Status != settlement.Returned {
+		return "", nil
+	}
+	twice := settled && paid[record.PaymentID]
+	paid[record.PaymentID] = paid[record.PaymentID] || settled
+
+	var e *lifecycle.Entry
+	number, err := d.Journal.Locate(ctx, record.PaymentID)
+	if err == nil {
+		e, err = d.Journal.Entry(ctx, number)
+	}
+	switch {
+	case twice:
+		return "paid twice there", nil
+	case errors.Is(err, lifecycle.ErrNotFound):
+		return "paid there, and not in this journal", nil
+	case err != nil:
+		return "", err
+	case !settled && e.State != lifecycle.Returned:
+		return "returned there, and " + string(e.State) + " here", nil
+	case settled && e.State != lifecycle.Settled:
+		return "paid there, and " + string(e.State) + " here", nil
+	case record.AmountCents != e.AmountCents:
+		return "paid there for another amount than the " + money.Reais(e.AmountCents) + " here", nil
+	}
+	return "", nil
+}

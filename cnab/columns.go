@@ -75,6 +75,9 @@ func glyphsOf(line []byte) []glyph {
 }
 
 func toColumn(r rune) byte {
+	if r == '\u00a0' {
+		return ' ' // A no-break space comes from pasting.
+	}
 	if c, ok := charmap.Windows1252.EncodeRune(r); ok {
 		return c
 	}
@@ -124,12 +127,13 @@ func arrange(glyphs []glyph, measure int, fields []Field) record {
 		position += g.width[measure]
 	}
 	r := plainRecord(columns)
-	r.saved, r.accents = position, true
+	r.saved, r.accents = position, !isPlain(columns)
 	return r
 }
 
 // misfits counts the fields that look out of place: a number that is partly
-// blank or not a number, text that starts late, data past the last column.
+// blank or not a number, text that starts late or has the next field's start
+// at its end, data past the last column.
 func misfits(r *record, fields []Field) int {
 	n := 0
 	if r.overflows() {
@@ -137,7 +141,8 @@ func misfits(r *record, fields []Field) int {
 	}
 	for _, f := range fields {
 		s := r.raw(f)
-		if trimBlanks(s) != "" && (f.numeric && !isDigits(s) || s[0] == ' ') {
+		spilled := s[len(s)-1] != ' ' && strings.Contains(s, "  ")
+		if trimBlanks(s) != "" && (f.numeric && !isDigits(s) || s[0] == ' ' || spilled) {
 			n++
 		}
 	}
@@ -146,29 +151,41 @@ func misfits(r *record, fields []Field) int {
 
 func (r *record) overflows() bool { return trimBlanks(r.columns[RecordLength:]) != "" }
 
-// align brings a line to 240 columns. A line with accents is tried by each
-// measure, and the one that puts the fields in place wins; among equals, one
-// that gives exactly 240 columns. fieldsOf places a record from its first,
-// unaccented columns.
-func align(line []byte, fieldsOf func(*record) []Field) record {
+// An aligner brings a file's lines to 240 columns.
+type aligner struct {
+	// strikes counts, for each measure, the lines that it fitted worse than another.
+	strikes [measures]int
+}
+
+// align tries a line with accents by each measure. The one that puts the fields
+// in place wins; among equals, the one that has suited the file so far, and
+// then one that gives exactly 240 columns. fieldsOf places a record from its
+// first, unaccented columns.
+func (a *aligner) align(line []byte, fieldsOf func(*record) []Field) record {
 	if isPlain(line) {
 		return plainRecord(line)
 	}
 	glyphs := glyphsOf(line)
-	rough := arrange(glyphs, byCharacter, nil)
-	fields := fieldsOf(&rough)
-	best, least := rough, -1
-	for measure := range measures {
-		candidate := arrange(glyphs, measure, fields)
-		cost := 2 * misfits(&candidate, fields)
-		if candidate.saved != RecordLength {
-			cost++
+	fields := fieldsOf(new(arrange(glyphs, byCharacter, nil)))
+	var candidates [measures]record
+	var costs [measures][]int
+	best := byCharacter
+	for m := range measures {
+		candidates[m] = arrange(glyphs, m, fields)
+		costs[m] = []int{misfits(&candidates[m], fields), a.strikes[m], 1}
+		if candidates[m].saved == RecordLength {
+			costs[m][2] = 0
 		}
-		if least < 0 || cost < least {
-			best, least = candidate, cost
+		if slices.Compare(costs[m], costs[best]) < 0 {
+			best = m
 		}
 	}
-	return best
+	for m := range measures {
+		if costs[m][0] > costs[best][0] {
+			a.strikes[m]++
+		}
+	}
+	return candidates[best]
 }
 
 // unreadable describes what keeps a line from being a record, if anything.

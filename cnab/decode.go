@@ -72,6 +72,8 @@ func (d *decoder) sortComplements() {
 		switch rec := &d.order.records[i]; {
 		case rec.segment() == 'B' && d.bRecord == nil:
 			d.bRecord = rec
+		case rec.segment() == 'J' && rec.raw(d.j52.marker) != "52":
+			d.refuse(rec, d.j52.marker, CodeOptionalRecordID, "52")
 		case rec.segment() == 'J' && d.j52Record == nil && d.head.segment() == 'J':
 			d.j52Record = rec
 		case rec.segment() == 'B' || rec.segment() == 'J':

@@ -175,11 +175,11 @@ func (d *dialect) headOf(r *record, forma string) *headLayout {
 	return nil
 }
 
-// isJ52 tells a J-52 from a J. A boleto of banks 520 to 529 also has "52" at
-// 18-19, but there it is followed by the rest of a barcode.
+// isJ52 tells a J-52, or another optional record, from a J. A boleto of banks
+// 520 to 529 also has "52" at 18-19, but there it is the start of a barcode.
 func (d *dialect) isJ52(r *record) bool {
-	return r.segment() == 'J' && r.raw(d.j52.marker) == "52" &&
-		(r.raw(movement)[0] == ' ' || !isDigits(r.raw(d.j.barcode)))
+	noMovement, marked, noBarcode := r.raw(movement)[0] == ' ', r.raw(d.j52.marker) == "52", !isDigits(r.raw(d.j.barcode))
+	return r.segment() == 'J' && (marked && (noMovement || noBarcode) || noMovement && noBarcode)
 }
 
 // sumField is where a lot's trailer has the sum of its amounts.

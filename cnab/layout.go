@@ -30,7 +30,7 @@ type payerLayout struct {
 type fileHeaderLayout struct {
 	payerLayout
 	bankName, direction, date, time, nsa, version Field
-	bankUse, companyUse, occurrences              Field
+	filler, bankUse, companyUse, occurrences      Field
 }
 
 type lotHeaderLayout struct {
@@ -129,6 +129,7 @@ var febrabanLayout = layout{
 	fileHeader: fileHeaderLayout{
 		payerLayout: febrabanPayer,
 		bankName:    text("bank name", 103, 132),
+		filler:      text("filler", 133, 142),
 		direction:   digits("remessa or retorno code", 143, 143),
 		date:        digits("file date", 144, 151),
 		time:        digits("file time", 152, 157),

@@ -59,6 +59,7 @@ type Reader struct {
 	Policy Policy
 
 	lines   *lineReader
+	aligner aligner
 	dialect *dialect
 	summary Summary
 	digest  hash.Hash
@@ -136,7 +137,7 @@ func (r *Reader) nextRecord() (record, bool) {
 	if !ok {
 		return record{}, false
 	}
-	rec := align(line, func(rough *record) []Field { return r.dialect.fieldsOf(rough, r.lot.header()) })
+	rec := r.aligner.align(line, func(rough *record) []Field { return r.dialect.fieldsOf(rough, r.lot.header()) })
 	rec.line = r.lines.number
 	if r.lines.open && !r.ended && r.cutShort(&rec) {
 		return record{}, false
@@ -169,7 +170,7 @@ func (r *Reader) addToDigest(rec *record, line []byte) {
 	case rec.accents:
 		// Padding by bytes moves blanks, also inside segments that are only carried.
 		line = []byte(strings.ReplaceAll(rec.columns, " ", ""))
-	case len(line) != RecordLength:
+	case string(line) != rec.columns:
 		line = []byte(rec.columns)
 	}
 	r.digest.Write(line)

@@ -55,16 +55,17 @@ func recognize(head []byte) (stranger, bool) {
 			return stranger{Unknown, s.name}, true
 		}
 	}
+	isTable := strings.ContainsAny(line[:min(len(line), febrabanPayer.taxID.To)], ";,\t")
 	switch upper := strings.ToUpper(line); {
 	case strings.HasPrefix(upper, "01REMESSA"), strings.HasPrefix(upper, "02RETORNO"):
 		return stranger{CNAB400, "a CNAB 400 file"}, true
 	case len(line) >= 500 && line[0] == '0' && line[65:67] == "20" && line[494:500] == "000001":
 		return stranger{PagFor500, "a Pag-For 500 file"}, true
-	case isDigits(line[:min(len(line), recordType.To)]):
+	case isDigits(line[:min(len(line), recordType.To)]) && !isTable:
 		return stranger{}, false
 	case bytes.IndexByte(head, 0) >= 0:
 		return stranger{Unknown, "a binary file, or UTF-16 with no byte order mark"}, true
-	case strings.ContainsAny(line, ";,\t"):
+	case isTable:
 		return stranger{Unknown, "a spreadsheet saved as text (CSV)"}, true
 	}
 	return stranger{Unknown, "not CNAB 240: it does not start with a bank code and a file header"}, true

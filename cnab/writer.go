@@ -18,7 +18,7 @@ func NewWriter(w io.Writer, h Header) *Writer {
 	rw := &Writer{frame: newFrame(w, h.Payer.Bank), header: h}
 	l := &rw.frame.fileHeader
 	d := rw.payerDraft(&l.payerLayout)
-	d.set(l.bankName, rw.frame.name)
+	d.set(l.bankName, "BANCO "+h.Payer.Bank)
 	d.set(l.direction, directionRemessa)
 	d.setCreated(l, h.Created, h.NSA)
 	d.set(l.version, rw.frame.fileVersion)

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -107,8 +108,7 @@ func (s *jsonSource) readPayments(yield func(*reading, error) bool) {
 		one = reading{}
 		sound := s.readPayment(&one.Payment)
 		if s.total++; s.total > splitter.MaxPayments || one.Payment.AmountCents > cnab.MaxTotalCents-s.amountCents {
-			s.fault("", cnab.CodeFile, "a batch may have 1,000,000 payments, and add up to 18 digits: send it in parts")
-			s.broken = errEnough
+			s.broken = errTooMany
 			return
 		}
 		s.amountCents += one.Payment.AmountCents
@@ -163,6 +163,7 @@ func (s *jsonSource) readPayment(p *splitter.Payment) bool {
 	})
 	if ok {
 		s.require(given, "", "method", "amountCents")
+		p.Method = splitter.Method(strings.ToLower(strings.TrimSpace(string(p.Method))))
 		s.requireDestination(p.Method, given, payee)
 	}
 	return ok && faults == len(s.report.rejections)+s.report.MoreProblems
@@ -223,7 +224,8 @@ func (s *jsonSource) conclude(r *Report) {
 	if s.broken != nil && !errors.Is(s.broken, errEnough) {
 		p, truncated := s.syntaxProblem()
 		r.truncated = truncated && len(r.rejections) == 0
-		r.reject(p)
+		p.Rejects = true
+		r.rejections = append(r.rejections, p) // Why reading stopped is told however many came before.
 	}
 	if len(r.rejections) == 0 {
 		r.BatchID, r.Payer = s.batchID, s.payer

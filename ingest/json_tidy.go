@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	bankPattern    = regexp.MustCompile(`^0*([1-9]\d{0,2})$`)
+	bankPattern    = regexp.MustCompile(`^0{0,2}([1-9]\d{0,2})$`)
 	ispbPattern    = regexp.MustCompile(`^\d{8}$`)
 	branchPattern  = regexp.MustCompile(`^0*(\d{1,5})(-[0-9A-Z])?$`)
 	accountPattern = regexp.MustCompile(`^0*([1-9]\d{0,19})(-[0-9A-Z]{1,2})?$`)
@@ -46,8 +46,7 @@ func (t tidier) expect(key string, code cnab.Code, found, expected string) {
 
 func (t tidier) tidy() {
 	p, payee := t.payment, &t.payment.Payee
-	p.Reference = norm.NFC.String(strings.TrimSpace(p.Reference))
-	payee.Name = norm.NFC.String(strings.TrimSpace(payee.Name))
+	p.Reference, payee.Name = plainText(p.Reference), plainText(payee.Name)
 	t.date("/date", p.Date)
 	t.date("/dueDate", p.DueDate)
 	if payee.TaxID != "" {
@@ -73,6 +72,10 @@ func (t tidier) tidy() {
 		t.expect("/method", cnab.CodeForma, string(p.Method), "pix, ted, transfer, boleto, bill or tax")
 		*p, p.Method = written, unknownMethod
 	}
+}
+
+func plainText(s string) string {
+	return norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(s, "\u00a0", " ")))
 }
 
 // derive adds what follows from the other fields, and is no part of the content.
@@ -137,10 +140,7 @@ func (t tidier) account(written *splitter.Payee) {
 		t.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, "8 digits")
 	}
 	if written.Bank != "" || payee.ISPB == "" && !sameBank {
-		payee.Bank = t.number("/payee/bank", cnab.CodeBank, written.Bank, bankPattern, 3, "a bank's 3-digit code")
-		if len(written.Bank) == len("00000000") {
-			t.expect("/payee/bank", cnab.CodeBank, written.Bank, "a bank's 3-digit code; an ISPB goes in payee.ispb")
-		}
+		payee.Bank = t.number("/payee/bank", cnab.CodeBank, written.Bank, bankPattern, 3, "a bank's 3-digit code; an ISPB goes in payee.ispb")
 	}
 	payee.Branch = t.number("/payee/branch", cnab.CodeBranch, written.Branch, branchPattern, 4, "a branch such as 1234 or 1234-5")
 	payee.Account = t.number("/payee/account", cnab.CodeAccount, written.Account, accountPattern, 1, "an account such as 56789-0")

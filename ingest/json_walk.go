@@ -27,7 +27,10 @@ const (
 	maxStride = 1 << 20
 )
 
-var errStride = errors.New("a payment, or the space around one, is larger than 1 MiB")
+var (
+	errStride  = errors.New("a payment, or the space around one, is larger than 1 MiB")
+	errTooMany = errors.New("a batch may have 1,000,000 payments, and add up to 18 digits: send it in parts")
+)
 
 // meter counts what the decoder takes in.
 type meter struct {
@@ -236,6 +239,8 @@ func (w *walker) syntaxProblem() (p Problem, truncated bool) {
 	switch {
 	case errors.Is(w.broken, errStride):
 		p.Message = errStride.Error()
+	case errors.Is(w.broken, errTooMany):
+		p.Message = errTooMany.Error()
 	case errors.Is(w.broken, io.ErrUnexpectedEOF) || errors.Is(w.broken, io.EOF):
 		p.Line, p.Message, truncated = w.meter.newlines+1, "the JSON stops short", true
 	case errors.As(w.broken, &syntax):

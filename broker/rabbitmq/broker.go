@@ -31,6 +31,12 @@ type Config struct {
 	Log   *slog.Logger
 }
 
+// IsURL reports whether s can be a Config's URL.
+func IsURL(s string) bool {
+	_, err := amqp.ParseURI(s)
+	return err == nil
+}
+
 // Broker is a connection to RabbitMQ that outlives its sockets.
 type Broker struct {
 	config Config

@@ -12,8 +12,7 @@ import (
 	"strings"
 	"time"
 
-	amqp "github.com/rabbitmq/amqp091-go"
-
+	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/access"
 	"github.com/remessa/remessa/internal/calendar"
@@ -114,8 +113,7 @@ func (c *config) validateAccess() {
 func (c *config) validateStorage() {
 	// Neither parser's message is shown, since it may quote a password.
 	if c.AMQPURL != "" {
-		_, err := amqp.ParseURI(c.AMQPURL)
-		c.require(err == nil, "AMQP_URL", "expected amqp://user:password@host:port/vhost, or amqps://")
+		c.require(rabbitmq.IsURL(c.AMQPURL), "AMQP_URL", "expected amqp://user:password@host:port/vhost, or amqps://")
 	}
 	c.require(prefixPattern.MatchString(c.AMQPPrefix) && !strings.HasPrefix(c.AMQPPrefix+".", "amq."), "AMQP_PREFIX",
 		"expected letters, digits, dots, hyphens or underscores")

@@ -1,0 +1,103 @@
+version: "2"
+
+linters:
+  enable:
+    - bodyclose
+    - containedctx
+    - depguard
+    - errorlint
+    - gocritic
+    - gosec
+    - misspell
+    - nilerr
+    - nilnil
+    - noctx
+    - nolintlint
+    - predeclared
+    - revive
+    - rowserrcheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errcheck:
+      # Closing what was only read loses nothing.
+      exclude-functions:
+        - (io.Closer).Close
+        - (*os.File).Close
+        - (*database/sql.Rows).Close
+        - (*database/sql.Stmt).Close
+        - (*github.com/fsnotify/fsnotify.Watcher).Close
+        - (*github.com/rabbitmq/amqp091-go.Connection).Close
+    misspell:
+      ignore-rules: [forma, formas, serie]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    # The table in docs/architecture.md, as rules. Tests may reach further.
+    depguard:
+      rules:
+        cnab:
+          files: ["**/cnab/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa, desc: cnab is usable alone }
+        splitter:
+          list-mode: strict
+          files: ["**/splitter/*.go", "!$test"]
+          allow: [context$, crypto/sha256$, encoding/hex$, fmt$, iter$, github.com/go-json-experiment/json, github.com/google/uuid, github.com/remessa/remessa/broker$]
+        lifecycle:
+          list-mode: strict
+          files: ["**/internal/lifecycle/*.go", "!$test"]
+          allow:
+            [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, slices$, strconv$, strings$, time$, github.com/go-json-experiment/json,
+             github.com/remessa/remessa/broker$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/calendar$]
+        broker:
+          files: ["**/broker/**", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa/splitter, desc: a broker does not know what a payment is }
+            - { pkg: github.com/remessa/remessa/cnab, desc: a broker does not know what a payment is }
+            - { pkg: github.com/remessa/remessa/internal/lifecycle, desc: a broker does not know what a payment is }
+            - { pkg: github.com/remessa/remessa/internal/journal, desc: a broker does not know what a payment is }
+        ingest:
+          files: ["**/ingest/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa/settlement, desc: ingest knows no rail }
+            - { pkg: github.com/remessa/remessa/broker, desc: ingest knows no broker }
+            - { pkg: github.com/remessa/remessa/internal/journal, desc: ingest declares the interface that it needs }
+        settlement:
+          files: ["**/settlement/**", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa/cnab, desc: settlement knows no CNAB }
+            - { pkg: github.com/remessa/remessa/ingest, desc: settlement knows no CNAB }
+            - { pkg: github.com/remessa/remessa/broker/, desc: settlement knows no back end of the broker }
+            - { pkg: github.com/remessa/remessa/internal/journal, desc: settlement declares the interfaces that it needs }
+        sql:
+          files: ["$all", "!$test", "!**/internal/journal/*.go", "!**/internal/sqlite/*.go", "!**/broker/embedded/*.go", "!**/internal/rig/**"]
+          deny:
+            - { pkg: database/sql, desc: SQL stays in the journal and the embedded queue }
+            - { pkg: github.com/jackc/pgx, desc: SQL stays in the journal }
+        amqp:
+          files: ["$all", "!$test", "!**/broker/rabbitmq/*.go", "!**/internal/rig/**"]
+          deny:
+            - { pkg: github.com/rabbitmq/amqp091-go, desc: AMQP stays in broker/rabbitmq }
+        rig:
+          files: ["$all", "!$test", "!**/internal/rig/**"]
+          deny:
+            - { pkg: github.com/remessa/remessa/internal/rig, desc: the rig is for tests }
+  exclusions:
+    rules:
+      # Paths and programs come from the operator, or from the test.
+      - { linters: [gosec], text: "G(204|304|702|703)" }
+      # Seeded randomness is what makes a failure repeatable.
+      - { linters: [gosec], path: _test\.go, text: "G(404|115)" }
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/remessa/remessa]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,77 @@
+package broker_test
+
+import (
+	"errors"
+	"net/url"
+	"path/filepath"
+	"testing"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/broker/embedded"
+	"github.com/remessa/remessa/broker/rabbitmq"
+	"github.com/remessa/remessa/internal/rig"
+)
+
+func TestRabbitMQ_AnUnroutableMessageIsNotConfirmed(t *testing.T) {
+	queues := rig.NewQueues(t, rig.AMQP(t))
+	b, err := rabbitmq.Open(configOf(queues))
+	rig.Must(t, err)
+	defer b.Close()
+	publish := func() error {
+		confirm, err := b.Publish(t.Context(), broker.Items, broker.Message{ID: "a"})
+		if err != nil {
+			return err
+		}
+		return confirm()
+	}
+
+	queues.With(func(ch *amqp.Channel) {
+		_, err := ch.QueueDelete(queues.Prefix+".items", false, false, false)
+		rig.Must(t, err)
+	})
+	if publish() == nil {
+		t.Fatal("a message was confirmed into a queue that does not exist")
+	}
+	rig.Await(t, "the queue to be made again", func() (error, bool) { //nolint:staticcheck // The error is what was seen.
+		err := publish()
+		return err, err == nil
+	})
+	rig.Equal(t, "depth", queues.Depth("items"), 1)
+}
+
+func TestRabbitMQ_RefusesAtOpen(t *testing.T) {
+	config := configOf(rig.NewQueues(t, rig.AMQP(t)))
+	first, err := rabbitmq.Open(config)
+	rig.Must(t, err)
+	rig.Must(t, first.Close())
+
+	config.Owner = "journal-2"
+	_, err = rabbitmq.Open(config)
+	rig.Equal(t, "another journal is refused", errors.Is(err, rabbitmq.ErrOtherOwner), true)
+
+	u, err := url.Parse(config.URL)
+	rig.Must(t, err)
+	u.User = url.UserPassword(u.User.Username(), "a mistyped password")
+	config.URL = u.String()
+	_, err = rabbitmq.Open(config)
+	rig.Equal(t, "a wrong password is refused", errors.Is(err, amqp.ErrCredentials), true)
+}
+
+func TestEmbedded_IsForOneProcess(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "queue.db")
+	q, err := embedded.Open(path)
+	rig.Must(t, err)
+	defer q.Close()
+	_, err = embedded.Open(path)
+	rig.Equal(t, "in use", errors.Is(err, embedded.ErrInUse), true)
+}
+
+func TestLaneFor(t *testing.T) {
+	deep := broker.Depth{Items: 1_000, Consumed: true}
+	rig.Equal(t, "a few, past a deep queue", deep.LaneFor(100), broker.Express)
+	rig.Equal(t, "many", deep.LaneFor(101), broker.Items)
+	rig.Equal(t, "a short queue", broker.Depth{Items: 999, Consumed: true}.LaneFor(1), broker.Items)
+	rig.Equal(t, "no worker", broker.Depth{Items: 1_000}.LaneFor(1), broker.Items)
+}

@@ -1,0 +1,213 @@
+package rig
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+var binaries struct {
+	sync.Mutex
+	byFlags map[string]string
+}
+
+// Plain are the flags for a binary whose time or memory matters, even under -race.
+var Plain = []string{"-race=false"}
+
+// Binary builds the command, once for each set of flags. It has the race
+// detector if GOFLAGS says so.
+func Binary(t testing.TB, flags ...string) string {
+	t.Helper()
+	binaries.Lock()
+	defer binaries.Unlock()
+	key := strings.Join(flags, " ")
+	if path, ok := binaries.byFlags[key]; ok {
+		return path
+	}
+	dir, err := os.MkdirTemp("", "remessa-binary-")
+	Must(t, err)
+	atExit(func() { _ = os.RemoveAll(dir) })
+	Must(t, os.Chmod(dir, 0o755)) //nolint:gosec // Some tests run it as another user.
+	path := filepath.Join(dir, "remessa")
+	build := exec.CommandContext(context.Background(), "go", slices.Concat([]string{"build", "-o", path}, flags, []string{"./cmd/remessa"})...)
+	build.Dir = Root()
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("build: %v\n%s", err, output)
+	}
+	if binaries.byFlags == nil {
+		binaries.byFlags = map[string]string{}
+	}
+	binaries.byFlags[key] = path
+	return path
+}
+
+// Run runs a command to its end, and returns its output and its exit status.
+func Run(t testing.TB, binary string, env []string, args ...string) (output string, status int) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd.Env = append([]string{"GORACE=atexit_sleep_ms=0"}, env...)
+	out, err := cmd.CombinedOutput()
+	if !errors.As(err, new(*exec.ExitError)) {
+		Must(t, err)
+	}
+	return string(out), cmd.ProcessState.ExitCode()
+}
+
+// A Log collects a daemon's output, and signals each new line.
+type Log struct {
+	mu      sync.Mutex
+	text    bytes.Buffer
+	changed chan struct{}
+}
+
+func (l *Log) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.changed != nil {
+		close(l.changed)
+		l.changed = nil
+	}
+	return l.text.Write(p)
+}
+
+func (l *Log) String() string {
+	text, _ := l.read()
+	return text
+}
+
+func (l *Log) read() (string, <-chan struct{}) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.changed == nil {
+		l.changed = make(chan struct{})
+	}
+	return l.text.String(), l.changed
+}
+
+// Await waits for text to be logged.
+func (l *Log) Await(t testing.TB, text string) {
+	t.Helper()
+	if !l.await(text, nil) {
+		t.Fatalf("gave up waiting for %q in the log:\n%s", text, l)
+	}
+}
+
+func (l *Log) await(text string, ended <-chan struct{}) bool {
+	giveUp := time.After(Patience)
+	for {
+		logged, changed := l.read()
+		if strings.Contains(logged, text) {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-ended:
+			return strings.Contains(l.String(), text)
+		case <-giveUp:
+			return false
+		}
+	}
+}
+
+// A Process is one run of "remessa serve".
+type Process struct {
+	Client
+	Log Log
+	// Ended closes when the process has exited.
+	Ended chan struct{}
+	cmd   *exec.Cmd
+}
+
+// Spawn starts a daemon without waiting for it, as another user if one is
+// given. It is killed when the test ends.
+func (s *Site) Spawn(binary string, user *syscall.Credential, env ...string) *Process {
+	s.t.Helper()
+	p := &Process{Client: Client{T: s.t, Token: Token}, Ended: make(chan struct{}), cmd: exec.CommandContext(context.Background(), binary, "serve")}
+	p.cmd.Env = slices.Concat([]string{"GORACE=atexit_sleep_ms=0"}, s.Env, env)
+	p.cmd.Stdout, p.cmd.Stderr, p.cmd.SysProcAttr = &p.Log, &p.Log, &syscall.SysProcAttr{Credential: user}
+	Must(s.t, p.cmd.Start())
+	go func() {
+		_ = p.cmd.Wait()
+		close(p.Ended)
+	}()
+	s.t.Cleanup(func() {
+		p.Kill()
+		if log := p.Log.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic: ") {
+			s.t.Errorf("the daemon failed:\n%s", log)
+		} else if s.t.Failed() {
+			s.t.Logf("the end of the daemon's log:\n%s", log[max(0, len(log)-1500):])
+		}
+	})
+	return p
+}
+
+var addressPattern = regexp.MustCompile(`"address":"([^"]+)"`)
+
+// AwaitUp reports whether the daemon came up.
+func (p *Process) AwaitUp() bool {
+	if !p.Log.await("remessa is up", p.Ended) {
+		return false
+	}
+	p.URL = "http://" + addressPattern.FindStringSubmatch(p.Log.String())[1]
+	return true
+}
+
+// Start starts a daemon and waits until it is up.
+func (s *Site) Start(binary string, env ...string) *Process {
+	s.t.Helper()
+	p := s.Spawn(binary, nil, env...)
+	if !p.AwaitUp() {
+		s.t.Fatalf("the daemon did not start:\n%s", &p.Log)
+	}
+	return p
+}
+
+// Signal sends a signal, unless the process has ended.
+func (p *Process) Signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
+
+// Kill ends the process with SIGKILL.
+func (p *Process) Kill() {
+	p.Signal(syscall.SIGKILL)
+	<-p.Ended
+}
+
+// Stop ends the process with SIGTERM, and requires a clean exit.
+func (p *Process) Stop() {
+	p.T.Helper()
+	p.Signal(syscall.SIGTERM)
+	select {
+	case <-p.Ended:
+		Equal(p.T, "exit status after SIGTERM", p.cmd.ProcessState.ExitCode(), 0)
+	case <-time.After(Patience):
+		p.Signal(syscall.SIGQUIT)
+		<-p.Ended
+		p.T.Fatalf("the daemon did not stop:\n%s", &p.Log)
+	}
+}
+
+var peakPattern = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+// PeakMB is the most memory that the running process has had resident, on Linux.
+func (p *Process) PeakMB() float64 {
+	p.T.Helper()
+	status, err := os.ReadFile("/proc/" + strconv.Itoa(p.cmd.Process.Pid) + "/status")
+	if err != nil {
+		Missing(p.T, "there is no /proc to read memory from")
+	}
+	kilobytes, err := strconv.ParseFloat(string(peakPattern.FindSubmatch(status)[1]), 64)
+	Must(p.T, err)
+	return kilobytes * 1024 / 1e6
+}

@@ -1,0 +1,79 @@
+package rig
+
+import (
+	"testing"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+)
+
+// Queues is one test's own queues, seen as any other client of RabbitMQ would.
+type Queues struct {
+	t           testing.TB
+	URL, Prefix string
+}
+
+// NewQueues picks a prefix, and deletes its queues when the test ends.
+func NewQueues(t testing.TB, url string) *Queues {
+	t.Helper()
+	q := &Queues{t: t, URL: url, Prefix: Name()}
+	t.Cleanup(func() {
+		q.With(func(ch *amqp.Channel) {
+			for _, name := range []string{".items", ".express", ".dlq"} {
+				_, _ = ch.QueueDelete(q.Prefix+name, false, false, false)
+			}
+			_ = ch.ExchangeDelete(q.Prefix+".dlx", false, false)
+		})
+	})
+	return q
+}
+
+// Env is the settings that point a daemon at the queues.
+func (q *Queues) Env() []string {
+	return []string{"REMESSA_AMQP_URL=" + q.URL, "REMESSA_AMQP_PREFIX=" + q.Prefix}
+}
+
+// With lends a channel.
+func (q *Queues) With(use func(*amqp.Channel)) {
+	q.t.Helper()
+	connection, err := amqp.Dial(q.URL)
+	Must(q.t, err)
+	defer connection.Close()
+	ch, err := connection.Channel()
+	Must(q.t, err)
+	use(ch)
+}
+
+// Depth counts the messages ready in "items", "express" or "dlq".
+func (q *Queues) Depth(name string) (depth int) {
+	q.t.Helper()
+	q.With(func(ch *amqp.Channel) {
+		queue, err := ch.QueueDeclarePassive(q.Prefix+"."+name, true, false, false, false, nil)
+		Must(q.t, err)
+		depth = queue.Messages
+	})
+	return depth
+}
+
+// AwaitDepth waits until a queue has at least n messages.
+func (q *Queues) AwaitDepth(name string, n int) {
+	q.t.Helper()
+	Await(q.t, "messages in "+name, func() (int, bool) {
+		depth := q.Depth(name)
+		return depth, depth >= n
+	})
+}
+
+// Drain takes every message out of a queue.
+func (q *Queues) Drain(name string) (messages []amqp.Delivery) {
+	q.t.Helper()
+	q.With(func(ch *amqp.Channel) {
+		for {
+			message, ok, err := ch.Get(q.Prefix+"."+name, true)
+			if Must(q.t, err); !ok {
+				return
+			}
+			messages = append(messages, message)
+		}
+	})
+	return messages
+}

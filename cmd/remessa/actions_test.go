@@ -1,0 +1,179 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/view"
+)
+
+func (w *world) history(p view.Payment) string {
+	w.t.Helper()
+	var lines []string
+	for _, e := range w.payment(p).History {
+		lines = append(lines, e.Actor+" "+string(e.Event))
+	}
+	return strings.Join(lines, ", ")
+}
+
+func (w *world) actOnBatch(id, action string, members ...string) string {
+	w.t.Helper()
+	result := rig.Decode[operator.Result](w.t, w.Act(http.StatusOK, "/remittances/"+id+"/"+action, members...))
+	return fmt.Sprintf("changed %d, left %d", result.Changed.Count, result.Left.Count)
+}
+
+func TestCancel(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	id, payments := w.send("settled=1 scheduled=3", rig.Pix(1, today), rig.Pix(2, tomorrow), rig.Pix(3, tomorrow), rig.Pix(4, tomorrow))
+	w.retorno(id, 1)
+	w.Do(http.StatusUnprocessableEntity, http.MethodPost, pathOf(payments[1])+"/cancel", []byte(`{"reason": " "}`))
+	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[0])+"/cancel"), "too late")
+	for range 2 {
+		w.Act(http.StatusOK, pathOf(payments[1])+"/cancel")
+	}
+	rig.Equal(t, "history", w.history(payments[1]), "admin accepted, admin cancelled")
+	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 2)), "02")
+
+	rig.Equal(t, "the rest", w.actOnBatch(id, "cancel"), "changed 2, left 1")
+	rig.Equal(t, "the rest again", w.actOnBatch(id, "cancel"), "changed 0, left 1")
+	w.clock.Set("2027-01-06 09:00")
+	w.send("settled=1", rig.Pix(5, tomorrow))
+	bank.RequirePaidOnce(t, 2)
+}
+
+func TestASentPaymentIsResolvedOnlyByAFinding(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	bank.Intercept(answering(http.StatusOK, `{"status": "pending"}`))
+	id, payments := w.send("pending=2", rig.Pix(1, today), rig.Pix(2, today))
+	for _, p := range payments {
+		w.awaitPayment(p, "waiting to be asked about", waitsToBeAsked)
+	}
+	w.Act(http.StatusOK, "/pause")
+	paid, unpaid := pathOf(payments[0]), pathOf(payments[1])
+	for _, action := range []string{"/cancel", "/release", "/retry"} {
+		w.Act(http.StatusConflict, paid+action)
+	}
+	rig.Contains(t, w.Act(http.StatusConflict, paid+"/resolve", `"paid":true`), "may still take effect")
+	w.Act(http.StatusNotFound, "/remittances/"+id+"/resolve", `"paid":true`)
+
+	w.clock.Advance(6 * time.Minute)
+	rig.Await(t, "both to be listed as unknown", func() (int, bool) {
+		n := len(rig.Decode[operator.Overview](t, w.Get("/status")).Unknown)
+		return n, n == 2
+	})
+	rig.Equal(t, "while unknown", rig.Codes(w.retorno(id, 1)), "BD BD")
+	w.Act(http.StatusUnprocessableEntity, paid+"/resolve")
+	for range 2 {
+		w.Act(http.StatusOK, paid+"/resolve", `"paid":true`, `"railId":"E1"`)
+		w.Act(http.StatusOK, unpaid+"/resolve", `"paid":false`)
+	}
+	w.Act(http.StatusConflict, paid+"/resolve", `"paid":false`)
+	rig.Equal(t, "after the findings", rig.Codes(w.retorno(id, 2)), "00 PA")
+	rig.Equal(t, "history", w.history(payments[0]), "admin accepted, remessa sent, admin found paid")
+
+	bank.Intercept(nil)
+	w.Act(http.StatusOK, "/resume")
+	w.Act(http.StatusOK, unpaid+"/retry")
+	w.AwaitCounts(id, "settled=2")
+	w.Act(http.StatusOK, unpaid+"/retry")
+	rig.Equal(t, "calls for the new attempt", bank.Calls()[payments[1].PaymentID.String()+"-2"], 1)
+	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[R2:[1002]]")
+}
+
+func TestRetry_SeeksRepeatsInLaterBatches(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	bank.Intercept(answering(http.StatusOK, `{"status": "refused", "code": "PB"}`))
+	id, payments := w.send("refused=4", rig.Pix(1, today), rig.Pix(2, today), rig.Pix(3, today), rig.Pix(4, "2027-01-01"))
+	w.Act(http.StatusOK, pathOf(payments[0])+"/retry", `"attempt":1`)
+	w.AwaitCounts(id, "refused=4")
+	w.Act(http.StatusOK, pathOf(payments[0])+"/retry", `"attempt":1`)
+	rig.Equal(t, "attempts after the same request twice", w.payment(payments[0]).Attempt, 2)
+
+	bank.Intercept(nil)
+	w.clock.Set("2027-01-20 10:00")
+	renamed := rig.Pix(3, "2027-01-20")
+	renamed.Reference = "again"
+	w.send("settled=2", rig.Pix(2, "2027-01-20"), renamed)
+	w.clock.Set("2027-02-10 10:00")
+
+	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[1])+"/retry"), "the payer has sent it again")
+	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[3])+"/retry"), "refused for its own fields")
+	rig.Equal(t, "the batch's worth", w.actOnBatch(id, "retry"), "changed 2, left 2")
+	w.AwaitCounts(id, "settled=1 held=1 refused=2")
+	bank.RequirePaidOnce(t, 3)
+}
+
+func TestPause_LastsAcrossRestarts(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	for range 2 {
+		w.Act(http.StatusOK, "/pause")
+	}
+	w.restart()
+	id, payments := w.send("pending=2", rig.Pix(1, today), rig.Pix(2, today))
+	other, _ := w.send("pending=1", rig.Pix(3, today))
+	w.awaitPayment(payments[1], "parked", func(p view.Payment) bool { return !p.DueAt.IsZero() })
+	rig.Contains(t, w.Get("/health"), "paused by an operator")
+	rig.Equal(t, "calls while paused", len(bank.Calls()), 0)
+
+	rig.Equal(t, "pausing one batch", w.actOnBatch(id, "pause"), "changed 2, left 0")
+	w.Act(http.StatusOK, "/resume")
+	w.AwaitCounts(other, "settled=1")
+	w.AwaitCounts(id, "held=2")
+	rig.Equal(t, "resuming it", w.actOnBatch(id, "resume"), "changed 2, left 0")
+	w.AwaitCounts(id, "settled=2")
+	bank.RequirePaidOnce(t, 3)
+}
+
+func TestTheRateCapSpacesRequests(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t, "REMESSA_RAIL_RATE=20")
+	start := time.Now()
+	w.AwaitCounts(w.Submit(rig.JSONBatch("b", 1, 21)), "settled=21")
+	// Only a lower bound, which no slow machine can fail.
+	rig.Equal(t, "21 requests took a second", time.Since(start) >= time.Second, true)
+	bank.RequirePaidOnce(t, 21)
+}
+
+func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, &rig.Clock{}, "REMESSA_RETENTION_DAYS=30")
+	day := rig.Today()
+	old, payments := w.send("settled=1 refused=1", rig.Pix(1, day), rig.ToClosedAccount(2, day))
+	open, _ := w.send("scheduled=1", rig.Pix(3, "2099-01-01"))
+	w.retorno(old, 1)
+	w.retorno(open, 1)
+	w.Drop("PESSOA EXEMPLO 1.rem", []byte("junk"))
+	w.AwaitAnswer("PESSOA", ".rejected.txt", 1)
+	w.AwaitEmptyInbox()
+	rig.Await(t, "the dead letter", func() (bool, bool) { return false, strings.Contains(w.Get("/metrics"), "remessa_dlq_depth 1\n") })
+
+	w.clock.Advance(31 * 24 * time.Hour)
+	w.restart()
+	w.log.Await(t, `was removed" batches=1 deadLetters=1`)
+	rig.Equal(t, "the payment's details are gone", w.payment(payments[0]).Payment == nil, true)
+	rig.Equal(t, "the books stay", rig.Counts(w.Batch(old)), "settled=1 refused=1")
+	rig.Equal(t, "an open batch is left", w.Payments(open)[0].Payment.Payee.Name, "PESSOA EXEMPLO 3")
+	w.Do(http.StatusGone, http.MethodGet, "/remittances/"+old+"/original", nil)
+	w.stop()
+	for _, name := range append(rig.List(w.Data, "journal", ""), rig.List(w.Data, "queue", "")...) {
+		for _, personal := range []string{"PESSOA EXEMPLO 1", "PESSOA EXEMPLO 2", "p1@example.com", rig.CPF(1)} {
+			rig.Equal(t, name+" has "+personal, strings.Contains(string(rig.Read(t, w.Data, name)), personal), false)
+		}
+	}
+	rig.Equal(t, "rejected files", len(rig.List(w.Data+"/rejected", "", "")), 0)
+
+	w.restart()
+	rig.Contains(t, w.Do(http.StatusAccepted, http.MethodPost, "/remittances", rig.Remessa(t, 1, rig.Pix(1, day), rig.ToClosedAccount(2, day))).Body, `"replayed":true`)
+	_, again := w.send("refused=1", rig.Pix(1, day))
+	rig.Equal(t, "the same payment in a new file", again[0].Code, lifecycle.CodeRepeat)
+}

@@ -1,0 +1,253 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/rig/starkdouble"
+	"github.com/remessa/remessa/internal/view"
+)
+
+func withStark(t *testing.T, env ...string) (*world, *starkdouble.Double) {
+	t.Helper()
+	clock := newClock()
+	double := starkdouble.New(t, clock.Now)
+	return newWorld(t, clock, slices.Concat(double.Env(), env)...), double
+}
+
+// settleDown runs the clock until nothing is pending. As an operator would, it
+// looks up at the bank each payment that is held because nobody can tell
+// whether it arrived, records the finding, and retries those that did not.
+func (w *world) settleDown(id string, double *starkdouble.Double) (findings int) {
+	w.t.Helper()
+	progress := ""
+	rig.Await(w.t, "the batch to settle down", func() (string, bool) {
+		b := w.Batch(id)
+		if b.Counts[lifecycle.Pending] > 0 {
+			// Moving the clock while calls are under way would only pass their deadlines.
+			if now := fmt.Sprint(b.Counts, double.Count("chances of DropReply")); now == progress {
+				w.clock.Advance(3 * time.Second)
+			} else {
+				progress = now
+			}
+			return rig.Counts(b), false
+		}
+		w.clock.Advance(20 * time.Second)
+		for _, p := range w.Payments(id) {
+			if slices.Contains(p.Holds, "unknown") && len(double.Moved()[p.PaymentID.String()]) == 0 {
+				findings++
+				w.Act(http.StatusConflict, pathOf(p)+"/release")
+				w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":false`)
+				w.Act(http.StatusOK, pathOf(p)+"/retry")
+			}
+		}
+		return rig.Counts(b), b.State == lifecycle.Complete
+	})
+	return findings
+}
+
+// requireAgreement holds the double's money against the journal and the retornos.
+func (w *world) requireAgreement(id string, double *starkdouble.Double) {
+	w.t.Helper()
+	rig.Await(w.t, "the bank, the journal and the retornos to agree", func() (string, bool) {
+		moved, reported := double.Moved(), map[string]rig.Answered{}
+		for _, name := range w.Answers(id, ".ret") {
+			for _, order := range rig.ParseRetorno(w.t, string(rig.Read(w.t, w.Outbox, name))) {
+				if order.Code == "00" && reported[order.Reference].Code == "00" {
+					w.t.Fatalf("%s is reported as paid twice", order.Reference)
+				}
+				reported[order.Reference] = order
+			}
+		}
+		for _, p := range w.Payments(id) {
+			left, want := moved[p.PaymentID.String()], []int64(nil)
+			if len(left) > 1 {
+				w.t.Fatalf("payment %d was paid %d times", p.Sequence, len(left))
+			}
+			if p.State == lifecycle.Settled {
+				want = []int64{p.AmountCents}
+			}
+			if last := reported[p.Reference]; !slices.Equal(left, want) || last.Code != string(p.Code) || last.Cents != p.AmountCents {
+				return fmt.Sprintf("payment %d: moved %v, %s %s here, reported as %+v", p.Sequence, left, p.State, p.Code, last), false
+			}
+			delete(moved, p.PaymentID.String())
+		}
+		return fmt.Sprint("moved for no payment: ", moved), len(moved) == 0
+	})
+}
+
+func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
+	t.Parallel()
+	// A copy is only ever sent if a reply was lost and the lists lag.
+	duplicates := func(d starkdouble.Duplicate) starkdouble.Switches {
+		return starkdouble.Switches{Duplicate: d, DropReply: 7, ListLag: 40 * time.Second}
+	}
+	for _, c := range []struct {
+		name, struck string
+		switches     starkdouble.Switches
+	}{
+		{"none", "entities", starkdouble.Switches{SettleAfter: 5 * time.Second}},
+		{"a copy fails later", "Duplicate", duplicates(starkdouble.FailTheCopy)},
+		{"a copy gets a 400", "Duplicate", duplicates(starkdouble.AnswerBadRequest)},
+		{"a copy gets the original", "Duplicate", duplicates(starkdouble.ReturnTheOriginal)},
+		{"commit and drop the reply", "DropReply", starkdouble.Switches{DropReply: 5}},
+		{"500 before the commit", "FailBeforeCommit", starkdouble.Switches{FailBeforeCommit: 11}},
+		{"500 after the commit", "FailAfterCommit", starkdouble.Switches{FailAfterCommit: 5}},
+		{"429", "TooManyRequests", starkdouble.Switches{TooManyRequests: 151}},
+		{"bad credentials", "entities", starkdouble.Switches{BadCredentials: true}},
+		{"lists that lag past our patience", "FailAfterCommit", starkdouble.Switches{FailAfterCommit: 9, ListLag: 4 * time.Minute}},
+		{"reversal after success", "Reverse", starkdouble.Switches{Reverse: 10}},
+		{"DELETE after processing", "DeleteProcessed", starkdouble.Switches{DeleteProcessed: 2, DropReply: 3}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			w, double := withStark(t, "REMESSA_CONFIRM_WINDOW=64", "REMESSA_BANK_CUTOFF=15:59", "REMESSA_RAIL_POLL=1s")
+			double.Set(c.switches)
+			orders := slices.Collect(rig.Many(1, 500, today, rig.Kinds...))
+			orders[60] = rig.ToClosedAccount(61, today)
+			id := w.Submit(rig.Remessa(t, 1, orders...))
+			if c.switches.BadCredentials {
+				rig.Contains(t, w.AwaitStatus("/health", http.StatusServiceUnavailable), "does not accept our credentials")
+				rig.Equal(t, "while the credentials are bad", rig.Counts(w.Batch(id)), "pending=500")
+				double.Set(starkdouble.Switches{})
+			}
+			findings := w.settleDown(id, double)
+			w.clock.Advance(2 * time.Minute)
+			w.requireAgreement(id, double)
+
+			b := w.Batch(id)
+			returned := double.Count("Reverse")
+			rig.Equal(t, "settled, refused and returned", fmt.Sprint(b.Counts[lifecycle.Settled], b.Counts[lifecycle.Refused], b.Counts[lifecycle.Returned]),
+				fmt.Sprint(499-returned, 1, returned))
+			rig.Equal(t, "the closed account", w.Payments(id)[60].Code, "PC")
+			rig.Equal(t, "the switch struck", double.Count(c.struck) > 0, true)
+			t.Logf("%s; struck %d times; %d findings by a person", rig.Counts(b), double.Count(c.struck), findings)
+			if c.name == "none" {
+				rig.Equal(t, "outcomes came in pages", double.Count("GET /darf-payment") < 2*56+double.Count("GET /balance"), true)
+			}
+		})
+	}
+}
+
+func TestStarkBank_WhatItCannotPayIsRefusedOrHeldAlone(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	changed := func(o cnab.Order, change func(*cnab.Order)) cnab.Order {
+		change(&o)
+		return o
+	}
+	id, payments := w.send("settled=2 held=3 refused=4",
+		changed(rig.Pix(1, today), func(o *cnab.Order) { o.Payee.TaxID = rig.CPF(777_000) }),
+		changed(rig.PixQR(2, today), func(o *cnab.Order) { o.Payee.TaxID = rig.CPF(777_000) }),
+		changed(rig.Pix(3, today), func(o *cnab.Order) { o.Payee.PixKey = "nobody@example.com" }),
+		changed(rig.Pix(4, today), func(o *cnab.Order) { o.Payee.PixKey = "+5511900000001" }),
+		changed(rig.DARF(5, today), func(o *cnab.Order) { o.Tax.Kind, o.Tax.Period = cnab.GAREICMS, "2026-11" }),
+		changed(rig.Utility(6, today), func(o *cnab.Order) { o.AmountCents++ }),
+		changed(rig.PixByAccount(7, today), func(o *cnab.Order) { o.Payee.ISPB, o.Payee.Bank = "", "999" }),
+		changed(rig.PixByAccount(8, today), func(o *cnab.Order) { o.Payee.ISPB = "" }),
+		changed(rig.Boleto(9, today), func(o *cnab.Order) { o.Payee.TaxID = "" }))
+	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 1)), "BD BD BD PM AD CD AL 00 00")
+	rig.Equal(t, "holds", fmt.Sprint(payments[0].Holds, payments[1].Holds, payments[2].Holds, payments[0].Sent), "[owner] [owner] [rail] false")
+	rig.Contains(t, payments[0].Reason, "belongs to Pessoa Exemplo 1")
+	rig.Contains(t, payments[4].Reason, "cannot pay a gare-icms")
+
+	w.Act(http.StatusOK, pathOf(payments[2])+"/cancel")
+	rig.Equal(t, "release", w.actOnBatch(id, "release"), "changed 2, left 0")
+	w.AwaitCounts(id, "settled=4 refused=4 cancelled=1")
+	w.requireAgreement(id, double)
+}
+
+func TestStarkBank_Calendar(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t, "REMESSA_CLOSED_DAYS=2027-02-10")
+	const friday, sunday cnab.Date = "2027-02-05", "2027-02-07" // before Carnival
+	w.clock.Set(string(friday) + " 16:30")
+	dueSunday := func(o cnab.Order) cnab.Order {
+		o.DueDate = sunday
+		return o
+	}
+	id, payments := w.send("settled=1 scheduled=2 held=2",
+		rig.Pix(1, friday), rig.TED(2, friday), dueSunday(rig.Boleto(3, friday)), rig.Boleto(4, friday), dueSunday(rig.DARF(5, friday)))
+	rig.Equal(t, "holds", fmt.Sprint(payments[3].Holds, payments[4].Holds), "[overdue] [overdue]")
+	rig.Equal(t, "the TED waits until", payments[1].DueAt.Format("2006-01-02 15:04"), "2027-02-11 06:30")
+	rig.Equal(t, "late", rig.Decode[operator.Overview](t, w.Get("/status")).Late, lifecycle.Tally{Count: 2, Cents: 2005})
+	w.Act(http.StatusOK, pathOf(payments[3])+"/release")
+	w.AwaitCounts(id, "settled=1 scheduled=3 held=1")
+	w.retorno(id, 1)
+
+	w.clock.Set("2027-02-11 06:30")
+	w.AwaitCounts(id, "settled=4 held=1")
+	for _, order := range w.retorno(id, 2) {
+		rig.Equal(t, order.Reference+"'s code and real date", order.Code+" "+order.Date, "00 11022027")
+	}
+	rig.Equal(t, "payments made", len(double.Moved()), 4)
+}
+
+func TestStarkBank_NoFundsPausesAndNeverRefuses(t *testing.T) {
+	t.Parallel()
+	for _, hidden := range []bool{false, true} {
+		t.Run(fmt.Sprint("balance hidden ", hidden), func(t *testing.T) {
+			t.Parallel()
+			w, double := withStark(t)
+			double.Set(starkdouble.Switches{HideBalance: hidden})
+			double.SetBalance(3_500)
+			id := w.Submit(rig.Remessa(t, 1, slices.Collect(rig.Many(1, 10, today, rig.Pix, rig.Boleto))...))
+			rig.Contains(t, w.AwaitStatus("/health", http.StatusServiceUnavailable), "balance is too low")
+			w.hurry(time.Second/4, id, "settled=3 pending=7")
+			if !hidden {
+				rig.Await(t, "the shortfall to show", func() (operator.Overview, bool) {
+					o := rig.Decode[operator.Overview](t, w.Get("/status"))
+					return o, o.ShortCents == 10_055-3_500
+				})
+			}
+
+			double.SetBalance(1_000_000)
+			w.hurry(time.Second, id, "settled=10")
+			w.requireAgreement(id, double)
+		})
+	}
+}
+
+func TestStarkBank_ANewJournalPaysNothingAgainAndReconciles(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	orders := slices.Collect(rig.Many(1, 9, today, rig.Kinds...))
+	id, _ := w.send("settled=9", orders...)
+	_, lost := w.send("settled=1", rig.Pix(50, today))
+	rig.Contains(t, w.Get("/reconciliation"), `"checked":10,"differences":[]`)
+
+	fresh := newWorld(t, w.clock, double.Env()...)
+	fresh.send("settled=9", orders...)
+	rig.Equal(t, "orders created", double.Count("entities"), 10)
+	rig.Equal(t, "settled at", fresh.Payments(id)[0].SettledAt.Format(time.DateOnly), string(today))
+
+	double.Set(starkdouble.Switches{FailBeforeCommit: 1})
+	_, unknown := fresh.send("pending=1", rig.Boleto(60, today))
+	fresh.hurry(10*time.Second, unknown[0].BatchID, "held=1")
+	fresh.clock.Advance(time.Minute)
+	fresh.Act(http.StatusOK, pathOf(unknown[0])+"/resolve", `"paid":true`)
+	var found []string
+	for _, d := range rig.Decode[operator.Reconciliation](t, fresh.Get("/reconciliation")).Differences {
+		found = append(found, fmt.Sprint(d.PaymentID, " ", d.Detail))
+	}
+	rig.Equal(t, "differences", fmt.Sprint(found),
+		fmt.Sprintf("[%s paid there, and not in this journal %s settled here, and not paid there]", lost[0].PaymentID, unknown[0].PaymentID))
+}
+
+func TestStarkBank_ItsSandboxIsASandbox(t *testing.T) {
+	t.Parallel()
+	w, _ := withStark(t, "REMESSA_STARKBANK_ENVIRONMENT=sandbox")
+	id, _ := w.send("settled=1", rig.Pix(1, "2020-01-01"))
+	rig.Equal(t, "the report says so", rig.Decode[view.Batch](t, w.AwaitAnswer(id, ".sandbox.report.json", 1)).Sandbox, true)
+	w.stop()
+	w.Env = append(w.Env, "REMESSA_STARKBANK_ENVIRONMENT=production")
+	output, _ := w.command("serve")
+	rig.Contains(t, output, "created for a sandbox")
+}

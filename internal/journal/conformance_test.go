@@ -1,0 +1,347 @@
+package journal_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/sqlite"
+	"github.com/remessa/remessa/splitter"
+)
+
+func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
+
+var (
+	now   = time.Date(2027, 1, 5, 13, 0, 0, 0, time.UTC)
+	rules = lifecycle.Rules{HoldRepeats: lifecycle.HoldingRules}
+	cause = lifecycle.Cause{At: now, Actor: "ana", Reason: "a test"}
+)
+
+// A subject is a journal, and where to open it again as another process would.
+type subject struct {
+	*journal.Journal
+	t  *testing.T
+	at journal.Location
+}
+
+func (s subject) another() subject {
+	j, err := journal.Open(s.t.Context(), s.at, true)
+	rig.Must(s.t, err)
+	s.t.Cleanup(func() { rig.Must(s.t, j.Close()) })
+	s.Journal = j
+	return s
+}
+
+func (s subject) blob(content []byte) lifecycle.BlobID {
+	id, err := s.StoreBlob(s.t.Context(), func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+	rig.Must(s.t, err)
+	return id
+}
+
+// staged enters a batch of one payment of 100 cents for each date.
+func (s subject) staged(id string, dates ...splitter.Date) (*lifecycle.Batch, []*lifecycle.Entry) {
+	b := &lifecycle.Batch{AmountCents: int64(100 * len(dates)), Source: s.blob(nil), FileName: "a\x00\xff.rem", Identity: lifecycle.Identity{
+		Batch: splitter.Batch{ID: id, Key: splitter.NewKey("", id, [32]byte{}), Total: len(dates), Date: "2027-01-05"}, AcceptedAt: now,
+	}}
+	_, err := s.Admit(s.t.Context(), b)
+	rig.Must(s.t, err)
+	var entries []*lifecycle.Entry
+	for i, date := range dates {
+		e, err := rules.NewEntry(b, &splitter.Item{Envelope: b.Envelope(i + 1), Order: splitter.Order{Payment: splitter.Payment{
+			Method: splitter.Pix, AmountCents: 100, Date: date, Reference: fmt.Sprint("R", i+1, "'\x00"),
+			Payee: splitter.Payee{PixKey: fmt.Sprint(i), TaxID: rig.CPF(i)},
+		}}})
+		rig.Must(s.t, err)
+		entries = append(entries, e)
+	}
+	rig.Must(s.t, s.Stage(s.t.Context(), entries)())
+	return b, entries
+}
+
+func (s subject) sealed(id string, dates ...splitter.Date) *lifecycle.Batch {
+	b, _ := s.staged(id, dates...)
+	rig.Must(s.t, s.Seal(s.t.Context(), &b.Identity, now))
+	rig.Must(s.t, s.SetPublished(s.t.Context(), &b.Identity, b.Total, now))
+	return s.batch(id)
+}
+
+func (s subject) batch(id string) *lifecycle.Batch {
+	b, err := s.Batch(s.t.Context(), id)
+	rig.Must(s.t, err)
+	return b
+}
+
+func (s subject) change(number int64, move func(*lifecycle.Entry)) {
+	_, err := s.Change(s.t.Context(), number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error {
+		move(e)
+		return nil
+	})
+	rig.Must(s.t, err)
+}
+
+// count turns a list and an error into the list's length, or -1.
+func count[T any](list []T, err error) int {
+	if err != nil {
+		fmt.Println(err)
+		return -1
+	}
+	return len(list)
+}
+
+const today, tomorrow splitter.Date = "2027-01-05", "2027-01-06"
+
+var behaviours = map[string]func(context.Context, *testing.T, subject){
+	"blobs come back whole, and loose ones expire": func(ctx context.Context, t *testing.T, s subject) {
+		for _, size := range []int{0, 1, 512 << 10, 1<<20 + 7} {
+			content := make([]byte, size)
+			_, _ = rand.NewChaCha8([32]byte{}).Read(content)
+			got, err := io.ReadAll(s.OpenBlob(ctx, s.blob(content)))
+			rig.Must(t, err)
+			rig.Equal(t, fmt.Sprint(size, " bytes"), bytes.Equal(got, content), true)
+		}
+		loose, kept := s.blob([]byte("x")), s.sealed("a", today).Source
+		rig.Must(t, s.DropLooseBlobs(ctx, time.Now().Add(time.Minute)))
+		_, err := io.ReadAll(s.OpenBlob(ctx, loose))
+		rig.Equal(t, "a missing blob is an error, not an empty file", err != nil, true)
+		_, err = io.ReadAll(s.OpenBlob(ctx, kept))
+		rig.Must(t, err)
+	},
+	"an id is admitted once": func(ctx context.Context, t *testing.T, s subject) {
+		first := s.sealed("a", today, today)
+		existing, err := s.another().Admit(ctx, &lifecycle.Batch{Identity: lifecycle.Identity{Batch: splitter.Batch{ID: "a"}}})
+		rig.Must(t, err)
+		rig.Equal(t, "the existing batch", existing.Key, first.Key)
+		rig.Equal(t, "the next batch's first number", s.sealed("b", today).First, 3)
+		rig.Equal(t, "batches", count(s.Batches(ctx, "", 0, 10)), 2)
+		rig.Equal(t, "another submitter's", count(s.Batches(ctx, "bob", 0, 10)), 0)
+	},
+	"staged entries count only once sealed, and a late stager changes nothing": func(ctx context.Context, t *testing.T, s subject) {
+		b, entries := s.staged("a", today, tomorrow)
+		_, err := s.Change(ctx, b.First, nil)
+		rig.Equal(t, "changing before the seal", errors.Is(err, lifecycle.ErrNotFound), true)
+		rig.Equal(t, "due before the seal", count(s.TakeDue(ctx, lifecycle.PickDue, now.AddDate(1, 0, 0), 9)), 0)
+		rig.Equal(t, "tallies before the seal", fmt.Sprint(s.batch("a").Tallies), "map[pending:{2 200}]")
+		rig.Must(t, s.Seal(ctx, &b.Identity, now))
+		rig.Equal(t, "tallies", fmt.Sprint(s.batch("a").Tallies), "map[pending:{1 100} scheduled:{1 100}]")
+
+		late := s.another()
+		for _, err := range []error{late.Stage(ctx, entries)(), late.Judge(ctx, &b.Identity, nil, nil), late.Seal(ctx, &b.Identity, now)} {
+			rig.Equal(t, "overtaken", errors.Is(err, journal.ErrOvertaken), true)
+		}
+		rig.Must(t, s.SetPublished(ctx, &b.Identity, 2, now))
+		rig.Must(t, late.SetPublished(ctx, &b.Identity, 1, now))
+		rig.Equal(t, "the cursor", s.batch("a").Published, 2)
+	},
+	"every field of a status is kept": func(ctx context.Context, t *testing.T, s subject) {
+		b := s.sealed("a", today)
+		at := func(n int) time.Time { return time.UnixMilli(int64(n)) }
+		want := lifecycle.Status{
+			State: lifecycle.Held, Code: "c", Reason: "r", Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, OwesLetter: true,
+			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), Retryable: true, Revision: 11, UpdatedAt: at(12),
+		}
+		s.change(b.First, func(e *lifecycle.Entry) { e.Status = want })
+		number, err := s.another().Locate(ctx, b.Key.PaymentID(1))
+		rig.Must(t, err)
+		e, err := s.Entry(ctx, number)
+		rig.Must(t, err)
+		rig.Equal(t, "status", e.Status, want)
+		_, err = s.Locate(ctx, b.Key.PaymentID(2))
+		rig.Equal(t, "a sequence past the total", errors.Is(err, lifecycle.ErrNotFound), true)
+	},
+	"of two processes that race for a payment, one wins": func(ctx context.Context, t *testing.T, s subject) {
+		const total = 60
+		dates := make([]splitter.Date, total)
+		for i := range dates {
+			dates[i] = today
+		}
+		b, other := s.sealed("a", dates...), s.another()
+		var sent, cancelled atomic.Int64
+		var racers sync.WaitGroup
+		for number := b.First; number <= b.Last(); number++ {
+			racers.Go(func() {
+				if _, err := s.Change(ctx, number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error { return e.Cancel(cause) }); err == nil {
+					cancelled.Add(1)
+				}
+			})
+			racers.Go(func() {
+				e, _ := other.Change(ctx, number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error {
+					if e.State == lifecycle.Pending {
+						e.BeginCall(now, now)
+					}
+					return nil
+				})
+				if e.Sent() {
+					sent.Add(1)
+				}
+			})
+		}
+		racers.Wait()
+		rig.Equal(t, "winners", sent.Load()+cancelled.Load(), total)
+		rig.Equal(t, "tally", int64(s.batch("a").Tallies[lifecycle.Cancelled].Count), cancelled.Load())
+	},
+	"a job that fails takes no other with it, and leaves nothing": func(ctx context.Context, t *testing.T, s subject) {
+		b := s.sealed("a", today, today, today)
+		var jobs sync.WaitGroup
+		for range 20 {
+			jobs.Go(func() {
+				_ = s.ChangeAll(ctx, []int64{b.First, b.First + 1}, func(e *lifecycle.Entry, _ lifecycle.TwinFinder) error {
+					return errors.Join(e.Cancel(cause), map[bool]error{true: io.EOF}[e.Number > b.First])
+				})
+			})
+			jobs.Go(func() { s.change(b.Last(), func(e *lifecycle.Entry) { e.Calls++ }) })
+		}
+		jobs.Wait()
+		e, err := s.Entry(ctx, b.Last())
+		rig.Must(t, err)
+		rig.Equal(t, "changes that stayed", fmt.Sprint(e.Calls, s.batch("a").Tallies), "20 map[pending:{3 300}]")
+	},
+	"what is due is taken once, and what is stranded is found": func(ctx context.Context, t *testing.T, s subject) {
+		b := s.sealed("a", today, today, today, tomorrow, "2020-01-01")
+		s.change(b.First, func(e *lifecycle.Entry) { e.Park(now) })
+		s.change(b.First+1, func(e *lifecycle.Entry) { e.BeginCall(now, now.Add(time.Hour)) })
+		stranded, err := s.Stranded(ctx, now.Add(time.Minute), 9)
+		rig.Must(t, err)
+		rig.Equal(t, "stranded", fmt.Sprint(stranded), "[5 3]")
+		rig.Equal(t, "stranded too lately", count(s.Stranded(ctx, now, 9)), 0)
+
+		some, err := s.HasDue(ctx, false, now)
+		rig.Equal(t, "due today", fmt.Sprint(some, err), "false <nil>")
+		later := now.AddDate(0, 0, 1)
+		rig.Equal(t, "due tomorrow", count(s.TakeDue(ctx, lifecycle.PickDue, later, 9)), 1)
+		rig.Equal(t, "due again", count(s.another().TakeDue(ctx, lifecycle.PickDue, later, 9)), 0)
+		rig.Equal(t, "parked", count(s.TakeDue(ctx, lifecycle.PickLastParked, later, 9)), 1)
+	},
+	"twins are found across periods, unless they were refused": func(ctx context.Context, t *testing.T, s subject) {
+		for i, days := range []splitter.Date{"2027-01-05", "2027-01-09", "2027-01-13", "2027-01-30"} {
+			b := s.sealed(fmt.Sprint("earlier", i), days, days)
+			s.change(b.Last(), func(e *lifecycle.Entry) { e.Refuse("PC", cause) })
+		}
+		b, _ := s.staged("later", "2027-01-09", "2027-01-09", "2027-01-09")
+		var pairs []string
+		rig.Must(t, s.EachTwinGroup(ctx, &b.Identity, func(later, earlier []lifecycle.Twin) error {
+			for _, twin := range earlier {
+				pairs = append(pairs, fmt.Sprint(later[0].Number, "=", twin.Number))
+			}
+			return nil
+		}))
+		rig.Equal(t, "pairs", fmt.Sprint(pairs), "[9=1 9=3 9=5]")
+		open, err := s.OpenByReference(ctx, &b.Identity, []string{"R1'\x00", "R2'\x00"})
+		rig.Must(t, err)
+		rig.Equal(t, "open by reference", fmt.Sprint(len(open), len(open["R1'\uFFFD"])), "1 4")
+	},
+	"news is reported once": func(ctx context.Context, t *testing.T, s subject) {
+		b := s.sealed("a", today, tomorrow)
+		rig.Equal(t, "in flight", count(s.Unreported(ctx, now, now.Add(-time.Minute), 9)), 0)
+		rig.Equal(t, "in flight, but overdue", count(s.Unreported(ctx, now, now, 9)), 1)
+		s.change(b.First, func(e *lifecycle.Entry) { e.Settle("id", now, now) })
+		b = s.batch("a")
+		s.change(b.Last(), func(e *lifecycle.Entry) { _ = e.Cancel(cause) })
+		answer := func(name string) []*lifecycle.Answer {
+			return []*lifecycle.Answer{{Name: name, Kind: lifecycle.AnswerRetorno, Batch: b.First, Content: s.blob(nil), CreatedAt: now}}
+		}
+		first := answer("1")
+		rig.Must(t, s.Report(ctx, b, first, now))
+		rig.Equal(t, "a second report of that round", errors.Is(s.another().Report(ctx, b, answer("2"), now), journal.ErrOvertaken), true)
+		rig.Equal(t, "news that came meanwhile", count(s.Unreported(ctx, now, time.Time{}, 9)), 1)
+		rig.Equal(t, "undelivered", count(s.Undelivered(ctx, 9)), 1)
+
+		rig.Must(t, s.Report(ctx, s.batch("a"), nil, now))
+		purged, err := s.Purge(ctx, now.Add(time.Hour))
+		rig.Equal(t, "purged before delivery", fmt.Sprint(purged, err), "0 <nil>")
+		rig.Must(t, s.SetDelivered(ctx, first))
+		purged, err = s.Purge(ctx, now.Add(time.Hour))
+		rig.Equal(t, "purged", fmt.Sprint(purged, err), "1 <nil>")
+		rig.Equal(t, "found by document after that", count(s.Search(ctx, "x", rig.CPF(0), 0, 9)), 0)
+	},
+	"a task has one leader, and nodes share one queue": func(ctx context.Context, t *testing.T, s subject) {
+		a, err := s.Join(ctx, "a", "queue")
+		rig.Must(t, err)
+		b, err := s.another().Join(ctx, "b", "queue")
+		rig.Must(t, err)
+		_, err = s.Join(ctx, "c", "another queue")
+		rig.Equal(t, "a conflict", errors.As(err, new(*journal.QueueConflict)), true)
+		var ran []string
+		run := func(name string) func() error {
+			return func() error {
+				ran = append(ran, name)
+				return nil
+			}
+		}
+		rig.Must(t, a.Lead(ctx, "task", func() error {
+			return errors.Join(b.Lead(ctx, "task", run("beside a")), b.Lead(ctx, "other", run("another task")), a.Leave(ctx), b.Lead(ctx, "task", run("after a")))
+		}))
+		rig.Equal(t, "what ran", fmt.Sprint(ran), "[another task after a]")
+	},
+	"operators' queries": func(ctx context.Context, t *testing.T, s subject) {
+		b := s.sealed("a", today, today, tomorrow)
+		s.change(b.First, func(e *lifecycle.Entry) { e.BeginCall(now, now); e.RailID = "E1"; e.Wait(now.Add(time.Minute), now) })
+		s.change(b.First+1, func(e *lifecycle.Entry) { _ = e.Cancel(cause) })
+		rig.Must(t, errors.Join(s.SetPaused(ctx, true, cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
+		rig.Equal(t, "by rail's id", count(s.Search(ctx, "E1", "E1", 0, 9)), 1)
+		rig.Equal(t, "in a state", count(s.InState(ctx, lifecycle.Cancelled, 0, 9)), 1)
+		rig.Equal(t, "unknown", count(s.Unknown(ctx, now.Add(time.Second), now.Add(time.Hour), 9)), 1)
+		rig.Equal(t, "totals", count(s.Totals(ctx, lifecycle.Scheduled)), 1)
+		backlog, err := s.Backlog(ctx, tomorrow, now.Add(48*time.Hour))
+		rig.Equal(t, "backlog", fmt.Sprint(backlog, err), "{{1 100} {0 0} {1 100}} <nil>")
+		var seen []string
+		for event, err := range s.Actions(ctx, now, now.Add(time.Second)) {
+			rig.Must(t, err)
+			seen = append(seen, string(event.Verb)+":"+event.BatchID)
+		}
+		for e, err := range s.Dated(ctx, tomorrow, tomorrow, now, now) {
+			rig.Must(t, err)
+			seen = append(seen, fmt.Sprint(e.Sequence()))
+		}
+		rig.Equal(t, "actions, then the dated", fmt.Sprint(seen), "[accepted:a cancelled:a paused: approved:a 3]")
+	},
+	"a newer journal is refused, untouched": func(ctx context.Context, t *testing.T, s subject) {
+		const future = `UPDATE journal SET version = 2; ALTER TABLE journal DROP COLUMN sandbox`
+		if s.at.URL != "" {
+			rig.Must(t, rig.Exec(s.at.URL, future))
+		} else {
+			db, err := sqlite.Open(s.at.Path)
+			rig.Must(t, err)
+			_, err = db.ExecContext(ctx, future)
+			rig.Must(t, errors.Join(err, db.Close()))
+		}
+		stored := func() string {
+			wal, _ := os.ReadFile(s.at.Path + "-wal")
+			return string(wal)
+		}
+		before := stored()
+		_, err := journal.Open(ctx, s.at, true)
+		rig.Contains(t, fmt.Sprint(err), "format 2, from a newer release")
+		rig.Equal(t, "untouched", stored() == before, true)
+	},
+}
+
+func TestConformance(t *testing.T) {
+	for engine, locate := range map[string]func(*testing.T) journal.Location{
+		"sqlite": func(t *testing.T) journal.Location {
+			return journal.Location{Path: filepath.Join(t.TempDir(), "a b?#%.db")}
+		},
+		"postgresql": func(t *testing.T) journal.Location { return journal.Location{URL: rig.Database(t)} },
+	} {
+		for name, behaviour := range behaviours {
+			t.Run(engine+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				behaviour(t.Context(), t, subject{t: t, at: locate(t)}.another())
+			})
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package cnab
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"reflect"
@@ -33,30 +32,30 @@ const (
 )
 
 // isPlain reports whether a line is all printable ASCII, eight bytes at a time.
-func isPlain(line []byte) bool {
+func isPlain(line string) bool {
 	const each = 0x0101010101010101
 	var marks uint64
 	for ; len(line) >= 8; line = line[8:] {
-		word := binary.LittleEndian.Uint64(line)
+		word := binary.LittleEndian.Uint64([]byte(line[:8]))
 		marks |= word | (word - ' '*each)
 	}
-	for _, c := range line {
+	for _, c := range []byte(line) {
 		marks |= uint64(c | (c - ' '))
 	}
 	return marks&(0x80*each) == 0
 }
 
-func plainRecord(line []byte) record {
+func plainRecord(line string) record {
 	if len(line) < RecordLength {
-		return record{columns: string(line) + blankRecord[len(line):], saved: len(line)}
+		return record{columns: line + blankRecord[len(line):], saved: len(line)}
 	}
-	return record{columns: string(line), saved: len(line)}
+	return record{columns: line, saved: len(line)}
 }
 
-func glyphsOf(line []byte) []glyph {
+func glyphsOf(line string) []glyph {
 	// The blank keeps a final accent from being taken for a cut-off character.
-	encoding, name, _ := charset.DetermineEncoding(append(slices.Clip(line), ' '), "")
-	decoded, _ := encoding.NewDecoder().Bytes(line)
+	encoding, name, _ := charset.DetermineEncoding([]byte(line+" "), "")
+	decoded, _ := encoding.NewDecoder().Bytes([]byte(line))
 	glyphs := make([]glyph, 0, len(decoded))
 	for len(decoded) > 0 {
 		size := norm.NFC.NextBoundary(decoded, true)
@@ -98,7 +97,7 @@ func fromColumns(s string) string {
 }
 
 // fills reports whether some measure gives a line exactly 240 columns.
-func fills(line []byte) bool {
+func fills(line string) bool {
 	if len(line) == RecordLength {
 		return true
 	}
@@ -126,8 +125,8 @@ func arrange(glyphs []glyph, measure int, fields []Field) record {
 		columns = append(columns, g.column)
 		position += g.width[measure]
 	}
-	r := plainRecord(columns)
-	r.saved, r.accents = position, !isPlain(columns)
+	r := plainRecord(string(columns))
+	r.saved, r.accents = position, !isPlain(r.columns)
 	return r
 }
 
@@ -161,7 +160,7 @@ type aligner struct {
 // in place wins; among equals, the one that has suited the file so far, and
 // then one that gives exactly 240 columns. fieldsOf places a record from its
 // first, unaccented columns.
-func (a *aligner) align(line []byte, fieldsOf func(*record) []Field) record {
+func (a *aligner) align(line string, fieldsOf func(*record) []Field) record {
 	if isPlain(line) {
 		return plainRecord(line)
 	}
@@ -189,18 +188,18 @@ func (a *aligner) align(line []byte, fieldsOf func(*record) []Field) record {
 }
 
 // unreadable describes what keeps a line from being a record, if anything.
-func (r *record) unreadable() (Problem, bool) {
+func (r *record) unreadable() *Problem {
 	if r.accents {
-		if i := bytes.IndexFunc([]byte(r.columns), func(c rune) bool { return c < ' ' }); i >= 0 {
+		if i := strings.IndexFunc(r.columns, func(c rune) bool { return c < ' ' }); i >= 0 {
 			message := fmt.Sprintf("found the control character 0x%02X, expected text", r.columns[i])
-			return r.problem(text("text", i+1, i+1), CodeFile, message), true
+			return new(r.problem(text("text", i+1, i+1), CodeFile, message))
 		}
 	}
 	if r.overflows() {
 		message := fmt.Sprintf("the line has %d columns, expected 240", r.saved)
-		return r.problem(text("past the end", RecordLength+1, len(r.columns)), CodeFile, message), true
+		return new(r.problem(text("past the end", RecordLength+1, len(r.columns)), CodeFile, message))
 	}
-	return Problem{}, false
+	return nil
 }
 
 // fieldsIn lists the fields of a record's layout struct.

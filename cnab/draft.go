@@ -30,7 +30,7 @@ func (d *draft) set(f Field, value string) {
 	if !f.exists() {
 		return
 	}
-	if !isPlain([]byte(value)) {
+	if !isPlain(value) {
 		value = toColumns(strings.Map(blankForControl, value))
 	}
 	if len(value) > f.width() {

@@ -2,6 +2,7 @@ package cnab_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,9 +63,16 @@ func (f file) String() string { return strings.Join(f, "\r\n") + "\r\n" }
 
 func trimmed(line string) string { return strings.TrimRight(line, " ") }
 
-func read(t testing.TB, content string) ([]*cnab.Order, *cnab.Summary) {
+// summary is a file's summary with its digest.
+type summary struct {
+	*cnab.Summary
+	Digest [sha256.Size]byte
+}
+
+func read(t testing.TB, content string) ([]*cnab.Order, summary) {
 	t.Helper()
 	reader := cnab.NewReader(strings.NewReader(content))
+	reader.Digest = sha256.New()
 	var orders []*cnab.Order
 	for o, err := range reader.Orders() {
 		if err != nil {
@@ -72,12 +80,12 @@ func read(t testing.TB, content string) ([]*cnab.Order, *cnab.Summary) {
 		}
 		orders = append(orders, o.Clone())
 	}
-	return orders, reader.Summary()
+	return orders, summary{reader.Summary(), [sha256.Size]byte(reader.Digest.Sum(nil))}
 }
 
 // verdict sums a file up: "rejected TA line 5", or each order's action or
 // refusal, and "noted" if there are notes.
-func verdict(orders []*cnab.Order, summary *cnab.Summary) string {
+func verdict(orders []*cnab.Order, summary summary) string {
 	if !summary.Accepted() {
 		first := summary.Problems.List[0]
 		return fmt.Sprintf("rejected %s line %d", first.Code, first.Line)

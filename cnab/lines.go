@@ -1,9 +1,9 @@
 package cnab
 
 import (
-	"bufio"
-	"bytes"
+	"errors"
 	"io"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -12,14 +12,22 @@ import (
 // MaxLineBytes is the longest line that is read, trailing blanks included.
 const MaxLineBytes = 4096
 
-// endOfFile is the Ctrl-Z with which DOS programs end a text file.
-const endOfFile = "\x1a"
+const (
+	// endOfFile is the Ctrl-Z with which DOS programs end a text file.
+	endOfFile  = "\x1a"
+	blockBytes = 32 << 10
+)
 
-// lineReader cuts a file into lines, whatever ends them.
+var errLongLine = errors.New("the line is too long")
+
+// lineReader cuts a file into lines, whatever ends them. It turns a block at a
+// time into a string, so that lines and fields cost no allocation of their own.
 type lineReader struct {
-	input   *bufio.Reader
-	scanner *bufio.Scanner
-	number  int
+	input  io.Reader
+	buffer [blockBytes]byte
+	unread string
+	err    error // io.EOF once all the input is in unread
+	number int
 	// unbroken is set for a file whose records follow each other with no line ends.
 	unbroken bool
 	// open is set when the file ends in the last line read, with no line end.
@@ -27,67 +35,79 @@ type lineReader struct {
 }
 
 func newLineReader(r io.Reader) *lineReader {
-	l := &lineReader{
-		input: bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxLineBytes),
+	return &lineReader{input: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+}
+
+// fill makes sure that unread has more than the longest line, or all that is left.
+func (l *lineReader) fill() {
+	if len(l.unread) > MaxLineBytes || l.err != nil {
+		return
 	}
-	l.scanner = bufio.NewScanner(l.input)
-	l.scanner.Buffer(make([]byte, 64<<10), 64<<10)
-	l.scanner.Split(l.split)
-	return l
+	size := copy(l.buffer[:], l.unread)
+	for size < len(l.buffer) && l.err == nil {
+		var n int
+		n, l.err = l.input.Read(l.buffer[size:])
+		size += n
+	}
+	l.unread = string(l.buffer[:size])
+}
+
+// failure returns what kept the file from being read to its end.
+func (l *lineReader) failure() error {
+	if l.err == io.EOF { //nolint:errorlint // A reader returns io.EOF itself.
+		return nil
+	}
+	return l.err
 }
 
 // start returns the first bytes of the file, from its first line with text.
-func (l *lineReader) start() ([]byte, error) {
-	head, err := l.input.Peek(MaxLineBytes)
-	if err != nil && err != io.EOF { //nolint:errorlint // Peek returns io.EOF itself.
-		return nil, err
-	}
-	head = bytes.TrimLeft(head, " \t\r\n")
+func (l *lineReader) start() (string, error) {
+	l.fill()
+	head := strings.TrimLeft(l.unread, " \t\r\n")
 	_, l.unbroken = recordEnd(head)
-	return head, nil
+	return head, l.failure()
 }
 
-// next returns the next line that is not blank. It is valid until the next call.
-func (l *lineReader) next() ([]byte, bool) {
-	for l.scanner.Scan() {
-		l.number++
-		line := bytes.TrimRight(l.scanner.Bytes(), endOfFile)
-		if len(line) > 0 && (line[0] > ' ' || len(bytes.TrimSpace(line)) > 0) {
+// next returns the next line that is not blank.
+func (l *lineReader) next() (string, bool) {
+	for l.fill(); l.unread != "" && l.failure() == nil; l.fill() {
+		line := strings.TrimRight(l.cut(), endOfFile)
+		if line != "" && (line[0] > ' ' || strings.TrimSpace(line) != "") {
 			return line, true
 		}
 	}
-	return nil, false
+	return "", false
 }
 
-func (l *lineReader) split(data []byte, atEOF bool) (int, []byte, error) {
-	if len(data) <= MaxLineBytes && !atEOF || len(data) == 0 {
-		return 0, nil, nil
-	}
+func (l *lineReader) cut() (line string) {
+	l.number++
+	data := l.unread
 	if l.unbroken {
 		if end, ok := recordEnd(data); ok {
-			return end, data[:end], nil
+			l.unread = data[end:]
+			return data[:end]
 		}
 	}
-	end := lineEnd(data[:min(len(data), MaxLineBytes)])
-	switch {
-	case end >= 0 && bytes.HasPrefix(data[end:], []byte("\r\n")):
-		return end + 2, data[:end], nil
+	switch end := lineEnd(data[:min(len(data), MaxLineBytes)]); {
+	case end >= 0 && strings.HasPrefix(data[end:], "\r\n"):
+		line, l.unread = data[:end], data[end+2:]
 	case end >= 0:
-		return end + 1, data[:end], nil
+		line, l.unread = data[:end], data[end+1:]
 	case len(data) > MaxLineBytes:
-		return 0, nil, bufio.ErrTooLong
+		l.err = errLongLine
+	default:
+		line, l.unread, l.open = data, "", true
 	}
-	l.open = true
-	return len(data), data, nil
+	return line
 }
 
-// lineEnd is bytes.IndexAny for CR and LF, several times quicker.
-func lineEnd(data []byte) int {
-	lf := bytes.IndexByte(data, '\n')
+// lineEnd is strings.IndexAny for CR and LF, several times quicker.
+func lineEnd(data string) int {
+	lf := strings.IndexByte(data, '\n')
 	if lf >= 0 {
 		data = data[:lf]
 	}
-	if cr := bytes.IndexByte(data, '\r'); cr >= 0 {
+	if cr := strings.IndexByte(data, '\r'); cr >= 0 {
 		return cr
 	}
 	return lf
@@ -96,24 +116,24 @@ func lineEnd(data []byte) int {
 // recordEnd finds where the first record ends when another follows at once. An
 // accent may take more than a byte, so it looks on from byte 240 for the same
 // bank code, a lot number and a record type.
-func recordEnd(data []byte) (int, bool) {
+func recordEnd(data string) (int, bool) {
 	prefix := recordType.To
-	for end := RecordLength; end+prefix <= len(data); end++ {
+	for end := RecordLength; end+prefix <= min(len(data), MaxLineBytes); end++ {
 		this, next := data[:end], data[end:end+prefix]
 		if lineEnd(this) >= 0 || end > RecordLength+countHighBytes(this) {
 			break
 		}
-		if bytes.HasPrefix(next, data[:bankCode.To]) && isDigits(string(next)) && fills(this) {
+		if strings.HasPrefix(next, data[:bankCode.To]) && isDigits(next) && fills(this) {
 			return end, true
 		}
 	}
 	return 0, false
 }
 
-func countHighBytes(data []byte) int {
+func countHighBytes(data string) int {
 	n := 0
-	for _, c := range data {
-		n += int(c >> 7)
+	for i := range len(data) {
+		n += int(data[i] >> 7)
 	}
 	return n
 }

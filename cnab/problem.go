@@ -1,6 +1,9 @@
 package cnab
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A Problem is something wrong, or merely odd, at one place in a file.
 type Problem struct {
@@ -41,7 +44,7 @@ func (ps *Problems) add(p Problem) {
 }
 
 func (r *record) problem(f Field, code Code, message string) Problem {
-	return Problem{Line: r.line, Field: f, Code: code, Message: message, Record: fromColumns(r.columns)}
+	return Problem{Line: r.line, Field: f, Code: code, Message: message, Record: strings.Clone(fromColumns(r.columns))}
 }
 
 // mismatch describes a field that does not hold what it should. On a line of

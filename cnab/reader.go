@@ -1,8 +1,6 @@
 package cnab
 
 import (
-	"bufio"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
@@ -37,8 +35,6 @@ type Summary struct {
 	// Truncated means that the file's only fault is to stop short, so it may
 	// still be arriving.
 	Truncated bool
-	// Digest identifies the records, however the file was saved.
-	Digest [sha256.Size]byte
 }
 
 // Accepted reports whether the file is a sound payment remessa.
@@ -57,12 +53,15 @@ type Policy struct {
 type Reader struct {
 	// Policy may be set before reading.
 	Policy Policy
+	// Digest, if set before reading, is fed the records. Its sum then
+	// identifies the file, however it was saved.
+	Digest hash.Hash
 
 	lines   *lineReader
 	aligner aligner
 	dialect *dialect
 	summary Summary
-	digest  hash.Hash
+	scratch [RecordLength]byte
 	decoder decoder
 
 	records, lots int
@@ -82,7 +81,6 @@ func NewReader(r io.Reader) *Reader {
 		lines:   newLineReader(r),
 		dialect: febraban,
 		summary: Summary{Kind: Unknown},
-		digest:  sha256.New(),
 	}
 }
 
@@ -128,7 +126,7 @@ func (r *Reader) begin() error {
 		r.stop(Problem{Line: 1, Code: CodeFile, Message: s.message()})
 		return nil
 	}
-	r.dialect = dialectOf(string(head[:min(len(head), bankCode.To)]))
+	r.dialect = dialectOf(head[:min(len(head), bankCode.To)])
 	return nil
 }
 
@@ -142,15 +140,17 @@ func (r *Reader) nextRecord() (record, bool) {
 	if r.lines.open && !r.ended && r.cutShort(&rec) {
 		return record{}, false
 	}
-	if p, bad := rec.unreadable(); bad {
-		r.reject(p)
+	if p := rec.unreadable(); p != nil {
+		r.reject(*p)
 	}
 	rec.columns = rec.columns[:RecordLength]
 	if rec.saved != RecordLength && r.firstTime(oddLength) {
 		r.note(rec.problem(Field{}, "",
 			fmt.Sprintf("the line has %d columns, and others may differ too; read as 240", rec.saved)))
 	}
-	r.addToDigest(&rec, line)
+	if r.Digest != nil {
+		r.addToDigest(&rec)
+	}
 	return rec, true
 }
 
@@ -162,18 +162,17 @@ func (r *Reader) cutShort(rec *record) bool {
 	return rec.saved < 2*RecordLength
 }
 
-func (r *Reader) addToDigest(rec *record, line []byte) {
+func (r *Reader) addToDigest(rec *record) {
+	content := rec.columns
 	switch {
 	case rec.kind() == typeFileTrailer:
 		// A file taken as soon as its counts have arrived is the same file.
-		line = []byte(rec.columns[:r.dialect.fileTrailer.records.To])
+		content = content[:r.dialect.fileTrailer.records.To]
 	case rec.accents:
 		// Padding by bytes moves blanks, also inside segments that are only carried.
-		line = []byte(strings.ReplaceAll(rec.columns, " ", ""))
-	case string(line) != rec.columns:
-		line = []byte(rec.columns)
+		content = strings.ReplaceAll(content, " ", "")
 	}
-	r.digest.Write(line)
+	r.Digest.Write(r.scratch[:copy(r.scratch[:], content)])
 }
 
 func (r *Reader) take(rec *record) {
@@ -207,10 +206,10 @@ func (r *Reader) take(rec *record) {
 }
 
 func (r *Reader) end() error {
-	err := r.lines.scanner.Err()
+	err := r.lines.failure()
 	switch {
-	case errors.Is(err, bufio.ErrTooLong):
-		r.stop(Problem{Line: r.lines.number + 1, Code: CodeFile, Message: fmt.Sprintf(
+	case errors.Is(err, errLongLine):
+		r.stop(Problem{Line: r.lines.number, Code: CodeFile, Message: fmt.Sprintf(
 			"the line is longer than %d bytes, expected 240 columns", MaxLineBytes)})
 	case err != nil:
 		return err
@@ -225,7 +224,6 @@ func (r *Reader) end() error {
 		}
 		r.reject(Problem{Line: max(r.lines.number, 1), Code: CodeNoTrailer, Message: message})
 	}
-	r.digest.Sum(r.summary.Digest[:0])
 	return nil
 }
 

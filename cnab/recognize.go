@@ -1,7 +1,6 @@
 package cnab
 
 import (
-	"bytes"
 	"strings"
 )
 
@@ -37,10 +36,9 @@ var signatures = []struct{ prefix, name string }{
 }
 
 // recognize names a file that is not CNAB 240 from its first bytes.
-func recognize(head []byte) (stranger, bool) {
-	start := string(head)
+func recognize(start string) (stranger, bool) {
 	line := start
-	if end := lineEnd(head); end >= 0 {
+	if end := lineEnd(start); end >= 0 {
 		line = start[:end]
 	}
 	if strings.HasPrefix(start, "PK\x03\x04") {
@@ -63,7 +61,7 @@ func recognize(head []byte) (stranger, bool) {
 		return stranger{PagFor500, "a Pag-For 500 file"}, true
 	case isDigits(line[:min(len(line), recordType.To)]) && !isTable:
 		return stranger{}, false
-	case bytes.IndexByte(head, 0) >= 0:
+	case strings.IndexByte(start, 0) >= 0:
 		return stranger{Unknown, "a binary file, or UTF-16 with no byte order mark"}, true
 	case isTable:
 		return stranger{Unknown, "a spreadsheet saved as text (CSV)"}, true

@@ -21,7 +21,7 @@ type cnabSource struct {
 
 func newCNABSource(r io.Reader, policy *Policy) *cnabSource {
 	reader := cnab.NewReader(r)
-	reader.Policy.TakeTests = policy.TakeTests
+	reader.Policy.TakeTests, reader.Digest = policy.TakeTests, policy.newDigest()
 	if len(policy.Payers) > 0 {
 		reader.Policy.KnowsPayer = func(taxID string) bool { return slices.Contains(policy.Payers, taxID) }
 	}
@@ -57,7 +57,7 @@ func (s *cnabSource) conclude(r *Report) {
 	summary := s.reader.Summary()
 	r.Kind, r.Bank, r.Dialect = summary.Kind, summary.Header.Payer.Bank, summary.Dialect
 	r.Total, r.AmountCents = summary.Orders, summary.AmountCents
-	r.digest, r.nsa, r.truncated = summary.Digest, summary.Header.NSA, summary.Truncated
+	r.nsa, r.truncated = summary.Header.NSA, summary.Truncated
 	for _, p := range summary.Problems.List {
 		r.reject(problemOf(p))
 	}
@@ -66,7 +66,11 @@ func (s *cnabSource) conclude(r *Report) {
 		r.Notes = append(r.Notes, problemOf(p))
 	}
 	if summary.Accepted() {
-		r.Payer, r.BatchID = summary.Header.Payer.TaxID, "cnab-"+hex.EncodeToString(summary.Digest[:10])
+		r.Payer = summary.Header.Payer.TaxID
+	}
+	if summary.Accepted() && s.reader.Digest != nil {
+		s.reader.Digest.Sum(r.digest[:0])
+		r.BatchID = "cnab-" + hex.EncodeToString(r.digest[:10])
 	}
 }
 

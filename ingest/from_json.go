@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"hash"
@@ -33,7 +32,7 @@ type jsonSource struct {
 }
 
 func newJSONSource(r io.Reader, policy *Policy) *jsonSource {
-	return &jsonSource{walker: newWalker(r), policy: policy, digest: sha256.New()}
+	return &jsonSource{walker: newWalker(r), policy: policy, digest: policy.newDigest()}
 }
 
 func (s *jsonSource) readings() iter.Seq2[*reading, error] {
@@ -135,8 +134,10 @@ func (s *jsonSource) tidy(one *reading) {
 		}
 	}}
 	t.tidy()
-	// Hashing the tidy form makes the order of keys, and spacing, mean nothing.
-	_ = json.MarshalWrite(s.digest, &one.Payment) // A Payment always encodes, and a hash never fails.
+	if s.digest != nil {
+		// Hashing the tidy form makes the order of keys, and spacing, mean nothing.
+		_ = json.MarshalWrite(s.digest, &one.Payment) // A Payment always encodes, and a hash never fails.
+	}
 	t.derive()
 }
 
@@ -218,7 +219,9 @@ func (s *jsonSource) place() Problem { return s.at("") }
 
 func (s *jsonSource) conclude(r *Report) {
 	r.Kind, r.Total, r.AmountCents = KindJSON, s.total, s.amountCents
-	s.digest.Sum(r.digest[:0])
+	if s.digest != nil {
+		s.digest.Sum(r.digest[:0])
+	}
 	r.rejections = s.report.rejections
 	r.MoreProblems += s.report.MoreProblems
 	if s.broken != nil && !errors.Is(s.broken, errEnough) {

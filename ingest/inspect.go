@@ -3,8 +3,10 @@ package ingest
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"iter"
 	"slices"
@@ -21,6 +23,15 @@ type Policy struct {
 	TakeTests bool
 	// Screen, if set, says what the rail would refuse.
 	Screen func(*splitter.Order) *splitter.Refusal
+	// Anonymous spares hashing the content, for a caller with no use for the batch's ids.
+	Anonymous bool
+}
+
+func (p *Policy) newDigest() hash.Hash {
+	if p.Anonymous {
+		return nil
+	}
+	return sha256.New()
 }
 
 // A reading is one order as a source read it. It is valid until the next.
@@ -71,7 +82,7 @@ func TooLarge() *Report {
 // An error is one of input; whatever is wrong with the file is in the report.
 func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) {
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
-	buffered := bufio.NewReader(limited)
+	buffered := bufio.NewReaderSize(limited, 32<<10)
 	report := &Report{format: formatOf(buffered)}
 	src := sourceOf(buffered, report.format, policy)
 	rules := lifecycle.Rules{TakePastDates: true, Screen: policy.Screen}
@@ -140,7 +151,7 @@ const maxSubtotals = 10_000
 // Inputs streams the orders of a file that has been accepted for a payer.
 func Inputs(r io.Reader, format lifecycle.Format, payer string) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {
-		src := sourceOf(r, format, &Policy{TakeTests: true})
+		src := sourceOf(r, format, &Policy{TakeTests: true, Anonymous: true})
 		for one, err := range src.readings() {
 			if err != nil {
 				yield(splitter.Input{}, err)

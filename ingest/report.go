@@ -27,7 +27,7 @@ type Report struct {
 	AmountCents int64 `json:"amountCents"`
 	// Refused counts the payments that would be refused on their own.
 	Refused int    `json:"refused"`
-	BatchID string `json:"batchId,omitzero"`
+	BatchID string `json:"-"`
 	Payer   string `json:"payer,omitzero"`
 	Dialect string `json:"dialect,omitzero"`
 

@@ -64,7 +64,7 @@ type Item struct {
 
 // Message wraps an order that is already in JSON, as the journal keeps it, and
 // gives the same body as marshalling the whole [Item].
-func (e *Envelope) Message(order []byte) (broker.Message, error) {
+func (e *Envelope) Message(order string) (broker.Message, error) {
 	body, err := json.Marshal(e)
 	if err != nil {
 		return broker.Message{}, fmt.Errorf("encode item %d: %w", e.Sequence, err)

@@ -86,7 +86,7 @@ func TestMessage_IsTheItemInJSON(t *testing.T) {
 	rig.Must(t, err)
 	whole, err := json.Marshal(item)
 	rig.Must(t, err)
-	m, err := item.Message(order)
+	m, err := item.Message(string(order))
 	rig.Must(t, err)
 	rig.Equal(t, "body", string(m.Body), string(whole))
 	rig.Equal(t, "ids", m.CorrelationID+" "+m.ID, "folha "+item.PaymentID.String())

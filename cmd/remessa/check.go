@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -33,7 +34,7 @@ Examples:
 }
 
 func (c checkCommand) Run(ctx context.Context, t *terminal) error {
-	report, _, err := inspectFile(ctx, t, c.File)
+	report, _, err := inspectFile(ctx, t, c.File, true)
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,7 @@ func (c checkCommand) Run(ctx context.Context, t *terminal) error {
 	return err
 }
 
-func inspectFile(ctx context.Context, t *terminal, path string) (*ingest.Report, *config, error) {
+func inspectFile(ctx context.Context, t *terminal, path string, anonymous bool) (*ingest.Report, *config, error) {
 	c := readConfig(t.environ)
 	if c.validateReading(); c.err() != nil {
 		return nil, nil, c.err()
@@ -62,9 +63,13 @@ func inspectFile(ctx context.Context, t *terminal, path string) (*ingest.Report,
 		return ingest.TooLarge(), c, nil
 	}
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+	// Almost nothing stays alive, so by default the collector would run every few megabytes.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	bar := t.progress(size, "reading", true)
 	defer bar.Exit() //nolint:errcheck // It only draws.
-	report, err := ingest.Inspect(io.TeeReader(file, bar), new(c.policy()), calendar.DateOf(time.Now()))
+	policy := c.policy()
+	policy.Anonymous = anonymous
+	report, err := ingest.Inspect(io.TeeReader(file, bar), &policy, calendar.DateOf(time.Now()))
 	_ = bar.Clear()
 	return report, c, err
 }

@@ -27,7 +27,7 @@ Example:
 }
 
 func (s splitCommand) Run(ctx context.Context, t *terminal) error {
-	report, c, err := inspectFile(ctx, t, s.File)
+	report, c, err := inspectFile(ctx, t, s.File, false)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (a *Aggregator) writeReport(ctx context.Context, w io.Writer, b *lifecycle.
 	var sum lifecycle.Tally
 
 	separator := "{\n  \"payments\": [\n    "
-	for e, err := range a.Journal.Entries(ctx, &b.Identity, "", 0) {
+	for e, err := range a.Journal.Outcomes(ctx, &b.Identity) {
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ func (a *Aggregator) newsOf(ctx context.Context, b *lifecycle.Batch, interim boo
 	n.reader.Policy.TakeTests = true
 	var stopOrders, stopEntries func()
 	n.nextOrder, stopOrders = iter.Pull2(n.reader.Orders())
-	n.nextEntry, stopEntries = iter.Pull2(a.Journal.Entries(ctx, &b.Identity, "", 0))
+	n.nextEntry, stopEntries = iter.Pull2(a.Journal.Outcomes(ctx, &b.Identity))
 	n.stop = func() {
 		stopOrders()
 		stopEntries()

@@ -3,7 +3,6 @@ package dispatch
 import (
 	"context"
 	"errors"
-	"iter"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -67,7 +66,7 @@ func (p *Publisher) lead(ctx context.Context, id string, lane broker.Lane) {
 	err := p.Lead(ctx, "publish "+id, func() error {
 		// The cursor is read again, now that nobody else is moving it.
 		b, err := p.Journal.Batch(ctx, id)
-		if err == nil {
+		if err == nil && b.Published < b.Total {
 			err = p.publish(ctx, b, lane)
 		}
 		done = err == nil
@@ -96,25 +95,15 @@ func (p *Publisher) publish(ctx context.Context, b *lifecycle.Batch, lane broker
 			_ = save(saving) // The last save reports a journal that stays down.
 		}
 	})
-	err := splitter.Publish(ctx, p.Queue, lane, p.Window, p.messages(ctx, b), func() {
+	err := splitter.Publish(ctx, p.Queue, lane, p.Window, p.Journal.Messages(ctx, &b.Identity, b.Published), func() {
 		crashpoint.Reach(crashpoint.Confirmed)
 		confirmed.Add(1)
 	})
 	stopSaving()
 	saver.Wait()
-	return errors.Join(err, save(context.WithoutCancel(ctx)))
-}
-
-func (p *Publisher) messages(ctx context.Context, b *lifecycle.Batch) iter.Seq2[broker.Message, error] {
-	return func(yield func(broker.Message, error) bool) {
-		for e, err := range p.Journal.Entries(ctx, &b.Identity, "", b.Published) {
-			var m broker.Message
-			if err == nil {
-				m, err = e.Message()
-			}
-			if !yield(m, err) {
-				return
-			}
-		}
+	if err := errors.Join(err, save(context.WithoutCancel(ctx))); err != nil {
+		return err
 	}
+	p.Log.Info("batch published", "batchId", b.ID, "total", b.Total)
+	return nil
 }

@@ -48,6 +48,9 @@ func Start[J any](commit func(jobs []J) error) *Committer[J] {
 // queued, a job runs whatever becomes of ctx.
 func (c *Committer[J]) Submit(ctx context.Context, job J) (wait func() error) {
 	done := make(chan error, 1)
+	if err := ctx.Err(); err != nil {
+		return func() error { return err }
+	}
 	select {
 	case c.requests <- request[J]{job, done}:
 	case <-ctx.Done():

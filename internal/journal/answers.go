@@ -34,7 +34,7 @@ func (j *Journal) Report(ctx context.Context, b *lifecycle.Batch, answers []*lif
 			retornos++
 		}
 	}
-	return j.decide(ctx, func(t *tx) (refusal, err error) {
+	return j.decide(ctx, 0, func(t *tx) (refusal, err error) {
 		inTurn, err := t.affects(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1
 			WHERE first = ? AND rounds = ?`, b.Revision, millis(now), retornos, b.First, b.Rounds)
 		if !inTurn {

@@ -22,7 +22,7 @@ func (j *Journal) StoreBlob(ctx context.Context, produce func(io.Writer) error) 
 	id := lifecycle.BlobID(fmt.Sprintf("%011x%s", time.Now().UnixMilli(), newID()[:13]))
 	w := &blobWriter{stored: func() error { return nil }}
 	w.store = func(position int, data []byte) func() error {
-		return j.commits.Submit(ctx, func(t *tx) error {
+		return j.submit(ctx, func(t *tx) error {
 			if position == 0 {
 				if err := t.exec(`INSERT INTO loose_blobs VALUES (?, ?)`, string(id), millis(time.Now())); err != nil {
 					return err

@@ -15,19 +15,19 @@ func (j *Journal) Change(
 	ctx context.Context, number int64, move func(*lifecycle.Entry, *lifecycle.Controls) error,
 ) (*lifecycle.Entry, error) {
 	var entry *lifecycle.Entry
-	err := j.decide(ctx, func(t *tx) (refusal, err error) {
+	err := j.decide(ctx, number, func(t *tx) (refusal, err error) {
 		if number > t.sealedThrough {
 			return lifecycle.ErrNotFound, nil
 		}
-		if entry, err = first(t.entries(ctx, t, `WHERE id = ?`, number)); err != nil {
+		if entry, err = t.load(number); err != nil {
 			return nil, err
 		}
-		was, controls := entry.Status, t.controls
+		was, controls := *entry, t.controls
 		if refusal := move(entry, &controls); refusal != nil {
 			return refusal, nil
 		}
 		t.controls = controls
-		return nil, t.save(entry, was)
+		return nil, t.save(entry, &was)
 	})
 	return entry, err
 }
@@ -48,28 +48,63 @@ func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*lif
 	})
 }
 
-func (t *tx) change(numbers []int64, move func([]*lifecycle.Entry) error) error {
-	entries := make([]*lifecycle.Entry, 0, len(numbers))
-	for _, number := range numbers {
-		found, err := t.entries(t.ctx, t, `WHERE id = ?`, number)
+// rowsPerFetch is fixed, so that there is one statement to prepare.
+const rowsPerFetch = 32
+
+var whereAnyOf = `WHERE id IN (` + placeholders(rowsPerFetch) + `)`
+
+// fetch reads payments ahead, many to a query.
+func (t *tx) fetch(numbers []int64) error {
+	for chunk := range slices.Chunk(numbers, rowsPerFetch) {
+		args := make([]any, rowsPerFetch)
+		for i := range args {
+			args[i] = chunk[i%len(chunk)]
+		}
+		entries, err := t.entries(t.ctx, t, whereAnyOf, args...)
 		if err != nil {
 			return err
 		}
-		entries = append(entries, found...)
+		for _, e := range entries {
+			t.fetched[e.Number] = e
+		}
+	}
+	return nil
+}
+
+// load gives the caller its own copy of a payment.
+func (t *tx) load(number int64) (*lifecycle.Entry, error) {
+	if e, ok := t.fetched[number]; ok {
+		delete(t.fetched, number)
+		return e, nil
+	}
+	return first(t.entries(t.ctx, t, `WHERE id = ?`, number))
+}
+
+// change leaves out a number that names no payment, or comes a second time.
+func (t *tx) change(numbers []int64, move func([]*lifecycle.Entry) error) error {
+	if err := t.fetch(numbers); err != nil {
+		return err
+	}
+	entries := make([]*lifecycle.Entry, 0, len(numbers))
+	for _, number := range numbers {
+		if e, ok := t.fetched[number]; ok {
+			delete(t.fetched, number)
+			entries = append(entries, e)
+		}
 	}
 	return t.changeLoaded(entries, move)
 }
 
 func (t *tx) changeLoaded(entries []*lifecycle.Entry, move func([]*lifecycle.Entry) error) error {
-	before := make([]lifecycle.Status, len(entries))
+	before := make([]lifecycle.Entry, len(entries))
 	for i, e := range entries {
-		before[i] = e.Status
+		before[i] = *e
 	}
 	if err := move(entries); err != nil {
 		return err
 	}
 	for i, e := range entries {
-		if err := t.save(e, before[i]); err != nil {
+		if err := t.save(e, &before[i]); err != nil {
 			return err
 		}
 	}

@@ -24,6 +24,9 @@ type engine struct {
 	// begin starts a write transaction, and lockClause ends the statement that
 	// reads the journal's row. One of them makes it the only writer.
 	begin, lockClause string
+	// orFail follows INSERT or UPDATE. A failure undoes the whole transaction,
+	// so SQLite need not copy each page in order to undo the one statement.
+	orFail string
 	// lockSchema keeps two first boots from both creating the tables.
 	lockSchema string
 	// writerSetup runs on the connection that writes.
@@ -41,6 +44,7 @@ func sqliteEngine(path string) (*engine, error) {
 		rowKey:      "INTEGER",
 		exists:      `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
 		begin:       "BEGIN IMMEDIATE",
+		orFail:      " OR FAIL",
 		lockSchema:  "SELECT 1",
 		writerSetup: "PRAGMA cache_size = -2048",
 	}, err

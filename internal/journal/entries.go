@@ -4,46 +4,38 @@ import (
 	"context"
 	"database/sql"
 	"iter"
-	"strings"
 
+	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/lifecycle"
 )
 
-const pageSize = 500
-
-const selectEntries = `SELECT id, batch, state, code, reason, holds, waived, date, due_at, parked, owes_letter,
-	attempt, calls, sent_at, deadline, calling, rail_id, settled_at, retryable, revision, updated_at,
-	line, method, cents, reference, document, instruction, twin, twin_ref, twin_day, body FROM payments `
+const pageSize = 256
 
 // notable repeats an index's condition, without which SQLite would not use it.
 const notable = `state <> 'pending' AND state <> 'settled'`
 
 const isSealed = `id <= (SELECT sealed_through FROM journal)`
 
-func entryTargets(e *lifecycle.Entry, batch *int64) []any {
-	return []any{
-		(*large)(&e.Number), (*large)(batch), (*string)(&e.State), (*string)(&e.Code), &e.Reason,
-		(*small)(&e.Holds), (*small)(&e.Waived), (*string)(&e.Date), (*instant)(&e.DueAt), &e.Parked, &e.OwesLetter,
-		(*small)(&e.Attempt), (*small)(&e.Calls), (*instant)(&e.SentAt), (*instant)(&e.Deadline), &e.Calling,
-		&e.RailID, (*instant)(&e.SettledAt), &e.Retryable, (*large)(&e.Revision), (*instant)(&e.UpdatedAt),
-		(*small)(&e.Line), (*string)(&e.Method), (*large)(&e.AmountCents), &e.Reference, &e.Document, &e.IsInstruction,
-		(*large)(&e.Print.Twin), (*large)(&e.Print.Reference), (*small)(&e.Print.Day), &e.Body,
-	}
+func (j *Journal) entries(ctx context.Context, q querier, where string, args ...any) ([]*lifecycle.Entry, error) {
+	return j.partial(ctx, q, everything, where, args...)
 }
 
-func (j *Journal) entries(ctx context.Context, q querier, where string, args ...any) ([]*lifecycle.Entry, error) {
+func (j *Journal) partial(ctx context.Context, q querier, set fieldSet, where string, args ...any) ([]*lifecycle.Entry, error) {
 	var (
 		entries []*lifecycle.Entry
 		batches []int64
 		row     lifecycle.Entry
 		batch   int64
 	)
-	targets := entryTargets(&row, &batch)
+	targets := []any{(*large)(&row.Number), (*large)(&batch)}
+	for f := range set.all {
+		targets = append(targets, f.target(&row))
+	}
 	err := q.each(ctx, func(rows *sql.Rows) error {
 		err := rows.Scan(targets...)
 		entries, batches = append(entries, new(row)), append(batches, batch)
 		return err
-	}, selectEntries+where, args...)
+	}, `SELECT id, batch`+set.list("")+` FROM payments `+where, args...)
 	for i := 0; err == nil && i < len(entries); i++ {
 		entries[i].Batch, err = j.identity(ctx, q, batches[i])
 	}
@@ -71,13 +63,33 @@ func (j *Journal) Entries(
 			where += ` AND ` + notable
 		}
 	}
-	return j.pages(ctx, b.First+int64(afterSequence), b.Last(), where, args...)
+	return j.pages(ctx, everything, b.First+int64(afterSequence), b.Last(), where, args...)
 }
 
-func (j *Journal) pages(ctx context.Context, from, to int64, where string, args ...any) iter.Seq2[*lifecycle.Entry, error] {
+// Outcomes is Entries with only what a report and a retorno need filled in.
+func (j *Journal) Outcomes(ctx context.Context, b *lifecycle.Identity) iter.Seq2[*lifecycle.Entry, error] {
+	return j.pages(ctx, forOutcome, b.First, b.Last(), isSealed)
+}
+
+// Messages yields a sealed batch's items after a sequence number, ready to publish.
+func (j *Journal) Messages(ctx context.Context, b *lifecycle.Identity, afterSequence int) iter.Seq2[broker.Message, error] {
+	return func(yield func(broker.Message, error) bool) {
+		for e, err := range j.pages(ctx, forMessage, b.First+int64(afterSequence), b.Last(), isSealed) {
+			var m broker.Message
+			if err == nil {
+				m, err = e.Message()
+			}
+			if !yield(m, err) {
+				return
+			}
+		}
+	}
+}
+
+func (j *Journal) pages(ctx context.Context, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*lifecycle.Entry, error] {
 	return func(yield func(*lifecycle.Entry, error) bool) {
 		for from <= to {
-			page, err := j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,
+			page, err := j.partial(ctx, j, set, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,
 				append(append([]any{from, to}, args...), pageSize)...)
 			if err != nil {
 				yield(nil, err)
@@ -94,76 +106,4 @@ func (j *Journal) pages(ctx context.Context, from, to int64, where string, args 
 			from = page[pageSize-1].Number + 1
 		}
 	}
-}
-
-// rowsPerInsert spares round trips to PostgreSQL.
-const rowsPerInsert = 25
-
-const (
-	insertEntry = `INSERT INTO payments (id, batch, state, code, reason, holds, date, due_at, owes_letter, updated_at,
-		line, method, cents, reference, document, instruction, twin, twin_ref, twin_day, body) VALUES `
-	insertedColumns = 20
-)
-
-var (
-	insertOne  = insertEntry + "(" + placeholders(insertedColumns) + ")"
-	insertMany = insertOne + strings.Repeat(", ("+placeholders(insertedColumns)+")", rowsPerInsert-1)
-)
-
-func (t *tx) insert(entries []*lifecycle.Entry) error {
-	args := make([]any, 0, rowsPerInsert*insertedColumns)
-	for len(entries) > 0 {
-		query, n := insertMany, rowsPerInsert
-		if len(entries) < n {
-			query, n = insertOne, 1
-		}
-		args = args[:0]
-		for _, e := range entries[:n] {
-			args = append(args, e.Number, e.Batch.First, string(e.State), string(e.Code), e.Reason, int64(e.Holds),
-				string(e.Date), millis(e.DueAt), e.OwesLetter, millis(e.UpdatedAt),
-				int64(e.Line), string(e.Method), e.AmountCents, e.Reference, e.Document, e.IsInstruction,
-				e.Print.Twin, e.Print.Reference, int64(e.Print.Day), e.Body)
-			t.count(e, e.State, 1)
-		}
-		if err := t.exec(query, args...); err != nil {
-			return err
-		}
-		entries = entries[n:]
-	}
-	return nil
-}
-
-// save writes what has changed in an entry, with its events and its tally.
-func (t *tx) save(e *lifecycle.Entry, was lifecycle.Status) error {
-	for _, event := range e.Events {
-		if err := t.addEvent(e.Batch.First, e.Number, event); err != nil {
-			return err
-		}
-	}
-	if e.Status == was {
-		return nil
-	}
-	if e.State != was.State {
-		t.count(e, was.State, -1)
-		t.count(e, e.State, 1)
-	}
-	if e.Occurrence() != was.Occurrence() {
-		e.Revision, t.news[e.Batch.First] = t.revision, e.UpdatedAt
-	}
-	if !e.DueAt.IsZero() && !e.Parked && !e.DueAt.After(e.UpdatedAt) {
-		t.rung[due] = true
-	}
-	if e.Date != was.Date {
-		err := t.exec(`UPDATE payments SET date = ?, twin_day = ?, body = ? WHERE id = ?`,
-			string(e.Date), e.Print.Day, e.Body, e.Number)
-		if err != nil {
-			return err
-		}
-	}
-	return t.exec(`UPDATE payments SET state = ?, code = ?, reason = ?, holds = ?, waived = ?, due_at = ?, parked = ?,
-		owes_letter = ?, attempt = ?, calls = ?, sent_at = ?, deadline = ?, calling = ?, rail_id = ?, settled_at = ?,
-		retryable = ?, revision = ?, updated_at = ? WHERE id = ?`,
-		string(e.State), string(e.Code), e.Reason, int64(e.Holds), int64(e.Waived), millis(e.DueAt), e.Parked,
-		e.OwesLetter, int64(e.Attempt), int64(e.Calls), millis(e.SentAt), millis(e.Deadline), e.Calling, e.RailID,
-		millis(e.SettledAt), e.Retryable, e.Revision, millis(e.UpdatedAt), e.Number)
 }

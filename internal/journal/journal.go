@@ -34,7 +34,7 @@ type Journal struct {
 	id      string
 	sandbox bool
 
-	commits *groupcommit.Committer[func(*tx) error]
+	commits *groupcommit.Committer[job]
 	writer  *writer // owned by the committer
 	// statements holds each read query once it is prepared.
 	statements sync.Map

@@ -80,9 +80,10 @@ func (j *Journal) purge(ctx context.Context, b *lifecycle.Batch) error {
 	for from := b.First; from <= b.Last(); from += step {
 		to := min(from+step-1, b.Last())
 		err := j.write(ctx, func(t *tx) error {
+			clear(t.fetched)
 			// A person may have retried one of them since the batch was picked.
-			err := t.exec(`UPDATE payments SET body = ?, reference = '', document = '', reason = ''
-				WHERE id BETWEEN ? AND ? AND state NOT IN ('pending', 'scheduled', 'held')`, []byte{}, from, to)
+			err := t.exec(`UPDATE payments SET body = '', reference = '', document = '', reason = ''
+				WHERE id BETWEEN ? AND ? AND state NOT IN ('pending', 'scheduled', 'held')`, from, to)
 			if err != nil {
 				return err
 			}

@@ -32,7 +32,7 @@ func (c *QueueConflict) Error() string {
 // for its old leases to lapse. queue describes where its items go.
 func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
 	n := &Node{journal: j, id: id, queue: queue}
-	err := j.decide(ctx, func(t *tx) (refusal, err error) {
+	err := j.decide(ctx, 0, func(t *tx) (refusal, err error) {
 		others, err := column[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
 			id, queue, aliveSince())
 		if len(others) > 0 || err != nil {
@@ -88,7 +88,7 @@ func (n *Node) Lead(ctx context.Context, task string, work func() error) error {
 		return err
 	}
 	// Nobody waits for this. If it fails, this node can still take the task again.
-	defer j.commits.Submit(context.WithoutCancel(ctx), func(t *tx) error {
+	defer j.submit(context.WithoutCancel(ctx), func(t *tx) error {
 		return t.exec(`DELETE FROM leases WHERE name = ? AND node = ?`, task, n.id)
 	})
 	return work()

@@ -39,7 +39,7 @@ func (j *Journal) Unknown(ctx context.Context, sentBefore, until time.Time, limi
 // Dated yields the payments that are dated in a range of days, or were
 // settled in the matching span of time.
 func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*lifecycle.Entry, error] {
-	return j.pages(ctx, 1, math.MaxInt64, isSealed+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
+	return j.pages(ctx, everything, 1, math.MaxInt64, isSealed+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
 		string(firstDay), string(lastDay), millis(from), millis(to))
 }
 

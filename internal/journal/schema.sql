@@ -58,15 +58,15 @@ CREATE INDEX batches_numbered ON batches (payer, bank, first) WHERE nsa > 0;
 CREATE TABLE payments (
     id          ROWKEY PRIMARY KEY,
     batch       BIGINT  NOT NULL,
-    state       TEXT    NOT NULL,
-    code        TEXT    NOT NULL,
-    reason      TEXT    NOT NULL,
-    holds       INTEGER NOT NULL,
+    state       TEXT    NOT NULL DEFAULT 'pending',
+    code        TEXT    NOT NULL DEFAULT '',
+    reason      TEXT    NOT NULL DEFAULT '',
+    holds       INTEGER NOT NULL DEFAULT 0,
     waived      INTEGER NOT NULL DEFAULT 0,
     date        TEXT    NOT NULL,
-    due_at      BIGINT  NOT NULL,
+    due_at      BIGINT  NOT NULL DEFAULT 0,
     parked      BOOLEAN NOT NULL DEFAULT FALSE,
-    owes_letter BOOLEAN NOT NULL,
+    owes_letter BOOLEAN NOT NULL DEFAULT FALSE,
     attempt     INTEGER NOT NULL DEFAULT 1,
     calls       INTEGER NOT NULL DEFAULT 0,
     sent_at     BIGINT  NOT NULL DEFAULT 0,
@@ -82,11 +82,11 @@ CREATE TABLE payments (
     cents       BIGINT  NOT NULL,
     reference   TEXT    NOT NULL,
     document    TEXT    NOT NULL,
-    instruction BOOLEAN NOT NULL,
+    instruction BOOLEAN NOT NULL DEFAULT FALSE,
     twin        BIGINT  NOT NULL,
     twin_ref    BIGINT  NOT NULL,
     twin_day    INTEGER NOT NULL,
-    body        BYTEA   NOT NULL
+    body        TEXT    NOT NULL
 );
 -- A payment that settles at its first call touches only the first of these.
 CREATE INDEX payments_twins ON payments ((twin_day / 8), twin, id);

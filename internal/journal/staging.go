@@ -21,7 +21,7 @@ func (j *Journal) NextUnsealed(ctx context.Context) (*lifecycle.Batch, error) {
 // Stage starts writing a batch's next entries, and returns a function that
 // waits for them. They do not count until the batch is sealed.
 func (j *Journal) Stage(ctx context.Context, entries []*lifecycle.Entry) (wait func() error) {
-	return j.commits.Submit(ctx, func(t *tx) error {
+	return j.submit(ctx, func(t *tx) error {
 		before := entries[0].Sequence() - 1
 		inTurn, err := t.affects(`UPDATE batches SET staged = ? WHERE first = ? AND staged = ?`,
 			before+len(entries), entries[0].Batch.First, before)
@@ -37,7 +37,7 @@ func (j *Journal) Stage(ctx context.Context, entries []*lifecycle.Entry) (wait f
 
 // Instructions yields a staged batch's instructions that have not been applied.
 func (j *Journal) Instructions(ctx context.Context, b *lifecycle.Identity) iter.Seq2[*lifecycle.Entry, error] {
-	return j.pages(ctx, b.First, b.Last(), `instruction AND state = 'pending'`)
+	return j.pages(ctx, everything, b.First, b.Last(), `instruction AND state = 'pending'`)
 }
 
 // ReferencesPerLookup is the most that OpenByReference takes.

@@ -16,6 +16,8 @@ import (
 type writer struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	// updates holds the text of the statement that sets each set of columns.
+	updates map[fieldSet]string
 }
 
 // head is the journal's own row.
@@ -42,9 +44,11 @@ type tx struct {
 	ctx     context.Context //nolint:containedctx // A group has no one caller whose context it could take.
 	tallies map[tallyKey]lifecycle.Tally
 	// news holds, for each batch with a changed outcome, when it changed.
-	news   map[int64]time.Time
-	events int
-	rung   [topics]bool
+	news map[int64]time.Time
+	// fetched holds payments that were read ahead for the jobs, and not changed since.
+	fetched map[int64]*lifecycle.Entry
+	events  int
+	rung    [topics]bool
 }
 
 type tallyKey struct {
@@ -53,33 +57,39 @@ type tallyKey struct {
 	method splitter.Method
 }
 
-// write runs a job in a transaction. If another job of the group fails, this
-// one is run again, so it must build its results afresh each time.
-func (j *Journal) write(ctx context.Context, job func(*tx) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return j.commits.Submit(ctx, job)()
+// A job is one caller's part of a transaction. If another job of the group
+// fails, it is run again, so it must build its results afresh each time.
+type job struct {
+	run func(*tx) error
+	// needs, if set, is the payment that it will load.
+	needs int64
 }
+
+// submit queues a job, and returns a function that waits for its commit.
+func (j *Journal) submit(ctx context.Context, run func(*tx) error) (wait func() error) {
+	return j.commits.Submit(ctx, job{run: run})
+}
+
+func (j *Journal) write(ctx context.Context, run func(*tx) error) error { return j.submit(ctx, run)() }
 
 // decide is write for a job that may turn the request down before it has
 // written anything. That is no reason to roll the group back.
-func (j *Journal) decide(ctx context.Context, job func(*tx) (refusal, err error)) error {
+func (j *Journal) decide(ctx context.Context, needs int64, run func(*tx) (refusal, err error)) error {
 	var refusal error
-	err := j.write(ctx, func(t *tx) (err error) {
-		refusal, err = job(t)
+	err := j.commits.Submit(ctx, job{needs: needs, run: func(t *tx) (err error) {
+		refusal, err = run(t)
 		return err
-	})
+	}})()
 	if err != nil {
 		return err
 	}
 	return refusal
 }
 
-func (j *Journal) commit(jobs []func(*tx) error) error {
+func (j *Journal) commit(jobs []job) error {
 	ctx, cancel := j.bound(context.Background())
 	defer cancel()
-	t := &tx{Journal: j, ctx: ctx, tallies: map[tallyKey]lifecycle.Tally{}, news: map[int64]time.Time{}}
+	t := &tx{Journal: j, ctx: ctx, tallies: map[tallyKey]lifecycle.Tally{}, news: map[int64]time.Time{}, fetched: map[int64]*lifecycle.Entry{}}
 	if err := t.run(jobs); err != nil {
 		// Closing the connection rolls back, whatever state it is in.
 		j.dropWriter()
@@ -93,7 +103,7 @@ func (j *Journal) commit(jobs []func(*tx) error) error {
 	return nil
 }
 
-func (t *tx) run(jobs []func(*tx) error) error {
+func (t *tx) run(jobs []job) error {
 	if err := t.connect(); err != nil {
 		return fmt.Errorf("journal: %w", err)
 	}
@@ -106,8 +116,17 @@ func (t *tx) run(jobs []func(*tx) error) error {
 	}
 	t.head = *h
 	t.revision++
+	var needed []int64
+	for _, job := range jobs {
+		if job.needs != 0 {
+			needed = append(needed, job.needs)
+		}
+	}
+	if err := t.fetch(needed); err != nil {
+		return err
+	}
 	for i, job := range jobs {
-		if err := job(t); err != nil {
+		if err := job.run(t); err != nil {
 			if t.ctx.Err() != nil {
 				return err
 			}
@@ -159,7 +178,7 @@ func (t *tx) connect() error {
 	if err != nil {
 		return err
 	}
-	t.writer = &writer{conn: conn, statements: map[string]*sql.Stmt{}}
+	t.writer = &writer{conn: conn, statements: map[string]*sql.Stmt{}, updates: map[fieldSet]string{}}
 	_, err = conn.ExecContext(t.ctx, t.writerSetup)
 	return err
 }

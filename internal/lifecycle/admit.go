@@ -59,7 +59,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		Reference:     payment.Reference,
 		Document:      payment.Payee.TaxID,
 		IsInstruction: item.Instruction != nil,
-		Body:          body,
+		Body:          string(body),
 		Status:        Status{State: Pending, Date: payment.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}
 	if refusal := r.Verdict(item, batch.Date); refusal != nil {

@@ -30,7 +30,7 @@ type Entry struct {
 	IsInstruction bool
 	Print         Print
 	// Body is the [splitter.Order] in JSON, or empty once retention has removed it.
-	Body []byte
+	Body string
 
 	Status
 	// Events are those that moves have added since the entry was loaded.
@@ -89,7 +89,7 @@ func (s *Status) Sent() bool { return !s.SentAt.IsZero() }
 // Order decodes the body.
 func (e *Entry) Order() (splitter.Order, error) {
 	var order splitter.Order
-	if err := json.Unmarshal(e.Body, &order); err != nil {
+	if err := json.Unmarshal([]byte(e.Body), &order); err != nil {
 		// The decoder's own message would quote the payment.
 		return order, fmt.Errorf("the order of payment %s is missing or damaged", e.ID())
 	}

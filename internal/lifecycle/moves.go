@@ -89,10 +89,11 @@ func (r *Rules) Reschedule(e *Entry, date splitter.Date, cause Cause) error {
 		return err
 	}
 	order.Payment.Date = date
-	if e.Body, err = json.Marshal(&order); err != nil {
+	body, err := json.Marshal(&order)
+	if err != nil {
 		return err
 	}
-	e.Date, e.Print = date, printOf(&order)
+	e.Date, e.Print, e.Body = date, printOf(&order), string(body)
 	if e.Holds &^= HoldOverdue; e.Holds == 0 {
 		e.Reason = ""
 	}
@@ -161,7 +162,7 @@ func (r *Rules) Retry(e *Entry, twins TwinFinder, cause Cause) error {
 		return MoveError("the payment is " + e.State + ", not refused")
 	case !e.Retryable:
 		return MoveError("the payment was refused for its own fields; mend them and send it in a new batch")
-	case len(e.Body) == 0:
+	case e.Body == "":
 		return MoveError("the payment is past the retention period")
 	}
 	today := calendar.DayNumber(calendar.DateOf(cause.At))

@@ -137,7 +137,7 @@ func splitRefusal(err error) (refusal, fault error) {
 // Allowed lists the actions that a payment's state allows.
 func Allowed(e *lifecycle.Entry) []Action {
 	switch {
-	case e.State == lifecycle.Refused && e.Retryable && len(e.Body) > 0:
+	case e.State == lifecycle.Refused && e.Retryable && e.Body != "":
 		return []Action{Retry}
 	case !e.State.Open():
 		return nil

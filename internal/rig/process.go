@@ -100,22 +100,28 @@ func (l *Log) read() (string, <-chan struct{}) {
 // Await waits for text to be logged.
 func (l *Log) Await(t testing.TB, text string) {
 	t.Helper()
-	if !l.await(text, nil) {
+	l.AwaitCount(t, text, 1)
+}
+
+// AwaitCount waits for text to be logged n times.
+func (l *Log) AwaitCount(t testing.TB, text string, n int) {
+	t.Helper()
+	if !l.await(text, n, nil) {
 		t.Fatalf("gave up waiting for %q in the log:\n%s", text, l)
 	}
 }
 
-func (l *Log) await(text string, ended <-chan struct{}) bool {
+func (l *Log) await(text string, n int, ended <-chan struct{}) bool {
 	giveUp := time.After(Patience)
 	for {
 		logged, changed := l.read()
-		if strings.Contains(logged, text) {
+		if strings.Count(logged, text) >= n {
 			return true
 		}
 		select {
 		case <-changed:
 		case <-ended:
-			return strings.Contains(l.String(), text)
+			return strings.Count(l.String(), text) >= n
 		case <-giveUp:
 			return false
 		}
@@ -158,7 +164,7 @@ var addressPattern = regexp.MustCompile(`"address":"([^"]+)"`)
 
 // AwaitUp reports whether the daemon came up.
 func (p *Process) AwaitUp() bool {
-	if !p.Log.await("remessa is up", p.Ended) {
+	if !p.Log.await("remessa is up", 1, p.Ended) {
 		return false
 	}
 	p.URL = "http://" + addressPattern.FindStringSubmatch(p.Log.String())[1]

@@ -16,15 +16,18 @@ type Queues struct {
 func NewQueues(t testing.TB, url string) *Queues {
 	t.Helper()
 	q := &Queues{t: t, URL: url, Prefix: Name()}
-	t.Cleanup(func() {
-		q.With(func(ch *amqp.Channel) {
-			for _, name := range []string{".items", ".express", ".dlq"} {
-				_, _ = ch.QueueDelete(q.Prefix+name, false, false, false)
-			}
-			_ = ch.ExchangeDelete(q.Prefix+".dlx", false, false)
-		})
-	})
+	t.Cleanup(q.Delete)
 	return q
+}
+
+// Delete removes the queues, if they exist.
+func (q *Queues) Delete() {
+	q.With(func(ch *amqp.Channel) {
+		for _, name := range []string{".items", ".express", ".dlq"} {
+			_, _ = ch.QueueDelete(q.Prefix+name, false, false, false)
+		}
+		_ = ch.ExchangeDelete(q.Prefix+".dlx", false, false)
+	})
 }
 
 // Env is the settings that point a daemon at the queues.

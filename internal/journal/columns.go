@@ -1,0 +1,134 @@
+package journal
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+type entry = lifecycle.Entry
+
+// A field ties a column of payments to a field of an entry, in the one place
+// that reading, inserting and updating all use.
+type field struct {
+	name    string
+	target  func(*entry) any
+	value   func(*entry) any
+	changed func(a, b *entry) bool
+}
+
+func newField[T comparable](name string, of func(*entry) *T, target func(*T) any, value func(T) any) field {
+	return field{
+		name:    name,
+		target:  func(e *entry) any { return target(of(e)) },
+		value:   func(e *entry) any { return value(*of(e)) },
+		changed: func(a, b *entry) bool { return *of(a) != *of(b) },
+	}
+}
+
+func text(name string, of func(*entry) *string) field {
+	return newField(name, of, func(p *string) any { return p }, func(s string) any { return s })
+}
+
+func flag(name string, of func(*entry) *bool) field {
+	return newField(name, of, func(p *bool) any { return p }, func(b bool) any { return b })
+}
+
+func integer(name string, of func(*entry) *int) field {
+	return newField(name, of, func(p *int) any { return (*small)(p) }, func(n int) any { return int64(n) })
+}
+
+func bigint(name string, of func(*entry) *int64) field {
+	return newField(name, of, func(p *int64) any { return (*large)(p) }, func(n int64) any { return n })
+}
+
+func moment(name string, of func(*entry) *time.Time) field {
+	return newField(name, of, func(p *time.Time) any { return (*instant)(p) }, func(t time.Time) any { return millis(t) })
+}
+
+// fields has every column but the two keys, id and batch.
+var fields = []field{
+	text("state", func(e *entry) *string { return (*string)(&e.State) }),
+	text("code", func(e *entry) *string { return (*string)(&e.Code) }),
+	text("reason", func(e *entry) *string { return &e.Reason }),
+	integer("holds", func(e *entry) *int { return (*int)(&e.Holds) }),
+	integer("waived", func(e *entry) *int { return (*int)(&e.Waived) }),
+	text("date", func(e *entry) *string { return (*string)(&e.Date) }),
+	moment("due_at", func(e *entry) *time.Time { return &e.DueAt }),
+	flag("parked", func(e *entry) *bool { return &e.Parked }),
+	flag("owes_letter", func(e *entry) *bool { return &e.OwesLetter }),
+	integer("attempt", func(e *entry) *int { return &e.Attempt }),
+	integer("calls", func(e *entry) *int { return &e.Calls }),
+	moment("sent_at", func(e *entry) *time.Time { return &e.SentAt }),
+	moment("deadline", func(e *entry) *time.Time { return &e.Deadline }),
+	flag("calling", func(e *entry) *bool { return &e.Calling }),
+	text("rail_id", func(e *entry) *string { return &e.RailID }),
+	moment("settled_at", func(e *entry) *time.Time { return &e.SettledAt }),
+	flag("retryable", func(e *entry) *bool { return &e.Retryable }),
+	bigint("revision", func(e *entry) *int64 { return &e.Revision }),
+	moment("updated_at", func(e *entry) *time.Time { return &e.UpdatedAt }),
+	integer("line", func(e *entry) *int { return &e.Line }),
+	text("method", func(e *entry) *string { return (*string)(&e.Method) }),
+	bigint("cents", func(e *entry) *int64 { return &e.AmountCents }),
+	text("reference", func(e *entry) *string { return &e.Reference }),
+	text("document", func(e *entry) *string { return &e.Document }),
+	flag("instruction", func(e *entry) *bool { return &e.IsInstruction }),
+	bigint("twin", func(e *entry) *int64 { return &e.Print.Twin }),
+	bigint("twin_ref", func(e *entry) *int64 { return &e.Print.Reference }),
+	integer("twin_day", func(e *entry) *int { return &e.Print.Day }),
+	text("body", func(e *entry) *string { return &e.Body }),
+}
+
+// A fieldSet has a bit for each of fields. Statements name only the columns
+// that they need, since each one costs the driver about as much as the row does.
+type fieldSet uint64
+
+func named(names ...string) (set fieldSet) {
+	for _, name := range names {
+		set |= 1 << slices.IndexFunc(fields, func(f field) bool { return f.name == name })
+	}
+	return set
+}
+
+var (
+	everything = fieldSet(1)<<len(fields) - 1
+	// forMessage is what Entry.Message uses.
+	forMessage = named("state", "code", "reason", "attempt", "body")
+	// forOutcome is what a report and a retorno use.
+	forOutcome = named("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "reference", "instruction")
+)
+
+func differences(a, b *entry) (set fieldSet) {
+	for i := range fields {
+		if fields[i].changed(a, b) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+func (s fieldSet) all(yield func(*field) bool) {
+	for i := range fields {
+		if s&(1<<i) != 0 && !yield(&fields[i]) {
+			return
+		}
+	}
+}
+
+// list returns ", name" and the suffix for each column.
+func (s fieldSet) list(suffix string) string {
+	var b strings.Builder
+	for f := range s.all {
+		b.WriteString(", " + f.name + suffix)
+	}
+	return b.String()
+}
+
+func (s fieldSet) appendValues(args []any, e *entry) []any {
+	for f := range s.all {
+		args = append(args, f.value(e))
+	}
+	return args
+}

@@ -1,0 +1,73 @@
+package journal
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// rowsPerInsert spares round trips to PostgreSQL, and calls to SQLite.
+const rowsPerInsert = 25
+
+// blank is what the schema's defaults give.
+var blank = lifecycle.Entry{Status: lifecycle.Status{State: lifecycle.Pending, Attempt: 1}}
+
+// usual is always inserted, so that few different statements are prepared.
+var usual = named("date", "updated_at", "line", "method", "cents", "reference", "document", "twin", "twin_ref", "twin_day", "body")
+
+func (t *tx) insert(entries []*lifecycle.Entry) error {
+	set := usual
+	for _, e := range entries {
+		set |= differences(e, &blank)
+		t.count(e, e.State, 1)
+	}
+	row := "(" + placeholders(2+bits.OnesCount64(uint64(set))) + ")"
+	one := `INSERT` + t.orFail + ` INTO payments (id, batch` + set.list("") + `) VALUES ` + row
+	many := one + strings.Repeat(", "+row, rowsPerInsert-1)
+
+	var args []any
+	for len(entries) > 0 {
+		query, n := many, rowsPerInsert
+		if len(entries) < n {
+			query, n = one, 1
+		}
+		args = args[:0]
+		for _, e := range entries[:n] {
+			args = set.appendValues(append(args, e.Number, e.Batch.First), e)
+		}
+		if err := t.exec(query, args...); err != nil {
+			return err
+		}
+		entries = entries[n:]
+	}
+	return nil
+}
+
+// save writes what has changed in an entry, with its events and its tally.
+func (t *tx) save(e, was *lifecycle.Entry) error {
+	delete(t.fetched, e.Number)
+	for _, event := range e.Events {
+		if err := t.addEvent(e.Batch.First, e.Number, event); err != nil {
+			return err
+		}
+	}
+	if e.Status == was.Status {
+		return nil
+	}
+	if e.State != was.State {
+		t.count(e, was.State, -1)
+		t.count(e, e.State, 1)
+	}
+	if e.Occurrence() != was.Occurrence() {
+		e.Revision, t.news[e.Batch.First] = t.revision, e.UpdatedAt
+	}
+	if !e.DueAt.IsZero() && !e.Parked && !e.DueAt.After(e.UpdatedAt) {
+		t.rung[due] = true
+	}
+	set := differences(e, was)
+	if t.writer.updates[set] == "" {
+		t.writer.updates[set] = `UPDATE` + t.orFail + ` payments SET` + set.list(" = ?")[len(","):] + ` WHERE id = ?`
+	}
+	return t.exec(t.writer.updates[set], append(set.appendValues(make([]any, 0, 8), e), e.Number)...)
+}

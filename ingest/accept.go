@@ -14,6 +14,9 @@ import (
 	"github.com/remessa/remessa/internal/lifecycle"
 )
 
+// maxNameBytes is what a file system allows. A name given over HTTP may be longer.
+const maxNameBytes = 255
+
 // ErrConflict means that the batchId is taken by a batch with other content.
 var ErrConflict = errors.New("a batch with this batchId and other content was accepted before")
 
@@ -46,9 +49,6 @@ type Copy struct {
 	size int64
 }
 
-// Content reads the copy from its start.
-func (c *Copy) Content() io.Reader { return io.NewSectionReader(c.file, 0, c.size) }
-
 // Close discards the copy.
 func (c *Copy) Close() { _ = c.file.Close() }
 
@@ -68,7 +68,7 @@ func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
 	case c.size > MaxBytes:
 		c.Report = TooLarge()
 	default:
-		c.Report, err = Inspect(c.Content(), &a.Policy, calendar.DateOf(a.Now()))
+		c.Report, err = Inspect(io.NewSectionReader(file, 0, c.size), &a.Policy, calendar.DateOf(a.Now()))
 	}
 	if err != nil {
 		c.Close()
@@ -80,7 +80,9 @@ func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
 // Origin says how a batch arrived.
 type Origin struct {
 	Submitter string
-	FileName  string
+	// Confined is set for a submitter who sees only their own batches.
+	Confined bool
+	FileName string
 	// Delivery is the same only when one arrival is accepted again after a crash.
 	Delivery string
 }
@@ -96,7 +98,9 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *l
 	}
 	existing, err := a.Journal.Batch(ctx, batch.ID)
 	if errors.Is(err, lifecycle.ErrNotFound) {
-		existing, err = a.store(ctx, c, batch)
+		if batch.Source, err = a.Store(ctx, c); err == nil {
+			existing, err = a.Journal.Admit(ctx, batch)
+		}
 	}
 	switch {
 	case err != nil:
@@ -111,15 +115,12 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *l
 	return existing, origin.Delivery == "" || origin.Delivery != existing.Delivery, nil
 }
 
-func (a *Acceptor) store(ctx context.Context, c *Copy, batch *lifecycle.Batch) (existing *lifecycle.Batch, err error) {
-	batch.Source, err = a.Journal.StoreBlob(ctx, func(w io.Writer) error {
-		_, err := io.Copy(w, c.Content())
+// Store keeps a copy in the journal, for a while unless a batch comes to refer to it.
+func (a *Acceptor) Store(ctx context.Context, c *Copy) (lifecycle.BlobID, error) {
+	return a.Journal.StoreBlob(ctx, func(w io.Writer) error {
+		_, err := io.Copy(w, io.NewSectionReader(c.file, 0, c.size))
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return a.Journal.Admit(ctx, batch)
 }
 
 func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*lifecycle.Batch, error) {
@@ -127,10 +128,10 @@ func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*lifecy
 	batch := &lifecycle.Batch{
 		Identity: lifecycle.Identity{
 			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
-			Submitter: origin.Submitter, AcceptedAt: now,
+			Submitter: origin.Submitter, Confined: origin.Confined, AcceptedAt: now,
 		},
 		AmountCents:   c.AmountCents,
-		FileName:      origin.FileName,
+		FileName:      origin.FileName[:min(len(origin.FileName), maxNameBytes)],
 		Delivery:      origin.Delivery,
 		Bank:          c.Bank,
 		NSA:           c.nsa,

@@ -31,7 +31,7 @@ type Receipt struct {
 	Replayed  bool   `json:"replayed"`
 }
 
-// Door takes batches over HTTP.
+// Door takes batches over HTTP. A nil Door turns them away.
 type Door struct {
 	*Acceptor
 	uploads *semaphore.Weighted
@@ -45,6 +45,9 @@ func NewDoor(a *Acceptor) *Door {
 // Receive verifies an upload, within the limit on uploads at once, and lends
 // the copy to use.
 func (d *Door) Receive(ctx context.Context, body io.Reader, use func(*Copy) error) error {
+	if d == nil {
+		return httpx.Fail(fiber.StatusServiceUnavailable, "this process does not have the ingest role; send batches to one that has")
+	}
 	patience, cancel := context.WithTimeout(ctx, slotWait)
 	defer cancel()
 	if d.uploads.Acquire(patience, 1) != nil {

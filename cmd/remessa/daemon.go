@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/access"
 	"github.com/remessa/remessa/internal/aggregator"
 	"github.com/remessa/remessa/internal/api"
+	"github.com/remessa/remessa/internal/console"
 	"github.com/remessa/remessa/internal/dispatch"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/loop"
@@ -86,6 +87,7 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 		d.addSettlement(timedQueue, measured.TimeCalls(d.rail))
 	}
 	d.app = server.App()
+	(&console.Console{Guard: server.Guard, Desk: server.Desk, Door: server.Door, ProblemOf: server.ProblemOf}).Mount(d.app)
 	return d, nil
 }
 

@@ -31,6 +31,21 @@ type commands struct {
 	Check checkCommand `cmd:"" group:"Try" help:"Verify a CNAB or JSON file without paying anything."`
 	Split splitCommand `cmd:"" group:"Try" help:"Print the items that a file would be published as."`
 
+	Submit    submitCommand    `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
+	Status    statusCommand    `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`
+	Payments  paymentsCommand  `cmd:"" group:"Operate" help:"List a batch's payments, search them all, or show one with its history."`
+	DLQ       dlqCommand       `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal."`
+	Cancel    cancelCommand    `cmd:"" group:"Operate" help:"Cancel a payment that has not been sent, or what remains of a batch."`
+	Release   releaseCommand   `cmd:"" group:"Operate" help:"Release a held payment or a batch's, or approve a batch."`
+	Retry     retryCommand     `cmd:"" group:"Operate" help:"Try again a payment that the rail refused, or a batch's."`
+	Recheck   recheckCommand   `cmd:"" group:"Operate" help:"Ask the rail now about a payment whose outcome is unknown."`
+	Resolve   resolveCommand   `cmd:"" group:"Operate" help:"Record whether a payment whose outcome is unknown was paid."`
+	Pause     pauseCommand     `cmd:"" group:"Operate" help:"Pause all sending, or one batch."`
+	Resume    resumeCommand    `cmd:"" group:"Operate" help:"Resume all sending, or one batch."`
+	Retorno   retornoCommand   `cmd:"" group:"Operate" help:"Print a batch's retorno."`
+	Reconcile reconcileCommand `cmd:"" group:"Operate" help:"List what the provider and the journal disagree on."`
+	Export    exportCommand    `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV."`
+
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`
 	Restored restoredCommand `cmd:"" group:"Run" help:"Mark a journal as restored from a backup, so that it boots paused."`
@@ -44,6 +59,8 @@ type terminal struct {
 }
 
 func (t *terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t.out, format, args...) }
+
+func (t *terminal) complain(err error) { _, _ = fmt.Fprintln(t.err, "remessa:", err) }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
@@ -75,7 +92,7 @@ func run(ctx context.Context, args []string, t *terminal) int {
 	}
 	var status exitStatus
 	if err != nil && !errors.As(err, &status) {
-		_, _ = fmt.Fprintln(t.err, "remessa:", err)
+		t.complain(err)
 		status = exitCouldNotRun
 	}
 	return int(status)

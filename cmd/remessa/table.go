@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -33,14 +32,9 @@ func (t table) row(cells ...string) {
 
 func (t table) end() { _ = t.w.Flush() }
 
-func amountCell(cents int64) string { return fmt.Sprintf("%15s", money.Reais(cents)) }
+const amountHeading = "         AMOUNT"
 
-func payeeOf(p *view.Payment) string {
-	if p.Payment == nil {
-		return ""
-	}
-	return cmp.Or(p.Payment.Payee.Name, p.Payment.Payee.PixKey)
-}
+func amountCell(cents int64) string { return fmt.Sprintf("%15s", money.Reais(cents)) }
 
 func outcomeOf(p *view.Outcome) string {
 	if p.State == lifecycle.Settled {
@@ -50,12 +44,12 @@ func outcomeOf(p *view.Outcome) string {
 }
 
 func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
-	header := []string{"PAYMENT", "#", "METHOD", "PAYEE", fmt.Sprintf("%15s", "AMOUNT"), "STATE", "WHY"}
+	header := []string{"PAYMENT", "#", "METHOD", "PAYEE", amountHeading, "STATE", "WHY"}
 	from := map[bool]int{false: 1}[withIDs]
 	tab := t.table(header[from:]...)
 	for _, p := range payments {
 		tab.row([]string{
-			p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), payeeOf(&p),
+			p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), p.Payee(),
 			amountCell(p.AmountCents), string(p.State), outcomeOf(&p.Outcome),
 		}[from:]...)
 	}

@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/lifecycle"
 )
 
 // A Role is what a token may do.
@@ -34,6 +37,11 @@ func (a Actor) May(role Role) bool { return a.Role == role || a.Role == Operate 
 // Sees reports whether the actor may see a batch sent by a submitter.
 func (a Actor) Sees(submitter string) bool { return a.May(Read) || a.Name == submitter }
 
+// Origin describes a batch that the actor sends.
+func (a Actor) Origin(fileName string) ingest.Origin {
+	return ingest.Origin{Submitter: a.Name, Confined: !a.May(Operate), FileName: fileName}
+}
+
 // A Token proves an actor.
 type Token struct {
 	Actor
@@ -51,7 +59,8 @@ const minSecretLength = 16
 var (
 	namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
 	// reserved names stand in the history for what is not a person.
-	reserved = []string{Admin.Name, Anonymous.Name, "inbox", "remessa", "rail", "payer", "restore"}
+	reserved = []string{Admin.Name, Anonymous.Name, ingest.SubmitterInbox,
+		lifecycle.ActorSystem, lifecycle.ActorRail, lifecycle.ActorPayer, lifecycle.ActorRestore}
 )
 
 // ParseTokens reads "name:role:secret" entries, separated by commas or white

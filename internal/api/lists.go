@@ -5,7 +5,6 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/access"
 	"github.com/remessa/remessa/internal/httpx"
 	"github.com/remessa/remessa/internal/lifecycle"
@@ -45,14 +44,8 @@ func limitOf(c *fiber.Ctx) (int, error) {
 	return min(limit, maxLimit), nil
 }
 
-// ErrNoDoor answers a batch sent to a process that only works.
-var ErrNoDoor = httpx.Fail(fiber.StatusServiceUnavailable, "this process does not have the ingest role; send batches to one that has")
-
 func (s *Server) submit(c *fiber.Ctx) error {
-	if s.Door == nil {
-		return ErrNoDoor
-	}
-	return s.Door.Post(c, ingest.Origin{Submitter: access.ActorOf(c).Name, FileName: c.Query("name")})
+	return s.Door.Post(c, access.ActorOf(c).Origin(c.Query("name")))
 }
 
 func (s *Server) withBatch(handle func(*fiber.Ctx, *lifecycle.Batch) error) fiber.Handler {

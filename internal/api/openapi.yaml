@@ -1,0 +1,753 @@
+openapi: 3.0.3
+info:
+  title: remessa
+  version: "1"
+  description: >-
+    Batches of PIX, TED and boleto payments, each settled alone. Money is in cents, and days are
+    São Paulo's. A token with the role operate may do everything. Later versions may add members.
+security:
+  - token: []
+
+paths:
+  /remittances:
+    post:
+      operationId: submit
+      summary: Submit a batch
+      description: >-
+        Answers once every item is confirmed, or after 5 s, and never waits for settlement. The same
+        batch again is a replay. 409: the id is taken by other content. 413: over 256 MiB. 422: the
+        batch is rejected, and nothing is stored. Role: submit.
+      parameters:
+        - $ref: "#/components/parameters/name"
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Submission" } }
+          application/octet-stream: { schema: { type: string, format: binary, description: A CNAB 240 remessa. } }
+      responses:
+        "202":
+          description: The batch is stored, or was already.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Receipt" } }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      operationId: listBatches
+      summary: List batches, newest first
+      description: >-
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BatchList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}:
+    get:
+      operationId: getBatch
+      summary: Show a batch
+      description: >-
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      responses:
+        "200":
+          description: The batch.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Batch" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/payments:
+    get:
+      operationId: listPayments
+      summary: List a batch's payments
+      description: >-
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: A page.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/PaymentList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/payments.csv:
+    get:
+      operationId: getBatchCSV
+      summary: Download a batch's payments
+      description: >-
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      responses:
+        "200":
+          description: CSV in UTF-8.
+          content:
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/original:
+    get:
+      operationId: getOriginal
+      summary: Download what was submitted
+      description: >-
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      responses:
+        "200":
+          description: The bytes as they came.
+          content:
+            application/octet-stream: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/retorno:
+    get:
+      operationId: getRetorno
+      summary: Download a retorno
+      description: >-
+        404 until the first is written, and for a JSON batch. Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/number"
+        - $ref: "#/components/parameters/interim"
+      responses:
+        "200":
+          description: CNAB 240 in Windows-1252.
+          content:
+            text/plain: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/report:
+    get:
+      operationId: getReport
+      summary: Download a report
+      description: >-
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/number"
+      responses:
+        "200":
+          description: The report, as in the outbox.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Report" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/cancel:
+    post:
+      operationId: cancelBatch
+      summary: Cancel what has not been sent
+      description: >-
+        Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/release:
+    post:
+      operationId: releaseBatch
+      summary: Release what is held, or approve the batch
+      description: >-
+        Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/retry:
+    post:
+      operationId: retryBatch
+      summary: Retry what the rail refused
+      description: >-
+        Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/pause:
+    post:
+      operationId: pauseBatch
+      summary: Hold what has not been sent
+      description: >-
+        Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/resume:
+    post:
+      operationId: resumeBatch
+      summary: Undo a pause of the batch
+      description: >-
+        Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments:
+    get:
+      operationId: findPayments
+      summary: Search payments, or list those of every batch in a state
+      description: >-
+        Give q, or a state other than pending and settled. Role: read.
+      parameters:
+        - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/PaymentList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}:
+    get:
+      operationId: getPayment
+      summary: Show a payment with its history
+      description: >-
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      responses:
+        "200":
+          description: The payment.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/cancel:
+    post:
+      operationId: cancelPayment
+      summary: Cancel a payment that has not been sent
+      description: >-
+        409 if its state does not allow it. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/release:
+    post:
+      operationId: releasePayment
+      summary: Release a held payment that was never sent
+      description: >-
+        409 if its state does not allow it. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/retry:
+    post:
+      operationId: retryPayment
+      summary: Retry a payment that the rail refused
+      description: >-
+        409 if its state does not allow it. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/resolve:
+    post:
+      operationId: resolvePayment
+      summary: Record whether a sent payment was paid
+      description: >-
+        409 if its state does not allow it. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/recheck:
+    post:
+      operationId: recheckPayment
+      summary: Ask the rail now about a sent payment
+      description: >-
+        409 if its state does not allow it. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /pause:
+    post:
+      operationId: pause
+      summary: Pause all sending
+      description: >-
+        Role: operate.
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The state of things.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Overview" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /resume:
+    post:
+      operationId: resume
+      summary: Resume all sending
+      description: >-
+        Role: operate.
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The state of things.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Overview" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /status:
+    get:
+      operationId: getStatus
+      summary: Show what needs a person
+      description: >-
+        Role: read.
+      responses:
+        "200":
+          description: The state of things.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Overview" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /reconciliation:
+    get:
+      operationId: reconcile
+      summary: Compare the journal with the provider
+      description: >-
+        Role: read.
+      parameters:
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+      responses:
+        "200":
+          description: The differences.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Reconciliation" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /export/payments.csv:
+    get:
+      operationId: exportPayments
+      summary: Download the payments dated or settled in a range of days
+      description: >-
+        Role: read.
+      parameters:
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+      responses:
+        "200":
+          description: CSV in UTF-8.
+          content:
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /export/actions.csv:
+    get:
+      operationId: exportActions
+      summary: Download who did what in a range of days
+      description: >-
+        Role: read.
+      parameters:
+        - $ref: "#/components/parameters/from"
+        - $ref: "#/components/parameters/to"
+      responses:
+        "200":
+          description: CSV in UTF-8.
+          content:
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /metrics:
+    get:
+      operationId: getMetrics
+      summary: Scrape metrics
+      description: >-
+        Role: read.
+      responses:
+        "200":
+          description: Prometheus's text format.
+          content:
+            text/plain: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /health:
+    get:
+      operationId: getHealth
+      summary: Check the journal, the broker, the folders and sending
+      security: []
+      responses:
+        "200":
+          description: All is well.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Health" } }
+        "503":
+          description: Something is not.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Health" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /health/live:
+    get:
+      operationId: getLiveness
+      summary: Check that the process answers
+      security: []
+      responses:
+        "200":
+          description: It does.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Liveness" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /openapi.yaml:
+    get:
+      operationId: getOpenAPI
+      summary: Download this document
+      security: []
+      responses:
+        "200":
+          description: This document.
+          content:
+            application/yaml: {}
+        default: { $ref: "#/components/responses/Problem" }
+
+components:
+  securitySchemes:
+    token: { type: http, scheme: bearer }
+  parameters:
+    batchId: { name: batchId, in: path, required: true, schema: { type: string } }
+    paymentId: { name: paymentId, in: path, required: true, schema: { type: string, format: uuid } }
+    name: { name: name, in: query, schema: { type: string }, description: "A file name, for the console and the outbox." }
+    state: { name: state, in: query, schema: { $ref: "#/components/schemas/State" } }
+    limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
+    after: { name: after, in: query, schema: { type: string }, description: "The next of the page before." }
+    q: { name: q, in: query, schema: { type: string }, description: "A payment id, reference, nosso número, provider's id, CPF or CNPJ." }
+    number: { name: number, in: query, schema: { type: integer }, description: "Which one, from 1. The default is the latest." }
+    interim: { name: interim, in: query, schema: { type: boolean }, description: "Every payment as it stands now; not kept or numbered." }
+    from: { name: from, in: query, schema: { type: string, format: date }, description: "The default is the last day." }
+    to: { name: to, in: query, schema: { type: string, format: date }, description: "The default is today." }
+  requestBodies:
+    Action:
+      required: true
+      content:
+        application/json: { schema: { $ref: "#/components/schemas/Action" } }
+  responses:
+    Problem:
+      description: An error, as RFC 9457 has it.
+      content:
+        application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
+  schemas:
+    State: { type: string, enum: [pending, scheduled, held, settled, refused, cancelled, returned, applied] }
+    Submission:
+      type: object
+      additionalProperties: false
+      required: [batchId, payments]
+      properties:
+        batchId: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$" }
+        payer: { type: string, description: "A CPF or CNPJ. Needed only if the daemon pays for several." }
+        payments: { type: array, minItems: 1, maxItems: 1000000, items: { $ref: "#/components/schemas/Order" } }
+    Order:
+      type: object
+      additionalProperties: false
+      required: [method, amountCents]
+      properties:
+        method: { type: string, description: "pix, ted, transfer, boleto, bill or tax. Any other is refused, and shown as unknown." }
+        amountCents: { type: integer, format: int64 }
+        date: { type: string, description: "YYYY-MM-DD in São Paulo. The default is the day of acceptance." }
+        dueDate: { type: string }
+        reference: { type: string, description: "The payer's own number, the seu número." }
+        payee: { $ref: "#/components/schemas/Payee" }
+        barcode: { type: string, description: "44 digits, or the typed line." }
+        qrCode: { type: string, description: "A BR Code, a static code's key or a dynamic code's URL." }
+        txid: { type: string }
+        purpose: { type: string, description: "A TED's purpose code." }
+        tax: { $ref: "#/components/schemas/Tax" }
+    Payee:
+      type: object
+      additionalProperties: false
+      properties:
+        name: { type: string }
+        taxId: { type: string }
+        pixKey: { type: string }
+        bank: { type: string }
+        ispb: { type: string }
+        branch: { type: string }
+        account: { type: string }
+        accountType: { type: string, description: "checking, savings, salary or payment." }
+    Tax:
+      type: object
+      additionalProperties: false
+      required: [kind]
+      properties:
+        kind: { type: string }
+        revenueCode: { type: string }
+        taxpayerId: { type: string }
+        period: { type: string }
+        referenceNumber: { type: string }
+        principalCents: { type: integer, format: int64 }
+        fineCents: { type: integer, format: int64 }
+        interestCents: { type: integer, format: int64 }
+        otherEntitiesCents: { type: integer, format: int64 }
+        monetaryUpdateCents: { type: integer, format: int64 }
+        grossRevenueCents: { type: integer, format: int64 }
+        percentageHundredths: { type: integer, format: int64 }
+        stateRegistration: { type: string }
+        debtNumber: { type: string }
+        instalment: { type: string }
+        renavam: { type: string }
+        plate: { type: string }
+        state: { type: string }
+        municipality: { type: string }
+        paymentOption: { type: string }
+    Receipt:
+      type: object
+      additionalProperties: false
+      required: [batchId, total, published, replayed]
+      properties:
+        batchId: { type: string }
+        total: { type: integer }
+        published: { type: integer }
+        replayed: { type: boolean }
+    Batch:
+      type: object
+      additionalProperties: false
+      required: [batchId, state, total, published, amountCents, counts, cents, sandbox, format, submitter, acceptedAt, awaitsApproval, retornos, notes]
+      properties: &batch
+        batchId: { type: string }
+        state: { type: string, enum: [splitting, settling, waiting, complete] }
+        total: { type: integer }
+        published: { type: integer }
+        amountCents: { type: integer, format: int64 }
+        counts: { type: object, additionalProperties: { type: integer }, description: By state. }
+        cents: { type: object, additionalProperties: { type: integer, format: int64 }, description: By state. }
+        sandbox: { type: boolean }
+        format: { type: string, enum: [cnab, json] }
+        fileName: { type: string }
+        payer: { type: string }
+        submitter: { type: string }
+        acceptedAt: { type: string, format: date-time }
+        awaitsApproval: { type: boolean }
+        approvedBy: { type: string }
+        retornos: { type: integer }
+        purged: { type: boolean }
+        notes: { type: array, items: { type: string } }
+    BatchList:
+      type: object
+      additionalProperties: false
+      required: [remittances, next]
+      properties:
+        remittances: { type: array, items: { $ref: "#/components/schemas/Batch" } }
+        next: { type: string, nullable: true, description: The "after" of the next page. }
+    Report:
+      type: object
+      additionalProperties: false
+      required: [number, writtenAt, payments]
+      properties:
+        <<: *batch
+        number: { type: integer }
+        writtenAt: { type: string, format: date-time }
+        payments: { type: array, items: { $ref: "#/components/schemas/Outcome" } }
+    Outcome:
+      type: object
+      additionalProperties: false
+      required: [paymentId, sequence, state, code, reason, method, amountCents, bankReference]
+      properties: &outcome
+        paymentId: { type: string, format: uuid }
+        sequence: { type: integer }
+        state: { $ref: "#/components/schemas/State" }
+        code: { type: string, description: "A FEBRABAN occurrence code, or empty while there is no outcome." }
+        reason: { type: string }
+        method: { type: string }
+        amountCents: { type: integer, format: int64 }
+        reference: { type: string }
+        bankReference: { type: string, description: "The nosso número." }
+        railId: { type: string }
+        settledAt: { type: string, format: date-time }
+    Payment:
+      type: object
+      additionalProperties: false
+      required: [batchId, attempt, sent]
+      properties:
+        <<: *outcome
+        batchId: { type: string }
+        line: { type: integer }
+        attempt: { type: integer }
+        sent: { type: boolean, description: "A call for this attempt may have reached the rail." }
+        sentAt: { type: string, format: date-time }
+        dueAt: { type: string, format: date-time }
+        holds: { type: array, items: { type: string, enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown] } }
+        payment: { $ref: "#/components/schemas/Order" }
+        instruction: { $ref: "#/components/schemas/Instruction" }
+        history: { type: array, items: { $ref: "#/components/schemas/Event" } }
+    Instruction:
+      type: object
+      additionalProperties: false
+      required: [action]
+      properties:
+        action: { type: string, enum: [cancel, change-date, change-amount, block, release, unsupported] }
+        bankReference: { type: string }
+    PaymentList:
+      type: object
+      additionalProperties: false
+      required: [payments, next]
+      properties:
+        payments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
+        next: { type: string, nullable: true, description: The "after" of the next page. }
+    Event:
+      type: object
+      additionalProperties: false
+      required: [at, actor, event]
+      properties:
+        at: { type: string, format: date-time }
+        actor: { type: string }
+        event: { type: string }
+        code: { type: string }
+        reason: { type: string }
+    Action:
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason: { type: string, minLength: 1, maxLength: 500 }
+        hold: { type: string, description: "release: the one hold to lift, or all." }
+        attempt: { type: integer, description: "retry: only if this attempt is the latest." }
+        paid: { type: boolean, description: "resolve: required." }
+        railId: { type: string, description: "resolve: the bank's id." }
+        paidOn: { type: string, format: date, description: "resolve: the day it was paid." }
+    Tally:
+      type: object
+      additionalProperties: false
+      required: [count, cents]
+      properties:
+        count: { type: integer }
+        cents: { type: integer, format: int64 }
+    Result:
+      type: object
+      additionalProperties: false
+      required: [changed, left, leftPayments]
+      properties:
+        changed: { $ref: "#/components/schemas/Tally" }
+        left: { $ref: "#/components/schemas/Tally" }
+        leftPayments: { type: array, items: { $ref: "#/components/schemas/Outcome" } }
+    Overview:
+      type: object
+      additionalProperties: false
+      required: [rail, sandbox, held, awaitingApproval, rejectedFiles, unknown, due, shortCents, atRisk, late]
+      properties:
+        rail: { type: string }
+        sandbox: { type: boolean }
+        pause: { $ref: "#/components/schemas/Event" }
+        fault: { $ref: "#/components/schemas/Event" }
+        held: { $ref: "#/components/schemas/Tally" }
+        awaitingApproval: { type: array, items: { $ref: "#/components/schemas/Batch" } }
+        rejectedFiles: { type: array, items: { $ref: "#/components/schemas/RejectedFile" } }
+        unknown: { type: array, items: { $ref: "#/components/schemas/Payment" } }
+        due: { $ref: "#/components/schemas/Tally" }
+        balanceCents: { type: integer, format: int64 }
+        shortCents: { type: integer, format: int64 }
+        cutOff: { type: string, format: date-time }
+        atRisk: { $ref: "#/components/schemas/Tally" }
+        late: { $ref: "#/components/schemas/Tally" }
+    RejectedFile:
+      type: object
+      additionalProperties: false
+      required: [fileName, at, reason, answer]
+      properties:
+        fileName: { type: string }
+        at: { type: string, format: date-time }
+        reason: { type: string }
+        answer: { type: string }
+    Reconciliation:
+      type: object
+      additionalProperties: false
+      required: [from, to, compared, checked, differences, moreDifferences]
+      properties:
+        from: { type: string, format: date }
+        to: { type: string, format: date }
+        compared: { type: boolean }
+        checked: { type: integer }
+        differences: { type: array, items: { $ref: "#/components/schemas/Difference" } }
+        moreDifferences: { type: integer }
+    Difference:
+      type: object
+      additionalProperties: false
+      required: [paymentId, amountCents, detail]
+      properties:
+        paymentId: { type: string, format: uuid }
+        railId: { type: string }
+        amountCents: { type: integer, format: int64 }
+        detail: { type: string }
+    Health:
+      type: object
+      additionalProperties: false
+      required: [status, rail, sandbox, checks]
+      properties:
+        status: { type: string, enum: [ok, unavailable] }
+        rail: { type: string }
+        sandbox: { type: boolean }
+        checks: { type: object, additionalProperties: { type: string } }
+    Liveness:
+      type: object
+      additionalProperties: false
+      required: [status]
+      properties:
+        status: { type: string, enum: [ok] }
+    Problem:
+      type: object
+      additionalProperties: false
+      required: [type, title, status, detail]
+      properties:
+        type: { type: string }
+        title: { type: string }
+        status: { type: integer }
+        detail: { type: string }
+        errors: { type: array, items: { $ref: "#/components/schemas/Fault" } }
+        moreErrors: { type: integer }
+    Fault:
+      type: object
+      additionalProperties: false
+      required: [detail]
+      properties:
+        detail: { type: string }
+        pointer: { type: string }
+        line: { type: integer }
+        columns: { type: string }
+        field: { type: string }
+        code: { type: string }

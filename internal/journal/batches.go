@@ -11,10 +11,10 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const identityColumns = `first, id, key, total, date, format, payer, submitter, accepted_at`
+const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at`
 
 func identityTargets(b *lifecycle.Identity) []any {
-	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter,
+	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.Confined,
 		(*instant)(&b.AcceptedAt)}
 }
 
@@ -63,8 +63,8 @@ func (j *Journal) Admit(ctx context.Context, b *lifecycle.Batch) (existing *life
 			return err
 		}
 		return t.exec(`INSERT INTO batches (`+identityColumns+`,
-			cents, file_name, delivery, source, bank, nsa, notes, needs_approval) VALUES (`+placeholders(17)+`)`,
-			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, millis(b.AcceptedAt),
+			cents, file_name, delivery, source, bank, nsa, notes, needs_approval) VALUES (`+placeholders(18)+`)`,
+			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.Confined, millis(b.AcceptedAt),
 			b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"), b.NeedsApproval)
 	})
 	return existing, err

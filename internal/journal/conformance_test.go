@@ -296,7 +296,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "in a state", count(s.InState(ctx, lifecycle.Cancelled, 0, 9)), 1)
 		rig.Equal(t, "unknown", count(s.Unknown(ctx, now.Add(time.Second), now.Add(time.Hour), 9)), 1)
 		rig.Equal(t, "totals", count(s.Totals(ctx, lifecycle.Scheduled)), 1)
-		backlog, err := s.Backlog(ctx, tomorrow, now.Add(48*time.Hour))
+		backlog, err := s.Backlog(ctx, now.Add(48*time.Hour), now.Add(time.Hour))
 		rig.Equal(t, "backlog", fmt.Sprint(backlog, err), "{{1 100} {0 0} {1 100}} <nil>")
 		var seen []string
 		for event, err := range s.Actions(ctx, now, now.Add(time.Second)) {

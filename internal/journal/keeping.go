@@ -22,7 +22,7 @@ func (j *Journal) MarkRestored(ctx context.Context, now time.Time) error {
 			return err
 		}
 		t.controls.Paused = false // so that the reason is this one
-		return t.setPaused(true, lifecycle.Cause{At: now, Actor: "restore",
+		return t.setPaused(true, lifecycle.Cause{At: now, Actor: lifecycle.ActorRestore,
 			Reason: "this journal was restored from a backup: bring it up to date before resuming"})
 	})
 }

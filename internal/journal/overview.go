@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"iter"
 	"math"
 	"time"
@@ -81,26 +82,18 @@ type Backlog struct {
 	Sent lifecycle.Tally
 }
 
-// Backlog reads it for a day that ends at a time.
-func (j *Journal) Backlog(ctx context.Context, today splitter.Date, end time.Time) (Backlog, error) {
-	// No run of closed days is longer than this.
-	const longestWait = 14 * 24 * time.Hour
+// Backlog reads it for a day that ends at a time. Payments scheduled for later
+// days are not read. sentUntil bounds when a sent payment is next due.
+func (j *Journal) Backlog(ctx context.Context, end, sentUntil time.Time) (Backlog, error) {
 	var backlog Backlog
-	err := j.each(ctx, func(rows *sql.Rows) error {
-		var dueAt, sentAt time.Time
-		row := lifecycle.Tally{Count: 1}
-		err := rows.Scan((*instant)(&dueAt), (*instant)(&sentAt), (*large)(&row.Cents))
-		switch {
-		case !sentAt.IsZero():
-			backlog.Sent = backlog.Sent.Plus(row)
-		case dueAt.Before(end):
-			backlog.Today = backlog.Today.Plus(row)
-		default:
-			backlog.Late = backlog.Late.Plus(row)
-		}
-		return err
-	}, `SELECT due_at, sent_at, cents FROM payments WHERE parked IN (FALSE, TRUE) AND due_at > 0 AND due_at < ?
-		AND (state = 'scheduled' AND date <= ? OR state = 'pending' AND sent_at > 0)`, millis(end.Add(longestWait)), string(today))
+	add := func(into *lifecycle.Tally, where string, before time.Time) error {
+		return j.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&into.Count, &into.Cents) },
+			`SELECT COUNT(*), CAST(COALESCE(SUM(cents), 0) AS BIGINT) FROM payments WHERE `+where, millis(before))
+	}
+	err := errors.Join(
+		add(&backlog.Today, `parked = FALSE AND due_at > 0 AND due_at < ? AND state = 'scheduled'`, end),
+		add(&backlog.Late, `state = 'scheduled' AND reason <> '' AND due_at >= ?`, end),
+		add(&backlog.Sent, `parked IN (FALSE, TRUE) AND due_at > 0 AND due_at < ? AND state = 'pending' AND sent_at > 0`, sentUntil))
 	return backlog, err
 }
 

@@ -29,6 +29,7 @@ CREATE TABLE batches (
     format         TEXT    NOT NULL,
     payer          TEXT    NOT NULL,
     submitter      TEXT    NOT NULL,
+    confined       BOOLEAN NOT NULL,
     accepted_at    BIGINT  NOT NULL,
     cents          BIGINT  NOT NULL,
     file_name      TEXT    NOT NULL,
@@ -92,6 +93,7 @@ CREATE TABLE payments (
 CREATE INDEX payments_twins ON payments ((twin_day / 8), twin, id);
 CREATE INDEX payments_due ON payments (parked, due_at, id) WHERE due_at > 0;
 CREATE INDEX payments_notable ON payments (state, id) WHERE state <> 'pending' AND state <> 'settled';
+CREATE INDEX payments_postponed ON payments (due_at) WHERE state = 'scheduled' AND reason <> '';
 CREATE INDEX payments_owing ON payments (id) WHERE owes_letter;
 
 -- Kept in step with payments, in the same transaction.

@@ -23,10 +23,12 @@ type Identity struct {
 	splitter.Batch
 	// First is the number of its first payment; the others follow in sequence.
 	// It also numbers the batch, in order of acceptance.
-	First      int64
-	Format     Format
-	Payer      string
-	Submitter  string
+	First     int64
+	Format    Format
+	Payer     string
+	Submitter string
+	// Confined means that its instructions may reach only its submitter's batches.
+	Confined   bool
 	AcceptedAt time.Time
 }
 

@@ -140,9 +140,10 @@ type Cause struct {
 
 // The actors that are not people.
 const (
-	ActorSystem = "remessa"
-	ActorRail   = "rail"
-	ActorPayer  = "payer"
+	ActorSystem  = "remessa"
+	ActorRail    = "rail"
+	ActorPayer   = "payer"
+	ActorRestore = "restore"
 )
 
 // A Verb names a kind of event.

@@ -71,6 +71,9 @@ func namedBy(instruction *Entry, order *splitter.Order, candidates []*Entry) []*
 		if err != nil || c.IsInstruction || c.Number >= instruction.Batch.First || own.Payer.TaxID != order.Payer.TaxID {
 			continue
 		}
+		if instruction.Batch.Confined && c.Batch.Submitter != instruction.Batch.Submitter {
+			continue
+		}
 		sameReference := c.Reference == instruction.Reference
 		// A nosso número from another bank, or another journal, must not hit a stranger.
 		if order.Instruction.BankReference != "" && (sameReference || instruction.Reference == "") ||

@@ -30,3 +30,11 @@ func grouped(n int64, separator string) string {
 	}
 	return b.String()
 }
+
+// Payments counts payments in words: "1 payment", "490,000 payments".
+func Payments(n int) string {
+	if n == 1 {
+		return "1 payment"
+	}
+	return Count(n) + " payments"
+}

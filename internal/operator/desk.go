@@ -103,6 +103,9 @@ func (d *Desk) Payments(ctx context.Context, b *lifecycle.Batch, state lifecycle
 		return Page[*lifecycle.Entry]{}, err
 	}
 	var entries []*lifecycle.Entry
+	if state != "" && b.Tallies[state].Count == 0 {
+		return Page[*lifecycle.Entry]{}, nil // Finding that out would take reading them all.
+	}
 	for e, err := range d.Journal.Entries(ctx, &b.Identity, state, int(sequence)) {
 		if err != nil {
 			return Page[*lifecycle.Entry]{}, err

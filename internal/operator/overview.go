@@ -20,6 +20,9 @@ const (
 	// cutOffIsNear is when unsent TEDs, boletos and bills become a worry.
 	cutOffIsNear = time.Hour
 
+	// askedWithin is how soon every sent payment is due to be asked about.
+	askedWithin = settlement.MaxBackOff + time.Minute
+
 	balanceLife    = 15 * time.Second
 	balanceTimeout = 3 * time.Second
 	itemsShown     = 20
@@ -124,13 +127,13 @@ func (d *Desk) fillTroubles(ctx context.Context, o *Overview) error {
 }
 
 func (d *Desk) unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*lifecycle.Entry, error) {
-	return d.Journal.Unknown(ctx, sentBefore, d.Now().Add(settlement.MaxBackOff+time.Minute), limit)
+	return d.Journal.Unknown(ctx, sentBefore, d.Now().Add(askedWithin), limit)
 }
 
 func (d *Desk) fillDue(ctx context.Context, o *Overview) error {
 	now := d.Now()
 	today := calendar.DateOf(now)
-	backlog, err := d.Journal.Backlog(ctx, today, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
+	backlog, err := d.Journal.Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)), now.Add(askedWithin))
 	if err != nil {
 		return err
 	}

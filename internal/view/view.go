@@ -3,6 +3,7 @@
 package view
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -103,6 +104,15 @@ func OfPayment(e *lifecycle.Entry) Payment {
 		v.Payment, v.Instruction = &order.Payment, order.Instruction
 	}
 	return v
+}
+
+// Payee names who the payment is for, as well as the order allows.
+func (p Payment) Payee() string {
+	if p.Payment == nil {
+		return ""
+	}
+	payee := &p.Payment.Payee
+	return cmp.Or(payee.Name, payee.PixKey, payee.TaxID, payee.Account)
 }
 
 // OfPayments describes a list of entries.

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/splitter"
+)
+
+// acting is what the commands that change something share. They exit 1 if the
+// state of the payment named does not allow it.
+type acting struct {
+	remote
+	scripted
+	Reason string `required:"" placeholder:"TEXT" help:"Why. It is kept in the history."`
+}
+
+type target struct {
+	Target string `arg:"" name:"payment-or-batch" help:"A payment's id, or a batch's."`
+}
+
+type onePayment struct {
+	Payment string `arg:"" help:"The payment's id."`
+}
+
+type optionalBatch struct {
+	Batch string `arg:"" optional:"" help:"Only this batch."`
+}
+
+type cancelCommand struct {
+	acting
+	target
+}
+
+func (cancelCommand) Help() string { return example(`cancel folha-2026-12 --reason "wrong month"`) }
+
+func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onEither(ctx, t, c.Target, operator.Cancel, operator.Request{})
+}
+
+type releaseCommand struct {
+	acting
+	target
+	Hold string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone."`
+}
+
+func (releaseCommand) Help() string {
+	return example(`release folha-2026-12 --reason "checked with HR"`)
+}
+
+func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onEither(ctx, t, c.Target, operator.Release, operator.Request{Hold: c.Hold})
+}
+
+type retryCommand struct {
+	acting
+	target
+	Attempt int `help:"Retry only this attempt, so that running the command twice makes one new attempt."`
+}
+
+func (retryCommand) Help() string {
+	return example(`retry folha-2026-12 --reason "the payee's bank is back"`)
+}
+
+func (c *retryCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onEither(ctx, t, c.Target, operator.Retry, operator.Request{Attempt: c.Attempt})
+}
+
+type recheckCommand struct {
+	acting
+	onePayment
+}
+
+func (recheckCommand) Help() string { return example(`recheck PAYMENT --reason "the gateway is back"`) }
+
+func (c *recheckCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onPayment(ctx, t, c.Payment, operator.Recheck, operator.Request{})
+}
+
+type resolveCommand struct {
+	acting
+	onePayment
+	Paid    bool   `required:"" xor:"finding" help:"The bank made the payment."`
+	NotPaid bool   `required:"" xor:"finding" help:"The bank did not, and will not."`
+	RailID  string `help:"The bank's id for it."`
+	PaidOn  string `placeholder:"YYYY-MM-DD" help:"The day it was paid, if not the day it was sent."`
+}
+
+func (resolveCommand) Help() string {
+	return example(`resolve PAYMENT --paid --rail-id E123 --reason "on the statement"`)
+}
+
+func (c *resolveCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onPayment(ctx, t, c.Payment, operator.Resolve, operator.Request{Paid: &c.Paid, RailID: c.RailID, PaidOn: splitter.Date(c.PaidOn)})
+}
+
+type pauseCommand struct {
+	acting
+	optionalBatch
+}
+
+func (pauseCommand) Help() string { return example(`pause --reason "checking the payroll"`) }
+
+func (c *pauseCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onSending(ctx, t, c.Batch, operator.Pause)
+}
+
+type resumeCommand struct {
+	acting
+	optionalBatch
+}
+
+func (resumeCommand) Help() string { return example(`resume --reason "the payroll is right"`) }
+
+func (c *resumeCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onSending(ctx, t, c.Batch, operator.Resume)
+}
+
+func example(line string) string { return "Example:\n\n\tremessa " + line }
+
+func post[Answer any](ctx context.Context, t *terminal, a *acting, path string, r operator.Request, forPeople func(*Answer)) error {
+	c, err := a.connect(t)
+	if err != nil {
+		return err
+	}
+	r.Reason = a.Reason
+	body, err := json.Marshal(r, view.Lenient)
+	if err != nil {
+		return err
+	}
+	answer, err := fetch[*Answer](ctx, c, http.MethodPost, path, bytes.NewReader(body))
+	if statusOf(err) == http.StatusConflict {
+		t.complain(err)
+		return exitStatus(exitProblems)
+	}
+	if err != nil {
+		return err
+	}
+	return show(t, a.scripted, answer, func() { forPeople(answer) })
+}
+
+func (a *acting) onEither(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
+	if _, err := splitter.ParsePaymentID(id); err == nil {
+		// A batch's id may look like a payment's too.
+		if err := a.onPayment(ctx, t, id, action, r); statusOf(err) != http.StatusNotFound {
+			return err
+		}
+	}
+	return a.onBatch(ctx, t, id, action, r)
+}
+
+func (a *acting) onPayment(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
+	return post(ctx, t, a, paymentPath(id)+"/"+string(action), r, t.printPayment)
+}
+
+func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
+	return post(ctx, t, a, batchPath(id)+"/"+string(action), r, func(result *operator.Result) {
+		if t.printf("Changed: %s.\n", tallyOf(result.Changed)); result.Left.Count == 0 {
+			return
+		}
+		t.printf("Could not be changed: %s.\n\n", tallyOf(result.Left))
+		tab := t.table("PAYMENT", "#", amountHeading, "WHY NOT")
+		for _, p := range result.LeftPayments {
+			tab.row(p.PaymentID.String(), strconv.Itoa(p.Sequence), amountCell(p.AmountCents), p.Reason)
+		}
+		if tab.end(); result.Left.Count > len(result.LeftPayments) {
+			t.printf("… and %s more\n", money.Count(result.Left.Count-len(result.LeftPayments)))
+		}
+	})
+}
+
+func (a *acting) onSending(ctx context.Context, t *terminal, batch string, action operator.Action) error {
+	if batch != "" {
+		return a.onBatch(ctx, t, batch, action, operator.Request{})
+	}
+	return post(ctx, t, a, "/"+string(action), operator.Request{}, t.printOverview)
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers/legacy"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/api"
+	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/rig/starkdouble"
+)
+
+func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	document, err := openapi3.NewLoader().LoadFromData([]byte(w.Get("/openapi.yaml")))
+	rig.Must(t, err)
+	router, err := legacy.NewRouter(document) // It validates the document too.
+	rig.Must(t, err)
+	succeeded := map[string]bool{}
+	w.Inspect = func(request *http.Request, reply rig.Reply) {
+		route, parameters, err := router.FindRoute(request)
+		rig.Must(t, err)
+		succeeded[route.Method+" "+route.Path] = succeeded[route.Method+" "+route.Path] || reply.Status < 300
+		rig.Must(t, openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
+			RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, PathParams: parameters, Route: route},
+			Status:                 reply.Status, Header: reply.Header, Body: io.NopCloser(strings.NewReader(reply.Body)),
+		}))
+	}
+
+	w.Drop("junk.rem", []byte("junk"))
+	w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", []byte(`{"payments": [7]}`))
+	w.Do(http.StatusNotFound, http.MethodGet, "/remittances/none", nil)
+	id, payments := w.send("settled=4 scheduled=1 held=1 refused=2",
+		rig.DARF(1, today), rig.PixQR(2, today), rig.Boleto(3, today), rig.TED(4, today), rig.ToClosedAccount(5, today),
+		rig.Pix(6, tomorrow), instruction(cnab.IncludeBlocked, rig.Pix(7, today)), instruction(cnab.Cancel, rig.Pix(8, today)))
+	w.Act(http.StatusOK, pathOf(payments[4])+"/retry")
+	w.Act(http.StatusOK, pathOf(payments[5])+"/cancel")
+	w.Act(http.StatusConflict, pathOf(payments[0])+"/cancel")
+	double.Set(starkdouble.Switches{SettleAfter: time.Hour})
+	w.Act(http.StatusOK, pathOf(payments[6])+"/release")
+	w.awaitPayment(payments[6], "waiting to be asked about", waitsToBeAsked)
+	w.Act(http.StatusOK, "/pause")
+	w.clock.Advance(6 * time.Minute)
+	w.Act(http.StatusOK, pathOf(payments[6])+"/recheck")
+	w.retorno(id, 1)
+	w.Get("/status")
+	w.Act(http.StatusOK, pathOf(payments[6])+"/resolve", `"paid":true`)
+	for _, action := range []string{"pause", "resume", "release", "retry", "cancel"} {
+		w.actOnBatch(id, action)
+	}
+	w.Act(http.StatusOK, "/resume")
+	for _, path := range []string{"/payments.csv", "/original", "/retorno", "/report"} {
+		w.Get("/remittances/" + id + path)
+	}
+	for _, path := range []string{
+		"/remittances?limit=1", "/payments?q=R1", "/reconciliation", "/export/payments.csv", "/export/actions.csv",
+		"/metrics", "/health", "/health/live", "/openapi.yaml",
+	} {
+		w.Get(path)
+	}
+
+	described := 0
+	for path, item := range document.Paths.Map() {
+		for method := range item.Operations() {
+			described++
+			rig.Equal(t, method+" "+path+" was tried", succeeded[method+" "+path], true)
+		}
+	}
+	for _, route := range (&api.Server{}).App().GetRoutes(true) {
+		if path := regexp.MustCompile(`:(\w+)`).ReplaceAllString(route.Path, "{$1}"); route.Method != http.MethodHead {
+			rig.Equal(t, route.Method+" "+path+" is described", succeeded[route.Method+" "+path], true)
+		}
+	}
+	rig.Equal(t, "operations", described, len(succeeded))
+}
+
+func TestPaging(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	for i, id := range []string{"a", "b.1", "c"} {
+		w.AwaitCounts(w.Submit(rig.JSONBatch(id, 10*i, 3)), "settled=3")
+	}
+	first := rig.Decode[api.BatchList](t, w.Get("/remittances?limit=2"))
+	rest := rig.Decode[api.BatchList](t, w.Get("/remittances?limit=1&after="+*first.Next))
+	rig.Equal(t, "batches", first.Remittances[0].BatchID+first.Remittances[1].BatchID+rest.Remittances[0].BatchID, "cb.1a")
+	rig.Equal(t, "the last page's next", rest.Next, nil)
+
+	page := rig.Decode[api.PaymentList](t, w.Get("/remittances/b.1/payments?state=settled&limit=1&after=1"))
+	rig.Equal(t, "the page", page.Payments[0].Reference+" "+*page.Next, "R11 2")
+	rig.Contains(t, w.Get("/remittances/a/payments?state=refused"), `{"payments":[],"next":null}`)
+	for _, query := range []string{"state=paid", "limit=0", "limit=x", "after=x", "after=-1"} {
+		w.Do(http.StatusUnprocessableEntity, http.MethodGet, "/remittances/a/payments?"+query, nil)
+	}
+}
+
+func TestMetrics_HaveWhatTheAlertsUse(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	w.send("settled=2 refused=1", rig.Pix(1, today), rig.Pix(2, today), rig.ToClosedAccount(3, today))
+	w.Act(http.StatusOK, "/pause")
+	w.send("pending=1", rig.TED(4, today))
+	w.clock.Advance(time.Hour)
+	metrics := w.Get("/metrics")
+	rig.Contains(t, metrics, `remessa_payments{method="pix",state="settled"} 2`, `remessa_payment_cents{method="pix",state="settled"} 2003`,
+		`remessa_sending_paused{by="operator"} 1`, "remessa_oldest_unfinished_payment_age_seconds 36",
+		"remessa_confirm_seconds_count 4", "remessa_rail_seconds_count 3", "remessa_queue_depth", "remessa_oldest_inbox_file_age_seconds 0")
+	used := regexp.MustCompile(`remessa_\w+`).FindAllString(string(rig.Read(t, rig.Root(), "packaging", "alerts.yaml")), -1)
+	rig.Equal(t, "the alerts use metrics", len(used) > 5, true)
+	rig.Contains(t, metrics, used...)
+}

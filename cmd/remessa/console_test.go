@@ -1,0 +1,227 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/rig/starkdouble"
+)
+
+// A browser is a real Chromium on a world's console.
+type browser struct {
+	*world
+	ctx context.Context //nolint:containedctx // It is chromedp's handle on the tab.
+}
+
+func (w *world) browse() *browser {
+	w.t.Helper()
+	path, err := exec.LookPath("chromium")
+	if err != nil {
+		rig.Missing(w.t, "chromium is not on the PATH")
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(rig.Patience),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeTab := chromedp.NewContext(allocator)
+	w.t.Cleanup(func() {
+		_ = chromedp.Cancel(ctx)
+		closeTab()
+		stop()
+	})
+	rig.Must(w.t, chromedp.Do(ctx, chromedp.EmulateViewport(1180, 800)))
+	return &browser{w, ctx}
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, rig.Patience)
+	defer cancel()
+	rig.Must(b.t, chromedp.Do(ctx, steps...))
+}
+
+func (b *browser) evaluate(script string) string {
+	ctx, cancel := context.WithTimeout(b.ctx, 5*time.Second)
+	defer cancel()
+	result, _ := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+script+")")) // It fails while a page is loading.
+	return result
+}
+
+// sees waits until the page has loaded and shows each of the texts.
+func (b *browser) sees(texts ...string) {
+	b.t.Helper()
+	rig.Await(b.t, fmt.Sprintf("the page to show %q", texts), func() (string, bool) {
+		page := b.evaluate(`document.readyState === "complete" && document.body.innerText`)
+		return page, !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(page, text) })
+	})
+}
+
+func (b *browser) open(path string, texts ...string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.URL + path))
+	b.sees(texts...)
+}
+
+// press tabs to the link or button with a label, and presses Enter. The test never uses a mouse.
+func (b *browser) press(label string, then ...string) {
+	b.t.Helper()
+	for range 100 {
+		if strings.HasPrefix(b.evaluate(`document.activeElement.matches("a, button") && document.activeElement.innerText`), label) {
+			b.do(chromedp.KeyEvent(kb.Enter))
+			b.sees(then...)
+			return
+		}
+		b.do(chromedp.KeyEvent(kb.Tab))
+	}
+	b.t.Fatalf("the keyboard does not reach %q on:\n%s", label, b.evaluate("document.body.innerText"))
+}
+
+// enter types into a field, and submits its form.
+func (b *browser) enter(name, text string, then ...string) {
+	b.t.Helper()
+	b.do(chromedp.Focus(chromedp.CSS("[name="+name+"]")), chromedp.KeyEvent(text+kb.Enter))
+	b.sees(then...)
+}
+
+// look requires that the page fits a phone and was allowed its styles, and
+// keeps screenshots if REMESSA_TEST_SCREENSHOTS names a folder.
+func (b *browser) look(name string) {
+	b.t.Helper()
+	for _, width := range []int64{375, 1180} {
+		b.do(chromedp.EmulateViewport(width, 500))
+		rig.Equal(b.t, fmt.Sprint(name, " at ", width, " px: fits, is styled and is labelled"), b.evaluate(`[
+			document.documentElement.scrollWidth <= innerWidth,
+			getComputedStyle(document.body).marginTop === "0px",
+			[...document.querySelectorAll("input:not([type=hidden])")].every((i) => i.labels.length || i.ariaLabel)]`), "true,true,true")
+		if dir := os.Getenv("REMESSA_TEST_SCREENSHOTS"); dir != "" {
+			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+			rig.Must(b.t, err)
+			rig.Must(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o600))
+		}
+	}
+}
+
+func TestConsole_FromUploadToRetorno(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock(), "REMESSA_PAYERS=")
+	b := w.browse()
+	b.open("/console/upload", "Sign in", "Sandbox")
+	b.look("sign-in")
+	b.enter("token", "wrong", "not known")
+	b.enter("token", rig.Token, "Upload a batch", "Sandbox")
+	rig.Equal(t, "what a script sees of the cookie", b.evaluate("document.cookie"), "")
+	b.open("/", "No batches yet", "Nothing needs a person")
+	b.look("empty")
+
+	upload := func(path string, then ...string) {
+		b.press("Upload", "Upload a batch")
+		b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{path}))
+		b.press("Preview", then...)
+	}
+	upload(w.file([]byte("%PDF-1.7")), "Rejected", "this is a PDF")
+	upload(filepath.Join(rig.Root(), "samples", "folha-with-faults.rem"), "Nothing has been paid yet", "R$ 17.025,40", "Payment 2 will be refused")
+	b.look("preview")
+	rig.Equal(t, "batches after a preview", len(w.Batches()), 0)
+	b.press("Submit 5 payments", "2 settled", "3 refused", "Account closed", "Retorno 1", "Sandbox")
+	b.look("batch")
+	rig.Equal(t, "the downloads", b.evaluate(`[...document.querySelectorAll(".downloads a")].map((a) => a.innerText)`), "Original,Retorno 1,Interim retorno,Report,CSV")
+	for _, link := range strings.Split(b.evaluate(`[...document.querySelectorAll(".downloads a")].map((a) => a.pathname + a.search)`), ",") {
+		rig.Contains(t, w.Do(http.StatusOK, http.MethodGet, link, nil).Header.Get("Content-Disposition"), "attachment")
+	}
+	upload(filepath.Join(rig.Root(), "samples", "folha-with-faults.rem"), "accepted before")
+
+	b.enter("q", "529.982.247-25", "OTAVIO MENDES")
+	b.press("OTAVIO MENDES", "file folha-with-faults.rem, line 11", "Refused", "Retry")
+	b.look("payment")
+	b.enter("q", "<img src=x onerror=alert(1)>", "Nothing matches “<img src=x onerror=alert(1)>”")
+	b.open("/console/batches/none", "no such batch", "Sandbox")
+	b.look("error")
+	b.press("Sign out", "Your token")
+	b.open("/", "Your token")
+}
+
+func TestConsole_OnABadDay(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t, "REMESSA_STARKBANK_ENVIRONMENT=sandbox", namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=100000000")
+	w.clock.Set(string(today) + " 15:10")
+	double.SetBalance(60_000_000)
+	priced := func(cents int64, orders ...cnab.Order) []cnab.Order {
+		for i := range orders {
+			orders[i].AmountCents = cents + int64(i)*1_379
+		}
+		return orders
+	}
+	drop := func(name, counts string, orders ...cnab.Order) string {
+		w.files++
+		w.Drop(name, rig.Remessa(t, w.files, orders...))
+		return w.AwaitCounts(w.AwaitFile(name), counts).BatchID
+	}
+	payroll := priced(310_000, slices.Collect(rig.Many(1, 120, today, rig.Pix, rig.TED))...)
+	payroll[7].Payee.TaxID, payroll[70].Payee.Account, payroll[119].Date = rig.CPF(777_000), rig.Closed, tomorrow
+	drop("folha-janeiro.rem", "settled=117 scheduled=1 held=1 refused=1", payroll...)
+	double.Set(starkdouble.Switches{SettleAfter: time.Hour})
+	w.awaitPayment(w.Payments(drop("aluguel.rem", "pending=1", priced(1_250_000, rig.Pix(200, today))...))[0], "sent", waitsToBeAsked)
+	w.Drop("cobranca.rem", []byte(strings.Replace(string(rig.Remessa(t, 9, rig.TED(1, today))), "1C20", "1R01", 1)))
+	w.AwaitAnswer("cobranca", ".txt", 1)
+	w.clock.Advance(7 * time.Minute)
+
+	b := w.browse()
+	b.open("/", "Sign in")
+	b.enter("token", "the-secret-of-ana", "1 payment held", "cobranca.rem", "Sent, with no outcome yet", "117 settled")
+	b.press("Pause sending", "Pause sending?")
+	b.enter("reason", "checking the suppliers' run", "Sending is paused by ana")
+	// The page is not reloaded from here on.
+	suppliers := drop("fornecedores.rem", "pending=12", priced(1_500_000, slices.Collect(rig.Many(300, 12, today, rig.TED))...)...)
+	b.sees("12 pending", "may miss the 16:00 cut-off", "short")
+	b.look("overview")
+
+	b.press("cobranca.rem", "this is a cobrança file", "^^^")
+	b.look("rejection")
+	b.open("/console/batches/"+suppliers, "Cancel the rest")
+	b.press("Cancel the rest", "cannot be undone")
+	b.look("confirm")
+	b.enter("reason", "wrong bank", "12 payments changed")
+
+	b.open("/", "See held")
+	b.press("See held", "Held payments", "who is not the payee")
+	b.press("PESSOA EXEMPLO 8", "Release")
+	b.press("Release", "Release?")
+	b.enter("reason", "the key is right", "the key is right", "pending")
+
+	b.open("/", "R$ 12.500,00 to")
+	b.press("R$ 12.500,00 to", "Record a finding")
+	b.press("Record a finding", "was not paid")
+	b.do(chromedp.Focus(chromedp.CSS("[name=paid]")), chromedp.KeyEvent(" "))
+	b.enter("reason", "on the statement", "Found paid")
+	b.press("Reconcile", "Settled here, and not paid there")
+	b.look("reconcile")
+
+	big := drop("bonus.rem", "held=1", priced(200_000_000, rig.Pix(400, tomorrow))...)
+	b.open("/", "bonus.rem awaits approval")
+	b.press("Review", "Approve")
+	b.press("Approve", "Approve?")
+	b.enter("reason", "agreed", "1 payment changed")
+	rig.Equal(t, "approved by", w.AwaitCounts(big, "scheduled=1").ApprovedBy, "ana")
+
+	b.open("/", "folha-janeiro.rem")
+	b.press("folha-janeiro.rem", "PESSOA EXEMPLO 50")
+	b.press("Next page", "PESSOA EXEMPLO 51")
+	b.press("1 refused", "Account closed")
+	w.stop()
+	b.sees("stopped updating")
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/remessa/remessa/internal/api"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/splitter"
+)
+
+// listing is what the commands that list payments share.
+type listing struct {
+	remote
+	scripted
+	Limit int `default:"1000" help:"The most to list."`
+}
+
+type paymentsCommand struct {
+	listing
+	State  string `help:"Only those in this state."`
+	Search string `placeholder:"TEXT" help:"A reference, a nosso número, a provider's id, or a CPF or CNPJ."`
+	Target string `arg:"" optional:"" name:"batch-or-payment" help:"A batch's id, or a payment's."`
+}
+
+func (paymentsCommand) Help() string {
+	return `Examples:
+
+	remessa payments folha-2026-12 --state refused
+	remessa payments --state held
+	remessa payments --search 529.982.247-25
+	remessa payments 73244b5c-215b-8370-9ba8-c457504f2473`
+}
+
+func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := p.connect(t)
+	switch {
+	case err != nil:
+		return err
+	case p.Search != "" && p.Target+p.State != "":
+		return errors.New("--search looks through every batch and state: give it alone")
+	case p.Target == "" && p.State == "" && p.Search == "":
+		return errors.New("name a batch or a payment, or give --state or --search")
+	}
+	if _, err := splitter.ParsePaymentID(p.Target); err == nil {
+		// A batch's id may look like a payment's too.
+		if payment, err := get[view.Payment](ctx, c, paymentPath(p.Target)); statusOf(err) != http.StatusNotFound {
+			if err != nil {
+				return err
+			}
+			return show(t, p.scripted, payment, func() { t.printPayment(&payment) })
+		}
+	}
+	return p.list(ctx, t, c, p.Target, url.Values{"state": {p.State}, "q": {p.Search}})
+}
+
+type dlqCommand struct {
+	listing
+	Batch string `arg:"" optional:"" help:"Only this batch's."`
+}
+
+func (dlqCommand) Help() string {
+	return `It reads the journal, so looking never disturbs the queue.
+
+Example:
+
+	remessa dlq --limit 20`
+}
+
+func (d *dlqCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := d.connect(t)
+	if err != nil {
+		return err
+	}
+	return d.list(ctx, t, c, d.Batch, url.Values{"state": {string(lifecycle.Refused)}})
+}
+
+func (l *listing) list(ctx context.Context, t *terminal, c *client, batch string, query url.Values) error {
+	path := "/payments"
+	if batch != "" {
+		path = batchPath(batch) + path
+	}
+	var all api.PaymentList
+	for more := true; more; more = all.Next != nil && len(all.Payments) < l.Limit {
+		query.Set("limit", strconv.Itoa(l.Limit-len(all.Payments)))
+		if all.Next != nil {
+			query.Set("after", *all.Next)
+		}
+		page, err := get[api.PaymentList](ctx, c, path+"?"+query.Encode())
+		if err != nil {
+			return err
+		}
+		all = api.PaymentList{Payments: append(all.Payments, page.Payments...), Next: page.Next}
+	}
+	return show(t, l.scripted, all, func() {
+		if len(all.Payments) == 0 {
+			t.printf("None.\n")
+			return
+		}
+		if t.printPayments(all.Payments, true); all.Next != nil {
+			t.printf("These are the first %s: raise --limit for more.\n", money.Count(l.Limit))
+		}
+	})
+}
+
+func (t *terminal) printPayment(p *view.Payment) {
+	t.printPayments([]view.Payment{*p}, true)
+	t.printf("\n")
+	tab := t.table("WHEN", "WHO", "WHAT", "CODE", "DETAIL")
+	defer tab.end()
+	for _, e := range p.History {
+		tab.row(e.At.Format(time.DateTime), e.Actor, string(e.Event), string(e.Code), e.Reason)
+	}
+}

@@ -1,0 +1,123 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/caarlos0/env/v11"
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/httpx"
+	"github.com/remessa/remessa/internal/safe"
+)
+
+// remote is the flag of every command that talks to a daemon. The token comes
+// only from REMESSA_TOKEN or REMESSA_TOKEN_FILE, since arguments show in ps.
+type remote struct {
+	URL string `placeholder:"URL" help:"The daemon. The default is $REMESSA_URL, or else this machine's $REMESSA_HTTP_ADDR. The token is $REMESSA_TOKEN."`
+}
+
+// scripted is the flag of every command that prints a table.
+type scripted struct {
+	JSON bool `help:"Print JSON, for scripts."`
+}
+
+// A client calls the API. An answer that is no success comes as an [httpx.Problem].
+type client struct {
+	http       http.Client
+	url, token string
+}
+
+func (r remote) connect(t *terminal) (*client, error) {
+	c := readConfig(t.environ)
+	if err := c.err(); err != nil {
+		return nil, err
+	}
+	local := "http://"
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
+	if certificate, err := os.ReadFile(c.TLSCert); err == nil {
+		// On the daemon's own machine, its own certificate is trusted too.
+		roots, _ := x509.SystemCertPool()
+		roots = cmp.Or(roots, x509.NewCertPool())
+		roots.AppendCertsFromPEM(certificate)
+		local, transport.TLSClientConfig = "https://", &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	}
+	address := strings.TrimPrefix(strings.TrimPrefix(c.HTTPAddr, "0.0.0.0"), "[::]")
+	if strings.HasPrefix(address, ":") {
+		address = "localhost" + address
+	}
+	base := cmp.Or(r.URL, env.ToMap(t.environ)[envPrefix+"URL"], local+address)
+	return &client{http: http.Client{Transport: transport}, url: strings.TrimSuffix(base, "/"), token: strings.TrimSpace(c.Token)}, nil
+}
+
+// stream sends a request, and copies a successful answer's body to w.
+func (c *client) stream(ctx context.Context, method, path string, body io.Reader, w io.Writer) error {
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
+	if err != nil {
+		return err
+	}
+	if c.token != "" {
+		request.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	response, err := c.http.Do(request)
+	if failed := (*url.Error)(nil); errors.As(err, &failed) {
+		return fmt.Errorf("no answer from the daemon at %s: %w", c.url, failed.Err)
+	}
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode < http.StatusMultipleChoices {
+		_, err := io.Copy(w, response.Body)
+		return err
+	}
+	problem := httpx.Fail(response.StatusCode, "the server answered "+response.Status)
+	_ = json.UnmarshalRead(response.Body, problem) // A proxy's error page leaves the plain status.
+	if problem.Detail = safe.Line(problem.Detail); response.StatusCode == http.StatusUnauthorized {
+		problem.Detail = "the daemon wants a valid token: set " + envPrefix + "TOKEN"
+	}
+	return problem
+}
+
+func fetch[Answer any](ctx context.Context, c *client, method, path string, body io.Reader) (answer Answer, err error) {
+	var content bytes.Buffer
+	if err := c.stream(ctx, method, path, body, &content); err != nil {
+		return answer, err
+	}
+	return answer, json.Unmarshal(content.Bytes(), &answer)
+}
+
+func get[Answer any](ctx context.Context, c *client, path string) (Answer, error) {
+	return fetch[Answer](ctx, c, http.MethodGet, path, nil)
+}
+
+// statusOf returns the HTTP status of an answer that was no success, or zero.
+func statusOf(err error) int {
+	if problem := (*httpx.Problem)(nil); errors.As(err, &problem) {
+		return problem.Status
+	}
+	return 0
+}
+
+// show prints a value as JSON, or else for people.
+func show[T any](t *terminal, as scripted, value T, forPeople func()) error {
+	if as.JSON {
+		return printJSON(t, value)
+	}
+	forPeople()
+	return nil
+}
+
+func batchPath(id string) string { return "/remittances/" + url.PathEscape(id) }
+
+func paymentPath(id string) string { return "/payments/" + url.PathEscape(id) }

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/operator"
+)
+
+// days is the flags of the commands that cover a range of days.
+type days struct {
+	From string `placeholder:"YYYY-MM-DD" help:"The first day. The default is the last."`
+	To   string `placeholder:"YYYY-MM-DD" help:"The last day. The default is today."`
+}
+
+func (d days) query() string { return "?" + url.Values{"from": {d.From}, "to": {d.To}}.Encode() }
+
+type reconcileCommand struct {
+	remote
+	scripted
+	days
+}
+
+func (reconcileCommand) Help() string {
+	return "It changes nothing, and exits 1 if there is a difference.\n\n" + example("reconcile --from 2027-01-01")
+}
+
+func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := r.connect(t)
+	if err != nil {
+		return err
+	}
+	result, err := get[operator.Reconciliation](ctx, c, "/reconciliation"+r.query())
+	if err != nil {
+		return err
+	}
+	err = show(t, r.scripted, result, func() {
+		if result.Compared {
+			t.printf("Compared %s at the provider, for %s to %s.\n", money.Payments(result.Checked), result.From, result.To)
+		} else {
+			t.printf("This rail has no books to read, so only unknown outcomes are listed.\n")
+		}
+		if t.printf("Differences: %s.\n", money.Count(len(result.Differences)+result.MoreDifferences)); len(result.Differences) == 0 {
+			return
+		}
+		tab := t.table("PAYMENT", "PROVIDER'S ID", amountHeading, "DIFFERENCE")
+		defer tab.end()
+		for _, d := range result.Differences {
+			tab.row(d.PaymentID.String(), d.RailID, amountCell(d.AmountCents), d.Detail)
+		}
+	})
+	if err == nil && len(result.Differences) > 0 {
+		return exitStatus(exitProblems)
+	}
+	return err
+}
+
+type exportCommand struct {
+	remote
+	days
+	What string `arg:"" optional:"" enum:"payments,actions" default:"payments" help:"payments, or actions for who did what."`
+}
+
+func (exportCommand) Help() string {
+	return example("export actions --from 2027-01-01 --to 2027-01-31 > january.csv")
+}
+
+func (e *exportCommand) Run(ctx context.Context, t *terminal) error {
+	return e.download(ctx, t, "/export/"+e.What+".csv"+e.query())
+}
+
+type retornoCommand struct {
+	remote
+	Number  int    `xor:"which" help:"This one, and not the latest."`
+	Interim bool   `xor:"which" help:"Every payment as it stands now."`
+	Batch   string `arg:"" help:"The batch's id."`
+}
+
+func (retornoCommand) Help() string { return example("retorno BATCH --number 1 > first.ret") }
+
+func (r *retornoCommand) Run(ctx context.Context, t *terminal) error {
+	query := url.Values{"interim": {strconv.FormatBool(r.Interim)}}
+	if r.Number != 0 {
+		query.Set("number", strconv.Itoa(r.Number))
+	}
+	return r.download(ctx, t, batchPath(r.Batch)+"/retorno?"+query.Encode())
+}
+
+func (r remote) download(ctx context.Context, t *terminal, path string) error {
+	c, err := r.connect(t)
+	if err != nil {
+		return err
+	}
+	return c.stream(ctx, http.MethodGet, path, nil, t.out)
+}

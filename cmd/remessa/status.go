@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/remessa/remessa/internal/api"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/outbox"
+	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/view"
+)
+
+const minutes = "2006-01-02 15:04"
+
+type statusCommand struct {
+	remote
+	scripted
+	Batch string `arg:"" optional:"" help:"A batch's id."`
+}
+
+func (statusCommand) Help() string {
+	return `Examples:
+
+	remessa status
+	remessa status folha-2026-12 --json`
+}
+
+func (s *statusCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := s.connect(t)
+	if err != nil {
+		return err
+	}
+	if s.Batch != "" {
+		b, err := get[view.Batch](ctx, c, batchPath(s.Batch))
+		if err != nil {
+			return err
+		}
+		return show(t, s.scripted, b, func() { t.printBatch(&b) })
+	}
+
+	var status struct {
+		Overview *operator.Overview `json:"overview,omitzero"`
+		Batches  []view.Batch       `json:"remittances"`
+	}
+	// A token that only submits sees its batches, and no overview.
+	if status.Overview, err = get[*operator.Overview](ctx, c, "/status"); err != nil && statusOf(err) != http.StatusForbidden {
+		return err
+	}
+	list, err := get[api.BatchList](ctx, c, "/remittances?limit=15")
+	if err != nil {
+		return err
+	}
+	status.Batches = list.Remittances
+	return show(t, s.scripted, status, func() {
+		if status.Overview != nil {
+			t.printOverview(status.Overview)
+		}
+		t.printBatches(status.Batches)
+	})
+}
+
+func tallyOf(t lifecycle.Tally) string { return money.Payments(t.Count) + ", " + money.Reais(t.Cents) }
+
+func (t *terminal) printOverview(o *operator.Overview) {
+	line := func(when bool, format string, args ...any) {
+		if when {
+			t.printf("%s\n", safe.Line(fmt.Sprintf(format, args...)))
+		}
+	}
+	line(o.Sandbox, outbox.SandboxNotice)
+	line(o.Calm(), "Nothing needs a person.")
+	for _, stop := range []*view.Event{o.Pause, o.Fault} {
+		if stop != nil {
+			line(true, "! Sending is paused by %s since %s: %s", stop.Actor, stop.At.Format(minutes), stop.Reason)
+		}
+	}
+	line(o.ShortCents > 0, "! The balance is %s short of what is due today.", money.Reais(o.ShortCents))
+	line(o.AtRisk.Count > 0, "! May miss the %s cut-off: up to %s.", o.CutOff.Format("15:04"), tallyOf(o.AtRisk))
+	line(o.Late.Count > 0, "! Waiting for the next business day: %s.", tallyOf(o.Late))
+	for _, b := range o.AwaitingApproval {
+		line(true, "! Batch %s, %s from %s, awaits approval.", b.BatchID, money.Reais(b.AmountCents), b.Submitter)
+	}
+	line(o.Held.Count > 0, "! Held: %s. See `remessa payments --state held`.", tallyOf(o.Held))
+	for _, p := range o.Unknown {
+		line(true, "! Payment %s was sent at %s, and has no outcome.", p.PaymentID, p.SentAt.Format(minutes))
+	}
+	for _, f := range o.RejectedFiles {
+		line(true, "! %s was turned away at %s: %s", f.FileName, f.At.Format(minutes), f.Reason)
+	}
+	line(true, "Still to send today: %s.", tallyOf(o.Due))
+	if o.BalanceCents != nil {
+		line(true, "Balance: %s.", money.Reais(*o.BalanceCents))
+	}
+	t.printf("\n")
+}
+
+func (t *terminal) printBatches(batches []view.Batch) {
+	if len(batches) == 0 {
+		t.printf("No batches yet.\n")
+		return
+	}
+	tab := t.table("BATCH", "FILE", "ACCEPTED", "STATE", amountHeading, "PAYMENTS")
+	defer tab.end()
+	for _, b := range batches {
+		var counts []string
+		for _, state := range lifecycle.States {
+			if b.Counts[state] > 0 {
+				counts = append(counts, money.Count(b.Counts[state])+" "+string(state))
+			}
+		}
+		tab.row(b.BatchID, b.FileName, b.AcceptedAt.Format(minutes), string(b.State), amountCell(b.AmountCents), strings.Join(counts, ", "))
+	}
+}
+
+func (t *terminal) printBatch(b *view.Batch) {
+	t.printf("Batch %s: %s, %s, from %s at %s.\n", b.BatchID, money.Payments(b.Total), money.Reais(b.AmountCents), b.Submitter, b.AcceptedAt.Format(minutes))
+	for _, note := range b.Notes {
+		t.printf("Note: %s\n", safe.Line(note))
+	}
+	t.printOutcome(b)
+}
+
+func (t *terminal) printOutcome(b *view.Batch) {
+	t.printf("It is %s: %s.\n", b.State, summaryOf(b))
+	if b.AwaitsApproval {
+		t.printf("It awaits approval by another operator: `remessa release %s --reason …`.\n", b.BatchID)
+	}
+	if b.Sandbox {
+		t.printf("%s\n", outbox.SandboxNotice)
+	}
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"time"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/httpx"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/view"
+)
+
+const waitPoll = 200 * time.Millisecond
+
+type submitCommand struct {
+	remote
+	scripted
+	Wait    bool          `help:"Wait until nothing is in flight."`
+	Timeout time.Duration `default:"1h" help:"How long to wait."`
+	File    string        `arg:"" help:"A CNAB 240 remessa or a JSON batch."`
+}
+
+func (submitCommand) Help() string {
+	return `Sending the same file again is safe. Exit status:
+
+	0  accepted; with --wait, every payment is settled
+	1  rejected; with --wait, some payment was not made
+	2  could not run, or no answer: the batch may or may not be in
+	3  with --wait, none has failed but some are scheduled, held or pending
+
+Example:
+
+	remessa submit --wait folha.rem`
+}
+
+func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := s.connect(t)
+	if err != nil {
+		return err
+	}
+	receipt, err := s.upload(ctx, t, c)
+	if status := statusOf(err); status == http.StatusUnprocessableEntity || status == http.StatusConflict || status == http.StatusRequestEntityTooLarge {
+		return s.showRejection(t, err)
+	}
+	if err != nil {
+		return err
+	}
+	if !s.JSON {
+		t.printf("Batch %s: %s %s.\n", receipt.BatchID, money.Payments(receipt.Total),
+			map[bool]string{false: "accepted", true: "accepted before; nothing is paid again"}[receipt.Replayed])
+	}
+	if !s.Wait {
+		return show(t, s.scripted, receipt, func() {})
+	}
+	b, err := s.await(ctx, t, c, receipt)
+	if err != nil {
+		return err
+	}
+	if err := show(t, s.scripted, b, func() { t.printOutcome(&b) }); err != nil {
+		return err
+	}
+	switch {
+	case b.Counts[lifecycle.Refused]+b.Counts[lifecycle.Cancelled]+b.Counts[lifecycle.Returned] > 0:
+		return exitStatus(exitProblems)
+	case b.State != lifecycle.Complete:
+		return exitStatus(exitUnfinished)
+	}
+	return nil
+}
+
+func (s *submitCommand) upload(ctx context.Context, t *terminal, c *client) (ingest.Receipt, error) {
+	file, size, err := openInput(s.File)
+	if err != nil {
+		return ingest.Receipt{}, err
+	}
+	defer file.Close()
+	if size > ingest.MaxBytes {
+		return ingest.Receipt{}, httpx.Fail(http.StatusRequestEntityTooLarge, ingest.TooLarge().Problems[0].Message)
+	}
+	bar := t.progress(size, "sending", true)
+	defer bar.Clear() //nolint:errcheck // It only draws.
+	return fetch[ingest.Receipt](ctx, c, http.MethodPost, "/remittances?name="+url.QueryEscape(filepath.Base(s.File)), io.TeeReader(file, bar))
+}
+
+func (s *submitCommand) showRejection(t *terminal, err error) error {
+	var problem *httpx.Problem
+	errors.As(err, &problem)
+	return errors.Join(show(t, s.scripted, problem, func() {
+		t.printf("%s: %s\n", safe.Line(s.File), problem.Detail)
+		if more := len(problem.Errors) + problem.MoreErrors - 1; more > 0 {
+			t.printf("`remessa check` shows this and %s more.\n", money.Count(more))
+		}
+	}), exitStatus(exitProblems))
+}
+
+// await rides out a restart of the daemon, since the batch is safe in it.
+func (s *submitCommand) await(ctx context.Context, t *terminal, c *client, receipt ingest.Receipt) (view.Batch, error) {
+	bar := t.progress(int64(receipt.Total), "settling", false)
+	defer bar.Clear() //nolint:errcheck // It only draws.
+	for deadline := time.Now().Add(s.Timeout); ; {
+		b, err := get[view.Batch](ctx, c, batchPath(receipt.BatchID))
+		_ = bar.Set(b.Total - b.Counts[lifecycle.Pending])
+		refused := statusOf(err) >= http.StatusBadRequest && statusOf(err) < http.StatusInternalServerError
+		if b.State == lifecycle.Complete || b.State == lifecycle.Waiting || refused || time.Now().After(deadline) || !loop.Sleep(ctx, waitPoll) {
+			return b, err
+		}
+	}
+}

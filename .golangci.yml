@@ -87,10 +87,10 @@ linters:
             - { pkg: github.com/remessa/remessa/internal/rig, desc: the rig is for tests }
   exclusions:
     rules:
-      # Paths and programs come from the operator, or from the test.
-      - { linters: [gosec], text: "G(204|304|702|703)" }
-      # Seeded randomness is what makes a failure repeatable.
-      - { linters: [gosec], path: _test\.go, text: "G(404|115)" }
+      # Paths, programs and URLs come from the operator, or from the test.
+      - { linters: [gosec], text: "G(204|304|702|703|704)" }
+      # Tests have made-up secrets, and seeded randomness so that a failure repeats.
+      - { linters: [gosec], path: _test\.go, text: "G(101|115|404)" }
 
 formatters:
   enable: [gofmt, goimports]

@@ -2,6 +2,7 @@ package broker_test
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"testing"
@@ -18,7 +19,7 @@ func TestRabbitMQ_AnUnroutableMessageIsNotConfirmed(t *testing.T) {
 	queues := rig.NewQueues(t, rig.AMQP(t))
 	b, err := rabbitmq.Open(configOf(queues))
 	rig.Must(t, err)
-	defer b.Close()
+	t.Cleanup(func() { rig.Must(t, b.Close()) })
 	publish := func() error {
 		confirm, err := b.Publish(t.Context(), broker.Items, broker.Message{ID: "a"})
 		if err != nil {
@@ -34,9 +35,9 @@ func TestRabbitMQ_AnUnroutableMessageIsNotConfirmed(t *testing.T) {
 	if publish() == nil {
 		t.Fatal("a message was confirmed into a queue that does not exist")
 	}
-	rig.Await(t, "the queue to be made again", func() (error, bool) { //nolint:staticcheck // The error is what was seen.
+	rig.Await(t, "the queue to be made again", func() (string, bool) {
 		err := publish()
-		return err, err == nil
+		return fmt.Sprint(err), err == nil
 	})
 	rig.Equal(t, "depth", queues.Depth("items"), 1)
 }
@@ -63,7 +64,7 @@ func TestEmbedded_IsForOneProcess(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "queue.db")
 	q, err := embedded.Open(path)
 	rig.Must(t, err)
-	defer q.Close()
+	t.Cleanup(func() { rig.Must(t, q.Close()) })
 	_, err = embedded.Open(path)
 	rig.Equal(t, "in use", errors.Is(err, embedded.ErrInUse), true)
 }

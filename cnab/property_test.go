@@ -118,7 +118,7 @@ func TestOneChangedDigitOfAnAmountOrCountNeverGoesUnnoticed(t *testing.T) {
 				r.Fatalf("line %d, column %d went unnoticed", line, i+1)
 			}
 		}
-		if hasAmount := record[7] == '5' || record[7] == '3' && strings.Contains("ANO", record[13:14]); hasAmount && rejections < 14 {
+		if hasAmount := record[7] == '5' || record[7] == '3' && strings.ContainsAny(record[13:14], "ANO"); hasAmount && rejections < 14 {
 			r.Fatalf("line %d: only %d changes were noticed, fewer than an amount has digits", line, rejections)
 		}
 	})

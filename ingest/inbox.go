@@ -86,7 +86,8 @@ func (in *Inbox) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Until(next)):
-		case <-watcher.Errors: // such as an overflow of events
+		case err := <-watcher.Errors:
+			in.Log.Info("file events were lost; listing the inbox", "cause", err)
 			rescanAt = time.Time{}
 		case event := <-watcher.Events:
 			in.notice(event.Name)

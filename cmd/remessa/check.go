@@ -83,7 +83,7 @@ func openInput(path string) (*os.File, int64, error) {
 	if info.IsDir() {
 		return nil, 0, fmt.Errorf("%s is a folder", path)
 	}
-	file, err := os.Open(path) //nolint:gosec // The user names the file.
+	file, err := os.Open(path)
 	if !info.Mode().IsRegular() {
 		return file, -1, err
 	}
@@ -94,7 +94,7 @@ func openInput(path string) (*os.File, int64, error) {
 func (t *terminal) progress(total int64, label string, bytes bool) *progressbar.ProgressBar {
 	const largeFile = 4 << 20
 	file, _ := t.err.(*os.File)
-	visible := file != nil && term.IsTerminal(int(file.Fd())) && (!bytes || total > largeFile) //nolint:gosec // A descriptor is small.
+	visible := file != nil && term.IsTerminal(int(file.Fd())) && (!bytes || total > largeFile)
 	return progressbar.NewOptions64(max(total, 1),
 		progressbar.OptionSetWriter(t.err),
 		progressbar.OptionSetVisibility(visible),

@@ -133,7 +133,7 @@ func readSecret(values map[string]string, variable string) error {
 	if values[variable] != "" {
 		return errors.New("set either this or " + variable + ", not both")
 	}
-	content, err := os.ReadFile(path) //nolint:gosec // The operator names the file.
+	content, err := os.ReadFile(path)
 	if values[variable] = strings.TrimSpace(string(content)); err == nil && values[variable] == "" {
 		return errors.New("the file is empty")
 	}

@@ -20,26 +20,26 @@ func settings(list string) []string {
 
 func TestConfig_ReportsEveryFaultByName(t *testing.T) {
 	t.Parallel()
-	const real = "RAIL=http RAIL_URL=https://gateway.example PAYERS=11.222.333/0001-81 TOKEN=s3cret "
+	const sound = "RAIL=http RAIL_URL=https://gateway.example PAYERS=11.222.333/0001-81 TOKEN=s3cret "
 	for given, faulty := range map[string]string{
-		"":                                     "RAIL",
-		"RAIL=sandbox":                         "",
-		"RAIL=sandbox HTTP_ADDR=localhost:80":  "",
-		"RAIL=sandbox HTTP_ADDR=:8080":         "TOKEN",
-		"RAIL=sandbox HTTP_ADDR=0.0.0.0:8080":  "TOKEN",
-		"RAIL=pix":                             "RAIL",
-		"RAIL=http":                            "PAYERS RAIL_URL TOKEN",
-		real:                                   "",
-		real + "PAYERS=11222333000182":         "PAYERS",
-		real + "WORKERS=many CONFIRM_WINDOW=0": "CONFIRM_WINDOW WORKERS",
-		real + "ROLES=boss HTTP_ADDR=8080":     "HTTP_ADDR ROLES",
-		real + "OUTBOX=inbox DATA=./inbox":     "DATA OUTBOX",
-		real + "AMQP_URL=http://u:s3cret@h DATABASE_URL=mysql://u:s3cret@h":        "AMQP_URL DATABASE_URL",
-		real + "SEND_FROM=8h CLOSED_DAYS=25/01 BANK_CUTOFF=05:00 HOLD_REPEATS=all": "BANK_CUTOFF CLOSED_DAYS HOLD_REPEATS SEND_FROM",
-		real + "TOKENS=ana:operate:s3cret TLS_CERT=cert.pem":                       "TLS_KEY TOKENS",
-		real + "TOKEN_FILE=/none RAIL_TOKEN_FILE=/none":                            "RAIL_TOKEN_FILE TOKEN_FILE",
-		"RAIL=sandbox APPROVAL_ABOVE_CENTS=1":                                      "APPROVAL_ABOVE_CENTS",
-		real + "RAIL=starkbank PAYERS=11222333000181,52998224725":                  "PAYERS RAIL_URL STARKBANK_ACCESS_ID STARKBANK_ENVIRONMENT STARKBANK_KEY",
+		"":                                      "RAIL",
+		"RAIL=sandbox":                          "",
+		"RAIL=sandbox HTTP_ADDR=localhost:80":   "",
+		"RAIL=sandbox HTTP_ADDR=:8080":          "TOKEN",
+		"RAIL=sandbox HTTP_ADDR=0.0.0.0:8080":   "TOKEN",
+		"RAIL=pix":                              "RAIL",
+		"RAIL=http":                             "PAYERS RAIL_URL TOKEN",
+		sound:                                   "",
+		sound + "PAYERS=11222333000182":         "PAYERS",
+		sound + "WORKERS=many CONFIRM_WINDOW=0": "CONFIRM_WINDOW WORKERS",
+		sound + "ROLES=boss HTTP_ADDR=8080":     "HTTP_ADDR ROLES",
+		sound + "OUTBOX=inbox DATA=./inbox":     "DATA OUTBOX",
+		sound + "AMQP_URL=http://u:s3cret@h DATABASE_URL=mysql://u:s3cret@h":        "AMQP_URL DATABASE_URL",
+		sound + "SEND_FROM=8h CLOSED_DAYS=25/01 BANK_CUTOFF=05:00 HOLD_REPEATS=all": "BANK_CUTOFF CLOSED_DAYS HOLD_REPEATS SEND_FROM",
+		sound + "TOKENS=ana:operate:s3cret TLS_CERT=cert.pem":                       "TLS_KEY TOKENS",
+		sound + "TOKEN_FILE=/none RAIL_TOKEN_FILE=/none":                            "RAIL_TOKEN_FILE TOKEN_FILE",
+		"RAIL=sandbox APPROVAL_ABOVE_CENTS=1":                                       "APPROVAL_ABOVE_CENTS",
+		sound + "RAIL=starkbank PAYERS=11222333000181,52998224725":                  "PAYERS RAIL_URL STARKBANK_ACCESS_ID STARKBANK_ENVIRONMENT STARKBANK_KEY",
 	} {
 		message := ""
 		if err := readConfig(settings(given)).validate(); err != nil {

@@ -120,9 +120,9 @@ func (w *world) payment(p view.Payment) view.Payment {
 }
 
 // awaitPayment waits until a payment is as wanted.
-func (w *world) awaitPayment(p view.Payment, what string, is func(view.Payment) bool) view.Payment {
+func (w *world) awaitPayment(p view.Payment, what string, is func(view.Payment) bool) {
 	w.t.Helper()
-	return rig.Await(w.t, "a payment to be "+what, func() (view.Payment, bool) {
+	rig.Await(w.t, "a payment to be "+what, func() (view.Payment, bool) {
 		now := w.payment(p)
 		return now, is(now)
 	})

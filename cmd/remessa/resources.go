@@ -175,7 +175,7 @@ func takeNodeSlot(dir string) (id string, lock *flock.Flock, err error) {
 		if !free {
 			continue
 		}
-		content, err := os.ReadFile(path) //nolint:gosec // It is in the data folder.
+		content, err := os.ReadFile(path)
 		if err == nil && len(content) == 0 {
 			content = []byte(strings.ToLower(rand.Text()))
 			err = os.WriteFile(path, content, 0o600)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"runtime/debug"
 )
@@ -19,6 +20,6 @@ func version() string {
 type versionCommand struct{}
 
 func (versionCommand) Run(t *terminal) error {
-	t.printf("remessa %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-	return nil
+	_, err := fmt.Fprintf(t.out, "remessa %s %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
 }

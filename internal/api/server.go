@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/adaptor"
-	"github.com/gofiber/fiber/v2/middleware/recover"
+	recovery "github.com/gofiber/fiber/v2/middleware/recover"
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/access"
@@ -57,7 +57,7 @@ func (s *Server) App() *fiber.App {
 		ErrorHandler:                 func(c *fiber.Ctx, err error) error { return s.ProblemOf(err).Send(c) },
 	})
 	app.Server().Logger = silence{}
-	app.Use(httpx.CloseIfUnread, recover.New(), s.Guard.Identify)
+	app.Use(httpx.CloseIfUnread, recovery.New(), s.Guard.Identify)
 
 	app.Get("/health", s.health)
 	app.Get("/health/live", live)

@@ -17,10 +17,10 @@ import (
 )
 
 // cluster is a site whose journal and queues are on servers.
-func cluster(t *testing.T, env ...string) (*rig.Site, *rig.Queues, *rig.Bank) {
+func cluster(t *testing.T, env ...string) (*rig.Site, *rig.Bank) {
 	t.Helper()
 	queues, bank := rig.NewQueues(t, rig.AMQP(t)), rig.NewBank(t)
-	return rig.NewSite(t, slices.Concat(queues.Env(), bank.Env(), []string{"REMESSA_DATABASE_URL=" + rig.Database(t)}, env)...), queues, bank
+	return rig.NewSite(t, slices.Concat(queues.Env(), bank.Env(), []string{"REMESSA_DATABASE_URL=" + rig.Database(t)}, env)...), bank
 }
 
 func ownDisk(t *testing.T) string {
@@ -30,7 +30,7 @@ func ownDisk(t *testing.T) string {
 
 func TestNodesShareOneInbox(t *testing.T) {
 	t.Parallel()
-	site, _, bank := cluster(t)
+	site, bank := cluster(t)
 	door := site.Start(rig.Binary(t), ownDisk(t), "REMESSA_ROLES=ingest")
 	site.Start(rig.Binary(t), ownDisk(t))
 	worker := site.Start(rig.Binary(t), ownDisk(t), "REMESSA_ROLES=worker")
@@ -48,7 +48,7 @@ func TestNodesShareOneInbox(t *testing.T) {
 
 func TestAnotherNodeFinishesTheSplitOfOneLostWithItsDisk(t *testing.T) {
 	t.Parallel()
-	site, _, bank := cluster(t)
+	site, bank := cluster(t)
 	lost := site.Start(rig.Binary(t), "REMESSA_ROLES=ingest")
 	site.Drop("folha.rem", rig.Remessa(t, 1, pixes(1, 1_500)...))
 	id := lost.AwaitFile("folha.rem")
@@ -66,7 +66,7 @@ func TestAnotherNodeFinishesTheSplitOfOneLostWithItsDisk(t *testing.T) {
 
 func TestAThawedNodeOverwritesNothing(t *testing.T) {
 	t.Parallel()
-	site, _, bank := cluster(t, "REMESSA_RAIL_TIMEOUT=2s")
+	site, bank := cluster(t, "REMESSA_RAIL_TIMEOUT=2s")
 	asked, frozen := make(chan struct{}), make(chan struct{})
 	bank.Intercept(func(w http.ResponseWriter, call *rig.Call) bool {
 		if call.Nth > 1 {
@@ -99,7 +99,7 @@ func TestSetUpsThatWouldSplitTheBooks(t *testing.T) {
 		rig.Equal(t, because, status, 2)
 		rig.Contains(t, output, because)
 	}
-	site, _, _ := cluster(t)
+	site, _ := cluster(t)
 	node := site.Start(rig.Binary(t))
 	refused(site, "the queues belong to another journal", ownDisk(t), "REMESSA_DATABASE_URL=")
 	refused(site, "another process uses this journal with the RabbitMQ queues", ownDisk(t), "REMESSA_AMQP_URL=")
@@ -140,7 +140,7 @@ func TestLostMessagesArePublishedAgain(t *testing.T) {
 
 func TestAQueueThatIsMerelyLongGetsNoCopies(t *testing.T) {
 	t.Parallel()
-	site, _, bank := cluster(t, "REMESSA_WORKERS=1", "REMESSA_RAIL_RATE=10")
+	site, bank := cluster(t, "REMESSA_WORKERS=1", "REMESSA_RAIL_RATE=10")
 	daemon := site.Start(rig.Binary(t))
 	id := daemon.Submit(rig.JSONBatch("b", 1, 90)) // Nine seconds' worth: three sweeps.
 	rig.Await(t, "most to settle", func() (view.Batch, bool) {

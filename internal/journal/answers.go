@@ -45,7 +45,7 @@ func (j *Journal) Report(ctx context.Context, b *lifecycle.Batch, answers []*lif
 				return nil, err
 			}
 		}
-		return nil, nil //nolint:nilnil // Neither refused nor failed.
+		return nil, nil
 	})
 }
 

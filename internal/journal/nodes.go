@@ -87,9 +87,10 @@ func (n *Node) Lead(ctx context.Context, task string, work func() error) error {
 	if err != nil || !taken {
 		return err
 	}
+	err = work()
 	// Nobody waits for this. If it fails, this node can still take the task again.
-	defer j.submit(context.WithoutCancel(ctx), func(t *tx) error {
+	j.submit(context.WithoutCancel(ctx), func(t *tx) error {
 		return t.exec(`DELETE FROM leases WHERE name = ? AND node = ?`, task, n.id)
 	})
-	return work()
+	return err
 }

@@ -72,7 +72,7 @@ func parseCursor(after string) (int64, error) {
 	if err != nil {
 		return 0, &InputError{"after", `expected the "next" of the page before`}
 	}
-	return int64(n), nil //nolint:gosec // It has 53 bits.
+	return int64(n), nil
 }
 
 func checkState(state lifecycle.State) error {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -62,10 +63,10 @@ type Rabbit struct {
 }
 
 // StartRabbit starts a node from REMESSA_TEST_RABBITMQ_SERVER, or else from
-// the installed rabbitmq-server.
-func StartRabbit(t testing.TB) *Rabbit {
+// the installed rabbitmq-server, with any further lines of rabbitmq.conf.
+func StartRabbit(t testing.TB, settings ...string) *Rabbit {
 	t.Helper()
-	node, err := newRabbit()
+	node, err := newRabbit(settings...)
 	if errors.Is(err, errNoRabbit) {
 		Missing(t, err.Error())
 	}
@@ -75,7 +76,7 @@ func StartRabbit(t testing.TB) *Rabbit {
 	return node
 }
 
-func newRabbit() (*Rabbit, error) {
+func newRabbit(settings ...string) (*Rabbit, error) {
 	r := &Rabbit{}
 	// Debian's command on the PATH changes user; the script behind it does not.
 	for _, name := range []string{os.Getenv("REMESSA_TEST_RABBITMQ_SERVER"), "/usr/lib/rabbitmq/bin/rabbitmq-server", "rabbitmq-server"} {
@@ -99,8 +100,8 @@ func newRabbit() (*Rabbit, error) {
 		"RABBITMQ_NODENAME="+Name()+"@localhost", "RABBITMQ_MNESIA_BASE="+r.dir+"/data", "RABBITMQ_LOG_BASE="+r.dir+"/log",
 		"RABBITMQ_CONFIG_FILE="+r.dir+"/rabbitmq.conf", "RABBITMQ_CONF_ENV_FILE="+r.dir+"/none",
 		"RABBITMQ_ENABLED_PLUGINS_FILE="+r.dir+"/plugins", "RABBITMQ_ALLOW_INPUT=1")
-	settings := "listeners.tcp.1 = " + r.Address + "\ndistribution.listener.interface = 127.0.0.1\n"
-	if err := os.WriteFile(r.dir+"/rabbitmq.conf", []byte(settings), 0o600); err != nil {
+	settings = append(settings, "listeners.tcp.1 = "+r.Address, "distribution.listener.interface = 127.0.0.1", "")
+	if err := os.WriteFile(r.dir+"/rabbitmq.conf", []byte(strings.Join(settings, "\n")), 0o600); err != nil {
 		return nil, err
 	}
 	r.epmd = r.command("sh", "-c", "exec epmd")

@@ -36,7 +36,7 @@ func (h Hours) CutOff(t time.Time) time.Time {
 // for the next business day. A tax must be paid by its day.
 func (h Hours) LastDay(p *splitter.Payment) splitter.Date {
 	// A bill's second digit is its sector: city, government and traffic fines are taxes.
-	isTax := p.Method == splitter.TaxSlip || p.Method == splitter.Bill && strings.Contains("157", p.Barcode[1:2])
+	isTax := p.Method == splitter.TaxSlip || p.Method == splitter.Bill && strings.ContainsAny(p.Barcode[1:2], "157")
 	switch {
 	case p.DueDate == "" || isTax:
 		return p.DueDate

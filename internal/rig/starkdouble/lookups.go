@@ -97,7 +97,7 @@ func lookUpKey(key string) reply {
 
 func previewBill(barcode string) (resource string, cents int64) {
 	cents, _ = strconv.ParseInt(barcode[4:15], 10, 64)
-	if strings.Contains("157", barcode[1:2]) {
+	if strings.ContainsAny(barcode[1:2], "157") {
 		return "tax-payment", cents
 	}
 	return "utility-payment", cents

@@ -20,6 +20,8 @@ const maxNameBytes = 255
 // ErrConflict means that the batchId is taken by a batch with other content.
 var ErrConflict = errors.New("a batch with this batchId and other content was accepted before")
 
+var errNotStored = errors.New("the journal did not take the batch")
+
 // Journal is where accepted batches, and the answers about the rest, are kept.
 type Journal interface {
 	Batch(ctx context.Context, id string) (*lifecycle.Batch, error)
@@ -94,7 +96,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *l
 		return nil, false, errors.New("the file was rejected")
 	}
 	if batch, err = a.batchOf(ctx, c, origin); err != nil {
-		return nil, false, err
+		return nil, false, fmt.Errorf("%w: %w", errNotStored, err)
 	}
 	existing, err := a.Journal.Batch(ctx, batch.ID)
 	if errors.Is(err, lifecycle.ErrNotFound) {
@@ -104,7 +106,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *l
 	}
 	switch {
 	case err != nil:
-		return nil, false, fmt.Errorf("store batch %s: %w", batch.ID, err)
+		return nil, false, fmt.Errorf("%w: %w", errNotStored, err)
 	case existing == nil:
 		a.Log.Info("batch accepted", "batchId", batch.ID, "total", batch.Total)
 		crashpoint.Reach(crashpoint.BatchStored)

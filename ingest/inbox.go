@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -44,6 +45,8 @@ type Inbox struct {
 	// watched is keyed by path, and holds claimed files too.
 	watched map[string]*sighting
 	oldest  atomic.Int64
+	// stalledUntil is when to try again after a fault that any file would meet.
+	stalledUntil time.Time
 }
 
 // A sighting is a file as it was last seen.
@@ -173,7 +176,7 @@ func unchanged(a, b fs.FileInfo) bool {
 func (in *Inbox) lookAtDue(ctx context.Context, by time.Time) time.Time {
 	now := time.Now()
 	due := slices.DeleteFunc(slices.Collect(maps.Keys(in.watched)), func(path string) bool {
-		return in.watched[path].lookAt.After(now)
+		return in.watched[path].lookAt.After(now) || in.stalledUntil.After(now)
 	})
 	slices.SortFunc(due, func(a, b string) int {
 		return cmp.Or(in.watched[a].info.ModTime().Compare(in.watched[b].info.ModTime()), cmp.Compare(a, b))
@@ -184,12 +187,19 @@ func (in *Inbox) lookAtDue(ctx context.Context, by time.Time) time.Time {
 			continue
 		}
 		// A file that is being taken is finished first.
-		if err := in.look(context.WithoutCancel(ctx), path, s); err != nil && !errors.Is(err, errGone) {
-			s.lookAt = time.Now().Add(in.Timing.Rescan)
-			if failure := safe.WithoutPath(err).Error(); failure != s.failure {
-				s.failure = failure
-				in.Log.Error("cannot take a file from the inbox; trying again", "error", failure)
-			}
+		err := in.look(context.WithoutCancel(ctx), path, s)
+		if err == nil || errors.Is(err, errGone) {
+			continue
+		}
+		s.lookAt = time.Now().Add(in.Timing.Rescan)
+		if failure := safe.WithoutPath(err).Error(); failure != s.failure {
+			s.failure = failure
+			in.Log.Error("cannot take a file from the inbox; trying again", "error", failure)
+		}
+		// Unless the fault is the file's own, those behind it keep their places.
+		if errors.Is(err, errNotStored) || errors.Is(err, syscall.ENOSPC) {
+			in.stalledUntil = s.lookAt
+			break
 		}
 	}
 	var oldest int64
@@ -200,5 +210,8 @@ func (in *Inbox) lookAtDue(ctx context.Context, by time.Time) time.Time {
 		oldest = min(cmp.Or(oldest, s.arrived.UnixMilli()), s.arrived.UnixMilli())
 	}
 	in.oldest.Store(oldest)
+	if by.Before(in.stalledUntil) {
+		return in.stalledUntil
+	}
 	return by
 }

@@ -65,9 +65,13 @@ func (w *Worker) record(ctx context.Context, number int64, s *step, o Outcome) (
 		now := w.Now()
 		halted = fault != "" && controls.Trip(fault, now)
 		resumed = fault == "" && s.probe && o.Trouble == "" && controls.Recover()
-		// Whoever has asked or decided since knows better than this call.
-		if late = e.Calls != s.call || !e.Calling; !late {
+		// Whoever has asked the rail since knows better than this call. A person
+		// who has decided since does too, unless the rail says that it paid.
+		switch late = e.Calls != s.call || !e.Calling; {
+		case !late:
 			apply(e, &o, s.order.Again, now)
+		case e.Calls == s.call && o.Status == Settled:
+			conclude(e, &o, now)
 		}
 		dead = e.Calls == s.call && e.State == lifecycle.Refused
 		e.OwesLetter, status = e.OwesLetter && !dead, e.Status
@@ -77,8 +81,9 @@ func (w *Worker) record(ctx context.Context, number int64, s *step, o Outcome) (
 	}
 
 	switch id := s.order.PaymentID; {
-	case late && o.Status == Settled && status.State != lifecycle.Settled && status.State != lifecycle.Pending:
-		w.Log.Error("the rail's late answer says paid, and the journal does not", "paymentId", id, "state", status.State)
+	case late && o.Status == Settled && (status.State == lifecycle.Refused || status.Attempt != s.order.Attempt && status.Sent()):
+		w.Log.Error("the rail's late answer says paid, against what was recorded since: check at the bank",
+			"paymentId", id, "attempt", s.order.Attempt, "state", status.State)
 	case late:
 	case o.Trouble != "":
 		w.Log.Warn("outcome unknown; will ask again", "paymentId", id, "error", o.Trouble)

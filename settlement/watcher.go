@@ -114,7 +114,7 @@ func hear(e *lifecycle.Entry, r *Record, now time.Time) {
 	failed := r.Status == Refused || r.Status == Unfunded
 	awaited := e.State.Open() && e.Sent() && r.Attempt == e.Attempt && !e.InCall(now)
 	switch {
-	case r.Status == Settled, r.Status == Returned && (r.RailID == e.RailID || awaited):
+	case r.Status == Settled, r.Status == Returned && (r.RailID == e.RailID || r.Attempt >= e.Attempt):
 		conclude(e, &r.Outcome, now)
 	case failed && e.State == lifecycle.Settled && r.RailID == e.RailID && r.At.After(e.SettledAt):
 		e.Return(r.RailID, lifecycle.Cause{At: now, Actor: lifecycle.ActorRail, Reason: r.Reason})

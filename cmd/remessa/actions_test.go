@@ -177,3 +177,40 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	_, again := w.send("refused=1", rig.Pix(1, day))
 	rig.Equal(t, "the same payment in a new file", again[0].Code, lifecycle.CodeRepeat)
 }
+
+func TestRetry_IsRepeatedByWhatThePayerSendsAfterIt(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	bank.Intercept(answering(http.StatusOK, `{"status": "refused", "code": "PB"}`))
+	id, payments := w.send("refused=1", rig.Pix(1, today))
+	w.clock.Set("2027-01-12 10:00")
+	_, resent := w.send("refused=1", rig.Pix(1, "2027-01-12"))
+
+	bank.Intercept(nil)
+	w.clock.Set("2027-01-20 10:00")
+	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
+	w.AwaitCounts(id, "settled=1")
+	rig.Contains(t, w.Act(http.StatusConflict, pathOf(resent[0])+"/retry"), "the payer has sent it again")
+	w.send("refused=1", rig.Pix(1, "2027-01-20"))
+	bank.RequirePaidOnce(t, 1)
+}
+
+func TestALateAnswerOfPaidOutranksAFinding(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t, "REMESSA_RAIL_TIMEOUT=5m")
+	asked, answer := make(chan struct{}), make(chan struct{})
+	bank.Intercept(func(http.ResponseWriter, *rig.Call) bool {
+		close(asked)
+		<-answer
+		return false
+	})
+	id, payments := w.send("pending=1", rig.Pix(1, today))
+	<-asked
+	w.Act(http.StatusOK, "/pause")
+	w.clock.Advance(6 * time.Minute)
+	w.Act(http.StatusOK, pathOf(payments[0])+"/resolve", `"paid":false`)
+	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
+	close(answer)
+	w.AwaitCounts(id, "settled=1")
+	bank.RequirePaidOnce(t, 1)
+}

@@ -251,3 +251,47 @@ func TestStarkBank_ItsSandboxIsASandbox(t *testing.T) {
 	output, _ := w.command("serve")
 	rig.Contains(t, output, "created for a sandbox")
 }
+
+// sentSlowly sends a payment that takes an hour at the bank, and lets its call's deadline pass.
+func (w *world) sentSlowly(double *starkdouble.Double, o cnab.Order) view.Payment {
+	w.t.Helper()
+	double.Set(starkdouble.Switches{SettleAfter: time.Hour, Reverse: 1})
+	_, payments := w.send("pending=1", o)
+	w.awaitPayment(payments[0], "waiting to be asked about", waitsToBeAsked)
+	w.clock.Advance(time.Minute)
+	return payments[0]
+}
+
+func TestStarkBank_MoneyComesBackAfterAFinding(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	p := w.sentSlowly(double, rig.Pix(1, today))
+	w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":true`, `"railId":"from the receipt"`)
+	w.retorno(p.BatchID, 1)
+	w.hurry(time.Minute, p.BatchID, "returned=1")
+	returned := w.retorno(p.BatchID, 2)[0]
+	rig.Equal(t, "movement and code", returned.Movement+" "+returned.Code, "333 H4")
+}
+
+func TestStarkBank_ARetryWaitsForTheAttemptBeforeIt(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	p := w.sentSlowly(double, rig.ToClosedAccount(1, today))
+	w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":false`)
+	w.Act(http.StatusOK, pathOf(p)+"/retry")
+	w.awaitPayment(p, "waiting to be asked about", waitsToBeAsked)
+	w.hurry(time.Minute, p.BatchID, "refused=1")
+	rig.Equal(t, "its code, and the orders created", fmt.Sprint(w.payment(p).Code, " ", double.Count("entities")), "PC 1")
+}
+
+func TestStarkBank_AHoldOnTheDayIsReported(t *testing.T) {
+	t.Parallel()
+	w, _ := withStark(t)
+	order := rig.Pix(1, tomorrow)
+	order.Payee.TaxID = rig.CPF(777_000)
+	id, _ := w.send("scheduled=1", order)
+	w.AwaitAnswer(id, ".report.json", 1)
+	w.clock.Set("2027-01-06 08:00")
+	rig.Contains(t, w.AwaitAnswer(id, ".report.json", 2), `"state":"held"`)
+	rig.Equal(t, "retornos", len(w.Answers(id, ".ret")), 1)
+}

@@ -62,6 +62,9 @@ func (t *tx) save(e, was *lifecycle.Entry) error {
 	if e.Occurrence() != was.Occurrence() {
 		e.Revision, t.news[e.Batch.First] = t.revision, e.UpdatedAt
 	}
+	if e.State == lifecycle.Held && was.State != lifecycle.Held {
+		t.news[e.Batch.First] = e.UpdatedAt // for the report; a retorno still says BD
+	}
 	if !e.DueAt.IsZero() && !e.Parked && !e.DueAt.After(e.UpdatedAt) {
 		t.rung[due] = true
 	}

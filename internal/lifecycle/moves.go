@@ -84,6 +84,18 @@ func (r *Rules) Reschedule(e *Entry, date splitter.Date, cause Cause) error {
 	if err := e.requireUnsent(); err != nil || e.Date == date {
 		return err
 	}
+	if err := e.redate(date); err != nil {
+		return err
+	}
+	if e.Holds &^= HoldOverdue; e.Holds == 0 {
+		e.Reason = ""
+	}
+	r.reopen(e, cause.At)
+	e.record(VerbReschedule, cause)
+	return nil
+}
+
+func (e *Entry) redate(date splitter.Date) error {
 	order, err := e.Order()
 	if err != nil {
 		return err
@@ -94,11 +106,6 @@ func (r *Rules) Reschedule(e *Entry, date splitter.Date, cause Cause) error {
 		return err
 	}
 	e.Date, e.Print, e.Body = date, printOf(&order), string(body)
-	if e.Holds &^= HoldOverdue; e.Holds == 0 {
-		e.Reason = ""
-	}
-	r.reopen(e, cause.At)
-	e.record(VerbReschedule, cause)
 	return nil
 }
 
@@ -173,6 +180,10 @@ func (r *Rules) Retry(e *Entry, twins TwinFinder, cause Cause) error {
 	repeat, found := r.repeatOfRetry(e, others, today)
 	if found && repeat.Rule == SameReferenceAndDate {
 		return MoveError("the payer has sent it again: " + repeat.String())
+	}
+	// It is paid today, so today is the date by which a later batch may repeat it.
+	if err := e.redate(max(e.Date, calendar.DateOf(cause.At))); err != nil {
+		return err
 	}
 	e.newAttempt()
 	r.reopen(e, cause.At)

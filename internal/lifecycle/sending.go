@@ -67,6 +67,9 @@ func (e *Entry) finish(state State, code splitter.Code, reason string, now time.
 // Settle records that the money has moved. The rail's word outranks what the
 // books said before, short of a return.
 func (e *Entry) Settle(railID string, paidAt, now time.Time) {
+	if e.State == Settled && railID != "" {
+		e.RailID = railID // A finding may have had another id, or none.
+	}
 	if e.State == Settled || e.State == Returned {
 		return
 	}

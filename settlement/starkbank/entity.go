@@ -119,7 +119,8 @@ func (e *entity) outcome(r resource, errors []objection) settlement.Outcome {
 // outcome reads an entity in the light of this log.
 func (l *log) outcome(r resource, e *entity) settlement.Outcome {
 	o := e.outcome(r, l.Errors)
-	if o.At = l.Created; l.Type == "reversed" {
+	// What is reversed after a failure was never paid, and may be a mere copy.
+	if o.At = l.Created; l.Type == "reversed" && e.Status != "failed" {
 		o.Status, o.Code, o.Reason, o.AskAfter = settlement.Returned, "", cameBack, 0
 	}
 	return o

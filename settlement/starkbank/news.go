@@ -41,11 +41,8 @@ func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield 
 			e := cmp.Or(l.Transfer, l.Payment, &entity{})
 			record, ours := e.record(res)
 			// Only the log of the failure itself has its reason.
-			if !ours || undone[e.ID] || l.Type != e.Status && l.Type != "reversed" && record.Status != settlement.Returned {
-				continue
-			}
-			record.Outcome = l.outcome(res, e)
-			if record.Status == settlement.Accepted {
+			if record.Outcome = l.outcome(res, e); !ours || undone[e.ID] || record.Status == settlement.Accepted ||
+				l.Type != e.Status && record.Status != settlement.Returned {
 				continue
 			}
 			if record.Status != settlement.Settled {

@@ -86,18 +86,19 @@ func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.O
 // from being sent says nothing of the first call, so only a person may end it.
 func (r *Rail) resend(ctx context.Context, order *settlement.Order) settlement.Outcome {
 	outcome := r.send(ctx, order)
-	if outcome.Status != settlement.Refused && outcome.Status != settlement.Held {
+	switch stopped := outcome.Status == settlement.Refused || outcome.Status == settlement.Held; {
+	case outcome.Status == settlement.Settled || outcome.Status == settlement.Returned:
 		return outcome
-	}
-	if order.Waited < Patience {
-		return settlement.Outcome{Reason: outcome.Reason}
+	case !stopped || order.Waited < Patience:
+		// What was created may be a copy, whose fate is not the payment's. A search chooses.
+		return settlement.Outcome{Reason: outcome.Reason, Trouble: outcome.Trouble, Halts: outcome.Halts}
 	}
 	return settlement.Outcome{Status: settlement.Held, Hold: lifecycle.HoldUnknown,
 		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + outcome.Reason}
 }
 
 // preference ranks what a search can find. Money that moved, or may yet, counts
-// whichever attempt it belongs to; a failure counts only for its own.
+// whichever attempt it belongs to; a failure counts only for the attempt that waits for it.
 var preference = []settlement.Status{
 	settlement.Unknown, settlement.Unfunded, settlement.Refused, settlement.Accepted, settlement.Returned, settlement.Settled,
 }
@@ -110,8 +111,8 @@ func (r *Rail) search(ctx context.Context, order *settlement.Order) (best settle
 			}
 			for _, e := range p.entities() {
 				record, ours := e.record(res)
-				ended := e.Status == "failed" || e.Status == "canceled"
-				if !ours || record.PaymentID != order.PaymentID || ended && record.Attempt != order.Attempt {
+				ended, awaited := e.Status == "failed" || e.Status == "canceled", record.Attempt == order.Attempt || e.ID == order.RailID
+				if !ours || record.PaymentID != order.PaymentID || ended && !awaited {
 					continue
 				}
 				if e.Status == "failed" {

@@ -1,0 +1,57 @@
+package ingest_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/rig"
+)
+
+// stumbling is a journal whose first write fails.
+type stumbling struct {
+	*journal.Journal
+	stumbled bool
+}
+
+func (j *stumbling) StoreBlob(ctx context.Context, produce func(io.Writer) error) (lifecycle.BlobID, error) {
+	if !j.stumbled {
+		j.stumbled = true
+		return "", errors.New("the connection was lost")
+	}
+	return j.Journal.StoreBlob(ctx, produce)
+}
+
+func TestInbox_KeepsItsOrderThroughAnOutage(t *testing.T) {
+	site := rig.NewSite(t)
+	for i, id := range []string{"older", "newer"} {
+		site.Drop(id, rig.JSONBatch(id, i, 1))
+		rig.Must(t, os.Chtimes(filepath.Join(site.Inbox, id), time.Time{}, time.Unix(int64(1e9+i), 0)))
+	}
+	books, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(site.Dir, "journal.db")}, true)
+	rig.Must(t, err)
+	inbox := &ingest.Inbox{
+		Acceptor: &ingest.Acceptor{Journal: &stumbling{Journal: books}, SpoolDir: site.Dir, Now: time.Now, Log: slog.New(slog.DiscardHandler)},
+		Dir:      site.Inbox, Timing: ingest.Timing{Faulty: time.Hour, Short: time.Hour, Rescan: 50 * time.Millisecond},
+	}
+	var running sync.WaitGroup
+	running.Go(func() { inbox.Run(t.Context()) })
+	t.Cleanup(func() {
+		running.Wait()
+		rig.Must(t, books.Close())
+	})
+
+	site.AwaitEmptyInbox()
+	batches, err := books.Batches(t.Context(), "", 0, 9)
+	rig.Must(t, err)
+	rig.Equal(t, "newest first", batches[0].ID+" "+batches[1].ID, "newer older")
+}

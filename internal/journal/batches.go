@@ -19,11 +19,11 @@ func identityTargets(b *lifecycle.Identity) []any {
 }
 
 const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
-	needs_approval, approved_by, staged, sealed, published, revision, reported, rounds, retornos, purged FROM batches `
+	needs_approval, approved_by, after_restore, staged, sealed, published, revision, reported, rounds, retornos, purged FROM batches `
 
 func batchTargets(b *lifecycle.Batch) []any {
 	return append(identityTargets(&b.Identity), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
-		(*lines)(&b.Notes), &b.NeedsApproval, &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
+		(*lines)(&b.Notes), &b.NeedsApproval, &b.ApprovedBy, &b.AfterRestore, &b.Staged, &b.Sealed, &b.Published,
 		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged)
 }
 
@@ -52,7 +52,7 @@ func (j *Journal) Admit(ctx context.Context, b *lifecycle.Batch) (existing *life
 		if existing, err = first(all(ctx, t, batchTargets, selectBatches+`WHERE id = ?`, b.ID)); !isMissing(err) {
 			return err
 		}
-		b.First = t.nextNumber
+		b.First, b.AfterRestore = t.nextNumber, t.controls.Restoring()
 		t.nextNumber += int64(b.Total)
 		t.rung[admitted] = true
 		if err := t.adopt(b.Source); err != nil {
@@ -63,9 +63,10 @@ func (j *Journal) Admit(ctx context.Context, b *lifecycle.Batch) (existing *life
 			return err
 		}
 		return t.exec(`INSERT INTO batches (`+identityColumns+`,
-			cents, file_name, delivery, source, bank, nsa, notes, needs_approval) VALUES (`+placeholders(18)+`)`,
+			cents, file_name, delivery, source, bank, nsa, notes, needs_approval, after_restore) VALUES (`+placeholders(19)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.Confined, millis(b.AcceptedAt),
-			b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"), b.NeedsApproval)
+			b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
+			b.NeedsApproval, b.AfterRestore)
 	})
 	return existing, err
 }

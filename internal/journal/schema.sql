@@ -40,6 +40,7 @@ CREATE TABLE batches (
     notes          TEXT    NOT NULL,
     needs_approval BOOLEAN NOT NULL,
     approved_by    TEXT    NOT NULL DEFAULT '',
+    after_restore  BOOLEAN NOT NULL,
     staged         INTEGER NOT NULL DEFAULT 0,
     sealed         BOOLEAN NOT NULL DEFAULT FALSE,
     published      INTEGER NOT NULL DEFAULT 0,

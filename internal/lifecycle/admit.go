@@ -62,7 +62,12 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		Body:          string(body),
 		Status:        Status{State: Pending, Date: payment.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}
-	if refusal := r.Verdict(item, batch.Date); refusal != nil {
+	// A payment that may have been made on its day must not be reported as refused.
+	accepted := batch.Date
+	if batch.AfterRestore && !r.TakePastDates {
+		accepted = min(accepted, payment.Date)
+	}
+	if refusal := r.Verdict(item, accepted); refusal != nil {
 		e.State, e.Code, e.Reason, e.OwesLetter = Refused, refusal.Code, refusal.Reason, true
 		return e, nil
 	}
@@ -75,6 +80,10 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	}
 	if batch.NeedsApproval {
 		e.Holds |= HoldApproval
+	}
+	if accepted < batch.Date {
+		e.Holds |= HoldOverdue
+		e.Reason = "its date has passed, and it may have been paid since the backup: release it only if it was accepted then"
 	}
 	switch {
 	case e.Holds != 0:

@@ -51,6 +51,9 @@ type Batch struct {
 	// NeedsApproval stays set once ApprovedBy is.
 	NeedsApproval bool
 	ApprovedBy    string
+	// AfterRestore means that it came while a restored journal was being brought
+	// up to date, and so may have been accepted, and paid, on an earlier day.
+	AfterRestore bool
 
 	// Staged counts the entries written. They count only once Sealed is set.
 	Staged    int

@@ -23,6 +23,9 @@ type Controls struct {
 // Open reports whether sending is unrestricted.
 func (c *Controls) Open() bool { return !c.Paused && c.Fault == "" }
 
+// Restoring reports whether the journal was restored, and has not been resumed since.
+func (c *Controls) Restoring() bool { return c.Paused && c.Pause.Actor == ActorRestore }
+
 // ProbeDue reports whether one payment may test a faulty rail now.
 func (c *Controls) ProbeDue(now time.Time) bool {
 	return !c.Paused && c.Fault != "" && !now.Before(c.ProbeAt)

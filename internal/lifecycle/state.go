@@ -69,7 +69,7 @@ const (
 	HoldPaused                     // an operator paused the batch
 	HoldBlocked                    // the payer blocked it
 	HoldRepeat                     // it looks like an earlier payment
-	HoldOverdue                    // waiting for the bank would make it late
+	HoldOverdue                    // it is late, or waiting for the bank would make it so
 	HoldOwner                      // the key or barcode belongs to someone else
 	HoldRail                       // the rail's answer is not understood
 	HoldUnknown                    // it was sent, and nobody can tell if it arrived

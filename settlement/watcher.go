@@ -28,16 +28,14 @@ type Watcher struct {
 	Now      func() time.Time
 	Log      *slog.Logger
 
-	thoroughAt time.Time
+	lookedBackAt [len(lookBacks)]time.Time
 }
 
 // A provider's lists lag. Each poll reads a little of the last one again, and
-// now and then one reads much more.
-const (
-	overlap         = time.Minute
-	thoroughOverlap = 6 * time.Hour
-	thoroughEvery   = time.Hour
-)
+// now and then one reads more.
+const overlap = time.Minute
+
+var lookBacks = [...]struct{ every, span time.Duration }{{5 * time.Minute, 15 * time.Minute}, {time.Hour, 6 * time.Hour}}
 
 // Run watches until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
@@ -56,9 +54,11 @@ func (w *Watcher) Poll(ctx context.Context) error {
 	if since.IsZero() {
 		since = now
 	}
-	back, thorough := overlap, now.Sub(w.thoroughAt) >= thoroughEvery
-	if thorough {
-		back = thoroughOverlap
+	back, lookedBackAt := overlap, w.lookedBackAt
+	for i, look := range lookBacks {
+		if now.Sub(lookedBackAt[i]) >= look.every {
+			back, lookedBackAt[i] = look.span, now
+		}
 	}
 	for record, err := range w.Provider.News(ctx, since.Add(-back)) {
 		if err == nil {
@@ -68,9 +68,7 @@ func (w *Watcher) Poll(ctx context.Context) error {
 			return err
 		}
 	}
-	if thorough {
-		w.thoroughAt = now
-	}
+	w.lookedBackAt = lookedBackAt
 	return w.Books.SetWatchedUntil(ctx, now)
 }
 

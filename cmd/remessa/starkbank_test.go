@@ -295,3 +295,19 @@ func TestStarkBank_AHoldOnTheDayIsReported(t *testing.T) {
 	rig.Contains(t, w.AwaitAnswer(id, ".report.json", 2), `"state":"held"`)
 	rig.Equal(t, "retornos", len(w.Answers(id, ".ret")), 1)
 }
+
+func TestStarkBank_WhatIsListedLateSettlesWithinMinutes(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	double.Set(starkdouble.Switches{DropReply: 1, ListLag: 4 * time.Minute})
+	id, payments := w.send("pending=1", rig.Boleto(1, today))
+	w.awaitPayment(payments[0], "waiting to be asked about", waitsToBeAsked)
+	rig.Equal(t, "paid at the bank", len(double.Moved()), 1)
+	w.clock.Advance(3 * time.Minute)
+	w.AwaitCounts(id, "held=1")
+	// Two polls on, the next one no longer reaches back to the payment.
+	polls := double.Count("GET /darf-payment")
+	rig.Await(t, "two polls", func() (bool, bool) { return false, double.Count("GET /darf-payment") >= polls+2 })
+	w.clock.Advance(3 * time.Minute)
+	w.AwaitCounts(id, "settled=1")
+}

@@ -25,7 +25,7 @@ func digits(name string, from, to int) Field {
 
 func (f *Field) move(from, to int) { f.From, f.To = from, to }
 
-func (f Field) exists() bool { return f.From > 0 }
+func (f *Field) exists() bool { return f.From > 0 }
 
 func (f Field) width() int { return f.To - f.From + 1 }
 

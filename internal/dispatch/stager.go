@@ -62,6 +62,7 @@ func (s *Stager) StageAll(ctx context.Context) error {
 		if err := s.stage(ctx, b); err != nil {
 			return fmt.Errorf("batch %s: %w", b.ID, err)
 		}
+		s.Log.Info("batch split", "batchId", b.ID, "total", b.Total)
 	}
 }
 

@@ -40,13 +40,14 @@ type engine struct {
 func sqliteEngine(path string) (*engine, error) {
 	db, err := sqlite.Open(path)
 	return &engine{
-		db:          db,
-		rowKey:      "INTEGER",
-		exists:      `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
-		begin:       "BEGIN IMMEDIATE",
-		orFail:      " OR FAIL",
-		lockSchema:  "SELECT 1",
-		writerSetup: "PRAGMA cache_size = -2048",
+		db:         db,
+		rowKey:     "INTEGER",
+		exists:     `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
+		begin:      "BEGIN IMMEDIATE",
+		orFail:     " OR FAIL",
+		lockSchema: "SELECT 1",
+		// An insert of many rows keeps a journal of its own, by default in a file.
+		writerSetup: "PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY",
 	}, err
 }
 

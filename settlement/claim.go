@@ -14,7 +14,8 @@ import (
 type step struct {
 	dead  bool
 	order *Order
-	// call numbers this call among the payment's.
+	// number is the payment's, and call numbers this call among its calls.
+	number   int64
 	call     int
 	deadline time.Time
 	probe    bool
@@ -53,7 +54,7 @@ func (w *Worker) claim(e *lifecycle.Entry, controls *lifecycle.Controls, redeliv
 		return step{}
 	}
 
-	next := step{probe: probe, deadline: now.Add(w.CallTimeout), order: &Order{
+	next := step{number: e.Number, probe: probe, deadline: now.Add(w.CallTimeout), order: &Order{
 		Item:     splitter.Item{Envelope: e.Envelope(), Order: order},
 		Again:    e.Sent(),
 		RailID:   e.RailID,

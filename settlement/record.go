@@ -52,16 +52,16 @@ func (s *streak) fault(number int64, o *Outcome) string {
 }
 
 // record writes the rail's answer, and reports whether it is a refusal.
-func (w *Worker) record(ctx context.Context, number int64, s *step, o Outcome) (dead bool, err error) {
+func (w *Worker) record(ctx context.Context, s *step, o Outcome) (dead bool, err error) {
 	// An answer in hand is worth waiting a little for, even at shutdown.
 	patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, giveUp) })()
 
-	fault := w.streak.fault(number, &o)
+	fault := w.streak.fault(s.number, &o)
 	var late, halted, resumed bool
 	var status lifecycle.Status
-	err = w.change(patient, number, func(e *lifecycle.Entry, controls *lifecycle.Controls) {
+	err = w.change(patient, s.number, func(e *lifecycle.Entry, controls *lifecycle.Controls) {
 		now := w.Now()
 		halted = fault != "" && controls.Trip(fault, now)
 		resumed = fault == "" && s.probe && o.Trouble == "" && controls.Recover()

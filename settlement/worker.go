@@ -34,7 +34,7 @@ type Worker struct {
 	Rail  Rail
 	// Hours is nil for a rail that is always open.
 	Hours Hours
-	// AtOnce is how many payments may be in hand.
+	// AtOnce is how many calls to the rail may be under way.
 	AtOnce int
 	// CallTimeout is how long after marking a payment sent a call may still go out.
 	CallTimeout time.Duration
@@ -56,17 +56,39 @@ func (w *Worker) Run(ctx context.Context) {
 	items := w.Queue.Consume(ctx, broker.Items, 2*w.AtOnce)
 	var workers sync.WaitGroup
 	for range w.AtOnce {
-		workers.Go(func() {
-			for {
-				d, open := nextDelivery(express, items)
-				if !open {
-					return
-				}
-				w.Handle(ctx, d)
+		workers.Go(func() { w.work(ctx, express, items) })
+	}
+	workers.Wait()
+}
+
+// work calls the rail about one payment at a time. It records each answer
+// while it claims the next payment, so that the two share a commit. If the
+// journal is down, it waits for it until ctx ends; a delivery that is then left
+// unsettled comes again.
+func (w *Worker) work(ctx context.Context, express, items <-chan broker.Delivery) {
+	var recording sync.WaitGroup
+	defer recording.Wait()
+	for {
+		d, open := nextDelivery(express, items)
+		if !open {
+			return
+		}
+		next, err := w.take(ctx, d)
+		if recording.Wait(); err != nil {
+			continue
+		}
+		if next.order == nil {
+			giveBack(d, next.dead)
+			continue
+		}
+		outcome := w.call(ctx, &next)
+		crashpoint.Reach(crashpoint.RailAnswered)
+		recording.Go(func() {
+			if dead, err := w.record(ctx, &next, outcome); err == nil {
+				giveBack(d, dead)
 			}
 		})
 	}
-	workers.Wait()
 }
 
 func nextDelivery(express, items <-chan broker.Delivery) (d broker.Delivery, open bool) {
@@ -81,13 +103,7 @@ func nextDelivery(express, items <-chan broker.Delivery) (d broker.Delivery, ope
 	return d, open
 }
 
-// Handle settles one delivery. If the journal is down, it waits for it until
-// ctx ends; a delivery that is then left unsettled comes again.
-func (w *Worker) Handle(ctx context.Context, d broker.Delivery) {
-	dead, err := w.settle(ctx, d)
-	if err != nil {
-		return
-	}
+func giveBack(d broker.Delivery, dead bool) {
 	crashpoint.Reach(crashpoint.Recorded)
 	// If these fail, the message comes again and finds its outcome recorded.
 	if dead {
@@ -97,8 +113,8 @@ func (w *Worker) Handle(ctx context.Context, d broker.Delivery) {
 	}
 }
 
-// settle reports whether the message belongs in the dead-letter queue.
-func (w *Worker) settle(ctx context.Context, d broker.Delivery) (dead bool, err error) {
+// take finds the payment that a message names, and claims it.
+func (w *Worker) take(ctx context.Context, d broker.Delivery) (next step, err error) {
 	// The message only names the payment. The journal says what to pay.
 	var named struct {
 		PaymentID splitter.PaymentID `json:"paymentId"`
@@ -114,27 +130,20 @@ func (w *Worker) settle(ctx context.Context, d broker.Delivery) (dead bool, err 
 	}
 	if errors.Is(err, lifecycle.ErrNotFound) {
 		w.Log.Warn("a message names no payment in the journal; dead-lettered", "paymentId", named.PaymentID)
-		return true, nil
+		return step{dead: true}, nil
 	}
 	if err != nil {
-		return false, err
+		return step{}, err
 	}
 
-	var next step
 	err = w.change(ctx, number, func(e *lifecycle.Entry, c *lifecycle.Controls) {
 		// An earlier try may have been committed, and only its reply lost.
 		next = w.claim(e, c, d.Redelivered || next.dead)
 	})
 	if errors.Is(err, lifecycle.ErrNotFound) {
-		return false, nil // Its batch is not sealed yet, and will publish it.
+		return step{}, nil // Its batch is not sealed yet, and will publish it.
 	}
-	if err != nil || next.order == nil {
-		return next.dead, err
-	}
-
-	outcome := w.call(ctx, &next)
-	crashpoint.Reach(crashpoint.RailAnswered)
-	return w.record(ctx, number, &next, outcome)
+	return next, err
 }
 
 func (w *Worker) call(ctx context.Context, s *step) Outcome {

@@ -85,7 +85,7 @@ func TestTheCheckerCatches(t *testing.T) {
 		},
 		{
 			"an ack before the outcome is recorded", "settlement/worker.go",
-			`dead, err := w.settle(ctx, d)`, `_ = d.Ack(); d.Ack = func() error { return nil }; d.DeadLetter = d.Ack; dead, err := w.settle(ctx, d)`,
+			`next, err := w.take(ctx, d)`, `_ = d.Ack(); d.Ack = func() error { return nil }; d.DeadLetter = d.Ack; next, err := w.take(ctx, d)`,
 			"is not in the dead-letter queue",
 		},
 	} {

@@ -20,7 +20,7 @@ import (
 
 const (
 	// chunkSize keeps each transaction short enough for settlement to get its turn.
-	chunkSize = 1_000
+	chunkSize = 2_000
 	pollEvery = 500 * time.Millisecond
 )
 

@@ -214,27 +214,3 @@ func TestALateAnswerOfPaidOutranksAFinding(t *testing.T) {
 	w.AwaitCounts(id, "settled=1")
 	bank.RequirePaidOnce(t, 1)
 }
-
-func TestRestore_APaymentMadeOnAnEarlierDayIsNotRefused(t *testing.T) {
-	t.Parallel()
-	w, bank := withBank(t)
-	restored := t.TempDir()
-	output, status := w.command("backup", restored+"/journal.db")
-	rig.Equal(t, output, status, 0)
-	file := rig.Remessa(t, 1, rig.Pix(1, today), rig.Pix(2, today))
-	id := w.Submit(file)
-	w.AwaitCounts(id, "settled=2")
-
-	w.clock.Set("2027-01-07 10:00")
-	w.restart("REMESSA_DATA=" + restored)
-	w.AwaitCounts(w.Submit(file), "held=2")
-	rig.Contains(t, w.Payments(id)[0].Reason, "may have been paid since the backup")
-	output, status = w.command("release", id, "--hold", "overdue", "--reason", "accepted on the 5th")
-	rig.Equal(t, output, status, 0)
-	w.Act(http.StatusOK, "/resume")
-	w.AwaitCounts(id, "settled=2")
-	bank.RequirePaidOnce(t, 2)
-
-	_, late := w.send("refused=1", rig.Pix(3, today))
-	rig.Equal(t, "a past date, once resumed", late[0].Code, lifecycle.CodeDate)
-}

@@ -85,12 +85,11 @@ func (s *Server) listPayments(c *fiber.Ctx, b *lifecycle.Batch) error {
 }
 
 func (s *Server) findPayments(c *fiber.Ctx) error {
-	return sendPayments(c, func(state lifecycle.State, limit int) (page operator.Page[*lifecycle.Entry], err error) {
+	return sendPayments(c, func(state lifecycle.State, limit int) (operator.Page[*lifecycle.Entry], error) {
 		if c.Query("q") == "" {
 			return s.Desk.InState(c.UserContext(), state, c.Query("after"), limit)
 		}
-		page.Items, err = s.Desk.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), limit)
-		return page, err
+		return s.Desk.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), c.Query("after"), limit)
 	})
 }
 

@@ -214,7 +214,8 @@ paths:
       operationId: findPayments
       summary: Search payments, or list those of every batch in a state
       description: >-
-        Give q, or a state other than pending and settled. Role: read.
+        Give q, or a state other than pending and settled. A page of a search covers at most a
+        million payments, so it may be empty and not the last. Role: read.
       parameters:
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/state"

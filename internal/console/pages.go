@@ -44,6 +44,7 @@ func (s *Console) overview(c *fiber.Ctx) (err error) {
 type listing struct {
 	Payments    []view.Payment
 	State       lifecycle.State
+	Sought      string
 	After, Next string
 	// Across is set when they are of several batches.
 	Across bool
@@ -79,7 +80,8 @@ func (s *Console) payments(c *fiber.Ctx) (err error) {
 	var page operator.Page[*lifecycle.Entry]
 	title := "Search"
 	if list.State == "" {
-		page.Items, err = s.Desk.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), paymentsPerPage)
+		list.Sought = c.Query("q")
+		page, err = s.Desk.Search(c.UserContext(), access.ActorOf(c), list.Sought, list.After, paymentsPerPage)
 	} else {
 		title = sentence(string(list.State)) + " payments"
 		page, err = s.Desk.InState(c.UserContext(), list.State, list.After, paymentsPerPage)

@@ -19,7 +19,7 @@ import (
 
 // drain waits until nothing is left to do. Patience runs from the last progress.
 func (r *run) drain() []view.Batch {
-	api := r.nodes[0]
+	api, loggedAt := r.nodes[0], time.Now()
 	for last := ""; ; {
 		var batches []view.Batch
 		progress := rig.Await(r.t, "progress", func() (string, bool) {
@@ -40,6 +40,10 @@ func (r *run) drain() []view.Batch {
 		})
 		if last = progress; progress == "0 files, 0 steps, idle true" {
 			return batches
+		}
+		if time.Since(loggedAt) > time.Minute {
+			loggedAt = time.Now()
+			r.t.Log("left to do: ", progress)
 		}
 		time.Sleep(time.Duration(len(batches)) * time.Millisecond) // Polling harder would only slow the daemons.
 	}

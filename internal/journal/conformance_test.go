@@ -94,6 +94,21 @@ func (s subject) change(number int64, move func(*lifecycle.Entry)) {
 	rig.Must(s.t, err)
 }
 
+// search returns the numbers on each page of a search.
+func (s subject) search(sought journal.Sought, limit int) string {
+	var pages [][]int64
+	for before := int64(0); before != 0 || pages == nil; {
+		found, next, err := s.Search(s.t.Context(), sought, before, limit)
+		rig.Must(s.t, err)
+		var numbers []int64
+		for _, e := range found {
+			numbers = append(numbers, e.Number)
+		}
+		pages, before = append(pages, numbers), next
+	}
+	return fmt.Sprint(pages)
+}
+
 // count turns a list and an error into the list's length, or -1.
 func count[T any](list []T, err error) int {
 	if err != nil {
@@ -266,7 +281,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, s.SetDelivered(ctx, first))
 		purged, err = s.Purge(ctx, now.Add(time.Hour))
 		rig.Equal(t, "purged", fmt.Sprint(purged, err), "1 <nil>")
-		rig.Equal(t, "found by document after that", count(s.Search(ctx, "x", rig.CPF(0), 0, 9)), 0)
+		rig.Equal(t, "found by document after that", s.search(journal.Sought{Text: "x", Document: rig.CPF(0)}, 9), "[[]]")
 	},
 	"a task has one leader, and nodes share one queue": func(ctx context.Context, t *testing.T, s subject) {
 		a, err := s.Join(ctx, "a", "queue")
@@ -287,12 +302,27 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		}))
 		rig.Equal(t, "what ran", fmt.Sprint(ran), "[another task after a]")
 	},
+	"searches and exports go on past one span of numbers": func(ctx context.Context, t *testing.T, s subject) {
+		s.sealed("a", today, today)
+		s.sealed("b", today)
+		rig.Must(t, s.MarkRestored(ctx, now)) // It skips ten million numbers.
+		s.sealed("c", today)
+		s.staged("d", today)
+		rig.Equal(t, "in every batch", s.search(journal.Sought{Text: "x", Document: rig.CPF(0)}, 1), "[[10000004] [3] [1]]")
+		rig.Equal(t, "in the oldest", s.search(journal.Sought{Text: "x", Document: rig.CPF(1)}, 9), "[[] [2]]")
+		var exported []int64
+		for e, err := range s.Dated(ctx, today, today, now, now) {
+			rig.Must(t, err)
+			exported = append(exported, e.Number)
+		}
+		rig.Equal(t, "exported", fmt.Sprint(exported), "[1 2 3 10000004]")
+	},
 	"operators' queries": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, today, tomorrow)
 		s.change(b.First, func(e *lifecycle.Entry) { e.BeginCall(now, now); e.RailID = "E1"; e.Wait(now.Add(time.Minute), now) })
 		s.change(b.First+1, func(e *lifecycle.Entry) { _ = e.Cancel(cause) })
 		rig.Must(t, errors.Join(s.SetPaused(ctx, true, cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
-		rig.Equal(t, "by rail's id", count(s.Search(ctx, "E1", "E1", 0, 9)), 1)
+		rig.Equal(t, "by rail's id", s.search(journal.Sought{Text: "E1", Document: "E1"}, 9), "[[1]]")
 		rig.Equal(t, "in a state", count(s.InState(ctx, lifecycle.Cancelled, 0, 9)), 1)
 		rig.Equal(t, "unknown", count(s.Unknown(ctx, now.Add(time.Second), now.Add(time.Hour), 9)), 1)
 		rig.Equal(t, "totals", count(s.Totals(ctx, lifecycle.Scheduled)), 1)

@@ -11,6 +11,9 @@ import (
 
 const pageSize = 256
 
+// scanSpan is the most payments that one query reads, so that none outlasts its time-out.
+const scanSpan = 1_000_000
+
 // notable repeats an index's condition, without which SQLite would not use it.
 const notable = `state <> 'pending' AND state <> 'settled'`
 
@@ -89,8 +92,9 @@ func (j *Journal) Messages(ctx context.Context, b *lifecycle.Identity, afterSequ
 func (j *Journal) pages(ctx context.Context, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*lifecycle.Entry, error] {
 	return func(yield func(*lifecycle.Entry, error) bool) {
 		for from <= to {
+			last := min(to, from+scanSpan-1)
 			page, err := j.partial(ctx, j, set, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,
-				append(append([]any{from, to}, args...), pageSize)...)
+				append(append([]any{from, last}, args...), pageSize)...)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -100,10 +104,10 @@ func (j *Journal) pages(ctx context.Context, set fieldSet, from, to int64, where
 					return
 				}
 			}
-			if len(page) < pageSize {
-				return
+			if len(page) == pageSize {
+				last = page[pageSize-1].Number
 			}
-			from = page[pageSize-1].Number + 1
+			from = last + 1
 		}
 	}
 }

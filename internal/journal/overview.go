@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -12,12 +13,39 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Search returns the newest payments with a seu número, a rail's id, a payee's
-// document or a number. It reads the whole table: three more indexes of random
-// keys would slow every payment for the sake of a few searches a day.
-func (j *Journal) Search(ctx context.Context, text, document string, number int64, limit int) ([]*lifecycle.Entry, error) {
-	return j.entries(ctx, j, `WHERE (reference = ? OR rail_id = ? OR document = ? OR id = ?) AND `+isSealed+`
-		ORDER BY id DESC LIMIT ?`, text, text, document, number, limit)
+// Sought is what a search matches: a seu número or a rail's id, a payee's
+// document, or a payment's number.
+type Sought struct {
+	Text, Document string
+	Number         int64
+}
+
+// Search lists matching payments, newest first, from before a number or, if
+// that is zero, the newest. next is where to go on, or zero at the end.
+//
+// It reads every payment, and so stops after scanSpan: three more indexes of
+// random keys would slow every payment for the sake of a few searches a day.
+func (j *Journal) Search(ctx context.Context, s Sought, before int64, limit int) (found []*lifecycle.Entry, next int64, err error) {
+	newest, err := j.newestBefore(ctx, cmp.Or(before, math.MaxInt64))
+	if err != nil {
+		return nil, 0, err
+	}
+	oldest := newest - scanSpan + 1
+	// Sorting by an expression keeps the scan going forward, as disks read ahead.
+	found, err = j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND (reference = ? OR rail_id = ? OR document = ? OR id = ?)
+		ORDER BY -id LIMIT ?`, oldest, newest, s.Text, s.Text, s.Document, s.Number, limit+1)
+	switch {
+	case len(found) > limit:
+		return found[:limit], found[limit-1].Number, nil
+	case oldest > 1:
+		return found, oldest, err
+	}
+	return found, 0, err
+}
+
+// newestBefore returns the highest number below another that counts, or zero.
+func (j *Journal) newestBefore(ctx context.Context, number int64) (int64, error) {
+	return first(column[int64](ctx, j, `SELECT COALESCE(MAX(id), 0) FROM payments WHERE id < ? AND `+isSealed, number))
 }
 
 // InState lists payments of any batch in a state other than pending or
@@ -40,7 +68,11 @@ func (j *Journal) Unknown(ctx context.Context, sentBefore, until time.Time, limi
 // Dated yields the payments that are dated in a range of days, or were
 // settled in the matching span of time.
 func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*lifecycle.Entry, error] {
-	return j.pages(ctx, everything, 1, math.MaxInt64, isSealed+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
+	newest, err := j.newestBefore(ctx, math.MaxInt64)
+	if err != nil {
+		return func(yield func(*lifecycle.Entry, error) bool) { yield(nil, err) }
+	}
+	return j.pages(ctx, everything, 1, newest, `(date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
 		string(firstDay), string(lastDay), millis(from), millis(to))
 }
 

@@ -1,0 +1,116 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/access"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// A Page is part of a list. Next, unless it is empty, asks for the rest.
+type Page[T any] struct {
+	Items []T
+	Next  string
+}
+
+// pageOf takes one item more than limit as the sign that there are more.
+func pageOf[T any](items []T, limit int, cursor func(T) int64) Page[T] {
+	if len(items) <= limit {
+		return Page[T]{Items: items}
+	}
+	return Page[T]{Items: items[:limit], Next: strconv.FormatInt(cursor(items[limit-1]), 10)}
+}
+
+func parseCursor(after string) (int64, error) {
+	n, err := strconv.ParseUint("0"+after, 10, 53)
+	if err != nil {
+		return 0, &InputError{"after", `expected the "next" of the page before`}
+	}
+	return int64(n), nil
+}
+
+func checkState(state lifecycle.State) error {
+	if state != "" && !slices.Contains(lifecycle.States, state) {
+		return &InputError{"state", fmt.Sprintf("expected one of %v", lifecycle.States)}
+	}
+	return nil
+}
+
+// Batches lists the batches that an actor sees, newest first.
+func (d *Desk) Batches(ctx context.Context, actor access.Actor, after string, limit int) (Page[*lifecycle.Batch], error) {
+	before, err := parseCursor(after)
+	if err != nil {
+		return Page[*lifecycle.Batch]{}, err
+	}
+	submitter := actor.Name
+	if actor.May(access.Read) {
+		submitter = ""
+	}
+	batches, err := d.Journal.Batches(ctx, submitter, before, limit+1)
+	return pageOf(batches, limit, func(b *lifecycle.Batch) int64 { return b.First }), err
+}
+
+// Payments lists a batch's payments in order, in one state if that is given.
+func (d *Desk) Payments(ctx context.Context, b *lifecycle.Batch, state lifecycle.State, after string, limit int) (Page[*lifecycle.Entry], error) {
+	sequence, err := parseCursor(after)
+	if err = errors.Join(err, checkState(state)); err != nil {
+		return Page[*lifecycle.Entry]{}, err
+	}
+	var entries []*lifecycle.Entry
+	if state != "" && b.Tallies[state].Count == 0 {
+		return Page[*lifecycle.Entry]{}, nil // Finding that out would take reading them all.
+	}
+	for e, err := range d.Journal.Entries(ctx, &b.Identity, state, int(sequence)) {
+		if err != nil {
+			return Page[*lifecycle.Entry]{}, err
+		}
+		if entries = append(entries, e); len(entries) > limit {
+			break
+		}
+	}
+	return pageOf(entries, limit, func(e *lifecycle.Entry) int64 { return int64(e.Sequence()) }), nil
+}
+
+// InState lists the payments of every batch that are in a state, newest first.
+func (d *Desk) InState(ctx context.Context, state lifecycle.State, after string, limit int) (Page[*lifecycle.Entry], error) {
+	before, err := parseCursor(after)
+	if err = errors.Join(err, checkState(state)); err != nil {
+		return Page[*lifecycle.Entry]{}, err
+	}
+	if state == "" || state == lifecycle.Pending || state == lifecycle.Settled {
+		return Page[*lifecycle.Entry]{}, &InputError{"state", "across batches, name a state other than pending or settled, or search"}
+	}
+	entries, err := d.Journal.InState(ctx, state, before, limit+1)
+	return pageOf(entries, limit, func(e *lifecycle.Entry) int64 { return e.Number }), err
+}
+
+// Search finds payments by id, seu número, nosso número, rail's id or payee's
+// document, newest first. In a large journal, a page may be empty and not the last.
+func (d *Desk) Search(ctx context.Context, actor access.Actor, text, after string, limit int) (page Page[*lifecycle.Entry], err error) {
+	before, err := parseCursor(after)
+	if text = strings.TrimSpace(text); text == "" || err != nil {
+		return page, err
+	}
+	if e, err := d.Payment(ctx, actor, text); !errors.Is(err, lifecycle.ErrNotFound) {
+		return Page[*lifecycle.Entry]{Items: []*lifecycle.Entry{e}}, err
+	}
+	sought := journal.Sought{Text: text, Document: text}
+	if document, ok := cnab.ParseTaxID(text); ok {
+		sought.Document = document
+	}
+	if len(text) >= len((&lifecycle.Entry{}).BankReference()) {
+		sought.Number, _ = strconv.ParseInt(text, 10, 64)
+	}
+	var next int64
+	if page.Items, next, err = d.Journal.Search(ctx, sought, before, limit); next != 0 {
+		page.Next = strconv.FormatInt(next, 10)
+	}
+	return page, err
+}

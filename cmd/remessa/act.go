@@ -15,7 +15,7 @@ import (
 )
 
 // acting is what the commands that change something share. They exit 1 if the
-// state of the payment named does not allow it.
+// state of the payment named, or of all that a batch has, does not allow it.
 type acting struct {
 	remote
 	scripted
@@ -125,25 +125,27 @@ func (c *resumeCommand) Run(ctx context.Context, t *terminal) error {
 
 func example(line string) string { return "Example:\n\n\tremessa " + line }
 
-func post[Answer any](ctx context.Context, t *terminal, a *acting, path string, r operator.Request, forPeople func(*Answer)) error {
+func post[Answer any](
+	ctx context.Context, t *terminal, a *acting, path string, r operator.Request, forPeople func(*Answer),
+) (*Answer, error) {
 	c, err := a.connect(t)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r.Reason = a.Reason
 	body, err := json.Marshal(r, view.Lenient)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	answer, err := fetch[*Answer](ctx, c, http.MethodPost, path, bytes.NewReader(body))
 	if statusOf(err) == http.StatusConflict {
 		t.complain(err)
-		return exitStatus(exitProblems)
+		return nil, exitStatus(exitProblems)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return show(t, a.scripted, answer, func() { forPeople(answer) })
+	return answer, show(t, a.scripted, answer, func() { forPeople(answer) })
 }
 
 func (a *acting) onEither(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
@@ -157,11 +159,12 @@ func (a *acting) onEither(ctx context.Context, t *terminal, id string, action op
 }
 
 func (a *acting) onPayment(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
-	return post(ctx, t, a, paymentPath(id)+"/"+string(action), r, t.printPayment)
+	_, err := post(ctx, t, a, paymentPath(id)+"/"+string(action), r, t.printPayment)
+	return err
 }
 
 func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
-	return post(ctx, t, a, batchPath(id)+"/"+string(action), r, func(result *operator.Result) {
+	result, err := post(ctx, t, a, batchPath(id)+"/"+string(action), r, func(result *operator.Result) {
 		if t.printf("Changed: %s.\n", tallyOf(result.Changed)); result.Left.Count == 0 {
 			return
 		}
@@ -174,11 +177,16 @@ func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action ope
 			t.printf("… and %s more\n", money.Count(result.Left.Count-len(result.LeftPayments)))
 		}
 	})
+	if err == nil && result.Changed.Count == 0 && result.Left.Count > 0 {
+		return exitStatus(exitProblems)
+	}
+	return err
 }
 
 func (a *acting) onSending(ctx context.Context, t *terminal, batch string, action operator.Action) error {
 	if batch != "" {
 		return a.onBatch(ctx, t, batch, action, operator.Request{})
 	}
-	return post(ctx, t, a, "/"+string(action), operator.Request{}, t.printOverview)
+	_, err := post(ctx, t, a, "/"+string(action), operator.Request{}, t.printOverview)
+	return err
 }

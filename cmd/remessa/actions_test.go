@@ -214,3 +214,53 @@ func TestALateAnswerOfPaidOutranksAFinding(t *testing.T) {
 	w.AwaitCounts(id, "settled=1")
 	bank.RequirePaidOnce(t, 1)
 }
+
+func TestRelease_OfAPausedBatchDoesNotWaveARepeatThrough(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	w.send("settled=1", rig.Pix(1, today))
+	again := rig.Pix(1, today)
+	again.Reference = "another"
+	id, _ := w.send("held=1", again)
+	w.Act(http.StatusOK, "/remittances/"+id+"/pause")
+	output, status := w.command("release", id, "--reason", "meant as a resume")
+	rig.Contains(t, output, "it is paused, and also held as repeat")
+	rig.Equal(t, "exit status", status, exitProblems)
+	w.Act(http.StatusOK, "/remittances/"+id+"/resume")
+	rig.Equal(t, "holds", fmt.Sprint(w.Payments(id)[0].Holds), "[repeat]")
+	bank.RequirePaidOnce(t, 1)
+}
+
+func TestRelease_SaysThatApprovalComesFirst(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock(), namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
+	id, _ := w.send("held=1", rig.Pix(1, today))
+	output, status := w.command("release", id, "--hold", "all", "--reason", "go")
+	rig.Contains(t, output, "the batch awaits approval")
+	rig.Equal(t, "exit status", status, exitProblems)
+	w.Act(http.StatusOK, "/remittances/"+id+"/cancel")
+	rig.Equal(t, "awaits approval once cancelled", w.Batch(id).AwaitsApproval, false)
+}
+
+func TestHistory_KeepsEveryAttempt(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	bank.Intercept(answering(http.StatusOK, `{"status": "pending"}`))
+	id, payments := w.send("pending=1", rig.Pix(1, today))
+	p := payments[0]
+	w.awaitPayment(p, "waiting to be asked about", waitsToBeAsked)
+	w.Act(http.StatusOK, "/pause")
+	w.clock.Advance(time.Minute)
+	rig.Contains(t, w.Act(http.StatusConflict, pathOf(p)+"/resolve", `"paid":true`, `"paidOn":"2027-01-04"`), "it was sent on 2027-01-05")
+	w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":false`)
+	w.Act(http.StatusOK, pathOf(p)+"/retry")
+	bank.Intercept(nil)
+	w.clock.Advance(time.Minute)
+	w.Act(http.StatusOK, "/resume")
+	w.AwaitCounts(id, "settled=1")
+	var verbs []lifecycle.Verb
+	for _, e := range w.payment(p).History {
+		verbs = append(verbs, e.Event)
+	}
+	rig.Equal(t, "history", fmt.Sprint(verbs), "[accepted sent found not paid retried sent settled]")
+}

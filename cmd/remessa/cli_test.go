@@ -100,3 +100,15 @@ func TestUsersTextStaysText(t *testing.T) {
 	rig.Must(t, err)
 	rig.Equal(t, "reference and name", rows[1][9]+" "+rows[1][11], "'+1\ufffd';'-- '=cmd|x;'@y\ufffd[2J\ufffd<script>")
 }
+
+func TestSubmit_WithAWrongTokenSaysSo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	w.Env = append(w.Env, "REMESSA_TOKEN=not-the-token-at-all")
+	// More than the sockets hold, so that the daemon hangs up in mid-upload.
+	file := w.file(make([]byte, 16<<20))
+	for range 10 {
+		output, _ := w.command("submit", file)
+		rig.Contains(t, output, "wants a valid token")
+	}
+}

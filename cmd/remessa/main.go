@@ -81,6 +81,9 @@ func run(ctx context.Context, args []string, t *terminal) int {
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(1, len(args)):], "--help")
 	}
+	if args[0] == "--version" {
+		args = []string{"version"}
+	}
 	command, err := parser.Parse(args)
 	switch {
 	case helped:

@@ -100,7 +100,9 @@ func (l *listing) list(ctx context.Context, t *terminal, c *client, batch string
 	}
 	return show(t, l.scripted, all, func() {
 		if len(all.Payments) == 0 {
-			t.printf("None.\n")
+			if t.printf("None.\n"); query.Get("q") != "" {
+				t.printf("A search takes a whole reference, id, CPF or CNPJ, and no names.\n")
+			}
 			return
 		}
 		if t.printPayments(all.Payments, true); all.Next != nil {

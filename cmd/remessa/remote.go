@@ -57,6 +57,9 @@ func (r remote) connect(t *terminal) (*client, error) {
 		address = "localhost" + address
 	}
 	base := cmp.Or(r.URL, env.ToMap(t.environ)[envPrefix+"URL"], local+address)
+	if !strings.HasPrefix(base, "http://") && !strings.HasPrefix(base, "https://") {
+		return nil, errors.New("the daemon's URL must start with http:// or https://")
+	}
 	return &client{http: http.Client{Transport: transport}, url: strings.TrimSuffix(base, "/"), token: strings.TrimSpace(c.Token)}, nil
 }
 

@@ -61,8 +61,14 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 		return show(t, s.scripted, receipt, func() {})
 	}
 	b, err := s.await(ctx, t, c, receipt)
+	if statusOf(err) == http.StatusNotFound {
+		return errors.New("the batch was first sent by someone else, and this token cannot follow it")
+	}
 	if err != nil {
 		return err
+	}
+	if b.State == lifecycle.Splitting || b.State == lifecycle.Settling {
+		t.complain(errors.New("stopped waiting; the batch goes on"))
 	}
 	if err := show(t, s.scripted, b, func() { t.printOutcome(&b) }); err != nil {
 		return err
@@ -87,7 +93,14 @@ func (s *submitCommand) upload(ctx context.Context, t *terminal, c *client) (ing
 	}
 	bar := t.progress(size, "sending", true)
 	defer bar.Clear() //nolint:errcheck // It only draws.
-	return fetch[ingest.Receipt](ctx, c, http.MethodPost, "/remittances?name="+url.QueryEscape(filepath.Base(s.File)), io.TeeReader(file, bar))
+	receipt, err := fetch[ingest.Receipt](ctx, c, http.MethodPost, "/remittances?name="+url.QueryEscape(filepath.Base(s.File)), io.TeeReader(file, bar))
+	if err != nil && statusOf(err) == 0 {
+		// A daemon that refuses the token hangs up in mid-upload, and its answer may be lost.
+		if refusal := c.stream(ctx, http.MethodPost, "/remittances", nil, io.Discard); statusOf(refusal) == http.StatusUnauthorized || statusOf(refusal) == http.StatusForbidden {
+			return receipt, refusal
+		}
+	}
+	return receipt, err
 }
 
 func (s *submitCommand) showRejection(t *terminal, err error) error {

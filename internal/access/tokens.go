@@ -67,15 +67,19 @@ var (
 // space. Its errors never quote a secret.
 func ParseTokens(list string) ([]Token, error) {
 	var tokens []Token
+	var faults []string
 	for i, entry := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
 		token, err := parseToken(entry)
 		if err == nil && slices.ContainsFunc(tokens, func(t Token) bool { return t.Name == token.Name || t.Secret == token.Secret }) {
 			err = errors.New("its name or its secret is another's too")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("entry %d: %w", i+1, err)
+			faults = append(faults, fmt.Sprintf("entry %d: %v", i+1, err))
 		}
 		tokens = append(tokens, token)
+	}
+	if faults != nil {
+		return nil, errors.New(strings.Join(faults, "; "))
 	}
 	return tokens, nil
 }

@@ -103,7 +103,9 @@ func (b *Batch) State() BatchState {
 }
 
 // AwaitsApproval reports whether a second person has yet to release the batch.
-func (b *Batch) AwaitsApproval() bool { return b.NeedsApproval && b.ApprovedBy == "" }
+func (b *Batch) AwaitsApproval() bool {
+	return b.NeedsApproval && b.ApprovedBy == "" && b.State() != Complete
+}
 
 // AnswerKind is the kind of a file for the sender.
 type AnswerKind string

@@ -129,6 +129,8 @@ func (e *Entry) Resolve(f Finding, cause Cause) error {
 	case cause.At.Before(e.Deadline):
 		return MoveError(fmt.Sprintf("the last call to the rail may still take effect for %s; pause sending, or try again then",
 			e.Deadline.Sub(cause.At).Round(time.Second)))
+	case f.PaidOn != "" && f.PaidOn < calendar.DateOf(e.SentAt):
+		return MoveError(fmt.Sprintf("it cannot have been paid on %s: it was sent on %s", f.PaidOn, calendar.DateOf(e.SentAt)))
 	case !f.Paid:
 		e.refuse(CodeNotCompleted, cause)
 		e.Retryable, e.DueAt = true, cause.At

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/remessa/remessa/splitter"
@@ -126,7 +127,15 @@ func (e *Entry) StartOver(cause Cause) {
 	e.record(VerbRetry, cause)
 }
 
+// Sending is the line of history for this attempt's first call.
+func (s *Status) Sending() Event {
+	return Event{Verb: VerbSend, Cause: Cause{At: s.SentAt, Actor: ActorSystem, Reason: fmt.Sprint("attempt ", s.Attempt)}}
+}
+
 func (e *Entry) newAttempt() {
+	if e.Sent() {
+		e.Events = append(e.Events, e.Sending()) // It could no longer be derived.
+	}
 	e.Attempt++
 	e.Unsend()
 	e.RailID, e.Reason = "", ""

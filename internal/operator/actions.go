@@ -71,6 +71,11 @@ func (d *Desk) moveFor(action Action, r *Request, cause lifecycle.Cause, lift li
 		case Cancel:
 			return e.Cancel(cause)
 		case Release:
+			// Whoever only means to undo a pause must not also wave a repeat through.
+			if others := e.Holds & lift &^ lifecycle.HoldPaused; r.Hold == "" && e.Holds&lift&lifecycle.HoldPaused != 0 && others != 0 {
+				return lifecycle.MoveError("it is paused, and also held as " + strings.Join(others.Names(), " and ") +
+					": resume the batch, or name the hold to lift")
+			}
 			return d.Rules.Release(e, lift, cause)
 		case Retry:
 			if r.Attempt != 0 && r.Attempt < e.Attempt {

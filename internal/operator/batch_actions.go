@@ -35,7 +35,7 @@ func concerns(action Action, lift lifecycle.Holds, e *lifecycle.Entry) bool {
 	case Cancel:
 		return e.State.Open() || e.State == lifecycle.Settled
 	case Release:
-		return e.Holds&(lift|lifecycle.HoldUnknown) != 0
+		return e.Holds&(lift|lifecycle.HoldUnknown|lifecycle.HoldApproval) != 0
 	case Retry:
 		return e.State == lifecycle.Refused && !e.IsInstruction
 	case Pause:

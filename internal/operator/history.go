@@ -38,7 +38,7 @@ func (d *Desk) Describe(ctx context.Context, e *lifecycle.Entry) (view.Payment, 
 		events = append(events, refusal)
 	}
 	if e.Sent() {
-		events = append(events, derive(lifecycle.VerbSend, e.SentAt, lifecycle.ActorSystem, fmt.Sprintf("attempt %d", e.Attempt)))
+		events = append(events, e.Sending())
 	}
 	if !e.SettledAt.IsZero() && !slices.ContainsFunc(stored, func(e lifecycle.Event) bool { return e.Verb == lifecycle.VerbFindPaid }) {
 		events = append(events, derive(lifecycle.VerbSettle, latest(e.SettledAt, e.SentAt), lifecycle.ActorRail, e.RailID))

@@ -51,7 +51,7 @@ func (s *streak) fault(number int64, o *Outcome) string {
 	return fmt.Sprintf("%d payments failed in a row; the last: %s", failuresToHalt, o.Trouble)
 }
 
-// record writes the rail's answer, and reports whether it is a refusal.
+// record writes the rail's answer, and reports whether the message is to be dead-lettered.
 func (w *Worker) record(ctx context.Context, s *step, o Outcome) (dead bool, err error) {
 	// An answer in hand is worth waiting a little for, even at shutdown.
 	patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
@@ -59,12 +59,15 @@ func (w *Worker) record(ctx context.Context, s *step, o Outcome) (dead bool, err
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, giveUp) })()
 
 	fault := w.streak.fault(s.number, &o)
-	var late, halted, resumed bool
+	var late, outrun, halted, resumed bool
 	var status lifecycle.Status
 	err = w.change(patient, s.number, func(e *lifecycle.Entry, controls *lifecycle.Controls) {
 		now := w.Now()
 		halted = fault != "" && controls.Trip(fault, now)
 		resumed = fault == "" && s.probe && o.Trouble == "" && controls.Recover()
+		// Another worker, or the scheduler, may have met the payment during the
+		// call. Then the message in hand may be gone, and cannot be the letter.
+		outrun = outrun || !e.DueAt.IsZero() || !now.Before(s.deadline)
 		// Whoever has asked the rail since knows better than this call. A person
 		// who has decided since does too, unless the rail says that it paid.
 		switch late = e.Calls != s.call || !e.Calling; {
@@ -73,8 +76,14 @@ func (w *Worker) record(ctx context.Context, s *step, o Outcome) (dead bool, err
 		case e.Calls == s.call && o.Status == Settled:
 			conclude(e, &o, now)
 		}
-		dead = e.Calls == s.call && e.State == lifecycle.Refused
-		e.OwesLetter, status = e.OwesLetter && !dead, e.Status
+		refused := e.Calls == s.call && e.State == lifecycle.Refused
+		if dead = refused && !outrun; refused {
+			e.OwesLetter = outrun
+		}
+		if refused && outrun {
+			e.Wait(now, now)
+		}
+		status = e.Status
 	})
 	if err != nil {
 		return false, err

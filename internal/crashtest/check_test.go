@@ -102,7 +102,8 @@ func (r *run) check() (violations []string) {
 				violate("%s is %s, and the bank paid %v", p.Reference, p.State, paid)
 			}
 			if retried[p.PaymentID.String()] = p.Attempt > 1; p.State == lifecycle.Refused {
-				refused[p.PaymentID.String()] = p.SentAt
+				history := rig.Decode[view.Payment](r.t, api.Get("/payments/"+p.PaymentID.String())).History
+				refused[p.PaymentID.String()] = history[len(history)-1].At
 			} else {
 				settled++
 			}
@@ -133,9 +134,11 @@ func (r *run) check() (violations []string) {
 	violations = append(violations, r.checkAnswers()...)
 
 	letters, copies, wiped := r.deadLetters(), 0, 0
-	for id, sentAt := range refused {
-		// A message that is destroyed between its refusal and its dead-lettering leaves no letter.
-		destroyed := slices.ContainsFunc(r.wipes, func(at time.Time) bool { return at.After(sentAt) && at.Sub(sentAt) < time.Minute })
+	for id, refusedAt := range refused {
+		// A message that is destroyed between its call and its dead-lettering leaves no letter.
+		destroyed := slices.ContainsFunc(r.wipes, func(at time.Time) bool {
+			return at.After(refusedAt.Add(-railTimeout)) && at.Before(refusedAt.Add(time.Minute))
+		})
 		switch {
 		case letters[id] > 0:
 			copies += letters[id] - 1

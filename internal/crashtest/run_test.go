@@ -16,6 +16,8 @@ import (
 	"github.com/remessa/remessa/internal/view"
 )
 
+const railTimeout = 3 * time.Second
+
 // A run is daemons, what they depend on, and everything that was given to them.
 type run struct {
 	t      *testing.T
@@ -91,7 +93,7 @@ func newRun(t *testing.T, binary string, newBank func(*testing.T) bank) *run {
 	t.Helper()
 	t.Logf("seed %d", *seed)
 	r := &run{t: t, random: rand.New(rand.NewPCG(*seed, 0)), binary: binary, bank: newBank(t), struck: map[string]int{}}
-	r.site = rig.NewSite(t, append(r.bank.env, "REMESSA_RAIL_TIMEOUT=3s")...)
+	r.site = rig.NewSite(t, append(r.bank.env, "REMESSA_RAIL_TIMEOUT="+railTimeout.String())...)
 	r.faults = killFaults()
 	return r
 }

@@ -150,17 +150,43 @@ func TestSIGTERMFinishesWhatIsInFlight(t *testing.T) {
 	rig.Equal(t, "recorded before the exit", rig.Counts(daemon.Batch(id)), "settled=1")
 }
 
-func TestALostBrokerIsRegained(t *testing.T) {
-	t.Parallel()
+// behindProxy returns queues, a proxy to cut them off with, and the settings that go through it.
+func behindProxy(t *testing.T) (*rig.Queues, *rig.Proxy, []string) {
+	t.Helper()
 	queues := rig.NewQueues(t, rig.AMQP(t))
 	uri, err := amqp.ParseURI(queues.URL)
 	rig.Must(t, err)
-	upstream := fmt.Sprintf("%s:%d", uri.Host, uri.Port)
-	proxy := rig.NewProxy(t, upstream)
+	proxy := rig.NewProxy(t, fmt.Sprintf("%s:%d", uri.Host, uri.Port))
 	uri.Host, _, _ = strings.Cut(proxy.Address, ":")
 	_, err = fmt.Sscanf(proxy.Address, "127.0.0.1:%d", &uri.Port)
 	rig.Must(t, err)
-	daemon := rig.NewSite(t, queues.Env()...).Start(rig.Binary(t), "REMESSA_AMQP_URL="+uri.String())
+	return queues, proxy, append(queues.Env(), "REMESSA_AMQP_URL="+uri.String())
+}
+
+func TestARefusalReachesTheDLQThoughItsMessageWasRedeliveredInMidCall(t *testing.T) {
+	t.Parallel()
+	queues, proxy, env := behindProxy(t)
+	bank, asked, answer := rig.NewBank(t), make(chan struct{}), make(chan struct{})
+	bank.Intercept(func(http.ResponseWriter, *rig.Call) bool {
+		close(asked)
+		<-answer
+		return false
+	})
+	daemon := rig.NewSite(t, append(env, bank.Env()...)...).Start(rig.Binary(t), "REMESSA_RAIL_TIMEOUT=5m")
+	id := daemon.Submit(rig.Remessa(t, 1, rig.ToClosedAccount(1, rig.Today())))
+	<-asked
+	proxy.Cut()
+	proxy.Mend()
+	rig.Await(t, "another worker to put the message aside", func() (bool, bool) { return false, !daemon.Payments(id)[0].DueAt.IsZero() })
+	close(answer)
+	daemon.AwaitCounts(id, "refused=1")
+	queues.AwaitDepth("dlq", 1)
+}
+
+func TestALostBrokerIsRegained(t *testing.T) {
+	t.Parallel()
+	_, proxy, env := behindProxy(t)
+	daemon := rig.NewSite(t, env...).Start(rig.Binary(t))
 	daemon.AwaitStatus("/health", http.StatusOK)
 
 	proxy.Cut()

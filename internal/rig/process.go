@@ -22,6 +22,9 @@ var binaries struct {
 	byFlags map[string]string
 }
 
+// maxLogsShown keeps a failure readable after hundreds of restarts.
+const maxLogsShown = 4
+
 // Plain are the flags for a binary whose time or memory matters, even under -race.
 var Plain = []string{"-race=false"}
 
@@ -153,7 +156,8 @@ func (s *Site) Spawn(binary string, user *syscall.Credential, env ...string) *Pr
 		p.Kill()
 		if log := p.Log.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic: ") {
 			s.t.Errorf("the daemon failed:\n%s", log)
-		} else if s.t.Failed() {
+		} else if s.t.Failed() && s.logsShown < maxLogsShown {
+			s.logsShown++
 			s.t.Logf("the end of the daemon's log:\n%s", log[max(0, len(log)-1500):])
 		}
 	})

@@ -15,6 +15,8 @@ type Site struct {
 	t                        testing.TB
 	Dir, Inbox, Outbox, Data string
 	Env                      []string
+
+	logsShown int
 }
 
 // Token is the token of every site.

@@ -77,7 +77,8 @@ func BenchmarkSettle(b *testing.B) {
 			m = medians(*rounds,
 				func() float64 { return bare(b, 1, payments, 256, true) },
 				func() float64 { return completed(b, file, payments, true) },
-				func() float64 { return completed(b, file, payments, false) })
+				func() float64 { return completed(b, file, payments, false) },
+				func() float64 { return completed(b, file, payments, true, "REMESSA_DATABASE_URL="+rig.Database(b)) })
 		}
 	}
 	b.Run("rabbitmq", func(b *testing.B) {
@@ -87,6 +88,10 @@ func BenchmarkSettle(b *testing.B) {
 	b.Run("embedded-against-rabbitmq", func(b *testing.B) {
 		measure(b)
 		report(b, "payments/s", m[2], m[1])
+	})
+	b.Run("postgresql-against-sqlite", func(b *testing.B) {
+		measure(b)
+		report(b, "payments/s", m[3], m[1])
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -101,13 +102,13 @@ func published(t testing.TB, files []string, payments, window int) float64 {
 }
 
 // completed returns payments a second, from the drop until the batch is complete.
-func completed(t testing.TB, file string, payments int, onRabbit bool) float64 {
+func completed(t testing.TB, file string, payments int, onRabbit bool, more ...string) float64 {
 	t.Helper()
-	env := tuned
+	env := slices.Concat(tuned, more)
 	if onRabbit {
 		queues := rig.NewQueues(t, rig.AMQP(t))
 		defer queues.Delete()
-		env = append(queues.Env(), tuned...)
+		env = append(env, queues.Env()...)
 	}
 	d := start(t, env...)
 	defer d.remove()

@@ -79,7 +79,11 @@ func StartRabbit(t testing.TB, settings ...string) *Rabbit {
 func newRabbit(settings ...string) (*Rabbit, error) {
 	r := &Rabbit{}
 	// Debian's command on the PATH changes user; the script behind it does not.
-	for _, name := range []string{os.Getenv("REMESSA_TEST_RABBITMQ_SERVER"), "/usr/lib/rabbitmq/bin/rabbitmq-server", "rabbitmq-server"} {
+	names := []string{"/usr/lib/rabbitmq/bin/rabbitmq-server", "rabbitmq-server"}
+	if named := os.Getenv("REMESSA_TEST_RABBITMQ_SERVER"); named != "" {
+		names = []string{named}
+	}
+	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil && r.bin == "" {
 			r.bin = filepath.Dir(path)
 		}

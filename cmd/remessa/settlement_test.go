@@ -147,18 +147,19 @@ func TestAFaultPausesSendingAndAProbeResumesIt(t *testing.T) {
 func TestASmallBatchPassesADeepQueue(t *testing.T) {
 	t.Parallel()
 	w, bank := withBank(t, "REMESSA_WORKERS=1", "REMESSA_CONFIRM_WINDOW=256", "REMESSA_RAIL_TIMEOUT=5m")
-	turns, last := make(chan struct{}), atomic.Value{}
+	calls := make(chan string)
 	bank.Intercept(func(_ http.ResponseWriter, call *rig.Call) bool {
-		<-turns
-		last.Store(call.Item.BatchID)
+		select {
+		case calls <- call.Item.BatchID:
+		case <-t.Context().Done():
+		}
 		return false
 	})
-	defer close(turns)
 	w.AwaitCounts(w.Submit(rig.JSONBatch("payroll", 1, 1_100)), "pending=1100")
 	w.AwaitCounts(w.Submit(rig.JSONBatch("urgent", 2_000, 1)), "pending=1")
-	rig.Await(t, "the urgent payment", func() (string, bool) {
-		turns <- struct{}{}
-		return "", last.Load() == "urgent"
-	})
-	rig.Equal(t, "it waited for only a few", len(bank.Calls()) < 100, true)
+	for ahead := 0; <-calls != "urgent"; ahead++ {
+		if ahead == 100 {
+			t.Fatal("the urgent payment waits behind the payroll")
+		}
+	}
 }

@@ -157,9 +157,9 @@ func TestASmallBatchPassesADeepQueue(t *testing.T) {
 	})
 	w.AwaitCounts(w.Submit(rig.JSONBatch("payroll", 1, 1_100)), "pending=1100")
 	w.AwaitCounts(w.Submit(rig.JSONBatch("urgent", 2_000, 1)), "pending=1")
-	for ahead := 0; <-calls != "urgent"; ahead++ {
-		if ahead == 100 {
-			t.Fatal("the urgent payment waits behind the payroll")
-		}
-	}
+	rig.Await(t, "the urgent payment", func() (string, bool) {
+		batch := <-calls
+		return batch, batch == "urgent"
+	})
+	rig.Equal(t, "it waited for only a few", len(bank.Calls()) < 100, true)
 }

@@ -77,13 +77,14 @@ func (w *Worker) record(ctx context.Context, s *step, o Outcome) (dead bool, err
 			conclude(e, &o, now)
 		}
 		refused := e.Calls == s.call && e.State == lifecycle.Refused
-		if dead = refused && !outrun; refused {
-			e.OwesLetter = outrun
-		}
-		if refused && outrun {
+		switch {
+		case refused && outrun:
+			e.OwesLetter = true
 			e.Wait(now, now)
+		case refused:
+			e.OwesLetter = false
 		}
-		status = e.Status
+		dead, status = refused && !outrun, e.Status
 	})
 	if err != nil {
 		return false, err

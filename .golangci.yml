@@ -50,7 +50,9 @@ linters:
           list-mode: strict
           files: ["**/internal/lifecycle/*.go", "!$test"]
           allow:
-            [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, slices$, strconv$, strings$, time$, github.com/go-json-experiment/json,
+            [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, hash/maphash$, math$, math/bits$, regexp$, slices$, strconv$, strings$,
+             time$, unicode$, github.com/go-json-experiment/json, golang.org/x/text/unicode/norm$,
+             github.com/remessa/remessa/internal/brcode$, github.com/remessa/remessa/internal/money$,
              github.com/remessa/remessa/broker$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/calendar$]
         broker:
           files: ["**/broker/**", "!$test"]

@@ -89,6 +89,14 @@ type Origin struct {
 	Delivery string
 }
 
+// ReplayNotice says what became of a batch that arrives again, if this submitter may know.
+func (o Origin) ReplayNotice(first *lifecycle.Batch) string {
+	if o.Confined && o.Submitter != first.Submitter {
+		return "another submitter sent it first, and sending it again changes nothing: ask an operator what became of it"
+	}
+	return first.ReplayNotice()
+}
+
 // Accept stores a copy whose report is Accepted. When it returns, the batch is
 // durable. If the journal had it already, it returns that one as replayed.
 func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *lifecycle.Batch, replayed bool, err error) {
@@ -131,13 +139,13 @@ func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*lifecy
 		Identity: lifecycle.Identity{
 			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
 			Submitter: origin.Submitter, Confined: origin.Confined, AcceptedAt: now,
+			NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,
 		},
-		AmountCents:   c.AmountCents,
-		FileName:      origin.FileName[:min(len(origin.FileName), maxNameBytes)],
-		Delivery:      origin.Delivery,
-		Bank:          c.Bank,
-		NSA:           c.nsa,
-		NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,
+		AmountCents: c.AmountCents,
+		FileName:    origin.FileName[:min(len(origin.FileName), maxNameBytes)],
+		Delivery:    origin.Delivery,
+		Bank:        c.Bank,
+		NSA:         c.nsa,
 	}
 	for _, note := range c.Notes {
 		batch.Notes = append(batch.Notes, note.String())

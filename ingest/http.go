@@ -29,6 +29,8 @@ type Receipt struct {
 	Total     int    `json:"total"`
 	Published int    `json:"published"`
 	Replayed  bool   `json:"replayed"`
+	// Notice says what became of a batch that is replayed.
+	Notice string `json:"notice,omitzero"`
 }
 
 // Door takes batches over HTTP. A nil Door turns them away.
@@ -87,23 +89,28 @@ func (d *Door) Post(c *fiber.Ctx, origin Origin) error {
 		return err
 	}
 	c.Location("/remittances/" + batch.ID)
-	return httpx.JSON(c.Status(fiber.StatusAccepted),
-		Receipt{BatchID: batch.ID, Total: batch.Total, Published: d.awaitConfirms(ctx, batch), Replayed: replayed})
+	batch = d.awaitConfirms(ctx, batch)
+	receipt := Receipt{BatchID: batch.ID, Total: batch.Total, Published: batch.Published, Replayed: replayed}
+	if replayed {
+		receipt.Notice = origin.ReplayNotice(batch)
+	}
+	return httpx.JSON(c.Status(fiber.StatusAccepted), receipt)
 }
 
-// awaitConfirms returns how many items are confirmed. The batch is safe
+// awaitConfirms returns the batch once its items are confirmed. It is safe
 // already, so an error here only ends the wait.
-func (d *Door) awaitConfirms(ctx context.Context, batch *lifecycle.Batch) int {
+func (d *Door) awaitConfirms(ctx context.Context, batch *lifecycle.Batch) *lifecycle.Batch {
 	ctx, cancel := context.WithTimeout(ctx, confirmWait)
 	defer cancel()
-	for published := batch.Published; ; {
+	for {
 		news := d.Journal.Published()
 		now, err := d.Journal.Batch(ctx, batch.ID)
 		if err != nil {
-			return published
+			return batch
 		}
-		if published = now.Published; published == batch.Total {
-			return published
+		batch = now
+		if batch.Published == batch.Total || batch.SetAside != "" {
+			return batch
 		}
 		select {
 		case <-ctx.Done():

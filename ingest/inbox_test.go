@@ -37,7 +37,7 @@ func TestInbox_KeepsItsOrderThroughAnOutage(t *testing.T) {
 		site.Drop(id, rig.JSONBatch(id, i, 1))
 		rig.Must(t, os.Chtimes(filepath.Join(site.Inbox, id), time.Time{}, time.Unix(int64(1e9+i), 0)))
 	}
-	books, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(site.Dir, "journal.db")}, true)
+	books, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(site.Dir, "journal.db")}, journal.Options{Sandbox: true, Now: time.Now})
 	rig.Must(t, err)
 	inbox := &ingest.Inbox{
 		Acceptor: &ingest.Acceptor{Journal: &stumbling{Journal: books}, SpoolDir: site.Dir, Now: time.Now, Log: slog.New(slog.DiscardHandler)},

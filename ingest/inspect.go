@@ -148,6 +148,11 @@ func (r *Report) count(one *reading) {
 // maxSubtotals is more lots than a sound file can have.
 const maxSubtotals = 10_000
 
+// Items streams a stored batch's items, as they are read today.
+func Items(file io.Reader, b *lifecycle.Batch) iter.Seq2[splitter.Item, error] {
+	return splitter.Split(b.Batch, Inputs(file, b.Format, b.Payer))
+}
+
 // Inputs streams the orders of a file that has been accepted for a payer.
 func Inputs(r io.Reader, format lifecycle.Format, payer string) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {

@@ -20,6 +20,29 @@ groups:
         labels: { severity: page }
         annotations: { summary: "A payment has been due for over half an hour, and has no outcome." }
 
+      - alert: RemessaPaidTwice
+        expr: max by (reason) (remessa_payments_needing_attention{reason=~"paid-twice|paid-after-all"}) > 0
+        labels: { severity: page }
+        annotations: { summary: "{{ $value }} payments may have been paid twice ({{ $labels.reason }}). Check at the bank." }
+
+      - alert: RemessaBatchSetAside
+        expr: max(remessa_batches_set_aside) > 0
+        for: 5m
+        labels: { severity: page }
+        annotations: { summary: "A batch cannot be split, and its payer's later batches are waiting." }
+
+      - alert: RemessaCopiesUnpaid
+        expr: max(remessa_payments_needing_attention{reason="unpaid-copy"}) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: "{{ $value }} payments were refused as copies of others that then went unpaid." }
+
+      - alert: RemessaPaymentsFailing
+        expr: max(remessa_payments_failing) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: "The rail keeps giving errors for {{ $value }} payments." }
+
       - alert: RemessaLeftPaused
         expr: max(remessa_sending_paused{by="operator"}) == 1
         for: 1h

@@ -5,6 +5,7 @@
 package settlement
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -22,13 +23,19 @@ type Rail interface {
 	Settle(ctx context.Context, order *Order) Outcome
 }
 
+// A LookUpRail can also be asked about an attempt without paying it.
+type LookUpRail interface {
+	// LookUp says what became of the order's own attempt, and of no other.
+	LookUp(ctx context.Context, order *Order) Outcome
+}
+
 // An Order is one attempt at one payment.
 type Order struct {
 	splitter.Item
-	// Again means that an earlier call for this attempt may have reached the
-	// rail. Waited is the time since the first such call.
-	Again  bool
-	Waited time.Duration
+	// MayHaveBeenSent means that an earlier call for this attempt may have
+	// reached the rail. Waited is the time since the first such call.
+	MayHaveBeenSent bool
+	Waited          time.Duration
 	// RailID is the rail's own id, if it has given one.
 	RailID string
 	// AnyOwner means that a person has accepted whoever owns the destination.
@@ -49,25 +56,29 @@ type Status int
 // The statuses. Unknown is the zero value, since it is the only safe default.
 const (
 	// Unknown means: ask again, under the same key.
-	Unknown Status = iota
+	Unknown = Status(lifecycle.RailUnknown)
 	// Accepted means that the rail has it, and has not finished.
-	Accepted
-	Settled
+	Accepted = Status(lifecycle.RailAccepted)
+	Settled  = Status(lifecycle.RailSettled)
 	// Refused means that this attempt did not pay, and never will.
-	Refused
+	Refused = Status(lifecycle.RailRefused)
 	// Unfunded is a refusal for our own lack of funds.
-	Unfunded
+	Unfunded = Status(lifecycle.RailUnfunded)
 	// Returned means that it was paid, and the money came back.
-	Returned
+	Returned = Status(lifecycle.RailReturned)
 	// Held means that only a person can decide.
-	Held
+	Held = Status(lifecycle.RailHeld)
+	// Absent is for a look-up alone: the rail has never seen this attempt.
+	Absent = Status(lifecycle.RailAbsent)
 )
 
 // An Outcome is a rail's answer.
 type Outcome struct {
 	Status Status
-	RailID string
-	Code   splitter.Code
+	// Attempt is the attempt that it is about. Zero means the order's own.
+	Attempt int
+	RailID  string
+	Code    splitter.Code
 	// Reason is for people, and may hold personal data.
 	Reason string
 	Hold   lifecycle.Holds
@@ -76,20 +87,24 @@ type Outcome struct {
 	// AskAfter, if set, replaces the usual back-off.
 	AskAfter time.Duration
 
-	// NothingSent means that this call surely gave the rail no order.
+	// NothingSent means that this call surely gave the rail no order. With
+	// Absent, it means that the rail surely has none, and is not merely slow to list it.
 	NothingSent bool
 	// Trouble says why a call failed. It is logged, so it has no personal data.
 	Trouble string
 	// Halts marks trouble that every other payment would meet too.
 	Halts bool
+	// Isolated marks trouble with this payment alone, from a rail that is otherwise well.
+	Isolated bool
 }
 
-// Hours is a rail's calendar.
-type Hours interface {
-	// Next returns t if the payment can be sent then, and else when it first can.
-	Next(p *splitter.Payment, t time.Time) time.Time
-	// LastDay returns the last day on which it can be paid without penalty, if any.
-	LastDay(p *splitter.Payment) splitter.Date
+// response gives the outcome of an attempt to the rules.
+func (o *Outcome) response(attempt int) lifecycle.Response {
+	return lifecycle.Response{
+		Status: lifecycle.RailStatus(o.Status), Attempt: cmp.Or(o.Attempt, attempt), RailID: o.RailID,
+		Code: o.Code, Reason: o.Reason, Hold: o.Hold, At: o.At, AskAfter: o.AskAfter,
+		NothingSent: o.NothingSent, Trouble: o.Trouble, Halts: o.Halts, Isolated: o.Isolated,
+	}
 }
 
 // A Provider is a rail whose books can be read.
@@ -105,6 +120,5 @@ type Provider interface {
 type Record struct {
 	Outcome
 	PaymentID   splitter.PaymentID
-	Attempt     int
 	AmountCents int64
 }

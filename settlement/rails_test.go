@@ -65,7 +65,7 @@ func finish(t *testing.T, s subject, order *settlement.Order) settlement.Outcome
 		if outcome.Status != settlement.Unknown && outcome.Status != settlement.Accepted {
 			return outcome
 		}
-		order.Again, order.RailID = true, outcome.RailID
+		order.MayHaveBeenSent, order.RailID = true, outcome.RailID
 	}
 	t.Fatal("no outcome")
 	return settlement.Outcome{}
@@ -105,7 +105,7 @@ func TestConformance(t *testing.T) {
 			lost := s.Settle(t.Context(), order)
 			rig.Equal(t, "unknown and maybe sent", lost.Status == settlement.Unknown && !lost.NothingSent && lost.Trouble != "", true)
 			s.dropReplies(false)
-			order.Again = true
+			order.MayHaveBeenSent = true
 			rig.Equal(t, "asked again", finish(t, s, order).Status, settlement.Settled)
 			s.requirePaid(t, 1)
 		})

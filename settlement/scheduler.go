@@ -18,7 +18,7 @@ type Agenda interface {
 	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
 	TakeDue(ctx context.Context, pick lifecycle.Pick, now time.Time, limit int) ([]*lifecycle.Entry, error)
 	Stranded(ctx context.Context, before time.Time, limit int) ([]int64, error)
-	ChangeAll(ctx context.Context, numbers []int64, move func(*lifecycle.Entry, lifecycle.TwinFinder) error) error
+	ChangeAll(ctx context.Context, numbers []int64, move func(*lifecycle.Entry)) error
 	Due() <-chan struct{}
 }
 
@@ -36,8 +36,8 @@ type Scheduler struct {
 	Now    func() time.Time
 	Log    *slog.Logger
 
-	probedAt time.Time
-	probes   int
+	probedAt  time.Time
+	lastProbe lifecycle.Pick
 	// emptyAt is the last sweep, if it found the queue empty.
 	emptyAt time.Time
 }
@@ -76,14 +76,24 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 		case controls.Open():
 			parked, err = s.publish(ctx, lifecycle.PickLongestParked, takeAtOnce)
 		case controls.ProbeDue(now) && now.Sub(s.probedAt) >= probeSpacing:
-			// Taking turns at both ends keeps one bad payment from being every probe.
-			s.probedAt, s.probes = now, s.probes+1
-			_, err = s.publish(ctx, []lifecycle.Pick{lifecycle.PickLongestParked, lifecycle.PickLastParked}[s.probes%2], 1)
+			_, err = s.publish(ctx, s.nextProbe(&controls, now), 1)
 		}
 		if err != nil || due < takeAtOnce && parked < takeAtOnce {
 			return err
 		}
 	}
+}
+
+// nextProbe takes turns at both ends, starting with the one furthest from the
+// payments that have failed, so that bad payments are not every probe.
+func (s *Scheduler) nextProbe(controls *lifecycle.Controls, now time.Time) lifecycle.Pick {
+	if s.probedAt.Before(controls.FaultSince) || s.lastProbe == lifecycle.PickLongestParked {
+		s.lastProbe = lifecycle.PickNewestParked
+	} else {
+		s.lastProbe = lifecycle.PickLongestParked
+	}
+	s.probedAt = now
+	return s.lastProbe
 }
 
 func (s *Scheduler) publish(ctx context.Context, pick lifecycle.Pick, limit int) (int, error) {
@@ -132,11 +142,9 @@ func (s *Scheduler) publishOn(ctx context.Context, lane broker.Lane, entries []*
 }
 
 func (s *Scheduler) makeDue(ctx context.Context, numbers []int64, after time.Duration) error {
-	return s.Agenda.ChangeAll(ctx, numbers, func(e *lifecycle.Entry, _ lifecycle.TwinFinder) error {
-		if now := s.Now(); e.DueAt.IsZero() && (e.OwesLetter || e.State == lifecycle.Pending && !e.InCall(now)) {
-			e.Wait(now.Add(after), now)
-		}
-		return nil
+	return s.Agenda.ChangeAll(ctx, numbers, func(e *lifecycle.Entry) {
+		now := s.Now()
+		e.Requeue(now.Add(after), now)
 	})
 }
 

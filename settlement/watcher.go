@@ -82,45 +82,22 @@ func (w *Watcher) take(ctx context.Context, r *Record) error {
 	if err != nil {
 		return err
 	}
-	was := known.Status
-	if hear(known, r, w.Now()); known.Status == was {
+	response, was := r.response(r.Attempt), known.Status
+	known.ApplyUpdate(&response, &lifecycle.Controls{}, w.Now())
+	if known.Status == was {
 		return nil
 	}
-	halted := false
+	var before, after lifecycle.Controls
 	e, err := w.Books.Change(ctx, number, func(e *lifecycle.Entry, controls *lifecycle.Controls) error {
-		now, attempt := w.Now(), e.Attempt
-		hear(e, r, now)
-		halted = e.Attempt > attempt && controls.Trip(noFunds, now)
+		before = *controls
+		e.ApplyUpdate(&response, controls, w.Now())
+		after = *controls
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if e.State != was.State && (e.State != lifecycle.Settled || !was.State.Open()) {
-		w.Log.Warn("payment "+string(e.State), "paymentId", r.PaymentID, "batchId", e.Batch.ID, "code", e.Code, "was", was.State)
-	}
-	if halted {
-		w.Log.Error("sending is paused until the rail answers well again", "fault", noFunds)
-	}
+	logChange(w.Log, e, &was)
+	logControls(w.Log, &before, &after)
 	return nil
-}
-
-// hear applies a provider's word. That money moved is always believed. That it
-// did not is believed only of the very order that the books are waiting for,
-// since a copy of it may fail while the order itself is paid.
-func hear(e *lifecycle.Entry, r *Record, now time.Time) {
-	failed := r.Status == Refused || r.Status == Unfunded
-	awaited := e.State.Open() && e.Sent() && r.Attempt == e.Attempt && !e.InCall(now)
-	switch {
-	case r.Status == Settled, r.Status == Returned && (r.RailID == e.RailID || r.Attempt >= e.Attempt):
-		conclude(e, &r.Outcome, now)
-	case failed && e.State == lifecycle.Settled && r.RailID == e.RailID && r.At.After(e.SettledAt):
-		e.Return(r.RailID, lifecycle.Cause{At: now, Actor: lifecycle.ActorRail, Reason: r.Reason})
-	case failed && awaited && (r.RailID == e.RailID || e.State == lifecycle.Held):
-		if conclude(e, &r.Outcome, now); e.OwesLetter {
-			e.DueAt = now
-		}
-	case awaited && e.State == lifecycle.Pending && r.Status != Accepted && r.RailID == e.RailID && e.DueAt.After(now.Add(overlap)):
-		e.Wait(now, now) // Such as a duplicate: a worker looks for the original.
-	}
 }

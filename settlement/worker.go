@@ -32,16 +32,14 @@ type Worker struct {
 	Books Books
 	Queue Consumer
 	Rail  Rail
-	// Hours is nil for a rail that is always open.
-	Hours Hours
+	Rules *lifecycle.Rules
 	// AtOnce is how many calls to the rail may be under way.
 	AtOnce int
-	// CallTimeout is how long after marking a payment sent a call may still go out.
-	CallTimeout time.Duration
-	Now         func() time.Time
-	Log         *slog.Logger
+	Now    func() time.Time
+	Log    *slog.Logger
 
-	streak streak
+	streakMu sync.Mutex
+	streak   lifecycle.Streak
 }
 
 const (
@@ -73,19 +71,20 @@ func (w *Worker) work(ctx context.Context, express, items <-chan broker.Delivery
 		if !open {
 			return
 		}
-		next, err := w.take(ctx, d)
-		if recording.Wait(); err != nil {
+		claim, err := w.claim(ctx, d)
+		recording.Wait()
+		if err != nil {
 			continue
 		}
-		if next.order == nil {
-			giveBack(d, next.dead)
+		if claim.Call == nil {
+			giveBack(d, claim.DeadLetter)
 			continue
 		}
-		outcome := w.call(ctx, &next)
+		response := w.call(ctx, claim.Call)
 		crashpoint.Reach(crashpoint.RailAnswered)
 		recording.Go(func() {
-			if dead, err := w.record(ctx, &next, outcome); err == nil {
-				giveBack(d, dead)
+			if deadLetter, err := w.record(ctx, claim.Call, &response); err == nil {
+				giveBack(d, deadLetter)
 			}
 		})
 	}
@@ -113,8 +112,8 @@ func giveBack(d broker.Delivery, dead bool) {
 	}
 }
 
-// take finds the payment that a message names, and claims it.
-func (w *Worker) take(ctx context.Context, d broker.Delivery) (next step, err error) {
+// claim finds the payment that a message names, and claims it.
+func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim lifecycle.Claim, err error) {
 	// The message only names the payment. The journal says what to pay.
 	var named struct {
 		PaymentID splitter.PaymentID `json:"paymentId"`
@@ -130,31 +129,34 @@ func (w *Worker) take(ctx context.Context, d broker.Delivery) (next step, err er
 	}
 	if errors.Is(err, lifecycle.ErrNotFound) {
 		w.Log.Warn("a message names no payment in the journal; dead-lettered", "paymentId", named.PaymentID)
-		return step{dead: true}, nil
+		return lifecycle.Claim{DeadLetter: true}, nil
 	}
 	if err != nil {
-		return step{}, err
+		return lifecycle.Claim{}, err
 	}
 
 	err = w.change(ctx, number, func(e *lifecycle.Entry, c *lifecycle.Controls) {
 		// An earlier try may have been committed, and only its reply lost.
-		next = w.claim(e, c, d.Redelivered || next.dead)
+		claim = w.Rules.Claim(e, c, d.Redelivered || claim.DeadLetter, w.Now().Round(0))
 	})
 	if errors.Is(err, lifecycle.ErrNotFound) {
-		return step{}, nil // Its batch is not sealed yet, and will publish it.
+		return lifecycle.Claim{}, nil // Its batch is not sealed yet, and will publish it.
 	}
-	return next, err
+	return claim, err
 }
 
-func (w *Worker) call(ctx context.Context, s *step) Outcome {
+func (w *Worker) call(ctx context.Context, call *lifecycle.Call) lifecycle.Response {
 	// By the wall clock, which also counts the time that a machine was suspended.
-	left := s.deadline.Sub(w.Now().Round(0))
+	left := call.Deadline.Sub(w.Now().Round(0))
 	if left <= 0 {
-		return Outcome{NothingSent: true}
+		return lifecycle.Response{Attempt: call.Attempt, NothingSent: true}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
 	defer cancel()
-	return w.Rail.Settle(ctx, s.order)
+	outcome := w.Rail.Settle(ctx, &Order{
+		Item: call.Item, MayHaveBeenSent: call.MayHaveBeenSent, Waited: call.Waited, RailID: call.RailID, AnyOwner: call.AnyOwner,
+	})
+	return outcome.response(call.Attempt)
 }
 
 func (w *Worker) change(ctx context.Context, number int64, move func(*lifecycle.Entry, *lifecycle.Controls)) error {

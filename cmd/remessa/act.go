@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/money"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/view"
@@ -42,13 +43,14 @@ type cancelCommand struct {
 func (cancelCommand) Help() string { return example(`cancel folha-2026-12 --reason "wrong month"`) }
 
 func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, operator.Cancel, operator.Request{})
+	return c.onEither(ctx, t, c.Target, lifecycle.Cancel, operator.Request{})
 }
 
 type releaseCommand struct {
 	acting
 	target
-	Hold string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone."`
+	Hold             string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone."`
+	StatementChecked bool   `help:"After a restore: the bank's statement shows that this batch was not paid from another export."`
 }
 
 func (releaseCommand) Help() string {
@@ -56,7 +58,35 @@ func (releaseCommand) Help() string {
 }
 
 func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, operator.Release, operator.Request{Hold: c.Hold})
+	return c.onEither(ctx, t, c.Target, lifecycle.Release, operator.Request{Hold: c.Hold, StatementChecked: c.StatementChecked})
+}
+
+type replaceCommand struct {
+	acting
+	target
+	DryRun bool `help:"For a batch: list what would be replaced and what would be dropped, and change nothing."`
+}
+
+func (replaceCommand) Help() string {
+	return "For a new version of a batch, it also cancels the unsent payments that the\nnew version leaves out.\n\n" +
+		example(`replace folha-2026-12-v2 --reason "Ana's account was wrong"`)
+}
+
+func (c *replaceCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onEither(ctx, t, c.Target, lifecycle.Replace, operator.Request{DryRun: c.DryRun})
+}
+
+type acknowledgeCommand struct {
+	acting
+	target
+}
+
+func (acknowledgeCommand) Help() string {
+	return example(`acknowledge PAYMENT --reason "the payee sent the second one back"`)
+}
+
+func (c *acknowledgeCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onEither(ctx, t, c.Target, lifecycle.Acknowledge, operator.Request{})
 }
 
 type retryCommand struct {
@@ -70,18 +100,18 @@ func (retryCommand) Help() string {
 }
 
 func (c *retryCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, operator.Retry, operator.Request{Attempt: c.Attempt})
+	return c.onEither(ctx, t, c.Target, lifecycle.Retry, operator.Request{Attempt: c.Attempt})
 }
 
 type recheckCommand struct {
 	acting
-	onePayment
+	target
 }
 
 func (recheckCommand) Help() string { return example(`recheck PAYMENT --reason "the gateway is back"`) }
 
 func (c *recheckCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPayment(ctx, t, c.Payment, operator.Recheck, operator.Request{})
+	return c.onEither(ctx, t, c.Target, lifecycle.Recheck, operator.Request{})
 }
 
 type resolveCommand struct {
@@ -91,6 +121,7 @@ type resolveCommand struct {
 	NotPaid bool   `required:"" xor:"finding" help:"The bank did not, and will not."`
 	RailID  string `help:"The bank's id for it."`
 	PaidOn  string `placeholder:"YYYY-MM-DD" help:"The day it was paid, if not the day it was sent."`
+	Attempt int    `help:"The attempt that was looked up. The finding is refused if the payment is on another."`
 }
 
 func (resolveCommand) Help() string {
@@ -98,7 +129,9 @@ func (resolveCommand) Help() string {
 }
 
 func (c *resolveCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPayment(ctx, t, c.Payment, operator.Resolve, operator.Request{Paid: &c.Paid, RailID: c.RailID, PaidOn: splitter.Date(c.PaidOn)})
+	return c.onPayment(ctx, t, c.Payment, lifecycle.Resolve, operator.Request{
+		Paid: &c.Paid, RailID: c.RailID, PaidOn: splitter.Date(c.PaidOn), Attempt: c.Attempt,
+	})
 }
 
 type pauseCommand struct {
@@ -109,7 +142,7 @@ type pauseCommand struct {
 func (pauseCommand) Help() string { return example(`pause --reason "checking the payroll"`) }
 
 func (c *pauseCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onSending(ctx, t, c.Batch, operator.Pause)
+	return c.onSending(ctx, t, c.Batch, lifecycle.Pause)
 }
 
 type resumeCommand struct {
@@ -120,7 +153,7 @@ type resumeCommand struct {
 func (resumeCommand) Help() string { return example(`resume --reason "the payroll is right"`) }
 
 func (c *resumeCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onSending(ctx, t, c.Batch, operator.Resume)
+	return c.onSending(ctx, t, c.Batch, lifecycle.Resume)
 }
 
 func example(line string) string { return "Example:\n\n\tremessa " + line }
@@ -148,7 +181,7 @@ func post[Answer any](
 	return answer, show(t, a.scripted, answer, func() { forPeople(answer) })
 }
 
-func (a *acting) onEither(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
+func (a *acting) onEither(ctx context.Context, t *terminal, id string, action lifecycle.Action, r operator.Request) error {
 	if _, err := splitter.ParsePaymentID(id); err == nil {
 		// A batch's id may look like a payment's too.
 		if err := a.onPayment(ctx, t, id, action, r); statusOf(err) != http.StatusNotFound {
@@ -158,32 +191,52 @@ func (a *acting) onEither(ctx context.Context, t *terminal, id string, action op
 	return a.onBatch(ctx, t, id, action, r)
 }
 
-func (a *acting) onPayment(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
+func (a *acting) onPayment(ctx context.Context, t *terminal, id string, action lifecycle.Action, r operator.Request) error {
 	_, err := post(ctx, t, a, paymentPath(id)+"/"+string(action), r, t.printPayment)
 	return err
 }
 
-func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action operator.Action, r operator.Request) error {
+func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action lifecycle.Action, r operator.Request) error {
 	result, err := post(ctx, t, a, batchPath(id)+"/"+string(action), r, func(result *operator.Result) {
-		if t.printf("Changed: %s.\n", tallyOf(result.Changed)); result.Left.Count == 0 {
-			return
+		if r.DryRun {
+			t.printf("This is a dry run: nothing below has been done.\n")
 		}
-		t.printf("Could not be changed: %s.\n\n", tallyOf(result.Left))
-		tab := t.table("PAYMENT", "#", amountHeading, "WHY NOT")
-		for _, p := range result.LeftPayments {
-			tab.row(p.PaymentID.String(), strconv.Itoa(p.Sequence), amountCell(p.AmountCents), p.Reason)
-		}
-		if tab.end(); result.Left.Count > len(result.LeftPayments) {
-			t.printf("… and %s more\n", money.Count(result.Left.Count-len(result.LeftPayments)))
-		}
+		t.printResult(result)
 	})
-	if err == nil && result.Changed.Count == 0 && result.Left.Count > 0 {
+	if err == nil && result.Changed.Count+result.Dropped.Count == 0 && result.Left.Count > 0 {
 		return exitStatus(exitProblems)
 	}
 	return err
 }
 
-func (a *acting) onSending(ctx context.Context, t *terminal, batch string, action operator.Action) error {
+func (t *terminal) printResult(result *operator.Result) {
+	t.printf("Changed: %s.\n", tallyOf(result.Changed))
+	if result.StillHeld.Count > 0 {
+		t.printf("Of those, still held: %s.\n", tallyOf(result.StillHeld))
+	}
+	if result.Dropped.Count > 0 {
+		t.printf("Cancelled, since this version leaves them out: %s.\n\n", tallyOf(result.Dropped))
+		t.printPayments(result.DroppedPayments, true)
+		t.printMore(result.Dropped.Count - len(result.DroppedPayments))
+	}
+	if result.Left.Count > 0 {
+		t.printf("Could not be changed: %s.\n\n", tallyOf(result.Left))
+		tab := t.table("PAYMENT", "#", amountHeading, "WHY NOT")
+		for _, p := range result.LeftPayments {
+			tab.row(p.PaymentID.String(), strconv.Itoa(p.Sequence), amountCell(p.AmountCents), p.Reason)
+		}
+		tab.end()
+		t.printMore(result.Left.Count - len(result.LeftPayments))
+	}
+}
+
+func (t *terminal) printMore(count int) {
+	if count > 0 {
+		t.printf("… and %s more\n", money.Count(count))
+	}
+}
+
+func (a *acting) onSending(ctx context.Context, t *terminal, batch string, action lifecycle.Action) error {
 	if batch != "" {
 		return a.onBatch(ctx, t, batch, action, operator.Request{})
 	}

@@ -31,8 +31,8 @@ func (b backupCommand) Run(ctx context.Context, t *terminal) error {
 	if _, err := os.Lstat(b.File); err == nil {
 		return fmt.Errorf("%s exists already", b.File)
 	}
-	return withJournal(ctx, c, func(j *journal.Journal) error {
-		if err := j.Backup(ctx, b.File, time.Now()); err != nil {
+	return withJournal(c, func(at journal.Location) error {
+		if err := journal.Backup(ctx, at, b.File, time.Now()); err != nil {
 			return err
 		}
 		t.printf("Wrote %s. It holds personal data; a daemon that is started on it boots paused.\n", b.File)
@@ -52,16 +52,16 @@ Example:
 }
 
 func (restoredCommand) Run(ctx context.Context, t *terminal) error {
-	return withJournal(ctx, readConfig(t.environ), func(j *journal.Journal) error {
-		if err := j.MarkRestored(ctx, time.Now()); err != nil {
+	return withJournal(readConfig(t.environ), func(at journal.Location) error {
+		if err := journal.MarkRestored(ctx, at, time.Now()); err != nil {
 			return err
 		}
-		t.printf("Sending is paused. Bring the journal up to date, then run `remessa resume`.\n")
+		t.printf("Sending is paused. Start the daemon, send again the batches that came since the backup, then run `remessa resume`.\n")
 		return nil
 	})
 }
 
-func withJournal(ctx context.Context, c *config, use func(*journal.Journal) error) error {
+func withJournal(c *config, use func(journal.Location) error) error {
 	if err := c.err(); err != nil {
 		return err
 	}
@@ -69,9 +69,8 @@ func withJournal(ctx context.Context, c *config, use func(*journal.Journal) erro
 	if _, err := os.Stat(at.Path); at.URL == "" && err != nil {
 		return fmt.Errorf("there is no journal in %s (%sDATA): %w", c.Data, envPrefix, err)
 	}
-	j, err := journal.OpenExisting(ctx, at)
-	if err != nil {
-		return fmt.Errorf("cannot open the journal (%s): %w", c.journalSetting(), err)
+	if err := use(at); err != nil {
+		return fmt.Errorf("the journal (%s): %w", c.journalSetting(), err)
 	}
-	return errors.Join(use(j), j.Close())
+	return nil
 }

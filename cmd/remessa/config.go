@@ -42,13 +42,14 @@ const (
 // config is every setting. The tag "expects" words the error for a value that
 // does not parse, and "secret" marks those that may also come from NAME_FILE.
 type config struct {
-	Rail        railName      `env:"RAIL"`
-	RailURL     string        `env:"RAIL_URL" secret:""`
-	RailToken   string        `env:"RAIL_TOKEN" secret:""`
-	RailRate    float64       `env:"RAIL_RATE" expects:"a number of requests a second"`
-	RailTimeout time.Duration `env:"RAIL_TIMEOUT" envDefault:"15s" expects:"a duration such as 15s"`
-	RailPoll    time.Duration `env:"RAIL_POLL" envDefault:"10s" expects:"a duration such as 10s"`
-	Payers      []string      `env:"PAYERS"`
+	Rail          railName      `env:"RAIL"`
+	RailURL       string        `env:"RAIL_URL" secret:""`
+	RailLookUpURL string        `env:"RAIL_LOOKUP_URL" secret:""`
+	RailToken     string        `env:"RAIL_TOKEN" secret:""`
+	RailRate      float64       `env:"RAIL_RATE" expects:"a number of requests a second"`
+	RailTimeout   time.Duration `env:"RAIL_TIMEOUT" envDefault:"15s" expects:"a duration such as 15s"`
+	RailPoll      time.Duration `env:"RAIL_POLL" envDefault:"10s" expects:"a duration such as 10s"`
+	Payers        []string      `env:"PAYERS"`
 
 	StarkEnvironment string `env:"STARKBANK_ENVIRONMENT"`
 	StarkAccessID    string `env:"STARKBANK_ACCESS_ID"`
@@ -76,7 +77,8 @@ type config struct {
 	BankOpens   calendar.TimeOfDay     `env:"BANK_OPENS" envDefault:"06:30" expects:"a time such as 06:30"`
 	BankCutOff  calendar.TimeOfDay     `env:"BANK_CUTOFF" envDefault:"16:00" expects:"a time such as 16:00"`
 	ClosedDays  []splitter.Date        `env:"CLOSED_DAYS"`
-	HoldRepeats []lifecycle.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode"`
+	HoldRepeats []lifecycle.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
+	RepeatDays  int                    `env:"REPEAT_DAYS" envDefault:"20" expects:"a whole number of days"`
 
 	Receipts      bool       `env:"RETORNO_RECEIPTS" expects:"true or false"`
 	RetentionDays int        `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`

@@ -16,6 +16,7 @@ import (
 	"github.com/remessa/remessa/internal/console"
 	"github.com/remessa/remessa/internal/dispatch"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/loop"
 	"github.com/remessa/remessa/internal/metrics"
 	"github.com/remessa/remessa/internal/operator"
@@ -40,12 +41,14 @@ type daemon struct {
 }
 
 func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() time.Time, log *slog.Logger) (*daemon, error) {
-	r, err := openResources(ctx, c, log)
+	r, err := openResources(ctx, c, now, log)
 	if err != nil {
 		return nil, err
 	}
 	d := &daemon{resources: r, config: c, now: now, log: log, rail: c.openRail(now)}
 	rules, lead := c.rules(), r.node.Lead
+	rules.Hours, rules.CallTimeout = d.rail.hours, d.rail.timeout
+	inquirer := &settlement.Inquirer{Rail: d.rail.lookUp, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
 	sources := &metrics.Sources{Journal: r.journal, Depth: r.queue.Depth, SendFrom: c.SendFrom, Now: now}
 	measured := metrics.New(sources)
 	timedQueue := measured.TimeConfirms(r.queue)
@@ -53,7 +56,7 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 		Guard: &access.Guard{Tokens: c.tokens, Salt: r.journal.ID()},
 		Desk: &operator.Desk{
 			Journal: r.journal, Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
-			Provider: d.rail.provider, CutOff: d.rail.cutOff, Now: now, Log: log,
+			Provider: d.rail.provider, CutOff: d.rail.cutOff, Inquirer: inquirer, Now: now, Log: log,
 		},
 		Aggregator: &aggregator.Aggregator{Journal: r.journal, Sandbox: c.sandbox(), Receipts: c.Receipts, Lead: lead, Now: now, Log: log},
 		Checks: map[string]api.Check{
@@ -67,7 +70,7 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 
 	// Any process finishes what has been accepted, whichever took it in.
 	d.services = append(d.services, d.beat, keeper.Run, server.Aggregator.Run,
-		(&dispatch.Stager{Journal: r.journal, Rules: rules, Lead: lead, Now: now, Log: log}).Run,
+		(&dispatch.Stager{Journal: r.journal, Rules: rules, Matcher: rules, Inquirer: inquirer, Lead: lead, Now: now, Log: log}).Run,
 		(&dispatch.Publisher{Journal: r.journal, Queue: timedQueue, Window: c.ConfirmWindow, Lead: lead, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {
 		acceptor := &ingest.Acceptor{
@@ -84,17 +87,17 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 		d.services = append(d.services, courier.Run)
 	}
 	if c.has(roleWorker) {
-		d.addSettlement(timedQueue, measured.TimeCalls(d.rail))
+		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
 	}
 	d.app = server.App()
 	(&console.Console{Guard: server.Guard, Desk: server.Desk, Door: server.Door, ProblemOf: server.ProblemOf}).Mount(d.app)
 	return d, nil
 }
 
-func (d *daemon) addSettlement(queue settlement.Queue, rail settlement.Rail) {
+func (d *daemon) addSettlement(rules *lifecycle.Rules, queue settlement.Queue, rail settlement.Rail) {
 	worker := &settlement.Worker{
-		Books: d.journal, Queue: d.queue, Rail: rail, Hours: d.rail.hours,
-		AtOnce: d.config.workers(), CallTimeout: d.rail.timeout, Now: d.now, Log: d.log,
+		Books: d.journal, Queue: d.queue, Rail: rail, Rules: rules,
+		AtOnce: d.config.workers(), Now: d.now, Log: d.log,
 	}
 	scheduler := &settlement.Scheduler{Agenda: d.journal, Queue: queue, Now: d.now, Log: d.log}
 	d.services = append(d.services, worker.Run, scheduler.Run)

@@ -31,20 +31,22 @@ type commands struct {
 	Check checkCommand `cmd:"" group:"Try" help:"Verify a CNAB or JSON file without paying anything."`
 	Split splitCommand `cmd:"" group:"Try" help:"Print the items that a file would be published as."`
 
-	Submit    submitCommand    `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
-	Status    statusCommand    `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`
-	Payments  paymentsCommand  `cmd:"" group:"Operate" help:"List a batch's payments, search them all, or show one with its history."`
-	DLQ       dlqCommand       `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal."`
-	Cancel    cancelCommand    `cmd:"" group:"Operate" help:"Cancel a payment that has not been sent, or what remains of a batch."`
-	Release   releaseCommand   `cmd:"" group:"Operate" help:"Release a held payment or a batch's, or approve a batch."`
-	Retry     retryCommand     `cmd:"" group:"Operate" help:"Try again a payment that the rail refused, or a batch's."`
-	Recheck   recheckCommand   `cmd:"" group:"Operate" help:"Ask the rail now about a payment whose outcome is unknown."`
-	Resolve   resolveCommand   `cmd:"" group:"Operate" help:"Record whether a payment whose outcome is unknown was paid."`
-	Pause     pauseCommand     `cmd:"" group:"Operate" help:"Pause all sending, or one batch."`
-	Resume    resumeCommand    `cmd:"" group:"Operate" help:"Resume all sending, or one batch."`
-	Retorno   retornoCommand   `cmd:"" group:"Operate" help:"Print a batch's retorno."`
-	Reconcile reconcileCommand `cmd:"" group:"Operate" help:"List what the provider and the journal disagree on."`
-	Export    exportCommand    `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV."`
+	Submit      submitCommand      `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
+	Status      statusCommand      `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`
+	Payments    paymentsCommand    `cmd:"" group:"Operate" help:"List a batch's payments, search them all, or show one with its history."`
+	DLQ         dlqCommand         `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal."`
+	Cancel      cancelCommand      `cmd:"" group:"Operate" help:"Cancel a payment that has not been sent, or what remains of a batch."`
+	Release     releaseCommand     `cmd:"" group:"Operate" help:"Release a held payment or a batch's, or approve a batch."`
+	Replace     replaceCommand     `cmd:"" group:"Operate" help:"Let a held repeat go in place of the earlier payment, or a new version of a batch in place of the old."`
+	Retry       retryCommand       `cmd:"" group:"Operate" help:"Try again a payment that the rail refused or a copy that was left unpaid, or a batch's."`
+	Recheck     recheckCommand     `cmd:"" group:"Operate" help:"Ask the rail now about a payment whose outcome is unknown, or a batch's."`
+	Acknowledge acknowledgeCommand `cmd:"" group:"Operate" help:"Record that a payment which needed attention, or a batch's, has been dealt with."`
+	Resolve     resolveCommand     `cmd:"" group:"Operate" help:"Record whether a payment whose outcome is unknown was paid."`
+	Pause       pauseCommand       `cmd:"" group:"Operate" help:"Pause all sending, or one batch."`
+	Resume      resumeCommand      `cmd:"" group:"Operate" help:"Resume all sending, or one batch."`
+	Retorno     retornoCommand     `cmd:"" group:"Operate" help:"Print a batch's retorno."`
+	Reconcile   reconcileCommand   `cmd:"" group:"Operate" help:"List what the provider and the journal disagree on."`
+	Export      exportCommand      `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV."`
 
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`

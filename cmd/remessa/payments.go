@@ -24,9 +24,10 @@ type listing struct {
 
 type paymentsCommand struct {
 	listing
-	State  string `help:"Only those in this state."`
-	Search string `placeholder:"TEXT" help:"A reference, a nosso número, a provider's id, or a CPF or CNPJ."`
-	Target string `arg:"" optional:"" name:"batch-or-payment" help:"A batch's id, or a payment's."`
+	State     string `help:"Only those in this state."`
+	Attention string `placeholder:"REASON" help:"Those of any batch that need a person although they have an outcome: unpaid-copy, paid-twice or paid-after-all."`
+	Search    string `placeholder:"TEXT" help:"A reference, a nosso número, a provider's id, or a CPF or CNPJ."`
+	Target    string `arg:"" optional:"" name:"batch-or-payment" help:"A batch's id, or a payment's."`
 }
 
 func (paymentsCommand) Help() string {
@@ -45,8 +46,10 @@ func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	case p.Search != "" && p.Target+p.State != "":
 		return errors.New("--search looks through every batch and state: give it alone")
-	case p.Target == "" && p.State == "" && p.Search == "":
-		return errors.New("name a batch or a payment, or give --state or --search")
+	case p.Attention != "" && p.Target+p.State+p.Search != "":
+		return errors.New("--attention looks through every batch and state: give it alone")
+	case p.Target+p.State+p.Search+p.Attention == "":
+		return errors.New("name a batch or a payment, or give --state, --attention or --search")
 	}
 	if _, err := splitter.ParsePaymentID(p.Target); err == nil {
 		// A batch's id may look like a payment's too.
@@ -57,7 +60,7 @@ func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
 			return show(t, p.scripted, payment, func() { t.printPayment(&payment) })
 		}
 	}
-	return p.list(ctx, t, c, p.Target, url.Values{"state": {p.State}, "q": {p.Search}})
+	return p.list(ctx, t, c, p.Target, url.Values{"state": {p.State}, "q": {p.Search}, "attention": {p.Attention}})
 }
 
 type dlqCommand struct {

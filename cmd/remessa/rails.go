@@ -21,7 +21,8 @@ const sandboxTimeout = 2 * time.Second
 // rail is the configured rail, with whatever else it can do.
 type rail struct {
 	settlement.Rail
-	hours    settlement.Hours
+	lookUp   settlement.LookUpRail
+	hours    lifecycle.Hours
 	cutOff   func(time.Time) time.Time
 	provider settlement.Provider
 	timeout  time.Duration
@@ -31,8 +32,14 @@ type rail struct {
 func (c *config) openRail(now func() time.Time) rail {
 	switch c.Rail {
 	case railHTTP:
-		r := httprail.New(httprail.Config{URL: c.RailURL, Token: c.RailToken, AtOnce: c.workers(), PerSecond: c.RailRate})
-		return rail{Rail: r, timeout: c.RailTimeout, close: r.Close}
+		r := httprail.New(httprail.Config{
+			URL: c.RailURL, LookUpURL: c.RailLookUpURL, Token: c.RailToken, AtOnce: c.workers(), PerSecond: c.RailRate,
+		})
+		opened := rail{Rail: r, timeout: c.RailTimeout, close: r.Close}
+		if c.RailLookUpURL != "" {
+			opened.lookUp = r
+		}
+		return opened
 	case railStarkBank:
 		url := map[bool]string{true: starkbank.SandboxURL, false: starkbank.ProductionURL}[c.sandbox()]
 		r := starkbank.New(starkbank.Config{
@@ -40,7 +47,7 @@ func (c *config) openRail(now func() time.Time) rail {
 			AtOnce: c.workers(), PerSecond: c.RailRate, Now: now,
 		})
 		hours := starkbank.Hours{Calendar: calendar.Banking{Closed: c.ClosedDays}, Day: calendar.Hours{Open: c.BankOpens, CutOff: c.BankCutOff}}
-		return rail{Rail: r, hours: hours, cutOff: hours.CutOff, provider: r, timeout: c.RailTimeout, close: r.Close}
+		return rail{Rail: r, lookUp: r, hours: hours, cutOff: hours.CutOff, provider: r, timeout: c.RailTimeout, close: r.Close}
 	default:
 		return rail{Rail: sandbox.Rail{}, timeout: min(sandboxTimeout, c.RailTimeout), close: func() {}}
 	}
@@ -68,5 +75,7 @@ func (c *config) policy() ingest.Policy {
 }
 
 func (c *config) rules() *lifecycle.Rules {
-	return &lifecycle.Rules{SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, Screen: c.screen()}
+	return &lifecycle.Rules{
+		SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays, Screen: c.screen(),
+	}
 }

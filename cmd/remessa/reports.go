@@ -38,12 +38,13 @@ func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	err = show(t, r.scripted, result, func() {
+		listed := money.Count(len(result.Differences) + result.MoreDifferences)
 		if result.Compared {
-			t.printf("Compared %s at the provider, for %s to %s.\n", money.Payments(result.Checked), result.From, result.To)
+			t.printf("Compared %s with the rail, for %s to %s.\nDifferences: %s.\n", money.Payments(result.Checked), result.From, result.To, listed)
 		} else {
-			t.printf("This rail has no books to read, so only unknown outcomes are listed.\n")
+			t.printf("Nothing was compared: this rail cannot be asked. On the http rail, set %sRAIL_LOOKUP_URL.\nSent, with no outcome: %s.\n", envPrefix, listed)
 		}
-		if t.printf("Differences: %s.\n", money.Count(len(result.Differences)+result.MoreDifferences)); len(result.Differences) == 0 {
+		if len(result.Differences) == 0 {
 			return
 		}
 		tab := t.table("PAYMENT", "PROVIDER'S ID", amountHeading, "DIFFERENCE")

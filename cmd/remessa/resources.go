@@ -20,6 +20,7 @@ import (
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/broker/embedded"
 	"github.com/remessa/remessa/broker/rabbitmq"
+	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/settlement"
 )
@@ -44,7 +45,7 @@ type resources struct {
 	closers    []func() error
 }
 
-func openResources(ctx context.Context, c *config, log *slog.Logger) (_ *resources, err error) {
+func openResources(ctx context.Context, c *config, now func() time.Time, log *slog.Logger) (_ *resources, err error) {
 	r := &resources{}
 	defer func() {
 		if err != nil {
@@ -64,7 +65,8 @@ func openResources(ctx context.Context, c *config, log *slog.Logger) (_ *resourc
 		return nil, fmt.Errorf("%sDATA: %w", envPrefix, err)
 	}
 	r.closers = append(r.closers, slot.Close)
-	if r.journal, err = journal.Open(ctx, c.journal(), c.sandbox()); err != nil {
+	options := journal.Options{Sandbox: c.sandbox(), Reread: ingest.Items, Now: now, Log: log}
+	if r.journal, err = journal.Open(ctx, c.journal(), options); err != nil {
 		return nil, fmt.Errorf("cannot open the journal (%s): %w", c.journalSetting(), err)
 	}
 	r.closers = append(r.closers, r.journal.Close)

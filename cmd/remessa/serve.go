@@ -3,10 +3,14 @@ package main
 import (
 	"context"
 	"log/slog"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/remessa/remessa/ingest"
 )
+
+const softMemoryLimit = 192 << 20
 
 type serveCommand struct{}
 
@@ -26,6 +30,11 @@ func (serveCommand) Run(ctx context.Context, t *terminal) error {
 	log := slog.New(slog.NewJSONHandler(t.err, &slog.HandlerOptions{Level: c.LogLevel}))
 	for _, variable := range c.unknown {
 		log.Warn("this is not a setting, and is ignored", "variable", variable)
+	}
+	// The search for repeats in a very large batch holds much at once. Near this
+	// limit the collector runs sooner, instead of letting the heap double.
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	d, err := newDaemon(ctx, c, ingest.DefaultTiming, time.Now, log)
 	if err != nil {

@@ -79,6 +79,14 @@ func (t *terminal) printOverview(o *operator.Overview) {
 			line(true, "! Sending is paused by %s since %s: %s", stop.Actor, stop.At.Format(minutes), stop.Reason)
 		}
 	}
+	line(o.InDoubt > 0, "! After the restore, the rail is still to be asked about %s.", money.Payments(o.InDoubt))
+	for _, why := range lifecycle.Attentions {
+		line(o.Attention[why].Count > 0, "! %s: %s. See `remessa payments --attention %s`.", view.AttentionWords[why], tallyOf(o.Attention[why]), why)
+	}
+	for _, b := range o.SetAside {
+		line(true, "! Batch %s is set aside, since %s. Retry it or cancel it: its payer's later batches are waiting.", b.BatchID, b.SetAside)
+	}
+	line(o.Failing > 0, "! The rail gave an error for %s, and is being asked again.", money.Payments(o.Failing))
 	line(o.ShortCents > 0, "! The balance is %s short of what is due today.", money.Reais(o.ShortCents))
 	line(o.AtRisk.Count > 0, "! May miss the %s cut-off: up to %s.", o.CutOff.Format("15:04"), tallyOf(o.AtRisk))
 	line(o.Late.Count > 0, "! Waiting for the next business day: %s.", tallyOf(o.Late))
@@ -127,6 +135,12 @@ func (t *terminal) printBatch(b *view.Batch) {
 
 func (t *terminal) printOutcome(b *view.Batch) {
 	t.printf("It is %s: %s.\n", b.State, summaryOf(b))
+	if b.SetAside != "" {
+		t.printf("It was set aside, since %s.\n", b.SetAside)
+	}
+	if b.VersionOf != "" {
+		t.printf("It is a new version of batch %s. To pay it in that one's place: `remessa replace %s --reason …`.\n", b.VersionOf, b.BatchID)
+	}
 	if b.AwaitsApproval {
 		t.printf("It awaits approval by another operator: `remessa release %s --reason …`.\n", b.BatchID)
 	}

@@ -53,9 +53,12 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	if !s.JSON {
-		t.printf("Batch %s: %s %s.\n", receipt.BatchID, money.Payments(receipt.Total),
-			map[bool]string{false: "accepted", true: "accepted before; nothing is paid again"}[receipt.Replayed])
+	switch {
+	case s.JSON:
+	case receipt.Replayed:
+		t.printf("Batch %s is not new: %s.\n", receipt.BatchID, receipt.Notice)
+	default:
+		t.printf("Batch %s: %s accepted.\n", receipt.BatchID, money.Payments(receipt.Total))
 	}
 	if !s.Wait {
 		return show(t, s.scripted, receipt, func() {})
@@ -70,7 +73,13 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 	if b.State == lifecycle.Splitting || b.State == lifecycle.Settling {
 		t.complain(errors.New("stopped waiting; the batch goes on"))
 	}
-	if err := show(t, s.scripted, b, func() { t.printOutcome(&b) }); err != nil {
+	err = show(t, s.scripted, b, func() {
+		if receipt.Replayed {
+			t.printf("What follows is the outcome of that first delivery.\n")
+		}
+		t.printOutcome(&b)
+	})
+	if err != nil {
 		return err
 	}
 	switch {

@@ -64,6 +64,10 @@ func (c *config) validateRail() {
 		c.require(c.Rail != railStarkBank || err == nil && access.IsLoopback(u.Host), "RAIL_URL",
 			"on the starkbank rail it may only name a test double on this machine")
 	}
+	if u, err := url.Parse(c.RailLookUpURL); c.RailLookUpURL != "" {
+		c.require(c.Rail == railHTTP, "RAIL_LOOKUP_URL", "is only for the http rail")
+		c.require(err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "", "RAIL_LOOKUP_URL", "expected an http or https URL")
+	}
 	c.require(c.RailRate == 0 || c.RailRate >= 0.5, "RAIL_RATE", "expected 0 for no limit, or at least 0.5 requests a second")
 	c.require(c.RailTimeout >= 100*time.Millisecond && c.RailTimeout <= 5*time.Minute, "RAIL_TIMEOUT", "expected from 100ms to 5m")
 	c.require(c.RailPoll >= 50*time.Millisecond, "RAIL_POLL", "expected at least 50ms")
@@ -142,6 +146,7 @@ func (c *config) validateWork() {
 	}
 	for _, rule := range c.HoldRepeats {
 		c.require(slices.Contains(lifecycle.HoldingRules, rule) || rule == "none" && len(c.HoldRepeats) == 1, "HOLD_REPEATS",
-			fmt.Sprintf("found %q, expected none, or any of reference, date and barcode", rule))
+			fmt.Sprintf("found %q, expected none, or any of reference, date, barcode and batch", rule))
 	}
+	c.require(c.RepeatDays >= 0 && c.RepeatDays <= 366, "REPEAT_DAYS", "expected from 0 to 366 days")
 }

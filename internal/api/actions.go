@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/access"
 	"github.com/remessa/remessa/internal/httpx"
+	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/operator"
 )
 
@@ -29,7 +30,7 @@ func withRequest(handle func(*fiber.Ctx, *operator.Request) error) fiber.Handler
 	}
 }
 
-func (s *Server) actOnPayment(action operator.Action) fiber.Handler {
+func (s *Server) actOnPayment(action lifecycle.Action) fiber.Handler {
 	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
 		e, err := s.Desk.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
 		if err != nil {
@@ -39,7 +40,7 @@ func (s *Server) actOnPayment(action operator.Action) fiber.Handler {
 	})
 }
 
-func (s *Server) actOnBatch(action operator.Action) fiber.Handler {
+func (s *Server) actOnBatch(action lifecycle.Action) fiber.Handler {
 	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
 		result, err := s.Desk.ActOnBatch(c.UserContext(), access.ActorOf(c), c.Params("batchId"), action, r)
 		if err != nil {

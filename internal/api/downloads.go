@@ -88,6 +88,8 @@ func (s *Server) downloadRetorno(c *fiber.Ctx, b *lifecycle.Batch) error {
 		return s.sendAnswer(c, b, lifecycle.AnswerRetorno, typeCNAB)
 	case b.Purged:
 		return errPurged
+	case b.SetAside != "":
+		return lifecycle.MoveError("the batch has no retorno, since " + b.SetAside)
 	case !b.Sealed:
 		return lifecycle.MoveError("the batch is still being split; try again in a few seconds")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/httpx"
+	"github.com/remessa/remessa/internal/money"
 )
 
 const checkTimeout = 2 * time.Second
@@ -54,15 +55,22 @@ func (s *Server) health(c *fiber.Ctx) error {
 			}
 		})
 	}
-	switch controls, err := s.Desk.Journal.Controls(ctx); {
+	controls, err := s.Desk.Sending(ctx)
+	switch {
 	case err != nil:
 		report("sending", "unknown", false)
 	case controls.Fault != "":
 		report("sending", "paused: "+controls.Fault, false)
+	case controls.Restoring():
+		report("sending", "paused after a restore", true)
 	case controls.Paused:
 		report("sending", "paused by an operator", true)
 	default:
 		report("sending", "ok", true)
+	}
+	// Errors about some payments are theirs, so long as sending goes on.
+	if failing, err := s.Desk.Journal.CountFailing(ctx); err == nil && failing > 0 {
+		report("rail", "the last call ended in an error for "+money.Payments(failing)+"; each is asked about again", true)
 	}
 	checks.Wait()
 

@@ -75,17 +75,24 @@ func (s *Server) listBatches(c *fiber.Ctx) error {
 }
 
 func (s *Server) showBatch(c *fiber.Ctx, b *lifecycle.Batch) error {
-	return httpx.JSON(c, view.OfBatch(b, s.Desk.Sandbox))
+	batch, err := s.Desk.DescribeBatch(c.UserContext(), access.ActorOf(c), b)
+	if err != nil {
+		return err
+	}
+	return httpx.JSON(c, batch)
 }
 
 func (s *Server) listPayments(c *fiber.Ctx, b *lifecycle.Batch) error {
-	return sendPayments(c, func(state lifecycle.State, limit int) (operator.Page[*lifecycle.Entry], error) {
+	return s.sendPayments(c, func(state lifecycle.State, limit int) (operator.Page[*lifecycle.Entry], error) {
 		return s.Desk.Payments(c.UserContext(), b, state, c.Query("after"), limit)
 	})
 }
 
 func (s *Server) findPayments(c *fiber.Ctx) error {
-	return sendPayments(c, func(state lifecycle.State, limit int) (operator.Page[*lifecycle.Entry], error) {
+	return s.sendPayments(c, func(state lifecycle.State, limit int) (operator.Page[*lifecycle.Entry], error) {
+		if why := lifecycle.Attention(c.Query("attention")); why != "" {
+			return s.Desk.NeedingAttention(c.UserContext(), why, c.Query("after"), limit)
+		}
 		if c.Query("q") == "" {
 			return s.Desk.InState(c.UserContext(), state, c.Query("after"), limit)
 		}
@@ -93,7 +100,7 @@ func (s *Server) findPayments(c *fiber.Ctx) error {
 	})
 }
 
-func sendPayments(c *fiber.Ctx, list func(lifecycle.State, int) (operator.Page[*lifecycle.Entry], error)) error {
+func (s *Server) sendPayments(c *fiber.Ctx, list func(lifecycle.State, int) (operator.Page[*lifecycle.Entry], error)) error {
 	limit, err := limitOf(c)
 	if err != nil {
 		return err
@@ -102,7 +109,11 @@ func sendPayments(c *fiber.Ctx, list func(lifecycle.State, int) (operator.Page[*
 	if err != nil {
 		return err
 	}
-	return httpx.JSON(c, PaymentList{Payments: view.OfPayments(page.Items), Next: orNull(page.Next)})
+	payments, err := s.Desk.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
+	if err != nil {
+		return err
+	}
+	return httpx.JSON(c, PaymentList{Payments: payments, Next: orNull(page.Next)})
 }
 
 func (s *Server) showPayment(c *fiber.Ctx) error {
@@ -114,7 +125,7 @@ func (s *Server) showPayment(c *fiber.Ctx) error {
 }
 
 func (s *Server) describe(c *fiber.Ctx, e *lifecycle.Entry) error {
-	payment, err := s.Desk.Describe(c.UserContext(), e)
+	payment, err := s.Desk.Describe(c.UserContext(), access.ActorOf(c), e)
 	if err != nil {
 		return err
 	}

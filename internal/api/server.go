@@ -76,12 +76,12 @@ func (s *Server) App() *fiber.App {
 	app.Get("/remittances/:batchId/original", own, s.withBatch(s.downloadOriginal))
 	app.Get("/remittances/:batchId/retorno", own, s.withBatch(s.downloadRetorno))
 	app.Get("/remittances/:batchId/report", own, s.withBatch(s.downloadReport))
-	for _, action := range operator.BatchActions {
+	for _, action := range lifecycle.BatchActions {
 		app.Post("/remittances/:batchId/"+string(action), operate, s.actOnBatch(action))
 	}
 	app.Get("/payments", read, s.findPayments)
 	app.Get("/payments/:paymentId", own, s.showPayment)
-	for _, action := range operator.PaymentActions {
+	for _, action := range lifecycle.PaymentActions {
 		app.Post("/payments/:paymentId/"+string(action), operate, s.actOnPayment(action))
 	}
 	app.Post("/pause", operate, s.setPaused(true))

@@ -2,7 +2,11 @@
 package brcode
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
+	"maps"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -12,7 +16,10 @@ import (
 // MaxStaticTxID is the longest txid that a static code can carry.
 const MaxStaticTxID = 25
 
-const checksumLength = 4
+const (
+	checksumLength = 4
+	pixScheme      = "br.gov.bcb.pix"
+)
 
 // Is reports whether s is meant as a whole BR Code.
 func Is(s string) bool { return strings.HasPrefix(s, "000201") && len(s) > 40 }
@@ -28,6 +35,38 @@ func IsDynamic(target string) bool {
 	return strings.Contains(target, "/") && !strings.Contains(target, "@")
 }
 
+// Target returns the key or the URL inside a whole BR Code. Anything else is returned as it is.
+func Target(code string) string {
+	if !Is(code) {
+		return code
+	}
+	// A PIX account may be under any of the ids that EMV keeps for merchants' accounts.
+	for id, account := range fields(code) {
+		if id < "26" || id > "51" {
+			continue
+		}
+		parts := maps.Collect(fields(account))
+		if strings.EqualFold(parts["00"], pixScheme) {
+			return cmp.Or(parts["01"], strings.TrimPrefix(parts["25"], "https://"), code)
+		}
+	}
+	return code
+}
+
+// fields yields the id and the value of each field, up to the first that is malformed.
+func fields(text string) iter.Seq2[string, string] {
+	return func(yield func(id, value string) bool) {
+		for rest := []rune(text); len(rest) >= 4; {
+			length, err := strconv.ParseUint(string(rest[2:4]), 10, 8)
+			end := 4 + int(length)
+			if err != nil || end > len(rest) || !yield(string(rest[:2]), string(rest[4:end])) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
 // Build makes the code for a key or a dynamic code's URL. CNAB carries no city,
 // and none is checked when paying.
 func Build(target, txid, name string, amountCents int64) string {
@@ -40,7 +79,7 @@ func Build(target, txid, name string, amountCents int64) string {
 	if txid == "" {
 		txid = "***"
 	}
-	code += field("26", field("00", "br.gov.bcb.pix")+account) + field("52", "0000") + field("53", "986") + amount +
+	code += field("26", field("00", pixScheme)+account) + field("52", "0000") + field("53", "986") + amount +
 		field("58", "BR") + field("59", plainName(name)) + field("60", "BRASILIA") + field("62", field("05", txid)) + "6304"
 	return code + checksum(code)
 }

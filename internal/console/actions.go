@@ -2,6 +2,8 @@ package console
 
 import (
 	"cmp"
+	"crypto/rand"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -15,96 +17,76 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// An offer is an action as the console words it.
-type offer struct {
-	// Path ends the URL of its confirmation.
-	Path          string
-	Label, Effect string
-	action        operator.Action
-	hold          string
-}
-
-var onPayment = []offer{
-	{Path: "release", action: operator.Release, Label: "Release", Effect: "It will be paid, on its date. Check first why it was held."},
-	{Path: "retry", action: operator.Retry, Label: "Retry", Effect: "It will be sent again as a new attempt, unless the payer has already sent it again."},
-	{Path: "recheck", action: operator.Recheck, Label: "Ask the rail now", Effect: "The rail is asked again under the same key. Nothing is paid twice."},
-	{Path: "resolve", action: operator.Resolve, Label: "Record a finding", Effect: "Look it up at the bank first. The retorno will report what you record here, and a payment recorded as not paid may be paid again."},
-	{Path: "cancel", action: operator.Cancel, Label: "Cancel payment", Effect: "It will never be sent. This cannot be undone."},
-}
-
-var (
-	approve = offer{Path: "approve", action: operator.Release, hold: "approval", Label: "Approve", Effect: "Its payments will be made, each on its date. Those held for another reason stay held."}
-	release = offer{Path: "release", action: operator.Release, hold: "all", Label: "Release all held", Effect: "Every held payment that was never sent will be paid, also those that look like repeats."}
-	resume  = offer{Path: "resume", action: operator.Resume, Label: "Resume batch", Effect: "The payments that a pause of this batch is holding go on. Those held for another reason stay held."}
-	retry   = offer{Path: "retry", action: operator.Retry, Label: "Retry refused", Effect: "Each payment that the rail refused is sent again as a new attempt, unless the payer has already sent it again."}
-	pause   = offer{Path: "pause", action: operator.Pause, Label: "Pause batch", Effect: "Every payment that has not been sent is held until the batch is resumed."}
-	cancel  = offer{Path: "cancel", action: operator.Cancel, Label: "Cancel the rest", Effect: "Every payment that has not been sent is cancelled, and you are told which were too late. This cannot be undone."}
-	onBatch = []offer{approve, release, resume, retry, pause, cancel}
-)
-
-var onSending = []offer{
-	{Path: "pause", action: operator.Pause, Label: "Pause sending", Effect: "Nothing more is sent until someone resumes, also after a restart. Batches are still accepted."},
-	{Path: "resume", action: operator.Resume, Label: "Resume sending", Effect: "Everything that is due will be sent."},
-}
-
-func paymentOffers(e *lifecycle.Entry) []offer {
-	return slices.DeleteFunc(slices.Clone(onPayment), func(o offer) bool { return !slices.Contains(operator.Allowed(e), o.action) })
-}
-
-func batchOffers(b *lifecycle.Batch) (offers []offer) {
-	has := func(state lifecycle.State) bool { return b.Sealed && b.Tallies[state].Count > 0 }
-	moving, held := has(lifecycle.Pending) || has(lifecycle.Scheduled), has(lifecycle.Held)
-	switch {
-	case held && b.AwaitsApproval():
-		offers = append(offers, approve)
-	case held:
-		offers = append(offers, resume, release)
-	}
-	if has(lifecycle.Refused) && !b.Purged {
-		offers = append(offers, retry)
-	}
-	if moving {
-		offers = append(offers, pause)
-	}
-	if moving || held {
-		offers = append(offers, cancel)
-	}
-	return offers
-}
-
 // A confirmation is the page that asks for a reason before an action.
 type confirmation struct {
 	offer
 	Subject, Why, Back string
-	Attempt            int
-	Reason, Error      string
+	// Plan is the dry run of an action on a batch.
+	Plan *operator.Result
+	// Version is that of the state which the page shows, and RequestID is the page's own.
+	Version       lifecycle.Version
+	RequestID     string
+	Reason, Error string
+}
+
+// A subject is what an action is on.
+type subject struct {
+	offers []offer
+	// describe fills in the page, as things stand now.
+	describe func(*confirmation) error
+	// act also answers the request.
+	act func(*confirmation, *operator.Request) error
 }
 
 // confirm shows the page on a GET, and acts on a POST. A refusal shows the
-// page again, with the cause and what was typed.
-func (s *Console) confirm(c *fiber.Ctx, offers []offer, page confirmation, act func(operator.Action, *operator.Request) error) error {
-	i := slices.IndexFunc(offers, func(o offer) bool { return o.Path == c.Params("action") })
+// page again, with the cause and the reason that was typed.
+func (s *Console) confirm(c *fiber.Ctx, on subject, page confirmation) error {
+	i := slices.IndexFunc(on.offers, func(o offer) bool { return o.Path == c.Params("action") })
 	if i < 0 {
 		return fiber.ErrNotFound
 	}
-	if page.offer = offers[i]; c.Method() == fiber.MethodPost {
-		form, err := formOf(c)
+	page.offer = on.offers[i]
+	var decidedOn lifecycle.Version
+	if c.Method() == fiber.MethodPost {
+		request, err := requestOf(c, page.hold)
 		if err != nil {
 			return err
 		}
-		request := &operator.Request{Reason: form.Get("reason"), Hold: page.hold, RailID: form.Get("railId"), PaidOn: splitter.Date(form.Get("paidOn"))}
-		request.Attempt, _ = strconv.Atoi(form.Get("attempt"))
-		if paid, err := strconv.ParseBool(form.Get("paid")); err == nil {
-			request.Paid = &paid
-		}
-		if err = act(page.action, request); err == nil {
+		err = on.act(&page, request)
+		if err == nil {
 			return nil
+		}
+		// The form is not offered again, since it would carry a state that nobody has looked at.
+		if errors.Is(err, lifecycle.ErrChanged) {
+			return s.render(c.Status(fiber.StatusConflict), "changed", "Nothing was done", page)
 		}
 		problem := s.ProblemOf(err)
 		c.Status(problem.Status)
-		page.Reason, page.Error = request.Reason, problem.Detail
+		page.Reason, page.Error, decidedOn = request.Reason, problem.Detail, request.Version
 	}
+	if err := on.describe(&page); err != nil {
+		return err
+	}
+	page.Version, page.RequestID = cmp.Or(decidedOn, page.Version), rand.Text()
 	return s.render(c, "confirm", page.Label, page)
+}
+
+func requestOf(c *fiber.Ctx, hold string) (*operator.Request, error) {
+	form, err := formOf(c)
+	if err != nil {
+		return nil, err
+	}
+	request := &operator.Request{
+		Reason: form.Get("reason"), Hold: hold, RequestID: form.Get("requestId"),
+		// A form with none was not made by this release's pages, and matches no state.
+		Version:          lifecycle.Version(cmp.Or(form.Get("version"), "none")),
+		StatementChecked: form.Has("statementChecked"),
+		RailID:           form.Get("railId"), PaidOn: splitter.Date(form.Get("paidOn")),
+	}
+	if paid, err := strconv.ParseBool(form.Get("paid")); err == nil {
+		request.Paid = &paid
+	}
+	return request, nil
 }
 
 func (s *Console) actOnPayment(c *fiber.Ctx) error {
@@ -113,15 +95,21 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	page := confirmation{
+	return s.confirm(c, subject{
+		offers: onPayment,
+		describe: func(page *confirmation) error {
+			page.Why, page.Version = e.Explanation(), e.Version()
+			return nil
+		},
+		act: func(page *confirmation, r *operator.Request) error {
+			if _, err := s.Desk.Act(ctx, actor, id, page.action, r); err != nil {
+				return err
+			}
+			return c.Redirect(page.Back, fiber.StatusSeeOther)
+		},
+	}, confirmation{
 		Subject: money.Reais(e.AmountCents) + " to " + cmp.Or(view.OfPayment(e).Payee(), "payment "+e.BankReference()),
-		Why:     e.Explanation(), Back: "/console/payments/" + e.ID().String(), Attempt: e.Attempt,
-	}
-	return s.confirm(c, onPayment, page, func(action operator.Action, r *operator.Request) error {
-		if _, err := s.Desk.Act(ctx, actor, id, action, r); err != nil {
-			return err
-		}
-		return c.Redirect(page.Back, fiber.StatusSeeOther)
+		Back:    "/console/payments/" + e.ID().String(),
 	})
 }
 
@@ -131,28 +119,48 @@ func (s *Console) actOnBatch(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	page := confirmation{
+	return s.confirm(c, subject{
+		offers: onBatch,
+		describe: func(page *confirmation) (err error) {
+			page.Plan, err = s.Desk.ActOnBatch(ctx, actor, b.ID, page.action, &operator.Request{Hold: page.hold, DryRun: true})
+			if err == nil {
+				page.Version = page.Plan.Version
+			}
+			return err
+		},
+		act: func(page *confirmation, r *operator.Request) error {
+			result, err := s.Desk.ActOnBatch(ctx, actor, b.ID, page.action, r)
+			if err != nil {
+				return err
+			}
+			return s.render(c, "result", "Done", struct {
+				*operator.Result
+				Subject, Back string
+			}{result, page.Subject, page.Back})
+		},
+	}, confirmation{
 		Subject: cmp.Or(b.FileName, b.ID) + ": " + money.Payments(b.Total) + ", " + money.Reais(b.AmountCents),
 		Back:    "/console/batches/" + b.ID,
-	}
-	return s.confirm(c, onBatch, page, func(action operator.Action, r *operator.Request) error {
-		result, err := s.Desk.ActOnBatch(ctx, actor, b.ID, action, r)
-		if err != nil {
-			return err
-		}
-		return s.render(c, "result", "Done", struct {
-			*operator.Result
-			Subject, Back string
-		}{result, page.Subject, page.Back})
 	})
 }
 
 func (s *Console) actOnSending(c *fiber.Ctx) error {
-	page := confirmation{Subject: "Every batch, on every machine", Back: "/"}
-	return s.confirm(c, onSending, page, func(action operator.Action, r *operator.Request) error {
-		if err := s.Desk.SetPaused(c.UserContext(), access.ActorOf(c), action == operator.Pause, r); err != nil {
+	ctx := c.UserContext()
+	return s.confirm(c, subject{
+		offers: onSending,
+		describe: func(page *confirmation) error {
+			controls, err := s.Desk.Sending(ctx)
+			page.Version = controls.Version()
+			if controls.Paused {
+				page.Why = "paused by " + controls.Pause.Actor + ": " + controls.Pause.Reason
+			}
 			return err
-		}
-		return c.Redirect(page.Back, fiber.StatusSeeOther)
-	})
+		},
+		act: func(page *confirmation, r *operator.Request) error {
+			if err := s.Desk.SetPaused(ctx, access.ActorOf(c), page.action == lifecycle.Pause, r); err != nil {
+				return err
+			}
+			return c.Redirect(page.Back, fiber.StatusSeeOther)
+		},
+	}, confirmation{Subject: "Every batch, on every machine", Back: "/"})
 }

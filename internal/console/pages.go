@@ -44,10 +44,17 @@ func (s *Console) overview(c *fiber.Ctx) (err error) {
 type listing struct {
 	Payments    []view.Payment
 	State       lifecycle.State
+	Attention   lifecycle.Attention
 	Sought      string
 	After, Next string
 	// Across is set when they are of several batches.
 	Across bool
+}
+
+func (s *Console) fill(c *fiber.Ctx, list *listing, page operator.Page[*lifecycle.Entry]) (err error) {
+	list.Next = page.Next
+	list.Payments, err = s.Desk.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
+	return err
 }
 
 func (s *Console) batch(c *fiber.Ctx) error {
@@ -61,7 +68,13 @@ func (s *Console) batch(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	list.Payments, list.Next = view.OfPayments(page.Items), page.Next
+	if err := s.fill(c, &list, page); err != nil {
+		return err
+	}
+	batch, err := s.Desk.DescribeBatch(ctx, access.ActorOf(c), b)
+	if err != nil {
+		return err
+	}
 	retornos, err := s.Desk.Journal.AnswersOf(ctx, &b.Identity, lifecycle.AnswerRetorno)
 	if err != nil {
 		return err
@@ -72,24 +85,31 @@ func (s *Console) batch(c *fiber.Ctx) error {
 		Retornos  []*lifecycle.Answer
 		HasReport bool
 		Actions   []offer
-	}{view.OfBatch(b, s.Desk.Sandbox), list, retornos, b.Rounds > 0, batchOffers(b)})
+	}{batch, list, retornos, b.Rounds > 0, batchOffers(b)})
 }
 
 func (s *Console) payments(c *fiber.Ctx) (err error) {
 	list := listing{State: lifecycle.State(c.Query("state")), After: c.Query("after"), Across: true}
 	var page operator.Page[*lifecycle.Entry]
 	title := "Search"
-	if list.State == "" {
+	list.Attention = lifecycle.Attention(c.Query("attention"))
+	switch {
+	case list.Attention != "":
+		title = view.AttentionWords[list.Attention]
+		page, err = s.Desk.NeedingAttention(c.UserContext(), list.Attention, list.After, paymentsPerPage)
+	case list.State == "":
 		list.Sought = c.Query("q")
 		page, err = s.Desk.Search(c.UserContext(), access.ActorOf(c), list.Sought, list.After, paymentsPerPage)
-	} else {
+	default:
 		title = sentence(string(list.State)) + " payments"
 		page, err = s.Desk.InState(c.UserContext(), list.State, list.After, paymentsPerPage)
+	}
+	if err == nil {
+		err = s.fill(c, &list, page)
 	}
 	if err != nil {
 		return err
 	}
-	list.Payments, list.Next = view.OfPayments(page.Items), page.Next
 	return s.render(c, "payments", title, list)
 }
 
@@ -98,14 +118,14 @@ func (s *Console) payment(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	payment, err := s.Desk.Describe(c.UserContext(), e)
+	payment, err := s.Desk.Describe(c.UserContext(), access.ActorOf(c), e)
 	if err != nil {
 		return err
 	}
 	return s.render(c, "payment", "Payment "+payment.BankReference, struct {
 		Payment view.Payment
 		Actions []offer
-	}{payment, paymentOffers(e)})
+	}{payment, paymentOffers(s.Desk.Allowed(e))})
 }
 
 func (s *Console) rejection(c *fiber.Ctx) error {

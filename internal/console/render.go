@@ -23,17 +23,19 @@ import (
 )
 
 var functions = template.FuncMap{
-	"reais":    money.Reais,
-	"count":    money.Count,
-	"payments": money.Payments,
-	"when":     func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("2006-01-02 15:04") },
-	"clock":    func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },
-	"exactly":  func(t time.Time) string { return t.In(calendar.SaoPaulo).Format(time.DateTime) },
-	"plain":    safe.Line,
-	"sentence": sentence,
-	"meaning":  func(code splitter.Code) string { return sentence(cnab.Code(code).Meaning()) },
-	"method":   methodName,
-	"slices":   slicesOf,
+	"reais":     money.Reais,
+	"count":     money.Count,
+	"payments":  money.Payments,
+	"when":      func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("2006-01-02 15:04") },
+	"clock":     func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },
+	"exactly":   func(t time.Time) string { return t.In(calendar.SaoPaulo).Format(time.DateTime) },
+	"plain":     safe.Line,
+	"sentence":  sentence,
+	"meaning":   func(code splitter.Code) string { return sentence(cnab.Code(code).Meaning()) },
+	"method":    methodName,
+	"slices":    slicesOf,
+	"join":      strings.Join,
+	"attention": func(why lifecycle.Attention) string { return view.AttentionWords[why] },
 }
 
 // templates is keyed by page. A daemon that nobody looks at never parses them.

@@ -24,6 +24,9 @@ type preview struct {
 	Upload lifecycle.BlobID
 	// Taken means that a batch has this id, and Replay that it is this very one.
 	Taken, Replay bool
+	// Notice says what became of a replay, and Seen whether its page may be opened.
+	Notice string
+	Seen   bool
 }
 
 // preview verifies an upload, and pays nothing.
@@ -44,6 +47,9 @@ func (s *Console) preview(c *fiber.Ctx) error {
 		existing, err := s.Desk.Journal.Batch(ctx, p.BatchID)
 		if !errors.Is(err, lifecycle.ErrNotFound) {
 			p.Taken, p.Replay = true, err == nil && existing.Key == p.Batch("").Key
+			if actor := access.ActorOf(c); p.Replay {
+				p.Notice, p.Seen = actor.Origin("").ReplayNotice(existing), actor.Sees(existing.Submitter)
+			}
 			return err
 		}
 		p.Upload, err = s.Door.Store(ctx, verified)

@@ -12,5 +12,6 @@ const (
 	Confirmed    Point = "confirmed"     // before the cursor moves
 	RailAnswered Point = "rail-answered" // before the answer is recorded
 	Recorded     Point = "recorded"      // before the ack
+	InMigration  Point = "in-migration"  // after each batch
 	InRetorno    Point = "in-retorno"
 )

@@ -11,20 +11,21 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at`
+const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval`
 
 func identityTargets(b *lifecycle.Identity) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.Confined,
-		(*instant)(&b.AcceptedAt)}
+		(*instant)(&b.AcceptedAt), &b.NeedsApproval}
 }
 
 const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
-	needs_approval, approved_by, after_restore, staged, sealed, published, revision, reported, rounds, retornos, purged FROM batches `
+	approved_by, after_restore, staged, sealed, published, revision, reported, rounds, retornos, purged,
+	version_of, set_aside, retry_at FROM batches `
 
 func batchTargets(b *lifecycle.Batch) []any {
 	return append(identityTargets(&b.Identity), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
-		(*lines)(&b.Notes), &b.NeedsApproval, &b.ApprovedBy, &b.AfterRestore, &b.Staged, &b.Sealed, &b.Published,
-		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged)
+		(*lines)(&b.Notes), &b.ApprovedBy, &b.AfterRestore, &b.Staged, &b.Sealed, &b.Published,
+		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*instant)(&b.RetryAt))
 }
 
 type batchKey splitter.Key
@@ -63,10 +64,10 @@ func (j *Journal) Admit(ctx context.Context, b *lifecycle.Batch) (existing *life
 			return err
 		}
 		return t.exec(`INSERT INTO batches (`+identityColumns+`,
-			cents, file_name, delivery, source, bank, nsa, notes, needs_approval, after_restore) VALUES (`+placeholders(19)+`)`,
+			cents, file_name, delivery, source, bank, nsa, notes, after_restore, payer_group) VALUES (`+placeholders(20)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.Confined, millis(b.AcceptedAt),
-			b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
-			b.NeedsApproval, b.AfterRestore)
+			b.NeedsApproval, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
+			b.AfterRestore, lifecycle.PayerGroup(b.Payer))
 	})
 	return existing, err
 }
@@ -95,6 +96,17 @@ func (j *Journal) Batches(ctx context.Context, submitter string, before int64, l
 	}
 	return j.tallied(ctx, selectBatches+`WHERE first < ? AND ? IN ('', submitter) ORDER BY first DESC LIMIT ?`,
 		before, submitter, limit)
+}
+
+// Versions returns the batch with a First and the new versions of it that count, newest first.
+func (j *Journal) Versions(ctx context.Context, of int64) ([]*lifecycle.Batch, error) {
+	return j.tallied(ctx, selectBatches+`WHERE first IN (SELECT first FROM batches WHERE version_of > 0 AND version_of = ?
+		UNION ALL SELECT CAST(? AS BIGINT)) AND sealed ORDER BY first DESC`, of, of)
+}
+
+// Identity returns the batch with a First.
+func (j *Journal) Identity(ctx context.Context, first int64) (*lifecycle.Identity, error) {
+	return j.identity(ctx, j, first)
 }
 
 // BatchesWith lists the oldest batches that have a payment in a state.
@@ -126,4 +138,17 @@ func (j *Journal) tallied(ctx context.Context, query string, args ...any) ([]*li
 		}
 	}
 	return batches, nil
+}
+
+// Approve records who approved a batch, unless one of its payments still needs approval.
+func (j *Journal) Approve(ctx context.Context, b *lifecycle.Identity, cause lifecycle.Cause) error {
+	return j.write(ctx, func(t *tx) error {
+		fresh, err := t.affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = '' AND NOT EXISTS (
+			SELECT 1 FROM payments WHERE state = 'held' AND `+notable+` AND id BETWEEN ? AND ? AND holds & ? <> 0)`,
+			cause.Actor, b.First, b.First, b.Last(), int(lifecycle.HoldApproval))
+		if !fresh {
+			return err
+		}
+		return t.addEvent(b.First, 0, lifecycle.Event{Cause: cause, Verb: lifecycle.VerbApprove})
+	})
 }

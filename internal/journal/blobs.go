@@ -84,8 +84,12 @@ func (t *tx) adopt(id lifecycle.BlobID) error {
 
 // OpenBlob returns a reader that fetches one chunk at a time.
 func (j *Journal) OpenBlob(ctx context.Context, id lifecycle.BlobID) io.Reader {
+	return openBlob(ctx, j, id)
+}
+
+func openBlob(ctx context.Context, q querier, id lifecycle.BlobID) io.Reader {
 	return &blobReader{fetch: func(position int) ([]byte, error) {
-		return first(column[[]byte](ctx, j, `SELECT data FROM chunks WHERE blob = ? AND position = ?`, string(id), position))
+		return first(column[[]byte](ctx, q, `SELECT data FROM chunks WHERE blob = ? AND position = ?`, string(id), position))
 	}}
 }
 

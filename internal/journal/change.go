@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"slices"
 
 	"github.com/remessa/remessa/internal/lifecycle"
 )
@@ -16,12 +15,13 @@ func (j *Journal) Change(
 ) (*lifecycle.Entry, error) {
 	var entry *lifecycle.Entry
 	err := j.decide(ctx, number, func(t *tx) (refusal, err error) {
-		if number > t.sealedThrough {
-			return lifecycle.ErrNotFound, nil
-		}
-		if entry, err = t.load(number); err != nil {
+		if err := t.fetch([]int64{number}); err != nil {
 			return nil, err
 		}
+		if entry = t.fetched[number]; entry == nil {
+			return lifecycle.ErrNotFound, nil
+		}
+		delete(t.fetched, number) // The caller keeps this copy.
 		was, controls := *entry, t.controls
 		if refusal := move(entry, &controls); refusal != nil {
 			return refusal, nil
@@ -32,118 +32,111 @@ func (j *Journal) Change(
 	return entry, err
 }
 
-// ChangeAll is [Journal.Change] for several payments at once. An error from
-// move is taken for a fault, and undoes the whole call.
-func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*lifecycle.Entry, lifecycle.TwinFinder) error) error {
-	return j.write(ctx, func(t *tx) error {
-		visible := slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return n > t.sealedThrough })
-		return t.change(visible, func(entries []*lifecycle.Entry) error {
-			for _, e := range entries {
-				if err := move(e, t.twinsOf); err != nil {
-					return err
-				}
-			}
+// fetch reads payments ahead, many to a query.
+func (t *tx) fetch(numbers []int64) error { return t.fetchInto(t.ctx, t, t.fetched, numbers, isSealed) }
+
+// ChangeAll is [Journal.Change] for several payments at once, and a move that cannot fail.
+func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*lifecycle.Entry)) error {
+	return j.Edit(ctx, numbers, func(editor *Editor) error {
+		return editor.Each(numbers, func(e *lifecycle.Entry) error {
+			move(e)
 			return nil
 		})
 	})
 }
 
-// rowsPerFetch is fixed, so that there is one statement to prepare.
-const rowsPerFetch = 32
+// An Editor lends payments to a move that may change several.
+type Editor struct {
+	journal *Journal
+	ctx     context.Context //nolint:containedctx // It lives for one call.
+	querier querier
+	read    map[int64]*lifecycle.Entry
+	// lent is in the order of loading, and before has each as it was then.
+	lent   []*lifecycle.Entry
+	before map[int64]lifecycle.Entry
+	// MatchEpoch is as for [Journal.MatchEpoch]. Once the move is saved, it counts the move too.
+	MatchEpoch int64
+}
 
-var whereAnyOf = `WHERE id IN (` + placeholders(rowsPerFetch) + `)`
+// Edit runs a move that may load any payments, and saves those that it
+// changes. numbers are those worth reading ahead, with their originals. An
+// error from move is taken for a fault, and undoes the whole call. Otherwise it
+// is as [Journal.Change].
+func (j *Journal) Edit(ctx context.Context, numbers []int64, move func(*Editor) error) error {
+	return j.write(ctx, func(t *tx) error { return t.edit(numbers, move) })
+}
 
-// fetch reads payments ahead, many to a query.
-func (t *tx) fetch(numbers []int64) error {
-	for chunk := range slices.Chunk(numbers, rowsPerFetch) {
-		args := make([]any, rowsPerFetch)
-		for i := range args {
-			args[i] = chunk[i%len(chunk)]
+// Rehearse is [Journal.Edit] with nothing saved, and no writer held up.
+func (j *Journal) Rehearse(ctx context.Context, numbers []int64, move func(*Editor) error) error {
+	epoch, err := j.MatchEpoch(ctx)
+	if err != nil {
+		return err
+	}
+	editor, err := j.newEditor(ctx, j, numbers, epoch)
+	if err != nil {
+		return err
+	}
+	return move(editor)
+}
+
+func (j *Journal) newEditor(ctx context.Context, q querier, numbers []int64, epoch int64) (*Editor, error) {
+	editor := &Editor{journal: j, ctx: ctx, querier: q, MatchEpoch: epoch, read: map[int64]*lifecycle.Entry{}, before: map[int64]lifecycle.Entry{}}
+	if err := editor.fetch(numbers); err != nil {
+		return nil, err
+	}
+	var originals []int64
+	for _, e := range editor.read {
+		originals = append(originals, e.Original)
+	}
+	return editor, editor.fetch(originals)
+}
+
+func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
+	editor, err := t.newEditor(t.ctx, t, numbers, t.matchEpoch)
+	if err != nil {
+		return err
+	}
+	if err := move(editor); err != nil {
+		return err
+	}
+	for _, e := range editor.lent {
+		if err := t.save(e, new(editor.before[e.Number])); err != nil {
+			return err
 		}
-		entries, err := t.entries(t.ctx, t, whereAnyOf, args...)
+	}
+	editor.MatchEpoch = t.matchEpoch
+	return nil
+}
+
+func (ed *Editor) fetch(numbers []int64) error {
+	return ed.journal.fetchInto(ed.ctx, ed.querier, ed.read, numbers, `TRUE`)
+}
+
+// Load is a [lifecycle.Loader]. It also finds the payments of a batch that is not sealed.
+func (ed *Editor) Load(number int64) (*lifecycle.Entry, error) {
+	if err := ed.fetch([]int64{number}); err != nil {
+		return nil, err
+	}
+	e := ed.read[number]
+	if e == nil {
+		return nil, lifecycle.ErrNotFound
+	}
+	if _, lent := ed.before[number]; !lent {
+		ed.lent, ed.before[number] = append(ed.lent, e), *e
+	}
+	return e, nil
+}
+
+// Each loads the payments in turn, and stops at the first error.
+func (ed *Editor) Each(numbers []int64, move func(*lifecycle.Entry) error) error {
+	for _, number := range numbers {
+		e, err := ed.Load(number)
+		if err == nil {
+			err = move(e)
+		}
 		if err != nil {
 			return err
 		}
-		for _, e := range entries {
-			t.fetched[e.Number] = e
-		}
 	}
 	return nil
-}
-
-// load gives the caller its own copy of a payment.
-func (t *tx) load(number int64) (*lifecycle.Entry, error) {
-	if e, ok := t.fetched[number]; ok {
-		delete(t.fetched, number)
-		return e, nil
-	}
-	return first(t.entries(t.ctx, t, `WHERE id = ?`, number))
-}
-
-// change leaves out a number that names no payment, or comes a second time.
-func (t *tx) change(numbers []int64, move func([]*lifecycle.Entry) error) error {
-	if err := t.fetch(numbers); err != nil {
-		return err
-	}
-	entries := make([]*lifecycle.Entry, 0, len(numbers))
-	for _, number := range numbers {
-		if e, ok := t.fetched[number]; ok {
-			delete(t.fetched, number)
-			entries = append(entries, e)
-		}
-	}
-	return t.changeLoaded(entries, move)
-}
-
-func (t *tx) changeLoaded(entries []*lifecycle.Entry, move func([]*lifecycle.Entry) error) error {
-	before := make([]lifecycle.Entry, len(entries))
-	for i, e := range entries {
-		before[i] = *e
-	}
-	if err := move(entries); err != nil {
-		return err
-	}
-	for i, e := range entries {
-		if err := t.save(e, &before[i]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Controls returns the state of sending.
-func (j *Journal) Controls(ctx context.Context) (lifecycle.Controls, error) {
-	h, err := first(all(ctx, j, (*head).columns, selectHead))
-	if err != nil {
-		return lifecycle.Controls{}, err
-	}
-	return h.controls, nil
-}
-
-// SetPaused pauses or resumes all sending, and records who did.
-func (j *Journal) SetPaused(ctx context.Context, paused bool, cause lifecycle.Cause) error {
-	return j.write(ctx, func(t *tx) error { return t.setPaused(paused, cause) })
-}
-
-func (t *tx) setPaused(paused bool, cause lifecycle.Cause) error {
-	if t.controls.Paused == paused {
-		return nil
-	}
-	t.controls.Paused, t.controls.Pause = paused, cause
-	verb := lifecycle.VerbResume
-	if paused {
-		verb = lifecycle.VerbPause
-	}
-	return t.addEvent(0, 0, lifecycle.Event{Cause: cause, Verb: verb})
-}
-
-// Approve records who approved a batch, unless someone has already.
-func (j *Journal) Approve(ctx context.Context, b *lifecycle.Identity, cause lifecycle.Cause) error {
-	return j.write(ctx, func(t *tx) error {
-		fresh, err := t.affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = ''`, cause.Actor, b.First)
-		if !fresh {
-			return err
-		}
-		return t.addEvent(b.First, 0, lifecycle.Event{Cause: cause, Verb: lifecycle.VerbApprove})
-	})
 }

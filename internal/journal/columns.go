@@ -58,7 +58,7 @@ var fields = []field{
 	text("date", func(e *entry) *string { return (*string)(&e.Date) }),
 	moment("due_at", func(e *entry) *time.Time { return &e.DueAt }),
 	flag("parked", func(e *entry) *bool { return &e.Parked }),
-	flag("owes_letter", func(e *entry) *bool { return &e.OwesLetter }),
+	flag("owes_letter", func(e *entry) *bool { return &e.NeedsDeadLetter }),
 	integer("attempt", func(e *entry) *int { return &e.Attempt }),
 	integer("calls", func(e *entry) *int { return &e.Calls }),
 	moment("sent_at", func(e *entry) *time.Time { return &e.SentAt }),
@@ -75,9 +75,18 @@ var fields = []field{
 	text("reference", func(e *entry) *string { return &e.Reference }),
 	text("document", func(e *entry) *string { return &e.Document }),
 	flag("instruction", func(e *entry) *bool { return &e.IsInstruction }),
-	bigint("twin", func(e *entry) *int64 { return &e.Print.Twin }),
-	bigint("twin_ref", func(e *entry) *int64 { return &e.Print.Reference }),
-	integer("twin_day", func(e *entry) *int { return &e.Print.Day }),
+	flag("cancels", func(e *entry) *bool { return &e.Cancels }),
+	text("attention", func(e *entry) *string { return (*string)(&e.Attention) }),
+	text("former_dates", func(e *entry) *string { return (*string)(&e.FormerDates) }),
+	bigint("original", func(e *entry) *int64 { return &e.Original }),
+	text("accepted", func(e *entry) *string { return (*string)(&e.Accepted) }),
+	flag("in_doubt", func(e *entry) *bool { return &e.InDoubt }),
+	flag("failing", func(e *entry) *bool { return &e.Failing }),
+	integer("paid_attempt", func(e *entry) *int { return &e.PaidAttempt }),
+	flag("by_finding", func(e *entry) *bool { return &e.ByFinding }),
+	text("other_payouts", func(e *entry) *string { return (*string)(&e.OtherPayouts) }),
+	newField("fingerprint", func(e *entry) *lifecycle.Fingerprint { return &e.Fingerprint },
+		func(f *lifecycle.Fingerprint) any { return (*storedFingerprint)(f) }, encodeFingerprint),
 	text("body", func(e *entry) *string { return &e.Body }),
 }
 
@@ -97,7 +106,10 @@ var (
 	// forMessage is what Entry.Message uses.
 	forMessage = named("state", "code", "reason", "attempt", "body")
 	// forOutcome is what a report and a retorno use.
-	forOutcome = named("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "reference", "instruction")
+	forOutcome = named("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "reference", "instruction", "attention")
+	// forCandidate is what Entry.Candidate and Entry.Comparable use.
+	forCandidate = named("state", "date", "sent_at", "settled_at", "retryable", "cents", "instruction", "cancels",
+		"former_dates", "original", "accepted", "fingerprint")
 )
 
 func differences(a, b *entry) (set fieldSet) {

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -24,10 +25,24 @@ import (
 func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 
 var (
-	now   = time.Date(2027, 1, 5, 13, 0, 0, 0, time.UTC)
-	rules = lifecycle.Rules{HoldRepeats: lifecycle.HoldingRules}
-	cause = lifecycle.Cause{At: now, Actor: "ana", Reason: "a test"}
+	options = journal.Options{Sandbox: true, Now: func() time.Time { return now }}
+	now     = time.Date(2027, 1, 5, 13, 0, 0, 0, time.UTC)
+	rules   = lifecycle.Rules{HoldRepeats: lifecycle.HoldingRules}
+	cause   = lifecycle.Cause{At: now, Actor: "ana", Reason: "a test"}
 )
+
+func cancel(e *lifecycle.Entry) error {
+	return rules.Do(e, &lifecycle.Decision{Action: lifecycle.Cancel, Cause: cause}, lifecycle.Others{})
+}
+
+func claim(e *lifecycle.Entry, timeout time.Duration) *lifecycle.Call {
+	return (&lifecycle.Rules{CallTimeout: timeout}).Claim(e, &lifecycle.Controls{}, false, now).Call
+}
+
+func respond(e *lifecycle.Entry, response lifecycle.Response) {
+	response.Attempt = e.Attempt
+	e.Record(claim(e, time.Hour), &response, false, now)
+}
 
 // A subject is a journal, and where to open it again as another process would.
 type subject struct {
@@ -37,7 +52,7 @@ type subject struct {
 }
 
 func (s subject) another() subject {
-	j, err := journal.Open(s.t.Context(), s.at, true)
+	j, err := journal.Open(s.t.Context(), s.at, options)
 	rig.Must(s.t, err)
 	s.t.Cleanup(func() { rig.Must(s.t, j.Close()) })
 	s.Journal = j
@@ -75,7 +90,9 @@ func (s subject) staged(id string, dates ...splitter.Date) (*lifecycle.Batch, []
 
 func (s subject) sealed(id string, dates ...splitter.Date) *lifecycle.Batch {
 	b, _ := s.staged(id, dates...)
-	rig.Must(s.t, s.Seal(s.t.Context(), &b.Identity, now))
+	_, _, err := s.IndexAndSeek(s.t.Context(), &b.Identity, 0)
+	rig.Must(s.t, err)
+	rig.Must(s.t, s.Seal(s.t.Context(), &b.Identity, 0, now))
 	rig.Must(s.t, s.SetPublished(s.t.Context(), &b.Identity, b.Total, now))
 	return s.batch(id)
 }
@@ -151,11 +168,11 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "changing before the seal", errors.Is(err, lifecycle.ErrNotFound), true)
 		rig.Equal(t, "due before the seal", count(s.TakeDue(ctx, lifecycle.PickDue, now.AddDate(1, 0, 0), 9)), 0)
 		rig.Equal(t, "tallies before the seal", fmt.Sprint(s.batch("a").Tallies), "map[pending:{2 200}]")
-		rig.Must(t, s.Seal(ctx, &b.Identity, now))
+		rig.Must(t, s.Seal(ctx, &b.Identity, 0, now))
 		rig.Equal(t, "tallies", fmt.Sprint(s.batch("a").Tallies), "map[pending:{1 100} scheduled:{1 100}]")
 
 		late := s.another()
-		for _, err := range []error{late.Stage(ctx, entries)(), late.Judge(ctx, &b.Identity, nil, nil), late.Seal(ctx, &b.Identity, now)} {
+		for _, err := range []error{late.Stage(ctx, entries)(), late.Judge(ctx, &b.Identity, nil, nil), late.Seal(ctx, &b.Identity, 0, now)} {
 			rig.Equal(t, "overtaken", errors.Is(err, journal.ErrOvertaken), true)
 		}
 		rig.Must(t, s.SetPublished(ctx, &b.Identity, 2, now))
@@ -166,8 +183,9 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		b := s.sealed("a", today)
 		at := func(n int) time.Time { return time.UnixMilli(int64(n)) }
 		want := lifecycle.Status{
-			State: lifecycle.Held, Code: "c", Reason: "r", Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, OwesLetter: true,
+			State: lifecycle.Held, Code: "c", Reason: "r", Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, NeedsDeadLetter: true,
 			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), Retryable: true, Revision: 11, UpdatedAt: at(12),
+			Attention: "a", FormerDates: "13", Original: 14, Accepted: "15", InDoubt: true, Failing: true, PaidAttempt: 16, ByFinding: true, OtherPayouts: "[]",
 		}
 		s.change(b.First, func(e *lifecycle.Entry) { e.Status = want })
 		number, err := s.another().Locate(ctx, b.Key.PaymentID(1))
@@ -189,15 +207,13 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		var racers sync.WaitGroup
 		for number := b.First; number <= b.Last(); number++ {
 			racers.Go(func() {
-				if _, err := s.Change(ctx, number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error { return e.Cancel(cause) }); err == nil {
+				if _, err := s.Change(ctx, number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error { return cancel(e) }); err == nil {
 					cancelled.Add(1)
 				}
 			})
 			racers.Go(func() {
 				e, _ := other.Change(ctx, number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error {
-					if e.State == lifecycle.Pending {
-						e.BeginCall(now, now)
-					}
+					claim(e, 0)
 					return nil
 				})
 				if e.Sent() {
@@ -214,8 +230,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		var jobs sync.WaitGroup
 		for range 20 {
 			jobs.Go(func() {
-				_ = s.ChangeAll(ctx, []int64{b.First, b.First + 1}, func(e *lifecycle.Entry, _ lifecycle.TwinFinder) error {
-					return errors.Join(e.Cancel(cause), map[bool]error{true: io.EOF}[e.Number > b.First])
+				_ = s.Edit(ctx, nil, func(editor *journal.Editor) error {
+					return errors.Join(editor.Each([]int64{b.First}, cancel), io.EOF)
 				})
 			})
 			jobs.Go(func() { s.change(b.Last(), func(e *lifecycle.Entry) { e.Calls++ }) })
@@ -227,8 +243,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	},
 	"what is due is taken once, and what is stranded is found": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, today, today, tomorrow, "2020-01-01")
-		s.change(b.First, func(e *lifecycle.Entry) { e.Park(now) })
-		s.change(b.First+1, func(e *lifecycle.Entry) { e.BeginCall(now, now.Add(time.Hour)) })
+		s.change(b.First, func(e *lifecycle.Entry) { rules.Claim(e, &lifecycle.Controls{Paused: true}, false, now) })
+		s.change(b.First+1, func(e *lifecycle.Entry) { claim(e, time.Hour) })
 		stranded, err := s.Stranded(ctx, now.Add(time.Minute), 9)
 		rig.Must(t, err)
 		rig.Equal(t, "stranded", fmt.Sprint(stranded), "[5 3]")
@@ -239,33 +255,33 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		later := now.AddDate(0, 0, 1)
 		rig.Equal(t, "due tomorrow", count(s.TakeDue(ctx, lifecycle.PickDue, later, 9)), 1)
 		rig.Equal(t, "due again", count(s.another().TakeDue(ctx, lifecycle.PickDue, later, 9)), 0)
-		rig.Equal(t, "parked", count(s.TakeDue(ctx, lifecycle.PickLastParked, later, 9)), 1)
+		rig.Equal(t, "parked", count(s.TakeDue(ctx, lifecycle.PickNewestParked, later, 9)), 1)
 	},
-	"twins are found across periods, unless they were refused": func(ctx context.Context, t *testing.T, s subject) {
-		for i, days := range []splitter.Date{"2027-01-05", "2027-01-09", "2027-01-13", "2027-01-30"} {
-			b := s.sealed(fmt.Sprint("earlier", i), days, days)
-			s.change(b.Last(), func(e *lifecycle.Entry) { e.Refuse("PC", cause) })
+	"candidates are found within reach, unless they have ended unpaid": func(ctx context.Context, t *testing.T, s subject) {
+		for i, day := range []splitter.Date{"2026-11-01", "2027-01-05", "2027-01-09", "2027-06-30"} {
+			b := s.sealed(fmt.Sprint("earlier", i), day, day)
+			s.change(b.First, func(e *lifecycle.Entry) { e.State = lifecycle.Settled })
+			s.change(b.Last(), func(e *lifecycle.Entry) { rig.Must(t, cancel(e)) })
+			_, _, err := s.IndexAndSeek(ctx, &b.Identity, 20)
+			rig.Equal(t, "indexing once sealed", errors.Is(err, journal.ErrOvertaken), true)
 		}
 		b, _ := s.staged("later", "2027-01-09", "2027-01-09", "2027-01-09")
-		var pairs []string
-		rig.Must(t, s.EachTwinGroup(ctx, &b.Identity, func(later, earlier []lifecycle.Twin) error {
-			for _, twin := range earlier {
-				pairs = append(pairs, fmt.Sprint(later[0].Number, "=", twin.Number))
-			}
-			return nil
-		}))
-		rig.Equal(t, "pairs", fmt.Sprint(pairs), "[9=1 9=3 9=5]")
-		open, err := s.OpenByReference(ctx, &b.Identity, []string{"R1'\x00", "R2'\x00"})
+		own, others, err := s.IndexAndSeek(ctx, &b.Identity, 20)
 		rig.Must(t, err)
-		rig.Equal(t, "open by reference", fmt.Sprint(len(open), len(open["R1'\uFFFD"])), "1 4")
+		var numbers []int64
+		for _, c := range others {
+			numbers = append(numbers, c.Number)
+		}
+		slices.Sort(numbers)
+		rig.Equal(t, "its own, and the others", fmt.Sprint(len(own), numbers), "3 [3 5 7]")
 	},
 	"news is reported once": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, tomorrow)
 		rig.Equal(t, "in flight", count(s.Unreported(ctx, now, now.Add(-time.Minute), 9)), 0)
 		rig.Equal(t, "in flight, but overdue", count(s.Unreported(ctx, now, now, 9)), 1)
-		s.change(b.First, func(e *lifecycle.Entry) { e.Settle("id", now, now) })
+		s.change(b.First, func(e *lifecycle.Entry) { respond(e, lifecycle.Response{Status: lifecycle.RailSettled}) })
 		b = s.batch("a")
-		s.change(b.Last(), func(e *lifecycle.Entry) { _ = e.Cancel(cause) })
+		s.change(b.Last(), func(e *lifecycle.Entry) { _ = cancel(e) })
 		answer := func(name string) []*lifecycle.Answer {
 			return []*lifecycle.Answer{{Name: name, Kind: lifecycle.AnswerRetorno, Batch: b.First, Content: s.blob(nil), CreatedAt: now}}
 		}
@@ -305,7 +321,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	"searches and exports go on past one span of numbers": func(ctx context.Context, t *testing.T, s subject) {
 		s.sealed("a", today, today)
 		s.sealed("b", today)
-		rig.Must(t, s.MarkRestored(ctx, now)) // It skips ten million numbers.
+		rig.Must(t, journal.MarkRestored(ctx, s.at, now)) // It skips ten million numbers.
 		s.sealed("c", today)
 		s.staged("d", today)
 		rig.Equal(t, "in every batch", s.search(journal.Sought{Text: "x", Document: rig.CPF(0)}, 1), "[[10000004] [3] [1]]")
@@ -319,14 +335,14 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	},
 	"operators' queries": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, today, tomorrow)
-		s.change(b.First, func(e *lifecycle.Entry) { e.BeginCall(now, now); e.RailID = "E1"; e.Wait(now.Add(time.Minute), now) })
-		s.change(b.First+1, func(e *lifecycle.Entry) { _ = e.Cancel(cause) })
-		rig.Must(t, errors.Join(s.SetPaused(ctx, true, cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
+		s.change(b.First, func(e *lifecycle.Entry) { claim(e, time.Hour); e.RailID = "E1" })
+		s.change(b.First+1, func(e *lifecycle.Entry) { _ = cancel(e) })
+		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
 		rig.Equal(t, "by rail's id", s.search(journal.Sought{Text: "E1", Document: "E1"}, 9), "[[1]]")
 		rig.Equal(t, "in a state", count(s.InState(ctx, lifecycle.Cancelled, 0, 9)), 1)
-		rig.Equal(t, "unknown", count(s.Unknown(ctx, now.Add(time.Second), now.Add(time.Hour), 9)), 1)
+		rig.Equal(t, "unknown", count(s.Unknown(ctx, now.Add(time.Second), 9)), 1)
 		rig.Equal(t, "totals", count(s.Totals(ctx, lifecycle.Scheduled)), 1)
-		backlog, err := s.Backlog(ctx, now.Add(48*time.Hour), now.Add(time.Hour))
+		backlog, err := s.Backlog(ctx, now.Add(48*time.Hour))
 		rig.Equal(t, "backlog", fmt.Sprint(backlog, err), "{{1 100} {0 0} {1 100}} <nil>")
 		var seen []string
 		for event, err := range s.Actions(ctx, now, now.Add(time.Second)) {
@@ -340,7 +356,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "actions, then the dated", fmt.Sprint(seen), "[accepted:a cancelled:a paused: approved:a 3]")
 	},
 	"a newer journal is refused, untouched": func(ctx context.Context, t *testing.T, s subject) {
-		const future = `UPDATE journal SET version = 2; ALTER TABLE journal DROP COLUMN sandbox`
+		const future = `UPDATE journal SET version = 3; ALTER TABLE journal DROP COLUMN sandbox`
 		if s.at.URL != "" {
 			rig.Must(t, rig.Exec(s.at.URL, future))
 		} else {
@@ -354,8 +370,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 			return string(wal)
 		}
 		before := stored()
-		_, err := journal.Open(ctx, s.at, true)
-		rig.Contains(t, fmt.Sprint(err), "format 2, from a newer release")
+		_, err := journal.Open(ctx, s.at, options)
+		rig.Contains(t, fmt.Sprint(err), "format 3, from a newer release")
 		rig.Equal(t, "untouched", stored() == before, true)
 	},
 }

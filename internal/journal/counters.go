@@ -30,8 +30,9 @@ func (j *Journal) WatchedUntil(ctx context.Context) (time.Time, error) {
 
 // SetWatchedUntil records how far the rail's news has been read.
 func (j *Journal) SetWatchedUntil(ctx context.Context, until time.Time) error {
-	return j.write(ctx, func(t *tx) error {
-		return t.exec(`INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`,
-			watchedCounter, millis(until))
-	})
+	return j.write(ctx, func(t *tx) error { return t.setCounter(watchedCounter, millis(until)) })
+}
+
+func (t *tx) setCounter(name string, value int64) error {
+	return t.exec(`INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
 }

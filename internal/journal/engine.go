@@ -17,8 +17,12 @@ import (
 // An engine is all that differs between SQLite and PostgreSQL.
 type engine struct {
 	db *sql.DB
-	// rowKey is the column type that ROWKEY stands for in the schema.
-	rowKey string
+	// dialect puts the engine's own words in place of ROWKEY and INDEXONLY in a migration.
+	dialect *strings.Replacer
+	// numbers selects, as value, each integer of a JSON array. pairs selects, as
+	// key and value, each member of a JSON object of integers. Through them one
+	// statement takes a whole set.
+	numbers, pairs string
 	// exists counts the journal's own table.
 	exists string
 	// begin starts a write transaction, and lockClause ends the statement that
@@ -27,7 +31,7 @@ type engine struct {
 	// orFail follows INSERT or UPDATE. A failure undoes the whole transaction,
 	// so SQLite need not copy each page in order to undo the one statement.
 	orFail string
-	// lockSchema keeps two first boots from both creating the tables.
+	// lockSchema keeps two processes from both creating or migrating the tables.
 	lockSchema string
 	// writerSetup runs on the connection that writes.
 	writerSetup string
@@ -37,11 +41,23 @@ type engine struct {
 	timeout time.Duration
 }
 
+// Location says where a journal is: at URL if set, and else in a SQLite file.
+type Location struct{ Path, URL string }
+
+func (at Location) connect() (*engine, error) {
+	if at.URL != "" {
+		return postgresEngine(at.URL)
+	}
+	return sqliteEngine(at.Path)
+}
+
 func sqliteEngine(path string) (*engine, error) {
 	db, err := sqlite.Open(path)
 	return &engine{
 		db:         db,
-		rowKey:     "INTEGER",
+		dialect:    strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID"),
+		numbers:    `SELECT value FROM json_each(?)`,
+		pairs:      `SELECT CAST(key AS INTEGER) AS key, value FROM json_each(?)`,
 		exists:     `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
 		begin:      "BEGIN IMMEDIATE",
 		orFail:     " OR FAIL",
@@ -67,7 +83,9 @@ func postgresEngine(url string) (*engine, error) {
 	config.RuntimeParams["jit"] = "off"
 	return &engine{
 		db:         stdlib.OpenDB(*config),
-		rowKey:     "BIGINT",
+		dialect:    strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", ""),
+		numbers:    `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
+		pairs:      `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
 		exists:     `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
 		begin:      "BEGIN ISOLATION LEVEL READ COMMITTED",
 		lockClause: " FOR UPDATE",
@@ -107,3 +125,15 @@ func (e *engine) bound(ctx context.Context) (context.Context, context.CancelFunc
 
 // placeholders returns "?, ?, ?" for n values.
 func placeholders(n int) string { return strings.Repeat(", ?", n)[2:] }
+
+// jsonArray is the argument of [engine.numbers].
+func jsonArray[N ~int64](numbers []N) string {
+	text := append(make([]byte, 0, 2+21*len(numbers)), '[')
+	for i, n := range numbers {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = strconv.AppendInt(text, int64(n), 10)
+	}
+	return string(append(text, ']'))
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"iter"
+	"slices"
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/lifecycle"
@@ -17,7 +18,10 @@ const scanSpan = 1_000_000
 // notable repeats an index's condition, without which SQLite would not use it.
 const notable = `state <> 'pending' AND state <> 'settled'`
 
-const isSealed = `id <= (SELECT sealed_through FROM journal)`
+// isSealed holds for a payment, or a tally, that counts.
+const isSealed = `batch NOT IN (SELECT first FROM batches WHERE NOT sealed)`
+
+const isOpen = `state IN ('pending', 'scheduled', 'held')`
 
 func (j *Journal) entries(ctx context.Context, q querier, where string, args ...any) ([]*lifecycle.Entry, error) {
 	return j.partial(ctx, q, everything, where, args...)
@@ -53,6 +57,29 @@ func (j *Journal) Entry(ctx context.Context, number int64) (*lifecycle.Entry, er
 	return first(j.entries(ctx, j, `WHERE id = ? AND `+isSealed, number))
 }
 
+// Numbered returns those of the numbers that name a payment, by number.
+func (j *Journal) Numbered(ctx context.Context, numbers []int64) (map[int64]*lifecycle.Entry, error) {
+	found := map[int64]*lifecycle.Entry{}
+	return found, j.fetchInto(ctx, j, found, numbers, isSealed)
+}
+
+const rowsPerFetch = 2_000
+
+// fetchInto reads those of the payments that meet a condition, and that the map lacks.
+func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*lifecycle.Entry, numbers []int64, condition string) error {
+	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return n == 0 || into[n] != nil })
+	for chunk := range slices.Chunk(numbers, rowsPerFetch) {
+		entries, err := j.entries(ctx, q, `WHERE id IN (`+j.numbers+`) AND `+condition, jsonArray(chunk))
+		if err != nil {
+			return err
+		}
+		for _, e := range entries {
+			into[e.Number] = e
+		}
+	}
+	return nil
+}
+
 // Entries yields a sealed batch's payments after a sequence number, in order.
 // A state, if given, selects among them. It reads a page at a time and holds
 // no transaction open, so each entry is as it was when its page was read.
@@ -66,18 +93,18 @@ func (j *Journal) Entries(
 			where += ` AND ` + notable
 		}
 	}
-	return j.pages(ctx, everything, b.First+int64(afterSequence), b.Last(), where, args...)
+	return j.pages(ctx, j, everything, b.First+int64(afterSequence), b.Last(), where, args...)
 }
 
 // Outcomes is Entries with only what a report and a retorno need filled in.
 func (j *Journal) Outcomes(ctx context.Context, b *lifecycle.Identity) iter.Seq2[*lifecycle.Entry, error] {
-	return j.pages(ctx, forOutcome, b.First, b.Last(), isSealed)
+	return j.pages(ctx, j, forOutcome, b.First, b.Last(), isSealed)
 }
 
 // Messages yields a sealed batch's items after a sequence number, ready to publish.
 func (j *Journal) Messages(ctx context.Context, b *lifecycle.Identity, afterSequence int) iter.Seq2[broker.Message, error] {
 	return func(yield func(broker.Message, error) bool) {
-		for e, err := range j.pages(ctx, forMessage, b.First+int64(afterSequence), b.Last(), isSealed) {
+		for e, err := range j.pages(ctx, j, forMessage, b.First+int64(afterSequence), b.Last(), isSealed) {
 			var m broker.Message
 			if err == nil {
 				m, err = e.Message()
@@ -89,11 +116,11 @@ func (j *Journal) Messages(ctx context.Context, b *lifecycle.Identity, afterSequ
 	}
 }
 
-func (j *Journal) pages(ctx context.Context, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*lifecycle.Entry, error] {
+func (j *Journal) pages(ctx context.Context, q querier, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*lifecycle.Entry, error] {
 	return func(yield func(*lifecycle.Entry, error) bool) {
 		for from <= to {
 			last := min(to, from+scanSpan-1)
-			page, err := j.partial(ctx, j, set, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,
+			page, err := j.partial(ctx, q, set, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,
 				append(append([]any{from, last}, args...), pageSize)...)
 			if err != nil {
 				yield(nil, err)

@@ -36,6 +36,12 @@ func (j *Journal) Events(ctx context.Context, e *lifecycle.Entry) ([]lifecycle.E
 	return events, err
 }
 
+// LastAction returns the revision at which a person, or a payer's file, last did something to a batch.
+func (j *Journal) LastAction(ctx context.Context, b *lifecycle.Identity) (int64, error) {
+	return first(column[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?)`,
+		b.First, lifecycle.ActorSystem, lifecycle.ActorRail))
+}
+
 // Actions yields what people and payers' files did in a span of time.
 func (j *Journal) Actions(ctx context.Context, from, to time.Time) iter.Seq2[lifecycle.Event, error] {
 	return func(yield func(lifecycle.Event, error) bool) {

@@ -10,11 +10,15 @@ import (
 
 // Locate returns the number of the payment with an id.
 func (j *Journal) Locate(ctx context.Context, id splitter.PaymentID) (int64, error) {
+	return j.locate(ctx, j, id)
+}
+
+func (j *Journal) locate(ctx context.Context, q querier, id splitter.PaymentID) (int64, error) {
 	key, sequence := id.Locate()
 	b := j.identities.get(key, 0)
 	if b == nil {
 		var err error
-		if b, err = j.identities.load(ctx, j, `key = ?`, key[:]); err != nil {
+		if b, err = j.identities.load(ctx, q, `key = ?`, key[:]); err != nil {
 			return 0, err
 		}
 	}

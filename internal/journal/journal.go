@@ -1,4 +1,4 @@
-// Package journal keeps the books, in SQLite or PostgreSQL, with one copy of
+// Package journal keeps every batch and payment, in SQLite or PostgreSQL, with one copy of
 // the SQL. Writers take turns, across processes too, so every change sees the
 // last; and each returns only once it is on disk.
 package journal
@@ -6,33 +6,28 @@ package journal
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
-	_ "embed"
 	"errors"
-	"fmt"
+	"io"
+	"iter"
+	"log/slog"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/remessa/remessa/internal/groupcommit"
+	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/splitter"
 )
 
-// version is that of the schema, and of everything stored in it.
-const version = 1
-
 const readers = 6
-
-//go:embed schema.sql
-var schema string
-
-// Location says where a journal is: at URL if set, and else in a SQLite file.
-type Location struct{ Path, URL string }
 
 // Journal is safe for concurrent use.
 type Journal struct {
 	*engine
-	id      string
-	sandbox bool
+	id string
+	// hasFormat1Keys means that it holds payments which format 1 purged.
+	hasFormat1Keys bool
 
 	commits *groupcommit.Committer[job]
 	writer  *writer // owned by the committer
@@ -74,83 +69,34 @@ func (j *Journal) Answered() <-chan struct{} { return j.bells[answered].Heard() 
 // Due signals that a payment has been made due at once, or sending has resumed.
 func (j *Journal) Due() <-chan struct{} { return j.bells[due].Heard() }
 
-// Open opens a journal, creating it if need be. It refuses one from a newer
-// release, and one made on the other side of the line between sandbox and money.
-func Open(ctx context.Context, at Location, sandbox bool) (*Journal, error) {
-	j, err := open(ctx, at, &sandbox)
-	if err != nil || j.sandbox == sandbox {
-		return j, err
-	}
-	sides := map[bool]string{true: "a sandbox", false: "real money"}
-	return nil, errors.Join(fmt.Errorf("the journal was created for %s, and this rail is for %s: use another journal",
-		sides[j.sandbox], sides[sandbox]), j.Close())
+// Options say what a journal is for.
+type Options struct {
+	// Sandbox must be the same for as long as the journal lives.
+	Sandbox bool
+	// Reread streams the orders of a stored file, for a migration that needs them.
+	Reread func(io.Reader, *lifecycle.Batch) iter.Seq2[splitter.Item, error]
+	Now    func() time.Time
+	Log    *slog.Logger
 }
 
-// OpenExisting opens a journal for maintenance, whatever its rail.
-func OpenExisting(ctx context.Context, at Location) (*Journal, error) { return open(ctx, at, nil) }
-
-func open(ctx context.Context, at Location, createSandbox *bool) (*Journal, error) {
-	connect, source := sqliteEngine, at.Path
-	if at.URL != "" {
-		connect, source = postgresEngine, at.URL
-	}
-	e, err := connect(source)
+// Open opens a journal, and creates or migrates it if need be. It refuses one
+// from a newer release, and one made on the other side of the line between
+// sandbox and money.
+func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
+	e, err := at.connect()
 	if err != nil {
 		return nil, err
 	}
 	e.db.SetMaxOpenConns(readers + 1)
 	e.db.SetMaxIdleConns(readers + 1)
 	j := &Journal{engine: e}
-	if err := j.identify(ctx, createSandbox); err != nil {
+	err = j.upgrade(ctx, &options)
+	j.dropWriter()
+	if err != nil {
 		return nil, errors.Join(err, e.db.Close())
 	}
 	j.commits = groupcommit.Start(j.commit)
 	return j, nil
-}
-
-func (j *Journal) identify(ctx context.Context, createSandbox *bool) error {
-	ctx, cancel := j.bound(ctx)
-	defer cancel()
-	t, err := j.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer t.Rollback() //nolint:errcheck // After a commit it does nothing.
-	if _, err := t.ExecContext(ctx, j.lockSchema); err != nil {
-		return err
-	}
-	var tables, found int
-	if err := t.QueryRowContext(ctx, j.exists).Scan(&tables); err != nil {
-		return err
-	}
-	if tables == 0 {
-		if createSandbox == nil {
-			return errors.New("there is no journal there")
-		}
-		if err := j.create(ctx, t, *createSandbox); err != nil {
-			return fmt.Errorf("create the journal: %w", err)
-		}
-	}
-	if err := t.QueryRowContext(ctx, `SELECT version FROM journal`).Scan(&found); err != nil {
-		return err
-	}
-	if found != version {
-		return fmt.Errorf("the journal has format %d, from a newer release; this one reads format %d, and has left it untouched",
-			found, version)
-	}
-	if err := t.QueryRowContext(ctx, `SELECT id, sandbox FROM journal`).Scan(&j.id, &j.sandbox); err != nil {
-		return err
-	}
-	return t.Commit()
-}
-
-func (j *Journal) create(ctx context.Context, t *sql.Tx, sandbox bool) error {
-	if _, err := t.ExecContext(ctx, strings.ReplaceAll(schema, "ROWKEY", j.rowKey)); err != nil {
-		return err
-	}
-	_, err := t.ExecContext(ctx, j.spell(`INSERT INTO journal (version, id, sandbox) VALUES (?, ?, ?)`),
-		version, newID(), sandbox)
-	return err
 }
 
 func newID() string { return strings.ToLower(rand.Text()) }

@@ -45,7 +45,7 @@ func (j *Journal) Search(ctx context.Context, s Sought, before int64, limit int)
 
 // newestBefore returns the highest number below another that counts, or zero.
 func (j *Journal) newestBefore(ctx context.Context, number int64) (int64, error) {
-	return first(column[int64](ctx, j, `SELECT COALESCE(MAX(id), 0) FROM payments WHERE id < ? AND `+isSealed, number))
+	return first(column[int64](ctx, j, `SELECT COALESCE((SELECT id FROM payments WHERE id < ? AND `+isSealed+` ORDER BY id DESC LIMIT 1), 0)`, number))
 }
 
 // InState lists payments of any batch in a state other than pending or
@@ -58,11 +58,37 @@ func (j *Journal) InState(ctx context.Context, state lifecycle.State, before int
 		string(state), before, limit)
 }
 
-// Unknown lists the pending payments that were sent before a time, oldest
-// first. until bounds when they are next due, which keeps the scheduled ones unread.
-func (j *Journal) Unknown(ctx context.Context, sentBefore, until time.Time, limit int) ([]*lifecycle.Entry, error) {
-	return j.entries(ctx, j, `WHERE parked IN (FALSE, TRUE) AND due_at > 0 AND due_at < ?
-		AND sent_at > 0 AND sent_at < ? AND state = 'pending' ORDER BY sent_at LIMIT ?`, millis(until), millis(sentBefore), limit)
+// isSent repeats an index's condition.
+const isSent = `state = 'pending' AND sent_at > 0`
+
+// Unknown lists the pending payments that were sent before a time, oldest first.
+func (j *Journal) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*lifecycle.Entry, error) {
+	return j.entries(ctx, j, `WHERE `+isSent+` AND sent_at < ? ORDER BY sent_at LIMIT ?`, millis(sentBefore), limit)
+}
+
+// NeedingAttention lists payments of any batch that need a person for a reason,
+// newest first, from before a number or, if that is zero, the newest.
+func (j *Journal) NeedingAttention(ctx context.Context, why lifecycle.Attention, before int64, limit int) ([]*lifecycle.Entry, error) {
+	return j.entries(ctx, j, `WHERE attention <> '' AND attention = ? AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
+		string(why), cmp.Or(before, math.MaxInt64), limit)
+}
+
+// AttentionTallies counts the payments that need a person, by reason.
+func (j *Journal) AttentionTallies(ctx context.Context) (map[lifecycle.Attention]lifecycle.Tally, error) {
+	tallies := map[lifecycle.Attention]lifecycle.Tally{}
+	err := j.each(ctx, func(rows *sql.Rows) error {
+		var why lifecycle.Attention
+		var tally lifecycle.Tally
+		err := rows.Scan(&why, &tally.Count, &tally.Cents)
+		tallies[why] = tally
+		return err
+	}, `SELECT attention, COUNT(*), CAST(SUM(cents) AS BIGINT) FROM payments WHERE attention <> '' AND `+isSealed+` GROUP BY attention`)
+	return tallies, err
+}
+
+// CountFailing counts the payments whose last call to the rail ended in an error.
+func (j *Journal) CountFailing(ctx context.Context) (int, error) {
+	return first(column[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE failing`))
 }
 
 // Dated yields the payments that are dated in a range of days, or were
@@ -72,7 +98,7 @@ func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, fr
 	if err != nil {
 		return func(yield func(*lifecycle.Entry, error) bool) { yield(nil, err) }
 	}
-	return j.pages(ctx, everything, 1, newest, `(date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
+	return j.pages(ctx, j, everything, 1, newest, `(date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
 		string(firstDay), string(lastDay), millis(from), millis(to))
 }
 
@@ -101,7 +127,7 @@ func (j *Journal) Totals(ctx context.Context, state lifecycle.State) ([]Total, e
 		totals = append(totals, row)
 		return nil
 	}, `SELECT method, count, cents FROM tallies WHERE state = ? AND count > 0
-		AND batch <= (SELECT sealed_through FROM journal)`, string(state))
+		AND `+isSealed, string(state))
 	return totals, err
 }
 
@@ -115,8 +141,8 @@ type Backlog struct {
 }
 
 // Backlog reads it for a day that ends at a time. Payments scheduled for later
-// days are not read. sentUntil bounds when a sent payment is next due.
-func (j *Journal) Backlog(ctx context.Context, end, sentUntil time.Time) (Backlog, error) {
+// days are not read.
+func (j *Journal) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 	var backlog Backlog
 	add := func(into *lifecycle.Tally, where string, before time.Time) error {
 		return j.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&into.Count, &into.Cents) },
@@ -125,7 +151,7 @@ func (j *Journal) Backlog(ctx context.Context, end, sentUntil time.Time) (Backlo
 	err := errors.Join(
 		add(&backlog.Today, `parked = FALSE AND due_at > 0 AND due_at < ? AND state = 'scheduled'`, end),
 		add(&backlog.Late, `state = 'scheduled' AND reason <> '' AND due_at >= ?`, end),
-		add(&backlog.Sent, `parked IN (FALSE, TRUE) AND due_at > 0 AND due_at < ? AND state = 'pending' AND sent_at > 0`, sentUntil))
+		add(&backlog.Sent, isSent+` AND sent_at < ?`, end))
 	return backlog, err
 }
 

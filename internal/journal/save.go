@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"maps"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/remessa/remessa/internal/lifecycle"
@@ -14,7 +16,7 @@ const rowsPerInsert = 25
 var blank = lifecycle.Entry{Status: lifecycle.Status{State: lifecycle.Pending, Attempt: 1}}
 
 // usual is always inserted, so that few different statements are prepared.
-var usual = named("date", "updated_at", "line", "method", "cents", "reference", "document", "twin", "twin_ref", "twin_day", "body")
+var usual = named("date", "updated_at", "line", "method", "cents", "reference", "document", "fingerprint", "body")
 
 func (t *tx) insert(entries []*lifecycle.Entry) error {
 	set := usual
@@ -52,9 +54,10 @@ func (t *tx) save(e, was *lifecycle.Entry) error {
 			return err
 		}
 	}
-	if e.Status == was.Status {
+	if e.Status == was.Status && e.Fingerprint == was.Fingerprint {
 		return nil
 	}
+	t.noteConsequences(e, was)
 	if e.State != was.State {
 		t.count(e, was.State, -1)
 		t.count(e, e.State, 1)
@@ -62,7 +65,7 @@ func (t *tx) save(e, was *lifecycle.Entry) error {
 	if e.Occurrence() != was.Occurrence() {
 		e.Revision, t.news[e.Batch.First] = t.revision, e.UpdatedAt
 	}
-	if e.State == lifecycle.Held && was.State != lifecycle.Held {
+	if e.State == lifecycle.Held && was.State != lifecycle.Held || e.Attention != was.Attention {
 		t.news[e.Batch.First] = e.UpdatedAt // for the report; a retorno still says BD
 	}
 	if !e.DueAt.IsZero() && !e.Parked && !e.DueAt.After(e.UpdatedAt) {
@@ -73,4 +76,41 @@ func (t *tx) save(e, was *lifecycle.Entry) error {
 		t.writer.updates[set] = `UPDATE` + t.orFail + ` payments SET` + set.list(" = ?")[len(","):] + ` WHERE id = ?`
 	}
 	return t.exec(t.writer.updates[set], append(set.appendValues(make([]any, 0, 8), e), e.Number)...)
+}
+
+// noteConsequences gathers what a change means for other rows, to be written once for the group.
+func (t *tx) noteConsequences(e, was *lifecycle.Entry) {
+	if e.State.Live() != was.State.Live() && !e.IsInstruction {
+		t.originals[e.Number] = e
+	}
+	if e.State.Live() && !was.State.Live() {
+		t.matchEpoch++
+		if was.IsCopy() {
+			t.originals[was.Original] = e // It now stands for the other copies too.
+		}
+	}
+	if e.Holds&^was.Holds&lifecycle.HoldApproval != 0 {
+		t.unapproved[e.Batch.First] = true
+	}
+	if e.Outgrew(was) {
+		t.matchKeys = appendPaymentKeys(t.matchKeys, new(e.Candidate(nil, 0)))
+	}
+}
+
+// updateCopies tells each refused copy that its original has gone unpaid, or has come back to life.
+func (t *tx) updateCopies() error {
+	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(t.originals)), rowsPerFetch) {
+		copies, err := t.entries(t.ctx, t, `WHERE original > 0 AND original IN (`+t.numbers+`) AND state = 'refused'`, jsonArray(numbers))
+		if err != nil {
+			return err
+		}
+		for _, e := range copies {
+			was, original := *e, t.originals[e.Original]
+			e.FollowOriginal(original, original.UpdatedAt)
+			if err := t.save(e, &was); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

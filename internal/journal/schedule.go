@@ -19,21 +19,28 @@ func (j *Journal) HasDue(ctx context.Context, parked bool, now time.Time) (bool,
 // TakeDue wakes up to limit payments that are due, and returns them to be
 // published. No two callers get the same one.
 func (j *Journal) TakeDue(ctx context.Context, pick lifecycle.Pick, now time.Time, limit int) ([]*lifecycle.Entry, error) {
-	order := ` ORDER BY due_at, id LIMIT ?`
-	if pick == lifecycle.PickLastParked {
-		order = ` ORDER BY due_at DESC, id DESC LIMIT ?`
+	query, args := whereDue+` ORDER BY due_at, id LIMIT ?`, []any{pick != lifecycle.PickDue, millis(now), limit}
+	if pick == lifecycle.PickNewestParked {
+		// This reads all that are parked, so it is done before the writer's turn.
+		newest, err := column[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY calls, id DESC LIMIT ?`, args...)
+		if err != nil {
+			return nil, err
+		}
+		query, args = `WHERE id IN (`+j.numbers+`) AND parked`, []any{jsonArray(newest)}
 	}
 	var taken []*lifecycle.Entry
 	err := j.write(ctx, func(t *tx) (err error) {
-		if taken, err = t.entries(ctx, t, whereDue+order, pick != lifecycle.PickDue, millis(now), limit); err != nil {
+		if taken, err = t.entries(ctx, t, query, args...); err != nil {
 			return err
 		}
-		return t.changeLoaded(taken, func(entries []*lifecycle.Entry) error {
-			for _, e := range entries {
-				e.Wake(now)
+		for _, e := range taken {
+			was := *e
+			e.Wake(now)
+			if err := t.save(e, &was); err != nil {
+				return err
 			}
-			return nil
-		})
+		}
+		return nil
 	})
 	if err != nil {
 		return nil, err

@@ -12,10 +12,16 @@ import (
 // ErrOvertaken means that another process has already done this step.
 var ErrOvertaken = errors.New("another process has taken the work over")
 
-// NextUnsealed returns the oldest batch that is not sealed yet.
-func (j *Journal) NextUnsealed(ctx context.Context) (*lifecycle.Batch, error) {
-	return first(all(ctx, j, batchTargets,
-		selectBatches+`WHERE first > (SELECT sealed_through FROM journal) ORDER BY first LIMIT 1`))
+// NextUnsealed returns the oldest batch that can be staged at a time. One that
+// is set aside keeps its payer's later batches waiting, and nobody else's.
+func (j *Journal) NextUnsealed(ctx context.Context, now time.Time) (*lifecycle.Batch, error) {
+	return first(all(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND retry_at <= ? AND NOT EXISTS (
+		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, millis(now)))
+}
+
+// OldestUnsealed returns the oldest batch that is not sealed, even if it is set aside.
+func (j *Journal) OldestUnsealed(ctx context.Context) (*lifecycle.Batch, error) {
+	return first(all(ctx, j, batchTargets, selectBatches+`WHERE NOT sealed ORDER BY first LIMIT 1`))
 }
 
 // Stage starts writing a batch's next entries, and returns a function that
@@ -37,60 +43,39 @@ func (j *Journal) Stage(ctx context.Context, entries []*lifecycle.Entry) (wait f
 
 // Instructions yields a staged batch's instructions that have not been applied.
 func (j *Journal) Instructions(ctx context.Context, b *lifecycle.Identity) iter.Seq2[*lifecycle.Entry, error] {
-	return j.pages(ctx, everything, b.First, b.Last(), `instruction AND state = 'pending'`)
+	return j.pages(ctx, j, everything, b.First, b.Last(), `instruction AND state = 'pending'`)
 }
 
-// ReferencesPerLookup is the most that OpenByReference takes.
-const ReferencesPerLookup = 200
-
-// OpenByReference returns, for each seu número, the open payments in earlier
-// batches that have it. There is no index for this: it reads the open batches.
-func (j *Journal) OpenByReference(ctx context.Context, before *lifecycle.Identity, references []string) (map[string][]int64, error) {
-	found := map[string][]int64{}
-	if len(references) == 0 {
-		return found, nil
-	}
-	args := []any{before.First}
-	for i := range ReferencesPerLookup { // Repeating some keeps it one statement.
-		args = append(args, references[i%len(references)])
-	}
-	type match struct {
-		number    int64
-		reference string
-	}
-	matches, err := all(ctx, j, func(m *match) []any { return []any{&m.number, &m.reference} }, `
-		SELECT p.id, p.reference FROM batches b CROSS JOIN payments p
-		WHERE b.first IN (SELECT batch FROM tallies WHERE state IN ('pending', 'scheduled', 'held') AND count > 0)
-		AND b.first < ? AND p.id BETWEEN b.first AND b.first + b.total - 1
-		AND p.state IN ('pending', 'scheduled', 'held') AND p.reference IN (`+placeholders(ReferencesPerLookup)+`)`, args...)
-	for _, m := range matches {
-		found[m.reference] = append(found[m.reference], m.number)
-	}
-	return found, err
-}
-
-// Judge is [Journal.Change] for the payments of a batch that is not sealed,
-// together with any earlier ones. Numbers that name no payment are left out.
-func (j *Journal) Judge(ctx context.Context, b *lifecycle.Identity, numbers []int64, move func([]*lifecycle.Entry) error) error {
+// Judge is [Journal.Edit] for the stager of a batch that is not sealed.
+func (j *Journal) Judge(ctx context.Context, b *lifecycle.Identity, numbers []int64, move func(*Editor) error) error {
 	return j.write(ctx, func(t *tx) error {
-		if t.sealedThrough >= b.First {
-			return ErrOvertaken
+		if err := t.requireUnsealed(b); err != nil {
+			return err
 		}
-		return t.change(numbers, move)
+		return t.edit(numbers, move)
 	})
 }
 
-// Seal makes a staged batch count.
-func (j *Journal) Seal(ctx context.Context, b *lifecycle.Identity, now time.Time) error {
+func (t *tx) requireUnsealed(b *lifecycle.Identity) error {
+	sealed, err := first(column[bool](t.ctx, t, `SELECT sealed FROM batches WHERE first = ?`, b.First))
+	if sealed {
+		return ErrOvertaken
+	}
+	return err
+}
+
+// Seal makes a staged batch count. versionOf is the First of the batch that it is a new version of, or zero.
+func (j *Journal) Seal(ctx context.Context, b *lifecycle.Identity, versionOf int64, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
-		fresh, err := t.affects(`UPDATE batches SET sealed = TRUE WHERE first = ? AND staged = total AND NOT sealed`, b.First)
+		fresh, err := t.affects(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ?
+			WHERE first = ? AND staged = total AND NOT sealed`, versionOf, b.First)
 		if err != nil {
 			return err
 		}
 		if !fresh {
 			return ErrOvertaken
 		}
-		t.sealedThrough, t.news[b.First], t.rung[sealed] = b.Last(), now, true
+		t.news[b.First], t.rung[sealed] = now, true
 		return nil
 	})
 }

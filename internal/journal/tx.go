@@ -22,18 +22,18 @@ type writer struct {
 
 // head is the journal's own row.
 type head struct {
-	revision, nextNumber, sealedThrough int64
-	controls                            lifecycle.Controls
+	revision, nextNumber, matchEpoch int64
+	controls                         lifecycle.Controls
 }
 
-const selectHead = `SELECT revision, next_number, sealed_through,
-	paused, paused_at, paused_by, pause_reason, fault, fault_since, probe_at FROM journal`
+const selectHead = `SELECT revision, next_number, match_epoch,
+	paused, paused_at, paused_by, pause_reason, fault, fault_since, probe_at, probe_after FROM journal`
 
 func (h *head) columns() []any {
 	c := &h.controls
-	return []any{&h.revision, &h.nextNumber, &h.sealedThrough,
+	return []any{&h.revision, &h.nextNumber, &h.matchEpoch,
 		&c.Paused, (*instant)(&c.Pause.At), &c.Pause.Actor, &c.Pause.Reason,
-		&c.Fault, (*instant)(&c.FaultSince), (*instant)(&c.ProbeAt)}
+		&c.Fault, (*instant)(&c.FaultSince), (*instant)(&c.ProbeAt), &c.ProbeAfter}
 }
 
 // A tx is one write transaction, shared by a group of callers. What they all
@@ -47,8 +47,13 @@ type tx struct {
 	news map[int64]time.Time
 	// fetched holds payments that were read ahead for the jobs, and not changed since.
 	fetched map[int64]*lifecycle.Entry
-	events  int
-	rung    [topics]bool
+	// originals holds, by the number that copies refer to, the payments that they must now follow.
+	originals map[int64]*lifecycle.Entry
+	// unapproved holds the batches in which a payment needs approval again.
+	unapproved map[int64]bool
+	matchKeys  []paymentKey
+	events     int
+	rung       [topics]bool
 }
 
 type tallyKey struct {
@@ -86,10 +91,17 @@ func (j *Journal) decide(ctx context.Context, needs int64, run func(*tx) (refusa
 	return refusal
 }
 
+func (j *Journal) newTx(ctx context.Context) *tx {
+	return &tx{
+		Journal: j, ctx: ctx, tallies: map[tallyKey]lifecycle.Tally{}, news: map[int64]time.Time{},
+		fetched: map[int64]*lifecycle.Entry{}, originals: map[int64]*lifecycle.Entry{}, unapproved: map[int64]bool{},
+	}
+}
+
 func (j *Journal) commit(jobs []job) error {
 	ctx, cancel := j.bound(context.Background())
 	defer cancel()
-	t := &tx{Journal: j, ctx: ctx, tallies: map[tallyKey]lifecycle.Tally{}, news: map[int64]time.Time{}, fetched: map[int64]*lifecycle.Entry{}}
+	t := j.newTx(ctx)
 	if err := t.run(jobs); err != nil {
 		// Closing the connection rolls back, whatever state it is in.
 		j.dropWriter()
@@ -110,12 +122,10 @@ func (t *tx) run(jobs []job) error {
 	if err := t.exec(t.begin); err != nil {
 		return err
 	}
-	h, err := first(all(t.ctx, t, (*head).columns, selectHead+t.lockClause))
-	if err != nil {
+	if err := t.lockHead(); err != nil {
 		return err
 	}
-	t.head = *h
-	t.revision++
+	wasOpen := t.controls.Open()
 	var needed []int64
 	for _, job := range jobs {
 		if job.needs != 0 {
@@ -133,14 +143,35 @@ func (t *tx) run(jobs []job) error {
 			return &groupcommit.JobError{Index: i, Err: err}
 		}
 	}
-	t.rung[due] = t.rung[due] || t.controls.Open() && !h.controls.Open()
+	t.rung[due] = t.rung[due] || t.controls.Open() && !wasOpen
 	if err := t.flush(); err != nil {
 		return err
 	}
 	return t.exec("COMMIT")
 }
 
+func (t *tx) lockHead() error {
+	h, err := first(all(t.ctx, t, (*head).columns, selectHead+t.lockClause))
+	if err != nil {
+		return err
+	}
+	t.head = *h
+	t.revision++
+	return nil
+}
+
 func (t *tx) flush() error {
+	if err := t.updateCopies(); err != nil {
+		return err
+	}
+	if err := t.insertMatchKeys(t.matchKeys); err != nil {
+		return err
+	}
+	for batch := range t.unapproved {
+		if err := t.exec(`UPDATE batches SET approved_by = '' WHERE first = ?`, batch); err != nil {
+			return err
+		}
+	}
 	for key, change := range t.tallies {
 		if change == (lifecycle.Tally{}) {
 			continue
@@ -164,10 +195,10 @@ func (t *tx) flush() error {
 		}
 	}
 	c := &t.controls
-	return t.exec(`UPDATE journal SET revision = ?, next_number = ?, sealed_through = ?,
-		paused = ?, paused_at = ?, paused_by = ?, pause_reason = ?, fault = ?, fault_since = ?, probe_at = ?`,
-		t.revision, t.nextNumber, t.sealedThrough,
-		c.Paused, millis(c.Pause.At), c.Pause.Actor, c.Pause.Reason, c.Fault, millis(c.FaultSince), millis(c.ProbeAt))
+	return t.exec(`UPDATE journal SET revision = ?, next_number = ?, match_epoch = ?,
+		paused = ?, paused_at = ?, paused_by = ?, pause_reason = ?, fault = ?, fault_since = ?, probe_at = ?, probe_after = ?`,
+		t.revision, t.nextNumber, t.matchEpoch,
+		c.Paused, millis(c.Pause.At), c.Pause.Actor, c.Pause.Reason, c.Fault, millis(c.FaultSince), millis(c.ProbeAt), c.ProbeAfter)
 }
 
 func (t *tx) connect() error {

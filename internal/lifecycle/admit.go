@@ -10,16 +10,22 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Rules are the settings that decide a payment's first state.
+// Rules are the settings that a payment's moves depend on.
 type Rules struct {
 	// SendFrom is when a scheduled payment goes out on its day.
 	SendFrom calendar.TimeOfDay
 	// TakePastDates is for the sandbox, where old files are tried.
 	TakePastDates bool
-	// HoldRepeats lists the rows of the repeat table that hold.
+	// HoldRepeats lists the rules for repeats that hold.
 	HoldRepeats []RepeatRule
+	// RepeatDays is how long one reference, payee and amount count as a repeat.
+	RepeatDays int
 	// Screen, if set, says what the rail cannot pay.
 	Screen func(*splitter.Order) *splitter.Refusal
+	// Hours is nil for a rail that is always open.
+	Hours Hours
+	// CallTimeout is how long after marking a payment sent a call may still go out.
+	CallTimeout time.Duration
 }
 
 // Verdict returns the reason, if any, to refuse an item accepted on a day.
@@ -31,6 +37,8 @@ func (r *Rules) Verdict(item *splitter.Item, accepted splitter.Date) *splitter.R
 	case !pays && item.Instruction.Action == splitter.ChangeAmount:
 		return &splitter.Refusal{Code: CodeUnsupported,
 			Reason: "an amount cannot be changed: cancel the payment and include it again"}
+	case !pays && item.Instruction.Action == splitter.Unsupported:
+		return &splitter.Refusal{Code: CodeUnsupported, Reason: "the instruction is not supported"}
 	case !pays && item.Instruction.Action != splitter.ChangeDate:
 		return nil
 	case item.Payment.Date < accepted && !r.TakePastDates:
@@ -42,7 +50,7 @@ func (r *Rules) Verdict(item *splitter.Item, accepted splitter.Date) *splitter.R
 	return nil
 }
 
-// NewEntry enters an item in the books. It depends on the batch and the rules
+// NewEntry enters an item in the journal. It depends on the batch and the rules
 // alone, not on the clock, so a split that is resumed gives the same entries.
 func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	body, err := json.Marshal(&item.Order)
@@ -59,6 +67,8 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		Reference:     payment.Reference,
 		Document:      payment.Payee.TaxID,
 		IsInstruction: item.Instruction != nil,
+		Cancels:       item.Instruction != nil && item.Instruction.Action == splitter.Cancel,
+		Fingerprint:   FingerprintOf(&item.Order),
 		Body:          string(body),
 		Status:        Status{State: Pending, Date: payment.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}
@@ -68,13 +78,12 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		accepted = min(accepted, payment.Date)
 	}
 	if refusal := r.Verdict(item, accepted); refusal != nil {
-		e.State, e.Code, e.Reason, e.OwesLetter = Refused, refusal.Code, refusal.Reason, true
+		e.State, e.Code, e.Reason, e.NeedsDeadLetter = Refused, refusal.Code, refusal.Reason, true
 		return e, nil
 	}
 	if e.IsInstruction {
 		return e, nil
 	}
-	e.Print = printOf(&item.Order)
 	if item.Blocked {
 		e.Holds |= HoldBlocked
 	}
@@ -83,7 +92,10 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	}
 	if accepted < batch.Date {
 		e.Holds |= HoldOverdue
-		e.Reason = "its date has passed, and it may have been paid since the backup: release it only if it was accepted then"
+		e.Reason = "its date has passed: release it only if it was accepted the first time"
+	}
+	if batch.AfterRestore {
+		e.Holds, e.InDoubt = e.Holds|HoldRestore, true
 	}
 	switch {
 	case e.Holds != 0:
@@ -92,17 +104,4 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		e.State, e.DueAt = Scheduled, r.SendFrom.On(e.Date)
 	}
 	return e, nil
-}
-
-// reopen puts an unsent payment back on its way, unless something holds it.
-func (r *Rules) reopen(e *Entry, now time.Time) {
-	e.Code, e.Parked = "", false
-	switch {
-	case e.Holds != 0:
-		e.State, e.DueAt = Held, time.Time{}
-	case e.Date > calendar.DateOf(now):
-		e.State, e.DueAt = Scheduled, r.SendFrom.On(e.Date)
-	default:
-		e.State, e.DueAt = Pending, now
-	}
 }

@@ -1,8 +1,12 @@
 package lifecycle
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/money"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -27,13 +31,20 @@ type Identity struct {
 	Format    Format
 	Payer     string
 	Submitter string
-	// Confined means that its instructions may reach only its submitter's batches.
+	// Confined means that its submitter sees, and can instruct, only their own batches.
 	Confined   bool
 	AcceptedAt time.Time
+	// NeedsApproval means that its total is above the threshold.
+	NeedsApproval bool
 }
+
+// MaySee reports whether this batch's submitter may see another batch.
+func (b *Identity) MaySee(other *Identity) bool { return !b.Confined || b.Submitter == other.Submitter }
 
 // Last is the number of the batch's last payment.
 func (b *Identity) Last() int64 { return b.First + int64(b.Total) - 1 }
+
+func (b *Identity) has(number int64) bool { return number >= b.First && number <= b.Last() }
 
 // A Batch is an accepted remittance, and how far it has come.
 type Batch struct {
@@ -48,9 +59,15 @@ type Batch struct {
 	NSA      int
 	Notes    []string
 
-	// NeedsApproval stays set once ApprovedBy is.
-	NeedsApproval bool
-	ApprovedBy    string
+	// ApprovedBy is emptied when one of its payments needs approval again.
+	ApprovedBy string
+	// VersionOf is the First of the batch that this one is a new version of, or zero.
+	VersionOf int64
+	// SetAside says why the batch cannot be staged, and RetryAt when that is
+	// next tried. If it is sealed all the same, a person has cancelled it, and it
+	// has no entries.
+	SetAside string
+	RetryAt  time.Time
 	// AfterRestore means that it came while a restored journal was being brought
 	// up to date, and so may have been accepted, and paid, on an earlier day.
 	AfterRestore bool
@@ -85,13 +102,15 @@ type BatchState string
 const (
 	Splitting BatchState = "splitting"
 	Settling  BatchState = "settling"
-	Waiting   BatchState = "waiting" // only scheduled or held payments remain
+	Waiting   BatchState = "waiting" // only scheduled or held payments remain, or it is set aside
 	Complete  BatchState = "complete"
 )
 
 // State derives the batch's state.
 func (b *Batch) State() BatchState {
 	switch {
+	case b.SetAside != "" && !b.Sealed:
+		return Waiting
 	case b.Published < b.Total:
 		return Splitting
 	case b.Tallies[Pending].Count > 0:
@@ -100,6 +119,38 @@ func (b *Batch) State() BatchState {
 		return Waiting
 	}
 	return Complete
+}
+
+// Live counts the batch's payments that are paid, or may yet be.
+func (b *Batch) Live() int {
+	live := 0
+	for state, tally := range b.Tallies {
+		if state.Live() {
+			live += tally.Count
+		}
+	}
+	return live
+}
+
+// Summary counts the batch's payments in words: "4 settled, 1 refused".
+func (b *Batch) Summary() string {
+	var counts []string
+	for _, state := range States {
+		if count := b.Tallies[state].Count; count > 0 {
+			counts = append(counts, money.Count(count)+" "+string(state))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
+// ReplayNotice tells someone who has sent the batch again what became of it.
+func (b *Batch) ReplayNotice() string {
+	notice := fmt.Sprintf("it was accepted on %s, and sending it again changes nothing. Its payments are: %s",
+		b.AcceptedAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04"), b.Summary())
+	if b.Tallies[Cancelled].Count+b.Tallies[Refused].Count+b.Tallies[Returned].Count > 0 {
+		notice += ". To pay those that are cancelled, refused or returned, send them in a new batch"
+	}
+	return notice
 }
 
 // AwaitsApproval reports whether a second person has yet to release the batch.

@@ -12,10 +12,10 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// ErrNotFound means that the books have no such batch or payment.
+// ErrNotFound means that the journal has no such batch or payment.
 var ErrNotFound = errors.New("not found")
 
-// An Entry is one payment, or one instruction, in the books.
+// An Entry is one payment, or one instruction, in the journal.
 type Entry struct {
 	// Number is the payment's place in the whole journal: its nosso número.
 	Number int64
@@ -26,9 +26,10 @@ type Entry struct {
 	AmountCents int64
 	Reference   string
 	// Document is the payee's CPF or CNPJ, kept apart for searching.
-	Document      string
-	IsInstruction bool
-	Print         Print
+	Document string
+	// Cancels marks the instructions that ask for a cancellation.
+	IsInstruction, Cancels bool
+	Fingerprint            Fingerprint
 	// Body is the [splitter.Order] in JSON, or empty once retention has removed it.
 	Body string
 
@@ -44,16 +45,28 @@ type Status struct {
 	Reason string
 	Holds  Holds
 	// Waived is what a person has released, and is not to be held for again.
-	Waived Holds
-	Date   splitter.Date
+	Waived    Holds
+	Attention Attention
+	// Date is the day on which it is to be paid. FormerDates are those that it
+	// was moved from, or that an earlier attempt was sent on.
+	Date        splitter.Date
+	FormerDates NumberList
+
+	// Original is the number of the payment that this one repeats or, for an
+	// instruction, of the one that it named.
+	Original int64
+	// Accepted lists the payments that a person chose to pay as well as this one.
+	Accepted NumberList
+	// InDoubt means that the journal was restored, and the rail has yet to be asked about it.
+	InDoubt bool
 
 	// DueAt is when the scheduler publishes the payment again. While it is
 	// zero, a pending payment is on the queue or with a worker.
 	DueAt time.Time
 	// Parked payments are due, and wait for sending to resume.
 	Parked bool
-	// OwesLetter means that a refusal has yet to go to the dead-letter queue.
-	OwesLetter bool
+	// NeedsDeadLetter means that a refusal has yet to go to the dead-letter queue.
+	NeedsDeadLetter bool
 
 	Attempt int
 	// Calls counts the calls to the rail, and tells a late answer from the current one.
@@ -63,7 +76,15 @@ type Status struct {
 	// Deadline is when the last call must have ended. Calling is set until its answer is recorded.
 	Deadline time.Time
 	Calling  bool
-	RailID   string
+	// Failing means that the last call ended in an error.
+	Failing bool
+	RailID  string
+	// PaidAttempt is the attempt that RailID belongs to, once it has paid.
+	// ByFinding means that a person said so, and the rail has not.
+	PaidAttempt int
+	ByFinding   bool
+	// OtherPayouts are the further times that the rail paid it.
+	OtherPayouts Payouts
 	// SettledAt stays when the money comes back.
 	SettledAt time.Time
 	// Retryable marks a refusal by the rail, which a person may try again.
@@ -131,57 +152,15 @@ func (s *Status) Explanation() string {
 	return strings.Join(reasons, "; ")
 }
 
-// A Cause is who made a move, when and why.
-type Cause struct {
-	At     time.Time
-	Actor  string
-	Reason string
+// nameOf names another payment in a reason that is stored with this one, unless
+// this one's submitter may not see it.
+func (e *Entry) nameOf(other *Entry) string {
+	if !e.Batch.MaySee(other.Batch) {
+		return "a payment from another submitter"
+	}
+	return fmt.Sprintf("payment %s (number %d of batch %s)", other.ID(), other.Sequence(), other.Batch.ID)
 }
 
-// The actors that are not people.
-const (
-	ActorSystem  = "remessa"
-	ActorRail    = "rail"
-	ActorPayer   = "payer"
-	ActorRestore = "restore"
-)
-
-// A Verb names a kind of event.
-type Verb string
-
-// The verbs. The first three, a payment's plain path, are derived and not stored with it.
-const (
-	VerbAccept     Verb = "accepted"
-	VerbSend       Verb = "sent"
-	VerbSettle     Verb = "settled"
-	VerbRefuse     Verb = "refused"
-	VerbReturn     Verb = "returned"
-	VerbPostpone   Verb = "postponed"
-	VerbHold       Verb = "held"
-	VerbRelease    Verb = "released"
-	VerbCancel     Verb = "cancelled"
-	VerbReschedule Verb = "rescheduled"
-	VerbRetry      Verb = "retried"
-	VerbApply      Verb = "applied"
-	VerbFindPaid   Verb = "found paid"
-	VerbFindUnpaid Verb = "found not paid"
-	VerbRecheck    Verb = "rechecked"
-	VerbApprove    Verb = "approved"
-	VerbPause      Verb = "paused"
-	VerbResume     Verb = "resumed"
-)
-
-// An Event is a line of history. One about a whole batch has no PaymentID, and
-// one about all sending has no BatchID either.
-type Event struct {
-	Cause
-	Verb      Verb
-	Code      splitter.Code
-	BatchID   string
-	PaymentID string
-}
-
-func (e *Entry) record(verb Verb, cause Cause) {
-	e.UpdatedAt = cause.At
-	e.Events = append(e.Events, Event{Cause: cause, Verb: verb, Code: e.Code})
-}
+// A Loader returns another payment, in the same transaction. What a move
+// changes in it is saved too.
+type Loader func(number int64) (*Entry, error)

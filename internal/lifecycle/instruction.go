@@ -9,9 +9,8 @@ import (
 )
 
 // Apply carries out an instruction on the payment that it names, and ends the
-// instruction as applied or refused. candidates are the payments that have the
-// nosso número that it quotes or, if it quotes none, its seu número.
-func (r *Rules) Apply(instruction *Entry, candidates []*Entry, now time.Time) error {
+// instruction as applied or refused. afterRestore is as for its batch.
+func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load Loader, now time.Time) error {
 	if instruction.State != Pending {
 		return nil
 	}
@@ -19,67 +18,89 @@ func (r *Rules) Apply(instruction *Entry, candidates []*Entry, now time.Time) er
 	if err != nil {
 		return err
 	}
-	refuse := func(code splitter.Code, reason string) {
-		instruction.Refuse(code, Cause{At: now, Actor: ActorSystem, Reason: reason})
-	}
-	targets := namedBy(instruction, &order, candidates)
-	switch {
-	case len(targets) > 1:
-		refuse(CodeNotFound, fmt.Sprintf("its seu número names %d open payments: quote the nosso número", len(targets)))
-		return nil
-	case len(targets) == 0 && order.Instruction.BankReference != "":
-		refuse(CodeNotFound, "no earlier payment of this payer has this nosso número and seu número")
-		return nil
-	case len(targets) == 0:
-		refuse(CodeNotFound, "no open payment of this payer has this seu número: it is unknown, or already has an outcome")
+	if target.Number == 0 {
+		instruction.refuse(CodeNotFound, VerbRefuse, bySystem(now, target.whyNone()))
 		return nil
 	}
-
-	target, code := targets[0], CodeChanged
-	cause := Cause{At: now, Actor: ActorPayer,
-		Reason: fmt.Sprintf("by the payer, on line %d of batch %s", instruction.Line, instruction.Batch.ID)}
-	switch order.Instruction.Action {
-	case splitter.Cancel:
-		code, err = CodeDeleted, target.Cancel(cause)
-	case splitter.ChangeDate:
-		err = r.Reschedule(target, order.Payment.Date, cause)
-	case splitter.Block:
-		err = target.Block(HoldBlocked, cause)
-	case splitter.Release:
-		err = r.Release(target, HoldBlocked, cause)
-	default:
-		refuse(CodeUnsupported, "the instruction is not supported")
-		return nil
-	}
-	if tooLate := MoveError(""); errors.As(err, &tooLate) {
-		refuse(CodeDate, fmt.Sprintf("payment %s: %s", target.ID(), tooLate))
-		return nil
-	}
+	named, err := load(target.Number)
 	if err != nil {
 		return err
 	}
-	cause.Actor, cause.Reason = ActorSystem, fmt.Sprintf("%s of payment %s", order.Instruction.Action, target.ID())
-	instruction.finish(Applied, code, cause.Reason, now)
-	instruction.record(VerbApply, cause)
+	if !named.hasPayeeOf(instruction, &order) {
+		instruction.refuse(CodeNotFound, VerbRefuse, bySystem(now, Target{}.whyNone()))
+		return nil
+	}
+	// If it fails, it stands for this payee, whom its own record may give only in part.
+	instruction.Original, instruction.Fingerprint = named.Number, named.Fingerprint
+
+	cause := Cause{At: now, Actor: ActorPayer, Reason: "by the payer, in another submitter's batch"}
+	if named.Batch.MaySee(instruction.Batch) {
+		cause.Reason = fmt.Sprintf("by the payer, on line %d of batch %s", instruction.Line, instruction.Batch.ID)
+	}
+	if order.Instruction.Action == splitter.Cancel {
+		if err := named.holdOriginals(load, cause); err != nil {
+			return err
+		}
+	}
+	code, err := r.carryOut(&order, named, afterRestore, cause)
+	// The instruction may have met another state the first time, so a person looks at both.
+	if afterRestore && named.State.Open() && named.doubted() && named.Holds&HoldInstruction == 0 {
+		named.hold(HoldInstruction, cause)
+	}
+	var tooLate MoveError
+	switch {
+	case errors.As(err, &tooLate):
+		instruction.refuse(CodeDate, VerbRefuse, bySystem(now, fmt.Sprintf("payment %s: %s", named.ID(), tooLate)))
+	case err != nil:
+		return err
+	default:
+		done := bySystem(now, fmt.Sprintf("%s of payment %s", order.Instruction.Action, named.ID()))
+		instruction.finish(Applied, code, done.Reason, now)
+		instruction.record(VerbApply, done)
+	}
 	return nil
 }
 
-func namedBy(instruction *Entry, order *splitter.Order, candidates []*Entry) []*Entry {
-	var named []*Entry
-	for _, c := range candidates {
-		own, err := c.Order()
-		if err != nil || c.IsInstruction || c.Number >= instruction.Batch.First || own.Payer.TaxID != order.Payer.TaxID {
-			continue
-		}
-		if instruction.Batch.Confined && c.Batch.Submitter != instruction.Batch.Submitter {
-			continue
-		}
-		sameReference := c.Reference == instruction.Reference
-		// A nosso número from another bank, or another journal, must not hit a stranger.
-		if order.Instruction.BankReference != "" && (sameReference || instruction.Reference == "") ||
-			order.Instruction.BankReference == "" && sameReference && c.State.Open() {
-			named = append(named, c)
+func (r *Rules) carryOut(order *splitter.Order, named *Entry, afterRestore bool, cause Cause) (splitter.Code, error) {
+	if named.State.Open() && (named.Holds&HoldUnverified != 0 || afterRestore && named.Waived&HoldUnverified != 0) {
+		return "", errUnverified
+	}
+	switch order.Instruction.Action {
+	case splitter.Cancel:
+		return CodeDeleted, named.cancel(cause)
+	case splitter.ChangeDate:
+		return CodeChanged, r.reschedule(named, order.Payment.Date, cause)
+	case splitter.Block:
+		return CodeChanged, named.block(HoldBlocked, cause)
+	default:
+		return CodeChanged, r.release(named, &Decision{Cause: cause, Lift: HoldBlocked}, Others{})
+	}
+}
+
+// holdOriginals stops what a held correction, or a refused copy, stands for.
+// The payer who cancels it believes that it had taken the earlier one's place.
+func (e *Entry) holdOriginals(load Loader, cause Cause) error {
+	if e.Holds&HoldRepeat == 0 && !e.IsCopy() {
+		return nil
+	}
+	chain, err := e.originals(load)
+	for _, earlier := range chain {
+		if earlier.requireUnsent() == nil && earlier.Holds&HoldInstruction == 0 {
+			cause.Reason = "the payer cancelled " + earlier.nameOf(e) + ", which repeats or corrects this one"
+			earlier.hold(HoldInstruction, cause)
 		}
 	}
-	return named
+	return err
 }
+
+// hasPayeeOf compares names, where an instruction gives nothing else of the payee.
+func (e *Entry) hasPayeeOf(instruction *Entry, record *splitter.Order) bool {
+	given, own := &instruction.Fingerprint, &e.Fingerprint
+	if given.Destination != 0 || given.Document != 0 && own.Document != 0 || record.Payment.Payee.Name == "" {
+		return true
+	}
+	order, err := e.Order()
+	return err != nil || order.Payment.Payee.Name == "" || sameName(order.Payment.Payee.Name, record.Payment.Payee.Name)
+}
+
+func (e *Entry) failedCancellation() bool { return e.Cancels && e.State == Refused }

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -11,15 +12,18 @@ import (
 )
 
 // The moves in this file are those that a person, or the payer's file, asks
-// for. Each changes nothing when it returns an error, and nothing when what it
-// asks for is already so.
+// for. Each changes nothing when it returns a [MoveError], and nothing when
+// what it asks for is already so.
 
 // A MoveError says why a payment's state does not allow a move.
 type MoveError string
 
 func (e MoveError) Error() string { return string(e) }
 
-const errSent = MoveError("too late: the payment has been sent, and only the rail's answer or a finding resolves it")
+const (
+	errSent       = MoveError("too late: the payment has been sent, and only the rail's response or a finding resolves it")
+	errUnverified = MoveError("the rail cannot say whether it was paid since the backup: check the statement, then release it, cancel it or record a finding")
+)
 
 func (e *Entry) requireUnsent() error {
 	switch {
@@ -33,12 +37,12 @@ func (e *Entry) requireUnsent() error {
 	return nil
 }
 
-// Cancel ends a payment that has not been sent.
-func (e *Entry) Cancel(cause Cause) error {
+// cancel ends a payment that has not been sent, or a copy that was left unpaid.
+func (e *Entry) cancel(cause Cause) error {
 	if e.State == Cancelled {
 		return nil
 	}
-	if err := e.requireUnsent(); err != nil {
+	if err := e.requireUnsent(); err != nil && e.Attention != UnpaidCopy {
 		return err
 	}
 	e.finish(Cancelled, CodeCancelled, cause.Reason, cause.At)
@@ -46,49 +50,66 @@ func (e *Entry) Cancel(cause Cause) error {
 	return nil
 }
 
-// Block holds a payment that has not been sent.
-func (e *Entry) Block(why Holds, cause Cause) error {
+// block holds a payment that has not been sent.
+func (e *Entry) block(why Holds, cause Cause) error {
 	if err := e.requireUnsent(); err != nil || e.Holds&why != 0 {
 		return err
 	}
-	e.Hold(why, cause)
+	e.hold(why, cause)
 	return nil
 }
 
-// Release lifts some of the holds on a payment that has not been sent.
-func (r *Rules) Release(e *Entry, lift Holds, cause Cause) error {
+// mayLift reports whether there is anything to do, or why it cannot be done.
+func (e *Entry) mayLift(lift Holds) (bool, error) {
 	if e.Holds == 0 && e.Waived&lift != 0 {
-		return nil
+		return false, nil
 	}
-	if err := e.requireUnsent(); err != nil {
-		return err
+	// After a restore, a sent payment is held too. To ask about it again is safe.
+	if err := e.requireUnsent(); err != nil && (e.Holds == 0 || e.Holds&HoldUnknown != 0) {
+		return false, err
 	}
 	switch {
 	case e.Holds == 0:
-		return MoveError("the payment is not held")
+		return false, MoveError("the payment is not held")
 	case e.Holds&lift == 0:
-		return MoveError("the payment is held for another reason: " + e.Explanation())
+		return false, MoveError("the payment is held for another reason: " + e.Explanation())
 	}
-	e.Waived |= e.Holds & lift
-	e.Holds &^= lift
-	if e.Holds&^(HoldApproval|HoldPaused|HoldBlocked) == 0 {
-		e.Reason = ""
-	}
-	r.reopen(e, cause.At)
-	e.record(VerbRelease, cause)
-	return nil
+	return true, nil
 }
 
-// Reschedule changes the date of a payment that has not been sent.
-func (r *Rules) Reschedule(e *Entry, date splitter.Date, cause Cause) error {
+// lift takes some holds off a payment, and lets it go on if no other remains.
+func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
+	e.Waived |= e.Holds & lift
+	e.Holds &^= lift
+	switch {
+	case e.Retryable && e.Holds == 0:
+		e.standRefused()
+	case e.Retryable:
+	default:
+		if e.Holds&^selfExplained == 0 {
+			e.Reason = ""
+		}
+		r.reopen(e, cause.At)
+	}
+	e.record(verb, cause)
+}
+
+// reschedule changes the date of a payment that has not been sent.
+func (r *Rules) reschedule(e *Entry, date splitter.Date, cause Cause) error {
 	if err := e.requireUnsent(); err != nil || e.Date == date {
 		return err
 	}
+	broughtForward := date < e.Date
 	if err := e.redate(date); err != nil {
 		return err
 	}
-	if e.Holds &^= HoldOverdue; e.Holds == 0 {
+	e.Holds &^= HoldOverdue
+	if e.Holds&^selfExplained == 0 {
 		e.Reason = ""
+	}
+	// What was approved was this amount on that day.
+	if broughtForward && e.Batch.NeedsApproval {
+		e.Holds |= HoldApproval
 	}
 	r.reopen(e, cause.At)
 	e.record(VerbReschedule, cause)
@@ -105,7 +126,10 @@ func (e *Entry) redate(date splitter.Date) error {
 	if err != nil {
 		return err
 	}
-	e.Date, e.Print, e.Body = date, printOf(&order), string(body)
+	if former := DayOf(e.Date); date != e.Date && former != e.Fingerprint.Ordered {
+		e.FormerDates = e.FormerDates.With(int64(former))
+	}
+	e.Date, e.Body = date, string(body)
 	return nil
 }
 
@@ -117,81 +141,66 @@ type Finding struct {
 	PaidOn splitter.Date
 }
 
-// Resolve records a finding, once no call for the payment can be under way.
-func (e *Entry) Resolve(f Finding, cause Cause) error {
+func (e *Entry) requireNoCall(now time.Time) error {
+	if now.Before(e.Deadline) {
+		return MoveError(fmt.Sprintf("the last call to the rail may still take effect for %s; pause sending, or try again then",
+			e.Deadline.Sub(now).Round(time.Second)))
+	}
+	return nil
+}
+
+// resolve records a finding, once no call for the payment can be under way.
+func (e *Entry) resolve(f Finding, cause Cause) error {
+	foundAfterRestore := f.Paid && e.Holds&HoldRestore != 0
 	switch {
 	case e.Sent() && (f.Paid && e.State == Settled || !f.Paid && e.State == Refused):
 		return nil
 	case !e.State.Open():
 		return MoveError("the payment is already " + e.State)
-	case !e.Sent():
+	case !e.Sent() && !foundAfterRestore:
 		return MoveError("the payment has not been sent: cancel or release it instead")
-	case cause.At.Before(e.Deadline):
-		return MoveError(fmt.Sprintf("the last call to the rail may still take effect for %s; pause sending, or try again then",
-			e.Deadline.Sub(cause.At).Round(time.Second)))
-	case f.PaidOn != "" && f.PaidOn < calendar.DateOf(e.SentAt):
+	case f.PaidOn != "" && e.Sent() && f.PaidOn < calendar.DateOf(e.SentAt):
 		return MoveError(fmt.Sprintf("it cannot have been paid on %s: it was sent on %s", f.PaidOn, calendar.DateOf(e.SentAt)))
-	case !f.Paid:
-		e.refuse(CodeNotCompleted, cause)
+	}
+	if err := e.requireNoCall(cause.At); err != nil {
+		return err
+	}
+	if !f.Paid {
+		e.refuse(CodeNotCompleted, VerbFindUnpaid, cause)
 		e.Retryable, e.DueAt = true, cause.At
-		e.record(VerbFindUnpaid, cause)
 		return nil
 	}
-	paidAt := e.SentAt
+	paidAt := e.likelySentAt(cause.At)
 	if f.PaidOn != "" && f.PaidOn != calendar.DateOf(paidAt) {
 		paidAt = calendar.TimeOfDay{Hour: 12}.On(f.PaidOn)
 	}
-	if f.RailID == "" {
-		f.RailID = e.RailID
-	}
-	e.Settle(f.RailID, paidAt, cause.At)
+	e.SentAt = cmp.Or(e.SentAt, paidAt)
+	e.settle(Payout{Attempt: e.Attempt, RailID: cmp.Or(f.RailID, e.RailID)}, paidAt, cause.At)
+	e.ByFinding = true
 	e.record(VerbFindPaid, cause)
 	return nil
 }
 
-// Recheck has the rail asked now about a payment whose outcome is unknown.
-func (e *Entry) Recheck(cause Cause) error {
-	if e.State != Pending || !e.Sent() {
+// recheck has the rail asked now about a payment whose outcome is unknown.
+func (e *Entry) recheck(cause Cause) error {
+	switch {
+	case e.Holds&HoldUnverified != 0:
+		e.InDoubt = true
+	case e.State != Pending || !e.Sent():
 		return MoveError("only a pending payment that was sent can be asked about")
-	}
-	if e.DueAt.After(cause.At) {
+	case e.DueAt.After(cause.At):
 		e.DueAt = cause.At
-		e.record(VerbRecheck, cause)
+	default:
+		return nil
 	}
+	e.record(VerbRecheck, cause)
 	return nil
 }
 
-// Retry orders a new attempt at a payment that the rail refused, unless the
-// payer has sent it again in the meantime.
-func (r *Rules) Retry(e *Entry, twins TwinFinder, cause Cause) error {
-	switch {
-	case e.Attempt > 1 && (e.State.Open() || e.State == Settled):
-		return nil
-	case e.State != Refused:
-		return MoveError("the payment is " + e.State + ", not refused")
-	case !e.Retryable:
-		return MoveError("the payment was refused for its own fields; mend them and send it in a new batch")
-	case e.Body == "":
-		return MoveError("the payment is past the retention period")
+// acknowledge records that a person has dealt with what needed their attention.
+func (e *Entry) acknowledge(cause Cause) {
+	if e.Attention != "" {
+		e.Attention = ""
+		e.record(VerbAcknowledge, cause)
 	}
-	today := calendar.DayNumber(calendar.DateOf(cause.At))
-	others, err := twins(e, today)
-	if err != nil {
-		return err
-	}
-	repeat, found := r.repeatOfRetry(e, others, today)
-	if found && repeat.Rule == SameReferenceAndDate {
-		return MoveError("the payer has sent it again: " + repeat.String())
-	}
-	// It is paid today, so today is the date by which a later batch may repeat it.
-	if err := e.redate(max(e.Date, calendar.DateOf(cause.At))); err != nil {
-		return err
-	}
-	e.newAttempt()
-	r.reopen(e, cause.At)
-	e.record(VerbRetry, cause)
-	if found {
-		e.Hold(HoldRepeat, Cause{At: cause.At, Actor: ActorSystem, Reason: repeat.String()})
-	}
-	return nil
 }

@@ -1,222 +1,155 @@
 package lifecycle
 
-import (
-	"cmp"
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
-	"slices"
-	"strconv"
-	"strings"
-	"time"
-
-	"github.com/remessa/remessa/internal/calendar"
-	"github.com/remessa/remessa/splitter"
-)
-
-const (
-	// nearDays is how far apart two dates may be for one reference to look repeated.
-	nearDays = 4
-	// PeriodDays is the width of a period. With twice nearDays, a payment's
-	// repeats are in its own period or in one neighbour.
-	PeriodDays = 2 * nearDays
-)
-
-// A Print is what the rule for repeats knows of a payment. It has no personal
-// data, so it outlives retention. How it is derived is part of the stored format.
-type Print struct {
-	// Twin hashes the payer, destination and amount. It is zero for what can
-	// never be paid.
-	Twin int64
-	// Reference hashes the seu número, or is zero if that is blank.
-	Reference int64
-	// Day counts from 1970. It is zero for a barcode, which repeats on any day.
-	Day int
-}
-
-// Period groups days, so that an index of prints grows at its end.
-func (p Print) Period() int { return p.Day / PeriodDays }
-
-func printOf(order *splitter.Order) Print {
-	payment := &order.Payment
-	fields := append(make([]byte, 0, 160), order.Payer.TaxID...)
-	fields = strconv.AppendInt(append(fields, '|'), payment.AmountCents, 10)
-	for _, part := range destinationOf(payment) {
-		fields = append(append(fields, '|'), part...)
-	}
-	p := Print{Twin: hash(fields)}
-	if payment.Reference != "" {
-		p.Reference = hash([]byte(payment.Reference))
-	}
-	if payment.Barcode == "" {
-		p.Day = calendar.DayNumber(payment.Date)
-	}
-	return p
-}
-
-func destinationOf(p *splitter.Payment) []string {
-	switch payee, tax := &p.Payee, p.Tax; {
-	case p.Barcode != "" || p.QRCode != "" || payee.PixKey != "":
-		return []string{cmp.Or(p.Barcode, p.QRCode, payee.PixKey)}
-	case tax != nil:
-		return []string{string(tax.Kind), tax.RevenueCode, tax.TaxpayerID, tax.Period, tax.ReferenceNumber,
-			tax.Renavam, tax.Instalment}
-	default:
-		// One writer gives the branch's digit and the next does not.
-		branch, _, _ := strings.Cut(payee.Branch, "-")
-		return []string{cmp.Or(payee.Bank, payee.ISPB), branch, strings.ReplaceAll(payee.Account, "-", "")}
-	}
-}
-
-func hash(b []byte) int64 {
-	sum := sha256.Sum256(b)
-	return int64(binary.BigEndian.Uint64(sum[:])) | 1 //nolint:gosec // Any 64 bits will do.
-}
-
-// A Twin is a payment that shares payer, destination and amount with others.
-type Twin struct {
-	Number    int64
-	Batch     *Identity
-	Reference int64
-	Date      int // days from 1970, also for a barcode
-	Barcode   bool
-}
-
-// Twin returns the entry as the rule for repeats sees it.
-func (e *Entry) Twin() Twin {
-	return Twin{e.Number, e.Batch, e.Print.Reference, calendar.DayNumber(e.Date), e.Print.Day == 0}
-}
-
-// A TwinFinder looks up a payment's twins in all other batches, dated up to a
-// day, that are not refused, cancelled or returned.
-type TwinFinder func(e *Entry, untilDay int) ([]Twin, error)
-
-// A RepeatRule is a row of the table of repeats.
+// A RepeatRule names some rows of the table of repeats.
 type RepeatRule string
 
-// The rows, in order. The first refuses, and the others hold.
+// The rules. Those that a user can turn off are in [HoldingRules].
 const (
-	SameReferenceAndDate RepeatRule = "reference-and-date"
-	SameReference        RepeatRule = "reference"
-	SameDate             RepeatRule = "date"
-	SameBarcode          RepeatRule = "barcode"
+	// ExactCopy refuses, and every other rule holds.
+	ExactCopy          RepeatRule = "copy"
+	SameReference      RepeatRule = "reference"
+	SameDate           RepeatRule = "date"
+	SameBarcode        RepeatRule = "barcode"
+	SameBatch          RepeatRule = "batch"
+	FailedCancellation RepeatRule = "cancellation"
 )
 
-// HoldingRules lists the rows that hold.
-var HoldingRules = []RepeatRule{SameReference, SameDate, SameBarcode}
+// HoldingRules lists the rules that REMESSA_HOLD_REPEATS can name.
+var HoldingRules = []RepeatRule{SameReference, SameDate, SameBarcode, SameBatch}
 
-// A Repeat is a payment that looks like another.
-type Repeat struct {
-	Number int64
-	Of     Twin
-	Rule   RepeatRule
+// DefaultRepeatDays is less than a month, so that monthly references go through.
+const DefaultRepeatDays = 20
+
+const (
+	mendedDays = 3
+	// nearDays is less than a week, so that weekly wages go through.
+	nearDays   = 6
+	chargeDays = 20
+)
+
+// A row pairs two payments that one of its links joins, that are equal in what
+// it asks to be the same, and that it finds fit.
+type row struct {
+	rule                      RepeatRule
+	links                     []link
+	sameReference, sameAmount bool
+	fits                      func(later, earlier *traits) bool
 }
 
-func (r Repeat) String() string {
-	sequence := int(r.Of.Number-r.Of.Batch.First) + 1
-	return fmt.Sprintf("it has the same destination, amount and %s as payment %s (number %d of batch %s)",
-		map[RepeatRule]string{
-			SameReferenceAndDate: "reference and date",
-			SameReference:        "reference, within five days,",
-			SameDate:             "date",
-			SameBarcode:          "barcode",
-		}[r.Rule], r.Of.Batch.Key.PaymentID(sequence), sequence, r.Of.Batch.ID)
+// A link joins a later payment to the earlier ones with the hash that it seeks.
+type link struct {
+	sought, indexed func(*Candidate) Hash
+	allows          func(later, earlier *traits) bool
 }
 
-// Judge refuses or holds a payment that repeats another. Doing so twice is harmless.
-func (e *Entry) Judge(r Repeat, now time.Time) {
-	cause := Cause{At: now, Actor: ActorSystem, Reason: r.String()}
-	switch {
-	case !e.State.Open() || e.Holds&HoldRepeat != 0:
-	case r.Rule == SameReferenceAndDate:
-		e.Refuse(CodeRepeat, cause)
-	default:
-		e.Hold(HoldRepeat, cause)
+// traits are all that a row may look at beyond the hashes. They are few, so
+// that many payments share theirs, and a search made for one serves the rest.
+type traits struct {
+	dates                                 dates
+	ordered, due                          Day
+	bank                                  bank
+	hasReference, hasDocument, hasBarcode bool
+	charge, json, open, waiting           bool
+}
+
+func (c *Candidate) traits() traits {
+	return traits{
+		dates: c.dates, ordered: c.Ordered, due: c.due, bank: c.bank(),
+		hasReference: c.reference() != 0, hasDocument: c.Document != 0, hasBarcode: c.Barcode != 0,
+		charge: c.Charge, json: c.Batch.Format == JSON, open: c.open, waiting: c.waiting,
 	}
 }
 
-// A shelf is where an earlier twin waits for a later one to match it.
-type shelf struct {
-	reference int64
-	date      int
-	// plain is false only where two JSON references can tell payments apart.
-	plain bool
-}
+func always(_, _ *traits) bool { return true }
 
-// shelfOf returns where an earlier twin lies under a rule.
-func (rule RepeatRule) shelfOf(t Twin) (shelf, bool) {
-	switch rule {
-	case SameDate:
-		return shelf{date: t.Date, plain: !t.distinct()}, true
-	case SameBarcode:
-		return shelf{}, t.Barcode
-	default:
-		return shelf{reference: t.Reference, date: t.Date}, t.Reference != 0
-	}
-}
+func document(c *Candidate) Hash    { return c.Document }
+func destination(c *Candidate) Hash { return c.Destination }
+func alias(c *Candidate) Hash       { return c.Alias }
+func format1(c *Candidate) Hash     { return c.Format1 }
+func reference(c *Candidate) Hash   { return c.reference() }
 
-// shelvesFor returns where a later twin looks under a rule, nearest first.
-func (rule RepeatRule) shelvesFor(t Twin) []shelf {
-	own, ok := rule.shelfOf(t)
-	switch {
-	case !ok:
-		return nil
-	case rule == SameReference:
-		var near []shelf
-		for days := 1; days <= nearDays; days++ {
-			near = append(near, shelf{reference: t.Reference, date: t.Date - days}, shelf{reference: t.Reference, date: t.Date + days})
+// ifReferenced gives a hash only to a payment that has a reference, be it a label.
+func ifReferenced(hash func(*Candidate) Hash) func(*Candidate) Hash {
+	return func(c *Candidate) Hash {
+		if c.Reference == 0 {
+			return 0
 		}
-		return near
-	case rule == SameDate && t.distinct():
-		return []shelf{{date: t.Date, plain: true}}
-	case rule == SameDate:
-		return []shelf{{date: t.Date}, own}
+		return hash(c) ^ c.Reference
 	}
-	return []shelf{own}
 }
 
-func (t Twin) distinct() bool { return t.Batch.Format == JSON && t.Reference != 0 }
-
-// Repeats pairs a batch's payments with earlier ones, one for one. All must
-// share payer, destination and amount. Each row of the table is matched for
-// every payment before the next row is, so that a loose match never takes the
-// earlier payment that a closer one needs.
-func (r *Rules) Repeats(later, earlier []Twin) []Repeat {
-	var repeats []Repeat
-	matched, taken := make([]bool, len(later)), make([]bool, len(earlier))
-	for _, rule := range append([]RepeatRule{SameReferenceAndDate}, HoldingRules...) {
-		if rule != SameReferenceAndDate && !slices.Contains(r.HoldRepeats, rule) {
-			continue
-		}
-		shelves := map[shelf][]int{}
-		for i, t := range earlier {
-			if s, ok := rule.shelfOf(t); ok && !taken[i] {
-				shelves[s] = append(shelves[s], i)
-			}
-		}
-		for i, t := range later {
-			for _, s := range rule.shelvesFor(t) {
-				if waiting := shelves[s]; !matched[i] && len(waiting) > 0 {
-					shelves[s], matched[i], taken[waiting[0]] = waiting[1:], true, true
-					repeats = append(repeats, Repeat{Number: t.Number, Of: earlier[waiting[0]], Rule: rule})
-				}
-			}
-		}
+func barcode(c *Candidate) Hash {
+	if c.Barcode == 0 {
+		return 0
 	}
-	return repeats
+	return c.Destination ^ Hash(c.Barcode)
 }
 
-// repeatOfRetry compares a retry with payments dated anywhere from its first
-// date to today: a payer who sends it again gives it a new date.
-func (r *Rules) repeatOfRetry(e *Entry, others []Twin, today int) (Repeat, bool) {
-	own := e.Twin()
-	late := max(0, today-own.Date)
-	others = slices.Clone(others)
-	for i := range others {
-		others[i].Date -= min(max(0, others[i].Date-own.Date), late)
+func banksMayAgree(later, earlier *traits) bool { return later.bank.mayBe(earlier.bank) }
+
+func notTwoBarcodes(later, earlier *traits) bool { return !later.hasBarcode || !earlier.hasBarcode }
+
+// The links. A payment that format 1 purged has that format's hash as its destination.
+var (
+	exact       = ifReferenced(func(c *Candidate) Hash { return c.Exact })
+	byExactness = []link{{exact, exact, always}, {ifReferenced(format1), ifReferenced(destination), always}}
+
+	byBarcode     = []link{{barcode, barcode, always}, {format1, destination, always}}
+	byReference   = []link{{reference, reference, always}}
+	byDestination = []link{
+		{destination, destination, banksMayAgree}, {alias, destination, banksMayAgree}, {destination, alias, banksMayAgree},
+		{format1, destination, always},
 	}
-	if repeats := r.Repeats([]Twin{own}, others); len(repeats) > 0 {
-		return repeats[0], true
+	byPayee = append(byDestination[:len(byDestination):len(byDestination)], link{document, document, always})
+	// A supplier's two boletos are two debts, however alike they are.
+	byPayeeNotBarcodes = append(byDestination[:len(byDestination):len(byDestination)], link{document, document, notTwoBarcodes})
+)
+
+func within(days int) func(later, earlier *traits) bool {
+	return func(later, earlier *traits) bool { return later.dates.within(days, &earlier.dates) }
+}
+
+// table is the table of repeats, closest match first.
+func (r *Rules) table() []row {
+	return []row{
+		{rule: ExactCopy, links: byExactness, fits: func(later, earlier *traits) bool {
+			return later.ordered == earlier.ordered || later.dates.everyDayBetween && later.dates.within(0, &earlier.dates)
+		}},
+
+		{rule: SameReference, links: byPayee, sameReference: true, sameAmount: true, fits: within(r.RepeatDays)},
+		{rule: SameReference, links: byPayee, sameReference: true, fits: within(mendedDays)},
+		{rule: SameReference, links: byReference, sameAmount: true, fits: func(later, earlier *traits) bool {
+			return (!later.hasDocument || !earlier.hasDocument) && later.dates.within(mendedDays, &earlier.dates)
+		}},
+
+		{rule: SameBarcode, links: byBarcode, sameAmount: true, fits: func(later, _ *traits) bool { return later.hasBarcode }},
+		{rule: SameBarcode, links: byDestination, fits: func(later, earlier *traits) bool {
+			return later.charge && later.dates.within(chargeDays, &earlier.dates)
+		}},
+
+		{rule: SameDate, links: byPayeeNotBarcodes, sameReference: true, sameAmount: true, fits: within(0)},
+		{rule: SameDate, links: byPayeeNotBarcodes, sameAmount: true, fits: func(later, earlier *traits) bool {
+			referencesTellApart := later.json && earlier.json && later.hasReference && earlier.hasReference
+			return !referencesTellApart && later.dates.within(0, &earlier.dates)
+		}},
+		{rule: SameDate, links: byPayeeNotBarcodes, sameAmount: true, fits: func(later, earlier *traits) bool {
+			return (!later.hasReference || !earlier.hasReference) && later.dates.within(nearDays, &earlier.dates)
+		}},
+		{rule: SameDate, links: byPayeeNotBarcodes, fits: func(later, earlier *traits) bool {
+			return (!later.hasReference || !earlier.hasReference) && earlier.waiting && later.dates.within(0, &earlier.dates)
+		}},
 	}
-	return Repeat{}, false
+}
+
+// looseRow is too loose to hold a new payment by itself. It counts towards a
+// new version of a batch, and holds a retry.
+var looseRow = row{rule: SameBatch, links: byPayeeNotBarcodes, sameAmount: true, fits: func(later, earlier *traits) bool {
+	return later.dates.within(nearDays, &earlier.dates) || earlier.open && later.due < earlier.due
+}}
+
+// cancellationRow holds whatever is included for a payee whose cancellation failed lately.
+func cancellationRow(today Day) row {
+	return row{rule: FailedCancellation, links: byPayee, fits: func(_, cancellation *traits) bool {
+		return cancellation.dates.last() >= today.Plus(-nearDays)
+	}}
 }

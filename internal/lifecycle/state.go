@@ -1,5 +1,6 @@
-// Package lifecycle holds the rules of the books: a payment's states, the moves
-// between them, and the rule for repeats. It does no I/O.
+// Package lifecycle holds every rule about a payment: its states, what each
+// event does to it, the rule for repeats, and the recovery after a restore. It
+// does no I/O and reads no clock.
 package lifecycle
 
 import "github.com/remessa/remessa/splitter"
@@ -24,6 +25,9 @@ var States = []State{Settled, Applied, Pending, Scheduled, Held, Refused, Return
 
 // Open reports whether the payment has no outcome yet.
 func (s State) Open() bool { return s == Pending || s == Scheduled || s == Held }
+
+// Live reports whether the payment is paid, or may yet be.
+func (s State) Live() bool { return s.Open() || s == Settled }
 
 // The occurrence codes that the lifecycle itself gives.
 const (
@@ -56,59 +60,4 @@ func refusalCode(code splitter.Code) splitter.Code {
 		return CodeNotCompleted
 	}
 	return code
-}
-
-// Holds is the set of reasons for which a payment waits for a person. Each is
-// lifted on its own, so that approving a batch does not release its repeats.
-// The values are stored.
-type Holds int
-
-// The reasons to hold.
-const (
-	HoldApproval Holds = 1 << iota // the batch is above the approval threshold
-	HoldPaused                     // an operator paused the batch
-	HoldBlocked                    // the payer blocked it
-	HoldRepeat                     // it looks like an earlier payment
-	HoldOverdue                    // it is late, or waiting for the bank would make it so
-	HoldOwner                      // the key or barcode belongs to someone else
-	HoldRail                       // the rail's answer is not understood
-	HoldUnknown                    // it was sent, and nobody can tell if it arrived
-
-	// Releasable is what an operator's release lifts.
-	Releasable = HoldPaused | HoldBlocked | HoldRepeat | HoldOverdue | HoldOwner | HoldRail
-)
-
-var holdNames = []struct {
-	hold        Holds
-	name, words string
-}{
-	{HoldApproval, "approval", "the batch awaits approval"},
-	{HoldPaused, "paused", "the batch is paused"},
-	{HoldBlocked, "blocked", "the payer blocked it"},
-	{HoldRepeat, "repeat", ""},
-	{HoldOverdue, "overdue", ""},
-	{HoldOwner, "owner", ""},
-	{HoldRail, "rail", ""},
-	{HoldUnknown, "unknown", ""},
-}
-
-// HoldNamed returns the reason with a name, or zero.
-func HoldNamed(name string) Holds {
-	for _, n := range holdNames {
-		if n.name == name {
-			return n.hold
-		}
-	}
-	return 0
-}
-
-// Names lists the reasons in the set.
-func (h Holds) Names() []string {
-	var names []string
-	for _, n := range holdNames {
-		if h&n.hold != 0 {
-			names = append(names, n.name)
-		}
-	}
-	return names
 }

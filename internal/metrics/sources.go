@@ -29,7 +29,12 @@ var (
 	oldestAnswer   = describe("oldest_undelivered_answer_age_seconds", "How long the oldest answer has waited for the outbox.")
 	queueDepth     = describe("queue_depth", "Messages waiting for a worker.")
 	deadLetters    = describe("dlq_depth", "Messages in the dead-letter queue.")
-	allDescriptors = []*prometheus.Desc{up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters}
+	attention      = describe("payments_needing_attention", "Payments that have an outcome and still need a person.", "reason")
+	failing        = describe("payments_failing", "Payments whose last call to the rail ended in an error.")
+	setAside       = describe("batches_set_aside", "Batches that cannot be split.")
+	allDescriptors = []*prometheus.Desc{
+		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, attention, failing, setAside,
+	}
 )
 
 // Sources is where the gauges are read. All but the inbox's are the same on every node.
@@ -100,6 +105,9 @@ func (s *Sources) collectBooks(ctx context.Context, g gauges) error {
 	g.flag(paused, controls.Paused, "operator")
 	g.flag(paused, controls.Fault != "", "rail")
 
+	if err := s.collectAttention(ctx, g); err != nil {
+		return err
+	}
 	since, err := s.oldestDue(ctx)
 	if err != nil {
 		return err
@@ -110,12 +118,33 @@ func (s *Sources) collectBooks(ctx context.Context, g gauges) error {
 	return err
 }
 
+// maxSetAside is far more than an alert needs.
+const maxSetAside = 1_000
+
+func (s *Sources) collectAttention(ctx context.Context, g gauges) error {
+	tallies, err := s.Journal.AttentionTallies(ctx)
+	if err != nil {
+		return err
+	}
+	for _, why := range lifecycle.Attentions {
+		g.set(attention, float64(tallies[why].Count), string(why))
+	}
+	count, err := s.Journal.CountFailing(ctx)
+	if err != nil {
+		return err
+	}
+	g.set(failing, float64(count))
+	batches, err := s.Journal.SetAsideBatches(ctx, maxSetAside)
+	g.set(setAside, float64(len(batches)))
+	return err
+}
+
 // oldestDue counts a scheduled payment from its day, and a batch that is
 // stuck before its split from its acceptance.
 func (s *Sources) oldestDue(ctx context.Context) (time.Time, error) {
 	e, err := s.Journal.OldestPending(ctx)
 	if errors.Is(err, lifecycle.ErrNotFound) {
-		b, err := s.Journal.NextUnsealed(ctx)
+		b, err := s.Journal.OldestUnsealed(ctx)
 		if errors.Is(err, lifecycle.ErrNotFound) {
 			return time.Time{}, nil
 		}

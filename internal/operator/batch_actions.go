@@ -2,130 +2,178 @@ package operator
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/remessa/remessa/internal/access"
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/view"
 )
 
-const (
-	movesAtOnce = 500
-	maxListed   = 100
-)
+const movesAtOnce = 500
 
-// A Result says what an action on a batch did.
-type Result struct {
-	Changed lifecycle.Tally `json:"changed"`
-	// Left counts the payments that it was meant for and could not change. The
-	// first hundred are in LeftPayments, each with the cause as its reason.
-	Left         lifecycle.Tally `json:"left"`
-	LeftPayments []view.Outcome  `json:"leftPayments"`
-}
-
-func (r *Result) add(other *Result) {
-	r.Changed, r.Left = r.Changed.Plus(other.Changed), r.Left.Plus(other.Left)
-	r.LeftPayments = append(r.LeftPayments, other.LeftPayments...)
-	r.LeftPayments = r.LeftPayments[:min(len(r.LeftPayments), maxListed)]
-}
-
-// concerns picks the payments that an action on a batch is meant for.
-func concerns(action Action, lift lifecycle.Holds, e *lifecycle.Entry) bool {
-	switch action {
-	case Cancel:
-		return e.State.Open() || e.State == lifecycle.Settled
-	case Release:
-		return e.Holds&(lift|lifecycle.HoldUnknown|lifecycle.HoldApproval) != 0
-	case Retry:
-		return e.State == lifecycle.Refused && !e.IsInstruction
-	case Pause:
-		return e.State.Open()
-	case Resume:
-		return e.Holds&lifecycle.HoldPaused != 0
-	default:
-		return false
-	}
-}
+const checkStatement = "the rail shows none of this batch's payments as sent, but a file that was exported anew has new ids, " +
+	"so all of them may have been paid since the backup: check the bank's statement first"
 
 // ActOnBatch does something to each of a batch's payments that allows it.
 // Releasing a batch that needed approval only approves it, unless the request
-// names what else to lift: approving a total is no verdict on a repeat.
-func (d *Desk) ActOnBatch(ctx context.Context, actor access.Actor, batchID string, action Action, r *Request) (*Result, error) {
+// names what else to lift.
+func (d *Desk) ActOnBatch(ctx context.Context, actor access.Actor, batchID string, action lifecycle.Action, r *Request) (*Result, error) {
 	b, err := d.Batch(ctx, actor, batchID)
 	if err != nil {
 		return nil, err
 	}
-	unnamed := lifecycle.Releasable
-	if b.NeedsApproval {
-		unnamed = lifecycle.HoldApproval
-	}
-	cause, causeErr := d.causeOf(actor, r)
-	lift, holdErr := holdsOf(r, unnamed)
-	do, err := d.moveFor(action, r, cause, lift)
-	approves := action == Release && lift == lifecycle.HoldApproval
-	switch err = errors.Join(causeErr, holdErr, err); {
-	case err != nil:
-		return nil, err
-	case !b.Sealed:
-		return nil, lifecycle.MoveError("the batch is still being split; try again in a few seconds, or pause all sending")
-	case approves && actor.Name == b.Submitter:
-		return nil, ErrOwnBatch
-	}
-
-	result, err := d.moveEach(ctx, b, do, func(e *lifecycle.Entry) bool { return concerns(action, lift, e) })
+	decision, err := d.decisionOf(actor, action, r, b.UnnamedLift())
 	if err != nil {
 		return nil, err
 	}
-	d.Log.Info("action on a batch", "action", action, "batchId", b.ID, "actor", actor.Name, "changed", result.Changed.Count)
-	if approves {
-		err = d.Journal.Approve(ctx, &b.Identity, cause)
+	decision.WholeBatch = true
+	return d.once(ctx, actor, fmt.Sprint(action, " batch ", b.First), r, func() (*Result, error) {
+		switch {
+		case !b.Sealed && b.SetAside != "":
+			return d.actOnSetAside(ctx, b, decision, r)
+		case !b.Sealed:
+			return nil, lifecycle.MoveError("the batch is still being split; try again in a few seconds, or pause all sending")
+		case decision.Approves() && !b.MayApprove(actor.Name):
+			return nil, ErrOwnBatch
+		}
+		return d.actOnBatch(ctx, b, decision, r)
+	})
+}
+
+func (d *Desk) actOnBatch(ctx context.Context, b *lifecycle.Batch, decision *lifecycle.Decision, r *Request) (*Result, error) {
+	selected, err := d.selectFrom(ctx, b, decision)
+	if err != nil {
+		return nil, err
+	}
+	run := &batchRun{Desk: d, selection: selected, batch: b, decision: decision, dryRun: r.DryRun}
+	switch {
+	case r.DryRun:
+		run.result.Version = selected.version
+		if selected.needsStatement {
+			run.result.Warning = checkStatement
+		}
+	case r.Version != "" && r.Version != selected.version:
+		return nil, lifecycle.ErrChanged
+	case selected.needsStatement && !r.StatementChecked:
+		return nil, lifecycle.MoveError(checkStatement + ", then release it again with statementChecked (--statement-checked)")
+	}
+	if err := run.moveAll(ctx); err != nil || r.DryRun {
+		return &run.result, err
+	}
+	result := &run.result
+	if decision.Action == lifecycle.Replace && result.Changed.Count+result.Dropped.Count == 0 && result.Left.Count > 0 {
+		return nil, lifecycle.MoveError("nothing could be replaced: " + result.LeftPayments[0].Reason)
+	}
+	d.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
+	if decision.Approves() {
+		err = d.Journal.Approve(ctx, &b.Identity, decision.Cause)
 	}
 	return result, err
 }
 
-func (d *Desk) moveEach(ctx context.Context, b *lifecycle.Batch, do move, concerned func(*lifecycle.Entry) bool) (*Result, error) {
-	var total Result
-	var numbers []int64
-	flush := func() error {
-		// Keyed by payment, since the journal may run a move more than once.
-		results := map[int64]*Result{}
-		err := d.Journal.ChangeAll(ctx, numbers, func(e *lifecycle.Entry, twins lifecycle.TwinFinder) error {
-			refusal, err := splitRefusal(do(e, twins))
-			results[e.Number] = resultOf(e, refusal)
+// A batchRun carries a decision out, a few hundred payments to a transaction.
+type batchRun struct {
+	*Desk
+	*selection
+	batch    *lifecycle.Batch
+	decision *lifecycle.Decision
+	dryRun   bool
+	result   Result
+}
+
+func (run *batchRun) moveAll(ctx context.Context) error {
+	for numbers := range slices.Chunk(run.dropped, movesAtOnce) {
+		if err := run.edit(ctx, numbers, run.dropEach); err != nil {
 			return err
+		}
+	}
+	// A payment that was left out, and is too late to cancel, may be the one that an unmatched line mends.
+	run.decision.NothingMissing = run.decision.NothingMissing && run.result.Left.Count == 0
+	for numbers := range slices.Chunk(run.numbers, movesAtOnce) {
+		if err := run.lookUp(ctx, numbers); err != nil {
+			return err
+		}
+		if err := run.edit(ctx, numbers, run.moveEach); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journal.Editor, []*lifecycle.Entry) error) error {
+	edit, before := run.Journal.Edit, run.result
+	if run.dryRun {
+		edit = run.Journal.Rehearse
+	}
+	var used *journal.Editor
+	var upToDate bool
+	err := edit(ctx, numbers, func(editor *journal.Editor) error {
+		run.result = before // The journal may run a move more than once.
+		used, upToDate = editor, editor.MatchEpoch == run.matchEpoch
+		var entries []*lifecycle.Entry
+		err := editor.Each(numbers, func(e *lifecycle.Entry) error {
+			entries = append(entries, e)
+			return nil
 		})
 		if err != nil {
 			return err
 		}
-		for _, number := range numbers {
-			total.add(results[number])
-		}
-		numbers = nil
-		return nil
+		return move(editor, entries)
+	})
+	// The payments that this run itself brings back to life are no news to its search.
+	if err == nil && upToDate {
+		run.matchEpoch = used.MatchEpoch
 	}
-	for e, err := range d.Journal.Entries(ctx, &b.Identity, "", 0) {
-		if err == nil && concerned(e) {
-			numbers = append(numbers, e.Number)
-		}
-		if err == nil && len(numbers) == movesAtOnce {
-			err = flush()
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return &total, flush()
+	return err
 }
 
-func resultOf(e *lifecycle.Entry, refusal error) *Result {
-	one := lifecycle.Tally{Count: 1, Cents: e.AmountCents}
-	switch {
-	case refusal != nil:
-		left := view.OfOutcome(e)
-		left.Reason = refusal.Error()
-		return &Result{Left: one, LeftPayments: []view.Outcome{left}}
-	case len(e.Events) > 0:
-		return &Result{Changed: one}
+func (run *batchRun) dropEach(_ *journal.Editor, entries []*lifecycle.Entry) error {
+	for _, e := range entries {
+		if err := e.Drop(&run.batch.Identity, run.decision.Cause); err != nil {
+			run.result.leave(e, fmt.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
+		} else if len(e.Events) > 0 {
+			run.result.drop(e)
+		}
 	}
-	return &Result{}
+	return nil
+}
+
+func (run *batchRun) moveEach(editor *journal.Editor, entries []*lifecycle.Entry) (err error) {
+	others := lifecycle.Others{Load: editor.Load, Repeats: run.repeats}
+	if editor.MatchEpoch != run.matchEpoch {
+		if others.Repeats, err = run.seekRepeats(editor, run.decision, run.labels, entries); err != nil {
+			return err
+		}
+	}
+	for _, e := range entries {
+		var refusal error = lifecycle.ErrChanged
+		if i, _ := slices.BinarySearch(run.numbers, e.Number); len(run.versions) == 0 || run.versions[i] == e.Version() {
+			if refusal, err = splitRefusal(run.Rules.Do(e, run.decision, others)); err != nil {
+				return err
+			}
+		}
+		if refusal != nil {
+			run.result.leave(e, refusal)
+		} else if len(e.Events) > 0 {
+			run.result.change(e, run.decision.Action)
+		}
+	}
+	return nil
+}
+
+// lookUp asks the rail about the sent payments among some, where that can change what is done to them.
+func (run *batchRun) lookUp(ctx context.Context, numbers []int64) error {
+	if run.dryRun || !run.Inquirer.CanAsk() || !run.decision.Action.LooksUp() {
+		return nil
+	}
+	found, err := run.Journal.Numbered(ctx, numbers)
+	var sent []*lifecycle.Entry
+	for _, e := range found {
+		if run.decision.NeedsLookUp(e) {
+			sent = append(sent, e)
+		}
+	}
+	run.decision.LookUps = run.Inquirer.CurrentAttempt(ctx, sent)
+	return err
 }

@@ -24,6 +24,7 @@ type Desk struct {
 	// Provider and CutOff are nil for a rail with no books or no hours.
 	Provider settlement.Provider
 	CutOff   func(now time.Time) time.Time
+	Inquirer *settlement.Inquirer
 	Now      func() time.Time
 	Log      *slog.Logger
 

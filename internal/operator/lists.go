@@ -91,6 +91,19 @@ func (d *Desk) InState(ctx context.Context, state lifecycle.State, after string,
 	return pageOf(entries, limit, func(e *lifecycle.Entry) int64 { return e.Number }), err
 }
 
+// NeedingAttention lists the payments of every batch that need a person for a reason, newest first.
+func (d *Desk) NeedingAttention(ctx context.Context, why lifecycle.Attention, after string, limit int) (Page[*lifecycle.Entry], error) {
+	before, err := parseCursor(after)
+	if err != nil {
+		return Page[*lifecycle.Entry]{}, err
+	}
+	if !slices.Contains(lifecycle.Attentions, why) {
+		return Page[*lifecycle.Entry]{}, &InputError{"attention", fmt.Sprintf("expected one of %v", lifecycle.Attentions)}
+	}
+	entries, err := d.Journal.NeedingAttention(ctx, why, before, limit+1)
+	return pageOf(entries, limit, func(e *lifecycle.Entry) int64 { return e.Number }), err
+}
+
 // Search finds payments by id, seu número, nosso número, rail's id or payee's
 // document, newest first. In a large journal, a page may be empty and not the last.
 func (d *Desk) Search(ctx context.Context, actor access.Actor, text, after string, limit int) (page Page[*lifecycle.Entry], err error) {

@@ -8,7 +8,6 @@ import (
 	"github.com/remessa/remessa/internal/calendar"
 	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/view"
-	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -19,9 +18,6 @@ const (
 	rejectionsShown = 4 * 24 * time.Hour
 	// cutOffIsNear is when unsent TEDs, boletos and bills become a worry.
 	cutOffIsNear = time.Hour
-
-	// askedWithin is how soon every sent payment is due to be asked about.
-	askedWithin = settlement.MaxBackOff + time.Minute
 
 	balanceLife    = 15 * time.Second
 	balanceTimeout = 3 * time.Second
@@ -36,9 +32,19 @@ type Overview struct {
 	Pause *view.Event `json:"pause,omitzero"`
 	Fault *view.Event `json:"fault,omitzero"`
 
-	Held             lifecycle.Tally `json:"held"`
-	AwaitingApproval []view.Batch    `json:"awaitingApproval"`
-	RejectedFiles    []RejectedFile  `json:"rejectedFiles"`
+	// Version lets a pause or a resume say what state it was decided on.
+	Version lifecycle.Version `json:"version"`
+	// InDoubt counts the payments that the rail is yet to be asked about, after a restore.
+	InDoubt int `json:"inDoubt"`
+	// Failing counts the payments whose last call to the rail ended in an error.
+	Failing int `json:"failing"`
+
+	// Attention tallies the payments that have an outcome and still need a person.
+	Attention        map[lifecycle.Attention]lifecycle.Tally `json:"attention"`
+	SetAside         []view.Batch                            `json:"setAside"`
+	Held             lifecycle.Tally                         `json:"held"`
+	AwaitingApproval []view.Batch                            `json:"awaitingApproval"`
+	RejectedFiles    []RejectedFile                          `json:"rejectedFiles"`
 	// Unknown lists the oldest payments that were sent and have no outcome.
 	Unknown []view.Payment `json:"unknown"`
 
@@ -67,13 +73,14 @@ type RejectedFile struct {
 // Calm reports whether nothing needs a person.
 func (o *Overview) Calm() bool {
 	return o.Pause == nil && o.Fault == nil && o.ShortCents == 0 &&
-		o.Held.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0
+		o.Held.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
+		len(o.Attention)+len(o.SetAside)+o.InDoubt+o.Failing == 0
 }
 
 // Overview gathers what needs a person.
 func (d *Desk) Overview(ctx context.Context) (*Overview, error) {
 	o := &Overview{Rail: d.Rail, Sandbox: d.Sandbox}
-	for _, fill := range []func(context.Context, *Overview) error{d.fillControls, d.fillHeld, d.fillTroubles, d.fillDue} {
+	for _, fill := range []func(context.Context, *Overview) error{d.fillControls, d.fillHeld, d.fillTroubles, d.fillAttention, d.fillDue} {
 		if err := fill(ctx, o); err != nil {
 			return nil, err
 		}
@@ -86,6 +93,7 @@ func (d *Desk) fillControls(ctx context.Context, o *Overview) error {
 	paused := func(cause lifecycle.Cause) *view.Event {
 		return new(view.OfEvent(lifecycle.Event{Cause: cause, Verb: lifecycle.VerbPause}))
 	}
+	o.Version = controls.Version()
 	if controls.Paused {
 		o.Pause = paused(controls.Pause)
 	}
@@ -121,19 +129,32 @@ func (d *Desk) fillTroubles(ctx context.Context, o *Overview) error {
 	for _, a := range rejections {
 		o.RejectedFiles = append(o.RejectedFiles, RejectedFile{a.About, a.CreatedAt.In(calendar.SaoPaulo), a.Summary, a.Name})
 	}
-	unknown, err := d.unknown(ctx, now.Add(-unknownIsOld), itemsShown)
+	unknown, err := d.Journal.Unknown(ctx, now.Add(-unknownIsOld), itemsShown)
 	o.Unknown = view.OfPayments(unknown)
 	return err
 }
 
-func (d *Desk) unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*lifecycle.Entry, error) {
-	return d.Journal.Unknown(ctx, sentBefore, d.Now().Add(askedWithin), limit)
+func (d *Desk) fillAttention(ctx context.Context, o *Overview) (err error) {
+	if o.Attention, err = d.Journal.AttentionTallies(ctx); err != nil {
+		return err
+	}
+	if o.InDoubt, err = d.Journal.CountInDoubt(ctx); err != nil {
+		return err
+	}
+	if o.Failing, err = d.Journal.CountFailing(ctx); err != nil {
+		return err
+	}
+	batches, err := d.Journal.SetAsideBatches(ctx, itemsShown)
+	for _, b := range batches {
+		o.SetAside = append(o.SetAside, view.OfBatch(b, d.Sandbox))
+	}
+	return err
 }
 
 func (d *Desk) fillDue(ctx context.Context, o *Overview) error {
 	now := d.Now()
 	today := calendar.DateOf(now)
-	backlog, err := d.Journal.Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)), now.Add(askedWithin))
+	backlog, err := d.Journal.Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,7 +9,6 @@ import (
 
 	"github.com/remessa/remessa/internal/calendar"
 	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/money"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -43,8 +43,8 @@ const maxDifferences = 1_000
 type Reconciliation struct {
 	From splitter.Date `json:"from"`
 	To   splitter.Date `json:"to"`
-	// Compared is false for a rail whose books cannot be read. Only unknown
-	// outcomes are listed then.
+	// Compared is false for a rail that can be neither read nor asked. Only
+	// unknown outcomes are listed then.
 	Compared        bool         `json:"compared"`
 	Checked         int          `json:"checked"`
 	Differences     []Difference `json:"differences"`
@@ -72,25 +72,95 @@ var ErrProvider = errors.New("the rail's books could not be read")
 
 // Reconcile compares the payments sent in a range of days. It changes nothing.
 func (d *Desk) Reconcile(ctx context.Context, days Days) (*Reconciliation, error) {
-	r := &Reconciliation{From: days.From, To: days.To, Compared: d.Provider != nil}
-	if d.Provider == nil {
-		unknown, err := d.unknown(ctx, d.Now(), maxDifferences)
-		for _, e := range unknown {
-			r.add(Difference{e.ID(), e.RailID, e.AmountCents, "sent, and the rail has given no outcome"})
-		}
-		return r, err
+	r := &Reconciliation{From: days.From, To: days.To, Compared: true}
+	switch {
+	case d.Provider != nil:
+		return r, d.compareLedger(ctx, r, days)
+	case d.Inquirer.CanAsk():
+		return r, d.compareByLookUp(ctx, r, days)
 	}
+	r.Compared = false
+	unknown, err := d.Journal.Unknown(ctx, d.Now(), maxDifferences)
+	for _, e := range unknown {
+		r.add(Difference{e.ID(), e.RailID, e.AmountCents, noOutcome})
+	}
+	return r, err
+}
 
+const (
+	noOutcome    = "sent, and the rail has given no outcome"
+	paidTwice    = "paid twice there"
+	notPaidThere = "settled here, and not paid there"
+)
+
+// compareByLookUp asks about each attempt of each payment. It cannot see what
+// was paid there and is not in this journal at all.
+func (d *Desk) compareByLookUp(ctx context.Context, r *Reconciliation, days Days) error {
+	var page []*lifecycle.Entry
+	compare := func() {
+		for i, responses := range d.Inquirer.EveryAttempt(ctx, page) {
+			r.Checked++
+			if detail := differenceIn(page[i], responses); detail != "" {
+				r.add(Difference{page[i].ID(), page[i].RailID, page[i].AmountCents, detail})
+			}
+		}
+		page = page[:0]
+	}
+	from, to := days.span()
+	for e, err := range d.Journal.Dated(ctx, days.From, days.To, from, to) {
+		if err != nil {
+			return err
+		}
+		if !e.IsInstruction && e.Comparable() {
+			page = append(page, e)
+		}
+		if len(page) == movesAtOnce {
+			compare()
+		}
+	}
+	compare()
+	return nil
+}
+
+func differenceIn(e *lifecycle.Entry, responses []lifecycle.Response) string {
+	var detail string
+	payouts, returns := 0, 0
+	for _, response := range responses {
+		switch response.Status {
+		case lifecycle.RailUnknown:
+			return "the rail cannot tell: " + cmp.Or(response.Trouble, response.Reason)
+		case lifecycle.RailSettled:
+			payouts++
+		case lifecycle.RailReturned:
+			returns++
+		default:
+		}
+		detail = cmp.Or(detail, e.Disagreement(&response, 0))
+	}
+	switch {
+	case payouts > 1:
+		return paidTwice
+	case detail != "":
+		return detail
+	case e.State == lifecycle.Settled && payouts+returns == 0:
+		return notPaidThere
+	case e.State.Open() && e.Sent():
+		return noOutcome
+	}
+	return ""
+}
+
+func (d *Desk) compareLedger(ctx context.Context, r *Reconciliation, days Days) error {
 	paid := map[splitter.PaymentID]bool{}
 	// A day more at each end, since the provider's days may not be São Paulo's.
 	for record, err := range d.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
 		if err != nil {
-			return nil, fmt.Errorf("%w: %w", ErrProvider, err)
+			return fmt.Errorf("%w: %w", ErrProvider, err)
 		}
 		r.Checked++
 		detail, err := d.compare(ctx, &record, paid)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if detail != "" {
 			r.add(Difference{record.PaymentID, record.RailID, record.AmountCents, detail})
@@ -99,13 +169,13 @@ func (d *Desk) Reconcile(ctx context.Context, days Days) (*Reconciliation, error
 	from, to := days.span()
 	for e, err := range d.Journal.Dated(ctx, days.From, days.To, from, to) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if _, seen := paid[e.ID()]; e.State == lifecycle.Settled && !seen && !e.SentAt.Before(from) && e.SentAt.Before(to) {
-			r.add(Difference{e.ID(), e.RailID, e.AmountCents, "settled here, and not paid there"})
+			r.add(Difference{e.ID(), e.RailID, e.AmountCents, notPaidThere})
 		}
 	}
-	return r, nil
+	return nil
 }
 
 // compare notes in paid each payment whose money left, and whether it stayed away.
@@ -124,17 +194,12 @@ func (d *Desk) compare(ctx context.Context, record *settlement.Record, paid map[
 	}
 	switch {
 	case twice:
-		return "paid twice there", nil
+		return paidTwice, nil
 	case errors.Is(err, lifecycle.ErrNotFound):
 		return "paid there, and not in this journal", nil
 	case err != nil:
 		return "", err
-	case !settled && e.State != lifecycle.Returned:
-		return "returned there, and " + string(e.State) + " here", nil
-	case settled && e.State != lifecycle.Settled:
-		return "paid there, and " + string(e.State) + " here", nil
-	case record.AmountCents != e.AmountCents:
-		return "paid there for another amount than the " + money.Reais(e.AmountCents) + " here", nil
 	}
-	return "", nil
+	response := lifecycle.Response{Status: lifecycle.RailStatus(record.Status), Attempt: record.Attempt, RailID: record.RailID}
+	return e.Disagreement(&response, record.AmountCents), nil
 }

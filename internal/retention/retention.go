@@ -15,9 +15,13 @@ import (
 // leftoverAge is far longer than any file takes to be written and then referred to.
 const leftoverAge = time.Hour
 
-// Journal is the books, as the keeper uses them.
+// requestLife is how long an action that is sent again gets its first result.
+const requestLife = 24 * time.Hour
+
+// Journal is the journal, as the keeper uses them.
 type Journal interface {
 	DropLooseBlobs(ctx context.Context, before time.Time) error
+	DropRequests(ctx context.Context, before time.Time) error
 	Purge(ctx context.Context, before time.Time) (int, error)
 }
 
@@ -46,7 +50,7 @@ func (k *Keeper) Run(ctx context.Context) {
 
 func (k *Keeper) tidy(ctx context.Context) error {
 	stale := time.Now().Add(-leftoverAge)
-	err := k.Journal.DropLooseBlobs(ctx, stale)
+	err := errors.Join(k.Journal.DropLooseBlobs(ctx, stale), k.Journal.DropRequests(ctx, time.Now().Add(-requestLife)))
 	if k.SweepOutbox != nil {
 		err = errors.Join(err, k.SweepOutbox(stale))
 	}

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -18,12 +19,15 @@ import (
 // under another key or id is seen to be paid twice.
 type Bank struct {
 	URL string
+	// LookUpURL answers about a key without paying.
+	LookUpURL string
 
-	mu        sync.Mutex
-	calls     map[string]int
-	answers   map[string]string
-	paid      map[string][]int64
-	intercept Intercept
+	mu          sync.Mutex
+	calls       map[string]int
+	answers     map[string]string
+	paid        map[string][]int64
+	intercept   Intercept
+	lookUpsFail bool
 }
 
 // A Call is one request to the bank.
@@ -43,9 +47,12 @@ type Intercept func(w http.ResponseWriter, call *Call) bool
 func NewBank(t testing.TB) *Bank {
 	t.Helper()
 	b := &Bank{calls: map[string]int{}, answers: map[string]string{}, paid: map[string][]int64{}}
-	server := httptest.NewServer(http.HandlerFunc(b.serve))
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /", b.serve)
+	routes.HandleFunc("GET /keys/{key}", b.lookUp)
+	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
-	b.URL = server.URL
+	b.URL, b.LookUpURL = server.URL, server.URL+"/keys"
 	return b
 }
 
@@ -57,6 +64,33 @@ func (b *Bank) Intercept(intercept Intercept) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.intercept = intercept
+}
+
+// LookUpEnv is the setting that lets a daemon ask the bank without paying.
+func (b *Bank) LookUpEnv() string { return "REMESSA_RAIL_LOOKUP_URL=" + b.LookUpURL }
+
+// FailLookUps makes look-ups answer 404, or work again.
+func (b *Bank) FailLookUps(fail bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.lookUpsFail = fail
+}
+
+// SetAnswer makes the bank give this answer about a key from now on, and pay nothing under it.
+func (b *Bank) SetAnswer(key, answer string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.answers[key] = answer
+}
+
+func (b *Bank) lookUp(w http.ResponseWriter, r *http.Request) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.lookUpsFail {
+		http.NotFound(w, r)
+		return
+	}
+	_, _ = fmt.Fprint(w, cmp.Or(b.answers[r.PathValue("key")], `{"status": "absent"}`)) //nolint:gosec // Only tests write answers.
 }
 
 func (b *Bank) serve(w http.ResponseWriter, r *http.Request) {

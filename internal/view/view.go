@@ -35,6 +35,10 @@ type Batch struct {
 	Retornos       int              `json:"retornos"`
 	Purged         bool             `json:"purged,omitzero"`
 	Notes          []string         `json:"notes"`
+	// SetAside says why the batch cannot be staged.
+	SetAside string `json:"setAside,omitzero"`
+	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
+	VersionOf string `json:"versionOf,omitzero"`
 }
 
 // OfBatch describes a batch that has its tallies.
@@ -44,7 +48,7 @@ func OfBatch(b *lifecycle.Batch, sandbox bool) Batch {
 		Counts: map[lifecycle.State]int{}, Cents: map[lifecycle.State]int64{},
 		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
 		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: b.AwaitsApproval(), ApprovedBy: b.ApprovedBy,
-		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes,
+		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside,
 	}
 	for _, state := range lifecycle.States {
 		v.Counts[state], v.Cents[state] = b.Tallies[state].Count, b.Tallies[state].Cents
@@ -66,6 +70,8 @@ type Outcome struct {
 	BankReference string    `json:"bankReference"`
 	RailID        string    `json:"railId,omitzero"`
 	SettledAt     time.Time `json:"settledAt,omitzero"`
+	// Attention says why it needs a person although it has an outcome.
+	Attention lifecycle.Attention `json:"attention,omitzero"`
 }
 
 // OfOutcome describes what became of an entry.
@@ -73,7 +79,7 @@ func OfOutcome(e *lifecycle.Entry) Outcome {
 	return Outcome{
 		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.Code, Reason: e.Explanation(),
 		Method: e.Method, AmountCents: e.AmountCents, Reference: e.Reference, BankReference: e.BankReference(),
-		RailID: e.RailID, SettledAt: local(e.SettledAt),
+		RailID: e.RailID, SettledAt: local(e.SettledAt), Attention: e.Attention,
 	}
 }
 
@@ -88,6 +94,13 @@ type Payment struct {
 	SentAt time.Time `json:"sentAt,omitzero"`
 	DueAt  time.Time `json:"dueAt,omitzero"`
 	Holds  []string  `json:"holds,omitempty"`
+	// Version lets an action say what state it was decided on.
+	Version lifecycle.Version `json:"version"`
+	// Repeats is there for a payment that is held as a repeat, or refused as a copy.
+	Repeats *Repeat `json:"repeats,omitzero"`
+	// PaidAttempt is the attempt that paid, and OtherPayouts any that paid as well.
+	PaidAttempt  int                `json:"paidAttempt,omitzero"`
+	OtherPayouts []lifecycle.Payout `json:"otherPayouts,omitempty"`
 	// Payment is missing once retention has removed it.
 	Payment     *splitter.Payment     `json:"payment,omitzero"`
 	Instruction *splitter.Instruction `json:"instruction,omitzero"`
@@ -99,11 +112,32 @@ func OfPayment(e *lifecycle.Entry) Payment {
 	v := Payment{
 		Outcome: OfOutcome(e), BatchID: e.Batch.ID, Line: e.Line, Attempt: e.Attempt,
 		Sent: e.Sent(), SentAt: local(e.SentAt), DueAt: local(e.DueAt), Holds: e.Holds.Names(),
+		Version: e.Version(), PaidAttempt: e.PaidAttempt, OtherPayouts: e.OtherPayouts.All(),
 	}
 	if order, err := e.Order(); err == nil {
 		v.Payment, v.Instruction = &order.Payment, order.Instruction
 	}
 	return v
+}
+
+// Repeat is the payment that another repeats, as it stands now.
+type Repeat struct {
+	PaymentID   splitter.PaymentID `json:"paymentId"`
+	BatchID     string             `json:"batchId"`
+	Sequence    int                `json:"sequence"`
+	State       lifecycle.State    `json:"state"`
+	Sent        bool               `json:"sent"`
+	AmountCents int64              `json:"amountCents"`
+	// Differs names what is not the same in the two.
+	Differs []string `json:"differs"`
+}
+
+// OfRepeat describes the original of an entry.
+func OfRepeat(e, original *lifecycle.Entry) *Repeat {
+	return &Repeat{
+		PaymentID: original.ID(), BatchID: original.Batch.ID, Sequence: original.Sequence(),
+		State: original.State, Sent: original.Sent(), AmountCents: original.AmountCents, Differs: e.Differences(original),
+	}
 }
 
 // Payee names who the payment is for, as well as the order allows.
@@ -142,3 +176,10 @@ func local(t time.Time) time.Time { return t.In(calendar.SaoPaulo) }
 
 // Lenient writes a file name that is not UTF-8 instead of failing on it.
 var Lenient = jsontext.AllowInvalidUTF8(true)
+
+// AttentionWords says what each reason for attention means.
+var AttentionWords = map[lifecycle.Attention]string{
+	lifecycle.PaidTwice:    "Paid twice by the rail, or may have been",
+	lifecycle.PaidAfterAll: "Paid after being reported as not paid",
+	lifecycle.UnpaidCopy:   "Refused as copies of payments that then went unpaid",
+}

@@ -9,6 +9,8 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -24,6 +26,8 @@ const maxTextBytes = 500
 // Config says where the gateway is.
 type Config struct {
 	URL string
+	// LookUpURL is where [Rail.LookUp] asks, with the key as a further segment of its path.
+	LookUpURL string
 	// Token, if set, is sent as a bearer token.
 	Token string
 	// AtOnce is how many calls may be under way, and PerSecond, if set, caps their rate.
@@ -58,45 +62,108 @@ func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.O
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Idempotency-Key", order.Key())
-	if r.config.Token != "" {
-		request.Header.Set("Authorization", "Bearer "+r.config.Token)
-	}
-
-	status, reply, failure := r.client.Do(request)
+	status, reply, failure := r.do(request)
 	switch {
 	case failure != nil:
 		return settlement.Outcome{Trouble: failure.Cause}
 	case status == http.StatusOK:
-		return outcomeOf(reply)
+		outcome := outcomeOf(reply)
+		if outcome.Status == settlement.Absent {
+			return settlement.Outcome{Trouble: notUnderstood}
+		}
+		return outcome
 	}
-	halts := status == http.StatusUnauthorized || status == http.StatusPaymentRequired ||
-		status == http.StatusForbidden || status == http.StatusTooManyRequests
-	return settlement.Outcome{Trouble: fmt.Sprintf("the rail answered %d %s", status, http.StatusText(status)), Halts: halts}
+	return settlement.Outcome{Trouble: answered(status), Halts: slices.Contains(halting, status), Isolated: slices.Contains(isolated, status)}
 }
 
+var (
+	// halting are the statuses that every other payment would get too.
+	halting = []int{http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusTooManyRequests}
+	// isolated are those of a gateway that is well, and objects to one payment.
+	isolated = []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+)
+
+// LookUp implements [settlement.LookUpRail], for a rail that has a LookUpURL.
+func (r *Rail) LookUp(ctx context.Context, order *settlement.Order) settlement.Outcome {
+	target, err := url.JoinPath(r.config.LookUpURL, order.Key())
+	var request *http.Request
+	if err == nil {
+		request, err = http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
+	}
+	if err != nil {
+		return settlement.Outcome{Trouble: "the rail's look-up URL is not valid"}
+	}
+	status, reply, failure := r.do(request)
+	switch {
+	case failure != nil:
+		return settlement.Outcome{Trouble: failure.Cause}
+	case status != http.StatusOK: // A 404 may as well come from a wrong URL.
+		return settlement.Outcome{Trouble: answered(status)}
+	}
+	return outcomeOf(reply)
+}
+
+func (r *Rail) do(request *http.Request) (status int, reply []byte, failure *wire.Error) {
+	if r.config.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+r.config.Token)
+	}
+	return r.client.Do(request)
+}
+
+func answered(status int) string {
+	return fmt.Sprintf("the rail answered %d %s", status, http.StatusText(status))
+}
+
+const notUnderstood = "the rail answered 200, but not settled, refused or pending"
+
 func outcomeOf(reply []byte) settlement.Outcome {
-	var answer struct {
-		Status string `json:"status"`
-		RailID string `json:"railId"`
-		Code   string `json:"code"`
-		Reason string `json:"reason"`
+	// Only the status decides, so no other member's type may keep it from being read.
+	var body struct {
+		Status string         `json:"status"`
+		RailID jsontext.Value `json:"railId"`
+		Code   jsontext.Value `json:"code"`
+		Reason jsontext.Value `json:"reason"`
 	}
-	if json.Unmarshal(reply, &answer, jsontext.AllowInvalidUTF8(true)) != nil {
-		answer.Status = ""
+	if json.Unmarshal(reply, &body, jsontext.AllowInvalidUTF8(true)) != nil {
+		return settlement.Outcome{Trouble: notUnderstood}
 	}
-	outcome := settlement.Outcome{RailID: shortened(answer.RailID)}
-	switch answer.Status {
+	outcome, reason := settlement.Outcome{RailID: textOf(body.RailID)}, textOf(body.Reason)
+	switch body.Status {
 	case "settled":
 		outcome.Status = settlement.Settled
 	case "refused":
-		outcome.Status, outcome.Code = settlement.Refused, splitter.Code(answer.Code)
-		outcome.Reason = cmp.Or(shortened(answer.Reason), "refused by the rail")
+		outcome.Status, outcome.Code, outcome.Reason = settlement.Refused, codeOf(body.Code), cmp.Or(reason, "refused by the rail")
 	case "pending":
 		outcome.Status = settlement.Accepted
+	case "returned":
+		outcome.Status, outcome.Reason = settlement.Returned, cmp.Or(reason, "the money came back")
+	case "absent":
+		outcome.Status, outcome.NothingSent = settlement.Absent, true
 	default:
-		return settlement.Outcome{Trouble: "the rail answered 200, but not settled, refused or pending"}
+		return settlement.Outcome{Trouble: notUnderstood}
 	}
 	return outcome
+}
+
+// textOf keeps a number digit for digit, since an id may be too long for a float.
+func textOf(value jsontext.Value) string {
+	text := string(value)
+	switch value.Kind() {
+	case 'n':
+		text = ""
+	case '"':
+		_ = json.Unmarshal(value, &text, jsontext.AllowInvalidUTF8(true)) // It was read as a string just now.
+	}
+	return shortened(text)
+}
+
+// codeOf gives back the zero that a number has lost: 1 is the code 01.
+func codeOf(value jsontext.Value) splitter.Code {
+	code := textOf(value)
+	if value.Kind() == '0' && len(code) == 1 {
+		code = "0" + code
+	}
+	return splitter.Code(code)
 }
 
 func shortened(s string) string { return strings.ToValidUTF8(s[:min(len(s), maxTextBytes)], "") }

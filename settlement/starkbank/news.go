@@ -41,7 +41,10 @@ func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield 
 			e := cmp.Or(l.Transfer, l.Payment, &entity{})
 			record, ours := e.record(res)
 			// Only the log of the failure itself has its reason.
-			if record.Outcome = l.outcome(res, e); !ours || undone[e.ID] || record.Status == settlement.Accepted ||
+			attempt := record.Attempt
+			record.Outcome = l.outcome(res, e)
+			record.Attempt = attempt
+			if !ours || undone[e.ID] || record.Status == settlement.Accepted ||
 				l.Type != e.Status && record.Status != settlement.Returned {
 				continue
 			}

@@ -63,14 +63,14 @@ func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.O
 	if refusal := Screen(&order.Order); refusal != nil {
 		return refused(refusal.Code, refusal.Reason)
 	}
-	outcome, found, err := r.search(ctx, order)
+	outcome, found, err := r.search(ctx, order, false)
 	guarded := resourcesFor(&order.Payment)[0] == transfers
 	switch {
 	case err != nil:
 		return settlement.Outcome{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
 	case found:
 		return outcome
-	case !order.Again:
+	case !order.MayHaveBeenSent:
 		return r.send(ctx, order)
 	case guarded && order.RailID == "":
 		return r.resend(ctx, order)
@@ -80,6 +80,18 @@ func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.O
 	// An empty list does not prove that the order was lost.
 	return settlement.Outcome{Status: settlement.Held, Hold: lifecycle.HoldUnknown,
 		Reason: "it was sent, but Stark Bank does not list it: check there, then record whether it was paid"}
+}
+
+// LookUp implements [settlement.LookUpRail]. Lists lag, so it is never sure that an order is absent.
+func (r *Rail) LookUp(ctx context.Context, order *settlement.Order) settlement.Outcome {
+	outcome, found, err := r.search(ctx, order, true)
+	switch {
+	case err != nil:
+		return settlement.Outcome{Trouble: err.trouble}
+	case !found:
+		return settlement.Outcome{Status: settlement.Absent}
+	}
+	return outcome
 }
 
 // resend relies on the externalId to stop a second payment. Whatever stops it
@@ -103,7 +115,7 @@ var preference = []settlement.Status{
 	settlement.Unknown, settlement.Unfunded, settlement.Refused, settlement.Accepted, settlement.Returned, settlement.Settled,
 }
 
-func (r *Rail) search(ctx context.Context, order *settlement.Order) (best settlement.Outcome, found bool, _ *callError) {
+func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOnly bool) (best settlement.Outcome, found bool, _ *callError) {
 	for _, res := range resourcesFor(&order.Payment) {
 		for p, err := range r.pages(ctx, res.path(), url.Values{"tags": {order.PaymentID.String()}}) {
 			if err != nil {
@@ -112,9 +124,10 @@ func (r *Rail) search(ctx context.Context, order *settlement.Order) (best settle
 			for _, e := range p.entities() {
 				record, ours := e.record(res)
 				ended, awaited := e.Status == "failed" || e.Status == "canceled", record.Attempt == order.Attempt || e.ID == order.RailID
-				if !ours || record.PaymentID != order.PaymentID || ended && !awaited {
+				if !ours || record.PaymentID != order.PaymentID || (ended || ownAttemptOnly) && !awaited {
 					continue
 				}
+				attempt := record.Attempt
 				if e.Status == "failed" {
 					if record.Outcome, err = r.explain(ctx, res, &e); err != nil {
 						return best, false, err
@@ -122,6 +135,7 @@ func (r *Rail) search(ctx context.Context, order *settlement.Order) (best settle
 				}
 				if !found || slices.Index(preference, record.Status) > slices.Index(preference, best.Status) {
 					best, found = record.Outcome, true
+					best.Attempt = attempt
 				}
 			}
 		}

@@ -2,59 +2,14 @@ package journal
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"os"
 	"time"
 
 	"github.com/remessa/remessa/internal/lifecycle"
 )
 
-// restoreGap is how many nosso números a restored journal skips, so as not to
-// give out again those that it has forgotten.
-const restoreGap = 10_000_000
-
-// MarkRestored pauses a journal that knows nothing of what happened since it was copied.
-func (j *Journal) MarkRestored(ctx context.Context, now time.Time) error {
-	return j.write(ctx, func(t *tx) error {
-		t.nextNumber += restoreGap
-		if err := t.exec(`DELETE FROM nodes`); err != nil {
-			return err
-		}
-		t.controls.Paused = false // so that the reason is this one
-		return t.setPaused(true, lifecycle.Cause{At: now, Actor: lifecycle.ActorRestore,
-			Reason: "this journal was restored from a backup: bring it up to date before resuming"})
-	})
-}
-
-// Backup writes a consistent copy of a SQLite journal, marked as restored, to
-// a file that must not exist.
-func (j *Journal) Backup(ctx context.Context, path string, now time.Time) (err error) {
-	partial := path + ".part"
-	file, err := os.OpenFile(partial, os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.Remove(partial)) }()
-	if err := file.Close(); err != nil {
-		return err
-	}
-	if _, err := j.db.ExecContext(ctx, `VACUUM INTO ?`, partial); err != nil {
-		return fmt.Errorf("copy the journal: %w", err)
-	}
-	backup, err := OpenExisting(ctx, Location{Path: partial})
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(backup.MarkRestored(ctx, now), backup.Close()); err != nil {
-		return err
-	}
-	return os.Link(partial, path)
-}
-
 // Purge removes the personal data of batches that were finished, reported and
 // delivered before a time, and the answers about other files. The batch's key
-// and each payment's print stay, so an old file is still not paid again. It
+// and each payment's fingerprint stay, so an old file is still not paid again. It
 // returns how many batches it purged.
 func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
 	batches, err := all(ctx, j, batchTargets, selectBatches+`b WHERE NOT purged AND news_at < ? AND `+finished, millis(before))
@@ -73,6 +28,7 @@ func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
 
 const finished = `published = total AND revision = reported
 	AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state IN ('pending', 'scheduled', 'held') AND count > 0)
+	AND NOT EXISTS (SELECT 1 FROM payments WHERE attention <> '' AND batch = b.first)
 	AND NOT EXISTS (SELECT 1 FROM answers WHERE batch = b.first AND NOT delivered)`
 
 func (j *Journal) purge(ctx context.Context, b *lifecycle.Batch) error {

@@ -1,5 +1,6 @@
--- One schema for SQLite and PostgreSQL. ROWKEY stands for the type that makes
--- an integer primary key the table's own order. Times are Unix milliseconds,
+-- Format 1, for SQLite and PostgreSQL alike. ROWKEY stands for the type that makes
+-- an integer primary key the table's own order, and INDEXONLY for what keeps a
+-- table in its primary key's index alone. Times are Unix milliseconds,
 -- and zero means "none".
 
 -- One row. Every write transaction locks it, so writers take turns.

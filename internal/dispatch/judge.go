@@ -1,0 +1,93 @@
+package dispatch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// movesAtOnce is smaller than a chunk, since each move may write two payments and their events.
+const movesAtOnce = 500
+
+func (s *Stager) applyInstructions(ctx context.Context, b *lifecycle.Batch) error {
+	candidates, err := s.Journal.Targets(ctx, &b.Identity, s.Rules.Reach())
+	if err != nil {
+		return err
+	}
+	targets := lifecycle.NewTargets(&b.Identity, candidates)
+	var instructions, toRead []int64
+	found := map[int64]lifecycle.Target{}
+	apply := func() error {
+		err := s.Journal.Judge(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
+			return editor.Each(instructions, func(e *lifecycle.Entry) error {
+				return s.Rules.Apply(e, found[e.Number], b.AfterRestore, editor.Load, s.Now())
+			})
+		})
+		instructions, toRead = nil, nil
+		clear(found)
+		return err
+	}
+	for instruction, err := range s.Journal.Instructions(ctx, &b.Identity) {
+		if err != nil {
+			return err
+		}
+		order, err := instruction.Order()
+		if err != nil {
+			return err
+		}
+		target := targets.Find(instruction, &order)
+		found[instruction.Number] = target
+		instructions, toRead = append(instructions, instruction.Number), append(toRead, instruction.Number, target.Number)
+		if len(instructions) == movesAtOnce {
+			if err := apply(); err != nil {
+				return err
+			}
+		}
+	}
+	return apply()
+}
+
+// judgeRepeats returns the First of the batch that this one is a new version of, or zero.
+func (s *Stager) judgeRepeats(ctx context.Context, b *lifecycle.Identity) (versionOf int64, err error) {
+	own, others, err := s.Journal.IndexAndSeek(ctx, b, s.Rules.Reach())
+	if err != nil {
+		return 0, err
+	}
+	match, err := s.Matcher.Match(own, others, func(earlier *lifecycle.Identity) (versions []int64, live int, err error) {
+		batches, err := s.Journal.Versions(ctx, earlier.First)
+		for _, version := range batches {
+			versions, live = append(versions, version.First), live+version.Live()
+		}
+		return versions, live, err
+	})
+	if err != nil {
+		return 0, err
+	}
+	for repeats := range slices.Chunk(match.Repeats, movesAtOnce) {
+		var toRead []int64
+		for _, repeat := range repeats {
+			toRead = append(toRead, repeat.Number, repeat.Original)
+		}
+		err := s.Journal.Judge(ctx, b, toRead, func(editor *journal.Editor) error {
+			for _, repeat := range repeats {
+				e, err := editor.Load(repeat.Number)
+				if err == nil {
+					err = e.Judge(repeat, match.VersionOf, editor.Load, s.Now())
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return 0, err
+		}
+	}
+	if match.VersionOf == nil {
+		return 0, nil
+	}
+	return match.VersionOf.First, nil
+}

@@ -1,0 +1,246 @@
+package journal
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A finder gathers the payments that share a match key with some of a batch's.
+type finder struct {
+	*Journal
+	q     querier
+	batch *lifecycle.Identity
+	// reach is how many days before a payment its repeats can lie.
+	reach int
+	today lifecycle.Day
+	// ownBatch lets the batch's own payments be found too.
+	ownBatch bool
+
+	oldestUnsent lifecycle.Day
+	found        []int64
+	labels       map[int64]lifecycle.Labels
+}
+
+func (j *Journal) newFinder(ctx context.Context, q querier, b *lifecycle.Identity, reach int, today lifecycle.Day) (*finder, error) {
+	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, labels: map[int64]lifecycle.Labels{}}
+	// A payment that is late and unsent can be repeated however old its date is.
+	for _, state := range []lifecycle.State{lifecycle.Pending, lifecycle.Held} {
+		dates, err := column[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
+			WHERE t.state = ? AND t.count > 0 AND b.first = t.batch AND b.payer_group = ? ORDER BY t.batch LIMIT 1`,
+			string(state), lifecycle.PayerGroup(b.Payer))
+		if err != nil {
+			return nil, err
+		}
+		for _, date := range dates {
+			f.oldestUnsent = min(f.oldestUnsent, lifecycle.DayOf(date))
+		}
+	}
+	return f, nil
+}
+
+const hashesPerProbe = 5_000
+
+func (f *finder) probe(ctx context.Context, payments []lifecycle.Candidate) error {
+	var sought []lifecycle.Hash
+	firstDay := f.today
+	for i := range payments {
+		sought = payments[i].AppendSought(sought, f.hasFormat1Keys)
+		firstDay = min(firstDay, payments[i].FirstDay())
+	}
+	slices.Sort(sought)
+	since := min(firstDay.Plus(-f.reach), f.oldestUnsent)
+	skipFrom, skipTo := f.batch.First, f.batch.Last()
+	if f.ownBatch {
+		skipFrom, skipTo = 0, 0
+	}
+	for hashes := range slices.Chunk(slices.Compact(sought), hashesPerProbe) {
+		found, err := column[large](ctx, f.q, `SELECT k.payment FROM (`+f.numbers+`) s CROSS JOIN match_keys k
+			WHERE k.hash = s.value AND k.period >= ? AND k.payment NOT BETWEEN ? AND ?`, jsonArray(hashes), since.Period(), skipFrom, skipTo)
+		if err != nil {
+			return err
+		}
+		for _, number := range found {
+			f.found = append(f.found, int64(number))
+		}
+	}
+	slices.Sort(f.found)
+	f.found = slices.Compact(f.found)
+	return nil
+}
+
+// load returns those that were found and meet a condition.
+func (f *finder) load(ctx context.Context, condition string) ([]lifecycle.Candidate, error) {
+	var candidates []lifecycle.Candidate
+	for numbers := range slices.Chunk(f.found, rowsPerFetch) {
+		entries, err := f.partial(ctx, f.q, forCandidate, `WHERE id IN (`+f.numbers+`) AND `+condition, jsonArray(numbers))
+		if err != nil {
+			return nil, err
+		}
+		if len(entries) == len(numbers) {
+			candidates = slices.Grow(candidates, len(f.found)-len(candidates)) // Growing by steps would take twice the memory.
+		}
+		for _, e := range entries {
+			labels, err := f.labelsOf(ctx, e.Batch)
+			if err != nil {
+				return nil, err
+			}
+			candidates = append(candidates, e.Candidate(labels, f.today))
+		}
+	}
+	return candidates, nil
+}
+
+func (f *finder) labelsOf(ctx context.Context, b *lifecycle.Identity) (labels lifecycle.Labels, err error) {
+	labels, known := f.labels[b.First]
+	if !known {
+		labels, err = labelsOf(ctx, f.q, b)
+		f.labels[b.First] = labels
+	}
+	return labels, err
+}
+
+func labelsOf(ctx context.Context, q querier, b *lifecycle.Identity) (labels lifecycle.Labels, err error) {
+	text, err := first(column[[]byte](ctx, q, `SELECT labels FROM batches WHERE first = ?`, b.First))
+	if err != nil {
+		return nil, err
+	}
+	return labels, json.Unmarshal(text, &labels)
+}
+
+// Labels returns the references that a batch gives to several payees.
+func (j *Journal) Labels(ctx context.Context, b *lifecycle.Identity) (lifecycle.Labels, error) {
+	return labelsOf(ctx, j, b)
+}
+
+// IndexAndSeek makes a staged batch's payments candidates for later ones, and
+// returns its own and those that they may repeat. If there are none of the
+// latter, it returns neither.
+//
+// Keys are written before they are sought. So a retry that runs meanwhile either
+// finds these payments, or is live by the time that it is read here.
+func (j *Journal) IndexAndSeek(ctx context.Context, b *lifecycle.Identity, reach int) (own, others []lifecycle.Candidate, err error) {
+	f, err := j.newFinder(ctx, j, b, reach, lifecycle.DayOf(b.Date))
+	if err != nil {
+		return nil, nil, err
+	}
+	labels, err := j.index(ctx, j, b, func(step []lifecycle.Candidate) error {
+		for i := range step {
+			if step[i].FailedCancellation {
+				f.found = append(f.found, step[i].Number)
+			}
+		}
+		keys := keysOf(step)
+		err := j.write(ctx, func(t *tx) error {
+			if err := t.requireUnsealed(b); err != nil {
+				return err
+			}
+			t.matchEpoch++
+			return t.insertMatchKeys(keys)
+		})
+		if err != nil {
+			return err
+		}
+		return f.probe(ctx, step)
+	})
+	if err == nil && len(labels) > 0 {
+		err = j.write(ctx, func(t *tx) error { return t.setLabels(b, labels) })
+	}
+	if err == nil {
+		others, err = f.load(ctx, `(state NOT IN ('refused', 'cancelled', 'returned') OR cancels)`)
+	}
+	if err != nil || len(others) == 0 {
+		return nil, nil, err
+	}
+	own = make([]lifecycle.Candidate, 0, b.Total)
+	for e, err := range j.pages(ctx, j, forCandidate, b.First, b.Last(), `NOT instruction`) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if e.Comparable() {
+			own = append(own, e.Candidate(labels, 0))
+		}
+	}
+	return own, others, nil
+}
+
+// Related returns what [lifecycle.Rules.Rematch] needs for a search.
+func (j *Journal) Related(ctx context.Context, search *lifecycle.RepeatSearch, reach int) ([]lifecycle.Candidate, error) {
+	return j.related(ctx, j, search, reach)
+}
+
+// Related is [Journal.Related] inside the editor's transaction.
+func (ed *Editor) Related(search *lifecycle.RepeatSearch, reach int) ([]lifecycle.Candidate, error) {
+	return ed.journal.related(ed.ctx, ed.querier, search, reach)
+}
+
+func (j *Journal) related(ctx context.Context, q querier, search *lifecycle.RepeatSearch, reach int) ([]lifecycle.Candidate, error) {
+	if len(search.Payments) == 0 {
+		return nil, nil
+	}
+	f, err := j.newFinder(ctx, q, search.Payments[0].Batch, reach, search.Today)
+	if err != nil {
+		return nil, err
+	}
+	f.ownBatch = true
+	if err := f.probe(ctx, search.Payments); err != nil {
+		return nil, err
+	}
+	return f.load(ctx, `TRUE`)
+}
+
+// Targets returns the payments that a staged batch's instructions may name:
+// those with a nosso número that they quote, the payee's of about their dates,
+// and the payer's open ones with a seu número that they give.
+func (j *Journal) Targets(ctx context.Context, b *lifecycle.Identity, reach int) ([]lifecycle.Candidate, error) {
+	f, err := j.newFinder(ctx, j, b, reach, lifecycle.DayOf(b.Date))
+	if err != nil {
+		return nil, err
+	}
+	var records []lifecycle.Candidate
+	references := map[lifecycle.Hash]bool{}
+	for instruction, err := range j.Instructions(ctx, b) {
+		if err != nil {
+			return nil, err
+		}
+		order, err := instruction.Order()
+		if err != nil {
+			return nil, err
+		}
+		f.found = append(f.found, lifecycle.QuotedNumber(&order))
+		records = append(records, instruction.Candidate(nil, 0))
+		if fp := &instruction.Fingerprint; fp.Destination == 0 && fp.Reference != 0 {
+			references[fp.Reference] = true
+		}
+	}
+	if len(references) > 0 {
+		if err := f.addOpen(ctx, references); err != nil {
+			return nil, err
+		}
+	}
+	if err := f.probe(ctx, records); err != nil {
+		return nil, err
+	}
+	return f.load(ctx, `NOT instruction AND `+isSealed)
+}
+
+// addOpen reads the payer's open batches, since there is no index by reference alone.
+func (f *finder) addOpen(ctx context.Context, references map[lifecycle.Hash]bool) error {
+	batches, err := all(ctx, f.q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE payer_group = ? AND first < ?
+		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, lifecycle.PayerGroup(f.batch.Payer), f.batch.First)
+	for _, b := range batches {
+		for e, err := range f.pages(ctx, f.q, named("fingerprint"), b.First, b.Last(), isOpen) {
+			if err != nil {
+				return err
+			}
+			if references[e.Fingerprint.Reference] {
+				f.found = append(f.found, e.Number)
+			}
+		}
+	}
+	return err
+}

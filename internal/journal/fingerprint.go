@@ -1,0 +1,53 @@
+package journal
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// A fingerprint is one column, since no query looks inside it: six hashes, the
+// payer, the barcode and the ISPB, the bank and the day, and a flag.
+const fingerprintBytes = 6*8 + 3*4 + 2*2 + 1
+
+func hashesOf(f *lifecycle.Fingerprint) [6]*lifecycle.Hash {
+	return [...]*lifecycle.Hash{&f.Exact, &f.Reference, &f.Document, &f.Destination, &f.Alias, &f.Format1}
+}
+
+func encodeFingerprint(f lifecycle.Fingerprint) any {
+	b := make([]byte, 0, fingerprintBytes)
+	for _, hash := range hashesOf(&f) {
+		b = binary.BigEndian.AppendUint64(b, uint64(*hash)) //nolint:gosec // Only the bits matter.
+	}
+	for _, n := range [...]uint32{f.Payer, f.Barcode, f.ISPB} {
+		b = binary.BigEndian.AppendUint32(b, n)
+	}
+	b = binary.BigEndian.AppendUint16(b, f.Bank)
+	b = binary.BigEndian.AppendUint16(b, uint16(f.Ordered))
+	if f.Charge {
+		return append(b, 1)
+	}
+	return append(b, 0)
+}
+
+type storedFingerprint lifecycle.Fingerprint
+
+func (f *storedFingerprint) Scan(value any) error {
+	*f = storedFingerprint{}
+	b, _ := value.([]byte)
+	if value == nil { // A row of format 1, in mid-migration.
+		return nil
+	}
+	if len(b) != fingerprintBytes {
+		return errors.New("journal: a payment's fingerprint is damaged")
+	}
+	for _, hash := range hashesOf((*lifecycle.Fingerprint)(f)) {
+		*hash, b = lifecycle.Hash(binary.BigEndian.Uint64(b)), b[8:] //nolint:gosec // Only the bits matter.
+	}
+	for _, n := range [...]*uint32{&f.Payer, &f.Barcode, &f.ISPB} {
+		*n, b = binary.BigEndian.Uint32(b), b[4:]
+	}
+	f.Bank, f.Ordered, f.Charge = binary.BigEndian.Uint16(b), lifecycle.Day(binary.BigEndian.Uint16(b[2:])), b[4] == 1
+	return nil
+}

@@ -1,0 +1,173 @@
+package journal
+
+import (
+	"database/sql"
+	"errors"
+	"iter"
+
+	"github.com/remessa/remessa/internal/crashpoint"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+// format1KeysCounter is there if the journal has payments that format 1 purged.
+const format1KeysCounter = "has format 1 keys"
+
+// convertFormat1 gives the payments of format 1 what the rule for repeats now needs.
+func (t *tx) convertFormat1(options *Options) error {
+	for after := int64(0); ; {
+		batches, err := all(t.ctx, t, batchTargets, selectBatches+`WHERE first > ? ORDER BY first LIMIT ?`, after, pageSize)
+		if err != nil {
+			return err
+		}
+		if len(batches) == 0 {
+			break
+		}
+		for _, b := range batches {
+			if err := t.convertBatch(b, options); err != nil {
+				return err
+			}
+			crashpoint.Reach(crashpoint.InMigration)
+			after = b.First
+		}
+	}
+	return errors.Join(
+		t.exec(`ALTER TABLE payments DROP COLUMN twin`),
+		t.exec(`ALTER TABLE payments DROP COLUMN twin_ref`),
+		t.exec(`ALTER TABLE payments DROP COLUMN twin_day`))
+}
+
+func (t *tx) convertBatch(b *lifecycle.Batch, options *Options) error {
+	if err := t.exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, lifecycle.PayerGroup(b.Payer), b.First); err != nil {
+		return err
+	}
+	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.ctx, t, b.Source), b) }}
+	defer file.close()
+	for from := b.First; from <= b.Last(); from += rowsPerFetch {
+		if err := t.convertPayments(b, from, min(from+rowsPerFetch-1, b.Last()), file, options); err != nil {
+			return err
+		}
+	}
+	if !b.Sealed {
+		return nil // The stager indexes it.
+	}
+	labels, err := t.index(t.ctx, t, &b.Identity, func(step []lifecycle.Candidate) error { return t.insertMatchKeys(keysOf(step)) })
+	if err != nil {
+		return err
+	}
+	return t.setLabels(&b.Identity, labels)
+}
+
+func (t *tx) convertPayments(b *lifecycle.Batch, from, to int64, file *storedFile, options *Options) error {
+	old, numbers, err := t.format1Rows(b, from, to)
+	if err != nil {
+		return err
+	}
+	anyPurged := false
+	err = t.edit(numbers, func(editor *Editor) error {
+		return editor.Each(numbers, func(e *lifecycle.Entry) error {
+			row := old[e.Number]
+			anyPurged = anyPurged || e.Body == ""
+			if !b.Purged && row.NeedsOrder(e) {
+				row.Ordered = file.order(e.Sequence())
+			}
+			if id, named := row.Original(e); named {
+				number, err := t.locate(t.ctx, t, id)
+				if err != nil {
+					return err
+				}
+				e.Original = number
+			}
+			return e.Upgrade(row, editor.Load, options.Now())
+		})
+	})
+	if err != nil {
+		return err
+	}
+	for number, row := range old {
+		if err := t.rewriteReasons(b, number, row); err != nil {
+			return err
+		}
+	}
+	if anyPurged {
+		return t.setCounter(format1KeysCounter, 1)
+	}
+	return nil
+}
+
+func (t *tx) format1Rows(b *lifecycle.Batch, from, to int64) (map[int64]*lifecycle.Format1Row, []int64, error) {
+	old := map[int64]*lifecycle.Format1Row{}
+	var numbers []int64
+	err := t.each(t.ctx, func(rows *sql.Rows) error {
+		var number, day large
+		row := &lifecycle.Format1Row{}
+		err := rows.Scan(&number, (*large)(&row.Hash), (*large)(&row.Reference), &day)
+		row.Barcode = day == 0
+		old[int64(number)], numbers = row, append(numbers, int64(number))
+		return err
+	}, `SELECT id, twin, twin_ref, twin_day FROM payments WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
+	if err != nil {
+		return nil, nil, err
+	}
+	events, err := all(t.ctx, t, eventTargets, selectEvents+`WHERE batch = ? AND payment BETWEEN ? AND ? ORDER BY revision, position`, b.First, from, to)
+	for _, event := range events {
+		if row := old[event.payment]; row != nil {
+			row.Events = append(row.Events, event.Event)
+		}
+	}
+	return old, numbers, err
+}
+
+// rewriteReasons takes other submitters' batches out of a payment's history.
+func (t *tx) rewriteReasons(b *lifecycle.Batch, number int64, row *lifecycle.Format1Row) error {
+	if !b.Confined {
+		return nil
+	}
+	for _, event := range row.Events {
+		id, plain := lifecycle.Format1BatchIn(event.Reason)
+		if id == "" {
+			continue
+		}
+		err := t.exec(`UPDATE events SET reason = ? WHERE batch = ? AND payment = ? AND reason = ?
+			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, b.First, number, event.Reason, id, b.Submitter)
+		if err != nil {
+			return err
+		}
+		err = t.exec(`UPDATE payments SET reason = ? WHERE id = ? AND reason = ?
+			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, number, event.Reason, id, b.Submitter)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A storedFile reads a batch's file, only if and as far as its orders are asked for.
+type storedFile struct {
+	open func() iter.Seq2[splitter.Item, error]
+	next func() (splitter.Item, error, bool)
+	stop func()
+}
+
+// order must be called with rising numbers. It returns nil where the file
+// cannot be read, which is no reason to keep the whole journal from opening.
+func (f *storedFile) order(sequence int) *splitter.Item {
+	if f.next == nil {
+		f.next, f.stop = iter.Pull2(f.open())
+	}
+	for {
+		item, err, more := f.next()
+		if err != nil || !more {
+			return nil
+		}
+		if item.Sequence == sequence {
+			return &item
+		}
+	}
+}
+
+func (f *storedFile) close() {
+	if f.stop != nil {
+		f.stop()
+	}
+}

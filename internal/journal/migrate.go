@@ -1,0 +1,138 @@
+package journal
+
+import (
+	"context"
+	"embed"
+	"fmt"
+)
+
+// format is that of the schema, and of everything stored in it. Each has its
+// file in migrations, which never changes once it is released.
+const format = 2
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// upgrade creates or migrates the journal in one transaction, so that a crash
+// leaves it as it was, and no other process sees it half done. It has no time
+// limit, since it may rewrite every payment.
+func (j *Journal) upgrade(ctx context.Context, options *Options) error {
+	if j.timeout == 0 {
+		ctx = context.WithoutCancel(ctx) // See bound.
+	}
+	t := j.newTx(ctx)
+	if err := t.connect(); err != nil {
+		return err
+	}
+	for _, statement := range []string{t.begin, t.lockSchema} {
+		if err := t.exec(statement); err != nil {
+			return err
+		}
+	}
+	found, err := t.format()
+	if err != nil {
+		return err
+	}
+	if found == 0 {
+		err = t.create(options.Sandbox)
+	} else {
+		err = t.identify(options.Sandbox)
+	}
+	if err != nil {
+		return err
+	}
+	if err := t.migrate(found, options); err != nil {
+		return fmt.Errorf("migrate the journal from format %d, which it still has: %w", found, err)
+	}
+	if err := t.doubtIfRestored(options.Now()); err != nil {
+		return err
+	}
+	purged, err := column[int64](ctx, t, `SELECT value FROM counters WHERE name = ?`, format1KeysCounter)
+	if err != nil {
+		return err
+	}
+	j.hasFormat1Keys = len(purged) > 0
+	if err := t.flush(); err != nil {
+		return err
+	}
+	return t.exec("COMMIT")
+}
+
+// format returns the journal's format, or zero if there is no journal yet.
+func (t *tx) format() (int, error) {
+	tables, err := first(column[int](t.ctx, t, t.exists))
+	if err != nil || tables == 0 {
+		return 0, err
+	}
+	found, err := first(column[int](t.ctx, t, `SELECT version FROM journal`))
+	if found > format {
+		return 0, fmt.Errorf("the journal has format %d, from a newer release; this one reads up to format %d, and has left it untouched",
+			found, format)
+	}
+	return found, err
+}
+
+func (t *tx) create(sandbox bool) error {
+	if err := t.runScript(1); err != nil {
+		return fmt.Errorf("create the journal: %w", err)
+	}
+	t.id = newID()
+	return t.exec(`INSERT INTO journal (version, id, sandbox) VALUES (1, ?, ?)`, t.id, sandbox)
+}
+
+// identify also waits for the writers of an older process, and keeps them out.
+func (t *tx) identify(sandbox bool) error {
+	type identity struct {
+		id      string
+		sandbox bool
+	}
+	found, err := first(all(t.ctx, t, func(i *identity) []any { return []any{&i.id, &i.sandbox} },
+		`SELECT id, sandbox FROM journal`+t.lockClause))
+	if err != nil {
+		return err
+	}
+	if found.sandbox != sandbox {
+		return fmt.Errorf("the journal was created for %s, and this rail is for %s: use another journal",
+			purposeOf(found.sandbox), purposeOf(sandbox))
+	}
+	t.id = found.id
+	return nil
+}
+
+func purposeOf(sandbox bool) string {
+	if sandbox {
+		return "a sandbox"
+	}
+	return "real money"
+}
+
+// migrate runs every script first. What the scripts cannot do is then done in
+// Go, which knows only today's schema.
+func (t *tx) migrate(found int, options *Options) error {
+	if found != 0 && found < format {
+		options.Log.Info("migrating the journal; a crash now loses nothing", "from", found, "to", format)
+	}
+	for next := max(found, 1) + 1; next <= format; next++ {
+		if err := t.runScript(next); err != nil {
+			return err
+		}
+	}
+	if err := t.lockHead(); err != nil {
+		return err
+	}
+	if found <= 1 {
+		if err := t.convertFormat1(options); err != nil {
+			return err
+		}
+	}
+	return t.exec(`UPDATE journal SET version = ?`, format)
+}
+
+func (t *tx) runScript(number int) error {
+	script, err := migrations.ReadFile(fmt.Sprintf("migrations/%d.sql", number))
+	if err != nil {
+		return err
+	}
+	_, err = t.writer.conn.ExecContext(t.ctx, t.dialect.Replace(string(script)))
+	return err
+}

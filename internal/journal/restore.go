@@ -1,0 +1,128 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+const (
+	// restoreGap is how many nosso números a restored journal skips, so as not to
+	// give out again those that it has forgotten.
+	restoreGap = 10_000_000
+	// restoredCounter stands until [Open] has put the payments in doubt.
+	restoredCounter = "restored"
+)
+
+// MarkRestored pauses a journal that knows nothing of what happened since it
+// was copied. It uses only what every format has, and migrates nothing.
+func MarkRestored(ctx context.Context, at Location, now time.Time) error {
+	return maintain(ctx, at, func(t *tx) error {
+		if err := t.exec(t.begin); err != nil {
+			return err
+		}
+		const reason = "this journal was restored from a backup: send again the batches that came since, then resume"
+		err := errors.Join(
+			t.exec(`UPDATE journal SET revision = revision + 1, next_number = next_number + ?,
+				paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, millis(now), lifecycle.ActorRestore, reason),
+			t.exec(`INSERT INTO events SELECT revision, 1, 0, 0, paused_at, paused_by, CAST(? AS TEXT), '', pause_reason FROM journal`,
+				string(lifecycle.VerbPause)),
+			t.exec(`DELETE FROM nodes`),
+			t.setCounter(restoredCounter, millis(now)))
+		if err != nil {
+			return err
+		}
+		return t.exec("COMMIT")
+	})
+}
+
+// Backup writes a consistent copy of a SQLite journal, marked as restored, to
+// a file that must not exist. The copy has the journal's format, so a backup
+// that is taken before an upgrade also opens in the older release.
+func Backup(ctx context.Context, at Location, path string, now time.Time) (err error) {
+	partial := path + ".part"
+	file, err := os.OpenFile(partial, os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.Remove(partial)) }()
+	if err := file.Close(); err != nil {
+		return err
+	}
+	if err := maintain(ctx, at, func(t *tx) error { return t.exec(`VACUUM INTO ?`, partial) }); err != nil {
+		return fmt.Errorf("copy the journal: %w", err)
+	}
+	if err := MarkRestored(ctx, Location{Path: partial}, now); err != nil {
+		return err
+	}
+	return os.Link(partial, path)
+}
+
+// maintain lends a connection to a journal that exists, and is of a known format.
+func maintain(ctx context.Context, at Location, use func(*tx) error) (err error) {
+	e, err := at.connect()
+	if err != nil {
+		return err
+	}
+	j := &Journal{engine: e}
+	defer func() {
+		j.dropWriter()
+		err = errors.Join(err, e.db.Close())
+	}()
+	t := j.newTx(ctx)
+	if err := t.connect(); err != nil {
+		return err
+	}
+	format, err := t.format()
+	if err != nil {
+		return err
+	}
+	if format == 0 {
+		return errors.New("there is no journal there")
+	}
+	return use(t)
+}
+
+// doubtIfRestored puts in doubt whatever may have changed since the backup.
+func (t *tx) doubtIfRestored(now time.Time) error {
+	restored, err := t.affects(`DELETE FROM counters WHERE name = ?`, restoredCounter)
+	if !restored {
+		return err
+	}
+	if err := t.exec(`UPDATE batches SET after_restore = TRUE WHERE NOT sealed`); err != nil {
+		return err
+	}
+	const changeable = `state IN ('pending', 'scheduled', 'held', 'refused')`
+	batches, err := all(t.ctx, t, identityTargets, `SELECT `+identityColumns+` FROM batches
+		WHERE first IN (SELECT batch FROM tallies WHERE `+changeable+` AND count > 0) ORDER BY first`)
+	for _, b := range batches {
+		for from := b.First; from <= b.Last() && err == nil; from += rowsPerFetch {
+			err = t.doubt(now, `SELECT id FROM payments WHERE id BETWEEN ? AND ? AND `+changeable, from, min(from+rowsPerFetch-1, b.Last()))
+		}
+	}
+	return err
+}
+
+func (t *tx) doubt(now time.Time, query string, args ...any) error {
+	numbers, err := column[int64](t.ctx, t, query, args...)
+	if err != nil {
+		return err
+	}
+	return t.edit(numbers, func(editor *Editor) error {
+		return editor.Each(numbers, func(e *lifecycle.Entry) error { return e.Doubt(editor.Load, now) })
+	})
+}
+
+// InDoubt lists the oldest payments that the rail has yet to be asked about, sealed or not.
+func (j *Journal) InDoubt(ctx context.Context, limit int) ([]*lifecycle.Entry, error) {
+	return j.entries(ctx, j, `WHERE in_doubt ORDER BY id LIMIT ?`, limit)
+}
+
+// CountInDoubt counts them.
+func (j *Journal) CountInDoubt(ctx context.Context) (int, error) {
+	return first(column[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE in_doubt`))
+}

@@ -1,0 +1,202 @@
+package lifecycle
+
+import "slices"
+
+// A Repeat says that a payment looks like another, its original. With no
+// original, it is part of a new version of a batch, and may be a mended line.
+type Repeat struct {
+	Number, Original int64
+	Rule             RepeatRule
+}
+
+// A Match is what the search for repeats found in a new batch.
+type Match struct {
+	// VersionOf is the batch that it is a new version of, if any.
+	VersionOf *Identity
+	// Repeats are in the batch's order.
+	Repeats []Repeat
+}
+
+// A LiveCounter returns the versions of a batch so far, itself included, by
+// their First, and how many live payments they have between them.
+type LiveCounter func(*Identity) (versions []int64, live int, err error)
+
+// jsonMatches is how many matches make a version where references tell payments apart.
+const jsonMatches = 10
+
+// Match compares all of a new batch's payments with the candidates from other
+// batches, and with failed cancellations, its own among them.
+func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, error) {
+	if len(batch) == 0 {
+		return Match{}, nil
+	}
+	p := newPairing(batch, others)
+	p.matchTable(r)
+	var match Match
+	if slices.Contains(r.HoldRepeats, SameBatch) {
+		p.match(&looseRow)
+		match.VersionOf = p.versionOf()
+	}
+	holdsTheRest := false
+	if match.VersionOf == nil {
+		p.unmatch(&looseRow)
+	} else {
+		versions, live, err := countLive(match.VersionOf)
+		if err != nil {
+			return Match{}, err
+		}
+		// Only if nothing is missing from the new version are its other payments surely additions.
+		holdsTheRest = p.matchesIn(versions) < live
+	}
+	p.match(new(cancellationRow(DayOf(batch[0].Batch.Date))))
+
+	for i, pair := range p.pairs {
+		switch {
+		case pair.row != nil:
+			match.Repeats = append(match.Repeats, Repeat{batch[i].Number, pair.earlier.Number, pair.row.rule})
+		case holdsTheRest:
+			match.Repeats = append(match.Repeats, Repeat{Number: batch[i].Number, Rule: SameBatch})
+		}
+	}
+	return match, nil
+}
+
+// versionOf returns the batch that at least half of the later payments match, if there is one.
+func (p *pairing) versionOf() *Identity {
+	type tally struct {
+		batch          *Identity
+		all, toldApart int
+	}
+	tallies := map[int64]tally{}
+	for i, pair := range p.pairs {
+		if pair.row == nil {
+			continue
+		}
+		later, earlier := &p.later[i], pair.earlier
+		t := tallies[earlier.Batch.First]
+		t.batch, t.all = earlier.Batch, t.all+1
+		if later.Batch.Format == JSON && earlier.Batch.Format == JSON &&
+			later.reference() != 0 && earlier.reference() != 0 && later.Reference != earlier.Reference {
+			t.toldApart++
+		}
+		tallies[earlier.Batch.First] = t
+	}
+	var newest *Identity
+	for _, t := range tallies {
+		if t.all < jsonMatches {
+			t.all -= t.toldApart
+		}
+		if 2*t.all >= len(p.later) && (newest == nil || t.batch.First > newest.First) {
+			newest = t.batch
+		}
+	}
+	return newest
+}
+
+func (p *pairing) unmatch(row *row) {
+	for i := range p.pairs {
+		if p.pairs[i].row == row {
+			p.pairs[i] = pair{}
+		}
+	}
+}
+
+func (p *pairing) matchesIn(batches []int64) int {
+	count := 0
+	for _, pair := range p.pairs {
+		if pair.row != nil && slices.Contains(batches, pair.earlier.Batch.First) {
+			count++
+		}
+	}
+	return count
+}
+
+// A RepeatSearch seeks repeats again, for payments of one batch that a person is
+// about to let go: others may have been accepted, or have come back to life,
+// since they were first compared.
+type RepeatSearch struct {
+	Action Action
+	Today  Day
+	// Payments are those that the action is for.
+	Payments []Candidate
+	accepted []int64
+}
+
+// Add includes a payment in the search.
+func (s *RepeatSearch) Add(e *Entry, labels Labels) {
+	c := e.Candidate(labels, s.Today)
+	if s.Action == Retry {
+		// What a person accepted for an earlier attempt is not taken for granted.
+		c.dates.add(max(s.Today, c.due))
+		c.dates.everyDayBetween, c.original = true, 0
+	} else {
+		s.accepted = append(s.accepted, e.Accepted.All()...)
+	}
+	s.Payments = append(s.Payments, c)
+}
+
+// Rematch returns the repeats that a search finds, by payment. related are the
+// entries, in any state and batch, that share a match key with its payments.
+func (r *Rules) Rematch(s *RepeatSearch, related []Candidate) map[int64]Repeat {
+	if len(related) == 0 {
+		return nil
+	}
+	paired := s.alreadyPaired(related)
+	others := slices.DeleteFunc(related, func(c Candidate) bool {
+		return paired[c.Number] || c.Batch.First == s.Payments[0].Batch.First && !c.FailedCancellation
+	})
+	p := newPairing(s.Payments, others)
+	p.matchTable(r)
+	if s.Action == Retry {
+		if slices.Contains(r.HoldRepeats, SameBatch) {
+			p.match(&looseRow)
+		}
+		p.match(new(cancellationRow(s.Today)))
+	}
+	repeats := map[int64]Repeat{}
+	for i, pair := range p.pairs {
+		if number := s.Payments[i].Number; pair.row != nil {
+			repeats[number] = Repeat{number, pair.earlier.Number, pair.row.rule}
+		}
+	}
+	return repeats
+}
+
+// alreadyPaired returns the payments that cannot be a new original: those that
+// the person is deciding on, or has, and those that stand for another payment
+// of the same batch, since matches are one for one.
+func (s *RepeatSearch) alreadyPaired(related []Candidate) map[int64]bool {
+	batch := s.Payments[0].Batch
+	paired, moving, originals := map[int64]bool{}, map[int64]bool{}, map[int64]int64{}
+	for _, number := range s.accepted {
+		paired[number] = true
+	}
+	for i := range s.Payments {
+		moving[s.Payments[i].Number] = true
+	}
+	for i := range related {
+		c := &related[i]
+		switch {
+		case c.original == 0 || c.FailedCancellation:
+		case c.Batch.First == batch.First && !moving[c.Number]:
+			paired[c.original] = true
+		case batch.has(c.original) && !moving[c.original]:
+			paired[c.Number] = true
+		case !c.acceptedOriginal:
+			originals[c.Number] = c.original
+		}
+	}
+	for i := range s.Payments {
+		// A replacement also cancels what its original repeats in turn.
+		for number := s.Payments[i].original; number != 0; {
+			paired[number] = true
+			next := originals[number]
+			delete(originals, number)
+			if s.Action != Replace {
+				break
+			}
+			number = next
+		}
+	}
+	return paired
+}

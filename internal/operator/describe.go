@@ -1,0 +1,59 @@
+package operator
+
+import (
+	"context"
+
+	"github.com/remessa/remessa/internal/access"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/view"
+)
+
+// DescribeAll returns payments, each with the one that it repeats if the actor may see that.
+func (d *Desk) DescribeAll(ctx context.Context, actor access.Actor, entries []*lifecycle.Entry) ([]view.Payment, error) {
+	repeats := func(e *lifecycle.Entry) bool { return e.Holds&lifecycle.HoldRepeat != 0 || e.IsCopy() }
+	var numbers []int64
+	for _, e := range entries {
+		if repeats(e) {
+			numbers = append(numbers, e.Original)
+		}
+	}
+	originals, err := d.Journal.Numbered(ctx, numbers)
+	payments := view.OfPayments(entries)
+	for i, e := range entries {
+		if original := originals[e.Original]; repeats(e) && original != nil && actor.Sees(original.Batch.Submitter) {
+			payments[i].Repeats = view.OfRepeat(e, original)
+		}
+	}
+	return payments, err
+}
+
+// Describe returns a payment with its history, from file and line to the rail's response.
+func (d *Desk) Describe(ctx context.Context, actor access.Actor, e *lifecycle.Entry) (view.Payment, error) {
+	stored, err := d.Journal.Events(ctx, e)
+	if err != nil {
+		return view.Payment{}, err
+	}
+	b, err := d.Journal.Batch(ctx, e.Batch.ID)
+	if err != nil {
+		return view.Payment{}, err
+	}
+	described, err := d.DescribeAll(ctx, actor, []*lifecycle.Entry{e})
+	payment := described[0]
+	for _, event := range e.History(b, stored) {
+		payment.History = append(payment.History, view.OfEvent(event))
+	}
+	return payment, err
+}
+
+// DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
+func (d *Desk) DescribeBatch(ctx context.Context, actor access.Actor, b *lifecycle.Batch) (view.Batch, error) {
+	described := view.OfBatch(b, d.Sandbox)
+	if b.VersionOf == 0 {
+		return described, nil
+	}
+	earlier, err := d.Journal.Identity(ctx, b.VersionOf)
+	if err == nil && actor.Sees(earlier.Submitter) {
+		described.VersionOf = earlier.ID
+	}
+	return described, err
+}

@@ -1,0 +1,101 @@
+package operator
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// A selection is the payments that a decision on a batch is meant for, as one reading of the batch found them.
+type selection struct {
+	numbers []int64
+	// versions is in step with numbers. It is empty for an action that only stops payments.
+	versions []lifecycle.Version
+	// dropped are payments of an earlier version of the batch.
+	dropped []int64
+	// version stands for all of the above, and for whatever people have done to the batch.
+	version lifecycle.Version
+
+	labels lifecycle.Labels
+	// repeats were sought at matchEpoch.
+	repeats    map[int64]lifecycle.Repeat
+	matchEpoch int64
+	// needsStatement means that the batch may have been paid under other ids.
+	needsStatement bool
+}
+
+func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lifecycle.Decision) (*selection, error) {
+	s, digest := &selection{}, sha256.New()
+	lastAction, err := d.Journal.LastAction(ctx, &b.Identity)
+	if err != nil {
+		return nil, err
+	}
+	if s.labels, err = d.Journal.Labels(ctx, &b.Identity); err != nil {
+		return nil, err
+	}
+	if s.matchEpoch, err = d.Journal.MatchEpoch(ctx); err != nil {
+		return nil, err
+	}
+
+	search, replacement := newSearch(decision), &lifecycle.Replacement{Of: b.VersionOf}
+	replacesVersion := decision.Action == lifecycle.Replace && b.VersionOf != 0
+	var liftsRestore, foundAtRail bool
+	for e, err := range d.Journal.Entries(ctx, &b.Identity, "", 0) {
+		if err != nil {
+			return nil, err
+		}
+		foundAtRail = foundAtRail || e.FoundAtRail()
+		if replacesVersion {
+			replacement.AddNew(e)
+		}
+		if !decision.Concerns(e) {
+			continue
+		}
+		s.add(e, decision, digest)
+		liftsRestore = liftsRestore || decision.LiftsRestore(e)
+		if decision.SeeksRepeats(e) {
+			search.Add(e, s.labels)
+		}
+	}
+	s.needsStatement = b.AfterRestore && liftsRestore && !foundAtRail
+	if replacesVersion {
+		if err := d.findDropped(ctx, b, replacement); err != nil {
+			return nil, err
+		}
+		s.dropped, decision.NothingMissing = replacement.Dropped()
+	}
+	s.version = lifecycle.VersionOf(fmt.Sprintln(decision.Action, lastAction, digest.Sum(nil), s.dropped))
+
+	related, err := d.Journal.Related(ctx, search, d.Rules.Reach())
+	s.repeats = d.Rules.Rematch(search, related)
+	return s, err
+}
+
+func (s *selection) add(e *lifecycle.Entry, decision *lifecycle.Decision, digest hash.Hash) {
+	s.numbers = append(s.numbers, e.Number)
+	if !decision.Action.Stops() {
+		s.versions = append(s.versions, e.Version())
+	}
+	if !decision.Action.Stops() && decision.Action != lifecycle.Recheck {
+		_, _ = fmt.Fprint(digest, e.Version())
+	}
+}
+
+func (d *Desk) findDropped(ctx context.Context, b *lifecycle.Batch, replacement *lifecycle.Replacement) error {
+	versions, err := d.Journal.Versions(ctx, b.VersionOf)
+	for _, version := range versions {
+		if version.First >= b.First {
+			continue
+		}
+		for e, err := range d.Journal.Entries(ctx, &version.Identity, "", 0) {
+			if err != nil {
+				return err
+			}
+			replacement.AddEarlier(e)
+		}
+	}
+	return err
+}

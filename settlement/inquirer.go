@@ -1,0 +1,84 @@
+package settlement
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/splitter"
+)
+
+// An Inquirer asks the rail about payments, several at once, and pays nothing.
+type Inquirer struct {
+	// Rail is nil if it cannot be asked.
+	Rail        LookUpRail
+	Concurrency int
+	CallTimeout time.Duration
+	Now         func() time.Time
+}
+
+// CanAsk reports whether the rail has a look-up.
+func (q *Inquirer) CanAsk() bool { return q.Rail != nil }
+
+// EveryAttempt returns, for each payment, the responses about its attempts
+// from the first, and about a few that the journal may not know of.
+func (q *Inquirer) EveryAttempt(ctx context.Context, entries []*lifecycle.Entry) [][]lifecycle.Response {
+	responses := make([][]lifecycle.Response, len(entries))
+	q.each(entries, func(i int, e *lifecycle.Entry) {
+		for e.AsksAbout(responses[i]) {
+			responses[i] = append(responses[i], q.ask(ctx, e, len(responses[i])+1))
+		}
+	})
+	return responses
+}
+
+// CurrentAttempt returns the response about each payment's current attempt, by its number.
+func (q *Inquirer) CurrentAttempt(ctx context.Context, entries []*lifecycle.Entry) map[int64]lifecycle.LookUp {
+	if !q.CanAsk() {
+		return nil
+	}
+	found := make([]lifecycle.LookUp, len(entries))
+	q.each(entries, func(i int, e *lifecycle.Entry) {
+		found[i] = lifecycle.LookUp{Calls: e.Calls, AskedAt: q.Now()}
+		found[i].Response = q.ask(ctx, e, e.Attempt)
+	})
+	lookUps := map[int64]lifecycle.LookUp{}
+	for i, e := range entries {
+		lookUps[e.Number] = found[i]
+	}
+	return lookUps
+}
+
+func (q *Inquirer) each(entries []*lifecycle.Entry, ask func(int, *lifecycle.Entry)) {
+	if !q.CanAsk() {
+		return
+	}
+	var calls errgroup.Group
+	calls.SetLimit(q.Concurrency)
+	for i, e := range entries {
+		calls.Go(func() error {
+			ask(i, e)
+			return nil
+		})
+	}
+	_ = calls.Wait() // None fails.
+}
+
+// ask tries twice, since a payment that the rail cannot tell about is left to a person.
+func (q *Inquirer) ask(ctx context.Context, e *lifecycle.Entry, attempt int) lifecycle.Response {
+	order := &Order{Item: splitter.Item{Envelope: e.Envelope()}, MayHaveBeenSent: true}
+	order.Attempt = attempt
+	order.Order, _ = e.Order() // After retention there is none, and the key must do.
+	var outcome Outcome
+	for range 2 {
+		callCtx, cancel := context.WithTimeout(ctx, q.CallTimeout)
+		outcome = q.Rail.LookUp(callCtx, order)
+		cancel()
+		if outcome.Trouble == "" {
+			break
+		}
+	}
+	return outcome.response(attempt)
+}

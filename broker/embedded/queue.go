@@ -22,6 +22,10 @@ import (
 // ErrInUse means that another process has the queue open.
 var ErrInUse = errors.New("the embedded queue is open in another process")
 
+// version is that of the stored format, kept in SQLite's user_version. The
+// first release left zero there, and its files are format 1.
+const version = 1
+
 // deadLane is where dead letters lie.
 const deadLane broker.Lane = 2
 
@@ -69,7 +73,8 @@ type transaction struct {
 	insert, remove *sql.Stmt
 }
 
-// Open opens or creates the queue in a file, for this process alone.
+// Open opens or creates the queue in a file, for this process alone. It
+// refuses a file from a newer release.
 func Open(path string) (*Queue, error) {
 	q := &Queue{lock: flock.New(path + ".lock")}
 	locked, err := q.lock.TryLock()
@@ -89,10 +94,27 @@ func Open(path string) (*Queue, error) {
 	return q, nil
 }
 
+// prepare makes the tables and records their format, unless the file is from a newer release.
+func (q *Queue) prepare(ctx context.Context) error {
+	var found int
+	if err := q.db.QueryRowContext(ctx, `PRAGMA user_version`).Scan(&found); err != nil {
+		return err
+	}
+	switch {
+	case found > version:
+		return fmt.Errorf("it has format %d, from a newer release; this one reads format %d, and has left it untouched", found, version)
+	case found == version:
+		return nil
+	}
+	// The version comes last, so that after a crash the tables are made again.
+	_, err := q.db.ExecContext(ctx, fmt.Sprintf("%s PRAGMA user_version = %d;", schema, version))
+	return err
+}
+
 func (q *Queue) load(ctx context.Context) error {
 	q.db.SetMaxOpenConns(3)
 	q.db.SetMaxIdleConns(3)
-	_, err := q.db.ExecContext(ctx, schema)
+	err := q.prepare(ctx)
 	if err != nil {
 		return err
 	}

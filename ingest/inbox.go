@@ -27,10 +27,13 @@ type Timing struct {
 	Faulty, Short time.Duration
 	// Rescan is how often the folder is listed: network mounts send no events.
 	Rescan time.Duration
+	// Linger is how long an answered file is watched for more, where the system
+	// cannot tell whether its sender still has it open.
+	Linger time.Duration
 }
 
 // DefaultTiming is what the daemon uses.
-var DefaultTiming = Timing{Faulty: 2 * time.Second, Short: 2 * time.Minute, Rescan: 2 * time.Second}
+var DefaultTiming = Timing{Faulty: 2 * time.Second, Short: 2 * time.Minute, Rescan: 2 * time.Second, Linger: time.Hour}
 
 // Inbox takes batches from a folder. It takes them one at a time, oldest
 // first, so that a cancellation never overtakes the payment that it cancels.
@@ -42,7 +45,7 @@ type Inbox struct {
 	Sandbox     bool
 	Timing      Timing
 
-	// watched is keyed by path, and holds claimed files too.
+	// watched is keyed by path, and holds claimed and answered files too.
 	watched map[string]*sighting
 	oldest  atomic.Int64
 	// stalledUntil is when to try again after a fault that any file would meet.
@@ -60,6 +63,10 @@ type sighting struct {
 	wait time.Duration
 	// failure is the last error logged for it.
 	failure string
+	// from is where the part that has no answer starts. rewritten is set if that
+	// part replaces what was answered, and answered if there is no such part.
+	from                int64
+	rewritten, answered bool
 }
 
 // Run watches the folder until ctx ends.
@@ -118,8 +125,8 @@ func (in *Inbox) OldestArrival() time.Time {
 	return time.Time{}
 }
 
-// rescan also picks up claims: at start all, and later those abandoned. Taking
-// one that a live node has in hand is wasteful but harmless.
+// rescan also picks up claims: at start all, and later those answered or
+// abandoned. Taking one that a live node has in hand is wasteful but harmless.
 func (in *Inbox) rescan(allClaims bool) error {
 	entries, err := os.ReadDir(in.Dir)
 	for _, entry := range entries {
@@ -128,7 +135,7 @@ func (in *Inbox) rescan(allClaims bool) error {
 		switch {
 		case !isClaim || !entry.IsDir():
 			in.notice(path)
-		case allClaims || time.Since(c.at) > abandonedAfter:
+		case allClaims || c.answered || time.Since(c.at) > abandonedAfter:
 			claimed, _ := os.ReadDir(path)
 			for _, file := range claimed {
 				in.notice(filepath.Join(path, file.Name()))
@@ -162,7 +169,11 @@ func (in *Inbox) notice(path string) *sighting {
 		s = &sighting{arrived: now}
 	}
 	if s.info == nil || !unchanged(s.info, info) {
-		s = &sighting{info: info, since: now, arrived: s.arrived}
+		arrived := s.arrived
+		if s.answered {
+			arrived = now
+		}
+		s = &sighting{info: info, since: now, arrived: arrived}
 		in.watched[path] = s
 	}
 	return s
@@ -174,6 +185,12 @@ func unchanged(a, b fs.FileInfo) bool {
 
 // lookAtDue returns when there is next something to look at, at the latest by.
 func (in *Inbox) lookAtDue(ctx context.Context, by time.Time) time.Time {
+	// Answered files send no events, and a new file must not overtake what was added to one.
+	for path, s := range in.watched {
+		if s.answered {
+			in.notice(path)
+		}
+	}
 	now := time.Now()
 	due := slices.DeleteFunc(slices.Collect(maps.Keys(in.watched)), func(path string) bool {
 		return in.watched[path].lookAt.After(now) || in.stalledUntil.After(now)
@@ -207,7 +224,9 @@ func (in *Inbox) lookAtDue(ctx context.Context, by time.Time) time.Time {
 		if s.lookAt.Before(by) {
 			by = s.lookAt
 		}
-		oldest = min(cmp.Or(oldest, s.arrived.UnixMilli()), s.arrived.UnixMilli())
+		if !s.answered {
+			oldest = min(cmp.Or(oldest, s.arrived.UnixMilli()), s.arrived.UnixMilli())
+		}
 	}
 	in.oldest.Store(oldest)
 	if by.Before(in.stalledUntil) {

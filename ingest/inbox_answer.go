@@ -15,11 +15,17 @@ import (
 	"github.com/remessa/remessa/internal/safe"
 )
 
-func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, report *Report) error {
+// answerRejected reports on the part of a file that starts at an offset.
+func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, report *Report, from int64) error {
 	first := report.Problems[0]
 	in.Log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
 	return in.answer(ctx, c, name, lifecycle.AnswerRejected, first.String(), func(w io.Writer) error {
-		return report.WriteText(w, name)
+		if err := report.WriteText(w, name); err != nil || c.mark == nil {
+			return err
+		}
+		_, err := fmt.Fprintf(w, "\nThis is about what was written to the file after it had been answered, from byte %d on. "+
+			"Earlier answers stand.\n", from+1)
+		return err
 	})
 }
 

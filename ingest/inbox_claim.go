@@ -4,17 +4,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
-
-	"github.com/remessa/remessa/internal/safe"
 )
 
 // abandonedAfter is when another node's claim is taken to be a dead node's.
@@ -22,30 +18,57 @@ const abandonedAfter = 15 * time.Second
 
 // A claim is a hidden folder in the inbox that holds one file under its own
 // name. It names one arrival, so answering it twice gives the same answer.
+// All its state is in the folder's name, so one rename changes it for every node.
 type claim struct {
-	at  time.Time
-	tag string
+	// at is when the file was claimed, or once it is answered, when that was.
+	at       time.Time
+	tag      string
+	answered bool
+	// mark is nil until the file's first answer.
+	mark *mark
 }
 
-var claimPattern = regexp.MustCompile(`^\.claimed-(\d{13})-([a-z2-7]{8})$`)
+var claimPattern = regexp.MustCompile(`^\.(claimed|answered)-(\d{13})-([a-z2-7]{8})(?:-(.+))?$`)
 
-func (c claim) String() string { return fmt.Sprintf(".claimed-%013d-%s", c.at.UnixMilli(), c.tag) }
+func newClaim(m *mark) claim {
+	return claim{at: time.Now(), tag: strings.ToLower(rand.Text()[:8]), mark: m}
+}
+
+func (c claim) String() string {
+	state := "claimed"
+	if c.answered {
+		state = "answered"
+	}
+	name := fmt.Sprintf(".%s-%013d-%s", state, c.at.UnixMilli(), c.tag)
+	if c.mark != nil {
+		name += "-" + c.mark.String()
+	}
+	return name
+}
 
 func parseClaim(name string) (claim, bool) {
 	groups := claimPattern.FindStringSubmatch(name)
 	if groups == nil {
 		return claim{}, false
 	}
-	ms, _ := strconv.ParseInt(groups[1], 10, 64)
-	return claim{at: time.UnixMilli(ms), tag: groups[2]}, true
+	ms, _ := strconv.ParseInt(groups[2], 10, 64)
+	return claim{at: time.UnixMilli(ms), tag: groups[3], answered: groups[1] == "answered", mark: parseMark(groups[4])}, true
 }
+
+// claimOf returns the claim that a file is in.
+func claimOf(path string) (claim, bool) { return parseClaim(filepath.Base(filepath.Dir(path))) }
 
 // claim moves a file out of the sender's way, and out of other nodes' sight.
 func (in *Inbox) claim(path string) (c claim, claimed string, err error) {
-	if c, already := parseClaim(filepath.Base(filepath.Dir(path))); already {
+	c, inClaim := claimOf(path)
+	if inClaim && !c.answered {
 		return c, path, nil
 	}
-	c = claim{at: time.Now(), tag: strings.ToLower(rand.Text()[:8])}
+	c = newClaim(c.mark)
+	if inClaim {
+		claimed, err = in.renameClaim(path, c)
+		return c, claimed, err
+	}
 	dir := filepath.Join(in.Dir, c.String())
 	if err := os.Mkdir(dir, 0o750); err != nil {
 		return c, "", err
@@ -53,63 +76,20 @@ func (in *Inbox) claim(path string) (c claim, claimed string, err error) {
 	claimed = filepath.Join(dir, filepath.Base(path))
 	if err := os.Rename(path, claimed); err != nil {
 		_ = os.Remove(dir)
-		if errors.Is(err, fs.ErrNotExist) {
-			err = errGone
-		}
-		return c, "", err
+		return c, "", goneIfMissing(err)
 	}
 	return c, claimed, nil
 }
 
-// keepRejected moves a file to the rejected folder, under its own name if that is free.
-func (in *Inbox) keepRejected(c claim, claimed string) error {
-	name := safe.FileName(filepath.Base(claimed), 240)
-	target := filepath.Join(in.RejectedDir, name)
-	if _, err := os.Lstat(target); err == nil {
-		target += "." + c.tag
-	}
-	// Retention counts from now, not from when the sender wrote it.
-	defer func() { _ = os.Chtimes(target, time.Time{}, time.Now()) }()
-	err := os.Rename(claimed, target)
-	if !errors.Is(err, syscall.EXDEV) {
-		return err
-	}
-	info, err := os.Lstat(claimed)
-	if err != nil {
-		return err
-	}
-	if info.Size() > MaxBytes {
-		// Copying it across could fill the journal's disk.
-		return os.Rename(claimed, filepath.Join(in.Dir, ".too-large-"+c.tag))
-	}
-	if err := copyFile(claimed, info, target); err != nil {
-		_ = os.Remove(target)
-		return err
-	}
-	return os.Remove(claimed)
+// renameClaim renames the folder that a file is in, and returns the file's new path.
+func (in *Inbox) renameClaim(path string, to claim) (string, error) {
+	dir := filepath.Join(in.Dir, to.String())
+	return filepath.Join(dir, filepath.Base(path)), goneIfMissing(os.Rename(filepath.Dir(path), dir))
 }
 
-func copyFile(from string, seen fs.FileInfo, to string) error {
-	source, err := openSame(from, seen)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Sync(), target.Close())
-}
-
-// DropRejected removes the rejected files last written before a time.
-func (in *Inbox) DropRejected(before time.Time) error {
-	entries, err := os.ReadDir(in.RejectedDir)
-	for _, entry := range entries {
-		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
-			err = errors.Join(err, safe.WithoutPath(os.Remove(filepath.Join(in.RejectedDir, entry.Name()))))
-		}
+func goneIfMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return errGone
 	}
 	return err
 }

@@ -20,26 +20,36 @@ const SubmitterInbox = "inbox"
 // errGone means that the file was removed, replaced or claimed by another node.
 var errGone = errors.New("the file is gone")
 
-// look takes a file if it is complete, or has stood faulty for long enough.
+// look takes the part of a file that has no answer, if that is complete or has
+// stood faulty for long enough.
 func (in *Inbox) look(ctx context.Context, path string, s *sighting) error {
-	if s.info.Size() > MaxBytes {
-		return in.take(ctx, path, s, &Copy{Report: TooLarge()})
-	}
-	file, err := openSame(path, s.info)
-	if errors.Is(err, fs.ErrPermission) && s.failure == "" {
-		return errors.Join(err, in.answerUnreadable(ctx, path, s.info))
-	}
+	file, err := in.open(ctx, path, s)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-
+	if c, _ := claimOf(path); c.mark != nil {
+		if err := in.review(c, file, s); err != nil || s.answered {
+			return err
+		}
+	}
+	size := s.info.Size() - s.from
 	// Reading all of a large upload each time it grows would take quadratic time.
-	if s.wait == 0 && time.Since(s.since) < in.Timing.Faulty && !looksFinished(file, s.info.Size()) {
+	growing := size <= MaxBytes && !looksFinished(file, s.info.Size())
+	// Half way through a rewrite, the new start and the old end may pass for a whole file.
+	if s.wait == 0 && time.Since(s.since) < in.Timing.Faulty && (growing || s.rewritten) {
 		s.lookAt = s.since.Add(in.Timing.Faulty)
 		return nil
 	}
-	c, err := in.Verify(file)
+	// The mark comes before the copy, so that a write between the two counts as unanswered.
+	m, err := markOf(file, s.info, s.from)
+	if err != nil {
+		return err
+	}
+	if size > MaxBytes {
+		return in.take(ctx, path, s, &Copy{Report: TooLarge()}, m)
+	}
+	c, err := in.Verify(io.NewSectionReader(file, s.from, size))
 	if err != nil {
 		return err
 	}
@@ -51,7 +61,16 @@ func (in *Inbox) look(ctx context.Context, path string, s *sighting) error {
 		s.lookAt = s.since.Add(s.wait)
 		return nil
 	}
-	return in.take(ctx, path, s, c)
+	return in.take(ctx, path, s, c, m)
+}
+
+// open opens a file, and tells its sender if it may not.
+func (in *Inbox) open(ctx context.Context, path string, s *sighting) (*os.File, error) {
+	file, err := openSame(path, s.info)
+	if errors.Is(err, fs.ErrPermission) && s.failure == "" {
+		return nil, errors.Join(err, in.answerUnreadable(ctx, path, s.info))
+	}
+	return file, err
 }
 
 // openSame opens the file that was seen, and never a link or a FIFO put in its place.
@@ -80,7 +99,7 @@ func looksFinished(file *os.File, size int64) bool {
 
 // take claims a file and answers it. Until the journal has the batch or the
 // answer, the file stays in its claim, from where a restart picks it up.
-func (in *Inbox) take(ctx context.Context, path string, s *sighting, c *Copy) error {
+func (in *Inbox) take(ctx context.Context, path string, s *sighting, c *Copy, m *mark) error {
 	claim, claimed, err := in.claim(path)
 	if err != nil {
 		return err
@@ -107,15 +126,13 @@ func (in *Inbox) take(ctx context.Context, path string, s *sighting, c *Copy) er
 			}
 		}
 	}
-	if report.Accepted {
-		err = os.Remove(claimed)
-	} else if err = in.answerRejected(ctx, claim, name, report); err == nil {
-		err = in.keepRejected(claim, claimed)
+	if !report.Accepted {
+		if err := in.answerRejected(ctx, claim, name, report, s.from); err != nil {
+			return err
+		}
+		if err := in.keepRejected(claim, name, c); err != nil {
+			return err
+		}
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	delete(in.watched, claimed)
-	_ = os.Remove(filepath.Dir(claimed)) // If it stays, a rescan removes it.
-	return nil
+	return in.markAnswered(claimed, m)
 }

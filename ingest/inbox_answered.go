@@ -1,0 +1,85 @@
+package ingest
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// writers is what the system can tell of who has a file open for writing.
+type writers int
+
+const (
+	unknownWriters writers = iota
+	noWriters
+	someWriters
+)
+
+// markAnswered records how much of a claimed file has its answer. The file
+// stays while its sender may have it open: what is written to a file that has
+// been removed is lost without an error.
+func (in *Inbox) markAnswered(claimed string, m *mark) error {
+	c := newClaim(m)
+	c.answered = true
+	path, err := in.renameClaim(claimed, c)
+	if err != nil {
+		return err
+	}
+	delete(in.watched, claimed)
+	s := in.notice(path)
+	if s == nil {
+		return nil
+	}
+	file, err := openSame(path, s.info)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return in.review(c, file, s)
+}
+
+// review finds what has been written to a file since its last answer. If there
+// is nothing, and nothing more is to come, it removes the file.
+func (in *Inbox) review(c claim, file *os.File, s *sighting) (err error) {
+	// This is asked before reading, since a sender may write and close in between.
+	done := false
+	switch writersOf(file) {
+	case noWriters:
+		done = true
+	case someWriters:
+		s.lookAt = time.Now().Add(in.Timing.Rescan)
+	case unknownWriters:
+		s.lookAt = c.at.Add(in.Timing.Linger)
+		done = !time.Now().Before(s.lookAt)
+	}
+	if s.answered && !done {
+		return nil
+	}
+	if s.from, s.rewritten, err = c.mark.unanswered(file, s.info); err != nil {
+		return err
+	}
+	if s.answered = s.from == s.info.Size(); !s.answered {
+		s.lookAt = time.Time{}
+		return nil
+	}
+	if !done || in.notice(file.Name()) != s {
+		return nil
+	}
+	return in.remove(c, file.Name(), s.info.Size())
+}
+
+func (in *Inbox) remove(c claim, path string, size int64) (err error) {
+	if size > MaxBytes {
+		err = in.keepTooLarge(c, path)
+	} else {
+		err = os.Remove(path)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	delete(in.watched, path)
+	_ = os.Remove(filepath.Dir(path)) // If it stays, a rescan removes it.
+	return nil
+}

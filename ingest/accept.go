@@ -111,6 +111,9 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *l
 		if batch.Source, err = a.Store(ctx, c); err == nil {
 			existing, err = a.Journal.Admit(ctx, batch)
 		}
+		if err == nil && existing != nil { // It came twice at once. This reads its tallies.
+			existing, err = a.Journal.Batch(ctx, batch.ID)
+		}
 	}
 	switch {
 	case err != nil:

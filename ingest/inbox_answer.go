@@ -7,9 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"time"
 
-	"github.com/remessa/remessa/internal/calendar"
 	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/outbox"
 	"github.com/remessa/remessa/internal/safe"
@@ -36,8 +34,7 @@ func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, firs
 		how = "as " + safe.Line(first.FileName)
 	}
 	return in.answerInWords(ctx, c, name, lifecycle.AnswerDuplicate, fmt.Sprintf(
-		"duplicate of batch %s, first delivered %s at %s. Nothing in it is paid again.",
-		first.ID, how, first.AcceptedAt.In(calendar.SaoPaulo).Format(time.RFC3339)))
+		"duplicate of batch %s, first delivered %s: %s.", first.ID, how, first.ReplayNotice()))
 }
 
 // answerUnreadable names its answer after the file's state, so that restarts

@@ -164,10 +164,56 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/replace:
+    post:
+      operationId: replaceBatch
+      summary: Pay a new version of a batch in place of the earlier one
+      description: >-
+        Also cancels the unsent payments that the new version leaves out; dryRun lists them. 409 if
+        nothing can be replaced. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/retry:
     post:
       operationId: retryBatch
-      summary: Retry what the rail refused
+      summary: Retry what the rail refused, and copies that were left unpaid
+      description: >-
+        Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/recheck:
+    post:
+      operationId: recheckBatch
+      summary: Ask the rail now about what has no outcome
+      description: >-
+        Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/acknowledge:
+    post:
+      operationId: acknowledgeBatch
+      summary: Record that what needed attention has been dealt with
       description: >-
         Role: operate.
       parameters:
@@ -214,10 +260,11 @@ paths:
       operationId: findPayments
       summary: Search payments, or list those of every batch in a state
       description: >-
-        Give q, or a state other than pending and settled. A page of a search covers at most a
+        Give q, attention, or a state other than pending and settled. A page of a search covers at most a
         million payments, so it may be empty and not the last. Role: read.
       parameters:
         - $ref: "#/components/parameters/q"
+        - $ref: "#/components/parameters/attention"
         - $ref: "#/components/parameters/state"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
@@ -271,10 +318,25 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Payment" } }
         default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/replace:
+    post:
+      operationId: replacePayment
+      summary: Cancel the payment that a held one repeats, and let this one go
+      description: >-
+        409 once that one, or any that it repeats in turn, has been sent. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
   /payments/{paymentId}/retry:
     post:
       operationId: retryPayment
-      summary: Retry a payment that the rail refused
+      summary: Retry a payment that the rail refused, or a copy that was left unpaid
       description: >-
         409 if its state does not allow it. Role: operate.
       parameters:
@@ -307,6 +369,21 @@ paths:
       summary: Ask the rail now about a sent payment
       description: >-
         409 if its state does not allow it. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/acknowledge:
+    post:
+      operationId: acknowledgePayment
+      summary: Record that a payment which needed attention has been dealt with
+      description: >-
+        Role: operate.
       parameters:
         - $ref: "#/components/parameters/paymentId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
@@ -357,7 +434,7 @@ paths:
   /reconciliation:
     get:
       operationId: reconcile
-      summary: Compare the journal with the provider
+      summary: Compare the journal with the rail
       description: >-
         Role: read.
       parameters:
@@ -457,6 +534,7 @@ components:
     paymentId: { name: paymentId, in: path, required: true, schema: { type: string, format: uuid } }
     name: { name: name, in: query, schema: { type: string }, description: "A file name, for the console and the outbox." }
     state: { name: state, in: query, schema: { $ref: "#/components/schemas/State" } }
+    attention: { name: attention, in: query, schema: { $ref: "#/components/schemas/Attention" } }
     limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
     after: { name: after, in: query, schema: { type: string }, description: "The next of the page before." }
     q: { name: q, in: query, schema: { type: string }, description: "A payment id, reference, nosso número, provider's id, CPF or CNPJ." }
@@ -476,6 +554,10 @@ components:
         application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
   schemas:
     State: { type: string, enum: [pending, scheduled, held, settled, refused, cancelled, returned, applied] }
+    Attention:
+      type: string
+      enum: [unpaid-copy, paid-twice, paid-after-all]
+      description: Why a payment needs a person although it has an outcome.
     Submission:
       type: object
       additionalProperties: false
@@ -546,6 +628,7 @@ components:
         total: { type: integer }
         published: { type: integer }
         replayed: { type: boolean }
+        notice: { type: string, description: "For a replay: what became of the batch." }
     Batch:
       type: object
       additionalProperties: false
@@ -569,6 +652,8 @@ components:
         retornos: { type: integer }
         purged: { type: boolean }
         notes: { type: array, items: { type: string } }
+        setAside: { type: string, description: "Why the batch cannot be split." }
+        versionOf: { type: string, description: "The batch that this one is a new version of. Only when one batch is asked for." }
     BatchList:
       type: object
       additionalProperties: false
@@ -601,6 +686,7 @@ components:
         bankReference: { type: string, description: "The nosso número." }
         railId: { type: string }
         settledAt: { type: string, format: date-time }
+        attention: { $ref: "#/components/schemas/Attention" }
     Payment:
       type: object
       additionalProperties: false
@@ -613,10 +699,38 @@ components:
         sent: { type: boolean, description: "A call for this attempt may have reached the rail." }
         sentAt: { type: string, format: date-time }
         dueAt: { type: string, format: date-time }
-        holds: { type: array, items: { type: string, enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown] } }
+        holds:
+          type: array
+          items: { type: string, enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction] }
+        version: { type: string, description: "Stands for the payment's state, for an action to quote." }
+        repeats: { $ref: "#/components/schemas/Repeat" }
+        paidAttempt: { type: integer }
+        otherPayouts: { type: array, items: { $ref: "#/components/schemas/Payout" } }
         payment: { $ref: "#/components/schemas/Order" }
         instruction: { $ref: "#/components/schemas/Instruction" }
         history: { type: array, items: { $ref: "#/components/schemas/Event" } }
+    Repeat:
+      type: object
+      description: The payment that this one repeats, as it stands now, if the token may see it.
+      additionalProperties: false
+      required: [paymentId, batchId, sequence, state, sent, amountCents, differs]
+      properties:
+        paymentId: { type: string, format: uuid }
+        batchId: { type: string }
+        sequence: { type: integer }
+        state: { $ref: "#/components/schemas/State" }
+        sent: { type: boolean }
+        amountCents: { type: integer, format: int64 }
+        differs: { type: array, items: { type: string, enum: [amount, date, reference, document, destination] } }
+    Payout:
+      type: object
+      description: A further time that the rail paid a payment.
+      additionalProperties: false
+      required: [attempt]
+      properties:
+        attempt: { type: integer }
+        railId: { type: string }
+        returned: { type: boolean }
     Instruction:
       type: object
       additionalProperties: false
@@ -648,7 +762,11 @@ components:
       properties:
         reason: { type: string, minLength: 1, maxLength: 500 }
         hold: { type: string, description: "release: the one hold to lift, or all." }
-        attempt: { type: integer, description: "retry: only if this attempt is the latest." }
+        version: { type: string, description: "The version that was decided on. 409 if the state has changed since." }
+        requestId: { type: string, description: "Any unique text. For a day, the same request gets its first result and repeats nothing." }
+        dryRun: { type: boolean, description: "On a batch: say what would be done, with the version, and do nothing." }
+        statementChecked: { type: boolean, description: "release, after a restore: the batch was not paid from another export." }
+        attempt: { type: integer, description: "retry, resolve: only if this attempt is the latest." }
         paid: { type: boolean, description: "resolve: required." }
         railId: { type: string, description: "resolve: the bank's id." }
         paidOn: { type: string, format: date, description: "resolve: the day it was paid." }
@@ -667,6 +785,11 @@ components:
         changed: { $ref: "#/components/schemas/Tally" }
         left: { $ref: "#/components/schemas/Tally" }
         leftPayments: { type: array, items: { $ref: "#/components/schemas/Outcome" } }
+        stillHeld: { $ref: "#/components/schemas/Tally" }
+        dropped: { $ref: "#/components/schemas/Tally" }
+        droppedPayments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
+        version: { type: string }
+        warning: { type: string }
     Overview:
       type: object
       additionalProperties: false
@@ -676,6 +799,11 @@ components:
         sandbox: { type: boolean }
         pause: { $ref: "#/components/schemas/Event" }
         fault: { $ref: "#/components/schemas/Event" }
+        version: { type: string, description: "Stands for whether sending is paused, for a pause or a resume to quote." }
+        inDoubt: { type: integer, description: "Payments that the rail is yet to be asked about, after a restore." }
+        failing: { type: integer, description: "Payments whose last call to the rail ended in an error." }
+        attention: { type: object, additionalProperties: { $ref: "#/components/schemas/Tally" }, description: By reason. }
+        setAside: { type: array, items: { $ref: "#/components/schemas/Batch" } }
         held: { $ref: "#/components/schemas/Tally" }
         awaitingApproval: { type: array, items: { $ref: "#/components/schemas/Batch" } }
         rejectedFiles: { type: array, items: { $ref: "#/components/schemas/RejectedFile" } }

@@ -71,7 +71,7 @@ func (s subject) blob(content []byte) lifecycle.BlobID {
 // staged enters a batch of one payment of 100 cents for each date.
 func (s subject) staged(id string, dates ...splitter.Date) (*lifecycle.Batch, []*lifecycle.Entry) {
 	b := &lifecycle.Batch{AmountCents: int64(100 * len(dates)), Source: s.blob(nil), FileName: "a\x00\xff.rem", Identity: lifecycle.Identity{
-		Batch: splitter.Batch{ID: id, Key: splitter.NewKey("", id, [32]byte{}), Total: len(dates), Date: "2027-01-05"}, AcceptedAt: now,
+		Batch: splitter.Batch{ID: id, Key: splitter.NewKey("", id, [32]byte{}), Total: len(dates), Date: min(today, dates[0])}, AcceptedAt: now,
 	}}
 	_, err := s.Admit(s.t.Context(), b)
 	rig.Must(s.t, err)

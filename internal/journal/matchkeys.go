@@ -11,7 +11,7 @@ import (
 
 // paymentsPerStep is how many payments' keys are written together. They go in
 // sorted, so the more there are, the fewer times each page of the index is written.
-const paymentsPerStep = 20_000
+const paymentsPerStep = 10_000
 
 type paymentKey struct {
 	lifecycle.MatchKey

@@ -80,14 +80,16 @@ func (t *tx) create(sandbox bool) error {
 	return t.exec(`INSERT INTO journal (version, id, sandbox) VALUES (1, ?, ?)`, t.id, sandbox)
 }
 
-// identify also waits for the writers of an older process, and keeps them out.
+// identify must not lock the journal's row. An older process's writer would wait
+// for it while holding the table, which a migration needs next: a deadlock.
+// Altering the table is what waits for those writers, and keeps them out.
 func (t *tx) identify(sandbox bool) error {
 	type identity struct {
 		id      string
 		sandbox bool
 	}
 	found, err := first(all(t.ctx, t, func(i *identity) []any { return []any{&i.id, &i.sandbox} },
-		`SELECT id, sandbox FROM journal`+t.lockClause))
+		`SELECT id, sandbox FROM journal`))
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func TestRestore(t *testing.T) {
 	t.Run("sqlite", func(t *testing.T) {
 		t.Parallel()
 		bank := rig.NewBank(t)
-		site := rig.NewSite(t, bank.Env()...)
+		site := rig.NewSite(t, append(bank.Env(), bank.LookUpEnv())...)
 		backup := filepath.Join(site.Dir, "backup.db")
 		restoreAndResume(t, site, bank, func() {
 			output, status := rig.Run(t, rig.Binary(t), site.Env, "backup", backup)
@@ -34,7 +34,7 @@ func TestRestore(t *testing.T) {
 	t.Run("postgresql", func(t *testing.T) {
 		t.Parallel()
 		server, bank := rig.StartPostgres(t), rig.NewBank(t)
-		site := rig.NewSite(t, append(append(bank.Env(), rig.NewQueues(t, rig.AMQP(t)).Env()...), "REMESSA_DATABASE_URL="+server.URL)...)
+		site := rig.NewSite(t, append(append(bank.Env(), rig.NewQueues(t, rig.AMQP(t)).Env()...), bank.LookUpEnv(), "REMESSA_DATABASE_URL="+server.URL)...)
 		run := func(name string, args ...string) {
 			output, err := server.Command(name, args...).CombinedOutput()
 			rig.Equal(t, string(output), fmt.Sprint(err), "<nil>")
@@ -75,12 +75,12 @@ func restoreAndResume(t *testing.T, site *rig.Site, bank *rig.Bank, backUp, rest
 	for _, file := range since {
 		daemon.Submit(file)
 	}
-	daemon.AwaitCounts(before, "pending=2 cancelled=1")
+	daemon.AwaitCounts(before, "settled=2 cancelled=1")
+	daemon.AwaitCounts(forgotten, "settled=2")
 	rig.Equal(t, "calls while paused", fmt.Sprint(bank.Calls()), calls)
 	rig.Equal(t, "a forgotten nosso número is given out again", strings.Compare(daemon.Payments(forgotten)[0].BankReference, oldNumber), 1)
 
 	daemon.Act(http.StatusOK, "/resume")
-	daemon.AwaitCounts(before, "settled=2 cancelled=1")
-	daemon.AwaitCounts(forgotten, "settled=2")
-	bank.RequirePaidOnce(t, 4)
+	daemon.AwaitCounts(daemon.Submit(rig.Remessa(t, 4, pixes(6, 1)...)), "settled=1")
+	bank.RequirePaidOnce(t, 5)
 }

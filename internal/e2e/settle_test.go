@@ -31,7 +31,12 @@ func TestOnePersistentMessagePerPayment(t *testing.T) {
 
 	for _, replayed := range []bool{false, true} {
 		reply := daemon.Do(http.StatusAccepted, http.MethodPost, "/remittances", rig.JSONBatch("b", 1, 3))
-		rig.Equal(t, "receipt", rig.Decode[ingest.Receipt](t, reply.Body), ingest.Receipt{BatchID: "b", Total: 3, Published: 3, Replayed: replayed})
+		receipt := rig.Decode[ingest.Receipt](t, reply.Body)
+		if replayed {
+			rig.Contains(t, receipt.Notice, "Its payments are: 3 pending")
+			receipt.Notice = ""
+		}
+		rig.Equal(t, "receipt", receipt, ingest.Receipt{BatchID: "b", Total: 3, Published: 3, Replayed: replayed})
 		rig.Equal(t, "location", reply.Header.Get("Location"), "/remittances/b")
 	}
 	daemon.Do(http.StatusConflict, http.MethodPost, "/remittances", rig.JSONBatch("b", 2, 3))

@@ -191,7 +191,8 @@ func TestRetry_IsRepeatedByWhatThePayerSendsAfterIt(t *testing.T) {
 	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
 	w.AwaitCounts(id, "settled=1")
 	rig.Contains(t, w.Act(http.StatusConflict, pathOf(resent[0])+"/retry"), "the payer has sent it again")
-	w.send("refused=1", rig.Pix(1, "2027-01-20"))
+	_, onTheRetrysDay := w.send("held=1", rig.Pix(1, "2027-01-20"))
+	w.requireRepeat(onTheRetrysDay[0], payments[0])
 	bank.RequirePaidOnce(t, 1)
 }
 

@@ -55,15 +55,22 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	w.retorno(id, 1)
 	w.Get("/status")
 	w.Act(http.StatusOK, pathOf(payments[6])+"/resolve", `"paid":true`)
-	for _, action := range []string{"pause", "resume", "release", "retry", "cancel"} {
+	for _, action := range []string{"pause", "resume", "release", "retry", "recheck", "acknowledge", "cancel"} {
 		w.actOnBatch(id, action)
 	}
+	w.send("scheduled=2", rig.Pix(20, tomorrow), rig.Pix(21, tomorrow))
+	version, mended := w.send("held=2", withAmount(5_000, rig.Pix(20, tomorrow)), withAmount(5_000, rig.Pix(21, tomorrow)))
+	w.Act(http.StatusOK, pathOf(mended[0])+"/replace")
+	w.Act(http.StatusOK, pathOf(mended[0])+"/acknowledge")
+	w.actOnBatch(version, "replace", `"dryRun":true`)
+	w.actOnBatch(version, "replace")
 	w.Act(http.StatusOK, "/resume")
 	for _, path := range []string{"/payments.csv", "/original", "/retorno", "/report"} {
 		w.Get("/remittances/" + id + path)
 	}
 	for _, path := range []string{
-		"/remittances?limit=1", "/payments?q=R1", "/reconciliation", "/export/payments.csv", "/export/actions.csv",
+		"/remittances?limit=1", "/payments?q=R1", "/payments?attention=unpaid-copy",
+		"/reconciliation", "/export/payments.csv", "/export/actions.csv",
 		"/metrics", "/health", "/health/live", "/openapi.yaml",
 	} {
 		w.Get(path)

@@ -34,7 +34,7 @@ func TestSubmit_ExitStatus(t *testing.T) {
 	w := newWorld(t, newClock())
 	good := w.file(rig.JSONBatch("good", 1, 3))
 	w.expect(0, "submit --wait "+good, "Batch good: 3 payments accepted.", "It is complete: 3 settled (R$ 30,06)", "SANDBOX")
-	w.expect(0, "submit "+good, "accepted before")
+	w.expect(0, "submit "+good, "is not new", "Its payments are: 3 settled")
 	rig.Equal(t, "as JSON", rig.Decode[view.Batch](t, w.expect(0, "submit --wait --json "+good)).Total, 3)
 	w.expect(1, "submit --wait "+w.file(rig.Remessa(t, 1, rig.ToClosedAccount(9, today))), "1 refused")
 	w.expect(1, "submit "+w.file(rig.JSONBatch("good", 2, 3)), "other content")
@@ -69,7 +69,7 @@ func TestCommands(t *testing.T) {
 	w.expect(0, "payments "+paid, "line 3", "sent", "settled")
 	w.expect(0, "dlq", refused, "PC the payee's account is closed")
 	w.expect(0, "retorno "+id, "SANDBOX")
-	w.expect(0, "reconcile", "no books to read", "Differences: 0")
+	w.expect(0, "reconcile", "Nothing was compared", "Sent, with no outcome: 0")
 
 	w.expect(2, "cancel "+paid, "--reason")
 	w.expect(1, "cancel "+paid+" --reason x", "too late")

@@ -48,6 +48,15 @@ func (w *world) browse() *browser {
 	return &browser{w, ctx}
 }
 
+// signIn returns a browser that is signed in with the site's token.
+func (w *world) signIn() *browser {
+	w.t.Helper()
+	b := w.browse()
+	b.open("/", "Your token")
+	b.enter("token", rig.Token, "Sign out")
+	return b
+}
+
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, rig.Patience)
@@ -96,6 +105,12 @@ func (b *browser) enter(name, text string, then ...string) {
 	b.t.Helper()
 	b.do(chromedp.Focus(chromedp.CSS("[name="+name+"]")), chromedp.KeyEvent(text+kb.Enter))
 	b.sees(then...)
+}
+
+// choose ticks a box, or picks a radio button.
+func (b *browser) choose(selector string) {
+	b.t.Helper()
+	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(" "))
 }
 
 // look requires that the page fits a phone and was allowed its styles, and
@@ -206,7 +221,7 @@ func TestConsole_OnABadDay(t *testing.T) {
 	b.open("/", "R$ 12.500,00 to")
 	b.press("R$ 12.500,00 to", "Record a finding")
 	b.press("Record a finding", "was not paid")
-	b.do(chromedp.Focus(chromedp.CSS("[name=paid]")), chromedp.KeyEvent(" "))
+	b.choose("[name=paid]")
 	b.enter("reason", "on the statement", "Found paid")
 	b.press("Reconcile", "Settled here, and not paid there")
 	b.look("reconcile")
@@ -224,4 +239,48 @@ func TestConsole_OnABadDay(t *testing.T) {
 	b.press("1 refused", "Account closed")
 	w.stop()
 	b.sees("stopped updating")
+}
+
+func TestConsole_AFindingForOneAttemptIsNotAppliedToTheNext(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	p := w.sendUnanswered(bank, rig.Pix(1, today))[0]
+	b := w.signIn()
+	b.open("/console"+pathOf(p)+"/resolve", "was not paid")
+
+	// A colleague records the same finding, and retries.
+	w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":false`)
+	w.Act(http.StatusOK, pathOf(p)+"/retry")
+	w.Act(http.StatusOK, "/resume")
+	w.pauseOnceAsked(p)
+
+	b.choose("[name=paid][value=false]")
+	b.enter("reason", "not on the statement", "Nothing was done", "changed since the page was opened")
+	w.expect(exitProblems, "resolve --not-paid --attempt 1 --reason stale "+p.PaymentID.String(), "is on attempt 2")
+	now := w.payment(p)
+	rig.Equal(t, "state and attempt", fmt.Sprint(now.State, " ", now.Attempt), "pending 2")
+}
+
+func TestConsole_ADoubleClickOrAReloadRepeatsNothing(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	id, payments := w.send("refused=2", rig.ToClosedAccount(1, today), rig.ToClosedAccount(2, today))
+	b := w.signIn()
+	b.open("/console/batches/"+id+"/retry", "2 payments will change")
+
+	// A browser drops the first click's answer, so these two posts stand for clicks that both arrive.
+	b.evaluate(`(() => {
+		const form = document.querySelector("form.card");
+		form.reason.value = "the bank is back";
+		const post = () => fetch(location, {method: "POST", body: new URLSearchParams(new FormData(form))}).then((r) => r.text());
+		Promise.all([post(), post()]).then((pages) => form.append("told " + pages.filter((p) => p.includes("2 payments changed")).length + " times"));
+	})()`)
+	b.sees("told 2 times")
+	w.AwaitCounts(id, "refused=2") // So a request that was not known again would retry them again.
+	b.press("Retry refused", "2 payments changed")
+	b.evaluate(`document.body.innerText = "", location.reload()`)
+	b.sees("2 payments changed")
+	for _, p := range payments {
+		rig.Equal(t, "attempts", w.payment(p).Attempt, 2)
+	}
 }

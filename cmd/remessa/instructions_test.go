@@ -1,16 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/rig"
 	"github.com/remessa/remessa/internal/view"
 )
@@ -33,37 +30,37 @@ func TestInstructions_Cancel(t *testing.T) {
 		return o
 	}
 
-	second, _ := w.send("applied=3 refused=5",
+	second, _ := w.send("applied=4 refused=4",
 		quoting(1, "R1"),      // too late
 		quoting(2, "another"), // a nosso número with a stranger's seu número
 		quoting(2, ""),        // by nosso número
 		quoting(2, "R2"),      // the same again
 		instruction(cnab.Cancel, rig.Pix(3, tomorrow)), // by seu número
-		instruction(cnab.Cancel, rig.Pix(4, tomorrow)), // which names two
+		instruction(cnab.Cancel, rig.Pix(4, tomorrow)), // which two share, so the payee decides
 		instruction(cnab.Cancel, rig.Pix(9, tomorrow)), // which names none
 		instruction(cnab.ChangeAmount, twin))
-	rig.Equal(t, "the instructions' retorno", rig.Codes(w.retorno(second, 1)), "AP BC BF BF BF BC BC AJ")
-	w.AwaitCounts(first, "settled=1 scheduled=2 cancelled=2")
+	rig.Equal(t, "the instructions' retorno", rig.Codes(w.retorno(second, 1)), "AP BC BF BF BF BF BC AJ")
+	w.AwaitCounts(first, "settled=1 scheduled=1 cancelled=3")
 	history := w.payment(payments[2]).History
 	rig.Contains(t, fmt.Sprint(history), "payer cancelled 02 by the payer, on line 11 of batch "+second)
 
 	w.clock.Set("2027-01-06 08:00")
-	w.AwaitCounts(first, "settled=3 cancelled=2")
-	rig.Equal(t, "paid", fmt.Sprint(len(bank.Paid()), len(bank.Paid()["R4"])), "2 2")
+	w.AwaitCounts(first, "settled=2 cancelled=3")
+	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[R1:[1001] R4:[1005]]")
 }
 
 func TestInstructions_DoNotReachAnotherPayer(t *testing.T) {
 	t.Parallel()
 	w, _ := withBank(t, "REMESSA_PAYERS="+rig.Payer+","+rig.CPF(7))
-	first, payments := w.send("scheduled=1", rig.Pix(1, tomorrow))
+	first, payments := w.send("scheduled=2", rig.Pix(1, tomorrow), rig.Pix(2, tomorrow))
 	byNumber := instruction(cnab.Cancel, rig.Pix(1, tomorrow))
 	byNumber.BankReference = payments[0].BankReference
 	header := rig.Header("237", 1)
 	header.Payer.TaxID = rig.CPF(7)
 	var file strings.Builder
-	rig.WriteRemessa(t, &file, header, slices.Values([]cnab.Order{byNumber, instruction(cnab.Cancel, rig.Pix(1, tomorrow)), rig.Pix(1, tomorrow)}))
+	rig.WriteRemessa(t, &file, header, slices.Values([]cnab.Order{byNumber, instruction(cnab.Cancel, rig.Pix(1, tomorrow)), rig.Pix(2, tomorrow)}))
 	w.AwaitCounts(w.Submit([]byte(file.String())), "scheduled=1 refused=2")
-	w.AwaitCounts(first, "scheduled=1")
+	w.AwaitCounts(first, "scheduled=2")
 }
 
 func TestInstructions_DateBlockAndRelease(t *testing.T) {
@@ -128,57 +125,68 @@ func TestACancellationAndASettlementHaveOneWinner(t *testing.T) {
 	t.Log(rig.Counts(w.Batch(first)))
 }
 
-func TestRepeats(t *testing.T) {
+func TestInstructions_ActOnlyOnAPaymentThatAgrees(t *testing.T) {
 	t.Parallel()
-	w, bank := withBank(t)
-	with := func(reference string, o cnab.Order) cnab.Order {
-		o.Reference = reference
-		return o
+	w, _ := withBank(t)
+	first, payments := w.send("scheduled=4", renumbered("SALARIO", payroll(4, tomorrow))...)
+	about := func(action cnab.Action, n int, date cnab.Date) cnab.Order {
+		return instruction(action, withReference("SALARIO", rig.Pix(n, date)))
 	}
-	_, earlier := w.send("settled=6 refused=1", rig.Pix(1, today), rig.Pix(2, today), rig.Pix(3, today), rig.Pix(4, today),
-		rig.Pix(5, today), rig.Boleto(6, today), rig.ToClosedAccount(7, today))
+	forgottenNumber, anothersNumber := about(cnab.Cancel, 3, tomorrow), about(cnab.Cancel, 8, tomorrow)
+	forgottenNumber.BankReference, anothersNumber.BankReference = "000777777", payments[0].BankReference
 
-	id, payments := w.send("settled=1 scheduled=2 held=3 refused=2",
-		rig.Pix(1, today), rig.Pix(1, today), // One repeats, and the other is meant.
-		rig.Pix(2, "2027-01-09"), rig.Pix(3, "2027-01-10"),
-		with("new", rig.Pix(4, today)), with("new", rig.Pix(5, tomorrow)),
-		with("new", rig.Boleto(6, "2027-06-01")), rig.ToClosedAccount(7, today))
-	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 1)), "BB 00 BD BD BD BD BD PC")
-	rig.Contains(t, payments[0].Reason, earlier[0].PaymentID.String())
-	var states []lifecycle.State
-	for _, p := range payments[2:7] {
-		states = append(states, p.State)
+	second, _ := w.send("applied=3 refused=5",
+		about(cnab.Cancel, 9, tomorrow), about(cnab.ChangeDate, 9, today), anothersNumber,
+		withAmount(5_000, about(cnab.Cancel, 1, tomorrow)), withKey("other@example.com", about(cnab.Cancel, 1, tomorrow)),
+		withAmount(0, about(cnab.Cancel, 2, tomorrow)), forgottenNumber, about(cnab.ChangeDate, 4, "2027-01-08"))
+	rig.Equal(t, "retorno", rig.Codes(w.retorno(second, 1)), "BC BC BC BC BC BF BF BE")
+	var now []string
+	for _, p := range w.Payments(first) {
+		now = append(now, fmt.Sprint(p.State, " ", p.Payment.Date))
 	}
-	rig.Equal(t, "states", fmt.Sprint(states), "[held scheduled held scheduled held]")
-
-	// The payer's own release is no verdict on a repeat.
-	w.send("refused=1", instruction(cnab.Release, rig.Pix(2, today)))
-	w.Act(http.StatusOK, pathOf(payments[4])+"/release")
-	w.AwaitCounts(id, "settled=2 scheduled=2 held=2 refused=2")
-	rig.Equal(t, "paid after a person's release", len(bank.Paid()["new"]), 1)
-
-	w.AwaitCounts(w.Submit(rig.JSONBatch("j1", 50, 1)), "settled=1")
-	w.AwaitCounts(w.Submit(bytes.Replace(rig.JSONBatch("j2", 50, 1), []byte("R50"), []byte("other"), 1)), "settled=1")
-	w.AwaitCounts(w.Submit(rig.JSONBatch("j3", 50, 1)), "refused=1")
-
-	w.restart("REMESSA_HOLD_REPEATS=none")
-	w.send("settled=1 refused=1", with("newer", rig.Pix(4, today)), rig.Pix(2, today))
+	rig.Equal(t, "the payments", strings.Join(now, ", "), "scheduled 2027-01-06, cancelled 2027-01-06, cancelled 2027-01-06, scheduled 2027-01-08")
 }
 
-func TestRepeats_ThatArriveAtTheSameMoment(t *testing.T) {
+func TestInstructions_ACancellationThatFailsHoldsWhatIsIncludedForItsPayee(t *testing.T) {
 	t.Parallel()
-	w, bank := withBank(t, "REMESSA_CONFIRM_WINDOW=64")
-	var senders sync.WaitGroup
-	for nsa := range 6 {
-		file := rig.Remessa(t, nsa+1, slices.Collect(rig.Many(1, 50, today, rig.Kinds...))...)
-		senders.Go(func() { _, _ = w.Try(http.MethodPost, "/remittances", file) })
+	w, bank := withBank(t)
+	w.send("settled=1", rig.Pix(1, today))
+	anew := func(cents int64, date cnab.Date) cnab.Order {
+		return withReference(fmt.Sprint("N", cents), withAmount(cents, rig.Pix(1, date)))
 	}
-	senders.Wait()
-	batches := w.Batches()
-	rig.Equal(t, "batches", len(batches), 6)
-	w.AwaitCounts(batches[5].BatchID, "settled=50")
-	for _, b := range batches[:5] {
-		w.AwaitCounts(b.BatchID, "refused=50")
-	}
-	bank.RequirePaidOnce(t, 50)
+	_, sameFile := w.send("settled=1 held=1 refused=1", instruction(cnab.Cancel, rig.Pix(1, today)), anew(2_000, today), rig.Pix(2, today))
+	rig.Contains(t, sameFile[1].Reason, "a cancellation for this payee failed")
+	rig.Contains(t, w.Act(http.StatusConflict, pathOf(sameFile[1])+"/replace"), "has been paid")
+
+	w.clock.Set("2027-01-11 10:00")
+	w.send("held=1", anew(3_000, "2027-01-11"))
+	w.clock.Set("2027-01-12 10:00")
+	w.send("settled=1", anew(4_000, "2027-01-12"))
+	bank.RequirePaidOnce(t, 3)
+}
+
+func TestInstructions_CancellingAHeldCorrectionHoldsWhatItCorrects(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	first, _ := w.send("scheduled=1", rig.Pix(1, tomorrow))
+	correction := withAmount(5_000, rig.Pix(1, tomorrow))
+	second, _ := w.send("held=1", correction)
+	w.send("applied=1", instruction(cnab.Cancel, correction))
+	w.AwaitCounts(second, "cancelled=1")
+	rig.Equal(t, "holds", fmt.Sprint(w.Payments(first)[0].Holds), "[instruction]")
+}
+
+func TestInstructions_BringingForwardNeedsApprovalAgain(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=2002")
+	id, payments := w.send("held=2", payroll(2, "2027-01-20")...)
+	w.as("ana").Act(http.StatusOK, "/remittances/"+id+"/release")
+	w.send("applied=1", instruction(cnab.ChangeDate, rig.Pix(2, "2027-01-21")))
+	w.send("applied=1", instruction(cnab.ChangeDate, rig.Pix(1, today)))
+	rig.Equal(t, "awaits approval", w.AwaitCounts(id, "scheduled=1 held=1").AwaitsApproval, true)
+	rig.Equal(t, "holds", fmt.Sprint(w.payment(payments[0]).Holds), "[approval]")
+	w.Act(http.StatusForbidden, "/remittances/"+id+"/release")
+	w.as("ana").Act(http.StatusOK, "/remittances/"+id+"/release")
+	w.AwaitCounts(id, "settled=1 scheduled=1")
+	bank.RequirePaidOnce(t, 1)
 }

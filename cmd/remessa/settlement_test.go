@@ -34,6 +34,8 @@ func answering(status int, body string) rig.Intercept {
 	}
 }
 
+func isSent(p view.Payment) bool { return p.Sent }
+
 func waitsToBeAsked(p view.Payment) bool { return p.Sent && !p.DueAt.IsZero() }
 
 func TestDates(t *testing.T) {
@@ -162,4 +164,62 @@ func TestASmallBatchPassesADeepQueue(t *testing.T) {
 		return batch, batch == "urgent"
 	})
 	rig.Equal(t, "it waited for only a few", len(bank.Calls()) < 100, true)
+}
+
+func TestARailsIDAndCodeAreKeptHoweverTheyCome(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	cases := []struct{ first, then, want string }{
+		{`{"status": "pending", "railId": "E1"}`, `{"status": "settled"}`, "settled 00 E1"},
+		{`{"status": "pending"}`, `{"status": "settled", "railId": 12345678901234567890}`, "settled 00 12345678901234567890"},
+		{`{"status": "pending", "railId": 7}`, `{"status": "refused", "code": 51}`, "refused 51 7"},
+		{`{"status": "pending"}`, `{"status": "refused", "code": 1, "railId": null}`, "refused 01 "},
+	}
+	bank.Intercept(func(w http.ResponseWriter, call *rig.Call) bool {
+		c := cases[call.Item.Sequence-1]
+		if call.Nth == 1 {
+			return answering(http.StatusOK, c.first)(w, call)
+		}
+		return answering(http.StatusOK, c.then)(w, call)
+	})
+	id := w.Submit(rig.Remessa(t, 1, payroll(len(cases), today)...))
+	w.hurry(time.Second/4, id, "settled=2 refused=2")
+	for i, p := range w.Payments(id) {
+		rig.Equal(t, cases[i].then, fmt.Sprintf("%s %s %s", p.State, p.Code, p.RailID), cases[i].want)
+	}
+}
+
+func TestAPaymentStaysUnknownDuringACallAboutIt(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t, "REMESSA_RAIL_TIMEOUT=5m")
+	p := w.sendUnanswered(bank, rig.Pix(1, today))[0]
+	asked, answer := make(chan struct{}), make(chan struct{})
+	bank.Intercept(func(http.ResponseWriter, *rig.Call) bool {
+		close(asked)
+		<-answer
+		return false
+	})
+	w.Act(http.StatusOK, "/resume")
+	<-asked
+	during := w.overview()
+	close(answer)
+	rig.Equal(t, "unknown, and still to send", fmt.Sprint(len(during.Unknown), during.Due.Count), "1 0")
+	w.AwaitCounts(p.BatchID, "settled=1")
+}
+
+func TestAReplaySaysWhatBecameOfTheFirstDelivery(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	file := rig.Remessa(t, 1, rig.Pix(1, today), rig.Pix(2, tomorrow))
+	id := w.Submit(file)
+	w.AwaitCounts(id, "settled=1 scheduled=1")
+	w.actOnBatch(id, "cancel")
+
+	w.Drop("again.rem", file)
+	output, _ := w.command("submit", "--wait", w.file(file))
+	rig.Contains(t, output, "is not new", "the outcome of that first delivery")
+	for _, answer := range []string{output, w.Do(http.StatusAccepted, http.MethodPost, "/remittances", file).Body, w.AwaitAnswer("again.", ".duplicate.txt", 1)} {
+		rig.Contains(t, answer, "accepted on 2027-01-05 10:0", "1 settled", "1 cancelled", "send them in a new batch")
+	}
+	bank.RequirePaidOnce(t, 1)
 }

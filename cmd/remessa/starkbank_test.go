@@ -311,3 +311,34 @@ func TestStarkBank_WhatIsListedLateSettlesWithinMinutes(t *testing.T) {
 	w.clock.Advance(3 * time.Minute)
 	w.AwaitCounts(id, "settled=1")
 }
+
+func TestStarkBank_ASecondPayoutNeedsAPersonAndItsRefundReturnsNothing(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	// The first attempt is slow and shows in no list, so a person takes it for lost.
+	double.Set(starkdouble.Switches{DropReply: 1, ListLag: time.Hour, SettleAfter: time.Hour})
+	id, payments := w.send("pending=1", rig.Pix(1, today))
+	w.pauseOnceAsked(payments[0])
+	p := w.payment(payments[0])
+	double.Set(starkdouble.Switches{ListLag: time.Hour})
+	w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":false`)
+	w.Act(http.StatusOK, pathOf(p)+"/retry")
+	w.Act(http.StatusOK, "/resume")
+	rig.Await(t, "the second attempt to be paid", func() (bool, bool) { return false, len(double.Moved()) == 1 })
+	double.Set(starkdouble.Switches{})
+	w.hurry(time.Second, id, "settled=1")
+	railID := w.payment(p).RailID
+
+	double.Set(starkdouble.Switches{Reverse: 1})
+	w.clock.Advance(p.SentAt.Add(time.Hour).Sub(w.clock.Now()))
+	w.awaitPayment(p, "paid twice", func(p view.Payment) bool { return p.Attention == lifecycle.PaidTwice })
+	rig.Contains(t, w.Get("/metrics"), `remessa_payments_needing_attention{reason="paid-twice"} 1`)
+	rig.Contains(t, string(rig.Read(t, rig.Root(), "packaging", "alerts.yaml")), "remessa_payments_needing_attention")
+	rig.Equal(t, "on the overview", w.overview().Attention[lifecycle.PaidTwice].Count, 1)
+
+	w.clock.Advance(2 * time.Minute)
+	w.awaitPayment(p, "refunded once", func(p view.Payment) bool { return p.OtherPayouts[0].Returned })
+	p = w.payment(p)
+	rig.Equal(t, "state, id, and the attempts that paid", fmt.Sprintln(p.State, p.RailID, p.PaidAttempt, p.OtherPayouts[0].Attempt), "settled "+railID+" 2 1\n")
+	rig.Contains(t, w.Get("/metrics"), `remessa_payments_needing_attention{reason="paid-twice"} 0`)
+}

@@ -142,7 +142,7 @@ func TestMigration_StopsAnOldProcessFromWriting(t *testing.T) {
 	onFormat1(t, func(t *testing.T, old *rig.Format1) {
 		connection, err := openJournal(t, old.URL, old.Data).Conn(t.Context())
 		rig.Must(t, err)
-		defer connection.Close()
+		defer func() { rig.Must(t, connection.Close()) }()
 		head, err := connection.PrepareContext(t.Context(), selectHead)
 		rig.Must(t, err)
 		defer head.Close()

@@ -90,7 +90,7 @@ func (b *Bank) lookUp(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	_, _ = fmt.Fprint(w, cmp.Or(b.answers[r.PathValue("key")], `{"status": "absent"}`)) //nolint:gosec // Only tests write answers.
+	_, _ = fmt.Fprint(w, cmp.Or(b.answers[r.PathValue("key")], `{"status": "absent"}`))
 }
 
 func (b *Bank) serve(w http.ResponseWriter, r *http.Request) {

@@ -1,0 +1,58 @@
+package modeltest
+
+import (
+	"testing"
+
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+// oldRule is format 1's rule for repeats: the same payer, destination and
+// amount, and then the same reference, date or barcode.
+type oldRule struct{}
+
+func (oldRule) Match(batch, others []lifecycle.Candidate, _ lifecycle.LiveCounter) (lifecycle.Match, error) {
+	var match lifecycle.Match
+	paired := map[int64]bool{}
+	for _, rule := range []lifecycle.RepeatRule{lifecycle.ExactCopy, lifecycle.SameReference, lifecycle.SameDate, lifecycle.SameBarcode} {
+		for _, later := range batch {
+			for _, earlier := range others {
+				free := !paired[later.Number] && !paired[earlier.Number]
+				if free && earlier.Live && later.Format1 == earlier.Format1 && oldRowFits(rule, &later, &earlier) {
+					paired[later.Number], paired[earlier.Number] = true, true
+					match.Repeats = append(match.Repeats, lifecycle.Repeat{Number: later.Number, Original: earlier.Number, Rule: rule})
+				}
+			}
+		}
+	}
+	return match, nil
+}
+
+func oldRowFits(rule lifecycle.RepeatRule, a, b *lifecycle.Candidate) bool {
+	sameReference := a.Reference != 0 && a.Reference == b.Reference
+	days := max(a.Ordered, b.Ordered) - min(a.Ordered, b.Ordered)
+	switch rule {
+	case lifecycle.ExactCopy:
+		return sameReference && days == 0
+	case lifecycle.SameReference:
+		return sameReference && days < 5
+	case lifecycle.SameDate:
+		toldApart := a.Batch.Format == lifecycle.JSON && b.Batch.Format == lifecycle.JSON && a.Reference != 0 && b.Reference != 0
+		return days == 0 && !toldApart
+	default:
+		return a.Barcode != 0
+	}
+}
+
+// The seeds are those that today's rule passes in the short run.
+func TestTheOldRuleIsCaughtPayingTwice(t *testing.T) {
+	t.Parallel()
+	for n := range shortRun {
+		w := newWorld(t, uint64(n+1))
+		w.matcher = oldRule{}
+		if broken := w.play(w.drawHistory); broken != nil && broken.paidTwice {
+			t.Log(w.report(broken))
+			return
+		}
+	}
+	t.Error("no history paid a debt twice under the old rule, so the model proves nothing")
+}

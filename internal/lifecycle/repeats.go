@@ -147,6 +147,9 @@ var looseRow = row{rule: SameBatch, links: byPayeeNotBarcodes, sameAmount: true,
 	return later.dates.within(nearDays, &earlier.dates) || earlier.open && later.due < earlier.due
 }}
 
+// payeeRow pairs what is left of two versions of one batch.
+var payeeRow = row{rule: SameBatch, links: byPayeeNotBarcodes, fits: always}
+
 // cancellationRow holds whatever is included for a payee whose cancellation failed lately.
 func cancellationRow(today Day) row {
 	return row{rule: FailedCancellation, links: byPayee, fits: func(_, cancellation *traits) bool {

@@ -171,6 +171,10 @@ func (e *Entry) resolve(f Finding, cause Cause) error {
 		return nil
 	}
 	paidAt := e.likelySentAt(cause.At)
+	// This attempt was refused, so what paid is a retry that a restored journal has forgotten.
+	if e.Retryable {
+		e.beginAttempt(e.Attempt + 1)
+	}
 	if f.PaidOn != "" && f.PaidOn != calendar.DateOf(paidAt) {
 		paidAt = calendar.TimeOfDay{Hour: 12}.On(f.PaidOn)
 	}

@@ -101,6 +101,9 @@ func (e *Entry) paidFirst(p Payout, paidAt, now time.Time) {
 		e.flag(PaidTwice, VerbFindPaid, byRail(now, fmt.Sprintf("%s was paid, and attempt %d was sent as well: check whether that was paid too", p, was.Attempt)))
 	case !was.State.Open() && p.Attempt <= was.Attempt && !was.InDoubt:
 		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid it, although it was %s: check that it was not sent again", was.State)))
+	// Its retry was held because the payer had sent it again, and that payment is still on its way, or paid.
+	case p.Attempt < was.Attempt && was.Holds&HoldRepeat != 0:
+		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid %s, although it was refused, and another payment repeats it: check that one", p)))
 	}
 }
 
@@ -117,6 +120,8 @@ func (e *Entry) cameBack(r *Response, now time.Time) {
 	known := slices.IndexFunc(others, p.is)
 	// An earlier attempt's money says nothing of the attempt that is under way.
 	own := e.isOwn(p) || e.PaidAttempt == 0 && p.Attempt >= e.Attempt
+	// A finding after a restore cannot know which of the forgotten retries paid.
+	own = own || e.ByFinding && p.Attempt > e.Attempt && known < 0
 	switch next := slices.IndexFunc(others, standing); {
 	case own && e.State == Returned, known >= 0 && others[known].Returned:
 		return

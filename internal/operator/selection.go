@@ -79,7 +79,9 @@ func (s *selection) add(e *lifecycle.Entry, decision *lifecycle.Decision, digest
 	if !decision.Action.Stops() {
 		s.versions = append(s.versions, e.Version())
 	}
-	if !decision.Action.Stops() && decision.Action != lifecycle.Recheck {
+	// A decision to stop payments holds good while they settle, but not once a restore has left it unknown whether they were paid.
+	unverified := e.Holds&lifecycle.HoldUnverified != 0
+	if (!decision.Action.Stops() || unverified) && decision.Action != lifecycle.Recheck {
 		_, _ = fmt.Fprint(digest, e.Version())
 	}
 }

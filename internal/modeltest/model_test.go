@@ -9,6 +9,7 @@ package modeltest
 import (
 	"flag"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,6 +22,11 @@ var (
 )
 
 const failuresShown = 5
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // The heap is tiny, and would be collected many times in each history.
+	m.Run()
+}
 
 func TestHistories(t *testing.T) {
 	var (
@@ -76,7 +82,7 @@ func (w *world) drawHistory() {
 	}
 	count := 8 + w.rand.IntN(10)
 	backupAt, restoreAt := -1, -1
-	if w.chance(30) {
+	if w.chance(40) {
 		backupAt = w.rand.IntN(count - 3)
 		restoreAt = min(backupAt+2+w.rand.IntN(7), count-1)
 	}

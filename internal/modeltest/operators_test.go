@@ -3,6 +3,7 @@ package modeltest
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/remessa/remessa/internal/access"
@@ -116,6 +117,15 @@ func (w *world) goesOn(p *page, l *line, warned bool) bool {
 	case lifecycle.Acknowledge:
 		p.choices[l] = func() { l.acknowledged = true }
 		return true
+	case lifecycle.Cancel:
+		if l.entry.Holds&lifecycle.HoldUnverified == 0 || !l.paid() {
+			return true
+		}
+		p.choices[l] = func() {
+			l.misreport(math.MaxInt)
+			w.reached[falseStatement]++
+		}
+		return w.chance(10)
 	case lifecycle.Retry, lifecycle.Replace, lifecycle.Release:
 	default:
 		return true
@@ -170,20 +180,27 @@ func (w *world) findOut(l *line) *page {
 	p := w.pageOn(l, lifecycle.Resolve)
 	p.request.Paid = &paid
 	attempt := l.entry.Attempt
+	if l.entry.Holds&lifecycle.HoldUnverified != 0 {
+		attempt = math.MaxInt // The finding is also about the retries that the journal has forgotten.
+	}
 	p.choices[l] = func() {
 		if paid == (l.paid() || paid && l.paidUnderForgottenID()) {
 			return
 		}
-		l.misreported = true
+		l.misreport(attempt)
 		w.reached[falseFinding]++
-		for _, t := range l.transfers {
-			// A finding about one attempt is no excuse for a later one, unless a restore has hidden it.
-			if t.status == settlement.Settled && (t.attempt <= attempt || l.entry.Holds&lifecycle.HoldUnverified != 0) {
-				t.denied = true
-			}
-		}
 	}
 	return p
+}
+
+// misreport notes that an operator was wrong about the attempts up to one. That is no excuse for a later one.
+func (l *line) misreport(attempt int) {
+	l.misreported = true
+	for _, t := range l.transfers {
+		if t.status == settlement.Settled && t.attempt <= attempt {
+			t.denied = true
+		}
+	}
 }
 
 func (l *line) paidUnderForgottenID() bool {

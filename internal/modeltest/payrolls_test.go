@@ -139,7 +139,13 @@ func (w *world) reference(p *payroll, place int) string {
 	}
 }
 
+// maxRuns keeps a history's steps on a few debts, where they meet.
+const maxRuns = 2
+
 func (w *world) exportNextRun() {
+	if len(w.runs) == maxRuns {
+		return
+	}
 	r := w.newRun(pick(w, w.payrolls))
 	w.submit(r.payroll.format, r.drafts)
 }

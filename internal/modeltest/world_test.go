@@ -117,7 +117,7 @@ func (w *world) passDays() {
 func (w *world) finish() {
 	w.bank.troubled = false
 	w.send()
-	w.now = w.now.AddDate(0, 0, 90)
+	w.now = w.now.AddDate(1, 0, 0)
 	w.send()
 	w.checkEnd()
 }

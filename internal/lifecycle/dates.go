@@ -27,7 +27,7 @@ func DayAt(t time.Time) Day {
 }
 
 // Plus returns the day that many days later.
-func (d Day) Plus(days int) Day { return Day(min(max(int(d)+days, 0), int(LastDay))) } //nolint:gosec // It is clamped.
+func (d Day) Plus(days int) Day { return Day(min(max(int(d)+days, 0), int(LastDay))) }
 
 // dates are the days that a payment has had, as the rule for repeats sees them.
 type dates struct {

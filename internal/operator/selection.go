@@ -67,7 +67,7 @@ func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lif
 		}
 		s.dropped, decision.NothingMissing = replacement.Dropped()
 	}
-	s.version = lifecycle.VersionOf(fmt.Sprintln(decision.Action, lastAction, digest.Sum(nil), s.dropped))
+	s.version = lifecycle.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), s.dropped))
 
 	related, err := d.Journal.Related(ctx, search, d.Rules.Reach())
 	s.repeats = d.Rules.Rematch(search, related)

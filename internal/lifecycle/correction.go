@@ -126,6 +126,11 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		if err := earlier.requireReplaceable(); err != nil {
 			return err
 		}
+		// Otherwise this one would be paid with nobody asked to check the statement.
+		if earlier.Holds&HoldRestore != 0 && !e.doubted() {
+			return MoveError(fmt.Sprintf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
+				"check the statement, and decide on that one first", earlier.ID()))
+		}
 	}
 	another, _, err := others.original(e)
 	if err != nil {
@@ -220,6 +225,9 @@ type Replacement struct {
 	// kept counts the live payments of the earlier versions that the new one has too.
 	kept    int
 	missing []int64
+	// doubted means that a restore has held the new version. missingInDoubt means
+	// that it has not, and still holds a missing payment, which may have been paid.
+	doubted, missingInDoubt bool
 }
 
 // AddNew notes a payment of the new version. Those come first.
@@ -227,6 +235,7 @@ func (p *Replacement) AddNew(e *Entry) {
 	if p.matched == nil {
 		p.matched = map[int64]bool{}
 	}
+	p.doubted = p.doubted || e.doubted()
 	for _, number := range e.Accepted.With(e.Original).All() {
 		p.matched[number] = true
 	}
@@ -244,14 +253,15 @@ func (p *Replacement) AddEarlier(e *Entry) {
 	case e.Accepted != "" && e.Batch.First != p.Of: // A person chose to pay it as well, so it is no version.
 	case e.State.Live():
 		p.missing = append(p.missing, e.Number)
+		p.missingInDoubt = p.missingInDoubt || e.Holds&HoldRestore != 0 && !p.doubted
 	}
 }
 
 // Dropped returns the payments to cancel. If more are missing than were kept,
 // the new batch mends a few lines and is no whole run: it drops nothing, and
-// complete is false.
+// complete is false. Nor does it drop any while one of them may have been paid.
 func (p *Replacement) Dropped() (numbers []int64, complete bool) {
-	if len(p.missing) > p.kept {
+	if len(p.missing) > p.kept || p.missingInDoubt {
 		return nil, false
 	}
 	return p.missing, true

@@ -44,7 +44,8 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	}
 	code, err := r.carryOut(&order, named, afterRestore, cause)
 	// The instruction may have met another state the first time, so a person looks at both.
-	if afterRestore && named.State.Open() && named.doubted() && named.Holds&HoldInstruction == 0 {
+	restored := afterRestore && named.doubted() || named.Holds&HoldRestore != 0
+	if restored && named.State.Open() && named.Holds&HoldInstruction == 0 {
 		named.hold(HoldInstruction, cause)
 	}
 	var tooLate MoveError
@@ -67,6 +68,10 @@ func (r *Rules) carryOut(order *splitter.Order, named *Entry, afterRestore bool,
 	}
 	switch order.Instruction.Action {
 	case splitter.Cancel:
+		// What is included in its place would be paid with nobody asked to check the statement.
+		if named.Holds&HoldRestore != 0 && !afterRestore {
+			return "", MoveError("it is held since a restore, and may have been paid from another export: an operator must decide on it")
+		}
 		return CodeDeleted, named.cancel(cause)
 	case splitter.ChangeDate:
 		return CodeChanged, r.reschedule(named, order.Payment.Date, cause)

@@ -80,8 +80,8 @@ func (s *selection) add(e *lifecycle.Entry, decision *lifecycle.Decision, digest
 		s.versions = append(s.versions, e.Version())
 	}
 	// A decision to stop payments holds good while they settle, but not once a restore has left it unknown whether they were paid.
-	unverified := e.Holds&lifecycle.HoldUnverified != 0
-	if (!decision.Action.Stops() || unverified) && decision.Action != lifecycle.Recheck {
+	restored := e.Holds&lifecycle.HoldRestore != 0
+	if (!decision.Action.Stops() || restored) && decision.Action != lifecycle.Recheck {
 		_, _ = fmt.Fprint(digest, e.Version())
 	}
 }

@@ -101,9 +101,9 @@ func (e *Entry) paidFirst(p Payout, paidAt, now time.Time) {
 		e.flag(PaidTwice, VerbFindPaid, byRail(now, fmt.Sprintf("%s was paid, and attempt %d was sent as well: check whether that was paid too", p, was.Attempt)))
 	case !was.State.Open() && p.Attempt <= was.Attempt && !was.InDoubt:
 		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid it, although it was %s: check that it was not sent again", was.State)))
-	// Its retry was held because the payer had sent it again, and that payment is still on its way, or paid.
-	case p.Attempt < was.Attempt && was.Holds&HoldRepeat != 0:
-		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid %s, although it was refused, and another payment repeats it: check that one", p)))
+	// It was held because the payer had sent it again, and nobody has chosen to pay both.
+	case was.Holds&HoldRepeat != 0 && !was.InDoubt:
+		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid %s, although it was held as a repeat: check the other payment", p)))
 	}
 }
 

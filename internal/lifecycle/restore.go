@@ -12,6 +12,9 @@ import (
 // A restored journal has forgotten what was sent, retried and cancelled since
 // its backup. The rail remembers the first two. Only people remember the third.
 
+// returnsWithin is how long after it was paid a PIX can still come back.
+const returnsWithin = 90 * 24 * time.Hour
+
 // Doubt marks an entry of a restored journal if anything may have become of it
 // since the backup. One that is open is held until a person releases it.
 func (e *Entry) Doubt(load Loader, now time.Time) error {
@@ -23,9 +26,9 @@ func (e *Entry) Doubt(load Loader, now time.Time) error {
 	case e.Retryable:
 		e.InDoubt = true
 	case e.IsCopy():
-		// Its original may have been cancelled since, and the copy retried.
+		// Its original may have been cancelled or returned since, and the copy retried.
 		original, err := load(e.Original)
-		e.InDoubt = err == nil && original.State != Settled
+		e.InDoubt = err == nil && (original.State != Settled || now.Sub(original.SettledAt) < returnsWithin)
 		return err
 	}
 	return nil
@@ -86,10 +89,17 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
-	if err == nil {
-		original.doubtFor(e, now)
+	if err != nil {
+		return err
 	}
-	return err
+	// A copy that may have been retried, and paid, must not go on being reported as refused.
+	if e.IsCopy() && original.State != Settled {
+		e.Code, e.NeedsDeadLetter = "", false
+		e.Holds |= HoldRestore | HoldUnverified
+		e.holdAsRepeat(original, now)
+	}
+	original.doubtFor(e, now)
+	return nil
 }
 
 // catchUp brings a payment to the last attempt that the rail has, which has not paid.

@@ -31,6 +31,10 @@ func (e *Entry) Judge(repeat Repeat, versionOf *Identity, load Loader, now time.
 	case e.requireUnsent() != nil: // After a restore, the rail has shown it as sent.
 		e.Original = original.Number
 	case isCopy:
+		// If its file was exported anew, the original may have been cancelled, and the first export paid.
+		if e.Holds&HoldRestore != 0 {
+			original.doubtFor(e, now)
+		}
 		e.Original = original.Number
 		e.refuse(CodeRepeat, VerbRefuse, bySystem(now, e.copyReason(original)))
 		e.FollowOriginal(original, now)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/remessa/remessa/internal/lifecycle"
@@ -117,6 +118,12 @@ func (w *world) lateNews() {
 	t := pick(w, w.bank.transfers)
 	if t.status == settlement.Settled {
 		t = pick(w, w.bank.transfers) // Refusals are the fewer, and matter more.
+	}
+	// With no look-up, nothing can tell that a copy of a paid payment was retried since the backup.
+	hasCopy := slices.ContainsFunc(t.line.debt.lines, func(l *line) bool { return l.entry != nil && l.entry.IsCopy() })
+	if t.status == settlement.Settled && hasCopy && w.filesInBackup > 0 && !w.bank.hasLookUp {
+		w.reached[leftOut]++
+		return
 	}
 	if t.line.entry != nil && t.status != settlement.Returned {
 		w.reverse(t)

@@ -36,7 +36,7 @@ func (w *world) check() {
 func (w *world) checkPaidOnce(d *debt) {
 	var unexcused []string
 	for _, l := range d.lines {
-		chosen := l.regardless || slices.ContainsFunc(l.asWellAs, (*line).paid)
+		chosen := l.regardless || slices.ContainsFunc(l.asWellAs, (*line).paid) || len(l.asWellAs) > 0 && l.paidUnderForgottenID()
 		for _, t := range l.transfers {
 			switch {
 			case t.status != settlement.Settled:

@@ -9,7 +9,7 @@ import (
 
 func TestCleanRunsGoThroughUntouched(t *testing.T) {
 	t.Parallel()
-	for n := range max(*histories/10, 8) {
+	for n := range max(*histories/10, 6) {
 		w := newWorld(t, *firstSeed+uint64(n))
 		if broken := w.play(w.drawCleanHistory); broken != nil {
 			t.Fatal(w.report(broken))

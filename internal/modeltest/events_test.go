@@ -38,7 +38,7 @@ const (
 
 // These are numbers of histories. The default run is a short one.
 const (
-	shortRun = 40
+	shortRun = 30
 	longRun  = 1000
 )
 

@@ -75,10 +75,22 @@ func (k likeness) countsTowardsVersion() bool { return k.inTable() || k.sameAmou
 
 func (l *line) live() bool { return l.entry != nil && l.entry.State.Live() }
 
+// paidWithoutTrace reports whether the debt was paid under an id that a restore
+// has forgotten, and no payment in the journal stands for that one any longer.
+// A cancellation that came too late brings this about when it is sent again:
+// it now stops the payment that was exported anew.
+func (d *debt) paidWithoutTrace() bool {
+	standsIn := func(l *line) bool { return l.live() && (l.entry.ByFinding || l.entry.Holds&lifecycle.HoldRestore != 0) }
+	return len(d.lines) > 0 && d.lines[0].paidUnderForgottenID() && !slices.ContainsFunc(d.lines, standsIn)
+}
+
 // ruleCovers reports whether the rule promises to stop each line of a new batch
 // whose debt has a live payment, other than one that the same file cancels.
 func (w *world) ruleCovers(format lifecycle.Format, drafts []draft, cancelled *line) bool {
 	for _, d := range drafts {
+		if d.debt.paidWithoutTrace() {
+			return false
+		}
 		for _, other := range d.debt.lines {
 			if !other.live() || other == cancelled {
 				continue
@@ -118,6 +130,9 @@ func isVersionOf(earlier *file, format lifecycle.Format, drafts []draft) bool {
 // beyondRule reports whether a line's debt has another live payment that only
 // a person could connect with it. shown is one that the line's page names.
 func (l *line) beyondRule(action lifecycle.Action, shown *line) bool {
+	if l.debt.paidWithoutTrace() {
+		return true
+	}
 	for _, other := range l.debt.lines {
 		if other == l || other == shown || !other.live() && !other.paid() {
 			continue

@@ -15,6 +15,10 @@ func (w *world) exportAgain() {
 	r := pick(w, w.runs)
 	drafts := slices.Clone(r.drafts)
 	date := max(splitter.Date(drafts[0].order.Date), w.today())
+	format := r.payroll.format
+	if w.chance(10) {
+		format = lifecycle.JSON // Someone posts the run by hand.
+	}
 	var mends []event
 	for range w.rand.IntN(3) {
 		i := w.rand.IntN(len(drafts))
@@ -41,7 +45,7 @@ func (w *world) exportAgain() {
 	if r.payroll.numbering == fromOne {
 		w.number(r.payroll, drafts)
 	}
-	if !w.ruleCovers(r.payroll.format, drafts, nil) {
+	if !w.ruleCovers(format, drafts, nil) {
 		w.reached[leftOut]++
 		return
 	}
@@ -49,7 +53,7 @@ func (w *world) exportAgain() {
 		w.reached[mend]++
 	}
 	r.drafts = drafts
-	w.submit(r.payroll.format, drafts)
+	w.submit(format, drafts)
 }
 
 // mend changes one thing in a line.
@@ -90,6 +94,9 @@ func (w *world) instruct() {
 	record.order.Action = cnab.Cancel
 	if w.chance(50) {
 		record.order.BankReference = named.entry.BankReference()
+	}
+	if record.order.Barcode == "" && w.chance(20) {
+		record.order.AmountCents = 0 // As Itaú's cancellations have it.
 	}
 	switch w.rand.IntN(4) {
 	case 0:

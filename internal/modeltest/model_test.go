@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	histories = flag.Int("histories", 40, "how many histories to play")
+	histories = flag.Int("histories", shortRun, "how many histories to play")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first history; the others follow in sequence")
 )
 

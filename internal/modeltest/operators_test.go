@@ -118,11 +118,15 @@ func (w *world) goesOn(p *page, l *line, warned bool) bool {
 		p.choices[l] = func() { l.acknowledged = true }
 		return true
 	case lifecycle.Cancel:
-		if l.entry.Holds&lifecycle.HoldUnverified == 0 || !l.paid() {
+		if l.entry.Holds&lifecycle.HoldRestore == 0 || !l.paid() && !l.paidUnderForgottenID() {
 			return true
 		}
 		p.choices[l] = func() {
-			l.misreport(math.MaxInt)
+			for _, other := range l.debt.lines {
+				if other == l || other.entry == nil {
+					other.misreport(math.MaxInt)
+				}
+			}
 			w.reached[falseStatement]++
 		}
 		return w.chance(10)
@@ -136,6 +140,10 @@ func (w *world) goesOn(p *page, l *line, warned bool) bool {
 	}
 	switch {
 	case p.action == lifecycle.Replace:
+		// Its own page says to check the statement, which shows the debt as paid.
+		if l.entry.Holds&lifecycle.HoldRestore != 0 && l.paidUnderForgottenID() {
+			return false
+		}
 		return shown == nil || shown.debt == l.debt
 	case p.action == lifecycle.Retry:
 		return true

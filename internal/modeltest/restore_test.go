@@ -45,7 +45,7 @@ func (w *world) loseJournal() []*file {
 		l.entry, l.toldStatus = nil, ""
 	}
 	lost := append([]*file(nil), w.files[w.filesInBackup:]...)
-	w.files = w.files[:w.filesInBackup]
+	w.files, w.filesInBackup = w.files[:w.filesInBackup], 0
 	w.must(w.journal.Close())
 	w.open("backup")
 	w.must(w.stager.StageAll(ctx))

@@ -127,3 +127,105 @@ func TestAPageFromBeforeARestoreCancelsNothingThatMayBePaid(t *testing.T) {
 		w.expect(f.lines[0], lifecycle.Held, "")
 	})
 }
+
+// exportAnew pays a run, loses the journal, and has the run exported anew, so that the rail knows none of its ids.
+func (w *world) exportAnew(p *payroll) *file {
+	w.bank.hasLookUp = true
+	w.backUp()
+	drafts := w.newRun(p).drafts
+	w.submit(p.format, drafts)
+	w.send()
+	w.loseJournal()
+	f := w.submit(p.format, drafts)
+	w.resume()
+	return f
+}
+
+func TestAReplacementDoesNotGetRoundTheStatement(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		anew := w.exportAnew(p)
+		mended := raised(anew.drafts, 0, 1)
+		mended[1].order.Date = cnab.Date(calendar.AddDays(w.today(), 1)) // This one matches nothing.
+		replace := w.newPage(lifecycle.Replace)
+		replace.file = w.submit(p.format, mended)
+		w.click(replace)
+		w.send()
+		w.expect(anew.lines[0], lifecycle.Held, "")
+		w.expect(anew.lines[1], lifecycle.Held, "")
+	})
+}
+
+func TestACancellationByFileDoesNotGetRoundTheStatement(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		anew := w.exportAnew(p)
+		record := anew.drafts[0]
+		record.order.Action = cnab.Cancel
+		included := w.submit(p.format, []draft{record, raised(anew.drafts, 0)[0]}).lines[1]
+		w.send()
+		w.expect(included, lifecycle.Held, "")
+	})
+}
+
+func TestACopyThatIsExportedAnewKeepsItsOriginalFromABatchRelease(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		w.bank.hasLookUp = true
+		drafts := w.newRun(p).drafts[:1]
+		drafts[0].order.Reference = "R1"
+		first := w.submit(p.format, drafts)
+		w.backUp()
+		w.click(w.pageOn(first.lines[0], lifecycle.Cancel))
+		w.submit(p.format, drafts)
+		w.send()
+		w.loseJournal()
+		w.submit(p.format, drafts)
+		w.resume()
+		release := w.newPage(lifecycle.Release)
+		release.file = first
+		w.click(release)
+		w.expect(first.lines[0], lifecycle.Held, "")
+	})
+}
+
+// payCopy leaves an original and its refused copy in the backup, and then has the copy retried and paid.
+func (w *world) payCopy(p *payroll, before, undoOriginal func(*line)) *line {
+	p.numbering = unique
+	drafts := w.newRun(p).drafts[:1]
+	original := w.submit(p.format, drafts).lines[0]
+	copied := w.submit(p.format, drafts).lines[0]
+	before(original)
+	w.backUp()
+	undoOriginal(original)
+	w.click(w.pageOn(copied, lifecycle.Retry))
+	w.send()
+	w.loseJournal()
+	return copied
+}
+
+func TestARestoreAsksAboutACopyWhoseOriginalCameBack(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		w.bank.hasLookUp = true
+		copied := w.payCopy(p, func(*line) { w.send() }, func(l *line) { w.reverse(l.transfer(1)) })
+		w.expect(copied, lifecycle.Settled, "")
+	})
+}
+
+func TestACopyThatMayHaveBeenRetriedIsHeldAfterARestore(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		copied := w.payCopy(p, func(*line) {}, func(l *line) { w.click(w.pageOn(l, lifecycle.Cancel)) })
+		w.expect(copied, lifecycle.Held, "")
+	})
+}
+
+func TestALatePayoutAfterARestoreNeedsAPersonIfItWasSentAgain(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		drafts := w.newRun(p).drafts[:1]
+		refused := w.submit(p.format, drafts).lines[0]
+		w.backUp()
+		w.refuseOnce()
+		w.submit(p.format, drafts)
+		w.send()
+		w.sendAgain(w.loseJournal()[0])
+		w.reverse(refused.transfer(1))
+		w.expect(refused, lifecycle.Settled, lifecycle.PaidAfterAll)
+	})
+}

@@ -32,7 +32,7 @@ type world struct {
 	lines map[splitter.PaymentID]*line
 	// pages are decisions that an operator has made, and has yet to click on.
 	pages []*page
-	// filesInBackup counts the files that the backup has.
+	// filesInBackup counts the files that the backup has, until it is restored.
 	filesInBackup int
 	serial        int
 

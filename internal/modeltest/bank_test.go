@@ -31,8 +31,8 @@ type transfer struct {
 	newsAt time.Time
 	// afterRefusal means that the bank refused it, and then paid it.
 	afterRefusal bool
-	// denied means that an operator recorded that it had not paid.
-	denied bool
+	// misreported means that an operator recorded something untrue about it.
+	misreported bool
 }
 
 func (t *transfer) outcome() settlement.Outcome {
@@ -133,6 +133,8 @@ func (w *world) lateNews() {
 func (w *world) reverse(t *transfer) {
 	if t.status == settlement.Refused {
 		t.status, t.afterRefusal = settlement.Settled, true
+		// An operator has said, wrongly, that this very attempt paid, so the news looks like a confirmation.
+		t.misreported = t.line.entry.ByFinding && t.line.entry.PaidAttempt == t.attempt
 		w.tell("the bank pays %s, attempt %d, after all", t.line.name, t.attempt)
 		w.reached[paidLate]++
 	} else {

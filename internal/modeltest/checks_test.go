@@ -40,7 +40,7 @@ func (w *world) checkPaidOnce(d *debt) {
 		for _, t := range l.transfers {
 			switch {
 			case t.status != settlement.Settled:
-			case chosen, t.denied, t.afterRefusal && d.flagged:
+			case chosen, t.misreported, t.afterRefusal && d.flagged:
 				chosen = false // A choice is good for one payout.
 			default:
 				unexcused = append(unexcused, fmt.Sprintf("%s (attempt %d)", l.name, t.attempt))

@@ -206,7 +206,7 @@ func (l *line) misreport(attempt int) {
 	l.misreported = true
 	for _, t := range l.transfers {
 		if t.status == settlement.Settled && t.attempt <= attempt {
-			t.denied = true
+			t.misreported = true
 		}
 	}
 }

@@ -101,6 +101,9 @@ func (e *Entry) paidFirst(p Payout, paidAt, now time.Time) {
 		e.flag(PaidTwice, VerbFindPaid, byRail(now, fmt.Sprintf("%s was paid, and attempt %d was sent as well: check whether that was paid too", p, was.Attempt)))
 	case !was.State.Open() && p.Attempt <= was.Attempt && !was.InDoubt:
 		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid it, although it was %s: check that it was not sent again", was.State)))
+	// A restore holds it, but the payer was told that it was refused.
+	case was.Retryable && p.Attempt <= was.Attempt && !was.InDoubt:
+		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, "the rail paid it, although it was refused: check that it was not sent again"))
 	// It was held because the payer had sent it again, and nobody has chosen to pay both.
 	case was.Holds&HoldRepeat != 0 && !was.InDoubt:
 		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid %s, although it was held as a repeat: check the other payment", p)))

@@ -229,3 +229,14 @@ func TestALatePayoutAfterARestoreNeedsAPersonIfItWasSentAgain(t *testing.T) {
 		w.expect(refused, lifecycle.Settled, lifecycle.PaidAfterAll)
 	})
 }
+
+func TestALatePayoutOfARefusalThatARestoreHoldsNeedsAPerson(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		refused := w.submit(p.format, w.newRun(p).drafts[:1]).lines[0]
+		w.refuseOnce()
+		w.backUp()
+		w.loseJournal()
+		w.reverse(refused.transfer(1))
+		w.expect(refused, lifecycle.Settled, lifecycle.PaidAfterAll)
+	})
+}

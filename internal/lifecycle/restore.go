@@ -99,7 +99,12 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 		e.holdAsRepeat(original, now)
 	}
 	original.doubtFor(e, now)
-	return nil
+	// A replacement also cancels what its original repeats in turn.
+	chain, err := e.originals(load)
+	for _, earlier := range chain {
+		earlier.doubtFor(e, now)
+	}
+	return err
 }
 
 // catchUp brings a payment to the last attempt that the rail has, which has not paid.

@@ -240,3 +240,23 @@ func TestALatePayoutOfARefusalThatARestoreHoldsNeedsAPerson(t *testing.T) {
 		w.expect(refused, lifecycle.Settled, lifecycle.PaidAfterAll)
 	})
 }
+
+func TestARestoreDoubtsWhatAThirdVersionMayHaveReplaced(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		w.bank.hasLookUp = true
+		drafts := w.newRun(p).drafts[:1]
+		first := w.submit(p.format, drafts)
+		second := w.submit(p.format, drafts).lines[0]
+		third := w.submit(p.format, drafts).lines[0]
+		w.click(w.pageOn(second, lifecycle.Cancel))
+		w.backUp()
+		w.click(w.pageOn(third, lifecycle.Replace))
+		w.send()
+		w.loseJournal()
+		w.resume()
+		release := w.newPage(lifecycle.Release)
+		release.file = first
+		w.click(release)
+		w.expect(first.lines[0], lifecycle.Held, "")
+	})
+}

@@ -25,6 +25,11 @@ type acting struct {
 
 type target struct {
 	Target string `arg:"" name:"payment-or-batch" help:"A payment's id, or a batch's."`
+	DryRun bool   `help:"For a batch: say what would be done, and do nothing."`
+}
+
+type afterRestore struct {
+	StatementChecked bool `help:"For a batch, after a restore: the bank's statement shows that it was not paid."`
 }
 
 type onePayment struct {
@@ -38,19 +43,20 @@ type optionalBatch struct {
 type cancelCommand struct {
 	acting
 	target
+	afterRestore
 }
 
 func (cancelCommand) Help() string { return example(`cancel folha-2026-12 --reason "wrong month"`) }
 
 func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, lifecycle.Cancel, operator.Request{})
+	return c.onEither(ctx, t, c.target, lifecycle.Cancel, operator.Request{StatementChecked: c.StatementChecked})
 }
 
 type releaseCommand struct {
 	acting
 	target
-	Hold             string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone."`
-	StatementChecked bool   `help:"After a restore: the bank's statement shows that this batch was not paid from another export."`
+	afterRestore
+	Hold string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone."`
 }
 
 func (releaseCommand) Help() string {
@@ -58,13 +64,12 @@ func (releaseCommand) Help() string {
 }
 
 func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, lifecycle.Release, operator.Request{Hold: c.Hold, StatementChecked: c.StatementChecked})
+	return c.onEither(ctx, t, c.target, lifecycle.Release, operator.Request{Hold: c.Hold, StatementChecked: c.StatementChecked})
 }
 
 type replaceCommand struct {
 	acting
 	target
-	DryRun bool `help:"For a batch: list what would be replaced and what would be dropped, and change nothing."`
 }
 
 func (replaceCommand) Help() string {
@@ -73,7 +78,7 @@ func (replaceCommand) Help() string {
 }
 
 func (c *replaceCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, lifecycle.Replace, operator.Request{DryRun: c.DryRun})
+	return c.onEither(ctx, t, c.target, lifecycle.Replace, operator.Request{})
 }
 
 type acknowledgeCommand struct {
@@ -86,7 +91,7 @@ func (acknowledgeCommand) Help() string {
 }
 
 func (c *acknowledgeCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, lifecycle.Acknowledge, operator.Request{})
+	return c.onEither(ctx, t, c.target, lifecycle.Acknowledge, operator.Request{})
 }
 
 type retryCommand struct {
@@ -100,7 +105,7 @@ func (retryCommand) Help() string {
 }
 
 func (c *retryCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, lifecycle.Retry, operator.Request{Attempt: c.Attempt})
+	return c.onEither(ctx, t, c.target, lifecycle.Retry, operator.Request{Attempt: c.Attempt})
 }
 
 type recheckCommand struct {
@@ -111,7 +116,7 @@ type recheckCommand struct {
 func (recheckCommand) Help() string { return example(`recheck PAYMENT --reason "the gateway is back"`) }
 
 func (c *recheckCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.Target, lifecycle.Recheck, operator.Request{})
+	return c.onEither(ctx, t, c.target, lifecycle.Recheck, operator.Request{})
 }
 
 type resolveCommand struct {
@@ -181,7 +186,9 @@ func post[Answer any](
 	return answer, show(t, a.scripted, answer, func() { forPeople(answer) })
 }
 
-func (a *acting) onEither(ctx context.Context, t *terminal, id string, action lifecycle.Action, r operator.Request) error {
+func (a *acting) onEither(ctx context.Context, t *terminal, on target, action lifecycle.Action, r operator.Request) error {
+	id := on.Target
+	r.DryRun = on.DryRun
 	if _, err := splitter.ParsePaymentID(id); err == nil {
 		// A batch's id may look like a payment's too.
 		if err := a.onPayment(ctx, t, id, action, r); statusOf(err) != http.StatusNotFound {
@@ -211,6 +218,11 @@ func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action lif
 
 func (t *terminal) printResult(result *operator.Result) {
 	t.printf("Changed: %s.\n", tallyOf(result.Changed))
+	for _, words := range []string{result.Warning, result.Notice} {
+		if words != "" {
+			t.printf("Note: %s.\n", words)
+		}
+	}
 	if result.StillHeld.Count > 0 {
 		t.printf("Of those, still held: %s.\n", tallyOf(result.StillHeld))
 	}

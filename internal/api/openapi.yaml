@@ -765,7 +765,7 @@ components:
         version: { type: string, description: "The version that was decided on. 409 if the state has changed since." }
         requestId: { type: string, description: "Any unique text. For a day, the same request gets its first result and repeats nothing." }
         dryRun: { type: boolean, description: "On a batch: say what would be done, with the version, and do nothing." }
-        statementChecked: { type: boolean, description: "release, after a restore: the batch was not paid from another export." }
+        statementChecked: { type: boolean, description: "release or cancel of a batch, after a restore: the bank's statement shows that it was not paid." }
         attempt: { type: integer, description: "retry, resolve: only if this attempt is the latest." }
         paid: { type: boolean, description: "resolve: required." }
         railId: { type: string, description: "resolve: the bank's id." }
@@ -790,6 +790,7 @@ components:
         droppedPayments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
         version: { type: string }
         warning: { type: string }
+        notice: { type: string }
     Overview:
       type: object
       additionalProperties: false

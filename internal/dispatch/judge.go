@@ -50,13 +50,13 @@ func (s *Stager) applyInstructions(ctx context.Context, b *lifecycle.Batch) erro
 }
 
 // judgeRepeats returns the First of the batch that this one is a new version of, or zero.
-func (s *Stager) judgeRepeats(ctx context.Context, b *lifecycle.Identity) (versionOf int64, err error) {
-	own, others, err := s.Journal.IndexAndSeek(ctx, b, s.Rules.Reach())
+func (s *Stager) judgeRepeats(ctx context.Context, b *lifecycle.Batch) (versionOf int64, err error) {
+	own, others, err := s.Journal.IndexAndSeek(ctx, &b.Identity, s.Rules.Reach())
 	if err != nil {
 		return 0, err
 	}
 	match, err := s.Matcher.Match(own, others, func(earlier *lifecycle.Identity) (versions []int64, live int, err error) {
-		batches, err := s.Journal.Versions(ctx, earlier.First)
+		batches, err := s.Journal.Family(ctx, earlier)
 		for _, version := range batches {
 			versions, live = append(versions, version.First), live+version.Live()
 		}
@@ -70,7 +70,7 @@ func (s *Stager) judgeRepeats(ctx context.Context, b *lifecycle.Identity) (versi
 		for _, repeat := range repeats {
 			toRead = append(toRead, repeat.Number, repeat.Original)
 		}
-		err := s.Journal.Judge(ctx, b, toRead, func(editor *journal.Editor) error {
+		err := s.Journal.Judge(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
 			for _, repeat := range repeats {
 				e, err := editor.Load(repeat.Number)
 				if err == nil {
@@ -89,5 +89,12 @@ func (s *Stager) judgeRepeats(ctx context.Context, b *lifecycle.Identity) (versi
 	if match.VersionOf == nil {
 		return 0, nil
 	}
-	return match.VersionOf.First, nil
+	family, err := s.Journal.Family(ctx, match.VersionOf)
+	if err != nil || len(family) == 0 {
+		return 0, err
+	}
+	if b.AfterRestore {
+		err = s.doubtEarlierVersions(ctx, &b.Identity, family)
+	}
+	return family[len(family)-1].First, err
 }

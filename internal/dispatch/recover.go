@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"context"
+	"slices"
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/lifecycle"
@@ -33,4 +34,32 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 		}
 		total += len(entries)
 	}
+}
+
+// doubtEarlierVersions comes after the repeats are judged, when whatever the
+// new version matches is held as a repeat already.
+func (s *Stager) doubtEarlierVersions(ctx context.Context, b *lifecycle.Identity, versions []*lifecycle.Batch) error {
+	var leftOut []int64
+	for _, version := range versions {
+		for e, err := range s.Journal.Entries(ctx, &version.Identity, lifecycle.Held, 0) {
+			if err != nil {
+				return err
+			}
+			if e.Holds&lifecycle.HoldRepeat == 0 {
+				leftOut = append(leftOut, e.Number)
+			}
+		}
+	}
+	for numbers := range slices.Chunk(leftOut, movesAtOnce) {
+		err := s.Journal.Judge(ctx, b, numbers, func(editor *journal.Editor) error {
+			return editor.Each(numbers, func(e *lifecycle.Entry) error {
+				e.DoubtForVersion(s.Now())
+				return nil
+			})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

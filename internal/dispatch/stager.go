@@ -127,7 +127,7 @@ func (s *Stager) stage(ctx context.Context, b *lifecycle.Batch) error {
 			return err
 		}
 	}
-	versionOf, err := s.judgeRepeats(ctx, &b.Identity)
+	versionOf, err := s.judgeRepeats(ctx, b)
 	if err != nil {
 		return err
 	}

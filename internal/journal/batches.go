@@ -104,6 +104,15 @@ func (j *Journal) Versions(ctx context.Context, of int64) ([]*lifecycle.Batch, e
 		UNION ALL SELECT CAST(? AS BIGINT)) AND sealed ORDER BY first DESC`, of, of)
 }
 
+// Family returns the versions of a sealed batch's run, newest first. The last is the first version.
+func (j *Journal) Family(ctx context.Context, b *lifecycle.Identity) ([]*lifecycle.Batch, error) {
+	own, err := j.Batch(ctx, b.ID)
+	if err != nil {
+		return nil, err
+	}
+	return j.Versions(ctx, own.Family())
+}
+
 // Identity returns the batch with a First.
 func (j *Journal) Identity(ctx context.Context, first int64) (*lifecycle.Identity, error) {
 	return j.identity(ctx, j, first)

@@ -80,6 +80,7 @@ var fields = []field{
 	text("former_dates", func(e *entry) *string { return (*string)(&e.FormerDates) }),
 	bigint("original", func(e *entry) *int64 { return &e.Original }),
 	text("accepted", func(e *entry) *string { return (*string)(&e.Accepted) }),
+	bigint("replaced_by", func(e *entry) *int64 { return &e.ReplacedBy }),
 	flag("in_doubt", func(e *entry) *bool { return &e.InDoubt }),
 	flag("failing", func(e *entry) *bool { return &e.Failing }),
 	integer("paid_attempt", func(e *entry) *int { return &e.PaidAttempt }),

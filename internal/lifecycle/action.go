@@ -48,6 +48,8 @@ type Decision struct {
 	// NothingMissing lets a replace release the payments that match none of the
 	// earlier version: whichever they stand for has been cancelled.
 	NothingMissing bool
+	// CanLookUp means that the rail can be asked without paying.
+	CanLookUp bool
 	// LookUps holds what the rail has just said, by payment, where [Decision.NeedsLookUp].
 	LookUps map[int64]LookUp
 }
@@ -106,6 +108,9 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 			e.concludeWithoutMessage(&lookUp.Response, d.Cause.At)
 			return nil
 		}
+		if e.Holds&HoldUnverified != 0 && !d.CanLookUp {
+			return MoveError("the rail cannot be asked without paying: check the statement instead")
+		}
 		return e.recheck(d.Cause)
 	case Acknowledge:
 		e.acknowledge(d.Cause)
@@ -157,6 +162,11 @@ func (d *Decision) Approves() bool { return d.Action == Release && d.Lift == Hol
 // LiftsRestore reports whether the decision lifts the hold that a restore put on the payment.
 func (d *Decision) LiftsRestore(e *Entry) bool {
 	return d.Action == Release && e.Holds&d.Lift&HoldRestore != 0
+}
+
+// CancelsUnverified reports whether the decision may report as cancelled a payment that was paid.
+func (d *Decision) CancelsUnverified(e *Entry) bool {
+	return d.Action == Cancel && e.Holds&HoldUnverified != 0 && !e.Sent()
 }
 
 // SeeksRepeats reports whether the payment must be part of a [RepeatSearch] first.

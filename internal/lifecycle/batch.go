@@ -121,6 +121,15 @@ func (b *Batch) State() BatchState {
 	return Complete
 }
 
+// Family returns the First of the batch whose versions this one is among. It
+// is its own unless lines of it are refused or held, and so paid from an earlier version.
+func (b *Batch) Family() int64 {
+	if b.VersionOf != 0 && b.Tallies[Refused].Count+b.Tallies[Held].Count > 0 {
+		return b.VersionOf
+	}
+	return b.First
+}
+
 // Live counts the batch's payments that are paid, or may yet be.
 func (b *Batch) Live() int {
 	live := 0

@@ -115,12 +115,17 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	switch {
 	case e.Holds&HoldRepeat == 0:
 		return MoveError("the payment is not held as a repeat")
-	case e.Original == 0 && !d.NothingMissing:
-		return MoveError("it matches no payment of the earlier version, and one that is missing from its own may be paid: release it if it is an addition")
 	}
 	chain, err := e.originals(others.Load)
 	if err != nil {
 		return err
+	}
+	first := e
+	if len(chain) > 0 {
+		first = chain[len(chain)-1]
+	}
+	if first.Holds&HoldRepeat != 0 && first.Original == 0 && !d.NothingMissing {
+		return MoveError("it matches no payment of the first version, and one that is missing from its own may be paid: release it if it is an addition")
 	}
 	for _, earlier := range chain {
 		if err := earlier.requireReplaceable(); err != nil {
@@ -140,6 +145,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	for _, earlier := range chain {
 		if earlier.State.Open() {
 			earlier.finish(Cancelled, CodeCancelled, "replaced by "+earlier.nameOf(e), d.Cause.At)
+			earlier.ReplacedBy = e.Batch.First
 			earlier.record(VerbCancel, Cause{At: d.Cause.At, Actor: d.Cause.Actor, Reason: d.Cause.Reason + "; " + earlier.Reason})
 		}
 	}
@@ -215,70 +221,4 @@ func (e *Entry) prepareRetry(now time.Time) error {
 	e.Accepted = ""
 	e.beginAttempt(e.Attempt + 1)
 	return e.redate(max(e.Date, calendar.DateOf(now)))
-}
-
-// A Replacement works out what a new version of a batch has dropped.
-type Replacement struct {
-	// Of is the First of the batch that it is a new version of.
-	Of      int64
-	matched map[int64]bool
-	// kept counts the live payments of the earlier versions that the new one has too.
-	kept    int
-	missing []int64
-	// doubted means that a restore has held the new version. missingInDoubt means
-	// that it has not, and still holds a missing payment, which may have been paid.
-	doubted, missingInDoubt bool
-}
-
-// AddNew notes a payment of the new version. Those come first.
-func (p *Replacement) AddNew(e *Entry) {
-	if p.matched == nil {
-		p.matched = map[int64]bool{}
-	}
-	p.doubted = p.doubted || e.doubted()
-	for _, number := range e.Accepted.With(e.Original).All() {
-		p.matched[number] = true
-	}
-}
-
-// AddEarlier notes a payment of an earlier version, newest version first.
-func (p *Replacement) AddEarlier(e *Entry) {
-	switch {
-	case e.IsInstruction:
-	case p.matched[e.Number]:
-		p.kept++
-		if !e.Accepted.Has(e.Original) {
-			p.matched[e.Original] = true
-		}
-	case e.Accepted != "" && e.Batch.First != p.Of: // A person chose to pay it as well, so it is no version.
-	case e.State.Live():
-		p.missing = append(p.missing, e.Number)
-		p.missingInDoubt = p.missingInDoubt || e.Holds&HoldRestore != 0 && !p.doubted
-	}
-}
-
-// Dropped returns the payments to cancel. If more are missing than were kept,
-// the new batch mends a few lines and is no whole run: it drops nothing, and
-// complete is false. Nor does it drop any while one of them may have been paid.
-func (p *Replacement) Dropped() (numbers []int64, complete bool) {
-	if len(p.missing) > p.kept || p.missingInDoubt {
-		return nil, false
-	}
-	return p.missing, true
-}
-
-// Drop cancels a payment that a new version of its batch has left out.
-func (e *Entry) Drop(by *Identity, cause Cause) error {
-	if e.InDoubt || e.Holds&HoldUnverified != 0 {
-		return errUnverified
-	}
-	if !e.State.Live() {
-		return nil
-	}
-	version := "another submitter's new version of its batch"
-	if e.Batch.MaySee(by) {
-		version = "batch " + by.ID + ", a new version of its own"
-	}
-	cause.Reason += "; left out of " + version
-	return e.cancel(cause)
 }

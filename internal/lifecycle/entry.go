@@ -57,6 +57,8 @@ type Status struct {
 	Original int64
 	// Accepted lists the payments that a person chose to pay as well as this one.
 	Accepted NumberList
+	// ReplacedBy is the First of the batch in whose favour it was cancelled, or zero.
+	ReplacedBy int64
 	// InDoubt means that the journal was restored, and the rail has yet to be asked about it.
 	InDoubt bool
 

@@ -68,8 +68,16 @@ func alias(c *Candidate) Hash       { return c.Alias }
 func format1(c *Candidate) Hash     { return c.Format1 }
 func reference(c *Candidate) Hash   { return c.reference() }
 
-// ifReferenced gives a hash only to a payment that has a reference, be it a label.
-func ifReferenced(hash func(*Candidate) Hash) func(*Candidate) Hash {
+// exact needs a reference, be it a label: with none, two equal payments may both be meant.
+func exact(c *Candidate) Hash {
+	if c.Reference == 0 {
+		return 0
+	}
+	return c.Exact
+}
+
+// withReference adds the reference to a hash that does not cover it.
+func withReference(hash func(*Candidate) Hash) func(*Candidate) Hash {
 	return func(c *Candidate) Hash {
 		if c.Reference == 0 {
 			return 0
@@ -91,8 +99,7 @@ func notTwoBarcodes(later, earlier *traits) bool { return !later.hasBarcode || !
 
 // The links. A payment that format 1 purged has that format's hash as its destination.
 var (
-	exact       = ifReferenced(func(c *Candidate) Hash { return c.Exact })
-	byExactness = []link{{exact, exact, always}, {ifReferenced(format1), ifReferenced(destination), always}}
+	byExactness = []link{{exact, exact, always}, {withReference(format1), withReference(destination), always}}
 
 	byBarcode     = []link{{barcode, barcode, always}, {format1, destination, always}}
 	byReference   = []link{{reference, reference, always}}

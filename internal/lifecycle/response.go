@@ -115,6 +115,10 @@ func (e *Entry) conclude(r *Response, now time.Time) {
 		e.RailID = cmp.Or(r.RailID, e.RailID)
 		e.refuse(r.Code, VerbRefuse, cause)
 		e.Retryable = true
+		if e.Waived&HoldUnverified != 0 {
+			e.Waived, e.NeedsDeadLetter = e.Waived&^HoldUnverified, false
+			e.hold(HoldRestore|HoldUnverified, bySystem(now, "it may have been refused since the backup too, and then retried and paid"))
+		}
 	default:
 		// Our lack of funds is not the payment's fault, so it starts over by itself.
 		e.beginAttempt(e.Attempt + 1)
@@ -141,6 +145,7 @@ const soonEnough = time.Minute
 func (e *Entry) ApplyUpdate(r *Response, controls *Controls, now time.Time) {
 	awaited := e.State.Open() && e.Sent() && r.Attempt == e.Attempt && !e.InCall(now) && !e.InDoubt && !e.Retryable
 	switch {
+	case e.IsInstruction:
 	case r.Status == RailSettled, r.Status == RailReturned:
 		e.conclude(r, now)
 	case r.failed() && e.isPaidBy(r.RailID) && r.At.After(e.SettledAt):

@@ -78,6 +78,7 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 		r.catchUp(e, latest, now)
 	case verified && e.State.Open() && !e.Retryable && responses[e.Attempt-1].NothingSent:
 		e.unsend()
+		e.Holds &^= HoldUnknown
 	}
 	e.endDoubt(verified, now)
 	e.InDoubt, e.UpdatedAt = false, now
@@ -163,6 +164,14 @@ func (e *Entry) doubtFor(later *Entry, now time.Time) {
 	unsent := !e.Sent() || e.Holds&HoldUnverified != 0
 	if e.State.Open() && unsent && e.doubted() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {
 		e.holdAsRepeat(later, now)
+	}
+}
+
+// DoubtForVersion holds a payment of a restored journal that a new version of
+// its batch leaves out, since a person may have had it cancelled by a replace.
+func (e *Entry) DoubtForVersion(now time.Time) {
+	if e.Holds&HoldRestore != 0 && e.Holds&HoldRepeat == 0 {
+		e.hold(HoldRepeat, bySystem(now, "a new version of its batch leaves it out, and may have been paid in its place"))
 	}
 }
 

@@ -66,7 +66,7 @@ func (e *Entry) beginAttempt(attempt int) {
 		e.Events = append(e.Events, e.sending()) // It could no longer be derived.
 		e.FormerDates = e.FormerDates.With(int64(DayAt(e.SentAt)))
 	}
-	e.Attempt = attempt
+	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
 	e.unsend()
 	e.RailID, e.Reason, e.Retryable, e.NeedsDeadLetter = "", "", false, false
 }

@@ -62,7 +62,8 @@ func (s *Status) IsCopy() bool {
 // for. If that one has gone unpaid, the copy needs a person, who may retry it:
 // nothing comes back to life by itself.
 func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
-	unpaid := !original.State.Live()
+	// A version that is newer than the copy's has settled what is owed.
+	unpaid := !original.State.Live() && original.ReplacedBy < e.Batch.First
 	if !e.IsCopy() || e.Body == "" || e.Retryable == unpaid && e.Original == original.Number {
 		return
 	}
@@ -76,7 +77,7 @@ func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
 func (e *Entry) copyReason(original *Entry) string {
 	reason := "it has the same destination, amount, reference and date as " + e.nameOf(original)
 	switch {
-	case original.State.Live():
+	case !e.Retryable:
 		return reason
 	case e.Batch.MaySee(original.Batch):
 		reason += ", which is now " + string(original.State)

@@ -8,12 +8,10 @@ import (
 	"github.com/remessa/remessa/internal/access"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/money"
 )
 
 const movesAtOnce = 500
-
-const checkStatement = "the rail shows none of this batch's payments as sent, but a file that was exported anew has new ids, " +
-	"so all of them may have been paid since the backup: check the bank's statement first"
 
 // ActOnBatch does something to each of a batch's payments that allows it.
 // Releasing a batch that needed approval only approves it, unless the request
@@ -42,21 +40,18 @@ func (d *Desk) ActOnBatch(ctx context.Context, actor access.Actor, batchID strin
 }
 
 func (d *Desk) actOnBatch(ctx context.Context, b *lifecycle.Batch, decision *lifecycle.Decision, r *Request) (*Result, error) {
-	selected, err := d.selectFrom(ctx, b, decision)
+	selected, err := d.selectFrom(ctx, b, decision, nil)
 	if err != nil {
 		return nil, err
 	}
 	run := &batchRun{Desk: d, selection: selected, batch: b, decision: decision, dryRun: r.DryRun}
 	switch {
 	case r.DryRun:
-		run.result.Version = selected.version
-		if selected.needsStatement {
-			run.result.Warning = checkStatement
-		}
+		run.result.Version, run.result.Warning = selected.version, selected.warning
 	case r.Version != "" && r.Version != selected.version:
 		return nil, lifecycle.ErrChanged
-	case selected.needsStatement && !r.StatementChecked:
-		return nil, lifecycle.MoveError(checkStatement + ", then release it again with statementChecked (--statement-checked)")
+	case selected.warning != "" && !r.StatementChecked:
+		return nil, lifecycle.MoveError(selected.warning + ", then ask again with statementChecked (--statement-checked)")
 	}
 	if err := run.moveAll(ctx); err != nil || r.DryRun {
 		return &run.result, err
@@ -90,6 +85,11 @@ func (run *batchRun) moveAll(ctx context.Context) error {
 	}
 	// A payment that was left out, and is too late to cancel, may be the one that an unmatched line mends.
 	run.decision.NothingMissing = run.decision.NothingMissing && run.result.Left.Count == 0
+	if run.replacement != nil {
+		if err := run.replaceCorrections(ctx); err != nil {
+			return err
+		}
+	}
 	for numbers := range slices.Chunk(run.numbers, movesAtOnce) {
 		if err := run.lookUp(ctx, numbers); err != nil {
 			return err
@@ -99,6 +99,31 @@ func (run *batchRun) moveAll(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// replaceCorrections lets go the lines that an earlier version mended and this one only repeats.
+func (run *batchRun) replaceCorrections(ctx context.Context) error {
+	if faulty := run.replacement.Faulty; faulty > 0 {
+		run.result.Notice = fmt.Sprintf("%s in this version cannot be paid, for a fault in its fields, and what it mends "+
+			"counts as left out: mend it again, and send it in a new batch", money.Payments(faulty))
+	}
+	versions, err := run.Journal.Versions(ctx, run.batch.VersionOf)
+	for _, version := range versions {
+		numbers := run.replacement.Corrections[version.First]
+		if len(numbers) == 0 {
+			continue
+		}
+		selected, err := run.selectFrom(ctx, version, run.decision, numbers)
+		if err != nil {
+			return err
+		}
+		part := &batchRun{Desk: run.Desk, selection: selected, batch: version, decision: run.decision, dryRun: run.dryRun}
+		if err := part.moveAll(ctx); err != nil {
+			return err
+		}
+		run.result.add(&part.result)
+	}
+	return err
 }
 
 func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journal.Editor, []*lifecycle.Entry) error) error {

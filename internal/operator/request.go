@@ -33,7 +33,7 @@ type Request struct {
 
 	// Hold limits a release to one reason to hold, or is "all".
 	Hold string `json:"hold,omitzero"`
-	// StatementChecked lets a release go through that needs the bank's statement checked first.
+	// StatementChecked lets an action on a batch go through that needs the bank's statement checked first.
 	StatementChecked bool `json:"statementChecked,omitzero"`
 	// Attempt, if set, is the attempt that a retry or a finding is about.
 	Attempt int `json:"attempt,omitzero"`
@@ -56,8 +56,10 @@ func (d *Desk) decisionOf(actor access.Actor, action lifecycle.Action, r *Reques
 	cause, causeErr := d.causeOf(actor, r)
 	lift, holdErr := holdsOf(r, unnamed)
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
-	return &lifecycle.Decision{Action: action, Cause: cause, Attempt: r.Attempt, Lift: lift, LiftNamed: r.Hold != "", Finding: finding},
-		errors.Join(causeErr, holdErr, findingErr)
+	return &lifecycle.Decision{
+		Action: action, Cause: cause, Attempt: r.Attempt, Lift: lift, LiftNamed: r.Hold != "",
+		Finding: finding, CanLookUp: d.Inquirer.CanAsk(),
+	}, errors.Join(causeErr, holdErr, findingErr)
 }
 
 func holdsOf(r *Request, unnamed lifecycle.Holds) (lifecycle.Holds, error) {

@@ -21,6 +21,9 @@ type Result struct {
 	Dropped         lifecycle.Tally `json:"dropped,omitzero"`
 	DroppedPayments []view.Payment  `json:"droppedPayments,omitempty"`
 
+	// Notice tells of what the action leaves for a person to do.
+	Notice string `json:"notice,omitzero"`
+
 	// Version and Warning are for a dry run. Version lets the action itself say what it was decided on.
 	Version lifecycle.Version `json:"version,omitzero"`
 	Warning string            `json:"warning,omitzero"`
@@ -51,4 +54,10 @@ func (r *Result) drop(e *lifecycle.Entry) {
 	if len(r.DroppedPayments) < maxListed {
 		r.DroppedPayments = append(r.DroppedPayments, view.OfPayment(e))
 	}
+}
+
+func (r *Result) add(part *Result) {
+	r.Changed, r.Left, r.StillHeld = r.Changed.Plus(part.Changed), r.Left.Plus(part.Left), r.StillHeld.Plus(part.StillHeld)
+	r.LeftPayments = append(r.LeftPayments, part.LeftPayments...)
+	r.LeftPayments = r.LeftPayments[:min(len(r.LeftPayments), maxListed)]
 }

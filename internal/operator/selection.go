@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"hash"
+	"slices"
 
 	"github.com/remessa/remessa/internal/lifecycle"
 )
@@ -23,11 +24,21 @@ type selection struct {
 	// repeats were sought at matchEpoch.
 	repeats    map[int64]lifecycle.Repeat
 	matchEpoch int64
-	// needsStatement means that the batch may have been paid under other ids.
-	needsStatement bool
+	// warning, if set, says why the bank's statement must be checked first.
+	warning string
+	// replacement is there for a replace of a new version.
+	replacement *lifecycle.Replacement
 }
 
-func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lifecycle.Decision) (*selection, error) {
+const (
+	mayBePaidUnderOtherIDs = "the rail shows none of this batch's payments as sent, but a file that was exported anew has new ids, " +
+		"so all of them may have been paid since the backup: check the bank's statement first"
+	mayBePaid = "the rail cannot say whether these payments were paid since the backup, and cancelling reports them as not paid: " +
+		"check the bank's statement first"
+)
+
+// selectFrom reads a batch. only, unless it is nil, limits the selection to those numbers, in order.
+func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lifecycle.Decision, only []int64) (*selection, error) {
 	s, digest := &selection{}, sha256.New()
 	lastAction, err := d.Journal.LastAction(ctx, &b.Identity)
 	if err != nil {
@@ -41,7 +52,7 @@ func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lif
 	}
 
 	search, replacement := newSearch(decision), &lifecycle.Replacement{Of: b.VersionOf}
-	replacesVersion := decision.Action == lifecycle.Replace && b.VersionOf != 0
+	replacesVersion := decision.Action == lifecycle.Replace && b.VersionOf != 0 && only == nil
 	var liftsRestore, foundAtRail bool
 	for e, err := range d.Journal.Entries(ctx, &b.Identity, "", 0) {
 		if err != nil {
@@ -51,8 +62,11 @@ func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lif
 		if replacesVersion {
 			replacement.AddNew(e)
 		}
-		if !decision.Concerns(e) {
+		if _, listed := slices.BinarySearch(only, e.Number); !decision.Concerns(e) || only != nil && !listed {
 			continue
+		}
+		if decision.CancelsUnverified(e) {
+			s.warning = mayBePaid
 		}
 		s.add(e, decision, digest)
 		liftsRestore = liftsRestore || decision.LiftsRestore(e)
@@ -60,14 +74,17 @@ func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lif
 			search.Add(e, s.labels)
 		}
 	}
-	s.needsStatement = b.AfterRestore && liftsRestore && !foundAtRail
+	if b.AfterRestore && liftsRestore && !foundAtRail {
+		s.warning = mayBePaidUnderOtherIDs
+	}
 	if replacesVersion {
 		if err := d.findDropped(ctx, b, replacement); err != nil {
 			return nil, err
 		}
 		s.dropped, decision.NothingMissing = replacement.Dropped()
+		s.replacement = replacement
 	}
-	s.version = lifecycle.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), s.dropped))
+	s.version = lifecycle.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), s.dropped, replacement.Corrections))
 
 	related, err := d.Journal.Related(ctx, search, d.Rules.Reach())
 	s.repeats = d.Rules.Rematch(search, related)

@@ -94,7 +94,7 @@ func (s *Stager) judgeRepeats(ctx context.Context, b *lifecycle.Batch) (versionO
 		return 0, err
 	}
 	if b.AfterRestore {
-		err = s.doubtEarlierVersions(ctx, &b.Identity, family)
+		err = s.doubtEarlierVersions(ctx, &b.Identity, &match, family)
 	}
 	return family[len(family)-1].First, err
 }

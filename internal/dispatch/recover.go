@@ -36,20 +36,22 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 	}
 }
 
-// doubtEarlierVersions comes after the repeats are judged, when whatever the
-// new version matches is held as a repeat already.
-func (s *Stager) doubtEarlierVersions(ctx context.Context, b *lifecycle.Identity, versions []*lifecycle.Batch) error {
-	var leftOut []int64
+// doubtEarlierVersions holds what a replace with a new version would cancel,
+// since the one that the journal has forgotten may have.
+func (s *Stager) doubtEarlierVersions(ctx context.Context, b *lifecycle.Identity, match *lifecycle.Match, versions []*lifecycle.Batch) error {
+	replacement := lifecycle.NewReplacement(versions[len(versions)-1].First)
+	for _, repeat := range match.Repeats {
+		replacement.AddMatch(repeat.Original)
+	}
 	for _, version := range versions {
-		for e, err := range s.Journal.Entries(ctx, &version.Identity, lifecycle.Held, 0) {
+		for e, err := range s.Journal.Entries(ctx, &version.Identity, "", 0) {
 			if err != nil {
 				return err
 			}
-			if e.Holds&lifecycle.HoldRepeat == 0 {
-				leftOut = append(leftOut, e.Number)
-			}
+			replacement.AddEarlier(e)
 		}
 	}
+	leftOut, _ := replacement.LeftOut()
 	for numbers := range slices.Chunk(leftOut, movesAtOnce) {
 		err := s.Journal.Judge(ctx, b, numbers, func(editor *journal.Editor) error {
 			return editor.Each(numbers, func(e *lifecycle.Entry) error {

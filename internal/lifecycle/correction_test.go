@@ -123,7 +123,7 @@ func TestReplacement_DropsOnlyFromAWholeRun(t *testing.T) {
 	} {
 		m := newMemory(t)
 		earlier := m.send("ana 100 1 ref=1, bia 200 1 ref=2, caio 300 1 ref=3")
-		replacement := Replacement{Of: 1}
+		replacement := NewReplacement(1)
 		for _, e := range m.send(later) {
 			replacement.AddNew(e)
 		}

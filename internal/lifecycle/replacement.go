@@ -2,8 +2,8 @@ package lifecycle
 
 // A Replacement works out what a new version of a batch has dropped.
 type Replacement struct {
-	// Of is the First of the batch that it is a new version of.
-	Of      int64
+	// of is the First of the first version.
+	of      int64
 	matched map[int64]bool
 	// kept counts the live payments of the earlier versions that the new one has too.
 	kept    int
@@ -20,11 +20,16 @@ type Replacement struct {
 	doubted, missingInDoubt bool
 }
 
+// NewReplacement takes the First of the first version.
+func NewReplacement(of int64) *Replacement {
+	return &Replacement{of: of, matched: map[int64]bool{}, copied: map[int64]bool{}, Corrections: map[int64][]int64{}}
+}
+
+// AddMatch notes an earlier payment that the new version has too.
+func (p *Replacement) AddMatch(number int64) { p.matched[number] = true }
+
 // AddNew notes a payment of the new version. Those come first.
 func (p *Replacement) AddNew(e *Entry) {
-	if p.matched == nil {
-		p.matched, p.copied, p.Corrections = map[int64]bool{}, map[int64]bool{}, map[int64][]int64{}
-	}
 	if e.IsCopy() {
 		p.copied[e.Original] = true
 	}
@@ -33,7 +38,7 @@ func (p *Replacement) AddNew(e *Entry) {
 	}
 	p.doubted = p.doubted || e.doubted()
 	for _, number := range e.Accepted.With(e.Original).All() {
-		p.matched[number] = true
+		p.AddMatch(number)
 	}
 }
 
@@ -49,21 +54,29 @@ func (p *Replacement) AddEarlier(e *Entry) {
 		if !e.Accepted.Has(e.Original) {
 			p.matched[e.Original] = true
 		}
-	case e.Accepted != "" && e.Batch.First != p.Of: // A person chose to pay it as well, so it is no version.
+	case e.Accepted != "" && e.Batch.First != p.of: // A person chose to pay it as well, so it is no version.
 	case e.State.Live():
 		p.missing = append(p.missing, e.Number)
 		p.missingInDoubt = p.missingInDoubt || e.Holds&HoldRestore != 0 && !p.doubted
 	}
 }
 
-// Dropped returns the payments to cancel. If more are missing than were kept,
-// the new batch mends a few lines and is no whole run: it drops nothing, and
-// complete is false. Nor does it drop any while one of them may have been paid.
-func (p *Replacement) Dropped() (numbers []int64, complete bool) {
-	if len(p.missing) > p.kept || p.missingInDoubt {
+// LeftOut returns the earlier payments that the new version lacks. If more are
+// missing than were kept, it mends a few lines and is no whole run: it leaves
+// out nothing, and whole is false.
+func (p *Replacement) LeftOut() (numbers []int64, whole bool) {
+	if len(p.missing) > p.kept {
 		return nil, false
 	}
 	return p.missing, true
+}
+
+// Dropped is LeftOut for a replace, which cancels none while one of them may have been paid.
+func (p *Replacement) Dropped() (numbers []int64, whole bool) {
+	if p.missingInDoubt {
+		return nil, false
+	}
+	return p.LeftOut()
 }
 
 // Drop cancels a payment that a new version of its batch has left out.

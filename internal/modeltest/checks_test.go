@@ -64,6 +64,10 @@ func (w *world) checkCopy(l *line) {
 	if original.live() || l.acknowledged || slices.ContainsFunc(l.debt.lines, (*line).live) {
 		return
 	}
+	// An operator chose a newer version than the copy's, and the debt shows there.
+	if original.entry.ReplacedBy > l.entry.Batch.First {
+		return
+	}
 	if l.entry.Attention != lifecycle.UnpaidCopy {
 		w.failf("%s is refused as a copy of %s, which went unpaid, and is not listed", l.name, original.name)
 	}

@@ -51,7 +51,7 @@ func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lif
 		return nil, err
 	}
 
-	search, replacement := newSearch(decision), &lifecycle.Replacement{Of: b.VersionOf}
+	search, replacement := newSearch(decision), lifecycle.NewReplacement(b.VersionOf)
 	replacesVersion := decision.Action == lifecycle.Replace && b.VersionOf != 0 && only == nil
 	var liftsRestore, foundAtRail bool
 	for e, err := range d.Journal.Entries(ctx, &b.Identity, "", 0) {

@@ -85,7 +85,7 @@ func TestTheCheckerCatches(t *testing.T) {
 		},
 		{
 			"an ack before the outcome is recorded", "settlement/worker.go",
-			`next, err := w.take(ctx, d)`, `_ = d.Ack(); d.Ack = func() error { return nil }; d.DeadLetter = d.Ack; next, err := w.take(ctx, d)`,
+			`claim, err := w.claim(ctx, d)`, `_ = d.Ack(); d.Ack = func() error { return nil }; d.DeadLetter = d.Ack; claim, err := w.claim(ctx, d)`,
 			"is not in the dead-letter queue",
 		},
 	} {

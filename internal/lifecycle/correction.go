@@ -112,8 +112,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	if err := e.requireUnsent(); err != nil {
 		return err
 	}
-	switch {
-	case e.Holds&HoldRepeat == 0:
+	if e.Holds&HoldRepeat == 0 {
 		return MoveError("the payment is not held as a repeat")
 	}
 	chain, err := e.originals(others.Load)

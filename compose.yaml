@@ -3,6 +3,11 @@
 #
 #   REMESSA_RAIL=sandbox REMESSA_TOKEN=$(openssl rand -hex 16) docker compose up --build
 #
+# Every setting comes from the shell or from .env, but REMESSA_ROLES, which each
+# service has its own of. REMESSA_INBOX, REMESSA_OUTBOX, REMESSA_DATA and
+# REMESSA_HTTP_ADDR are the host's side of a volume or a port. A file that a
+# setting names goes in ./secrets, and is /run/secrets/NAME to the daemon.
+#
 # RabbitMQ and PostgreSQL publish no port. Set SERVICE_PASSWORD, before the
 # first start, wherever other containers can reach them.
 name: remessa
@@ -15,19 +20,52 @@ x-remessa: &remessa
     rabbitmq: { condition: service_healthy }
     postgres: { condition: service_healthy }
   healthcheck:
-    test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/health/live"]
+    test: [CMD-SHELL, 'wget -q --no-check-certificate -O /dev/null "http$${REMESSA_TLS_CERT:+s}://127.0.0.1:8080/health/live"']
     interval: 10s
 
+# A name with no value is passed on from the shell or from .env, if it is set there.
 x-settings: &settings
-  REMESSA_RAIL: ${REMESSA_RAIL:?set it to sandbox, http or starkbank}
-  REMESSA_TOKEN: ${REMESSA_TOKEN:?set it to a secret of your own}
-  REMESSA_PAYERS: ${REMESSA_PAYERS:-}
-  REMESSA_RAIL_URL: ${REMESSA_RAIL_URL:-}
-  REMESSA_STARKBANK_ENVIRONMENT: ${REMESSA_STARKBANK_ENVIRONMENT:-}
-  REMESSA_STARKBANK_ACCESS_ID: ${REMESSA_STARKBANK_ACCESS_ID:-}
-  REMESSA_STARKBANK_KEY: ${REMESSA_STARKBANK_KEY:-}
-  REMESSA_AMQP_URL: amqp://remessa:${SERVICE_PASSWORD:-remessa}@rabbitmq:5672/
-  REMESSA_DATABASE_URL: postgres://remessa:${SERVICE_PASSWORD:-remessa}@postgres:5432/remessa
+  REMESSA_AMQP_URL: ${REMESSA_AMQP_URL-amqp://remessa:${SERVICE_PASSWORD:-remessa}@rabbitmq:5672/}
+  REMESSA_DATABASE_URL: ${REMESSA_DATABASE_URL-postgres://remessa:${SERVICE_PASSWORD:-remessa}@postgres:5432/remessa}
+  REMESSA_RAIL:
+  REMESSA_RAIL_URL:
+  REMESSA_RAIL_URL_FILE:
+  REMESSA_RAIL_LOOKUP_URL:
+  REMESSA_RAIL_LOOKUP_URL_FILE:
+  REMESSA_RAIL_TOKEN:
+  REMESSA_RAIL_TOKEN_FILE:
+  REMESSA_RAIL_RATE:
+  REMESSA_RAIL_TIMEOUT:
+  REMESSA_RAIL_POLL:
+  REMESSA_PAYERS:
+  REMESSA_STARKBANK_ENVIRONMENT:
+  REMESSA_STARKBANK_ACCESS_ID:
+  REMESSA_STARKBANK_KEY:
+  REMESSA_STARKBANK_KEY_FILE:
+  REMESSA_DATABASE_URL_FILE:
+  REMESSA_AMQP_URL_FILE:
+  REMESSA_AMQP_PREFIX:
+  REMESSA_TLS_CERT:
+  REMESSA_TLS_KEY:
+  REMESSA_TOKEN:
+  REMESSA_TOKEN_FILE:
+  REMESSA_TOKENS:
+  REMESSA_TOKENS_FILE:
+  REMESSA_APPROVAL_ABOVE_CENTS:
+  REMESSA_WORKERS:
+  REMESSA_CONFIRM_WINDOW:
+  REMESSA_SEND_FROM:
+  REMESSA_BANK_OPENS:
+  REMESSA_BANK_CUTOFF:
+  REMESSA_BOLETO_CUTOFF:
+  REMESSA_BILL_CUTOFF:
+  REMESSA_TAX_CUTOFF:
+  REMESSA_CLOSED_DAYS:
+  REMESSA_HOLD_REPEATS:
+  REMESSA_REPEAT_DAYS:
+  REMESSA_RETORNO_RECEIPTS:
+  REMESSA_RETENTION_DAYS:
+  REMESSA_LOG_LEVEL:
 
 services:
   ingest:
@@ -35,17 +73,19 @@ services:
     environment:
       <<: *settings
       REMESSA_ROLES: ingest
-    ports: ["127.0.0.1:8080:8080"]
+    ports: ["${REMESSA_HTTP_ADDR:-127.0.0.1:8080}:8080"]
     volumes:
-      - inbox:/var/lib/remessa/inbox
-      - outbox:/var/lib/remessa/outbox
-      - data:/var/lib/remessa/data
+      - ./secrets:/run/secrets:ro
+      - ${REMESSA_INBOX:-inbox}:/var/lib/remessa/inbox
+      - ${REMESSA_OUTBOX:-outbox}:/var/lib/remessa/outbox
+      - ${REMESSA_DATA:-data}:/var/lib/remessa/data
 
   worker:
     <<: *remessa
     environment:
       <<: *settings
       REMESSA_ROLES: worker
+    volumes: ["./secrets:/run/secrets:ro"]
     deploy: { replicas: 2 }
 
   rabbitmq:

@@ -40,20 +40,21 @@ const (
 )
 
 // config is every setting. The tag "expects" words the error for a value that
-// does not parse, and "secret" marks those that may also come from NAME_FILE.
+// does not parse, "secret" marks those that may also come from NAME_FILE, and
+// "rails" those that only some rails use.
 type config struct {
 	Rail          railName      `env:"RAIL"`
-	RailURL       string        `env:"RAIL_URL" secret:""`
-	RailLookUpURL string        `env:"RAIL_LOOKUP_URL" secret:""`
-	RailToken     string        `env:"RAIL_TOKEN" secret:""`
-	RailRate      float64       `env:"RAIL_RATE" expects:"a number of requests a second"`
+	RailURL       string        `env:"RAIL_URL" secret:"" rails:"http starkbank"`
+	RailLookUpURL string        `env:"RAIL_LOOKUP_URL" secret:"" rails:"http"`
+	RailToken     string        `env:"RAIL_TOKEN" secret:"" rails:"http"`
+	RailRate      float64       `env:"RAIL_RATE" rails:"http starkbank" expects:"a number of requests a second"`
 	RailTimeout   time.Duration `env:"RAIL_TIMEOUT" envDefault:"15s" expects:"a duration such as 15s"`
-	RailPoll      time.Duration `env:"RAIL_POLL" envDefault:"10s" expects:"a duration such as 10s"`
+	RailPoll      time.Duration `env:"RAIL_POLL" rails:"starkbank" envDefault:"10s" expects:"a duration such as 10s"`
 	Payers        []string      `env:"PAYERS"`
 
-	StarkEnvironment string `env:"STARKBANK_ENVIRONMENT"`
-	StarkAccessID    string `env:"STARKBANK_ACCESS_ID"`
-	StarkKeyPEM      string `env:"STARKBANK_KEY" secret:""`
+	StarkEnvironment string `env:"STARKBANK_ENVIRONMENT" rails:"starkbank"`
+	StarkAccessID    string `env:"STARKBANK_ACCESS_ID" rails:"starkbank"`
+	StarkKeyPEM      string `env:"STARKBANK_KEY" secret:"" rails:"starkbank"`
 
 	Inbox       string `env:"INBOX" envDefault:"./inbox"`
 	Outbox      string `env:"OUTBOX"`
@@ -73,12 +74,15 @@ type config struct {
 	Workers       int    `env:"WORKERS" envDefault:"32" expects:"a whole number"`
 	ConfirmWindow int    `env:"CONFIRM_WINDOW" envDefault:"1" expects:"a whole number"`
 
-	SendFrom    calendar.TimeOfDay     `env:"SEND_FROM" envDefault:"08:00" expects:"a time such as 08:00"`
-	BankOpens   calendar.TimeOfDay     `env:"BANK_OPENS" envDefault:"06:30" expects:"a time such as 06:30"`
-	BankCutOff  calendar.TimeOfDay     `env:"BANK_CUTOFF" envDefault:"16:00" expects:"a time such as 16:00"`
-	ClosedDays  []splitter.Date        `env:"CLOSED_DAYS"`
-	HoldRepeats []lifecycle.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
-	RepeatDays  int                    `env:"REPEAT_DAYS" envDefault:"20" expects:"a whole number of days"`
+	SendFrom     calendar.TimeOfDay     `env:"SEND_FROM" envDefault:"08:00" expects:"a time such as 08:00"`
+	BankOpens    *calendar.TimeOfDay    `env:"BANK_OPENS" expects:"a time such as 06:30"`
+	BankCutOff   *calendar.TimeOfDay    `env:"BANK_CUTOFF" expects:"a time such as 16:00"`
+	BoletoCutOff *calendar.TimeOfDay    `env:"BOLETO_CUTOFF" expects:"a time such as 22:00"`
+	BillCutOff   *calendar.TimeOfDay    `env:"BILL_CUTOFF" expects:"a time such as 22:00"`
+	TaxCutOff    *calendar.TimeOfDay    `env:"TAX_CUTOFF" expects:"a time such as 22:00"`
+	ClosedDays   []splitter.Date        `env:"CLOSED_DAYS"`
+	HoldRepeats  []lifecycle.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
+	RepeatDays   int                    `env:"REPEAT_DAYS" envDefault:"20" expects:"a whole number of days"`
 
 	Receipts      bool       `env:"RETORNO_RECEIPTS" expects:"true or false"`
 	RetentionDays int        `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`
@@ -88,7 +92,9 @@ type config struct {
 	tokens   []access.Token
 	starkKey starkbank.Key
 	unknown  []string
-	faults   map[string]string
+	// unused are set, and mean nothing on this rail.
+	unused []string
+	faults map[string]string
 }
 
 // readConfig parses the settings. The caller validates those that it uses,
@@ -106,6 +112,10 @@ func readConfig(environ []string) *config {
 			if err := readSecret(values, envPrefix+name); err != nil {
 				c.fault(name+"_FILE", err.Error())
 			}
+		}
+		rails, limited := field.Tag.Lookup("rails")
+		if limited && values[envPrefix+name] != "" && !slices.Contains(strings.Fields(rails), values[envPrefix+"RAIL"]) {
+			c.unused = append(c.unused, envPrefix+name)
 		}
 	}
 	for variable := range values {

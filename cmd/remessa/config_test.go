@@ -34,12 +34,13 @@ func TestConfig_ReportsEveryFaultByName(t *testing.T) {
 		sound + "WORKERS=many CONFIRM_WINDOW=0": "CONFIRM_WINDOW WORKERS",
 		sound + "ROLES=boss HTTP_ADDR=8080":     "HTTP_ADDR ROLES",
 		sound + "OUTBOX=inbox DATA=./inbox":     "DATA OUTBOX",
-		sound + "AMQP_URL=http://u:s3cret@h DATABASE_URL=mysql://u:s3cret@h":        "AMQP_URL DATABASE_URL",
-		sound + "SEND_FROM=8h CLOSED_DAYS=25/01 BANK_CUTOFF=05:00 HOLD_REPEATS=all": "BANK_CUTOFF CLOSED_DAYS HOLD_REPEATS SEND_FROM",
-		sound + "TOKENS=ana:operate:s3cret TLS_CERT=cert.pem":                       "TLS_KEY TOKENS",
-		sound + "TOKEN_FILE=/none RAIL_TOKEN_FILE=/none":                            "RAIL_TOKEN_FILE TOKEN_FILE",
-		"RAIL=sandbox APPROVAL_ABOVE_CENTS=1":                                       "APPROVAL_ABOVE_CENTS",
-		sound + "RAIL=starkbank PAYERS=11222333000181,52998224725":                  "PAYERS RAIL_URL STARKBANK_ACCESS_ID STARKBANK_ENVIRONMENT STARKBANK_KEY",
+		sound + "AMQP_URL=http://u:s3cret@h DATABASE_URL=mysql://u:s3cret@h":                         "AMQP_URL DATABASE_URL",
+		sound + "SEND_FROM=8h CLOSED_DAYS=25/01 BANK_OPENS=06:00 BANK_CUTOFF=05:00 HOLD_REPEATS=all": "BANK_CUTOFF CLOSED_DAYS HOLD_REPEATS SEND_FROM",
+		sound + "BANK_OPENS=06:00 BILL_CUTOFF=05:00 TAX_CUTOFF=late":                                 "BILL_CUTOFF TAX_CUTOFF",
+		sound + "TOKENS=ana:operate:s3cret TLS_CERT=cert.pem":                                        "TLS_KEY TOKENS",
+		sound + "TOKEN_FILE=/none RAIL_TOKEN_FILE=/none":                                             "RAIL_TOKEN_FILE TOKEN_FILE",
+		"RAIL=sandbox APPROVAL_ABOVE_CENTS=1":                                                        "APPROVAL_ABOVE_CENTS",
+		sound + "RAIL=starkbank PAYERS=11222333000181,52998224725":                                   "PAYERS RAIL_URL STARKBANK_ACCESS_ID STARKBANK_ENVIRONMENT STARKBANK_KEY",
 	} {
 		message := ""
 		if err := readConfig(settings(given)).validate(); err != nil {
@@ -58,10 +59,11 @@ func TestConfig_SecretsComeFromFiles(t *testing.T) {
 	t.Parallel()
 	path := t.TempDir() + "/token"
 	rig.Must(t, os.WriteFile(path, []byte("from-a-file\n"), 0o600))
-	c := readConfig(settings("RAIL=sandbox WORKRES=3 TOKEN_FILE=" + path))
+	c := readConfig(settings("RAIL=sandbox WORKRES=3 RAIL_TOKEN=x TOKEN_FILE=" + path))
 	rig.Must(t, c.validate())
 	rig.Equal(t, "token", c.tokens[0].Secret, "from-a-file")
 	rig.Equal(t, "unknown settings", strings.Join(c.unknown, ""), "REMESSA_WORKRES")
+	rig.Equal(t, "settings for another rail", strings.Join(c.unused, ""), "REMESSA_RAIL_TOKEN")
 }
 
 func TestConfig_EverySettingIsDocumented(t *testing.T) {

@@ -47,7 +47,7 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 	}
 	d := &daemon{resources: r, config: c, now: now, log: log, rail: c.openRail(now)}
 	rules, lead := c.rules(), r.node.Lead
-	rules.Hours, rules.CallTimeout = d.rail.hours, d.rail.timeout
+	rules.CallTimeout = d.rail.timeout
 	inquirer := &settlement.Inquirer{Rail: d.rail.lookUp, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
 	sources := &metrics.Sources{Journal: r.journal, Depth: r.queue.Depth, SendFrom: c.SendFrom, Now: now}
 	measured := metrics.New(sources)
@@ -56,7 +56,7 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 		Guard: &access.Guard{Tokens: c.tokens, Salt: r.journal.ID()},
 		Desk: &operator.Desk{
 			Journal: r.journal, Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
-			Provider: d.rail.provider, CutOff: d.rail.cutOff, Inquirer: inquirer, Now: now, Log: log,
+			Provider: d.rail.provider, Inquirer: inquirer, Now: now, Log: log,
 		},
 		Aggregator: &aggregator.Aggregator{Journal: r.journal, Sandbox: c.sandbox(), Receipts: c.Receipts, Lead: lead, Now: now, Log: log},
 		Checks: map[string]api.Check{

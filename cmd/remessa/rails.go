@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/calendar"
 	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/httprail"
@@ -22,8 +21,6 @@ const sandboxTimeout = 2 * time.Second
 type rail struct {
 	settlement.Rail
 	lookUp   settlement.LookUpRail
-	hours    lifecycle.Hours
-	cutOff   func(time.Time) time.Time
 	provider settlement.Provider
 	timeout  time.Duration
 	close    func()
@@ -46,8 +43,7 @@ func (c *config) openRail(now func() time.Time) rail {
 			URL: cmp.Or(strings.TrimSuffix(c.RailURL, "/"), url), AccessID: c.StarkAccessID, Key: c.starkKey,
 			AtOnce: c.workers(), PerSecond: c.RailRate, Now: now,
 		})
-		hours := starkbank.Hours{Calendar: calendar.Banking{Closed: c.ClosedDays}, Day: calendar.Hours{Open: c.BankOpens, CutOff: c.BankCutOff}}
-		return rail{Rail: r, lookUp: r, hours: hours, cutOff: hours.CutOff, provider: r, timeout: c.RailTimeout, close: r.Close}
+		return rail{Rail: r, lookUp: r, provider: r, timeout: c.RailTimeout, close: r.Close}
 	default:
 		return rail{Rail: sandbox.Rail{}, timeout: min(sandboxTimeout, c.RailTimeout), close: func() {}}
 	}
@@ -76,6 +72,7 @@ func (c *config) policy() ingest.Policy {
 
 func (c *config) rules() *lifecycle.Rules {
 	return &lifecycle.Rules{
-		SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays, Screen: c.screen(),
+		SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
+		Screen: c.screen(), Hours: c.hours(),
 	}
 }

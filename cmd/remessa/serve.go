@@ -31,6 +31,9 @@ func (serveCommand) Run(ctx context.Context, t *terminal) error {
 	for _, variable := range c.unknown {
 		log.Warn("this is not a setting, and is ignored", "variable", variable)
 	}
+	for _, variable := range c.unused {
+		log.Warn("this setting is for another rail, and is ignored", "variable", variable, "rail", c.Rail)
+	}
 	// The search for repeats in a very large batch holds much at once. Near this
 	// limit the collector runs sooner, instead of letting the heap double.
 	if os.Getenv("GOMEMLIMIT") == "" {

@@ -15,7 +15,6 @@ import (
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/access"
-	"github.com/remessa/remessa/internal/calendar"
 	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/settlement/starkbank"
 )
@@ -39,6 +38,7 @@ func (c *config) validate() error {
 	c.validateAccess()
 	c.validateStorage()
 	c.validateWork()
+	c.validateHours()
 	return c.err()
 }
 
@@ -65,7 +65,6 @@ func (c *config) validateRail() {
 			"on the starkbank rail it may only name a test double on this machine")
 	}
 	if u, err := url.Parse(c.RailLookUpURL); c.RailLookUpURL != "" {
-		c.require(c.Rail == railHTTP, "RAIL_LOOKUP_URL", "is only for the http rail")
 		c.require(err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "", "RAIL_LOOKUP_URL", "expected an http or https URL")
 	}
 	c.require(c.RailRate == 0 || c.RailRate >= 0.5, "RAIL_RATE", "expected 0 for no limit, or at least 0.5 requests a second")
@@ -139,11 +138,6 @@ func (c *config) validateWork() {
 	c.require(c.Workers >= 1 && c.Workers <= 4096, "WORKERS", "expected from 1 to 4096")
 	c.require(c.ConfirmWindow >= 1 && c.ConfirmWindow <= 4096, "CONFIRM_WINDOW", "expected from 1 to 4096")
 
-	const anyDay = "2030-01-02"
-	c.require(c.BankOpens.On(anyDay).Before(c.BankCutOff.On(anyDay)), "BANK_CUTOFF", "must be after "+envPrefix+"BANK_OPENS")
-	for _, day := range c.ClosedDays {
-		c.require(calendar.IsDate(string(day)), "CLOSED_DAYS", fmt.Sprintf("found %q, expected days as YYYY-MM-DD, separated by commas", day))
-	}
 	for _, rule := range c.HoldRepeats {
 		c.require(slices.Contains(lifecycle.HoldingRules, rule) || rule == "none" && len(c.HoldRepeats) == 1, "HOLD_REPEATS",
 			fmt.Sprintf("found %q, expected none, or any of reference, date, barcode and batch", rule))

@@ -701,7 +701,7 @@ components:
         dueAt: { type: string, format: date-time }
         holds:
           type: array
-          items: { type: string, enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction] }
+          items: { type: string, enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread] }
         version: { type: string, description: "Stands for the payment's state, for an action to quote." }
         repeats: { $ref: "#/components/schemas/Repeat" }
         paidAttempt: { type: integer }

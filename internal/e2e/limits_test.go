@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -100,6 +101,15 @@ func TestUploadsPastTheLimits(t *testing.T) {
 	cut := upload(t, daemon, int64(len(batch))+10, batch)
 	rig.Must(t, cut.(*net.TCPConn).CloseWrite())
 	rig.Contains(t, replyOn(t, cut), "cut off")
+
+	// Nor is one that ends between two chunks.
+	chunked, err := (&net.Dialer{}).DialContext(t.Context(), "tcp", strings.TrimPrefix(daemon.URL, "http://"))
+	rig.Must(t, err)
+	defer chunked.Close() //nolint:errcheck // Its reply has been read.
+	_, err = fmt.Fprintf(chunked, "POST /remittances HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"+
+		"Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n", rig.Token, len(batch), batch)
+	rig.Must(t, errors.Join(err, chunked.(*net.TCPConn).CloseWrite()))
+	rig.Contains(t, replyOn(t, chunked), "cut off")
 
 	var stalled []net.Conn
 	for range ingest.MaxUploads {

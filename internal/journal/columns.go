@@ -75,7 +75,7 @@ var fields = []field{
 	text("reference", func(e *entry) *string { return &e.Reference }),
 	text("document", func(e *entry) *string { return &e.Document }),
 	flag("instruction", func(e *entry) *bool { return &e.IsInstruction }),
-	flag("cancels", func(e *entry) *bool { return &e.Cancels }),
+	flag("cancels", func(e *entry) *bool { return &e.UnmetCancellation }),
 	text("attention", func(e *entry) *string { return (*string)(&e.Attention) }),
 	text("former_dates", func(e *entry) *string { return (*string)(&e.FormerDates) }),
 	bigint("original", func(e *entry) *int64 { return &e.Original }),

@@ -23,7 +23,7 @@ type Rules struct {
 	// Screen, if set, says what the rail cannot pay.
 	Screen func(*splitter.Order) *splitter.Refusal
 	// Hours is nil for a rail that is always open.
-	Hours Hours
+	Hours *Hours
 	// CallTimeout is how long after marking a payment sent a call may still go out.
 	CallTimeout time.Duration
 }
@@ -59,18 +59,18 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	}
 	payment := &item.Payment
 	e := &Entry{
-		Number:        batch.First + int64(item.Sequence) - 1,
-		Batch:         &batch.Identity,
-		Line:          item.Line,
-		Method:        payment.Method,
-		AmountCents:   payment.AmountCents,
-		Reference:     payment.Reference,
-		Document:      payment.Payee.TaxID,
-		IsInstruction: item.Instruction != nil,
-		Cancels:       item.Instruction != nil && item.Instruction.Action == splitter.Cancel,
-		Fingerprint:   FingerprintOf(&item.Order),
-		Body:          string(body),
-		Status:        Status{State: Pending, Date: payment.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
+		Number:            batch.First + int64(item.Sequence) - 1,
+		Batch:             &batch.Identity,
+		Line:              item.Line,
+		Method:            payment.Method,
+		AmountCents:       payment.AmountCents,
+		Reference:         payment.Reference,
+		Document:          payment.Payee.TaxID,
+		IsInstruction:     item.Instruction != nil,
+		UnmetCancellation: item.Instruction != nil && item.Instruction.Action == splitter.Cancel,
+		Fingerprint:       FingerprintOf(&item.Order),
+		Body:              string(body),
+		Status:            Status{State: Pending, Date: payment.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}
 	// A payment that may have been made on its day must not be reported as refused.
 	accepted := batch.Date

@@ -8,14 +8,6 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Hours is a rail's calendar.
-type Hours interface {
-	// Next returns t if the payment can be sent then, and else when it first can.
-	Next(p *splitter.Payment, t time.Time) time.Time
-	// LastDay returns the last day on which it can be paid without penalty, if any.
-	LastDay(p *splitter.Payment) splitter.Date
-}
-
 // A Claim says what a worker does with a delivery: make the call if there is
 // one, and else dead-letter it or ack it.
 type Claim struct {
@@ -98,8 +90,8 @@ func (r *Rules) waitsForHours(e *Entry, p *splitter.Payment, now time.Time) bool
 	if r.Hours == nil {
 		return false
 	}
-	opens := r.Hours.Next(p, now)
-	payDay, lastDay := calendar.DateOf(opens), r.Hours.LastDay(p)
+	opens := r.Hours.next(p, now)
+	payDay, lastDay := calendar.DateOf(opens), r.Hours.lastDay(p)
 	switch {
 	// A payer who dates a payment after its due date knows that it is late.
 	case lastDay != "" && payDay > lastDay && p.Date <= lastDay && e.Waived&HoldOverdue == 0:

@@ -98,7 +98,7 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 		another = chain[i]
 	}
 	r.lift(e, lift, VerbRelease, cause)
-	if another != nil && !e.Accepted.Has(another.Number) {
+	if another != nil && e.State.Open() && !e.Accepted.Has(another.Number) {
 		e.holdAsRepeat(another, cause.At)
 	}
 	return nil

@@ -26,10 +26,11 @@ type Entry struct {
 	AmountCents int64
 	Reference   string
 	// Document is the payee's CPF or CNPJ, kept apart for searching.
-	Document string
-	// Cancels marks the instructions that ask for a cancellation.
-	IsInstruction, Cancels bool
-	Fingerprint            Fingerprint
+	Document      string
+	IsInstruction bool
+	// UnmetCancellation marks a cancellation until it has stopped its payee from being paid.
+	UnmetCancellation bool
+	Fingerprint       Fingerprint
 	// Body is the [splitter.Order] in JSON, or empty once retention has removed it.
 	Body string
 

@@ -1,9 +1,14 @@
 package lifecycle
 
 import (
+	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/splitter"
 )
@@ -23,8 +28,14 @@ func (row *Format1Row) has(verb Verb) bool {
 }
 
 // NeedsOrder reports whether the stored file must be read: format 1 overwrote
-// the date of a payment that was moved or retried.
-func (row *Format1Row) NeedsOrder(*Entry) bool { return row.has(VerbReschedule) || row.has(VerbRetry) }
+// the date of a payment that was moved or retried, and misread some destinations.
+func (row *Format1Row) NeedsOrder(e *Entry) bool {
+	return row.has(VerbReschedule) || row.has(VerbRetry) || e.mayYetBeSent()
+}
+
+func (e *Entry) mayYetBeSent() bool {
+	return e.requireUnsent() == nil || e.State == Refused && (e.Retryable || e.Code == CodeRepeat)
+}
 
 // Format 1 named another payment or batch only in words.
 var (
@@ -61,9 +72,14 @@ func Format1BatchIn(reason string) (batchID, without string) {
 
 // Upgrade fills in what format 1 did not store. Original must be set already.
 func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
+	if e.mayYetBeSent() && e.Body != "" {
+		if err := e.reread(row.Ordered, now); err != nil {
+			return err
+		}
+	}
 	if order, err := e.Order(); err == nil {
 		e.Fingerprint = FingerprintOf(&order)
-		e.Cancels = e.IsInstruction && order.Instruction.Action == splitter.Cancel
+		e.UnmetCancellation = e.IsInstruction && order.Instruction.Action == splitter.Cancel && e.State != Applied
 	} else {
 		e.Fingerprint = Format1Fingerprint(e.Batch.Payer, row.Hash, row.Reference, e.Date, row.Barcode)
 	}
@@ -84,7 +100,7 @@ func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
 	if e.Waived&HoldRepeat != 0 && e.Holds&HoldRepeat == 0 {
 		e.Accepted = e.Accepted.With(e.Original)
 	}
-	if !e.IsCopy() {
+	if !e.IsCopy() || e.Body == "" {
 		return nil
 	}
 	original, err := load(e.Original)
@@ -92,4 +108,34 @@ func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
 		e.FollowOriginal(original, now)
 	}
 	return err
+}
+
+// reread holds a payment whose file now reads differently, and gives it the new
+// reading. item is nil if the file cannot be read.
+func (e *Entry) reread(item *splitter.Item, now time.Time) error {
+	var reason string
+	switch {
+	case item == nil:
+		reason = "its file could not be read again on upgrade: check its destination"
+	case item.Refusal != nil && e.State == Refused:
+		e.Retryable, e.Original = false, 0
+	case item.Refusal != nil:
+		// A release finds the code, and refuses it.
+		e.Code, reason = refusalCode(item.Refusal.Code), "since the upgrade its file reads as faulty, so a release refuses it: "+item.Refusal.Reason
+	default:
+		was := *e
+		order := item.Order
+		order.Payment.Date = e.Date
+		body, err := json.Marshal(&order)
+		if err != nil || string(body) == e.Body {
+			return err
+		}
+		e.Body, e.Document = string(body), order.Payment.Payee.TaxID
+		reason = fmt.Sprintf("since the upgrade its file reads differently (%s), and a release pays it as it is now shown",
+			cmp.Or(strings.Join(e.Differences(&was), ", "), "details"))
+	}
+	if e.State.Open() {
+		e.hold(HoldReread, bySystem(now, strings.TrimPrefix(e.Reason+"; "+reason, "; ")))
+	}
+	return nil
 }

@@ -18,10 +18,11 @@ const (
 	HoldRestore                       // a person may have cancelled it since the backup
 	HoldUnverified                    // it may have been paid since the backup
 	HoldInstruction                   // an instruction casts doubt on it
+	HoldReread                        // its file reads differently since an upgrade
 
 	// Releasable is what an operator's release lifts.
 	Releasable = HoldPaused | HoldBlocked | HoldRepeat | HoldOverdue | HoldOwner | HoldRail |
-		HoldRestore | HoldUnverified | HoldInstruction
+		HoldRestore | HoldUnverified | HoldInstruction | HoldReread
 
 	// selfExplained are the holds that have words of their own, and need no reason.
 	selfExplained = HoldApproval | HoldPaused | HoldBlocked | HoldRestore | HoldUnverified | HoldInstruction
@@ -42,6 +43,7 @@ var holdNames = []struct {
 	{HoldRestore, "restore", "the journal was restored: since the backup, it may have been cancelled, or paid from another export"},
 	{HoldUnverified, "unverified", "the rail cannot say whether it was paid since the backup: check the statement"},
 	{HoldInstruction, "instruction", "the payer sent an instruction that bears on it: see its history"},
+	{HoldReread, "reread", ""},
 }
 
 // HoldNamed returns the reason with a name, or zero.

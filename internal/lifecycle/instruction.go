@@ -37,8 +37,9 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	if named.Batch.MaySee(instruction.Batch) {
 		cause.Reason = fmt.Sprintf("by the payer, on line %d of batch %s", instruction.Line, instruction.Batch.ID)
 	}
+	originalStands := false
 	if order.Instruction.Action == splitter.Cancel {
-		if err := named.holdOriginals(load, cause); err != nil {
+		if originalStands, err = named.holdOriginals(load, cause); err != nil {
 			return err
 		}
 	}
@@ -56,6 +57,7 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 		return err
 	default:
 		done := bySystem(now, fmt.Sprintf("%s of payment %s", order.Instruction.Action, named.ID()))
+		instruction.UnmetCancellation = originalStands
 		instruction.finish(Applied, code, done.Reason, now)
 		instruction.record(VerbApply, done)
 	}
@@ -84,18 +86,20 @@ func (r *Rules) carryOut(order *splitter.Order, named *Entry, afterRestore bool,
 
 // holdOriginals stops what a held correction, or a refused copy, stands for.
 // The payer who cancels it believes that it had taken the earlier one's place.
-func (e *Entry) holdOriginals(load Loader, cause Cause) error {
+// It reports whether one of those is paid, or still may be.
+func (e *Entry) holdOriginals(load Loader, cause Cause) (anyLive bool, err error) {
 	if e.Holds&HoldRepeat == 0 && !e.IsCopy() {
-		return nil
+		return false, nil
 	}
 	chain, err := e.originals(load)
 	for _, earlier := range chain {
+		anyLive = anyLive || earlier.State.Live()
 		if earlier.requireUnsent() == nil && earlier.Holds&HoldInstruction == 0 {
 			cause.Reason = "the payer cancelled " + earlier.nameOf(e) + ", which repeats or corrects this one"
 			earlier.hold(HoldInstruction, cause)
 		}
 	}
-	return err
+	return anyLive, err
 }
 
 // hasPayeeOf compares names, where an instruction gives nothing else of the payee.
@@ -108,4 +112,4 @@ func (e *Entry) hasPayeeOf(instruction *Entry, record *splitter.Order) bool {
 	return err != nil || order.Payment.Payee.Name == "" || sameName(order.Payment.Payee.Name, record.Payment.Payee.Name)
 }
 
-func (e *Entry) failedCancellation() bool { return e.Cancels && e.State == Refused }
+func (e *Entry) failedCancellation() bool { return e.UnmetCancellation && e.State != Pending }

@@ -66,3 +66,11 @@ func TestInstructions_BringingForwardNeedsApprovalAgain(t *testing.T) {
 	m.send("ana 100 0 ref=1 do=change-date")
 	equal(t, "brought forward", describe(e), "held:approval")
 }
+
+func TestInstructions_CancellingACopyOfWhatIsPaidHoldsTheInclusion(t *testing.T) {
+	m := newMemory(t)
+	m.pay(m.send("ana 100 0")...)
+	m.send("ana 100 0")
+	m.send("ana 100 0 do=cancel, ana 110 0")
+	equal(t, "states", describe(m.entries...), "settled cancelled applied held:repeat")
+}

@@ -79,9 +79,15 @@ func (e *Entry) mayLift(lift Holds) (bool, error) {
 
 // lift takes some holds off a payment, and lets it go on if no other remains.
 func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
+	faulty := e.Holds&lift&HoldReread != 0 && e.Code != ""
 	e.Waived |= e.Holds & lift
 	e.Holds &^= lift
 	switch {
+	case faulty:
+		e.record(verb, cause)
+		e.refuse(e.Code, VerbRefuse, bySystem(cause.At, e.Reason))
+		e.DueAt, e.Original = cause.At, 0
+		return
 	case e.Retryable && e.Holds == 0:
 		e.standRefused()
 	case e.Retryable:

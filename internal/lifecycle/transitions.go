@@ -11,7 +11,10 @@ import (
 
 // reopen puts a payment back on its way, unless something holds it.
 func (r *Rules) reopen(e *Entry, now time.Time) {
-	e.Code, e.Parked, e.Attention = "", false, ""
+	if e.Holds&HoldReread == 0 {
+		e.Code = ""
+	}
+	e.Parked, e.Attention = false, ""
 	switch {
 	case e.Holds != 0:
 		e.State, e.DueAt = Held, time.Time{}

@@ -21,9 +21,8 @@ type Desk struct {
 	Rules   *lifecycle.Rules
 	Rail    string
 	Sandbox bool
-	// Provider and CutOff are nil for a rail with no books or no hours.
+	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
-	CutOff   func(now time.Time) time.Time
 	Inquirer *settlement.Inquirer
 	Now      func() time.Time
 	Log      *slog.Logger

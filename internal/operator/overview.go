@@ -2,10 +2,12 @@ package operator
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/view"
 	"github.com/remessa/remessa/splitter"
@@ -54,7 +56,7 @@ type Overview struct {
 	BalanceCents *int64 `json:"balanceCents,omitzero"`
 	ShortCents   int64  `json:"shortCents"`
 
-	// CutOff is today's, while it is still to come. AtRisk may miss it, and
+	// CutOff is today's next, or the first that AtRisk may miss.
 	// Late is dated today or before but must wait for another day.
 	CutOff time.Time       `json:"cutOff,omitzero"`
 	AtRisk lifecycle.Tally `json:"atRisk"`
@@ -162,26 +164,47 @@ func (d *Desk) fillDue(ctx context.Context, o *Overview) error {
 	if err != nil {
 		return err
 	}
-	var all, timed lifecycle.Tally
+	var all lifecycle.Tally
 	for _, t := range pending {
-		if all = all.Plus(t.Tally); t.Method != splitter.Pix {
-			timed = timed.Plus(t.Tally)
-		}
+		all = all.Plus(t.Tally)
 	}
 	o.Late = backlog.Late
 	o.Due = backlog.Today.Plus(lifecycle.Tally{
 		Count: max(0, all.Count-backlog.Sent.Count), Cents: max(0, all.Cents-backlog.Sent.Cents),
 	})
-	if d.CutOff != nil {
-		o.CutOff = d.CutOff(now)
-		if !o.CutOff.IsZero() && (o.Pause != nil || o.Fault != nil || o.CutOff.Sub(now) < cutOffIsNear) && all.Count > backlog.Sent.Count {
-			o.AtRisk = timed
-		}
+	if all.Count == backlog.Sent.Count {
+		pending = nil // None of them can miss a cut-off.
 	}
+	d.fillCutOff(o, pending, now)
 	if o.BalanceCents = d.balanceCents(ctx); o.BalanceCents != nil {
 		o.ShortCents = max(0, o.Due.Cents-*o.BalanceCents)
 	}
 	return nil
+}
+
+func (d *Desk) fillCutOff(o *Overview, pending []journal.Total, now time.Time) {
+	hours := d.Rules.Hours
+	if hours == nil {
+		return
+	}
+	var next, missed []time.Time
+	for _, kind := range []splitter.Method{splitter.TED, splitter.Boleto, splitter.Bill, splitter.TaxSlip} {
+		if cutOff := hours.CutOff(kind, now); !cutOff.IsZero() {
+			next = append(next, cutOff)
+		}
+	}
+	for _, t := range pending {
+		cutOff := hours.CutOff(t.Method, now)
+		if !cutOff.IsZero() && (o.Pause != nil || o.Fault != nil || cutOff.Sub(now) < cutOffIsNear) {
+			o.AtRisk, missed = o.AtRisk.Plus(t.Tally), append(missed, cutOff)
+		}
+	}
+	if len(missed) > 0 {
+		next = missed
+	}
+	if len(next) > 0 {
+		o.CutOff = slices.MinFunc(next, time.Time.Compare)
+	}
 }
 
 // balanceCache keeps open consoles from using up the rail's request rate.

@@ -1,4 +1,4 @@
-// Package sandbox is a rail that moves no money. It is always open, and settles
+// Package sandbox is a rail that moves no money. It settles
 // everything except payments to its two closed accounts.
 package sandbox
 

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/lifecycle"
+)
+
+var (
+	// Stark Bank documents a cut-off only for TEDs. It turns away anything else
+	// that comes too late, which then waits, so the others are set generously.
+	starkBankOpens, starkBankTED, starkBankOthers = calendar.TimeOfDay{Hour: 6, Minute: 30}, calendar.TimeOfDay{Hour: 16}, calendar.TimeOfDay{Hour: 22}
+
+	startOfDay, endOfDay = calendar.TimeOfDay{}, calendar.TimeOfDay{Hour: 24}
+)
+
+// hours returns nil for a rail that has no hours of its own, unless some are set.
+func (c *config) hours() *lifecycle.Hours {
+	opens, ted, others := &startOfDay, &endOfDay, &endOfDay
+	switch {
+	case c.Rail == railStarkBank:
+		opens, ted, others = &starkBankOpens, &starkBankTED, &starkBankOthers
+	case cmp.Or(c.BankOpens, c.BankCutOff, c.BoletoCutOff, c.BillCutOff, c.TaxCutOff) == nil && len(c.ClosedDays) == 0:
+		return nil
+	}
+	return &lifecycle.Hours{
+		Calendar: calendar.Banking{Closed: c.ClosedDays},
+		Opens:    *cmp.Or(c.BankOpens, opens),
+		TED:      *cmp.Or(c.BankCutOff, ted),
+		Boleto:   *cmp.Or(c.BoletoCutOff, c.BankCutOff, others),
+		Bill:     *cmp.Or(c.BillCutOff, c.BankCutOff, others),
+		Tax:      *cmp.Or(c.TaxCutOff, c.BankCutOff, others),
+	}
+}
+
+func (c *config) validateHours() {
+	for _, day := range c.ClosedDays {
+		c.require(calendar.IsDate(string(day)), "CLOSED_DAYS", "found "+strconv.Quote(string(day))+", expected days as YYYY-MM-DD, separated by commas")
+	}
+	hours := c.hours()
+	if hours == nil {
+		return
+	}
+	const anyDay = "2030-01-02"
+	opensBefore := func(cutOff calendar.TimeOfDay) bool { return hours.Opens.On(anyDay).Before(cutOff.On(anyDay)) }
+	cause := "must be after " + envPrefix + "BANK_OPENS"
+	c.require(opensBefore(hours.TED), "BANK_CUTOFF", cause)
+	if opensBefore(hours.TED) { // Otherwise those that follow it would be blamed too.
+		c.require(opensBefore(hours.Boleto), "BOLETO_CUTOFF", cause)
+		c.require(opensBefore(hours.Bill), "BILL_CUTOFF", cause)
+		c.require(opensBefore(hours.Tax), "TAX_CUTOFF", cause)
+	}
+}

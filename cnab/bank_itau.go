@@ -21,6 +21,9 @@ var itau = derive("Itaú", "080", "040", func(d *dialect) {
 	d.a.taxID.move(204, 217)
 	d.a.savings = Field{}
 	d.payeeInA = true
+	d.overlays = overlays{ispbInB: d.b.ispb}
+	d.ownBanks = []string{"341", "409"}
+	d.paysFirmKeyOfPerson = true
 	d.accountTypes = map[string]AccountType{"01": Checking, "PG": PaymentAccount, "03": Savings}
 	d.keyTransfer = "04"
 	d.currency = "REA"

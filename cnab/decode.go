@@ -134,7 +134,7 @@ func (d *decoder) payeeDocument(rec *record, typeField, f Field) bool {
 	if documentType != documentCPF && documentType != documentCNPJ && !isUnused(documentType) {
 		return false
 	}
-	if id, ok := taxIDIn(rec.raw(f), documentType); ok {
+	if id, ok := payeeIDIn(rec.raw(f), documentType); ok {
 		d.order.Payee.TaxID = id
 	} else {
 		d.refuse(rec, f, CodePayeeDocument, validDocument(documentType))
@@ -149,8 +149,18 @@ func (d *decoder) requireReais(f Field) {
 }
 
 // mayBeShifted reports whether free text could have gained or lost its first
-// characters unnoticed: the line has the wrong length, and the field before
-// runs right up to this one.
+// characters unnoticed. The field before runs right up to this one, and either
+// the line has the wrong length or that field's last word comes after padding.
 func mayBeShifted(rec *record, f Field) bool {
-	return rec.saved != RecordLength && rec.columns[f.From-2] != ' '
+	before := rec.columns[:f.From-1]
+	if strings.HasSuffix(before, " ") {
+		return false
+	}
+	beforeLastWord := before[:strings.LastIndexByte(before, ' ')+1]
+	lastWord := before[len(beforeLastWord):]
+	return rec.saved != RecordLength || strings.HasSuffix(beforeLastWord, "   ") && len(lastWord) <= maxShift
 }
+
+// maxShift is less than the width of any field that comes before a key or a
+// txid, so text that fills such a field is not taken for a shift.
+const maxShift = 20

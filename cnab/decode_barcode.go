@@ -30,9 +30,10 @@ func (d *decoder) decodePixQR() {
 	case !ok:
 		d.refuse(j52, d.qrCode, CodeQRCode, "a PIX key, or the URL of a dynamic QR code")
 	case strings.ContainsAny(target, "@/") && mayBeShifted(j52, d.qrCode):
-		d.refuse(j52, d.qrCode, CodeQRCode, "a line of full length when the name runs up to the key")
+		d.refuse(j52, d.qrCode, CodeQRCode, "a key in its own columns: the name runs up to it, and may hold its start")
 	default:
 		o.QRCode = target
+		d.requireOwnKey(j52, d.qrCode, target)
 	}
 	switch txid := j52.text(d.qrTxID); {
 	case isUnused(txid):

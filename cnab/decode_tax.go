@@ -49,6 +49,10 @@ func (d *decoder) decodeTax() {
 		d.refuse(&d.order.Lot.record, d.lotHeader.forma, CodeForma, "a known kind of tax")
 		return
 	}
+	if !d.isOfItsLot(l) {
+		d.refuse(n, l.codeField, CodeForma, "the kind of tax of its lot, whose forma is "+d.order.Lot.Forma)
+		return
+	}
 	for _, t := range l.texts(tax) {
 		if !n.unused(t.field) {
 			*t.value = n.text(t.field)
@@ -72,6 +76,19 @@ func (d *decoder) decodeTax() {
 	d.readTaxAmounts(l, tax)
 }
 
+// isOfItsLot reports whether the record and its lot name the same kind of tax.
+// Read by another kind's columns, a record is nonsense.
+func (d *decoder) isOfItsLot(l *taxLayout) bool {
+	forma := d.order.Lot.Forma
+	if !d.taxCodeInRecord {
+		return d.head.unused(l.codeField) || d.head.raw(l.codeField) == forma
+	}
+	if standard, ok := febrabanTaxes[forma]; ok {
+		return l.kind == standard.kind
+	}
+	return l.kind == FGTS
+}
+
 func (d *decoder) readRevenueCode(l *taxLayout, tax *Tax) {
 	code := d.head.text(l.revenueCode)
 	switch {
@@ -85,11 +102,15 @@ func (d *decoder) readRevenueCode(l *taxLayout, tax *Tax) {
 // readTaxpayer ignores the document's type, which writers get backwards here.
 func (d *decoder) readTaxpayer(l *taxLayout, tax *Tax) {
 	written := d.head.text(l.taxpayer)
-	id, ok := taxIDIn(written, "")
+	mayBeOtherID := (l.kind == GPS || l.kind == FGTS) && !d.claimsTaxID(l)
+	id, ok := payeeIDIn(written, "")
+	if mayBeOtherID {
+		id, ok = taxIDIn(written, "") // Another kind of number may end in zeros of its own.
+	}
 	switch {
 	case ok:
 		tax.TaxpayerID = id
-	case (l.kind == GPS || l.kind == FGTS) && isDigits(written) && !isUnused(written) && !d.claimsTaxID(l):
+	case mayBeOtherID && isDigits(written) && !isUnused(written):
 		tax.TaxpayerID = withoutZeros(written, cpfLength) // a NIT, CEI or benefit number
 	default:
 		d.refuse(d.head, l.taxpayer, CodePayeeDocument, validDocument(""))

@@ -55,14 +55,23 @@ type dialect struct {
 
 	// testMark, in a header, says that the file is not to be paid.
 	testMark string
-	// payeeInA means that A always has the payee's document, ISPB and account
-	// type, not just for a PIX by bank details.
+	// payeeInA means that A has columns of their own for the payee's document,
+	// ISPB and account type. Elsewhere they are a block inside free text.
 	payeeInA bool
-	// accountTypeInA means that a TED has its account type where a PIX does.
+	// accountTypeInA means that a TED has the block too, or its account type alone.
 	accountTypeInA bool
-	accountTypes   map[string]AccountType
-	savingsMark    string
-	currency       string
+	overlays       overlays
+	// ownBanks, if set, means that the account is laid out as Itaú's is, and
+	// lists the banks whose accounts have the narrower form.
+	ownBanks []string
+	// twoAccountDigits means that column 43 continues another bank's check digit.
+	twoAccountDigits bool
+	// paysFirmKeyOfPerson means that a plain inclusion for a CPF may go by a
+	// CNPJ key, as a sole trader's does.
+	paysFirmKeyOfPerson bool
+	accountTypes        map[string]AccountType
+	savingsMark         string
+	currency            string
 	// keyTransfer is the account type that stands for "pay by key".
 	keyTransfer string
 	// repeatsSequence means that a payment's segments share one number.
@@ -81,6 +90,7 @@ type taxTrailerLayout struct{ principal, otherEntities, additions, total Field }
 
 var febraban = &dialect{
 	layout:      febrabanLayout,
+	overlays:    febrabanOverlays,
 	name:        "FEBRABAN",
 	fileVersion: "103",
 	lotVersion:  "046",

@@ -62,8 +62,7 @@ func (e encoder) head(segment byte, l *headLayout) draft {
 	return d
 }
 
-// segmentA writes the payee's document, ISPB and account type too if inA.
-func (e encoder) segmentA(clearing string, inA bool) draft {
+func (e encoder) segmentA(clearing string) draft {
 	l, payee := &e.a, &e.order.Payee
 	d := e.head('A', &l.headLayout)
 	d.set(l.clearing, clearing)
@@ -73,23 +72,40 @@ func (e encoder) segmentA(clearing string, inA bool) draft {
 	d.set(l.currency, e.currency)
 	d.zero(l.quantity)
 	d.set(l.purpose, e.order.Purpose)
-	if inA {
+	if e.payeeInA {
 		d.setPadded(l.taxID, payee.TaxID)
 		d.setPadded(l.ispb, payee.ISPB)
 	}
-	for code, accountType := range e.accountTypes {
-		if accountType == payee.AccountType && (inA || e.accountTypeInA) {
-			d.set(l.accountType, code)
-		}
+	if e.payeeInA || e.accountTypeInA {
+		d.set(l.accountType, e.accountTypeCode())
 	}
 	return d
 }
 
+func (e encoder) accountTypeCode() string {
+	for code, accountType := range e.accountTypes {
+		if accountType == e.order.Payee.AccountType {
+			return code
+		}
+	}
+	return ""
+}
+
+// setBlock writes the block whole, or not at all.
+func (e encoder) setBlock(d *draft, block *payeeBlock) {
+	if payee, code := &e.order.Payee, e.accountTypeCode(); code != "" {
+		d.setPadded(block.taxID, payee.TaxID)
+		d.setPadded(block.ispb, payee.ISPB)
+		d.set(block.accountType, code)
+	}
+}
+
 func (e encoder) encodeTransfer(clearing string) []draft {
 	payee := &e.order.Payee
-	a, b := e.segmentA(clearing, e.payeeInA), newDetail('B')
+	a, b := e.segmentA(clearing), newDetail('B')
 	if payee.AccountType == Savings {
 		a.set(e.a.savings, e.savingsMark)
+		a.set(e.overlays.savings, e.overlays.savingsMark)
 	}
 	b.setDocument(e.b.taxIDType, e.b.taxID, payee.TaxID)
 	b.zero(e.b.address.number, e.b.address.postcode, e.b.dueDate)
@@ -99,19 +115,22 @@ func (e encoder) encodeTransfer(clearing string) []draft {
 
 func (e encoder) encodePix() []draft {
 	l, payee := &e.bPix, &e.order.Payee
-	byKey := payee.PixKey != ""
-	a, b := e.segmentA("009", e.payeeInA || !byKey), newDetail('B')
+	a, b := e.segmentA("009"), newDetail('B')
 	b.setDocument(l.taxIDType, l.taxID, payee.TaxID)
 	b.set(l.txid, e.order.TxID)
 	b.set(l.ispb, payee.ISPB)
 	switch {
-	case byKey:
+	case payee.PixKey != "":
 		_, keyType, _ := ParsePixKey(payee.PixKey)
 		b.set(l.keyType, string(keyType))
 		b.set(l.key, payee.PixKey)
 		a.set(e.a.accountType, e.keyTransfer)
 	case e.keyTransfer == "":
 		b.set(l.keyType, string(byBankDetails))
+		b.set(l.key, e.accountTypeCode())
+		a.set(e.overlays.pixTypeInA, e.accountTypeCode())
+		e.setBlock(&a, &e.overlays.blockInA)
+		e.setBlock(&b, &e.overlays.blockInB)
 	}
 	return []draft{a, b}
 }

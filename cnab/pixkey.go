@@ -35,6 +35,12 @@ func ParsePixKey(s string) (string, KeyType, bool) {
 	return id, KeyDocument, ok
 }
 
+// IsKeyOfAnother reports whether a key is a CPF or CNPJ that does not belong to
+// the holder of taxID. Both are bare. Of any other key, only the DICT can tell.
+func IsKeyOfAnother(key, taxID string) bool {
+	return taxID != "" && !sameOwner(key, taxID) && (isCPF(key) || isCNPJ(key))
+}
+
 func isPhone(s string) bool {
 	number := s[1:]
 	if !isDigits(number) || number[0] == '0' {

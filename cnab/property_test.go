@@ -46,7 +46,11 @@ func drawOrder(t *rapid.T, bank string) cnab.Order {
 		o.Payee.Bank = bank
 		o.Payee.AccountType = rapid.SampledFrom([]cnab.AccountType{"", cnab.Savings}).Draw(t, "account type")
 	case o.Payee.PixKey != "":
-		o.Payee.PixKey = rapid.SampledFrom([]string{o.Payee.PixKey, rig.CPF(n), "+5511987654321", "123e4567-e89b-12d3-a456-426655440000"}).Draw(t, "key")
+		o.Payee.PixKey = rapid.SampledFrom([]string{o.Payee.PixKey, o.Payee.TaxID, "+5511987654321", "123e4567-e89b-12d3-a456-426655440000"}).Draw(t, "key")
+	case o.Payee.ISPB != "":
+		o.Payee.AccountType = rapid.SampledFrom([]cnab.AccountType{"", cnab.Checking, cnab.Savings, cnab.PaymentAccount}).Draw(t, "account type")
+	case o.Method == cnab.MethodTED:
+		o.Payee.AccountType = rapid.SampledFrom([]cnab.AccountType{"", cnab.Savings}).Draw(t, "account type")
 	case o.Tax != nil:
 		drawTax(t, &o, bank)
 	}

@@ -189,7 +189,7 @@ func TestQuirks_Pix(t *testing.T) {
 		{"key type as three digits", key.put(4, 15, "002"), "include", "PixKey:p1@example.com"},
 		{"phone", key.put(4, 15, "01").put(4, 128, "+5511987654321"+blank), "include", "PixKey:+5511987654321"},
 		{"document key left blank", key.put(4, 15, "03").put(4, 128, blank), "include", "PixKey:" + rig.CPF(1)},
-		{"document key, padded", key.put(4, 15, "03").put(4, 128, "00052998224725"), "include", "PixKey:52998224725"},
+		{"document key, padded", key.put(4, 15, "03").put(4, 128, "000"+rig.CPF(1)+blank), "include", "PixKey:" + rig.CPF(1)},
 		{"random key in upper case", key.put(4, 15, "04").put(4, 128, "123E4567-E89B-12D3-A456-426655440000"), "include", "123e4567-e89b"},
 		{"bank details", write(t, "237", rig.PixByAccount(1, day)), "include", "ISPB:18236120 Branch:0001 Account:200001-1 AccountType:checking"},
 		{"two ISPBs", write(t, "237", rig.PixByAccount(1, day)).put(4, 240, "9"), "AL", ""},

@@ -132,7 +132,7 @@ func validDocument(documentType string) string {
 }
 
 func withDigit(number, digit string) string {
-	if number == "" || digit == "" {
+	if number == "" || digit == "" || digit == noDigit {
 		return number
 	}
 	return number + "-" + digit

@@ -82,6 +82,36 @@ func taxIDIn(field, documentType string) (string, bool) {
 	return cpf, isCPF(cpf)
 }
 
+// payeeIDIn is taxIDIn, but also takes a CPF that is padded with zeros on the right.
+func payeeIDIn(field, documentType string) (string, bool) {
+	id, ok := taxIDIn(field, documentType)
+	s := trimBlanks(field)
+	if documentType == documentCNPJ || len(s) < cnpjLength || !isUnused(s[cpfLength:]) || !isCPF(s[:cpfLength]) {
+		return id, ok
+	}
+	// Such a CPF can pass as a CNPJ by chance, but few firms have a hundred branches.
+	if ok && (len(id) == cpfLength || id[8:10] == "00") {
+		return id, true
+	}
+	return s[:cpfLength], true
+}
+
+// ParsePaddedTaxID is [ParseTaxID] for a document copied from a CNAB field,
+// where a CPF has zeros before or after it.
+func ParsePaddedTaxID(s string) (string, bool) {
+	id, ok := ParseTaxID(s)
+	if ok || len(id) != cnpjLength {
+		return id, ok
+	}
+	return payeeIDIn(id, "")
+}
+
+// sameOwner counts a firm's branches, which share a CNPJ's root, as one.
+func sameOwner(a, b string) bool {
+	const root = 8
+	return a == b || len(a) == cnpjLength && len(b) == cnpjLength && a[:root] == b[:root]
+}
+
 func documentTypeOf(taxID string) string {
 	switch len(taxID) {
 	case 0:

@@ -1,0 +1,7 @@
+package cnab
+
+// Codes for a payment that contradicts itself.
+const (
+	CodeNotHolder     Code = "PF"
+	CodeAmountDiffers Code = "CD"
+)

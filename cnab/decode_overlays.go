@@ -1,0 +1,126 @@
+package cnab
+
+import "strings"
+
+// readBlock reports whether the columns hold a whole, valid block. Anything
+// less is free text, and nothing is taken from it.
+func (d *decoder) readBlock(rec *record, block *payeeBlock) bool {
+	if rec == nil || !isDigits(rec.raw(block.ispb)) || d.accountTypes[rec.raw(block.accountType)] == "" {
+		return false
+	}
+	payee := &d.order.Payee
+	id, ok := payeeIDIn(rec.raw(block.taxID), "")
+	if !ok {
+		return false
+	}
+	// The block has no document type, so a padded CPF may have read as a CNPJ.
+	if payee.TaxID == "" {
+		payee.TaxID = id
+	} else if !sameOwner(id, payee.TaxID) && withoutZeros(id, 0) != withoutZeros(payee.TaxID, 0) {
+		d.refuse(rec, block.taxID, CodePayeeDocument, "the payee's document, "+payee.TaxID)
+	}
+	d.readISPBAt(rec, block.ispb)
+	d.readAccountTypeAt(rec, block.accountType)
+	return true
+}
+
+// readISPB reads the columns that are kept for an ISPB.
+func (d *decoder) readISPB(inB Field) {
+	b := d.bRecord
+	switch spare := d.overlays.ispbInB; {
+	case b != nil && isDigits(b.raw(spare)) && !b.unused(spare):
+		d.readISPBAt(b, spare) // Itaú prefers it to A's.
+	case d.payeeInA:
+		d.readISPBAt(d.head, d.a.ispb)
+	case b != nil:
+		d.readISPBAt(b, inB)
+	}
+}
+
+func (d *decoder) readISPBAt(rec *record, f Field) {
+	switch ispb, payee := rec.raw(f), &d.order.Payee; {
+	case isUnused(ispb):
+	case !isDigits(ispb):
+		d.refuse(rec, f, CodeBank, "8 digits")
+	case payee.ISPB != "" && payee.ISPB != ispb:
+		d.refuse(rec, f, CodeBank, "the ISPB that the payment has elsewhere, "+payee.ISPB)
+	default:
+		payee.ISPB = ispb
+	}
+}
+
+// readAccountType reads what states the type of any payment to an account.
+func (d *decoder) readAccountType() {
+	a, l := d.head, &d.a
+	if d.order.Lot.product == productSavings {
+		d.order.Payee.AccountType = Savings // whatever default the record has
+		return
+	}
+	if d.payeeInA || d.accountTypeInA && d.hasNoTextBeforeType() {
+		d.readAccountTypeAt(a, l.accountType)
+	}
+	if a.raw(l.savings) == d.savingsMark {
+		d.setAccountType(a, l.savings, Savings)
+	}
+	if f := d.overlays.savings; isLeftAligned(a, f) && isMarkAlone(a.text(f), d.overlays.savingsMark, f.width()) {
+		d.setAccountType(a, f, Savings)
+	}
+}
+
+// isMarkAlone allows zeros after the mark only as padding, to the field's end.
+func isMarkAlone(written, mark string, width int) bool {
+	rest, ok := strings.CutPrefix(written, mark)
+	return ok && (rest == "" || len(written) == width && isUnused(rest))
+}
+
+// hasNoTextBeforeType allows the payee's own document, and an ISPB.
+func (d *decoder) hasNoTextBeforeType() bool {
+	a, l := d.head, &d.a
+	id, _ := payeeIDIn(a.raw(l.taxID), "")
+	return (a.unused(l.taxID) || id == d.order.Payee.TaxID) && (a.unused(l.ispb) || isDigits(a.raw(l.ispb)))
+}
+
+// readPixAccountType reads the places that only a PIX by bank details has.
+func (d *decoder) readPixAccountType() {
+	if f := d.overlays.pixTypeInA; f.exists() {
+		d.readAccountTypeAt(d.head, d.afterAccents(f))
+	}
+	if b := d.bRecord; b != nil && isLeftAligned(b, d.bPix.key) {
+		d.readAccountTypeAt(b, d.bPix.key)
+	}
+}
+
+// afterAccents places a field that ends A's free text. Where a line was padded
+// by bytes, each accent in that text has brought the field one column forward.
+func (d *decoder) afterAccents(f Field) Field {
+	if !d.head.accents {
+		return f
+	}
+	// Aligning has made up for the accents as far as this column.
+	written := d.head.columns[d.a.accountType.To:f.To]
+	extraBytes := len(fromColumns(written)) - len(written)
+	if extraBytes < len(written) && trimBlanks(written[len(written)-extraBytes:]) == "" {
+		f.move(f.From-extraBytes, f.To-extraBytes)
+	}
+	return f
+}
+
+func (d *decoder) readAccountTypeAt(rec *record, f Field) {
+	if accountType := d.accountTypes[rec.text(f)]; accountType != "" {
+		d.setAccountType(rec, f, accountType)
+	}
+}
+
+// setAccountType refuses a second, different type: a checking account and a
+// savings account may have the same number.
+func (d *decoder) setAccountType(rec *record, f Field, accountType AccountType) {
+	payee := &d.order.Payee
+	if payee.AccountType != "" && payee.AccountType != accountType {
+		d.refuse(rec, f, CodeAccountType, "the account type that the payment has elsewhere, "+string(payee.AccountType))
+		return
+	}
+	payee.AccountType = accountType
+}
+
+// isLeftAligned reports whether a field has text from its first column on.
+func isLeftAligned(rec *record, f Field) bool { return f.exists() && rec.columns[f.From-1] != ' ' }

@@ -133,10 +133,22 @@ func (s *jsonSource) tidy(one *reading) {
 			one.Refusal = &splitter.Refusal{Code: p.Code, Reason: p.Pointer + ": " + message}
 		}
 	}}
+	written := one.Payment
+	if written.Tax != nil {
+		written.Tax = new(*written.Tax)
+	}
 	t.tidy()
 	if s.digest != nil {
 		// Hashing the tidy form makes the order of keys, and spacing, mean nothing.
 		_ = json.MarshalWrite(s.digest, &one.Payment) // A Payment always encodes, and a hash never fails.
+	}
+	if one.Refusal != nil {
+		*one = reading{}
+		one.Payment = respelled(written)
+		t.tidy()
+	}
+	if one.Refusal == nil {
+		t.refuseContradictions()
 	}
 	t.derive()
 }

@@ -87,7 +87,7 @@ func TestJSON_AFaultInAFieldRefusesThatPayment(t *testing.T) {
 		swap(ted, "237", "60746948"):                   "AL /payments/1/payee/bank",
 		swap(ted, "56789-0", "0"):                      "AN /payments/1/payee/account",
 		swap(tax, `"darf"`, `"darf", "fineCents": 99`): "AR /payments/1/amountCents",
-		swap(tax, "2026-11-30", "2026-11"):             "AP /payments/1/tax/period",
+		swap(tax, "2026-11-30", "2026"):                "AP /payments/1/tax/period",
 		`{"method": "boleto", "amountCents": 1, "barcode": "84930000000362700060002000102000000457986595"}`:                                            "CA /payments/1/barcode",
 		`{"method": "bill", "amountCents": 1, "barcode": "8"}`:                                                                                         "CC /payments/1/barcode",
 		`{"method": "pix", "amountCents": 1, "qrCode": "00020126580014br.gov.bcb.pix0136123e4567-e12b-12d1-a456-426655440000520400005303986630400FF"}`: "PK /payments/1/qrCode",

@@ -44,6 +44,9 @@ func (t tidier) expect(key string, code cnab.Code, found, expected string) {
 	t.refuse(key, code, fmt.Sprintf("found %q, expected %s", found, expected))
 }
 
+// tidy gives the form that is hashed, also of a payment that it refuses. Ids
+// come from that hash, so a change to what it leaves in a payment would pay old
+// batches again. New spellings go in respelled.
 func (t tidier) tidy() {
 	p, payee := t.payment, &t.payment.Payee
 	p.Reference, payee.Name = plainText(p.Reference), plainText(payee.Name)
@@ -183,10 +186,10 @@ func (t tidier) tax(tax *splitter.Tax) {
 	if kind != cnab.GPS || len(tax.TaxpayerID) == len("00000000000000") || !nitPattern.MatchString(tax.TaxpayerID) {
 		t.taxID("/tax/taxpayerId", &tax.TaxpayerID)
 	}
-	if isDARF := kind == cnab.DARF || kind == cnab.DARFSimples; isDARF && !calendar.IsDate(tax.Period) {
-		t.expect("/tax/period", cnab.CodeDate, tax.Period, "a date as YYYY-MM-DD")
-	} else if !isDARF && (tax.Period != "" || kind == cnab.GPS) && !monthPattern.MatchString(tax.Period) {
-		t.expect("/tax/period", cnab.CodeDate, tax.Period, "a month as YYYY-MM, or a year")
+	if isDARF(kind) && !calendar.IsDate(tax.Period) {
+		t.expect("/tax/period", cnab.CodeDate, tax.Period, "the period's last day, as YYYY-MM-DD or DD/MM/YYYY")
+	} else if !isDARF(kind) && (tax.Period != "" || kind == cnab.GPS) && !monthPattern.MatchString(tax.Period) {
+		t.expect("/tax/period", cnab.CodeDate, tax.Period, "a month as YYYY-MM or MM/YYYY, or a year")
 	}
 	switch {
 	case slices.Contains(vehicleTaxes, kind):
@@ -205,3 +208,5 @@ func (t tidier) tax(tax *splitter.Tax) {
 		t.expect("/tax/kind", cnab.CodeForma, string(kind), "darf, darf-simples, gps, darj, gare-icms, gare-dr, gare-itcmd, ipva, dpvat or licensing")
 	}
 }
+
+func isDARF(kind cnab.TaxKind) bool { return kind == cnab.DARF || kind == cnab.DARFSimples }

@@ -16,6 +16,9 @@ import (
 // MaxStaticTxID is the longest txid that a static code can carry.
 const MaxStaticTxID = 25
 
+// NoTxID is what a code has in place of a txid.
+const NoTxID = "***"
+
 const (
 	checksumLength = 4
 	pixScheme      = "br.gov.bcb.pix"
@@ -53,6 +56,36 @@ func Target(code string) string {
 	return code
 }
 
+// AmountCents returns the amount that a whole BR Code states, or zero.
+func AmountCents(code string) int64 {
+	reais, cents, _ := strings.Cut(valueOf(code, "54"), ".")
+	if len(cents) > 2 {
+		return 0
+	}
+	amount, err := strconv.ParseUint(reais+(cents + "00")[:2], 10, 63)
+	if err != nil {
+		return 0
+	}
+	return int64(amount)
+}
+
+// TxID returns the txid that a whole BR Code states, or nothing.
+func TxID(code string) string {
+	if txid := valueOf(valueOf(code, "62"), "05"); txid != NoTxID {
+		return txid
+	}
+	return ""
+}
+
+func valueOf(text, wanted string) string {
+	for id, value := range fields(text) {
+		if id == wanted {
+			return value
+		}
+	}
+	return ""
+}
+
 // fields yields the id and the value of each field, up to the first that is malformed.
 func fields(text string) iter.Seq2[string, string] {
 	return func(yield func(id, value string) bool) {
@@ -77,7 +110,7 @@ func Build(target, txid, name string, amountCents int64) string {
 		amount = field("54", fmt.Sprintf("%d.%02d", amountCents/100, amountCents%100))
 	}
 	if txid == "" {
-		txid = "***"
+		txid = NoTxID
 	}
 	code += field("26", field("00", pixScheme)+account) + field("52", "0000") + field("53", "986") + amount +
 		field("58", "BR") + field("59", plainName(name)) + field("60", "BRASILIA") + field("62", field("05", txid)) + "6304"

@@ -26,3 +26,11 @@ func TestTarget(t *testing.T) {
 	const cutShort = "00020126990014br.gov.bcb.pix0136123e4567-e12b"
 	rig.Equal(t, "a malformed code", brcode.Target(cutShort), cutShort)
 }
+
+func TestAmountAndTxID(t *testing.T) {
+	for field, want := range map[string]int64{"54041.05": 105, "540210": 1000, "54031.5": 150, "54040.00": 0, "54041,05": 0, "": 0} {
+		rig.Equal(t, field, brcode.AmountCents("000201"+field+"5802BR"), want)
+	}
+	rig.Equal(t, "txid", brcode.TxID(brcode.Build("ana@example.com", "TX1", "Ana", 0)), "TX1")
+	rig.Equal(t, "no txid", brcode.TxID(brcode.Build("ana@example.com", "", "Ana", 0)), "")
+}

@@ -1,3 +1,5 @@
+//go:debug x509usefallbackroots=1
+
 package main
 
 import (
@@ -83,8 +85,26 @@ func (w *world) requireAgreement(id string, double *starkdouble.Double) {
 	})
 }
 
+// costOf is what the journal says has left the account, fees included.
+func costOf(orders []cnab.Order, payments []view.Payment) (cents int64) {
+	for i, p := range payments {
+		fee := int64(starkdouble.OtherFee)
+		if orders[i].Method == cnab.MethodPix {
+			fee = starkdouble.PixFee
+		}
+		switch p.State {
+		case lifecycle.Settled:
+			cents += p.AmountCents + fee
+		case lifecycle.Returned:
+			cents += fee
+		}
+	}
+	return cents
+}
+
 func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 	t.Parallel()
+	const opening = 10_000_000
 	// A copy is only ever sent if a reply was lost and the lists lag.
 	duplicates := func(d starkdouble.Duplicate) starkdouble.Switches {
 		return starkdouble.Switches{Duplicate: d, DropReply: 7, ListLag: 40 * time.Second}
@@ -98,6 +118,12 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 		{"a copy gets a 400", "Duplicate", duplicates(starkdouble.AnswerBadRequest)},
 		{"a copy gets the original", "Duplicate", duplicates(starkdouble.ReturnTheOriginal)},
 		{"commit and drop the reply", "DropReply", starkdouble.Switches{DropReply: 5}},
+		{"a stream reset after the commit", "ResetStream", starkdouble.Switches{ResetStream: 7}},
+		{"GOAWAY after the commit", "GoAway", starkdouble.Switches{GoAway: 7}},
+		{"out of hours", "entities", starkdouble.Switches{OutOfHours: true}},
+		{"a 400 for every order", "entities", starkdouble.Switches{Objection: "someNewRule"}},
+		{"a blocked balance", "lack of funds", starkdouble.Switches{Blocked: opening - 100_000}},
+		{"a blocked balance, told at once", "lack of funds", starkdouble.Switches{Blocked: opening - 100_000, CheckFundsAtOnce: true}},
 		{"500 before the commit", "FailBeforeCommit", starkdouble.Switches{FailBeforeCommit: 11}},
 		{"500 after the commit", "FailAfterCommit", starkdouble.Switches{FailAfterCommit: 5}},
 		{"429", "TooManyRequests", starkdouble.Switches{TooManyRequests: 151}},
@@ -108,15 +134,34 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			w, double := withStark(t, "REMESSA_CONFIRM_WINDOW=64", "REMESSA_BANK_CUTOFF=15:59", "REMESSA_RAIL_POLL=1s")
+			clock, start := newClock(), starkdouble.New
+			if c.switches.ResetStream+c.switches.GoAway > 0 {
+				start = starkdouble.NewHTTP2
+			}
+			double := start(t, clock.Now)
+			w := newWorld(t, clock, append(double.Env(), "REMESSA_CONFIRM_WINDOW=64", "REMESSA_BANK_CUTOFF=15:59", "REMESSA_RAIL_POLL=1s")...)
+			double.SetBalance(opening)
 			double.Set(c.switches)
 			orders := slices.Collect(rig.Many(1, 500, today, rig.Kinds...))
 			orders[60] = rig.ToClosedAccount(61, today)
 			id := w.Submit(rig.Remessa(t, 1, orders...))
-			if c.switches.BadCredentials {
+			var toppedUp int64
+			switch {
+			case c.switches.BadCredentials:
 				rig.Contains(t, w.AwaitStatus("/health", http.StatusServiceUnavailable), "does not accept our credentials")
 				rig.Equal(t, "while the credentials are bad", rig.Counts(w.Batch(id)), "pending=500")
 				double.Set(starkdouble.Switches{})
+			case c.switches.Objection != "":
+				w.AwaitStatus("/health", http.StatusServiceUnavailable)
+				double.Set(starkdouble.Switches{})
+			case c.switches.OutOfHours:
+				rig.Await(t, "an order to be turned away", func() (bool, bool) { return false, double.Count("POST /darf-payment") > 0 })
+				double.Set(starkdouble.Switches{})
+				w.clock.Advance(15 * time.Minute)
+			case c.switches.Blocked > 0:
+				w.AwaitStatus("/health", http.StatusServiceUnavailable)
+				toppedUp = opening
+				double.Deposit(toppedUp)
 			}
 			findings := w.settleDown(id, double)
 			w.clock.Advance(2 * time.Minute)
@@ -127,10 +172,11 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 			rig.Equal(t, "settled, refused and returned", fmt.Sprint(b.Counts[lifecycle.Settled], b.Counts[lifecycle.Refused], b.Counts[lifecycle.Returned]),
 				fmt.Sprint(499-returned, 1, returned))
 			rig.Equal(t, "the closed account", w.Payments(id)[60].Code, "PC")
+			rig.Equal(t, "the balance", double.Balance(), opening+toppedUp-costOf(orders, w.Payments(id)))
 			rig.Equal(t, "the switch struck", double.Count(c.struck) > 0, true)
 			t.Logf("%s; struck %d times; %d findings by a person", rig.Counts(b), double.Count(c.struck), findings)
 			if c.name == "none" {
-				rig.Equal(t, "outcomes came in pages", double.Count("GET /darf-payment") < 2*56+double.Count("GET /balance"), true)
+				rig.Equal(t, "outcomes came in pages", double.Count("GET /darf-payment") < 2*56+4*double.Count("GET /balance"), true)
 			}
 		})
 	}
@@ -143,7 +189,7 @@ func TestStarkBank_WhatItCannotPayIsRefusedOrHeldAlone(t *testing.T) {
 		change(&o)
 		return o
 	}
-	id, payments := w.send("settled=2 held=3 refused=4",
+	id, payments := w.send("settled=2 held=2 refused=5",
 		changed(rig.Pix(1, today), func(o *cnab.Order) { o.Payee.TaxID = rig.CPF(777_000) }),
 		changed(rig.PixQR(2, today), func(o *cnab.Order) { o.Payee.TaxID = rig.CPF(777_000) }),
 		changed(rig.Pix(3, today), func(o *cnab.Order) { o.Payee.PixKey = "nobody@example.com" }),
@@ -153,14 +199,13 @@ func TestStarkBank_WhatItCannotPayIsRefusedOrHeldAlone(t *testing.T) {
 		changed(rig.PixByAccount(7, today), func(o *cnab.Order) { o.Payee.ISPB, o.Payee.Bank = "", "999" }),
 		changed(rig.PixByAccount(8, today), func(o *cnab.Order) { o.Payee.ISPB = "" }),
 		changed(rig.Boleto(9, today), func(o *cnab.Order) { o.Payee.TaxID = "" }))
-	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 1)), "BD BD BD PM AD CD AL 00 00")
-	rig.Equal(t, "holds", fmt.Sprint(payments[0].Holds, payments[1].Holds, payments[2].Holds, payments[0].Sent), "[owner] [owner] [rail] false")
+	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 1)), "BD BD PJ PJ AD CD AL 00 00")
+	rig.Equal(t, "holds", fmt.Sprint(payments[0].Holds, payments[1].Holds, payments[0].Sent), "[owner] [owner] false")
 	rig.Contains(t, payments[0].Reason, "belongs to Pessoa Exemplo 1")
 	rig.Contains(t, payments[4].Reason, "cannot pay a gare-icms")
 
-	w.Act(http.StatusOK, pathOf(payments[2])+"/cancel")
 	rig.Equal(t, "release", w.actOnBatch(id, "release"), "changed 2, left 0")
-	w.AwaitCounts(id, "settled=4 refused=4 cancelled=1")
+	w.AwaitCounts(id, "settled=4 refused=5")
 	w.requireAgreement(id, double)
 }
 
@@ -188,31 +233,6 @@ func TestStarkBank_Calendar(t *testing.T) {
 		rig.Equal(t, order.Reference+"'s code and real date", order.Code+" "+order.Date, "00 11022027")
 	}
 	rig.Equal(t, "payments made", len(double.Moved()), 4)
-}
-
-func TestStarkBank_NoFundsPausesAndNeverRefuses(t *testing.T) {
-	t.Parallel()
-	for _, hidden := range []bool{false, true} {
-		t.Run(fmt.Sprint("balance hidden ", hidden), func(t *testing.T) {
-			t.Parallel()
-			w, double := withStark(t)
-			double.Set(starkdouble.Switches{HideBalance: hidden})
-			double.SetBalance(3_500)
-			id := w.Submit(rig.Remessa(t, 1, slices.Collect(rig.Many(1, 10, today, rig.Pix, rig.Boleto))...))
-			rig.Contains(t, w.AwaitStatus("/health", http.StatusServiceUnavailable), "balance is too low")
-			w.hurry(time.Second/4, id, "settled=3 pending=7")
-			if !hidden {
-				rig.Await(t, "the shortfall to show", func() (operator.Overview, bool) {
-					o := rig.Decode[operator.Overview](t, w.Get("/status"))
-					return o, o.ShortCents == 10_055-3_500
-				})
-			}
-
-			double.SetBalance(1_000_000)
-			w.hurry(time.Second, id, "settled=10")
-			w.requireAgreement(id, double)
-		})
-	}
 }
 
 func TestStarkBank_ANewJournalPaysNothingAgainAndReconciles(t *testing.T) {

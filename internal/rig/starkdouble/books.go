@@ -15,6 +15,12 @@ import (
 
 const plenty = 1_000_000_000_000
 
+// The fees are made up. Each is charged when its order is processed, and is not given back.
+const (
+	PixFee   = 50
+	OtherFee = 120
+)
+
 var brasilia = time.FixedZone("BRT", -3*60*60)
 
 var required = map[string][]string{
@@ -36,7 +42,8 @@ func nounOf(resource string) string {
 type entity struct {
 	resource, id, status string
 	tags, transactions   []string
-	cents                int64
+	cents, fee           int64
+	bankCode             string
 	created, updated     time.Time
 	// failure is why it will fail, if it will.
 	failure string
@@ -44,7 +51,10 @@ type entity struct {
 }
 
 func (e *entity) json() object {
-	o := object{"id": e.id, "status": e.status, "amount": e.cents, "tags": e.tags, "transactionIds": e.transactions, "created": stamp(e.created)}
+	o := object{"id": e.id, "status": e.status, "amount": e.cents, "tags": e.tags, "transactionIds": e.transactions, "created": stamp(e.created), "fee": e.fee}
+	if e.resource == "transfer" {
+		o["bankCode"] = e.bankCode
+	}
 	if e.resource != "boleto-payment" {
 		o["updated"] = stamp(e.updated)
 	}
@@ -117,6 +127,13 @@ func (d *Double) create(resource string, body []byte) reply {
 	switch {
 	case complaint != "":
 		return d.misuse(resource + ": " + complaint)
+	case d.switches.Objection != "":
+		return badRequest(d.switches.Objection, "Not possible for Pessoa Exemplo")
+	case d.switches.OutOfHours && resource != "transfer":
+		return badRequest("immediatePaymentOutOfTime", "Payments cannot be made at this time")
+	case d.switches.CheckFundsAtOnce && !d.affords(e):
+		d.counts["lack of funds"]++
+		return badRequest("invalidBalance", "The order cannot be paid")
 	case d.strikes("FailBeforeCommit", d.switches.FailBeforeCommit):
 		return reply{http.StatusInternalServerError, nil}
 	case original != nil && d.strikes("Duplicate", 1) && d.switches.Duplicate == AnswerBadRequest:
@@ -137,12 +154,15 @@ func (d *Double) create(resource string, body []byte) reply {
 		d.entities[resource+" "+tag] = append(d.entities[resource+" "+tag], e)
 	}
 	d.log(e, "created")
-	bankCode, _ := fields["bankCode"].(string)
-	d.schedule(startOf(e.created, len(bankCode) == 3).Add(d.switches.SettleAfter), func() { d.settle(e) })
+	d.schedule(startOf(e.created, len(e.bankCode) == 3).Add(d.switches.SettleAfter), func() { d.settle(e) })
 
 	switch {
 	case d.strikes("DropReply", d.switches.DropReply):
-		return reply{}
+		return reply{status: dropped}
+	case d.strikes("ResetStream", d.switches.ResetStream):
+		return reply{status: streamReset}
+	case d.strikes("GoAway", d.switches.GoAway):
+		return reply{status: goneAway}
 	case d.strikes("FailAfterCommit", d.switches.FailAfterCommit):
 		return reply{http.StatusInternalServerError, nil}
 	}
@@ -166,7 +186,10 @@ func (d *Double) entityOf(resource string, fields object) (e *entity, complaint 
 	}
 	text := func(name string) string { s, _ := fields[name].(string); return s }
 	cents := func(name string) int64 { n, _ := fields[name].(float64); return int64(n) }
-	e = &entity{resource: resource, status: "created", created: d.now(), cents: cents("amount")}
+	e = &entity{resource: resource, status: "created", created: d.now(), cents: cents("amount"), fee: OtherFee, bankCode: text("bankCode")}
+	if resource == "brcode-payment" || len(e.bankCode) == 8 {
+		e.fee = PixFee
+	}
 	tags, _ := fields["tags"].([]any)
 	for _, tag := range tags {
 		s, _ := tag.(string)
@@ -186,6 +209,10 @@ func (d *Double) entityOf(resource string, fields object) (e *entity, complaint 
 		if e.cents = amount; kind != resource || fields["amount"] != nil {
 			return nil, "the barcode is of another kind, or an amount was set"
 		}
+	case "brcode-payment":
+		if own := amountOf(text("brcode")); own != 0 && own != e.cents && !d.switches.AllowChange {
+			return nil, "the code takes no other amount"
+		}
 	case "darf-payment":
 		e.cents = cents("nominalAmount") + cents("fineAmount") + cents("interestAmount")
 	}
@@ -195,30 +222,37 @@ func (d *Double) entityOf(resource string, fields object) (e *entity, complaint 
 	return e, ""
 }
 
+func (d *Double) affords(e *entity) bool { return e.cents+e.fee <= d.balance-d.switches.Blocked }
+
 func (d *Double) settle(e *entity) {
 	e.status = "processing"
 	d.log(e, "sending")
-	if e.failure == "" && e.cents > d.balance {
-		e.failure = "Insufficient balance"
+	if e.failure == "" && !d.affords(e) {
+		d.counts["lack of funds"]++
+		e.failure = "invalidbalance"
 	}
 	if e.failure != "" {
 		e.status = "failed"
 		d.log(e, "failed", e.failure)
 		return
 	}
-	d.balance -= e.cents
+	d.balance -= e.cents + e.fee
 	e.status, e.transactions = "success", []string{e.id + "1"}
 	tag := e.tags[0]
 	d.moved[tag] = append(d.moved[tag], e.cents)
 	d.log(e, "success")
 
 	switch e.resource {
-	case "transfer":
+	case "transfer", "brcode-payment":
 		if d.strikes("Reverse", d.switches.Reverse) {
 			d.schedule(d.now().Add(time.Minute), func() {
 				d.balance += e.cents
 				d.moved[tag], e.transactions = d.moved[tag][1:], []string{e.id + "1", e.id + "2"}
-				d.log(e, "reversed")
+				if e.resource == "transfer" {
+					d.log(e, "reversed")
+				} else {
+					d.log(e, "someTypeThatIsNotDocumented")
+				}
 			})
 		}
 	case "boleto-payment", "utility-payment", "tax-payment":

@@ -41,17 +41,27 @@ type Switches struct {
 	Duplicate Duplicate
 	// These strike a create.
 	DropReply, FailBeforeCommit, FailAfterCommit int
+	// ResetStream and GoAway strike a create over HTTP/2, after its commit.
+	ResetStream, GoAway int
+	// OutOfHours turns away every create but a transfer's.
+	OutOfHours bool
+	// Objection, if set, is the code of a 400 that every create gets.
+	Objection string
 	// TooManyRequests strikes any request.
 	TooManyRequests int
 	BadCredentials  bool
 	// ListLag is how long a new entity or log stays out of lists.
 	ListLag time.Duration
-	// Reverse strikes a transfer, a minute after its success.
+	// Reverse strikes a transfer or a BR Code payment, a minute after its success.
 	Reverse int
 	// DeleteProcessed strikes a paid boleto or bill, as a person's DELETE would.
 	DeleteProcessed int
-	// HideBalance reports plenty, so that a lack of funds shows only as failures.
-	HideBalance bool
+	// Blocked is a part of the balance that is reported, and cannot be spent.
+	Blocked int64
+	// CheckFundsAtOnce answers a lack of funds with a 400, instead of failing the order later.
+	CheckFundsAtOnce bool
+	// AllowChange lets a BR Code be paid for another amount than its own.
+	AllowChange bool
 	// SettleAfter is how long processing takes.
 	SettleAfter time.Duration
 }
@@ -73,13 +83,18 @@ type Double struct {
 // New starts a double with a balance of R$ 10 billion.
 func New(t testing.TB, now func() time.Time) *Double {
 	t.Helper()
-	key, err := secp256k1.GeneratePrivateKey()
-	rig.Must(t, err)
-	d := &Double{t: t, key: key, public: key.PubKey(), now: now, counts: map[string]int{}, books: newBooks()}
+	d := newDouble(t, now)
 	server := httptest.NewServer(http.HandlerFunc(d.serve))
 	t.Cleanup(server.Close)
 	d.URL = server.URL + "/v2"
 	return d
+}
+
+func newDouble(t testing.TB, now func() time.Time) *Double {
+	t.Helper()
+	key, err := secp256k1.GeneratePrivateKey()
+	rig.Must(t, err)
+	return &Double{t: t, key: key, public: key.PubKey(), now: now, counts: map[string]int{}, books: newBooks()}
 }
 
 // KeyPEM is the credential's key, as Stark's tools write it.
@@ -116,6 +131,15 @@ func (d *Double) Set(s Switches) { d.locked(func() { d.switches = s }) }
 // SetBalance replaces the balance.
 func (d *Double) SetBalance(cents int64) { d.locked(func() { d.balance = cents }) }
 
+// Deposit adds to the balance.
+func (d *Double) Deposit(cents int64) { d.locked(func() { d.balance += cents }) }
+
+// Balance returns the balance, which orders in flight have not touched yet.
+func (d *Double) Balance() (cents int64) {
+	d.locked(func() { cents = d.balance })
+	return cents
+}
+
 // Moved returns, for each tag, the amounts that left and did not come back.
 func (d *Double) Moved() (moved map[string][]int64) {
 	d.locked(func() {
@@ -142,7 +166,13 @@ func (d *Double) strikes(name string, every int) bool {
 
 type object = map[string]any
 
-// A reply of status zero is never sent.
+// These stand in a reply's status for the ways in which it is never sent.
+const (
+	dropped = -iota
+	streamReset
+	goneAway
+)
+
 type reply struct {
 	status int
 	body   object
@@ -165,9 +195,17 @@ func (d *Double) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
+	status, encoded := d.answer(r, body)
+	if status <= dropped {
+		rig.DropReply()
+	}
+	w.WriteHeader(status)
+	_, _ = w.Write(encoded)
+}
+
+func (d *Double) answer(r *http.Request, body []byte) (status int, encoded []byte) {
 	signed := d.isSigned(r, body)
 	var answer reply
-	var encoded []byte
 	d.locked(func() {
 		switch {
 		case !signed:
@@ -183,11 +221,7 @@ func (d *Double) serve(w http.ResponseWriter, r *http.Request) {
 		}
 		encoded, _ = json.Marshal(answer.body)
 	})
-	if answer.status == 0 {
-		rig.DropReply()
-	}
-	w.WriteHeader(answer.status)
-	_, _ = w.Write(encoded)
+	return answer.status, encoded
 }
 
 func (d *Double) isSigned(r *http.Request, body []byte) bool {
@@ -202,8 +236,6 @@ func (d *Double) route(r *http.Request, body []byte) reply {
 	d.counts[r.Method+" /"+resource]++
 	_, isPayment := required[resource]
 	switch request := r.Method + " " + resource; {
-	case request == "GET balance" && d.switches.HideBalance:
-		return ok(object{"balances": []object{{"amount": int64(plenty)}}})
 	case request == "GET balance":
 		return ok(object{"balances": []object{{"amount": d.balance}}})
 	case request == "GET institution":

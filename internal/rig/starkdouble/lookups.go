@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -43,7 +44,8 @@ func pageOf[T any](d *Double, name string, items []T, query url.Values, render f
 
 func (d *Double) list(resource string, query url.Values) reply {
 	return pageOf(d, nounOf(resource)+"s", d.entities[strings.TrimSpace(resource+" "+query.Get("tags"))], query, func(e *entity) (time.Time, object) {
-		if e.deleted {
+		status, ids := query.Get("status"), query.Get("ids")
+		if e.deleted || status != "" && status != e.status || ids != "" && !slices.Contains(strings.Split(ids, ","), e.id) {
 			return e.created, nil
 		}
 		return e.created, e.json()
@@ -82,11 +84,8 @@ func ownerOf(key string) (name, maskedCPF string, known bool) {
 
 func lookUpKey(key string) reply {
 	name, cpf, known := ownerOf(key)
-	switch {
-	case strings.HasPrefix(key, "+55"):
+	if !known {
 		return badRequest("invalidPixKey", "Invalid key")
-	case !known:
-		return badRequest("someCodeThatIsNotDocumented", "Key not found")
 	}
 	encrypted := "*" + base64.StdEncoding.EncodeToString([]byte(key))
 	return ok(object{"key": object{
@@ -116,6 +115,11 @@ func fieldsOf(code string) map[string]string {
 	return fields
 }
 
+func amountOf(brcode string) int64 {
+	cents, _ := strconv.ParseInt(strings.Replace(fieldsOf(brcode)["54"], ".", "", 1), 10, 64)
+	return cents
+}
+
 func (d *Double) preview(body []byte) reply {
 	var request struct {
 		Previews []map[string]string `json:"previews"`
@@ -132,8 +136,7 @@ func (d *Double) preview(body []byte) reply {
 		if !known || len(fields["63"]) != 4 {
 			return badRequest("invalidBrcode", "Invalid BR Code")
 		}
-		cents, _ := strconv.ParseInt(strings.Replace(fields["54"], ".", "", 1), 10, 64)
-		kind, payment = "brcode-payment", object{"name": name, "taxId": cpf, "amount": cents}
+		kind, payment = "brcode-payment", object{"name": name, "taxId": cpf, "amount": amountOf(code), "allowChange": d.switches.AllowChange}
 	case code[0] == '8':
 		kind, payment["amount"] = previewBill(code)
 	}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/rig/starkdouble"
+	"github.com/remessa/remessa/internal/view"
+)
+
+func TestStarkBank_FundsFor10Of60(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	double.Set(starkdouble.Switches{SettleAfter: 45 * time.Second})
+	double.SetBalance(10 * (1_060 + starkdouble.PixFee))
+	id := w.Submit(rig.Remessa(t, 1, slices.Collect(rig.Many(1, 60, today, rig.Pix))...))
+	rig.Contains(t, w.AwaitStatus("/health", http.StatusServiceUnavailable), "balance is too low")
+	w.hurry(5*time.Second, id, "settled=10 pending=50")
+	rig.Equal(t, "orders created", double.Count("entities"), 10)
+	rig.Equal(t, "key look-ups", double.Count("GET /dict-key"), 10)
+	rig.Await(t, "the shortfall to show", func() (int64, bool) {
+		short := w.overview().ShortCents
+		return short, short > 50_000
+	})
+
+	double.Deposit(1_000_000)
+	w.hurry(2*time.Second, id, "settled=60")
+	rig.Equal(t, "orders that lacked funds", double.Count("lack of funds"), 0)
+	w.requireAgreement(id, double)
+}
+
+func TestStarkBank_OutOfHoursWaitsUntilItIsOverdue(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	double.Set(starkdouble.Switches{OutOfHours: true})
+	dueLater := rig.Boleto(2, today)
+	dueLater.DueDate = tomorrow
+	id := w.Submit(rig.Remessa(t, 1, rig.Boleto(1, today), dueLater, rig.Pix(3, today)))
+	w.AwaitCounts(id, "settled=1 pending=2")
+	for _, p := range w.Payments(id)[:2] {
+		w.awaitPayment(p, "put off", func(p view.Payment) bool { return !p.Sent && strings.Contains(p.Reason, "hours") })
+	}
+	rig.Equal(t, "tries", double.Count("POST /boleto-payment"), 2)
+
+	double.Set(starkdouble.Switches{})
+	w.clock.Set(string(tomorrow) + " 09:00")
+	w.AwaitCounts(id, "settled=2 held=1")
+	rig.Equal(t, "held as overdue", slices.Contains(w.Payments(id)[0].Holds, "overdue"), true)
+}
+
+func TestStarkBank_A400ForEveryPaymentPausesSending(t *testing.T) {
+	t.Parallel()
+	w, double := withStark(t)
+	double.Set(starkdouble.Switches{Objection: "someNewRule"})
+	id := w.Submit(rig.Remessa(t, 1, slices.Collect(rig.Many(1, 30, today, rig.TED))...))
+	health := w.AwaitStatus("/health", http.StatusServiceUnavailable)
+	rig.Contains(t, health, "someNewRule")
+	rig.Equal(t, "personal data in the health or the log", strings.Contains(health+w.log.String(), "Pessoa"), false)
+	rig.Await(t, "probes to fail too", func() (bool, bool) {
+		w.clock.Advance(5 * time.Second)
+		return false, double.Count("POST /transfer") > 33
+	})
+	rig.Equal(t, "held", w.Batch(id).Counts[lifecycle.Held], 0)
+
+	double.Set(starkdouble.Switches{})
+	w.hurry(2*time.Second, id, "settled=30")
+}
+
+func TestStarkBank_APaymentsOwn400HoldsItAlone(t *testing.T) {
+	t.Parallel()
+	for bad, want := range map[int]string{3: "settled=27 held=3", 15: "settled=15 held=15"} {
+		w, _ := withStark(t)
+		orders := slices.Collect(rig.Many(1, 30, today, rig.PixQR))
+		for i := range bad {
+			orders[i] = toNobody(orders[i])
+		}
+		w.hurry(2*time.Second, w.Submit(rig.Remessa(t, 1, orders...)), want)
+		w.AwaitStatus("/health", http.StatusOK)
+	}
+}
+
+func toNobody(o cnab.Order) cnab.Order {
+	o.QRCode = "nobody@example.com"
+	return o
+}

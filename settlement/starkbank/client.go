@@ -82,7 +82,11 @@ func call[Reply any](ctx context.Context, r *Rail, method, path string, body []b
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept-Language", "en-US") // Reasons are prose, and are matched as such.
 
-	status, data, failure := r.client.Do(request)
+	do := r.client.Do
+	if method == http.MethodPost && isUnguarded(path) {
+		do = r.client.DoOnNewConnection
+	}
+	status, data, failure := do(request)
 	switch {
 	case failure != nil:
 		return reply, &callError{trouble: failure.Cause, notTaken: failure.NotSent}
@@ -93,6 +97,9 @@ func call[Reply any](ctx context.Context, r *Rail, method, path string, body []b
 	}
 	return reply, nil
 }
+
+// isUnguarded reports whether a path creates payments that have no duplicate guard.
+func isUnguarded(path string) bool { return strings.HasSuffix(path, "-payment") }
 
 func errorOf(status int, data []byte) *callError {
 	var reply struct {

@@ -17,10 +17,11 @@ import (
 const maxReplyBytes = 4 << 20
 
 // Client sends requests at a bounded rate, and follows no redirect: one could
-// send a payment, or a credential, somewhere else.
+// send a payment, or a credential, somewhere else. It repeats no request, other
+// than a GET or one that has an Idempotency-Key.
 type Client struct {
-	http    http.Client
-	limiter *rate.Limiter
+	pooled, unpooled *http.Client
+	limiter          *rate.Limiter
 }
 
 // NewClient keeps up to atOnce connections open. A perSecond of zero is no limit.
@@ -29,26 +30,34 @@ func NewClient(atOnce int, perSecond float64) *Client {
 	if perSecond > 0 {
 		limit = rate.Limit(perSecond)
 	}
-	return &Client{limiter: rate.NewLimiter(limit, 1), http: http.Client{
+	return &Client{limiter: rate.NewLimiter(limit, 1), pooled: newHTTPClient(atOnce), unpooled: newHTTPClient(0)}
+}
+
+func newHTTPClient(idleConnections int) *http.Client {
+	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			ForceAttemptHTTP2:   true,
-			MaxIdleConnsPerHost: atOnce,
+			DisableKeepAlives:   idleConnections == 0,
+			MaxIdleConnsPerHost: idleConnections,
 			IdleConnTimeout:     30 * time.Second,
 			TLSHandshakeTimeout: 10 * time.Second,
 		},
-	}}
+	}
 }
 
 // Close drops the idle connections.
-func (c *Client) Close() { c.http.CloseIdleConnections() }
+func (c *Client) Close() {
+	c.pooled.CloseIdleConnections()
+	c.unpooled.CloseIdleConnections()
+}
 
 // An Error is a request that got no whole reply. Unlike net/http's errors it
 // has no URL in it, since a URL may hold a PIX key or a secret.
 type Error struct {
 	Cause string
-	// NotSent means that the request surely never left.
+	// NotSent means that the request, or at least all of its body, surely stayed here.
 	NotSent bool
 }
 
@@ -56,15 +65,31 @@ func (e *Error) Error() string { return e.Cause }
 
 // Do returns the status and body of the reply.
 func (c *Client) Do(request *http.Request) (status int, body []byte, failure *Error) {
+	return c.do(c.pooled, request)
+}
+
+// DoOnNewConnection is Do for a request whose loss only a person can clear up.
+// A server may close a connection that it has kept open, or send GOAWAY on it,
+// just as a request leaves, and nobody can then tell whether that arrived.
+func (c *Client) DoOnNewConnection(request *http.Request) (status int, body []byte, failure *Error) {
+	return c.do(c.unpooled, request)
+}
+
+func (c *Client) do(client *http.Client, request *http.Request) (status int, body []byte, failure *Error) {
 	ctx := request.Context()
 	err := c.limiter.Wait(ctx)
 	// A process that has just thawed may get here before its timers fire.
 	if deadline, ok := ctx.Deadline(); err != nil || ok && !time.Now().Before(deadline) {
 		return 0, nil, &Error{Cause: "the deadline passed before the request could be sent", NotSent: true}
 	}
-	reply, err := c.http.Do(request)
+	var once *singleUseBody
+	if request.Method != http.MethodGet && request.Header.Get("Idempotency-Key") == "" {
+		once = forbidRepeats(request)
+	}
+	reply, err := client.Do(request)
 	if err != nil {
-		return 0, nil, describe(err)
+		// The error proves nothing: a failed dial may be net/http's second try.
+		return 0, nil, &Error{Cause: describe(err), NotSent: once != nil && request.ContentLength > 0 && once.withdraw()}
 	}
 	defer reply.Body.Close()
 	if body, err = io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes)); err != nil {
@@ -73,18 +98,18 @@ func (c *Client) Do(request *http.Request) (status int, body []byte, failure *Er
 	return reply.StatusCode, body, nil
 }
 
-func describe(err error) *Error {
+func describe(err error) string {
 	var op *net.OpError
 	var certificate *tls.CertificateVerificationError
 	switch {
 	case errors.As(err, &certificate):
-		return &Error{Cause: "the rail's certificate is not trusted", NotSent: true}
+		return "the rail's certificate is not trusted"
 	case errors.Is(err, syscall.ECONNREFUSED):
-		return &Error{Cause: "the rail refused the connection", NotSent: true}
+		return "the rail refused the connection"
 	case errors.As(err, &op) && op.Op == "dial":
-		return &Error{Cause: "the rail cannot be reached", NotSent: true}
+		return "the rail cannot be reached"
 	case errors.Is(err, context.DeadlineExceeded):
-		return &Error{Cause: "the rail did not answer in time"}
+		return "the rail did not answer in time"
 	}
-	return &Error{Cause: "the connection to the rail broke"}
+	return "the connection to the rail broke"
 }

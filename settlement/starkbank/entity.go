@@ -97,7 +97,7 @@ const cameBack = "the money came back; a PIX may be refunded in part, so check t
 func (e *entity) outcome(r resource, errors []objection) settlement.Outcome {
 	o := settlement.Outcome{RailID: e.ID, At: e.Updated}
 	switch words := wordsOf(errors); {
-	case e.Status == "reversed", e.Status == "success" && r == transfers && len(e.TransactionIDs) > 1:
+	case e.Status == "reversed", e.Status == "success" && (r == transfers || r == brcodePayments) && len(e.TransactionIDs) > 1:
 		o.Status, o.Reason = settlement.Returned, cameBack
 	case e.Status == "success":
 		o.Status = settlement.Settled

@@ -107,7 +107,8 @@ func (r *Rail) prepareCode(ctx context.Context, order *settlement.Order, res res
 			Type    resource `json:"type"`
 			Payment struct {
 				owner
-				Amount int64 `json:"amount"`
+				Amount      int64 `json:"amount"`
+				AllowChange bool  `json:"allowChange"`
 			} `json:"payment"`
 		} `json:"previews"`
 	}](ctx, r, "/payment-preview", "previews", map[string]string{"id": cmp.Or(req.BRCode, req.BarCode)})
@@ -123,7 +124,7 @@ func (r *Rail) prepareCode(ctx context.Context, order *settlement.Order, res res
 	switch amount := preview.Payment.Amount; {
 	case preview.Type != res && (!isBill || preview.Type != taxPayments):
 		return req, held(lifecycle.HoldRail, fmt.Sprintf("Stark Bank takes the code for a %q", preview.Type))
-	case amount != p.AmountCents && (isBill || res == brcodePayments && amount != 0):
+	case amount != p.AmountCents && (isBill || res == brcodePayments && amount != 0 && !preview.Payment.AllowChange):
 		return req, new(refused("CD", "the code is for "+money.Reais(amount)+", and Stark Bank pays no other amount"))
 	case isBill:
 		return request{resource: preview.Type, BarCode: p.Barcode}, nil

@@ -128,10 +128,14 @@ func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOn
 					continue
 				}
 				attempt := record.Attempt
-				if e.Status == "failed" {
-					if record.Outcome, err = r.explain(ctx, res, &e); err != nil {
-						return best, false, err
-					}
+				switch {
+				case e.Status == "failed":
+					record.Outcome, err = r.explain(ctx, res, &e)
+				case record.Status == settlement.Settled && record.At.IsZero():
+					record.At, err = r.paidAt(ctx, res, &e)
+				}
+				if err != nil {
+					return best, false, err
 				}
 				if !found || slices.Index(preference, record.Status) > slices.Index(preference, best.Status) {
 					best, found = record.Outcome, true
@@ -145,13 +149,28 @@ func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOn
 
 // explain asks the logs why an entity failed, since it does not say itself.
 func (r *Rail) explain(ctx context.Context, res resource, e *entity) (settlement.Outcome, *callError) {
-	filter := url.Values{res.noun() + "Ids": {e.ID}, "types": {"failed"}}
-	p, err := get[page](ctx, r, res.path()+"/log?"+filter.Encode())
+	logs, err := r.logsOf(ctx, res, e, "failed")
 	if err != nil {
 		return settlement.Outcome{}, err
 	}
-	if len(p.Logs) == 0 {
+	if len(logs) == 0 {
 		return settlement.Outcome{RailID: e.ID, Reason: "it failed, and Stark Bank does not say why yet"}, nil
 	}
-	return p.Logs[0].outcome(res, e), nil
+	return logs[0].outcome(res, e), nil
+}
+
+// paidAt asks the logs when an entity was paid, since a boleto does not say
+// itself. If the log is too new to be listed, it returns zero, which stands for now.
+func (r *Rail) paidAt(ctx context.Context, res resource, e *entity) (time.Time, *callError) {
+	logs, err := r.logsOf(ctx, res, e, "success")
+	if len(logs) == 0 {
+		return time.Time{}, err
+	}
+	return logs[0].Created, err
+}
+
+func (r *Rail) logsOf(ctx context.Context, res resource, e *entity, logType string) ([]log, *callError) {
+	filter := url.Values{res.noun() + "Ids": {e.ID}, "types": {logType}}
+	p, err := get[page](ctx, r, res.path()+"/log?"+filter.Encode())
+	return p.Logs, err
 }

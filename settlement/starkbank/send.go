@@ -70,7 +70,8 @@ func (r *Rail) send(ctx context.Context, order *settlement.Order) settlement.Out
 }
 
 // refusalCodes are the objections that are known to be the payment's own fault.
-var refusalCodes = map[string]splitter.Code{"invalidPixKey": "PM", "invalidAmount": "AR"}
+// A key's form is checked when its batch is accepted, so an invalid one is not registered.
+var refusalCodes = map[string]splitter.Code{"invalidPixKey": "PJ", "invalidAmount": "AR"}
 
 // outcome holds a payment for an objection that is not known: a 400 is not
 // always the payment's fault.

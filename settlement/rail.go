@@ -66,7 +66,9 @@ const (
 	Unfunded = Status(lifecycle.RailUnfunded)
 	// Returned means that it was paid, and the money came back.
 	Returned = Status(lifecycle.RailReturned)
-	// Held means that only a person can decide.
+	// Held means that only a person can decide. With Trouble, it is an objection
+	// that every payment might meet: the payment is held only if it fails
+	// again, after AskAfter, and many in a row pause sending instead.
 	Held = Status(lifecycle.RailHeld)
 	// Absent is for a look-up alone: the rail has never seen this attempt.
 	Absent = Status(lifecycle.RailAbsent)

@@ -120,7 +120,11 @@ func (s *Streak) Fault(call *Call, r *Response, now time.Time) Fault {
 	if now.Sub(s.haltedAt) > haltsAreRelated {
 		s.limit = failuresToHalt
 	}
-	if s.failed++; s.failed < s.limit {
+	limit := s.limit
+	if r.objects() { // Sooner, since these payments are held if sending goes on.
+		limit /= 2
+	}
+	if s.failed++; s.failed < limit {
 		return Fault{}
 	}
 	fault := Fault{Cause: fmt.Sprintf("%d payments failed in a row; the last: %s", s.failed, r.Trouble), Inferred: true}

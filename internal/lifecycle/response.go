@@ -45,6 +45,9 @@ func (r *Response) ends() bool {
 
 func (r *Response) failed() bool { return r.Status == RailRefused || r.Status == RailUnfunded }
 
+// objects reports whether the rail turned the order away, for a fault that may or may not be the payment's.
+func (r *Response) objects() bool { return r.Status == RailHeld && r.Trouble != "" }
+
 const (
 	firstBackOff = time.Second
 	// MaxBackOff is the longest that a sent payment waits to be asked about.
@@ -91,12 +94,13 @@ func (e *Entry) applyResponse(call *Call, r *Response, now time.Time) {
 	case r.Status == RailHeld && e.Sent():
 		e.hold(HoldUnknown, byRail(now, r.Reason))
 		return
-	case r.Status == RailHeld:
+	// While sending is paused only probes are made, so a fault of the rail holds nothing.
+	case r.Status == RailHeld && (!r.objects() || call.FailedBefore && !call.Probe):
 		e.hold(cmp.Or(r.Hold&Releasable, HoldRail), byRail(now, r.Reason))
 		return
 	}
 	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.Trouble), r.Trouble != ""
-	if r.Halts && !e.Sent() {
+	if (r.Halts || r.objects() && call.Probe) && !e.Sent() {
 		e.park(now)
 		return
 	}

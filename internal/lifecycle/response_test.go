@@ -6,6 +6,8 @@ import (
 	"time"
 )
 
+var objection = Response{Status: RailHeld, Trouble: "400", NothingSent: true}
+
 func TestRecord(t *testing.T) {
 	for _, c := range []struct {
 		name string
@@ -20,6 +22,8 @@ func TestRecord(t *testing.T) {
 		{"no funds", []Response{{Status: RailUnfunded}}, "pending"},
 		{"held before sending, for no stated reason", []Response{{Status: RailHeld, NothingSent: true}}, "held:rail"},
 		{"held for its owner", []Response{{Status: RailHeld, Hold: HoldOwner, NothingSent: true}}, "held:owner"},
+		{"an objection", []Response{objection}, "pending"},
+		{"an objection, twice", []Response{objection, objection}, "held:rail"},
 		{"held once it may have left", []Response{{Status: RailHeld, Hold: HoldOwner}}, "held:unknown"},
 	} {
 		m := newMemory(t)
@@ -123,6 +127,7 @@ func TestStreak(t *testing.T) {
 	equal(t, "new failures", failuresUntilHalt(Call{}, failure, now), 20)
 	equal(t, "again at once", failuresUntilHalt(Call{}, failure, now), 40)
 	equal(t, "again later", failuresUntilHalt(Call{}, failure, now.Add(time.Hour)), 20)
+	equal(t, "objections", failuresUntilHalt(Call{}, objection, now.Add(2*time.Hour)), 10)
 }
 
 func TestControls_ANewBatchProbesOnlyAFaultThatWasInferred(t *testing.T) {

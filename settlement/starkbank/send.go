@@ -2,6 +2,9 @@ package starkbank
 
 import (
 	"context"
+	"regexp"
+	"slices"
+	"time"
 
 	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/settlement"
@@ -73,17 +76,35 @@ func (r *Rail) send(ctx context.Context, order *settlement.Order) settlement.Out
 // A key's form is checked when its batch is accepted, so an invalid one is not registered.
 var refusalCodes = map[string]splitter.Code{"invalidPixKey": "PJ", "invalidAmount": "AR"}
 
-// outcome holds a payment for an objection that is not known: a 400 is not
+const (
+	// Stark does not say when it opens again.
+	retryOutOfHoursAfter = 15 * time.Minute
+	// retryObjectionAfter gives other payments time to show whether they meet it too.
+	retryObjectionAfter = 10 * time.Second
+)
+
+// plainCode matches a code that can be logged. A message may name the payee.
+var plainCode = regexp.MustCompile(`^[A-Za-z]{1,60}$`)
+
+// outcome refuses nothing for an objection that is not known: a 400 is not
 // always the payment's fault.
 func (e *callError) outcome() *settlement.Outcome {
 	if len(e.objections) == 0 {
 		return &settlement.Outcome{Trouble: e.trouble, Halts: e.halts, NothingSent: e.notTaken}
 	}
-	reason := "Stark Bank: " + wordsOf(e.objections)
-	if code, known := refusalCodes[e.objections[0].Code]; known {
+	if slices.ContainsFunc(e.objections, func(o objection) bool { return o.Code == "immediatePaymentOutOfTime" }) {
+		return &settlement.Outcome{Reason: "it is outside Stark Bank's hours for this payment", NothingSent: true, AskAfter: retryOutOfHoursAfter}
+	}
+	first, reason := e.objections[0].Code, "Stark Bank: "+wordsOf(e.objections)
+	if code, known := refusalCodes[first]; known {
 		return new(refused(code, reason))
 	}
-	return held(lifecycle.HoldRail, reason)
+	outcome := held(lifecycle.HoldRail, reason)
+	outcome.Trouble, outcome.AskAfter = e.trouble, retryObjectionAfter
+	if plainCode.MatchString(first) {
+		outcome.Trouble += ": " + first
+	}
+	return outcome
 }
 
 func refused(code splitter.Code, reason string) settlement.Outcome {

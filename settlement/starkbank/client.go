@@ -57,8 +57,9 @@ func wordsOf(objections []objection) string {
 
 var (
 	credentialCodes = []string{"invalidCredentials", "invalidSignature", "invalidAccessId", "invalidAccessTime"}
-	// Stark's wording for a lack of funds is not documented.
-	fundsWords = regexp.MustCompile(`(?i)insufficient.?(balance|funds)|not enough (balance|funds)|saldo insuficiente`)
+	// A lack of funds is "invalidBalance" in a 400, and "invalidbalance" in a
+	// log. The other wordings are a precaution, since no list is published.
+	fundsWords = regexp.MustCompile(`(?i)invalid.?balance|insufficient.?(balance|funds)|not enough (balance|funds)|saldo insuficiente`)
 )
 
 func isDuplicate(objections []objection) bool {

@@ -55,6 +55,9 @@ type entity struct {
 	ID             string    `json:"id"`
 	Status         string    `json:"status"`
 	Amount         int64     `json:"amount"`
+	Fee            int64     `json:"fee"`
+	BankCode       string    `json:"bankCode"`
+	Scheduled      string    `json:"scheduled"`
 	Tags           []string  `json:"tags"`
 	TransactionIDs []string  `json:"transactionIds"`
 	Updated        time.Time `json:"updated"`
@@ -69,11 +72,18 @@ type log struct {
 	Payment  *entity     `json:"payment"`
 }
 
-const attemptTag = "attempt-"
+const (
+	attemptTag = "attempt-"
+	amountTag  = "cents-"
+)
 
 // tagsOf marks every attempt with the payment's id, so that one search finds them all.
 func tagsOf(order *settlement.Order) []string {
-	return []string{order.PaymentID.String(), attemptTag + strconv.Itoa(order.Attempt)}
+	tags := []string{order.PaymentID.String(), attemptTag + strconv.Itoa(order.Attempt)}
+	if order.Payment.QRCode != "" { // Stark lists it with no amount at first, and other processes must count it.
+		tags = append(tags, amountTag+strconv.FormatInt(order.Payment.AmountCents, 10))
+	}
+	return tags
 }
 
 // record reports false for an entity that we did not create.

@@ -48,6 +48,9 @@ func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield 
 				l.Type != e.Status && record.Status != settlement.Returned {
 				continue
 			}
+			if record.Status == settlement.Unfunded {
+				r.funds.shortage.noteFailure(record.At)
+			}
 			if record.Status != settlement.Settled {
 				undone[e.ID] = true
 			}

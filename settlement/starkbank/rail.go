@@ -9,8 +9,6 @@ package starkbank
 
 import (
 	"context"
-	"net/url"
-	"slices"
 	"sync"
 	"time"
 
@@ -45,14 +43,14 @@ type Config struct {
 type Rail struct {
 	config Config
 	client *wire.Client
-	funds  funds
+	funds  *funds
 	// ispbs caches each bank code's ISPB.
 	ispbs sync.Map
 }
 
 // New returns a rail. It makes no call.
 func New(config Config) *Rail {
-	return &Rail{config: config, client: wire.NewClient(config.AtOnce, config.PerSecond)}
+	return &Rail{config: config, client: wire.NewClient(config.AtOnce, config.PerSecond), funds: newFunds()}
 }
 
 // Close drops the idle connections.
@@ -107,70 +105,4 @@ func (r *Rail) resend(ctx context.Context, order *settlement.Order) settlement.O
 	}
 	return settlement.Outcome{Status: settlement.Held, Hold: lifecycle.HoldUnknown,
 		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + outcome.Reason}
-}
-
-// preference ranks what a search can find. Money that moved, or may yet, counts
-// whichever attempt it belongs to; a failure counts only for the attempt that waits for it.
-var preference = []settlement.Status{
-	settlement.Unknown, settlement.Unfunded, settlement.Refused, settlement.Accepted, settlement.Returned, settlement.Settled,
-}
-
-func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOnly bool) (best settlement.Outcome, found bool, _ *callError) {
-	for _, res := range resourcesFor(&order.Payment) {
-		for p, err := range r.pages(ctx, res.path(), url.Values{"tags": {order.PaymentID.String()}}) {
-			if err != nil {
-				return best, false, err
-			}
-			for _, e := range p.entities() {
-				record, ours := e.record(res)
-				ended, awaited := e.Status == "failed" || e.Status == "canceled", record.Attempt == order.Attempt || e.ID == order.RailID
-				if !ours || record.PaymentID != order.PaymentID || (ended || ownAttemptOnly) && !awaited {
-					continue
-				}
-				attempt := record.Attempt
-				switch {
-				case e.Status == "failed":
-					record.Outcome, err = r.explain(ctx, res, &e)
-				case record.Status == settlement.Settled && record.At.IsZero():
-					record.At, err = r.paidAt(ctx, res, &e)
-				}
-				if err != nil {
-					return best, false, err
-				}
-				if !found || slices.Index(preference, record.Status) > slices.Index(preference, best.Status) {
-					best, found = record.Outcome, true
-					best.Attempt = attempt
-				}
-			}
-		}
-	}
-	return best, found, nil
-}
-
-// explain asks the logs why an entity failed, since it does not say itself.
-func (r *Rail) explain(ctx context.Context, res resource, e *entity) (settlement.Outcome, *callError) {
-	logs, err := r.logsOf(ctx, res, e, "failed")
-	if err != nil {
-		return settlement.Outcome{}, err
-	}
-	if len(logs) == 0 {
-		return settlement.Outcome{RailID: e.ID, Reason: "it failed, and Stark Bank does not say why yet"}, nil
-	}
-	return logs[0].outcome(res, e), nil
-}
-
-// paidAt asks the logs when an entity was paid, since a boleto does not say
-// itself. If the log is too new to be listed, it returns zero, which stands for now.
-func (r *Rail) paidAt(ctx context.Context, res resource, e *entity) (time.Time, *callError) {
-	logs, err := r.logsOf(ctx, res, e, "success")
-	if len(logs) == 0 {
-		return time.Time{}, err
-	}
-	return logs[0].Created, err
-}
-
-func (r *Rail) logsOf(ctx context.Context, res resource, e *entity, logType string) ([]log, *callError) {
-	filter := url.Values{res.noun() + "Ids": {e.ID}, "types": {logType}}
-	p, err := get[page](ctx, r, res.path()+"/log?"+filter.Encode())
-	return p.Logs, err
 }

@@ -41,9 +41,17 @@ type request struct {
 
 func (r *Rail) send(ctx context.Context, order *settlement.Order) settlement.Outcome {
 	// Funds come first: a key should be looked up only when about to be paid.
-	if err := r.reserve(ctx, order.Payment.AmountCents); err != nil {
+	if err := r.reserve(ctx, order); err != nil {
 		return settlement.Outcome{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
 	}
+	outcome := r.create(ctx, order)
+	if outcome.NothingSent && !order.MayHaveBeenSent {
+		r.funds.release(order)
+	}
+	return outcome
+}
+
+func (r *Rail) create(ctx context.Context, order *settlement.Order) settlement.Outcome {
 	req, stop := r.prepare(ctx, order)
 	if stop != nil {
 		stop.NothingSent = true
@@ -58,7 +66,15 @@ func (r *Rail) send(ctx context.Context, order *settlement.Order) settlement.Out
 	}
 
 	reply, err := post[page](ctx, r, req.resource.path(), req.resource.noun()+"s", req)
-	switch created := reply.entities(); {
+	created := reply.entities()
+	// What a second try creates may be a copy, whose failure says nothing of the original.
+	if len(created) == 1 && !order.MayHaveBeenSent {
+		r.funds.identify(order, req.resource, &created[0])
+	}
+	switch {
+	case err == errNoFunds:
+		r.funds.shortage.noteFailure(r.config.Now())
+		return *err.outcome()
 	case err != nil && isDuplicate(err.objections):
 		return settlement.Outcome{Reason: "looking for the original of a duplicated transfer"}
 	case err != nil:

@@ -1,0 +1,92 @@
+package starkbank
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/remessa/remessa/settlement"
+)
+
+// preference ranks what a search can find. Money that moved, or may yet, counts
+// whichever attempt it belongs to; a failure counts only for the attempt that waits for it.
+var preference = []settlement.Status{
+	settlement.Unknown, settlement.Unfunded, settlement.Refused, settlement.Accepted, settlement.Returned, settlement.Settled,
+}
+
+func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOnly bool) (best settlement.Outcome, found bool, _ *callError) {
+	for _, res := range resourcesFor(&order.Payment) {
+		for p, err := range r.pages(ctx, res.path(), url.Values{"tags": {order.PaymentID.String()}}) {
+			if err != nil {
+				return best, false, err
+			}
+			for _, e := range p.entities() {
+				record, ours := e.record(res)
+				ended, awaited := e.Status == "failed" || e.Status == "canceled", record.Attempt == order.Attempt || e.ID == order.RailID
+				if !ours || record.PaymentID != order.PaymentID {
+					continue
+				}
+				if record.Attempt == order.Attempt && !ended { // Its reply may have been lost.
+					r.funds.identify(order, res, &e)
+				}
+				// Perhaps only another process has seen that the attempt before lacked funds.
+				if e.Status == "failed" && record.Attempt == order.Attempt-1 && !order.MayHaveBeenSent {
+					if _, err := r.explain(ctx, res, &e); err != nil {
+						return best, false, err
+					}
+				}
+				if (ended || ownAttemptOnly) && !awaited {
+					continue
+				}
+				attempt := record.Attempt
+				switch {
+				case e.Status == "failed":
+					record.Outcome, err = r.explain(ctx, res, &e)
+				case record.Status == settlement.Settled && record.At.IsZero():
+					record.At, err = r.paidAt(ctx, res, &e)
+				}
+				if err != nil {
+					return best, false, err
+				}
+				if !found || slices.Index(preference, record.Status) > slices.Index(preference, best.Status) {
+					best, found = record.Outcome, true
+					best.Attempt = attempt
+				}
+			}
+		}
+	}
+	return best, found, nil
+}
+
+// explain asks the logs why an entity failed, since it does not say itself.
+func (r *Rail) explain(ctx context.Context, res resource, e *entity) (settlement.Outcome, *callError) {
+	logs, err := r.logsOf(ctx, res, e, "failed")
+	if err != nil {
+		return settlement.Outcome{}, err
+	}
+	if len(logs) == 0 {
+		return settlement.Outcome{RailID: e.ID, Reason: "it failed, and Stark Bank does not say why yet"}, nil
+	}
+	outcome := logs[0].outcome(res, e)
+	if outcome.Status == settlement.Unfunded {
+		r.funds.shortage.noteFailure(outcome.At)
+	}
+	return outcome, nil
+}
+
+// paidAt asks the logs when an entity was paid, since a boleto does not say
+// itself. If the log is too new to be listed, it returns zero, which stands for now.
+func (r *Rail) paidAt(ctx context.Context, res resource, e *entity) (time.Time, *callError) {
+	logs, err := r.logsOf(ctx, res, e, "success")
+	if len(logs) == 0 {
+		return time.Time{}, err
+	}
+	return logs[0].Created, err
+}
+
+func (r *Rail) logsOf(ctx context.Context, res resource, e *entity, logType string) ([]log, *callError) {
+	filter := url.Values{res.noun() + "Ids": {e.ID}, "types": {logType}}
+	p, err := get[page](ctx, r, res.path()+"/log?"+filter.Encode())
+	return p.Logs, err
+}

@@ -62,9 +62,10 @@ func TestStarkBank_A400ForEveryPaymentPausesSending(t *testing.T) {
 	health := w.AwaitStatus("/health", http.StatusServiceUnavailable)
 	rig.Contains(t, health, "someNewRule")
 	rig.Equal(t, "personal data in the health or the log", strings.Contains(health+w.log.String(), "Pessoa"), false)
+	tries := max(double.Count("POST /transfer"), 10)
 	rig.Await(t, "probes to fail too", func() (bool, bool) {
 		w.clock.Advance(5 * time.Second)
-		return false, double.Count("POST /transfer") > 33
+		return false, double.Count("POST /transfer") > tries+2
 	})
 	rig.Equal(t, "held", w.Batch(id).Counts[lifecycle.Held], 0)
 
@@ -74,18 +75,24 @@ func TestStarkBank_A400ForEveryPaymentPausesSending(t *testing.T) {
 
 func TestStarkBank_APaymentsOwn400HoldsItAlone(t *testing.T) {
 	t.Parallel()
-	for bad, want := range map[int]string{3: "settled=27 held=3", 15: "settled=15 held=15"} {
-		w, _ := withStark(t)
-		orders := slices.Collect(rig.Many(1, 30, today, rig.PixQR))
-		for i := range bad {
-			orders[i] = toNobody(orders[i])
-		}
-		w.hurry(2*time.Second, w.Submit(rig.Remessa(t, 1, orders...)), want)
-		w.AwaitStatus("/health", http.StatusOK)
-	}
+	w, _ := withStark(t)
+	id := w.Submit(rig.Remessa(t, 1, slices.Collect(rig.Many(1, 12, today, qrOfNobody, rig.Pix, rig.TED))...))
+	w.hurry(2*time.Second, id, "settled=8 held=4")
+	rig.Equal(t, "sending was paused", strings.Contains(w.log.String(), "sending is paused"), false)
 }
 
-func toNobody(o cnab.Order) cnab.Order {
+func TestStarkBank_ARunOfBadPaymentsDoesNotStopTheNextBatch(t *testing.T) {
+	t.Parallel()
+	w, _ := withStark(t)
+	bad := w.Submit(rig.Remessa(t, 1, slices.Collect(rig.Many(1, 12, today, qrOfNobody))...))
+	w.AwaitStatus("/health", http.StatusServiceUnavailable)
+	w.AwaitCounts(w.Submit(rig.Remessa(t, 2, rig.Pix(20, today), rig.TED(21, today))), "settled=2")
+	w.hurry(2*time.Second, bad, "held=12")
+	w.AwaitStatus("/health", http.StatusOK)
+}
+
+func qrOfNobody(n int, date cnab.Date) cnab.Order {
+	o := rig.PixQR(n, date)
 	o.QRCode = "nobody@example.com"
 	return o
 }

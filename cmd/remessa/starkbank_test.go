@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -155,7 +156,12 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 				w.AwaitStatus("/health", http.StatusServiceUnavailable)
 				double.Set(starkdouble.Switches{})
 			case c.switches.OutOfHours:
-				rig.Await(t, "an order to be turned away", func() (bool, bool) { return false, double.Count("POST /darf-payment") > 0 })
+				rig.Await(t, "all but the transfers to be put off", func() (bool, bool) {
+					payments := w.Payments(id)
+					return false, len(payments) == len(orders) && !slices.ContainsFunc(payments, func(p view.Payment) bool {
+						return p.State == lifecycle.Pending && !strings.Contains(p.Reason, "hours")
+					})
+				})
 				double.Set(starkdouble.Switches{})
 				w.clock.Advance(15 * time.Minute)
 			case c.switches.Blocked > 0:

@@ -69,7 +69,7 @@ func boleto(n int) *settlement.Order {
 
 func TestSettle_HTTP2NeverRepeatsAnOrder(t *testing.T) {
 	for name, switches := range map[string]starkdouble.Switches{"reset": {ResetStream: 2}, "GOAWAY": {GoAway: 2}, "closed": {DropReply: 2}} {
-		for kind, order := range map[string]func(int) *settlement.Order{"QR code": qr, "transfer": pix} {
+		for kind, order := range map[string]func(int) *settlement.Order{"QR code": qr, "boleto": boleto, "transfer": pix} {
 			t.Run(name+"/"+kind, func(t *testing.T) {
 				a := newAccount(t, switches)
 				rail, second := a.newRail(), order(2)

@@ -41,12 +41,14 @@ func TestDo_AHandshakeThatFailsSendsNothing(t *testing.T) {
 }
 
 func TestDoOnNewConnection(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, r.RemoteAddr) }))
+	peers := make(chan string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { peers <- r.RemoteAddr }))
 	defer server.Close()
-	client, peers := NewClient(1, 0), map[string]bool{}
+	client, seen := NewClient(1, 0), map[string]bool{}
 	for range 3 {
-		_, peer, _ := client.DoOnNewConnection(post(t, server.URL))
-		peers[string(peer)] = true
+		status, _, _ := client.DoOnNewConnection(post(t, server.URL))
+		rig.Equal(t, "status", status, http.StatusOK)
+		seen[<-peers] = true
 	}
-	rig.Equal(t, "connections", len(peers), 3)
+	rig.Equal(t, "connections", len(seen), 3)
 }

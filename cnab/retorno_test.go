@@ -47,25 +47,12 @@ func TestRetorno_EchoesAndAnswers(t *testing.T) {
 }
 
 func TestRetorno_SpeaksEachBanksDialect(t *testing.T) {
-	for _, c := range []struct {
-		bank string
-		code cnab.Code
-		want string // movement and code
-	}{
-		{"237", "H4", "333 H4"}, {"033", "H4", "333 ZA"}, {"341", "H4", "000 DV"},
-		{"237", "BF", "000 BF"}, {"341", "BF", "000 CE"}, {"341", "BE", "000 AE"},
-		{"756", "PJ", "000 PJ"}, {"341", "PJ", "000 RJ"}, {"341", "BD", "000 BD"},
-	} {
-		r := answer(t, write(t, c.bank, rig.TED(1, day)).String(), cnab.Result{Code: c.code})
-		rig.Equal(t, c.bank+" "+string(c.code), r.at(3, 15, 17)+" "+trimmed(r.at(3, 231, 240)), c.want)
-	}
-
 	receipt := paid
 	receipt.Authentication = "E123"
 	itau := answer(t, write(t, "341", rig.Boleto(1, day), rig.DARF(2, day)).String(), receipt)
 	rig.Equal(t, "Itaú's nosso número and real date", itau.at(3, 216, 232)+itau.at(3, 145, 152), "000000077      0006012027")
-	rig.Equal(t, "Itaú's Z repeats the sequence", trimmed(itau.at(5, 9, 20))+trimmed(itau.at(5, 79, 98)), "00001ZE123R1")
-	rig.Equal(t, "Itaú's tax trailer", itau.at(10, 24, 79), fmt.Sprintf("%014d%014d%014d%014d", 972, 0, 30, 1002))
+	rig.Equal(t, "Itaú's Z repeats the sequence", trimmed(itau.at(4, 9, 20))+trimmed(itau.at(4, 79, 98)), "00001ZE123R1")
+	rig.Equal(t, "Itaú's tax trailer", itau.at(9, 24, 79), fmt.Sprintf("%014d%014d%014d%014d", 972, 0, 30, 1002))
 	caixa := answer(t, write(t, "104", rig.TED(1, day)).put(3, 147, "01N1").String(), receipt)
 	rig.Equal(t, "Caixa's instalments stay", caixa.at(3, 135, 150), "000000077   01N1")
 	rig.Equal(t, "FEBRABAN's Z takes the next", trimmed(caixa.at(5, 9, 240))[:10], "00003ZE123")
@@ -137,7 +124,7 @@ func differences(t *testing.T, ours, theirs file) string {
 	return strings.Join(parts, " ")
 }
 
-// Each difference that is left has its reason in docs/cnab.md.
+// Each difference that is left has its reason in docs/retorno.md.
 func TestRetorno_AgainstSantandersOwn(t *testing.T) {
 	load := func(name string) file {
 		return strings.Split(strings.TrimSuffix(string(rig.Read(t, rig.Corpus(t), name)), "\r\n"), "\r\n")

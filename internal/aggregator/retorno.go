@@ -81,6 +81,7 @@ func (n *news) resultOf(e *lifecycle.Entry) (cnab.Result, bool) {
 	case !first && e.Revision <= n.batch.Reported:
 		return result, false
 	}
+	result.Refused = e.State == lifecycle.Refused
 	if !e.SettledAt.IsZero() {
 		result.Date, result.AmountCents = cnab.Date(calendar.DateOf(e.SettledAt)), e.AmountCents
 	}

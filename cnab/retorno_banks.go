@@ -53,7 +53,7 @@ func retornoStyleOf(bank string) retornoStyle {
 	s := febrabanRetorno
 	switch bank {
 	case "001":
-		// ERPs book payments only from this stage, not from PREVIA or CONSOLIDAD.
+		// ERPs book payments only from this stage, not from a preview or a summary.
 		s.stage, s.stageName = text("stage", 181, 191), "PROCESSAM"
 	case "033":
 		s.codes = santanderCodes

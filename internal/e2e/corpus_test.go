@@ -42,6 +42,19 @@ func TestCorpus_Verdicts(t *testing.T) {
 	}
 }
 
+// recordsAnswered counts the records that a retorno echoes: all but Itaú's B and J-52.
+func recordsAnswered(remessa []byte) int {
+	count := 0
+	for line := range bytes.Lines(bytes.TrimSpace(remessa)) {
+		itauDetail := string(line[:3]) == "341" && line[7] == '3'
+		omitted := itauDetail && (line[13] == 'B' || line[13] == 'J' && string(line[17:19]) == "52")
+		if !omitted {
+			count++
+		}
+	}
+	return count
+}
+
 func TestCorpus_FromInboxToRetorno(t *testing.T) {
 	t.Parallel()
 	onBothBrokers(t, func(t *testing.T, env []string, _ *rig.Queues) {
@@ -62,7 +75,7 @@ func TestCorpus_FromInboxToRetorno(t *testing.T) {
 			retorno := site.AwaitAnswer("", ".ret", 1)
 			b := daemon.Batches()[0]
 			rig.Equal(t, f.name, fmt.Sprint(b.State, " ", b.Total, b.AmountCents), "complete "+f.total+" "+f.cents)
-			rig.Equal(t, f.name+": records", strings.Count(retorno, "\r\n"), bytes.Count(bytes.TrimSpace(remessa), []byte("\n"))+1)
+			rig.Equal(t, f.name+": records", strings.Count(retorno, "\r\n"), recordsAnswered(remessa))
 			if settlesInFull {
 				rig.Equal(t, f.name+": settled", b.Counts[lifecycle.Settled], b.Total)
 			}

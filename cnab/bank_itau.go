@@ -70,16 +70,6 @@ var itau = derive("Itaú", "080", "040", func(d *dialect) {
 	d.movements["998"] = Unsupported // deletes a payslip, not a payment
 	d.carried += "DEF"
 	d.repeatsSequence = true
-	d.reversal = ""
-
-	d.otherCode = "RJ"
-	d.codes = map[Code]Code{
-		"00": "00", "BD": "BD", "AH": "AH", "AJ": "AJ", "AL": "AL", "AM": "AM", "AN": "AN",
-		"AO": "AO", "AP": "AP", "AR": "AR", "BC": "BC", "HA": "HA", "TA": "TA",
-		"02": "CE", "BF": "CE", "BE": "AE", "H4": "DV", "01": "SS", "HF": "SS",
-		"AD": "IM", "AT": "BI", "PG": "BI", "PF": "CD", "PC": "AN",
-		"CA": "IP", "CB": "IP", "CC": "IP", "CE": "IP", "PK": "IP",
-	}
 })
 
 var itauN = taxLayout{

@@ -6,5 +6,4 @@ var santander = derive("Santander", "060", "031", func(d *dialect) {
 	d.b.ispb = Field{}
 	d.b.occurrences = occurrences
 	d.tedForma = "03"
-	d.codes = map[Code]Code{"H4": "ZA"}
 })

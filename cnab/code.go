@@ -73,3 +73,9 @@ var meanings = map[Code]string{
 
 // Meaning says in a few words what a code stands for, or nothing if unknown.
 func (c Code) Meaning() string { return meanings[c] }
+
+// Codes for a payment that contradicts itself.
+const (
+	CodeNotHolder     Code = "PF"
+	CodeAmountDiffers Code = "CD"
+)

@@ -76,13 +76,6 @@ type dialect struct {
 	keyTransfer string
 	// repeatsSequence means that a payment's segments share one number.
 	repeatsSequence bool
-	// reversal is the movement that reports money coming back.
-	reversal string
-
-	// codes holds this bank's spelling of FEBRABAN's occurrence codes. Those
-	// not listed keep theirs, unless otherCode replaces them.
-	codes     map[Code]Code
-	otherCode Code
 }
 
 // taxTrailerLayout is a lot trailer that sums the parts of its taxes apart.
@@ -117,7 +110,6 @@ var febraban = &dialect{
 	accountTypes: map[string]AccountType{"01": Checking, "02": PaymentAccount, "03": Savings},
 	savingsMark:  "PP",
 	currency:     "BRL",
-	reversal:     "333",
 }
 
 var dialects = map[string]*dialect{
@@ -144,17 +136,6 @@ func derive(name, fileVersion, lotVersion string, differ func(*dialect)) *dialec
 	d.formas, d.movements = maps.Clone(d.formas), maps.Clone(d.movements)
 	differ(&d)
 	return &d
-}
-
-// spell gives a FEBRABAN occurrence code as this bank writes it.
-func (d *dialect) spell(code Code) Code {
-	if own, ok := d.codes[code]; ok {
-		return own
-	}
-	if d.otherCode != "" {
-		return d.otherCode
-	}
-	return code
 }
 
 // taxLayoutOf returns nil where not even the amount can be found.

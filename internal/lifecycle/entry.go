@@ -133,6 +133,15 @@ func (e *Entry) Envelope() splitter.Envelope {
 // Message is the entry as it is published.
 func (e *Entry) Message() (broker.Message, error) { return new(e.Envelope()).Message(e.Body) }
 
+// OutcomeCode is empty until there is an outcome. A held payment may keep the
+// code with which it is to be refused.
+func (s *Status) OutcomeCode() splitter.Code {
+	if s.State.Open() {
+		return ""
+	}
+	return s.Code
+}
+
 // Occurrence is the code that a retorno gives: BD until there is an outcome.
 func (s *Status) Occurrence() splitter.Code {
 	if s.State.Open() {

@@ -73,7 +73,7 @@ type Event struct {
 
 func (e *Entry) record(verb Verb, cause Cause) {
 	e.UpdatedAt = cause.At
-	e.Events = append(e.Events, Event{Cause: cause, Verb: verb, Code: e.Code})
+	e.Events = append(e.Events, Event{Cause: cause, Verb: verb, Code: e.OutcomeCode()})
 }
 
 // sending is the line of history for this attempt's first call.

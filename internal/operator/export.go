@@ -40,7 +40,7 @@ func (d *Desk) exportPayments(w io.Writer, entries iter.Seq2[*lifecycle.Entry, e
 	}, entries, func(e *lifecycle.Entry) []string {
 		order, _ := e.Order() // After retention there is none, and the name stays empty.
 		return []string{
-			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.Code), e.Explanation(),
+			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation(),
 			string(e.Method), strconv.FormatInt(e.AmountCents, 10), string(e.Date),
 			e.Reference, e.BankReference(), order.Payment.Payee.Name, e.Document, e.RailID, timestamp(e.SettledAt),
 			strconv.FormatBool(d.Sandbox),

@@ -77,7 +77,7 @@ type Outcome struct {
 // OfOutcome describes what became of an entry.
 func OfOutcome(e *lifecycle.Entry) Outcome {
 	return Outcome{
-		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.Code, Reason: e.Explanation(),
+		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.OutcomeCode(), Reason: e.Explanation(),
 		Method: e.Method, AmountCents: e.AmountCents, Reference: e.Reference, BankReference: e.BankReference(),
 		RailID: e.RailID, SettledAt: local(e.SettledAt), Attention: e.Attention,
 	}

@@ -8,6 +8,9 @@ import (
 // noDigit is what some writers put where a branch or an account has no check digit.
 const noDigit = "-"
 
+// checkLetters are what Banco do Brasil and Bradesco write for a check digit of ten.
+var checkLetters = map[string]string{"001": "X", "237": "P"}
+
 // readAccount needs the ISPB and the account type to have been read.
 func (d *decoder) readAccount() {
 	a, l, payee := d.head, &d.a, &d.order.Payee
@@ -36,7 +39,8 @@ func (d *decoder) readAccount() {
 	if accountDigit == "" || d.twoAccountDigits && payee.Bank != d.order.Lot.Payer.Bank {
 		accountDigit += checkDigit(a, l.secondDigit)
 	}
-	if !isRightAligned(a, l.account) || a.unused(l.account) || !isCheckDigit(accountDigit) {
+	misplaced := !isRightAligned(a, l.account) || startsLate(a, l.account) || d.nameStartsEarly()
+	if misplaced || a.unused(l.account) || !isCheckDigit(accountDigit) {
 		d.refuse(a, text(l.account.Name, l.account.From, l.accountDigit.To), CodeAccount,
 			"an account number that ends at column 41, and its digit")
 	}
@@ -44,6 +48,9 @@ func (d *decoder) readAccount() {
 
 	if itauLayout {
 		d.requireItauFillers(accountDigit)
+	} else if len(branchNumber(a.text(l.branch))) > 4 {
+		// The fifth digit is the branch's check digit, or the account's first.
+		d.refuse(a, l.branch, CodeBranch, "a branch number of up to 4 digits, with its check digit at column 29")
 	}
 }
 
@@ -72,6 +79,10 @@ func (d *decoder) readItauPaymentAccount() {
 	if a.unused(itauPaymentAccount) {
 		d.refuse(a, itauPaymentAccount, CodeAccount, "an account number")
 	}
+	// A branch, then an account padded with zeros, would read as one long account.
+	if !a.unused(d.a.branch) && a.unused(itauPaymentBranch) && strings.HasPrefix(a.raw(d.a.account), "000") {
+		d.refuse(a, itauPaymentAccount, CodeAccount, "the account number alone, with its branch at columns 150-154")
+	}
 	if !a.unused(itauPaymentBranch) && !isRightAligned(a, itauPaymentBranch) {
 		d.refuse(a, itauPaymentBranch, CodeBranch, "a branch number that ends at column 154, or blanks")
 	}
@@ -87,9 +98,19 @@ func isRightAligned(rec *record, f Field) bool {
 	return isDigits(rec.text(f)) && rec.columns[f.To-1] != ' '
 }
 
+// startsLate reports whether one blank comes before a number's padding of zeros.
+func startsLate(rec *record, f Field) bool { return strings.HasPrefix(rec.raw(f), " 00") }
+
 func checkDigit(rec *record, f Field) string {
 	return strings.ToUpper(strings.Trim(rec.text(f), noDigit))
 }
 
 // isCheckDigit allows a letter, as in Banco do Brasil's X and Bradesco's P.
 func isCheckDigit(s string) bool { return s == "" || isWord(s, "") }
+
+// nameStartsEarly reports whether column 43 has a letter that the payee's bank
+// does not use as a check digit.
+func (d *decoder) nameStartsEarly() bool {
+	letter := checkDigit(d.head, febrabanLayout.a.secondDigit)
+	return letter != "" && !isDigits(letter) && letter != checkLetters[d.order.Payee.Bank]
+}

@@ -1,6 +1,10 @@
 package cnab
 
-import "strings"
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
 
 // readBlock reports whether the columns hold a whole, valid block. Anything
 // less is free text, and nothing is taken from it.
@@ -10,7 +14,9 @@ func (d *decoder) readBlock(rec *record, block *payeeBlock) bool {
 	}
 	payee := &d.order.Payee
 	id, ok := payeeIDIn(rec.raw(block.taxID), "")
-	if !ok {
+	if rec.unused(block.taxID) && payee.TaxID != "" {
+		id = payee.TaxID // Segment B has it.
+	} else if !ok {
 		return false
 	}
 	// The block has no document type, so a padded CPF may have read as a CNPJ.
@@ -32,7 +38,7 @@ func (d *decoder) readISPB(inB Field) {
 		d.readISPBAt(b, spare) // Itaú prefers it to A's.
 	case d.payeeInA:
 		d.readISPBAt(d.head, d.a.ispb)
-	case b != nil:
+	case b != nil && !continuesText(b, inB):
 		d.readISPBAt(b, inB)
 	}
 }
@@ -59,7 +65,7 @@ func (d *decoder) readAccountType() {
 	if d.payeeInA || d.accountTypeInA && d.hasNoTextBeforeType() {
 		d.readAccountTypeAt(a, l.accountType)
 	}
-	if a.raw(l.savings) == d.savingsMark {
+	if a.raw(l.savings) == d.savingsMark && !endsWord(a, l.savings) {
 		d.setAccountType(a, l.savings, Savings)
 	}
 	if f := d.overlays.savings; isLeftAligned(a, f) && isMarkAlone(a.text(f), d.overlays.savingsMark, f.width()) {
@@ -124,3 +130,14 @@ func (d *decoder) setAccountType(rec *record, f Field, accountType AccountType) 
 
 // isLeftAligned reports whether a field has text from its first column on.
 func isLeftAligned(rec *record, f Field) bool { return f.exists() && rec.columns[f.From-1] != ' ' }
+
+// endsWord reports whether a field's letters are the end of a longer word, as PP is of EPP.
+func endsWord(rec *record, f Field) bool {
+	return !isDigits(rec.raw(f)) && unicode.IsLetter(rune(rec.columns[f.From-2]))
+}
+
+// continuesText reports whether free text has run over the number that comes before a field, and so into it.
+func continuesText(rec *record, f Field) bool {
+	before := rec.columns[f.From-7 : f.From-1]
+	return slices.ContainsFunc([]byte(before), func(c byte) bool { return unicode.IsLetter(rune(c)) })
+}

@@ -39,6 +39,7 @@ func TestFreeTextIsNoPartOfADestination(t *testing.T) {
 		}
 		quirks = append(quirks,
 			quirk{bank + " text in B", bareAccount(t, bank).put(4, 68, "PEDIDO COMPRA 2027010403").put(4, 128, "03 CAIXAS"), "include", untouched},
+			quirk{bank + " text to the end of B", bareAccount(t, bank).put(4, 219, "NOTA FISCAL N 20260817"), "include", untouched},
 			quirk{bank + " a message from 63", write(t, bank, rig.Pix(1, day)).put(4, 63, "FRETE"), "include", "R1    {"},
 			quirk{bank + " a key one column early", write(t, bank, rig.Pix(1, day)).put(4, 127, "p1@example.com "), "PM", ""},
 		)
@@ -69,6 +70,9 @@ func TestAccountsAreInTheirColumns(t *testing.T) {
 		{"a payment account", itauTED.put(3, 24, "00001234567890123456").put(3, 105, "18236120PG").put(3, 150, "00007"),
 			"include", "ISPB:18236120 Branch:0007 Account:1234567890123456 AccountType:payment"},
 		{"Itaú's ISPB in B", itauTED.put(3, 21, "000").put(4, 233, "18236120"), "include", "ISPB:18236120"},
+		{"a payment account after its branch", itauTED.put(3, 24, "01234000000005678900").put(3, 105, "18236120PG"), "AN", "150-154"},
+		{"a branch with its digit inside", write(t, "237", rig.TED(1, day)).put(3, 24, "43217 "), "AM", "up to 4 digits"},
+		{"BB's X at 43", itauTED.put(3, 21, "001").put(3, 43, "X"), "include", "Account:200001-X"},
 		{"BB's second digit", write(t, "001", rig.TED(1, day)).put(3, 43, "8"), "include", "Account:200001-18"},
 	}
 	for _, bank := range banks {
@@ -76,6 +80,8 @@ func TestAccountsAreInTheirColumns(t *testing.T) {
 		quirks = append(quirks,
 			quirk{bank + " branch on the left", ted.put(3, 24, "4321 "), "AM", ""},
 			quirk{bank + " account on the left", ted.put(3, 30, "987654"+blanks(8)), "AN", ""},
+			quirk{bank + " the account a column late", ted.put(3, 30, " 00000009876"), "AN", ""},
+			quirk{bank + " the name a column early", ted.put(3, 42, " PAULA "), "AN", ""},
 			quirk{bank + " hyphens for no digit", ted.put(3, 29, "-").put(3, 42, "- "), "include", "Branch:0001 Account:200001 "},
 			quirk{bank + " a hyphen in both columns", ted.put(3, 42, "--"), "include", "Account:200001 "},
 			quirk{bank + " a CPF, then zeros", ted.put(4, 19, rig.CPF(1)+"000"), "include", "TaxID:" + rig.CPF(1)},
@@ -113,6 +119,8 @@ func TestTheAccountTypeIsKept(t *testing.T) {
 		{"Sicredi's block", bareAccount(t, "748").put(3, 21, "000").put(4, 68, block), "include", "Bank: ISPB:18236120 Branch:0001 Account:200001-1 " + savings},
 		{"Sicredi's block, cut", bareAccount(t, "748").put(3, 21, "000").put(4, 68, block[:22]), "AL", ""},
 		{"a block with no B", bareAccount(t, "237").without(4).recounted().put(3, 178, block), "include", savings},
+		{"a block whose document is in B", bareAccount(t, "237").put(3, 192, block[14:]), "include", "ISPB:18236120 Branch:0001 Account:200001-1 " + savings},
+		{"a word that ends in PP", bareAccount(t, "033").put(3, 219, "ACME EPP"), "include", "AccountType:}"},
 		{"a block of another", bareAccount(t, "237").put(3, 178, firm+block[14:]), "AT", "the payee's document"},
 		{"PP in a PIX", bareAccount(t, "033").put(3, 225, "PP"), "include", savings},
 		{"Caixa's 2 in a PIX", bareAccount(t, "104").put(3, 93, "2"), "include", savings},

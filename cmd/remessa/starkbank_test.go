@@ -219,7 +219,7 @@ func TestStarkBank_Calendar(t *testing.T) {
 	t.Parallel()
 	w, double := withStark(t, "REMESSA_CLOSED_DAYS=2027-02-10")
 	const friday, sunday cnab.Date = "2027-02-05", "2027-02-07" // before Carnival
-	w.clock.Set(string(friday) + " 16:30")
+	w.clock.Set(string(friday) + " 22:30")
 	dueSunday := func(o cnab.Order) cnab.Order {
 		o.DueDate = sunday
 		return o

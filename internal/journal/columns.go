@@ -84,6 +84,7 @@ var fields = []field{
 	flag("in_doubt", func(e *entry) *bool { return &e.InDoubt }),
 	flag("failing", func(e *entry) *bool { return &e.Failing }),
 	integer("paid_attempt", func(e *entry) *int { return &e.PaidAttempt }),
+	flag("misread", func(e *entry) *bool { return &e.Misread }),
 	flag("by_finding", func(e *entry) *bool { return &e.ByFinding }),
 	text("other_payouts", func(e *entry) *string { return (*string)(&e.OtherPayouts) }),
 	newField("fingerprint", func(e *entry) *lifecycle.Fingerprint { return &e.Fingerprint },

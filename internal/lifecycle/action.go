@@ -201,7 +201,7 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 	open, unverified := e.State.Open(), e.Holds&HoldUnverified != 0
 	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original != 0 && !e.Sent())
 	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
-	allow(Retry, e.State == Refused && e.Retryable && e.Body != "")
+	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Misread)
 	allow(Recheck, e.State == Pending && e.Sent() || unverified && canLookUp)
 	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0))
 	allow(Acknowledge, e.Attention != "")

@@ -186,6 +186,8 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 		return MoveError("it is a copy of a payment that is paid, or still may be")
 	case !e.Retryable:
 		return MoveError("the payment was refused for its own fields; mend them and send it in a new batch")
+	case e.Misread:
+		return MoveError("since the upgrade its file may read differently from what was sent; check it and send it in a new batch")
 	}
 	original, rule, err := others.original(e)
 	if err != nil {

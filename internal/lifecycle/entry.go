@@ -92,6 +92,9 @@ type Status struct {
 	SettledAt time.Time
 	// Retryable marks a refusal by the rail, which a person may try again.
 	Retryable bool
+	// Misread means that it was sent before an upgrade, and its file may now
+	// read differently. It gets no further attempt.
+	Misread bool
 
 	// Revision is the journal's count of changes when the outcome last changed.
 	Revision  int64

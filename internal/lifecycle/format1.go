@@ -30,7 +30,7 @@ func (row *Format1Row) has(verb Verb) bool {
 // NeedsOrder reports whether the stored file must be read: format 1 overwrote
 // the date of a payment that was moved or retried, and misread some destinations.
 func (row *Format1Row) NeedsOrder(e *Entry) bool {
-	return row.has(VerbReschedule) || row.has(VerbRetry) || e.mayYetBeSent()
+	return row.has(VerbReschedule) || row.has(VerbRetry) || e.State.Open() || e.mayYetBeSent()
 }
 
 func (e *Entry) mayYetBeSent() bool {
@@ -76,6 +76,9 @@ func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
 		if err := e.reread(row.Ordered, now); err != nil {
 			return err
 		}
+	} else if e.State.Open() && e.Body != "" {
+		// What was sent stays as it was sent.
+		e.Misread = !e.readsAs(row.Ordered)
 	}
 	if order, err := e.Order(); err == nil {
 		e.Fingerprint = FingerprintOf(&order)
@@ -117,6 +120,7 @@ func (e *Entry) reread(item *splitter.Item, now time.Time) error {
 	switch {
 	case item == nil:
 		reason = "its file could not be read again on upgrade: check its destination"
+		e.Misread = e.State == Refused
 	case item.Refusal != nil && e.State == Refused:
 		e.Retryable, e.Original = false, 0
 	case item.Refusal != nil:
@@ -124,13 +128,11 @@ func (e *Entry) reread(item *splitter.Item, now time.Time) error {
 		e.Code, reason = refusalCode(item.Refusal.Code), "since the upgrade its file reads as faulty, so a release refuses it: "+item.Refusal.Reason
 	default:
 		was := *e
-		order := item.Order
-		order.Payment.Date = e.Date
-		body, err := json.Marshal(&order)
-		if err != nil || string(body) == e.Body {
+		body, err := e.bodyOf(item)
+		if err != nil || body == e.Body {
 			return err
 		}
-		e.Body, e.Document = string(body), order.Payment.Payee.TaxID
+		e.Body, e.Document = body, item.Payment.Payee.TaxID
 		reason = fmt.Sprintf("since the upgrade its file reads differently (%s), and a release pays it as it is now shown",
 			cmp.Or(strings.Join(e.Differences(&was), ", "), "details"))
 	}
@@ -138,4 +140,20 @@ func (e *Entry) reread(item *splitter.Item, now time.Time) error {
 		e.hold(HoldReread, bySystem(now, strings.TrimPrefix(e.Reason+"; "+reason, "; ")))
 	}
 	return nil
+}
+
+func (e *Entry) readsAs(item *splitter.Item) bool {
+	if item == nil || item.Refusal != nil {
+		return false
+	}
+	body, err := e.bodyOf(item)
+	return err == nil && body == e.Body
+}
+
+// bodyOf keeps the entry's date, which may have been changed since the file came.
+func (e *Entry) bodyOf(item *splitter.Item) (string, error) {
+	order := item.Order
+	order.Payment.Date = e.Date
+	body, err := json.Marshal(&order)
+	return string(body), err
 }

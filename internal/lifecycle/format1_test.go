@@ -46,3 +46,27 @@ func TestUpgrade_LeavesWhatWasSentAndStopsAFaultyRetry(t *testing.T) {
 	must(t, refusal.Upgrade(faulty, m.load, now))
 	refusedWith(t, m.do(refusal, Decision{Action: Retry}), "its own fields")
 }
+
+func TestUpgrade_GivesAMisreadPaymentNoFurtherAttempt(t *testing.T) {
+	for name, read := range map[string]*splitter.Item{
+		"unreadable":          nil,
+		"faulty":              {Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}},
+		"another destination": {Order: orderOf("ana 100 1 ref=1 account=999-1")},
+	} {
+		for _, failure := range []Response{{Status: RailRefused, Code: "PC"}, {Status: RailUnfunded}} {
+			m := newMemory(t)
+			e := m.answered(Response{})
+			must(t, e.Upgrade(&Format1Row{Ordered: read}, m.load, now))
+			e.conclude(&failure, now)
+			equal(t, name, e.State, Refused)
+			refusedWith(t, m.do(e, Decision{Action: Retry}), "since the upgrade")
+		}
+	}
+
+	m := newMemory(t)
+	e := m.answered(Response{})
+	order, err := e.Order()
+	must(t, err)
+	must(t, e.Upgrade(&Format1Row{Ordered: &splitter.Item{Order: order}}, m.load, now))
+	equal(t, "read the same", e.Misread, false)
+}

@@ -124,6 +124,11 @@ func (e *Entry) conclude(r *Response, now time.Time) {
 			e.hold(HoldRestore|HoldUnverified, bySystem(now, "it may have been refused since the backup too, and then retried and paid"))
 		}
 	default:
+		if e.Misread {
+			e.refuse(CodeNotCompleted, VerbRefuse, cause)
+			e.Retryable = true
+			return
+		}
 		// Our lack of funds is not the payment's fault, so it starts over by itself.
 		e.beginAttempt(e.Attempt + 1)
 		e.Holds, e.Reason = 0, cause.Reason

@@ -48,18 +48,18 @@ linters:
           allow: [context$, crypto/sha256$, encoding/hex$, fmt$, iter$, github.com/go-json-experiment/json, github.com/google/uuid, github.com/remessa/remessa/broker$]
         lifecycle:
           list-mode: strict
-          files: ["**/internal/lifecycle/*.go", "!$test"]
+          files: ["**/internal/payment/*.go", "!$test"]
           allow:
             [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, hash/maphash$, math$, math/bits$, regexp$, slices$, strconv$, strings$,
              time$, unicode$, github.com/go-json-experiment/json, golang.org/x/text/unicode/norm$,
-             github.com/remessa/remessa/internal/brcode$, github.com/remessa/remessa/internal/money$,
-             github.com/remessa/remessa/broker$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/calendar$]
+             github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/money$,
+             github.com/remessa/remessa/broker$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/payment/calendar$]
         broker:
           files: ["**/broker/**", "!$test"]
           deny:
             - { pkg: github.com/remessa/remessa/splitter, desc: a broker does not know what a payment is }
             - { pkg: github.com/remessa/remessa/cnab, desc: a broker does not know what a payment is }
-            - { pkg: github.com/remessa/remessa/internal/lifecycle, desc: a broker does not know what a payment is }
+            - { pkg: github.com/remessa/remessa/internal/payment, desc: a broker does not know what a payment is }
             - { pkg: github.com/remessa/remessa/internal/journal, desc: a broker does not know what a payment is }
         ingest:
           files: ["**/ingest/*.go", "!$test"]
@@ -75,18 +75,18 @@ linters:
             - { pkg: github.com/remessa/remessa/broker/, desc: settlement knows no back end of the broker }
             - { pkg: github.com/remessa/remessa/internal/journal, desc: settlement declares the interfaces that it needs }
         sql:
-          files: ["$all", "!$test", "!**/internal/journal/*.go", "!**/internal/sqlite/*.go", "!**/broker/embedded/*.go", "!**/internal/rig/**"]
+          files: ["$all", "!$test", "!**/internal/journal/*.go", "!**/internal/kit/sqlite/*.go", "!**/broker/embedded/*.go", "!**/internal/testing/rig/**"]
           deny:
             - { pkg: database/sql, desc: SQL stays in the journal and the embedded queue }
             - { pkg: github.com/jackc/pgx, desc: SQL stays in the journal }
         amqp:
-          files: ["$all", "!$test", "!**/broker/rabbitmq/*.go", "!**/internal/rig/**"]
+          files: ["$all", "!$test", "!**/broker/rabbitmq/*.go", "!**/internal/testing/rig/**"]
           deny:
             - { pkg: github.com/rabbitmq/amqp091-go, desc: AMQP stays in broker/rabbitmq }
         rig:
-          files: ["$all", "!$test", "!**/internal/rig/**"]
+          files: ["$all", "!$test", "!**/internal/testing/rig/**"]
           deny:
-            - { pkg: github.com/remessa/remessa/internal/rig, desc: the rig is for tests }
+            - { pkg: github.com/remessa/remessa/internal/testing/rig, desc: the rig is for tests }
   exclusions:
     rules:
       # Paths, programs and URLs come from the operator, or from the test.

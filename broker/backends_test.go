@@ -12,7 +12,7 @@ import (
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/broker/embedded"
 	"github.com/remessa/remessa/broker/rabbitmq"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func TestRabbitMQ_AnUnroutableMessageIsNotConfirmed(t *testing.T) {

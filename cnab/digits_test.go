@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func TestParseTaxID(t *testing.T) {

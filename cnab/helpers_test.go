@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 const day cnab.Date = "2027-01-05"

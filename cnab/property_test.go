@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func TestMain(m *testing.M) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 type quirk struct {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // The columns of the tables below. Sicoob has one table for PIX and one for the rest.

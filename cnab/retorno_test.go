@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func answer(t *testing.T, remessa string, results ...cnab.Result) file {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // repadded takes from the blanks after each accented phrase what a writer

@@ -9,9 +9,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/remessa/remessa/internal/calendar"
-	"github.com/remessa/remessa/internal/crashpoint"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
 // maxNameBytes is what a file system allows. A name given over HTTP may be longer.
@@ -24,11 +24,11 @@ var errNotStored = errors.New("the journal did not take the batch")
 
 // Journal is where accepted batches, and the answers about the rest, are kept.
 type Journal interface {
-	Batch(ctx context.Context, id string) (*lifecycle.Batch, error)
+	Batch(ctx context.Context, id string) (*payment.Batch, error)
 	LastNSA(ctx context.Context, payer, bank string) (int, error)
-	StoreBlob(ctx context.Context, produce func(io.Writer) error) (lifecycle.BlobID, error)
-	Admit(ctx context.Context, b *lifecycle.Batch) (existing *lifecycle.Batch, err error)
-	AddAnswer(ctx context.Context, a *lifecycle.Answer) error
+	StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error)
+	Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error)
+	AddAnswer(ctx context.Context, a *payment.Answer) error
 	Published() <-chan struct{}
 }
 
@@ -90,7 +90,7 @@ type Origin struct {
 }
 
 // ReplayNotice says what became of a batch that arrives again, if this submitter may know.
-func (o Origin) ReplayNotice(first *lifecycle.Batch) string {
+func (o Origin) ReplayNotice(first *payment.Batch) string {
 	if o.Confined && o.Submitter != first.Submitter {
 		return "another submitter sent it first, and sending it again changes nothing: ask an operator what became of it"
 	}
@@ -99,7 +99,7 @@ func (o Origin) ReplayNotice(first *lifecycle.Batch) string {
 
 // Accept stores a copy whose report is Accepted. When it returns, the batch is
 // durable. If the journal had it already, it returns that one as replayed.
-func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *lifecycle.Batch, replayed bool, err error) {
+func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *payment.Batch, replayed bool, err error) {
 	if !c.Accepted {
 		return nil, false, errors.New("the file was rejected")
 	}
@@ -107,7 +107,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *l
 		return nil, false, fmt.Errorf("%w: %w", errNotStored, err)
 	}
 	existing, err := a.Journal.Batch(ctx, batch.ID)
-	if errors.Is(err, lifecycle.ErrNotFound) {
+	if errors.Is(err, payment.ErrNotFound) {
 		if batch.Source, err = a.Store(ctx, c); err == nil {
 			existing, err = a.Journal.Admit(ctx, batch)
 		}
@@ -129,17 +129,17 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *l
 }
 
 // Store keeps a copy in the journal, for a while unless a batch comes to refer to it.
-func (a *Acceptor) Store(ctx context.Context, c *Copy) (lifecycle.BlobID, error) {
+func (a *Acceptor) Store(ctx context.Context, c *Copy) (payment.BlobID, error) {
 	return a.Journal.StoreBlob(ctx, func(w io.Writer) error {
 		_, err := io.Copy(w, io.NewSectionReader(c.file, 0, c.size))
 		return err
 	})
 }
 
-func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*lifecycle.Batch, error) {
+func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*payment.Batch, error) {
 	now := a.Now()
-	batch := &lifecycle.Batch{
-		Identity: lifecycle.Identity{
+	batch := &payment.Batch{
+		Identity: payment.Identity{
 			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
 			Submitter: origin.Submitter, Confined: origin.Confined, AcceptedAt: now,
 			NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,

@@ -9,8 +9,8 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/remessa/remessa/internal/httpx"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 const (
@@ -65,7 +65,7 @@ func (d *Door) Receive(ctx context.Context, body io.Reader, use func(*Copy) erro
 }
 
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
-func (d *Door) Submit(ctx context.Context, body io.Reader, origin Origin) (batch *lifecycle.Batch, replayed bool, err error) {
+func (d *Door) Submit(ctx context.Context, body io.Reader, origin Origin) (batch *payment.Batch, replayed bool, err error) {
 	err = d.Receive(ctx, body, func(c *Copy) (err error) {
 		if !c.Accepted {
 			return c.problem()
@@ -99,7 +99,7 @@ func (d *Door) Post(c *fiber.Ctx, origin Origin) error {
 
 // awaitConfirms returns the batch once its items are confirmed. It is safe
 // already, so an error here only ends the wait.
-func (d *Door) awaitConfirms(ctx context.Context, batch *lifecycle.Batch) *lifecycle.Batch {
+func (d *Door) awaitConfirms(ctx context.Context, batch *payment.Batch) *payment.Batch {
 	ctx, cancel := context.WithTimeout(ctx, confirmWait)
 	defer cancel()
 	for {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/kit/safe"
 )
 
 // Timing says how long the inbox waits.

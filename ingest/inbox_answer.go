@@ -8,16 +8,16 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/outbox"
-	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/report/outbox"
 )
 
 // answerRejected reports on the part of a file that starts at an offset.
 func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, report *Report, from int64) error {
 	first := report.Problems[0]
 	in.Log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
-	return in.answer(ctx, c, name, lifecycle.AnswerRejected, first.String(), func(w io.Writer) error {
+	return in.answer(ctx, c, name, payment.AnswerRejected, first.String(), func(w io.Writer) error {
 		if err := report.WriteText(w, name); err != nil || c.mark == nil {
 			return err
 		}
@@ -27,13 +27,13 @@ func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, repor
 	})
 }
 
-func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, first *lifecycle.Batch) error {
+func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, first *payment.Batch) error {
 	in.Log.Info("file is a replay", "tag", c.tag, "batchId", first.ID)
 	how := "over HTTP"
 	if first.FileName != "" {
 		how = "as " + safe.Line(first.FileName)
 	}
-	return in.answerInWords(ctx, c, name, lifecycle.AnswerDuplicate, fmt.Sprintf(
+	return in.answerInWords(ctx, c, name, payment.AnswerDuplicate, fmt.Sprintf(
 		"duplicate of batch %s, first delivered %s: %s.", first.ID, how, first.ReplayNotice()))
 }
 
@@ -42,11 +42,11 @@ func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, firs
 func (in *Inbox) answerUnreadable(ctx context.Context, path string, info fs.FileInfo) error {
 	name := filepath.Base(path)
 	c := claim{at: info.ModTime(), tag: fmt.Sprintf("%.4x", sha256.Sum256([]byte(name)))}
-	return in.answerInWords(ctx, c, name, lifecycle.AnswerUnreadable,
+	return in.answerInWords(ctx, c, name, payment.AnswerUnreadable,
 		"permission denied. The file stays in the inbox, and is taken once its group may read it.")
 }
 
-func (in *Inbox) answerInWords(ctx context.Context, c claim, name string, kind lifecycle.AnswerKind, words string) error {
+func (in *Inbox) answerInWords(ctx context.Context, c claim, name string, kind payment.AnswerKind, words string) error {
 	return in.answer(ctx, c, name, kind, words, func(w io.Writer) error {
 		_, err := fmt.Fprintf(w, "%s: %s\n", safe.Line(name), words)
 		return err
@@ -54,7 +54,7 @@ func (in *Inbox) answerInWords(ctx context.Context, c claim, name string, kind l
 }
 
 func (in *Inbox) answer(
-	ctx context.Context, c claim, name string, kind lifecycle.AnswerKind, summary string, write func(io.Writer) error,
+	ctx context.Context, c claim, name string, kind payment.AnswerKind, summary string, write func(io.Writer) error,
 ) error {
 	content, err := in.Journal.StoreBlob(ctx, func(w io.Writer) error {
 		if err := write(w); err != nil || !in.Sandbox {
@@ -66,7 +66,7 @@ func (in *Inbox) answer(
 	if err != nil {
 		return err
 	}
-	return in.Journal.AddAnswer(ctx, &lifecycle.Answer{
+	return in.Journal.AddAnswer(ctx, &payment.Answer{
 		Name: outbox.Name(outbox.Stem(name), c.at, c.tag, kind, in.Sandbox),
 		Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Now(),
 	})

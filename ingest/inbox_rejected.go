@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/kit/safe"
 )
 
 // rejectedPath is a file's place in the rejected folder: its own name, if that is free.

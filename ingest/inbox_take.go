@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/remessa/remessa/internal/crashpoint"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
 )
 
 // SubmitterInbox is the submitter of every batch that came as a file.

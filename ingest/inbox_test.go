@@ -13,8 +13,8 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // stumbling is a journal whose first write fails.
@@ -23,7 +23,7 @@ type stumbling struct {
 	stumbled bool
 }
 
-func (j *stumbling) StoreBlob(ctx context.Context, produce func(io.Writer) error) (lifecycle.BlobID, error) {
+func (j *stumbling) StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error) {
 	if !j.stumbled {
 		j.stumbled = true
 		return "", errors.New("the connection was lost")

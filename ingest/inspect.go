@@ -11,7 +11,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -51,26 +51,26 @@ type source interface {
 	conclude(*Report)
 }
 
-func sourceOf(r io.Reader, format lifecycle.Format, policy *Policy) source {
-	if format == lifecycle.JSON {
+func sourceOf(r io.Reader, format payment.Format, policy *Policy) source {
+	if format == payment.JSON {
 		return newJSONSource(r, policy)
 	}
 	return newCNABSource(r, policy)
 }
 
 // formatOf goes by content, since extensions mislead.
-func formatOf(r *bufio.Reader) lifecycle.Format {
+func formatOf(r *bufio.Reader) payment.Format {
 	const marksAndSpace = "\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 	head, _ := r.Peek(r.Size()) // An error comes again on reading.
 	for _, c := range head {
 		if c == '{' || c == '[' {
-			return lifecycle.JSON
+			return payment.JSON
 		}
 		if bytes.IndexByte([]byte(marksAndSpace), c) < 0 {
 			break
 		}
 	}
-	return lifecycle.CNAB
+	return payment.CNAB
 }
 
 // TooLarge is the report on a file of more than [MaxBytes].
@@ -85,7 +85,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 	buffered := bufio.NewReaderSize(limited, 32<<10)
 	report := &Report{format: formatOf(buffered)}
 	src := sourceOf(buffered, report.format, policy)
-	rules := lifecycle.Rules{TakePastDates: true, Screen: policy.Screen}
+	rules := payment.Rules{TakePastDates: true, Screen: policy.Screen}
 
 	var past int
 	var firstPast Problem
@@ -149,12 +149,12 @@ func (r *Report) count(one *reading) {
 const maxSubtotals = 10_000
 
 // Items streams a stored batch's items, as they are read today.
-func Items(file io.Reader, b *lifecycle.Batch) iter.Seq2[splitter.Item, error] {
+func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
 	return splitter.Split(b.Batch, Inputs(file, b.Format, b.Payer))
 }
 
 // Inputs streams the orders of a file that has been accepted for a payer.
-func Inputs(r io.Reader, format lifecycle.Format, payer string) iter.Seq2[splitter.Input, error] {
+func Inputs(r io.Reader, format payment.Format, payer string) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {
 		src := sourceOf(r, format, &Policy{TakeTests: true, Anonymous: true})
 		for one, err := range src.readings() {
@@ -162,7 +162,7 @@ func Inputs(r io.Reader, format lifecycle.Format, payer string) iter.Seq2[splitt
 				yield(splitter.Input{}, err)
 				return
 			}
-			if format == lifecycle.JSON {
+			if format == payment.JSON {
 				one.Payer.TaxID = payer
 			}
 			if !yield(one.Input, nil) {

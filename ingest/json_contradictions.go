@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/brcode"
+	"github.com/remessa/remessa/internal/kit/brcode"
 )
 
 // refuseContradictions holds the fields of a tidy payment against each other.

@@ -9,17 +9,17 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/brcode"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
 
 func firstItem(t *testing.T, content string) splitter.Item {
 	t.Helper()
-	report, format := inspect(t, content), lifecycle.CNAB
+	report, format := inspect(t, content), payment.CNAB
 	if report.Kind == ingest.KindJSON {
-		format = lifecycle.JSON
+		format = payment.JSON
 	}
 	for item, err := range splitter.Split(report.Batch(""), ingest.Inputs(strings.NewReader(content), format, report.Payer)) {
 		rig.Must(t, err)

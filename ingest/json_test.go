@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 const (
@@ -120,7 +120,7 @@ func TestJSON_TakesWhatPeoplePaste(t *testing.T) {
 func TestJSON_KeepsOnlyTheMethodsOwnDestination(t *testing.T) {
 	both := swap(ted, `"name"`, `"pixKey": "ana@example.com", "name"`)
 	var payees []string
-	for input, err := range ingest.Inputs(strings.NewReader(batch(both, swap(both, "ted", "pix"))), lifecycle.JSON, rig.Payer) {
+	for input, err := range ingest.Inputs(strings.NewReader(batch(both, swap(both, "ted", "pix"))), payment.JSON, rig.Payer) {
 		rig.Must(t, err)
 		payee, _ := json.Marshal(input.Payment.Payee)
 		payees = append(payees, input.Payer.TaxID+string(payee))

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/brcode"
-	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
 

@@ -7,8 +7,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/money"
-	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/kit/safe"
 )
 
 // excerptColumns is how much of a record is shown around a field.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
 

@@ -7,7 +7,7 @@ import (
 	"crypto/sha256"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -38,7 +38,7 @@ type Report struct {
 	Lots         []Subtotal `json:"lots"`
 	Methods      []Subtotal `json:"methods"`
 
-	format    lifecycle.Format
+	format    payment.Format
 	digest    [sha256.Size]byte
 	nsa       int
 	truncated bool
@@ -87,7 +87,7 @@ func (r *Report) Batch(day splitter.Date) splitter.Batch {
 }
 
 // Format is how an accepted file is written.
-func (r *Report) Format() lifecycle.Format { return r.format }
+func (r *Report) Format() payment.Format { return r.format }
 
 func (r *Report) reject(p Problem) {
 	p.Rejects = true

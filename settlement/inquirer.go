@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -24,9 +24,9 @@ func (q *Inquirer) CanAsk() bool { return q.Rail != nil }
 
 // EveryAttempt returns, for each payment, the responses about its attempts
 // from the first, and about a few that the journal may not know of.
-func (q *Inquirer) EveryAttempt(ctx context.Context, entries []*lifecycle.Entry) [][]lifecycle.Response {
-	responses := make([][]lifecycle.Response, len(entries))
-	q.each(entries, func(i int, e *lifecycle.Entry) {
+func (q *Inquirer) EveryAttempt(ctx context.Context, entries []*payment.Entry) [][]payment.Response {
+	responses := make([][]payment.Response, len(entries))
+	q.each(entries, func(i int, e *payment.Entry) {
 		for e.AsksAbout(responses[i]) {
 			responses[i] = append(responses[i], q.ask(ctx, e, len(responses[i])+1))
 		}
@@ -35,23 +35,23 @@ func (q *Inquirer) EveryAttempt(ctx context.Context, entries []*lifecycle.Entry)
 }
 
 // CurrentAttempt returns the response about each payment's current attempt, by its number.
-func (q *Inquirer) CurrentAttempt(ctx context.Context, entries []*lifecycle.Entry) map[int64]lifecycle.LookUp {
+func (q *Inquirer) CurrentAttempt(ctx context.Context, entries []*payment.Entry) map[int64]payment.LookUp {
 	if !q.CanAsk() {
 		return nil
 	}
-	found := make([]lifecycle.LookUp, len(entries))
-	q.each(entries, func(i int, e *lifecycle.Entry) {
-		found[i] = lifecycle.LookUp{Calls: e.Calls, AskedAt: q.Now()}
+	found := make([]payment.LookUp, len(entries))
+	q.each(entries, func(i int, e *payment.Entry) {
+		found[i] = payment.LookUp{Calls: e.Calls, AskedAt: q.Now()}
 		found[i].Response = q.ask(ctx, e, e.Attempt)
 	})
-	lookUps := map[int64]lifecycle.LookUp{}
+	lookUps := map[int64]payment.LookUp{}
 	for i, e := range entries {
 		lookUps[e.Number] = found[i]
 	}
 	return lookUps
 }
 
-func (q *Inquirer) each(entries []*lifecycle.Entry, ask func(int, *lifecycle.Entry)) {
+func (q *Inquirer) each(entries []*payment.Entry, ask func(int, *payment.Entry)) {
 	if !q.CanAsk() {
 		return
 	}
@@ -67,7 +67,7 @@ func (q *Inquirer) each(entries []*lifecycle.Entry, ask func(int, *lifecycle.Ent
 }
 
 // ask tries twice, since a payment that the rail cannot tell about is left to a person.
-func (q *Inquirer) ask(ctx context.Context, e *lifecycle.Entry, attempt int) lifecycle.Response {
+func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payment.Response {
 	order := &Order{Item: splitter.Item{Envelope: e.Envelope()}, MayHaveBeenSent: true}
 	order.Attempt = attempt
 	order.Order, _ = e.Order() // After retention there is none, and the key must do.

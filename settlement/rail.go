@@ -11,7 +11,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -56,22 +56,22 @@ type Status int
 // The statuses. Unknown is the zero value, since it is the only safe default.
 const (
 	// Unknown means: ask again, under the same key.
-	Unknown = Status(lifecycle.RailUnknown)
+	Unknown = Status(payment.RailUnknown)
 	// Accepted means that the rail has it, and has not finished.
-	Accepted = Status(lifecycle.RailAccepted)
-	Settled  = Status(lifecycle.RailSettled)
+	Accepted = Status(payment.RailAccepted)
+	Settled  = Status(payment.RailSettled)
 	// Refused means that this attempt did not pay, and never will.
-	Refused = Status(lifecycle.RailRefused)
+	Refused = Status(payment.RailRefused)
 	// Unfunded is a refusal for our own lack of funds.
-	Unfunded = Status(lifecycle.RailUnfunded)
+	Unfunded = Status(payment.RailUnfunded)
 	// Returned means that it was paid, and the money came back.
-	Returned = Status(lifecycle.RailReturned)
+	Returned = Status(payment.RailReturned)
 	// Held means that only a person can decide. With Trouble, it is an objection
 	// that every payment might meet: the payment is held only if it fails
 	// again, after AskAfter, and many in a row pause sending instead.
-	Held = Status(lifecycle.RailHeld)
+	Held = Status(payment.RailHeld)
 	// Absent is for a look-up alone: the rail has never seen this attempt.
-	Absent = Status(lifecycle.RailAbsent)
+	Absent = Status(payment.RailAbsent)
 )
 
 // An Outcome is a rail's answer.
@@ -83,7 +83,7 @@ type Outcome struct {
 	Code    splitter.Code
 	// Reason is for people, and may hold personal data.
 	Reason string
-	Hold   lifecycle.Holds
+	Hold   payment.Holds
 	// At is when it was paid, if the rail says.
 	At time.Time
 	// AskAfter, if set, replaces the usual back-off.
@@ -101,9 +101,9 @@ type Outcome struct {
 }
 
 // response gives the outcome of an attempt to the rules.
-func (o *Outcome) response(attempt int) lifecycle.Response {
-	return lifecycle.Response{
-		Status: lifecycle.RailStatus(o.Status), Attempt: cmp.Or(o.Attempt, attempt), RailID: o.RailID,
+func (o *Outcome) response(attempt int) payment.Response {
+	return payment.Response{
+		Status: payment.RailStatus(o.Status), Attempt: cmp.Or(o.Attempt, attempt), RailID: o.RailID,
 		Code: o.Code, Reason: o.Reason, Hold: o.Hold, At: o.At, AskAfter: o.AskAfter,
 		NothingSent: o.NothingSent, Trouble: o.Trouble, Halts: o.Halts, Isolated: o.Isolated,
 	}

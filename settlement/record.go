@@ -5,11 +5,11 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // record writes the rail's response, and reports whether the message is to be dead-lettered.
-func (w *Worker) record(ctx context.Context, call *lifecycle.Call, response *lifecycle.Response) (deadLetter bool, err error) {
+func (w *Worker) record(ctx context.Context, call *payment.Call, response *payment.Response) (deadLetter bool, err error) {
 	// A response is worth waiting a little for, even at shutdown.
 	patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
@@ -20,12 +20,12 @@ func (w *Worker) record(ctx context.Context, call *lifecycle.Call, response *lif
 	w.streakMu.Unlock()
 
 	var (
-		entry         *lifecycle.Entry
-		was           lifecycle.Status
-		before, after lifecycle.Controls
+		entry         *payment.Entry
+		was           payment.Status
+		before, after payment.Controls
 		mayBeAcked    bool
 	)
-	err = w.change(patient, call.Number, func(e *lifecycle.Entry, controls *lifecycle.Controls) {
+	err = w.change(patient, call.Number, func(e *payment.Entry, controls *payment.Controls) {
 		now := w.Now()
 		entry, was, before = e, e.Status, *controls
 		controls.Observe(fault, e, call, response, now)
@@ -44,16 +44,16 @@ func (w *Worker) record(ctx context.Context, call *lifecycle.Call, response *lif
 }
 
 // logChange is silent about the usual outcome, an open payment that settles.
-func logChange(log *slog.Logger, e *lifecycle.Entry, was *lifecycle.Status) {
+func logChange(log *slog.Logger, e *payment.Entry, was *payment.Status) {
 	switch {
 	case e.Attention != "" && e.Attention != was.Attention:
 		log.Error("a payment needs a person: check at the bank", "paymentId", e.ID(), "batchId", e.Batch.ID, "attention", e.Attention)
-	case e.State != was.State && e.State != lifecycle.Pending && (e.State != lifecycle.Settled || !was.State.Open()):
+	case e.State != was.State && e.State != payment.Pending && (e.State != payment.Settled || !was.State.Open()):
 		log.Warn("payment "+string(e.State), "paymentId", e.ID(), "batchId", e.Batch.ID, "code", e.Code, "was", was.State)
 	}
 }
 
-func logControls(log *slog.Logger, before, after *lifecycle.Controls) {
+func logControls(log *slog.Logger, before, after *payment.Controls) {
 	switch {
 	case before.Fault == "" && after.Fault != "":
 		log.Error("sending is paused until the rail answers well again", "fault", after.Fault)

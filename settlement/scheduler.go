@@ -7,18 +7,18 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/broker"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
 // Agenda is the journal, as the scheduler uses it.
 type Agenda interface {
-	Controls(ctx context.Context) (lifecycle.Controls, error)
+	Controls(ctx context.Context) (payment.Controls, error)
 	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
-	TakeDue(ctx context.Context, pick lifecycle.Pick, now time.Time, limit int) ([]*lifecycle.Entry, error)
+	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int) ([]*payment.Entry, error)
 	Stranded(ctx context.Context, before time.Time, limit int) ([]int64, error)
-	ChangeAll(ctx context.Context, numbers []int64, move func(*lifecycle.Entry)) error
+	ChangeAll(ctx context.Context, numbers []int64, move func(*payment.Entry)) error
 	Due() <-chan struct{}
 }
 
@@ -37,7 +37,7 @@ type Scheduler struct {
 	Log    *slog.Logger
 
 	probedAt  time.Time
-	lastProbe lifecycle.Pick
+	lastProbe payment.Pick
 	// emptyAt is the last sweep, if it found the queue empty.
 	emptyAt time.Time
 }
@@ -69,12 +69,12 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 			return err
 		}
 		now := s.Now()
-		due, err := s.publish(ctx, lifecycle.PickDue, takeAtOnce)
+		due, err := s.publish(ctx, payment.PickDue, takeAtOnce)
 		parked := 0
 		switch {
 		case err != nil:
 		case controls.Open():
-			parked, err = s.publish(ctx, lifecycle.PickLongestParked, takeAtOnce)
+			parked, err = s.publish(ctx, payment.PickLongestParked, takeAtOnce)
 		case controls.ProbeDue(now) && now.Sub(s.probedAt) >= probeSpacing:
 			_, err = s.publish(ctx, s.nextProbe(&controls, now), 1)
 		}
@@ -86,19 +86,19 @@ func (s *Scheduler) Tick(ctx context.Context) error {
 
 // nextProbe takes turns at both ends, starting with the one furthest from the
 // payments that have failed, so that bad payments are not every probe.
-func (s *Scheduler) nextProbe(controls *lifecycle.Controls, now time.Time) lifecycle.Pick {
-	if s.probedAt.Before(controls.FaultSince) || s.lastProbe == lifecycle.PickLongestParked {
-		s.lastProbe = lifecycle.PickNewestParked
+func (s *Scheduler) nextProbe(controls *payment.Controls, now time.Time) payment.Pick {
+	if s.probedAt.Before(controls.FaultSince) || s.lastProbe == payment.PickLongestParked {
+		s.lastProbe = payment.PickNewestParked
 	} else {
-		s.lastProbe = lifecycle.PickLongestParked
+		s.lastProbe = payment.PickLongestParked
 	}
 	s.probedAt = now
 	return s.lastProbe
 }
 
-func (s *Scheduler) publish(ctx context.Context, pick lifecycle.Pick, limit int) (int, error) {
+func (s *Scheduler) publish(ctx context.Context, pick payment.Pick, limit int) (int, error) {
 	// Most ticks find nothing, and should cost neither a commit nor a call to the broker.
-	if some, err := s.Agenda.HasDue(ctx, pick != lifecycle.PickDue, s.Now()); err != nil || !some {
+	if some, err := s.Agenda.HasDue(ctx, pick != payment.PickDue, s.Now()); err != nil || !some {
 		return 0, err
 	}
 	depth, err := s.Queue.Depth(ctx)
@@ -111,7 +111,7 @@ func (s *Scheduler) publish(ctx context.Context, pick lifecycle.Pick, limit int)
 	}
 	// What has been taken is published even at shutdown.
 	ctx = context.WithoutCancel(ctx)
-	lanes := map[broker.Lane][]*lifecycle.Entry{}
+	lanes := map[broker.Lane][]*payment.Entry{}
 	for _, e := range entries {
 		lane := depth.LaneFor(e.Batch.Total)
 		lanes[lane] = append(lanes[lane], e)
@@ -122,7 +122,7 @@ func (s *Scheduler) publish(ctx context.Context, pick lifecycle.Pick, limit int)
 	return len(entries), err
 }
 
-func (s *Scheduler) publishOn(ctx context.Context, lane broker.Lane, entries []*lifecycle.Entry) error {
+func (s *Scheduler) publishOn(ctx context.Context, lane broker.Lane, entries []*payment.Entry) error {
 	confirmed := 0
 	err := splitter.Publish(ctx, s.Queue, lane, len(entries), func(yield func(broker.Message, error) bool) {
 		for _, e := range entries {
@@ -142,7 +142,7 @@ func (s *Scheduler) publishOn(ctx context.Context, lane broker.Lane, entries []*
 }
 
 func (s *Scheduler) makeDue(ctx context.Context, numbers []int64, after time.Duration) error {
-	return s.Agenda.ChangeAll(ctx, numbers, func(e *lifecycle.Entry) {
+	return s.Agenda.ChangeAll(ctx, numbers, func(e *payment.Entry) {
 		now := s.Now()
 		e.Requeue(now.Add(after), now)
 	})

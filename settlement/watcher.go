@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // WatchBooks is the journal, as the watcher uses it.
@@ -15,7 +15,7 @@ type WatchBooks interface {
 	Books
 	WatchedUntil(ctx context.Context) (time.Time, error)
 	SetWatchedUntil(ctx context.Context, until time.Time) error
-	Entry(ctx context.Context, number int64) (*lifecycle.Entry, error)
+	Entry(ctx context.Context, number int64) (*payment.Entry, error)
 }
 
 // A Watcher reads a provider's news, in pages, and records the outcomes and
@@ -64,7 +64,7 @@ func (w *Watcher) Poll(ctx context.Context) error {
 		if err == nil {
 			err = w.take(ctx, &record)
 		}
-		if err != nil && !errors.Is(err, lifecycle.ErrNotFound) {
+		if err != nil && !errors.Is(err, payment.ErrNotFound) {
 			return err
 		}
 	}
@@ -83,12 +83,12 @@ func (w *Watcher) take(ctx context.Context, r *Record) error {
 		return err
 	}
 	response, was := r.response(r.Attempt), known.Status
-	known.ApplyUpdate(&response, &lifecycle.Controls{}, w.Now())
+	known.ApplyUpdate(&response, &payment.Controls{}, w.Now())
 	if known.Status == was {
 		return nil
 	}
-	var before, after lifecycle.Controls
-	e, err := w.Books.Change(ctx, number, func(e *lifecycle.Entry, controls *lifecycle.Controls) error {
+	var before, after payment.Controls
+	e, err := w.Books.Change(ctx, number, func(e *payment.Entry, controls *payment.Controls) error {
 		before = *controls
 		e.ApplyUpdate(&response, controls, w.Now())
 		after = *controls

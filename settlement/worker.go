@@ -10,16 +10,16 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/broker"
-	"github.com/remessa/remessa/internal/crashpoint"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
 // Books is the journal, as a worker uses it.
 type Books interface {
 	Locate(ctx context.Context, id splitter.PaymentID) (int64, error)
-	Change(ctx context.Context, number int64, move func(*lifecycle.Entry, *lifecycle.Controls) error) (*lifecycle.Entry, error)
+	Change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error) (*payment.Entry, error)
 }
 
 // A Consumer lends messages.
@@ -32,14 +32,14 @@ type Worker struct {
 	Books Books
 	Queue Consumer
 	Rail  Rail
-	Rules *lifecycle.Rules
+	Rules *payment.Rules
 	// AtOnce is how many calls to the rail may be under way.
 	AtOnce int
 	Now    func() time.Time
 	Log    *slog.Logger
 
 	streakMu sync.Mutex
-	streak   lifecycle.Streak
+	streak   payment.Streak
 }
 
 const (
@@ -113,43 +113,43 @@ func giveBack(d broker.Delivery, dead bool) {
 }
 
 // claim finds the payment that a message names, and claims it.
-func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim lifecycle.Claim, err error) {
+func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Claim, err error) {
 	// The message only names the payment. The journal says what to pay.
 	var named struct {
 		PaymentID splitter.PaymentID `json:"paymentId"`
 	}
 	var number int64
 	if json.Unmarshal(d.Body, &named) != nil {
-		err = lifecycle.ErrNotFound
+		err = payment.ErrNotFound
 	} else {
 		err = w.persist(ctx, func() (err error) {
 			number, err = w.Books.Locate(ctx, named.PaymentID)
 			return err
 		})
 	}
-	if errors.Is(err, lifecycle.ErrNotFound) {
+	if errors.Is(err, payment.ErrNotFound) {
 		w.Log.Warn("a message names no payment in the journal; dead-lettered", "paymentId", named.PaymentID)
-		return lifecycle.Claim{DeadLetter: true}, nil
+		return payment.Claim{DeadLetter: true}, nil
 	}
 	if err != nil {
-		return lifecycle.Claim{}, err
+		return payment.Claim{}, err
 	}
 
-	err = w.change(ctx, number, func(e *lifecycle.Entry, c *lifecycle.Controls) {
+	err = w.change(ctx, number, func(e *payment.Entry, c *payment.Controls) {
 		// An earlier try may have been committed, and only its reply lost.
 		claim = w.Rules.Claim(e, c, d.Redelivered || claim.DeadLetter, w.Now().Round(0))
 	})
-	if errors.Is(err, lifecycle.ErrNotFound) {
-		return lifecycle.Claim{}, nil // Its batch is not sealed yet, and will publish it.
+	if errors.Is(err, payment.ErrNotFound) {
+		return payment.Claim{}, nil // Its batch is not sealed yet, and will publish it.
 	}
 	return claim, err
 }
 
-func (w *Worker) call(ctx context.Context, call *lifecycle.Call) lifecycle.Response {
+func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response {
 	// By the wall clock, which also counts the time that a machine was suspended.
 	left := call.Deadline.Sub(w.Now().Round(0))
 	if left <= 0 {
-		return lifecycle.Response{Attempt: call.Attempt, NothingSent: true}
+		return payment.Response{Attempt: call.Attempt, NothingSent: true}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
 	defer cancel()
@@ -159,9 +159,9 @@ func (w *Worker) call(ctx context.Context, call *lifecycle.Call) lifecycle.Respo
 	return outcome.response(call.Attempt)
 }
 
-func (w *Worker) change(ctx context.Context, number int64, move func(*lifecycle.Entry, *lifecycle.Controls)) error {
+func (w *Worker) change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls)) error {
 	return w.persist(ctx, func() error {
-		_, err := w.Books.Change(ctx, number, func(e *lifecycle.Entry, c *lifecycle.Controls) error {
+		_, err := w.Books.Change(ctx, number, func(e *payment.Entry, c *payment.Controls) error {
 			move(e, c)
 			return nil
 		})
@@ -174,7 +174,7 @@ func (w *Worker) change(ctx context.Context, number int64, move func(*lifecycle.
 func (w *Worker) persist(ctx context.Context, try func() error) error {
 	for {
 		err := try()
-		if err == nil || errors.Is(err, lifecycle.ErrNotFound) || !loop.Sleep(ctx, retryJournalEvery) {
+		if err == nil || errors.Is(err, payment.ErrNotFound) || !loop.Sleep(ctx, retryJournalEvery) {
 			return err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/remessa/remessa/broker"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
 

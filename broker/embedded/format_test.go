@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/broker/embedded"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/sqlite"
+	"github.com/remessa/remessa/internal/kit/sqlite"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // firstRelease is a queue with one message, as the first release left it: with no version.

@@ -14,9 +14,9 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/remessa/remessa/broker"
-	"github.com/remessa/remessa/internal/groupcommit"
-	"github.com/remessa/remessa/internal/loop"
-	"github.com/remessa/remessa/internal/sqlite"
+	"github.com/remessa/remessa/internal/kit/groupcommit"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/kit/sqlite"
 )
 
 // ErrInUse means that another process has the queue open.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 const namedTokens = "REMESSA_TOKENS=erp:submit:the-secret-of-erp,crm:submit:the-secret-of-crm aud:read:the-secret-of-aud\nana:operate:the-secret-of-ana"

@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -49,7 +49,7 @@ type cancelCommand struct {
 func (cancelCommand) Help() string { return example(`cancel folha-2026-12 --reason "wrong month"`) }
 
 func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, lifecycle.Cancel, operator.Request{StatementChecked: c.StatementChecked})
+	return c.onEither(ctx, t, c.target, payment.Cancel, operator.Request{StatementChecked: c.StatementChecked})
 }
 
 type releaseCommand struct {
@@ -64,7 +64,7 @@ func (releaseCommand) Help() string {
 }
 
 func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, lifecycle.Release, operator.Request{Hold: c.Hold, StatementChecked: c.StatementChecked})
+	return c.onEither(ctx, t, c.target, payment.Release, operator.Request{Hold: c.Hold, StatementChecked: c.StatementChecked})
 }
 
 type replaceCommand struct {
@@ -78,7 +78,7 @@ func (replaceCommand) Help() string {
 }
 
 func (c *replaceCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, lifecycle.Replace, operator.Request{})
+	return c.onEither(ctx, t, c.target, payment.Replace, operator.Request{})
 }
 
 type acknowledgeCommand struct {
@@ -91,7 +91,7 @@ func (acknowledgeCommand) Help() string {
 }
 
 func (c *acknowledgeCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, lifecycle.Acknowledge, operator.Request{})
+	return c.onEither(ctx, t, c.target, payment.Acknowledge, operator.Request{})
 }
 
 type retryCommand struct {
@@ -105,7 +105,7 @@ func (retryCommand) Help() string {
 }
 
 func (c *retryCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, lifecycle.Retry, operator.Request{Attempt: c.Attempt})
+	return c.onEither(ctx, t, c.target, payment.Retry, operator.Request{Attempt: c.Attempt})
 }
 
 type recheckCommand struct {
@@ -116,7 +116,7 @@ type recheckCommand struct {
 func (recheckCommand) Help() string { return example(`recheck PAYMENT --reason "the gateway is back"`) }
 
 func (c *recheckCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, lifecycle.Recheck, operator.Request{})
+	return c.onEither(ctx, t, c.target, payment.Recheck, operator.Request{})
 }
 
 type resolveCommand struct {
@@ -134,7 +134,7 @@ func (resolveCommand) Help() string {
 }
 
 func (c *resolveCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPayment(ctx, t, c.Payment, lifecycle.Resolve, operator.Request{
+	return c.onPayment(ctx, t, c.Payment, payment.Resolve, operator.Request{
 		Paid: &c.Paid, RailID: c.RailID, PaidOn: splitter.Date(c.PaidOn), Attempt: c.Attempt,
 	})
 }
@@ -147,7 +147,7 @@ type pauseCommand struct {
 func (pauseCommand) Help() string { return example(`pause --reason "checking the payroll"`) }
 
 func (c *pauseCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onSending(ctx, t, c.Batch, lifecycle.Pause)
+	return c.onSending(ctx, t, c.Batch, payment.Pause)
 }
 
 type resumeCommand struct {
@@ -158,7 +158,7 @@ type resumeCommand struct {
 func (resumeCommand) Help() string { return example(`resume --reason "the payroll is right"`) }
 
 func (c *resumeCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onSending(ctx, t, c.Batch, lifecycle.Resume)
+	return c.onSending(ctx, t, c.Batch, payment.Resume)
 }
 
 func example(line string) string { return "Example:\n\n\tremessa " + line }
@@ -186,7 +186,7 @@ func post[Answer any](
 	return answer, show(t, a.scripted, answer, func() { forPeople(answer) })
 }
 
-func (a *acting) onEither(ctx context.Context, t *terminal, on target, action lifecycle.Action, r operator.Request) error {
+func (a *acting) onEither(ctx context.Context, t *terminal, on target, action payment.Action, r operator.Request) error {
 	id := on.Target
 	r.DryRun = on.DryRun
 	if _, err := splitter.ParsePaymentID(id); err == nil {
@@ -198,12 +198,12 @@ func (a *acting) onEither(ctx context.Context, t *terminal, on target, action li
 	return a.onBatch(ctx, t, id, action, r)
 }
 
-func (a *acting) onPayment(ctx context.Context, t *terminal, id string, action lifecycle.Action, r operator.Request) error {
+func (a *acting) onPayment(ctx context.Context, t *terminal, id string, action payment.Action, r operator.Request) error {
 	_, err := post(ctx, t, a, paymentPath(id)+"/"+string(action), r, t.printPayment)
 	return err
 }
 
-func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action lifecycle.Action, r operator.Request) error {
+func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action payment.Action, r operator.Request) error {
 	result, err := post(ctx, t, a, batchPath(id)+"/"+string(action), r, func(result *operator.Result) {
 		if r.DryRun {
 			t.printf("This is a dry run: nothing below has been done.\n")
@@ -248,7 +248,7 @@ func (t *terminal) printMore(count int) {
 	}
 }
 
-func (a *acting) onSending(ctx context.Context, t *terminal, batch string, action lifecycle.Action) error {
+func (a *acting) onSending(ctx context.Context, t *terminal, batch string, action payment.Action) error {
 	if batch != "" {
 		return a.onBatch(ctx, t, batch, action, operator.Request{})
 	}

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func (w *world) history(p view.Payment) string {
@@ -175,7 +175,7 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	w.restart()
 	rig.Contains(t, w.Do(http.StatusAccepted, http.MethodPost, "/remittances", rig.Remessa(t, 1, rig.Pix(1, day), rig.ToClosedAccount(2, day))).Body, `"replayed":true`)
 	_, again := w.send("refused=1", rig.Pix(1, day))
-	rig.Equal(t, "the same payment in a new file", again[0].Code, lifecycle.CodeRepeat)
+	rig.Equal(t, "the same payment in a new file", again[0].Code, payment.CodeRepeat)
 }
 
 func TestRetry_IsRepeatedByWhatThePayerSendsAfterIt(t *testing.T) {
@@ -259,7 +259,7 @@ func TestHistory_KeepsEveryAttempt(t *testing.T) {
 	w.clock.Advance(time.Minute)
 	w.Act(http.StatusOK, "/resume")
 	w.AwaitCounts(id, "settled=1")
-	var verbs []lifecycle.Verb
+	var verbs []payment.Verb
 	for _, e := range w.payment(p).History {
 		verbs = append(verbs, e.Event)
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/getkin/kin-openapi/routers/legacy"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/api"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/rig/starkdouble"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
+	"github.com/remessa/remessa/internal/web/api"
 )
 
 func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {

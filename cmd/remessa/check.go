@@ -14,8 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/calendar"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/view"
 )
 
 type checkCommand struct {

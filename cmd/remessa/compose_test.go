@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 type composeProject struct {

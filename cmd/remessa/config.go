@@ -15,10 +15,10 @@ import (
 
 	"github.com/caarlos0/env/v11"
 
-	"github.com/remessa/remessa/internal/access"
-	"github.com/remessa/remessa/internal/calendar"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement/starkbank"
 	"github.com/remessa/remessa/splitter"
 )
@@ -74,15 +74,15 @@ type config struct {
 	Workers       int    `env:"WORKERS" envDefault:"32" expects:"a whole number"`
 	ConfirmWindow int    `env:"CONFIRM_WINDOW" envDefault:"1" expects:"a whole number"`
 
-	SendFrom     calendar.TimeOfDay     `env:"SEND_FROM" envDefault:"08:00" expects:"a time such as 08:00"`
-	BankOpens    *calendar.TimeOfDay    `env:"BANK_OPENS" expects:"a time such as 06:30"`
-	BankCutOff   *calendar.TimeOfDay    `env:"BANK_CUTOFF" expects:"a time such as 16:00"`
-	BoletoCutOff *calendar.TimeOfDay    `env:"BOLETO_CUTOFF" expects:"a time such as 22:00"`
-	BillCutOff   *calendar.TimeOfDay    `env:"BILL_CUTOFF" expects:"a time such as 22:00"`
-	TaxCutOff    *calendar.TimeOfDay    `env:"TAX_CUTOFF" expects:"a time such as 22:00"`
-	ClosedDays   []splitter.Date        `env:"CLOSED_DAYS"`
-	HoldRepeats  []lifecycle.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
-	RepeatDays   int                    `env:"REPEAT_DAYS" envDefault:"20" expects:"a whole number of days"`
+	SendFrom     calendar.TimeOfDay   `env:"SEND_FROM" envDefault:"08:00" expects:"a time such as 08:00"`
+	BankOpens    *calendar.TimeOfDay  `env:"BANK_OPENS" expects:"a time such as 06:30"`
+	BankCutOff   *calendar.TimeOfDay  `env:"BANK_CUTOFF" expects:"a time such as 16:00"`
+	BoletoCutOff *calendar.TimeOfDay  `env:"BOLETO_CUTOFF" expects:"a time such as 22:00"`
+	BillCutOff   *calendar.TimeOfDay  `env:"BILL_CUTOFF" expects:"a time such as 22:00"`
+	TaxCutOff    *calendar.TimeOfDay  `env:"TAX_CUTOFF" expects:"a time such as 22:00"`
+	ClosedDays   []splitter.Date      `env:"CLOSED_DAYS"`
+	HoldRepeats  []payment.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
+	RepeatDays   int                  `env:"REPEAT_DAYS" envDefault:"20" expects:"a whole number of days"`
 
 	Receipts      bool       `env:"RETORNO_RECEIPTS" expects:"true or false"`
 	RetentionDays int        `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func settings(list string) []string {

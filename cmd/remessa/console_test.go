@@ -16,8 +16,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/rig/starkdouble"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
 )
 
 // A browser is a real Chromium on a world's console.

@@ -10,18 +10,18 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/access"
-	"github.com/remessa/remessa/internal/aggregator"
-	"github.com/remessa/remessa/internal/api"
-	"github.com/remessa/remessa/internal/console"
+	"github.com/remessa/remessa/internal/daemon/retention"
 	"github.com/remessa/remessa/internal/dispatch"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
-	"github.com/remessa/remessa/internal/metrics"
+	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/outbox"
-	"github.com/remessa/remessa/internal/retention"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/report"
+	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/api"
+	"github.com/remessa/remessa/internal/web/console"
+	"github.com/remessa/remessa/internal/web/metrics"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -58,7 +58,7 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 			Journal: r.journal, Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
 			Provider: d.rail.provider, Inquirer: inquirer, Now: now, Log: log,
 		},
-		Aggregator: &aggregator.Aggregator{Journal: r.journal, Sandbox: c.sandbox(), Receipts: c.Receipts, Lead: lead, Now: now, Log: log},
+		Aggregator: &report.Aggregator{Journal: r.journal, Sandbox: c.sandbox(), Receipts: c.Receipts, Lead: lead, Now: now, Log: log},
 		Checks: map[string]api.Check{
 			"journal": {Try: r.journal.Check, Failure: "the journal cannot be written"},
 			"broker":  {Try: r.queue.Check, Failure: "the broker cannot be reached, or takes no messages"},
@@ -94,7 +94,7 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 	return d, nil
 }
 
-func (d *daemon) addSettlement(rules *lifecycle.Rules, queue settlement.Queue, rail settlement.Rail) {
+func (d *daemon) addSettlement(rules *payment.Rules, queue settlement.Queue, rail settlement.Rail) {
 	worker := &settlement.Worker{
 		Books: d.journal, Queue: d.queue, Rail: rail, Rules: rules,
 		AtOnce: d.config.workers(), Now: d.now, Log: d.log,

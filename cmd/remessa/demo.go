@@ -15,12 +15,12 @@ import (
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
-	"github.com/remessa/remessa/internal/money"
-	"github.com/remessa/remessa/internal/outbox"
-	"github.com/remessa/remessa/internal/safe"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/report/outbox"
 	"github.com/remessa/remessa/samples"
 	"github.com/remessa/remessa/splitter"
 )
@@ -169,10 +169,10 @@ func (d *demo) showAnswer(ctx context.Context) (bool, error) {
 	return answered, nil
 }
 
-func (d *demo) showBatch(ctx context.Context, b *lifecycle.Batch) error {
+func (d *demo) showBatch(ctx context.Context, b *payment.Batch) error {
 	const shown = 1_000
 	d.batches[b.ID] = true
-	d.refused += b.Tallies[lifecycle.Refused].Count
+	d.refused += b.Tallies[payment.Refused].Count
 	var payments []view.Payment
 	for e, err := range d.journal.Entries(ctx, &b.Identity, "", 0) {
 		if err != nil {

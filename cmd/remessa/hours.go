@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/remessa/remessa/internal/calendar"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
 var (
@@ -17,7 +17,7 @@ var (
 )
 
 // hours returns nil for a rail that has no hours of its own, unless some are set.
-func (c *config) hours() *lifecycle.Hours {
+func (c *config) hours() *payment.Hours {
 	opens, ted, others := &startOfDay, &endOfDay, &endOfDay
 	switch {
 	case c.Rail == railStarkBank:
@@ -25,7 +25,7 @@ func (c *config) hours() *lifecycle.Hours {
 	case cmp.Or(c.BankOpens, c.BankCutOff, c.BoletoCutOff, c.BillCutOff, c.TaxCutOff) == nil && len(c.ClosedDays) == 0:
 		return nil
 	}
-	return &lifecycle.Hours{
+	return &payment.Hours{
 		Calendar: calendar.Banking{Closed: c.ClosedDays},
 		Opens:    *cmp.Or(c.BankOpens, opens),
 		TED:      *cmp.Or(c.BankCutOff, ted),

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func TestHours_ApplyOnTheHTTPRailAsFarAsTheyAreSet(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // The tests here run the wired daemon inside the test, on a clock that they move.

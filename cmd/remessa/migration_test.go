@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/sqlite"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/kit/sqlite"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // The days of testdata/format1, and the places of some of its batches.
@@ -123,12 +123,12 @@ func TestMigration_OldPaymentsAreFoundAsRepeats(t *testing.T) {
 		held := stored(copiesBatch, 4)
 		w.requireRepeat(held, stored(scheduledBatch, 3))
 		w.Act(http.StatusOK, pathOf(held)+"/replace")
-		rig.Equal(t, "what an old repeat replaces", w.payment(stored(scheduledBatch, 3)).State, lifecycle.Cancelled)
+		rig.Equal(t, "what an old repeat replaces", w.payment(stored(scheduledBatch, 3)).State, payment.Cancelled)
 
 		orphan := stored(copiesBatch, 3)
-		rig.Equal(t, "unpaid copies", w.overview().Attention[lifecycle.UnpaidCopy], lifecycle.Tally{Count: 1, Cents: orphan.AmountCents})
+		rig.Equal(t, "unpaid copies", w.overview().Attention[payment.UnpaidCopy], payment.Tally{Count: 1, Cents: orphan.AmountCents})
 		w.Act(http.StatusOK, pathOf(orphan)+"/retry")
-		rig.Equal(t, "the copy, once retried", w.payment(orphan).State, lifecycle.Scheduled)
+		rig.Equal(t, "the copy, once retried", w.payment(orphan).State, payment.Scheduled)
 
 		w.requireStrangers(w.as("hr"), old.Batches[hrBatch].Batch.BatchID, old.Batches[erpBatch].Batch.BatchID)
 	})

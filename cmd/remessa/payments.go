@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/remessa/remessa/internal/api"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/money"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/api"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -81,7 +81,7 @@ func (d *dlqCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	return d.list(ctx, t, c, d.Batch, url.Values{"state": {string(lifecycle.Refused)}})
+	return d.list(ctx, t, c, d.Batch, url.Values{"state": {string(payment.Refused)}})
 }
 
 func (l *listing) list(ctx context.Context, t *terminal, c *client, batch string, query url.Values) error {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/httprail"
 	"github.com/remessa/remessa/settlement/sandbox"
@@ -70,8 +70,8 @@ func (c *config) policy() ingest.Policy {
 	return ingest.Policy{Payers: c.Payers, TakeTests: c.sandbox() || c.Rail == "", Screen: c.screen()}
 }
 
-func (c *config) rules() *lifecycle.Rules {
-	return &lifecycle.Rules{
+func (c *config) rules() *payment.Rules {
+	return &payment.Rules{
 		SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
 		Screen: c.screen(), Hours: c.hours(),
 	}

@@ -17,8 +17,8 @@ import (
 	"github.com/caarlos0/env/v11"
 	"github.com/go-json-experiment/json"
 
-	"github.com/remessa/remessa/internal/httpx"
-	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 // remote is the flag of every command that talks to a daemon. The token comes

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func withReference(reference string, o cnab.Order) cnab.Order {
@@ -195,7 +195,7 @@ func TestRepeats_EveryDateThatAPaymentHadCounts(t *testing.T) {
 	id, payments := w.send("scheduled=1 held=1", instruction(cnab.IncludeBlocked, rig.Pix(1, today)), rig.Pix(2, tomorrow))
 	w.send("applied=1", instruction(cnab.ChangeDate, rig.Pix(2, "2027-03-01")))
 	_, atItsFirstDate := w.send("refused=1", rig.Pix(2, tomorrow))
-	rig.Equal(t, "code", atItsFirstDate[0].Code, lifecycle.CodeRepeat)
+	rig.Equal(t, "code", atItsFirstDate[0].Code, payment.CodeRepeat)
 	_, atItsNewDate := w.send("held=1", withReference("new", rig.Pix(2, "2027-03-01")))
 	w.requireRepeat(atItsNewDate[0], payments[1])
 
@@ -218,7 +218,7 @@ func TestRepeats_CopiesOfCancelledPaymentsNeedAPerson(t *testing.T) {
 
 	rig.Equal(t, "cancelling the first", w.actOnBatch(first, "cancel"), "changed 400, left 0")
 	w.AwaitCounts(second, "held=1 refused=399")
-	rig.Equal(t, "unpaid copies", w.overview().Attention[lifecycle.UnpaidCopy].Count, 399)
+	rig.Equal(t, "unpaid copies", w.overview().Attention[payment.UnpaidCopy].Count, 399)
 	rig.Contains(t, w.payment(payments[1]).Reason, "which is now cancelled", "retry this one")
 	rig.Contains(t, w.Get("/payments?attention=unpaid-copy"), payments[399].PaymentID.String())
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func TestReplace_CancelsEveryEarlierVersionOfAPayment(t *testing.T) {

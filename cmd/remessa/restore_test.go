@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // backUp returns the setting that starts a daemon on the copy.
@@ -73,7 +73,7 @@ func (w *world) resumeAndDrain() {
 	w.Act(http.StatusOK, "/resume")
 	rig.Await(w.t, "nothing to be pending", func() ([]view.Batch, bool) {
 		batches := w.Batches()
-		return batches, !slices.ContainsFunc(batches, func(b view.Batch) bool { return b.Counts[lifecycle.Pending] > 0 })
+		return batches, !slices.ContainsFunc(batches, func(b view.Batch) bool { return b.Counts[payment.Pending] > 0 })
 	})
 }
 
@@ -225,7 +225,7 @@ func TestRestore_APaymentMadeOnAnEarlierDayIsNotRefused(t *testing.T) {
 	bank.RequirePaidOnce(t, 2)
 
 	_, late := w.send("refused=1", rig.Pix(3, today))
-	rig.Equal(t, "a past date, once resumed", late[0].Code, lifecycle.CodeDate)
+	rig.Equal(t, "a past date, once resumed", late[0].Code, payment.CodeDate)
 }
 
 func TestRestore_ARecheckAsksAgainOnceTheLookUpWorks(t *testing.T) {

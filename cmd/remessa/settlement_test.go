@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // hurry runs the clock fast, through back-offs and probes, until a batch has these counts.
@@ -46,12 +46,12 @@ func TestDates(t *testing.T) {
 	id, payments := w.send("settled=1 scheduled=1 refused=1", rig.Pix(1, "2027-01-04"), rig.Pix(2, today), rig.Pix(3, tomorrow))
 	first := w.retorno(id, 1)
 	rig.Equal(t, "first retorno", rig.Codes(first), "AP 00 BD")
-	rig.Equal(t, "state", w.Batch(id).State, lifecycle.Waiting)
+	rig.Equal(t, "state", w.Batch(id).State, payment.Waiting)
 
 	w.clock.Set("2027-01-06 07:59")
 	w.restart()
 	w.send("settled=1", rig.Pix(4, tomorrow))
-	rig.Equal(t, "before its hour", w.payment(payments[2]).State, lifecycle.Scheduled)
+	rig.Equal(t, "before its hour", w.payment(payments[2]).State, payment.Scheduled)
 	bank.RequirePaidOnce(t, 2)
 
 	w.clock.Set("2027-01-06 08:00")

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/rig/starkdouble"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
 )
 
 func TestStarkBank_FundsFor10Of60(t *testing.T) {
@@ -67,7 +67,7 @@ func TestStarkBank_A400ForEveryPaymentPausesSending(t *testing.T) {
 		w.clock.Advance(5 * time.Second)
 		return false, double.Count("POST /transfer") > tries+2
 	})
-	rig.Equal(t, "held", w.Batch(id).Counts[lifecycle.Held], 0)
+	rig.Equal(t, "held", w.Batch(id).Counts[payment.Held], 0)
 
 	double.Set(starkdouble.Switches{})
 	w.hurry(2*time.Second, id, "settled=30")

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/lifecycle"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/rig/starkdouble"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
 )
 
 func withStark(t *testing.T, env ...string) (*world, *starkdouble.Double) {
@@ -33,7 +33,7 @@ func (w *world) settleDown(id string, double *starkdouble.Double) (findings int)
 	progress := ""
 	rig.Await(w.t, "the batch to settle down", func() (string, bool) {
 		b := w.Batch(id)
-		if b.Counts[lifecycle.Pending] > 0 {
+		if b.Counts[payment.Pending] > 0 {
 			// Moving the clock while calls are under way would only pass their deadlines.
 			if now := fmt.Sprint(b.Counts, double.Count("chances of DropReply")); now == progress {
 				w.clock.Advance(3 * time.Second)
@@ -51,7 +51,7 @@ func (w *world) settleDown(id string, double *starkdouble.Double) (findings int)
 				w.Act(http.StatusOK, pathOf(p)+"/retry")
 			}
 		}
-		return rig.Counts(b), b.State == lifecycle.Complete
+		return rig.Counts(b), b.State == payment.Complete
 	})
 	return findings
 }
@@ -74,7 +74,7 @@ func (w *world) requireAgreement(id string, double *starkdouble.Double) {
 			if len(left) > 1 {
 				w.t.Fatalf("payment %d was paid %d times", p.Sequence, len(left))
 			}
-			if p.State == lifecycle.Settled {
+			if p.State == payment.Settled {
 				want = []int64{p.AmountCents}
 			}
 			if last := reported[p.Reference]; !slices.Equal(left, want) || last.Code != string(p.Code) || last.Cents != p.AmountCents {
@@ -94,9 +94,9 @@ func costOf(orders []cnab.Order, payments []view.Payment) (cents int64) {
 			fee = starkdouble.PixFee
 		}
 		switch p.State {
-		case lifecycle.Settled:
+		case payment.Settled:
 			cents += p.AmountCents + fee
-		case lifecycle.Returned:
+		case payment.Returned:
 			cents += fee
 		}
 	}
@@ -159,7 +159,7 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 				rig.Await(t, "all but the transfers to be put off", func() (bool, bool) {
 					payments := w.Payments(id)
 					return false, len(payments) == len(orders) && !slices.ContainsFunc(payments, func(p view.Payment) bool {
-						return p.State == lifecycle.Pending && !strings.Contains(p.Reason, "hours")
+						return p.State == payment.Pending && !strings.Contains(p.Reason, "hours")
 					})
 				})
 				double.Set(starkdouble.Switches{})
@@ -175,7 +175,7 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 
 			b := w.Batch(id)
 			returned := double.Count("Reverse")
-			rig.Equal(t, "settled, refused and returned", fmt.Sprint(b.Counts[lifecycle.Settled], b.Counts[lifecycle.Refused], b.Counts[lifecycle.Returned]),
+			rig.Equal(t, "settled, refused and returned", fmt.Sprint(b.Counts[payment.Settled], b.Counts[payment.Refused], b.Counts[payment.Returned]),
 				fmt.Sprint(499-returned, 1, returned))
 			rig.Equal(t, "the closed account", w.Payments(id)[60].Code, "PC")
 			rig.Equal(t, "the balance", double.Balance(), opening+toppedUp-costOf(orders, w.Payments(id)))
@@ -228,7 +228,7 @@ func TestStarkBank_Calendar(t *testing.T) {
 		rig.Pix(1, friday), rig.TED(2, friday), dueSunday(rig.Boleto(3, friday)), rig.Boleto(4, friday), dueSunday(rig.DARF(5, friday)))
 	rig.Equal(t, "holds", fmt.Sprint(payments[3].Holds, payments[4].Holds), "[overdue] [overdue]")
 	rig.Equal(t, "the TED waits until", payments[1].DueAt.Format("2006-01-02 15:04"), "2027-02-11 06:30")
-	rig.Equal(t, "late", rig.Decode[operator.Overview](t, w.Get("/status")).Late, lifecycle.Tally{Count: 2, Cents: 2005})
+	rig.Equal(t, "late", rig.Decode[operator.Overview](t, w.Get("/status")).Late, payment.Tally{Count: 2, Cents: 2005})
 	w.Act(http.StatusOK, pathOf(payments[3])+"/release")
 	w.AwaitCounts(id, "settled=1 scheduled=3 held=1")
 	w.retorno(id, 1)
@@ -357,10 +357,10 @@ func TestStarkBank_ASecondPayoutNeedsAPersonAndItsRefundReturnsNothing(t *testin
 
 	double.Set(starkdouble.Switches{Reverse: 1})
 	w.clock.Advance(p.SentAt.Add(time.Hour).Sub(w.clock.Now()))
-	w.awaitPayment(p, "paid twice", func(p view.Payment) bool { return p.Attention == lifecycle.PaidTwice })
+	w.awaitPayment(p, "paid twice", func(p view.Payment) bool { return p.Attention == payment.PaidTwice })
 	rig.Contains(t, w.Get("/metrics"), `remessa_payments_needing_attention{reason="paid-twice"} 1`)
 	rig.Contains(t, string(rig.Read(t, rig.Root(), "packaging", "alerts.yaml")), "remessa_payments_needing_attention")
-	rig.Equal(t, "on the overview", w.overview().Attention[lifecycle.PaidTwice].Count, 1)
+	rig.Equal(t, "on the overview", w.overview().Attention[payment.PaidTwice].Count, 1)
 
 	w.clock.Advance(2 * time.Minute)
 	w.awaitPayment(p, "refunded once", func(p view.Payment) bool { return p.OtherPayouts[0].Returned })

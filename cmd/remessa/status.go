@@ -6,13 +6,13 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/remessa/remessa/internal/api"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/outbox"
-	"github.com/remessa/remessa/internal/safe"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/web/api"
 )
 
 const minutes = "2006-01-02 15:04"
@@ -64,7 +64,7 @@ func (s *statusCommand) Run(ctx context.Context, t *terminal) error {
 	})
 }
 
-func tallyOf(t lifecycle.Tally) string { return money.Payments(t.Count) + ", " + money.Reais(t.Cents) }
+func tallyOf(t payment.Tally) string { return money.Payments(t.Count) + ", " + money.Reais(t.Cents) }
 
 func (t *terminal) printOverview(o *operator.Overview) {
 	line := func(when bool, format string, args ...any) {
@@ -80,7 +80,7 @@ func (t *terminal) printOverview(o *operator.Overview) {
 		}
 	}
 	line(o.InDoubt > 0, "! After the restore, the rail is still to be asked about %s.", money.Payments(o.InDoubt))
-	for _, why := range lifecycle.Attentions {
+	for _, why := range payment.Attentions {
 		line(o.Attention[why].Count > 0, "! %s: %s. See `remessa payments --attention %s`.", view.AttentionWords[why], tallyOf(o.Attention[why]), why)
 	}
 	for _, b := range o.SetAside {
@@ -116,7 +116,7 @@ func (t *terminal) printBatches(batches []view.Batch) {
 	defer tab.end()
 	for _, b := range batches {
 		var counts []string
-		for _, state := range lifecycle.States {
+		for _, state := range payment.States {
 			if b.Counts[state] > 0 {
 				counts = append(counts, money.Count(b.Counts[state])+" "+string(state))
 			}

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/httpx"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
-	"github.com/remessa/remessa/internal/money"
-	"github.com/remessa/remessa/internal/safe"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 const waitPoll = 200 * time.Millisecond
@@ -70,7 +70,7 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	if b.State == lifecycle.Splitting || b.State == lifecycle.Settling {
+	if b.State == payment.Splitting || b.State == payment.Settling {
 		t.complain(errors.New("stopped waiting; the batch goes on"))
 	}
 	err = show(t, s.scripted, b, func() {
@@ -83,9 +83,9 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	switch {
-	case b.Counts[lifecycle.Refused]+b.Counts[lifecycle.Cancelled]+b.Counts[lifecycle.Returned] > 0:
+	case b.Counts[payment.Refused]+b.Counts[payment.Cancelled]+b.Counts[payment.Returned] > 0:
 		return exitStatus(exitProblems)
-	case b.State != lifecycle.Complete:
+	case b.State != payment.Complete:
 		return exitStatus(exitUnfinished)
 	}
 	return nil
@@ -129,9 +129,9 @@ func (s *submitCommand) await(ctx context.Context, t *terminal, c *client, recei
 	defer bar.Clear() //nolint:errcheck // It only draws.
 	for deadline := time.Now().Add(s.Timeout); ; {
 		b, err := get[view.Batch](ctx, c, batchPath(receipt.BatchID))
-		_ = bar.Set(b.Total - b.Counts[lifecycle.Pending])
+		_ = bar.Set(b.Total - b.Counts[payment.Pending])
 		refused := statusOf(err) >= http.StatusBadRequest && statusOf(err) < http.StatusInternalServerError
-		if b.State == lifecycle.Complete || b.State == lifecycle.Waiting || refused || time.Now().After(deadline) || !loop.Sleep(ctx, waitPoll) {
+		if b.State == payment.Complete || b.State == payment.Waiting || refused || time.Now().After(deadline) || !loop.Sleep(ctx, waitPoll) {
 			return b, err
 		}
 	}

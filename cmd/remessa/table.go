@@ -6,10 +6,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/money"
-	"github.com/remessa/remessa/internal/safe"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
 )
 
 // A table aligns its cells, and keeps users' text from driving the terminal.
@@ -37,7 +37,7 @@ const amountHeading = "         AMOUNT"
 func amountCell(cents int64) string { return fmt.Sprintf("%15s", money.Reais(cents)) }
 
 func outcomeOf(p *view.Outcome) string {
-	if p.State == lifecycle.Settled {
+	if p.State == payment.Settled {
 		return ""
 	}
 	return strings.TrimSpace(string(p.Code) + " " + p.Reason)
@@ -59,7 +59,7 @@ func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
 // summaryOf gives a batch's states on one line: "4 settled (R$ 10,00), 1 refused (R$ 2,00)".
 func summaryOf(b *view.Batch) string {
 	var parts []string
-	for _, state := range lifecycle.States {
+	for _, state := range payment.States {
 		if b.Counts[state] > 0 {
 			parts = append(parts, fmt.Sprintf("%s %s (%s)", money.Count(b.Counts[state]), state, money.Reais(b.Cents[state])))
 		}

@@ -14,8 +14,8 @@ import (
 
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/access"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement/starkbank"
 )
 
@@ -139,7 +139,7 @@ func (c *config) validateWork() {
 	c.require(c.ConfirmWindow >= 1 && c.ConfirmWindow <= 4096, "CONFIRM_WINDOW", "expected from 1 to 4096")
 
 	for _, rule := range c.HoldRepeats {
-		c.require(slices.Contains(lifecycle.HoldingRules, rule) || rule == "none" && len(c.HoldRepeats) == 1, "HOLD_REPEATS",
+		c.require(slices.Contains(payment.HoldingRules, rule) || rule == "none" && len(c.HoldRepeats) == 1, "HOLD_REPEATS",
 			fmt.Sprintf("found %q, expected none, or any of reference, date, barcode and batch", rule))
 	}
 	c.require(c.RepeatDays >= 0 && c.RepeatDays <= 366, "REPEAT_DAYS", "expected from 0 to 366 days")

@@ -5,23 +5,23 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // movesAtOnce is smaller than a chunk, since each move may write two payments and their events.
 const movesAtOnce = 500
 
-func (s *Stager) applyInstructions(ctx context.Context, b *lifecycle.Batch) error {
+func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error {
 	candidates, err := s.Journal.Targets(ctx, &b.Identity, s.Rules.Reach())
 	if err != nil {
 		return err
 	}
-	targets := lifecycle.NewTargets(&b.Identity, candidates)
+	targets := payment.NewTargets(&b.Identity, candidates)
 	var instructions, toRead []int64
-	found := map[int64]lifecycle.Target{}
+	found := map[int64]payment.Target{}
 	apply := func() error {
 		err := s.Journal.Judge(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
-			return editor.Each(instructions, func(e *lifecycle.Entry) error {
+			return editor.Each(instructions, func(e *payment.Entry) error {
 				return s.Rules.Apply(e, found[e.Number], b.AfterRestore, editor.Load, s.Now())
 			})
 		})
@@ -50,12 +50,12 @@ func (s *Stager) applyInstructions(ctx context.Context, b *lifecycle.Batch) erro
 }
 
 // judgeRepeats returns the First of the batch that this one is a new version of, or zero.
-func (s *Stager) judgeRepeats(ctx context.Context, b *lifecycle.Batch) (versionOf int64, err error) {
+func (s *Stager) judgeRepeats(ctx context.Context, b *payment.Batch) (versionOf int64, err error) {
 	own, others, err := s.Journal.IndexAndSeek(ctx, &b.Identity, s.Rules.Reach())
 	if err != nil {
 		return 0, err
 	}
-	match, err := s.Matcher.Match(own, others, func(earlier *lifecycle.Identity) (versions []int64, live int, err error) {
+	match, err := s.Matcher.Match(own, others, func(earlier *payment.Identity) (versions []int64, live int, err error) {
 		batches, err := s.Journal.Family(ctx, earlier)
 		for _, version := range batches {
 			versions, live = append(versions, version.First), live+version.Live()

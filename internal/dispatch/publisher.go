@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/broker"
-	"github.com/remessa/remessa/internal/crashpoint"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -80,7 +80,7 @@ func (p *Publisher) lead(ctx context.Context, id string, lane broker.Lane) {
 	}
 }
 
-func (p *Publisher) publish(ctx context.Context, b *lifecycle.Batch, lane broker.Lane) error {
+func (p *Publisher) publish(ctx context.Context, b *payment.Batch, lane broker.Lane) error {
 	var confirmed atomic.Int64
 	confirmed.Store(int64(b.Published))
 	save := func(ctx context.Context) error {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // recoverAll asks the rail, without paying, about every payment that a restore has put in doubt.
@@ -19,13 +19,13 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 			return err
 		}
 		var numbers []int64
-		responses := map[int64][]lifecycle.Response{}
+		responses := map[int64][]payment.Response{}
 		for i, found := range s.Inquirer.EveryAttempt(ctx, entries) {
 			numbers, responses[entries[i].Number] = append(numbers, entries[i].Number), found
 		}
 		// At shutdown this saves nothing, so calls that were cut short are made again.
 		err = s.Journal.Edit(ctx, numbers, func(editor *journal.Editor) error {
-			return editor.Each(numbers, func(e *lifecycle.Entry) error {
+			return editor.Each(numbers, func(e *payment.Entry) error {
 				return s.Rules.Recover(e, responses[e.Number], editor.Load, s.Now())
 			})
 		})
@@ -38,8 +38,8 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 
 // doubtEarlierVersions holds what a replace with a new version would cancel,
 // since the one that the journal has forgotten may have.
-func (s *Stager) doubtEarlierVersions(ctx context.Context, b *lifecycle.Identity, match *lifecycle.Match, versions []*lifecycle.Batch) error {
-	replacement := lifecycle.NewReplacement(versions[len(versions)-1].First)
+func (s *Stager) doubtEarlierVersions(ctx context.Context, b *payment.Identity, match *payment.Match, versions []*payment.Batch) error {
+	replacement := payment.NewReplacement(versions[len(versions)-1].First)
 	for _, repeat := range match.Repeats {
 		replacement.AddMatch(repeat.Original)
 	}
@@ -54,7 +54,7 @@ func (s *Stager) doubtEarlierVersions(ctx context.Context, b *lifecycle.Identity
 	leftOut, _ := replacement.LeftOut()
 	for numbers := range slices.Chunk(leftOut, movesAtOnce) {
 		err := s.Journal.Judge(ctx, b, numbers, func(editor *journal.Editor) error {
-			return editor.Each(numbers, func(e *lifecycle.Entry) error {
+			return editor.Each(numbers, func(e *payment.Entry) error {
 				e.DoubtForVersion(s.Now())
 				return nil
 			})

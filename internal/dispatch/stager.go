@@ -12,8 +12,8 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -28,9 +28,9 @@ const (
 	setAsideFor = time.Minute
 )
 
-// A Matcher finds the repeats in a new batch. [lifecycle.Rules] is one.
+// A Matcher finds the repeats in a new batch. [payment.Rules] is one.
 type Matcher interface {
-	Match(batch, others []lifecycle.Candidate, countLive lifecycle.LiveCounter) (lifecycle.Match, error)
+	Match(batch, others []payment.Candidate, countLive payment.LiveCounter) (payment.Match, error)
 }
 
 // A Stager works through batches one at a time, in order of acceptance. That
@@ -38,7 +38,7 @@ type Matcher interface {
 // files that arrive at the same moment on different machines.
 type Stager struct {
 	Journal  *journal.Journal
-	Rules    *lifecycle.Rules
+	Rules    *payment.Rules
 	Matcher  Matcher
 	Inquirer *settlement.Inquirer
 	Lead     loop.Lead
@@ -66,7 +66,7 @@ func (s *Stager) Run(ctx context.Context) {
 
 func (s *Stager) hasWork(ctx context.Context) (bool, error) {
 	_, err := s.Journal.NextUnsealed(ctx, s.Now())
-	if !errors.Is(err, lifecycle.ErrNotFound) {
+	if !errors.Is(err, payment.ErrNotFound) {
 		return err == nil, err
 	}
 	inDoubt, err := s.Journal.InDoubt(ctx, 1)
@@ -77,7 +77,7 @@ func (s *Stager) hasWork(ctx context.Context) (bool, error) {
 func (s *Stager) StageAll(ctx context.Context) error {
 	for {
 		b, err := s.Journal.NextUnsealed(ctx, s.Now())
-		if errors.Is(err, lifecycle.ErrNotFound) {
+		if errors.Is(err, payment.ErrNotFound) {
 			return s.recoverAll(ctx)
 		}
 		if err != nil {
@@ -94,7 +94,7 @@ func (s *Stager) StageAll(ctx context.Context) error {
 }
 
 // setAsideIfAtFault returns the failure unless it has set the batch aside.
-func (s *Stager) setAsideIfAtFault(ctx context.Context, b *lifecycle.Batch, failure error) error {
+func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failure error) error {
 	if errors.Is(failure, journal.ErrOvertaken) || s.Journal.Check(ctx) != nil {
 		s.failures = 0
 		return failure
@@ -108,11 +108,11 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *lifecycle.Batch, fail
 	}
 	s.Log.Error("a batch cannot be split, and is set aside", "batchId", b.ID, "error", failure)
 	// The error itself may name a host or a table, so it goes to the log alone.
-	cause := lifecycle.Cause{At: s.Now(), Actor: lifecycle.ActorSystem, Reason: "it cannot be split into payments; the log says why"}
+	cause := payment.Cause{At: s.Now(), Actor: payment.ActorSystem, Reason: "it cannot be split into payments; the log says why"}
 	return s.Journal.SetAside(ctx, b, cause, cause.At.Add(setAsideFor))
 }
 
-func (s *Stager) stage(ctx context.Context, b *lifecycle.Batch) error {
+func (s *Stager) stage(ctx context.Context, b *payment.Batch) error {
 	hasInstructions, err := s.enter(ctx, b)
 	if err != nil {
 		return err
@@ -135,8 +135,8 @@ func (s *Stager) stage(ctx context.Context, b *lifecycle.Batch) error {
 }
 
 // enter writes the entries that are missing, each chunk while the next is read.
-func (s *Stager) enter(ctx context.Context, b *lifecycle.Batch) (hasInstructions bool, err error) {
-	var chunk []*lifecycle.Entry
+func (s *Stager) enter(ctx context.Context, b *payment.Batch) (hasInstructions bool, err error) {
+	var chunk []*payment.Entry
 	written := func() error { return nil }
 	for item, err := range ingest.Items(s.Journal.OpenBlob(ctx, b.Source), b) {
 		if err != nil {

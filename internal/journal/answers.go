@@ -4,20 +4,20 @@ import (
 	"context"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 const answerColumns = `name, kind, batch, number, about, summary, content, created_at`
 
 const selectAnswers = `SELECT ` + answerColumns + ` FROM answers `
 
-func answerTargets(a *lifecycle.Answer) []any {
+func answerTargets(a *payment.Answer) []any {
 	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*instant)(&a.CreatedAt)}
 }
 
 // Unreported lists batches with news to report: those with nothing in flight
 // or due, and those whose news has waited since overdue.
-func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit int) ([]*lifecycle.Batch, error) {
+func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit int) ([]*payment.Batch, error) {
 	return j.tallied(ctx, selectBatches+`b WHERE revision > reported AND sealed AND (news_at <= ? OR published = total
 		AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'pending' AND count > 0)
 		AND (NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'scheduled' AND count > 0)
@@ -27,10 +27,10 @@ func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit 
 
 // Report keeps a round of answers, and marks the batch as reported up to the
 // revision that b has. It returns [ErrOvertaken] if b is out of date.
-func (j *Journal) Report(ctx context.Context, b *lifecycle.Batch, answers []*lifecycle.Answer, now time.Time) error {
+func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payment.Answer, now time.Time) error {
 	retornos := b.Retornos
 	for _, a := range answers {
-		if a.Kind == lifecycle.AnswerRetorno {
+		if a.Kind == payment.AnswerRetorno {
 			retornos++
 		}
 	}
@@ -51,11 +51,11 @@ func (j *Journal) Report(ctx context.Context, b *lifecycle.Batch, answers []*lif
 
 // AddAnswer keeps an answer about a file that made no batch, unless one of
 // that name is kept already.
-func (j *Journal) AddAnswer(ctx context.Context, a *lifecycle.Answer) error {
+func (j *Journal) AddAnswer(ctx context.Context, a *payment.Answer) error {
 	return j.write(ctx, func(t *tx) error { return t.addAnswer(a) })
 }
 
-func (t *tx) addAnswer(a *lifecycle.Answer) error {
+func (t *tx) addAnswer(a *payment.Answer) error {
 	fresh, err := t.affects(`INSERT INTO answers (`+answerColumns+`) VALUES (`+placeholders(8)+`) ON CONFLICT DO NOTHING`,
 		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary, string(a.Content), millis(a.CreatedAt))
 	if !fresh {
@@ -67,13 +67,13 @@ func (t *tx) addAnswer(a *lifecycle.Answer) error {
 
 // Undelivered lists the oldest answers that are not in the outbox yet. A
 // retorno comes before the report of its round.
-func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*lifecycle.Answer, error) {
+func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*payment.Answer, error) {
 	return all(ctx, j, answerTargets,
 		selectAnswers+`WHERE NOT delivered ORDER BY created_at, kind DESC, number LIMIT ?`, limit)
 }
 
 // SetDelivered records that answers have reached the outbox.
-func (j *Journal) SetDelivered(ctx context.Context, answers []*lifecycle.Answer) error {
+func (j *Journal) SetDelivered(ctx context.Context, answers []*payment.Answer) error {
 	return j.write(ctx, func(t *tx) error {
 		for _, a := range answers {
 			if err := t.exec(`UPDATE answers SET delivered = TRUE WHERE name = ?`, a.Name); err != nil {
@@ -85,17 +85,17 @@ func (j *Journal) SetDelivered(ctx context.Context, answers []*lifecycle.Answer)
 }
 
 // Answer returns the answer with a name.
-func (j *Journal) Answer(ctx context.Context, name string) (*lifecycle.Answer, error) {
+func (j *Journal) Answer(ctx context.Context, name string) (*payment.Answer, error) {
 	return first(all(ctx, j, answerTargets, selectAnswers+`WHERE name = ?`, name))
 }
 
 // AnswersOf lists a batch's answers of one kind, oldest first.
-func (j *Journal) AnswersOf(ctx context.Context, b *lifecycle.Identity, kind lifecycle.AnswerKind) ([]*lifecycle.Answer, error) {
+func (j *Journal) AnswersOf(ctx context.Context, b *payment.Identity, kind payment.AnswerKind) ([]*payment.Answer, error) {
 	return all(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
 }
 
 // Rejections lists the files turned away since a time, newest first.
-func (j *Journal) Rejections(ctx context.Context, since time.Time, limit int) ([]*lifecycle.Answer, error) {
+func (j *Journal) Rejections(ctx context.Context, since time.Time, limit int) ([]*payment.Answer, error) {
 	return all(ctx, j, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate'
 		ORDER BY created_at DESC LIMIT ?`, millis(since), limit)
 }

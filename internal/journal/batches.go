@@ -7,13 +7,13 @@ import (
 	"math"
 	"strings"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
 const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval`
 
-func identityTargets(b *lifecycle.Identity) []any {
+func identityTargets(b *payment.Identity) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.Confined,
 		(*instant)(&b.AcceptedAt), &b.NeedsApproval}
 }
@@ -22,7 +22,7 @@ const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, deliver
 	approved_by, after_restore, staged, sealed, published, revision, reported, rounds, retornos, purged,
 	version_of, set_aside, retry_at FROM batches `
 
-func batchTargets(b *lifecycle.Batch) []any {
+func batchTargets(b *payment.Batch) []any {
 	return append(identityTargets(&b.Identity), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
 		(*lines)(&b.Notes), &b.ApprovedBy, &b.AfterRestore, &b.Staged, &b.Sealed, &b.Published,
 		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*instant)(&b.RetryAt))
@@ -48,7 +48,7 @@ func (l *lines) Scan(value any) error {
 
 // Admit stores a batch and numbers its payments. If a batch already has its
 // id, it stores nothing and returns that one instead.
-func (j *Journal) Admit(ctx context.Context, b *lifecycle.Batch) (existing *lifecycle.Batch, err error) {
+func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error) {
 	err = j.write(ctx, func(t *tx) (err error) {
 		if existing, err = first(all(ctx, t, batchTargets, selectBatches+`WHERE id = ?`, b.ID)); !isMissing(err) {
 			return err
@@ -59,7 +59,7 @@ func (j *Journal) Admit(ctx context.Context, b *lifecycle.Batch) (existing *life
 		if err := t.adopt(b.Source); err != nil {
 			return err
 		}
-		err = t.addEvent(b.First, 0, lifecycle.Event{Verb: lifecycle.VerbAccept, Cause: lifecycle.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
+		err = t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (j *Journal) Admit(ctx context.Context, b *lifecycle.Batch) (existing *life
 			cents, file_name, delivery, source, bank, nsa, notes, after_restore, payer_group) VALUES (`+placeholders(20)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.Confined, millis(b.AcceptedAt),
 			b.NeedsApproval, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
-			b.AfterRestore, lifecycle.PayerGroup(b.Payer))
+			b.AfterRestore, payment.PayerGroup(b.Payer))
 	})
 	return existing, err
 }
@@ -83,14 +83,14 @@ func (j *Journal) LastNSA(ctx context.Context, payer, bank string) (int, error) 
 }
 
 // Batch returns a batch with its tallies.
-func (j *Journal) Batch(ctx context.Context, id string) (*lifecycle.Batch, error) {
+func (j *Journal) Batch(ctx context.Context, id string) (*payment.Batch, error) {
 	return first(j.tallied(ctx, selectBatches+`WHERE id = ?`, id))
 }
 
 // Batches lists batches with their tallies, newest first, from before the one
 // with the given First, or from the newest if that is zero. A submitter, if
 // given, limits the list to theirs.
-func (j *Journal) Batches(ctx context.Context, submitter string, before int64, limit int) ([]*lifecycle.Batch, error) {
+func (j *Journal) Batches(ctx context.Context, submitter string, before int64, limit int) ([]*payment.Batch, error) {
 	if before == 0 {
 		before = math.MaxInt64
 	}
@@ -99,13 +99,13 @@ func (j *Journal) Batches(ctx context.Context, submitter string, before int64, l
 }
 
 // Versions returns the batch with a First and the new versions of it that count, newest first.
-func (j *Journal) Versions(ctx context.Context, of int64) ([]*lifecycle.Batch, error) {
+func (j *Journal) Versions(ctx context.Context, of int64) ([]*payment.Batch, error) {
 	return j.tallied(ctx, selectBatches+`WHERE first IN (SELECT first FROM batches WHERE version_of > 0 AND version_of = ?
 		UNION ALL SELECT CAST(? AS BIGINT)) AND sealed ORDER BY first DESC`, of, of)
 }
 
 // Family returns the versions of a sealed batch's run, newest first. The last is the first version.
-func (j *Journal) Family(ctx context.Context, b *lifecycle.Identity) ([]*lifecycle.Batch, error) {
+func (j *Journal) Family(ctx context.Context, b *payment.Identity) ([]*payment.Batch, error) {
 	own, err := j.Batch(ctx, b.ID)
 	if err != nil {
 		return nil, err
@@ -114,30 +114,30 @@ func (j *Journal) Family(ctx context.Context, b *lifecycle.Identity) ([]*lifecyc
 }
 
 // Identity returns the batch with a First.
-func (j *Journal) Identity(ctx context.Context, first int64) (*lifecycle.Identity, error) {
+func (j *Journal) Identity(ctx context.Context, first int64) (*payment.Identity, error) {
 	return j.identity(ctx, j, first)
 }
 
 // BatchesWith lists the oldest batches that have a payment in a state.
-func (j *Journal) BatchesWith(ctx context.Context, state lifecycle.State, limit int) ([]*lifecycle.Batch, error) {
+func (j *Journal) BatchesWith(ctx context.Context, state payment.State, limit int) ([]*payment.Batch, error) {
 	return j.tallied(ctx, selectBatches+`WHERE sealed AND first IN (
 		SELECT batch FROM tallies WHERE state = ? AND count > 0) ORDER BY first LIMIT ?`, string(state), limit)
 }
 
-func (j *Journal) tallied(ctx context.Context, query string, args ...any) ([]*lifecycle.Batch, error) {
+func (j *Journal) tallied(ctx context.Context, query string, args ...any) ([]*payment.Batch, error) {
 	batches, err := all(ctx, j, batchTargets, query, args...)
 	if err != nil {
 		return nil, err
 	}
 	for _, b := range batches {
-		b.Tallies = map[lifecycle.State]lifecycle.Tally{}
+		b.Tallies = map[payment.State]payment.Tally{}
 		if !b.Sealed {
-			b.Tallies[lifecycle.Pending] = lifecycle.Tally{Count: b.Total, Cents: b.AmountCents}
+			b.Tallies[payment.Pending] = payment.Tally{Count: b.Total, Cents: b.AmountCents}
 			continue
 		}
 		err := j.each(ctx, func(rows *sql.Rows) error {
-			var state lifecycle.State
-			var tally lifecycle.Tally
+			var state payment.State
+			var tally payment.Tally
 			err := rows.Scan(&state, &tally.Count, &tally.Cents)
 			b.Tallies[state] = b.Tallies[state].Plus(tally)
 			return err
@@ -150,14 +150,14 @@ func (j *Journal) tallied(ctx context.Context, query string, args ...any) ([]*li
 }
 
 // Approve records who approved a batch, unless one of its payments still needs approval.
-func (j *Journal) Approve(ctx context.Context, b *lifecycle.Identity, cause lifecycle.Cause) error {
+func (j *Journal) Approve(ctx context.Context, b *payment.Identity, cause payment.Cause) error {
 	return j.write(ctx, func(t *tx) error {
 		fresh, err := t.affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = '' AND NOT EXISTS (
 			SELECT 1 FROM payments WHERE state = 'held' AND `+notable+` AND id BETWEEN ? AND ? AND holds & ? <> 0)`,
-			cause.Actor, b.First, b.First, b.Last(), int(lifecycle.HoldApproval))
+			cause.Actor, b.First, b.First, b.Last(), int(payment.HoldApproval))
 		if !fresh {
 			return err
 		}
-		return t.addEvent(b.First, 0, lifecycle.Event{Cause: cause, Verb: lifecycle.VerbApprove})
+		return t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbApprove})
 	})
 }

@@ -10,16 +10,16 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 const chunkBytes = 512 << 10
 
 // StoreBlob keeps what produce writes, in bounded memory. The blob is removed
 // after a while unless a batch or an answer comes to refer to it.
-func (j *Journal) StoreBlob(ctx context.Context, produce func(io.Writer) error) (lifecycle.BlobID, error) {
+func (j *Journal) StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error) {
 	// The time in front keeps the index of chunks growing at its end.
-	id := lifecycle.BlobID(fmt.Sprintf("%011x%s", time.Now().UnixMilli(), newID()[:13]))
+	id := payment.BlobID(fmt.Sprintf("%011x%s", time.Now().UnixMilli(), newID()[:13]))
 	w := &blobWriter{stored: func() error { return nil }}
 	w.store = func(position int, data []byte) func() error {
 		return j.submit(ctx, func(t *tx) error {
@@ -74,7 +74,7 @@ func (w *blobWriter) flush() error {
 }
 
 // adopt keeps a blob for good.
-func (t *tx) adopt(id lifecycle.BlobID) error {
+func (t *tx) adopt(id payment.BlobID) error {
 	loose, err := t.affects(`DELETE FROM loose_blobs WHERE blob = ?`, string(id))
 	if err == nil && !loose {
 		return errors.New("journal: the stored file has expired")
@@ -83,11 +83,11 @@ func (t *tx) adopt(id lifecycle.BlobID) error {
 }
 
 // OpenBlob returns a reader that fetches one chunk at a time.
-func (j *Journal) OpenBlob(ctx context.Context, id lifecycle.BlobID) io.Reader {
+func (j *Journal) OpenBlob(ctx context.Context, id payment.BlobID) io.Reader {
 	return openBlob(ctx, j, id)
 }
 
-func openBlob(ctx context.Context, q querier, id lifecycle.BlobID) io.Reader {
+func openBlob(ctx context.Context, q querier, id payment.BlobID) io.Reader {
 	return &blobReader{fetch: func(position int) ([]byte, error) {
 		return first(column[[]byte](ctx, q, `SELECT data FROM chunks WHERE blob = ? AND position = ?`, string(id), position))
 	}}

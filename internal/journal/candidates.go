@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -14,30 +14,30 @@ import (
 type finder struct {
 	*Journal
 	q     querier
-	batch *lifecycle.Identity
+	batch *payment.Identity
 	// reach is how many days before a payment its repeats can lie.
 	reach int
-	today lifecycle.Day
+	today payment.Day
 	// ownBatch lets the batch's own payments be found too.
 	ownBatch bool
 
-	oldestUnsent lifecycle.Day
+	oldestUnsent payment.Day
 	found        []int64
-	labels       map[int64]lifecycle.Labels
+	labels       map[int64]payment.Labels
 }
 
-func (j *Journal) newFinder(ctx context.Context, q querier, b *lifecycle.Identity, reach int, today lifecycle.Day) (*finder, error) {
-	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, labels: map[int64]lifecycle.Labels{}}
+func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.Identity, reach int, today payment.Day) (*finder, error) {
+	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, labels: map[int64]payment.Labels{}}
 	// A payment that is late and unsent can be repeated however old its date is.
-	for _, state := range []lifecycle.State{lifecycle.Pending, lifecycle.Held} {
+	for _, state := range []payment.State{payment.Pending, payment.Held} {
 		dates, err := column[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
 			WHERE t.state = ? AND t.count > 0 AND b.first = t.batch AND b.payer_group = ? ORDER BY t.batch LIMIT 1`,
-			string(state), lifecycle.PayerGroup(b.Payer))
+			string(state), payment.PayerGroup(b.Payer))
 		if err != nil {
 			return nil, err
 		}
 		for _, date := range dates {
-			f.oldestUnsent = min(f.oldestUnsent, lifecycle.DayOf(date))
+			f.oldestUnsent = min(f.oldestUnsent, payment.DayOf(date))
 		}
 	}
 	return f, nil
@@ -45,8 +45,8 @@ func (j *Journal) newFinder(ctx context.Context, q querier, b *lifecycle.Identit
 
 const hashesPerProbe = 5_000
 
-func (f *finder) probe(ctx context.Context, payments []lifecycle.Candidate) error {
-	var sought []lifecycle.Hash
+func (f *finder) probe(ctx context.Context, payments []payment.Candidate) error {
+	var sought []payment.Hash
 	firstDay := f.today
 	for i := range payments {
 		sought = payments[i].AppendSought(sought, f.hasFormat1Keys)
@@ -74,8 +74,8 @@ func (f *finder) probe(ctx context.Context, payments []lifecycle.Candidate) erro
 }
 
 // load returns those that were found and meet a condition.
-func (f *finder) load(ctx context.Context, condition string) ([]lifecycle.Candidate, error) {
-	var candidates []lifecycle.Candidate
+func (f *finder) load(ctx context.Context, condition string) ([]payment.Candidate, error) {
+	var candidates []payment.Candidate
 	for numbers := range slices.Chunk(f.found, rowsPerFetch) {
 		entries, err := f.partial(ctx, f.q, forCandidate, `WHERE id IN (`+f.numbers+`) AND `+condition, jsonArray(numbers))
 		if err != nil {
@@ -95,7 +95,7 @@ func (f *finder) load(ctx context.Context, condition string) ([]lifecycle.Candid
 	return candidates, nil
 }
 
-func (f *finder) labelsOf(ctx context.Context, b *lifecycle.Identity) (labels lifecycle.Labels, err error) {
+func (f *finder) labelsOf(ctx context.Context, b *payment.Identity) (labels payment.Labels, err error) {
 	labels, known := f.labels[b.First]
 	if !known {
 		labels, err = labelsOf(ctx, f.q, b)
@@ -104,7 +104,7 @@ func (f *finder) labelsOf(ctx context.Context, b *lifecycle.Identity) (labels li
 	return labels, err
 }
 
-func labelsOf(ctx context.Context, q querier, b *lifecycle.Identity) (labels lifecycle.Labels, err error) {
+func labelsOf(ctx context.Context, q querier, b *payment.Identity) (labels payment.Labels, err error) {
 	text, err := first(column[[]byte](ctx, q, `SELECT labels FROM batches WHERE first = ?`, b.First))
 	if err != nil {
 		return nil, err
@@ -113,7 +113,7 @@ func labelsOf(ctx context.Context, q querier, b *lifecycle.Identity) (labels lif
 }
 
 // Labels returns the references that a batch gives to several payees.
-func (j *Journal) Labels(ctx context.Context, b *lifecycle.Identity) (lifecycle.Labels, error) {
+func (j *Journal) Labels(ctx context.Context, b *payment.Identity) (payment.Labels, error) {
 	return labelsOf(ctx, j, b)
 }
 
@@ -123,12 +123,12 @@ func (j *Journal) Labels(ctx context.Context, b *lifecycle.Identity) (lifecycle.
 //
 // Keys are written before they are sought. So a retry that runs meanwhile either
 // finds these payments, or is live by the time that it is read here.
-func (j *Journal) IndexAndSeek(ctx context.Context, b *lifecycle.Identity, reach int) (own, others []lifecycle.Candidate, err error) {
-	f, err := j.newFinder(ctx, j, b, reach, lifecycle.DayOf(b.Date))
+func (j *Journal) IndexAndSeek(ctx context.Context, b *payment.Identity, reach int) (own, others []payment.Candidate, err error) {
+	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
 	if err != nil {
 		return nil, nil, err
 	}
-	labels, err := j.index(ctx, j, b, func(step []lifecycle.Candidate) error {
+	labels, err := j.index(ctx, j, b, func(step []payment.Candidate) error {
 		for i := range step {
 			if step[i].FailedCancellation {
 				f.found = append(f.found, step[i].Number)
@@ -156,7 +156,7 @@ func (j *Journal) IndexAndSeek(ctx context.Context, b *lifecycle.Identity, reach
 	if err != nil || len(others) == 0 {
 		return nil, nil, err
 	}
-	own = make([]lifecycle.Candidate, 0, b.Total)
+	own = make([]payment.Candidate, 0, b.Total)
 	for e, err := range j.pages(ctx, j, forCandidate, b.First, b.Last(), `NOT instruction`) {
 		if err != nil {
 			return nil, nil, err
@@ -168,17 +168,17 @@ func (j *Journal) IndexAndSeek(ctx context.Context, b *lifecycle.Identity, reach
 	return own, others, nil
 }
 
-// Related returns what [lifecycle.Rules.Rematch] needs for a search.
-func (j *Journal) Related(ctx context.Context, search *lifecycle.RepeatSearch, reach int) ([]lifecycle.Candidate, error) {
+// Related returns what [payment.Rules.Rematch] needs for a search.
+func (j *Journal) Related(ctx context.Context, search *payment.RepeatSearch, reach int) ([]payment.Candidate, error) {
 	return j.related(ctx, j, search, reach)
 }
 
 // Related is [Journal.Related] inside the editor's transaction.
-func (ed *Editor) Related(search *lifecycle.RepeatSearch, reach int) ([]lifecycle.Candidate, error) {
+func (ed *Editor) Related(search *payment.RepeatSearch, reach int) ([]payment.Candidate, error) {
 	return ed.journal.related(ed.ctx, ed.querier, search, reach)
 }
 
-func (j *Journal) related(ctx context.Context, q querier, search *lifecycle.RepeatSearch, reach int) ([]lifecycle.Candidate, error) {
+func (j *Journal) related(ctx context.Context, q querier, search *payment.RepeatSearch, reach int) ([]payment.Candidate, error) {
 	if len(search.Payments) == 0 {
 		return nil, nil
 	}
@@ -196,13 +196,13 @@ func (j *Journal) related(ctx context.Context, q querier, search *lifecycle.Repe
 // Targets returns the payments that a staged batch's instructions may name:
 // those with a nosso número that they quote, the payee's of about their dates,
 // and the payer's open ones with a seu número that they give.
-func (j *Journal) Targets(ctx context.Context, b *lifecycle.Identity, reach int) ([]lifecycle.Candidate, error) {
-	f, err := j.newFinder(ctx, j, b, reach, lifecycle.DayOf(b.Date))
+func (j *Journal) Targets(ctx context.Context, b *payment.Identity, reach int) ([]payment.Candidate, error) {
+	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
 	if err != nil {
 		return nil, err
 	}
-	var records []lifecycle.Candidate
-	references := map[lifecycle.Hash]bool{}
+	var records []payment.Candidate
+	references := map[payment.Hash]bool{}
 	for instruction, err := range j.Instructions(ctx, b) {
 		if err != nil {
 			return nil, err
@@ -211,7 +211,7 @@ func (j *Journal) Targets(ctx context.Context, b *lifecycle.Identity, reach int)
 		if err != nil {
 			return nil, err
 		}
-		f.found = append(f.found, lifecycle.QuotedNumber(&order))
+		f.found = append(f.found, payment.QuotedNumber(&order))
 		records = append(records, instruction.Candidate(nil, 0))
 		if fp := &instruction.Fingerprint; fp.Destination == 0 && fp.Reference != 0 {
 			references[fp.Reference] = true
@@ -229,9 +229,9 @@ func (j *Journal) Targets(ctx context.Context, b *lifecycle.Identity, reach int)
 }
 
 // addOpen reads the payer's open batches, since there is no index by reference alone.
-func (f *finder) addOpen(ctx context.Context, references map[lifecycle.Hash]bool) error {
+func (f *finder) addOpen(ctx context.Context, references map[payment.Hash]bool) error {
 	batches, err := all(ctx, f.q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE payer_group = ? AND first < ?
-		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, lifecycle.PayerGroup(f.batch.Payer), f.batch.First)
+		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, payment.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
 		for e, err := range f.pages(ctx, f.q, named("fingerprint"), b.First, b.Last(), isOpen) {
 			if err != nil {

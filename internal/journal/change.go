@@ -3,7 +3,7 @@ package journal
 import (
 	"context"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // Change loads a payment, lets move change it and the controls, and saves the
@@ -11,15 +11,15 @@ import (
 // is saved. move may run more than once, each time on a fresh copy, and holds
 // up every other writer, so it must be quick and do no I/O.
 func (j *Journal) Change(
-	ctx context.Context, number int64, move func(*lifecycle.Entry, *lifecycle.Controls) error,
-) (*lifecycle.Entry, error) {
-	var entry *lifecycle.Entry
+	ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error,
+) (*payment.Entry, error) {
+	var entry *payment.Entry
 	err := j.decide(ctx, number, func(t *tx) (refusal, err error) {
 		if err := t.fetch([]int64{number}); err != nil {
 			return nil, err
 		}
 		if entry = t.fetched[number]; entry == nil {
-			return lifecycle.ErrNotFound, nil
+			return payment.ErrNotFound, nil
 		}
 		delete(t.fetched, number) // The caller keeps this copy.
 		was, controls := *entry, t.controls
@@ -36,9 +36,9 @@ func (j *Journal) Change(
 func (t *tx) fetch(numbers []int64) error { return t.fetchInto(t.ctx, t, t.fetched, numbers, isSealed) }
 
 // ChangeAll is [Journal.Change] for several payments at once, and a move that cannot fail.
-func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*lifecycle.Entry)) error {
+func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*payment.Entry)) error {
 	return j.Edit(ctx, numbers, func(editor *Editor) error {
-		return editor.Each(numbers, func(e *lifecycle.Entry) error {
+		return editor.Each(numbers, func(e *payment.Entry) error {
 			move(e)
 			return nil
 		})
@@ -50,10 +50,10 @@ type Editor struct {
 	journal *Journal
 	ctx     context.Context //nolint:containedctx // It lives for one call.
 	querier querier
-	read    map[int64]*lifecycle.Entry
+	read    map[int64]*payment.Entry
 	// lent is in the order of loading, and before has each as it was then.
-	lent   []*lifecycle.Entry
-	before map[int64]lifecycle.Entry
+	lent   []*payment.Entry
+	before map[int64]payment.Entry
 	// MatchEpoch is as for [Journal.MatchEpoch]. Once the move is saved, it counts the move too.
 	MatchEpoch int64
 }
@@ -80,7 +80,7 @@ func (j *Journal) Rehearse(ctx context.Context, numbers []int64, move func(*Edit
 }
 
 func (j *Journal) newEditor(ctx context.Context, q querier, numbers []int64, epoch int64) (*Editor, error) {
-	editor := &Editor{journal: j, ctx: ctx, querier: q, MatchEpoch: epoch, read: map[int64]*lifecycle.Entry{}, before: map[int64]lifecycle.Entry{}}
+	editor := &Editor{journal: j, ctx: ctx, querier: q, MatchEpoch: epoch, read: map[int64]*payment.Entry{}, before: map[int64]payment.Entry{}}
 	if err := editor.fetch(numbers); err != nil {
 		return nil, err
 	}
@@ -112,14 +112,14 @@ func (ed *Editor) fetch(numbers []int64) error {
 	return ed.journal.fetchInto(ed.ctx, ed.querier, ed.read, numbers, `TRUE`)
 }
 
-// Load is a [lifecycle.Loader]. It also finds the payments of a batch that is not sealed.
-func (ed *Editor) Load(number int64) (*lifecycle.Entry, error) {
+// Load is a [payment.Loader]. It also finds the payments of a batch that is not sealed.
+func (ed *Editor) Load(number int64) (*payment.Entry, error) {
 	if err := ed.fetch([]int64{number}); err != nil {
 		return nil, err
 	}
 	e := ed.read[number]
 	if e == nil {
-		return nil, lifecycle.ErrNotFound
+		return nil, payment.ErrNotFound
 	}
 	if _, lent := ed.before[number]; !lent {
 		ed.lent, ed.before[number] = append(ed.lent, e), *e
@@ -128,7 +128,7 @@ func (ed *Editor) Load(number int64) (*lifecycle.Entry, error) {
 }
 
 // Each loads the payments in turn, and stops at the first error.
-func (ed *Editor) Each(numbers []int64, move func(*lifecycle.Entry) error) error {
+func (ed *Editor) Each(numbers []int64, move func(*payment.Entry) error) error {
 	for _, number := range numbers {
 		e, err := ed.Load(number)
 		if err == nil {

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
-type entry = lifecycle.Entry
+type entry = payment.Entry
 
 // A field ties a column of payments to a field of an entry, in the one place
 // that reading, inserting and updating all use.
@@ -87,8 +87,8 @@ var fields = []field{
 	flag("misread", func(e *entry) *bool { return &e.Misread }),
 	flag("by_finding", func(e *entry) *bool { return &e.ByFinding }),
 	text("other_payouts", func(e *entry) *string { return (*string)(&e.OtherPayouts) }),
-	newField("fingerprint", func(e *entry) *lifecycle.Fingerprint { return &e.Fingerprint },
-		func(f *lifecycle.Fingerprint) any { return (*storedFingerprint)(f) }, encodeFingerprint),
+	newField("fingerprint", func(e *entry) *payment.Fingerprint { return &e.Fingerprint },
+		func(f *payment.Fingerprint) any { return (*storedFingerprint)(f) }, encodeFingerprint),
 	text("body", func(e *entry) *string { return &e.Body }),
 }
 

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/sqlite"
+	"github.com/remessa/remessa/internal/kit/sqlite"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -27,19 +27,19 @@ func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 var (
 	options = journal.Options{Sandbox: true, Now: func() time.Time { return now }}
 	now     = time.Date(2027, 1, 5, 13, 0, 0, 0, time.UTC)
-	rules   = lifecycle.Rules{HoldRepeats: lifecycle.HoldingRules}
-	cause   = lifecycle.Cause{At: now, Actor: "ana", Reason: "a test"}
+	rules   = payment.Rules{HoldRepeats: payment.HoldingRules}
+	cause   = payment.Cause{At: now, Actor: "ana", Reason: "a test"}
 )
 
-func cancel(e *lifecycle.Entry) error {
-	return rules.Do(e, &lifecycle.Decision{Action: lifecycle.Cancel, Cause: cause}, lifecycle.Others{})
+func cancel(e *payment.Entry) error {
+	return rules.Do(e, &payment.Decision{Action: payment.Cancel, Cause: cause}, payment.Others{})
 }
 
-func claim(e *lifecycle.Entry, timeout time.Duration) *lifecycle.Call {
-	return (&lifecycle.Rules{CallTimeout: timeout}).Claim(e, &lifecycle.Controls{}, false, now).Call
+func claim(e *payment.Entry, timeout time.Duration) *payment.Call {
+	return (&payment.Rules{CallTimeout: timeout}).Claim(e, &payment.Controls{}, false, now).Call
 }
 
-func respond(e *lifecycle.Entry, response lifecycle.Response) {
+func respond(e *payment.Entry, response payment.Response) {
 	response.Attempt = e.Attempt
 	e.Record(claim(e, time.Hour), &response, false, now)
 }
@@ -59,7 +59,7 @@ func (s subject) another() subject {
 	return s
 }
 
-func (s subject) blob(content []byte) lifecycle.BlobID {
+func (s subject) blob(content []byte) payment.BlobID {
 	id, err := s.StoreBlob(s.t.Context(), func(w io.Writer) error {
 		_, err := w.Write(content)
 		return err
@@ -69,13 +69,13 @@ func (s subject) blob(content []byte) lifecycle.BlobID {
 }
 
 // staged enters a batch of one payment of 100 cents for each date.
-func (s subject) staged(id string, dates ...splitter.Date) (*lifecycle.Batch, []*lifecycle.Entry) {
-	b := &lifecycle.Batch{AmountCents: int64(100 * len(dates)), Source: s.blob(nil), FileName: "a\x00\xff.rem", Identity: lifecycle.Identity{
+func (s subject) staged(id string, dates ...splitter.Date) (*payment.Batch, []*payment.Entry) {
+	b := &payment.Batch{AmountCents: int64(100 * len(dates)), Source: s.blob(nil), FileName: "a\x00\xff.rem", Identity: payment.Identity{
 		Batch: splitter.Batch{ID: id, Key: splitter.NewKey("", id, [32]byte{}), Total: len(dates), Date: min(today, dates[0])}, AcceptedAt: now,
 	}}
 	_, err := s.Admit(s.t.Context(), b)
 	rig.Must(s.t, err)
-	var entries []*lifecycle.Entry
+	var entries []*payment.Entry
 	for i, date := range dates {
 		e, err := rules.NewEntry(b, &splitter.Item{Envelope: b.Envelope(i + 1), Order: splitter.Order{Payment: splitter.Payment{
 			Method: splitter.Pix, AmountCents: 100, Date: date, Reference: fmt.Sprint("R", i+1, "'\x00"),
@@ -88,7 +88,7 @@ func (s subject) staged(id string, dates ...splitter.Date) (*lifecycle.Batch, []
 	return b, entries
 }
 
-func (s subject) sealed(id string, dates ...splitter.Date) *lifecycle.Batch {
+func (s subject) sealed(id string, dates ...splitter.Date) *payment.Batch {
 	b, _ := s.staged(id, dates...)
 	_, _, err := s.IndexAndSeek(s.t.Context(), &b.Identity, 0)
 	rig.Must(s.t, err)
@@ -97,14 +97,14 @@ func (s subject) sealed(id string, dates ...splitter.Date) *lifecycle.Batch {
 	return s.batch(id)
 }
 
-func (s subject) batch(id string) *lifecycle.Batch {
+func (s subject) batch(id string) *payment.Batch {
 	b, err := s.Batch(s.t.Context(), id)
 	rig.Must(s.t, err)
 	return b
 }
 
-func (s subject) change(number int64, move func(*lifecycle.Entry)) {
-	_, err := s.Change(s.t.Context(), number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error {
+func (s subject) change(number int64, move func(*payment.Entry)) {
+	_, err := s.Change(s.t.Context(), number, func(e *payment.Entry, _ *payment.Controls) error {
 		move(e)
 		return nil
 	})
@@ -155,7 +155,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	},
 	"an id is admitted once": func(ctx context.Context, t *testing.T, s subject) {
 		first := s.sealed("a", today, today)
-		existing, err := s.another().Admit(ctx, &lifecycle.Batch{Identity: lifecycle.Identity{Batch: splitter.Batch{ID: "a"}}})
+		existing, err := s.another().Admit(ctx, &payment.Batch{Identity: payment.Identity{Batch: splitter.Batch{ID: "a"}}})
 		rig.Must(t, err)
 		rig.Equal(t, "the existing batch", existing.Key, first.Key)
 		rig.Equal(t, "the next batch's first number", s.sealed("b", today).First, 3)
@@ -165,8 +165,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	"staged entries count only once sealed, and a late stager changes nothing": func(ctx context.Context, t *testing.T, s subject) {
 		b, entries := s.staged("a", today, tomorrow)
 		_, err := s.Change(ctx, b.First, nil)
-		rig.Equal(t, "changing before the seal", errors.Is(err, lifecycle.ErrNotFound), true)
-		rig.Equal(t, "due before the seal", count(s.TakeDue(ctx, lifecycle.PickDue, now.AddDate(1, 0, 0), 9)), 0)
+		rig.Equal(t, "changing before the seal", errors.Is(err, payment.ErrNotFound), true)
+		rig.Equal(t, "due before the seal", count(s.TakeDue(ctx, payment.PickDue, now.AddDate(1, 0, 0), 9)), 0)
 		rig.Equal(t, "tallies before the seal", fmt.Sprint(s.batch("a").Tallies), "map[pending:{2 200}]")
 		rig.Must(t, s.Seal(ctx, &b.Identity, 0, now))
 		rig.Equal(t, "tallies", fmt.Sprint(s.batch("a").Tallies), "map[pending:{1 100} scheduled:{1 100}]")
@@ -182,19 +182,19 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	"every field of a status is kept": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today)
 		at := func(n int) time.Time { return time.UnixMilli(int64(n)) }
-		want := lifecycle.Status{
-			State: lifecycle.Held, Code: "c", Reason: "r", Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, NeedsDeadLetter: true,
+		want := payment.Status{
+			State: payment.Held, Code: "c", Reason: "r", Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, NeedsDeadLetter: true,
 			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), Retryable: true, Revision: 11, UpdatedAt: at(12),
 			Attention: "a", FormerDates: "13", Original: 14, Accepted: "15", ReplacedBy: 17, InDoubt: true, Failing: true, PaidAttempt: 16, ByFinding: true, Misread: true, OtherPayouts: "[]",
 		}
-		s.change(b.First, func(e *lifecycle.Entry) { e.Status = want })
+		s.change(b.First, func(e *payment.Entry) { e.Status = want })
 		number, err := s.another().Locate(ctx, b.Key.PaymentID(1))
 		rig.Must(t, err)
 		e, err := s.Entry(ctx, number)
 		rig.Must(t, err)
 		rig.Equal(t, "status", e.Status, want)
 		_, err = s.Locate(ctx, b.Key.PaymentID(2))
-		rig.Equal(t, "a sequence past the total", errors.Is(err, lifecycle.ErrNotFound), true)
+		rig.Equal(t, "a sequence past the total", errors.Is(err, payment.ErrNotFound), true)
 	},
 	"of two processes that race for a payment, one wins": func(ctx context.Context, t *testing.T, s subject) {
 		const total = 60
@@ -207,12 +207,12 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		var racers sync.WaitGroup
 		for number := b.First; number <= b.Last(); number++ {
 			racers.Go(func() {
-				if _, err := s.Change(ctx, number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error { return cancel(e) }); err == nil {
+				if _, err := s.Change(ctx, number, func(e *payment.Entry, _ *payment.Controls) error { return cancel(e) }); err == nil {
 					cancelled.Add(1)
 				}
 			})
 			racers.Go(func() {
-				e, _ := other.Change(ctx, number, func(e *lifecycle.Entry, _ *lifecycle.Controls) error {
+				e, _ := other.Change(ctx, number, func(e *payment.Entry, _ *payment.Controls) error {
 					claim(e, 0)
 					return nil
 				})
@@ -223,7 +223,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		}
 		racers.Wait()
 		rig.Equal(t, "winners", sent.Load()+cancelled.Load(), total)
-		rig.Equal(t, "tally", int64(s.batch("a").Tallies[lifecycle.Cancelled].Count), cancelled.Load())
+		rig.Equal(t, "tally", int64(s.batch("a").Tallies[payment.Cancelled].Count), cancelled.Load())
 	},
 	"a job that fails takes no other with it, and leaves nothing": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, today, today)
@@ -234,7 +234,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 					return errors.Join(editor.Each([]int64{b.First}, cancel), io.EOF)
 				})
 			})
-			jobs.Go(func() { s.change(b.Last(), func(e *lifecycle.Entry) { e.Calls++ }) })
+			jobs.Go(func() { s.change(b.Last(), func(e *payment.Entry) { e.Calls++ }) })
 		}
 		jobs.Wait()
 		e, err := s.Entry(ctx, b.Last())
@@ -243,8 +243,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	},
 	"what is due is taken once, and what is stranded is found": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, today, today, tomorrow, "2020-01-01")
-		s.change(b.First, func(e *lifecycle.Entry) { rules.Claim(e, &lifecycle.Controls{Paused: true}, false, now) })
-		s.change(b.First+1, func(e *lifecycle.Entry) { claim(e, time.Hour) })
+		s.change(b.First, func(e *payment.Entry) { rules.Claim(e, &payment.Controls{Paused: true}, false, now) })
+		s.change(b.First+1, func(e *payment.Entry) { claim(e, time.Hour) })
 		stranded, err := s.Stranded(ctx, now.Add(time.Minute), 9)
 		rig.Must(t, err)
 		rig.Equal(t, "stranded", fmt.Sprint(stranded), "[5 3]")
@@ -253,15 +253,15 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		some, err := s.HasDue(ctx, false, now)
 		rig.Equal(t, "due today", fmt.Sprint(some, err), "false <nil>")
 		later := now.AddDate(0, 0, 1)
-		rig.Equal(t, "due tomorrow", count(s.TakeDue(ctx, lifecycle.PickDue, later, 9)), 1)
-		rig.Equal(t, "due again", count(s.another().TakeDue(ctx, lifecycle.PickDue, later, 9)), 0)
-		rig.Equal(t, "parked", count(s.TakeDue(ctx, lifecycle.PickNewestParked, later, 9)), 1)
+		rig.Equal(t, "due tomorrow", count(s.TakeDue(ctx, payment.PickDue, later, 9)), 1)
+		rig.Equal(t, "due again", count(s.another().TakeDue(ctx, payment.PickDue, later, 9)), 0)
+		rig.Equal(t, "parked", count(s.TakeDue(ctx, payment.PickNewestParked, later, 9)), 1)
 	},
 	"candidates are found within reach, unless they have ended unpaid": func(ctx context.Context, t *testing.T, s subject) {
 		for i, day := range []splitter.Date{"2026-11-01", "2027-01-05", "2027-01-09", "2027-06-30"} {
 			b := s.sealed(fmt.Sprint("earlier", i), day, day)
-			s.change(b.First, func(e *lifecycle.Entry) { e.State = lifecycle.Settled })
-			s.change(b.Last(), func(e *lifecycle.Entry) { rig.Must(t, cancel(e)) })
+			s.change(b.First, func(e *payment.Entry) { e.State = payment.Settled })
+			s.change(b.Last(), func(e *payment.Entry) { rig.Must(t, cancel(e)) })
 			_, _, err := s.IndexAndSeek(ctx, &b.Identity, 20)
 			rig.Equal(t, "indexing once sealed", errors.Is(err, journal.ErrOvertaken), true)
 		}
@@ -279,11 +279,11 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		b := s.sealed("a", today, tomorrow)
 		rig.Equal(t, "in flight", count(s.Unreported(ctx, now, now.Add(-time.Minute), 9)), 0)
 		rig.Equal(t, "in flight, but overdue", count(s.Unreported(ctx, now, now, 9)), 1)
-		s.change(b.First, func(e *lifecycle.Entry) { respond(e, lifecycle.Response{Status: lifecycle.RailSettled}) })
+		s.change(b.First, func(e *payment.Entry) { respond(e, payment.Response{Status: payment.RailSettled}) })
 		b = s.batch("a")
-		s.change(b.Last(), func(e *lifecycle.Entry) { _ = cancel(e) })
-		answer := func(name string) []*lifecycle.Answer {
-			return []*lifecycle.Answer{{Name: name, Kind: lifecycle.AnswerRetorno, Batch: b.First, Content: s.blob(nil), CreatedAt: now}}
+		s.change(b.Last(), func(e *payment.Entry) { _ = cancel(e) })
+		answer := func(name string) []*payment.Answer {
+			return []*payment.Answer{{Name: name, Kind: payment.AnswerRetorno, Batch: b.First, Content: s.blob(nil), CreatedAt: now}}
 		}
 		first := answer("1")
 		rig.Must(t, s.Report(ctx, b, first, now))
@@ -335,13 +335,13 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	},
 	"operators' queries": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, today, tomorrow)
-		s.change(b.First, func(e *lifecycle.Entry) { claim(e, time.Hour); e.RailID = "E1" })
-		s.change(b.First+1, func(e *lifecycle.Entry) { _ = cancel(e) })
+		s.change(b.First, func(e *payment.Entry) { claim(e, time.Hour); e.RailID = "E1" })
+		s.change(b.First+1, func(e *payment.Entry) { _ = cancel(e) })
 		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
 		rig.Equal(t, "by rail's id", s.search(journal.Sought{Text: "E1", Document: "E1"}, 9), "[[1]]")
-		rig.Equal(t, "in a state", count(s.InState(ctx, lifecycle.Cancelled, 0, 9)), 1)
+		rig.Equal(t, "in a state", count(s.InState(ctx, payment.Cancelled, 0, 9)), 1)
 		rig.Equal(t, "unknown", count(s.Unknown(ctx, now.Add(time.Second), 9)), 1)
-		rig.Equal(t, "totals", count(s.Totals(ctx, lifecycle.Scheduled)), 1)
+		rig.Equal(t, "totals", count(s.Totals(ctx, payment.Scheduled)), 1)
 		backlog, err := s.Backlog(ctx, now.Add(48*time.Hour))
 		rig.Equal(t, "backlog", fmt.Sprint(backlog, err), "{{1 100} {0 0} {1 100}} <nil>")
 		var seen []string

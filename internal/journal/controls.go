@@ -3,33 +3,33 @@ package journal
 import (
 	"context"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // Controls returns the state of sending.
-func (j *Journal) Controls(ctx context.Context) (lifecycle.Controls, error) {
+func (j *Journal) Controls(ctx context.Context) (payment.Controls, error) {
 	h, err := first(all(ctx, j, (*head).columns, selectHead))
 	if err != nil {
-		return lifecycle.Controls{}, err
+		return payment.Controls{}, err
 	}
 	return h.controls, nil
 }
 
 // SetPaused pauses or resumes all sending, and records who did. version, if
 // set, is that of the controls which they saw.
-func (j *Journal) SetPaused(ctx context.Context, paused bool, version lifecycle.Version, cause lifecycle.Cause) error {
+func (j *Journal) SetPaused(ctx context.Context, paused bool, version payment.Version, cause payment.Cause) error {
 	return j.decide(ctx, 0, func(t *tx) (refusal, err error) {
 		if version != "" && version != t.controls.Version() {
-			return lifecycle.ErrChanged, nil
+			return payment.ErrChanged, nil
 		}
 		if t.controls.Paused == paused {
 			return nil, nil
 		}
 		t.controls.Paused, t.controls.Pause = paused, cause
-		verb := lifecycle.VerbResume
+		verb := payment.VerbResume
 		if paused {
-			verb = lifecycle.VerbPause
+			verb = payment.VerbPause
 		}
-		return nil, t.addEvent(0, 0, lifecycle.Event{Cause: cause, Verb: verb})
+		return nil, t.addEvent(0, 0, payment.Event{Cause: cause, Verb: verb})
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
-	"github.com/remessa/remessa/internal/sqlite"
+	"github.com/remessa/remessa/internal/kit/sqlite"
 )
 
 // An engine is all that differs between SQLite and PostgreSQL.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/broker"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 const pageSize = 256
@@ -23,15 +23,15 @@ const isSealed = `batch NOT IN (SELECT first FROM batches WHERE NOT sealed)`
 
 const isOpen = `state IN ('pending', 'scheduled', 'held')`
 
-func (j *Journal) entries(ctx context.Context, q querier, where string, args ...any) ([]*lifecycle.Entry, error) {
+func (j *Journal) entries(ctx context.Context, q querier, where string, args ...any) ([]*payment.Entry, error) {
 	return j.partial(ctx, q, everything, where, args...)
 }
 
-func (j *Journal) partial(ctx context.Context, q querier, set fieldSet, where string, args ...any) ([]*lifecycle.Entry, error) {
+func (j *Journal) partial(ctx context.Context, q querier, set fieldSet, where string, args ...any) ([]*payment.Entry, error) {
 	var (
-		entries []*lifecycle.Entry
+		entries []*payment.Entry
 		batches []int64
-		row     lifecycle.Entry
+		row     payment.Entry
 		batch   int64
 	)
 	targets := []any{(*large)(&row.Number), (*large)(&batch)}
@@ -53,20 +53,20 @@ func (j *Journal) partial(ctx context.Context, q querier, set fieldSet, where st
 }
 
 // Entry returns the payment with a number.
-func (j *Journal) Entry(ctx context.Context, number int64) (*lifecycle.Entry, error) {
+func (j *Journal) Entry(ctx context.Context, number int64) (*payment.Entry, error) {
 	return first(j.entries(ctx, j, `WHERE id = ? AND `+isSealed, number))
 }
 
 // Numbered returns those of the numbers that name a payment, by number.
-func (j *Journal) Numbered(ctx context.Context, numbers []int64) (map[int64]*lifecycle.Entry, error) {
-	found := map[int64]*lifecycle.Entry{}
+func (j *Journal) Numbered(ctx context.Context, numbers []int64) (map[int64]*payment.Entry, error) {
+	found := map[int64]*payment.Entry{}
 	return found, j.fetchInto(ctx, j, found, numbers, isSealed)
 }
 
 const rowsPerFetch = 2_000
 
 // fetchInto reads those of the payments that meet a condition, and that the map lacks.
-func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*lifecycle.Entry, numbers []int64, condition string) error {
+func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*payment.Entry, numbers []int64, condition string) error {
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return n == 0 || into[n] != nil })
 	for chunk := range slices.Chunk(numbers, rowsPerFetch) {
 		entries, err := j.entries(ctx, q, `WHERE id IN (`+j.numbers+`) AND `+condition, jsonArray(chunk))
@@ -84,12 +84,12 @@ func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*life
 // A state, if given, selects among them. It reads a page at a time and holds
 // no transaction open, so each entry is as it was when its page was read.
 func (j *Journal) Entries(
-	ctx context.Context, b *lifecycle.Identity, state lifecycle.State, afterSequence int,
-) iter.Seq2[*lifecycle.Entry, error] {
+	ctx context.Context, b *payment.Identity, state payment.State, afterSequence int,
+) iter.Seq2[*payment.Entry, error] {
 	where, args := isSealed, []any(nil)
 	if state != "" {
 		where, args = where+` AND state = ?`, []any{string(state)}
-		if state != lifecycle.Pending && state != lifecycle.Settled {
+		if state != payment.Pending && state != payment.Settled {
 			where += ` AND ` + notable
 		}
 	}
@@ -97,12 +97,12 @@ func (j *Journal) Entries(
 }
 
 // Outcomes is Entries with only what a report and a retorno need filled in.
-func (j *Journal) Outcomes(ctx context.Context, b *lifecycle.Identity) iter.Seq2[*lifecycle.Entry, error] {
+func (j *Journal) Outcomes(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {
 	return j.pages(ctx, j, forOutcome, b.First, b.Last(), isSealed)
 }
 
 // Messages yields a sealed batch's items after a sequence number, ready to publish.
-func (j *Journal) Messages(ctx context.Context, b *lifecycle.Identity, afterSequence int) iter.Seq2[broker.Message, error] {
+func (j *Journal) Messages(ctx context.Context, b *payment.Identity, afterSequence int) iter.Seq2[broker.Message, error] {
 	return func(yield func(broker.Message, error) bool) {
 		for e, err := range j.pages(ctx, j, forMessage, b.First+int64(afterSequence), b.Last(), isSealed) {
 			var m broker.Message
@@ -116,8 +116,8 @@ func (j *Journal) Messages(ctx context.Context, b *lifecycle.Identity, afterSequ
 	}
 }
 
-func (j *Journal) pages(ctx context.Context, q querier, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*lifecycle.Entry, error] {
-	return func(yield func(*lifecycle.Entry, error) bool) {
+func (j *Journal) pages(ctx context.Context, q querier, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
 		for from <= to {
 			last := min(to, from+scanSpan-1)
 			page, err := j.partial(ctx, q, set, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,

@@ -4,18 +4,18 @@ import (
 	"encoding/binary"
 	"errors"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // A fingerprint is one column, since no query looks inside it: six hashes, the
 // payer, the barcode and the ISPB, the bank and the day, and a flag.
 const fingerprintBytes = 6*8 + 3*4 + 2*2 + 1
 
-func hashesOf(f *lifecycle.Fingerprint) [6]*lifecycle.Hash {
-	return [...]*lifecycle.Hash{&f.Exact, &f.Reference, &f.Document, &f.Destination, &f.Alias, &f.Format1}
+func hashesOf(f *payment.Fingerprint) [6]*payment.Hash {
+	return [...]*payment.Hash{&f.Exact, &f.Reference, &f.Document, &f.Destination, &f.Alias, &f.Format1}
 }
 
-func encodeFingerprint(f lifecycle.Fingerprint) any {
+func encodeFingerprint(f payment.Fingerprint) any {
 	b := make([]byte, 0, fingerprintBytes)
 	for _, hash := range hashesOf(&f) {
 		b = binary.BigEndian.AppendUint64(b, uint64(*hash)) //nolint:gosec // Only the bits matter.
@@ -31,7 +31,7 @@ func encodeFingerprint(f lifecycle.Fingerprint) any {
 	return append(b, 0)
 }
 
-type storedFingerprint lifecycle.Fingerprint
+type storedFingerprint payment.Fingerprint
 
 func (f *storedFingerprint) Scan(value any) error {
 	*f = storedFingerprint{}
@@ -42,12 +42,12 @@ func (f *storedFingerprint) Scan(value any) error {
 	if len(b) != fingerprintBytes {
 		return errors.New("journal: a payment's fingerprint is damaged")
 	}
-	for _, hash := range hashesOf((*lifecycle.Fingerprint)(f)) {
-		*hash, b = lifecycle.Hash(binary.BigEndian.Uint64(b)), b[8:] //nolint:gosec // Only the bits matter.
+	for _, hash := range hashesOf((*payment.Fingerprint)(f)) {
+		*hash, b = payment.Hash(binary.BigEndian.Uint64(b)), b[8:] //nolint:gosec // Only the bits matter.
 	}
 	for _, n := range [...]*uint32{&f.Payer, &f.Barcode, &f.ISPB} {
 		*n, b = binary.BigEndian.Uint32(b), b[4:]
 	}
-	f.Bank, f.Ordered, f.Charge = binary.BigEndian.Uint16(b), lifecycle.Day(binary.BigEndian.Uint16(b[2:])), b[4] == 1
+	f.Bank, f.Ordered, f.Charge = binary.BigEndian.Uint16(b), payment.Day(binary.BigEndian.Uint16(b[2:])), b[4] == 1
 	return nil
 }

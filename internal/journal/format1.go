@@ -5,8 +5,8 @@ import (
 	"errors"
 	"iter"
 
-	"github.com/remessa/remessa/internal/crashpoint"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -37,8 +37,8 @@ func (t *tx) convertFormat1(options *Options) error {
 		t.exec(`ALTER TABLE payments DROP COLUMN twin_day`))
 }
 
-func (t *tx) convertBatch(b *lifecycle.Batch, options *Options) error {
-	if err := t.exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, lifecycle.PayerGroup(b.Payer), b.First); err != nil {
+func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
+	if err := t.exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, payment.PayerGroup(b.Payer), b.First); err != nil {
 		return err
 	}
 	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.ctx, t, b.Source), b) }}
@@ -51,21 +51,21 @@ func (t *tx) convertBatch(b *lifecycle.Batch, options *Options) error {
 	if !b.Sealed {
 		return nil // The stager indexes it.
 	}
-	labels, err := t.index(t.ctx, t, &b.Identity, func(step []lifecycle.Candidate) error { return t.insertMatchKeys(keysOf(step)) })
+	labels, err := t.index(t.ctx, t, &b.Identity, func(step []payment.Candidate) error { return t.insertMatchKeys(keysOf(step)) })
 	if err != nil {
 		return err
 	}
 	return t.setLabels(&b.Identity, labels)
 }
 
-func (t *tx) convertPayments(b *lifecycle.Batch, from, to int64, file *storedFile, options *Options) error {
+func (t *tx) convertPayments(b *payment.Batch, from, to int64, file *storedFile, options *Options) error {
 	old, numbers, err := t.format1Rows(b, from, to)
 	if err != nil {
 		return err
 	}
 	anyPurged := false
 	err = t.edit(numbers, func(editor *Editor) error {
-		return editor.Each(numbers, func(e *lifecycle.Entry) error {
+		return editor.Each(numbers, func(e *payment.Entry) error {
 			row := old[e.Number]
 			anyPurged = anyPurged || e.Body == ""
 			if !b.Purged && row.NeedsOrder(e) {
@@ -95,12 +95,12 @@ func (t *tx) convertPayments(b *lifecycle.Batch, from, to int64, file *storedFil
 	return nil
 }
 
-func (t *tx) format1Rows(b *lifecycle.Batch, from, to int64) (map[int64]*lifecycle.Format1Row, []int64, error) {
-	old := map[int64]*lifecycle.Format1Row{}
+func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.Format1Row, []int64, error) {
+	old := map[int64]*payment.Format1Row{}
 	var numbers []int64
 	err := t.each(t.ctx, func(rows *sql.Rows) error {
 		var number, day large
-		row := &lifecycle.Format1Row{}
+		row := &payment.Format1Row{}
 		err := rows.Scan(&number, (*large)(&row.Hash), (*large)(&row.Reference), &day)
 		row.Barcode = day == 0
 		old[int64(number)], numbers = row, append(numbers, int64(number))
@@ -119,12 +119,12 @@ func (t *tx) format1Rows(b *lifecycle.Batch, from, to int64) (map[int64]*lifecyc
 }
 
 // rewriteReasons takes other submitters' batches out of a payment's history.
-func (t *tx) rewriteReasons(b *lifecycle.Batch, number int64, row *lifecycle.Format1Row) error {
+func (t *tx) rewriteReasons(b *payment.Batch, number int64, row *payment.Format1Row) error {
 	if !b.Confined {
 		return nil
 	}
 	for _, event := range row.Events {
-		id, plain := lifecycle.Format1BatchIn(event.Reason)
+		id, plain := payment.Format1BatchIn(event.Reason)
 		if id == "" {
 			continue
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -23,12 +23,12 @@ func (j *Journal) locate(ctx context.Context, q querier, id splitter.PaymentID) 
 		}
 	}
 	if sequence < 1 || sequence > b.Total {
-		return 0, lifecycle.ErrNotFound
+		return 0, payment.ErrNotFound
 	}
 	return b.First + int64(sequence) - 1, nil
 }
 
-func (j *Journal) identity(ctx context.Context, q querier, first int64) (*lifecycle.Identity, error) {
+func (j *Journal) identity(ctx context.Context, q querier, first int64) (*payment.Identity, error) {
 	if b := j.identities.get(splitter.Key{}, first); b != nil {
 		return b, nil
 	}
@@ -39,13 +39,13 @@ func (j *Journal) identity(ctx context.Context, q querier, first int64) (*lifecy
 // never changes, so the cache is never stale.
 type identityCache struct {
 	mu      sync.Mutex
-	byKey   map[splitter.Key]*lifecycle.Identity
-	byFirst map[int64]*lifecycle.Identity
+	byKey   map[splitter.Key]*payment.Identity
+	byFirst map[int64]*payment.Identity
 }
 
 const maxCachedIdentities = 1024
 
-func (c *identityCache) get(key splitter.Key, first int64) *lifecycle.Identity {
+func (c *identityCache) get(key splitter.Key, first int64) *payment.Identity {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if first != 0 {
@@ -54,7 +54,7 @@ func (c *identityCache) get(key splitter.Key, first int64) *lifecycle.Identity {
 	return c.byKey[key]
 }
 
-func (c *identityCache) load(ctx context.Context, q querier, where string, value any) (*lifecycle.Identity, error) {
+func (c *identityCache) load(ctx context.Context, q querier, where string, value any) (*payment.Identity, error) {
 	b, err := first(all(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE `+where, value))
 	if err != nil {
 		return nil, err
@@ -62,7 +62,7 @@ func (c *identityCache) load(ctx context.Context, q querier, where string, value
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.byKey == nil || len(c.byKey) == maxCachedIdentities {
-		c.byKey, c.byFirst = map[splitter.Key]*lifecycle.Identity{}, map[int64]*lifecycle.Identity{}
+		c.byKey, c.byFirst = map[splitter.Key]*payment.Identity{}, map[int64]*payment.Identity{}
 	}
 	c.byKey[b.Key], c.byFirst[b.First] = b, b
 	return b, nil

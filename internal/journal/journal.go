@@ -14,9 +14,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/remessa/remessa/internal/groupcommit"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
+	"github.com/remessa/remessa/internal/kit/groupcommit"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -74,7 +74,7 @@ type Options struct {
 	// Sandbox must be the same for as long as the journal lives.
 	Sandbox bool
 	// Reread streams the orders of a stored file, for a migration that needs them.
-	Reread func(io.Reader, *lifecycle.Batch) iter.Seq2[splitter.Item, error]
+	Reread func(io.Reader, *payment.Batch) iter.Seq2[splitter.Item, error]
 	Now    func() time.Time
 	Log    *slog.Logger
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // paymentsPerStep is how many payments' keys are written together. They go in
@@ -14,12 +14,12 @@ import (
 const paymentsPerStep = 10_000
 
 type paymentKey struct {
-	lifecycle.MatchKey
+	payment.MatchKey
 	payment int64
 }
 
-func appendPaymentKeys(keys []paymentKey, c *lifecycle.Candidate) []paymentKey {
-	for _, key := range c.AppendMatchKeys(make([]lifecycle.MatchKey, 0, 4)) {
+func appendPaymentKeys(keys []paymentKey, c *payment.Candidate) []paymentKey {
+	for _, key := range c.AppendMatchKeys(make([]payment.MatchKey, 0, 4)) {
 		keys = append(keys, paymentKey{key, c.Number})
 	}
 	return keys
@@ -52,9 +52,9 @@ const maxArgumentBytes = 128 << 10
 
 // index reads a batch's payments once. It passes those that can repeat or be
 // repeated to write, a step at a time, and returns the batch's labels.
-func (j *Journal) index(ctx context.Context, q querier, b *lifecycle.Identity, write func([]lifecycle.Candidate) error) (lifecycle.Labels, error) {
-	var finder lifecycle.LabelFinder
-	step := make([]lifecycle.Candidate, 0, min(b.Total, paymentsPerStep))
+func (j *Journal) index(ctx context.Context, q querier, b *payment.Identity, write func([]payment.Candidate) error) (payment.Labels, error) {
+	var finder payment.LabelFinder
+	step := make([]payment.Candidate, 0, min(b.Total, paymentsPerStep))
 	for e, err := range j.pages(ctx, q, forCandidate, b.First, b.Last(), `TRUE`) {
 		if err != nil {
 			return nil, err
@@ -78,7 +78,7 @@ func (j *Journal) index(ctx context.Context, q querier, b *lifecycle.Identity, w
 	return finder.Labels(), nil
 }
 
-func keysOf(candidates []lifecycle.Candidate) []paymentKey {
+func keysOf(candidates []payment.Candidate) []paymentKey {
 	keys := make([]paymentKey, 0, 3*len(candidates))
 	for i := range candidates {
 		keys = appendPaymentKeys(keys, &candidates[i])
@@ -86,7 +86,7 @@ func keysOf(candidates []lifecycle.Candidate) []paymentKey {
 	return keys
 }
 
-func (t *tx) setLabels(b *lifecycle.Identity, labels lifecycle.Labels) error {
+func (t *tx) setLabels(b *payment.Identity, labels payment.Labels) error {
 	return t.exec(`UPDATE batches SET labels = ? WHERE first = ?`, jsonArray(labels), b.First)
 }
 

@@ -9,7 +9,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -25,7 +25,7 @@ type Sought struct {
 //
 // It reads every payment, and so stops after scanSpan: three more indexes of
 // random keys would slow every payment for the sake of a few searches a day.
-func (j *Journal) Search(ctx context.Context, s Sought, before int64, limit int) (found []*lifecycle.Entry, next int64, err error) {
+func (j *Journal) Search(ctx context.Context, s Sought, before int64, limit int) (found []*payment.Entry, next int64, err error) {
 	newest, err := j.newestBefore(ctx, cmp.Or(before, math.MaxInt64))
 	if err != nil {
 		return nil, 0, err
@@ -50,7 +50,7 @@ func (j *Journal) newestBefore(ctx context.Context, number int64) (int64, error)
 
 // InState lists payments of any batch in a state other than pending or
 // settled, newest first, from before a number or, if that is zero, the newest.
-func (j *Journal) InState(ctx context.Context, state lifecycle.State, before int64, limit int) ([]*lifecycle.Entry, error) {
+func (j *Journal) InState(ctx context.Context, state payment.State, before int64, limit int) ([]*payment.Entry, error) {
 	if before == 0 {
 		before = math.MaxInt64
 	}
@@ -62,23 +62,23 @@ func (j *Journal) InState(ctx context.Context, state lifecycle.State, before int
 const isSent = `state = 'pending' AND sent_at > 0`
 
 // Unknown lists the pending payments that were sent before a time, oldest first.
-func (j *Journal) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*lifecycle.Entry, error) {
+func (j *Journal) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*payment.Entry, error) {
 	return j.entries(ctx, j, `WHERE `+isSent+` AND sent_at < ? ORDER BY sent_at LIMIT ?`, millis(sentBefore), limit)
 }
 
 // NeedingAttention lists payments of any batch that need a person for a reason,
 // newest first, from before a number or, if that is zero, the newest.
-func (j *Journal) NeedingAttention(ctx context.Context, why lifecycle.Attention, before int64, limit int) ([]*lifecycle.Entry, error) {
+func (j *Journal) NeedingAttention(ctx context.Context, why payment.Attention, before int64, limit int) ([]*payment.Entry, error) {
 	return j.entries(ctx, j, `WHERE attention <> '' AND attention = ? AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
 		string(why), cmp.Or(before, math.MaxInt64), limit)
 }
 
 // AttentionTallies counts the payments that need a person, by reason.
-func (j *Journal) AttentionTallies(ctx context.Context) (map[lifecycle.Attention]lifecycle.Tally, error) {
-	tallies := map[lifecycle.Attention]lifecycle.Tally{}
+func (j *Journal) AttentionTallies(ctx context.Context) (map[payment.Attention]payment.Tally, error) {
+	tallies := map[payment.Attention]payment.Tally{}
 	err := j.each(ctx, func(rows *sql.Rows) error {
-		var why lifecycle.Attention
-		var tally lifecycle.Tally
+		var why payment.Attention
+		var tally payment.Tally
 		err := rows.Scan(&why, &tally.Count, &tally.Cents)
 		tallies[why] = tally
 		return err
@@ -93,10 +93,10 @@ func (j *Journal) CountFailing(ctx context.Context) (int, error) {
 
 // Dated yields the payments that are dated in a range of days, or were
 // settled in the matching span of time.
-func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*lifecycle.Entry, error] {
+func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*payment.Entry, error] {
 	newest, err := j.newestBefore(ctx, math.MaxInt64)
 	if err != nil {
-		return func(yield func(*lifecycle.Entry, error) bool) { yield(nil, err) }
+		return func(yield func(*payment.Entry, error) bool) { yield(nil, err) }
 	}
 	return j.pages(ctx, j, everything, 1, newest, `(date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
 		string(firstDay), string(lastDay), millis(from), millis(to))
@@ -104,13 +104,13 @@ func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, fr
 
 // A Total is the tally of one state and method, over the whole journal.
 type Total struct {
-	State  lifecycle.State
+	State  payment.State
 	Method splitter.Method
-	lifecycle.Tally
+	payment.Tally
 }
 
 // Totals adds up the tallies of sealed batches in a state.
-func (j *Journal) Totals(ctx context.Context, state lifecycle.State) ([]Total, error) {
+func (j *Journal) Totals(ctx context.Context, state payment.State) ([]Total, error) {
 	var totals []Total
 	// Summed here, since SQLite's SUM fails where it would overflow.
 	err := j.each(ctx, func(rows *sql.Rows) error {
@@ -135,16 +135,16 @@ func (j *Journal) Totals(ctx context.Context, state lifecycle.State) ([]Total, e
 type Backlog struct {
 	// Today and Late are the scheduled ones dated up to today: those that go
 	// out today, and those that must wait for the bank to open on a later day.
-	Today, Late lifecycle.Tally
+	Today, Late payment.Tally
 	// Sent are the pending ones that the rail already has.
-	Sent lifecycle.Tally
+	Sent payment.Tally
 }
 
 // Backlog reads it for a day that ends at a time. Payments scheduled for later
 // days are not read.
 func (j *Journal) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 	var backlog Backlog
-	add := func(into *lifecycle.Tally, where string, before time.Time) error {
+	add := func(into *payment.Tally, where string, before time.Time) error {
 		return j.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&into.Count, &into.Cents) },
 			`SELECT COUNT(*), CAST(COALESCE(SUM(cents), 0) AS BIGINT) FROM payments WHERE `+where, millis(before))
 	}
@@ -156,8 +156,8 @@ func (j *Journal) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 }
 
 // OldestPending returns the first pending payment of the oldest batch that has one.
-func (j *Journal) OldestPending(ctx context.Context) (*lifecycle.Entry, error) {
-	b, err := first(j.BatchesWith(ctx, lifecycle.Pending, 1))
+func (j *Journal) OldestPending(ctx context.Context) (*payment.Entry, error) {
+	b, err := first(j.BatchesWith(ctx, payment.Pending, 1))
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // A querier runs a query: the journal on any connection, or a write transaction.
@@ -74,19 +74,19 @@ func column[T any](ctx context.Context, q querier, query string, args ...any) ([
 	return list, err
 }
 
-// first returns the only element of a list, or [lifecycle.ErrNotFound].
+// first returns the only element of a list, or [payment.ErrNotFound].
 func first[T any](list []T, err error) (T, error) {
 	if err != nil || len(list) == 0 {
 		var none T
 		if err == nil {
-			err = lifecycle.ErrNotFound
+			err = payment.ErrNotFound
 		}
 		return none, err
 	}
 	return list[0], nil
 }
 
-func isMissing(err error) bool { return errors.Is(err, lifecycle.ErrNotFound) }
+func isMissing(err error) bool { return errors.Is(err, payment.ErrNotFound) }
 
 // storable mends text that PostgreSQL would refuse, so that one odd name or
 // reference cannot stop a batch.

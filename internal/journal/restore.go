@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 const (
@@ -28,9 +28,9 @@ func MarkRestored(ctx context.Context, at Location, now time.Time) error {
 		const reason = "this journal was restored from a backup: send again the batches that came since, then resume"
 		err := errors.Join(
 			t.exec(`UPDATE journal SET revision = revision + 1, next_number = next_number + ?,
-				paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, millis(now), lifecycle.ActorRestore, reason),
+				paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, millis(now), payment.ActorRestore, reason),
 			t.exec(`INSERT INTO events SELECT revision, 1, 0, 0, paused_at, paused_by, CAST(? AS TEXT), '', pause_reason FROM journal`,
-				string(lifecycle.VerbPause)),
+				string(payment.VerbPause)),
 			t.exec(`DELETE FROM nodes`),
 			t.setCounter(restoredCounter, millis(now)))
 		if err != nil {
@@ -113,12 +113,12 @@ func (t *tx) doubt(now time.Time, query string, args ...any) error {
 		return err
 	}
 	return t.edit(numbers, func(editor *Editor) error {
-		return editor.Each(numbers, func(e *lifecycle.Entry) error { return e.Doubt(editor.Load, now) })
+		return editor.Each(numbers, func(e *payment.Entry) error { return e.Doubt(editor.Load, now) })
 	})
 }
 
 // InDoubt lists the oldest payments that the rail has yet to be asked about, sealed or not.
-func (j *Journal) InDoubt(ctx context.Context, limit int) ([]*lifecycle.Entry, error) {
+func (j *Journal) InDoubt(ctx context.Context, limit int) ([]*payment.Entry, error) {
 	return j.entries(ctx, j, `WHERE in_doubt ORDER BY id LIMIT ?`, limit)
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // Purge removes the personal data of batches that were finished, reported and
@@ -31,7 +31,7 @@ const finished = `published = total AND revision = reported
 	AND NOT EXISTS (SELECT 1 FROM payments WHERE attention <> '' AND batch = b.first)
 	AND NOT EXISTS (SELECT 1 FROM answers WHERE batch = b.first AND NOT delivered)`
 
-func (j *Journal) purge(ctx context.Context, b *lifecycle.Batch) error {
+func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 	const step = 2_000
 	for from := b.First; from <= b.Last(); from += step {
 		to := min(from+step-1, b.Last())

@@ -6,19 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // rowsPerInsert spares round trips to PostgreSQL, and calls to SQLite.
 const rowsPerInsert = 25
 
 // blank is what the schema's defaults give.
-var blank = lifecycle.Entry{Status: lifecycle.Status{State: lifecycle.Pending, Attempt: 1}}
+var blank = payment.Entry{Status: payment.Status{State: payment.Pending, Attempt: 1}}
 
 // usual is always inserted, so that few different statements are prepared.
 var usual = named("date", "updated_at", "line", "method", "cents", "reference", "document", "fingerprint", "body")
 
-func (t *tx) insert(entries []*lifecycle.Entry) error {
+func (t *tx) insert(entries []*payment.Entry) error {
 	set := usual
 	for _, e := range entries {
 		set |= differences(e, &blank)
@@ -47,7 +47,7 @@ func (t *tx) insert(entries []*lifecycle.Entry) error {
 }
 
 // save writes what has changed in an entry, with its events and its tally.
-func (t *tx) save(e, was *lifecycle.Entry) error {
+func (t *tx) save(e, was *payment.Entry) error {
 	delete(t.fetched, e.Number)
 	for _, event := range e.Events {
 		if err := t.addEvent(e.Batch.First, e.Number, event); err != nil {
@@ -65,7 +65,7 @@ func (t *tx) save(e, was *lifecycle.Entry) error {
 	if e.Occurrence() != was.Occurrence() {
 		e.Revision, t.news[e.Batch.First] = t.revision, e.UpdatedAt
 	}
-	if e.State == lifecycle.Held && was.State != lifecycle.Held || e.Attention != was.Attention {
+	if e.State == payment.Held && was.State != payment.Held || e.Attention != was.Attention {
 		t.news[e.Batch.First] = e.UpdatedAt // for the report; a retorno still says BD
 	}
 	if !e.DueAt.IsZero() && !e.Parked && !e.DueAt.After(e.UpdatedAt) {
@@ -79,7 +79,7 @@ func (t *tx) save(e, was *lifecycle.Entry) error {
 }
 
 // noteConsequences gathers what a change means for other rows, to be written once for the group.
-func (t *tx) noteConsequences(e, was *lifecycle.Entry) {
+func (t *tx) noteConsequences(e, was *payment.Entry) {
 	if e.State.Live() != was.State.Live() && !e.IsInstruction {
 		t.originals[e.Number] = e
 	}
@@ -89,7 +89,7 @@ func (t *tx) noteConsequences(e, was *lifecycle.Entry) {
 			t.originals[was.Original] = e // It now stands for the other copies too.
 		}
 	}
-	if e.Holds&^was.Holds&lifecycle.HoldApproval != 0 {
+	if e.Holds&^was.Holds&payment.HoldApproval != 0 {
 		t.unapproved[e.Batch.First] = true
 	}
 	if e.Outgrew(was) {

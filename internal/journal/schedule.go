@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 const whereDue = `WHERE parked = ? AND due_at > 0 AND due_at <= ? AND ` + isSealed
@@ -18,9 +18,9 @@ func (j *Journal) HasDue(ctx context.Context, parked bool, now time.Time) (bool,
 
 // TakeDue wakes up to limit payments that are due, and returns them to be
 // published. No two callers get the same one.
-func (j *Journal) TakeDue(ctx context.Context, pick lifecycle.Pick, now time.Time, limit int) ([]*lifecycle.Entry, error) {
-	query, args := whereDue+` ORDER BY due_at, id LIMIT ?`, []any{pick != lifecycle.PickDue, millis(now), limit}
-	if pick == lifecycle.PickNewestParked {
+func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int) ([]*payment.Entry, error) {
+	query, args := whereDue+` ORDER BY due_at, id LIMIT ?`, []any{pick != payment.PickDue, millis(now), limit}
+	if pick == payment.PickNewestParked {
 		// This reads all that are parked, so it is done before the writer's turn.
 		newest, err := column[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY calls, id DESC LIMIT ?`, args...)
 		if err != nil {
@@ -28,7 +28,7 @@ func (j *Journal) TakeDue(ctx context.Context, pick lifecycle.Pick, now time.Tim
 		}
 		query, args = `WHERE id IN (`+j.numbers+`) AND parked`, []any{jsonArray(newest)}
 	}
-	var taken []*lifecycle.Entry
+	var taken []*payment.Entry
 	err := j.write(ctx, func(t *tx) (err error) {
 		if taken, err = t.entries(ctx, t, query, args...); err != nil {
 			return err

@@ -5,45 +5,45 @@ import (
 	"maps"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // SetAside records why a batch cannot be staged, and when to try it again.
-func (j *Journal) SetAside(ctx context.Context, b *lifecycle.Batch, cause lifecycle.Cause, retryAt time.Time) error {
+func (j *Journal) SetAside(ctx context.Context, b *payment.Batch, cause payment.Cause, retryAt time.Time) error {
 	return j.write(ctx, func(t *tx) error {
 		open, err := t.affects(`UPDATE batches SET set_aside = ?, retry_at = ? WHERE first = ? AND NOT sealed`, cause.Reason, millis(retryAt), b.First)
 		if !open || b.SetAside != "" {
 			return err
 		}
-		return t.addEvent(b.First, 0, lifecycle.Event{Cause: cause, Verb: lifecycle.VerbSetAside})
+		return t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbSetAside})
 	})
 }
 
 // SetAsideBatches lists the oldest batches that are set aside.
-func (j *Journal) SetAsideBatches(ctx context.Context, limit int) ([]*lifecycle.Batch, error) {
+func (j *Journal) SetAsideBatches(ctx context.Context, limit int) ([]*payment.Batch, error) {
 	return j.tallied(ctx, selectBatches+`WHERE NOT sealed AND set_aside <> '' ORDER BY first LIMIT ?`, limit)
 }
 
 // Restage has a batch that is set aside tried again now.
-func (j *Journal) Restage(ctx context.Context, b *lifecycle.Identity, cause lifecycle.Cause) error {
+func (j *Journal) Restage(ctx context.Context, b *payment.Identity, cause payment.Cause) error {
 	return j.write(ctx, func(t *tx) error {
 		waiting, err := t.affects(`UPDATE batches SET retry_at = 0 WHERE first = ? AND NOT sealed AND retry_at > 0`, b.First)
 		if !waiting {
 			return err
 		}
 		t.rung[admitted] = true
-		return t.addEvent(b.First, 0, lifecycle.Event{Cause: cause, Verb: lifecycle.VerbRetry})
+		return t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbRetry})
 	})
 }
 
 // Abandon cancels all of a batch that is set aside, and keeps an answer that
 // says so. The batch is left with no entries, since it may never have had them all.
-func (j *Journal) Abandon(ctx context.Context, b *lifecycle.Batch, cause lifecycle.Cause, answer *lifecycle.Answer) error {
+func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.Cause, answer *payment.Answer) error {
 	return j.decide(ctx, 0, func(t *tx) (refusal, err error) {
 		aside, err := t.affects(`UPDATE batches SET sealed = TRUE, staged = total, published = total, reported = revision, news_at = ?
 			WHERE first = ? AND NOT sealed AND set_aside <> ''`, millis(cause.At), b.First)
 		if !aside {
-			return lifecycle.ErrChanged, err
+			return payment.ErrChanged, err
 		}
 		if err := t.exec(`DELETE FROM payments WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
 			return nil, err
@@ -52,12 +52,12 @@ func (j *Journal) Abandon(ctx context.Context, b *lifecycle.Batch, cause lifecyc
 			return nil, err
 		}
 		delete(t.news, b.First)
-		maps.DeleteFunc(t.tallies, func(key tallyKey, _ lifecycle.Tally) bool { return key.batch == b.First })
-		t.tallies[tallyKey{b.First, lifecycle.Cancelled, "unknown"}] = lifecycle.Tally{Count: b.Total, Cents: b.AmountCents}
+		maps.DeleteFunc(t.tallies, func(key tallyKey, _ payment.Tally) bool { return key.batch == b.First })
+		t.tallies[tallyKey{b.First, payment.Cancelled, "unknown"}] = payment.Tally{Count: b.Total, Cents: b.AmountCents}
 		t.rung[admitted] = true
 		if err := t.addAnswer(answer); err != nil {
 			return nil, err
 		}
-		return nil, t.addEvent(b.First, 0, lifecycle.Event{Cause: cause, Verb: lifecycle.VerbCancel})
+		return nil, t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbCancel})
 	})
 }

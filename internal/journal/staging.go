@@ -6,7 +6,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // ErrOvertaken means that another process has already done this step.
@@ -14,19 +14,19 @@ var ErrOvertaken = errors.New("another process has taken the work over")
 
 // NextUnsealed returns the oldest batch that can be staged at a time. One that
 // is set aside keeps its payer's later batches waiting, and nobody else's.
-func (j *Journal) NextUnsealed(ctx context.Context, now time.Time) (*lifecycle.Batch, error) {
+func (j *Journal) NextUnsealed(ctx context.Context, now time.Time) (*payment.Batch, error) {
 	return first(all(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND retry_at <= ? AND NOT EXISTS (
 		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, millis(now)))
 }
 
 // OldestUnsealed returns the oldest batch that is not sealed, even if it is set aside.
-func (j *Journal) OldestUnsealed(ctx context.Context) (*lifecycle.Batch, error) {
+func (j *Journal) OldestUnsealed(ctx context.Context) (*payment.Batch, error) {
 	return first(all(ctx, j, batchTargets, selectBatches+`WHERE NOT sealed ORDER BY first LIMIT 1`))
 }
 
 // Stage starts writing a batch's next entries, and returns a function that
 // waits for them. They do not count until the batch is sealed.
-func (j *Journal) Stage(ctx context.Context, entries []*lifecycle.Entry) (wait func() error) {
+func (j *Journal) Stage(ctx context.Context, entries []*payment.Entry) (wait func() error) {
 	return j.submit(ctx, func(t *tx) error {
 		before := entries[0].Sequence() - 1
 		inTurn, err := t.affects(`UPDATE batches SET staged = ? WHERE first = ? AND staged = ?`,
@@ -42,12 +42,12 @@ func (j *Journal) Stage(ctx context.Context, entries []*lifecycle.Entry) (wait f
 }
 
 // Instructions yields a staged batch's instructions that have not been applied.
-func (j *Journal) Instructions(ctx context.Context, b *lifecycle.Identity) iter.Seq2[*lifecycle.Entry, error] {
+func (j *Journal) Instructions(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {
 	return j.pages(ctx, j, everything, b.First, b.Last(), `instruction AND state = 'pending'`)
 }
 
 // Judge is [Journal.Edit] for the stager of a batch that is not sealed.
-func (j *Journal) Judge(ctx context.Context, b *lifecycle.Identity, numbers []int64, move func(*Editor) error) error {
+func (j *Journal) Judge(ctx context.Context, b *payment.Identity, numbers []int64, move func(*Editor) error) error {
 	return j.write(ctx, func(t *tx) error {
 		if err := t.requireUnsealed(b); err != nil {
 			return err
@@ -56,7 +56,7 @@ func (j *Journal) Judge(ctx context.Context, b *lifecycle.Identity, numbers []in
 	})
 }
 
-func (t *tx) requireUnsealed(b *lifecycle.Identity) error {
+func (t *tx) requireUnsealed(b *payment.Identity) error {
 	sealed, err := first(column[bool](t.ctx, t, `SELECT sealed FROM batches WHERE first = ?`, b.First))
 	if sealed {
 		return ErrOvertaken
@@ -65,7 +65,7 @@ func (t *tx) requireUnsealed(b *lifecycle.Identity) error {
 }
 
 // Seal makes a staged batch count. versionOf is the First of the batch that it is a new version of, or zero.
-func (j *Journal) Seal(ctx context.Context, b *lifecycle.Identity, versionOf int64, now time.Time) error {
+func (j *Journal) Seal(ctx context.Context, b *payment.Identity, versionOf int64, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
 		fresh, err := t.affects(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ?
 			WHERE first = ? AND staged = total AND NOT sealed`, versionOf, b.First)
@@ -81,12 +81,12 @@ func (j *Journal) Seal(ctx context.Context, b *lifecycle.Identity, versionOf int
 }
 
 // Unpublished lists the oldest sealed batches with items still to confirm.
-func (j *Journal) Unpublished(ctx context.Context, limit int) ([]*lifecycle.Batch, error) {
+func (j *Journal) Unpublished(ctx context.Context, limit int) ([]*payment.Batch, error) {
 	return all(ctx, j, batchTargets, selectBatches+`WHERE published < total AND sealed ORDER BY first LIMIT ?`, limit)
 }
 
 // SetPublished moves a batch's cursor, but never back.
-func (j *Journal) SetPublished(ctx context.Context, b *lifecycle.Identity, confirmed int, now time.Time) error {
+func (j *Journal) SetPublished(ctx context.Context, b *payment.Identity, confirmed int, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
 		if confirmed == b.Total {
 			t.rung[published], t.rung[reportable] = true, true

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/remessa/remessa/internal/groupcommit"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/kit/groupcommit"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -23,7 +23,7 @@ type writer struct {
 // head is the journal's own row.
 type head struct {
 	revision, nextNumber, matchEpoch int64
-	controls                         lifecycle.Controls
+	controls                         payment.Controls
 }
 
 const selectHead = `SELECT revision, next_number, match_epoch,
@@ -42,13 +42,13 @@ type tx struct {
 	*Journal
 	head
 	ctx     context.Context //nolint:containedctx // A group has no one caller whose context it could take.
-	tallies map[tallyKey]lifecycle.Tally
+	tallies map[tallyKey]payment.Tally
 	// news holds, for each batch with a changed outcome, when it changed.
 	news map[int64]time.Time
 	// fetched holds payments that were read ahead for the jobs, and not changed since.
-	fetched map[int64]*lifecycle.Entry
+	fetched map[int64]*payment.Entry
 	// originals holds, by the number that copies refer to, the payments that they must now follow.
-	originals map[int64]*lifecycle.Entry
+	originals map[int64]*payment.Entry
 	// unapproved holds the batches in which a payment needs approval again.
 	unapproved map[int64]bool
 	matchKeys  []paymentKey
@@ -58,7 +58,7 @@ type tx struct {
 
 type tallyKey struct {
 	batch  int64
-	state  lifecycle.State
+	state  payment.State
 	method splitter.Method
 }
 
@@ -93,8 +93,8 @@ func (j *Journal) decide(ctx context.Context, needs int64, run func(*tx) (refusa
 
 func (j *Journal) newTx(ctx context.Context) *tx {
 	return &tx{
-		Journal: j, ctx: ctx, tallies: map[tallyKey]lifecycle.Tally{}, news: map[int64]time.Time{},
-		fetched: map[int64]*lifecycle.Entry{}, originals: map[int64]*lifecycle.Entry{}, unapproved: map[int64]bool{},
+		Journal: j, ctx: ctx, tallies: map[tallyKey]payment.Tally{}, news: map[int64]time.Time{},
+		fetched: map[int64]*payment.Entry{}, originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{},
 	}
 }
 
@@ -173,7 +173,7 @@ func (t *tx) flush() error {
 		}
 	}
 	for key, change := range t.tallies {
-		if change == (lifecycle.Tally{}) {
+		if change == (payment.Tally{}) {
 			continue
 		}
 		count, err := first(column[int64](t.ctx, t, `
@@ -183,7 +183,7 @@ func (t *tx) flush() error {
 		if err != nil {
 			return err
 		}
-		if count == 0 || key.state != lifecycle.Pending && change.Count < 0 {
+		if count == 0 || key.state != payment.Pending && change.Count < 0 {
 			t.rung[reportable] = true
 		}
 	}
@@ -266,7 +266,7 @@ func (t *tx) affects(query string, args ...any) (bool, error) {
 }
 
 // count adds an entry to its tally, or with a sign of -1 takes it out.
-func (t *tx) count(e *lifecycle.Entry, state lifecycle.State, sign int) {
+func (t *tx) count(e *payment.Entry, state payment.State, sign int) {
 	key := tallyKey{e.Batch.First, state, e.Method}
-	t.tallies[key] = t.tallies[key].Plus(lifecycle.Tally{Count: sign, Cents: int64(sign) * e.AmountCents})
+	t.tallies[key] = t.tallies[key].Plus(payment.Tally{Count: sign, Cents: int64(sign) * e.AmountCents})
 }

@@ -5,17 +5,17 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/remessa/remessa/internal/access"
-	"github.com/remessa/remessa/internal/calendar"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/web/access"
 )
 
 var errDryRun = &InputError{"dryRun", "only an action on a batch has one"}
 
 // Act does something to one payment, and returns it as it then is. A
-// [lifecycle.MoveError] says that its state does not allow it.
-func (d *Desk) Act(ctx context.Context, actor access.Actor, paymentID string, action lifecycle.Action, r *Request) (*lifecycle.Entry, error) {
+// [payment.MoveError] says that its state does not allow it.
+func (d *Desk) Act(ctx context.Context, actor access.Actor, paymentID string, action payment.Action, r *Request) (*payment.Entry, error) {
 	e, err := d.Payment(ctx, actor, paymentID)
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (d *Desk) Act(ctx context.Context, actor access.Actor, paymentID string, ac
 	if r.DryRun {
 		return nil, errDryRun
 	}
-	decision, err := d.decisionOf(actor, action, r, lifecycle.Releasable)
+	decision, err := d.decisionOf(actor, action, r, payment.Releasable)
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +36,9 @@ func (d *Desk) Act(ctx context.Context, actor access.Actor, paymentID string, ac
 	return d.Journal.Entry(ctx, e.Number)
 }
 
-func (d *Desk) act(ctx context.Context, e *lifecycle.Entry, decision *lifecycle.Decision, version lifecycle.Version) error {
+func (d *Desk) act(ctx context.Context, e *payment.Entry, decision *payment.Decision, version payment.Version) error {
 	if decision.NeedsLookUp(e) {
-		decision.LookUps = d.Inquirer.CurrentAttempt(ctx, []*lifecycle.Entry{e})
+		decision.LookUps = d.Inquirer.CurrentAttempt(ctx, []*payment.Entry{e})
 	}
 	labels, err := d.Journal.Labels(ctx, e.Batch)
 	if err != nil {
@@ -51,12 +51,12 @@ func (d *Desk) act(ctx context.Context, e *lifecycle.Entry, decision *lifecycle.
 			return err
 		}
 		if version != "" && version != e.Version() {
-			refusal = lifecycle.ErrChanged
+			refusal = payment.ErrChanged
 			return nil
 		}
-		repeats, err := d.seekRepeats(editor, decision, labels, []*lifecycle.Entry{e})
+		repeats, err := d.seekRepeats(editor, decision, labels, []*payment.Entry{e})
 		if err == nil {
-			refusal, err = splitRefusal(d.Rules.Do(e, decision, lifecycle.Others{Load: editor.Load, Repeats: repeats}))
+			refusal, err = splitRefusal(d.Rules.Do(e, decision, payment.Others{Load: editor.Load, Repeats: repeats}))
 		}
 		return err
 	})
@@ -66,14 +66,14 @@ func (d *Desk) act(ctx context.Context, e *lifecycle.Entry, decision *lifecycle.
 	return err
 }
 
-func newSearch(decision *lifecycle.Decision) *lifecycle.RepeatSearch {
-	return &lifecycle.RepeatSearch{Action: decision.Action, Today: lifecycle.DayOf(calendar.DateOf(decision.Cause.At))}
+func newSearch(decision *payment.Decision) *payment.RepeatSearch {
+	return &payment.RepeatSearch{Action: decision.Action, Today: payment.DayOf(calendar.DateOf(decision.Cause.At))}
 }
 
 // seekRepeats searches inside the editor's transaction, where nothing can come between.
 func (d *Desk) seekRepeats(
-	editor *journal.Editor, decision *lifecycle.Decision, labels lifecycle.Labels, entries []*lifecycle.Entry,
-) (map[int64]lifecycle.Repeat, error) {
+	editor *journal.Editor, decision *payment.Decision, labels payment.Labels, entries []*payment.Entry,
+) (map[int64]payment.Repeat, error) {
 	search := newSearch(decision)
 	for _, e := range entries {
 		if decision.SeeksRepeats(e) {
@@ -85,17 +85,17 @@ func (d *Desk) seekRepeats(
 }
 
 func splitRefusal(err error) (refusal, fault error) {
-	if errors.As(err, new(lifecycle.MoveError)) {
+	if errors.As(err, new(payment.MoveError)) {
 		return err, nil
 	}
 	return nil, err
 }
 
 // Allowed lists the actions that a payment's state allows.
-func (d *Desk) Allowed(e *lifecycle.Entry) []lifecycle.Action { return e.Allowed(d.Inquirer.CanAsk()) }
+func (d *Desk) Allowed(e *payment.Entry) []payment.Action { return e.Allowed(d.Inquirer.CanAsk()) }
 
 // Sending returns whether payments are being sent, and why not.
-func (d *Desk) Sending(ctx context.Context) (lifecycle.Controls, error) {
+func (d *Desk) Sending(ctx context.Context) (payment.Controls, error) {
 	return d.Journal.Controls(ctx)
 }
 

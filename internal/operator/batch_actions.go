@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/remessa/remessa/internal/access"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
 )
 
 const movesAtOnce = 500
@@ -16,7 +16,7 @@ const movesAtOnce = 500
 // ActOnBatch does something to each of a batch's payments that allows it.
 // Releasing a batch that needed approval only approves it, unless the request
 // names what else to lift.
-func (d *Desk) ActOnBatch(ctx context.Context, actor access.Actor, batchID string, action lifecycle.Action, r *Request) (*Result, error) {
+func (d *Desk) ActOnBatch(ctx context.Context, actor access.Actor, batchID string, action payment.Action, r *Request) (*Result, error) {
 	b, err := d.Batch(ctx, actor, batchID)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func (d *Desk) ActOnBatch(ctx context.Context, actor access.Actor, batchID strin
 		case !b.Sealed && b.SetAside != "":
 			return d.actOnSetAside(ctx, b, decision, r)
 		case !b.Sealed:
-			return nil, lifecycle.MoveError("the batch is still being split; try again in a few seconds, or pause all sending")
+			return nil, payment.MoveError("the batch is still being split; try again in a few seconds, or pause all sending")
 		case decision.Approves() && !b.MayApprove(actor.Name):
 			return nil, ErrOwnBatch
 		}
@@ -39,7 +39,7 @@ func (d *Desk) ActOnBatch(ctx context.Context, actor access.Actor, batchID strin
 	})
 }
 
-func (d *Desk) actOnBatch(ctx context.Context, b *lifecycle.Batch, decision *lifecycle.Decision, r *Request) (*Result, error) {
+func (d *Desk) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
 	selected, err := d.selectFrom(ctx, b, decision, nil)
 	if err != nil {
 		return nil, err
@@ -49,16 +49,16 @@ func (d *Desk) actOnBatch(ctx context.Context, b *lifecycle.Batch, decision *lif
 	case r.DryRun:
 		run.result.Version, run.result.Warning = selected.version, selected.warning
 	case r.Version != "" && r.Version != selected.version:
-		return nil, lifecycle.ErrChanged
+		return nil, payment.ErrChanged
 	case selected.warning != "" && !r.StatementChecked:
-		return nil, lifecycle.MoveError(selected.warning + ", then ask again with statementChecked (--statement-checked)")
+		return nil, payment.MoveError(selected.warning + ", then ask again with statementChecked (--statement-checked)")
 	}
 	if err := run.moveAll(ctx); err != nil || r.DryRun {
 		return &run.result, err
 	}
 	result := &run.result
-	if decision.Action == lifecycle.Replace && result.Changed.Count+result.Dropped.Count == 0 && result.Left.Count > 0 {
-		return nil, lifecycle.MoveError("nothing could be replaced: " + result.LeftPayments[0].Reason)
+	if decision.Action == payment.Replace && result.Changed.Count+result.Dropped.Count == 0 && result.Left.Count > 0 {
+		return nil, payment.MoveError("nothing could be replaced: " + result.LeftPayments[0].Reason)
 	}
 	d.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {
@@ -71,8 +71,8 @@ func (d *Desk) actOnBatch(ctx context.Context, b *lifecycle.Batch, decision *lif
 type batchRun struct {
 	*Desk
 	*selection
-	batch    *lifecycle.Batch
-	decision *lifecycle.Decision
+	batch    *payment.Batch
+	decision *payment.Decision
 	dryRun   bool
 	result   Result
 }
@@ -126,7 +126,7 @@ func (run *batchRun) replaceCorrections(ctx context.Context) error {
 	return err
 }
 
-func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journal.Editor, []*lifecycle.Entry) error) error {
+func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journal.Editor, []*payment.Entry) error) error {
 	edit, before := run.Journal.Edit, run.result
 	if run.dryRun {
 		edit = run.Journal.Rehearse
@@ -136,8 +136,8 @@ func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journ
 	err := edit(ctx, numbers, func(editor *journal.Editor) error {
 		run.result = before // The journal may run a move more than once.
 		used, upToDate = editor, editor.MatchEpoch == run.matchEpoch
-		var entries []*lifecycle.Entry
-		err := editor.Each(numbers, func(e *lifecycle.Entry) error {
+		var entries []*payment.Entry
+		err := editor.Each(numbers, func(e *payment.Entry) error {
 			entries = append(entries, e)
 			return nil
 		})
@@ -153,7 +153,7 @@ func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journ
 	return err
 }
 
-func (run *batchRun) dropEach(_ *journal.Editor, entries []*lifecycle.Entry) error {
+func (run *batchRun) dropEach(_ *journal.Editor, entries []*payment.Entry) error {
 	for _, e := range entries {
 		if err := e.Drop(&run.batch.Identity, run.decision.Cause); err != nil {
 			run.result.leave(e, fmt.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
@@ -164,15 +164,15 @@ func (run *batchRun) dropEach(_ *journal.Editor, entries []*lifecycle.Entry) err
 	return nil
 }
 
-func (run *batchRun) moveEach(editor *journal.Editor, entries []*lifecycle.Entry) (err error) {
-	others := lifecycle.Others{Load: editor.Load, Repeats: run.repeats}
+func (run *batchRun) moveEach(editor *journal.Editor, entries []*payment.Entry) (err error) {
+	others := payment.Others{Load: editor.Load, Repeats: run.repeats}
 	if editor.MatchEpoch != run.matchEpoch {
 		if others.Repeats, err = run.seekRepeats(editor, run.decision, run.labels, entries); err != nil {
 			return err
 		}
 	}
 	for _, e := range entries {
-		var refusal error = lifecycle.ErrChanged
+		var refusal error = payment.ErrChanged
 		if i, _ := slices.BinarySearch(run.numbers, e.Number); len(run.versions) == 0 || run.versions[i] == e.Version() {
 			if refusal, err = splitRefusal(run.Rules.Do(e, run.decision, others)); err != nil {
 				return err
@@ -193,7 +193,7 @@ func (run *batchRun) lookUp(ctx context.Context, numbers []int64) error {
 		return nil
 	}
 	found, err := run.Journal.Numbered(ctx, numbers)
-	var sent []*lifecycle.Entry
+	var sent []*payment.Entry
 	for _, e := range found {
 		if run.decision.NeedsLookUp(e) {
 			sent = append(sent, e)

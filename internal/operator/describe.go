@@ -3,14 +3,14 @@ package operator
 import (
 	"context"
 
-	"github.com/remessa/remessa/internal/access"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/access"
 )
 
 // DescribeAll returns payments, each with the one that it repeats if the actor may see that.
-func (d *Desk) DescribeAll(ctx context.Context, actor access.Actor, entries []*lifecycle.Entry) ([]view.Payment, error) {
-	repeats := func(e *lifecycle.Entry) bool { return e.Holds&lifecycle.HoldRepeat != 0 || e.IsCopy() }
+func (d *Desk) DescribeAll(ctx context.Context, actor access.Actor, entries []*payment.Entry) ([]view.Payment, error) {
+	repeats := func(e *payment.Entry) bool { return e.Holds&payment.HoldRepeat != 0 || e.IsCopy() }
 	var numbers []int64
 	for _, e := range entries {
 		if repeats(e) {
@@ -28,7 +28,7 @@ func (d *Desk) DescribeAll(ctx context.Context, actor access.Actor, entries []*l
 }
 
 // Describe returns a payment with its history, from file and line to the rail's response.
-func (d *Desk) Describe(ctx context.Context, actor access.Actor, e *lifecycle.Entry) (view.Payment, error) {
+func (d *Desk) Describe(ctx context.Context, actor access.Actor, e *payment.Entry) (view.Payment, error) {
 	stored, err := d.Journal.Events(ctx, e)
 	if err != nil {
 		return view.Payment{}, err
@@ -37,7 +37,7 @@ func (d *Desk) Describe(ctx context.Context, actor access.Actor, e *lifecycle.En
 	if err != nil {
 		return view.Payment{}, err
 	}
-	described, err := d.DescribeAll(ctx, actor, []*lifecycle.Entry{e})
+	described, err := d.DescribeAll(ctx, actor, []*payment.Entry{e})
 	payment := described[0]
 	for _, event := range e.History(b, stored) {
 		payment.History = append(payment.History, view.OfEvent(event))
@@ -46,7 +46,7 @@ func (d *Desk) Describe(ctx context.Context, actor access.Actor, e *lifecycle.En
 }
 
 // DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
-func (d *Desk) DescribeBatch(ctx context.Context, actor access.Actor, b *lifecycle.Batch) (view.Batch, error) {
+func (d *Desk) DescribeBatch(ctx context.Context, actor access.Actor, b *payment.Batch) (view.Batch, error) {
 	described := view.OfBatch(b, d.Sandbox)
 	if b.VersionOf == 0 {
 		return described, nil

@@ -8,17 +8,17 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/remessa/remessa/internal/access"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
 
-// A Desk serves operators. What an actor may not see is [lifecycle.ErrNotFound].
+// A Desk serves operators. What an actor may not see is [payment.ErrNotFound].
 type Desk struct {
 	Journal *journal.Journal
-	Rules   *lifecycle.Rules
+	Rules   *payment.Rules
 	Rail    string
 	Sandbox bool
 	// Provider is nil for a rail whose payments cannot be listed.
@@ -39,19 +39,19 @@ func (e *InputError) Error() string { return e.Field + ": " + e.Cause }
 var ErrOwnBatch = errors.New("a batch must be approved by an operator other than its submitter")
 
 // Batch returns a batch with its tallies.
-func (d *Desk) Batch(ctx context.Context, actor access.Actor, id string) (*lifecycle.Batch, error) {
+func (d *Desk) Batch(ctx context.Context, actor access.Actor, id string) (*payment.Batch, error) {
 	b, err := d.Journal.Batch(ctx, id)
 	if err == nil && !actor.Sees(b.Submitter) {
-		return nil, lifecycle.ErrNotFound
+		return nil, payment.ErrNotFound
 	}
 	return b, err
 }
 
 // Payment returns the payment with an id.
-func (d *Desk) Payment(ctx context.Context, actor access.Actor, id string) (*lifecycle.Entry, error) {
+func (d *Desk) Payment(ctx context.Context, actor access.Actor, id string) (*payment.Entry, error) {
 	parsed, err := splitter.ParsePaymentID(id)
 	if err != nil {
-		return nil, lifecycle.ErrNotFound
+		return nil, payment.ErrNotFound
 	}
 	number, err := d.Journal.Locate(ctx, parsed)
 	if err != nil {
@@ -59,7 +59,7 @@ func (d *Desk) Payment(ctx context.Context, actor access.Actor, id string) (*lif
 	}
 	e, err := d.Journal.Entry(ctx, number)
 	if err == nil && !actor.Sees(e.Batch.Submitter) {
-		return nil, lifecycle.ErrNotFound
+		return nil, payment.ErrNotFound
 	}
 	return e, err
 }

@@ -8,13 +8,13 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/remessa/remessa/internal/calendar"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
 // ExportBatch writes a batch's payments as CSV.
-func (d *Desk) ExportBatch(ctx context.Context, w io.Writer, b *lifecycle.Batch) error {
+func (d *Desk) ExportBatch(ctx context.Context, w io.Writer, b *payment.Batch) error {
 	return d.exportPayments(w, d.Journal.Entries(ctx, &b.Identity, "", 0))
 }
 
@@ -28,16 +28,16 @@ func (d *Desk) ExportPayments(ctx context.Context, w io.Writer, days Days) error
 func (d *Desk) ExportActions(ctx context.Context, w io.Writer, days Days) error {
 	from, to := days.span()
 	return writeCSV(w, []string{"at", "actor", "action", "batchId", "paymentId", "reason"},
-		d.Journal.Actions(ctx, from, to), func(e lifecycle.Event) []string {
+		d.Journal.Actions(ctx, from, to), func(e payment.Event) []string {
 			return []string{timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason}
 		})
 }
 
-func (d *Desk) exportPayments(w io.Writer, entries iter.Seq2[*lifecycle.Entry, error]) error {
+func (d *Desk) exportPayments(w io.Writer, entries iter.Seq2[*payment.Entry, error]) error {
 	return writeCSV(w, []string{
 		"batchId", "sequence", "paymentId", "state", "code", "reason", "method", "amountCents", "date",
 		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox",
-	}, entries, func(e *lifecycle.Entry) []string {
+	}, entries, func(e *payment.Entry) []string {
 		order, _ := e.Order() // After retention there is none, and the name stays empty.
 		return []string{
 			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation(),

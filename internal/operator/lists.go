@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/access"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
 )
 
 // A Page is part of a list. Next, unless it is empty, asks for the rest.
@@ -36,89 +36,89 @@ func parseCursor(after string) (int64, error) {
 	return int64(n), nil
 }
 
-func checkState(state lifecycle.State) error {
-	if state != "" && !slices.Contains(lifecycle.States, state) {
-		return &InputError{"state", fmt.Sprintf("expected one of %v", lifecycle.States)}
+func checkState(state payment.State) error {
+	if state != "" && !slices.Contains(payment.States, state) {
+		return &InputError{"state", fmt.Sprintf("expected one of %v", payment.States)}
 	}
 	return nil
 }
 
 // Batches lists the batches that an actor sees, newest first.
-func (d *Desk) Batches(ctx context.Context, actor access.Actor, after string, limit int) (Page[*lifecycle.Batch], error) {
+func (d *Desk) Batches(ctx context.Context, actor access.Actor, after string, limit int) (Page[*payment.Batch], error) {
 	before, err := parseCursor(after)
 	if err != nil {
-		return Page[*lifecycle.Batch]{}, err
+		return Page[*payment.Batch]{}, err
 	}
 	submitter := actor.Name
 	if actor.May(access.Read) {
 		submitter = ""
 	}
 	batches, err := d.Journal.Batches(ctx, submitter, before, limit+1)
-	return pageOf(batches, limit, func(b *lifecycle.Batch) int64 { return b.First }), err
+	return pageOf(batches, limit, func(b *payment.Batch) int64 { return b.First }), err
 }
 
 // Payments lists a batch's payments in order, in one state if that is given.
-func (d *Desk) Payments(ctx context.Context, b *lifecycle.Batch, state lifecycle.State, after string, limit int) (Page[*lifecycle.Entry], error) {
+func (d *Desk) Payments(ctx context.Context, b *payment.Batch, state payment.State, after string, limit int) (Page[*payment.Entry], error) {
 	sequence, err := parseCursor(after)
 	if err = errors.Join(err, checkState(state)); err != nil {
-		return Page[*lifecycle.Entry]{}, err
+		return Page[*payment.Entry]{}, err
 	}
-	var entries []*lifecycle.Entry
+	var entries []*payment.Entry
 	if state != "" && b.Tallies[state].Count == 0 {
-		return Page[*lifecycle.Entry]{}, nil // Finding that out would take reading them all.
+		return Page[*payment.Entry]{}, nil // Finding that out would take reading them all.
 	}
 	for e, err := range d.Journal.Entries(ctx, &b.Identity, state, int(sequence)) {
 		if err != nil {
-			return Page[*lifecycle.Entry]{}, err
+			return Page[*payment.Entry]{}, err
 		}
 		if entries = append(entries, e); len(entries) > limit {
 			break
 		}
 	}
-	return pageOf(entries, limit, func(e *lifecycle.Entry) int64 { return int64(e.Sequence()) }), nil
+	return pageOf(entries, limit, func(e *payment.Entry) int64 { return int64(e.Sequence()) }), nil
 }
 
 // InState lists the payments of every batch that are in a state, newest first.
-func (d *Desk) InState(ctx context.Context, state lifecycle.State, after string, limit int) (Page[*lifecycle.Entry], error) {
+func (d *Desk) InState(ctx context.Context, state payment.State, after string, limit int) (Page[*payment.Entry], error) {
 	before, err := parseCursor(after)
 	if err = errors.Join(err, checkState(state)); err != nil {
-		return Page[*lifecycle.Entry]{}, err
+		return Page[*payment.Entry]{}, err
 	}
-	if state == "" || state == lifecycle.Pending || state == lifecycle.Settled {
-		return Page[*lifecycle.Entry]{}, &InputError{"state", "across batches, name a state other than pending or settled, or search"}
+	if state == "" || state == payment.Pending || state == payment.Settled {
+		return Page[*payment.Entry]{}, &InputError{"state", "across batches, name a state other than pending or settled, or search"}
 	}
 	entries, err := d.Journal.InState(ctx, state, before, limit+1)
-	return pageOf(entries, limit, func(e *lifecycle.Entry) int64 { return e.Number }), err
+	return pageOf(entries, limit, func(e *payment.Entry) int64 { return e.Number }), err
 }
 
 // NeedingAttention lists the payments of every batch that need a person for a reason, newest first.
-func (d *Desk) NeedingAttention(ctx context.Context, why lifecycle.Attention, after string, limit int) (Page[*lifecycle.Entry], error) {
+func (d *Desk) NeedingAttention(ctx context.Context, why payment.Attention, after string, limit int) (Page[*payment.Entry], error) {
 	before, err := parseCursor(after)
 	if err != nil {
-		return Page[*lifecycle.Entry]{}, err
+		return Page[*payment.Entry]{}, err
 	}
-	if !slices.Contains(lifecycle.Attentions, why) {
-		return Page[*lifecycle.Entry]{}, &InputError{"attention", fmt.Sprintf("expected one of %v", lifecycle.Attentions)}
+	if !slices.Contains(payment.Attentions, why) {
+		return Page[*payment.Entry]{}, &InputError{"attention", fmt.Sprintf("expected one of %v", payment.Attentions)}
 	}
 	entries, err := d.Journal.NeedingAttention(ctx, why, before, limit+1)
-	return pageOf(entries, limit, func(e *lifecycle.Entry) int64 { return e.Number }), err
+	return pageOf(entries, limit, func(e *payment.Entry) int64 { return e.Number }), err
 }
 
 // Search finds payments by id, seu número, nosso número, rail's id or payee's
 // document, newest first. In a large journal, a page may be empty and not the last.
-func (d *Desk) Search(ctx context.Context, actor access.Actor, text, after string, limit int) (page Page[*lifecycle.Entry], err error) {
+func (d *Desk) Search(ctx context.Context, actor access.Actor, text, after string, limit int) (page Page[*payment.Entry], err error) {
 	before, err := parseCursor(after)
 	if text = strings.TrimSpace(text); text == "" || err != nil {
 		return page, err
 	}
-	if e, err := d.Payment(ctx, actor, text); !errors.Is(err, lifecycle.ErrNotFound) {
-		return Page[*lifecycle.Entry]{Items: []*lifecycle.Entry{e}}, err
+	if e, err := d.Payment(ctx, actor, text); !errors.Is(err, payment.ErrNotFound) {
+		return Page[*payment.Entry]{Items: []*payment.Entry{e}}, err
 	}
 	sought := journal.Sought{Text: text, Document: text}
 	if document, ok := cnab.ParseTaxID(text); ok {
 		sought.Document = document
 	}
-	if len(text) >= len((&lifecycle.Entry{}).BankReference()) {
+	if len(text) >= len((&payment.Entry{}).BankReference()) {
 		sought.Number, _ = strconv.ParseInt(text, 10, 64)
 	}
 	var next int64

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/remessa/remessa/internal/calendar"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -35,32 +35,32 @@ type Overview struct {
 	Fault *view.Event `json:"fault,omitzero"`
 
 	// Version lets a pause or a resume say what state it was decided on.
-	Version lifecycle.Version `json:"version"`
+	Version payment.Version `json:"version"`
 	// InDoubt counts the payments that the rail is yet to be asked about, after a restore.
 	InDoubt int `json:"inDoubt"`
 	// Failing counts the payments whose last call to the rail ended in an error.
 	Failing int `json:"failing"`
 
 	// Attention tallies the payments that have an outcome and still need a person.
-	Attention        map[lifecycle.Attention]lifecycle.Tally `json:"attention"`
-	SetAside         []view.Batch                            `json:"setAside"`
-	Held             lifecycle.Tally                         `json:"held"`
-	AwaitingApproval []view.Batch                            `json:"awaitingApproval"`
-	RejectedFiles    []RejectedFile                          `json:"rejectedFiles"`
+	Attention        map[payment.Attention]payment.Tally `json:"attention"`
+	SetAside         []view.Batch                        `json:"setAside"`
+	Held             payment.Tally                       `json:"held"`
+	AwaitingApproval []view.Batch                        `json:"awaitingApproval"`
+	RejectedFiles    []RejectedFile                      `json:"rejectedFiles"`
 	// Unknown lists the oldest payments that were sent and have no outcome.
 	Unknown []view.Payment `json:"unknown"`
 
 	// Due is what has yet to be sent today.
-	Due lifecycle.Tally `json:"due"`
+	Due payment.Tally `json:"due"`
 	// BalanceCents is missing where the rail has none, or does not answer.
 	BalanceCents *int64 `json:"balanceCents,omitzero"`
 	ShortCents   int64  `json:"shortCents"`
 
 	// CutOff is today's next, or the first that AtRisk may miss.
 	// Late is dated today or before but must wait for another day.
-	CutOff time.Time       `json:"cutOff,omitzero"`
-	AtRisk lifecycle.Tally `json:"atRisk"`
-	Late   lifecycle.Tally `json:"late"`
+	CutOff time.Time     `json:"cutOff,omitzero"`
+	AtRisk payment.Tally `json:"atRisk"`
+	Late   payment.Tally `json:"late"`
 }
 
 // A RejectedFile is one that the inbox turned away, or cannot read.
@@ -92,28 +92,28 @@ func (d *Desk) Overview(ctx context.Context) (*Overview, error) {
 
 func (d *Desk) fillControls(ctx context.Context, o *Overview) error {
 	controls, err := d.Journal.Controls(ctx)
-	paused := func(cause lifecycle.Cause) *view.Event {
-		return new(view.OfEvent(lifecycle.Event{Cause: cause, Verb: lifecycle.VerbPause}))
+	paused := func(cause payment.Cause) *view.Event {
+		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
 	}
 	o.Version = controls.Version()
 	if controls.Paused {
 		o.Pause = paused(controls.Pause)
 	}
 	if controls.Fault != "" {
-		o.Fault = paused(lifecycle.Cause{At: controls.FaultSince, Actor: lifecycle.ActorRail, Reason: controls.Fault})
+		o.Fault = paused(payment.Cause{At: controls.FaultSince, Actor: payment.ActorRail, Reason: controls.Fault})
 	}
 	return err
 }
 
 func (d *Desk) fillHeld(ctx context.Context, o *Overview) error {
-	totals, err := d.Journal.Totals(ctx, lifecycle.Held)
+	totals, err := d.Journal.Totals(ctx, payment.Held)
 	if err != nil {
 		return err
 	}
 	for _, t := range totals {
 		o.Held = o.Held.Plus(t.Tally)
 	}
-	batches, err := d.Journal.BatchesWith(ctx, lifecycle.Held, 10*itemsShown)
+	batches, err := d.Journal.BatchesWith(ctx, payment.Held, 10*itemsShown)
 	for _, b := range batches {
 		if b.AwaitsApproval() {
 			o.AwaitingApproval = append(o.AwaitingApproval, view.OfBatch(b, d.Sandbox))
@@ -160,16 +160,16 @@ func (d *Desk) fillDue(ctx context.Context, o *Overview) error {
 	if err != nil {
 		return err
 	}
-	pending, err := d.Journal.Totals(ctx, lifecycle.Pending)
+	pending, err := d.Journal.Totals(ctx, payment.Pending)
 	if err != nil {
 		return err
 	}
-	var all lifecycle.Tally
+	var all payment.Tally
 	for _, t := range pending {
 		all = all.Plus(t.Tally)
 	}
 	o.Late = backlog.Late
-	o.Due = backlog.Today.Plus(lifecycle.Tally{
+	o.Due = backlog.Today.Plus(payment.Tally{
 		Count: max(0, all.Count-backlog.Sent.Count), Cents: max(0, all.Cents-backlog.Sent.Cents),
 	})
 	if all.Count == backlog.Sent.Count {

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/remessa/remessa/internal/calendar"
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -96,7 +96,7 @@ const (
 // compareByLookUp asks about each attempt of each payment. It cannot see what
 // was paid there and is not in this journal at all.
 func (d *Desk) compareByLookUp(ctx context.Context, r *Reconciliation, days Days) error {
-	var page []*lifecycle.Entry
+	var page []*payment.Entry
 	compare := func() {
 		for i, responses := range d.Inquirer.EveryAttempt(ctx, page) {
 			r.Checked++
@@ -122,16 +122,16 @@ func (d *Desk) compareByLookUp(ctx context.Context, r *Reconciliation, days Days
 	return nil
 }
 
-func differenceIn(e *lifecycle.Entry, responses []lifecycle.Response) string {
+func differenceIn(e *payment.Entry, responses []payment.Response) string {
 	var detail string
 	payouts, returns := 0, 0
 	for _, response := range responses {
 		switch response.Status {
-		case lifecycle.RailUnknown:
+		case payment.RailUnknown:
 			return "the rail cannot tell: " + cmp.Or(response.Trouble, response.Reason)
-		case lifecycle.RailSettled:
+		case payment.RailSettled:
 			payouts++
-		case lifecycle.RailReturned:
+		case payment.RailReturned:
 			returns++
 		default:
 		}
@@ -142,7 +142,7 @@ func differenceIn(e *lifecycle.Entry, responses []lifecycle.Response) string {
 		return paidTwice
 	case detail != "":
 		return detail
-	case e.State == lifecycle.Settled && payouts+returns == 0:
+	case e.State == payment.Settled && payouts+returns == 0:
 		return notPaidThere
 	case e.State.Open() && e.Sent():
 		return noOutcome
@@ -171,7 +171,7 @@ func (d *Desk) compareLedger(ctx context.Context, r *Reconciliation, days Days) 
 		if err != nil {
 			return err
 		}
-		if _, seen := paid[e.ID()]; e.State == lifecycle.Settled && !seen && !e.SentAt.Before(from) && e.SentAt.Before(to) {
+		if _, seen := paid[e.ID()]; e.State == payment.Settled && !seen && !e.SentAt.Before(from) && e.SentAt.Before(to) {
 			r.add(Difference{e.ID(), e.RailID, e.AmountCents, notPaidThere})
 		}
 	}
@@ -187,7 +187,7 @@ func (d *Desk) compare(ctx context.Context, record *settlement.Record, paid map[
 	twice := settled && paid[record.PaymentID]
 	paid[record.PaymentID] = paid[record.PaymentID] || settled
 
-	var e *lifecycle.Entry
+	var e *payment.Entry
 	number, err := d.Journal.Locate(ctx, record.PaymentID)
 	if err == nil {
 		e, err = d.Journal.Entry(ctx, number)
@@ -195,11 +195,11 @@ func (d *Desk) compare(ctx context.Context, record *settlement.Record, paid map[
 	switch {
 	case twice:
 		return paidTwice, nil
-	case errors.Is(err, lifecycle.ErrNotFound):
+	case errors.Is(err, payment.ErrNotFound):
 		return "paid there, and not in this journal", nil
 	case err != nil:
 		return "", err
 	}
-	response := lifecycle.Response{Status: lifecycle.RailStatus(record.Status), Attempt: record.Attempt, RailID: record.RailID}
+	response := payment.Response{Status: payment.RailStatus(record.Status), Attempt: record.Attempt, RailID: record.RailID}
 	return e.Disagreement(&response, record.AmountCents), nil
 }

@@ -11,11 +11,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/remessa/remessa/internal/access"
-	"github.com/remessa/remessa/internal/calendar"
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/loop"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -25,7 +25,7 @@ const maxReasonLength = 500
 type Request struct {
 	Reason string `json:"reason"`
 	// Version, if set, is that of the state which the action was decided on.
-	Version lifecycle.Version `json:"version,omitzero"`
+	Version payment.Version `json:"version,omitzero"`
 	// RequestID, if set, makes a request that arrives again get its first result.
 	RequestID string `json:"requestId,omitzero"`
 	// DryRun says what an action on a batch would do, and does nothing.
@@ -43,8 +43,8 @@ type Request struct {
 	PaidOn splitter.Date `json:"paidOn,omitzero"`
 }
 
-func (d *Desk) causeOf(actor access.Actor, r *Request) (lifecycle.Cause, error) {
-	cause := lifecycle.Cause{At: d.Now(), Actor: actor.Name, Reason: strings.TrimSpace(r.Reason)}
+func (d *Desk) causeOf(actor access.Actor, r *Request) (payment.Cause, error) {
+	cause := payment.Cause{At: d.Now(), Actor: actor.Name, Reason: strings.TrimSpace(r.Reason)}
 	if cause.Reason == "" && !r.DryRun || utf8.RuneCountInString(cause.Reason) > maxReasonLength {
 		return cause, &InputError{"reason", "say why, in up to 500 characters; it is kept in the history"}
 	}
@@ -52,37 +52,37 @@ func (d *Desk) causeOf(actor access.Actor, r *Request) (lifecycle.Cause, error) 
 }
 
 // decisionOf checks a request. unnamed is what a release lifts if it names no hold.
-func (d *Desk) decisionOf(actor access.Actor, action lifecycle.Action, r *Request, unnamed lifecycle.Holds) (*lifecycle.Decision, error) {
+func (d *Desk) decisionOf(actor access.Actor, action payment.Action, r *Request, unnamed payment.Holds) (*payment.Decision, error) {
 	cause, causeErr := d.causeOf(actor, r)
 	lift, holdErr := holdsOf(r, unnamed)
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
-	return &lifecycle.Decision{
+	return &payment.Decision{
 		Action: action, Cause: cause, Attempt: r.Attempt, Lift: lift, LiftNamed: r.Hold != "",
 		Finding: finding, CanLookUp: d.Inquirer.CanAsk(),
 	}, errors.Join(causeErr, holdErr, findingErr)
 }
 
-func holdsOf(r *Request, unnamed lifecycle.Holds) (lifecycle.Holds, error) {
-	named := lifecycle.HoldNamed(r.Hold)
+func holdsOf(r *Request, unnamed payment.Holds) (payment.Holds, error) {
+	named := payment.HoldNamed(r.Hold)
 	switch {
 	case r.Hold == "":
 		return unnamed, nil
 	case r.Hold == "all":
-		return lifecycle.Releasable, nil
-	case named&(lifecycle.Releasable|unnamed) != 0:
+		return payment.Releasable, nil
+	case named&(payment.Releasable|unnamed) != 0:
 		return named, nil
 	}
-	return 0, &InputError{"hold", "expected all, or one of " + strings.Join((lifecycle.Releasable|unnamed).Names(), ", ")}
+	return 0, &InputError{"hold", "expected all, or one of " + strings.Join((payment.Releasable|unnamed).Names(), ", ")}
 }
 
-func findingOf(action lifecycle.Action, r *Request, today splitter.Date) (lifecycle.Finding, error) {
+func findingOf(action payment.Action, r *Request, today splitter.Date) (payment.Finding, error) {
 	switch {
-	case action == lifecycle.Resolve && r.Paid == nil:
-		return lifecycle.Finding{}, &InputError{"paid", "say whether the payment was paid: true or false"}
+	case action == payment.Resolve && r.Paid == nil:
+		return payment.Finding{}, &InputError{"paid", "say whether the payment was paid: true or false"}
 	case r.PaidOn != "" && (!calendar.IsDate(string(r.PaidOn)) || r.PaidOn > today):
-		return lifecycle.Finding{}, &InputError{"paidOn", "expected a day as YYYY-MM-DD, no later than today"}
+		return payment.Finding{}, &InputError{"paidOn", "expected a day as YYYY-MM-DD, no later than today"}
 	}
-	return lifecycle.Finding{Paid: r.Paid != nil && *r.Paid, RailID: strings.TrimSpace(r.RailID), PaidOn: r.PaidOn}, nil
+	return payment.Finding{Paid: r.Paid != nil && *r.Paid, RailID: strings.TrimSpace(r.RailID), PaidOn: r.PaidOn}, nil
 }
 
 const (
@@ -116,7 +116,7 @@ func (d *Desk) once(ctx context.Context, actor access.Actor, subject string, r *
 			var result Result
 			return &result, json.Unmarshal([]byte(stored), &result)
 		}
-		if !errors.Is(err, lifecycle.ErrNotFound) || !loop.Sleep(ctx, requestPoll) {
+		if !errors.Is(err, payment.ErrNotFound) || !loop.Sleep(ctx, requestPoll) {
 			return nil, errors.Join(err, ctx.Err())
 		}
 	}

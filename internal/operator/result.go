@@ -1,39 +1,39 @@
 package operator
 
 import (
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/view"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
 )
 
 const maxListed = 100
 
 // A Result says what an action on a batch did, or in a dry run what it would do.
 type Result struct {
-	Changed lifecycle.Tally `json:"changed"`
+	Changed payment.Tally `json:"changed"`
 	// Left counts the payments that it was meant for and could not change. The
 	// first hundred are in LeftPayments, each with the cause as its reason.
-	Left         lifecycle.Tally `json:"left"`
-	LeftPayments []view.Outcome  `json:"leftPayments"`
+	Left         payment.Tally  `json:"left"`
+	LeftPayments []view.Outcome `json:"leftPayments"`
 	// StillHeld counts those of Changed that wait for a person all the same.
-	StillHeld lifecycle.Tally `json:"stillHeld,omitzero"`
+	StillHeld payment.Tally `json:"stillHeld,omitzero"`
 	// Dropped counts the payments of an earlier version that a replace cancelled
 	// because the new one left them out. The first hundred are in DroppedPayments.
-	Dropped         lifecycle.Tally `json:"dropped,omitzero"`
-	DroppedPayments []view.Payment  `json:"droppedPayments,omitempty"`
+	Dropped         payment.Tally  `json:"dropped,omitzero"`
+	DroppedPayments []view.Payment `json:"droppedPayments,omitempty"`
 
 	// Notice tells of what the action leaves for a person to do.
 	Notice string `json:"notice,omitzero"`
 
 	// Version and Warning are for a dry run. Version lets the action itself say what it was decided on.
-	Version lifecycle.Version `json:"version,omitzero"`
-	Warning string            `json:"warning,omitzero"`
+	Version payment.Version `json:"version,omitzero"`
+	Warning string          `json:"warning,omitzero"`
 }
 
-func tallyOf(e *lifecycle.Entry) lifecycle.Tally {
-	return lifecycle.Tally{Count: 1, Cents: e.AmountCents}
+func tallyOf(e *payment.Entry) payment.Tally {
+	return payment.Tally{Count: 1, Cents: e.AmountCents}
 }
 
-func (r *Result) leave(e *lifecycle.Entry, why error) {
+func (r *Result) leave(e *payment.Entry, why error) {
 	r.Left = r.Left.Plus(tallyOf(e))
 	if len(r.LeftPayments) < maxListed {
 		left := view.OfOutcome(e)
@@ -42,14 +42,14 @@ func (r *Result) leave(e *lifecycle.Entry, why error) {
 	}
 }
 
-func (r *Result) change(e *lifecycle.Entry, action lifecycle.Action) {
+func (r *Result) change(e *payment.Entry, action payment.Action) {
 	r.Changed = r.Changed.Plus(tallyOf(e))
-	if e.State == lifecycle.Held && action != lifecycle.Pause {
+	if e.State == payment.Held && action != payment.Pause {
 		r.StillHeld = r.StillHeld.Plus(tallyOf(e))
 	}
 }
 
-func (r *Result) drop(e *lifecycle.Entry) {
+func (r *Result) drop(e *payment.Entry) {
 	r.Dropped = r.Dropped.Plus(tallyOf(e))
 	if len(r.DroppedPayments) < maxListed {
 		r.DroppedPayments = append(r.DroppedPayments, view.OfPayment(e))

@@ -7,27 +7,27 @@ import (
 	"hash"
 	"slices"
 
-	"github.com/remessa/remessa/internal/lifecycle"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // A selection is the payments that a decision on a batch is meant for, as one reading of the batch found them.
 type selection struct {
 	numbers []int64
 	// versions is in step with numbers. It is empty for an action that only stops payments.
-	versions []lifecycle.Version
+	versions []payment.Version
 	// dropped are payments of an earlier version of the batch.
 	dropped []int64
 	// version stands for all of the above, and for whatever people have done to the batch.
-	version lifecycle.Version
+	version payment.Version
 
-	labels lifecycle.Labels
+	labels payment.Labels
 	// repeats were sought at matchEpoch.
-	repeats    map[int64]lifecycle.Repeat
+	repeats    map[int64]payment.Repeat
 	matchEpoch int64
 	// warning, if set, says why the bank's statement must be checked first.
 	warning string
 	// replacement is there for a replace of a new version.
-	replacement *lifecycle.Replacement
+	replacement *payment.Replacement
 }
 
 const (
@@ -38,7 +38,7 @@ const (
 )
 
 // selectFrom reads a batch. only, unless it is nil, limits the selection to those numbers, in order.
-func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lifecycle.Decision, only []int64) (*selection, error) {
+func (d *Desk) selectFrom(ctx context.Context, b *payment.Batch, decision *payment.Decision, only []int64) (*selection, error) {
 	s, digest := &selection{}, sha256.New()
 	lastAction, err := d.Journal.LastAction(ctx, &b.Identity)
 	if err != nil {
@@ -51,8 +51,8 @@ func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lif
 		return nil, err
 	}
 
-	search, replacement := newSearch(decision), lifecycle.NewReplacement(b.VersionOf)
-	replacesVersion := decision.Action == lifecycle.Replace && b.VersionOf != 0 && only == nil
+	search, replacement := newSearch(decision), payment.NewReplacement(b.VersionOf)
+	replacesVersion := decision.Action == payment.Replace && b.VersionOf != 0 && only == nil
 	var liftsRestore, foundAtRail bool
 	for e, err := range d.Journal.Entries(ctx, &b.Identity, "", 0) {
 		if err != nil {
@@ -84,26 +84,26 @@ func (d *Desk) selectFrom(ctx context.Context, b *lifecycle.Batch, decision *lif
 		s.dropped, decision.NothingMissing = replacement.Dropped()
 		s.replacement = replacement
 	}
-	s.version = lifecycle.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), s.dropped, replacement.Corrections))
+	s.version = payment.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), s.dropped, replacement.Corrections))
 
 	related, err := d.Journal.Related(ctx, search, d.Rules.Reach())
 	s.repeats = d.Rules.Rematch(search, related)
 	return s, err
 }
 
-func (s *selection) add(e *lifecycle.Entry, decision *lifecycle.Decision, digest hash.Hash) {
+func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest hash.Hash) {
 	s.numbers = append(s.numbers, e.Number)
 	if !decision.Action.Stops() {
 		s.versions = append(s.versions, e.Version())
 	}
 	// A decision to stop payments holds good while they settle, but not once a restore has left it unknown whether they were paid.
-	restored := e.Holds&lifecycle.HoldRestore != 0
-	if (!decision.Action.Stops() || restored) && decision.Action != lifecycle.Recheck {
+	restored := e.Holds&payment.HoldRestore != 0
+	if (!decision.Action.Stops() || restored) && decision.Action != payment.Recheck {
 		_, _ = fmt.Fprint(digest, e.Version())
 	}
 }
 
-func (d *Desk) findDropped(ctx context.Context, b *lifecycle.Batch, replacement *lifecycle.Replacement) error {
+func (d *Desk) findDropped(ctx context.Context, b *payment.Batch, replacement *payment.Replacement) error {
 	versions, err := d.Journal.Versions(ctx, b.VersionOf)
 	for _, version := range versions {
 		if version.First >= b.First {

@@ -6,25 +6,25 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/remessa/remessa/internal/lifecycle"
-	"github.com/remessa/remessa/internal/outbox"
-	"github.com/remessa/remessa/internal/safe"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/report/outbox"
 )
 
-const setAsideVersion lifecycle.Version = "set aside"
+const setAsideVersion payment.Version = "set aside"
 
 // actOnSetAside retries or cancels the whole of a batch that could not be staged.
-func (d *Desk) actOnSetAside(ctx context.Context, b *lifecycle.Batch, decision *lifecycle.Decision, r *Request) (*Result, error) {
-	result := &Result{Changed: lifecycle.Tally{Count: b.Total, Cents: b.AmountCents}}
+func (d *Desk) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
+	result := &Result{Changed: payment.Tally{Count: b.Total, Cents: b.AmountCents}}
 	switch {
-	case decision.Action != lifecycle.Retry && decision.Action != lifecycle.Cancel:
-		return nil, lifecycle.MoveError("the batch is set aside, since " + b.SetAside + ": retry it, or cancel it")
+	case decision.Action != payment.Retry && decision.Action != payment.Cancel:
+		return nil, payment.MoveError("the batch is set aside, since " + b.SetAside + ": retry it, or cancel it")
 	case r.DryRun:
 		result.Version = setAsideVersion
 		return result, nil
 	case r.Version != "" && r.Version != setAsideVersion:
-		return nil, lifecycle.ErrChanged
-	case decision.Action == lifecycle.Retry:
+		return nil, payment.ErrChanged
+	case decision.Action == payment.Retry:
 		return result, d.Journal.Restage(ctx, &b.Identity, decision.Cause)
 	}
 
@@ -38,8 +38,8 @@ func (d *Desk) actOnSetAside(ctx context.Context, b *lifecycle.Batch, decision *
 		return nil, err
 	}
 	now := decision.Cause.At
-	return result, d.Journal.Abandon(ctx, b, decision.Cause, &lifecycle.Answer{
-		Name: outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, fmt.Sprintf("%.8s", b.Key), lifecycle.AnswerRejected, d.Sandbox),
-		Kind: lifecycle.AnswerRejected, About: name, Summary: summary, Content: content, CreatedAt: now,
+	return result, d.Journal.Abandon(ctx, b, decision.Cause, &payment.Answer{
+		Name: outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, fmt.Sprintf("%.8s", b.Key), payment.AnswerRejected, d.Sandbox),
+		Kind: payment.AnswerRejected, About: name, Summary: summary, Content: content, CreatedAt: now,
 	})
 }

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/rig/starkdouble"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
 	"github.com/remessa/remessa/settlement"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
 

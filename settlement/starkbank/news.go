@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/remessa/remessa/internal/calendar"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/remessa/remessa/internal/brcode"
-	"github.com/remessa/remessa/internal/calendar"
-	"github.com/remessa/remessa/internal/rig"
-	"github.com/remessa/remessa/internal/rig/starkdouble"
+	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )

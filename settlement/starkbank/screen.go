@@ -3,8 +3,8 @@ package starkbank
 import (
 	"strconv"
 
-	"github.com/remessa/remessa/internal/brcode"
-	"github.com/remessa/remessa/internal/money"
+	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/splitter"
 )
 

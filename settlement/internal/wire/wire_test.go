@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/remessa/remessa/internal/rig"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 func post(t *testing.T, url string) *http.Request {

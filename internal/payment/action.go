@@ -1,0 +1,222 @@
+package payment
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"time"
+)
+
+// An Action is something that a person does to a payment, or to a batch's worth.
+type Action string
+
+// The actions.
+const (
+	Cancel      Action = "cancel"
+	Release     Action = "release"
+	Replace     Action = "replace"
+	Retry       Action = "retry"
+	Recheck     Action = "recheck"
+	Acknowledge Action = "acknowledge"
+	Resolve     Action = "resolve" // on one payment only
+	Pause       Action = "pause"   // on a batch only
+	Resume      Action = "resume"  // on a batch only
+)
+
+// The actions that each kind of subject takes.
+var (
+	PaymentActions = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Resolve}
+	BatchActions   = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Pause, Resume}
+)
+
+// ErrChanged refuses an action that was decided on a state that has passed.
+const ErrChanged = MoveError("it has changed since this was decided, so nothing was done: look at it again")
+
+// A Decision is an action, with all that a person said about it.
+type Decision struct {
+	Action Action
+	Cause  Cause
+	// WholeBatch means that the person did not look at each payment.
+	WholeBatch bool
+	// Attempt, if set, is the attempt that the person saw.
+	Attempt int
+
+	// Lift is the holds that a release lifts, and LiftNamed means that the person named them.
+	Lift      Holds
+	LiftNamed bool
+	// Finding is what a resolve records.
+	Finding Finding
+	// NothingMissing lets a replace release the payments that match none of the
+	// earlier version: whichever they stand for has been cancelled.
+	NothingMissing bool
+	// CanLookUp means that the rail can be asked without paying.
+	CanLookUp bool
+	// LookUps holds what the rail has just said, by payment, where [Decision.NeedsLookUp].
+	LookUps map[int64]LookUp
+}
+
+// A LookUp is the rail's response to a question that pays nothing.
+type LookUp struct {
+	Response
+	// Calls is the payment's count of calls, and AskedAt the time, before the rail was asked.
+	Calls   int
+	AskedAt time.Time
+}
+
+// A Version stands for the state that a person saw when they decided.
+type Version string
+
+// VersionOf returns the version of a state that is spelled out.
+func VersionOf(state string) Version {
+	return Version(fmt.Sprintf("%.8x", sha256.Sum256([]byte(state))))
+}
+
+// Version is the same for as long as nothing changes that a person decides by.
+// Further calls about a sent payment do not change it.
+func (e *Entry) Version() Version {
+	return VersionOf(fmt.Sprintln(e.Number, e.State, e.Attempt, e.Sent(), e.Holds, e.Date, e.Original, e.Attention, e.InDoubt))
+}
+
+// Do carries out a decision on a payment. A [MoveError] says that its state does not allow it.
+func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
+	switch {
+	case d.Attempt != 0 && d.Attempt < e.Attempt && d.Action == Retry:
+		return nil // The request has arrived twice.
+	case d.Attempt != 0 && d.Attempt != e.Attempt:
+		return MoveError(fmt.Sprintf("this was decided on attempt %d, and the payment is on attempt %d: look at it again", d.Attempt, e.Attempt))
+	case e.InDoubt:
+		return MoveError("the journal was restored, and the rail is being asked about this payment: try again shortly")
+	}
+	lookUp, asked := d.LookUps[e.Number]
+	asked = asked && lookUp.Calls == e.Calls && e.State.Open() && e.Sent()
+
+	switch d.Action {
+	case Cancel:
+		if asked && lookUp.Status == RailAbsent && lookUp.NothingSent && !lookUp.AskedAt.Before(e.Deadline) {
+			e.Events = append(e.Events, e.sending())
+			e.unsend()
+		}
+		return e.cancel(d.Cause)
+	case Release:
+		return r.release(e, d, others)
+	case Replace:
+		return r.replace(e, d, others)
+	case Retry:
+		return r.retry(e, d.Cause, others)
+	case Recheck:
+		if asked && lookUp.ends() && !e.InCall(d.Cause.At) {
+			e.record(VerbRecheck, d.Cause)
+			e.concludeWithoutMessage(&lookUp.Response, d.Cause.At)
+			return nil
+		}
+		if e.Holds&HoldUnverified != 0 && !d.CanLookUp {
+			return MoveError("the rail cannot be asked without paying: check the statement instead")
+		}
+		return e.recheck(d.Cause)
+	case Acknowledge:
+		e.acknowledge(d.Cause)
+		return nil
+	case Resolve:
+		return e.resolve(d.Finding, d.Cause)
+	case Pause:
+		return e.block(HoldPaused, d.Cause)
+	case Resume:
+		return r.release(e, &Decision{Cause: d.Cause, Lift: HoldPaused}, others)
+	}
+	return ErrNotFound
+}
+
+// Concerns picks the payments that a decision on a batch is meant for.
+func (d *Decision) Concerns(e *Entry) bool {
+	switch d.Action {
+	case Cancel:
+		return e.State.Live() || e.Attention == UnpaidCopy
+	case Release:
+		return e.Holds&(d.Lift|HoldUnknown|HoldApproval) != 0
+	case Replace:
+		return e.Holds&HoldRepeat != 0
+	case Retry:
+		return e.State == Refused && !e.IsInstruction
+	case Recheck:
+		return e.State == Pending && e.Sent() || e.Holds&HoldUnverified != 0
+	case Acknowledge:
+		return e.Attention != ""
+	case Pause:
+		return e.State.Open()
+	case Resume:
+		return e.Holds&HoldPaused != 0
+	default:
+		return false
+	}
+}
+
+// Stops reports whether the action only keeps money from going out. On a batch
+// it is never refused just because payments have gone on settling.
+func (a Action) Stops() bool { return a == Cancel || a == Pause }
+
+// LooksUp reports whether the action asks the rail about a sent payment first.
+func (a Action) LooksUp() bool { return a == Cancel || a == Recheck }
+
+// Approves reports whether the decision is the approval of a batch.
+func (d *Decision) Approves() bool { return d.Action == Release && d.Lift == HoldApproval }
+
+// LiftsRestore reports whether the decision lifts the hold that a restore put on the payment.
+func (d *Decision) LiftsRestore(e *Entry) bool {
+	return d.Action == Release && e.Holds&d.Lift&HoldRestore != 0
+}
+
+// CancelsUnverified reports whether the decision may report as cancelled a payment that was paid.
+func (d *Decision) CancelsUnverified(e *Entry) bool {
+	return d.Action == Cancel && e.Holds&HoldUnverified != 0 && !e.Sent()
+}
+
+// SeeksRepeats reports whether the payment must be part of a [RepeatSearch] first.
+func (d *Decision) SeeksRepeats(e *Entry) bool {
+	switch d.Action {
+	case Retry:
+		return e.State == Refused && e.Retryable
+	case Replace:
+		return e.Holds&HoldRepeat != 0
+	default:
+		return d.Action == Release && e.Holds&d.Lift&HoldRepeat != 0
+	}
+}
+
+// NeedsLookUp reports whether the rail should be asked about the payment before the decision is carried out.
+func (d *Decision) NeedsLookUp(e *Entry) bool {
+	if !e.State.Open() || !e.Sent() || e.InDoubt || e.Retryable {
+		return false
+	}
+	return d.Action == Cancel && !d.Cause.At.Before(e.Deadline) || d.Action == Recheck && e.Holds&HoldUnverified == 0
+}
+
+// Allowed lists the actions that a payment's state allows. canLookUp says
+// whether the rail can be asked without paying.
+func (e *Entry) Allowed(canLookUp bool) []Action {
+	var actions []Action
+	allow := func(action Action, allowed bool) {
+		if allowed && !e.InDoubt {
+			actions = append(actions, action)
+		}
+	}
+	open, unverified := e.State.Open(), e.Holds&HoldUnverified != 0
+	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original != 0 && !e.Sent())
+	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
+	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Misread)
+	allow(Recheck, e.State == Pending && e.Sent() || unverified && canLookUp)
+	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0))
+	allow(Acknowledge, e.Attention != "")
+	allow(Cancel, open && (!e.Sent() || canLookUp && !e.Retryable) || e.Attention == UnpaidCopy)
+	return actions
+}
+
+// UnnamedLift is what a release of the batch lifts if it names no hold.
+// Approving a total is no verdict on a repeat.
+func (b *Identity) UnnamedLift() Holds {
+	if b.NeedsApproval {
+		return HoldApproval
+	}
+	return Releasable
+}
+
+// MayApprove reports whether an operator is a second person to the batch.
+func (b *Identity) MayApprove(operator string) bool { return operator != b.Submitter }

@@ -1,0 +1,107 @@
+package payment
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Rules are the settings that a payment's moves depend on.
+type Rules struct {
+	// SendFrom is when a scheduled payment goes out on its day.
+	SendFrom calendar.TimeOfDay
+	// TakePastDates is for the sandbox, where old files are tried.
+	TakePastDates bool
+	// HoldRepeats lists the rules for repeats that hold.
+	HoldRepeats []RepeatRule
+	// RepeatDays is how long one reference, payee and amount count as a repeat.
+	RepeatDays int
+	// Screen, if set, says what the rail cannot pay.
+	Screen func(*splitter.Order) *splitter.Refusal
+	// Hours is nil for a rail that is always open.
+	Hours *Hours
+	// CallTimeout is how long after marking a payment sent a call may still go out.
+	CallTimeout time.Duration
+}
+
+// Verdict returns the reason, if any, to refuse an item accepted on a day.
+func (r *Rules) Verdict(item *splitter.Item, accepted splitter.Date) *splitter.Refusal {
+	pays := item.Instruction == nil
+	switch {
+	case item.Refusal != nil:
+		return item.Refusal
+	case !pays && item.Instruction.Action == splitter.ChangeAmount:
+		return &splitter.Refusal{Code: CodeUnsupported,
+			Reason: "an amount cannot be changed: cancel the payment and include it again"}
+	case !pays && item.Instruction.Action == splitter.Unsupported:
+		return &splitter.Refusal{Code: CodeUnsupported, Reason: "the instruction is not supported"}
+	case !pays && item.Instruction.Action != splitter.ChangeDate:
+		return nil
+	case item.Payment.Date < accepted && !r.TakePastDates:
+		return &splitter.Refusal{Code: CodeDate,
+			Reason: fmt.Sprintf("its date, %s, had passed when the batch was accepted on %s", item.Payment.Date, accepted)}
+	case pays && r.Screen != nil:
+		return r.Screen(&item.Order)
+	}
+	return nil
+}
+
+// NewEntry enters an item in the journal. It depends on the batch and the rules
+// alone, not on the clock, so a split that is resumed gives the same entries.
+func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
+	body, err := json.Marshal(&item.Order)
+	if err != nil {
+		return nil, fmt.Errorf("encode payment %s: %w", item.PaymentID, err)
+	}
+	payment := &item.Payment
+	e := &Entry{
+		Number:            batch.First + int64(item.Sequence) - 1,
+		Batch:             &batch.Identity,
+		Line:              item.Line,
+		Method:            payment.Method,
+		AmountCents:       payment.AmountCents,
+		Reference:         payment.Reference,
+		Document:          payment.Payee.TaxID,
+		IsInstruction:     item.Instruction != nil,
+		UnmetCancellation: item.Instruction != nil && item.Instruction.Action == splitter.Cancel,
+		Fingerprint:       FingerprintOf(&item.Order),
+		Body:              string(body),
+		Status:            Status{State: Pending, Date: payment.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
+	}
+	// A payment that may have been made on its day must not be reported as refused.
+	accepted := batch.Date
+	if batch.AfterRestore && !r.TakePastDates {
+		accepted = min(accepted, payment.Date)
+	}
+	if refusal := r.Verdict(item, accepted); refusal != nil {
+		e.State, e.Code, e.Reason, e.NeedsDeadLetter = Refused, refusal.Code, refusal.Reason, true
+		return e, nil
+	}
+	if e.IsInstruction {
+		return e, nil
+	}
+	if item.Blocked {
+		e.Holds |= HoldBlocked
+	}
+	if batch.NeedsApproval {
+		e.Holds |= HoldApproval
+	}
+	if accepted < batch.Date {
+		e.Holds |= HoldOverdue
+		e.Reason = "its date has passed: release it only if it was accepted the first time"
+	}
+	if batch.AfterRestore {
+		e.Holds, e.InDoubt = e.Holds|HoldRestore, true
+	}
+	switch {
+	case e.Holds != 0:
+		e.State = Held
+	case e.Date > batch.Date:
+		e.State, e.DueAt = Scheduled, r.SendFrom.On(e.Date)
+	}
+	return e, nil
+}

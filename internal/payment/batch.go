@@ -1,0 +1,195 @@
+package payment
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Format is how a batch was written.
+type Format string
+
+// The formats.
+const (
+	CNAB Format = "cnab"
+	JSON Format = "json"
+)
+
+// BlobID names a file kept in the journal.
+type BlobID string
+
+// Identity is the part of a batch that never changes.
+type Identity struct {
+	splitter.Batch
+	// First is the number of its first payment; the others follow in sequence.
+	// It also numbers the batch, in order of acceptance.
+	First     int64
+	Format    Format
+	Payer     string
+	Submitter string
+	// Confined means that its submitter sees, and can instruct, only their own batches.
+	Confined   bool
+	AcceptedAt time.Time
+	// NeedsApproval means that its total is above the threshold.
+	NeedsApproval bool
+}
+
+// MaySee reports whether this batch's submitter may see another batch.
+func (b *Identity) MaySee(other *Identity) bool { return !b.Confined || b.Submitter == other.Submitter }
+
+// Last is the number of the batch's last payment.
+func (b *Identity) Last() int64 { return b.First + int64(b.Total) - 1 }
+
+func (b *Identity) has(number int64) bool { return number >= b.First && number <= b.Last() }
+
+// A Batch is an accepted remittance, and how far it has come.
+type Batch struct {
+	Identity
+	AmountCents int64
+	// FileName is empty for a batch that was posted.
+	FileName string
+	// Delivery tells this arrival of the file from any other.
+	Delivery string
+	Source   BlobID
+	Bank     string
+	NSA      int
+	Notes    []string
+
+	// ApprovedBy is emptied when one of its payments needs approval again.
+	ApprovedBy string
+	// VersionOf is the First of the batch that this one is a new version of, or zero.
+	VersionOf int64
+	// SetAside says why the batch cannot be staged, and RetryAt when that is
+	// next tried. If it is sealed all the same, a person has cancelled it, and it
+	// has no entries.
+	SetAside string
+	RetryAt  time.Time
+	// AfterRestore means that it came while a restored journal was being brought
+	// up to date, and so may have been accepted, and paid, on an earlier day.
+	AfterRestore bool
+
+	// Staged counts the entries written. They count only once Sealed is set.
+	Staged    int
+	Sealed    bool
+	Published int
+	// Revision is the journal's count of changes when an outcome last changed,
+	// and Reported the revision that the last answer covered.
+	Revision, Reported int64
+	// Rounds counts the reports written, and Retornos the retornos.
+	Rounds, Retornos int
+	Purged           bool
+
+	Tallies map[State]Tally
+}
+
+// A Tally counts payments and their cents.
+type Tally struct {
+	Count int   `json:"count"`
+	Cents int64 `json:"cents"`
+}
+
+// Plus returns the sum of two tallies.
+func (t Tally) Plus(other Tally) Tally { return Tally{t.Count + other.Count, t.Cents + other.Cents} }
+
+// BatchState sums up a batch's payments.
+type BatchState string
+
+// The states of a batch.
+const (
+	Splitting BatchState = "splitting"
+	Settling  BatchState = "settling"
+	Waiting   BatchState = "waiting" // only scheduled or held payments remain, or it is set aside
+	Complete  BatchState = "complete"
+)
+
+// State derives the batch's state.
+func (b *Batch) State() BatchState {
+	switch {
+	case b.SetAside != "" && !b.Sealed:
+		return Waiting
+	case b.Published < b.Total:
+		return Splitting
+	case b.Tallies[Pending].Count > 0:
+		return Settling
+	case b.Tallies[Scheduled].Count+b.Tallies[Held].Count > 0:
+		return Waiting
+	}
+	return Complete
+}
+
+// Family returns the First of the batch whose versions this one is among. It
+// is its own unless lines of it are refused or held, and so paid from an earlier version.
+func (b *Batch) Family() int64 {
+	if b.VersionOf != 0 && b.Tallies[Refused].Count+b.Tallies[Held].Count > 0 {
+		return b.VersionOf
+	}
+	return b.First
+}
+
+// Live counts the batch's payments that are paid, or may yet be.
+func (b *Batch) Live() int {
+	live := 0
+	for state, tally := range b.Tallies {
+		if state.Live() {
+			live += tally.Count
+		}
+	}
+	return live
+}
+
+// Summary counts the batch's payments in words: "4 settled, 1 refused".
+func (b *Batch) Summary() string {
+	var counts []string
+	for _, state := range States {
+		if count := b.Tallies[state].Count; count > 0 {
+			counts = append(counts, money.Count(count)+" "+string(state))
+		}
+	}
+	return strings.Join(counts, ", ")
+}
+
+// ReplayNotice tells someone who has sent the batch again what became of it.
+func (b *Batch) ReplayNotice() string {
+	notice := fmt.Sprintf("it was accepted on %s, and sending it again changes nothing. Its payments are: %s",
+		b.AcceptedAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04"), b.Summary())
+	if b.Tallies[Cancelled].Count+b.Tallies[Refused].Count+b.Tallies[Returned].Count > 0 {
+		notice += ". To pay those that are cancelled, refused or returned, send them in a new batch"
+	}
+	return notice
+}
+
+// AwaitsApproval reports whether a second person has yet to release the batch.
+func (b *Batch) AwaitsApproval() bool {
+	return b.NeedsApproval && b.ApprovedBy == "" && b.State() != Complete
+}
+
+// AnswerKind is the kind of a file for the sender.
+type AnswerKind string
+
+// The kinds of answer.
+const (
+	AnswerRetorno    AnswerKind = "retorno"
+	AnswerReport     AnswerKind = "report"
+	AnswerRejected   AnswerKind = "rejected"
+	AnswerDuplicate  AnswerKind = "duplicate"
+	AnswerUnreadable AnswerKind = "unreadable"
+)
+
+// An Answer is a file for the outbox. It is kept in the journal first, so that
+// it survives an outbox that cannot be written, and never changes.
+type Answer struct {
+	// Name is the file's name in the outbox, and is unique.
+	Name string
+	Kind AnswerKind
+	// Batch is the First of the batch reported on, or zero.
+	Batch  int64
+	Number int
+	// About is the name of the file answered, and Summary the first thing wrong with it.
+	About, Summary string
+	Content        BlobID
+	CreatedAt      time.Time
+}

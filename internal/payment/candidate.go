@@ -1,0 +1,93 @@
+package payment
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Candidate is an entry as the rule for repeats sees it. It is small, since
+// a whole batch of them may be in memory.
+type Candidate struct {
+	Number      int64
+	Batch       *Identity
+	AmountCents int64
+	Fingerprint
+	original int64
+	dates    dates
+	due      Day
+
+	// Live, open and sent are as for its state. Waiting is scheduled or held.
+	Live                bool
+	open, waiting, sent bool
+	// label means that its batch gives its reference to several payees.
+	label bool
+	// acceptedOriginal means that a person chose to pay it as well as its original.
+	acceptedOriginal bool
+	// FailedCancellation marks an instruction, which is otherwise no candidate.
+	FailedCancellation bool
+}
+
+// Candidate describes the entry on a day, given its batch's labels.
+func (e *Entry) Candidate(labels Labels, today Day) Candidate {
+	c := Candidate{
+		Number: e.Number, Batch: e.Batch, AmountCents: e.AmountCents, Fingerprint: e.Fingerprint,
+		original: e.Original, dates: e.dates(today), due: DayOf(e.Date),
+		Live: e.State.Live() && !e.IsInstruction, open: e.State.Open(), waiting: e.State == Scheduled || e.State == Held, sent: e.Sent(),
+		label: labels.Has(e.Fingerprint.Reference), acceptedOriginal: e.Accepted.Has(e.Original),
+	}
+	if e.failedCancellation() {
+		c.FailedCancellation, c.dates = true, dates{each: [6]Day{DayOf(e.Batch.Date)}}
+	}
+	return c
+}
+
+// Comparable reports whether the entry takes part in the search for repeats.
+// One that was refused for its own fields can never be paid, and does not.
+func (e *Entry) Comparable() bool {
+	if e.IsInstruction {
+		return e.failedCancellation()
+	}
+	return e.State != Refused || e.Retryable || e.Original != 0
+}
+
+// reference is zero for one that identifies no payment: a blank, or a label.
+func (c *Candidate) reference() Hash {
+	if c.label {
+		return 0
+	}
+	return c.Reference
+}
+
+// Labels are the references that a batch gives to several payees, such as
+// SALARIO on every line, in order.
+type Labels []Hash
+
+// Has reports whether a reference is one of them.
+func (l Labels) Has(reference Hash) bool {
+	_, found := slices.BinarySearch(l, reference)
+	return found
+}
+
+// A LabelFinder is shown each payment of a batch.
+type LabelFinder struct{ uses []referenceUse }
+
+type referenceUse struct{ reference, payee Hash }
+
+// Add notes a payment's reference.
+func (f *LabelFinder) Add(e *Entry) {
+	if fp := &e.Fingerprint; fp.Reference != 0 && !e.IsInstruction {
+		f.uses = append(f.uses, referenceUse{fp.Reference, cmp.Or(fp.Document, fp.Destination)})
+	}
+}
+
+// Labels returns what was found.
+func (f *LabelFinder) Labels() Labels {
+	slices.SortFunc(f.uses, func(a, b referenceUse) int { return cmp.Compare(a.reference, b.reference) })
+	var labels Labels
+	for i := 1; i < len(f.uses); i++ {
+		if a, b := f.uses[i-1], f.uses[i]; a.reference == b.reference && a.payee != b.payee {
+			labels = append(labels, a.reference)
+		}
+	}
+	return slices.Compact(labels)
+}

@@ -1,0 +1,133 @@
+package payment
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A Claim says what a worker does with a delivery: make the call if there is
+// one, and else dead-letter it or ack it.
+type Claim struct {
+	Call       *Call
+	DeadLetter bool
+}
+
+// A Call is one request to the rail about one attempt.
+type Call struct {
+	splitter.Item
+	// Number is the payment's, and Nth counts this call among all of its calls.
+	Number   int64
+	Nth      int
+	Deadline time.Time
+	// Probe marks the call that tests a faulty rail.
+	Probe bool
+	// MayHaveBeenSent means that an earlier call for this attempt may have
+	// reached the rail. Waited is the time since the first such call.
+	MayHaveBeenSent bool
+	Waited          time.Duration
+	RailID          string
+	// AnyOwner means that a person has accepted whoever owns the destination.
+	AnyOwner bool
+	// FailedBefore means that the last call about this payment ended in an error too.
+	FailedBefore bool
+}
+
+// Claim marks a payment sent if it is to go to the rail now. From then on it
+// cannot be cancelled or changed. In every other case it leaves the payment
+// where something will bring it back: a worker never waits while it holds a delivery.
+func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.Time) Claim {
+	switch {
+	case e.State == Refused:
+		// A second copy of the message is dropped, but a redelivery may be the
+		// only copy, whose dead-lettering did not take effect.
+		claim := Claim{DeadLetter: e.NeedsDeadLetter || redelivered}
+		e.NeedsDeadLetter, e.DueAt = false, time.Time{}
+		return claim
+	case e.State != Pending && e.State != Scheduled, e.DueAt.After(now):
+		return Claim{}
+	case e.InCall(now):
+		e.wait(e.Deadline, now)
+		return Claim{}
+	}
+
+	order, err := e.Order()
+	if err != nil {
+		e.hold(HoldRail, bySystem(now, err.Error()))
+		return Claim{}
+	}
+	if !e.Sent() && r.waitsForHours(e, &order.Payment, now) {
+		return Claim{}
+	}
+	admitted, probe := controls.admit(e, now)
+	if !admitted {
+		e.park(now)
+		return Claim{}
+	}
+
+	call := &Call{
+		Item: splitter.Item{Envelope: e.Envelope(), Order: order}, Number: e.Number, Nth: e.Calls + 1,
+		Deadline: now.Add(r.CallTimeout), Probe: probe, MayHaveBeenSent: e.Sent(),
+		RailID: e.RailID, AnyOwner: e.Waived&HoldOwner != 0, FailedBefore: e.Failing,
+	}
+	if !e.Sent() {
+		e.SentAt, e.Reason = now, ""
+	}
+	call.Waited = now.Sub(e.SentAt)
+	e.State, e.DueAt, e.Parked, e.UpdatedAt = Pending, time.Time{}, false, now
+	e.Calls, e.Calling, e.Deadline = call.Nth, true, call.Deadline
+	return Claim{Call: call}
+}
+
+// InCall reports whether some worker may be talking to the rail about it.
+func (s *Status) InCall(now time.Time) bool { return s.Calling && now.Before(s.Deadline) }
+
+// waitsForHours postpones a payment while its rail is closed, or holds one
+// that waiting has made, or would make, overdue.
+func (r *Rules) waitsForHours(e *Entry, p *splitter.Payment, now time.Time) bool {
+	if r.Hours == nil {
+		return false
+	}
+	opens := r.Hours.next(p, now)
+	payDay, lastDay := calendar.DateOf(opens), r.Hours.lastDay(p)
+	switch {
+	// A payer who dates a payment after its due date knows that it is late.
+	case lastDay != "" && payDay > lastDay && p.Date <= lastDay && e.Waived&HoldOverdue == 0:
+		e.hold(HoldOverdue, bySystem(now, fmt.Sprintf("it is due on %s, and cannot be paid before %s", p.DueDate, payDay)))
+	case opens.After(now):
+		cause := bySystem(now, "the bank is closed until "+opens.In(calendar.SaoPaulo).Format("2006-01-02 15:04"))
+		e.State, e.Reason, e.DueAt, e.Parked = Scheduled, cause.Reason, opens, false
+		e.record(VerbPostpone, cause)
+	default:
+		return false
+	}
+	return true
+}
+
+// A Pick says which of the payments that are due to wake first.
+type Pick int
+
+// The picks.
+const (
+	PickDue Pick = iota // those not parked, longest due first
+	PickLongestParked
+	PickNewestParked // the one accepted last, of those that have never been sent
+)
+
+// Wake hands a due payment to the queue.
+func (e *Entry) Wake(now time.Time) {
+	if e.State == Scheduled {
+		e.State = Pending
+	}
+	e.DueAt, e.Parked, e.UpdatedAt = time.Time{}, false, now
+}
+
+// Requeue has a payment published again at a time, if it needs a worker and
+// its message may be lost.
+func (e *Entry) Requeue(at, now time.Time) {
+	if e.DueAt.IsZero() && (e.NeedsDeadLetter || e.State == Pending && !e.InCall(now)) {
+		e.wait(at, now)
+	}
+}

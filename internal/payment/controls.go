@@ -1,0 +1,133 @@
+package payment
+
+import (
+	"fmt"
+	"math"
+	"time"
+)
+
+const (
+	firstProbe = 2 * time.Second
+	lastProbe  = time.Minute
+
+	noFunds = "the account's balance is too low"
+)
+
+// Controls decide whether anything may be sent. All processes share them.
+type Controls struct {
+	// Paused is a person's decision, and only a person lifts it.
+	Paused bool
+	Pause  Cause
+
+	// Fault says what is wrong with us or the rail, with no personal data. It
+	// lifts by itself when a probe gets through.
+	Fault      string
+	FaultSince time.Time
+	ProbeAt    time.Time
+	// ProbeAfter lets one payment with a higher number probe ahead of time, since
+	// the fault may lie with the payments that have been tried, and not with the rail.
+	ProbeAfter int64
+}
+
+const noEarlyProbe = math.MaxInt64
+
+// Open reports whether sending is unrestricted.
+func (c *Controls) Open() bool { return !c.Paused && c.Fault == "" }
+
+// Restoring reports whether the journal was restored, and has not been resumed since.
+func (c *Controls) Restoring() bool { return c.Paused && c.Pause.Actor == ActorRestore }
+
+// Version is the same for as long as nobody pauses or resumes sending.
+func (c *Controls) Version() Version { return VersionOf(fmt.Sprint(c.Paused, c.Pause.At.UnixMilli())) }
+
+// ProbeDue reports whether one payment may test a faulty rail now.
+func (c *Controls) ProbeDue(now time.Time) bool {
+	return !c.Paused && c.Fault != "" && !now.Before(c.ProbeAt)
+}
+
+// admit reports whether a call may be made now, and whether it is a probe.
+func (c *Controls) admit(e *Entry, now time.Time) (admitted, probe bool) {
+	switch {
+	case c.ProbeDue(now):
+		c.ProbeAt = now.Add(min(max(now.Sub(c.FaultSince)/2, firstProbe), lastProbe))
+		if c.ProbeAfter != 0 {
+			c.ProbeAfter = e.Batch.Last()
+		}
+		return true, true
+	case !c.Paused && c.Fault != "" && c.ProbeAfter != 0 && e.Number > c.ProbeAfter && e.Calls == 0:
+		c.ProbeAfter = noEarlyProbe // Until the next probe that is due.
+		return true, true
+	}
+	return c.Open(), false
+}
+
+// A Fault is a reason to stop sending. The zero Fault is none.
+type Fault struct {
+	Cause string
+	// Inferred means that the rail has not said so: many payments have failed in a row.
+	Inferred bool
+}
+
+// Trip stops sending because of a fault that a payment has met.
+func (c *Controls) Trip(fault Fault, e *Entry, now time.Time) {
+	if c.Fault == "" {
+		c.FaultSince, c.ProbeAt = now, now.Add(firstProbe)
+	}
+	c.Fault, c.ProbeAfter = fault.Cause, 0
+	if fault.Inferred {
+		c.ProbeAfter = e.Batch.Last()
+	}
+}
+
+// Observe stops sending for a fault, or resumes it when a probe gets through.
+func (c *Controls) Observe(fault Fault, e *Entry, call *Call, r *Response, now time.Time) {
+	switch {
+	case fault.Cause != "":
+		c.Trip(fault, e, now)
+	case call.Probe && (r.Trouble == "" || r.Isolated):
+		c.Fault, c.FaultSince, c.ProbeAt, c.ProbeAfter = "", time.Time{}, time.Time{}, 0
+	}
+}
+
+const (
+	// failuresToHalt is how many payments must fail in a row for the fault to be
+	// the rail's rather than theirs.
+	failuresToHalt = 20
+	// haltsAreRelated is how long after one halt the next takes twice the failures,
+	// so that a long run of bad payments stops the others only a few times.
+	haltsAreRelated = time.Minute
+)
+
+// A Streak counts the payments that have failed since the rail last responded well.
+type Streak struct {
+	failed, limit int
+	haltedAt      time.Time
+}
+
+// Fault says whether sending must stop after a response.
+func (s *Streak) Fault(call *Call, r *Response, now time.Time) Fault {
+	switch {
+	case r.Status == RailUnfunded:
+		return Fault{Cause: noFunds}
+	case r.Halts:
+		return Fault{Cause: r.Trouble}
+	case r.Trouble == "" || r.Isolated:
+		s.failed = 0
+		return Fault{}
+	case call.FailedBefore: // It says nothing new about the rail.
+		return Fault{}
+	}
+	if now.Sub(s.haltedAt) > haltsAreRelated {
+		s.limit = failuresToHalt
+	}
+	limit := s.limit
+	if r.objects() { // Sooner, since these payments are held if sending goes on.
+		limit /= 2
+	}
+	if s.failed++; s.failed < limit {
+		return Fault{}
+	}
+	fault := Fault{Cause: fmt.Sprintf("%d payments failed in a row; the last: %s", s.failed, r.Trouble), Inferred: true}
+	s.failed, s.limit, s.haltedAt = 0, 2*s.limit, now
+	return fault
+}

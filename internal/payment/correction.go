@@ -1,0 +1,225 @@
+package payment
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment/calendar"
+)
+
+// The moves in this file let a payment go that may repeat another, and so each
+// seeks repeats again first.
+
+// Others is the rest of the journal, as a move sees it from inside its transaction.
+type Others struct {
+	Load Loader
+	// Repeats is what a [RepeatSearch] has found, by payment.
+	Repeats map[int64]Repeat
+}
+
+// original returns the payment that a search finds, or nil.
+func (o Others) original(e *Entry) (original *Entry, rule RepeatRule, err error) {
+	repeat, found := o.Repeats[e.Number]
+	if found {
+		original, err = o.Load(repeat.Original)
+	}
+	return original, repeat.Rule, err
+}
+
+// originals lists the payment that e repeats, the one that that repeats in turn,
+// and so on, up to a pair that a person has accepted. A failed cancellation
+// leads on to the payment that it named.
+func (e *Entry) originals(load Loader) ([]*Entry, error) {
+	var chain []*Entry
+	for link := e; link.Original != 0 && !link.Accepted.Has(link.Original); {
+		next, err := load(link.Original)
+		if errors.Is(err, ErrNotFound) { // Its batch could not be staged, and was cancelled.
+			break
+		}
+		if err != nil {
+			return nil, err
+		}
+		if next.Batch.First == e.Batch.First && !next.IsInstruction && !link.IsInstruction || slices.Contains(chain, next) {
+			break
+		}
+		chain, link = append(chain, next), next
+	}
+	return chain, nil
+}
+
+func (r *Rules) release(e *Entry, d *Decision, others Others) error {
+	if needed, err := e.mayLift(d.Lift); !needed {
+		return err
+	}
+	lift := d.Lift
+	if lift&HoldRestore != 0 {
+		lift |= HoldUnverified
+	}
+	lifted := e.Holds & lift
+	switch besides := lifted &^ HoldPaused; {
+	// Whoever only means to undo a pause must not also wave a repeat through.
+	case !d.LiftNamed && lifted&HoldPaused != 0 && besides != 0:
+		return MoveError("it is paused, and also held as " + strings.Join(besides.Names(), " and ") +
+			": resume the batch, or name the hold to lift")
+	case d.WholeBatch && lifted&HoldRestore != 0 && e.Holds&(HoldRepeat|HoldInstruction) != 0:
+		return MoveError("the journal was restored, and an instruction or a repeat touches this payment: decide on it alone")
+	case lifted&HoldRepeat == 0 || e.Retryable:
+		r.lift(e, lift, VerbRelease, d.Cause)
+		return nil
+	}
+
+	chain, err := e.originals(others.Load)
+	if err != nil {
+		return err
+	}
+	another, _, err := others.original(e)
+	if err != nil {
+		return err
+	}
+	cause := d.Cause
+	for len(chain) > 0 {
+		accepted := chain[0]
+		chain = chain[1:]
+		// If it is not live, the person has not chosen to pay both.
+		if accepted.IsInstruction || accepted.State.Live() {
+			e.Accepted = e.Accepted.With(accepted.Number)
+		}
+		if accepted.State.Live() {
+			cause.Reason += "; to be paid as well as " + e.nameOf(accepted)
+		}
+		if !accepted.IsInstruction {
+			break
+		}
+	}
+	if i := slices.IndexFunc(chain, func(o *Entry) bool { return o.State.Live() && !e.Accepted.Has(o.Number) }); i >= 0 && another == nil {
+		another = chain[i]
+	}
+	r.lift(e, lift, VerbRelease, cause)
+	if another != nil && e.State.Open() && !e.Accepted.Has(another.Number) {
+		e.holdAsRepeat(another, cause.At)
+	}
+	return nil
+}
+
+// replace cancels the payment that a held one repeats, and lets the held one go.
+func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
+	if e.Holds&HoldRepeat == 0 && e.Waived&HoldRepeat != 0 && e.Accepted == "" {
+		return nil
+	}
+	if err := e.requireUnsent(); err != nil {
+		return err
+	}
+	if e.Holds&HoldRepeat == 0 {
+		return MoveError("the payment is not held as a repeat")
+	}
+	chain, err := e.originals(others.Load)
+	if err != nil {
+		return err
+	}
+	first := e
+	if len(chain) > 0 {
+		first = chain[len(chain)-1]
+	}
+	if first.Holds&HoldRepeat != 0 && first.Original == 0 && !d.NothingMissing {
+		return MoveError("it matches no payment of the first version, and one that is missing from its own may be paid: release it if it is an addition")
+	}
+	for _, earlier := range chain {
+		if err := earlier.requireReplaceable(); err != nil {
+			return err
+		}
+		// Otherwise this one would be paid with nobody asked to check the statement.
+		if earlier.Holds&HoldRestore != 0 && !e.doubted() {
+			return MoveError(fmt.Sprintf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
+				"check the statement, and decide on that one first", earlier.ID()))
+		}
+	}
+	another, _, err := others.original(e)
+	if err != nil {
+		return err
+	}
+
+	for _, earlier := range chain {
+		if earlier.State.Open() {
+			earlier.finish(Cancelled, CodeCancelled, "replaced by "+earlier.nameOf(e), d.Cause.At)
+			earlier.ReplacedBy = e.Batch.First
+			earlier.record(VerbCancel, Cause{At: d.Cause.At, Actor: d.Cause.Actor, Reason: d.Cause.Reason + "; " + earlier.Reason})
+		}
+	}
+	r.lift(e, HoldRepeat, VerbReplace, d.Cause)
+	if another != nil && !slices.Contains(chain, another) {
+		e.holdAsRepeat(another, d.Cause.At)
+	}
+	return nil
+}
+
+func (e *Entry) requireReplaceable() error {
+	tooLate := func(state string) error {
+		return MoveError(fmt.Sprintf("too late: payment %s, which it repeats, %s: cancel this one, or release it to pay both", e.ID(), state))
+	}
+	switch {
+	case e.IsInstruction && e.Original == 0:
+		return MoveError("the cancellation that failed named no payment, so there is none to replace: release this one, or cancel it")
+	case e.InDoubt || e.Holds&HoldUnverified != 0:
+		return tooLate("may have been paid since the backup")
+	case e.State == Settled:
+		return tooLate("has been paid")
+	case e.State.Open() && e.Sent():
+		return tooLate("has been sent")
+	}
+	return nil
+}
+
+// retry orders a new attempt at a payment that the rail refused, or at a copy
+// that was left unpaid, unless the payer has sent it again in the meantime.
+func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
+	switch {
+	case e.Attempt > 1 && e.State.Live() && !e.Retryable:
+		return nil
+	case e.State != Refused:
+		return MoveError("the payment is " + e.State + ", not refused")
+	case e.Body == "":
+		return MoveError("the payment is past the retention period")
+	case !e.Retryable && e.IsCopy():
+		return MoveError("it is a copy of a payment that is paid, or still may be")
+	case !e.Retryable:
+		return MoveError("the payment was refused for its own fields; mend them and send it in a new batch")
+	case e.Misread:
+		return MoveError("since the upgrade its file may read differently from what was sent; check it and send it in a new batch")
+	}
+	original, rule, err := others.original(e)
+	if err != nil {
+		return err
+	}
+	if rule == ExactCopy {
+		return MoveError(fmt.Sprintf("the payer has sent it again, as payment %s of batch %s", original.ID(), original.Batch.ID))
+	}
+	if err := e.prepareRetry(cause.At); err != nil {
+		return err
+	}
+	r.reopen(e, cause.At)
+	e.record(VerbRetry, cause)
+	if original != nil {
+		e.holdAsRepeat(original, cause.At)
+	}
+	return nil
+}
+
+func (e *Entry) prepareRetry(now time.Time) error {
+	order, err := e.Order()
+	if err != nil {
+		return err
+	}
+	// A copy was refused before anyone had lifted the holds that it came with.
+	if e.IsCopy() && e.Batch.NeedsApproval {
+		e.Holds |= HoldApproval
+	}
+	if e.IsCopy() && order.Blocked {
+		e.Holds |= HoldBlocked
+	}
+	e.Accepted = ""
+	e.beginAttempt(e.Attempt + 1)
+	return e.redate(max(e.Date, calendar.DateOf(now)))
+}

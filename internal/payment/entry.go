@@ -1,0 +1,181 @@
+package payment
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/splitter"
+)
+
+// ErrNotFound means that the journal has no such batch or payment.
+var ErrNotFound = errors.New("not found")
+
+// An Entry is one payment, or one instruction, in the journal.
+type Entry struct {
+	// Number is the payment's place in the whole journal: its nosso número.
+	Number int64
+	Batch  *Identity
+	Line   int
+
+	Method      splitter.Method
+	AmountCents int64
+	Reference   string
+	// Document is the payee's CPF or CNPJ, kept apart for searching.
+	Document      string
+	IsInstruction bool
+	// UnmetCancellation marks a cancellation until it has stopped its payee from being paid.
+	UnmetCancellation bool
+	Fingerprint       Fingerprint
+	// Body is the [splitter.Order] in JSON, or empty once retention has removed it.
+	Body string
+
+	Status
+	// Events are those that moves have added since the entry was loaded.
+	Events []Event
+}
+
+// Status is the part of an entry that moves change.
+type Status struct {
+	State  State
+	Code   splitter.Code
+	Reason string
+	Holds  Holds
+	// Waived is what a person has released, and is not to be held for again.
+	Waived    Holds
+	Attention Attention
+	// Date is the day on which it is to be paid. FormerDates are those that it
+	// was moved from, or that an earlier attempt was sent on.
+	Date        splitter.Date
+	FormerDates NumberList
+
+	// Original is the number of the payment that this one repeats or, for an
+	// instruction, of the one that it named.
+	Original int64
+	// Accepted lists the payments that a person chose to pay as well as this one.
+	Accepted NumberList
+	// ReplacedBy is the First of the batch in whose favour it was cancelled, or zero.
+	ReplacedBy int64
+	// InDoubt means that the journal was restored, and the rail has yet to be asked about it.
+	InDoubt bool
+
+	// DueAt is when the scheduler publishes the payment again. While it is
+	// zero, a pending payment is on the queue or with a worker.
+	DueAt time.Time
+	// Parked payments are due, and wait for sending to resume.
+	Parked bool
+	// NeedsDeadLetter means that a refusal has yet to go to the dead-letter queue.
+	NeedsDeadLetter bool
+
+	Attempt int
+	// Calls counts the calls to the rail, and tells a late answer from the current one.
+	Calls int
+	// SentAt is when this attempt was first marked sent.
+	SentAt time.Time
+	// Deadline is when the last call must have ended. Calling is set until its answer is recorded.
+	Deadline time.Time
+	Calling  bool
+	// Failing means that the last call ended in an error.
+	Failing bool
+	RailID  string
+	// PaidAttempt is the attempt that RailID belongs to, once it has paid.
+	// ByFinding means that a person said so, and the rail has not.
+	PaidAttempt int
+	ByFinding   bool
+	// OtherPayouts are the further times that the rail paid it.
+	OtherPayouts Payouts
+	// SettledAt stays when the money comes back.
+	SettledAt time.Time
+	// Retryable marks a refusal by the rail, which a person may try again.
+	Retryable bool
+	// Misread means that it was sent before an upgrade, and its file may now
+	// read differently. It gets no further attempt.
+	Misread bool
+
+	// Revision is the journal's count of changes when the outcome last changed.
+	Revision  int64
+	UpdatedAt time.Time
+}
+
+// Sequence is the payment's place in its batch, from 1.
+func (e *Entry) Sequence() int { return int(e.Number-e.Batch.First) + 1 }
+
+// ID returns the payment's id.
+func (e *Entry) ID() splitter.PaymentID { return e.Batch.Key.PaymentID(e.Sequence()) }
+
+// BankReference is Number as a retorno gives it. Nine digits fit every bank.
+func (e *Entry) BankReference() string { return fmt.Sprintf("%09d", e.Number) }
+
+// Sent reports whether a call for this attempt may have reached the rail.
+func (s *Status) Sent() bool { return !s.SentAt.IsZero() }
+
+// Order decodes the body.
+func (e *Entry) Order() (splitter.Order, error) {
+	var order splitter.Order
+	if err := json.Unmarshal([]byte(e.Body), &order); err != nil {
+		// The decoder's own message would quote the payment.
+		return order, fmt.Errorf("the order of payment %s is missing or damaged", e.ID())
+	}
+	return order, nil
+}
+
+// Envelope describes the entry as an item of its batch.
+func (e *Entry) Envelope() splitter.Envelope {
+	envelope := e.Batch.Envelope(e.Sequence())
+	envelope.Attempt = e.Attempt
+	if e.State == Refused {
+		envelope.Refusal = &splitter.Refusal{Code: e.Code, Reason: e.Reason}
+	}
+	return envelope
+}
+
+// Message is the entry as it is published.
+func (e *Entry) Message() (broker.Message, error) { return new(e.Envelope()).Message(e.Body) }
+
+// OutcomeCode is empty until there is an outcome. A held payment may keep the
+// code with which it is to be refused.
+func (s *Status) OutcomeCode() splitter.Code {
+	if s.State.Open() {
+		return ""
+	}
+	return s.Code
+}
+
+// Occurrence is the code that a retorno gives: BD until there is an outcome.
+func (s *Status) Occurrence() splitter.Code {
+	if s.State.Open() {
+		return CodeAccepted
+	}
+	return s.Code
+}
+
+// Explanation says in plain words why the payment is in its state.
+func (s *Status) Explanation() string {
+	var reasons []string
+	for _, n := range holdNames {
+		if s.Holds&n.hold != 0 && n.words != "" {
+			reasons = append(reasons, n.words)
+		}
+	}
+	if s.Reason != "" {
+		reasons = append(reasons, s.Reason)
+	}
+	return strings.Join(reasons, "; ")
+}
+
+// nameOf names another payment in a reason that is stored with this one, unless
+// this one's submitter may not see it.
+func (e *Entry) nameOf(other *Entry) string {
+	if !e.Batch.MaySee(other.Batch) {
+		return "a payment from another submitter"
+	}
+	return fmt.Sprintf("payment %s (number %d of batch %s)", other.ID(), other.Sequence(), other.Batch.ID)
+}
+
+// A Loader returns another payment, in the same transaction. What a move
+// changes in it is saved too.
+type Loader func(number int64) (*Entry, error)

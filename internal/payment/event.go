@@ -1,0 +1,111 @@
+package payment
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/remessa/remessa/splitter"
+)
+
+// A Cause is who made a move, when and why.
+type Cause struct {
+	At     time.Time
+	Actor  string
+	Reason string
+}
+
+// The actors that are not people.
+const (
+	ActorSystem  = "remessa"
+	ActorRail    = "rail"
+	ActorPayer   = "payer"
+	ActorRestore = "restore"
+)
+
+func bySystem(now time.Time, reason string) Cause {
+	return Cause{At: now, Actor: ActorSystem, Reason: reason}
+}
+
+func byRail(now time.Time, reason string) Cause {
+	return Cause{At: now, Actor: ActorRail, Reason: reason}
+}
+
+// A Verb names a kind of event.
+type Verb string
+
+// The verbs. The first three, a payment's plain path, are derived and not stored with it.
+const (
+	VerbAccept      Verb = "accepted"
+	VerbSend        Verb = "sent"
+	VerbSettle      Verb = "settled"
+	VerbRefuse      Verb = "refused"
+	VerbReturn      Verb = "returned"
+	VerbPostpone    Verb = "postponed"
+	VerbHold        Verb = "held"
+	VerbRelease     Verb = "released"
+	VerbCancel      Verb = "cancelled"
+	VerbReschedule  Verb = "rescheduled"
+	VerbRetry       Verb = "retried"
+	VerbApply       Verb = "applied"
+	VerbFindPaid    Verb = "found paid"
+	VerbFindUnpaid  Verb = "found not paid"
+	VerbRecheck     Verb = "rechecked"
+	VerbApprove     Verb = "approved"
+	VerbPause       Verb = "paused"
+	VerbResume      Verb = "resumed"
+	VerbReplace     Verb = "replaced"
+	VerbPayAgain    Verb = "paid again"
+	VerbReturnCopy  Verb = "copy returned"
+	VerbAcknowledge Verb = "acknowledged"
+	VerbSetAside    Verb = "set aside"
+)
+
+// An Event is a line of history. One about a whole batch has no PaymentID, and
+// one about all sending has no BatchID either.
+type Event struct {
+	Cause
+	Verb      Verb
+	Code      splitter.Code
+	BatchID   string
+	PaymentID string
+}
+
+func (e *Entry) record(verb Verb, cause Cause) {
+	e.UpdatedAt = cause.At
+	e.Events = append(e.Events, Event{Cause: cause, Verb: verb, Code: e.OutcomeCode()})
+}
+
+// sending is the line of history for this attempt's first call.
+func (s *Status) sending() Event {
+	return Event{Verb: VerbSend, Cause: bySystem(s.SentAt, fmt.Sprint("attempt ", s.Attempt))}
+}
+
+// History adds a payment's plain path to the events that are stored for it.
+// That path is derived, so that it costs no writes.
+func (e *Entry) History(b *Batch, stored []Event) []Event {
+	place := fmt.Sprintf("number %d of batch %s", e.Sequence(), b.ID)
+	if b.FileName != "" {
+		place += ", file " + b.FileName
+	}
+	if e.Line > 0 {
+		place += fmt.Sprintf(", line %d", e.Line)
+	}
+	events := []Event{{Verb: VerbAccept, Cause: Cause{At: b.AcceptedAt, Actor: b.Submitter, Reason: place}}}
+	if e.State == Refused && len(stored) == 0 {
+		events = append(events, Event{Verb: VerbRefuse, Code: e.Code, Cause: bySystem(b.AcceptedAt, e.Reason)})
+	}
+	if e.Sent() {
+		events = append(events, e.sending())
+	}
+	if !e.SettledAt.IsZero() && !slices.ContainsFunc(stored, func(e Event) bool { return e.Verb == VerbFindPaid }) {
+		settledAt := e.SettledAt
+		if settledAt.Before(e.SentAt) { // The rail's clock is behind ours.
+			settledAt = e.SentAt
+		}
+		events = append(events, Event{Verb: VerbSettle, Cause: byRail(settledAt, e.RailID)})
+	}
+	events = append(events, stored...)
+	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })
+	return events
+}

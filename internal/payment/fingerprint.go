@@ -1,0 +1,210 @@
+package payment
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"strconv"
+	"strings"
+
+	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A Hash stands for some of a payment's fields. Zero means that it has none of them.
+type Hash int64
+
+// A Fingerprint is what the rule for repeats knows of an order. It has hashes
+// in place of personal data, so it outlives retention. Payers whose CNPJs have
+// the same first 8 characters get the same hashes, and others different ones.
+// How it is derived is part of the stored format.
+type Fingerprint struct {
+	// Exact covers the destination to the digit, the document, the amount and the reference.
+	Exact     Hash
+	Reference Hash
+	// Document is the payee's CPF or CNPJ, or a key that is one.
+	Document Hash
+	// Destination leaves out what can be written in several ways: an account's
+	// bank and check digits, a boleto's amount and due date, and all of a BR
+	// Code but its key or URL.
+	Destination Hash
+	// Alias is another destination that the order may mean: the account beside a
+	// key, or an account that has no hyphen without what may be its check digit.
+	Alias Hash
+	// Format1 is the hash that format 1 kept, and so all that is left of the
+	// payments that it purged.
+	Format1 Hash
+
+	// Payer and Barcode are only ever compared, so 32 bits are enough.
+	Payer, Barcode uint32
+	ISPB           uint32
+	Bank           uint16
+	// Ordered is the date that the order came with.
+	Ordered Day
+	// Charge marks a boleto, a bill or a dynamic QR code, which is meant to be paid once.
+	Charge bool
+}
+
+const (
+	cpfLength      = 11
+	cnpjLength     = 14
+	cnpjRootLength = 8
+	barcodeLength  = 44
+)
+
+// PayerGroup is the same for all the branches of one company.
+func PayerGroup(taxID string) string {
+	if len(taxID) == cnpjLength {
+		return taxID[:cnpjRootLength]
+	}
+	return taxID
+}
+
+func hashOf(parts ...string) Hash {
+	text := make([]byte, 0, 256)
+	for i, part := range parts {
+		if i > 0 {
+			text = append(text, '|')
+		}
+		text = append(text, part...)
+	}
+	sum := sha256.Sum256(text)
+	return Hash(binary.BigEndian.Uint64(sum[:])) | 1 //nolint:gosec // Any 64 bits will do.
+}
+
+func (h Hash) short() uint32 { return uint32(h) } //nolint:gosec // Any 32 bits will do.
+
+// inGroup makes a hash one payer group's own. It needs no more than the hash,
+// so it can also be applied to those that format 1 kept.
+func (h Hash) inGroup(group Hash) Hash {
+	if h == 0 {
+		return 0
+	}
+	return h ^ group | 1
+}
+
+func groupOf(payer string) Hash { return hashOf("payer", PayerGroup(payer)) }
+
+// FingerprintOf derives an order's fingerprint. An instruction's fields may be blank.
+func FingerprintOf(order *splitter.Order) Fingerprint {
+	p, payee, group := &order.Payment, &order.Payment.Payee, groupOf(order.Payer.TaxID)
+	cents := strconv.FormatInt(p.AmountCents, 10)
+	f := Fingerprint{
+		Exact:   hashOf(append(exactDestination(p), payee.TaxID, cents, p.Reference)...).inGroup(group),
+		Format1: hashOf(append([]string{order.Payer.TaxID, cents}, format1Destination(p)...)...),
+		Payer:   hashOf(order.Payer.TaxID).short(),
+		Ordered: DayOf(p.Date),
+	}
+	if p.Reference != "" {
+		f.Reference = hashOf(p.Reference).inGroup(group)
+	}
+
+	key := strings.ToLower(cmp.Or(payee.PixKey, brcode.Target(p.QRCode)))
+	destination, alias := f.readAccount(payee)
+	switch {
+	case len(p.Barcode) == barcodeLength:
+		destination, alias = hashOf("barcode", chargeIn(p.Barcode)), 0
+		f.Barcode, f.Charge = hashOf(p.Barcode).short(), true
+	case key != "":
+		destination, alias = hashOf("key", key), destination
+		f.Charge = brcode.IsDynamic(key)
+	case p.Tax != nil:
+		destination = hashOf(taxDestination(p.Tax)...)
+	}
+	f.Destination, f.Alias = destination.inGroup(group), alias.inGroup(group)
+	if document := cmp.Or(payee.TaxID, documentIn(key)); document != "" {
+		f.Document = hashOf("document", document).inGroup(group)
+	}
+	return f
+}
+
+// Format1Fingerprint is the fingerprint of a payment that format 1 purged.
+func Format1Fingerprint(payer string, format1, reference Hash, date splitter.Date, barcode bool) Fingerprint {
+	return Fingerprint{
+		Destination: format1, Reference: reference.inGroup(groupOf(payer)),
+		Payer: hashOf(payer).short(), Ordered: DayOf(date), Charge: barcode,
+	}
+}
+
+// readAccount notes the bank, and returns the hashes of the account, if there is one.
+func (f *Fingerprint) readAccount(payee *splitter.Payee) (account, withoutLastDigit Hash) {
+	branch, _, _ := strings.Cut(payee.Branch, "-")
+	number, _, hasDigit := strings.Cut(payee.Account, "-")
+	branch, number = strings.TrimLeft(branch, "0"), strings.TrimLeft(number, "0")
+	if number == "" {
+		return 0, 0
+	}
+	bank, _ := strconv.ParseUint("0"+payee.Bank, 10, 16)
+	ispb, _ := strconv.ParseUint("0"+payee.ISPB, 10, 32)
+	f.Bank, f.ISPB = uint16(bank), uint32(ispb)
+	if !hasDigit {
+		withoutLastDigit = hashOf("account", branch, number[:len(number)-1])
+	}
+	return hashOf("account", branch, number), withoutLastDigit
+}
+
+// chargeIn returns the part of a barcode that stays when it is issued again
+// with interest: a boleto's bank and free field, or a bill's sector, company and free field.
+func chargeIn(barcode string) string {
+	if barcode[0] == '8' {
+		return barcode[:2] + barcode[15:]
+	}
+	return barcode[:3] + barcode[19:]
+}
+
+// documentIn returns a PIX key that is a CPF or CNPJ. Every other kind of key has one of these marks.
+func documentIn(key string) string {
+	if len(key) != cpfLength && len(key) != cnpjLength || strings.ContainsAny(key, "@+-/") {
+		return ""
+	}
+	return strings.ToUpper(key)
+}
+
+func exactDestination(p *splitter.Payment) []string {
+	payee := &p.Payee
+	parts := append(make([]string, 0, 20), p.Barcode, p.QRCode, p.TxID, payee.PixKey,
+		payee.Bank, payee.ISPB, payee.Branch, payee.Account, string(payee.AccountType))
+	if p.Tax != nil {
+		parts = append(parts, taxDestination(p.Tax)...)
+	}
+	return parts
+}
+
+func taxDestination(tax *splitter.Tax) []string {
+	return []string{string(tax.Kind), tax.RevenueCode, tax.TaxpayerID, tax.Period, tax.ReferenceNumber, tax.Renavam, tax.Instalment}
+}
+
+func format1Destination(p *splitter.Payment) []string {
+	payee := &p.Payee
+	switch {
+	case p.Barcode != "" || p.QRCode != "" || payee.PixKey != "":
+		return []string{cmp.Or(p.Barcode, p.QRCode, payee.PixKey)}
+	case p.Tax != nil:
+		return taxDestination(p.Tax)
+	}
+	branch, _, _ := strings.Cut(payee.Branch, "-")
+	return []string{cmp.Or(payee.Bank, payee.ISPB), branch, strings.ReplaceAll(payee.Account, "-", "")}
+}
+
+// A bank is given by its code, its ISPB or both.
+type bank struct {
+	code uint16
+	ispb uint32
+}
+
+func (f *Fingerprint) bank() bank { return bank{f.Bank, f.ISPB} }
+
+// mayBe reports false only if the two are surely different banks.
+func (b bank) mayBe(other bank) bool {
+	byCode, byISPB := b.code != 0 && other.code != 0, b.ispb != 0 && other.ispb != 0
+	return !byCode && !byISPB || byCode && b.code == other.code || byISPB && b.ispb == other.ispb
+}
+
+// sameDestination never compares two aliases: accounts 1001 and 1002 share one.
+func (f *Fingerprint) sameDestination(other *Fingerprint) bool {
+	if f.Destination == 0 || other.Destination == 0 {
+		return false
+	}
+	return f.bank().mayBe(other.bank()) &&
+		(f.Destination == other.Destination || f.Destination == other.Alias || f.Alias == other.Destination)
+}

@@ -1,0 +1,159 @@
+package payment
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/splitter"
+)
+
+// A Format1Row is what format 1 stored about an entry that an [Entry] has no field for.
+type Format1Row struct {
+	// Hash covered the payer, the destination and the amount.
+	Hash, Reference Hash
+	Barcode         bool
+	Events          []Event
+	// Ordered is the entry as its stored file reads, if that was needed and could be read.
+	Ordered *splitter.Item
+}
+
+func (row *Format1Row) has(verb Verb) bool {
+	return slices.ContainsFunc(row.Events, func(e Event) bool { return e.Verb == verb })
+}
+
+// NeedsOrder reports whether the stored file must be read: format 1 overwrote
+// the date of a payment that was moved or retried, and misread some destinations.
+func (row *Format1Row) NeedsOrder(e *Entry) bool {
+	return row.has(VerbReschedule) || row.has(VerbRetry) || e.State.Open() || e.mayYetBeSent()
+}
+
+func (e *Entry) mayYetBeSent() bool {
+	return e.requireUnsent() == nil || e.State == Refused && (e.Retryable || e.Code == CodeRepeat)
+}
+
+// Format 1 named another payment or batch only in words.
+var (
+	format1Repeat      = regexp.MustCompile(`^(it has the same destination, amount and .*) as payment (\S{36}) \(number \d+ of batch (\S+)\)$`)
+	format1Instruction = regexp.MustCompile(`^by the payer, on line \d+ of batch (\S+)$`)
+	format1TooLate     = regexp.MustCompile(`^payment (\S{36}): `)
+)
+
+// Original returns the payment that the entry was last found to repeat, or that it failed to cancel.
+func (row *Format1Row) Original(e *Entry) (splitter.PaymentID, bool) {
+	var named string
+	for _, event := range row.Events {
+		if groups := format1Repeat.FindStringSubmatch(event.Reason); groups != nil && event.Actor == ActorSystem {
+			named = groups[2]
+		}
+	}
+	if groups := format1TooLate.FindStringSubmatch(e.Reason); groups != nil && e.IsInstruction {
+		named = groups[1]
+	}
+	id, err := splitter.ParsePaymentID(named)
+	return id, err == nil
+}
+
+// Format1BatchIn returns the id of the batch that a reason names, if any, and the reason without it.
+func Format1BatchIn(reason string) (batchID, without string) {
+	if groups := format1Repeat.FindStringSubmatch(reason); groups != nil {
+		return groups[3], groups[1] + " as a payment from another submitter"
+	}
+	if groups := format1Instruction.FindStringSubmatch(reason); groups != nil {
+		return groups[1], "by the payer, in another submitter's batch"
+	}
+	return "", reason
+}
+
+// Upgrade fills in what format 1 did not store. Original must be set already.
+func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
+	if e.mayYetBeSent() && e.Body != "" {
+		if err := e.reread(row.Ordered, now); err != nil {
+			return err
+		}
+	} else if e.State.Open() && e.Body != "" {
+		// What was sent stays as it was sent.
+		e.Misread = !e.readsAs(row.Ordered)
+	}
+	if order, err := e.Order(); err == nil {
+		e.Fingerprint = FingerprintOf(&order)
+		e.UnmetCancellation = e.IsInstruction && order.Instruction.Action == splitter.Cancel && e.State != Applied
+	} else {
+		e.Fingerprint = Format1Fingerprint(e.Batch.Payer, row.Hash, row.Reference, e.Date, row.Barcode)
+	}
+	if row.Ordered != nil {
+		e.Fingerprint.Ordered = DayOf(row.Ordered.Payment.Date)
+	}
+	for _, event := range row.Events {
+		if event.Verb == VerbSend {
+			e.FormerDates = e.FormerDates.With(int64(DayAt(event.At)))
+		}
+		if event.Verb == VerbFindPaid {
+			e.ByFinding = e.State == Settled && event.Actor != ActorRail
+		}
+	}
+	if e.State == Settled || e.State == Returned {
+		e.PaidAttempt = e.Attempt
+	}
+	if e.Waived&HoldRepeat != 0 && e.Holds&HoldRepeat == 0 {
+		e.Accepted = e.Accepted.With(e.Original)
+	}
+	if !e.IsCopy() || e.Body == "" {
+		return nil
+	}
+	original, err := load(e.Original)
+	if err == nil {
+		e.FollowOriginal(original, now)
+	}
+	return err
+}
+
+// reread holds a payment whose file now reads differently, and gives it the new
+// reading. item is nil if the file cannot be read.
+func (e *Entry) reread(item *splitter.Item, now time.Time) error {
+	var reason string
+	switch {
+	case item == nil:
+		reason = "its file could not be read again on upgrade: check its destination"
+		e.Misread = e.State == Refused
+	case item.Refusal != nil && e.State == Refused:
+		e.Retryable, e.Original = false, 0
+	case item.Refusal != nil:
+		// A release finds the code, and refuses it.
+		e.Code, reason = refusalCode(item.Refusal.Code), "since the upgrade its file reads as faulty, so a release refuses it: "+item.Refusal.Reason
+	default:
+		was := *e
+		body, err := e.bodyOf(item)
+		if err != nil || body == e.Body {
+			return err
+		}
+		e.Body, e.Document = body, item.Payment.Payee.TaxID
+		reason = fmt.Sprintf("since the upgrade its file reads differently (%s), and a release pays it as it is now shown",
+			cmp.Or(strings.Join(e.Differences(&was), ", "), "details"))
+	}
+	if e.State.Open() {
+		e.hold(HoldReread, bySystem(now, strings.TrimPrefix(e.Reason+"; "+reason, "; ")))
+	}
+	return nil
+}
+
+func (e *Entry) readsAs(item *splitter.Item) bool {
+	if item == nil || item.Refusal != nil {
+		return false
+	}
+	body, err := e.bodyOf(item)
+	return err == nil && body == e.Body
+}
+
+// bodyOf keeps the entry's date, which may have been changed since the file came.
+func (e *Entry) bodyOf(item *splitter.Item) (string, error) {
+	order := item.Order
+	order.Payment.Date = e.Date
+	body, err := json.Marshal(&order)
+	return string(body), err
+}

@@ -1,0 +1,72 @@
+package payment
+
+import (
+	"testing"
+
+	"github.com/remessa/remessa/splitter"
+)
+
+func TestUpgrade_HoldsWhatNowReadsDifferently(t *testing.T) {
+	const stored = "ana 100 1 ref=1 account=567-1 ispb=20260817"
+	same := &splitter.Item{Order: orderOf(stored)}
+	mended := &splitter.Item{Order: orderOf("ana 100 1 ref=1 account=567-1")}
+	faulty := &splitter.Item{Order: orderOf(stored), Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}}
+	for _, c := range []struct {
+		name                 string
+		read                 *splitter.Item
+		held, released, ispb string
+	}{
+		{"the same", same, "scheduled", "scheduled", "20260817"},
+		{"another destination", mended, "held:reread", "scheduled", ""},
+		{"faulty", faulty, "held:reread", "refused:AN", "20260817"},
+		{"unreadable", nil, "held:reread", "scheduled", "20260817"},
+	} {
+		m := newMemory(t)
+		e := m.send(stored)[0]
+		m.send("ana 100 2 ref=1 account=567-1 do=change-date")
+		must(t, e.Upgrade(&Format1Row{Ordered: c.read}, m.load, now))
+		equal(t, c.name, describe(e), c.held)
+		m.send("ana 100 3 ref=1 account=567-1 do=change-date")
+		_ = m.do(e, Decision{Action: Release})
+		order, err := e.Order()
+		must(t, err)
+		equal(t, c.name+", released", describe(e)+" "+order.Payment.Payee.ISPB+" "+string(order.Payment.Date), c.released+" "+c.ispb+" 2027-01-08")
+	}
+}
+
+func TestUpgrade_LeavesWhatWasSentAndStopsAFaultyRetry(t *testing.T) {
+	faulty := &Format1Row{Ordered: &splitter.Item{Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}}}
+	m := newMemory(t)
+	sent := m.answered(Response{})
+	must(t, sent.Upgrade(faulty, m.load, now))
+	equal(t, "sent", describe(sent), "sent")
+
+	m = newMemory(t)
+	refusal := m.answered(Response{Status: RailRefused, Code: "PC"})
+	must(t, refusal.Upgrade(faulty, m.load, now))
+	refusedWith(t, m.do(refusal, Decision{Action: Retry}), "its own fields")
+}
+
+func TestUpgrade_GivesAMisreadPaymentNoFurtherAttempt(t *testing.T) {
+	for name, read := range map[string]*splitter.Item{
+		"unreadable":          nil,
+		"faulty":              {Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}},
+		"another destination": {Order: orderOf("ana 100 1 ref=1 account=999-1")},
+	} {
+		for _, failure := range []Response{{Status: RailRefused, Code: "PC"}, {Status: RailUnfunded}} {
+			m := newMemory(t)
+			e := m.answered(Response{})
+			must(t, e.Upgrade(&Format1Row{Ordered: read}, m.load, now))
+			e.conclude(&failure, now)
+			equal(t, name, e.State, Refused)
+			refusedWith(t, m.do(e, Decision{Action: Retry}), "since the upgrade")
+		}
+	}
+
+	m := newMemory(t)
+	e := m.answered(Response{})
+	order, err := e.Order()
+	must(t, err)
+	must(t, e.Upgrade(&Format1Row{Ordered: &splitter.Item{Order: order}}, m.load, now))
+	equal(t, "read the same", e.Misread, false)
+}

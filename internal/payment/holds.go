@@ -1,0 +1,85 @@
+package payment
+
+// Holds is the set of reasons for which a payment waits for a person. Each is
+// lifted on its own, so that approving a batch does not release its repeats.
+// The values are stored.
+type Holds int
+
+// The reasons to hold.
+const (
+	HoldApproval    Holds = 1 << iota // the batch is above the approval threshold
+	HoldPaused                        // an operator paused the batch
+	HoldBlocked                       // the payer blocked it
+	HoldRepeat                        // it looks like another payment
+	HoldOverdue                       // it is late, or waiting for the bank would make it so
+	HoldOwner                         // the key or barcode belongs to someone else
+	HoldRail                          // the rail's response is not understood
+	HoldUnknown                       // it was sent, and nobody can tell if it arrived
+	HoldRestore                       // a person may have cancelled it since the backup
+	HoldUnverified                    // it may have been paid since the backup
+	HoldInstruction                   // an instruction casts doubt on it
+	HoldReread                        // its file reads differently since an upgrade
+
+	// Releasable is what an operator's release lifts.
+	Releasable = HoldPaused | HoldBlocked | HoldRepeat | HoldOverdue | HoldOwner | HoldRail |
+		HoldRestore | HoldUnverified | HoldInstruction | HoldReread
+
+	// selfExplained are the holds that have words of their own, and need no reason.
+	selfExplained = HoldApproval | HoldPaused | HoldBlocked | HoldRestore | HoldUnverified | HoldInstruction
+)
+
+var holdNames = []struct {
+	hold        Holds
+	name, words string
+}{
+	{HoldApproval, "approval", "the batch awaits approval"},
+	{HoldPaused, "paused", "the batch is paused"},
+	{HoldBlocked, "blocked", "the payer blocked it"},
+	{HoldRepeat, "repeat", ""},
+	{HoldOverdue, "overdue", ""},
+	{HoldOwner, "owner", ""},
+	{HoldRail, "rail", ""},
+	{HoldUnknown, "unknown", ""},
+	{HoldRestore, "restore", "the journal was restored: since the backup, it may have been cancelled, or paid from another export"},
+	{HoldUnverified, "unverified", "the rail cannot say whether it was paid since the backup: check the statement"},
+	{HoldInstruction, "instruction", "the payer sent an instruction that bears on it: see its history"},
+	{HoldReread, "reread", ""},
+}
+
+// HoldNamed returns the reason with a name, or zero.
+func HoldNamed(name string) Holds {
+	for _, n := range holdNames {
+		if n.name == name {
+			return n.hold
+		}
+	}
+	return 0
+}
+
+// Names lists the reasons in the set.
+func (h Holds) Names() []string {
+	var names []string
+	for _, n := range holdNames {
+		if h&n.hold != 0 {
+			names = append(names, n.name)
+		}
+	}
+	return names
+}
+
+// Attention says why a payment needs a person although it has an outcome. It
+// is empty for one that does not. The values are stored.
+type Attention string
+
+// The reasons for attention.
+const (
+	// UnpaidCopy was refused as the copy of a payment that then went unpaid.
+	UnpaidCopy Attention = "unpaid-copy"
+	// PaidTwice was paid by the rail more than once, or may have been.
+	PaidTwice Attention = "paid-twice"
+	// PaidAfterAll was paid after it had been reported as not paid, so the payer may have sent it again.
+	PaidAfterAll Attention = "paid-after-all"
+)
+
+// Attentions lists the reasons for attention.
+var Attentions = []Attention{PaidTwice, PaidAfterAll, UnpaidCopy}

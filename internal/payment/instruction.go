@@ -1,0 +1,115 @@
+package payment
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/remessa/remessa/splitter"
+)
+
+// Apply carries out an instruction on the payment that it names, and ends the
+// instruction as applied or refused. afterRestore is as for its batch.
+func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load Loader, now time.Time) error {
+	if instruction.State != Pending {
+		return nil
+	}
+	order, err := instruction.Order()
+	if err != nil {
+		return err
+	}
+	if target.Number == 0 {
+		instruction.refuse(CodeNotFound, VerbRefuse, bySystem(now, target.whyNone()))
+		return nil
+	}
+	named, err := load(target.Number)
+	if err != nil {
+		return err
+	}
+	if !named.hasPayeeOf(instruction, &order) {
+		instruction.refuse(CodeNotFound, VerbRefuse, bySystem(now, Target{}.whyNone()))
+		return nil
+	}
+	// If it fails, it stands for this payee, whom its own record may give only in part.
+	instruction.Original, instruction.Fingerprint = named.Number, named.Fingerprint
+
+	cause := Cause{At: now, Actor: ActorPayer, Reason: "by the payer, in another submitter's batch"}
+	if named.Batch.MaySee(instruction.Batch) {
+		cause.Reason = fmt.Sprintf("by the payer, on line %d of batch %s", instruction.Line, instruction.Batch.ID)
+	}
+	originalStands := false
+	if order.Instruction.Action == splitter.Cancel {
+		if originalStands, err = named.holdOriginals(load, cause); err != nil {
+			return err
+		}
+	}
+	code, err := r.carryOut(&order, named, afterRestore, cause)
+	// The instruction may have met another state the first time, so a person looks at both.
+	restored := afterRestore && named.doubted() || named.Holds&HoldRestore != 0
+	if restored && named.State.Open() && named.Holds&HoldInstruction == 0 {
+		named.hold(HoldInstruction, cause)
+	}
+	var tooLate MoveError
+	switch {
+	case errors.As(err, &tooLate):
+		instruction.refuse(CodeDate, VerbRefuse, bySystem(now, fmt.Sprintf("payment %s: %s", named.ID(), tooLate)))
+	case err != nil:
+		return err
+	default:
+		done := bySystem(now, fmt.Sprintf("%s of payment %s", order.Instruction.Action, named.ID()))
+		instruction.UnmetCancellation = originalStands
+		instruction.finish(Applied, code, done.Reason, now)
+		instruction.record(VerbApply, done)
+	}
+	return nil
+}
+
+func (r *Rules) carryOut(order *splitter.Order, named *Entry, afterRestore bool, cause Cause) (splitter.Code, error) {
+	if named.State.Open() && (named.Holds&HoldUnverified != 0 || afterRestore && named.Waived&HoldUnverified != 0) {
+		return "", errUnverified
+	}
+	switch order.Instruction.Action {
+	case splitter.Cancel:
+		// What is included in its place would be paid with nobody asked to check the statement.
+		if named.Holds&HoldRestore != 0 && !afterRestore {
+			return "", MoveError("it is held since a restore, and may have been paid from another export: an operator must decide on it")
+		}
+		return CodeDeleted, named.cancel(cause)
+	case splitter.ChangeDate:
+		return CodeChanged, r.reschedule(named, order.Payment.Date, cause)
+	case splitter.Block:
+		return CodeChanged, named.block(HoldBlocked, cause)
+	default:
+		return CodeChanged, r.release(named, &Decision{Cause: cause, Lift: HoldBlocked}, Others{})
+	}
+}
+
+// holdOriginals stops what a held correction, or a refused copy, stands for.
+// The payer who cancels it believes that it had taken the earlier one's place.
+// It reports whether one of those is paid, or still may be.
+func (e *Entry) holdOriginals(load Loader, cause Cause) (anyLive bool, err error) {
+	if e.Holds&HoldRepeat == 0 && !e.IsCopy() {
+		return false, nil
+	}
+	chain, err := e.originals(load)
+	for _, earlier := range chain {
+		anyLive = anyLive || earlier.State.Live()
+		if earlier.requireUnsent() == nil && earlier.Holds&HoldInstruction == 0 {
+			cause.Reason = "the payer cancelled " + earlier.nameOf(e) + ", which repeats or corrects this one"
+			earlier.hold(HoldInstruction, cause)
+		}
+	}
+	return anyLive, err
+}
+
+// hasPayeeOf compares names, where an instruction gives nothing else of the payee.
+func (e *Entry) hasPayeeOf(instruction *Entry, record *splitter.Order) bool {
+	given, own := &instruction.Fingerprint, &e.Fingerprint
+	if given.Destination != 0 || given.Document != 0 && own.Document != 0 || record.Payment.Payee.Name == "" {
+		return true
+	}
+	order, err := e.Order()
+	return err != nil || order.Payment.Payee.Name == "" || sameName(order.Payment.Payee.Name, record.Payment.Payee.Name)
+}
+
+func (e *Entry) failedCancellation() bool { return e.UnmetCancellation && e.State != Pending }

@@ -1,0 +1,190 @@
+package payment
+
+import "slices"
+
+// A Repeat says that a payment looks like another, its original. With no
+// original, it is part of a new version of a batch, and may be a mended line.
+type Repeat struct {
+	Number, Original int64
+	Rule             RepeatRule
+}
+
+// A Match is what the search for repeats found in a new batch.
+type Match struct {
+	// VersionOf is the batch that it is a new version of, if any.
+	VersionOf *Identity
+	// Repeats are in the batch's order.
+	Repeats []Repeat
+}
+
+// A LiveCounter returns the versions of a batch so far, itself included, by
+// their First, and how many live payments they have between them.
+type LiveCounter func(*Identity) (versions []int64, live int, err error)
+
+// jsonMatches is how many matches make a version where references tell payments apart.
+const jsonMatches = 10
+
+// Match compares all of a new batch's payments with the candidates from other
+// batches, and with failed cancellations, its own among them.
+func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, error) {
+	if len(batch) == 0 {
+		return Match{}, nil
+	}
+	p := newPairing(batch, others)
+	p.matchTable(r)
+	var match Match
+	if slices.Contains(r.HoldRepeats, SameBatch) {
+		p.match(&looseRow)
+		var err error
+		if match.VersionOf, err = p.versionOfAny(countLive); err != nil {
+			return Match{}, err
+		}
+	}
+	holdsTheRest := false
+	if match.VersionOf == nil {
+		p.unmatch(&looseRow)
+	} else {
+		versions, live, err := countLive(match.VersionOf)
+		if err != nil {
+			return Match{}, err
+		}
+		// Only if nothing is missing from the new version are its other payments surely additions.
+		holdsTheRest = p.matchesIn(versions) < live
+	}
+	if slices.Contains(r.HoldRepeats, SameBatch) && !holdsTheRest {
+		p.matchOtherVersions(r, match.VersionOf)
+	}
+	p.match(new(cancellationRow(DayOf(batch[0].Batch.Date))))
+
+	for i, pair := range p.pairs {
+		switch {
+		case pair.row != nil:
+			match.Repeats = append(match.Repeats, Repeat{batch[i].Number, pair.earlier.Number, pair.row.rule})
+		case holdsTheRest:
+			match.Repeats = append(match.Repeats, Repeat{Number: batch[i].Number, Rule: SameBatch})
+		}
+	}
+	return match, nil
+}
+
+// A matchCount counts the matches with one earlier batch. toldApart are those
+// between JSON payments with different references.
+type matchCount struct {
+	batch          *Identity
+	all, toldApart int
+}
+
+func (c matchCount) makesVersion(size int) bool {
+	if c.all < jsonMatches {
+		return 2*(c.all-c.toldApart) >= size
+	}
+	return 2*c.all >= size
+}
+
+// countMatches returns the counts by each batch's First.
+func (p *pairing) countMatches() map[int64]matchCount {
+	counts := map[int64]matchCount{}
+	for i, pair := range p.pairs {
+		if pair.row == nil {
+			continue
+		}
+		later, earlier := &p.later[i], pair.earlier
+		c := counts[earlier.Batch.First]
+		c.batch, c.all = earlier.Batch, c.all+1
+		if later.Batch.Format == JSON && earlier.Batch.Format == JSON &&
+			later.reference() != 0 && earlier.reference() != 0 && later.Reference != earlier.Reference {
+			c.toldApart++
+		}
+		counts[earlier.Batch.First] = c
+	}
+	return counts
+}
+
+// versionOf returns the batch that at least half of the later payments match, if there is one.
+func (p *pairing) versionOf() *Identity {
+	var newest *Identity
+	for _, c := range p.countMatches() {
+		if c.makesVersion(len(p.later)) && (newest == nil || c.batch.First > newest.First) {
+			newest = c.batch
+		}
+	}
+	return newest
+}
+
+// versionOfAny is versionOf, but if need be it counts a batch and its new
+// versions as one: after a correction, a run's live payments are spread over them.
+func (p *pairing) versionOfAny(countLive LiveCounter) (*Identity, error) {
+	newest, counts := p.versionOf(), p.countMatches()
+	matches := 0
+	for _, c := range counts {
+		matches += c.all
+	}
+	if newest != nil || 2*matches < len(p.later) {
+		return newest, nil
+	}
+	for _, c := range counts {
+		versions, _, err := countLive(c.batch)
+		if err != nil {
+			return nil, err
+		}
+		var together matchCount
+		for _, first := range versions {
+			together.all += counts[first].all
+			together.toldApart += counts[first].toldApart
+		}
+		if together.makesVersion(len(p.later)) && (newest == nil || c.batch.First > newest.First) {
+			newest = c.batch
+		}
+	}
+	return newest, nil
+}
+
+// matchOtherVersions compares the batch with each earlier one alone, apart from
+// the one that it is known to be a version of. Matches are one for one, newest
+// batch first, so a run that was exported several times shares them out among
+// its versions, and hides the one with the payment that a mended line stands for.
+func (p *pairing) matchOtherVersions(r *Rules, known *Identity) {
+	for from, to := 0, 0; from < len(p.earlier); from = to {
+		batch := p.earlier[from].Batch
+		for to < len(p.earlier) && p.earlier[to].Batch.First == batch.First {
+			to++
+		}
+		// Passing over batches too small to match half keeps the whole search linear.
+		if 2*(to-from) < len(p.later) || known != nil && known.First == batch.First {
+			continue
+		}
+		if !slices.ContainsFunc(p.pairs, func(pair pair) bool { return pair.row == nil }) {
+			return
+		}
+		alone := newPairing(p.later, p.earlier[from:to])
+		alone.matchTable(r)
+		alone.match(&looseRow)
+		if alone.versionOf() == nil {
+			continue
+		}
+		alone.match(&payeeRow)
+		for i, found := range alone.pairs {
+			if found.row != nil && p.pairs[i].row == nil {
+				p.pairs[i] = pair{found.earlier, &payeeRow}
+			}
+		}
+	}
+}
+
+func (p *pairing) unmatch(row *row) {
+	for i := range p.pairs {
+		if p.pairs[i].row == row {
+			p.pairs[i] = pair{}
+		}
+	}
+}
+
+func (p *pairing) matchesIn(batches []int64) int {
+	count := 0
+	for _, pair := range p.pairs {
+		if pair.row != nil && slices.Contains(batches, pair.earlier.Batch.First) {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,84 @@
+package payment
+
+import "math/bits"
+
+// periodDays makes the days of match keys coarse, so that a payment which goes
+// out a day or two late mostly needs no new ones.
+const periodDays = 8
+
+// A MatchKey is what the journal indexes a payment under, so that a later one
+// finds it as a candidate. How it is derived is part of the stored format.
+type MatchKey struct {
+	Hash Hash
+	// Period is that of the payment's last date.
+	Period int
+}
+
+// Period groups days.
+func (d Day) Period() int { return int(d) / periodDays }
+
+// referenceKey finds the payments with one reference and amount. It is needed
+// only where one of the two has no document: the payee's keys find all the others.
+func (c *Candidate) referenceKey(hasDocument bool) Hash {
+	key := c.Reference ^ Hash(bits.RotateLeft64(uint64(c.AmountCents), 2)) //nolint:gosec // Only the bits matter.
+	if hasDocument {
+		key ^= 2
+	}
+	return key
+}
+
+// AppendMatchKeys adds the keys that the candidate is found by.
+func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
+	period := c.dates.last().Period()
+	add := func(hash Hash, period int) {
+		if hash != 0 {
+			keys = append(keys, MatchKey{hash, period})
+		}
+	}
+	add(c.Document, period)
+	add(c.Alias, period)
+	if c.Charge {
+		add(c.Destination, LastDay.Period()) // A barcode repeats on any day.
+	} else {
+		add(c.Destination, period)
+	}
+	if c.Reference != 0 && !c.FailedCancellation {
+		add(c.referenceKey(c.Document != 0), period)
+	}
+	return keys
+}
+
+// AppendSought adds the hashes under which its repeats may be found. The one
+// of format 1 is worth seeking only in a journal that has such keys.
+func (c *Candidate) AppendSought(hashes []Hash, format1 bool) []Hash {
+	for _, hash := range []Hash{c.Document, c.Destination, c.Alias} {
+		if hash != 0 {
+			hashes = append(hashes, hash)
+		}
+	}
+	if format1 {
+		hashes = append(hashes, c.Format1)
+	}
+	if c.reference() != 0 {
+		hashes = append(hashes, c.referenceKey(false))
+		if c.Document == 0 {
+			hashes = append(hashes, c.referenceKey(true))
+		}
+	}
+	return hashes
+}
+
+// FirstDay is the earliest of its dates.
+func (c *Candidate) FirstDay() Day { return c.dates.first() }
+
+// Reach is how many days before a payment's first date its repeats can lie, barcodes aside.
+func (r *Rules) Reach() int { return max(r.RepeatDays, chargeDays) }
+
+// Outgrew reports whether a move has given the entry a date beyond the period of its match keys.
+func (e *Entry) Outgrew(was *Entry) bool {
+	if e.Date == was.Date && e.SentAt.Equal(was.SentAt) && e.SettledAt.Equal(was.SettledAt) {
+		return false
+	}
+	now, before := e.dates(0), was.dates(0)
+	return now.last().Period() > before.last().Period()
+}

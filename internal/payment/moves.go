@@ -1,0 +1,216 @@
+package payment
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// The moves in this file are those that a person, or the payer's file, asks
+// for. Each changes nothing when it returns a [MoveError], and nothing when
+// what it asks for is already so.
+
+// A MoveError says why a payment's state does not allow a move.
+type MoveError string
+
+func (e MoveError) Error() string { return string(e) }
+
+const (
+	errSent       = MoveError("too late: the payment has been sent, and only the rail's response or a finding resolves it")
+	errUnverified = MoveError("the rail cannot say whether it was paid since the backup: check the statement, then release it, cancel it or record a finding")
+)
+
+func (e *Entry) requireUnsent() error {
+	switch {
+	case e.IsInstruction:
+		return MoveError("this is an instruction, not a payment")
+	case !e.State.Open():
+		return MoveError("too late: the payment is " + e.State)
+	case e.Sent():
+		return errSent
+	}
+	return nil
+}
+
+// cancel ends a payment that has not been sent, or a copy that was left unpaid.
+func (e *Entry) cancel(cause Cause) error {
+	if e.State == Cancelled {
+		return nil
+	}
+	if err := e.requireUnsent(); err != nil && e.Attention != UnpaidCopy {
+		return err
+	}
+	e.finish(Cancelled, CodeCancelled, cause.Reason, cause.At)
+	e.record(VerbCancel, cause)
+	return nil
+}
+
+// block holds a payment that has not been sent.
+func (e *Entry) block(why Holds, cause Cause) error {
+	if err := e.requireUnsent(); err != nil || e.Holds&why != 0 {
+		return err
+	}
+	e.hold(why, cause)
+	return nil
+}
+
+// mayLift reports whether there is anything to do, or why it cannot be done.
+func (e *Entry) mayLift(lift Holds) (bool, error) {
+	if e.Holds == 0 && e.Waived&lift != 0 {
+		return false, nil
+	}
+	// After a restore, a sent payment is held too. To ask about it again is safe.
+	if err := e.requireUnsent(); err != nil && (e.Holds == 0 || e.Holds&HoldUnknown != 0) {
+		return false, err
+	}
+	switch {
+	case e.Holds == 0:
+		return false, MoveError("the payment is not held")
+	case e.Holds&lift == 0:
+		return false, MoveError("the payment is held for another reason: " + e.Explanation())
+	}
+	return true, nil
+}
+
+// lift takes some holds off a payment, and lets it go on if no other remains.
+func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
+	faulty := e.Holds&lift&HoldReread != 0 && e.Code != ""
+	e.Waived |= e.Holds & lift
+	e.Holds &^= lift
+	switch {
+	case faulty:
+		e.record(verb, cause)
+		e.refuse(e.Code, VerbRefuse, bySystem(cause.At, e.Reason))
+		e.DueAt, e.Original = cause.At, 0
+		return
+	case e.Retryable && e.Holds == 0:
+		e.standRefused()
+	case e.Retryable:
+	default:
+		if e.Holds&^selfExplained == 0 {
+			e.Reason = ""
+		}
+		r.reopen(e, cause.At)
+	}
+	e.record(verb, cause)
+}
+
+// reschedule changes the date of a payment that has not been sent.
+func (r *Rules) reschedule(e *Entry, date splitter.Date, cause Cause) error {
+	if err := e.requireUnsent(); err != nil || e.Date == date {
+		return err
+	}
+	broughtForward := date < e.Date
+	if err := e.redate(date); err != nil {
+		return err
+	}
+	e.Holds &^= HoldOverdue
+	if e.Holds&^selfExplained == 0 {
+		e.Reason = ""
+	}
+	// What was approved was this amount on that day.
+	if broughtForward && e.Batch.NeedsApproval {
+		e.Holds |= HoldApproval
+	}
+	r.reopen(e, cause.At)
+	e.record(VerbReschedule, cause)
+	return nil
+}
+
+func (e *Entry) redate(date splitter.Date) error {
+	order, err := e.Order()
+	if err != nil {
+		return err
+	}
+	order.Payment.Date = date
+	body, err := json.Marshal(&order)
+	if err != nil {
+		return err
+	}
+	if former := DayOf(e.Date); date != e.Date && former != e.Fingerprint.Ordered {
+		e.FormerDates = e.FormerDates.With(int64(former))
+	}
+	e.Date, e.Body = date, string(body)
+	return nil
+}
+
+// A Finding is what a person learned, at the bank, about a payment that was sent.
+type Finding struct {
+	Paid   bool
+	RailID string
+	// PaidOn is the day on which it was paid. If empty, the day it was sent.
+	PaidOn splitter.Date
+}
+
+func (e *Entry) requireNoCall(now time.Time) error {
+	if now.Before(e.Deadline) {
+		return MoveError(fmt.Sprintf("the last call to the rail may still take effect for %s; pause sending, or try again then",
+			e.Deadline.Sub(now).Round(time.Second)))
+	}
+	return nil
+}
+
+// resolve records a finding, once no call for the payment can be under way.
+func (e *Entry) resolve(f Finding, cause Cause) error {
+	foundAfterRestore := f.Paid && e.Holds&HoldRestore != 0
+	switch {
+	case e.Sent() && (f.Paid && e.State == Settled || !f.Paid && e.State == Refused):
+		return nil
+	case !e.State.Open():
+		return MoveError("the payment is already " + e.State)
+	case !e.Sent() && !foundAfterRestore:
+		return MoveError("the payment has not been sent: cancel or release it instead")
+	case f.PaidOn != "" && e.Sent() && f.PaidOn < calendar.DateOf(e.SentAt):
+		return MoveError(fmt.Sprintf("it cannot have been paid on %s: it was sent on %s", f.PaidOn, calendar.DateOf(e.SentAt)))
+	}
+	if err := e.requireNoCall(cause.At); err != nil {
+		return err
+	}
+	if !f.Paid {
+		e.refuse(CodeNotCompleted, VerbFindUnpaid, cause)
+		e.Retryable, e.DueAt = true, cause.At
+		return nil
+	}
+	paidAt := e.likelySentAt(cause.At)
+	// This attempt was refused, so what paid is a retry that a restored journal has forgotten.
+	if e.Retryable {
+		e.beginAttempt(e.Attempt + 1)
+	}
+	if f.PaidOn != "" && f.PaidOn != calendar.DateOf(paidAt) {
+		paidAt = calendar.TimeOfDay{Hour: 12}.On(f.PaidOn)
+	}
+	e.SentAt = cmp.Or(e.SentAt, paidAt)
+	e.settle(Payout{Attempt: e.Attempt, RailID: cmp.Or(f.RailID, e.RailID)}, paidAt, cause.At)
+	e.ByFinding = true
+	e.record(VerbFindPaid, cause)
+	return nil
+}
+
+// recheck has the rail asked now about a payment whose outcome is unknown.
+func (e *Entry) recheck(cause Cause) error {
+	switch {
+	case e.Holds&HoldUnverified != 0:
+		e.InDoubt = true
+	case e.State != Pending || !e.Sent():
+		return MoveError("only a pending payment that was sent can be asked about")
+	case e.DueAt.After(cause.At):
+		e.DueAt = cause.At
+	default:
+		return nil
+	}
+	e.record(VerbRecheck, cause)
+	return nil
+}
+
+// acknowledge records that a person has dealt with what needed their attention.
+func (e *Entry) acknowledge(cause Cause) {
+	if e.Attention != "" {
+		e.Attention = ""
+		e.record(VerbAcknowledge, cause)
+	}
+}

@@ -1,0 +1,154 @@
+package payment
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Payout is one time that the rail paid a payment.
+type Payout struct {
+	Attempt  int    `json:"attempt"`
+	RailID   string `json:"railId,omitzero"`
+	Returned bool   `json:"returned,omitzero"`
+}
+
+// Payouts is a list of them. It is kept as JSON, so that a [Status] can be compared with ==.
+type Payouts string
+
+// All returns the list.
+func (p Payouts) All() []Payout {
+	var list []Payout
+	if p != "" {
+		_ = json.Unmarshal([]byte(p), &list) // Only payoutsOf writes it.
+	}
+	return list
+}
+
+func payoutsOf(list []Payout) Payouts {
+	text, _ := json.Marshal(list, jsontext.AllowInvalidUTF8(true)) // Such a list always encodes.
+	return Payouts(text)
+}
+
+func (p Payout) String() string {
+	if p.RailID == "" {
+		return fmt.Sprint("attempt ", p.Attempt)
+	}
+	return fmt.Sprintf("attempt %d (%s)", p.Attempt, p.RailID)
+}
+
+// is goes by the rail's ids where both have one, and else by the attempt.
+func (p Payout) is(other Payout) bool {
+	if p.RailID != "" && other.RailID != "" {
+		return p.RailID == other.RailID
+	}
+	return p.Attempt == other.Attempt
+}
+
+func (e *Entry) payout() Payout {
+	return Payout{Attempt: e.PaidAttempt, RailID: e.RailID, Returned: e.State == Returned}
+}
+
+// isOwn reports whether the rail speaks of the payout that the payment shows.
+// The id in a finding is whatever a person typed, and proves nothing.
+func (e *Entry) isOwn(p Payout) bool {
+	return e.PaidAttempt != 0 && (e.payout().is(p) || e.ByFinding && p.Attempt == e.PaidAttempt)
+}
+
+func (e *Entry) isPaidBy(railID string) bool {
+	return e.State == Settled && (railID == e.RailID ||
+		slices.ContainsFunc(e.OtherPayouts.All(), func(p Payout) bool { return p.RailID == railID }))
+}
+
+func (e *Entry) settle(p Payout, paidAt, now time.Time) {
+	e.finish(Settled, CodePaid, "", now)
+	e.PaidAttempt, e.RailID, e.SettledAt, e.ByFinding = p.Attempt, p.RailID, paidAt, false
+}
+
+// paid records that money has moved. That outranks whatever the journal said before.
+func (e *Entry) paid(r *Response, now time.Time) {
+	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID}, e.OtherPayouts.All()
+	switch {
+	case e.isOwn(p):
+		e.RailID, e.ByFinding = cmp.Or(p.RailID, e.RailID), false
+	case slices.ContainsFunc(others, p.is):
+	case e.State == Settled:
+		e.OtherPayouts = payoutsOf(append(others, p))
+		e.flag(PaidTwice, VerbPayAgain, byRail(now, fmt.Sprintf("the rail paid it twice: as %s and as %s", e.payout(), p)))
+	default:
+		e.paidFirst(p, cmp.Or(r.At, now), now)
+	}
+}
+
+func (e *Entry) paidFirst(p Payout, paidAt, now time.Time) {
+	was := e.Status
+	if e.State == Returned {
+		e.OtherPayouts = payoutsOf(append(e.OtherPayouts.All(), e.payout()))
+	}
+	if p.Attempt > e.Attempt { // A retry that a restored journal has forgotten.
+		e.beginAttempt(p.Attempt)
+	}
+	if p.Attempt == e.Attempt {
+		p.RailID, e.SentAt = cmp.Or(p.RailID, e.RailID), cmp.Or(e.SentAt, paidAt)
+	}
+	e.settle(p, paidAt, now)
+	switch {
+	case p.Attempt < was.Attempt && was.State.Open() && was.Sent() && !was.Retryable:
+		e.flag(PaidTwice, VerbFindPaid, byRail(now, fmt.Sprintf("%s was paid, and attempt %d was sent as well: check whether that was paid too", p, was.Attempt)))
+	case !was.State.Open() && p.Attempt <= was.Attempt && !was.InDoubt:
+		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid it, although it was %s: check that it was not sent again", was.State)))
+	// A restore holds it, but the payer was told that it was refused.
+	case was.Retryable && p.Attempt <= was.Attempt && !was.InDoubt:
+		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, "the rail paid it, although it was refused: check that it was not sent again"))
+	// It was held because the payer had sent it again, and nobody has chosen to pay both.
+	case was.Holds&HoldRepeat != 0 && !was.InDoubt:
+		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid %s, although it was held as a repeat: check the other payment", p)))
+	}
+}
+
+func (e *Entry) flag(attention Attention, verb Verb, cause Cause) {
+	e.Attention, e.Reason = attention, cause.Reason
+	e.record(verb, cause)
+}
+
+// cameBack records that a payout was returned. The payment is returned only if
+// no other payout stands, and nothing sends it again.
+func (e *Entry) cameBack(r *Response, now time.Time) {
+	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID, Returned: true}, e.OtherPayouts.All()
+	standing := func(p Payout) bool { return !p.Returned }
+	known := slices.IndexFunc(others, p.is)
+	// An earlier attempt's money says nothing of the attempt that is under way.
+	own := e.isOwn(p) || e.PaidAttempt == 0 && p.Attempt >= e.Attempt
+	// A finding after a restore cannot know which of the forgotten retries paid.
+	own = own || e.ByFinding && p.Attempt > e.Attempt && known < 0
+	switch next := slices.IndexFunc(others, standing); {
+	case own && e.State == Returned, known >= 0 && others[known].Returned:
+		return
+	case own && next < 0:
+		if p.Attempt > e.Attempt {
+			e.beginAttempt(p.Attempt)
+		}
+		e.finish(Returned, CodeReturned, r.Reason, now)
+		e.PaidAttempt, e.RailID, e.ByFinding = p.Attempt, cmp.Or(p.RailID, e.RailID), false
+		e.SentAt, e.SettledAt = cmp.Or(e.SentAt, now), cmp.Or(e.SettledAt, now)
+		e.record(VerbReturn, byRail(now, r.Reason))
+		return
+	case own:
+		p.RailID = cmp.Or(p.RailID, e.RailID)
+		e.PaidAttempt, e.RailID, e.ByFinding = others[next].Attempt, others[next].RailID, false
+		others[next] = p
+	case known >= 0:
+		others[known].Returned = true
+	default:
+		others = append(others, p)
+	}
+	e.OtherPayouts = payoutsOf(others)
+	if e.Attention == PaidTwice && !slices.ContainsFunc(others, standing) && (own || known >= 0) {
+		e.Attention, e.Reason = "", ""
+	}
+	e.record(VerbReturnCopy, byRail(now, fmt.Sprintf("the money of %s came back, and the payment is still %s", p, e.State)))
+}

@@ -1,0 +1,93 @@
+package payment
+
+import "slices"
+
+// A RepeatSearch seeks repeats again, for payments of one batch that a person is
+// about to let go: others may have been accepted, or have come back to life,
+// since they were first compared.
+type RepeatSearch struct {
+	Action Action
+	Today  Day
+	// Payments are those that the action is for.
+	Payments []Candidate
+	accepted []int64
+}
+
+// Add includes a payment in the search.
+func (s *RepeatSearch) Add(e *Entry, labels Labels) {
+	c := e.Candidate(labels, s.Today)
+	if s.Action == Retry {
+		// What a person accepted for an earlier attempt is not taken for granted.
+		c.dates.add(max(s.Today, c.due))
+		c.dates.everyDayBetween, c.original = true, 0
+	} else {
+		s.accepted = append(s.accepted, e.Accepted.All()...)
+	}
+	s.Payments = append(s.Payments, c)
+}
+
+// Rematch returns the repeats that a search finds, by payment. related are the
+// entries, in any state and batch, that share a match key with its payments.
+func (r *Rules) Rematch(s *RepeatSearch, related []Candidate) map[int64]Repeat {
+	if len(related) == 0 {
+		return nil
+	}
+	paired := s.alreadyPaired(related)
+	others := slices.DeleteFunc(related, func(c Candidate) bool {
+		return paired[c.Number] || c.Batch.First == s.Payments[0].Batch.First && !c.FailedCancellation
+	})
+	p := newPairing(s.Payments, others)
+	p.matchTable(r)
+	if s.Action == Retry {
+		if slices.Contains(r.HoldRepeats, SameBatch) {
+			p.match(&looseRow)
+		}
+		p.match(new(cancellationRow(s.Today)))
+	}
+	repeats := map[int64]Repeat{}
+	for i, pair := range p.pairs {
+		if number := s.Payments[i].Number; pair.row != nil {
+			repeats[number] = Repeat{number, pair.earlier.Number, pair.row.rule}
+		}
+	}
+	return repeats
+}
+
+// alreadyPaired returns the payments that cannot be a new original: those that
+// the person is deciding on, or has, and those that stand for another payment
+// of the same batch, since matches are one for one.
+func (s *RepeatSearch) alreadyPaired(related []Candidate) map[int64]bool {
+	batch := s.Payments[0].Batch
+	paired, moving, originals := map[int64]bool{}, map[int64]bool{}, map[int64]int64{}
+	for _, number := range s.accepted {
+		paired[number] = true
+	}
+	for i := range s.Payments {
+		moving[s.Payments[i].Number] = true
+	}
+	for i := range related {
+		c := &related[i]
+		switch {
+		case c.original == 0 || c.FailedCancellation:
+		case c.Batch.First == batch.First && !moving[c.Number]:
+			paired[c.original] = true
+		case batch.has(c.original) && !moving[c.original]:
+			paired[c.Number] = true
+		case !c.acceptedOriginal:
+			originals[c.Number] = c.original
+		}
+	}
+	for i := range s.Payments {
+		// A replacement also cancels what its original repeats in turn.
+		for number := s.Payments[i].original; number != 0; {
+			paired[number] = true
+			next := originals[number]
+			delete(originals, number)
+			if s.Action != Replace {
+				break
+			}
+			number = next
+		}
+	}
+	return paired
+}

@@ -1,0 +1,100 @@
+package payment
+
+// A Replacement works out what a new version of a batch has dropped.
+type Replacement struct {
+	// of is the First of the first version.
+	of      int64
+	matched map[int64]bool
+	// kept counts the live payments of the earlier versions that the new one has too.
+	kept    int
+	missing []int64
+	// copied holds the originals of the new version's copies.
+	copied map[int64]bool
+	// Corrections are the earlier versions' held lines that the new one repeats
+	// unchanged, by the First of their batch. Replacing with it means replacing with them.
+	Corrections map[int64][]int64
+	// Faulty counts the new version's lines that were refused for their own fields.
+	Faulty int
+	// doubted means that a restore has held the new version. missingInDoubt means
+	// that it has not, and still holds a missing payment, which may have been paid.
+	doubted, missingInDoubt bool
+}
+
+// NewReplacement takes the First of the first version.
+func NewReplacement(of int64) *Replacement {
+	return &Replacement{of: of, matched: map[int64]bool{}, copied: map[int64]bool{}, Corrections: map[int64][]int64{}}
+}
+
+// AddMatch notes an earlier payment that the new version has too.
+func (p *Replacement) AddMatch(number int64) { p.matched[number] = true }
+
+// AddNew notes a payment of the new version. Those come first.
+func (p *Replacement) AddNew(e *Entry) {
+	if e.IsCopy() {
+		p.copied[e.Original] = true
+	}
+	if !e.Comparable() && !e.IsInstruction {
+		p.Faulty++
+	}
+	p.doubted = p.doubted || e.doubted()
+	for _, number := range e.Accepted.With(e.Original).All() {
+		p.AddMatch(number)
+	}
+}
+
+// AddEarlier notes a payment of an earlier version, newest version first.
+func (p *Replacement) AddEarlier(e *Entry) {
+	switch {
+	case e.IsInstruction:
+	case p.matched[e.Number]:
+		p.kept++
+		if p.copied[e.Number] && e.Holds&HoldRepeat != 0 {
+			p.Corrections[e.Batch.First] = append(p.Corrections[e.Batch.First], e.Number)
+		}
+		if !e.Accepted.Has(e.Original) {
+			p.matched[e.Original] = true
+		}
+	case e.Accepted != "" && e.Batch.First != p.of: // A person chose to pay it as well, so it is no version.
+	case e.State.Live():
+		p.missing = append(p.missing, e.Number)
+		p.missingInDoubt = p.missingInDoubt || e.Holds&HoldRestore != 0 && !p.doubted
+	}
+}
+
+// LeftOut returns the earlier payments that the new version lacks. If more are
+// missing than were kept, it mends a few lines and is no whole run: it leaves
+// out nothing, and whole is false.
+func (p *Replacement) LeftOut() (numbers []int64, whole bool) {
+	if len(p.missing) > p.kept {
+		return nil, false
+	}
+	return p.missing, true
+}
+
+// Dropped is LeftOut for a replace, which cancels none while one of them may have been paid.
+func (p *Replacement) Dropped() (numbers []int64, whole bool) {
+	if p.missingInDoubt {
+		return nil, false
+	}
+	return p.LeftOut()
+}
+
+// Drop cancels a payment that a new version of its batch has left out.
+func (e *Entry) Drop(by *Identity, cause Cause) error {
+	if e.InDoubt || e.Holds&HoldUnverified != 0 {
+		return errUnverified
+	}
+	if !e.State.Live() {
+		return nil
+	}
+	version := "another submitter's new version of its batch"
+	if e.Batch.MaySee(by) {
+		version = "batch " + by.ID + ", a new version of its own"
+	}
+	cause.Reason += "; left out of " + version
+	if err := e.cancel(cause); err != nil {
+		return err
+	}
+	e.ReplacedBy = by.First
+	return nil
+}

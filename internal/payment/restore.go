@@ -1,0 +1,187 @@
+package payment
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment/calendar"
+)
+
+// A restored journal has forgotten what was sent, retried and cancelled since
+// its backup. The rail remembers the first two. Only people remember the third.
+
+// returnsWithin is how long after it was paid a PIX can still come back.
+const returnsWithin = 90 * 24 * time.Hour
+
+// Doubt marks an entry of a restored journal if anything may have become of it
+// since the backup. One that is open is held until a person releases it.
+func (e *Entry) Doubt(load Loader, now time.Time) error {
+	switch {
+	case e.IsInstruction || e.Body == "":
+	case e.State.Open():
+		e.State, e.Holds, e.InDoubt = Held, e.Holds|HoldRestore, true
+		e.DueAt, e.Parked, e.Calling, e.Failing, e.UpdatedAt = time.Time{}, false, false, false, now
+	case e.Retryable:
+		e.InDoubt = true
+	case e.IsCopy():
+		// Its original may have been cancelled or returned since, and the copy retried.
+		original, err := load(e.Original)
+		e.InDoubt = err == nil && (original.State != Settled || now.Sub(original.SettledAt) < returnsWithin)
+		return err
+	}
+	return nil
+}
+
+// spareAttempts is how many attempts past the last known one are asked about,
+// since an attempt may never have reached the rail.
+const spareAttempts = 3
+
+// AsksAbout reports whether the rail is to be asked about a payment's next
+// attempt, given its responses about the first few.
+func (e *Entry) AsksAbout(responses []Response) bool {
+	known := e.Attempt
+	for _, r := range responses {
+		if r.Status == RailUnknown {
+			return false
+		}
+		if r.Status != RailAbsent {
+			known = max(known, r.Attempt)
+		}
+	}
+	return len(responses) < known+spareAttempts
+}
+
+// Recover ends the doubt about a payment, given the rail's response about each
+// attempt, in order. A rail that cannot be asked gives none.
+func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Time) error {
+	if !e.InDoubt {
+		return nil
+	}
+	var latest *Response
+	for i := range responses {
+		switch response := &responses[i]; response.Status {
+		case RailSettled, RailReturned:
+			response.At = cmp.Or(response.At, e.likelySentAt(now))
+			e.conclude(response, now)
+			latest = response
+		case RailAccepted, RailRefused, RailUnfunded:
+			latest = response
+		default:
+		}
+	}
+	verified := len(responses) > 0 && !slices.ContainsFunc(responses, func(r Response) bool { return r.Status == RailUnknown })
+	switch {
+	case e.PaidAttempt != 0:
+	case latest != nil && latest.Attempt >= e.Attempt:
+		r.catchUp(e, latest, now)
+	case verified && e.State.Open() && !e.Retryable && responses[e.Attempt-1].NothingSent:
+		e.unsend()
+		e.Holds &^= HoldUnknown
+	}
+	e.endDoubt(verified, now)
+	e.InDoubt, e.UpdatedAt = false, now
+
+	if e.Original == 0 || e.Accepted.Has(e.Original) || verified && !e.State.Live() {
+		return nil
+	}
+	original, err := load(e.Original)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	// A copy that may have been retried, and paid, must not go on being reported as refused.
+	if e.IsCopy() && original.State != Settled {
+		e.Code, e.NeedsDeadLetter = "", false
+		e.Holds |= HoldRestore | HoldUnverified
+		e.holdAsRepeat(original, now)
+	}
+	original.doubtFor(e, now)
+	// A replacement also cancels what its original repeats in turn.
+	chain, err := e.originals(load)
+	for _, earlier := range chain {
+		earlier.doubtFor(e, now)
+	}
+	return err
+}
+
+// catchUp brings a payment to the last attempt that the rail has, which has not paid.
+func (r *Rules) catchUp(e *Entry, latest *Response, now time.Time) {
+	if latest.Attempt == e.Attempt && e.Retryable && latest.failed() {
+		return
+	}
+	sentAt := e.likelySentAt(now)
+	if latest.Attempt > e.Attempt {
+		e.beginAttempt(latest.Attempt)
+	}
+	e.SentAt, e.RailID, e.Retryable = cmp.Or(e.SentAt, sentAt), cmp.Or(latest.RailID, e.RailID), false
+	switch latest.Status {
+	case RailAccepted:
+		e.Holds, e.Reason, e.NeedsDeadLetter = 0, "", false
+		r.reopen(e, now)
+	case RailRefused:
+		e.concludeWithoutMessage(latest, now)
+	default:
+		e.beginAttempt(e.Attempt + 1)
+		e.Holds |= HoldRestore
+		r.reopen(e, now)
+	}
+}
+
+// endDoubt holds a payment that may have been paid for all that the rail has said.
+func (e *Entry) endDoubt(verified bool, now time.Time) {
+	switch {
+	case verified && e.Retryable && e.State == Held:
+		e.standRefused()
+	case verified:
+		e.Holds &^= HoldUnverified
+	case e.State == Held, e.State == Refused && e.Retryable:
+		e.Attention, e.NeedsDeadLetter = "", false
+		e.hold(HoldRestore|HoldUnverified, bySystem(now, "the rail could not be asked about it after a restore"))
+	}
+}
+
+// likelySentAt is when a payment was sent, or would have been by a journal that is lost.
+func (e *Entry) likelySentAt(now time.Time) time.Time {
+	if e.Sent() {
+		return e.SentAt
+	}
+	if e.Date < calendar.DateOf(now) {
+		return calendar.TimeOfDay{Hour: 12}.On(e.Date)
+	}
+	return now
+}
+
+// doubted reports whether a restore has held the payment, even if it has been released since.
+func (e *Entry) doubted() bool { return (e.Holds|e.Waived)&HoldRestore != 0 }
+
+// doubtFor holds a payment of a restored journal that a later one repeats,
+// since a person may have replaced it with that one.
+func (e *Entry) doubtFor(later *Entry, now time.Time) {
+	unsent := !e.Sent() || e.Holds&HoldUnverified != 0
+	if e.State.Open() && unsent && e.doubted() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {
+		e.holdAsRepeat(later, now)
+	}
+}
+
+// DoubtForVersion holds a payment of a restored journal that a new version of
+// its batch leaves out, since a person may have had it cancelled by a replace.
+func (e *Entry) DoubtForVersion(now time.Time) {
+	if e.Holds&HoldRestore != 0 && e.Holds&HoldRepeat == 0 {
+		e.hold(HoldRepeat, bySystem(now, "a new version of its batch leaves it out, and may have been paid in its place"))
+	}
+}
+
+// FoundAtRail reports whether the rail, asked after a restore, showed that it had the payment.
+func (e *Entry) FoundAtRail() bool { return e.Sent() && !e.doubted() && !e.ByFinding }
+
+// standRefused ends the hold on a refusal that a forgotten retry might have paid.
+func (e *Entry) standRefused() {
+	e.State, e.Holds = Refused, 0
+	if e.IsCopy() {
+		e.Attention = UnpaidCopy
+	}
+}

@@ -1,0 +1,75 @@
+package payment
+
+import (
+	"time"
+
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// The steps in this file are what the moves are made of. They check nothing.
+
+// reopen puts a payment back on its way, unless something holds it.
+func (r *Rules) reopen(e *Entry, now time.Time) {
+	if e.Holds&HoldReread == 0 {
+		e.Code = ""
+	}
+	e.Parked, e.Attention = false, ""
+	switch {
+	case e.Holds != 0:
+		e.State, e.DueAt = Held, time.Time{}
+	case e.Date > calendar.DateOf(now) && !e.Sent():
+		e.State, e.DueAt = Scheduled, r.SendFrom.On(e.Date)
+	default:
+		e.State, e.DueAt = Pending, now
+	}
+}
+
+// wait leaves a payment to the scheduler until a time.
+func (e *Entry) wait(until, now time.Time) {
+	e.DueAt, e.Parked, e.UpdatedAt = until, false, now
+}
+
+// park leaves a due payment to the scheduler until sending resumes.
+func (e *Entry) park(now time.Time) {
+	e.State, e.DueAt, e.Parked, e.UpdatedAt = Pending, now, true, now
+}
+
+// hold leaves a payment to a person.
+func (e *Entry) hold(why Holds, cause Cause) {
+	e.State, e.DueAt, e.Parked, e.Failing = Held, time.Time{}, false, false
+	e.Holds |= why
+	if why&^selfExplained != 0 {
+		e.Reason = cause.Reason
+	}
+	e.record(VerbHold, cause)
+}
+
+func (e *Entry) finish(state State, code splitter.Code, reason string, now time.Time) {
+	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, reason, now
+	e.Holds, e.Attention, e.DueAt = 0, "", time.Time{}
+	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter, e.Retryable = false, false, false, false, false
+}
+
+// refuse ends a payment unpaid. Its message is due for the dead-letter queue.
+func (e *Entry) refuse(code splitter.Code, verb Verb, cause Cause) {
+	e.finish(Refused, refusalCode(code), cause.Reason, cause.At)
+	e.NeedsDeadLetter = true
+	e.record(verb, cause)
+}
+
+// unsend takes back the mark of a payment that the rail surely does not have.
+func (e *Entry) unsend() {
+	e.SentAt, e.Deadline, e.Calling, e.Failing = time.Time{}, time.Time{}, false, false
+}
+
+// beginAttempt leaves the current attempt behind, for one with a new key.
+func (e *Entry) beginAttempt(attempt int) {
+	if e.Sent() {
+		e.Events = append(e.Events, e.sending()) // It could no longer be derived.
+		e.FormerDates = e.FormerDates.With(int64(DayAt(e.SentAt)))
+	}
+	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
+	e.unsend()
+	e.RailID, e.Reason, e.Retryable, e.NeedsDeadLetter = "", "", false, false
+}

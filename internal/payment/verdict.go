@@ -1,0 +1,135 @@
+package payment
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/internal/kit/money"
+)
+
+// Judge refuses or holds a new payment that repeats another. versionOf is the
+// batch that its own is a new version of, if any. Doing so twice is harmless.
+func (e *Entry) Judge(repeat Repeat, versionOf *Identity, load Loader, now time.Time) error {
+	if e.Original != 0 || e.Holds&HoldRepeat != 0 {
+		return nil
+	}
+	if repeat.Original == 0 {
+		if e.requireUnsent() == nil {
+			e.hold(HoldRepeat, bySystem(now, e.versionReason(versionOf)))
+		}
+		return nil
+	}
+	original, err := load(repeat.Original)
+	if err != nil {
+		return err
+	}
+	// A copy that may itself have been paid must not be reported as refused.
+	isCopy := repeat.Rule == ExactCopy && e.Holds&HoldUnverified == 0
+	switch {
+	case e.requireUnsent() != nil: // After a restore, the rail has shown it as sent.
+		e.Original = original.Number
+	case isCopy:
+		// If its file was exported anew, the original may have been cancelled, and the first export paid.
+		if e.Holds&HoldRestore != 0 {
+			original.doubtFor(e, now)
+		}
+		e.Original = original.Number
+		e.refuse(CodeRepeat, VerbRefuse, bySystem(now, e.copyReason(original)))
+		e.FollowOriginal(original, now)
+		return nil
+	default:
+		e.holdAsRepeat(original, now)
+	}
+	if !e.State.Live() || e.Sent() || e.Holds&HoldRestore != 0 {
+		original.doubtFor(e, now)
+	}
+	return nil
+}
+
+func (e *Entry) holdAsRepeat(original *Entry, now time.Time) {
+	e.Original = original.Number
+	e.hold(HoldRepeat, bySystem(now, e.repeatReason(original)))
+}
+
+// IsCopy reports whether the payment stands refused as an exact copy of another.
+func (s *Status) IsCopy() bool {
+	return s.State == Refused && s.Code == CodeRepeat && s.Original != 0 && !s.Sent()
+}
+
+// FollowOriginal brings a copy up to date with the payment that it was refused
+// for. If that one has gone unpaid, the copy needs a person, who may retry it:
+// nothing comes back to life by itself.
+func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
+	// A version that is newer than the copy's has settled what is owed.
+	unpaid := !original.State.Live() && original.ReplacedBy < e.Batch.First
+	if !e.IsCopy() || e.Body == "" || e.Retryable == unpaid && e.Original == original.Number {
+		return
+	}
+	e.Original, e.Retryable, e.Attention = original.Number, unpaid, ""
+	e.Reason, e.UpdatedAt = e.copyReason(original), now
+	if unpaid {
+		e.Attention = UnpaidCopy
+	}
+}
+
+func (e *Entry) copyReason(original *Entry) string {
+	reason := "it has the same destination, amount, reference and date as " + e.nameOf(original)
+	switch {
+	case !e.Retryable:
+		return reason
+	case e.Batch.MaySee(original.Batch):
+		reason += ", which is now " + string(original.State)
+	}
+	return reason + ": neither is paid, so retry this one if it is still owed"
+}
+
+func (e *Entry) versionReason(versionOf *Identity) string {
+	earlier := "another submitter's"
+	if e.Batch.MaySee(versionOf) {
+		earlier = "batch " + versionOf.ID
+	}
+	return "its batch is a new version of " + earlier + ", and it may stand for a payment of that one that is now missing"
+}
+
+func (e *Entry) repeatReason(original *Entry) string {
+	seen := e.Batch.MaySee(original.Batch)
+	switch {
+	case original.IsInstruction && seen:
+		return fmt.Sprintf("a cancellation for this payee failed (number %d of batch %s), so what it was meant to stop may be paid as well",
+			original.Sequence(), original.Batch.ID)
+	case original.IsInstruction:
+		return "another submitter's cancellation for this payee failed, so what it was meant to stop may be paid as well"
+	case !seen:
+		return "it repeats " + e.nameOf(original)
+	}
+	reason := fmt.Sprintf("it repeats %s, which was then %s", e.nameOf(original), original.State)
+	if differences := e.Differences(original); len(differences) > 0 {
+		reason += ", and differs in " + strings.Join(differences, ", ")
+	}
+	if e.AmountCents != original.AmountCents {
+		reason += fmt.Sprintf(" (that one is for %s)", money.Reais(original.AmountCents))
+	}
+	return reason
+}
+
+// Differences names what differs between a payment and another, as far as retention has left them.
+func (e *Entry) Differences(other *Entry) []string {
+	var names []string
+	note := func(name string, differs bool) {
+		if differs {
+			names = append(names, name)
+		}
+	}
+	note("amount", e.AmountCents != other.AmountCents)
+	note("date", e.Date != other.Date)
+	note("reference", e.Fingerprint.Reference != other.Fingerprint.Reference)
+	ours, ourErr := e.Order()
+	theirs, theirErr := other.Order()
+	if ourErr == nil && theirErr == nil {
+		note("document", ours.Payment.Payee.TaxID != theirs.Payment.Payee.TaxID)
+		note("destination", !slices.Equal(exactDestination(&ours.Payment), exactDestination(&theirs.Payment)))
+	}
+	return names
+}

@@ -1,0 +1,185 @@
+// Package view gives batches and payments the JSON shapes that users see, in
+// the API, in reports and on the command line.
+package view
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Batch is a batch and how far it has come.
+type Batch struct {
+	BatchID     string             `json:"batchId"`
+	State       payment.BatchState `json:"state"`
+	Total       int                `json:"total"`
+	Published   int                `json:"published"`
+	AmountCents int64              `json:"amountCents"`
+	// Counts and Cents have every state, and add up to Total and AmountCents.
+	Counts map[payment.State]int   `json:"counts"`
+	Cents  map[payment.State]int64 `json:"cents"`
+
+	Sandbox        bool           `json:"sandbox"`
+	Format         payment.Format `json:"format"`
+	FileName       string         `json:"fileName,omitzero"`
+	Payer          string         `json:"payer,omitzero"`
+	Submitter      string         `json:"submitter"`
+	AcceptedAt     time.Time      `json:"acceptedAt"`
+	AwaitsApproval bool           `json:"awaitsApproval"`
+	ApprovedBy     string         `json:"approvedBy,omitzero"`
+	Retornos       int            `json:"retornos"`
+	Purged         bool           `json:"purged,omitzero"`
+	Notes          []string       `json:"notes"`
+	// SetAside says why the batch cannot be staged.
+	SetAside string `json:"setAside,omitzero"`
+	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
+	VersionOf string `json:"versionOf,omitzero"`
+}
+
+// OfBatch describes a batch that has its tallies.
+func OfBatch(b *payment.Batch, sandbox bool) Batch {
+	v := Batch{
+		BatchID: b.ID, State: b.State(), Total: b.Total, Published: b.Published, AmountCents: b.AmountCents,
+		Counts: map[payment.State]int{}, Cents: map[payment.State]int64{},
+		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
+		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: b.AwaitsApproval(), ApprovedBy: b.ApprovedBy,
+		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside,
+	}
+	for _, state := range payment.States {
+		v.Counts[state], v.Cents[state] = b.Tallies[state].Count, b.Tallies[state].Cents
+	}
+	return v
+}
+
+// Outcome is what became of a payment, without who it was for.
+type Outcome struct {
+	PaymentID   splitter.PaymentID `json:"paymentId"`
+	Sequence    int                `json:"sequence"`
+	State       payment.State      `json:"state"`
+	Code        splitter.Code      `json:"code"`
+	Reason      string             `json:"reason"`
+	Method      splitter.Method    `json:"method"`
+	AmountCents int64              `json:"amountCents"`
+	Reference   string             `json:"reference,omitzero"`
+	// BankReference is the nosso número.
+	BankReference string    `json:"bankReference"`
+	RailID        string    `json:"railId,omitzero"`
+	SettledAt     time.Time `json:"settledAt,omitzero"`
+	// Attention says why it needs a person although it has an outcome.
+	Attention payment.Attention `json:"attention,omitzero"`
+}
+
+// OfOutcome describes what became of an entry.
+func OfOutcome(e *payment.Entry) Outcome {
+	return Outcome{
+		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.OutcomeCode(), Reason: e.Explanation(),
+		Method: e.Method, AmountCents: e.AmountCents, Reference: e.Reference, BankReference: e.BankReference(),
+		RailID: e.RailID, SettledAt: local(e.SettledAt), Attention: e.Attention,
+	}
+}
+
+// Payment is an outcome with the order that it answers.
+type Payment struct {
+	Outcome
+	BatchID string `json:"batchId"`
+	Line    int    `json:"line,omitzero"`
+	Attempt int    `json:"attempt"`
+	// Sent means that a call for this attempt may have reached the rail.
+	Sent   bool      `json:"sent"`
+	SentAt time.Time `json:"sentAt,omitzero"`
+	DueAt  time.Time `json:"dueAt,omitzero"`
+	Holds  []string  `json:"holds,omitempty"`
+	// Version lets an action say what state it was decided on.
+	Version payment.Version `json:"version"`
+	// Repeats is there for a payment that is held as a repeat, or refused as a copy.
+	Repeats *Repeat `json:"repeats,omitzero"`
+	// PaidAttempt is the attempt that paid, and OtherPayouts any that paid as well.
+	PaidAttempt  int              `json:"paidAttempt,omitzero"`
+	OtherPayouts []payment.Payout `json:"otherPayouts,omitempty"`
+	// Payment is missing once retention has removed it.
+	Payment     *splitter.Payment     `json:"payment,omitzero"`
+	Instruction *splitter.Instruction `json:"instruction,omitzero"`
+	History     []Event               `json:"history,omitempty"`
+}
+
+// OfPayment describes an entry.
+func OfPayment(e *payment.Entry) Payment {
+	v := Payment{
+		Outcome: OfOutcome(e), BatchID: e.Batch.ID, Line: e.Line, Attempt: e.Attempt,
+		Sent: e.Sent(), SentAt: local(e.SentAt), DueAt: local(e.DueAt), Holds: e.Holds.Names(),
+		Version: e.Version(), PaidAttempt: e.PaidAttempt, OtherPayouts: e.OtherPayouts.All(),
+	}
+	if order, err := e.Order(); err == nil {
+		v.Payment, v.Instruction = &order.Payment, order.Instruction
+	}
+	return v
+}
+
+// Repeat is the payment that another repeats, as it stands now.
+type Repeat struct {
+	PaymentID   splitter.PaymentID `json:"paymentId"`
+	BatchID     string             `json:"batchId"`
+	Sequence    int                `json:"sequence"`
+	State       payment.State      `json:"state"`
+	Sent        bool               `json:"sent"`
+	AmountCents int64              `json:"amountCents"`
+	// Differs names what is not the same in the two.
+	Differs []string `json:"differs"`
+}
+
+// OfRepeat describes the original of an entry.
+func OfRepeat(e, original *payment.Entry) *Repeat {
+	return &Repeat{
+		PaymentID: original.ID(), BatchID: original.Batch.ID, Sequence: original.Sequence(),
+		State: original.State, Sent: original.Sent(), AmountCents: original.AmountCents, Differs: e.Differences(original),
+	}
+}
+
+// Payee names who the payment is for, as well as the order allows.
+func (p Payment) Payee() string {
+	if p.Payment == nil {
+		return ""
+	}
+	payee := &p.Payment.Payee
+	return cmp.Or(payee.Name, payee.PixKey, payee.TaxID, payee.Account)
+}
+
+// OfPayments describes a list of entries.
+func OfPayments(entries []*payment.Entry) []Payment {
+	list := make([]Payment, len(entries))
+	for i, e := range entries {
+		list[i] = OfPayment(e)
+	}
+	return list
+}
+
+// Event is a line of a payment's history.
+type Event struct {
+	At     time.Time     `json:"at"`
+	Actor  string        `json:"actor"`
+	Event  payment.Verb  `json:"event"`
+	Code   splitter.Code `json:"code,omitzero"`
+	Reason string        `json:"reason,omitzero"`
+}
+
+// OfEvent describes an event.
+func OfEvent(e payment.Event) Event {
+	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: e.Reason}
+}
+
+func local(t time.Time) time.Time { return t.In(calendar.SaoPaulo) }
+
+// Lenient writes a file name that is not UTF-8 instead of failing on it.
+var Lenient = jsontext.AllowInvalidUTF8(true)
+
+// AttentionWords says what each reason for attention means.
+var AttentionWords = map[payment.Attention]string{
+	payment.PaidTwice:    "Paid twice by the rail, or may have been",
+	payment.PaidAfterAll: "Paid after being reported as not paid",
+	payment.UnpaidCopy:   "Refused as copies of payments that then went unpaid",
+}

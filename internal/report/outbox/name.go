@@ -1,0 +1,39 @@
+// Package outbox delivers the journal's answers to the folder that the sender sees.
+package outbox
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+)
+
+// SandboxNotice heads everything that a sandbox writes.
+const SandboxNotice = "SANDBOX - NO MONEY WAS MOVED"
+
+// maxStemBytes leaves room for the rest within a name of 255 bytes.
+const maxStemBytes = 180
+
+var suffixes = map[payment.AnswerKind]string{
+	payment.AnswerRetorno:    "ret",
+	payment.AnswerReport:     "report.json",
+	payment.AnswerRejected:   "rejected.txt",
+	payment.AnswerDuplicate:  "duplicate.txt",
+	payment.AnswerUnreadable: "unreadable.txt",
+}
+
+// Stem is a file's name without its extension.
+func Stem(fileName string) string { return strings.TrimSuffix(fileName, filepath.Ext(fileName)) }
+
+// Name gives an answer a name that no other has, even one from another journal
+// or another file of the same name. tag tells apart those of one second.
+func Name(stem string, at time.Time, tag string, kind payment.AnswerKind, sandbox bool) string {
+	parts := []string{safe.FileName(stem, maxStemBytes), at.In(calendar.SaoPaulo).Format("20060102-150405"), tag}
+	if sandbox {
+		parts = append(parts, "sandbox")
+	}
+	return strings.Join(append(parts, suffixes[kind]), ".")
+}

@@ -1,0 +1,219 @@
+package crash
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/broker/embedded"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
+)
+
+// drain waits until nothing is left to do. Patience runs from the last progress.
+func (r *run) drain() []view.Batch {
+	api, loggedAt := r.nodes[0], time.Now()
+	for last := ""; ; {
+		var batches []view.Batch
+		progress := rig.Await(r.t, "progress", func() (string, bool) {
+			api.AwaitStatus("/status", http.StatusOK)
+			if r.bank.keyless {
+				r.recordFindings()
+			}
+			metrics, waiting := api.Get("/metrics"), len(rig.List(r.site.Inbox, "f", ""))
+			claims, _ := filepath.Glob(r.site.Inbox + "/.claimed-*/*")
+			batches = api.Batches()
+			open := 0
+			for _, b := range batches {
+				open += b.Total - b.Published + b.Counts[payment.Pending] + b.Counts[payment.Held]
+			}
+			idle := strings.Contains(metrics, "remessa_queue_depth 0\n")
+			now := fmt.Sprintf("%d files, %d steps, idle %v", waiting+len(claims), open, idle)
+			return now, now != last
+		})
+		if last = progress; progress == "0 files, 0 steps, idle true" {
+			return batches
+		}
+		if time.Since(loggedAt) > time.Minute {
+			loggedAt = time.Now()
+			r.t.Log("left to do: ", progress)
+		}
+		time.Sleep(time.Duration(len(batches)) * time.Millisecond) // Polling harder would only slow the daemons.
+	}
+}
+
+// recordFindings does what an operator would about a payment that was marked
+// sent and that the bank has never heard of.
+func (r *run) recordFindings() {
+	api := r.nodes[0]
+	paidFor, _ := r.bank.ledger()
+	for _, d := range rig.Decode[operator.Reconciliation](r.t, api.Get("/reconciliation")).Differences {
+		if strings.Contains(d.Detail, "twice") {
+			r.t.Errorf("%s: %s", d.PaymentID, d.Detail)
+		}
+	}
+	for _, b := range api.Batches() {
+		for _, p := range api.Payments(b.BatchID) {
+			if !p.State.Open() || !p.Sent || time.Since(p.SentAt) < 5*time.Second || len(paidFor(&p)) > 0 {
+				continue
+			}
+			path := "/payments/" + p.PaymentID.String()
+			if reply, _ := api.Try(http.MethodPost, path+"/resolve", []byte(`{"reason": "not at the bank", "paid": false}`)); reply.Status == http.StatusOK {
+				api.Act(http.StatusOK, path+"/retry")
+				r.struck["findings by a person"]++
+			}
+		}
+	}
+}
+
+// check holds the bank's ledger, the journal, the dead letters and the outbox
+// against the input, and returns what does not agree.
+func (r *run) check() (violations []string) {
+	start := time.Now()
+	batches, api := r.drain(), r.nodes[0]
+	violate := func(format string, args ...any) { violations = append(violations, fmt.Sprintf(format, args...)) }
+	if len(batches) != len(r.files) {
+		violate("%d batches were given, and the journal has %d", len(r.files), len(batches))
+	}
+
+	paidFor, paidInAll := r.bank.ledger()
+	outcomes, settled := make([][]string, len(r.payments)), 0
+	refused := map[string]time.Time{}
+	retried := map[string]bool{}
+	for _, b := range batches {
+		api.Batch(b.BatchID)                             // It requires that the tallies add up.
+		api.Get("/remittances/" + b.BatchID + "/report") // It waits for the last news to be reported.
+		cents := map[payment.State]int64{}
+		for _, p := range api.Payments(b.BatchID) {
+			n := numberOf(p.Reference)
+			cents[p.State] += p.AmountCents
+			outcomes[n] = append(outcomes[n], fmt.Sprint(p.State, " ", p.AmountCents))
+			switch paid := paidFor(&p); {
+			case len(paid) > 1:
+				violate("%s was paid %d times", p.Reference, len(paid))
+			case len(paid) == 1 != (p.State == payment.Settled) || len(paid) == 1 && paid[0] != r.payments[n].cents:
+				violate("%s is %s, and the bank paid %v", p.Reference, p.State, paid)
+			}
+			if retried[p.PaymentID.String()] = p.Attempt > 1; p.State == payment.Refused {
+				history := rig.Decode[view.Payment](r.t, api.Get("/payments/"+p.PaymentID.String())).History
+				refused[p.PaymentID.String()] = history[len(history)-1].At
+			} else {
+				settled++
+			}
+		}
+		for state, sum := range cents {
+			if b.Cents[state] != sum {
+				violate("batch %s tallies %d cents %s, and its payments add up to %d", b.BatchID, b.Cents[state], state, sum)
+			}
+		}
+	}
+	if paidInAll != settled {
+		violate("the bank made %d payments, and the journal has %d settled", paidInAll, settled)
+	}
+
+	reported := r.reported()
+	for n, p := range r.payments {
+		state, code := "settled", "00"
+		if p.closed {
+			state, code = "refused", "PC"
+		}
+		if want := fmt.Sprint(state, " ", p.cents); !slices.Equal(outcomes[n], []string{want}) {
+			violate("R%d should be once %s, and is %q", n, want, outcomes[n])
+		}
+		if want := fmt.Sprint(code, " ", p.cents); p.inCNAB && !slices.Equal(reported[n], []string{want}) {
+			violate("R%d should be reported once as %s, and is %q", n, want, reported[n])
+		}
+	}
+	violations = append(violations, r.checkAnswers()...)
+
+	letters, copies, wiped := r.deadLetters(), 0, 0
+	for id, refusedAt := range refused {
+		// A message that is destroyed between its call and its dead-lettering leaves no letter.
+		destroyed := slices.ContainsFunc(r.wipes, func(at time.Time) bool {
+			return at.After(refusedAt.Add(-railTimeout)) && at.Before(refusedAt.Add(time.Minute))
+		})
+		switch {
+		case letters[id] > 0:
+			copies += letters[id] - 1
+		case destroyed:
+			wiped++
+		default:
+			violate("%s is refused, and is not in the dead-letter queue", id)
+		}
+		delete(letters, id)
+	}
+	for id := range letters {
+		if !retried[id] {
+			violate("%s is in the dead-letter queue, and is not refused", id)
+		}
+	}
+	r.t.Logf("checked in %s: %d settled, %d refused, %d violations; %d extra copies in the DLQ, %d letters destroyed with their queue, %d findings by a person",
+		time.Since(start).Round(time.Second), settled, len(refused), len(violations), copies, wiped, r.struck["findings by a person"])
+	return violations
+}
+
+func numberOf(reference string) int {
+	n, _ := strconv.Atoi(strings.TrimPrefix(reference, "R"))
+	return n
+}
+
+// reported returns the final outcomes in the outbox's retornos, for each payment.
+func (r *run) reported() [][]string {
+	rig.Await(r.t, "the outbox to be written", func() (bool, bool) {
+		return false, strings.Contains(r.nodes[0].Get("/metrics"), "remessa_oldest_undelivered_answer_age_seconds 0\n")
+	})
+	reported := make([][]string, len(r.payments))
+	for _, name := range r.site.Answers("", ".ret") {
+		for _, order := range rig.ParseRetorno(r.t, string(rig.Read(r.t, r.site.Outbox, name))) {
+			// PA is a person's finding that an attempt never arrived.
+			if order.Code != "BD" && (order.Code != "PA" || !r.bank.keyless) {
+				n := numberOf(order.Reference)
+				reported[n] = append(reported[n], fmt.Sprint(order.Code, " ", order.Cents))
+			}
+		}
+	}
+	return reported
+}
+
+func (r *run) checkAnswers() (violations []string) {
+	kinds := map[string]map[string]bool{}
+	for _, name := range r.site.Answers("f", "") {
+		parts := strings.Split(name, ".")
+		if kinds[parts[0]] == nil {
+			kinds[parts[0]] = map[string]bool{}
+		}
+		kinds[parts[0]][parts[len(parts)-2]] = true
+	}
+	for _, stem := range r.answered {
+		if k := kinds[stem]; k["report"] == k["duplicate"] || k["rejected"] {
+			violations = append(violations, fmt.Sprintf("%s should be answered by a report or as a duplicate, and has %v", stem, k))
+		}
+	}
+	return violations
+}
+
+// deadLetters stops the daemons, and counts each payment's letters.
+func (r *run) deadLetters() map[string]int {
+	for _, node := range r.nodes {
+		node.Stop()
+	}
+	letters := map[string]int{}
+	if r.queues != nil {
+		for _, m := range r.queues.Drain("dlq") {
+			letters[m.MessageId]++
+		}
+		return letters
+	}
+	queue, err := embedded.Open(filepath.Join(r.dataOf(0), rig.List(r.dataOf(0), "queue-", ".db")[0]))
+	rig.Must(r.t, err)
+	rig.Must(r.t, queue.DropDeadLetters(r.t.Context(), time.Now().Add(time.Hour), func(m broker.Message) { letters[m.ID]++ }))
+	rig.Must(r.t, queue.Close())
+	return letters
+}

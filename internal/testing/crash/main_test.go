@@ -1,0 +1,116 @@
+// Package crash runs the real binary against a counting bank while killing
+// it and its servers, and then checks the books. docs/reliability.md describes it.
+package crash
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/remessa/remessa/internal/testing/rig"
+)
+
+var (
+	seed = flag.Uint64("seed", 1, "what the faults are drawn from")
+	long = flag.Bool("long", false, "run to 1,000 kills and 1,000,000 payments")
+)
+
+func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
+
+func binary(t *testing.T, flags ...string) string {
+	t.Helper()
+	return rig.Binary(t, append([]string{"-tags=crashpoints"}, flags...)...)
+}
+
+func requireSound(t *testing.T, violations []string) {
+	t.Helper()
+	if len(violations) > 0 {
+		t.Fatalf("%d violations; the first:\n%s", len(violations), strings.Join(violations[:min(len(violations), 10)], "\n"))
+	}
+}
+
+// scale gives each of the two shapes half of the long run.
+func scale() (kills, paymentsPerKill int) {
+	if *long {
+		return 500, 1_000
+	}
+	return 10, 40
+}
+
+func TestOneMachine(t *testing.T) {
+	t.Parallel()
+	r := newRun(t, binary(t), gateway)
+	r.start(1)
+	r.afflict(scale())
+	requireSound(t, r.check())
+}
+
+func TestSeveralMachines(t *testing.T) {
+	t.Parallel()
+	r := newRun(t, binary(t), gateway)
+	r.useServers()
+	r.start(2)
+	r.afflict(scale())
+	requireSound(t, r.check())
+}
+
+func TestFullDisks(t *testing.T) {
+	t.Parallel()
+	r := newRun(t, binary(t), gateway)
+	r.useSmallDisks()
+	r.start(1)
+	r.afflict(2, 40)
+	requireSound(t, r.check())
+}
+
+func TestARailWithNoIdempotencyKey(t *testing.T) {
+	t.Parallel()
+	r := newRun(t, binary(t), keyless)
+	r.start(1)
+	r.afflict(8, 20)
+	requireSound(t, r.check())
+}
+
+func TestTheCheckerCatches(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ name, file, sound, broken, violation string }{
+		{
+			"a new key for every call", "settlement/httprail/httprail.go",
+			`"Idempotency-Key", order.Key()`, `"Idempotency-Key", fmt.Sprint(order.Key(), order.Waited)`, "was paid 2 times",
+		},
+		{
+			"an ack before the outcome is recorded", "settlement/worker.go",
+			`claim, err := w.claim(ctx, d)`, `_ = d.Ack(); d.Ack = func() error { return nil }; d.DeadLetter = d.Ack; claim, err := w.claim(ctx, d)`,
+			"is not in the dead-letter queue",
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			r := newRun(t, binary(t, "-race=false", "-overlay="+overlay(t, c.file, c.sound, c.broken)), gateway)
+			r.start(1)
+			r.afflict(0, 40)
+			violations := r.check()
+			if !slices.ContainsFunc(violations, func(v string) bool { return strings.Contains(v, c.violation) }) {
+				t.Fatalf("the checker did not find that a payment %s: %q", c.violation, violations)
+			}
+			t.Logf("%d violations, such as: %s", len(violations), violations[0])
+		})
+	}
+}
+
+// overlay breaks one line for the compiler alone.
+func overlay(t *testing.T, file, sound, broken string) string {
+	t.Helper()
+	source, dir := string(rig.Read(t, rig.Root(), file)), t.TempDir()
+	rig.Equal(t, fmt.Sprintf("times that %s has %q", file, sound), strings.Count(source, sound), 1)
+	description, err := json.Marshal(map[string]map[string]string{"Replace": {filepath.Join(rig.Root(), file): dir + "/broken.go"}})
+	rig.Must(t, err)
+	rig.Must(t, os.WriteFile(dir+"/broken.go", []byte(strings.Replace(source, sound, broken, 1)), 0o600))
+	rig.Must(t, os.WriteFile(dir+"/overlay.json", description, 0o600))
+	return dir + "/overlay.json"
+}

@@ -1,0 +1,165 @@
+package crash
+
+import (
+	"fmt"
+	"hash/fnv"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
+)
+
+const railTimeout = 3 * time.Second
+
+// A run is daemons, what they depend on, and everything that was given to them.
+type run struct {
+	t      *testing.T
+	random *rand.Rand
+	binary string
+	site   *rig.Site
+	nodes  []*rig.Process
+	bank   bank
+	queues *rig.Queues // nil on the embedded queue
+
+	faults []fault
+	struck map[string]int
+	kills  int
+	// wipes are when the broker's messages were destroyed.
+	wipes []time.Time
+
+	files    [][]byte
+	payments []given
+	// answered lists the stems of the files that are owed an answer.
+	answered []string
+}
+
+// given is one payment of the input. The nth has the reference "R<n>".
+type given struct {
+	cents  int64
+	closed bool
+	inCNAB bool
+}
+
+// A bank is a rail that counts, and now and then pays and drops the reply.
+type bank struct {
+	env   []string
+	kinds []rig.Kind
+	// ledger returns how to look up what was paid for a payment, and how many were paid in all.
+	ledger  func() (paidFor func(*view.Payment) []int64, total int)
+	keyless bool
+}
+
+func gateway(t *testing.T) bank {
+	t.Helper()
+	b := rig.NewBank(t)
+	b.Intercept(func(w http.ResponseWriter, call *rig.Call) bool {
+		hash := fnv.New32a()
+		_, _ = fmt.Fprint(hash, *seed, call.Key, call.Nth)
+		switch hash.Sum32() % 100 {
+		case 0, 1:
+			call.Pay()
+			rig.DropReply()
+		case 2:
+			w.WriteHeader(http.StatusBadGateway)
+			return true
+		}
+		return false
+	})
+	return bank{env: b.Env(), kinds: rig.Kinds, ledger: func() (func(*view.Payment) []int64, int) {
+		paid := b.Paid()
+		return func(p *view.Payment) []int64 { return paid[p.Reference] }, len(paid)
+	}}
+}
+
+// keyless pays QR codes at Stark Bank, which would pay a repeated one again.
+func keyless(t *testing.T) bank {
+	t.Helper()
+	double := starkdouble.New(t, time.Now)
+	double.Set(starkdouble.Switches{DropReply: 7})
+	return bank{env: double.Env(), kinds: []rig.Kind{rig.PixQR, rig.PixQR, rig.Pix}, keyless: true, ledger: func() (func(*view.Payment) []int64, int) {
+		moved := double.Moved()
+		return func(p *view.Payment) []int64 { return moved[p.PaymentID.String()] }, len(moved)
+	}}
+}
+
+func newRun(t *testing.T, binary string, newBank func(*testing.T) bank) *run {
+	t.Helper()
+	t.Logf("seed %d", *seed)
+	r := &run{t: t, random: rand.New(rand.NewPCG(*seed, 0)), binary: binary, bank: newBank(t), struck: map[string]int{}}
+	r.site = rig.NewSite(t, append(r.bank.env, "REMESSA_RAIL_TIMEOUT="+railTimeout.String())...)
+	r.faults = killFaults()
+	return r
+}
+
+func (r *run) start(nodes int) {
+	r.nodes = make([]*rig.Process, nodes)
+	for i := range r.nodes {
+		r.spawn(i)
+	}
+}
+
+func (r *run) dataOf(node int) string { return fmt.Sprint(r.site.Data, "/", node) }
+
+// spawn returns once the node is up, or has already died where it was told to.
+func (r *run) spawn(node int, env ...string) {
+	window := []string{"1", "256"}[r.random.IntN(2)]
+	p := r.site.Spawn(r.binary, nil, append(env, "REMESSA_DATA="+r.dataOf(node), "REMESSA_CONFIRM_WINDOW="+window)...)
+	if r.nodes[node] = p; !p.AwaitUp() && !strings.Contains(p.Log.String(), "crashing at") {
+		r.t.Fatalf("a node did not start:\n%s", &p.Log)
+	}
+}
+
+// feed hands in about n new payments by one of the doors, and sometimes an old file too.
+func (r *run) feed(n int) {
+	n = 1 + r.random.IntN(2*n)
+	first, id := len(r.payments), fmt.Sprint("json-", len(r.files))
+	asJSON, posted := r.random.IntN(5) == 0, r.random.IntN(5) == 0
+	day := rig.Today()
+	orders := slices.Collect(rig.Many(first, n, day, r.bank.kinds...))
+	for i := range orders {
+		closed := !asJSON && r.random.IntN(25) == 0
+		if closed {
+			orders[i] = rig.ToClosedAccount(first+i, day)
+		}
+		r.payments = append(r.payments, given{orders[i].AmountCents, closed, !asJSON})
+	}
+	file := rig.JSONBatch(id, first, n)
+	if !asJSON {
+		file = rig.Remessa(r.t, len(r.files)+1, orders...)
+	}
+	r.files = append(r.files, file)
+
+	// With no 202, a sender cannot know whether the batch is in, and sends it again.
+	if reply, _ := r.post(posted, file); reply.Status != http.StatusAccepted {
+		r.drop(file)
+	}
+	if r.random.IntN(8) == 0 {
+		r.drop(r.files[r.random.IntN(len(r.files))])
+	}
+}
+
+func (r *run) post(really bool, file []byte) (rig.Reply, error) {
+	if !really {
+		return rig.Reply{}, nil
+	}
+	return r.nodes[len(r.nodes)-1].Try(http.MethodPost, "/remittances", file)
+}
+
+func (r *run) drop(file []byte) {
+	stem := fmt.Sprintf("f%05d", len(r.answered))
+	r.answered = append(r.answered, stem)
+	r.site.Drop(stem+".rem", file)
+}
+
+// linger lets the daemons get on for a while that the seed decides. It is the
+// length of a fault, or the moment of a kill, and nothing is waited for.
+func (r *run) linger(upTo time.Duration) { time.Sleep(time.Duration(r.random.Int64N(int64(upTo)))) }
+
+func (r *run) wipe(node int) { rig.Must(r.t, os.RemoveAll(r.dataOf(node))) }

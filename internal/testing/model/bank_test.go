@@ -1,0 +1,149 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A bank is a rail that pays once for each key. It knows nothing of debts.
+type bank struct {
+	world     *world
+	hasLookUp bool
+	// troubled lets it refuse orders, and lose requests and replies. refusesAll is for a story.
+	troubled, refusesAll bool
+	transfers            []*transfer
+}
+
+// A transfer is what the bank did with one key.
+type transfer struct {
+	line    *line
+	attempt int
+	railID  string
+	status  settlement.Status
+	// newsAt is when its status changed after the bank had answered.
+	newsAt time.Time
+	// afterRefusal means that the bank refused it, and then paid it.
+	afterRefusal bool
+	// misreported means that an operator recorded something untrue about it.
+	misreported bool
+}
+
+func (t *transfer) outcome() settlement.Outcome {
+	return settlement.Outcome{Status: t.status, Attempt: t.attempt, RailID: t.railID}
+}
+
+func (l *line) transfer(attempt int) *transfer {
+	for _, t := range l.transfers {
+		if t.attempt == attempt {
+			return t
+		}
+	}
+	return nil
+}
+
+// paid reports whether the payee has money from this line.
+func (l *line) paid() bool {
+	for _, t := range l.transfers {
+		if t.status == settlement.Settled {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *bank) Settle(_ context.Context, order *settlement.Order) settlement.Outcome {
+	w := b.world
+	l := w.lines[order.PaymentID]
+	lost := settlement.Outcome{Trouble: "timed out", Isolated: true}
+	if b.troubled && w.chance(6) {
+		w.tell("the request for %s is lost", l.name)
+		return lost
+	}
+	t := l.transfer(order.Attempt)
+	if t == nil {
+		t = &transfer{line: l, attempt: order.Attempt, railID: fmt.Sprint("E", len(b.transfers)), status: settlement.Settled}
+		verb := "pays"
+		if b.refusesAll || b.troubled && w.chance(22) {
+			t.status, verb = settlement.Refused, "refuses"
+			w.reached[railRefused]++
+		}
+		b.transfers, l.transfers = append(b.transfers, t), append(l.transfers, t)
+		w.tell("the bank %s %s, attempt %d", verb, l.name, t.attempt)
+	}
+	if b.troubled && w.chance(14) {
+		w.tell("the reply about %s is lost", l.name)
+		w.reached[replyLost]++
+		return lost
+	}
+	return t.outcome()
+}
+
+func (b *bank) LookUp(_ context.Context, order *settlement.Order) settlement.Outcome {
+	t := b.world.lines[order.PaymentID].transfer(order.Attempt)
+	if t == nil {
+		return settlement.Outcome{Status: settlement.Absent, NothingSent: true}
+	}
+	return t.outcome()
+}
+
+// News has only what changed after the bank had answered, so that it never makes up for a missing look-up.
+func (b *bank) News(_ context.Context, since time.Time) iter.Seq2[settlement.Record, error] {
+	return func(yield func(settlement.Record, error) bool) {
+		for _, t := range b.transfers {
+			if t.newsAt.After(since) && !yield(settlement.Record{Outcome: t.outcome(), PaymentID: t.line.id}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (*bank) Ledger(context.Context, splitter.Date, splitter.Date) iter.Seq2[settlement.Record, error] {
+	return func(func(settlement.Record, error) bool) {}
+}
+
+func (*bank) BalanceCents(context.Context) (int64, error) { return 0, nil }
+
+// lateNews has the bank pay an attempt that it refused, or return one that it paid.
+func (w *world) lateNews() {
+	if len(w.bank.transfers) == 0 {
+		return
+	}
+	t := pick(w, w.bank.transfers)
+	if t.status == settlement.Settled {
+		t = pick(w, w.bank.transfers) // Refusals are the fewer, and matter more.
+	}
+	// With no look-up, nothing can tell that a copy of a paid payment was retried since the backup.
+	hasCopy := slices.ContainsFunc(t.line.debt.lines, func(l *line) bool { return l.entry != nil && l.entry.IsCopy() })
+	if t.status == settlement.Settled && hasCopy && w.filesInBackup > 0 && !w.bank.hasLookUp {
+		w.reached[leftOut]++
+		return
+	}
+	if t.line.entry != nil && t.status != settlement.Returned {
+		w.reverse(t)
+	}
+}
+
+func (w *world) reverse(t *transfer) {
+	if t.status == settlement.Refused {
+		t.status, t.afterRefusal = settlement.Settled, true
+		// An operator has said, wrongly, that this very attempt paid, so the news looks like a confirmation.
+		t.misreported = t.line.entry.ByFinding && t.line.entry.PaidAttempt == t.attempt
+		w.tell("the bank pays %s, attempt %d, after all", t.line.name, t.attempt)
+		w.reached[paidLate]++
+	} else {
+		t.status = settlement.Returned
+		w.tell("the money of %s, attempt %d, comes back", t.line.name, t.attempt)
+		w.reached[returned]++
+	}
+	w.now = w.now.Add(payment.MaxBackOff)
+	t.newsAt = w.now
+	w.must(w.watcher.Poll(ctx))
+	w.observe()
+}

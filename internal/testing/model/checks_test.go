@@ -1,0 +1,134 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/settlement"
+)
+
+// check runs after every step that changes the journal.
+func (w *world) check() {
+	for _, l := range w.known() {
+		e := l.entry
+		if e.Attention == payment.PaidTwice || e.Attention == payment.PaidAfterAll {
+			l.debt.flagged = true
+		}
+		if e.Holds&payment.HoldRepeat != 0 {
+			w.reached[heldRepeat] = 1
+		}
+		if e.InDoubt {
+			w.failf("%s is still in doubt", l.name)
+		}
+		if !l.pays() {
+			w.checkInstruction(l)
+		}
+		if e.IsCopy() {
+			w.checkCopy(l)
+		}
+	}
+	for _, d := range w.debts {
+		w.checkPaidOnce(d)
+	}
+}
+
+func (w *world) checkPaidOnce(d *debt) {
+	var unexcused []string
+	for _, l := range d.lines {
+		chosen := l.regardless || slices.ContainsFunc(l.asWellAs, (*line).paid) || len(l.asWellAs) > 0 && l.paidUnderForgottenID()
+		for _, t := range l.transfers {
+			switch {
+			case t.status != settlement.Settled:
+			case chosen, t.misreported, t.afterRefusal && d.flagged:
+				chosen = false // A choice is good for one payout.
+			default:
+				unexcused = append(unexcused, fmt.Sprintf("%s (attempt %d)", l.name, t.attempt))
+			}
+		}
+	}
+	if len(unexcused) > 1 {
+		panic(&violation{text: fmt.Sprintf("%s is paid twice, and nobody chose that: %v", d.name, unexcused), paidTwice: true})
+	}
+}
+
+func (w *world) checkInstruction(l *line) {
+	named := w.numbered(l.entry.Original)
+	if named != nil && named.debt.payee != l.debt.payee {
+		w.failf("%s acted on %s, which is another payee's", l.name, named.name)
+	}
+}
+
+func (w *world) checkCopy(l *line) {
+	original := w.numbered(l.entry.Original)
+	if original.live() || l.acknowledged || slices.ContainsFunc(l.debt.lines, (*line).live) {
+		return
+	}
+	// An operator chose a newer version than the copy's, and the debt shows there.
+	if original.entry.ReplacedBy > l.entry.Batch.First {
+		return
+	}
+	if l.entry.Attention != payment.UnpaidCopy {
+		w.failf("%s is refused as a copy of %s, which went unpaid, and is not listed", l.name, original.name)
+	}
+	w.reached[unpaidCopy] = 1
+}
+
+// checkEnd runs once the bank has answered every question, and every date has come.
+func (w *world) checkEnd() {
+	held, attention := 0, 0
+	for _, l := range w.known() {
+		switch l.entry.State {
+		case payment.Pending, payment.Scheduled:
+			w.failf("%s is still %s, and nothing will move it", l.name, l.entry.State)
+		case payment.Held:
+			held++
+		default:
+			w.checkAgainstBank(l)
+		}
+		if l.entry.Attention != "" {
+			attention++
+		}
+	}
+	for _, d := range w.debts {
+		w.checkVisible(d)
+	}
+
+	overview, err := w.desk.Overview(ctx)
+	w.must(err)
+	listed := 0
+	for _, tally := range overview.Attention {
+		listed += tally.Count
+	}
+	if overview.Held.Count != held || listed != attention || overview.Calm() != (held+attention == 0) {
+		w.failf("%d are held and %d need attention, but the overview is %+v", held, attention, overview)
+	}
+}
+
+func (w *world) checkAgainstBank(l *line) {
+	settled := l.entry.State == payment.Settled
+	switch {
+	case l.misreported:
+	case settled && !l.paid() && !l.entry.ByFinding:
+		w.failf("%s is settled, and the bank has not paid it", l.name)
+	case !settled && l.paid():
+		w.failf("%s is %s, and the bank has paid it", l.name, l.entry.State)
+	}
+}
+
+// checkVisible requires that a debt which is unpaid has a payment in the journal that says so.
+func (w *world) checkVisible(d *debt) {
+	payouts, shownUnpaid := 0, false
+	for _, l := range d.lines {
+		if l.paid() {
+			payouts++
+		}
+		shownUnpaid = shownUnpaid || l.misreported || l.entry != nil && l.entry.State != payment.Settled
+	}
+	if payouts > 1 {
+		w.reached[excusedTwice]++
+	}
+	if payouts == 0 && len(d.lines) > 0 && !shownUnpaid {
+		w.failf("%s is unpaid, and the journal does not show it", d.name)
+	}
+}

@@ -1,0 +1,116 @@
+package model
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A file is a batch as the payer sent it.
+type file struct {
+	name    string
+	format  payment.Format
+	content []byte
+	drafts  []draft
+	lines   []*line
+	batch   *payment.Batch
+}
+
+// A line is a payment, or an instruction, that was sent.
+type line struct {
+	draft
+	name string
+	id   splitter.PaymentID
+	file *file
+	// entry is as the journal last showed it, or nil if a restore has forgotten it.
+	entry      *payment.Entry
+	toldStatus string
+	transfers  []*transfer
+
+	// asWellAs lists the lines that a person chose to pay besides this one.
+	// regardless means that they let it go against a warning that named none.
+	asWellAs   []*line
+	regardless bool
+	// misreported means that a person recorded a finding which the bank does not bear out.
+	misreported  bool
+	acknowledged bool
+}
+
+func (l *line) pays() bool { return l.order.Action.Includes() }
+
+// submit writes a file that has never been sent, and sends it.
+func (w *world) submit(format payment.Format, drafts []draft) *file {
+	serial := w.next()
+	f := &file{name: fmt.Sprint("F", serial), format: format, drafts: append([]draft(nil), drafts...)}
+	var orders []cnab.Order
+	for i, d := range drafts {
+		o := d.order
+		orders = append(orders, o)
+		w.tell("%s.%d (%s) %s %s: %d on %s, reference %q, to %s%s %s", f.name, i+1, format, o.Action, d.debt.name,
+			o.AmountCents, o.Date[5:], o.Reference, cmp.Or(o.Payee.Bank, o.Payee.ISPB), cmp.Or(o.Payee.PixKey, "/"+o.Payee.Account), o.BankReference)
+	}
+	if format == payment.CNAB {
+		f.content = rig.Remessa(w.t, serial, orders...)
+		w.reached[exportedCNAB]++
+	} else {
+		f.content = w.jsonBatch(f.name, orders)
+		w.reached[exportedJSON]++
+	}
+	w.deliver(f)
+	return f
+}
+
+func (w *world) deliver(f *file) {
+	verified, err := w.acceptor.Verify(bytes.NewReader(f.content))
+	w.must(err)
+	defer verified.Close()
+	if !verified.Accepted {
+		w.failf("%s was rejected: %+v", f.name, verified.Report)
+	}
+	f.batch, _, err = w.acceptor.Accept(ctx, verified, ingest.Origin{Submitter: "erp"})
+	w.must(err)
+	for i := len(f.lines); i < len(f.drafts); i++ {
+		l := &line{draft: f.drafts[i], name: fmt.Sprintf("%s.%d", f.name, i+1), id: f.batch.Key.PaymentID(i + 1), file: f}
+		f.lines, w.lines[l.id] = append(f.lines, l), l
+		if l.pays() {
+			l.debt.lines = append(l.debt.lines, l)
+		}
+	}
+	w.files = append(w.files, f)
+	w.must(w.stager.StageAll(ctx))
+	w.observe()
+}
+
+func (w *world) jsonBatch(id string, orders []cnab.Order) []byte {
+	type object = map[string]any
+	var payments []object
+	for _, o := range orders {
+		payee := object{}
+		for key, value := range map[string]string{
+			"name": o.Payee.Name, "taxId": o.Payee.TaxID, "pixKey": o.Payee.PixKey,
+			"bank": o.Payee.Bank, "ispb": o.Payee.ISPB, "branch": o.Payee.Branch, "account": o.Payee.Account,
+		} {
+			if value != "" {
+				payee[key] = value
+			}
+		}
+		payment := object{"method": o.Method, "amountCents": o.AmountCents, "date": o.Date, "payee": payee}
+		if o.Reference != "" {
+			payment["reference"] = o.Reference
+		}
+		if o.Barcode != "" {
+			payment["barcode"] = o.Barcode
+		}
+		payments = append(payments, payment)
+	}
+	content, err := json.Marshal(object{"batchId": id, "payer": rig.Payer, "payments": payments})
+	w.must(err)
+	return content
+}

@@ -1,0 +1,99 @@
+// Package model plays people against the real journal, stager, worker and
+// desk: a payer who exports runs and mends them, operators, and a bank. It knows
+// what each payee is owed, and checks that nobody is paid twice or forgotten.
+//
+//	go test ./internal/testing/model -run TestHistories -histories 100000 -timeout 0
+//	go test ./internal/testing/model -run TestHistories -histories 1 -seed 1234 -v
+package model
+
+import (
+	"flag"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+var (
+	histories = flag.Int("histories", shortRun, "how many histories to play")
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first history; the others follow in sequence")
+)
+
+const failuresShown = 5
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // The heap is tiny, and would be collected many times in each history.
+	m.Run()
+}
+
+func TestHistories(t *testing.T) {
+	var (
+		mu               sync.Mutex
+		reached          = map[event]int{}
+		played, failures atomic.Int64
+		players          sync.WaitGroup
+	)
+	began := time.Now()
+	for range runtime.GOMAXPROCS(0) {
+		players.Go(func() {
+			for n := played.Add(1); n <= int64(*histories) && failures.Load() < failuresShown; n = played.Add(1) {
+				w := newWorld(t, *firstSeed+uint64(n)-1)
+				if broken := w.play(w.drawHistory); broken != nil {
+					failures.Add(1)
+					t.Error(w.report(broken))
+				} else if *histories == 1 {
+					t.Log(w.told())
+				}
+				mu.Lock()
+				for kind, count := range w.reached {
+					reached[kind] += count
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	players.Wait()
+	if t.Failed() {
+		return
+	}
+	t.Logf("%d histories in %s, on %d cores", *histories, time.Since(began).Round(time.Millisecond), runtime.GOMAXPROCS(0))
+	for kind, within := range reachedWithin {
+		t.Logf("%7d %s", reached[kind], kind)
+		if reached[kind] == 0 && *histories >= within {
+			t.Errorf("no history reached: %s", kind)
+		}
+	}
+}
+
+// drawHistory plays some days of one company, and then lets everything run to its end.
+func (w *world) drawHistory() {
+	w.bank.troubled = true
+	w.drawPayrolls()
+	w.exportNextRun()
+	steps := []func(){
+		w.exportNextRun,
+		w.exportAgain, w.exportAgain, w.exportAgain,
+		w.instruct, w.instruct,
+		w.operate, w.operate, w.operate, w.operate, w.operate, w.returnToPage,
+		w.send, w.send, w.passDays, w.passDays,
+		w.lateNews,
+	}
+	count := 8 + w.rand.IntN(10)
+	backupAt, restoreAt := -1, -1
+	if w.chance(40) {
+		backupAt = w.rand.IntN(count - 3)
+		restoreAt = min(backupAt+2+w.rand.IntN(7), count-1)
+	}
+	for i := range count {
+		if i == backupAt {
+			w.backUp()
+		}
+		pick(w, steps)()
+		if i == restoreAt {
+			w.restore()
+		}
+	}
+	w.finish()
+}

@@ -1,0 +1,197 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/dispatch"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/settlement"
+)
+
+var (
+	ctx   = context.Background()
+	quiet = slog.New(slog.DiscardHandler)
+)
+
+// A site is the product, with no loop running: the model takes each step.
+type site struct {
+	dir      string
+	journal  *journal.Journal
+	acceptor *ingest.Acceptor
+	stager   *dispatch.Stager
+	worker   *settlement.Worker
+	watcher  *settlement.Watcher
+	desk     *operator.Desk
+}
+
+// scratchDir is in memory where the system allows, since every commit is synced.
+func scratchDir() (string, error) {
+	dir, err := os.MkdirTemp("/dev/shm", "remessa-model-")
+	if err != nil {
+		return os.MkdirTemp("", "remessa-model-")
+	}
+	return dir, nil
+}
+
+// emptyJournal is copied for each history, which is quicker than creating the tables.
+var emptyJournal = sync.OnceValues(func() ([]byte, error) {
+	dir, err := scratchDir()
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, "journal")
+	j, err := journal.Open(ctx, journal.Location{Path: path}, journal.Options{Now: time.Now, Log: quiet})
+	if err == nil {
+		err = j.Close()
+	}
+	content, readErr := os.ReadFile(path)
+	return content, errors.Join(err, readErr, os.RemoveAll(dir))
+})
+
+func (w *world) path(name string) string { return filepath.Join(w.dir, name) }
+
+func (w *world) setUp() {
+	content, err := emptyJournal()
+	w.must(err)
+	w.dir, err = scratchDir()
+	w.must(err)
+	w.must(os.WriteFile(w.path("journal"), content, 0o600))
+	w.open("journal")
+	w.must(w.watcher.Poll(ctx))
+}
+
+func (w *world) tearDown() {
+	if w.journal != nil {
+		_ = w.journal.Close()
+	}
+	_ = os.RemoveAll(w.dir)
+}
+
+func (w *world) open(name string) {
+	j, err := journal.Open(ctx, journal.Location{Path: w.path(name)}, journal.Options{Now: w.clock, Log: quiet})
+	w.journal = j
+	w.must(err)
+	rules := &payment.Rules{HoldRepeats: payment.HoldingRules, RepeatDays: payment.DefaultRepeatDays, CallTimeout: 30 * time.Second}
+	inquirer := &settlement.Inquirer{Concurrency: 1, CallTimeout: time.Minute, Now: w.clock}
+	if w.bank.hasLookUp {
+		inquirer.Rail = w.bank
+	}
+	w.acceptor = &ingest.Acceptor{Journal: j, SpoolDir: w.dir, Now: w.clock, Log: quiet}
+	w.stager = &dispatch.Stager{Journal: j, Rules: rules, Matcher: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
+	if w.matcher != nil {
+		w.stager.Matcher = w.matcher
+	}
+	w.worker = &settlement.Worker{Books: j, Rail: w.bank, Rules: rules, AtOnce: 1, Now: w.clock, Log: quiet}
+	w.watcher = &settlement.Watcher{Books: j, Provider: w.bank, Now: w.clock, Log: quiet}
+	w.desk = &operator.Desk{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
+}
+
+// oneMessage is a queue that ends after one delivery, so that a worker returns once it has recorded it.
+type oneMessage broker.Message
+
+func (m oneMessage) Consume(_ context.Context, lane broker.Lane, _ int) <-chan broker.Delivery {
+	if lane != broker.Items {
+		return nil
+	}
+	done := func() error { return nil }
+	deliveries := make(chan broker.Delivery, 1)
+	deliveries <- broker.Delivery{Message: broker.Message(m), Ack: done, DeadLetter: done}
+	close(deliveries)
+	return deliveries
+}
+
+// send gives the worker each payment that is due, once.
+func (w *world) send() {
+	w.now = w.now.Add(payment.MaxBackOff)
+	var due []*payment.Entry
+	for _, l := range w.known() {
+		if l.entry.State == payment.Pending && l.entry.DueAt.IsZero() {
+			due = append(due, l.entry) // Its message is still on the queue.
+		}
+	}
+	anyDue, err := w.journal.HasDue(ctx, false, w.now)
+	w.must(err)
+	if anyDue {
+		woken, err := w.journal.TakeDue(ctx, payment.PickDue, w.now, 1000)
+		w.must(err)
+		due = append(due, woken...)
+	}
+	for _, e := range due {
+		message, err := e.Message()
+		w.must(err)
+		w.worker.Queue = oneMessage(message)
+		w.worker.Run(ctx)
+	}
+	w.now = w.now.Add(time.Minute) // The calls' deadlines pass.
+	if len(due) > 0 {
+		w.observe()
+	}
+}
+
+// known lists the lines that the journal has.
+func (w *world) known() []*line {
+	var lines []*line
+	for _, f := range w.files {
+		lines = append(lines, f.lines...)
+	}
+	return lines
+}
+
+// numbered returns the line with a nosso número, or nil.
+func (w *world) numbered(number int64) *line {
+	for _, l := range w.known() {
+		if l.entry != nil && l.entry.Number == number {
+			return l
+		}
+	}
+	return nil
+}
+
+// observe reads the journal again, tells what has changed, and checks it.
+func (w *world) observe() {
+	var numbers []int64
+	for _, f := range w.files {
+		for i := range f.lines {
+			numbers = append(numbers, f.batch.First+int64(i))
+		}
+	}
+	entries, err := w.journal.Numbered(ctx, numbers)
+	w.must(err)
+	lines := w.known()
+	for i, l := range lines {
+		l.entry = entries[numbers[i]]
+		if l.entry == nil {
+			w.failf("%s is not in the journal", l.name)
+		}
+	}
+	for _, l := range lines {
+		status := w.statusOf(l.entry)
+		if status != l.toldStatus {
+			w.tell("      %s is %s", l.name, status)
+			l.toldStatus = status
+		}
+	}
+	w.check()
+}
+
+func (w *world) statusOf(e *payment.Entry) string {
+	status := fmt.Sprint(e.State, " ", e.Code, e.Holds.Names(), e.Attention)
+	if e.Attempt > 1 {
+		status += fmt.Sprint(", attempt ", e.Attempt)
+	}
+	if original := w.numbered(e.Original); original != nil {
+		status += ", of " + original.name
+	}
+	return status
+}

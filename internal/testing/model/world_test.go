@@ -1,0 +1,123 @@
+package model
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/internal/dispatch"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A world is one history: the product, and all that people and the bank know.
+type world struct {
+	t    *testing.T
+	seed uint64
+	rand *rand.Rand
+	now  time.Time
+
+	site
+	// matcher, if set, replaces the product's rule for repeats.
+	matcher dispatch.Matcher
+	bank    *bank
+
+	payrolls []*payroll
+	runs     []*run
+	debts    []*debt
+	files    []*file
+	// lines has every line that was ever sent, also those that a restore has forgotten.
+	lines map[splitter.PaymentID]*line
+	// pages are decisions that an operator has made, and has yet to click on.
+	pages []*page
+	// filesInBackup counts the files that the backup has, until it is restored.
+	filesInBackup int
+	serial        int
+
+	story   []string
+	reached map[event]int
+}
+
+func newWorld(t *testing.T, seed uint64) *world {
+	w := &world{
+		t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)),
+		lines: map[splitter.PaymentID]*line{}, reached: map[event]int{},
+	}
+	w.now = time.Date(2027, time.March, 1+w.rand.IntN(8), 9, 0, 0, 0, calendar.SaoPaulo)
+	w.bank = &bank{world: w, hasLookUp: w.chance(60)}
+	return w
+}
+
+// A violation ends a history.
+type violation struct {
+	text      string
+	paidTwice bool
+}
+
+// play runs a history on a new journal, and returns what it broke, if anything.
+func (w *world) play(history func()) (broken *violation) {
+	defer func() {
+		w.tearDown()
+		cause := recover()
+		found, ok := cause.(*violation)
+		if cause != nil && !ok {
+			panic(fmt.Sprintf("seed %d: %v", w.seed, cause))
+		}
+		broken = found
+	}()
+	w.setUp()
+	history()
+	return nil
+}
+
+func (w *world) failf(format string, args ...any) {
+	panic(&violation{text: fmt.Sprintf(format, args...)})
+}
+
+func (w *world) must(err error) {
+	if err != nil {
+		w.failf("unexpected error: %v", err)
+	}
+}
+
+func (w *world) tell(format string, args ...any) {
+	w.story = append(w.story, w.now.Format("01-02 ")+fmt.Sprintf(format, args...))
+}
+
+func (w *world) told() string { return strings.Join(w.story, "\n") }
+
+func (w *world) report(broken *violation) string {
+	return fmt.Sprintf("seed %d (look-up: %t): %s\n%s", w.seed, w.bank.hasLookUp, broken.text, w.told())
+}
+
+func (w *world) clock() time.Time { return w.now }
+
+func (w *world) today() splitter.Date { return calendar.DateOf(w.now) }
+
+func (w *world) next() int {
+	w.serial++
+	return w.serial
+}
+
+func (w *world) chance(percent int) bool { return w.rand.IntN(100) < percent }
+
+func pick[T any](w *world, from []T) T { return from[w.rand.IntN(len(from))] }
+
+func (w *world) passDays() {
+	w.send()
+	w.now = w.now.AddDate(0, 0, pick(w, []int{1, 1, 1, 2, 3, 7}))
+	if w.chance(70) {
+		w.send()
+	}
+}
+
+// finish lets the bank answer well, and every date come.
+func (w *world) finish() {
+	w.bank.troubled = false
+	w.send()
+	w.now = w.now.AddDate(1, 0, 0)
+	w.send()
+	w.checkEnd()
+}

@@ -1,0 +1,110 @@
+package rig
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+)
+
+// Databases names the folders of a stored journal, one for each database.
+var Databases = []string{"sqlite", "postgres"}
+
+// A StoredBatch is what the API of an earlier release said of a batch.
+type StoredBatch struct {
+	Batch    view.Batch     `json:"batch"`
+	Payments []view.Payment `json:"payments"`
+}
+
+// Format1 is a copy of the journal and the queue that the first release wrote.
+// cmd/remessa/testdata/format1/README.md says what they hold.
+type Format1 struct {
+	// Env points a daemon at the copy, and at Bank.
+	Env []string
+	// Data is the data folder. URL is empty for SQLite.
+	Data, URL string
+	// Bank knows the keys that were paid, and counts only what it pays from now on.
+	Bank *Bank
+	// Batches are oldest first.
+	Batches []StoredBatch
+}
+
+// NewFormat1 unpacks the journal for one of [Databases].
+func NewFormat1(t testing.TB, database string) *Format1 {
+	t.Helper()
+	dir := filepath.Join(Root(), "cmd", "remessa", "testdata", "format1")
+	f := &Format1{Data: t.TempDir(), Bank: NewBank(t), Batches: Decode[[]StoredBatch](t, string(Read(t, dir, database, "payments.json")))}
+	for key := range Decode[map[string]string](t, string(Read(t, dir, "paid.json"))) {
+		f.Bank.SetAnswer(key, `{"status": "settled", "railId": "paid-before"}`)
+	}
+	for _, name := range List(filepath.Join(dir, database), "", ".gz") {
+		unpacker, err := gzip.NewReader(bytes.NewReader(Read(t, dir, database, name)))
+		Must(t, err)
+		content, err := io.ReadAll(unpacker)
+		Must(t, err)
+		if name == "journal.sql.gz" {
+			f.URL = Database(t)
+			Must(t, Exec(f.URL, string(content)))
+		} else {
+			Must(t, os.WriteFile(filepath.Join(f.Data, strings.TrimSuffix(name, ".gz")), content, 0o600))
+		}
+	}
+	f.Env = append(f.Bank.Env(), "REMESSA_DATA="+f.Data, "REMESSA_DATABASE_URL="+f.URL, "REMESSA_APPROVAL_ABOVE_CENTS=1000000",
+		"REMESSA_TOKENS=erp:submit:the-secret-of-erp,hr:submit:the-secret-of-hr")
+	return f
+}
+
+// RequireWhole fails unless a daemon that has sent nothing since it migrated
+// the journal says of each batch and payment what the first release did.
+func (f *Format1) RequireWhole(c Client) {
+	c.T.Helper()
+	spell := func(value any) string {
+		text, err := json.Marshal(value, json.Deterministic(true))
+		Must(c.T, err)
+		return string(text)
+	}
+	Equal(c.T, "batches", len(c.Batches()), len(f.Batches))
+	for _, was := range f.Batches {
+		id := was.Batch.BatchID
+		now := c.Batch(id)
+		if now.State == payment.Settling { // It has waited long enough by now for a first retorno.
+			now.Retornos = was.Batch.Retornos
+		}
+		Equal(c.T, "batch "+id, spell(now), spell(was.Batch))
+		Equal(c.T, "payments in "+id, len(c.Payments(id)), len(was.Payments))
+		for _, want := range was.Payments {
+			got := Decode[view.Payment](c.T, c.Get("/payments/"+want.PaymentID.String()))
+			Equal(c.T, fmt.Sprint("payment ", want.Sequence, " of ", id), spell(withoutNews(got, was)), spell(withoutNews(want, was)))
+		}
+		if !was.Batch.Purged {
+			c.Do(http.StatusOK, http.MethodGet, "/remittances/"+id+"/original", nil)
+		}
+	}
+}
+
+// withoutNews leaves out the members that format 1 lacked, and the reasons that a migration is meant to reword.
+func withoutNews(p view.Payment, of StoredBatch) view.Payment {
+	p.Version, p.Repeats, p.PaidAttempt, p.Attention = "", nil, 0, ""
+	copyOfCancelled := p.Reference == "R21" && p.Code == "BB"
+	copyOfAnothers := of.Batch.Submitter == "hr" && p.Reference != "SALARIO"
+	if copyOfCancelled || copyOfAnothers {
+		p.Reason = ""
+	}
+	if copyOfAnothers {
+		p.History = append([]view.Event(nil), p.History...)
+		for i := range p.History {
+			p.History[i].Reason = ""
+		}
+	}
+	return p
+}

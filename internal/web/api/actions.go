@@ -1,0 +1,60 @@
+package api
+
+import (
+	"errors"
+
+	"github.com/go-json-experiment/json"
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
+)
+
+func withRequest(handle func(*fiber.Ctx, *operator.Request) error) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		body, err := httpx.SmallBody(c)
+		if err != nil {
+			return err
+		}
+		var request operator.Request
+		if err := json.Unmarshal(body, &request, json.RejectUnknownMembers(true)); err != nil {
+			problem := httpx.Fail(fiber.StatusUnprocessableEntity, `the body must be a JSON object such as {"reason": "…"}`)
+			if semantic := (*json.SemanticError)(nil); errors.As(err, &semantic) {
+				problem.Errors = []httpx.Fault{{Pointer: string(semantic.JSONPointer), Detail: "the key is unknown, or its value has the wrong type"}}
+			}
+			return problem
+		}
+		return handle(c, &request)
+	}
+}
+
+func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
+	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
+		e, err := s.Desk.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
+		if err != nil {
+			return err
+		}
+		return s.describe(c, e)
+	})
+}
+
+func (s *Server) actOnBatch(action payment.Action) fiber.Handler {
+	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
+		result, err := s.Desk.ActOnBatch(c.UserContext(), access.ActorOf(c), c.Params("batchId"), action, r)
+		if err != nil {
+			return err
+		}
+		return httpx.JSON(c, result)
+	})
+}
+
+func (s *Server) setPaused(paused bool) fiber.Handler {
+	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
+		if err := s.Desk.SetPaused(c.UserContext(), access.ActorOf(c), paused, r); err != nil {
+			return err
+		}
+		return s.status(c)
+	})
+}

@@ -1,0 +1,144 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/web/httpx"
+)
+
+const (
+	typeCNAB = "text/plain; charset=windows-1252"
+	typeCSV  = "text/csv; charset=utf-8"
+
+	// answerWait lets a caller who has just seen a batch complete get its answer.
+	answerWait = 5 * time.Second
+)
+
+var (
+	errPurged  = httpx.Fail(fiber.StatusGone, "the batch is past the retention period, and its files have been removed")
+	errNotCNAB = httpx.Fail(fiber.StatusNotFound, "a JSON batch has a report, and no retorno")
+)
+
+// send streams a download. A fault partway cuts the connection, so that half a
+// file is never taken for all of it.
+func (s *Server) send(c *fiber.Ctx, name, contentType string, write func(context.Context, io.Writer) error) error {
+	c.Set(fiber.HeaderContentType, contentType)
+	c.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": safe.FileName(name, 255)}))
+	ctx := c.UserContext()
+	reader, writer := io.Pipe()
+	go func() {
+		err := write(ctx, writer)
+		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
+			s.Log.Error("a download was cut off", "error", err)
+		}
+		writer.CloseWithError(err)
+	}()
+	return c.SendStream(reader)
+}
+
+func (s *Server) sendBlob(c *fiber.Ctx, name, contentType string, id payment.BlobID) error {
+	return s.send(c, name, contentType, func(ctx context.Context, w io.Writer) error {
+		_, err := io.Copy(w, s.Desk.Journal.OpenBlob(ctx, id))
+		return err
+	})
+}
+
+func (s *Server) marked(stem, extension string) string {
+	if s.Desk.Sandbox {
+		stem += ".sandbox"
+	}
+	return stem + "." + extension
+}
+
+func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {
+	if b.Purged {
+		return errPurged
+	}
+	extension := map[payment.Format]string{payment.CNAB: ".rem", payment.JSON: ".json"}[b.Format]
+	return s.sendBlob(c, cmp.Or(b.FileName, b.ID+extension), fiber.MIMEOctetStream, b.Source)
+}
+
+func (s *Server) downloadCSV(c *fiber.Ctx, b *payment.Batch) error {
+	return s.send(c, s.marked(b.ID, "csv"), typeCSV, func(ctx context.Context, w io.Writer) error {
+		return s.Desk.ExportBatch(ctx, w, b)
+	})
+}
+
+func (s *Server) downloadReport(c *fiber.Ctx, b *payment.Batch) error {
+	return s.sendAnswer(c, b, payment.AnswerReport, fiber.MIMEApplicationJSON)
+}
+
+func (s *Server) downloadRetorno(c *fiber.Ctx, b *payment.Batch) error {
+	switch {
+	case b.Format != payment.CNAB:
+		return errNotCNAB
+	case !c.QueryBool("interim"):
+		return s.sendAnswer(c, b, payment.AnswerRetorno, typeCNAB)
+	case b.Purged:
+		return errPurged
+	case b.SetAside != "":
+		return payment.MoveError("the batch has no retorno, since " + b.SetAside)
+	case !b.Sealed:
+		return payment.MoveError("the batch is still being split; try again in a few seconds")
+	}
+	name := outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), s.Desk.Now(), "interim", payment.AnswerRetorno, s.Desk.Sandbox)
+	return s.send(c, name, typeCNAB, func(ctx context.Context, w io.Writer) error { return s.Aggregator.WriteInterim(ctx, w, b) })
+}
+
+// sendAnswer sends the answer with the number asked for, or the latest.
+func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind payment.AnswerKind, contentType string) error {
+	s.awaitAnswer(c.UserContext(), b)
+	answers, err := s.Desk.Journal.AnswersOf(c.UserContext(), &b.Identity, kind)
+	if err != nil {
+		return err
+	}
+	for i, a := range answers {
+		if number := c.Query("number"); number == "" && i == len(answers)-1 || a.Number == c.QueryInt("number") {
+			return s.sendBlob(c, a.Name, contentType, a.Content)
+		}
+	}
+	if b.Purged {
+		return errPurged
+	}
+	return httpx.Fail(fiber.StatusNotFound, fmt.Sprintf("no such %s has been written: the batch has %d so far", kind, len(answers)))
+}
+
+func (s *Server) awaitAnswer(ctx context.Context, b *payment.Batch) {
+	ctx, cancel := context.WithTimeout(ctx, answerWait)
+	defer cancel()
+	for revision := b.Revision; b.State() != payment.Splitting && b.State() != payment.Settling; {
+		answered := s.Desk.Journal.Answered()
+		var err error
+		if b, err = s.Desk.Journal.Batch(ctx, b.ID); err != nil || b.Reported >= revision {
+			return
+		}
+		select {
+		case <-ctx.Done():
+		case <-answered:
+		case <-time.After(answerWait / 20):
+		}
+	}
+}
+
+func (s *Server) export(what string, write func(context.Context, io.Writer, operator.Days) error) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		days, err := s.Desk.ParseDays(c.Query("from"), c.Query("to"))
+		if err != nil {
+			return err
+		}
+		return s.send(c, s.marked(fmt.Sprintf("%s-%s-%s", what, days.From, days.To), "csv"), typeCSV,
+			func(ctx context.Context, w io.Writer) error { return write(ctx, w, days) })
+	}
+}

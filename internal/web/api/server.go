@@ -1,0 +1,131 @@
+// Package api serves status, health and the operator's routes over HTTP.
+package api
+
+import (
+	_ "embed"
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+	"github.com/gofiber/fiber/v2/middleware/adaptor"
+	recovery "github.com/gofiber/fiber/v2/middleware/recover"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/report"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
+)
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+const (
+	idleTimeout    = time.Minute
+	maxConnections = 1024
+)
+
+// Server holds what the routes need.
+type Server struct {
+	Guard *access.Guard
+	// Door is nil in a process that does not have the ingest role.
+	Door       *ingest.Door
+	Desk       *operator.Desk
+	Aggregator *report.Aggregator
+	Checks     map[string]Check
+	Metrics    http.Handler
+	Log        *slog.Logger
+}
+
+// App returns the application, to which more routes may be added.
+func (s *Server) App() *fiber.App {
+	app := fiber.New(fiber.Config{
+		DisableStartupMessage:        true,
+		CaseSensitive:                true,
+		Immutable:                    true,
+		StreamRequestBody:            true,
+		DisablePreParseMultipartForm: true,
+		BodyLimit:                    ingest.MaxBytes,
+		Concurrency:                  maxConnections,
+		ReadBufferSize:               16 << 10,
+		ReadTimeout:                  httpx.StallTimeout,
+		WriteTimeout:                 httpx.UploadTimeout,
+		IdleTimeout:                  idleTimeout,
+		ErrorHandler:                 func(c *fiber.Ctx, err error) error { return s.ProblemOf(err).Send(c) },
+	})
+	app.Server().Logger = silence{}
+	app.Use(httpx.CloseIfUnread, recovery.New(), s.Guard.Identify)
+
+	app.Get("/health", s.health)
+	app.Get("/health/live", live)
+	app.Get("/openapi.yaml", func(c *fiber.Ctx) error {
+		c.Set(fiber.HeaderContentType, "application/yaml")
+		return c.Send(openAPI)
+	})
+
+	submit, read, operate := access.Require(access.Submit), access.Require(access.Read), access.Require(access.Operate)
+	own := access.Require(access.Submit, access.Read)
+	app.Post("/remittances", submit, s.submit)
+	app.Get("/remittances", own, s.listBatches)
+	app.Get("/remittances/:batchId", own, s.withBatch(s.showBatch))
+	app.Get("/remittances/:batchId/payments", own, s.withBatch(s.listPayments))
+	app.Get("/remittances/:batchId/payments.csv", own, s.withBatch(s.downloadCSV))
+	app.Get("/remittances/:batchId/original", own, s.withBatch(s.downloadOriginal))
+	app.Get("/remittances/:batchId/retorno", own, s.withBatch(s.downloadRetorno))
+	app.Get("/remittances/:batchId/report", own, s.withBatch(s.downloadReport))
+	for _, action := range payment.BatchActions {
+		app.Post("/remittances/:batchId/"+string(action), operate, s.actOnBatch(action))
+	}
+	app.Get("/payments", read, s.findPayments)
+	app.Get("/payments/:paymentId", own, s.showPayment)
+	for _, action := range payment.PaymentActions {
+		app.Post("/payments/:paymentId/"+string(action), operate, s.actOnPayment(action))
+	}
+	app.Post("/pause", operate, s.setPaused(true))
+	app.Post("/resume", operate, s.setPaused(false))
+	app.Get("/status", read, s.status)
+	app.Get("/reconciliation", read, s.reconcile)
+	app.Get("/export/payments.csv", read, s.export("payments", s.Desk.ExportPayments))
+	app.Get("/export/actions.csv", read, s.export("actions", s.Desk.ExportActions))
+	app.Get("/metrics", read, adaptor.HTTPHandler(s.Metrics))
+	return app
+}
+
+// silence drops the server's own log, whose lines quote requests.
+type silence struct{}
+
+func (silence) Printf(string, ...any) {}
+
+// ProblemOf says what a handler's error means to the caller. One that is ours
+// is logged and not shown.
+func (s *Server) ProblemOf(err error) *httpx.Problem {
+	var (
+		problem *httpx.Problem
+		routing *fiber.Error
+		input   *operator.InputError
+		move    payment.MoveError
+	)
+	switch {
+	case errors.As(err, &problem):
+		return problem
+	case errors.As(err, &routing):
+		return httpx.Fail(routing.Code, http.StatusText(routing.Code)+"; the routes are described at /openapi.yaml")
+	case errors.As(err, &input):
+		problem = httpx.Fail(fiber.StatusUnprocessableEntity, input.Error())
+		problem.Errors = []httpx.Fault{{Field: input.Field, Detail: input.Cause}}
+		return problem
+	case errors.As(err, &move):
+		return httpx.Fail(fiber.StatusConflict, move.Error())
+	case errors.Is(err, operator.ErrOwnBatch):
+		return httpx.Fail(fiber.StatusForbidden, err.Error())
+	case errors.Is(err, operator.ErrProvider):
+		return httpx.Fail(fiber.StatusBadGateway, err.Error())
+	case errors.Is(err, payment.ErrNotFound):
+		return httpx.Fail(fiber.StatusNotFound, "there is no such batch or payment")
+	}
+	s.Log.Error("cannot answer a request", "error", err)
+	return httpx.Fail(fiber.StatusServiceUnavailable, "the request could not be completed; it is safe to send it again")
+}

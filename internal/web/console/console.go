@@ -1,0 +1,117 @@
+// Package console is the operator's web pages. They are rendered here from
+// embedded files, and work without their one small script.
+package console
+
+import (
+	"embed"
+	"errors"
+	"net/url"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
+)
+
+//go:embed templates/*.html static
+var files embed.FS
+
+const signInPath = "/console/sign-in"
+
+// Console holds what the pages need.
+type Console struct {
+	Guard *access.Guard
+	Desk  *operator.Desk
+	Door  *ingest.Door
+	// ProblemOf says what an error means to the caller.
+	ProblemOf func(error) *httpx.Problem
+}
+
+// Mount adds the pages to an application that has the guard's middleware.
+func (s *Console) Mount(app *fiber.App) {
+	submit, read, operate := access.Require(access.Submit), access.Require(access.Read), access.Require(access.Operate)
+	own := access.Require(access.Submit, access.Read)
+
+	app.Get("/", s.showErrors, own, s.overview)
+	pages := app.Group("/console", s.showErrors)
+	pages.Get("/static/:name", serveStatic)
+	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.render(c, "sign-in", "Sign in", signIn{Next: c.Query("next")}) })
+	pages.Post("/sign-in", s.signIn)
+	pages.Post("/sign-out", signOut)
+	pages.Get("/batches/:batchId", own, s.batch)
+	pages.Get("/payments", read, s.payments)
+	pages.Get("/payments/:paymentId", own, s.payment)
+	pages.Get("/rejection", read, s.rejection)
+	pages.Get("/reconcile", read, s.reconcile)
+	pages.Get("/upload", submit, func(c *fiber.Ctx) error { return s.render(c, "upload", "Upload", nil) })
+	pages.Post("/upload", submit, s.preview)
+	pages.Post("/upload/confirm", submit, s.submit)
+	for _, method := range []string{fiber.MethodGet, fiber.MethodPost} {
+		pages.Add(method, "/batches/:batchId/:action", operate, s.actOnBatch)
+		pages.Add(method, "/payments/:paymentId/:action", operate, s.actOnPayment)
+		pages.Add(method, "/sending/:action", operate, s.actOnSending)
+	}
+}
+
+// showErrors answers with a page, and not a problem document.
+func (s *Console) showErrors(c *fiber.Ctx) error {
+	err := c.Next()
+	if err == nil {
+		return nil
+	}
+	if errors.As(err, new(*fiber.Error)) {
+		err = httpx.Fail(fiber.StatusNotFound, "there is no such page")
+	}
+	problem := s.ProblemOf(err)
+	if c.Status(problem.Status); problem.Status == fiber.StatusUnauthorized {
+		return s.render(c, "sign-in", "Sign in", signIn{Next: c.OriginalURL()})
+	}
+	return s.render(c, "error", problem.Title, problem)
+}
+
+func serveStatic(c *fiber.Ctx) error {
+	content, err := files.ReadFile("static/" + c.Params("name"))
+	if err != nil {
+		return fiber.ErrNotFound
+	}
+	_, extension, _ := strings.Cut(c.Params("name"), ".")
+	return c.Type(extension, "utf-8").Send(content)
+}
+
+func formOf(c *fiber.Ctx) (url.Values, error) {
+	body, err := httpx.SmallBody(c)
+	if err != nil {
+		return nil, err
+	}
+	form, _ := url.ParseQuery(string(body)) // What cannot be read counts as left out.
+	return form, nil
+}
+
+type signIn struct {
+	Next   string
+	Failed bool
+}
+
+func (s *Console) signIn(c *fiber.Ctx) error {
+	form, err := formOf(c)
+	if err != nil {
+		return err
+	}
+	next := form.Get("next")
+	if !s.Guard.SignIn(c, form.Get("token")) {
+		return s.render(c.Status(fiber.StatusUnauthorized), "sign-in", "Sign in", signIn{Next: next, Failed: true})
+	}
+	// Only to a page of the console's own.
+	if !strings.HasPrefix(next, "/console/") || strings.HasPrefix(next, signInPath) || strings.ContainsAny(next, "\\\r\n\t") || strings.Contains(next, "..") {
+		next = "/"
+	}
+	return c.Redirect(next, fiber.StatusSeeOther)
+}
+
+func signOut(c *fiber.Ctx) error {
+	access.SignOut(c)
+	return c.Redirect(signInPath, fiber.StatusSeeOther)
+}

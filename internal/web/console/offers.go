@@ -1,0 +1,74 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// An offer is an action as the console words it.
+type offer struct {
+	// Path ends the URL of its confirmation.
+	Path          string
+	Label, Effect string
+	action        payment.Action
+	hold          string
+}
+
+var onPayment = []offer{
+	{Path: "replace", action: payment.Replace, Label: "Replace the earlier one", Effect: "The payment that it repeats is cancelled, and this one is paid in its place."},
+	{Path: "release", action: payment.Release, Label: "Release", Effect: "It will be paid, on its date. Check first why it was held: if it repeats another payment, both are paid."},
+	{Path: "retry", action: payment.Retry, Label: "Retry", Effect: "It will be sent again as a new attempt, unless the payer has already sent it again."},
+	{Path: "recheck", action: payment.Recheck, Label: "Ask the rail now", Effect: "The rail is asked again under the same key. Nothing is paid twice."},
+	{Path: "resolve", action: payment.Resolve, Label: "Record a finding", Effect: "Look it up at the bank first. The retorno will report what you record here, and a payment recorded as not paid may be paid again."},
+	{Path: "acknowledge", action: payment.Acknowledge, Label: "Mark as dealt with", Effect: "It is no longer listed as needing a person. No money moves."},
+	{Path: "cancel", action: payment.Cancel, Label: "Cancel payment", Effect: "It will never be sent. This cannot be undone."},
+}
+
+var (
+	approve = offer{Path: "approve", action: payment.Release, hold: "approval", Label: "Approve", Effect: "Its payments will be made, each on its date. Those held for another reason stay held."}
+	release = offer{Path: "release", action: payment.Release, hold: "all", Label: "Release all held", Effect: "Every held payment that was never sent will be paid, also those that look like repeats: then both are paid."}
+	resume  = offer{Path: "resume", action: payment.Resume, Label: "Resume batch", Effect: "The payments that a pause of this batch is holding go on. Those held for another reason stay held."}
+	retry   = offer{Path: "retry", action: payment.Retry, Label: "Retry refused", Effect: "Each payment that the rail refused, and each copy that was left unpaid, is sent again as a new attempt, unless the payer has already sent it again."}
+	pause   = offer{Path: "pause", action: payment.Pause, Label: "Pause batch", Effect: "Every payment that has not been sent is held until the batch is resumed."}
+	cancel  = offer{Path: "cancel", action: payment.Cancel, Label: "Cancel the rest", Effect: "Every payment that has not been sent is cancelled, and you are told which were too late. This cannot be undone."}
+	replace = offer{Path: "replace", action: payment.Replace, Label: "Replace the earlier version", Effect: "Each payment that is held as a repeat is paid in place of the one that it repeats, which is cancelled. Unchanged payments are still paid from the earlier batch."}
+	restage = offer{Path: "restage", action: payment.Retry, Label: "Try again", Effect: "The batch is split again now."}
+	onBatch = []offer{approve, replace, restage, release, resume, retry, pause, cancel}
+)
+
+var onSending = []offer{
+	{Path: "pause", action: payment.Pause, Label: "Pause sending", Effect: "Nothing more is sent until someone resumes, also after a restart. Batches are still accepted."},
+	{Path: "resume", action: payment.Resume, Label: "Resume sending", Effect: "Everything that is due will be sent."},
+}
+
+func paymentOffers(allowed []payment.Action) []offer {
+	return slices.DeleteFunc(slices.Clone(onPayment), func(o offer) bool { return !slices.Contains(allowed, o.action) })
+}
+
+func batchOffers(b *payment.Batch) (offers []offer) {
+	if !b.Sealed && b.SetAside != "" {
+		return []offer{restage, cancel}
+	}
+	has := func(state payment.State) bool { return b.Sealed && b.Tallies[state].Count > 0 }
+	moving, held := has(payment.Pending) || has(payment.Scheduled), has(payment.Held)
+	if b.VersionOf != 0 && !b.Purged {
+		offers = append(offers, replace)
+	}
+	switch {
+	case held && b.AwaitsApproval():
+		offers = append(offers, approve)
+	case held:
+		offers = append(offers, resume, release)
+	}
+	if has(payment.Refused) && !b.Purged {
+		offers = append(offers, retry)
+	}
+	if moving {
+		offers = append(offers, pause)
+	}
+	if moving || held {
+		offers = append(offers, cancel)
+	}
+	return offers
+}

@@ -1,0 +1,159 @@
+package console
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/access"
+)
+
+const (
+	batchesPerPage  = 20
+	paymentsPerPage = 50
+)
+
+func (s *Console) overview(c *fiber.Ctx) (err error) {
+	var data struct {
+		*operator.Overview
+		Batches     []view.Batch
+		After, Next string
+	}
+	ctx, actor := c.UserContext(), access.ActorOf(c)
+	if data.After = c.Query("after"); actor.May(access.Read) && data.After == "" {
+		if data.Overview, err = s.Desk.Overview(ctx); err != nil {
+			return err
+		}
+	}
+	page, err := s.Desk.Batches(ctx, actor, data.After, batchesPerPage)
+	if err != nil {
+		return err
+	}
+	for _, b := range page.Items {
+		data.Batches = append(data.Batches, view.OfBatch(b, s.Desk.Sandbox))
+	}
+	data.Next = page.Next
+	return s.render(c, "overview", "Overview", data)
+}
+
+// A listing is a page of payments.
+type listing struct {
+	Payments    []view.Payment
+	State       payment.State
+	Attention   payment.Attention
+	Sought      string
+	After, Next string
+	// Across is set when they are of several batches.
+	Across bool
+}
+
+func (s *Console) fill(c *fiber.Ctx, list *listing, page operator.Page[*payment.Entry]) (err error) {
+	list.Next = page.Next
+	list.Payments, err = s.Desk.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
+	return err
+}
+
+func (s *Console) batch(c *fiber.Ctx) error {
+	ctx := c.UserContext()
+	b, err := s.Desk.Batch(ctx, access.ActorOf(c), c.Params("batchId"))
+	if err != nil {
+		return err
+	}
+	list := listing{State: payment.State(c.Query("state")), After: c.Query("after")}
+	page, err := s.Desk.Payments(ctx, b, list.State, list.After, paymentsPerPage)
+	if err != nil {
+		return err
+	}
+	if err := s.fill(c, &list, page); err != nil {
+		return err
+	}
+	batch, err := s.Desk.DescribeBatch(ctx, access.ActorOf(c), b)
+	if err != nil {
+		return err
+	}
+	retornos, err := s.Desk.Journal.AnswersOf(ctx, &b.Identity, payment.AnswerRetorno)
+	if err != nil {
+		return err
+	}
+	return s.render(c, "batch", cmp.Or(b.FileName, b.ID), struct {
+		Batch     view.Batch
+		List      listing
+		Retornos  []*payment.Answer
+		HasReport bool
+		Actions   []offer
+	}{batch, list, retornos, b.Rounds > 0, batchOffers(b)})
+}
+
+func (s *Console) payments(c *fiber.Ctx) (err error) {
+	list := listing{State: payment.State(c.Query("state")), After: c.Query("after"), Across: true}
+	var page operator.Page[*payment.Entry]
+	title := "Search"
+	list.Attention = payment.Attention(c.Query("attention"))
+	switch {
+	case list.Attention != "":
+		title = view.AttentionWords[list.Attention]
+		page, err = s.Desk.NeedingAttention(c.UserContext(), list.Attention, list.After, paymentsPerPage)
+	case list.State == "":
+		list.Sought = c.Query("q")
+		page, err = s.Desk.Search(c.UserContext(), access.ActorOf(c), list.Sought, list.After, paymentsPerPage)
+	default:
+		title = sentence(string(list.State)) + " payments"
+		page, err = s.Desk.InState(c.UserContext(), list.State, list.After, paymentsPerPage)
+	}
+	if err == nil {
+		err = s.fill(c, &list, page)
+	}
+	if err != nil {
+		return err
+	}
+	return s.render(c, "payments", title, list)
+}
+
+func (s *Console) payment(c *fiber.Ctx) error {
+	e, err := s.Desk.Payment(c.UserContext(), access.ActorOf(c), c.Params("paymentId"))
+	if err != nil {
+		return err
+	}
+	payment, err := s.Desk.Describe(c.UserContext(), access.ActorOf(c), e)
+	if err != nil {
+		return err
+	}
+	return s.render(c, "payment", "Payment "+payment.BankReference, struct {
+		Payment view.Payment
+		Actions []offer
+	}{payment, paymentOffers(s.Desk.Allowed(e))})
+}
+
+func (s *Console) rejection(c *fiber.Ctx) error {
+	answer, err := s.Desk.Journal.Answer(c.UserContext(), c.Query("answer"))
+	if err != nil {
+		return err
+	}
+	if answer.Batch != 0 {
+		return payment.ErrNotFound
+	}
+	text, err := io.ReadAll(s.Desk.Journal.OpenBlob(c.UserContext(), answer.Content))
+	if err != nil {
+		return err
+	}
+	return s.render(c, "rejection", answer.About, struct {
+		*payment.Answer
+		Text string
+	}{answer, string(text)})
+}
+
+func (s *Console) reconcile(c *fiber.Ctx) error {
+	days, err := s.Desk.ParseDays(c.Query("from"), c.Query("to"))
+	if err != nil {
+		return err
+	}
+	reconciliation, err := s.Desk.Reconcile(c.UserContext(), days)
+	if err != nil {
+		return err
+	}
+	return s.render(c, "reconcile", "Reconcile and export", reconciliation)
+}

@@ -1,0 +1,114 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/splitter"
+)
+
+var functions = template.FuncMap{
+	"reais":     money.Reais,
+	"count":     money.Count,
+	"payments":  money.Payments,
+	"when":      func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("2006-01-02 15:04") },
+	"clock":     func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },
+	"exactly":   func(t time.Time) string { return t.In(calendar.SaoPaulo).Format(time.DateTime) },
+	"plain":     safe.Line,
+	"sentence":  sentence,
+	"meaning":   func(code splitter.Code) string { return sentence(cnab.Code(code).Meaning()) },
+	"method":    methodName,
+	"slices":    slicesOf,
+	"join":      strings.Join,
+	"attention": func(why payment.Attention) string { return view.AttentionWords[why] },
+}
+
+// templates is keyed by page. A daemon that nobody looks at never parses them.
+var templates = sync.OnceValue(func() map[string]*template.Template {
+	frame := template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/_*.html"))
+	pages := map[string]*template.Template{}
+	names, _ := fs.Glob(files, "templates/[a-z]*.html")
+	for _, name := range names {
+		pages[name] = template.Must(template.Must(frame.Clone()).ParseFS(files, name))
+	}
+	return pages
+})
+
+// page is what every template gets.
+type page struct {
+	Title, Rail, Query             string
+	Sandbox, SignedIn              bool
+	Actor                          access.Actor
+	MayRead, MaySubmit, MayOperate bool
+	Data                           any
+}
+
+func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
+	actor := access.ActorOf(c)
+	var body bytes.Buffer
+	err := templates()["templates/"+name+".html"].ExecuteTemplate(&body, "frame", page{
+		Title: title, Rail: s.Desk.Rail, Query: c.Query("q"), Sandbox: s.Desk.Sandbox,
+		Actor: actor, SignedIn: actor.Name != "" && actor != access.Anonymous,
+		MayRead: actor.May(access.Read), MaySubmit: actor.May(access.Submit) && s.Door != nil, MayOperate: actor.May(access.Operate),
+		Data: data,
+	})
+	if err != nil {
+		return fmt.Errorf("render %s: %w", name, err)
+	}
+	return c.Type("html", "utf-8").Send(body.Bytes())
+}
+
+func sentence(s string) string {
+	runes := []rune(safe.Line(s))
+	if len(runes) > 0 {
+		runes[0] = unicode.ToUpper(runes[0])
+	}
+	return string(runes)
+}
+
+func methodName(m splitter.Method) string {
+	if m == splitter.Pix || m == splitter.TED {
+		return strings.ToUpper(string(m))
+	}
+	return sentence(string(m))
+}
+
+// A slice is one state's share of a batch's bar, in percent.
+type slice struct {
+	State payment.State
+	payment.Tally
+	X, Width float64
+}
+
+// slicesOf gives every state that is present a visible width: one refusal in
+// 490,000 is what the operator came to see.
+func slicesOf(b view.Batch) []slice {
+	const least = 1.5
+	var list []slice
+	for _, state := range payment.States {
+		if b.Counts[state] > 0 {
+			list = append(list, slice{State: state, Tally: payment.Tally{Count: b.Counts[state], Cents: b.Cents[state]}})
+		}
+	}
+	x, shared := 0.0, 100-least*float64(len(list))
+	for i := range list {
+		list[i].X, list[i].Width = x, least+shared*float64(list[i].Count)/float64(b.Total)
+		x += list[i].Width
+	}
+	return list
+}

@@ -1,0 +1,163 @@
+package metrics
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+)
+
+const scrapeTimeout = 4 * time.Second
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("remessa_"+name, help, labels, nil)
+}
+
+var (
+	up             = describe("up", "Whether a dependency answered this scrape.", "component")
+	payments       = describe("payments", "Payments in the journal.", "state", "method")
+	cents          = describe("payment_cents", "Their amounts, in cents.", "state", "method")
+	paused         = describe("sending_paused", "Whether sending is paused, and by whom.", "by")
+	oldestPayment  = describe("oldest_unfinished_payment_age_seconds", "How long the oldest pending payment has been due.")
+	oldestFile     = describe("oldest_inbox_file_age_seconds", "How long the oldest file has been in the inbox.")
+	oldestAnswer   = describe("oldest_undelivered_answer_age_seconds", "How long the oldest answer has waited for the outbox.")
+	queueDepth     = describe("queue_depth", "Messages waiting for a worker.")
+	deadLetters    = describe("dlq_depth", "Messages in the dead-letter queue.")
+	attention      = describe("payments_needing_attention", "Payments that have an outcome and still need a person.", "reason")
+	failing        = describe("payments_failing", "Payments whose last call to the rail ended in an error.")
+	setAside       = describe("batches_set_aside", "Batches that cannot be split.")
+	allDescriptors = []*prometheus.Desc{
+		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, attention, failing, setAside,
+	}
+)
+
+// Sources is where the gauges are read. All but the inbox's are the same on every node.
+type Sources struct {
+	Journal *journal.Journal
+	Depth   func(context.Context) (broker.Depth, error)
+	// OldestFile is nil in a process that has no inbox.
+	OldestFile func() time.Time
+	SendFrom   calendar.TimeOfDay
+	Now        func() time.Time
+}
+
+// Describe implements [prometheus.Collector].
+func (*Sources) Describe(out chan<- *prometheus.Desc) {
+	for _, d := range allDescriptors {
+		out <- d
+	}
+}
+
+type gauges chan<- prometheus.Metric
+
+func (g gauges) set(d *prometheus.Desc, value float64, labels ...string) {
+	g <- prometheus.MustNewConstMetric(d, prometheus.GaugeValue, value, labels...)
+}
+
+func (g gauges) flag(d *prometheus.Desc, on bool, label string) {
+	g.set(d, map[bool]float64{true: 1}[on], label)
+}
+
+func (g gauges) age(d *prometheus.Desc, since, now time.Time) {
+	if since.IsZero() {
+		since = now
+	}
+	g.set(d, max(0, now.Sub(since).Seconds()))
+}
+
+// Collect implements [prometheus.Collector].
+func (s *Sources) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	g := gauges(out)
+	g.flag(up, s.collectBooks(ctx, g) == nil, "journal")
+	depth, err := s.Depth(ctx)
+	if g.flag(up, err == nil, "broker"); err == nil {
+		g.set(queueDepth, float64(depth.Waiting()))
+		g.set(deadLetters, float64(depth.Dead))
+	}
+	if s.OldestFile != nil {
+		g.age(oldestFile, s.OldestFile(), time.Now())
+	}
+}
+
+func (s *Sources) collectBooks(ctx context.Context, g gauges) error {
+	for _, state := range payment.States {
+		totals, err := s.Journal.Totals(ctx, state)
+		if err != nil {
+			return err
+		}
+		for _, t := range totals {
+			g.set(payments, float64(t.Count), string(state), string(t.Method))
+			g.set(cents, float64(t.Cents), string(state), string(t.Method))
+		}
+	}
+	controls, err := s.Journal.Controls(ctx)
+	if err != nil {
+		return err
+	}
+	g.flag(paused, controls.Paused, "operator")
+	g.flag(paused, controls.Fault != "", "rail")
+
+	if err := s.collectAttention(ctx, g); err != nil {
+		return err
+	}
+	since, err := s.oldestDue(ctx)
+	if err != nil {
+		return err
+	}
+	g.age(oldestPayment, since, s.Now())
+	answers, err := s.Journal.Undelivered(ctx, 1)
+	g.age(oldestAnswer, append(answers, &payment.Answer{})[0].CreatedAt, s.Now())
+	return err
+}
+
+// maxSetAside is far more than an alert needs.
+const maxSetAside = 1_000
+
+func (s *Sources) collectAttention(ctx context.Context, g gauges) error {
+	tallies, err := s.Journal.AttentionTallies(ctx)
+	if err != nil {
+		return err
+	}
+	for _, why := range payment.Attentions {
+		g.set(attention, float64(tallies[why].Count), string(why))
+	}
+	count, err := s.Journal.CountFailing(ctx)
+	if err != nil {
+		return err
+	}
+	g.set(failing, float64(count))
+	batches, err := s.Journal.SetAsideBatches(ctx, maxSetAside)
+	g.set(setAside, float64(len(batches)))
+	return err
+}
+
+// oldestDue counts a scheduled payment from its day, and a batch that is
+// stuck before its split from its acceptance.
+func (s *Sources) oldestDue(ctx context.Context) (time.Time, error) {
+	e, err := s.Journal.OldestPending(ctx)
+	if errors.Is(err, payment.ErrNotFound) {
+		b, err := s.Journal.OldestUnsealed(ctx)
+		if errors.Is(err, payment.ErrNotFound) {
+			return time.Time{}, nil
+		}
+		if err != nil {
+			return time.Time{}, err
+		}
+		return b.AcceptedAt, nil
+	}
+	switch {
+	case err != nil:
+		return time.Time{}, err
+	case e.Date > e.Batch.Date:
+		return s.SendFrom.On(e.Date), nil
+	}
+	return e.Batch.AcceptedAt, nil
+}

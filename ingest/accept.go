@@ -20,7 +20,8 @@ const maxNameBytes = 255
 // ErrConflict means that the batchId is taken by a batch with other content.
 var ErrConflict = errors.New("a batch with this batchId and other content was accepted before")
 
-var errNotStored = errors.New("the journal did not take the batch")
+// ErrNotStored wraps an error of the journal.
+var ErrNotStored = errors.New("the journal did not take the batch")
 
 // Journal is where accepted batches, and the answers about the rest, are kept.
 type Journal interface {
@@ -49,6 +50,14 @@ type Copy struct {
 	*Report
 	file *os.File
 	size int64
+}
+
+// Content reads the copy from its start. It is nil for a file that was too large to copy.
+func (c *Copy) Content() io.Reader {
+	if c.file == nil {
+		return nil
+	}
+	return io.NewSectionReader(c.file, 0, c.size)
 }
 
 // Close discards the copy.
@@ -104,7 +113,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 		return nil, false, errors.New("the file was rejected")
 	}
 	if batch, err = a.batchOf(ctx, c, origin); err != nil {
-		return nil, false, fmt.Errorf("%w: %w", errNotStored, err)
+		return nil, false, fmt.Errorf("%w: %w", ErrNotStored, err)
 	}
 	existing, err := a.Journal.Batch(ctx, batch.ID)
 	if errors.Is(err, payment.ErrNotFound) {
@@ -117,7 +126,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 	}
 	switch {
 	case err != nil:
-		return nil, false, fmt.Errorf("%w: %w", errNotStored, err)
+		return nil, false, fmt.Errorf("%w: %w", ErrNotStored, err)
 	case existing == nil:
 		a.Log.Info("batch accepted", "batchId", batch.ID, "total", batch.Total)
 		crashpoint.Reach(crashpoint.BatchStored)
@@ -131,7 +140,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 // Store keeps a copy in the journal, for a while unless a batch comes to refer to it.
 func (a *Acceptor) Store(ctx context.Context, c *Copy) (payment.BlobID, error) {
 	return a.Journal.StoreBlob(ctx, func(w io.Writer) error {
-		_, err := io.Copy(w, io.NewSectionReader(c.file, 0, c.size))
+		_, err := io.Copy(w, c.Content())
 		return err
 	})
 }

@@ -6,10 +6,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"iter"
 	"slices"
+
+	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/ingest/format/cnabfile"
+	"github.com/remessa/remessa/ingest/format/jsonbatch"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -27,35 +30,11 @@ type Policy struct {
 	Anonymous bool
 }
 
-func (p *Policy) newDigest() hash.Hash {
-	if p.Anonymous {
-		return nil
+func newReader(r io.Reader, f payment.Format, options format.Options) format.Reader {
+	if f == payment.JSON {
+		return jsonbatch.NewReader(r, options)
 	}
-	return sha256.New()
-}
-
-// A reading is one order as a source read it. It is valid until the next.
-type reading struct {
-	splitter.Input
-	problems []Problem
-	lot      int
-	forma    string
-}
-
-// A source is a file in one of the two formats.
-type source interface {
-	readings() iter.Seq2[*reading, error]
-	// place says where the order last read stands.
-	place() Problem
-	// conclude adds what is known once the file has been read.
-	conclude(*Report)
-}
-
-func sourceOf(r io.Reader, format payment.Format, policy *Policy) source {
-	if format == payment.JSON {
-		return newJSONSource(r, policy)
-	}
-	return newCNABSource(r, policy)
+	return cnabfile.NewReader(r, options)
 }
 
 // formatOf goes by content, since extensions mislead.
@@ -75,7 +54,7 @@ func formatOf(r *bufio.Reader) payment.Format {
 
 // TooLarge is the report on a file of more than [MaxBytes].
 func TooLarge() *Report {
-	return rejection("the file is larger than the limit of 256 MiB: send it in parts")
+	return Rejection("the file is larger than the limit of 256 MiB: send it in parts")
 }
 
 // Inspect reads a file to its end, and says what would become of it today.
@@ -84,57 +63,65 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	buffered := bufio.NewReaderSize(limited, 32<<10)
 	report := &Report{format: formatOf(buffered)}
-	src := sourceOf(buffered, report.format, policy)
+	options := format.Options{Payers: policy.Payers, TakeTests: policy.TakeTests}
+	if !policy.Anonymous {
+		options.Digest = sha256.New()
+	}
+	reader := newReader(buffered, report.format, options)
 	rules := payment.Rules{TakePastDates: true, Screen: policy.Screen}
 
 	var past int
-	var firstPast Problem
+	var firstPast format.Problem
 	var item splitter.Item
-	for one, err := range src.readings() {
+	for row, err := range reader.Rows() {
 		if err != nil {
 			return nil, err
 		}
-		report.count(one)
-		item.Order, item.Refusal = one.Order, one.Refusal
-		switch refusal := rules.Verdict(&item, today); {
+		report.count(row)
+		item.Order, item.Refusal = row.Order, row.Refusal
+		refusal := rules.Verdict(&item, today)
+		switch {
 		case refusal != nil:
-			report.refuse(one, refusal, src)
-		case one.Instruction == nil && one.Payment.Date != "" && one.Payment.Date < today:
-			if past++; past == 1 {
-				firstPast = src.place()
+			report.refuse(row, refusal, reader)
+		case row.Instruction == nil && row.Payment.Date != "" && row.Payment.Date < today:
+			past++
+			if past == 1 {
+				firstPast = reader.Place()
 			}
 		}
 	}
 	if limited.N == 0 {
 		return TooLarge(), nil
 	}
-	src.conclude(report)
+	report.summarize(new(reader.Summary()))
+	if options.Digest != nil {
+		options.Digest.Sum(report.digest[:0])
+	}
 	if past > 0 {
 		firstPast.Message = fmt.Sprintf(
 			"payments dated in the past: %d, from this one on; outside a sandbox each is refused (AP)", past)
 		report.Notes = append(report.Notes, firstPast)
 	}
-	report.close()
 	return report, nil
 }
 
-func (r *Report) refuse(one *reading, refusal *splitter.Refusal, src source) {
+func (r *Report) refuse(row *format.Row, refusal *splitter.Refusal, reader format.Reader) {
 	r.Refused++
-	for _, p := range one.problems {
-		r.keep(&r.refusals, p)
+	for _, p := range row.Problems {
+		r.addProblem(p)
 	}
-	if len(one.problems) == 0 {
-		p := src.place()
+	if len(row.Problems) == 0 {
+		p := reader.Place()
 		p.Code, p.Message = refusal.Code, refusal.Reason
-		r.keep(&r.refusals, p)
+		r.addProblem(p)
 	}
 }
 
-func (r *Report) count(one *reading) {
-	cents, method := one.Payment.AmountCents, one.Payment.Method
-	if one.forma != "" {
-		if n := len(r.Lots); n == 0 || r.Lots[n-1].Lot != one.lot && n < maxSubtotals {
-			r.Lots = append(r.Lots, Subtotal{Lot: one.lot, Forma: one.forma})
+func (r *Report) count(row *format.Row) {
+	cents, method := row.Payment.AmountCents, row.Payment.Method
+	if row.Forma != "" {
+		if n := len(r.Lots); n == 0 || r.Lots[n-1].Lot != row.Lot && n < maxSubtotals {
+			r.Lots = append(r.Lots, Subtotal{Lot: row.Lot, Forma: row.Forma})
 		}
 		r.Lots[len(r.Lots)-1].add(cents)
 	}
@@ -154,23 +141,22 @@ func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
 }
 
 // Inputs streams the orders of a file that has been accepted for a payer.
-func Inputs(r io.Reader, format payment.Format, payer string) iter.Seq2[splitter.Input, error] {
+func Inputs(r io.Reader, f payment.Format, payer string) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {
-		src := sourceOf(r, format, &Policy{TakeTests: true, Anonymous: true})
-		for one, err := range src.readings() {
+		reader := newReader(r, f, format.Options{TakeTests: true})
+		for row, err := range reader.Rows() {
 			if err != nil {
 				yield(splitter.Input{}, err)
 				return
 			}
-			if format == payment.JSON {
-				one.Payer.TaxID = payer
+			if f == payment.JSON {
+				row.Payer.TaxID = payer
 			}
-			if !yield(one.Input, nil) {
+			if !yield(row.Input, nil) {
 				return
 			}
 		}
-		var report Report
-		if src.conclude(&report); len(report.rejections) > 0 {
+		if len(reader.Summary().Rejections) > 0 {
 			yield(splitter.Input{}, errors.New("the file is no longer the one that was verified"))
 		}
 	}

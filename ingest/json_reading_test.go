@@ -9,6 +9,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/format/jsonbatch"
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -18,7 +19,7 @@ import (
 func firstItem(t *testing.T, content string) splitter.Item {
 	t.Helper()
 	report, format := inspect(t, content), payment.CNAB
-	if report.Kind == ingest.KindJSON {
+	if report.Kind == jsonbatch.Kind {
 		format = payment.JSON
 	}
 	for item, err := range splitter.Split(report.Batch(""), ingest.Inputs(strings.NewReader(content), format, report.Payer)) {

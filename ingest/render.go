@@ -6,6 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/remessa/remessa/ingest/format"
+
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
@@ -24,13 +26,13 @@ func (r *Report) WriteText(w io.Writer, name string) error {
 		if p.Rejects {
 			severity = "file rejected"
 		}
-		p.write(&b, name, fmt.Sprintf("%s (%s)", severity, p.Code))
+		writeProblem(&b, &p, name, fmt.Sprintf("%s (%s)", severity, p.Code))
 	}
 	if r.MoreProblems > 0 {
 		fmt.Fprintf(&b, "… and %s more problems\n\n", money.Count(r.MoreProblems))
 	}
 	for _, p := range r.Notes {
-		p.write(&b, name, "note")
+		writeProblem(&b, &p, name, "note")
 	}
 	r.writeTotals(&b)
 	fmt.Fprintf(&b, "%s: %s\n", name, r.Verdict())
@@ -53,22 +55,7 @@ func (r *Report) Verdict() string {
 	return what + "; no problems"
 }
 
-// Place says where the problem is, in words.
-func (p *Problem) Place() string {
-	switch {
-	case p.Pointer != "":
-		return p.Pointer
-	case p.Columns != "":
-		return fmt.Sprintf("line %d, columns %s (%s)", p.Line, p.Columns, p.Field)
-	case p.Line > 0:
-		return fmt.Sprintf("line %d", p.Line)
-	}
-	return "the file"
-}
-
-func (p *Problem) String() string { return p.Place() + ": " + p.Message }
-
-func (p *Problem) write(b *strings.Builder, name, severity string) {
+func writeProblem(b *strings.Builder, p *format.Problem, name, severity string) {
 	b.WriteString(name)
 	if p.Line > 0 {
 		fmt.Fprintf(b, ":%d", p.Line)
@@ -82,16 +69,16 @@ func (p *Problem) write(b *strings.Builder, name, severity string) {
 	}
 	b.WriteString(safe.Line(p.Message) + "\n")
 
-	if record := []rune(safe.Line(p.record)); p.from > 0 && p.from <= len(record) {
-		to := min(p.to, len(record), p.from+excerptColumns-1)
-		start := max(0, min((p.from+to-excerptColumns)/2, len(record)-excerptColumns))
+	if record := []rune(safe.Line(p.Record)); p.From > 0 && p.From <= len(record) {
+		to := min(p.To, len(record), p.From+excerptColumns-1)
+		start := max(0, min((p.From+to-excerptColumns)/2, len(record)-excerptColumns))
 		end := min(len(record), max(to, start+excerptColumns))
 		gutter, lead := fmt.Sprintf("%5d", p.Line), ""
 		if start > 0 {
 			lead = "…"
 		}
 		fmt.Fprintf(b, "%s | %s%s\n", gutter, lead, strings.TrimRight(string(record[start:end]), " "))
-		fmt.Fprintf(b, "%*s | %*s%s\n", len(gutter), "", len([]rune(lead))+p.from-1-start, "", strings.Repeat("^", to-p.from+1))
+		fmt.Fprintf(b, "%*s | %*s%s\n", len(gutter), "", len([]rune(lead))+p.From-1-start, "", strings.Repeat("^", to-p.From+1))
 	}
 	b.WriteString("\n")
 }

@@ -1,10 +1,10 @@
-// Package ingest holds the two doors, the inbox and POST /remittances, and the
-// one path by which both accept a batch. It also has the only mapping from
-// CNAB and from JSON to a [splitter.Payment].
 package ingest
 
 import (
 	"crypto/sha256"
+	"slices"
+
+	"github.com/remessa/remessa/ingest/format"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
@@ -13,9 +13,6 @@ import (
 
 // MaxBytes is the most that a file or a body may have.
 const MaxBytes = 256 << 20
-
-// KindJSON is the kind of a JSON batch, beside those that cnab knows.
-const KindJSON cnab.Kind = "json"
 
 // A Report is all that reading a file once reveals.
 type Report struct {
@@ -32,36 +29,16 @@ type Report struct {
 	Dialect string `json:"dialect,omitzero"`
 
 	// Problems has those that reject the file, then those that refuse a payment.
-	Problems     []Problem  `json:"problems"`
-	MoreProblems int        `json:"moreProblems"`
-	Notes        []Problem  `json:"notes"`
-	Lots         []Subtotal `json:"lots"`
-	Methods      []Subtotal `json:"methods"`
+	Problems     []format.Problem `json:"problems"`
+	MoreProblems int              `json:"moreProblems"`
+	Notes        []format.Problem `json:"notes"`
+	Lots         []Subtotal       `json:"lots"`
+	Methods      []Subtotal       `json:"methods"`
 
 	format    payment.Format
 	digest    [sha256.Size]byte
 	nsa       int
 	truncated bool
-	// refusals and rejections are bounded apart, so that neither hides the other.
-	refusals, rejections []Problem
-}
-
-// A Problem is a fault, or in a note an oddity, and its place.
-type Problem struct {
-	Line    int    `json:"line"`
-	Columns string `json:"columns"`
-	Field   string `json:"field"`
-	// Pointer is the place in a JSON batch.
-	Pointer string `json:"pointer,omitzero"`
-	// Sequence is the payment concerned, or zero for the file.
-	Sequence int           `json:"sequence"`
-	Code     splitter.Code `json:"code"`
-	Message  string        `json:"message"`
-	// Rejects is set if the whole file is rejected for it.
-	Rejects bool `json:"rejects"`
-
-	record   string
-	from, to int
 }
 
 // A Subtotal counts the payments of a lot, or of a method.
@@ -89,27 +66,33 @@ func (r *Report) Batch(day splitter.Date) splitter.Batch {
 // Format is how an accepted file is written.
 func (r *Report) Format() payment.Format { return r.format }
 
-func (r *Report) reject(p Problem) {
-	p.Rejects = true
-	r.keep(&r.rejections, p)
-}
+// Truncated reports whether the file stops short, and so may still be growing.
+func (r *Report) Truncated() bool { return r.truncated }
 
-func (r *Report) keep(list *[]Problem, p Problem) {
-	if len(*list) == cnab.MaxProblems {
+func (r *Report) addProblem(p format.Problem) {
+	if len(r.Problems) == cnab.MaxProblems {
 		r.MoreProblems++
 		return
 	}
-	*list = append(*list, p)
+	r.Problems = append(r.Problems, p)
 }
 
-func (r *Report) close() {
-	r.Accepted = len(r.rejections) == 0
-	r.Problems = append(r.rejections, r.refusals...) //nolint:gocritic // The parts are not used again.
+// summarize puts the file's own faults first. They have a limit of their own,
+// so that no number of refused payments hides them.
+func (r *Report) summarize(s *format.Summary) {
+	r.Kind, r.Bank, r.Dialect, r.BatchID, r.Payer = s.Kind, s.Bank, s.Dialect, s.BatchID, s.Payer
+	r.Total, r.AmountCents, r.Notes, r.nsa, r.truncated = s.Total, s.AmountCents, s.Notes, s.NSA, s.Truncated
+	r.Accepted = len(s.Rejections) == 0
+	for i := range s.Rejections {
+		s.Rejections[i].Rejects = true
+	}
+	r.Problems = slices.Concat(s.Rejections, r.Problems)
+	r.MoreProblems += s.MoreRejections
 }
 
-func rejection(message string) *Report {
-	r := &Report{Kind: cnab.Unknown}
-	r.reject(Problem{Code: splitter.Code(cnab.CodeFile), Message: message})
-	r.close()
+// Rejection is the report on a file that is rejected for something other than its content.
+func Rejection(message string) *Report {
+	r := &Report{}
+	r.summarize(&format.Summary{Kind: cnab.Unknown, Rejections: []format.Problem{{Code: splitter.Code(cnab.CodeFile), Message: message}}})
 	return r
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/inbox"
+	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/daemon/retention"
 	"github.com/remessa/remessa/internal/dispatch"
 	"github.com/remessa/remessa/internal/journal"
@@ -40,7 +42,7 @@ type daemon struct {
 	services []func(context.Context)
 }
 
-func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() time.Time, log *slog.Logger) (*daemon, error) {
+func newDaemon(ctx context.Context, c *config, timing inbox.Timing, now func() time.Time, log *slog.Logger) (*daemon, error) {
 	r, err := openResources(ctx, c, now, log)
 	if err != nil {
 		return nil, err
@@ -76,8 +78,8 @@ func newDaemon(ctx context.Context, c *config, timing ingest.Timing, now func() 
 		acceptor := &ingest.Acceptor{
 			Journal: r.journal, Policy: c.policy(), SpoolDir: c.Data, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
 		}
-		inbox := &ingest.Inbox{Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing}
-		server.Door, server.Checks["inbox"] = ingest.NewDoor(acceptor), api.Check{Try: inbox.Check}
+		inbox := &inbox.Inbox{Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing}
+		server.Door, server.Checks["inbox"] = upload.NewDoor(acceptor), api.Check{Try: inbox.Check}
 		sources.OldestFile, keeper.DropRejected = inbox.OldestArrival, inbox.DropRejected
 		d.services = append(d.services, inbox.Run)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/inbox"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
@@ -62,7 +63,7 @@ func (c demoCommand) Run(ctx context.Context, t *terminal) (err error) {
 		"REMESSA_DATA=" + filepath.Join(dir, "data"),
 	})
 	// The files are dropped whole, so one that stops short need not be waited for.
-	timing := ingest.Timing{Faulty: demoPoll, Short: demoPoll, Rescan: time.Second}
+	timing := inbox.Timing{Faulty: demoPoll, Short: demoPoll, Rescan: time.Second}
 	daemon, err := newDaemon(ctx, settings, timing, time.Now, slog.New(slog.NewTextHandler(t.err, &slog.HandlerOptions{Level: slog.LevelError})))
 	if err != nil {
 		return err

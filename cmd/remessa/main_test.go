@@ -12,7 +12,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/inbox"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
@@ -48,7 +48,7 @@ type world struct {
 	rig.Client
 	t      *testing.T
 	clock  *rig.Clock
-	timing ingest.Timing
+	timing inbox.Timing
 	log    *rig.Log
 	stop   func()
 	files  int
@@ -58,7 +58,7 @@ func newWorld(t *testing.T, clock *rig.Clock, env ...string) *world {
 	t.Helper()
 	w := &world{
 		Site: rig.NewSite(t, env...), Client: rig.Client{T: t, Token: rig.Token}, t: t, clock: clock, log: &rig.Log{},
-		timing: ingest.Timing{Faulty: 20 * time.Millisecond, Short: time.Hour, Rescan: 100 * time.Millisecond},
+		timing: inbox.Timing{Faulty: 20 * time.Millisecond, Short: time.Hour, Rescan: 100 * time.Millisecond},
 		stop:   func() {},
 	}
 	w.restart()

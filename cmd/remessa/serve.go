@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/inbox"
 )
 
 const softMemoryLimit = 192 << 20
@@ -39,7 +39,7 @@ func (serveCommand) Run(ctx context.Context, t *terminal) error {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
-	d, err := newDaemon(ctx, c, ingest.DefaultTiming, time.Now, log)
+	d, err := newDaemon(ctx, c, inbox.DefaultTiming, time.Now, log)
 	if err != nil {
 		return err
 	}

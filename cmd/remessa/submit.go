@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
@@ -91,18 +92,18 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 	return nil
 }
 
-func (s *submitCommand) upload(ctx context.Context, t *terminal, c *client) (ingest.Receipt, error) {
+func (s *submitCommand) upload(ctx context.Context, t *terminal, c *client) (upload.Receipt, error) {
 	file, size, err := openInput(s.File)
 	if err != nil {
-		return ingest.Receipt{}, err
+		return upload.Receipt{}, err
 	}
 	defer file.Close()
 	if size > ingest.MaxBytes {
-		return ingest.Receipt{}, httpx.Fail(http.StatusRequestEntityTooLarge, ingest.TooLarge().Problems[0].Message)
+		return upload.Receipt{}, httpx.Fail(http.StatusRequestEntityTooLarge, ingest.TooLarge().Problems[0].Message)
 	}
 	bar := t.progress(size, "sending", true)
 	defer bar.Clear() //nolint:errcheck // It only draws.
-	receipt, err := fetch[ingest.Receipt](ctx, c, http.MethodPost, "/remittances?name="+url.QueryEscape(filepath.Base(s.File)), io.TeeReader(file, bar))
+	receipt, err := fetch[upload.Receipt](ctx, c, http.MethodPost, "/remittances?name="+url.QueryEscape(filepath.Base(s.File)), io.TeeReader(file, bar))
 	if err != nil && statusOf(err) == 0 {
 		// A daemon that refuses the token hangs up in mid-upload, and its answer may be lost.
 		if refusal := c.stream(ctx, http.MethodPost, "/remittances", nil, io.Discard); statusOf(refusal) == http.StatusUnauthorized || statusOf(refusal) == http.StatusForbidden {
@@ -124,7 +125,7 @@ func (s *submitCommand) showRejection(t *terminal, err error) error {
 }
 
 // await rides out a restart of the daemon, since the batch is safe in it.
-func (s *submitCommand) await(ctx context.Context, t *terminal, c *client, receipt ingest.Receipt) (view.Batch, error) {
+func (s *submitCommand) await(ctx context.Context, t *terminal, c *client, receipt upload.Receipt) (view.Batch, error) {
 	bar := t.progress(int64(receipt.Total), "settling", false)
 	defer bar.Clear() //nolint:errcheck // It only draws.
 	for deadline := time.Now().Add(s.Timeout); ; {

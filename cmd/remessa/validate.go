@@ -14,6 +14,7 @@ import (
 
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement/starkbank"
@@ -101,7 +102,7 @@ func (c *config) validateAccess() {
 		c.require(err != nil || access.IsLoopback(c.HTTPAddr), "TOKEN", "is required when "+envPrefix+"HTTP_ADDR is not a loopback address")
 	}
 	c.require(c.ApproveOver >= 0, "APPROVAL_ABOVE_CENTS", "expected 0 for no approvals, or more")
-	c.require(c.ApproveOver <= 0 || slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Role == access.Operate }),
+	c.require(c.ApproveOver <= 0 || slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Role == operator.RoleOperate }),
 		"APPROVAL_ABOVE_CENTS", "needs a token with the role operate, to say who approves")
 
 	c.require(c.TLSCert == "" || c.TLSKey != "", "TLS_KEY", "is required with "+envPrefix+"TLS_CERT")

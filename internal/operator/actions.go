@@ -8,14 +8,13 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
-	"github.com/remessa/remessa/internal/web/access"
 )
 
 var errDryRun = &InputError{"dryRun", "only an action on a batch has one"}
 
 // Act does something to one payment, and returns it as it then is. A
 // [payment.MoveError] says that its state does not allow it.
-func (d *Desk) Act(ctx context.Context, actor access.Actor, paymentID string, action payment.Action, r *Request) (*payment.Entry, error) {
+func (d *Desk) Act(ctx context.Context, actor Actor, paymentID string, action payment.Action, r *Request) (*payment.Entry, error) {
 	e, err := d.Payment(ctx, actor, paymentID)
 	if err != nil {
 		return nil, err
@@ -100,7 +99,7 @@ func (d *Desk) Sending(ctx context.Context) (payment.Controls, error) {
 }
 
 // SetPaused pauses or resumes all sending. Outcomes go on arriving.
-func (d *Desk) SetPaused(ctx context.Context, actor access.Actor, paused bool, r *Request) error {
+func (d *Desk) SetPaused(ctx context.Context, actor Actor, paused bool, r *Request) error {
 	cause, err := d.causeOf(actor, r)
 	if err != nil {
 		return err

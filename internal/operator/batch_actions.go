@@ -8,7 +8,6 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/web/access"
 )
 
 const movesAtOnce = 500
@@ -16,7 +15,7 @@ const movesAtOnce = 500
 // ActOnBatch does something to each of a batch's payments that allows it.
 // Releasing a batch that needed approval only approves it, unless the request
 // names what else to lift.
-func (d *Desk) ActOnBatch(ctx context.Context, actor access.Actor, batchID string, action payment.Action, r *Request) (*Result, error) {
+func (d *Desk) ActOnBatch(ctx context.Context, actor Actor, batchID string, action payment.Action, r *Request) (*Result, error) {
 	b, err := d.Batch(ctx, actor, batchID)
 	if err != nil {
 		return nil, err

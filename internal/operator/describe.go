@@ -5,11 +5,10 @@ import (
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
-	"github.com/remessa/remessa/internal/web/access"
 )
 
 // DescribeAll returns payments, each with the one that it repeats if the actor may see that.
-func (d *Desk) DescribeAll(ctx context.Context, actor access.Actor, entries []*payment.Entry) ([]view.Payment, error) {
+func (d *Desk) DescribeAll(ctx context.Context, actor Actor, entries []*payment.Entry) ([]view.Payment, error) {
 	repeats := func(e *payment.Entry) bool { return e.Holds&payment.HoldRepeat != 0 || e.IsCopy() }
 	var numbers []int64
 	for _, e := range entries {
@@ -28,7 +27,7 @@ func (d *Desk) DescribeAll(ctx context.Context, actor access.Actor, entries []*p
 }
 
 // Describe returns a payment with its history, from file and line to the rail's response.
-func (d *Desk) Describe(ctx context.Context, actor access.Actor, e *payment.Entry) (view.Payment, error) {
+func (d *Desk) Describe(ctx context.Context, actor Actor, e *payment.Entry) (view.Payment, error) {
 	stored, err := d.Journal.Events(ctx, e)
 	if err != nil {
 		return view.Payment{}, err
@@ -46,7 +45,7 @@ func (d *Desk) Describe(ctx context.Context, actor access.Actor, e *payment.Entr
 }
 
 // DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
-func (d *Desk) DescribeBatch(ctx context.Context, actor access.Actor, b *payment.Batch) (view.Batch, error) {
+func (d *Desk) DescribeBatch(ctx context.Context, actor Actor, b *payment.Batch) (view.Batch, error) {
 	described := view.OfBatch(b, d.Sandbox)
 	if b.VersionOf == 0 {
 		return described, nil

@@ -10,7 +10,6 @@ import (
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -39,7 +38,7 @@ func (e *InputError) Error() string { return e.Field + ": " + e.Cause }
 var ErrOwnBatch = errors.New("a batch must be approved by an operator other than its submitter")
 
 // Batch returns a batch with its tallies.
-func (d *Desk) Batch(ctx context.Context, actor access.Actor, id string) (*payment.Batch, error) {
+func (d *Desk) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
 	b, err := d.Journal.Batch(ctx, id)
 	if err == nil && !actor.Sees(b.Submitter) {
 		return nil, payment.ErrNotFound
@@ -48,7 +47,7 @@ func (d *Desk) Batch(ctx context.Context, actor access.Actor, id string) (*payme
 }
 
 // Payment returns the payment with an id.
-func (d *Desk) Payment(ctx context.Context, actor access.Actor, id string) (*payment.Entry, error) {
+func (d *Desk) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {
 	parsed, err := splitter.ParsePaymentID(id)
 	if err != nil {
 		return nil, payment.ErrNotFound

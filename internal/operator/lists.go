@@ -11,7 +11,6 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/web/access"
 )
 
 // A Page is part of a list. Next, unless it is empty, asks for the rest.
@@ -44,13 +43,13 @@ func checkState(state payment.State) error {
 }
 
 // Batches lists the batches that an actor sees, newest first.
-func (d *Desk) Batches(ctx context.Context, actor access.Actor, after string, limit int) (Page[*payment.Batch], error) {
+func (d *Desk) Batches(ctx context.Context, actor Actor, after string, limit int) (Page[*payment.Batch], error) {
 	before, err := parseCursor(after)
 	if err != nil {
 		return Page[*payment.Batch]{}, err
 	}
 	submitter := actor.Name
-	if actor.May(access.Read) {
+	if actor.May(RoleRead) {
 		submitter = ""
 	}
 	batches, err := d.Journal.Batches(ctx, submitter, before, limit+1)
@@ -106,7 +105,7 @@ func (d *Desk) NeedingAttention(ctx context.Context, why payment.Attention, afte
 
 // Search finds payments by id, seu número, nosso número, rail's id or payee's
 // document, newest first. In a large journal, a page may be empty and not the last.
-func (d *Desk) Search(ctx context.Context, actor access.Actor, text, after string, limit int) (page Page[*payment.Entry], err error) {
+func (d *Desk) Search(ctx context.Context, actor Actor, text, after string, limit int) (page Page[*payment.Entry], err error) {
 	before, err := parseCursor(after)
 	if text = strings.TrimSpace(text); text == "" || err != nil {
 		return page, err

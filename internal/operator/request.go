@@ -15,7 +15,6 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/view"
-	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -43,7 +42,7 @@ type Request struct {
 	PaidOn splitter.Date `json:"paidOn,omitzero"`
 }
 
-func (d *Desk) causeOf(actor access.Actor, r *Request) (payment.Cause, error) {
+func (d *Desk) causeOf(actor Actor, r *Request) (payment.Cause, error) {
 	cause := payment.Cause{At: d.Now(), Actor: actor.Name, Reason: strings.TrimSpace(r.Reason)}
 	if cause.Reason == "" && !r.DryRun || utf8.RuneCountInString(cause.Reason) > maxReasonLength {
 		return cause, &InputError{"reason", "say why, in up to 500 characters; it is kept in the history"}
@@ -52,7 +51,7 @@ func (d *Desk) causeOf(actor access.Actor, r *Request) (payment.Cause, error) {
 }
 
 // decisionOf checks a request. unnamed is what a release lifts if it names no hold.
-func (d *Desk) decisionOf(actor access.Actor, action payment.Action, r *Request, unnamed payment.Holds) (*payment.Decision, error) {
+func (d *Desk) decisionOf(actor Actor, action payment.Action, r *Request, unnamed payment.Holds) (*payment.Decision, error) {
 	cause, causeErr := d.causeOf(actor, r)
 	lift, holdErr := holdsOf(r, unnamed)
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
@@ -94,7 +93,7 @@ const (
 // once acts unless the very same request has come before. Then it waits for
 // that one, on whichever machine it runs, and returns its result. A request
 // that failed has no result, and may come again.
-func (d *Desk) once(ctx context.Context, actor access.Actor, subject string, r *Request, act func() (*Result, error)) (*Result, error) {
+func (d *Desk) once(ctx context.Context, actor Actor, subject string, r *Request, act func() (*Result, error)) (*Result, error) {
 	if r.RequestID == "" || r.DryRun {
 		return act()
 	}

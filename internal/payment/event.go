@@ -21,6 +21,8 @@ const (
 	ActorRail    = "rail"
 	ActorPayer   = "payer"
 	ActorRestore = "restore"
+	// ActorInbox is the submitter of every batch that came as a file.
+	ActorInbox = "inbox"
 )
 
 func bySystem(now time.Time, reason string) Cause {

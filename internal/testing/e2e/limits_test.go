@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -70,8 +70,8 @@ func TestAnUnreadableFileIsReportedAndTriedAgain(t *testing.T) {
 	rig.Equal(t, "times reported", len(site.Answers("locked.", ".txt")), 1)
 }
 
-// upload sends the headers of a POST and the start of its body.
-func upload(t *testing.T, daemon *rig.Process, length int64, start []byte) net.Conn {
+// startUpload sends the headers of a POST and the start of its body.
+func startUpload(t *testing.T, daemon *rig.Process, length int64, start []byte) net.Conn {
 	t.Helper()
 	connection, err := (&net.Dialer{}).DialContext(t.Context(), "tcp", strings.TrimPrefix(daemon.URL, "http://"))
 	rig.Must(t, err)
@@ -95,10 +95,10 @@ func TestUploadsPastTheLimits(t *testing.T) {
 	site := rig.NewSite(t)
 	daemon := site.Start(rig.Binary(t, rig.Plain...))
 	batch := rig.JSONBatch("b", 1, 200)
-	rig.Contains(t, replyOn(t, upload(t, daemon, 20<<30, batch[:9000])), `"status":413`)
+	rig.Contains(t, replyOn(t, startUpload(t, daemon, 20<<30, batch[:9000])), `"status":413`)
 
 	// A whole batch, in a body that was promised to be longer, is not a whole request.
-	cut := upload(t, daemon, int64(len(batch))+10, batch)
+	cut := startUpload(t, daemon, int64(len(batch))+10, batch)
 	rig.Must(t, cut.(*net.TCPConn).CloseWrite())
 	rig.Contains(t, replyOn(t, cut), "cut off")
 
@@ -112,8 +112,8 @@ func TestUploadsPastTheLimits(t *testing.T) {
 	rig.Contains(t, replyOn(t, chunked), "cut off")
 
 	var stalled []net.Conn
-	for range ingest.MaxUploads {
-		stalled = append(stalled, upload(t, daemon, int64(len(batch)), batch[:9000]))
+	for range upload.MaxUploads {
+		stalled = append(stalled, startUpload(t, daemon, int64(len(batch)), batch[:9000]))
 	}
 	rig.Await(t, "one upload too many", func() (rig.Reply, bool) {
 		reply, _ := daemon.Try(http.MethodPost, "/remittances", []byte("{}"))

@@ -10,7 +10,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
@@ -31,12 +31,12 @@ func TestOnePersistentMessagePerPayment(t *testing.T) {
 
 	for _, replayed := range []bool{false, true} {
 		reply := daemon.Do(http.StatusAccepted, http.MethodPost, "/remittances", rig.JSONBatch("b", 1, 3))
-		receipt := rig.Decode[ingest.Receipt](t, reply.Body)
+		receipt := rig.Decode[upload.Receipt](t, reply.Body)
 		if replayed {
 			rig.Contains(t, receipt.Notice, "Its payments are: 3 pending")
 			receipt.Notice = ""
 		}
-		rig.Equal(t, "receipt", receipt, ingest.Receipt{BatchID: "b", Total: 3, Published: 3, Replayed: replayed})
+		rig.Equal(t, "receipt", receipt, upload.Receipt{BatchID: "b", Total: 3, Published: 3, Replayed: replayed})
 		rig.Equal(t, "location", reply.Header.Get("Location"), "/remittances/b")
 	}
 	daemon.Do(http.StatusConflict, http.MethodPost, "/remittances", rig.JSONBatch("b", 2, 3))
@@ -198,7 +198,7 @@ func TestALostBrokerIsRegained(t *testing.T) {
 	rig.Contains(t, daemon.AwaitStatus("/health", http.StatusServiceUnavailable), `"broker":"the broker cannot be reached`, `"journal":"ok"`)
 	daemon.Get("/health/live")
 	reply := daemon.Do(http.StatusAccepted, http.MethodPost, "/remittances", rig.JSONBatch("b", 1, 5))
-	rig.Equal(t, "published while cut", rig.Decode[ingest.Receipt](t, reply.Body).Published, 0)
+	rig.Equal(t, "published while cut", rig.Decode[upload.Receipt](t, reply.Body).Published, 0)
 
 	proxy.Mend()
 	daemon.AwaitCounts("b", "settled=5")

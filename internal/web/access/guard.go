@@ -10,6 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/operator"
+
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -33,9 +36,15 @@ type Guard struct {
 type actorKey struct{}
 
 // ActorOf returns who a request is from, or the zero Actor.
-func ActorOf(c *fiber.Ctx) Actor {
-	actor, _ := c.Locals(actorKey{}).(Actor)
+func ActorOf(c *fiber.Ctx) operator.Actor {
+	actor, _ := c.Locals(actorKey{}).(operator.Actor)
 	return actor
+}
+
+// OriginOf describes a batch that a request sends.
+func OriginOf(c *fiber.Ctx, fileName string) ingest.Origin {
+	actor := ActorOf(c)
+	return ingest.Origin{Submitter: actor.Name, Confined: !actor.May(operator.RoleOperate), FileName: fileName}
 }
 
 // Identify is middleware that refuses other origins, and finds the actor.
@@ -79,7 +88,7 @@ func IsLoopback(host string) bool {
 }
 
 // Require is middleware that lets through an actor with any of the roles.
-func Require(roles ...Role) fiber.Handler {
+func Require(roles ...operator.Role) fiber.Handler {
 	return func(c *fiber.Ctx) error {
 		actor := ActorOf(c)
 		if actor.Name == "" {

@@ -45,7 +45,7 @@ func limitOf(c *fiber.Ctx) (int, error) {
 }
 
 func (s *Server) submit(c *fiber.Ctx) error {
-	return s.Door.Post(c, access.ActorOf(c).Origin(c.Query("name")))
+	return s.Door.Post(c, access.OriginOf(c, c.Query("name")))
 }
 
 func (s *Server) withBatch(handle func(*fiber.Ctx, *payment.Batch) error) fiber.Handler {

@@ -13,6 +13,7 @@ import (
 	recovery "github.com/gofiber/fiber/v2/middleware/recover"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/report"
@@ -32,7 +33,7 @@ const (
 type Server struct {
 	Guard *access.Guard
 	// Door is nil in a process that does not have the ingest role.
-	Door       *ingest.Door
+	Door       *upload.Door
 	Desk       *operator.Desk
 	Aggregator *report.Aggregator
 	Checks     map[string]Check
@@ -66,8 +67,8 @@ func (s *Server) App() *fiber.App {
 		return c.Send(openAPI)
 	})
 
-	submit, read, operate := access.Require(access.Submit), access.Require(access.Read), access.Require(access.Operate)
-	own := access.Require(access.Submit, access.Read)
+	submit, read, operate := access.Require(operator.RoleSubmit), access.Require(operator.RoleRead), access.Require(operator.RoleOperate)
+	own := access.Require(operator.RoleSubmit, operator.RoleRead)
 	app.Post("/remittances", submit, s.submit)
 	app.Get("/remittances", own, s.listBatches)
 	app.Get("/remittances/:batchId", own, s.withBatch(s.showBatch))

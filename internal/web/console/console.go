@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -25,15 +25,15 @@ const signInPath = "/console/sign-in"
 type Console struct {
 	Guard *access.Guard
 	Desk  *operator.Desk
-	Door  *ingest.Door
+	Door  *upload.Door
 	// ProblemOf says what an error means to the caller.
 	ProblemOf func(error) *httpx.Problem
 }
 
 // Mount adds the pages to an application that has the guard's middleware.
 func (s *Console) Mount(app *fiber.App) {
-	submit, read, operate := access.Require(access.Submit), access.Require(access.Read), access.Require(access.Operate)
-	own := access.Require(access.Submit, access.Read)
+	submit, read, operate := access.Require(operator.RoleSubmit), access.Require(operator.RoleRead), access.Require(operator.RoleOperate)
+	own := access.Require(operator.RoleSubmit, operator.RoleRead)
 
 	app.Get("/", s.showErrors, own, s.overview)
 	pages := app.Group("/console", s.showErrors)

@@ -24,7 +24,7 @@ func (s *Console) overview(c *fiber.Ctx) (err error) {
 		After, Next string
 	}
 	ctx, actor := c.UserContext(), access.ActorOf(c)
-	if data.After = c.Query("after"); actor.May(access.Read) && data.After == "" {
+	if data.After = c.Query("after"); actor.May(operator.RoleRead) && data.After == "" {
 		if data.Overview, err = s.Desk.Overview(ctx); err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/view"
@@ -53,7 +54,7 @@ var templates = sync.OnceValue(func() map[string]*template.Template {
 type page struct {
 	Title, Rail, Query             string
 	Sandbox, SignedIn              bool
-	Actor                          access.Actor
+	Actor                          operator.Actor
 	MayRead, MaySubmit, MayOperate bool
 	Data                           any
 }
@@ -64,7 +65,7 @@ func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
 	err := templates()["templates/"+name+".html"].ExecuteTemplate(&body, "frame", page{
 		Title: title, Rail: s.Desk.Rail, Query: c.Query("q"), Sandbox: s.Desk.Sandbox,
 		Actor: actor, SignedIn: actor.Name != "" && actor != access.Anonymous,
-		MayRead: actor.May(access.Read), MaySubmit: actor.May(access.Submit) && s.Door != nil, MayOperate: actor.May(access.Operate),
+		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Door != nil, MayOperate: actor.May(operator.RoleOperate),
 		Data: data,
 	})
 	if err != nil {

@@ -48,7 +48,7 @@ func (s *Console) preview(c *fiber.Ctx) error {
 		if !errors.Is(err, payment.ErrNotFound) {
 			p.Taken, p.Replay = true, err == nil && existing.Key == p.Batch("").Key
 			if actor := access.ActorOf(c); p.Replay {
-				p.Notice, p.Seen = actor.Origin("").ReplayNotice(existing), actor.Sees(existing.Submitter)
+				p.Notice, p.Seen = access.OriginOf(c, "").ReplayNotice(existing), actor.Sees(existing.Submitter)
 			}
 			return err
 		}
@@ -70,7 +70,7 @@ func (s *Console) submit(c *fiber.Ctx) error {
 	}
 	ctx := c.UserContext()
 	batch, _, err := s.Door.Submit(ctx, s.Desk.Journal.OpenBlob(ctx, payment.BlobID(form.Get("upload"))),
-		access.ActorOf(c).Origin(form.Get("name")))
+		access.OriginOf(c, form.Get("name")))
 	if errors.Is(err, payment.ErrNotFound) {
 		return httpx.Fail(fiber.StatusGone, "the preview has expired, and nothing was paid: upload the file again")
 	}

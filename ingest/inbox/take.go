@@ -1,4 +1,4 @@
-package ingest
+package inbox
 
 import (
 	"bytes"
@@ -11,11 +11,11 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/remessa/remessa/internal/kit/crashpoint"
-)
+	"github.com/remessa/remessa/ingest"
 
-// SubmitterInbox is the submitter of every batch that came as a file.
-const SubmitterInbox = "inbox"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/payment"
+)
 
 // errGone means that the file was removed, replaced or claimed by another node.
 var errGone = errors.New("the file is gone")
@@ -35,7 +35,7 @@ func (in *Inbox) look(ctx context.Context, path string, s *sighting) error {
 	}
 	size := s.info.Size() - s.from
 	// Reading all of a large upload each time it grows would take quadratic time.
-	growing := size <= MaxBytes && !looksFinished(file, s.info.Size())
+	growing := size <= ingest.MaxBytes && !looksFinished(file, s.info.Size())
 	// Half way through a rewrite, the new start and the old end may pass for a whole file.
 	if s.wait == 0 && time.Since(s.since) < in.Timing.Faulty && (growing || s.rewritten) {
 		s.lookAt = s.since.Add(in.Timing.Faulty)
@@ -46,15 +46,15 @@ func (in *Inbox) look(ctx context.Context, path string, s *sighting) error {
 	if err != nil {
 		return err
 	}
-	if size > MaxBytes {
-		return in.take(ctx, path, s, &Copy{Report: TooLarge()}, m)
+	if size > ingest.MaxBytes {
+		return in.take(ctx, path, s, &ingest.Copy{Report: ingest.TooLarge()}, m)
 	}
 	c, err := in.Verify(io.NewSectionReader(file, s.from, size))
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	if s.wait = in.Timing.Faulty; c.truncated {
+	if s.wait = in.Timing.Faulty; c.Truncated() {
 		s.wait = in.Timing.Short
 	}
 	if !c.Accepted && time.Since(s.since) < s.wait {
@@ -99,7 +99,7 @@ func looksFinished(file *os.File, size int64) bool {
 
 // take claims a file and answers it. Until the journal has the batch or the
 // answer, the file stays in its claim, from where a restart picks it up.
-func (in *Inbox) take(ctx context.Context, path string, s *sighting, c *Copy, m *mark) error {
+func (in *Inbox) take(ctx context.Context, path string, s *sighting, c *ingest.Copy, m *mark) error {
 	claim, claimed, err := in.claim(path)
 	if err != nil {
 		return err
@@ -107,17 +107,17 @@ func (in *Inbox) take(ctx context.Context, path string, s *sighting, c *Copy, m 
 	delete(in.watched, path)
 	in.watched[claimed] = s
 	// The sender may have written to it, or reused its name, since it was copied.
-	if now := in.notice(claimed); now == nil || now != s && c.file != nil {
+	if now := in.notice(claimed); now == nil || now != s && c.Content() != nil {
 		return nil
 	}
 	crashpoint.Reach(crashpoint.FileClaimed)
 
 	name, report := filepath.Base(claimed), c.Report
 	if c.Accepted {
-		batch, replayed, err := in.Accept(ctx, c, Origin{Submitter: SubmitterInbox, FileName: name, Delivery: claim.String()})
+		batch, replayed, err := in.Accept(ctx, c, ingest.Origin{Submitter: payment.ActorInbox, FileName: name, Delivery: claim.String()})
 		switch {
-		case errors.Is(err, ErrConflict):
-			report = rejection(err.Error() + ": " + c.BatchID)
+		case errors.Is(err, ingest.ErrConflict):
+			report = ingest.Rejection(err.Error() + ": " + c.BatchID)
 		case err != nil:
 			return err
 		case replayed:

@@ -1,4 +1,4 @@
-package ingest
+package inbox
 
 import (
 	"bufio"
@@ -9,6 +9,8 @@ import (
 	"io"
 	"io/fs"
 	"strings"
+
+	"github.com/remessa/remessa/ingest"
 
 	"github.com/remessa/remessa/cnab"
 )
@@ -49,7 +51,7 @@ func markOf(file io.ReaderAt, info fs.FileInfo, from int64) (*mark, error) {
 // of any size holds up the inbox only briefly.
 func digestOf(file io.ReaderAt, size int64) ([]byte, error) {
 	digest := sha256.New()
-	_, err := io.Copy(digest, io.NewSectionReader(file, 0, min(size, MaxBytes)))
+	_, err := io.Copy(digest, io.NewSectionReader(file, 0, min(size, ingest.MaxBytes)))
 	return digest.Sum(nil)[:16], err
 }
 
@@ -68,7 +70,7 @@ func (m *mark) unanswered(file io.ReaderAt, info fs.FileInfo) (from int64, rewri
 	default:
 		from = m.size + countPadding(io.NewSectionReader(file, m.size, min(info.Size()-m.size, cnab.RecordLength)))
 	}
-	skipped, err := countBlanks(io.NewSectionReader(file, from, min(info.Size()-from, MaxBytes)))
+	skipped, err := countBlanks(io.NewSectionReader(file, from, min(info.Size()-from, ingest.MaxBytes)))
 	return from + skipped, rewritten, err
 }
 

@@ -1,4 +1,4 @@
-package ingest
+package inbox
 
 import (
 	"errors"
@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/remessa/remessa/ingest"
 )
 
 // writers is what the system can tell of who has a file open for writing.
@@ -71,7 +73,7 @@ func (in *Inbox) review(c claim, file *os.File, s *sighting) (err error) {
 }
 
 func (in *Inbox) remove(c claim, path string, size int64) (err error) {
-	if size > MaxBytes {
+	if size > ingest.MaxBytes {
 		err = in.keepTooLarge(c, path)
 	} else {
 		err = os.Remove(path)

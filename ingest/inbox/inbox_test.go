@@ -1,4 +1,4 @@
-package ingest_test
+package inbox_test
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/remessa/remessa/ingest/inbox"
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
@@ -39,9 +41,9 @@ func TestInbox_KeepsItsOrderThroughAnOutage(t *testing.T) {
 	}
 	books, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(site.Dir, "journal.db")}, journal.Options{Sandbox: true, Now: time.Now})
 	rig.Must(t, err)
-	inbox := &ingest.Inbox{
+	inbox := &inbox.Inbox{
 		Acceptor: &ingest.Acceptor{Journal: &stumbling{Journal: books}, SpoolDir: site.Dir, Now: time.Now, Log: slog.New(slog.DiscardHandler)},
-		Dir:      site.Inbox, Timing: ingest.Timing{Faulty: time.Hour, Short: time.Hour, Rescan: 50 * time.Millisecond},
+		Dir:      site.Inbox, Timing: inbox.Timing{Faulty: time.Hour, Short: time.Hour, Rescan: 50 * time.Millisecond},
 	}
 	var running sync.WaitGroup
 	running.Go(func() { inbox.Run(t.Context()) })

@@ -1,4 +1,4 @@
-package ingest
+package jsonbatch
 
 import (
 	"fmt"
@@ -8,33 +8,33 @@ import (
 	"github.com/remessa/remessa/internal/kit/brcode"
 )
 
-// refuseContradictions holds the fields of a tidy payment against each other.
-func (t tidier) refuseContradictions() {
-	p := t.payment
-	t.requireOwnKey("/payee/pixKey", p.Payee.PixKey)
+// refuseContradictions holds the fields of a normalize payment against each other.
+func (n normalizer) refuseContradictions() {
+	p := n.payment
+	n.requireOwnKey("/payee/pixKey", p.Payee.PixKey)
 	target := brcode.Target(p.QRCode)
 	// A dynamic code's URL gives its amount and txid, whatever the code itself says.
 	if target == "" || brcode.IsDynamic(target) {
 		return
 	}
 	if key, _, ok := cnab.ParsePixKey(target); ok {
-		t.requireOwnKey("/qrCode", key)
+		n.requireOwnKey("/qrCode", key)
 	}
 	if !brcode.Is(p.QRCode) {
 		return
 	}
 	if fixed := brcode.AmountCents(p.QRCode); fixed != 0 && fixed != p.AmountCents {
-		t.refuse("/amountCents", cnab.CodeAmountDiffers,
+		n.refuse("/amountCents", cnab.CodeAmountDiffers,
 			fmt.Sprintf("found %d, expected %d, the amount in the BR Code", p.AmountCents, fixed))
 	}
 	given := p.TxID != "" && p.TxID != brcode.NoTxID
 	if txid := brcode.TxID(p.QRCode); given && txid != "" && !strings.EqualFold(txid, p.TxID) {
-		t.expect("/txid", cnab.CodeQRCode, p.TxID, "the txid in the BR Code, "+txid)
+		n.expect("/txid", cnab.CodeQRCode, p.TxID, "the txid in the BR Code, "+txid)
 	}
 }
 
-func (t tidier) requireOwnKey(pointer, key string) {
-	if taxID := t.payment.Payee.TaxID; cnab.IsKeyOfAnother(key, taxID) {
-		t.expect(pointer, cnab.CodeNotHolder, key, "a key of the payee, whose document is "+taxID)
+func (n normalizer) requireOwnKey(pointer, key string) {
+	if taxID := n.payment.Payee.TaxID; cnab.IsKeyOfAnother(key, taxID) {
+		n.expect(pointer, cnab.CodeNotHolder, key, "a key of the payee, whose document is "+taxID)
 	}
 }

@@ -1,4 +1,4 @@
-package ingest
+package jsonbatch
 
 import "github.com/remessa/remessa/splitter"
 

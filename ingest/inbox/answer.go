@@ -1,4 +1,4 @@
-package ingest
+package inbox
 
 import (
 	"context"
@@ -8,13 +8,15 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"github.com/remessa/remessa/ingest"
+
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/report/outbox"
 )
 
 // answerRejected reports on the part of a file that starts at an offset.
-func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, report *Report, from int64) error {
+func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, report *ingest.Report, from int64) error {
 	first := report.Problems[0]
 	in.Log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
 	return in.answer(ctx, c, name, payment.AnswerRejected, first.String(), func(w io.Writer) error {

@@ -1,10 +1,13 @@
-package ingest
+// Package upload is the door for HTTP: POST /remittances, and the console's upload.
+package upload
 
 import (
 	"context"
 	"errors"
 	"io"
 	"time"
+
+	"github.com/remessa/remessa/ingest"
 
 	"github.com/gofiber/fiber/v2"
 	"golang.org/x/sync/semaphore"
@@ -35,18 +38,18 @@ type Receipt struct {
 
 // Door takes batches over HTTP. A nil Door turns them away.
 type Door struct {
-	*Acceptor
+	*ingest.Acceptor
 	uploads *semaphore.Weighted
 }
 
 // NewDoor returns a Door in front of an acceptor.
-func NewDoor(a *Acceptor) *Door {
+func NewDoor(a *ingest.Acceptor) *Door {
 	return &Door{Acceptor: a, uploads: semaphore.NewWeighted(MaxUploads)}
 }
 
 // Receive verifies an upload, within the limit on uploads at once, and lends
 // the copy to use.
-func (d *Door) Receive(ctx context.Context, body io.Reader, use func(*Copy) error) error {
+func (d *Door) Receive(ctx context.Context, body io.Reader, use func(*ingest.Copy) error) error {
 	if d == nil {
 		return httpx.Fail(fiber.StatusServiceUnavailable, "this process does not have the ingest role; send batches to one that has")
 	}
@@ -65,15 +68,15 @@ func (d *Door) Receive(ctx context.Context, body io.Reader, use func(*Copy) erro
 }
 
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
-func (d *Door) Submit(ctx context.Context, body io.Reader, origin Origin) (batch *payment.Batch, replayed bool, err error) {
-	err = d.Receive(ctx, body, func(c *Copy) (err error) {
+func (d *Door) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
+	err = d.Receive(ctx, body, func(c *ingest.Copy) (err error) {
 		if !c.Accepted {
-			return c.problem()
+			return problemOf(c.Report)
 		}
 		batch, replayed, err = d.Accept(ctx, c, origin)
 		return err
 	})
-	if errors.Is(err, ErrConflict) {
+	if errors.Is(err, ingest.ErrConflict) {
 		conflict := httpx.Fail(fiber.StatusConflict, err.Error())
 		conflict.Errors = []httpx.Fault{{Pointer: "/batchId", Detail: "give this batch an id of its own"}}
 		err = conflict
@@ -82,9 +85,9 @@ func (d *Door) Submit(ctx context.Context, body io.Reader, origin Origin) (batch
 }
 
 // Post handles POST /remittances.
-func (d *Door) Post(c *fiber.Ctx, origin Origin) error {
+func (d *Door) Post(c *fiber.Ctx, origin ingest.Origin) error {
 	ctx := c.UserContext()
-	batch, replayed, err := d.Submit(ctx, httpx.Body(c, MaxBytes), origin)
+	batch, replayed, err := d.Submit(ctx, httpx.Body(c, ingest.MaxBytes), origin)
 	if err != nil {
 		return err
 	}
@@ -103,7 +106,7 @@ func (d *Door) awaitConfirms(ctx context.Context, batch *payment.Batch) *payment
 	ctx, cancel := context.WithTimeout(ctx, confirmWait)
 	defer cancel()
 	for {
-		news := d.Journal.Published()
+		published := d.Journal.Published()
 		now, err := d.Journal.Batch(ctx, batch.ID)
 		if err != nil {
 			return batch
@@ -114,13 +117,13 @@ func (d *Door) awaitConfirms(ctx context.Context, batch *payment.Batch) *payment
 		}
 		select {
 		case <-ctx.Done():
-		case <-news:
+		case <-published:
 		case <-time.After(pollEvery):
 		}
 	}
 }
 
-func (r *Report) problem() *httpx.Problem {
+func problemOf(r *ingest.Report) *httpx.Problem {
 	problem := httpx.Fail(fiber.StatusUnprocessableEntity, "the batch was rejected, and nothing was stored: "+r.Problems[0].String())
 	problem.MoreErrors = r.MoreProblems
 	for _, p := range r.Problems {

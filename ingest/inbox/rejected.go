@@ -1,4 +1,4 @@
-package ingest
+package inbox
 
 import (
 	"errors"
@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/remessa/remessa/ingest"
 
 	"github.com/remessa/remessa/internal/kit/safe"
 )
@@ -23,8 +25,8 @@ func (in *Inbox) rejectedPath(c claim, name string) string {
 
 // keepRejected saves the copy, since the sender may still write to the file
 // itself. One that is too large has no copy, and is moved when the sender is done.
-func (in *Inbox) keepRejected(c claim, name string, rejected *Copy) error {
-	if rejected.file == nil {
+func (in *Inbox) keepRejected(c claim, name string, rejected *ingest.Copy) error {
+	if rejected.Content() == nil {
 		return nil
 	}
 	target, err := os.OpenFile(in.rejectedPath(c, name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
@@ -34,7 +36,7 @@ func (in *Inbox) keepRejected(c claim, name string, rejected *Copy) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(target, io.NewSectionReader(rejected.file, 0, rejected.size))
+	_, err = io.Copy(target, rejected.Content())
 	if err = errors.Join(err, target.Sync(), target.Close()); err != nil {
 		_ = os.Remove(target.Name())
 	}

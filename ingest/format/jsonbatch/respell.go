@@ -1,4 +1,4 @@
-package ingest
+package jsonbatch
 
 import (
 	"fmt"
@@ -22,7 +22,7 @@ var (
 	bareMonth = regexp.MustCompile(`^(0[1-9]|1[0-3])((?:19|20)\d\d)$`)
 )
 
-// respelled rewrites the spellings that tidy refuses and that have only one
+// respelled rewrites the spellings that normalize refuses and that have only one
 // meaning. It comes after the digest, so it may learn more without changing ids.
 func respelled(p splitter.Payment) splitter.Payment {
 	payee := &p.Payee

@@ -1,4 +1,4 @@
-package ingest
+package jsonbatch
 
 import (
 	"bytes"
@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/remessa/remessa/ingest/format"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
@@ -59,7 +61,9 @@ type walker struct {
 	*jsontext.Decoder
 	meter  *meter
 	broken error
-	report Report // for its rejections
+	// moreRejections counts those past the limit of the list.
+	rejections     []format.Problem
+	moreRejections int
 	// sawNull is set while the member just read was a null.
 	sawNull bool
 }
@@ -89,12 +93,12 @@ func (w *walker) lineAt(ahead int64) int {
 }
 
 // at describes the value last read, or a key below it.
-func (w *walker) at(key string) Problem {
+func (w *walker) at(key string) format.Problem {
 	pointer := string(w.StackPointer()) + key
 	if len(pointer) > maxFieldLength {
 		pointer = strings.ToValidUTF8(pointer[:maxFieldLength], "")
 	}
-	p := Problem{Line: w.lineAt(0), Pointer: pointer, Field: pointer}
+	p := format.Problem{Line: w.lineAt(0), Pointer: pointer, Field: pointer}
 	if rest, ok := strings.CutPrefix(pointer, "/payments/"); ok {
 		index, _, _ := strings.Cut(rest, "/")
 		if n, err := strconv.Atoi(index); err == nil {
@@ -108,13 +112,13 @@ func (w *walker) fault(key string, code cnab.Code, message string) {
 	if w.broken != nil {
 		return
 	}
-	if len(w.report.rejections) == cnab.MaxProblems {
-		w.report.MoreProblems++
+	if len(w.rejections) == cnab.MaxProblems {
+		w.moreRejections++
 		return
 	}
 	p := w.at(key)
 	p.Code, p.Message = splitter.Code(code), message
-	w.report.reject(p)
+	w.rejections = append(w.rejections, p)
 }
 
 // value returns the next value as it is written.
@@ -232,7 +236,7 @@ func (w *walker) cents(into *int64, least int64) {
 }
 
 // syntaxProblem describes why the walk ended early.
-func (w *walker) syntaxProblem() (p Problem, truncated bool) {
+func (w *walker) syntaxProblem() (p format.Problem, truncated bool) {
 	p = w.at("")
 	p.Code, p.Message = splitter.Code(cnab.CodeFile), "the JSON is not valid: "+w.broken.Error()
 	var syntax *jsontext.SyntacticError

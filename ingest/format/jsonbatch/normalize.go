@@ -1,4 +1,4 @@
-package ingest
+package jsonbatch
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
@@ -33,27 +34,27 @@ var (
 	revenueTaxes = []cnab.TaxKind{cnab.DARF, cnab.DARFSimples, cnab.GPS, cnab.DARJ, cnab.GAREICMS, cnab.GAREDR, cnab.GAREITCMD}
 )
 
-// A tidier brings what people paste to the form that CNAB gives, and refuses
+// A normalizer brings what people paste to the form that CNAB gives, and refuses
 // a payment whose fields are wrong.
-type tidier struct {
+type normalizer struct {
 	payment *splitter.Payment
 	refuse  func(key string, code cnab.Code, message string)
 }
 
-func (t tidier) expect(key string, code cnab.Code, found, expected string) {
-	t.refuse(key, code, fmt.Sprintf("found %q, expected %s", found, expected))
+func (n normalizer) expect(key string, code cnab.Code, found, expected string) {
+	n.refuse(key, code, fmt.Sprintf("found %q, expected %s", found, expected))
 }
 
-// tidy gives the form that is hashed, also of a payment that it refuses. Ids
+// normalize gives the form that is hashed, also of a payment that it refuses. Ids
 // come from that hash, so a change to what it leaves in a payment would pay old
 // batches again. New spellings go in respelled.
-func (t tidier) tidy() {
-	p, payee := t.payment, &t.payment.Payee
+func (n normalizer) normalize() {
+	p, payee := n.payment, &n.payment.Payee
 	p.Reference, payee.Name = plainText(p.Reference), plainText(payee.Name)
-	t.date("/date", p.Date)
-	t.date("/dueDate", p.DueDate)
+	n.date("/date", p.Date)
+	n.date("/dueDate", p.DueDate)
 	if payee.TaxID != "" {
-		t.taxID("/payee/taxId", &payee.TaxID)
+		n.taxID("/payee/taxId", &payee.TaxID)
 	}
 
 	// Only the method's own destination is kept, so that no rail can pick another.
@@ -61,19 +62,19 @@ func (t tidier) tidy() {
 	p.Barcode, p.QRCode, p.Tax, *payee = "", "", nil, splitter.Payee{Name: payee.Name, TaxID: payee.TaxID}
 	switch p.Method {
 	case splitter.Pix:
-		t.pix(&written)
+		n.pix(&written)
 	case splitter.TED, splitter.Transfer:
-		t.account(&written.Payee)
+		n.account(&written.Payee)
 		if purposePattern.MatchString(p.Purpose) {
 			p.Purpose = fmt.Sprintf("%05s", p.Purpose)
 		}
 	case splitter.Boleto, splitter.Bill:
-		t.barcode(written.Barcode)
+		n.barcode(written.Barcode)
 	case splitter.TaxSlip:
-		t.tax(written.Tax)
+		n.tax(written.Tax)
 	default:
-		t.expect("/method", cnab.CodeForma, string(p.Method), "pix, ted, transfer, boleto, bill or tax")
-		*p, p.Method = written, unknownMethod
+		n.expect("/method", cnab.CodeForma, string(p.Method), "pix, ted, transfer, boleto, bill or tax")
+		*p, p.Method = written, format.UnknownMethod
 	}
 }
 
@@ -82,8 +83,8 @@ func plainText(s string) string {
 }
 
 // derive adds what follows from the other fields, and is no part of the content.
-func (t tidier) derive() {
-	p := t.payment
+func (n normalizer) derive() {
+	p := n.payment
 	if p.Method != splitter.Boleto || p.DueDate != "" {
 		return
 	}
@@ -92,120 +93,120 @@ func (t tidier) derive() {
 	}
 }
 
-func (t tidier) date(key string, d splitter.Date) {
+func (n normalizer) date(key string, d splitter.Date) {
 	if d != "" && (!calendar.IsDate(string(d)) || d < "1990" || d > "2100") {
-		t.expect(key, cnab.CodeDate, string(d), "a date as YYYY-MM-DD")
+		n.expect(key, cnab.CodeDate, string(d), "a date as YYYY-MM-DD")
 	}
 }
 
-func (t tidier) taxID(key string, id *string) {
+func (n normalizer) taxID(key string, id *string) {
 	if bare, ok := cnab.ParseTaxID(*id); ok {
 		*id = bare
 	} else {
-		t.expect(key, cnab.CodePayeeDocument, *id, "a CPF or CNPJ with valid check digits")
+		n.expect(key, cnab.CodePayeeDocument, *id, "a CPF or CNPJ with valid check digits")
 	}
 }
 
-func (t tidier) pix(written *splitter.Payment) {
-	p := t.payment
+func (n normalizer) pix(written *splitter.Payment) {
+	p := n.payment
 	if p.TxID != "" && !cnab.IsTxID(p.TxID) {
-		t.expect("/txid", cnab.CodeQRCode, p.TxID, "up to 35 letters and digits")
+		n.expect("/txid", cnab.CodeQRCode, p.TxID, "up to 35 letters and digits")
 	}
 	switch key, code := written.Payee.PixKey, strings.TrimSpace(written.QRCode); {
 	case key != "" && code != "":
 		p.Payee.PixKey, p.QRCode = key, code
-		t.refuse("/qrCode", cnab.CodeKeyType, "the payment has both a key and a QR code")
+		n.refuse("/qrCode", cnab.CodeKeyType, "the payment has both a key and a QR code")
 	case brcode.Is(code):
 		if p.QRCode = code; !brcode.Valid(code) {
-			t.refuse("/qrCode", cnab.CodeQRCode, "the BR Code's checksum is wrong")
+			n.refuse("/qrCode", cnab.CodeQRCode, "the BR Code's checksum is wrong")
 		}
 	case code != "":
 		var ok bool
 		if p.QRCode, ok = cnab.ParseQRTarget(code); !ok {
-			t.expect("/qrCode", cnab.CodeQRCode, code, "a BR Code, a PIX key, or the URL of a dynamic QR code")
+			n.expect("/qrCode", cnab.CodeQRCode, code, "a BR Code, a PIX key, or the URL of a dynamic QR code")
 		}
 	case key != "":
 		var ok bool
 		if p.Payee.PixKey, _, ok = cnab.ParsePixKey(key); !ok {
 			p.Payee.PixKey = key
-			t.expect("/payee/pixKey", cnab.CodeKey, key, "an e-mail address, a CPF or CNPJ, a random key, or a phone number starting with +55")
+			n.expect("/payee/pixKey", cnab.CodeKey, key, "an e-mail address, a CPF or CNPJ, a random key, or a phone number starting with +55")
 		}
 	case written.Payee.Account == "":
-		t.refuse("/payee/pixKey", cnab.CodeKeyMissing, "the payment has no key, account or QR code")
+		n.refuse("/payee/pixKey", cnab.CodeKeyMissing, "the payment has no key, account or QR code")
 	default:
-		t.account(&written.Payee)
+		n.account(&written.Payee)
 	}
 }
 
-func (t tidier) account(written *splitter.Payee) {
-	payee, sameBank := &t.payment.Payee, t.payment.Method == splitter.Transfer
+func (n normalizer) account(written *splitter.Payee) {
+	payee, sameBank := &n.payment.Payee, n.payment.Method == splitter.Transfer
 	if payee.ISPB = written.ISPB; payee.ISPB != "" && !ispbPattern.MatchString(payee.ISPB) {
-		t.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, "8 digits")
+		n.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, "8 digits")
 	}
 	if written.Bank != "" || payee.ISPB == "" && !sameBank {
-		payee.Bank = t.number("/payee/bank", cnab.CodeBank, written.Bank, bankPattern, 3, "a bank's 3-digit code; an ISPB goes in payee.ispb")
+		payee.Bank = n.number("/payee/bank", cnab.CodeBank, written.Bank, bankPattern, 3, "a bank's 3-digit code; an ISPB goes in payee.ispb")
 	}
-	payee.Branch = t.number("/payee/branch", cnab.CodeBranch, written.Branch, branchPattern, 4, "a branch such as 1234 or 1234-5")
-	payee.Account = t.number("/payee/account", cnab.CodeAccount, written.Account, accountPattern, 1, "an account such as 56789-0")
+	payee.Branch = n.number("/payee/branch", cnab.CodeBranch, written.Branch, branchPattern, 4, "a branch such as 1234 or 1234-5")
+	payee.Account = n.number("/payee/account", cnab.CodeAccount, written.Account, accountPattern, 1, "an account such as 56789-0")
 	if payee.AccountType = written.AccountType; !slices.Contains(accountTypes, payee.AccountType) {
-		t.expect("/payee/accountType", cnab.CodeAccountType, string(payee.AccountType), "checking, savings, salary or payment")
+		n.expect("/payee/accountType", cnab.CodeAccountType, string(payee.AccountType), "checking, savings, salary or payment")
 	}
 	if payee.TaxID == "" && !sameBank {
-		t.refuse("/payee/taxId", cnab.CodePayeeDocument, "another bank needs the payee's CPF or CNPJ")
+		n.refuse("/payee/taxId", cnab.CodePayeeDocument, "another bank needs the payee's CPF or CNPJ")
 	}
 	if payee.Name == "" && !sameBank {
-		t.refuse("/payee/name", cnab.CodeName, "another bank needs the payee's name")
+		n.refuse("/payee/name", cnab.CodeName, "another bank needs the payee's name")
 	}
 }
 
 // number pads the pattern's first group with zeros to a width, and keeps the rest.
-func (t tidier) number(key string, code cnab.Code, written string, pattern *regexp.Regexp, width int, expected string) string {
+func (n normalizer) number(key string, code cnab.Code, written string, pattern *regexp.Regexp, width int, expected string) string {
 	groups := pattern.FindStringSubmatch(strings.ToUpper(dotsAndSpaces.Replace(written)))
 	if groups == nil {
-		t.expect(key, code, written, expected)
+		n.expect(key, code, written, expected)
 		return written
 	}
 	return fmt.Sprintf("%0*s%s", width, groups[1], strings.Join(groups[2:], ""))
 }
 
-func (t tidier) barcode(written string) {
-	p := t.payment
+func (n normalizer) barcode(written string) {
+	p := n.payment
 	barcode, err := cnab.ParseBarcode(written)
 	p.Barcode = cmp.Or(string(barcode), written)
 	switch {
 	case err != nil:
-		t.expect("/barcode", cnab.CodeBarcodeDigit, written, "a valid barcode or typed line, but "+err.Error())
+		n.expect("/barcode", cnab.CodeBarcodeDigit, written, "a valid barcode or typed line, but "+err.Error())
 	case barcode.IsBill() != (p.Method == splitter.Bill):
-		t.refuse("/barcode", cnab.CodeBarcodeBank, `a barcode that starts with 8 takes the method "bill", and any other "boleto"`)
+		n.refuse("/barcode", cnab.CodeBarcodeBank, `a barcode that starts with 8 takes the method "bill", and any other "boleto"`)
 	}
 }
 
-func (t tidier) tax(tax *splitter.Tax) {
-	p, kind := t.payment, cnab.TaxKind(tax.Kind)
+func (n normalizer) tax(tax *splitter.Tax) {
+	p, kind := n.payment, cnab.TaxKind(tax.Kind)
 	p.Tax = tax
 	if kind != cnab.GPS || len(tax.TaxpayerID) == len("00000000000000") || !nitPattern.MatchString(tax.TaxpayerID) {
-		t.taxID("/tax/taxpayerId", &tax.TaxpayerID)
+		n.taxID("/tax/taxpayerId", &tax.TaxpayerID)
 	}
 	if isDARF(kind) && !calendar.IsDate(tax.Period) {
-		t.expect("/tax/period", cnab.CodeDate, tax.Period, "the period's last day, as YYYY-MM-DD or DD/MM/YYYY")
+		n.expect("/tax/period", cnab.CodeDate, tax.Period, "the period's last day, as YYYY-MM-DD or DD/MM/YYYY")
 	} else if !isDARF(kind) && (tax.Period != "" || kind == cnab.GPS) && !monthPattern.MatchString(tax.Period) {
-		t.expect("/tax/period", cnab.CodeDate, tax.Period, "a month as YYYY-MM or MM/YYYY, or a year")
+		n.expect("/tax/period", cnab.CodeDate, tax.Period, "a month as YYYY-MM or MM/YYYY, or a year")
 	}
 	switch {
 	case slices.Contains(vehicleTaxes, kind):
 		if tax.Renavam == "" {
-			t.refuse("/tax/renavam", cnab.CodeTaxDetail, "a vehicle's tax needs its Renavam")
+			n.refuse("/tax/renavam", cnab.CodeTaxDetail, "a vehicle's tax needs its Renavam")
 		}
 	case slices.Contains(revenueTaxes, kind):
-		tax.RevenueCode = t.number("/tax/revenueCode", cnab.CodeTaxDetail, tax.RevenueCode, revenuePattern, 4, "the tax's revenue code")
+		tax.RevenueCode = n.number("/tax/revenueCode", cnab.CodeTaxDetail, tax.RevenueCode, revenuePattern, 4, "the tax's revenue code")
 		parts := tax.PrincipalCents + tax.FineCents + tax.InterestCents + tax.OtherEntitiesCents + tax.MonetaryUpdateCents
 		if parts == 0 {
 			tax.PrincipalCents = p.AmountCents
 		} else if parts != p.AmountCents {
-			t.refuse("/amountCents", cnab.CodeAmount, fmt.Sprintf("found %d, expected %d, the sum of the tax's parts", p.AmountCents, parts))
+			n.refuse("/amountCents", cnab.CodeAmount, fmt.Sprintf("found %d, expected %d, the sum of the tax's parts", p.AmountCents, parts))
 		}
 	default:
-		t.expect("/tax/kind", cnab.CodeForma, string(kind), "darf, darf-simples, gps, darj, gare-icms, gare-dr, gare-itcmd, ipva, dpvat or licensing")
+		n.expect("/tax/kind", cnab.CodeForma, string(kind), "darf, darf-simples, gps, darj, gare-icms, gare-dr, gare-itcmd, ipva, dpvat or licensing")
 	}
 }
 

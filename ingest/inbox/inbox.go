@@ -1,4 +1,5 @@
-package ingest
+// Package inbox is the door for files: it takes batches from a folder.
+package inbox
 
 import (
 	"cmp"
@@ -14,6 +15,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/remessa/remessa/ingest"
 
 	"github.com/fsnotify/fsnotify"
 
@@ -38,7 +41,7 @@ var DefaultTiming = Timing{Faulty: 2 * time.Second, Short: 2 * time.Minute, Resc
 // Inbox takes batches from a folder. It takes them one at a time, oldest
 // first, so that a cancellation never overtakes the payment that it cancels.
 type Inbox struct {
-	*Acceptor
+	*ingest.Acceptor
 	Dir string
 	// RejectedDir keeps the files that were rejected.
 	RejectedDir string
@@ -214,7 +217,7 @@ func (in *Inbox) lookAtDue(ctx context.Context, by time.Time) time.Time {
 			in.Log.Error("cannot take a file from the inbox; trying again", "error", failure)
 		}
 		// Unless the fault is the file's own, those behind it keep their places.
-		if errors.Is(err, errNotStored) || errors.Is(err, syscall.ENOSPC) {
+		if errors.Is(err, ingest.ErrNotStored) || errors.Is(err, syscall.ENOSPC) {
 			in.stalledUntil = s.lookAt
 			break
 		}

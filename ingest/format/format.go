@@ -1,0 +1,94 @@
+// Package format is what an input format implements. Each format has a
+// sub-package, which maps its payments to [splitter.Payment].
+package format
+
+import (
+	"fmt"
+	"hash"
+	"iter"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/splitter"
+)
+
+// UnknownMethod stands for a method that is not understood, and so is refused.
+const UnknownMethod splitter.Method = "unknown"
+
+// A Reader reads one file, once.
+type Reader interface {
+	Rows() iter.Seq2[*Row, error]
+	// Place says where the row last read stands.
+	Place() Problem
+	// Summary is valid once Rows has ended.
+	Summary() Summary
+}
+
+// Options say how a file is read.
+type Options struct {
+	// Payers lists the CPFs and CNPJs paid for. If empty, any is taken.
+	Payers []string
+	// TakeTests accepts a file marked as a test.
+	TakeTests bool
+	// Digest, if set, is given the content that the batch's ids come from.
+	Digest hash.Hash
+}
+
+// A Row is one payment or instruction as it was read. It is valid until the next.
+type Row struct {
+	splitter.Input
+	Problems []Problem
+	// Lot and Forma are set by CNAB alone.
+	Lot   int
+	Forma string
+}
+
+// A Summary is what is known once the whole file has been read.
+type Summary struct {
+	Kind          cnab.Kind
+	Bank, Dialect string
+	// BatchID and Payer are empty if the file is rejected.
+	BatchID, Payer string
+	NSA            int
+	Total          int
+	AmountCents    int64
+	// Truncated means that the file stops short, and so may still be growing.
+	Truncated bool
+	// Rejections are the faults of the file as a whole. MoreRejections counts those not listed.
+	Rejections     []Problem
+	MoreRejections int
+	Notes          []Problem
+}
+
+// A Problem is a fault, or in a note an oddity, and its place.
+type Problem struct {
+	Line    int    `json:"line"`
+	Columns string `json:"columns"`
+	Field   string `json:"field"`
+	// Pointer is the place in a JSON batch.
+	Pointer string `json:"pointer,omitzero"`
+	// Sequence is the payment concerned, or zero for the file.
+	Sequence int           `json:"sequence"`
+	Code     splitter.Code `json:"code"`
+	Message  string        `json:"message"`
+	// Rejects is set if the whole file is rejected for it.
+	Rejects bool `json:"rejects"`
+
+	// Record is the line itself, and From and To the field's columns in it.
+	Record   string `json:"-"`
+	From, To int    `json:"-"`
+}
+
+// Place says where the problem is, in words.
+func (p *Problem) Place() string {
+	switch {
+	case p.Pointer != "":
+		return p.Pointer
+	case p.Columns != "":
+		return fmt.Sprintf("line %d, columns %s (%s)", p.Line, p.Columns, p.Field)
+	case p.Line > 0:
+		return fmt.Sprintf("line %d", p.Line)
+	}
+	return "the file"
+}
+
+func (p *Problem) String() string { return p.Place() + ": " + p.Message }

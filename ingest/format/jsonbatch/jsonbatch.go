@@ -1,0 +1,253 @@
+// Package jsonbatch reads a batch of payments written as JSON.
+package jsonbatch
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/remessa/remessa/ingest/format"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Kind is the kind of a JSON batch, beside those that cnab knows.
+const Kind cnab.Kind = "json"
+
+var batchIDPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+
+// errEnough ends the walk with no syntax error to report.
+var errEnough = errors.New("nothing more to read")
+
+// A Reader reads one batch.
+type Reader struct {
+	*walker
+	options format.Options
+
+	batchID, payer string
+	total          int
+	amountCents    int64
+}
+
+// NewReader returns a Reader of r.
+func NewReader(r io.Reader, options format.Options) *Reader {
+	return &Reader{walker: newWalker(r), options: options}
+}
+
+// Rows implements [format.Reader].
+func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
+	return func(yield func(*format.Row, error) bool) {
+		given, ok := r.object(func(key string) bool {
+			switch key {
+			case "batchId":
+				r.readBatchID()
+			case "payer":
+				r.readPayer()
+			case "payments":
+				r.readPayments(yield)
+			default:
+				return false
+			}
+			return true
+		})
+		if ok {
+			r.require(given, "", "batchId", "payments")
+			if !slices.Contains(given, "payer") {
+				r.assumePayer()
+			}
+			if _, err := r.ReadToken(); !errors.Is(err, io.EOF) {
+				r.fault("", cnab.CodeFile, "there is more after the batch's closing brace")
+			}
+		}
+		if r.meter.err != nil && !errors.Is(r.broken, errEnough) {
+			yield(nil, r.meter.err)
+		}
+	}
+}
+
+func (r *Reader) readBatchID() {
+	faults := len(r.rejections)
+	if r.text(&r.batchID); !r.sawNull && faults == len(r.rejections) && !batchIDPattern.MatchString(r.batchID) {
+		r.fault("", cnab.CodeControl, fmt.Sprintf(
+			"found %q, expected 1 to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit", r.batchID))
+	}
+}
+
+func (r *Reader) readPayer() {
+	var written string
+	if r.text(&written); r.sawNull {
+		return
+	}
+	var ok bool
+	switch r.payer, ok = cnab.ParseTaxID(written); {
+	case !ok:
+		r.fault("", cnab.CodePayer, fmt.Sprintf("found %q, expected a CPF or CNPJ with valid check digits", written))
+	case len(r.options.Payers) > 0 && !slices.Contains(r.options.Payers, r.payer):
+		r.fault("", cnab.CodePayer, fmt.Sprintf("found %q, expected one of the payers that this service pays for", written))
+	}
+}
+
+func (r *Reader) assumePayer() {
+	switch len(r.options.Payers) {
+	case 0:
+	case 1:
+		r.payer = r.options.Payers[0]
+	default:
+		r.fault("/payer", cnab.CodePayer, "the key is missing, and this service pays for several payers")
+	}
+}
+
+func (r *Reader) readPayments(yield func(*format.Row, error) bool) {
+	if r.null() || !r.enter('[', "an array of payments") {
+		return
+	}
+	var row format.Row
+	for r.more() {
+		r.meter.stride = 0
+		row = format.Row{}
+		sound := r.readPayment(&row.Payment)
+		if r.total++; r.total > splitter.MaxPayments || row.Payment.AmountCents > cnab.MaxTotalCents-r.amountCents {
+			r.broken = errTooMany
+			return
+		}
+		r.amountCents += row.Payment.AmountCents
+		if !sound {
+			continue
+		}
+		r.normalize(&row)
+		if !yield(&row, nil) {
+			r.broken = errEnough
+			return
+		}
+	}
+	if r.total == 0 {
+		r.fault("", cnab.CodeFile, "the batch has no payments")
+	}
+}
+
+func (r *Reader) normalize(row *format.Row) {
+	n := normalizer{payment: &row.Payment, refuse: func(key string, code cnab.Code, message string) {
+		p := r.at(key)
+		p.Code, p.Message = splitter.Code(code), message
+		row.Problems = append(row.Problems, p)
+		if row.Refusal == nil {
+			row.Refusal = &splitter.Refusal{Code: p.Code, Reason: p.Pointer + ": " + message}
+		}
+	}}
+	written := row.Payment
+	if written.Tax != nil {
+		written.Tax = new(*written.Tax)
+	}
+	n.normalize()
+	if r.options.Digest != nil {
+		// Hashing the normalized form makes the order of keys, and spacing, mean nothing.
+		_ = json.MarshalWrite(r.options.Digest, &row.Payment) // A Payment always encodes, and a hash never fails.
+	}
+	if row.Refusal != nil {
+		*row = format.Row{}
+		row.Payment = respelled(written)
+		n.normalize()
+	}
+	if row.Refusal == nil {
+		n.refuseContradictions()
+	}
+	n.derive()
+}
+
+// readPayment reports whether the payment has the right shape.
+func (r *Reader) readPayment(p *splitter.Payment) bool {
+	faults := len(r.rejections) + r.moreRejections
+	var payee keys
+	given, ok := r.object(func(key string) bool {
+		switch key {
+		case "amountCents":
+			r.cents(&p.AmountCents, 1)
+		case "payee":
+			if !r.null() {
+				payee, _ = r.object(func(key string) bool { return r.textInto(payeeField(p, key)) })
+			}
+		case "tax":
+			if !r.null() {
+				p.Tax = r.readTax()
+			}
+		default:
+			return r.textInto(paymentField(p, key))
+		}
+		return true
+	})
+	if ok {
+		r.require(given, "", "method", "amountCents")
+		p.Method = splitter.Method(strings.ToLower(strings.TrimSpace(string(p.Method))))
+		r.requireDestination(p.Method, given, payee)
+	}
+	return ok && faults == len(r.rejections)+r.moreRejections
+}
+
+func (r *Reader) requireDestination(method splitter.Method, given, payee keys) {
+	switch method {
+	case splitter.Boleto, splitter.Bill:
+		r.require(given, "", "barcode")
+	case splitter.TaxSlip:
+		r.require(given, "", "tax")
+	case splitter.Pix, splitter.TED, splitter.Transfer:
+		switch {
+		case method == splitter.Pix && (slices.Contains(given, "qrCode") || slices.Contains(payee, "pixKey")):
+		case !slices.Contains(given, "payee"):
+			r.require(given, "", "payee")
+		case method == splitter.Pix && !slices.Contains(payee, "account"):
+			r.require(payee, "/payee", "pixKey")
+		case method == splitter.Transfer:
+			r.require(payee, "/payee", "branch", "account")
+		case slices.Contains(payee, "ispb"):
+			r.require(payee, "/payee", "name", "taxId", "branch", "account")
+		default:
+			r.require(payee, "/payee", "name", "taxId", "bank", "branch", "account")
+		}
+	}
+}
+
+func (r *Reader) readTax() *splitter.Tax {
+	tax := &splitter.Tax{}
+	given, ok := r.object(func(key string) bool {
+		if amount := taxAmount(tax, key); amount != nil {
+			r.cents(amount, 0)
+			return true
+		}
+		return r.textInto(taxField(tax, key))
+	})
+	if ok {
+		r.require(given, "", "kind", "taxpayerId")
+	}
+	return tax
+}
+
+func (r *Reader) textInto(field *string) bool {
+	if field != nil {
+		r.text(field)
+	}
+	return field != nil
+}
+
+// Place implements [format.Reader].
+func (r *Reader) Place() format.Problem { return r.at("") }
+
+// Summary implements [format.Reader].
+func (r *Reader) Summary() format.Summary {
+	summary := format.Summary{Kind: Kind, Total: r.total, AmountCents: r.amountCents, Rejections: r.rejections, MoreRejections: r.moreRejections}
+	if r.broken != nil && !errors.Is(r.broken, errEnough) {
+		p, truncated := r.syntaxProblem()
+		summary.Truncated = truncated && len(r.rejections) == 0
+		summary.Rejections = append(summary.Rejections, p) // Why reading stopped is told however many came before.
+	}
+	if len(summary.Rejections) == 0 {
+		summary.BatchID, summary.Payer = r.batchID, r.payer
+	}
+	return summary
+}

@@ -7,7 +7,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.release={{ .Version }}"]
+    ldflags: ["-s -w -X github.com/remessa/remessa/internal/daemon.release={{ .Version }}"]
 
 archives:
   - files: [README.md, CHANGELOG.md, docs/*, samples/*.rem, samples/*.json, packaging/alerts.yaml, packaging/remessa.service]

@@ -1,17 +1,14 @@
-// Package settlement settles one payment at a time. The [Worker] takes an item
-// from the queue to the rail, the [Scheduler] brings payments back when they
-// are due, and the [Watcher] follows a provider's news. Each rail is a
-// sub-package.
+// Package settlement is the contract between the daemon and a rail, which is
+// whatever moves the money. A rail implements [Rail], and may also implement
+// [LookUpRail] and [Provider]. Each rail that ships with remessa is a sub-package.
 package settlement
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"time"
 
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -56,22 +53,38 @@ type Status int
 // The statuses. Unknown is the zero value, since it is the only safe default.
 const (
 	// Unknown means: ask again, under the same key.
-	Unknown = Status(payment.RailUnknown)
+	Unknown Status = iota
 	// Accepted means that the rail has it, and has not finished.
-	Accepted = Status(payment.RailAccepted)
-	Settled  = Status(payment.RailSettled)
+	Accepted
+	Settled
 	// Refused means that this attempt did not pay, and never will.
-	Refused = Status(payment.RailRefused)
+	Refused
 	// Unfunded is a refusal for our own lack of funds.
-	Unfunded = Status(payment.RailUnfunded)
+	Unfunded
 	// Returned means that it was paid, and the money came back.
-	Returned = Status(payment.RailReturned)
+	Returned
 	// Held means that only a person can decide. With Trouble, it is an objection
 	// that every payment might meet: the payment is held only if it fails
 	// again, after AskAfter, and many in a row pause sending instead.
-	Held = Status(payment.RailHeld)
+	Held
 	// Absent is for a look-up alone: the rail has never seen this attempt.
-	Absent = Status(payment.RailAbsent)
+	Absent
+)
+
+// A Hold is why a rail asks for a person.
+type Hold int
+
+// The reasons to hold a payment.
+const (
+	// HoldUnclear means that the rail's response is not
+	// understood. An operator's release sends the payment again, under the same key.
+	HoldUnclear Hold = iota
+	// HoldOwner means that the destination belongs to someone other than the
+	// payee. After a release, the request has AnyOwner set.
+	HoldOwner
+	// HoldUnknown means that the payment was sent, and that asking again is not
+	// safe. An operator finds out at the bank, and resolves it.
+	HoldUnknown
 )
 
 // An Outcome is a rail's answer.
@@ -83,7 +96,8 @@ type Outcome struct {
 	Code    splitter.Code
 	// Reason is for people, and may hold personal data.
 	Reason string
-	Hold   payment.Holds
+	// Hold says why, if the status is Held.
+	Hold Hold
 	// At is when it was paid, if the rail says.
 	At time.Time
 	// AskAfter, if set, replaces the usual back-off.
@@ -98,15 +112,6 @@ type Outcome struct {
 	Halts bool
 	// Isolated marks trouble with this payment alone, from a rail that is otherwise well.
 	Isolated bool
-}
-
-// response gives the outcome of an attempt to the rules.
-func (o *Outcome) response(attempt int) payment.Response {
-	return payment.Response{
-		Status: payment.RailStatus(o.Status), Attempt: cmp.Or(o.Attempt, attempt), RailID: o.RailID,
-		Code: o.Code, Reason: o.Reason, Hold: o.Hold, At: o.At, AskAfter: o.AskAfter,
-		NothingSent: o.NothingSent, Trouble: o.Trouble, Halts: o.Halts, Isolated: o.Isolated,
-	}
 }
 
 // A Provider is a rail whose books can be read.

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/remessa/remessa/internal/daemon"
 
 	"github.com/remessa/remessa/internal/journal"
 )
@@ -24,7 +26,7 @@ Example:
 }
 
 func (b backupCommand) Run(ctx context.Context, t *terminal) error {
-	c := readConfig(t.environ)
+	c := daemon.ReadConfig(t.environ)
 	if c.DatabaseURL != "" {
 		return errors.New("this journal is in PostgreSQL: use pg_dump, and run `remessa restored` after restoring it")
 	}
@@ -52,7 +54,7 @@ Example:
 }
 
 func (restoredCommand) Run(ctx context.Context, t *terminal) error {
-	return withJournal(readConfig(t.environ), func(at journal.Location) error {
+	return withJournal(daemon.ReadConfig(t.environ), func(at journal.Location) error {
 		if err := journal.MarkRestored(ctx, at, time.Now()); err != nil {
 			return err
 		}
@@ -61,16 +63,16 @@ func (restoredCommand) Run(ctx context.Context, t *terminal) error {
 	})
 }
 
-func withJournal(c *config, use func(journal.Location) error) error {
-	if err := c.err(); err != nil {
+func withJournal(c *daemon.Config, use func(journal.Location) error) error {
+	if err := c.Err(); err != nil {
 		return err
 	}
-	at := c.journal()
+	at := c.JournalLocation()
 	if _, err := os.Stat(at.Path); at.URL == "" && err != nil {
-		return fmt.Errorf("there is no journal in %s (%sDATA): %w", c.Data, envPrefix, err)
+		return fmt.Errorf("there is no journal in %s (%sDATA): %w", c.Data, daemon.EnvPrefix, err)
 	}
 	if err := use(at); err != nil {
-		return fmt.Errorf("the journal (%s): %w", c.journalSetting(), err)
+		return fmt.Errorf("the journal (%s): %w", c.JournalSetting(), err)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 	"os"
 	"runtime/debug"
 	"time"
+
+	"github.com/remessa/remessa/internal/daemon"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -49,10 +51,11 @@ func (c checkCommand) Run(ctx context.Context, t *terminal) error {
 	return err
 }
 
-func inspectFile(ctx context.Context, t *terminal, path string, anonymous bool) (*ingest.Report, *config, error) {
-	c := readConfig(t.environ)
-	if c.validateReading(); c.err() != nil {
-		return nil, nil, c.err()
+func inspectFile(ctx context.Context, t *terminal, path string, anonymous bool) (*ingest.Report, *daemon.Config, error) {
+	c := daemon.ReadConfig(t.environ)
+	c.ValidateReading()
+	if err := c.Err(); err != nil {
+		return nil, nil, err
 	}
 	file, size, err := openInput(path)
 	if err != nil {
@@ -67,7 +70,7 @@ func inspectFile(ctx context.Context, t *terminal, path string, anonymous bool) 
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	bar := t.progress(size, "reading", true)
 	defer bar.Exit() //nolint:errcheck // It only draws.
-	policy := c.policy()
+	policy := c.Policy()
 	policy.Anonymous = anonymous
 	report, err := ingest.Inspect(io.TeeReader(file, bar), &policy, calendar.DateOf(time.Now()))
 	_ = bar.Clear()

@@ -1,15 +1,11 @@
-// Command remessa splits batches of PIX, TED and boleto payments into one
-// confirmed message each, settles each alone, and answers with a retorno.
-package main
+// Package cli is the command line: one type for each subcommand.
+package cli
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 )
@@ -64,13 +60,9 @@ func (t *terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t.out
 
 func (t *terminal) complain(err error) { _, _ = fmt.Fprintln(t.err, "remessa:", err) }
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // A second signal kills, which is safe too.
-	os.Exit(run(ctx, os.Args[1:], &terminal{out: os.Stdout, err: os.Stderr, environ: os.Environ()}))
-}
-
-func run(ctx context.Context, args []string, t *terminal) int {
+// Run runs one subcommand, and returns the exit status.
+func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) int {
+	t := &terminal{out: stdout, err: stderr, environ: environ}
 	helped := false
 	parser := kong.Must(&commands{},
 		kong.Name("remessa"),

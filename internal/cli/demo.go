@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/remessa/remessa/internal/daemon"
 
 	"github.com/go-json-experiment/json"
 
@@ -43,7 +45,8 @@ Examples:
 
 // A demo is a daemon, and what has been shown of its work.
 type demo struct {
-	*daemon
+	*daemon.Daemon
+	config *daemon.Config
 	*terminal
 	answers  map[string]bool
 	batches  map[string]bool
@@ -57,27 +60,27 @@ func (c demoCommand) Run(ctx context.Context, t *terminal) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	settings := readConfig([]string{
+	settings := daemon.ReadConfig([]string{
 		"REMESSA_RAIL=sandbox", "REMESSA_HTTP_ADDR=127.0.0.1:0",
 		"REMESSA_INBOX=" + filepath.Join(dir, "inbox"), "REMESSA_OUTBOX=" + filepath.Join(dir, "outbox"),
 		"REMESSA_DATA=" + filepath.Join(dir, "data"),
 	})
 	// The files are dropped whole, so one that stops short need not be waited for.
 	timing := inbox.Timing{Faulty: demoPoll, Short: demoPoll, Rescan: time.Second}
-	daemon, err := newDaemon(ctx, settings, timing, time.Now, slog.New(slog.NewTextHandler(t.err, &slog.HandlerOptions{Level: slog.LevelError})))
+	started, err := daemon.New(ctx, settings, timing, time.Now, slog.New(slog.NewTextHandler(t.err, &slog.HandlerOptions{Level: slog.LevelError})))
 	if err != nil {
 		return err
 	}
 	running, stop := context.WithCancel(ctx)
 	stopped := make(chan error)
-	go func() { stopped <- daemon.run(running) }()
+	go func() { stopped <- started.Run(running) }()
 	defer func() {
 		stop()
 		err = errors.Join(err, <-stopped)
 	}()
 
 	t.printf("%s\n", outbox.SandboxNotice)
-	d := &demo{daemon: daemon, terminal: t, answers: map[string]bool{}, batches: map[string]bool{}}
+	d := &demo{Daemon: started, config: settings, terminal: t, answers: map[string]bool{}, batches: map[string]bool{}}
 	if err := d.play(ctx, c.Files); err != nil {
 		return err
 	}
@@ -132,16 +135,16 @@ func (d *demo) drop(ctx context.Context, name string, content io.Reader) error {
 
 // showAnswer reports whether the file just dropped has its answer in the outbox.
 func (d *demo) showAnswer(ctx context.Context) (bool, error) {
-	batches, err := d.journal.Batches(ctx, "", 0, 1)
+	batches, err := d.Journal.Batches(ctx, "", 0, 1)
 	if err != nil {
 		return false, err
 	}
 	isNew := len(batches) == 1 && !d.batches[batches[0].ID]
-	if waiting, err := d.journal.Undelivered(ctx, 1); err != nil || len(waiting) > 0 ||
+	if waiting, err := d.Journal.Undelivered(ctx, 1); err != nil || len(waiting) > 0 ||
 		isNew && (batches[0].Rounds == 0 || batches[0].Reported < batches[0].Revision) {
 		return false, err
 	}
-	files, err := os.ReadDir(d.config.outbox())
+	files, err := os.ReadDir(d.config.OutboxDir())
 	if err != nil {
 		return false, err
 	}
@@ -158,7 +161,7 @@ func (d *demo) showAnswer(ctx context.Context) (bool, error) {
 		}
 		d.answers[file.Name()], answered = true, true
 		if isText {
-			text, err := os.ReadFile(filepath.Join(d.config.outbox(), file.Name()))
+			text, err := os.ReadFile(filepath.Join(d.config.OutboxDir(), file.Name()))
 			if err != nil {
 				return false, err
 			}
@@ -175,7 +178,7 @@ func (d *demo) showBatch(ctx context.Context, b *payment.Batch) error {
 	d.batches[b.ID] = true
 	d.refused += b.Tallies[payment.Refused].Count
 	var payments []view.Payment
-	for e, err := range d.journal.Entries(ctx, &b.Identity, "", 0) {
+	for e, err := range d.Journal.Entries(ctx, &b.Identity, "", 0) {
 		if err != nil {
 			return err
 		}
@@ -194,7 +197,7 @@ func (d *demo) showBatch(ctx context.Context, b *payment.Batch) error {
 // showDeadLetters reads the queue itself, which is the demo's own.
 func (d *demo) showDeadLetters(ctx context.Context) error {
 	for {
-		depth, err := d.queue.Depth(ctx)
+		depth, err := d.Queue.Depth(ctx)
 		if err != nil {
 			return err
 		}
@@ -208,7 +211,7 @@ func (d *demo) showDeadLetters(ctx context.Context) error {
 	}
 	tab := d.table()
 	defer tab.end()
-	return d.queue.DropDeadLetters(ctx, time.Now().Add(time.Hour), func(m broker.Message) {
+	return d.Queue.DropDeadLetters(ctx, time.Now().Add(time.Hour), func(m broker.Message) {
 		var item splitter.Item
 		_ = json.Unmarshal(m.Body, &item) // The daemon wrote it.
 		tab.row(m.ID, fmt.Sprintf("%d of %d in %s", item.Sequence, item.Total, item.BatchID), item.Payment.Payee.Name, money.Reais(item.Payment.AmountCents))

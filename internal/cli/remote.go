@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -13,6 +13,8 @@ import (
 	"net/url"
 	"os"
 	"strings"
+
+	"github.com/remessa/remessa/internal/daemon"
 
 	"github.com/caarlos0/env/v11"
 	"github.com/go-json-experiment/json"
@@ -39,8 +41,8 @@ type client struct {
 }
 
 func (r remote) connect(t *terminal) (*client, error) {
-	c := readConfig(t.environ)
-	if err := c.err(); err != nil {
+	c := daemon.ReadConfig(t.environ)
+	if err := c.Err(); err != nil {
 		return nil, err
 	}
 	local := "http://"
@@ -56,7 +58,7 @@ func (r remote) connect(t *terminal) (*client, error) {
 	if strings.HasPrefix(address, ":") {
 		address = "localhost" + address
 	}
-	base := cmp.Or(r.URL, env.ToMap(t.environ)[envPrefix+"URL"], local+address)
+	base := cmp.Or(r.URL, env.ToMap(t.environ)[daemon.EnvPrefix+"URL"], local+address)
 	if !strings.HasPrefix(base, "http://") && !strings.HasPrefix(base, "https://") {
 		return nil, errors.New("the daemon's URL must start with http:// or https://")
 	}
@@ -87,7 +89,7 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 	problem := httpx.Fail(response.StatusCode, "the server answered "+response.Status)
 	_ = json.UnmarshalRead(response.Body, problem) // A proxy's error page leaves the plain status.
 	if problem.Detail = safe.Line(problem.Detail); response.StatusCode == http.StatusUnauthorized {
-		problem.Detail = "the daemon wants a valid token: set " + envPrefix + "TOKEN"
+		problem.Detail = "the daemon wants a valid token: set " + daemon.EnvPrefix + "TOKEN"
 	}
 	return problem
 }

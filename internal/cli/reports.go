@@ -1,10 +1,12 @@
-package main
+package cli
 
 import (
 	"context"
 	"net/http"
 	"net/url"
 	"strconv"
+
+	"github.com/remessa/remessa/internal/daemon"
 
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
@@ -42,7 +44,7 @@ func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
 		if result.Compared {
 			t.printf("Compared %s with the rail, for %s to %s.\nDifferences: %s.\n", money.Payments(result.Checked), result.From, result.To, listed)
 		} else {
-			t.printf("Nothing was compared: this rail cannot be asked. On the http rail, set %sRAIL_LOOKUP_URL.\nSent, with no outcome: %s.\n", envPrefix, listed)
+			t.printf("Nothing was compared: this rail cannot be asked. On the http rail, set %sRAIL_LOOKUP_URL.\nSent, with no outcome: %s.\n", daemon.EnvPrefix, listed)
 		}
 		if len(result.Differences) == 0 {
 			return

@@ -1,16 +1,10 @@
-package main
+package cli
 
 import (
 	"context"
-	"log/slog"
-	"os"
-	"runtime/debug"
-	"time"
 
-	"github.com/remessa/remessa/ingest/inbox"
+	"github.com/remessa/remessa/internal/daemon"
 )
-
-const softMemoryLimit = 192 << 20
 
 type serveCommand struct{}
 
@@ -23,25 +17,5 @@ Example:
 }
 
 func (serveCommand) Run(ctx context.Context, t *terminal) error {
-	c := readConfig(t.environ)
-	if err := c.validate(); err != nil {
-		return err
-	}
-	log := slog.New(slog.NewJSONHandler(t.err, &slog.HandlerOptions{Level: c.LogLevel}))
-	for _, variable := range c.unknown {
-		log.Warn("this is not a setting, and is ignored", "variable", variable)
-	}
-	for _, variable := range c.unused {
-		log.Warn("this setting is for another rail, and is ignored", "variable", variable, "rail", c.Rail)
-	}
-	// The search for repeats in a very large batch holds much at once. Near this
-	// limit the collector runs sooner, instead of letting the heap double.
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryLimit)
-	}
-	d, err := newDaemon(ctx, c, inbox.DefaultTiming, time.Now, log)
-	if err != nil {
-		return err
-	}
-	return d.run(ctx)
+	return daemon.Serve(ctx, t.environ, t.err)
 }

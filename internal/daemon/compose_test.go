@@ -1,4 +1,4 @@
-package main
+package daemon
 
 import (
 	"os/exec"
@@ -45,15 +45,15 @@ func TestCompose_PassesOnEverySetting(t *testing.T) {
 	t.Parallel()
 	onTheHost := map[string]string{"INBOX": "/srv/in", "OUTBOX": "/srv/out", "DATA": "/srv/data", "HTTP_ADDR": "127.0.0.1:9090", "ROLES": "ingest"}
 	var environ, passed []string
-	for field := range reflect.TypeFor[config]().Fields() {
+	for field := range reflect.TypeFor[Config]().Fields() {
 		name := field.Tag.Get("env")
 		if value, ok := onTheHost[name]; ok {
-			environ = append(environ, envPrefix+name+"="+value)
+			environ = append(environ, EnvPrefix+name+"="+value)
 		} else if name != "" {
-			passed = append(passed, envPrefix+name)
+			passed = append(passed, EnvPrefix+name)
 		}
 		if _, secret := field.Tag.Lookup("secret"); secret {
-			passed = append(passed, envPrefix+name+"_FILE")
+			passed = append(passed, EnvPrefix+name+"_FILE")
 		}
 	}
 	for _, variable := range passed {

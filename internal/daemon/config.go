@@ -1,4 +1,4 @@
-package main
+package daemon
 
 import (
 	"cmp"
@@ -23,7 +23,8 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const envPrefix = "REMESSA_"
+// EnvPrefix starts the name of every setting.
+const EnvPrefix = "REMESSA_"
 
 type (
 	railName string
@@ -39,10 +40,10 @@ const (
 	roleWorker role = "worker"
 )
 
-// config is every setting. The tag "expects" words the error for a value that
+// Config is every setting. The tag "expects" words the error for a value that
 // does not parse, "secret" marks those that may also come from NAME_FILE, and
 // "rails" those that only some rails use.
-type config struct {
+type Config struct {
 	Rail          railName      `env:"RAIL"`
 	RailURL       string        `env:"RAIL_URL" secret:"" rails:"http starkbank"`
 	RailLookUpURL string        `env:"RAIL_LOOKUP_URL" secret:"" rails:"http"`
@@ -97,40 +98,40 @@ type config struct {
 	faults map[string]string
 }
 
-// readConfig parses the settings. The caller validates those that it uses,
-// and then asks for err.
-func readConfig(environ []string) *config {
-	c := &config{faults: map[string]string{}}
+// ReadConfig parses the settings. The caller validates those that it uses,
+// and then asks for Err.
+func ReadConfig(environ []string) *Config {
+	c := &Config{faults: map[string]string{}}
 	values := env.ToMap(environ)
 	fields := map[string]reflect.StructField{}
 	known := []string{"URL"}
-	for field := range reflect.TypeFor[config]().Fields() {
+	for field := range reflect.TypeFor[Config]().Fields() {
 		name := field.Tag.Get("env")
 		fields[field.Name], known = field, append(known, name)
 		if _, secret := field.Tag.Lookup("secret"); secret {
 			known = append(known, name+"_FILE")
-			if err := readSecret(values, envPrefix+name); err != nil {
+			if err := readSecret(values, EnvPrefix+name); err != nil {
 				c.fault(name+"_FILE", err.Error())
 			}
 		}
 		rails, limited := field.Tag.Lookup("rails")
-		if limited && values[envPrefix+name] != "" && !slices.Contains(strings.Fields(rails), values[envPrefix+"RAIL"]) {
-			c.unused = append(c.unused, envPrefix+name)
+		if limited && values[EnvPrefix+name] != "" && !slices.Contains(strings.Fields(rails), values[EnvPrefix+"RAIL"]) {
+			c.unused = append(c.unused, EnvPrefix+name)
 		}
 	}
 	for variable := range values {
-		if name, ours := strings.CutPrefix(variable, envPrefix); ours && !slices.Contains(known, name) && !strings.HasPrefix(name, "TEST_") {
+		if name, ours := strings.CutPrefix(variable, EnvPrefix); ours && !slices.Contains(known, name) && !strings.HasPrefix(name, "TEST_") {
 			c.unknown = append(c.unknown, variable)
 		}
 	}
 
 	var all env.AggregateError
-	if errors.As(env.ParseWithOptions(c, env.Options{Prefix: envPrefix, Environment: values}), &all) {
+	if errors.As(env.ParseWithOptions(c, env.Options{Prefix: EnvPrefix, Environment: values}), &all) {
 		for _, err := range all.Errors {
 			var parse env.ParseError
 			errors.As(err, &parse)
 			tag := fields[parse.Name].Tag
-			c.fault(tag.Get("env"), fmt.Sprintf("found %q, expected %s", values[envPrefix+tag.Get("env")], tag.Get("expects")))
+			c.fault(tag.Get("env"), fmt.Sprintf("found %q, expected %s", values[EnvPrefix+tag.Get("env")], tag.Get("expects")))
 		}
 	}
 	c.Roles, c.Payers, c.ClosedDays, c.HoldRepeats = trimmed(c.Roles), trimmed(c.Payers), trimmed(c.ClosedDays), trimmed(c.HoldRepeats)
@@ -160,33 +161,43 @@ func trimmed[S ~string](list []S) []S {
 }
 
 // fault keeps the first thing wrong with a setting.
-func (c *config) fault(name, cause string) { c.faults[name] = cmp.Or(c.faults[name], cause) }
+func (c *Config) fault(name, cause string) { c.faults[name] = cmp.Or(c.faults[name], cause) }
 
-// err reports every fault at once, by name.
-func (c *config) err() error {
+// Err reports every fault at once, by name.
+func (c *Config) Err() error {
 	if len(c.faults) == 0 {
 		return nil
 	}
 	message := "the settings are not valid:"
 	for _, name := range slices.Sorted(maps.Keys(c.faults)) {
-		message += "\n  " + envPrefix + name + ": " + c.faults[name]
+		message += "\n  " + EnvPrefix + name + ": " + c.faults[name]
 	}
 	return errors.New(message)
 }
 
 // sandbox reports whether the rail moves no real money.
-func (c *config) sandbox() bool {
+func (c *Config) sandbox() bool {
 	return c.Rail == railSandbox || c.Rail == railStarkBank && c.StarkEnvironment == "sandbox"
 }
 
-func (c *config) has(r role) bool { return slices.Contains(c.Roles, r) }
+func (c *Config) has(r role) bool { return slices.Contains(c.Roles, r) }
 
-func (c *config) outbox() string { return cmp.Or(c.Outbox, "./outbox") }
+// OutboxDir is the outbox, set or not.
+func (c *Config) OutboxDir() string { return cmp.Or(c.Outbox, "./outbox") }
 
 // delivers reports whether this process writes the outbox. A worker on a
 // machine of its own must not, unless told where the sender's outbox is.
-func (c *config) delivers() bool { return c.has(roleIngest) || c.DatabaseURL == "" || c.Outbox != "" }
+func (c *Config) delivers() bool { return c.has(roleIngest) || c.DatabaseURL == "" || c.Outbox != "" }
 
-func (c *config) journal() journal.Location {
+// JournalLocation is where the journal is.
+func (c *Config) JournalLocation() journal.Location {
 	return journal.Location{Path: filepath.Join(c.Data, "journal.db"), URL: c.DatabaseURL}
+}
+
+// JournalSetting names the setting that says where the journal is.
+func (c *Config) JournalSetting() string {
+	if c.DatabaseURL != "" {
+		return EnvPrefix + "DATABASE_URL"
+	}
+	return EnvPrefix + "DATA"
 }

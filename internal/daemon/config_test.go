@@ -1,4 +1,4 @@
-package main
+package daemon
 
 import (
 	"os"
@@ -13,7 +13,7 @@ import (
 func settings(list string) []string {
 	var environ []string
 	for _, setting := range strings.Fields(list) {
-		environ = append(environ, envPrefix+setting)
+		environ = append(environ, EnvPrefix+setting)
 	}
 	return environ
 }
@@ -43,7 +43,7 @@ func TestConfig_ReportsEveryFaultByName(t *testing.T) {
 		sound + "RAIL=starkbank PAYERS=11222333000181,52998224725":                                   "PAYERS RAIL_URL STARKBANK_ACCESS_ID STARKBANK_ENVIRONMENT STARKBANK_KEY",
 	} {
 		message := ""
-		if err := readConfig(settings(given)).validate(); err != nil {
+		if err := ReadConfig(settings(given)).Validate(); err != nil {
 			message = err.Error()
 		}
 		var named []string
@@ -59,8 +59,8 @@ func TestConfig_SecretsComeFromFiles(t *testing.T) {
 	t.Parallel()
 	path := t.TempDir() + "/token"
 	rig.Must(t, os.WriteFile(path, []byte("from-a-file\n"), 0o600))
-	c := readConfig(settings("RAIL=sandbox WORKRES=3 RAIL_TOKEN=x TOKEN_FILE=" + path))
-	rig.Must(t, c.validate())
+	c := ReadConfig(settings("RAIL=sandbox WORKRES=3 RAIL_TOKEN=x TOKEN_FILE=" + path))
+	rig.Must(t, c.Validate())
 	rig.Equal(t, "token", c.tokens[0].Secret, "from-a-file")
 	rig.Equal(t, "unknown settings", strings.Join(c.unknown, ""), "REMESSA_WORKRES")
 	rig.Equal(t, "settings for another rail", strings.Join(c.unused, ""), "REMESSA_RAIL_TOKEN")
@@ -69,9 +69,9 @@ func TestConfig_SecretsComeFromFiles(t *testing.T) {
 func TestConfig_EverySettingIsDocumented(t *testing.T) {
 	t.Parallel()
 	manual := string(rig.Read(t, rig.Root(), "docs", "configuration.md"))
-	for field := range reflect.TypeFor[config]().Fields() {
-		if name := field.Tag.Get("env"); name != "" && !strings.Contains(manual, "`"+envPrefix+name+"`") {
-			t.Errorf("%s%s is not in the manual", envPrefix, name)
+	for field := range reflect.TypeFor[Config]().Fields() {
+		if name := field.Tag.Get("env"); name != "" && !strings.Contains(manual, "`"+EnvPrefix+name+"`") {
+			t.Errorf("%s%s is not in the manual", EnvPrefix, name)
 		}
 	}
 }

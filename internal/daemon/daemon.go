@@ -1,4 +1,5 @@
-package main
+// Package daemon reads the settings, and wires every part together.
+package daemon
 
 import (
 	"context"
@@ -20,6 +21,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/report"
 	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/settle"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/api"
 	"github.com/remessa/remessa/internal/web/console"
@@ -30,10 +32,10 @@ import (
 // shutdownGrace is how long requests, and a stalled broker, may hold up shutdown.
 const shutdownGrace = 10 * time.Second
 
-// A daemon is every part, wired together.
-type daemon struct {
+// A Daemon is every part, wired together.
+type Daemon struct {
 	*resources
-	config *config
+	config *Config
 	now    func() time.Time
 	log    *slog.Logger
 
@@ -42,41 +44,42 @@ type daemon struct {
 	services []func(context.Context)
 }
 
-func newDaemon(ctx context.Context, c *config, timing inbox.Timing, now func() time.Time, log *slog.Logger) (*daemon, error) {
+// New opens the journal, the queue and the listener. Nothing runs until [Daemon.Run].
+func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Time, log *slog.Logger) (*Daemon, error) {
 	r, err := openResources(ctx, c, now, log)
 	if err != nil {
 		return nil, err
 	}
-	d := &daemon{resources: r, config: c, now: now, log: log, rail: c.openRail(now)}
-	rules, lead := c.rules(), r.node.Lead
+	d := &Daemon{resources: r, config: c, now: now, log: log, rail: c.openRail(now)}
+	rules, lead := c.Rules(), r.node.Lead
 	rules.CallTimeout = d.rail.timeout
-	inquirer := &settlement.Inquirer{Rail: d.rail.lookUp, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
-	sources := &metrics.Sources{Journal: r.journal, Depth: r.queue.Depth, SendFrom: c.SendFrom, Now: now}
+	inquirer := &settle.Inquirer{Rail: d.rail.lookUp, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
+	sources := &metrics.Sources{Journal: r.Journal, Depth: r.Queue.Depth, SendFrom: c.SendFrom, Now: now}
 	measured := metrics.New(sources)
-	timedQueue := measured.TimeConfirms(r.queue)
+	timedQueue := measured.TimeConfirms(r.Queue)
 	server := &api.Server{
-		Guard: &access.Guard{Tokens: c.tokens, Salt: r.journal.ID()},
+		Guard: &access.Guard{Tokens: c.tokens, Salt: r.Journal.ID()},
 		Desk: &operator.Desk{
-			Journal: r.journal, Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
+			Journal: r.Journal, Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
 			Provider: d.rail.provider, Inquirer: inquirer, Now: now, Log: log,
 		},
-		Aggregator: &report.Aggregator{Journal: r.journal, Sandbox: c.sandbox(), Receipts: c.Receipts, Lead: lead, Now: now, Log: log},
+		Aggregator: &report.Aggregator{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, Lead: lead, Now: now, Log: log},
 		Checks: map[string]api.Check{
-			"journal": {Try: r.journal.Check, Failure: "the journal cannot be written"},
-			"broker":  {Try: r.queue.Check, Failure: "the broker cannot be reached, or takes no messages"},
+			"journal": {Try: r.Journal.Check, Failure: "the journal cannot be written"},
+			"broker":  {Try: r.Queue.Check, Failure: "the broker cannot be reached, or takes no messages"},
 		},
 		Metrics: measured.Handler(),
 		Log:     log,
 	}
-	keeper := &retention.Keeper{Journal: r.journal, Queue: r.queue, Days: c.RetentionDays, Lead: lead, Now: now, Log: log}
+	keeper := &retention.Keeper{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, Lead: lead, Now: now, Log: log}
 
 	// Any process finishes what has been accepted, whichever took it in.
 	d.services = append(d.services, d.beat, keeper.Run, server.Aggregator.Run,
-		(&dispatch.Stager{Journal: r.journal, Rules: rules, Matcher: rules, Inquirer: inquirer, Lead: lead, Now: now, Log: log}).Run,
-		(&dispatch.Publisher{Journal: r.journal, Queue: timedQueue, Window: c.ConfirmWindow, Lead: lead, Now: now, Log: log}).Run)
+		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Matcher: rules, Inquirer: inquirer, Lead: lead, Now: now, Log: log}).Run,
+		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, Lead: lead, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {
 		acceptor := &ingest.Acceptor{
-			Journal: r.journal, Policy: c.policy(), SpoolDir: c.Data, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
+			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
 		}
 		inbox := &inbox.Inbox{Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing}
 		server.Door, server.Checks["inbox"] = upload.NewDoor(acceptor), api.Check{Try: inbox.Check}
@@ -84,7 +87,7 @@ func newDaemon(ctx context.Context, c *config, timing inbox.Timing, now func() t
 		d.services = append(d.services, inbox.Run)
 	}
 	if c.delivers() {
-		courier := &outbox.Courier{Dir: c.outbox(), Journal: r.journal, Lead: lead, Log: log}
+		courier := &outbox.Courier{Dir: c.OutboxDir(), Journal: r.Journal, Lead: lead, Log: log}
 		server.Checks["outbox"], keeper.SweepOutbox = api.Check{Try: courier.Check}, courier.Sweep
 		d.services = append(d.services, courier.Run)
 	}
@@ -96,27 +99,30 @@ func newDaemon(ctx context.Context, c *config, timing inbox.Timing, now func() t
 	return d, nil
 }
 
-func (d *daemon) addSettlement(rules *payment.Rules, queue settlement.Queue, rail settlement.Rail) {
-	worker := &settlement.Worker{
-		Books: d.journal, Queue: d.queue, Rail: rail, Rules: rules,
+func (d *Daemon) addSettlement(rules *payment.Rules, queue settle.Queue, rail settlement.Rail) {
+	worker := &settle.Worker{
+		Books: d.Journal, Queue: d.Queue, Rail: rail, Rules: rules,
 		AtOnce: d.config.workers(), Now: d.now, Log: d.log,
 	}
-	scheduler := &settlement.Scheduler{Agenda: d.journal, Queue: queue, Now: d.now, Log: d.log}
+	scheduler := &settle.Scheduler{Agenda: d.Journal, Queue: queue, Now: d.now, Log: d.log}
 	d.services = append(d.services, worker.Run, scheduler.Run)
 	if d.rail.provider != nil {
-		watcher := &settlement.Watcher{
-			Books: d.journal, Provider: d.rail.provider, Every: d.config.RailPoll, Lead: d.node.Lead, Now: d.now, Log: d.log,
+		watcher := &settle.Watcher{
+			Books: d.Journal, Provider: d.rail.provider, Every: d.config.RailPoll, Lead: d.node.Lead, Now: d.now, Log: d.log,
 		}
 		d.services = append(d.services, watcher.Run)
 	}
 }
 
-func (d *daemon) beat(ctx context.Context) {
+func (d *Daemon) beat(ctx context.Context) {
 	loop.Loop{Name: "write to the journal", Every: journal.BeatEvery, Log: d.log}.Run(ctx, d.node.Beat)
 }
 
-// run serves until ctx ends, then finishes what is in flight.
-func (d *daemon) run(ctx context.Context) error {
+// Addr is where the daemon listens.
+func (d *Daemon) Addr() string { return d.listener.Addr().String() }
+
+// Run serves until ctx ends, then finishes what is in flight.
+func (d *Daemon) Run(ctx context.Context) error {
 	work, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	var services sync.WaitGroup
 	for _, service := range d.services {
@@ -124,8 +130,8 @@ func (d *daemon) run(ctx context.Context) error {
 	}
 	served := make(chan error, 1)
 	go func() { served <- d.app.Listener(d.listener) }()
-	d.log.Info("remessa is up", "address", d.listener.Addr().String(), "rail", d.config.Rail,
-		"sandbox", d.config.sandbox(), "roles", d.config.Roles, "version", version())
+	d.log.Info("remessa is up", "address", d.Addr(), "rail", d.config.Rail,
+		"sandbox", d.config.sandbox(), "roles", d.config.Roles, "version", Version())
 
 	var err error
 	select {

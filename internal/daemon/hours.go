@@ -1,4 +1,4 @@
-package main
+package daemon
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ var (
 )
 
 // hours returns nil for a rail that has no hours of its own, unless some are set.
-func (c *config) hours() *payment.Hours {
+func (c *Config) hours() *payment.Hours {
 	opens, ted, others := &startOfDay, &endOfDay, &endOfDay
 	switch {
 	case c.Rail == railStarkBank:
@@ -35,7 +35,7 @@ func (c *config) hours() *payment.Hours {
 	}
 }
 
-func (c *config) validateHours() {
+func (c *Config) validateHours() {
 	for _, day := range c.ClosedDays {
 		c.require(calendar.IsDate(string(day)), "CLOSED_DAYS", "found "+strconv.Quote(string(day))+", expected days as YYYY-MM-DD, separated by commas")
 	}
@@ -45,7 +45,7 @@ func (c *config) validateHours() {
 	}
 	const anyDay = "2030-01-02"
 	opensBefore := func(cutOff calendar.TimeOfDay) bool { return hours.Opens.On(anyDay).Before(cutOff.On(anyDay)) }
-	cause := "must be after " + envPrefix + "BANK_OPENS"
+	cause := "must be after " + EnvPrefix + "BANK_OPENS"
 	c.require(opensBefore(hours.TED), "BANK_CUTOFF", cause)
 	if opensBefore(hours.TED) { // Otherwise those that follow it would be blamed too.
 		c.require(opensBefore(hours.Boleto), "BOLETO_CUTOFF", cause)

@@ -1,4 +1,4 @@
-package main
+package daemon
 
 import (
 	"cmp"
@@ -26,7 +26,7 @@ type rail struct {
 	close    func()
 }
 
-func (c *config) openRail(now func() time.Time) rail {
+func (c *Config) openRail(now func() time.Time) rail {
 	switch c.Rail {
 	case railHTTP:
 		r := httprail.New(httprail.Config{
@@ -38,7 +38,10 @@ func (c *config) openRail(now func() time.Time) rail {
 		}
 		return opened
 	case railStarkBank:
-		url := map[bool]string{true: starkbank.SandboxURL, false: starkbank.ProductionURL}[c.sandbox()]
+		url := starkbank.ProductionURL
+		if c.sandbox() {
+			url = starkbank.SandboxURL
+		}
 		r := starkbank.New(starkbank.Config{
 			URL: cmp.Or(strings.TrimSuffix(c.RailURL, "/"), url), AccessID: c.StarkAccessID, Key: c.starkKey,
 			AtOnce: c.workers(), PerSecond: c.RailRate, Now: now,
@@ -51,26 +54,27 @@ func (c *config) openRail(now func() time.Time) rail {
 
 // workers keeps to about a second's worth of requests under a rate cap, so
 // that payments wait on the queue and not after they are marked sent.
-func (c *config) workers() int {
+func (c *Config) workers() int {
 	if c.RailRate == 0 || c.Rail == railSandbox {
 		return c.Workers
 	}
 	return max(1, int(min(float64(c.Workers), c.RailRate)))
 }
 
-func (c *config) screen() func(*splitter.Order) *splitter.Refusal {
+func (c *Config) screen() func(*splitter.Order) *splitter.Refusal {
 	if c.Rail == railStarkBank {
 		return starkbank.Screen
 	}
 	return nil
 }
 
-// policy takes test files when no rail is set, since they are what a developer checks.
-func (c *config) policy() ingest.Policy {
+// Policy is what is asked of a file. It takes test files when no rail is set, since they are what a developer checks.
+func (c *Config) Policy() ingest.Policy {
 	return ingest.Policy{Payers: c.Payers, TakeTests: c.sandbox() || c.Rail == "", Screen: c.screen()}
 }
 
-func (c *config) rules() *payment.Rules {
+// Rules are the payment rules, as set.
+func (c *Config) Rules() *payment.Rules {
 	return &payment.Rules{
 		SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
 		Screen: c.screen(), Hours: c.hours(),

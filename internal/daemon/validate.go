@@ -1,4 +1,4 @@
-package main
+package daemon
 
 import (
 	"crypto/tls"
@@ -25,26 +25,26 @@ var (
 	prefixPattern   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,199}$`)
 )
 
-func (c *config) require(ok bool, name, cause string) {
+func (c *Config) require(ok bool, name, cause string) {
 	if !ok {
 		c.fault(name, cause)
 	}
 }
 
-// validate checks everything that the daemon uses.
-func (c *config) validate() error {
+// Validate checks everything that the daemon uses.
+func (c *Config) Validate() error {
 	c.require(c.Rail != "", "RAIL", "is required: sandbox, http or starkbank. There is no default, so that nobody simulates a payroll by accident")
-	c.validateReading()
+	c.ValidateReading()
 	c.validateRail()
 	c.validateAccess()
 	c.validateStorage()
 	c.validateWork()
 	c.validateHours()
-	return c.err()
+	return c.Err()
 }
 
-// validateReading checks the settings that decide how a file is read.
-func (c *config) validateReading() {
+// ValidateReading checks the settings that decide how a file is read.
+func (c *Config) ValidateReading() {
 	c.require(slices.Contains([]railName{"", railSandbox, railHTTP, railStarkBank}, c.Rail), "RAIL",
 		fmt.Sprintf("found %q, expected sandbox, http or starkbank", c.Rail))
 	for i, written := range c.Payers {
@@ -55,7 +55,7 @@ func (c *config) validateReading() {
 	c.Payers = slices.Compact(slices.Sorted(slices.Values(c.Payers)))
 }
 
-func (c *config) validateRail() {
+func (c *Config) validateRail() {
 	if c.Rail == railHTTP || c.Rail == railStarkBank {
 		c.require(len(c.Payers) > 0, "PAYERS", "is required on this rail: the CNPJs or CPFs that may pay, separated by commas")
 	}
@@ -80,11 +80,11 @@ func (c *config) validateRail() {
 	c.require(accessIDPattern.MatchString(c.StarkAccessID), "STARKBANK_ACCESS_ID", "expected project/{id}, or organization/{id}/workspace/{id}")
 	var err error
 	if c.starkKey, err = starkbank.ParseKey(c.StarkKeyPEM); err != nil {
-		c.fault("STARKBANK_KEY", "expected the private key, here or in the file that "+envPrefix+"STARKBANK_KEY_FILE names, but "+err.Error())
+		c.fault("STARKBANK_KEY", "expected the private key, here or in the file that "+EnvPrefix+"STARKBANK_KEY_FILE names, but "+err.Error())
 	}
 }
 
-func (c *config) validateAccess() {
+func (c *Config) validateAccess() {
 	var err error
 	if c.tokens, err = access.ParseTokens(c.TokenList); err != nil {
 		c.fault("TOKENS", err.Error())
@@ -99,14 +99,14 @@ func (c *config) validateAccess() {
 	c.require(err == nil && portErr == nil, "HTTP_ADDR", fmt.Sprintf("found %q, expected host:port", c.HTTPAddr))
 	if len(c.tokens) == 0 && c.TokenList == "" {
 		c.require(c.Rail != railHTTP && c.Rail != railStarkBank, "TOKEN", "is required on any rail but sandbox")
-		c.require(err != nil || access.IsLoopback(c.HTTPAddr), "TOKEN", "is required when "+envPrefix+"HTTP_ADDR is not a loopback address")
+		c.require(err != nil || access.IsLoopback(c.HTTPAddr), "TOKEN", "is required when "+EnvPrefix+"HTTP_ADDR is not a loopback address")
 	}
 	c.require(c.ApproveOver >= 0, "APPROVAL_ABOVE_CENTS", "expected 0 for no approvals, or more")
 	c.require(c.ApproveOver <= 0 || slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Role == operator.RoleOperate }),
 		"APPROVAL_ABOVE_CENTS", "needs a token with the role operate, to say who approves")
 
-	c.require(c.TLSCert == "" || c.TLSKey != "", "TLS_KEY", "is required with "+envPrefix+"TLS_CERT")
-	c.require(c.TLSKey == "" || c.TLSCert != "", "TLS_CERT", "is required with "+envPrefix+"TLS_KEY")
+	c.require(c.TLSCert == "" || c.TLSKey != "", "TLS_KEY", "is required with "+EnvPrefix+"TLS_CERT")
+	c.require(c.TLSKey == "" || c.TLSCert != "", "TLS_CERT", "is required with "+EnvPrefix+"TLS_KEY")
 	if c.TLSCert != "" && c.TLSKey != "" {
 		if _, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey); err != nil {
 			c.fault("TLS_CERT", "the certificate and its key cannot be loaded: "+err.Error())
@@ -114,7 +114,7 @@ func (c *config) validateAccess() {
 	}
 }
 
-func (c *config) validateStorage() {
+func (c *Config) validateStorage() {
 	// Neither parser's message is shown, since it may quote a password.
 	if c.AMQPURL != "" {
 		c.require(rabbitmq.IsURL(c.AMQPURL), "AMQP_URL", "expected amqp://user:password@host:port/vhost, or amqps://")
@@ -126,14 +126,14 @@ func (c *config) validateStorage() {
 	}
 
 	inbox, _ := filepath.Abs(c.Inbox)
-	outbox, _ := filepath.Abs(c.outbox())
+	outbox, _ := filepath.Abs(c.OutboxDir())
 	data, _ := filepath.Abs(c.Data)
 	c.require(inbox != outbox, "OUTBOX", "must not be the inbox: each answer would be taken for a new file")
 	c.require(data != inbox && data != outbox, "DATA", "must not be the inbox or the outbox, which the sender can read")
 	c.require(c.RetentionDays >= 0 && c.RetentionDays <= 36_500, "RETENTION_DAYS", "expected 0 to keep everything, or up to 36500 days")
 }
 
-func (c *config) validateWork() {
+func (c *Config) validateWork() {
 	c.require(len(c.Roles) > 0 && !slices.ContainsFunc(c.Roles, func(r role) bool { return r != roleIngest && r != roleWorker }),
 		"ROLES", "expected ingest, worker or both")
 	c.require(c.Workers >= 1 && c.Workers <= 4096, "WORKERS", "expected from 1 to 4096")

@@ -14,7 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/internal/settle"
 )
 
 const (
@@ -40,7 +40,7 @@ type Stager struct {
 	Journal  *journal.Journal
 	Rules    *payment.Rules
 	Matcher  Matcher
-	Inquirer *settlement.Inquirer
+	Inquirer *settle.Inquirer
 	Lead     loop.Lead
 	Now      func() time.Time
 	Log      *slog.Logger

@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/settle"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -22,7 +23,7 @@ type Desk struct {
 	Sandbox bool
 	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
-	Inquirer *settlement.Inquirer
+	Inquirer *settle.Inquirer
 	Now      func() time.Time
 	Log      *slog.Logger
 

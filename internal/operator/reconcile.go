@@ -9,6 +9,7 @@ import (
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/settle"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -200,6 +201,6 @@ func (d *Desk) compare(ctx context.Context, record *settlement.Record, paid map[
 	case err != nil:
 		return "", err
 	}
-	response := payment.Response{Status: payment.RailStatus(record.Status), Attempt: record.Attempt, RailID: record.RailID}
+	response := settle.ResponseOf(&record.Outcome, record.Attempt)
 	return e.Disagreement(&response, record.AmountCents), nil
 }

@@ -1,8 +1,10 @@
-package settlement
+package settle
 
 import (
 	"context"
 	"time"
+
+	"github.com/remessa/remessa/settlement"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,7 +15,7 @@ import (
 // An Inquirer asks the rail about payments, several at once, and pays nothing.
 type Inquirer struct {
 	// Rail is nil if it cannot be asked.
-	Rail        LookUpRail
+	Rail        settlement.LookUpRail
 	Concurrency int
 	CallTimeout time.Duration
 	Now         func() time.Time
@@ -68,10 +70,10 @@ func (q *Inquirer) each(entries []*payment.Entry, ask func(int, *payment.Entry))
 
 // ask tries twice, since a payment that the rail cannot tell about is left to a person.
 func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payment.Response {
-	order := &Order{Item: splitter.Item{Envelope: e.Envelope()}, MayHaveBeenSent: true}
+	order := &settlement.Order{Item: splitter.Item{Envelope: e.Envelope()}, MayHaveBeenSent: true}
 	order.Attempt = attempt
 	order.Order, _ = e.Order() // After retention there is none, and the key must do.
-	var outcome Outcome
+	var outcome settlement.Outcome
 	for range 2 {
 		callCtx, cancel := context.WithTimeout(ctx, q.CallTimeout)
 		outcome = q.Rail.LookUp(callCtx, order)
@@ -80,5 +82,5 @@ func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payme
 			break
 		}
 	}
-	return outcome.response(attempt)
+	return ResponseOf(&outcome, attempt)
 }

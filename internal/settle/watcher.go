@@ -1,10 +1,12 @@
-package settlement
+package settle
 
 import (
 	"context"
 	"errors"
 	"log/slog"
 	"time"
+
+	"github.com/remessa/remessa/settlement"
 
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
@@ -22,7 +24,7 @@ type WatchBooks interface {
 // the money that comes back. It goes on while sending is paused.
 type Watcher struct {
 	Books    WatchBooks
-	Provider Provider
+	Provider settlement.Provider
 	Every    time.Duration
 	Lead     loop.Lead
 	Now      func() time.Time
@@ -72,7 +74,7 @@ func (w *Watcher) Poll(ctx context.Context) error {
 	return w.Books.SetWatchedUntil(ctx, now)
 }
 
-func (w *Watcher) take(ctx context.Context, r *Record) error {
+func (w *Watcher) take(ctx context.Context, r *settlement.Record) error {
 	number, err := w.Books.Locate(ctx, r.PaymentID)
 	if err != nil {
 		return err
@@ -82,7 +84,7 @@ func (w *Watcher) take(ctx context.Context, r *Record) error {
 	if err != nil {
 		return err
 	}
-	response, was := r.response(r.Attempt), known.Status
+	response, was := ResponseOf(&r.Outcome, r.Attempt), known.Status
 	known.ApplyUpdate(&response, &payment.Controls{}, w.Now())
 	if known.Status == was {
 		return nil

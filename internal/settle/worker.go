@@ -1,4 +1,4 @@
-package settlement
+package settle
 
 import (
 	"context"
@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/remessa/remessa/settlement"
 
 	"github.com/go-json-experiment/json"
 
@@ -31,7 +33,7 @@ type Consumer interface {
 type Worker struct {
 	Books Books
 	Queue Consumer
-	Rail  Rail
+	Rail  settlement.Rail
 	Rules *payment.Rules
 	// AtOnce is how many calls to the rail may be under way.
 	AtOnce int
@@ -153,10 +155,10 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
 	defer cancel()
-	outcome := w.Rail.Settle(ctx, &Order{
+	outcome := w.Rail.Settle(ctx, &settlement.Order{
 		Item: call.Item, MayHaveBeenSent: call.MayHaveBeenSent, Waited: call.Waited, RailID: call.RailID, AnyOwner: call.AnyOwner,
 	})
-	return outcome.response(call.Attempt)
+	return ResponseOf(&outcome, call.Attempt)
 }
 
 func (w *Worker) change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls)) error {

@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -24,7 +23,7 @@ func (o *owner) check(order *settlement.Order) *settlement.Outcome {
 	if order.AnyOwner || o.is(&order.Payment.Payee) {
 		return nil
 	}
-	return held(payment.HoldOwner, fmt.Sprintf("the key belongs to %s (%s), who is not the payee", o.Name, o.TaxID))
+	return held(settlement.HoldOwner, fmt.Sprintf("the key belongs to %s (%s), who is not the payee", o.Name, o.TaxID))
 }
 
 // is goes by the document where the remittance has one, and else by the name.

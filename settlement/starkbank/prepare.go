@@ -8,7 +8,6 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/kit/money"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -116,14 +115,14 @@ func (r *Rail) prepareCode(ctx context.Context, order *settlement.Order, res res
 		return req, err.outcome()
 	}
 	if len(reply.Previews) != 1 {
-		return req, held(payment.HoldRail, "Stark Bank gave no preview of the code")
+		return req, held(settlement.HoldUnclear, "Stark Bank gave no preview of the code")
 	}
 
 	preview := &reply.Previews[0]
 	isBill := res == utilityPayments
 	switch amount := preview.Payment.Amount; {
 	case preview.Type != res && (!isBill || preview.Type != taxPayments):
-		return req, held(payment.HoldRail, fmt.Sprintf("Stark Bank takes the code for a %q", preview.Type))
+		return req, held(settlement.HoldUnclear, fmt.Sprintf("Stark Bank takes the code for a %q", preview.Type))
 	case amount != p.AmountCents && (isBill || res == brcodePayments && amount != 0 && !preview.Payment.AllowChange):
 		return req, new(refused("CD", "the code is for "+money.Reais(amount)+", and Stark Bank pays no other amount"))
 	case isBill:

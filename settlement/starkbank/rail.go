@@ -12,7 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/internal/wire"
 )
@@ -76,7 +75,7 @@ func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.O
 		return settlement.Outcome{Reason: "it was sent, and Stark Bank does not list it yet"}
 	}
 	// An empty list does not prove that the order was lost.
-	return settlement.Outcome{Status: settlement.Held, Hold: payment.HoldUnknown,
+	return settlement.Outcome{Status: settlement.Held, Hold: settlement.HoldUnknown,
 		Reason: "it was sent, but Stark Bank does not list it: check there, then record whether it was paid"}
 }
 
@@ -103,6 +102,6 @@ func (r *Rail) resend(ctx context.Context, order *settlement.Order) settlement.O
 		// What was created may be a copy, whose fate is not the payment's. A search chooses.
 		return settlement.Outcome{Reason: outcome.Reason, Trouble: outcome.Trouble, Halts: outcome.Halts}
 	}
-	return settlement.Outcome{Status: settlement.Held, Hold: payment.HoldUnknown,
+	return settlement.Outcome{Status: settlement.Held, Hold: settlement.HoldUnknown,
 		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + outcome.Reason}
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -115,7 +114,7 @@ func (e *callError) outcome() *settlement.Outcome {
 	if code, known := refusalCodes[first]; known {
 		return new(refused(code, reason))
 	}
-	outcome := held(payment.HoldRail, reason)
+	outcome := held(settlement.HoldUnclear, reason)
 	outcome.Trouble, outcome.AskAfter = e.trouble, retryObjectionAfter
 	if plainCode.MatchString(first) {
 		outcome.Trouble += ": " + first
@@ -127,6 +126,6 @@ func refused(code splitter.Code, reason string) settlement.Outcome {
 	return settlement.Outcome{Status: settlement.Refused, Code: code, Reason: reason, NothingSent: true}
 }
 
-func held(why payment.Holds, reason string) *settlement.Outcome {
+func held(why settlement.Hold, reason string) *settlement.Outcome {
 	return &settlement.Outcome{Status: settlement.Held, Hold: why, Reason: reason, NothingSent: true}
 }

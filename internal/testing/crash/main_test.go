@@ -84,7 +84,7 @@ func TestTheCheckerCatches(t *testing.T) {
 			`"Idempotency-Key", order.Key()`, `"Idempotency-Key", fmt.Sprint(order.Key(), order.Waited)`, "was paid 2 times",
 		},
 		{
-			"an ack before the outcome is recorded", "settlement/worker.go",
+			"an ack before the outcome is recorded", "internal/settle/worker.go",
 			`claim, err := w.claim(ctx, d)`, `_ = d.Ack(); d.Ack = func() error { return nil }; d.DeadLetter = d.Ack; claim, err := w.claim(ctx, d)`,
 			"is not in the dead-letter queue",
 		},

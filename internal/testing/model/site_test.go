@@ -16,7 +16,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/internal/settle"
 )
 
 var (
@@ -30,8 +30,8 @@ type site struct {
 	journal  *journal.Journal
 	acceptor *ingest.Acceptor
 	stager   *dispatch.Stager
-	worker   *settlement.Worker
-	watcher  *settlement.Watcher
+	worker   *settle.Worker
+	watcher  *settle.Watcher
 	desk     *operator.Desk
 }
 
@@ -83,7 +83,7 @@ func (w *world) open(name string) {
 	w.journal = j
 	w.must(err)
 	rules := &payment.Rules{HoldRepeats: payment.HoldingRules, RepeatDays: payment.DefaultRepeatDays, CallTimeout: 30 * time.Second}
-	inquirer := &settlement.Inquirer{Concurrency: 1, CallTimeout: time.Minute, Now: w.clock}
+	inquirer := &settle.Inquirer{Concurrency: 1, CallTimeout: time.Minute, Now: w.clock}
 	if w.bank.hasLookUp {
 		inquirer.Rail = w.bank
 	}
@@ -92,8 +92,8 @@ func (w *world) open(name string) {
 	if w.matcher != nil {
 		w.stager.Matcher = w.matcher
 	}
-	w.worker = &settlement.Worker{Books: j, Rail: w.bank, Rules: rules, AtOnce: 1, Now: w.clock, Log: quiet}
-	w.watcher = &settlement.Watcher{Books: j, Provider: w.bank, Now: w.clock, Log: quiet}
+	w.worker = &settle.Worker{Books: j, Rail: w.bank, Rules: rules, AtOnce: 1, Now: w.clock, Log: quiet}
+	w.watcher = &settle.Watcher{Books: j, Provider: w.bank, Now: w.clock, Log: quiet}
 	w.desk = &operator.Desk{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
 }
 

@@ -27,7 +27,7 @@ type StoredBatch struct {
 }
 
 // Format1 is a copy of the journal and the queue that the first release wrote.
-// cmd/remessa/testdata/format1/README.md says what they hold.
+// internal/testing/system/testdata/format1/README.md says what they hold.
 type Format1 struct {
 	// Env points a daemon at the copy, and at Bank.
 	Env []string
@@ -42,7 +42,7 @@ type Format1 struct {
 // NewFormat1 unpacks the journal for one of [Databases].
 func NewFormat1(t testing.TB, database string) *Format1 {
 	t.Helper()
-	dir := filepath.Join(Root(), "cmd", "remessa", "testdata", "format1")
+	dir := filepath.Join(Root(), "internal", "testing", "system", "testdata", "format1")
 	f := &Format1{Data: t.TempDir(), Bank: NewBank(t), Batches: Decode[[]StoredBatch](t, string(Read(t, dir, database, "payments.json")))}
 	for key := range Decode[map[string]string](t, string(Read(t, dir, "paid.json"))) {
 		f.Bank.SetAnswer(key, `{"status": "settled", "railId": "paid-before"}`)

@@ -1,6 +1,7 @@
-package main
+package system
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -19,7 +20,11 @@ func TestHours_ApplyOnTheHTTPRailAsFarAsTheyAreSet(t *testing.T) {
 	} {
 		t.Run(c.settings, func(t *testing.T) {
 			t.Parallel()
-			w, _ := withBank(t, settings(c.settings)...)
+			var env []string
+			for setting := range strings.FieldsSeq(c.settings) {
+				env = append(env, "REMESSA_"+setting)
+			}
+			w, _ := withBank(t, env...)
 			w.requireStandingAt(c.at, c.want)
 		})
 	}

@@ -1,4 +1,5 @@
-package main
+// Package system tests the wired daemon inside the test's process, on a clock that the tests move.
+package system
 
 import (
 	"bytes"
@@ -9,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/internal/cli"
+	"github.com/remessa/remessa/internal/daemon"
+
 	"go.uber.org/goleak"
 
 	"github.com/remessa/remessa/cnab"
@@ -17,7 +21,8 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-// The tests here run the wired daemon inside the test, on a clock that they move.
+// exitProblems is the status of a command that was refused, or that found problems.
+const exitProblems = 1
 
 type rigMain struct{ *testing.M }
 
@@ -63,7 +68,8 @@ func newWorld(t *testing.T, clock *rig.Clock, env ...string) *world {
 	}
 	w.restart()
 	t.Cleanup(func() {
-		if w.stop(); t.Failed() {
+		w.stop()
+		if t.Failed() {
 			log := w.log.String()
 			t.Logf("the end of the log:\n%s", log[max(0, len(log)-1500):])
 		}
@@ -82,17 +88,17 @@ func (w *world) restart(env ...string) {
 	w.t.Helper()
 	w.stop()
 	w.Env = append(w.Env, env...)
-	c := readConfig(w.Env)
-	rig.Must(w.t, c.validate())
+	c := daemon.ReadConfig(w.Env)
+	rig.Must(w.t, c.Validate())
 	ctx, cancel := context.WithCancel(context.Background())
-	d, err := newDaemon(ctx, c, w.timing, w.clock.Now, slog.New(slog.NewTextHandler(w.log, nil)))
+	d, err := daemon.New(ctx, c, w.timing, w.clock.Now, slog.New(slog.NewTextHandler(w.log, nil)))
 	if err != nil {
 		cancel()
 		w.t.Fatal(err)
 	}
 	stopped := make(chan error)
-	go func() { stopped <- d.run(ctx) }()
-	w.URL = "http://" + d.listener.Addr().String()
+	go func() { stopped <- d.Run(ctx) }()
+	w.URL = "http://" + d.Addr()
 	w.stop = sync.OnceFunc(func() {
 		cancel()
 		rig.Must(w.t, <-stopped)
@@ -133,6 +139,6 @@ func pathOf(p view.Payment) string { return "/payments/" + p.PaymentID.String() 
 // command runs the command line against the daemon.
 func (w *world) command(args ...string) (output string, status int) {
 	var out bytes.Buffer
-	status = run(w.t.Context(), args, &terminal{out: &out, err: &out, environ: append(slices.Clone(w.Env), "REMESSA_URL="+w.URL)})
+	status = cli.Run(w.t.Context(), args, append(slices.Clone(w.Env), "REMESSA_URL="+w.URL), &out, &out)
 	return out.String(), status
 }

@@ -1,4 +1,4 @@
-package main
+package system
 
 import (
 	"database/sql"

@@ -1,0 +1,37 @@
+// Package settle takes payments to the rail, one at a time. The [Worker] takes
+// a message from the queue and calls the rail, the [Scheduler] publishes
+// payments again when they are due, the [Watcher] applies a provider's status
+// updates, and the [Inquirer] asks about payments without paying them.
+package settle
+
+import (
+	"cmp"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/settlement"
+)
+
+// A status that is not listed maps to zero, which is payment.RailUnknown.
+var statuses = map[settlement.Status]payment.RailStatus{
+	settlement.Accepted: payment.RailAccepted,
+	settlement.Settled:  payment.RailSettled,
+	settlement.Refused:  payment.RailRefused,
+	settlement.Unfunded: payment.RailUnfunded,
+	settlement.Returned: payment.RailReturned,
+	settlement.Held:     payment.RailHeld,
+	settlement.Absent:   payment.RailAbsent,
+}
+
+var holds = map[settlement.Hold]payment.Holds{
+	settlement.HoldOwner:   payment.HoldOwner,
+	settlement.HoldUnknown: payment.HoldUnknown,
+}
+
+// ResponseOf puts a rail's outcome of an attempt in the terms of the rules.
+func ResponseOf(o *settlement.Outcome, attempt int) payment.Response {
+	return payment.Response{
+		Status: statuses[o.Status], Attempt: cmp.Or(o.Attempt, attempt), RailID: o.RailID,
+		Code: o.Code, Reason: o.Reason, Hold: holds[o.Hold], At: o.At, AskAfter: o.AskAfter,
+		NothingSent: o.NothingSent, Trouble: o.Trouble, Halts: o.Halts, Isolated: o.Isolated,
+	}
+}

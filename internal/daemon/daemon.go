@@ -59,10 +59,10 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	timedQueue := measured.TimeConfirms(r.Queue)
 	server := &api.Server{
 		Guard: &access.Guard{Tokens: c.tokens, Salt: r.Journal.ID()},
-		Desk: &operator.Desk{
-			Journal: r.Journal, Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
+		Desk: operator.New(r.Journal, operator.Config{
+			Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
 			Provider: d.rail.provider, Inquirer: inquirer, Now: now, Log: log,
-		},
+		}),
 		Aggregator: &report.Aggregator{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, Lead: lead, Now: now, Log: log},
 		Checks: map[string]api.Check{
 			"journal": {Try: r.Journal.Check, Failure: "the journal cannot be written"},

@@ -15,9 +15,18 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// A Desk serves operators. What an actor may not see is [payment.ErrNotFound].
+// A Desk does what operators ask. What an actor may not see is [payment.ErrNotFound].
 type Desk struct {
+	Config
 	Journal *journal.Journal
+	balance balanceCache
+}
+
+// New returns a Service on a journal.
+func New(j *journal.Journal, config Config) *Desk { return &Desk{Config: config, Journal: j} }
+
+// Config is what a Service needs beside the journal.
+type Config struct {
 	Rules   *payment.Rules
 	Rail    string
 	Sandbox bool
@@ -26,8 +35,6 @@ type Desk struct {
 	Inquirer *settle.Inquirer
 	Now      func() time.Time
 	Log      *slog.Logger
-
-	balance balanceCache
 }
 
 // An InputError is a request that makes no sense, whatever the state of things.
@@ -46,6 +53,15 @@ func (d *Desk) Batch(ctx context.Context, actor Actor, id string) (*payment.Batc
 	}
 	return b, err
 }
+
+// AnyBatch returns the batch that has taken an id, whoever sent it. It is for
+// telling a submitter that the id is taken, and not for showing the batch.
+func (d *Desk) AnyBatch(ctx context.Context, id string) (*payment.Batch, error) {
+	return d.Journal.Batch(ctx, id)
+}
+
+// CountFailing counts the payments whose last call to the rail ended in an error.
+func (d *Desk) CountFailing(ctx context.Context) (int, error) { return d.Journal.CountFailing(ctx) }
 
 // Payment returns the payment with an id.
 func (d *Desk) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {

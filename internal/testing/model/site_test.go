@@ -94,7 +94,7 @@ func (w *world) open(name string) {
 	}
 	w.worker = &settle.Worker{Books: j, Rail: w.bank, Rules: rules, AtOnce: 1, Now: w.clock, Log: quiet}
 	w.watcher = &settle.Watcher{Books: j, Provider: w.bank, Now: w.clock, Log: quiet}
-	w.desk = &operator.Desk{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
+	w.desk = operator.New(j, operator.Config{Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet})
 }
 
 // oneMessage is a queue that ends after one delivery, so that a worker returns once it has recorded it.

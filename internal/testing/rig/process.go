@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,6 +39,7 @@ func Binary(t testing.TB, flags ...string) string {
 	if path, ok := binaries.byFlags[key]; ok {
 		return path
 	}
+	statSources(t)
 	dir, err := os.MkdirTemp("", "remessa-binary-")
 	Must(t, err)
 	atExit(func() { _ = os.RemoveAll(dir) })
@@ -53,6 +55,24 @@ func Binary(t testing.TB, flags ...string) string {
 	}
 	binaries.byFlags[key] = path
 	return path
+}
+
+// statSources makes the test's cached result depend on the binary's sources. The
+// cache knows only of the files that the test's own process has looked at.
+func statSources(t testing.TB) {
+	t.Helper()
+	Must(t, filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		// These change all the time, and a daemon that was tried here writes to them.
+		notSource := strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"data", "inbox", "outbox"}, entry.Name())
+		if entry.IsDir() && notSource && filepath.Dir(path) == Root() {
+			return fs.SkipDir
+		}
+		_, err = os.Stat(path)
+		return err
+	}))
 }
 
 // Run runs a command to its end, and returns its output and its exit status.

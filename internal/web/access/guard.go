@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -70,15 +71,14 @@ func (g *Guard) Identify(c *fiber.Ctx) error {
 	return c.Next()
 }
 
-// fromOtherOrigin lets a link from elsewhere through, since that only shows a page.
+// fromOtherOrigin lets a link from elsewhere through, since that only shows a
+// page. Any other read is checked as a write is, since it may return payments.
 func fromOtherOrigin(c *fiber.Ctx, host string) bool {
-	if origin := c.Get(fiber.HeaderOrigin); origin != "" && c.Get("Sec-Fetch-Site") != "same-origin" {
-		u, err := url.Parse(origin)
-		return err != nil || !strings.EqualFold(u.Host, host) || c.Get("Sec-Fetch-Site") != ""
+	if c.Method() == fiber.MethodGet && c.Get("Sec-Fetch-Dest") == "document" {
+		return false
 	}
-	site := c.Get("Sec-Fetch-Site")
-	followsLink := c.Method() == fiber.MethodGet && c.Get("Sec-Fetch-Dest") == "document"
-	return site != "" && site != "same-origin" && site != "none" && !followsLink
+	asWrite := &http.Request{Method: http.MethodPost, Host: host, URL: &url.URL{}, Header: c.GetReqHeaders()}
+	return new(http.CrossOriginProtection).Check(asWrite) != nil
 }
 
 // IsLoopback reports whether a host, with or without a port, is this machine alone.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"mime"
-	"time"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -21,9 +20,6 @@ import (
 const (
 	typeCNAB = "text/plain; charset=windows-1252"
 	typeCSV  = "text/csv; charset=utf-8"
-
-	// answerWait lets a caller who has just seen a batch complete get its answer.
-	answerWait = 5 * time.Second
 )
 
 var (
@@ -50,7 +46,7 @@ func (s *Server) send(c *fiber.Ctx, name, contentType string, write func(context
 
 func (s *Server) sendBlob(c *fiber.Ctx, name, contentType string, id payment.BlobID) error {
 	return s.send(c, name, contentType, func(ctx context.Context, w io.Writer) error {
-		_, err := io.Copy(w, s.Desk.Journal.OpenBlob(ctx, id))
+		_, err := io.Copy(w, s.Desk.OpenFile(ctx, id))
 		return err
 	})
 }
@@ -99,8 +95,8 @@ func (s *Server) downloadRetorno(c *fiber.Ctx, b *payment.Batch) error {
 
 // sendAnswer sends the answer with the number asked for, or the latest.
 func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind payment.AnswerKind, contentType string) error {
-	s.awaitAnswer(c.UserContext(), b)
-	answers, err := s.Desk.Journal.AnswersOf(c.UserContext(), &b.Identity, kind)
+	s.Desk.AwaitAnswer(c.UserContext(), b)
+	answers, err := s.Desk.Answers(c.UserContext(), b, kind)
 	if err != nil {
 		return err
 	}
@@ -113,23 +109,6 @@ func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind payment.AnswerK
 		return errPurged
 	}
 	return httpx.Fail(fiber.StatusNotFound, fmt.Sprintf("no such %s has been written: the batch has %d so far", kind, len(answers)))
-}
-
-func (s *Server) awaitAnswer(ctx context.Context, b *payment.Batch) {
-	ctx, cancel := context.WithTimeout(ctx, answerWait)
-	defer cancel()
-	for revision := b.Revision; b.State() != payment.Splitting && b.State() != payment.Settling; {
-		answered := s.Desk.Journal.Answered()
-		var err error
-		if b, err = s.Desk.Journal.Batch(ctx, b.ID); err != nil || b.Reported >= revision {
-			return
-		}
-		select {
-		case <-ctx.Done():
-		case <-answered:
-		case <-time.After(answerWait / 20):
-		}
-	}
 }
 
 func (s *Server) export(what string, write func(context.Context, io.Writer, operator.Days) error) fiber.Handler {

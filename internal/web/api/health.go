@@ -69,7 +69,7 @@ func (s *Server) health(c *fiber.Ctx) error {
 		report("sending", "ok", true)
 	}
 	// Errors about some payments are theirs, so long as sending goes on.
-	if failing, err := s.Desk.Journal.CountFailing(ctx); err == nil && failing > 0 {
+	if failing, err := s.Desk.CountFailing(ctx); err == nil && failing > 0 {
 		report("rail", "the last call ended in an error for "+money.Payments(failing)+"; each is asked about again", true)
 	}
 	checks.Wait()

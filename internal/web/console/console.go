@@ -5,10 +5,12 @@ package console
 import (
 	"embed"
 	"errors"
+	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
+	"github.com/gofiber/fiber/v2/middleware/filesystem"
 
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/operator"
@@ -37,7 +39,7 @@ func (s *Console) Mount(app *fiber.App) {
 
 	app.Get("/", s.showErrors, own, s.overview)
 	pages := app.Group("/console", s.showErrors)
-	pages.Get("/static/:name", serveStatic)
+	pages.Use("/static", filesystem.New(filesystem.Config{Root: http.FS(files), PathPrefix: "static", ContentTypeCharset: "utf-8"}))
 	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.render(c, "sign-in", "Sign in", signIn{Next: c.Query("next")}) })
 	pages.Post("/sign-in", s.signIn)
 	pages.Post("/sign-out", signOut)
@@ -70,15 +72,6 @@ func (s *Console) showErrors(c *fiber.Ctx) error {
 		return s.render(c, "sign-in", "Sign in", signIn{Next: c.OriginalURL()})
 	}
 	return s.render(c, "error", problem.Title, problem)
-}
-
-func serveStatic(c *fiber.Ctx) error {
-	content, err := files.ReadFile("static/" + c.Params("name"))
-	if err != nil {
-		return fiber.ErrNotFound
-	}
-	_, extension, _ := strings.Cut(c.Params("name"), ".")
-	return c.Type(extension, "utf-8").Send(content)
 }
 
 func formOf(c *fiber.Ctx) (url.Values, error) {

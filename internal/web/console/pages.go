@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"io"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -75,7 +74,7 @@ func (s *Console) batch(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	retornos, err := s.Desk.Journal.AnswersOf(ctx, &b.Identity, payment.AnswerRetorno)
+	retornos, err := s.Desk.Answers(ctx, b, payment.AnswerRetorno)
 	if err != nil {
 		return err
 	}
@@ -129,21 +128,14 @@ func (s *Console) payment(c *fiber.Ctx) error {
 }
 
 func (s *Console) rejection(c *fiber.Ctx) error {
-	answer, err := s.Desk.Journal.Answer(c.UserContext(), c.Query("answer"))
-	if err != nil {
-		return err
-	}
-	if answer.Batch != 0 {
-		return payment.ErrNotFound
-	}
-	text, err := io.ReadAll(s.Desk.Journal.OpenBlob(c.UserContext(), answer.Content))
+	answer, text, err := s.Desk.Rejection(c.UserContext(), c.Query("answer"))
 	if err != nil {
 		return err
 	}
 	return s.render(c, "rejection", answer.About, struct {
 		*payment.Answer
 		Text string
-	}{answer, string(text)})
+	}{answer, text})
 }
 
 func (s *Console) reconcile(c *fiber.Ctx) error {

@@ -41,14 +41,15 @@ func (s *Console) preview(c *fiber.Ctx) error {
 	}
 	p := preview{FileName: part.FileName()}
 	err = s.Door.Receive(ctx, part, func(verified *ingest.Copy) (err error) {
-		if p.Report = verified.Report; !p.Accepted {
+		p.Report = verified.Report
+		if !p.Accepted {
 			return nil
 		}
-		existing, err := s.Desk.Journal.Batch(ctx, p.BatchID)
+		existing, err := s.Desk.AnyBatch(ctx, p.BatchID)
 		if !errors.Is(err, payment.ErrNotFound) {
 			p.Taken, p.Replay = true, err == nil && existing.Key == p.Batch("").Key
-			if actor := access.ActorOf(c); p.Replay {
-				p.Notice, p.Seen = access.OriginOf(c, "").ReplayNotice(existing), actor.Sees(existing.Submitter)
+			if p.Replay {
+				p.Notice, p.Seen = access.OriginOf(c, "").ReplayNotice(existing), access.ActorOf(c).Sees(existing.Submitter)
 			}
 			return err
 		}
@@ -69,7 +70,7 @@ func (s *Console) submit(c *fiber.Ctx) error {
 		return err
 	}
 	ctx := c.UserContext()
-	batch, _, err := s.Door.Submit(ctx, s.Desk.Journal.OpenBlob(ctx, payment.BlobID(form.Get("upload"))),
+	batch, _, err := s.Door.Submit(ctx, s.Desk.OpenFile(ctx, payment.BlobID(form.Get("upload"))),
 		access.OriginOf(c, form.Get("name")))
 	if errors.Is(err, payment.ErrNotFound) {
 		return httpx.Fail(fiber.StatusGone, "the preview has expired, and nothing was paid: upload the file again")

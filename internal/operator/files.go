@@ -1,0 +1,55 @@
+package operator
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// answerWait lets a caller who has just seen a batch complete get its answer.
+const answerWait = 5 * time.Second
+
+// Answers lists a batch's answers of one kind, oldest first.
+func (d *Desk) Answers(ctx context.Context, b *payment.Batch, kind payment.AnswerKind) ([]*payment.Answer, error) {
+	return d.Journal.AnswersOf(ctx, &b.Identity, kind)
+}
+
+// AwaitAnswer waits briefly for the answer to a batch that has just come to rest.
+func (d *Desk) AwaitAnswer(ctx context.Context, b *payment.Batch) {
+	ctx, cancel := context.WithTimeout(ctx, answerWait)
+	defer cancel()
+	revision := b.Revision
+	for b.State() != payment.Splitting && b.State() != payment.Settling {
+		answered := d.Journal.Answered()
+		var err error
+		b, err = d.Journal.Batch(ctx, b.ID)
+		if err != nil || b.Reported >= revision {
+			return
+		}
+		select {
+		case <-ctx.Done():
+		case <-answered:
+		case <-time.After(answerWait / 20):
+		}
+	}
+}
+
+// Rejection returns the answer to a file that was rejected, and its text.
+func (d *Desk) Rejection(ctx context.Context, id string) (*payment.Answer, string, error) {
+	answer, err := d.Journal.Answer(ctx, id)
+	if err != nil {
+		return nil, "", err
+	}
+	if answer.Batch != 0 {
+		return nil, "", payment.ErrNotFound
+	}
+	text, err := io.ReadAll(d.OpenFile(ctx, answer.Content))
+	return answer, string(text), err
+}
+
+// OpenFile reads a stored file: a remessa, an answer, or an upload that was previewed.
+func (d *Desk) OpenFile(ctx context.Context, id payment.BlobID) io.Reader {
+	return d.Journal.OpenBlob(ctx, id)
+}

@@ -46,7 +46,7 @@ linters:
           list-mode: strict
           files: ["**/splitter/*.go", "!$test"]
           allow: [context$, crypto/sha256$, encoding/hex$, fmt$, iter$, github.com/go-json-experiment/json, github.com/google/uuid, github.com/remessa/remessa/broker$]
-        lifecycle:
+        payment:
           list-mode: strict
           files: ["**/internal/payment/*.go", "!$test"]
           allow:
@@ -62,31 +62,62 @@ linters:
             - { pkg: github.com/remessa/remessa/internal/payment, desc: a broker does not know what a payment is }
             - { pkg: github.com/remessa/remessa/internal/journal, desc: a broker does not know what a payment is }
         ingest:
-          files: ["**/ingest/*.go", "!$test"]
+          files: ["**/ingest/**", "!$test"]
           deny:
             - { pkg: github.com/remessa/remessa/settlement, desc: ingest knows no rail }
             - { pkg: github.com/remessa/remessa/broker, desc: ingest knows no broker }
             - { pkg: github.com/remessa/remessa/internal/journal, desc: ingest declares the interface that it needs }
-        settlement:
+        formats:
+          files: ["**/ingest/format/**", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa/internal/payment$, desc: a format reads payments and decides nothing about them }
+        contract:
+          list-mode: strict
+          files: ["**/settlement/*.go", "!$test"]
+          allow: [$gostd, github.com/remessa/remessa/splitter$]
+        rails:
           files: ["**/settlement/**", "!$test"]
           deny:
-            - { pkg: github.com/remessa/remessa/cnab, desc: settlement knows no CNAB }
-            - { pkg: github.com/remessa/remessa/ingest, desc: settlement knows no CNAB }
-            - { pkg: github.com/remessa/remessa/broker/, desc: settlement knows no back end of the broker }
-            - { pkg: github.com/remessa/remessa/internal/journal, desc: settlement declares the interfaces that it needs }
+            - { pkg: github.com/remessa/remessa/cnab, desc: a rail knows no CNAB }
+            - { pkg: github.com/remessa/remessa/ingest, desc: a rail knows no CNAB }
+            - { pkg: github.com/remessa/remessa/broker, desc: a rail knows no queue }
+            - { pkg: github.com/remessa/remessa/internal/payment$, desc: a rail is written against the public contract }
+            - { pkg: github.com/remessa/remessa/internal/journal, desc: a rail is written against the public contract }
+        settle:
+          files: ["**/internal/settle/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa/cnab, desc: settling knows no CNAB }
+            - { pkg: github.com/remessa/remessa/ingest, desc: settling knows no CNAB }
+            - { pkg: github.com/remessa/remessa/broker/, desc: settling knows no back end of the broker }
+            - { pkg: github.com/remessa/remessa/settlement/, desc: settling knows no rail by name }
+            - { pkg: github.com/remessa/remessa/internal/journal, desc: settle declares the interfaces that it needs }
+        http:
+          files: ["$all", "!$test", "!**/internal/web/**", "!**/ingest/upload/*.go", "!**/internal/daemon/*.go", "!**/internal/cli/*.go"]
+          deny:
+            - { pkg: github.com/gofiber, desc: HTTP stays in web and upload }
+            - { pkg: github.com/remessa/remessa/internal/web, desc: HTTP stays in web and upload }
+            - { pkg: github.com/remessa/remessa/ingest/upload, desc: HTTP stays in web and upload }
+        handlers:
+          files: ["**/internal/web/api/*.go", "**/internal/web/console/*.go", "**/internal/web/access/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa/internal/journal, desc: a handler goes through operator }
+        kit:
+          files: ["**/internal/kit/**", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa, desc: kit imports nothing of the project }
         sql:
-          files: ["$all", "!$test", "!**/internal/journal/*.go", "!**/internal/kit/sqlite/*.go", "!**/broker/embedded/*.go", "!**/internal/testing/rig/**"]
+          files: ["$all", "!$test", "!**/internal/journal/*.go", "!**/internal/kit/sqlite/*.go", "!**/broker/embedded/*.go", "!**/internal/testing/**"]
           deny:
             - { pkg: database/sql, desc: SQL stays in the journal and the embedded queue }
             - { pkg: github.com/jackc/pgx, desc: SQL stays in the journal }
         amqp:
-          files: ["$all", "!$test", "!**/broker/rabbitmq/*.go", "!**/internal/testing/rig/**"]
+          files: ["$all", "!$test", "!**/broker/rabbitmq/*.go", "!**/internal/testing/**"]
           deny:
             - { pkg: github.com/rabbitmq/amqp091-go, desc: AMQP stays in broker/rabbitmq }
         rig:
-          files: ["$all", "!$test", "!**/internal/testing/rig/**"]
+          files: ["$all", "!$test", "!**/internal/testing/**"]
           deny:
-            - { pkg: github.com/remessa/remessa/internal/testing/rig, desc: the rig is for tests }
+            - { pkg: github.com/remessa/remessa/internal/testing, desc: it is for tests }
   exclusions:
     rules:
       # Paths, programs and URLs come from the operator, or from the test.

@@ -25,7 +25,7 @@ type Policy struct {
 	// TakeTests accepts a file marked as a test.
 	TakeTests bool
 	// Screen, if set, says what the rail would refuse.
-	Screen func(*splitter.Order) *splitter.Refusal
+	Screen func(*splitter.Details) *splitter.Refusal
 	// Anonymous spares hashing the content, for a caller with no use for the batch's ids.
 	Anonymous bool
 }
@@ -78,7 +78,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 			return nil, err
 		}
 		report.count(row)
-		item.Order, item.Refusal = row.Order, row.Refusal
+		item.Details, item.Refusal = row.Details, row.Refusal
 		refusal := rules.Verdict(&item, today)
 		switch {
 		case refusal != nil:

@@ -41,7 +41,7 @@ func TestReport_KeepsTheFilesFaultsAheadOfAnyNumberOfPayments(t *testing.T) {
 }
 
 func TestInspect_SaysWhatTheRailWouldRefuse(t *testing.T) {
-	noTEDs := func(o *splitter.Order) *splitter.Refusal {
+	noTEDs := func(o *splitter.Details) *splitter.Refusal {
 		if o.Payment.Method == splitter.TED {
 			return &splitter.Refusal{Code: "AD", Reason: "no TEDs"}
 		}

@@ -17,17 +17,17 @@ type Rail interface {
 	// Settle pays an order or, if it was asked before, finds out what became
 	// of it. However often it is called for one key, it pays at most once. It
 	// sends nothing after ctx's deadline.
-	Settle(ctx context.Context, order *Order) Outcome
+	Settle(ctx context.Context, request *Request) Response
 }
 
 // A LookUpRail can also be asked about an attempt without paying it.
 type LookUpRail interface {
 	// LookUp says what became of the order's own attempt, and of no other.
-	LookUp(ctx context.Context, order *Order) Outcome
+	LookUp(ctx context.Context, request *Request) Response
 }
 
-// An Order is one attempt at one payment.
-type Order struct {
+// An Request is one attempt at one payment.
+type Request struct {
 	splitter.Item
 	// MayHaveBeenSent means that an earlier call for this attempt may have
 	// reached the rail. Waited is the time since the first such call.
@@ -40,7 +40,7 @@ type Order struct {
 }
 
 // Key is the same for every call of one attempt, and for no other.
-func (o *Order) Key() string {
+func (o *Request) Key() string {
 	if o.Attempt == 1 {
 		return o.PaymentID.String()
 	}
@@ -87,8 +87,8 @@ const (
 	HoldUnknown
 )
 
-// An Outcome is a rail's answer.
-type Outcome struct {
+// An Response is a rail's answer.
+type Response struct {
 	Status Status
 	// Attempt is the attempt that it is about. Zero means the order's own.
 	Attempt int
@@ -116,16 +116,16 @@ type Outcome struct {
 
 // A Provider is a rail whose books can be read.
 type Provider interface {
-	// News yields the latest change to each payment since a time.
-	News(ctx context.Context, since time.Time) iter.Seq2[Record, error]
+	// Updates yields the latest change to each payment since a time.
+	Updates(ctx context.Context, since time.Time) iter.Seq2[Update, error]
 	// Ledger yields every payment created in a range of days.
-	Ledger(ctx context.Context, first, last splitter.Date) iter.Seq2[Record, error]
+	Ledger(ctx context.Context, first, last splitter.Date) iter.Seq2[Update, error]
 	BalanceCents(ctx context.Context) (int64, error)
 }
 
-// A Record is a provider's word on one of our attempts.
-type Record struct {
-	Outcome
+// A Update is a provider's word on one of our attempts.
+type Update struct {
+	Response
 	PaymentID   splitter.PaymentID
 	AmountCents int64
 }

@@ -26,7 +26,7 @@ var rails = map[string]func(*testing.T) subject{
 	"sandbox": func(*testing.T) subject { return subject{Rail: sandbox.Rail{}} },
 	"http": func(t *testing.T) subject {
 		bank := rig.NewBank(t)
-		rail := httprail.New(httprail.Config{URL: bank.URL, AtOnce: 1})
+		rail := httprail.New(httprail.Config{URL: bank.URL, Concurrency: 1})
 		t.Cleanup(rail.Close)
 		return subject{rail, func() int { return len(bank.Paid()["R1"]) }, func(drop bool) {
 			bank.Intercept(func(_ http.ResponseWriter, call *rig.Call) bool {
@@ -41,7 +41,7 @@ var rails = map[string]func(*testing.T) subject{
 		double := starkdouble.New(t, time.Now)
 		key, err := starkbank.ParseKey(double.KeyPEM())
 		rig.Must(t, err)
-		rail := starkbank.New(starkbank.Config{URL: double.URL, AccessID: starkdouble.AccessID, Key: key, AtOnce: 1, Now: time.Now})
+		rail := starkbank.New(starkbank.Config{URL: double.URL, AccessID: starkdouble.AccessID, Key: key, Concurrency: 1, Now: time.Now})
 		t.Cleanup(rail.Close)
 		return subject{rail, func() int { return len(double.Moved()[orderTo("").PaymentID.String()]) }, func(drop bool) {
 			double.Set(starkdouble.Switches{DropReply: map[bool]int{true: 1}[drop]})
@@ -49,26 +49,26 @@ var rails = map[string]func(*testing.T) subject{
 	},
 }
 
-func orderTo(account string) *settlement.Order {
+func orderTo(account string) *settlement.Request {
 	batch := splitter.Batch{ID: "b", Key: splitter.NewKey(rig.Payer, "b", [32]byte{}), Total: 1}
-	return &settlement.Order{Item: splitter.Item{Envelope: batch.Envelope(1), Order: splitter.Order{Payment: splitter.Payment{
+	return &settlement.Request{Item: splitter.Item{Envelope: batch.Envelope(1), Details: splitter.Details{Payment: splitter.Payment{
 		Method: splitter.Pix, AmountCents: 100, Reference: "R1",
 		Payee: splitter.Payee{Name: "Ana", TaxID: rig.CPF(1), ISPB: "18236120", Branch: "0001", Account: account},
 	}}}}
 }
 
 // finish asks, as a worker would, until the outcome is final.
-func finish(t *testing.T, s subject, order *settlement.Order) settlement.Outcome {
+func finish(t *testing.T, s subject, request *settlement.Request) settlement.Response {
 	t.Helper()
 	for range 3 {
-		outcome := s.Settle(t.Context(), order)
+		outcome := s.Settle(t.Context(), request)
 		if outcome.Status != settlement.Unknown && outcome.Status != settlement.Accepted {
 			return outcome
 		}
-		order.MayHaveBeenSent, order.RailID = true, outcome.RailID
+		request.MayHaveBeenSent, request.RailID = true, outcome.RailID
 	}
 	t.Fatal("no outcome")
-	return settlement.Outcome{}
+	return settlement.Response{}
 }
 
 func (s subject) requirePaid(t *testing.T, times int) {
@@ -100,13 +100,13 @@ func TestConformance(t *testing.T) {
 			continue
 		}
 		t.Run(name+"/a lost reply is unknown, and not unsent", func(t *testing.T) {
-			s, order := open(t), orderTo("1-1")
+			s, request := open(t), orderTo("1-1")
 			s.dropReplies(true)
-			lost := s.Settle(t.Context(), order)
+			lost := s.Settle(t.Context(), request)
 			rig.Equal(t, "unknown and maybe sent", lost.Status == settlement.Unknown && !lost.NothingSent && lost.Trouble != "", true)
 			s.dropReplies(false)
-			order.MayHaveBeenSent = true
-			rig.Equal(t, "asked again", finish(t, s, order).Status, settlement.Settled)
+			request.MayHaveBeenSent = true
+			rig.Equal(t, "asked again", finish(t, s, request).Status, settlement.Settled)
 			s.requirePaid(t, 1)
 		})
 		t.Run(name+"/nothing goes out after the deadline", func(t *testing.T) {

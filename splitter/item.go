@@ -34,8 +34,8 @@ type Refusal struct {
 	Reason string `json:"reason"`
 }
 
-// An Order is what the payer asked for in one place of a batch.
-type Order struct {
+// An Details is what the payer asked for in one place of a batch.
+type Details struct {
 	Payer       Payer        `json:"payer"`
 	Payment     Payment      `json:"payment"`
 	Instruction *Instruction `json:"instruction,omitzero"`
@@ -57,7 +57,7 @@ type Envelope struct {
 // An Item is one payment on its own: one message on the queue.
 type Item struct {
 	Envelope
-	Order
+	Details
 	// Line is where the payment starts in a CNAB file.
 	Line int `json:"-"`
 }

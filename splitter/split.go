@@ -27,7 +27,7 @@ func (b *Batch) Envelope(sequence int) Envelope {
 
 // An Input is an order as it was read, with the fault that refuses it, if any.
 type Input struct {
-	Order
+	Details
 	Line    int
 	Refusal *Refusal
 }
@@ -46,7 +46,7 @@ func Split(batch Batch, inputs iter.Seq2[Input, error]) iter.Seq2[Item, error] {
 			if sequence++; sequence > batch.Total {
 				break
 			}
-			item := Item{Envelope: batch.Envelope(sequence), Order: input.Order, Line: input.Line}
+			item := Item{Envelope: batch.Envelope(sequence), Details: input.Details, Line: input.Line}
 			item.Refusal = input.Refusal
 			if item.Payment.Date == "" && item.Refusal == nil && item.Instruction == nil {
 				item.Payment.Date = batch.Date

@@ -25,7 +25,7 @@ func inputs(n int, pulled *int) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {
 		for *pulled < n {
 			*pulled++
-			if !yield(splitter.Input{Order: splitter.Order{Payment: splitter.Payment{AmountCents: int64(*pulled)}}}, nil) {
+			if !yield(splitter.Input{Details: splitter.Details{Payment: splitter.Payment{AmountCents: int64(*pulled)}}}, nil) {
 				return
 			}
 		}
@@ -79,10 +79,10 @@ func TestPaymentID_DependsOnPayerIDAndContent(t *testing.T) {
 }
 
 func TestMessage_IsTheItemInJSON(t *testing.T) {
-	item := splitter.Item{Envelope: new(batchOf(2)).Envelope(2), Order: splitter.Order{
+	item := splitter.Item{Envelope: new(batchOf(2)).Envelope(2), Details: splitter.Details{
 		Payer: splitter.Payer{TaxID: rig.Payer}, Payment: splitter.Payment{Method: splitter.Pix, AmountCents: 5},
 	}}
-	order, err := json.Marshal(item.Order)
+	order, err := json.Marshal(item.Details)
 	rig.Must(t, err)
 	whole, err := json.Marshal(item)
 	rig.Must(t, err)

@@ -29,7 +29,7 @@ func (q *Queue) Consume(ctx context.Context, from broker.Lane, prefetch int) <-c
 		defer close(out)
 		defer l.consumers.Add(-1)
 		for ctx.Err() == nil {
-			arrived := l.arrived.Heard()
+			arrived := l.arrived.Wait()
 			page, err := q.take(ctx, from, prefetch)
 			for _, m := range page {
 				select {

@@ -54,7 +54,7 @@ type Queue struct {
 type lane struct {
 	waiting   atomic.Int64
 	consumers atomic.Int64
-	arrived   loop.Bell
+	arrived   loop.Signal
 	// seenBefore is what had been lent when the queue was opened.
 	seenBefore int64
 
@@ -162,7 +162,7 @@ func (q *Queue) commit(jobs []job) error {
 	for _, j := range jobs {
 		if j.grows != nil {
 			j.grows.waiting.Add(1)
-			j.grows.arrived.Ring()
+			j.grows.arrived.Notify()
 		}
 	}
 	return nil

@@ -44,7 +44,7 @@ func (in *Inbox) markAnswered(claimed string, m *mark) error {
 
 // review finds what has been written to a file since its last answer. If there
 // is nothing, and nothing more is to come, it removes the file.
-func (in *Inbox) review(c claim, file *os.File, s *sighting) (err error) {
+func (in *Inbox) review(c claim, file *os.File, s *watchedFile) (err error) {
 	// This is asked before reading, since a sender may write and close in between.
 	done := false
 	switch writersOf(file) {

@@ -49,14 +49,14 @@ type Inbox struct {
 	Timing      Timing
 
 	// watched is keyed by path, and holds claimed and answered files too.
-	watched map[string]*sighting
+	watched map[string]*watchedFile
 	oldest  atomic.Int64
 	// stalledUntil is when to try again after a fault that any file would meet.
 	stalledUntil time.Time
 }
 
-// A sighting is a file as it was last seen.
-type sighting struct {
+// A watchedFile is a file as it was last seen.
+type watchedFile struct {
 	info fs.FileInfo
 	// since is when it was first seen like this, and arrived when at all.
 	since, arrived time.Time
@@ -74,7 +74,7 @@ type sighting struct {
 
 // Run watches the folder until ctx ends.
 func (in *Inbox) Run(ctx context.Context) {
-	in.watched = map[string]*sighting{}
+	in.watched = map[string]*watchedFile{}
 	watcher, err := fsnotify.NewBufferedWatcher(1024)
 	if err != nil {
 		in.Log.Warn("no file events for the inbox; relying on rescans", "error", err)
@@ -158,7 +158,7 @@ func isTemporary(name string) bool {
 
 // notice brings a path's sighting up to date, and returns it unless the file
 // is gone or is none of our business.
-func (in *Inbox) notice(path string) *sighting {
+func (in *Inbox) notice(path string) *watchedFile {
 	if isTemporary(filepath.Base(path)) {
 		return nil
 	}
@@ -169,14 +169,14 @@ func (in *Inbox) notice(path string) *sighting {
 	}
 	s, now := in.watched[path], time.Now()
 	if s == nil {
-		s = &sighting{arrived: now}
+		s = &watchedFile{arrived: now}
 	}
 	if s.info == nil || !unchanged(s.info, info) {
 		arrived := s.arrived
 		if s.answered {
 			arrived = now
 		}
-		s = &sighting{info: info, since: now, arrived: arrived}
+		s = &watchedFile{info: info, since: now, arrived: arrived}
 		in.watched[path] = s
 	}
 	return s

@@ -22,7 +22,7 @@ var errGone = errors.New("the file is gone")
 
 // look takes the part of a file that has no answer, if that is complete or has
 // stood faulty for long enough.
-func (in *Inbox) look(ctx context.Context, path string, s *sighting) error {
+func (in *Inbox) look(ctx context.Context, path string, s *watchedFile) error {
 	file, err := in.open(ctx, path, s)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (in *Inbox) look(ctx context.Context, path string, s *sighting) error {
 }
 
 // open opens a file, and tells its sender if it may not.
-func (in *Inbox) open(ctx context.Context, path string, s *sighting) (*os.File, error) {
+func (in *Inbox) open(ctx context.Context, path string, s *watchedFile) (*os.File, error) {
 	file, err := openSame(path, s.info)
 	if errors.Is(err, fs.ErrPermission) && s.failure == "" {
 		return nil, errors.Join(err, in.answerUnreadable(ctx, path, s.info))
@@ -99,7 +99,7 @@ func looksFinished(file *os.File, size int64) bool {
 
 // take claims a file and answers it. Until the journal has the batch or the
 // answer, the file stays in its claim, from where a restart picks it up.
-func (in *Inbox) take(ctx context.Context, path string, s *sighting, c *ingest.Copy, m *mark) error {
+func (in *Inbox) take(ctx context.Context, path string, s *watchedFile, c *ingest.Copy, m *mark) error {
 	claim, claimed, err := in.claim(path)
 	if err != nil {
 		return err

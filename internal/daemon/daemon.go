@@ -51,7 +51,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		return nil, err
 	}
 	d := &Daemon{resources: r, config: c, now: now, log: log, rail: c.openRail(now)}
-	rules, lead := c.Rules(), r.node.Lead
+	rules, withLease := c.Rules(), r.node.WithLease
 	rules.CallTimeout = d.rail.timeout
 	inquirer := &settle.Inquirer{Rail: d.rail.lookUp, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
 	sources := &metrics.Sources{Journal: r.Journal, Depth: r.Queue.Depth, SendFrom: c.SendFrom, Now: now}
@@ -59,11 +59,11 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	timedQueue := measured.TimeConfirms(r.Queue)
 	server := &api.Server{
 		Guard: &access.Guard{Tokens: c.tokens, Salt: r.Journal.ID()},
-		Desk: operator.New(r.Journal, operator.Config{
+		Operator: operator.New(r.Journal, operator.Config{
 			Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
 			Provider: d.rail.provider, Inquirer: inquirer, Now: now, Log: log,
 		}),
-		Aggregator: &report.Aggregator{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, Lead: lead, Now: now, Log: log},
+		Reporter: &report.Reporter{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, WithLease: withLease, Now: now, Log: log},
 		Checks: map[string]api.Check{
 			"journal": {Try: r.Journal.Check, Failure: "the journal cannot be written"},
 			"broker":  {Try: r.Queue.Check, Failure: "the broker cannot be reached, or takes no messages"},
@@ -71,44 +71,44 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		Metrics: measured.Handler(),
 		Log:     log,
 	}
-	keeper := &retention.Keeper{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, Lead: lead, Now: now, Log: log}
+	cleaner := &retention.Cleaner{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, WithLease: withLease, Now: now, Log: log}
 
 	// Any process finishes what has been accepted, whichever took it in.
-	d.services = append(d.services, d.beat, keeper.Run, server.Aggregator.Run,
-		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Matcher: rules, Inquirer: inquirer, Lead: lead, Now: now, Log: log}).Run,
-		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, Lead: lead, Now: now, Log: log}).Run)
+	d.services = append(d.services, d.beat, cleaner.Run, server.Reporter.Run,
+		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Matcher: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
+		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {
 		acceptor := &ingest.Acceptor{
 			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
 		}
 		inbox := &inbox.Inbox{Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing}
 		server.Door, server.Checks["inbox"] = upload.NewDoor(acceptor), api.Check{Try: inbox.Check}
-		sources.OldestFile, keeper.DropRejected = inbox.OldestArrival, inbox.DropRejected
+		sources.OldestFile, cleaner.DropRejected = inbox.OldestArrival, inbox.DropRejected
 		d.services = append(d.services, inbox.Run)
 	}
 	if c.delivers() {
-		courier := &outbox.Courier{Dir: c.OutboxDir(), Journal: r.Journal, Lead: lead, Log: log}
-		server.Checks["outbox"], keeper.SweepOutbox = api.Check{Try: courier.Check}, courier.Sweep
-		d.services = append(d.services, courier.Run)
+		outboxWriter := &outbox.Writer{Dir: c.OutboxDir(), Journal: r.Journal, WithLease: withLease, Log: log}
+		server.Checks["outbox"], cleaner.SweepOutbox = api.Check{Try: outboxWriter.Check}, outboxWriter.Sweep
+		d.services = append(d.services, outboxWriter.Run)
 	}
 	if c.has(roleWorker) {
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
 	}
 	d.app = server.App()
-	(&console.Console{Guard: server.Guard, Desk: server.Desk, Door: server.Door, ProblemOf: server.ProblemOf}).Mount(d.app)
+	(&console.Console{Guard: server.Guard, Operator: server.Operator, Door: server.Door, ProblemOf: server.ProblemOf}).Mount(d.app)
 	return d, nil
 }
 
 func (d *Daemon) addSettlement(rules *payment.Rules, queue settle.Queue, rail settlement.Rail) {
 	worker := &settle.Worker{
-		Books: d.Journal, Queue: d.Queue, Rail: rail, Rules: rules,
-		AtOnce: d.config.workers(), Now: d.now, Log: d.log,
+		Journal: d.Journal, Queue: d.Queue, Rail: rail, Rules: rules,
+		Concurrency: d.config.workers(), Now: d.now, Log: d.log,
 	}
-	scheduler := &settle.Scheduler{Agenda: d.Journal, Queue: queue, Now: d.now, Log: d.log}
+	scheduler := &settle.Scheduler{Journal: d.Journal, Queue: queue, Now: d.now, Log: d.log}
 	d.services = append(d.services, worker.Run, scheduler.Run)
 	if d.rail.provider != nil {
 		watcher := &settle.Watcher{
-			Books: d.Journal, Provider: d.rail.provider, Every: d.config.RailPoll, Lead: d.node.Lead, Now: d.now, Log: d.log,
+			Journal: d.Journal, Provider: d.rail.provider, Every: d.config.RailPoll, WithLease: d.node.WithLease, Now: d.now, Log: d.log,
 		}
 		d.services = append(d.services, watcher.Run)
 	}

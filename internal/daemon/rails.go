@@ -30,7 +30,7 @@ func (c *Config) openRail(now func() time.Time) rail {
 	switch c.Rail {
 	case railHTTP:
 		r := httprail.New(httprail.Config{
-			URL: c.RailURL, LookUpURL: c.RailLookUpURL, Token: c.RailToken, AtOnce: c.workers(), PerSecond: c.RailRate,
+			URL: c.RailURL, LookUpURL: c.RailLookUpURL, Token: c.RailToken, Concurrency: c.workers(), PerSecond: c.RailRate,
 		})
 		opened := rail{Rail: r, timeout: c.RailTimeout, close: r.Close}
 		if c.RailLookUpURL != "" {
@@ -44,7 +44,7 @@ func (c *Config) openRail(now func() time.Time) rail {
 		}
 		r := starkbank.New(starkbank.Config{
 			URL: cmp.Or(strings.TrimSuffix(c.RailURL, "/"), url), AccessID: c.StarkAccessID, Key: c.starkKey,
-			AtOnce: c.workers(), PerSecond: c.RailRate, Now: now,
+			Concurrency: c.workers(), PerSecond: c.RailRate, Now: now,
 		})
 		return rail{Rail: r, lookUp: r, provider: r, timeout: c.RailTimeout, close: r.Close}
 	default:
@@ -61,7 +61,7 @@ func (c *Config) workers() int {
 	return max(1, int(min(float64(c.Workers), c.RailRate)))
 }
 
-func (c *Config) screen() func(*splitter.Order) *splitter.Refusal {
+func (c *Config) screen() func(*splitter.Details) *splitter.Refusal {
 	if c.Rail == railStarkBank {
 		return starkbank.Screen
 	}

@@ -33,7 +33,7 @@ func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error 
 		if err != nil {
 			return err
 		}
-		order, err := instruction.Order()
+		order, err := instruction.Details()
 		if err != nil {
 			return err
 		}

@@ -33,10 +33,10 @@ type Publisher struct {
 	Journal *journal.Journal
 	Queue   Queue
 	// Window is how many items of one batch may be unconfirmed.
-	Window int
-	Lead   loop.Lead
-	Now    func() time.Time
-	Log    *slog.Logger
+	Window    int
+	WithLease loop.WithLease
+	Now       func() time.Time
+	Log       *slog.Logger
 }
 
 // Run publishes until ctx ends, and returns once every cursor is saved.
@@ -44,7 +44,7 @@ func (p *Publisher) Run(ctx context.Context) {
 	pool := loop.Pool[int64]{Size: batchesAtOnce}
 	defer pool.Wait()
 	loop.Loop{
-		Name: "publish", Every: pollEvery, Rest: 2 * time.Millisecond, Wake: p.Journal.Sealed, AlsoWake: pool.Freed.Heard, Log: p.Log,
+		Name: "publish", Every: pollEvery, Rest: 2 * time.Millisecond, Wake: p.Journal.Sealed, AlsoWake: pool.Freed.Wait, Log: p.Log,
 	}.Run(ctx, func(ctx context.Context) error {
 		batches, err := p.Journal.Unpublished(ctx, 4*batchesAtOnce)
 		if err != nil || len(batches) == 0 {
@@ -63,7 +63,7 @@ func (p *Publisher) Run(ctx context.Context) {
 
 func (p *Publisher) lead(ctx context.Context, id string, lane broker.Lane) {
 	done := false
-	err := p.Lead(ctx, "publish "+id, func() error {
+	err := p.WithLease(ctx, "publish "+id, func() error {
 		// The cursor is read again, now that nobody else is moving it.
 		b, err := p.Journal.Batch(ctx, id)
 		if err == nil && b.Published < b.Total {

@@ -37,13 +37,13 @@ type Matcher interface {
 // order is what "earlier" means for instructions and repeats, also between two
 // files that arrive at the same moment on different machines.
 type Stager struct {
-	Journal  *journal.Journal
-	Rules    *payment.Rules
-	Matcher  Matcher
-	Inquirer *settle.Inquirer
-	Lead     loop.Lead
-	Now      func() time.Time
-	Log      *slog.Logger
+	Journal   *journal.Journal
+	Rules     *payment.Rules
+	Matcher   Matcher
+	Inquirer  *settle.Inquirer
+	WithLease loop.WithLease
+	Now       func() time.Time
+	Log       *slog.Logger
 
 	// failures counts the tries in a row that have failed for the batch whose First is failing.
 	failing  int64
@@ -55,7 +55,7 @@ func (s *Stager) Run(ctx context.Context) {
 	loop.Loop{Name: "split a batch", Every: pollEvery, Wake: s.Journal.Admitted, Log: s.Log}.Run(ctx, func(ctx context.Context) error {
 		busy, err := s.hasWork(ctx)
 		if busy {
-			err = s.Lead(ctx, "stage", func() error { return s.StageAll(ctx) })
+			err = s.WithLease(ctx, "stage", func() error { return s.StageAll(ctx) })
 		}
 		if errors.Is(err, journal.ErrOvertaken) {
 			return nil

@@ -207,7 +207,7 @@ func (j *Journal) Targets(ctx context.Context, b *payment.Identity, reach int) (
 		if err != nil {
 			return nil, err
 		}
-		order, err := instruction.Order()
+		order, err := instruction.Details()
 		if err != nil {
 			return nil, err
 		}

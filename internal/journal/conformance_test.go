@@ -77,7 +77,7 @@ func (s subject) staged(id string, dates ...splitter.Date) (*payment.Batch, []*p
 	rig.Must(s.t, err)
 	var entries []*payment.Entry
 	for i, date := range dates {
-		e, err := rules.NewEntry(b, &splitter.Item{Envelope: b.Envelope(i + 1), Order: splitter.Order{Payment: splitter.Payment{
+		e, err := rules.NewEntry(b, &splitter.Item{Envelope: b.Envelope(i + 1), Details: splitter.Details{Payment: splitter.Payment{
 			Method: splitter.Pix, AmountCents: 100, Date: date, Reference: fmt.Sprint("R", i+1, "'\x00"),
 			Payee: splitter.Payee{PixKey: fmt.Sprint(i), TaxID: rig.CPF(i)},
 		}}})
@@ -313,8 +313,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 				return nil
 			}
 		}
-		rig.Must(t, a.Lead(ctx, "task", func() error {
-			return errors.Join(b.Lead(ctx, "task", run("beside a")), b.Lead(ctx, "other", run("another task")), a.Leave(ctx), b.Lead(ctx, "task", run("after a")))
+		rig.Must(t, a.WithLease(ctx, "task", func() error {
+			return errors.Join(b.WithLease(ctx, "task", run("beside a")), b.WithLease(ctx, "other", run("another task")), a.Leave(ctx), b.WithLease(ctx, "task", run("after a")))
 		}))
 		rig.Equal(t, "what ran", fmt.Sprint(ran), "[another task after a]")
 	},

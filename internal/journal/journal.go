@@ -34,7 +34,7 @@ type Journal struct {
 	// statements holds each read query once it is prepared.
 	statements sync.Map
 	identities identityCache
-	bells      [topics]loop.Bell
+	bells      [topics]loop.Signal
 }
 
 // A topic is a kind of news that this process's loops wait for.
@@ -52,22 +52,22 @@ const (
 
 // Admitted signals the next batch that this process accepts. This and the
 // other signals do not tell of other processes, whose work is found by polling.
-func (j *Journal) Admitted() <-chan struct{} { return j.bells[admitted].Heard() }
+func (j *Journal) Admitted() <-chan struct{} { return j.bells[admitted].Wait() }
 
 // Sealed signals the next batch that becomes ready to publish.
-func (j *Journal) Sealed() <-chan struct{} { return j.bells[sealed].Heard() }
+func (j *Journal) Sealed() <-chan struct{} { return j.bells[sealed].Wait() }
 
 // Published signals the next batch whose items have all been confirmed.
-func (j *Journal) Published() <-chan struct{} { return j.bells[published].Heard() }
+func (j *Journal) Published() <-chan struct{} { return j.bells[published].Wait() }
 
 // Reportable signals that a batch may have nothing left in flight.
-func (j *Journal) Reportable() <-chan struct{} { return j.bells[reportable].Heard() }
+func (j *Journal) Reportable() <-chan struct{} { return j.bells[reportable].Wait() }
 
 // Answered signals the next answer that is ready for the outbox.
-func (j *Journal) Answered() <-chan struct{} { return j.bells[answered].Heard() }
+func (j *Journal) Answered() <-chan struct{} { return j.bells[answered].Wait() }
 
 // Due signals that a payment has been made due at once, or sending has resumed.
-func (j *Journal) Due() <-chan struct{} { return j.bells[due].Heard() }
+func (j *Journal) Due() <-chan struct{} { return j.bells[due].Wait() }
 
 // Options say what a journal is for.
 type Options struct {

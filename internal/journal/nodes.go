@@ -69,8 +69,8 @@ func (n *Node) leave(t *tx) error {
 	return t.exec(`DELETE FROM nodes WHERE id = ?`, n.id)
 }
 
-// Lead runs work unless another live node is at the same task.
-func (n *Node) Lead(ctx context.Context, task string, work func() error) error {
+// WithLease runs work unless another live node is at the same task.
+func (n *Node) WithLease(ctx context.Context, task string, work func() error) error {
 	const alive = `(SELECT id FROM nodes WHERE seen_at > ?)`
 	j := n.journal
 	holders, err := column[string](ctx, j, `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN `+alive,

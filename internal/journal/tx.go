@@ -109,7 +109,7 @@ func (j *Journal) commit(jobs []job) error {
 	}
 	for topic, rung := range t.rung {
 		if rung {
-			j.bells[topic].Ring()
+			j.bells[topic].Notify()
 		}
 	}
 	return nil

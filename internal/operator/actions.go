@@ -14,7 +14,7 @@ var errDryRun = &InputError{"dryRun", "only an action on a batch has one"}
 
 // Act does something to one payment, and returns it as it then is. A
 // [payment.MoveError] says that its state does not allow it.
-func (d *Desk) Act(ctx context.Context, actor Actor, paymentID string, action payment.Action, r *Request) (*payment.Entry, error) {
+func (d *Service) Act(ctx context.Context, actor Actor, paymentID string, action payment.Action, r *Request) (*payment.Entry, error) {
 	e, err := d.Payment(ctx, actor, paymentID)
 	if err != nil {
 		return nil, err
@@ -32,19 +32,19 @@ func (d *Desk) Act(ctx context.Context, actor Actor, paymentID string, action pa
 	if err != nil {
 		return nil, err
 	}
-	return d.Journal.Entry(ctx, e.Number)
+	return d.journal.Entry(ctx, e.Number)
 }
 
-func (d *Desk) act(ctx context.Context, e *payment.Entry, decision *payment.Decision, version payment.Version) error {
+func (d *Service) act(ctx context.Context, e *payment.Entry, decision *payment.Decision, version payment.Version) error {
 	if decision.NeedsLookUp(e) {
 		decision.LookUps = d.Inquirer.CurrentAttempt(ctx, []*payment.Entry{e})
 	}
-	labels, err := d.Journal.Labels(ctx, e.Batch)
+	labels, err := d.journal.Labels(ctx, e.Batch)
 	if err != nil {
 		return err
 	}
 	var refusal error
-	err = d.Journal.Edit(ctx, []int64{e.Number}, func(editor *journal.Editor) error {
+	err = d.journal.Edit(ctx, []int64{e.Number}, func(editor *journal.Editor) error {
 		e, err := editor.Load(e.Number)
 		if err != nil {
 			return err
@@ -70,7 +70,7 @@ func newSearch(decision *payment.Decision) *payment.RepeatSearch {
 }
 
 // seekRepeats searches inside the editor's transaction, where nothing can come between.
-func (d *Desk) seekRepeats(
+func (d *Service) seekRepeats(
 	editor *journal.Editor, decision *payment.Decision, labels payment.Labels, entries []*payment.Entry,
 ) (map[int64]payment.Repeat, error) {
 	search := newSearch(decision)
@@ -91,15 +91,15 @@ func splitRefusal(err error) (refusal, fault error) {
 }
 
 // Allowed lists the actions that a payment's state allows.
-func (d *Desk) Allowed(e *payment.Entry) []payment.Action { return e.Allowed(d.Inquirer.CanAsk()) }
+func (d *Service) Allowed(e *payment.Entry) []payment.Action { return e.Allowed(d.Inquirer.CanAsk()) }
 
 // Sending returns whether payments are being sent, and why not.
-func (d *Desk) Sending(ctx context.Context) (payment.Controls, error) {
-	return d.Journal.Controls(ctx)
+func (d *Service) Sending(ctx context.Context) (payment.Controls, error) {
+	return d.journal.Controls(ctx)
 }
 
 // SetPaused pauses or resumes all sending. Outcomes go on arriving.
-func (d *Desk) SetPaused(ctx context.Context, actor Actor, paused bool, r *Request) error {
+func (d *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *Request) error {
 	cause, err := d.causeOf(actor, r)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (d *Desk) SetPaused(ctx context.Context, actor Actor, paused bool, r *Reque
 		return errDryRun
 	}
 	_, err = d.once(ctx, actor, fmt.Sprint("paused ", paused), r, func() (*Result, error) {
-		if err := d.Journal.SetPaused(ctx, paused, r.Version, cause); err != nil {
+		if err := d.journal.SetPaused(ctx, paused, r.Version, cause); err != nil {
 			return nil, err
 		}
 		d.Log.Warn("an operator has set sending", "paused", paused, "actor", actor.Name)

@@ -15,7 +15,7 @@ const movesAtOnce = 500
 // ActOnBatch does something to each of a batch's payments that allows it.
 // Releasing a batch that needed approval only approves it, unless the request
 // names what else to lift.
-func (d *Desk) ActOnBatch(ctx context.Context, actor Actor, batchID string, action payment.Action, r *Request) (*Result, error) {
+func (d *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, action payment.Action, r *Request) (*Result, error) {
 	b, err := d.Batch(ctx, actor, batchID)
 	if err != nil {
 		return nil, err
@@ -38,12 +38,12 @@ func (d *Desk) ActOnBatch(ctx context.Context, actor Actor, batchID string, acti
 	})
 }
 
-func (d *Desk) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
+func (d *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
 	selected, err := d.selectFrom(ctx, b, decision, nil)
 	if err != nil {
 		return nil, err
 	}
-	run := &batchRun{Desk: d, selection: selected, batch: b, decision: decision, dryRun: r.DryRun}
+	run := &batchRun{Service: d, selection: selected, batch: b, decision: decision, dryRun: r.DryRun}
 	switch {
 	case r.DryRun:
 		run.result.Version, run.result.Warning = selected.version, selected.warning
@@ -61,14 +61,14 @@ func (d *Desk) actOnBatch(ctx context.Context, b *payment.Batch, decision *payme
 	}
 	d.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {
-		err = d.Journal.Approve(ctx, &b.Identity, decision.Cause)
+		err = d.journal.Approve(ctx, &b.Identity, decision.Cause)
 	}
 	return result, err
 }
 
 // A batchRun carries a decision out, a few hundred payments to a transaction.
 type batchRun struct {
-	*Desk
+	*Service
 	*selection
 	batch    *payment.Batch
 	decision *payment.Decision
@@ -106,7 +106,7 @@ func (run *batchRun) replaceCorrections(ctx context.Context) error {
 		run.result.Notice = fmt.Sprintf("%s in this version cannot be paid, for a fault in its fields, and what it mends "+
 			"counts as left out: mend it again, and send it in a new batch", money.Payments(faulty))
 	}
-	versions, err := run.Journal.Versions(ctx, run.batch.VersionOf)
+	versions, err := run.journal.Versions(ctx, run.batch.VersionOf)
 	for _, version := range versions {
 		numbers := run.replacement.Corrections[version.First]
 		if len(numbers) == 0 {
@@ -116,7 +116,7 @@ func (run *batchRun) replaceCorrections(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		part := &batchRun{Desk: run.Desk, selection: selected, batch: version, decision: run.decision, dryRun: run.dryRun}
+		part := &batchRun{Service: run.Service, selection: selected, batch: version, decision: run.decision, dryRun: run.dryRun}
 		if err := part.moveAll(ctx); err != nil {
 			return err
 		}
@@ -126,9 +126,9 @@ func (run *batchRun) replaceCorrections(ctx context.Context) error {
 }
 
 func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journal.Editor, []*payment.Entry) error) error {
-	edit, before := run.Journal.Edit, run.result
+	edit, before := run.journal.Edit, run.result
 	if run.dryRun {
-		edit = run.Journal.Rehearse
+		edit = run.journal.Rehearse
 	}
 	var used *journal.Editor
 	var upToDate bool
@@ -191,7 +191,7 @@ func (run *batchRun) lookUp(ctx context.Context, numbers []int64) error {
 	if run.dryRun || !run.Inquirer.CanAsk() || !run.decision.Action.LooksUp() {
 		return nil
 	}
-	found, err := run.Journal.Numbered(ctx, numbers)
+	found, err := run.journal.Numbered(ctx, numbers)
 	var sent []*payment.Entry
 	for _, e := range found {
 		if run.decision.NeedsLookUp(e) {

@@ -8,7 +8,7 @@ import (
 )
 
 // DescribeAll returns payments, each with the one that it repeats if the actor may see that.
-func (d *Desk) DescribeAll(ctx context.Context, actor Actor, entries []*payment.Entry) ([]view.Payment, error) {
+func (d *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payment.Entry) ([]view.Payment, error) {
 	repeats := func(e *payment.Entry) bool { return e.Holds&payment.HoldRepeat != 0 || e.IsCopy() }
 	var numbers []int64
 	for _, e := range entries {
@@ -16,7 +16,7 @@ func (d *Desk) DescribeAll(ctx context.Context, actor Actor, entries []*payment.
 			numbers = append(numbers, e.Original)
 		}
 	}
-	originals, err := d.Journal.Numbered(ctx, numbers)
+	originals, err := d.journal.Numbered(ctx, numbers)
 	payments := view.OfPayments(entries)
 	for i, e := range entries {
 		if original := originals[e.Original]; repeats(e) && original != nil && actor.Sees(original.Batch.Submitter) {
@@ -27,12 +27,12 @@ func (d *Desk) DescribeAll(ctx context.Context, actor Actor, entries []*payment.
 }
 
 // Describe returns a payment with its history, from file and line to the rail's response.
-func (d *Desk) Describe(ctx context.Context, actor Actor, e *payment.Entry) (view.Payment, error) {
-	stored, err := d.Journal.Events(ctx, e)
+func (d *Service) Describe(ctx context.Context, actor Actor, e *payment.Entry) (view.Payment, error) {
+	stored, err := d.journal.Events(ctx, e)
 	if err != nil {
 		return view.Payment{}, err
 	}
-	b, err := d.Journal.Batch(ctx, e.Batch.ID)
+	b, err := d.journal.Batch(ctx, e.Batch.ID)
 	if err != nil {
 		return view.Payment{}, err
 	}
@@ -45,12 +45,12 @@ func (d *Desk) Describe(ctx context.Context, actor Actor, e *payment.Entry) (vie
 }
 
 // DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
-func (d *Desk) DescribeBatch(ctx context.Context, actor Actor, b *payment.Batch) (view.Batch, error) {
+func (d *Service) DescribeBatch(ctx context.Context, actor Actor, b *payment.Batch) (view.Batch, error) {
 	described := view.OfBatch(b, d.Sandbox)
 	if b.VersionOf == 0 {
 		return described, nil
 	}
-	earlier, err := d.Journal.Identity(ctx, b.VersionOf)
+	earlier, err := d.journal.Identity(ctx, b.VersionOf)
 	if err == nil && actor.Sees(earlier.Submitter) {
 		described.VersionOf = earlier.ID
 	}

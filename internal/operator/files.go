@@ -12,19 +12,19 @@ import (
 const answerWait = 5 * time.Second
 
 // Answers lists a batch's answers of one kind, oldest first.
-func (d *Desk) Answers(ctx context.Context, b *payment.Batch, kind payment.AnswerKind) ([]*payment.Answer, error) {
-	return d.Journal.AnswersOf(ctx, &b.Identity, kind)
+func (d *Service) Answers(ctx context.Context, b *payment.Batch, kind payment.AnswerKind) ([]*payment.Answer, error) {
+	return d.journal.AnswersOf(ctx, &b.Identity, kind)
 }
 
 // AwaitAnswer waits briefly for the answer to a batch that has just come to rest.
-func (d *Desk) AwaitAnswer(ctx context.Context, b *payment.Batch) {
+func (d *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 	ctx, cancel := context.WithTimeout(ctx, answerWait)
 	defer cancel()
 	revision := b.Revision
 	for b.State() != payment.Splitting && b.State() != payment.Settling {
-		answered := d.Journal.Answered()
+		answered := d.journal.Answered()
 		var err error
-		b, err = d.Journal.Batch(ctx, b.ID)
+		b, err = d.journal.Batch(ctx, b.ID)
 		if err != nil || b.Reported >= revision {
 			return
 		}
@@ -37,8 +37,8 @@ func (d *Desk) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 }
 
 // Rejection returns the answer to a file that was rejected, and its text.
-func (d *Desk) Rejection(ctx context.Context, id string) (*payment.Answer, string, error) {
-	answer, err := d.Journal.Answer(ctx, id)
+func (d *Service) Rejection(ctx context.Context, id string) (*payment.Answer, string, error) {
+	answer, err := d.journal.Answer(ctx, id)
 	if err != nil {
 		return nil, "", err
 	}
@@ -50,6 +50,6 @@ func (d *Desk) Rejection(ctx context.Context, id string) (*payment.Answer, strin
 }
 
 // OpenFile reads a stored file: a remessa, an answer, or an upload that was previewed.
-func (d *Desk) OpenFile(ctx context.Context, id payment.BlobID) io.Reader {
-	return d.Journal.OpenBlob(ctx, id)
+func (d *Service) OpenFile(ctx context.Context, id payment.BlobID) io.Reader {
+	return d.journal.OpenBlob(ctx, id)
 }

@@ -80,7 +80,7 @@ func (o *Overview) Calm() bool {
 }
 
 // Overview gathers what needs a person.
-func (d *Desk) Overview(ctx context.Context) (*Overview, error) {
+func (d *Service) Overview(ctx context.Context) (*Overview, error) {
 	o := &Overview{Rail: d.Rail, Sandbox: d.Sandbox}
 	for _, fill := range []func(context.Context, *Overview) error{d.fillControls, d.fillHeld, d.fillTroubles, d.fillAttention, d.fillDue} {
 		if err := fill(ctx, o); err != nil {
@@ -90,8 +90,8 @@ func (d *Desk) Overview(ctx context.Context) (*Overview, error) {
 	return o, nil
 }
 
-func (d *Desk) fillControls(ctx context.Context, o *Overview) error {
-	controls, err := d.Journal.Controls(ctx)
+func (d *Service) fillControls(ctx context.Context, o *Overview) error {
+	controls, err := d.journal.Controls(ctx)
 	paused := func(cause payment.Cause) *view.Event {
 		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
 	}
@@ -105,15 +105,15 @@ func (d *Desk) fillControls(ctx context.Context, o *Overview) error {
 	return err
 }
 
-func (d *Desk) fillHeld(ctx context.Context, o *Overview) error {
-	totals, err := d.Journal.Totals(ctx, payment.Held)
+func (d *Service) fillHeld(ctx context.Context, o *Overview) error {
+	totals, err := d.journal.Totals(ctx, payment.Held)
 	if err != nil {
 		return err
 	}
 	for _, t := range totals {
 		o.Held = o.Held.Plus(t.Tally)
 	}
-	batches, err := d.Journal.BatchesWith(ctx, payment.Held, 10*itemsShown)
+	batches, err := d.journal.BatchesWith(ctx, payment.Held, 10*itemsShown)
 	for _, b := range batches {
 		if b.AwaitsApproval() {
 			o.AwaitingApproval = append(o.AwaitingApproval, view.OfBatch(b, d.Sandbox))
@@ -122,45 +122,45 @@ func (d *Desk) fillHeld(ctx context.Context, o *Overview) error {
 	return err
 }
 
-func (d *Desk) fillTroubles(ctx context.Context, o *Overview) error {
+func (d *Service) fillTroubles(ctx context.Context, o *Overview) error {
 	now := d.Now()
-	rejections, err := d.Journal.Rejections(ctx, now.Add(-rejectionsShown), itemsShown)
+	rejections, err := d.journal.Rejections(ctx, now.Add(-rejectionsShown), itemsShown)
 	if err != nil {
 		return err
 	}
 	for _, a := range rejections {
 		o.RejectedFiles = append(o.RejectedFiles, RejectedFile{a.About, a.CreatedAt.In(calendar.SaoPaulo), a.Summary, a.Name})
 	}
-	unknown, err := d.Journal.Unknown(ctx, now.Add(-unknownIsOld), itemsShown)
+	unknown, err := d.journal.Unknown(ctx, now.Add(-unknownIsOld), itemsShown)
 	o.Unknown = view.OfPayments(unknown)
 	return err
 }
 
-func (d *Desk) fillAttention(ctx context.Context, o *Overview) (err error) {
-	if o.Attention, err = d.Journal.AttentionTallies(ctx); err != nil {
+func (d *Service) fillAttention(ctx context.Context, o *Overview) (err error) {
+	if o.Attention, err = d.journal.AttentionTallies(ctx); err != nil {
 		return err
 	}
-	if o.InDoubt, err = d.Journal.CountInDoubt(ctx); err != nil {
+	if o.InDoubt, err = d.journal.CountInDoubt(ctx); err != nil {
 		return err
 	}
-	if o.Failing, err = d.Journal.CountFailing(ctx); err != nil {
+	if o.Failing, err = d.journal.CountFailing(ctx); err != nil {
 		return err
 	}
-	batches, err := d.Journal.SetAsideBatches(ctx, itemsShown)
+	batches, err := d.journal.SetAsideBatches(ctx, itemsShown)
 	for _, b := range batches {
 		o.SetAside = append(o.SetAside, view.OfBatch(b, d.Sandbox))
 	}
 	return err
 }
 
-func (d *Desk) fillDue(ctx context.Context, o *Overview) error {
+func (d *Service) fillDue(ctx context.Context, o *Overview) error {
 	now := d.Now()
 	today := calendar.DateOf(now)
-	backlog, err := d.Journal.Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
+	backlog, err := d.journal.Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
 	if err != nil {
 		return err
 	}
-	pending, err := d.Journal.Totals(ctx, payment.Pending)
+	pending, err := d.journal.Totals(ctx, payment.Pending)
 	if err != nil {
 		return err
 	}
@@ -182,7 +182,7 @@ func (d *Desk) fillDue(ctx context.Context, o *Overview) error {
 	return nil
 }
 
-func (d *Desk) fillCutOff(o *Overview, pending []journal.Total, now time.Time) {
+func (d *Service) fillCutOff(o *Overview, pending []journal.Total, now time.Time) {
 	hours := d.Rules.Hours
 	if hours == nil {
 		return
@@ -214,7 +214,7 @@ type balanceCache struct {
 	readAt time.Time
 }
 
-func (d *Desk) balanceCents(ctx context.Context) *int64 {
+func (d *Service) balanceCents(ctx context.Context) *int64 {
 	c := &d.balance
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -18,7 +18,7 @@ import (
 type Days struct{ From, To splitter.Date }
 
 // ParseDays takes a missing end for today, and a missing start for the end.
-func (d *Desk) ParseDays(from, to string) (Days, error) {
+func (d *Service) ParseDays(from, to string) (Days, error) {
 	if to == "" {
 		to = string(calendar.DateOf(d.Now()))
 	}
@@ -72,7 +72,7 @@ func (r *Reconciliation) add(d Difference) {
 var ErrProvider = errors.New("the rail's books could not be read")
 
 // Reconcile compares the payments sent in a range of days. It changes nothing.
-func (d *Desk) Reconcile(ctx context.Context, days Days) (*Reconciliation, error) {
+func (d *Service) Reconcile(ctx context.Context, days Days) (*Reconciliation, error) {
 	r := &Reconciliation{From: days.From, To: days.To, Compared: true}
 	switch {
 	case d.Provider != nil:
@@ -81,7 +81,7 @@ func (d *Desk) Reconcile(ctx context.Context, days Days) (*Reconciliation, error
 		return r, d.compareByLookUp(ctx, r, days)
 	}
 	r.Compared = false
-	unknown, err := d.Journal.Unknown(ctx, d.Now(), maxDifferences)
+	unknown, err := d.journal.Unknown(ctx, d.Now(), maxDifferences)
 	for _, e := range unknown {
 		r.add(Difference{e.ID(), e.RailID, e.AmountCents, noOutcome})
 	}
@@ -96,7 +96,7 @@ const (
 
 // compareByLookUp asks about each attempt of each payment. It cannot see what
 // was paid there and is not in this journal at all.
-func (d *Desk) compareByLookUp(ctx context.Context, r *Reconciliation, days Days) error {
+func (d *Service) compareByLookUp(ctx context.Context, r *Reconciliation, days Days) error {
 	var page []*payment.Entry
 	compare := func() {
 		for i, responses := range d.Inquirer.EveryAttempt(ctx, page) {
@@ -108,7 +108,7 @@ func (d *Desk) compareByLookUp(ctx context.Context, r *Reconciliation, days Days
 		page = page[:0]
 	}
 	from, to := days.span()
-	for e, err := range d.Journal.Dated(ctx, days.From, days.To, from, to) {
+	for e, err := range d.journal.Dated(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}
@@ -151,7 +151,7 @@ func differenceIn(e *payment.Entry, responses []payment.Response) string {
 	return ""
 }
 
-func (d *Desk) compareLedger(ctx context.Context, r *Reconciliation, days Days) error {
+func (d *Service) compareLedger(ctx context.Context, r *Reconciliation, days Days) error {
 	paid := map[splitter.PaymentID]bool{}
 	// A day more at each end, since the provider's days may not be São Paulo's.
 	for record, err := range d.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
@@ -168,7 +168,7 @@ func (d *Desk) compareLedger(ctx context.Context, r *Reconciliation, days Days) 
 		}
 	}
 	from, to := days.span()
-	for e, err := range d.Journal.Dated(ctx, days.From, days.To, from, to) {
+	for e, err := range d.journal.Dated(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}
@@ -180,7 +180,7 @@ func (d *Desk) compareLedger(ctx context.Context, r *Reconciliation, days Days) 
 }
 
 // compare notes in paid each payment whose money left, and whether it stayed away.
-func (d *Desk) compare(ctx context.Context, record *settlement.Record, paid map[splitter.PaymentID]bool) (string, error) {
+func (d *Service) compare(ctx context.Context, record *settlement.Update, paid map[splitter.PaymentID]bool) (string, error) {
 	settled := record.Status == settlement.Settled
 	if !settled && record.Status != settlement.Returned {
 		return "", nil
@@ -189,9 +189,9 @@ func (d *Desk) compare(ctx context.Context, record *settlement.Record, paid map[
 	paid[record.PaymentID] = paid[record.PaymentID] || settled
 
 	var e *payment.Entry
-	number, err := d.Journal.Locate(ctx, record.PaymentID)
+	number, err := d.journal.Locate(ctx, record.PaymentID)
 	if err == nil {
-		e, err = d.Journal.Entry(ctx, number)
+		e, err = d.journal.Entry(ctx, number)
 	}
 	switch {
 	case twice:
@@ -201,6 +201,6 @@ func (d *Desk) compare(ctx context.Context, record *settlement.Record, paid map[
 	case err != nil:
 		return "", err
 	}
-	response := settle.ResponseOf(&record.Outcome, record.Attempt)
+	response := settle.ResponseOf(&record.Response, record.Attempt)
 	return e.Disagreement(&response, record.AmountCents), nil
 }

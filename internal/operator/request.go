@@ -42,7 +42,7 @@ type Request struct {
 	PaidOn splitter.Date `json:"paidOn,omitzero"`
 }
 
-func (d *Desk) causeOf(actor Actor, r *Request) (payment.Cause, error) {
+func (d *Service) causeOf(actor Actor, r *Request) (payment.Cause, error) {
 	cause := payment.Cause{At: d.Now(), Actor: actor.Name, Reason: strings.TrimSpace(r.Reason)}
 	if cause.Reason == "" && !r.DryRun || utf8.RuneCountInString(cause.Reason) > maxReasonLength {
 		return cause, &InputError{"reason", "say why, in up to 500 characters; it is kept in the history"}
@@ -51,7 +51,7 @@ func (d *Desk) causeOf(actor Actor, r *Request) (payment.Cause, error) {
 }
 
 // decisionOf checks a request. unnamed is what a release lifts if it names no hold.
-func (d *Desk) decisionOf(actor Actor, action payment.Action, r *Request, unnamed payment.Holds) (*payment.Decision, error) {
+func (d *Service) decisionOf(actor Actor, action payment.Action, r *Request, unnamed payment.Holds) (*payment.Decision, error) {
 	cause, causeErr := d.causeOf(actor, r)
 	lift, holdErr := holdsOf(r, unnamed)
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
@@ -93,7 +93,7 @@ const (
 // once acts unless the very same request has come before. Then it waits for
 // that one, on whichever machine it runs, and returns its result. A request
 // that failed has no result, and may come again.
-func (d *Desk) once(ctx context.Context, actor Actor, subject string, r *Request, act func() (*Result, error)) (*Result, error) {
+func (d *Service) once(ctx context.Context, actor Actor, subject string, r *Request, act func() (*Result, error)) (*Result, error) {
 	if r.RequestID == "" || r.DryRun {
 		return act()
 	}
@@ -103,14 +103,14 @@ func (d *Desk) once(ctx context.Context, actor Actor, subject string, r *Request
 	}
 	id := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %s %s", actor.Name, subject, content)))
 	for {
-		begun, err := d.Journal.BeginRequest(ctx, id, time.Now().Add(-requestIsAbandoned))
+		begun, err := d.journal.BeginRequest(ctx, id, time.Now().Add(-requestIsAbandoned))
 		if err != nil {
 			return nil, err
 		}
 		if begun {
 			return d.actAndKeep(ctx, id, act)
 		}
-		stored, err := d.Journal.RequestResult(ctx, id)
+		stored, err := d.journal.RequestResult(ctx, id)
 		if err == nil {
 			var result Result
 			return &result, json.Unmarshal([]byte(stored), &result)
@@ -121,14 +121,14 @@ func (d *Desk) once(ctx context.Context, actor Actor, subject string, r *Request
 	}
 }
 
-func (d *Desk) actAndKeep(ctx context.Context, id string, act func() (*Result, error)) (*Result, error) {
+func (d *Service) actAndKeep(ctx context.Context, id string, act func() (*Result, error)) (*Result, error) {
 	var stored []byte
 	result, err := act()
 	if err == nil {
 		stored, err = json.Marshal(result, view.Lenient)
 	}
 	// The action stands even if its result cannot be kept.
-	if keepErr := d.Journal.EndRequest(ctx, id, string(stored)); keepErr != nil {
+	if keepErr := d.journal.EndRequest(ctx, id, string(stored)); keepErr != nil {
 		d.Log.Warn("cannot keep an action's result", "error", keepErr)
 	}
 	return result, err

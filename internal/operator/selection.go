@@ -38,23 +38,23 @@ const (
 )
 
 // selectFrom reads a batch. only, unless it is nil, limits the selection to those numbers, in order.
-func (d *Desk) selectFrom(ctx context.Context, b *payment.Batch, decision *payment.Decision, only []int64) (*selection, error) {
+func (d *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *payment.Decision, only []int64) (*selection, error) {
 	s, digest := &selection{}, sha256.New()
-	lastAction, err := d.Journal.LastAction(ctx, &b.Identity)
+	lastAction, err := d.journal.LastAction(ctx, &b.Identity)
 	if err != nil {
 		return nil, err
 	}
-	if s.labels, err = d.Journal.Labels(ctx, &b.Identity); err != nil {
+	if s.labels, err = d.journal.Labels(ctx, &b.Identity); err != nil {
 		return nil, err
 	}
-	if s.matchEpoch, err = d.Journal.MatchEpoch(ctx); err != nil {
+	if s.matchEpoch, err = d.journal.MatchEpoch(ctx); err != nil {
 		return nil, err
 	}
 
 	search, replacement := newSearch(decision), payment.NewReplacement(b.VersionOf)
 	replacesVersion := decision.Action == payment.Replace && b.VersionOf != 0 && only == nil
 	var liftsRestore, foundAtRail bool
-	for e, err := range d.Journal.Entries(ctx, &b.Identity, "", 0) {
+	for e, err := range d.journal.Entries(ctx, &b.Identity, "", 0) {
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +86,7 @@ func (d *Desk) selectFrom(ctx context.Context, b *payment.Batch, decision *payme
 	}
 	s.version = payment.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), s.dropped, replacement.Corrections))
 
-	related, err := d.Journal.Related(ctx, search, d.Rules.Reach())
+	related, err := d.journal.Related(ctx, search, d.Rules.Reach())
 	s.repeats = d.Rules.Rematch(search, related)
 	return s, err
 }
@@ -103,13 +103,13 @@ func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest has
 	}
 }
 
-func (d *Desk) findDropped(ctx context.Context, b *payment.Batch, replacement *payment.Replacement) error {
-	versions, err := d.Journal.Versions(ctx, b.VersionOf)
+func (d *Service) findDropped(ctx context.Context, b *payment.Batch, replacement *payment.Replacement) error {
+	versions, err := d.journal.Versions(ctx, b.VersionOf)
 	for _, version := range versions {
 		if version.First >= b.First {
 			continue
 		}
-		for e, err := range d.Journal.Entries(ctx, &version.Identity, "", 0) {
+		for e, err := range d.journal.Entries(ctx, &version.Identity, "", 0) {
 			if err != nil {
 				return err
 			}

@@ -21,7 +21,7 @@ type Rules struct {
 	// RepeatDays is how long one reference, payee and amount count as a repeat.
 	RepeatDays int
 	// Screen, if set, says what the rail cannot pay.
-	Screen func(*splitter.Order) *splitter.Refusal
+	Screen func(*splitter.Details) *splitter.Refusal
 	// Hours is nil for a rail that is always open.
 	Hours *Hours
 	// CallTimeout is how long after marking a payment sent a call may still go out.
@@ -45,7 +45,7 @@ func (r *Rules) Verdict(item *splitter.Item, accepted splitter.Date) *splitter.R
 		return &splitter.Refusal{Code: CodeDate,
 			Reason: fmt.Sprintf("its date, %s, had passed when the batch was accepted on %s", item.Payment.Date, accepted)}
 	case pays && r.Screen != nil:
-		return r.Screen(&item.Order)
+		return r.Screen(&item.Details)
 	}
 	return nil
 }
@@ -53,7 +53,7 @@ func (r *Rules) Verdict(item *splitter.Item, accepted splitter.Date) *splitter.R
 // NewEntry enters an item in the journal. It depends on the batch and the rules
 // alone, not on the clock, so a split that is resumed gives the same entries.
 func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
-	body, err := json.Marshal(&item.Order)
+	body, err := json.Marshal(&item.Details)
 	if err != nil {
 		return nil, fmt.Errorf("encode payment %s: %w", item.PaymentID, err)
 	}
@@ -68,7 +68,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		Document:          payment.Payee.TaxID,
 		IsInstruction:     item.Instruction != nil,
 		UnmetCancellation: item.Instruction != nil && item.Instruction.Action == splitter.Cancel,
-		Fingerprint:       FingerprintOf(&item.Order),
+		Fingerprint:       FingerprintOf(&item.Details),
 		Body:              string(body),
 		Status:            Status{State: Pending, Date: payment.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}

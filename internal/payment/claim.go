@@ -53,7 +53,7 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 		return Claim{}
 	}
 
-	order, err := e.Order()
+	order, err := e.Details()
 	if err != nil {
 		e.hold(HoldRail, bySystem(now, err.Error()))
 		return Claim{}
@@ -68,7 +68,7 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	}
 
 	call := &Call{
-		Item: splitter.Item{Envelope: e.Envelope(), Order: order}, Number: e.Number, Nth: e.Calls + 1,
+		Item: splitter.Item{Envelope: e.Envelope(), Details: order}, Number: e.Number, Nth: e.Calls + 1,
 		Deadline: now.Add(r.CallTimeout), Probe: probe, MayHaveBeenSent: e.Sent(),
 		RailID: e.RailID, AnyOwner: e.Waived&HoldOwner != 0, FailedBefore: e.Failing,
 	}

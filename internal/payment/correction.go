@@ -208,7 +208,7 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 }
 
 func (e *Entry) prepareRetry(now time.Time) error {
-	order, err := e.Order()
+	order, err := e.Details()
 	if err != nil {
 		return err
 	}

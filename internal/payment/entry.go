@@ -113,9 +113,9 @@ func (e *Entry) BankReference() string { return fmt.Sprintf("%09d", e.Number) }
 // Sent reports whether a call for this attempt may have reached the rail.
 func (s *Status) Sent() bool { return !s.SentAt.IsZero() }
 
-// Order decodes the body.
-func (e *Entry) Order() (splitter.Order, error) {
-	var order splitter.Order
+// Details decodes the body.
+func (e *Entry) Details() (splitter.Details, error) {
+	var order splitter.Details
 	if err := json.Unmarshal([]byte(e.Body), &order); err != nil {
 		// The decoder's own message would quote the payment.
 		return order, fmt.Errorf("the order of payment %s is missing or damaged", e.ID())

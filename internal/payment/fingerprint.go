@@ -86,7 +86,7 @@ func (h Hash) inGroup(group Hash) Hash {
 func groupOf(payer string) Hash { return hashOf("payer", PayerGroup(payer)) }
 
 // FingerprintOf derives an order's fingerprint. An instruction's fields may be blank.
-func FingerprintOf(order *splitter.Order) Fingerprint {
+func FingerprintOf(order *splitter.Details) Fingerprint {
 	p, payee, group := &order.Payment, &order.Payment.Payee, groupOf(order.Payer.TaxID)
 	cents := strconv.FormatInt(p.AmountCents, 10)
 	f := Fingerprint{

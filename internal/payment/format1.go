@@ -80,7 +80,7 @@ func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
 		// What was sent stays as it was sent.
 		e.Misread = !e.readsAs(row.Ordered)
 	}
-	if order, err := e.Order(); err == nil {
+	if order, err := e.Details(); err == nil {
 		e.Fingerprint = FingerprintOf(&order)
 		e.UnmetCancellation = e.IsInstruction && order.Instruction.Action == splitter.Cancel && e.State != Applied
 	} else {
@@ -152,7 +152,7 @@ func (e *Entry) readsAs(item *splitter.Item) bool {
 
 // bodyOf keeps the entry's date, which may have been changed since the file came.
 func (e *Entry) bodyOf(item *splitter.Item) (string, error) {
-	order := item.Order
+	order := item.Details
 	order.Payment.Date = e.Date
 	body, err := json.Marshal(&order)
 	return string(body), err

@@ -8,9 +8,9 @@ import (
 
 func TestUpgrade_HoldsWhatNowReadsDifferently(t *testing.T) {
 	const stored = "ana 100 1 ref=1 account=567-1 ispb=20260817"
-	same := &splitter.Item{Order: orderOf(stored)}
-	mended := &splitter.Item{Order: orderOf("ana 100 1 ref=1 account=567-1")}
-	faulty := &splitter.Item{Order: orderOf(stored), Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}}
+	same := &splitter.Item{Details: orderOf(stored)}
+	mended := &splitter.Item{Details: orderOf("ana 100 1 ref=1 account=567-1")}
+	faulty := &splitter.Item{Details: orderOf(stored), Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}}
 	for _, c := range []struct {
 		name                 string
 		read                 *splitter.Item
@@ -28,7 +28,7 @@ func TestUpgrade_HoldsWhatNowReadsDifferently(t *testing.T) {
 		equal(t, c.name, describe(e), c.held)
 		m.send("ana 100 3 ref=1 account=567-1 do=change-date")
 		_ = m.do(e, Decision{Action: Release})
-		order, err := e.Order()
+		order, err := e.Details()
 		must(t, err)
 		equal(t, c.name+", released", describe(e)+" "+order.Payment.Payee.ISPB+" "+string(order.Payment.Date), c.released+" "+c.ispb+" 2027-01-08")
 	}
@@ -51,7 +51,7 @@ func TestUpgrade_GivesAMisreadPaymentNoFurtherAttempt(t *testing.T) {
 	for name, read := range map[string]*splitter.Item{
 		"unreadable":          nil,
 		"faulty":              {Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}},
-		"another destination": {Order: orderOf("ana 100 1 ref=1 account=999-1")},
+		"another destination": {Details: orderOf("ana 100 1 ref=1 account=999-1")},
 	} {
 		for _, failure := range []Response{{Status: RailRefused, Code: "PC"}, {Status: RailUnfunded}} {
 			m := newMemory(t)
@@ -65,8 +65,8 @@ func TestUpgrade_GivesAMisreadPaymentNoFurtherAttempt(t *testing.T) {
 
 	m := newMemory(t)
 	e := m.answered(Response{})
-	order, err := e.Order()
+	order, err := e.Details()
 	must(t, err)
-	must(t, e.Upgrade(&Format1Row{Ordered: &splitter.Item{Order: order}}, m.load, now))
+	must(t, e.Upgrade(&Format1Row{Ordered: &splitter.Item{Details: order}}, m.load, now))
 	equal(t, "read the same", e.Misread, false)
 }

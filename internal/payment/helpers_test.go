@@ -39,11 +39,11 @@ func must(t *testing.T, err error) {
 
 // orderOf reads an order such as "ana 100 +3 ref=7": the payee, the cents, the
 // days from today, and whatever is to differ from that payee's usual fields.
-func orderOf(line string) splitter.Order {
+func orderOf(line string) splitter.Details {
 	words := strings.Fields(line)
 	cents, _ := strconv.ParseInt(words[1], 10, 64)
 	days, _ := strconv.Atoi(words[2])
-	order := splitter.Order{Payer: splitter.Payer{TaxID: payer}, Payment: splitter.Payment{
+	order := splitter.Details{Payer: splitter.Payer{TaxID: payer}, Payment: splitter.Payment{
 		Method: splitter.Pix, AmountCents: cents, Date: calendar.AddDays(today, days),
 		Payee: splitter.Payee{TaxID: fmt.Sprintf("%.11X", words[0]+"00000000000")[:11], PixKey: words[0] + "@example.com"},
 	}}
@@ -118,7 +118,7 @@ func (m *memory) send(orders string, options ...func(*Batch)) []*Entry {
 	}
 	var finder LabelFinder
 	for i, line := range lines {
-		e, err := m.rules.NewEntry(b, &splitter.Item{Envelope: b.Envelope(i + 1), Order: orderOf(line)})
+		e, err := m.rules.NewEntry(b, &splitter.Item{Envelope: b.Envelope(i + 1), Details: orderOf(line)})
 		must(m.t, err)
 		finder.Add(e)
 		m.entries = append(m.entries, e)
@@ -134,7 +134,7 @@ func (m *memory) send(orders string, options ...func(*Batch)) []*Entry {
 func (m *memory) instruct(b *Batch, own, earlier []*Entry) {
 	targets := NewTargets(&b.Identity, m.candidates(earlier, DayAt(m.now)))
 	for _, e := range own {
-		if order, _ := e.Order(); e.IsInstruction && e.State == Pending {
+		if order, _ := e.Details(); e.IsInstruction && e.State == Pending {
 			must(m.t, m.rules.Apply(e, targets.Find(e, &order), b.AfterRestore, m.load, m.now))
 		}
 	}

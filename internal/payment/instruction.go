@@ -14,7 +14,7 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	if instruction.State != Pending {
 		return nil
 	}
-	order, err := instruction.Order()
+	order, err := instruction.Details()
 	if err != nil {
 		return err
 	}
@@ -64,7 +64,7 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	return nil
 }
 
-func (r *Rules) carryOut(order *splitter.Order, named *Entry, afterRestore bool, cause Cause) (splitter.Code, error) {
+func (r *Rules) carryOut(order *splitter.Details, named *Entry, afterRestore bool, cause Cause) (splitter.Code, error) {
 	if named.State.Open() && (named.Holds&HoldUnverified != 0 || afterRestore && named.Waived&HoldUnverified != 0) {
 		return "", errUnverified
 	}
@@ -103,12 +103,12 @@ func (e *Entry) holdOriginals(load Loader, cause Cause) (anyLive bool, err error
 }
 
 // hasPayeeOf compares names, where an instruction gives nothing else of the payee.
-func (e *Entry) hasPayeeOf(instruction *Entry, record *splitter.Order) bool {
+func (e *Entry) hasPayeeOf(instruction *Entry, record *splitter.Details) bool {
 	given, own := &instruction.Fingerprint, &e.Fingerprint
 	if given.Destination != 0 || given.Document != 0 && own.Document != 0 || record.Payment.Payee.Name == "" {
 		return true
 	}
-	order, err := e.Order()
+	order, err := e.Details()
 	return err != nil || order.Payment.Payee.Name == "" || sameName(order.Payment.Payee.Name, record.Payment.Payee.Name)
 }
 

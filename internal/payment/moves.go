@@ -123,7 +123,7 @@ func (r *Rules) reschedule(e *Entry, date splitter.Date, cause Cause) error {
 }
 
 func (e *Entry) redate(date splitter.Date) error {
-	order, err := e.Order()
+	order, err := e.Details()
 	if err != nil {
 		return err
 	}

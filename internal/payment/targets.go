@@ -28,7 +28,7 @@ func (t Target) whyNone() string {
 }
 
 // QuotedNumber returns the nosso número that an instruction quotes, or zero.
-func QuotedNumber(order *splitter.Order) int64 {
+func QuotedNumber(order *splitter.Details) int64 {
 	number, _ := strconv.ParseInt(order.Instruction.BankReference, 10, 64) // What is not a number names no payment.
 	return number
 }
@@ -69,7 +69,7 @@ func NewTargets(batch *Identity, candidates []Candidate) *Targets {
 
 // Find returns the target of the batch's next instruction. Identical records
 // name identical payments one for one.
-func (t *Targets) Find(instruction *Entry, order *splitter.Order) Target {
+func (t *Targets) Find(instruction *Entry, order *splitter.Details) Target {
 	r := record{instruction.Fingerprint, instruction.AmountCents, order.Instruction.Action}
 	quoted, found := slices.BinarySearchFunc(t.candidates, QuotedNumber(order), func(c Candidate, n int64) int { return cmp.Compare(c.Number, n) })
 	if found && r.agrees(&t.candidates[quoted]) {

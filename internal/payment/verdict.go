@@ -125,8 +125,8 @@ func (e *Entry) Differences(other *Entry) []string {
 	note("amount", e.AmountCents != other.AmountCents)
 	note("date", e.Date != other.Date)
 	note("reference", e.Fingerprint.Reference != other.Fingerprint.Reference)
-	ours, ourErr := e.Order()
-	theirs, theirErr := other.Order()
+	ours, ourErr := e.Details()
+	theirs, theirErr := other.Details()
 	if ourErr == nil && theirErr == nil {
 		note("document", ours.Payment.Payee.TaxID != theirs.Payment.Payee.TaxID)
 		note("destination", !slices.Equal(exactDestination(&ours.Payment), exactDestination(&theirs.Payment)))

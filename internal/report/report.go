@@ -23,7 +23,7 @@ type reportSummary struct {
 
 // writeReport lists every payment, one to a line. The summary comes last,
 // since it is counted from the lines written and so always agrees with them.
-func (a *Aggregator) writeReport(ctx context.Context, w io.Writer, b *payment.Batch, now time.Time) error {
+func (a *Reporter) writeReport(ctx context.Context, w io.Writer, b *payment.Batch, now time.Time) error {
 	out := bufio.NewWriterSize(w, 32<<10) // It keeps its first error for Flush.
 	counted := *b
 	counted.Tallies = map[payment.State]payment.Tally{}

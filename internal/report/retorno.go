@@ -15,10 +15,10 @@ import (
 	"github.com/remessa/remessa/internal/report/outbox"
 )
 
-// news walks the stored remessa and the journal's entries in step, and stops
+// unreported walks the stored remessa and the journal's entries in step, and stops
 // at each order that the next retorno must answer.
-type news struct {
-	*Aggregator
+type unreported struct {
+	*Reporter
 	batch     *payment.Batch
 	interim   bool
 	reader    *cnab.Reader
@@ -32,8 +32,8 @@ type news struct {
 	err    error
 }
 
-func (a *Aggregator) newsOf(ctx context.Context, b *payment.Batch, interim bool) *news {
-	n := &news{Aggregator: a, batch: b, interim: interim, reader: cnab.NewReader(a.Journal.OpenBlob(ctx, b.Source))}
+func (a *Reporter) unreportedOf(ctx context.Context, b *payment.Batch, interim bool) *unreported {
+	n := &unreported{Reporter: a, batch: b, interim: interim, reader: cnab.NewReader(a.Journal.OpenBlob(ctx, b.Source))}
 	n.reader.Policy.TakeTests = true
 	var stopOrders, stopEntries func()
 	n.nextOrder, stopOrders = iter.Pull2(n.reader.Orders())
@@ -46,7 +46,7 @@ func (a *Aggregator) newsOf(ctx context.Context, b *payment.Batch, interim bool)
 }
 
 // more reports whether an order is waiting to be written.
-func (n *news) more() bool {
+func (n *unreported) more() bool {
 	for n.order == nil && n.err == nil && n.seen < n.batch.Total {
 		order, orderErr, _ := n.nextOrder()
 		entry, entryErr, _ := n.nextEntry()
@@ -67,7 +67,7 @@ func (n *news) more() bool {
 
 // resultOf gives each outcome to exactly one numbered retorno: the one whose
 // span of revisions it falls in. The first also acknowledges all the others.
-func (n *news) resultOf(e *payment.Entry) (cnab.Result, bool) {
+func (n *unreported) resultOf(e *payment.Entry) (cnab.Result, bool) {
 	result := cnab.Result{Code: cnab.Code(e.Occurrence()), BankReference: e.BankReference()}
 	if e.IsInstruction {
 		result.BankReference = "" // It keeps the one that it quoted.
@@ -92,7 +92,7 @@ func (n *news) resultOf(e *payment.Entry) (cnab.Result, bool) {
 }
 
 // write writes one retorno, with as many of the orders as it can hold.
-func (n *news) write(w io.Writer, now time.Time, nsa int) error {
+func (n *unreported) write(w io.Writer, now time.Time, nsa int) error {
 	header := cnab.Retorno{Created: now.In(calendar.SaoPaulo), NSA: nsa}
 	if n.Sandbox {
 		header.BankName = outbox.SandboxNotice

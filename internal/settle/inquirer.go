@@ -70,13 +70,13 @@ func (q *Inquirer) each(entries []*payment.Entry, ask func(int, *payment.Entry))
 
 // ask tries twice, since a payment that the rail cannot tell about is left to a person.
 func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payment.Response {
-	order := &settlement.Order{Item: splitter.Item{Envelope: e.Envelope()}, MayHaveBeenSent: true}
-	order.Attempt = attempt
-	order.Order, _ = e.Order() // After retention there is none, and the key must do.
-	var outcome settlement.Outcome
+	request := &settlement.Request{Item: splitter.Item{Envelope: e.Envelope()}, MayHaveBeenSent: true}
+	request.Attempt = attempt
+	request.Details, _ = e.Details() // After retention there is none, and the key must do.
+	var outcome settlement.Response
 	for range 2 {
 		callCtx, cancel := context.WithTimeout(ctx, q.CallTimeout)
-		outcome = q.Rail.LookUp(callCtx, order)
+		outcome = q.Rail.LookUp(callCtx, request)
 		cancel()
 		if outcome.Trouble == "" {
 			break

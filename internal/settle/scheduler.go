@@ -12,8 +12,8 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Agenda is the journal, as the scheduler uses it.
-type Agenda interface {
+// SchedulerJournal is the journal, as the scheduler uses it.
+type SchedulerJournal interface {
 	Controls(ctx context.Context) (payment.Controls, error)
 	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
 	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int) ([]*payment.Entry, error)
@@ -31,10 +31,10 @@ type Queue interface {
 // A Scheduler publishes payments again: when their time comes, when sending
 // resumes, and when the broker has lost their message.
 type Scheduler struct {
-	Agenda Agenda
-	Queue  Queue
-	Now    func() time.Time
-	Log    *slog.Logger
+	Journal SchedulerJournal
+	Queue   Queue
+	Now     func() time.Time
+	Log     *slog.Logger
 
 	probedAt  time.Time
 	lastProbe payment.Pick
@@ -57,14 +57,14 @@ func (s *Scheduler) Run(ctx context.Context) {
 		defer close(sweeper)
 		loop.Loop{Name: "look for lost messages", Every: sweepEvery, Log: s.Log}.Run(ctx, s.Sweep)
 	}()
-	loop.Loop{Name: "publish what is due", Every: tickEvery, Rest: 10 * time.Millisecond, Wake: s.Agenda.Due, Log: s.Log}.Run(ctx, s.Tick)
+	loop.Loop{Name: "publish what is due", Every: tickEvery, Rest: 10 * time.Millisecond, Wake: s.Journal.Due, Log: s.Log}.Run(ctx, s.Tick)
 	<-sweeper
 }
 
 // Tick publishes everything that is due.
 func (s *Scheduler) Tick(ctx context.Context) error {
 	for {
-		controls, err := s.Agenda.Controls(ctx)
+		controls, err := s.Journal.Controls(ctx)
 		if err != nil {
 			return err
 		}
@@ -98,14 +98,14 @@ func (s *Scheduler) nextProbe(controls *payment.Controls, now time.Time) payment
 
 func (s *Scheduler) publish(ctx context.Context, pick payment.Pick, limit int) (int, error) {
 	// Most ticks find nothing, and should cost neither a commit nor a call to the broker.
-	if some, err := s.Agenda.HasDue(ctx, pick != payment.PickDue, s.Now()); err != nil || !some {
+	if some, err := s.Journal.HasDue(ctx, pick != payment.PickDue, s.Now()); err != nil || !some {
 		return 0, err
 	}
 	depth, err := s.Queue.Depth(ctx)
 	if err != nil {
 		return 0, err
 	}
-	entries, err := s.Agenda.TakeDue(ctx, pick, s.Now(), limit)
+	entries, err := s.Journal.TakeDue(ctx, pick, s.Now(), limit)
 	if err != nil {
 		return 0, err
 	}
@@ -142,7 +142,7 @@ func (s *Scheduler) publishOn(ctx context.Context, lane broker.Lane, entries []*
 }
 
 func (s *Scheduler) makeDue(ctx context.Context, numbers []int64, after time.Duration) error {
-	return s.Agenda.ChangeAll(ctx, numbers, func(e *payment.Entry) {
+	return s.Journal.ChangeAll(ctx, numbers, func(e *payment.Entry) {
 		now := s.Now()
 		e.Requeue(now.Add(after), now)
 	})
@@ -160,7 +160,7 @@ func (s *Scheduler) Sweep(ctx context.Context) error {
 	}
 	s.emptyAt = now
 	for total := 0; !before.IsZero(); {
-		lost, err := s.Agenda.Stranded(ctx, before, 8*takeAtOnce)
+		lost, err := s.Journal.Stranded(ctx, before, 8*takeAtOnce)
 		if err != nil || len(lost) == 0 {
 			if total > 0 {
 				s.Log.Warn("unfinished payments were not on the queue; publishing them again", "count", total)

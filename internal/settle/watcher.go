@@ -12,9 +12,9 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// WatchBooks is the journal, as the watcher uses it.
-type WatchBooks interface {
-	Books
+// WatcherJournal is the journal, as the watcher uses it.
+type WatcherJournal interface {
+	WorkerJournal
 	WatchedUntil(ctx context.Context) (time.Time, error)
 	SetWatchedUntil(ctx context.Context, until time.Time) error
 	Entry(ctx context.Context, number int64) (*payment.Entry, error)
@@ -23,12 +23,12 @@ type WatchBooks interface {
 // A Watcher reads a provider's news, in pages, and records the outcomes and
 // the money that comes back. It goes on while sending is paused.
 type Watcher struct {
-	Books    WatchBooks
-	Provider settlement.Provider
-	Every    time.Duration
-	Lead     loop.Lead
-	Now      func() time.Time
-	Log      *slog.Logger
+	Journal   WatcherJournal
+	Provider  settlement.Provider
+	Every     time.Duration
+	WithLease loop.WithLease
+	Now       func() time.Time
+	Log       *slog.Logger
 
 	lookedBackAt [len(lookBacks)]time.Time
 }
@@ -42,14 +42,14 @@ var lookBacks = [...]struct{ every, span time.Duration }{{5 * time.Minute, 15 * 
 // Run watches until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
 	loop.Loop{Name: "read the rail's news", Every: w.Every, Log: w.Log}.Run(ctx, func(ctx context.Context) error {
-		return w.Lead(ctx, "watch", func() error { return w.Poll(ctx) })
+		return w.WithLease(ctx, "watch", func() error { return w.Poll(ctx) })
 	})
 }
 
 // Poll reads the news since the last poll.
 func (w *Watcher) Poll(ctx context.Context) error {
 	now := w.Now()
-	since, err := w.Books.WatchedUntil(ctx)
+	since, err := w.Journal.WatchedUntil(ctx)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (w *Watcher) Poll(ctx context.Context) error {
 			back, lookedBackAt[i] = look.span, now
 		}
 	}
-	for record, err := range w.Provider.News(ctx, since.Add(-back)) {
+	for record, err := range w.Provider.Updates(ctx, since.Add(-back)) {
 		if err == nil {
 			err = w.take(ctx, &record)
 		}
@@ -71,26 +71,26 @@ func (w *Watcher) Poll(ctx context.Context) error {
 		}
 	}
 	w.lookedBackAt = lookedBackAt
-	return w.Books.SetWatchedUntil(ctx, now)
+	return w.Journal.SetWatchedUntil(ctx, now)
 }
 
-func (w *Watcher) take(ctx context.Context, r *settlement.Record) error {
-	number, err := w.Books.Locate(ctx, r.PaymentID)
+func (w *Watcher) take(ctx context.Context, r *settlement.Update) error {
+	number, err := w.Journal.Locate(ctx, r.PaymentID)
 	if err != nil {
 		return err
 	}
 	// Most of what a poll reads is known already, and should not cost a commit.
-	known, err := w.Books.Entry(ctx, number)
+	known, err := w.Journal.Entry(ctx, number)
 	if err != nil {
 		return err
 	}
-	response, was := ResponseOf(&r.Outcome, r.Attempt), known.Status
+	response, was := ResponseOf(&r.Response, r.Attempt), known.Status
 	known.ApplyUpdate(&response, &payment.Controls{}, w.Now())
 	if known.Status == was {
 		return nil
 	}
 	var before, after payment.Controls
-	e, err := w.Books.Change(ctx, number, func(e *payment.Entry, controls *payment.Controls) error {
+	e, err := w.Journal.Change(ctx, number, func(e *payment.Entry, controls *payment.Controls) error {
 		before = *controls
 		e.ApplyUpdate(&response, controls, w.Now())
 		after = *controls

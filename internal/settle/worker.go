@@ -18,8 +18,8 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Books is the journal, as a worker uses it.
-type Books interface {
+// WorkerJournal is the journal, as a worker uses it.
+type WorkerJournal interface {
 	Locate(ctx context.Context, id splitter.PaymentID) (int64, error)
 	Change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error) (*payment.Entry, error)
 }
@@ -31,14 +31,14 @@ type Consumer interface {
 
 // A Worker settles items, each alone.
 type Worker struct {
-	Books Books
-	Queue Consumer
-	Rail  settlement.Rail
-	Rules *payment.Rules
-	// AtOnce is how many calls to the rail may be under way.
-	AtOnce int
-	Now    func() time.Time
-	Log    *slog.Logger
+	Journal WorkerJournal
+	Queue   Consumer
+	Rail    settlement.Rail
+	Rules   *payment.Rules
+	// Concurrency is how many calls to the rail may be under way.
+	Concurrency int
+	Now         func() time.Time
+	Log         *slog.Logger
 
 	streakMu sync.Mutex
 	streak   payment.Streak
@@ -52,10 +52,10 @@ const (
 
 // Run works until ctx ends, and returns once the payments in hand are recorded.
 func (w *Worker) Run(ctx context.Context) {
-	express := w.Queue.Consume(ctx, broker.Express, w.AtOnce)
-	items := w.Queue.Consume(ctx, broker.Items, 2*w.AtOnce)
+	express := w.Queue.Consume(ctx, broker.Express, w.Concurrency)
+	items := w.Queue.Consume(ctx, broker.Items, 2*w.Concurrency)
 	var workers sync.WaitGroup
-	for range w.AtOnce {
+	for range w.Concurrency {
 		workers.Go(func() { w.work(ctx, express, items) })
 	}
 	workers.Wait()
@@ -125,7 +125,7 @@ func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Cl
 		err = payment.ErrNotFound
 	} else {
 		err = w.persist(ctx, func() (err error) {
-			number, err = w.Books.Locate(ctx, named.PaymentID)
+			number, err = w.Journal.Locate(ctx, named.PaymentID)
 			return err
 		})
 	}
@@ -155,7 +155,7 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
 	defer cancel()
-	outcome := w.Rail.Settle(ctx, &settlement.Order{
+	outcome := w.Rail.Settle(ctx, &settlement.Request{
 		Item: call.Item, MayHaveBeenSent: call.MayHaveBeenSent, Waited: call.Waited, RailID: call.RailID, AnyOwner: call.AnyOwner,
 	})
 	return ResponseOf(&outcome, call.Attempt)
@@ -163,7 +163,7 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 
 func (w *Worker) change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls)) error {
 	return w.persist(ctx, func() error {
-		_, err := w.Books.Change(ctx, number, func(e *payment.Entry, c *payment.Controls) error {
+		_, err := w.Journal.Change(ctx, number, func(e *payment.Entry, c *payment.Controls) error {
 			move(e, c)
 			return nil
 		})

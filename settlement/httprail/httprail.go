@@ -30,9 +30,9 @@ type Config struct {
 	LookUpURL string
 	// Token, if set, is sent as a bearer token.
 	Token string
-	// AtOnce is how many calls may be under way, and PerSecond, if set, caps their rate.
-	AtOnce    int
-	PerSecond float64
+	// Concurrency is how many calls may be under way, and PerSecond, if set, caps their rate.
+	Concurrency int
+	PerSecond   float64
 }
 
 // Rail is safe for concurrent use.
@@ -43,7 +43,7 @@ type Rail struct {
 
 // New returns a rail. It makes no call.
 func New(config Config) *Rail {
-	return &Rail{config: config, client: wire.NewClient(config.AtOnce, config.PerSecond)}
+	return &Rail{config: config, client: wire.NewClient(config.Concurrency, config.PerSecond)}
 }
 
 // Close drops the idle connections.
@@ -51,29 +51,29 @@ func (r *Rail) Close() { r.client.Close() }
 
 // Settle implements [settlement.Rail]. It never claims that nothing was sent:
 // net/http itself may repeat a request that has an Idempotency-Key.
-func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.Outcome {
-	body, err := json.Marshal(&order.Item)
+func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settlement.Response {
+	body, err := json.Marshal(&request.Item)
 	if err != nil {
-		return settlement.Outcome{Trouble: "the item cannot be encoded"}
+		return settlement.Response{Trouble: "the item cannot be encoded"}
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.config.URL, bytes.NewReader(body))
+	call, err := http.NewRequestWithContext(ctx, http.MethodPost, r.config.URL, bytes.NewReader(body))
 	if err != nil {
-		return settlement.Outcome{Trouble: "the rail's URL is not valid", Halts: true}
+		return settlement.Response{Trouble: "the rail's URL is not valid", Halts: true}
 	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Idempotency-Key", order.Key())
-	status, reply, failure := r.do(request)
+	call.Header.Set("Content-Type", "application/json")
+	call.Header.Set("Idempotency-Key", request.Key())
+	status, reply, failure := r.do(call)
 	switch {
 	case failure != nil:
-		return settlement.Outcome{Trouble: failure.Cause}
+		return settlement.Response{Trouble: failure.Cause}
 	case status == http.StatusOK:
 		outcome := outcomeOf(reply)
 		if outcome.Status == settlement.Absent {
-			return settlement.Outcome{Trouble: notUnderstood}
+			return settlement.Response{Trouble: notUnderstood}
 		}
 		return outcome
 	}
-	return settlement.Outcome{Trouble: answered(status), Halts: slices.Contains(halting, status), Isolated: slices.Contains(isolated, status)}
+	return settlement.Response{Trouble: answered(status), Halts: slices.Contains(halting, status), Isolated: slices.Contains(isolated, status)}
 }
 
 var (
@@ -84,21 +84,21 @@ var (
 )
 
 // LookUp implements [settlement.LookUpRail], for a rail that has a LookUpURL.
-func (r *Rail) LookUp(ctx context.Context, order *settlement.Order) settlement.Outcome {
-	target, err := url.JoinPath(r.config.LookUpURL, order.Key())
-	var request *http.Request
+func (r *Rail) LookUp(ctx context.Context, request *settlement.Request) settlement.Response {
+	target, err := url.JoinPath(r.config.LookUpURL, request.Key())
+	var call *http.Request
 	if err == nil {
-		request, err = http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
+		call, err = http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
 	}
 	if err != nil {
-		return settlement.Outcome{Trouble: "the rail's look-up URL is not valid"}
+		return settlement.Response{Trouble: "the rail's look-up URL is not valid"}
 	}
-	status, reply, failure := r.do(request)
+	status, reply, failure := r.do(call)
 	switch {
 	case failure != nil:
-		return settlement.Outcome{Trouble: failure.Cause}
+		return settlement.Response{Trouble: failure.Cause}
 	case status != http.StatusOK: // A 404 may as well come from a wrong URL.
-		return settlement.Outcome{Trouble: answered(status)}
+		return settlement.Response{Trouble: answered(status)}
 	}
 	return outcomeOf(reply)
 }
@@ -116,7 +116,7 @@ func answered(status int) string {
 
 const notUnderstood = "the rail answered 200, but not settled, refused or pending"
 
-func outcomeOf(reply []byte) settlement.Outcome {
+func outcomeOf(reply []byte) settlement.Response {
 	// Only the status decides, so no other member's type may keep it from being read.
 	var body struct {
 		Status string         `json:"status"`
@@ -125,9 +125,9 @@ func outcomeOf(reply []byte) settlement.Outcome {
 		Reason jsontext.Value `json:"reason"`
 	}
 	if json.Unmarshal(reply, &body, jsontext.AllowInvalidUTF8(true)) != nil {
-		return settlement.Outcome{Trouble: notUnderstood}
+		return settlement.Response{Trouble: notUnderstood}
 	}
-	outcome, reason := settlement.Outcome{RailID: textOf(body.RailID)}, textOf(body.Reason)
+	outcome, reason := settlement.Response{RailID: textOf(body.RailID)}, textOf(body.Reason)
 	switch body.Status {
 	case "settled":
 		outcome.Status = settlement.Settled
@@ -140,7 +140,7 @@ func outcomeOf(reply []byte) settlement.Outcome {
 	case "absent":
 		outcome.Status, outcome.NothingSent = settlement.Absent, true
 	default:
-		return settlement.Outcome{Trouble: notUnderstood}
+		return settlement.Response{Trouble: notUnderstood}
 	}
 	return outcome
 }

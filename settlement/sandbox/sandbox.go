@@ -18,9 +18,9 @@ const (
 type Rail struct{}
 
 // Settle implements [settlement.Rail].
-func (Rail) Settle(_ context.Context, order *settlement.Order) settlement.Outcome {
-	if p := &order.Payment; p.Payee.Account == ClosedAccount || p.Payee.PixKey == ClosedKey || p.QRCode == ClosedKey {
-		return settlement.Outcome{Status: settlement.Refused, Code: "PC", Reason: "the payee's account is closed"}
+func (Rail) Settle(_ context.Context, request *settlement.Request) settlement.Response {
+	if p := &request.Payment; p.Payee.Account == ClosedAccount || p.Payee.PixKey == ClosedKey || p.QRCode == ClosedKey {
+		return settlement.Response{Status: settlement.Refused, Code: "PC", Reason: "the payee's account is closed"}
 	}
-	return settlement.Outcome{Status: settlement.Settled, RailID: "sandbox-" + order.Key()}
+	return settlement.Response{Status: settlement.Settled, RailID: "sandbox-" + request.Key()}
 }

@@ -78,7 +78,7 @@ const (
 )
 
 // tagsOf marks every attempt with the payment's id, so that one search finds them all.
-func tagsOf(order *settlement.Order) []string {
+func tagsOf(order *settlement.Request) []string {
 	tags := []string{order.PaymentID.String(), attemptTag + strconv.Itoa(order.Attempt)}
 	if order.Payment.QRCode != "" { // Stark lists it with no amount at first, and other processes must count it.
 		tags = append(tags, amountTag+strconv.FormatInt(order.Payment.AmountCents, 10))
@@ -87,8 +87,8 @@ func tagsOf(order *settlement.Order) []string {
 }
 
 // record reports false for an entity that we did not create.
-func (e *entity) record(r resource) (settlement.Record, bool) {
-	record := settlement.Record{Outcome: e.outcome(r, nil), AmountCents: e.Amount}
+func (e *entity) record(r resource) (settlement.Update, bool) {
+	record := settlement.Update{Response: e.outcome(r, nil), AmountCents: e.Amount}
 	for _, tag := range e.Tags {
 		if number, ok := strings.CutPrefix(tag, attemptTag); ok {
 			record.Attempt, _ = strconv.Atoi(number)
@@ -104,8 +104,8 @@ const lookAgainAfter = 10 * time.Minute
 
 const cameBack = "the money came back; a PIX may be refunded in part, so check the amount at the bank"
 
-func (e *entity) outcome(r resource, errors []objection) settlement.Outcome {
-	o := settlement.Outcome{RailID: e.ID, At: e.Updated}
+func (e *entity) outcome(r resource, errors []objection) settlement.Response {
+	o := settlement.Response{RailID: e.ID, At: e.Updated}
 	switch words := wordsOf(errors); {
 	case e.Status == "reversed", e.Status == "success" && (r == transfers || r == brcodePayments) && len(e.TransactionIDs) > 1:
 		o.Status, o.Reason = settlement.Returned, cameBack
@@ -127,7 +127,7 @@ func (e *entity) outcome(r resource, errors []objection) settlement.Outcome {
 }
 
 // outcome reads an entity in the light of this log.
-func (l *log) outcome(r resource, e *entity) settlement.Outcome {
+func (l *log) outcome(r resource, e *entity) settlement.Response {
 	o := e.outcome(r, l.Errors)
 	// What is reversed after a failure was never paid, and may be a mere copy.
 	if o.At = l.Created; l.Type == "reversed" && e.Status != "failed" {

@@ -80,7 +80,7 @@ func (f *funds) fits(o *debit) bool {
 }
 
 // reserve counts an order against the balance, or says why it cannot be sent.
-func (r *Rail) reserve(ctx context.Context, order *settlement.Order) *callError {
+func (r *Rail) reserve(ctx context.Context, order *settlement.Request) *callError {
 	f := r.funds
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -110,7 +110,7 @@ func (r *Rail) reserve(ctx context.Context, order *settlement.Order) *callError 
 }
 
 // release gives back what was reserved for an order that never left.
-func (f *funds) release(order *settlement.Order) {
+func (f *funds) release(order *settlement.Request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	key := attempt{order.PaymentID, order.Attempt}
@@ -121,7 +121,7 @@ func (f *funds) release(order *settlement.Order) {
 }
 
 // identify notes the id and the fee that Stark gave an order.
-func (f *funds) identify(order *settlement.Order, res resource, e *entity) {
+func (f *funds) identify(order *settlement.Request, res resource, e *entity) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.learnFee(res, e)

@@ -15,7 +15,7 @@ func TestFunds_OrdersInFlightAndFeesCount(t *testing.T) {
 		name      string
 		processes int
 		lag       time.Duration
-		order     func(int) *settlement.Order
+		order     func(int) *settlement.Request
 	}{
 		{"one process", 1, 0, pix},
 		{"lists that lag", 1, 5 * time.Minute, pix},

@@ -19,7 +19,7 @@ type owner struct {
 }
 
 // check holds an order whose destination belongs to someone other than its payee.
-func (o *owner) check(order *settlement.Order) *settlement.Outcome {
+func (o *owner) check(order *settlement.Request) *settlement.Response {
 	if order.AnyOwner || o.is(&order.Payment.Payee) {
 		return nil
 	}

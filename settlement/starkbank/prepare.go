@@ -14,7 +14,7 @@ import (
 
 // prepare makes the look-ups that an order needs, none of which moves money.
 // It returns the request, or the outcome that stops it.
-func (r *Rail) prepare(ctx context.Context, order *settlement.Order) (request, *settlement.Outcome) {
+func (r *Rail) prepare(ctx context.Context, order *settlement.Request) (request, *settlement.Response) {
 	p := &order.Payment
 	switch res := resourcesFor(p)[0]; {
 	case res == darfPayments:
@@ -33,7 +33,7 @@ func (r *Rail) prepare(ctx context.Context, order *settlement.Order) (request, *
 }
 
 // prepareAccount picks the rail by the bank's code: eight digits make it a PIX.
-func (r *Rail) prepareAccount(ctx context.Context, order *settlement.Order) (request, *settlement.Outcome) {
+func (r *Rail) prepareAccount(ctx context.Context, order *settlement.Request) (request, *settlement.Response) {
 	p, payee := &order.Payment, &order.Payment.Payee
 	req := request{
 		resource: transfers, Amount: p.AmountCents, Name: payee.Name, TaxID: payee.TaxID,
@@ -68,7 +68,7 @@ func (r *Rail) prepareAccount(ctx context.Context, order *settlement.Order) (req
 	return req, new(refused("AL", "Stark Bank knows no PIX participant with the bank code "+payee.Bank))
 }
 
-func (r *Rail) prepareKey(ctx context.Context, order *settlement.Order) (request, *settlement.Outcome) {
+func (r *Rail) prepareKey(ctx context.Context, order *settlement.Request) (request, *settlement.Response) {
 	reply, err := get[struct {
 		Key struct {
 			owner
@@ -91,7 +91,7 @@ func (r *Rail) prepareKey(ctx context.Context, order *settlement.Order) (request
 
 // prepareCode previews a barcode or a BR Code, to tell a utility from a tax,
 // supply a missing beneficiary, and see that the amount is ours.
-func (r *Rail) prepareCode(ctx context.Context, order *settlement.Order, res resource) (request, *settlement.Outcome) {
+func (r *Rail) prepareCode(ctx context.Context, order *settlement.Request, res resource) (request, *settlement.Response) {
 	p := &order.Payment
 	// A boleto sent with no amount would be paid at today's value, with interest.
 	req := request{resource: res, BarCode: p.Barcode, BRCode: p.QRCode, Amount: p.AmountCents, TaxID: p.Payee.TaxID}

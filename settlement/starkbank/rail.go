@@ -32,10 +32,10 @@ type Config struct {
 	// AccessID is "project/{id}" or "organization/{id}/workspace/{id}".
 	AccessID string
 	Key      Key
-	// AtOnce is how many calls may be under way, and PerSecond, if set, caps their rate.
-	AtOnce    int
-	PerSecond float64
-	Now       func() time.Time
+	// Concurrency is how many calls may be under way, and PerSecond, if set, caps their rate.
+	Concurrency int
+	PerSecond   float64
+	Now         func() time.Time
 }
 
 // Rail is safe for concurrent use.
@@ -49,22 +49,22 @@ type Rail struct {
 
 // New returns a rail. It makes no call.
 func New(config Config) *Rail {
-	return &Rail{config: config, client: wire.NewClient(config.AtOnce, config.PerSecond), funds: newFunds()}
+	return &Rail{config: config, client: wire.NewClient(config.Concurrency, config.PerSecond), funds: newFunds()}
 }
 
 // Close drops the idle connections.
 func (r *Rail) Close() { r.client.Close() }
 
 // Settle implements [settlement.Rail].
-func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.Outcome {
-	if refusal := Screen(&order.Order); refusal != nil {
+func (r *Rail) Settle(ctx context.Context, order *settlement.Request) settlement.Response {
+	if refusal := Screen(&order.Details); refusal != nil {
 		return refused(refusal.Code, refusal.Reason)
 	}
 	outcome, found, err := r.search(ctx, order, false)
 	guarded := resourcesFor(&order.Payment)[0] == transfers
 	switch {
 	case err != nil:
-		return settlement.Outcome{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
+		return settlement.Response{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
 	case found:
 		return outcome
 	case !order.MayHaveBeenSent:
@@ -72,36 +72,36 @@ func (r *Rail) Settle(ctx context.Context, order *settlement.Order) settlement.O
 	case guarded && order.RailID == "":
 		return r.resend(ctx, order)
 	case guarded || order.Waited < Patience:
-		return settlement.Outcome{Reason: "it was sent, and Stark Bank does not list it yet"}
+		return settlement.Response{Reason: "it was sent, and Stark Bank does not list it yet"}
 	}
 	// An empty list does not prove that the order was lost.
-	return settlement.Outcome{Status: settlement.Held, Hold: settlement.HoldUnknown,
+	return settlement.Response{Status: settlement.Held, Hold: settlement.HoldUnknown,
 		Reason: "it was sent, but Stark Bank does not list it: check there, then record whether it was paid"}
 }
 
 // LookUp implements [settlement.LookUpRail]. Lists lag, so it is never sure that an order is absent.
-func (r *Rail) LookUp(ctx context.Context, order *settlement.Order) settlement.Outcome {
+func (r *Rail) LookUp(ctx context.Context, order *settlement.Request) settlement.Response {
 	outcome, found, err := r.search(ctx, order, true)
 	switch {
 	case err != nil:
-		return settlement.Outcome{Trouble: err.trouble}
+		return settlement.Response{Trouble: err.trouble}
 	case !found:
-		return settlement.Outcome{Status: settlement.Absent}
+		return settlement.Response{Status: settlement.Absent}
 	}
 	return outcome
 }
 
 // resend relies on the externalId to stop a second payment. Whatever stops it
 // from being sent says nothing of the first call, so only a person may end it.
-func (r *Rail) resend(ctx context.Context, order *settlement.Order) settlement.Outcome {
+func (r *Rail) resend(ctx context.Context, order *settlement.Request) settlement.Response {
 	outcome := r.send(ctx, order)
 	switch stopped := outcome.Status == settlement.Refused || outcome.Status == settlement.Held; {
 	case outcome.Status == settlement.Settled || outcome.Status == settlement.Returned:
 		return outcome
 	case !stopped || order.Waited < Patience:
 		// What was created may be a copy, whose fate is not the payment's. A search chooses.
-		return settlement.Outcome{Reason: outcome.Reason, Trouble: outcome.Trouble, Halts: outcome.Halts}
+		return settlement.Response{Reason: outcome.Reason, Trouble: outcome.Trouble, Halts: outcome.Halts}
 	}
-	return settlement.Outcome{Status: settlement.Held, Hold: settlement.HoldUnknown,
+	return settlement.Response{Status: settlement.Held, Hold: settlement.HoldUnknown,
 		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + outcome.Reason}
 }

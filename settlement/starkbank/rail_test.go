@@ -34,13 +34,13 @@ func newAccount(t *testing.T, switches starkdouble.Switches) account {
 func (a account) newRail() *Rail {
 	key, err := ParseKey(a.KeyPEM())
 	rig.Must(a.t, err)
-	rail := New(Config{URL: a.URL, AccessID: starkdouble.AccessID, Key: key, AtOnce: 1, Now: a.clock.Now})
+	rail := New(Config{URL: a.URL, AccessID: starkdouble.AccessID, Key: key, Concurrency: 1, Now: a.clock.Now})
 	a.t.Cleanup(rail.Close)
 	return rail
 }
 
-func (a account) news(rail *Rail) (records []settlement.Record) {
-	for record, err := range rail.News(a.t.Context(), a.clock.Now().Add(-time.Hour)) {
+func (a account) news(rail *Rail) (records []settlement.Update) {
+	for record, err := range rail.Updates(a.t.Context(), a.clock.Now().Add(-time.Hour)) {
 		rig.Must(a.t, err)
 		records = append(records, record)
 	}
@@ -49,27 +49,27 @@ func (a account) news(rail *Rail) (records []settlement.Record) {
 
 const cents = 1_000
 
-func orderOf(n int, p splitter.Payment) *settlement.Order {
+func orderOf(n int, p splitter.Payment) *settlement.Request {
 	batch := splitter.Batch{ID: "b", Key: splitter.NewKey(rig.Payer, "b", [32]byte{}), Total: 100}
 	p.AmountCents, p.Payee.TaxID = cents, rig.CPF(1)
-	return &settlement.Order{Item: splitter.Item{Envelope: batch.Envelope(n), Order: splitter.Order{Payment: p}}}
+	return &settlement.Request{Item: splitter.Item{Envelope: batch.Envelope(n), Details: splitter.Details{Payment: p}}}
 }
 
-func pix(n int) *settlement.Order {
+func pix(n int) *settlement.Request {
 	return orderOf(n, splitter.Payment{Method: splitter.Pix, Payee: splitter.Payee{PixKey: "p1@example.com"}})
 }
 
-func qr(n int) *settlement.Order {
+func qr(n int) *settlement.Request {
 	return orderOf(n, splitter.Payment{Method: splitter.Pix, QRCode: brcode.Build("p1@example.com", "TX", "Ana", cents)})
 }
 
-func boleto(n int) *settlement.Order {
+func boleto(n int) *settlement.Request {
 	return orderOf(n, splitter.Payment{Method: splitter.Boleto, Barcode: rig.Boleto(n, "2027-01-05").Barcode})
 }
 
 func TestSettle_HTTP2NeverRepeatsAnOrder(t *testing.T) {
 	for name, switches := range map[string]starkdouble.Switches{"reset": {ResetStream: 2}, "GOAWAY": {GoAway: 2}, "closed": {DropReply: 2}} {
-		for kind, order := range map[string]func(int) *settlement.Order{"QR code": qr, "boleto": boleto, "transfer": pix} {
+		for kind, order := range map[string]func(int) *settlement.Request{"QR code": qr, "boleto": boleto, "transfer": pix} {
 			t.Run(name+"/"+kind, func(t *testing.T) {
 				a := newAccount(t, switches)
 				rail, second := a.newRail(), order(2)

@@ -9,7 +9,7 @@ import (
 )
 
 // Screen says, with no call, why Stark Bank cannot pay an order, if it cannot.
-func Screen(order *splitter.Order) *splitter.Refusal {
+func Screen(order *splitter.Details) *splitter.Refusal {
 	p, payee := &order.Payment, &order.Payment.Payee
 	refuse := func(code splitter.Code, reason string) *splitter.Refusal {
 		return &splitter.Refusal{Code: code, Reason: "Stark Bank " + reason}

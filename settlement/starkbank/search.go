@@ -15,7 +15,7 @@ var preference = []settlement.Status{
 	settlement.Unknown, settlement.Unfunded, settlement.Refused, settlement.Accepted, settlement.Returned, settlement.Settled,
 }
 
-func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOnly bool) (best settlement.Outcome, found bool, _ *callError) {
+func (r *Rail) search(ctx context.Context, order *settlement.Request, ownAttemptOnly bool) (best settlement.Response, found bool, _ *callError) {
 	for _, res := range resourcesFor(&order.Payment) {
 		for p, err := range r.pages(ctx, res.path(), url.Values{"tags": {order.PaymentID.String()}}) {
 			if err != nil {
@@ -42,7 +42,7 @@ func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOn
 				attempt := record.Attempt
 				switch {
 				case e.Status == "failed":
-					record.Outcome, err = r.explain(ctx, res, &e)
+					record.Response, err = r.explain(ctx, res, &e)
 				case record.Status == settlement.Settled && record.At.IsZero():
 					record.At, err = r.paidAt(ctx, res, &e)
 				}
@@ -50,7 +50,7 @@ func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOn
 					return best, false, err
 				}
 				if !found || slices.Index(preference, record.Status) > slices.Index(preference, best.Status) {
-					best, found = record.Outcome, true
+					best, found = record.Response, true
 					best.Attempt = attempt
 				}
 			}
@@ -60,13 +60,13 @@ func (r *Rail) search(ctx context.Context, order *settlement.Order, ownAttemptOn
 }
 
 // explain asks the logs why an entity failed, since it does not say itself.
-func (r *Rail) explain(ctx context.Context, res resource, e *entity) (settlement.Outcome, *callError) {
+func (r *Rail) explain(ctx context.Context, res resource, e *entity) (settlement.Response, *callError) {
 	logs, err := r.logsOf(ctx, res, e, "failed")
 	if err != nil {
-		return settlement.Outcome{}, err
+		return settlement.Response{}, err
 	}
 	if len(logs) == 0 {
-		return settlement.Outcome{RailID: e.ID, Reason: "it failed, and Stark Bank does not say why yet"}, nil
+		return settlement.Response{RailID: e.ID, Reason: "it failed, and Stark Bank does not say why yet"}, nil
 	}
 	outcome := logs[0].outcome(res, e)
 	if outcome.Status == settlement.Unfunded {

@@ -38,10 +38,10 @@ type request struct {
 	InterestAmount  *int64 `json:"interestAmount,omitzero"`
 }
 
-func (r *Rail) send(ctx context.Context, order *settlement.Order) settlement.Outcome {
+func (r *Rail) send(ctx context.Context, order *settlement.Request) settlement.Response {
 	// Funds come first: a key should be looked up only when about to be paid.
 	if err := r.reserve(ctx, order); err != nil {
-		return settlement.Outcome{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
+		return settlement.Response{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
 	}
 	outcome := r.create(ctx, order)
 	if outcome.NothingSent && !order.MayHaveBeenSent {
@@ -50,7 +50,7 @@ func (r *Rail) send(ctx context.Context, order *settlement.Order) settlement.Out
 	return outcome
 }
 
-func (r *Rail) create(ctx context.Context, order *settlement.Order) settlement.Outcome {
+func (r *Rail) create(ctx context.Context, order *settlement.Request) settlement.Response {
 	req, stop := r.prepare(ctx, order)
 	if stop != nil {
 		stop.NothingSent = true
@@ -75,13 +75,13 @@ func (r *Rail) create(ctx context.Context, order *settlement.Order) settlement.O
 		r.funds.shortage.noteFailure(r.config.Now())
 		return *err.outcome()
 	case err != nil && isDuplicate(err.objections):
-		return settlement.Outcome{Reason: "looking for the original of a duplicated transfer"}
+		return settlement.Response{Reason: "looking for the original of a duplicated transfer"}
 	case err != nil:
 		return *err.outcome()
 	case len(created) != 1 || created[0].ID == "":
-		return settlement.Outcome{Trouble: "Stark Bank's reply is not understood"}
+		return settlement.Response{Trouble: "Stark Bank's reply is not understood"}
 	case created[0].Status == "failed" || created[0].Status == "canceled":
-		return settlement.Outcome{RailID: created[0].ID} // The next search brings the reason.
+		return settlement.Response{RailID: created[0].ID} // The next search brings the reason.
 	default:
 		return created[0].outcome(req.resource, nil)
 	}
@@ -103,12 +103,12 @@ var plainCode = regexp.MustCompile(`^[A-Za-z]{1,60}$`)
 
 // outcome refuses nothing for an objection that is not known: a 400 is not
 // always the payment's fault.
-func (e *callError) outcome() *settlement.Outcome {
+func (e *callError) outcome() *settlement.Response {
 	if len(e.objections) == 0 {
-		return &settlement.Outcome{Trouble: e.trouble, Halts: e.halts, NothingSent: e.notTaken}
+		return &settlement.Response{Trouble: e.trouble, Halts: e.halts, NothingSent: e.notTaken}
 	}
 	if slices.ContainsFunc(e.objections, func(o objection) bool { return o.Code == "immediatePaymentOutOfTime" }) {
-		return &settlement.Outcome{Reason: "it is outside Stark Bank's hours for this payment", NothingSent: true, AskAfter: retryOutOfHoursAfter}
+		return &settlement.Response{Reason: "it is outside Stark Bank's hours for this payment", NothingSent: true, AskAfter: retryOutOfHoursAfter}
 	}
 	first, reason := e.objections[0].Code, "Stark Bank: "+wordsOf(e.objections)
 	if code, known := refusalCodes[first]; known {
@@ -122,10 +122,10 @@ func (e *callError) outcome() *settlement.Outcome {
 	return outcome
 }
 
-func refused(code splitter.Code, reason string) settlement.Outcome {
-	return settlement.Outcome{Status: settlement.Refused, Code: code, Reason: reason, NothingSent: true}
+func refused(code splitter.Code, reason string) settlement.Response {
+	return settlement.Response{Status: settlement.Refused, Code: code, Reason: reason, NothingSent: true}
 }
 
-func held(why settlement.Hold, reason string) *settlement.Outcome {
-	return &settlement.Outcome{Status: settlement.Held, Hold: why, Reason: reason, NothingSent: true}
+func held(why settlement.Hold, reason string) *settlement.Response {
+	return &settlement.Response{Status: settlement.Held, Hold: why, Reason: reason, NothingSent: true}
 }

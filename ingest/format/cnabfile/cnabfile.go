@@ -40,7 +40,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 				return
 			}
 			r.last = o
-			row = format.Row{Input: splitter.Input{Order: orderOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: problemsOf(o.Problems)}
+			row = format.Row{Input: splitter.Input{Details: orderOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: problemsOf(o.Problems)}
 			if len(o.Problems) > 0 {
 				row.Refusal = &splitter.Refusal{Code: splitter.Code(o.Problems[0].Code), Reason: o.Problems[0].String()}
 			}
@@ -89,9 +89,9 @@ func problemOf(p cnab.Problem) format.Problem {
 	}
 }
 
-func orderOf(o *cnab.Order) splitter.Order {
+func orderOf(o *cnab.Order) splitter.Details {
 	payer, payee := &o.Lot.Payer, &o.Payee
-	order := splitter.Order{
+	order := splitter.Details{
 		Payer: splitter.Payer{TaxID: payer.TaxID, Bank: payer.Bank, Branch: payer.Branch, Account: payer.Account},
 		Payment: splitter.Payment{
 			Method:      cmp.Or(splitter.Method(o.Method), format.UnknownMethod),

@@ -30,25 +30,25 @@ type DeadLetters interface {
 	DropDeadLetters(ctx context.Context, before time.Time, seen func(broker.Message)) error
 }
 
-// A Keeper tidies up at start and then every hour.
-type Keeper struct {
+// A Cleaner tidies up at start and then every hour.
+type Cleaner struct {
 	Journal Journal
 	Queue   DeadLetters
 	// DropRejected and SweepOutbox are nil in a process with no such folder.
 	DropRejected, SweepOutbox func(before time.Time) error
 	// Days is how long personal data is kept. Zero is for ever.
-	Days int
-	Lead loop.Lead
-	Now  func() time.Time
-	Log  *slog.Logger
+	Days      int
+	WithLease loop.WithLease
+	Now       func() time.Time
+	Log       *slog.Logger
 }
 
 // Run tidies until ctx ends.
-func (k *Keeper) Run(ctx context.Context) {
-	loop.Loop{Name: "apply retention", Every: time.Hour, Log: k.Log}.Run(ctx, k.tidy)
+func (k *Cleaner) Run(ctx context.Context) {
+	loop.Loop{Name: "apply retention", Every: time.Hour, Log: k.Log}.Run(ctx, k.clean)
 }
 
-func (k *Keeper) tidy(ctx context.Context) error {
+func (k *Cleaner) clean(ctx context.Context) error {
 	stale := time.Now().Add(-leftoverAge)
 	err := errors.Join(k.Journal.DropLooseBlobs(ctx, stale), k.Journal.DropRequests(ctx, time.Now().Add(-requestLife)))
 	if k.SweepOutbox != nil {
@@ -61,7 +61,7 @@ func (k *Keeper) tidy(ctx context.Context) error {
 	if k.DropRejected != nil {
 		err = errors.Join(err, k.DropRejected(expired))
 	}
-	return errors.Join(err, k.Lead(ctx, "retention", func() error {
+	return errors.Join(err, k.WithLease(ctx, "retention", func() error {
 		letters := 0
 		batches, err := k.Journal.Purge(ctx, expired)
 		err = errors.Join(err, k.Queue.DropDeadLetters(ctx, expired, func(broker.Message) { letters++ }))

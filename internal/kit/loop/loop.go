@@ -9,15 +9,15 @@ import (
 	"time"
 )
 
-// A Bell wakes everyone who is waiting for it. The zero Bell is ready to use.
-type Bell struct {
+// A Signal wakes everyone who is waiting for it. The zero Bell is ready to use.
+type Signal struct {
 	mu    sync.Mutex
 	heard chan struct{}
 }
 
-// Heard returns a channel that closes at the next ring. Take it before looking
+// Wait returns a channel that closes at the next ring. Take it before looking
 // for work, so that no ring is missed.
-func (b *Bell) Heard() <-chan struct{} {
+func (b *Signal) Wait() <-chan struct{} {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.heard == nil {
@@ -26,8 +26,8 @@ func (b *Bell) Heard() <-chan struct{} {
 	return b.heard
 }
 
-// Ring never blocks.
-func (b *Bell) Ring() {
+// Notify never blocks.
+func (b *Signal) Notify() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.heard != nil {
@@ -94,5 +94,5 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// Lead runs work, unless another process is already at the same task.
-type Lead func(ctx context.Context, task string, work func() error) error
+// WithLease runs work, unless another process is already at the same task.
+type WithLease func(ctx context.Context, task string, work func() error) error

@@ -7,7 +7,7 @@ type Pool[Key comparable] struct {
 	// Size must be set before use.
 	Size int
 	// Freed rings whenever a task ends.
-	Freed Bell
+	Freed Signal
 
 	mu      sync.Mutex
 	running map[Key]bool
@@ -26,7 +26,7 @@ func (p *Pool[Key]) Go(key Key, task func()) bool {
 	}
 	p.running[key] = true
 	p.done.Go(func() {
-		defer p.Freed.Ring()
+		defer p.Freed.Notify()
 		task()
 		p.mu.Lock()
 		defer p.mu.Unlock()

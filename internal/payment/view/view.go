@@ -114,7 +114,7 @@ func OfPayment(e *payment.Entry) Payment {
 		Sent: e.Sent(), SentAt: local(e.SentAt), DueAt: local(e.DueAt), Holds: e.Holds.Names(),
 		Version: e.Version(), PaidAttempt: e.PaidAttempt, OtherPayouts: e.OtherPayouts.All(),
 	}
-	if order, err := e.Order(); err == nil {
+	if order, err := e.Details(); err == nil {
 		v.Payment, v.Instruction = &order.Payment, order.Instruction
 	}
 	return v

@@ -35,8 +35,8 @@ type transfer struct {
 	misreported bool
 }
 
-func (t *transfer) outcome() settlement.Outcome {
-	return settlement.Outcome{Status: t.status, Attempt: t.attempt, RailID: t.railID}
+func (t *transfer) outcome() settlement.Response {
+	return settlement.Response{Status: t.status, Attempt: t.attempt, RailID: t.railID}
 }
 
 func (l *line) transfer(attempt int) *transfer {
@@ -58,10 +58,10 @@ func (l *line) paid() bool {
 	return false
 }
 
-func (b *bank) Settle(_ context.Context, order *settlement.Order) settlement.Outcome {
+func (b *bank) Settle(_ context.Context, order *settlement.Request) settlement.Response {
 	w := b.world
 	l := w.lines[order.PaymentID]
-	lost := settlement.Outcome{Trouble: "timed out", Isolated: true}
+	lost := settlement.Response{Trouble: "timed out", Isolated: true}
 	if b.troubled && w.chance(6) {
 		w.tell("the request for %s is lost", l.name)
 		return lost
@@ -85,27 +85,27 @@ func (b *bank) Settle(_ context.Context, order *settlement.Order) settlement.Out
 	return t.outcome()
 }
 
-func (b *bank) LookUp(_ context.Context, order *settlement.Order) settlement.Outcome {
+func (b *bank) LookUp(_ context.Context, order *settlement.Request) settlement.Response {
 	t := b.world.lines[order.PaymentID].transfer(order.Attempt)
 	if t == nil {
-		return settlement.Outcome{Status: settlement.Absent, NothingSent: true}
+		return settlement.Response{Status: settlement.Absent, NothingSent: true}
 	}
 	return t.outcome()
 }
 
-// News has only what changed after the bank had answered, so that it never makes up for a missing look-up.
-func (b *bank) News(_ context.Context, since time.Time) iter.Seq2[settlement.Record, error] {
-	return func(yield func(settlement.Record, error) bool) {
+// Updates has only what changed after the bank had answered, so that it never makes up for a missing look-up.
+func (b *bank) Updates(_ context.Context, since time.Time) iter.Seq2[settlement.Update, error] {
+	return func(yield func(settlement.Update, error) bool) {
 		for _, t := range b.transfers {
-			if t.newsAt.After(since) && !yield(settlement.Record{Outcome: t.outcome(), PaymentID: t.line.id}, nil) {
+			if t.newsAt.After(since) && !yield(settlement.Update{Response: t.outcome(), PaymentID: t.line.id}, nil) {
 				return
 			}
 		}
 	}
 }
 
-func (*bank) Ledger(context.Context, splitter.Date, splitter.Date) iter.Seq2[settlement.Record, error] {
-	return func(func(settlement.Record, error) bool) {}
+func (*bank) Ledger(context.Context, splitter.Date, splitter.Date) iter.Seq2[settlement.Update, error] {
+	return func(func(settlement.Update, error) bool) {}
 }
 
 func (*bank) BalanceCents(context.Context) (int64, error) { return 0, nil }

@@ -94,7 +94,7 @@ func (w *world) checkEnd() {
 		w.checkVisible(d)
 	}
 
-	overview, err := w.desk.Overview(ctx)
+	overview, err := w.operator.Overview(ctx)
 	w.must(err)
 	listed := 0
 	for _, tally := range overview.Attention {

@@ -37,7 +37,7 @@ func (w *world) pageOn(l *line, action payment.Action) *page {
 }
 
 func (w *world) operate() {
-	lines := slices.DeleteFunc(w.known(), func(l *line) bool { return len(w.desk.Allowed(l.entry)) == 0 })
+	lines := slices.DeleteFunc(w.known(), func(l *line) bool { return len(w.operator.Allowed(l.entry)) == 0 })
 	if len(lines) == 0 {
 		return
 	}
@@ -45,7 +45,7 @@ func (w *world) operate() {
 	if l.entry.State == payment.Scheduled {
 		l = pick(w, lines) // The others are likelier to draw attention.
 	}
-	action := pick(w, w.desk.Allowed(l.entry))
+	action := pick(w, w.operator.Allowed(l.entry))
 	var p *page
 	if action != payment.Resolve && w.chance(35) {
 		p = w.decideOnBatch(l.file, action)
@@ -94,7 +94,7 @@ func (w *world) decide(l *line, action payment.Action) *page {
 func (w *world) decideOnBatch(f *file, action payment.Action) *page {
 	p := w.newPage(action)
 	p.file = f
-	preview, err := w.desk.ActOnBatch(ctx, access.Admin, f.batch.ID, action, &operator.Request{DryRun: true})
+	preview, err := w.operator.ActOnBatch(ctx, access.Admin, f.batch.ID, action, &operator.Request{DryRun: true})
 	w.must(err)
 	p.request.Version, p.request.StatementChecked = preview.Version, preview.Warning != ""
 	decision := payment.Decision{Action: action, Lift: payment.Releasable}
@@ -258,13 +258,13 @@ func (w *world) click(p *page) {
 
 func (w *world) post(p *page) (outcome string, err error) {
 	if p.line != nil {
-		e, err := w.desk.Act(ctx, access.Admin, p.line.id.String(), p.action, &p.request)
+		e, err := w.operator.Act(ctx, access.Admin, p.line.id.String(), p.action, &p.request)
 		if err != nil {
 			return err.Error(), err
 		}
 		return fmt.Sprint(e.State, ", attempt ", e.Attempt), nil
 	}
-	result, err := w.desk.ActOnBatch(ctx, access.Admin, p.file.batch.ID, p.action, &p.request)
+	result, err := w.operator.ActOnBatch(ctx, access.Admin, p.file.batch.ID, p.action, &p.request)
 	if err != nil {
 		return err.Error(), err
 	}

@@ -32,7 +32,7 @@ type site struct {
 	stager   *dispatch.Stager
 	worker   *settle.Worker
 	watcher  *settle.Watcher
-	desk     *operator.Desk
+	operator *operator.Service
 }
 
 // scratchDir is in memory where the system allows, since every commit is synced.
@@ -92,9 +92,9 @@ func (w *world) open(name string) {
 	if w.matcher != nil {
 		w.stager.Matcher = w.matcher
 	}
-	w.worker = &settle.Worker{Books: j, Rail: w.bank, Rules: rules, AtOnce: 1, Now: w.clock, Log: quiet}
-	w.watcher = &settle.Watcher{Books: j, Provider: w.bank, Now: w.clock, Log: quiet}
-	w.desk = operator.New(j, operator.Config{Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet})
+	w.worker = &settle.Worker{Journal: j, Rail: w.bank, Rules: rules, Concurrency: 1, Now: w.clock, Log: quiet}
+	w.watcher = &settle.Watcher{Journal: j, Provider: w.bank, Now: w.clock, Log: quiet}
+	w.operator = operator.New(j, operator.Config{Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet})
 }
 
 // oneMessage is a queue that ends after one delivery, so that a worker returns once it has recorded it.

@@ -32,7 +32,7 @@ func withRequest(handle func(*fiber.Ctx, *operator.Request) error) fiber.Handler
 
 func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
 	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
-		e, err := s.Desk.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
+		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
 		if err != nil {
 			return err
 		}
@@ -42,7 +42,7 @@ func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
 
 func (s *Server) actOnBatch(action payment.Action) fiber.Handler {
 	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
-		result, err := s.Desk.ActOnBatch(c.UserContext(), access.ActorOf(c), c.Params("batchId"), action, r)
+		result, err := s.Operator.ActOnBatch(c.UserContext(), access.ActorOf(c), c.Params("batchId"), action, r)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (s *Server) actOnBatch(action payment.Action) fiber.Handler {
 
 func (s *Server) setPaused(paused bool) fiber.Handler {
 	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
-		if err := s.Desk.SetPaused(c.UserContext(), access.ActorOf(c), paused, r); err != nil {
+		if err := s.Operator.SetPaused(c.UserContext(), access.ActorOf(c), paused, r); err != nil {
 			return err
 		}
 		return s.status(c)

@@ -46,13 +46,13 @@ func (s *Server) send(c *fiber.Ctx, name, contentType string, write func(context
 
 func (s *Server) sendBlob(c *fiber.Ctx, name, contentType string, id payment.BlobID) error {
 	return s.send(c, name, contentType, func(ctx context.Context, w io.Writer) error {
-		_, err := io.Copy(w, s.Desk.OpenFile(ctx, id))
+		_, err := io.Copy(w, s.Operator.OpenFile(ctx, id))
 		return err
 	})
 }
 
 func (s *Server) marked(stem, extension string) string {
-	if s.Desk.Sandbox {
+	if s.Operator.Sandbox {
 		stem += ".sandbox"
 	}
 	return stem + "." + extension
@@ -68,7 +68,7 @@ func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {
 
 func (s *Server) downloadCSV(c *fiber.Ctx, b *payment.Batch) error {
 	return s.send(c, s.marked(b.ID, "csv"), typeCSV, func(ctx context.Context, w io.Writer) error {
-		return s.Desk.ExportBatch(ctx, w, b)
+		return s.Operator.ExportBatch(ctx, w, b)
 	})
 }
 
@@ -89,14 +89,14 @@ func (s *Server) downloadRetorno(c *fiber.Ctx, b *payment.Batch) error {
 	case !b.Sealed:
 		return payment.MoveError("the batch is still being split; try again in a few seconds")
 	}
-	name := outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), s.Desk.Now(), "interim", payment.AnswerRetorno, s.Desk.Sandbox)
-	return s.send(c, name, typeCNAB, func(ctx context.Context, w io.Writer) error { return s.Aggregator.WriteInterim(ctx, w, b) })
+	name := outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), s.Operator.Now(), "interim", payment.AnswerRetorno, s.Operator.Sandbox)
+	return s.send(c, name, typeCNAB, func(ctx context.Context, w io.Writer) error { return s.Reporter.WriteInterim(ctx, w, b) })
 }
 
 // sendAnswer sends the answer with the number asked for, or the latest.
 func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind payment.AnswerKind, contentType string) error {
-	s.Desk.AwaitAnswer(c.UserContext(), b)
-	answers, err := s.Desk.Answers(c.UserContext(), b, kind)
+	s.Operator.AwaitAnswer(c.UserContext(), b)
+	answers, err := s.Operator.Answers(c.UserContext(), b, kind)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind payment.AnswerK
 
 func (s *Server) export(what string, write func(context.Context, io.Writer, operator.Days) error) fiber.Handler {
 	return func(c *fiber.Ctx) error {
-		days, err := s.Desk.ParseDays(c.Query("from"), c.Query("to"))
+		days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
 		if err != nil {
 			return err
 		}

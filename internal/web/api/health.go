@@ -32,7 +32,7 @@ type Health struct {
 func (s *Server) health(c *fiber.Ctx) error {
 	ctx, cancel := context.WithTimeout(c.UserContext(), checkTimeout)
 	defer cancel()
-	health := Health{Status: "ok", Rail: s.Desk.Rail, Sandbox: s.Desk.Sandbox, Checks: map[string]string{}}
+	health := Health{Status: "ok", Rail: s.Operator.Rail, Sandbox: s.Operator.Sandbox, Checks: map[string]string{}}
 	var mu sync.Mutex
 	report := func(name, finding string, well bool) {
 		mu.Lock()
@@ -55,7 +55,7 @@ func (s *Server) health(c *fiber.Ctx) error {
 			}
 		})
 	}
-	controls, err := s.Desk.Sending(ctx)
+	controls, err := s.Operator.Sending(ctx)
 	switch {
 	case err != nil:
 		report("sending", "unknown", false)
@@ -69,7 +69,7 @@ func (s *Server) health(c *fiber.Ctx) error {
 		report("sending", "ok", true)
 	}
 	// Errors about some payments are theirs, so long as sending goes on.
-	if failing, err := s.Desk.CountFailing(ctx); err == nil && failing > 0 {
+	if failing, err := s.Operator.CountFailing(ctx); err == nil && failing > 0 {
 		report("rail", "the last call ended in an error for "+money.Payments(failing)+"; each is asked about again", true)
 	}
 	checks.Wait()

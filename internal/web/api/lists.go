@@ -50,7 +50,7 @@ func (s *Server) submit(c *fiber.Ctx) error {
 
 func (s *Server) withBatch(handle func(*fiber.Ctx, *payment.Batch) error) fiber.Handler {
 	return func(c *fiber.Ctx) error {
-		b, err := s.Desk.Batch(c.UserContext(), access.ActorOf(c), c.Params("batchId"))
+		b, err := s.Operator.Batch(c.UserContext(), access.ActorOf(c), c.Params("batchId"))
 		if err != nil {
 			return err
 		}
@@ -63,19 +63,19 @@ func (s *Server) listBatches(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.Desk.Batches(c.UserContext(), access.ActorOf(c), c.Query("after"), limit)
+	page, err := s.Operator.Batches(c.UserContext(), access.ActorOf(c), c.Query("after"), limit)
 	if err != nil {
 		return err
 	}
 	list := BatchList{Next: orNull(page.Next)}
 	for _, b := range page.Items {
-		list.Remittances = append(list.Remittances, view.OfBatch(b, s.Desk.Sandbox))
+		list.Remittances = append(list.Remittances, view.OfBatch(b, s.Operator.Sandbox))
 	}
 	return httpx.JSON(c, list)
 }
 
 func (s *Server) showBatch(c *fiber.Ctx, b *payment.Batch) error {
-	batch, err := s.Desk.DescribeBatch(c.UserContext(), access.ActorOf(c), b)
+	batch, err := s.Operator.DescribeBatch(c.UserContext(), access.ActorOf(c), b)
 	if err != nil {
 		return err
 	}
@@ -84,19 +84,19 @@ func (s *Server) showBatch(c *fiber.Ctx, b *payment.Batch) error {
 
 func (s *Server) listPayments(c *fiber.Ctx, b *payment.Batch) error {
 	return s.sendPayments(c, func(state payment.State, limit int) (operator.Page[*payment.Entry], error) {
-		return s.Desk.Payments(c.UserContext(), b, state, c.Query("after"), limit)
+		return s.Operator.Payments(c.UserContext(), b, state, c.Query("after"), limit)
 	})
 }
 
 func (s *Server) findPayments(c *fiber.Ctx) error {
 	return s.sendPayments(c, func(state payment.State, limit int) (operator.Page[*payment.Entry], error) {
 		if why := payment.Attention(c.Query("attention")); why != "" {
-			return s.Desk.NeedingAttention(c.UserContext(), why, c.Query("after"), limit)
+			return s.Operator.NeedingAttention(c.UserContext(), why, c.Query("after"), limit)
 		}
 		if c.Query("q") == "" {
-			return s.Desk.InState(c.UserContext(), state, c.Query("after"), limit)
+			return s.Operator.InState(c.UserContext(), state, c.Query("after"), limit)
 		}
-		return s.Desk.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), c.Query("after"), limit)
+		return s.Operator.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), c.Query("after"), limit)
 	})
 }
 
@@ -109,7 +109,7 @@ func (s *Server) sendPayments(c *fiber.Ctx, list func(payment.State, int) (opera
 	if err != nil {
 		return err
 	}
-	payments, err := s.Desk.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
+	payments, err := s.Operator.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (s *Server) sendPayments(c *fiber.Ctx, list func(payment.State, int) (opera
 }
 
 func (s *Server) showPayment(c *fiber.Ctx) error {
-	e, err := s.Desk.Payment(c.UserContext(), access.ActorOf(c), c.Params("paymentId"))
+	e, err := s.Operator.Payment(c.UserContext(), access.ActorOf(c), c.Params("paymentId"))
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (s *Server) showPayment(c *fiber.Ctx) error {
 }
 
 func (s *Server) describe(c *fiber.Ctx, e *payment.Entry) error {
-	payment, err := s.Desk.Describe(c.UserContext(), access.ActorOf(c), e)
+	payment, err := s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (s *Server) describe(c *fiber.Ctx, e *payment.Entry) error {
 }
 
 func (s *Server) status(c *fiber.Ctx) error {
-	overview, err := s.Desk.Overview(c.UserContext())
+	overview, err := s.Operator.Overview(c.UserContext())
 	if err != nil {
 		return err
 	}
@@ -141,11 +141,11 @@ func (s *Server) status(c *fiber.Ctx) error {
 }
 
 func (s *Server) reconcile(c *fiber.Ctx) error {
-	days, err := s.Desk.ParseDays(c.Query("from"), c.Query("to"))
+	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
 	if err != nil {
 		return err
 	}
-	reconciliation, err := s.Desk.Reconcile(c.UserContext(), days)
+	reconciliation, err := s.Operator.Reconcile(c.UserContext(), days)
 	if err != nil {
 		return err
 	}

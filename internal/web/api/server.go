@@ -33,12 +33,12 @@ const (
 type Server struct {
 	Guard *access.Guard
 	// Door is nil in a process that does not have the ingest role.
-	Door       *upload.Door
-	Desk       *operator.Desk
-	Aggregator *report.Aggregator
-	Checks     map[string]Check
-	Metrics    http.Handler
-	Log        *slog.Logger
+	Door     *upload.Door
+	Operator *operator.Service
+	Reporter *report.Reporter
+	Checks   map[string]Check
+	Metrics  http.Handler
+	Log      *slog.Logger
 }
 
 // App returns the application, to which more routes may be added.
@@ -89,8 +89,8 @@ func (s *Server) App() *fiber.App {
 	app.Post("/resume", operate, s.setPaused(false))
 	app.Get("/status", read, s.status)
 	app.Get("/reconciliation", read, s.reconcile)
-	app.Get("/export/payments.csv", read, s.export("payments", s.Desk.ExportPayments))
-	app.Get("/export/actions.csv", read, s.export("actions", s.Desk.ExportActions))
+	app.Get("/export/payments.csv", read, s.export("payments", s.Operator.ExportPayments))
+	app.Get("/export/actions.csv", read, s.export("actions", s.Operator.ExportActions))
 	app.Get("/metrics", read, adaptor.HTTPHandler(s.Metrics))
 	return app
 }

@@ -91,7 +91,7 @@ func requestOf(c *fiber.Ctx, hold string) (*operator.Request, error) {
 
 func (s *Console) actOnPayment(c *fiber.Ctx) error {
 	ctx, actor, id := c.UserContext(), access.ActorOf(c), c.Params("paymentId")
-	e, err := s.Desk.Payment(ctx, actor, id)
+	e, err := s.Operator.Payment(ctx, actor, id)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 			return nil
 		},
 		act: func(page *confirmation, r *operator.Request) error {
-			if _, err := s.Desk.Act(ctx, actor, id, page.action, r); err != nil {
+			if _, err := s.Operator.Act(ctx, actor, id, page.action, r); err != nil {
 				return err
 			}
 			return c.Redirect(page.Back, fiber.StatusSeeOther)
@@ -115,21 +115,21 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 
 func (s *Console) actOnBatch(c *fiber.Ctx) error {
 	ctx, actor := c.UserContext(), access.ActorOf(c)
-	b, err := s.Desk.Batch(ctx, actor, c.Params("batchId"))
+	b, err := s.Operator.Batch(ctx, actor, c.Params("batchId"))
 	if err != nil {
 		return err
 	}
 	return s.confirm(c, subject{
 		offers: onBatch,
 		describe: func(page *confirmation) (err error) {
-			page.Plan, err = s.Desk.ActOnBatch(ctx, actor, b.ID, page.action, &operator.Request{Hold: page.hold, DryRun: true})
+			page.Plan, err = s.Operator.ActOnBatch(ctx, actor, b.ID, page.action, &operator.Request{Hold: page.hold, DryRun: true})
 			if err == nil {
 				page.Version = page.Plan.Version
 			}
 			return err
 		},
 		act: func(page *confirmation, r *operator.Request) error {
-			result, err := s.Desk.ActOnBatch(ctx, actor, b.ID, page.action, r)
+			result, err := s.Operator.ActOnBatch(ctx, actor, b.ID, page.action, r)
 			if err != nil {
 				return err
 			}
@@ -149,7 +149,7 @@ func (s *Console) actOnSending(c *fiber.Ctx) error {
 	return s.confirm(c, subject{
 		offers: onSending,
 		describe: func(page *confirmation) error {
-			controls, err := s.Desk.Sending(ctx)
+			controls, err := s.Operator.Sending(ctx)
 			page.Version = controls.Version()
 			if controls.Paused {
 				page.Why = "paused by " + controls.Pause.Actor + ": " + controls.Pause.Reason
@@ -157,7 +157,7 @@ func (s *Console) actOnSending(c *fiber.Ctx) error {
 			return err
 		},
 		act: func(page *confirmation, r *operator.Request) error {
-			if err := s.Desk.SetPaused(ctx, access.ActorOf(c), page.action == payment.Pause, r); err != nil {
+			if err := s.Operator.SetPaused(ctx, access.ActorOf(c), page.action == payment.Pause, r); err != nil {
 				return err
 			}
 			return c.Redirect(page.Back, fiber.StatusSeeOther)

@@ -25,9 +25,9 @@ const signInPath = "/console/sign-in"
 
 // Console holds what the pages need.
 type Console struct {
-	Guard *access.Guard
-	Desk  *operator.Desk
-	Door  *upload.Door
+	Guard    *access.Guard
+	Operator *operator.Service
+	Door     *upload.Door
 	// ProblemOf says what an error means to the caller.
 	ProblemOf func(error) *httpx.Problem
 }

@@ -24,16 +24,16 @@ func (s *Console) overview(c *fiber.Ctx) (err error) {
 	}
 	ctx, actor := c.UserContext(), access.ActorOf(c)
 	if data.After = c.Query("after"); actor.May(operator.RoleRead) && data.After == "" {
-		if data.Overview, err = s.Desk.Overview(ctx); err != nil {
+		if data.Overview, err = s.Operator.Overview(ctx); err != nil {
 			return err
 		}
 	}
-	page, err := s.Desk.Batches(ctx, actor, data.After, batchesPerPage)
+	page, err := s.Operator.Batches(ctx, actor, data.After, batchesPerPage)
 	if err != nil {
 		return err
 	}
 	for _, b := range page.Items {
-		data.Batches = append(data.Batches, view.OfBatch(b, s.Desk.Sandbox))
+		data.Batches = append(data.Batches, view.OfBatch(b, s.Operator.Sandbox))
 	}
 	data.Next = page.Next
 	return s.render(c, "overview", "Overview", data)
@@ -52,29 +52,29 @@ type listing struct {
 
 func (s *Console) fill(c *fiber.Ctx, list *listing, page operator.Page[*payment.Entry]) (err error) {
 	list.Next = page.Next
-	list.Payments, err = s.Desk.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
+	list.Payments, err = s.Operator.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
 	return err
 }
 
 func (s *Console) batch(c *fiber.Ctx) error {
 	ctx := c.UserContext()
-	b, err := s.Desk.Batch(ctx, access.ActorOf(c), c.Params("batchId"))
+	b, err := s.Operator.Batch(ctx, access.ActorOf(c), c.Params("batchId"))
 	if err != nil {
 		return err
 	}
 	list := listing{State: payment.State(c.Query("state")), After: c.Query("after")}
-	page, err := s.Desk.Payments(ctx, b, list.State, list.After, paymentsPerPage)
+	page, err := s.Operator.Payments(ctx, b, list.State, list.After, paymentsPerPage)
 	if err != nil {
 		return err
 	}
 	if err := s.fill(c, &list, page); err != nil {
 		return err
 	}
-	batch, err := s.Desk.DescribeBatch(ctx, access.ActorOf(c), b)
+	batch, err := s.Operator.DescribeBatch(ctx, access.ActorOf(c), b)
 	if err != nil {
 		return err
 	}
-	retornos, err := s.Desk.Answers(ctx, b, payment.AnswerRetorno)
+	retornos, err := s.Operator.Answers(ctx, b, payment.AnswerRetorno)
 	if err != nil {
 		return err
 	}
@@ -95,13 +95,13 @@ func (s *Console) payments(c *fiber.Ctx) (err error) {
 	switch {
 	case list.Attention != "":
 		title = view.AttentionWords[list.Attention]
-		page, err = s.Desk.NeedingAttention(c.UserContext(), list.Attention, list.After, paymentsPerPage)
+		page, err = s.Operator.NeedingAttention(c.UserContext(), list.Attention, list.After, paymentsPerPage)
 	case list.State == "":
 		list.Sought = c.Query("q")
-		page, err = s.Desk.Search(c.UserContext(), access.ActorOf(c), list.Sought, list.After, paymentsPerPage)
+		page, err = s.Operator.Search(c.UserContext(), access.ActorOf(c), list.Sought, list.After, paymentsPerPage)
 	default:
 		title = sentence(string(list.State)) + " payments"
-		page, err = s.Desk.InState(c.UserContext(), list.State, list.After, paymentsPerPage)
+		page, err = s.Operator.InState(c.UserContext(), list.State, list.After, paymentsPerPage)
 	}
 	if err == nil {
 		err = s.fill(c, &list, page)
@@ -113,22 +113,22 @@ func (s *Console) payments(c *fiber.Ctx) (err error) {
 }
 
 func (s *Console) payment(c *fiber.Ctx) error {
-	e, err := s.Desk.Payment(c.UserContext(), access.ActorOf(c), c.Params("paymentId"))
+	e, err := s.Operator.Payment(c.UserContext(), access.ActorOf(c), c.Params("paymentId"))
 	if err != nil {
 		return err
 	}
-	payment, err := s.Desk.Describe(c.UserContext(), access.ActorOf(c), e)
+	payment, err := s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
 	if err != nil {
 		return err
 	}
 	return s.render(c, "payment", "Payment "+payment.BankReference, struct {
 		Payment view.Payment
 		Actions []offer
-	}{payment, paymentOffers(s.Desk.Allowed(e))})
+	}{payment, paymentOffers(s.Operator.Allowed(e))})
 }
 
 func (s *Console) rejection(c *fiber.Ctx) error {
-	answer, text, err := s.Desk.Rejection(c.UserContext(), c.Query("answer"))
+	answer, text, err := s.Operator.Rejection(c.UserContext(), c.Query("answer"))
 	if err != nil {
 		return err
 	}
@@ -139,11 +139,11 @@ func (s *Console) rejection(c *fiber.Ctx) error {
 }
 
 func (s *Console) reconcile(c *fiber.Ctx) error {
-	days, err := s.Desk.ParseDays(c.Query("from"), c.Query("to"))
+	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
 	if err != nil {
 		return err
 	}
-	reconciliation, err := s.Desk.Reconcile(c.UserContext(), days)
+	reconciliation, err := s.Operator.Reconcile(c.UserContext(), days)
 	if err != nil {
 		return err
 	}

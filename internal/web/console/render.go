@@ -63,7 +63,7 @@ func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
 	actor := access.ActorOf(c)
 	var body bytes.Buffer
 	err := templates()["templates/"+name+".html"].ExecuteTemplate(&body, "frame", page{
-		Title: title, Rail: s.Desk.Rail, Query: c.Query("q"), Sandbox: s.Desk.Sandbox,
+		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
 		Actor: actor, SignedIn: actor.Name != "" && actor != access.Anonymous,
 		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Door != nil, MayOperate: actor.May(operator.RoleOperate),
 		Data: data,

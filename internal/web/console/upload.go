@@ -45,7 +45,7 @@ func (s *Console) preview(c *fiber.Ctx) error {
 		if !p.Accepted {
 			return nil
 		}
-		existing, err := s.Desk.AnyBatch(ctx, p.BatchID)
+		existing, err := s.Operator.AnyBatch(ctx, p.BatchID)
 		if !errors.Is(err, payment.ErrNotFound) {
 			p.Taken, p.Replay = true, err == nil && existing.Key == p.Batch("").Key
 			if p.Replay {
@@ -70,7 +70,7 @@ func (s *Console) submit(c *fiber.Ctx) error {
 		return err
 	}
 	ctx := c.UserContext()
-	batch, _, err := s.Door.Submit(ctx, s.Desk.OpenFile(ctx, payment.BlobID(form.Get("upload"))),
+	batch, _, err := s.Door.Submit(ctx, s.Operator.OpenFile(ctx, payment.BlobID(form.Get("upload"))),
 		access.OriginOf(c, form.Get("name")))
 	if errors.Is(err, payment.ErrNotFound) {
 		return httpx.Fail(fiber.StatusGone, "the preview has expired, and nothing was paid: upload the file again")

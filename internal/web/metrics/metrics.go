@@ -79,7 +79,7 @@ type timedRail struct {
 	metrics *Metrics
 }
 
-func (r timedRail) Settle(ctx context.Context, order *settlement.Order) settlement.Outcome {
+func (r timedRail) Settle(ctx context.Context, order *settlement.Request) settlement.Response {
 	start := time.Now()
 	outcome := r.rail.Settle(ctx, order)
 	r.metrics.calls.Observe(time.Since(start).Seconds())

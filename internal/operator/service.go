@@ -15,15 +15,15 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// A Desk does what operators ask. What an actor may not see is [payment.ErrNotFound].
-type Desk struct {
+// A Service does what operators ask. What an actor may not see is [payment.ErrNotFound].
+type Service struct {
 	Config
-	Journal *journal.Journal
+	journal *journal.Journal
 	balance balanceCache
 }
 
 // New returns a Service on a journal.
-func New(j *journal.Journal, config Config) *Desk { return &Desk{Config: config, Journal: j} }
+func New(j *journal.Journal, config Config) *Service { return &Service{Config: config, journal: j} }
 
 // Config is what a Service needs beside the journal.
 type Config struct {
@@ -46,8 +46,8 @@ func (e *InputError) Error() string { return e.Field + ": " + e.Cause }
 var ErrOwnBatch = errors.New("a batch must be approved by an operator other than its submitter")
 
 // Batch returns a batch with its tallies.
-func (d *Desk) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
-	b, err := d.Journal.Batch(ctx, id)
+func (d *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
+	b, err := d.journal.Batch(ctx, id)
 	if err == nil && !actor.Sees(b.Submitter) {
 		return nil, payment.ErrNotFound
 	}
@@ -56,24 +56,24 @@ func (d *Desk) Batch(ctx context.Context, actor Actor, id string) (*payment.Batc
 
 // AnyBatch returns the batch that has taken an id, whoever sent it. It is for
 // telling a submitter that the id is taken, and not for showing the batch.
-func (d *Desk) AnyBatch(ctx context.Context, id string) (*payment.Batch, error) {
-	return d.Journal.Batch(ctx, id)
+func (d *Service) AnyBatch(ctx context.Context, id string) (*payment.Batch, error) {
+	return d.journal.Batch(ctx, id)
 }
 
 // CountFailing counts the payments whose last call to the rail ended in an error.
-func (d *Desk) CountFailing(ctx context.Context) (int, error) { return d.Journal.CountFailing(ctx) }
+func (d *Service) CountFailing(ctx context.Context) (int, error) { return d.journal.CountFailing(ctx) }
 
 // Payment returns the payment with an id.
-func (d *Desk) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {
+func (d *Service) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {
 	parsed, err := splitter.ParsePaymentID(id)
 	if err != nil {
 		return nil, payment.ErrNotFound
 	}
-	number, err := d.Journal.Locate(ctx, parsed)
+	number, err := d.journal.Locate(ctx, parsed)
 	if err != nil {
 		return nil, err
 	}
-	e, err := d.Journal.Entry(ctx, number)
+	e, err := d.journal.Entry(ctx, number)
 	if err == nil && !actor.Sees(e.Batch.Submitter) {
 		return nil, payment.ErrNotFound
 	}

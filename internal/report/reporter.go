@@ -23,25 +23,25 @@ const (
 	pollEvery     = 500 * time.Millisecond
 )
 
-// An Aggregator writes a round of answers whenever a batch has news and
+// An Reporter writes a round of answers whenever a batch has news and
 // nothing in flight, or news that has waited five minutes.
-type Aggregator struct {
+type Reporter struct {
 	Journal *journal.Journal
 	Sandbox bool
 	// Receipts adds a segment Z, with the rail's id, to each paid order.
-	Receipts bool
-	Lead     loop.Lead
-	Now      func() time.Time
-	Log      *slog.Logger
+	Receipts  bool
+	WithLease loop.WithLease
+	Now       func() time.Time
+	Log       *slog.Logger
 }
 
 // Run reports until ctx ends.
-func (a *Aggregator) Run(ctx context.Context) {
+func (a *Reporter) Run(ctx context.Context) {
 	pool := loop.Pool[int64]{Size: batchesAtOnce}
 	defer pool.Wait()
 	loop.Loop{
 		Name: "report", Every: pollEvery, Rest: 2 * time.Millisecond,
-		Wake: a.Journal.Reportable, AlsoWake: pool.Freed.Heard, Log: a.Log,
+		Wake: a.Journal.Reportable, AlsoWake: pool.Freed.Wait, Log: a.Log,
 	}.Run(ctx, func(ctx context.Context) error {
 		now := a.Now()
 		batches, err := a.Journal.Unreported(ctx, now, now.Add(-newsWait), 4*batchesAtOnce)
@@ -52,9 +52,9 @@ func (a *Aggregator) Run(ctx context.Context) {
 	})
 }
 
-func (a *Aggregator) lead(ctx context.Context, seen *payment.Batch) {
+func (a *Reporter) lead(ctx context.Context, seen *payment.Batch) {
 	done := false
-	err := a.Lead(ctx, "report "+seen.ID, func() error {
+	err := a.WithLease(ctx, "report "+seen.ID, func() error {
 		b, err := a.Journal.Batch(ctx, seen.ID)
 		if err == nil && b.Rounds == seen.Rounds {
 			err = a.report(ctx, b)
@@ -71,7 +71,7 @@ func (a *Aggregator) lead(ctx context.Context, seen *payment.Batch) {
 }
 
 // report keeps a whole round or nothing, so a crash neither loses news nor repeats it.
-func (a *Aggregator) report(ctx context.Context, b *payment.Batch) error {
+func (a *Reporter) report(ctx context.Context, b *payment.Batch) error {
 	now := a.Now()
 	var answers []*payment.Answer
 	keep := func(kind payment.AnswerKind, number int, write func(io.Writer) error) error {
@@ -89,7 +89,7 @@ func (a *Aggregator) report(ctx context.Context, b *payment.Batch) error {
 
 	// A purged batch has no file left to echo.
 	if b.Format == payment.CNAB && !b.Purged {
-		news := a.newsOf(ctx, b, false)
+		news := a.unreportedOf(ctx, b, false)
 		defer news.stop()
 		for number := b.Retornos + 1; news.more(); number++ {
 			nsa, err := a.Journal.NextNSA(ctx, b.Payer, b.Bank)
@@ -118,8 +118,8 @@ func (a *Aggregator) report(ctx context.Context, b *payment.Batch) error {
 
 // WriteInterim writes a retorno of every payment as it stands now. It is not
 // kept or numbered, and the numbered ones still bring all the news.
-func (a *Aggregator) WriteInterim(ctx context.Context, w io.Writer, b *payment.Batch) error {
-	news := a.newsOf(ctx, b, true)
+func (a *Reporter) WriteInterim(ctx context.Context, w io.Writer, b *payment.Batch) error {
+	news := a.unreportedOf(ctx, b, true)
 	defer news.stop()
 	for news.more() {
 		if err := news.write(w, a.Now(), 0); err != nil {

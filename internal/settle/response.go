@@ -28,7 +28,7 @@ var holds = map[settlement.Hold]payment.Holds{
 }
 
 // ResponseOf puts a rail's outcome of an attempt in the terms of the rules.
-func ResponseOf(o *settlement.Outcome, attempt int) payment.Response {
+func ResponseOf(o *settlement.Response, attempt int) payment.Response {
 	return payment.Response{
 		Status: statuses[o.Status], Attempt: cmp.Or(o.Attempt, attempt), RailID: o.RailID,
 		Code: o.Code, Reason: o.Reason, Hold: holds[o.Hold], At: o.At, AskAfter: o.AskAfter,

@@ -12,10 +12,10 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// News implements [settlement.Provider]. It reads each resource's logs, which
+// Updates implements [settlement.Provider]. It reads each resource's logs, which
 // come newest first, a hundred to a page.
-func (r *Rail) News(ctx context.Context, since time.Time) iter.Seq2[settlement.Record, error] {
-	return func(yield func(settlement.Record, error) bool) {
+func (r *Rail) Updates(ctx context.Context, since time.Time) iter.Seq2[settlement.Update, error] {
+	return func(yield func(settlement.Update, error) bool) {
 		for _, res := range resources {
 			if !r.newsOf(ctx, res, since, yield) {
 				return
@@ -24,14 +24,14 @@ func (r *Rail) News(ctx context.Context, since time.Time) iter.Seq2[settlement.R
 	}
 }
 
-func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield func(settlement.Record, error) bool) bool {
+func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield func(settlement.Update, error) bool) bool {
 	// The filter takes a day, in a zone that is not documented.
 	filter := url.Values{"after": {string(calendar.AddDays(calendar.DateOf(since), -1))}}
 	// undone holds the entities whose older logs, such as "success", no longer hold.
 	undone := map[string]bool{}
 	for p, err := range r.pages(ctx, res.path()+"/log", filter) {
 		if err != nil {
-			yield(settlement.Record{}, err)
+			yield(settlement.Update{}, err)
 			return false
 		}
 		for _, l := range p.Logs {
@@ -42,7 +42,7 @@ func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield 
 			record, ours := e.record(res)
 			// Only the log of the failure itself has its reason.
 			attempt := record.Attempt
-			record.Outcome = l.outcome(res, e)
+			record.Response = l.outcome(res, e)
 			record.Attempt = attempt
 			if !ours || undone[e.ID] || record.Status == settlement.Accepted ||
 				l.Type != e.Status && record.Status != settlement.Returned {
@@ -63,12 +63,12 @@ func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield 
 }
 
 // Ledger implements [settlement.Provider].
-func (r *Rail) Ledger(ctx context.Context, first, last splitter.Date) iter.Seq2[settlement.Record, error] {
-	return func(yield func(settlement.Record, error) bool) {
+func (r *Rail) Ledger(ctx context.Context, first, last splitter.Date) iter.Seq2[settlement.Update, error] {
+	return func(yield func(settlement.Update, error) bool) {
 		for _, res := range resources {
 			for p, err := range r.pages(ctx, res.path(), url.Values{"after": {string(first)}, "before": {string(last)}}) {
 				if err != nil {
-					yield(settlement.Record{}, err)
+					yield(settlement.Update{}, err)
 					return
 				}
 				for _, e := range p.entities() {

@@ -24,12 +24,12 @@ type Journal interface {
 	Answered() <-chan struct{}
 }
 
-// A Courier copies answers into the outbox, and keeps trying while it cannot.
-type Courier struct {
-	Dir     string
-	Journal Journal
-	Lead    loop.Lead
-	Log     *slog.Logger
+// A Writer copies answers into the outbox, and keeps trying while it cannot.
+type Writer struct {
+	Dir       string
+	Journal   Journal
+	WithLease loop.WithLease
+	Log       *slog.Logger
 
 	failing atomic.Bool
 }
@@ -40,12 +40,12 @@ const (
 )
 
 // Run delivers until ctx ends.
-func (c *Courier) Run(ctx context.Context) {
+func (c *Writer) Run(ctx context.Context) {
 	loop.Loop{Name: "write to the outbox", Every: time.Second, Wake: c.Journal.Answered, Log: c.Log}.Run(ctx, c.Deliver)
 }
 
 // Check reports an error while answers are waiting for an outbox that cannot be written.
-func (c *Courier) Check(context.Context) error {
+func (c *Writer) Check(context.Context) error {
 	if c.failing.Load() {
 		return errors.New("the outbox cannot be written; answers wait in the journal")
 	}
@@ -53,12 +53,12 @@ func (c *Courier) Check(context.Context) error {
 }
 
 // Deliver writes every answer that is waiting.
-func (c *Courier) Deliver(ctx context.Context) error {
+func (c *Writer) Deliver(ctx context.Context) error {
 	if waiting, err := c.Journal.Undelivered(ctx, 1); err != nil || len(waiting) == 0 {
 		c.failing.Store(false)
 		return err
 	}
-	return c.Lead(ctx, "outbox", func() error {
+	return c.WithLease(ctx, "outbox", func() error {
 		for {
 			answers, err := c.Journal.Undelivered(ctx, answersAtOnce)
 			if err != nil || len(answers) == 0 {
@@ -78,7 +78,7 @@ func (c *Courier) Deliver(ctx context.Context) error {
 	})
 }
 
-func (c *Courier) commit(ctx context.Context, written []*payment.Answer) error {
+func (c *Writer) commit(ctx context.Context, written []*payment.Answer) error {
 	if len(written) == 0 {
 		return nil
 	}
@@ -94,7 +94,7 @@ func (c *Courier) commit(ctx context.Context, written []*payment.Answer) error {
 
 // write makes the file appear whole or not at all. Names are unique, so one
 // that exists was written by an earlier try.
-func (c *Courier) write(ctx context.Context, a *payment.Answer) error {
+func (c *Writer) write(ctx context.Context, a *payment.Answer) error {
 	final := filepath.Join(c.Dir, a.Name)
 	if _, err := os.Lstat(final); !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -114,7 +114,7 @@ func (c *Courier) write(ctx context.Context, a *payment.Answer) error {
 }
 
 // Sweep removes the temporary files that crashes have left since a time.
-func (c *Courier) Sweep(before time.Time) error {
+func (c *Writer) Sweep(before time.Time) error {
 	entries, err := os.ReadDir(c.Dir)
 	for _, entry := range entries {
 		ours, _ := filepath.Match(temporary, entry.Name())

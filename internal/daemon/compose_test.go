@@ -3,6 +3,7 @@ package daemon
 import (
 	"os/exec"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func resolveCompose(t *testing.T, environ []string) composeProject {
 		rig.Missing(t, "docker-compose is not on the PATH")
 	}
 	command := exec.CommandContext(t.Context(), program, "--env-file", "/dev/null", "config", "--format", "json")
-	command.Dir, command.Env = rig.Root(), append(environ, "HOME="+t.TempDir())
+	command.Dir, command.Env = rig.Root(), slices.Concat(environ, []string{"HOME=" + t.TempDir()})
 	output, err := command.Output()
 	rig.Must(t, err)
 	return rig.Decode[composeProject](t, string(output))

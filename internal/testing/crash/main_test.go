@@ -81,7 +81,7 @@ func TestTheCheckerCatches(t *testing.T) {
 	for _, c := range []struct{ name, file, sound, broken, violation string }{
 		{
 			"a new key for every call", "settlement/httprail/httprail.go",
-			`"Idempotency-Key", order.Key()`, `"Idempotency-Key", fmt.Sprint(order.Key(), order.Waited)`, "was paid 2 times",
+			`"Idempotency-Key", request.Key()`, `"Idempotency-Key", fmt.Sprint(request.Key(), request.Waited)`, "was paid 2 times",
 		},
 		{
 			"an ack before the outcome is recorded", "internal/settle/worker.go",

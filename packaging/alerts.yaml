@@ -1,4 +1,4 @@
-# Prometheus alert rules. Every node reports the same books, hence the max().
+# Prometheus alert rules. Every node reports the same journal, hence the max().
 groups:
   - name: remessa
     rules:

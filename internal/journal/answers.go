@@ -12,13 +12,13 @@ const answerColumns = `name, kind, batch, number, about, summary, content, creat
 const selectAnswers = `SELECT ` + answerColumns + ` FROM answers `
 
 func answerTargets(a *payment.Answer) []any {
-	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*instant)(&a.CreatedAt)}
+	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*millisTime)(&a.CreatedAt)}
 }
 
-// Unreported lists batches with news to report: those with nothing in flight
-// or due, and those whose news has waited since overdue.
+// Unreported lists batches that have unreported outcomes, and either have nothing in
+// flight or due, or have had those outcomes since the time overdue or earlier.
 func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit int) ([]*payment.Batch, error) {
-	return j.tallied(ctx, selectBatches+`b WHERE revision > reported AND sealed AND (news_at <= ? OR published = total
+	return j.batchesWithTallies(ctx, selectBatches+`b WHERE revision > reported AND sealed AND (news_at <= ? OR published = total
 		AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'pending' AND count > 0)
 		AND (NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'scheduled' AND count > 0)
 			OR NOT EXISTS (SELECT 1 FROM payments WHERE parked = FALSE AND due_at > 0 AND due_at <= ? AND batch = b.first))
@@ -34,10 +34,10 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 			retornos++
 		}
 	}
-	return j.decide(ctx, 0, func(t *tx) (refusal, err error) {
-		inTurn, err := t.affects(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1
+	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
+		updated, err := t.affects(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1
 			WHERE first = ? AND rounds = ?`, b.Revision, millis(now), retornos, b.First, b.Rounds)
-		if !inTurn {
+		if !updated {
 			return ErrOvertaken, err
 		}
 		for _, a := range answers {
@@ -61,14 +61,14 @@ func (t *tx) addAnswer(a *payment.Answer) error {
 	if !fresh {
 		return err
 	}
-	t.rung[answered] = true
-	return t.adopt(a.Content)
+	t.toSignal[answered] = true
+	return t.keepBlob(a.Content)
 }
 
 // Undelivered lists the oldest answers that are not in the outbox yet. A
 // retorno comes before the report of its round.
 func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*payment.Answer, error) {
-	return all(ctx, j, answerTargets,
+	return queryAll(ctx, j, answerTargets,
 		selectAnswers+`WHERE NOT delivered ORDER BY created_at, kind DESC, number LIMIT ?`, limit)
 }
 
@@ -86,16 +86,16 @@ func (j *Journal) SetDelivered(ctx context.Context, answers []*payment.Answer) e
 
 // Answer returns the answer with a name.
 func (j *Journal) Answer(ctx context.Context, name string) (*payment.Answer, error) {
-	return first(all(ctx, j, answerTargets, selectAnswers+`WHERE name = ?`, name))
+	return firstRow(queryAll(ctx, j, answerTargets, selectAnswers+`WHERE name = ?`, name))
 }
 
 // AnswersOf lists a batch's answers of one kind, oldest first.
 func (j *Journal) AnswersOf(ctx context.Context, b *payment.Identity, kind payment.AnswerKind) ([]*payment.Answer, error) {
-	return all(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
+	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
 }
 
-// Rejections lists the files turned away since a time, newest first.
+// Rejections lists the files rejected since a time, newest first.
 func (j *Journal) Rejections(ctx context.Context, since time.Time, limit int) ([]*payment.Answer, error) {
-	return all(ctx, j, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate'
+	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate'
 		ORDER BY created_at DESC LIMIT ?`, millis(since), limit)
 }

@@ -15,7 +15,7 @@ const identityColumns = `first, id, key, total, date, format, payer, submitter, 
 
 func identityTargets(b *payment.Identity) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.Confined,
-		(*instant)(&b.AcceptedAt), &b.NeedsApproval}
+		(*millisTime)(&b.AcceptedAt), &b.NeedsApproval}
 }
 
 const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
@@ -25,7 +25,7 @@ const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, deliver
 func batchTargets(b *payment.Batch) []any {
 	return append(identityTargets(&b.Identity), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
 		(*lines)(&b.Notes), &b.ApprovedBy, &b.AfterRestore, &b.Staged, &b.Sealed, &b.Published,
-		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*instant)(&b.RetryAt))
+		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*millisTime)(&b.RetryAt))
 }
 
 type batchKey splitter.Key
@@ -50,13 +50,14 @@ func (l *lines) Scan(value any) error {
 // id, it stores nothing and returns that one instead.
 func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error) {
 	err = j.write(ctx, func(t *tx) (err error) {
-		if existing, err = first(all(ctx, t, batchTargets, selectBatches+`WHERE id = ?`, b.ID)); !isMissing(err) {
+		existing, err = firstRow(queryAll(ctx, t, batchTargets, selectBatches+`WHERE id = ?`, b.ID))
+		if !isMissing(err) {
 			return err
 		}
 		b.First, b.AfterRestore = t.nextNumber, t.controls.Restoring()
 		t.nextNumber += int64(b.Total)
-		t.rung[admitted] = true
-		if err := t.adopt(b.Source); err != nil {
+		t.toSignal[admitted] = true
+		if err := t.keepBlob(b.Source); err != nil {
 			return err
 		}
 		err = t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
@@ -74,7 +75,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 
 // LastNSA returns the NSA of the payer's last file in that bank's layout, or zero.
 func (j *Journal) LastNSA(ctx context.Context, payer, bank string) (int, error) {
-	nsa, err := first(column[int](ctx, j,
+	nsa, err := firstRow(queryColumn[int](ctx, j,
 		`SELECT nsa FROM batches WHERE payer = ? AND bank = ? AND nsa > 0 ORDER BY first DESC LIMIT 1`, payer, bank))
 	if isMissing(err) {
 		return 0, nil
@@ -84,7 +85,7 @@ func (j *Journal) LastNSA(ctx context.Context, payer, bank string) (int, error) 
 
 // Batch returns a batch with its tallies.
 func (j *Journal) Batch(ctx context.Context, id string) (*payment.Batch, error) {
-	return first(j.tallied(ctx, selectBatches+`WHERE id = ?`, id))
+	return firstRow(j.batchesWithTallies(ctx, selectBatches+`WHERE id = ?`, id))
 }
 
 // Batches lists batches with their tallies, newest first, from before the one
@@ -94,17 +95,17 @@ func (j *Journal) Batches(ctx context.Context, submitter string, before int64, l
 	if before == 0 {
 		before = math.MaxInt64
 	}
-	return j.tallied(ctx, selectBatches+`WHERE first < ? AND ? IN ('', submitter) ORDER BY first DESC LIMIT ?`,
+	return j.batchesWithTallies(ctx, selectBatches+`WHERE first < ? AND ? IN ('', submitter) ORDER BY first DESC LIMIT ?`,
 		before, submitter, limit)
 }
 
-// Versions returns the batch with a First and the new versions of it that count, newest first.
+// Versions returns the batch with a First and its sealed new versions, newest first.
 func (j *Journal) Versions(ctx context.Context, of int64) ([]*payment.Batch, error) {
-	return j.tallied(ctx, selectBatches+`WHERE first IN (SELECT first FROM batches WHERE version_of > 0 AND version_of = ?
+	return j.batchesWithTallies(ctx, selectBatches+`WHERE first IN (SELECT first FROM batches WHERE version_of > 0 AND version_of = ?
 		UNION ALL SELECT CAST(? AS BIGINT)) AND sealed ORDER BY first DESC`, of, of)
 }
 
-// Family returns the versions of a sealed batch's run, newest first. The last is the first version.
+// Family returns the versions of a sealed batch, newest first. The last is the first version.
 func (j *Journal) Family(ctx context.Context, b *payment.Identity) ([]*payment.Batch, error) {
 	own, err := j.Batch(ctx, b.ID)
 	if err != nil {
@@ -120,12 +121,13 @@ func (j *Journal) Identity(ctx context.Context, first int64) (*payment.Identity,
 
 // BatchesWith lists the oldest batches that have a payment in a state.
 func (j *Journal) BatchesWith(ctx context.Context, state payment.State, limit int) ([]*payment.Batch, error) {
-	return j.tallied(ctx, selectBatches+`WHERE sealed AND first IN (
+	return j.batchesWithTallies(ctx, selectBatches+`WHERE sealed AND first IN (
 		SELECT batch FROM tallies WHERE state = ? AND count > 0) ORDER BY first LIMIT ?`, string(state), limit)
 }
 
-func (j *Journal) tallied(ctx context.Context, query string, args ...any) ([]*payment.Batch, error) {
-	batches, err := all(ctx, j, batchTargets, query, args...)
+// batchesWithTallies runs a query for batches, and fills in their tallies.
+func (j *Journal) batchesWithTallies(ctx context.Context, query string, args ...any) ([]*payment.Batch, error) {
+	batches, err := queryAll(ctx, j, batchTargets, query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +155,7 @@ func (j *Journal) tallied(ctx context.Context, query string, args ...any) ([]*pa
 func (j *Journal) Approve(ctx context.Context, b *payment.Identity, cause payment.Cause) error {
 	return j.write(ctx, func(t *tx) error {
 		fresh, err := t.affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = '' AND NOT EXISTS (
-			SELECT 1 FROM payments WHERE state = 'held' AND `+notable+` AND id BETWEEN ? AND ? AND holds & ? <> 0)`,
+			SELECT 1 FROM payments WHERE state = 'held' AND `+notPendingOrSettled+` AND id BETWEEN ? AND ? AND holds & ? <> 0)`,
 			cause.Actor, b.First, b.First, b.Last(), int(payment.HoldApproval))
 		if !fresh {
 			return err

@@ -73,8 +73,8 @@ func (w *blobWriter) flush() error {
 	return nil
 }
 
-// adopt keeps a blob for good.
-func (t *tx) adopt(id payment.BlobID) error {
+// keepBlob marks a blob as referred to, so that [Journal.DropLooseBlobs] leaves it.
+func (t *tx) keepBlob(id payment.BlobID) error {
 	loose, err := t.affects(`DELETE FROM loose_blobs WHERE blob = ?`, string(id))
 	if err == nil && !loose {
 		return errors.New("journal: the stored file has expired")
@@ -89,7 +89,7 @@ func (j *Journal) OpenBlob(ctx context.Context, id payment.BlobID) io.Reader {
 
 func openBlob(ctx context.Context, q querier, id payment.BlobID) io.Reader {
 	return &blobReader{fetch: func(position int) ([]byte, error) {
-		return first(column[[]byte](ctx, q, `SELECT data FROM chunks WHERE blob = ? AND position = ?`, string(id), position))
+		return firstRow(queryColumn[[]byte](ctx, q, `SELECT data FROM chunks WHERE blob = ? AND position = ?`, string(id), position))
 	}}
 }
 
@@ -120,9 +120,10 @@ func (r *blobReader) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// DropLooseBlobs removes what crashes and lost races have left since a time.
+// DropLooseBlobs removes the blobs created before a time that nothing refers to. Crashes
+// and lost races leave those behind.
 func (j *Journal) DropLooseBlobs(ctx context.Context, before time.Time) error {
-	ids, err := column[string](ctx, j, `SELECT blob FROM loose_blobs WHERE created_at < ?`, millis(before))
+	ids, err := queryColumn[string](ctx, j, `SELECT blob FROM loose_blobs WHERE created_at < ?`, millis(before))
 	for _, id := range ids {
 		err = errors.Join(err, j.write(ctx, func(t *tx) error {
 			if loose, err := t.affects(`DELETE FROM loose_blobs WHERE blob = ?`, id); !loose {

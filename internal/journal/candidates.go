@@ -30,7 +30,7 @@ func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.Identity,
 	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, labels: map[int64]payment.Labels{}}
 	// A payment that is late and unsent can be repeated however old its date is.
 	for _, state := range []payment.State{payment.Pending, payment.Held} {
-		dates, err := column[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
+		dates, err := queryColumn[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
 			WHERE t.state = ? AND t.count > 0 AND b.first = t.batch AND b.payer_group = ? ORDER BY t.batch LIMIT 1`,
 			string(state), payment.PayerGroup(b.Payer))
 		if err != nil {
@@ -43,23 +43,23 @@ func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.Identity,
 	return f, nil
 }
 
-const hashesPerProbe = 5_000
+const hashesPerQuery = 5_000
 
-func (f *finder) probe(ctx context.Context, payments []payment.Candidate) error {
-	var sought []payment.Hash
+func (f *finder) search(ctx context.Context, payments []payment.Candidate) error {
+	var searchHashes []payment.Hash
 	firstDay := f.today
 	for i := range payments {
-		sought = payments[i].AppendSought(sought, f.hasFormat1Keys)
+		searchHashes = payments[i].AppendSearchHashes(searchHashes, f.hasFormat1Keys)
 		firstDay = min(firstDay, payments[i].FirstDay())
 	}
-	slices.Sort(sought)
+	slices.Sort(searchHashes)
 	since := min(firstDay.Plus(-f.reach), f.oldestUnsent)
 	skipFrom, skipTo := f.batch.First, f.batch.Last()
 	if f.ownBatch {
 		skipFrom, skipTo = 0, 0
 	}
-	for hashes := range slices.Chunk(slices.Compact(sought), hashesPerProbe) {
-		found, err := column[large](ctx, f.q, `SELECT k.payment FROM (`+f.numbers+`) s CROSS JOIN match_keys k
+	for hashes := range slices.Chunk(slices.Compact(searchHashes), hashesPerQuery) {
+		found, err := queryColumn[int64Scanner](ctx, f.q, `SELECT k.payment FROM (`+f.selectNumbers+`) s CROSS JOIN match_keys k
 			WHERE k.hash = s.value AND k.period >= ? AND k.payment NOT BETWEEN ? AND ?`, jsonArray(hashes), since.Period(), skipFrom, skipTo)
 		if err != nil {
 			return err
@@ -77,7 +77,7 @@ func (f *finder) probe(ctx context.Context, payments []payment.Candidate) error 
 func (f *finder) load(ctx context.Context, condition string) ([]payment.Candidate, error) {
 	var candidates []payment.Candidate
 	for numbers := range slices.Chunk(f.found, rowsPerFetch) {
-		entries, err := f.partial(ctx, f.q, forCandidate, `WHERE id IN (`+f.numbers+`) AND `+condition, jsonArray(numbers))
+		entries, err := f.partialEntries(ctx, f.q, forCandidate, `WHERE id IN (`+f.selectNumbers+`) AND `+condition, jsonArray(numbers))
 		if err != nil {
 			return nil, err
 		}
@@ -105,7 +105,7 @@ func (f *finder) labelsOf(ctx context.Context, b *payment.Identity) (labels paym
 }
 
 func labelsOf(ctx context.Context, q querier, b *payment.Identity) (labels payment.Labels, err error) {
-	text, err := first(column[[]byte](ctx, q, `SELECT labels FROM batches WHERE first = ?`, b.First))
+	text, err := firstRow(queryColumn[[]byte](ctx, q, `SELECT labels FROM batches WHERE first = ?`, b.First))
 	if err != nil {
 		return nil, err
 	}
@@ -117,11 +117,11 @@ func (j *Journal) Labels(ctx context.Context, b *payment.Identity) (payment.Labe
 	return labelsOf(ctx, j, b)
 }
 
-// IndexAndSeek makes a staged batch's payments candidates for later ones, and
-// returns its own and those that they may repeat. If there are none of the
+// IndexAndSeek makes a staged batch's payments candidates for later ones, and returns the
+// batch's own candidates and the others that they may repeat. If there are none of the
 // latter, it returns neither.
 //
-// Keys are written before they are sought. So a retry that runs meanwhile either
+// Keys are written before they are searched for. So a retry that runs meanwhile either
 // finds these payments, or is live by the time that it is read here.
 func (j *Journal) IndexAndSeek(ctx context.Context, b *payment.Identity, reach int) (own, others []payment.Candidate, err error) {
 	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
@@ -145,7 +145,7 @@ func (j *Journal) IndexAndSeek(ctx context.Context, b *payment.Identity, reach i
 		if err != nil {
 			return err
 		}
-		return f.probe(ctx, step)
+		return f.search(ctx, step)
 	})
 	if err == nil && len(labels) > 0 {
 		err = j.write(ctx, func(t *tx) error { return t.setLabels(b, labels) })
@@ -187,7 +187,7 @@ func (j *Journal) related(ctx context.Context, q querier, search *payment.Repeat
 		return nil, err
 	}
 	f.ownBatch = true
-	if err := f.probe(ctx, search.Payments); err != nil {
+	if err := f.search(ctx, search.Payments); err != nil {
 		return nil, err
 	}
 	return f.load(ctx, `TRUE`)
@@ -207,11 +207,11 @@ func (j *Journal) Targets(ctx context.Context, b *payment.Identity, reach int) (
 		if err != nil {
 			return nil, err
 		}
-		order, err := instruction.Details()
+		details, err := instruction.Details()
 		if err != nil {
 			return nil, err
 		}
-		f.found = append(f.found, payment.QuotedNumber(&order))
+		f.found = append(f.found, payment.QuotedNumber(&details))
 		records = append(records, instruction.Candidate(nil, 0))
 		if fp := &instruction.Fingerprint; fp.Destination == 0 && fp.Reference != 0 {
 			references[fp.Reference] = true
@@ -222,7 +222,7 @@ func (j *Journal) Targets(ctx context.Context, b *payment.Identity, reach int) (
 			return nil, err
 		}
 	}
-	if err := f.probe(ctx, records); err != nil {
+	if err := f.search(ctx, records); err != nil {
 		return nil, err
 	}
 	return f.load(ctx, `NOT instruction AND `+isSealed)
@@ -230,10 +230,10 @@ func (j *Journal) Targets(ctx context.Context, b *payment.Identity, reach int) (
 
 // addOpen reads the payer's open batches, since there is no index by reference alone.
 func (f *finder) addOpen(ctx context.Context, references map[payment.Hash]bool) error {
-	batches, err := all(ctx, f.q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE payer_group = ? AND first < ?
+	batches, err := queryAll(ctx, f.q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE payer_group = ? AND first < ?
 		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, payment.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
-		for e, err := range f.pages(ctx, f.q, named("fingerprint"), b.First, b.Last(), isOpen) {
+		for e, err := range f.pages(ctx, f.q, fieldsNamed("fingerprint"), b.First, b.Last(), isOpen) {
 			if err != nil {
 				return err
 			}

@@ -14,11 +14,12 @@ func (j *Journal) Change(
 	ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error,
 ) (*payment.Entry, error) {
 	var entry *payment.Entry
-	err := j.decide(ctx, number, func(t *tx) (refusal, err error) {
+	err := j.writeOrRefuse(ctx, number, func(t *tx) (refusal, err error) {
 		if err := t.fetch([]int64{number}); err != nil {
 			return nil, err
 		}
-		if entry = t.fetched[number]; entry == nil {
+		entry = t.fetched[number]
+		if entry == nil {
 			return payment.ErrNotFound, nil
 		}
 		delete(t.fetched, number) // The caller keeps this copy.
@@ -35,7 +36,7 @@ func (j *Journal) Change(
 // fetch reads payments ahead, many to a query.
 func (t *tx) fetch(numbers []int64) error { return t.fetchInto(t.ctx, t, t.fetched, numbers, isSealed) }
 
-// ChangeAll is [Journal.Change] for several payments at once, and a move that cannot fail.
+// ChangeAll is [Journal.Change] for several payments in one transaction, and a move that cannot fail.
 func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*payment.Entry)) error {
 	return j.Edit(ctx, numbers, func(editor *Editor) error {
 		return editor.Each(numbers, func(e *payment.Entry) error {
@@ -45,14 +46,14 @@ func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*pay
 	})
 }
 
-// An Editor lends payments to a move that may change several.
+// An Editor loads payments for a move that may change several, and tracks them for saving.
 type Editor struct {
 	journal *Journal
 	ctx     context.Context //nolint:containedctx // It lives for one call.
 	querier querier
 	read    map[int64]*payment.Entry
-	// lent is in the order of loading, and before has each as it was then.
-	lent   []*payment.Entry
+	// loaded holds the payments that Load has returned, in that order, and before has each as it was then.
+	loaded []*payment.Entry
 	before map[int64]payment.Entry
 	// MatchEpoch is as for [Journal.MatchEpoch]. Once the move is saved, it counts the move too.
 	MatchEpoch int64
@@ -99,7 +100,7 @@ func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
 	if err := move(editor); err != nil {
 		return err
 	}
-	for _, e := range editor.lent {
+	for _, e := range editor.loaded {
 		if err := t.save(e, new(editor.before[e.Number])); err != nil {
 			return err
 		}
@@ -121,8 +122,8 @@ func (ed *Editor) Load(number int64) (*payment.Entry, error) {
 	if e == nil {
 		return nil, payment.ErrNotFound
 	}
-	if _, lent := ed.before[number]; !lent {
-		ed.lent, ed.before[number] = append(ed.lent, e), *e
+	if _, loaded := ed.before[number]; !loaded {
+		ed.loaded, ed.before[number] = append(ed.loaded, e), *e
 	}
 	return e, nil
 }

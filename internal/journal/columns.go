@@ -28,75 +28,75 @@ func newField[T comparable](name string, of func(*entry) *T, target func(*T) any
 	}
 }
 
-func text(name string, of func(*entry) *string) field {
+func textField(name string, of func(*entry) *string) field {
 	return newField(name, of, func(p *string) any { return p }, func(s string) any { return s })
 }
 
-func flag(name string, of func(*entry) *bool) field {
+func boolField(name string, of func(*entry) *bool) field {
 	return newField(name, of, func(p *bool) any { return p }, func(b bool) any { return b })
 }
 
-func integer(name string, of func(*entry) *int) field {
-	return newField(name, of, func(p *int) any { return (*small)(p) }, func(n int) any { return int64(n) })
+func intField(name string, of func(*entry) *int) field {
+	return newField(name, of, func(p *int) any { return (*intScanner)(p) }, func(n int) any { return int64(n) })
 }
 
-func bigint(name string, of func(*entry) *int64) field {
-	return newField(name, of, func(p *int64) any { return (*large)(p) }, func(n int64) any { return n })
+func int64Field(name string, of func(*entry) *int64) field {
+	return newField(name, of, func(p *int64) any { return (*int64Scanner)(p) }, func(n int64) any { return n })
 }
 
-func moment(name string, of func(*entry) *time.Time) field {
-	return newField(name, of, func(p *time.Time) any { return (*instant)(p) }, func(t time.Time) any { return millis(t) })
+func timeField(name string, of func(*entry) *time.Time) field {
+	return newField(name, of, func(p *time.Time) any { return (*millisTime)(p) }, func(t time.Time) any { return millis(t) })
 }
 
 // fields has every column but the two keys, id and batch.
 var fields = []field{
-	text("state", func(e *entry) *string { return (*string)(&e.State) }),
-	text("code", func(e *entry) *string { return (*string)(&e.Code) }),
-	text("reason", func(e *entry) *string { return &e.Reason }),
-	integer("holds", func(e *entry) *int { return (*int)(&e.Holds) }),
-	integer("waived", func(e *entry) *int { return (*int)(&e.Waived) }),
-	text("date", func(e *entry) *string { return (*string)(&e.Date) }),
-	moment("due_at", func(e *entry) *time.Time { return &e.DueAt }),
-	flag("parked", func(e *entry) *bool { return &e.Parked }),
-	flag("owes_letter", func(e *entry) *bool { return &e.NeedsDeadLetter }),
-	integer("attempt", func(e *entry) *int { return &e.Attempt }),
-	integer("calls", func(e *entry) *int { return &e.Calls }),
-	moment("sent_at", func(e *entry) *time.Time { return &e.SentAt }),
-	moment("deadline", func(e *entry) *time.Time { return &e.Deadline }),
-	flag("calling", func(e *entry) *bool { return &e.Calling }),
-	text("rail_id", func(e *entry) *string { return &e.RailID }),
-	moment("settled_at", func(e *entry) *time.Time { return &e.SettledAt }),
-	flag("retryable", func(e *entry) *bool { return &e.Retryable }),
-	bigint("revision", func(e *entry) *int64 { return &e.Revision }),
-	moment("updated_at", func(e *entry) *time.Time { return &e.UpdatedAt }),
-	integer("line", func(e *entry) *int { return &e.Line }),
-	text("method", func(e *entry) *string { return (*string)(&e.Method) }),
-	bigint("cents", func(e *entry) *int64 { return &e.AmountCents }),
-	text("reference", func(e *entry) *string { return &e.Reference }),
-	text("document", func(e *entry) *string { return &e.Document }),
-	flag("instruction", func(e *entry) *bool { return &e.IsInstruction }),
-	flag("cancels", func(e *entry) *bool { return &e.UnmetCancellation }),
-	text("attention", func(e *entry) *string { return (*string)(&e.Attention) }),
-	text("former_dates", func(e *entry) *string { return (*string)(&e.FormerDates) }),
-	bigint("original", func(e *entry) *int64 { return &e.Original }),
-	text("accepted", func(e *entry) *string { return (*string)(&e.Accepted) }),
-	bigint("replaced_by", func(e *entry) *int64 { return &e.ReplacedBy }),
-	flag("in_doubt", func(e *entry) *bool { return &e.InDoubt }),
-	flag("failing", func(e *entry) *bool { return &e.Failing }),
-	integer("paid_attempt", func(e *entry) *int { return &e.PaidAttempt }),
-	flag("misread", func(e *entry) *bool { return &e.Misread }),
-	flag("by_finding", func(e *entry) *bool { return &e.ByFinding }),
-	text("other_payouts", func(e *entry) *string { return (*string)(&e.OtherPayouts) }),
+	textField("state", func(e *entry) *string { return (*string)(&e.State) }),
+	textField("code", func(e *entry) *string { return (*string)(&e.Code) }),
+	textField("reason", func(e *entry) *string { return &e.Reason }),
+	intField("holds", func(e *entry) *int { return (*int)(&e.Holds) }),
+	intField("waived", func(e *entry) *int { return (*int)(&e.Waived) }),
+	textField("date", func(e *entry) *string { return (*string)(&e.Date) }),
+	timeField("due_at", func(e *entry) *time.Time { return &e.DueAt }),
+	boolField("parked", func(e *entry) *bool { return &e.Parked }),
+	boolField("owes_letter", func(e *entry) *bool { return &e.NeedsDeadLetter }),
+	intField("attempt", func(e *entry) *int { return &e.Attempt }),
+	intField("calls", func(e *entry) *int { return &e.Calls }),
+	timeField("sent_at", func(e *entry) *time.Time { return &e.SentAt }),
+	timeField("deadline", func(e *entry) *time.Time { return &e.Deadline }),
+	boolField("calling", func(e *entry) *bool { return &e.Calling }),
+	textField("rail_id", func(e *entry) *string { return &e.RailID }),
+	timeField("settled_at", func(e *entry) *time.Time { return &e.SettledAt }),
+	boolField("retryable", func(e *entry) *bool { return &e.Retryable }),
+	int64Field("revision", func(e *entry) *int64 { return &e.Revision }),
+	timeField("updated_at", func(e *entry) *time.Time { return &e.UpdatedAt }),
+	intField("line", func(e *entry) *int { return &e.Line }),
+	textField("method", func(e *entry) *string { return (*string)(&e.Method) }),
+	int64Field("cents", func(e *entry) *int64 { return &e.AmountCents }),
+	textField("reference", func(e *entry) *string { return &e.Reference }),
+	textField("document", func(e *entry) *string { return &e.Document }),
+	boolField("instruction", func(e *entry) *bool { return &e.IsInstruction }),
+	boolField("cancels", func(e *entry) *bool { return &e.UnmetCancellation }),
+	textField("attention", func(e *entry) *string { return (*string)(&e.Attention) }),
+	textField("former_dates", func(e *entry) *string { return (*string)(&e.FormerDates) }),
+	int64Field("original", func(e *entry) *int64 { return &e.Original }),
+	textField("accepted", func(e *entry) *string { return (*string)(&e.Accepted) }),
+	int64Field("replaced_by", func(e *entry) *int64 { return &e.ReplacedBy }),
+	boolField("in_doubt", func(e *entry) *bool { return &e.InDoubt }),
+	boolField("failing", func(e *entry) *bool { return &e.Failing }),
+	intField("paid_attempt", func(e *entry) *int { return &e.PaidAttempt }),
+	boolField("misread", func(e *entry) *bool { return &e.Misread }),
+	boolField("by_finding", func(e *entry) *bool { return &e.ByFinding }),
+	textField("other_payouts", func(e *entry) *string { return (*string)(&e.OtherPayouts) }),
 	newField("fingerprint", func(e *entry) *payment.Fingerprint { return &e.Fingerprint },
 		func(f *payment.Fingerprint) any { return (*storedFingerprint)(f) }, encodeFingerprint),
-	text("body", func(e *entry) *string { return &e.Body }),
+	textField("body", func(e *entry) *string { return &e.Body }),
 }
 
-// A fieldSet has a bit for each of fields. Statements name only the columns
-// that they need, since each one costs the driver about as much as the row does.
+// A fieldSet has one bit for each element of fields. Statements name only the columns that
+// they need, since each one costs the driver about as much as the row does.
 type fieldSet uint64
 
-func named(names ...string) (set fieldSet) {
+func fieldsNamed(names ...string) (set fieldSet) {
 	for _, name := range names {
 		set |= 1 << slices.IndexFunc(fields, func(f field) bool { return f.name == name })
 	}
@@ -104,13 +104,13 @@ func named(names ...string) (set fieldSet) {
 }
 
 var (
-	everything = fieldSet(1)<<len(fields) - 1
+	allFields = fieldSet(1)<<len(fields) - 1
 	// forMessage is what Entry.Message uses.
-	forMessage = named("state", "code", "reason", "attempt", "body")
+	forMessage = fieldsNamed("state", "code", "reason", "attempt", "body")
 	// forOutcome is what a report and a retorno use.
-	forOutcome = named("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "reference", "instruction", "attention")
+	forOutcome = fieldsNamed("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "reference", "instruction", "attention")
 	// forCandidate is what Entry.Candidate and Entry.Comparable use.
-	forCandidate = named("state", "date", "sent_at", "settled_at", "retryable", "cents", "instruction", "cancels",
+	forCandidate = fieldsNamed("state", "date", "sent_at", "settled_at", "retryable", "cents", "instruction", "cancels",
 		"former_dates", "original", "accepted", "fingerprint")
 )
 

@@ -112,10 +112,10 @@ func (s subject) change(number int64, move func(*payment.Entry)) {
 }
 
 // search returns the numbers on each page of a search.
-func (s subject) search(sought journal.Sought, limit int) string {
+func (s subject) search(searchHashes journal.Sought, limit int) string {
 	var pages [][]int64
 	for before := int64(0); before != 0 || pages == nil; {
-		found, next, err := s.Search(s.t.Context(), sought, before, limit)
+		found, next, err := s.Search(s.t.Context(), searchHashes, before, limit)
 		rig.Must(s.t, err)
 		var numbers []int64
 		for _, e := range found {
@@ -275,7 +275,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		slices.Sort(numbers)
 		rig.Equal(t, "its own, and the others", fmt.Sprint(len(own), numbers), "3 [3 5 7]")
 	},
-	"news is reported once": func(ctx context.Context, t *testing.T, s subject) {
+	"an outcome is reported once": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, tomorrow)
 		rig.Equal(t, "in flight", count(s.Unreported(ctx, now, now.Add(-time.Minute), 9)), 0)
 		rig.Equal(t, "in flight, but overdue", count(s.Unreported(ctx, now, now, 9)), 1)
@@ -288,7 +288,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		first := answer("1")
 		rig.Must(t, s.Report(ctx, b, first, now))
 		rig.Equal(t, "a second report of that round", errors.Is(s.another().Report(ctx, b, answer("2"), now), journal.ErrOvertaken), true)
-		rig.Equal(t, "news that came meanwhile", count(s.Unreported(ctx, now, time.Time{}, 9)), 1)
+		rig.Equal(t, "outcomes that came meanwhile", count(s.Unreported(ctx, now, time.Time{}, 9)), 1)
 		rig.Equal(t, "undelivered", count(s.Undelivered(ctx, 9)), 1)
 
 		rig.Must(t, s.Report(ctx, s.batch("a"), nil, now))

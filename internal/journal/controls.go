@@ -8,7 +8,7 @@ import (
 
 // Controls returns the state of sending.
 func (j *Journal) Controls(ctx context.Context) (payment.Controls, error) {
-	h, err := first(all(ctx, j, (*head).columns, selectHead))
+	h, err := firstRow(queryAll(ctx, j, (*head).columns, selectHead))
 	if err != nil {
 		return payment.Controls{}, err
 	}
@@ -18,7 +18,7 @@ func (j *Journal) Controls(ctx context.Context) (payment.Controls, error) {
 // SetPaused pauses or resumes all sending, and records who did. version, if
 // set, is that of the controls which they saw.
 func (j *Journal) SetPaused(ctx context.Context, paused bool, version payment.Version, cause payment.Cause) error {
-	return j.decide(ctx, 0, func(t *tx) (refusal, err error) {
+	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		if version != "" && version != t.controls.Version() {
 			return payment.ErrChanged, nil
 		}

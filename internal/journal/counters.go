@@ -10,7 +10,7 @@ func (j *Journal) NextNSA(ctx context.Context, payer, bank string) (int, error) 
 	const largest = 999_999
 	var count int
 	err := j.write(ctx, func(t *tx) (err error) {
-		count, err = first(column[int](ctx, t, `INSERT INTO counters VALUES (?, 1)
+		count, err = firstRow(queryColumn[int](ctx, t, `INSERT INTO counters VALUES (?, 1)
 			ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value`, "nsa "+payer+" "+bank))
 		return err
 	})
@@ -19,16 +19,16 @@ func (j *Journal) NextNSA(ctx context.Context, payer, bank string) (int, error) 
 
 const watchedCounter = "rail watched until"
 
-// WatchedUntil returns how far the rail's news has been read, or the zero time.
+// WatchedUntil returns how far the rail's status updates have been read, or the zero time.
 func (j *Journal) WatchedUntil(ctx context.Context) (time.Time, error) {
-	ms, err := column[int64](ctx, j, `SELECT value FROM counters WHERE name = ?`, watchedCounter)
+	ms, err := queryColumn[int64](ctx, j, `SELECT value FROM counters WHERE name = ?`, watchedCounter)
 	if err != nil || len(ms) == 0 {
 		return time.Time{}, err
 	}
 	return time.UnixMilli(ms[0]), nil
 }
 
-// SetWatchedUntil records how far the rail's news has been read.
+// SetWatchedUntil records how far the rail's status updates have been read.
 func (j *Journal) SetWatchedUntil(ctx context.Context, until time.Time) error {
 	return j.write(ctx, func(t *tx) error { return t.setCounter(watchedCounter, millis(until)) })
 }

@@ -17,14 +17,14 @@ import (
 // An engine is all that differs between SQLite and PostgreSQL.
 type engine struct {
 	db *sql.DB
-	// dialect puts the engine's own words in place of ROWKEY and INDEXONLY in a migration.
+	// dialect puts the engine's own keywords in place of ROWKEY and INDEXONLY in a migration.
 	dialect *strings.Replacer
-	// numbers selects, as value, each integer of a JSON array. pairs selects, as
-	// key and value, each member of a JSON object of integers. Through them one
-	// statement takes a whole set.
-	numbers, pairs string
-	// exists counts the journal's own table.
-	exists string
+	// selectNumbers selects, as value, each integer of a JSON array. selectPairs selects, as
+	// key and value, each member of a JSON object of integers. Through them one statement
+	// takes a whole set.
+	selectNumbers, selectPairs string
+	// countJournalTables returns 1 if the table named journal exists, and else 0.
+	countJournalTables string
 	// begin starts a write transaction, and lockClause ends the statement that
 	// reads the journal's row. One of them makes it the only writer.
 	begin, lockClause string
@@ -54,15 +54,15 @@ func (at Location) connect() (*engine, error) {
 func sqliteEngine(path string) (*engine, error) {
 	db, err := sqlite.Open(path)
 	return &engine{
-		db:         db,
-		dialect:    strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID"),
-		numbers:    `SELECT value FROM json_each(?)`,
-		pairs:      `SELECT CAST(key AS INTEGER) AS key, value FROM json_each(?)`,
-		exists:     `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
-		begin:      "BEGIN IMMEDIATE",
-		orFail:     " OR FAIL",
-		lockSchema: "SELECT 1",
-		// An insert of many rows keeps a journal of its own, by default in a file.
+		db:                 db,
+		dialect:            strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID"),
+		selectNumbers:      `SELECT value FROM json_each(?)`,
+		selectPairs:        `SELECT CAST(key AS INTEGER) AS key, value FROM json_each(?)`,
+		countJournalTables: `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
+		begin:              "BEGIN IMMEDIATE",
+		orFail:             " OR FAIL",
+		lockSchema:         "SELECT 1",
+		// An insert of many rows keeps a SQLite statement journal, by default in a file.
 		writerSetup: "PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY",
 	}, err
 }
@@ -82,14 +82,14 @@ func postgresEngine(url string) (*engine, error) {
 	config.RuntimeParams["enable_seqscan"] = "off"
 	config.RuntimeParams["jit"] = "off"
 	return &engine{
-		db:         stdlib.OpenDB(*config),
-		dialect:    strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", ""),
-		numbers:    `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
-		pairs:      `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
-		exists:     `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
-		begin:      "BEGIN ISOLATION LEVEL READ COMMITTED",
-		lockClause: " FOR UPDATE",
-		lockSchema: "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
+		db:                 stdlib.OpenDB(*config),
+		dialect:            strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", ""),
+		selectNumbers:      `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
+		selectPairs:        `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
+		countJournalTables: `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
+		begin:              "BEGIN ISOLATION LEVEL READ COMMITTED",
+		lockClause:         " FOR UPDATE",
+		lockSchema:         "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
 		writerSetup: `SELECT set_config('synchronous_commit', 'on', false)
 			WHERE current_setting('synchronous_commit') = 'off'`,
 		numbered: true,
@@ -97,8 +97,9 @@ func postgresEngine(url string) (*engine, error) {
 	}, nil
 }
 
-// spell rewrites a statement's placeholders. No statement has "?" in a literal.
-func (e *engine) spell(query string) string {
+// rebind rewrites a statement's placeholders in the engine's syntax. No statement has "?"
+// in a literal.
+func (e *engine) rebind(query string) string {
 	if !e.numbered {
 		return query
 	}
@@ -114,9 +115,10 @@ func (e *engine) spell(query string) string {
 	}
 }
 
-// bound limits a call's time. SQLite cannot stall, and its driver starts a
-// goroutine for every statement whose context can end, so there it never does.
-func (e *engine) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+// withTimeout limits a call's time. SQLite cannot stall, and its driver starts a goroutine
+// for every statement whose context can end, so for SQLite the context returned is never
+// cancelled.
+func (e *engine) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if e.timeout == 0 {
 		return context.WithoutCancel(ctx), func() {}
 	}
@@ -126,7 +128,7 @@ func (e *engine) bound(ctx context.Context) (context.Context, context.CancelFunc
 // placeholders returns "?, ?, ?" for n values.
 func placeholders(n int) string { return strings.Repeat(", ?", n)[2:] }
 
-// jsonArray is the argument of [engine.numbers].
+// jsonArray is the argument of [engine.selectNumbers].
 func jsonArray[N ~int64](numbers []N) string {
 	text := append(make([]byte, 0, 2+21*len(numbers)), '[')
 	for i, n := range numbers {

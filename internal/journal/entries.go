@@ -15,26 +15,27 @@ const pageSize = 256
 // scanSpan is the most payments that one query reads, so that none outlasts its time-out.
 const scanSpan = 1_000_000
 
-// notable repeats an index's condition, without which SQLite would not use it.
-const notable = `state <> 'pending' AND state <> 'settled'`
+// notPendingOrSettled repeats a partial index's condition, without which SQLite would not use it.
+const notPendingOrSettled = `state <> 'pending' AND state <> 'settled'`
 
-// isSealed holds for a payment, or a tally, that counts.
+// isSealed is true of a payment, or a tally, whose batch is sealed.
 const isSealed = `batch NOT IN (SELECT first FROM batches WHERE NOT sealed)`
 
 const isOpen = `state IN ('pending', 'scheduled', 'held')`
 
 func (j *Journal) entries(ctx context.Context, q querier, where string, args ...any) ([]*payment.Entry, error) {
-	return j.partial(ctx, q, everything, where, args...)
+	return j.partialEntries(ctx, q, allFields, where, args...)
 }
 
-func (j *Journal) partial(ctx context.Context, q querier, set fieldSet, where string, args ...any) ([]*payment.Entry, error) {
+// partialEntries reads entries with only the given fields filled in.
+func (j *Journal) partialEntries(ctx context.Context, q querier, set fieldSet, where string, args ...any) ([]*payment.Entry, error) {
 	var (
 		entries []*payment.Entry
 		batches []int64
 		row     payment.Entry
 		batch   int64
 	)
-	targets := []any{(*large)(&row.Number), (*large)(&batch)}
+	targets := []any{(*int64Scanner)(&row.Number), (*int64Scanner)(&batch)}
 	for f := range set.all {
 		targets = append(targets, f.target(&row))
 	}
@@ -54,7 +55,7 @@ func (j *Journal) partial(ctx context.Context, q querier, set fieldSet, where st
 
 // Entry returns the payment with a number.
 func (j *Journal) Entry(ctx context.Context, number int64) (*payment.Entry, error) {
-	return first(j.entries(ctx, j, `WHERE id = ? AND `+isSealed, number))
+	return firstRow(j.entries(ctx, j, `WHERE id = ? AND `+isSealed, number))
 }
 
 // Numbered returns those of the numbers that name a payment, by number.
@@ -69,7 +70,7 @@ const rowsPerFetch = 2_000
 func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*payment.Entry, numbers []int64, condition string) error {
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return n == 0 || into[n] != nil })
 	for chunk := range slices.Chunk(numbers, rowsPerFetch) {
-		entries, err := j.entries(ctx, q, `WHERE id IN (`+j.numbers+`) AND `+condition, jsonArray(chunk))
+		entries, err := j.entries(ctx, q, `WHERE id IN (`+j.selectNumbers+`) AND `+condition, jsonArray(chunk))
 		if err != nil {
 			return err
 		}
@@ -90,10 +91,10 @@ func (j *Journal) Entries(
 	if state != "" {
 		where, args = where+` AND state = ?`, []any{string(state)}
 		if state != payment.Pending && state != payment.Settled {
-			where += ` AND ` + notable
+			where += ` AND ` + notPendingOrSettled
 		}
 	}
-	return j.pages(ctx, j, everything, b.First+int64(afterSequence), b.Last(), where, args...)
+	return j.pages(ctx, j, allFields, b.First+int64(afterSequence), b.Last(), where, args...)
 }
 
 // Outcomes is Entries with only what a report and a retorno need filled in.
@@ -120,7 +121,7 @@ func (j *Journal) pages(ctx context.Context, q querier, set fieldSet, from, to i
 	return func(yield func(*payment.Entry, error) bool) {
 		for from <= to {
 			last := min(to, from+scanSpan-1)
-			page, err := j.partial(ctx, q, set, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,
+			page, err := j.partialEntries(ctx, q, set, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,
 				append(append([]any{from, last}, args...), pageSize)...)
 			if err != nil {
 				yield(nil, err)

@@ -16,18 +16,18 @@ type eventRow struct {
 const selectEvents = `SELECT revision, position, batch, payment, at, actor, verb, code, reason FROM events `
 
 func eventTargets(e *eventRow) []any {
-	return []any{&e.revision, &e.position, &e.batch, &e.payment, (*instant)(&e.At), &e.Actor, &e.Verb, &e.Code, &e.Reason}
+	return []any{&e.revision, &e.position, &e.batch, &e.payment, (*millisTime)(&e.At), &e.Actor, &e.Verb, &e.Code, &e.Reason}
 }
 
-func (t *tx) addEvent(batch, payment int64, e payment.Event) error {
+func (t *tx) addEvent(batch, number int64, e payment.Event) error {
 	t.events++
 	return t.exec(`INSERT INTO events VALUES (`+placeholders(9)+`)`,
-		t.revision, t.events, batch, payment, millis(e.At), e.Actor, string(e.Verb), string(e.Code), e.Reason)
+		t.revision, t.events, batch, number, millis(e.At), e.Actor, string(e.Verb), string(e.Code), e.Reason)
 }
 
 // Events returns what was recorded about a payment, oldest first.
 func (j *Journal) Events(ctx context.Context, e *payment.Entry) ([]payment.Event, error) {
-	rows, err := all(ctx, j, eventTargets, selectEvents+`WHERE batch = ? AND payment = ? ORDER BY revision, position`,
+	rows, err := queryAll(ctx, j, eventTargets, selectEvents+`WHERE batch = ? AND payment = ? ORDER BY revision, position`,
 		e.Batch.First, e.Number)
 	events := make([]payment.Event, len(rows))
 	for i, row := range rows {
@@ -38,7 +38,7 @@ func (j *Journal) Events(ctx context.Context, e *payment.Entry) ([]payment.Event
 
 // LastAction returns the revision at which a person, or a payer's file, last did something to a batch.
 func (j *Journal) LastAction(ctx context.Context, b *payment.Identity) (int64, error) {
-	return first(column[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?)`,
+	return firstRow(queryColumn[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?)`,
 		b.First, payment.ActorSystem, payment.ActorRail))
 }
 
@@ -47,7 +47,7 @@ func (j *Journal) Actions(ctx context.Context, from, to time.Time) iter.Seq2[pay
 	return func(yield func(payment.Event, error) bool) {
 		last := &eventRow{Event: payment.Event{Cause: payment.Cause{At: from}}}
 		for {
-			page, err := all(ctx, j, eventTargets, selectEvents+`WHERE (at, revision, position) > (?, ?, ?) AND at < ?
+			page, err := queryAll(ctx, j, eventTargets, selectEvents+`WHERE (at, revision, position) > (?, ?, ?) AND at < ?
 				AND actor NOT IN (?, ?) ORDER BY at, revision, position LIMIT ?`, millis(last.At), last.revision,
 				last.position, millis(to), payment.ActorSystem, payment.ActorRail, pageSize)
 			if err != nil {
@@ -74,7 +74,8 @@ func (j *Journal) nameSubject(ctx context.Context, e *eventRow) error {
 	if err != nil {
 		return err
 	}
-	if e.BatchID = b.ID; e.payment != 0 {
+	e.BatchID = b.ID
+	if e.payment != 0 {
 		e.PaymentID = (&payment.Entry{Number: e.payment, Batch: b}).ID().String()
 	}
 	return nil

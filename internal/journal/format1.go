@@ -16,7 +16,7 @@ const format1KeysCounter = "has format 1 keys"
 // convertFormat1 gives the payments of format 1 what the rule for repeats now needs.
 func (t *tx) convertFormat1(options *Options) error {
 	for after := int64(0); ; {
-		batches, err := all(t.ctx, t, batchTargets, selectBatches+`WHERE first > ? ORDER BY first LIMIT ?`, after, pageSize)
+		batches, err := queryAll(t.ctx, t, batchTargets, selectBatches+`WHERE first > ? ORDER BY first LIMIT ?`, after, pageSize)
 		if err != nil {
 			return err
 		}
@@ -68,8 +68,8 @@ func (t *tx) convertPayments(b *payment.Batch, from, to int64, file *storedFile,
 		return editor.Each(numbers, func(e *payment.Entry) error {
 			row := old[e.Number]
 			anyPurged = anyPurged || e.Body == ""
-			if !b.Purged && row.NeedsOrder(e) {
-				row.Ordered = file.order(e.Sequence())
+			if !b.Purged && row.NeedsReread(e) {
+				row.Reread = file.item(e.Sequence())
 			}
 			if id, named := row.Original(e); named {
 				number, err := t.locate(t.ctx, t, id)
@@ -99,9 +99,9 @@ func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.F
 	old := map[int64]*payment.Format1Row{}
 	var numbers []int64
 	err := t.each(t.ctx, func(rows *sql.Rows) error {
-		var number, day large
+		var number, day int64Scanner
 		row := &payment.Format1Row{}
-		err := rows.Scan(&number, (*large)(&row.Hash), (*large)(&row.Reference), &day)
+		err := rows.Scan(&number, (*int64Scanner)(&row.Hash), (*int64Scanner)(&row.Reference), &day)
 		row.Barcode = day == 0
 		old[int64(number)], numbers = row, append(numbers, int64(number))
 		return err
@@ -109,7 +109,7 @@ func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.F
 	if err != nil {
 		return nil, nil, err
 	}
-	events, err := all(t.ctx, t, eventTargets, selectEvents+`WHERE batch = ? AND payment BETWEEN ? AND ? ORDER BY revision, position`, b.First, from, to)
+	events, err := queryAll(t.ctx, t, eventTargets, selectEvents+`WHERE batch = ? AND payment BETWEEN ? AND ? ORDER BY revision, position`, b.First, from, to)
 	for _, event := range events {
 		if row := old[event.payment]; row != nil {
 			row.Events = append(row.Events, event.Event)
@@ -142,16 +142,17 @@ func (t *tx) rewriteReasons(b *payment.Batch, number int64, row *payment.Format1
 	return nil
 }
 
-// A storedFile reads a batch's file, only if and as far as its orders are asked for.
+// A storedFile reads a batch's file, only if and as far as its items are asked for.
 type storedFile struct {
 	open func() iter.Seq2[splitter.Item, error]
 	next func() (splitter.Item, error, bool)
 	stop func()
 }
 
-// order must be called with rising numbers. It returns nil where the file
-// cannot be read, which is no reason to keep the whole journal from opening.
-func (f *storedFile) order(sequence int) *splitter.Item {
+// item returns the item with a sequence number, and must be called with rising numbers. It
+// returns nil where the file cannot be read, which is no reason to keep the whole journal
+// from opening.
+func (f *storedFile) item(sequence int) *splitter.Item {
 	if f.next == nil {
 		f.next, f.stop = iter.Pull2(f.open())
 	}

@@ -55,7 +55,7 @@ func (c *identityCache) get(key splitter.Key, first int64) *payment.Identity {
 }
 
 func (c *identityCache) load(ctx context.Context, q querier, where string, value any) (*payment.Identity, error) {
-	b, err := first(all(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE `+where, value))
+	b, err := firstRow(queryAll(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE `+where, value))
 	if err != nil {
 		return nil, err
 	}

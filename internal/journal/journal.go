@@ -20,7 +20,7 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const readers = 6
+const maxReaders = 6
 
 // Journal is safe for concurrent use.
 type Journal struct {
@@ -34,10 +34,10 @@ type Journal struct {
 	// statements holds each read query once it is prepared.
 	statements sync.Map
 	identities identityCache
-	bells      [topics]loop.Signal
+	signals    [topicCount]loop.Signal
 }
 
-// A topic is a kind of news that this process's loops wait for.
+// A topic is a kind of change that this process's loops wait for.
 type topic int
 
 const (
@@ -47,48 +47,47 @@ const (
 	reportable
 	answered
 	due
-	topics
+	topicCount
 )
 
 // Admitted signals the next batch that this process accepts. This and the
 // other signals do not tell of other processes, whose work is found by polling.
-func (j *Journal) Admitted() <-chan struct{} { return j.bells[admitted].Wait() }
+func (j *Journal) Admitted() <-chan struct{} { return j.signals[admitted].Wait() }
 
 // Sealed signals the next batch that becomes ready to publish.
-func (j *Journal) Sealed() <-chan struct{} { return j.bells[sealed].Wait() }
+func (j *Journal) Sealed() <-chan struct{} { return j.signals[sealed].Wait() }
 
 // Published signals the next batch whose items have all been confirmed.
-func (j *Journal) Published() <-chan struct{} { return j.bells[published].Wait() }
+func (j *Journal) Published() <-chan struct{} { return j.signals[published].Wait() }
 
 // Reportable signals that a batch may have nothing left in flight.
-func (j *Journal) Reportable() <-chan struct{} { return j.bells[reportable].Wait() }
+func (j *Journal) Reportable() <-chan struct{} { return j.signals[reportable].Wait() }
 
 // Answered signals the next answer that is ready for the outbox.
-func (j *Journal) Answered() <-chan struct{} { return j.bells[answered].Wait() }
+func (j *Journal) Answered() <-chan struct{} { return j.signals[answered].Wait() }
 
-// Due signals that a payment has been made due at once, or sending has resumed.
-func (j *Journal) Due() <-chan struct{} { return j.bells[due].Wait() }
+// Due signals that a payment has been made due immediately, or sending has resumed.
+func (j *Journal) Due() <-chan struct{} { return j.signals[due].Wait() }
 
 // Options say what a journal is for.
 type Options struct {
 	// Sandbox must be the same for as long as the journal lives.
 	Sandbox bool
-	// Reread streams the orders of a stored file, for a migration that needs them.
+	// Reread streams the items of a stored file, for a migration that needs them.
 	Reread func(io.Reader, *payment.Batch) iter.Seq2[splitter.Item, error]
 	Now    func() time.Time
 	Log    *slog.Logger
 }
 
-// Open opens a journal, and creates or migrates it if need be. It refuses one
-// from a newer release, and one made on the other side of the line between
-// sandbox and money.
+// Open opens a journal, and creates or migrates it if need be. It refuses one from a newer
+// release, and one created for a sandbox when the rail moves real money, or the reverse.
 func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 	e, err := at.connect()
 	if err != nil {
 		return nil, err
 	}
-	e.db.SetMaxOpenConns(readers + 1)
-	e.db.SetMaxIdleConns(readers + 1)
+	e.db.SetMaxOpenConns(maxReaders + 1)
+	e.db.SetMaxIdleConns(maxReaders + 1)
 	j := &Journal{engine: e}
 	err = j.upgrade(ctx, &options)
 	j.dropWriter()
@@ -101,7 +100,7 @@ func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 
 func newID() string { return strings.ToLower(rand.Text()) }
 
-// ID tells this journal from every other.
+// ID returns the journal's unique id.
 func (j *Journal) ID() string { return j.id }
 
 // Close finishes the writes that are queued.

@@ -37,7 +37,7 @@ func (t *tx) insertMatchKeys(keys []paymentKey) error {
 			continue
 		}
 		object[0] = '{'
-		err := t.exec(`INSERT INTO match_keys SELECT value, CAST(? AS INTEGER), key FROM (`+t.pairs+`) p WHERE TRUE ON CONFLICT DO NOTHING`,
+		err := t.exec(`INSERT INTO match_keys SELECT value, CAST(? AS INTEGER), key FROM (`+t.selectPairs+`) p WHERE TRUE ON CONFLICT DO NOTHING`,
 			key.Period, string(append(object, '}')))
 		if err != nil {
 			return err
@@ -90,9 +90,9 @@ func (t *tx) setLabels(b *payment.Identity, labels payment.Labels) error {
 	return t.exec(`UPDATE batches SET labels = ? WHERE first = ?`, jsonArray(labels), b.First)
 }
 
-// MatchEpoch rises whenever payments become candidates for a repeat: a batch
-// is indexed, or a refused payment comes back to life. While it stays the same,
-// a search for repeats that began after it was read has missed none.
+// MatchEpoch rises whenever payments become candidates for a repeat: a batch is indexed,
+// or a refused payment is retried or otherwise becomes live again. While it stays the
+// same, a search for repeats that began after it was read has missed none.
 func (j *Journal) MatchEpoch(ctx context.Context) (int64, error) {
-	return first(column[int64](ctx, j, `SELECT match_epoch FROM journal`))
+	return firstRow(queryColumn[int64](ctx, j, `SELECT match_epoch FROM journal`))
 }

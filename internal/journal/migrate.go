@@ -6,8 +6,8 @@ import (
 	"fmt"
 )
 
-// format is that of the schema, and of everything stored in it. Each has its
-// file in migrations, which never changes once it is released.
+// format is the version of the schema, and of everything stored in it. Each has its file
+// in migrations, which never changes once it is released.
 const format = 2
 
 //go:embed migrations/*.sql
@@ -18,7 +18,7 @@ var migrations embed.FS
 // limit, since it may rewrite every payment.
 func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 	if j.timeout == 0 {
-		ctx = context.WithoutCancel(ctx) // See bound.
+		ctx = context.WithoutCancel(ctx) // See engine.withTimeout.
 	}
 	t := j.newTx(ctx)
 	if err := t.connect(); err != nil {
@@ -47,7 +47,7 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 	if err := t.doubtIfRestored(options.Now()); err != nil {
 		return err
 	}
-	purged, err := column[int64](ctx, t, `SELECT value FROM counters WHERE name = ?`, format1KeysCounter)
+	purged, err := queryColumn[int64](ctx, t, `SELECT value FROM counters WHERE name = ?`, format1KeysCounter)
 	if err != nil {
 		return err
 	}
@@ -60,11 +60,11 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 
 // format returns the journal's format, or zero if there is no journal yet.
 func (t *tx) format() (int, error) {
-	tables, err := first(column[int](t.ctx, t, t.exists))
+	tables, err := firstRow(queryColumn[int](t.ctx, t, t.countJournalTables))
 	if err != nil || tables == 0 {
 		return 0, err
 	}
-	found, err := first(column[int](t.ctx, t, `SELECT version FROM journal`))
+	found, err := firstRow(queryColumn[int](t.ctx, t, `SELECT version FROM journal`))
 	if found > format {
 		return 0, fmt.Errorf("the journal has format %d, from a newer release; this one reads up to format %d, and has left it untouched",
 			found, format)
@@ -88,7 +88,7 @@ func (t *tx) identify(sandbox bool) error {
 		id      string
 		sandbox bool
 	}
-	found, err := first(all(t.ctx, t, func(i *identity) []any { return []any{&i.id, &i.sandbox} },
+	found, err := firstRow(queryAll(t.ctx, t, func(i *identity) []any { return []any{&i.id, &i.sandbox} },
 		`SELECT id, sandbox FROM journal`))
 	if err != nil {
 		return err

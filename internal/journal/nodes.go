@@ -9,19 +9,19 @@ import (
 const (
 	// BeatEvery is how often a node must call Beat.
 	BeatEvery = 2 * time.Second
-	// nodeLife is how long a silent node keeps its leases.
-	nodeLife = 10 * time.Second
+	// nodeTimeout is how long a node keeps its leases without a heartbeat.
+	nodeTimeout = 10 * time.Second
 )
 
-// A Node is one process among those that share the journal. Its leases only
-// spare the others duplicate work: every step under one is also guarded in the
-// transaction that records it, so a node that wakes from a freeze does no harm.
+// A Node is one process among those that share the journal. Its leases only spare the
+// others duplicate work: every step under one is also guarded in the transaction that
+// records it, so a node that resumes after a long stall cannot corrupt anything.
 type Node struct {
 	journal   *Journal
 	id, queue string
 }
 
-// A QueueConflict means that a live node carries its items somewhere else.
+// A QueueConflict means that a live node publishes its items to a different queue.
 type QueueConflict struct{ Other string }
 
 func (c *QueueConflict) Error() string {
@@ -32,16 +32,19 @@ func (c *QueueConflict) Error() string {
 // for its old leases to lapse. queue describes where its items go.
 func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
 	n := &Node{journal: j, id: id, queue: queue}
-	err := j.decide(ctx, 0, func(t *tx) (refusal, err error) {
-		others, err := column[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
+	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
+		others, err := queryColumn[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
 			id, queue, aliveSince())
-		if len(others) > 0 || err != nil {
-			return &QueueConflict{Other: append(others, "")[0]}, err
+		if err != nil {
+			return nil, err
+		}
+		if len(others) > 0 {
+			return &QueueConflict{Other: others[0]}, nil
 		}
 		if err := n.leave(t); err != nil {
 			return nil, err
 		}
-		return nil, n.beat(t)
+		return nil, n.heartbeat(t)
 	})
 	if err != nil {
 		return nil, err
@@ -49,12 +52,12 @@ func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
 	return n, nil
 }
 
-func aliveSince() int64 { return millis(time.Now().Add(-nodeLife)) }
+func aliveSince() int64 { return millis(time.Now().Add(-nodeTimeout)) }
 
-// Beat keeps the node's leases alive.
-func (n *Node) Beat(ctx context.Context) error { return n.journal.write(ctx, n.beat) }
+// Beat records a heartbeat, which keeps the node's leases alive.
+func (n *Node) Beat(ctx context.Context) error { return n.journal.write(ctx, n.heartbeat) }
 
-func (n *Node) beat(t *tx) error {
+func (n *Node) heartbeat(t *tx) error {
 	return t.exec(`INSERT INTO nodes VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`,
 		n.id, n.queue, millis(time.Now()))
 }
@@ -69,11 +72,11 @@ func (n *Node) leave(t *tx) error {
 	return t.exec(`DELETE FROM nodes WHERE id = ?`, n.id)
 }
 
-// WithLease runs work unless another live node is at the same task.
+// WithLease runs work unless another live node holds the lease for the same task.
 func (n *Node) WithLease(ctx context.Context, task string, work func() error) error {
 	const alive = `(SELECT id FROM nodes WHERE seen_at > ?)`
 	j := n.journal
-	holders, err := column[string](ctx, j, `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN `+alive,
+	holders, err := queryColumn[string](ctx, j, `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN `+alive,
 		task, n.id, aliveSince())
 	if err != nil || len(holders) > 0 {
 		return err

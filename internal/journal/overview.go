@@ -43,9 +43,10 @@ func (j *Journal) Search(ctx context.Context, s Sought, before int64, limit int)
 	return found, 0, err
 }
 
-// newestBefore returns the highest number below another that counts, or zero.
+// newestBefore returns the highest payment number below the given one that is in a sealed
+// batch, or zero.
 func (j *Journal) newestBefore(ctx context.Context, number int64) (int64, error) {
-	return first(column[int64](ctx, j, `SELECT COALESCE((SELECT id FROM payments WHERE id < ? AND `+isSealed+` ORDER BY id DESC LIMIT 1), 0)`, number))
+	return firstRow(queryColumn[int64](ctx, j, `SELECT COALESCE((SELECT id FROM payments WHERE id < ? AND `+isSealed+` ORDER BY id DESC LIMIT 1), 0)`, number))
 }
 
 // InState lists payments of any batch in a state other than pending or
@@ -54,7 +55,7 @@ func (j *Journal) InState(ctx context.Context, state payment.State, before int64
 	if before == 0 {
 		before = math.MaxInt64
 	}
-	return j.entries(ctx, j, `WHERE state = ? AND `+notable+` AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
+	return j.entries(ctx, j, `WHERE state = ? AND `+notPendingOrSettled+` AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
 		string(state), before, limit)
 }
 
@@ -88,7 +89,7 @@ func (j *Journal) AttentionTallies(ctx context.Context) (map[payment.Attention]p
 
 // CountFailing counts the payments whose last call to the rail ended in an error.
 func (j *Journal) CountFailing(ctx context.Context) (int, error) {
-	return first(column[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE failing`))
+	return firstRow(queryColumn[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE failing`))
 }
 
 // Dated yields the payments that are dated in a range of days, or were
@@ -98,7 +99,7 @@ func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, fr
 	if err != nil {
 		return func(yield func(*payment.Entry, error) bool) { yield(nil, err) }
 	}
-	return j.pages(ctx, j, everything, 1, newest, `(date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
+	return j.pages(ctx, j, allFields, 1, newest, `(date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
 		string(firstDay), string(lastDay), millis(from), millis(to))
 }
 
@@ -115,7 +116,7 @@ func (j *Journal) Totals(ctx context.Context, state payment.State) ([]Total, err
 	// Summed here, since SQLite's SUM fails where it would overflow.
 	err := j.each(ctx, func(rows *sql.Rows) error {
 		row := Total{State: state}
-		if err := rows.Scan((*string)(&row.Method), (*small)(&row.Count), (*large)(&row.Cents)); err != nil {
+		if err := rows.Scan((*string)(&row.Method), (*intScanner)(&row.Count), (*int64Scanner)(&row.Cents)); err != nil {
 			return err
 		}
 		for i := range totals {
@@ -140,8 +141,8 @@ type Backlog struct {
 	Sent payment.Tally
 }
 
-// Backlog reads it for a day that ends at a time. Payments scheduled for later
-// days are not read.
+// Backlog returns the backlog of the day that ends at the given time. Payments scheduled
+// for later days are not read.
 func (j *Journal) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 	var backlog Backlog
 	add := func(into *payment.Tally, where string, before time.Time) error {
@@ -157,9 +158,9 @@ func (j *Journal) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 
 // OldestPending returns the first pending payment of the oldest batch that has one.
 func (j *Journal) OldestPending(ctx context.Context) (*payment.Entry, error) {
-	b, err := first(j.BatchesWith(ctx, payment.Pending, 1))
+	b, err := firstRow(j.BatchesWith(ctx, payment.Pending, 1))
 	if err != nil {
 		return nil, err
 	}
-	return first(j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND state = 'pending' ORDER BY id LIMIT 1`, b.First, b.Last()))
+	return firstRow(j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND state = 'pending' ORDER BY id LIMIT 1`, b.First, b.Last()))
 }

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/remessa/remessa/internal/payment"
@@ -21,15 +20,16 @@ func (j *Journal) each(ctx context.Context, scan func(*sql.Rows) error, query st
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := j.bound(ctx)
+	ctx, cancel := j.withTimeout(ctx)
 	defer cancel()
 	cached, ok := j.statements.Load(query)
 	if !ok {
-		statement, err := j.db.PrepareContext(ctx, j.spell(query))
+		statement, err := j.db.PrepareContext(ctx, j.rebind(query))
 		if err != nil {
 			return err
 		}
-		if cached, ok = j.statements.LoadOrStore(query, statement); ok {
+		cached, ok = j.statements.LoadOrStore(query, statement)
+		if ok {
 			defer statement.Close()
 		}
 	}
@@ -38,7 +38,7 @@ func (j *Journal) each(ctx context.Context, scan func(*sql.Rows) error, query st
 }
 
 func scanAll(ctx context.Context, statement *sql.Stmt, scan func(*sql.Rows) error, args []any) error {
-	rows, err := statement.QueryContext(ctx, storable(args)...)
+	rows, err := statement.QueryContext(ctx, sanitizeText(args)...)
 	if err != nil {
 		return err
 	}
@@ -51,8 +51,8 @@ func scanAll(ctx context.Context, statement *sql.Stmt, scan func(*sql.Rows) erro
 	return rows.Err()
 }
 
-// all returns a query's rows. columns says where each column of a row goes.
-func all[T any](ctx context.Context, q querier, columns func(*T) []any, query string, args ...any) ([]*T, error) {
+// queryAll returns a query's rows. columns says where each column of a row goes.
+func queryAll[T any](ctx context.Context, q querier, columns func(*T) []any, query string, args ...any) ([]*T, error) {
 	var list []*T
 	err := q.each(ctx, func(rows *sql.Rows) error {
 		row := new(T)
@@ -62,8 +62,8 @@ func all[T any](ctx context.Context, q querier, columns func(*T) []any, query st
 	return list, err
 }
 
-// column returns the values of a query with one column.
-func column[T any](ctx context.Context, q querier, query string, args ...any) ([]T, error) {
+// queryColumn returns the values of a query with one column.
+func queryColumn[T any](ctx context.Context, q querier, query string, args ...any) ([]T, error) {
 	var list []T
 	err := q.each(ctx, func(rows *sql.Rows) error {
 		var value T
@@ -74,8 +74,8 @@ func column[T any](ctx context.Context, q querier, query string, args ...any) ([
 	return list, err
 }
 
-// first returns the only element of a list, or [payment.ErrNotFound].
-func first[T any](list []T, err error) (T, error) {
+// firstRow returns the first element of a list, or [payment.ErrNotFound].
+func firstRow[T any](list []T, err error) (T, error) {
 	if err != nil || len(list) == 0 {
 		var none T
 		if err == nil {
@@ -88,59 +88,13 @@ func first[T any](list []T, err error) (T, error) {
 
 func isMissing(err error) bool { return errors.Is(err, payment.ErrNotFound) }
 
-// storable mends text that PostgreSQL would refuse, so that one odd name or
+// sanitizeText replaces text that PostgreSQL would refuse, so that one odd name or
 // reference cannot stop a batch.
-func storable(args []any) []any {
+func sanitizeText(args []any) []any {
 	for i, arg := range args {
 		if s, ok := arg.(string); ok && (strings.IndexByte(s, 0) >= 0 || !utf8.ValidString(s)) {
 			args[i] = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
 		}
 	}
 	return args
-}
-
-func millis(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
-}
-
-// instant scans what millis wrote.
-type instant time.Time
-
-func (t *instant) Scan(value any) error {
-	ms, ok := value.(int64)
-	if !ok {
-		return errors.New("journal: a time is not an integer")
-	}
-	*t = instant{}
-	if ms != 0 {
-		*t = instant(time.UnixMilli(ms))
-	}
-	return nil
-}
-
-// small scans an integer into an int, which database/sql would do through text.
-type small int
-
-func (n *small) Scan(value any) error {
-	v, ok := value.(int64)
-	if !ok {
-		return errors.New("journal: a number is not an integer")
-	}
-	*n = small(v)
-	return nil
-}
-
-// large does the same for an int64.
-type large int64
-
-func (n *large) Scan(value any) error {
-	v, ok := value.(int64)
-	if !ok {
-		return errors.New("journal: a number is not an integer")
-	}
-	*n = large(v)
-	return nil
 }

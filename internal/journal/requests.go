@@ -28,7 +28,7 @@ func (j *Journal) EndRequest(ctx context.Context, id, result string) error {
 
 // RequestResult returns the result of an action that has finished.
 func (j *Journal) RequestResult(ctx context.Context, id string) (string, error) {
-	return first(column[string](ctx, j, `SELECT result FROM requests WHERE id = ? AND result <> ''`, id))
+	return firstRow(queryColumn[string](ctx, j, `SELECT result FROM requests WHERE id = ? AND result <> ''`, id))
 }
 
 // DropRequests forgets the actions that began before a time.

@@ -11,17 +11,17 @@ import (
 )
 
 const (
-	// restoreGap is how many nosso números a restored journal skips, so as not to
-	// give out again those that it has forgotten.
+	// restoreGap is how many nosso números a restored journal skips, so as not to give out
+	// again those that were assigned after the backup.
 	restoreGap = 10_000_000
-	// restoredCounter stands until [Open] has put the payments in doubt.
+	// restoredCounter exists until [Open] has put the payments in doubt.
 	restoredCounter = "restored"
 )
 
 // MarkRestored pauses a journal that knows nothing of what happened since it
 // was copied. It uses only what every format has, and migrates nothing.
 func MarkRestored(ctx context.Context, at Location, now time.Time) error {
-	return maintain(ctx, at, func(t *tx) error {
+	return withMaintenanceConn(ctx, at, func(t *tx) error {
 		if err := t.exec(t.begin); err != nil {
 			return err
 		}
@@ -53,7 +53,7 @@ func Backup(ctx context.Context, at Location, path string, now time.Time) (err e
 	if err := file.Close(); err != nil {
 		return err
 	}
-	if err := maintain(ctx, at, func(t *tx) error { return t.exec(`VACUUM INTO ?`, partial) }); err != nil {
+	if err := withMaintenanceConn(ctx, at, func(t *tx) error { return t.exec(`VACUUM INTO ?`, partial) }); err != nil {
 		return fmt.Errorf("copy the journal: %w", err)
 	}
 	if err := MarkRestored(ctx, Location{Path: partial}, now); err != nil {
@@ -62,8 +62,9 @@ func Backup(ctx context.Context, at Location, path string, now time.Time) (err e
 	return os.Link(partial, path)
 }
 
-// maintain lends a connection to a journal that exists, and is of a known format.
-func maintain(ctx context.Context, at Location, use func(*tx) error) (err error) {
+// withMaintenanceConn calls use with a connection to a journal, which must exist and have
+// a known format.
+func withMaintenanceConn(ctx context.Context, at Location, use func(*tx) error) (err error) {
 	e, err := at.connect()
 	if err != nil {
 		return err
@@ -97,23 +98,23 @@ func (t *tx) doubtIfRestored(now time.Time) error {
 		return err
 	}
 	const changeable = `state IN ('pending', 'scheduled', 'held', 'refused')`
-	batches, err := all(t.ctx, t, identityTargets, `SELECT `+identityColumns+` FROM batches
+	batches, err := queryAll(t.ctx, t, identityTargets, `SELECT `+identityColumns+` FROM batches
 		WHERE first IN (SELECT batch FROM tallies WHERE `+changeable+` AND count > 0) ORDER BY first`)
 	for _, b := range batches {
 		for from := b.First; from <= b.Last() && err == nil; from += rowsPerFetch {
-			err = t.doubt(now, `SELECT id FROM payments WHERE id BETWEEN ? AND ? AND `+changeable, from, min(from+rowsPerFetch-1, b.Last()))
+			err = t.markInDoubt(now, `SELECT id FROM payments WHERE id BETWEEN ? AND ? AND `+changeable, from, min(from+rowsPerFetch-1, b.Last()))
 		}
 	}
 	return err
 }
 
-func (t *tx) doubt(now time.Time, query string, args ...any) error {
-	numbers, err := column[int64](t.ctx, t, query, args...)
+func (t *tx) markInDoubt(now time.Time, query string, args ...any) error {
+	numbers, err := queryColumn[int64](t.ctx, t, query, args...)
 	if err != nil {
 		return err
 	}
 	return t.edit(numbers, func(editor *Editor) error {
-		return editor.Each(numbers, func(e *payment.Entry) error { return e.Doubt(editor.Load, now) })
+		return editor.Each(numbers, func(e *payment.Entry) error { return e.MarkInDoubt(editor.Load, now) })
 	})
 }
 
@@ -122,7 +123,7 @@ func (j *Journal) InDoubt(ctx context.Context, limit int) ([]*payment.Entry, err
 	return j.entries(ctx, j, `WHERE in_doubt ORDER BY id LIMIT ?`, limit)
 }
 
-// CountInDoubt counts them.
+// CountInDoubt counts the payments that the rail has yet to be asked about.
 func (j *Journal) CountInDoubt(ctx context.Context) (int, error) {
-	return first(column[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE in_doubt`))
+	return firstRow(queryColumn[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE in_doubt`))
 }

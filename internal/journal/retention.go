@@ -12,7 +12,7 @@ import (
 // and each payment's fingerprint stay, so an old file is still not paid again. It
 // returns how many batches it purged.
 func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
-	batches, err := all(ctx, j, batchTargets, selectBatches+`b WHERE NOT purged AND news_at < ? AND `+finished, millis(before))
+	batches, err := queryAll(ctx, j, batchTargets, selectBatches+`b WHERE NOT purged AND news_at < ? AND `+isFinished, millis(before))
 	if err != nil {
 		return 0, err
 	}
@@ -26,7 +26,7 @@ func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
 	})
 }
 
-const finished = `published = total AND revision = reported
+const isFinished = `published = total AND revision = reported
 	AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state IN ('pending', 'scheduled', 'held') AND count > 0)
 	AND NOT EXISTS (SELECT 1 FROM payments WHERE attention <> '' AND batch = b.first)
 	AND NOT EXISTS (SELECT 1 FROM answers WHERE batch = b.first AND NOT delivered)`
@@ -50,7 +50,7 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 		}
 	}
 	return j.write(ctx, func(t *tx) error {
-		done, err := t.affects(`UPDATE batches AS b SET purged = TRUE, file_name = '', notes = '' WHERE first = ? AND `+finished, b.First)
+		done, err := t.affects(`UPDATE batches AS b SET purged = TRUE, file_name = '', notes = '' WHERE first = ? AND `+isFinished, b.First)
 		if !done {
 			return err
 		}

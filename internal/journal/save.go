@@ -12,16 +12,17 @@ import (
 // rowsPerInsert spares round trips to PostgreSQL, and calls to SQLite.
 const rowsPerInsert = 25
 
-// blank is what the schema's defaults give.
-var blank = payment.Entry{Status: payment.Status{State: payment.Pending, Attempt: 1}}
+// defaultEntry has the values of the schema's column defaults.
+var defaultEntry = payment.Entry{Status: payment.Status{State: payment.Pending, Attempt: 1}}
 
-// usual is always inserted, so that few different statements are prepared.
-var usual = named("date", "updated_at", "line", "method", "cents", "reference", "document", "fingerprint", "body")
+// alwaysInserted is the columns that every insert names, so that few different statements
+// are prepared.
+var alwaysInserted = fieldsNamed("date", "updated_at", "line", "method", "cents", "reference", "document", "fingerprint", "body")
 
 func (t *tx) insert(entries []*payment.Entry) error {
-	set := usual
+	set := alwaysInserted
 	for _, e := range entries {
-		set |= differences(e, &blank)
+		set |= differences(e, &defaultEntry)
 		t.count(e, e.State, 1)
 	}
 	row := "(" + placeholders(2+bits.OnesCount64(uint64(set))) + ")"
@@ -63,13 +64,13 @@ func (t *tx) save(e, was *payment.Entry) error {
 		t.count(e, e.State, 1)
 	}
 	if e.Occurrence() != was.Occurrence() {
-		e.Revision, t.news[e.Batch.First] = t.revision, e.UpdatedAt
+		e.Revision, t.outcomeChangedAt[e.Batch.First] = t.revision, e.UpdatedAt
 	}
 	if e.State == payment.Held && was.State != payment.Held || e.Attention != was.Attention {
-		t.news[e.Batch.First] = e.UpdatedAt // for the report; a retorno still says BD
+		t.outcomeChangedAt[e.Batch.First] = e.UpdatedAt // for the report; a retorno still says BD
 	}
 	if !e.DueAt.IsZero() && !e.Parked && !e.DueAt.After(e.UpdatedAt) {
-		t.rung[due] = true
+		t.toSignal[due] = true
 	}
 	set := differences(e, was)
 	if t.writer.updates[set] == "" {
@@ -86,21 +87,21 @@ func (t *tx) noteConsequences(e, was *payment.Entry) {
 	if e.State.Live() && !was.State.Live() {
 		t.matchEpoch++
 		if was.IsCopy() {
-			t.originals[was.Original] = e // It now stands for the other copies too.
+			t.originals[was.Original] = e // It is now the original of the other copies too.
 		}
 	}
 	if e.Holds&^was.Holds&payment.HoldApproval != 0 {
 		t.unapproved[e.Batch.First] = true
 	}
-	if e.Outgrew(was) {
+	if e.NeedsNewMatchKeys(was) {
 		t.matchKeys = appendPaymentKeys(t.matchKeys, new(e.Candidate(nil, 0)))
 	}
 }
 
-// updateCopies tells each refused copy that its original has gone unpaid, or has come back to life.
+// updateCopies tells each refused copy that its original has gone unpaid, or is live again.
 func (t *tx) updateCopies() error {
 	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(t.originals)), rowsPerFetch) {
-		copies, err := t.entries(t.ctx, t, `WHERE original > 0 AND original IN (`+t.numbers+`) AND state = 'refused'`, jsonArray(numbers))
+		copies, err := t.entries(t.ctx, t, `WHERE original > 0 AND original IN (`+t.selectNumbers+`) AND state = 'refused'`, jsonArray(numbers))
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,7 @@ const whereDue = `WHERE parked = ? AND due_at > 0 AND due_at <= ? AND ` + isSeal
 // HasDue reports whether a payment, parked or not, is due. However many are
 // scheduled for later, it reads one entry of an index.
 func (j *Journal) HasDue(ctx context.Context, parked bool, now time.Time) (bool, error) {
-	some, err := column[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY due_at LIMIT 1`, parked, millis(now))
+	some, err := queryColumn[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY due_at LIMIT 1`, parked, millis(now))
 	return len(some) > 0, err
 }
 
@@ -22,11 +22,11 @@ func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time,
 	query, args := whereDue+` ORDER BY due_at, id LIMIT ?`, []any{pick != payment.PickDue, millis(now), limit}
 	if pick == payment.PickNewestParked {
 		// This reads all that are parked, so it is done before the writer's turn.
-		newest, err := column[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY calls, id DESC LIMIT ?`, args...)
+		newest, err := queryColumn[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY calls, id DESC LIMIT ?`, args...)
 		if err != nil {
 			return nil, err
 		}
-		query, args = `WHERE id IN (`+j.numbers+`) AND parked`, []any{jsonArray(newest)}
+		query, args = `WHERE id IN (`+j.selectNumbers+`) AND parked`, []any{jsonArray(newest)}
 	}
 	var taken []*payment.Entry
 	err := j.write(ctx, func(t *tx) (err error) {
@@ -48,20 +48,20 @@ func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time,
 	return taken, nil
 }
 
-// Stranded returns the numbers of payments that need a worker, are not the
-// scheduler's, and were published and last touched before a time. If the queue
-// is empty, their messages are lost.
+// Stranded returns the numbers of payments that need a worker, are not waiting for the
+// scheduler, and were published and last touched before a time. If the queue is empty,
+// their messages are lost.
 func (j *Journal) Stranded(ctx context.Context, before time.Time, limit int) ([]int64, error) {
 	const stranded = `b.published = b.total AND b.published_at < ? AND p.due_at = 0 AND p.updated_at < ?`
 	at := millis(before)
-	owing, err := column[int64](ctx, j, `SELECT p.id FROM payments p CROSS JOIN batches b
+	needDeadLetter, err := queryColumn[int64](ctx, j, `SELECT p.id FROM payments p CROSS JOIN batches b
 		WHERE p.owes_letter AND b.first = p.batch AND `+stranded+` LIMIT ?`, at, at, limit)
 	if err != nil {
 		return nil, err
 	}
-	pending, err := column[int64](ctx, j, `SELECT p.id FROM batches b CROSS JOIN payments p
+	pending, err := queryColumn[int64](ctx, j, `SELECT p.id FROM batches b CROSS JOIN payments p
 		WHERE b.first IN (SELECT batch FROM tallies WHERE state = 'pending' AND count > 0)
 		AND p.id BETWEEN b.first AND b.first + b.total - 1 AND p.state = 'pending'
 		AND (NOT p.calling OR p.deadline < ?) AND `+stranded+` LIMIT ?`, at, at, at, limit)
-	return append(owing, pending...), err
+	return append(needDeadLetter, pending...), err
 }

@@ -21,7 +21,7 @@ func (j *Journal) SetAside(ctx context.Context, b *payment.Batch, cause payment.
 
 // SetAsideBatches lists the oldest batches that are set aside.
 func (j *Journal) SetAsideBatches(ctx context.Context, limit int) ([]*payment.Batch, error) {
-	return j.tallied(ctx, selectBatches+`WHERE NOT sealed AND set_aside <> '' ORDER BY first LIMIT ?`, limit)
+	return j.batchesWithTallies(ctx, selectBatches+`WHERE NOT sealed AND set_aside <> '' ORDER BY first LIMIT ?`, limit)
 }
 
 // Restage has a batch that is set aside tried again now.
@@ -31,7 +31,7 @@ func (j *Journal) Restage(ctx context.Context, b *payment.Identity, cause paymen
 		if !waiting {
 			return err
 		}
-		t.rung[admitted] = true
+		t.toSignal[admitted] = true
 		return t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbRetry})
 	})
 }
@@ -39,7 +39,7 @@ func (j *Journal) Restage(ctx context.Context, b *payment.Identity, cause paymen
 // Abandon cancels all of a batch that is set aside, and keeps an answer that
 // says so. The batch is left with no entries, since it may never have had them all.
 func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.Cause, answer *payment.Answer) error {
-	return j.decide(ctx, 0, func(t *tx) (refusal, err error) {
+	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		aside, err := t.affects(`UPDATE batches SET sealed = TRUE, staged = total, published = total, reported = revision, news_at = ?
 			WHERE first = ? AND NOT sealed AND set_aside <> ''`, millis(cause.At), b.First)
 		if !aside {
@@ -51,10 +51,10 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		if err := t.exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
 			return nil, err
 		}
-		delete(t.news, b.First)
+		delete(t.outcomeChangedAt, b.First)
 		maps.DeleteFunc(t.tallies, func(key tallyKey, _ payment.Tally) bool { return key.batch == b.First })
 		t.tallies[tallyKey{b.First, payment.Cancelled, "unknown"}] = payment.Tally{Count: b.Total, Cents: b.AmountCents}
-		t.rung[admitted] = true
+		t.toSignal[admitted] = true
 		if err := t.addAnswer(answer); err != nil {
 			return nil, err
 		}

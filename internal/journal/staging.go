@@ -15,26 +15,26 @@ var ErrOvertaken = errors.New("another process has taken the work over")
 // NextUnsealed returns the oldest batch that can be staged at a time. One that
 // is set aside keeps its payer's later batches waiting, and nobody else's.
 func (j *Journal) NextUnsealed(ctx context.Context, now time.Time) (*payment.Batch, error) {
-	return first(all(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND retry_at <= ? AND NOT EXISTS (
+	return firstRow(queryAll(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND retry_at <= ? AND NOT EXISTS (
 		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, millis(now)))
 }
 
 // OldestUnsealed returns the oldest batch that is not sealed, even if it is set aside.
 func (j *Journal) OldestUnsealed(ctx context.Context) (*payment.Batch, error) {
-	return first(all(ctx, j, batchTargets, selectBatches+`WHERE NOT sealed ORDER BY first LIMIT 1`))
+	return firstRow(queryAll(ctx, j, batchTargets, selectBatches+`WHERE NOT sealed ORDER BY first LIMIT 1`))
 }
 
-// Stage starts writing a batch's next entries, and returns a function that
-// waits for them. They do not count until the batch is sealed.
+// Stage starts writing a batch's next entries, and returns a function that waits for them.
+// Readers and workers ignore them until the batch is sealed.
 func (j *Journal) Stage(ctx context.Context, entries []*payment.Entry) (wait func() error) {
 	return j.submit(ctx, func(t *tx) error {
 		before := entries[0].Sequence() - 1
-		inTurn, err := t.affects(`UPDATE batches SET staged = ? WHERE first = ? AND staged = ?`,
+		updated, err := t.affects(`UPDATE batches SET staged = ? WHERE first = ? AND staged = ?`,
 			before+len(entries), entries[0].Batch.First, before)
 		if err != nil {
 			return err
 		}
-		if !inTurn {
+		if !updated {
 			return ErrOvertaken
 		}
 		return t.insert(entries)
@@ -43,7 +43,7 @@ func (j *Journal) Stage(ctx context.Context, entries []*payment.Entry) (wait fun
 
 // Instructions yields a staged batch's instructions that have not been applied.
 func (j *Journal) Instructions(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {
-	return j.pages(ctx, j, everything, b.First, b.Last(), `instruction AND state = 'pending'`)
+	return j.pages(ctx, j, allFields, b.First, b.Last(), `instruction AND state = 'pending'`)
 }
 
 // Judge is [Journal.Edit] for the stager of a batch that is not sealed.
@@ -57,14 +57,15 @@ func (j *Journal) Judge(ctx context.Context, b *payment.Identity, numbers []int6
 }
 
 func (t *tx) requireUnsealed(b *payment.Identity) error {
-	sealed, err := first(column[bool](t.ctx, t, `SELECT sealed FROM batches WHERE first = ?`, b.First))
+	sealed, err := firstRow(queryColumn[bool](t.ctx, t, `SELECT sealed FROM batches WHERE first = ?`, b.First))
 	if sealed {
 		return ErrOvertaken
 	}
 	return err
 }
 
-// Seal makes a staged batch count. versionOf is the First of the batch that it is a new version of, or zero.
+// Seal makes a staged batch's entries visible to readers and workers. versionOf is the
+// First of the batch that it is a new version of, or zero.
 func (j *Journal) Seal(ctx context.Context, b *payment.Identity, versionOf int64, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
 		fresh, err := t.affects(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ?
@@ -75,21 +76,21 @@ func (j *Journal) Seal(ctx context.Context, b *payment.Identity, versionOf int64
 		if !fresh {
 			return ErrOvertaken
 		}
-		t.news[b.First], t.rung[sealed] = now, true
+		t.outcomeChangedAt[b.First], t.toSignal[sealed] = now, true
 		return nil
 	})
 }
 
 // Unpublished lists the oldest sealed batches with items still to confirm.
 func (j *Journal) Unpublished(ctx context.Context, limit int) ([]*payment.Batch, error) {
-	return all(ctx, j, batchTargets, selectBatches+`WHERE published < total AND sealed ORDER BY first LIMIT ?`, limit)
+	return queryAll(ctx, j, batchTargets, selectBatches+`WHERE published < total AND sealed ORDER BY first LIMIT ?`, limit)
 }
 
 // SetPublished moves a batch's cursor, but never back.
 func (j *Journal) SetPublished(ctx context.Context, b *payment.Identity, confirmed int, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
 		if confirmed == b.Total {
-			t.rung[published], t.rung[reportable] = true, true
+			t.toSignal[published], t.toSignal[reportable] = true, true
 		}
 		return t.exec(`UPDATE batches SET published = ?, published_at = ? WHERE first = ? AND published < ?`,
 			confirmed, millis(now), b.First, confirmed)

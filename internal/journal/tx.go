@@ -20,7 +20,7 @@ type writer struct {
 	updates map[fieldSet]string
 }
 
-// head is the journal's own row.
+// head is the single row of the table named journal.
 type head struct {
 	revision, nextNumber, matchEpoch int64
 	controls                         payment.Controls
@@ -32,8 +32,8 @@ const selectHead = `SELECT revision, next_number, match_epoch,
 func (h *head) columns() []any {
 	c := &h.controls
 	return []any{&h.revision, &h.nextNumber, &h.matchEpoch,
-		&c.Paused, (*instant)(&c.Pause.At), &c.Pause.Actor, &c.Pause.Reason,
-		&c.Fault, (*instant)(&c.FaultSince), (*instant)(&c.ProbeAt), &c.ProbeAfter}
+		&c.Paused, (*millisTime)(&c.Pause.At), &c.Pause.Actor, &c.Pause.Reason,
+		&c.Fault, (*millisTime)(&c.FaultSince), (*millisTime)(&c.ProbeAt), &c.ProbeAfter}
 }
 
 // A tx is one write transaction, shared by a group of callers. What they all
@@ -43,8 +43,8 @@ type tx struct {
 	head
 	ctx     context.Context //nolint:containedctx // A group has no one caller whose context it could take.
 	tallies map[tallyKey]payment.Tally
-	// news holds, for each batch with a changed outcome, when it changed.
-	news map[int64]time.Time
+	// outcomeChangedAt holds, for each batch with a changed outcome, when it changed.
+	outcomeChangedAt map[int64]time.Time
 	// fetched holds payments that were read ahead for the jobs, and not changed since.
 	fetched map[int64]*payment.Entry
 	// originals holds, by the number that copies refer to, the payments that they must now follow.
@@ -53,7 +53,8 @@ type tx struct {
 	unapproved map[int64]bool
 	matchKeys  []paymentKey
 	events     int
-	rung       [topics]bool
+	// toSignal marks the topics to signal once the transaction has committed.
+	toSignal [topicCount]bool
 }
 
 type tallyKey struct {
@@ -77,9 +78,10 @@ func (j *Journal) submit(ctx context.Context, run func(*tx) error) (wait func() 
 
 func (j *Journal) write(ctx context.Context, run func(*tx) error) error { return j.submit(ctx, run)() }
 
-// decide is write for a job that may turn the request down before it has
-// written anything. That is no reason to roll the group back.
-func (j *Journal) decide(ctx context.Context, needs int64, run func(*tx) (refusal, err error)) error {
+// writeOrRefuse is like write, for a job that may return a refusal before it has written
+// anything. The caller gets the refusal as its error, but the other jobs of the group are
+// not rolled back.
+func (j *Journal) writeOrRefuse(ctx context.Context, needs int64, run func(*tx) (refusal, err error)) error {
 	var refusal error
 	err := j.commits.Submit(ctx, job{needs: needs, run: func(t *tx) (err error) {
 		refusal, err = run(t)
@@ -93,13 +95,13 @@ func (j *Journal) decide(ctx context.Context, needs int64, run func(*tx) (refusa
 
 func (j *Journal) newTx(ctx context.Context) *tx {
 	return &tx{
-		Journal: j, ctx: ctx, tallies: map[tallyKey]payment.Tally{}, news: map[int64]time.Time{},
+		Journal: j, ctx: ctx, tallies: map[tallyKey]payment.Tally{}, outcomeChangedAt: map[int64]time.Time{},
 		fetched: map[int64]*payment.Entry{}, originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{},
 	}
 }
 
 func (j *Journal) commit(jobs []job) error {
-	ctx, cancel := j.bound(context.Background())
+	ctx, cancel := j.withTimeout(context.Background())
 	defer cancel()
 	t := j.newTx(ctx)
 	if err := t.run(jobs); err != nil {
@@ -107,9 +109,9 @@ func (j *Journal) commit(jobs []job) error {
 		j.dropWriter()
 		return err
 	}
-	for topic, rung := range t.rung {
-		if rung {
-			j.bells[topic].Notify()
+	for topic, wanted := range t.toSignal {
+		if wanted {
+			j.signals[topic].Notify()
 		}
 	}
 	return nil
@@ -143,7 +145,7 @@ func (t *tx) run(jobs []job) error {
 			return &groupcommit.JobError{Index: i, Err: err}
 		}
 	}
-	t.rung[due] = t.rung[due] || t.controls.Open() && !wasOpen
+	t.toSignal[due] = t.toSignal[due] || t.controls.Open() && !wasOpen
 	if err := t.flush(); err != nil {
 		return err
 	}
@@ -151,7 +153,7 @@ func (t *tx) run(jobs []job) error {
 }
 
 func (t *tx) lockHead() error {
-	h, err := first(all(t.ctx, t, (*head).columns, selectHead+t.lockClause))
+	h, err := firstRow(queryAll(t.ctx, t, (*head).columns, selectHead+t.lockClause))
 	if err != nil {
 		return err
 	}
@@ -176,7 +178,7 @@ func (t *tx) flush() error {
 		if change == (payment.Tally{}) {
 			continue
 		}
-		count, err := first(column[int64](t.ctx, t, `
+		count, err := firstRow(queryColumn[int64](t.ctx, t, `
 			INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT (batch, state, method)
 			DO UPDATE SET count = tallies.count + excluded.count, cents = tallies.cents + excluded.cents
 			RETURNING count`, key.batch, string(key.state), string(key.method), change.Count, change.Cents))
@@ -184,10 +186,10 @@ func (t *tx) flush() error {
 			return err
 		}
 		if count == 0 || key.state != payment.Pending && change.Count < 0 {
-			t.rung[reportable] = true
+			t.toSignal[reportable] = true
 		}
 	}
-	for batch, at := range t.news {
+	for batch, at := range t.outcomeChangedAt {
 		err := t.exec(`UPDATE batches SET news_at = CASE WHEN revision > reported THEN news_at ELSE ? END, revision = ?
 			WHERE first = ?`, millis(at), t.revision, batch)
 		if err != nil {
@@ -230,7 +232,7 @@ func (t *tx) prepare(query string) (*sql.Stmt, error) {
 	if statement, ok := t.writer.statements[query]; ok {
 		return statement, nil
 	}
-	statement, err := t.writer.conn.PrepareContext(t.ctx, t.spell(query))
+	statement, err := t.writer.conn.PrepareContext(t.ctx, t.rebind(query))
 	if err != nil {
 		return nil, fmt.Errorf("journal: %w", err)
 	}
@@ -257,7 +259,7 @@ func (t *tx) affects(query string, args ...any) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	result, err := statement.ExecContext(t.ctx, storable(args)...)
+	result, err := statement.ExecContext(t.ctx, sanitizeText(args)...)
 	if err != nil {
 		return false, fmt.Errorf("journal: %w", err)
 	}

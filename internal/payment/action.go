@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// An Action is something that a person does to a payment, or to a batch's worth.
+// An Action is something that a person does to a payment, or to all the payments of a batch.
 type Action string
 
 // The actions.
@@ -22,16 +22,16 @@ const (
 	Resume      Action = "resume"  // on a batch only
 )
 
-// The actions that each kind of subject takes.
+// The actions that apply to a payment, and those that apply to a batch.
 var (
 	PaymentActions = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Resolve}
 	BatchActions   = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Pause, Resume}
 )
 
-// ErrChanged refuses an action that was decided on a state that has passed.
+// ErrChanged refuses an action that was decided on a state that has changed since.
 const ErrChanged = MoveError("it has changed since this was decided, so nothing was done: look at it again")
 
-// A Decision is an action, with all that a person said about it.
+// A Decision is an action, with the options that the person gave for it.
 type Decision struct {
 	Action Action
 	Cause  Cause
@@ -45,16 +45,17 @@ type Decision struct {
 	LiftNamed bool
 	// Finding is what a resolve records.
 	Finding Finding
-	// NothingMissing lets a replace release the payments that match none of the
-	// earlier version: whichever they stand for has been cancelled.
+	// NothingMissing lets a replace release the payments that match none of the earlier
+	// version. That is safe because any payment that they may correct has been cancelled.
 	NothingMissing bool
 	// CanLookUp means that the rail can be asked without paying.
 	CanLookUp bool
-	// LookUps holds what the rail has just said, by payment, where [Decision.NeedsLookUp].
+	// LookUps holds the rail's latest response, by payment number, for the payments for which
+	// [Decision.NeedsLookUp] is true.
 	LookUps map[int64]LookUp
 }
 
-// A LookUp is the rail's response to a question that pays nothing.
+// A LookUp is the rail's response to a status query, which cannot cause a payment.
 type LookUp struct {
 	Response
 	// Calls is the payment's count of calls, and AskedAt the time, before the rail was asked.
@@ -62,16 +63,16 @@ type LookUp struct {
 	AskedAt time.Time
 }
 
-// A Version stands for the state that a person saw when they decided.
+// A Version is a hash of the state that a person saw when they decided.
 type Version string
 
-// VersionOf returns the version of a state that is spelled out.
+// VersionOf returns the version of a state, given as text.
 func VersionOf(state string) Version {
 	return Version(fmt.Sprintf("%.8x", sha256.Sum256([]byte(state))))
 }
 
-// Version is the same for as long as nothing changes that a person decides by.
-// Further calls about a sent payment do not change it.
+// Version is the same for as long as none of the fields that a person bases a decision on
+// changes. Further calls about a sent payment do not change it.
 func (e *Entry) Version() Version {
 	return VersionOf(fmt.Sprintln(e.Number, e.State, e.Attempt, e.Sent(), e.Holds, e.Date, e.Original, e.Attention, e.InDoubt))
 }
@@ -80,7 +81,7 @@ func (e *Entry) Version() Version {
 func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	switch {
 	case d.Attempt != 0 && d.Attempt < e.Attempt && d.Action == Retry:
-		return nil // The request has arrived twice.
+		return nil // The same retry was submitted twice.
 	case d.Attempt != 0 && d.Attempt != e.Attempt:
 		return MoveError(fmt.Sprintf("this was decided on attempt %d, and the payment is on attempt %d: look at it again", d.Attempt, e.Attempt))
 	case e.InDoubt:
@@ -92,8 +93,8 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	switch d.Action {
 	case Cancel:
 		if asked && lookUp.Status == RailAbsent && lookUp.NothingSent && !lookUp.AskedAt.Before(e.Deadline) {
-			e.Events = append(e.Events, e.sending())
-			e.unsend()
+			e.Events = append(e.Events, e.sentEvent())
+			e.markUnsent()
 		}
 		return e.cancel(d.Cause)
 	case Release:
@@ -103,7 +104,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case Retry:
 		return r.retry(e, d.Cause, others)
 	case Recheck:
-		if asked && lookUp.ends() && !e.InCall(d.Cause.At) {
+		if asked && lookUp.ends() && !e.inCall(d.Cause.At) {
 			e.record(VerbRecheck, d.Cause)
 			e.concludeWithoutMessage(&lookUp.Response, d.Cause.At)
 			return nil
@@ -125,7 +126,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	return ErrNotFound
 }
 
-// Concerns picks the payments that a decision on a batch is meant for.
+// Concerns reports whether a decision on a whole batch applies to the payment.
 func (d *Decision) Concerns(e *Entry) bool {
 	switch d.Action {
 	case Cancel:
@@ -209,8 +210,9 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 	return actions
 }
 
-// UnnamedLift is what a release of the batch lifts if it names no hold.
-// Approving a total is no verdict on a repeat.
+// UnnamedLift is what a release of the batch lifts if it names no hold. For a batch that
+// needs approval that is only the approval hold: approving the total does not decide
+// whether to pay a repeat.
 func (b *Identity) UnnamedLift() Holds {
 	if b.NeedsApproval {
 		return HoldApproval
@@ -218,5 +220,5 @@ func (b *Identity) UnnamedLift() Holds {
 	return Releasable
 }
 
-// MayApprove reports whether an operator is a second person to the batch.
+// MayApprove reports whether an operator may approve the batch, which its submitter may not.
 func (b *Identity) MayApprove(operator string) bool { return operator != b.Submitter }

@@ -14,13 +14,14 @@ import (
 type Rules struct {
 	// SendFrom is when a scheduled payment goes out on its day.
 	SendFrom calendar.TimeOfDay
-	// TakePastDates is for the sandbox, where old files are tried.
+	// TakePastDates accepts payments dated in the past, so that old files can be tried in the sandbox.
 	TakePastDates bool
-	// HoldRepeats lists the rules for repeats that hold.
+	// HoldRepeats lists the repeat rules that are turned on. A payment that matches one is held.
 	HoldRepeats []RepeatRule
-	// RepeatDays is how long one reference, payee and amount count as a repeat.
+	// RepeatDays is for how many days a payment with the same reference, payee and amount
+	// counts as a repeat.
 	RepeatDays int
-	// Screen, if set, says what the rail cannot pay.
+	// Screen, if set, returns a refusal for a payment that the rail cannot pay.
 	Screen func(*splitter.Details) *splitter.Refusal
 	// Hours is nil for a rail that is always open.
 	Hours *Hours
@@ -50,32 +51,32 @@ func (r *Rules) Verdict(item *splitter.Item, accepted splitter.Date) *splitter.R
 	return nil
 }
 
-// NewEntry enters an item in the journal. It depends on the batch and the rules
+// NewEntry builds the journal entry for an item. It depends on the batch and the rules
 // alone, not on the clock, so a split that is resumed gives the same entries.
 func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	body, err := json.Marshal(&item.Details)
 	if err != nil {
 		return nil, fmt.Errorf("encode payment %s: %w", item.PaymentID, err)
 	}
-	payment := &item.Payment
+	p := &item.Payment
 	e := &Entry{
 		Number:            batch.First + int64(item.Sequence) - 1,
 		Batch:             &batch.Identity,
 		Line:              item.Line,
-		Method:            payment.Method,
-		AmountCents:       payment.AmountCents,
-		Reference:         payment.Reference,
-		Document:          payment.Payee.TaxID,
+		Method:            p.Method,
+		AmountCents:       p.AmountCents,
+		Reference:         p.Reference,
+		Document:          p.Payee.TaxID,
 		IsInstruction:     item.Instruction != nil,
 		UnmetCancellation: item.Instruction != nil && item.Instruction.Action == splitter.Cancel,
-		Fingerprint:       FingerprintOf(&item.Details),
+		Fingerprint:       fingerprintOf(&item.Details),
 		Body:              string(body),
-		Status:            Status{State: Pending, Date: payment.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
+		Status:            Status{State: Pending, Date: p.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}
 	// A payment that may have been made on its day must not be reported as refused.
 	accepted := batch.Date
 	if batch.AfterRestore && !r.TakePastDates {
-		accepted = min(accepted, payment.Date)
+		accepted = min(accepted, p.Date)
 	}
 	if refusal := r.Verdict(item, accepted); refusal != nil {
 		e.State, e.Code, e.Reason, e.NeedsDeadLetter = Refused, refusal.Code, refusal.Reason, true

@@ -38,21 +38,21 @@ type Identity struct {
 	NeedsApproval bool
 }
 
-// MaySee reports whether this batch's submitter may see another batch.
-func (b *Identity) MaySee(other *Identity) bool { return !b.Confined || b.Submitter == other.Submitter }
+// maySee reports whether this batch's submitter may see another batch.
+func (b *Identity) maySee(other *Identity) bool { return !b.Confined || b.Submitter == other.Submitter }
 
 // Last is the number of the batch's last payment.
 func (b *Identity) Last() int64 { return b.First + int64(b.Total) - 1 }
 
 func (b *Identity) has(number int64) bool { return number >= b.First && number <= b.Last() }
 
-// A Batch is an accepted remittance, and how far it has come.
+// A Batch is an accepted remittance, and its progress.
 type Batch struct {
 	Identity
 	AmountCents int64
 	// FileName is empty for a batch that was posted.
 	FileName string
-	// Delivery tells this arrival of the file from any other.
+	// Delivery identifies this arrival of the file, as opposed to another with the same content.
 	Delivery string
 	Source   BlobID
 	Bank     string
@@ -63,16 +63,15 @@ type Batch struct {
 	ApprovedBy string
 	// VersionOf is the First of the batch that this one is a new version of, or zero.
 	VersionOf int64
-	// SetAside says why the batch cannot be staged, and RetryAt when that is
-	// next tried. If it is sealed all the same, a person has cancelled it, and it
-	// has no entries.
+	// SetAside says why the batch cannot be staged, and RetryAt when that is next tried. If it
+	// is both set aside and sealed, a person has cancelled it, and it has no entries.
 	SetAside string
 	RetryAt  time.Time
 	// AfterRestore means that it came while a restored journal was being brought
 	// up to date, and so may have been accepted, and paid, on an earlier day.
 	AfterRestore bool
 
-	// Staged counts the entries written. They count only once Sealed is set.
+	// Staged counts the entries written. Readers and workers ignore them until Sealed is set.
 	Staged    int
 	Sealed    bool
 	Published int
@@ -121,8 +120,9 @@ func (b *Batch) State() BatchState {
 	return Complete
 }
 
-// Family returns the First of the batch whose versions this one is among. It
-// is its own unless lines of it are refused or held, and so paid from an earlier version.
+// Family returns the First of the first version of this batch. A new version belongs to an
+// earlier batch's family only while it has refused or held lines, since those are paid
+// from the earlier version. Otherwise Family returns the batch's own First.
 func (b *Batch) Family() int64 {
 	if b.VersionOf != 0 && b.Tallies[Refused].Count+b.Tallies[Held].Count > 0 {
 		return b.VersionOf
@@ -165,31 +165,4 @@ func (b *Batch) ReplayNotice() string {
 // AwaitsApproval reports whether a second person has yet to release the batch.
 func (b *Batch) AwaitsApproval() bool {
 	return b.NeedsApproval && b.ApprovedBy == "" && b.State() != Complete
-}
-
-// AnswerKind is the kind of a file for the sender.
-type AnswerKind string
-
-// The kinds of answer.
-const (
-	AnswerRetorno    AnswerKind = "retorno"
-	AnswerReport     AnswerKind = "report"
-	AnswerRejected   AnswerKind = "rejected"
-	AnswerDuplicate  AnswerKind = "duplicate"
-	AnswerUnreadable AnswerKind = "unreadable"
-)
-
-// An Answer is a file for the outbox. It is kept in the journal first, so that
-// it survives an outbox that cannot be written, and never changes.
-type Answer struct {
-	// Name is the file's name in the outbox, and is unique.
-	Name string
-	Kind AnswerKind
-	// Batch is the First of the batch reported on, or zero.
-	Batch  int64
-	Number int
-	// About is the name of the file answered, and Summary the first thing wrong with it.
-	About, Summary string
-	Content        BlobID
-	CreatedAt      time.Time
 }

@@ -16,14 +16,16 @@ type Candidate struct {
 	dates    dates
 	due      Day
 
-	// Live, open and sent are as for its state. Waiting is scheduled or held.
+	// Live, open and sent are [State.Live], [State.Open] and [Status.Sent] of the entry.
+	// waiting means that it is scheduled or held.
 	Live                bool
 	open, waiting, sent bool
 	// label means that its batch gives its reference to several payees.
 	label bool
 	// acceptedOriginal means that a person chose to pay it as well as its original.
 	acceptedOriginal bool
-	// FailedCancellation marks an instruction, which is otherwise no candidate.
+	// FailedCancellation marks a cancellation that did not stop its payment. No other
+	// instruction is a candidate.
 	FailedCancellation bool
 }
 
@@ -36,7 +38,7 @@ func (e *Entry) Candidate(labels Labels, today Day) Candidate {
 		label: labels.Has(e.Fingerprint.Reference), acceptedOriginal: e.Accepted.Has(e.Original),
 	}
 	if e.failedCancellation() {
-		c.FailedCancellation, c.dates = true, dates{each: [6]Day{DayOf(e.Batch.Date)}}
+		c.FailedCancellation, c.dates = true, dates{days: [6]Day{DayOf(e.Batch.Date)}}
 	}
 	return c
 }
@@ -50,7 +52,8 @@ func (e *Entry) Comparable() bool {
 	return e.State != Refused || e.Retryable || e.Original != 0
 }
 
-// reference is zero for one that identifies no payment: a blank, or a label.
+// reference returns the hash of the reference, or zero if the reference is blank or a
+// label, and so identifies no payment.
 func (c *Candidate) reference() Hash {
 	if c.label {
 		return 0
@@ -58,8 +61,8 @@ func (c *Candidate) reference() Hash {
 	return c.Reference
 }
 
-// Labels are the references that a batch gives to several payees, such as
-// SALARIO on every line, in order.
+// Labels are the references that a batch gives to several payees, such as SALARIO on every
+// line. The list is sorted.
 type Labels []Hash
 
 // Has reports whether a reference is one of them.
@@ -68,7 +71,7 @@ func (l Labels) Has(reference Hash) bool {
 	return found
 }
 
-// A LabelFinder is shown each payment of a batch.
+// A LabelFinder finds a batch's labels. Call Add for each payment, and then Labels.
 type LabelFinder struct{ uses []referenceUse }
 
 type referenceUse struct{ reference, payee Hash }

@@ -15,10 +15,10 @@ type Claim struct {
 	DeadLetter bool
 }
 
-// A Call is one request to the rail about one attempt.
+// A Call is one exchange with the rail about one attempt.
 type Call struct {
 	splitter.Item
-	// Number is the payment's, and Nth counts this call among all of its calls.
+	// Number is the payment's number, and Nth is this call's position among all of the payment's calls.
 	Number   int64
 	Nth      int
 	Deadline time.Time
@@ -35,9 +35,10 @@ type Call struct {
 	FailedBefore bool
 }
 
-// Claim marks a payment sent if it is to go to the rail now. From then on it
-// cannot be cancelled or changed. In every other case it leaves the payment
-// where something will bring it back: a worker never waits while it holds a delivery.
+// Claim marks a payment sent if it is to go to the rail now. From then on it cannot be
+// cancelled or changed. In every other case it leaves the payment in a state from which
+// the scheduler or a person will have it published again if need be, so that a worker
+// never waits with an unacked delivery.
 func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.Time) Claim {
 	switch {
 	case e.State == Refused:
@@ -48,17 +49,17 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 		return claim
 	case e.State != Pending && e.State != Scheduled, e.DueAt.After(now):
 		return Claim{}
-	case e.InCall(now):
+	case e.inCall(now):
 		e.wait(e.Deadline, now)
 		return Claim{}
 	}
 
-	order, err := e.Details()
+	details, err := e.Details()
 	if err != nil {
 		e.hold(HoldRail, bySystem(now, err.Error()))
 		return Claim{}
 	}
-	if !e.Sent() && r.waitsForHours(e, &order.Payment, now) {
+	if !e.Sent() && r.waitsForHours(e, &details.Payment, now) {
 		return Claim{}
 	}
 	admitted, probe := controls.admit(e, now)
@@ -68,7 +69,7 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	}
 
 	call := &Call{
-		Item: splitter.Item{Envelope: e.Envelope(), Details: order}, Number: e.Number, Nth: e.Calls + 1,
+		Item: splitter.Item{Envelope: e.Envelope(), Details: details}, Number: e.Number, Nth: e.Calls + 1,
 		Deadline: now.Add(r.CallTimeout), Probe: probe, MayHaveBeenSent: e.Sent(),
 		RailID: e.RailID, AnyOwner: e.Waived&HoldOwner != 0, FailedBefore: e.Failing,
 	}
@@ -81,8 +82,8 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	return Claim{Call: call}
 }
 
-// InCall reports whether some worker may be talking to the rail about it.
-func (s *Status) InCall(now time.Time) bool { return s.Calling && now.Before(s.Deadline) }
+// inCall reports whether some worker may be talking to the rail about it.
+func (s *Status) inCall(now time.Time) bool { return s.Calling && now.Before(s.Deadline) }
 
 // waitsForHours postpones a payment while its rail is closed, or holds one
 // that waiting has made, or would make, overdue.
@@ -106,7 +107,7 @@ func (r *Rules) waitsForHours(e *Entry, p *splitter.Payment, now time.Time) bool
 	return true
 }
 
-// A Pick says which of the payments that are due to wake first.
+// A Pick says which of the due payments the scheduler takes first.
 type Pick int
 
 // The picks.
@@ -116,7 +117,7 @@ const (
 	PickNewestParked // the one accepted last, of those that have never been sent
 )
 
-// Wake hands a due payment to the queue.
+// Wake marks a due payment as queued. The caller then publishes it.
 func (e *Entry) Wake(now time.Time) {
 	if e.State == Scheduled {
 		e.State = Pending
@@ -127,7 +128,7 @@ func (e *Entry) Wake(now time.Time) {
 // Requeue has a payment published again at a time, if it needs a worker and
 // its message may be lost.
 func (e *Entry) Requeue(at, now time.Time) {
-	if e.DueAt.IsZero() && (e.NeedsDeadLetter || e.State == Pending && !e.InCall(now)) {
+	if e.DueAt.IsZero() && (e.NeedsDeadLetter || e.State == Pending && !e.inCall(now)) {
 		e.wait(at, now)
 	}
 }

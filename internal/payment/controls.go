@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	firstProbe = 2 * time.Second
-	lastProbe  = time.Minute
+	minProbeDelay = 2 * time.Second
+	maxProbeDelay = time.Minute
 
 	noFunds = "the account's balance is too low"
 )
@@ -24,8 +24,9 @@ type Controls struct {
 	Fault      string
 	FaultSince time.Time
 	ProbeAt    time.Time
-	// ProbeAfter lets one payment with a higher number probe ahead of time, since
-	// the fault may lie with the payments that have been tried, and not with the rail.
+	// ProbeAfter is a payment number. One payment with a higher number may be sent as a probe
+	// before ProbeAt, since the fault may lie with the payments that have been tried, and not
+	// with the rail.
 	ProbeAfter int64
 }
 
@@ -49,7 +50,7 @@ func (c *Controls) ProbeDue(now time.Time) bool {
 func (c *Controls) admit(e *Entry, now time.Time) (admitted, probe bool) {
 	switch {
 	case c.ProbeDue(now):
-		c.ProbeAt = now.Add(min(max(now.Sub(c.FaultSince)/2, firstProbe), lastProbe))
+		c.ProbeAt = now.Add(min(max(now.Sub(c.FaultSince)/2, minProbeDelay), maxProbeDelay))
 		if c.ProbeAfter != 0 {
 			c.ProbeAfter = e.Batch.Last()
 		}
@@ -68,10 +69,10 @@ type Fault struct {
 	Inferred bool
 }
 
-// Trip stops sending because of a fault that a payment has met.
-func (c *Controls) Trip(fault Fault, e *Entry, now time.Time) {
+// trip stops sending because of a fault that a payment has met.
+func (c *Controls) trip(fault Fault, e *Entry, now time.Time) {
 	if c.Fault == "" {
-		c.FaultSince, c.ProbeAt = now, now.Add(firstProbe)
+		c.FaultSince, c.ProbeAt = now, now.Add(minProbeDelay)
 	}
 	c.Fault, c.ProbeAfter = fault.Cause, 0
 	if fault.Inferred {
@@ -83,7 +84,7 @@ func (c *Controls) Trip(fault Fault, e *Entry, now time.Time) {
 func (c *Controls) Observe(fault Fault, e *Entry, call *Call, r *Response, now time.Time) {
 	switch {
 	case fault.Cause != "":
-		c.Trip(fault, e, now)
+		c.trip(fault, e, now)
 	case call.Probe && (r.Trouble == "" || r.Isolated):
 		c.Fault, c.FaultSince, c.ProbeAt, c.ProbeAfter = "", time.Time{}, time.Time{}, 0
 	}
@@ -93,9 +94,9 @@ const (
 	// failuresToHalt is how many payments must fail in a row for the fault to be
 	// the rail's rather than theirs.
 	failuresToHalt = 20
-	// haltsAreRelated is how long after one halt the next takes twice the failures,
-	// so that a long run of bad payments stops the others only a few times.
-	haltsAreRelated = time.Minute
+	// relatedHaltWindow is the time after a halt during which the next halt needs twice as
+	// many failures, so that a long run of bad payments stops the others only a few times.
+	relatedHaltWindow = time.Minute
 )
 
 // A Streak counts the payments that have failed since the rail last responded well.
@@ -117,14 +118,15 @@ func (s *Streak) Fault(call *Call, r *Response, now time.Time) Fault {
 	case call.FailedBefore: // It says nothing new about the rail.
 		return Fault{}
 	}
-	if now.Sub(s.haltedAt) > haltsAreRelated {
+	if now.Sub(s.haltedAt) > relatedHaltWindow {
 		s.limit = failuresToHalt
 	}
 	limit := s.limit
-	if r.objects() { // Sooner, since these payments are held if sending goes on.
+	if r.heldWithError() { // Halt sooner, since these payments are held if sending goes on.
 		limit /= 2
 	}
-	if s.failed++; s.failed < limit {
+	s.failed++
+	if s.failed < limit {
 		return Fault{}
 	}
 	fault := Fault{Cause: fmt.Sprintf("%d payments failed in a row; the last: %s", s.failed, r.Trouble), Inferred: true}

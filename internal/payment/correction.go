@@ -10,8 +10,8 @@ import (
 	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
-// The moves in this file let a payment go that may repeat another, and so each
-// seeks repeats again first.
+// The moves in this file allow a payment to be sent although it may repeat another, so
+// each needs a fresh search for repeats first.
 
 // Others is the rest of the journal, as a move sees it from inside its transaction.
 type Others struct {
@@ -59,10 +59,11 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 		lift |= HoldUnverified
 	}
 	lifted := e.Holds & lift
-	switch besides := lifted &^ HoldPaused; {
-	// Whoever only means to undo a pause must not also wave a repeat through.
-	case !d.LiftNamed && lifted&HoldPaused != 0 && besides != 0:
-		return MoveError("it is paused, and also held as " + strings.Join(besides.Names(), " and ") +
+	otherHolds := lifted &^ HoldPaused
+	switch {
+	// A person who only means to undo a pause must not release a repeat by accident.
+	case !d.LiftNamed && lifted&HoldPaused != 0 && otherHolds != 0:
+		return MoveError("it is paused, and also held as " + strings.Join(otherHolds.Names(), " and ") +
 			": resume the batch, or name the hold to lift")
 	case d.WholeBatch && lifted&HoldRestore != 0 && e.Holds&(HoldRepeat|HoldInstruction) != 0:
 		return MoveError("the journal was restored, and an instruction or a repeat touches this payment: decide on it alone")
@@ -104,7 +105,7 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 	return nil
 }
 
-// replace cancels the payment that a held one repeats, and lets the held one go.
+// replace cancels the payment that a held one repeats, and releases the held one.
 func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	if e.Holds&HoldRepeat == 0 && e.Waived&HoldRepeat != 0 && e.Accepted == "" {
 		return nil
@@ -131,7 +132,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 			return err
 		}
 		// Otherwise this one would be paid with nobody asked to check the statement.
-		if earlier.Holds&HoldRestore != 0 && !e.doubted() {
+		if earlier.Holds&HoldRestore != 0 && !e.wasHeldByRestore() {
 			return MoveError(fmt.Sprintf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
 				"check the statement, and decide on that one first", earlier.ID()))
 		}
@@ -172,8 +173,8 @@ func (e *Entry) requireReplaceable() error {
 	return nil
 }
 
-// retry orders a new attempt at a payment that the rail refused, or at a copy
-// that was left unpaid, unless the payer has sent it again in the meantime.
+// retry starts a new attempt at a payment that the rail refused, or at a copy that was
+// left unpaid, unless the payer has sent it again in the meantime.
 func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	switch {
 	case e.Attempt > 1 && e.State.Live() && !e.Retryable:
@@ -208,7 +209,7 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 }
 
 func (e *Entry) prepareRetry(now time.Time) error {
-	order, err := e.Details()
+	details, err := e.Details()
 	if err != nil {
 		return err
 	}
@@ -216,7 +217,7 @@ func (e *Entry) prepareRetry(now time.Time) error {
 	if e.IsCopy() && e.Batch.NeedsApproval {
 		e.Holds |= HoldApproval
 	}
-	if e.IsCopy() && order.Blocked {
+	if e.IsCopy() && details.Blocked {
 		e.Holds |= HoldBlocked
 	}
 	e.Accepted = ""

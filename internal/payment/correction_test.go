@@ -76,7 +76,7 @@ func TestRetry_SeeksWhatWasSentSince(t *testing.T) {
 		"ana 100 18 ref=2 account=5 doc=1": "pending",
 	} {
 		m := newMemory(t)
-		e := m.answered(Response{Status: RailRefused, Code: "PC"})
+		e := m.afterResponse(Response{Status: RailRefused, Code: "PC"})
 		m.wait(9)
 		m.send(later, asJSON)
 		m.wait(11)
@@ -85,7 +85,7 @@ func TestRetry_SeeksWhatWasSentSince(t *testing.T) {
 	}
 
 	m := newMemory(t)
-	e := m.answered(Response{Status: RailRefused, Code: "PC"})
+	e := m.afterResponse(Response{Status: RailRefused, Code: "PC"})
 	m.send("ana 100 0 ref=1 do=cancel")
 	equal(t, "after the payer tried to cancel it", describe(m.after(e, Retry)), "held:repeat")
 }
@@ -136,7 +136,7 @@ func TestReplacement_DropsOnlyFromAWholeRun(t *testing.T) {
 
 func TestDecision_OnAnEarlierAttemptIsRefused(t *testing.T) {
 	m := newMemory(t)
-	e := m.answered(Response{Status: RailRefused, Code: "PC"})
+	e := m.afterResponse(Response{Status: RailRefused, Code: "PC"})
 	seen := e.Version()
 	m.call(m.after(e, Retry), Response{})
 	m.wait(1)

@@ -9,17 +9,17 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// A Day counts from 1970. Zero is no day.
+// A Day is a date, as the number of days since 1970. Zero means no date.
 type Day uint16
 
-// LastDay is later than any other.
-const LastDay Day = math.MaxUint16
+// maxDay is later than any other.
+const maxDay Day = math.MaxUint16
 
 // DayOf returns the day of a date, or zero for an empty one.
 func DayOf(date splitter.Date) Day { return Day(0).Plus(calendar.DayNumber(date)) }
 
-// DayAt returns the day in São Paulo at a time, or zero for the zero time.
-func DayAt(t time.Time) Day {
+// dayAt returns the day in São Paulo at a time, or zero for the zero time.
+func dayAt(t time.Time) Day {
 	if t.IsZero() {
 		return 0
 	}
@@ -27,41 +27,42 @@ func DayAt(t time.Time) Day {
 }
 
 // Plus returns the day that many days later.
-func (d Day) Plus(days int) Day { return Day(min(max(int(d)+days, 0), int(LastDay))) }
+func (d Day) Plus(days int) Day { return Day(min(max(int(d)+days, 0), int(maxDay))) }
 
 // dates are the days that a payment has had, as the rule for repeats sees them.
 type dates struct {
-	// each has room for the ordered, current and sending days, and the latest of the others.
-	each [6]Day
+	// days holds the original date, the current one, the days of sending and settlement, and
+	// as many of the latest former dates as fit. Unused slots are zero.
+	days [6]Day
 	// everyDayBetween is set for a retry: the payer may have sent it again on
 	// any day between its first date and today.
 	everyDayBetween bool
 }
 
 func (d *dates) add(day Day) {
-	if free := slices.Index(d.each[:], 0); free >= 0 && !slices.Contains(d.each[:], day) {
-		d.each[free] = day
+	if free := slices.Index(d.days[:], 0); free >= 0 && !slices.Contains(d.days[:], day) {
+		d.days[free] = day
 	}
 }
 
 func (d *dates) all() []Day {
-	if free := slices.Index(d.each[:], 0); free >= 0 {
-		return d.each[:free]
+	if free := slices.Index(d.days[:], 0); free >= 0 {
+		return d.days[:free]
 	}
-	return d.each[:]
+	return d.days[:]
 }
 
 func (d *dates) first() Day {
-	first := LastDay
+	first := maxDay
 	for _, day := range d.all() {
 		first = min(first, day)
 	}
 	return first
 }
 
-func (d *dates) last() Day { return slices.Max(d.each[:]) }
+func (d *dates) last() Day { return slices.Max(d.days[:]) }
 
-// within reports whether one of the days is at most so far from one of another payment's.
+// within reports whether any of these dates is within the given number of days of any of the other's.
 func (d *dates) within(days int, other *dates) bool {
 	for _, theirs := range other.all() {
 		if d.everyDayBetween && theirs >= d.first() && theirs <= d.last() {
@@ -76,12 +77,12 @@ func (d *dates) within(days int, other *dates) bool {
 	return false
 }
 
-// dates takes today, if it is given, for one of the dates of a payment that is
-// late and unsent, since that is the first day on which it can still go out.
+// dates returns the payment's dates. If today is not zero, it is included for a payment
+// that is late and unsent, since that is the first day on which it can still go out.
 func (e *Entry) dates(today Day) dates {
 	var d dates
 	due := DayOf(e.Date)
-	for _, day := range []Day{e.Fingerprint.Ordered, due, DayAt(e.SentAt), DayAt(e.SettledAt)} {
+	for _, day := range []Day{e.Fingerprint.Ordered, due, dayAt(e.SentAt), dayAt(e.SettledAt)} {
 		d.add(day)
 	}
 	if e.State.Open() && !e.Sent() && due < today {

@@ -31,7 +31,7 @@ type Entry struct {
 	// UnmetCancellation marks a cancellation until it has stopped its payee from being paid.
 	UnmetCancellation bool
 	Fingerprint       Fingerprint
-	// Body is the [splitter.Order] in JSON, or empty once retention has removed it.
+	// Body is the [splitter.Details] in JSON, or empty once retention has removed it.
 	Body string
 
 	Status
@@ -45,7 +45,7 @@ type Status struct {
 	Code   splitter.Code
 	Reason string
 	Holds  Holds
-	// Waived is what a person has released, and is not to be held for again.
+	// Waived is the holds that a person has lifted, so that the payment is not held for them again.
 	Waived    Holds
 	Attention Attention
 	// Date is the day on which it is to be paid. FormerDates are those that it
@@ -72,23 +72,23 @@ type Status struct {
 	NeedsDeadLetter bool
 
 	Attempt int
-	// Calls counts the calls to the rail, and tells a late answer from the current one.
+	// Calls counts the calls to the rail, so that a late response can be told from the current one.
 	Calls int
 	// SentAt is when this attempt was first marked sent.
 	SentAt time.Time
-	// Deadline is when the last call must have ended. Calling is set until its answer is recorded.
+	// Deadline is when the last call must have ended. Calling is set until its response is recorded.
 	Deadline time.Time
 	Calling  bool
 	// Failing means that the last call ended in an error.
 	Failing bool
 	RailID  string
-	// PaidAttempt is the attempt that RailID belongs to, once it has paid.
-	// ByFinding means that a person said so, and the rail has not.
+	// PaidAttempt is the attempt that RailID belongs to, once it has paid. ByFinding means
+	// that a person recorded it as paid, and the rail has not confirmed that.
 	PaidAttempt int
 	ByFinding   bool
 	// OtherPayouts are the further times that the rail paid it.
 	OtherPayouts Payouts
-	// SettledAt stays when the money comes back.
+	// SettledAt is kept even if the payment is later returned.
 	SettledAt time.Time
 	// Retryable marks a refusal by the rail, which a person may try again.
 	Retryable bool
@@ -115,12 +115,12 @@ func (s *Status) Sent() bool { return !s.SentAt.IsZero() }
 
 // Details decodes the body.
 func (e *Entry) Details() (splitter.Details, error) {
-	var order splitter.Details
-	if err := json.Unmarshal([]byte(e.Body), &order); err != nil {
+	var details splitter.Details
+	if err := json.Unmarshal([]byte(e.Body), &details); err != nil {
 		// The decoder's own message would quote the payment.
-		return order, fmt.Errorf("the order of payment %s is missing or damaged", e.ID())
+		return details, fmt.Errorf("the details of payment %s are missing or damaged", e.ID())
 	}
-	return order, nil
+	return details, nil
 }
 
 // Envelope describes the entry as an item of its batch.
@@ -157,8 +157,8 @@ func (s *Status) Occurrence() splitter.Code {
 func (s *Status) Explanation() string {
 	var reasons []string
 	for _, n := range holdNames {
-		if s.Holds&n.hold != 0 && n.words != "" {
-			reasons = append(reasons, n.words)
+		if s.Holds&n.hold != 0 && n.explanation != "" {
+			reasons = append(reasons, n.explanation)
 		}
 	}
 	if s.Reason != "" {
@@ -170,7 +170,7 @@ func (s *Status) Explanation() string {
 // nameOf names another payment in a reason that is stored with this one, unless
 // this one's submitter may not see it.
 func (e *Entry) nameOf(other *Entry) string {
-	if !e.Batch.MaySee(other.Batch) {
+	if !e.Batch.maySee(other.Batch) {
 		return "a payment from another submitter"
 	}
 	return fmt.Sprintf("payment %s (number %d of batch %s)", other.ID(), other.Sequence(), other.Batch.ID)

@@ -36,7 +36,8 @@ func byRail(now time.Time, reason string) Cause {
 // A Verb names a kind of event.
 type Verb string
 
-// The verbs. The first three, a payment's plain path, are derived and not stored with it.
+// The verbs. The first three are the normal course of a payment. Their events are derived
+// from its fields and not stored with it.
 const (
 	VerbAccept      Verb = "accepted"
 	VerbSend        Verb = "sent"
@@ -78,13 +79,13 @@ func (e *Entry) record(verb Verb, cause Cause) {
 	e.Events = append(e.Events, Event{Cause: cause, Verb: verb, Code: e.OutcomeCode()})
 }
 
-// sending is the line of history for this attempt's first call.
-func (s *Status) sending() Event {
+// sentEvent returns the event for this attempt's first call.
+func (s *Status) sentEvent() Event {
 	return Event{Verb: VerbSend, Cause: bySystem(s.SentAt, fmt.Sprint("attempt ", s.Attempt))}
 }
 
-// History adds a payment's plain path to the events that are stored for it.
-// That path is derived, so that it costs no writes.
+// History merges a payment's stored events with those of its normal course (accepted,
+// sent, settled), which are derived from its fields to save writes.
 func (e *Entry) History(b *Batch, stored []Event) []Event {
 	place := fmt.Sprintf("number %d of batch %s", e.Sequence(), b.ID)
 	if b.FileName != "" {
@@ -98,7 +99,7 @@ func (e *Entry) History(b *Batch, stored []Event) []Event {
 		events = append(events, Event{Verb: VerbRefuse, Code: e.Code, Cause: bySystem(b.AcceptedAt, e.Reason)})
 	}
 	if e.Sent() {
-		events = append(events, e.sending())
+		events = append(events, e.sentEvent())
 	}
 	if !e.SettledAt.IsZero() && !slices.ContainsFunc(stored, func(e Event) bool { return e.Verb == VerbFindPaid }) {
 		settledAt := e.SettledAt

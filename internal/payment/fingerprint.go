@@ -11,13 +11,13 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// A Hash stands for some of a payment's fields. Zero means that it has none of them.
+// A Hash is a digest of some of a payment's fields. Zero means that it has none of them.
 type Hash int64
 
-// A Fingerprint is what the rule for repeats knows of an order. It has hashes
-// in place of personal data, so it outlives retention. Payers whose CNPJs have
-// the same first 8 characters get the same hashes, and others different ones.
-// How it is derived is part of the stored format.
+// A Fingerprint is what the rule for repeats knows of a payment. It has hashes in place of
+// personal data, so it outlives retention. Payers whose CNPJs have the same first 8
+// characters get the same hashes, and others different ones. How it is derived is part of
+// the stored format.
 type Fingerprint struct {
 	// Exact covers the destination to the digit, the document, the amount and the reference.
 	Exact     Hash
@@ -28,8 +28,8 @@ type Fingerprint struct {
 	// bank and check digits, a boleto's amount and due date, and all of a BR
 	// Code but its key or URL.
 	Destination Hash
-	// Alias is another destination that the order may mean: the account beside a
-	// key, or an account that has no hyphen without what may be its check digit.
+	// Alias is another destination that the payment may mean: the account beside a key, or an
+	// account that has no hyphen without what may be its check digit.
 	Alias Hash
 	// Format1 is the hash that format 1 kept, and so all that is left of the
 	// payments that it purged.
@@ -39,7 +39,7 @@ type Fingerprint struct {
 	Payer, Barcode uint32
 	ISPB           uint32
 	Bank           uint16
-	// Ordered is the date that the order came with.
+	// Ordered is the date that the payment had when its batch was accepted.
 	Ordered Day
 	// Charge marks a boleto, a bill or a dynamic QR code, which is meant to be paid once.
 	Charge bool
@@ -74,8 +74,8 @@ func hashOf(parts ...string) Hash {
 
 func (h Hash) short() uint32 { return uint32(h) } //nolint:gosec // Any 32 bits will do.
 
-// inGroup makes a hash one payer group's own. It needs no more than the hash,
-// so it can also be applied to those that format 1 kept.
+// inGroup mixes a payer group into a hash, so that different groups' hashes differ. It
+// needs no more than the hash, so it can also be applied to those that format 1 kept.
 func (h Hash) inGroup(group Hash) Hash {
 	if h == 0 {
 		return 0
@@ -85,14 +85,14 @@ func (h Hash) inGroup(group Hash) Hash {
 
 func groupOf(payer string) Hash { return hashOf("payer", PayerGroup(payer)) }
 
-// FingerprintOf derives an order's fingerprint. An instruction's fields may be blank.
-func FingerprintOf(order *splitter.Details) Fingerprint {
-	p, payee, group := &order.Payment, &order.Payment.Payee, groupOf(order.Payer.TaxID)
+// fingerprintOf derives the fingerprint of a payment's details. An instruction's fields may be blank.
+func fingerprintOf(details *splitter.Details) Fingerprint {
+	p, payee, group := &details.Payment, &details.Payment.Payee, groupOf(details.Payer.TaxID)
 	cents := strconv.FormatInt(p.AmountCents, 10)
 	f := Fingerprint{
 		Exact:   hashOf(append(exactDestination(p), payee.TaxID, cents, p.Reference)...).inGroup(group),
-		Format1: hashOf(append([]string{order.Payer.TaxID, cents}, format1Destination(p)...)...),
-		Payer:   hashOf(order.Payer.TaxID).short(),
+		Format1: hashOf(append([]string{details.Payer.TaxID, cents}, format1Destination(p)...)...),
+		Payer:   hashOf(details.Payer.TaxID).short(),
 		Ordered: DayOf(p.Date),
 	}
 	if p.Reference != "" {
@@ -118,8 +118,8 @@ func FingerprintOf(order *splitter.Details) Fingerprint {
 	return f
 }
 
-// Format1Fingerprint is the fingerprint of a payment that format 1 purged.
-func Format1Fingerprint(payer string, format1, reference Hash, date splitter.Date, barcode bool) Fingerprint {
+// format1Fingerprint is the fingerprint of a payment that format 1 purged.
+func format1Fingerprint(payer string, format1, reference Hash, date splitter.Date, barcode bool) Fingerprint {
 	return Fingerprint{
 		Destination: format1, Reference: reference.inGroup(groupOf(payer)),
 		Payer: hashOf(payer).short(), Ordered: DayOf(date), Charge: barcode,
@@ -152,7 +152,8 @@ func chargeIn(barcode string) string {
 	return barcode[:3] + barcode[19:]
 }
 
-// documentIn returns a PIX key that is a CPF or CNPJ. Every other kind of key has one of these marks.
+// documentIn returns a PIX key that is a CPF or CNPJ. Every other kind of key has another
+// length, or one of the characters @ + - /.
 func documentIn(key string) string {
 	if len(key) != cpfLength && len(key) != cnpjLength || strings.ContainsAny(key, "@+-/") {
 		return ""

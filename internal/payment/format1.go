@@ -19,17 +19,17 @@ type Format1Row struct {
 	Hash, Reference Hash
 	Barcode         bool
 	Events          []Event
-	// Ordered is the entry as its stored file reads, if that was needed and could be read.
-	Ordered *splitter.Item
+	// Reread is the entry as parsed again from its stored file, if that was needed and could be read.
+	Reread *splitter.Item
 }
 
 func (row *Format1Row) has(verb Verb) bool {
 	return slices.ContainsFunc(row.Events, func(e Event) bool { return e.Verb == verb })
 }
 
-// NeedsOrder reports whether the stored file must be read: format 1 overwrote
-// the date of a payment that was moved or retried, and misread some destinations.
-func (row *Format1Row) NeedsOrder(e *Entry) bool {
+// NeedsReread reports whether the stored file must be read: format 1 overwrote the date of
+// a payment that was moved or retried, and misread some destinations.
+func (row *Format1Row) NeedsReread(e *Entry) bool {
 	return row.has(VerbReschedule) || row.has(VerbRetry) || e.State.Open() || e.mayYetBeSent()
 }
 
@@ -37,7 +37,7 @@ func (e *Entry) mayYetBeSent() bool {
 	return e.requireUnsent() == nil || e.State == Refused && (e.Retryable || e.Code == CodeRepeat)
 }
 
-// Format 1 named another payment or batch only in words.
+// Format 1 named another payment or batch only in the text of a reason.
 var (
 	format1Repeat      = regexp.MustCompile(`^(it has the same destination, amount and .*) as payment (\S{36}) \(number \d+ of batch (\S+)\)$`)
 	format1Instruction = regexp.MustCompile(`^by the payer, on line \d+ of batch (\S+)$`)
@@ -73,25 +73,25 @@ func Format1BatchIn(reason string) (batchID, without string) {
 // Upgrade fills in what format 1 did not store. Original must be set already.
 func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
 	if e.mayYetBeSent() && e.Body != "" {
-		if err := e.reread(row.Ordered, now); err != nil {
+		if err := e.reread(row.Reread, now); err != nil {
 			return err
 		}
 	} else if e.State.Open() && e.Body != "" {
 		// What was sent stays as it was sent.
-		e.Misread = !e.readsAs(row.Ordered)
+		e.Misread = !e.readsAs(row.Reread)
 	}
-	if order, err := e.Details(); err == nil {
-		e.Fingerprint = FingerprintOf(&order)
-		e.UnmetCancellation = e.IsInstruction && order.Instruction.Action == splitter.Cancel && e.State != Applied
+	if details, err := e.Details(); err == nil {
+		e.Fingerprint = fingerprintOf(&details)
+		e.UnmetCancellation = e.IsInstruction && details.Instruction.Action == splitter.Cancel && e.State != Applied
 	} else {
-		e.Fingerprint = Format1Fingerprint(e.Batch.Payer, row.Hash, row.Reference, e.Date, row.Barcode)
+		e.Fingerprint = format1Fingerprint(e.Batch.Payer, row.Hash, row.Reference, e.Date, row.Barcode)
 	}
-	if row.Ordered != nil {
-		e.Fingerprint.Ordered = DayOf(row.Ordered.Payment.Date)
+	if row.Reread != nil {
+		e.Fingerprint.Ordered = DayOf(row.Reread.Payment.Date)
 	}
 	for _, event := range row.Events {
 		if event.Verb == VerbSend {
-			e.FormerDates = e.FormerDates.With(int64(DayAt(event.At)))
+			e.FormerDates = e.FormerDates.With(int64(dayAt(event.At)))
 		}
 		if event.Verb == VerbFindPaid {
 			e.ByFinding = e.State == Settled && event.Actor != ActorRail
@@ -124,7 +124,7 @@ func (e *Entry) reread(item *splitter.Item, now time.Time) error {
 	case item.Refusal != nil && e.State == Refused:
 		e.Retryable, e.Original = false, 0
 	case item.Refusal != nil:
-		// A release finds the code, and refuses it.
+		// The code is kept so that a release refuses the payment with it.
 		e.Code, reason = refusalCode(item.Refusal.Code), "since the upgrade its file reads as faulty, so a release refuses it: "+item.Refusal.Reason
 	default:
 		was := *e
@@ -152,8 +152,8 @@ func (e *Entry) readsAs(item *splitter.Item) bool {
 
 // bodyOf keeps the entry's date, which may have been changed since the file came.
 func (e *Entry) bodyOf(item *splitter.Item) (string, error) {
-	order := item.Details
-	order.Payment.Date = e.Date
-	body, err := json.Marshal(&order)
+	details := item.Details
+	details.Payment.Date = e.Date
+	body, err := json.Marshal(&details)
 	return string(body), err
 }

@@ -37,17 +37,17 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// orderOf reads an order such as "ana 100 +3 ref=7": the payee, the cents, the
+// detailsOf parses a payment such as "ana 100 +3 ref=7": the payee, the cents, the
 // days from today, and whatever is to differ from that payee's usual fields.
-func orderOf(line string) splitter.Details {
+func detailsOf(line string) splitter.Details {
 	words := strings.Fields(line)
 	cents, _ := strconv.ParseInt(words[1], 10, 64)
 	days, _ := strconv.Atoi(words[2])
-	order := splitter.Details{Payer: splitter.Payer{TaxID: payer}, Payment: splitter.Payment{
+	details := splitter.Details{Payer: splitter.Payer{TaxID: payer}, Payment: splitter.Payment{
 		Method: splitter.Pix, AmountCents: cents, Date: calendar.AddDays(today, days),
 		Payee: splitter.Payee{TaxID: fmt.Sprintf("%.11X", words[0]+"00000000000")[:11], PixKey: words[0] + "@example.com"},
 	}}
-	p := &order.Payment
+	p := &details.Payment
 	for _, word := range words[3:] {
 		name, value, _ := strings.Cut(word, "=")
 		switch name {
@@ -58,19 +58,19 @@ func orderOf(line string) splitter.Details {
 		case "boleto": // Its free field, with the amount in the barcode.
 			p.Payee.PixKey, p.Barcode = "", fmt.Sprintf("341901692%010d%025s", cents, value)
 		case "blocked":
-			order.Blocked = true
+			details.Blocked = true
 		case "do":
-			order.Instruction = &splitter.Instruction{Action: splitter.Action(value)}
+			details.Instruction = &splitter.Instruction{Action: splitter.Action(value)}
 		case "number":
-			order.Instruction.BankReference = value
+			details.Instruction.BankReference = value
 		default:
 			*map[string]*string{
 				"ref": &p.Reference, "doc": &p.Payee.TaxID, "key": &p.Payee.PixKey, "name": &p.Payee.Name,
-				"bank": &p.Payee.Bank, "ispb": &p.Payee.ISPB, "payer": &order.Payer.TaxID,
+				"bank": &p.Payee.Bank, "ispb": &p.Payee.ISPB, "payer": &details.Payer.TaxID,
 			}[name] = value
 		}
 	}
-	return order
+	return details
 }
 
 // A memory stands in for the journal: it hands the rules every entry, where the
@@ -118,7 +118,7 @@ func (m *memory) send(orders string, options ...func(*Batch)) []*Entry {
 	}
 	var finder LabelFinder
 	for i, line := range lines {
-		e, err := m.rules.NewEntry(b, &splitter.Item{Envelope: b.Envelope(i + 1), Details: orderOf(line)})
+		e, err := m.rules.NewEntry(b, &splitter.Item{Envelope: b.Envelope(i + 1), Details: detailsOf(line)})
 		must(m.t, err)
 		finder.Add(e)
 		m.entries = append(m.entries, e)
@@ -132,17 +132,17 @@ func (m *memory) send(orders string, options ...func(*Batch)) []*Entry {
 }
 
 func (m *memory) instruct(b *Batch, own, earlier []*Entry) {
-	targets := NewTargets(&b.Identity, m.candidates(earlier, DayAt(m.now)))
+	targets := NewTargets(&b.Identity, m.candidates(earlier, dayAt(m.now)))
 	for _, e := range own {
-		if order, _ := e.Details(); e.IsInstruction && e.State == Pending {
-			must(m.t, m.rules.Apply(e, targets.Find(e, &order), b.AfterRestore, m.load, m.now))
+		if details, _ := e.Details(); e.IsInstruction && e.State == Pending {
+			must(m.t, m.rules.Apply(e, targets.Find(e, &details), b.AfterRestore, m.load, m.now))
 		}
 	}
 }
 
 func (m *memory) judge(own, earlier []*Entry) {
 	var payments []Candidate
-	others := m.candidates(earlier, DayAt(m.now))
+	others := m.candidates(earlier, dayAt(m.now))
 	for _, c := range m.candidates(own, 0) {
 		if c.FailedCancellation {
 			others = append(others, c)
@@ -174,7 +174,7 @@ func (m *memory) follow() {
 
 func (m *memory) do(e *Entry, d Decision) error {
 	d.Cause, d.Lift = Cause{At: m.now, Actor: "ana", Reason: "a test"}, cmp.Or(d.Lift, Releasable)
-	search, others := &RepeatSearch{Action: d.Action, Today: DayAt(m.now)}, Others{Load: m.load}
+	search, others := &RepeatSearch{Action: d.Action, Today: dayAt(m.now)}, Others{Load: m.load}
 	if d.SeeksRepeats(e) {
 		search.Add(e, m.labels[e.Batch.First])
 		others.Repeats = m.rules.Rematch(search, m.candidates(m.entries, search.Today))

@@ -24,13 +24,14 @@ const (
 	Releasable = HoldPaused | HoldBlocked | HoldRepeat | HoldOverdue | HoldOwner | HoldRail |
 		HoldRestore | HoldUnverified | HoldInstruction | HoldReread
 
-	// selfExplained are the holds that have words of their own, and need no reason.
+	// selfExplained are the holds that have a fixed explanation in holdNames, and so need no
+	// stored reason.
 	selfExplained = HoldApproval | HoldPaused | HoldBlocked | HoldRestore | HoldUnverified | HoldInstruction
 )
 
 var holdNames = []struct {
-	hold        Holds
-	name, words string
+	hold              Holds
+	name, explanation string
 }{
 	{HoldApproval, "approval", "the batch awaits approval"},
 	{HoldPaused, "paused", "the batch is paused"},

@@ -48,8 +48,8 @@ func (h *Hours) next(p *splitter.Payment, t time.Time) time.Time {
 	return t
 }
 
-// CutOff returns when the day of t stops taking a kind of payment. It is the
-// zero time if the day already has, never does, or is closed.
+// CutOff returns the cut-off for a kind of payment on the day of t. It is the zero time if
+// the cut-off has passed, the kind has none, or the bank is closed that day.
 func (h *Hours) CutOff(kind splitter.Method, t time.Time) time.Time {
 	if _, closes := h.window(kind, t); kind != splitter.Pix && calendar.DateOf(closes) == calendar.DateOf(t) {
 		return closes

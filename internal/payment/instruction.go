@@ -8,13 +8,13 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Apply carries out an instruction on the payment that it names, and ends the
-// instruction as applied or refused. afterRestore is as for its batch.
+// Apply carries out an instruction on the payment that it names, and ends the instruction
+// as applied or refused. afterRestore is [Batch.AfterRestore] of the instruction's batch.
 func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load Loader, now time.Time) error {
 	if instruction.State != Pending {
 		return nil
 	}
-	order, err := instruction.Details()
+	details, err := instruction.Details()
 	if err != nil {
 		return err
 	}
@@ -26,26 +26,28 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	if err != nil {
 		return err
 	}
-	if !named.hasPayeeOf(instruction, &order) {
+	if !named.hasPayeeOf(instruction, &details) {
 		instruction.refuse(CodeNotFound, VerbRefuse, bySystem(now, Target{}.whyNone()))
 		return nil
 	}
-	// If it fails, it stands for this payee, whom its own record may give only in part.
+	// If the instruction fails, later payments to this payee are matched against it. It takes
+	// the payment's fingerprint because its own record may identify the payee only in part.
 	instruction.Original, instruction.Fingerprint = named.Number, named.Fingerprint
 
 	cause := Cause{At: now, Actor: ActorPayer, Reason: "by the payer, in another submitter's batch"}
-	if named.Batch.MaySee(instruction.Batch) {
+	if named.Batch.maySee(instruction.Batch) {
 		cause.Reason = fmt.Sprintf("by the payer, on line %d of batch %s", instruction.Line, instruction.Batch.ID)
 	}
-	originalStands := false
-	if order.Instruction.Action == splitter.Cancel {
-		if originalStands, err = named.holdOriginals(load, cause); err != nil {
+	originalIsLive := false
+	if details.Instruction.Action == splitter.Cancel {
+		if originalIsLive, err = named.holdOriginals(load, cause); err != nil {
 			return err
 		}
 	}
-	code, err := r.carryOut(&order, named, afterRestore, cause)
-	// The instruction may have met another state the first time, so a person looks at both.
-	restored := afterRestore && named.doubted() || named.Holds&HoldRestore != 0
+	code, err := r.carryOut(&details, named, afterRestore, cause)
+	// Before the restore, this instruction may have found the payment in another state, so a
+	// person must check both.
+	restored := afterRestore && named.wasHeldByRestore() || named.Holds&HoldRestore != 0
 	if restored && named.State.Open() && named.Holds&HoldInstruction == 0 {
 		named.hold(HoldInstruction, cause)
 	}
@@ -56,27 +58,27 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	case err != nil:
 		return err
 	default:
-		done := bySystem(now, fmt.Sprintf("%s of payment %s", order.Instruction.Action, named.ID()))
-		instruction.UnmetCancellation = originalStands
+		done := bySystem(now, fmt.Sprintf("%s of payment %s", details.Instruction.Action, named.ID()))
+		instruction.UnmetCancellation = originalIsLive
 		instruction.finish(Applied, code, done.Reason, now)
 		instruction.record(VerbApply, done)
 	}
 	return nil
 }
 
-func (r *Rules) carryOut(order *splitter.Details, named *Entry, afterRestore bool, cause Cause) (splitter.Code, error) {
+func (r *Rules) carryOut(details *splitter.Details, named *Entry, afterRestore bool, cause Cause) (splitter.Code, error) {
 	if named.State.Open() && (named.Holds&HoldUnverified != 0 || afterRestore && named.Waived&HoldUnverified != 0) {
 		return "", errUnverified
 	}
-	switch order.Instruction.Action {
+	switch details.Instruction.Action {
 	case splitter.Cancel:
-		// What is included in its place would be paid with nobody asked to check the statement.
+		// A payment sent in its place would be paid with nobody asked to check the statement.
 		if named.Holds&HoldRestore != 0 && !afterRestore {
 			return "", MoveError("it is held since a restore, and may have been paid from another export: an operator must decide on it")
 		}
 		return CodeDeleted, named.cancel(cause)
 	case splitter.ChangeDate:
-		return CodeChanged, r.reschedule(named, order.Payment.Date, cause)
+		return CodeChanged, r.reschedule(named, details.Payment.Date, cause)
 	case splitter.Block:
 		return CodeChanged, named.block(HoldBlocked, cause)
 	default:
@@ -84,9 +86,9 @@ func (r *Rules) carryOut(order *splitter.Details, named *Entry, afterRestore boo
 	}
 }
 
-// holdOriginals stops what a held correction, or a refused copy, stands for.
-// The payer who cancels it believes that it had taken the earlier one's place.
-// It reports whether one of those is paid, or still may be.
+// holdOriginals holds the earlier payments that a held correction, or a refused copy,
+// repeats. The payer who cancels it believes that it had taken the earlier one's place. It
+// reports whether one of those is paid, or still may be.
 func (e *Entry) holdOriginals(load Loader, cause Cause) (anyLive bool, err error) {
 	if e.Holds&HoldRepeat == 0 && !e.IsCopy() {
 		return false, nil
@@ -108,8 +110,8 @@ func (e *Entry) hasPayeeOf(instruction *Entry, record *splitter.Details) bool {
 	if given.Destination != 0 || given.Document != 0 && own.Document != 0 || record.Payment.Payee.Name == "" {
 		return true
 	}
-	order, err := e.Details()
-	return err != nil || order.Payment.Payee.Name == "" || sameName(order.Payment.Payee.Name, record.Payment.Payee.Name)
+	details, err := e.Details()
+	return err != nil || details.Payment.Payee.Name == "" || sameName(details.Payment.Payee.Name, record.Payment.Payee.Name)
 }
 
 func (e *Entry) failedCancellation() bool { return e.UnmetCancellation && e.State != Pending }

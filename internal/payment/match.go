@@ -2,8 +2,8 @@ package payment
 
 import "slices"
 
-// A Repeat says that a payment looks like another, its original. With no
-// original, it is part of a new version of a batch, and may be a mended line.
+// A Repeat says that a payment looks like another, its original. With no original, it is
+// part of a new version of a batch, and may be a corrected line.
 type Repeat struct {
 	Number, Original int64
 	Rule             RepeatRule
@@ -21,8 +21,9 @@ type Match struct {
 // their First, and how many live payments they have between them.
 type LiveCounter func(*Identity) (versions []int64, live int, err error)
 
-// jsonMatches is how many matches make a version where references tell payments apart.
-const jsonMatches = 10
+// minJSONMatches is the fewest matches at which those between JSON payments with different
+// references count towards a batch being a new version.
+const minJSONMatches = 10
 
 // Match compares all of a new batch's payments with the candidates from other
 // batches, and with failed cancellations, its own among them.
@@ -67,16 +68,16 @@ func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, 
 	return match, nil
 }
 
-// A matchCount counts the matches with one earlier batch. toldApart are those
+// A matchCount counts the matches with one earlier batch. differentReferences counts those
 // between JSON payments with different references.
 type matchCount struct {
-	batch          *Identity
-	all, toldApart int
+	batch                    *Identity
+	all, differentReferences int
 }
 
 func (c matchCount) makesVersion(size int) bool {
-	if c.all < jsonMatches {
-		return 2*(c.all-c.toldApart) >= size
+	if c.all < minJSONMatches {
+		return 2*(c.all-c.differentReferences) >= size
 	}
 	return 2*c.all >= size
 }
@@ -93,7 +94,7 @@ func (p *pairing) countMatches() map[int64]matchCount {
 		c.batch, c.all = earlier.Batch, c.all+1
 		if later.Batch.Format == JSON && earlier.Batch.Format == JSON &&
 			later.reference() != 0 && earlier.reference() != 0 && later.Reference != earlier.Reference {
-			c.toldApart++
+			c.differentReferences++
 		}
 		counts[earlier.Batch.First] = c
 	}
@@ -111,8 +112,8 @@ func (p *pairing) versionOf() *Identity {
 	return newest
 }
 
-// versionOfAny is versionOf, but if need be it counts a batch and its new
-// versions as one: after a correction, a run's live payments are spread over them.
+// versionOfAny is versionOf, but if need be it counts a batch and its new versions as one:
+// after a correction, the live payments are spread over those versions.
 func (p *pairing) versionOfAny(countLive LiveCounter) (*Identity, error) {
 	newest, counts := p.versionOf(), p.countMatches()
 	matches := 0
@@ -130,7 +131,7 @@ func (p *pairing) versionOfAny(countLive LiveCounter) (*Identity, error) {
 		var together matchCount
 		for _, first := range versions {
 			together.all += counts[first].all
-			together.toldApart += counts[first].toldApart
+			together.differentReferences += counts[first].differentReferences
 		}
 		if together.makesVersion(len(p.later)) && (newest == nil || c.batch.First > newest.First) {
 			newest = c.batch
@@ -139,10 +140,10 @@ func (p *pairing) versionOfAny(countLive LiveCounter) (*Identity, error) {
 	return newest, nil
 }
 
-// matchOtherVersions compares the batch with each earlier one alone, apart from
-// the one that it is known to be a version of. Matches are one for one, newest
-// batch first, so a run that was exported several times shares them out among
-// its versions, and hides the one with the payment that a mended line stands for.
+// matchOtherVersions compares the batch with each earlier one alone, apart from the one
+// that it is known to be a version of. Matches are one for one, newest batch first, so
+// when a batch was exported several times the matches are divided among its versions. That
+// can hide the version with the payment that a corrected line replaces.
 func (p *pairing) matchOtherVersions(r *Rules, known *Identity) {
 	for from, to := 0, 0; from < len(p.earlier); from = to {
 		batch := p.earlier[from].Batch
@@ -171,7 +172,7 @@ func (p *pairing) matchOtherVersions(r *Rules, known *Identity) {
 	}
 }
 
-func (p *pairing) unmatch(row *row) {
+func (p *pairing) unmatch(row *ruleRow) {
 	for i := range p.pairs {
 		if p.pairs[i].row == row {
 			p.pairs[i] = pair{}

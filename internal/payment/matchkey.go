@@ -14,7 +14,7 @@ type MatchKey struct {
 	Period int
 }
 
-// Period groups days.
+// Period returns the number of the span of periodDays days that the day falls in.
 func (d Day) Period() int { return int(d) / periodDays }
 
 // referenceKey finds the payments with one reference and amount. It is needed
@@ -38,7 +38,7 @@ func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 	add(c.Document, period)
 	add(c.Alias, period)
 	if c.Charge {
-		add(c.Destination, LastDay.Period()) // A barcode repeats on any day.
+		add(c.Destination, maxDay.Period()) // A barcode repeats on any day.
 	} else {
 		add(c.Destination, period)
 	}
@@ -48,9 +48,9 @@ func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 	return keys
 }
 
-// AppendSought adds the hashes under which its repeats may be found. The one
-// of format 1 is worth seeking only in a journal that has such keys.
-func (c *Candidate) AppendSought(hashes []Hash, format1 bool) []Hash {
+// AppendSearchHashes adds the hashes under which its repeats may be found. The one of
+// format 1 is worth searching for only in a journal that has such keys.
+func (c *Candidate) AppendSearchHashes(hashes []Hash, format1 bool) []Hash {
 	for _, hash := range []Hash{c.Document, c.Destination, c.Alias} {
 		if hash != 0 {
 			hashes = append(hashes, hash)
@@ -71,11 +71,13 @@ func (c *Candidate) AppendSought(hashes []Hash, format1 bool) []Hash {
 // FirstDay is the earliest of its dates.
 func (c *Candidate) FirstDay() Day { return c.dates.first() }
 
-// Reach is how many days before a payment's first date its repeats can lie, barcodes aside.
+// Reach is how many days before a payment's first date its repeats can lie, except for
+// barcodes, which have no limit.
 func (r *Rules) Reach() int { return max(r.RepeatDays, chargeDays) }
 
-// Outgrew reports whether a move has given the entry a date beyond the period of its match keys.
-func (e *Entry) Outgrew(was *Entry) bool {
+// NeedsNewMatchKeys reports whether a move has given the entry a date beyond the period of
+// its match keys.
+func (e *Entry) NeedsNewMatchKeys(was *Entry) bool {
 	if e.Date == was.Date && e.SentAt.Equal(was.SentAt) && e.SettledAt.Equal(was.SettledAt) {
 		return false
 	}

@@ -64,7 +64,8 @@ func (e *Entry) mayLift(lift Holds) (bool, error) {
 	if e.Holds == 0 && e.Waived&lift != 0 {
 		return false, nil
 	}
-	// After a restore, a sent payment is held too. To ask about it again is safe.
+	// After a restore, a sent payment is held too. Releasing it is safe, since the rail is
+	// only asked about it again.
 	if err := e.requireUnsent(); err != nil && (e.Holds == 0 || e.Holds&HoldUnknown != 0) {
 		return false, err
 	}
@@ -77,7 +78,7 @@ func (e *Entry) mayLift(lift Holds) (bool, error) {
 	return true, nil
 }
 
-// lift takes some holds off a payment, and lets it go on if no other remains.
+// lift takes some holds off a payment, and lets it proceed if no other remains.
 func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
 	faulty := e.Holds&lift&HoldReread != 0 && e.Code != ""
 	e.Waived |= e.Holds & lift
@@ -89,7 +90,7 @@ func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
 		e.DueAt, e.Original = cause.At, 0
 		return
 	case e.Retryable && e.Holds == 0:
-		e.standRefused()
+		e.confirmRefusal()
 	case e.Retryable:
 	default:
 		if e.Holds&^selfExplained == 0 {
@@ -123,12 +124,12 @@ func (r *Rules) reschedule(e *Entry, date splitter.Date, cause Cause) error {
 }
 
 func (e *Entry) redate(date splitter.Date) error {
-	order, err := e.Details()
+	details, err := e.Details()
 	if err != nil {
 		return err
 	}
-	order.Payment.Date = date
-	body, err := json.Marshal(&order)
+	details.Payment.Date = date
+	body, err := json.Marshal(&details)
 	if err != nil {
 		return err
 	}
@@ -177,7 +178,8 @@ func (e *Entry) resolve(f Finding, cause Cause) error {
 		return nil
 	}
 	paidAt := e.likelySentAt(cause.At)
-	// This attempt was refused, so what paid is a retry that a restored journal has forgotten.
+	// This attempt was refused, so it was paid by a retry that was made after the backup, and
+	// is missing from the restored journal.
 	if e.Retryable {
 		e.beginAttempt(e.Attempt + 1)
 	}

@@ -18,11 +18,11 @@ type pairing struct {
 
 type pair struct {
 	earlier *Candidate
-	row     *row
+	row     *ruleRow
 }
 
-// newPairing reorders earlier. The newest batch is matched first, since a
-// third version of a run corrects the second.
+// newPairing reorders earlier. The newest batch is matched first, since a third version of
+// a batch corrects the second.
 func newPairing(later, earlier []Candidate) *pairing {
 	slices.SortFunc(earlier, func(a, b Candidate) int {
 		return cmp.Or(cmp.Compare(b.Batch.First, a.Batch.First), cmp.Compare(a.Number, b.Number))
@@ -41,16 +41,16 @@ func (p *pairing) matchTable(r *Rules) {
 	}
 }
 
-func (p *pairing) match(row *row) {
+func (p *pairing) match(row *ruleRow) {
 	for _, link := range row.links {
 		p.matchBy(row, link)
 	}
 }
 
-func (p *pairing) matchBy(row *row, link link) {
-	seeks := func(i int) bool { return p.pairs[i].row == nil && link.sought(&p.later[i]) != 0 }
+func (p *pairing) matchBy(row *ruleRow, link link) {
+	needsMatch := func(i int) bool { return p.pairs[i].row == nil && link.laterHash(&p.later[i]) != 0 }
 	first := 0
-	for first < len(p.later) && !seeks(first) {
+	for first < len(p.later) && !needsMatch(first) {
 		first++
 	}
 	if first == len(p.later) {
@@ -58,36 +58,39 @@ func (p *pairing) matchBy(row *row, link link) {
 	}
 	p.indexEarlier(row, link)
 
-	// What one payment has passed over, the next with the same traits need not look at.
+	// Remember how many candidates a payment has skipped, so that the next payment with the
+	// same key and traits starts after them.
 	type search struct {
 		key    uint64
 		traits traits
 	}
-	passed := map[search]int{}
+	skipped := map[search]int{}
 	for i := first; i < len(p.later) && len(p.index) > 0; i++ {
-		key, ok := row.keyOf(&p.later[i], link.sought)
-		if !ok || !seeks(i) {
+		key, ok := row.keyOf(&p.later[i], link.laterHash)
+		if !ok || !needsMatch(i) {
 			continue
 		}
 		bucket, own := p.index.find(key), search{key, p.later[i].traits()}
-		n := passed[own]
+		n := skipped[own]
 		for ; n < len(bucket); n++ {
 			j := bucket[n].position
 			if theirs := p.earlier[j].traits(); !p.taken[j] && link.allows(&own.traits, &theirs) && row.fits(&own.traits, &theirs) {
-				// One failed cancellation holds any number of inclusions.
+				// One failed cancellation holds any number of new payments.
 				p.pairs[i], p.taken[j] = pair{&p.earlier[j], row}, row.rule != FailedCancellation
 				break
 			}
 		}
-		if n > fewEnoughToScan {
-			passed[own] = n
+		if n > maxRescan {
+			skipped[own] = n
 		}
 	}
 }
 
-const fewEnoughToScan = 8
+// maxRescan is the most skipped candidates that are scanned again instead of being
+// remembered.
+const maxRescan = 8
 
-func (p *pairing) indexEarlier(row *row, link link) {
+func (p *pairing) indexEarlier(row *ruleRow, link link) {
 	p.index = p.index[:0]
 	for j := range p.earlier {
 		c := &p.earlier[j]
@@ -95,7 +98,7 @@ func (p *pairing) indexEarlier(row *row, link link) {
 		if row.rule == FailedCancellation {
 			eligible = c.FailedCancellation
 		}
-		if key, ok := row.keyOf(c, link.indexed); ok && eligible && !p.taken[j] {
+		if key, ok := row.keyOf(c, link.earlierHash); ok && eligible && !p.taken[j] {
 			p.index = append(p.index, indexed{key, j})
 		}
 	}
@@ -103,7 +106,7 @@ func (p *pairing) indexEarlier(row *row, link link) {
 }
 
 // keyOf combines what must be equal in a pair. It reports false for a payment that lacks some of it.
-func (row *row) keyOf(c *Candidate, hash func(*Candidate) Hash) (uint64, bool) {
+func (row *ruleRow) keyOf(c *Candidate, hash func(*Candidate) Hash) (uint64, bool) {
 	key := indexKey{payee: hash(c)}
 	if row.sameReference {
 		key.reference = c.reference()

@@ -41,8 +41,9 @@ func (p Payout) String() string {
 	return fmt.Sprintf("attempt %d (%s)", p.Attempt, p.RailID)
 }
 
-// is goes by the rail's ids where both have one, and else by the attempt.
-func (p Payout) is(other Payout) bool {
+// sameAs reports whether the two are the same payout. It compares the rail's ids where
+// both have one, and else the attempts.
+func (p Payout) sameAs(other Payout) bool {
 	if p.RailID != "" && other.RailID != "" {
 		return p.RailID == other.RailID
 	}
@@ -53,10 +54,10 @@ func (e *Entry) payout() Payout {
 	return Payout{Attempt: e.PaidAttempt, RailID: e.RailID, Returned: e.State == Returned}
 }
 
-// isOwn reports whether the rail speaks of the payout that the payment shows.
-// The id in a finding is whatever a person typed, and proves nothing.
-func (e *Entry) isOwn(p Payout) bool {
-	return e.PaidAttempt != 0 && (e.payout().is(p) || e.ByFinding && p.Attempt == e.PaidAttempt)
+// isMainPayout reports whether p is the payout in the payment's own fields, as opposed to
+// one of OtherPayouts. The id in a finding is whatever a person typed, and proves nothing.
+func (e *Entry) isMainPayout(p Payout) bool {
+	return e.PaidAttempt != 0 && (e.payout().sameAs(p) || e.ByFinding && p.Attempt == e.PaidAttempt)
 }
 
 func (e *Entry) isPaidBy(railID string) bool {
@@ -69,27 +70,27 @@ func (e *Entry) settle(p Payout, paidAt, now time.Time) {
 	e.PaidAttempt, e.RailID, e.SettledAt, e.ByFinding = p.Attempt, p.RailID, paidAt, false
 }
 
-// paid records that money has moved. That outranks whatever the journal said before.
-func (e *Entry) paid(r *Response, now time.Time) {
+// recordPayout records that money has moved. That overrides whatever the journal said before.
+func (e *Entry) recordPayout(r *Response, now time.Time) {
 	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID}, e.OtherPayouts.All()
 	switch {
-	case e.isOwn(p):
+	case e.isMainPayout(p):
 		e.RailID, e.ByFinding = cmp.Or(p.RailID, e.RailID), false
-	case slices.ContainsFunc(others, p.is):
+	case slices.ContainsFunc(others, p.sameAs):
 	case e.State == Settled:
 		e.OtherPayouts = payoutsOf(append(others, p))
-		e.flag(PaidTwice, VerbPayAgain, byRail(now, fmt.Sprintf("the rail paid it twice: as %s and as %s", e.payout(), p)))
+		e.flagForAttention(PaidTwice, VerbPayAgain, byRail(now, fmt.Sprintf("the rail paid it twice: as %s and as %s", e.payout(), p)))
 	default:
-		e.paidFirst(p, cmp.Or(r.At, now), now)
+		e.recordFirstPayout(p, cmp.Or(r.At, now), now)
 	}
 }
 
-func (e *Entry) paidFirst(p Payout, paidAt, now time.Time) {
+func (e *Entry) recordFirstPayout(p Payout, paidAt, now time.Time) {
 	was := e.Status
 	if e.State == Returned {
 		e.OtherPayouts = payoutsOf(append(e.OtherPayouts.All(), e.payout()))
 	}
-	if p.Attempt > e.Attempt { // A retry that a restored journal has forgotten.
+	if p.Attempt > e.Attempt { // A retry that is missing from a restored journal.
 		e.beginAttempt(p.Attempt)
 	}
 	if p.Attempt == e.Attempt {
@@ -98,34 +99,35 @@ func (e *Entry) paidFirst(p Payout, paidAt, now time.Time) {
 	e.settle(p, paidAt, now)
 	switch {
 	case p.Attempt < was.Attempt && was.State.Open() && was.Sent() && !was.Retryable:
-		e.flag(PaidTwice, VerbFindPaid, byRail(now, fmt.Sprintf("%s was paid, and attempt %d was sent as well: check whether that was paid too", p, was.Attempt)))
+		e.flagForAttention(PaidTwice, VerbFindPaid, byRail(now, fmt.Sprintf("%s was paid, and attempt %d was sent as well: check whether that was paid too", p, was.Attempt)))
 	case !was.State.Open() && p.Attempt <= was.Attempt && !was.InDoubt:
-		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid it, although it was %s: check that it was not sent again", was.State)))
+		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid it, although it was %s: check that it was not sent again", was.State)))
 	// A restore holds it, but the payer was told that it was refused.
 	case was.Retryable && p.Attempt <= was.Attempt && !was.InDoubt:
-		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, "the rail paid it, although it was refused: check that it was not sent again"))
+		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, "the rail paid it, although it was refused: check that it was not sent again"))
 	// It was held because the payer had sent it again, and nobody has chosen to pay both.
 	case was.Holds&HoldRepeat != 0 && !was.InDoubt:
-		e.flag(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid %s, although it was held as a repeat: check the other payment", p)))
+		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid %s, although it was held as a repeat: check the other payment", p)))
 	}
 }
 
-func (e *Entry) flag(attention Attention, verb Verb, cause Cause) {
+func (e *Entry) flagForAttention(attention Attention, verb Verb, cause Cause) {
 	e.Attention, e.Reason = attention, cause.Reason
 	e.record(verb, cause)
 }
 
-// cameBack records that a payout was returned. The payment is returned only if
-// no other payout stands, and nothing sends it again.
-func (e *Entry) cameBack(r *Response, now time.Time) {
+// recordReturn records that a payout was returned. The payment is returned only if every
+// other payout was returned too, and nothing sends it again.
+func (e *Entry) recordReturn(r *Response, now time.Time) {
 	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID, Returned: true}, e.OtherPayouts.All()
-	standing := func(p Payout) bool { return !p.Returned }
-	known := slices.IndexFunc(others, p.is)
-	// An earlier attempt's money says nothing of the attempt that is under way.
-	own := e.isOwn(p) || e.PaidAttempt == 0 && p.Attempt >= e.Attempt
-	// A finding after a restore cannot know which of the forgotten retries paid.
+	notReturned := func(p Payout) bool { return !p.Returned }
+	known := slices.IndexFunc(others, p.sameAs)
+	// The return of an earlier attempt says nothing of the attempt that is under way.
+	own := e.isMainPayout(p) || e.PaidAttempt == 0 && p.Attempt >= e.Attempt
+	// A finding after a restore cannot know which of the retries since the backup paid.
 	own = own || e.ByFinding && p.Attempt > e.Attempt && known < 0
-	switch next := slices.IndexFunc(others, standing); {
+	next := slices.IndexFunc(others, notReturned)
+	switch {
 	case own && e.State == Returned, known >= 0 && others[known].Returned:
 		return
 	case own && next < 0:
@@ -147,7 +149,7 @@ func (e *Entry) cameBack(r *Response, now time.Time) {
 		others = append(others, p)
 	}
 	e.OtherPayouts = payoutsOf(others)
-	if e.Attention == PaidTwice && !slices.ContainsFunc(others, standing) && (own || known >= 0) {
+	if e.Attention == PaidTwice && !slices.ContainsFunc(others, notReturned) && (own || known >= 0) {
 		e.Attention, e.Reason = "", ""
 	}
 	e.record(VerbReturnCopy, byRail(now, fmt.Sprintf("the money of %s came back, and the payment is still %s", p, e.State)))

@@ -7,7 +7,7 @@ import "github.com/remessa/remessa/internal/kit/money"
 func (e *Entry) Disagreement(r *Response, cents int64) string {
 	payout := Payout{Attempt: r.Attempt, RailID: r.RailID}
 	switch {
-	case r.Status == RailReturned && e.State == Settled && !e.isOwn(payout):
+	case r.Status == RailReturned && e.State == Settled && !e.isMainPayout(payout):
 		return "" // A second payout that came back leaves the payment paid once.
 	case r.Status == RailReturned && e.State != Returned:
 		return "returned there, and " + string(e.State) + " here"

@@ -2,8 +2,8 @@ package payment
 
 import "slices"
 
-// A RepeatSearch seeks repeats again, for payments of one batch that a person is
-// about to let go: others may have been accepted, or have come back to life,
+// A RepeatSearch searches for repeats again, for payments of one batch that a person is
+// about to release, replace or retry: others may have been accepted, or have been retried,
 // since they were first compared.
 type RepeatSearch struct {
 	Action Action
@@ -17,7 +17,7 @@ type RepeatSearch struct {
 func (s *RepeatSearch) Add(e *Entry, labels Labels) {
 	c := e.Candidate(labels, s.Today)
 	if s.Action == Retry {
-		// What a person accepted for an earlier attempt is not taken for granted.
+		// What a person accepted for an earlier attempt does not carry over to this one.
 		c.dates.add(max(s.Today, c.due))
 		c.dates.everyDayBetween, c.original = true, 0
 	} else {
@@ -53,9 +53,9 @@ func (r *Rules) Rematch(s *RepeatSearch, related []Candidate) map[int64]Repeat {
 	return repeats
 }
 
-// alreadyPaired returns the payments that cannot be a new original: those that
-// the person is deciding on, or has, and those that stand for another payment
-// of the same batch, since matches are one for one.
+// alreadyPaired returns the payments that cannot be a new original: those that the person
+// is deciding on or has already accepted, and those that are matched to another payment of
+// the same batch, since matches are one for one.
 func (s *RepeatSearch) alreadyPaired(related []Candidate) map[int64]bool {
 	batch := s.Payments[0].Batch
 	paired, moving, originals := map[int64]bool{}, map[int64]bool{}, map[int64]int64{}

@@ -5,7 +5,7 @@ type RepeatRule string
 
 // The rules. Those that a user can turn off are in [HoldingRules].
 const (
-	// ExactCopy refuses, and every other rule holds.
+	// A payment that matches ExactCopy is refused. One that matches any other rule is held.
 	ExactCopy          RepeatRule = "copy"
 	SameReference      RepeatRule = "reference"
 	SameDate           RepeatRule = "date"
@@ -21,25 +21,28 @@ var HoldingRules = []RepeatRule{SameReference, SameDate, SameBarcode, SameBatch}
 const DefaultRepeatDays = 20
 
 const (
-	mendedDays = 3
+	// correctionDays is how far a corrected line's date may be from its original's.
+	correctionDays = 3
 	// nearDays is less than a week, so that weekly wages go through.
 	nearDays   = 6
 	chargeDays = 20
 )
 
-// A row pairs two payments that one of its links joins, that are equal in what
-// it asks to be the same, and that it finds fit.
-type row struct {
+// A ruleRow is one row of the table of repeats. It matches two payments if one of its
+// links joins them, they have the same reference and amount where it requires that, and
+// fits returns true.
+type ruleRow struct {
 	rule                      RepeatRule
 	links                     []link
 	sameReference, sameAmount bool
 	fits                      func(later, earlier *traits) bool
 }
 
-// A link joins a later payment to the earlier ones with the hash that it seeks.
+// A link joins a later payment to an earlier one if laterHash of the first equals
+// earlierHash of the second, and allows returns true.
 type link struct {
-	sought, indexed func(*Candidate) Hash
-	allows          func(later, earlier *traits) bool
+	laterHash, earlierHash func(*Candidate) Hash
+	allows                 func(later, earlier *traits) bool
 }
 
 // traits are all that a row may look at beyond the hashes. They are few, so
@@ -68,7 +71,8 @@ func alias(c *Candidate) Hash       { return c.Alias }
 func format1(c *Candidate) Hash     { return c.Format1 }
 func reference(c *Candidate) Hash   { return c.reference() }
 
-// exact needs a reference, be it a label: with none, two equal payments may both be meant.
+// exact returns zero for a payment with no reference, not even a label, since two equal
+// payments without one may both be intended.
 func exact(c *Candidate) Hash {
 	if c.Reference == 0 {
 		return 0
@@ -117,16 +121,16 @@ func within(days int) func(later, earlier *traits) bool {
 }
 
 // table is the table of repeats, closest match first.
-func (r *Rules) table() []row {
-	return []row{
+func (r *Rules) table() []ruleRow {
+	return []ruleRow{
 		{rule: ExactCopy, links: byExactness, fits: func(later, earlier *traits) bool {
 			return later.ordered == earlier.ordered || later.dates.everyDayBetween && later.dates.within(0, &earlier.dates)
 		}},
 
 		{rule: SameReference, links: byPayee, sameReference: true, sameAmount: true, fits: within(r.RepeatDays)},
-		{rule: SameReference, links: byPayee, sameReference: true, fits: within(mendedDays)},
+		{rule: SameReference, links: byPayee, sameReference: true, fits: within(correctionDays)},
 		{rule: SameReference, links: byReference, sameAmount: true, fits: func(later, earlier *traits) bool {
-			return (!later.hasDocument || !earlier.hasDocument) && later.dates.within(mendedDays, &earlier.dates)
+			return (!later.hasDocument || !earlier.hasDocument) && later.dates.within(correctionDays, &earlier.dates)
 		}},
 
 		{rule: SameBarcode, links: byBarcode, sameAmount: true, fits: func(later, _ *traits) bool { return later.hasBarcode }},
@@ -150,16 +154,16 @@ func (r *Rules) table() []row {
 
 // looseRow is too loose to hold a new payment by itself. It counts towards a
 // new version of a batch, and holds a retry.
-var looseRow = row{rule: SameBatch, links: byPayeeNotBarcodes, sameAmount: true, fits: func(later, earlier *traits) bool {
+var looseRow = ruleRow{rule: SameBatch, links: byPayeeNotBarcodes, sameAmount: true, fits: func(later, earlier *traits) bool {
 	return later.dates.within(nearDays, &earlier.dates) || earlier.open && later.due < earlier.due
 }}
 
 // payeeRow pairs what is left of two versions of one batch.
-var payeeRow = row{rule: SameBatch, links: byPayeeNotBarcodes, fits: always}
+var payeeRow = ruleRow{rule: SameBatch, links: byPayeeNotBarcodes, fits: always}
 
-// cancellationRow holds whatever is included for a payee whose cancellation failed lately.
-func cancellationRow(today Day) row {
-	return row{rule: FailedCancellation, links: byPayee, fits: func(_, cancellation *traits) bool {
+// cancellationRow holds any new payment to a payee for whom a cancellation failed recently.
+func cancellationRow(today Day) ruleRow {
+	return ruleRow{rule: FailedCancellation, links: byPayee, fits: func(_, cancellation *traits) bool {
 		return cancellation.dates.last() >= today.Plus(-nearDays)
 	}}
 }

@@ -92,7 +92,7 @@ func TestRepeats_OnePayment(t *testing.T) {
 		// The journal finds candidates by their keys, so whatever matches must have one in common.
 		earlier, later := m.entries[0].Candidate(nil, 0), m.entries[1].Candidate(nil, 0)
 		shared := slices.ContainsFunc(earlier.AppendMatchKeys(nil), func(key MatchKey) bool {
-			return slices.Contains(later.AppendSought(nil, false), key.Hash) && key.Period >= later.FirstDay().Plus(-m.rules.Reach()).Period()
+			return slices.Contains(later.AppendSearchHashes(nil, false), key.Hash) && key.Period >= later.FirstDay().Plus(-m.rules.Reach()).Period()
 		})
 		equal(t, c.name+": it has a match key in common", shared || c.rule == "", true)
 	}
@@ -186,14 +186,14 @@ func TestReasons_NameOnlyWhatTheSubmitterMaySee(t *testing.T) {
 }
 
 func TestFingerprint_IsPartOfTheStoredFormat(t *testing.T) {
-	order := orderOf("ana 100 0 ref=R1 doc= account=56789-0 bank=237")
-	order.Payment.Payee.Branch = "1234-5"
-	f := FingerprintOf(&order)
+	details := detailsOf("ana 100 0 ref=R1 doc= account=56789-0 bank=237")
+	details.Payment.Payee.Branch = "1234-5"
+	f := fingerprintOf(&details)
 	// If these change, payments that are already in a journal are no longer found.
 	equal(t, "format 1's hash", f.Format1, -4313621780792054345)
-	equal(t, "format 1's reference", Format1Fingerprint(payer, f.Format1, -6372252145514577627, today, false).Reference, f.Reference)
+	equal(t, "format 1's reference", format1Fingerprint(payer, f.Format1, -6372252145514577627, today, false).Reference, f.Reference)
 	equal(t, "fingerprint", fmt.Sprint(f), "{-4102119511644260109 -6144488199925175273 0 902299726637354745 0 -4313621780792054345 4156233861 0 0 237 20823 false}")
-	c := Candidate{Fingerprint: f, AmountCents: 100, dates: dates{each: [6]Day{f.Ordered}}}
+	c := Candidate{Fingerprint: f, AmountCents: 100, dates: dates{days: [6]Day{f.Ordered}}}
 	equal(t, "match keys", fmt.Sprint(c.AppendMatchKeys(nil)), "[{902299726637354745 2602} {-6144488199925174905 2602}]")
 }
 
@@ -206,11 +206,11 @@ func TestRepeats_OfPaymentsThatFormat1Purged(t *testing.T) {
 		{"ana 100 0 ref=7", "ana 100 31 ref=7", paid},
 	} {
 		m := newMemory(t)
-		e, order := m.send(c.earlier)[0], orderOf(c.earlier)
+		e, details := m.send(c.earlier)[0], detailsOf(c.earlier)
 		m.pay(e)
-		row := &Format1Row{Hash: e.Fingerprint.Format1, Barcode: order.Payment.Barcode != ""}
-		if order.Payment.Reference != "" {
-			row.Reference = hashOf(order.Payment.Reference)
+		row := &Format1Row{Hash: e.Fingerprint.Format1, Barcode: details.Payment.Barcode != ""}
+		if details.Payment.Reference != "" {
+			row.Reference = hashOf(details.Payment.Reference)
 		}
 		e.Body, e.Fingerprint = "", Fingerprint{}
 		must(t, e.Upgrade(row, m.load, now))

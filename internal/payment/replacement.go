@@ -2,9 +2,9 @@ package payment
 
 // A Replacement works out what a new version of a batch has dropped.
 type Replacement struct {
-	// of is the First of the first version.
-	of      int64
-	matched map[int64]bool
+	// firstVersion is the First of the first version.
+	firstVersion int64
+	matched      map[int64]bool
 	// kept counts the live payments of the earlier versions that the new one has too.
 	kept    int
 	missing []int64
@@ -15,20 +15,21 @@ type Replacement struct {
 	Corrections map[int64][]int64
 	// Faulty counts the new version's lines that were refused for their own fields.
 	Faulty int
-	// doubted means that a restore has held the new version. missingInDoubt means
-	// that it has not, and still holds a missing payment, which may have been paid.
-	doubted, missingInDoubt bool
+	// heldByRestore means that a restore has held the new version. missingInDoubt means that
+	// the restore did not hold the new version, but still holds a payment that is missing from
+	// it, and that may have been paid.
+	heldByRestore, missingInDoubt bool
 }
 
 // NewReplacement takes the First of the first version.
 func NewReplacement(of int64) *Replacement {
-	return &Replacement{of: of, matched: map[int64]bool{}, copied: map[int64]bool{}, Corrections: map[int64][]int64{}}
+	return &Replacement{firstVersion: of, matched: map[int64]bool{}, copied: map[int64]bool{}, Corrections: map[int64][]int64{}}
 }
 
 // AddMatch notes an earlier payment that the new version has too.
 func (p *Replacement) AddMatch(number int64) { p.matched[number] = true }
 
-// AddNew notes a payment of the new version. Those come first.
+// AddNew notes a payment of the new version. Call it for all of them before AddEarlier.
 func (p *Replacement) AddNew(e *Entry) {
 	if e.IsCopy() {
 		p.copied[e.Original] = true
@@ -36,7 +37,7 @@ func (p *Replacement) AddNew(e *Entry) {
 	if !e.Comparable() && !e.IsInstruction {
 		p.Faulty++
 	}
-	p.doubted = p.doubted || e.doubted()
+	p.heldByRestore = p.heldByRestore || e.wasHeldByRestore()
 	for _, number := range e.Accepted.With(e.Original).All() {
 		p.AddMatch(number)
 	}
@@ -54,16 +55,16 @@ func (p *Replacement) AddEarlier(e *Entry) {
 		if !e.Accepted.Has(e.Original) {
 			p.matched[e.Original] = true
 		}
-	case e.Accepted != "" && e.Batch.First != p.of: // A person chose to pay it as well, so it is no version.
+	case e.Accepted != "" && e.Batch.First != p.firstVersion: // A person chose to pay it as well, so it is not part of an earlier version.
 	case e.State.Live():
 		p.missing = append(p.missing, e.Number)
-		p.missingInDoubt = p.missingInDoubt || e.Holds&HoldRestore != 0 && !p.doubted
+		p.missingInDoubt = p.missingInDoubt || e.Holds&HoldRestore != 0 && !p.heldByRestore
 	}
 }
 
-// LeftOut returns the earlier payments that the new version lacks. If more are
-// missing than were kept, it mends a few lines and is no whole run: it leaves
-// out nothing, and whole is false.
+// LeftOut returns the earlier payments that the new version lacks. If more are missing
+// than were kept, the new version only corrects a few lines instead of replacing the whole
+// batch: it then leaves out nothing, and whole is false.
 func (p *Replacement) LeftOut() (numbers []int64, whole bool) {
 	if len(p.missing) > p.kept {
 		return nil, false
@@ -88,7 +89,7 @@ func (e *Entry) Drop(by *Identity, cause Cause) error {
 		return nil
 	}
 	version := "another submitter's new version of its batch"
-	if e.Batch.MaySee(by) {
+	if e.Batch.maySee(by) {
 		version = "batch " + by.ID + ", a new version of its own"
 	}
 	cause.Reason += "; left out of " + version

@@ -22,7 +22,7 @@ const (
 	RailAbsent
 )
 
-// A Response is what a rail says about one attempt. Its fields are those of settlement.Outcome.
+// A Response is what a rail says about one attempt. Its fields are those of settlement.Response.
 type Response struct {
 	Status   RailStatus
 	Attempt  int
@@ -45,8 +45,9 @@ func (r *Response) ends() bool {
 
 func (r *Response) failed() bool { return r.Status == RailRefused || r.Status == RailUnfunded }
 
-// objects reports whether the rail turned the order away, for a fault that may or may not be the payment's.
-func (r *Response) objects() bool { return r.Status == RailHeld && r.Trouble != "" }
+// heldWithError reports whether the rail declined the request with an error that may or
+// may not be the payment's.
+func (r *Response) heldWithError() bool { return r.Status == RailHeld && r.Trouble != "" }
 
 const (
 	firstBackOff = time.Second
@@ -60,22 +61,23 @@ func backOff(calls int) time.Duration { return min(firstBackOff<<min(calls-1, 10
 // led to it is to be dead-lettered. mayBeAcked says that an earlier try at
 // recording this response may have taken effect.
 func (e *Entry) Record(call *Call, r *Response, mayBeAcked bool, now time.Time) (deadLetter bool) {
-	// If another worker or the scheduler met the payment during the call, this
-	// delivery may be acked already, so a refusal is published again in order to dead-letter it.
+	// If another worker or the scheduler handled the payment during the call, this delivery
+	// may be acked already, so a refusal is published again in order to dead-letter it.
 	mayBeAcked = mayBeAcked || !e.DueAt.IsZero() || !now.Before(call.Deadline)
 	latest := e.Calls == call.Nth
 	switch {
 	case latest && e.Calling:
 		e.applyResponse(call, r, now)
-	// Whoever has asked the rail since, or a person who has decided since, knows
-	// better than this call, unless it says that money moved.
+	// This response is late. A later call or a person's decision takes precedence, unless the
+	// response says that money moved.
 	case r.Status == RailSettled && (e.State != Settled || e.ByFinding || e.PaidAttempt != r.Attempt):
 		e.conclude(r, now)
 	}
 	if !latest || e.State != Refused {
 		return false
 	}
-	if e.NeedsDeadLetter = mayBeAcked; mayBeAcked {
+	e.NeedsDeadLetter = mayBeAcked
+	if mayBeAcked {
 		e.wait(now, now)
 	}
 	return !mayBeAcked
@@ -83,9 +85,9 @@ func (e *Entry) Record(call *Call, r *Response, mayBeAcked bool, now time.Time) 
 
 func (e *Entry) applyResponse(call *Call, r *Response, now time.Time) {
 	e.Calling = false
-	// Only the attempt's first call can know that no order has ever left.
+	// Only the attempt's first call can know that no request has ever been sent.
 	if r.NothingSent && !call.MayHaveBeenSent {
-		e.unsend()
+		e.markUnsent()
 	}
 	switch {
 	case r.ends():
@@ -94,13 +96,13 @@ func (e *Entry) applyResponse(call *Call, r *Response, now time.Time) {
 	case r.Status == RailHeld && e.Sent():
 		e.hold(HoldUnknown, byRail(now, r.Reason))
 		return
-	// While sending is paused only probes are made, so a fault of the rail holds nothing.
-	case r.Status == RailHeld && (!r.objects() || call.FailedBefore && !call.Probe):
+	// While sending is paused only probes are made, so a fault of the rail does not put payments on hold.
+	case r.Status == RailHeld && (!r.heldWithError() || call.FailedBefore && !call.Probe):
 		e.hold(cmp.Or(r.Hold&Releasable, HoldRail), byRail(now, r.Reason))
 		return
 	}
 	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.Trouble), r.Trouble != ""
-	if (r.Halts || r.objects() && call.Probe) && !e.Sent() {
+	if (r.Halts || r.heldWithError() && call.Probe) && !e.Sent() {
 		e.park(now)
 		return
 	}
@@ -112,9 +114,9 @@ func (e *Entry) conclude(r *Response, now time.Time) {
 	cause := byRail(now, r.Reason)
 	switch r.Status {
 	case RailSettled:
-		e.paid(r, now)
+		e.recordPayout(r, now)
 	case RailReturned:
-		e.cameBack(r, now)
+		e.recordReturn(r, now)
 	case RailRefused:
 		e.RailID = cmp.Or(r.RailID, e.RailID)
 		e.refuse(r.Code, VerbRefuse, cause)
@@ -145,26 +147,26 @@ func (e *Entry) concludeWithoutMessage(r *Response, now time.Time) {
 	}
 }
 
-// soonEnough is how near a payment's next call must be for an update not to bring it forward.
-const soonEnough = time.Minute
+// nextCallSoon is the delay below which a status update does not bring a payment's next call forward.
+const nextCallSoon = time.Minute
 
-// ApplyUpdate applies a provider's status update. That money moved is always
-// believed. That it did not is believed only of the very order that the journal
-// is waiting for, since a copy of it may fail while the order itself is paid.
+// ApplyUpdate applies a provider's status update. That money moved is always believed.
+// That it did not is believed only of the exact provider order that the journal is waiting
+// for, since a copy of it may fail while the order itself is paid.
 func (e *Entry) ApplyUpdate(r *Response, controls *Controls, now time.Time) {
-	awaited := e.State.Open() && e.Sent() && r.Attempt == e.Attempt && !e.InCall(now) && !e.InDoubt && !e.Retryable
+	awaited := e.State.Open() && e.Sent() && r.Attempt == e.Attempt && !e.inCall(now) && !e.InDoubt && !e.Retryable
 	switch {
 	case e.IsInstruction:
 	case r.Status == RailSettled, r.Status == RailReturned:
 		e.conclude(r, now)
 	case r.failed() && e.isPaidBy(r.RailID) && r.At.After(e.SettledAt):
-		e.cameBack(r, now)
+		e.recordReturn(r, now)
 	case r.failed() && awaited && (r.RailID == e.RailID || e.State == Held):
 		e.concludeWithoutMessage(r, now)
 		if r.Status == RailUnfunded {
-			controls.Trip(Fault{Cause: noFunds}, e, now)
+			controls.trip(Fault{Cause: noFunds}, e, now)
 		}
-	case awaited && e.State == Pending && r.Status != RailAccepted && r.RailID == e.RailID && e.DueAt.After(now.Add(soonEnough)):
-		e.wait(now, now) // Such as a duplicate: a worker looks for the original.
+	case awaited && e.State == Pending && r.Status != RailAccepted && r.RailID == e.RailID && e.DueAt.After(now.Add(nextCallSoon)):
+		e.wait(now, now) // The provider may have flagged a duplicate, say, so a worker looks for the original now.
 	}
 }

@@ -37,7 +37,7 @@ func TestRecord(t *testing.T) {
 
 func TestRecord_ASettledWithNoIDKeepsTheOneBefore(t *testing.T) {
 	m := newMemory(t)
-	e := m.answered(Response{Status: RailAccepted, RailID: "E1"})
+	e := m.afterResponse(Response{Status: RailAccepted, RailID: "E1"})
 	m.call(e, Response{Status: RailSettled})
 	equal(t, "id and attempt", fmt.Sprint(e.RailID, " ", e.PaidAttempt), "E1 1")
 }
@@ -67,7 +67,7 @@ func TestRecord_ARefusalIsDeadLetteredOnce(t *testing.T) {
 func TestPayouts_ASecondOneAndItsRefund(t *testing.T) {
 	for refunded, kept := range map[int]int{1: 2, 2: 1} {
 		m := newMemory(t)
-		e := m.after(m.answered(Response{Status: RailRefused, RailID: "E1"}), Retry)
+		e := m.after(m.afterResponse(Response{Status: RailRefused, RailID: "E1"}), Retry)
 		m.call(e, Response{Status: RailSettled, RailID: "E2"})
 		report := func(status RailStatus, attempt int) string {
 			e.ApplyUpdate(&Response{Status: status, Attempt: attempt, RailID: fmt.Sprint("E", attempt)}, &Controls{}, m.now)
@@ -76,16 +76,16 @@ func TestPayouts_ASecondOneAndItsRefund(t *testing.T) {
 		equal(t, "the first attempt was paid too", report(RailSettled, 1), "settled!paid-twice E2 2")
 		events := len(e.Events)
 		report(RailSettled, 1)
-		equal(t, "events after the same news again", len(e.Events), events)
+		equal(t, "events after the same status update again", len(e.Events), events)
 		equal(t, "one came back", report(RailReturned, refunded), fmt.Sprintf("settled E%d %[1]d", kept))
-		equal(t, "old news of it", report(RailSettled, refunded), fmt.Sprintf("settled E%d %[1]d", kept))
+		equal(t, "an old status update about it", report(RailSettled, refunded), fmt.Sprintf("settled E%d %[1]d", kept))
 		equal(t, "both came back", report(RailReturned, kept), fmt.Sprintf("returned E%d %[1]d", kept))
 	}
 }
 
 func TestPayouts_TheRailsIDReplacesAFindings(t *testing.T) {
 	m := newMemory(t)
-	e := m.answered(Response{})
+	e := m.afterResponse(Response{})
 	must(t, m.do(e, Decision{Action: Resolve, Finding: Finding{Paid: true, RailID: "typed"}}))
 	e.ApplyUpdate(&Response{Status: RailSettled, Attempt: 1, RailID: "E1"}, &Controls{}, m.now)
 	equal(t, "state and id", describe(e)+" "+e.RailID, "settled E1")
@@ -104,7 +104,7 @@ func TestCancel_ASentPaymentThatIsAbsent(t *testing.T) {
 		{"from a list that lags", LookUp{Response{Status: RailAbsent}, 1, now.Add(time.Minute)}, "sent"},
 	} {
 		m := newMemory(t)
-		e := m.answered(Response{})
+		e := m.afterResponse(Response{})
 		_ = m.do(e, Decision{Action: Cancel, LookUps: map[int64]LookUp{e.Number: c.lookUp}})
 		equal(t, c.name, describe(e), c.want)
 	}
@@ -131,10 +131,14 @@ func TestStreak(t *testing.T) {
 }
 
 func TestControls_ANewBatchProbesOnlyAFaultThatWasInferred(t *testing.T) {
-	for inferred, want := range map[bool]string{true: "pending sent pending", false: "pending pending pending"} {
+	for _, c := range []struct {
+		inferred bool
+		want     string
+	}{{true, "pending sent pending"}, {false, "pending pending pending"}} {
+		inferred, want := c.inferred, c.want
 		m := newMemory(t)
 		var controls Controls
-		controls.Trip(Fault{Cause: "a test", Inferred: inferred}, m.send("ana 100 0")[0], now)
+		controls.trip(Fault{Cause: "a test", Inferred: inferred}, m.send("ana 100 0")[0], now)
 		m.send("bia 100 0, caio 100 0")
 		for _, e := range m.entries {
 			m.rules.Claim(e, &controls, false, now)

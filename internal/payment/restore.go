@@ -9,15 +9,16 @@ import (
 	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
-// A restored journal has forgotten what was sent, retried and cancelled since
-// its backup. The rail remembers the first two. Only people remember the third.
+// A restored journal has no record of what was sent, retried or cancelled since its
+// backup. The rail can be asked what was sent and retried, but only a person can say what
+// was cancelled.
 
-// returnsWithin is how long after it was paid a PIX can still come back.
+// returnsWithin is how long after it was paid a PIX can still be returned.
 const returnsWithin = 90 * 24 * time.Hour
 
-// Doubt marks an entry of a restored journal if anything may have become of it
-// since the backup. One that is open is held until a person releases it.
-func (e *Entry) Doubt(load Loader, now time.Time) error {
+// MarkInDoubt marks an entry of a restored journal if it may have changed since the
+// backup. One that is open is held until a person releases it.
+func (e *Entry) MarkInDoubt(load Loader, now time.Time) error {
 	switch {
 	case e.IsInstruction || e.Body == "":
 	case e.State.Open():
@@ -61,7 +62,8 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	}
 	var latest *Response
 	for i := range responses {
-		switch response := &responses[i]; response.Status {
+		response := &responses[i]
+		switch response.Status {
 		case RailSettled, RailReturned:
 			response.At = cmp.Or(response.At, e.likelySentAt(now))
 			e.conclude(response, now)
@@ -77,7 +79,7 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	case latest != nil && latest.Attempt >= e.Attempt:
 		r.catchUp(e, latest, now)
 	case verified && e.State.Open() && !e.Retryable && responses[e.Attempt-1].NothingSent:
-		e.unsend()
+		e.markUnsent()
 		e.Holds &^= HoldUnknown
 	}
 	e.endDoubt(verified, now)
@@ -99,11 +101,11 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 		e.Holds |= HoldRestore | HoldUnverified
 		e.holdAsRepeat(original, now)
 	}
-	original.doubtFor(e, now)
+	original.holdIfMaybeReplaced(e, now)
 	// A replacement also cancels what its original repeats in turn.
 	chain, err := e.originals(load)
 	for _, earlier := range chain {
-		earlier.doubtFor(e, now)
+		earlier.holdIfMaybeReplaced(e, now)
 	}
 	return err
 }
@@ -131,11 +133,11 @@ func (r *Rules) catchUp(e *Entry, latest *Response, now time.Time) {
 	}
 }
 
-// endDoubt holds a payment that may have been paid for all that the rail has said.
+// endDoubt holds a payment that may have been paid, unless the rail's responses have ruled that out.
 func (e *Entry) endDoubt(verified bool, now time.Time) {
 	switch {
 	case verified && e.Retryable && e.State == Held:
-		e.standRefused()
+		e.confirmRefusal()
 	case verified:
 		e.Holds &^= HoldUnverified
 	case e.State == Held, e.State == Refused && e.Retryable:
@@ -144,7 +146,8 @@ func (e *Entry) endDoubt(verified bool, now time.Time) {
 	}
 }
 
-// likelySentAt is when a payment was sent, or would have been by a journal that is lost.
+// likelySentAt is when a payment was sent, or else when it would have been sent in the
+// time between the backup and the restore.
 func (e *Entry) likelySentAt(now time.Time) time.Time {
 	if e.Sent() {
 		return e.SentAt
@@ -155,14 +158,14 @@ func (e *Entry) likelySentAt(now time.Time) time.Time {
 	return now
 }
 
-// doubted reports whether a restore has held the payment, even if it has been released since.
-func (e *Entry) doubted() bool { return (e.Holds|e.Waived)&HoldRestore != 0 }
+// wasHeldByRestore reports whether a restore has held the payment, even if it has been released since.
+func (e *Entry) wasHeldByRestore() bool { return (e.Holds|e.Waived)&HoldRestore != 0 }
 
-// doubtFor holds a payment of a restored journal that a later one repeats,
+// holdIfMaybeReplaced holds a payment of a restored journal that a later one repeats,
 // since a person may have replaced it with that one.
-func (e *Entry) doubtFor(later *Entry, now time.Time) {
+func (e *Entry) holdIfMaybeReplaced(later *Entry, now time.Time) {
 	unsent := !e.Sent() || e.Holds&HoldUnverified != 0
-	if e.State.Open() && unsent && e.doubted() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {
+	if e.State.Open() && unsent && e.wasHeldByRestore() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {
 		e.holdAsRepeat(later, now)
 	}
 }
@@ -176,10 +179,11 @@ func (e *Entry) DoubtForVersion(now time.Time) {
 }
 
 // FoundAtRail reports whether the rail, asked after a restore, showed that it had the payment.
-func (e *Entry) FoundAtRail() bool { return e.Sent() && !e.doubted() && !e.ByFinding }
+func (e *Entry) FoundAtRail() bool { return e.Sent() && !e.wasHeldByRestore() && !e.ByFinding }
 
-// standRefused ends the hold on a refusal that a forgotten retry might have paid.
-func (e *Entry) standRefused() {
+// confirmRefusal puts back in the refused state a payment that was held because a retry
+// since the backup might have paid it.
+func (e *Entry) confirmRefusal() {
 	e.State, e.Holds = Refused, 0
 	if e.IsCopy() {
 		e.Attention = UnpaidCopy

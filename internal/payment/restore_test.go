@@ -30,7 +30,7 @@ func TestRecover_FollowsTheRail(t *testing.T) {
 
 func TestRecover_AReleasedRefusalIsNotSent(t *testing.T) {
 	m := newMemory(t)
-	e := m.restored(m.answered(Response{Status: RailRefused, Code: "PC"}))
+	e := m.restored(m.afterResponse(Response{Status: RailRefused, Code: "PC"}))
 	equal(t, "released", describe(m.after(e, Release)), "refused:PC")
 	equal(t, "retried", fmt.Sprint(describe(m.after(e, Retry)), " ", e.Attempt), "pending 2")
 }

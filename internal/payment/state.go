@@ -1,6 +1,7 @@
-// Package payment holds every rule about a payment: its states, what each
-// event does to it, the rule for repeats, and the recovery after a restore. It
-// does no I/O and reads no clock.
+// Package payment holds every rule about a payment: its states, what each event does to
+// it, the rule for repeats, and the recovery after a restore. It does no I/O and reads no
+// clock. A "move" is a function that changes an [Entry]; the journal runs each one in a
+// transaction, and saves the result.
 package payment
 
 import "github.com/remessa/remessa/splitter"
@@ -29,7 +30,7 @@ func (s State) Open() bool { return s == Pending || s == Scheduled || s == Held 
 // Live reports whether the payment is paid, or may yet be.
 func (s State) Live() bool { return s.Open() || s == Settled }
 
-// The occurrence codes that the lifecycle itself gives.
+// The occurrence codes that this package assigns, as opposed to those that a rail gives.
 const (
 	CodePaid         splitter.Code = "00"
 	CodeCancelled    splitter.Code = "02"

@@ -26,10 +26,12 @@ var states = []struct {
 		m.rules.Claim(e, &Controls{}, false, m.now)
 		return e
 	}},
-	{"sent", func(m *memory) *Entry { return m.answered(Response{Status: RailAccepted, RailID: "E1"}) }},
-	{"unknown", func(m *memory) *Entry { return m.answered(Response{Status: RailHeld}) }},
-	{"settled", func(m *memory) *Entry { return m.answered(Response{Status: RailSettled, RailID: "E1"}) }},
-	{"refused-by-rail", func(m *memory) *Entry { return m.answered(Response{Status: RailRefused, RailID: "E1", Code: "PC"}) }},
+	{"sent", func(m *memory) *Entry { return m.afterResponse(Response{Status: RailAccepted, RailID: "E1"}) }},
+	{"unknown", func(m *memory) *Entry { return m.afterResponse(Response{Status: RailHeld}) }},
+	{"settled", func(m *memory) *Entry { return m.afterResponse(Response{Status: RailSettled, RailID: "E1"}) }},
+	{"refused-by-rail", func(m *memory) *Entry {
+		return m.afterResponse(Response{Status: RailRefused, RailID: "E1", Code: "PC"})
+	}},
 	{"refused-for-date", func(m *memory) *Entry { return m.send("ana 100 -1 ref=1")[0] }},
 	{"copy", func(m *memory) *Entry { m.pay(m.send("ana 100 0 ref=1")...); return m.send("ana 100 0 ref=1")[0] }},
 	{"unpaid-copy", func(m *memory) *Entry {
@@ -38,10 +40,10 @@ var states = []struct {
 		return copied
 	}},
 	{"cancelled", func(m *memory) *Entry { return m.after(m.send("ana 100 0 ref=1")[0], Cancel) }},
-	{"returned", func(m *memory) *Entry { return m.answered(Response{Status: RailReturned, RailID: "E1"}) }},
+	{"returned", func(m *memory) *Entry { return m.afterResponse(Response{Status: RailReturned, RailID: "E1"}) }},
 	{"in-doubt", func(m *memory) *Entry {
 		e := m.send("ana 100 0 ref=1")[0]
-		must(m.t, e.Doubt(m.load, m.now))
+		must(m.t, e.MarkInDoubt(m.load, m.now))
 		return e
 	}},
 	{"restored", func(m *memory) *Entry { return m.restored(m.send("ana 100 0 ref=1")[0], RailAbsent) }},
@@ -54,8 +56,8 @@ func (m *memory) after(e *Entry, action Action) *Entry {
 	return e
 }
 
-// answered returns a payment a minute after the rail's response, when its call's deadline has passed.
-func (m *memory) answered(response Response) *Entry {
+// afterResponse returns a payment a minute after the rail's response, when its call's deadline has passed.
+func (m *memory) afterResponse(response Response) *Entry {
 	e := m.send("ana 100 0 ref=1")[0]
 	m.call(e, response)
 	m.now = m.now.Add(time.Minute)
@@ -65,7 +67,7 @@ func (m *memory) answered(response Response) *Entry {
 // restored puts a payment in doubt, and recovers it from a rail that gives
 // these statuses for its first attempts and has no others. With none, the rail cannot be asked.
 func (m *memory) restored(e *Entry, statuses ...RailStatus) *Entry {
-	must(m.t, e.Doubt(m.load, m.now))
+	must(m.t, e.MarkInDoubt(m.load, m.now))
 	var responses []Response
 	for len(statuses) > 0 && e.AsksAbout(responses) {
 		response := Response{Status: RailAbsent, Attempt: len(responses) + 1, Code: "PC"}

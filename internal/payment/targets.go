@@ -15,7 +15,7 @@ import (
 
 // A Target is the payment that an instruction names.
 type Target struct {
-	// Number is zero if it names none, or cannot tell Several apart.
+	// Number is zero if it names none, or fits several different ones, which Several then counts.
 	Number  int64
 	Several int
 }
@@ -28,8 +28,8 @@ func (t Target) whyNone() string {
 }
 
 // QuotedNumber returns the nosso número that an instruction quotes, or zero.
-func QuotedNumber(order *splitter.Details) int64 {
-	number, _ := strconv.ParseInt(order.Instruction.BankReference, 10, 64) // What is not a number names no payment.
+func QuotedNumber(details *splitter.Details) int64 {
+	number, _ := strconv.ParseInt(details.Instruction.BankReference, 10, 64) // What is not a number names no payment.
 	return number
 }
 
@@ -37,15 +37,15 @@ func QuotedNumber(order *splitter.Details) int64 {
 type Targets struct {
 	candidates []Candidate
 	// indexes has one for each combination of fields that the records give.
-	indexes map[given]index
-	// lines holds, for identical records, the identical payments that are still to be named.
-	lines map[record][]*Candidate
+	indexes map[givenFields]index
+	// remaining holds, for identical records, the identical payments that are still to be named.
+	remaining map[instructionRecord][]*Candidate
 }
 
-type given struct{ reference, amount bool }
+type givenFields struct{ reference, amount bool }
 
-// A record is all that an instruction says about the payment that it names.
-type record struct {
+// An instructionRecord is all that an instruction says about the payment that it names.
+type instructionRecord struct {
 	Fingerprint
 	cents  int64
 	action splitter.Action
@@ -57,25 +57,26 @@ const (
 	noDocument Hash = 4
 )
 
-// NewTargets takes the entries that the instructions may name, and keeps those that they can reach.
+// NewTargets takes the entries that the instructions may name, and keeps those from
+// earlier batches that the submitter may see.
 func NewTargets(batch *Identity, candidates []Candidate) *Targets {
 	candidates = slices.DeleteFunc(candidates, func(c Candidate) bool {
-		return c.FailedCancellation || c.Number >= batch.First || !batch.MaySee(c.Batch)
+		return c.FailedCancellation || c.Number >= batch.First || !batch.maySee(c.Batch)
 	})
 	slices.SortFunc(candidates, func(a, b Candidate) int { return cmp.Compare(a.Number, b.Number) })
 	candidates = slices.CompactFunc(candidates, func(a, b Candidate) bool { return a.Number == b.Number })
-	return &Targets{candidates: candidates, indexes: map[given]index{}, lines: map[record][]*Candidate{}}
+	return &Targets{candidates: candidates, indexes: map[givenFields]index{}, remaining: map[instructionRecord][]*Candidate{}}
 }
 
 // Find returns the target of the batch's next instruction. Identical records
 // name identical payments one for one.
-func (t *Targets) Find(instruction *Entry, order *splitter.Details) Target {
-	r := record{instruction.Fingerprint, instruction.AmountCents, order.Instruction.Action}
-	quoted, found := slices.BinarySearchFunc(t.candidates, QuotedNumber(order), func(c Candidate, n int64) int { return cmp.Compare(c.Number, n) })
+func (t *Targets) Find(instruction *Entry, details *splitter.Details) Target {
+	r := instructionRecord{instruction.Fingerprint, instruction.AmountCents, details.Instruction.Action}
+	quoted, found := slices.BinarySearchFunc(t.candidates, QuotedNumber(details), func(c Candidate, n int64) int { return cmp.Compare(c.Number, n) })
 	if found && r.agrees(&t.candidates[quoted]) {
 		return Target{Number: t.candidates[quoted].Number}
 	}
-	line, seen := t.lines[r]
+	line, seen := t.remaining[r]
 	if !seen {
 		line = r.narrow(t.agreeing(&r))
 	}
@@ -85,13 +86,13 @@ func (t *Targets) Find(instruction *Entry, order *splitter.Details) Target {
 	case !seen && !interchangeable(line):
 		return Target{Several: len(line)}
 	case len(line) > 1:
-		t.lines[r] = line[1:]
+		t.remaining[r] = line[1:]
 	}
 	return Target{Number: line[0].Number}
 }
 
 // agrees reports whether a payment is the payer's, and has all that the record gives.
-func (r *record) agrees(c *Candidate) bool {
+func (r *instructionRecord) agrees(c *Candidate) bool {
 	return r.Payer == c.Payer &&
 		(r.Reference == 0 || r.Reference == c.Reference) &&
 		(r.cents == 0 || r.cents == c.AmountCents) &&
@@ -99,7 +100,7 @@ func (r *record) agrees(c *Candidate) bool {
 		(r.Destination == 0 || r.sameDestination(&c.Fingerprint))
 }
 
-func (t *Targets) agreeing(r *record) []*Candidate {
+func (t *Targets) agreeing(r *instructionRecord) []*Candidate {
 	var payees []Hash
 	switch {
 	case r.Destination != 0:
@@ -111,7 +112,7 @@ func (t *Targets) agreeing(r *record) []*Candidate {
 	case r.Reference != 0:
 		payees = []Hash{anyPayee}
 	}
-	index := t.index(given{r.Reference != 0, r.cents != 0})
+	index := t.index(givenFields{r.Reference != 0, r.cents != 0})
 	var found []*Candidate
 	for _, payee := range payees {
 		for _, e := range index.find(indexKey{payee, r.Reference, r.cents}.sum()) {
@@ -135,7 +136,7 @@ func (t *Targets) agreeing(r *record) []*Candidate {
 
 func (c *Candidate) changeable() bool { return c.open && !c.sent }
 
-func (t *Targets) index(g given) index {
+func (t *Targets) index(g givenFields) index {
 	if x, built := t.indexes[g]; built {
 		return x
 	}
@@ -150,7 +151,8 @@ func (t *Targets) index(g given) index {
 			key.cents = c.AmountCents
 		}
 		for _, payee := range []Hash{c.Destination, c.Alias, cmp.Or(c.Document, noDocument), anyPayee} {
-			if key.payee = payee; payee != 0 {
+			key.payee = payee
+			if payee != 0 {
 				x = append(x, indexed{key.sum(), i})
 			}
 		}
@@ -162,7 +164,7 @@ func (t *Targets) index(g given) index {
 
 // narrow chooses among the payments that agree with a record, by each
 // preference in turn, until those left are alike.
-func (r *record) narrow(found []*Candidate) []*Candidate {
+func (r *instructionRecord) narrow(found []*Candidate) []*Candidate {
 	prefer := func(wanted func(*Candidate) bool) {
 		if slices.ContainsFunc(found, wanted) {
 			found = slices.DeleteFunc(found, func(c *Candidate) bool { return !wanted(c) })

@@ -9,7 +9,7 @@ import (
 
 // The steps in this file are what the moves are made of. They check nothing.
 
-// reopen puts a payment back on its way, unless something holds it.
+// reopen makes a payment pending or scheduled again, or held if any hold remains.
 func (r *Rules) reopen(e *Entry, now time.Time) {
 	if e.Holds&HoldReread == 0 {
 		e.Code = ""
@@ -25,17 +25,17 @@ func (r *Rules) reopen(e *Entry, now time.Time) {
 	}
 }
 
-// wait leaves a payment to the scheduler until a time.
+// wait has the scheduler publish a payment again at the given time.
 func (e *Entry) wait(until, now time.Time) {
 	e.DueAt, e.Parked, e.UpdatedAt = until, false, now
 }
 
-// park leaves a due payment to the scheduler until sending resumes.
+// park has the scheduler publish a due payment again when sending resumes.
 func (e *Entry) park(now time.Time) {
 	e.State, e.DueAt, e.Parked, e.UpdatedAt = Pending, now, true, now
 }
 
-// hold leaves a payment to a person.
+// hold stops a payment until a person decides on it.
 func (e *Entry) hold(why Holds, cause Cause) {
 	e.State, e.DueAt, e.Parked, e.Failing = Held, time.Time{}, false, false
 	e.Holds |= why
@@ -58,18 +58,18 @@ func (e *Entry) refuse(code splitter.Code, verb Verb, cause Cause) {
 	e.record(verb, cause)
 }
 
-// unsend takes back the mark of a payment that the rail surely does not have.
-func (e *Entry) unsend() {
+// markUnsent clears the sent mark of a payment that the rail certainly does not have.
+func (e *Entry) markUnsent() {
 	e.SentAt, e.Deadline, e.Calling, e.Failing = time.Time{}, time.Time{}, false, false
 }
 
-// beginAttempt leaves the current attempt behind, for one with a new key.
+// beginAttempt ends the current attempt, and starts one with a new idempotency key.
 func (e *Entry) beginAttempt(attempt int) {
 	if e.Sent() {
-		e.Events = append(e.Events, e.sending()) // It could no longer be derived.
-		e.FormerDates = e.FormerDates.With(int64(DayAt(e.SentAt)))
+		e.Events = append(e.Events, e.sentEvent()) // Stored now, since it is derived from SentAt, which is cleared.
+		e.FormerDates = e.FormerDates.With(int64(dayAt(e.SentAt)))
 	}
 	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
-	e.unsend()
+	e.markUnsent()
 	e.RailID, e.Reason, e.Retryable, e.NeedsDeadLetter = "", "", false, false
 }

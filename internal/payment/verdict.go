@@ -33,7 +33,7 @@ func (e *Entry) Judge(repeat Repeat, versionOf *Identity, load Loader, now time.
 	case isCopy:
 		// If its file was exported anew, the original may have been cancelled, and the first export paid.
 		if e.Holds&HoldRestore != 0 {
-			original.doubtFor(e, now)
+			original.holdIfMaybeReplaced(e, now)
 		}
 		e.Original = original.Number
 		e.refuse(CodeRepeat, VerbRefuse, bySystem(now, e.copyReason(original)))
@@ -43,7 +43,7 @@ func (e *Entry) Judge(repeat Repeat, versionOf *Identity, load Loader, now time.
 		e.holdAsRepeat(original, now)
 	}
 	if !e.State.Live() || e.Sent() || e.Holds&HoldRestore != 0 {
-		original.doubtFor(e, now)
+		original.holdIfMaybeReplaced(e, now)
 	}
 	return nil
 }
@@ -58,11 +58,11 @@ func (s *Status) IsCopy() bool {
 	return s.State == Refused && s.Code == CodeRepeat && s.Original != 0 && !s.Sent()
 }
 
-// FollowOriginal brings a copy up to date with the payment that it was refused
-// for. If that one has gone unpaid, the copy needs a person, who may retry it:
-// nothing comes back to life by itself.
+// FollowOriginal brings a copy up to date with the payment that it was refused for. If
+// that one has gone unpaid, the copy needs a person, who may retry it: a refused copy is
+// never sent automatically.
 func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
-	// A version that is newer than the copy's has settled what is owed.
+	// If a version newer than the copy's batch replaced the original, that version decides what is owed.
 	unpaid := !original.State.Live() && original.ReplacedBy < e.Batch.First
 	if !e.IsCopy() || e.Body == "" || e.Retryable == unpaid && e.Original == original.Number {
 		return
@@ -79,7 +79,7 @@ func (e *Entry) copyReason(original *Entry) string {
 	switch {
 	case !e.Retryable:
 		return reason
-	case e.Batch.MaySee(original.Batch):
+	case e.Batch.maySee(original.Batch):
 		reason += ", which is now " + string(original.State)
 	}
 	return reason + ": neither is paid, so retry this one if it is still owed"
@@ -87,14 +87,14 @@ func (e *Entry) copyReason(original *Entry) string {
 
 func (e *Entry) versionReason(versionOf *Identity) string {
 	earlier := "another submitter's"
-	if e.Batch.MaySee(versionOf) {
+	if e.Batch.maySee(versionOf) {
 		earlier = "batch " + versionOf.ID
 	}
 	return "its batch is a new version of " + earlier + ", and it may stand for a payment of that one that is now missing"
 }
 
 func (e *Entry) repeatReason(original *Entry) string {
-	seen := e.Batch.MaySee(original.Batch)
+	seen := e.Batch.maySee(original.Batch)
 	switch {
 	case original.IsInstruction && seen:
 		return fmt.Sprintf("a cancellation for this payee failed (number %d of batch %s), so what it was meant to stop may be paid as well",

@@ -13,7 +13,7 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Batch is a batch and how far it has come.
+// Batch is a batch and its progress.
 type Batch struct {
 	BatchID     string             `json:"batchId"`
 	State       payment.BatchState `json:"state"`
@@ -83,7 +83,7 @@ func OfOutcome(e *payment.Entry) Outcome {
 	}
 }
 
-// Payment is an outcome with the order that it answers.
+// Payment is an outcome together with the payment's details.
 type Payment struct {
 	Outcome
 	BatchID string `json:"batchId"`
@@ -114,8 +114,8 @@ func OfPayment(e *payment.Entry) Payment {
 		Sent: e.Sent(), SentAt: local(e.SentAt), DueAt: local(e.DueAt), Holds: e.Holds.Names(),
 		Version: e.Version(), PaidAttempt: e.PaidAttempt, OtherPayouts: e.OtherPayouts.All(),
 	}
-	if order, err := e.Details(); err == nil {
-		v.Payment, v.Instruction = &order.Payment, order.Instruction
+	if details, err := e.Details(); err == nil {
+		v.Payment, v.Instruction = &details.Payment, details.Instruction
 	}
 	return v
 }
@@ -140,7 +140,7 @@ func OfRepeat(e, original *payment.Entry) *Repeat {
 	}
 }
 
-// Payee names who the payment is for, as well as the order allows.
+// Payee names who the payment is for, from the best field that its details have.
 func (p Payment) Payee() string {
 	if p.Payment == nil {
 		return ""

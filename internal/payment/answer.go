@@ -1,0 +1,30 @@
+package payment
+
+import "time"
+
+// AnswerKind is the kind of a file for the sender.
+type AnswerKind string
+
+// The kinds of answer.
+const (
+	AnswerRetorno    AnswerKind = "retorno"
+	AnswerReport     AnswerKind = "report"
+	AnswerRejected   AnswerKind = "rejected"
+	AnswerDuplicate  AnswerKind = "duplicate"
+	AnswerUnreadable AnswerKind = "unreadable"
+)
+
+// An Answer is a file for the outbox. It is kept in the journal first, so that
+// it survives an outbox that cannot be written, and never changes.
+type Answer struct {
+	// Name is the file's name in the outbox, and is unique.
+	Name string
+	Kind AnswerKind
+	// Batch is the First of the batch reported on, or zero.
+	Batch  int64
+	Number int
+	// About is the name of the file answered, and Summary the first thing wrong with it.
+	About, Summary string
+	Content        BlobID
+	CreatedAt      time.Time
+}

@@ -24,7 +24,7 @@ type Message struct {
 // error the message may or may not be there. It never waits without bound.
 type Confirm func() error
 
-// A Delivery is a message lent to a consumer. Unless Ack or DeadLetter takes
+// A Delivery is a message handed to a consumer. Unless Ack or DeadLetter takes
 // effect, it is delivered again once the consumer has gone.
 type Delivery struct {
 	Message
@@ -45,14 +45,14 @@ type Depth struct {
 func (d Depth) Waiting() int { return d.Items + d.Express }
 
 const (
-	deepQueue   = 1_000
-	smallErrand = 100
+	deepQueue  = 1_000
+	smallBatch = 100
 )
 
-// LaneFor picks the lane for a run of n messages. A small one passes a deep
-// queue that is being worked through, so that it need not wait for all of it.
+// LaneFor picks the lane for a run of n messages. A small run takes Express
+// while Items is deep and being consumed, so that it does not wait behind it.
 func (d Depth) LaneFor(n int) Lane {
-	if n <= smallErrand && d.Items >= deepQueue && d.Consumed {
+	if n <= smallBatch && d.Items >= deepQueue && d.Consumed {
 		return Express
 	}
 	return Items

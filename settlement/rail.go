@@ -14,7 +14,7 @@ import (
 
 // A Rail moves money.
 type Rail interface {
-	// Settle pays an order or, if it was asked before, finds out what became
+	// Settle makes a payment or, if it was asked before, finds out what became
 	// of it. However often it is called for one key, it pays at most once. It
 	// sends nothing after ctx's deadline.
 	Settle(ctx context.Context, request *Request) Response
@@ -22,11 +22,11 @@ type Rail interface {
 
 // A LookUpRail can also be asked about an attempt without paying it.
 type LookUpRail interface {
-	// LookUp says what became of the order's own attempt, and of no other.
+	// LookUp says what became of the request's own attempt, and of no other.
 	LookUp(ctx context.Context, request *Request) Response
 }
 
-// An Request is one attempt at one payment.
+// A Request is one attempt at one payment.
 type Request struct {
 	splitter.Item
 	// MayHaveBeenSent means that an earlier call for this attempt may have
@@ -40,11 +40,11 @@ type Request struct {
 }
 
 // Key is the same for every call of one attempt, and for no other.
-func (o *Request) Key() string {
-	if o.Attempt == 1 {
-		return o.PaymentID.String()
+func (r *Request) Key() string {
+	if r.Attempt == 1 {
+		return r.PaymentID.String()
 	}
-	return fmt.Sprintf("%s-%d", o.PaymentID, o.Attempt)
+	return fmt.Sprintf("%s-%d", r.PaymentID, r.Attempt)
 }
 
 // Status is what a rail knows of a payment.
@@ -87,10 +87,10 @@ const (
 	HoldUnknown
 )
 
-// An Response is a rail's answer.
+// A Response is what a rail says about an attempt.
 type Response struct {
 	Status Status
-	// Attempt is the attempt that it is about. Zero means the order's own.
+	// Attempt is the attempt that it is about. Zero means the request's own.
 	Attempt int
 	RailID  string
 	Code    splitter.Code
@@ -103,18 +103,18 @@ type Response struct {
 	// AskAfter, if set, replaces the usual back-off.
 	AskAfter time.Duration
 
-	// NothingSent means that this call surely gave the rail no order. With
-	// Absent, it means that the rail surely has none, and is not merely slow to list it.
+	// NothingSent means that this call surely sent the rail nothing to pay. With
+	// Absent, it means that the rail surely does not have the attempt, and is not merely slow to list it.
 	NothingSent bool
 	// Trouble says why a call failed. It is logged, so it has no personal data.
 	Trouble string
 	// Halts marks trouble that every other payment would meet too.
 	Halts bool
-	// Isolated marks trouble with this payment alone, from a rail that is otherwise well.
+	// Isolated marks trouble with this payment alone, from a rail that is otherwise healthy.
 	Isolated bool
 }
 
-// A Provider is a rail whose books can be read.
+// A Provider is a rail whose own records of payments and balance can be read.
 type Provider interface {
 	// Updates yields the latest change to each payment since a time.
 	Updates(ctx context.Context, since time.Time) iter.Seq2[Update, error]
@@ -123,7 +123,7 @@ type Provider interface {
 	BalanceCents(ctx context.Context) (int64, error)
 }
 
-// A Update is a provider's word on one of our attempts.
+// An Update is a provider's status update on one of our attempts.
 type Update struct {
 	Response
 	PaymentID   splitter.PaymentID

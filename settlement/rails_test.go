@@ -30,7 +30,8 @@ var rails = map[string]func(*testing.T) subject{
 		t.Cleanup(rail.Close)
 		return subject{rail, func() int { return len(bank.Paid()["R1"]) }, func(drop bool) {
 			bank.Intercept(func(_ http.ResponseWriter, call *rig.Call) bool {
-				if call.Pay(); drop {
+				call.Pay()
+				if drop {
 					rig.DropReply()
 				}
 				return false
@@ -43,13 +44,17 @@ var rails = map[string]func(*testing.T) subject{
 		rig.Must(t, err)
 		rail := starkbank.New(starkbank.Config{URL: double.URL, AccessID: starkdouble.AccessID, Key: key, Concurrency: 1, Now: time.Now})
 		t.Cleanup(rail.Close)
-		return subject{rail, func() int { return len(double.Moved()[orderTo("").PaymentID.String()]) }, func(drop bool) {
-			double.Set(starkdouble.Switches{DropReply: map[bool]int{true: 1}[drop]})
+		return subject{rail, func() int { return len(double.Moved()[requestTo("").PaymentID.String()]) }, func(drop bool) {
+			var switches starkdouble.Switches
+			if drop {
+				switches.DropReply = 1
+			}
+			double.Set(switches)
 		}}
 	},
 }
 
-func orderTo(account string) *settlement.Request {
+func requestTo(account string) *settlement.Request {
 	batch := splitter.Batch{ID: "b", Key: splitter.NewKey(rig.Payer, "b", [32]byte{}), Total: 1}
 	return &settlement.Request{Item: splitter.Item{Envelope: batch.Envelope(1), Details: splitter.Details{Payment: splitter.Payment{
 		Method: splitter.Pix, AmountCents: 100, Reference: "R1",
@@ -61,11 +66,11 @@ func orderTo(account string) *settlement.Request {
 func finish(t *testing.T, s subject, request *settlement.Request) settlement.Response {
 	t.Helper()
 	for range 3 {
-		outcome := s.Settle(t.Context(), request)
-		if outcome.Status != settlement.Unknown && outcome.Status != settlement.Accepted {
-			return outcome
+		response := s.Settle(t.Context(), request)
+		if response.Status != settlement.Unknown && response.Status != settlement.Accepted {
+			return response
 		}
-		request.MayHaveBeenSent, request.RailID = true, outcome.RailID
+		request.MayHaveBeenSent, request.RailID = true, response.RailID
 	}
 	t.Fatal("no outcome")
 	return settlement.Response{}
@@ -82,17 +87,17 @@ func TestConformance(t *testing.T) {
 	for name, open := range rails {
 		t.Run(name+"/asking again pays once, even as if for the first time", func(t *testing.T) {
 			s := open(t)
-			first, second := finish(t, s, orderTo("1-1")), finish(t, s, orderTo("1-1"))
+			first, second := finish(t, s, requestTo("1-1")), finish(t, s, requestTo("1-1"))
 			rig.Equal(t, "settled with an id", first.Status == settlement.Settled && first.RailID != "", true)
 			rig.Equal(t, "the second id", second.RailID, first.RailID)
 			s.requirePaid(t, 1)
 		})
 		t.Run(name+"/a closed account is refused, and a new attempt is new", func(t *testing.T) {
 			s := open(t)
-			refusal := finish(t, s, orderTo(rig.Closed))
+			refusal := finish(t, s, requestTo(rig.Closed))
 			rig.Equal(t, "refused with PC", refusal.Status == settlement.Refused && refusal.Code == "PC", true)
 			s.requirePaid(t, 0)
-			retry := orderTo("1-1")
+			retry := requestTo("1-1")
 			retry.Attempt = 2
 			rig.Equal(t, "the new attempt", finish(t, s, retry).Status, settlement.Settled)
 		})
@@ -100,7 +105,7 @@ func TestConformance(t *testing.T) {
 			continue
 		}
 		t.Run(name+"/a lost reply is unknown, and not unsent", func(t *testing.T) {
-			s, request := open(t), orderTo("1-1")
+			s, request := open(t), requestTo("1-1")
 			s.dropReplies(true)
 			lost := s.Settle(t.Context(), request)
 			rig.Equal(t, "unknown and maybe sent", lost.Status == settlement.Unknown && !lost.NothingSent && lost.Trouble != "", true)
@@ -111,7 +116,7 @@ func TestConformance(t *testing.T) {
 		})
 		t.Run(name+"/nothing goes out after the deadline", func(t *testing.T) {
 			s := open(t)
-			rig.Equal(t, "status", s.Settle(frozen{t.Context()}, orderTo("1-1")).Status, settlement.Unknown)
+			rig.Equal(t, "status", s.Settle(frozen{t.Context()}, requestTo("1-1")).Status, settlement.Unknown)
 			s.requirePaid(t, 0)
 		})
 	}

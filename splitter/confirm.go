@@ -35,17 +35,20 @@ func Publish(
 	var stopped error
 	// The next message is prepared here while the last one's confirm is on its way.
 	for m, err := range messages {
-		if stopped = err; stopped != nil {
+		if err != nil {
+			stopped = err
 			break
 		}
 		if err := awaitAllBut(window - 1); err != nil {
 			return err
 		}
-		if stopped = ctx.Err(); stopped != nil {
+		if err := ctx.Err(); err != nil {
+			stopped = err
 			break
 		}
-		var confirm broker.Confirm
-		if confirm, stopped = to.Publish(ctx, lane, m); stopped != nil {
+		confirm, err := to.Publish(ctx, lane, m)
+		if err != nil {
+			stopped = err
 			break
 		}
 		outstanding <- confirm

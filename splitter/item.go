@@ -34,7 +34,7 @@ type Refusal struct {
 	Reason string `json:"reason"`
 }
 
-// An Details is what the payer asked for in one place of a batch.
+// Details is what the payer asked for in one item of a batch.
 type Details struct {
 	Payer       Payer        `json:"payer"`
 	Payment     Payment      `json:"payment"`
@@ -43,7 +43,7 @@ type Details struct {
 	Blocked bool `json:"blocked,omitzero"`
 }
 
-// An Envelope places an order in its batch.
+// An Envelope places an item in its batch.
 type Envelope struct {
 	BatchID   string    `json:"batchId"`
 	Sequence  int       `json:"sequence"`
@@ -62,16 +62,16 @@ type Item struct {
 	Line int `json:"-"`
 }
 
-// Message wraps an order that is already in JSON, as the journal keeps it, and
+// Message wraps details that are already in JSON, as the journal keeps them, and
 // gives the same body as marshalling the whole [Item].
-func (e *Envelope) Message(order string) (broker.Message, error) {
+func (e *Envelope) Message(details string) (broker.Message, error) {
 	body, err := json.Marshal(e)
 	if err != nil {
 		return broker.Message{}, fmt.Errorf("encode item %d: %w", e.Sequence, err)
 	}
-	if len(order) > len("{}") {
+	if len(details) > len("{}") {
 		body[len(body)-1] = ','
-		body = append(body, order[1:]...)
+		body = append(body, details[1:]...)
 	}
 	return broker.Message{ID: e.PaymentID.String(), CorrelationID: e.BatchID, Body: body}, nil
 }

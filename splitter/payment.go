@@ -1,5 +1,5 @@
 // Package splitter turns a batch into one item per payment, and publishes the
-// items in order, each behind the broker's confirm. [Payment] and [Item] are
+// items in order, each confirmed by the broker. [Payment] and [Item] are
 // the wire contract: what is on the queue, and what the http rail receives.
 package splitter
 

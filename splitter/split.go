@@ -25,16 +25,16 @@ func (b *Batch) Envelope(sequence int) Envelope {
 	}
 }
 
-// An Input is an order as it was read, with the fault that refuses it, if any.
+// An Input is a payment's details as they were read, with the fault that refuses it, if any.
 type Input struct {
 	Details
 	Line    int
 	Refusal *Refusal
 }
 
-// Split numbers a batch's orders from 1 and gives each its id. It pulls one
-// order for each item, so the batch is never in memory. It ends with an error
-// if the orders are not exactly Total.
+// Split numbers a batch's inputs from 1 and gives each its id. It pulls one
+// input for each item, so the batch is never in memory. It ends with an error
+// if the number of inputs is not exactly Total.
 func Split(batch Batch, inputs iter.Seq2[Input, error]) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
 		sequence := 0
@@ -43,7 +43,8 @@ func Split(batch Batch, inputs iter.Seq2[Input, error]) iter.Seq2[Item, error] {
 				yield(Item{}, err)
 				return
 			}
-			if sequence++; sequence > batch.Total {
+			sequence++
+			if sequence > batch.Total {
 				break
 			}
 			item := Item{Envelope: batch.Envelope(sequence), Details: input.Details, Line: input.Line}

@@ -52,7 +52,8 @@ func TestSplit_FailsUnlessTheTotalIsRight(t *testing.T) {
 	for _, orders := range []int{2, 4} {
 		var last error
 		for item, err := range splitter.Split(batchOf(3), inputs(orders, new(int))) {
-			if last = err; item.Sequence > 3 {
+			last = err
+			if item.Sequence > 3 {
 				t.Fatal("an item past the total")
 			}
 		}
@@ -82,11 +83,11 @@ func TestMessage_IsTheItemInJSON(t *testing.T) {
 	item := splitter.Item{Envelope: new(batchOf(2)).Envelope(2), Details: splitter.Details{
 		Payer: splitter.Payer{TaxID: rig.Payer}, Payment: splitter.Payment{Method: splitter.Pix, AmountCents: 5},
 	}}
-	order, err := json.Marshal(item.Details)
+	details, err := json.Marshal(item.Details)
 	rig.Must(t, err)
 	whole, err := json.Marshal(item)
 	rig.Must(t, err)
-	m, err := item.Message(string(order))
+	m, err := item.Message(string(details))
 	rig.Must(t, err)
 	rig.Equal(t, "body", string(m.Body), string(whole))
 	rig.Equal(t, "ids", m.CorrelationID+" "+m.ID, "folha "+item.PaymentID.String())
@@ -101,7 +102,8 @@ type tape struct {
 func (p *tape) Publish(_ context.Context, _ broker.Lane, m broker.Message) (broker.Confirm, error) {
 	p.events = append(p.events, "s"+m.ID)
 	return func() error {
-		if p.events = append(p.events, "c"+m.ID); m.ID == p.failing {
+		p.events = append(p.events, "c"+m.ID)
+		if m.ID == p.failing {
 			return errors.New("nack")
 		}
 		return nil
@@ -129,7 +131,8 @@ func TestPublish(t *testing.T) {
 				for n := 1; n <= 4 && yield(broker.Message{ID: strconv.Itoa(n)}, nil); n++ { //nolint:revive // yield is the body.
 				}
 			}, func() {
-				if confirmed++; confirmed == c.stopAfter {
+				confirmed++
+				if confirmed == c.stopAfter {
 					stop()
 				}
 			})

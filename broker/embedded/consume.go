@@ -9,9 +9,10 @@ import (
 
 const (
 	retryAfter = 500 * time.Millisecond
-	// lendAhead spares a commit for every few messages lent. It only makes some
-	// messages count as redelivered, after a restart, that never were.
-	lendAhead = 256
+	// markAhead is how many ids are marked as delivered in advance, so that not
+	// every page needs a commit. The only cost is that after a restart some
+	// messages count as redelivered although no consumer saw them.
+	markAhead = 256
 )
 
 type stored struct {
@@ -35,7 +36,7 @@ func (q *Queue) Consume(ctx context.Context, from broker.Lane, prefetch int) <-c
 				select {
 				case <-ctx.Done():
 					return
-				case out <- q.lend(ctx, from, m):
+				case out <- q.newDelivery(ctx, from, m):
 					l.waiting.Add(-1)
 				}
 			}
@@ -55,7 +56,7 @@ func (q *Queue) Consume(ctx context.Context, from broker.Lane, prefetch int) <-c
 	return out
 }
 
-// take records that messages are lent before it hands them out, so that they
+// take records that messages are delivered before it hands them out, so that they
 // are known to be redeliveries after a crash.
 func (q *Queue) take(ctx context.Context, from broker.Lane, limit int) ([]stored, error) {
 	l := &q.lanes[from]
@@ -66,16 +67,16 @@ func (q *Queue) take(ctx context.Context, from broker.Lane, limit int) ([]stored
 		return nil, err
 	}
 	last := page[len(page)-1].id
-	if last > l.lent {
+	if last > l.markedDelivered {
 		err := q.commits.Submit(ctx, job{write: func(tx *transaction) error {
 			_, err := tx.ExecContext(context.WithoutCancel(ctx),
-				`INSERT INTO lent VALUES (?1, ?2) ON CONFLICT DO UPDATE SET id = MAX(id, ?2)`, int64(from), last+lendAhead)
+				`INSERT INTO lent VALUES (?1, ?2) ON CONFLICT DO UPDATE SET id = MAX(id, ?2)`, int64(from), last+markAhead)
 			return err
 		}})()
 		if err != nil {
 			return nil, err
 		}
-		l.lent = last + lendAhead
+		l.markedDelivered = last + markAhead
 	}
 	l.cursor = last
 	return page, nil
@@ -100,9 +101,9 @@ func (q *Queue) read(ctx context.Context, from broker.Lane, after int64, limit i
 	return page, rows.Err()
 }
 
-// lend does not wait for an ack's commit: like RabbitMQ's, an ack that is lost
-// only brings the message again.
-func (q *Queue) lend(ctx context.Context, from broker.Lane, m stored) broker.Delivery {
+// newDelivery wraps a message. Its Ack does not wait for the commit: as with
+// RabbitMQ, a lost ack only causes a redelivery.
+func (q *Queue) newDelivery(ctx context.Context, from broker.Lane, m stored) broker.Delivery {
 	ctx = context.WithoutCancel(ctx)
 	return broker.Delivery{
 		Message:     m.Message,

@@ -26,11 +26,11 @@ var ErrInUse = errors.New("the embedded queue is open in another process")
 // first release left zero there, and its files are format 1.
 const version = 1
 
-// deadLane is where dead letters lie.
+// deadLane holds the dead letters.
 const deadLane broker.Lane = 2
 
-// lent holds, for each lane, the highest id that a consumer may have seen. Its
-// row -1 is what Check writes.
+// The table "lent" holds, for each lane, the highest id that a consumer may have
+// seen. Its row -1 is what Check writes.
 const schema = `
 CREATE TABLE IF NOT EXISTS messages (
 	lane INTEGER NOT NULL, id INTEGER NOT NULL, published_at INTEGER NOT NULL,
@@ -55,14 +55,14 @@ type lane struct {
 	waiting   atomic.Int64
 	consumers atomic.Int64
 	arrived   loop.Signal
-	// seenBefore is what had been lent when the queue was opened.
+	// seenBefore is the highest id marked as delivered when the queue was opened.
 	seenBefore int64
 
-	taking       sync.Mutex
-	cursor, lent int64
+	taking                  sync.Mutex
+	cursor, markedDelivered int64
 }
 
-// A job writes in a shared transaction, and may grow a lane.
+// A job writes in a shared transaction, and may add one message to the lane in grows.
 type job struct {
 	write func(*transaction) error
 	grows *lane

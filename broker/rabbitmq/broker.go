@@ -37,7 +37,7 @@ func IsURL(s string) bool {
 	return err == nil
 }
 
-// Broker is a connection to RabbitMQ that outlives its sockets.
+// Broker is a connection to RabbitMQ that reconnects when it is lost.
 type Broker struct {
 	config Config
 	names  names
@@ -51,12 +51,13 @@ type Broker struct {
 }
 
 // Open connects. A server that cannot be reached is no error, and is tried
-// again until Close; one that turns us away is.
+// again until Close; one that refuses the credentials or the queues is an error.
 func Open(config Config) (*Broker, error) {
 	b := &Broker{config: config, names: namesOf(config.Prefix), changed: make(chan struct{})}
 	ctx, stop := context.WithCancel(context.Background())
 	first, err := b.connect(ctx)
-	if refusal := (*amqp.Error)(nil); errors.Is(err, ErrOtherOwner) ||
+	var refusal *amqp.Error
+	if errors.Is(err, ErrOtherOwner) ||
 		errors.As(err, &refusal) && (refusal.Code == amqp.AccessRefused || refusal.Code == amqp.PreconditionFailed) {
 		stop()
 		return nil, err

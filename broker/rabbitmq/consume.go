@@ -56,13 +56,13 @@ func (s *session) consume(ctx context.Context, queue string, prefetch int, out c
 			select {
 			case <-ctx.Done():
 				return nil
-			case out <- lend(ch, &d):
+			case out <- newDelivery(ch, &d):
 			}
 		}
 	}
 }
 
-func lend(ch *amqp.Channel, d *amqp.Delivery) broker.Delivery {
+func newDelivery(ch *amqp.Channel, d *amqp.Delivery) broker.Delivery {
 	tag := d.DeliveryTag
 	return broker.Delivery{
 		Message:     messageOf(d),

@@ -12,8 +12,8 @@ import (
 
 const inspectTimeout = 10 * time.Second
 
-// inspect runs calls that take no context. If the server does not answer, the
-// session is ended, which ends them.
+// inspect runs calls that take no context. If the server does not respond, the
+// session is closed, which makes the calls return.
 func inspect[T any](ctx context.Context, b *Broker, calls func(*amqp.Channel) (T, error)) (T, error) {
 	type result struct {
 		value T
@@ -88,7 +88,8 @@ func (b *Broker) DropDeadLetters(ctx context.Context, before time.Time, seen fun
 	}
 }
 
-// publishedAt falls back on the time of death for a stranger's message.
+// publishedAt returns a message's timestamp. Another publisher's message may have
+// none, and then the time at which it was dead-lettered is used.
 func publishedAt(d *amqp.Delivery) time.Time {
 	if deaths, _ := d.Headers["x-death"].([]any); d.Timestamp.IsZero() && len(deaths) > 0 {
 		death, _ := deaths[0].(amqp.Table)

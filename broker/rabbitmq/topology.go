@@ -51,7 +51,8 @@ func (n names) declare(ch *amqp.Channel, owner string) error {
 	arguments["x-overflow"] = "reject-publish"
 	for _, queue := range []string{n.items, n.express} {
 		_, err := ch.QueueDeclare(queue, true, false, false, false, arguments)
-		if refusal := (*amqp.Error)(nil); errors.As(err, &refusal) && strings.Contains(refusal.Reason, ownerArgument) {
+		var refusal *amqp.Error
+		if errors.As(err, &refusal) && strings.Contains(refusal.Reason, ownerArgument) {
 			return fmt.Errorf("%s: %w", queue, ErrOtherOwner)
 		}
 		if err != nil {

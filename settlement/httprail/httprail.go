@@ -56,67 +56,71 @@ func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settleme
 	if err != nil {
 		return settlement.Response{Trouble: "the item cannot be encoded"}
 	}
-	call, err := http.NewRequestWithContext(ctx, http.MethodPost, r.config.URL, bytes.NewReader(body))
+	httpRequest, err := http.NewRequestWithContext(ctx, http.MethodPost, r.config.URL, bytes.NewReader(body))
 	if err != nil {
 		return settlement.Response{Trouble: "the rail's URL is not valid", Halts: true}
 	}
-	call.Header.Set("Content-Type", "application/json")
-	call.Header.Set("Idempotency-Key", request.Key())
-	status, reply, failure := r.do(call)
+	httpRequest.Header.Set("Content-Type", "application/json")
+	httpRequest.Header.Set("Idempotency-Key", request.Key())
+	status, responseBody, failure := r.do(httpRequest)
 	switch {
 	case failure != nil:
 		return settlement.Response{Trouble: failure.Cause}
 	case status == http.StatusOK:
-		outcome := outcomeOf(reply)
-		if outcome.Status == settlement.Absent {
+		response := parseResponse(responseBody)
+		if response.Status == settlement.Absent {
 			return settlement.Response{Trouble: notUnderstood}
 		}
-		return outcome
+		return response
 	}
-	return settlement.Response{Trouble: answered(status), Halts: slices.Contains(halting, status), Isolated: slices.Contains(isolated, status)}
+	return settlement.Response{
+		Trouble:  statusTrouble(status),
+		Halts:    slices.Contains(haltingStatuses, status),
+		Isolated: slices.Contains(isolatedStatuses, status),
+	}
 }
 
 var (
-	// halting are the statuses that every other payment would get too.
-	halting = []int{http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusTooManyRequests}
-	// isolated are those of a gateway that is well, and objects to one payment.
-	isolated = []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+	// haltingStatuses are the statuses that every other payment would get too.
+	haltingStatuses = []int{http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusTooManyRequests}
+	// isolatedStatuses are those of a gateway that is healthy, and objects to one payment.
+	isolatedStatuses = []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
 )
 
 // LookUp implements [settlement.LookUpRail], for a rail that has a LookUpURL.
 func (r *Rail) LookUp(ctx context.Context, request *settlement.Request) settlement.Response {
 	target, err := url.JoinPath(r.config.LookUpURL, request.Key())
-	var call *http.Request
+	var httpRequest *http.Request
 	if err == nil {
-		call, err = http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
+		httpRequest, err = http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
 	}
 	if err != nil {
 		return settlement.Response{Trouble: "the rail's look-up URL is not valid"}
 	}
-	status, reply, failure := r.do(call)
+	status, responseBody, failure := r.do(httpRequest)
 	switch {
 	case failure != nil:
 		return settlement.Response{Trouble: failure.Cause}
 	case status != http.StatusOK: // A 404 may as well come from a wrong URL.
-		return settlement.Response{Trouble: answered(status)}
+		return settlement.Response{Trouble: statusTrouble(status)}
 	}
-	return outcomeOf(reply)
+	return parseResponse(responseBody)
 }
 
-func (r *Rail) do(request *http.Request) (status int, reply []byte, failure *wire.Error) {
+func (r *Rail) do(request *http.Request) (status int, responseBody []byte, failure *wire.Error) {
 	if r.config.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+r.config.Token)
 	}
 	return r.client.Do(request)
 }
 
-func answered(status int) string {
+func statusTrouble(status int) string {
 	return fmt.Sprintf("the rail answered %d %s", status, http.StatusText(status))
 }
 
 const notUnderstood = "the rail answered 200, but not settled, refused or pending"
 
-func outcomeOf(reply []byte) settlement.Response {
+func parseResponse(responseBody []byte) settlement.Response {
 	// Only the status decides, so no other member's type may keep it from being read.
 	var body struct {
 		Status string         `json:"status"`
@@ -124,25 +128,25 @@ func outcomeOf(reply []byte) settlement.Response {
 		Code   jsontext.Value `json:"code"`
 		Reason jsontext.Value `json:"reason"`
 	}
-	if json.Unmarshal(reply, &body, jsontext.AllowInvalidUTF8(true)) != nil {
+	if json.Unmarshal(responseBody, &body, jsontext.AllowInvalidUTF8(true)) != nil {
 		return settlement.Response{Trouble: notUnderstood}
 	}
-	outcome, reason := settlement.Response{RailID: textOf(body.RailID)}, textOf(body.Reason)
+	response, reason := settlement.Response{RailID: textOf(body.RailID)}, textOf(body.Reason)
 	switch body.Status {
 	case "settled":
-		outcome.Status = settlement.Settled
+		response.Status = settlement.Settled
 	case "refused":
-		outcome.Status, outcome.Code, outcome.Reason = settlement.Refused, codeOf(body.Code), cmp.Or(reason, "refused by the rail")
+		response.Status, response.Code, response.Reason = settlement.Refused, codeOf(body.Code), cmp.Or(reason, "refused by the rail")
 	case "pending":
-		outcome.Status = settlement.Accepted
+		response.Status = settlement.Accepted
 	case "returned":
-		outcome.Status, outcome.Reason = settlement.Returned, cmp.Or(reason, "the money came back")
+		response.Status, response.Reason = settlement.Returned, cmp.Or(reason, "the money came back")
 	case "absent":
-		outcome.Status, outcome.NothingSent = settlement.Absent, true
+		response.Status, response.NothingSent = settlement.Absent, true
 	default:
 		return settlement.Response{Trouble: notUnderstood}
 	}
-	return outcome
+	return response
 }
 
 // textOf keeps a number digit for digit, since an id may be too long for a float.
@@ -154,7 +158,7 @@ func textOf(value jsontext.Value) string {
 	case '"':
 		_ = json.Unmarshal(value, &text, jsontext.AllowInvalidUTF8(true)) // It was read as a string just now.
 	}
-	return shortened(text)
+	return truncate(text)
 }
 
 // codeOf gives back the zero that a number has lost: 1 is the code 01.
@@ -166,4 +170,4 @@ func codeOf(value jsontext.Value) splitter.Code {
 	return splitter.Code(code)
 }
 
-func shortened(s string) string { return strings.ToValidUTF8(s[:min(len(s), maxTextBytes)], "") }
+func truncate(s string) string { return strings.ToValidUTF8(s[:min(len(s), maxTextBytes)], "") }

@@ -10,16 +10,16 @@ import (
 
 // The closed accounts.
 const (
-	ClosedAccount = "99999-9"
-	ClosedKey     = "encerrada@example.com"
+	closedAccount = "99999-9"
+	closedKey     = "encerrada@example.com"
 )
 
-// Rail has no state: the same order always gets the same answer.
+// Rail has no state: the same request always gets the same response.
 type Rail struct{}
 
 // Settle implements [settlement.Rail].
 func (Rail) Settle(_ context.Context, request *settlement.Request) settlement.Response {
-	if p := &request.Payment; p.Payee.Account == ClosedAccount || p.Payee.PixKey == ClosedKey || p.QRCode == ClosedKey {
+	if p := &request.Payment; p.Payee.Account == closedAccount || p.Payee.PixKey == closedKey || p.QRCode == closedKey {
 		return settlement.Response{Status: settlement.Refused, Code: "PC", Reason: "the payee's account is closed"}
 	}
 	return settlement.Response{Status: settlement.Settled, RailID: "sandbox-" + request.Key()}

@@ -20,7 +20,7 @@ import (
 // requestTimeout bounds a request that has no payment's deadline to bound it.
 const requestTimeout = 30 * time.Second
 
-// A callError is a call that gave no usable reply. Its text has no personal data.
+// A callError is a call that gave no usable response. Its text has no personal data.
 type callError struct {
 	trouble string
 	// notTaken means that the request surely created nothing.
@@ -47,7 +47,7 @@ func (o *objection) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(o))
 }
 
-func wordsOf(objections []objection) string {
+func objectionText(objections []objection) string {
 	var words []string
 	for _, o := range objections {
 		words = append(words, strings.TrimPrefix(o.Code+": "+o.Message, ": "))
@@ -59,22 +59,22 @@ var (
 	credentialCodes = []string{"invalidCredentials", "invalidSignature", "invalidAccessId", "invalidAccessTime"}
 	// A lack of funds is "invalidBalance" in a 400, and "invalidbalance" in a
 	// log. The other wordings are a precaution, since no list is published.
-	fundsWords = regexp.MustCompile(`(?i)invalid.?balance|insufficient.?(balance|funds)|not enough (balance|funds)|saldo insuficiente`)
+	noFundsPattern = regexp.MustCompile(`(?i)invalid.?balance|insufficient.?(balance|funds)|not enough (balance|funds)|saldo insuficiente`)
 )
 
 func isDuplicate(objections []objection) bool {
-	return strings.Contains(strings.ToLower(wordsOf(objections)), "duplicated transfer")
+	return strings.Contains(strings.ToLower(objectionText(objections)), "duplicated transfer")
 }
 
 // call signs and sends a request, and decodes a 200. It sends no
 // Idempotency-Key, with which net/http would repeat a POST by itself.
-func call[Reply any](ctx context.Context, r *Rail, method, path string, body []byte) (Reply, *callError) {
-	var reply Reply
+func call[Decoded any](ctx context.Context, r *Rail, method, path string, body []byte) (Decoded, *callError) {
+	var decoded Decoded
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, r.config.URL+path, bytes.NewReader(body))
 	if err != nil {
-		return reply, &callError{trouble: "the request cannot be made", notTaken: true}
+		return decoded, &callError{trouble: "the request cannot be made", notTaken: true}
 	}
 	now := strconv.FormatInt(r.config.Now().Unix(), 10)
 	request.Header.Set("Access-Id", r.config.AccessID)
@@ -90,55 +90,55 @@ func call[Reply any](ctx context.Context, r *Rail, method, path string, body []b
 	status, data, failure := do(request)
 	switch {
 	case failure != nil:
-		return reply, &callError{trouble: failure.Cause, notTaken: failure.NotSent}
+		return decoded, &callError{trouble: failure.Cause, notTaken: failure.NotSent}
 	case status != http.StatusOK:
-		return reply, errorOf(status, data)
-	case json.Unmarshal(data, &reply) != nil:
-		return reply, &callError{trouble: "Stark Bank's reply is not understood"}
+		return decoded, errorOf(status, data)
+	case json.Unmarshal(data, &decoded) != nil:
+		return decoded, &callError{trouble: "Stark Bank's reply is not understood"}
 	}
-	return reply, nil
+	return decoded, nil
 }
 
 // isUnguarded reports whether a path creates payments that have no duplicate guard.
 func isUnguarded(path string) bool { return strings.HasSuffix(path, "-payment") }
 
 func errorOf(status int, data []byte) *callError {
-	var reply struct {
+	var decoded struct {
 		Errors []objection `json:"errors"`
 	}
-	if status != http.StatusBadRequest || json.Unmarshal(data, &reply) != nil || len(reply.Errors) == 0 {
+	if status != http.StatusBadRequest || json.Unmarshal(data, &decoded) != nil || len(decoded.Errors) == 0 {
 		return &callError{
 			trouble: fmt.Sprintf("Stark Bank answered %d %s", status, http.StatusText(status)),
 			halts:   status == http.StatusTooManyRequests || status == http.StatusUnauthorized || status == http.StatusForbidden,
 		}
 	}
 	switch {
-	case slices.ContainsFunc(reply.Errors, func(o objection) bool { return slices.Contains(credentialCodes, o.Code) }):
+	case slices.ContainsFunc(decoded.Errors, func(o objection) bool { return slices.Contains(credentialCodes, o.Code) }):
 		return &callError{trouble: "Stark Bank does not accept our credentials", notTaken: true, halts: true}
-	case fundsWords.MatchString(wordsOf(reply.Errors)):
+	case noFundsPattern.MatchString(objectionText(decoded.Errors)):
 		return errNoFunds
 	}
-	return &callError{trouble: "Stark Bank answered 400 Bad Request", notTaken: true, objections: reply.Errors}
+	return &callError{trouble: "Stark Bank answered 400 Bad Request", notTaken: true, objections: decoded.Errors}
 }
 
 var errNoFunds = &callError{trouble: "the account's balance is too low", notTaken: true, halts: true}
 
-func get[Reply any](ctx context.Context, r *Rail, path string) (Reply, *callError) {
-	return call[Reply](ctx, r, http.MethodGet, path, nil)
+func get[Decoded any](ctx context.Context, r *Rail, path string) (Decoded, *callError) {
+	return call[Decoded](ctx, r, http.MethodGet, path, nil)
 }
 
-// post sends one element in its envelope. Whether one bad element would sink
+// post sends one element in its envelope. Whether one bad element would fail
 // others in the same request is not documented.
-func post[Reply, Element any](ctx context.Context, r *Rail, path, envelope string, element Element) (Reply, *callError) {
+func post[Decoded, Element any](ctx context.Context, r *Rail, path, envelope string, element Element) (Decoded, *callError) {
 	body, err := json.Marshal(map[string][]Element{envelope: {element}})
 	if err != nil {
-		var none Reply
+		var none Decoded
 		return none, &callError{trouble: "the request cannot be encoded", notTaken: true}
 	}
-	return call[Reply](ctx, r, http.MethodPost, path, body)
+	return call[Decoded](ctx, r, http.MethodPost, path, body)
 }
 
-// A page is any list's reply, or a create's. One of its lists is filled.
+// A page is any list's response, or a create's. One of its lists is filled.
 type page struct {
 	Cursor    string   `json:"cursor"`
 	Transfers []entity `json:"transfers"`

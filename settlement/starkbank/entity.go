@@ -78,62 +78,65 @@ const (
 )
 
 // tagsOf marks every attempt with the payment's id, so that one search finds them all.
-func tagsOf(order *settlement.Request) []string {
-	tags := []string{order.PaymentID.String(), attemptTag + strconv.Itoa(order.Attempt)}
-	if order.Payment.QRCode != "" { // Stark lists it with no amount at first, and other processes must count it.
-		tags = append(tags, amountTag+strconv.FormatInt(order.Payment.AmountCents, 10))
+func tagsOf(request *settlement.Request) []string {
+	tags := []string{request.PaymentID.String(), attemptTag + strconv.Itoa(request.Attempt)}
+	if request.Payment.QRCode != "" { // Stark lists it with no amount at first, and other processes must count it.
+		tags = append(tags, amountTag+strconv.FormatInt(request.Payment.AmountCents, 10))
 	}
 	return tags
 }
 
-// record reports false for an entity that we did not create.
-func (e *entity) record(r resource) (settlement.Update, bool) {
-	record := settlement.Update{Response: e.outcome(r, nil), AmountCents: e.Amount}
+// update converts an entity to a status update. It reports false
+// for an entity that we did not create.
+func (e *entity) update(r resource) (settlement.Update, bool) {
+	update := settlement.Update{Response: e.response(r, nil), AmountCents: e.Amount}
 	for _, tag := range e.Tags {
 		if number, ok := strings.CutPrefix(tag, attemptTag); ok {
-			record.Attempt, _ = strconv.Atoi(number)
+			update.Attempt, _ = strconv.Atoi(number)
 		} else if id, err := splitter.ParsePaymentID(tag); err == nil {
-			record.PaymentID = id
+			update.PaymentID = id
 		}
 	}
-	return record, record.Attempt > 0 && record.PaymentID != splitter.PaymentID{}
+	return update, update.Attempt > 0 && update.PaymentID != splitter.PaymentID{}
 }
 
 // lookAgainAfter is a safety net: the watcher normally brings the outcome first.
 const lookAgainAfter = 10 * time.Minute
 
-const cameBack = "the money came back; a PIX may be refunded in part, so check the amount at the bank"
+const returnedReason = "the money came back; a PIX may be refunded in part, so check the amount at the bank"
 
-func (e *entity) outcome(r resource, errors []objection) settlement.Response {
-	o := settlement.Response{RailID: e.ID, At: e.Updated}
-	switch words := wordsOf(errors); {
+func (e *entity) response(r resource, errors []objection) settlement.Response {
+	response := settlement.Response{RailID: e.ID, At: e.Updated}
+	words := objectionText(errors)
+	switch {
 	case e.Status == "reversed", e.Status == "success" && (r == transfers || r == brcodePayments) && len(e.TransactionIDs) > 1:
-		o.Status, o.Reason = settlement.Returned, cameBack
+		response.Status, response.Reason = settlement.Returned, returnedReason
 	case e.Status == "success":
-		o.Status = settlement.Settled
+		response.Status = settlement.Settled
 	case e.Status == "canceled":
-		o.Status, o.Code, o.Reason = settlement.Refused, "02", "it was cancelled at Stark Bank"
+		response.Status, response.Code, response.Reason = settlement.Refused, "02", "it was cancelled at Stark Bank"
 	case e.Status != "failed":
-		o.Status, o.AskAfter = settlement.Accepted, lookAgainAfter
+		response.Status, response.AskAfter = settlement.Accepted, lookAgainAfter
 	case isDuplicate(errors):
 		// Another copy exists. This says nothing of whether the payee was paid.
-		o.Reason = "looking for the original of a duplicated transfer"
-	case fundsWords.MatchString(words):
-		o.Status, o.Reason = settlement.Unfunded, "Stark Bank: "+words
+		response.Reason = "looking for the original of a duplicated transfer"
+	case noFundsPattern.MatchString(words):
+		response.Status, response.Reason = settlement.Unfunded, "Stark Bank: "+words
 	default:
-		o.Status, o.Code, o.Reason = settlement.Refused, codeOf(words), "Stark Bank: "+cmp.Or(words, "failed, with no reason given")
+		response.Status, response.Code, response.Reason = settlement.Refused, codeOf(words), "Stark Bank: "+cmp.Or(words, "failed, with no reason given")
 	}
-	return o
+	return response
 }
 
-// outcome reads an entity in the light of this log.
-func (l *log) outcome(r resource, e *entity) settlement.Response {
-	o := e.outcome(r, l.Errors)
+// response converts an entity, with the errors, time and type of this log.
+func (l *log) response(r resource, e *entity) settlement.Response {
+	response := e.response(r, l.Errors)
+	response.At = l.Created
 	// What is reversed after a failure was never paid, and may be a mere copy.
-	if o.At = l.Created; l.Type == "reversed" && e.Status != "failed" {
-		o.Status, o.Code, o.Reason, o.AskAfter = settlement.Returned, "", cameBack, 0
+	if l.Type == "reversed" && e.Status != "failed" {
+		response.Status, response.Code, response.Reason, response.AskAfter = settlement.Returned, "", returnedReason, 0
 	}
-	return o
+	return response
 }
 
 // Stark gives prose, not codes. The first row whose words all appear decides.

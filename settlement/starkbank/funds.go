@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	balanceLife = 30 * time.Second
-	// shortBalanceLife spares Stark a reading for each payment that does not fit.
-	shortBalanceLife = time.Second
+	balanceTTL = 30 * time.Second
+	// shortageBalanceTTL applies while funds are short, so that the balance is not read
+	// again for each payment that does not fit.
+	shortageBalanceTTL = time.Second
 	// Other processes spend the same balance, so it is read again once this one
 	// has taken a quarter of what was free.
 	readsPerBalance = 4
@@ -56,7 +57,7 @@ func (f *funds) feeOf(t tariff) int64 {
 	return guessedFee
 }
 
-// learnFee does not believe a fee of zero until the order is paid.
+// learnFee ignores a fee of zero until the order is paid.
 func (f *funds) learnFee(res resource, e *entity) {
 	if e.Fee > 0 || e.Status == "success" {
 		f.fees[e.tariff(res)] = e.Fee
@@ -71,67 +72,68 @@ func (f *funds) free() int64 {
 	return cents
 }
 
-func (f *funds) fits(o *debit) bool {
-	// A guess alone must not stop the only order for ever.
-	if _, known := f.fees[o.tariff]; !known && f.free() == f.balance {
-		return o.cents <= f.balance
+func (f *funds) fits(d *debit) bool {
+	// With nothing else in flight, ignore a guessed fee: it could block this order for ever.
+	if _, known := f.fees[d.tariff]; !known && f.free() == f.balance {
+		return d.cents <= f.balance
 	}
-	return o.cents+f.feeOf(o.tariff) <= f.free()
+	return d.cents+f.feeOf(d.tariff) <= f.free()
 }
 
 // reserve counts an order against the balance, or says why it cannot be sent.
-func (r *Rail) reserve(ctx context.Context, order *settlement.Request) *callError {
+func (r *Rail) reserve(ctx context.Context, request *settlement.Request) *callError {
 	f := r.funds
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := r.config.Now()
-	key := attempt{order.PaymentID, order.Attempt}
-	o := &debit{tariff: tariffOf(&order.Payment), cents: order.Payment.AmountCents, seenAt: now}
+	key := attempt{request.PaymentID, request.Attempt}
+	d := &debit{tariff: tariffOf(&request.Payment), cents: request.Payment.AmountCents, seenAt: now}
 	_, counted := f.own[key] // A transfer that is sent again is paid only once.
 
-	stale := now.Sub(f.readAt) > balanceLife || o.cents > f.allowance
-	if f.shortage.lasts(now) || !counted && !f.fits(o) {
-		stale = now.Sub(f.readAt) >= shortBalanceLife
+	stale := now.Sub(f.readAt) > balanceTTL || d.cents > f.allowance
+	if f.shortage.lasts(now) || !counted && !f.fits(d) {
+		stale = now.Sub(f.readAt) >= shortageBalanceTTL
 	}
 	if stale {
 		if err := r.readFunds(ctx, now); err != nil {
 			return err
 		}
 	}
-	switch _, counted = f.own[key]; {
-	case f.shortage.lasts(now), !counted && !f.fits(o):
+	_, counted = f.own[key]
+	switch {
+	case f.shortage.lasts(now), !counted && !f.fits(d):
 		return errNoFunds
 	case !counted:
-		f.own[key] = o
-		f.count(o.tariff, 1, o.cents)
-		f.allowance -= o.cents + f.feeOf(o.tariff)
+		f.own[key] = d
+		f.count(d.tariff, 1, d.cents)
+		f.allowance -= d.cents + f.feeOf(d.tariff)
 	}
 	return nil
 }
 
-// release gives back what was reserved for an order that never left.
-func (f *funds) release(order *settlement.Request) {
+// release gives back what was reserved for an order that was never sent.
+func (f *funds) release(request *settlement.Request) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	key := attempt{order.PaymentID, order.Attempt}
-	if o := f.own[key]; o != nil {
-		f.count(o.tariff, -1, -o.cents)
+	key := attempt{request.PaymentID, request.Attempt}
+	if d := f.own[key]; d != nil {
+		f.count(d.tariff, -1, -d.cents)
 		delete(f.own, key)
 	}
 }
 
 // identify notes the id and the fee that Stark gave an order.
-func (f *funds) identify(order *settlement.Request, res resource, e *entity) {
+func (f *funds) identify(request *settlement.Request, res resource, e *entity) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.learnFee(res, e)
-	if o := f.own[attempt{order.PaymentID, order.Attempt}]; o != nil {
-		o.resource, o.id = res, e.ID
+	if d := f.own[attempt{request.PaymentID, request.Attempt}]; d != nil {
+		d.resource, d.id = res, e.ID
 	}
 }
 
 func (r *Rail) balance(ctx context.Context) (int64, *callError) {
-	reply, err := get[struct {
+	decoded, err := get[struct {
 		Balances []struct {
 			Amount int64 `json:"amount"`
 		} `json:"balances"`
@@ -139,10 +141,10 @@ func (r *Rail) balance(ctx context.Context) (int64, *callError) {
 	if err != nil {
 		return 0, err
 	}
-	if len(reply.Balances) == 0 {
+	if len(decoded.Balances) == 0 {
 		return 0, &callError{trouble: "Stark Bank gave no balance"}
 	}
-	return reply.Balances[0].Amount, nil
+	return decoded.Balances[0].Amount, nil
 }
 
 // BalanceCents implements settlement.Provider.

@@ -15,7 +15,7 @@ func TestFunds_OrdersInFlightAndFeesCount(t *testing.T) {
 		name      string
 		processes int
 		lag       time.Duration
-		order     func(int) *settlement.Request
+		request   func(int) *settlement.Request
 	}{
 		{"one process", 1, 0, pix},
 		{"lists that lag", 1, 5 * time.Minute, pix},
@@ -31,7 +31,7 @@ func TestFunds_OrdersInFlightAndFeesCount(t *testing.T) {
 				rails = append(rails, a.newRail())
 			}
 			for n := range 20 {
-				rails[n%len(rails)].Settle(t.Context(), c.order(n+1))
+				rails[n%len(rails)].Settle(t.Context(), c.request(n+1))
 				a.clock.Advance(5 * time.Second)
 			}
 			rig.Equal(t, "orders, and look-ups", fmt.Sprint(a.Count("entities"), a.Count("GET /dict-key")+a.Count("POST /payment-preview")), "10 10")
@@ -53,22 +53,22 @@ func TestFunds_AnExactBalanceIsEnough(t *testing.T) {
 }
 
 func TestFunds_AfterALackTheBalanceMustRise(t *testing.T) {
-	for _, atOnce := range []bool{false, true} {
-		t.Run(fmt.Sprint("told at once ", atOnce), func(t *testing.T) {
-			a := newAccount(t, starkdouble.Switches{Blocked: 5 * cents, CheckFundsAtOnce: atOnce})
+	for _, immediately := range []bool{false, true} {
+		t.Run(fmt.Sprint("told immediately ", immediately), func(t *testing.T) {
+			a := newAccount(t, starkdouble.Switches{Blocked: 5 * cents, CheckFundsAtOnce: immediately})
 			a.SetBalance(5 * cents)
-			rail, order := a.newRail(), pix(1)
+			rail, request := a.newRail(), pix(1)
 			try := func(wait time.Duration) {
 				a.clock.Advance(wait)
-				if rail.Settle(t.Context(), order).Status == settlement.Unfunded {
-					order.Attempt++
+				if rail.Settle(t.Context(), request).Status == settlement.Unfunded {
+					request.Attempt++
 				}
 			}
 			for range 10 {
 				try(time.Minute)
 			}
 			rig.Equal(t, "key look-ups", a.Count("GET /dict-key"), 1)
-			rig.Equal(t, "the payment is still to be paid", rail.Settle(t.Context(), order).Halts, true)
+			rig.Equal(t, "the payment is still to be paid", rail.Settle(t.Context(), request).Halts, true)
 			for range 3 {
 				try(25 * time.Minute)
 			}

@@ -22,7 +22,7 @@ type attempt struct {
 }
 
 // A debit is an order that has yet to leave the balance. One of our own has
-// a resource and an id once Stark has named it.
+// a resource and an id once Stark has returned them.
 type debit struct {
 	tariff   tariff
 	cents    int64
@@ -79,7 +79,7 @@ func (e *entity) scheduledAfter(day splitter.Date) bool {
 // The caller holds the lock.
 func (r *Rail) readFunds(ctx context.Context, now time.Time) *callError {
 	f := r.funds
-	if f.shortage.lasts(now) { // The lists can wait for the balance to rise.
+	if f.shortage.lasts(now) { // Skip reading the lists until the balance rises.
 		balance, err := r.balance(ctx)
 		if err != nil {
 			return err
@@ -105,20 +105,20 @@ func (r *Rail) readFunds(ctx context.Context, now time.Time) *callError {
 		f.shortage.noteRise(r.config.Now())
 	}
 	f.balance, f.readAt, f.own, f.inFlight = balance, now, own, map[tariff]total{}
-	for _, o := range slices.AppendSeq(others, maps.Values(own)) {
-		f.count(o.tariff, 1, o.cents)
+	for _, d := range slices.AppendSeq(others, maps.Values(own)) {
+		f.count(d.tariff, 1, d.cents)
 	}
 	f.allowance = f.free() / readsPerBalance
 	return nil
 }
 
 // ownInFlight returns our orders but for those that Stark lists as processed.
-// Lists lag, so being in none is not enough.
+// Lists lag, so an order that no list shows still counts, until forgetUnlistedAfter.
 func (r *Rail) ownInFlight(ctx context.Context, now time.Time) (map[attempt]*debit, *callError) {
 	own, ids := maps.Clone(r.funds.own), map[resource][]string{}
-	for _, o := range own {
-		if o.id != "" {
-			ids[o.resource] = append(ids[o.resource], o.id)
+	for _, d := range own {
+		if d.id != "" {
+			ids[d.resource] = append(ids[d.resource], d.id)
 		}
 	}
 	for res, all := range ids {
@@ -129,17 +129,17 @@ func (r *Rail) ownInFlight(ctx context.Context, now time.Time) (map[attempt]*deb
 			}
 			for _, e := range listed {
 				r.funds.learnFee(res, &e)
-				record, _ := e.record(res)
-				key := attempt{record.PaymentID, record.Attempt}
+				update, _ := e.update(res)
+				key := attempt{update.PaymentID, update.Attempt}
 				if !e.inFlight() {
 					delete(own, key)
-				} else if o := own[key]; o != nil {
-					o.seenAt = now
+				} else if d := own[key]; d != nil {
+					d.seenAt = now
 				}
 			}
 		}
 	}
-	maps.DeleteFunc(own, func(_ attempt, o *debit) bool { return now.Sub(o.seenAt) > forgetUnlistedAfter })
+	maps.DeleteFunc(own, func(_ attempt, d *debit) bool { return now.Sub(d.seenAt) > forgetUnlistedAfter })
 	return own, nil
 }
 
@@ -154,8 +154,8 @@ func (r *Rail) othersInFlight(ctx context.Context, own map[attempt]*debit, now t
 			}
 			for _, e := range listed {
 				r.funds.learnFee(res, &e)
-				record, ours := e.record(res)
-				counted := own[attempt{record.PaymentID, record.Attempt}] != nil
+				update, ours := e.update(res)
+				counted := own[attempt{update.PaymentID, update.Attempt}] != nil
 				// What a person has scheduled for another day is not paid from today's balance.
 				if e.inFlight() && !counted && (ours || !e.scheduledAfter(calendar.DateOf(now))) {
 					others[res.path()+e.ID] = &debit{tariff: e.tariff(res), cents: e.cents()}

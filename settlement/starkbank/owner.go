@@ -18,16 +18,16 @@ type owner struct {
 	TaxID string `json:"taxId"`
 }
 
-// check holds an order whose destination belongs to someone other than its payee.
-func (o *owner) check(order *settlement.Request) *settlement.Response {
-	if order.AnyOwner || o.is(&order.Payment.Payee) {
+// check holds a payment whose destination belongs to someone other than its payee.
+func (o *owner) check(request *settlement.Request) *settlement.Response {
+	if request.AnyOwner || o.matches(&request.Payment.Payee) {
 		return nil
 	}
 	return held(settlement.HoldOwner, fmt.Sprintf("the key belongs to %s (%s), who is not the payee", o.Name, o.TaxID))
 }
 
-// is goes by the document where the remittance has one, and else by the name.
-func (o *owner) is(payee *splitter.Payee) bool {
+// matches compares the tax id if the payee has one, and otherwise the name.
+func (o *owner) matches(payee *splitter.Payee) bool {
 	if payee.TaxID == "" {
 		return payee.Name == "" || sameName(payee.Name, o.Name)
 	}

@@ -12,64 +12,66 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// prepare makes the look-ups that an order needs, none of which moves money.
-// It returns the request, or the outcome that stops it.
-func (r *Rail) prepare(ctx context.Context, order *settlement.Request) (request, *settlement.Response) {
-	p := &order.Payment
-	switch res := resourcesFor(p)[0]; {
+// prepare makes the look-ups that a request needs, none of which moves money.
+// It returns the body to post, or the response that stops the payment.
+func (r *Rail) prepare(ctx context.Context, request *settlement.Request) (createBody, *settlement.Response) {
+	p := &request.Payment
+	res := resourcesFor(p)[0]
+	switch {
 	case res == darfPayments:
 		tax := p.Tax
-		return request{
+		return createBody{
 			resource: res, TaxID: tax.TaxpayerID, RevenueCode: tax.RevenueCode, ReferenceNumber: tax.ReferenceNumber,
 			Competence: tax.Period, Due: string(p.DueDate),
 			NominalAmount: &tax.PrincipalCents, FineAmount: &tax.FineCents, InterestAmount: &tax.InterestCents,
 		}, nil
 	case res != transfers:
-		return r.prepareCode(ctx, order, res)
+		return r.prepareCode(ctx, request, res)
 	case p.Payee.PixKey != "":
-		return r.prepareKey(ctx, order)
+		return r.prepareKey(ctx, request)
 	}
-	return r.prepareAccount(ctx, order)
+	return r.prepareAccount(ctx, request)
 }
 
-// prepareAccount picks the rail by the bank's code: eight digits make it a PIX.
-func (r *Rail) prepareAccount(ctx context.Context, order *settlement.Request) (request, *settlement.Response) {
-	p, payee := &order.Payment, &order.Payment.Payee
-	req := request{
+// prepareAccount picks PIX or TED by the bank's code: eight digits make it a PIX.
+func (r *Rail) prepareAccount(ctx context.Context, request *settlement.Request) (createBody, *settlement.Response) {
+	p, payee := &request.Payment, &request.Payment.Payee
+	body := createBody{
 		resource: transfers, Amount: p.AmountCents, Name: payee.Name, TaxID: payee.TaxID,
 		BankCode: payee.Bank, BranchCode: payee.Branch, AccountNumber: payee.Account, AccountType: string(payee.AccountType),
 	}
 	if p.Method != splitter.Pix {
-		return req, nil
+		return body, nil
 	}
-	if req.BankCode = payee.ISPB; req.BankCode != "" {
-		return req, nil
+	body.BankCode = payee.ISPB
+	if body.BankCode != "" {
+		return body, nil
 	}
 	if known, ok := r.ispbs.Load(payee.Bank); ok {
-		req.BankCode, _ = known.(string)
-		return req, nil
+		body.BankCode, _ = known.(string)
+		return body, nil
 	}
-	reply, err := get[struct {
+	decoded, err := get[struct {
 		Institutions []struct {
 			SPICode string `json:"spiCode"`
 			STRCode string `json:"strCode"`
 		} `json:"institutions"`
 	}](ctx, r, "/institution?strCodes="+url.QueryEscape(payee.Bank))
 	if err != nil {
-		return req, err.outcome()
+		return body, err.response()
 	}
-	for _, institution := range reply.Institutions {
+	for _, institution := range decoded.Institutions {
 		if institution.STRCode == payee.Bank && institution.SPICode != "" {
-			req.BankCode = institution.SPICode
-			r.ispbs.Store(payee.Bank, req.BankCode)
-			return req, nil
+			body.BankCode = institution.SPICode
+			r.ispbs.Store(payee.Bank, body.BankCode)
+			return body, nil
 		}
 	}
-	return req, new(refused("AL", "Stark Bank knows no PIX participant with the bank code "+payee.Bank))
+	return body, new(refused("AL", "Stark Bank knows no PIX participant with the bank code "+payee.Bank))
 }
 
-func (r *Rail) prepareKey(ctx context.Context, order *settlement.Request) (request, *settlement.Response) {
-	reply, err := get[struct {
+func (r *Rail) prepareKey(ctx context.Context, request *settlement.Request) (createBody, *settlement.Response) {
+	decoded, err := get[struct {
 		Key struct {
 			owner
 			ISPB          string `json:"ispb"`
@@ -77,31 +79,31 @@ func (r *Rail) prepareKey(ctx context.Context, order *settlement.Request) (reque
 			AccountNumber string `json:"accountNumber"`
 			AccountType   string `json:"accountType"`
 		} `json:"key"`
-	}](ctx, r, "/dict-key/"+url.QueryEscape(order.Payment.Payee.PixKey)) // PathEscape would leave a phone's "+".
+	}](ctx, r, "/dict-key/"+url.QueryEscape(request.Payment.Payee.PixKey)) // PathEscape would leave a phone's "+".
 	if err != nil {
-		return request{}, err.outcome()
+		return createBody{}, err.response()
 	}
 	// Branch and account come encrypted, and a CPF masked. They go back as they came.
-	key := &reply.Key
-	return request{
-		resource: transfers, Amount: order.Payment.AmountCents, Name: key.Name, TaxID: key.TaxID,
+	key := &decoded.Key
+	return createBody{
+		resource: transfers, Amount: request.Payment.AmountCents, Name: key.Name, TaxID: key.TaxID,
 		BankCode: key.ISPB, BranchCode: key.BranchCode, AccountNumber: key.AccountNumber, AccountType: key.AccountType,
-	}, key.check(order)
+	}, key.check(request)
 }
 
 // prepareCode previews a barcode or a BR Code, to tell a utility from a tax,
 // supply a missing beneficiary, and see that the amount is ours.
-func (r *Rail) prepareCode(ctx context.Context, order *settlement.Request, res resource) (request, *settlement.Response) {
-	p := &order.Payment
+func (r *Rail) prepareCode(ctx context.Context, request *settlement.Request, res resource) (createBody, *settlement.Response) {
+	p := &request.Payment
 	// A boleto sent with no amount would be paid at today's value, with interest.
-	req := request{resource: res, BarCode: p.Barcode, BRCode: p.QRCode, Amount: p.AmountCents, TaxID: p.Payee.TaxID}
-	if res == boletoPayments && req.TaxID != "" {
-		return req, nil
+	body := createBody{resource: res, BarCode: p.Barcode, BRCode: p.QRCode, Amount: p.AmountCents, TaxID: p.Payee.TaxID}
+	if res == boletoPayments && body.TaxID != "" {
+		return body, nil
 	}
 	if res == brcodePayments && !brcode.Is(p.QRCode) {
-		req.BRCode = brcode.Build(p.QRCode, p.TxID, p.Payee.Name, p.AmountCents)
+		body.BRCode = brcode.Build(p.QRCode, p.TxID, p.Payee.Name, p.AmountCents)
 	}
-	reply, err := post[struct {
+	decoded, err := post[struct {
 		Previews []struct {
 			Type    resource `json:"type"`
 			Payment struct {
@@ -110,30 +112,31 @@ func (r *Rail) prepareCode(ctx context.Context, order *settlement.Request, res r
 				AllowChange bool  `json:"allowChange"`
 			} `json:"payment"`
 		} `json:"previews"`
-	}](ctx, r, "/payment-preview", "previews", map[string]string{"id": cmp.Or(req.BRCode, req.BarCode)})
+	}](ctx, r, "/payment-preview", "previews", map[string]string{"id": cmp.Or(body.BRCode, body.BarCode)})
 	if err != nil {
-		return req, err.outcome()
+		return body, err.response()
 	}
-	if len(reply.Previews) != 1 {
-		return req, held(settlement.HoldUnclear, "Stark Bank gave no preview of the code")
+	if len(decoded.Previews) != 1 {
+		return body, held(settlement.HoldUnclear, "Stark Bank gave no preview of the code")
 	}
 
-	preview := &reply.Previews[0]
+	preview := &decoded.Previews[0]
 	isBill := res == utilityPayments
-	switch amount := preview.Payment.Amount; {
+	amount := preview.Payment.Amount
+	switch {
 	case preview.Type != res && (!isBill || preview.Type != taxPayments):
-		return req, held(settlement.HoldUnclear, fmt.Sprintf("Stark Bank takes the code for a %q", preview.Type))
+		return body, held(settlement.HoldUnclear, fmt.Sprintf("Stark Bank takes the code for a %q", preview.Type))
 	case amount != p.AmountCents && (isBill || res == brcodePayments && amount != 0 && !preview.Payment.AllowChange):
-		return req, new(refused("CD", "the code is for "+money.Reais(amount)+", and Stark Bank pays no other amount"))
+		return body, new(refused("CD", "the code is for "+money.Reais(amount)+", and Stark Bank pays no other amount"))
 	case isBill:
-		return request{resource: preview.Type, BarCode: p.Barcode}, nil
+		return createBody{resource: preview.Type, BarCode: p.Barcode}, nil
 	}
-	req.TaxID = cmp.Or(req.TaxID, preview.Payment.TaxID)
+	body.TaxID = cmp.Or(body.TaxID, preview.Payment.TaxID)
 	if res == boletoPayments {
-		return req, nil
+		return body, nil
 	}
-	if order.AnyOwner {
-		req.TaxID = preview.Payment.TaxID
+	if request.AnyOwner {
+		body.TaxID = preview.Payment.TaxID
 	}
-	return req, preview.Payment.check(order)
+	return body, preview.Payment.check(request)
 }

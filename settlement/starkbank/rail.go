@@ -1,9 +1,9 @@
 // Package starkbank pays through Stark Bank's API. It has its own client, since
-// the official SDK takes no context and turns time-outs, 429s and replies that
+// the official SDK takes no context and turns time-outs, 429s and responses that
 // it cannot read into one error or none, where each must be told apart.
 //
 // Only transfers have a duplicate guard there, and a repeat does not replay the
-// first answer. So every order carries the payment's id as a tag, and every
+// first response. So every order carries the payment's id as a tag, and every
 // call starts by searching for that tag.
 package starkbank
 
@@ -56,22 +56,22 @@ func New(config Config) *Rail {
 func (r *Rail) Close() { r.client.Close() }
 
 // Settle implements [settlement.Rail].
-func (r *Rail) Settle(ctx context.Context, order *settlement.Request) settlement.Response {
-	if refusal := Screen(&order.Details); refusal != nil {
+func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settlement.Response {
+	if refusal := Screen(&request.Details); refusal != nil {
 		return refused(refusal.Code, refusal.Reason)
 	}
-	outcome, found, err := r.search(ctx, order, false)
-	guarded := resourcesFor(&order.Payment)[0] == transfers
+	response, found, err := r.search(ctx, request, false)
+	guarded := resourcesFor(&request.Payment)[0] == transfers
 	switch {
 	case err != nil:
 		return settlement.Response{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
 	case found:
-		return outcome
-	case !order.MayHaveBeenSent:
-		return r.send(ctx, order)
-	case guarded && order.RailID == "":
-		return r.resend(ctx, order)
-	case guarded || order.Waited < Patience:
+		return response
+	case !request.MayHaveBeenSent:
+		return r.send(ctx, request)
+	case guarded && request.RailID == "":
+		return r.resend(ctx, request)
+	case guarded || request.Waited < Patience:
 		return settlement.Response{Reason: "it was sent, and Stark Bank does not list it yet"}
 	}
 	// An empty list does not prove that the order was lost.
@@ -80,28 +80,29 @@ func (r *Rail) Settle(ctx context.Context, order *settlement.Request) settlement
 }
 
 // LookUp implements [settlement.LookUpRail]. Lists lag, so it is never sure that an order is absent.
-func (r *Rail) LookUp(ctx context.Context, order *settlement.Request) settlement.Response {
-	outcome, found, err := r.search(ctx, order, true)
+func (r *Rail) LookUp(ctx context.Context, request *settlement.Request) settlement.Response {
+	response, found, err := r.search(ctx, request, true)
 	switch {
 	case err != nil:
 		return settlement.Response{Trouble: err.trouble}
 	case !found:
 		return settlement.Response{Status: settlement.Absent}
 	}
-	return outcome
+	return response
 }
 
 // resend relies on the externalId to stop a second payment. Whatever stops it
 // from being sent says nothing of the first call, so only a person may end it.
-func (r *Rail) resend(ctx context.Context, order *settlement.Request) settlement.Response {
-	outcome := r.send(ctx, order)
-	switch stopped := outcome.Status == settlement.Refused || outcome.Status == settlement.Held; {
-	case outcome.Status == settlement.Settled || outcome.Status == settlement.Returned:
-		return outcome
-	case !stopped || order.Waited < Patience:
-		// What was created may be a copy, whose fate is not the payment's. A search chooses.
-		return settlement.Response{Reason: outcome.Reason, Trouble: outcome.Trouble, Halts: outcome.Halts}
+func (r *Rail) resend(ctx context.Context, request *settlement.Request) settlement.Response {
+	response := r.send(ctx, request)
+	stopped := response.Status == settlement.Refused || response.Status == settlement.Held
+	switch {
+	case response.Status == settlement.Settled || response.Status == settlement.Returned:
+		return response
+	case !stopped || request.Waited < Patience:
+		// What was created may be a duplicate, whose status is not the payment's. The next search decides.
+		return settlement.Response{Reason: response.Reason, Trouble: response.Trouble, Halts: response.Halts}
 	}
 	return settlement.Response{Status: settlement.Held, Hold: settlement.HoldUnknown,
-		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + outcome.Reason}
+		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + response.Reason}
 }

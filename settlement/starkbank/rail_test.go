@@ -39,7 +39,7 @@ func (a account) newRail() *Rail {
 	return rail
 }
 
-func (a account) news(rail *Rail) (records []settlement.Update) {
+func (a account) updates(rail *Rail) (records []settlement.Update) {
 	for record, err := range rail.Updates(a.t.Context(), a.clock.Now().Add(-time.Hour)) {
 		rig.Must(a.t, err)
 		records = append(records, record)
@@ -69,11 +69,11 @@ func boleto(n int) *settlement.Request {
 
 func TestSettle_HTTP2NeverRepeatsAnOrder(t *testing.T) {
 	for name, switches := range map[string]starkdouble.Switches{"reset": {ResetStream: 2}, "GOAWAY": {GoAway: 2}, "closed": {DropReply: 2}} {
-		for kind, order := range map[string]func(int) *settlement.Request{"QR code": qr, "boleto": boleto, "transfer": pix} {
+		for kind, request := range map[string]func(int) *settlement.Request{"QR code": qr, "boleto": boleto, "transfer": pix} {
 			t.Run(name+"/"+kind, func(t *testing.T) {
 				a := newAccount(t, switches)
-				rail, second := a.newRail(), order(2)
-				rail.Settle(t.Context(), order(1))
+				rail, second := a.newRail(), request(2)
+				rail.Settle(t.Context(), request(1))
 				lost := rail.Settle(t.Context(), second)
 				rig.Equal(t, "orders created", a.Count("entities"), 2)
 				rig.Equal(t, "unknown and maybe sent", lost.Status == settlement.Unknown && !lost.NothingSent, true)
@@ -91,34 +91,34 @@ func TestAReversedQRPaymentIsReturned(t *testing.T) {
 	rig.Equal(t, "at first", rail.LookUp(t.Context(), qr(1)).Status, settlement.Settled)
 	a.clock.Advance(2 * time.Minute)
 	rig.Equal(t, "by search", rail.LookUp(t.Context(), qr(1)).Status, settlement.Returned)
-	news := a.news(rail)
-	rig.Equal(t, "in the news", fmt.Sprint(len(news), news[0].Status), fmt.Sprint(1, settlement.Returned))
+	updates := a.updates(rail)
+	rig.Equal(t, "in the status updates", fmt.Sprint(len(updates), updates[0].Status), fmt.Sprint(1, settlement.Returned))
 }
 
 func TestABoletoHasTheDayThatItWasPaid(t *testing.T) {
 	a := newAccount(t, starkdouble.Switches{})
 	rail := a.newRail()
 	rail.Settle(t.Context(), boleto(1))
-	rig.Equal(t, "in the news", calendar.DateOf(a.news(rail)[0].At), "2027-01-05")
+	rig.Equal(t, "in the status updates", calendar.DateOf(a.updates(rail)[0].At), "2027-01-05")
 	a.clock.Advance(48 * time.Hour)
 	rig.Equal(t, "by search", calendar.DateOf(rail.Settle(t.Context(), boleto(1)).At), "2027-01-05")
 	rig.Equal(t, "by look-up", calendar.DateOf(rail.LookUp(t.Context(), boleto(1)).At), "2027-01-05")
 }
 
 func TestSettle_AQRCodeTakesAnotherAmountOnlyIfItAllowsChange(t *testing.T) {
-	a, order := newAccount(t, starkdouble.Switches{}), qr(1)
+	a, request := newAccount(t, starkdouble.Switches{}), qr(1)
 	rail := a.newRail()
-	order.Payment.AmountCents = 700
-	rig.Equal(t, "a fixed amount", rail.Settle(t.Context(), order).Code, "CD")
+	request.Payment.AmountCents = 700
+	rig.Equal(t, "a fixed amount", rail.Settle(t.Context(), request).Code, "CD")
 	a.Set(starkdouble.Switches{AllowChange: true})
-	rail.Settle(t.Context(), order)
-	rig.Equal(t, "paid", fmt.Sprint(a.Moved()[order.PaymentID.String()]), "[700]")
+	rail.Settle(t.Context(), request)
+	rig.Equal(t, "paid", fmt.Sprint(a.Moved()[request.PaymentID.String()]), "[700]")
 }
 
 func TestSettle_AKeyThatIsNotRegistered(t *testing.T) {
-	order := pix(1)
-	order.Payment.Payee.PixKey = "nobody@example.com"
-	rig.Equal(t, "code", newAccount(t, starkdouble.Switches{}).newRail().Settle(t.Context(), order).Code, "PJ")
+	request := pix(1)
+	request.Payment.Payee.PixKey = "nobody@example.com"
+	rig.Equal(t, "code", newAccount(t, starkdouble.Switches{}).newRail().Settle(t.Context(), request).Code, "PJ")
 }
 
 func TestSettle_OutOfHoursMeansLater(t *testing.T) {

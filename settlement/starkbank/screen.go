@@ -8,13 +8,14 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Screen says, with no call, why Stark Bank cannot pay an order, if it cannot.
-func Screen(order *splitter.Details) *splitter.Refusal {
-	p, payee := &order.Payment, &order.Payment.Payee
+// Screen says, with no call, why Stark Bank cannot make a payment, if it cannot.
+func Screen(details *splitter.Details) *splitter.Refusal {
+	p, payee := &details.Payment, &details.Payment.Payee
 	refuse := func(code splitter.Code, reason string) *splitter.Refusal {
 		return &splitter.Refusal{Code: code, Reason: "Stark Bank " + reason}
 	}
-	switch res := resourcesFor(p)[0]; {
+	res := resourcesFor(p)[0]
+	switch {
 	case res == darfPayments && p.Tax.Kind != "darf":
 		return refuse("AD", "cannot pay a "+string(p.Tax.Kind)+" without a barcode: send the slip's barcode as a bill")
 	case res == darfPayments && p.DueDate == "":

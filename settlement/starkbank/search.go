@@ -10,47 +10,47 @@ import (
 )
 
 // preference ranks what a search can find. Money that moved, or may yet, counts
-// whichever attempt it belongs to; a failure counts only for the attempt that waits for it.
+// whichever attempt it belongs to; a failure counts only for the attempt that is asked about.
 var preference = []settlement.Status{
 	settlement.Unknown, settlement.Unfunded, settlement.Refused, settlement.Accepted, settlement.Returned, settlement.Settled,
 }
 
-func (r *Rail) search(ctx context.Context, order *settlement.Request, ownAttemptOnly bool) (best settlement.Response, found bool, _ *callError) {
-	for _, res := range resourcesFor(&order.Payment) {
-		for p, err := range r.pages(ctx, res.path(), url.Values{"tags": {order.PaymentID.String()}}) {
+func (r *Rail) search(ctx context.Context, request *settlement.Request, ownAttemptOnly bool) (best settlement.Response, found bool, _ *callError) {
+	for _, res := range resourcesFor(&request.Payment) {
+		for p, err := range r.pages(ctx, res.path(), url.Values{"tags": {request.PaymentID.String()}}) {
 			if err != nil {
 				return best, false, err
 			}
 			for _, e := range p.entities() {
-				record, ours := e.record(res)
-				ended, awaited := e.Status == "failed" || e.Status == "canceled", record.Attempt == order.Attempt || e.ID == order.RailID
-				if !ours || record.PaymentID != order.PaymentID {
+				update, ours := e.update(res)
+				ended, awaited := e.Status == "failed" || e.Status == "canceled", update.Attempt == request.Attempt || e.ID == request.RailID
+				if !ours || update.PaymentID != request.PaymentID {
 					continue
 				}
-				if record.Attempt == order.Attempt && !ended { // Its reply may have been lost.
-					r.funds.identify(order, res, &e)
+				if update.Attempt == request.Attempt && !ended { // Its response may have been lost.
+					r.funds.identify(request, res, &e)
 				}
 				// Perhaps only another process has seen that the attempt before lacked funds.
-				if e.Status == "failed" && record.Attempt == order.Attempt-1 && !order.MayHaveBeenSent {
-					if _, err := r.explain(ctx, res, &e); err != nil {
+				if e.Status == "failed" && update.Attempt == request.Attempt-1 && !request.MayHaveBeenSent {
+					if _, err := r.failureOf(ctx, res, &e); err != nil {
 						return best, false, err
 					}
 				}
 				if (ended || ownAttemptOnly) && !awaited {
 					continue
 				}
-				attempt := record.Attempt
+				attempt := update.Attempt
 				switch {
 				case e.Status == "failed":
-					record.Response, err = r.explain(ctx, res, &e)
-				case record.Status == settlement.Settled && record.At.IsZero():
-					record.At, err = r.paidAt(ctx, res, &e)
+					update.Response, err = r.failureOf(ctx, res, &e)
+				case update.Status == settlement.Settled && update.At.IsZero():
+					update.At, err = r.paidAt(ctx, res, &e)
 				}
 				if err != nil {
 					return best, false, err
 				}
-				if !found || slices.Index(preference, record.Status) > slices.Index(preference, best.Status) {
-					best, found = record.Response, true
+				if !found || slices.Index(preference, update.Status) > slices.Index(preference, best.Status) {
+					best, found = update.Response, true
 					best.Attempt = attempt
 				}
 			}
@@ -59,8 +59,8 @@ func (r *Rail) search(ctx context.Context, order *settlement.Request, ownAttempt
 	return best, found, nil
 }
 
-// explain asks the logs why an entity failed, since it does not say itself.
-func (r *Rail) explain(ctx context.Context, res resource, e *entity) (settlement.Response, *callError) {
+// failureOf asks the logs why an entity failed, since it does not say itself.
+func (r *Rail) failureOf(ctx context.Context, res resource, e *entity) (settlement.Response, *callError) {
 	logs, err := r.logsOf(ctx, res, e, "failed")
 	if err != nil {
 		return settlement.Response{}, err
@@ -68,11 +68,11 @@ func (r *Rail) explain(ctx context.Context, res resource, e *entity) (settlement
 	if len(logs) == 0 {
 		return settlement.Response{RailID: e.ID, Reason: "it failed, and Stark Bank does not say why yet"}, nil
 	}
-	outcome := logs[0].outcome(res, e)
-	if outcome.Status == settlement.Unfunded {
-		r.funds.shortage.noteFailure(outcome.At)
+	response := logs[0].response(res, e)
+	if response.Status == settlement.Unfunded {
+		r.funds.shortage.noteFailure(response.At)
 	}
-	return outcome, nil
+	return response, nil
 }
 
 // paidAt asks the logs when an entity was paid, since a boleto does not say

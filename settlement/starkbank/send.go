@@ -10,8 +10,8 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// A request is the body that creates any of the resources.
-type request struct {
+// A createBody is the body that creates any of the resources.
+type createBody struct {
 	resource resource
 
 	Tags        []string `json:"tags"`
@@ -38,52 +38,52 @@ type request struct {
 	InterestAmount  *int64 `json:"interestAmount,omitzero"`
 }
 
-func (r *Rail) send(ctx context.Context, order *settlement.Request) settlement.Response {
+func (r *Rail) send(ctx context.Context, request *settlement.Request) settlement.Response {
 	// Funds come first: a key should be looked up only when about to be paid.
-	if err := r.reserve(ctx, order); err != nil {
+	if err := r.reserve(ctx, request); err != nil {
 		return settlement.Response{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
 	}
-	outcome := r.create(ctx, order)
-	if outcome.NothingSent && !order.MayHaveBeenSent {
-		r.funds.release(order)
+	response := r.create(ctx, request)
+	if response.NothingSent && !request.MayHaveBeenSent {
+		r.funds.release(request)
 	}
-	return outcome
+	return response
 }
 
-func (r *Rail) create(ctx context.Context, order *settlement.Request) settlement.Response {
-	req, stop := r.prepare(ctx, order)
+func (r *Rail) create(ctx context.Context, request *settlement.Request) settlement.Response {
+	body, stop := r.prepare(ctx, request)
 	if stop != nil {
 		stop.NothingSent = true
 		return *stop
 	}
-	req.Tags = tagsOf(order)
-	if req.resource == transfers {
-		// Without it, Stark blocks even a meant second transfer of the same amount that day.
-		req.ExternalID = order.Key()
+	body.Tags = tagsOf(request)
+	if body.resource == transfers {
+		// Without it, Stark blocks even an intended second transfer of the same amount that day.
+		body.ExternalID = request.Key()
 	} else {
-		req.Description = "remessa " + order.Key() // It must have ten characters.
+		body.Description = "remessa " + request.Key() // It must have ten characters.
 	}
 
-	reply, err := post[page](ctx, r, req.resource.path(), req.resource.noun()+"s", req)
-	created := reply.entities()
+	decoded, err := post[page](ctx, r, body.resource.path(), body.resource.noun()+"s", body)
+	created := decoded.entities()
 	// What a second try creates may be a copy, whose failure says nothing of the original.
-	if len(created) == 1 && !order.MayHaveBeenSent {
-		r.funds.identify(order, req.resource, &created[0])
+	if len(created) == 1 && !request.MayHaveBeenSent {
+		r.funds.identify(request, body.resource, &created[0])
 	}
 	switch {
 	case err == errNoFunds:
 		r.funds.shortage.noteFailure(r.config.Now())
-		return *err.outcome()
+		return *err.response()
 	case err != nil && isDuplicate(err.objections):
 		return settlement.Response{Reason: "looking for the original of a duplicated transfer"}
 	case err != nil:
-		return *err.outcome()
+		return *err.response()
 	case len(created) != 1 || created[0].ID == "":
 		return settlement.Response{Trouble: "Stark Bank's reply is not understood"}
 	case created[0].Status == "failed" || created[0].Status == "canceled":
 		return settlement.Response{RailID: created[0].ID} // The next search brings the reason.
 	default:
-		return created[0].outcome(req.resource, nil)
+		return created[0].response(body.resource, nil)
 	}
 }
 
@@ -101,25 +101,25 @@ const (
 // plainCode matches a code that can be logged. A message may name the payee.
 var plainCode = regexp.MustCompile(`^[A-Za-z]{1,60}$`)
 
-// outcome refuses nothing for an objection that is not known: a 400 is not
-// always the payment's fault.
-func (e *callError) outcome() *settlement.Response {
+// response converts the error. It does not refuse a payment for an objection
+// that is not known: a 400 is not always the payment's fault.
+func (e *callError) response() *settlement.Response {
 	if len(e.objections) == 0 {
 		return &settlement.Response{Trouble: e.trouble, Halts: e.halts, NothingSent: e.notTaken}
 	}
 	if slices.ContainsFunc(e.objections, func(o objection) bool { return o.Code == "immediatePaymentOutOfTime" }) {
 		return &settlement.Response{Reason: "it is outside Stark Bank's hours for this payment", NothingSent: true, AskAfter: retryOutOfHoursAfter}
 	}
-	first, reason := e.objections[0].Code, "Stark Bank: "+wordsOf(e.objections)
+	first, reason := e.objections[0].Code, "Stark Bank: "+objectionText(e.objections)
 	if code, known := refusalCodes[first]; known {
 		return new(refused(code, reason))
 	}
-	outcome := held(settlement.HoldUnclear, reason)
-	outcome.Trouble, outcome.AskAfter = e.trouble, retryObjectionAfter
+	response := held(settlement.HoldUnclear, reason)
+	response.Trouble, response.AskAfter = e.trouble, retryObjectionAfter
 	if plainCode.MatchString(first) {
-		outcome.Trouble += ": " + first
+		response.Trouble += ": " + first
 	}
-	return outcome
+	return response
 }
 
 func refused(code splitter.Code, reason string) settlement.Response {

@@ -34,6 +34,6 @@ func TestOwner(t *testing.T) {
 		{ana, splitter.Payee{Name: "Paula de Lima"}, false},
 		{ana, splitter.Payee{}, true},
 	} {
-		rig.Equal(t, c.payee.Name+c.payee.TaxID, c.owner.is(&c.payee), c.same)
+		rig.Equal(t, c.payee.Name+c.payee.TaxID, c.owner.matches(&c.payee), c.same)
 	}
 }

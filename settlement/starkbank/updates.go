@@ -17,14 +17,14 @@ import (
 func (r *Rail) Updates(ctx context.Context, since time.Time) iter.Seq2[settlement.Update, error] {
 	return func(yield func(settlement.Update, error) bool) {
 		for _, res := range resources {
-			if !r.newsOf(ctx, res, since, yield) {
+			if !r.updatesOf(ctx, res, since, yield) {
 				return
 			}
 		}
 	}
 }
 
-func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield func(settlement.Update, error) bool) bool {
+func (r *Rail) updatesOf(ctx context.Context, res resource, since time.Time, yield func(settlement.Update, error) bool) bool {
 	// The filter takes a day, in a zone that is not documented.
 	filter := url.Values{"after": {string(calendar.AddDays(calendar.DateOf(since), -1))}}
 	// undone holds the entities whose older logs, such as "success", no longer hold.
@@ -39,22 +39,22 @@ func (r *Rail) newsOf(ctx context.Context, res resource, since time.Time, yield 
 				return true
 			}
 			e := cmp.Or(l.Transfer, l.Payment, &entity{})
-			record, ours := e.record(res)
+			update, ours := e.update(res)
 			// Only the log of the failure itself has its reason.
-			attempt := record.Attempt
-			record.Response = l.outcome(res, e)
-			record.Attempt = attempt
-			if !ours || undone[e.ID] || record.Status == settlement.Accepted ||
-				l.Type != e.Status && record.Status != settlement.Returned {
+			attempt := update.Attempt
+			update.Response = l.response(res, e)
+			update.Attempt = attempt
+			if !ours || undone[e.ID] || update.Status == settlement.Accepted ||
+				l.Type != e.Status && update.Status != settlement.Returned {
 				continue
 			}
-			if record.Status == settlement.Unfunded {
-				r.funds.shortage.noteFailure(record.At)
+			if update.Status == settlement.Unfunded {
+				r.funds.shortage.noteFailure(update.At)
 			}
-			if record.Status != settlement.Settled {
+			if update.Status != settlement.Settled {
 				undone[e.ID] = true
 			}
-			if !yield(record, nil) {
+			if !yield(update, nil) {
 				return false
 			}
 		}
@@ -72,7 +72,7 @@ func (r *Rail) Ledger(ctx context.Context, first, last splitter.Date) iter.Seq2[
 					return
 				}
 				for _, e := range p.entities() {
-					if record, ours := e.record(res); ours && !yield(record, nil) {
+					if update, ours := e.update(res); ours && !yield(update, nil) {
 						return
 					}
 				}

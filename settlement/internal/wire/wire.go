@@ -14,7 +14,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-const maxReplyBytes = 4 << 20
+const maxResponseBytes = 4 << 20
 
 // Client sends requests at a bounded rate, and follows no redirect: one could
 // send a payment, or a credential, somewhere else. It repeats no request, other
@@ -24,13 +24,13 @@ type Client struct {
 	limiter          *rate.Limiter
 }
 
-// NewClient keeps up to atOnce connections open. A perSecond of zero is no limit.
-func NewClient(atOnce int, perSecond float64) *Client {
+// NewClient keeps up to concurrency connections open. A perSecond of zero is no limit.
+func NewClient(concurrency int, perSecond float64) *Client {
 	limit := rate.Inf
 	if perSecond > 0 {
 		limit = rate.Limit(perSecond)
 	}
-	return &Client{limiter: rate.NewLimiter(limit, 1), pooled: newHTTPClient(atOnce), unpooled: newHTTPClient(0)}
+	return &Client{limiter: rate.NewLimiter(limit, 1), pooled: newHTTPClient(concurrency), unpooled: newHTTPClient(0)}
 }
 
 func newHTTPClient(idleConnections int) *http.Client {
@@ -53,22 +53,22 @@ func (c *Client) Close() {
 	c.unpooled.CloseIdleConnections()
 }
 
-// An Error is a request that got no whole reply. Unlike net/http's errors it
+// An Error is a request that got no whole response. Unlike net/http's errors it
 // has no URL in it, since a URL may hold a PIX key or a secret.
 type Error struct {
 	Cause string
-	// NotSent means that the request, or at least all of its body, surely stayed here.
+	// NotSent means that the request, or at least all of its body, was certainly not sent.
 	NotSent bool
 }
 
 func (e *Error) Error() string { return e.Cause }
 
-// Do returns the status and body of the reply.
+// Do returns the status and body of the response.
 func (c *Client) Do(request *http.Request) (status int, body []byte, failure *Error) {
 	return c.do(c.pooled, request)
 }
 
-// DoOnNewConnection is Do for a request whose loss only a person can clear up.
+// DoOnNewConnection is Do for a request that is not safe to repeat if it is lost.
 // A server may close a connection that it has kept open, or send GOAWAY on it,
 // just as a request leaves, and nobody can then tell whether that arrived.
 func (c *Client) DoOnNewConnection(request *http.Request) (status int, body []byte, failure *Error) {
@@ -78,7 +78,7 @@ func (c *Client) DoOnNewConnection(request *http.Request) (status int, body []by
 func (c *Client) do(client *http.Client, request *http.Request) (status int, body []byte, failure *Error) {
 	ctx := request.Context()
 	err := c.limiter.Wait(ctx)
-	// A process that has just thawed may get here before its timers fire.
+	// A process that was suspended and has just resumed may get here before its timers fire.
 	if deadline, ok := ctx.Deadline(); err != nil || ok && !time.Now().Before(deadline) {
 		return 0, nil, &Error{Cause: "the deadline passed before the request could be sent", NotSent: true}
 	}
@@ -86,16 +86,16 @@ func (c *Client) do(client *http.Client, request *http.Request) (status int, bod
 	if request.Method != http.MethodGet && request.Header.Get("Idempotency-Key") == "" {
 		once = forbidRepeats(request)
 	}
-	reply, err := client.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		// The error proves nothing: a failed dial may be net/http's second try.
 		return 0, nil, &Error{Cause: describe(err), NotSent: once != nil && request.ContentLength > 0 && once.withdraw()}
 	}
-	defer reply.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(reply.Body, maxReplyBytes)); err != nil {
+	defer response.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(response.Body, maxResponseBytes)); err != nil {
 		return 0, nil, &Error{Cause: "the rail's reply was cut off"}
 	}
-	return reply.StatusCode, body, nil
+	return response.StatusCode, body, nil
 }
 
 func describe(err error) string {

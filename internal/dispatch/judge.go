@@ -8,8 +8,8 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// movesAtOnce is smaller than a chunk, since each move may write two payments and their events.
-const movesAtOnce = 500
+// changesPerTransaction is smaller than chunkSize, since each change may write two payments and their events.
+const changesPerTransaction = 500
 
 func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error {
 	candidates, err := s.Journal.Targets(ctx, &b.Identity, s.Rules.Reach())
@@ -33,14 +33,14 @@ func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error 
 		if err != nil {
 			return err
 		}
-		order, err := instruction.Details()
+		details, err := instruction.Details()
 		if err != nil {
 			return err
 		}
-		target := targets.Find(instruction, &order)
+		target := targets.Find(instruction, &details)
 		found[instruction.Number] = target
 		instructions, toRead = append(instructions, instruction.Number), append(toRead, instruction.Number, target.Number)
-		if len(instructions) == movesAtOnce {
+		if len(instructions) == changesPerTransaction {
 			if err := apply(); err != nil {
 				return err
 			}
@@ -49,7 +49,8 @@ func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error 
 	return apply()
 }
 
-// judgeRepeats returns the First of the batch that this one is a new version of, or zero.
+// judgeRepeats finds and marks the payments that repeat earlier ones. If this batch
+// is a new version of another, it returns that batch's First; otherwise zero.
 func (s *Stager) judgeRepeats(ctx context.Context, b *payment.Batch) (versionOf int64, err error) {
 	own, others, err := s.Journal.IndexAndSeek(ctx, &b.Identity, s.Rules.Reach())
 	if err != nil {
@@ -65,7 +66,7 @@ func (s *Stager) judgeRepeats(ctx context.Context, b *payment.Batch) (versionOf 
 	if err != nil {
 		return 0, err
 	}
-	for repeats := range slices.Chunk(match.Repeats, movesAtOnce) {
+	for repeats := range slices.Chunk(match.Repeats, changesPerTransaction) {
 		var toRead []int64
 		for _, repeat := range repeats {
 			toRead = append(toRead, repeat.Number, repeat.Original)

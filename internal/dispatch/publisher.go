@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	batchesAtOnce = 32
-	// cursorEvery bounds what a crash makes the queue carry twice.
+	batchConcurrency = 32
+	// cursorEvery is how often the cursor is saved. After a crash, the items
+	// confirmed since the last save are published again.
 	cursorEvery = 100 * time.Millisecond
 )
 
@@ -28,7 +29,7 @@ type Queue interface {
 	Depth(ctx context.Context) (broker.Depth, error)
 }
 
-// A Publisher publishes sealed batches, side by side.
+// A Publisher publishes sealed batches, several concurrently.
 type Publisher struct {
 	Journal *journal.Journal
 	Queue   Queue
@@ -41,12 +42,12 @@ type Publisher struct {
 
 // Run publishes until ctx ends, and returns once every cursor is saved.
 func (p *Publisher) Run(ctx context.Context) {
-	pool := loop.Pool[int64]{Size: batchesAtOnce}
+	pool := loop.Pool[int64]{Size: batchConcurrency}
 	defer pool.Wait()
 	loop.Loop{
 		Name: "publish", Every: pollEvery, Rest: 2 * time.Millisecond, Wake: p.Journal.Sealed, AlsoWake: pool.Freed.Wait, Log: p.Log,
 	}.Run(ctx, func(ctx context.Context) error {
-		batches, err := p.Journal.Unpublished(ctx, 4*batchesAtOnce)
+		batches, err := p.Journal.Unpublished(ctx, 4*batchConcurrency)
 		if err != nil || len(batches) == 0 {
 			return err
 		}
@@ -55,13 +56,13 @@ func (p *Publisher) Run(ctx context.Context) {
 			return err
 		}
 		for _, b := range batches {
-			pool.Go(b.First, func() { p.lead(ctx, b.ID, depth.LaneFor(b.Total)) })
+			pool.Go(b.First, func() { p.publishWithLease(ctx, b.ID, depth.LaneFor(b.Total)) })
 		}
 		return nil
 	})
 }
 
-func (p *Publisher) lead(ctx context.Context, id string, lane broker.Lane) {
+func (p *Publisher) publishWithLease(ctx context.Context, id string, lane broker.Lane) {
 	done := false
 	err := p.WithLease(ctx, "publish "+id, func() error {
 		// The cursor is read again, now that nobody else is moving it.
@@ -87,7 +88,7 @@ func (p *Publisher) publish(ctx context.Context, b *payment.Batch, lane broker.L
 		return p.Journal.SetPublished(ctx, &b.Identity, int(confirmed.Load()), p.Now())
 	}
 
-	// The cursor trails the confirms, so that no item waits for the journal.
+	// The cursor is saved in the background, after the confirms, so that no item waits for the journal.
 	saving, stopSaving := context.WithCancel(ctx)
 	var saver sync.WaitGroup
 	saver.Go(func() {

@@ -11,7 +11,7 @@ import (
 // recoverAll asks the rail, without paying, about every payment that a restore has put in doubt.
 func (s *Stager) recoverAll(ctx context.Context) error {
 	for total := 0; ; {
-		entries, err := s.Journal.InDoubt(ctx, movesAtOnce)
+		entries, err := s.Journal.InDoubt(ctx, changesPerTransaction)
 		if err != nil || len(entries) == 0 {
 			if total > 0 && err == nil {
 				s.Log.Info("payments in doubt after a restore were dealt with", "count", total, "railAsked", s.Inquirer.CanAsk())
@@ -36,8 +36,9 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 	}
 }
 
-// doubtEarlierVersions holds what a replace with a new version would cancel,
-// since the one that the journal has forgotten may have.
+// doubtEarlierVersions puts in doubt the payments that a replace with this new
+// version would cancel. After a restore, such a replace may have happened already
+// and be missing from the journal.
 func (s *Stager) doubtEarlierVersions(ctx context.Context, b *payment.Identity, match *payment.Match, versions []*payment.Batch) error {
 	replacement := payment.NewReplacement(versions[len(versions)-1].First)
 	for _, repeat := range match.Repeats {
@@ -52,7 +53,7 @@ func (s *Stager) doubtEarlierVersions(ctx context.Context, b *payment.Identity, 
 		}
 	}
 	leftOut, _ := replacement.LeftOut()
-	for numbers := range slices.Chunk(leftOut, movesAtOnce) {
+	for numbers := range slices.Chunk(leftOut, changesPerTransaction) {
 		err := s.Journal.Judge(ctx, b, numbers, func(editor *journal.Editor) error {
 			return editor.Each(numbers, func(e *payment.Entry) error {
 				e.DoubtForVersion(s.Now())

@@ -1,6 +1,6 @@
 // Package dispatch takes an accepted batch to the queue. The [Stager] enters
 // its items in the journal and gives them their first state; the [Publisher] then
-// publishes them behind a cursor. Both go on from wherever a crash left them.
+// publishes them, and saves its position. Both go on from wherever a crash left them.
 package dispatch
 
 import (
@@ -22,7 +22,8 @@ const (
 	chunkSize = 2_000
 	pollEvery = 500 * time.Millisecond
 
-	// triesToSetAside is how often in a row a batch must fail, with the journal well, to be at fault itself.
+	// triesToSetAside is how many times in a row a batch must fail, while the journal
+	// is healthy, before the batch itself is taken to be the cause.
 	triesToSetAside = 3
 	// setAsideFor is how long it then waits to be tried again, in case the fault passes.
 	setAsideFor = time.Minute
@@ -45,9 +46,10 @@ type Stager struct {
 	Now       func() time.Time
 	Log       *slog.Logger
 
-	// failures counts the tries in a row that have failed for the batch whose First is failing.
-	failing  int64
-	failures int
+	// failingBatch is the First of the batch that failed last, and failures
+	// counts its consecutive failures.
+	failingBatch int64
+	failures     int
 }
 
 // Run stages batches until ctx ends.
@@ -99,8 +101,8 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failur
 		s.failures = 0
 		return failure
 	}
-	if s.failing != b.First {
-		s.failing, s.failures = b.First, 0
+	if s.failingBatch != b.First {
+		s.failingBatch, s.failures = b.First, 0
 	}
 	s.failures++
 	if s.failures < triesToSetAside && b.SetAside == "" {
@@ -113,7 +115,7 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failur
 }
 
 func (s *Stager) stage(ctx context.Context, b *payment.Batch) error {
-	hasInstructions, err := s.enter(ctx, b)
+	hasInstructions, err := s.writeEntries(ctx, b)
 	if err != nil {
 		return err
 	}
@@ -134,13 +136,13 @@ func (s *Stager) stage(ctx context.Context, b *payment.Batch) error {
 	return s.Journal.Seal(ctx, &b.Identity, versionOf, s.Now())
 }
 
-// enter writes the entries that are missing, each chunk while the next is read.
-func (s *Stager) enter(ctx context.Context, b *payment.Batch) (hasInstructions bool, err error) {
+// writeEntries writes the entries that are missing, each chunk while the next is read.
+func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstructions bool, err error) {
 	var chunk []*payment.Entry
-	written := func() error { return nil }
+	waitForWrite := func() error { return nil }
 	for item, err := range ingest.Items(s.Journal.OpenBlob(ctx, b.Source), b) {
 		if err != nil {
-			return false, errors.Join(err, written())
+			return false, errors.Join(err, waitForWrite())
 		}
 		hasInstructions = hasInstructions || item.Instruction != nil
 		if item.Sequence <= b.Staged {
@@ -148,14 +150,15 @@ func (s *Stager) enter(ctx context.Context, b *payment.Batch) (hasInstructions b
 		}
 		entry, err := s.Rules.NewEntry(b, &item)
 		if err != nil {
-			return false, errors.Join(err, written())
+			return false, errors.Join(err, waitForWrite())
 		}
-		if chunk = append(chunk, entry); len(chunk) == chunkSize || item.Sequence == b.Total {
-			if err := written(); err != nil {
+		chunk = append(chunk, entry)
+		if len(chunk) == chunkSize || item.Sequence == b.Total {
+			if err := waitForWrite(); err != nil {
 				return false, err
 			}
-			written, chunk = s.Journal.Stage(ctx, chunk), nil
+			waitForWrite, chunk = s.Journal.Stage(ctx, chunk), nil
 		}
 	}
-	return hasInstructions, written()
+	return hasInstructions, waitForWrite()
 }

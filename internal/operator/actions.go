@@ -14,37 +14,37 @@ var errDryRun = &InputError{"dryRun", "only an action on a batch has one"}
 
 // Act does something to one payment, and returns it as it then is. A
 // [payment.MoveError] says that its state does not allow it.
-func (d *Service) Act(ctx context.Context, actor Actor, paymentID string, action payment.Action, r *Request) (*payment.Entry, error) {
-	e, err := d.Payment(ctx, actor, paymentID)
+func (s *Service) Act(ctx context.Context, actor Actor, paymentID string, action payment.Action, r *Request) (*payment.Entry, error) {
+	e, err := s.Payment(ctx, actor, paymentID)
 	if err != nil {
 		return nil, err
 	}
 	if r.DryRun {
 		return nil, errDryRun
 	}
-	decision, err := d.decisionOf(actor, action, r, payment.Releasable)
+	decision, err := s.decisionOf(actor, action, r, payment.Releasable)
 	if err != nil {
 		return nil, err
 	}
-	_, err = d.once(ctx, actor, fmt.Sprint(action, " payment ", e.ID()), r, func() (*Result, error) {
-		return &Result{}, d.act(ctx, e, decision, r.Version)
+	_, err = s.actOnce(ctx, actor, fmt.Sprint(action, " payment ", e.ID()), r, func() (*Result, error) {
+		return &Result{}, s.act(ctx, e, decision, r.Version)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return d.journal.Entry(ctx, e.Number)
+	return s.journal.Entry(ctx, e.Number)
 }
 
-func (d *Service) act(ctx context.Context, e *payment.Entry, decision *payment.Decision, version payment.Version) error {
+func (s *Service) act(ctx context.Context, e *payment.Entry, decision *payment.Decision, version payment.Version) error {
 	if decision.NeedsLookUp(e) {
-		decision.LookUps = d.Inquirer.CurrentAttempt(ctx, []*payment.Entry{e})
+		decision.LookUps = s.Inquirer.CurrentAttempt(ctx, []*payment.Entry{e})
 	}
-	labels, err := d.journal.Labels(ctx, e.Batch)
+	labels, err := s.journal.Labels(ctx, e.Batch)
 	if err != nil {
 		return err
 	}
 	var refusal error
-	err = d.journal.Edit(ctx, []int64{e.Number}, func(editor *journal.Editor) error {
+	err = s.journal.Edit(ctx, []int64{e.Number}, func(editor *journal.Editor) error {
 		e, err := editor.Load(e.Number)
 		if err != nil {
 			return err
@@ -53,14 +53,15 @@ func (d *Service) act(ctx context.Context, e *payment.Entry, decision *payment.D
 			refusal = payment.ErrChanged
 			return nil
 		}
-		repeats, err := d.seekRepeats(editor, decision, labels, []*payment.Entry{e})
+		repeats, err := s.findRepeats(editor, decision, labels, []*payment.Entry{e})
 		if err == nil {
-			refusal, err = splitRefusal(d.Rules.Do(e, decision, payment.Others{Load: editor.Load, Repeats: repeats}))
+			refusal, err = splitRefusal(s.Rules.Do(e, decision, payment.Others{Load: editor.Load, Repeats: repeats}))
 		}
 		return err
 	})
-	if err = errors.Join(err, refusal); err == nil {
-		d.Log.Info("action on a payment", "action", decision.Action, "paymentId", e.ID(), "actor", decision.Cause.Actor)
+	err = errors.Join(err, refusal)
+	if err == nil {
+		s.Log.Info("action on a payment", "action", decision.Action, "paymentId", e.ID(), "actor", decision.Cause.Actor)
 	}
 	return err
 }
@@ -69,8 +70,9 @@ func newSearch(decision *payment.Decision) *payment.RepeatSearch {
 	return &payment.RepeatSearch{Action: decision.Action, Today: payment.DayOf(calendar.DateOf(decision.Cause.At))}
 }
 
-// seekRepeats searches inside the editor's transaction, where nothing can come between.
-func (d *Service) seekRepeats(
+// findRepeats searches inside the editor's transaction, so that no other change can
+// come between the search and the action.
+func (s *Service) findRepeats(
 	editor *journal.Editor, decision *payment.Decision, labels payment.Labels, entries []*payment.Entry,
 ) (map[int64]payment.Repeat, error) {
 	search := newSearch(decision)
@@ -79,8 +81,8 @@ func (d *Service) seekRepeats(
 			search.Add(e, labels)
 		}
 	}
-	related, err := editor.Related(search, d.Rules.Reach())
-	return d.Rules.Rematch(search, related), err
+	related, err := editor.Related(search, s.Rules.Reach())
+	return s.Rules.Rematch(search, related), err
 }
 
 func splitRefusal(err error) (refusal, fault error) {
@@ -91,28 +93,4 @@ func splitRefusal(err error) (refusal, fault error) {
 }
 
 // Allowed lists the actions that a payment's state allows.
-func (d *Service) Allowed(e *payment.Entry) []payment.Action { return e.Allowed(d.Inquirer.CanAsk()) }
-
-// Sending returns whether payments are being sent, and why not.
-func (d *Service) Sending(ctx context.Context) (payment.Controls, error) {
-	return d.journal.Controls(ctx)
-}
-
-// SetPaused pauses or resumes all sending. Outcomes go on arriving.
-func (d *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *Request) error {
-	cause, err := d.causeOf(actor, r)
-	if err != nil {
-		return err
-	}
-	if r.DryRun {
-		return errDryRun
-	}
-	_, err = d.once(ctx, actor, fmt.Sprint("paused ", paused), r, func() (*Result, error) {
-		if err := d.journal.SetPaused(ctx, paused, r.Version, cause); err != nil {
-			return nil, err
-		}
-		d.Log.Warn("an operator has set sending", "paused", paused, "actor", actor.Name)
-		return &Result{}, nil
-	})
-	return err
-}
+func (s *Service) Allowed(e *payment.Entry) []payment.Action { return e.Allowed(s.Inquirer.CanAsk()) }

@@ -10,40 +10,40 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-const movesAtOnce = 500
+const paymentsPerChunk = 500
 
 // ActOnBatch does something to each of a batch's payments that allows it.
 // Releasing a batch that needed approval only approves it, unless the request
-// names what else to lift.
-func (d *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, action payment.Action, r *Request) (*Result, error) {
-	b, err := d.Batch(ctx, actor, batchID)
+// names another hold to lift.
+func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, action payment.Action, r *Request) (*Result, error) {
+	b, err := s.Batch(ctx, actor, batchID)
 	if err != nil {
 		return nil, err
 	}
-	decision, err := d.decisionOf(actor, action, r, b.UnnamedLift())
+	decision, err := s.decisionOf(actor, action, r, b.UnnamedLift())
 	if err != nil {
 		return nil, err
 	}
 	decision.WholeBatch = true
-	return d.once(ctx, actor, fmt.Sprint(action, " batch ", b.First), r, func() (*Result, error) {
+	return s.actOnce(ctx, actor, fmt.Sprint(action, " batch ", b.First), r, func() (*Result, error) {
 		switch {
 		case !b.Sealed && b.SetAside != "":
-			return d.actOnSetAside(ctx, b, decision, r)
+			return s.actOnSetAside(ctx, b, decision, r)
 		case !b.Sealed:
 			return nil, payment.MoveError("the batch is still being split; try again in a few seconds, or pause all sending")
 		case decision.Approves() && !b.MayApprove(actor.Name):
 			return nil, ErrOwnBatch
 		}
-		return d.actOnBatch(ctx, b, decision, r)
+		return s.actOnBatch(ctx, b, decision, r)
 	})
 }
 
-func (d *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
-	selected, err := d.selectFrom(ctx, b, decision, nil)
+func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
+	selected, err := s.selectFrom(ctx, b, decision, nil)
 	if err != nil {
 		return nil, err
 	}
-	run := &batchRun{Service: d, selection: selected, batch: b, decision: decision, dryRun: r.DryRun}
+	run := &batchRun{Service: s, selection: selected, batch: b, decision: decision, dryRun: r.DryRun}
 	switch {
 	case r.DryRun:
 		run.result.Version, run.result.Warning = selected.version, selected.warning
@@ -52,16 +52,16 @@ func (d *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 	case selected.warning != "" && !r.StatementChecked:
 		return nil, payment.MoveError(selected.warning + ", then ask again with statementChecked (--statement-checked)")
 	}
-	if err := run.moveAll(ctx); err != nil || r.DryRun {
+	if err := run.applyAll(ctx); err != nil || r.DryRun {
 		return &run.result, err
 	}
 	result := &run.result
 	if decision.Action == payment.Replace && result.Changed.Count+result.Dropped.Count == 0 && result.Left.Count > 0 {
 		return nil, payment.MoveError("nothing could be replaced: " + result.LeftPayments[0].Reason)
 	}
-	d.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
+	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {
-		err = d.journal.Approve(ctx, &b.Identity, decision.Cause)
+		err = s.journal.Approve(ctx, &b.Identity, decision.Cause)
 	}
 	return result, err
 }
@@ -76,31 +76,33 @@ type batchRun struct {
 	result   Result
 }
 
-func (run *batchRun) moveAll(ctx context.Context) error {
-	for numbers := range slices.Chunk(run.dropped, movesAtOnce) {
+func (run *batchRun) applyAll(ctx context.Context) error {
+	for numbers := range slices.Chunk(run.dropped, paymentsPerChunk) {
 		if err := run.edit(ctx, numbers, run.dropEach); err != nil {
 			return err
 		}
 	}
-	// A payment that was left out, and is too late to cancel, may be the one that an unmatched line mends.
+	// If a payment that the new version leaves out could not be cancelled, an
+	// unmatched line may be a correction of that very payment.
 	run.decision.NothingMissing = run.decision.NothingMissing && run.result.Left.Count == 0
 	if run.replacement != nil {
 		if err := run.replaceCorrections(ctx); err != nil {
 			return err
 		}
 	}
-	for numbers := range slices.Chunk(run.numbers, movesAtOnce) {
+	for numbers := range slices.Chunk(run.numbers, paymentsPerChunk) {
 		if err := run.lookUp(ctx, numbers); err != nil {
 			return err
 		}
-		if err := run.edit(ctx, numbers, run.moveEach); err != nil {
+		if err := run.edit(ctx, numbers, run.applyEach); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// replaceCorrections lets go the lines that an earlier version mended and this one only repeats.
+// replaceCorrections applies the replace to the payments that an earlier version
+// corrected, and that this version only repeats.
 func (run *batchRun) replaceCorrections(ctx context.Context) error {
 	if faulty := run.replacement.Faulty; faulty > 0 {
 		run.result.Notice = fmt.Sprintf("%s in this version cannot be paid, for a fault in its fields, and what it mends "+
@@ -117,7 +119,7 @@ func (run *batchRun) replaceCorrections(ctx context.Context) error {
 			return err
 		}
 		part := &batchRun{Service: run.Service, selection: selected, batch: version, decision: run.decision, dryRun: run.dryRun}
-		if err := part.moveAll(ctx); err != nil {
+		if err := part.applyAll(ctx); err != nil {
 			return err
 		}
 		run.result.add(&part.result)
@@ -125,7 +127,7 @@ func (run *batchRun) replaceCorrections(ctx context.Context) error {
 	return err
 }
 
-func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journal.Editor, []*payment.Entry) error) error {
+func (run *batchRun) edit(ctx context.Context, numbers []int64, apply func(*journal.Editor, []*payment.Entry) error) error {
 	edit, before := run.journal.Edit, run.result
 	if run.dryRun {
 		edit = run.journal.Rehearse
@@ -133,7 +135,7 @@ func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journ
 	var used *journal.Editor
 	var upToDate bool
 	err := edit(ctx, numbers, func(editor *journal.Editor) error {
-		run.result = before // The journal may run a move more than once.
+		run.result = before // The journal may run this function more than once.
 		used, upToDate = editor, editor.MatchEpoch == run.matchEpoch
 		var entries []*payment.Entry
 		err := editor.Each(numbers, func(e *payment.Entry) error {
@@ -143,9 +145,10 @@ func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journ
 		if err != nil {
 			return err
 		}
-		return move(editor, entries)
+		return apply(editor, entries)
 	})
-	// The payments that this run itself brings back to life are no news to its search.
+	// This run advances the match epoch itself when it reactivates payments. That
+	// does not make its own search for repeats stale, so it adopts the new epoch.
 	if err == nil && upToDate {
 		run.matchEpoch = used.MatchEpoch
 	}
@@ -155,18 +158,18 @@ func (run *batchRun) edit(ctx context.Context, numbers []int64, move func(*journ
 func (run *batchRun) dropEach(_ *journal.Editor, entries []*payment.Entry) error {
 	for _, e := range entries {
 		if err := e.Drop(&run.batch.Identity, run.decision.Cause); err != nil {
-			run.result.leave(e, fmt.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
+			run.result.addLeft(e, fmt.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
 		} else if len(e.Events) > 0 {
-			run.result.drop(e)
+			run.result.addDropped(e)
 		}
 	}
 	return nil
 }
 
-func (run *batchRun) moveEach(editor *journal.Editor, entries []*payment.Entry) (err error) {
+func (run *batchRun) applyEach(editor *journal.Editor, entries []*payment.Entry) (err error) {
 	others := payment.Others{Load: editor.Load, Repeats: run.repeats}
 	if editor.MatchEpoch != run.matchEpoch {
-		if others.Repeats, err = run.seekRepeats(editor, run.decision, run.labels, entries); err != nil {
+		if others.Repeats, err = run.findRepeats(editor, run.decision, run.labels, entries); err != nil {
 			return err
 		}
 	}
@@ -178,15 +181,15 @@ func (run *batchRun) moveEach(editor *journal.Editor, entries []*payment.Entry) 
 			}
 		}
 		if refusal != nil {
-			run.result.leave(e, refusal)
+			run.result.addLeft(e, refusal)
 		} else if len(e.Events) > 0 {
-			run.result.change(e, run.decision.Action)
+			run.result.addChanged(e, run.decision.Action)
 		}
 	}
 	return nil
 }
 
-// lookUp asks the rail about the sent payments among some, where that can change what is done to them.
+// lookUp asks the rail about those of these payments that were sent, where that can change what is done to them.
 func (run *batchRun) lookUp(ctx context.Context, numbers []int64) error {
 	if run.dryRun || !run.Inquirer.CanAsk() || !run.decision.Action.LooksUp() {
 		return nil

@@ -8,7 +8,7 @@ import (
 )
 
 // DescribeAll returns payments, each with the one that it repeats if the actor may see that.
-func (d *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payment.Entry) ([]view.Payment, error) {
+func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payment.Entry) ([]view.Payment, error) {
 	repeats := func(e *payment.Entry) bool { return e.Holds&payment.HoldRepeat != 0 || e.IsCopy() }
 	var numbers []int64
 	for _, e := range entries {
@@ -16,7 +16,7 @@ func (d *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payme
 			numbers = append(numbers, e.Original)
 		}
 	}
-	originals, err := d.journal.Numbered(ctx, numbers)
+	originals, err := s.journal.Numbered(ctx, numbers)
 	payments := view.OfPayments(entries)
 	for i, e := range entries {
 		if original := originals[e.Original]; repeats(e) && original != nil && actor.Sees(original.Batch.Submitter) {
@@ -27,30 +27,30 @@ func (d *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payme
 }
 
 // Describe returns a payment with its history, from file and line to the rail's response.
-func (d *Service) Describe(ctx context.Context, actor Actor, e *payment.Entry) (view.Payment, error) {
-	stored, err := d.journal.Events(ctx, e)
+func (s *Service) Describe(ctx context.Context, actor Actor, e *payment.Entry) (view.Payment, error) {
+	stored, err := s.journal.Events(ctx, e)
 	if err != nil {
 		return view.Payment{}, err
 	}
-	b, err := d.journal.Batch(ctx, e.Batch.ID)
+	b, err := s.journal.Batch(ctx, e.Batch.ID)
 	if err != nil {
 		return view.Payment{}, err
 	}
-	described, err := d.DescribeAll(ctx, actor, []*payment.Entry{e})
-	payment := described[0]
+	described, err := s.DescribeAll(ctx, actor, []*payment.Entry{e})
+	withHistory := described[0]
 	for _, event := range e.History(b, stored) {
-		payment.History = append(payment.History, view.OfEvent(event))
+		withHistory.History = append(withHistory.History, view.OfEvent(event))
 	}
-	return payment, err
+	return withHistory, err
 }
 
 // DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
-func (d *Service) DescribeBatch(ctx context.Context, actor Actor, b *payment.Batch) (view.Batch, error) {
-	described := view.OfBatch(b, d.Sandbox)
+func (s *Service) DescribeBatch(ctx context.Context, actor Actor, b *payment.Batch) (view.Batch, error) {
+	described := view.OfBatch(b, s.Sandbox)
 	if b.VersionOf == 0 {
 		return described, nil
 	}
-	earlier, err := d.journal.Identity(ctx, b.VersionOf)
+	earlier, err := s.journal.Identity(ctx, b.VersionOf)
 	if err == nil && actor.Sees(earlier.Submitter) {
 		described.VersionOf = earlier.ID
 	}

@@ -14,36 +14,36 @@ import (
 )
 
 // ExportBatch writes a batch's payments as CSV.
-func (d *Service) ExportBatch(ctx context.Context, w io.Writer, b *payment.Batch) error {
-	return d.exportPayments(w, d.journal.Entries(ctx, &b.Identity, "", 0))
+func (s *Service) ExportBatch(ctx context.Context, w io.Writer, b *payment.Batch) error {
+	return s.exportPayments(w, s.journal.Entries(ctx, &b.Identity, "", 0))
 }
 
 // ExportPayments writes, as CSV, the payments dated or settled in a range of days.
-func (d *Service) ExportPayments(ctx context.Context, w io.Writer, days Days) error {
+func (s *Service) ExportPayments(ctx context.Context, w io.Writer, days Days) error {
 	from, to := days.span()
-	return d.exportPayments(w, d.journal.Dated(ctx, days.From, days.To, from, to))
+	return s.exportPayments(w, s.journal.Dated(ctx, days.From, days.To, from, to))
 }
 
 // ExportActions writes, as CSV, who did what in a range of days.
-func (d *Service) ExportActions(ctx context.Context, w io.Writer, days Days) error {
+func (s *Service) ExportActions(ctx context.Context, w io.Writer, days Days) error {
 	from, to := days.span()
 	return writeCSV(w, []string{"at", "actor", "action", "batchId", "paymentId", "reason"},
-		d.journal.Actions(ctx, from, to), func(e payment.Event) []string {
+		s.journal.Actions(ctx, from, to), func(e payment.Event) []string {
 			return []string{timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason}
 		})
 }
 
-func (d *Service) exportPayments(w io.Writer, entries iter.Seq2[*payment.Entry, error]) error {
+func (s *Service) exportPayments(w io.Writer, entries iter.Seq2[*payment.Entry, error]) error {
 	return writeCSV(w, []string{
 		"batchId", "sequence", "paymentId", "state", "code", "reason", "method", "amountCents", "date",
 		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox",
 	}, entries, func(e *payment.Entry) []string {
-		order, _ := e.Details() // After retention there is none, and the name stays empty.
+		details, _ := e.Details() // After retention there are none, and the name stays empty.
 		return []string{
 			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation(),
 			string(e.Method), strconv.FormatInt(e.AmountCents, 10), string(e.Date),
-			e.Reference, e.BankReference(), order.Payment.Payee.Name, e.Document, e.RailID, timestamp(e.SettledAt),
-			strconv.FormatBool(d.Sandbox),
+			e.Reference, e.BankReference(), details.Payment.Payee.Name, e.Document, e.RailID, timestamp(e.SettledAt),
+			strconv.FormatBool(s.Sandbox),
 		}
 	})
 }

@@ -12,19 +12,19 @@ import (
 const answerWait = 5 * time.Second
 
 // Answers lists a batch's answers of one kind, oldest first.
-func (d *Service) Answers(ctx context.Context, b *payment.Batch, kind payment.AnswerKind) ([]*payment.Answer, error) {
-	return d.journal.AnswersOf(ctx, &b.Identity, kind)
+func (s *Service) Answers(ctx context.Context, b *payment.Batch, kind payment.AnswerKind) ([]*payment.Answer, error) {
+	return s.journal.AnswersOf(ctx, &b.Identity, kind)
 }
 
-// AwaitAnswer waits briefly for the answer to a batch that has just come to rest.
-func (d *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
+// AwaitAnswer waits briefly for the answer to a batch that has just finished settling.
+func (s *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 	ctx, cancel := context.WithTimeout(ctx, answerWait)
 	defer cancel()
 	revision := b.Revision
 	for b.State() != payment.Splitting && b.State() != payment.Settling {
-		answered := d.journal.Answered()
+		answered := s.journal.Answered()
 		var err error
-		b, err = d.journal.Batch(ctx, b.ID)
+		b, err = s.journal.Batch(ctx, b.ID)
 		if err != nil || b.Reported >= revision {
 			return
 		}
@@ -37,19 +37,19 @@ func (d *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 }
 
 // Rejection returns the answer to a file that was rejected, and its text.
-func (d *Service) Rejection(ctx context.Context, id string) (*payment.Answer, string, error) {
-	answer, err := d.journal.Answer(ctx, id)
+func (s *Service) Rejection(ctx context.Context, id string) (*payment.Answer, string, error) {
+	answer, err := s.journal.Answer(ctx, id)
 	if err != nil {
 		return nil, "", err
 	}
 	if answer.Batch != 0 {
 		return nil, "", payment.ErrNotFound
 	}
-	text, err := io.ReadAll(d.OpenFile(ctx, answer.Content))
+	text, err := io.ReadAll(s.OpenFile(ctx, answer.Content))
 	return answer, string(text), err
 }
 
 // OpenFile reads a stored file: a remessa, an answer, or an upload that was previewed.
-func (d *Service) OpenFile(ctx context.Context, id payment.BlobID) io.Reader {
-	return d.journal.OpenBlob(ctx, id)
+func (s *Service) OpenFile(ctx context.Context, id payment.BlobID) io.Reader {
+	return s.journal.OpenBlob(ctx, id)
 }

@@ -43,7 +43,7 @@ func checkState(state payment.State) error {
 }
 
 // Batches lists the batches that an actor sees, newest first.
-func (d *Service) Batches(ctx context.Context, actor Actor, after string, limit int) (Page[*payment.Batch], error) {
+func (s *Service) Batches(ctx context.Context, actor Actor, after string, limit int) (Page[*payment.Batch], error) {
 	before, err := parseCursor(after)
 	if err != nil {
 		return Page[*payment.Batch]{}, err
@@ -52,25 +52,27 @@ func (d *Service) Batches(ctx context.Context, actor Actor, after string, limit 
 	if actor.May(RoleRead) {
 		submitter = ""
 	}
-	batches, err := d.journal.Batches(ctx, submitter, before, limit+1)
+	batches, err := s.journal.Batches(ctx, submitter, before, limit+1)
 	return pageOf(batches, limit, func(b *payment.Batch) int64 { return b.First }), err
 }
 
 // Payments lists a batch's payments in order, in one state if that is given.
-func (d *Service) Payments(ctx context.Context, b *payment.Batch, state payment.State, after string, limit int) (Page[*payment.Entry], error) {
+func (s *Service) Payments(ctx context.Context, b *payment.Batch, state payment.State, after string, limit int) (Page[*payment.Entry], error) {
 	sequence, err := parseCursor(after)
-	if err = errors.Join(err, checkState(state)); err != nil {
+	err = errors.Join(err, checkState(state))
+	if err != nil {
 		return Page[*payment.Entry]{}, err
 	}
 	var entries []*payment.Entry
 	if state != "" && b.Tallies[state].Count == 0 {
-		return Page[*payment.Entry]{}, nil // Finding that out would take reading them all.
+		return Page[*payment.Entry]{}, nil // The tally saves a scan of the whole batch.
 	}
-	for e, err := range d.journal.Entries(ctx, &b.Identity, state, int(sequence)) {
+	for e, err := range s.journal.Entries(ctx, &b.Identity, state, int(sequence)) {
 		if err != nil {
 			return Page[*payment.Entry]{}, err
 		}
-		if entries = append(entries, e); len(entries) > limit {
+		entries = append(entries, e)
+		if len(entries) > limit {
 			break
 		}
 	}
@@ -78,20 +80,21 @@ func (d *Service) Payments(ctx context.Context, b *payment.Batch, state payment.
 }
 
 // InState lists the payments of every batch that are in a state, newest first.
-func (d *Service) InState(ctx context.Context, state payment.State, after string, limit int) (Page[*payment.Entry], error) {
+func (s *Service) InState(ctx context.Context, state payment.State, after string, limit int) (Page[*payment.Entry], error) {
 	before, err := parseCursor(after)
-	if err = errors.Join(err, checkState(state)); err != nil {
+	err = errors.Join(err, checkState(state))
+	if err != nil {
 		return Page[*payment.Entry]{}, err
 	}
 	if state == "" || state == payment.Pending || state == payment.Settled {
 		return Page[*payment.Entry]{}, &InputError{"state", "across batches, name a state other than pending or settled, or search"}
 	}
-	entries, err := d.journal.InState(ctx, state, before, limit+1)
+	entries, err := s.journal.InState(ctx, state, before, limit+1)
 	return pageOf(entries, limit, func(e *payment.Entry) int64 { return e.Number }), err
 }
 
 // NeedingAttention lists the payments of every batch that need a person for a reason, newest first.
-func (d *Service) NeedingAttention(ctx context.Context, why payment.Attention, after string, limit int) (Page[*payment.Entry], error) {
+func (s *Service) NeedingAttention(ctx context.Context, why payment.Attention, after string, limit int) (Page[*payment.Entry], error) {
 	before, err := parseCursor(after)
 	if err != nil {
 		return Page[*payment.Entry]{}, err
@@ -99,18 +102,19 @@ func (d *Service) NeedingAttention(ctx context.Context, why payment.Attention, a
 	if !slices.Contains(payment.Attentions, why) {
 		return Page[*payment.Entry]{}, &InputError{"attention", fmt.Sprintf("expected one of %v", payment.Attentions)}
 	}
-	entries, err := d.journal.NeedingAttention(ctx, why, before, limit+1)
+	entries, err := s.journal.NeedingAttention(ctx, why, before, limit+1)
 	return pageOf(entries, limit, func(e *payment.Entry) int64 { return e.Number }), err
 }
 
 // Search finds payments by id, seu número, nosso número, rail's id or payee's
 // document, newest first. In a large journal, a page may be empty and not the last.
-func (d *Service) Search(ctx context.Context, actor Actor, text, after string, limit int) (page Page[*payment.Entry], err error) {
+func (s *Service) Search(ctx context.Context, actor Actor, text, after string, limit int) (page Page[*payment.Entry], err error) {
 	before, err := parseCursor(after)
-	if text = strings.TrimSpace(text); text == "" || err != nil {
+	text = strings.TrimSpace(text)
+	if text == "" || err != nil {
 		return page, err
 	}
-	if e, err := d.Payment(ctx, actor, text); !errors.Is(err, payment.ErrNotFound) {
+	if e, err := s.Payment(ctx, actor, text); !errors.Is(err, payment.ErrNotFound) {
 		return Page[*payment.Entry]{Items: []*payment.Entry{e}}, err
 	}
 	sought := journal.Sought{Text: text, Document: text}
@@ -121,7 +125,8 @@ func (d *Service) Search(ctx context.Context, actor Actor, text, after string, l
 		sought.Number, _ = strconv.ParseInt(text, 10, 64)
 	}
 	var next int64
-	if page.Items, next, err = d.journal.Search(ctx, sought, before, limit); next != 0 {
+	page.Items, next, err = s.journal.Search(ctx, sought, before, limit)
+	if next != 0 {
 		page.Next = strconv.FormatInt(next, 10)
 	}
 	return page, err

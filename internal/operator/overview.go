@@ -14,14 +14,14 @@ import (
 )
 
 const (
-	// unknownIsOld is when a payment with no outcome is worth a person's look.
-	unknownIsOld = 5 * time.Minute
-	// rejectionsShown covers a long weekend.
-	rejectionsShown = 4 * 24 * time.Hour
-	// cutOffIsNear is when unsent TEDs, boletos and bills become a worry.
-	cutOffIsNear = time.Hour
+	// showUnknownAfter is how long a sent payment may have no outcome before it is listed.
+	showUnknownAfter = 5 * time.Minute
+	// showRejectionsFor covers a long weekend.
+	showRejectionsFor = 4 * 24 * time.Hour
+	// cutOffWarningPeriod is how long before a cut-off unsent TEDs, boletos and bills count as at risk.
+	cutOffWarningPeriod = time.Hour
 
-	balanceLife    = 15 * time.Second
+	balanceTTL     = 15 * time.Second
 	balanceTimeout = 3 * time.Second
 	itemsShown     = 20
 )
@@ -52,23 +52,23 @@ type Overview struct {
 
 	// Due is what has yet to be sent today.
 	Due payment.Tally `json:"due"`
-	// BalanceCents is missing where the rail has none, or does not answer.
+	// BalanceCents is missing where the rail has none, or does not respond.
 	BalanceCents *int64 `json:"balanceCents,omitzero"`
 	ShortCents   int64  `json:"shortCents"`
 
-	// CutOff is today's next, or the first that AtRisk may miss.
-	// Late is dated today or before but must wait for another day.
+	// CutOff is today's next cut-off, or the first that the payments in AtRisk may miss.
+	// Late tallies the payments that are dated today or before, but must wait for another day.
 	CutOff time.Time     `json:"cutOff,omitzero"`
 	AtRisk payment.Tally `json:"atRisk"`
 	Late   payment.Tally `json:"late"`
 }
 
-// A RejectedFile is one that the inbox turned away, or cannot read.
+// A RejectedFile is one that the inbox rejected, or cannot read.
 type RejectedFile struct {
 	FileName string    `json:"fileName"`
 	At       time.Time `json:"at"`
 	Reason   string    `json:"reason"`
-	// Answer is the name of the file in the outbox that says it all.
+	// Answer is the name of the file in the outbox that gives the full reasons.
 	Answer string `json:"answer"`
 }
 
@@ -80,9 +80,9 @@ func (o *Overview) Calm() bool {
 }
 
 // Overview gathers what needs a person.
-func (d *Service) Overview(ctx context.Context) (*Overview, error) {
-	o := &Overview{Rail: d.Rail, Sandbox: d.Sandbox}
-	for _, fill := range []func(context.Context, *Overview) error{d.fillControls, d.fillHeld, d.fillTroubles, d.fillAttention, d.fillDue} {
+func (s *Service) Overview(ctx context.Context) (*Overview, error) {
+	o := &Overview{Rail: s.Rail, Sandbox: s.Sandbox}
+	for _, fill := range []func(context.Context, *Overview) error{s.fillControls, s.fillHeld, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue} {
 		if err := fill(ctx, o); err != nil {
 			return nil, err
 		}
@@ -90,8 +90,8 @@ func (d *Service) Overview(ctx context.Context) (*Overview, error) {
 	return o, nil
 }
 
-func (d *Service) fillControls(ctx context.Context, o *Overview) error {
-	controls, err := d.journal.Controls(ctx)
+func (s *Service) fillControls(ctx context.Context, o *Overview) error {
+	controls, err := s.journal.Controls(ctx)
 	paused := func(cause payment.Cause) *view.Event {
 		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
 	}
@@ -105,62 +105,62 @@ func (d *Service) fillControls(ctx context.Context, o *Overview) error {
 	return err
 }
 
-func (d *Service) fillHeld(ctx context.Context, o *Overview) error {
-	totals, err := d.journal.Totals(ctx, payment.Held)
+func (s *Service) fillHeld(ctx context.Context, o *Overview) error {
+	totals, err := s.journal.Totals(ctx, payment.Held)
 	if err != nil {
 		return err
 	}
 	for _, t := range totals {
 		o.Held = o.Held.Plus(t.Tally)
 	}
-	batches, err := d.journal.BatchesWith(ctx, payment.Held, 10*itemsShown)
+	batches, err := s.journal.BatchesWith(ctx, payment.Held, 10*itemsShown)
 	for _, b := range batches {
 		if b.AwaitsApproval() {
-			o.AwaitingApproval = append(o.AwaitingApproval, view.OfBatch(b, d.Sandbox))
+			o.AwaitingApproval = append(o.AwaitingApproval, view.OfBatch(b, s.Sandbox))
 		}
 	}
 	return err
 }
 
-func (d *Service) fillTroubles(ctx context.Context, o *Overview) error {
-	now := d.Now()
-	rejections, err := d.journal.Rejections(ctx, now.Add(-rejectionsShown), itemsShown)
+func (s *Service) fillRejectedAndUnknown(ctx context.Context, o *Overview) error {
+	now := s.Now()
+	rejections, err := s.journal.Rejections(ctx, now.Add(-showRejectionsFor), itemsShown)
 	if err != nil {
 		return err
 	}
 	for _, a := range rejections {
 		o.RejectedFiles = append(o.RejectedFiles, RejectedFile{a.About, a.CreatedAt.In(calendar.SaoPaulo), a.Summary, a.Name})
 	}
-	unknown, err := d.journal.Unknown(ctx, now.Add(-unknownIsOld), itemsShown)
+	unknown, err := s.journal.Unknown(ctx, now.Add(-showUnknownAfter), itemsShown)
 	o.Unknown = view.OfPayments(unknown)
 	return err
 }
 
-func (d *Service) fillAttention(ctx context.Context, o *Overview) (err error) {
-	if o.Attention, err = d.journal.AttentionTallies(ctx); err != nil {
+func (s *Service) fillAttention(ctx context.Context, o *Overview) (err error) {
+	if o.Attention, err = s.journal.AttentionTallies(ctx); err != nil {
 		return err
 	}
-	if o.InDoubt, err = d.journal.CountInDoubt(ctx); err != nil {
+	if o.InDoubt, err = s.journal.CountInDoubt(ctx); err != nil {
 		return err
 	}
-	if o.Failing, err = d.journal.CountFailing(ctx); err != nil {
+	if o.Failing, err = s.journal.CountFailing(ctx); err != nil {
 		return err
 	}
-	batches, err := d.journal.SetAsideBatches(ctx, itemsShown)
+	batches, err := s.journal.SetAsideBatches(ctx, itemsShown)
 	for _, b := range batches {
-		o.SetAside = append(o.SetAside, view.OfBatch(b, d.Sandbox))
+		o.SetAside = append(o.SetAside, view.OfBatch(b, s.Sandbox))
 	}
 	return err
 }
 
-func (d *Service) fillDue(ctx context.Context, o *Overview) error {
-	now := d.Now()
+func (s *Service) fillDue(ctx context.Context, o *Overview) error {
+	now := s.Now()
 	today := calendar.DateOf(now)
-	backlog, err := d.journal.Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
+	backlog, err := s.journal.Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
 	if err != nil {
 		return err
 	}
-	pending, err := d.journal.Totals(ctx, payment.Pending)
+	pending, err := s.journal.Totals(ctx, payment.Pending)
 	if err != nil {
 		return err
 	}
@@ -175,15 +175,16 @@ func (d *Service) fillDue(ctx context.Context, o *Overview) error {
 	if all.Count == backlog.Sent.Count {
 		pending = nil // None of them can miss a cut-off.
 	}
-	d.fillCutOff(o, pending, now)
-	if o.BalanceCents = d.balanceCents(ctx); o.BalanceCents != nil {
+	s.fillCutOff(o, pending, now)
+	o.BalanceCents = s.balanceCents(ctx)
+	if o.BalanceCents != nil {
 		o.ShortCents = max(0, o.Due.Cents-*o.BalanceCents)
 	}
 	return nil
 }
 
-func (d *Service) fillCutOff(o *Overview, pending []journal.Total, now time.Time) {
-	hours := d.Rules.Hours
+func (s *Service) fillCutOff(o *Overview, pending []journal.Total, now time.Time) {
+	hours := s.Rules.Hours
 	if hours == nil {
 		return
 	}
@@ -195,7 +196,7 @@ func (d *Service) fillCutOff(o *Overview, pending []journal.Total, now time.Time
 	}
 	for _, t := range pending {
 		cutOff := hours.CutOff(t.Method, now)
-		if !cutOff.IsZero() && (o.Pause != nil || o.Fault != nil || cutOff.Sub(now) < cutOffIsNear) {
+		if !cutOff.IsZero() && (o.Pause != nil || o.Fault != nil || cutOff.Sub(now) < cutOffWarningPeriod) {
 			o.AtRisk, missed = o.AtRisk.Plus(t.Tally), append(missed, cutOff)
 		}
 	}
@@ -214,15 +215,15 @@ type balanceCache struct {
 	readAt time.Time
 }
 
-func (d *Service) balanceCents(ctx context.Context) *int64 {
-	c := &d.balance
+func (s *Service) balanceCents(ctx context.Context) *int64 {
+	c := &s.balance
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if now := d.Now(); d.Provider != nil && now.Sub(c.readAt) > balanceLife {
+	if now := s.Now(); s.Provider != nil && now.Sub(c.readAt) > balanceTTL {
 		ctx, cancel := context.WithTimeout(ctx, balanceTimeout)
 		defer cancel()
 		c.cents, c.readAt = nil, now
-		if cents, err := d.Provider.BalanceCents(ctx); err == nil {
+		if cents, err := s.Provider.BalanceCents(ctx); err == nil {
 			c.cents = &cents
 		}
 	}

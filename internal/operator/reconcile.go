@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -13,30 +12,6 @@ import (
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
-
-// Days is a range of days in São Paulo, both ends included.
-type Days struct{ From, To splitter.Date }
-
-// ParseDays takes a missing end for today, and a missing start for the end.
-func (d *Service) ParseDays(from, to string) (Days, error) {
-	if to == "" {
-		to = string(calendar.DateOf(d.Now()))
-	}
-	if from == "" {
-		from = to
-	}
-	switch {
-	case !calendar.IsDate(to):
-		return Days{}, &InputError{"to", "expected a day as YYYY-MM-DD"}
-	case !calendar.IsDate(from) || from > to:
-		return Days{}, &InputError{"from", "expected a day as YYYY-MM-DD, no later than " + to}
-	}
-	return Days{splitter.Date(from), splitter.Date(to)}, nil
-}
-
-func (r Days) span() (from, to time.Time) {
-	return calendar.TimeOfDay{}.On(r.From), calendar.TimeOfDay{}.On(calendar.AddDays(r.To, 1))
-}
 
 const maxDifferences = 1_000
 
@@ -68,20 +43,20 @@ func (r *Reconciliation) add(d Difference) {
 	r.Differences = append(r.Differences, d)
 }
 
-// ErrProvider means that the rail's books could not be read.
-var ErrProvider = errors.New("the rail's books could not be read")
+// ErrProvider means that the rail's records could not be read.
+var ErrProvider = errors.New("the rail's records could not be read")
 
 // Reconcile compares the payments sent in a range of days. It changes nothing.
-func (d *Service) Reconcile(ctx context.Context, days Days) (*Reconciliation, error) {
+func (s *Service) Reconcile(ctx context.Context, days Days) (*Reconciliation, error) {
 	r := &Reconciliation{From: days.From, To: days.To, Compared: true}
 	switch {
-	case d.Provider != nil:
-		return r, d.compareLedger(ctx, r, days)
-	case d.Inquirer.CanAsk():
-		return r, d.compareByLookUp(ctx, r, days)
+	case s.Provider != nil:
+		return r, s.compareLedger(ctx, r, days)
+	case s.Inquirer.CanAsk():
+		return r, s.compareByLookUp(ctx, r, days)
 	}
 	r.Compared = false
-	unknown, err := d.journal.Unknown(ctx, d.Now(), maxDifferences)
+	unknown, err := s.journal.Unknown(ctx, s.Now(), maxDifferences)
 	for _, e := range unknown {
 		r.add(Difference{e.ID(), e.RailID, e.AmountCents, noOutcome})
 	}
@@ -96,10 +71,10 @@ const (
 
 // compareByLookUp asks about each attempt of each payment. It cannot see what
 // was paid there and is not in this journal at all.
-func (d *Service) compareByLookUp(ctx context.Context, r *Reconciliation, days Days) error {
+func (s *Service) compareByLookUp(ctx context.Context, r *Reconciliation, days Days) error {
 	var page []*payment.Entry
 	compare := func() {
-		for i, responses := range d.Inquirer.EveryAttempt(ctx, page) {
+		for i, responses := range s.Inquirer.EveryAttempt(ctx, page) {
 			r.Checked++
 			if detail := differenceIn(page[i], responses); detail != "" {
 				r.add(Difference{page[i].ID(), page[i].RailID, page[i].AmountCents, detail})
@@ -108,14 +83,14 @@ func (d *Service) compareByLookUp(ctx context.Context, r *Reconciliation, days D
 		page = page[:0]
 	}
 	from, to := days.span()
-	for e, err := range d.journal.Dated(ctx, days.From, days.To, from, to) {
+	for e, err := range s.journal.Dated(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}
 		if !e.IsInstruction && e.Comparable() {
 			page = append(page, e)
 		}
-		if len(page) == movesAtOnce {
+		if len(page) == paymentsPerChunk {
 			compare()
 		}
 	}
@@ -151,15 +126,15 @@ func differenceIn(e *payment.Entry, responses []payment.Response) string {
 	return ""
 }
 
-func (d *Service) compareLedger(ctx context.Context, r *Reconciliation, days Days) error {
+func (s *Service) compareLedger(ctx context.Context, r *Reconciliation, days Days) error {
 	paid := map[splitter.PaymentID]bool{}
 	// A day more at each end, since the provider's days may not be São Paulo's.
-	for record, err := range d.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
+	for record, err := range s.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrProvider, err)
 		}
 		r.Checked++
-		detail, err := d.compare(ctx, &record, paid)
+		detail, err := s.compare(ctx, &record, paid)
 		if err != nil {
 			return err
 		}
@@ -168,7 +143,7 @@ func (d *Service) compareLedger(ctx context.Context, r *Reconciliation, days Day
 		}
 	}
 	from, to := days.span()
-	for e, err := range d.journal.Dated(ctx, days.From, days.To, from, to) {
+	for e, err := range s.journal.Dated(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}
@@ -179,8 +154,9 @@ func (d *Service) compareLedger(ctx context.Context, r *Reconciliation, days Day
 	return nil
 }
 
-// compare notes in paid each payment whose money left, and whether it stayed away.
-func (d *Service) compare(ctx context.Context, record *settlement.Update, paid map[splitter.PaymentID]bool) (string, error) {
+// compare describes how a provider's record differs from the journal, if it does.
+// It adds the payment to paid: true if it is settled, false if it was only returned.
+func (s *Service) compare(ctx context.Context, record *settlement.Update, paid map[splitter.PaymentID]bool) (string, error) {
 	settled := record.Status == settlement.Settled
 	if !settled && record.Status != settlement.Returned {
 		return "", nil
@@ -189,9 +165,9 @@ func (d *Service) compare(ctx context.Context, record *settlement.Update, paid m
 	paid[record.PaymentID] = paid[record.PaymentID] || settled
 
 	var e *payment.Entry
-	number, err := d.journal.Locate(ctx, record.PaymentID)
+	number, err := s.journal.Locate(ctx, record.PaymentID)
 	if err == nil {
-		e, err = d.journal.Entry(ctx, number)
+		e, err = s.journal.Entry(ctx, number)
 	}
 	switch {
 	case twice:

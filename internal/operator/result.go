@@ -14,7 +14,7 @@ type Result struct {
 	// first hundred are in LeftPayments, each with the cause as its reason.
 	Left         payment.Tally  `json:"left"`
 	LeftPayments []view.Outcome `json:"leftPayments"`
-	// StillHeld counts those of Changed that wait for a person all the same.
+	// StillHeld counts those of Changed that are still held for another reason.
 	StillHeld payment.Tally `json:"stillHeld,omitzero"`
 	// Dropped counts the payments of an earlier version that a replace cancelled
 	// because the new one left them out. The first hundred are in DroppedPayments.
@@ -24,7 +24,8 @@ type Result struct {
 	// Notice tells of what the action leaves for a person to do.
 	Notice string `json:"notice,omitzero"`
 
-	// Version and Warning are for a dry run. Version lets the action itself say what it was decided on.
+	// Version and Warning are for a dry run. Passing Version to the real action
+	// makes it fail if anything has changed since.
 	Version payment.Version `json:"version,omitzero"`
 	Warning string          `json:"warning,omitzero"`
 }
@@ -33,7 +34,7 @@ func tallyOf(e *payment.Entry) payment.Tally {
 	return payment.Tally{Count: 1, Cents: e.AmountCents}
 }
 
-func (r *Result) leave(e *payment.Entry, why error) {
+func (r *Result) addLeft(e *payment.Entry, why error) {
 	r.Left = r.Left.Plus(tallyOf(e))
 	if len(r.LeftPayments) < maxListed {
 		left := view.OfOutcome(e)
@@ -42,14 +43,14 @@ func (r *Result) leave(e *payment.Entry, why error) {
 	}
 }
 
-func (r *Result) change(e *payment.Entry, action payment.Action) {
+func (r *Result) addChanged(e *payment.Entry, action payment.Action) {
 	r.Changed = r.Changed.Plus(tallyOf(e))
 	if e.State == payment.Held && action != payment.Pause {
 		r.StillHeld = r.StillHeld.Plus(tallyOf(e))
 	}
 }
 
-func (r *Result) drop(e *payment.Entry) {
+func (r *Result) addDropped(e *payment.Entry) {
 	r.Dropped = r.Dropped.Plus(tallyOf(e))
 	if len(r.DroppedPayments) < maxListed {
 		r.DroppedPayments = append(r.DroppedPayments, view.OfPayment(e))

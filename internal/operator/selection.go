@@ -13,20 +13,20 @@ import (
 // A selection is the payments that a decision on a batch is meant for, as one reading of the batch found them.
 type selection struct {
 	numbers []int64
-	// versions is in step with numbers. It is empty for an action that only stops payments.
+	// versions has one element for each of numbers. It is empty for an action that only stops payments.
 	versions []payment.Version
 	// dropped are payments of an earlier version of the batch.
 	dropped []int64
-	// version stands for all of the above, and for whatever people have done to the batch.
+	// version is a digest of all of the above, and of whatever people have done to the batch.
 	version payment.Version
 
 	labels payment.Labels
-	// repeats were sought at matchEpoch.
+	// repeats is the result of a search made when the journal's match epoch was matchEpoch.
 	repeats    map[int64]payment.Repeat
 	matchEpoch int64
 	// warning, if set, says why the bank's statement must be checked first.
 	warning string
-	// replacement is there for a replace of a new version.
+	// replacement is set when the action is a replace with a new version.
 	replacement *payment.Replacement
 }
 
@@ -38,23 +38,23 @@ const (
 )
 
 // selectFrom reads a batch. only, unless it is nil, limits the selection to those numbers, in order.
-func (d *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *payment.Decision, only []int64) (*selection, error) {
-	s, digest := &selection{}, sha256.New()
-	lastAction, err := d.journal.LastAction(ctx, &b.Identity)
+func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *payment.Decision, only []int64) (*selection, error) {
+	selected, digest := &selection{}, sha256.New()
+	lastAction, err := s.journal.LastAction(ctx, &b.Identity)
 	if err != nil {
 		return nil, err
 	}
-	if s.labels, err = d.journal.Labels(ctx, &b.Identity); err != nil {
+	if selected.labels, err = s.journal.Labels(ctx, &b.Identity); err != nil {
 		return nil, err
 	}
-	if s.matchEpoch, err = d.journal.MatchEpoch(ctx); err != nil {
+	if selected.matchEpoch, err = s.journal.MatchEpoch(ctx); err != nil {
 		return nil, err
 	}
 
 	search, replacement := newSearch(decision), payment.NewReplacement(b.VersionOf)
 	replacesVersion := decision.Action == payment.Replace && b.VersionOf != 0 && only == nil
 	var liftsRestore, foundAtRail bool
-	for e, err := range d.journal.Entries(ctx, &b.Identity, "", 0) {
+	for e, err := range s.journal.Entries(ctx, &b.Identity, "", 0) {
 		if err != nil {
 			return nil, err
 		}
@@ -66,29 +66,29 @@ func (d *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 			continue
 		}
 		if decision.CancelsUnverified(e) {
-			s.warning = mayBePaid
+			selected.warning = mayBePaid
 		}
-		s.add(e, decision, digest)
+		selected.add(e, decision, digest)
 		liftsRestore = liftsRestore || decision.LiftsRestore(e)
 		if decision.SeeksRepeats(e) {
-			search.Add(e, s.labels)
+			search.Add(e, selected.labels)
 		}
 	}
 	if b.AfterRestore && liftsRestore && !foundAtRail {
-		s.warning = mayBePaidUnderOtherIDs
+		selected.warning = mayBePaidUnderOtherIDs
 	}
 	if replacesVersion {
-		if err := d.findDropped(ctx, b, replacement); err != nil {
+		if err := s.findDropped(ctx, b, replacement); err != nil {
 			return nil, err
 		}
-		s.dropped, decision.NothingMissing = replacement.Dropped()
-		s.replacement = replacement
+		selected.dropped, decision.NothingMissing = replacement.Dropped()
+		selected.replacement = replacement
 	}
-	s.version = payment.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), s.dropped, replacement.Corrections))
+	selected.version = payment.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), selected.dropped, replacement.Corrections))
 
-	related, err := d.journal.Related(ctx, search, d.Rules.Reach())
-	s.repeats = d.Rules.Rematch(search, related)
-	return s, err
+	related, err := s.journal.Related(ctx, search, s.Rules.Reach())
+	selected.repeats = s.Rules.Rematch(search, related)
+	return selected, err
 }
 
 func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest hash.Hash) {
@@ -96,20 +96,21 @@ func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest has
 	if !decision.Action.Stops() {
 		s.versions = append(s.versions, e.Version())
 	}
-	// A decision to stop payments holds good while they settle, but not once a restore has left it unknown whether they were paid.
+	// A decision to stop payments stays valid while they settle, so their versions are
+	// left out of the digest, unless a restore has left it unknown whether they were paid.
 	restored := e.Holds&payment.HoldRestore != 0
 	if (!decision.Action.Stops() || restored) && decision.Action != payment.Recheck {
 		_, _ = fmt.Fprint(digest, e.Version())
 	}
 }
 
-func (d *Service) findDropped(ctx context.Context, b *payment.Batch, replacement *payment.Replacement) error {
-	versions, err := d.journal.Versions(ctx, b.VersionOf)
+func (s *Service) findDropped(ctx context.Context, b *payment.Batch, replacement *payment.Replacement) error {
+	versions, err := s.journal.Versions(ctx, b.VersionOf)
 	for _, version := range versions {
 		if version.First >= b.First {
 			continue
 		}
-		for e, err := range d.journal.Entries(ctx, &version.Identity, "", 0) {
+		for e, err := range s.journal.Entries(ctx, &version.Identity, "", 0) {
 			if err != nil {
 				return err
 			}

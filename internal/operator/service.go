@@ -1,5 +1,5 @@
 // Package operator is what a person can see and do. The API and the console
-// are two fronts to it.
+// both call it.
 package operator
 
 import (
@@ -46,8 +46,8 @@ func (e *InputError) Error() string { return e.Field + ": " + e.Cause }
 var ErrOwnBatch = errors.New("a batch must be approved by an operator other than its submitter")
 
 // Batch returns a batch with its tallies.
-func (d *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
-	b, err := d.journal.Batch(ctx, id)
+func (s *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
+	b, err := s.journal.Batch(ctx, id)
 	if err == nil && !actor.Sees(b.Submitter) {
 		return nil, payment.ErrNotFound
 	}
@@ -56,24 +56,24 @@ func (d *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.B
 
 // AnyBatch returns the batch that has taken an id, whoever sent it. It is for
 // telling a submitter that the id is taken, and not for showing the batch.
-func (d *Service) AnyBatch(ctx context.Context, id string) (*payment.Batch, error) {
-	return d.journal.Batch(ctx, id)
+func (s *Service) AnyBatch(ctx context.Context, id string) (*payment.Batch, error) {
+	return s.journal.Batch(ctx, id)
 }
 
 // CountFailing counts the payments whose last call to the rail ended in an error.
-func (d *Service) CountFailing(ctx context.Context) (int, error) { return d.journal.CountFailing(ctx) }
+func (s *Service) CountFailing(ctx context.Context) (int, error) { return s.journal.CountFailing(ctx) }
 
 // Payment returns the payment with an id.
-func (d *Service) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {
+func (s *Service) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {
 	parsed, err := splitter.ParsePaymentID(id)
 	if err != nil {
 		return nil, payment.ErrNotFound
 	}
-	number, err := d.journal.Locate(ctx, parsed)
+	number, err := s.journal.Locate(ctx, parsed)
 	if err != nil {
 		return nil, err
 	}
-	e, err := d.journal.Entry(ctx, number)
+	e, err := s.journal.Entry(ctx, number)
 	if err == nil && !actor.Sees(e.Batch.Submitter) {
 		return nil, payment.ErrNotFound
 	}

@@ -14,7 +14,7 @@ import (
 const setAsideVersion payment.Version = "set aside"
 
 // actOnSetAside retries or cancels the whole of a batch that could not be staged.
-func (d *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
+func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
 	result := &Result{Changed: payment.Tally{Count: b.Total, Cents: b.AmountCents}}
 	switch {
 	case decision.Action != payment.Retry && decision.Action != payment.Cancel:
@@ -25,12 +25,12 @@ func (d *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	case r.Version != "" && r.Version != setAsideVersion:
 		return nil, payment.ErrChanged
 	case decision.Action == payment.Retry:
-		return result, d.journal.Restage(ctx, &b.Identity, decision.Cause)
+		return result, s.journal.Restage(ctx, &b.Identity, decision.Cause)
 	}
 
 	name := cmp.Or(b.FileName, b.ID)
 	summary := "batch " + b.ID + " could not be split into payments, and an operator has cancelled it. None was paid: send them in a new batch"
-	content, err := d.journal.StoreBlob(ctx, func(w io.Writer) error {
+	content, err := s.journal.StoreBlob(ctx, func(w io.Writer) error {
 		_, err := fmt.Fprintf(w, "%s: %s.\n", safe.Line(name), summary)
 		return err
 	})
@@ -38,8 +38,8 @@ func (d *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 		return nil, err
 	}
 	now := decision.Cause.At
-	return result, d.journal.Abandon(ctx, b, decision.Cause, &payment.Answer{
-		Name: outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, fmt.Sprintf("%.8s", b.Key), payment.AnswerRejected, d.Sandbox),
+	return result, s.journal.Abandon(ctx, b, decision.Cause, &payment.Answer{
+		Name: outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, fmt.Sprintf("%.8s", b.Key), payment.AnswerRejected, s.Sandbox),
 		Kind: payment.AnswerRejected, About: name, Summary: summary, Content: content, CreatedAt: now,
 	})
 }

@@ -23,14 +23,14 @@ type reportSummary struct {
 
 // writeReport lists every payment, one to a line. The summary comes last,
 // since it is counted from the lines written and so always agrees with them.
-func (a *Reporter) writeReport(ctx context.Context, w io.Writer, b *payment.Batch, now time.Time) error {
+func (r *Reporter) writeReport(ctx context.Context, w io.Writer, b *payment.Batch, now time.Time) error {
 	out := bufio.NewWriterSize(w, 32<<10) // It keeps its first error for Flush.
 	counted := *b
 	counted.Tallies = map[payment.State]payment.Tally{}
 	var sum payment.Tally
 
 	separator := "{\n  \"payments\": [\n    "
-	for e, err := range a.Journal.Outcomes(ctx, &b.Identity) {
+	for e, err := range r.Journal.Outcomes(ctx, &b.Identity) {
 		if err != nil {
 			return err
 		}
@@ -45,10 +45,10 @@ func (a *Reporter) writeReport(ctx context.Context, w io.Writer, b *payment.Batc
 		separator = ",\n    "
 	}
 	if sum != (payment.Tally{Count: b.Total, Cents: b.AmountCents}) {
-		return fmt.Errorf("the books do not balance: %d payments of %d, %d cents of %d", sum.Count, b.Total, sum.Cents, b.AmountCents)
+		return fmt.Errorf("the journal does not add up to the batch: %d payments of %d, %d cents of %d", sum.Count, b.Total, sum.Cents, b.AmountCents)
 	}
 
-	summary, err := json.Marshal(reportSummary{view.OfBatch(&counted, a.Sandbox), b.Rounds + 1, now.In(calendar.SaoPaulo).Truncate(time.Second)},
+	summary, err := json.Marshal(reportSummary{view.OfBatch(&counted, r.Sandbox), b.Rounds + 1, now.In(calendar.SaoPaulo).Truncate(time.Second)},
 		view.Lenient, json.Deterministic(true), jsontext.WithIndent("  "))
 	if err != nil {
 		return err

@@ -17,14 +17,14 @@ import (
 )
 
 const (
-	// newsWait is how long news may go unreported while a batch is still in flight.
-	newsWait      = 5 * time.Minute
-	batchesAtOnce = 4
-	pollEvery     = 500 * time.Millisecond
+	// maxReportDelay is how long an outcome may go unreported while a batch is still in flight.
+	maxReportDelay   = 5 * time.Minute
+	batchConcurrency = 4
+	pollEvery        = 500 * time.Millisecond
 )
 
-// An Reporter writes a round of answers whenever a batch has news and
-// nothing in flight, or news that has waited five minutes.
+// A Reporter writes a round of answers whenever a batch has unreported outcomes
+// and either nothing is in flight or they have waited five minutes.
 type Reporter struct {
 	Journal *journal.Journal
 	Sandbox bool
@@ -36,95 +36,95 @@ type Reporter struct {
 }
 
 // Run reports until ctx ends.
-func (a *Reporter) Run(ctx context.Context) {
-	pool := loop.Pool[int64]{Size: batchesAtOnce}
+func (r *Reporter) Run(ctx context.Context) {
+	pool := loop.Pool[int64]{Size: batchConcurrency}
 	defer pool.Wait()
 	loop.Loop{
 		Name: "report", Every: pollEvery, Rest: 2 * time.Millisecond,
-		Wake: a.Journal.Reportable, AlsoWake: pool.Freed.Wait, Log: a.Log,
+		Wake: r.Journal.Reportable, AlsoWake: pool.Freed.Wait, Log: r.Log,
 	}.Run(ctx, func(ctx context.Context) error {
-		now := a.Now()
-		batches, err := a.Journal.Unreported(ctx, now, now.Add(-newsWait), 4*batchesAtOnce)
+		now := r.Now()
+		batches, err := r.Journal.Unreported(ctx, now, now.Add(-maxReportDelay), 4*batchConcurrency)
 		for _, b := range batches {
-			pool.Go(b.First, func() { a.lead(ctx, b) })
+			pool.Go(b.First, func() { r.reportWithLease(ctx, b) })
 		}
 		return err
 	})
 }
 
-func (a *Reporter) lead(ctx context.Context, seen *payment.Batch) {
+func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 	done := false
-	err := a.WithLease(ctx, "report "+seen.ID, func() error {
-		b, err := a.Journal.Batch(ctx, seen.ID)
+	err := r.WithLease(ctx, "report "+seen.ID, func() error {
+		b, err := r.Journal.Batch(ctx, seen.ID)
 		if err == nil && b.Rounds == seen.Rounds {
-			err = a.report(ctx, b)
+			err = r.report(ctx, b)
 		}
 		done = err == nil
 		return err
 	})
 	if err != nil && ctx.Err() == nil && !errors.Is(err, journal.ErrOvertaken) {
-		a.Log.Error("cannot report; trying again", "batchId", seen.ID, "error", err)
+		r.Log.Error("cannot report; trying again", "batchId", seen.ID, "error", err)
 	}
 	if !done {
 		loop.Sleep(ctx, 2*pollEvery)
 	}
 }
 
-// report keeps a whole round or nothing, so a crash neither loses news nor repeats it.
-func (a *Reporter) report(ctx context.Context, b *payment.Batch) error {
-	now := a.Now()
+// report stores a whole round or nothing, so a crash neither loses an outcome nor reports it twice.
+func (r *Reporter) report(ctx context.Context, b *payment.Batch) error {
+	now := r.Now()
 	var answers []*payment.Answer
-	keep := func(kind payment.AnswerKind, number int, write func(io.Writer) error) error {
-		content, err := a.Journal.StoreBlob(ctx, write)
+	store := func(kind payment.AnswerKind, number int, write func(io.Writer) error) error {
+		content, err := r.Journal.StoreBlob(ctx, write)
 		stem := b.ID
 		if b.FileName != "" {
 			stem = outbox.Stem(b.FileName)
 		}
 		answers = append(answers, &payment.Answer{
-			Name: outbox.Name(stem, now, fmt.Sprintf("%.8s.%03d", b.Key, number), kind, a.Sandbox),
+			Name: outbox.Name(stem, now, fmt.Sprintf("%.8s.%03d", b.Key, number), kind, r.Sandbox),
 			Kind: kind, Batch: b.First, Number: number, About: b.FileName, Content: content, CreatedAt: now,
 		})
 		return err
 	}
 
-	// A purged batch has no file left to echo.
+	// A purged batch has no remessa left to build a retorno from.
 	if b.Format == payment.CNAB && !b.Purged {
-		news := a.unreportedOf(ctx, b, false)
-		defer news.stop()
-		for number := b.Retornos + 1; news.more(); number++ {
-			nsa, err := a.Journal.NextNSA(ctx, b.Payer, b.Bank)
+		orders := r.newUnreportedOrders(ctx, b, false)
+		defer orders.stop()
+		for number := b.Retornos + 1; orders.more(); number++ {
+			nsa, err := r.Journal.NextNSA(ctx, b.Payer, b.Bank)
 			if err != nil {
 				return err
 			}
-			if err := keep(payment.AnswerRetorno, number, func(w io.Writer) error { return news.write(w, now, nsa) }); err != nil {
+			if err := store(payment.AnswerRetorno, number, func(w io.Writer) error { return orders.write(w, now, nsa) }); err != nil {
 				return err
 			}
 		}
-		if news.err != nil {
-			return news.err
+		if orders.err != nil {
+			return orders.err
 		}
 	}
 	reported := *b
 	reported.Retornos += len(answers)
-	if err := keep(payment.AnswerReport, b.Rounds+1, func(w io.Writer) error { return a.writeReport(ctx, w, &reported, now) }); err != nil {
+	if err := store(payment.AnswerReport, b.Rounds+1, func(w io.Writer) error { return r.writeReport(ctx, w, &reported, now) }); err != nil {
 		return err
 	}
-	if err := a.Journal.Report(ctx, b, answers, now); err != nil {
+	if err := r.Journal.Report(ctx, b, answers, now); err != nil {
 		return err
 	}
-	a.Log.Info("batch reported", "batchId", b.ID, "state", b.State(), "round", b.Rounds+1)
+	r.Log.Info("batch reported", "batchId", b.ID, "state", b.State(), "round", b.Rounds+1)
 	return nil
 }
 
 // WriteInterim writes a retorno of every payment as it stands now. It is not
-// kept or numbered, and the numbered ones still bring all the news.
-func (a *Reporter) WriteInterim(ctx context.Context, w io.Writer, b *payment.Batch) error {
-	news := a.unreportedOf(ctx, b, true)
-	defer news.stop()
-	for news.more() {
-		if err := news.write(w, a.Now(), 0); err != nil {
+// kept or numbered, and the numbered ones still report every outcome.
+func (r *Reporter) WriteInterim(ctx context.Context, w io.Writer, b *payment.Batch) error {
+	orders := r.newUnreportedOrders(ctx, b, true)
+	defer orders.stop()
+	for orders.more() {
+		if err := orders.write(w, r.Now(), 0); err != nil {
 			return err
 		}
 	}
-	return news.err
+	return orders.err
 }

@@ -15,9 +15,9 @@ import (
 	"github.com/remessa/remessa/internal/report/outbox"
 )
 
-// unreported walks the stored remessa and the journal's entries in step, and stops
+// unreportedOrders walks the stored remessa and the journal's entries in step, and stops
 // at each order that the next retorno must answer.
-type unreported struct {
+type unreportedOrders struct {
 	*Reporter
 	batch     *payment.Batch
 	interim   bool
@@ -32,82 +32,84 @@ type unreported struct {
 	err    error
 }
 
-func (a *Reporter) unreportedOf(ctx context.Context, b *payment.Batch, interim bool) *unreported {
-	n := &unreported{Reporter: a, batch: b, interim: interim, reader: cnab.NewReader(a.Journal.OpenBlob(ctx, b.Source))}
-	n.reader.Policy.TakeTests = true
+func (r *Reporter) newUnreportedOrders(ctx context.Context, b *payment.Batch, interim bool) *unreportedOrders {
+	u := &unreportedOrders{Reporter: r, batch: b, interim: interim, reader: cnab.NewReader(r.Journal.OpenBlob(ctx, b.Source))}
+	u.reader.Policy.TakeTests = true
 	var stopOrders, stopEntries func()
-	n.nextOrder, stopOrders = iter.Pull2(n.reader.Orders())
-	n.nextEntry, stopEntries = iter.Pull2(a.Journal.Outcomes(ctx, &b.Identity))
-	n.stop = func() {
+	u.nextOrder, stopOrders = iter.Pull2(u.reader.Orders())
+	u.nextEntry, stopEntries = iter.Pull2(r.Journal.Outcomes(ctx, &b.Identity))
+	u.stop = func() {
 		stopOrders()
 		stopEntries()
 	}
-	return n
+	return u
 }
 
 // more reports whether an order is waiting to be written.
-func (n *unreported) more() bool {
-	for n.order == nil && n.err == nil && n.seen < n.batch.Total {
-		order, orderErr, _ := n.nextOrder()
-		entry, entryErr, _ := n.nextEntry()
-		if n.err = errors.Join(orderErr, entryErr); n.err != nil {
+func (u *unreportedOrders) more() bool {
+	for u.order == nil && u.err == nil && u.seen < u.batch.Total {
+		order, orderErr, _ := u.nextOrder()
+		entry, entryErr, _ := u.nextEntry()
+		u.err = errors.Join(orderErr, entryErr)
+		if u.err != nil {
 			break
 		}
 		if order == nil || entry == nil || order.Sequence != entry.Sequence() || order.AmountCents != entry.AmountCents {
-			n.err = fmt.Errorf("the stored file and the journal disagree at payment %d", n.seen+1)
+			u.err = fmt.Errorf("the stored file and the journal disagree at payment %d", u.seen+1)
 			break
 		}
-		n.seen++
-		if result, ok := n.resultOf(entry); ok {
-			n.order, n.result = order, result
+		u.seen++
+		if result, ok := u.resultOf(entry); ok {
+			u.order, u.result = order, result
 		}
 	}
-	return n.order != nil
+	return u.order != nil
 }
 
 // resultOf gives each outcome to exactly one numbered retorno: the one whose
-// span of revisions it falls in. The first also acknowledges all the others.
-func (n *unreported) resultOf(e *payment.Entry) (cnab.Result, bool) {
+// span of revisions it falls in. The first retorno also lists every other
+// payment, as scheduled.
+func (u *unreportedOrders) resultOf(e *payment.Entry) (cnab.Result, bool) {
 	result := cnab.Result{Code: cnab.Code(e.Occurrence()), BankReference: e.BankReference()}
 	if e.IsInstruction {
-		result.BankReference = "" // It keeps the one that it quoted.
+		result.BankReference = "" // The instruction keeps the reference that it quoted.
 	}
-	first := n.batch.Rounds == 0
+	first := u.batch.Rounds == 0
 	switch {
-	case n.interim:
-	case e.Revision > n.batch.Revision:
+	case u.interim:
+	case e.Revision > u.batch.Revision:
 		result.Code = cnab.CodeScheduled
 		return result, first
-	case !first && e.Revision <= n.batch.Reported:
+	case !first && e.Revision <= u.batch.Reported:
 		return result, false
 	}
 	result.Refused = e.State == payment.Refused
 	if !e.SettledAt.IsZero() {
 		result.Date, result.AmountCents = cnab.Date(calendar.DateOf(e.SettledAt)), e.AmountCents
 	}
-	if n.Receipts {
+	if u.Receipts {
 		result.Authentication = e.RailID
 	}
 	return result, true
 }
 
 // write writes one retorno, with as many of the orders as it can hold.
-func (n *unreported) write(w io.Writer, now time.Time, nsa int) error {
+func (u *unreportedOrders) write(w io.Writer, now time.Time, nsa int) error {
 	header := cnab.Retorno{Created: now.In(calendar.SaoPaulo), NSA: nsa}
-	if n.Sandbox {
+	if u.Sandbox {
 		header.BankName = outbox.SandboxNotice
 	}
-	retorno := cnab.NewRetornoWriter(w, n.reader.Summary().Header, header)
-	for n.more() {
-		err := retorno.Write(n.order, n.result)
+	retorno := cnab.NewRetornoWriter(w, u.reader.Summary().Header, header)
+	for u.more() {
+		err := retorno.Write(u.order, u.result)
 		if errors.Is(err, cnab.ErrFileFull) {
 			break
 		}
 		if err != nil {
 			return err
 		}
-		n.order = nil
+		u.order = nil
 		crashpoint.Reach(crashpoint.InRetorno)
 	}
-	return errors.Join(n.err, retorno.Close())
+	return errors.Join(u.err, retorno.Close())
 }

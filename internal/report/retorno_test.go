@@ -9,7 +9,7 @@ import (
 
 // 68 is a gateway's own code, which at Sicoob means "being scheduled".
 func TestResultOf_TakesARefusalFromTheState(t *testing.T) {
-	n := &unreported{Reporter: &Reporter{}, batch: &payment.Batch{Revision: 1}}
+	n := &unreportedOrders{Reporter: &Reporter{}, batch: &payment.Batch{Revision: 1}}
 	refused := &payment.Entry{Status: payment.Status{State: payment.Refused, Code: "68", Revision: 1}}
 	if result, _ := n.resultOf(refused); !result.Refused || result.Code != "68" {
 		t.Errorf("a refusal: got %+v", result)

@@ -4,15 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/remessa/remessa/settlement"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
 
-// An Inquirer asks the rail about payments, several at once, and pays nothing.
+// An Inquirer asks the rail about payments, several concurrently, and pays nothing.
 type Inquirer struct {
 	// Rail is nil if it cannot be asked.
 	Rail        settlement.LookUpRail
@@ -72,15 +71,15 @@ func (q *Inquirer) each(entries []*payment.Entry, ask func(int, *payment.Entry))
 func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payment.Response {
 	request := &settlement.Request{Item: splitter.Item{Envelope: e.Envelope()}, MayHaveBeenSent: true}
 	request.Attempt = attempt
-	request.Details, _ = e.Details() // After retention there is none, and the key must do.
-	var outcome settlement.Response
+	request.Details, _ = e.Details() // After retention there are none, and the rail has only the key.
+	var response settlement.Response
 	for range 2 {
 		callCtx, cancel := context.WithTimeout(ctx, q.CallTimeout)
-		outcome = q.Rail.LookUp(callCtx, request)
+		response = q.Rail.LookUp(callCtx, request)
 		cancel()
-		if outcome.Trouble == "" {
+		if response.Trouble == "" {
 			break
 		}
 	}
-	return ResponseOf(&outcome, attempt)
+	return ResponseOf(&response, attempt)
 }

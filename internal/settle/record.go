@@ -10,10 +10,10 @@ import (
 
 // record writes the rail's response, and reports whether the message is to be dead-lettered.
 func (w *Worker) record(ctx context.Context, call *payment.Call, response *payment.Response) (deadLetter bool, err error) {
-	// A response is worth waiting a little for, even at shutdown.
-	patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer giveUp()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, giveUp) })()
+	// At shutdown, keep trying for recordGrace, so that the response is not lost.
+	graceCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, cancel) })()
 
 	w.streakMu.Lock()
 	fault := w.streak.Fault(call, response, w.Now())
@@ -25,7 +25,7 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 		before, after payment.Controls
 		mayBeAcked    bool
 	)
-	err = w.change(patient, call.Number, func(e *payment.Entry, controls *payment.Controls) {
+	err = w.change(graceCtx, call.Number, func(e *payment.Entry, controls *payment.Controls) {
 		now := w.Now()
 		entry, was, before = e, e.Status, *controls
 		controls.Observe(fault, e, call, response, now)
@@ -56,8 +56,8 @@ func logChange(log *slog.Logger, e *payment.Entry, was *payment.Status) {
 func logControls(log *slog.Logger, before, after *payment.Controls) {
 	switch {
 	case before.Fault == "" && after.Fault != "":
-		log.Error("sending is paused until the rail answers well again", "fault", after.Fault)
+		log.Error("sending is paused until the rail recovers", "fault", after.Fault)
 	case before.Fault != "" && after.Fault == "":
-		log.Info("the rail answers again; sending resumes")
+		log.Info("the rail has recovered; sending resumes")
 	}
 }

@@ -27,11 +27,11 @@ var holds = map[settlement.Hold]payment.Holds{
 	settlement.HoldUnknown: payment.HoldUnknown,
 }
 
-// ResponseOf puts a rail's outcome of an attempt in the terms of the rules.
-func ResponseOf(o *settlement.Response, attempt int) payment.Response {
+// ResponseOf converts a rail's response about an attempt to the type that the payment rules use.
+func ResponseOf(r *settlement.Response, attempt int) payment.Response {
 	return payment.Response{
-		Status: statuses[o.Status], Attempt: cmp.Or(o.Attempt, attempt), RailID: o.RailID,
-		Code: o.Code, Reason: o.Reason, Hold: holds[o.Hold], At: o.At, AskAfter: o.AskAfter,
-		NothingSent: o.NothingSent, Trouble: o.Trouble, Halts: o.Halts, Isolated: o.Isolated,
+		Status: statuses[r.Status], Attempt: cmp.Or(r.Attempt, attempt), RailID: r.RailID,
+		Code: r.Code, Reason: r.Reason, Hold: holds[r.Hold], At: r.At, AskAfter: r.AskAfter,
+		NothingSent: r.NothingSent, Trouble: r.Trouble, Halts: r.Halts, Isolated: r.Isolated,
 	}
 }

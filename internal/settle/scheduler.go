@@ -38,14 +38,14 @@ type Scheduler struct {
 
 	probedAt  time.Time
 	lastProbe payment.Pick
-	// emptyAt is the last sweep, if it found the queue empty.
+	// emptyAt is the time of the last sweep, if it found the queue empty.
 	emptyAt time.Time
 }
 
 const (
-	tickEvery  = 200 * time.Millisecond
-	sweepEvery = 3 * time.Second
-	takeAtOnce = 256
+	tickEvery       = 200 * time.Millisecond
+	sweepEvery      = 3 * time.Second
+	publishPageSize = 256
 	// probeSpacing gives one probe time to reach a worker before the next is sent.
 	probeSpacing = time.Second
 )
@@ -57,35 +57,36 @@ func (s *Scheduler) Run(ctx context.Context) {
 		defer close(sweeper)
 		loop.Loop{Name: "look for lost messages", Every: sweepEvery, Log: s.Log}.Run(ctx, s.Sweep)
 	}()
-	loop.Loop{Name: "publish what is due", Every: tickEvery, Rest: 10 * time.Millisecond, Wake: s.Journal.Due, Log: s.Log}.Run(ctx, s.Tick)
+	loop.Loop{Name: "publish what is due", Every: tickEvery, Rest: 10 * time.Millisecond, Wake: s.Journal.Due, Log: s.Log}.Run(ctx, s.tick)
 	<-sweeper
 }
 
-// Tick publishes everything that is due.
-func (s *Scheduler) Tick(ctx context.Context) error {
+// tick publishes everything that is due.
+func (s *Scheduler) tick(ctx context.Context) error {
 	for {
 		controls, err := s.Journal.Controls(ctx)
 		if err != nil {
 			return err
 		}
 		now := s.Now()
-		due, err := s.publish(ctx, payment.PickDue, takeAtOnce)
+		due, err := s.publish(ctx, payment.PickDue, publishPageSize)
 		parked := 0
 		switch {
 		case err != nil:
 		case controls.Open():
-			parked, err = s.publish(ctx, payment.PickLongestParked, takeAtOnce)
+			parked, err = s.publish(ctx, payment.PickLongestParked, publishPageSize)
 		case controls.ProbeDue(now) && now.Sub(s.probedAt) >= probeSpacing:
 			_, err = s.publish(ctx, s.nextProbe(&controls, now), 1)
 		}
-		if err != nil || due < takeAtOnce && parked < takeAtOnce {
+		if err != nil || due < publishPageSize && parked < publishPageSize {
 			return err
 		}
 	}
 }
 
-// nextProbe takes turns at both ends, starting with the one furthest from the
-// payments that have failed, so that bad payments are not every probe.
+// nextProbe alternates between the newest and the longest parked payment. It starts
+// with the newest, which is the least likely to be one of those that failed, so
+// that a few bad payments cannot make every probe fail.
 func (s *Scheduler) nextProbe(controls *payment.Controls, now time.Time) payment.Pick {
 	if s.probedAt.Before(controls.FaultSince) || s.lastProbe == payment.PickLongestParked {
 		s.lastProbe = payment.PickNewestParked
@@ -149,7 +150,7 @@ func (s *Scheduler) makeDue(ctx context.Context, numbers []int64, after time.Dur
 }
 
 // Sweep makes due again the payments whose message is lost. It takes a message
-// for lost only if the queue was empty at two sweeps running, and nothing
+// for lost only if the queue was empty at two consecutive sweeps, and nothing
 // touched the payment in between; so a queue that is merely long gets no copies.
 func (s *Scheduler) Sweep(ctx context.Context) error {
 	before := s.emptyAt
@@ -160,7 +161,7 @@ func (s *Scheduler) Sweep(ctx context.Context) error {
 	}
 	s.emptyAt = now
 	for total := 0; !before.IsZero(); {
-		lost, err := s.Journal.Stranded(ctx, before, 8*takeAtOnce)
+		lost, err := s.Journal.Stranded(ctx, before, 8*publishPageSize)
 		if err != nil || len(lost) == 0 {
 			if total > 0 {
 				s.Log.Warn("unfinished payments were not on the queue; publishing them again", "count", total)

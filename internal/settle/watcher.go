@@ -6,10 +6,9 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/remessa/remessa/settlement"
-
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/settlement"
 )
 
 // WatcherJournal is the journal, as the watcher uses it.
@@ -20,7 +19,7 @@ type WatcherJournal interface {
 	Entry(ctx context.Context, number int64) (*payment.Entry, error)
 }
 
-// A Watcher reads a provider's news, in pages, and records the outcomes and
+// A Watcher reads a provider's status updates, in pages, and records the outcomes and
 // the money that comes back. It goes on while sending is paused.
 type Watcher struct {
 	Journal   WatcherJournal
@@ -33,20 +32,20 @@ type Watcher struct {
 	lookedBackAt [len(lookBacks)]time.Time
 }
 
-// A provider's lists lag. Each poll reads a little of the last one again, and
-// now and then one reads more.
+// A provider's lists lag. So each poll overlaps the previous one, and at the
+// intervals in lookBacks a poll reads further back.
 const overlap = time.Minute
 
 var lookBacks = [...]struct{ every, span time.Duration }{{5 * time.Minute, 15 * time.Minute}, {time.Hour, 6 * time.Hour}}
 
 // Run watches until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
-	loop.Loop{Name: "read the rail's news", Every: w.Every, Log: w.Log}.Run(ctx, func(ctx context.Context) error {
+	loop.Loop{Name: "read the rail's status updates", Every: w.Every, Log: w.Log}.Run(ctx, func(ctx context.Context) error {
 		return w.WithLease(ctx, "watch", func() error { return w.Poll(ctx) })
 	})
 }
 
-// Poll reads the news since the last poll.
+// Poll reads the status updates since the last poll.
 func (w *Watcher) Poll(ctx context.Context) error {
 	now := w.Now()
 	since, err := w.Journal.WatchedUntil(ctx)
@@ -62,9 +61,9 @@ func (w *Watcher) Poll(ctx context.Context) error {
 			back, lookedBackAt[i] = look.span, now
 		}
 	}
-	for record, err := range w.Provider.Updates(ctx, since.Add(-back)) {
+	for update, err := range w.Provider.Updates(ctx, since.Add(-back)) {
 		if err == nil {
-			err = w.take(ctx, &record)
+			err = w.apply(ctx, &update)
 		}
 		if err != nil && !errors.Is(err, payment.ErrNotFound) {
 			return err
@@ -74,8 +73,8 @@ func (w *Watcher) Poll(ctx context.Context) error {
 	return w.Journal.SetWatchedUntil(ctx, now)
 }
 
-func (w *Watcher) take(ctx context.Context, r *settlement.Update) error {
-	number, err := w.Journal.Locate(ctx, r.PaymentID)
+func (w *Watcher) apply(ctx context.Context, update *settlement.Update) error {
+	number, err := w.Journal.Locate(ctx, update.PaymentID)
 	if err != nil {
 		return err
 	}
@@ -84,7 +83,7 @@ func (w *Watcher) take(ctx context.Context, r *settlement.Update) error {
 	if err != nil {
 		return err
 	}
-	response, was := ResponseOf(&r.Response, r.Attempt), known.Status
+	response, was := ResponseOf(&update.Response, update.Attempt), known.Status
 	known.ApplyUpdate(&response, &payment.Controls{}, w.Now())
 	if known.Status == was {
 		return nil

@@ -7,14 +7,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/remessa/remessa/settlement"
-
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -24,12 +23,12 @@ type WorkerJournal interface {
 	Change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error) (*payment.Entry, error)
 }
 
-// A Consumer lends messages.
+// A Consumer delivers messages.
 type Consumer interface {
 	Consume(ctx context.Context, lane broker.Lane, prefetch int) <-chan broker.Delivery
 }
 
-// A Worker settles items, each alone.
+// A Worker settles each item independently of the others.
 type Worker struct {
 	Journal WorkerJournal
 	Queue   Consumer
@@ -46,11 +45,11 @@ type Worker struct {
 
 const (
 	retryJournalEvery = 500 * time.Millisecond
-	// recordGrace is how long, at shutdown, an answer waits for a journal that is down.
+	// recordGrace is how long, at shutdown, a response waits for a journal that is down.
 	recordGrace = 5 * time.Second
 )
 
-// Run works until ctx ends, and returns once the payments in hand are recorded.
+// Run works until ctx ends, and returns once the payments being processed are recorded.
 func (w *Worker) Run(ctx context.Context) {
 	express := w.Queue.Consume(ctx, broker.Express, w.Concurrency)
 	items := w.Queue.Consume(ctx, broker.Items, 2*w.Concurrency)
@@ -61,7 +60,7 @@ func (w *Worker) Run(ctx context.Context) {
 	workers.Wait()
 }
 
-// work calls the rail about one payment at a time. It records each answer
+// work calls the rail about one payment at a time. It records each response
 // while it claims the next payment, so that the two share a commit. If the
 // journal is down, it waits for it until ctx ends; a delivery that is then left
 // unsettled comes again.
@@ -79,14 +78,14 @@ func (w *Worker) work(ctx context.Context, express, items <-chan broker.Delivery
 			continue
 		}
 		if claim.Call == nil {
-			giveBack(d, claim.DeadLetter)
+			ackOrDeadLetter(d, claim.DeadLetter)
 			continue
 		}
 		response := w.call(ctx, claim.Call)
 		crashpoint.Reach(crashpoint.RailAnswered)
 		recording.Go(func() {
 			if deadLetter, err := w.record(ctx, claim.Call, &response); err == nil {
-				giveBack(d, deadLetter)
+				ackOrDeadLetter(d, deadLetter)
 			}
 		})
 	}
@@ -104,10 +103,10 @@ func nextDelivery(express, items <-chan broker.Delivery) (d broker.Delivery, ope
 	return d, open
 }
 
-func giveBack(d broker.Delivery, dead bool) {
+func ackOrDeadLetter(d broker.Delivery, deadLetter bool) {
 	crashpoint.Reach(crashpoint.Recorded)
 	// If these fail, the message comes again and finds its outcome recorded.
-	if dead {
+	if deadLetter {
 		_ = d.DeadLetter()
 	} else {
 		_ = d.Ack()
@@ -124,7 +123,7 @@ func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Cl
 	if json.Unmarshal(d.Body, &named) != nil {
 		err = payment.ErrNotFound
 	} else {
-		err = w.persist(ctx, func() (err error) {
+		err = w.retryJournal(ctx, func() (err error) {
 			number, err = w.Journal.Locate(ctx, named.PaymentID)
 			return err
 		})
@@ -138,7 +137,7 @@ func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Cl
 	}
 
 	err = w.change(ctx, number, func(e *payment.Entry, c *payment.Controls) {
-		// An earlier try may have been committed, and only its reply lost.
+		// An earlier try may have been committed, and only its confirmation lost.
 		claim = w.Rules.Claim(e, c, d.Redelivered || claim.DeadLetter, w.Now().Round(0))
 	})
 	if errors.Is(err, payment.ErrNotFound) {
@@ -155,14 +154,14 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
 	defer cancel()
-	outcome := w.Rail.Settle(ctx, &settlement.Request{
+	response := w.Rail.Settle(ctx, &settlement.Request{
 		Item: call.Item, MayHaveBeenSent: call.MayHaveBeenSent, Waited: call.Waited, RailID: call.RailID, AnyOwner: call.AnyOwner,
 	})
-	return ResponseOf(&outcome, call.Attempt)
+	return ResponseOf(&response, call.Attempt)
 }
 
 func (w *Worker) change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls)) error {
-	return w.persist(ctx, func() error {
+	return w.retryJournal(ctx, func() error {
 		_, err := w.Journal.Change(ctx, number, func(e *payment.Entry, c *payment.Controls) error {
 			move(e, c)
 			return nil
@@ -171,9 +170,9 @@ func (w *Worker) change(ctx context.Context, number int64, move func(*payment.En
 	})
 }
 
-// persist tries until the journal answers or ctx ends. The node's heartbeat
+// retryJournal tries until the journal responds or ctx ends. The node's heartbeat
 // already logs a journal that is down.
-func (w *Worker) persist(ctx context.Context, try func() error) error {
+func (w *Worker) retryJournal(ctx context.Context, try func() error) error {
 	for {
 		err := try()
 		if err == nil || errors.Is(err, payment.ErrNotFound) || !loop.Sleep(ctx, retryJournalEvery) {

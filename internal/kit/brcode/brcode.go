@@ -127,7 +127,8 @@ func plainName(name string) string {
 		}
 		return r
 	}, norm.NFD.String(name))
-	if name = strings.TrimSpace(name[:min(len(name), limit)]); name == "" {
+	name = strings.TrimSpace(name[:min(len(name), limit)])
+	if name == "" {
 		return "N"
 	}
 	return name

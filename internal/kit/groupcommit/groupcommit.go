@@ -102,7 +102,8 @@ func commitGroup[J any](group []request[J], commit func([]J) error) {
 			jobs[i] = r.job
 		}
 		err := commit(jobs)
-		if failed := (*JobError)(nil); errors.As(err, &failed) {
+		var failed *JobError
+		if errors.As(err, &failed) {
 			group[failed.Index].done <- failed.Err
 			group = append(group[:failed.Index], group[failed.Index+1:]...)
 			continue

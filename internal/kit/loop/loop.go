@@ -1,5 +1,5 @@
 // Package loop runs the daemon's background work: a step that is repeated on a
-// timer, or sooner when a bell rings.
+// timer, or sooner when it is signalled.
 package loop
 
 import (
@@ -9,30 +9,30 @@ import (
 	"time"
 )
 
-// A Signal wakes everyone who is waiting for it. The zero Bell is ready to use.
+// A Signal wakes everyone who is waiting for it. The zero Signal is ready to use.
 type Signal struct {
-	mu    sync.Mutex
-	heard chan struct{}
+	mu       sync.Mutex
+	notified chan struct{}
 }
 
-// Wait returns a channel that closes at the next ring. Take it before looking
-// for work, so that no ring is missed.
-func (b *Signal) Wait() <-chan struct{} {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.heard == nil {
-		b.heard = make(chan struct{})
+// Wait returns a channel that closes at the next Notify. Call it before looking
+// for work, so that no notification is missed.
+func (s *Signal) Wait() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.notified == nil {
+		s.notified = make(chan struct{})
 	}
-	return b.heard
+	return s.notified
 }
 
-// Notify never blocks.
-func (b *Signal) Notify() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.heard != nil {
-		close(b.heard)
-		b.heard = nil
+// Notify wakes everyone who is waiting. It never blocks.
+func (s *Signal) Notify() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.notified != nil {
+		close(s.notified)
+		s.notified = nil
 	}
 }
 
@@ -40,7 +40,8 @@ func (b *Signal) Notify() {
 type Loop struct {
 	// Name completes "cannot …" in the log.
 	Name string
-	// Every is the longest time between steps. Other processes ring no bell.
+	// Every is the longest time between steps. Work that another process
+	// creates sends no signal here, so only this timer finds it.
 	Every time.Duration
 	// Wake and AlsoWake, if set, return channels that ask for a step now.
 	Wake, AlsoWake func() <-chan struct{}
@@ -49,23 +50,24 @@ type Loop struct {
 	Log  *slog.Logger
 }
 
-const complainEvery = time.Minute
+const logFailureEvery = time.Minute
 
 // Run returns when ctx has ended and the step under way has returned. A step
 // that keeps failing is logged once a minute.
 func (l Loop) Run(ctx context.Context, step func(context.Context) error) {
-	var complained time.Time
+	var loggedAt time.Time
 	for ctx.Err() == nil {
-		woken, alsoWoken := listen(l.Wake), listen(l.AlsoWake)
-		switch err := step(ctx); {
+		woken, alsoWoken := wakeChannel(l.Wake), wakeChannel(l.AlsoWake)
+		err := step(ctx)
+		switch {
 		case err == nil || ctx.Err() != nil:
-			complained = time.Time{}
-		case time.Since(complained) > complainEvery:
-			complained = time.Now()
+			loggedAt = time.Time{}
+		case time.Since(loggedAt) > logFailureEvery:
+			loggedAt = time.Now()
 			l.Log.Error("cannot "+l.Name+"; trying again", "error", err)
 			fallthrough
 		default:
-			woken, alsoWoken = nil, nil
+			woken, alsoWoken = nil, nil // After a failure, wait for the timer.
 		}
 		Sleep(ctx, l.Rest)
 		select {
@@ -77,7 +79,7 @@ func (l Loop) Run(ctx context.Context, step func(context.Context) error) {
 	}
 }
 
-func listen(wake func() <-chan struct{}) <-chan struct{} {
+func wakeChannel(wake func() <-chan struct{}) <-chan struct{} {
 	if wake == nil {
 		return nil
 	}
@@ -94,5 +96,5 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// WithLease runs work, unless another process is already at the same task.
+// WithLease runs work, unless another process holds the lease for the same task.
 type WithLease func(ctx context.Context, task string, work func() error) error

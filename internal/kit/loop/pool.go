@@ -2,11 +2,11 @@ package loop
 
 import "sync"
 
-// A Pool runs a bounded number of tasks at once, and at most one for each key.
+// A Pool runs a bounded number of tasks concurrently, and at most one for each key.
 type Pool[Key comparable] struct {
 	// Size must be set before use.
 	Size int
-	// Freed rings whenever a task ends.
+	// Freed is notified whenever a task ends.
 	Freed Signal
 
 	mu      sync.Mutex

@@ -53,11 +53,13 @@ func FileName(s string, limit int) string {
 // WithoutPath drops the file's name from an error that is bound for the log,
 // since senders name files after people.
 func WithoutPath(err error) error {
-	if onPath := (*fs.PathError)(nil); errors.As(err, &onPath) {
-		return fmt.Errorf("%s: %w", onPath.Op, onPath.Err)
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) {
+		return fmt.Errorf("%s: %w", pathErr.Op, pathErr.Err)
 	}
-	if onLink := (*os.LinkError)(nil); errors.As(err, &onLink) {
-		return fmt.Errorf("%s: %w", onLink.Op, onLink.Err)
+	var linkErr *os.LinkError
+	if errors.As(err, &linkErr) {
+		return fmt.Errorf("%s: %w", linkErr.Op, linkErr.Err)
 	}
 	return err
 }

@@ -29,7 +29,7 @@ var suffixes = map[payment.AnswerKind]string{
 func Stem(fileName string) string { return strings.TrimSuffix(fileName, filepath.Ext(fileName)) }
 
 // Name gives an answer a name that no other has, even one from another journal
-// or another file of the same name. tag tells apart those of one second.
+// or another file of the same name. tag tells apart those written in the same second.
 func Name(stem string, at time.Time, tag string, kind payment.AnswerKind, sandbox bool) string {
 	parts := []string{safe.FileName(stem, maxStemBytes), at.In(calendar.SaoPaulo).Format("20060102-150405"), tag}
 	if sandbox {

@@ -35,76 +35,79 @@ type Writer struct {
 }
 
 const (
-	answersAtOnce = 64
-	temporary     = ".remessa-*.tmp"
+	answersPerPage = 64
+	tempPattern    = ".remessa-*.tmp"
 )
 
 // Run delivers until ctx ends.
-func (c *Writer) Run(ctx context.Context) {
-	loop.Loop{Name: "write to the outbox", Every: time.Second, Wake: c.Journal.Answered, Log: c.Log}.Run(ctx, c.Deliver)
+func (w *Writer) Run(ctx context.Context) {
+	loop.Loop{Name: "write to the outbox", Every: time.Second, Wake: w.Journal.Answered, Log: w.Log}.Run(ctx, w.deliver)
 }
 
 // Check reports an error while answers are waiting for an outbox that cannot be written.
-func (c *Writer) Check(context.Context) error {
-	if c.failing.Load() {
+func (w *Writer) Check(context.Context) error {
+	if w.failing.Load() {
 		return errors.New("the outbox cannot be written; answers wait in the journal")
 	}
 	return nil
 }
 
-// Deliver writes every answer that is waiting.
-func (c *Writer) Deliver(ctx context.Context) error {
-	if waiting, err := c.Journal.Undelivered(ctx, 1); err != nil || len(waiting) == 0 {
-		c.failing.Store(false)
+// deliver writes every answer that is waiting.
+func (w *Writer) deliver(ctx context.Context) error {
+	if waiting, err := w.Journal.Undelivered(ctx, 1); err != nil || len(waiting) == 0 {
+		w.failing.Store(false)
 		return err
 	}
-	return c.WithLease(ctx, "outbox", func() error {
+	return w.WithLease(ctx, "outbox", func() error {
 		for {
-			answers, err := c.Journal.Undelivered(ctx, answersAtOnce)
+			answers, err := w.Journal.Undelivered(ctx, answersPerPage)
 			if err != nil || len(answers) == 0 {
 				return err
 			}
 			written := 0
-			for ; written < len(answers) && err == nil; written++ {
-				err = c.write(ctx, answers[written])
+			for _, answer := range answers {
+				if err = w.write(ctx, answer); err != nil {
+					break
+				}
+				written++
 			}
-			if c.failing.Store(err != nil); err != nil {
-				written--
-			}
-			if err = errors.Join(safe.WithoutPath(err), c.commit(ctx, answers[:written])); err != nil {
+			w.failing.Store(err != nil)
+			err = errors.Join(safe.WithoutPath(err), w.commit(ctx, answers[:written]))
+			if err != nil {
 				return err
 			}
 		}
 	})
 }
 
-func (c *Writer) commit(ctx context.Context, written []*payment.Answer) error {
+func (w *Writer) commit(ctx context.Context, written []*payment.Answer) error {
 	if len(written) == 0 {
 		return nil
 	}
-	dir, err := os.Open(c.Dir)
+	dir, err := os.Open(w.Dir)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(dir.Sync(), dir.Close()); err != nil {
 		return err
 	}
-	return c.Journal.SetDelivered(context.WithoutCancel(ctx), written)
+	return w.Journal.SetDelivered(context.WithoutCancel(ctx), written)
 }
 
 // write makes the file appear whole or not at all. Names are unique, so one
 // that exists was written by an earlier try.
-func (c *Writer) write(ctx context.Context, a *payment.Answer) error {
-	final := filepath.Join(c.Dir, a.Name)
+func (w *Writer) write(ctx context.Context, a *payment.Answer) error {
+	final := filepath.Join(w.Dir, a.Name)
 	if _, err := os.Lstat(final); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	file, err := os.CreateTemp(c.Dir, temporary)
+	file, err := os.CreateTemp(w.Dir, tempPattern)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(file, c.Journal.OpenBlob(ctx, a.Content))
-	if err = errors.Join(err, file.Chmod(0o640), file.Sync(), file.Close()); err == nil {
+	_, err = io.Copy(file, w.Journal.OpenBlob(ctx, a.Content))
+	err = errors.Join(err, file.Chmod(0o640), file.Sync(), file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), final)
 	}
 	if err != nil {
@@ -113,13 +116,13 @@ func (c *Writer) write(ctx context.Context, a *payment.Answer) error {
 	return err
 }
 
-// Sweep removes the temporary files that crashes have left since a time.
-func (c *Writer) Sweep(before time.Time) error {
-	entries, err := os.ReadDir(c.Dir)
+// Sweep removes the temporary files that crashes left behind before a time.
+func (w *Writer) Sweep(before time.Time) error {
+	entries, err := os.ReadDir(w.Dir)
 	for _, entry := range entries {
-		ours, _ := filepath.Match(temporary, entry.Name())
+		ours, _ := filepath.Match(tempPattern, entry.Name())
 		if info, statErr := entry.Info(); ours && statErr == nil && info.ModTime().Before(before) {
-			err = errors.Join(err, os.Remove(filepath.Join(c.Dir, entry.Name())))
+			err = errors.Join(err, os.Remove(filepath.Join(w.Dir, entry.Name())))
 		}
 	}
 	return err

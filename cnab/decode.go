@@ -26,7 +26,8 @@ func (d *decoder) decode(dialect *dialect, o *Order) (Problem, bool) {
 	}
 	o.Action = d.action()
 	var ok bool
-	if o.AmountCents, ok = d.head.number(l.amount); !ok && (o.Action.Includes() || !d.head.unused(l.amount)) {
+	o.AmountCents, ok = d.head.number(l.amount)
+	if !ok && (o.Action.Includes() || !d.head.unused(l.amount)) {
 		return d.head.mismatch(l.amount, CodeAmount, fmt.Sprintf("%d digits, in cents", l.amount.width())), false
 	}
 	o.Payee.Name = d.head.text(l.name)
@@ -69,7 +70,8 @@ func (d *decoder) action() Action {
 
 func (d *decoder) sortComplements() {
 	for i := 1; i < len(d.order.records); i++ {
-		switch rec := &d.order.records[i]; {
+		rec := &d.order.records[i]
+		switch {
 		case rec.segment() == 'B' && d.bRecord == nil:
 			d.bRecord = rec
 		case rec.segment() == 'J' && rec.raw(d.j52.marker) != "52":
@@ -86,7 +88,8 @@ func (d *decoder) sortComplements() {
 
 func (d *decoder) decodeProduct() {
 	lot := d.order.Lot
-	switch want := lot.product.segment(); {
+	want := lot.product.segment()
+	switch {
 	case want == 0:
 		d.refuse(&lot.record, d.lotHeader.forma, CodeForma, "a forma that can be paid in "+d.name+"'s layout")
 		return

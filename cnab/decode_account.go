@@ -14,7 +14,8 @@ var checkLetters = map[string]string{"001": "X", "237": "P"}
 // readAccount needs the ISPB and the account type to have been read.
 func (d *decoder) readAccount() {
 	a, l, payee := d.head, &d.a, &d.order.Payee
-	switch bank := a.raw(l.bank); {
+	bank := a.raw(l.bank)
+	switch {
 	case isUnused(bank) && payee.ISPB != "":
 	case isUnused(bank) || !isDigits(bank):
 		d.refuse(a, l.bank, CodeBank, "a bank's 3-digit code")

@@ -35,7 +35,8 @@ func (d *decoder) decodePixQR() {
 		o.QRCode = target
 		d.requireOwnKey(j52, d.qrCode, target)
 	}
-	switch txid := j52.text(d.qrTxID); {
+	txid := j52.text(d.qrTxID)
+	switch {
 	case isUnused(txid):
 	case !IsTxID(txid) || mayBeShifted(j52, d.qrTxID):
 		d.refuse(j52, d.qrTxID, CodeQRCode, "letters and digits, in their own columns")

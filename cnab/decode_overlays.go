@@ -33,7 +33,8 @@ func (d *decoder) readBlock(rec *record, block *payeeBlock) bool {
 // readISPB reads the columns that are kept for an ISPB.
 func (d *decoder) readISPB(inB Field) {
 	b := d.bRecord
-	switch spare := d.overlays.ispbInB; {
+	spare := d.overlays.ispbInB
+	switch {
 	case b != nil && isDigits(b.raw(spare)) && !b.unused(spare):
 		d.readISPBAt(b, spare) // Itaú prefers it to A's.
 	case d.payeeInA:
@@ -44,7 +45,8 @@ func (d *decoder) readISPB(inB Field) {
 }
 
 func (d *decoder) readISPBAt(rec *record, f Field) {
-	switch ispb, payee := rec.raw(f), &d.order.Payee; {
+	ispb, payee := rec.raw(f), &d.order.Payee
+	switch {
 	case isUnused(ispb):
 	case !isDigits(ispb):
 		d.refuse(rec, f, CodeBank, "8 digits")

@@ -149,7 +149,8 @@ func (d *decoder) readPeriod(l *taxLayout, tax *Tax) {
 func (d *decoder) readTaxAmounts(l *taxLayout, tax *Tax) {
 	for _, a := range l.amounts(tax) {
 		var ok bool
-		if *a.value, ok = d.head.number(a.field); !ok && !d.head.unused(a.field) {
+		*a.value, ok = d.head.number(a.field)
+		if !ok && !d.head.unused(a.field) {
 			d.refuse(d.head, a.field, CodeAmount, fmt.Sprintf("%d digits", a.field.width()))
 			return
 		}

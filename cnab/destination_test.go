@@ -134,7 +134,8 @@ func TestTheAccountTypeIsKept(t *testing.T) {
 func TestAKeyThatIsADocumentMustBeThePayees(t *testing.T) {
 	pay := func(bank string, kind rig.Kind, taxID, key string) file {
 		o := kind(1, day)
-		if o.Payee.TaxID = taxID; o.QRCode != "" {
+		o.Payee.TaxID = taxID
+		if o.QRCode != "" {
 			o.QRCode = key
 		} else {
 			o.Payee.PixKey = key

@@ -88,7 +88,8 @@ func (l *lineReader) cut() (line string) {
 			return data[:end]
 		}
 	}
-	switch end := lineEnd(data[:min(len(data), MaxLineBytes)]); {
+	end := lineEnd(data[:min(len(data), MaxLineBytes)])
+	switch {
 	case end >= 0 && strings.HasPrefix(data[end:], "\r\n"):
 		line, l.unread = data[:end], data[end+2:]
 	case end >= 0:

@@ -69,10 +69,12 @@ func drawTax(t *rapid.T, o *cnab.Order, bank string) {
 		taxes = append(taxes, cnab.Tax{Kind: cnab.DARJ, RevenueCode: "0213", Period: "2026-11", StateRegistration: "12345678", FineCents: 7})
 	}
 	tax := rapid.SampledFrom(taxes).Draw(t, "tax")
-	if tax.TaxpayerID = rig.Payer; tax.Kind != cnab.IPVA {
+	tax.TaxpayerID = rig.Payer
+	if tax.Kind != cnab.IPVA {
 		tax.PrincipalCents = o.AmountCents - 7
 	}
-	if o.Tax = &tax; !slices.Contains([]cnab.TaxKind{cnab.DARF, cnab.GAREICMS, cnab.DARJ}, tax.Kind) {
+	o.Tax = &tax
+	if !slices.Contains([]cnab.TaxKind{cnab.DARF, cnab.GAREICMS, cnab.DARJ}, tax.Kind) {
 		o.DueDate = ""
 	}
 }

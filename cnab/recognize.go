@@ -54,7 +54,8 @@ func recognize(start string) (stranger, bool) {
 		}
 	}
 	isTable := strings.ContainsAny(line[:min(len(line), febrabanPayer.taxID.To)], ";,\t")
-	switch upper := strings.ToUpper(line); {
+	upper := strings.ToUpper(line)
+	switch {
 	case strings.HasPrefix(upper, "01REMESSA"), strings.HasPrefix(upper, "02RETORNO"):
 		return stranger{CNAB400, "a CNAB 400 file"}, true
 	case len(line) >= 500 && line[0] == '0' && line[65:67] == "20" && line[494:500] == "000001":

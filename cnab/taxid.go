@@ -49,7 +49,8 @@ func mod11Digit(s string, maxWeight int, small byte) byte {
 	sum, weight := 0, 2
 	for i := len(s) - 1; i >= 0; i-- {
 		sum += int(s[i]-'0') * weight
-		if weight++; weight > maxWeight {
+		weight++
+		if weight > maxWeight {
 			weight = 2
 		}
 	}

@@ -62,7 +62,8 @@ func (in *Inbox) review(c claim, file *os.File, s *watchedFile) (err error) {
 	if s.from, s.rewritten, err = c.mark.unanswered(file, s.info); err != nil {
 		return err
 	}
-	if s.answered = s.from == s.info.Size(); !s.answered {
+	s.answered = s.from == s.info.Size()
+	if !s.answered {
 		s.lookAt = time.Time{}
 		return nil
 	}

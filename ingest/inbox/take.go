@@ -54,7 +54,8 @@ func (in *Inbox) look(ctx context.Context, path string, s *watchedFile) error {
 		return err
 	}
 	defer c.Close()
-	if s.wait = in.Timing.Faulty; c.Truncated() {
+	s.wait = in.Timing.Faulty
+	if c.Truncated() {
 		s.wait = in.Timing.Short
 	}
 	if !c.Accepted && time.Since(s.since) < s.wait {

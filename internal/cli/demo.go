@@ -182,7 +182,8 @@ func (d *demo) showBatch(ctx context.Context, b *payment.Batch) error {
 		if err != nil {
 			return err
 		}
-		if payments = append(payments, view.OfPayment(e)); len(payments) == shown {
+		payments = append(payments, view.OfPayment(e))
+		if len(payments) == shown {
 			break
 		}
 	}

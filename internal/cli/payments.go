@@ -103,12 +103,14 @@ func (l *listing) list(ctx context.Context, t *terminal, c *client, batch string
 	}
 	return show(t, l.scripted, all, func() {
 		if len(all.Payments) == 0 {
-			if t.printf("None.\n"); query.Get("q") != "" {
+			t.printf("None.\n")
+			if query.Get("q") != "" {
 				t.printf("A search takes a whole reference, id, CPF or CNPJ, and no names.\n")
 			}
 			return
 		}
-		if t.printPayments(all.Payments, true); all.Next != nil {
+		t.printPayments(all.Payments, true)
+		if all.Next != nil {
 			t.printf("These are the first %s: raise --limit for more.\n", money.Count(l.Limit))
 		}
 	})

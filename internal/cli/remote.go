@@ -75,7 +75,8 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	response, err := c.http.Do(request)
-	if failed := (*url.Error)(nil); errors.As(err, &failed) {
+	var failed *url.Error
+	if errors.As(err, &failed) {
 		return fmt.Errorf("no answer from the daemon at %s: %w", c.url, failed.Err)
 	}
 	if err != nil {
@@ -88,7 +89,8 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 	}
 	problem := httpx.Fail(response.StatusCode, "the server answered "+response.Status)
 	_ = json.UnmarshalRead(response.Body, problem) // A proxy's error page leaves the plain status.
-	if problem.Detail = safe.Line(problem.Detail); response.StatusCode == http.StatusUnauthorized {
+	problem.Detail = safe.Line(problem.Detail)
+	if response.StatusCode == http.StatusUnauthorized {
 		problem.Detail = "the daemon wants a valid token: set " + daemon.EnvPrefix + "TOKEN"
 	}
 	return problem
@@ -108,7 +110,8 @@ func get[Answer any](ctx context.Context, c *client, path string) (Answer, error
 
 // statusOf returns the HTTP status of an answer that was no success, or zero.
 func statusOf(err error) int {
-	if problem := (*httpx.Problem)(nil); errors.As(err, &problem) {
+	var problem *httpx.Problem
+	if errors.As(err, &problem) {
 		return problem.Status
 	}
 	return 0

@@ -45,13 +45,16 @@ func outcomeOf(p *view.Outcome) string {
 
 func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
 	header := []string{"PAYMENT", "#", "METHOD", "PAYEE", amountHeading, "STATE", "WHY"}
-	from := map[bool]int{false: 1}[withIDs]
-	tab := t.table(header[from:]...)
+	firstColumn := 0
+	if !withIDs {
+		firstColumn = 1
+	}
+	tab := t.table(header[firstColumn:]...)
 	for _, p := range payments {
 		tab.row([]string{
 			p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), p.Payee(),
 			amountCell(p.AmountCents), string(p.State), outcomeOf(&p.Outcome),
-		}[from:]...)
+		}[firstColumn:]...)
 	}
 	tab.end()
 }

@@ -147,7 +147,8 @@ func readSecret(values map[string]string, variable string) error {
 		return errors.New("set either this or " + variable + ", not both")
 	}
 	content, err := os.ReadFile(path)
-	if values[variable] = strings.TrimSpace(string(content)); err == nil && values[variable] == "" {
+	values[variable] = strings.TrimSpace(string(content))
+	if err == nil && values[variable] == "" {
 		return errors.New("the file is empty")
 	}
 	return err

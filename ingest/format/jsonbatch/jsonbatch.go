@@ -74,7 +74,8 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 
 func (r *Reader) readBatchID() {
 	faults := len(r.rejections)
-	if r.text(&r.batchID); !r.sawNull && faults == len(r.rejections) && !batchIDPattern.MatchString(r.batchID) {
+	r.text(&r.batchID)
+	if !r.sawNull && faults == len(r.rejections) && !batchIDPattern.MatchString(r.batchID) {
 		r.fault("", cnab.CodeControl, fmt.Sprintf(
 			"found %q, expected 1 to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit", r.batchID))
 	}
@@ -82,11 +83,13 @@ func (r *Reader) readBatchID() {
 
 func (r *Reader) readPayer() {
 	var written string
-	if r.text(&written); r.sawNull {
+	r.text(&written)
+	if r.sawNull {
 		return
 	}
 	var ok bool
-	switch r.payer, ok = cnab.ParseTaxID(written); {
+	r.payer, ok = cnab.ParseTaxID(written)
+	switch {
 	case !ok:
 		r.fault("", cnab.CodePayer, fmt.Sprintf("found %q, expected a CPF or CNPJ with valid check digits", written))
 	case len(r.options.Payers) > 0 && !slices.Contains(r.options.Payers, r.payer):
@@ -113,7 +116,8 @@ func (r *Reader) readPayments(yield func(*format.Row, error) bool) {
 		r.meter.stride = 0
 		row = format.Row{}
 		sound := r.readPayment(&row.Payment)
-		if r.total++; r.total > splitter.MaxPayments || row.Payment.AmountCents > cnab.MaxTotalCents-r.amountCents {
+		r.total++
+		if r.total > splitter.MaxPayments || row.Payment.AmountCents > cnab.MaxTotalCents-r.amountCents {
 			r.broken = errTooMany
 			return
 		}

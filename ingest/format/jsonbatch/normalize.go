@@ -112,22 +112,26 @@ func (n normalizer) pix(written *splitter.Payment) {
 	if p.TxID != "" && !cnab.IsTxID(p.TxID) {
 		n.expect("/txid", cnab.CodeQRCode, p.TxID, "up to 35 letters and digits")
 	}
-	switch key, code := written.Payee.PixKey, strings.TrimSpace(written.QRCode); {
+	key, code := written.Payee.PixKey, strings.TrimSpace(written.QRCode)
+	switch {
 	case key != "" && code != "":
 		p.Payee.PixKey, p.QRCode = key, code
 		n.refuse("/qrCode", cnab.CodeKeyType, "the payment has both a key and a QR code")
 	case brcode.Is(code):
-		if p.QRCode = code; !brcode.Valid(code) {
+		p.QRCode = code
+		if !brcode.Valid(code) {
 			n.refuse("/qrCode", cnab.CodeQRCode, "the BR Code's checksum is wrong")
 		}
 	case code != "":
 		var ok bool
-		if p.QRCode, ok = cnab.ParseQRTarget(code); !ok {
+		p.QRCode, ok = cnab.ParseQRTarget(code)
+		if !ok {
 			n.expect("/qrCode", cnab.CodeQRCode, code, "a BR Code, a PIX key, or the URL of a dynamic QR code")
 		}
 	case key != "":
 		var ok bool
-		if p.Payee.PixKey, _, ok = cnab.ParsePixKey(key); !ok {
+		p.Payee.PixKey, _, ok = cnab.ParsePixKey(key)
+		if !ok {
 			p.Payee.PixKey = key
 			n.expect("/payee/pixKey", cnab.CodeKey, key, "an e-mail address, a CPF or CNPJ, a random key, or a phone number starting with +55")
 		}
@@ -140,7 +144,8 @@ func (n normalizer) pix(written *splitter.Payment) {
 
 func (n normalizer) account(written *splitter.Payee) {
 	payee, sameBank := &n.payment.Payee, n.payment.Method == splitter.Transfer
-	if payee.ISPB = written.ISPB; payee.ISPB != "" && !ispbPattern.MatchString(payee.ISPB) {
+	payee.ISPB = written.ISPB
+	if payee.ISPB != "" && !ispbPattern.MatchString(payee.ISPB) {
 		n.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, "8 digits")
 	}
 	if written.Bank != "" || payee.ISPB == "" && !sameBank {
@@ -148,7 +153,8 @@ func (n normalizer) account(written *splitter.Payee) {
 	}
 	payee.Branch = n.number("/payee/branch", cnab.CodeBranch, written.Branch, branchPattern, 4, "a branch such as 1234 or 1234-5")
 	payee.Account = n.number("/payee/account", cnab.CodeAccount, written.Account, accountPattern, 1, "an account such as 56789-0")
-	if payee.AccountType = written.AccountType; !slices.Contains(accountTypes, payee.AccountType) {
+	payee.AccountType = written.AccountType
+	if !slices.Contains(accountTypes, payee.AccountType) {
 		n.expect("/payee/accountType", cnab.CodeAccountType, string(payee.AccountType), "checking, savings, salary or payment")
 	}
 	if payee.TaxID == "" && !sameBank {

@@ -66,7 +66,8 @@ func respelledPeriod(kind cnab.TaxKind, written string) string {
 		return first.AddDate(0, 1, -1).Format(time.DateOnly) // A DARF names a month by its last day.
 	}
 	date := fmt.Sprintf("%s-%02s", period, day)
-	switch _, err := time.Parse(time.DateOnly, date); {
+	_, err = time.Parse(time.DateOnly, date)
+	switch {
 	case err != nil:
 		return written
 	case isDARF(kind):

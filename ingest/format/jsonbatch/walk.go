@@ -192,7 +192,8 @@ func (w *walker) object(member func(key string) bool) (given keys, ok bool) {
 
 // null reads a null, if that is what comes next.
 func (w *walker) null() bool {
-	if w.sawNull = w.PeekKind() == 'n'; w.sawNull {
+	w.sawNull = w.PeekKind() == 'n'
+	if w.sawNull {
 		w.token()
 	}
 	return w.sawNull
@@ -215,7 +216,8 @@ func (w *walker) text(into *string) {
 		w.mismatch(w.value(), cnab.CodeFile, "a string")
 		return
 	}
-	if *into = w.token().String(); utf8.RuneCountInString(*into) > maxFieldLength {
+	*into = w.token().String()
+	if utf8.RuneCountInString(*into) > maxFieldLength {
 		*into = ""
 		w.fault("", cnab.CodeFile, fmt.Sprintf("the text is longer than %d characters", maxFieldLength))
 	}

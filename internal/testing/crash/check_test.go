@@ -38,7 +38,8 @@ func (r *run) drain() []view.Batch {
 			now := fmt.Sprintf("%d files, %d steps, idle %v", waiting+len(claims), open, idle)
 			return now, now != last
 		})
-		if last = progress; progress == "0 files, 0 steps, idle true" {
+		last = progress
+		if progress == "0 files, 0 steps, idle true" {
 			return batches
 		}
 		if time.Since(loggedAt) > time.Minute {
@@ -95,13 +96,15 @@ func (r *run) check() (violations []string) {
 			n := numberOf(p.Reference)
 			cents[p.State] += p.AmountCents
 			outcomes[n] = append(outcomes[n], fmt.Sprint(p.State, " ", p.AmountCents))
-			switch paid := paidFor(&p); {
+			paid := paidFor(&p)
+			switch {
 			case len(paid) > 1:
 				violate("%s was paid %d times", p.Reference, len(paid))
 			case len(paid) == 1 != (p.State == payment.Settled) || len(paid) == 1 && paid[0] != r.payments[n].cents:
 				violate("%s is %s, and the bank paid %v", p.Reference, p.State, paid)
 			}
-			if retried[p.PaymentID.String()] = p.Attempt > 1; p.State == payment.Refused {
+			retried[p.PaymentID.String()] = p.Attempt > 1
+			if p.State == payment.Refused {
 				history := rig.Decode[view.Payment](r.t, api.Get("/payments/"+p.PaymentID.String())).History
 				refused[p.PaymentID.String()] = history[len(history)-1].At
 			} else {

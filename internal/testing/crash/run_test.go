@@ -111,7 +111,8 @@ func (r *run) dataOf(node int) string { return fmt.Sprint(r.site.Data, "/", node
 func (r *run) spawn(node int, env ...string) {
 	window := []string{"1", "256"}[r.random.IntN(2)]
 	p := r.site.Spawn(r.binary, nil, append(env, "REMESSA_DATA="+r.dataOf(node), "REMESSA_CONFIRM_WINDOW="+window)...)
-	if r.nodes[node] = p; !p.AwaitUp() && !strings.Contains(p.Log.String(), "crashing at") {
+	r.nodes[node] = p
+	if !p.AwaitUp() && !strings.Contains(p.Log.String(), "crashing at") {
 		r.t.Fatalf("a node did not start:\n%s", &p.Log)
 	}
 }

@@ -22,7 +22,8 @@ func (w *world) exportAgain() {
 	var mends []event
 	for range w.rand.IntN(3) {
 		i := w.rand.IntN(len(drafts))
-		switch roll := w.rand.IntN(10); {
+		roll := w.rand.IntN(10)
+		switch {
 		case roll < 5:
 			mends = append(mends, w.mend(&drafts[i].order, r.payroll.format))
 		case roll < 7:

@@ -113,7 +113,8 @@ func (b *Bank) serve(w http.ResponseWriter, r *http.Request) {
 func (b *Bank) pay(call *Call) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	switch payment := &call.Item.Payment; {
+	payment := &call.Item.Payment
+	switch {
 	case b.answers[call.Key] != "":
 	case payment.Payee.Account == Closed:
 		b.answers[call.Key] = `{"status": "refused", "code": "PC", "reason": "closed"}`

@@ -43,7 +43,8 @@ func (c Client) Try(method, path string, body []byte, header ...string) (Reply, 
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 	for i := 0; i+1 < len(header); i += 2 {
-		if request.Header.Set(header[i], header[i+1]); header[i] == "Host" {
+		request.Header.Set(header[i], header[i+1])
+		if header[i] == "Host" {
 			request.Host = header[i+1]
 		}
 	}
@@ -64,7 +65,8 @@ func (c Client) Try(method, path string, body []byte, header ...string) (Reply, 
 func (c Client) Do(want int, method, path string, body []byte, header ...string) Reply {
 	c.T.Helper()
 	reply, err := c.Try(method, path, body, header...)
-	if Must(c.T, err); reply.Status != want {
+	Must(c.T, err)
+	if reply.Status != want {
 		c.T.Fatalf("%s %s: got %d, want %d: %.2000s", method, path, reply.Status, want, reply.Body)
 	}
 	return reply
@@ -148,7 +150,10 @@ func (c Client) all(path string) (all page) {
 	c.T.Helper()
 	for {
 		p := Decode[page](c.T, c.Get(path+"?limit=1000&after="+all.Next))
-		if all = (page{append(all.Remittances, p.Remittances...), append(all.Payments, p.Payments...), p.Next}); p.Next == "" {
+		all.Remittances = append(all.Remittances, p.Remittances...)
+		all.Payments = append(all.Payments, p.Payments...)
+		all.Next = p.Next
+		if p.Next == "" {
 			return all
 		}
 	}

@@ -72,7 +72,8 @@ func (q *Queues) Drain(name string) (messages []amqp.Delivery) {
 	q.With(func(ch *amqp.Channel) {
 		for {
 			message, ok, err := ch.Get(q.Prefix+"."+name, true)
-			if Must(q.t, err); !ok {
+			Must(q.t, err)
+			if !ok {
 				return
 			}
 			messages = append(messages, message)

@@ -144,7 +144,10 @@ func (r *Rabbit) Kill() { killGroup(r.server) }
 
 // SetMemoryAlarm makes the node block publishers, or stop doing so.
 func (r *Rabbit) SetMemoryAlarm(on bool) error {
-	watermark := map[bool]string{true: "0.0000001", false: "0.4"}[on]
+	watermark := "0.4"
+	if on {
+		watermark = "0.0000001"
+	}
 	if output, err := r.command(filepath.Join(r.bin, "rabbitmqctl"), "set_vm_memory_high_watermark", watermark).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -108,7 +107,8 @@ func ParseRetorno(t testing.TB, content string) []Answered {
 				at(date, date+7), at(231, 240), number(amount, amount+14)})
 			sum += number(amount, amount+14)
 		}
-		switch kind := at(8, 8) + at(14, 14); {
+		kind := at(8, 8) + at(14, 14)
+		switch {
 		case kind[0] == '0':
 			Equal(t, "remessa or retorno code", at(143, 143), "2")
 		case kind[0] == '1':
@@ -132,9 +132,9 @@ func ParseRetorno(t testing.TB, content string) []Answered {
 
 // Codes returns the orders' occurrence codes, separated by spaces.
 func Codes(orders []Answered) string {
-	return strings.Join(slices.Collect(func(yield func(string) bool) {
-		for _, o := range orders {
-			yield(o.Code)
-		}
-	}), " ")
+	var codes []string
+	for _, o := range orders {
+		codes = append(codes, o.Code)
+	}
+	return strings.Join(codes, " ")
 }

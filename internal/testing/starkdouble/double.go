@@ -157,7 +157,8 @@ func (d *Double) Count(what string) (n int) {
 }
 
 func (d *Double) strikes(name string, every int) bool {
-	if d.counts["chances of "+name]++; every == 0 || d.counts["chances of "+name]%every != 0 {
+	d.counts["chances of "+name]++
+	if every == 0 || d.counts["chances of "+name]%every != 0 {
 		return false
 	}
 	d.counts[name]++
@@ -235,7 +236,8 @@ func (d *Double) route(r *http.Request, body []byte) reply {
 	resource, rest, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/v2/"), "/")
 	d.counts[r.Method+" /"+resource]++
 	_, isPayment := required[resource]
-	switch request := r.Method + " " + resource; {
+	request := r.Method + " " + resource
+	switch {
 	case request == "GET balance":
 		return ok(object{"balances": []object{{"amount": d.balance}}})
 	case request == "GET institution":

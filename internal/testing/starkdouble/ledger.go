@@ -206,7 +206,8 @@ func (d *Double) entityOf(resource string, fields object) (e *entity, complaint 
 		return e, ""
 	case "utility-payment", "tax-payment":
 		kind, amount := previewBill(text("barCode"))
-		if e.cents = amount; kind != resource || fields["amount"] != nil {
+		e.cents = amount
+		if kind != resource || fields["amount"] != nil {
 			return nil, "the barcode is of another kind, or an amount was set"
 		}
 	case "brcode-payment":

@@ -21,7 +21,8 @@ func withRequest(handle func(*fiber.Ctx, *operator.Request) error) fiber.Handler
 		var request operator.Request
 		if err := json.Unmarshal(body, &request, json.RejectUnknownMembers(true)); err != nil {
 			problem := httpx.Fail(fiber.StatusUnprocessableEntity, `the body must be a JSON object such as {"reason": "…"}`)
-			if semantic := (*json.SemanticError)(nil); errors.As(err, &semantic) {
+			var semantic *json.SemanticError
+			if errors.As(err, &semantic) {
 				problem.Errors = []httpx.Fault{{Pointer: string(semantic.JSONPointer), Detail: "the key is unknown, or its value has the wrong type"}}
 			}
 			return problem

@@ -37,7 +37,8 @@ func (s *Server) health(c *fiber.Ctx) error {
 	report := func(name, finding string, well bool) {
 		mu.Lock()
 		defer mu.Unlock()
-		if health.Checks[name] = finding; !well {
+		health.Checks[name] = finding
+		if !well {
 			health.Status = "unavailable"
 		}
 	}
@@ -45,7 +46,8 @@ func (s *Server) health(c *fiber.Ctx) error {
 	var checks sync.WaitGroup
 	for name, check := range s.Checks {
 		checks.Go(func() {
-			switch err := check.Try(ctx); {
+			err := check.Try(ctx)
+			switch {
 			case err == nil:
 				report(name, "ok", true)
 			case check.Failure != "":

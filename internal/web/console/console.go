@@ -68,7 +68,8 @@ func (s *Console) showErrors(c *fiber.Ctx) error {
 		err = httpx.Fail(fiber.StatusNotFound, "there is no such page")
 	}
 	problem := s.ProblemOf(err)
-	if c.Status(problem.Status); problem.Status == fiber.StatusUnauthorized {
+	c.Status(problem.Status)
+	if problem.Status == fiber.StatusUnauthorized {
 		return s.render(c, "sign-in", "Sign in", signIn{Next: c.OriginalURL()})
 	}
 	return s.render(c, "error", problem.Title, problem)

@@ -23,7 +23,8 @@ func (s *Console) overview(c *fiber.Ctx) (err error) {
 		After, Next string
 	}
 	ctx, actor := c.UserContext(), access.ActorOf(c)
-	if data.After = c.Query("after"); actor.May(operator.RoleRead) && data.After == "" {
+	data.After = c.Query("after")
+	if actor.May(operator.RoleRead) && data.After == "" {
 		if data.Overview, err = s.Operator.Overview(ctx); err != nil {
 			return err
 		}

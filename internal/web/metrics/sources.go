@@ -61,7 +61,11 @@ func (g gauges) set(d *prometheus.Desc, value float64, labels ...string) {
 }
 
 func (g gauges) flag(d *prometheus.Desc, on bool, label string) {
-	g.set(d, map[bool]float64{true: 1}[on], label)
+	value := 0.0
+	if on {
+		value = 1
+	}
+	g.set(d, value, label)
 }
 
 func (g gauges) age(d *prometheus.Desc, since, now time.Time) {
@@ -78,7 +82,8 @@ func (s *Sources) Collect(out chan<- prometheus.Metric) {
 	g := gauges(out)
 	g.flag(up, s.collectBooks(ctx, g) == nil, "journal")
 	depth, err := s.Depth(ctx)
-	if g.flag(up, err == nil, "broker"); err == nil {
+	g.flag(up, err == nil, "broker")
+	if err == nil {
 		g.set(queueDepth, float64(depth.Waiting()))
 		g.set(deadLetters, float64(depth.Dead))
 	}
@@ -114,7 +119,11 @@ func (s *Sources) collectBooks(ctx context.Context, g gauges) error {
 	}
 	g.age(oldestPayment, since, s.Now())
 	answers, err := s.Journal.Undelivered(ctx, 1)
-	g.age(oldestAnswer, append(answers, &payment.Answer{})[0].CreatedAt, s.Now())
+	var waitingSince time.Time
+	if len(answers) > 0 {
+		waitingSince = answers[0].CreatedAt
+	}
+	g.age(oldestAnswer, waitingSince, s.Now())
 	return err
 }
 

@@ -48,7 +48,7 @@ func (r *record) problem(f Field, code Code, message string) Problem {
 }
 
 // mismatch describes a field that does not hold what it should. On a line of
-// the wrong length the field is often innocent, so the length comes first.
+// the wrong length the field is often only shifted, so the length is reported first.
 func (r *record) mismatch(f Field, code Code, expected string) Problem {
 	found := "blanks"
 	if s := r.raw(f); trimBlanks(s) != "" {

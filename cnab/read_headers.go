@@ -26,7 +26,7 @@ func (r *Reader) takeFileHeader(rec *record) {
 	switch rec.raw(l.direction) {
 	case directionRemessa:
 	case directionRetorno:
-		// The first lot says of what it is a retorno.
+		// The first lot says what kind of retorno this is.
 		r.retorno = true
 	default:
 		r.reject(rec.mismatch(l.direction, CodeDirection, "1, for a remessa"))
@@ -73,7 +73,7 @@ func (r *Reader) readPayer(rec *record, l *payerLayout) Payer {
 
 func (r *Reader) takeLotHeader(rec *record) {
 	if s, ok := r.dialect.recognizeLot(rec); ok {
-		r.rejectStranger(s, rec, text("operation and service", 9, 11))
+		r.rejectOtherFile(s, rec, text("operation and service", 9, 11))
 		return
 	}
 	if r.retorno {
@@ -104,9 +104,9 @@ func (r *Reader) takeLotHeader(rec *record) {
 	}}
 }
 
-// rejectStranger drops what was found before: by another layout's rules it
+// rejectOtherFile drops what was found before: by another layout's rules it
 // may be no fault at all.
-func (r *Reader) rejectStranger(s stranger, rec *record, f Field) {
+func (r *Reader) rejectOtherFile(s otherFile, rec *record, f Field) {
 	message := s.message()
 	if r.lots == 0 {
 		r.summary.Kind, r.summary.Problems, r.summary.Notes = s.kind, Problems{}, Problems{}
@@ -117,7 +117,7 @@ func (r *Reader) rejectStranger(s stranger, rec *record, f Field) {
 }
 
 func (r *Reader) rejectRetorno() {
-	r.rejectStranger(stranger{PaymentRetorno, "a retorno (the bank's answer)"},
+	r.rejectOtherFile(otherFile{PaymentRetorno, "a retorno (the bank's answer)"},
 		&r.summary.Header.record, r.dialect.fileHeader.direction)
 }
 

@@ -85,7 +85,7 @@ func NewReader(r io.Reader) *Reader {
 }
 
 // Orders yields each order in turn. An order is valid until the next is asked
-// for; [Order.Clone] keeps it. The error is always one of input: faults in the
+// for; [Order.Clone] keeps it. An error always means that reading failed: faults in the
 // file itself are in the orders and in the [Reader.Summary].
 func (r *Reader) Orders() iter.Seq2[*Order, error] {
 	return func(yield func(*Order, error) bool) {
@@ -166,7 +166,8 @@ func (r *Reader) addToDigest(rec *record) {
 	content := rec.columns
 	switch {
 	case rec.kind() == typeFileTrailer:
-		// A file taken as soon as its counts have arrived is the same file.
+		// The digest must be the same for a file that is read as soon as its trailer's counts have
+		// arrived.
 		content = content[:r.dialect.fileTrailer.records.To]
 	case rec.accents:
 		// Padding by bytes moves blanks, also inside segments that are only carried.

@@ -18,8 +18,8 @@ const (
 	Unknown        Kind = "unknown"
 )
 
-// A stranger is a file that is not a payment remessa.
-type stranger struct {
+// An otherFile is a file that is not a payment remessa.
+type otherFile struct {
 	kind Kind
 	name string
 }
@@ -36,7 +36,7 @@ var signatures = []struct{ prefix, name string }{
 }
 
 // recognize names a file that is not CNAB 240 from its first bytes.
-func recognize(start string) (stranger, bool) {
+func recognize(start string) (otherFile, bool) {
 	line := start
 	if end := lineEnd(start); end >= 0 {
 		line = start[:end]
@@ -44,50 +44,50 @@ func recognize(start string) (stranger, bool) {
 	if strings.HasPrefix(start, "PK\x03\x04") {
 		if strings.Contains(start, "[Content_Types].xml") || strings.Contains(start, "xl/") ||
 			strings.Contains(start, "spreadsheet") {
-			return stranger{Unknown, "a spreadsheet or other Office document"}, true
+			return otherFile{Unknown, "a spreadsheet or other Office document"}, true
 		}
-		return stranger{Unknown, "a zip archive"}, true
+		return otherFile{Unknown, "a zip archive"}, true
 	}
 	for _, s := range signatures {
 		if strings.HasPrefix(start, s.prefix) {
-			return stranger{Unknown, s.name}, true
+			return otherFile{Unknown, s.name}, true
 		}
 	}
 	isTable := strings.ContainsAny(line[:min(len(line), febrabanPayer.taxID.To)], ";,\t")
 	upper := strings.ToUpper(line)
 	switch {
 	case strings.HasPrefix(upper, "01REMESSA"), strings.HasPrefix(upper, "02RETORNO"):
-		return stranger{CNAB400, "a CNAB 400 file"}, true
+		return otherFile{CNAB400, "a CNAB 400 file"}, true
 	case len(line) >= 500 && line[0] == '0' && line[65:67] == "20" && line[494:500] == "000001":
-		return stranger{PagFor500, "a Pag-For 500 file"}, true
+		return otherFile{PagFor500, "a Pag-For 500 file"}, true
 	case isDigits(line[:min(len(line), recordType.To)]) && !isTable:
-		return stranger{}, false
+		return otherFile{}, false
 	case strings.IndexByte(start, 0) >= 0:
-		return stranger{Unknown, "a binary file, or UTF-16 with no byte order mark"}, true
+		return otherFile{Unknown, "a binary file, or UTF-16 with no byte order mark"}, true
 	case isTable:
-		return stranger{Unknown, "a spreadsheet saved as text (CSV)"}, true
+		return otherFile{Unknown, "a spreadsheet saved as text (CSV)"}, true
 	}
-	return stranger{Unknown, "not CNAB 240: it does not start with a bank code and a file header"}, true
+	return otherFile{Unknown, "not CNAB 240: it does not start with a bank code and a file header"}, true
 }
 
 // recognizeLot names a lot that holds something other than payments. Direct
 // debit matters most: it uses segment A too, with the money going the other way.
-func (d *dialect) recognizeLot(r *record) (stranger, bool) {
+func (d *dialect) recognizeLot(r *record) (otherFile, bool) {
 	operation, service, forma := r.raw(d.lotHeader.operation), r.raw(d.lotHeader.service), r.raw(d.lotHeader.forma)
 	switch {
 	case operation == "R" || operation == "T" || service == "01":
-		return stranger{Cobranca, "a cobrança file"}, true
+		return otherFile{Cobranca, "a cobrança file"}, true
 	case operation == "E" || operation == "G" || service == "04":
-		return stranger{Extrato, "an extrato (account statement)"}, true
+		return otherFile{Extrato, "an extrato (account statement)"}, true
 	case operation == "D" || service == "05" || forma == "50":
-		return stranger{Unknown, "a direct debit file"}, true
+		return otherFile{Unknown, "a direct debit file"}, true
 	case operation == "I" || service == "03":
-		return stranger{Unknown, "a DDA file"}, true
+		return otherFile{Unknown, "a DDA file"}, true
 	}
-	return stranger{}, false
+	return otherFile{}, false
 }
 
-func (s stranger) message() string {
+func (s otherFile) message() string {
 	if strings.HasPrefix(s.name, "not ") {
 		return "this is " + s.name
 	}

@@ -5,9 +5,9 @@ import "strings"
 // A codeTable says how one bank writes each outcome. All of them write a paid
 // order as 00 and a scheduled one as BD.
 type codeTable struct {
-	// cancelled answers for a payment, and deleted for the instruction that cancels it.
+	// cancelled is the code for a payment, and deleted for the instruction that cancels it.
 	cancelled, deleted Code
-	// changed answers for any change but that of the date, such as a block or a release.
+	// changed is the code for any change but that of the date, such as a block or a release.
 	dateChanged, changed Code
 	returned             Code
 

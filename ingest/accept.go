@@ -23,7 +23,7 @@ var ErrConflict = errors.New("a batch with this batchId and other content was ac
 // ErrNotStored wraps an error of the journal.
 var ErrNotStored = errors.New("the journal did not take the batch")
 
-// Journal is where accepted batches, and the answers about the rest, are kept.
+// Journal stores accepted batches, and the answers to files that were not accepted.
 type Journal interface {
 	Batch(ctx context.Context, id string) (*payment.Batch, error)
 	LastNSA(ctx context.Context, payer, bank string) (int, error)
@@ -70,7 +70,7 @@ func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
 		return nil, err
 	}
 	c := &Copy{file: file}
-	// With no name, it cannot be reached by others, nor left behind by a crash.
+	// Once unlinked, the file cannot be opened by others or left behind by a crash.
 	if err = os.Remove(file.Name()); err == nil {
 		c.size, err = io.Copy(file, io.LimitReader(r, MaxBytes+1))
 	}
@@ -94,7 +94,8 @@ type Origin struct {
 	// Confined is set for a submitter who sees only their own batches.
 	Confined bool
 	FileName string
-	// Delivery is the same only when one arrival is accepted again after a crash.
+	// Delivery identifies one arrival of a file. It repeats only when that arrival is
+	// processed again after a crash, which is not a replay.
 	Delivery string
 }
 
@@ -120,7 +121,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 		if batch.Source, err = a.Store(ctx, c); err == nil {
 			existing, err = a.Journal.Admit(ctx, batch)
 		}
-		if err == nil && existing != nil { // It came twice at once. This reads its tallies.
+		if err == nil && existing != nil { // A concurrent request stored it first. Read it again to get its tallies.
 			existing, err = a.Journal.Batch(ctx, batch.ID)
 		}
 	}
@@ -137,7 +138,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 	return existing, origin.Delivery == "" || origin.Delivery != existing.Delivery, nil
 }
 
-// Store keeps a copy in the journal, for a while unless a batch comes to refer to it.
+// Store saves a copy in the journal. The copy expires unless a batch refers to it.
 func (a *Acceptor) Store(ctx context.Context, c *Copy) (payment.BlobID, error) {
 	return a.Journal.StoreBlob(ctx, func(w io.Writer) error {
 		_, err := io.Copy(w, c.Content())
@@ -165,7 +166,8 @@ func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 	if c.nsa == 0 {
 		return batch, nil
 	}
-	// The NSA decides nothing, since many writers never raise it.
+	// An NSA (file sequence number) that is out of order only gets a note, since many senders
+	// never increment it.
 	last, err := a.Journal.LastNSA(ctx, c.Payer, c.Bank)
 	if last != 0 && c.nsa != last+1 {
 		batch.Notes = append(batch.Notes, fmt.Sprintf("the file's NSA is %d, and that of the payer's last file was %d", c.nsa, last))

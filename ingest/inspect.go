@@ -18,7 +18,7 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Policy is what a service asks of a file beyond its being sound.
+// Policy is what a service requires of a file, in addition to being well-formed.
 type Policy struct {
 	// Payers lists the CPFs and CNPJs paid for. If empty, any is taken.
 	Payers []string
@@ -26,8 +26,8 @@ type Policy struct {
 	TakeTests bool
 	// Screen, if set, says what the rail would refuse.
 	Screen func(*splitter.Details) *splitter.Refusal
-	// Anonymous spares hashing the content, for a caller with no use for the batch's ids.
-	Anonymous bool
+	// SkipDigest skips hashing the content, for a caller that does not need the batch's ids.
+	SkipDigest bool
 }
 
 func newReader(r io.Reader, f payment.Format, options format.Options) format.Reader {
@@ -40,7 +40,7 @@ func newReader(r io.Reader, f payment.Format, options format.Options) format.Rea
 // formatOf goes by content, since extensions mislead.
 func formatOf(r *bufio.Reader) payment.Format {
 	const marksAndSpace = "\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
-	head, _ := r.Peek(r.Size()) // An error comes again on reading.
+	head, _ := r.Peek(r.Size()) // A read error is returned again by the next read.
 	for _, c := range head {
 		if c == '{' || c == '[' {
 			return payment.JSON
@@ -58,13 +58,13 @@ func TooLarge() *Report {
 }
 
 // Inspect reads a file to its end, and says what would become of it today.
-// An error is one of input; whatever is wrong with the file is in the report.
+// An error means that reading failed; whatever is wrong with the file is in the report.
 func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) {
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	buffered := bufio.NewReaderSize(limited, 32<<10)
 	report := &Report{format: formatOf(buffered)}
 	options := format.Options{Payers: policy.Payers, TakeTests: policy.TakeTests}
-	if !policy.Anonymous {
+	if !policy.SkipDigest {
 		options.Digest = sha256.New()
 	}
 	reader := newReader(buffered, report.format, options)
@@ -132,7 +132,7 @@ func (r *Report) count(row *format.Row) {
 	r.Methods[i].add(cents)
 }
 
-// maxSubtotals is more lots than a sound file can have.
+// maxSubtotals is more lots than a valid file can have.
 const maxSubtotals = 10_000
 
 // Items streams a stored batch's items, as they are read today.
@@ -140,7 +140,7 @@ func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
 	return splitter.Split(b.Batch, Inputs(file, b.Format, b.Payer))
 }
 
-// Inputs streams the orders of a file that has been accepted for a payer.
+// Inputs streams the payments and instructions of a file that has been accepted for a payer.
 func Inputs(r io.Reader, f payment.Format, payer string) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {
 		reader := newReader(r, f, format.Options{TakeTests: true})

@@ -17,7 +17,7 @@ const UnknownMethod splitter.Method = "unknown"
 // A Reader reads one file, once.
 type Reader interface {
 	Rows() iter.Seq2[*Row, error]
-	// Place says where the row last read stands.
+	// Place returns the position in the file of the last row read.
 	Place() Problem
 	// Summary is valid once Rows has ended.
 	Summary() Summary
@@ -59,7 +59,7 @@ type Summary struct {
 	Notes          []Problem
 }
 
-// A Problem is a fault, or in a note an oddity, and its place.
+// A Problem is an error and its position in the file. In a note, it is only something unusual.
 type Problem struct {
 	Line    int    `json:"line"`
 	Columns string `json:"columns"`

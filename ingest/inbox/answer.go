@@ -35,7 +35,7 @@ func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, firs
 	if first.FileName != "" {
 		how = "as " + safe.Line(first.FileName)
 	}
-	return in.answerInWords(ctx, c, name, payment.AnswerDuplicate, fmt.Sprintf(
+	return in.answerWithMessage(ctx, c, name, payment.AnswerDuplicate, fmt.Sprintf(
 		"duplicate of batch %s, first delivered %s: %s.", first.ID, how, first.ReplayNotice()))
 }
 
@@ -44,13 +44,13 @@ func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, firs
 func (in *Inbox) answerUnreadable(ctx context.Context, path string, info fs.FileInfo) error {
 	name := filepath.Base(path)
 	c := claim{at: info.ModTime(), tag: fmt.Sprintf("%.4x", sha256.Sum256([]byte(name)))}
-	return in.answerInWords(ctx, c, name, payment.AnswerUnreadable,
+	return in.answerWithMessage(ctx, c, name, payment.AnswerUnreadable,
 		"permission denied. The file stays in the inbox, and is taken once its group may read it.")
 }
 
-func (in *Inbox) answerInWords(ctx context.Context, c claim, name string, kind payment.AnswerKind, words string) error {
-	return in.answer(ctx, c, name, kind, words, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "%s: %s\n", safe.Line(name), words)
+func (in *Inbox) answerWithMessage(ctx context.Context, c claim, name string, kind payment.AnswerKind, message string) error {
+	return in.answer(ctx, c, name, kind, message, func(w io.Writer) error {
+		_, err := fmt.Fprintf(w, "%s: %s\n", safe.Line(name), message)
 		return err
 	})
 }

@@ -30,47 +30,47 @@ func (in *Inbox) markAnswered(claimed string, m *mark) error {
 		return err
 	}
 	delete(in.watched, claimed)
-	s := in.notice(path)
-	if s == nil {
+	watched := in.refresh(path)
+	if watched == nil {
 		return nil
 	}
-	file, err := openSame(path, s.info)
+	file, err := openSame(path, watched.info)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return in.review(c, file, s)
+	return in.review(c, file, watched)
 }
 
 // review finds what has been written to a file since its last answer. If there
 // is nothing, and nothing more is to come, it removes the file.
-func (in *Inbox) review(c claim, file *os.File, s *watchedFile) (err error) {
+func (in *Inbox) review(c claim, file *os.File, watched *watchedFile) (err error) {
 	// This is asked before reading, since a sender may write and close in between.
 	done := false
 	switch writersOf(file) {
 	case noWriters:
 		done = true
 	case someWriters:
-		s.lookAt = time.Now().Add(in.Timing.Rescan)
+		watched.checkAt = time.Now().Add(in.Timing.Rescan)
 	case unknownWriters:
-		s.lookAt = c.at.Add(in.Timing.Linger)
-		done = !time.Now().Before(s.lookAt)
+		watched.checkAt = c.at.Add(in.Timing.Linger)
+		done = !time.Now().Before(watched.checkAt)
 	}
-	if s.answered && !done {
+	if watched.answered && !done {
 		return nil
 	}
-	if s.from, s.rewritten, err = c.mark.unanswered(file, s.info); err != nil {
+	if watched.from, watched.rewritten, err = c.mark.unanswered(file, watched.info); err != nil {
 		return err
 	}
-	s.answered = s.from == s.info.Size()
-	if !s.answered {
-		s.lookAt = time.Time{}
+	watched.answered = watched.from == watched.info.Size()
+	if !watched.answered {
+		watched.checkAt = time.Time{}
 		return nil
 	}
-	if !done || in.notice(file.Name()) != s {
+	if !done || in.refresh(file.Name()) != watched {
 		return nil
 	}
-	return in.remove(c, file.Name(), s.info.Size())
+	return in.remove(c, file.Name(), watched.info.Size())
 }
 
 func (in *Inbox) remove(c claim, path string, size int64) (err error) {

@@ -13,14 +13,14 @@ import (
 	"time"
 )
 
-// abandonedAfter is when another node's claim is taken to be a dead node's.
+// abandonedAfter is the age at which a claim is assumed to belong to a node that died.
 const abandonedAfter = 15 * time.Second
 
 // A claim is a hidden folder in the inbox that holds one file under its own
 // name. It names one arrival, so answering it twice gives the same answer.
 // All its state is in the folder's name, so one rename changes it for every node.
 type claim struct {
-	// at is when the file was claimed, or once it is answered, when that was.
+	// at is when the file was claimed, or, if it has been answered, when it was answered.
 	at       time.Time
 	tag      string
 	answered bool
@@ -58,7 +58,8 @@ func parseClaim(name string) (claim, bool) {
 // claimOf returns the claim that a file is in.
 func claimOf(path string) (claim, bool) { return parseClaim(filepath.Base(filepath.Dir(path))) }
 
-// claim moves a file out of the sender's way, and out of other nodes' sight.
+// claim moves a file into a hidden folder, so that the sender can reuse its name and other
+// nodes do not take it.
 func (in *Inbox) claim(path string) (c claim, claimed string, err error) {
 	c, inClaim := claimOf(path)
 	if inClaim && !c.answered {

@@ -1,4 +1,4 @@
-// Package inbox is the door for files: it takes batches from a folder.
+// Package inbox accepts batches from files that are put in a folder.
 package inbox
 
 import (
@@ -30,7 +30,7 @@ type Timing struct {
 	Faulty, Short time.Duration
 	// Rescan is how often the folder is listed: network mounts send no events.
 	Rescan time.Duration
-	// Linger is how long an answered file is watched for more, where the system
+	// Linger is how long an answered file is watched for further writes, where the system
 	// cannot tell whether its sender still has it open.
 	Linger time.Duration
 }
@@ -51,18 +51,20 @@ type Inbox struct {
 	// watched is keyed by path, and holds claimed and answered files too.
 	watched map[string]*watchedFile
 	oldest  atomic.Int64
-	// stalledUntil is when to try again after a fault that any file would meet.
+	// stalledUntil is when to try again after an error that would affect every file, such as a
+	// full disk.
 	stalledUntil time.Time
 }
 
 // A watchedFile is a file as it was last seen.
 type watchedFile struct {
 	info fs.FileInfo
-	// since is when it was first seen like this, and arrived when at all.
+	// since is when the file last changed, as far as was seen, and arrived is when it was
+	// first seen. checkAt is when to examine it next.
 	since, arrived time.Time
-	lookAt         time.Time
-	// wait is how long it must stand to be rejected. It is zero until the file
-	// has been read and found wanting.
+	checkAt        time.Time
+	// wait is how long it must stay unchanged before it is rejected. It is zero until the file
+	// has been read.
 	wait time.Duration
 	// failure is the last error logged for it.
 	failure string
@@ -95,7 +97,7 @@ func (in *Inbox) Run(ctx context.Context) {
 			}
 			listErr, rescanAt = err, time.Now().Add(in.Timing.Rescan)
 		}
-		next := in.lookAtDue(ctx, rescanAt)
+		next := in.processDue(ctx, rescanAt)
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Until(next)):
@@ -103,9 +105,9 @@ func (in *Inbox) Run(ctx context.Context) {
 			in.Log.Info("file events were lost; listing the inbox", "cause", err)
 			rescanAt = time.Time{}
 		case event := <-watcher.Events:
-			in.notice(event.Name)
+			in.refresh(event.Name)
 			for range len(watcher.Events) {
-				in.notice((<-watcher.Events).Name)
+				in.refresh((<-watcher.Events).Name)
 			}
 		}
 	}
@@ -128,8 +130,9 @@ func (in *Inbox) OldestArrival() time.Time {
 	return time.Time{}
 }
 
-// rescan also picks up claims: at start all, and later those answered or
-// abandoned. Taking one that a live node has in hand is wasteful but harmless.
+// rescan lists the inbox. It also picks up claims: all of them at start, and later only
+// those that are answered or abandoned. Taking one that a live node is processing is
+// wasteful but harmless.
 func (in *Inbox) rescan(allClaims bool) error {
 	entries, err := os.ReadDir(in.Dir)
 	for _, entry := range entries {
@@ -137,11 +140,11 @@ func (in *Inbox) rescan(allClaims bool) error {
 		c, isClaim := parseClaim(entry.Name())
 		switch {
 		case !isClaim || !entry.IsDir():
-			in.notice(path)
+			in.refresh(path)
 		case allClaims || c.answered || time.Since(c.at) > abandonedAfter:
 			claimed, _ := os.ReadDir(path)
 			for _, file := range claimed {
-				in.notice(filepath.Join(path, file.Name()))
+				in.refresh(filepath.Join(path, file.Name()))
 			}
 			if time.Since(c.at) > abandonedAfter {
 				_ = os.Remove(path) // It goes only if it is empty.
@@ -156,9 +159,9 @@ func isTemporary(name string) bool {
 		slices.Contains([]string{".part", ".tmp", ".filepart"}, strings.ToLower(filepath.Ext(name)))
 }
 
-// notice brings a path's sighting up to date, and returns it unless the file
-// is gone or is none of our business.
-func (in *Inbox) notice(path string) *watchedFile {
+// refresh updates the watched file for a path and returns it. It returns nil if the file
+// is gone, temporary or not a regular file.
+func (in *Inbox) refresh(path string) *watchedFile {
 	if isTemporary(filepath.Base(path)) {
 		return nil
 	}
@@ -167,68 +170,69 @@ func (in *Inbox) notice(path string) *watchedFile {
 		delete(in.watched, path)
 		return nil
 	}
-	s, now := in.watched[path], time.Now()
-	if s == nil {
-		s = &watchedFile{arrived: now}
+	watched, now := in.watched[path], time.Now()
+	if watched == nil {
+		watched = &watchedFile{arrived: now}
 	}
-	if s.info == nil || !unchanged(s.info, info) {
-		arrived := s.arrived
-		if s.answered {
+	if watched.info == nil || !unchanged(watched.info, info) {
+		arrived := watched.arrived
+		if watched.answered {
 			arrived = now
 		}
-		s = &watchedFile{info: info, since: now, arrived: arrived}
-		in.watched[path] = s
+		watched = &watchedFile{info: info, since: now, arrived: arrived}
+		in.watched[path] = watched
 	}
-	return s
+	return watched
 }
 
 func unchanged(a, b fs.FileInfo) bool {
 	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode()
 }
 
-// lookAtDue returns when there is next something to look at, at the latest by.
-func (in *Inbox) lookAtDue(ctx context.Context, by time.Time) time.Time {
+// processDue examines the files that are due, oldest first. It returns when to call it
+// again: when the next file is due or at by, whichever is first, but not during a stall.
+func (in *Inbox) processDue(ctx context.Context, by time.Time) time.Time {
 	// Answered files send no events, and a new file must not overtake what was added to one.
-	for path, s := range in.watched {
-		if s.answered {
-			in.notice(path)
+	for path, watched := range in.watched {
+		if watched.answered {
+			in.refresh(path)
 		}
 	}
 	now := time.Now()
 	due := slices.DeleteFunc(slices.Collect(maps.Keys(in.watched)), func(path string) bool {
-		return in.watched[path].lookAt.After(now) || in.stalledUntil.After(now)
+		return in.watched[path].checkAt.After(now) || in.stalledUntil.After(now)
 	})
 	slices.SortFunc(due, func(a, b string) int {
 		return cmp.Or(in.watched[a].info.ModTime().Compare(in.watched[b].info.ModTime()), cmp.Compare(a, b))
 	})
 	for _, path := range due {
-		s := in.notice(path)
-		if s == nil || ctx.Err() != nil {
+		watched := in.refresh(path)
+		if watched == nil || ctx.Err() != nil {
 			continue
 		}
 		// A file that is being taken is finished first.
-		err := in.look(context.WithoutCancel(ctx), path, s)
+		err := in.process(context.WithoutCancel(ctx), path, watched)
 		if err == nil || errors.Is(err, errGone) {
 			continue
 		}
-		s.lookAt = time.Now().Add(in.Timing.Rescan)
-		if failure := safe.WithoutPath(err).Error(); failure != s.failure {
-			s.failure = failure
+		watched.checkAt = time.Now().Add(in.Timing.Rescan)
+		if failure := safe.WithoutPath(err).Error(); failure != watched.failure {
+			watched.failure = failure
 			in.Log.Error("cannot take a file from the inbox; trying again", "error", failure)
 		}
-		// Unless the fault is the file's own, those behind it keep their places.
+		// This error is not specific to the file, so stop here to keep later files from overtaking it.
 		if errors.Is(err, ingest.ErrNotStored) || errors.Is(err, syscall.ENOSPC) {
-			in.stalledUntil = s.lookAt
+			in.stalledUntil = watched.checkAt
 			break
 		}
 	}
 	var oldest int64
-	for _, s := range in.watched {
-		if s.lookAt.Before(by) {
-			by = s.lookAt
+	for _, watched := range in.watched {
+		if watched.checkAt.Before(by) {
+			by = watched.checkAt
 		}
-		if !s.answered {
-			oldest = min(cmp.Or(oldest, s.arrived.UnixMilli()), s.arrived.UnixMilli())
+		if !watched.answered {
+			oldest = min(cmp.Or(oldest, watched.arrived.UnixMilli()), watched.arrived.UnixMilli())
 		}
 	}
 	in.oldest.Store(oldest)

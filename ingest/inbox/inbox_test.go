@@ -19,15 +19,15 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-// stumbling is a journal whose first write fails.
-type stumbling struct {
+// failingOnce is a journal whose first write fails.
+type failingOnce struct {
 	*journal.Journal
-	stumbled bool
+	failed bool
 }
 
-func (j *stumbling) StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error) {
-	if !j.stumbled {
-		j.stumbled = true
+func (j *failingOnce) StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error) {
+	if !j.failed {
+		j.failed = true
 		return "", errors.New("the connection was lost")
 	}
 	return j.Journal.StoreBlob(ctx, produce)
@@ -39,21 +39,21 @@ func TestInbox_KeepsItsOrderThroughAnOutage(t *testing.T) {
 		site.Drop(id, rig.JSONBatch(id, i, 1))
 		rig.Must(t, os.Chtimes(filepath.Join(site.Inbox, id), time.Time{}, time.Unix(int64(1e9+i), 0)))
 	}
-	books, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(site.Dir, "journal.db")}, journal.Options{Sandbox: true, Now: time.Now})
+	store, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(site.Dir, "journal.db")}, journal.Options{Sandbox: true, Now: time.Now})
 	rig.Must(t, err)
 	inbox := &inbox.Inbox{
-		Acceptor: &ingest.Acceptor{Journal: &stumbling{Journal: books}, SpoolDir: site.Dir, Now: time.Now, Log: slog.New(slog.DiscardHandler)},
+		Acceptor: &ingest.Acceptor{Journal: &failingOnce{Journal: store}, SpoolDir: site.Dir, Now: time.Now, Log: slog.New(slog.DiscardHandler)},
 		Dir:      site.Inbox, Timing: inbox.Timing{Faulty: time.Hour, Short: time.Hour, Rescan: 50 * time.Millisecond},
 	}
 	var running sync.WaitGroup
 	running.Go(func() { inbox.Run(t.Context()) })
 	t.Cleanup(func() {
 		running.Wait()
-		rig.Must(t, books.Close())
+		rig.Must(t, store.Close())
 	})
 
 	site.AwaitEmptyInbox()
-	batches, err := books.Batches(t.Context(), "", 0, 9)
+	batches, err := store.Batches(t.Context(), "", 0, 9)
 	rig.Must(t, err)
 	rig.Equal(t, "newest first", batches[0].ID+" "+batches[1].ID, "newer older")
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/remessa/remessa/cnab"
 )
 
-// blanks say nothing: the late end of a last line, DOS's Ctrl-Z, and the hole
-// left by truncating a file without a seek.
+// blanks are the bytes that do not count as new content: the late end of a last line,
+// DOS's Ctrl-Z, and the hole left by truncating a file without a seek.
 const blanks = " \t\r\n\x1a\x00"
 
 // A mark records what a file held when it was last answered.
@@ -47,7 +47,7 @@ func markOf(file io.ReaderAt, info fs.FileInfo, from int64) (*mark, error) {
 	return &mark{from: from, size: info.Size(), modified: info.ModTime().UnixNano(), digest: digest}, err
 }
 
-// digestOf hashes the start of a file. It stops at [MaxBytes], so that a file
+// digestOf hashes the start of a file. It stops at [ingest.MaxBytes], so that a file
 // of any size holds up the inbox only briefly.
 func digestOf(file io.ReaderAt, size int64) ([]byte, error) {
 	digest := sha256.New()
@@ -65,7 +65,8 @@ func (m *mark) unanswered(file io.ReaderAt, info fs.FileInfo) (from int64, rewri
 	case info.Size() < m.size || !bytes.Equal(digest, m.digest):
 		from, rewritten = 0, true
 	case info.Size() == m.size && info.ModTime().UnixNano() > m.modified:
-		// The same bytes were written again. An earlier time is only a copy keeping its source's.
+		// The same bytes were written again. An earlier time only means that a copy preserved its
+		// source's time.
 		from, rewritten = m.from, true
 	default:
 		from = m.size + countPadding(io.NewSectionReader(file, m.size, min(info.Size()-m.size, cnab.RecordLength)))
@@ -77,7 +78,7 @@ func (m *mark) unanswered(file io.ReaderAt, info fs.FileInfo) (from int64, rewri
 // countPadding measures the first line if it is only zeros and blanks. A CNAB
 // file is complete at its trailer's counts, and such padding may still follow.
 func countPadding(r io.Reader) int64 {
-	line, _ := bufio.NewReader(r).ReadString('\n') // An error comes again on reading.
+	line, _ := bufio.NewReader(r).ReadString('\n') // A read error is returned again by the next read.
 	if strings.Trim(line, "0"+blanks) != "" {
 		return 0
 	}

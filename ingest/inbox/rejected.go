@@ -47,7 +47,7 @@ func (in *Inbox) keepTooLarge(c claim, path string) error {
 	target := in.rejectedPath(c, filepath.Base(path))
 	err := os.Rename(path, target)
 	if errors.Is(err, syscall.EXDEV) {
-		// Copying it across could fill the journal's disk.
+		// Copying it to the other file system could fill the journal's disk.
 		return os.Rename(path, filepath.Join(in.Dir, ".too-large-"+c.tag))
 	}
 	// Retention counts from now, not from when the sender wrote it.

@@ -20,56 +20,56 @@ import (
 // errGone means that the file was removed, replaced or claimed by another node.
 var errGone = errors.New("the file is gone")
 
-// look takes the part of a file that has no answer, if that is complete or has
-// stood faulty for long enough.
-func (in *Inbox) look(ctx context.Context, path string, s *watchedFile) error {
-	file, err := in.open(ctx, path, s)
+// process takes the part of a file that has no answer, if that is complete or has been
+// invalid and unchanged for long enough.
+func (in *Inbox) process(ctx context.Context, path string, watched *watchedFile) error {
+	file, err := in.open(ctx, path, watched)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	if c, _ := claimOf(path); c.mark != nil {
-		if err := in.review(c, file, s); err != nil || s.answered {
+		if err := in.review(c, file, watched); err != nil || watched.answered {
 			return err
 		}
 	}
-	size := s.info.Size() - s.from
+	size := watched.info.Size() - watched.from
 	// Reading all of a large upload each time it grows would take quadratic time.
-	growing := size <= ingest.MaxBytes && !looksFinished(file, s.info.Size())
+	growing := size <= ingest.MaxBytes && !looksFinished(file, watched.info.Size())
 	// Half way through a rewrite, the new start and the old end may pass for a whole file.
-	if s.wait == 0 && time.Since(s.since) < in.Timing.Faulty && (growing || s.rewritten) {
-		s.lookAt = s.since.Add(in.Timing.Faulty)
+	if watched.wait == 0 && time.Since(watched.since) < in.Timing.Faulty && (growing || watched.rewritten) {
+		watched.checkAt = watched.since.Add(in.Timing.Faulty)
 		return nil
 	}
 	// The mark comes before the copy, so that a write between the two counts as unanswered.
-	m, err := markOf(file, s.info, s.from)
+	m, err := markOf(file, watched.info, watched.from)
 	if err != nil {
 		return err
 	}
 	if size > ingest.MaxBytes {
-		return in.take(ctx, path, s, &ingest.Copy{Report: ingest.TooLarge()}, m)
+		return in.take(ctx, path, watched, &ingest.Copy{Report: ingest.TooLarge()}, m)
 	}
-	c, err := in.Verify(io.NewSectionReader(file, s.from, size))
+	c, err := in.Verify(io.NewSectionReader(file, watched.from, size))
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	s.wait = in.Timing.Faulty
+	watched.wait = in.Timing.Faulty
 	if c.Truncated() {
-		s.wait = in.Timing.Short
+		watched.wait = in.Timing.Short
 	}
-	if !c.Accepted && time.Since(s.since) < s.wait {
-		s.lookAt = s.since.Add(s.wait)
+	if !c.Accepted && time.Since(watched.since) < watched.wait {
+		watched.checkAt = watched.since.Add(watched.wait)
 		return nil
 	}
-	return in.take(ctx, path, s, c, m)
+	return in.take(ctx, path, watched, c, m)
 }
 
-// open opens a file, and tells its sender if it may not.
-func (in *Inbox) open(ctx context.Context, path string, s *watchedFile) (*os.File, error) {
-	file, err := openSame(path, s.info)
-	if errors.Is(err, fs.ErrPermission) && s.failure == "" {
-		return nil, errors.Join(err, in.answerUnreadable(ctx, path, s.info))
+// open opens a file, and writes an answer for the sender if permission is denied.
+func (in *Inbox) open(ctx context.Context, path string, watched *watchedFile) (*os.File, error) {
+	file, err := openSame(path, watched.info)
+	if errors.Is(err, fs.ErrPermission) && watched.failure == "" {
+		return nil, errors.Join(err, in.answerUnreadable(ctx, path, watched.info))
 	}
 	return file, err
 }
@@ -100,15 +100,15 @@ func looksFinished(file *os.File, size int64) bool {
 
 // take claims a file and answers it. Until the journal has the batch or the
 // answer, the file stays in its claim, from where a restart picks it up.
-func (in *Inbox) take(ctx context.Context, path string, s *watchedFile, c *ingest.Copy, m *mark) error {
+func (in *Inbox) take(ctx context.Context, path string, watched *watchedFile, c *ingest.Copy, m *mark) error {
 	claim, claimed, err := in.claim(path)
 	if err != nil {
 		return err
 	}
 	delete(in.watched, path)
-	in.watched[claimed] = s
+	in.watched[claimed] = watched
 	// The sender may have written to it, or reused its name, since it was copied.
-	if now := in.notice(claimed); now == nil || now != s && c.Content() != nil {
+	if current := in.refresh(claimed); current == nil || current != watched && c.Content() != nil {
 		return nil
 	}
 	crashpoint.Reach(crashpoint.FileClaimed)
@@ -128,7 +128,7 @@ func (in *Inbox) take(ctx context.Context, path string, s *watchedFile, c *inges
 		}
 	}
 	if !report.Accepted {
-		if err := in.answerRejected(ctx, claim, name, report, s.from); err != nil {
+		if err := in.answerRejected(ctx, claim, name, report, watched.from); err != nil {
 			return err
 		}
 		if err := in.keepRejected(claim, name, c); err != nil {

@@ -1,4 +1,4 @@
-// Package upload is the door for HTTP: POST /remittances, and the console's upload.
+// Package upload accepts batches over HTTP: POST /remittances, and the console's upload.
 package upload
 
 import (
@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	// MaxUploads is how many bodies are read at once.
+	// MaxUploads is how many bodies are read concurrently.
 	MaxUploads = 64
 	// slotWait lets a burst of small posts through without refusing any.
 	slotWait = 2 * time.Second
@@ -26,7 +26,7 @@ const (
 	pollEvery   = 100 * time.Millisecond
 )
 
-// A Receipt is the answer to an accepted batch.
+// A Receipt is the response to an accepted batch.
 type Receipt struct {
 	BatchID   string `json:"batchId"`
 	Total     int    `json:"total"`
@@ -36,30 +36,30 @@ type Receipt struct {
 	Notice string `json:"notice,omitzero"`
 }
 
-// Door takes batches over HTTP. A nil Door turns them away.
-type Door struct {
+// Receiver takes batches over HTTP. A nil Receiver responds with 503.
+type Receiver struct {
 	*ingest.Acceptor
 	uploads *semaphore.Weighted
 }
 
-// NewDoor returns a Door in front of an acceptor.
-func NewDoor(a *ingest.Acceptor) *Door {
-	return &Door{Acceptor: a, uploads: semaphore.NewWeighted(MaxUploads)}
+// NewReceiver returns a Receiver that passes batches to an acceptor.
+func NewReceiver(a *ingest.Acceptor) *Receiver {
+	return &Receiver{Acceptor: a, uploads: semaphore.NewWeighted(MaxUploads)}
 }
 
-// Receive verifies an upload, within the limit on uploads at once, and lends
-// the copy to use.
-func (d *Door) Receive(ctx context.Context, body io.Reader, use func(*ingest.Copy) error) error {
-	if d == nil {
+// Receive verifies an upload, within the limit on concurrent uploads, and calls use with
+// the copy. The copy is closed when use returns.
+func (r *Receiver) Receive(ctx context.Context, body io.Reader, use func(*ingest.Copy) error) error {
+	if r == nil {
 		return httpx.Fail(fiber.StatusServiceUnavailable, "this process does not have the ingest role; send batches to one that has")
 	}
-	patience, cancel := context.WithTimeout(ctx, slotWait)
+	waitCtx, cancel := context.WithTimeout(ctx, slotWait)
 	defer cancel()
-	if d.uploads.Acquire(patience, 1) != nil {
+	if r.uploads.Acquire(waitCtx, 1) != nil {
 		return httpx.Fail(fiber.StatusServiceUnavailable, "64 uploads are already under way; nothing was stored, try again")
 	}
-	defer d.uploads.Release(1)
-	c, err := d.Verify(body)
+	defer r.uploads.Release(1)
+	c, err := r.Verify(body)
 	if err != nil {
 		return err
 	}
@@ -68,12 +68,12 @@ func (d *Door) Receive(ctx context.Context, body io.Reader, use func(*ingest.Cop
 }
 
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
-func (d *Door) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
-	err = d.Receive(ctx, body, func(c *ingest.Copy) (err error) {
+func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
+	err = r.Receive(ctx, body, func(c *ingest.Copy) (err error) {
 		if !c.Accepted {
 			return problemOf(c.Report)
 		}
-		batch, replayed, err = d.Accept(ctx, c, origin)
+		batch, replayed, err = r.Accept(ctx, c, origin)
 		return err
 	})
 	if errors.Is(err, ingest.ErrConflict) {
@@ -85,14 +85,14 @@ func (d *Door) Submit(ctx context.Context, body io.Reader, origin ingest.Origin)
 }
 
 // Post handles POST /remittances.
-func (d *Door) Post(c *fiber.Ctx, origin ingest.Origin) error {
+func (r *Receiver) Post(c *fiber.Ctx, origin ingest.Origin) error {
 	ctx := c.UserContext()
-	batch, replayed, err := d.Submit(ctx, httpx.Body(c, ingest.MaxBytes), origin)
+	batch, replayed, err := r.Submit(ctx, httpx.Body(c, ingest.MaxBytes), origin)
 	if err != nil {
 		return err
 	}
 	c.Location("/remittances/" + batch.ID)
-	batch = d.awaitConfirms(ctx, batch)
+	batch = r.awaitConfirms(ctx, batch)
 	receipt := Receipt{BatchID: batch.ID, Total: batch.Total, Published: batch.Published, Replayed: replayed}
 	if replayed {
 		receipt.Notice = origin.ReplayNotice(batch)
@@ -100,18 +100,18 @@ func (d *Door) Post(c *fiber.Ctx, origin ingest.Origin) error {
 	return httpx.JSON(c.Status(fiber.StatusAccepted), receipt)
 }
 
-// awaitConfirms returns the batch once its items are confirmed. It is safe
-// already, so an error here only ends the wait.
-func (d *Door) awaitConfirms(ctx context.Context, batch *payment.Batch) *payment.Batch {
+// awaitConfirms returns the batch once its items are confirmed. The batch is already
+// durable, so an error here only ends the wait.
+func (r *Receiver) awaitConfirms(ctx context.Context, batch *payment.Batch) *payment.Batch {
 	ctx, cancel := context.WithTimeout(ctx, confirmWait)
 	defer cancel()
 	for {
-		published := d.Journal.Published()
-		now, err := d.Journal.Batch(ctx, batch.ID)
+		published := r.Journal.Published()
+		current, err := r.Journal.Batch(ctx, batch.ID)
 		if err != nil {
 			return batch
 		}
-		batch = now
+		batch = current
 		if batch.Published == batch.Total || batch.SetAside != "" {
 			return batch
 		}

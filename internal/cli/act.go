@@ -15,11 +15,11 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// acting is what the commands that change something share. They exit 1 if the
+// actionFlags is what the commands that change something share. They exit 1 if the
 // state of the payment named, or of all that a batch has, does not allow it.
-type acting struct {
-	remote
-	scripted
+type actionFlags struct {
+	remoteFlags
+	outputFlags
 	Reason string `required:"" placeholder:"TEXT" help:"Why. It is kept in the history."`
 }
 
@@ -41,7 +41,7 @@ type optionalBatch struct {
 }
 
 type cancelCommand struct {
-	acting
+	actionFlags
 	target
 	afterRestore
 }
@@ -49,11 +49,11 @@ type cancelCommand struct {
 func (cancelCommand) Help() string { return example(`cancel folha-2026-12 --reason "wrong month"`) }
 
 func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, payment.Cancel, operator.Request{StatementChecked: c.StatementChecked})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Cancel, operator.Request{StatementChecked: c.StatementChecked})
 }
 
 type releaseCommand struct {
-	acting
+	actionFlags
 	target
 	afterRestore
 	Hold string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone."`
@@ -64,11 +64,11 @@ func (releaseCommand) Help() string {
 }
 
 func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, payment.Release, operator.Request{Hold: c.Hold, StatementChecked: c.StatementChecked})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Release, operator.Request{Hold: c.Hold, StatementChecked: c.StatementChecked})
 }
 
 type replaceCommand struct {
-	acting
+	actionFlags
 	target
 }
 
@@ -78,11 +78,11 @@ func (replaceCommand) Help() string {
 }
 
 func (c *replaceCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, payment.Replace, operator.Request{})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Replace, operator.Request{})
 }
 
 type acknowledgeCommand struct {
-	acting
+	actionFlags
 	target
 }
 
@@ -91,11 +91,11 @@ func (acknowledgeCommand) Help() string {
 }
 
 func (c *acknowledgeCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, payment.Acknowledge, operator.Request{})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Acknowledge, operator.Request{})
 }
 
 type retryCommand struct {
-	acting
+	actionFlags
 	target
 	Attempt int `help:"Retry only this attempt, so that running the command twice makes one new attempt."`
 }
@@ -105,22 +105,22 @@ func (retryCommand) Help() string {
 }
 
 func (c *retryCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, payment.Retry, operator.Request{Attempt: c.Attempt})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Retry, operator.Request{Attempt: c.Attempt})
 }
 
 type recheckCommand struct {
-	acting
+	actionFlags
 	target
 }
 
 func (recheckCommand) Help() string { return example(`recheck PAYMENT --reason "the gateway is back"`) }
 
 func (c *recheckCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onEither(ctx, t, c.target, payment.Recheck, operator.Request{})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Recheck, operator.Request{})
 }
 
 type resolveCommand struct {
-	acting
+	actionFlags
 	onePayment
 	Paid    bool   `required:"" xor:"finding" help:"The bank made the payment."`
 	NotPaid bool   `required:"" xor:"finding" help:"The bank did not, and will not."`
@@ -140,7 +140,7 @@ func (c *resolveCommand) Run(ctx context.Context, t *terminal) error {
 }
 
 type pauseCommand struct {
-	acting
+	actionFlags
 	optionalBatch
 }
 
@@ -151,7 +151,7 @@ func (c *pauseCommand) Run(ctx context.Context, t *terminal) error {
 }
 
 type resumeCommand struct {
-	acting
+	actionFlags
 	optionalBatch
 }
 
@@ -163,9 +163,9 @@ func (c *resumeCommand) Run(ctx context.Context, t *terminal) error {
 
 func example(line string) string { return "Example:\n\n\tremessa " + line }
 
-func post[Answer any](
-	ctx context.Context, t *terminal, a *acting, path string, r operator.Request, forPeople func(*Answer),
-) (*Answer, error) {
+func post[Response any](
+	ctx context.Context, t *terminal, a *actionFlags, path string, r operator.Request, printText func(*Response),
+) (*Response, error) {
 	c, err := a.connect(t)
 	if err != nil {
 		return nil, err
@@ -175,18 +175,18 @@ func post[Answer any](
 	if err != nil {
 		return nil, err
 	}
-	answer, err := fetch[*Answer](ctx, c, http.MethodPost, path, bytes.NewReader(body))
+	response, err := fetch[*Response](ctx, c, http.MethodPost, path, bytes.NewReader(body))
 	if statusOf(err) == http.StatusConflict {
-		t.complain(err)
+		t.printError(err)
 		return nil, exitStatus(exitProblems)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return answer, show(t, a.scripted, answer, func() { forPeople(answer) })
+	return response, show(t, a.outputFlags, response, func() { printText(response) })
 }
 
-func (a *acting) onEither(ctx context.Context, t *terminal, on target, action payment.Action, r operator.Request) error {
+func (a *actionFlags) onPaymentOrBatch(ctx context.Context, t *terminal, on target, action payment.Action, r operator.Request) error {
 	id := on.Target
 	r.DryRun = on.DryRun
 	if _, err := splitter.ParsePaymentID(id); err == nil {
@@ -198,12 +198,12 @@ func (a *acting) onEither(ctx context.Context, t *terminal, on target, action pa
 	return a.onBatch(ctx, t, id, action, r)
 }
 
-func (a *acting) onPayment(ctx context.Context, t *terminal, id string, action payment.Action, r operator.Request) error {
+func (a *actionFlags) onPayment(ctx context.Context, t *terminal, id string, action payment.Action, r operator.Request) error {
 	_, err := post(ctx, t, a, paymentPath(id)+"/"+string(action), r, t.printPayment)
 	return err
 }
 
-func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action payment.Action, r operator.Request) error {
+func (a *actionFlags) onBatch(ctx context.Context, t *terminal, id string, action payment.Action, r operator.Request) error {
 	result, err := post(ctx, t, a, batchPath(id)+"/"+string(action), r, func(result *operator.Result) {
 		if r.DryRun {
 			t.printf("This is a dry run: nothing below has been done.\n")
@@ -217,22 +217,22 @@ func (a *acting) onBatch(ctx context.Context, t *terminal, id string, action pay
 }
 
 func (t *terminal) printResult(result *operator.Result) {
-	t.printf("Changed: %s.\n", tallyOf(result.Changed))
-	for _, words := range []string{result.Warning, result.Notice} {
-		if words != "" {
-			t.printf("Note: %s.\n", words)
+	t.printf("Changed: %s.\n", formatTally(result.Changed))
+	for _, note := range []string{result.Warning, result.Notice} {
+		if note != "" {
+			t.printf("Note: %s.\n", note)
 		}
 	}
 	if result.StillHeld.Count > 0 {
-		t.printf("Of those, still held: %s.\n", tallyOf(result.StillHeld))
+		t.printf("Of those, still held: %s.\n", formatTally(result.StillHeld))
 	}
 	if result.Dropped.Count > 0 {
-		t.printf("Cancelled, since this version leaves them out: %s.\n\n", tallyOf(result.Dropped))
+		t.printf("Cancelled, since this version leaves them out: %s.\n\n", formatTally(result.Dropped))
 		t.printPayments(result.DroppedPayments, true)
 		t.printMore(result.Dropped.Count - len(result.DroppedPayments))
 	}
 	if result.Left.Count > 0 {
-		t.printf("Could not be changed: %s.\n\n", tallyOf(result.Left))
+		t.printf("Could not be changed: %s.\n\n", formatTally(result.Left))
 		tab := t.table("PAYMENT", "#", amountHeading, "WHY NOT")
 		for _, p := range result.LeftPayments {
 			tab.row(p.PaymentID.String(), strconv.Itoa(p.Sequence), amountCell(p.AmountCents), p.Reason)
@@ -248,7 +248,7 @@ func (t *terminal) printMore(count int) {
 	}
 }
 
-func (a *acting) onSending(ctx context.Context, t *terminal, batch string, action payment.Action) error {
+func (a *actionFlags) onSending(ctx context.Context, t *terminal, batch string, action payment.Action) error {
 	if batch != "" {
 		return a.onBatch(ctx, t, batch, action, operator.Request{})
 	}

@@ -51,7 +51,7 @@ func (c checkCommand) Run(ctx context.Context, t *terminal) error {
 	return err
 }
 
-func inspectFile(ctx context.Context, t *terminal, path string, anonymous bool) (*ingest.Report, *daemon.Config, error) {
+func inspectFile(ctx context.Context, t *terminal, path string, skipDigest bool) (*ingest.Report, *daemon.Config, error) {
 	c := daemon.ReadConfig(t.environ)
 	c.ValidateReading()
 	if err := c.Err(); err != nil {
@@ -66,12 +66,12 @@ func inspectFile(ctx context.Context, t *terminal, path string, anonymous bool) 
 		return ingest.TooLarge(), c, nil
 	}
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	// Almost nothing stays alive, so by default the collector would run every few megabytes.
+	// The live heap is tiny, so by default the collector would run every few megabytes.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	bar := t.progress(size, "reading", true)
 	defer bar.Exit() //nolint:errcheck // It only draws.
 	policy := c.Policy()
-	policy.Anonymous = anonymous
+	policy.SkipDigest = skipDigest
 	report, err := ingest.Inspect(io.TeeReader(file, bar), &policy, calendar.DateOf(time.Now()))
 	_ = bar.Clear()
 	return report, c, err

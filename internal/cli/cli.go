@@ -17,7 +17,7 @@ const (
 	exitUnfinished  = 3
 )
 
-// An exitStatus ends a command that has already said what there is to say.
+// An exitStatus is the error of a command that has already printed its own message.
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
@@ -50,7 +50,7 @@ type commands struct {
 	Version  versionCommand  `cmd:"" group:"Run" help:"Print the version."`
 }
 
-// A terminal is what a command has of the process.
+// A terminal is a command's output streams and environment.
 type terminal struct {
 	out, err io.Writer
 	environ  []string
@@ -58,18 +58,18 @@ type terminal struct {
 
 func (t *terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t.out, format, args...) }
 
-func (t *terminal) complain(err error) { _, _ = fmt.Fprintln(t.err, "remessa:", err) }
+func (t *terminal) printError(err error) { _, _ = fmt.Fprintln(t.err, "remessa:", err) }
 
 // Run runs one subcommand, and returns the exit status.
 func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) int {
 	t := &terminal{out: stdout, err: stderr, environ: environ}
-	helped := false
+	helpShown := false
 	parser := kong.Must(&commands{},
 		kong.Name("remessa"),
 		kong.Description("Settles batches of PIX, TED and boleto payments, one payment at a time. Start with: remessa demo"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(t.out, t.err),
-		kong.Exit(func(int) { helped = true }),
+		kong.Exit(func(int) { helpShown = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(t))
 	if len(args) == 0 || args[0] == "help" {
@@ -80,7 +80,7 @@ func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) 
 	}
 	command, err := parser.Parse(args)
 	switch {
-	case helped:
+	case helpShown:
 		return 0
 	case err != nil:
 		err = fmt.Errorf("%w; see remessa --help", err)
@@ -89,7 +89,7 @@ func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) 
 	}
 	var status exitStatus
 	if err != nil && !errors.As(err, &status) {
-		t.complain(err)
+		t.printError(err)
 		status = exitCouldNotRun
 	}
 	return int(status)

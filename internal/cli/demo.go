@@ -81,7 +81,7 @@ func (c demoCommand) Run(ctx context.Context, t *terminal) (err error) {
 
 	t.printf("%s\n", outbox.SandboxNotice)
 	d := &demo{Daemon: started, config: settings, terminal: t, answers: map[string]bool{}, batches: map[string]bool{}}
-	if err := d.play(ctx, c.Files); err != nil {
+	if err := d.dropAll(ctx, c.Files); err != nil {
 		return err
 	}
 	if err := d.showDeadLetters(ctx); err != nil || !d.rejected {
@@ -90,7 +90,7 @@ func (c demoCommand) Run(ctx context.Context, t *terminal) (err error) {
 	return exitStatus(exitProblems)
 }
 
-func (d *demo) play(ctx context.Context, paths []string) error {
+func (d *demo) dropAll(ctx context.Context, paths []string) error {
 	if len(paths) == 0 {
 		return d.drop(ctx, samples.PayrollName, strings.NewReader(samples.Payroll))
 	}

@@ -15,15 +15,15 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// listing is what the commands that list payments share.
-type listing struct {
-	remote
-	scripted
+// listFlags is what the commands that list payments share.
+type listFlags struct {
+	remoteFlags
+	outputFlags
 	Limit int `default:"1000" help:"The most to list."`
 }
 
 type paymentsCommand struct {
-	listing
+	listFlags
 	State     string `help:"Only those in this state."`
 	Attention string `placeholder:"REASON" help:"Those of any batch that need a person although they have an outcome: unpaid-copy, paid-twice or paid-after-all."`
 	Search    string `placeholder:"TEXT" help:"A reference, a nosso número, a provider's id, or a CPF or CNPJ."`
@@ -53,18 +53,18 @@ func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	if _, err := splitter.ParsePaymentID(p.Target); err == nil {
 		// A batch's id may look like a payment's too.
-		if payment, err := get[view.Payment](ctx, c, paymentPath(p.Target)); statusOf(err) != http.StatusNotFound {
+		if found, err := get[view.Payment](ctx, c, paymentPath(p.Target)); statusOf(err) != http.StatusNotFound {
 			if err != nil {
 				return err
 			}
-			return show(t, p.scripted, payment, func() { t.printPayment(&payment) })
+			return show(t, p.outputFlags, found, func() { t.printPayment(&found) })
 		}
 	}
 	return p.list(ctx, t, c, p.Target, url.Values{"state": {p.State}, "q": {p.Search}, "attention": {p.Attention}})
 }
 
 type dlqCommand struct {
-	listing
+	listFlags
 	Batch string `arg:"" optional:"" help:"Only this batch's."`
 }
 
@@ -84,7 +84,7 @@ func (d *dlqCommand) Run(ctx context.Context, t *terminal) error {
 	return d.list(ctx, t, c, d.Batch, url.Values{"state": {string(payment.Refused)}})
 }
 
-func (l *listing) list(ctx context.Context, t *terminal, c *client, batch string, query url.Values) error {
+func (l *listFlags) list(ctx context.Context, t *terminal, c *client, batch string, query url.Values) error {
 	path := "/payments"
 	if batch != "" {
 		path = batchPath(batch) + path
@@ -101,7 +101,7 @@ func (l *listing) list(ctx context.Context, t *terminal, c *client, batch string
 		}
 		all = api.PaymentList{Payments: append(all.Payments, page.Payments...), Next: page.Next}
 	}
-	return show(t, l.scripted, all, func() {
+	return show(t, l.outputFlags, all, func() {
 		if len(all.Payments) == 0 {
 			t.printf("None.\n")
 			if query.Get("q") != "" {

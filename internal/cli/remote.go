@@ -23,24 +23,24 @@ import (
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
-// remote is the flag of every command that talks to a daemon. The token comes
+// remoteFlags is embedded in every command that talks to a daemon. The token comes
 // only from REMESSA_TOKEN or REMESSA_TOKEN_FILE, since arguments show in ps.
-type remote struct {
+type remoteFlags struct {
 	URL string `placeholder:"URL" help:"The daemon. The default is $REMESSA_URL, or else this machine's $REMESSA_HTTP_ADDR. The token is $REMESSA_TOKEN."`
 }
 
-// scripted is the flag of every command that prints a table.
-type scripted struct {
+// outputFlags is embedded in every command that prints a table.
+type outputFlags struct {
 	JSON bool `help:"Print JSON, for scripts."`
 }
 
-// A client calls the API. An answer that is no success comes as an [httpx.Problem].
+// A client calls the API. An error response is returned as an [httpx.Problem].
 type client struct {
 	http       http.Client
 	url, token string
 }
 
-func (r remote) connect(t *terminal) (*client, error) {
+func (r remoteFlags) connect(t *terminal) (*client, error) {
 	c := daemon.ReadConfig(t.environ)
 	if err := c.Err(); err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (r remote) connect(t *terminal) (*client, error) {
 	return &client{http: http.Client{Transport: transport}, url: strings.TrimSuffix(base, "/"), token: strings.TrimSpace(c.Token)}, nil
 }
 
-// stream sends a request, and copies a successful answer's body to w.
+// stream sends a request, and copies a successful response's body to w.
 func (c *client) stream(ctx context.Context, method, path string, body io.Reader, w io.Writer) error {
 	request, err := http.NewRequestWithContext(ctx, method, c.url+path, body)
 	if err != nil {
@@ -77,7 +77,7 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 	response, err := c.http.Do(request)
 	var failed *url.Error
 	if errors.As(err, &failed) {
-		return fmt.Errorf("no answer from the daemon at %s: %w", c.url, failed.Err)
+		return fmt.Errorf("no response from the daemon at %s: %w", c.url, failed.Err)
 	}
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 		_, err := io.Copy(w, response.Body)
 		return err
 	}
-	problem := httpx.Fail(response.StatusCode, "the server answered "+response.Status)
+	problem := httpx.Fail(response.StatusCode, "the server responded with "+response.Status)
 	_ = json.UnmarshalRead(response.Body, problem) // A proxy's error page leaves the plain status.
 	problem.Detail = safe.Line(problem.Detail)
 	if response.StatusCode == http.StatusUnauthorized {
@@ -96,19 +96,19 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 	return problem
 }
 
-func fetch[Answer any](ctx context.Context, c *client, method, path string, body io.Reader) (answer Answer, err error) {
+func fetch[Response any](ctx context.Context, c *client, method, path string, body io.Reader) (response Response, err error) {
 	var content bytes.Buffer
 	if err := c.stream(ctx, method, path, body, &content); err != nil {
-		return answer, err
+		return response, err
 	}
-	return answer, json.Unmarshal(content.Bytes(), &answer)
+	return response, json.Unmarshal(content.Bytes(), &response)
 }
 
-func get[Answer any](ctx context.Context, c *client, path string) (Answer, error) {
-	return fetch[Answer](ctx, c, http.MethodGet, path, nil)
+func get[Response any](ctx context.Context, c *client, path string) (Response, error) {
+	return fetch[Response](ctx, c, http.MethodGet, path, nil)
 }
 
-// statusOf returns the HTTP status of an answer that was no success, or zero.
+// statusOf returns the HTTP status of an error response, or zero.
 func statusOf(err error) int {
 	var problem *httpx.Problem
 	if errors.As(err, &problem) {
@@ -118,11 +118,11 @@ func statusOf(err error) int {
 }
 
 // show prints a value as JSON, or else for people.
-func show[T any](t *terminal, as scripted, value T, forPeople func()) error {
+func show[T any](t *terminal, as outputFlags, value T, printText func()) error {
 	if as.JSON {
 		return printJSON(t, value)
 	}
-	forPeople()
+	printText()
 	return nil
 }
 

@@ -21,8 +21,8 @@ type days struct {
 func (d days) query() string { return "?" + url.Values{"from": {d.From}, "to": {d.To}}.Encode() }
 
 type reconcileCommand struct {
-	remote
-	scripted
+	remoteFlags
+	outputFlags
 	days
 }
 
@@ -39,7 +39,7 @@ func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	err = show(t, r.scripted, result, func() {
+	err = show(t, r.outputFlags, result, func() {
 		listed := money.Count(len(result.Differences) + result.MoreDifferences)
 		if result.Compared {
 			t.printf("Compared %s with the rail, for %s to %s.\nDifferences: %s.\n", money.Payments(result.Checked), result.From, result.To, listed)
@@ -62,7 +62,7 @@ func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
 }
 
 type exportCommand struct {
-	remote
+	remoteFlags
 	days
 	What string `arg:"" optional:"" enum:"payments,actions" default:"payments" help:"payments, or actions for who did what."`
 }
@@ -76,7 +76,7 @@ func (e *exportCommand) Run(ctx context.Context, t *terminal) error {
 }
 
 type retornoCommand struct {
-	remote
+	remoteFlags
 	Number  int    `xor:"which" help:"This one, and not the latest."`
 	Interim bool   `xor:"which" help:"Every payment as it stands now."`
 	Batch   string `arg:"" help:"The batch's id."`
@@ -92,7 +92,7 @@ func (r *retornoCommand) Run(ctx context.Context, t *terminal) error {
 	return r.download(ctx, t, batchPath(r.Batch)+"/retorno?"+query.Encode())
 }
 
-func (r remote) download(ctx context.Context, t *terminal, path string) error {
+func (r remoteFlags) download(ctx context.Context, t *terminal, path string) error {
 	c, err := r.connect(t)
 	if err != nil {
 		return err

@@ -15,11 +15,11 @@ import (
 	"github.com/remessa/remessa/internal/web/api"
 )
 
-const minutes = "2006-01-02 15:04"
+const minuteLayout = "2006-01-02 15:04"
 
 type statusCommand struct {
-	remote
-	scripted
+	remoteFlags
+	outputFlags
 	Batch string `arg:"" optional:"" help:"A batch's id."`
 }
 
@@ -40,7 +40,7 @@ func (s *statusCommand) Run(ctx context.Context, t *terminal) error {
 		if err != nil {
 			return err
 		}
-		return show(t, s.scripted, b, func() { t.printBatch(&b) })
+		return show(t, s.outputFlags, b, func() { t.printBatch(&b) })
 	}
 
 	var status struct {
@@ -56,7 +56,7 @@ func (s *statusCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	status.Batches = list.Remittances
-	return show(t, s.scripted, status, func() {
+	return show(t, s.outputFlags, status, func() {
 		if status.Overview != nil {
 			t.printOverview(status.Overview)
 		}
@@ -64,7 +64,9 @@ func (s *statusCommand) Run(ctx context.Context, t *terminal) error {
 	})
 }
 
-func tallyOf(t payment.Tally) string { return money.Payments(t.Count) + ", " + money.Reais(t.Cents) }
+func formatTally(t payment.Tally) string {
+	return money.Payments(t.Count) + ", " + money.Reais(t.Cents)
+}
 
 func (t *terminal) printOverview(o *operator.Overview) {
 	line := func(when bool, format string, args ...any) {
@@ -76,31 +78,31 @@ func (t *terminal) printOverview(o *operator.Overview) {
 	line(o.Calm(), "Nothing needs a person.")
 	for _, stop := range []*view.Event{o.Pause, o.Fault} {
 		if stop != nil {
-			line(true, "! Sending is paused by %s since %s: %s", stop.Actor, stop.At.Format(minutes), stop.Reason)
+			line(true, "! Sending is paused by %s since %s: %s", stop.Actor, stop.At.Format(minuteLayout), stop.Reason)
 		}
 	}
 	line(o.InDoubt > 0, "! After the restore, the rail is still to be asked about %s.", money.Payments(o.InDoubt))
 	for _, why := range payment.Attentions {
-		line(o.Attention[why].Count > 0, "! %s: %s. See `remessa payments --attention %s`.", view.AttentionWords[why], tallyOf(o.Attention[why]), why)
+		line(o.Attention[why].Count > 0, "! %s: %s. See `remessa payments --attention %s`.", view.AttentionWords[why], formatTally(o.Attention[why]), why)
 	}
 	for _, b := range o.SetAside {
 		line(true, "! Batch %s is set aside, since %s. Retry it or cancel it: its payer's later batches are waiting.", b.BatchID, b.SetAside)
 	}
 	line(o.Failing > 0, "! The rail gave an error for %s, and is being asked again.", money.Payments(o.Failing))
 	line(o.ShortCents > 0, "! The balance is %s short of what is due today.", money.Reais(o.ShortCents))
-	line(o.AtRisk.Count > 0, "! May miss the %s cut-off: up to %s.", o.CutOff.Format("15:04"), tallyOf(o.AtRisk))
-	line(o.Late.Count > 0, "! Waiting for the next business day: %s.", tallyOf(o.Late))
+	line(o.AtRisk.Count > 0, "! May miss the %s cut-off: up to %s.", o.CutOff.Format("15:04"), formatTally(o.AtRisk))
+	line(o.Late.Count > 0, "! Waiting for the next business day: %s.", formatTally(o.Late))
 	for _, b := range o.AwaitingApproval {
 		line(true, "! Batch %s, %s from %s, awaits approval.", b.BatchID, money.Reais(b.AmountCents), b.Submitter)
 	}
-	line(o.Held.Count > 0, "! Held: %s. See `remessa payments --state held`.", tallyOf(o.Held))
+	line(o.Held.Count > 0, "! Held: %s. See `remessa payments --state held`.", formatTally(o.Held))
 	for _, p := range o.Unknown {
-		line(true, "! Payment %s was sent at %s, and has no outcome.", p.PaymentID, p.SentAt.Format(minutes))
+		line(true, "! Payment %s was sent at %s, and has no outcome.", p.PaymentID, p.SentAt.Format(minuteLayout))
 	}
 	for _, f := range o.RejectedFiles {
-		line(true, "! %s was turned away at %s: %s", f.FileName, f.At.Format(minutes), f.Reason)
+		line(true, "! %s was rejected at %s: %s", f.FileName, f.At.Format(minuteLayout), f.Reason)
 	}
-	line(true, "Still to send today: %s.", tallyOf(o.Due))
+	line(true, "Still to send today: %s.", formatTally(o.Due))
 	if o.BalanceCents != nil {
 		line(true, "Balance: %s.", money.Reais(*o.BalanceCents))
 	}
@@ -121,12 +123,12 @@ func (t *terminal) printBatches(batches []view.Batch) {
 				counts = append(counts, money.Count(b.Counts[state])+" "+string(state))
 			}
 		}
-		tab.row(b.BatchID, b.FileName, b.AcceptedAt.Format(minutes), string(b.State), amountCell(b.AmountCents), strings.Join(counts, ", "))
+		tab.row(b.BatchID, b.FileName, b.AcceptedAt.Format(minuteLayout), string(b.State), amountCell(b.AmountCents), strings.Join(counts, ", "))
 	}
 }
 
 func (t *terminal) printBatch(b *view.Batch) {
-	t.printf("Batch %s: %s, %s, from %s at %s.\n", b.BatchID, money.Payments(b.Total), money.Reais(b.AmountCents), b.Submitter, b.AcceptedAt.Format(minutes))
+	t.printf("Batch %s: %s, %s, from %s at %s.\n", b.BatchID, money.Payments(b.Total), money.Reais(b.AmountCents), b.Submitter, b.AcceptedAt.Format(minuteLayout))
 	for _, note := range b.Notes {
 		t.printf("Note: %s\n", safe.Line(note))
 	}

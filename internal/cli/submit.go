@@ -22,8 +22,8 @@ import (
 const waitPoll = 200 * time.Millisecond
 
 type submitCommand struct {
-	remote
-	scripted
+	remoteFlags
+	outputFlags
 	Wait    bool          `help:"Wait until nothing is in flight."`
 	Timeout time.Duration `default:"1h" help:"How long to wait."`
 	File    string        `arg:"" help:"A CNAB 240 remessa or a JSON batch."`
@@ -34,7 +34,7 @@ func (submitCommand) Help() string {
 
 	0  accepted; with --wait, every payment is settled
 	1  rejected; with --wait, some payment was not made
-	2  could not run, or no answer: the batch may or may not be in
+	2  could not run, or no response: the batch may or may not be in
 	3  with --wait, none has failed but some are scheduled, held or pending
 
 Example:
@@ -62,7 +62,7 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 		t.printf("Batch %s: %s accepted.\n", receipt.BatchID, money.Payments(receipt.Total))
 	}
 	if !s.Wait {
-		return show(t, s.scripted, receipt, func() {})
+		return show(t, s.outputFlags, receipt, func() {})
 	}
 	b, err := s.await(ctx, t, c, receipt)
 	if statusOf(err) == http.StatusNotFound {
@@ -72,9 +72,9 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	if b.State == payment.Splitting || b.State == payment.Settling {
-		t.complain(errors.New("stopped waiting; the batch goes on"))
+		t.printError(errors.New("stopped waiting; the batch goes on"))
 	}
-	err = show(t, s.scripted, b, func() {
+	err = show(t, s.outputFlags, b, func() {
 		if receipt.Replayed {
 			t.printf("What follows is the outcome of that first delivery.\n")
 		}
@@ -105,7 +105,7 @@ func (s *submitCommand) upload(ctx context.Context, t *terminal, c *client) (upl
 	defer bar.Clear() //nolint:errcheck // It only draws.
 	receipt, err := fetch[upload.Receipt](ctx, c, http.MethodPost, "/remittances?name="+url.QueryEscape(filepath.Base(s.File)), io.TeeReader(file, bar))
 	if err != nil && statusOf(err) == 0 {
-		// A daemon that refuses the token hangs up in mid-upload, and its answer may be lost.
+		// A daemon that refuses the token hangs up in mid-upload, and its response may be lost.
 		if refusal := c.stream(ctx, http.MethodPost, "/remittances", nil, io.Discard); statusOf(refusal) == http.StatusUnauthorized || statusOf(refusal) == http.StatusForbidden {
 			return receipt, refusal
 		}
@@ -116,7 +116,7 @@ func (s *submitCommand) upload(ctx context.Context, t *terminal, c *client) (upl
 func (s *submitCommand) showRejection(t *terminal, err error) error {
 	var problem *httpx.Problem
 	errors.As(err, &problem)
-	return errors.Join(show(t, s.scripted, problem, func() {
+	return errors.Join(show(t, s.outputFlags, problem, func() {
 		t.printf("%s: %s\n", safe.Line(s.File), problem.Detail)
 		if more := len(problem.Errors) + problem.MoreErrors - 1; more > 0 {
 			t.printf("`remessa check` shows this and %s more.\n", money.Count(more))
@@ -124,7 +124,8 @@ func (s *submitCommand) showRejection(t *terminal, err error) error {
 	}), exitStatus(exitProblems))
 }
 
-// await rides out a restart of the daemon, since the batch is safe in it.
+// await polls until the batch has nothing in flight. It keeps polling through a restart of
+// the daemon, since the batch is already stored.
 func (s *submitCommand) await(ctx context.Context, t *terminal, c *client, receipt upload.Receipt) (view.Batch, error) {
 	bar := t.progress(int64(receipt.Total), "settling", false)
 	defer bar.Clear() //nolint:errcheck // It only draws.

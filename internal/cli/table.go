@@ -12,7 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/payment/view"
 )
 
-// A table aligns its cells, and keeps users' text from driving the terminal.
+// A table aligns its cells, and makes control characters in users' text harmless.
 type table struct{ w *tabwriter.Writer }
 
 func (t *terminal) table(header ...string) table {

@@ -40,7 +40,7 @@ const (
 	roleWorker role = "worker"
 )
 
-// Config is every setting. The tag "expects" words the error for a value that
+// Config is every setting. The tag "expects" gives the error message for a value that
 // does not parse, "secret" marks those that may also come from NAME_FILE, and
 // "rails" those that only some rails use.
 type Config struct {
@@ -93,7 +93,7 @@ type Config struct {
 	tokens   []access.Token
 	starkKey starkbank.Key
 	unknown  []string
-	// unused are set, and mean nothing on this rail.
+	// unused lists the settings that are set but do not apply to this rail.
 	unused []string
 	faults map[string]string
 }
@@ -183,7 +183,7 @@ func (c *Config) sandbox() bool {
 
 func (c *Config) has(r role) bool { return slices.Contains(c.Roles, r) }
 
-// OutboxDir is the outbox, set or not.
+// OutboxDir returns the outbox's path, or the default.
 func (c *Config) OutboxDir() string { return cmp.Or(c.Outbox, "./outbox") }
 
 // delivers reports whether this process writes the outbox. A worker on a

@@ -73,18 +73,18 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	}
 	cleaner := &retention.Cleaner{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, WithLease: withLease, Now: now, Log: log}
 
-	// Any process finishes what has been accepted, whichever took it in.
-	d.services = append(d.services, d.beat, cleaner.Run, server.Reporter.Run,
+	// Any process finishes what has been accepted, whichever process accepted it.
+	d.services = append(d.services, d.heartbeat, cleaner.Run, server.Reporter.Run,
 		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Matcher: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
 		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {
 		acceptor := &ingest.Acceptor{
 			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
 		}
-		inbox := &inbox.Inbox{Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing}
-		server.Door, server.Checks["inbox"] = upload.NewDoor(acceptor), api.Check{Try: inbox.Check}
-		sources.OldestFile, cleaner.DropRejected = inbox.OldestArrival, inbox.DropRejected
-		d.services = append(d.services, inbox.Run)
+		fileInbox := &inbox.Inbox{Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing}
+		server.Uploads, server.Checks["inbox"] = upload.NewReceiver(acceptor), api.Check{Try: fileInbox.Check}
+		sources.OldestFile, cleaner.DropRejected = fileInbox.OldestArrival, fileInbox.DropRejected
+		d.services = append(d.services, fileInbox.Run)
 	}
 	if c.delivers() {
 		outboxWriter := &outbox.Writer{Dir: c.OutboxDir(), Journal: r.Journal, WithLease: withLease, Log: log}
@@ -95,7 +95,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
 	}
 	d.app = server.App()
-	(&console.Console{Guard: server.Guard, Operator: server.Operator, Door: server.Door, ProblemOf: server.ProblemOf}).Mount(d.app)
+	(&console.Console{Guard: server.Guard, Operator: server.Operator, Uploads: server.Uploads, ProblemOf: server.ProblemOf}).Mount(d.app)
 	return d, nil
 }
 
@@ -114,7 +114,7 @@ func (d *Daemon) addSettlement(rules *payment.Rules, queue settle.Queue, rail se
 	}
 }
 
-func (d *Daemon) beat(ctx context.Context) {
+func (d *Daemon) heartbeat(ctx context.Context) {
 	loop.Loop{Name: "write to the journal", Every: journal.BeatEvery, Log: d.log}.Run(ctx, d.node.Beat)
 }
 
@@ -141,7 +141,7 @@ func (d *Daemon) Run(ctx context.Context) error {
 	}
 	stopWork()
 	_ = d.app.ShutdownWithTimeout(shutdownGrace) // An upload that is cut off has stored nothing.
-	// A publish that a blocked broker is not reading ends only with its connection.
+	// If the broker is blocked, a publish returns only when its connection is closed.
 	cut := time.AfterFunc(shutdownGrace+d.rail.timeout, func() { _ = d.closeQueue() })
 	defer cut.Stop()
 	services.Wait()

@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	// Stark Bank documents a cut-off only for TEDs. It turns away anything else
-	// that comes too late, which then waits, so the others are set generously.
+	// Stark Bank documents a cut-off only for TEDs. It declines any other payment that comes
+	// too late, and that payment then waits, so a late cut-off is safe for the others.
 	starkBankOpens, starkBankTED, starkBankOthers = calendar.TimeOfDay{Hour: 6, Minute: 30}, calendar.TimeOfDay{Hour: 16}, calendar.TimeOfDay{Hour: 22}
 
 	startOfDay, endOfDay = calendar.TimeOfDay{}, calendar.TimeOfDay{Hour: 24}
@@ -47,7 +47,7 @@ func (c *Config) validateHours() {
 	opensBefore := func(cutOff calendar.TimeOfDay) bool { return hours.Opens.On(anyDay).Before(cutOff.On(anyDay)) }
 	cause := "must be after " + EnvPrefix + "BANK_OPENS"
 	c.require(opensBefore(hours.TED), "BANK_CUTOFF", cause)
-	if opensBefore(hours.TED) { // Otherwise those that follow it would be blamed too.
+	if opensBefore(hours.TED) { // The others default to this one, and would only repeat its error.
 		c.require(opensBefore(hours.Boleto), "BOLETO_CUTOFF", cause)
 		c.require(opensBefore(hours.Bill), "BILL_CUTOFF", cause)
 		c.require(opensBefore(hours.Tax), "TAX_CUTOFF", cause)

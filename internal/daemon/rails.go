@@ -14,10 +14,10 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// sandboxTimeout is short, since it is how long a crash delays the payments in hand.
+// sandboxTimeout is short, since it is how long a crash delays the payments being processed.
 const sandboxTimeout = 2 * time.Second
 
-// rail is the configured rail, with whatever else it can do.
+// rail is the configured rail, with the optional interfaces that it implements.
 type rail struct {
 	settlement.Rail
 	lookUp   settlement.LookUpRail
@@ -68,7 +68,8 @@ func (c *Config) screen() func(*splitter.Details) *splitter.Refusal {
 	return nil
 }
 
-// Policy is what is asked of a file. It takes test files when no rail is set, since they are what a developer checks.
+// Policy returns what is required of a file. It takes test files when no rail is set,
+// since they are what a developer checks.
 func (c *Config) Policy() ingest.Policy {
 	return ingest.Policy{Payers: c.Payers, TakeTests: c.sandbox() || c.Rail == "", Screen: c.screen()}
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/remessa/remessa/internal/settle"
 )
 
-// Queue is either broker.
+// Queue is what the daemon needs of a broker, embedded or RabbitMQ.
 type Queue interface {
 	settle.Queue
 	settle.Consumer

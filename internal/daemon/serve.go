@@ -26,7 +26,7 @@ func Serve(ctx context.Context, environ []string, logTo io.Writer) error {
 	for _, variable := range c.unused {
 		log.Warn("this setting is for another rail, and is ignored", "variable", variable, "rail", c.Rail)
 	}
-	// The search for repeats in a very large batch holds much at once. Near this
+	// The search for repeats in a very large batch uses a lot of memory. Near this
 	// limit the collector runs sooner, instead of letting the heap double.
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)

@@ -14,7 +14,7 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// A Reader reads row remessa.
+// A Reader reads one remessa.
 type Reader struct {
 	reader *cnab.Reader
 	last   *cnab.Order
@@ -40,7 +40,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 				return
 			}
 			r.last = o
-			row = format.Row{Input: splitter.Input{Details: orderOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: problemsOf(o.Problems)}
+			row = format.Row{Input: splitter.Input{Details: detailsOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: problemsOf(o.Problems)}
 			if len(o.Problems) > 0 {
 				row.Refusal = &splitter.Refusal{Code: splitter.Code(o.Problems[0].Code), Reason: o.Problems[0].String()}
 			}
@@ -89,9 +89,9 @@ func problemOf(p cnab.Problem) format.Problem {
 	}
 }
 
-func orderOf(o *cnab.Order) splitter.Details {
+func detailsOf(o *cnab.Order) splitter.Details {
 	payer, payee := &o.Lot.Payer, &o.Payee
-	order := splitter.Details{
+	details := splitter.Details{
 		Payer: splitter.Payer{TaxID: payer.TaxID, Bank: payer.Bank, Branch: payer.Branch, Account: payer.Account},
 		Payment: splitter.Payment{
 			Method:      cmp.Or(splitter.Method(o.Method), format.UnknownMethod),
@@ -113,9 +113,9 @@ func orderOf(o *cnab.Order) splitter.Details {
 		Blocked: o.Action == cnab.IncludeBlocked,
 	}
 	if !o.Action.Includes() {
-		order.Instruction = &splitter.Instruction{Action: splitter.Action(o.Action), BankReference: o.BankReference}
+		details.Instruction = &splitter.Instruction{Action: splitter.Action(o.Action), BankReference: o.BankReference}
 	}
-	return order
+	return details
 }
 
 func taxOf(t *cnab.Tax) *splitter.Tax {

@@ -8,7 +8,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/brcode"
 )
 
-// refuseContradictions holds the fields of a normalize payment against each other.
+// refuseContradictions refuses a normalized payment whose fields contradict each other.
 func (n normalizer) refuseContradictions() {
 	p := n.payment
 	n.requireOwnKey("/payee/pixKey", p.Payee.PixKey)

@@ -23,8 +23,8 @@ const Kind cnab.Kind = "json"
 
 var batchIDPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
-// errEnough ends the walk with no syntax error to report.
-var errEnough = errors.New("nothing more to read")
+// errStopped ends the walk with no syntax error to report.
+var errStopped = errors.New("nothing more to read")
 
 // A Reader reads one batch.
 type Reader struct {
@@ -66,8 +66,8 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 				r.fault("", cnab.CodeFile, "there is more after the batch's closing brace")
 			}
 		}
-		if r.meter.err != nil && !errors.Is(r.broken, errEnough) {
-			yield(nil, r.meter.err)
+		if r.counter.err != nil && !errors.Is(r.stopErr, errStopped) {
+			yield(nil, r.counter.err)
 		}
 	}
 }
@@ -113,21 +113,21 @@ func (r *Reader) readPayments(yield func(*format.Row, error) bool) {
 	}
 	var row format.Row
 	for r.more() {
-		r.meter.stride = 0
+		r.counter.paymentBytes = 0
 		row = format.Row{}
-		sound := r.readPayment(&row.Payment)
+		wellFormed := r.readPayment(&row.Payment)
 		r.total++
 		if r.total > splitter.MaxPayments || row.Payment.AmountCents > cnab.MaxTotalCents-r.amountCents {
-			r.broken = errTooMany
+			r.stopErr = errTooMany
 			return
 		}
 		r.amountCents += row.Payment.AmountCents
-		if !sound {
+		if !wellFormed {
 			continue
 		}
 		r.normalize(&row)
 		if !yield(&row, nil) {
-			r.broken = errEnough
+			r.stopErr = errStopped
 			return
 		}
 	}
@@ -151,7 +151,7 @@ func (r *Reader) normalize(row *format.Row) {
 	}
 	n.normalize()
 	if r.options.Digest != nil {
-		// Hashing the normalized form makes the order of keys, and spacing, mean nothing.
+		// Hashing the normalized form makes the digest independent of key order and spacing.
 		_ = json.MarshalWrite(r.options.Digest, &row.Payment) // A Payment always encodes, and a hash never fails.
 	}
 	if row.Refusal != nil {
@@ -245,10 +245,10 @@ func (r *Reader) Place() format.Problem { return r.at("") }
 // Summary implements [format.Reader].
 func (r *Reader) Summary() format.Summary {
 	summary := format.Summary{Kind: Kind, Total: r.total, AmountCents: r.amountCents, Rejections: r.rejections, MoreRejections: r.moreRejections}
-	if r.broken != nil && !errors.Is(r.broken, errEnough) {
+	if r.stopErr != nil && !errors.Is(r.stopErr, errStopped) {
 		p, truncated := r.syntaxProblem()
 		summary.Truncated = truncated && len(r.rejections) == 0
-		summary.Rejections = append(summary.Rejections, p) // Why reading stopped is told however many came before.
+		summary.Rejections = append(summary.Rejections, p) // The reason that reading stopped is listed even past the limit.
 	}
 	if len(summary.Rejections) == 0 {
 		summary.BatchID, summary.Payer = r.batchID, r.payer

@@ -34,8 +34,8 @@ var (
 	revenueTaxes = []cnab.TaxKind{cnab.DARF, cnab.DARFSimples, cnab.GPS, cnab.DARJ, cnab.GAREICMS, cnab.GAREDR, cnab.GAREITCMD}
 )
 
-// A normalizer brings what people paste to the form that CNAB gives, and refuses
-// a payment whose fields are wrong.
+// A normalizer converts values as people type or paste them to the form that the CNAB
+// reader produces, and refuses a payment whose fields are wrong.
 type normalizer struct {
 	payment *splitter.Payment
 	refuse  func(key string, code cnab.Code, message string)
@@ -45,7 +45,7 @@ func (n normalizer) expect(key string, code cnab.Code, found, expected string) {
 	n.refuse(key, code, fmt.Sprintf("found %q, expected %s", found, expected))
 }
 
-// normalize gives the form that is hashed, also of a payment that it refuses. Ids
+// normalize produces the form that is hashed, even for a payment that it refuses. Ids
 // come from that hash, so a change to what it leaves in a payment would pay old
 // batches again. New spellings go in respelled.
 func (n normalizer) normalize() {
@@ -82,7 +82,7 @@ func plainText(s string) string {
 	return norm.NFC.String(strings.TrimSpace(strings.ReplaceAll(s, "\u00a0", " ")))
 }
 
-// derive adds what follows from the other fields, and is no part of the content.
+// derive fills in fields that are computed from the others. They are not hashed.
 func (n normalizer) derive() {
 	p := n.payment
 	if p.Method != splitter.Boleto || p.DueDate != "" {

@@ -23,7 +23,7 @@ var (
 )
 
 // respelled rewrites the spellings that normalize refuses and that have only one
-// meaning. It comes after the digest, so it may learn more without changing ids.
+// meaning. It runs after hashing, so new spellings can be added here without changing ids.
 func respelled(p splitter.Payment) splitter.Payment {
 	payee := &p.Payee
 	payee.Branch, payee.Account = withoutLoneHyphen(payee.Branch), withoutLoneHyphen(payee.Account)
@@ -49,7 +49,7 @@ func unpadded(taxID string) string {
 }
 
 // respelledPeriod gives a DARF's day or another tax's month. What it cannot
-// read is returned as written, to be refused in those words.
+// read is returned as written, so that the refusal quotes the original text.
 func respelledPeriod(kind cnab.TaxKind, written string) string {
 	year, month, day := periodParts(plainText(written))
 	if year == "" {

@@ -21,33 +21,33 @@ import (
 )
 
 // Limits on a JSON batch. Nesting needs none: a value of the wrong shape is
-// skipped within maxStride.
+// skipped within maxPaymentBytes.
 const (
 	maxFieldLength = 512
 	maxAmountCents = 999_999_999_999_999
-	// maxStride bounds one payment, and so what the decoder holds at once.
-	maxStride = 1 << 20
+	// maxPaymentBytes limits the size of one payment, and so the decoder's memory.
+	maxPaymentBytes = 1 << 20
 )
 
 var (
-	errStride  = errors.New("a payment, or the space around one, is larger than 1 MiB")
-	errTooMany = errors.New("a batch may have 1,000,000 payments, and add up to 18 digits: send it in parts")
+	errPaymentTooLarge = errors.New("a payment, or the space around one, is larger than 1 MiB")
+	errTooMany         = errors.New("a batch may have 1,000,000 payments, and add up to 18 digits: send it in parts")
 )
 
-// meter counts what the decoder takes in.
-type meter struct {
-	r        io.Reader
-	stride   int
-	newlines int
-	err      error // of input, as opposed to a fault in the text
+// countingReader counts the bytes and lines that the decoder reads.
+type countingReader struct {
+	r            io.Reader
+	paymentBytes int
+	newlines     int
+	err          error // a read error, as opposed to invalid JSON
 }
 
-func (m *meter) Read(p []byte) (int, error) {
-	if m.stride > maxStride {
-		return 0, errStride
+func (m *countingReader) Read(p []byte) (int, error) {
+	if m.paymentBytes > maxPaymentBytes {
+		return 0, errPaymentTooLarge
 	}
 	n, err := m.r.Read(p[:min(len(p), 64<<10)])
-	m.stride += n
+	m.paymentBytes += n
 	m.newlines += bytes.Count(p[:n], []byte("\n"))
 	if err != nil && !errors.Is(err, io.EOF) {
 		m.err = err
@@ -59,8 +59,8 @@ func (m *meter) Read(p []byte) (int, error) {
 // skipped, so that one pass finds every such fault. Bad syntax ends the walk.
 type walker struct {
 	*jsontext.Decoder
-	meter  *meter
-	broken error
+	counter *countingReader
+	stopErr error
 	// moreRejections counts those past the limit of the list.
 	rejections     []format.Problem
 	moreRejections int
@@ -69,18 +69,18 @@ type walker struct {
 }
 
 func newWalker(r io.Reader) *walker {
-	m := &meter{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
-	// Repeated keys are found by object, which can then go on.
-	return &walker{meter: m, Decoder: jsontext.NewDecoder(m, jsontext.AllowDuplicateNames(true))}
+	m := &countingReader{r: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+	// The object method detects repeated keys itself, so that the walk can continue after one.
+	return &walker{counter: m, Decoder: jsontext.NewDecoder(m, jsontext.AllowDuplicateNames(true))}
 }
 
 func (w *walker) token() jsontext.Token {
-	if w.broken != nil {
+	if w.stopErr != nil {
 		return jsontext.Null
 	}
 	token, err := w.ReadToken()
 	if err != nil {
-		w.broken = err
+		w.stopErr = err
 		return jsontext.Null
 	}
 	return token
@@ -89,7 +89,7 @@ func (w *walker) token() jsontext.Token {
 // lineAt returns the line of a place ahead of the decoder, or at it.
 func (w *walker) lineAt(ahead int64) int {
 	unread := w.UnreadBuffer()
-	return 1 + w.meter.newlines - bytes.Count(unread[min(max(ahead, 0), int64(len(unread))):], []byte("\n"))
+	return 1 + w.counter.newlines - bytes.Count(unread[min(max(ahead, 0), int64(len(unread))):], []byte("\n"))
 }
 
 // at describes the value last read, or a key below it.
@@ -109,7 +109,7 @@ func (w *walker) at(key string) format.Problem {
 }
 
 func (w *walker) fault(key string, code cnab.Code, message string) {
-	if w.broken != nil {
+	if w.stopErr != nil {
 		return
 	}
 	if len(w.rejections) == cnab.MaxProblems {
@@ -123,11 +123,11 @@ func (w *walker) fault(key string, code cnab.Code, message string) {
 
 // value returns the next value as it is written.
 func (w *walker) value() jsontext.Value {
-	if w.broken != nil {
+	if w.stopErr != nil {
 		return nil
 	}
 	var value jsontext.Value
-	value, w.broken = w.ReadValue()
+	value, w.stopErr = w.ReadValue()
 	return value
 }
 
@@ -147,12 +147,12 @@ func (w *walker) enter(kind jsontext.Kind, expected string) bool {
 		return false
 	}
 	w.token()
-	return w.broken == nil
+	return w.stopErr == nil
 }
 
 // more reports whether the object or array has another member, and reads its end if not.
 func (w *walker) more() bool {
-	if kind := w.PeekKind(); w.broken == nil && kind != '}' && kind != ']' {
+	if kind := w.PeekKind(); w.stopErr == nil && kind != '}' && kind != ']' {
 		return true
 	}
 	w.token()
@@ -172,7 +172,7 @@ func (w *walker) object(member func(key string) bool) (given keys, ok bool) {
 	for w.more() {
 		key := w.token().String()
 		switch {
-		case w.broken != nil:
+		case w.stopErr != nil:
 		case slices.Contains(given, key) || slices.Contains(nulls, key):
 			w.value()
 			w.fault("", cnab.CodeFile, "the key is repeated")
@@ -187,7 +187,7 @@ func (w *walker) object(member func(key string) bool) (given keys, ok bool) {
 		}
 		w.sawNull = false
 	}
-	return given, w.broken == nil
+	return given, w.stopErr == nil
 }
 
 // null reads a null, if that is what comes next.
@@ -240,16 +240,16 @@ func (w *walker) cents(into *int64, least int64) {
 // syntaxProblem describes why the walk ended early.
 func (w *walker) syntaxProblem() (p format.Problem, truncated bool) {
 	p = w.at("")
-	p.Code, p.Message = splitter.Code(cnab.CodeFile), "the JSON is not valid: "+w.broken.Error()
+	p.Code, p.Message = splitter.Code(cnab.CodeFile), "the JSON is not valid: "+w.stopErr.Error()
 	var syntax *jsontext.SyntacticError
 	switch {
-	case errors.Is(w.broken, errStride):
-		p.Message = errStride.Error()
-	case errors.Is(w.broken, errTooMany):
+	case errors.Is(w.stopErr, errPaymentTooLarge):
+		p.Message = errPaymentTooLarge.Error()
+	case errors.Is(w.stopErr, errTooMany):
 		p.Message = errTooMany.Error()
-	case errors.Is(w.broken, io.ErrUnexpectedEOF) || errors.Is(w.broken, io.EOF):
-		p.Line, p.Message, truncated = w.meter.newlines+1, "the JSON stops short", true
-	case errors.As(w.broken, &syntax):
+	case errors.Is(w.stopErr, io.ErrUnexpectedEOF) || errors.Is(w.stopErr, io.EOF):
+		p.Line, p.Message, truncated = w.counter.newlines+1, "the JSON stops short", true
+	case errors.As(w.stopErr, &syntax):
 		p.Line = w.lineAt(syntax.ByteOffset - w.InputOffset())
 		p.Message = fmt.Sprintf("the JSON is not valid at byte %d: %v", syntax.ByteOffset, syntax.Err)
 	}

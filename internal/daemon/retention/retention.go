@@ -1,5 +1,5 @@
 // Package retention removes what is no longer needed: personal data past its
-// time, and what crashes have left lying about.
+// time, and what crashes have left behind.
 package retention
 
 import (
@@ -18,7 +18,7 @@ const leftoverAge = time.Hour
 // requestLife is how long an action that is sent again gets its first result.
 const requestLife = 24 * time.Hour
 
-// Journal is the journal, as the keeper uses them.
+// Journal is the part of the journal that the cleaner uses.
 type Journal interface {
 	DropLooseBlobs(ctx context.Context, before time.Time) error
 	DropRequests(ctx context.Context, before time.Time) error
@@ -30,7 +30,7 @@ type DeadLetters interface {
 	DropDeadLetters(ctx context.Context, before time.Time, seen func(broker.Message)) error
 }
 
-// A Cleaner tidies up at start and then every hour.
+// A Cleaner removes expired data at start and then every hour.
 type Cleaner struct {
 	Journal Journal
 	Queue   DeadLetters
@@ -43,30 +43,30 @@ type Cleaner struct {
 	Log       *slog.Logger
 }
 
-// Run tidies until ctx ends.
-func (k *Cleaner) Run(ctx context.Context) {
-	loop.Loop{Name: "apply retention", Every: time.Hour, Log: k.Log}.Run(ctx, k.clean)
+// Run cleans until ctx ends.
+func (c *Cleaner) Run(ctx context.Context) {
+	loop.Loop{Name: "apply retention", Every: time.Hour, Log: c.Log}.Run(ctx, c.clean)
 }
 
-func (k *Cleaner) clean(ctx context.Context) error {
+func (c *Cleaner) clean(ctx context.Context) error {
 	stale := time.Now().Add(-leftoverAge)
-	err := errors.Join(k.Journal.DropLooseBlobs(ctx, stale), k.Journal.DropRequests(ctx, time.Now().Add(-requestLife)))
-	if k.SweepOutbox != nil {
-		err = errors.Join(err, k.SweepOutbox(stale))
+	err := errors.Join(c.Journal.DropLooseBlobs(ctx, stale), c.Journal.DropRequests(ctx, time.Now().Add(-requestLife)))
+	if c.SweepOutbox != nil {
+		err = errors.Join(err, c.SweepOutbox(stale))
 	}
-	if k.Days == 0 {
+	if c.Days == 0 {
 		return err
 	}
-	expired := k.Now().AddDate(0, 0, -k.Days)
-	if k.DropRejected != nil {
-		err = errors.Join(err, k.DropRejected(expired))
+	expired := c.Now().AddDate(0, 0, -c.Days)
+	if c.DropRejected != nil {
+		err = errors.Join(err, c.DropRejected(expired))
 	}
-	return errors.Join(err, k.WithLease(ctx, "retention", func() error {
-		letters := 0
-		batches, err := k.Journal.Purge(ctx, expired)
-		err = errors.Join(err, k.Queue.DropDeadLetters(ctx, expired, func(broker.Message) { letters++ }))
-		if batches+letters > 0 {
-			k.Log.Info("personal data past retention was removed", "batches", batches, "deadLetters", letters)
+	return errors.Join(err, c.WithLease(ctx, "retention", func() error {
+		deadLetters := 0
+		batches, err := c.Journal.Purge(ctx, expired)
+		err = errors.Join(err, c.Queue.DropDeadLetters(ctx, expired, func(broker.Message) { deadLetters++ }))
+		if batches+deadLetters > 0 {
+			c.Log.Info("personal data past retention was removed", "batches", batches, "deadLetters", deadLetters)
 		}
 		return err
 	}))

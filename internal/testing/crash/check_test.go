@@ -51,7 +51,7 @@ func (r *run) drain() []view.Batch {
 }
 
 // recordFindings does what an operator would about a payment that was marked
-// sent and that the bank has never heard of.
+// sent and that the bank never received.
 func (r *run) recordFindings() {
 	api := r.nodes[0]
 	paidFor, _ := r.bank.ledger()
@@ -90,7 +90,7 @@ func (r *run) check() (violations []string) {
 	retried := map[string]bool{}
 	for _, b := range batches {
 		api.Batch(b.BatchID)                             // It requires that the tallies add up.
-		api.Get("/remittances/" + b.BatchID + "/report") // It waits for the last news to be reported.
+		api.Get("/remittances/" + b.BatchID + "/report") // It waits for the last outcomes to be reported.
 		cents := map[payment.State]int64{}
 		for _, p := range api.Payments(b.BatchID) {
 			n := numberOf(p.Reference)
@@ -138,7 +138,7 @@ func (r *run) check() (violations []string) {
 
 	letters, copies, wiped := r.deadLetters(), 0, 0
 	for id, refusedAt := range refused {
-		// A message that is destroyed between its call and its dead-lettering leaves no letter.
+		// A message that is destroyed between its call and its dead-lettering leaves no dead letter.
 		destroyed := slices.ContainsFunc(r.wipes, func(at time.Time) bool {
 			return at.After(refusedAt.Add(-railTimeout)) && at.Before(refusedAt.Add(time.Minute))
 		})

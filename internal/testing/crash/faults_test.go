@@ -13,7 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-// A fault does its harm, and then undoes it, while work is under way.
+// A fault breaks something, and then repairs it, while work is under way.
 type fault struct {
 	name string
 	// weight is how often it is drawn, once every fault has struck.
@@ -21,9 +21,9 @@ type fault struct {
 	strike func(r *run, size int)
 }
 
-// afflict strikes with every fault once, and then at random until there have
+// injectFaults injects every fault once, and then at random until there have
 // been enough kills and payments.
-func (r *run) afflict(kills, paymentsPerKill int) {
+func (r *run) injectFaults(kills, paymentsPerKill int) {
 	var drawn []fault
 	for _, f := range r.faults {
 		for range f.weight {
@@ -96,14 +96,14 @@ func outage() time.Duration {
 	return 2 * time.Second
 }
 
-// during makes a fault out of a harm and its undoing.
-func during(name string, harm, mend func(*run)) fault {
+// during makes a fault out of a function that injects it and one that repairs it.
+func during(name string, inject, repair func(*run)) fault {
 	return fault{name, 1, func(r *run, size int) {
 		r.linger(300 * time.Millisecond)
-		harm(r)
+		inject(r)
 		r.feed(size)
 		r.linger(outage())
-		mend(r)
+		repair(r)
 	}}
 }
 

@@ -1,5 +1,6 @@
 // Package crash runs the real binary against a counting bank while killing
-// it and its servers, and then checks the books. docs/reliability.md describes it.
+// it and its servers, and then checks the journal against the bank. docs/reliability.md
+// describes it.
 package crash
 
 import (
@@ -46,7 +47,7 @@ func TestOneMachine(t *testing.T) {
 	t.Parallel()
 	r := newRun(t, binary(t), gateway)
 	r.start(1)
-	r.afflict(scale())
+	r.injectFaults(scale())
 	requireSound(t, r.check())
 }
 
@@ -55,7 +56,7 @@ func TestSeveralMachines(t *testing.T) {
 	r := newRun(t, binary(t), gateway)
 	r.useServers()
 	r.start(2)
-	r.afflict(scale())
+	r.injectFaults(scale())
 	requireSound(t, r.check())
 }
 
@@ -64,7 +65,7 @@ func TestFullDisks(t *testing.T) {
 	r := newRun(t, binary(t), gateway)
 	r.useSmallDisks()
 	r.start(1)
-	r.afflict(2, 40)
+	r.injectFaults(2, 40)
 	requireSound(t, r.check())
 }
 
@@ -72,7 +73,7 @@ func TestARailWithNoIdempotencyKey(t *testing.T) {
 	t.Parallel()
 	r := newRun(t, binary(t), keyless)
 	r.start(1)
-	r.afflict(8, 20)
+	r.injectFaults(8, 20)
 	requireSound(t, r.check())
 }
 
@@ -93,7 +94,7 @@ func TestTheCheckerCatches(t *testing.T) {
 			t.Parallel()
 			r := newRun(t, binary(t, "-race=false", "-overlay="+overlay(t, c.file, c.sound, c.broken)), gateway)
 			r.start(1)
-			r.afflict(0, 40)
+			r.injectFaults(0, 40)
 			violations := r.check()
 			if !slices.ContainsFunc(violations, func(v string) bool { return strings.Contains(v, c.violation) }) {
 				t.Fatalf("the checker did not find that a payment %s: %q", c.violation, violations)

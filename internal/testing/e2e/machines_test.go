@@ -91,7 +91,7 @@ func TestAThawedNodeOverwritesNothing(t *testing.T) {
 	rig.Equal(t, "calls", bank.Calls()[other.Payments(id)[0].PaymentID.String()], 2)
 }
 
-func TestSetUpsThatWouldSplitTheBooks(t *testing.T) {
+func TestSetUpsThatWouldSplitTheJournal(t *testing.T) {
 	t.Parallel()
 	refused := func(site *rig.Site, because string, env ...string) {
 		t.Helper()

@@ -25,7 +25,7 @@ func TestAKillInMidMigrationLosesNothing(t *testing.T) {
 				rig.Contains(t, doomed.Log.String(), "migrating the journal", "crashing at")
 			}
 			daemon := site.Start(binary)
-			old.RequireWhole(daemon.Client)
+			old.RequireUnchanged(daemon.Client)
 			daemon.Stop()
 
 			daemon = site.Start(binary, "REMESSA_ROLES=ingest,worker")

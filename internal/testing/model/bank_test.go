@@ -27,15 +27,15 @@ type transfer struct {
 	attempt int
 	railID  string
 	status  settlement.Status
-	// newsAt is when its status changed after the bank had answered.
-	newsAt time.Time
+	// updatedAt is when its status changed after the bank had responded.
+	updatedAt time.Time
 	// afterRefusal means that the bank refused it, and then paid it.
 	afterRefusal bool
 	// misreported means that an operator recorded something untrue about it.
 	misreported bool
 }
 
-func (t *transfer) outcome() settlement.Response {
+func (t *transfer) response() settlement.Response {
 	return settlement.Response{Status: t.status, Attempt: t.attempt, RailID: t.railID}
 }
 
@@ -82,7 +82,7 @@ func (b *bank) Settle(_ context.Context, order *settlement.Request) settlement.R
 		w.reached[replyLost]++
 		return lost
 	}
-	return t.outcome()
+	return t.response()
 }
 
 func (b *bank) LookUp(_ context.Context, order *settlement.Request) settlement.Response {
@@ -90,14 +90,14 @@ func (b *bank) LookUp(_ context.Context, order *settlement.Request) settlement.R
 	if t == nil {
 		return settlement.Response{Status: settlement.Absent, NothingSent: true}
 	}
-	return t.outcome()
+	return t.response()
 }
 
 // Updates has only what changed after the bank had answered, so that it never makes up for a missing look-up.
 func (b *bank) Updates(_ context.Context, since time.Time) iter.Seq2[settlement.Update, error] {
 	return func(yield func(settlement.Update, error) bool) {
 		for _, t := range b.transfers {
-			if t.newsAt.After(since) && !yield(settlement.Update{Response: t.outcome(), PaymentID: t.line.id}, nil) {
+			if t.updatedAt.After(since) && !yield(settlement.Update{Response: t.response(), PaymentID: t.line.id}, nil) {
 				return
 			}
 		}
@@ -110,8 +110,8 @@ func (*bank) Ledger(context.Context, splitter.Date, splitter.Date) iter.Seq2[set
 
 func (*bank) BalanceCents(context.Context) (int64, error) { return 0, nil }
 
-// lateNews has the bank pay an attempt that it refused, or return one that it paid.
-func (w *world) lateNews() {
+// lateStatusUpdate has the bank pay an attempt that it refused, or return one that it paid.
+func (w *world) lateStatusUpdate() {
 	if len(w.bank.transfers) == 0 {
 		return
 	}
@@ -133,7 +133,8 @@ func (w *world) lateNews() {
 func (w *world) reverse(t *transfer) {
 	if t.status == settlement.Refused {
 		t.status, t.afterRefusal = settlement.Settled, true
-		// An operator has said, wrongly, that this very attempt paid, so the news looks like a confirmation.
+		// An operator has said, wrongly, that this very attempt paid, so the status update looks
+		// like a confirmation.
 		t.misreported = t.line.entry.ByFinding && t.line.entry.PaidAttempt == t.attempt
 		w.tell("the bank pays %s, attempt %d, after all", t.line.name, t.attempt)
 		w.reached[paidLate]++
@@ -143,7 +144,7 @@ func (w *world) reverse(t *transfer) {
 		w.reached[returned]++
 	}
 	w.now = w.now.Add(payment.MaxBackOff)
-	t.newsAt = w.now
+	t.updatedAt = w.now
 	w.must(w.watcher.Poll(ctx))
 	w.observe()
 }

@@ -1,6 +1,6 @@
-// Package model plays people against the real journal, stager, worker and
-// desk: a payer who exports runs and mends them, operators, and a bank. It knows
-// what each payee is owed, and checks that nobody is paid twice or forgotten.
+// Package model simulates people using the real journal, stager, worker and operator
+// service: a payer who exports payroll runs and corrects them, operators, and a bank. It
+// knows what each payee is owed, and checks that nobody is paid twice or forgotten.
 //
 //	go test ./internal/testing/model -run TestHistories -histories 100000 -timeout 0
 //	go test ./internal/testing/model -run TestHistories -histories 1 -seed 1234 -v
@@ -78,7 +78,7 @@ func (w *world) drawHistory() {
 		w.instruct, w.instruct,
 		w.operate, w.operate, w.operate, w.operate, w.operate, w.returnToPage,
 		w.send, w.send, w.passDays, w.passDays,
-		w.lateNews,
+		w.lateStatusUpdate,
 	}
 	count := 8 + w.rand.IntN(10)
 	backupAt, restoreAt := -1, -1

@@ -19,12 +19,12 @@ import (
 // under another key or id is seen to be paid twice.
 type Bank struct {
 	URL string
-	// LookUpURL answers about a key without paying.
+	// LookUpURL reports a key's status without paying.
 	LookUpURL string
 
 	mu          sync.Mutex
 	calls       map[string]int
-	answers     map[string]string
+	responses   map[string]string
 	paid        map[string][]int64
 	intercept   Intercept
 	lookUpsFail bool
@@ -36,17 +36,17 @@ type Call struct {
 	Key  string
 	// Nth counts the calls under this key, from 1.
 	Nth int
-	// Pay pays, unless this key was seen before, and returns the answer.
+	// Pay pays, unless this key was seen before, and returns the response.
 	Pay func() string
 }
 
-// An Intercept answers a call in the bank's stead, or reports false.
+// An Intercept responds to a call in place of the bank, or reports false.
 type Intercept func(w http.ResponseWriter, call *Call) bool
 
 // NewBank starts a bank.
 func NewBank(t testing.TB) *Bank {
 	t.Helper()
-	b := &Bank{calls: map[string]int{}, answers: map[string]string{}, paid: map[string][]int64{}}
+	b := &Bank{calls: map[string]int{}, responses: map[string]string{}, paid: map[string][]int64{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /", b.serve)
 	routes.HandleFunc("GET /keys/{key}", b.lookUp)
@@ -69,18 +69,18 @@ func (b *Bank) Intercept(intercept Intercept) {
 // LookUpEnv is the setting that lets a daemon ask the bank without paying.
 func (b *Bank) LookUpEnv() string { return "REMESSA_RAIL_LOOKUP_URL=" + b.LookUpURL }
 
-// FailLookUps makes look-ups answer 404, or work again.
+// FailLookUps makes look-ups return 404, or work again.
 func (b *Bank) FailLookUps(fail bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.lookUpsFail = fail
 }
 
-// SetAnswer makes the bank give this answer about a key from now on, and pay nothing under it.
-func (b *Bank) SetAnswer(key, answer string) {
+// SetResponse makes the bank give this response about a key from now on, and pay nothing under it.
+func (b *Bank) SetResponse(key, response string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.answers[key] = answer
+	b.responses[key] = response
 }
 
 func (b *Bank) lookUp(w http.ResponseWriter, r *http.Request) {
@@ -90,7 +90,7 @@ func (b *Bank) lookUp(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	_, _ = fmt.Fprint(w, cmp.Or(b.answers[r.PathValue("key")], `{"status": "absent"}`))
+	_, _ = fmt.Fprint(w, cmp.Or(b.responses[r.PathValue("key")], `{"status": "absent"}`))
 }
 
 func (b *Bank) serve(w http.ResponseWriter, r *http.Request) {
@@ -115,14 +115,14 @@ func (b *Bank) pay(call *Call) string {
 	defer b.mu.Unlock()
 	payment := &call.Item.Payment
 	switch {
-	case b.answers[call.Key] != "":
+	case b.responses[call.Key] != "":
 	case payment.Payee.Account == Closed:
-		b.answers[call.Key] = `{"status": "refused", "code": "PC", "reason": "closed"}`
+		b.responses[call.Key] = `{"status": "refused", "code": "PC", "reason": "closed"}`
 	default:
 		b.paid[payment.Reference] = append(b.paid[payment.Reference], payment.AmountCents)
-		b.answers[call.Key] = fmt.Sprintf(`{"status": "settled", "railId": "bank-%d"}`, len(b.answers))
+		b.responses[call.Key] = fmt.Sprintf(`{"status": "settled", "railId": "bank-%d"}`, len(b.responses))
 	}
-	return b.answers[call.Key]
+	return b.responses[call.Key]
 }
 
 // Paid returns the amounts paid for each reference.

@@ -99,7 +99,7 @@ func (c Client) Act(want int, path string, members ...string) string {
 	return c.Do(want, http.MethodPost, path, []byte("{"+strings.Join(append(members, `"reason":"a test"`), ",")+"}")).Body
 }
 
-// Batch returns a batch, and requires that its books balance.
+// Batch returns a batch, and requires that its counts and amounts by state add up to its totals.
 func (c Client) Batch(id string) view.Batch {
 	c.T.Helper()
 	b := Decode[view.Batch](c.T, c.Get("/remittances/"+id))
@@ -111,7 +111,7 @@ func (c Client) Batch(id string) view.Batch {
 	return b
 }
 
-// Counts spells a batch's counts, as "settled=4 refused=1".
+// Counts formats a batch's counts, as "settled=4 refused=1".
 func Counts(b view.Batch) string {
 	var parts []string
 	for _, state := range payment.States {
@@ -131,7 +131,7 @@ func (c Client) AwaitCounts(id, counts string) view.Batch {
 	})
 }
 
-// AwaitStatus waits until a path answers with a status.
+// AwaitStatus waits until a path responds with a status.
 func (c Client) AwaitStatus(path string, status int) string {
 	c.T.Helper()
 	return Await(c.T, fmt.Sprintf("%d from %s", status, path), func() (string, bool) {

@@ -45,7 +45,7 @@ func NewFormat1(t testing.TB, database string) *Format1 {
 	dir := filepath.Join(Root(), "internal", "testing", "system", "testdata", "format1")
 	f := &Format1{Data: t.TempDir(), Bank: NewBank(t), Batches: Decode[[]StoredBatch](t, string(Read(t, dir, database, "payments.json")))}
 	for key := range Decode[map[string]string](t, string(Read(t, dir, "paid.json"))) {
-		f.Bank.SetAnswer(key, `{"status": "settled", "railId": "paid-before"}`)
+		f.Bank.SetResponse(key, `{"status": "settled", "railId": "paid-before"}`)
 	}
 	for _, name := range List(filepath.Join(dir, database), "", ".gz") {
 		unpacker, err := gzip.NewReader(bytes.NewReader(Read(t, dir, database, name)))
@@ -64,11 +64,11 @@ func NewFormat1(t testing.TB, database string) *Format1 {
 	return f
 }
 
-// RequireWhole fails unless a daemon that has sent nothing since it migrated
+// RequireUnchanged fails unless a daemon that has sent nothing since it migrated
 // the journal says of each batch and payment what the first release did.
-func (f *Format1) RequireWhole(c Client) {
+func (f *Format1) RequireUnchanged(c Client) {
 	c.T.Helper()
-	spell := func(value any) string {
+	toJSON := func(value any) string {
 		text, err := json.Marshal(value, json.Deterministic(true))
 		Must(c.T, err)
 		return string(text)
@@ -80,11 +80,11 @@ func (f *Format1) RequireWhole(c Client) {
 		if now.State == payment.Settling { // It has waited long enough by now for a first retorno.
 			now.Retornos = was.Batch.Retornos
 		}
-		Equal(c.T, "batch "+id, spell(now), spell(was.Batch))
+		Equal(c.T, "batch "+id, toJSON(now), toJSON(was.Batch))
 		Equal(c.T, "payments in "+id, len(c.Payments(id)), len(was.Payments))
 		for _, want := range was.Payments {
 			got := Decode[view.Payment](c.T, c.Get("/payments/"+want.PaymentID.String()))
-			Equal(c.T, fmt.Sprint("payment ", want.Sequence, " of ", id), spell(withoutNews(got, was)), spell(withoutNews(want, was)))
+			Equal(c.T, fmt.Sprint("payment ", want.Sequence, " of ", id), toJSON(withoutLaterFields(got, was)), toJSON(withoutLaterFields(want, was)))
 		}
 		if !was.Batch.Purged {
 			c.Do(http.StatusOK, http.MethodGet, "/remittances/"+id+"/original", nil)
@@ -92,8 +92,8 @@ func (f *Format1) RequireWhole(c Client) {
 	}
 }
 
-// withoutNews leaves out the members that format 1 lacked, and the reasons that a migration is meant to reword.
-func withoutNews(p view.Payment, of StoredBatch) view.Payment {
+// withoutLaterFields leaves out the members that format 1 lacked, and the reasons that a migration is meant to reword.
+func withoutLaterFields(p view.Payment, of StoredBatch) view.Payment {
 	p.Version, p.Repeats, p.PaidAttempt, p.Attention = "", nil, 0, ""
 	copyOfCancelled := p.Reference == "R21" && p.Code == "BB"
 	copyOfAnothers := of.Batch.Submitter == "hr" && p.Reference != "SALARIO"

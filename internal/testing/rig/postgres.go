@@ -63,7 +63,7 @@ func Exec(url, statement string) error {
 	return errors.Join(err, connection.Close(ctx))
 }
 
-// A Postgres is a throwaway server, for tests that do it harm.
+// A Postgres is a throwaway server, for tests that inject faults into it.
 type Postgres struct {
 	URL, Address string
 

@@ -8,7 +8,7 @@ import (
 	"github.com/rs/zerolog"
 )
 
-// A Proxy stands between a daemon and a server, and can cut or stall the line.
+// A Proxy stands between a daemon and a server, and can cut or stall the connection.
 type Proxy struct {
 	t       testing.TB
 	proxy   *toxiproxy.Proxy
@@ -28,8 +28,8 @@ func NewProxy(t testing.TB, upstream string) *Proxy {
 // Cut closes every connection, and refuses new ones until Mend.
 func (p *Proxy) Cut() { p.proxy.Stop() }
 
-// Stall swallows the server's replies until Mend, so that what a daemon asks
-// for is done and it never hears so.
+// Stall swallows the server's replies until Mend, so that a daemon's requests are carried
+// out but it gets no response.
 func (p *Proxy) Stall() {
 	p.t.Helper()
 	_, err := p.proxy.Toxics.AddToxicJson(strings.NewReader(`{"name": "stall", "type": "timeout", "stream": "downstream", "attributes": {"timeout": 0}}`))

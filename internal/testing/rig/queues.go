@@ -35,7 +35,7 @@ func (q *Queues) Env() []string {
 	return []string{"REMESSA_AMQP_URL=" + q.URL, "REMESSA_AMQP_PREFIX=" + q.Prefix}
 }
 
-// With lends a channel.
+// With calls use with a channel, and closes it afterwards.
 func (q *Queues) With(use func(*amqp.Channel)) {
 	q.t.Helper()
 	connection, err := amqp.Dial(q.URL)

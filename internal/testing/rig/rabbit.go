@@ -53,7 +53,7 @@ func AMQP(t testing.TB) string {
 	return url
 }
 
-// A Rabbit is a throwaway node, for tests that do it harm.
+// A Rabbit is a throwaway node, for tests that inject faults into it.
 type Rabbit struct {
 	URL, Address string
 

@@ -1,5 +1,5 @@
-// Package rig is what the tests share: real servers, the real binary, a bank
-// that counts, and files of invented people.
+// Package rig is what the tests share: real servers, the real binary, a fake bank that
+// counts what it pays, and files of invented people.
 package rig
 
 import (
@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// Patience bounds every wait. It is no measure of speed.
+// Patience is the timeout of every wait. It is generous, and is not a check of speed.
 const Patience = 2 * time.Minute
 
 var shared struct {
@@ -39,7 +39,7 @@ func atExit(cleanup func()) {
 	shared.cleanups = append([]func(){cleanup}, shared.cleanups...)
 }
 
-// Missing skips a test for want of a service, except in CI, where it fails.
+// Missing skips a test when a service is not available, except in CI, where it fails.
 func Missing(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {

@@ -77,7 +77,7 @@ type Double struct {
 	mu       sync.Mutex
 	switches Switches
 	counts   map[string]int
-	books
+	ledger
 }
 
 // New starts a double with a balance of R$ 10 billion.
@@ -94,7 +94,7 @@ func newDouble(t testing.TB, now func() time.Time) *Double {
 	t.Helper()
 	key, err := secp256k1.GeneratePrivateKey()
 	rig.Must(t, err)
-	return &Double{t: t, key: key, public: key.PubKey(), now: now, counts: map[string]int{}, books: newBooks()}
+	return &Double{t: t, key: key, public: key.PubKey(), now: now, counts: map[string]int{}, ledger: newLedger()}
 }
 
 // KeyPEM is the credential's key, as Stark's tools write it.

@@ -78,7 +78,7 @@ type task struct {
 	do func()
 }
 
-type books struct {
+type ledger struct {
 	balance    int64
 	entities   map[string][]*entity // by resource, and by resource and tag
 	byExternal map[string]*entity
@@ -87,8 +87,8 @@ type books struct {
 	moved      map[string][]int64
 }
 
-func newBooks() books {
-	return books{
+func newLedger() ledger {
+	return ledger{
 		balance: plenty, entities: map[string][]*entity{}, byExternal: map[string]*entity{},
 		logs: map[string][]*logEntry{}, moved: map[string][]int64{},
 	}

@@ -161,7 +161,7 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	w.restart()
 	w.log.Await(t, `was removed" batches=1 deadLetters=1`)
 	rig.Equal(t, "the payment's details are gone", w.payment(payments[0]).Payment == nil, true)
-	rig.Equal(t, "the books stay", rig.Counts(w.Batch(old)), "settled=1 refused=1")
+	rig.Equal(t, "the counts stay", rig.Counts(w.Batch(old)), "settled=1 refused=1")
 	rig.Equal(t, "an open batch is left", w.Payments(open)[0].Payment.Payee.Name, "PESSOA EXEMPLO 3")
 	w.Do(http.StatusGone, http.MethodGet, "/remittances/"+old+"/original", nil)
 	w.stop()

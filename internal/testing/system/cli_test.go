@@ -46,7 +46,7 @@ func TestSubmit_ExitStatus(t *testing.T) {
 	w.Env = append(w.Env, "REMESSA_TOKEN=wrong")
 	w.expect(2, "submit "+good, "set REMESSA_TOKEN")
 	w.stop()
-	w.expect(2, "status", "no answer from the daemon at "+w.URL)
+	w.expect(2, "status", "no response from the daemon at "+w.URL)
 }
 
 func TestCommands(t *testing.T) {

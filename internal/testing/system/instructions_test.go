@@ -20,9 +20,9 @@ func instruction(action cnab.Action, o cnab.Order) cnab.Order {
 func TestInstructions_Cancel(t *testing.T) {
 	t.Parallel()
 	w, bank := withBank(t)
-	twin := rig.Pix(5, tomorrow)
-	twin.Reference = "R4"
-	first, payments := w.send("settled=1 scheduled=4", rig.Pix(1, today), rig.Pix(2, tomorrow), rig.Pix(3, tomorrow), rig.Pix(4, tomorrow), twin)
+	sameReference := rig.Pix(5, tomorrow)
+	sameReference.Reference = "R4"
+	first, payments := w.send("settled=1 scheduled=4", rig.Pix(1, today), rig.Pix(2, tomorrow), rig.Pix(3, tomorrow), rig.Pix(4, tomorrow), sameReference)
 	w.retorno(first, 1)
 	quoting := func(n int, reference string) cnab.Order {
 		o := instruction(cnab.Cancel, rig.Pix(n, tomorrow))
@@ -38,7 +38,7 @@ func TestInstructions_Cancel(t *testing.T) {
 		instruction(cnab.Cancel, rig.Pix(3, tomorrow)), // by seu número
 		instruction(cnab.Cancel, rig.Pix(4, tomorrow)), // which two share, so the payee decides
 		instruction(cnab.Cancel, rig.Pix(9, tomorrow)), // which names none
-		instruction(cnab.ChangeAmount, twin))
+		instruction(cnab.ChangeAmount, sameReference))
 	rig.Equal(t, "the instructions' retorno", rig.Codes(w.retorno(second, 1)), "AP BC BF BF BF BF BC AJ")
 	w.AwaitCounts(first, "settled=1 scheduled=1 cancelled=3")
 	history := w.payment(payments[2]).History

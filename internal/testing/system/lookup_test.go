@@ -41,7 +41,7 @@ func TestLookUp_RechecksWhilePaused(t *testing.T) {
 	payments := w.sendUnanswered(bank, payroll(4, today)...)
 	id, calls := payments[0].BatchID, fmt.Sprint(bank.Calls())
 	for i, status := range []string{"settled", "refused", "returned"} {
-		bank.SetAnswer(payments[i].PaymentID.String(), `{"status": "`+status+`"}`)
+		bank.SetResponse(payments[i].PaymentID.String(), `{"status": "`+status+`"}`)
 	}
 	w.expect(0, "recheck --reason asking "+payments[0].PaymentID.String(), "settled")
 	w.actOnBatch(id, "recheck")
@@ -54,7 +54,7 @@ func TestLookUp_LetsAPaymentThatNeverArrivedBeCancelled(t *testing.T) {
 	w, bank := withLookUp(t)
 	payments := w.sendUnanswered(bank, payroll(2, today)...)
 	absent, arrived := pathOf(payments[0])+"/cancel", pathOf(payments[1])+"/cancel"
-	bank.SetAnswer(payments[1].PaymentID.String(), `{"status": "pending"}`)
+	bank.SetResponse(payments[1].PaymentID.String(), `{"status": "pending"}`)
 
 	w.clock.Advance(-6 * time.Minute)
 	w.Act(http.StatusConflict, absent) // Its call may still arrive.
@@ -74,8 +74,8 @@ func TestLookUp_Reconciles(t *testing.T) {
 	_, payments := w.send("settled=3", payroll(3, today)...)
 	w.expect(0, "reconcile", "Differences: 0")
 
-	bank.SetAnswer(payments[1].PaymentID.String(), `{"status": "absent"}`)
-	bank.SetAnswer(payments[2].PaymentID.String()+"-2", `{"status": "settled", "railId": "again"}`)
+	bank.SetResponse(payments[1].PaymentID.String(), `{"status": "absent"}`)
+	bank.SetResponse(payments[2].PaymentID.String()+"-2", `{"status": "settled", "railId": "again"}`)
 	var found []string
 	for _, d := range rig.Decode[operator.Reconciliation](t, w.Get("/reconciliation")).Differences {
 		found = append(found, fmt.Sprint(d.AmountCents, " ", d.Detail))
@@ -87,5 +87,5 @@ func TestLookUp_Reconciles(t *testing.T) {
 	w.restart("REMESSA_RAIL_LOOKUP_URL=")
 	output, _ := w.command("reconcile")
 	rig.Contains(t, output, "REMESSA_RAIL_LOOKUP_URL")
-	rig.Equal(t, "it claims agreement with no books to read", strings.Contains(output, "Differences: 0"), false)
+	rig.Equal(t, "it claims agreement with no provider to compare with", strings.Contains(output, "Differences: 0"), false)
 }

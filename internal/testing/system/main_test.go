@@ -115,7 +115,7 @@ func (w *world) send(counts string, orders ...cnab.Order) (id string, payments [
 }
 
 // retorno waits for a batch's nth retorno.
-func (w *world) retorno(id string, n int) []rig.Answered {
+func (w *world) retorno(id string, n int) []rig.RetornoOrder {
 	w.t.Helper()
 	return rig.ParseRetorno(w.t, w.AwaitAnswer(id, ".ret", n))
 }

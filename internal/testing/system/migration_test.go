@@ -73,7 +73,7 @@ func TestMigration_OpensWholeAndGoesOn(t *testing.T) {
 	t.Parallel()
 	onFormat1(t, func(t *testing.T, old *rig.Format1) {
 		w := migrated(t, old, "REMESSA_ROLES=ingest")
-		old.RequireWhole(w.Client)
+		old.RequireUnchanged(w.Client)
 		rig.Contains(t, w.Get("/metrics"), "remessa_queue_depth 3\n", "remessa_dlq_depth 12\n")
 		rig.Equal(t, "the attempt that paid", w.payment(old.Batches[settledBatch].Payments[1]).PaidAttempt, 2)
 

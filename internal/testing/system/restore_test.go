@@ -105,7 +105,7 @@ func TestRestore_PaysNobodyTwiceAndCancelsNothingThatWasPaid(t *testing.T) {
 			tell: func(w *world, bank *rig.Bank) (string, []cnab.Order) {
 				id, payments := w.send("scheduled=1", rig.Pix(1, tomorrow))
 				backup := w.backUp()
-				bank.SetAnswer(payments[0].PaymentID.String(), `{"status": "refused", "code": "PB"}`)
+				bank.SetResponse(payments[0].PaymentID.String(), `{"status": "refused", "code": "PB"}`)
 				w.clock.Set("2027-01-06 09:00")
 				w.AwaitCounts(id, "refused=1")
 				w.send("settled=1", rig.Pix(1, tomorrow))

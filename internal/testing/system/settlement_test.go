@@ -56,7 +56,7 @@ func TestDates(t *testing.T) {
 
 	w.clock.Set("2027-01-06 08:00")
 	rig.Equal(t, "second retorno", fmt.Sprint(w.retorno(id, 2)),
-		fmt.Sprint([]rig.Answered{{Movement: "000", Reference: "R3", BankReference: first[2].BankReference, Date: "06012027", Code: "00", Cents: 1003}}))
+		fmt.Sprint([]rig.RetornoOrder{{Movement: "000", Reference: "R3", BankReference: first[2].BankReference, Date: "06012027", Code: "00", Cents: 1003}}))
 	rig.Equal(t, "the first, again", fmt.Sprint(rig.ParseRetorno(t, w.Get("/remittances/"+id+"/retorno?number=1"))), fmt.Sprint(first))
 }
 

@@ -60,7 +60,7 @@ func (w *world) settleDown(id string, double *starkdouble.Double) (findings int)
 func (w *world) requireAgreement(id string, double *starkdouble.Double) {
 	w.t.Helper()
 	rig.Await(w.t, "the bank, the journal and the retornos to agree", func() (string, bool) {
-		moved, reported := double.Moved(), map[string]rig.Answered{}
+		moved, reported := double.Moved(), map[string]rig.RetornoOrder{}
 		for _, name := range w.Answers(id, ".ret") {
 			for _, order := range rig.ParseRetorno(w.t, string(rig.Read(w.t, w.Outbox, name))) {
 				if order.Code == "00" && reported[order.Reference].Code == "00" {

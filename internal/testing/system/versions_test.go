@@ -108,7 +108,7 @@ func TestRestore_WithNoLookUpNothingPaidIsReportedAsNotPaid(t *testing.T) {
 	w, bank := withBank(t)
 	id, payments := w.send("scheduled=2", payroll(2, tomorrow)...)
 	backup := w.backUp()
-	bank.SetAnswer(payments[1].PaymentID.String(), `{"status": "refused", "code": "PB"}`)
+	bank.SetResponse(payments[1].PaymentID.String(), `{"status": "refused", "code": "PB"}`)
 	w.payTomorrow(bank)
 	w.Act(http.StatusOK, pathOf(payments[1])+"/retry")
 	w.AwaitCounts(id, "settled=2")

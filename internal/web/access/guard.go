@@ -60,7 +60,7 @@ func (g *Guard) Identify(c *fiber.Ctx) error {
 		return httpx.Fail(fiber.StatusForbidden, "requests from other origins are refused")
 	}
 	if len(g.Tokens) == 0 {
-		// A page on any site can point its own name at this machine.
+		// This stops DNS rebinding: any site can point its own name at this machine.
 		if !IsLoopback(host) {
 			return httpx.Fail(fiber.StatusForbidden, "with no token set, this service answers only as localhost")
 		}
@@ -129,8 +129,8 @@ func (g *Guard) withSecret(secret string) (Token, bool) {
 	return Token{}, false
 }
 
-// session is signed with the token itself: every node can verify it, and
-// changing the token ends it.
+// session returns a session cookie's value. It is signed with the token itself, so every
+// node can verify it, and changing the token ends the session.
 func (g *Guard) session(token Token, expires time.Time) string {
 	expiry := strconv.FormatInt(expires.Unix(), 10)
 	mac := hmac.New(sha256.New, []byte(token.Secret))

@@ -13,7 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// A Token proves an actor.
+// A Token is a secret, and the actor that it authenticates.
 type Token struct {
 	operator.Actor
 	Secret string
@@ -29,7 +29,7 @@ const minSecretLength = 16
 
 var (
 	namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
-	// reserved names stand in the history for what is not a person.
+	// reserved are the names of built-in actors in a payment's history. No token may take one.
 	reserved = []string{Admin.Name, Anonymous.Name, payment.ActorInbox,
 		payment.ActorSystem, payment.ActorRail, payment.ActorPayer, payment.ActorRestore}
 )

@@ -51,7 +51,8 @@ func (s *Server) sendBlob(c *fiber.Ctx, name, contentType string, id payment.Blo
 	})
 }
 
-func (s *Server) marked(stem, extension string) string {
+// downloadName builds a file name, which says so if the rail is a sandbox.
+func (s *Server) downloadName(stem, extension string) string {
 	if s.Operator.Sandbox {
 		stem += ".sandbox"
 	}
@@ -67,7 +68,7 @@ func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {
 }
 
 func (s *Server) downloadCSV(c *fiber.Ctx, b *payment.Batch) error {
-	return s.send(c, s.marked(b.ID, "csv"), typeCSV, func(ctx context.Context, w io.Writer) error {
+	return s.send(c, s.downloadName(b.ID, "csv"), typeCSV, func(ctx context.Context, w io.Writer) error {
 		return s.Operator.ExportBatch(ctx, w, b)
 	})
 }
@@ -117,7 +118,7 @@ func (s *Server) export(what string, write func(context.Context, io.Writer, oper
 		if err != nil {
 			return err
 		}
-		return s.send(c, s.marked(fmt.Sprintf("%s-%s-%s", what, days.From, days.To), "csv"), typeCSV,
+		return s.send(c, s.downloadName(fmt.Sprintf("%s-%s-%s", what, days.From, days.To), "csv"), typeCSV,
 			func(ctx context.Context, w io.Writer) error { return write(ctx, w, days) })
 	}
 }

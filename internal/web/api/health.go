@@ -21,8 +21,8 @@ type Check struct {
 	Failure string
 }
 
-// Health is the answer of /health.
-type Health struct {
+// healthResponse is the response of /health.
+type healthResponse struct {
 	Status  string            `json:"status"`
 	Rail    string            `json:"rail"`
 	Sandbox bool              `json:"sandbox"`
@@ -32,13 +32,13 @@ type Health struct {
 func (s *Server) health(c *fiber.Ctx) error {
 	ctx, cancel := context.WithTimeout(c.UserContext(), checkTimeout)
 	defer cancel()
-	health := Health{Status: "ok", Rail: s.Operator.Rail, Sandbox: s.Operator.Sandbox, Checks: map[string]string{}}
+	health := healthResponse{Status: "ok", Rail: s.Operator.Rail, Sandbox: s.Operator.Sandbox, Checks: map[string]string{}}
 	var mu sync.Mutex
-	report := func(name, finding string, well bool) {
+	record := func(name, finding string, healthy bool) {
 		mu.Lock()
 		defer mu.Unlock()
 		health.Checks[name] = finding
-		if !well {
+		if !healthy {
 			health.Status = "unavailable"
 		}
 	}
@@ -49,30 +49,30 @@ func (s *Server) health(c *fiber.Ctx) error {
 			err := check.Try(ctx)
 			switch {
 			case err == nil:
-				report(name, "ok", true)
+				record(name, "ok", true)
 			case check.Failure != "":
-				report(name, check.Failure, false)
+				record(name, check.Failure, false)
 			default:
-				report(name, err.Error(), false)
+				record(name, err.Error(), false)
 			}
 		})
 	}
 	controls, err := s.Operator.Sending(ctx)
 	switch {
 	case err != nil:
-		report("sending", "unknown", false)
+		record("sending", "unknown", false)
 	case controls.Fault != "":
-		report("sending", "paused: "+controls.Fault, false)
+		record("sending", "paused: "+controls.Fault, false)
 	case controls.Restoring():
-		report("sending", "paused after a restore", true)
+		record("sending", "paused after a restore", true)
 	case controls.Paused:
-		report("sending", "paused by an operator", true)
+		record("sending", "paused by an operator", true)
 	default:
-		report("sending", "ok", true)
+		record("sending", "ok", true)
 	}
-	// Errors about some payments are theirs, so long as sending goes on.
+	// Errors on individual payments are reported, but do not make the service unhealthy.
 	if failing, err := s.Operator.CountFailing(ctx); err == nil && failing > 0 {
-		report("rail", "the last call ended in an error for "+money.Payments(failing)+"; each is asked about again", true)
+		record("rail", "the last call ended in an error for "+money.Payments(failing)+"; each is asked about again", true)
 	}
 	checks.Wait()
 

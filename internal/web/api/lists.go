@@ -45,7 +45,7 @@ func limitOf(c *fiber.Ctx) (int, error) {
 }
 
 func (s *Server) submit(c *fiber.Ctx) error {
-	return s.Door.Post(c, access.OriginOf(c, c.Query("name")))
+	return s.Uploads.Post(c, access.OriginOf(c, c.Query("name")))
 }
 
 func (s *Server) withBatch(handle func(*fiber.Ctx, *payment.Batch) error) fiber.Handler {
@@ -125,11 +125,11 @@ func (s *Server) showPayment(c *fiber.Ctx) error {
 }
 
 func (s *Server) describe(c *fiber.Ctx, e *payment.Entry) error {
-	payment, err := s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
+	described, err := s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
 	if err != nil {
 		return err
 	}
-	return httpx.JSON(c, payment)
+	return httpx.JSON(c, described)
 }
 
 func (s *Server) status(c *fiber.Ctx) error {

@@ -32,8 +32,8 @@ const (
 // Server holds what the routes need.
 type Server struct {
 	Guard *access.Guard
-	// Door is nil in a process that does not have the ingest role.
-	Door     *upload.Door
+	// Uploads is nil in a process that does not have the ingest role.
+	Uploads  *upload.Receiver
 	Operator *operator.Service
 	Reporter *report.Reporter
 	Checks   map[string]Check
@@ -57,7 +57,7 @@ func (s *Server) App() *fiber.App {
 		IdleTimeout:                  idleTimeout,
 		ErrorHandler:                 func(c *fiber.Ctx, err error) error { return s.ProblemOf(err).Send(c) },
 	})
-	app.Server().Logger = silence{}
+	app.Server().Logger = discardLogger{}
 	app.Use(httpx.CloseIfUnread, recovery.New(), s.Guard.Identify)
 
 	app.Get("/health", s.health)
@@ -68,20 +68,20 @@ func (s *Server) App() *fiber.App {
 	})
 
 	submit, read, operate := access.Require(operator.RoleSubmit), access.Require(operator.RoleRead), access.Require(operator.RoleOperate)
-	own := access.Require(operator.RoleSubmit, operator.RoleRead)
+	submitOrRead := access.Require(operator.RoleSubmit, operator.RoleRead)
 	app.Post("/remittances", submit, s.submit)
-	app.Get("/remittances", own, s.listBatches)
-	app.Get("/remittances/:batchId", own, s.withBatch(s.showBatch))
-	app.Get("/remittances/:batchId/payments", own, s.withBatch(s.listPayments))
-	app.Get("/remittances/:batchId/payments.csv", own, s.withBatch(s.downloadCSV))
-	app.Get("/remittances/:batchId/original", own, s.withBatch(s.downloadOriginal))
-	app.Get("/remittances/:batchId/retorno", own, s.withBatch(s.downloadRetorno))
-	app.Get("/remittances/:batchId/report", own, s.withBatch(s.downloadReport))
+	app.Get("/remittances", submitOrRead, s.listBatches)
+	app.Get("/remittances/:batchId", submitOrRead, s.withBatch(s.showBatch))
+	app.Get("/remittances/:batchId/payments", submitOrRead, s.withBatch(s.listPayments))
+	app.Get("/remittances/:batchId/payments.csv", submitOrRead, s.withBatch(s.downloadCSV))
+	app.Get("/remittances/:batchId/original", submitOrRead, s.withBatch(s.downloadOriginal))
+	app.Get("/remittances/:batchId/retorno", submitOrRead, s.withBatch(s.downloadRetorno))
+	app.Get("/remittances/:batchId/report", submitOrRead, s.withBatch(s.downloadReport))
 	for _, action := range payment.BatchActions {
 		app.Post("/remittances/:batchId/"+string(action), operate, s.actOnBatch(action))
 	}
 	app.Get("/payments", read, s.findPayments)
-	app.Get("/payments/:paymentId", own, s.showPayment)
+	app.Get("/payments/:paymentId", submitOrRead, s.showPayment)
 	for _, action := range payment.PaymentActions {
 		app.Post("/payments/:paymentId/"+string(action), operate, s.actOnPayment(action))
 	}
@@ -95,13 +95,13 @@ func (s *Server) App() *fiber.App {
 	return app
 }
 
-// silence drops the server's own log, whose lines quote requests.
-type silence struct{}
+// discardLogger drops the server's own log, whose lines quote requests.
+type discardLogger struct{}
 
-func (silence) Printf(string, ...any) {}
+func (discardLogger) Printf(string, ...any) {}
 
-// ProblemOf says what a handler's error means to the caller. One that is ours
-// is logged and not shown.
+// ProblemOf converts a handler's error to the problem that is sent to the caller. An
+// internal error is logged and not shown.
 func (s *Server) ProblemOf(err error) *httpx.Problem {
 	var (
 		problem *httpx.Problem
@@ -127,6 +127,6 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 	case errors.Is(err, payment.ErrNotFound):
 		return httpx.Fail(fiber.StatusNotFound, "there is no such batch or payment")
 	}
-	s.Log.Error("cannot answer a request", "error", err)
+	s.Log.Error("cannot handle a request", "error", err)
 	return httpx.Fail(fiber.StatusServiceUnavailable, "the request could not be completed; it is safe to send it again")
 }

@@ -23,18 +23,19 @@ type confirmation struct {
 	Subject, Why, Back string
 	// Plan is the dry run of an action on a batch.
 	Plan *operator.Result
-	// Version is that of the state which the page shows, and RequestID is the page's own.
+	// Version identifies the state that the page shows. RequestID is unique to the page, so
+	// that submitting its form twice acts once.
 	Version       payment.Version
 	RequestID     string
 	Reason, Error string
 }
 
-// A subject is what an action is on.
+// A subject is what an action applies to: a payment, a batch, or all sending.
 type subject struct {
 	offers []offer
 	// describe fills in the page, as things stand now.
 	describe func(*confirmation) error
-	// act also answers the request.
+	// act performs the action and writes the HTTP response.
 	act func(*confirmation, *operator.Request) error
 }
 
@@ -78,7 +79,7 @@ func requestOf(c *fiber.Ctx, hold string) (*operator.Request, error) {
 	}
 	request := &operator.Request{
 		Reason: form.Get("reason"), Hold: hold, RequestID: form.Get("requestId"),
-		// A form with none was not made by this release's pages, and matches no state.
+		// A form with no version did not come from this release's pages. "none" matches no state.
 		Version:          payment.Version(cmp.Or(form.Get("version"), "none")),
 		StatementChecked: form.Has("statementChecked"),
 		RailID:           form.Get("railId"), PaidOn: splitter.Date(form.Get("paidOn")),

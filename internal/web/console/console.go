@@ -27,7 +27,7 @@ const signInPath = "/console/sign-in"
 type Console struct {
 	Guard    *access.Guard
 	Operator *operator.Service
-	Door     *upload.Door
+	Uploads  *upload.Receiver
 	// ProblemOf says what an error means to the caller.
 	ProblemOf func(error) *httpx.Problem
 }
@@ -35,17 +35,17 @@ type Console struct {
 // Mount adds the pages to an application that has the guard's middleware.
 func (s *Console) Mount(app *fiber.App) {
 	submit, read, operate := access.Require(operator.RoleSubmit), access.Require(operator.RoleRead), access.Require(operator.RoleOperate)
-	own := access.Require(operator.RoleSubmit, operator.RoleRead)
+	submitOrRead := access.Require(operator.RoleSubmit, operator.RoleRead)
 
-	app.Get("/", s.showErrors, own, s.overview)
+	app.Get("/", s.showErrors, submitOrRead, s.overview)
 	pages := app.Group("/console", s.showErrors)
 	pages.Use("/static", filesystem.New(filesystem.Config{Root: http.FS(files), PathPrefix: "static", ContentTypeCharset: "utf-8"}))
 	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.render(c, "sign-in", "Sign in", signIn{Next: c.Query("next")}) })
 	pages.Post("/sign-in", s.signIn)
 	pages.Post("/sign-out", signOut)
-	pages.Get("/batches/:batchId", own, s.batch)
+	pages.Get("/batches/:batchId", submitOrRead, s.batch)
 	pages.Get("/payments", read, s.payments)
-	pages.Get("/payments/:paymentId", own, s.payment)
+	pages.Get("/payments/:paymentId", submitOrRead, s.payment)
 	pages.Get("/rejection", read, s.rejection)
 	pages.Get("/reconcile", read, s.reconcile)
 	pages.Get("/upload", submit, func(c *fiber.Ctx) error { return s.render(c, "upload", "Upload", nil) })
@@ -58,7 +58,7 @@ func (s *Console) Mount(app *fiber.App) {
 	}
 }
 
-// showErrors answers with a page, and not a problem document.
+// showErrors is middleware that renders an error as a page instead of a problem document.
 func (s *Console) showErrors(c *fiber.Ctx) error {
 	err := c.Next()
 	if err == nil {
@@ -98,7 +98,7 @@ func (s *Console) signIn(c *fiber.Ctx) error {
 	if !s.Guard.SignIn(c, form.Get("token")) {
 		return s.render(c.Status(fiber.StatusUnauthorized), "sign-in", "Sign in", signIn{Next: next, Failed: true})
 	}
-	// Only to a page of the console's own.
+	// Redirect only to one of the console's own pages.
 	if !strings.HasPrefix(next, "/console/") || strings.HasPrefix(next, signInPath) || strings.ContainsAny(next, "\\\r\n\t") || strings.Contains(next, "..") {
 		next = "/"
 	}

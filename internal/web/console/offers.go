@@ -6,7 +6,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// An offer is an action as the console words it.
+// An offer is an action that the console shows as a button, with its label and explanation.
 type offer struct {
 	// Path ends the URL of its confirmation.
 	Path          string

@@ -47,7 +47,7 @@ type listing struct {
 	Attention   payment.Attention
 	Sought      string
 	After, Next string
-	// Across is set when they are of several batches.
+	// Across is set when the payments may come from several batches.
 	Across bool
 }
 
@@ -118,14 +118,14 @@ func (s *Console) payment(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	payment, err := s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
+	described, err := s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
 	if err != nil {
 		return err
 	}
-	return s.render(c, "payment", "Payment "+payment.BankReference, struct {
+	return s.render(c, "payment", "Payment "+described.BankReference, struct {
 		Payment view.Payment
 		Actions []offer
-	}{payment, paymentOffers(s.Operator.Allowed(e))})
+	}{described, paymentOffers(s.Operator.Allowed(e))})
 }
 
 func (s *Console) rejection(c *fiber.Ctx) error {

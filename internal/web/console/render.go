@@ -39,7 +39,7 @@ var functions = template.FuncMap{
 	"attention": func(why payment.Attention) string { return view.AttentionWords[why] },
 }
 
-// templates is keyed by page. A daemon that nobody looks at never parses them.
+// templates is keyed by page. They are parsed on first use.
 var templates = sync.OnceValue(func() map[string]*template.Template {
 	frame := template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/_*.html"))
 	pages := map[string]*template.Template{}
@@ -65,7 +65,7 @@ func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
 	err := templates()["templates/"+name+".html"].ExecuteTemplate(&body, "frame", page{
 		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
 		Actor: actor, SignedIn: actor.Name != "" && actor != access.Anonymous,
-		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Door != nil, MayOperate: actor.May(operator.RoleOperate),
+		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Uploads != nil, MayOperate: actor.May(operator.RoleOperate),
 		Data: data,
 	})
 	if err != nil {

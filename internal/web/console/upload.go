@@ -22,7 +22,7 @@ type preview struct {
 	FileName string
 	// Upload names the stored copy. It is not a batch yet, and expires by itself.
 	Upload payment.BlobID
-	// Taken means that a batch has this id, and Replay that it is this very one.
+	// Taken means that a stored batch has this id, and Replay that it also has the same content.
 	Taken, Replay bool
 	// Notice says what became of a replay, and Seen whether its page may be opened.
 	Notice string
@@ -40,7 +40,7 @@ func (s *Console) preview(c *fiber.Ctx) error {
 		return httpx.Fail(fiber.StatusUnprocessableEntity, "choose a file to upload")
 	}
 	p := preview{FileName: part.FileName()}
-	err = s.Door.Receive(ctx, part, func(verified *ingest.Copy) (err error) {
+	err = s.Uploads.Receive(ctx, part, func(verified *ingest.Copy) (err error) {
 		p.Report = verified.Report
 		if !p.Accepted {
 			return nil
@@ -53,10 +53,10 @@ func (s *Console) preview(c *fiber.Ctx) error {
 			}
 			return err
 		}
-		p.Upload, err = s.Door.Store(ctx, verified)
+		p.Upload, err = s.Uploads.Store(ctx, verified)
 		return err
 	})
-	// A browser shows no answer until it has sent everything.
+	// A browser shows no response until it has sent everything.
 	_, drainErr := io.Copy(io.Discard, body)
 	if err = cmp.Or(err, drainErr); err != nil {
 		return err
@@ -70,7 +70,7 @@ func (s *Console) submit(c *fiber.Ctx) error {
 		return err
 	}
 	ctx := c.UserContext()
-	batch, _, err := s.Door.Submit(ctx, s.Operator.OpenFile(ctx, payment.BlobID(form.Get("upload"))),
+	batch, _, err := s.Uploads.Submit(ctx, s.Operator.OpenFile(ctx, payment.BlobID(form.Get("upload"))),
 		access.OriginOf(c, form.Get("name")))
 	if errors.Is(err, payment.ErrNotFound) {
 		return httpx.Fail(fiber.StatusGone, "the preview has expired, and nothing was paid: upload the file again")

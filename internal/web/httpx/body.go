@@ -41,14 +41,14 @@ func Body(c *fiber.Ctx, limit int64) io.Reader {
 	if stream == nil {
 		stream = bytes.NewReader(c.Request().Body())
 	}
-	return &body{c: c, stream: stream, limit: limit, giveUp: time.Now().Add(UploadTimeout)}
+	return &body{c: c, stream: stream, limit: limit, deadline: time.Now().Add(UploadTimeout)}
 }
 
 type body struct {
 	c           *fiber.Ctx
 	stream      io.Reader
 	read, limit int64
-	giveUp      time.Time
+	deadline    time.Time
 }
 
 func (b *body) Read(p []byte) (int, error) {
@@ -59,7 +59,7 @@ func (b *body) Read(p []byte) (int, error) {
 	if b.c.Locals(bodyReadKey{}) != nil {
 		return 0, io.EOF
 	}
-	_ = b.c.Context().Conn().SetReadDeadline(time.Now().Add(min(StallTimeout, time.Until(b.giveUp))))
+	_ = b.c.Context().Conn().SetReadDeadline(time.Now().Add(min(StallTimeout, time.Until(b.deadline))))
 	n, err := b.stream.Read(p)
 	b.read += int64(n)
 	switch {

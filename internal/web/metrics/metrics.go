@@ -1,4 +1,4 @@
-// Package metrics gives Prometheus the state of the books and the queue, and
+// Package metrics gives Prometheus the state of the journal and the queue, and
 // the latency of confirms and of the rail.
 package metrics
 
@@ -37,7 +37,7 @@ func New(sources *Sources) *Metrics {
 			Buckets: prometheus.ExponentialBuckets(0.005, 2.5, 11),
 		}),
 		failures: prometheus.NewCounter(prometheus.CounterOpts{
-			Name: "remessa_rail_failures_total", Help: "Calls to the rail that gave no usable answer.",
+			Name: "remessa_rail_failures_total", Help: "Calls to the rail that gave no usable response.",
 		}),
 	}
 	m.registry.MustRegister(m.confirms, m.calls, m.failures, sources,
@@ -79,12 +79,12 @@ type timedRail struct {
 	metrics *Metrics
 }
 
-func (r timedRail) Settle(ctx context.Context, order *settlement.Request) settlement.Response {
+func (r timedRail) Settle(ctx context.Context, request *settlement.Request) settlement.Response {
 	start := time.Now()
-	outcome := r.rail.Settle(ctx, order)
+	response := r.rail.Settle(ctx, request)
 	r.metrics.calls.Observe(time.Since(start).Seconds())
-	if outcome.Trouble != "" {
+	if response.Trouble != "" {
 		r.metrics.failures.Inc()
 	}
-	return outcome
+	return response
 }

@@ -20,7 +20,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 }
 
 var (
-	up             = describe("up", "Whether a dependency answered this scrape.", "component")
+	up             = describe("up", "Whether a dependency responded to this scrape.", "component")
 	payments       = describe("payments", "Payments in the journal.", "state", "method")
 	cents          = describe("payment_cents", "Their amounts, in cents.", "state", "method")
 	paused         = describe("sending_paused", "Whether sending is paused, and by whom.", "by")
@@ -80,7 +80,7 @@ func (s *Sources) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
 	g := gauges(out)
-	g.flag(up, s.collectBooks(ctx, g) == nil, "journal")
+	g.flag(up, s.collectJournal(ctx, g) == nil, "journal")
 	depth, err := s.Depth(ctx)
 	g.flag(up, err == nil, "broker")
 	if err == nil {
@@ -92,7 +92,7 @@ func (s *Sources) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-func (s *Sources) collectBooks(ctx context.Context, g gauges) error {
+func (s *Sources) collectJournal(ctx context.Context, g gauges) error {
 	for _, state := range payment.States {
 		totals, err := s.Journal.Totals(ctx, state)
 		if err != nil {
@@ -148,8 +148,8 @@ func (s *Sources) collectAttention(ctx context.Context, g gauges) error {
 	return err
 }
 
-// oldestDue counts a scheduled payment from its day, and a batch that is
-// stuck before its split from its acceptance.
+// oldestDue returns when the oldest unfinished payment became due. A scheduled payment is
+// due on its date. A batch that has not been split yet is due from when it was accepted.
 func (s *Sources) oldestDue(ctx context.Context) (time.Time, error) {
 	e, err := s.Journal.OldestPending(ctx)
 	if errors.Is(err, payment.ErrNotFound) {

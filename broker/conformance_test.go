@@ -80,7 +80,7 @@ func (s *subject) receive(lane broker.Lane, id string) broker.Delivery {
 	case d := <-s.deliver[lane]:
 		rig.Equal(s.t, "message", fmt.Sprintf("%s %s %s", d.ID, d.CorrelationID, d.Body), id+" batch body of "+id)
 		return d
-	case <-time.After(rig.Patience):
+	case <-time.After(rig.WaitTimeout):
 		s.t.Fatalf("%s was not delivered", id)
 		return broker.Delivery{}
 	}

@@ -91,9 +91,9 @@ func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
 // Origin says how a batch arrived.
 type Origin struct {
 	Submitter string
-	// Confined is set for a submitter who sees only their own batches.
-	Confined bool
-	FileName string
+	// OwnBatchesOnly is set for a submitter who sees only their own batches.
+	OwnBatchesOnly bool
+	FileName       string
 	// Delivery identifies one arrival of a file. It repeats only when that arrival is
 	// processed again after a crash, which is not a replay.
 	Delivery string
@@ -101,7 +101,7 @@ type Origin struct {
 
 // ReplayNotice says what became of a batch that arrives again, if this submitter may know.
 func (o Origin) ReplayNotice(first *payment.Batch) string {
-	if o.Confined && o.Submitter != first.Submitter {
+	if o.OwnBatchesOnly && o.Submitter != first.Submitter {
 		return "another submitter sent it first, and sending it again changes nothing: ask an operator what became of it"
 	}
 	return first.ReplayNotice()
@@ -151,7 +151,7 @@ func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 	batch := &payment.Batch{
 		Identity: payment.Identity{
 			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
-			Submitter: origin.Submitter, Confined: origin.Confined, AcceptedAt: now,
+			Submitter: origin.Submitter, OwnBatchesOnly: origin.OwnBatchesOnly, AcceptedAt: now,
 			NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,
 		},
 		AmountCents: c.AmountCents,

@@ -79,7 +79,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 		}
 		report.count(row)
 		item.Details, item.Refusal = row.Details, row.Refusal
-		refusal := rules.Verdict(&item, today)
+		refusal := rules.RefusalFor(&item, today)
 		switch {
 		case refusal != nil:
 			report.refuse(row, refusal, reader)

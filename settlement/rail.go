@@ -63,7 +63,7 @@ const (
 	Unfunded
 	// Returned means that it was paid, and the money came back.
 	Returned
-	// Held means that only a person can decide. With Trouble, it is an objection
+	// Held means that only a person can decide. With CallError, it is an objection
 	// that every payment might meet: the payment is held only if it fails
 	// again, after AskAfter, and many in a row pause sending instead.
 	Held
@@ -106,10 +106,10 @@ type Response struct {
 	// NothingSent means that this call surely sent the rail nothing to pay. With
 	// Absent, it means that the rail surely does not have the attempt, and is not merely slow to list it.
 	NothingSent bool
-	// Trouble says why a call failed. It is logged, so it has no personal data.
-	Trouble string
-	// Halts marks trouble that every other payment would meet too.
-	Halts bool
+	// CallError says why a call failed. It is logged, so it has no personal data.
+	CallError string
+	// PausesSending marks trouble that every other payment would meet too.
+	PausesSending bool
 	// Isolated marks trouble with this payment alone, from a rail that is otherwise healthy.
 	Isolated bool
 }

@@ -108,7 +108,7 @@ func TestConformance(t *testing.T) {
 			s, request := open(t), requestTo("1-1")
 			s.dropReplies(true)
 			lost := s.Settle(t.Context(), request)
-			rig.Equal(t, "unknown and maybe sent", lost.Status == settlement.Unknown && !lost.NothingSent && lost.Trouble != "", true)
+			rig.Equal(t, "unknown and maybe sent", lost.Status == settlement.Unknown && !lost.NothingSent && lost.CallError != "", true)
 			s.dropReplies(false)
 			request.MayHaveBeenSent = true
 			rig.Equal(t, "asked again", finish(t, s, request).Status, settlement.Settled)

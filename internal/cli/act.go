@@ -49,7 +49,7 @@ type cancelCommand struct {
 func (cancelCommand) Help() string { return example(`cancel folha-2026-12 --reason "wrong month"`) }
 
 func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPaymentOrBatch(ctx, t, c.target, payment.Cancel, operator.Request{StatementChecked: c.StatementChecked})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Cancel, operator.ActionInput{StatementChecked: c.StatementChecked})
 }
 
 type releaseCommand struct {
@@ -64,7 +64,7 @@ func (releaseCommand) Help() string {
 }
 
 func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPaymentOrBatch(ctx, t, c.target, payment.Release, operator.Request{Hold: c.Hold, StatementChecked: c.StatementChecked})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Release, operator.ActionInput{Hold: c.Hold, StatementChecked: c.StatementChecked})
 }
 
 type replaceCommand struct {
@@ -78,7 +78,7 @@ func (replaceCommand) Help() string {
 }
 
 func (c *replaceCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPaymentOrBatch(ctx, t, c.target, payment.Replace, operator.Request{})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Replace, operator.ActionInput{})
 }
 
 type acknowledgeCommand struct {
@@ -91,7 +91,7 @@ func (acknowledgeCommand) Help() string {
 }
 
 func (c *acknowledgeCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPaymentOrBatch(ctx, t, c.target, payment.Acknowledge, operator.Request{})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Acknowledge, operator.ActionInput{})
 }
 
 type retryCommand struct {
@@ -105,7 +105,7 @@ func (retryCommand) Help() string {
 }
 
 func (c *retryCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPaymentOrBatch(ctx, t, c.target, payment.Retry, operator.Request{Attempt: c.Attempt})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Retry, operator.ActionInput{Attempt: c.Attempt})
 }
 
 type recheckCommand struct {
@@ -116,7 +116,7 @@ type recheckCommand struct {
 func (recheckCommand) Help() string { return example(`recheck PAYMENT --reason "the gateway is back"`) }
 
 func (c *recheckCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPaymentOrBatch(ctx, t, c.target, payment.Recheck, operator.Request{})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Recheck, operator.ActionInput{})
 }
 
 type resolveCommand struct {
@@ -134,7 +134,7 @@ func (resolveCommand) Help() string {
 }
 
 func (c *resolveCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPayment(ctx, t, c.Payment, payment.Resolve, operator.Request{
+	return c.onPayment(ctx, t, c.Payment, payment.Resolve, operator.ActionInput{
 		Paid: &c.Paid, RailID: c.RailID, PaidOn: splitter.Date(c.PaidOn), Attempt: c.Attempt,
 	})
 }
@@ -164,7 +164,7 @@ func (c *resumeCommand) Run(ctx context.Context, t *terminal) error {
 func example(line string) string { return "Example:\n\n\tremessa " + line }
 
 func post[Response any](
-	ctx context.Context, t *terminal, a *actionFlags, path string, r operator.Request, printText func(*Response),
+	ctx context.Context, t *terminal, a *actionFlags, path string, r operator.ActionInput, printText func(*Response),
 ) (*Response, error) {
 	c, err := a.connect(t)
 	if err != nil {
@@ -186,7 +186,7 @@ func post[Response any](
 	return response, show(t, a.outputFlags, response, func() { printText(response) })
 }
 
-func (a *actionFlags) onPaymentOrBatch(ctx context.Context, t *terminal, on target, action payment.Action, r operator.Request) error {
+func (a *actionFlags) onPaymentOrBatch(ctx context.Context, t *terminal, on target, action payment.Action, r operator.ActionInput) error {
 	id := on.Target
 	r.DryRun = on.DryRun
 	if _, err := splitter.ParsePaymentID(id); err == nil {
@@ -198,12 +198,12 @@ func (a *actionFlags) onPaymentOrBatch(ctx context.Context, t *terminal, on targ
 	return a.onBatch(ctx, t, id, action, r)
 }
 
-func (a *actionFlags) onPayment(ctx context.Context, t *terminal, id string, action payment.Action, r operator.Request) error {
+func (a *actionFlags) onPayment(ctx context.Context, t *terminal, id string, action payment.Action, r operator.ActionInput) error {
 	_, err := post(ctx, t, a, paymentPath(id)+"/"+string(action), r, t.printPayment)
 	return err
 }
 
-func (a *actionFlags) onBatch(ctx context.Context, t *terminal, id string, action payment.Action, r operator.Request) error {
+func (a *actionFlags) onBatch(ctx context.Context, t *terminal, id string, action payment.Action, r operator.ActionInput) error {
 	result, err := post(ctx, t, a, batchPath(id)+"/"+string(action), r, func(result *operator.Result) {
 		if r.DryRun {
 			t.printf("This is a dry run: nothing below has been done.\n")
@@ -250,8 +250,8 @@ func (t *terminal) printMore(count int) {
 
 func (a *actionFlags) onSending(ctx context.Context, t *terminal, batch string, action payment.Action) error {
 	if batch != "" {
-		return a.onBatch(ctx, t, batch, action, operator.Request{})
+		return a.onBatch(ctx, t, batch, action, operator.ActionInput{})
 	}
-	_, err := post(ctx, t, a, "/"+string(action), operator.Request{}, t.printOverview)
+	_, err := post(ctx, t, a, "/"+string(action), operator.ActionInput{}, t.printOverview)
 	return err
 }

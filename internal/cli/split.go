@@ -49,7 +49,7 @@ func (s splitCommand) Run(ctx context.Context, t *terminal) error {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		item.Refusal = rules.Verdict(&item, batch.Date)
+		item.Refusal = rules.RefusalFor(&item, batch.Date)
 		if err := json.MarshalEncode(lines, &item); err != nil {
 			return err
 		}

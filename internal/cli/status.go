@@ -75,7 +75,7 @@ func (t *terminal) printOverview(o *operator.Overview) {
 		}
 	}
 	line(o.Sandbox, outbox.SandboxNotice)
-	line(o.Calm(), "Nothing needs a person.")
+	line(o.NeedsNobody(), "Nothing needs a person.")
 	for _, stop := range []*view.Event{o.Pause, o.Fault} {
 		if stop != nil {
 			line(true, "! Sending is paused by %s since %s: %s", stop.Actor, stop.At.Format(minuteLayout), stop.Reason)
@@ -83,7 +83,7 @@ func (t *terminal) printOverview(o *operator.Overview) {
 	}
 	line(o.InDoubt > 0, "! After the restore, the rail is still to be asked about %s.", money.Payments(o.InDoubt))
 	for _, why := range payment.Attentions {
-		line(o.Attention[why].Count > 0, "! %s: %s. See `remessa payments --attention %s`.", view.AttentionWords[why], formatTally(o.Attention[why]), why)
+		line(o.Attention[why].Count > 0, "! %s: %s. See `remessa payments --attention %s`.", view.AttentionLabels[why], formatTally(o.Attention[why]), why)
 	}
 	for _, b := range o.SetAside {
 		line(true, "! Batch %s is set aside, since %s. Retry it or cancel it: its payer's later batches are waiting.", b.BatchID, b.SetAside)

@@ -115,7 +115,7 @@ func (d *Daemon) addSettlement(rules *payment.Rules, queue settle.Queue, rail se
 }
 
 func (d *Daemon) heartbeat(ctx context.Context) {
-	loop.Loop{Name: "write to the journal", Every: journal.BeatEvery, Log: d.log}.Run(ctx, d.node.Beat)
+	loop.Loop{Name: "write to the journal", Every: journal.HeartbeatInterval, Log: d.log}.Run(ctx, d.node.Heartbeat)
 }
 
 // Addr is where the daemon listens.

@@ -12,7 +12,7 @@ import (
 const changesPerTransaction = 500
 
 func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error {
-	candidates, err := s.Journal.Targets(ctx, &b.Identity, s.Rules.Reach())
+	candidates, err := s.Journal.Targets(ctx, &b.Identity, s.Rules.LookbackDays())
 	if err != nil {
 		return err
 	}
@@ -20,7 +20,7 @@ func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error 
 	var instructions, toRead []int64
 	found := map[int64]payment.Target{}
 	apply := func() error {
-		err := s.Journal.Judge(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
+		err := s.Journal.EditUnsealed(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
 			return editor.Each(instructions, func(e *payment.Entry) error {
 				return s.Rules.Apply(e, found[e.Number], b.AfterRestore, editor.Load, s.Now())
 			})
@@ -52,7 +52,7 @@ func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error 
 // judgeRepeats finds and marks the payments that repeat earlier ones. If this batch
 // is a new version of another, it returns that batch's First; otherwise zero.
 func (s *Stager) judgeRepeats(ctx context.Context, b *payment.Batch) (versionOf int64, err error) {
-	own, others, err := s.Journal.IndexAndSeek(ctx, &b.Identity, s.Rules.Reach())
+	own, others, err := s.Journal.IndexAndFindCandidates(ctx, &b.Identity, s.Rules.LookbackDays())
 	if err != nil {
 		return 0, err
 	}
@@ -71,11 +71,11 @@ func (s *Stager) judgeRepeats(ctx context.Context, b *payment.Batch) (versionOf 
 		for _, repeat := range repeats {
 			toRead = append(toRead, repeat.Number, repeat.Original)
 		}
-		err := s.Journal.Judge(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
+		err := s.Journal.EditUnsealed(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
 			for _, repeat := range repeats {
 				e, err := editor.Load(repeat.Number)
 				if err == nil {
-					err = e.Judge(repeat, match.VersionOf, editor.Load, s.Now())
+					err = e.ApplyRepeat(repeat, match.VersionOf, editor.Load, s.Now())
 				}
 				if err != nil {
 					return err

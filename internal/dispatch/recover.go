@@ -54,7 +54,7 @@ func (s *Stager) doubtEarlierVersions(ctx context.Context, b *payment.Identity, 
 	}
 	leftOut, _ := replacement.LeftOut()
 	for numbers := range slices.Chunk(leftOut, changesPerTransaction) {
-		err := s.Journal.Judge(ctx, b, numbers, func(editor *journal.Editor) error {
+		err := s.Journal.EditUnsealed(ctx, b, numbers, func(editor *journal.Editor) error {
 			return editor.Each(numbers, func(e *payment.Entry) error {
 				e.DoubtForVersion(s.Now())
 				return nil

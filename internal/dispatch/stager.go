@@ -59,7 +59,7 @@ func (s *Stager) Run(ctx context.Context) {
 		if busy {
 			err = s.WithLease(ctx, "stage", func() error { return s.StageAll(ctx) })
 		}
-		if errors.Is(err, journal.ErrOvertaken) {
+		if errors.Is(err, journal.ErrAlreadyDone) {
 			return nil
 		}
 		return err
@@ -97,7 +97,7 @@ func (s *Stager) StageAll(ctx context.Context) error {
 
 // setAsideIfAtFault returns the failure unless it has set the batch aside.
 func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failure error) error {
-	if errors.Is(failure, journal.ErrOvertaken) || s.Journal.Check(ctx) != nil {
+	if errors.Is(failure, journal.ErrAlreadyDone) || s.Journal.Check(ctx) != nil {
 		s.failures = 0
 		return failure
 	}

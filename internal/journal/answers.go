@@ -26,7 +26,7 @@ func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit 
 }
 
 // Report keeps a round of answers, and marks the batch as reported up to the
-// revision that b has. It returns [ErrOvertaken] if b is out of date.
+// revision that b has. It returns [ErrAlreadyDone] if b is out of date.
 func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payment.Answer, now time.Time) error {
 	retornos := b.Retornos
 	for _, a := range answers {
@@ -38,7 +38,7 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 		updated, err := t.affects(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1
 			WHERE first = ? AND rounds = ?`, b.Revision, millis(now), retornos, b.First, b.Rounds)
 		if !updated {
-			return ErrOvertaken, err
+			return ErrAlreadyDone, err
 		}
 		for _, a := range answers {
 			if err := t.addAnswer(a); err != nil {

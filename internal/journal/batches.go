@@ -14,7 +14,7 @@ import (
 const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval`
 
 func identityTargets(b *payment.Identity) []any {
-	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.Confined,
+	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.OwnBatchesOnly,
 		(*millisTime)(&b.AcceptedAt), &b.NeedsApproval}
 }
 
@@ -66,7 +66,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		}
 		return t.exec(`INSERT INTO batches (`+identityColumns+`,
 			cents, file_name, delivery, source, bank, nsa, notes, after_restore, payer_group) VALUES (`+placeholders(20)+`)`,
-			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.Confined, millis(b.AcceptedAt),
+			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, millis(b.AcceptedAt),
 			b.NeedsApproval, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
 			b.AfterRestore, payment.PayerGroup(b.Payer))
 	})

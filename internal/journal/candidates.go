@@ -117,13 +117,13 @@ func (j *Journal) Labels(ctx context.Context, b *payment.Identity) (payment.Labe
 	return labelsOf(ctx, j, b)
 }
 
-// IndexAndSeek makes a staged batch's payments candidates for later ones, and returns the
+// IndexAndFindCandidates makes a staged batch's payments candidates for later ones, and returns the
 // batch's own candidates and the others that they may repeat. If there are none of the
 // latter, it returns neither.
 //
 // Keys are written before they are searched for. So a retry that runs meanwhile either
 // finds these payments, or is live by the time that it is read here.
-func (j *Journal) IndexAndSeek(ctx context.Context, b *payment.Identity, reach int) (own, others []payment.Candidate, err error) {
+func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.Identity, reach int) (own, others []payment.Candidate, err error) {
 	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
 	if err != nil {
 		return nil, nil, err

@@ -67,8 +67,8 @@ func (j *Journal) Edit(ctx context.Context, numbers []int64, move func(*Editor) 
 	return j.write(ctx, func(t *tx) error { return t.edit(numbers, move) })
 }
 
-// Rehearse is [Journal.Edit] with nothing saved, and no writer held up.
-func (j *Journal) Rehearse(ctx context.Context, numbers []int64, move func(*Editor) error) error {
+// DryRunEdit is [Journal.Edit] with nothing saved, and no writer held up.
+func (j *Journal) DryRunEdit(ctx context.Context, numbers []int64, move func(*Editor) error) error {
 	epoch, err := j.MatchEpoch(ctx)
 	if err != nil {
 		return err

@@ -90,7 +90,7 @@ func (s subject) staged(id string, dates ...splitter.Date) (*payment.Batch, []*p
 
 func (s subject) sealed(id string, dates ...splitter.Date) *payment.Batch {
 	b, _ := s.staged(id, dates...)
-	_, _, err := s.IndexAndSeek(s.t.Context(), &b.Identity, 0)
+	_, _, err := s.IndexAndFindCandidates(s.t.Context(), &b.Identity, 0)
 	rig.Must(s.t, err)
 	rig.Must(s.t, s.Seal(s.t.Context(), &b.Identity, 0, now))
 	rig.Must(s.t, s.SetPublished(s.t.Context(), &b.Identity, b.Total, now))
@@ -112,7 +112,7 @@ func (s subject) change(number int64, move func(*payment.Entry)) {
 }
 
 // search returns the numbers on each page of a search.
-func (s subject) search(searchHashes journal.Sought, limit int) string {
+func (s subject) search(searchHashes journal.SearchTerms, limit int) string {
 	var pages [][]int64
 	for before := int64(0); before != 0 || pages == nil; {
 		found, next, err := s.Search(s.t.Context(), searchHashes, before, limit)
@@ -172,8 +172,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "tallies", fmt.Sprint(s.batch("a").Tallies), "map[pending:{1 100} scheduled:{1 100}]")
 
 		late := s.another()
-		for _, err := range []error{late.Stage(ctx, entries)(), late.Judge(ctx, &b.Identity, nil, nil), late.Seal(ctx, &b.Identity, 0, now)} {
-			rig.Equal(t, "overtaken", errors.Is(err, journal.ErrOvertaken), true)
+		for _, err := range []error{late.Stage(ctx, entries)(), late.EditUnsealed(ctx, &b.Identity, nil, nil), late.Seal(ctx, &b.Identity, 0, now)} {
+			rig.Equal(t, "overtaken", errors.Is(err, journal.ErrAlreadyDone), true)
 		}
 		rig.Must(t, s.SetPublished(ctx, &b.Identity, 2, now))
 		rig.Must(t, late.SetPublished(ctx, &b.Identity, 1, now))
@@ -245,10 +245,10 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		b := s.sealed("a", today, today, today, tomorrow, "2020-01-01")
 		s.change(b.First, func(e *payment.Entry) { rules.Claim(e, &payment.Controls{Paused: true}, false, now) })
 		s.change(b.First+1, func(e *payment.Entry) { claim(e, time.Hour) })
-		stranded, err := s.Stranded(ctx, now.Add(time.Minute), 9)
+		stranded, err := s.LostMessages(ctx, now.Add(time.Minute), 9)
 		rig.Must(t, err)
 		rig.Equal(t, "stranded", fmt.Sprint(stranded), "[5 3]")
-		rig.Equal(t, "stranded too lately", count(s.Stranded(ctx, now, 9)), 0)
+		rig.Equal(t, "stranded too lately", count(s.LostMessages(ctx, now, 9)), 0)
 
 		some, err := s.HasDue(ctx, false, now)
 		rig.Equal(t, "due today", fmt.Sprint(some, err), "false <nil>")
@@ -262,11 +262,11 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 			b := s.sealed(fmt.Sprint("earlier", i), day, day)
 			s.change(b.First, func(e *payment.Entry) { e.State = payment.Settled })
 			s.change(b.Last(), func(e *payment.Entry) { rig.Must(t, cancel(e)) })
-			_, _, err := s.IndexAndSeek(ctx, &b.Identity, 20)
-			rig.Equal(t, "indexing once sealed", errors.Is(err, journal.ErrOvertaken), true)
+			_, _, err := s.IndexAndFindCandidates(ctx, &b.Identity, 20)
+			rig.Equal(t, "indexing once sealed", errors.Is(err, journal.ErrAlreadyDone), true)
 		}
 		b, _ := s.staged("later", "2027-01-09", "2027-01-09", "2027-01-09")
-		own, others, err := s.IndexAndSeek(ctx, &b.Identity, 20)
+		own, others, err := s.IndexAndFindCandidates(ctx, &b.Identity, 20)
 		rig.Must(t, err)
 		var numbers []int64
 		for _, c := range others {
@@ -287,7 +287,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		}
 		first := answer("1")
 		rig.Must(t, s.Report(ctx, b, first, now))
-		rig.Equal(t, "a second report of that round", errors.Is(s.another().Report(ctx, b, answer("2"), now), journal.ErrOvertaken), true)
+		rig.Equal(t, "a second report of that round", errors.Is(s.another().Report(ctx, b, answer("2"), now), journal.ErrAlreadyDone), true)
 		rig.Equal(t, "outcomes that came meanwhile", count(s.Unreported(ctx, now, time.Time{}, 9)), 1)
 		rig.Equal(t, "undelivered", count(s.Undelivered(ctx, 9)), 1)
 
@@ -297,7 +297,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, s.SetDelivered(ctx, first))
 		purged, err = s.Purge(ctx, now.Add(time.Hour))
 		rig.Equal(t, "purged", fmt.Sprint(purged, err), "1 <nil>")
-		rig.Equal(t, "found by document after that", s.search(journal.Sought{Text: "x", Document: rig.CPF(0)}, 9), "[[]]")
+		rig.Equal(t, "found by document after that", s.search(journal.SearchTerms{Text: "x", Document: rig.CPF(0)}, 9), "[[]]")
 	},
 	"a task has one leader, and nodes share one queue": func(ctx context.Context, t *testing.T, s subject) {
 		a, err := s.Join(ctx, "a", "queue")
@@ -324,10 +324,10 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, journal.MarkRestored(ctx, s.at, now)) // It skips ten million numbers.
 		s.sealed("c", today)
 		s.staged("d", today)
-		rig.Equal(t, "in every batch", s.search(journal.Sought{Text: "x", Document: rig.CPF(0)}, 1), "[[10000004] [3] [1]]")
-		rig.Equal(t, "in the oldest", s.search(journal.Sought{Text: "x", Document: rig.CPF(1)}, 9), "[[] [2]]")
+		rig.Equal(t, "in every batch", s.search(journal.SearchTerms{Text: "x", Document: rig.CPF(0)}, 1), "[[10000004] [3] [1]]")
+		rig.Equal(t, "in the oldest", s.search(journal.SearchTerms{Text: "x", Document: rig.CPF(1)}, 9), "[[] [2]]")
 		var exported []int64
-		for e, err := range s.Dated(ctx, today, today, now, now) {
+		for e, err := range s.EntriesInDays(ctx, today, today, now, now) {
 			rig.Must(t, err)
 			exported = append(exported, e.Number)
 		}
@@ -338,7 +338,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		s.change(b.First, func(e *payment.Entry) { claim(e, time.Hour); e.RailID = "E1" })
 		s.change(b.First+1, func(e *payment.Entry) { _ = cancel(e) })
 		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
-		rig.Equal(t, "by rail's id", s.search(journal.Sought{Text: "E1", Document: "E1"}, 9), "[[1]]")
+		rig.Equal(t, "by rail's id", s.search(journal.SearchTerms{Text: "E1", Document: "E1"}, 9), "[[1]]")
 		rig.Equal(t, "in a state", count(s.InState(ctx, payment.Cancelled, 0, 9)), 1)
 		rig.Equal(t, "unknown", count(s.Unknown(ctx, now.Add(time.Second), 9)), 1)
 		rig.Equal(t, "totals", count(s.Totals(ctx, payment.Scheduled)), 1)
@@ -349,7 +349,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 			rig.Must(t, err)
 			seen = append(seen, string(event.Verb)+":"+event.BatchID)
 		}
-		for e, err := range s.Dated(ctx, tomorrow, tomorrow, now, now) {
+		for e, err := range s.EntriesInDays(ctx, tomorrow, tomorrow, now, now) {
 			rig.Must(t, err)
 			seen = append(seen, fmt.Sprint(e.Sequence()))
 		}

@@ -58,8 +58,8 @@ func (j *Journal) Entry(ctx context.Context, number int64) (*payment.Entry, erro
 	return firstRow(j.entries(ctx, j, `WHERE id = ? AND `+isSealed, number))
 }
 
-// Numbered returns those of the numbers that name a payment, by number.
-func (j *Journal) Numbered(ctx context.Context, numbers []int64) (map[int64]*payment.Entry, error) {
+// EntriesByNumber returns those of the numbers that name a payment, by number.
+func (j *Journal) EntriesByNumber(ctx context.Context, numbers []int64) (map[int64]*payment.Entry, error) {
 	found := map[int64]*payment.Entry{}
 	return found, j.fetchInto(ctx, j, found, numbers, isSealed)
 }

@@ -120,7 +120,7 @@ func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.F
 
 // rewriteReasons takes other submitters' batches out of a payment's history.
 func (t *tx) rewriteReasons(b *payment.Batch, number int64, row *payment.Format1Row) error {
-	if !b.Confined {
+	if !b.OwnBatchesOnly {
 		return nil
 	}
 	for _, event := range row.Events {

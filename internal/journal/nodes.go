@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// BeatEvery is how often a node must call Beat.
-	BeatEvery = 2 * time.Second
+	// HeartbeatInterval is how often a node must call Beat.
+	HeartbeatInterval = 2 * time.Second
 	// nodeTimeout is how long a node keeps its leases without a heartbeat.
 	nodeTimeout = 10 * time.Second
 )
@@ -54,8 +54,8 @@ func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
 
 func aliveSince() int64 { return millis(time.Now().Add(-nodeTimeout)) }
 
-// Beat records a heartbeat, which keeps the node's leases alive.
-func (n *Node) Beat(ctx context.Context) error { return n.journal.write(ctx, n.heartbeat) }
+// Heartbeat records a heartbeat, which keeps the node's leases alive.
+func (n *Node) Heartbeat(ctx context.Context) error { return n.journal.write(ctx, n.heartbeat) }
 
 func (n *Node) heartbeat(t *tx) error {
 	return t.exec(`INSERT INTO nodes VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`,

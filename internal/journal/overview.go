@@ -13,9 +13,9 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Sought is what a search matches: a seu número or a rail's id, a payee's
+// SearchTerms is what a search matches: a seu número or a rail's id, a payee's
 // document, or a payment's number.
-type Sought struct {
+type SearchTerms struct {
 	Text, Document string
 	Number         int64
 }
@@ -25,7 +25,7 @@ type Sought struct {
 //
 // It reads every payment, and so stops after scanSpan: three more indexes of
 // random keys would slow every payment for the sake of a few searches a day.
-func (j *Journal) Search(ctx context.Context, s Sought, before int64, limit int) (found []*payment.Entry, next int64, err error) {
+func (j *Journal) Search(ctx context.Context, s SearchTerms, before int64, limit int) (found []*payment.Entry, next int64, err error) {
 	newest, err := j.newestBefore(ctx, cmp.Or(before, math.MaxInt64))
 	if err != nil {
 		return nil, 0, err
@@ -92,9 +92,9 @@ func (j *Journal) CountFailing(ctx context.Context) (int, error) {
 	return firstRow(queryColumn[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE failing`))
 }
 
-// Dated yields the payments that are dated in a range of days, or were
+// EntriesInDays yields the payments that are dated in a range of days, or were
 // settled in the matching span of time.
-func (j *Journal) Dated(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*payment.Entry, error] {
+func (j *Journal) EntriesInDays(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*payment.Entry, error] {
 	newest, err := j.newestBefore(ctx, math.MaxInt64)
 	if err != nil {
 		return func(yield func(*payment.Entry, error) bool) { yield(nil, err) }

@@ -48,10 +48,10 @@ func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time,
 	return taken, nil
 }
 
-// Stranded returns the numbers of payments that need a worker, are not waiting for the
+// LostMessages returns the numbers of payments that need a worker, are not waiting for the
 // scheduler, and were published and last touched before a time. If the queue is empty,
 // their messages are lost.
-func (j *Journal) Stranded(ctx context.Context, before time.Time, limit int) ([]int64, error) {
+func (j *Journal) LostMessages(ctx context.Context, before time.Time, limit int) ([]int64, error) {
 	const stranded = `b.published = b.total AND b.published_at < ? AND p.due_at = 0 AND p.updated_at < ?`
 	at := millis(before)
 	needDeadLetter, err := queryColumn[int64](ctx, j, `SELECT p.id FROM payments p CROSS JOIN batches b

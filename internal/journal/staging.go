@@ -9,8 +9,8 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// ErrOvertaken means that another process has already done this step.
-var ErrOvertaken = errors.New("another process has taken the work over")
+// ErrAlreadyDone means that another process has already done this step.
+var ErrAlreadyDone = errors.New("another process has taken the work over")
 
 // NextUnsealed returns the oldest batch that can be staged at a time. One that
 // is set aside keeps its payer's later batches waiting, and nobody else's.
@@ -35,7 +35,7 @@ func (j *Journal) Stage(ctx context.Context, entries []*payment.Entry) (wait fun
 			return err
 		}
 		if !updated {
-			return ErrOvertaken
+			return ErrAlreadyDone
 		}
 		return t.insert(entries)
 	})
@@ -46,8 +46,8 @@ func (j *Journal) Instructions(ctx context.Context, b *payment.Identity) iter.Se
 	return j.pages(ctx, j, allFields, b.First, b.Last(), `instruction AND state = 'pending'`)
 }
 
-// Judge is [Journal.Edit] for the stager of a batch that is not sealed.
-func (j *Journal) Judge(ctx context.Context, b *payment.Identity, numbers []int64, move func(*Editor) error) error {
+// EditUnsealed is [Journal.Edit] for the stager of a batch that is not sealed.
+func (j *Journal) EditUnsealed(ctx context.Context, b *payment.Identity, numbers []int64, move func(*Editor) error) error {
 	return j.write(ctx, func(t *tx) error {
 		if err := t.requireUnsealed(b); err != nil {
 			return err
@@ -59,7 +59,7 @@ func (j *Journal) Judge(ctx context.Context, b *payment.Identity, numbers []int6
 func (t *tx) requireUnsealed(b *payment.Identity) error {
 	sealed, err := firstRow(queryColumn[bool](t.ctx, t, `SELECT sealed FROM batches WHERE first = ?`, b.First))
 	if sealed {
-		return ErrOvertaken
+		return ErrAlreadyDone
 	}
 	return err
 }
@@ -74,7 +74,7 @@ func (j *Journal) Seal(ctx context.Context, b *payment.Identity, versionOf int64
 			return err
 		}
 		if !fresh {
-			return ErrOvertaken
+			return ErrAlreadyDone
 		}
 		t.outcomeChangedAt[b.First], t.toSignal[sealed] = now, true
 		return nil

@@ -14,7 +14,7 @@ var errDryRun = &InputError{"dryRun", "only an action on a batch has one"}
 
 // Act does something to one payment, and returns it as it then is. A
 // [payment.MoveError] says that its state does not allow it.
-func (s *Service) Act(ctx context.Context, actor Actor, paymentID string, action payment.Action, r *Request) (*payment.Entry, error) {
+func (s *Service) Act(ctx context.Context, actor Actor, paymentID string, action payment.Action, r *ActionInput) (*payment.Entry, error) {
 	e, err := s.Payment(ctx, actor, paymentID)
 	if err != nil {
 		return nil, err
@@ -77,11 +77,11 @@ func (s *Service) findRepeats(
 ) (map[int64]payment.Repeat, error) {
 	search := newSearch(decision)
 	for _, e := range entries {
-		if decision.SeeksRepeats(e) {
+		if decision.NeedsRepeatSearch(e) {
 			search.Add(e, labels)
 		}
 	}
-	related, err := editor.Related(search, s.Rules.Reach())
+	related, err := editor.Related(search, s.Rules.LookbackDays())
 	return s.Rules.Rematch(search, related), err
 }
 

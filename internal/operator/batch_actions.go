@@ -15,12 +15,12 @@ const paymentsPerChunk = 500
 // ActOnBatch does something to each of a batch's payments that allows it.
 // Releasing a batch that needed approval only approves it, unless the request
 // names another hold to lift.
-func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, action payment.Action, r *Request) (*Result, error) {
+func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, action payment.Action, r *ActionInput) (*Result, error) {
 	b, err := s.Batch(ctx, actor, batchID)
 	if err != nil {
 		return nil, err
 	}
-	decision, err := s.decisionOf(actor, action, r, b.UnnamedLift())
+	decision, err := s.decisionOf(actor, action, r, b.DefaultHoldsToLift())
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, a
 	})
 }
 
-func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
+func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (*Result, error) {
 	selected, err := s.selectFrom(ctx, b, decision, nil)
 	if err != nil {
 		return nil, err
@@ -130,7 +130,7 @@ func (run *batchRun) replaceCorrections(ctx context.Context) error {
 func (run *batchRun) edit(ctx context.Context, numbers []int64, apply func(*journal.Editor, []*payment.Entry) error) error {
 	edit, before := run.journal.Edit, run.result
 	if run.dryRun {
-		edit = run.journal.Rehearse
+		edit = run.journal.DryRunEdit
 	}
 	var used *journal.Editor
 	var upToDate bool
@@ -194,7 +194,7 @@ func (run *batchRun) lookUp(ctx context.Context, numbers []int64) error {
 	if run.dryRun || !run.Inquirer.CanAsk() || !run.decision.Action.LooksUp() {
 		return nil
 	}
-	found, err := run.journal.Numbered(ctx, numbers)
+	found, err := run.journal.EntriesByNumber(ctx, numbers)
 	var sent []*payment.Entry
 	for _, e := range found {
 		if run.decision.NeedsLookUp(e) {

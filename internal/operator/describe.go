@@ -16,7 +16,7 @@ func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payme
 			numbers = append(numbers, e.Original)
 		}
 	}
-	originals, err := s.journal.Numbered(ctx, numbers)
+	originals, err := s.journal.EntriesByNumber(ctx, numbers)
 	payments := view.OfPayments(entries)
 	for i, e := range entries {
 		if original := originals[e.Original]; repeats(e) && original != nil && actor.Sees(original.Batch.Submitter) {

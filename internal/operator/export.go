@@ -21,7 +21,7 @@ func (s *Service) ExportBatch(ctx context.Context, w io.Writer, b *payment.Batch
 // ExportPayments writes, as CSV, the payments dated or settled in a range of days.
 func (s *Service) ExportPayments(ctx context.Context, w io.Writer, days Days) error {
 	from, to := days.span()
-	return s.exportPayments(w, s.journal.Dated(ctx, days.From, days.To, from, to))
+	return s.exportPayments(w, s.journal.EntriesInDays(ctx, days.From, days.To, from, to))
 }
 
 // ExportActions writes, as CSV, who did what in a range of days.

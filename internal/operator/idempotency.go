@@ -23,7 +23,7 @@ const (
 // actOnce acts unless the very same request has come before. Then it waits for
 // that one, on whichever machine it runs, and returns its result. A request
 // that failed has no result, and may come again.
-func (s *Service) actOnce(ctx context.Context, actor Actor, subject string, r *Request, act func() (*Result, error)) (*Result, error) {
+func (s *Service) actOnce(ctx context.Context, actor Actor, subject string, r *ActionInput, act func() (*Result, error)) (*Result, error) {
 	if r.RequestID == "" || r.DryRun {
 		return act()
 	}

@@ -117,7 +117,7 @@ func (s *Service) Search(ctx context.Context, actor Actor, text, after string, l
 	if e, err := s.Payment(ctx, actor, text); !errors.Is(err, payment.ErrNotFound) {
 		return Page[*payment.Entry]{Items: []*payment.Entry{e}}, err
 	}
-	sought := journal.Sought{Text: text, Document: text}
+	sought := journal.SearchTerms{Text: text, Document: text}
 	if document, ok := cnab.ParseTaxID(text); ok {
 		sought.Document = document
 	}

@@ -72,8 +72,8 @@ type RejectedFile struct {
 	Answer string `json:"answer"`
 }
 
-// Calm reports whether nothing needs a person.
-func (o *Overview) Calm() bool {
+// NeedsNobody reports whether nothing needs a person.
+func (o *Overview) NeedsNobody() bool {
 	return o.Pause == nil && o.Fault == nil && o.ShortCents == 0 &&
 		o.Held.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
 		len(o.Attention)+len(o.SetAside)+o.InDoubt+o.Failing == 0

@@ -13,7 +13,7 @@ func (s *Service) Sending(ctx context.Context) (payment.Controls, error) {
 }
 
 // SetPaused pauses or resumes all sending. Outcomes are still recorded during a pause.
-func (s *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *Request) error {
+func (s *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *ActionInput) error {
 	cause, err := s.causeOf(actor, r)
 	if err != nil {
 		return err

@@ -83,7 +83,7 @@ func (s *Service) compareByLookUp(ctx context.Context, r *Reconciliation, days D
 		page = page[:0]
 	}
 	from, to := days.span()
-	for e, err := range s.journal.Dated(ctx, days.From, days.To, from, to) {
+	for e, err := range s.journal.EntriesInDays(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func differenceIn(e *payment.Entry, responses []payment.Response) string {
 	for _, response := range responses {
 		switch response.Status {
 		case payment.RailUnknown:
-			return "the rail cannot tell: " + cmp.Or(response.Trouble, response.Reason)
+			return "the rail cannot tell: " + cmp.Or(response.CallError, response.Reason)
 		case payment.RailSettled:
 			payouts++
 		case payment.RailReturned:
@@ -143,7 +143,7 @@ func (s *Service) compareLedger(ctx context.Context, r *Reconciliation, days Day
 		}
 	}
 	from, to := days.span()
-	for e, err := range s.journal.Dated(ctx, days.From, days.To, from, to) {
+	for e, err := range s.journal.EntriesInDays(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}

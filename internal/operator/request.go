@@ -12,8 +12,8 @@ import (
 
 const maxReasonLength = 500
 
-// A Request gives the reason for an action, and what some actions need besides.
-type Request struct {
+// An ActionInput gives the reason for an action, and what some actions need besides.
+type ActionInput struct {
 	Reason string `json:"reason"`
 	// Version, if set, is the version of the state that the operator saw. The
 	// action fails if the state has changed since.
@@ -35,7 +35,7 @@ type Request struct {
 	PaidOn splitter.Date `json:"paidOn,omitzero"`
 }
 
-func (s *Service) causeOf(actor Actor, r *Request) (payment.Cause, error) {
+func (s *Service) causeOf(actor Actor, r *ActionInput) (payment.Cause, error) {
 	cause := payment.Cause{At: s.Now(), Actor: actor.Name, Reason: strings.TrimSpace(r.Reason)}
 	if cause.Reason == "" && !r.DryRun || utf8.RuneCountInString(cause.Reason) > maxReasonLength {
 		return cause, &InputError{"reason", "say why, in up to 500 characters; it is kept in the history"}
@@ -44,7 +44,7 @@ func (s *Service) causeOf(actor Actor, r *Request) (payment.Cause, error) {
 }
 
 // decisionOf checks a request. defaultHolds is what a release lifts if it names no hold.
-func (s *Service) decisionOf(actor Actor, action payment.Action, r *Request, defaultHolds payment.Holds) (*payment.Decision, error) {
+func (s *Service) decisionOf(actor Actor, action payment.Action, r *ActionInput, defaultHolds payment.Holds) (*payment.Decision, error) {
 	cause, causeErr := s.causeOf(actor, r)
 	lift, holdErr := holdsOf(r, defaultHolds)
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
@@ -54,7 +54,7 @@ func (s *Service) decisionOf(actor Actor, action payment.Action, r *Request, def
 	}, errors.Join(causeErr, holdErr, findingErr)
 }
 
-func holdsOf(r *Request, defaultHolds payment.Holds) (payment.Holds, error) {
+func holdsOf(r *ActionInput, defaultHolds payment.Holds) (payment.Holds, error) {
 	named := payment.HoldNamed(r.Hold)
 	switch {
 	case r.Hold == "":
@@ -67,7 +67,7 @@ func holdsOf(r *Request, defaultHolds payment.Holds) (payment.Holds, error) {
 	return 0, &InputError{"hold", "expected all, or one of " + strings.Join((payment.Releasable|defaultHolds).Names(), ", ")}
 }
 
-func findingOf(action payment.Action, r *Request, today splitter.Date) (payment.Finding, error) {
+func findingOf(action payment.Action, r *ActionInput, today splitter.Date) (payment.Finding, error) {
 	switch {
 	case action == payment.Resolve && r.Paid == nil:
 		return payment.Finding{}, &InputError{"paid", "say whether the payment was paid: true or false"}

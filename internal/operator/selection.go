@@ -70,7 +70,7 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		}
 		selected.add(e, decision, digest)
 		liftsRestore = liftsRestore || decision.LiftsRestore(e)
-		if decision.SeeksRepeats(e) {
+		if decision.NeedsRepeatSearch(e) {
 			search.Add(e, selected.labels)
 		}
 	}
@@ -86,7 +86,7 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 	}
 	selected.version = payment.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), selected.dropped, replacement.Corrections))
 
-	related, err := s.journal.Related(ctx, search, s.Rules.Reach())
+	related, err := s.journal.Related(ctx, search, s.Rules.LookbackDays())
 	selected.repeats = s.Rules.Rematch(search, related)
 	return selected, err
 }

@@ -14,7 +14,7 @@ import (
 const setAsideVersion payment.Version = "set aside"
 
 // actOnSetAside retries or cancels the whole of a batch that could not be staged.
-func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *Request) (*Result, error) {
+func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (*Result, error) {
 	result := &Result{Changed: payment.Tally{Count: b.Total, Cents: b.AmountCents}}
 	switch {
 	case decision.Action != payment.Retry && decision.Action != payment.Cancel:

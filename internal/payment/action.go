@@ -170,8 +170,8 @@ func (d *Decision) CancelsUnverified(e *Entry) bool {
 	return d.Action == Cancel && e.Holds&HoldUnverified != 0 && !e.Sent()
 }
 
-// SeeksRepeats reports whether the payment must be part of a [RepeatSearch] first.
-func (d *Decision) SeeksRepeats(e *Entry) bool {
+// NeedsRepeatSearch reports whether the payment must be part of a [RepeatSearch] first.
+func (d *Decision) NeedsRepeatSearch(e *Entry) bool {
 	switch d.Action {
 	case Retry:
 		return e.State == Refused && e.Retryable
@@ -210,10 +210,10 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 	return actions
 }
 
-// UnnamedLift is what a release of the batch lifts if it names no hold. For a batch that
+// DefaultHoldsToLift is what a release of the batch lifts if it names no hold. For a batch that
 // needs approval that is only the approval hold: approving the total does not decide
 // whether to pay a repeat.
-func (b *Identity) UnnamedLift() Holds {
+func (b *Identity) DefaultHoldsToLift() Holds {
 	if b.NeedsApproval {
 		return HoldApproval
 	}

@@ -29,8 +29,8 @@ type Rules struct {
 	CallTimeout time.Duration
 }
 
-// Verdict returns the reason, if any, to refuse an item accepted on a day.
-func (r *Rules) Verdict(item *splitter.Item, accepted splitter.Date) *splitter.Refusal {
+// RefusalFor returns the reason, if any, to refuse an item accepted on a day.
+func (r *Rules) RefusalFor(item *splitter.Item, accepted splitter.Date) *splitter.Refusal {
 	pays := item.Instruction == nil
 	switch {
 	case item.Refusal != nil:
@@ -78,7 +78,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	if batch.AfterRestore && !r.TakePastDates {
 		accepted = min(accepted, p.Date)
 	}
-	if refusal := r.Verdict(item, accepted); refusal != nil {
+	if refusal := r.RefusalFor(item, accepted); refusal != nil {
 		e.State, e.Code, e.Reason, e.NeedsDeadLetter = Refused, refusal.Code, refusal.Reason, true
 		return e, nil
 	}

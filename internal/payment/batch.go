@@ -31,15 +31,17 @@ type Identity struct {
 	Format    Format
 	Payer     string
 	Submitter string
-	// Confined means that its submitter sees, and can instruct, only their own batches.
-	Confined   bool
-	AcceptedAt time.Time
+	// OwnBatchesOnly means that its submitter sees, and can instruct, only their own batches.
+	OwnBatchesOnly bool
+	AcceptedAt     time.Time
 	// NeedsApproval means that its total is above the threshold.
 	NeedsApproval bool
 }
 
 // maySee reports whether this batch's submitter may see another batch.
-func (b *Identity) maySee(other *Identity) bool { return !b.Confined || b.Submitter == other.Submitter }
+func (b *Identity) maySee(other *Identity) bool {
+	return !b.OwnBatchesOnly || b.Submitter == other.Submitter
+}
 
 // Last is the number of the batch's last payment.
 func (b *Identity) Last() int64 { return b.First + int64(b.Total) - 1 }

@@ -85,7 +85,7 @@ func (c *Controls) Observe(fault Fault, e *Entry, call *Call, r *Response, now t
 	switch {
 	case fault.Cause != "":
 		c.trip(fault, e, now)
-	case call.Probe && (r.Trouble == "" || r.Isolated):
+	case call.Probe && (r.CallError == "" || r.Isolated):
 		c.Fault, c.FaultSince, c.ProbeAt, c.ProbeAfter = "", time.Time{}, time.Time{}, 0
 	}
 }
@@ -99,20 +99,20 @@ const (
 	relatedHaltWindow = time.Minute
 )
 
-// A Streak counts the payments that have failed since the rail last responded well.
-type Streak struct {
+// A FailureStreak counts the payments that have failed since the rail last responded well.
+type FailureStreak struct {
 	failed, limit int
 	haltedAt      time.Time
 }
 
 // Fault says whether sending must stop after a response.
-func (s *Streak) Fault(call *Call, r *Response, now time.Time) Fault {
+func (s *FailureStreak) Fault(call *Call, r *Response, now time.Time) Fault {
 	switch {
 	case r.Status == RailUnfunded:
 		return Fault{Cause: noFunds}
-	case r.Halts:
-		return Fault{Cause: r.Trouble}
-	case r.Trouble == "" || r.Isolated:
+	case r.PausesSending:
+		return Fault{Cause: r.CallError}
+	case r.CallError == "" || r.Isolated:
 		s.failed = 0
 		return Fault{}
 	case call.FailedBefore: // It says nothing new about the rail.
@@ -129,7 +129,7 @@ func (s *Streak) Fault(call *Call, r *Response, now time.Time) Fault {
 	if s.failed < limit {
 		return Fault{}
 	}
-	fault := Fault{Cause: fmt.Sprintf("%d payments failed in a row; the last: %s", s.failed, r.Trouble), Inferred: true}
+	fault := Fault{Cause: fmt.Sprintf("%d payments failed in a row; the last: %s", s.failed, r.CallError), Inferred: true}
 	s.failed, s.limit, s.haltedAt = 0, 2*s.limit, now
 	return fault
 }

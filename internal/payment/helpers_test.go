@@ -160,7 +160,7 @@ func (m *memory) judge(own, earlier []*Entry) {
 	})
 	must(m.t, err)
 	for _, repeat := range match.Repeats {
-		must(m.t, m.entries[repeat.Number-1].Judge(repeat, match.VersionOf, m.load, m.now))
+		must(m.t, m.entries[repeat.Number-1].ApplyRepeat(repeat, match.VersionOf, m.load, m.now))
 	}
 }
 
@@ -175,7 +175,7 @@ func (m *memory) follow() {
 func (m *memory) do(e *Entry, d Decision) error {
 	d.Cause, d.Lift = Cause{At: m.now, Actor: "ana", Reason: "a test"}, cmp.Or(d.Lift, Releasable)
 	search, others := &RepeatSearch{Action: d.Action, Today: dayAt(m.now)}, Others{Load: m.load}
-	if d.SeeksRepeats(e) {
+	if d.NeedsRepeatSearch(e) {
 		search.Add(e, m.labels[e.Batch.First])
 		others.Repeats = m.rules.Rematch(search, m.candidates(m.entries, search.Today))
 	}

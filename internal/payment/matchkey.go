@@ -71,9 +71,9 @@ func (c *Candidate) AppendSearchHashes(hashes []Hash, format1 bool) []Hash {
 // FirstDay is the earliest of its dates.
 func (c *Candidate) FirstDay() Day { return c.dates.first() }
 
-// Reach is how many days before a payment's first date its repeats can lie, except for
+// LookbackDays is how many days before a payment's first date its repeats can lie, except for
 // barcodes, which have no limit.
-func (r *Rules) Reach() int { return max(r.RepeatDays, chargeDays) }
+func (r *Rules) LookbackDays() int { return max(r.RepeatDays, chargeDays) }
 
 // NeedsNewMatchKeys reports whether a move has given the entry a date beyond the period of
 // its match keys.

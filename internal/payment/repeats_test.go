@@ -92,7 +92,7 @@ func TestRepeats_OnePayment(t *testing.T) {
 		// The journal finds candidates by their keys, so whatever matches must have one in common.
 		earlier, later := m.entries[0].Candidate(nil, 0), m.entries[1].Candidate(nil, 0)
 		shared := slices.ContainsFunc(earlier.AppendMatchKeys(nil), func(key MatchKey) bool {
-			return slices.Contains(later.AppendSearchHashes(nil, false), key.Hash) && key.Period >= later.FirstDay().Plus(-m.rules.Reach()).Period()
+			return slices.Contains(later.AppendSearchHashes(nil, false), key.Hash) && key.Period >= later.FirstDay().Plus(-m.rules.LookbackDays()).Period()
 		})
 		equal(t, c.name+": it has a match key in common", shared || c.rule == "", true)
 	}
@@ -168,7 +168,7 @@ func TestRepeats_ManyAlikePaymentsMatchOneForOne(t *testing.T) {
 }
 
 func TestReasons_NameOnlyWhatTheSubmitterMaySee(t *testing.T) {
-	stranger := func(b *Batch) { b.Submitter, b.Confined = "hr", true }
+	stranger := func(b *Batch) { b.Submitter, b.OwnBatchesOnly = "hr", true }
 	m := newMemory(t)
 	first := m.send("ana 100 1 ref=1, bia 200 1 ref=2, caio 300 1 ref=3")
 	theirs := m.send("ana 100 1 ref=1, bia 210 1 ref=2, dora 400 1 ref=4", stranger)

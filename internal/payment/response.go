@@ -33,9 +33,9 @@ type Response struct {
 	At       time.Time
 	AskAfter time.Duration
 
-	NothingSent     bool
-	Trouble         string
-	Halts, Isolated bool
+	NothingSent             bool
+	CallError               string
+	PausesSending, Isolated bool
 }
 
 // ends reports whether the attempt is over.
@@ -47,7 +47,7 @@ func (r *Response) failed() bool { return r.Status == RailRefused || r.Status ==
 
 // heldWithError reports whether the rail declined the request with an error that may or
 // may not be the payment's.
-func (r *Response) heldWithError() bool { return r.Status == RailHeld && r.Trouble != "" }
+func (r *Response) heldWithError() bool { return r.Status == RailHeld && r.CallError != "" }
 
 const (
 	firstBackOff = time.Second
@@ -101,8 +101,8 @@ func (e *Entry) applyResponse(call *Call, r *Response, now time.Time) {
 		e.hold(cmp.Or(r.Hold&Releasable, HoldRail), byRail(now, r.Reason))
 		return
 	}
-	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.Trouble), r.Trouble != ""
-	if (r.Halts || r.heldWithError() && call.Probe) && !e.Sent() {
+	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.CallError), r.CallError != ""
+	if (r.PausesSending || r.heldWithError() && call.Probe) && !e.Sent() {
 		e.park(now)
 		return
 	}

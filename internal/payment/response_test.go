@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-var objection = Response{Status: RailHeld, Trouble: "400", NothingSent: true}
+var objection = Response{Status: RailHeld, CallError: "400", NothingSent: true}
 
 func TestRecord(t *testing.T) {
 	for _, c := range []struct {
@@ -15,8 +15,8 @@ func TestRecord(t *testing.T) {
 		responses []Response
 		want      string
 	}{
-		{"no outcome", []Response{{Trouble: "time-out"}}, "sent"},
-		{"nothing left", []Response{{Trouble: "no route", NothingSent: true}}, "pending"},
+		{"no outcome", []Response{{CallError: "time-out"}}, "sent"},
+		{"nothing left", []Response{{CallError: "no route", NothingSent: true}}, "pending"},
 		{"nothing left the second time", []Response{{}, {NothingSent: true}}, "sent"},
 		{"a code that reads as paid", []Response{{Status: RailRefused, Code: "00"}}, "refused:PA"},
 		{"no funds", []Response{{Status: RailUnfunded}}, "pending"},
@@ -111,7 +111,7 @@ func TestCancel_ASentPaymentThatIsAbsent(t *testing.T) {
 }
 
 func TestStreak(t *testing.T) {
-	var streak Streak
+	var streak FailureStreak
 	failuresUntilHalt := func(call Call, response Response, at time.Time) int {
 		for n := 1; n <= 1_000; n++ {
 			if streak.Fault(&call, &response, at).Cause != "" {
@@ -120,10 +120,10 @@ func TestStreak(t *testing.T) {
 		}
 		return 0
 	}
-	failure := Response{Trouble: "500"}
-	equal(t, "payments that the gateway objects to", failuresUntilHalt(Call{}, Response{Trouble: "422", Isolated: true}, now), 0)
+	failure := Response{CallError: "500"}
+	equal(t, "payments that the gateway objects to", failuresUntilHalt(Call{}, Response{CallError: "422", Isolated: true}, now), 0)
 	equal(t, "payments that failed before", failuresUntilHalt(Call{FailedBefore: true}, failure, now), 0)
-	equal(t, "bad credentials", failuresUntilHalt(Call{}, Response{Trouble: "401", Halts: true}, now), 1)
+	equal(t, "bad credentials", failuresUntilHalt(Call{}, Response{CallError: "401", PausesSending: true}, now), 1)
 	equal(t, "new failures", failuresUntilHalt(Call{}, failure, now), 20)
 	equal(t, "again at once", failuresUntilHalt(Call{}, failure, now), 40)
 	equal(t, "again later", failuresUntilHalt(Call{}, failure, now.Add(time.Hour)), 20)

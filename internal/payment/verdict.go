@@ -9,9 +9,9 @@ import (
 	"github.com/remessa/remessa/internal/kit/money"
 )
 
-// Judge refuses or holds a new payment that repeats another. versionOf is the
+// ApplyRepeat refuses or holds a new payment that repeats another. versionOf is the
 // batch that its own is a new version of, if any. Doing so twice is harmless.
-func (e *Entry) Judge(repeat Repeat, versionOf *Identity, load Loader, now time.Time) error {
+func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *Identity, load Loader, now time.Time) error {
 	if e.Original != 0 || e.Holds&HoldRepeat != 0 {
 		return nil
 	}

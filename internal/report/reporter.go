@@ -62,7 +62,7 @@ func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 		done = err == nil
 		return err
 	})
-	if err != nil && ctx.Err() == nil && !errors.Is(err, journal.ErrOvertaken) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, journal.ErrAlreadyDone) {
 		r.Log.Error("cannot report; trying again", "batchId", seen.ID, "error", err)
 	}
 	if !done {

@@ -77,7 +77,7 @@ func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payme
 		callCtx, cancel := context.WithTimeout(ctx, q.CallTimeout)
 		response = q.Rail.LookUp(callCtx, request)
 		cancel()
-		if response.Trouble == "" {
+		if response.CallError == "" {
 			break
 		}
 	}

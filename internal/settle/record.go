@@ -35,8 +35,8 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 	if err != nil {
 		return false, err
 	}
-	if response.Trouble != "" {
-		w.Log.Warn("outcome unknown; will ask again", "paymentId", call.PaymentID, "error", response.Trouble)
+	if response.CallError != "" {
+		w.Log.Warn("outcome unknown; will ask again", "paymentId", call.PaymentID, "error", response.CallError)
 	}
 	logChange(w.Log, entry, &was)
 	logControls(w.Log, &before, &after)

@@ -17,7 +17,7 @@ type SchedulerJournal interface {
 	Controls(ctx context.Context) (payment.Controls, error)
 	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
 	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int) ([]*payment.Entry, error)
-	Stranded(ctx context.Context, before time.Time, limit int) ([]int64, error)
+	LostMessages(ctx context.Context, before time.Time, limit int) ([]int64, error)
 	ChangeAll(ctx context.Context, numbers []int64, move func(*payment.Entry)) error
 	Due() <-chan struct{}
 }
@@ -161,7 +161,7 @@ func (s *Scheduler) Sweep(ctx context.Context) error {
 	}
 	s.emptyAt = now
 	for total := 0; !before.IsZero(); {
-		lost, err := s.Journal.Stranded(ctx, before, 8*publishPageSize)
+		lost, err := s.Journal.LostMessages(ctx, before, 8*publishPageSize)
 		if err != nil || len(lost) == 0 {
 			if total > 0 {
 				s.Log.Warn("unfinished payments were not on the queue; publishing them again", "count", total)

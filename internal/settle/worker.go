@@ -40,7 +40,7 @@ type Worker struct {
 	Log         *slog.Logger
 
 	streakMu sync.Mutex
-	streak   payment.Streak
+	streak   payment.FailureStreak
 }
 
 const (
@@ -82,7 +82,7 @@ func (w *Worker) work(ctx context.Context, express, items <-chan broker.Delivery
 			continue
 		}
 		response := w.call(ctx, claim.Call)
-		crashpoint.Reach(crashpoint.RailAnswered)
+		crashpoint.Reach(crashpoint.RailResponded)
 		recording.Go(func() {
 			if deadLetter, err := w.record(ctx, claim.Call, &response); err == nil {
 				ackOrDeadLetter(d, deadLetter)

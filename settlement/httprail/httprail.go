@@ -54,29 +54,29 @@ func (r *Rail) Close() { r.client.Close() }
 func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settlement.Response {
 	body, err := json.Marshal(&request.Item)
 	if err != nil {
-		return settlement.Response{Trouble: "the item cannot be encoded"}
+		return settlement.Response{CallError: "the item cannot be encoded"}
 	}
 	httpRequest, err := http.NewRequestWithContext(ctx, http.MethodPost, r.config.URL, bytes.NewReader(body))
 	if err != nil {
-		return settlement.Response{Trouble: "the rail's URL is not valid", Halts: true}
+		return settlement.Response{CallError: "the rail's URL is not valid", PausesSending: true}
 	}
 	httpRequest.Header.Set("Content-Type", "application/json")
 	httpRequest.Header.Set("Idempotency-Key", request.Key())
 	status, responseBody, failure := r.do(httpRequest)
 	switch {
 	case failure != nil:
-		return settlement.Response{Trouble: failure.Cause}
+		return settlement.Response{CallError: failure.Cause}
 	case status == http.StatusOK:
 		response := parseResponse(responseBody)
 		if response.Status == settlement.Absent {
-			return settlement.Response{Trouble: notUnderstood}
+			return settlement.Response{CallError: notUnderstood}
 		}
 		return response
 	}
 	return settlement.Response{
-		Trouble:  statusTrouble(status),
-		Halts:    slices.Contains(haltingStatuses, status),
-		Isolated: slices.Contains(isolatedStatuses, status),
+		CallError:     statusTrouble(status),
+		PausesSending: slices.Contains(haltingStatuses, status),
+		Isolated:      slices.Contains(isolatedStatuses, status),
 	}
 }
 
@@ -95,14 +95,14 @@ func (r *Rail) LookUp(ctx context.Context, request *settlement.Request) settleme
 		httpRequest, err = http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
 	}
 	if err != nil {
-		return settlement.Response{Trouble: "the rail's look-up URL is not valid"}
+		return settlement.Response{CallError: "the rail's look-up URL is not valid"}
 	}
 	status, responseBody, failure := r.do(httpRequest)
 	switch {
 	case failure != nil:
-		return settlement.Response{Trouble: failure.Cause}
+		return settlement.Response{CallError: failure.Cause}
 	case status != http.StatusOK: // A 404 may as well come from a wrong URL.
-		return settlement.Response{Trouble: statusTrouble(status)}
+		return settlement.Response{CallError: statusTrouble(status)}
 	}
 	return parseResponse(responseBody)
 }
@@ -129,7 +129,7 @@ func parseResponse(responseBody []byte) settlement.Response {
 		Reason jsontext.Value `json:"reason"`
 	}
 	if json.Unmarshal(responseBody, &body, jsontext.AllowInvalidUTF8(true)) != nil {
-		return settlement.Response{Trouble: notUnderstood}
+		return settlement.Response{CallError: notUnderstood}
 	}
 	response, reason := settlement.Response{RailID: textOf(body.RailID)}, textOf(body.Reason)
 	switch body.Status {
@@ -144,7 +144,7 @@ func parseResponse(responseBody []byte) settlement.Response {
 	case "absent":
 		response.Status, response.NothingSent = settlement.Absent, true
 	default:
-		return settlement.Response{Trouble: notUnderstood}
+		return settlement.Response{CallError: notUnderstood}
 	}
 	return response
 }

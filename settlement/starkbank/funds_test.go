@@ -68,7 +68,7 @@ func TestFunds_AfterALackTheBalanceMustRise(t *testing.T) {
 				try(time.Minute)
 			}
 			rig.Equal(t, "key look-ups", a.Count("GET /dict-key"), 1)
-			rig.Equal(t, "the payment is still to be paid", rail.Settle(t.Context(), request).Halts, true)
+			rig.Equal(t, "the payment is still to be paid", rail.Settle(t.Context(), request).PausesSending, true)
 			for range 3 {
 				try(25 * time.Minute)
 			}

@@ -22,9 +22,9 @@ const (
 	SandboxURL    = "https://sandbox.api.starkbank.com/v2"
 )
 
-// Patience is how long a search may find nothing before a payment with no
+// UnlistedTimeout is how long a search may find nothing before a payment with no
 // duplicate guard is left to a person.
-const Patience = 2 * time.Minute
+const UnlistedTimeout = 2 * time.Minute
 
 // Config holds one credential, which pays for one payer.
 type Config struct {
@@ -64,14 +64,14 @@ func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settleme
 	guarded := resourcesFor(&request.Payment)[0] == transfers
 	switch {
 	case err != nil:
-		return settlement.Response{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
+		return settlement.Response{CallError: err.trouble, PausesSending: err.halts, NothingSent: true}
 	case found:
 		return response
 	case !request.MayHaveBeenSent:
 		return r.send(ctx, request)
 	case guarded && request.RailID == "":
 		return r.resend(ctx, request)
-	case guarded || request.Waited < Patience:
+	case guarded || request.Waited < UnlistedTimeout:
 		return settlement.Response{Reason: "it was sent, and Stark Bank does not list it yet"}
 	}
 	// An empty list does not prove that the order was lost.
@@ -84,7 +84,7 @@ func (r *Rail) LookUp(ctx context.Context, request *settlement.Request) settleme
 	response, found, err := r.search(ctx, request, true)
 	switch {
 	case err != nil:
-		return settlement.Response{Trouble: err.trouble}
+		return settlement.Response{CallError: err.trouble}
 	case !found:
 		return settlement.Response{Status: settlement.Absent}
 	}
@@ -99,9 +99,9 @@ func (r *Rail) resend(ctx context.Context, request *settlement.Request) settleme
 	switch {
 	case response.Status == settlement.Settled || response.Status == settlement.Returned:
 		return response
-	case !stopped || request.Waited < Patience:
+	case !stopped || request.Waited < UnlistedTimeout:
 		// What was created may be a duplicate, whose status is not the payment's. The next search decides.
-		return settlement.Response{Reason: response.Reason, Trouble: response.Trouble, Halts: response.Halts}
+		return settlement.Response{Reason: response.Reason, CallError: response.CallError, PausesSending: response.PausesSending}
 	}
 	return settlement.Response{Status: settlement.Held, Hold: settlement.HoldUnknown,
 		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + response.Reason}

@@ -41,7 +41,7 @@ type createBody struct {
 func (r *Rail) send(ctx context.Context, request *settlement.Request) settlement.Response {
 	// Funds come first: a key should be looked up only when about to be paid.
 	if err := r.reserve(ctx, request); err != nil {
-		return settlement.Response{Trouble: err.trouble, Halts: err.halts, NothingSent: true}
+		return settlement.Response{CallError: err.trouble, PausesSending: err.halts, NothingSent: true}
 	}
 	response := r.create(ctx, request)
 	if response.NothingSent && !request.MayHaveBeenSent {
@@ -79,7 +79,7 @@ func (r *Rail) create(ctx context.Context, request *settlement.Request) settleme
 	case err != nil:
 		return *err.response()
 	case len(created) != 1 || created[0].ID == "":
-		return settlement.Response{Trouble: "Stark Bank's reply is not understood"}
+		return settlement.Response{CallError: "Stark Bank's reply is not understood"}
 	case created[0].Status == "failed" || created[0].Status == "canceled":
 		return settlement.Response{RailID: created[0].ID} // The next search brings the reason.
 	default:
@@ -105,7 +105,7 @@ var plainCode = regexp.MustCompile(`^[A-Za-z]{1,60}$`)
 // that is not known: a 400 is not always the payment's fault.
 func (e *callError) response() *settlement.Response {
 	if len(e.objections) == 0 {
-		return &settlement.Response{Trouble: e.trouble, Halts: e.halts, NothingSent: e.notTaken}
+		return &settlement.Response{CallError: e.trouble, PausesSending: e.halts, NothingSent: e.notTaken}
 	}
 	if slices.ContainsFunc(e.objections, func(o objection) bool { return o.Code == "immediatePaymentOutOfTime" }) {
 		return &settlement.Response{Reason: "it is outside Stark Bank's hours for this payment", NothingSent: true, AskAfter: retryOutOfHoursAfter}
@@ -115,9 +115,9 @@ func (e *callError) response() *settlement.Response {
 		return new(refused(code, reason))
 	}
 	response := held(settlement.HoldUnclear, reason)
-	response.Trouble, response.AskAfter = e.trouble, retryObjectionAfter
+	response.CallError, response.AskAfter = e.trouble, retryObjectionAfter
 	if plainCode.MatchString(first) {
-		response.Trouble += ": " + first
+		response.CallError += ": " + first
 	}
 	return response
 }

@@ -7,11 +7,11 @@ type Point string
 
 // The points.
 const (
-	FileClaimed  Point = "file-claimed"
-	BatchStored  Point = "batch-stored"
-	Confirmed    Point = "confirmed"     // before the cursor moves
-	RailAnswered Point = "rail-answered" // before the response is recorded
-	Recorded     Point = "recorded"      // before the ack
-	InMigration  Point = "in-migration"  // after each batch
-	InRetorno    Point = "in-retorno"
+	FileClaimed   Point = "file-claimed"
+	BatchStored   Point = "batch-stored"
+	Confirmed     Point = "confirmed"     // before the cursor moves
+	RailResponded Point = "rail-answered" // before the response is recorded
+	Recorded      Point = "recorded"      // before the ack
+	InMigration   Point = "in-migration"  // after each batch
+	InRetorno     Point = "in-retorno"
 )

@@ -177,8 +177,8 @@ func local(t time.Time) time.Time { return t.In(calendar.SaoPaulo) }
 // Lenient writes a file name that is not UTF-8 instead of failing on it.
 var Lenient = jsontext.AllowInvalidUTF8(true)
 
-// AttentionWords says what each reason for attention means.
-var AttentionWords = map[payment.Attention]string{
+// AttentionLabels says what each reason for attention means.
+var AttentionLabels = map[payment.Attention]string{
 	payment.PaidTwice:    "Paid twice by the rail, or may have been",
 	payment.PaidAfterAll: "Paid after being reported as not paid",
 	payment.UnpaidCopy:   "Refused as copies of payments that then went unpaid",

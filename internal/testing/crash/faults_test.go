@@ -61,7 +61,7 @@ func killFaults() []fault {
 		visits int
 	}{
 		{crashpoint.FileClaimed, 1}, {crashpoint.BatchStored, 1}, {crashpoint.InRetorno, 5},
-		{crashpoint.Confirmed, 30}, {crashpoint.RailAnswered, 30}, {crashpoint.Recorded, 30},
+		{crashpoint.Confirmed, 30}, {crashpoint.RailResponded, 30}, {crashpoint.Recorded, 30},
 	} {
 		faults = append(faults, fault{"SIGKILL at " + string(step.point), 20, func(r *run, _ int) { r.crashAt(step.point, step.visits) }})
 	}
@@ -73,7 +73,7 @@ func (r *run) crashAt(point crashpoint.Point, visits int) {
 	r.kill(0)
 	r.spawn(0, fmt.Sprintf("CRASH_AT=%s:%d", point, 1+r.random.IntN(visits)))
 	victim := r.nodes[0]
-	for giveUp := time.After(rig.Patience); ; {
+	for giveUp := time.After(rig.WaitTimeout); ; {
 		select {
 		case <-victim.Ended:
 			rig.Contains(r.t, victim.Log.String(), "crashing at "+string(point))
@@ -127,14 +127,14 @@ func (r *run) useServers() {
 	r.faults = append(r.faults,
 		during("RabbitMQ killed", just(rabbit.Kill), must(rabbit.Start)),
 		during("RabbitMQ's memory alarm", must(func() error { return rabbit.SetMemoryAlarm(true) }), must(func() error { return rabbit.SetMemoryAlarm(false) })),
-		during("RabbitMQ cut", just(toRabbit.Cut), just(toRabbit.Mend)),
-		during("RabbitMQ stalled", just(toRabbit.Stall), just(toRabbit.Mend)),
+		during("RabbitMQ cut", just(toRabbit.Cut), just(toRabbit.Restore)),
+		during("RabbitMQ stalled", just(toRabbit.Stall), just(toRabbit.Restore)),
 		// A queue that another fault has just deleted is no failure of this one.
 		destroy("queue purged", func(ch *amqp.Channel, queue string) { _, _ = ch.QueuePurge(queue, false) }),
 		destroy("queue deleted", func(ch *amqp.Channel, queue string) { _, _ = ch.QueueDelete(queue, false, false, false) }),
 		during("PostgreSQL crashed", just(postgres.Crash), must(postgres.Start)),
-		during("PostgreSQL cut", just(toPostgres.Cut), just(toPostgres.Mend)),
-		during("PostgreSQL stalled", just(toPostgres.Stall), just(toPostgres.Mend)),
+		during("PostgreSQL cut", just(toPostgres.Cut), just(toPostgres.Restore)),
+		during("PostgreSQL stalled", just(toPostgres.Stall), just(toPostgres.Restore)),
 		fault{"a node lost with its disk", 3, func(r *run, _ int) {
 			r.linger(300 * time.Millisecond)
 			r.kill(0)

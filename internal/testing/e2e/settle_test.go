@@ -181,7 +181,7 @@ func TestARefusalReachesTheDLQThoughItsMessageWasRedeliveredInMidCall(t *testing
 	id := daemon.Submit(rig.Remessa(t, 1, rig.ToClosedAccount(1, rig.Today())))
 	<-asked
 	proxy.Cut()
-	proxy.Mend()
+	proxy.Restore()
 	rig.Await(t, "another worker to put the message aside", func() (bool, bool) { return false, !daemon.Payments(id)[0].DueAt.IsZero() })
 	close(answer)
 	daemon.AwaitCounts(id, "refused=1")
@@ -200,7 +200,7 @@ func TestALostBrokerIsRegained(t *testing.T) {
 	reply := daemon.Do(http.StatusAccepted, http.MethodPost, "/remittances", rig.JSONBatch("b", 1, 5))
 	rig.Equal(t, "published while cut", rig.Decode[upload.Receipt](t, reply.Body).Published, 0)
 
-	proxy.Mend()
+	proxy.Restore()
 	daemon.AwaitCounts("b", "settled=5")
 	daemon.AwaitStatus("/health", http.StatusOK)
 }

@@ -61,7 +61,7 @@ func (l *line) paid() bool {
 func (b *bank) Settle(_ context.Context, order *settlement.Request) settlement.Response {
 	w := b.world
 	l := w.lines[order.PaymentID]
-	lost := settlement.Response{Trouble: "timed out", Isolated: true}
+	lost := settlement.Response{CallError: "timed out", Isolated: true}
 	if b.troubled && w.chance(6) {
 		w.tell("the request for %s is lost", l.name)
 		return lost

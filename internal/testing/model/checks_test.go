@@ -100,7 +100,7 @@ func (w *world) checkEnd() {
 	for _, tally := range overview.Attention {
 		listed += tally.Count
 	}
-	if overview.Held.Count != held || listed != attention || overview.Calm() != (held+attention == 0) {
+	if overview.Held.Count != held || listed != attention || overview.NeedsNobody() != (held+attention == 0) {
 		w.failf("%d are held and %d need attention, but the overview is %+v", held, attention, overview)
 	}
 }

@@ -18,7 +18,7 @@ import (
 // A page is a decision, on the state that the operator saw.
 type page struct {
 	action  payment.Action
-	request operator.Request
+	request operator.ActionInput
 	// It is about a line, or else a file.
 	line *line
 	file *file
@@ -27,7 +27,7 @@ type page struct {
 }
 
 func (w *world) newPage(action payment.Action) *page {
-	return &page{action: action, request: operator.Request{Reason: "as agreed", RequestID: fmt.Sprint(w.next())}, choices: map[*line]func(){}}
+	return &page{action: action, request: operator.ActionInput{Reason: "as agreed", RequestID: fmt.Sprint(w.next())}, choices: map[*line]func(){}}
 }
 
 func (w *world) pageOn(l *line, action payment.Action) *page {
@@ -94,7 +94,7 @@ func (w *world) decide(l *line, action payment.Action) *page {
 func (w *world) decideOnBatch(f *file, action payment.Action) *page {
 	p := w.newPage(action)
 	p.file = f
-	preview, err := w.operator.ActOnBatch(ctx, access.Admin, f.batch.ID, action, &operator.Request{DryRun: true})
+	preview, err := w.operator.ActOnBatch(ctx, access.Admin, f.batch.ID, action, &operator.ActionInput{DryRun: true})
 	w.must(err)
 	p.request.Version, p.request.StatementChecked = preview.Version, preview.Warning != ""
 	decision := payment.Decision{Action: action, Lift: payment.Releasable}

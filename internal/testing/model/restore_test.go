@@ -60,7 +60,7 @@ func (w *world) sendAgain(f *file) {
 
 func (w *world) resume() {
 	w.must(w.watcher.Poll(ctx))
-	w.must(w.operator.SetPaused(ctx, access.Admin, false, &operator.Request{Reason: "every batch was sent again"}))
+	w.must(w.operator.SetPaused(ctx, access.Admin, false, &operator.ActionInput{Reason: "every batch was sent again"}))
 	w.tell("sending is resumed")
 	w.observe()
 }

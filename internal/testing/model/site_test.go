@@ -166,7 +166,7 @@ func (w *world) observe() {
 			numbers = append(numbers, f.batch.First+int64(i))
 		}
 	}
-	entries, err := w.journal.Numbered(ctx, numbers)
+	entries, err := w.journal.EntriesByNumber(ctx, numbers)
 	w.must(err)
 	lines := w.known()
 	for i, l := range lines {

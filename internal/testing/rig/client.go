@@ -32,7 +32,7 @@ type Reply struct {
 
 // Try sends a request with the given header names and values.
 func (c Client) Try(method, path string, body []byte, header ...string) (Reply, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), WaitTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, c.URL+path, bytes.NewReader(body))
 	if err != nil {

@@ -132,7 +132,7 @@ func (p *Postgres) Start() (err error) {
 	if err := p.server.Start(); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(Patience); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(WaitTimeout); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
 		if err = Exec(p.URL, "SELECT 1"); err == nil {
 			break
 		}

@@ -78,7 +78,7 @@ func statSources(t testing.TB) {
 // Run runs a command to its end, and returns its output and its exit status.
 func Run(t testing.TB, binary string, env []string, args ...string) (output string, status int) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), WaitTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Env = append([]string{"GORACE=atexit_sleep_ms=0"}, env...)
@@ -135,7 +135,7 @@ func (l *Log) AwaitCount(t testing.TB, text string, n int) {
 }
 
 func (l *Log) await(text string, n int, ended <-chan struct{}) bool {
-	giveUp := time.After(Patience)
+	giveUp := time.After(WaitTimeout)
 	for {
 		logged, changed := l.read()
 		if strings.Count(logged, text) >= n {
@@ -221,7 +221,7 @@ func (p *Process) Stop() {
 	select {
 	case <-p.Ended:
 		Equal(p.T, "exit status after SIGTERM", p.cmd.ProcessState.ExitCode(), 0)
-	case <-time.After(Patience):
+	case <-time.After(WaitTimeout):
 		p.Signal(syscall.SIGQUIT)
 		<-p.Ended
 		p.T.Fatalf("the daemon did not stop:\n%s", &p.Log)

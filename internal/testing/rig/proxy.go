@@ -36,8 +36,8 @@ func (p *Proxy) Stall() {
 	Must(p.t, err)
 }
 
-// Mend undoes Cut or Stall.
-func (p *Proxy) Mend() {
+// Restore undoes Cut or Stall.
+func (p *Proxy) Restore() {
 	p.t.Helper()
 	p.proxy.Stop()
 	p.proxy.Toxics.ResetToxics(p.t.Context())

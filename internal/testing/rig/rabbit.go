@@ -130,7 +130,7 @@ func (r *Rabbit) Start() error {
 	if err := r.server.Start(); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(Patience); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(WaitTimeout); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		if connection, err := amqp.Dial(r.URL); err == nil {
 			return connection.Close()
 		}

@@ -16,8 +16,8 @@ import (
 	"time"
 )
 
-// Patience is the timeout of every wait. It is generous, and is not a check of speed.
-const Patience = 2 * time.Minute
+// WaitTimeout is the timeout of every wait. It is generous, and is not a check of speed.
+const WaitTimeout = 2 * time.Minute
 
 var shared struct {
 	sync.Mutex
@@ -78,7 +78,7 @@ func Contains(t testing.TB, text string, parts ...string) {
 // returns whether it has happened and, for the failure message, what it saw.
 func Await[Seen any](t testing.TB, what string, done func() (Seen, bool)) Seen {
 	t.Helper()
-	deadline := time.Now().Add(Patience)
+	deadline := time.Now().Add(WaitTimeout)
 	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
 		seen, ok := done()
 		if ok {

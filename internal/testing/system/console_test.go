@@ -32,7 +32,7 @@ func (w *world) browse() *browser {
 	if err != nil {
 		rig.Missing(w.t, "chromium is not on the PATH")
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(rig.Patience),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(rig.WaitTimeout),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
@@ -59,7 +59,7 @@ func (w *world) signIn() *browser {
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, rig.Patience)
+	ctx, cancel := context.WithTimeout(b.ctx, rig.WaitTimeout)
 	defer cancel()
 	rig.Must(b.t, chromedp.Do(ctx, steps...))
 }

@@ -225,7 +225,7 @@ func TestRepeats_CopiesOfCancelledPaymentsNeedAPerson(t *testing.T) {
 	rig.Equal(t, "retrying the copies", w.actOnBatch(second, "retry"), "changed 399, left 0")
 	w.Act(http.StatusOK, pathOf(payments[0])+"/release")
 	w.AwaitCounts(second, "scheduled=400")
-	rig.Equal(t, "nothing needs a person", w.overview().Calm(), true)
+	rig.Equal(t, "nothing needs a person", w.overview().NeedsNobody(), true)
 	w.clock.Set("2027-01-06 08:00")
 	w.AwaitCounts(second, "settled=400")
 	bank.RequirePaidOnce(t, 400)

@@ -78,7 +78,7 @@ func TestReplace_ABatchCancelsWhatItsNewVersionDrops(t *testing.T) {
 	w.Act(http.StatusOK, path, fmt.Sprintf(`"version":%q`, plan.Version))
 	w.expect(0, "replace --reason again "+second, "Changed: 0 payments")
 	rig.Contains(t, fmt.Sprint(w.payment(dropped).History), "left out of batch "+second)
-	rig.Equal(t, "nothing needs a person", w.overview().Calm(), true)
+	rig.Equal(t, "nothing needs a person", w.overview().NeedsNobody(), true)
 	w.clock.Set("2027-01-06 08:00")
 	w.AwaitCounts(first, "settled=3 cancelled=2")
 	w.AwaitCounts(second, "settled=2 refused=3")

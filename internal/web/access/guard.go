@@ -45,7 +45,7 @@ func ActorOf(c *fiber.Ctx) operator.Actor {
 // OriginOf describes a batch that a request sends.
 func OriginOf(c *fiber.Ctx, fileName string) ingest.Origin {
 	actor := ActorOf(c)
-	return ingest.Origin{Submitter: actor.Name, Confined: !actor.May(operator.RoleOperate), FileName: fileName}
+	return ingest.Origin{Submitter: actor.Name, OwnBatchesOnly: !actor.May(operator.RoleOperate), FileName: fileName}
 }
 
 // Identify is middleware that refuses other origins, and finds the actor.

@@ -12,13 +12,13 @@ import (
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
-func withRequest(handle func(*fiber.Ctx, *operator.Request) error) fiber.Handler {
+func withRequest(handle func(*fiber.Ctx, *operator.ActionInput) error) fiber.Handler {
 	return func(c *fiber.Ctx) error {
 		body, err := httpx.SmallBody(c)
 		if err != nil {
 			return err
 		}
-		var request operator.Request
+		var request operator.ActionInput
 		if err := json.Unmarshal(body, &request, json.RejectUnknownMembers(true)); err != nil {
 			problem := httpx.Fail(fiber.StatusUnprocessableEntity, `the body must be a JSON object such as {"reason": "…"}`)
 			var semantic *json.SemanticError
@@ -32,7 +32,7 @@ func withRequest(handle func(*fiber.Ctx, *operator.Request) error) fiber.Handler
 }
 
 func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
-	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
+	return withRequest(func(c *fiber.Ctx, r *operator.ActionInput) error {
 		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
 		if err != nil {
 			return err
@@ -42,7 +42,7 @@ func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
 }
 
 func (s *Server) actOnBatch(action payment.Action) fiber.Handler {
-	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
+	return withRequest(func(c *fiber.Ctx, r *operator.ActionInput) error {
 		result, err := s.Operator.ActOnBatch(c.UserContext(), access.ActorOf(c), c.Params("batchId"), action, r)
 		if err != nil {
 			return err
@@ -52,7 +52,7 @@ func (s *Server) actOnBatch(action payment.Action) fiber.Handler {
 }
 
 func (s *Server) setPaused(paused bool) fiber.Handler {
-	return withRequest(func(c *fiber.Ctx, r *operator.Request) error {
+	return withRequest(func(c *fiber.Ctx, r *operator.ActionInput) error {
 		if err := s.Operator.SetPaused(c.UserContext(), access.ActorOf(c), paused, r); err != nil {
 			return err
 		}

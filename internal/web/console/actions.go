@@ -36,7 +36,7 @@ type subject struct {
 	// describe fills in the page, as things stand now.
 	describe func(*confirmation) error
 	// act performs the action and writes the HTTP response.
-	act func(*confirmation, *operator.Request) error
+	act func(*confirmation, *operator.ActionInput) error
 }
 
 // confirm shows the page on a GET, and acts on a POST. A refusal shows the
@@ -72,12 +72,12 @@ func (s *Console) confirm(c *fiber.Ctx, on subject, page confirmation) error {
 	return s.render(c, "confirm", page.Label, page)
 }
 
-func requestOf(c *fiber.Ctx, hold string) (*operator.Request, error) {
+func requestOf(c *fiber.Ctx, hold string) (*operator.ActionInput, error) {
 	form, err := formOf(c)
 	if err != nil {
 		return nil, err
 	}
-	request := &operator.Request{
+	request := &operator.ActionInput{
 		Reason: form.Get("reason"), Hold: hold, RequestID: form.Get("requestId"),
 		// A form with no version did not come from this release's pages. "none" matches no state.
 		Version:          payment.Version(cmp.Or(form.Get("version"), "none")),
@@ -102,7 +102,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 			page.Why, page.Version = e.Explanation(), e.Version()
 			return nil
 		},
-		act: func(page *confirmation, r *operator.Request) error {
+		act: func(page *confirmation, r *operator.ActionInput) error {
 			if _, err := s.Operator.Act(ctx, actor, id, page.action, r); err != nil {
 				return err
 			}
@@ -123,13 +123,13 @@ func (s *Console) actOnBatch(c *fiber.Ctx) error {
 	return s.confirm(c, subject{
 		offers: onBatch,
 		describe: func(page *confirmation) (err error) {
-			page.Plan, err = s.Operator.ActOnBatch(ctx, actor, b.ID, page.action, &operator.Request{Hold: page.hold, DryRun: true})
+			page.Plan, err = s.Operator.ActOnBatch(ctx, actor, b.ID, page.action, &operator.ActionInput{Hold: page.hold, DryRun: true})
 			if err == nil {
 				page.Version = page.Plan.Version
 			}
 			return err
 		},
-		act: func(page *confirmation, r *operator.Request) error {
+		act: func(page *confirmation, r *operator.ActionInput) error {
 			result, err := s.Operator.ActOnBatch(ctx, actor, b.ID, page.action, r)
 			if err != nil {
 				return err
@@ -157,7 +157,7 @@ func (s *Console) actOnSending(c *fiber.Ctx) error {
 			}
 			return err
 		},
-		act: func(page *confirmation, r *operator.Request) error {
+		act: func(page *confirmation, r *operator.ActionInput) error {
 			if err := s.Operator.SetPaused(ctx, access.ActorOf(c), page.action == payment.Pause, r); err != nil {
 				return err
 			}

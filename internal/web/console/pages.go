@@ -95,7 +95,7 @@ func (s *Console) payments(c *fiber.Ctx) (err error) {
 	list.Attention = payment.Attention(c.Query("attention"))
 	switch {
 	case list.Attention != "":
-		title = view.AttentionWords[list.Attention]
+		title = view.AttentionLabels[list.Attention]
 		page, err = s.Operator.NeedingAttention(c.UserContext(), list.Attention, list.After, paymentsPerPage)
 	case list.State == "":
 		list.Sought = c.Query("q")

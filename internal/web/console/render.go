@@ -36,7 +36,7 @@ var functions = template.FuncMap{
 	"method":    methodName,
 	"slices":    slicesOf,
 	"join":      strings.Join,
-	"attention": func(why payment.Attention) string { return view.AttentionWords[why] },
+	"attention": func(why payment.Attention) string { return view.AttentionLabels[why] },
 }
 
 // templates is keyed by page. They are parsed on first use.

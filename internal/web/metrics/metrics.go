@@ -83,7 +83,7 @@ func (r timedRail) Settle(ctx context.Context, request *settlement.Request) sett
 	start := time.Now()
 	response := r.rail.Settle(ctx, request)
 	r.metrics.calls.Observe(time.Since(start).Seconds())
-	if response.Trouble != "" {
+	if response.CallError != "" {
 		r.metrics.failures.Inc()
 	}
 	return response

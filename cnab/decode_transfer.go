@@ -109,7 +109,7 @@ func (d *decoder) requireOwnKey(rec *record, f Field, key string) {
 	if !IsKeyOfAnother(key, taxID) {
 		return
 	}
-	if d.paysFirmKeyOfPerson && isCPF(taxID) && isCNPJ(key) && d.head.raw(movement) == movementCodes[Include] {
+	if d.allowsCNPJKeyForCPF && isCPF(taxID) && isCNPJ(key) && d.head.raw(movement) == movementCodes[Include] {
 		return
 	}
 	d.refuse(rec, f, CodeNotHolder, "a key of the payee, whose document is "+taxID)

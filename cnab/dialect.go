@@ -66,9 +66,9 @@ type dialect struct {
 	ownBanks []string
 	// twoAccountDigits means that column 43 continues another bank's check digit.
 	twoAccountDigits bool
-	// paysFirmKeyOfPerson means that a plain inclusion for a CPF may go by a
+	// allowsCNPJKeyForCPF means that a plain inclusion for a CPF may go by a
 	// CNPJ key, as a sole trader's does.
-	paysFirmKeyOfPerson bool
+	allowsCNPJKeyForCPF bool
 	accountTypes        map[string]AccountType
 	savingsMark         string
 	currency            string

@@ -132,7 +132,7 @@ func TestOneChangedDigitOfAnAmountOrCountNeverGoesUnnoticed(t *testing.T) {
 
 func FuzzReader(f *testing.F) {
 	for i, bank := range banks {
-		f.Add([]byte(write(f, bank, rig.Kinds[i](1, day), rig.Kinds[(i+8)%9](2, day)).String()))
+		f.Add([]byte(write(f, bank, rig.Kinds[i%len(rig.Kinds)](1, day), rig.Kinds[(i+8)%len(rig.Kinds)](2, day)).String()))
 	}
 	f.Add([]byte(write(f, "341", rig.DARF(1, day)).put(3, 170, "Ã\xc3\x89").each(trimmed).String()))
 	f.Add([]byte(strings.Join(write(f, "237", rig.Pix(1, day)).put(3, 50, "E\u0301"), "")))

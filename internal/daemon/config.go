@@ -40,6 +40,8 @@ const (
 	roleWorker role = "worker"
 )
 
+var railNames = []railName{railSandbox, railHTTP, railStarkBank}
+
 // Config is every setting. The tag "expects" gives the error message for a value that
 // does not parse, "secret" marks those that may also come from NAME_FILE, and
 // "rails" those that only some rails use.

@@ -47,9 +47,11 @@ func (c *Config) openRail(now func() time.Time) rail {
 			Concurrency: c.workers(), PerSecond: c.RailRate, Now: now,
 		})
 		return rail{Rail: r, lookUp: r, provider: r, timeout: c.RailTimeout, close: r.Close}
-	default:
+	case railSandbox:
 		return rail{Rail: sandbox.Rail{}, timeout: min(sandboxTimeout, c.RailTimeout), close: func() {}}
 	}
+	// To fall back on the sandbox would report payments as made.
+	panic("rail " + c.Rail + " passed validation, and openRail has no case for it")
 }
 
 // workers keeps to about a second's worth of requests under a rate cap, so

@@ -45,7 +45,7 @@ func (c *Config) Validate() error {
 
 // ValidateReading checks the settings that decide how a file is read.
 func (c *Config) ValidateReading() {
-	c.require(slices.Contains([]railName{"", railSandbox, railHTTP, railStarkBank}, c.Rail), "RAIL",
+	c.require(slices.Contains(railNames, c.Rail) || c.Rail == "", "RAIL",
 		fmt.Sprintf("found %q, expected sandbox, http or starkbank", c.Rail))
 	for i, written := range c.Payers {
 		var ok bool
@@ -55,8 +55,13 @@ func (c *Config) ValidateReading() {
 	c.Payers = slices.Compact(slices.Sorted(slices.Values(c.Payers)))
 }
 
+// needsSafeguards reports whether the rail needs a token and a list of payers. A new rail does.
+func (c *Config) needsSafeguards() bool {
+	return c.Rail != railSandbox && slices.Contains(railNames, c.Rail)
+}
+
 func (c *Config) validateRail() {
-	if c.Rail == railHTTP || c.Rail == railStarkBank {
+	if c.needsSafeguards() {
 		c.require(len(c.Payers) > 0, "PAYERS", "is required on this rail: the CNPJs or CPFs that may pay, separated by commas")
 	}
 	c.require(c.RailURL != "" || c.Rail != railHTTP, "RAIL_URL", "is required on the http rail")
@@ -98,7 +103,7 @@ func (c *Config) validateAccess() {
 	_, portErr := strconv.ParseUint(port, 10, 16)
 	c.require(err == nil && portErr == nil, "HTTP_ADDR", fmt.Sprintf("found %q, expected host:port", c.HTTPAddr))
 	if len(c.tokens) == 0 && c.TokenList == "" {
-		c.require(c.Rail != railHTTP && c.Rail != railStarkBank, "TOKEN", "is required on any rail but sandbox")
+		c.require(!c.needsSafeguards(), "TOKEN", "is required on any rail but sandbox")
 		c.require(err != nil || access.IsLoopback(c.HTTPAddr), "TOKEN", "is required when "+EnvPrefix+"HTTP_ADDR is not a loopback address")
 	}
 	c.require(c.ApproveOver >= 0, "APPROVAL_ABOVE_CENTS", "expected 0 for no approvals, or more")

@@ -52,7 +52,10 @@ type traits struct {
 	ordered, due                          Day
 	bank                                  bank
 	hasReference, hasDocument, hasBarcode bool
-	charge, json, open, waiting           bool
+	// charge is as in [Fingerprint], and json means that it came as JSON.
+	charge, json bool
+	// open means that it has no outcome yet, and waiting that it is scheduled or held.
+	open, waiting bool
 }
 
 func (c *Candidate) traits() traits {

@@ -29,7 +29,7 @@ type target struct {
 }
 
 type afterRestore struct {
-	StatementChecked bool `help:"For a batch, after a restore: the bank's statement shows that it was not paid."`
+	StatementChecked bool `help:"After a restore: the bank's statement shows that it was not paid."`
 }
 
 type onePayment struct {

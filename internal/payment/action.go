@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"time"
+
+	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
 // An Action is something that a person does to a payment, or to all the payments of a batch.
@@ -167,7 +169,14 @@ func (d *Decision) LiftsRestore(e *Entry) bool {
 
 // CancelsUnverified reports whether the decision may report as cancelled a payment that was paid.
 func (d *Decision) CancelsUnverified(e *Entry) bool {
-	return d.Action == Cancel && e.Holds&HoldUnverified != 0 && !e.Sent()
+	return d.Action == Cancel && !e.Sent() && (e.Holds&HoldUnverified != 0 || e.ReleasedUnverified(d.Cause.At))
+}
+
+// ReleasedUnverified reports whether the payment may have been paid since the
+// backup, though no hold says so any more. The release was safe only because
+// sending it again, under the same key, would find that out.
+func (e *Entry) ReleasedUnverified(now time.Time) bool {
+	return e.State.Open() && !e.Sent() && e.Holds&HoldUnverified == 0 && e.Waived&HoldUnverified != 0 && e.Date <= calendar.DateOf(now)
 }
 
 // NeedsRepeatSearch reports whether the payment must be part of a [RepeatSearch] first.

@@ -128,7 +128,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		return MoveError("it matches no payment of the first version, and one that is missing from its own may be paid: release it if it is an addition")
 	}
 	for _, earlier := range chain {
-		if err := earlier.requireReplaceable(); err != nil {
+		if err := earlier.requireReplaceable(d.Cause.At); err != nil {
 			return err
 		}
 		// Otherwise this one would be paid with nobody asked to check the statement.
@@ -156,14 +156,14 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	return nil
 }
 
-func (e *Entry) requireReplaceable() error {
+func (e *Entry) requireReplaceable(now time.Time) error {
 	tooLate := func(state string) error {
 		return MoveError(fmt.Sprintf("too late: payment %s, which it repeats, %s: cancel this one, or release it to pay both", e.ID(), state))
 	}
 	switch {
 	case e.IsInstruction && e.Original == 0:
 		return MoveError("the cancellation that failed named no payment, so there is none to replace: release this one, or cancel it")
-	case e.InDoubt || e.Holds&HoldUnverified != 0:
+	case e.InDoubt || e.Holds&HoldUnverified != 0 || e.ReleasedUnverified(now):
 		return tooLate("may have been paid since the backup")
 	case e.State == Settled:
 		return tooLate("has been paid")

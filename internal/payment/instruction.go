@@ -76,6 +76,9 @@ func (r *Rules) carryOut(details *splitter.Details, named *Entry, afterRestore b
 		if named.Holds&HoldRestore != 0 && !afterRestore {
 			return "", MoveError("it is held since a restore, and may have been paid from another export: an operator must decide on it")
 		}
+		if named.ReleasedUnverified(cause.At) {
+			return "", errUnverified
+		}
 		return CodeDeleted, named.cancel(cause)
 	case splitter.ChangeDate:
 		return CodeChanged, r.reschedule(named, details.Payment.Date, cause)

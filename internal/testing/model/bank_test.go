@@ -125,6 +125,12 @@ func (w *world) lateStatusUpdate() {
 		w.reached[leftOut]++
 		return
 	}
+	// Nor that a refused attempt was retried since the backup, if the bank then pays it after all.
+	forgotten := func(later *transfer) bool { return t.line.entry != nil && later.attempt > t.line.entry.Attempt }
+	if t.status == settlement.Refused && !w.bank.hasLookUp && slices.ContainsFunc(t.line.transfers, forgotten) {
+		w.reached[leftOut]++
+		return
+	}
 	if t.line.entry != nil && t.status != settlement.Returned {
 		w.reverse(t)
 	}

@@ -117,6 +117,9 @@ func TestRestore_WithNoLookUpNothingPaidIsReportedAsNotPaid(t *testing.T) {
 	w.expect(exitProblems, "cancel --reason unsure "+id, "check the bank's statement")
 	w.expect(exitProblems, "recheck --reason unsure "+id, "cannot be asked")
 	w.Act(http.StatusOK, "/remittances/"+id+"/release")
+	// Released and not yet sent again, it may still be one that was paid.
+	w.expect(exitProblems, "cancel --reason unsure "+payments[0].PaymentID.String(), "check the bank's statement")
+	w.expect(exitProblems, "cancel --reason unsure "+id, "check the bank's statement")
 	w.resumeAndDrain()
 	rig.Equal(t, "the one that a forgotten retry paid", w.standing(id), "settled, held restore unverified")
 	bank.RequirePaidOnce(t, 2)

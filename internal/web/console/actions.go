@@ -23,6 +23,8 @@ type confirmation struct {
 	Subject, Why, Back string
 	// Plan is the dry run of an action on a batch.
 	Plan *operator.Result
+	// NeedsStatement asks, for one payment, whether the bank's statement was checked.
+	NeedsStatement bool
 	// Version identifies the state that the page shows. RequestID is unique to the page, so
 	// that submitting its form twice acts once.
 	Version       payment.Version
@@ -100,6 +102,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 		offers: onPayment,
 		describe: func(page *confirmation) error {
 			page.Why, page.Version = e.Explanation(), e.Version()
+			page.NeedsStatement = page.action == payment.Cancel && e.ReleasedUnverified(s.Operator.Now())
 			return nil
 		},
 		act: func(page *confirmation, r *operator.ActionInput) error {

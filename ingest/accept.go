@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
 )
 
 // maxNameBytes is what a file system allows. A name given over HTTP may be longer.
@@ -25,7 +26,8 @@ var ErrNotStored = errors.New("the journal did not take the batch")
 
 // Journal stores accepted batches, and the answers to files that were not accepted.
 type Journal interface {
-	Batch(ctx context.Context, id string) (*payment.Batch, error)
+	Directory(ctx context.Context) (*payment.Directory, error)
+	Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error)
 	LastNSA(ctx context.Context, payer, bank string) (int, error)
 	StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error)
 	Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error)
@@ -36,13 +38,33 @@ type Journal interface {
 // An Acceptor is the one path by which a batch enters the journal.
 type Acceptor struct {
 	Journal Journal
-	Policy  Policy
+	// Customer is whose batches it accepts. See [Acceptor.For].
+	Customer splitter.CustomerName
+	Policy   Policy
 	// SpoolDir holds the private copies being verified.
 	SpoolDir string
 	// ApprovalAboveCents, if above zero, holds larger batches for a second person.
 	ApprovalAboveCents int64
 	Now                func() time.Time
 	Log                *slog.Logger
+}
+
+// For returns an acceptor with a customer's payers and threshold, as they are now.
+func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Acceptor, error) {
+	if name == payment.Institution {
+		return a, nil
+	}
+	directory, err := a.Journal.Directory(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotStored, err)
+	}
+	customer := directory.Customer(name)
+	if customer == nil || customer.Disabled {
+		return nil, payment.MoveError("the customer is disabled, and takes no batches")
+	}
+	own := *a
+	own.Customer, own.Policy.Payers, own.ApprovalAboveCents = name, customer.Payers, customer.ApprovalAboveCents
+	return &own, nil
 }
 
 // A Copy is a verified file that nobody else can change.
@@ -90,6 +112,8 @@ func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
 
 // Origin says how a batch arrived.
 type Origin struct {
+	// Customer is who an upload is for.
+	Customer  splitter.CustomerName
 	Submitter string
 	// OwnBatchesOnly is set for a submitter who sees only their own batches.
 	OwnBatchesOnly bool
@@ -116,20 +140,22 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 	if batch, err = a.batchOf(ctx, c, origin); err != nil {
 		return nil, false, fmt.Errorf("%w: %w", ErrNotStored, err)
 	}
-	existing, err := a.Journal.Batch(ctx, batch.ID)
+	existing, err := a.Journal.Batch(ctx, batch.Customer, batch.ID)
 	if errors.Is(err, payment.ErrNotFound) {
 		if batch.Source, err = a.Store(ctx, c); err == nil {
 			existing, err = a.Journal.Admit(ctx, batch)
 		}
 		if err == nil && existing != nil { // A concurrent request stored it first. Read it again to get its tallies.
-			existing, err = a.Journal.Batch(ctx, batch.ID)
+			existing, err = a.Journal.Batch(ctx, batch.Customer, batch.ID)
 		}
 	}
 	switch {
+	case errors.Is(err, payment.ErrOthersPayer):
+		return nil, false, err
 	case err != nil:
 		return nil, false, fmt.Errorf("%w: %w", ErrNotStored, err)
 	case existing == nil:
-		a.Log.Info("batch accepted", "batchId", batch.ID, "total", batch.Total)
+		a.Log.Info("batch accepted", "batchId", batch.ID, "customer", batch.Customer, "total", batch.Total)
 		crashpoint.Reach(crashpoint.BatchStored)
 		return batch, false, nil
 	case existing.Key != batch.Key:
@@ -160,6 +186,7 @@ func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 		Bank:        c.Bank,
 		NSA:         c.nsa,
 	}
+	batch.Customer = a.Customer
 	for _, note := range c.Notes {
 		batch.Notes = append(batch.Notes, note.String())
 	}

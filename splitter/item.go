@@ -45,11 +45,13 @@ type Details struct {
 
 // An Envelope places an item in its batch.
 type Envelope struct {
-	BatchID   string    `json:"batchId"`
-	Sequence  int       `json:"sequence"`
-	Total     int       `json:"total"`
-	PaymentID PaymentID `json:"paymentId"`
-	Attempt   int       `json:"attempt"`
+	// Customer owns the batch. A BatchID is unique only within its customer.
+	Customer  CustomerName `json:"customer,omitzero"`
+	BatchID   string       `json:"batchId"`
+	Sequence  int          `json:"sequence"`
+	Total     int          `json:"total"`
+	PaymentID PaymentID    `json:"paymentId"`
+	Attempt   int          `json:"attempt"`
 	// Refusal is set on an item that was refused before it was published.
 	Refusal *Refusal `json:"refusal,omitzero"`
 }

@@ -5,11 +5,15 @@ import (
 	"iter"
 )
 
+// A CustomerName says whose a batch is. It is empty for the institution that runs the daemon.
+type CustomerName string
+
 // Batch is what must be known of a batch before it can be split.
 type Batch struct {
-	ID    string
-	Key   Key
-	Total int
+	Customer CustomerName
+	ID       string
+	Key      Key
+	Total    int
 	// Date is the day of acceptance, on which a payment with no date is made.
 	Date Date
 }
@@ -17,6 +21,7 @@ type Batch struct {
 // Envelope returns the envelope of the batch's nth item, on its first attempt.
 func (b *Batch) Envelope(sequence int) Envelope {
 	return Envelope{
+		Customer:  b.Customer,
 		BatchID:   b.ID,
 		Sequence:  sequence,
 		Total:     b.Total,

@@ -69,7 +69,7 @@ func (in *Inbox) answer(
 		return err
 	}
 	return in.Journal.AddAnswer(ctx, &payment.Answer{
-		Name: outbox.Name(outbox.Stem(name), c.at, c.tag, kind, in.Sandbox),
-		Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Now(),
+		Name:     outbox.Name(outbox.Stem(name), c.at, c.tag, kind, in.Sandbox),
+		Customer: in.Customer, Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Now(),
 	})
 }

@@ -119,6 +119,8 @@ func (in *Inbox) take(ctx context.Context, path string, watched *watchedFile, c 
 		switch {
 		case errors.Is(err, ingest.ErrConflict):
 			report = ingest.Rejection(err.Error() + ": " + c.BatchID)
+		case errors.Is(err, payment.ErrOthersPayer):
+			report = ingest.Rejection(err.Error())
 		case err != nil:
 			return err
 		case replayed:

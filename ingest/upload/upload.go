@@ -8,11 +8,13 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/splitter"
 
 	"github.com/gofiber/fiber/v2"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
@@ -28,10 +30,11 @@ const (
 
 // A Receipt is the response to an accepted batch.
 type Receipt struct {
-	BatchID   string `json:"batchId"`
-	Total     int    `json:"total"`
-	Published int    `json:"published"`
-	Replayed  bool   `json:"replayed"`
+	Customer  splitter.CustomerName `json:"customer,omitzero"`
+	BatchID   string                `json:"batchId"`
+	Total     int                   `json:"total"`
+	Published int                   `json:"published"`
+	Replayed  bool                  `json:"replayed"`
 	// Notice says what became of a batch that is replayed.
 	Notice string `json:"notice,omitzero"`
 }
@@ -49,7 +52,7 @@ func NewReceiver(a *ingest.Acceptor) *Receiver {
 
 // Receive verifies an upload, within the limit on concurrent uploads, and calls use with
 // the copy. The copy is closed when use returns.
-func (r *Receiver) Receive(ctx context.Context, body io.Reader, use func(*ingest.Copy) error) error {
+func (r *Receiver) Receive(ctx context.Context, customer splitter.CustomerName, body io.Reader, use func(*ingest.Acceptor, *ingest.Copy) error) error {
 	if r == nil {
 		return httpx.Fail(fiber.StatusServiceUnavailable, "this process does not have the ingest role; send batches to one that has")
 	}
@@ -59,21 +62,28 @@ func (r *Receiver) Receive(ctx context.Context, body io.Reader, use func(*ingest
 		return httpx.Fail(fiber.StatusServiceUnavailable, "64 uploads are already under way; nothing was stored, try again")
 	}
 	defer r.uploads.Release(1)
-	c, err := r.Verify(body)
+	acceptor, err := r.For(ctx, customer)
+	if err != nil {
+		return err
+	}
+	c, err := acceptor.Verify(body)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	return use(c)
+	return use(acceptor, c)
 }
 
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
 func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
-	err = r.Receive(ctx, body, func(c *ingest.Copy) (err error) {
+	err = r.Receive(ctx, origin.Customer, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) (err error) {
 		if !c.Accepted {
 			return problemOf(c.Report)
 		}
-		batch, replayed, err = r.Accept(ctx, c, origin)
+		batch, replayed, err = acceptor.Accept(ctx, c, origin)
+		if errors.Is(err, payment.ErrOthersPayer) {
+			return problemOf(ingest.Rejection(err.Error()))
+		}
 		return err
 	})
 	if errors.Is(err, ingest.ErrConflict) {
@@ -91,9 +101,9 @@ func (r *Receiver) Post(c *fiber.Ctx, origin ingest.Origin) error {
 	if err != nil {
 		return err
 	}
-	c.Location("/remittances/" + batch.ID)
+	c.Location("/remittances/" + batch.ID + view.CustomerQuery(batch.Customer))
 	batch = r.awaitConfirms(ctx, batch)
-	receipt := Receipt{BatchID: batch.ID, Total: batch.Total, Published: batch.Published, Replayed: replayed}
+	receipt := Receipt{Customer: batch.Customer, BatchID: batch.ID, Total: batch.Total, Published: batch.Published, Replayed: replayed}
 	if replayed {
 		receipt.Notice = origin.ReplayNotice(batch)
 	}
@@ -107,7 +117,7 @@ func (r *Receiver) awaitConfirms(ctx context.Context, batch *payment.Batch) *pay
 	defer cancel()
 	for {
 		published := r.Journal.Published()
-		current, err := r.Journal.Batch(ctx, batch.ID)
+		current, err := r.Journal.Batch(ctx, batch.Customer, batch.ID)
 		if err != nil {
 			return batch
 		}

@@ -135,7 +135,7 @@ func (d *demo) drop(ctx context.Context, name string, content io.Reader) error {
 
 // showAnswer reports whether the file just dropped has its answer in the outbox.
 func (d *demo) showAnswer(ctx context.Context) (bool, error) {
-	batches, err := d.Journal.Batches(ctx, "", 0, 1)
+	batches, err := d.Journal.Everything().Batches(ctx, "", 0, 1)
 	if err != nil {
 		return false, err
 	}

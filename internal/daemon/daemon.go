@@ -57,12 +57,13 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	sources := &metrics.Sources{Journal: r.Journal, Depth: r.Queue.Depth, SendFrom: c.SendFrom, Now: now}
 	measured := metrics.New(sources)
 	timedQueue := measured.TimeConfirms(r.Queue)
+	service := operator.New(r.Journal, operator.Config{
+		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
+		Provider: d.rail.provider, Inquirer: inquirer, Now: now, Log: log,
+	})
 	server := &api.Server{
-		Guard: &access.Guard{Tokens: c.tokens, Salt: r.Journal.ID()},
-		Operator: operator.New(r.Journal, operator.Config{
-			Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(),
-			Provider: d.rail.provider, Inquirer: inquirer, Now: now, Log: log,
-		}),
+		Guard:    &access.Guard{Tokens: c.tokens, Operator: service},
+		Operator: service,
 		Reporter: &report.Reporter{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, WithLease: withLease, Now: now, Log: log},
 		Checks: map[string]api.Check{
 			"journal": {Try: r.Journal.Check, Failure: "the journal cannot be written"},
@@ -75,7 +76,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 
 	// Any process finishes what has been accepted, whichever process accepted it.
 	d.services = append(d.services, d.heartbeat, cleaner.Run, server.Reporter.Run,
-		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Matcher: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
+		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
 		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {
 		acceptor := &ingest.Acceptor{
@@ -115,7 +116,14 @@ func (d *Daemon) addSettlement(rules *payment.Rules, queue settle.Queue, rail se
 }
 
 func (d *Daemon) heartbeat(ctx context.Context) {
-	loop.Loop{Name: "write to the journal", Every: journal.HeartbeatInterval, Log: d.log}.Run(ctx, d.node.Heartbeat)
+	loop.Loop{Name: "write to the journal", Every: journal.HeartbeatInterval, Log: d.log}.Run(ctx, func(ctx context.Context) error {
+		if err := d.node.Heartbeat(ctx); err != nil {
+			return err
+		}
+		// This is how a node learns that a payer has moved, even if no customer calls it.
+		_, err := d.Journal.Directory(ctx)
+		return err
+	})
 }
 
 // Addr is where the daemon listens.

@@ -63,6 +63,13 @@ func openResources(ctx context.Context, c *Config, now func() time.Time, log *sl
 		return nil, fmt.Errorf("cannot open the journal (%s): %w", c.JournalSetting(), err)
 	}
 	r.closers = append(r.closers, r.Journal.Close)
+	customers, err := r.Journal.Directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.validateAgainst(customers); err != nil {
+		return nil, err
+	}
 	queueName, err := r.openQueue(c, nodeID, log)
 	if err != nil {
 		return nil, err

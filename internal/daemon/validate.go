@@ -150,3 +150,13 @@ func (c *Config) validateWork() {
 	}
 	c.require(c.RepeatDays >= 0 && c.RepeatDays <= 366, "REPEAT_DAYS", "expected from 0 to 366 days")
 }
+
+// validateAgainst checks the settings that must agree with the journal's customers.
+func (c *Config) validateAgainst(customers *payment.Directory) error {
+	for _, payer := range c.Payers {
+		owner := customers.OwnerOf(payer)
+		c.require(owner == payment.Institution, "PAYERS", fmt.Sprintf("one of them belongs to customer %s: remove it here, or there first", owner))
+	}
+	c.require(c.Rail != railStarkBank || len(customers.All()) == 0, "RAIL", "the journal has customers, and one Stark Bank credential pays for one payer")
+	return c.Err()
+}

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -11,8 +12,8 @@ import (
 // changesPerTransaction is smaller than chunkSize, since each change may write two payments and their events.
 const changesPerTransaction = 500
 
-func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error {
-	candidates, err := s.Journal.Targets(ctx, &b.Identity, s.Rules.LookbackDays())
+func (s *Stager) applyInstructions(ctx context.Context, rules *payment.Rules, b *payment.Batch) error {
+	candidates, err := s.Journal.Targets(ctx, &b.Identity, rules.LookbackDays())
 	if err != nil {
 		return err
 	}
@@ -22,7 +23,7 @@ func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error 
 	apply := func() error {
 		err := s.Journal.EditUnsealed(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
 			return editor.Each(instructions, func(e *payment.Entry) error {
-				return s.Rules.Apply(e, found[e.Number], b.AfterRestore, editor.Load, s.Now())
+				return rules.Apply(e, found[e.Number], b.AfterRestore, editor.Load, s.Now())
 			})
 		})
 		instructions, toRead = nil, nil
@@ -51,12 +52,12 @@ func (s *Stager) applyInstructions(ctx context.Context, b *payment.Batch) error 
 
 // judgeRepeats finds and marks the payments that repeat earlier ones. If this batch
 // is a new version of another, it returns that batch's First; otherwise zero.
-func (s *Stager) judgeRepeats(ctx context.Context, b *payment.Batch) (versionOf int64, err error) {
-	own, others, err := s.Journal.IndexAndFindCandidates(ctx, &b.Identity, s.Rules.LookbackDays())
+func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *payment.Batch) (versionOf int64, err error) {
+	own, others, err := s.Journal.IndexAndFindCandidates(ctx, &b.Identity, rules.LookbackDays())
 	if err != nil {
 		return 0, err
 	}
-	match, err := s.Matcher.Match(own, others, func(earlier *payment.Identity) (versions []int64, live int, err error) {
+	match, err := cmp.Or[Matcher](s.Matcher, rules).Match(own, others, func(earlier *payment.Identity) (versions []int64, live int, err error) {
 		batches, err := s.Journal.Family(ctx, earlier)
 		for _, version := range batches {
 			versions, live = append(versions, version.First), live+version.Live()

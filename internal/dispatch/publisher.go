@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -56,17 +57,17 @@ func (p *Publisher) Run(ctx context.Context) {
 			return err
 		}
 		for _, b := range batches {
-			pool.Go(b.First, func() { p.publishWithLease(ctx, b.ID, depth.LaneFor(b.Total)) })
+			pool.Go(b.First, func() { p.publishWithLease(ctx, &b.Identity, depth.LaneFor(b.Total)) })
 		}
 		return nil
 	})
 }
 
-func (p *Publisher) publishWithLease(ctx context.Context, id string, lane broker.Lane) {
+func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.Identity, lane broker.Lane) {
 	done := false
-	err := p.WithLease(ctx, "publish "+id, func() error {
+	err := p.WithLease(ctx, fmt.Sprint("publish ", batch.First), func() error {
 		// The cursor is read again, now that nobody else is moving it.
-		b, err := p.Journal.Batch(ctx, id)
+		b, err := p.Journal.Reload(ctx, batch)
 		if err == nil && b.Published < b.Total {
 			err = p.publish(ctx, b, lane)
 		}
@@ -74,7 +75,7 @@ func (p *Publisher) publishWithLease(ctx context.Context, id string, lane broker
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
-		p.Log.Warn("publishing was interrupted, and will go on", "batchId", id, "error", err)
+		p.Log.Warn("publishing was interrupted, and will go on", "batchId", batch.ID, "error", err)
 	}
 	if !done {
 		loop.Sleep(ctx, pollEvery)

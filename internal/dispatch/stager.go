@@ -38,8 +38,9 @@ type Matcher interface {
 // order is what "earlier" means for instructions and repeats, also between two
 // files that arrive at the same moment on different machines.
 type Stager struct {
-	Journal   *journal.Journal
-	Rules     *payment.Rules
+	Journal *journal.Journal
+	Rules   *payment.Rules
+	// Matcher, if set, replaces the rules in the search for repeats.
 	Matcher   Matcher
 	Inquirer  *settle.Inquirer
 	WithLease loop.WithLease
@@ -115,6 +116,10 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failur
 }
 
 func (s *Stager) stage(ctx context.Context, b *payment.Batch) error {
+	rules, err := s.Journal.RulesFor(ctx, s.Rules, b.Customer)
+	if err != nil {
+		return err
+	}
 	hasInstructions, err := s.writeEntries(ctx, b)
 	if err != nil {
 		return err
@@ -125,11 +130,11 @@ func (s *Stager) stage(ctx context.Context, b *payment.Batch) error {
 	}
 	// Instructions come first, so that "cancel and include again" pays once.
 	if hasInstructions {
-		if err := s.applyInstructions(ctx, b); err != nil {
+		if err := s.applyInstructions(ctx, rules, b); err != nil {
 			return err
 		}
 	}
-	versionOf, err := s.judgeRepeats(ctx, b)
+	versionOf, err := s.judgeRepeats(ctx, rules, b)
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,12 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-const answerColumns = `name, kind, batch, number, about, summary, content, created_at`
+const answerColumns = `name, kind, batch, number, about, summary, content, created_at, customer`
 
 const selectAnswers = `SELECT ` + answerColumns + ` FROM answers `
 
 func answerTargets(a *payment.Answer) []any {
-	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*millisTime)(&a.CreatedAt)}
+	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*millisTime)(&a.CreatedAt), &a.Customer}
 }
 
 // Unreported lists batches that have unreported outcomes, and either have nothing in
@@ -56,8 +56,9 @@ func (j *Journal) AddAnswer(ctx context.Context, a *payment.Answer) error {
 }
 
 func (t *tx) addAnswer(a *payment.Answer) error {
-	fresh, err := t.affects(`INSERT INTO answers (`+answerColumns+`) VALUES (`+placeholders(8)+`) ON CONFLICT DO NOTHING`,
-		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary, string(a.Content), millis(a.CreatedAt))
+	fresh, err := t.affects(`INSERT INTO answers (`+answerColumns+`) VALUES (`+placeholders(8)+`,
+		COALESCE((SELECT customer FROM batches WHERE first = ?), ?)) ON CONFLICT DO NOTHING`,
+		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary, string(a.Content), millis(a.CreatedAt), a.Batch, string(a.Customer))
 	if !fresh {
 		return err
 	}
@@ -69,7 +70,7 @@ func (t *tx) addAnswer(a *payment.Answer) error {
 // retorno comes before the report of its round.
 func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*payment.Answer, error) {
 	return queryAll(ctx, j, answerTargets,
-		selectAnswers+`WHERE NOT delivered ORDER BY created_at, kind DESC, number LIMIT ?`, limit)
+		selectAnswers+`WHERE NOT delivered AND customer = '' ORDER BY created_at, kind DESC, number LIMIT ?`, limit)
 }
 
 // SetDelivered records that answers have reached the outbox.
@@ -95,7 +96,7 @@ func (j *Journal) AnswersOf(ctx context.Context, b *payment.Identity, kind payme
 }
 
 // Rejections lists the files rejected since a time, newest first.
-func (j *Journal) Rejections(ctx context.Context, since time.Time, limit int) ([]*payment.Answer, error) {
-	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate'
-		ORDER BY created_at DESC LIMIT ?`, millis(since), limit)
+func (s Scoped) Rejections(ctx context.Context, since time.Time, limit int) ([]*payment.Answer, error) {
+	return queryAll(ctx, s.journal, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate' AND ? IN ('', customer)
+		ORDER BY created_at DESC LIMIT ?`, millis(since), string(s.scope.Customer), limit)
 }

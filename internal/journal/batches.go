@@ -11,11 +11,11 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval`
+const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer`
 
 func identityTargets(b *payment.Identity) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.OwnBatchesOnly,
-		(*millisTime)(&b.AcceptedAt), &b.NeedsApproval}
+		(*millisTime)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer}
 }
 
 const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
@@ -49,25 +49,30 @@ func (l *lines) Scan(value any) error {
 // Admit stores a batch and numbers its payments. If a batch already has its
 // id, it stores nothing and returns that one instead.
 func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error) {
-	err = j.write(ctx, func(t *tx) (err error) {
-		existing, err = firstRow(queryAll(ctx, t, batchTargets, selectBatches+`WHERE id = ?`, b.ID))
+	err = j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
+		// The payer may have moved since the batch was verified.
+		owner, err := t.ownerOf(b.Payer)
+		if err != nil || owner != b.Customer {
+			return payment.ErrOthersPayer, err
+		}
+		existing, err = firstRow(queryAll(ctx, t, batchTargets, selectBatches+`WHERE customer = ? AND id = ?`, string(b.Customer), b.ID))
 		if !isMissing(err) {
-			return err
+			return nil, err
 		}
 		b.First, b.AfterRestore = t.nextNumber, t.controls.Restoring()
 		t.nextNumber += int64(b.Total)
 		t.toSignal[admitted] = true
 		if err := t.keepBlob(b.Source); err != nil {
-			return err
+			return nil, err
 		}
 		err = t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return t.exec(`INSERT INTO batches (`+identityColumns+`,
-			cents, file_name, delivery, source, bank, nsa, notes, after_restore, payer_group) VALUES (`+placeholders(20)+`)`,
+		return nil, t.exec(`INSERT INTO batches (`+identityColumns+`,
+			cents, file_name, delivery, source, bank, nsa, notes, after_restore, payer_group) VALUES (`+placeholders(21)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, millis(b.AcceptedAt),
-			b.NeedsApproval, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
+			b.NeedsApproval, string(b.Customer), b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
 			b.AfterRestore, payment.PayerGroup(b.Payer))
 	})
 	return existing, err
@@ -84,19 +89,24 @@ func (j *Journal) LastNSA(ctx context.Context, payer, bank string) (int, error) 
 }
 
 // Batch returns a batch with its tallies.
-func (j *Journal) Batch(ctx context.Context, id string) (*payment.Batch, error) {
-	return firstRow(j.batchesWithTallies(ctx, selectBatches+`WHERE id = ?`, id))
+func (j *Journal) Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error) {
+	return firstRow(j.batchesWithTallies(ctx, selectBatches+`WHERE customer = ? AND id = ?`, string(customer), id))
+}
+
+// Reload returns a batch as it is now, with its tallies.
+func (j *Journal) Reload(ctx context.Context, b *payment.Identity) (*payment.Batch, error) {
+	return firstRow(j.batchesWithTallies(ctx, selectBatches+`WHERE first = ?`, b.First))
 }
 
 // Batches lists batches with their tallies, newest first, from before the one
 // with the given First, or from the newest if that is zero. A submitter, if
 // given, limits the list to theirs.
-func (j *Journal) Batches(ctx context.Context, submitter string, before int64, limit int) ([]*payment.Batch, error) {
+func (s Scoped) Batches(ctx context.Context, submitter string, before int64, limit int) ([]*payment.Batch, error) {
 	if before == 0 {
 		before = math.MaxInt64
 	}
-	return j.batchesWithTallies(ctx, selectBatches+`WHERE first < ? AND ? IN ('', submitter) ORDER BY first DESC LIMIT ?`,
-		before, submitter, limit)
+	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`first < ? AND ? IN ('', submitter) ORDER BY first DESC LIMIT ?`,
+		s.args(before, submitter, limit)...)
 }
 
 // Versions returns the batch with a First and its sealed new versions, newest first.
@@ -107,7 +117,7 @@ func (j *Journal) Versions(ctx context.Context, of int64) ([]*payment.Batch, err
 
 // Family returns the versions of a sealed batch, newest first. The last is the first version.
 func (j *Journal) Family(ctx context.Context, b *payment.Identity) ([]*payment.Batch, error) {
-	own, err := j.Batch(ctx, b.ID)
+	own, err := j.Reload(ctx, b)
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +130,9 @@ func (j *Journal) Identity(ctx context.Context, first int64) (*payment.Identity,
 }
 
 // BatchesWith lists the oldest batches that have a payment in a state.
-func (j *Journal) BatchesWith(ctx context.Context, state payment.State, limit int) ([]*payment.Batch, error) {
-	return j.batchesWithTallies(ctx, selectBatches+`WHERE sealed AND first IN (
-		SELECT batch FROM tallies WHERE state = ? AND count > 0) ORDER BY first LIMIT ?`, string(state), limit)
+func (s Scoped) BatchesWith(ctx context.Context, state payment.State, limit int) ([]*payment.Batch, error) {
+	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`sealed AND first IN (
+		SELECT batch FROM tallies WHERE state = ? AND count > 0) ORDER BY first LIMIT ?`, s.args(string(state), limit)...)
 }
 
 // batchesWithTallies runs a query for batches, and fills in their tallies.

@@ -85,6 +85,10 @@ func (f *finder) load(ctx context.Context, condition string) ([]payment.Candidat
 			candidates = slices.Grow(candidates, len(f.found)-len(candidates)) // Growing by steps would take twice the memory.
 		}
 		for _, e := range entries {
+			// Two branches of one company share their match keys, and may be two customers.
+			if e.Batch.Customer != f.batch.Customer && e.Batch.Payer != f.batch.Payer {
+				continue
+			}
 			labels, err := f.labelsOf(ctx, e.Batch)
 			if err != nil {
 				return nil, err

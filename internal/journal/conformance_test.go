@@ -98,7 +98,7 @@ func (s subject) sealed(id string, dates ...splitter.Date) *payment.Batch {
 }
 
 func (s subject) batch(id string) *payment.Batch {
-	b, err := s.Batch(s.t.Context(), id)
+	b, err := s.Batch(s.t.Context(), payment.Institution, id)
 	rig.Must(s.t, err)
 	return b
 }
@@ -115,7 +115,7 @@ func (s subject) change(number int64, move func(*payment.Entry)) {
 func (s subject) search(searchHashes journal.SearchTerms, limit int) string {
 	var pages [][]int64
 	for before := int64(0); before != 0 || pages == nil; {
-		found, next, err := s.Search(s.t.Context(), searchHashes, before, limit)
+		found, next, err := s.Everything().Search(s.t.Context(), searchHashes, before, limit)
 		rig.Must(s.t, err)
 		var numbers []int64
 		for _, e := range found {
@@ -159,8 +159,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, err)
 		rig.Equal(t, "the existing batch", existing.Key, first.Key)
 		rig.Equal(t, "the next batch's first number", s.sealed("b", today).First, 3)
-		rig.Equal(t, "batches", count(s.Batches(ctx, "", 0, 10)), 2)
-		rig.Equal(t, "another submitter's", count(s.Batches(ctx, "bob", 0, 10)), 0)
+		rig.Equal(t, "batches", count(s.Everything().Batches(ctx, "", 0, 10)), 2)
+		rig.Equal(t, "another submitter's", count(s.Everything().Batches(ctx, "bob", 0, 10)), 0)
 	},
 	"staged entries count only once sealed, and a late stager changes nothing": func(ctx context.Context, t *testing.T, s subject) {
 		b, entries := s.staged("a", today, tomorrow)
@@ -327,7 +327,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "in every batch", s.search(journal.SearchTerms{Text: "x", Document: rig.CPF(0)}, 1), "[[10000004] [3] [1]]")
 		rig.Equal(t, "in the oldest", s.search(journal.SearchTerms{Text: "x", Document: rig.CPF(1)}, 9), "[[] [2]]")
 		var exported []int64
-		for e, err := range s.EntriesInDays(ctx, today, today, now, now) {
+		for e, err := range s.Everything().EntriesInDays(ctx, today, today, now, now) {
 			rig.Must(t, err)
 			exported = append(exported, e.Number)
 		}
@@ -339,17 +339,17 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		s.change(b.First+1, func(e *payment.Entry) { _ = cancel(e) })
 		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
 		rig.Equal(t, "by rail's id", s.search(journal.SearchTerms{Text: "E1", Document: "E1"}, 9), "[[1]]")
-		rig.Equal(t, "in a state", count(s.InState(ctx, payment.Cancelled, 0, 9)), 1)
-		rig.Equal(t, "unknown", count(s.Unknown(ctx, now.Add(time.Second), 9)), 1)
-		rig.Equal(t, "totals", count(s.Totals(ctx, payment.Scheduled)), 1)
-		backlog, err := s.Backlog(ctx, now.Add(48*time.Hour))
+		rig.Equal(t, "in a state", count(s.Everything().InState(ctx, payment.Cancelled, 0, 9)), 1)
+		rig.Equal(t, "unknown", count(s.Everything().Unknown(ctx, now.Add(time.Second), 9)), 1)
+		rig.Equal(t, "totals", count(s.Everything().Totals(ctx, payment.Scheduled)), 1)
+		backlog, err := s.Everything().Backlog(ctx, now.Add(48*time.Hour))
 		rig.Equal(t, "backlog", fmt.Sprint(backlog, err), "{{1 100} {0 0} {1 100}} <nil>")
 		var seen []string
-		for event, err := range s.Actions(ctx, now, now.Add(time.Second)) {
+		for event, err := range s.Everything().Actions(ctx, now, now.Add(time.Second)) {
 			rig.Must(t, err)
 			seen = append(seen, string(event.Verb)+":"+event.BatchID)
 		}
-		for e, err := range s.EntriesInDays(ctx, tomorrow, tomorrow, now, now) {
+		for e, err := range s.Everything().EntriesInDays(ctx, tomorrow, tomorrow, now, now) {
 			rig.Must(t, err)
 			seen = append(seen, fmt.Sprint(e.Sequence()))
 		}

@@ -43,19 +43,19 @@ func (j *Journal) LastAction(ctx context.Context, b *payment.Identity) (int64, e
 }
 
 // Actions yields what people and payers' files did in a span of time.
-func (j *Journal) Actions(ctx context.Context, from, to time.Time) iter.Seq2[payment.Event, error] {
+func (s Scoped) Actions(ctx context.Context, from, to time.Time) iter.Seq2[payment.Event, error] {
 	return func(yield func(payment.Event, error) bool) {
 		last := &eventRow{Event: payment.Event{Cause: payment.Cause{At: from}}}
 		for {
-			page, err := queryAll(ctx, j, eventTargets, selectEvents+`WHERE (at, revision, position) > (?, ?, ?) AND at < ?
-				AND actor NOT IN (?, ?) ORDER BY at, revision, position LIMIT ?`, millis(last.At), last.revision,
-				last.position, millis(to), payment.ActorSystem, payment.ActorRail, pageSize)
+			page, err := queryAll(ctx, s.journal, eventTargets, selectEvents+s.where()+`(at, revision, position) > (?, ?, ?) AND at < ?
+				AND actor NOT IN (?, ?) ORDER BY at, revision, position LIMIT ?`, s.args(millis(last.At), last.revision,
+				last.position, millis(to), payment.ActorSystem, payment.ActorRail, pageSize)...)
 			if err != nil {
 				yield(payment.Event{}, err)
 				return
 			}
 			for _, last = range page {
-				if err := j.nameSubject(ctx, last); !yield(last.Event, err) || err != nil {
+				if err := s.journal.nameSubject(ctx, last); !yield(last.Event, err) || err != nil {
 					return
 				}
 			}
@@ -74,6 +74,7 @@ func (j *Journal) nameSubject(ctx context.Context, e *eventRow) error {
 	if err != nil {
 		return err
 	}
+	e.Customer, e.Payer = b.Customer, b.Payer
 	e.BatchID = b.ID
 	if e.payment != 0 {
 		e.PaymentID = (&payment.Entry{Number: e.payment, Batch: b}).ID().String()

@@ -36,9 +36,11 @@ func (j *Journal) identity(ctx context.Context, q querier, first int64) (*paymen
 }
 
 // identityCache finds a batch by its key or its first number. An identity
-// never changes, so the cache is never stale.
+// changes only when its payer moves, and [Journal.Directory] then clears the cache.
 type identityCache struct {
-	mu      sync.Mutex
+	mu sync.Mutex
+	// clears counts the calls to clear, so that what was read before one is not kept after it.
+	clears  int
 	byKey   map[splitter.Key]*payment.Identity
 	byFirst map[int64]*payment.Identity
 }
@@ -55,15 +57,28 @@ func (c *identityCache) get(key splitter.Key, first int64) *payment.Identity {
 }
 
 func (c *identityCache) load(ctx context.Context, q querier, where string, value any) (*payment.Identity, error) {
+	c.mu.Lock()
+	clears := c.clears
+	c.mu.Unlock()
 	b, err := firstRow(queryAll(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE `+where, value))
 	if err != nil {
 		return nil, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if clears != c.clears {
+		return b, nil
+	}
 	if c.byKey == nil || len(c.byKey) == maxCachedIdentities {
 		c.byKey, c.byFirst = map[splitter.Key]*payment.Identity{}, map[int64]*payment.Identity{}
 	}
 	c.byKey[b.Key], c.byFirst[b.First] = b, b
 	return b, nil
+}
+
+func (c *identityCache) clear() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.byKey, c.byFirst = nil, nil
+	c.clears++
 }

@@ -34,6 +34,7 @@ type Journal struct {
 	// statements holds each read query once it is prepared.
 	statements sync.Map
 	identities identityCache
+	directory  directoryCache
 	signals    [topicCount]loop.Signal
 }
 

@@ -25,15 +25,15 @@ type SearchTerms struct {
 //
 // It reads every payment, and so stops after scanSpan: three more indexes of
 // random keys would slow every payment for the sake of a few searches a day.
-func (j *Journal) Search(ctx context.Context, s SearchTerms, before int64, limit int) (found []*payment.Entry, next int64, err error) {
-	newest, err := j.newestBefore(ctx, cmp.Or(before, math.MaxInt64))
+func (s Scoped) Search(ctx context.Context, terms SearchTerms, before int64, limit int) (found []*payment.Entry, next int64, err error) {
+	newest, err := s.journal.newestBefore(ctx, cmp.Or(before, math.MaxInt64))
 	if err != nil {
 		return nil, 0, err
 	}
 	oldest := newest - scanSpan + 1
 	// Sorting by an expression keeps the scan going forward, as disks read ahead.
-	found, err = j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND (reference = ? OR rail_id = ? OR document = ? OR id = ?)
-		ORDER BY -id LIMIT ?`, oldest, newest, s.Text, s.Text, s.Document, s.Number, limit+1)
+	found, err = s.journal.entries(ctx, s.journal, s.where()+`id BETWEEN ? AND ? AND (reference = ? OR rail_id = ? OR document = ? OR id = ?)
+		ORDER BY -id LIMIT ?`, s.args(oldest, newest, terms.Text, terms.Text, terms.Document, terms.Number, limit+1)...)
 	switch {
 	case len(found) > limit:
 		return found[:limit], found[limit-1].Number, nil
@@ -51,59 +51,59 @@ func (j *Journal) newestBefore(ctx context.Context, number int64) (int64, error)
 
 // InState lists payments of any batch in a state other than pending or
 // settled, newest first, from before a number or, if that is zero, the newest.
-func (j *Journal) InState(ctx context.Context, state payment.State, before int64, limit int) ([]*payment.Entry, error) {
+func (s Scoped) InState(ctx context.Context, state payment.State, before int64, limit int) ([]*payment.Entry, error) {
 	if before == 0 {
 		before = math.MaxInt64
 	}
-	return j.entries(ctx, j, `WHERE state = ? AND `+notPendingOrSettled+` AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
-		string(state), before, limit)
+	return s.journal.entries(ctx, s.journal, s.where()+`state = ? AND `+notPendingOrSettled+` AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
+		s.args(string(state), before, limit)...)
 }
 
 // isSent repeats an index's condition.
 const isSent = `state = 'pending' AND sent_at > 0`
 
 // Unknown lists the pending payments that were sent before a time, oldest first.
-func (j *Journal) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*payment.Entry, error) {
-	return j.entries(ctx, j, `WHERE `+isSent+` AND sent_at < ? ORDER BY sent_at LIMIT ?`, millis(sentBefore), limit)
+func (s Scoped) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*payment.Entry, error) {
+	return s.journal.entries(ctx, s.journal, s.where()+isSent+` AND sent_at < ? ORDER BY sent_at LIMIT ?`, s.args(millis(sentBefore), limit)...)
 }
 
 // NeedingAttention lists payments of any batch that need a person for a reason,
 // newest first, from before a number or, if that is zero, the newest.
-func (j *Journal) NeedingAttention(ctx context.Context, why payment.Attention, before int64, limit int) ([]*payment.Entry, error) {
-	return j.entries(ctx, j, `WHERE attention <> '' AND attention = ? AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
-		string(why), cmp.Or(before, math.MaxInt64), limit)
+func (s Scoped) NeedingAttention(ctx context.Context, why payment.Attention, before int64, limit int) ([]*payment.Entry, error) {
+	return s.journal.entries(ctx, s.journal, s.where()+`attention <> '' AND attention = ? AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
+		s.args(string(why), cmp.Or(before, math.MaxInt64), limit)...)
 }
 
 // AttentionTallies counts the payments that need a person, by reason.
-func (j *Journal) AttentionTallies(ctx context.Context) (map[payment.Attention]payment.Tally, error) {
+func (s Scoped) AttentionTallies(ctx context.Context) (map[payment.Attention]payment.Tally, error) {
 	tallies := map[payment.Attention]payment.Tally{}
-	err := j.each(ctx, func(rows *sql.Rows) error {
+	err := s.journal.each(ctx, func(rows *sql.Rows) error {
 		var why payment.Attention
 		var tally payment.Tally
 		err := rows.Scan(&why, &tally.Count, &tally.Cents)
 		tallies[why] = tally
 		return err
-	}, `SELECT attention, COUNT(*), CAST(SUM(cents) AS BIGINT) FROM payments WHERE attention <> '' AND `+isSealed+` GROUP BY attention`)
+	}, `SELECT attention, COUNT(*), CAST(SUM(cents) AS BIGINT) FROM payments `+s.where()+`attention <> '' AND `+isSealed+` GROUP BY attention`, s.args()...)
 	return tallies, err
 }
 
 // CountFailing counts the payments whose last call to the rail ended in an error.
-func (j *Journal) CountFailing(ctx context.Context) (int, error) {
-	return firstRow(queryColumn[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE failing`))
+func (s Scoped) CountFailing(ctx context.Context) (int, error) {
+	return firstRow(queryColumn[int](ctx, s.journal, `SELECT COUNT(*) FROM payments `+s.where()+`failing`, s.args()...))
 }
 
 // EntriesInDays yields the payments that are dated in a range of days, or were
 // settled in the matching span of time.
-func (j *Journal) EntriesInDays(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*payment.Entry, error] {
-	newest, err := j.newestBefore(ctx, math.MaxInt64)
+func (s Scoped) EntriesInDays(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*payment.Entry, error] {
+	newest, err := s.journal.newestBefore(ctx, math.MaxInt64)
 	if err != nil {
 		return func(yield func(*payment.Entry, error) bool) { yield(nil, err) }
 	}
-	return j.pages(ctx, j, allFields, 1, newest, `(date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
-		string(firstDay), string(lastDay), millis(from), millis(to))
+	return s.journal.pages(ctx, s.journal, allFields, 1, newest, s.holds("batch")+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
+		s.args(string(firstDay), string(lastDay), millis(from), millis(to))...)
 }
 
-// A Total is the tally of one state and method, over the whole journal.
+// A Total is the tally of one state and method.
 type Total struct {
 	State  payment.State
 	Method splitter.Method
@@ -111,10 +111,10 @@ type Total struct {
 }
 
 // Totals adds up the tallies of sealed batches in a state.
-func (j *Journal) Totals(ctx context.Context, state payment.State) ([]Total, error) {
+func (s Scoped) Totals(ctx context.Context, state payment.State) ([]Total, error) {
 	var totals []Total
 	// Summed here, since SQLite's SUM fails where it would overflow.
-	err := j.each(ctx, func(rows *sql.Rows) error {
+	err := s.journal.each(ctx, func(rows *sql.Rows) error {
 		row := Total{State: state}
 		if err := rows.Scan((*string)(&row.Method), (*intScanner)(&row.Count), (*int64Scanner)(&row.Cents)); err != nil {
 			return err
@@ -127,8 +127,7 @@ func (j *Journal) Totals(ctx context.Context, state payment.State) ([]Total, err
 		}
 		totals = append(totals, row)
 		return nil
-	}, `SELECT method, count, cents FROM tallies WHERE state = ? AND count > 0
-		AND `+isSealed, string(state))
+	}, `SELECT method, count, cents FROM tallies `+s.where()+`state = ? AND count > 0 AND `+isSealed, s.args(string(state))...)
 	return totals, err
 }
 
@@ -143,11 +142,11 @@ type Backlog struct {
 
 // Backlog returns the backlog of the day that ends at the given time. Payments scheduled
 // for later days are not read.
-func (j *Journal) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
+func (s Scoped) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 	var backlog Backlog
 	add := func(into *payment.Tally, where string, before time.Time) error {
-		return j.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&into.Count, &into.Cents) },
-			`SELECT COUNT(*), CAST(COALESCE(SUM(cents), 0) AS BIGINT) FROM payments WHERE `+where, millis(before))
+		return s.journal.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&into.Count, &into.Cents) },
+			`SELECT COUNT(*), CAST(COALESCE(SUM(cents), 0) AS BIGINT) FROM payments `+s.where()+where, s.args(millis(before))...)
 	}
 	err := errors.Join(
 		add(&backlog.Today, `parked = FALSE AND due_at > 0 AND due_at < ? AND state = 'scheduled'`, end),
@@ -158,7 +157,7 @@ func (j *Journal) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 
 // OldestPending returns the first pending payment of the oldest batch that has one.
 func (j *Journal) OldestPending(ctx context.Context) (*payment.Entry, error) {
-	b, err := firstRow(j.BatchesWith(ctx, payment.Pending, 1))
+	b, err := firstRow(j.Everything().BatchesWith(ctx, payment.Pending, 1))
 	if err != nil {
 		return nil, err
 	}

@@ -124,6 +124,6 @@ func (j *Journal) InDoubt(ctx context.Context, limit int) ([]*payment.Entry, err
 }
 
 // CountInDoubt counts the payments that the rail has yet to be asked about.
-func (j *Journal) CountInDoubt(ctx context.Context) (int, error) {
-	return firstRow(queryColumn[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE in_doubt`))
+func (s Scoped) CountInDoubt(ctx context.Context) (int, error) {
+	return firstRow(queryColumn[int](ctx, s.journal, `SELECT COUNT(*) FROM payments `+s.where()+`in_doubt`, s.args()...))
 }

@@ -20,8 +20,8 @@ func (j *Journal) SetAside(ctx context.Context, b *payment.Batch, cause payment.
 }
 
 // SetAsideBatches lists the oldest batches that are set aside.
-func (j *Journal) SetAsideBatches(ctx context.Context, limit int) ([]*payment.Batch, error) {
-	return j.batchesWithTallies(ctx, selectBatches+`WHERE NOT sealed AND set_aside <> '' ORDER BY first LIMIT ?`, limit)
+func (s Scoped) SetAsideBatches(ctx context.Context, limit int) ([]*payment.Batch, error) {
+	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`NOT sealed AND set_aside <> '' ORDER BY first LIMIT ?`, s.args(limit)...)
 }
 
 // Restage has a batch that is set aside tried again now.

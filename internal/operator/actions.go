@@ -22,6 +22,9 @@ func (s *Service) Act(ctx context.Context, actor Actor, paymentID string, action
 	if r.DryRun {
 		return nil, errDryRun
 	}
+	if s, err = s.withRulesOf(ctx, e.Batch.Customer); err != nil {
+		return nil, err
+	}
 	decision, err := s.decisionOf(actor, action, r, payment.Releasable)
 	if err != nil {
 		return nil, err

@@ -1,5 +1,10 @@
 package operator
 
+import (
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
 // A Role is what an actor may do.
 type Role string
 
@@ -13,14 +18,17 @@ const (
 	RoleOperate Role = "operate"
 )
 
+// Roles lists them.
+var Roles = []Role{RoleSubmit, RoleRead, RoleOperate}
+
 // An Actor is who a request is from.
 type Actor struct {
 	Name string
 	Role Role
+	// Customer is whose token it is, or [payment.Institution].
+	Customer splitter.CustomerName
+	scope    payment.Scope
 }
 
 // May reports whether the actor has a role's rights.
 func (a Actor) May(role Role) bool { return a.Role == role || a.Role == RoleOperate }
-
-// Sees reports whether the actor may see a batch sent by a submitter.
-func (a Actor) Sees(submitter string) bool { return a.May(RoleRead) || a.Name == submitter }

@@ -20,6 +20,9 @@ func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, a
 	if err != nil {
 		return nil, err
 	}
+	if s, err = s.withRulesOf(ctx, b.Customer); err != nil {
+		return nil, err
+	}
 	decision, err := s.decisionOf(actor, action, r, b.DefaultHoldsToLift())
 	if err != nil {
 		return nil, err

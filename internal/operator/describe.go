@@ -19,7 +19,7 @@ func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payme
 	originals, err := s.journal.EntriesByNumber(ctx, numbers)
 	payments := view.OfPayments(entries)
 	for i, e := range entries {
-		if original := originals[e.Original]; repeats(e) && original != nil && actor.Sees(original.Batch.Submitter) {
+		if original := originals[e.Original]; repeats(e) && original != nil && actor.Sees(original.Batch) {
 			payments[i].Repeats = view.OfRepeat(e, original)
 		}
 	}
@@ -32,7 +32,7 @@ func (s *Service) Describe(ctx context.Context, actor Actor, e *payment.Entry) (
 	if err != nil {
 		return view.Payment{}, err
 	}
-	b, err := s.journal.Batch(ctx, e.Batch.ID)
+	b, err := s.journal.Reload(ctx, e.Batch)
 	if err != nil {
 		return view.Payment{}, err
 	}
@@ -51,7 +51,7 @@ func (s *Service) DescribeBatch(ctx context.Context, actor Actor, b *payment.Bat
 		return described, nil
 	}
 	earlier, err := s.journal.Identity(ctx, b.VersionOf)
-	if err == nil && actor.Sees(earlier.Submitter) {
+	if err == nil && actor.Sees(earlier) {
 		described.VersionOf = earlier.ID
 	}
 	return described, err

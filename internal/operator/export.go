@@ -19,31 +19,31 @@ func (s *Service) ExportBatch(ctx context.Context, w io.Writer, b *payment.Batch
 }
 
 // ExportPayments writes, as CSV, the payments dated or settled in a range of days.
-func (s *Service) ExportPayments(ctx context.Context, w io.Writer, days Days) error {
+func (s *Service) ExportPayments(ctx context.Context, actor Actor, w io.Writer, days Days) error {
 	from, to := days.span()
-	return s.exportPayments(w, s.journal.EntriesInDays(ctx, days.From, days.To, from, to))
+	return s.exportPayments(w, s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to))
 }
 
 // ExportActions writes, as CSV, who did what in a range of days.
-func (s *Service) ExportActions(ctx context.Context, w io.Writer, days Days) error {
+func (s *Service) ExportActions(ctx context.Context, actor Actor, w io.Writer, days Days) error {
 	from, to := days.span()
-	return writeCSV(w, []string{"at", "actor", "action", "batchId", "paymentId", "reason"},
-		s.journal.Actions(ctx, from, to), func(e payment.Event) []string {
-			return []string{timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason}
+	return writeCSV(w, []string{"at", "actor", "action", "batchId", "paymentId", "reason", "customer", "payer"},
+		s.visible(actor).Actions(ctx, from, to), func(e payment.Event) []string {
+			return []string{timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason, string(e.Customer), e.Payer}
 		})
 }
 
 func (s *Service) exportPayments(w io.Writer, entries iter.Seq2[*payment.Entry, error]) error {
 	return writeCSV(w, []string{
 		"batchId", "sequence", "paymentId", "state", "code", "reason", "method", "amountCents", "date",
-		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox",
+		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox", "customer", "payer",
 	}, entries, func(e *payment.Entry) []string {
 		details, _ := e.Details() // After retention there are none, and the name stays empty.
 		return []string{
 			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation(),
 			string(e.Method), strconv.FormatInt(e.AmountCents, 10), string(e.Date),
 			e.Reference, e.BankReference(), details.Payment.Payee.Name, e.Document, e.RailID, timestamp(e.SettledAt),
-			strconv.FormatBool(s.Sandbox),
+			strconv.FormatBool(s.Sandbox), string(e.Batch.Customer), e.Batch.Payer,
 		}
 	})
 }

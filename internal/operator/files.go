@@ -24,7 +24,7 @@ func (s *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 	for b.State() != payment.Splitting && b.State() != payment.Settling {
 		answered := s.journal.Answered()
 		var err error
-		b, err = s.journal.Batch(ctx, b.ID)
+		b, err = s.journal.Reload(ctx, &b.Identity)
 		if err != nil || b.Reported >= revision {
 			return
 		}
@@ -37,12 +37,12 @@ func (s *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 }
 
 // Rejection returns the answer to a file that was rejected, and its text.
-func (s *Service) Rejection(ctx context.Context, id string) (*payment.Answer, string, error) {
+func (s *Service) Rejection(ctx context.Context, actor Actor, id string) (*payment.Answer, string, error) {
 	answer, err := s.journal.Answer(ctx, id)
 	if err != nil {
 		return nil, "", err
 	}
-	if answer.Batch != 0 {
+	if answer.Batch != 0 || !actor.owns(answer.Customer) {
 		return nil, "", payment.ErrNotFound
 	}
 	text, err := io.ReadAll(s.OpenFile(ctx, answer.Content))

@@ -52,7 +52,7 @@ func (s *Service) Batches(ctx context.Context, actor Actor, after string, limit 
 	if actor.May(RoleRead) {
 		submitter = ""
 	}
-	batches, err := s.journal.Batches(ctx, submitter, before, limit+1)
+	batches, err := s.visible(actor).Batches(ctx, submitter, before, limit+1)
 	return pageOf(batches, limit, func(b *payment.Batch) int64 { return b.First }), err
 }
 
@@ -80,7 +80,7 @@ func (s *Service) Payments(ctx context.Context, b *payment.Batch, state payment.
 }
 
 // InState lists the payments of every batch that are in a state, newest first.
-func (s *Service) InState(ctx context.Context, state payment.State, after string, limit int) (Page[*payment.Entry], error) {
+func (s *Service) InState(ctx context.Context, actor Actor, state payment.State, after string, limit int) (Page[*payment.Entry], error) {
 	before, err := parseCursor(after)
 	err = errors.Join(err, checkState(state))
 	if err != nil {
@@ -89,12 +89,12 @@ func (s *Service) InState(ctx context.Context, state payment.State, after string
 	if state == "" || state == payment.Pending || state == payment.Settled {
 		return Page[*payment.Entry]{}, &InputError{"state", "across batches, name a state other than pending or settled, or search"}
 	}
-	entries, err := s.journal.InState(ctx, state, before, limit+1)
+	entries, err := s.visible(actor).InState(ctx, state, before, limit+1)
 	return pageOf(entries, limit, func(e *payment.Entry) int64 { return e.Number }), err
 }
 
 // NeedingAttention lists the payments of every batch that need a person for a reason, newest first.
-func (s *Service) NeedingAttention(ctx context.Context, why payment.Attention, after string, limit int) (Page[*payment.Entry], error) {
+func (s *Service) NeedingAttention(ctx context.Context, actor Actor, why payment.Attention, after string, limit int) (Page[*payment.Entry], error) {
 	before, err := parseCursor(after)
 	if err != nil {
 		return Page[*payment.Entry]{}, err
@@ -102,7 +102,7 @@ func (s *Service) NeedingAttention(ctx context.Context, why payment.Attention, a
 	if !slices.Contains(payment.Attentions, why) {
 		return Page[*payment.Entry]{}, &InputError{"attention", fmt.Sprintf("expected one of %v", payment.Attentions)}
 	}
-	entries, err := s.journal.NeedingAttention(ctx, why, before, limit+1)
+	entries, err := s.visible(actor).NeedingAttention(ctx, why, before, limit+1)
 	return pageOf(entries, limit, func(e *payment.Entry) int64 { return e.Number }), err
 }
 
@@ -125,7 +125,7 @@ func (s *Service) Search(ctx context.Context, actor Actor, text, after string, l
 		sought.Number, _ = strconv.ParseInt(text, 10, 64)
 	}
 	var next int64
-	page.Items, next, err = s.journal.Search(ctx, sought, before, limit)
+	page.Items, next, err = s.visible(actor).Search(ctx, sought, before, limit)
 	if next != 0 {
 		page.Next = strconv.FormatInt(next, 10)
 	}

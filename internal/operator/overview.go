@@ -65,9 +65,10 @@ type Overview struct {
 
 // A RejectedFile is one that the inbox rejected, or cannot read.
 type RejectedFile struct {
-	FileName string    `json:"fileName"`
-	At       time.Time `json:"at"`
-	Reason   string    `json:"reason"`
+	Customer splitter.CustomerName `json:"customer,omitzero"`
+	FileName string                `json:"fileName"`
+	At       time.Time             `json:"at"`
+	Reason   string                `json:"reason"`
 	// Answer is the name of the file in the outbox that gives the full reasons.
 	Answer string `json:"answer"`
 }
@@ -80,22 +81,29 @@ func (o *Overview) NeedsNobody() bool {
 }
 
 // Overview gathers what needs a person.
-func (s *Service) Overview(ctx context.Context) (*Overview, error) {
+func (s *Service) Overview(ctx context.Context, actor Actor) (*Overview, error) {
 	o := &Overview{Rail: s.Rail, Sandbox: s.Sandbox}
-	for _, fill := range []func(context.Context, *Overview) error{s.fillControls, s.fillHeld, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue} {
-		if err := fill(ctx, o); err != nil {
+	for _, fill := range []func(context.Context, Actor, *Overview) error{s.fillControls, s.fillHeld, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue} {
+		if err := fill(ctx, actor, o); err != nil {
 			return nil, err
 		}
 	}
 	return o, nil
 }
 
-func (s *Service) fillControls(ctx context.Context, o *Overview) error {
+func (s *Service) fillControls(ctx context.Context, actor Actor, o *Overview) error {
 	controls, err := s.journal.Controls(ctx)
 	paused := func(cause payment.Cause) *view.Event {
 		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
 	}
 	o.Version = controls.Version()
+	if !actor.IsInstitution() {
+		// Either reason may be about another customer.
+		controls.Pause.Actor, controls.Pause.Reason = "the institution", "batches are still accepted, and are sent when it resumes"
+		if controls.Fault != "" {
+			controls.Fault = "it is not taking payments at the moment"
+		}
+	}
 	if controls.Paused {
 		o.Pause = paused(controls.Pause)
 	}
@@ -105,15 +113,15 @@ func (s *Service) fillControls(ctx context.Context, o *Overview) error {
 	return err
 }
 
-func (s *Service) fillHeld(ctx context.Context, o *Overview) error {
-	totals, err := s.journal.Totals(ctx, payment.Held)
+func (s *Service) fillHeld(ctx context.Context, actor Actor, o *Overview) error {
+	totals, err := s.visible(actor).Totals(ctx, payment.Held)
 	if err != nil {
 		return err
 	}
 	for _, t := range totals {
 		o.Held = o.Held.Plus(t.Tally)
 	}
-	batches, err := s.journal.BatchesWith(ctx, payment.Held, 10*itemsShown)
+	batches, err := s.visible(actor).BatchesWith(ctx, payment.Held, 10*itemsShown)
 	for _, b := range batches {
 		if b.AwaitsApproval() {
 			o.AwaitingApproval = append(o.AwaitingApproval, view.OfBatch(b, s.Sandbox))
@@ -122,45 +130,45 @@ func (s *Service) fillHeld(ctx context.Context, o *Overview) error {
 	return err
 }
 
-func (s *Service) fillRejectedAndUnknown(ctx context.Context, o *Overview) error {
+func (s *Service) fillRejectedAndUnknown(ctx context.Context, actor Actor, o *Overview) error {
 	now := s.Now()
-	rejections, err := s.journal.Rejections(ctx, now.Add(-showRejectionsFor), itemsShown)
+	rejections, err := s.visible(actor).Rejections(ctx, now.Add(-showRejectionsFor), itemsShown)
 	if err != nil {
 		return err
 	}
 	for _, a := range rejections {
-		o.RejectedFiles = append(o.RejectedFiles, RejectedFile{a.About, a.CreatedAt.In(calendar.SaoPaulo), a.Summary, a.Name})
+		o.RejectedFiles = append(o.RejectedFiles, RejectedFile{a.Customer, a.About, a.CreatedAt.In(calendar.SaoPaulo), a.Summary, a.Name})
 	}
-	unknown, err := s.journal.Unknown(ctx, now.Add(-showUnknownAfter), itemsShown)
+	unknown, err := s.visible(actor).Unknown(ctx, now.Add(-showUnknownAfter), itemsShown)
 	o.Unknown = view.OfPayments(unknown)
 	return err
 }
 
-func (s *Service) fillAttention(ctx context.Context, o *Overview) (err error) {
-	if o.Attention, err = s.journal.AttentionTallies(ctx); err != nil {
+func (s *Service) fillAttention(ctx context.Context, actor Actor, o *Overview) (err error) {
+	if o.Attention, err = s.visible(actor).AttentionTallies(ctx); err != nil {
 		return err
 	}
-	if o.InDoubt, err = s.journal.CountInDoubt(ctx); err != nil {
+	if o.InDoubt, err = s.visible(actor).CountInDoubt(ctx); err != nil {
 		return err
 	}
-	if o.Failing, err = s.journal.CountFailing(ctx); err != nil {
+	if o.Failing, err = s.visible(actor).CountFailing(ctx); err != nil {
 		return err
 	}
-	batches, err := s.journal.SetAsideBatches(ctx, itemsShown)
+	batches, err := s.visible(actor).SetAsideBatches(ctx, itemsShown)
 	for _, b := range batches {
 		o.SetAside = append(o.SetAside, view.OfBatch(b, s.Sandbox))
 	}
 	return err
 }
 
-func (s *Service) fillDue(ctx context.Context, o *Overview) error {
+func (s *Service) fillDue(ctx context.Context, actor Actor, o *Overview) error {
 	now := s.Now()
 	today := calendar.DateOf(now)
-	backlog, err := s.journal.Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
+	backlog, err := s.visible(actor).Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
 	if err != nil {
 		return err
 	}
-	pending, err := s.journal.Totals(ctx, payment.Pending)
+	pending, err := s.visible(actor).Totals(ctx, payment.Pending)
 	if err != nil {
 		return err
 	}
@@ -176,6 +184,9 @@ func (s *Service) fillDue(ctx context.Context, o *Overview) error {
 		pending = nil // None of them can miss a cut-off.
 	}
 	s.fillCutOff(o, pending, now)
+	if actor.scope != (payment.Scope{}) {
+		return nil // The balance pays for everything, and is the institution's alone.
+	}
 	o.BalanceCents = s.balanceCents(ctx)
 	if o.BalanceCents != nil {
 		o.ShortCents = max(0, o.Due.Cents-*o.BalanceCents)
@@ -216,7 +227,7 @@ type balanceCache struct {
 }
 
 func (s *Service) balanceCents(ctx context.Context) *int64 {
-	c := &s.balance
+	c := s.balance
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if now := s.Now(); s.Provider != nil && now.Sub(c.readAt) > balanceTTL {

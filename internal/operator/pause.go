@@ -14,6 +14,9 @@ func (s *Service) Sending(ctx context.Context) (payment.Controls, error) {
 
 // SetPaused pauses or resumes all sending. Outcomes are still recorded during a pause.
 func (s *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *ActionInput) error {
+	if err := actor.requireInstitution(); err != nil {
+		return err
+	}
 	cause, err := s.causeOf(actor, r)
 	if err != nil {
 		return err

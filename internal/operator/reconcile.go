@@ -47,16 +47,16 @@ func (r *Reconciliation) add(d Difference) {
 var ErrProvider = errors.New("the rail's records could not be read")
 
 // Reconcile compares the payments sent in a range of days. It changes nothing.
-func (s *Service) Reconcile(ctx context.Context, days Days) (*Reconciliation, error) {
+func (s *Service) Reconcile(ctx context.Context, actor Actor, days Days) (*Reconciliation, error) {
 	r := &Reconciliation{From: days.From, To: days.To, Compared: true}
 	switch {
-	case s.Provider != nil:
-		return r, s.compareLedger(ctx, r, days)
+	case s.Provider != nil && actor.scope == payment.Scope{}: // The provider lists everyone's payments.
+		return r, s.compareLedger(ctx, actor, r, days)
 	case s.Inquirer.CanAsk():
-		return r, s.compareByLookUp(ctx, r, days)
+		return r, s.compareByLookUp(ctx, actor, r, days)
 	}
 	r.Compared = false
-	unknown, err := s.journal.Unknown(ctx, s.Now(), maxDifferences)
+	unknown, err := s.visible(actor).Unknown(ctx, s.Now(), maxDifferences)
 	for _, e := range unknown {
 		r.add(Difference{e.ID(), e.RailID, e.AmountCents, noOutcome})
 	}
@@ -71,7 +71,7 @@ const (
 
 // compareByLookUp asks about each attempt of each payment. It cannot see what
 // was paid there and is not in this journal at all.
-func (s *Service) compareByLookUp(ctx context.Context, r *Reconciliation, days Days) error {
+func (s *Service) compareByLookUp(ctx context.Context, actor Actor, r *Reconciliation, days Days) error {
 	var page []*payment.Entry
 	compare := func() {
 		for i, responses := range s.Inquirer.EveryAttempt(ctx, page) {
@@ -83,7 +83,7 @@ func (s *Service) compareByLookUp(ctx context.Context, r *Reconciliation, days D
 		page = page[:0]
 	}
 	from, to := days.span()
-	for e, err := range s.journal.EntriesInDays(ctx, days.From, days.To, from, to) {
+	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}
@@ -126,7 +126,7 @@ func differenceIn(e *payment.Entry, responses []payment.Response) string {
 	return ""
 }
 
-func (s *Service) compareLedger(ctx context.Context, r *Reconciliation, days Days) error {
+func (s *Service) compareLedger(ctx context.Context, actor Actor, r *Reconciliation, days Days) error {
 	paid := map[splitter.PaymentID]bool{}
 	// A day more at each end, since the provider's days may not be São Paulo's.
 	for record, err := range s.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
@@ -143,7 +143,7 @@ func (s *Service) compareLedger(ctx context.Context, r *Reconciliation, days Day
 		}
 	}
 	from, to := days.span()
-	for e, err := range s.journal.EntriesInDays(ctx, days.From, days.To, from, to) {
+	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}

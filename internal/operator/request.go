@@ -10,7 +10,11 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const maxReasonLength = 500
+const (
+	maxReasonLength = 500
+	// customersHolds are those that a customer may lift.
+	customersHolds = ^(payment.HoldRestore | payment.HoldUnverified | payment.HoldRail)
+)
 
 // An ActionInput gives the reason for an action, and what some actions need besides.
 type ActionInput struct {
@@ -47,6 +51,13 @@ func (s *Service) causeOf(actor Actor, r *ActionInput) (payment.Cause, error) {
 func (s *Service) decisionOf(actor Actor, action payment.Action, r *ActionInput, defaultHolds payment.Holds) (*payment.Decision, error) {
 	cause, causeErr := s.causeOf(actor, r)
 	lift, holdErr := holdsOf(r, defaultHolds)
+	if !actor.IsInstitution() {
+		// These rest on the rail's statement, which only the institution has.
+		if action == payment.Resolve || r.StatementChecked || r.Hold != "all" && r.Hold != "" && lift&^customersHolds != 0 {
+			return nil, ErrInstitutionOnly
+		}
+		lift &= customersHolds
+	}
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
 	return &payment.Decision{
 		Action: action, Cause: cause, Attempt: r.Attempt, Lift: lift, LiftNamed: r.Hold != "",

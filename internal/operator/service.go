@@ -19,22 +19,36 @@ import (
 type Service struct {
 	Config
 	journal *journal.Journal
-	balance balanceCache
+	balance *balanceCache
 }
 
 // New returns a Service on a journal.
-func New(j *journal.Journal, config Config) *Service { return &Service{Config: config, journal: j} }
+func New(j *journal.Journal, config Config) *Service {
+	return &Service{Config: config, journal: j, balance: &balanceCache{}}
+}
 
 // Config is what a Service needs beside the journal.
 type Config struct {
 	Rules   *payment.Rules
 	Rail    string
 	Sandbox bool
+	// OwnPayers are the institution's, and no customer may have one.
+	OwnPayers []string
+	// OnePayer means that the rail pays from one account, whoever the payer is.
+	OnePayer bool
 	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
 	Inquirer *settle.Inquirer
 	Now      func() time.Time
 	Log      *slog.Logger
+}
+
+// withRulesOf returns the service with a customer's own rules.
+func (s *Service) withRulesOf(ctx context.Context, name splitter.CustomerName) (*Service, error) {
+	own := *s
+	rules, err := s.journal.RulesFor(ctx, s.Rules, name)
+	own.Rules = rules
+	return &own, err
 }
 
 // An InputError is a request that makes no sense, whatever the state of things.
@@ -47,21 +61,23 @@ var ErrOwnBatch = errors.New("a batch must be approved by an operator other than
 
 // Batch returns a batch with its tallies.
 func (s *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
-	b, err := s.journal.Batch(ctx, id)
-	if err == nil && !actor.Sees(b.Submitter) {
+	b, err := s.AnyBatch(ctx, actor, id)
+	if err == nil && !actor.Sees(&b.Identity) {
 		return nil, payment.ErrNotFound
 	}
 	return b, err
 }
 
-// AnyBatch returns the batch that has taken an id, whoever sent it. It is for
+// AnyBatch returns the batch that has taken an id at the actor's customer, whoever sent it. It is for
 // telling a submitter that the id is taken, and not for showing the batch.
-func (s *Service) AnyBatch(ctx context.Context, id string) (*payment.Batch, error) {
-	return s.journal.Batch(ctx, id)
+func (s *Service) AnyBatch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
+	return s.journal.Batch(ctx, actor.scope.Customer, id)
 }
 
 // CountFailing counts the payments whose last call to the rail ended in an error.
-func (s *Service) CountFailing(ctx context.Context) (int, error) { return s.journal.CountFailing(ctx) }
+func (s *Service) CountFailing(ctx context.Context) (int, error) {
+	return s.journal.Everything().CountFailing(ctx)
+}
 
 // Payment returns the payment with an id.
 func (s *Service) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {
@@ -74,7 +90,7 @@ func (s *Service) Payment(ctx context.Context, actor Actor, id string) (*payment
 		return nil, err
 	}
 	e, err := s.journal.Entry(ctx, number)
-	if err == nil && !actor.Sees(e.Batch.Submitter) {
+	if err == nil && !actor.Sees(e.Batch) {
 		return nil, payment.ErrNotFound
 	}
 	return e, err

@@ -1,6 +1,10 @@
 package payment
 
-import "time"
+import (
+	"time"
+
+	"github.com/remessa/remessa/splitter"
+)
 
 // AnswerKind is the kind of a file for the sender.
 type AnswerKind string
@@ -20,6 +24,8 @@ type Answer struct {
 	// Name is the file's name in the outbox, and is unique.
 	Name string
 	Kind AnswerKind
+	// Customer is whose outbox it goes to.
+	Customer splitter.CustomerName
 	// Batch is the First of the batch reported on, or zero.
 	Batch  int64
 	Number int

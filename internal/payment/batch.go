@@ -22,7 +22,7 @@ const (
 // BlobID names a file kept in the journal.
 type BlobID string
 
-// Identity is the part of a batch that never changes.
+// Identity is the part of a batch that never changes, except for its customer when its payer moves.
 type Identity struct {
 	splitter.Batch
 	// First is the number of its first payment; the others follow in sequence.

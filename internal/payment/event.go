@@ -39,29 +39,32 @@ type Verb string
 // The verbs. The first three are the normal course of a payment. Their events are derived
 // from its fields and not stored with it.
 const (
-	VerbAccept      Verb = "accepted"
-	VerbSend        Verb = "sent"
-	VerbSettle      Verb = "settled"
-	VerbRefuse      Verb = "refused"
-	VerbReturn      Verb = "returned"
-	VerbPostpone    Verb = "postponed"
-	VerbHold        Verb = "held"
-	VerbRelease     Verb = "released"
-	VerbCancel      Verb = "cancelled"
-	VerbReschedule  Verb = "rescheduled"
-	VerbRetry       Verb = "retried"
-	VerbApply       Verb = "applied"
-	VerbFindPaid    Verb = "found paid"
-	VerbFindUnpaid  Verb = "found not paid"
-	VerbRecheck     Verb = "rechecked"
-	VerbApprove     Verb = "approved"
-	VerbPause       Verb = "paused"
-	VerbResume      Verb = "resumed"
-	VerbReplace     Verb = "replaced"
-	VerbPayAgain    Verb = "paid again"
-	VerbReturnCopy  Verb = "copy returned"
-	VerbAcknowledge Verb = "acknowledged"
-	VerbSetAside    Verb = "set aside"
+	VerbAccept       Verb = "accepted"
+	VerbSend         Verb = "sent"
+	VerbSettle       Verb = "settled"
+	VerbRefuse       Verb = "refused"
+	VerbReturn       Verb = "returned"
+	VerbPostpone     Verb = "postponed"
+	VerbHold         Verb = "held"
+	VerbRelease      Verb = "released"
+	VerbCancel       Verb = "cancelled"
+	VerbReschedule   Verb = "rescheduled"
+	VerbRetry        Verb = "retried"
+	VerbApply        Verb = "applied"
+	VerbFindPaid     Verb = "found paid"
+	VerbFindUnpaid   Verb = "found not paid"
+	VerbRecheck      Verb = "rechecked"
+	VerbApprove      Verb = "approved"
+	VerbPause        Verb = "paused"
+	VerbResume       Verb = "resumed"
+	VerbReplace      Verb = "replaced"
+	VerbPayAgain     Verb = "paid again"
+	VerbReturnCopy   Verb = "copy returned"
+	VerbAcknowledge  Verb = "acknowledged"
+	VerbSaveCustomer Verb = "saved a customer"
+	VerbAddToken     Verb = "added a token"
+	VerbDeleteToken  Verb = "deleted a token"
+	VerbSetAside     Verb = "set aside"
 )
 
 // An Event is a line of history. One about a whole batch has no PaymentID, and
@@ -72,6 +75,8 @@ type Event struct {
 	Code      splitter.Code
 	BatchID   string
 	PaymentID string
+	Customer  splitter.CustomerName
+	Payer     string
 }
 
 func (e *Entry) record(verb Verb, cause Cause) {

@@ -54,8 +54,8 @@ func (r *Reporter) Run(ctx context.Context) {
 
 func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 	done := false
-	err := r.WithLease(ctx, "report "+seen.ID, func() error {
-		b, err := r.Journal.Batch(ctx, seen.ID)
+	err := r.WithLease(ctx, fmt.Sprint("report ", seen.First), func() error {
+		b, err := r.Journal.Reload(ctx, &seen.Identity)
 		if err == nil && b.Rounds == seen.Rounds {
 			err = r.report(ctx, b)
 		}

@@ -35,6 +35,50 @@ CREATE TABLE match_keys (
     PRIMARY KEY (hash, period, payment)
 ) INDEXONLY;
 
+-- A batch's id is now unique only within its customer. SQLite cannot drop a
+-- constraint, so the table is made anew. An empty customer is the institution.
+CREATE TABLE customers_batches (
+    first          ROWKEY PRIMARY KEY,
+    id             TEXT    NOT NULL,
+    key            BYTEA   NOT NULL UNIQUE,
+    total          INTEGER NOT NULL,
+    date           TEXT    NOT NULL,
+    format         TEXT    NOT NULL,
+    payer          TEXT    NOT NULL,
+    submitter      TEXT    NOT NULL,
+    confined       BOOLEAN NOT NULL,
+    accepted_at    BIGINT  NOT NULL,
+    cents          BIGINT  NOT NULL,
+    file_name      TEXT    NOT NULL,
+    delivery       TEXT    NOT NULL,
+    source         TEXT    NOT NULL,
+    bank           TEXT    NOT NULL,
+    nsa            INTEGER NOT NULL,
+    notes          TEXT    NOT NULL,
+    needs_approval BOOLEAN NOT NULL,
+    approved_by    TEXT    NOT NULL DEFAULT '',
+    after_restore  BOOLEAN NOT NULL,
+    staged         INTEGER NOT NULL DEFAULT 0,
+    sealed         BOOLEAN NOT NULL DEFAULT FALSE,
+    published      INTEGER NOT NULL DEFAULT 0,
+    published_at   BIGINT  NOT NULL DEFAULT 0,
+    revision       BIGINT  NOT NULL DEFAULT 0,
+    reported       BIGINT  NOT NULL DEFAULT 0,
+    -- When the oldest unreported outcome came, or else the last report.
+    news_at        BIGINT  NOT NULL DEFAULT 0,
+    rounds         INTEGER NOT NULL DEFAULT 0,
+    retornos       INTEGER NOT NULL DEFAULT 0,
+    purged         BOOLEAN NOT NULL DEFAULT FALSE
+);
+INSERT INTO customers_batches SELECT * FROM batches;
+DROP TABLE batches;
+ALTER TABLE customers_batches RENAME TO batches;
+ALTER TABLE batches ADD COLUMN customer TEXT NOT NULL DEFAULT '';
+CREATE UNIQUE INDEX batches_named ON batches (customer, id);
+CREATE INDEX batches_unpublished ON batches (first) WHERE published < total;
+CREATE INDEX batches_unreported ON batches (first) WHERE revision > reported;
+CREATE INDEX batches_numbered ON batches (payer, bank, first) WHERE nsa > 0;
+
 ALTER TABLE batches ADD COLUMN payer_group TEXT   NOT NULL DEFAULT '';
 ALTER TABLE batches ADD COLUMN labels      TEXT   NOT NULL DEFAULT '[]';
 ALTER TABLE batches ADD COLUMN version_of  BIGINT NOT NULL DEFAULT 0;
@@ -49,6 +93,36 @@ CREATE TABLE requests (
     result     TEXT   NOT NULL,
     created_at BIGINT NOT NULL
 );
+
+CREATE TABLE customers (
+    name           TEXT PRIMARY KEY,
+    approval_above BIGINT  NOT NULL,
+    -- A JSON list, or null to follow the institution's setting.
+    hold_repeats   TEXT    NOT NULL,
+    repeat_days    INTEGER NOT NULL,
+    webhook_url    TEXT    NOT NULL,
+    webhook_secret TEXT    NOT NULL,
+    disabled       BOOLEAN NOT NULL
+);
+-- A payer that is not here is the institution's.
+CREATE TABLE customer_payers (
+    payer    TEXT PRIMARY KEY,
+    customer TEXT NOT NULL
+);
+CREATE TABLE customer_tokens (
+    customer TEXT  NOT NULL,
+    name     TEXT  NOT NULL,
+    role     TEXT  NOT NULL,
+    hash     BYTEA NOT NULL,
+    PRIMARY KEY (customer, name)
+);
+-- Both the cookie and the token are hashes.
+CREATE TABLE sessions (
+    cookie     BYTEA PRIMARY KEY,
+    token      BYTEA  NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+ALTER TABLE answers ADD COLUMN customer TEXT NOT NULL DEFAULT '';
 
 -- A backup that format 1 took is recovered as one of format 2 is.
 INSERT INTO counters SELECT 'restored', paused_at FROM journal WHERE paused AND paused_by = 'restore'

@@ -15,11 +15,12 @@ import (
 
 // Batch is a batch and its progress.
 type Batch struct {
-	BatchID     string             `json:"batchId"`
-	State       payment.BatchState `json:"state"`
-	Total       int                `json:"total"`
-	Published   int                `json:"published"`
-	AmountCents int64              `json:"amountCents"`
+	Customer    splitter.CustomerName `json:"customer,omitzero"`
+	BatchID     string                `json:"batchId"`
+	State       payment.BatchState    `json:"state"`
+	Total       int                   `json:"total"`
+	Published   int                   `json:"published"`
+	AmountCents int64                 `json:"amountCents"`
 	// Counts and Cents have every state, and add up to Total and AmountCents.
 	Counts map[payment.State]int   `json:"counts"`
 	Cents  map[payment.State]int64 `json:"cents"`
@@ -44,7 +45,7 @@ type Batch struct {
 // OfBatch describes a batch that has its tallies.
 func OfBatch(b *payment.Batch, sandbox bool) Batch {
 	v := Batch{
-		BatchID: b.ID, State: b.State(), Total: b.Total, Published: b.Published, AmountCents: b.AmountCents,
+		Customer: b.Customer, BatchID: b.ID, State: b.State(), Total: b.Total, Published: b.Published, AmountCents: b.AmountCents,
 		Counts: map[payment.State]int{}, Cents: map[payment.State]int64{},
 		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
 		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: b.AwaitsApproval(), ApprovedBy: b.ApprovedBy,
@@ -86,9 +87,11 @@ func OfOutcome(e *payment.Entry) Outcome {
 // Payment is an outcome together with the payment's details.
 type Payment struct {
 	Outcome
-	BatchID string `json:"batchId"`
-	Line    int    `json:"line,omitzero"`
-	Attempt int    `json:"attempt"`
+	Customer splitter.CustomerName `json:"customer,omitzero"`
+	Payer    string                `json:"payer,omitzero"`
+	BatchID  string                `json:"batchId"`
+	Line     int                   `json:"line,omitzero"`
+	Attempt  int                   `json:"attempt"`
 	// Sent means that a call for this attempt may have reached the rail.
 	Sent   bool      `json:"sent"`
 	SentAt time.Time `json:"sentAt,omitzero"`
@@ -110,7 +113,7 @@ type Payment struct {
 // OfPayment describes an entry.
 func OfPayment(e *payment.Entry) Payment {
 	v := Payment{
-		Outcome: OfOutcome(e), BatchID: e.Batch.ID, Line: e.Line, Attempt: e.Attempt,
+		Outcome: OfOutcome(e), Customer: e.Batch.Customer, Payer: e.Batch.Payer, BatchID: e.Batch.ID, Line: e.Line, Attempt: e.Attempt,
 		Sent: e.Sent(), SentAt: local(e.SentAt), DueAt: local(e.DueAt), Holds: e.Holds.Names(),
 		Version: e.Version(), PaidAttempt: e.PaidAttempt, OtherPayouts: e.OtherPayouts.All(),
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -94,7 +95,7 @@ func (w *world) checkEnd() {
 		w.checkVisible(d)
 	}
 
-	overview, err := w.operator.Overview(ctx)
+	overview, err := w.operator.Overview(ctx, access.Admin)
 	w.must(err)
 	listed := 0
 	for _, tally := range overview.Attention {

@@ -1,18 +1,14 @@
 package access
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/splitter"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -20,21 +16,21 @@ import (
 )
 
 const (
-	cookieName  = "remessa_session"
-	sessionLife = 12 * time.Hour
-
 	contentSecurityPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; " +
 		"connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 
-// A Guard knows the tokens. With none, everyone is [Anonymous].
+// A Guard knows the institution's tokens. With none, whoever has no customer's token is [Anonymous].
 type Guard struct {
 	Tokens []Token
-	// Salt keeps a session's cookie from being a hash of the token alone.
-	Salt string
+	// Operator knows the customers' tokens, and the sessions.
+	Operator *operator.Service
 }
 
-type actorKey struct{}
+type (
+	actorKey   struct{}
+	refusalKey struct{}
+)
 
 // ActorOf returns who a request is from, or the zero Actor.
 func ActorOf(c *fiber.Ctx) operator.Actor {
@@ -45,7 +41,7 @@ func ActorOf(c *fiber.Ctx) operator.Actor {
 // OriginOf describes a batch that a request sends.
 func OriginOf(c *fiber.Ctx, fileName string) ingest.Origin {
 	actor := ActorOf(c)
-	return ingest.Origin{Submitter: actor.Name, OwnBatchesOnly: !actor.May(operator.RoleOperate), FileName: fileName}
+	return ingest.Origin{Customer: actor.Scope().Customer, Submitter: actor.Name, OwnBatchesOnly: !actor.May(operator.RoleOperate), FileName: fileName}
 }
 
 // Identify is middleware that refuses other origins, and finds the actor.
@@ -59,14 +55,18 @@ func (g *Guard) Identify(c *fiber.Ctx) error {
 	if fromOtherOrigin(c, host) {
 		return httpx.Fail(fiber.StatusForbidden, "requests from other origins are refused")
 	}
-	if len(g.Tokens) == 0 {
-		// This stops DNS rebinding: any site can point its own name at this machine.
-		if !IsLoopback(host) {
-			return httpx.Fail(fiber.StatusForbidden, "with no token set, this service answers only as localhost")
-		}
-		c.Locals(actorKey{}, Anonymous)
-	} else if token, ok := g.tokenOf(c); ok {
-		c.Locals(actorKey{}, token.Actor)
+	// This stops DNS rebinding: any site can point its own name at this machine.
+	if len(g.Tokens) == 0 && !IsLoopback(host) {
+		return httpx.Fail(fiber.StatusForbidden, "with no token set, this service answers only as localhost")
+	}
+	actor, err := g.actorOf(c)
+	if err == nil && actor.Name != "" {
+		actor, err = g.Operator.Narrow(c.UserContext(), actor, splitter.CustomerName(c.Query("customer")), c.Query("payer"))
+	}
+	if err != nil {
+		c.Locals(refusalKey{}, err) // Routes that need no token, such as signing in, still work.
+	} else {
+		c.Locals(actorKey{}, actor)
 	}
 	return c.Next()
 }
@@ -90,6 +90,9 @@ func IsLoopback(host string) bool {
 // Require is middleware that lets through an actor with any of the roles.
 func Require(roles ...operator.Role) fiber.Handler {
 	return func(c *fiber.Ctx) error {
+		if err, refused := c.Locals(refusalKey{}).(error); refused {
+			return err
+		}
 		actor := ActorOf(c)
 		if actor.Name == "" {
 			c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
@@ -104,56 +107,10 @@ func Require(roles ...operator.Role) fiber.Handler {
 	}
 }
 
-func (g *Guard) tokenOf(c *fiber.Ctx) (Token, bool) {
-	if scheme, secret, _ := strings.Cut(c.Get(fiber.HeaderAuthorization), " "); strings.EqualFold(scheme, "Bearer") {
-		return g.withSecret(secret)
+// InstitutionOnly is middleware that turns a customer's token away. It follows [Require].
+func InstitutionOnly(c *fiber.Ctx) error {
+	if !ActorOf(c).IsInstitution() {
+		return operator.ErrInstitutionOnly
 	}
-	cookie := c.Cookies(cookieName)
-	expiry, _, _ := strings.Cut(cookie, ".")
-	seconds, _ := strconv.ParseInt(expiry, 10, 64)
-	for _, token := range g.Tokens {
-		if expires := time.Unix(seconds, 0); time.Now().Before(expires) && hmac.Equal([]byte(cookie), []byte(g.session(token, expires))) {
-			return token, true
-		}
-	}
-	return Token{}, false
-}
-
-func (g *Guard) withSecret(secret string) (Token, bool) {
-	given := sha256.Sum256([]byte(strings.TrimSpace(secret)))
-	for _, token := range g.Tokens {
-		if known := sha256.Sum256([]byte(token.Secret)); hmac.Equal(given[:], known[:]) {
-			return token, true
-		}
-	}
-	return Token{}, false
-}
-
-// session returns a session cookie's value. It is signed with the token itself, so every
-// node can verify it, and changing the token ends the session.
-func (g *Guard) session(token Token, expires time.Time) string {
-	expiry := strconv.FormatInt(expires.Unix(), 10)
-	mac := hmac.New(sha256.New, []byte(token.Secret))
-	mac.Write([]byte(g.Salt + " " + token.Name + " " + expiry))
-	return expiry + "." + hex.EncodeToString(mac.Sum(nil))
-}
-
-// SignIn trades a token for a cookie, and reports whether the token is known.
-func (g *Guard) SignIn(c *fiber.Ctx, secret string) bool {
-	token, ok := g.withSecret(secret)
-	if ok {
-		expires := time.Now().Add(sessionLife)
-		setCookie(c, g.session(token, expires), expires)
-	}
-	return ok
-}
-
-// SignOut removes the cookie.
-func SignOut(c *fiber.Ctx) { setCookie(c, "", time.Unix(1, 0)) }
-
-func setCookie(c *fiber.Ctx, value string, expires time.Time) {
-	c.Cookie(&fiber.Cookie{
-		Name: cookieName, Value: value, Path: "/", Expires: expires,
-		HTTPOnly: true, SameSite: fiber.CookieSameSiteStrictMode, Secure: c.Secure(),
-	})
+	return c.Next()
 }

@@ -4,7 +4,6 @@ package access
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -28,7 +27,6 @@ var Anonymous = operator.Actor{Name: "anonymous", Role: operator.RoleOperate}
 const minSecretLength = 16
 
 var (
-	namePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
 	// reserved are the names of built-in actors in a payment's history. No token may take one.
 	reserved = []string{Admin.Name, Anonymous.Name, payment.ActorInbox,
 		payment.ActorSystem, payment.ActorRail, payment.ActorPayer, payment.ActorRestore}
@@ -60,10 +58,10 @@ func parseToken(entry string) (Token, error) {
 	switch {
 	case len(parts) != 3:
 		return Token{}, errors.New("expected name:role:secret")
-	case !namePattern.MatchString(parts[0]) || slices.Contains(reserved, parts[0]):
+	case !operator.NamePattern.MatchString(parts[0]) || slices.Contains(reserved, parts[0]):
 		return Token{}, errors.New("the name must be up to 32 lower-case letters, digits, dots or hyphens, and none of " +
 			strings.Join(reserved, ", "))
-	case !slices.Contains([]operator.Role{operator.RoleSubmit, operator.RoleRead, operator.RoleOperate}, operator.Role(parts[1])):
+	case !slices.Contains(operator.Roles, operator.Role(parts[1])):
 		return Token{}, errors.New("the role must be submit, read or operate")
 	case len(parts[2]) < minSecretLength:
 		return Token{}, fmt.Errorf("the secret must have at least %d characters", minSecretLength)

@@ -12,22 +12,31 @@ import (
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
+// bodyOf decodes a small JSON body. example shows its shape in the error.
+func bodyOf[T any](c *fiber.Ctx, example string) (*T, error) {
+	body, err := httpx.SmallBody(c)
+	if err != nil {
+		return nil, err
+	}
+	var value T
+	if err := json.Unmarshal(body, &value, json.RejectUnknownMembers(true)); err != nil {
+		problem := httpx.Fail(fiber.StatusUnprocessableEntity, "the body must be a JSON object such as "+example)
+		var semantic *json.SemanticError
+		if errors.As(err, &semantic) {
+			problem.Errors = []httpx.Fault{{Pointer: string(semantic.JSONPointer), Detail: "the key is unknown, or its value has the wrong type"}}
+		}
+		return nil, problem
+	}
+	return &value, nil
+}
+
 func withRequest(handle func(*fiber.Ctx, *operator.ActionInput) error) fiber.Handler {
 	return func(c *fiber.Ctx) error {
-		body, err := httpx.SmallBody(c)
+		input, err := bodyOf[operator.ActionInput](c, `{"reason": "…"}`)
 		if err != nil {
 			return err
 		}
-		var request operator.ActionInput
-		if err := json.Unmarshal(body, &request, json.RejectUnknownMembers(true)); err != nil {
-			problem := httpx.Fail(fiber.StatusUnprocessableEntity, `the body must be a JSON object such as {"reason": "…"}`)
-			var semantic *json.SemanticError
-			if errors.As(err, &semantic) {
-				problem.Errors = []httpx.Fault{{Pointer: string(semantic.JSONPointer), Detail: "the key is unknown, or its value has the wrong type"}}
-			}
-			return problem
-		}
-		return handle(c, &request)
+		return handle(c, input)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
@@ -112,13 +113,14 @@ func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind payment.AnswerK
 	return httpx.Fail(fiber.StatusNotFound, fmt.Sprintf("no such %s has been written: the batch has %d so far", kind, len(answers)))
 }
 
-func (s *Server) export(what string, write func(context.Context, io.Writer, operator.Days) error) fiber.Handler {
+func (s *Server) export(what string, write func(context.Context, operator.Actor, io.Writer, operator.Days) error) fiber.Handler {
 	return func(c *fiber.Ctx) error {
 		days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
 		if err != nil {
 			return err
 		}
+		actor := access.ActorOf(c)
 		return s.send(c, s.downloadName(fmt.Sprintf("%s-%s-%s", what, days.From, days.To), "csv"), typeCSV,
-			func(ctx context.Context, w io.Writer) error { return write(ctx, w, days) })
+			func(ctx context.Context, w io.Writer) error { return write(ctx, actor, w, days) })
 	}
 }

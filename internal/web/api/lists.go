@@ -91,10 +91,10 @@ func (s *Server) listPayments(c *fiber.Ctx, b *payment.Batch) error {
 func (s *Server) findPayments(c *fiber.Ctx) error {
 	return s.sendPayments(c, func(state payment.State, limit int) (operator.Page[*payment.Entry], error) {
 		if why := payment.Attention(c.Query("attention")); why != "" {
-			return s.Operator.NeedingAttention(c.UserContext(), why, c.Query("after"), limit)
+			return s.Operator.NeedingAttention(c.UserContext(), access.ActorOf(c), why, c.Query("after"), limit)
 		}
 		if c.Query("q") == "" {
-			return s.Operator.InState(c.UserContext(), state, c.Query("after"), limit)
+			return s.Operator.InState(c.UserContext(), access.ActorOf(c), state, c.Query("after"), limit)
 		}
 		return s.Operator.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), c.Query("after"), limit)
 	})
@@ -133,7 +133,7 @@ func (s *Server) describe(c *fiber.Ctx, e *payment.Entry) error {
 }
 
 func (s *Server) status(c *fiber.Ctx) error {
-	overview, err := s.Operator.Overview(c.UserContext())
+	overview, err := s.Operator.Overview(c.UserContext(), access.ActorOf(c))
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func (s *Server) reconcile(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	reconciliation, err := s.Operator.Reconcile(c.UserContext(), days)
+	reconciliation, err := s.Operator.Reconcile(c.UserContext(), access.ActorOf(c), days)
 	if err != nil {
 		return err
 	}

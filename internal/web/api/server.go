@@ -91,7 +91,14 @@ func (s *Server) App() *fiber.App {
 	app.Get("/reconciliation", read, s.reconcile)
 	app.Get("/export/payments.csv", read, s.export("payments", s.Operator.ExportPayments))
 	app.Get("/export/actions.csv", read, s.export("actions", s.Operator.ExportActions))
-	app.Get("/metrics", read, adaptor.HTTPHandler(s.Metrics))
+	app.Get("/metrics", read, access.InstitutionOnly, adaptor.HTTPHandler(s.Metrics))
+
+	customers := app.Group("/customers", operate, access.InstitutionOnly)
+	customers.Get("", s.listCustomers)
+	customers.Get("/:name", s.showCustomer)
+	customers.Put("/:name", s.saveCustomer)
+	customers.Post("/:name/tokens", s.addToken)
+	customers.Delete("/:name/tokens/:tokenName", s.deleteToken)
 	return app
 }
 
@@ -120,7 +127,9 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return problem
 	case errors.As(err, &move):
 		return httpx.Fail(fiber.StatusConflict, move.Error())
-	case errors.Is(err, operator.ErrOwnBatch):
+	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken):
+		return httpx.Fail(fiber.StatusNotFound, err.Error())
+	case errors.Is(err, operator.ErrOwnBatch), errors.Is(err, operator.ErrInstitutionOnly), errors.Is(err, operator.ErrDisabled):
 		return httpx.Fail(fiber.StatusForbidden, err.Error())
 	case errors.Is(err, operator.ErrProvider):
 		return httpx.Fail(fiber.StatusBadGateway, err.Error())

@@ -42,7 +42,7 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Use("/static", filesystem.New(filesystem.Config{Root: http.FS(files), PathPrefix: "static", ContentTypeCharset: "utf-8"}))
 	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.render(c, "sign-in", "Sign in", signIn{Next: c.Query("next")}) })
 	pages.Post("/sign-in", s.signIn)
-	pages.Post("/sign-out", signOut)
+	pages.Post("/sign-out", s.signOut)
 	pages.Get("/batches/:batchId", submitOrRead, s.batch)
 	pages.Get("/payments", read, s.payments)
 	pages.Get("/payments/:paymentId", submitOrRead, s.payment)
@@ -54,7 +54,7 @@ func (s *Console) Mount(app *fiber.App) {
 	for _, method := range []string{fiber.MethodGet, fiber.MethodPost} {
 		pages.Add(method, "/batches/:batchId/:action", operate, s.actOnBatch)
 		pages.Add(method, "/payments/:paymentId/:action", operate, s.actOnPayment)
-		pages.Add(method, "/sending/:action", operate, s.actOnSending)
+		pages.Add(method, "/sending/:action", operate, access.InstitutionOnly, s.actOnSending)
 	}
 }
 
@@ -95,7 +95,11 @@ func (s *Console) signIn(c *fiber.Ctx) error {
 		return err
 	}
 	next := form.Get("next")
-	if !s.Guard.SignIn(c, form.Get("token")) {
+	known, err := s.Guard.SignIn(c, form.Get("token"))
+	if err != nil {
+		return err
+	}
+	if !known {
 		return s.render(c.Status(fiber.StatusUnauthorized), "sign-in", "Sign in", signIn{Next: next, Failed: true})
 	}
 	// Redirect only to one of the console's own pages.
@@ -105,7 +109,9 @@ func (s *Console) signIn(c *fiber.Ctx) error {
 	return c.Redirect(next, fiber.StatusSeeOther)
 }
 
-func signOut(c *fiber.Ctx) error {
-	access.SignOut(c)
+func (s *Console) signOut(c *fiber.Ctx) error {
+	if err := s.Guard.SignOut(c); err != nil {
+		return err
+	}
 	return c.Redirect(signInPath, fiber.StatusSeeOther)
 }

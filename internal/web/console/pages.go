@@ -25,7 +25,7 @@ func (s *Console) overview(c *fiber.Ctx) (err error) {
 	ctx, actor := c.UserContext(), access.ActorOf(c)
 	data.After = c.Query("after")
 	if actor.May(operator.RoleRead) && data.After == "" {
-		if data.Overview, err = s.Operator.Overview(ctx); err != nil {
+		if data.Overview, err = s.Operator.Overview(ctx, access.ActorOf(c)); err != nil {
 			return err
 		}
 	}
@@ -96,13 +96,13 @@ func (s *Console) payments(c *fiber.Ctx) (err error) {
 	switch {
 	case list.Attention != "":
 		title = view.AttentionLabels[list.Attention]
-		page, err = s.Operator.NeedingAttention(c.UserContext(), list.Attention, list.After, paymentsPerPage)
+		page, err = s.Operator.NeedingAttention(c.UserContext(), access.ActorOf(c), list.Attention, list.After, paymentsPerPage)
 	case list.State == "":
 		list.Sought = c.Query("q")
 		page, err = s.Operator.Search(c.UserContext(), access.ActorOf(c), list.Sought, list.After, paymentsPerPage)
 	default:
 		title = sentence(string(list.State)) + " payments"
-		page, err = s.Operator.InState(c.UserContext(), list.State, list.After, paymentsPerPage)
+		page, err = s.Operator.InState(c.UserContext(), access.ActorOf(c), list.State, list.After, paymentsPerPage)
 	}
 	if err == nil {
 		err = s.fill(c, &list, page)
@@ -129,7 +129,7 @@ func (s *Console) payment(c *fiber.Ctx) error {
 }
 
 func (s *Console) rejection(c *fiber.Ctx) error {
-	answer, text, err := s.Operator.Rejection(c.UserContext(), c.Query("answer"))
+	answer, text, err := s.Operator.Rejection(c.UserContext(), access.ActorOf(c), c.Query("answer"))
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (s *Console) reconcile(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	reconciliation, err := s.Operator.Reconcile(c.UserContext(), days)
+	reconciliation, err := s.Operator.Reconcile(c.UserContext(), access.ActorOf(c), days)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
 	var body bytes.Buffer
 	err := templates()["templates/"+name+".html"].ExecuteTemplate(&body, "frame", page{
 		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
-		Actor: actor, SignedIn: actor.Name != "" && actor != access.Anonymous,
+		Actor: actor, SignedIn: actor.Name != "" && actor.Name != access.Anonymous.Name,
 		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Uploads != nil, MayOperate: actor.May(operator.RoleOperate),
 		Data: data,
 	})

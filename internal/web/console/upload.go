@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
@@ -40,20 +41,20 @@ func (s *Console) preview(c *fiber.Ctx) error {
 		return httpx.Fail(fiber.StatusUnprocessableEntity, "choose a file to upload")
 	}
 	p := preview{FileName: part.FileName()}
-	err = s.Uploads.Receive(ctx, part, func(verified *ingest.Copy) (err error) {
+	err = s.Uploads.Receive(ctx, access.ActorOf(c).Scope().Customer, part, func(acceptor *ingest.Acceptor, verified *ingest.Copy) (err error) {
 		p.Report = verified.Report
 		if !p.Accepted {
 			return nil
 		}
-		existing, err := s.Operator.AnyBatch(ctx, p.BatchID)
+		existing, err := s.Operator.AnyBatch(ctx, access.ActorOf(c), p.BatchID)
 		if !errors.Is(err, payment.ErrNotFound) {
 			p.Taken, p.Replay = true, err == nil && existing.Key == p.Batch("").Key
 			if p.Replay {
-				p.Notice, p.Seen = access.OriginOf(c, "").ReplayNotice(existing), access.ActorOf(c).Sees(existing.Submitter)
+				p.Notice, p.Seen = access.OriginOf(c, "").ReplayNotice(existing), access.ActorOf(c).Sees(&existing.Identity)
 			}
 			return err
 		}
-		p.Upload, err = s.Uploads.Store(ctx, verified)
+		p.Upload, err = acceptor.Store(ctx, verified)
 		return err
 	})
 	// A browser shows no response until it has sent everything.
@@ -78,5 +79,5 @@ func (s *Console) submit(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return c.Redirect("/console/batches/"+batch.ID, fiber.StatusSeeOther)
+	return c.Redirect("/console/batches/"+batch.ID+view.CustomerQuery(batch.Customer), fiber.StatusSeeOther)
 }

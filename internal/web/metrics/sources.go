@@ -94,7 +94,7 @@ func (s *Sources) Collect(out chan<- prometheus.Metric) {
 
 func (s *Sources) collectJournal(ctx context.Context, g gauges) error {
 	for _, state := range payment.States {
-		totals, err := s.Journal.Totals(ctx, state)
+		totals, err := s.Journal.Everything().Totals(ctx, state)
 		if err != nil {
 			return err
 		}
@@ -131,19 +131,19 @@ func (s *Sources) collectJournal(ctx context.Context, g gauges) error {
 const maxSetAside = 1_000
 
 func (s *Sources) collectAttention(ctx context.Context, g gauges) error {
-	tallies, err := s.Journal.AttentionTallies(ctx)
+	tallies, err := s.Journal.Everything().AttentionTallies(ctx)
 	if err != nil {
 		return err
 	}
 	for _, why := range payment.Attentions {
 		g.set(attention, float64(tallies[why].Count), string(why))
 	}
-	count, err := s.Journal.CountFailing(ctx)
+	count, err := s.Journal.Everything().CountFailing(ctx)
 	if err != nil {
 		return err
 	}
 	g.set(failing, float64(count))
-	batches, err := s.Journal.SetAsideBatches(ctx, maxSetAside)
+	batches, err := s.Journal.Everything().SetAsideBatches(ctx, maxSetAside)
 	g.set(setAside, float64(len(batches)))
 	return err
 }

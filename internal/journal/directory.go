@@ -1,0 +1,108 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+const (
+	// customersCounter rises with every change to a customer, its payers or its tokens.
+	customersCounter = "customers changed"
+	// directoryLife is how long another node's change may go unseen.
+	directoryLife = time.Second
+)
+
+type directoryCache struct {
+	mu        sync.Mutex
+	directory *payment.Directory
+	changes   int64
+	checkedAt time.Time
+}
+
+func (c *directoryCache) expire() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.checkedAt = time.Time{}
+}
+
+// Directory returns the customers. It has this node's changes at once, and
+// another node's within a second. While nothing changes, it returns the same pointer.
+func (j *Journal) Directory(ctx context.Context) (*payment.Directory, error) {
+	c := &j.directory
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.checkedAt) < directoryLife {
+		return c.directory, nil
+	}
+	// The counter is read first, so that a change during the reading is read again next time.
+	changes, err := firstRow(queryColumn[int64](ctx, j, `SELECT COALESCE(MAX(value), 0) FROM counters WHERE name = ?`, customersCounter))
+	if err != nil {
+		return nil, err
+	}
+	if c.directory == nil || changes != c.changes {
+		customers, err := readCustomers(ctx, j, payment.Institution)
+		if err != nil {
+			return nil, err
+		}
+		j.identities.clear() // A payer may have moved.
+		c.directory, c.changes = payment.NewDirectory(customers), changes
+	}
+	c.checkedAt = time.Now()
+	return c.directory, nil
+}
+
+// RulesFor returns the rules with a customer's own settings.
+func (j *Journal) RulesFor(ctx context.Context, rules *payment.Rules, name splitter.CustomerName) (*payment.Rules, error) {
+	if name == payment.Institution {
+		return rules, nil
+	}
+	customer, err := firstRow(readCustomers(ctx, j, name))
+	return rules.For(customer), err
+}
+
+// readCustomers reads the one with a name, or all of them if it is empty.
+func readCustomers(ctx context.Context, q querier, name splitter.CustomerName) ([]*payment.Customer, error) {
+	var customers []*payment.Customer
+	byName := map[splitter.CustomerName]*payment.Customer{}
+	err := q.each(ctx, func(rows *sql.Rows) error {
+		c, holdRepeats := &payment.Customer{}, []byte(nil)
+		err := rows.Scan(&c.Name, &c.ApprovalAboveCents, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled)
+		customers, byName[c.Name] = append(customers, c), c
+		return errors.Join(err, json.Unmarshal(holdRepeats, &c.HoldRepeats))
+	}, `SELECT name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled
+		FROM customers WHERE ? IN ('', name)`, string(name))
+	if err != nil {
+		return nil, err
+	}
+	err = q.each(ctx, func(rows *sql.Rows) error {
+		var owner splitter.CustomerName
+		var payer string
+		err := rows.Scan(&owner, &payer)
+		if c := byName[owner]; c != nil {
+			c.Payers = append(c.Payers, payer)
+		}
+		return err
+	}, `SELECT customer, payer FROM customer_payers WHERE ? IN ('', customer) ORDER BY payer`, string(name))
+	if err != nil {
+		return nil, err
+	}
+	err = q.each(ctx, func(rows *sql.Rows) error {
+		var token payment.Token
+		var hash []byte
+		err := rows.Scan(&token.Customer, &token.Name, &token.Role, &hash)
+		copy(token.Hash[:], hash)
+		if c := byName[token.Customer]; c != nil {
+			c.Tokens = append(c.Tokens, token)
+		}
+		return err
+	}, `SELECT customer, name, role, hash FROM customer_tokens WHERE ? IN ('', customer) ORDER BY name`, string(name))
+	return customers, err
+}

@@ -1,0 +1,44 @@
+package journal
+
+import "github.com/remessa/remessa/internal/payment"
+
+// Scoped has every list and total that spans batches. They are here and not
+// on [Journal], so that none can be read without saying whose it is.
+type Scoped struct {
+	journal *Journal
+	scope   payment.Scope
+}
+
+// Within returns the lists and totals of a scope.
+func (j *Journal) Within(scope payment.Scope) Scoped { return Scoped{j, scope} }
+
+// Everything returns the lists and totals of the whole journal.
+func (j *Journal) Everything() Scoped { return Scoped{journal: j} }
+
+// holds is the condition that a column names a batch of the scope. It must be
+// the first in its query to have parameters, and args gives them.
+func (s Scoped) holds(column string) string {
+	switch {
+	case s.scope.Customer != payment.Institution:
+		return column + ` IN (SELECT first FROM batches WHERE customer = ? AND ? IN ('', payer))`
+	case s.scope.Payer != "":
+		return column + ` IN (SELECT first FROM batches WHERE payer = ?)`
+	}
+	return `TRUE`
+}
+
+// where starts a WHERE clause on a table that has the column batch.
+func (s Scoped) where() string { return `WHERE ` + s.holds("batch") + ` AND ` }
+
+// whereBatches starts a WHERE clause on the table of batches.
+func (s Scoped) whereBatches() string { return `WHERE ` + s.holds("first") + ` AND ` }
+
+func (s Scoped) args(rest ...any) []any {
+	switch {
+	case s.scope.Customer != payment.Institution:
+		return append([]any{string(s.scope.Customer), s.scope.Payer}, rest...)
+	case s.scope.Payer != "":
+		return append([]any{s.scope.Payer}, rest...)
+	}
+	return rest
+}

@@ -1,0 +1,179 @@
+package operator
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/splitter"
+)
+
+// TokenPrefix starts every customer's token.
+const TokenPrefix = "rmc_"
+
+const (
+	nameRule      = "up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter or digit"
+	maxRepeatDays = 366
+)
+
+// NamePattern is what the name of a customer or of a token looks like. It is safe as a folder's name.
+var NamePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
+
+// Customers lists every customer.
+func (s *Service) Customers(ctx context.Context, actor Actor) ([]view.Customer, error) {
+	if err := actor.requireInstitution(); err != nil {
+		return nil, err
+	}
+	directory, err := s.journal.Directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var customers []view.Customer
+	for _, c := range directory.All() {
+		customers = append(customers, view.OfCustomer(c))
+	}
+	return customers, nil
+}
+
+// Customer returns one customer.
+func (s *Service) Customer(ctx context.Context, actor Actor, name splitter.CustomerName) (view.Customer, error) {
+	if err := actor.requireInstitution(); err != nil {
+		return view.Customer{}, err
+	}
+	directory, err := s.journal.Directory(ctx)
+	if err != nil {
+		return view.Customer{}, err
+	}
+	c := directory.Customer(name)
+	if c == nil {
+		return view.Customer{}, ErrNoCustomer
+	}
+	return view.OfCustomer(c), nil
+}
+
+// SaveCustomer makes a customer or replaces its settings. The result has the
+// webhook secret only if the customer is new.
+func (s *Service) SaveCustomer(ctx context.Context, actor Actor, name splitter.CustomerName, settings view.CustomerSettings) (saved view.Customer, err error) {
+	if err := actor.requireInstitution(); err != nil {
+		return saved, err
+	}
+	if err := s.checkSettings(name, &settings); err != nil {
+		return saved, err
+	}
+	newSecret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
+	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, string(name), func(c *payment.Customer) error {
+		isNew := c.Payers == nil
+		c.Payers, c.ApprovalAboveCents, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalAboveCents, settings.WebhookURL, settings.Disabled
+		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
+		saved = view.OfCustomer(c)
+		if isNew {
+			c.WebhookSecret, saved.WebhookSecret = newSecret, newSecret
+		}
+		return nil
+	})
+	return saved, err
+}
+
+// checkSettings also normalizes the payers.
+func (s *Service) checkSettings(name splitter.CustomerName, settings *view.CustomerSettings) error {
+	webhook, err := url.Parse(settings.WebhookURL)
+	isURL := err == nil && (webhook.Scheme == "https" || webhook.Scheme == "http") && webhook.Host != ""
+	switch {
+	case s.OnePayer:
+		return payment.MoveError("this rail pays from one payer's account, so it can have no customers")
+	case !NamePattern.MatchString(string(name)):
+		return &InputError{"name", "expected " + nameRule}
+	case len(settings.Payers) == 0:
+		return &InputError{"payers", "list the CNPJs or CPFs that this customer pays as"}
+	case settings.ApprovalAboveCents < 0:
+		return &InputError{"approvalAboveCents", "expected 0 for no approvals, or more"}
+	case settings.RepeatDays < 0 || settings.RepeatDays > maxRepeatDays:
+		return &InputError{"repeatDays", fmt.Sprintf("expected from 1 to %d", maxRepeatDays)}
+	case settings.WebhookURL != "" && !isURL:
+		return &InputError{"webhookUrl", "expected an http or https URL"}
+	}
+	for _, rule := range settings.HoldRepeats {
+		if !slices.Contains(payment.HoldingRules, rule) {
+			return &InputError{"holdRepeats", fmt.Sprintf("expected a list of %v, or an empty one", payment.HoldingRules)}
+		}
+	}
+	var payers []string
+	for i, written := range settings.Payers {
+		payer, ok := cnab.ParseTaxID(written)
+		if !ok {
+			return &InputError{"payers", fmt.Sprintf("entry %d is not a CPF or CNPJ with valid check digits", i+1)}
+		}
+		if slices.Contains(s.OwnPayers, payer) {
+			return payment.MoveError("payer " + payer + " is the institution's own: remove it from REMESSA_PAYERS first")
+		}
+		payers = append(payers, payer)
+	}
+	slices.Sort(payers)
+	settings.Payers = slices.Compact(payers)
+	return nil
+}
+
+// AddToken makes a token for a customer. Its secret cannot be shown again.
+func (s *Service) AddToken(ctx context.Context, actor Actor, name splitter.CustomerName, tokenName string, role Role) (view.Token, error) {
+	if _, err := s.Customer(ctx, actor, name); err != nil {
+		return view.Token{}, err
+	}
+	if !NamePattern.MatchString(tokenName) {
+		return view.Token{}, &InputError{"name", "expected " + nameRule}
+	}
+	if !slices.Contains(Roles, role) {
+		return view.Token{}, &InputError{"role", fmt.Sprintf("expected one of %v", Roles)}
+	}
+	secret := TokenPrefix + rand.Text()
+	subject := fmt.Sprintf("%s/%s, with the role %s", name, tokenName, role)
+	err := s.changeCustomer(ctx, actor, name, payment.VerbAddToken, subject, func(c *payment.Customer) error {
+		if slices.ContainsFunc(c.Tokens, named(tokenName)) {
+			return payment.MoveError("the customer already has a token of that name: delete it first, or choose another name")
+		}
+		c.Tokens = append(c.Tokens, payment.Token{Customer: name, Name: tokenName, Role: string(role), Hash: s.HashOf(secret)})
+		return nil
+	})
+	return view.Token{Name: tokenName, Role: string(role), Secret: secret}, err
+}
+
+// DeleteToken revokes a token, and so its sessions.
+func (s *Service) DeleteToken(ctx context.Context, actor Actor, name splitter.CustomerName, tokenName string) error {
+	if _, err := s.Customer(ctx, actor, name); err != nil {
+		return err
+	}
+	return s.changeCustomer(ctx, actor, name, payment.VerbDeleteToken, fmt.Sprintf("%s/%s", name, tokenName), func(c *payment.Customer) error {
+		if !slices.ContainsFunc(c.Tokens, named(tokenName)) {
+			return ErrNoToken
+		}
+		c.Tokens = slices.DeleteFunc(c.Tokens, named(tokenName))
+		return nil
+	})
+}
+
+func named(name string) func(payment.Token) bool {
+	return func(token payment.Token) bool { return token.Name == name }
+}
+
+// HashOf is how a secret is stored. The journal's id is the salt.
+func (s *Service) HashOf(secret string) payment.SecretHash {
+	return sha256.Sum256([]byte(s.journal.ID() + " " + secret))
+}
+
+func (s *Service) changeCustomer(
+	ctx context.Context, actor Actor, name splitter.CustomerName, verb payment.Verb, subject string, change func(*payment.Customer) error,
+) error {
+	event := payment.Event{Verb: verb, Cause: payment.Cause{At: s.Now(), Actor: actor.Name, Reason: subject}}
+	err := s.journal.ChangeCustomer(ctx, name, event, change)
+	if err == nil {
+		s.Log.Info("a customer was changed", "action", verb, "customer", name, "actor", actor.Name)
+	}
+	return err
+}

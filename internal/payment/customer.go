@@ -1,0 +1,100 @@
+package payment
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"maps"
+	"slices"
+
+	"github.com/remessa/remessa/splitter"
+)
+
+// Institution stands for whoever runs the daemon, wherever a customer's name would.
+const Institution splitter.CustomerName = ""
+
+// A Customer is a company that the institution pays for.
+type Customer struct {
+	Name   splitter.CustomerName
+	Payers []string
+	// ApprovalAboveCents, if above zero, holds larger batches for an approver.
+	ApprovalAboveCents int64
+	// HoldRepeats and RepeatDays are the institution's while they are nil and zero.
+	HoldRepeats []RepeatRule
+	RepeatDays  int
+
+	WebhookURL, WebhookSecret string
+	// Disabled means that its tokens and its inbox are not served, and none of its payments is sent.
+	Disabled bool
+	Tokens   []Token
+}
+
+// A SecretHash is all that is stored of a token or of a session's cookie.
+type SecretHash [sha256.Size]byte
+
+// A Token is a customer's credential.
+type Token struct {
+	Customer   splitter.CustomerName
+	Name, Role string
+	Hash       SecretHash
+}
+
+// A Directory is every customer at one moment. It is never changed.
+type Directory struct {
+	byName map[splitter.CustomerName]*Customer
+	owners map[string]splitter.CustomerName
+	tokens map[SecretHash]Token
+}
+
+// NewDirectory indexes customers.
+func NewDirectory(customers []*Customer) *Directory {
+	d := &Directory{byName: map[splitter.CustomerName]*Customer{}, owners: map[string]splitter.CustomerName{}, tokens: map[SecretHash]Token{}}
+	for _, c := range customers {
+		d.byName[c.Name] = c
+		for _, payer := range c.Payers {
+			d.owners[payer] = c.Name
+		}
+		for _, token := range c.Tokens {
+			d.tokens[token.Hash] = token
+		}
+	}
+	return d
+}
+
+// Customer returns nil for the institution, and for a name that no customer has.
+func (d *Directory) Customer(name splitter.CustomerName) *Customer { return d.byName[name] }
+
+// All lists the customers by name.
+func (d *Directory) All() []*Customer {
+	return slices.SortedFunc(maps.Values(d.byName), func(a, b *Customer) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// OwnerOf returns the customer that has a payer, or [Institution].
+func (d *Directory) OwnerOf(payer string) splitter.CustomerName { return d.owners[payer] }
+
+// Token finds a customer's token.
+func (d *Directory) Token(hash SecretHash) (Token, bool) {
+	token, found := d.tokens[hash]
+	return token, found
+}
+
+// For returns the rules with a customer's own settings. A nil customer is the institution.
+func (r *Rules) For(c *Customer) *Rules {
+	if c == nil {
+		return r
+	}
+	own := *r
+	own.RepeatDays = cmp.Or(c.RepeatDays, r.RepeatDays)
+	if c.HoldRepeats != nil {
+		own.HoldRepeats = c.HoldRepeats
+	}
+	return &own
+}
+
+// A Scope narrows a list to one customer's payments, or one payer's. The zero Scope is everything.
+type Scope struct {
+	Customer splitter.CustomerName
+	Payer    string
+}
+
+// ErrOthersPayer means that a batch's payer is not its submitter's to pay for.
+const ErrOthersPayer = MoveError("the payer is not one of those that this inbox or token pays for")

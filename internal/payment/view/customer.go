@@ -1,0 +1,53 @@
+package view
+
+import (
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+// CustomerSettings is what the institution says about a customer.
+type CustomerSettings struct {
+	Payers             []string `json:"payers"`
+	ApprovalAboveCents int64    `json:"approvalAboveCents"`
+	// HoldRepeats and RepeatDays are left out to follow the institution's settings.
+	HoldRepeats []payment.RepeatRule `json:"holdRepeats,omitzero"`
+	RepeatDays  int                  `json:"repeatDays,omitzero"`
+	WebhookURL  string               `json:"webhookUrl,omitzero"`
+	Disabled    bool                 `json:"disabled"`
+}
+
+// Customer is a customer, without its secrets.
+type Customer struct {
+	Name splitter.CustomerName `json:"name"`
+	CustomerSettings
+	Tokens []Token `json:"tokens"`
+	// WebhookSecret is there only when the customer is first made.
+	WebhookSecret string `json:"webhookSecret,omitzero"`
+}
+
+// Token is a customer's token. Its secret is there only when it is made.
+type Token struct {
+	Name   string `json:"name"`
+	Role   string `json:"role"`
+	Secret string `json:"token,omitzero"`
+}
+
+// OfCustomer describes a customer.
+func OfCustomer(c *payment.Customer) Customer {
+	v := Customer{Name: c.Name, CustomerSettings: CustomerSettings{
+		Payers: c.Payers, ApprovalAboveCents: c.ApprovalAboveCents, HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
+		WebhookURL: c.WebhookURL, Disabled: c.Disabled,
+	}}
+	for _, token := range c.Tokens {
+		v.Tokens = append(v.Tokens, Token{Name: token.Name, Role: token.Role})
+	}
+	return v
+}
+
+// CustomerQuery is what a batch's URL needs for the institution's tokens to reach it.
+func CustomerQuery(name splitter.CustomerName) string {
+	if name == payment.Institution {
+		return ""
+	}
+	return "?customer=" + string(name)
+}

@@ -1,0 +1,74 @@
+package api
+
+import (
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
+	"github.com/remessa/remessa/splitter"
+)
+
+// CustomerList is every customer.
+type CustomerList struct {
+	Customers []view.Customer `json:"customers"`
+}
+
+// TokenRequest asks for a customer's token.
+type TokenRequest struct {
+	Name string        `json:"name"`
+	Role operator.Role `json:"role"`
+}
+
+func customerOf(c *fiber.Ctx) splitter.CustomerName { return splitter.CustomerName(c.Params("name")) }
+
+func (s *Server) listCustomers(c *fiber.Ctx) error {
+	customers, err := s.Operator.Customers(c.UserContext(), access.ActorOf(c))
+	if err != nil {
+		return err
+	}
+	return httpx.JSON(c, CustomerList{customers})
+}
+
+func (s *Server) showCustomer(c *fiber.Ctx) error {
+	customer, err := s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c))
+	if err != nil {
+		return err
+	}
+	return httpx.JSON(c, customer)
+}
+
+func (s *Server) saveCustomer(c *fiber.Ctx) error {
+	settings, err := bodyOf[view.CustomerSettings](c, `{"payers": ["…"]}`)
+	if err != nil {
+		return err
+	}
+	customer, err := s.Operator.SaveCustomer(c.UserContext(), access.ActorOf(c), customerOf(c), *settings)
+	if err != nil {
+		return err
+	}
+	if customer.WebhookSecret != "" {
+		c.Status(fiber.StatusCreated)
+	}
+	return httpx.JSON(c, customer)
+}
+
+func (s *Server) addToken(c *fiber.Ctx) error {
+	request, err := bodyOf[TokenRequest](c, `{"name": "erp", "role": "submit"}`)
+	if err != nil {
+		return err
+	}
+	token, err := s.Operator.AddToken(c.UserContext(), access.ActorOf(c), customerOf(c), request.Name, request.Role)
+	if err != nil {
+		return err
+	}
+	return httpx.JSON(c.Status(fiber.StatusCreated), token)
+}
+
+func (s *Server) deleteToken(c *fiber.Ctx) error {
+	if err := s.Operator.DeleteToken(c.UserContext(), access.ActorOf(c), customerOf(c), c.Params("tokenName")); err != nil {
+		return err
+	}
+	return c.SendStatus(fiber.StatusNoContent)
+}

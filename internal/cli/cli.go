@@ -43,6 +43,7 @@ type commands struct {
 	Retorno     retornoCommand     `cmd:"" group:"Operate" help:"Print a batch's retorno."`
 	Reconcile   reconcileCommand   `cmd:"" group:"Operate" help:"List what the provider and the journal disagree on."`
 	Export      exportCommand      `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV."`
+	Customers   customersCommand   `cmd:"" group:"Operate" help:"List, make and change customers and their tokens."`
 
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -26,7 +27,9 @@ import (
 // remoteFlags is embedded in every command that talks to a daemon. The token comes
 // only from REMESSA_TOKEN or REMESSA_TOKEN_FILE, since arguments show in ps.
 type remoteFlags struct {
-	URL string `placeholder:"URL" help:"The daemon. The default is $REMESSA_URL, or else this machine's $REMESSA_HTTP_ADDR. The token is $REMESSA_TOKEN."`
+	URL      string `placeholder:"URL" help:"The daemon. The default is $REMESSA_URL, or else this machine's $REMESSA_HTTP_ADDR. The token is $REMESSA_TOKEN."`
+	Customer string `placeholder:"NAME" help:"With the institution's token: the customer whose batches are meant."`
+	Payer    string `placeholder:"CNPJ" help:"List only this payer's."`
 }
 
 // outputFlags is embedded in every command that prints a table.
@@ -38,6 +41,8 @@ type outputFlags struct {
 type client struct {
 	http       http.Client
 	url, token string
+	// scope is added to the query of every request.
+	scope url.Values
 }
 
 func (r remoteFlags) connect(t *terminal) (*client, error) {
@@ -62,7 +67,8 @@ func (r remoteFlags) connect(t *terminal) (*client, error) {
 	if !strings.HasPrefix(base, "http://") && !strings.HasPrefix(base, "https://") {
 		return nil, errors.New("the daemon's URL must start with http:// or https://")
 	}
-	return &client{http: http.Client{Transport: transport}, url: strings.TrimSuffix(base, "/"), token: strings.TrimSpace(c.Token)}, nil
+	scope := url.Values{"customer": {r.Customer}, "payer": {r.Payer}}
+	return &client{http: http.Client{Transport: transport}, url: strings.TrimSuffix(base, "/"), token: strings.TrimSpace(c.Token), scope: scope}, nil
 }
 
 // stream sends a request, and copies a successful response's body to w.
@@ -71,6 +77,9 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 	if err != nil {
 		return err
 	}
+	query := request.URL.Query()
+	maps.Copy(query, c.scope)
+	request.URL.RawQuery = query.Encode()
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}

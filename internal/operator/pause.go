@@ -17,6 +17,9 @@ func (s *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *Ac
 	if err := actor.requireInstitution(); err != nil {
 		return err
 	}
+	if actor.scope != (payment.Scope{}) {
+		return &InputError{"customer", "this is about all sending; for one customer, use /customers/{name}/pause and /resume, or `remessa customers pause`"}
+	}
 	cause, err := s.causeOf(actor, r)
 	if err != nil {
 		return err

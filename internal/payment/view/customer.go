@@ -51,3 +51,11 @@ func CustomerQuery(name splitter.CustomerName) string {
 	}
 	return "?customer=" + string(name)
 }
+
+// State is "active", or why the customer's payments are not being sent.
+func (c Customer) State() string {
+	if c.Disabled {
+		return "disabled"
+	}
+	return "active"
+}

@@ -10,6 +10,9 @@ security:
 
 paths:
   /remittances:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
     post:
       operationId: submit
       summary: Submit a batch
@@ -45,6 +48,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/BatchList" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     get:
       operationId: getBatch
       summary: Show a batch
@@ -59,6 +64,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Batch" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/payments:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     get:
       operationId: listPayments
       summary: List a batch's payments
@@ -76,6 +83,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/PaymentList" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/payments.csv:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     get:
       operationId: getBatchCSV
       summary: Download a batch's payments
@@ -90,6 +99,8 @@ paths:
             text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/original:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     get:
       operationId: getOriginal
       summary: Download what was submitted
@@ -104,6 +115,8 @@ paths:
             application/octet-stream: {}
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/retorno:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     get:
       operationId: getRetorno
       summary: Download a retorno
@@ -120,6 +133,8 @@ paths:
             text/plain: {}
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/report:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     get:
       operationId: getReport
       summary: Download a report
@@ -135,6 +150,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Report" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/cancel:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     post:
       operationId: cancelBatch
       summary: Cancel what has not been sent
@@ -150,6 +167,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/release:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     post:
       operationId: releaseBatch
       summary: Release what is held, or approve the batch
@@ -165,6 +184,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/replace:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     post:
       operationId: replaceBatch
       summary: Pay a new version of a batch in place of the earlier one
@@ -181,6 +202,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/retry:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     post:
       operationId: retryBatch
       summary: Retry what the rail refused, and copies that were left unpaid
@@ -196,6 +219,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/recheck:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     post:
       operationId: recheckBatch
       summary: Ask the rail now about what has no outcome
@@ -211,6 +236,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/acknowledge:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     post:
       operationId: acknowledgeBatch
       summary: Record that what needed attention has been dealt with
@@ -226,6 +253,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/pause:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     post:
       operationId: pauseBatch
       summary: Hold what has not been sent
@@ -241,6 +270,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/resume:
+    parameters:
+      - $ref: "#/components/parameters/customer"
     post:
       operationId: resumeBatch
       summary: Undo a pause of the batch
@@ -256,6 +287,9 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /payments:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
     get:
       operationId: findPayments
       summary: Search payments, or list those of every batch in a state
@@ -420,6 +454,9 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Overview" } }
         default: { $ref: "#/components/responses/Problem" }
   /status:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
     get:
       operationId: getStatus
       summary: Show what needs a person
@@ -432,6 +469,9 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Overview" } }
         default: { $ref: "#/components/responses/Problem" }
   /reconciliation:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
     get:
       operationId: reconcile
       summary: Compare the journal with the rail
@@ -447,6 +487,9 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Reconciliation" } }
         default: { $ref: "#/components/responses/Problem" }
   /export/payments.csv:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
     get:
       operationId: exportPayments
       summary: Download the payments dated or settled in a range of days
@@ -462,6 +505,9 @@ paths:
             text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
   /export/actions.csv:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
     get:
       operationId: exportActions
       summary: Download who did what in a range of days
@@ -475,6 +521,82 @@ paths:
           description: CSV in UTF-8.
           content:
             text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /customers:
+    get:
+      operationId: listCustomers
+      summary: List the customers
+      description: >-
+        Role: operate, of the institution.
+      responses:
+        "200":
+          description: Every customer.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/CustomerList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /customers/{name}:
+    parameters:
+      - $ref: "#/components/parameters/customerName"
+    get:
+      operationId: getCustomer
+      summary: Show a customer
+      description: >-
+        Role: operate, of the institution.
+      responses:
+        "200":
+          description: The customer.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Customer" } }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      operationId: saveCustomer
+      summary: Make a customer, or replace its settings
+      description: >-
+        409: a payer is someone else's. Role: operate, of the institution.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/CustomerSettings" } }
+      responses:
+        "200":
+          description: It was changed.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Customer" } }
+        "201":
+          description: It was made. This alone has its webhookSecret.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Customer" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /customers/{name}/tokens:
+    parameters:
+      - $ref: "#/components/parameters/customerName"
+    post:
+      operationId: addToken
+      summary: Make a token for a customer
+      description: >-
+        Role: operate, of the institution.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Token" } }
+      responses:
+        "201":
+          description: The token, which is shown only now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Token" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /customers/{name}/tokens/{tokenName}:
+    parameters:
+      - $ref: "#/components/parameters/customerName"
+      - { name: tokenName, in: path, required: true, schema: { type: string } }
+    delete:
+      operationId: deleteToken
+      summary: Revoke a token, and end its sessions
+      description: >-
+        Role: operate, of the institution.
+      responses:
+        "204":
+          description: It is revoked.
         default: { $ref: "#/components/responses/Problem" }
   /metrics:
     get:
@@ -531,6 +653,9 @@ components:
     token: { type: http, scheme: bearer }
   parameters:
     batchId: { name: batchId, in: path, required: true, schema: { type: string } }
+    customerName: { name: name, in: path, required: true, schema: { type: string } }
+    customer: { name: customer, in: query, schema: { type: string }, description: "For the institution's tokens: whose batch is meant, or whose to list." }
+    payer: { name: payer, in: query, schema: { type: string }, description: "Lists only this CPF's or CNPJ's." }
     paymentId: { name: paymentId, in: path, required: true, schema: { type: string, format: uuid } }
     name: { name: name, in: query, schema: { type: string }, description: "A file name, for the console and the outbox." }
     state: { name: state, in: query, schema: { $ref: "#/components/schemas/State" } }
@@ -624,6 +749,7 @@ components:
       additionalProperties: false
       required: [batchId, total, published, replayed]
       properties:
+        customer: { type: string }
         batchId: { type: string }
         total: { type: integer }
         published: { type: integer }
@@ -634,6 +760,7 @@ components:
       additionalProperties: false
       required: [batchId, state, total, published, amountCents, counts, cents, sandbox, format, submitter, acceptedAt, awaitsApproval, retornos, notes]
       properties: &batch
+        customer: { type: string }
         batchId: { type: string }
         state: { type: string, enum: [splitting, settling, waiting, complete] }
         total: { type: integer }
@@ -693,6 +820,8 @@ components:
       required: [batchId, attempt, sent]
       properties:
         <<: *outcome
+        customer: { type: string }
+        payer: { type: string }
         batchId: { type: string }
         line: { type: integer }
         attempt: { type: integer }
@@ -820,6 +949,7 @@ components:
       additionalProperties: false
       required: [fileName, at, reason, answer]
       properties:
+        customer: { type: string }
         fileName: { type: string }
         at: { type: string, format: date-time }
         reason: { type: string }
@@ -844,6 +974,40 @@ components:
         railId: { type: string }
         amountCents: { type: integer, format: int64 }
         detail: { type: string }
+    CustomerSettings:
+      type: object
+      additionalProperties: false
+      required: [payers]
+      properties: &customerSettings
+        payers: { type: array, minItems: 1, items: { type: string } }
+        approvalAboveCents: { type: integer, minimum: 0 }
+        holdRepeats: { type: array, items: { type: string, enum: [reference, date, barcode, batch] }, description: "Left out, the institution's." }
+        repeatDays: { type: integer, maximum: 366, description: "Left out, the institution's." }
+        webhookUrl: { type: string }
+        disabled: { type: boolean }
+    Customer:
+      type: object
+      additionalProperties: false
+      required: [name, payers, tokens]
+      properties:
+        <<: *customerSettings
+        name: { type: string }
+        tokens: { type: array, items: { $ref: "#/components/schemas/Token" } }
+        webhookSecret: { type: string }
+    CustomerList:
+      type: object
+      additionalProperties: false
+      required: [customers]
+      properties:
+        customers: { type: array, items: { $ref: "#/components/schemas/Customer" } }
+    Token:
+      type: object
+      additionalProperties: false
+      required: [name, role]
+      properties:
+        name: { type: string }
+        role: { type: string, enum: [submit, read, operate, approve] }
+        token: { type: string, readOnly: true }
     Health:
       type: object
       additionalProperties: false

@@ -144,7 +144,7 @@ func (s *Console) actOnBatch(c *fiber.Ctx) error {
 		},
 	}, confirmation{
 		Subject: cmp.Or(b.FileName, b.ID) + ": " + money.Payments(b.Total) + ", " + money.Reais(b.AmountCents),
-		Back:    "/console/batches/" + b.ID,
+		Back:    "/console/batches/" + b.ID + view.CustomerQuery(b.Customer),
 	})
 }
 

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"html/template"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -46,13 +47,14 @@ type listing struct {
 	State       payment.State
 	Attention   payment.Attention
 	Sought      string
+	Filter      template.URL
 	After, Next string
 	// Across is set when the payments may come from several batches.
 	Across bool
 }
 
 func (s *Console) fill(c *fiber.Ctx, list *listing, page operator.Page[*payment.Entry]) (err error) {
-	list.Next = page.Next
+	list.Next, list.Filter = page.Next, filterOf(access.ActorOf(c))
 	list.Payments, err = s.Operator.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -36,6 +37,7 @@ var functions = template.FuncMap{
 	"method":    methodName,
 	"slices":    slicesOf,
 	"join":      strings.Join,
+	"whose":     view.CustomerQuery,
 	"attention": func(why payment.Attention) string { return view.AttentionLabels[why] },
 }
 
@@ -57,6 +59,7 @@ type page struct {
 	Actor                          operator.Actor
 	MayRead, MaySubmit, MayOperate bool
 	Data                           any
+	Filter                         template.URL
 }
 
 func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
@@ -66,12 +69,24 @@ func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
 		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
 		Actor: actor, SignedIn: actor.Name != "" && actor.Name != access.Anonymous.Name,
 		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Uploads != nil, MayOperate: actor.May(operator.RoleOperate),
-		Data: data,
+		Data: data, Filter: filterOf(actor),
 	})
 	if err != nil {
 		return fmt.Errorf("render %s: %w", name, err)
 	}
 	return c.Type("html", "utf-8").Send(body.Bytes())
+}
+
+// filterOf is the query that keeps a link within the customer and the payer that the page is narrowed to.
+func filterOf(actor operator.Actor) template.URL {
+	query := url.Values{}
+	if scope := actor.Scope(); scope.Customer != actor.Customer {
+		query.Set("customer", string(scope.Customer))
+	}
+	if payer := actor.Scope().Payer; payer != "" {
+		query.Set("payer", payer)
+	}
+	return template.URL(query.Encode()) //nolint:gosec // Encode has escaped it.
 }
 
 func sentence(s string) string {

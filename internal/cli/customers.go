@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/api"
+)
+
+type customersCommand struct {
+	List        listCustomersCommand `cmd:"" default:"withargs" help:"List the customers."`
+	Set         setCustomerCommand   `cmd:"" help:"Make a customer, or change the settings that you give."`
+	AddToken    addTokenCommand      `cmd:"" help:"Make a token for a customer, and print it."`
+	DeleteToken deleteTokenCommand   `cmd:"" help:"Revoke a customer's token, and end its sessions."`
+}
+
+func (customersCommand) Help() string {
+	return `Examples:
+
+	remessa customers set acme --payers 11.444.777/0001-61
+	remessa customers add-token acme erp --role submit
+	remessa customers set acme --disabled
+	remessa status --customer acme`
+}
+
+func customerPath(name string) string { return "/customers/" + url.PathEscape(name) }
+
+type listCustomersCommand struct {
+	remoteFlags
+	outputFlags
+}
+
+func (l *listCustomersCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := l.connect(t)
+	if err != nil {
+		return err
+	}
+	list, err := get[api.CustomerList](ctx, c, "/customers")
+	if err != nil {
+		return err
+	}
+	return show(t, l.outputFlags, list, func() { t.printCustomers(list.Customers...) })
+}
+
+func (t *terminal) printCustomers(customers ...view.Customer) {
+	if len(customers) == 0 {
+		t.printf("None. Make one with `remessa customers set NAME --payers CNPJ`.\n")
+		return
+	}
+	tab := t.table("CUSTOMER", "STATE", "PAYERS", "APPROVAL ABOVE", "TOKENS")
+	defer tab.end()
+	for _, c := range customers {
+		var tokens []string
+		for _, token := range c.Tokens {
+			tokens = append(tokens, token.Name+" ("+token.Role+")")
+		}
+		threshold := "none"
+		if c.ApprovalAboveCents > 0 {
+			threshold = money.Reais(c.ApprovalAboveCents)
+		}
+		tab.row(string(c.Name), c.State(), strings.Join(c.Payers, ", "), threshold, strings.Join(tokens, ", "))
+	}
+}
+
+type setCustomerCommand struct {
+	remoteFlags
+	outputFlags
+	Name               string               `arg:"" help:"Its name, which is also its folder's."`
+	Payers             []string             `placeholder:"CNPJ" help:"All the CNPJs or CPFs that it pays as, separated by commas."`
+	ApprovalAboveCents *int64               `placeholder:"CENTS" help:"Hold larger batches for an approver. 0 holds none."`
+	HoldRepeats        []payment.RepeatRule `placeholder:"RULE" help:"As REMESSA_HOLD_REPEATS, or none, or default."`
+	RepeatDays         *int                 `placeholder:"DAYS" help:"As REMESSA_REPEAT_DAYS. 0 follows that setting."`
+	WebhookURL         *string              `placeholder:"URL" help:"Where its webhooks go. Empty sends none."`
+	Disabled           *bool                `negatable:"enabled" help:"Stop its tokens, its inbox and its payments."`
+}
+
+func (s *setCustomerCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := s.connect(t)
+	if err != nil {
+		return err
+	}
+	customer, err := get[view.Customer](ctx, c, customerPath(s.Name))
+	if err != nil && statusOf(err) != http.StatusNotFound {
+		return err
+	}
+	s.applyTo(&customer.CustomerSettings)
+	saved, err := send[view.Customer](ctx, c, http.MethodPut, customerPath(s.Name), customer.CustomerSettings)
+	if err != nil {
+		return err
+	}
+	return show(t, s.outputFlags, saved, func() {
+		t.printCustomers(saved)
+		if saved.WebhookSecret != "" {
+			t.printf("\nIts webhook secret, which is shown only now: %s\n", saved.WebhookSecret)
+		}
+	})
+}
+
+func (s *setCustomerCommand) applyTo(settings *view.CustomerSettings) {
+	if s.Payers != nil {
+		settings.Payers = s.Payers
+	}
+	switch {
+	case slices.Equal(s.HoldRepeats, []payment.RepeatRule{"default"}):
+		settings.HoldRepeats = nil
+	case slices.Equal(s.HoldRepeats, []payment.RepeatRule{"none"}):
+		settings.HoldRepeats = []payment.RepeatRule{}
+	case len(s.HoldRepeats) > 0:
+		settings.HoldRepeats = s.HoldRepeats
+	}
+	setIfGiven(&settings.ApprovalAboveCents, s.ApprovalAboveCents)
+	setIfGiven(&settings.RepeatDays, s.RepeatDays)
+	setIfGiven(&settings.WebhookURL, s.WebhookURL)
+	setIfGiven(&settings.Disabled, s.Disabled)
+}
+
+func setIfGiven[T any](setting, given *T) {
+	if given != nil {
+		*setting = *given
+	}
+}
+
+func send[Response, Request any](ctx context.Context, c *client, method, path string, request Request) (response Response, err error) {
+	body, err := json.Marshal(request)
+	if err != nil {
+		return response, err
+	}
+	return fetch[Response](ctx, c, method, path, bytes.NewReader(body))
+}
+
+type tokenArguments struct {
+	remoteFlags
+	Owner string `arg:"" name:"customer-name" help:"The customer."`
+	Name  string `arg:"" name:"token-name" help:"Who or what has the token, for the history."`
+}
+
+type addTokenCommand struct {
+	tokenArguments
+	Role operator.Role `required:"" help:"submit, read, operate or approve."`
+}
+
+// Run prints the token alone, so that a script can capture it.
+func (a *addTokenCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := a.connect(t)
+	if err != nil {
+		return err
+	}
+	token, err := send[view.Token](ctx, c, http.MethodPost, customerPath(a.Owner)+"/tokens", api.TokenRequest{Name: a.Name, Role: a.Role})
+	if err == nil {
+		t.printf("%s\n", token.Secret)
+	}
+	return err
+}
+
+type deleteTokenCommand struct{ tokenArguments }
+
+func (d *deleteTokenCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := d.connect(t)
+	if err != nil {
+		return err
+	}
+	err = c.stream(ctx, http.MethodDelete, customerPath(d.Owner)+"/tokens/"+url.PathEscape(d.Name), nil, io.Discard)
+	if err == nil {
+		t.printf("The token is revoked, and its sessions have ended.\n")
+	}
+	return err
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/remessa/remessa/internal/kit/money"
@@ -114,7 +115,12 @@ func (t *terminal) printBatches(batches []view.Batch) {
 		t.printf("No batches yet.\n")
 		return
 	}
-	tab := t.table("BATCH", "FILE", "ACCEPTED", "STATE", amountHeading, "PAYMENTS")
+	header := []string{"CUSTOMER", "PAYER", "BATCH", "FILE", "ACCEPTED", "STATE", amountHeading, "PAYMENTS"}
+	firstColumn := 0
+	if !slices.ContainsFunc(batches, func(b view.Batch) bool { return b.Customer != payment.Institution || b.Payer != batches[0].Payer }) {
+		firstColumn = 2
+	}
+	tab := t.table(header[firstColumn:]...)
 	defer tab.end()
 	for _, b := range batches {
 		var counts []string
@@ -123,7 +129,10 @@ func (t *terminal) printBatches(batches []view.Batch) {
 				counts = append(counts, money.Count(b.Counts[state])+" "+string(state))
 			}
 		}
-		tab.row(b.BatchID, b.FileName, b.AcceptedAt.Format(minuteLayout), string(b.State), amountCell(b.AmountCents), strings.Join(counts, ", "))
+		tab.row([]string{
+			string(b.Customer), b.Payer, b.BatchID, b.FileName, b.AcceptedAt.Format(minuteLayout),
+			string(b.State), amountCell(b.AmountCents), strings.Join(counts, ", "),
+		}[firstColumn:]...)
 	}
 }
 

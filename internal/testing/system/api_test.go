@@ -76,6 +76,16 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 		w.Get(path)
 	}
 
+	// Stark Bank's rail has no customers.
+	institution, _ := withBank(t)
+	institution.Inspect = w.Inspect
+	acme := institution.AddCustomer("acme", rig.CNPJ(1), `"holdRepeats": ["date"]`)
+	acme.AwaitCounts(acme.Submit(rig.JSONBatch("b", 1, 1)), "settled=1")
+	acme.Payments("b")
+	institution.Get("/customers")
+	institution.Get("/customers/acme")
+	institution.Do(http.StatusNoContent, http.MethodDelete, "/customers/acme/tokens/treasury", nil)
+
 	described := 0
 	for path, item := range document.Paths.Map() {
 		for method := range item.Operations() {

@@ -3,7 +3,10 @@ package system
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/remessa/remessa/internal/testing/rig"
 )
@@ -26,4 +29,155 @@ func TestCustomers_EachHasItsOwnPayersAndBatchIDs(t *testing.T) {
 		acme.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", rig.RemessaOf(t, payer, 1, rig.Pix(9, today)))
 	}
 	w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", rig.RemessaOf(t, rig.Branch(1, 1), 1, rig.Pix(9, today)))
+}
+
+func TestCustomers_APayerThatMovesTakesItsHistory(t *testing.T) {
+	t.Parallel()
+	for name, env := range map[string]func(*testing.T) []string{
+		"SQLite":     func(*testing.T) []string { return nil },
+		"PostgreSQL": func(t *testing.T) []string { return []string{"REMESSA_DATABASE_URL=" + rig.Database(t)} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, bank := withBank(t, env(t)...)
+			file := rig.Remessa(t, 1, rig.Pix(1, today), rig.Pix(2, tomorrow))
+			id := w.Submit(file)
+			w.AwaitCounts(id, "settled=1 scheduled=1")
+			scheduled := w.Payments(id)[1]
+			w.Do(http.StatusConflict, http.MethodPut, "/customers/acme", fmt.Appendf(nil, `{"payers": [%q]}`, rig.Payer))
+
+			w.restart("REMESSA_PAYERS=" + rig.CNPJ(9))
+			acme, beta := w.AddCustomer("acme", rig.Payer), w.AddCustomer("beta", rig.CNPJ(2))
+			rig.Contains(t, acme.Do(http.StatusAccepted, http.MethodPost, "/remittances", file).Body, `"replayed":true`)
+			both := fmt.Appendf(nil, `{"payers": [%q, %q]}`, rig.Payer, rig.CNPJ(2))
+			rig.Contains(t, w.Do(http.StatusConflict, http.MethodPut, "/customers/beta", both).Body, "belongs to customer acme")
+
+			w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1))
+			w.Do(http.StatusOK, http.MethodPut, "/customers/beta", both)
+			acme.Do(http.StatusNotFound, http.MethodGet, pathOf(scheduled), nil)
+			rig.Contains(t, beta.Get(pathOf(scheduled)), `"customer":"beta"`)
+			rig.Contains(t, beta.Do(http.StatusAccepted, http.MethodPost, "/remittances", file).Body, `"replayed":true`)
+			beta.AwaitCounts(beta.Submit(rig.Remessa(t, 2, rig.Pix(1, today))), "refused=1")
+			rig.Contains(t, beta.Get("/export/payments.csv?payer="+rig.Payer), ",beta,"+rig.Payer)
+			rig.Equal(t, "another payer's lines", strings.Count(beta.Get("/export/payments.csv?payer="+rig.CNPJ(2)), "\n"), 1)
+			bank.RequirePaidOnce(t, 1)
+		})
+	}
+}
+
+func TestCustomers_APayerCannotBringABatchIDThatIsTaken(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	acme := w.AddCustomer("acme", rig.CNPJ(1))
+	acme.Submit(rig.JSONBatch("folha", 1, 1))
+	w.Submit(rig.JSONBatch("folha", 2, 1))
+	rig.Contains(t, w.Do(http.StatusConflict, http.MethodPut, "/customers/acme", fmt.Appendf(nil, `{"payers": [%q]}`, rig.CNPJ(2))).Body, "folha")
+	acme.Get("/remittances/folha")
+}
+
+func TestCustomers_HaveTheirOwnRuleForRepeats(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	for i, c := range []struct{ settings, counts string }{{`"repeatDays": 5`, "held=1"}, {`"holdRepeats": []`, "settled=1"}} {
+		client := w.AddCustomer(fmt.Sprint("c", i), rig.CNPJ(i), c.settings)
+		client.AwaitCounts(client.Submit(rig.RemessaOf(t, rig.CNPJ(i), 1, rig.Pix(1, today))), "settled=1")
+		client.AwaitCounts(client.Submit(rig.RemessaOf(t, rig.CNPJ(i), 2, withAmount(5_000, rig.Pix(1, today)))), c.counts)
+	}
+}
+
+func TestCustomers_SettingsAreChecked(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	payers := fmt.Sprintf(`"payers": [%q]`, rig.CNPJ(1))
+	for _, c := range []struct{ name, members, field string }{
+		{".hidden", payers, "name"}, {"Acme", payers, "name"}, {"a%2Fb", payers, "name"},
+		{"acme", `"payers": []`, "payers"}, {"acme", `"payers": ["11222333000182"]`, "payers"},
+		{"acme", payers + `, "holdRepeats": ["all"]`, "holdRepeats"}, {"acme", payers + `, "repeatDays": -1`, "repeatDays"},
+		{"acme", payers + `, "webhookUrl": "file:///x"`, "webhookUrl"}, {"acme", payers + `, "payer": "x"`, "/payer"},
+	} {
+		rig.Contains(t, w.Do(http.StatusUnprocessableEntity, http.MethodPut, "/customers/"+c.name, []byte("{"+c.members+"}")).Body, c.field)
+	}
+	rig.Contains(t, w.SaveCustomer(http.StatusCreated, "acme", rig.CNPJ(1)).WebhookSecret, "whsec_")
+	rig.Equal(t, "the secret, the second time", w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1)).WebhookSecret, "")
+	rig.Equal(t, "a secret is listed", strings.Contains(w.Get("/customers"), "whsec_"), false)
+
+	stark, _ := withStark(t)
+	rig.Contains(t, stark.Do(http.StatusConflict, http.MethodPut, "/customers/acme", []byte("{"+payers+"}")).Body, "one payer's account")
+}
+
+// sessionOf signs in, and returns the header that carries the session.
+func sessionOf(client rig.Client) []string {
+	token := client.Token
+	client.Token = ""
+	cookie, _, _ := strings.Cut(client.Do(http.StatusSeeOther, http.MethodPost, "/console/sign-in", []byte("token="+token)).Header.Get("Set-Cookie"), ";")
+	return []string{"Cookie", cookie}
+}
+
+func TestSessions_EndOnTheServer(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	nobody := rig.Client{T: t, URL: w.URL}
+	session := sessionOf(w.Client)
+	nobody.Do(http.StatusOK, http.MethodGet, "/status", nil, session...)
+	nobody.Do(http.StatusSeeOther, http.MethodPost, "/console/sign-out", nil, session...)
+	nobody.Do(http.StatusUnauthorized, http.MethodGet, "/status", nil, session...)
+
+	acme := w.AddCustomer("acme", rig.CNPJ(1))
+	session = sessionOf(acme)
+	w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1), `"disabled": true`)
+	nobody.Do(http.StatusForbidden, http.MethodGet, "/status", nil, session...)
+	acme.Do(http.StatusForbidden, http.MethodPost, "/remittances", rig.JSONBatch("b", 1, 1))
+	w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1))
+	nobody.Do(http.StatusOK, http.MethodGet, "/status", nil, session...)
+
+	w.Do(http.StatusNoContent, http.MethodDelete, "/customers/acme/tokens/treasury", nil)
+	w.AddToken("acme", "treasury", "operate") // A new token of the same name does not revive it.
+	nobody.Do(http.StatusUnauthorized, http.MethodGet, "/status", nil, session...)
+	acme.Do(http.StatusUnauthorized, http.MethodGet, "/status", nil)
+}
+
+func TestCustomers_FromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	w.expect(0, "customers", "None")
+	w.expect(2, "customers set acme", "payers")
+	w.expect(0, "customers set acme --repeat-days 6 --hold-repeats none --payers "+rig.CNPJ(1), "whsec_")
+	acme := rig.Client{T: t, URL: w.URL, Token: strings.TrimSpace(w.expect(0, "customers add-token acme erp --role submit"))}
+	w.expect(0, "customers set acme --disabled", "disabled")
+	w.expect(0, "customers set acme --enabled", "active", "erp (submit)")
+	rig.Contains(t, w.Get("/customers/acme"), `"repeatDays":6`, `"holdRepeats":[]`, rig.CNPJ(1))
+
+	acme.AwaitCounts(acme.Submit(rig.JSONBatch("folha", 1, 2)), "settled=2")
+	w.expect(0, "status", "folha", "acme")
+	w.expect(2, "status folha", "no such batch")
+	w.expect(0, "status folha --customer acme", "2 settled")
+	w.expect(2, "status --customer nobody", "no such customer")
+	w.expect(0, "customers delete-token acme erp", "revoked")
+	w.expect(0, "export actions", "admin,added a token", "admin,deleted a token")
+}
+
+func TestCustomers_InTheConsole(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	b := w.signIn()
+	b.press("Customers", "No customers yet")
+	b.press("New customer", "Payers")
+	b.do(chromedp.Focus(chromedp.CSS("[name=name]")), chromedp.KeyEvent("acme"))
+	b.enter("payers", rig.CNPJ(1), "webhook secret is shown only now")
+	b.enter("tokenName", "erp", "new token is shown only now")
+	acme := rig.Client{T: t, URL: w.URL, Token: b.evaluate(`document.querySelector("code").innerText`)}
+	acme.AwaitCounts(acme.Submit(rig.RemessaOf(t, rig.CNPJ(1), 1, rig.Pix(1, today), rig.Pix(2, tomorrow))), "settled=1 scheduled=1")
+
+	// Every link from here on must carry the customer, since a batch's id is the customer's own.
+	b.open("/", "customer acme")
+	b.press("cnab-", "PESSOA EXEMPLO 2")
+	for link := range strings.FieldsSeq(b.evaluate(`[...document.querySelectorAll("main a")].map(a => a.pathname + a.search).join(" ")`)) {
+		w.Get(link)
+	}
+	b.press("Cancel the rest", "1 payment will change")
+	b.enter("reason", "asked by phone", "1 payment changed")
+	b.press("Back to the batch", "1 cancelled")
+	b.open("/console/customers/acme", "Make a token")
+	b.press("Revoke erp")
+	acme.AwaitStatus("/remittances", http.StatusUnauthorized)
 }

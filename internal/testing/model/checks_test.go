@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -95,7 +94,7 @@ func (w *world) checkEnd() {
 		w.checkVisible(d)
 	}
 
-	overview, err := w.operator.Overview(ctx, access.Admin)
+	overview, err := w.operator.Overview(ctx, w.actor())
 	w.must(err)
 	listed := 0
 	for _, tally := range overview.Attention {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
@@ -68,14 +67,10 @@ func (w *world) submit(format payment.Format, drafts []draft) *file {
 }
 
 func (w *world) deliver(f *file) {
-	verified, err := w.acceptor.Verify(bytes.NewReader(f.content))
-	w.must(err)
-	defer verified.Close()
-	if !verified.Accepted {
-		w.failf("%s was rejected: %+v", f.name, verified.Report)
+	if w.customer == company {
+		w.accept(neighbour, f.name, bytes.ReplaceAll(f.content, []byte(rig.Payer), []byte(neighboursPayer)))
 	}
-	f.batch, _, err = w.acceptor.Accept(ctx, verified, ingest.Origin{Submitter: "erp"})
-	w.must(err)
+	f.batch = w.accept(w.customer, f.name, f.content)
 	for i := len(f.lines); i < len(f.drafts); i++ {
 		l := &line{draft: f.drafts[i], name: fmt.Sprintf("%s.%d", f.name, i+1), id: f.batch.Key.PaymentID(i + 1), file: f}
 		f.lines, w.lines[l.id] = append(f.lines, l), l

@@ -8,7 +8,6 @@ import (
 
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -94,7 +93,7 @@ func (w *world) decide(l *line, action payment.Action) *page {
 func (w *world) decideOnBatch(f *file, action payment.Action) *page {
 	p := w.newPage(action)
 	p.file = f
-	preview, err := w.operator.ActOnBatch(ctx, access.Admin, f.batch.ID, action, &operator.ActionInput{DryRun: true})
+	preview, err := w.operator.ActOnBatch(ctx, w.actor(), f.batch.ID, action, &operator.ActionInput{DryRun: true})
 	w.must(err)
 	p.request.Version, p.request.StatementChecked = preview.Version, preview.Warning != ""
 	decision := payment.Decision{Action: action, Lift: payment.Releasable}
@@ -258,13 +257,13 @@ func (w *world) click(p *page) {
 
 func (w *world) post(p *page) (outcome string, err error) {
 	if p.line != nil {
-		e, err := w.operator.Act(ctx, access.Admin, p.line.id.String(), p.action, &p.request)
+		e, err := w.operator.Act(ctx, w.actor(), p.line.id.String(), p.action, &p.request)
 		if err != nil {
 			return err.Error(), err
 		}
 		return fmt.Sprint(e.State, ", attempt ", e.Attempt), nil
 	}
-	result, err := w.operator.ActOnBatch(ctx, access.Admin, p.file.batch.ID, p.action, &p.request)
+	result, err := w.operator.ActOnBatch(ctx, w.actor(), p.file.batch.ID, p.action, &p.request)
 	if err != nil {
 		return err.Error(), err
 	}

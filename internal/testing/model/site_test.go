@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -68,6 +69,9 @@ func (w *world) setUp() {
 	w.must(err)
 	w.must(os.WriteFile(w.path("journal"), content, 0o600))
 	w.open("journal")
+	if w.customer == company {
+		w.addCustomers()
+	}
 	w.must(w.watcher.Poll(ctx))
 }
 
@@ -85,10 +89,10 @@ func (w *world) open(name string) {
 	rules := &payment.Rules{HoldRepeats: payment.HoldingRules, RepeatDays: payment.DefaultRepeatDays, CallTimeout: 30 * time.Second}
 	inquirer := &settle.Inquirer{Concurrency: 1, CallTimeout: time.Minute, Now: w.clock}
 	if w.bank.hasLookUp {
-		inquirer.Rail = w.bank
+		inquirer.Rail = companysRail{w.bank}
 	}
 	w.acceptor = &ingest.Acceptor{Journal: j, SpoolDir: w.dir, Now: w.clock, Log: quiet}
-	w.stager = &dispatch.Stager{Journal: j, Rules: rules, Matcher: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
+	w.stager = &dispatch.Stager{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
 	if w.matcher != nil {
 		w.stager.Matcher = w.matcher
 	}
@@ -125,7 +129,7 @@ func (w *world) send() {
 	if anyDue {
 		woken, err := w.journal.TakeDue(ctx, payment.PickDue, w.now, 1000)
 		w.must(err)
-		due = append(due, woken...)
+		due = append(due, slices.DeleteFunc(woken, func(e *payment.Entry) bool { return e.Batch.Customer == neighbour })...)
 	}
 	for _, e := range due {
 		message, err := e.Message()

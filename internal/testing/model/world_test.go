@@ -20,6 +20,8 @@ type world struct {
 	now  time.Time
 
 	site
+	// customer is whose payer it is. If it is the company, there is a neighbour too.
+	customer splitter.CustomerName
 	// matcher, if set, replaces the product's rule for repeats.
 	matcher dispatch.Matcher
 	bank    *bank

@@ -185,6 +185,7 @@ func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 		Delivery:    origin.Delivery,
 		Bank:        c.Bank,
 		NSA:         c.nsa,
+		Debit:       c.debit,
 	}
 	batch.Customer = a.Customer
 	for _, note := range c.Notes {

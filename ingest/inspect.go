@@ -137,11 +137,11 @@ const maxSubtotals = 10_000
 
 // Items streams a stored batch's items, as they are read today.
 func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
-	return splitter.Split(b.Batch, Inputs(file, b.Format, b.Payer))
+	return splitter.Split(b.Batch, Inputs(file, b.Format, b.Debit.Of(b.Payer)))
 }
 
 // Inputs streams the payments and instructions of a file that has been accepted for a payer.
-func Inputs(r io.Reader, f payment.Format, payer string) iter.Seq2[splitter.Input, error] {
+func Inputs(r io.Reader, f payment.Format, payer splitter.Payer) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {
 		reader := newReader(r, f, format.Options{TakeTests: true})
 		for row, err := range reader.Rows() {
@@ -150,7 +150,7 @@ func Inputs(r io.Reader, f payment.Format, payer string) iter.Seq2[splitter.Inpu
 				return
 			}
 			if f == payment.JSON {
-				row.Payer.TaxID = payer
+				row.Payer = payer // The file may name it only after the payments.
 			}
 			if !yield(row.Input, nil) {
 				return

@@ -22,7 +22,7 @@ func firstItem(t *testing.T, content string) splitter.Item {
 	if report.Kind == jsonbatch.Kind {
 		format = payment.JSON
 	}
-	for item, err := range splitter.Split(report.Batch(""), ingest.Inputs(strings.NewReader(content), format, report.Payer)) {
+	for item, err := range splitter.Split(report.Batch(""), ingest.Inputs(strings.NewReader(content), format, report.PaidFrom())) {
 		rig.Must(t, err)
 		return item
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/splitter"
 )
 
 const (
@@ -120,7 +121,7 @@ func TestJSON_TakesWhatPeoplePaste(t *testing.T) {
 func TestJSON_KeepsOnlyTheMethodsOwnDestination(t *testing.T) {
 	both := swap(ted, `"name"`, `"pixKey": "ana@example.com", "name"`)
 	var payees []string
-	for input, err := range ingest.Inputs(strings.NewReader(batch(both, swap(both, "ted", "pix"))), payment.JSON, rig.Payer) {
+	for input, err := range ingest.Inputs(strings.NewReader(batch(both, swap(both, "ted", "pix"))), payment.JSON, splitter.Payer{TaxID: rig.Payer}) {
 		rig.Must(t, err)
 		payee, _ := json.Marshal(input.Payment.Payee)
 		payees = append(payees, input.Payer.TaxID+string(payee))

@@ -37,6 +37,7 @@ type Report struct {
 
 	format    payment.Format
 	digest    [sha256.Size]byte
+	debit     splitter.DebitAccount
 	nsa       int
 	truncated bool
 }
@@ -63,6 +64,9 @@ func (r *Report) Batch(day splitter.Date) splitter.Batch {
 	return splitter.Batch{ID: r.BatchID, Key: splitter.NewKey(r.Payer, r.BatchID, r.digest), Total: r.Total, Date: day}
 }
 
+// PaidFrom is the payer of an accepted file, for [Inputs].
+func (r *Report) PaidFrom() splitter.Payer { return r.debit.Of(r.Payer) }
+
 // Format is how an accepted file is written.
 func (r *Report) Format() payment.Format { return r.format }
 
@@ -82,7 +86,7 @@ func (r *Report) addProblem(p format.Problem) {
 func (r *Report) summarize(s *format.Summary) {
 	r.Kind, r.Bank, r.Dialect, r.BatchID, r.Payer = s.Kind, s.Bank, s.Dialect, s.BatchID, s.Payer
 	r.Total, r.AmountCents, r.Notes, r.nsa, r.truncated = s.Total, s.AmountCents, s.Notes, s.NSA, s.Truncated
-	r.Accepted = len(s.Rejections) == 0
+	r.Accepted, r.debit = len(s.Rejections) == 0, s.Debit
 	for i := range s.Rejections {
 		s.Rejections[i].Rejects = true
 	}

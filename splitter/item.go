@@ -43,6 +43,9 @@ type Details struct {
 	Blocked bool `json:"blocked,omitzero"`
 }
 
+// State is where a payment stood when its item was published, such as "pending" or "held".
+type State string
+
 // An Envelope places an item in its batch.
 type Envelope struct {
 	// Customer owns the batch. A BatchID is unique only within its customer.
@@ -52,6 +55,8 @@ type Envelope struct {
 	Total     int          `json:"total"`
 	PaymentID PaymentID    `json:"paymentId"`
 	Attempt   int          `json:"attempt"`
+	// State is set on the queue alone. It may have changed by the time that the item is read.
+	State State `json:"state,omitzero"`
 	// Refusal is set on an item that was refused before it was published.
 	Refusal *Refusal `json:"refusal,omitzero"`
 }

@@ -85,7 +85,15 @@ type Tax struct {
 	PaymentOption     string `json:"paymentOption,omitzero"`
 }
 
-// Payer is who pays. A JSON batch names no account.
+// A DebitAccount is the account that a batch is paid from.
+type DebitAccount struct{ Bank, Branch, Account string }
+
+// Of returns the payer that has the account.
+func (a DebitAccount) Of(taxID string) Payer {
+	return Payer{TaxID: taxID, Bank: a.Bank, Branch: a.Branch, Account: a.Account}
+}
+
+// Payer is who pays. A JSON batch need not name the account.
 type Payer struct {
 	TaxID   string `json:"taxId"`
 	Bank    string `json:"bank,omitzero"`

@@ -51,6 +51,8 @@ type Summary struct {
 	NSA            int
 	Total          int
 	AmountCents    int64
+	// Debit is set by a format whose rows do not each have the payer's account.
+	Debit splitter.DebitAccount
 	// Truncated means that the file stops short, and so may still be growing.
 	Truncated bool
 	// Rejections are the faults of the file as a whole. MoreRejections counts those not listed.

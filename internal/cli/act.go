@@ -56,7 +56,7 @@ type releaseCommand struct {
 	actionFlags
 	target
 	afterRestore
-	Hold string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone."`
+	Hold string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone, which takes the role approve."`
 }
 
 func (releaseCommand) Help() string {
@@ -65,6 +65,35 @@ func (releaseCommand) Help() string {
 
 func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
 	return c.onPaymentOrBatch(ctx, t, c.target, payment.Release, operator.ActionInput{Hold: c.Hold, StatementChecked: c.StatementChecked})
+}
+
+type approveCommand struct {
+	actionFlags
+	Batch  string `arg:"" help:"The batch's id."`
+	DryRun bool   `help:"Say what would go out, and do nothing."`
+}
+
+func (approveCommand) Help() string {
+	return example(`approve folha-2026-12 --reason "checked with HR"`)
+}
+
+func (c *approveCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onBatch(ctx, t, c.Batch, "approve", operator.ActionInput{DryRun: c.DryRun})
+}
+
+type returnedCommand struct {
+	actionFlags
+	onePayment
+	RailID  string `help:"The bank's id for the payout that came back, if it was paid more than once."`
+	Attempt int    `help:"The attempt that came back, if it was paid more than once."`
+}
+
+func (returnedCommand) Help() string {
+	return example(`returned PAYMENT --reason "the payee's account is closed"`)
+}
+
+func (c *returnedCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onPayment(ctx, t, c.Payment, payment.Return, operator.ActionInput{RailID: c.RailID, Attempt: c.Attempt})
 }
 
 type replaceCommand struct {
@@ -217,13 +246,19 @@ func (a *actionFlags) onBatch(ctx context.Context, t *terminal, id string, actio
 }
 
 func (t *terminal) printResult(result *operator.Result) {
-	t.printf("Changed: %s.\n", formatTally(result.Changed))
+	if result.GoesOut == nil {
+		t.printf("Changed: %s.\n", formatTally(result.Changed))
+	} else {
+		t.printf("Goes out: %s.\n", formatTally(*result.GoesOut))
+	}
 	for _, note := range []string{result.Warning, result.Notice} {
 		if note != "" {
 			t.printf("Note: %s.\n", note)
 		}
 	}
-	if result.StillHeld.Count > 0 {
+	if result.StillHeld.Count > 0 && result.GoesOut != nil {
+		t.printf("Approved too, and held until an operator releases them: %s.\n", formatTally(result.StillHeld))
+	} else if result.StillHeld.Count > 0 {
 		t.printf("Of those, still held: %s.\n", formatTally(result.StillHeld))
 	}
 	if result.Dropped.Count > 0 {

@@ -32,12 +32,14 @@ type commands struct {
 	Payments    paymentsCommand    `cmd:"" group:"Operate" help:"List a batch's payments, search them all, or show one with its history."`
 	DLQ         dlqCommand         `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal."`
 	Cancel      cancelCommand      `cmd:"" group:"Operate" help:"Cancel a payment that has not been sent, or what remains of a batch."`
-	Release     releaseCommand     `cmd:"" group:"Operate" help:"Release a held payment or a batch's, or approve a batch."`
+	Release     releaseCommand     `cmd:"" group:"Operate" help:"Release a held payment or a batch's."`
+	Approve     approveCommand     `cmd:"" group:"Operate" help:"Approve a batch that is above the threshold."`
 	Replace     replaceCommand     `cmd:"" group:"Operate" help:"Let a held repeat go in place of the earlier payment, or a new version of a batch in place of the old."`
 	Retry       retryCommand       `cmd:"" group:"Operate" help:"Try again a payment that the rail refused or a copy that was left unpaid, or a batch's."`
 	Recheck     recheckCommand     `cmd:"" group:"Operate" help:"Ask the rail now about a payment whose outcome is unknown, or a batch's."`
 	Acknowledge acknowledgeCommand `cmd:"" group:"Operate" help:"Record that a payment which needed attention, or a batch's, has been dealt with."`
 	Resolve     resolveCommand     `cmd:"" group:"Operate" help:"Record whether a payment whose outcome is unknown was paid."`
+	Returned    returnedCommand    `cmd:"" group:"Operate" help:"Record that a settled PIX, TED or transfer came back."`
 	Pause       pauseCommand       `cmd:"" group:"Operate" help:"Pause all sending, or one batch."`
 	Resume      resumeCommand      `cmd:"" group:"Operate" help:"Resume all sending, or one batch."`
 	Retorno     retornoCommand     `cmd:"" group:"Operate" help:"Print a batch's retorno."`

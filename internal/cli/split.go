@@ -45,7 +45,7 @@ func (s splitCommand) Run(ctx context.Context, t *terminal) error {
 
 	out := bufio.NewWriter(t.out)
 	lines, rules, batch := jsontext.NewEncoder(out), c.Rules(), report.Batch(calendar.DateOf(time.Now()))
-	for item, err := range splitter.Split(batch, ingest.Inputs(file, report.Format(), report.Payer)) {
+	for item, err := range splitter.Split(batch, ingest.Inputs(file, report.Format(), report.PaidFrom())) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}

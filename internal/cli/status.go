@@ -94,7 +94,9 @@ func (t *terminal) printOverview(o *operator.Overview) {
 	line(o.AtRisk.Count > 0, "! May miss the %s cut-off: up to %s.", o.CutOff.Format("15:04"), formatTally(o.AtRisk))
 	line(o.Late.Count > 0, "! Waiting for the next business day: %s.", formatTally(o.Late))
 	for _, b := range o.AwaitingApproval {
-		line(true, "! Batch %s, %s from %s, awaits approval.", b.BatchID, money.Reais(b.AmountCents), b.Submitter)
+		if b.ToApprove != nil {
+			line(true, "! Batch %s, from %s, awaits approval: %s.", b.BatchID, b.Submitter, view.ToApproveText(b.ToApprove))
+		}
 	}
 	line(o.Held.Count > 0, "! Held: %s. See `remessa payments --state held`.", formatTally(o.Held))
 	for _, p := range o.Unknown {
@@ -153,7 +155,10 @@ func (t *terminal) printOutcome(b *view.Batch) {
 		t.printf("It is a new version of batch %s. To pay it in that one's place: `remessa replace %s --reason …`.\n", b.VersionOf, b.BatchID)
 	}
 	if b.AwaitsApproval {
-		t.printf("It awaits approval by another operator: `remessa release %s --reason …`.\n", b.BatchID)
+		t.printf("It awaits approval, by a token with the role approve: `remessa approve %s --reason …`.\n", b.BatchID)
+	}
+	if b.ToApprove != nil {
+		t.printf("Once it is approved, %s.\n", view.ToApproveText(b.ToApprove))
 	}
 	if b.Sandbox {
 		t.printf("%s\n", outbox.SandboxNotice)

@@ -59,7 +59,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	timedQueue := measured.TimeConfirms(r.Queue)
 	service := operator.New(r.Journal, operator.Config{
 		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
-		Provider: d.rail.provider, Inquirer: inquirer, Now: now, Log: log,
+		Provider: d.rail.provider, Inquirer: inquirer, HasApprover: c.hasApprover(), Now: now, Log: log,
 	})
 	server := &api.Server{
 		Guard:    &access.Guard{Tokens: c.tokens, Operator: service},

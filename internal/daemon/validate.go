@@ -107,8 +107,7 @@ func (c *Config) validateAccess() {
 		c.require(err != nil || access.IsLoopback(c.HTTPAddr), "TOKEN", "is required when "+EnvPrefix+"HTTP_ADDR is not a loopback address")
 	}
 	c.require(c.ApproveOver >= 0, "APPROVAL_ABOVE_CENTS", "expected 0 for no approvals, or more")
-	c.require(c.ApproveOver <= 0 || slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Role == operator.RoleOperate }),
-		"APPROVAL_ABOVE_CENTS", "needs a token with the role operate, to say who approves")
+	c.require(c.ApproveOver <= 0 || c.hasApprover(), "APPROVAL_ABOVE_CENTS", "nobody could approve: "+addApprover)
 
 	c.require(c.TLSCert == "" || c.TLSKey != "", "TLS_KEY", "is required with "+EnvPrefix+"TLS_CERT")
 	c.require(c.TLSKey == "" || c.TLSCert != "", "TLS_CERT", "is required with "+EnvPrefix+"TLS_KEY")
@@ -117,6 +116,12 @@ func (c *Config) validateAccess() {
 			c.fault("TLS_CERT", "the certificate and its key cannot be loaded: "+err.Error())
 		}
 	}
+}
+
+const addApprover = "add name:approve:secret to " + EnvPrefix + "TOKENS, for someone who has no token that submits or operates"
+
+func (c *Config) hasApprover() bool {
+	return slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Role == operator.RoleApprove })
 }
 
 func (c *Config) validateStorage() {
@@ -156,6 +161,10 @@ func (c *Config) validateAgainst(customers *payment.Directory) error {
 	for _, payer := range c.Payers {
 		owner := customers.OwnerOf(payer)
 		c.require(owner == payment.Institution, "PAYERS", fmt.Sprintf("one of them belongs to customer %s: remove it here, or there first", owner))
+	}
+	for _, customer := range customers.All() {
+		c.require(!c.has(roleIngest) || c.hasApprover() || !operator.LacksApprover(customer), "TOKENS",
+			fmt.Sprintf("customer %s has a threshold, and nobody could approve: %s", customer.Name, addApprover))
 	}
 	c.require(c.Rail != railStarkBank || len(customers.All()) == 0, "RAIL", "the journal has customers, and one Stark Bank credential pays for one payer")
 	return c.Err()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
@@ -98,5 +99,11 @@ func splitRefusal(err error) (refusal, fault error) {
 	return nil, err
 }
 
-// Allowed lists the actions that a payment's state allows.
-func (s *Service) Allowed(e *payment.Entry) []payment.Action { return e.Allowed(s.Inquirer.CanAsk()) }
+// Allowed lists the actions that a payment's state allows an operator, of the institution or of a customer.
+func (s *Service) Allowed(actor Actor, e *payment.Entry) []payment.Action {
+	actions := e.Allowed(s.Inquirer.CanAsk())
+	if actor.IsInstitution() {
+		return actions
+	}
+	return slices.DeleteFunc(actions, payment.Action.IsFinding)
+}

@@ -14,12 +14,14 @@ const (
 	RoleSubmit Role = "submit"
 	// RoleRead sees everything, and changes nothing.
 	RoleRead Role = "read"
-	// RoleOperate does everything.
+	// RoleApprove sees everything, and approves batches.
+	RoleApprove Role = "approve"
+	// RoleOperate does everything but approve.
 	RoleOperate Role = "operate"
 )
 
 // Roles lists them.
-var Roles = []Role{RoleSubmit, RoleRead, RoleOperate}
+var Roles = []Role{RoleSubmit, RoleRead, RoleApprove, RoleOperate}
 
 // An Actor is who a request is from.
 type Actor struct {
@@ -31,4 +33,6 @@ type Actor struct {
 }
 
 // May reports whether the actor has a role's rights.
-func (a Actor) May(role Role) bool { return a.Role == role || a.Role == RoleOperate }
+func (a Actor) May(role Role) bool {
+	return a.Role == role || a.Role == RoleOperate && role != RoleApprove || a.Role == RoleApprove && role == RoleRead
+}

@@ -23,8 +23,14 @@ func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, a
 	if s, err = s.withRulesOf(ctx, b.Customer); err != nil {
 		return nil, err
 	}
+	if actor.Role == RoleApprove && !b.NeedsApproval {
+		return nil, ErrOnlyApproves
+	}
 	decision, err := s.decisionOf(actor, action, r, b.DefaultHoldsToLift())
 	if err != nil {
+		return nil, err
+	}
+	if err := actor.requireRoleFor(decision); err != nil {
 		return nil, err
 	}
 	decision.WholeBatch = true
@@ -55,10 +61,14 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 	case selected.warning != "" && !r.StatementChecked:
 		return nil, payment.MoveError(selected.warning + ", then ask again with statementChecked (--statement-checked)")
 	}
-	if err := run.applyAll(ctx); err != nil || r.DryRun {
-		return &run.result, err
-	}
 	result := &run.result
+	err = run.applyAll(ctx)
+	if decision.Approves() {
+		result.GoesOut = &payment.Tally{Count: result.Changed.Count - result.StillHeld.Count, Cents: result.Changed.Cents - result.StillHeld.Cents}
+	}
+	if err != nil || r.DryRun {
+		return result, err
+	}
 	if decision.Action == payment.Replace && result.Changed.Count+result.Dropped.Count == 0 && result.Left.Count > 0 {
 		return nil, payment.MoveError("nothing could be replaced: " + result.LeftPayments[0].Reason)
 	}

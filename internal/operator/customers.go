@@ -73,6 +73,9 @@ func (s *Service) SaveCustomer(ctx context.Context, actor Actor, name splitter.C
 		isNew := c.Payers == nil
 		c.Payers, c.ApprovalAboveCents, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalAboveCents, settings.WebhookURL, settings.Disabled
 		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
+		if s.nobodyApproves(c) {
+			return errNoApprover
+		}
 		saved = view.OfCustomer(c)
 		if isNew {
 			c.WebhookSecret, saved.WebhookSecret = newSecret, newSecret
@@ -153,7 +156,11 @@ func (s *Service) DeleteToken(ctx context.Context, actor Actor, name splitter.Cu
 		if !slices.ContainsFunc(c.Tokens, named(tokenName)) {
 			return ErrNoToken
 		}
+		hadApprover := !s.nobodyApproves(c)
 		c.Tokens = slices.DeleteFunc(c.Tokens, named(tokenName))
+		if hadApprover && s.nobodyApproves(c) {
+			return errLastApprover
+		}
 		return nil
 	})
 }

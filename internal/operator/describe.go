@@ -46,9 +46,9 @@ func (s *Service) Describe(ctx context.Context, actor Actor, e *payment.Entry) (
 
 // DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
 func (s *Service) DescribeBatch(ctx context.Context, actor Actor, b *payment.Batch) (view.Batch, error) {
-	described := view.OfBatch(b, s.Sandbox)
-	if b.VersionOf == 0 {
-		return described, nil
+	described, err := s.Summarize(ctx, b)
+	if err != nil || b.VersionOf == 0 {
+		return described, err
 	}
 	earlier, err := s.journal.Identity(ctx, b.VersionOf)
 	if err == nil && actor.Sees(earlier) {

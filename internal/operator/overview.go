@@ -124,7 +124,11 @@ func (s *Service) fillHeld(ctx context.Context, actor Actor, o *Overview) error 
 	batches, err := s.visible(actor).BatchesWith(ctx, payment.Held, 10*itemsShown)
 	for _, b := range batches {
 		if b.AwaitsApproval() {
-			o.AwaitingApproval = append(o.AwaitingApproval, view.OfBatch(b, s.Sandbox))
+			summary, err := s.Summarize(ctx, b)
+			if err != nil {
+				return err
+			}
+			o.AwaitingApproval = append(o.AwaitingApproval, summary)
 		}
 	}
 	return err

@@ -33,7 +33,7 @@ type ActionInput struct {
 	StatementChecked bool `json:"statementChecked,omitzero"`
 	// Attempt, if set, is the attempt that a retry or a finding is about.
 	Attempt int `json:"attempt,omitzero"`
-	// Paid, RailID and PaidOn are the finding of a resolve.
+	// Paid, RailID and PaidOn are the finding of a resolve. RailID also says which payout was returned.
 	Paid   *bool         `json:"paid,omitzero"`
 	RailID string        `json:"railId,omitzero"`
 	PaidOn splitter.Date `json:"paidOn,omitzero"`
@@ -53,7 +53,7 @@ func (s *Service) decisionOf(actor Actor, action payment.Action, r *ActionInput,
 	lift, holdErr := holdsOf(r, defaultHolds)
 	if !actor.IsInstitution() {
 		// These rest on the rail's statement, which only the institution has.
-		if action == payment.Resolve || r.StatementChecked || r.Hold != "all" && r.Hold != "" && lift&^customersHolds != 0 {
+		if action.IsFinding() || r.StatementChecked || r.Hold != "all" && r.Hold != "" && lift&^customersHolds != 0 {
 			return nil, ErrInstitutionOnly
 		}
 		lift &= customersHolds

@@ -16,6 +16,8 @@ type Result struct {
 	LeftPayments []view.Outcome `json:"leftPayments"`
 	// StillHeld counts those of Changed that are still held for another reason.
 	StillHeld payment.Tally `json:"stillHeld,omitzero"`
+	// GoesOut is set by an approval: it is Changed without StillHeld.
+	GoesOut *payment.Tally `json:"goesOut,omitzero"`
 	// Dropped counts the payments of an earlier version that a replace cancelled
 	// because the new one left them out. The first hundred are in DroppedPayments.
 	Dropped         payment.Tally  `json:"dropped,omitzero"`

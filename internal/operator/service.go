@@ -4,7 +4,6 @@ package operator
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"time"
 
@@ -36,6 +35,8 @@ type Config struct {
 	OwnPayers []string
 	// OnePayer means that the rail pays from one account, whoever the payer is.
 	OnePayer bool
+	// HasApprover means that the institution has a token that approves, for any customer.
+	HasApprover bool
 	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
 	Inquirer *settle.Inquirer
@@ -55,9 +56,6 @@ func (s *Service) withRulesOf(ctx context.Context, name splitter.CustomerName) (
 type InputError struct{ Field, Cause string }
 
 func (e *InputError) Error() string { return e.Field + ": " + e.Cause }
-
-// ErrOwnBatch keeps a submitter from approving their own batch.
-var ErrOwnBatch = errors.New("a batch must be approved by an operator other than its submitter")
 
 // Batch returns a batch with its tallies.
 func (s *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {

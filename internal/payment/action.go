@@ -19,14 +19,15 @@ const (
 	Retry       Action = "retry"
 	Recheck     Action = "recheck"
 	Acknowledge Action = "acknowledge"
-	Resolve     Action = "resolve" // on one payment only
-	Pause       Action = "pause"   // on a batch only
-	Resume      Action = "resume"  // on a batch only
+	Resolve     Action = "resolve"  // on one payment only
+	Return      Action = "returned" // on one payment only
+	Pause       Action = "pause"    // on a batch only
+	Resume      Action = "resume"   // on a batch only
 )
 
 // The actions that apply to a payment, and those that apply to a batch.
 var (
-	PaymentActions = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Resolve}
+	PaymentActions = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Resolve, Return}
 	BatchActions   = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Pause, Resume}
 )
 
@@ -45,7 +46,7 @@ type Decision struct {
 	// Lift is the holds that a release lifts, and LiftNamed means that the person named them.
 	Lift      Holds
 	LiftNamed bool
-	// Finding is what a resolve records.
+	// Finding is what a resolve records. A return uses its RailID.
 	Finding Finding
 	// NothingMissing lets a replace release the payments that match none of the earlier
 	// version. That is safe because any payment that they may correct has been cancelled.
@@ -82,6 +83,8 @@ func (e *Entry) Version() Version {
 // Do carries out a decision on a payment. A [MoveError] says that its state does not allow it.
 func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	switch {
+	case d.Action == Return && !e.InDoubt:
+		return e.markReturned(d) // Its attempt names a payout, which need not be the latest attempt's.
 	case d.Attempt != 0 && d.Attempt < e.Attempt && d.Action == Retry:
 		return nil // The same retry was submitted twice.
 	case d.Attempt != 0 && d.Attempt != e.Attempt:
@@ -156,6 +159,9 @@ func (d *Decision) Concerns(e *Entry) bool {
 // it is never refused just because payments have gone on settling.
 func (a Action) Stops() bool { return a == Cancel || a == Pause }
 
+// IsFinding reports whether the action records what only the rail's statement can show.
+func (a Action) IsFinding() bool { return a == Resolve || a == Return }
+
 // LooksUp reports whether the action asks the rail about a sent payment first.
 func (a Action) LooksUp() bool { return a == Cancel || a == Recheck }
 
@@ -214,6 +220,7 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Misread)
 	allow(Recheck, e.State == Pending && e.Sent() || unverified && canLookUp)
 	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0))
+	allow(Return, e.State == Settled && e.canComeBack())
 	allow(Acknowledge, e.Attention != "")
 	allow(Cancel, open && (!e.Sent() || canLookUp && !e.Retryable) || e.Attention == UnpaidCopy)
 	return actions
@@ -229,5 +236,6 @@ func (b *Identity) DefaultHoldsToLift() Holds {
 	return Releasable
 }
 
-// MayApprove reports whether an operator may approve the batch, which its submitter may not.
-func (b *Identity) MayApprove(operator string) bool { return operator != b.Submitter }
+// MayApprove reports whether an approver may approve the batch. Its submitter may not,
+// even if their token has been given that role since.
+func (b *Identity) MayApprove(approver string) bool { return approver != b.Submitter }

@@ -60,6 +60,8 @@ type Batch struct {
 	Bank     string
 	NSA      int
 	Notes    []string
+	// Debit is the account that a JSON batch names, if any. A CNAB file has one in each lot.
+	Debit splitter.DebitAccount
 
 	// ApprovedBy is emptied when one of its payments needs approval again.
 	ApprovedBy string

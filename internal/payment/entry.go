@@ -133,8 +133,13 @@ func (e *Entry) Envelope() splitter.Envelope {
 	return envelope
 }
 
-// Message is the entry as it is published.
-func (e *Entry) Message() (broker.Message, error) { return new(e.Envelope()).Message(e.Body) }
+// Message is the entry as it is published. A rail's item has no state, since
+// every call under one idempotency key must have the same body.
+func (e *Entry) Message() (broker.Message, error) {
+	envelope := e.Envelope()
+	envelope.State = splitter.State(e.State)
+	return envelope.Message(e.Body)
+}
 
 // OutcomeCode is empty until there is an outcome. A held payment may keep the
 // code with which it is to be refused.

@@ -32,8 +32,11 @@ type Reader struct {
 	options format.Options
 
 	batchID, payer string
-	total          int
-	amountCents    int64
+	debit          splitter.DebitAccount
+	// namesPayer means that the batch has a tax id for its payer, valid or not.
+	namesPayer  bool
+	total       int
+	amountCents int64
 }
 
 // NewReader returns a Reader of r.
@@ -59,9 +62,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 		})
 		if ok {
 			r.require(given, "", "batchId", "payments")
-			if !slices.Contains(given, "payer") {
-				r.assumePayer()
-			}
+			r.finishPayer()
 			if _, err := r.ReadToken(); !errors.Is(err, io.EOF) {
 				r.fault("", cnab.CodeFile, "there is more after the batch's closing brace")
 			}
@@ -78,32 +79,6 @@ func (r *Reader) readBatchID() {
 	if !r.sawNull && faults == len(r.rejections) && !batchIDPattern.MatchString(r.batchID) {
 		r.fault("", cnab.CodeControl, fmt.Sprintf(
 			"found %q, expected 1 to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit", r.batchID))
-	}
-}
-
-func (r *Reader) readPayer() {
-	var written string
-	r.text(&written)
-	if r.sawNull {
-		return
-	}
-	var ok bool
-	r.payer, ok = cnab.ParseTaxID(written)
-	switch {
-	case !ok:
-		r.fault("", cnab.CodePayer, fmt.Sprintf("found %q, expected a CPF or CNPJ with valid check digits", written))
-	case len(r.options.Payers) > 0 && !slices.Contains(r.options.Payers, r.payer):
-		r.fault("", cnab.CodePayer, fmt.Sprintf("found %q, expected one of the payers that this service pays for", written))
-	}
-}
-
-func (r *Reader) assumePayer() {
-	switch len(r.options.Payers) {
-	case 0:
-	case 1:
-		r.payer = r.options.Payers[0]
-	default:
-		r.fault("/payer", cnab.CodePayer, "the key is missing, and this service pays for several payers")
 	}
 }
 
@@ -252,6 +227,7 @@ func (r *Reader) Summary() format.Summary {
 	}
 	if len(summary.Rejections) == 0 {
 		summary.BatchID, summary.Payer = r.batchID, r.payer
+		summary.Debit = r.debit
 	}
 	return summary
 }

@@ -79,6 +79,11 @@ CREATE INDEX batches_unpublished ON batches (first) WHERE published < total;
 CREATE INDEX batches_unreported ON batches (first) WHERE revision > reported;
 CREATE INDEX batches_numbered ON batches (payer, bank, first) WHERE nsa > 0;
 
+-- The account that a JSON batch is paid from, if it names one.
+ALTER TABLE batches ADD COLUMN debit_bank    TEXT NOT NULL DEFAULT '';
+ALTER TABLE batches ADD COLUMN debit_branch  TEXT NOT NULL DEFAULT '';
+ALTER TABLE batches ADD COLUMN debit_account TEXT NOT NULL DEFAULT '';
+
 ALTER TABLE batches ADD COLUMN payer_group TEXT   NOT NULL DEFAULT '';
 ALTER TABLE batches ADD COLUMN labels      TEXT   NOT NULL DEFAULT '[]';
 ALTER TABLE batches ADD COLUMN version_of  BIGINT NOT NULL DEFAULT 0;

@@ -38,6 +38,8 @@ type Batch struct {
 	Notes          []string       `json:"notes"`
 	// SetAside says why the batch cannot be staged.
 	SetAside string `json:"setAside,omitzero"`
+	// ToApprove is there while the batch awaits approval, once it has been staged.
+	ToApprove *payment.ToApprove `json:"toApprove,omitzero"`
 	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
 	VersionOf string `json:"versionOf,omitzero"`
 }

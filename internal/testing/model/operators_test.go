@@ -36,7 +36,7 @@ func (w *world) pageOn(l *line, action payment.Action) *page {
 }
 
 func (w *world) operate() {
-	lines := slices.DeleteFunc(w.known(), func(l *line) bool { return len(w.operator.Allowed(l.entry)) == 0 })
+	lines := slices.DeleteFunc(w.known(), func(l *line) bool { return len(w.actionsOn(l.entry)) == 0 })
 	if len(lines) == 0 {
 		return
 	}
@@ -44,7 +44,7 @@ func (w *world) operate() {
 	if l.entry.State == payment.Scheduled {
 		l = pick(w, lines) // The others are likelier to draw attention.
 	}
-	action := pick(w, w.operator.Allowed(l.entry))
+	action := pick(w, w.actionsOn(l.entry))
 	var p *page
 	if action != payment.Resolve && w.chance(35) {
 		p = w.decideOnBatch(l.file, action)
@@ -268,4 +268,9 @@ func (w *world) post(p *page) (outcome string, err error) {
 		return err.Error(), err
 	}
 	return fmt.Sprintf("%d changed, %d left, %d dropped", result.Changed.Count, result.Left.Count, result.Dropped.Count), nil
+}
+
+// actionsOn leaves out recording a return, since in this model only the bank sends money back.
+func (w *world) actionsOn(e *payment.Entry) []payment.Action {
+	return slices.DeleteFunc(w.operator.Allowed(operator.Actor{}, e), func(a payment.Action) bool { return a == payment.Return })
 }

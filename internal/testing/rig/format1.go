@@ -60,7 +60,7 @@ func NewFormat1(t testing.TB, database string) *Format1 {
 		}
 	}
 	f.Env = append(f.Bank.Env(), "REMESSA_DATA="+f.Data, "REMESSA_DATABASE_URL="+f.URL, "REMESSA_APPROVAL_ABOVE_CENTS=1000000",
-		"REMESSA_TOKENS=erp:submit:the-secret-of-erp,hr:submit:the-secret-of-hr")
+		"REMESSA_TOKENS=erp:submit:the-secret-of-erp,hr:submit:the-secret-of-hr,bia:approve:the-secret-of-bia")
 	return f
 }
 
@@ -77,6 +77,7 @@ func (f *Format1) RequireUnchanged(c Client) {
 	for _, was := range f.Batches {
 		id := was.Batch.BatchID
 		now := c.Batch(id)
+		now.ToApprove = nil                // Format 1 lacked it.
 		if now.State == payment.Settling { // It has waited long enough by now for a first retorno.
 			now.Retornos = was.Batch.Retornos
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-const namedTokens = "REMESSA_TOKENS=erp:submit:the-secret-of-erp,crm:submit:the-secret-of-crm aud:read:the-secret-of-aud\nana:operate:the-secret-of-ana"
+const namedTokens = "REMESSA_TOKENS=erp:submit:the-secret-of-erp,crm:submit:the-secret-of-crm aud:read:the-secret-of-aud\nana:operate:the-secret-of-ana,bia:approve:the-secret-of-bia"
 
 func (w *world) as(name string) rig.Client {
 	client := w.Client
@@ -63,7 +63,7 @@ func TestApproval(t *testing.T) {
 	id, payments := w.send("held=3", repeat, rig.Pix(2, today), rig.Pix(3, tomorrow))
 
 	// Neither the submitter, nor anyone one payment at a time, nor the payer's own file.
-	rig.Contains(t, w.Act(http.StatusForbidden, "/remittances/"+id+"/release"), "other than its submitter")
+	rig.Contains(t, w.Act(http.StatusForbidden, "/remittances/"+id+"/release"), "the role approve")
 	rig.Contains(t, w.as("ana").Act(http.StatusConflict, pathOf(payments[1])+"/release"), "awaits approval")
 	w.Act(http.StatusUnprocessableEntity, pathOf(payments[1])+"/release", `"hold":"approval"`)
 	rig.Equal(t, "resuming", w.actOnBatch(id, "resume"), "changed 0, left 0")
@@ -73,8 +73,8 @@ func TestApproval(t *testing.T) {
 	bank.RequirePaidOnce(t, 1)
 
 	for range 2 {
-		w.as("ana").Act(http.StatusOK, "/remittances/"+id+"/release")
-		rig.Equal(t, "approved by", w.AwaitCounts(id, "settled=1 scheduled=1 held=1").ApprovedBy, "ana")
+		w.as("bia").Act(http.StatusOK, "/remittances/"+id+"/release")
+		rig.Equal(t, "approved by", w.AwaitCounts(id, "settled=1 scheduled=1 held=1").ApprovedBy, "bia")
 	}
 	w.actOnBatch(id, "release", `"hold":"repeat"`)
 	w.AwaitCounts(id, "settled=2 scheduled=1")

@@ -21,7 +21,7 @@ import (
 
 func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	t.Parallel()
-	w, double := withStark(t)
+	w, double := withStark(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1000000")
 	document, err := openapi3.NewLoader().LoadFromData([]byte(w.Get("/openapi.yaml")))
 	rig.Must(t, err)
 	router, err := legacy.NewRouter(document) // It validates the document too.
@@ -64,6 +64,9 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	w.Act(http.StatusOK, pathOf(mended[0])+"/acknowledge")
 	w.actOnBatch(version, "replace", `"dryRun":true`)
 	w.actOnBatch(version, "replace")
+	w.Act(http.StatusOK, pathOf(payments[3])+"/returned")
+	large, _ := w.send("held=1", withAmount(2_000_000, rig.Pix(30, tomorrow)))
+	w.as("bia").Act(http.StatusOK, "/remittances/"+large+"/approve")
 	w.Act(http.StatusOK, "/resume")
 	for _, path := range []string{"/payments.csv", "/original", "/retorno", "/report"} {
 		w.Get("/remittances/" + id + path)

@@ -227,11 +227,14 @@ func TestConsole_OnABadDay(t *testing.T) {
 	b.look("reconcile")
 
 	big := drop("bonus.rem", "held=1", priced(200_000_000, rig.Pix(400, tomorrow))...)
-	b.open("/", "bonus.rem awaits approval")
+	b.press("Sign out", "Your token")
+	b.enter("token", "the-secret-of-bia", "bonus.rem awaits approval")
 	b.press("Review", "Approve")
-	b.press("Approve", "Approve?")
+	b.press("Approve", "1 payment will go out")
 	b.enter("reason", "agreed", "1 payment changed")
-	rig.Equal(t, "approved by", w.AwaitCounts(big, "scheduled=1").ApprovedBy, "ana")
+	rig.Equal(t, "approved by", w.AwaitCounts(big, "scheduled=1").ApprovedBy, "bia")
+	b.press("Sign out", "Your token")
+	b.enter("token", "the-secret-of-ana", "Sign out")
 
 	b.open("/", "folha-janeiro.rem")
 	b.press("folha-janeiro.rem", "PESSOA EXEMPLO 50")

@@ -62,7 +62,7 @@ func parseToken(entry string) (Token, error) {
 		return Token{}, errors.New("the name must be up to 32 lower-case letters, digits, dots or hyphens, and none of " +
 			strings.Join(reserved, ", "))
 	case !slices.Contains(operator.Roles, operator.Role(parts[1])):
-		return Token{}, errors.New("the role must be submit, read or operate")
+		return Token{}, errors.New("the role must be submit, read, approve or operate")
 	case len(parts[2]) < minSecretLength:
 		return Token{}, fmt.Errorf("the secret must have at least %d characters", minSecretLength)
 	}

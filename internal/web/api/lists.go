@@ -69,7 +69,11 @@ func (s *Server) listBatches(c *fiber.Ctx) error {
 	}
 	list := BatchList{Next: orNull(page.Next)}
 	for _, b := range page.Items {
-		list.Remittances = append(list.Remittances, view.OfBatch(b, s.Operator.Sandbox))
+		summary, err := s.Operator.Summarize(c.UserContext(), b)
+		if err != nil {
+			return err
+		}
+		list.Remittances = append(list.Remittances, summary)
 	}
 	return httpx.JSON(c, list)
 }

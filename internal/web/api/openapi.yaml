@@ -4,7 +4,8 @@ info:
   version: "1"
   description: >-
     Batches of PIX, TED and boleto payments, each settled alone. Money is in cents, and days are
-    São Paulo's. A token with the role operate may do everything. Later versions may add members.
+    São Paulo's. A token with the role operate may do everything but approve, and one with
+    the role approve may read too. Later versions may add members.
 security:
   - token: []
 
@@ -173,13 +174,29 @@ paths:
       operationId: releaseBatch
       summary: Release what is held, or approve the batch
       description: >-
-        Role: operate.
+        For a batch that needed approval, a release that names no other hold is its approval.
+        Role: approve for that, and operate for any other release.
       parameters:
         - $ref: "#/components/parameters/batchId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
       responses:
         "200":
           description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/approve:
+    post:
+      operationId: approveBatch
+      summary: Approve a batch that is above the threshold
+      description: >-
+        Lifts no other hold. With dryRun, goesOut says what would go out. Role: approve.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What goes out, and what stays held.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
@@ -388,6 +405,22 @@ paths:
       summary: Record whether a sent payment was paid
       description: >-
         409 if its state does not allow it. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/returned:
+    post:
+      operationId: returnPayment
+      summary: Record that a settled PIX, TED or transfer came back
+      description: >-
+        Saying it again changes nothing. For a payment that was paid more than once, railId or attempt
+        says which payout. 409 for any other state or method. Role: operate, of the institution.
       parameters:
         - $ref: "#/components/parameters/paymentId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
@@ -689,7 +722,18 @@ components:
       required: [batchId, payments]
       properties:
         batchId: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$" }
-        payer: { type: string, description: "A CPF or CNPJ. Needed only if the daemon pays for several." }
+        payer:
+          description: A CPF or CNPJ, needed only if the daemon pays for several; or that with the debit account.
+          oneOf:
+            - type: string
+            - type: object
+              additionalProperties: false
+              description: bank, branch and account go together.
+              properties:
+                taxId: { type: string }
+                bank: { type: string }
+                branch: { type: string }
+                account: { type: string }
         payments: { type: array, minItems: 1, maxItems: 1000000, items: { $ref: "#/components/schemas/Order" } }
     Order:
       type: object
@@ -776,6 +820,14 @@ components:
         acceptedAt: { type: string, format: date-time }
         awaitsApproval: { type: boolean }
         approvedBy: { type: string }
+        toApprove:
+          type: object
+          description: While it awaits approval, what would go out, and what an operator could then release.
+          additionalProperties: false
+          required: [goesOut, stillHeld]
+          properties:
+            goesOut: { $ref: "#/components/schemas/Tally" }
+            stillHeld: { $ref: "#/components/schemas/Tally" }
         retornos: { type: integer }
         purged: { type: boolean }
         notes: { type: array, items: { type: string } }
@@ -915,6 +967,7 @@ components:
         left: { $ref: "#/components/schemas/Tally" }
         leftPayments: { type: array, items: { $ref: "#/components/schemas/Outcome" } }
         stillHeld: { $ref: "#/components/schemas/Tally" }
+        goesOut: { $ref: "#/components/schemas/Tally" }
         dropped: { $ref: "#/components/schemas/Tally" }
         droppedPayments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
         version: { type: string }

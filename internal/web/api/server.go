@@ -78,8 +78,13 @@ func (s *Server) App() *fiber.App {
 	app.Get("/remittances/:batchId/retorno", submitOrRead, s.withBatch(s.downloadRetorno))
 	app.Get("/remittances/:batchId/report", submitOrRead, s.withBatch(s.downloadReport))
 	for _, action := range payment.BatchActions {
-		app.Post("/remittances/:batchId/"+string(action), operate, s.actOnBatch(action))
+		allowed := operate
+		if action == payment.Release {
+			allowed = access.Require(operator.RoleOperate, operator.RoleApprove)
+		}
+		app.Post("/remittances/:batchId/"+string(action), allowed, s.actOnBatch(action))
 	}
+	app.Post("/remittances/:batchId/approve", access.Require(operator.RoleApprove), s.actOnBatch(payment.Release))
 	app.Get("/payments", read, s.findPayments)
 	app.Get("/payments/:paymentId", submitOrRead, s.showPayment)
 	for _, action := range payment.PaymentActions {
@@ -130,6 +135,8 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken):
 		return httpx.Fail(fiber.StatusNotFound, err.Error())
 	case errors.Is(err, operator.ErrOwnBatch), errors.Is(err, operator.ErrInstitutionOnly), errors.Is(err, operator.ErrDisabled):
+		return httpx.Fail(fiber.StatusForbidden, err.Error())
+	case errors.Is(err, operator.ErrNotApprover), errors.Is(err, operator.ErrOnlyApproves):
 		return httpx.Fail(fiber.StatusForbidden, err.Error())
 	case errors.Is(err, operator.ErrProvider):
 		return httpx.Fail(fiber.StatusBadGateway, err.Error())

@@ -123,6 +123,10 @@ func (s *Console) actOnBatch(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
+	title := cmp.Or(b.FileName, b.ID)
+	if c.Params("action") != approve.Path { // The total would mislead an approver, since not all of it may go out.
+		title += ": " + money.Payments(b.Total) + ", " + money.Reais(b.AmountCents)
+	}
 	return s.confirm(c, subject{
 		offers: onBatch,
 		describe: func(page *confirmation) (err error) {
@@ -143,7 +147,7 @@ func (s *Console) actOnBatch(c *fiber.Ctx) error {
 			}{result, page.Subject, page.Back})
 		},
 	}, confirmation{
-		Subject: cmp.Or(b.FileName, b.ID) + ": " + money.Payments(b.Total) + ", " + money.Reais(b.AmountCents),
+		Subject: title,
 		Back:    "/console/batches/" + b.ID + view.CustomerQuery(b.Customer),
 	})
 }

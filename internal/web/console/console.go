@@ -60,7 +60,7 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Post("/upload", submit, s.preview)
 	pages.Post("/upload/confirm", submit, s.submit)
 	for _, method := range []string{fiber.MethodGet, fiber.MethodPost} {
-		pages.Add(method, "/batches/:batchId/:action", operate, s.actOnBatch)
+		pages.Add(method, "/batches/:batchId/:action", access.Require(operator.RoleOperate, operator.RoleApprove), s.actOnBatch)
 		pages.Add(method, "/payments/:paymentId/:action", operate, s.actOnPayment)
 		pages.Add(method, "/sending/:action", operate, access.InstitutionOnly, s.actOnSending)
 	}

@@ -3,6 +3,7 @@ package console
 import (
 	"slices"
 
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -21,12 +22,13 @@ var onPayment = []offer{
 	{Path: "retry", action: payment.Retry, Label: "Retry", Effect: "It will be sent again as a new attempt, unless the payer has already sent it again."},
 	{Path: "recheck", action: payment.Recheck, Label: "Ask the rail now", Effect: "The rail is asked again under the same key. Nothing is paid twice."},
 	{Path: "resolve", action: payment.Resolve, Label: "Record a finding", Effect: "Look it up at the bank first. The retorno will report what you record here, and a payment recorded as not paid may be paid again."},
+	{Path: "returned", action: payment.Return, Label: "Record a return", Effect: "Check first that the money is back. The payer is told that the payment was returned, and may then pay it again. This cannot be undone."},
 	{Path: "acknowledge", action: payment.Acknowledge, Label: "Mark as dealt with", Effect: "It is no longer listed as needing a person. No money moves."},
 	{Path: "cancel", action: payment.Cancel, Label: "Cancel payment", Effect: "It will never be sent. This cannot be undone."},
 }
 
 var (
-	approve = offer{Path: "approve", action: payment.Release, hold: "approval", Label: "Approve", Effect: "Its payments will be made, each on its date. Those held for another reason stay held."}
+	approve = offer{Path: "approve", action: payment.Release, hold: "approval", Label: "Approve", Effect: "Its payments will be made, each on its date. Those held for another reason stay held until an operator releases them, which needs no further approval."}
 	release = offer{Path: "release", action: payment.Release, hold: "all", Label: "Release all held", Effect: "Every held payment that was never sent will be paid, also those that look like repeats: then both are paid."}
 	resume  = offer{Path: "resume", action: payment.Resume, Label: "Resume batch", Effect: "The payments that a pause of this batch is holding go on. Those held for another reason stay held."}
 	retry   = offer{Path: "retry", action: payment.Retry, Label: "Retry refused", Effect: "Each payment that the rail refused, and each copy that was left unpaid, is sent again as a new attempt, unless the payer has already sent it again."}
@@ -46,7 +48,17 @@ func paymentOffers(allowed []payment.Action) []offer {
 	return slices.DeleteFunc(slices.Clone(onPayment), func(o offer) bool { return !slices.Contains(allowed, o.action) })
 }
 
-func batchOffers(b *payment.Batch) (offers []offer) {
+func batchOffers(actor operator.Actor, b *payment.Batch) []offer {
+	switch {
+	case actor.May(operator.RoleOperate):
+		return operatorsOffers(b)
+	case actor.May(operator.RoleApprove) && b.AwaitsApproval() && b.Tallies[payment.Held].Count > 0:
+		return []offer{approve}
+	}
+	return nil
+}
+
+func operatorsOffers(b *payment.Batch) (offers []offer) {
 	if !b.Sealed && b.SetAside != "" {
 		return []offer{restage, cancel}
 	}
@@ -55,10 +67,7 @@ func batchOffers(b *payment.Batch) (offers []offer) {
 	if b.VersionOf != 0 && !b.Purged {
 		offers = append(offers, replace)
 	}
-	switch {
-	case held && b.AwaitsApproval():
-		offers = append(offers, approve)
-	case held:
+	if held && !b.AwaitsApproval() {
 		offers = append(offers, resume, release)
 	}
 	if has(payment.Refused) && !b.Purged {

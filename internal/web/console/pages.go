@@ -87,7 +87,7 @@ func (s *Console) batch(c *fiber.Ctx) error {
 		Retornos  []*payment.Answer
 		HasReport bool
 		Actions   []offer
-	}{batch, list, retornos, b.Rounds > 0, batchOffers(b)})
+	}{batch, list, retornos, b.Rounds > 0, batchOffers(access.ActorOf(c), b)})
 }
 
 func (s *Console) payments(c *fiber.Ctx) (err error) {
@@ -127,7 +127,7 @@ func (s *Console) payment(c *fiber.Ctx) error {
 	return s.render(c, "payment", "Payment "+described.BankReference, struct {
 		Payment view.Payment
 		Actions []offer
-	}{described, paymentOffers(s.Operator.Allowed(e))})
+	}{described, paymentOffers(s.Operator.Allowed(access.ActorOf(c), e))})
 }
 
 func (s *Console) rejection(c *fiber.Ctx) error {

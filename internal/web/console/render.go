@@ -25,6 +25,7 @@ import (
 )
 
 var functions = template.FuncMap{
+	"toApprove": view.ToApproveText,
 	"reais":     money.Reais,
 	"count":     money.Count,
 	"payments":  money.Payments,

@@ -1,0 +1,53 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+)
+
+// These keep paying and approving in different hands.
+var (
+	ErrNotApprover = errors.New("only a token with the role approve may approve a batch. " +
+		"To lift another hold of a batch that needed approval, name that hold, or all")
+	ErrOnlyApproves = errors.New("this token's role, approve, only allows approving a batch that needs it")
+	ErrOwnBatch     = errors.New("a batch must be approved by someone other than its submitter")
+)
+
+var errNoApprover = &InputError{"approvalAboveCents", "nobody could approve: save the customer without it, " +
+	"add a token with the role approve, then save it again; or give the institution such a token in REMESSA_TOKENS"}
+
+const errLastApprover = payment.MoveError("it is the only token that can approve this customer's batches: " +
+	"add another with the role approve first, or save the customer without approvalAboveCents")
+
+// requireRoleFor refuses an approval by anyone but an approver, and anything else by an approver.
+func (a Actor) requireRoleFor(decision *payment.Decision) error {
+	switch {
+	case decision.Approves() && !a.May(RoleApprove):
+		return ErrNotApprover
+	case !decision.Approves() && a.Role == RoleApprove:
+		return ErrOnlyApproves
+	}
+	return nil
+}
+
+// LacksApprover reports whether a customer has a threshold, and no token of its own to approve with.
+func LacksApprover(c *payment.Customer) bool {
+	return c.ApprovalAboveCents > 0 && !slices.ContainsFunc(c.Tokens, func(t payment.Token) bool { return Role(t.Role) == RoleApprove })
+}
+
+func (s *Service) nobodyApproves(c *payment.Customer) bool { return !s.HasApprover && LacksApprover(c) }
+
+// Summarize returns a batch, with what approving it would let go if it awaits that.
+func (s *Service) Summarize(ctx context.Context, b *payment.Batch) (view.Batch, error) {
+	summary := view.OfBatch(b, s.Sandbox)
+	if !b.AwaitsApproval() || !b.Sealed {
+		return summary, nil
+	}
+	approval, err := s.journal.ToApprove(ctx, &b.Identity)
+	summary.ToApprove = &approval
+	return summary, err
+}

@@ -50,7 +50,7 @@ linters:
           list-mode: strict
           files: ["**/internal/payment/*.go", "!$test"]
           allow:
-            [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, hash/maphash$, math$, math/bits$, regexp$, slices$, strconv$, strings$,
+            [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, hash/maphash$, maps$, math$, math/bits$, regexp$, slices$, strconv$, strings$,
              time$, unicode$, github.com/go-json-experiment/json, golang.org/x/text/unicode/norm$,
              github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/money$,
              github.com/remessa/remessa/broker$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/payment/calendar$]

@@ -96,6 +96,7 @@ func (f *Format1) RequireUnchanged(c Client) {
 // withoutLaterFields leaves out the members that format 1 lacked, and the reasons that a migration is meant to reword.
 func withoutLaterFields(p view.Payment, of StoredBatch) view.Payment {
 	p.Version, p.Repeats, p.PaidAttempt, p.Attention = "", nil, 0, ""
+	p.Payer = ""
 	copyOfCancelled := p.Reference == "R21" && p.Code == "BB"
 	copyOfAnothers := of.Batch.Submitter == "hr" && p.Reference != "SALARIO"
 	if copyOfCancelled || copyOfAnothers {

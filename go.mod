@@ -22,6 +22,7 @@ require (
 	github.com/rickar/cal/v2 v2.1.33
 	github.com/rs/zerolog v1.33.0
 	github.com/schollz/progressbar/v3 v3.19.1
+	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0
 	github.com/testcontainers/testcontainers-go/modules/rabbitmq v0.40.0
 	go.uber.org/goleak v1.3.0
 	golang.org/x/net v0.64.0

@@ -32,6 +32,7 @@ type Journal interface {
 	StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error)
 	Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error)
 	AddAnswer(ctx context.Context, a *payment.Answer) error
+	AddRejection(ctx context.Context, customer splitter.CustomerName, r payment.Rejection, now time.Time) error
 	Published() <-chan struct{}
 }
 

@@ -55,6 +55,11 @@ groups:
         labels: { severity: ticket }
         annotations: { summary: "{{ $value }} payments are waiting for a person." }
 
+      - alert: RemessaWebhookStuck
+        expr: max by (customer) (remessa_oldest_undelivered_webhook_age_seconds) > 1800
+        labels: { severity: ticket }
+        annotations: { summary: "An event has waited half an hour for the webhook of {{ or $labels.customer \"the institution\" }}." }
+
       - alert: RemessaInboxStuck
         expr: remessa_oldest_inbox_file_age_seconds > 600
         labels: { severity: ticket }

@@ -46,7 +46,7 @@ type Row struct {
 type Summary struct {
 	Kind          cnab.Kind
 	Bank, Dialect string
-	// BatchID and Payer are empty if the file is rejected.
+	// If the file is rejected, Payer is empty, and so is BatchID unless the file gives a valid one.
 	BatchID, Payer string
 	NSA            int
 	Total          int

@@ -19,6 +19,7 @@ import (
 func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, report *ingest.Report, from int64) error {
 	first := report.Problems[0]
 	in.Log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
+	c.rejection = report.ForWebhook()
 	return in.answer(ctx, c, name, payment.AnswerRejected, first.String(), func(w io.Writer) error {
 		if err := report.WriteText(w, name); err != nil || c.mark == nil {
 			return err
@@ -68,8 +69,10 @@ func (in *Inbox) answer(
 	if err != nil {
 		return err
 	}
+	c.rejection.Tag = c.tag
 	return in.Journal.AddAnswer(ctx, &payment.Answer{
 		Name:     outbox.Name(outbox.Stem(name), c.at, c.tag, kind, in.Sandbox),
 		Customer: in.Customer, Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Now(),
+		Rejection: c.rejection,
 	})
 }

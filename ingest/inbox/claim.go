@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // abandonedAfter is the age at which a claim is assumed to belong to a node that died.
@@ -26,6 +28,8 @@ type claim struct {
 	answered bool
 	// mark is nil until the file's first answer.
 	mark *mark
+	// rejection is set while the file is answered as rejected.
+	rejection payment.Rejection
 }
 
 var claimPattern = regexp.MustCompile(`^\.(claimed|answered)-(\d{13})-([a-z2-7]{8})(?:-(.+))?$`)

@@ -78,11 +78,14 @@ func (r *Receiver) Receive(ctx context.Context, customer splitter.CustomerName, 
 func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
 	err = r.Receive(ctx, origin.Customer, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) (err error) {
 		if !c.Accepted {
-			return problemOf(c.Report)
+			return reject(ctx, acceptor, c.Report, problemOf(c.Report))
 		}
 		batch, replayed, err = acceptor.Accept(ctx, c, origin)
 		if errors.Is(err, payment.ErrOthersPayer) {
-			return problemOf(ingest.Rejection(err.Error()))
+			return reject(ctx, acceptor, c.Report, problemOf(ingest.Rejection(err.Error())))
+		}
+		if errors.Is(err, ingest.ErrConflict) {
+			return reject(ctx, acceptor, c.Report, err)
 		}
 		return err
 	})
@@ -131,6 +134,14 @@ func (r *Receiver) awaitConfirms(ctx context.Context, batch *payment.Batch) *pay
 		case <-time.After(pollEvery):
 		}
 	}
+}
+
+// reject returns why, once the rejection is recorded for the webhook.
+func reject(ctx context.Context, acceptor *ingest.Acceptor, r *ingest.Report, why error) error {
+	if err := acceptor.AnnounceRejection(ctx, r); err != nil {
+		return err
+	}
+	return why
 }
 
 func problemOf(r *ingest.Report) *httpx.Problem {

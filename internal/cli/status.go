@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -99,6 +100,10 @@ func (t *terminal) printOverview(o *operator.Overview) {
 		}
 	}
 	line(o.Held.Count > 0, "! Held: %s. See `remessa payments --state held`.", formatTally(o.Held))
+	for _, w := range o.FailingWebhooks {
+		line(true, "! The webhook of %s is failing since %s: %s. Events waiting: %s.",
+			cmp.Or(w.Customer, "the institution"), w.Since.Format(minuteLayout), w.Cause, money.Count(w.Waiting))
+	}
 	for _, p := range o.Unknown {
 		line(true, "! Payment %s was sent at %s, and has no outcome.", p.PaymentID, p.SentAt.Format(minuteLayout))
 	}

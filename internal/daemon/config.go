@@ -73,6 +73,9 @@ type Config struct {
 	TokenList   string `env:"TOKENS" secret:""`
 	ApproveOver int64  `env:"APPROVAL_ABOVE_CENTS" expects:"a whole number of cents"`
 
+	WebhookURL    string `env:"WEBHOOK_URL" secret:""`
+	WebhookSecret string `env:"WEBHOOK_SECRET" secret:""`
+
 	Roles         []role `env:"ROLES" envDefault:"ingest,worker"`
 	Workers       int    `env:"WORKERS" envDefault:"32" expects:"a whole number"`
 	ConfirmWindow int    `env:"CONFIRM_WINDOW" envDefault:"1" expects:"a whole number"`

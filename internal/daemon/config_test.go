@@ -37,6 +37,8 @@ func TestConfig_ReportsEveryFaultByName(t *testing.T) {
 		sound + "AMQP_URL=http://u:s3cret@h DATABASE_URL=mysql://u:s3cret@h":                         "AMQP_URL DATABASE_URL",
 		sound + "SEND_FROM=8h CLOSED_DAYS=25/01 BANK_OPENS=06:00 BANK_CUTOFF=05:00 HOLD_REPEATS=all": "BANK_CUTOFF CLOSED_DAYS HOLD_REPEATS SEND_FROM",
 		sound + "BANK_OPENS=06:00 BILL_CUTOFF=05:00 TAX_CUTOFF=late":                                 "BILL_CUTOFF TAX_CUTOFF",
+		sound + "WEBHOOK_URL=https://erp.example/s3cret":                                             "WEBHOOK_SECRET",
+		sound + "WEBHOOK_URL=erp.example/s3cret WEBHOOK_SECRET=s3cret":                               "WEBHOOK_SECRET WEBHOOK_URL",
 		sound + "TOKENS=ana:operate:s3cret TLS_CERT=cert.pem":                                        "TLS_KEY TOKENS",
 		sound + "TOKEN_FILE=/none RAIL_TOKEN_FILE=/none":                                             "RAIL_TOKEN_FILE TOKEN_FILE",
 		"RAIL=sandbox APPROVAL_ABOVE_CENTS=1":                                                        "APPROVAL_ABOVE_CENTS",

@@ -58,7 +58,7 @@ func openResources(ctx context.Context, c *Config, now func() time.Time, log *sl
 		return nil, fmt.Errorf("%sDATA: %w", EnvPrefix, err)
 	}
 	r.closers = append(r.closers, slot.Close)
-	options := journal.Options{Sandbox: c.sandbox(), Reread: ingest.Items, Now: now, Log: log}
+	options := journal.Options{Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Reread: ingest.Items, Now: now, Log: log}
 	if r.Journal, err = journal.Open(ctx, c.JournalLocation(), options); err != nil {
 		return nil, fmt.Errorf("cannot open the journal (%s): %w", c.JournalSetting(), err)
 	}

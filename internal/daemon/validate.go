@@ -40,6 +40,7 @@ func (c *Config) Validate() error {
 	c.validateStorage()
 	c.validateWork()
 	c.validateHours()
+	c.validateWebhook()
 	return c.Err()
 }
 

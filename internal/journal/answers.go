@@ -40,6 +40,7 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 		if !updated {
 			return ErrAlreadyDone, err
 		}
+		t.announce(&b.Identity, payment.BatchReported, now)
 		for _, a := range answers {
 			if err := t.addAnswer(a); err != nil {
 				return nil, err
@@ -63,6 +64,11 @@ func (t *tx) addAnswer(a *payment.Answer) error {
 		return err
 	}
 	t.toSignal[answered] = true
+	if a.Kind == payment.AnswerRejected {
+		if err := t.announceRejection(a.Customer, a.Rejection, a.CreatedAt); err != nil {
+			return err
+		}
+	}
 	return t.keepBlob(a.Content)
 }
 

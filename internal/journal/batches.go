@@ -63,6 +63,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		b.First, b.AfterRestore = t.nextNumber, t.controls.Restoring()
 		t.nextNumber += int64(b.Total)
 		t.toSignal[admitted] = true
+		t.announce(&b.Identity, payment.BatchAccepted, b.AcceptedAt)
 		if err := t.keepBlob(b.Source); err != nil {
 			return nil, err
 		}

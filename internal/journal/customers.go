@@ -24,7 +24,7 @@ func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName
 		if err != nil {
 			return nil, err
 		}
-		former := slices.Clone(c.Payers)
+		former, formerURL := slices.Clone(c.Payers), c.WebhookURL
 		if refusal := change(c); refusal != nil {
 			return refusal, nil
 		}
@@ -39,6 +39,11 @@ func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName
 		}
 		if err := t.saveCustomer(c); err != nil {
 			return nil, err
+		}
+		if c.WebhookURL != formerURL {
+			if err := t.retryWebhooks(name); err != nil {
+				return nil, err
+			}
 		}
 		return nil, t.addEvent(0, 0, event)
 	})

@@ -28,6 +28,8 @@ type Journal struct {
 	id string
 	// hasFormat1Keys means that it holds payments which format 1 purged.
 	hasFormat1Keys bool
+	// sandbox and ownWebhook are from the [Options].
+	sandbox, ownWebhook bool
 
 	commits *groupcommit.Committer[job]
 	writer  *writer // owned by the committer
@@ -48,6 +50,7 @@ const (
 	reportable
 	answered
 	due
+	webhookDue
 	topicCount
 )
 
@@ -74,6 +77,8 @@ func (j *Journal) Due() <-chan struct{} { return j.signals[due].Wait() }
 type Options struct {
 	// Sandbox must be the same for as long as the journal lives.
 	Sandbox bool
+	// OwnWebhook means that the institution has an endpoint, so its own batches have webhook events.
+	OwnWebhook bool
 	// Reread streams the items of a stored file, for a migration that needs them.
 	Reread func(io.Reader, *payment.Batch) iter.Seq2[splitter.Item, error]
 	Now    func() time.Time
@@ -89,7 +94,7 @@ func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 	}
 	e.db.SetMaxOpenConns(maxReaders + 1)
 	e.db.SetMaxIdleConns(maxReaders + 1)
-	j := &Journal{engine: e}
+	j := &Journal{engine: e, sandbox: options.Sandbox, ownWebhook: options.OwnWebhook}
 	err = j.upgrade(ctx, &options)
 	j.dropWriter()
 	if err != nil {

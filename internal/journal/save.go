@@ -59,6 +59,7 @@ func (t *tx) save(e, was *payment.Entry) error {
 		return nil
 	}
 	t.noteConsequences(e, was)
+	t.announceChange(e, was)
 	if e.State != was.State {
 		t.count(e, was.State, -1)
 		t.count(e, e.State, 1)

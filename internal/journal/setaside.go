@@ -15,6 +15,7 @@ func (j *Journal) SetAside(ctx context.Context, b *payment.Batch, cause payment.
 		if !open || b.SetAside != "" {
 			return err
 		}
+		t.needsOf(b.First, cause.At).reasons[needsSetAside] = true
 		return t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbSetAside})
 	})
 }

@@ -77,6 +77,7 @@ func (j *Journal) Seal(ctx context.Context, b *payment.Identity, versionOf int64
 			return ErrAlreadyDone
 		}
 		t.outcomeChangedAt[b.First], t.toSignal[sealed] = now, true
+		t.announceSealed(b, now)
 		return nil
 	})
 }

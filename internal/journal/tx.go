@@ -55,6 +55,10 @@ type tx struct {
 	events     int
 	// toSignal marks the topics to signal once the transaction has committed.
 	toSignal [topicCount]bool
+
+	// announcements and needs, which is by batch, become webhook events.
+	announcements []announcement
+	needs         map[int64]*batchNeeds
 }
 
 type tallyKey struct {
@@ -195,6 +199,9 @@ func (t *tx) flush() error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := t.flushAnnouncements(); err != nil {
+		return err
 	}
 	c := &t.controls
 	return t.exec(`UPDATE journal SET revision = ?, next_number = ?, match_epoch = ?,

@@ -49,6 +49,8 @@ type Overview struct {
 	RejectedFiles    []RejectedFile                      `json:"rejectedFiles"`
 	// Unknown lists the oldest payments that were sent and have no outcome.
 	Unknown []view.Payment `json:"unknown"`
+	// FailingWebhooks lists the endpoints whose events have waited longest.
+	FailingWebhooks []view.FailingWebhook `json:"failingWebhooks"`
 
 	// Due is what has yet to be sent today.
 	Due payment.Tally `json:"due"`
@@ -77,13 +79,13 @@ type RejectedFile struct {
 func (o *Overview) NeedsNobody() bool {
 	return o.Pause == nil && o.Fault == nil && o.ShortCents == 0 &&
 		o.Held.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
-		len(o.Attention)+len(o.SetAside)+o.InDoubt+o.Failing == 0
+		len(o.Attention)+len(o.SetAside)+len(o.FailingWebhooks)+o.InDoubt+o.Failing == 0
 }
 
 // Overview gathers what needs a person.
 func (s *Service) Overview(ctx context.Context, actor Actor) (*Overview, error) {
 	o := &Overview{Rail: s.Rail, Sandbox: s.Sandbox}
-	for _, fill := range []func(context.Context, Actor, *Overview) error{s.fillControls, s.fillHeld, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue} {
+	for _, fill := range []func(context.Context, Actor, *Overview) error{s.fillControls, s.fillHeld, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks} {
 		if err := fill(ctx, actor, o); err != nil {
 			return nil, err
 		}

@@ -33,4 +33,6 @@ type Answer struct {
 	About, Summary string
 	Content        BlobID
 	CreatedAt      time.Time
+	// Rejection goes into the webhook event of a rejected file, and is not stored with the answer.
+	Rejection Rejection
 }

@@ -226,8 +226,10 @@ func (r *Reader) Summary() format.Summary {
 		summary.Rejections = append(summary.Rejections, p) // The reason that reading stopped is listed even past the limit.
 	}
 	if len(summary.Rejections) == 0 {
-		summary.BatchID, summary.Payer = r.batchID, r.payer
-		summary.Debit = r.debit
+		summary.Payer, summary.Debit = r.payer, r.debit
+	}
+	if batchIDPattern.MatchString(r.batchID) {
+		summary.BatchID = r.batchID
 	}
 	return summary
 }

@@ -129,6 +129,35 @@ CREATE TABLE sessions (
 );
 ALTER TABLE answers ADD COLUMN customer TEXT NOT NULL DEFAULT '';
 
+-- Events for webhooks. Of those that have the same "once", only the first is kept.
+CREATE TABLE webhooks (
+    number     ROWKEY PRIMARY KEY,
+    id         TEXT    NOT NULL,
+    customer   TEXT    NOT NULL,
+    batch      BIGINT  NOT NULL,
+    once       TEXT    NOT NULL,
+    body       TEXT    NOT NULL,
+    created_at BIGINT  NOT NULL,
+    tries      INTEGER NOT NULL DEFAULT 0,
+    -- Set when the endpoint has refused this one event.
+    due_at     BIGINT  NOT NULL DEFAULT 0,
+    delivered  BOOLEAN NOT NULL DEFAULT FALSE
+);
+CREATE INDEX webhooks_listed ON webhooks (customer, number);
+CREATE INDEX webhooks_waiting ON webhooks (customer, due_at, number) WHERE NOT delivered;
+CREATE INDEX webhooks_age ON webhooks (created_at);
+CREATE UNIQUE INDEX webhooks_once ON webhooks (once) WHERE once <> '';
+-- An endpoint has a row only while events wait for it.
+CREATE TABLE webhook_endpoints (
+    customer      TEXT PRIMARY KEY,
+    due_at        BIGINT  NOT NULL DEFAULT 0,
+    -- The tries in a row that found it down.
+    failures      INTEGER NOT NULL DEFAULT 0,
+    cause         TEXT    NOT NULL DEFAULT '',
+    failing_since BIGINT  NOT NULL DEFAULT 0
+);
+CREATE INDEX webhook_endpoints_due ON webhook_endpoints (due_at);
+
 -- A backup that format 1 took is recovered as one of format 2 is.
 INSERT INTO counters SELECT 'restored', paused_at FROM journal WHERE paused AND paused_by = 'restore'
     ON CONFLICT DO NOTHING;

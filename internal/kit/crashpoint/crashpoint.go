@@ -14,4 +14,5 @@ const (
 	Recorded      Point = "recorded"      // before the ack
 	InMigration   Point = "in-migration"  // after each batch
 	InRetorno     Point = "in-retorno"
+	WebhookSent   Point = "webhook-sent" // before it is marked as delivered
 )

@@ -21,7 +21,9 @@ import (
 
 func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	t.Parallel()
-	w, double := withStark(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1000000")
+	endpoint := rig.NewEndpoint(t)
+	endpoint.Respond(http.StatusServiceUnavailable)
+	w, double := withStark(t, append(endpoint.Env(), namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1000000")...)
 	document, err := openapi3.NewLoader().LoadFromData([]byte(w.Get("/openapi.yaml")))
 	rig.Must(t, err)
 	router, err := legacy.NewRouter(document) // It validates the document too.
@@ -68,6 +70,8 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	large, _ := w.send("held=1", withAmount(2_000_000, rig.Pix(30, tomorrow)))
 	w.as("bia").Act(http.StatusOK, "/remittances/"+large+"/approve")
 	w.Act(http.StatusOK, "/resume")
+	w.Do(http.StatusNoContent, http.MethodPost, "/events/retry", nil)
+	w.Get("/events")
 	for _, path := range []string{"/payments.csv", "/original", "/retorno", "/report"} {
 		w.Get("/remittances/" + id + path)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
@@ -82,7 +83,8 @@ func TestABatchThatCannotBeStagedBlocksOnlyItsPayer(t *testing.T) {
 	for _, answer := range []string{"retry", "cancel"} {
 		t.Run(answer, func(t *testing.T) {
 			t.Parallel()
-			w, bank := withBank(t, "REMESSA_PAYERS="+rig.Payer+","+rig.CPF(7))
+			endpoint := rig.NewEndpoint(t)
+			w, bank := withBank(t, append(endpoint.Env(), "REMESSA_PAYERS="+rig.Payer+","+rig.CPF(7))...)
 			db := openJournal(t, "", w.Data)
 			execute := func(statement string) {
 				_, err := db.ExecContext(t.Context(), statement)
@@ -109,6 +111,7 @@ func TestABatchThatCannotBeStagedBlocksOnlyItsPayer(t *testing.T) {
 				return aside, len(aside) > 0
 			})
 			rig.Equal(t, "set aside", aside[0].BatchID, damaged)
+			rig.Equal(t, "its webhook", endpoint.Await(payment.BatchNeedsPerson, 1).Data.Needs, "set-aside")
 			rig.Contains(t, w.Get("/metrics"), "remessa_batches_set_aside 1\n")
 			rig.Contains(t, w.Act(http.StatusConflict, "/remittances/"+damaged+"/release"), "retry it, or cancel it")
 			rig.Equal(t, "published of its payer's next batch", w.Batch(next).Published, 0)
@@ -123,6 +126,7 @@ func TestABatchThatCannotBeStagedBlocksOnlyItsPayer(t *testing.T) {
 			w.AwaitCounts(next, "settled=1")
 			if answer == "cancel" {
 				rig.Contains(t, w.AwaitAnswer("damaged.", ".rejected.txt", 1), "None was paid")
+				rig.Equal(t, "its webhook", endpoint.Await(payment.BatchRejected, 1).Data.BatchID, damaged)
 			}
 			rig.Equal(t, "still set aside", len(w.overview().SetAside), 0)
 			bank.RequirePaidOnce(t, paid)

@@ -501,6 +501,30 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Overview" } }
         default: { $ref: "#/components/responses/Problem" }
+  /events:
+    get:
+      operationId: listEvents
+      summary: List webhook events, oldest first
+      description: >-
+        An event's cursor, given as after, asks for those that came later. Role: read.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+      responses:
+        "200":
+          description: A page of events.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/WebhookEventList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /events/retry:
+    post:
+      operationId: retryEvents
+      summary: Try every waiting webhook event now
+      description: >-
+        It also starts an endpoint that responded with 410. Role: operate.
+      responses:
+        "204": { description: They are due now. }
+        default: { $ref: "#/components/responses/Problem" }
   /reconciliation:
     parameters:
       - $ref: "#/components/parameters/customer"
@@ -991,6 +1015,7 @@ components:
         awaitingApproval: { type: array, items: { $ref: "#/components/schemas/Batch" } }
         rejectedFiles: { type: array, items: { $ref: "#/components/schemas/RejectedFile" } }
         unknown: { type: array, items: { $ref: "#/components/schemas/Payment" } }
+        failingWebhooks: { type: array, items: { $ref: "#/components/schemas/FailingWebhook" } }
         due: { $ref: "#/components/schemas/Tally" }
         balanceCents: { type: integer, format: int64 }
         shortCents: { type: integer, format: int64 }
@@ -1007,6 +1032,55 @@ components:
         at: { type: string, format: date-time }
         reason: { type: string }
         answer: { type: string }
+    FailingWebhook:
+      type: object
+      additionalProperties: false
+      required: [waiting, since, cause, stopped]
+      properties:
+        customer: { type: string }
+        waiting: { type: integer }
+        since: { type: string, format: date-time }
+        cause: { type: string }
+        retryAt: { type: string, format: date-time }
+        stopped: { type: boolean, description: "It responded with 410, and is not tried again by itself." }
+    WebhookEventList:
+      type: object
+      additionalProperties: false
+      required: [events, next]
+      properties:
+        events: { type: array, items: { $ref: "#/components/schemas/WebhookEvent" } }
+        next: { type: string, nullable: true }
+    WebhookEvent:
+      type: object
+      description: "The body of a webhook has only type, timestamp and data. Its webhook-id header is the id."
+      additionalProperties: false
+      required: [id, type, timestamp, data, delivered, tries, cursor]
+      properties:
+        id: { type: string }
+        type: { type: string, enum: [batch.accepted, batch.rejected, batch.reported, batch.completed, batch.needs_person, payment.returned] }
+        timestamp: { type: string, format: date-time }
+        delivered: { type: boolean }
+        tries: { type: integer }
+        cursor: { type: string }
+        data:
+          type: object
+          additionalProperties: false
+          required: [sandbox]
+          properties:
+            customer: { type: string }
+            sandbox: { type: boolean }
+            batchId: { type: string }
+            total: { type: integer }
+            amountCents: { type: integer, format: int64 }
+            counts: { type: object, additionalProperties: { type: integer }, description: By state. }
+            report: { type: integer, description: The number of the latest report. }
+            retornos: { type: integer }
+            needs: { type: string, description: "A hold, a reason for attention, or set-aside." }
+            paymentId: { type: string, format: uuid }
+            sequence: { type: integer }
+            code: { type: string }
+            tag: { type: string, description: "Part of the name of the answer to a rejected inbox file." }
+            codes: { type: array, items: { type: string } }
     Reconciliation:
       type: object
       additionalProperties: false

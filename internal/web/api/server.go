@@ -93,6 +93,8 @@ func (s *Server) App() *fiber.App {
 	app.Post("/pause", operate, s.setPaused(true))
 	app.Post("/resume", operate, s.setPaused(false))
 	app.Get("/status", read, s.status)
+	app.Get("/events", read, s.listEvents)
+	app.Post("/events/retry", operate, s.retryEvents)
 	app.Get("/reconciliation", read, s.reconcile)
 	app.Get("/export/payments.csv", read, s.export("payments", s.Operator.ExportPayments))
 	app.Get("/export/actions.csv", read, s.export("actions", s.Operator.ExportActions))

@@ -56,6 +56,7 @@ func (s *Console) Mount(app *fiber.App) {
 	customers.Post("/:name/tokens/:tokenName/delete", s.deleteToken)
 	pages.Get("/rejection", read, s.rejection)
 	pages.Get("/reconcile", read, s.reconcile)
+	pages.Post("/events/retry", operate, s.retryWebhooks)
 	pages.Get("/upload", submit, func(c *fiber.Ctx) error { return s.render(c, "upload", "Upload", nil) })
 	pages.Post("/upload", submit, s.preview)
 	pages.Post("/upload/confirm", submit, s.submit)

@@ -34,6 +34,7 @@ var (
 	setAside       = describe("batches_set_aside", "Batches that cannot be split.")
 	allDescriptors = []*prometheus.Desc{
 		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, attention, failing, setAside,
+		webhooksWaiting, oldestWebhook, webhookFailing,
 	}
 )
 
@@ -111,6 +112,9 @@ func (s *Sources) collectJournal(ctx context.Context, g gauges) error {
 	g.flag(paused, controls.Fault != "", "rail")
 
 	if err := s.collectAttention(ctx, g); err != nil {
+		return err
+	}
+	if err := s.collectWebhooks(ctx, g); err != nil {
 		return err
 	}
 	since, err := s.oldestDue(ctx)

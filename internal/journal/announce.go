@@ -1,0 +1,213 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/splitter"
+)
+
+// This file turns changes into webhook events, in the transaction that makes them.
+
+const needsSetAside = "set-aside"
+
+// An announcement is an event about a batch. It is written last in its transaction, once the tallies are.
+type announcement struct {
+	batch int64
+	kind  payment.WebhookType
+	at    time.Time
+	data  view.WebhookData
+}
+
+// batchNeeds gathers the reasons for which a batch has come to need a person.
+type batchNeeds struct {
+	at      time.Time
+	reasons map[string]bool
+	// all means that the batch has just been sealed, so the reasons are read from its entries.
+	all bool
+}
+
+// mayAnnounce spares a query where it is known that there is no endpoint.
+func (j *Journal) mayAnnounce(customer splitter.CustomerName) bool {
+	return customer != payment.Institution || j.ownWebhook
+}
+
+func (t *tx) announce(b *payment.Identity, kind payment.WebhookType, at time.Time) {
+	if t.mayAnnounce(b.Customer) {
+		t.announcements = append(t.announcements, announcement{batch: b.First, kind: kind, at: at})
+	}
+}
+
+func (t *tx) needsOf(batch int64, at time.Time) *batchNeeds {
+	if t.needs == nil {
+		t.needs = map[int64]*batchNeeds{}
+	}
+	if t.needs[batch] == nil {
+		t.needs[batch] = &batchNeeds{at: at, reasons: map[string]bool{}}
+	}
+	return t.needs[batch]
+}
+
+func (n *batchNeeds) add(holds payment.Holds, attention payment.Attention) {
+	for _, name := range holds.Names() {
+		n.reasons[name] = true
+	}
+	if attention != "" {
+		n.reasons[string(attention)] = true
+	}
+}
+
+func (t *tx) announceSealed(b *payment.Identity, at time.Time) {
+	if t.mayAnnounce(b.Customer) {
+		t.needsOf(b.First, at).all = true
+	}
+}
+
+// announceChange does not go by the entry's customer, which is cached and may be out of date.
+func (t *tx) announceChange(e, was *payment.Entry) {
+	if e.State == payment.Returned && was.State != payment.Returned {
+		t.announcements = append(t.announcements, announcement{e.Batch.First, payment.PaymentReturned, e.UpdatedAt, view.WebhookData{
+			PaymentID: e.ID().String(), Sequence: e.Sequence(), Code: e.OutcomeCode(), AmountCents: e.AmountCents,
+		}})
+	}
+	holds := e.Holds
+	if was.State == payment.Held {
+		holds &^= was.Holds
+	}
+	if e.State == payment.Held && holds != 0 {
+		t.needsOf(e.Batch.First, e.UpdatedAt).add(holds, "")
+	}
+	if e.Attention != was.Attention && e.Attention != "" {
+		t.needsOf(e.Batch.First, e.UpdatedAt).add(0, e.Attention)
+	}
+}
+
+// AddRejection tells a customer's endpoint, if it has one, that an upload was rejected.
+func (j *Journal) AddRejection(ctx context.Context, customer splitter.CustomerName, r payment.Rejection, now time.Time) error {
+	wanted, err := j.hasEndpoint(ctx, j, customer)
+	if !wanted {
+		return err
+	}
+	return j.write(ctx, func(t *tx) error { return t.announceRejection(customer, r, now) })
+}
+
+func (t *tx) announceRejection(customer splitter.CustomerName, r payment.Rejection, at time.Time) error {
+	wanted, err := t.hasEndpoint(t.ctx, t, customer)
+	if !wanted {
+		return err
+	}
+	data := view.WebhookData{Customer: customer, BatchID: r.BatchID, Tag: r.Tag, Codes: r.Codes}
+	return t.addWebhook(announcement{kind: payment.BatchRejected, at: at, data: data}, "")
+}
+
+func (t *tx) flushAnnouncements() error {
+	subjects := map[int64]*payment.Batch{}
+	for _, a := range t.announcements {
+		b, err := t.subject(subjects, a.batch)
+		if err == nil && b != nil {
+			err = t.writeAnnouncement(a, b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, first := range slices.Sorted(maps.Keys(t.needs)) {
+		b, err := t.subject(subjects, first)
+		if err == nil && b != nil {
+			err = t.writeNeeds(t.needs[first], b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// subject returns a batch as this transaction leaves it, or nil if its customer has no endpoint.
+func (t *tx) subject(cache map[int64]*payment.Batch, first int64) (b *payment.Batch, err error) {
+	b, cached := cache[first]
+	if cached {
+		return b, nil
+	}
+	if b, err = firstRow(queryAll(t.ctx, t, batchTargets, selectBatches+`WHERE first = ?`, first)); err != nil {
+		return nil, err
+	}
+	wanted, err := t.hasEndpoint(t.ctx, t, b.Customer)
+	if !wanted {
+		cache[first] = nil
+		return nil, err
+	}
+	cache[first], b.Tallies = b, map[payment.State]payment.Tally{}
+	return b, t.each(t.ctx, func(rows *sql.Rows) error {
+		var state payment.State
+		var tally payment.Tally
+		err := rows.Scan(&state, &tally.Count)
+		b.Tallies[state] = b.Tallies[state].Plus(tally)
+		return err
+	}, `SELECT state, count FROM tallies WHERE batch = ? AND count > 0`, first)
+}
+
+func describeBatch(b *payment.Batch) view.WebhookData {
+	data := view.WebhookData{
+		Customer: b.Customer, BatchID: b.ID, Total: b.Total, AmountCents: b.AmountCents, Report: b.Rounds, Retornos: b.Retornos,
+	}
+	if b.Sealed {
+		data.Counts = map[payment.State]int{}
+		for _, state := range payment.States {
+			data.Counts[state] = b.Tallies[state].Count
+		}
+	}
+	return data
+}
+
+func (t *tx) writeAnnouncement(a announcement, b *payment.Batch) error {
+	if a.kind == payment.PaymentReturned {
+		a.data.Customer, a.data.BatchID = b.Customer, b.ID
+	} else {
+		a.data = describeBatch(b)
+	}
+	if err := t.addWebhook(a, ""); err != nil {
+		return err
+	}
+	// A batch is complete only with the report that has its last outcome, so that whoever is told can fetch it.
+	open := b.Tallies[payment.Pending].Count + b.Tallies[payment.Scheduled].Count + b.Tallies[payment.Held].Count
+	if a.kind != payment.BatchReported || open > 0 || b.Revision > b.Reported {
+		return nil
+	}
+	a.kind = payment.BatchCompleted
+	return t.addWebhook(a, "")
+}
+
+func (t *tx) writeNeeds(needs *batchNeeds, b *payment.Batch) error {
+	if !b.Sealed && !needs.reasons[needsSetAside] {
+		return nil // Nobody can act on its entries yet. Sealing tells of them all.
+	}
+	if needs.all {
+		err := t.each(t.ctx, func(rows *sql.Rows) error {
+			var holds payment.Holds
+			var attention payment.Attention
+			err := rows.Scan(&holds, &attention)
+			needs.add(holds, attention)
+			return err
+		}, `SELECT holds, '' FROM payments WHERE state = 'held' AND `+notPendingOrSettled+` AND id BETWEEN ? AND ?
+			UNION SELECT 0, attention FROM payments WHERE attention <> '' AND batch = ?`, b.First, b.Last(), b.First)
+		if err != nil {
+			return err
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(needs.reasons)) {
+		a := announcement{b.First, payment.BatchNeedsPerson, needs.at, describeBatch(b)}
+		a.data.Needs = reason
+		// Once between two reports, or holding a large batch would send an event for each transaction.
+		if err := t.addWebhook(a, fmt.Sprint(b.First, " ", b.Rounds, " ", reason)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package payment
+
+import (
+	"time"
+
+	"github.com/remessa/remessa/splitter"
+)
+
+// WebhookType says what a webhook event tells of.
+type WebhookType string
+
+// The types of webhook event.
+const (
+	BatchAccepted    WebhookType = "batch.accepted"
+	BatchRejected    WebhookType = "batch.rejected"
+	BatchReported    WebhookType = "batch.reported"
+	BatchCompleted   WebhookType = "batch.completed"
+	BatchNeedsPerson WebhookType = "batch.needs_person"
+	PaymentReturned  WebhookType = "payment.returned"
+)
+
+// A Webhook is one event for an endpoint. Its ID and Body never change.
+type Webhook struct {
+	// Number rises in the order in which events were committed.
+	Number    int64
+	ID        string
+	Body      []byte
+	Tries     int
+	Delivered bool
+}
+
+// A WebhookTry is an event that is due, and where it goes.
+type WebhookTry struct {
+	Webhook
+	Customer splitter.CustomerName
+	// URL and Secret are empty for the institution, whose endpoint is a setting.
+	URL, Secret string
+	// Failures counts the tries in a row that have found the endpoint down.
+	Failures int
+}
+
+// A Rejection is what a webhook may say about a rejected file: nothing of its name or its content.
+type Rejection struct {
+	// BatchID is empty if the file has no valid one.
+	BatchID string
+	// Tag is the part of the answer's name that tells one arrival in the inbox from another.
+	Tag   string
+	Codes []splitter.Code
+}
+
+// A WebhookFailure is a try that did not deliver an event.
+type WebhookFailure struct {
+	// Cause is in our own words, and never quotes the URL or the response.
+	Cause string
+	// Down means that the endpoint takes nothing at the moment, so all its events wait, and not only this one.
+	Down bool
+	// RetryAt is zero if the endpoint has asked for no more.
+	At, RetryAt time.Time
+}
+
+// A WebhookBacklog is the events that one endpoint has yet to take.
+type WebhookBacklog struct {
+	Customer splitter.CustomerName
+	Waiting  int
+	Oldest   time.Time
+	// Cause and FailingSince are set while an event that has been tried is still waiting.
+	Cause        string
+	FailingSince time.Time
+	// RetryAt is zero if the next try is due now, or if Stopped.
+	RetryAt time.Time
+	Stopped bool
+}

@@ -1,0 +1,103 @@
+package webhook
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+const (
+	requestTimeout = 15 * time.Second
+	// maxResponseBytes bounds a response's headers, and what is read of its body to keep the connection.
+	maxResponseBytes = 64 << 10
+)
+
+// An Endpoint is where events go, and the secret that signs them.
+type Endpoint struct{ URL, Secret string }
+
+// IsSecret reports whether a secret is "whsec_" and the base64 of 24 to 64 bytes.
+func IsSecret(secret string) bool {
+	encoded, prefixed := strings.CutPrefix(secret, "whsec_")
+	key, err := base64.StdEncoding.DecodeString(encoded)
+	return prefixed && err == nil && len(key) >= 24 && len(key) <= 64
+}
+
+type client struct{ http *http.Client }
+
+func newClient(timeout time.Duration) *client {
+	return &client{&http.Client{
+		Timeout: timeout,
+		// Only the institution chooses where events go, and a redirect would let the endpoint choose.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, MaxIdleConns: 100, IdleConnTimeout: 30 * time.Second,
+			// The client's time-out ends the request, but not the dial or the handshake that it began.
+			DialContext: (&net.Dialer{Timeout: timeout}).DialContext, TLSHandshakeTimeout: timeout,
+			MaxResponseHeaderBytes: maxResponseBytes, DisableCompression: true,
+		},
+	}}
+}
+
+func (c *client) post(ctx context.Context, to Endpoint, event *payment.Webhook) response {
+	request, err := signedRequest(ctx, to, event)
+	if err != nil {
+		return response{cause: "the URL or the secret is not valid"}
+	}
+	reply, err := c.http.Do(request)
+	if err != nil {
+		return response{cause: causeOf(err)}
+	}
+	defer reply.Body.Close()
+	_, _ = io.CopyN(io.Discard, reply.Body, maxResponseBytes)
+	return response{
+		status: reply.StatusCode, cause: "it responded with " + strconv.Itoa(reply.StatusCode), retryAfter: reply.Header.Get("Retry-After"),
+	}
+}
+
+func signedRequest(ctx context.Context, to Endpoint, event *payment.Webhook) (*http.Request, error) {
+	signer, err := standardwebhooks.NewWebhook(to.Secret)
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now() // The receiver holds it against its own clock.
+	signature, err := signer.Sign(event.ID, now, event.Body)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL, bytes.NewReader(event.Body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "remessa")
+	request.Header.Set(standardwebhooks.HeaderWebhookID, event.ID)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	return request, nil
+}
+
+// causeOf words an error anew, since its own text quotes the URL.
+func causeOf(err error) string {
+	var network net.Error
+	switch {
+	case errors.As(err, new(*net.DNSError)):
+		return "its host name cannot be resolved"
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return "its certificate is not trusted"
+	case errors.As(err, &network) && network.Timeout():
+		return "it did not respond in time"
+	}
+	return "the connection failed"
+}

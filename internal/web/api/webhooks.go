@@ -1,0 +1,34 @@
+package api
+
+import (
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
+)
+
+// EventList is a page of webhook events. Next is null on the last.
+type EventList struct {
+	Events []view.WebhookEvent `json:"events"`
+	Next   *string             `json:"next"`
+}
+
+func (s *Server) listEvents(c *fiber.Ctx) error {
+	limit, err := limitOf(c)
+	if err != nil {
+		return err
+	}
+	page, err := s.Operator.WebhookEvents(c.UserContext(), access.ActorOf(c), c.Query("after"), limit)
+	if err != nil {
+		return err
+	}
+	return httpx.JSON(c, EventList{Events: page.Items, Next: orNull(page.Next)})
+}
+
+func (s *Server) retryEvents(c *fiber.Ctx) error {
+	if err := s.Operator.RetryWebhooks(c.UserContext(), access.ActorOf(c)); err != nil {
+		return err
+	}
+	return c.SendStatus(fiber.StatusNoContent)
+}

@@ -26,6 +26,7 @@ linters:
       exclude-functions:
         - (io.Closer).Close
         - (*os.File).Close
+        - (*os.Root).Close
         - (*database/sql.Rows).Close
         - (*database/sql.Stmt).Close
         - (*github.com/fsnotify/fsnotify.Watcher).Close

@@ -4,9 +4,9 @@
 #   REMESSA_RAIL=sandbox REMESSA_TOKEN=$(openssl rand -hex 16) docker compose up --build
 #
 # Every setting comes from the shell or from .env, but REMESSA_ROLES, which each
-# service has its own of. REMESSA_INBOX, REMESSA_OUTBOX, REMESSA_DATA and
-# REMESSA_HTTP_ADDR are the host's side of a volume or a port. A file that a
-# setting names goes in ./secrets, and is /run/secrets/NAME to the daemon.
+# service has its own of. REMESSA_INBOX, REMESSA_OUTBOX, REMESSA_DATA,
+# REMESSA_CUSTOMER_FOLDERS and REMESSA_HTTP_ADDR are the host's side of a volume or
+# a port. A file that a setting names goes in ./secrets, and is /run/secrets/NAME to the daemon.
 #
 # RabbitMQ and PostgreSQL publish no port. Set SERVICE_PASSWORD, before the
 # first start, wherever other containers can reach them.
@@ -82,6 +82,7 @@ services:
       - ./secrets:/run/secrets:ro
       - ${REMESSA_INBOX:-inbox}:/var/lib/remessa/inbox
       - ${REMESSA_OUTBOX:-outbox}:/var/lib/remessa/outbox
+      - ${REMESSA_CUSTOMER_FOLDERS:-customers}:/var/lib/remessa/customers
       - ${REMESSA_DATA:-data}:/var/lib/remessa/data
 
   worker:
@@ -118,4 +119,4 @@ services:
       interval: 3s
       retries: 40
 
-volumes: { inbox: {}, outbox: {}, data: {}, rabbitmq: {}, postgres: {} }
+volumes: { inbox: {}, outbox: {}, customers: {}, data: {}, rabbitmq: {}, postgres: {} }

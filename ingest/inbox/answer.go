@@ -16,9 +16,9 @@ import (
 )
 
 // answerRejected reports on the part of a file that starts at an offset.
-func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, report *ingest.Report, from int64) error {
+func (in *inbox) answerRejected(ctx context.Context, c claim, name string, report *ingest.Report, from int64) error {
 	first := report.Problems[0]
-	in.Log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
+	in.log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
 	c.rejection = report.ForWebhook()
 	return in.answer(ctx, c, name, payment.AnswerRejected, first.String(), func(w io.Writer) error {
 		if err := report.WriteText(w, name); err != nil || c.mark == nil {
@@ -30,8 +30,8 @@ func (in *Inbox) answerRejected(ctx context.Context, c claim, name string, repor
 	})
 }
 
-func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, first *payment.Batch) error {
-	in.Log.Info("file is a replay", "tag", c.tag, "batchId", first.ID)
+func (in *inbox) answerDuplicate(ctx context.Context, c claim, name string, first *payment.Batch) error {
+	in.log.Info("file is a replay", "tag", c.tag, "batchId", first.ID)
 	how := "over HTTP"
 	if first.FileName != "" {
 		how = "as " + safe.Line(first.FileName)
@@ -40,26 +40,28 @@ func (in *Inbox) answerDuplicate(ctx context.Context, c claim, name string, firs
 		"duplicate of batch %s, first delivered %s: %s.", first.ID, how, first.ReplayNotice()))
 }
 
-// answerUnreadable names its answer after the file's state, so that restarts
-// and other nodes do not repeat it.
-func (in *Inbox) answerUnreadable(ctx context.Context, path string, info fs.FileInfo) error {
-	name := filepath.Base(path)
-	c := claim{at: info.ModTime(), tag: fmt.Sprintf("%.4x", sha256.Sum256([]byte(name)))}
-	return in.answerWithMessage(ctx, c, name, payment.AnswerUnreadable,
-		"permission denied. The file stays in the inbox, and is taken once its group may read it.")
+// answerInPlace is for a file that is not claimed. It names its answer after the file's
+// state, so that restarts and other nodes do not repeat it.
+func (in *inbox) answerInPlace(ctx context.Context, path string, info fs.FileInfo, kind payment.AnswerKind, message string) error {
+	c := claim{at: info.ModTime(), tag: shortHash(path)}
+	return in.answerWithMessage(ctx, c, filepath.Base(path), kind, message)
 }
 
-func (in *Inbox) answerWithMessage(ctx context.Context, c claim, name string, kind payment.AnswerKind, message string) error {
+func shortHash(parts ...any) string {
+	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, parts...)))
+}
+
+func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind payment.AnswerKind, message string) error {
 	return in.answer(ctx, c, name, kind, message, func(w io.Writer) error {
 		_, err := fmt.Fprintf(w, "%s: %s\n", safe.Line(name), message)
 		return err
 	})
 }
 
-func (in *Inbox) answer(
+func (in *inbox) answer(
 	ctx context.Context, c claim, name string, kind payment.AnswerKind, summary string, write func(io.Writer) error,
 ) error {
-	content, err := in.Journal.StoreBlob(ctx, func(w io.Writer) error {
+	content, err := in.Acceptor.Journal.StoreBlob(ctx, func(w io.Writer) error {
 		if err := write(w); err != nil || !in.Sandbox {
 			return err
 		}
@@ -69,10 +71,11 @@ func (in *Inbox) answer(
 	if err != nil {
 		return err
 	}
-	c.rejection.Tag = c.tag
-	return in.Journal.AddAnswer(ctx, &payment.Answer{
-		Name:     outbox.Name(outbox.Stem(name), c.at, c.tag, kind, in.Sandbox),
-		Customer: in.Customer, Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Now(),
+	tag := outbox.OwnTag(in.owner, c.tag)
+	c.rejection.Tag = tag
+	return in.Acceptor.Journal.AddAnswer(ctx, &payment.Answer{
+		Name:     outbox.Name(outbox.Stem(name), c.at, tag, kind, in.Sandbox),
+		Customer: in.owner, Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Acceptor.Now(),
 		Rejection: c.rejection,
 	})
 }

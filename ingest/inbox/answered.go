@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // writers is what the system can tell of who has a file open for writing.
@@ -22,7 +23,7 @@ const (
 // markAnswered records how much of a claimed file has its answer. The file
 // stays while its sender may have it open: what is written to a file that has
 // been removed is lost without an error.
-func (in *Inbox) markAnswered(claimed string, m *mark) error {
+func (in *inbox) markAnswered(claimed string, m *mark) error {
 	c := newClaim(m)
 	c.answered = true
 	path, err := in.renameClaim(claimed, c)
@@ -34,17 +35,17 @@ func (in *Inbox) markAnswered(claimed string, m *mark) error {
 	if watched == nil {
 		return nil
 	}
-	file, err := openSame(path, watched.info)
+	file, err := in.openSame(path, watched.info)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	return in.review(c, file, watched)
+	return in.review(c, path, file, watched)
 }
 
 // review finds what has been written to a file since its last answer. If there
 // is nothing, and nothing more is to come, it removes the file.
-func (in *Inbox) review(c claim, file *os.File, watched *watchedFile) (err error) {
+func (in *inbox) review(c claim, path string, file *os.File, watched *watchedFile) (err error) {
 	// This is asked before reading, since a sender may write and close in between.
 	done := false
 	switch writersOf(file) {
@@ -67,22 +68,23 @@ func (in *Inbox) review(c claim, file *os.File, watched *watchedFile) (err error
 		watched.checkAt = time.Time{}
 		return nil
 	}
-	if !done || in.refresh(file.Name()) != watched {
+	if !done || in.refresh(path) != watched {
 		return nil
 	}
-	return in.remove(c, file.Name(), watched.info.Size())
+	return in.remove(c, path, watched.info.Size())
 }
 
-func (in *Inbox) remove(c claim, path string, size int64) (err error) {
-	if size > ingest.MaxBytes {
+func (in *inbox) remove(c claim, path string, size int64) (err error) {
+	// A customer must not be able to fill the journal's disk with one file.
+	if size > ingest.MaxBytes && in.owner == payment.Institution {
 		err = in.keepTooLarge(c, path)
 	} else {
-		err = os.Remove(path)
+		err = in.root.Remove(path)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	delete(in.watched, path)
-	_ = os.Remove(filepath.Dir(path)) // If it stays, a rescan removes it.
+	_ = in.root.Remove(filepath.Dir(path)) // If it stays, a rescan removes it.
 	return nil
 }

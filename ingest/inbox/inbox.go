@@ -1,12 +1,12 @@
-// Package inbox accepts batches from files that are put in a folder.
+// Package inbox accepts batches from files that are put in the institution's folder, or in a customer's.
 package inbox
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,9 +18,10 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 
-	"github.com/fsnotify/fsnotify"
-
+	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
 )
 
 // Timing says how long the inbox waits.
@@ -38,17 +39,27 @@ type Timing struct {
 // DefaultTiming is what the daemon uses.
 var DefaultTiming = Timing{Faulty: 2 * time.Second, Short: 2 * time.Minute, Rescan: 2 * time.Second, Linger: time.Hour}
 
-// Inbox takes batches from a folder. It takes them one at a time, oldest
-// first, so that a cancellation never overtakes the payment that it cancels.
-type Inbox struct {
-	*ingest.Acceptor
-	Dir string
-	// RejectedDir keeps the files that were rejected.
-	RejectedDir string
-	Sandbox     bool
-	Timing      Timing
+// quietRescans is how many rescans an empty customer's inbox goes without, while nothing shows a change in it.
+const quietRescans = 30
 
-	// watched is keyed by path, and holds claimed and answered files too.
+// An inbox takes batches from one folder. It takes them one at a time, oldest
+// first, so that a cancellation never overtakes the payment that it cancels.
+type inbox struct {
+	*Inboxes
+	owner             splitter.CustomerName
+	place             folder.Place
+	path, rejectedDir string
+	log               *slog.Logger
+	news              *news
+	disabled          atomic.Bool
+
+	// root is the folder, which is open during a look. Every file is reached through it, so no link leads out.
+	root *os.Root
+	// listedAt is zero until the folder has been listed. hasFolders is set if it then had claims
+	// or sub-folders, whose changes send no events.
+	listedAt   time.Time
+	hasFolders bool
+	// watched is keyed by the path inside root, and holds claimed and answered files too.
 	watched map[string]*watchedFile
 	oldest  atomic.Int64
 	// stalledUntil is when to try again after an error that would affect every file, such as a
@@ -72,86 +83,103 @@ type watchedFile struct {
 	// part replaces what was answered, and answered if there is no such part.
 	from                int64
 	rewritten, answered bool
+	// left is set for a file in a sub-folder that has its answer.
+	left bool
+	// toldUnreadable is set once the sender has been told that it cannot be read.
+	toldUnreadable bool
 }
 
-// Run watches the folder until ctx ends.
-func (in *Inbox) Run(ctx context.Context) {
-	in.watched = map[string]*watchedFile{}
-	watcher, err := fsnotify.NewBufferedWatcher(1024)
-	if err != nil {
-		in.Log.Warn("no file events for the inbox; relying on rescans", "error", err)
-		watcher = &fsnotify.Watcher{}
-	} else {
-		defer watcher.Close()
-	}
-	var rescanAt time.Time
-	var listErr error
-	for first := true; ctx.Err() == nil; first = false {
-		if !time.Now().Before(rescanAt) {
-			if watcher.Events != nil {
-				_ = watcher.Add(in.Dir) // Again each time, for a folder that was replaced. The rescan reports a fault.
-			}
-			err := in.rescan(first)
-			if err != nil && listErr == nil {
-				in.Log.Error("cannot list the inbox; trying again", "error", err)
-			}
-			listErr, rescanAt = err, time.Now().Add(in.Timing.Rescan)
+func (in *inbox) run(ctx context.Context) {
+	var failing bool
+	for ctx.Err() == nil {
+		next, err := in.look(ctx)
+		if err != nil && !failing {
+			in.log.Error("cannot list the inbox; trying again", "error", safe.WithoutPath(err))
 		}
-		next := in.processDue(ctx, rescanAt)
+		failing = err != nil
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Until(next)):
-		case err := <-watcher.Errors:
-			in.Log.Info("file events were lost; listing the inbox", "cause", err)
-			rescanAt = time.Time{}
-		case event := <-watcher.Events:
-			in.refresh(event.Name)
-			for range len(watcher.Events) {
-				in.refresh((<-watcher.Events).Name)
-			}
+		case <-in.news.arrived:
 		}
 	}
 }
 
-// Check reports an error unless files can be listed and claimed.
-func (in *Inbox) Check(context.Context) error {
-	probe, err := os.MkdirTemp(in.Dir, ".health-")
-	if err != nil {
-		return fmt.Errorf("the inbox cannot be written: %w", safe.WithoutPath(err))
+// look takes the files that are due, and returns when to look again if there is no news.
+func (in *inbox) look(ctx context.Context) (next time.Time, err error) {
+	names, listAll := in.news.take()
+	if in.root, err = in.place.OpenOrMake(); err != nil {
+		in.forget()
+		return time.Now().Add(in.Timing.Rescan), err
 	}
-	return safe.WithoutPath(os.Remove(probe))
+	defer in.root.Close()
+	if in.disabled.Load() {
+		in.forget()
+		return time.Now().Add(quietRescans * in.Timing.Rescan), nil
+	}
+	if listAll || !time.Now().Before(in.listedAt.Add(in.Timing.Rescan)) {
+		in.watch(in.path)
+		if err := in.rescan(in.listedAt.IsZero()); err != nil {
+			return time.Now().Add(in.Timing.Rescan), err
+		}
+		in.listedAt = time.Now()
+	}
+	for name := range names {
+		in.refresh(name)
+	}
+	rest := in.Timing.Rescan
+	if in.owner != payment.Institution && len(in.watched) == 0 && !in.hasFolders {
+		rest *= quietRescans
+	}
+	return in.processDue(ctx, in.listedAt.Add(rest)), nil
 }
 
-// OldestArrival returns when the longest-waiting file was first seen, or the zero time.
-func (in *Inbox) OldestArrival() time.Time {
-	if ms := in.oldest.Load(); ms != 0 {
-		return time.UnixMilli(ms)
-	}
-	return time.Time{}
+// forget drops what is known of a folder that is not being read.
+func (in *inbox) forget() {
+	clear(in.watched)
+	in.listedAt = time.Time{}
+	in.oldest.Store(0)
 }
 
 // rescan lists the inbox. It also picks up claims: all of them at start, and later only
 // those that are answered or abandoned. Taking one that a live node is processing is
 // wasteful but harmless.
-func (in *Inbox) rescan(allClaims bool) error {
-	entries, err := os.ReadDir(in.Dir)
+func (in *inbox) rescan(allClaims bool) error {
+	entries, err := folder.List(in.root, ".")
+	in.hasFolders = false
+	budget := maxSubFolderEntries
 	for _, entry := range entries {
-		path := filepath.Join(in.Dir, entry.Name())
-		c, isClaim := parseClaim(entry.Name())
+		path := entry.Name()
+		c, isClaim := parseClaim(path)
 		switch {
-		case !isClaim || !entry.IsDir():
+		case !entry.IsDir():
 			in.refresh(path)
-		case allClaims || c.answered || time.Since(c.at) > abandonedAfter:
-			claimed, _ := os.ReadDir(path)
-			for _, file := range claimed {
-				in.refresh(filepath.Join(path, file.Name()))
+		case isClaim:
+			in.hasFolders = true
+			if allClaims || c.answered || c.abandoned() {
+				in.listClaim(path, c)
 			}
-			if time.Since(c.at) > abandonedAfter {
-				_ = os.Remove(path) // It goes only if it is empty.
-			}
+		case !isTemporary(path):
+			in.hasFolders = true
+			budget = in.listSubFolder(path, 1, budget)
+		}
+	}
+	for path, watched := range in.watched {
+		if watched.left {
+			in.refresh(path) // Nothing else notices that it has gone.
 		}
 	}
 	return err
+}
+
+func (in *inbox) listClaim(dir string, c claim) {
+	claimed, _ := folder.List(in.root, dir)
+	for _, file := range claimed {
+		in.refresh(filepath.Join(dir, file.Name()))
+	}
+	if c.abandoned() {
+		_ = in.root.Remove(dir) // It goes only if it is empty.
+	}
 }
 
 func isTemporary(name string) bool {
@@ -161,11 +189,11 @@ func isTemporary(name string) bool {
 
 // refresh updates the watched file for a path and returns it. It returns nil if the file
 // is gone, temporary or not a regular file.
-func (in *Inbox) refresh(path string) *watchedFile {
+func (in *inbox) refresh(path string) *watchedFile {
 	if isTemporary(filepath.Base(path)) {
 		return nil
 	}
-	info, err := os.Lstat(path)
+	info, err := in.root.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		delete(in.watched, path)
 		return nil
@@ -186,12 +214,13 @@ func (in *Inbox) refresh(path string) *watchedFile {
 }
 
 func unchanged(a, b fs.FileInfo) bool {
-	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode()
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime()) && a.Mode() == b.Mode() &&
+		hasOtherNames(a) == hasOtherNames(b)
 }
 
 // processDue examines the files that are due, oldest first. It returns when to call it
 // again: when the next file is due or at by, whichever is first, but not during a stall.
-func (in *Inbox) processDue(ctx context.Context, by time.Time) time.Time {
+func (in *inbox) processDue(ctx context.Context, by time.Time) time.Time {
 	// Answered files send no events, and a new file must not overtake what was added to one.
 	for path, watched := range in.watched {
 		if watched.answered {
@@ -200,25 +229,30 @@ func (in *Inbox) processDue(ctx context.Context, by time.Time) time.Time {
 	}
 	now := time.Now()
 	due := slices.DeleteFunc(slices.Collect(maps.Keys(in.watched)), func(path string) bool {
-		return in.watched[path].checkAt.After(now) || in.stalledUntil.After(now)
+		return in.watched[path].left || in.watched[path].checkAt.After(now) || in.stalledUntil.After(now)
 	})
 	slices.SortFunc(due, func(a, b string) int {
 		return cmp.Or(in.watched[a].info.ModTime().Compare(in.watched[b].info.ModTime()), cmp.Compare(a, b))
 	})
 	for _, path := range due {
+		if ctx.Err() != nil || in.disabled.Load() {
+			break
+		}
 		watched := in.refresh(path)
-		if watched == nil || ctx.Err() != nil {
+		if watched == nil {
 			continue
 		}
+		in.turns <- struct{}{}
 		// A file that is being taken is finished first.
 		err := in.process(context.WithoutCancel(ctx), path, watched)
+		<-in.turns
 		if err == nil || errors.Is(err, errGone) {
 			continue
 		}
 		watched.checkAt = time.Now().Add(in.Timing.Rescan)
 		if failure := safe.WithoutPath(err).Error(); failure != watched.failure {
 			watched.failure = failure
-			in.Log.Error("cannot take a file from the inbox; trying again", "error", failure)
+			in.log.Error("cannot take a file from the inbox; trying again", "error", failure)
 		}
 		// This error is not specific to the file, so stop here to keep later files from overtaking it.
 		if errors.Is(err, ingest.ErrNotStored) || errors.Is(err, syscall.ENOSPC) {
@@ -228,6 +262,9 @@ func (in *Inbox) processDue(ctx context.Context, by time.Time) time.Time {
 	}
 	var oldest int64
 	for _, watched := range in.watched {
+		if watched.left {
+			continue
+		}
 		if watched.checkAt.Before(by) {
 			by = watched.checkAt
 		}

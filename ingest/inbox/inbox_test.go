@@ -41,7 +41,7 @@ func TestInbox_KeepsItsOrderThroughAnOutage(t *testing.T) {
 	}
 	store, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(site.Dir, "journal.db")}, journal.Options{Sandbox: true, Now: time.Now})
 	rig.Must(t, err)
-	inbox := &inbox.Inbox{
+	inbox := &inbox.Inboxes{
 		Acceptor: &ingest.Acceptor{Journal: &failingOnce{Journal: store}, SpoolDir: site.Dir, Now: time.Now, Log: slog.New(slog.DiscardHandler)},
 		Dir:      site.Inbox, Timing: inbox.Timing{Faulty: time.Hour, Short: time.Hour, Rescan: 50 * time.Millisecond},
 	}

@@ -9,14 +9,18 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/remessa/remessa/ingest"
 
+	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // rejectedPath is a file's place in the rejected folder: its own name, if that is free.
-func (in *Inbox) rejectedPath(c claim, name string) string {
-	target := filepath.Join(in.RejectedDir, safe.FileName(name, 240))
+func (in *inbox) rejectedPath(c claim, name string) string {
+	target := filepath.Join(in.rejectedDir, safe.FileName(name, 240))
 	if _, err := os.Lstat(target); err == nil {
 		target += "." + c.tag
 	}
@@ -25,9 +29,14 @@ func (in *Inbox) rejectedPath(c claim, name string) string {
 
 // keepRejected saves the copy, since the sender may still write to the file
 // itself. One that is too large has no copy, and is moved when the sender is done.
-func (in *Inbox) keepRejected(c claim, name string, rejected *ingest.Copy) error {
+func (in *inbox) keepRejected(c claim, name string, rejected *ingest.Copy) error {
 	if rejected.Content() == nil {
 		return nil
+	}
+	if in.owner != payment.Institution {
+		if err := os.MkdirAll(in.rejectedDir, 0o700); err != nil {
+			return err
+		}
 	}
 	target, err := os.OpenFile(in.rejectedPath(c, name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -43,24 +52,41 @@ func (in *Inbox) keepRejected(c claim, name string, rejected *ingest.Copy) error
 	return err
 }
 
-func (in *Inbox) keepTooLarge(c claim, path string) error {
+func (in *inbox) keepTooLarge(c claim, path string) error {
+	dir, err := folder.OpenDir(in.root, filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	// Neither call follows a link that the sender has put in the place of the file or of its claim.
 	target := in.rejectedPath(c, filepath.Base(path))
-	err := os.Rename(path, target)
+	err = unix.Renameat(int(dir.Fd()), filepath.Base(path), unix.AT_FDCWD, target)
 	if errors.Is(err, syscall.EXDEV) {
 		// Copying it to the other file system could fill the journal's disk.
-		return os.Rename(path, filepath.Join(in.Dir, ".too-large-"+c.tag))
+		return in.root.Rename(path, ".too-large-"+c.tag)
 	}
 	// Retention counts from now, not from when the sender wrote it.
-	_ = os.Chtimes(target, time.Time{}, time.Now())
+	_ = unix.Lutimes(target, nil)
 	return err
 }
 
 // DropRejected removes the rejected files last written before a time.
-func (in *Inbox) DropRejected(before time.Time) error {
-	entries, err := os.ReadDir(in.RejectedDir)
+func (all *Inboxes) DropRejected(before time.Time) error {
+	customers, err := os.ReadDir(all.CustomersRejectedDir)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil // No customer has had a file rejected.
+	}
+	for _, customer := range customers {
+		err = errors.Join(err, dropOlder(filepath.Join(all.CustomersRejectedDir, customer.Name()), before))
+	}
+	return errors.Join(err, dropOlder(all.RejectedDir, before))
+}
+
+func dropOlder(dir string, before time.Time) error {
+	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if info, statErr := entry.Info(); statErr == nil && info.ModTime().Before(before) {
-			err = errors.Join(err, safe.WithoutPath(os.Remove(filepath.Join(in.RejectedDir, entry.Name()))))
+			err = errors.Join(err, safe.WithoutPath(os.Remove(filepath.Join(dir, entry.Name()))))
 		}
 	}
 	return err

@@ -22,14 +22,23 @@ var errGone = errors.New("the file is gone")
 
 // process takes the part of a file that has no answer, if that is complete or has been
 // invalid and unchanged for long enough.
-func (in *Inbox) process(ctx context.Context, path string, watched *watchedFile) error {
+func (in *inbox) process(ctx context.Context, path string, watched *watchedFile) error {
+	acceptor, err := in.Acceptor.For(ctx, in.owner)
+	switch {
+	case err != nil:
+		return err
+	case inSubFolder(path):
+		return in.refuseInSubFolder(ctx, path, watched)
+	case in.owner != payment.Institution && hasOtherNames(watched.info):
+		return in.refuseHardLink(ctx, path, watched)
+	}
 	file, err := in.open(ctx, path, watched)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	if c, _ := claimOf(path); c.mark != nil {
-		if err := in.review(c, file, watched); err != nil || watched.answered {
+		if err := in.review(c, path, file, watched); err != nil || watched.answered {
 			return err
 		}
 	}
@@ -47,9 +56,9 @@ func (in *Inbox) process(ctx context.Context, path string, watched *watchedFile)
 		return err
 	}
 	if size > ingest.MaxBytes {
-		return in.take(ctx, path, watched, &ingest.Copy{Report: ingest.TooLarge()}, m)
+		return in.take(ctx, acceptor, path, watched, &ingest.Copy{Report: ingest.TooLarge()}, m)
 	}
-	c, err := in.Verify(io.NewSectionReader(file, watched.from, size))
+	c, err := acceptor.Verify(io.NewSectionReader(file, watched.from, size))
 	if err != nil {
 		return err
 	}
@@ -62,21 +71,24 @@ func (in *Inbox) process(ctx context.Context, path string, watched *watchedFile)
 		watched.checkAt = watched.since.Add(watched.wait)
 		return nil
 	}
-	return in.take(ctx, path, watched, c, m)
+	return in.take(ctx, acceptor, path, watched, c, m)
 }
 
 // open opens a file, and writes an answer for the sender if permission is denied.
-func (in *Inbox) open(ctx context.Context, path string, watched *watchedFile) (*os.File, error) {
-	file, err := openSame(path, watched.info)
-	if errors.Is(err, fs.ErrPermission) && watched.failure == "" {
-		return nil, errors.Join(err, in.answerUnreadable(ctx, path, watched.info))
+func (in *inbox) open(ctx context.Context, path string, watched *watchedFile) (*os.File, error) {
+	file, err := in.openSame(path, watched.info)
+	if !errors.Is(err, fs.ErrPermission) || watched.toldUnreadable {
+		return file, err
 	}
-	return file, err
+	notTold := in.answerInPlace(ctx, path, watched.info, payment.AnswerUnreadable,
+		"permission denied. The file stays in the inbox, and is taken once its group may read it.")
+	watched.toldUnreadable = notTold == nil
+	return nil, errors.Join(err, notTold)
 }
 
 // openSame opens the file that was seen, and never a link or a FIFO put in its place.
-func openSame(path string, seen fs.FileInfo) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+func (in *inbox) openSame(path string, seen fs.FileInfo) (*os.File, error) {
+	file, err := in.root.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errGone
 	}
@@ -100,7 +112,7 @@ func looksFinished(file *os.File, size int64) bool {
 
 // take claims a file and answers it. Until the journal has the batch or the
 // answer, the file stays in its claim, from where a restart picks it up.
-func (in *Inbox) take(ctx context.Context, path string, watched *watchedFile, c *ingest.Copy, m *mark) error {
+func (in *inbox) take(ctx context.Context, acceptor *ingest.Acceptor, path string, watched *watchedFile, c *ingest.Copy, m *mark) error {
 	claim, claimed, err := in.claim(path)
 	if err != nil {
 		return err
@@ -114,8 +126,11 @@ func (in *Inbox) take(ctx context.Context, path string, watched *watchedFile, c 
 	crashpoint.Reach(crashpoint.FileClaimed)
 
 	name, report := filepath.Base(claimed), c.Report
+	delivery := claim.String()
+	// A sender can put other content under a claim that it has seen, and that needs an answer of its own.
+	claim.tag = shortHash(claim.tag, name, m.from, m.digest)
 	if c.Accepted {
-		batch, replayed, err := in.Accept(ctx, c, ingest.Origin{Submitter: payment.ActorInbox, FileName: name, Delivery: claim.String()})
+		batch, replayed, err := acceptor.Accept(ctx, c, ingest.Origin{Submitter: payment.ActorInbox, FileName: name, Delivery: delivery})
 		switch {
 		case errors.Is(err, ingest.ErrConflict):
 			report = ingest.Rejection(err.Error() + ": " + c.BatchID)

@@ -66,6 +66,8 @@ type Config struct {
 	AMQPURL     string `env:"AMQP_URL" secret:""`
 	AMQPPrefix  string `env:"AMQP_PREFIX" envDefault:"remittance"`
 
+	CustomerFolders string `env:"CUSTOMER_FOLDERS"`
+
 	HTTPAddr    string `env:"HTTP_ADDR" envDefault:"127.0.0.1:8080"`
 	TLSCert     string `env:"TLS_CERT"`
 	TLSKey      string `env:"TLS_KEY"`

@@ -16,6 +16,7 @@ import (
 	"github.com/remessa/remessa/internal/daemon/retention"
 	"github.com/remessa/remessa/internal/dispatch"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
@@ -82,15 +83,23 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		acceptor := &ingest.Acceptor{
 			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
 		}
-		fileInbox := &inbox.Inbox{Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing}
+		fileInbox := &inbox.Inboxes{
+			Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing,
+			CustomerFolders: c.foldersOf, CustomersRejectedDir: c.customersRejectedDir(), OwnDirs: []string{c.OutboxDir(), c.Data, c.customersDir()},
+		}
 		server.Uploads, server.Checks["inbox"] = upload.NewReceiver(acceptor), api.Check{Try: fileInbox.Check}
 		sources.OldestFile, cleaner.DropRejected = fileInbox.OldestArrival, fileInbox.DropRejected
 		d.services = append(d.services, fileInbox.Run)
 	}
 	if c.delivers() {
-		outboxWriter := &outbox.Writer{Dir: c.OutboxDir(), Journal: r.Journal, WithLease: withLease, Log: log}
+		outboxWriter := &outbox.Writer{Place: folder.Place{Base: c.OutboxDir()}, Journal: r.Journal, WithLease: withLease, Log: log}
 		server.Checks["outbox"], cleaner.SweepOutbox = api.Check{Try: outboxWriter.Check}, outboxWriter.Sweep
 		d.services = append(d.services, outboxWriter.Run)
+	}
+	if c.deliversToCustomers() {
+		outboxes := &outbox.Customers{Folders: c.foldersOf, Journal: r.Journal, WithLease: withLease, Log: log}
+		cleaner.SweepCustomers = outboxes.Sweep
+		d.services = append(d.services, outboxes.Run)
 	}
 	if c.has(roleWorker) {
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))

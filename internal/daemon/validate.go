@@ -141,6 +141,9 @@ func (c *Config) validateStorage() {
 	data, _ := filepath.Abs(c.Data)
 	c.require(inbox != outbox, "OUTBOX", "must not be the inbox: each answer would be taken for a new file")
 	c.require(data != inbox && data != outbox, "DATA", "must not be the inbox or the outbox, which the sender can read")
+	if c.CustomerFolders != "" {
+		c.validateCustomerFolders()
+	}
 	c.require(c.RetentionDays >= 0 && c.RetentionDays <= 36_500, "RETENTION_DAYS", "expected 0 to keep everything, or up to 36500 days")
 }
 
@@ -159,6 +162,9 @@ func (c *Config) validateWork() {
 
 // validateAgainst checks the settings that must agree with the journal's customers.
 func (c *Config) validateAgainst(customers *payment.Directory) error {
+	if !customers.Empty() {
+		c.validateCustomerFolders()
+	}
 	for _, payer := range c.Payers {
 		owner := customers.OwnerOf(payer)
 		c.require(owner == payment.Institution, "PAYERS", fmt.Sprintf("one of them belongs to customer %s: remove it here, or there first", owner))

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
 )
 
 const answerColumns = `name, kind, batch, number, about, summary, content, created_at, customer`
@@ -72,11 +73,22 @@ func (t *tx) addAnswer(a *payment.Answer) error {
 	return t.keepBlob(a.Content)
 }
 
-// Undelivered lists the oldest answers that are not in the outbox yet. A
-// retorno comes before the report of its round.
+// Undelivered lists the oldest answers that are not in their outbox yet, whoever they are for.
 func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*payment.Answer, error) {
+	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE NOT delivered ORDER BY created_at LIMIT ?`, limit)
+}
+
+// UndeliveredTo lists the oldest answers that are not in one outbox yet. A
+// retorno comes before the report of its round.
+func (j *Journal) UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*payment.Answer, error) {
 	return queryAll(ctx, j, answerTargets,
-		selectAnswers+`WHERE NOT delivered AND customer = '' ORDER BY created_at, kind DESC, number LIMIT ?`, limit)
+		selectAnswers+`WHERE NOT delivered AND customer = ? ORDER BY created_at, kind DESC, number LIMIT ?`, string(customer), limit)
+}
+
+// CustomersAwaitingAnswers lists the customers that have an answer which is not in their outbox yet.
+func (j *Journal) CustomersAwaitingAnswers(ctx context.Context) ([]splitter.CustomerName, error) {
+	return queryColumn[splitter.CustomerName](ctx, j,
+		`SELECT name FROM customers WHERE name IN (SELECT customer FROM answers WHERE NOT delivered)`)
 }
 
 // SetDelivered records that answers have reached the outbox.

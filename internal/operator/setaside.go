@@ -39,7 +39,7 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	}
 	now := decision.Cause.At
 	return result, s.journal.Abandon(ctx, b, decision.Cause, &payment.Answer{
-		Name:     outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, fmt.Sprintf("%.8s", b.Key), payment.AnswerRejected, s.Sandbox),
+		Name:     outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key)), payment.AnswerRejected, s.Sandbox),
 		Customer: b.Customer, Kind: payment.AnswerRejected, About: name, Summary: summary, Content: content, CreatedAt: now,
 		Rejection: payment.Rejection{BatchID: b.ID},
 	})

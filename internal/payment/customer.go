@@ -63,6 +63,9 @@ func NewDirectory(customers []*Customer) *Directory {
 // Customer returns nil for the institution, and for a name that no customer has.
 func (d *Directory) Customer(name splitter.CustomerName) *Customer { return d.byName[name] }
 
+// Empty reports whether there are no customers.
+func (d *Directory) Empty() bool { return len(d.byName) == 0 }
+
 // All lists the customers by name.
 func (d *Directory) All() []*Customer {
 	return slices.SortedFunc(maps.Values(d.byName), func(a, b *Customer) int { return cmp.Compare(a.Name, b.Name) })

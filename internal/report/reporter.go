@@ -73,6 +73,7 @@ func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 // report stores a whole round or nothing, so a crash neither loses an outcome nor reports it twice.
 func (r *Reporter) report(ctx context.Context, b *payment.Batch) error {
 	now := r.Now()
+	tag := outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key))
 	var answers []*payment.Answer
 	store := func(kind payment.AnswerKind, number int, write func(io.Writer) error) error {
 		content, err := r.Journal.StoreBlob(ctx, write)
@@ -81,7 +82,7 @@ func (r *Reporter) report(ctx context.Context, b *payment.Batch) error {
 			stem = outbox.Stem(b.FileName)
 		}
 		answers = append(answers, &payment.Answer{
-			Name: outbox.Name(stem, now, fmt.Sprintf("%.8s.%03d", b.Key, number), kind, r.Sandbox),
+			Name: outbox.Name(stem, now, fmt.Sprintf("%s.%03d", tag, number), kind, r.Sandbox),
 			Kind: kind, Batch: b.First, Number: number, About: b.FileName, Content: content, CreatedAt: now,
 		})
 		return err

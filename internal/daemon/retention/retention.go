@@ -40,6 +40,8 @@ type Cleaner struct {
 	Queue   DeadLetters
 	// DropRejected and SweepOutbox are nil in a process with no such folder.
 	DropRejected, SweepOutbox func(before time.Time) error
+	// SweepCustomers is SweepOutbox for the customers' outboxes.
+	SweepCustomers func(ctx context.Context, before time.Time) error
 	// Days is how long personal data is kept. Zero is for ever.
 	Days      int
 	WithLease loop.WithLease
@@ -58,6 +60,9 @@ func (c *Cleaner) clean(ctx context.Context) error {
 	err = errors.Join(err, c.Journal.DropWebhooks(ctx, true, c.Now().Add(-webhookLife)))
 	if c.SweepOutbox != nil {
 		err = errors.Join(err, c.SweepOutbox(stale))
+	}
+	if c.SweepCustomers != nil {
+		err = errors.Join(err, c.SweepCustomers(ctx, stale))
 	}
 	if c.Days == 0 {
 		return err

@@ -128,6 +128,7 @@ CREATE TABLE sessions (
     expires_at BIGINT NOT NULL
 );
 ALTER TABLE answers ADD COLUMN customer TEXT NOT NULL DEFAULT '';
+CREATE INDEX answers_undelivered_to ON answers (customer, created_at) WHERE NOT delivered;
 
 -- Events for webhooks. Of those that have the same "once", only the first is kept.
 CREATE TABLE webhooks (

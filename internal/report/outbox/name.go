@@ -2,6 +2,8 @@
 package outbox
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"time"
@@ -9,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
 )
 
 // SandboxNotice heads everything that a sandbox writes.
@@ -27,6 +30,15 @@ var suffixes = map[payment.AnswerKind]string{
 
 // Stem is a file's name without its extension.
 func Stem(fileName string) string { return strings.TrimSuffix(fileName, filepath.Ext(fileName)) }
+
+// OwnTag makes a tag a customer's own, since names are unique across all outboxes. It is long
+// enough that no customer can find a file whose answer would take the name of another's.
+func OwnTag(customer splitter.CustomerName, tag string) string {
+	if customer == payment.Institution {
+		return tag
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(string(customer)+"/"+tag)))
+}
 
 // Name gives an answer a name that no other has, even one from another journal
 // or another file of the same name. tag tells apart those written in the same second.

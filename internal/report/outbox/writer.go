@@ -2,31 +2,36 @@ package outbox
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
 )
 
 // Journal is where answers wait.
 type Journal interface {
-	Undelivered(ctx context.Context, limit int) ([]*payment.Answer, error)
+	UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*payment.Answer, error)
 	OpenBlob(ctx context.Context, id payment.BlobID) io.Reader
 	SetDelivered(ctx context.Context, answers []*payment.Answer) error
 	Answered() <-chan struct{}
 }
 
-// A Writer copies answers into the outbox, and keeps trying while it cannot.
+// A Writer copies answers into one outbox, and keeps trying while it cannot.
 type Writer struct {
-	Dir       string
+	// Customer is whose outbox it is.
+	Customer  splitter.CustomerName
+	Place     folder.Place
 	Journal   Journal
 	WithLease loop.WithLease
 	Log       *slog.Logger
@@ -54,25 +59,22 @@ func (w *Writer) Check(context.Context) error {
 
 // deliver writes every answer that is waiting.
 func (w *Writer) deliver(ctx context.Context) error {
-	if waiting, err := w.Journal.Undelivered(ctx, 1); err != nil || len(waiting) == 0 {
+	if waiting, err := w.Journal.UndeliveredTo(ctx, w.Customer, 1); err != nil || len(waiting) == 0 {
 		w.failing.Store(false)
 		return err
 	}
-	return w.WithLease(ctx, "outbox", func() error {
+	return w.WithLease(ctx, strings.TrimSpace("outbox "+string(w.Customer)), func() error {
 		for {
-			answers, err := w.Journal.Undelivered(ctx, answersPerPage)
+			answers, err := w.Journal.UndeliveredTo(ctx, w.Customer, answersPerPage)
 			if err != nil || len(answers) == 0 {
 				return err
 			}
-			written := 0
-			for _, answer := range answers {
-				if err = w.write(ctx, answer); err != nil {
-					break
-				}
-				written++
-			}
+			written, err := w.writeAll(ctx, answers)
 			w.failing.Store(err != nil)
-			err = errors.Join(safe.WithoutPath(err), w.commit(ctx, answers[:written]))
+			err = safe.WithoutPath(err)
+			if written > 0 {
+				err = errors.Join(err, w.Journal.SetDelivered(context.WithoutCancel(ctx), answers[:written]))
+			}
 			if err != nil {
 				return err
 			}
@@ -80,49 +82,65 @@ func (w *Writer) deliver(ctx context.Context) error {
 	})
 }
 
-func (w *Writer) commit(ctx context.Context, written []*payment.Answer) error {
-	if len(written) == 0 {
-		return nil
-	}
-	dir, err := os.Open(w.Dir)
+// writeAll returns how many of the answers, from the first, are safely on disk.
+func (w *Writer) writeAll(ctx context.Context, answers []*payment.Answer) (written int, err error) {
+	root, err := w.Place.OpenOrMake()
 	if err != nil {
-		return err
+		return 0, err
 	}
-	if err := errors.Join(dir.Sync(), dir.Close()); err != nil {
-		return err
+	defer root.Close()
+	for _, answer := range answers {
+		if err = w.write(ctx, root, answer); err != nil {
+			break
+		}
+		written++
 	}
-	return w.Journal.SetDelivered(context.WithoutCancel(ctx), written)
+	dir, syncErr := folder.OpenDir(root, ".")
+	if syncErr == nil {
+		syncErr = errors.Join(dir.Sync(), dir.Close())
+	}
+	if syncErr != nil {
+		return 0, syncErr
+	}
+	return written, err
 }
 
-// write makes the file appear whole or not at all. Names are unique, so one
-// that exists was written by an earlier try.
-func (w *Writer) write(ctx context.Context, a *payment.Answer) error {
-	final := filepath.Join(w.Dir, a.Name)
-	if _, err := os.Lstat(final); !errors.Is(err, fs.ErrNotExist) {
-		return err
+// write makes the file appear whole or not at all. Names are unique, so a file
+// that exists was written by an earlier try. A link of that name is replaced.
+func (w *Writer) write(ctx context.Context, root *os.Root, a *payment.Answer) error {
+	if info, err := root.Lstat(a.Name); err == nil && info.Mode().IsRegular() {
+		return nil
 	}
-	file, err := os.CreateTemp(w.Dir, tempPattern)
+	temporary := strings.Replace(tempPattern, "*", rand.Text(), 1)
+	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = io.Copy(file, w.Journal.OpenBlob(ctx, a.Content))
 	err = errors.Join(err, file.Chmod(0o640), file.Sync(), file.Close())
 	if err == nil {
-		err = os.Rename(file.Name(), final)
+		err = root.Rename(temporary, a.Name)
 	}
 	if err != nil {
-		_ = os.Remove(file.Name())
+		_ = root.Remove(temporary)
 	}
 	return err
 }
 
 // Sweep removes the temporary files that crashes left behind before a time.
 func (w *Writer) Sweep(before time.Time) error {
-	entries, err := os.ReadDir(w.Dir)
+	root, err := w.Place.Open()
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	entries, err := folder.List(root, ".")
 	for _, entry := range entries {
-		ours, _ := filepath.Match(tempPattern, entry.Name())
-		if info, statErr := entry.Info(); ours && statErr == nil && info.ModTime().Before(before) {
-			err = errors.Join(err, os.Remove(filepath.Join(w.Dir, entry.Name())))
+		if ours, _ := filepath.Match(tempPattern, entry.Name()); !ours {
+			continue
+		}
+		if info, statErr := root.Lstat(entry.Name()); statErr == nil && !info.IsDir() && info.ModTime().Before(before) {
+			err = errors.Join(err, safe.WithoutPath(root.Remove(entry.Name())))
 		}
 	}
 	return err

@@ -66,7 +66,7 @@ func statSources(t testing.TB) {
 			return err
 		}
 		// These change all the time, and a daemon that was tried here writes to them.
-		notSource := strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"data", "inbox", "outbox"}, entry.Name())
+		notSource := strings.HasPrefix(entry.Name(), ".") || slices.Contains([]string{"data", "inbox", "outbox", "customers"}, entry.Name())
 		if entry.IsDir() && notSource && filepath.Dir(path) == Root() {
 			return fs.SkipDir
 		}
@@ -240,4 +240,20 @@ func (p *Process) PeakMB() float64 {
 	kilobytes, err := strconv.ParseFloat(string(peakPattern.FindSubmatch(status)[1]), 64)
 	Must(p.T, err)
 	return kilobytes * 1024 / 1e6
+}
+
+// ProcessorTime is how much the running process has used, on Linux.
+func (p *Process) ProcessorTime() (total time.Duration) {
+	p.T.Helper()
+	stat, err := os.ReadFile("/proc/" + strconv.Itoa(p.cmd.Process.Pid) + "/stat")
+	if err != nil {
+		Missing(p.T, "there is no /proc to read processor time from")
+	}
+	// These are utime and stime, in hundredths of a second.
+	for _, field := range strings.Fields(string(stat))[13:15] {
+		ticks, err := strconv.Atoi(field)
+		Must(p.T, err)
+		total += time.Duration(ticks) * 10 * time.Millisecond
+	}
+	return total
 }

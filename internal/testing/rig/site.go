@@ -28,6 +28,7 @@ func NewSite(t testing.TB, env ...string) *Site {
 	s.Env = append([]string{
 		"REMESSA_RAIL=sandbox", "REMESSA_HTTP_ADDR=127.0.0.1:0", "REMESSA_TOKEN=" + Token, "REMESSA_PAYERS=" + Payer,
 		"REMESSA_INBOX=" + s.Inbox, "REMESSA_OUTBOX=" + s.Outbox, "REMESSA_DATA=" + s.Data,
+		"REMESSA_CUSTOMER_FOLDERS=" + s.CustomerFolders(),
 	}, env...)
 	return s
 }
@@ -73,4 +74,25 @@ func (s *Site) AwaitEmptyInbox() {
 		names := List(s.Inbox, "", "")
 		return names, len(names) == 0
 	})
+}
+
+// CustomerFolders is where the customers' folders are.
+func (s *Site) CustomerFolders() string { return s.Dir + "/customers" }
+
+// Of returns the site as a customer sees it: Inbox, Outbox, Drop, Answers and the waits are the customer's.
+func (s *Site) Of(customer string) *Site {
+	dir := filepath.Join(s.CustomerFolders(), customer)
+	return &Site{t: s.t, Dir: s.Dir, Inbox: dir + "/inbox", Outbox: dir + "/outbox", Data: s.Data, Env: s.Env}
+}
+
+// AwaitFolders waits until the inbox and the outbox exist.
+func (s *Site) AwaitFolders() *Site {
+	s.t.Helper()
+	for _, dir := range []string{s.Inbox, s.Outbox} {
+		Await(s.t, dir, func() (string, bool) {
+			_, err := os.Stat(dir)
+			return fmt.Sprint(err), err == nil
+		})
+	}
+	return s
 }

@@ -27,15 +27,18 @@ func (r *run) drain() []view.Batch {
 			if r.bank.keyless {
 				r.recordFindings()
 			}
-			metrics, waiting := api.Get("/metrics"), len(rig.List(r.site.Inbox, "f", ""))
-			claims, _ := filepath.Glob(r.site.Inbox + "/.claimed-*/*")
+			metrics, waiting := api.Get("/metrics"), 0
+			for _, s := range r.senders {
+				claims, _ := filepath.Glob(s.site.Inbox + "/.claimed-*/*")
+				waiting += len(rig.List(s.site.Inbox, "f", "")) + len(claims)
+			}
 			batches = api.Batches()
 			open := 0
 			for _, b := range batches {
 				open += b.Total - b.Published + b.Counts[payment.Pending] + b.Counts[payment.Held]
 			}
 			idle := strings.Contains(metrics, "remessa_queue_depth 0\n")
-			now := fmt.Sprintf("%d files, %d steps, idle %v", waiting+len(claims), open, idle)
+			now := fmt.Sprintf("%d files, %d steps, idle %v", waiting, open, idle)
 			return now, now != last
 		})
 		last = progress
@@ -78,22 +81,22 @@ func (r *run) recordFindings() {
 // against the input, and returns what does not agree.
 func (r *run) check() (violations []string) {
 	start := time.Now()
-	batches, api := r.drain(), r.nodes[0]
+	batches := r.drain()
 	violate := func(format string, args ...any) { violations = append(violations, fmt.Sprintf(format, args...)) }
-	if len(batches) != len(r.files) {
-		violate("%d batches were given, and the journal has %d", len(r.files), len(batches))
-	}
-
 	paidFor, paidInAll := r.bank.ledger()
 	outcomes, settled := make([][]string, len(r.payments)), 0
 	refused := map[string]time.Time{}
 	retried := map[string]bool{}
 	for _, b := range batches {
+		api := r.clientFor(&b)
 		api.Batch(b.BatchID)                             // It requires that the tallies add up.
 		api.Get("/remittances/" + b.BatchID + "/report") // It waits for the last outcomes to be reported.
 		cents := map[payment.State]int64{}
 		for _, p := range api.Payments(b.BatchID) {
 			n := numberOf(p.Reference)
+			if p.Customer != r.payments[n].sender.name {
+				violate("%s was sent by %q, and belongs to %q", p.Reference, r.payments[n].sender.name, p.Customer)
+			}
 			cents[p.State] += p.AmountCents
 			outcomes[n] = append(outcomes[n], fmt.Sprint(p.State, " ", p.AmountCents))
 			paid := paidFor(&p)
@@ -134,7 +137,9 @@ func (r *run) check() (violations []string) {
 			violate("R%d should be reported once as %s, and is %q", n, want, reported[n])
 		}
 	}
-	violations = append(violations, r.checkAnswers()...)
+	for _, s := range r.senders {
+		violations = slices.Concat(violations, s.checkAnswers(), r.checkWebhooks(s, batches))
+	}
 
 	letters, copies, wiped := r.deadLetters(), 0, 0
 	for id, refusedAt := range refused {
@@ -173,28 +178,31 @@ func (r *run) reported() [][]string {
 		return false, strings.Contains(r.nodes[0].Get("/metrics"), "remessa_oldest_undelivered_answer_age_seconds 0\n")
 	})
 	reported := make([][]string, len(r.payments))
-	for _, name := range r.site.Answers("", ".ret") {
-		for _, order := range rig.ParseRetorno(r.t, string(rig.Read(r.t, r.site.Outbox, name))) {
-			// PA is a person's finding that an attempt never arrived.
-			if order.Code != "BD" && (order.Code != "PA" || !r.bank.keyless) {
-				n := numberOf(order.Reference)
-				reported[n] = append(reported[n], fmt.Sprint(order.Code, " ", order.Cents))
+	for _, s := range r.senders {
+		for _, name := range s.site.Answers("", ".ret") {
+			for _, order := range rig.ParseRetorno(r.t, string(rig.Read(r.t, s.site.Outbox, name))) {
+				rig.Equal(r.t, "whose outbox has "+order.Reference, s.name, r.payments[numberOf(order.Reference)].sender.name)
+				// PA is a person's finding that an attempt never arrived.
+				if order.Code != "BD" && (order.Code != "PA" || !r.bank.keyless) {
+					n := numberOf(order.Reference)
+					reported[n] = append(reported[n], fmt.Sprint(order.Code, " ", order.Cents))
+				}
 			}
 		}
 	}
 	return reported
 }
 
-func (r *run) checkAnswers() (violations []string) {
+func (s *sender) checkAnswers() (violations []string) {
 	kinds := map[string]map[string]bool{}
-	for _, name := range r.site.Answers("f", "") {
+	for _, name := range s.site.Answers("f", "") {
 		parts := strings.Split(name, ".")
 		if kinds[parts[0]] == nil {
 			kinds[parts[0]] = map[string]bool{}
 		}
 		kinds[parts[0]][parts[len(parts)-2]] = true
 	}
-	for _, stem := range r.answered {
+	for _, stem := range s.answered {
 		if k := kinds[stem]; k["report"] == k["duplicate"] || k["rejected"] {
 			violations = append(violations, fmt.Sprintf("%s should be answered by a report or as a duplicate, and has %v", stem, k))
 		}

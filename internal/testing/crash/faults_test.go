@@ -40,7 +40,7 @@ func (r *run) injectFaults(kills, paymentsPerKill int) {
 		f.strike(r, paymentsPerKill)
 		r.struck[f.name]++
 	}
-	r.t.Logf("%d kills and %d payments in %d batches, in %s: %v", r.kills, len(r.payments), len(r.files), time.Since(start).Round(time.Second), r.struck)
+	r.t.Logf("%d kills and %d payments in %d batches, in %s: %v", r.kills, len(r.payments), r.batches, time.Since(start).Round(time.Second), r.struck)
 }
 
 func (r *run) kill(node int) {
@@ -164,8 +164,8 @@ func (r *run) useSmallDisks() {
 	}
 	r.faults = append(r.faults[:1],
 		full("data folder full", data, func(r *run) {
-			r.nodes[0].Do(http.StatusServiceUnavailable, http.MethodPost, "/remittances", r.files[0])
-			r.drop(r.files[0])
+			r.nodes[0].Do(http.StatusServiceUnavailable, http.MethodPost, "/remittances", r.senders[0].files[0])
+			r.senders[0].drop(r.senders[0].files[0])
 			r.nodes[0].Log.Await(r.t, "no space left on device")
 			rig.Contains(r.t, r.nodes[0].AwaitStatus("/health", http.StatusServiceUnavailable), "the journal cannot be written")
 		}),

@@ -47,6 +47,7 @@ func TestOneMachine(t *testing.T) {
 	t.Parallel()
 	r := newRun(t, binary(t), gateway)
 	r.start(1)
+	r.addCustomers()
 	r.injectFaults(scale())
 	requireSound(t, r.check())
 }
@@ -56,6 +57,7 @@ func TestSeveralMachines(t *testing.T) {
 	r := newRun(t, binary(t), gateway)
 	r.useServers()
 	r.start(2)
+	r.addCustomers()
 	r.injectFaults(scale())
 	requireSound(t, r.check())
 }

@@ -34,10 +34,10 @@ type run struct {
 	// wipes are when the broker's messages were destroyed.
 	wipes []time.Time
 
-	files    [][]byte
+	// senders starts with the institution.
+	senders  []*sender
+	batches  int
 	payments []given
-	// answered lists the stems of the files that are owed an answer.
-	answered []string
 }
 
 // given is one payment of the input. The nth has the reference "R<n>".
@@ -45,6 +45,7 @@ type given struct {
 	cents  int64
 	closed bool
 	inCNAB bool
+	sender *sender
 }
 
 // A bank is a rail that counts, and now and then pays and drops the reply.
@@ -94,6 +95,7 @@ func newRun(t *testing.T, binary string, newBank func(*testing.T) bank) *run {
 	t.Logf("seed %d", *seed)
 	r := &run{t: t, random: rand.New(rand.NewPCG(*seed, 0)), binary: binary, bank: newBank(t), struck: map[string]int{}}
 	r.site = rig.NewSite(t, append(r.bank.env, "REMESSA_RAIL_TIMEOUT="+railTimeout.String())...)
+	r.senders = []*sender{{payer: rig.Payer, token: rig.Token, site: r.site}}
 	r.faults = killFaults()
 	return r
 }
@@ -120,7 +122,8 @@ func (r *run) spawn(node int, env ...string) {
 // feed hands in about n new payments by one of the doors, and sometimes an old file too.
 func (r *run) feed(n int) {
 	n = 1 + r.random.IntN(2*n)
-	first, id := len(r.payments), fmt.Sprint("json-", len(r.files))
+	s := r.senders[r.random.IntN(len(r.senders))]
+	first, id := len(r.payments), fmt.Sprint("json-", len(s.files))
 	asJSON, posted := r.random.IntN(5) == 0, r.random.IntN(5) == 0
 	day := rig.Today()
 	orders := slices.Collect(rig.Many(first, n, day, r.bank.kinds...))
@@ -129,34 +132,37 @@ func (r *run) feed(n int) {
 		if closed {
 			orders[i] = rig.ToClosedAccount(first+i, day)
 		}
-		r.payments = append(r.payments, given{orders[i].AmountCents, closed, !asJSON})
+		r.payments = append(r.payments, given{orders[i].AmountCents, closed, !asJSON, s})
 	}
 	file := rig.JSONBatch(id, first, n)
 	if !asJSON {
-		file = rig.Remessa(r.t, len(r.files)+1, orders...)
+		file = rig.RemessaOf(r.t, s.payer, len(s.files)+1, orders...)
 	}
-	r.files = append(r.files, file)
+	s.files = append(s.files, file)
+	r.batches++
 
 	// With no 202, a sender cannot know whether the batch is in, and sends it again.
-	if reply, _ := r.post(posted, file); reply.Status != http.StatusAccepted {
-		r.drop(file)
+	if reply, _ := r.post(s, posted, file); reply.Status != http.StatusAccepted {
+		s.drop(file)
 	}
 	if r.random.IntN(8) == 0 {
-		r.drop(r.files[r.random.IntN(len(r.files))])
+		s.drop(s.files[r.random.IntN(len(s.files))])
 	}
 }
 
-func (r *run) post(really bool, file []byte) (rig.Reply, error) {
+func (r *run) post(s *sender, really bool, file []byte) (rig.Reply, error) {
 	if !really {
 		return rig.Reply{}, nil
 	}
-	return r.nodes[len(r.nodes)-1].Try(http.MethodPost, "/remittances", file)
+	client := r.nodes[len(r.nodes)-1].Client
+	client.Token = s.token
+	return client.Try(http.MethodPost, "/remittances", file)
 }
 
-func (r *run) drop(file []byte) {
-	stem := fmt.Sprintf("f%05d", len(r.answered))
-	r.answered = append(r.answered, stem)
-	r.site.Drop(stem+".rem", file)
+func (s *sender) drop(file []byte) {
+	stem := fmt.Sprintf("f%05d", len(s.answered))
+	s.answered = append(s.answered, stem)
+	s.site.Drop(stem+".rem", file)
 }
 
 // linger lets the daemons get on for a while that the seed decides. It is the

@@ -1,0 +1,179 @@
+package system
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/api"
+	"github.com/remessa/remessa/internal/web/console"
+)
+
+// everyRoute is the API's routes and the console's. Another test holds the first against the OpenAPI document.
+func everyRoute() []fiber.Route {
+	app := (&api.Server{}).App()
+	(&console.Console{}).Mount(app)
+	return slices.DeleteFunc(app.GetRoutes(true), func(r fiber.Route) bool { return r.Method == http.MethodHead })
+}
+
+// A neighbour is a customer with something of every kind to hide.
+type neighbour struct {
+	rig.Client
+	// parameters fills in a route, and queries has every way of asking for a list.
+	parameters map[string][]string
+	queries    []string
+	// marks are texts that only its own requests, and the institution's, may be shown.
+	marks []string
+	batch string
+}
+
+func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
+	w.t.Helper()
+	payer := rig.Branch(1, 2)
+	n := neighbour{Client: endpoint.AddCustomer(w.Client, "vizinha", payer)}
+	n.batch = rig.Decode[struct {
+		ID string `json:"batchId"`
+	}](w.t, n.Do(http.StatusAccepted, http.MethodPost, "/remittances?name=segredo.rem", rig.RemessaOf(w.t, payer, 1,
+		rig.Pix(7001, today), rig.Pix(7002, tomorrow), rig.ToClosedAccount(7003, today), instruction(cnab.IncludeBlocked, rig.Pix(7004, today)))).Body).ID
+	n.AwaitCounts(n.batch, "settled=1 scheduled=1 held=1 refused=1")
+	n.AwaitStatus("/remittances/"+n.batch+"/retorno", http.StatusOK)
+	n.Act(http.StatusOK, "/remittances/"+n.batch+"/pause")
+	w.Of("vizinha").AwaitFolders().Drop("segredo-ruim.rem", []byte("junk"))
+	rejected := rig.Await(w.t, "a rejection", func() ([]operator.RejectedFile, bool) {
+		files := rig.Decode[operator.Overview](w.t, n.Get("/status")).RejectedFiles
+		return files, len(files) > 0
+	})
+
+	n.parameters = map[string][]string{":batchId": {n.batch}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "restage"}}
+	for _, action := range slices.Concat(payment.BatchActions, payment.PaymentActions) {
+		n.parameters[":action"] = append(n.parameters[":action"], string(action))
+	}
+	n.marks = []string{"vizinha", "segredo", endpoint.URL, payer, n.batch, "PESSOA EXEMPLO 700", "R700"}
+	n.queries = []string{"", "customer=vizinha", "payer=" + payer, "state=held", "state=refused", "attention=unpaid-copy",
+		"q=R7001", "q=" + rig.CPF(7001), "interim=true", "answer=" + rejected[0].Answer, "from=2027-01-01&to=2027-01-31"}
+	for _, p := range n.Payments(n.batch) {
+		n.parameters[":paymentId"] = append(n.parameters[":paymentId"], p.PaymentID.String())
+		n.marks = append(n.marks, p.PaymentID.String())
+		n.queries = append(n.queries, "q="+p.PaymentID.String(), "q="+p.BankReference)
+	}
+	return n
+}
+
+// urlsOf fills in a route in every way, and fails on a parameter that it has no value for.
+func (n *neighbour) urlsOf(t *testing.T, route fiber.Route) []string {
+	t.Helper()
+	paths := []string{route.Path}
+	for _, name := range route.Params {
+		if n.parameters[":"+name] == nil {
+			t.Fatalf("%s: give this test a value for :%s", route.Path, name)
+		}
+		var filled []string
+		for _, path := range paths {
+			for _, value := range n.parameters[":"+name] {
+				filled = append(filled, strings.Replace(path, ":"+name, value, 1))
+			}
+		}
+		paths = filled
+	}
+	queries := n.queries
+	if len(route.Params) > 0 || route.Method != http.MethodGet {
+		queries = queries[:2]
+	}
+	var urls []string
+	for _, path := range paths {
+		for _, query := range queries {
+			urls = append(urls, path+"?"+query)
+		}
+	}
+	return urls
+}
+
+// shownIn returns a mark that a response has, and that its request did not.
+func (n *neighbour) shownIn(url string, reply rig.Reply) string {
+	for _, mark := range n.marks {
+		if !strings.Contains(url, mark) && strings.Contains(fmt.Sprint(reply.Header, reply.Body), mark) {
+			return mark
+		}
+	}
+	return ""
+}
+
+func isID(parameter string) bool { return strings.HasSuffix(parameter, "Id") }
+
+func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
+	t.Parallel()
+	bank, endpoint := rig.NewBank(t), rig.NewEndpoint(t)
+	endpoint.Respond(http.StatusServiceUnavailable)
+	w := newWorld(t, newClock(), append(bank.Env(), bank.LookUpEnv())...)
+	n := w.addNeighbour(endpoint)
+	strangers := []rig.Client{w.AddCustomer("acme", rig.Branch(1, 1))}
+	for _, role := range []operator.Role{operator.RoleSubmit, operator.RoleApprove} {
+		strangers = append(strangers, w.AddToken("acme", string(role), string(role)))
+	}
+	strangers[0].AwaitCounts(strangers[0].Submit(rig.RemessaOf(t, rig.Branch(1, 1), 1, rig.Pix(1, today))), "settled=1")
+	stateOf := func() string {
+		return n.Get("/remittances/"+n.batch+"/payments") + w.Get("/customers") + w.Get("/export/actions.csv")
+	}
+	before := stateOf()
+
+	var shownToOwner []string
+	for _, route := range everyRoute() {
+		for _, url := range n.urlsOf(t, route) {
+			body := []byte(`{"reason": "curious"}`)
+			if route.Method == http.MethodGet {
+				body = nil
+				reply, err := n.Try(route.Method, url, nil)
+				rig.Must(t, err)
+				if n.shownIn(url, reply) != "" && reply.Status == http.StatusOK {
+					shownToOwner = append(shownToOwner, route.Path)
+				}
+			}
+			for i, stranger := range strangers {
+				reply, err := stranger.Try(route.Method, url, body)
+				rig.Must(t, err)
+				what := route.Method + " " + url
+				rig.Equal(t, what+" shows", n.shownIn(url, reply), "")
+				switch {
+				case len(route.Params) == 0:
+				case i == 0 && slices.ContainsFunc(route.Params, isID) && !strings.Contains(url, "/approve"):
+					rig.Equal(t, what, reply.Status, http.StatusNotFound)
+				default:
+					rig.Equal(t, what+" is refused", reply.Status == http.StatusNotFound || reply.Status == http.StatusForbidden, true)
+				}
+			}
+		}
+	}
+	rig.Equal(t, "the neighbour's state", stateOf(), before)
+	// The same walk does find the marks when it may.
+	rig.Contains(t, strings.Join(shownToOwner, " ")+" ", "/ ", "/remittances ", "/payments ", "/status ", "/export/payments.csv ",
+		"/export/actions.csv ", "/events ", "/console/payments ", "/console/rejection ", "/remittances/:batchId/retorno ")
+}
+
+func TestCustomers_WhatOnlyTheInstitutionMayDo(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	acme := w.AddCustomer("acme", rig.CNPJ(1))
+	acme.AwaitCounts(acme.Submit(rig.JSONBatch("b", 1, 1)), "settled=1")
+	acme.Act(http.StatusForbidden, pathOf(acme.Payments("b")[0])+"/resolve", `"paid": false`)
+	acme.Act(http.StatusForbidden, "/remittances/b/release", `"statementChecked": true`)
+	acme.Act(http.StatusForbidden, "/remittances/b/release", `"hold": "unverified"`)
+	acme.Act(http.StatusForbidden, "/pause")
+	for _, path := range []string{"/metrics", "/customers", "/customers/acme", "/console/customers"} {
+		acme.Do(http.StatusForbidden, http.MethodGet, path, nil)
+	}
+
+	// This must not be taken for a pause of everything.
+	w.Act(http.StatusUnprocessableEntity, "/pause?customer=acme")
+	w.Do(http.StatusOK, http.MethodPost, "/pause", []byte(`{"reason": "fraud at vizinha"}`))
+	status := acme.Get("/status")
+	rig.Contains(t, status, `"pause"`)
+	rig.Equal(t, "the institution's reason is shown", strings.Contains(status, "vizinha"), false)
+}

@@ -72,7 +72,8 @@ func TestEmbedded_IsForOneProcess(t *testing.T) {
 func TestLaneFor(t *testing.T) {
 	deep := broker.Depth{Items: 1_000, Consumed: true}
 	rig.Equal(t, "a few, past a deep queue", deep.LaneFor(100), broker.Express)
-	rig.Equal(t, "many", deep.LaneFor(101), broker.Items)
+	rig.Equal(t, "a mid-size batch", deep.LaneFor(10_000), broker.Express)
+	rig.Equal(t, "many", deep.LaneFor(10_001), broker.Items)
 	rig.Equal(t, "a short queue", broker.Depth{Items: 999, Consumed: true}.LaneFor(1), broker.Items)
 	rig.Equal(t, "no worker", broker.Depth{Items: 1_000}.LaneFor(1), broker.Items)
 }

@@ -45,15 +45,25 @@ type Depth struct {
 func (d Depth) Waiting() int { return d.Items + d.Express }
 
 const (
-	deepQueue  = 1_000
-	smallBatch = 100
+	deepQueue = 1_000
+	// Turn is the most messages that one batch puts on Express at a time.
+	Turn = 100
+	// LargeBatch is the size above which a batch always goes on Items.
+	LargeBatch = 10_000
 )
 
-// LaneFor picks the lane for a run of n messages. A small run takes Express
-// while Items is deep and being consumed, so that it does not wait behind it.
+// LaneFor picks the lane for the next messages of a batch of n. Unless the batch is
+// large, they take Express while Items is deep and being consumed, so that they do not wait behind it.
 func (d Depth) LaneFor(n int) Lane {
-	if n <= smallBatch && d.Items >= deepQueue && d.Consumed {
+	if n <= LargeBatch && d.Items >= deepQueue && d.Consumed {
 		return Express
 	}
 	return Items
 }
+
+// TakesTurns reports whether a batch of n may use Express, but only a [Turn] at a time.
+func TakesTurns(n int) bool { return n > Turn && n <= LargeBatch }
+
+// HasRoom reports whether Express can take another turn. It is kept short, so
+// that no batch waits there for the whole of another.
+func (d Depth) HasRoom() bool { return d.Express < Turn }

@@ -14,6 +14,12 @@ groups:
         labels: { severity: page }
         annotations: { summary: "Sending is paused by a fault: credentials, balance or the provider. See /health." }
 
+      - alert: RemessaPayerPaused
+        expr: max by (customer) (remessa_payers_paused{by="rail"}) > 0
+        for: 5m
+        labels: { severity: page }
+        annotations: { summary: "A payer is paused by a lack of funds or a run of errors. See /status." }
+
       - alert: RemessaPaymentStuck
         expr: max(remessa_oldest_unfinished_payment_age_seconds) > 1800
         for: 10m

@@ -59,7 +59,7 @@ const (
 	Settled
 	// Refused means that this attempt did not pay, and never will.
 	Refused
-	// Unfunded is a refusal for our own lack of funds.
+	// Unfunded is a refusal for the payer's lack of funds. It pauses that payer.
 	Unfunded
 	// Returned means that it was paid, and the money came back.
 	Returned
@@ -110,6 +110,8 @@ type Response struct {
 	CallError string
 	// PausesSending marks trouble that every other payment would meet too.
 	PausesSending bool
+	// PausesPayer marks trouble that every other payment of this payer would meet too.
+	PausesPayer bool
 	// Isolated marks trouble with this payment alone, from a rail that is otherwise healthy.
 	Isolated bool
 }

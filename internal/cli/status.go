@@ -83,6 +83,9 @@ func (t *terminal) printOverview(o *operator.Overview) {
 			line(true, "! Sending is paused by %s since %s: %s", stop.Actor, stop.At.Format(minuteLayout), stop.Reason)
 		}
 	}
+	for _, p := range o.PausedPayers {
+		line(true, "! Payer %s is paused since %s: %s", p.Payer, p.Since.Format(minuteLayout), cmp.Or(p.Fault, "the institution has paused "+string(p.Customer)))
+	}
 	line(o.InDoubt > 0, "! After the restore, the rail is still to be asked about %s.", money.Payments(o.InDoubt))
 	for _, why := range payment.Attentions {
 		line(o.Attention[why].Count > 0, "! %s: %s. See `remessa payments --attention %s`.", view.AttentionLabels[why], formatTally(o.Attention[why]), why)

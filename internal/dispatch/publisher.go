@@ -39,10 +39,13 @@ type Publisher struct {
 	WithLease loop.WithLease
 	Now       func() time.Time
 	Log       *slog.Logger
+
+	turns *turns
 }
 
 // Run publishes until ctx ends, and returns once every cursor is saved.
 func (p *Publisher) Run(ctx context.Context) {
+	p.turns = newTurns()
 	pool := loop.Pool[int64]{Size: batchConcurrency}
 	defer pool.Wait()
 	loop.Loop{
@@ -57,19 +60,19 @@ func (p *Publisher) Run(ctx context.Context) {
 			return err
 		}
 		for _, b := range batches {
-			pool.Go(b.First, func() { p.publishWithLease(ctx, &b.Identity, depth.LaneFor(b.Total)) })
+			pool.Go(b.First, func() { p.publishWithLease(ctx, &b.Identity, depth) })
 		}
 		return nil
 	})
 }
 
-func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.Identity, lane broker.Lane) {
+func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.Identity, depth broker.Depth) {
 	done := false
 	err := p.WithLease(ctx, fmt.Sprint("publish ", batch.First), func() error {
 		// The cursor is read again, now that nobody else is moving it.
 		b, err := p.Journal.Reload(ctx, batch)
 		if err == nil && b.Published < b.Total {
-			err = p.publish(ctx, b, lane)
+			err = p.publish(ctx, b, depth)
 		}
 		done = err == nil
 		return err
@@ -82,7 +85,13 @@ func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.Identit
 	}
 }
 
-func (p *Publisher) publish(ctx context.Context, b *payment.Batch, lane broker.Lane) error {
+func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.Depth) error {
+	var queue splitter.Publisher = p.Queue
+	if depth.Consumed && broker.TakesTurns(b.Total) {
+		taker := &turnTaker{queue: p.Queue, turns: p.turns, batch: &b.Identity}
+		defer taker.close()
+		queue = taker
+	}
 	var confirmed atomic.Int64
 	confirmed.Store(int64(b.Published))
 	save := func(ctx context.Context) error {
@@ -97,7 +106,7 @@ func (p *Publisher) publish(ctx context.Context, b *payment.Batch, lane broker.L
 			_ = save(saving) // The last save reports a journal that stays down.
 		}
 	})
-	err := splitter.Publish(ctx, p.Queue, lane, p.Window, p.Journal.Messages(ctx, &b.Identity, b.Published), func() {
+	err := splitter.Publish(ctx, queue, depth.LaneFor(b.Total), p.Window, p.Journal.Messages(ctx, &b.Identity, b.Published), func() {
 		crashpoint.Reach(crashpoint.Confirmed)
 		confirmed.Add(1)
 	})

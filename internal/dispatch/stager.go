@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/loop"
@@ -36,7 +37,8 @@ type Matcher interface {
 
 // A Stager works through batches one at a time, in order of acceptance. That
 // order is what "earlier" means for instructions and repeats, also between two
-// files that arrive at the same moment on different machines.
+// files that arrive at the same moment on different machines. It matters only
+// within a payer, so other payers' smaller batches may pass a large one.
 type Stager struct {
 	Journal *journal.Journal
 	Rules   *payment.Rules
@@ -144,6 +146,7 @@ func (s *Stager) stage(ctx context.Context, b *payment.Batch) error {
 // writeEntries writes the entries that are missing, each chunk while the next is read.
 func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstructions bool, err error) {
 	var chunk []*payment.Entry
+	mayPass := b.Total > broker.LargeBatch
 	waitForWrite := func() error { return nil }
 	for item, err := range ingest.Items(s.Journal.OpenBlob(ctx, b.Source), b) {
 		if err != nil {
@@ -162,8 +165,23 @@ func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstruc
 			if err := waitForWrite(); err != nil {
 				return false, err
 			}
+			mayPass = mayPass && s.letOnePass(ctx)
 			waitForWrite, chunk = s.Journal.Stage(ctx, chunk), nil
 		}
 	}
 	return hasInstructions, waitForWrite()
+}
+
+// letOnePass stages another payer's batch between two chunks of a large one. It reports
+// false after a failure, which is left for that batch's own turn to meet and report.
+func (s *Stager) letOnePass(ctx context.Context) bool {
+	b, err := s.Journal.NextToPass(ctx, broker.LargeBatch)
+	if err != nil {
+		return errors.Is(err, payment.ErrNotFound)
+	}
+	if s.stage(ctx, b) != nil {
+		return false
+	}
+	s.Log.Info("batch split", "batchId", b.ID, "total", b.Total)
+	return true
 }

@@ -24,9 +24,20 @@ func (j *Journal) Change(
 		}
 		delete(t.fetched, number) // The caller keeps this copy.
 		was, controls := *entry, t.controls
+		payer, err := t.payerControls(entry.Batch.Payer)
+		if err != nil {
+			return nil, err
+		}
+		controls.Payer = payer
 		if refusal := move(entry, &controls); refusal != nil {
 			return refusal, nil
 		}
+		if controls.Payer.Breaker != payer.Breaker {
+			if err := t.savePayerFault(entry.Batch.Payer, controls.Payer.Breaker); err != nil {
+				return nil, err
+			}
+		}
+		controls.Payer = payment.PayerControls{}
 		t.controls = controls
 		return nil, t.save(entry, &was)
 	})

@@ -45,6 +45,9 @@ func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName
 				return nil, err
 			}
 		}
+		if err := t.saveCustomerPause(c); err != nil {
+			return nil, err
+		}
 		return nil, t.addEvent(0, 0, event)
 	})
 	j.directory.expire()

@@ -74,10 +74,11 @@ func readCustomers(ctx context.Context, q querier, name splitter.CustomerName) (
 	byName := map[splitter.CustomerName]*payment.Customer{}
 	err := q.each(ctx, func(rows *sql.Rows) error {
 		c, holdRepeats := &payment.Customer{}, []byte(nil)
-		err := rows.Scan(&c.Name, &c.ApprovalAboveCents, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled)
+		err := rows.Scan(&c.Name, &c.ApprovalAboveCents, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled,
+			(*millisTime)(&c.PausedAt))
 		customers, byName[c.Name] = append(customers, c), c
 		return errors.Join(err, json.Unmarshal(holdRepeats, &c.HoldRepeats))
-	}, `SELECT name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled
+	}, `SELECT name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled, paused_at
 		FROM customers WHERE ? IN ('', name)`, string(name))
 	if err != nil {
 		return nil, err

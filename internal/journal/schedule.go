@@ -16,17 +16,46 @@ func (j *Journal) HasDue(ctx context.Context, parked bool, now time.Time) (bool,
 	return len(some) > 0, err
 }
 
-// TakeDue wakes up to limit payments that are due, and returns them to be
-// published. No two callers get the same one.
-func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int) ([]*payment.Entry, error) {
-	query, args := whereDue+` ORDER BY due_at, id LIMIT ?`, []any{pick != payment.PickDue, millis(now), limit}
-	if pick == payment.PickNewestParked {
-		// This reads all that are parked, so it is done before the writer's turn.
-		newest, err := queryColumn[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY calls, id DESC LIMIT ?`, args...)
+// DueBatches lists, oldest first, the batches that have a due payment, parked or not.
+// It steps through an index from batch to batch, and so does not read their payments.
+func (j *Journal) DueBatches(ctx context.Context, parked bool, now time.Time) ([]*payment.Identity, error) {
+	return queryAll(ctx, j, identityTargets, `WITH RECURSIVE waiting (number) AS (
+			SELECT CAST(0 AS BIGINT) UNION ALL
+			SELECT (SELECT batch FROM payments WHERE parked = ? AND due_at > 0 AND batch > number ORDER BY batch LIMIT 1)
+			FROM waiting WHERE number IS NOT NULL)
+		SELECT `+identityColumns+` FROM waiting CROSS JOIN batches WHERE first = number AND sealed
+		AND (SELECT due_at FROM payments WHERE parked = ? AND due_at > 0 AND batch = number ORDER BY due_at LIMIT 1) <= ?
+		ORDER BY first`, parked, parked, millis(now))
+}
+
+// TakeDue wakes up to limit payments that are due, and returns them to be published. If
+// batches are given, by their First, it takes only theirs. No two callers get the same one.
+func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...int64) ([]*payment.Entry, error) {
+	parked := pick != payment.PickDue
+	where, args := whereDue, []any{parked, millis(now)}
+	switch {
+	case len(batches) == 1:
+		where, args = where+` AND batch = ?`, append(args, batches[0])
+	case len(batches) > 1:
+		where, args = where+` AND batch IN (`+j.selectNumbers+`)`, append(args, jsonArray(batches))
+	}
+	order := ` ORDER BY due_at, id LIMIT ?`
+	switch {
+	case pick == payment.PickNewestParked:
+		order = ` ORDER BY calls, id DESC LIMIT ?`
+	case len(batches) > 1:
+		order = ` ORDER BY due_at + 0, id LIMIT ?` // The sum keeps it from walking through other batches' payments.
+	}
+	query, args := where+order, append(args, limit)
+	if pick == payment.PickNewestParked || len(batches) > 1 {
+		// This may read all that are due, so it is done before the writer's turn.
+		chosen, err := queryColumn[int64](ctx, j, `SELECT id FROM payments `+query, args...)
 		if err != nil {
 			return nil, err
 		}
-		query, args = `WHERE id IN (`+j.selectNumbers+`) AND parked`, []any{jsonArray(newest)}
+		// The sum keeps the query off the indexes of due payments.
+		query = `WHERE id IN (` + j.selectNumbers + `) AND parked = ? AND due_at + 0 BETWEEN 1 AND ?` + order
+		args = []any{jsonArray(chosen), parked, millis(now), limit}
 	}
 	var taken []*payment.Entry
 	err := j.write(ctx, func(t *tx) (err error) {

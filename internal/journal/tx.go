@@ -24,14 +24,15 @@ type writer struct {
 type head struct {
 	revision, nextNumber, matchEpoch int64
 	controls                         payment.Controls
+	payersPaused                     bool
 }
 
-const selectHead = `SELECT revision, next_number, match_epoch,
+const selectHead = `SELECT revision, next_number, match_epoch, payers_paused,
 	paused, paused_at, paused_by, pause_reason, fault, fault_since, probe_at, probe_after FROM journal`
 
 func (h *head) columns() []any {
 	c := &h.controls
-	return []any{&h.revision, &h.nextNumber, &h.matchEpoch,
+	return []any{&h.revision, &h.nextNumber, &h.matchEpoch, &h.payersPaused,
 		&c.Paused, (*millisTime)(&c.Pause.At), &c.Pause.Actor, &c.Pause.Reason,
 		&c.Fault, (*millisTime)(&c.FaultSince), (*millisTime)(&c.ProbeAt), &c.ProbeAfter}
 }
@@ -51,8 +52,10 @@ type tx struct {
 	originals map[int64]*payment.Entry
 	// unapproved holds the batches in which a payment needs approval again.
 	unapproved map[int64]bool
-	matchKeys  []paymentKey
-	events     int
+	// payers holds the controls that have been read, by payer.
+	payers    map[string]payment.PayerControls
+	matchKeys []paymentKey
+	events    int
 	// toSignal marks the topics to signal once the transaction has committed.
 	toSignal [topicCount]bool
 

@@ -33,6 +33,8 @@ type Overview struct {
 	// Pause is set while a person has paused sending, and Fault while the rail has.
 	Pause *view.Event `json:"pause,omitzero"`
 	Fault *view.Event `json:"fault,omitzero"`
+	// PausedPayers wait while the others go on.
+	PausedPayers []PausedPayer `json:"pausedPayers,omitempty"`
 
 	// Version lets a pause or a resume say what state it was decided on.
 	Version payment.Version `json:"version"`
@@ -77,7 +79,7 @@ type RejectedFile struct {
 
 // NeedsNobody reports whether nothing needs a person.
 func (o *Overview) NeedsNobody() bool {
-	return o.Pause == nil && o.Fault == nil && o.ShortCents == 0 &&
+	return o.Pause == nil && o.Fault == nil && len(o.PausedPayers) == 0 && o.ShortCents == 0 &&
 		o.Held.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
 		len(o.Attention)+len(o.SetAside)+len(o.FailingWebhooks)+o.InDoubt+o.Failing == 0
 }
@@ -94,7 +96,11 @@ func (s *Service) Overview(ctx context.Context, actor Actor) (*Overview, error) 
 }
 
 func (s *Service) fillControls(ctx context.Context, actor Actor, o *Overview) error {
-	controls, err := s.journal.Controls(ctx)
+	controls, faults, err := s.journal.Sending(ctx)
+	if err != nil {
+		return err
+	}
+	o.PausedPayers, err = s.pausedPayers(ctx, actor, faults)
 	paused := func(cause payment.Cause) *view.Event {
 		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
 	}

@@ -9,7 +9,8 @@ import (
 
 // Sending returns whether payments are being sent, and why not.
 func (s *Service) Sending(ctx context.Context) (payment.Controls, error) {
-	return s.journal.Controls(ctx)
+	controls, _, err := s.journal.Sending(ctx)
+	return controls, err
 }
 
 // SetPaused pauses or resumes all sending. Outcomes are still recorded during a pause.

@@ -22,7 +22,9 @@ type Call struct {
 	Number   int64
 	Nth      int
 	Deadline time.Time
-	// Probe marks the call that tests a faulty rail.
+	// PayerID is the CPF or CNPJ of the batch's payer.
+	PayerID string
+	// Probe marks the call that tests whether a fault is over.
 	Probe bool
 	// MayHaveBeenSent means that an earlier call for this attempt may have
 	// reached the rail. Waited is the time since the first such call.
@@ -70,7 +72,7 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 
 	call := &Call{
 		Item: splitter.Item{Envelope: e.Envelope(), Details: details}, Number: e.Number, Nth: e.Calls + 1,
-		Deadline: now.Add(r.CallTimeout), Probe: probe, MayHaveBeenSent: e.Sent(),
+		Deadline: now.Add(r.CallTimeout), PayerID: e.Batch.Payer, Probe: probe, MayHaveBeenSent: e.Sent(),
 		RailID: e.RailID, AnyOwner: e.Waived&HoldOwner != 0, FailedBefore: e.Failing,
 	}
 	if !e.Sent() {

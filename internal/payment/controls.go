@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -19,6 +20,24 @@ type Controls struct {
 	Paused bool
 	Pause  Cause
 
+	// Breaker is for the faults that every payer would meet.
+	Breaker
+	// Payer is about the payer of the payment at hand, if there is one.
+	Payer PayerControls
+}
+
+// PayerControls decide whether one payer's payments may be sent.
+type PayerControls struct {
+	// Stopped means that its customer is paused or disabled.
+	Stopped bool
+	Breaker
+}
+
+// Open reports whether nothing of the payer's own keeps its payments waiting.
+func (p *PayerControls) Open() bool { return !p.Stopped && p.Fault == "" }
+
+// A Breaker stops sending during a fault, and lets probes through.
+type Breaker struct {
 	// Fault says what is wrong with us or the rail, with no personal data. It
 	// lifts by itself when a probe gets through.
 	Fault      string
@@ -41,25 +60,34 @@ func (c *Controls) Restoring() bool { return c.Paused && c.Pause.Actor == ActorR
 // Version is the same for as long as nobody pauses or resumes sending.
 func (c *Controls) Version() Version { return VersionOf(fmt.Sprint(c.Paused, c.Pause.At.UnixMilli())) }
 
-// ProbeDue reports whether one payment may test a faulty rail now.
-func (c *Controls) ProbeDue(now time.Time) bool {
-	return !c.Paused && c.Fault != "" && !now.Before(c.ProbeAt)
-}
+// ProbeDue reports whether one payment may test for the fault now.
+func (b *Breaker) ProbeDue(now time.Time) bool { return b.Fault != "" && !now.Before(b.ProbeAt) }
 
 // admit reports whether a call may be made now, and whether it is a probe.
 func (c *Controls) admit(e *Entry, now time.Time) (admitted, probe bool) {
-	switch {
-	case c.ProbeDue(now):
-		c.ProbeAt = now.Add(min(max(now.Sub(c.FaultSince)/2, minProbeDelay), maxProbeDelay))
-		if c.ProbeAfter != 0 {
-			c.ProbeAfter = e.Batch.Last()
-		}
-		return true, true
-	case !c.Paused && c.Fault != "" && c.ProbeAfter != 0 && e.Number > c.ProbeAfter && e.Calls == 0:
-		c.ProbeAfter = noEarlyProbe // Until the next probe that is due.
-		return true, true
+	// On copies, so that neither uses up a probe that the other then stops.
+	all, payer := c.Breaker, c.Payer.Breaker
+	if c.Paused || c.Payer.Stopped || !all.pass(e, now) || !payer.pass(e, now) {
+		return false, false
 	}
-	return c.Open(), false
+	c.Breaker, c.Payer.Breaker = all, payer
+	return true, all.Fault != "" || payer.Fault != ""
+}
+
+// pass reports whether a call may be made now. During a fault, that uses up a probe.
+func (b *Breaker) pass(e *Entry, now time.Time) bool {
+	switch {
+	case b.ProbeDue(now):
+		b.ProbeAt = now.Add(min(max(now.Sub(b.FaultSince)/2, minProbeDelay), maxProbeDelay))
+		if b.ProbeAfter != 0 {
+			b.ProbeAfter = e.Batch.Last()
+		}
+		return true
+	case b.Fault != "" && b.ProbeAfter != 0 && e.Number > b.ProbeAfter && e.Calls == 0:
+		b.ProbeAfter = noEarlyProbe // Until the next probe that is due.
+		return true
+	}
+	return b.Fault == ""
 }
 
 // A Fault is a reason to stop sending. The zero Fault is none.
@@ -67,26 +95,33 @@ type Fault struct {
 	Cause string
 	// Inferred means that the rail has not said so: many payments have failed in a row.
 	Inferred bool
+	// OnePayer means that other payers may go on.
+	OnePayer bool
 }
 
 // trip stops sending because of a fault that a payment has met.
-func (c *Controls) trip(fault Fault, e *Entry, now time.Time) {
-	if c.Fault == "" {
-		c.FaultSince, c.ProbeAt = now, now.Add(minProbeDelay)
+func (b *Breaker) trip(fault Fault, e *Entry, now time.Time) {
+	if b.Fault == "" {
+		b.FaultSince, b.ProbeAt = now, now.Add(minProbeDelay)
 	}
-	c.Fault, c.ProbeAfter = fault.Cause, 0
+	b.Fault, b.ProbeAfter = fault.Cause, 0
 	if fault.Inferred {
-		c.ProbeAfter = e.Batch.Last()
+		b.ProbeAfter = e.Batch.Last()
 	}
 }
 
 // Observe stops sending for a fault, or resumes it when a probe gets through.
 func (c *Controls) Observe(fault Fault, e *Entry, call *Call, r *Response, now time.Time) {
 	switch {
+	case fault.OnePayer:
+		c.Payer.trip(fault, e, now)
+		if call.Probe && !fault.Inferred {
+			c.Breaker = Breaker{} // A rail that says what is wrong with one payer is working.
+		}
 	case fault.Cause != "":
 		c.trip(fault, e, now)
 	case call.Probe && (r.CallError == "" || r.Isolated):
-		c.Fault, c.FaultSince, c.ProbeAt, c.ProbeAfter = "", time.Time{}, time.Time{}, 0
+		c.Breaker, c.Payer.Breaker = Breaker{}, Breaker{}
 	}
 }
 
@@ -109,9 +144,11 @@ type FailureStreak struct {
 func (s *FailureStreak) Fault(call *Call, r *Response, now time.Time) Fault {
 	switch {
 	case r.Status == RailUnfunded:
-		return Fault{Cause: noFunds}
+		return Fault{Cause: noFunds, OnePayer: true}
 	case r.PausesSending:
 		return Fault{Cause: r.CallError}
+	case r.PausesPayer:
+		return Fault{Cause: cmp.Or(r.CallError, noFunds), OnePayer: true}
 	case r.CallError == "" || r.Isolated:
 		s.failed = 0
 		return Fault{}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/remessa/remessa/splitter"
 )
@@ -26,6 +27,9 @@ type Customer struct {
 	// Disabled means that its tokens and its inbox are not served, and none of its payments is sent.
 	Disabled bool
 	Tokens   []Token
+
+	// PausedAt is set while the institution has paused it: it is served, but none of its payments is sent.
+	PausedAt time.Time
 }
 
 // A SecretHash is all that is stored of a token or of a session's cookie.

@@ -64,7 +64,10 @@ const (
 	VerbSaveCustomer Verb = "saved a customer"
 	VerbAddToken     Verb = "added a token"
 	VerbDeleteToken  Verb = "deleted a token"
-	VerbSetAside     Verb = "set aside"
+
+	VerbPauseCustomer  Verb = "paused a customer"
+	VerbResumeCustomer Verb = "resumed a customer"
+	VerbSetAside       Verb = "set aside"
 )
 
 // An Event is a line of history. One about a whole batch has no PaymentID, and

@@ -36,6 +36,7 @@ type Response struct {
 	NothingSent             bool
 	CallError               string
 	PausesSending, Isolated bool
+	PausesPayer             bool
 }
 
 // ends reports whether the attempt is over.
@@ -102,7 +103,7 @@ func (e *Entry) applyResponse(call *Call, r *Response, now time.Time) {
 		return
 	}
 	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.CallError), r.CallError != ""
-	if (r.PausesSending || r.heldWithError() && call.Probe) && !e.Sent() {
+	if (r.PausesSending || r.PausesPayer || r.heldWithError() && call.Probe) && !e.Sent() {
 		e.park(now)
 		return
 	}
@@ -164,7 +165,7 @@ func (e *Entry) ApplyUpdate(r *Response, controls *Controls, now time.Time) {
 	case r.failed() && awaited && (r.RailID == e.RailID || e.State == Held):
 		e.concludeWithoutMessage(r, now)
 		if r.Status == RailUnfunded {
-			controls.trip(Fault{Cause: noFunds}, e, now)
+			controls.Payer.trip(Fault{Cause: noFunds}, e, now)
 		}
 	case awaited && e.State == Pending && r.Status != RailAccepted && r.RailID == e.RailID && e.DueAt.After(now.Add(nextCallSoon)):
 		e.wait(now, now) // The provider may have flagged a duplicate, say, so a worker looks for the original now.

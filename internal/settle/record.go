@@ -16,7 +16,7 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, cancel) })()
 
 	w.streakMu.Lock()
-	fault := w.streak.Fault(call, response, w.Now())
+	fault := w.streaks.Fault(call.PayerID, call, response, w.Now())
 	w.streakMu.Unlock()
 
 	var (
@@ -39,7 +39,7 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 		w.Log.Warn("outcome unknown; will ask again", "paymentId", call.PaymentID, "error", response.CallError)
 	}
 	logChange(w.Log, entry, &was)
-	logControls(w.Log, &before, &after)
+	logControls(w.Log, entry.Batch, &before, &after)
 	return deadLetter, nil
 }
 
@@ -53,7 +53,14 @@ func logChange(log *slog.Logger, e *payment.Entry, was *payment.Status) {
 	}
 }
 
-func logControls(log *slog.Logger, before, after *payment.Controls) {
+func logControls(log *slog.Logger, b *payment.Identity, before, after *payment.Controls) {
+	// The batch stands for its payer, whose document may be a person's.
+	switch {
+	case before.Payer.Fault == "" && after.Payer.Fault != "":
+		log.Error("sending is paused for the payer of a batch", "customer", b.Customer, "batchId", b.ID, "fault", after.Payer.Fault)
+	case before.Payer.Fault != "" && after.Payer.Fault == "":
+		log.Info("sending resumes for the payer of a batch", "customer", b.Customer, "batchId", b.ID)
+	}
 	switch {
 	case before.Fault == "" && after.Fault != "":
 		log.Error("sending is paused until the rail recovers", "fault", after.Fault)

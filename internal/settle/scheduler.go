@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/remessa/remessa/broker"
@@ -16,7 +17,9 @@ import (
 type SchedulerJournal interface {
 	Controls(ctx context.Context) (payment.Controls, error)
 	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
-	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int) ([]*payment.Entry, error)
+	PayerControls(ctx context.Context) (map[string]payment.PayerControls, error)
+	DueBatches(ctx context.Context, parked bool, now time.Time) ([]*payment.Identity, error)
+	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...int64) ([]*payment.Entry, error)
 	LostMessages(ctx context.Context, before time.Time, limit int) ([]int64, error)
 	ChangeAll(ctx context.Context, numbers []int64, move func(*payment.Entry)) error
 	Due() <-chan struct{}
@@ -36,22 +39,24 @@ type Scheduler struct {
 	Now     func() time.Time
 	Log     *slog.Logger
 
-	probedAt  time.Time
-	lastProbe payment.Pick
+	// probes holds the last probe for each payer, and for everyone.
+	probes map[string]probe
+	// lastTurn is the First of the batch that last had a turn on the express lane.
+	lastTurn map[payment.Pick]int64
 	// emptyAt is the time of the last sweep, if it found the queue empty.
 	emptyAt time.Time
 }
 
 const (
-	tickEvery       = 200 * time.Millisecond
-	sweepEvery      = 3 * time.Second
-	publishPageSize = 256
-	// probeSpacing gives one probe time to reach a worker before the next is sent.
-	probeSpacing = time.Second
+	tickEvery        = 200 * time.Millisecond
+	sweepEvery       = 3 * time.Second
+	publishPageSize  = 256
+	lookForRoomEvery = 40 * time.Millisecond
 )
 
 // Run schedules until ctx ends.
 func (s *Scheduler) Run(ctx context.Context) {
+	s.probes, s.lastTurn = map[string]probe{}, map[payment.Pick]int64{}
 	sweeper := make(chan struct{})
 	go func() {
 		defer close(sweeper)
@@ -61,66 +66,91 @@ func (s *Scheduler) Run(ctx context.Context) {
 	<-sweeper
 }
 
+// A round says what is left after each batch has been served once.
+type round struct {
+	// more means that more may be published at once, and blocked that a batch waits for its turn.
+	more, blocked bool
+}
+
 // tick publishes everything that is due.
 func (s *Scheduler) tick(ctx context.Context) error {
 	for {
-		controls, err := s.Journal.Controls(ctx)
+		var r round
+		due, err := s.dueBatches(ctx, false)
 		if err != nil {
 			return err
 		}
-		now := s.Now()
-		due, err := s.publish(ctx, payment.PickDue, publishPageSize)
-		parked := 0
-		switch {
-		case err != nil:
-		case controls.Open():
-			parked, err = s.publish(ctx, payment.PickLongestParked, publishPageSize)
-		case controls.ProbeDue(now) && now.Sub(s.probedAt) >= probeSpacing:
-			_, err = s.publish(ctx, s.nextProbe(&controls, now), 1)
-		}
-		if err != nil || due < publishPageSize && parked < publishPageSize {
+		if err := s.serve(ctx, payment.PickDue, due, &r); err != nil {
 			return err
 		}
+		if err := s.serveParked(ctx, &r); err != nil {
+			return err
+		}
+		if !r.more && (!r.blocked || !loop.Sleep(ctx, lookForRoomEvery)) {
+			return nil
+		}
 	}
 }
 
-// nextProbe alternates between the newest and the longest parked payment. It starts
-// with the newest, which is the least likely to be one of those that failed, so
-// that a few bad payments cannot make every probe fail.
-func (s *Scheduler) nextProbe(controls *payment.Controls, now time.Time) payment.Pick {
-	if s.probedAt.Before(controls.FaultSince) || s.lastProbe == payment.PickLongestParked {
-		s.lastProbe = payment.PickNewestParked
-	} else {
-		s.lastProbe = payment.PickLongestParked
-	}
-	s.probedAt = now
-	return s.lastProbe
-}
-
-func (s *Scheduler) publish(ctx context.Context, pick payment.Pick, limit int) (int, error) {
+func (s *Scheduler) dueBatches(ctx context.Context, parked bool) ([]*payment.Identity, error) {
 	// Most ticks find nothing, and should cost neither a commit nor a call to the broker.
-	if some, err := s.Journal.HasDue(ctx, pick != payment.PickDue, s.Now()); err != nil || !some {
-		return 0, err
+	if some, err := s.Journal.HasDue(ctx, parked, s.Now()); err != nil || !some {
+		return nil, err
+	}
+	return s.Journal.DueBatches(ctx, parked, s.Now())
+}
+
+// serve publishes some of each batch, so that none waits for the whole of another.
+func (s *Scheduler) serve(ctx context.Context, pick payment.Pick, batches []*payment.Identity, r *round) error {
+	if len(batches) == 0 {
+		return nil
 	}
 	depth, err := s.Queue.Depth(ctx)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	entries, err := s.Journal.TakeDue(ctx, pick, s.Now(), limit)
-	if err != nil {
+	publish := func(lane broker.Lane, limit int, batches ...int64) error {
+		n, err := s.publish(ctx, pick, lane, limit, batches)
+		r.more = r.more || n == limit
+		if lane == broker.Express {
+			depth.Express += n
+		} else {
+			depth.Items += n
+		}
+		return err
+	}
+	var small []int64
+	next := max(0, slices.IndexFunc(batches, func(b *payment.Identity) bool { return b.First > s.lastTurn[pick] }))
+	for _, b := range slices.Concat(batches[next:], batches[:next]) {
+		switch {
+		case b.Total <= broker.Turn:
+			small = append(small, b.First)
+		case depth.LaneFor(b.Total) == broker.Items:
+			err = publish(broker.Items, publishPageSize, b.First)
+		case depth.HasRoom():
+			s.lastTurn[pick] = b.First
+			err = publish(broker.Express, broker.Turn, b.First)
+		default:
+			r.blocked = true
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(small) == 0 {
+		return nil
+	}
+	// Small batches share a commit.
+	return publish(depth.LaneFor(broker.Turn), publishPageSize, small...)
+}
+
+func (s *Scheduler) publish(ctx context.Context, pick payment.Pick, lane broker.Lane, limit int, batches []int64) (int, error) {
+	entries, err := s.Journal.TakeDue(ctx, pick, s.Now(), limit, batches...)
+	if err != nil || len(entries) == 0 {
 		return 0, err
 	}
 	// What has been taken is published even at shutdown.
-	ctx = context.WithoutCancel(ctx)
-	lanes := map[broker.Lane][]*payment.Entry{}
-	for _, e := range entries {
-		lane := depth.LaneFor(e.Batch.Total)
-		lanes[lane] = append(lanes[lane], e)
-	}
-	for lane, entries := range lanes {
-		err = errors.Join(err, s.publishOn(ctx, lane, entries))
-	}
-	return len(entries), err
+	return len(entries), s.publishOn(context.WithoutCancel(ctx), lane, entries)
 }
 
 func (s *Scheduler) publishOn(ctx context.Context, lane broker.Lane, entries []*payment.Entry) error {

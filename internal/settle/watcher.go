@@ -99,6 +99,6 @@ func (w *Watcher) apply(ctx context.Context, update *settlement.Update) error {
 		return err
 	}
 	logChange(w.Log, e, &was)
-	logControls(w.Log, &before, &after)
+	logControls(w.Log, e.Batch, &before, &after)
 	return nil
 }

@@ -40,18 +40,20 @@ type Worker struct {
 	Log         *slog.Logger
 
 	streakMu sync.Mutex
-	streak   payment.FailureStreak
+	streaks  payment.Streaks
 }
 
 const (
 	retryJournalEvery = 500 * time.Millisecond
 	// recordGrace is how long, at shutdown, a response waits for a journal that is down.
 	recordGrace = 5 * time.Second
+	// itemsFirstEvery keeps a share of the calls for the items lane, however busy express is.
+	itemsFirstEvery = 4
 )
 
 // Run works until ctx ends, and returns once the payments being processed are recorded.
 func (w *Worker) Run(ctx context.Context) {
-	express := w.Queue.Consume(ctx, broker.Express, w.Concurrency)
+	express := w.Queue.Consume(ctx, broker.Express, 2*w.Concurrency)
 	items := w.Queue.Consume(ctx, broker.Items, 2*w.Concurrency)
 	var workers sync.WaitGroup
 	for range w.Concurrency {
@@ -67,8 +69,12 @@ func (w *Worker) Run(ctx context.Context) {
 func (w *Worker) work(ctx context.Context, express, items <-chan broker.Delivery) {
 	var recording sync.WaitGroup
 	defer recording.Wait()
-	for {
-		d, open := nextDelivery(express, items)
+	for turn := 1; ; turn++ {
+		first, second := express, items
+		if turn%itemsFirstEvery == 0 {
+			first, second = items, express
+		}
+		d, open := nextDelivery(first, second)
 		if !open {
 			return
 		}
@@ -91,13 +97,13 @@ func (w *Worker) work(ctx context.Context, express, items <-chan broker.Delivery
 	}
 }
 
-func nextDelivery(express, items <-chan broker.Delivery) (d broker.Delivery, open bool) {
+func nextDelivery(first, second <-chan broker.Delivery) (d broker.Delivery, open bool) {
 	select {
-	case d, open = <-express:
+	case d, open = <-first:
 	default:
 		select {
-		case d, open = <-express:
-		case d, open = <-items:
+		case d, open = <-first:
+		case d, open = <-second:
 		}
 	}
 	return d, open

@@ -76,13 +76,14 @@ func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settleme
 	return settlement.Response{
 		CallError:     statusTrouble(status),
 		PausesSending: slices.Contains(haltingStatuses, status),
+		PausesPayer:   status == http.StatusPaymentRequired,
 		Isolated:      slices.Contains(isolatedStatuses, status),
 	}
 }
 
 var (
 	// haltingStatuses are the statuses that every other payment would get too.
-	haltingStatuses = []int{http.StatusUnauthorized, http.StatusPaymentRequired, http.StatusForbidden, http.StatusTooManyRequests}
+	haltingStatuses = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}
 	// isolatedStatuses are those of a gateway that is healthy, and objects to one payment.
 	isolatedStatuses = []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
 )

@@ -26,6 +26,19 @@ CREATE INDEX payments_repeating ON payments (original) WHERE original > 0;
 CREATE INDEX payments_attention ON payments (attention, id) WHERE attention <> '';
 CREATE INDEX payments_in_doubt ON payments (id) WHERE in_doubt;
 CREATE INDEX payments_failing ON payments (id) WHERE failing;
+-- Lets the scheduler serve batches in turn, and pass over those of a paused payer.
+CREATE INDEX payments_due_by_batch ON payments (parked, batch, due_at, id) WHERE due_at > 0;
+
+-- The payers that a fault of their own has paused.
+CREATE TABLE payer_faults (
+    payer       TEXT PRIMARY KEY,
+    fault       TEXT   NOT NULL,
+    fault_since BIGINT NOT NULL,
+    probe_at    BIGINT NOT NULL,
+    probe_after BIGINT NOT NULL
+);
+-- Whether any payer has a fault, or a customer that is paused or disabled. If not, a claim need not look.
+ALTER TABLE journal ADD COLUMN payers_paused BOOLEAN NOT NULL DEFAULT FALSE;
 
 -- Where a later payment finds those that it may repeat. Rows are only ever added.
 CREATE TABLE match_keys (
@@ -102,6 +115,7 @@ CREATE TABLE requests (
 CREATE TABLE customers (
     name           TEXT PRIMARY KEY,
     approval_above BIGINT  NOT NULL,
+    paused_at      BIGINT  NOT NULL DEFAULT 0,
     -- A JSON list, or null to follow the institution's setting.
     hold_repeats   TEXT    NOT NULL,
     repeat_days    INTEGER NOT NULL,

@@ -20,6 +20,7 @@ type CustomerSettings struct {
 type Customer struct {
 	Name splitter.CustomerName `json:"name"`
 	CustomerSettings
+	Paused bool    `json:"paused"`
 	Tokens []Token `json:"tokens"`
 	// WebhookSecret is there only when the customer is first made.
 	WebhookSecret string `json:"webhookSecret,omitzero"`
@@ -34,7 +35,7 @@ type Token struct {
 
 // OfCustomer describes a customer.
 func OfCustomer(c *payment.Customer) Customer {
-	v := Customer{Name: c.Name, CustomerSettings: CustomerSettings{
+	v := Customer{Name: c.Name, Paused: !c.PausedAt.IsZero(), CustomerSettings: CustomerSettings{
 		Payers: c.Payers, ApprovalAboveCents: c.ApprovalAboveCents, HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
 		WebhookURL: c.WebhookURL, Disabled: c.Disabled,
 	}}

@@ -54,6 +54,15 @@ func (s *Server) saveCustomer(c *fiber.Ctx) error {
 	return httpx.JSON(c, customer)
 }
 
+func (s *Server) setCustomerPaused(paused bool) fiber.Handler {
+	return withRequest(func(c *fiber.Ctx, r *operator.ActionInput) error {
+		if err := s.Operator.SetCustomerPaused(c.UserContext(), access.ActorOf(c), customerOf(c), paused, r); err != nil {
+			return err
+		}
+		return s.showCustomer(c)
+	})
+}
+
 func (s *Server) addToken(c *fiber.Ctx) error {
 	request, err := bodyOf[TokenRequest](c, `{"name": "erp", "role": "submit"}`)
 	if err != nil {

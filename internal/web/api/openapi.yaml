@@ -1006,6 +1006,18 @@ components:
         sandbox: { type: boolean }
         pause: { $ref: "#/components/schemas/Event" }
         fault: { $ref: "#/components/schemas/Event" }
+        pausedPayers:
+          type: array
+          description: Payers whose payments wait while the others' go on.
+          items:
+            type: object
+            additionalProperties: false
+            required: [payer, since]
+            properties:
+              payer: { type: string }
+              customer: { type: string }
+              since: { type: string, format: date-time }
+              fault: { type: string, description: "What the rail met. Without it, the institution has paused the customer." }
         version: { type: string, description: "Stands for whether sending is paused, for a pause or a resume to quote." }
         inDoubt: { type: integer, description: "Payments that the rail is yet to be asked about, after a restore." }
         failing: { type: integer, description: "Payments whose last call to the rail ended in an error." }

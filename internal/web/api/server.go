@@ -104,6 +104,8 @@ func (s *Server) App() *fiber.App {
 	customers.Get("", s.listCustomers)
 	customers.Get("/:name", s.showCustomer)
 	customers.Put("/:name", s.saveCustomer)
+	customers.Post("/:name/pause", s.setCustomerPaused(true))
+	customers.Post("/:name/resume", s.setCustomerPaused(false))
 	customers.Post("/:name/tokens", s.addToken)
 	customers.Delete("/:name/tokens/:tokenName", s.deleteToken)
 	return app

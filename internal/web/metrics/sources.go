@@ -50,6 +50,7 @@ type Sources struct {
 
 // Describe implements [prometheus.Collector].
 func (*Sources) Describe(out chan<- *prometheus.Desc) {
+	out <- pausedPayers
 	for _, d := range allDescriptors {
 		out <- d
 	}
@@ -104,12 +105,15 @@ func (s *Sources) collectJournal(ctx context.Context, g gauges) error {
 			g.set(cents, float64(t.Cents), string(state), string(t.Method))
 		}
 	}
-	controls, err := s.Journal.Controls(ctx)
+	controls, faults, err := s.Journal.Sending(ctx)
 	if err != nil {
 		return err
 	}
 	g.flag(paused, controls.Paused, "operator")
 	g.flag(paused, controls.Fault != "", "rail")
+	if err := s.collectPausedPayers(ctx, g, faults); err != nil {
+		return err
+	}
 
 	if err := s.collectAttention(ctx, g); err != nil {
 		return err

@@ -1,0 +1,113 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+const (
+	selectPayerFaults = `SELECT payer, fault, fault_since, probe_at, probe_after FROM payer_faults`
+	// selectStoppedPayers goes by the payer, since a batch's customer is cached and may have changed.
+	selectStoppedPayers = `SELECT payer FROM customer_payers JOIN customers ON name = customer WHERE (disabled OR paused_at > 0)`
+)
+
+// PayerControls returns the controls of each payer that is not open.
+func (j *Journal) PayerControls(ctx context.Context) (map[string]payment.PayerControls, error) {
+	return readPayerControls(ctx, j, ` WHERE TRUE`, ``)
+}
+
+// readPayerControls ends the query for faults, and that for stopped payers, with a condition each.
+func readPayerControls(ctx context.Context, q querier, ofFaults, ofStopped string, args ...any) (map[string]payment.PayerControls, error) {
+	controls := map[string]payment.PayerControls{}
+	err := q.each(ctx, func(rows *sql.Rows) error {
+		var payer string
+		var c payment.PayerControls
+		err := rows.Scan(&payer, &c.Fault, (*millisTime)(&c.FaultSince), (*millisTime)(&c.ProbeAt), &c.ProbeAfter)
+		controls[payer] = c
+		return err
+	}, selectPayerFaults+ofFaults, args...)
+	if err != nil {
+		return nil, err
+	}
+	stopped, err := queryColumn[string](ctx, q, selectStoppedPayers+ofStopped, args...)
+	for _, payer := range stopped {
+		controls[payer] = payment.PayerControls{Stopped: true, Breaker: controls[payer].Breaker}
+	}
+	return controls, err
+}
+
+// payerControls reads nothing unless some payer is paused, and then each payer once for the group.
+func (t *tx) payerControls(payer string) (payment.PayerControls, error) {
+	known, found := t.payers[payer]
+	if found || !t.payersPaused {
+		return known, nil
+	}
+	controls, err := readPayerControls(t.ctx, t, ` WHERE payer = ?`, ` AND payer = ?`, payer)
+	if t.payers == nil {
+		t.payers = map[string]payment.PayerControls{}
+	}
+	t.payers[payer] = controls[payer]
+	return controls[payer], err
+}
+
+func (t *tx) savePayerFault(payer string, b payment.Breaker) error {
+	err := t.exec(`DELETE FROM payer_faults WHERE payer = ?`, payer)
+	if err == nil && b.Fault != "" {
+		err = t.exec(`INSERT INTO payer_faults VALUES (?, ?, ?, ?, ?)`, payer, b.Fault, millis(b.FaultSince), millis(b.ProbeAt), b.ProbeAfter)
+	}
+	if err != nil {
+		return err
+	}
+	return t.notePayersChanged()
+}
+
+// saveCustomerPause follows every change to a customer, since it may also have been disabled or lost a payer.
+func (t *tx) saveCustomerPause(c *payment.Customer) error {
+	if err := t.exec(`UPDATE customers SET paused_at = ? WHERE name = ?`, millis(c.PausedAt), string(c.Name)); err != nil {
+		return err
+	}
+	return t.notePayersChanged()
+}
+
+func (t *tx) notePayersChanged() (err error) {
+	t.payers, t.toSignal[due] = nil, true
+	t.payersPaused, err = firstRow(queryColumn[bool](t.ctx, t,
+		`UPDATE journal SET payers_paused = EXISTS (`+selectPayerFaults+`) OR EXISTS (`+selectStoppedPayers+`) RETURNING payers_paused`))
+	return err
+}
+
+// Sending returns the controls as people are shown them, and the faults of single payers. Where
+// there are no customers and only one payer has ever paid, that payer's fault is shown as everyone's.
+func (j *Journal) Sending(ctx context.Context) (payment.Controls, map[string]payment.Breaker, error) {
+	h, err := firstRow(queryAll(ctx, j, (*head).columns, selectHead))
+	if err != nil {
+		return payment.Controls{}, nil, err
+	}
+	if !h.payersPaused {
+		return h.controls, nil, nil
+	}
+	payers, err := j.PayerControls(ctx)
+	faults := map[string]payment.Breaker{}
+	for payer, c := range payers {
+		if c.Fault != "" {
+			faults[payer] = c.Breaker
+		}
+	}
+	if err != nil || len(faults) != 1 {
+		return h.controls, faults, err
+	}
+	payer := slices.Collect(maps.Keys(faults))[0]
+	others, err := firstRow(queryColumn[bool](ctx, j,
+		`SELECT EXISTS (SELECT 1 FROM customers) OR EXISTS (SELECT 1 FROM batches WHERE payer <> ?)`, payer))
+	if err != nil || others {
+		return h.controls, faults, err
+	}
+	if h.controls.Fault == "" {
+		h.controls.Breaker = faults[payer]
+	}
+	return h.controls, nil, nil
+}

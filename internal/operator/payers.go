@@ -1,0 +1,86 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A PausedPayer is one whose payments wait while the others' go on.
+type PausedPayer struct {
+	Payer    string                `json:"payer"`
+	Customer splitter.CustomerName `json:"customer,omitzero"`
+	Since    time.Time             `json:"since"`
+	// Fault is what the rail met, and lifts by itself. If it is empty, the institution has paused the customer.
+	Fault string `json:"fault,omitzero"`
+}
+
+// SetCustomerPaused pauses or resumes the sending of one customer's payments.
+func (s *Service) SetCustomerPaused(ctx context.Context, actor Actor, name splitter.CustomerName, paused bool, r *ActionInput) error {
+	if err := actor.requireInstitution(); err != nil {
+		return err
+	}
+	cause, err := s.causeOf(actor, r)
+	if err != nil {
+		return err
+	}
+	if r.DryRun {
+		return errDryRun
+	}
+	if !NamePattern.MatchString(string(name)) {
+		return ErrNoCustomer
+	}
+	verb := payment.VerbResumeCustomer
+	if paused {
+		verb = payment.VerbPauseCustomer
+	}
+	_, err = s.actOnce(ctx, actor, fmt.Sprint(verb, " ", name), r, func() (*Result, error) {
+		return &Result{}, s.changeCustomer(ctx, actor, name, verb, fmt.Sprintf("%s: %s", name, cause.Reason), func(c *payment.Customer) error {
+			switch {
+			case c.Payers == nil:
+				return ErrNoCustomer
+			case !paused:
+				c.PausedAt = time.Time{}
+			case c.PausedAt.IsZero():
+				c.PausedAt = cause.At
+			}
+			return nil
+		})
+	})
+	return err
+}
+
+// pausedPayers lists those in the actor's scope that have one of the faults, or whose customer is paused.
+func (s *Service) pausedPayers(ctx context.Context, actor Actor, faults map[string]payment.Breaker) ([]PausedPayer, error) {
+	directory, err := s.journal.Directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var paused []PausedPayer
+	add := func(payer string, since time.Time, fault string) {
+		owner, scope := directory.OwnerOf(payer), actor.scope
+		if actor.owns(owner) && cmp.Or(scope.Customer, owner) == owner && cmp.Or(scope.Payer, payer) == payer {
+			paused = append(paused, PausedPayer{payer, owner, since.In(calendar.SaoPaulo), fault})
+		}
+	}
+	for payer, b := range faults {
+		add(payer, b.FaultSince, b.Fault)
+	}
+	for _, c := range directory.All() {
+		for _, payer := range c.Payers {
+			if !c.PausedAt.IsZero() {
+				add(payer, c.PausedAt, "")
+			}
+		}
+	}
+	slices.SortFunc(paused, func(a, b PausedPayer) int {
+		return cmp.Or(cmp.Compare(a.Payer, b.Payer), cmp.Compare(a.Fault, b.Fault))
+	})
+	return paused, nil
+}

@@ -19,10 +19,12 @@ import (
 )
 
 type customersCommand struct {
-	List        listCustomersCommand `cmd:"" default:"withargs" help:"List the customers."`
-	Set         setCustomerCommand   `cmd:"" help:"Make a customer, or change the settings that you give."`
-	AddToken    addTokenCommand      `cmd:"" help:"Make a token for a customer, and print it."`
-	DeleteToken deleteTokenCommand   `cmd:"" help:"Revoke a customer's token, and end its sessions."`
+	List        listCustomersCommand  `cmd:"" default:"withargs" help:"List the customers."`
+	Set         setCustomerCommand    `cmd:"" help:"Make a customer, or change the settings that you give."`
+	Pause       pauseCustomerCommand  `cmd:"" help:"Stop sending a customer's payments. Its batches are still accepted."`
+	Resume      resumeCustomerCommand `cmd:"" help:"Send a paused customer's payments again."`
+	AddToken    addTokenCommand       `cmd:"" help:"Make a token for a customer, and print it."`
+	DeleteToken deleteTokenCommand    `cmd:"" help:"Revoke a customer's token, and end its sessions."`
 }
 
 func (customersCommand) Help() string {
@@ -137,6 +139,29 @@ func send[Response, Request any](ctx context.Context, c *client, method, path st
 		return response, err
 	}
 	return fetch[Response](ctx, c, method, path, bytes.NewReader(body))
+}
+
+type customerAction struct {
+	actionFlags
+	Name string `arg:"" help:"The customer."`
+}
+
+func (a *customerAction) run(ctx context.Context, t *terminal, action payment.Action) error {
+	_, err := post(ctx, t, &a.actionFlags, customerPath(a.Name)+"/"+string(action), operator.ActionInput{},
+		func(c *view.Customer) { t.printCustomers(*c) })
+	return err
+}
+
+type pauseCustomerCommand struct{ customerAction }
+
+func (p *pauseCustomerCommand) Run(ctx context.Context, t *terminal) error {
+	return p.run(ctx, t, payment.Pause)
+}
+
+type resumeCustomerCommand struct{ customerAction }
+
+func (r *resumeCustomerCommand) Run(ctx context.Context, t *terminal) error {
+	return r.run(ctx, t, payment.Resume)
 }
 
 type tokenArguments struct {

@@ -55,8 +55,11 @@ func CustomerQuery(name splitter.CustomerName) string {
 
 // State is "active", or why the customer's payments are not being sent.
 func (c Customer) State() string {
-	if c.Disabled {
+	switch {
+	case c.Disabled:
 		return "disabled"
+	case c.Paused:
+		return "paused"
 	}
 	return "active"
 }

@@ -148,6 +148,8 @@ func TestCustomers_FromTheCommandLine(t *testing.T) {
 	rig.Contains(t, w.Get("/customers/acme"), `"repeatDays":6`, `"holdRepeats":[]`, rig.CNPJ(1))
 
 	acme.AwaitCounts(acme.Submit(rig.JSONBatch("folha", 1, 2)), "settled=2")
+	w.expect(0, "customers pause acme --reason arrears", "paused")
+	w.expect(0, "customers resume acme --reason paid", "active")
 	w.expect(0, "status", "folha", "acme")
 	w.expect(2, "status folha", "no such batch")
 	w.expect(0, "status folha --customer acme", "2 settled")
@@ -178,6 +180,8 @@ func TestCustomers_InTheConsole(t *testing.T) {
 	b.enter("reason", "asked by phone", "1 payment changed")
 	b.press("Back to the batch", "1 cancelled")
 	b.open("/console/customers/acme", "Make a token")
+	b.press("Pause", "Pause customer?")
+	b.enter("reason", "in arrears", "Resume")
 	b.press("Revoke erp")
 	acme.AwaitStatus("/remittances", http.StatusUnauthorized)
 }

@@ -624,6 +624,36 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Customer" } }
         default: { $ref: "#/components/responses/Problem" }
+  /customers/{name}/pause:
+    parameters:
+      - $ref: "#/components/parameters/customerName"
+    post:
+      operationId: pauseCustomer
+      summary: Stop sending a customer's payments
+      description: >-
+        Role: operate, of the institution.
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The customer.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Customer" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /customers/{name}/resume:
+    parameters:
+      - $ref: "#/components/parameters/customerName"
+    post:
+      operationId: resumeCustomer
+      summary: Send a paused customer's payments again
+      description: >-
+        Role: operate, of the institution.
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The customer.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Customer" } }
+        default: { $ref: "#/components/responses/Problem" }
   /customers/{name}/tokens:
     parameters:
       - $ref: "#/components/parameters/customerName"
@@ -1132,6 +1162,7 @@ components:
         <<: *customerSettings
         name: { type: string }
         tokens: { type: array, items: { $ref: "#/components/schemas/Token" } }
+        paused: { type: boolean }
         webhookSecret: { type: string }
     CustomerList:
       type: object

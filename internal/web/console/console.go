@@ -54,6 +54,8 @@ func (s *Console) Mount(app *fiber.App) {
 	customers.Post("/:name", s.saveCustomer)
 	customers.Post("/:name/tokens", s.addToken)
 	customers.Post("/:name/tokens/:tokenName/delete", s.deleteToken)
+	customers.Get("/:name/sending/:action", s.actOnCustomer)
+	customers.Post("/:name/sending/:action", s.actOnCustomer)
 	pages.Get("/rejection", read, s.rejection)
 	pages.Get("/reconcile", read, s.reconcile)
 	pages.Post("/events/retry", operate, s.retryWebhooks)

@@ -134,3 +134,26 @@ func (s *Console) addToken(c *fiber.Ctx) error {
 func (s *Console) deleteToken(c *fiber.Ctx) error {
 	return s.showCustomer(c, view.Token{}, s.Operator.DeleteToken(c.UserContext(), access.ActorOf(c), customerOf(c), c.Params("tokenName")))
 }
+
+var onCustomer = []offer{
+	{Path: "pause", action: payment.Pause, Label: "Pause customer", Effect: "None of its payments is sent until someone resumes. Its batches are still accepted."},
+	{Path: "resume", action: payment.Resume, Label: "Resume customer", Effect: "All of its payments that are due will be sent."},
+}
+
+func (s *Console) actOnCustomer(c *fiber.Ctx) error {
+	ctx, actor, name := c.UserContext(), access.ActorOf(c), customerOf(c)
+	return s.confirm(c, subject{
+		offers: onCustomer,
+		describe: func(*confirmation) error {
+			_, err := s.Operator.Customer(ctx, actor, name)
+			return err
+		},
+		act: func(page *confirmation, r *operator.ActionInput) error {
+			r.Version = "" // A customer has none.
+			if err := s.Operator.SetCustomerPaused(ctx, actor, name, page.action == payment.Pause, r); err != nil {
+				return err
+			}
+			return c.Redirect(page.Back, fiber.StatusSeeOther)
+		},
+	}, confirmation{Subject: string(name), Back: "/console/customers/" + url.PathEscape(string(name))})
+}

@@ -33,6 +33,8 @@ type selection struct {
 const (
 	mayBePaidUnderOtherIDs = "the rail shows none of this batch's payments as sent, but a file that was exported anew has new ids, " +
 		"so all of them may have been paid since the backup: check the bank's statement first"
+	mayHaveBeenRetried = "the rail cannot say whether this batch's refused payments were retried and paid since the backup, " +
+		"and releasing reports them as refused: check the bank's statement"
 	mayBePaid = "the rail cannot say whether these payments were paid since the backup, and cancelling reports them as not paid: " +
 		"check the bank's statement first"
 )
@@ -67,6 +69,9 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		}
 		if decision.CancelsUnverified(e) {
 			selected.warning = mayBePaid
+		}
+		if decision.ConfirmsUnverifiedRefusal(e) {
+			selected.warning = mayHaveBeenRetried
 		}
 		selected.add(e, decision, digest)
 		liftsRestore = liftsRestore || decision.LiftsRestore(e)

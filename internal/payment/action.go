@@ -178,6 +178,12 @@ func (d *Decision) CancelsUnverified(e *Entry) bool {
 	return d.Action == Cancel && !e.Sent() && (e.Holds&HoldUnverified != 0 || e.ReleasedUnverified(d.Cause.At))
 }
 
+// ConfirmsUnverifiedRefusal reports whether the decision may report as refused a
+// payment that a forgotten retry has paid. No call to the rail would find that out.
+func (d *Decision) ConfirmsUnverifiedRefusal(e *Entry) bool {
+	return d.LiftsRestore(e) && e.Holds&HoldUnverified != 0 && e.Retryable
+}
+
 // ReleasedUnverified reports whether the payment may have been paid since the
 // backup, though no hold says so any more. The release was safe only because
 // sending it again, under the same key, would find that out.

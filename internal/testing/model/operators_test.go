@@ -147,8 +147,12 @@ func (w *world) goesOn(p *page, l *line, warned bool) bool {
 	case p.action == payment.Retry:
 		return true
 	case warned && l.onStatement():
+		refused := l.entry.Retryable
 		p.choices[l] = func() {
 			l.regardless = true
+			if refused {
+				l.misreport(math.MaxInt) // They have said that no forgotten retry paid it.
+			}
 			w.reached[falseStatement]++
 		}
 		return w.chance(10)

@@ -122,5 +122,6 @@ func TestRestore_WithNoLookUpNothingPaidIsReportedAsNotPaid(t *testing.T) {
 	w.expect(exitProblems, "cancel --reason unsure "+id, "check the bank's statement")
 	w.resumeAndDrain()
 	rig.Equal(t, "the one that a forgotten retry paid", w.standing(id), "settled, held restore unverified")
+	w.expect(exitProblems, "release --reason unsure "+id, "retried and paid since the backup")
 	bank.RequirePaidOnce(t, 2)
 }

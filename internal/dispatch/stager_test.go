@@ -23,7 +23,7 @@ func TestOnlyAnotherPayersBatchIsStagedAheadOfALargeOne(t *testing.T) {
 	dir, quiet, log := t.TempDir(), slog.New(slog.DiscardHandler), &rig.Log{}
 	j, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(dir, "journal")}, journal.Options{Now: time.Now, Log: quiet})
 	rig.Must(t, err)
-	defer j.Close()
+	t.Cleanup(func() { rig.Must(t, j.Close()) })
 	acceptor := &ingest.Acceptor{Journal: j, SpoolDir: dir, Now: time.Now, Log: quiet}
 	for i, b := range []struct{ payer, total int }{{1, broker.LargeBatch + 1}, {1, 2}, {2, 3}} {
 		orders := slices.Collect(rig.Many(i*20_000, b.total, rig.Today(), rig.Pix))

@@ -65,6 +65,7 @@ func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Accept
 	}
 	own := *a
 	own.Customer, own.Policy.Payers, own.ApprovalAboveCents = name, customer.Payers, customer.ApprovalAboveCents
+	own.Policy.OnePayerPerFile = true
 	return &own, nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/format/cnabfile"
 	"github.com/remessa/remessa/ingest/format/jsonbatch"
@@ -22,6 +23,9 @@ import (
 type Policy struct {
 	// Payers lists the CPFs and CNPJs paid for. If empty, any is taken.
 	Payers []string
+	// OnePayerPerFile rejects a CNAB file with a lot that is not its header's payer's. A
+	// batch is paused, and moves between customers, with that one payer.
+	OnePayerPerFile bool
 	// TakeTests accepts a file marked as a test.
 	TakeTests bool
 	// Screen, if set, says what the rail would refuse.
@@ -73,11 +77,15 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 	var past int
 	var firstPast format.Problem
 	var item splitter.Item
+	lotPayers := map[string]format.Problem{}
 	for row, err := range reader.Rows() {
 		if err != nil {
 			return nil, err
 		}
 		report.count(row)
+		if _, seen := lotPayers[row.Payer.TaxID]; policy.OnePayerPerFile && report.format == payment.CNAB && !seen && len(lotPayers) < 2 {
+			lotPayers[row.Payer.TaxID] = reader.Place()
+		}
 		item.Details, item.Refusal = row.Details, row.Refusal
 		refusal := rules.RefusalFor(&item, today)
 		switch {
@@ -93,7 +101,15 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 	if limited.N == 0 {
 		return TooLarge(), nil
 	}
-	report.summarize(new(reader.Summary()))
+	summary := reader.Summary()
+	delete(lotPayers, summary.Payer)
+	for _, place := range lotPayers {
+		if len(summary.Rejections) == 0 {
+			place.Code, place.Message = splitter.Code(cnab.CodePayer), "this lot's payer is not the file header's: send a file for each payer"
+			summary.Rejections = append(summary.Rejections, place)
+		}
+	}
+	report.summarize(&summary)
 	if options.Digest != nil {
 		options.Digest.Sum(report.digest[:0])
 	}

@@ -88,7 +88,7 @@ func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *paym
 			return 0, err
 		}
 	}
-	if match.VersionOf == nil {
+	if match.VersionOf == nil || match.VersionOf.Customer != b.Customer {
 		return 0, nil
 	}
 	family, err := s.Journal.Family(ctx, match.VersionOf)

@@ -51,10 +51,8 @@ func (l *lines) Scan(value any) error {
 // id, it stores nothing and returns that one instead.
 func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error) {
 	err = j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		// The payer may have moved since the batch was verified.
-		owner, err := t.ownerOf(b.Payer)
-		if err != nil || owner != b.Customer {
-			return payment.ErrOthersPayer, err
+		if refusal, err := t.requirePayer(b); refusal != nil || err != nil {
+			return refusal, err
 		}
 		existing, err = firstRow(queryAll(ctx, t, batchTargets, selectBatches+`WHERE customer = ? AND id = ?`, string(b.Customer), b.ID))
 		if !isMissing(err) {

@@ -86,7 +86,7 @@ func (f *finder) load(ctx context.Context, condition string) ([]payment.Candidat
 		}
 		for _, e := range entries {
 			// Two branches of one company share their match keys, and may be two customers.
-			if e.Batch.Customer != f.batch.Customer && e.Batch.Payer != f.batch.Payer {
+			if e.Batch.Customer != f.batch.Customer && e.Batch.Payer != f.batch.Payer && !e.Fingerprint.IsOf(f.batch.Payer) {
 				continue
 			}
 			labels, err := f.labelsOf(ctx, e.Batch)

@@ -91,7 +91,7 @@ func readCustomers(ctx context.Context, q querier, name splitter.CustomerName) (
 			c.Payers = append(c.Payers, payer)
 		}
 		return err
-	}, `SELECT customer, payer FROM customer_payers WHERE ? IN ('', customer) ORDER BY payer`, string(name))
+	}, `SELECT customer, payer FROM customer_payers WHERE NOT retired AND ? IN ('', customer) ORDER BY payer`, string(name))
 	if err != nil {
 		return nil, err
 	}

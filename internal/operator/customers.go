@@ -70,7 +70,7 @@ func (s *Service) SaveCustomer(ctx context.Context, actor Actor, name splitter.C
 	}
 	newSecret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
 	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, string(name), func(c *payment.Customer) error {
-		isNew := c.Payers == nil
+		isNew := !c.Exists()
 		c.Payers, c.ApprovalAboveCents, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalAboveCents, settings.WebhookURL, settings.Disabled
 		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
 		if s.nobodyApproves(c) {
@@ -94,8 +94,8 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 		return payment.MoveError("this rail pays from one payer's account, so it can have no customers")
 	case !NamePattern.MatchString(string(name)):
 		return &InputError{"name", "expected " + nameRule}
-	case len(settings.Payers) == 0:
-		return &InputError{"payers", "list the CNPJs or CPFs that this customer pays as"}
+	case len(settings.Payers) == 0 && !settings.Disabled:
+		return &InputError{"payers", "list the CNPJs or CPFs that this customer pays as; only a disabled customer may have none"}
 	case settings.ApprovalAboveCents < 0:
 		return &InputError{"approvalAboveCents", "expected 0 for no approvals, or more"}
 	case settings.RepeatDays < 0 || settings.RepeatDays > maxRepeatDays:

@@ -43,7 +43,7 @@ func (s *Service) SetCustomerPaused(ctx context.Context, actor Actor, name split
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(verb, " ", name), r, func() (*Result, error) {
 		return &Result{}, s.changeCustomer(ctx, actor, name, verb, fmt.Sprintf("%s: %s", name, cause.Reason), func(c *payment.Customer) error {
 			switch {
-			case c.Payers == nil:
+			case !c.Exists():
 				return ErrNoCustomer
 			case !paused:
 				c.PausedAt = time.Time{}

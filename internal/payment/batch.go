@@ -40,8 +40,12 @@ type Identity struct {
 
 // maySee reports whether this batch's submitter may see another batch.
 func (b *Identity) maySee(other *Identity) bool {
-	return !b.OwnBatchesOnly || b.Submitter == other.Submitter
+	return b.mayTouch(other) && (!b.OwnBatchesOnly || b.Submitter == other.Submitter)
 }
+
+// mayTouch reports whether the other batch is the same customer's. A payment can
+// repeat another customer's once one of their payers has moved.
+func (b *Identity) mayTouch(other *Identity) bool { return b.Customer == other.Customer }
 
 // Last is the number of the batch's last payment.
 func (b *Identity) Last() int64 { return b.First + int64(b.Total) - 1 }

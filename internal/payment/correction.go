@@ -128,6 +128,9 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		return MoveError("it matches no payment of the first version, and one that is missing from its own may be paid: release it if it is an addition")
 	}
 	for _, earlier := range chain {
+		if !e.Batch.mayTouch(earlier.Batch) {
+			return MoveError("the payment that it repeats is now another customer's: cancel this one, or release it to pay both")
+		}
 		if err := earlier.requireReplaceable(d.Cause.At); err != nil {
 			return err
 		}

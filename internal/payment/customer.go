@@ -32,6 +32,9 @@ type Customer struct {
 	PausedAt time.Time
 }
 
+// Exists reports whether the customer has ever been saved.
+func (c *Customer) Exists() bool { return c.WebhookSecret != "" }
+
 // A SecretHash is all that is stored of a token or of a session's cookie.
 type SecretHash [sha256.Size]byte
 

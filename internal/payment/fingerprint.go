@@ -83,6 +83,9 @@ func (h Hash) inGroup(group Hash) Hash {
 	return h ^ group | 1
 }
 
+// IsOf reports whether the payment is made as a payer, which a CNAB lot may name apart from its file's.
+func (f *Fingerprint) IsOf(payer string) bool { return f.Payer == hashOf(payer).short() }
+
 func groupOf(payer string) Hash { return hashOf("payer", PayerGroup(payer)) }
 
 // fingerprintOf derives the fingerprint of a payment's details. An instruction's fields may be blank.

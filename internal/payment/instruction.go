@@ -99,7 +99,7 @@ func (e *Entry) holdOriginals(load Loader, cause Cause) (anyLive bool, err error
 	chain, err := e.originals(load)
 	for _, earlier := range chain {
 		anyLive = anyLive || earlier.State.Live()
-		if earlier.requireUnsent() == nil && earlier.Holds&HoldInstruction == 0 {
+		if e.Batch.mayTouch(earlier.Batch) && earlier.requireUnsent() == nil && earlier.Holds&HoldInstruction == 0 {
 			cause.Reason = "the payer cancelled " + earlier.nameOf(e) + ", which repeats or corrects this one"
 			earlier.hold(HoldInstruction, cause)
 		}

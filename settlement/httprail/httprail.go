@@ -76,14 +76,16 @@ func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settleme
 	return settlement.Response{
 		CallError:     statusTrouble(status),
 		PausesSending: slices.Contains(haltingStatuses, status),
-		PausesPayer:   status == http.StatusPaymentRequired,
+		PausesPayer:   slices.Contains(payersStatuses, status),
 		Isolated:      slices.Contains(isolatedStatuses, status),
 	}
 }
 
 var (
 	// haltingStatuses are the statuses that every other payment would get too.
-	haltingStatuses = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests}
+	haltingStatuses = []int{http.StatusUnauthorized, http.StatusTooManyRequests}
+	// payersStatuses may be about one payer alone, so they must not stop the others.
+	payersStatuses = []int{http.StatusPaymentRequired, http.StatusForbidden}
 	// isolatedStatuses are those of a gateway that is healthy, and objects to one payment.
 	isolatedStatuses = []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
 )

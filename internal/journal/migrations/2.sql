@@ -123,10 +123,11 @@ CREATE TABLE customers (
     webhook_secret TEXT    NOT NULL,
     disabled       BOOLEAN NOT NULL
 );
--- A payer that is not here is the institution's.
+-- A payer that is not here is the institution's. A retired one has left its customer, and its batches have not.
 CREATE TABLE customer_payers (
     payer    TEXT PRIMARY KEY,
-    customer TEXT NOT NULL
+    customer TEXT    NOT NULL,
+    retired  BOOLEAN NOT NULL
 );
 CREATE TABLE customer_tokens (
     customer TEXT  NOT NULL,

@@ -1,13 +1,16 @@
 package system
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -53,6 +56,8 @@ func TestCustomers_APayerThatMovesTakesItsHistory(t *testing.T) {
 			rig.Contains(t, w.Do(http.StatusConflict, http.MethodPut, "/customers/beta", both).Body, "belongs to customer acme")
 
 			w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1))
+			acme.Get(pathOf(scheduled)) // Nobody has taken the payer yet.
+			acme.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", file)
 			w.Do(http.StatusOK, http.MethodPut, "/customers/beta", both)
 			acme.Do(http.StatusNotFound, http.MethodGet, pathOf(scheduled), nil)
 			rig.Contains(t, beta.Get(pathOf(scheduled)), `"customer":"beta"`)
@@ -65,14 +70,81 @@ func TestCustomers_APayerThatMovesTakesItsHistory(t *testing.T) {
 	}
 }
 
-func TestCustomers_APayerCannotBringABatchIDThatIsTaken(t *testing.T) {
+func (w *world) setPayers(want int, name string, disabled bool, payers ...string) string {
+	w.t.Helper()
+	body, err := json.Marshal(view.CustomerSettings{Payers: payers, Disabled: disabled})
+	rig.Must(w.t, err)
+	return w.Do(want, http.MethodPut, "/customers/"+name, body).Body
+}
+
+func TestCustomers_APayerThatLeavesChangesNothingUntilItIsTaken(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	first, second := rig.Branch(1, 1), rig.Branch(1, 2)
+	acme, beta := w.AddCustomer("acme", first), w.AddCustomer("beta", rig.CNPJ(2))
+	acme.AwaitCounts(acme.Submit(rig.JSONBatch("folha", 1, 1)), "settled=1")
+	beta.AwaitCounts(beta.Submit(rig.JSONBatch("folha", 2, 1)), "settled=1")
+	scheduled := acme.Submit(rig.RemessaOf(t, first, 1, rig.Pix(3, tomorrow)))
+	acme.AwaitCounts(scheduled, "scheduled=1")
+
+	// The same body now means another payer, and must not be taken for a new batch.
+	w.setPayers(http.StatusOK, "acme", false, second)
+	acme.Do(http.StatusConflict, http.MethodPost, "/remittances", rig.JSONBatch("folha", 1, 1))
+
+	w.setPayers(http.StatusUnprocessableEntity, "acme", false)
+	w.setPayers(http.StatusOK, "acme", true)
+	w.clock.Set(string(tomorrow) + " 10:00")
+	w.AwaitCounts(scheduled+"?customer=acme", "pending=1")
+	beta.AwaitCounts(beta.Submit(rig.JSONBatch("later", 4, 1)), "settled=1")
+	bank.RequirePaidOnce(t, 3)
+
+	rig.Contains(t, w.setPayers(http.StatusConflict, "beta", false, rig.CNPJ(2), first), "two with the id folha")
+	w.AddCustomer("gama", first).AwaitCounts(scheduled, "settled=1")
+}
+
+func TestCustomers_TheInstitutionTakesAPayerBackWithItsHistory(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	acme, file := w.AddCustomer("acme", rig.CNPJ(1)), rig.RemessaOf(t, rig.CNPJ(1), 1, rig.Pix(1, today))
+	acme.AwaitCounts(acme.Submit(file), "settled=1")
+	w.setPayers(http.StatusOK, "acme", false, rig.CNPJ(2))
+	w.restart("REMESSA_PAYERS=" + rig.CNPJ(1))
+	rig.Contains(t, w.Do(http.StatusAccepted, http.MethodPost, "/remittances", file).Body, `"replayed":true`)
+	bank.RequirePaidOnce(t, 1)
+}
+
+func TestCustomers_NoReplaceReachesAPayerThatHasMoved(t *testing.T) {
 	t.Parallel()
 	w, _ := withBank(t)
-	acme := w.AddCustomer("acme", rig.CNPJ(1))
-	acme.Submit(rig.JSONBatch("folha", 1, 1))
-	w.Submit(rig.JSONBatch("folha", 2, 1))
-	rig.Contains(t, w.Do(http.StatusConflict, http.MethodPut, "/customers/acme", fmt.Appendf(nil, `{"payers": [%q]}`, rig.CNPJ(2))).Body, "folha")
-	acme.Get("/remittances/folha")
+	first, second := rig.Branch(1, 1), rig.Branch(1, 2)
+	acme := w.AddCustomer("acme", first)
+	w.setPayers(http.StatusOK, "acme", false, first, second)
+	earlier := acme.Submit(rig.RemessaOf(t, first, 1, rig.Pix(1, tomorrow), rig.Pix(2, tomorrow), rig.Pix(3, tomorrow)))
+	later := acme.Submit(rig.RemessaOf(t, second, 1, withAmount(5_000, rig.Pix(1, tomorrow)), withAmount(5_000, rig.Pix(2, tomorrow))))
+	rig.Equal(t, "version of", acme.AwaitCounts(later, "held=2").VersionOf, earlier)
+
+	w.setPayers(http.StatusOK, "acme", false, second)
+	beta := w.AddCustomer("beta", first)
+	rig.Contains(t, acme.Act(http.StatusConflict, "/remittances/"+later+"/replace"), "another customer's")
+	acme.Act(http.StatusConflict, pathOf(acme.Payments(later)[0])+"/replace")
+	rig.Equal(t, "the earlier batch", rig.Counts(beta.Batch(earlier)), "scheduled=3")
+}
+
+func TestCustomers_ALotOfAnotherPayer(t *testing.T) {
+	t.Parallel()
+	first, second := rig.Branch(1, 1), rig.Branch(1, 2)
+	w, bank := withBank(t, "REMESSA_PAYERS="+first+","+second)
+	mixed := bytes.Replace(rig.RemessaOf(t, second, 1, rig.Pix(1, today)), []byte(second), []byte(first), 1)
+	w.AwaitCounts(w.Submit(mixed), "settled=1")
+
+	// What the institution paid as the lot's payer is found by whoever has that payer later.
+	w.restart("REMESSA_PAYERS=" + rig.Payer)
+	acme := w.AddCustomer("acme", second)
+	acme.AwaitCounts(acme.Submit(rig.RemessaOf(t, second, 2, rig.Pix(1, today))), "refused=1")
+	bank.RequirePaidOnce(t, 1)
+
+	w.setPayers(http.StatusOK, "acme", false, first, second)
+	rig.Contains(t, acme.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", mixed).Body, "a file for each payer")
 }
 
 func TestCustomers_HaveTheirOwnRuleForRepeats(t *testing.T) {

@@ -1148,7 +1148,7 @@ components:
       additionalProperties: false
       required: [payers]
       properties: &customerSettings
-        payers: { type: array, minItems: 1, items: { type: string } }
+        payers: { type: array, items: { type: string } }
         approvalAboveCents: { type: integer, minimum: 0 }
         holdRepeats: { type: array, items: { type: string, enum: [reference, date, barcode, batch] }, description: "Left out, the institution's." }
         repeatDays: { type: integer, maximum: 366, description: "Left out, the institution's." }

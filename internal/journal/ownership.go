@@ -1,0 +1,139 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+// An ownership says whose a payer's batches are. A payer that a customer has
+// lost is retired: its batches stay that customer's, and stay stopped if the
+// customer is, until someone else takes the payer.
+type ownership struct {
+	customer splitter.CustomerName
+	retired  bool
+}
+
+// payingCustomer is who may send new batches for the payer.
+func (o ownership) payingCustomer() splitter.CustomerName {
+	if o.retired {
+		return payment.Institution
+	}
+	return o.customer
+}
+
+func (t *tx) ownershipOf(payer string) (ownership, error) {
+	found, err := firstRow(queryAll(t.ctx, t, func(o *ownership) []any { return []any{&o.customer, &o.retired} },
+		`SELECT customer, retired FROM customer_payers WHERE payer = ?`, payer))
+	switch {
+	case isMissing(err):
+		return ownership{customer: payment.Institution}, nil
+	case err != nil:
+		return ownership{}, err
+	}
+	return *found, nil
+}
+
+// setPayers checks every move before it makes any, since a refusal rolls nothing back.
+func (t *tx) setPayers(name splitter.CustomerName, former, payers []string) (refusal, err error) {
+	gained := slices.DeleteFunc(slices.Clone(payers), func(payer string) bool { return slices.Contains(former, payer) })
+	from := map[string]splitter.CustomerName{}
+	for _, payer := range gained {
+		was, err := t.ownershipOf(payer)
+		if err != nil {
+			return nil, err
+		}
+		if was.payingCustomer() != payment.Institution {
+			return payment.MoveError(fmt.Sprintf("payer %s belongs to customer %s: remove it there first", payer, was.customer)), nil
+		}
+		from[payer] = was.customer
+	}
+	if refusal, err := t.checkBatchIDs(from, name); refusal != nil || err != nil {
+		return refusal, err
+	}
+	for _, payer := range former {
+		if err := t.exec(`UPDATE customer_payers SET retired = ? WHERE payer = ?`, !slices.Contains(payers, payer), payer); err != nil {
+			return nil, err
+		}
+	}
+	for payer, was := range from {
+		if err := t.movePayer(payer, was, name); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// checkBatchIDs refuses to give a customer two batches with one id. from says whose each payer's batches are now.
+func (t *tx) checkBatchIDs(from map[string]splitter.CustomerName, to splitter.CustomerName) (refusal, err error) {
+	arriving := map[string]bool{}
+	for payer, was := range from {
+		if was == to {
+			continue
+		}
+		type moving struct {
+			id    string
+			taken bool
+		}
+		batches, err := queryAll(t.ctx, t, func(m *moving) []any { return []any{&m.id, &m.taken} },
+			`SELECT id, EXISTS (SELECT 1 FROM batches there WHERE there.customer = ? AND there.id = b.id)
+			FROM batches b WHERE customer = ? AND payer = ?`, string(to), string(was), payer)
+		if err != nil {
+			return nil, err
+		}
+		for _, b := range batches {
+			if b.taken || arriving[b.id] {
+				return payment.MoveError(fmt.Sprintf(
+					"payer %s cannot move with its batches: its new owner would have two with the id %s", payer, b.id)), nil
+			}
+			arriving[b.id] = true
+		}
+	}
+	return nil, nil
+}
+
+func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
+	for _, statement := range []string{
+		`UPDATE answers SET customer = ? WHERE batch IN (SELECT first FROM batches WHERE customer = ? AND payer = ?)`,
+		`UPDATE batches SET customer = ? WHERE customer = ? AND payer = ?`,
+	} {
+		if err := t.exec(statement, string(to), string(from), payer); err != nil {
+			return err
+		}
+	}
+	// Replacing a version cancels payments of the earlier one, which may now be another customer's.
+	err := t.exec(`UPDATE batches SET version_of = 0 WHERE version_of > 0
+		AND customer <> (SELECT earlier.customer FROM batches earlier WHERE earlier.first = batches.version_of)`)
+	if err != nil {
+		return err
+	}
+	if err := t.exec(`DELETE FROM customer_payers WHERE payer = ?`, payer); err != nil || to == payment.Institution {
+		return err
+	}
+	return t.exec(`INSERT INTO customer_payers VALUES (?, ?, FALSE)`, payer, string(to))
+}
+
+// requirePayer refuses a batch whose payer is not its customer's, as when the payer
+// has moved since the batch was verified. The institution takes a retired payer
+// by paying for it, so that an old file is a replay there too.
+func (t *tx) requirePayer(b *payment.Batch) (refusal, err error) {
+	was, err := t.ownershipOf(b.Payer)
+	switch {
+	case err != nil || was.payingCustomer() != b.Customer:
+		return payment.ErrOthersPayer, err
+	case !was.retired:
+		return nil, nil
+	}
+	if refusal, err := t.checkBatchIDs(map[string]splitter.CustomerName{b.Payer: was.customer}, payment.Institution); refusal != nil || err != nil {
+		return payment.ErrOthersPayer, err
+	}
+	if err := t.movePayer(b.Payer, was.customer, payment.Institution); err != nil {
+		return nil, err
+	}
+	if err := t.notePayersChanged(); err != nil {
+		return nil, err
+	}
+	return nil, t.noteCustomersChanged()
+}

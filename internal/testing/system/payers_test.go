@@ -51,12 +51,14 @@ func TestPayers_AFaultPausesOnlyItsPayer(t *testing.T) {
 		w, bank := withBank(t, append(env, "REMESSA_WORKERS=2")...)
 		var mended atomic.Bool
 		bank.Intercept(func(w http.ResponseWriter, call *rig.Call) bool {
-			status := map[string]int{"poor": http.StatusPaymentRequired, "broken": http.StatusBadGateway}[string(call.Item.Customer)]
+			status := map[string]int{"poor": http.StatusPaymentRequired, "barred": http.StatusForbidden, "broken": http.StatusBadGateway}[string(call.Item.Customer)]
 			return status != 0 && !mended.Load() && answering(status, "")(w, call)
 		})
 		poor, broken, good := w.AddCustomer("poor", rig.CNPJ(1)), w.AddCustomer("broken", rig.CNPJ(2)), w.AddCustomer("good", rig.CNPJ(3))
 		awaitParked(poor, poor.Submit(rig.JSONBatch("folha", 100, 30)))
 		awaitParked(broken, broken.Submit(rig.JSONBatch("folha", 200, 30)))
+		barred := w.AddCustomer("barred", rig.CNPJ(4))
+		awaitParked(barred, barred.Submit(rig.JSONBatch("folha", 400, 30)))
 		good.AwaitCounts(good.Submit(rig.JSONBatch("folha", 300, 30)), "settled=30")
 
 		rig.Equal(t, "what it sees", pausedPayers(poor), "poor the rail answered 402 Payment Required")
@@ -69,8 +71,9 @@ func TestPayers_AFaultPausesOnlyItsPayer(t *testing.T) {
 		mended.Store(true)
 		w.hurry(time.Second/2, "folha?customer=poor", "settled=30")
 		w.hurry(time.Second/2, "folha?customer=broken", "settled=30")
+		w.hurry(time.Second/2, "folha?customer=barred", "settled=30")
 		rig.Equal(t, "afterwards", pausedPayers(w.Client), "")
-		bank.RequirePaidOnce(t, 90)
+		bank.RequirePaidOnce(t, 120)
 	})
 }
 

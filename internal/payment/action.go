@@ -199,7 +199,7 @@ func (d *Decision) NeedsRepeatSearch(e *Entry) bool {
 	case Replace:
 		return e.Holds&HoldRepeat != 0
 	default:
-		return d.Action == Release && e.Holds&d.Lift&HoldRepeat != 0
+		return d.Action == Release && e.Holds&d.Lift&(HoldRepeat|HoldRestore) != 0
 	}
 }
 

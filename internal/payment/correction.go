@@ -50,6 +50,20 @@ func (e *Entry) originals(load Loader) ([]*Entry, error) {
 	return chain, nil
 }
 
+// releaseAfterRestore holds the payment if it repeats a retry that the restored journal had
+// forgotten. When this payment came, that one stood refused, so the two were never compared.
+func (r *Rules) releaseAfterRestore(e *Entry, lift Holds, cause Cause, others Others) error {
+	original, _, err := others.original(e)
+	if err != nil {
+		return err
+	}
+	r.lift(e, lift, VerbRelease, cause)
+	if original != nil && original.Attempt > 1 && e.State.Open() {
+		e.holdAsRepeat(original, cause.At)
+	}
+	return nil
+}
+
 func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 	if needed, err := e.mayLift(d.Lift); !needed {
 		return err
@@ -67,6 +81,8 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 			": resume the batch, or name the hold to lift")
 	case d.WholeBatch && lifted&HoldRestore != 0 && e.Holds&(HoldRepeat|HoldInstruction) != 0:
 		return MoveError("the journal was restored, and an instruction or a repeat touches this payment: decide on it alone")
+	case lifted&HoldRestore != 0 && e.Holds&HoldRepeat == 0 && !e.Retryable && !e.Sent():
+		return r.releaseAfterRestore(e, lift, d.Cause, others)
 	case lifted&HoldRepeat == 0 || e.Retryable:
 		r.lift(e, lift, VerbRelease, d.Cause)
 		return nil

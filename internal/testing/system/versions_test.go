@@ -125,3 +125,24 @@ func TestRestore_WithNoLookUpNothingPaidIsReportedAsNotPaid(t *testing.T) {
 	w.expect(exitProblems, "release --reason unsure "+id, "retried and paid since the backup")
 	bank.RequirePaidOnce(t, 2)
 }
+
+func TestRestore_AReleaseFindsARetryThatTheJournalHadForgotten(t *testing.T) {
+	t.Parallel()
+	bank := rig.NewBank(t)
+	w := newWorld(t, newClock(), append(bank.Env(), bank.LookUpEnv())...)
+	w.Act(http.StatusOK, "/pause")
+	first, payments := w.send("pending=1", rig.Pix(1, today))
+	bank.SetResponse(payments[0].PaymentID.String(), `{"status": "refused", "code": "PB"}`)
+	w.Act(http.StatusOK, "/resume")
+	w.AwaitCounts(first, "refused=1")
+	second, _ := w.send("scheduled=1", rig.Pix(1, tomorrow))
+	backup := w.backUp()
+	w.actOnBatch(second, "cancel")
+	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
+	w.AwaitCounts(first, "settled=1")
+
+	w.restore(backup)
+	w.AwaitCounts(first, "settled=1")
+	w.actOnBatch(second, "release")
+	rig.Equal(t, "the second", w.standing(second), "held repeat")
+}

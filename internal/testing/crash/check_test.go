@@ -57,7 +57,6 @@ func (r *run) drain() []view.Batch {
 // sent and that the bank never received.
 func (r *run) recordFindings() {
 	api := r.nodes[0]
-	paidFor, _ := r.bank.ledger()
 	for _, d := range rig.Decode[operator.Reconciliation](r.t, api.Get("/reconciliation")).Differences {
 		if strings.Contains(d.Detail, "twice") {
 			r.t.Errorf("%s: %s", d.PaymentID, d.Detail)
@@ -65,7 +64,11 @@ func (r *run) recordFindings() {
 	}
 	for _, b := range api.Batches() {
 		for _, p := range api.Payments(b.BatchID) {
-			if !p.State.Open() || !p.Sent || time.Since(p.SentAt) < 5*time.Second || len(paidFor(&p)) > 0 {
+			if !p.State.Open() || !p.Sent || time.Since(p.SentAt) < 5*time.Second {
+				continue
+			}
+			// The bank is read last. A call that pays after this keeps the finding out until its deadline.
+			if paidFor, _ := r.bank.ledger(); len(paidFor(&p)) > 0 {
 				continue
 			}
 			path := "/payments/" + p.PaymentID.String()

@@ -132,7 +132,9 @@ func TestPaging(t *testing.T) {
 
 func TestMetrics_HaveWhatTheAlertsUse(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, newClock())
+	endpoint := rig.NewEndpoint(t) // Its metrics are there only while events wait.
+	endpoint.Respond(http.StatusServiceUnavailable)
+	w := newWorld(t, newClock(), endpoint.Env()...)
 	w.send("settled=2 refused=1", rig.Pix(1, today), rig.Pix(2, today), rig.ToClosedAccount(3, today))
 	w.Act(http.StatusOK, "/pause")
 	w.send("pending=1", rig.TED(4, today))

@@ -69,7 +69,7 @@ func (s *session) setUp(ctx context.Context, b *Broker) error {
 		}
 		s.sockets = append(s.sockets, socket)
 		stops = append(stops, context.AfterFunc(ctx, func() { _ = socket.Close() }))
-		return socket, socket.SetDeadline(time.Now().Add(dialTimeout)) // lifted after the handshake
+		return gather(socket), socket.SetDeadline(time.Now().Add(dialTimeout)) // lifted after the handshake
 	}}
 
 	var err error

@@ -53,7 +53,7 @@ const maxArgumentBytes = 128 << 10
 // index reads a batch's payments once. It passes those that can repeat or be
 // repeated to write, a step at a time, and returns the batch's labels.
 func (j *Journal) index(ctx context.Context, q querier, b *payment.Identity, write func([]payment.Candidate) error) (payment.Labels, error) {
-	var finder payment.LabelFinder
+	finder := payment.NewLabelFinder(b.Total)
 	step := make([]payment.Candidate, 0, min(b.Total, paymentsPerStep))
 	for e, err := range j.pages(ctx, q, forCandidate, b.First, b.Last(), `TRUE`) {
 		if err != nil {

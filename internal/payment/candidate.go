@@ -76,6 +76,11 @@ type LabelFinder struct{ uses []referenceUse }
 
 type referenceUse struct{ reference, payee Hash }
 
+// NewLabelFinder has room for a batch's payments, since growing by steps would take twice the memory.
+func NewLabelFinder(total int) *LabelFinder {
+	return &LabelFinder{uses: make([]referenceUse, 0, total)}
+}
+
 // Add notes a payment's reference.
 func (f *LabelFinder) Add(e *Entry) {
 	if fp := &e.Fingerprint; fp.Reference != 0 && !e.IsInstruction {

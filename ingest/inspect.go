@@ -83,8 +83,11 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 			return nil, err
 		}
 		report.count(row)
-		if _, seen := lotPayers[row.Payer.TaxID]; policy.OnePayerPerFile && report.format == payment.CNAB && !seen && len(lotPayers) < 2 {
-			lotPayers[row.Payer.TaxID] = reader.Place()
+		// Of two payers, one at least is not the header's.
+		if policy.OnePayerPerFile && report.format == payment.CNAB && len(lotPayers) < 2 {
+			if _, seen := lotPayers[row.Payer.TaxID]; !seen {
+				lotPayers[row.Payer.TaxID] = reader.Place()
+			}
 		}
 		item.Details, item.Refusal = row.Details, row.Refusal
 		refusal := rules.RefusalFor(&item, today)

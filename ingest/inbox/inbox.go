@@ -50,7 +50,7 @@ type inbox struct {
 	place             folder.Place
 	path, rejectedDir string
 	log               *slog.Logger
-	news              *news
+	changes           *changes
 	disabled          atomic.Bool
 
 	// root is the folder, which is open during a look. Every file is reached through it, so no link leads out.
@@ -100,14 +100,14 @@ func (in *inbox) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Until(next)):
-		case <-in.news.arrived:
+		case <-in.changes.arrived:
 		}
 	}
 }
 
-// look takes the files that are due, and returns when to look again if there is no news.
+// look takes the files that are due, and returns when to look again if nothing changes.
 func (in *inbox) look(ctx context.Context) (next time.Time, err error) {
-	names, listAll := in.news.take()
+	names, listAll := in.changes.take()
 	if in.root, err = in.place.OpenOrMake(); err != nil {
 		in.forget()
 		return time.Now().Add(in.Timing.Rescan), err

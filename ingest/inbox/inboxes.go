@@ -19,8 +19,8 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// filesAtOnce is how many inboxes may be taking a file at the same time.
-const filesAtOnce = 4
+// fileConcurrency is how many inboxes may be taking a file at the same time.
+const fileConcurrency = 4
 
 // Inboxes takes batches from the institution's inbox, and from each customer's.
 type Inboxes struct {
@@ -59,7 +59,7 @@ type customerInbox struct {
 
 // Run watches the folders until ctx ends.
 func (all *Inboxes) Run(ctx context.Context) {
-	all.turns, all.customers = make(chan struct{}, filesAtOnce), map[splitter.CustomerName]*customerInbox{}
+	all.turns, all.customers = make(chan struct{}, fileConcurrency), map[splitter.CustomerName]*customerInbox{}
 	watcher, err := fsnotify.NewBufferedWatcher(1024)
 	if err != nil {
 		all.Acceptor.Log.Warn("no file events for the inbox; relying on rescans", "error", err)
@@ -77,7 +77,7 @@ func (all *Inboxes) Run(ctx context.Context) {
 func (all *Inboxes) newInbox(owner splitter.CustomerName, place folder.Place, rejectedDir string) *inbox {
 	return &inbox{
 		Inboxes: all, owner: owner, place: place, path: place.Path(), rejectedDir: rejectedDir,
-		log: all.Acceptor.Log.With("customer", owner), watched: map[string]*watchedFile{}, news: newNews(),
+		log: all.Acceptor.Log.With("customer", owner), watched: map[string]*watchedFile{}, changes: newChanges(),
 	}
 }
 
@@ -107,7 +107,7 @@ func (all *Inboxes) followCustomers(ctx context.Context) error {
 func (all *Inboxes) follow(ctx context.Context, customer *payment.Customer) {
 	if in := all.customers[customer.Name]; in != nil {
 		if in.disabled.Swap(customer.Disabled) != customer.Disabled {
-			in.news.addAll()
+			in.changes.addAll()
 		}
 		return
 	}
@@ -132,7 +132,7 @@ func (in *customerInbox) listIfChanged() {
 	}
 	if in.listings > 0 {
 		in.listings--
-		in.news.addAll()
+		in.changes.addAll()
 	}
 }
 
@@ -157,11 +157,11 @@ func (all *Inboxes) passEvents(ctx context.Context) {
 		case err := <-all.watcher.Errors:
 			all.Acceptor.Log.Info("file events were lost; listing the inboxes", "cause", safe.WithoutPath(err))
 			for _, in := range all.byPath.Range {
-				in.(*inbox).news.addAll()
+				in.(*inbox).changes.addAll()
 			}
 		case event := <-all.watcher.Events:
 			if in, found := all.byPath.Load(filepath.Dir(event.Name)); found {
-				in.(*inbox).news.add(filepath.Base(event.Name))
+				in.(*inbox).changes.add(filepath.Base(event.Name))
 			}
 		}
 	}

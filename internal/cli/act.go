@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -200,11 +196,7 @@ func post[Response any](
 		return nil, err
 	}
 	r.Reason = a.Reason
-	body, err := json.Marshal(r, view.Lenient)
-	if err != nil {
-		return nil, err
-	}
-	response, err := fetch[*Response](ctx, c, http.MethodPost, path, bytes.NewReader(body))
+	response, err := send[*Response](ctx, c, http.MethodPost, path, r)
 	if statusOf(err) == http.StatusConflict {
 		t.printError(err)
 		return nil, exitStatus(exitProblems)

@@ -1,15 +1,12 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
@@ -131,14 +128,6 @@ func setIfGiven[T any](setting, given *T) {
 	if given != nil {
 		*setting = *given
 	}
-}
-
-func send[Response, Request any](ctx context.Context, c *client, method, path string, request Request) (response Response, err error) {
-	body, err := json.Marshal(request)
-	if err != nil {
-		return response, err
-	}
-	return fetch[Response](ctx, c, method, path, bytes.NewReader(body))
 }
 
 type customerAction struct {

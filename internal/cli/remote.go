@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/daemon"
+	"github.com/remessa/remessa/internal/payment/view"
 
 	"github.com/caarlos0/env/v11"
 	"github.com/go-json-experiment/json"
@@ -111,6 +112,14 @@ func fetch[Response any](ctx context.Context, c *client, method, path string, bo
 		return response, err
 	}
 	return response, json.Unmarshal(content.Bytes(), &response)
+}
+
+func send[Response, Request any](ctx context.Context, c *client, method, path string, request Request) (response Response, err error) {
+	body, err := json.Marshal(request, view.Lenient)
+	if err != nil {
+		return response, err
+	}
+	return fetch[Response](ctx, c, method, path, bytes.NewReader(body))
 }
 
 func get[Response any](ctx context.Context, c *client, path string) (Response, error) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
@@ -67,12 +68,12 @@ func (c *Config) validateRail() {
 	}
 	c.require(c.RailURL != "" || c.Rail != railHTTP, "RAIL_URL", "is required on the http rail")
 	if u, err := url.Parse(c.RailURL); c.RailURL != "" {
-		c.require(err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "", "RAIL_URL", "expected an http or https URL")
+		c.require(safe.IsHTTPURL(c.RailURL), "RAIL_URL", "expected an http or https URL")
 		c.require(c.Rail != railStarkBank || err == nil && access.IsLoopback(u.Host), "RAIL_URL",
 			"on the starkbank rail it may only name a test double on this machine")
 	}
-	if u, err := url.Parse(c.RailLookUpURL); c.RailLookUpURL != "" {
-		c.require(err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "", "RAIL_LOOKUP_URL", "expected an http or https URL")
+	if c.RailLookUpURL != "" {
+		c.require(safe.IsHTTPURL(c.RailLookUpURL), "RAIL_LOOKUP_URL", "expected an http or https URL")
 	}
 	c.require(c.RailRate == 0 || c.RailRate >= 0.5, "RAIL_RATE", "expected 0 for no limit, or at least 0.5 requests a second")
 	c.require(c.RailTimeout >= 100*time.Millisecond && c.RailTimeout <= 5*time.Minute, "RAIL_TIMEOUT", "expected from 100ms to 5m")
@@ -173,6 +174,6 @@ func (c *Config) validateAgainst(customers *payment.Directory) error {
 		c.require(!c.has(roleIngest) || c.hasApprover() || !operator.LacksApprover(customer), "TOKENS",
 			fmt.Sprintf("customer %s has a threshold, and nobody could approve: %s", customer.Name, addApprover))
 	}
-	c.require(c.Rail != railStarkBank || len(customers.All()) == 0, "RAIL", "the journal has customers, and one Stark Bank credential pays for one payer")
+	c.require(c.Rail != railStarkBank || customers.Empty(), "RAIL", "the journal has customers, and one Stark Bank credential pays for one payer")
 	return c.Err()
 }

@@ -143,14 +143,8 @@ func (t *tx) subject(cache map[int64]*payment.Batch, first int64) (b *payment.Ba
 		cache[first] = nil
 		return nil, err
 	}
-	cache[first], b.Tallies = b, map[payment.State]payment.Tally{}
-	return b, t.each(t.ctx, func(rows *sql.Rows) error {
-		var state payment.State
-		var tally payment.Tally
-		err := rows.Scan(&state, &tally.Count)
-		b.Tallies[state] = b.Tallies[state].Plus(tally)
-		return err
-	}, `SELECT state, count FROM tallies WHERE batch = ? AND count > 0`, first)
+	cache[first] = b
+	return b, readTallies(t.ctx, t, b)
 }
 
 func describeBatch(b *payment.Batch) view.WebhookData {

@@ -143,23 +143,26 @@ func (j *Journal) batchesWithTallies(ctx context.Context, query string, args ...
 		return nil, err
 	}
 	for _, b := range batches {
-		b.Tallies = map[payment.State]payment.Tally{}
-		if !b.Sealed {
-			b.Tallies[payment.Pending] = payment.Tally{Count: b.Total, Cents: b.AmountCents}
-			continue
-		}
-		err := j.each(ctx, func(rows *sql.Rows) error {
-			var state payment.State
-			var tally payment.Tally
-			err := rows.Scan(&state, &tally.Count, &tally.Cents)
-			b.Tallies[state] = b.Tallies[state].Plus(tally)
-			return err
-		}, `SELECT state, count, cents FROM tallies WHERE batch = ? AND count > 0`, b.First)
-		if err != nil {
+		if err := readTallies(ctx, j, b); err != nil {
 			return nil, err
 		}
 	}
 	return batches, nil
+}
+
+func readTallies(ctx context.Context, q querier, b *payment.Batch) error {
+	b.Tallies = map[payment.State]payment.Tally{}
+	if !b.Sealed {
+		b.Tallies[payment.Pending] = payment.Tally{Count: b.Total, Cents: b.AmountCents}
+		return nil
+	}
+	return q.each(ctx, func(rows *sql.Rows) error {
+		var state payment.State
+		var tally payment.Tally
+		err := rows.Scan(&state, &tally.Count, &tally.Cents)
+		b.Tallies[state] = b.Tallies[state].Plus(tally)
+		return err
+	}, `SELECT state, count, cents FROM tallies WHERE batch = ? AND count > 0`, b.First)
 }
 
 // Approve records who approved a batch, unless one of its payments still needs approval.

@@ -10,8 +10,7 @@ func (j *Journal) NextNSA(ctx context.Context, payer, bank string) (int, error) 
 	const largest = 999_999
 	var count int
 	err := j.write(ctx, func(t *tx) (err error) {
-		count, err = firstRow(queryColumn[int](ctx, t, `INSERT INTO counters VALUES (?, 1)
-			ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value`, "nsa "+payer+" "+bank))
+		count, err = t.raiseCounter("nsa " + payer + " " + bank)
 		return err
 	})
 	return (count-1)%largest + 1, err
@@ -35,4 +34,10 @@ func (j *Journal) SetWatchedUntil(ctx context.Context, until time.Time) error {
 
 func (t *tx) setCounter(name string, value int64) error {
 	return t.exec(`INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
+}
+
+// raiseCounter adds one to a counter, and returns its new value.
+func (t *tx) raiseCounter(name string) (int, error) {
+	return firstRow(queryColumn[int](t.ctx, t, `INSERT INTO counters VALUES (?, 1)
+		ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value`, name))
 }

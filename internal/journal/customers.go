@@ -74,5 +74,6 @@ func (t *tx) saveCustomer(c *payment.Customer) error {
 }
 
 func (t *tx) noteCustomersChanged() error {
-	return t.exec(`INSERT INTO counters VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = counters.value + 1`, customersCounter)
+	_, err := t.raiseCounter(customersCounter)
+	return err
 }

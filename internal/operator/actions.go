@@ -30,9 +30,6 @@ func (s *Service) Act(ctx context.Context, actor Actor, paymentID string, action
 	if err != nil {
 		return nil, err
 	}
-	if action == payment.Cancel && e.ReleasedUnverified(s.Now()) && !r.StatementChecked {
-		return nil, payment.MoveError("it may have been paid since the backup: check the bank's statement, then ask again with statementChecked (--statement-checked)")
-	}
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(action, " payment ", e.ID()), r, func() (*Result, error) {
 		return &Result{}, s.act(ctx, e, decision, r.Version)
 	})

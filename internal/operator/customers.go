@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/splitter"
@@ -87,8 +87,6 @@ func (s *Service) SaveCustomer(ctx context.Context, actor Actor, name splitter.C
 
 // checkSettings also normalizes the payers.
 func (s *Service) checkSettings(name splitter.CustomerName, settings *view.CustomerSettings) error {
-	webhook, err := url.Parse(settings.WebhookURL)
-	isURL := err == nil && (webhook.Scheme == "https" || webhook.Scheme == "http") && webhook.Host != ""
 	switch {
 	case s.OnePayer:
 		return payment.MoveError("this rail pays from one payer's account, so it can have no customers")
@@ -100,7 +98,7 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 		return &InputError{"approvalAboveCents", "expected 0 for no approvals, or more"}
 	case settings.RepeatDays < 0 || settings.RepeatDays > maxRepeatDays:
 		return &InputError{"repeatDays", fmt.Sprintf("expected from 1 to %d", maxRepeatDays)}
-	case settings.WebhookURL != "" && !isURL:
+	case settings.WebhookURL != "" && !safe.IsHTTPURL(settings.WebhookURL):
 		return &InputError{"webhookUrl", "expected an http or https URL"}
 	}
 	for _, rule := range settings.HoldRepeats {

@@ -61,7 +61,7 @@ func (s *Service) decisionOf(actor Actor, action payment.Action, r *ActionInput,
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
 	return &payment.Decision{
 		Action: action, Cause: cause, Attempt: r.Attempt, Lift: lift, LiftNamed: r.Hold != "",
-		Finding: finding, CanLookUp: s.Inquirer.CanAsk(),
+		Finding: finding, StatementChecked: r.StatementChecked, CanLookUp: s.Inquirer.CanAsk(),
 	}, errors.Join(causeErr, holdErr, findingErr)
 }
 

@@ -42,6 +42,8 @@ type Decision struct {
 	WholeBatch bool
 	// Attempt, if set, is the attempt that the person saw.
 	Attempt int
+	// StatementChecked means that the person has seen, on the bank's statement, that it was not paid.
+	StatementChecked bool
 
 	// Lift is the holds that a release lifts, and LiftNamed means that the person named them.
 	Lift      Holds
@@ -97,6 +99,10 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 
 	switch d.Action {
 	case Cancel:
+		// For a batch, this is asked once, before any payment is changed.
+		if !d.WholeBatch && !d.StatementChecked && e.ReleasedUnverified(d.Cause.At) {
+			return MoveError("it may have been paid since the backup: check the bank's statement, then ask again with statementChecked (--statement-checked)")
+		}
 		if asked && lookUp.Status == RailAbsent && lookUp.NothingSent && !lookUp.AskedAt.Before(e.Deadline) {
 			e.Events = append(e.Events, e.sentEvent())
 			e.markUnsent()

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	outboxesAtOnce = 32
+	outboxConcurrency = 32
 	// retryAfter is how long an outbox that cannot be written is left alone.
 	retryAfter = 2 * time.Second
 )
@@ -43,7 +43,7 @@ type Customers struct {
 
 // Run delivers until ctx ends.
 func (c *Customers) Run(ctx context.Context) {
-	c.pool.Size = outboxesAtOnce
+	c.pool.Size = outboxConcurrency
 	loop.Loop{
 		Name: "find the customers' answers", Every: time.Second, Rest: 20 * time.Millisecond,
 		Wake: c.Journal.Answered, AlsoWake: c.pool.Freed.Wait, Log: c.Log,

@@ -74,7 +74,7 @@ func TestWebhooks_TellOfEachStepWithNoPersonalData(t *testing.T) {
 		batch := w.Batch(done.BatchID)
 		rig.Equal(t, "the batch", fmt.Sprint(done.Total, done.AmountCents, done.Counts, done.Report, done.Retornos, done.Sandbox),
 			fmt.Sprint(2, batch.AmountCents, batch.Counts, 1, 1, false))
-		w.Submit(file) // A replay is no news.
+		w.Submit(file) // A replay sends no event.
 
 		w.Drop("ana-lima-2.rem", []byte("Ana Lima\n"))
 		rejected := endpoint.Await(payment.BatchRejected, 1).Data

@@ -156,6 +156,7 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 	// By the wall clock, which also counts the time that a machine was suspended.
 	left := call.Deadline.Sub(w.Now().Round(0))
 	if left <= 0 {
+		call.Probe = false // A call that was never made does not show that the rail has recovered.
 		return payment.Response{Attempt: call.Attempt, NothingSent: true}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)

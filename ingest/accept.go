@@ -9,6 +9,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -69,6 +70,13 @@ func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Accept
 	return &own, nil
 }
 
+// With returns an acceptor for an upload that gives something beside the file.
+func (a *Acceptor) With(given format.Given) *Acceptor {
+	own := *a
+	own.Policy.Given = given
+	return &own
+}
+
 // A Copy is a verified file that nobody else can change.
 type Copy struct {
 	*Report
@@ -120,6 +128,7 @@ type Origin struct {
 	// OwnBatchesOnly is set for a submitter who sees only their own batches.
 	OwnBatchesOnly bool
 	FileName       string
+	Given          format.Given
 	// Delivery identifies one arrival of a file. It repeats only when that arrival is
 	// processed again after a crash, which is not a replay.
 	Delivery string
@@ -139,7 +148,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 	if !c.Accepted {
 		return nil, false, errors.New("the file was rejected")
 	}
-	if batch, err = a.batchOf(ctx, c, origin); err != nil {
+	if batch, err = a.BatchOf(ctx, c, origin); err != nil {
 		return nil, false, fmt.Errorf("%w: %w", ErrNotStored, err)
 	}
 	existing, err := a.Journal.Batch(ctx, batch.Customer, batch.ID)
@@ -174,7 +183,8 @@ func (a *Acceptor) Store(ctx context.Context, c *Copy) (payment.BlobID, error) {
 	})
 }
 
-func (a *Acceptor) batchOf(ctx context.Context, c *Copy, origin Origin) (*payment.Batch, error) {
+// BatchOf returns the batch that a copy would be if it were accepted now. It stores nothing.
+func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*payment.Batch, error) {
 	now := a.Now()
 	batch := &payment.Batch{
 		Identity: payment.Identity{

@@ -32,6 +32,8 @@ type Policy struct {
 	Screen func(*splitter.Details) *splitter.Refusal
 	// SkipDigest skips hashing the content, for a caller that does not need the batch's ids.
 	SkipDigest bool
+	// Given is for one upload alone.
+	Given format.Given
 }
 
 func newReader(r io.Reader, f payment.Format, options format.Options) format.Reader {
@@ -67,7 +69,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	buffered := bufio.NewReaderSize(limited, 32<<10)
 	report := &Report{format: formatOf(buffered)}
-	options := format.Options{Payers: policy.Payers, TakeTests: policy.TakeTests}
+	options := format.Options{Given: policy.Given, Payers: policy.Payers, TakeTests: policy.TakeTests}
 	if !policy.SkipDigest {
 		options.Digest = sha256.New()
 	}

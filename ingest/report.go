@@ -35,6 +35,9 @@ type Report struct {
 	Lots         []Subtotal       `json:"lots"`
 	Methods      []Subtotal       `json:"methods"`
 
+	// Missing is what must be given beside the file before it can be accepted.
+	Missing format.Missing `json:"-"`
+
 	format    payment.Format
 	digest    [sha256.Size]byte
 	debit     splitter.DebitAccount
@@ -86,7 +89,7 @@ func (r *Report) addProblem(p format.Problem) {
 func (r *Report) summarize(s *format.Summary) {
 	r.Kind, r.Bank, r.Dialect, r.BatchID, r.Payer = s.Kind, s.Bank, s.Dialect, s.BatchID, s.Payer
 	r.Total, r.AmountCents, r.Notes, r.nsa, r.truncated = s.Total, s.AmountCents, s.Notes, s.NSA, s.Truncated
-	r.Accepted, r.debit = len(s.Rejections) == 0, s.Debit
+	r.Accepted, r.debit, r.Missing = len(s.Rejections) == 0, s.Debit, s.Missing
 	for i := range s.Rejections {
 		s.Rejections[i].Rejects = true
 	}

@@ -23,8 +23,19 @@ type Reader interface {
 	Summary() Summary
 }
 
+// Given is what an upload says beside the file, for a spreadsheet that does not say it.
+type Given struct {
+	// Date is that of the rows that have none.
+	Date  splitter.Date
+	Payer string
+}
+
+// Missing says what a rejected spreadsheet must be given.
+type Missing struct{ Date, Payer bool }
+
 // Options say how a file is read.
 type Options struct {
+	Given Given
 	// Payers lists the CPFs and CNPJs paid for. If empty, any is taken.
 	Payers []string
 	// TakeTests accepts a file marked as a test.
@@ -59,6 +70,7 @@ type Summary struct {
 	Rejections     []Problem
 	MoreRejections int
 	Notes          []Problem
+	Missing        Missing
 }
 
 // A Problem is an error and its position in the file. In a note, it is only something unusual.

@@ -52,7 +52,7 @@ func NewReceiver(a *ingest.Acceptor) *Receiver {
 
 // Receive verifies an upload, within the limit on concurrent uploads, and calls use with
 // the copy. The copy is closed when use returns.
-func (r *Receiver) Receive(ctx context.Context, customer splitter.CustomerName, body io.Reader, use func(*ingest.Acceptor, *ingest.Copy) error) error {
+func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Reader, use func(*ingest.Acceptor, *ingest.Copy) error) error {
 	if r == nil {
 		return httpx.Fail(fiber.StatusServiceUnavailable, "this process does not have the ingest role; send batches to one that has")
 	}
@@ -62,10 +62,11 @@ func (r *Receiver) Receive(ctx context.Context, customer splitter.CustomerName, 
 		return httpx.Fail(fiber.StatusServiceUnavailable, "64 uploads are already under way; nothing was stored, try again")
 	}
 	defer r.uploads.Release(1)
-	acceptor, err := r.For(ctx, customer)
+	acceptor, err := r.For(ctx, origin.Customer)
 	if err != nil {
 		return err
 	}
+	acceptor = acceptor.With(origin.Given)
 	c, err := acceptor.Verify(body)
 	if err != nil {
 		return err
@@ -76,7 +77,7 @@ func (r *Receiver) Receive(ctx context.Context, customer splitter.CustomerName, 
 
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
 func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
-	err = r.Receive(ctx, origin.Customer, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) (err error) {
+	err = r.Receive(ctx, origin, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) (err error) {
 		if !c.Accepted {
 			return reject(ctx, acceptor, c.Report, problemOf(c.Report))
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -24,31 +25,46 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-var functions = template.FuncMap{
-	"toApprove": view.ToApproveText,
-	"reais":     money.Reais,
-	"count":     money.Count,
-	"payments":  money.Payments,
-	"when":      func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("2006-01-02 15:04") },
-	"clock":     func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },
-	"exactly":   func(t time.Time) string { return t.In(calendar.SaoPaulo).Format(time.DateTime) },
-	"plain":     safe.Line,
-	"sentence":  sentence,
-	"meaning":   func(code splitter.Code) string { return sentence(cnab.Code(code).Meaning()) },
-	"method":    methodName,
-	"slices":    slicesOf,
-	"join":      strings.Join,
-	"whose":     view.CustomerQuery,
-	"attention": func(why payment.Attention) string { return view.AttentionLabels[why] },
+func functionsFor(l locale.Locale) template.FuncMap {
+	// say is for a message that the code wrote in English, such as a reason.
+	say := func(english string) string { return sentence(l.Translate(english)) }
+	return template.FuncMap{
+		"t":         l.Text,
+		"say":       say,
+		"word":      func(english any) string { return safe.Line(l.Translate(fmt.Sprint(english))) },
+		"toApprove": func(a *payment.ToApprove) string { return l.Translate(view.ToApproveText(a)) },
+		"reais":     money.Reais,
+		"count":     l.Count,
+		"payments":  l.Payments,
+		"date":      l.Date,
+		"when":      l.Minute,
+		"exactly":   l.Second,
+		"clock":     func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },
+		"plain":     safe.Line,
+		"sentence":  sentence,
+		"meaning":   func(code splitter.Code) string { return say(cnab.Code(code).Meaning()) },
+		"method":    func(m splitter.Method) string { return methodName(l, m) },
+		"slices":    slicesOf,
+		"join":      strings.Join,
+		"whose":     view.CustomerQuery,
+		"attention": func(why payment.Attention) string { return say(view.AttentionLabels[why]) },
+	}
 }
 
-// templates is keyed by page. They are parsed on first use.
-var templates = sync.OnceValue(func() map[string]*template.Template {
-	frame := template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/_*.html"))
-	pages := map[string]*template.Template{}
+type templateKey struct {
+	locale locale.Locale
+	page   string
+}
+
+// templates are parsed on first use.
+var templates = sync.OnceValue(func() map[templateKey]*template.Template {
+	pages := map[templateKey]*template.Template{}
 	names, _ := fs.Glob(files, "templates/[a-z]*.html")
-	for _, name := range names {
-		pages[name] = template.Must(template.Must(frame.Clone()).ParseFS(files, name))
+	for _, l := range locale.All {
+		frame := template.Must(template.New("").Funcs(functionsFor(l)).ParseFS(files, "templates/_*.html"))
+		for _, name := range names {
+			pages[templateKey{l, name}] = template.Must(template.Must(frame.Clone()).ParseFS(files, name))
+		}
 	}
 	return pages
 })
@@ -66,7 +82,7 @@ type page struct {
 func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
 	actor := access.ActorOf(c)
 	var body bytes.Buffer
-	err := templates()["templates/"+name+".html"].ExecuteTemplate(&body, "frame", page{
+	err := templates()[templateKey{localeOf(c), "templates/" + name + ".html"}].ExecuteTemplate(&body, "frame", page{
 		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
 		Actor: actor, SignedIn: actor.Name != "" && actor.Name != access.Anonymous.Name,
 		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Uploads != nil, MayOperate: actor.May(operator.RoleOperate),
@@ -98,11 +114,11 @@ func sentence(s string) string {
 	return string(runes)
 }
 
-func methodName(m splitter.Method) string {
+func methodName(l locale.Locale, m splitter.Method) string {
 	if m == splitter.Pix || m == splitter.TED {
 		return strings.ToUpper(string(m))
 	}
-	return sentence(string(m))
+	return sentence(l.Translate(string(m)))
 }
 
 // A slice is one state's share of a batch's bar, in percent.

@@ -41,7 +41,7 @@ func (s *Console) preview(c *fiber.Ctx) error {
 		return httpx.Fail(fiber.StatusUnprocessableEntity, "choose a file to upload")
 	}
 	p := preview{FileName: part.FileName()}
-	err = s.Uploads.Receive(ctx, access.ActorOf(c).Scope().Customer, part, func(acceptor *ingest.Acceptor, verified *ingest.Copy) (err error) {
+	err = s.Uploads.Receive(ctx, access.OriginOf(c, p.FileName), part, func(acceptor *ingest.Acceptor, verified *ingest.Copy) (err error) {
 		p.Report = verified.Report
 		if !p.Accepted {
 			return nil

@@ -1,0 +1,64 @@
+package locale
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestMatch(t *testing.T) {
+	for header, want := range map[string]Locale{
+		"": English, "pt-BR,pt;q=0.9,en;q=0.8": Portuguese, "pt-PT": Portuguese, "pt": Portuguese,
+		"en-US,en;q=0.9,pt;q=0.8": English, "de": English, "de,pt;q=0.5": Portuguese, ";;;": English,
+	} {
+		if got := Match(header); got != want {
+			t.Errorf("%q gave %s, want %s", header, got, want)
+		}
+	}
+}
+
+func TestUnmarshalText(t *testing.T) {
+	for setting, want := range map[string]Locale{"pt-BR": Portuguese, "pt_BR.UTF-8": Portuguese, "pt": Portuguese, "en": English, "fr": "", "português": ""} {
+		var got Locale
+		if err := got.UnmarshalText([]byte(setting)); got != want || (err != nil) != (want == "") {
+			t.Errorf("%q gave %q and %v, want %q", setting, got, err, want)
+		}
+	}
+}
+
+func TestNumbersAndDates(t *testing.T) {
+	moment := time.Date(2027, 1, 6, 2, 4, 5, 0, time.UTC)
+	for _, c := range [][2]string{
+		{English.Payments(1), "1 payment"},
+		{English.Payments(490_000), "490,000 payments"},
+		{Locale("").Payments(2), "2 payments"},
+		{Portuguese.Payments(0), "0 pagamentos"},
+		{Portuguese.Payments(1), "1 pagamento"},
+		{Portuguese.Payments(490_000), "490.000 pagamentos"},
+		{Portuguese.Date("2027-01-05"), "05/01/2027"},
+		{Portuguese.Minute(moment), "05/01/2027 23:04"},
+		{English.Second(moment), "2027-01-05 23:04:05"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestTranslate(t *testing.T) {
+	hostile := strings.Repeat("a; b: c, ", 200)
+	for english, want := range map[string]string{
+		"held: 12,345 payments; 2027-01-05 10:00": "retido: 12.345 pagamentos; 05/01/2027 10:00",
+		"a provider's own words":                  "a provider's own words",
+		`held: "held; held"`:                      `retido: "held; held"`,
+		"100%d: held":                             "100%d: retido",
+		hostile:                                   hostile,
+	} {
+		if got := Portuguese.Translate(english); got != want {
+			t.Errorf("%q gave %q, want %q", english, got, want)
+		}
+		if got := English.Translate(english); got != english {
+			t.Errorf("in English, %q gave %q", english, got)
+		}
+	}
+}

@@ -44,6 +44,7 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Post("/sign-in", s.signIn)
 	pages.Post("/sign-out", s.signOut)
 	pages.Get("/batches/:batchId", submitOrRead, s.batch)
+	pages.Get("/search", read, s.search)
 	pages.Get("/payments", read, s.payments)
 	pages.Get("/payments/:paymentId", submitOrRead, s.payment)
 	pages.Get("/new-customer", operate, access.InstitutionOnly, s.newCustomer)

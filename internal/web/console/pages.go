@@ -46,7 +46,6 @@ type listing struct {
 	Payments    []view.Payment
 	State       payment.State
 	Attention   payment.Attention
-	Sought      string
 	Filter      template.URL
 	After, Next string
 	// Across is set when the payments may come from several batches.
@@ -93,15 +92,14 @@ func (s *Console) batch(c *fiber.Ctx) error {
 func (s *Console) payments(c *fiber.Ctx) (err error) {
 	list := listing{State: payment.State(c.Query("state")), After: c.Query("after"), Across: true}
 	var page operator.Page[*payment.Entry]
-	title := "Search"
+	var title string
 	list.Attention = payment.Attention(c.Query("attention"))
 	switch {
 	case list.Attention != "":
 		title = view.AttentionLabels[list.Attention]
 		page, err = s.Operator.NeedingAttention(c.UserContext(), access.ActorOf(c), list.Attention, list.After, paymentsPerPage)
 	case list.State == "":
-		list.Sought = c.Query("q")
-		page, err = s.Operator.Search(c.UserContext(), access.ActorOf(c), list.Sought, list.After, paymentsPerPage)
+		return s.search(c)
 	default:
 		title = sentence(string(list.State)) + " payments"
 		page, err = s.Operator.InState(c.UserContext(), access.ActorOf(c), list.State, list.After, paymentsPerPage)

@@ -1,11 +1,8 @@
 package system
 
 import (
-	"context"
 	"fmt"
 	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,123 +10,11 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/testing/starkdouble"
 )
-
-// A browser is a real Chromium on a world's console.
-type browser struct {
-	*world
-	ctx context.Context //nolint:containedctx // It is chromedp's handle on the tab.
-}
-
-func (w *world) browse() *browser {
-	w.t.Helper()
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		rig.Missing(w.t, "chromium is not on the PATH")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(rig.WaitTimeout),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
-	}
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(allocator)
-	w.t.Cleanup(func() {
-		_ = chromedp.Cancel(ctx)
-		closeTab()
-		stop()
-	})
-	rig.Must(w.t, chromedp.Do(ctx, chromedp.EmulateViewport(1180, 800)))
-	return &browser{w, ctx}
-}
-
-// signIn returns a browser that is signed in with the site's token.
-func (w *world) signIn() *browser {
-	w.t.Helper()
-	b := w.browse()
-	b.open("/", "Your token")
-	b.enter("token", rig.Token, "Sign out")
-	return b
-}
-
-func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, rig.WaitTimeout)
-	defer cancel()
-	rig.Must(b.t, chromedp.Do(ctx, steps...))
-}
-
-func (b *browser) evaluate(script string) string {
-	ctx, cancel := context.WithTimeout(b.ctx, 5*time.Second)
-	defer cancel()
-	result, _ := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+script+")")) // It fails while a page is loading.
-	return result
-}
-
-// sees waits until the page has loaded and shows each of the texts.
-func (b *browser) sees(texts ...string) {
-	b.t.Helper()
-	rig.Await(b.t, fmt.Sprintf("the page to show %q", texts), func() (string, bool) {
-		page := b.evaluate(`document.readyState === "complete" && document.body.innerText`)
-		return page, !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(page, text) })
-	})
-}
-
-func (b *browser) open(path string, texts ...string) {
-	b.t.Helper()
-	b.do(chromedp.Navigate(b.URL + path))
-	b.sees(texts...)
-}
-
-// press tabs to the link or button with a label, and presses Enter. The test never uses a mouse.
-func (b *browser) press(label string, then ...string) {
-	b.t.Helper()
-	for range 100 {
-		if strings.HasPrefix(b.evaluate(`document.activeElement.matches("a, button") && document.activeElement.innerText`), label) {
-			b.do(chromedp.KeyEvent(kb.Enter))
-			b.sees(then...)
-			return
-		}
-		b.do(chromedp.KeyEvent(kb.Tab))
-	}
-	b.t.Fatalf("the keyboard does not reach %q on:\n%s", label, b.evaluate("document.body.innerText"))
-}
-
-// enter types into a field, and submits its form.
-func (b *browser) enter(name, text string, then ...string) {
-	b.t.Helper()
-	b.do(chromedp.Focus(chromedp.CSS("[name="+name+"]")), chromedp.KeyEvent(text+kb.Enter))
-	b.sees(then...)
-}
-
-// choose ticks a box, or picks a radio button.
-func (b *browser) choose(selector string) {
-	b.t.Helper()
-	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(" "))
-}
-
-// look requires that the page fits a phone and was allowed its styles, and
-// keeps screenshots if REMESSA_TEST_SCREENSHOTS names a folder.
-func (b *browser) look(name string) {
-	b.t.Helper()
-	for _, width := range []int64{375, 1180} {
-		b.do(chromedp.EmulateViewport(width, 500))
-		rig.Equal(b.t, fmt.Sprint(name, " at ", width, " px: fits, is styled and is labelled"), b.evaluate(`[
-			document.documentElement.scrollWidth <= innerWidth,
-			getComputedStyle(document.body).marginTop === "0px",
-			[...document.querySelectorAll("input:not([type=hidden])")].every((i) => i.labels.length || i.ariaLabel)]`), "true,true,true")
-		if dir := os.Getenv("REMESSA_TEST_SCREENSHOTS"); dir != "" {
-			picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-			rig.Must(b.t, err)
-			rig.Must(b.t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%d.png", name, width)), picture, 0o600))
-		}
-	}
-}
 
 func TestConsole_FromUploadToRetorno(t *testing.T) {
 	t.Parallel()

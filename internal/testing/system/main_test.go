@@ -26,7 +26,10 @@ const exitProblems = 1
 
 type rigMain struct{ *testing.M }
 
-func (m rigMain) Run() int { return rig.Main(m.M) }
+func (m rigMain) Run() int {
+	defer stopChromium()
+	return rig.Main(m.M)
+}
 
 func TestMain(m *testing.M) {
 	goleak.VerifyTestMain(rigMain{m},

@@ -40,7 +40,10 @@ func (s *Console) Mount(app *fiber.App) {
 	app.Get("/", s.showErrors, submitOrRead, s.overview)
 	pages := app.Group("/console", s.showErrors)
 	pages.Use("/static", filesystem.New(filesystem.Config{Root: http.FS(files), PathPrefix: "static", ContentTypeCharset: "utf-8"}))
-	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.render(c, "sign-in", "Sign in", signIn{Next: c.Query("next")}) })
+	pages.Get("/language", switchLanguage)
+	pages.Get("/sign-in", func(c *fiber.Ctx) error {
+		return s.render(c, "sign-in", localeOf(c).Text("Sign in"), signIn{Next: c.Query("next")})
+	})
 	pages.Post("/sign-in", s.signIn)
 	pages.Post("/sign-out", s.signOut)
 	pages.Get("/batches/:batchId", submitOrRead, s.batch)
@@ -82,7 +85,7 @@ func (s *Console) showErrors(c *fiber.Ctx) error {
 	problem := s.ProblemOf(err)
 	c.Status(problem.Status)
 	if problem.Status == fiber.StatusUnauthorized {
-		return s.render(c, "sign-in", "Sign in", signIn{Next: c.OriginalURL()})
+		return s.render(c, "sign-in", localeOf(c).Text("Sign in"), signIn{Next: c.OriginalURL()})
 	}
 	return s.render(c, "error", problem.Title, problem)
 }
@@ -112,7 +115,7 @@ func (s *Console) signIn(c *fiber.Ctx) error {
 		return err
 	}
 	if !known {
-		return s.render(c.Status(fiber.StatusUnauthorized), "sign-in", "Sign in", signIn{Next: next, Failed: true})
+		return s.render(c.Status(fiber.StatusUnauthorized), "sign-in", localeOf(c).Text("Sign in"), signIn{Next: next, Failed: true})
 	}
 	// Redirect only to one of the console's own pages.
 	if !strings.HasPrefix(next, "/console/") || strings.HasPrefix(next, signInPath) || strings.ContainsAny(next, "\\\r\n\t") || strings.Contains(next, "..") {

@@ -127,26 +127,3 @@ func (s *Console) payment(c *fiber.Ctx) error {
 		Actions []offer
 	}{described, paymentOffers(s.Operator.Allowed(access.ActorOf(c), e))})
 }
-
-func (s *Console) rejection(c *fiber.Ctx) error {
-	answer, text, err := s.Operator.Rejection(c.UserContext(), access.ActorOf(c), c.Query("answer"))
-	if err != nil {
-		return err
-	}
-	return s.render(c, "rejection", answer.About, struct {
-		*payment.Answer
-		Text string
-	}{answer, text})
-}
-
-func (s *Console) reconcile(c *fiber.Ctx) error {
-	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
-	if err != nil {
-		return err
-	}
-	reconciliation, err := s.Operator.Reconcile(c.UserContext(), access.ActorOf(c), days)
-	if err != nil {
-		return err
-	}
-	return s.render(c, "reconcile", "Reconcile and export", reconciliation)
-}

@@ -71,6 +71,9 @@ var templates = sync.OnceValue(func() map[templateKey]*template.Template {
 
 // page is what every template gets.
 type page struct {
+	Locale locale.Locale
+	// Here is the address that leads back to this page.
+	Here                           string
 	Title, Rail, Query             string
 	Sandbox, SignedIn              bool
 	Actor                          operator.Actor
@@ -79,10 +82,12 @@ type page struct {
 	Filter                         template.URL
 }
 
+// render sends a page. Its title is shown as it is, since it may be a file's name: the caller translates it.
 func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
 	actor := access.ActorOf(c)
 	var body bytes.Buffer
 	err := templates()[templateKey{localeOf(c), "templates/" + name + ".html"}].ExecuteTemplate(&body, "frame", page{
+		Locale: localeOf(c), Here: hereOf(c),
 		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
 		Actor: actor, SignedIn: actor.Name != "" && actor.Name != access.Anonymous.Name,
 		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Uploads != nil, MayOperate: actor.May(operator.RoleOperate),

@@ -21,7 +21,7 @@ const (
 // An otherFile is a file that is not a payment remessa.
 type otherFile struct {
 	kind Kind
-	name string
+	name string // empty if it is nothing that has a name
 }
 
 var signatures = []struct{ prefix, name string }{
@@ -67,7 +67,7 @@ func recognize(start string) (otherFile, bool) {
 	case isTable:
 		return otherFile{Unknown, "a spreadsheet saved as text (CSV)"}, true
 	}
-	return otherFile{Unknown, "not CNAB 240: it does not start with a bank code and a file header"}, true
+	return otherFile{Unknown, ""}, true
 }
 
 // recognizeLot names a lot that holds something other than payments. Direct
@@ -88,8 +88,8 @@ func (d *dialect) recognizeLot(r *record) (otherFile, bool) {
 }
 
 func (s otherFile) message() string {
-	if strings.HasPrefix(s.name, "not ") {
-		return "this is " + s.name
+	if s.name == "" {
+		return "this is not CNAB 240: it does not start with a bank code and a file header"
 	}
 	return "this is " + s.name + ", not a CNAB 240 payment remessa"
 }

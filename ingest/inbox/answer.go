@@ -32,12 +32,11 @@ func (in *inbox) answerRejected(ctx context.Context, c claim, name string, repor
 
 func (in *inbox) answerDuplicate(ctx context.Context, c claim, name string, first *payment.Batch) error {
 	in.log.Info("file is a replay", "tag", c.tag, "batchId", first.ID)
-	how := "over HTTP"
+	message := fmt.Sprintf("duplicate of batch %s, first delivered over HTTP: %s.", first.ID, first.ReplayNotice())
 	if first.FileName != "" {
-		how = "as " + safe.Line(first.FileName)
+		message = fmt.Sprintf("duplicate of batch %s, first delivered as %s: %s.", first.ID, safe.Line(first.FileName), first.ReplayNotice())
 	}
-	return in.answerWithMessage(ctx, c, name, payment.AnswerDuplicate, fmt.Sprintf(
-		"duplicate of batch %s, first delivered %s: %s.", first.ID, how, first.ReplayNotice()))
+	return in.answerWithMessage(ctx, c, name, payment.AnswerDuplicate, message)
 }
 
 // answerInPlace is for a file that is not claimed. It names its answer after the file's

@@ -50,8 +50,8 @@ func TestTranslate(t *testing.T) {
 	for english, want := range map[string]string{
 		"held: 12,345 payments; 2027-01-05 10:00": "retido: 12.345 pagamentos; 05/01/2027 10:00",
 		"a provider's own words":                  "a provider's own words",
-		`held: "held; held"`:                      `retido: "held; held"`,
-		"100%d: held":                             "100%d: retido",
+		`the batch is paused: "held; held"`:       `a remessa está pausada: "held; held"`,
+		"100%d: the batch is paused":              "100%d: a remessa está pausada",
 		hostile:                                   hostile,
 	} {
 		if got := Portuguese.Translate(english); got != want {

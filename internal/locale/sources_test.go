@@ -91,13 +91,15 @@ func (s *source) readGo(path string, text []byte) error {
 	// A single word cannot be told from a name or a key, so only text with a space counts.
 	addProse := func(format string) {
 		if own := verb.ReplaceAllString(format, "0"); strings.Contains(own, " ") && word.MatchString(own) && !strings.Contains(format, "%w") {
-			s.formats[format] = path
+			s.formats[strings.Trim(format, "\n")] = path // Text of several lines is translated line by line.
 		}
 	}
 	visit = func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Field, *ast.ImportSpec:
 			return false
+		case *ast.FuncDecl:
+			return n.Name.Name != "Help" // The command line's help is in English.
 		case *ast.CallExpr:
 			name := types.ExprString(n.Fun)
 			if (strings.HasSuffix(name, ".Text") || strings.HasSuffix(name, ".Translate")) && len(n.Args) > 0 {

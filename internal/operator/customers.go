@@ -20,7 +20,7 @@ import (
 const TokenPrefix = "rmc_"
 
 const (
-	nameRule      = "up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter or digit"
+	nameRule      = "expected up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter or digit"
 	maxRepeatDays = 366
 )
 
@@ -91,7 +91,7 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 	case s.OnePayer:
 		return payment.MoveError("this rail pays from one payer's account, so it can have no customers")
 	case !NamePattern.MatchString(string(name)):
-		return &InputError{"name", "expected " + nameRule}
+		return &InputError{"name", nameRule}
 	case len(settings.Payers) == 0 && !settings.Disabled:
 		return &InputError{"payers", "list the CNPJs or CPFs that this customer pays as; only a disabled customer may have none"}
 	case settings.ApprovalAboveCents < 0:
@@ -128,7 +128,7 @@ func (s *Service) AddToken(ctx context.Context, actor Actor, name splitter.Custo
 		return view.Token{}, err
 	}
 	if !NamePattern.MatchString(tokenName) {
-		return view.Token{}, &InputError{"name", "expected " + nameRule}
+		return view.Token{}, &InputError{"name", nameRule}
 	}
 	if !slices.Contains(Roles, role) {
 		return view.Token{}, &InputError{"role", fmt.Sprintf("expected one of %v", Roles)}

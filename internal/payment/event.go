@@ -89,7 +89,7 @@ func (e *Entry) record(verb Verb, cause Cause) {
 
 // sentEvent returns the event for this attempt's first call.
 func (s *Status) sentEvent() Event {
-	return Event{Verb: VerbSend, Cause: bySystem(s.SentAt, fmt.Sprint("attempt ", s.Attempt))}
+	return Event{Verb: VerbSend, Cause: bySystem(s.SentAt, fmt.Sprintf("attempt %d", s.Attempt))}
 }
 
 // History merges a payment's stored events with those of its normal course (accepted,

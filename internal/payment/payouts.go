@@ -36,7 +36,7 @@ func payoutsOf(list []Payout) Payouts {
 
 func (p Payout) String() string {
 	if p.RailID == "" {
-		return fmt.Sprint("attempt ", p.Attempt)
+		return fmt.Sprintf("attempt %d", p.Attempt)
 	}
 	return fmt.Sprintf("attempt %d (%s)", p.Attempt, p.RailID)
 }

@@ -88,11 +88,11 @@ func (e *Entry) Drop(by *Identity, cause Cause) error {
 	if !e.State.Live() {
 		return nil
 	}
-	version := "another submitter's new version of its batch"
 	if e.Batch.maySee(by) {
-		version = "batch " + by.ID + ", a new version of its own"
+		cause.Reason += "; left out of batch " + by.ID + ", a new version of its own"
+	} else {
+		cause.Reason += "; left out of another submitter's new version of its batch"
 	}
-	cause.Reason += "; left out of " + version
 	if err := e.cancel(cause); err != nil {
 		return err
 	}

@@ -86,11 +86,10 @@ func (e *Entry) copyReason(original *Entry) string {
 }
 
 func (e *Entry) versionReason(versionOf *Identity) string {
-	earlier := "another submitter's"
 	if e.Batch.maySee(versionOf) {
-		earlier = "batch " + versionOf.ID
+		return "its batch is a new version of batch " + versionOf.ID + ", and it may stand for a payment of that one that is now missing"
 	}
-	return "its batch is a new version of " + earlier + ", and it may stand for a payment of that one that is now missing"
+	return "its batch is a new version of another submitter's, and it may stand for a payment of that one that is now missing"
 }
 
 func (e *Entry) repeatReason(original *Entry) string {

@@ -62,11 +62,14 @@ func (p *Replacement) AddEarlier(e *Entry) {
 	}
 }
 
+// ReplacesWhole reports whether a version stands for the whole batch, by how many of its live payments it has and lacks.
+func ReplacesWhole(kept, missing int) bool { return missing <= kept }
+
 // LeftOut returns the earlier payments that the new version lacks. If more are missing
 // than were kept, the new version only corrects a few lines instead of replacing the whole
 // batch: it then leaves out nothing, and whole is false.
 func (p *Replacement) LeftOut() (numbers []int64, whole bool) {
-	if len(p.missing) > p.kept {
+	if !ReplacesWhole(p.kept, len(p.missing)) {
 		return nil, false
 	}
 	return p.missing, true

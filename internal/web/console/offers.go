@@ -3,8 +3,11 @@ package console
 import (
 	"slices"
 
+	"github.com/gofiber/fiber/v2"
+
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
 )
 
 // An offer is an action that the console shows as a button, with its label and explanation.
@@ -28,15 +31,18 @@ var onPayment = []offer{
 }
 
 var (
-	approve = offer{Path: "approve", action: payment.Release, hold: "approval", Label: "Approve", Effect: "Its payments will be made, each on its date. Those held for another reason stay held until an operator releases them, which needs no further approval."}
-	release = offer{Path: "release", action: payment.Release, hold: "all", Label: "Release all held", Effect: "Every held payment that was never sent will be paid, also those that look like repeats: then both are paid."}
-	resume  = offer{Path: "resume", action: payment.Resume, Label: "Resume batch", Effect: "The payments that a pause of this batch is holding go on. Those held for another reason stay held."}
-	retry   = offer{Path: "retry", action: payment.Retry, Label: "Retry refused", Effect: "Each payment that the rail refused, and each copy that was left unpaid, is sent again as a new attempt, unless the payer has already sent it again."}
-	pause   = offer{Path: "pause", action: payment.Pause, Label: "Pause batch", Effect: "Every payment that has not been sent is held until the batch is resumed."}
-	cancel  = offer{Path: "cancel", action: payment.Cancel, Label: "Cancel the rest", Effect: "Every payment that has not been sent is cancelled, and you are told which were too late. This cannot be undone."}
-	replace = offer{Path: "replace", action: payment.Replace, Label: "Replace the earlier version", Effect: "Each payment that is held as a repeat is paid in place of the one that it repeats, which is cancelled. Unchanged payments are still paid from the earlier batch."}
-	restage = offer{Path: "restage", action: payment.Retry, Label: "Try again", Effect: "The batch is split again now."}
-	onBatch = []offer{approve, replace, restage, release, resume, retry, pause, cancel}
+	approve     = offer{Path: "approve", action: payment.Release, hold: "approval", Label: "Approve", Effect: "Its payments will be made, each on its date. Those held for another reason stay held until an operator releases them, which needs no further approval."}
+	release     = offer{Path: "release", action: payment.Release, hold: "all", Label: "Release all held", Effect: "Every held payment that was never sent will be paid, also those that look like repeats: then both are paid."}
+	resume      = offer{Path: "resume", action: payment.Resume, Label: "Resume batch", Effect: "The payments that a pause of this batch is holding go on. Those held for another reason stay held."}
+	retry       = offer{Path: "retry", action: payment.Retry, Label: "Retry refused", Effect: "Each payment that the rail refused, and each copy that was left unpaid, is sent again as a new attempt, unless the payer has already sent it again."}
+	pause       = offer{Path: "pause", action: payment.Pause, Label: "Pause batch", Effect: "Every payment that has not been sent is held until the batch is resumed."}
+	cancel      = offer{Path: "cancel", action: payment.Cancel, Label: "Cancel the rest", Effect: "Every payment that has not been sent is cancelled, and you are told which were too late. This cannot be undone."}
+	replace     = offer{Path: "replace", action: payment.Replace, Label: "Replace the earlier version", Effect: "Each payment that is held as a repeat is paid in place of the one that it repeats, which is cancelled. Unchanged payments are still paid from the earlier batch."}
+	restage     = offer{Path: "restage", action: payment.Retry, Label: "Try again", Effect: "The batch is split again now."}
+	acknowledge = offer{Path: "acknowledge", action: payment.Acknowledge, Label: "Mark all as dealt with", Effect: "They are no longer listed as needing a person. No money moves."}
+
+	onSealedBatch = []offer{replace, resume, release, retry, acknowledge, pause, cancel}
+	onBatch       = append([]offer{approve, restage}, onSealedBatch...)
 )
 
 var onSending = []offer{
@@ -44,40 +50,27 @@ var onSending = []offer{
 	{Path: "resume", action: payment.Resume, Label: "Resume sending", Effect: "Everything that is due will be sent."},
 }
 
-func paymentOffers(allowed []payment.Action) []offer {
-	return slices.DeleteFunc(slices.Clone(onPayment), func(o offer) bool { return !slices.Contains(allowed, o.action) })
+func offersOf(all []offer, possible []payment.Action) []offer {
+	return slices.DeleteFunc(slices.Clone(all), func(o offer) bool { return !slices.Contains(possible, o.action) })
 }
 
-func batchOffers(actor operator.Actor, b *payment.Batch) []offer {
+// paymentOffers returns the buttons that would work on a payment, for whoever asks.
+func (s *Console) paymentOffers(c *fiber.Ctx, e *payment.Entry) ([]offer, error) {
+	possible, err := s.Operator.Possible(c.UserContext(), access.ActorOf(c), e)
+	return offersOf(onPayment, possible), err
+}
+
+// batchOffers returns the buttons that would work on a batch, for whoever asks.
+func (s *Console) batchOffers(c *fiber.Ctx, b *payment.Batch) ([]offer, error) {
+	actor := access.ActorOf(c)
 	switch {
-	case actor.May(operator.RoleOperate):
-		return operatorsOffers(b)
-	case actor.May(operator.RoleApprove) && b.AwaitsApproval() && b.Tallies[payment.Held].Count > 0:
-		return []offer{approve}
+	case actor.MayApprove(b):
+		return []offer{approve}, nil
+	case b.Sealed:
+		possible, err := s.Operator.PossibleOnBatch(c.UserContext(), actor, b)
+		return offersOf(onSealedBatch, possible), err
+	case b.SetAside != "" && actor.May(operator.RoleOperate):
+		return []offer{restage, cancel}, nil
 	}
-	return nil
-}
-
-func operatorsOffers(b *payment.Batch) (offers []offer) {
-	if !b.Sealed && b.SetAside != "" {
-		return []offer{restage, cancel}
-	}
-	has := func(state payment.State) bool { return b.Sealed && b.Tallies[state].Count > 0 }
-	moving, held := has(payment.Pending) || has(payment.Scheduled), has(payment.Held)
-	if b.VersionOf != 0 && !b.Purged {
-		offers = append(offers, replace)
-	}
-	if held && !b.AwaitsApproval() {
-		offers = append(offers, resume, release)
-	}
-	if has(payment.Refused) && !b.Purged {
-		offers = append(offers, retry)
-	}
-	if moving {
-		offers = append(offers, pause)
-	}
-	if moving || held {
-		offers = append(offers, cancel)
-	}
-	return offers
+	return nil, nil
 }

@@ -80,13 +80,17 @@ func (s *Console) batch(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
+	offers, err := s.batchOffers(c, b)
+	if err != nil {
+		return err
+	}
 	return s.render(c, "batch", cmp.Or(b.FileName, b.ID), struct {
 		Batch     view.Batch
 		List      listing
 		Retornos  []*payment.Answer
 		HasReport bool
 		Actions   []offer
-	}{batch, list, retornos, b.Rounds > 0, batchOffers(access.ActorOf(c), b)})
+	}{batch, list, retornos, b.Rounds > 0, offers})
 }
 
 func (s *Console) payments(c *fiber.Ctx) (err error) {
@@ -122,8 +126,12 @@ func (s *Console) payment(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
+	offers, err := s.paymentOffers(c, e)
+	if err != nil {
+		return err
+	}
 	return s.render(c, "payment", "Payment "+described.BankReference, struct {
 		Payment view.Payment
 		Actions []offer
-	}{described, paymentOffers(s.Operator.Allowed(access.ActorOf(c), e))})
+	}{described, offers})
 }

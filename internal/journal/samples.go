@@ -1,0 +1,48 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// Samples returns the number of one payment of each kind that a batch has held or refused. Those of
+// a kind are alike in what decides whether an action is allowed, so trying one tells about the rest.
+func (j *Journal) Samples(ctx context.Context, b *payment.Batch) (numbers []int64, err error) {
+	for _, state := range []payment.State{payment.Held, payment.Refused} {
+		if b.Tallies[state].Count == 0 {
+			continue
+		}
+		found, err := queryColumn[int64](ctx, j, `SELECT MIN(id) FROM payments p WHERE state = ? AND `+notPendingOrSettled+`
+			AND id BETWEEN ? AND ? AND (state = 'held' OR retryable OR attention <> '')
+			GROUP BY holds, waived, retryable, misread, in_doubt, attention, sent_at > 0,
+				(SELECT o.state || ' ' || o.holds || CASE WHEN o.sent_at > 0 THEN ' sent' ELSE '' END FROM payments o WHERE o.id = p.original)`,
+			string(state), b.First, b.Last())
+		if err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, found...)
+	}
+	return numbers, nil
+}
+
+// CountSent counts a batch's pending payments that have been sent.
+func (j *Journal) CountSent(ctx context.Context, b *payment.Identity) (int, error) {
+	return firstRow(queryColumn[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE `+isSent+` AND batch = ?`, b.First))
+}
+
+// CountRepeated counts, by state, the payments of an earlier batch that a later one copies or repeats.
+func (j *Journal) CountRepeated(ctx context.Context, earlier, later *payment.Identity) (map[payment.State]int, error) {
+	counts := map[payment.State]int{}
+	err := j.each(ctx, func(rows *sql.Rows) error {
+		var state string
+		var count int
+		err := rows.Scan(&state, &count)
+		counts[payment.State(state)] = count
+		return err
+	}, `SELECT state, COUNT(*) FROM payments WHERE id IN
+		(SELECT original FROM payments WHERE original > 0 AND original BETWEEN ? AND ? AND batch = ?) GROUP BY state`,
+		earlier.First, earlier.Last(), later.First)
+	return counts, err
+}

@@ -1,0 +1,152 @@
+package operator
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// Possible lists the actions that would change a payment, if the actor asked for them now.
+func (s *Service) Possible(ctx context.Context, actor Actor, e *payment.Entry) (actions []payment.Action, err error) {
+	if !actor.May(RoleOperate) {
+		return nil, nil
+	}
+	if s, err = s.withRulesOf(ctx, e.Batch.Customer); err != nil {
+		return nil, err
+	}
+	for _, action := range s.Allowed(actor, e) {
+		works := true
+		switch {
+		case action == payment.Cancel && e.State.Open() && e.Sent():
+			works = !s.Now().Before(e.Deadline) // From then on, the rail may say that it never arrived.
+		case slices.Contains([]payment.Action{payment.Cancel, payment.Release, payment.Replace, payment.Retry}, action):
+			works, err = s.wouldChange(ctx, actor, e, action)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if works {
+			actions = append(actions, action)
+		}
+	}
+	return actions, nil
+}
+
+func (s *Service) wouldChange(ctx context.Context, actor Actor, e *payment.Entry, action payment.Action) (bool, error) {
+	decision, err := s.decisionOf(actor, action, &ActionInput{DryRun: true, StatementChecked: actor.IsInstitution()}, payment.Releasable)
+	if err != nil {
+		return false, err
+	}
+	search := newSearch(decision)
+	if action == payment.Retry { // No other action is refused for what the search finds.
+		labels, err := s.journal.Labels(ctx, e.Batch)
+		if err != nil {
+			return false, err
+		}
+		search.Add(e, labels)
+	}
+	related, err := s.journal.Related(ctx, search, s.Rules.LookbackDays())
+	if err != nil {
+		return false, err
+	}
+	return s.try(ctx, e.Number, decision, s.Rules.Rematch(search, related))
+}
+
+// try carries out a decision on copies that are never saved, and reports whether it changed the payment.
+func (s *Service) try(ctx context.Context, number int64, decision *payment.Decision, repeats map[int64]payment.Repeat) (bool, error) {
+	copies := map[int64]*payment.Entry{}
+	load := func(number int64) (e *payment.Entry, err error) {
+		if copies[number] == nil {
+			copies[number], err = s.journal.Entry(ctx, number)
+		}
+		return copies[number], err
+	}
+	e, err := load(number)
+	if err != nil {
+		return false, err
+	}
+	if decision.WholeBatch && !decision.Concerns(e) {
+		return false, nil
+	}
+	refusal, err := splitRefusal(s.Rules.Do(e, decision, payment.Others{Load: load, Repeats: repeats}))
+	return refusal == nil && len(e.Events) > 0, err
+}
+
+// MayApprove reports whether a batch awaits an approval that the actor can give.
+func (a Actor) MayApprove(b *payment.Batch) bool {
+	return a.May(RoleApprove) && b.Sealed && b.AwaitsApproval() && b.Tallies[payment.Held].Count > 0 && b.MayApprove(a.Name)
+}
+
+// PossibleOnBatch lists the actions that have something to change in a sealed batch, where a release is of all
+// holds. It tries one payment of each kind, and does not search for repeats, so only a dry run is exact.
+func (s *Service) PossibleOnBatch(ctx context.Context, actor Actor, b *payment.Batch) (actions []payment.Action, err error) {
+	if !actor.May(RoleOperate) {
+		return nil, nil
+	}
+	if s, err = s.withRulesOf(ctx, b.Customer); err != nil {
+		return nil, err
+	}
+	samples, samplesErr := s.journal.Samples(ctx, b)
+	sent, sentErr := s.journal.CountSent(ctx, &b.Identity)
+	leavesOut, leavesOutErr := s.leavesOutOpenPayments(ctx, b)
+	if err := errors.Join(samplesErr, sentErr, leavesOutErr); err != nil {
+		return nil, err
+	}
+	if b.Tallies[payment.Scheduled].Count > 0 || b.Tallies[payment.Pending].Count > sent {
+		actions = append(actions, payment.Pause, payment.Cancel)
+	}
+	if leavesOut {
+		actions = append(actions, payment.Replace)
+	}
+	for _, action := range []payment.Action{payment.Replace, payment.Release, payment.Resume, payment.Retry, payment.Acknowledge, payment.Cancel} {
+		decision, err := s.decisionOf(actor, action, &ActionInput{DryRun: true, Hold: "all"}, payment.Releasable)
+		if err != nil {
+			return nil, err
+		}
+		decision.WholeBatch = true
+		decision.Lift &^= payment.HoldPaused // Undoing only a pause is a resume.
+		for i := 0; i < len(samples) && !slices.Contains(actions, action); i++ {
+			works, err := s.try(ctx, samples[i], decision, nil)
+			if err != nil {
+				return nil, err
+			}
+			if works {
+				actions = append(actions, action)
+			}
+		}
+	}
+	return actions, nil
+}
+
+// leavesOutOpenPayments estimates, from counts, whether replacing would cancel payments that a new version lacks.
+func (s *Service) leavesOutOpenPayments(ctx context.Context, b *payment.Batch) (bool, error) {
+	if b.VersionOf == 0 {
+		return false, nil
+	}
+	versions, err := s.journal.Versions(ctx, b.VersionOf)
+	if err != nil {
+		return false, err
+	}
+	versions = slices.DeleteFunc(versions, func(version *payment.Batch) bool { return version.First >= b.First })
+	if !slices.ContainsFunc(versions, func(version *payment.Batch) bool { return version.State() != payment.Complete }) {
+		return false, nil
+	}
+	var kept, missing, missingOpen int
+	for _, version := range versions {
+		repeated, err := s.journal.CountRepeated(ctx, &version.Identity, &b.Identity)
+		if err != nil {
+			return false, err
+		}
+		for state, tally := range version.Tallies {
+			if state.Live() {
+				kept, missing = kept+repeated[state], missing+tally.Count-repeated[state]
+			}
+			if state.Open() {
+				missingOpen += tally.Count - repeated[state]
+			}
+		}
+	}
+	return missingOpen > 0 && payment.ReplacesWhole(kept, missing), nil
+}

@@ -53,7 +53,7 @@ func TestInbox_KeepsItsOrderThroughAnOutage(t *testing.T) {
 	})
 
 	site.AwaitEmptyInbox()
-	batches, err := store.Everything().Batches(t.Context(), "", 0, 9)
+	batches, err := store.Everything().Batches(t.Context(), "", journal.Window{Limit: 9})
 	rig.Must(t, err)
 	rig.Equal(t, "newest first", batches[0].ID+" "+batches[1].ID, "newer older")
 }

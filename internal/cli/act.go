@@ -119,6 +119,19 @@ func (c *acknowledgeCommand) Run(ctx context.Context, t *terminal) error {
 	return c.onPaymentOrBatch(ctx, t, c.target, payment.Acknowledge, operator.ActionInput{})
 }
 
+type seenCommand struct {
+	actionFlags
+	Batch string `arg:"" help:"The batch's id."`
+}
+
+func (seenCommand) Help() string {
+	return example(`seen folha-2026-12 --reason "HR is mending the accounts"`)
+}
+
+func (c *seenCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onBatch(ctx, t, c.Batch, payment.MarkSeen, operator.ActionInput{})
+}
+
 type retryCommand struct {
 	actionFlags
 	target

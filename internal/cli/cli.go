@@ -38,6 +38,7 @@ type commands struct {
 	Retry       retryCommand       `cmd:"" group:"Operate" help:"Try again a payment that the rail refused or a copy that was left unpaid, or a batch's."`
 	Recheck     recheckCommand     `cmd:"" group:"Operate" help:"Ask the rail now about a payment whose outcome is unknown, or a batch's."`
 	Acknowledge acknowledgeCommand `cmd:"" group:"Operate" help:"Record that a payment which needed attention, or a batch's, has been dealt with."`
+	Seen        seenCommand        `cmd:"" group:"Operate" help:"Mark a batch's refusals and returns as seen, so that they no longer need a person."`
 	Resolve     resolveCommand     `cmd:"" group:"Operate" help:"Record whether a payment whose outcome is unknown was paid."`
 	Returned    returnedCommand    `cmd:"" group:"Operate" help:"Record that a settled PIX, TED or transfer came back."`
 	Pause       pauseCommand       `cmd:"" group:"Operate" help:"Pause all sending, or one batch."`

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/daemon"
+	"github.com/remessa/remessa/internal/journal"
 
 	"github.com/go-json-experiment/json"
 
@@ -135,7 +136,7 @@ func (d *demo) drop(ctx context.Context, name string, content io.Reader) error {
 
 // showAnswer reports whether the file just dropped has its answer in the outbox.
 func (d *demo) showAnswer(ctx context.Context) (bool, error) {
-	batches, err := d.Journal.Everything().Batches(ctx, "", 0, 1)
+	batches, err := d.Journal.Everything().Batches(ctx, "", journal.Window{Limit: 1})
 	if err != nil {
 		return false, err
 	}

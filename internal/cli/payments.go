@@ -25,6 +25,9 @@ type listFlags struct {
 type paymentsCommand struct {
 	listFlags
 	State     string `help:"Only those in this state."`
+	Unpaid    bool   `help:"Only those whose payee was not paid: no copies, replaced payments or instructions."`
+	Code      string `help:"Only those with this occurrence code."`
+	Hold      string `help:"Only those held for this reason."`
 	Attention string `placeholder:"REASON" help:"Those of any batch that need a person although they have an outcome: unpaid-copy, paid-twice or paid-after-all."`
 	Search    string `placeholder:"TEXT" help:"A reference, a nosso número, a provider's id, or a CPF or CNPJ."`
 	Target    string `arg:"" optional:"" name:"batch-or-payment" help:"A batch's id, or a payment's."`
@@ -33,7 +36,7 @@ type paymentsCommand struct {
 func (paymentsCommand) Help() string {
 	return `Examples:
 
-	remessa payments folha-2026-12 --state refused
+	remessa payments folha-2026-12 --unpaid
 	remessa payments --state held
 	remessa payments --search 529.982.247-25
 	remessa payments 73244b5c-215b-8370-9ba8-c457504f2473`
@@ -41,15 +44,16 @@ func (paymentsCommand) Help() string {
 
 func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
 	c, err := p.connect(t)
+	filtered := p.State+p.Code+p.Hold != "" || p.Unpaid
 	switch {
 	case err != nil:
 		return err
-	case p.Search != "" && p.Target+p.State != "":
+	case p.Search != "" && (p.Target != "" || filtered):
 		return errors.New("--search looks through every batch and state: give it alone")
-	case p.Attention != "" && p.Target+p.State+p.Search != "":
+	case p.Attention != "" && (p.Target+p.Search != "" || filtered):
 		return errors.New("--attention looks through every batch and state: give it alone")
-	case p.Target+p.State+p.Search+p.Attention == "":
-		return errors.New("name a batch or a payment, or give --state, --attention or --search")
+	case p.Target+p.Search+p.Attention == "" && !filtered:
+		return errors.New("name a batch or a payment, or give --state, --unpaid, --attention or --search")
 	}
 	if _, err := splitter.ParsePaymentID(p.Target); err == nil {
 		// A batch's id may look like a payment's too.
@@ -60,7 +64,11 @@ func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
 			return show(t, p.outputFlags, found, func() { t.printPayment(&found) })
 		}
 	}
-	return p.list(ctx, t, c, p.Target, url.Values{"state": {p.State}, "q": {p.Search}, "attention": {p.Attention}})
+	query := url.Values{"state": {p.State}, "code": {p.Code}, "hold": {p.Hold}, "q": {p.Search}, "attention": {p.Attention}}
+	if p.Unpaid {
+		query.Set("unpaid", "true")
+	}
+	return p.list(ctx, t, c, p.Target, query)
 }
 
 type dlqCommand struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
@@ -103,6 +104,10 @@ func (t *terminal) printOverview(o *operator.Overview) {
 		}
 	}
 	line(o.Held.Count > 0, "! Held: %s. See `remessa payments --state held`.", formatTally(o.Held))
+	line(o.Unseen.Count > 0, "! Refused or returned, and not yet seen: %s.", money.Count(o.Unseen.Count))
+	for _, b := range o.UnseenIn {
+		line(true, "  %s in batch %s. See `remessa payments %[2]s --unpaid`, then `remessa seen %[2]s --reason …`.", money.Count(b.Breakdown.Unseen.Count), b.BatchID)
+	}
 	for _, w := range o.FailingWebhooks {
 		line(true, "! The webhook of %s is failing since %s: %s. Events waiting: %s.",
 			cmp.Or(w.Customer, "the institution"), w.Since.Format(minuteLayout), w.Cause, money.Count(w.Waiting))
@@ -134,10 +139,8 @@ func (t *terminal) printBatches(batches []view.Batch) {
 	defer tab.end()
 	for _, b := range batches {
 		var counts []string
-		for _, state := range payment.States {
-			if b.Counts[state] > 0 {
-				counts = append(counts, money.Count(b.Counts[state])+" "+string(state))
-			}
+		for _, part := range b.Breakdown.Parts {
+			counts = append(counts, part.Text(locale.English))
 		}
 		tab.row([]string{
 			string(b.Customer), b.Payer, b.BatchID, b.FileName, b.AcceptedAt.Format(minuteLayout),
@@ -156,6 +159,9 @@ func (t *terminal) printBatch(b *view.Batch) {
 
 func (t *terminal) printOutcome(b *view.Batch) {
 	t.printf("It is %s: %s.\n", b.State, summaryOf(b))
+	if unpaid := b.Breakdown.Unpaid; unpaid.Count > 0 {
+		t.printf("Not paid: %s. See `remessa payments %s --unpaid`.\n", formatTally(unpaid), b.BatchID)
+	}
 	if b.SetAside != "" {
 		t.printf("It was set aside, since %s.\n", b.SetAside)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 )
@@ -59,13 +60,15 @@ func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
 	tab.end()
 }
 
-// summaryOf gives a batch's states on one line: "4 settled (R$ 10,00), 1 refused (R$ 2,00)".
+// summaryOf gives a batch's parts on one line: "4 settled (R$ 10,00), 1 refused (R$ 2,00)".
 func summaryOf(b *view.Batch) string {
 	var parts []string
-	for _, state := range payment.States {
-		if b.Counts[state] > 0 {
-			parts = append(parts, fmt.Sprintf("%s %s (%s)", money.Count(b.Counts[state]), state, money.Reais(b.Cents[state])))
+	for _, part := range b.Breakdown.Parts {
+		text := part.Text(locale.English)
+		if part.Kind != payment.KindInstruction {
+			text += " (" + money.Reais(part.Cents) + ")"
 		}
+		parts = append(parts, text)
 	}
 	return strings.Join(parts, ", ")
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"math"
+	"slices"
 	"strings"
 
 	"github.com/remessa/remessa/internal/payment"
@@ -99,17 +99,6 @@ func (j *Journal) Reload(ctx context.Context, b *payment.Identity) (*payment.Bat
 	return firstRow(j.batchesWithTallies(ctx, selectBatches+`WHERE first = ?`, b.First))
 }
 
-// Batches lists batches with their tallies, newest first, from before the one
-// with the given First, or from the newest if that is zero. A submitter, if
-// given, limits the list to theirs.
-func (s Scoped) Batches(ctx context.Context, submitter string, before int64, limit int) ([]*payment.Batch, error) {
-	if before == 0 {
-		before = math.MaxInt64
-	}
-	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`first < ? AND ? IN ('', submitter) ORDER BY first DESC LIMIT ?`,
-		s.args(before, submitter, limit)...)
-}
-
 // Versions returns the batch with a First and its sealed new versions, newest first.
 func (j *Journal) Versions(ctx context.Context, of int64) ([]*payment.Batch, error) {
 	return j.batchesWithTallies(ctx, selectBatches+`WHERE first IN (SELECT first FROM batches WHERE version_of > 0 AND version_of = ?
@@ -150,19 +139,20 @@ func (j *Journal) batchesWithTallies(ctx context.Context, query string, args ...
 	return batches, nil
 }
 
-func readTallies(ctx context.Context, q querier, b *payment.Batch) error {
-	b.Tallies = map[payment.State]payment.Tally{}
-	if !b.Sealed {
-		b.Tallies[payment.Pending] = payment.Tally{Count: b.Total, Cents: b.AmountCents}
-		return nil
+// FileNames returns the names of the files that payments came in, by the First of their batch.
+func (j *Journal) FileNames(ctx context.Context, entries []*payment.Entry) (map[int64]string, error) {
+	var batches []int64
+	for _, e := range entries {
+		batches = append(batches, e.Batch.First)
 	}
-	return q.each(ctx, func(rows *sql.Rows) error {
-		var state payment.State
-		var tally payment.Tally
-		err := rows.Scan(&state, &tally.Count, &tally.Cents)
-		b.Tallies[state] = b.Tallies[state].Plus(tally)
+	names := map[int64]string{}
+	return names, j.each(ctx, func(rows *sql.Rows) error {
+		var first int64
+		var name string
+		err := rows.Scan(&first, &name)
+		names[first] = name
 		return err
-	}, `SELECT state, count, cents FROM tallies WHERE batch = ? AND count > 0`, b.First)
+	}, `SELECT first, file_name FROM batches WHERE first IN (`+j.selectNumbers+`)`, jsonArray(slices.Compact(batches)))
 }
 
 // Approve records who approved a batch, unless one of its payments still needs approval.

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"database/sql"
 	"slices"
 	"strings"
 	"time"
@@ -87,6 +88,14 @@ var fields = []field{
 	boolField("misread", func(e *entry) *bool { return &e.Misread }),
 	boolField("by_finding", func(e *entry) *bool { return &e.ByFinding }),
 	textField("other_payouts", func(e *entry) *string { return (*string)(&e.OtherPayouts) }),
+	boolField("unseen", func(e *entry) *bool { return &e.Unseen }),
+	// The kind is derived, and is stored only for lists to be filtered by.
+	{
+		name:    "kind",
+		target:  func(*entry) any { return new(sql.RawBytes) },
+		value:   func(e *entry) any { return string(e.Kind()) },
+		changed: func(a, b *entry) bool { return a.Kind() != b.Kind() },
+	},
 	newField("fingerprint", func(e *entry) *payment.Fingerprint { return &e.Fingerprint },
 		func(f *payment.Fingerprint) any { return (*storedFingerprint)(f) }, encodeFingerprint),
 	textField("body", func(e *entry) *string { return &e.Body }),

@@ -159,8 +159,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, err)
 		rig.Equal(t, "the existing batch", existing.Key, first.Key)
 		rig.Equal(t, "the next batch's first number", s.sealed("b", today).First, 3)
-		rig.Equal(t, "batches", count(s.Everything().Batches(ctx, "", 0, 10)), 2)
-		rig.Equal(t, "another submitter's", count(s.Everything().Batches(ctx, "bob", 0, 10)), 0)
+		rig.Equal(t, "batches", count(s.Everything().Batches(ctx, "", journal.Window{Limit: 10})), 2)
+		rig.Equal(t, "another submitter's", count(s.Everything().Batches(ctx, "bob", journal.Window{Limit: 10})), 0)
 	},
 	"staged entries count only once sealed, and a late stager changes nothing": func(ctx context.Context, t *testing.T, s subject) {
 		b, entries := s.staged("a", today, tomorrow)
@@ -339,7 +339,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		s.change(b.First+1, func(e *payment.Entry) { _ = cancel(e) })
 		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
 		rig.Equal(t, "by rail's id", s.search(journal.SearchTerms{Text: "E1", Document: "E1"}, 9), "[[1]]")
-		rig.Equal(t, "in a state", count(s.Everything().InState(ctx, payment.Cancelled, 0, 9)), 1)
+		rig.Equal(t, "in a state", count(s.Everything().Payments(ctx, payment.Filter{State: payment.Cancelled}, journal.Window{Limit: 9})), 1)
 		rig.Equal(t, "unknown", count(s.Everything().Unknown(ctx, now.Add(time.Second), 9)), 1)
 		rig.Equal(t, "totals", count(s.Everything().Totals(ctx, payment.Scheduled)), 1)
 		backlog, err := s.Everything().Backlog(ctx, now.Add(48*time.Hour))

@@ -2,7 +2,9 @@ package journal
 
 import (
 	"context"
+	"fmt"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
@@ -27,11 +29,21 @@ func (t *tx) addEvent(batch, number int64, e payment.Event) error {
 
 // Events returns what was recorded about a payment, oldest first.
 func (j *Journal) Events(ctx context.Context, e *payment.Entry) ([]payment.Event, error) {
-	rows, err := queryAll(ctx, j, eventTargets, selectEvents+`WHERE batch = ? AND payment = ? ORDER BY revision, position`,
-		e.Batch.First, e.Number)
-	events := make([]payment.Event, len(rows))
-	for i, row := range rows {
-		events[i] = row.Event
+	events, err := j.EventsOf(ctx, []*payment.Entry{e})
+	return events[e.Number], err
+}
+
+// EventsOf is [Journal.Events] for several payments, by number.
+func (j *Journal) EventsOf(ctx context.Context, entries []*payment.Entry) (map[int64][]payment.Event, error) {
+	pairs := make([]string, len(entries))
+	for i, e := range entries {
+		pairs[i] = fmt.Sprintf(`"%d":%d`, e.Number, e.Batch.First)
+	}
+	rows, err := queryAll(ctx, j, eventTargets, selectEvents+`WHERE (batch, payment) IN (SELECT value, key FROM (`+j.selectPairs+`) p)
+		ORDER BY revision, position`, "{"+strings.Join(pairs, ",")+"}")
+	events := map[int64][]payment.Event{}
+	for _, row := range rows {
+		events[row.payment] = append(events[row.payment], row.Event)
 	}
 	return events, err
 }

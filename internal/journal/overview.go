@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -19,29 +18,12 @@ func (j *Journal) newestBefore(ctx context.Context, number int64) (int64, error)
 	return firstRow(queryColumn[int64](ctx, j, `SELECT COALESCE((SELECT id FROM payments WHERE id < ? AND `+isSealed+` ORDER BY id DESC LIMIT 1), 0)`, number))
 }
 
-// InState lists payments of any batch in a state other than pending or
-// settled, newest first, from before a number or, if that is zero, the newest.
-func (s Scoped) InState(ctx context.Context, state payment.State, before int64, limit int) ([]*payment.Entry, error) {
-	if before == 0 {
-		before = math.MaxInt64
-	}
-	return s.journal.entries(ctx, s.journal, s.where()+`state = ? AND `+notPendingOrSettled+` AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
-		s.args(string(state), before, limit)...)
-}
-
 // isSent repeats an index's condition.
 const isSent = `state = 'pending' AND sent_at > 0`
 
 // Unknown lists the pending payments that were sent before a time, oldest first.
 func (s Scoped) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*payment.Entry, error) {
 	return s.journal.entries(ctx, s.journal, s.where()+isSent+` AND sent_at < ? ORDER BY sent_at LIMIT ?`, s.args(millis(sentBefore), limit)...)
-}
-
-// NeedingAttention lists payments of any batch that need a person for a reason,
-// newest first, from before a number or, if that is zero, the newest.
-func (s Scoped) NeedingAttention(ctx context.Context, why payment.Attention, before int64, limit int) ([]*payment.Entry, error) {
-	return s.journal.entries(ctx, s.journal, s.where()+`attention <> '' AND attention = ? AND id < ? AND `+isSealed+` ORDER BY id DESC LIMIT ?`,
-		s.args(string(why), cmp.Or(before, math.MaxInt64), limit)...)
 }
 
 // AttentionTallies counts the payments that need a person, by reason.

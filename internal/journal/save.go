@@ -23,7 +23,7 @@ func (t *tx) insert(entries []*payment.Entry) error {
 	set := alwaysInserted
 	for _, e := range entries {
 		set |= differences(e, &defaultEntry)
-		t.count(e, e.State, 1)
+		t.count(e, 1)
 	}
 	row := "(" + placeholders(2+bits.OnesCount64(uint64(set))) + ")"
 	one := `INSERT` + t.orFail + ` INTO payments (id, batch` + set.list("") + `) VALUES ` + row
@@ -60,9 +60,9 @@ func (t *tx) save(e, was *payment.Entry) error {
 	}
 	t.noteConsequences(e, was)
 	t.announceChange(e, was)
-	if e.State != was.State {
-		t.count(e, was.State, -1)
-		t.count(e, e.State, 1)
+	if e.Group() != was.Group() {
+		t.count(was, -1)
+		t.count(e, 1)
 	}
 	if e.Occurrence() != was.Occurrence() {
 		e.Revision, t.outcomeChangedAt[e.Batch.First] = t.revision, e.UpdatedAt

@@ -54,7 +54,8 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		}
 		delete(t.outcomeChangedAt, b.First)
 		maps.DeleteFunc(t.tallies, func(key tallyKey, _ payment.Tally) bool { return key.batch == b.First })
-		t.tallies[tallyKey{b.First, payment.Cancelled, "unknown"}] = payment.Tally{Count: b.Total, Cents: b.AmountCents}
+		cancelled := payment.Group{State: payment.Cancelled, Kind: payment.KindPayment, Code: payment.CodeCancelled}
+		t.tallies[tallyKey{b.First, "unknown", cancelled}] = payment.Tally{Count: b.Total, Cents: b.AmountCents}
 		t.toSignal[admitted] = true
 		if err := t.addAnswer(answer); err != nil {
 			return nil, err

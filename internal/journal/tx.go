@@ -66,8 +66,8 @@ type tx struct {
 
 type tallyKey struct {
 	batch  int64
-	state  payment.State
 	method splitter.Method
+	payment.Group
 }
 
 // A job is one caller's part of a transaction. If another job of the group
@@ -186,13 +186,14 @@ func (t *tx) flush() error {
 			continue
 		}
 		count, err := firstRow(queryColumn[int64](t.ctx, t, `
-			INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT (batch, state, method)
+			INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (batch, state, method, kind, code, holds, unseen)
 			DO UPDATE SET count = tallies.count + excluded.count, cents = tallies.cents + excluded.cents
-			RETURNING count`, key.batch, string(key.state), string(key.method), change.Count, change.Cents))
+			RETURNING count`, key.batch, string(key.State), string(key.method),
+			string(key.Kind), string(key.Code), int(key.Holds), key.Unseen, change.Count, change.Cents))
 		if err != nil {
 			return err
 		}
-		if count == 0 || key.state != payment.Pending && change.Count < 0 {
+		if count == 0 || key.State != payment.Pending && change.Count < 0 {
 			t.toSignal[reportable] = true
 		}
 	}
@@ -278,7 +279,7 @@ func (t *tx) affects(query string, args ...any) (bool, error) {
 }
 
 // count adds an entry to its tally, or with a sign of -1 takes it out.
-func (t *tx) count(e *payment.Entry, state payment.State, sign int) {
-	key := tallyKey{e.Batch.First, state, e.Method}
+func (t *tx) count(e *payment.Entry, sign int) {
+	key := tallyKey{e.Batch.First, e.Method, e.Group()}
 	t.tallies[key] = t.tallies[key].Plus(payment.Tally{Count: sign, Cents: int64(sign) * e.AmountCents})
 }

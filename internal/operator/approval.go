@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"context"
 	"errors"
 	"slices"
 
@@ -42,12 +41,10 @@ func LacksApprover(c *payment.Customer) bool {
 func (s *Service) nobodyApproves(c *payment.Customer) bool { return !s.HasApprover && LacksApprover(c) }
 
 // Summarize returns a batch, with what approving it would let go if it awaits that.
-func (s *Service) Summarize(ctx context.Context, b *payment.Batch) (view.Batch, error) {
+func (s *Service) Summarize(b *payment.Batch) view.Batch {
 	summary := view.OfBatch(b, s.Sandbox)
-	if !b.AwaitsApproval() || !b.Sealed {
-		return summary, nil
+	if b.AwaitsApproval() && b.Sealed {
+		summary.ToApprove = new(b.Breakdown.ToApprove())
 	}
-	approval, err := s.journal.ToApprove(ctx, &b.Identity)
-	summary.ToApprove = &approval
-	return summary, err
+	return summary
 }

@@ -2,13 +2,38 @@ package operator
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 )
 
-// DescribeAll returns payments, each with the one that it repeats if the actor may see that.
+// DescribeAll returns payments with what their own entries do not say: the file, what
+// they wait for, and the payment that they repeat.
 func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payment.Entry) ([]view.Payment, error) {
+	fileNames, err := s.journal.FileNames(ctx, entries)
+	if err != nil {
+		return nil, err
+	}
+	controls, _, err := s.journal.Sending(ctx)
+	if err != nil {
+		return nil, err
+	}
+	payers, err := s.journal.PayerControls(ctx)
+	if err != nil {
+		return nil, err
+	}
+	payments := view.OfPayments(entries)
+	for i, e := range entries {
+		controls.Payer = payers[e.Batch.Payer]
+		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.First], e.Wait(&controls, s.Now())
+	}
+	return payments, errors.Join(s.fillRepeats(ctx, actor, entries, payments), s.fillTyped(ctx, entries, payments))
+}
+
+// fillRepeats gives each payment the one that it repeats, if the actor may see that.
+func (s *Service) fillRepeats(ctx context.Context, actor Actor, entries []*payment.Entry, payments []view.Payment) error {
 	repeats := func(e *payment.Entry) bool { return e.Holds&payment.HoldRepeat != 0 || e.IsCopy() }
 	var numbers []int64
 	for _, e := range entries {
@@ -17,13 +42,27 @@ func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payme
 		}
 	}
 	originals, err := s.journal.EntriesByNumber(ctx, numbers)
-	payments := view.OfPayments(entries)
 	for i, e := range entries {
 		if original := originals[e.Original]; repeats(e) && original != nil && actor.Sees(original.Batch) {
 			payments[i].Repeats = view.OfRepeat(e, original)
 		}
 	}
-	return payments, err
+	return err
+}
+
+// fillTyped finds which reasons a person typed. Only the history says so.
+func (s *Service) fillTyped(ctx context.Context, entries []*payment.Entry, payments []view.Payment) error {
+	ended := slices.DeleteFunc(slices.Clone(entries), func(e *payment.Entry) bool { return e.State.Live() })
+	events, err := s.journal.EventsOf(ctx, ended)
+	for i, e := range entries {
+		for _, event := range events[e.Number] {
+			if event.Reason == e.Reason {
+				payments[i].Typed = event.Typed()
+				break
+			}
+		}
+	}
+	return err
 }
 
 // Describe returns a payment with its history, from file and line to the rail's response.
@@ -37,18 +76,21 @@ func (s *Service) Describe(ctx context.Context, actor Actor, e *payment.Entry) (
 		return view.Payment{}, err
 	}
 	described, err := s.DescribeAll(ctx, actor, []*payment.Entry{e})
+	if err != nil {
+		return view.Payment{}, err
+	}
 	withHistory := described[0]
 	for _, event := range e.History(b, stored) {
 		withHistory.History = append(withHistory.History, view.OfEvent(event))
 	}
-	return withHistory, err
+	return withHistory, nil
 }
 
 // DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
 func (s *Service) DescribeBatch(ctx context.Context, actor Actor, b *payment.Batch) (view.Batch, error) {
-	described, err := s.Summarize(ctx, b)
-	if err != nil || b.VersionOf == 0 {
-		return described, err
+	described := s.Summarize(b)
+	if b.VersionOf == 0 {
+		return described, nil
 	}
 	earlier, err := s.journal.Identity(ctx, b.VersionOf)
 	if err == nil && actor.Sees(earlier) {

@@ -49,6 +49,9 @@ type Overview struct {
 	Held             payment.Tally                       `json:"held"`
 	AwaitingApproval []view.Batch                        `json:"awaitingApproval"`
 	RejectedFiles    []RejectedFile                      `json:"rejectedFiles"`
+	// Unseen tallies the refusals and returns that nobody has marked as seen. UnseenIn lists the newest batches that have any.
+	Unseen   payment.Tally `json:"unseen"`
+	UnseenIn []view.Batch  `json:"unseenIn"`
 	// Unknown lists the oldest payments that were sent and have no outcome.
 	Unknown []view.Payment `json:"unknown"`
 	// FailingWebhooks lists the endpoints whose events have waited longest.
@@ -80,14 +83,16 @@ type RejectedFile struct {
 // NeedsNobody reports whether nothing needs a person.
 func (o *Overview) NeedsNobody() bool {
 	return o.Pause == nil && o.Fault == nil && len(o.PausedPayers) == 0 && o.ShortCents == 0 &&
-		o.Held.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
+		o.Held.Count+o.Unseen.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
 		len(o.Attention)+len(o.SetAside)+len(o.FailingWebhooks)+o.InDoubt+o.Failing == 0
 }
 
 // Overview gathers what needs a person.
 func (s *Service) Overview(ctx context.Context, actor Actor) (*Overview, error) {
 	o := &Overview{Rail: s.Rail, Sandbox: s.Sandbox}
-	for _, fill := range []func(context.Context, Actor, *Overview) error{s.fillControls, s.fillHeld, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks} {
+	for _, fill := range []func(context.Context, Actor, *Overview) error{
+		s.fillControls, s.fillHeld, s.fillUnseen, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks,
+	} {
 		if err := fill(ctx, actor, o); err != nil {
 			return nil, err
 		}
@@ -132,12 +137,19 @@ func (s *Service) fillHeld(ctx context.Context, actor Actor, o *Overview) error 
 	batches, err := s.visible(actor).BatchesWith(ctx, payment.Held, 10*itemsShown)
 	for _, b := range batches {
 		if b.AwaitsApproval() {
-			summary, err := s.Summarize(ctx, b)
-			if err != nil {
-				return err
-			}
-			o.AwaitingApproval = append(o.AwaitingApproval, summary)
+			o.AwaitingApproval = append(o.AwaitingApproval, s.Summarize(b))
 		}
+	}
+	return err
+}
+
+func (s *Service) fillUnseen(ctx context.Context, actor Actor, o *Overview) (err error) {
+	if o.Unseen, err = s.visible(actor).Unseen(ctx); err != nil {
+		return err
+	}
+	batches, err := s.visible(actor).BatchesWithUnseen(ctx, itemsShown)
+	for _, b := range batches {
+		o.UnseenIn = append(o.UnseenIn, s.Summarize(b))
 	}
 	return err
 }

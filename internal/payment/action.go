@@ -21,6 +21,7 @@ const (
 	Acknowledge Action = "acknowledge"
 	Resolve     Action = "resolve"  // on one payment only
 	Return      Action = "returned" // on one payment only
+	MarkSeen    Action = "seen"     // on a batch only
 	Pause       Action = "pause"    // on a batch only
 	Resume      Action = "resume"   // on a batch only
 )
@@ -28,7 +29,7 @@ const (
 // The actions that apply to a payment, and those that apply to a batch.
 var (
 	PaymentActions = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Resolve, Return}
-	BatchActions   = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Pause, Resume}
+	BatchActions   = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, MarkSeen, Pause, Resume}
 )
 
 // ErrChanged refuses an action that was decided on a state that has changed since.
@@ -127,6 +128,9 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case Acknowledge:
 		e.acknowledge(d.Cause)
 		return nil
+	case MarkSeen:
+		e.markSeen(d.Cause)
+		return nil
 	case Resolve:
 		return e.resolve(d.Finding, d.Cause)
 	case Pause:
@@ -152,6 +156,8 @@ func (d *Decision) Concerns(e *Entry) bool {
 		return e.State == Pending && e.Sent() || e.Holds&HoldUnverified != 0
 	case Acknowledge:
 		return e.Attention != ""
+	case MarkSeen:
+		return e.isUnseen()
 	case Pause:
 		return e.State.Open()
 	case Resume:

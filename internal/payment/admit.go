@@ -80,6 +80,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	}
 	if refusal := r.RefusalFor(item, accepted); refusal != nil {
 		e.State, e.Code, e.Reason, e.NeedsDeadLetter = Refused, refusal.Code, refusal.Reason, true
+		e.Unseen = true
 		return e, nil
 	}
 	if e.IsInstruction {

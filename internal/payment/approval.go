@@ -9,11 +9,15 @@ type ToApprove struct {
 	StillHeld Tally `json:"stillHeld"`
 }
 
-// Add counts payments that await approval, and have the same holds.
-func (a *ToApprove) Add(holds Holds, tally Tally) {
-	if holds == HoldApproval {
-		a.GoesOut = a.GoesOut.Plus(tally)
-	} else {
-		a.StillHeld = a.StillHeld.Plus(tally)
+// ToApprove tallies the payments that await approval.
+func (b Breakdown) ToApprove() (a ToApprove) {
+	for group, tally := range b {
+		switch {
+		case group.Holds == HoldApproval:
+			a.GoesOut = a.GoesOut.Plus(tally)
+		case group.Holds&HoldApproval != 0:
+			a.StillHeld = a.StillHeld.Plus(tally)
+		}
 	}
+	return a
 }

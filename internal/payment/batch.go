@@ -90,7 +90,9 @@ type Batch struct {
 	Rounds, Retornos int
 	Purged           bool
 
-	Tallies map[State]Tally
+	// Tallies is Breakdown by state alone.
+	Tallies   map[State]Tally
+	Breakdown Breakdown
 }
 
 // A Tally counts payments and their cents.

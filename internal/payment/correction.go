@@ -84,7 +84,7 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 	case lifted&HoldRestore != 0 && e.Holds&HoldRepeat == 0 && !e.Retryable && !e.Sent():
 		return r.releaseAfterRestore(e, lift, d.Cause, others)
 	case lifted&HoldRepeat == 0 || e.Retryable:
-		r.lift(e, lift, VerbRelease, d.Cause)
+		r.lift(e, lift, verbForLifting(lifted), d.Cause)
 		return nil
 	}
 
@@ -119,6 +119,17 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 		e.holdAsRepeat(another, cause.At)
 	}
 	return nil
+}
+
+func verbForLifting(lifted Holds) Verb {
+	switch lifted {
+	case HoldApproval:
+		return VerbApprove
+	case HoldPaused:
+		return VerbResume
+	default:
+		return VerbRelease
+	}
 }
 
 // replace cancels the payment that a held one repeats, and releases the held one.

@@ -48,6 +48,8 @@ type Status struct {
 	// Waived is the holds that a person has lifted, so that the payment is not held for them again.
 	Waived    Holds
 	Attention Attention
+	// Unseen is set by a refusal or a return, until a person marks it as seen.
+	Unseen bool
 	// Date is the day on which it is to be paid. FormerDates are those that it
 	// was moved from, or that an earlier attempt was sent on.
 	Date        splitter.Date

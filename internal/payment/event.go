@@ -2,6 +2,7 @@ package payment
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -61,6 +62,7 @@ const (
 	VerbPayAgain     Verb = "paid again"
 	VerbReturnCopy   Verb = "copy returned"
 	VerbAcknowledge  Verb = "acknowledged"
+	VerbSee          Verb = "marked as seen"
 	VerbSaveCustomer Verb = "saved a customer"
 	VerbAddToken     Verb = "added a token"
 	VerbDeleteToken  Verb = "deleted a token"
@@ -80,6 +82,17 @@ type Event struct {
 	PaymentID string
 	Customer  splitter.CustomerName
 	Payer     string
+}
+
+// addedToReasons finds where a move's own words begin, after the reason that a person gave.
+var addedToReasons = regexp.MustCompile(`; (to be paid as well as|replaced by|left out of) `)
+
+// Typed returns the start of the event's reason that a person typed, if any. The rest is the program's or the rail's.
+func (e *Event) Typed() string {
+	if e.Verb == VerbAccept || slices.Contains([]string{ActorSystem, ActorRail, ActorPayer, ActorRestore}, e.Actor) {
+		return ""
+	}
+	return addedToReasons.Split(e.Reason, 2)[0]
 }
 
 func (e *Entry) record(verb Verb, cause Cause) {
@@ -103,7 +116,7 @@ func (e *Entry) History(b *Batch, stored []Event) []Event {
 		place += fmt.Sprintf(", line %d", e.Line)
 	}
 	events := []Event{{Verb: VerbAccept, Cause: Cause{At: b.AcceptedAt, Actor: b.Submitter, Reason: place}}}
-	if e.State == Refused && len(stored) == 0 {
+	if e.State == Refused && !slices.ContainsFunc(stored, func(e Event) bool { return e.Verb != VerbSee }) {
 		events = append(events, Event{Verb: VerbRefuse, Code: e.Code, Cause: bySystem(b.AcceptedAt, e.Reason)})
 	}
 	if e.Sent() {

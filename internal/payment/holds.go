@@ -24,6 +24,8 @@ const (
 	Releasable = HoldPaused | HoldBlocked | HoldRepeat | HoldOverdue | HoldOwner | HoldRail |
 		HoldRestore | HoldUnverified | HoldInstruction | HoldReread
 
+	AllHolds = Releasable | HoldApproval | HoldUnknown
+
 	// selfExplained are the holds that have a fixed explanation in holdNames, and so need no
 	// stored reason.
 	selfExplained = HoldApproval | HoldPaused | HoldBlocked | HoldRestore | HoldUnverified | HoldInstruction

@@ -30,6 +30,9 @@ func (s State) Open() bool { return s == Pending || s == Scheduled || s == Held 
 // Live reports whether the payment is paid, or may yet be.
 func (s State) Live() bool { return s.Open() || s == Settled }
 
+// failed reports whether the payment ended unpaid without anyone having chosen that.
+func (s State) failed() bool { return s == Refused || s == Returned }
+
 // The occurrence codes that this package assigns, as opposed to those that a rail gives.
 const (
 	CodePaid         splitter.Code = "00"

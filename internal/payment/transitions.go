@@ -42,12 +42,16 @@ func (e *Entry) hold(why Holds, cause Cause) {
 	if why&^selfExplained != 0 {
 		e.Reason = cause.Reason
 	}
-	e.record(VerbHold, cause)
+	verb := VerbHold
+	if why == HoldPaused {
+		verb = VerbPause
+	}
+	e.record(verb, cause)
 }
 
 func (e *Entry) finish(state State, code splitter.Code, reason string, now time.Time) {
 	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, reason, now
-	e.Holds, e.Attention, e.DueAt = 0, "", time.Time{}
+	e.Holds, e.Attention, e.DueAt, e.Unseen = 0, "", time.Time{}, state.failed()
 	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter, e.Retryable = false, false, false, false, false
 }
 

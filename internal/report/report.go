@@ -26,7 +26,7 @@ type reportSummary struct {
 func (r *Reporter) writeReport(ctx context.Context, w io.Writer, b *payment.Batch, now time.Time) error {
 	out := bufio.NewWriterSize(w, 32<<10) // It keeps its first error for Flush.
 	counted := *b
-	counted.Tallies = map[payment.State]payment.Tally{}
+	counted.Tallies, counted.Breakdown = map[payment.State]payment.Tally{}, nil
 	var sum payment.Tally
 
 	separator := "{\n  \"payments\": [\n    "

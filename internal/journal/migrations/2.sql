@@ -29,6 +29,34 @@ CREATE INDEX payments_failing ON payments (id) WHERE failing;
 -- Lets the scheduler serve batches in turn, and pass over those of a paused payer.
 CREATE INDEX payments_due_by_batch ON payments (parked, batch, due_at, id) WHERE due_at > 0;
 
+-- Keeps people who went unpaid apart from copies, replaced payments and instructions.
+ALTER TABLE payments ADD COLUMN kind   TEXT    NOT NULL DEFAULT 'payment';
+-- What format 1 refused counts as seen.
+ALTER TABLE payments ADD COLUMN unseen BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE payments SET kind = 'instruction' WHERE instruction;
+CREATE INDEX payments_unpaid ON payments (kind, id) WHERE kind = 'payment' AND state IN ('refused', 'returned', 'cancelled');
+CREATE INDEX payments_unpaid_by_code ON payments (kind, code, id) WHERE kind = 'payment' AND state IN ('refused', 'returned', 'cancelled');
+
+-- Tallies now go by payment.Group, so that no count by reason needs a scan.
+DROP TABLE tallies;
+CREATE TABLE tallies (
+    batch  BIGINT  NOT NULL,
+    state  TEXT    NOT NULL,
+    method TEXT    NOT NULL,
+    kind   TEXT    NOT NULL,
+    code   TEXT    NOT NULL,
+    holds  INTEGER NOT NULL,
+    unseen BOOLEAN NOT NULL,
+    count  BIGINT  NOT NULL,
+    cents  BIGINT  NOT NULL,
+    PRIMARY KEY (batch, state, method, kind, code, holds, unseen)
+);
+INSERT INTO tallies
+    SELECT batch, state, method, kind, CASE WHEN state IN ('pending', 'scheduled', 'held') THEN '' ELSE code END, holds, unseen, COUNT(*), SUM(cents)
+    FROM payments GROUP BY 1, 2, 3, 4, 5, 6, 7;
+CREATE INDEX tallies_open ON tallies (state, batch) WHERE count > 0;
+CREATE INDEX tallies_unseen ON tallies (batch) WHERE unseen AND count > 0;
+
 -- The payers that a fault of their own has paused.
 CREATE TABLE payer_faults (
     payer       TEXT PRIMARY KEY,

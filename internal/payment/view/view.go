@@ -24,6 +24,8 @@ type Batch struct {
 	// Counts and Cents have every state, and add up to Total and AmountCents.
 	Counts map[payment.State]int   `json:"counts"`
 	Cents  map[payment.State]int64 `json:"cents"`
+	// Breakdown is missing from a report.
+	Breakdown Breakdown `json:"breakdown,omitzero"`
 
 	Sandbox        bool           `json:"sandbox"`
 	Format         payment.Format `json:"format"`
@@ -51,7 +53,7 @@ func OfBatch(b *payment.Batch, sandbox bool) Batch {
 		Counts: map[payment.State]int{}, Cents: map[payment.State]int64{},
 		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
 		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: b.AwaitsApproval(), ApprovedBy: b.ApprovedBy,
-		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside,
+		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside, Breakdown: OfBreakdown(b.Breakdown),
 	}
 	for _, state := range payment.States {
 		v.Counts[state], v.Cents[state] = b.Tallies[state].Count, b.Tallies[state].Cents
@@ -92,13 +94,22 @@ type Payment struct {
 	Customer splitter.CustomerName `json:"customer,omitzero"`
 	Payer    string                `json:"payer,omitzero"`
 	BatchID  string                `json:"batchId"`
-	Line     int                   `json:"line,omitzero"`
-	Attempt  int                   `json:"attempt"`
+	// FileName is that of its batch, where a list or a page shows it.
+	FileName string       `json:"fileName,omitzero"`
+	Kind     payment.Kind `json:"kind"`
+	// Date is the day on which it is, or was, to be paid.
+	Date    splitter.Date `json:"date"`
+	Line    int           `json:"line,omitzero"`
+	Attempt int           `json:"attempt"`
 	// Sent means that a call for this attempt may have reached the rail.
 	Sent   bool      `json:"sent"`
 	SentAt time.Time `json:"sentAt,omitzero"`
 	DueAt  time.Time `json:"dueAt,omitzero"`
 	Holds  []string  `json:"holds,omitempty"`
+	// WaitsFor says why a pending or scheduled payment has no outcome yet.
+	WaitsFor payment.Wait `json:"waitsFor,omitzero"`
+	// Typed is the start of Reason that a person typed, and so must not be translated.
+	Typed string `json:"-"`
 	// Version lets an action say what state it was decided on.
 	Version payment.Version `json:"version"`
 	// Repeats is there for a payment that is held as a repeat, or refused as a copy.
@@ -117,7 +128,7 @@ func OfPayment(e *payment.Entry) Payment {
 	v := Payment{
 		Outcome: OfOutcome(e), Customer: e.Batch.Customer, Payer: e.Batch.Payer, BatchID: e.Batch.ID, Line: e.Line, Attempt: e.Attempt,
 		Sent: e.Sent(), SentAt: local(e.SentAt), DueAt: local(e.DueAt), Holds: e.Holds.Names(),
-		Version: e.Version(), PaidAttempt: e.PaidAttempt, OtherPayouts: e.OtherPayouts.All(),
+		Kind: e.Kind(), Date: e.Date, Version: e.Version(), PaidAttempt: e.PaidAttempt, OtherPayouts: e.OtherPayouts.All(),
 	}
 	if details, err := e.Details(); err == nil {
 		v.Payment, v.Instruction = &details.Payment, details.Instruction
@@ -170,11 +181,13 @@ type Event struct {
 	Event  payment.Verb  `json:"event"`
 	Code   splitter.Code `json:"code,omitzero"`
 	Reason string        `json:"reason,omitzero"`
+	// Typed is the start of Reason that a person typed, and so must not be translated.
+	Typed string `json:"-"`
 }
 
 // OfEvent describes an event.
 func OfEvent(e payment.Event) Event {
-	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: e.Reason}
+	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: e.Reason, Typed: e.Typed()}
 }
 
 func local(t time.Time) time.Time { return t.In(calendar.SaoPaulo) }

@@ -76,7 +76,7 @@ func (w *world) checkCopy(l *line) {
 
 // checkEnd runs once the bank has answered every question, and every date has come.
 func (w *world) checkEnd() {
-	held, attention := 0, 0
+	held, attention, unseen := 0, 0, 0
 	for _, l := range w.known() {
 		switch l.entry.State {
 		case payment.Pending, payment.Scheduled:
@@ -89,6 +89,9 @@ func (w *world) checkEnd() {
 		if l.entry.Attention != "" {
 			attention++
 		}
+		if l.entry.Group().Unseen {
+			unseen++
+		}
 	}
 	for _, d := range w.debts {
 		w.checkVisible(d)
@@ -100,8 +103,8 @@ func (w *world) checkEnd() {
 	for _, tally := range overview.Attention {
 		listed += tally.Count
 	}
-	if overview.Held.Count != held || listed != attention || overview.NeedsNobody() != (held+attention == 0) {
-		w.failf("%d are held and %d need attention, but the overview is %+v", held, attention, overview)
+	if overview.Held.Count != held || listed != attention || overview.Unseen.Count != unseen || overview.NeedsNobody() != (held+attention+unseen == 0) {
+		w.failf("%d are held, %d need attention and %d are unseen, but the overview is %+v", held, attention, unseen, overview)
 	}
 }
 

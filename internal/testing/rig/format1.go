@@ -77,8 +77,8 @@ func (f *Format1) RequireUnchanged(c Client) {
 	for _, was := range f.Batches {
 		id := was.Batch.BatchID
 		now := c.Batch(id)
-		now.ToApprove = nil                // Format 1 lacked it.
-		if now.State == payment.Settling { // It has waited long enough by now for a first retorno.
+		now.ToApprove, now.Breakdown = nil, view.Breakdown{} // Format 1 lacked them.
+		if now.State == payment.Settling {                   // It has waited long enough by now for a first retorno.
 			now.Retornos = was.Batch.Retornos
 		}
 		Equal(c.T, "batch "+id, toJSON(now), toJSON(was.Batch))
@@ -96,7 +96,7 @@ func (f *Format1) RequireUnchanged(c Client) {
 // withoutLaterFields leaves out the members that format 1 lacked, and the reasons that a migration is meant to reword.
 func withoutLaterFields(p view.Payment, of StoredBatch) view.Payment {
 	p.Version, p.Repeats, p.PaidAttempt, p.Attention = "", nil, 0, ""
-	p.Payer = ""
+	p.Payer, p.FileName, p.Kind, p.Date, p.WaitsFor = "", "", "", "", ""
 	copyOfCancelled := p.Reference == "R21" && p.Code == "BB"
 	copyOfAnothers := of.Batch.Submitter == "hr" && p.Reference != "SALARIO"
 	if copyOfCancelled || copyOfAnothers {

@@ -57,7 +57,7 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	w.retorno(id, 1)
 	w.Get("/status")
 	w.Act(http.StatusOK, pathOf(payments[6])+"/resolve", `"paid":true`)
-	for _, action := range []string{"pause", "resume", "release", "retry", "recheck", "acknowledge", "cancel"} {
+	for _, action := range []string{"pause", "resume", "release", "retry", "recheck", "acknowledge", "seen", "cancel"} {
 		w.actOnBatch(id, action)
 	}
 	w.send("scheduled=2", rig.Pix(20, tomorrow), rig.Pix(21, tomorrow))
@@ -76,7 +76,7 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 		w.Get("/remittances/" + id + path)
 	}
 	for _, path := range []string{
-		"/remittances?limit=1", "/payments?q=R1", "/payments?attention=unpaid-copy",
+		"/remittances?limit=1", "/payments?q=R1", "/payments?attention=unpaid-copy", "/payments?unpaid=true&limit=1&after=999", "/breakdown",
 		"/reconciliation", "/export/payments.csv", "/export/actions.csv",
 		"/metrics", "/health", "/health/live", "/openapi.yaml",
 	} {

@@ -57,7 +57,7 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 		n.parameters[":action"] = append(n.parameters[":action"], string(action))
 	}
 	n.marks = []string{"vizinha", "segredo", endpoint.URL, payer, n.batch, "PESSOA EXEMPLO 700", "R700"}
-	n.queries = []string{"", "customer=vizinha", "payer=" + payer, "state=held", "state=refused", "attention=unpaid-copy",
+	n.queries = []string{"", "customer=vizinha", "payer=" + payer, "state=held", "state=refused", "attention=unpaid-copy", "unpaid=true", "hold=paused",
 		"q=R7001", "q=" + rig.CPF(7001), "interim=true", "answer=" + rejected[0].Answer, "from=2027-01-01&to=2027-01-31"}
 	for _, p := range n.Payments(n.batch) {
 		n.parameters[":paymentId"] = append(n.parameters[":paymentId"], p.PaymentID.String())

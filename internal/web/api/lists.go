@@ -17,16 +17,18 @@ const (
 	maxLimit     = 1_000
 )
 
-// BatchList is a page of batches. Next is null on the last.
+// BatchList is a page of batches. Next is null on the last, and Previous is missing from the first.
 type BatchList struct {
 	Remittances []view.Batch `json:"remittances"`
 	Next        *string      `json:"next"`
+	Previous    string       `json:"previous,omitzero"`
 }
 
-// PaymentList is a page of payments. Next is null on the last.
+// PaymentList is a page of payments. Next is null on the last, and Previous is missing from the first.
 type PaymentList struct {
 	Payments []view.Payment `json:"payments"`
 	Next     *string        `json:"next"`
+	Previous string         `json:"previous,omitzero"`
 }
 
 func orNull(next string) *string {
@@ -44,6 +46,11 @@ func limitOf(c *fiber.Ctx) (int, error) {
 	return min(limit, maxLimit), nil
 }
 
+func cursorOf(c *fiber.Ctx) (operator.Cursor, error) {
+	limit, err := limitOf(c)
+	return operator.Cursor{After: c.Query("after"), Before: c.Query("before"), Limit: limit}, err
+}
+
 func (s *Server) submit(c *fiber.Ctx) error {
 	return s.Uploads.Post(c, access.OriginOf(c, c.Query("name")))
 }
@@ -59,21 +66,17 @@ func (s *Server) withBatch(handle func(*fiber.Ctx, *payment.Batch) error) fiber.
 }
 
 func (s *Server) listBatches(c *fiber.Ctx) error {
-	limit, err := limitOf(c)
+	at, err := cursorOf(c)
 	if err != nil {
 		return err
 	}
-	page, err := s.Operator.Batches(c.UserContext(), access.ActorOf(c), c.Query("after"), limit)
+	page, err := s.Operator.Batches(c.UserContext(), access.ActorOf(c), at)
 	if err != nil {
 		return err
 	}
-	list := BatchList{Next: orNull(page.Next)}
+	list := BatchList{Next: orNull(page.Next), Previous: page.Previous}
 	for _, b := range page.Items {
-		summary, err := s.Operator.Summarize(c.UserContext(), b)
-		if err != nil {
-			return err
-		}
-		list.Remittances = append(list.Remittances, summary)
+		list.Remittances = append(list.Remittances, s.Operator.Summarize(b))
 	}
 	return httpx.JSON(c, list)
 }
@@ -87,29 +90,30 @@ func (s *Server) showBatch(c *fiber.Ctx, b *payment.Batch) error {
 }
 
 func (s *Server) listPayments(c *fiber.Ctx, b *payment.Batch) error {
-	return s.sendPayments(c, func(state payment.State, limit int) (operator.Page[*payment.Entry], error) {
-		return s.Operator.Payments(c.UserContext(), b, state, c.Query("after"), limit)
+	return s.sendPayments(c, func(filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
+		return s.Operator.Payments(c.UserContext(), b, filter, at)
 	})
 }
 
 func (s *Server) findPayments(c *fiber.Ctx) error {
-	return s.sendPayments(c, func(state payment.State, limit int) (operator.Page[*payment.Entry], error) {
-		if why := payment.Attention(c.Query("attention")); why != "" {
-			return s.Operator.NeedingAttention(c.UserContext(), access.ActorOf(c), why, c.Query("after"), limit)
+	return s.sendPayments(c, func(filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
+		if filter.Attention != "" || c.Query("q") == "" {
+			return s.Operator.AllPayments(c.UserContext(), access.ActorOf(c), filter, at)
 		}
-		if c.Query("q") == "" {
-			return s.Operator.InState(c.UserContext(), access.ActorOf(c), state, c.Query("after"), limit)
-		}
-		return s.Operator.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), c.Query("after"), limit)
+		return s.Operator.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), at.After, at.Limit)
 	})
 }
 
-func (s *Server) sendPayments(c *fiber.Ctx, list func(payment.State, int) (operator.Page[*payment.Entry], error)) error {
-	limit, err := limitOf(c)
+func (s *Server) sendPayments(c *fiber.Ctx, list func(payment.Filter, operator.Cursor) (operator.Page[*payment.Entry], error)) error {
+	at, err := cursorOf(c)
 	if err != nil {
 		return err
 	}
-	page, err := list(payment.State(c.Query("state")), limit)
+	filter, err := operator.ParseFilter(c.Queries())
+	if err != nil {
+		return err
+	}
+	page, err := list(filter, at)
 	if err != nil {
 		return err
 	}
@@ -117,7 +121,7 @@ func (s *Server) sendPayments(c *fiber.Ctx, list func(payment.State, int) (opera
 	if err != nil {
 		return err
 	}
-	return httpx.JSON(c, PaymentList{Payments: payments, Next: orNull(page.Next)})
+	return httpx.JSON(c, PaymentList{Payments: payments, Next: orNull(page.Next), Previous: page.Previous})
 }
 
 func (s *Server) showPayment(c *fiber.Ctx) error {
@@ -142,6 +146,14 @@ func (s *Server) status(c *fiber.Ctx) error {
 		return err
 	}
 	return httpx.JSON(c, overview)
+}
+
+func (s *Server) breakdown(c *fiber.Ctx) error {
+	breakdown, err := s.Operator.Breakdown(c.UserContext(), access.ActorOf(c))
+	if err != nil {
+		return err
+	}
+	return httpx.JSON(c, view.OfBreakdown(breakdown))
 }
 
 func (s *Server) reconcile(c *fiber.Ctx) error {

@@ -42,6 +42,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/before"
       responses:
         "200":
           description: A page.
@@ -75,8 +76,13 @@ paths:
       parameters:
         - $ref: "#/components/parameters/batchId"
         - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/unpaid"
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/hold"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/before"
       responses:
         "200":
           description: A page.
@@ -269,6 +275,23 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/seen:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+    post:
+      operationId: markBatchSeen
+      summary: Mark the batch's refusals and returns so far as seen
+      description: >-
+        Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was changed, and what could not be.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/pause:
     parameters:
       - $ref: "#/components/parameters/customer"
@@ -311,14 +334,19 @@ paths:
       operationId: findPayments
       summary: Search payments, or list those of every batch in a state
       description: >-
-        Give q, attention, or a state other than pending and settled. A page of a search covers at most a
+        Give q, attention, unpaid, hold, or a state other than pending and settled. A page of a search covers at most a
         million payments, so it may be empty and not the last. Role: read.
       parameters:
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/attention"
         - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/kind"
+        - $ref: "#/components/parameters/unpaid"
+        - $ref: "#/components/parameters/code"
+        - $ref: "#/components/parameters/hold"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/before"
       responses:
         "200":
           description: Newest first.
@@ -500,6 +528,21 @@ paths:
           description: The state of things.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Overview" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /breakdown:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
+    get:
+      operationId: getBreakdown
+      summary: Count every batch's payments that are neither pending nor settled, by kind and reason
+      description: >-
+        Role: read.
+      responses:
+        "200":
+          description: The counts.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Breakdown" } }
         default: { $ref: "#/components/responses/Problem" }
   /events:
     get:
@@ -746,6 +789,11 @@ components:
     paymentId: { name: paymentId, in: path, required: true, schema: { type: string, format: uuid } }
     name: { name: name, in: query, schema: { type: string }, description: "A file name, for the console and the outbox." }
     state: { name: state, in: query, schema: { $ref: "#/components/schemas/State" } }
+    kind: { name: kind, in: query, schema: { $ref: "#/components/schemas/Kind" } }
+    unpaid: { name: unpaid, in: query, schema: { type: boolean, enum: [true] }, description: "Only those of the kind payment that are refused, returned or cancelled." }
+    code: { name: code, in: query, schema: { type: string }, description: "Only those with this occurrence code." }
+    hold: { name: hold, in: query, schema: { $ref: "#/components/schemas/Hold" } }
+    before: { name: before, in: query, schema: { type: string }, description: "The previous of the page after." }
     attention: { name: attention, in: query, schema: { $ref: "#/components/schemas/Attention" } }
     limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
     after: { name: after, in: query, schema: { type: string }, description: "The next of the page before." }
@@ -770,6 +818,47 @@ components:
       type: string
       enum: [unpaid-copy, paid-twice, paid-after-all]
       description: Why a payment needs a person although it has an outcome.
+    Kind:
+      type: string
+      enum: [payment, copy, replaced, instruction]
+      description: >-
+        A copy was refused for a payment that is paid, or still may be. A replaced one was cancelled
+        in favour of a correction or a new version.
+    Hold:
+      type: string
+      enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread]
+    Breakdown:
+      type: object
+      additionalProperties: false
+      required: [unpaid, unseen, parts, reasons]
+      properties:
+        unpaid: { $ref: "#/components/schemas/Tally" }
+        unseen: { $ref: "#/components/schemas/Tally" }
+        parts:
+          type: array
+          description: Every entry once, by kind and state.
+          items:
+            type: object
+            additionalProperties: false
+            required: [kind, state, count, cents]
+            properties:
+              kind: { $ref: "#/components/schemas/Kind" }
+              state: { $ref: "#/components/schemas/State" }
+              count: { type: integer }
+              cents: { type: integer, format: int64 }
+        reasons:
+          type: array
+          description: Why payments are unpaid or held, commonest first. One with several holds counts under each.
+          items:
+            type: object
+            additionalProperties: false
+            required: [state, count, cents]
+            properties:
+              state: { $ref: "#/components/schemas/State" }
+              code: { type: string }
+              hold: { $ref: "#/components/schemas/Hold" }
+              count: { type: integer }
+              cents: { type: integer, format: int64 }
     Submission:
       type: object
       additionalProperties: false
@@ -866,6 +955,7 @@ components:
         amountCents: { type: integer, format: int64 }
         counts: { type: object, additionalProperties: { type: integer }, description: By state. }
         cents: { type: object, additionalProperties: { type: integer, format: int64 }, description: By state. }
+        breakdown: { $ref: "#/components/schemas/Breakdown" }
         sandbox: { type: boolean }
         format: { type: string, enum: [cnab, json] }
         fileName: { type: string }
@@ -894,6 +984,7 @@ components:
       properties:
         remittances: { type: array, items: { $ref: "#/components/schemas/Batch" } }
         next: { type: string, nullable: true, description: The "after" of the next page. }
+        previous: { type: string, description: The "before" of the page before. The first has none. }
     Report:
       type: object
       additionalProperties: false
@@ -929,6 +1020,9 @@ components:
         customer: { type: string }
         payer: { type: string }
         batchId: { type: string }
+        fileName: { type: string }
+        kind: { $ref: "#/components/schemas/Kind" }
+        date: { type: string, description: "The day on which it is, or was, to be paid." }
         line: { type: integer }
         attempt: { type: integer }
         sent: { type: boolean, description: "A call for this attempt may have reached the rail." }
@@ -936,7 +1030,11 @@ components:
         dueAt: { type: string, format: date-time }
         holds:
           type: array
-          items: { type: string, enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread] }
+          items: { $ref: "#/components/schemas/Hold" }
+        waitsFor:
+          type: string
+          description: Why a pending or scheduled payment has no outcome yet.
+          enum: [date, bank-closed, queue, restore, sending-paused, customer-paused, rail-paused, payer-paused, rail-error, rail-busy, outcome]
         version: { type: string, description: "Stands for the payment's state, for an action to quote." }
         repeats: { $ref: "#/components/schemas/Repeat" }
         paidAttempt: { type: integer }
@@ -980,6 +1078,7 @@ components:
       properties:
         payments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
         next: { type: string, nullable: true, description: The "after" of the next page. }
+        previous: { type: string, description: The "before" of the page before. The first has none. }
     Event:
       type: object
       additionalProperties: false
@@ -1054,6 +1153,8 @@ components:
         attention: { type: object, additionalProperties: { $ref: "#/components/schemas/Tally" }, description: By reason. }
         setAside: { type: array, items: { $ref: "#/components/schemas/Batch" } }
         held: { $ref: "#/components/schemas/Tally" }
+        unseen: { $ref: "#/components/schemas/Tally" }
+        unseenIn: { type: array, items: { $ref: "#/components/schemas/Batch" }, description: "The newest batches with refusals or returns that nobody has marked as seen." }
         awaitingApproval: { type: array, items: { $ref: "#/components/schemas/Batch" } }
         rejectedFiles: { type: array, items: { $ref: "#/components/schemas/RejectedFile" } }
         unknown: { type: array, items: { $ref: "#/components/schemas/Payment" } }

@@ -93,6 +93,7 @@ func (s *Server) App() *fiber.App {
 	app.Post("/pause", operate, s.setPaused(true))
 	app.Post("/resume", operate, s.setPaused(false))
 	app.Get("/status", read, s.status)
+	app.Get("/breakdown", read, s.breakdown)
 	app.Get("/events", read, s.listEvents)
 	app.Post("/events/retry", operate, s.retryEvents)
 	app.Get("/reconciliation", read, s.reconcile)

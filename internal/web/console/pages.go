@@ -30,7 +30,7 @@ func (s *Console) overview(c *fiber.Ctx) (err error) {
 			return err
 		}
 	}
-	page, err := s.Operator.Batches(ctx, actor, data.After, batchesPerPage)
+	page, err := s.Operator.Batches(ctx, actor, operator.Cursor{After: data.After, Limit: batchesPerPage})
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (s *Console) batch(c *fiber.Ctx) error {
 		return err
 	}
 	list := listing{State: payment.State(c.Query("state")), After: c.Query("after")}
-	page, err := s.Operator.Payments(ctx, b, list.State, list.After, paymentsPerPage)
+	page, err := s.Operator.Payments(ctx, b, payment.Filter{State: list.State}, operator.Cursor{After: list.After, Limit: paymentsPerPage})
 	if err != nil {
 		return err
 	}
@@ -101,12 +101,12 @@ func (s *Console) payments(c *fiber.Ctx) (err error) {
 	switch {
 	case list.Attention != "":
 		title = view.AttentionLabels[list.Attention]
-		page, err = s.Operator.NeedingAttention(c.UserContext(), access.ActorOf(c), list.Attention, list.After, paymentsPerPage)
+		page, err = s.Operator.AllPayments(c.UserContext(), access.ActorOf(c), payment.Filter{Attention: list.Attention}, operator.Cursor{After: list.After, Limit: paymentsPerPage})
 	case list.State == "":
 		return s.search(c)
 	default:
 		title = sentence(string(list.State)) + " payments"
-		page, err = s.Operator.InState(c.UserContext(), access.ActorOf(c), list.State, list.After, paymentsPerPage)
+		page, err = s.Operator.AllPayments(c.UserContext(), access.ActorOf(c), payment.Filter{State: list.State}, operator.Cursor{After: list.After, Limit: paymentsPerPage})
 	}
 	if err == nil {
 		err = s.fill(c, &list, page)

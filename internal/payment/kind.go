@@ -1,0 +1,47 @@
+package payment
+
+// A Kind tells a payment from the entries that stand for no money of their own, which must
+// not be counted as people who went unpaid. The values are stored.
+type Kind string
+
+// The kinds.
+const (
+	KindPayment Kind = "payment"
+	// KindCopy was refused as a copy of a payment that is paid, or still may be.
+	// If that one goes unpaid, the copy is a payment again.
+	KindCopy Kind = "copy"
+	// KindReplaced was cancelled in favour of a correction, or of a new version of its batch.
+	KindReplaced    Kind = "replaced"
+	KindInstruction Kind = "instruction"
+)
+
+// Kinds lists every kind, in the order in which they are shown.
+var Kinds = []Kind{KindPayment, KindCopy, KindReplaced, KindInstruction}
+
+// Kind derives the entry's kind.
+func (e *Entry) Kind() Kind {
+	switch {
+	case e.IsInstruction:
+		return KindInstruction
+	case e.IsCopy() && !e.Retryable:
+		return KindCopy
+	case e.State == Cancelled && e.ReplacedBy != 0:
+		return KindReplaced
+	}
+	return KindPayment
+}
+
+// Unpaid reports whether the entry is a payment that has ended with its payee not paid.
+func (e *Entry) Unpaid() bool { return e.Group().Unpaid() }
+
+// isUnseen reports whether it was refused or returned, and nobody has marked that as seen.
+// A copy that was left unpaid needs a person by its [Attention] instead.
+func (s *Status) isUnseen() bool { return s.Unseen && s.State.failed() && !s.IsCopy() }
+
+// markSeen records that a person knows of a refusal or a return.
+func (e *Entry) markSeen(cause Cause) {
+	if e.isUnseen() {
+		e.Unseen = false
+		e.record(VerbSee, cause)
+	}
+}

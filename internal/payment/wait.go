@@ -1,0 +1,66 @@
+package payment
+
+import "time"
+
+// A Wait says why a pending or scheduled payment has no outcome yet. A held one has its [Holds].
+type Wait string
+
+// What a payment may wait for.
+const (
+	WaitDate       Wait = "date"
+	WaitBankClosed Wait = "bank-closed"
+	WaitQueue      Wait = "queue"
+	// WaitRestore means that the rail is yet to be asked about it, after a restore.
+	WaitRestore Wait = "restore"
+
+	// A person has paused all sending, or the payer's customer.
+	WaitSendingPaused  Wait = "sending-paused"
+	WaitCustomerPaused Wait = "customer-paused"
+	// A fault has paused the rail, or this payer alone.
+	WaitRailPaused  Wait = "rail-paused"
+	WaitPayerPaused Wait = "payer-paused"
+
+	// WaitRailError follows a call that failed, and WaitRailBusy one that the rail put off.
+	WaitRailError Wait = "rail-error"
+	WaitRailBusy  Wait = "rail-busy"
+	// WaitOutcome means that it was sent, and the rail has yet to say what became of it.
+	WaitOutcome Wait = "outcome"
+)
+
+// Waits lists all that a payment may wait for.
+var Waits = []Wait{
+	WaitDate, WaitBankClosed, WaitQueue, WaitRestore, WaitSendingPaused, WaitCustomerPaused,
+	WaitRailPaused, WaitPayerPaused, WaitRailError, WaitRailBusy, WaitOutcome,
+}
+
+// Wait says what the payment waits for, given its payer's controls. It is empty unless
+// the payment is pending or scheduled.
+func (e *Entry) Wait(c *Controls, now time.Time) Wait {
+	switch {
+	case e.State != Pending && e.State != Scheduled:
+		return ""
+	case e.InDoubt:
+		return WaitRestore
+	case e.State == Scheduled && e.DueAt.After(now) && e.Reason != "":
+		return WaitBankClosed
+	case e.State == Scheduled && e.DueAt.After(now):
+		return WaitDate
+	case e.inCall(now):
+		return WaitOutcome
+	case c.Paused:
+		return WaitSendingPaused
+	case c.Payer.Stopped:
+		return WaitCustomerPaused
+	case c.Fault != "":
+		return WaitRailPaused
+	case c.Payer.Fault != "":
+		return WaitPayerPaused
+	case e.Failing:
+		return WaitRailError
+	case e.Sent():
+		return WaitOutcome
+	case e.DueAt.After(now):
+		return WaitRailBusy
+	}
+	return WaitQueue
+}

@@ -42,17 +42,17 @@ type Receipt struct {
 // Receiver takes batches over HTTP. A nil Receiver responds with 503.
 type Receiver struct {
 	*ingest.Acceptor
-	uploads *semaphore.Weighted
+	previewer Previewer
+	uploads   *semaphore.Weighted
 }
 
 // NewReceiver returns a Receiver that passes batches to an acceptor.
-func NewReceiver(a *ingest.Acceptor) *Receiver {
-	return &Receiver{Acceptor: a, uploads: semaphore.NewWeighted(MaxUploads)}
+func NewReceiver(a *ingest.Acceptor, previewer Previewer) *Receiver {
+	return &Receiver{Acceptor: a, previewer: previewer, uploads: semaphore.NewWeighted(MaxUploads)}
 }
 
-// Receive verifies an upload, within the limit on concurrent uploads, and calls use with
-// the copy. The copy is closed when use returns.
-func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Reader, use func(*ingest.Acceptor, *ingest.Copy) error) error {
+// withSlot runs a function within the limit on concurrent uploads.
+func (r *Receiver) withSlot(ctx context.Context, run func() error) error {
 	if r == nil {
 		return httpx.Fail(fiber.StatusServiceUnavailable, "this process does not have the ingest role; send batches to one that has")
 	}
@@ -62,17 +62,24 @@ func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Re
 		return httpx.Fail(fiber.StatusServiceUnavailable, "64 uploads are already under way; nothing was stored, try again")
 	}
 	defer r.uploads.Release(1)
-	acceptor, err := r.For(ctx, origin.Customer)
-	if err != nil {
-		return err
-	}
-	acceptor = acceptor.With(origin.Given)
-	c, err := acceptor.Verify(body)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
-	return use(acceptor, c)
+	return run()
+}
+
+// Receive verifies an upload, and calls use with the copy. The copy is closed when use returns.
+func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Reader, use func(*ingest.Acceptor, *ingest.Copy) error) error {
+	return r.withSlot(ctx, func() error {
+		acceptor, err := r.For(ctx, origin.Customer)
+		if err != nil {
+			return err
+		}
+		acceptor = acceptor.With(origin.Given)
+		c, err := acceptor.Verify(body)
+		if err != nil {
+			return err
+		}
+		defer c.Close()
+		return use(acceptor, c)
+	})
 }
 
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
@@ -86,15 +93,10 @@ func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Ori
 			return reject(ctx, acceptor, c.Report, problemOf(ingest.Rejection(err.Error())))
 		}
 		if errors.Is(err, ingest.ErrConflict) {
-			return reject(ctx, acceptor, c.Report, err)
+			return reject(ctx, acceptor, c.Report, conflictProblem())
 		}
 		return err
 	})
-	if errors.Is(err, ingest.ErrConflict) {
-		conflict := httpx.Fail(fiber.StatusConflict, err.Error())
-		conflict.Errors = []httpx.Fault{{Pointer: "/batchId", Detail: "give this batch an id of its own"}}
-		err = conflict
-	}
 	return batch, replayed, err
 }
 
@@ -106,7 +108,7 @@ func (r *Receiver) Post(c *fiber.Ctx, origin ingest.Origin) error {
 		return err
 	}
 	c.Location("/remittances/" + batch.ID + view.CustomerQuery(batch.Customer))
-	batch = r.awaitConfirms(ctx, batch)
+	batch = r.AwaitConfirms(ctx, batch)
 	receipt := Receipt{Customer: batch.Customer, BatchID: batch.ID, Total: batch.Total, Published: batch.Published, Replayed: replayed}
 	if replayed {
 		receipt.Notice = origin.ReplayNotice(batch)
@@ -114,9 +116,9 @@ func (r *Receiver) Post(c *fiber.Ctx, origin ingest.Origin) error {
 	return httpx.JSON(c.Status(fiber.StatusAccepted), receipt)
 }
 
-// awaitConfirms returns the batch once its items are confirmed. The batch is already
+// AwaitConfirms returns the batch once its items are confirmed. The batch is already
 // durable, so an error here only ends the wait.
-func (r *Receiver) awaitConfirms(ctx context.Context, batch *payment.Batch) *payment.Batch {
+func (r *Receiver) AwaitConfirms(ctx context.Context, batch *payment.Batch) *payment.Batch {
 	ctx, cancel := context.WithTimeout(ctx, confirmWait)
 	defer cancel()
 	for {
@@ -143,6 +145,12 @@ func reject(ctx context.Context, acceptor *ingest.Acceptor, r *ingest.Report, wh
 		return err
 	}
 	return why
+}
+
+func conflictProblem() *httpx.Problem {
+	problem := httpx.Fail(fiber.StatusConflict, ingest.ErrConflict.Error())
+	problem.Errors = []httpx.Fault{{Pointer: "/batchId", Detail: "give this batch an id of its own"}}
+	return problem
 }
 
 func problemOf(r *ingest.Report) *httpx.Problem {

@@ -30,7 +30,7 @@ import (
 type remoteFlags struct {
 	URL      string `placeholder:"URL" help:"The daemon. The default is $REMESSA_URL, or else this machine's $REMESSA_HTTP_ADDR. The token is $REMESSA_TOKEN."`
 	Customer string `placeholder:"NAME" help:"With the institution's token: the customer whose batches are meant."`
-	Payer    string `placeholder:"CNPJ" help:"List only this payer's."`
+	Payer    string `placeholder:"CNPJ" help:"List only this payer's. For submit, who pays a spreadsheet."`
 }
 
 // outputFlags is embedded in every command that prints a table.

@@ -24,21 +24,25 @@ const waitPoll = 200 * time.Millisecond
 type submitCommand struct {
 	remoteFlags
 	outputFlags
-	Wait    bool          `help:"Wait until nothing is in flight."`
+	Date    string        `placeholder:"YYYY-MM-DD" help:"The date of a spreadsheet's rows that have none."`
+	DryRun  bool          `xor:"mode" help:"Say what would happen, and store nothing."`
+	Wait    bool          `xor:"mode" help:"Wait until nothing is in flight."`
 	Timeout time.Duration `default:"1h" help:"How long to wait."`
-	File    string        `arg:"" help:"A CNAB 240 remessa or a JSON batch."`
+	File    string        `arg:"" help:"A CNAB 240 remessa, a JSON batch or a spreadsheet."`
 }
 
 func (submitCommand) Help() string {
 	return `Sending the same file again is safe. Exit status:
 
 	0  accepted; with --wait, every payment is settled
-	1  rejected; with --wait, some payment was not made
+	1  rejected; with --wait, some payment was not made;
+	   with --dry-run, some payment would be refused, or held for more than approval
 	2  could not run, or no response: the batch may or may not be in
 	3  with --wait, none has failed but some are scheduled, held or pending
 
 Example:
 
+	remessa submit --dry-run --date 2027-01-05 folha.xlsx
 	remessa submit --wait folha.rem`
 }
 
@@ -47,10 +51,10 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	receipt, err := s.upload(ctx, t, c)
-	if status := statusOf(err); status == http.StatusUnprocessableEntity || status == http.StatusConflict || status == http.StatusRequestEntityTooLarge {
-		return s.showRejection(t, err)
+	if s.DryRun {
+		return s.preview(ctx, t, c)
 	}
+	receipt, err := sendFile[upload.Receipt](ctx, s, t, c, "/remittances")
 	if err != nil {
 		return err
 	}
@@ -92,25 +96,42 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 	return nil
 }
 
-func (s *submitCommand) upload(ctx context.Context, t *terminal, c *client) (upload.Receipt, error) {
+// preview has a route of its own, since an older daemon would pass over a parameter, and pay.
+func (s *submitCommand) preview(ctx context.Context, t *terminal, c *client) error {
+	preview, err := sendFile[view.Preview](ctx, s, t, c, "/remittances/preview")
+	if err == nil {
+		err = show(t, s.outputFlags, preview, func() { t.printPreview(&preview) })
+	}
+	if err == nil && !preview.Clean() {
+		return exitStatus(exitProblems)
+	}
+	return err
+}
+
+// sendFile posts the file to a route. If it is rejected, sendFile says why, and returns the exit status.
+func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, c *client, path string) (response Response, err error) {
 	file, size, err := openInput(s.File)
 	if err != nil {
-		return upload.Receipt{}, err
+		return response, err
 	}
 	defer file.Close()
 	if size > ingest.MaxBytes {
-		return upload.Receipt{}, httpx.Fail(http.StatusRequestEntityTooLarge, ingest.TooLarge().Problems[0].Message)
+		return response, s.showRejection(t, httpx.Fail(http.StatusRequestEntityTooLarge, ingest.TooLarge().Problems[0].Message))
 	}
 	bar := t.progress(size, "sending", true)
-	defer bar.Clear() //nolint:errcheck // It only draws.
-	receipt, err := fetch[upload.Receipt](ctx, c, http.MethodPost, "/remittances?name="+url.QueryEscape(filepath.Base(s.File)), io.TeeReader(file, bar))
-	if err != nil && statusOf(err) == 0 {
+	query := url.Values{"name": {filepath.Base(s.File)}, "date": {s.Date}}
+	response, err = fetch[Response](ctx, c, http.MethodPost, path+"?"+query.Encode(), io.TeeReader(file, bar))
+	_ = bar.Clear() // It only draws.
+	switch status := statusOf(err); {
+	case status == http.StatusUnprocessableEntity || status == http.StatusConflict || status == http.StatusRequestEntityTooLarge:
+		return response, s.showRejection(t, err)
+	case err != nil && status == 0:
 		// A daemon that refuses the token hangs up in mid-upload, and its response may be lost.
-		if refusal := c.stream(ctx, http.MethodPost, "/remittances", nil, io.Discard); statusOf(refusal) == http.StatusUnauthorized || statusOf(refusal) == http.StatusForbidden {
-			return receipt, refusal
+		if refusal := c.stream(ctx, http.MethodPost, path, nil, io.Discard); statusOf(refusal) == http.StatusUnauthorized || statusOf(refusal) == http.StatusForbidden {
+			return response, refusal
 		}
 	}
-	return receipt, err
+	return response, err
 }
 
 func (s *submitCommand) showRejection(t *terminal, err error) error {

@@ -87,7 +87,8 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 			Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing,
 			CustomerFolders: c.foldersOf, CustomersRejectedDir: c.customersRejectedDir(), OwnDirs: []string{c.OutboxDir(), c.Data, c.customersDir()},
 		}
-		server.Uploads, server.Checks["inbox"] = upload.NewReceiver(acceptor), api.Check{Try: fileInbox.Check}
+		server.Uploads = upload.NewReceiver(acceptor, dispatch.NewPreviewer(r.Journal, rules, now))
+		server.Checks["inbox"] = api.Check{Try: fileInbox.Check}
 		sources.OldestFile, cleaner.DropRejected = fileInbox.OldestArrival, fileInbox.DropRejected
 		d.services = append(d.services, fileInbox.Run)
 	}

@@ -12,42 +12,15 @@ import (
 // changesPerTransaction is smaller than chunkSize, since each change may write two payments and their events.
 const changesPerTransaction = 500
 
-func (s *Stager) applyInstructions(ctx context.Context, rules *payment.Rules, b *payment.Batch) error {
-	candidates, err := s.Journal.Targets(ctx, &b.Identity, rules.LookbackDays())
-	if err != nil {
-		return err
-	}
-	targets := payment.NewTargets(&b.Identity, candidates)
-	var instructions, toRead []int64
-	found := map[int64]payment.Target{}
-	apply := func() error {
-		err := s.Journal.EditUnsealed(ctx, &b.Identity, toRead, func(editor *journal.Editor) error {
-			return editor.Each(instructions, func(e *payment.Entry) error {
-				return rules.Apply(e, found[e.Number], b.AfterRestore, editor.Load, s.Now())
-			})
-		})
-		instructions, toRead = nil, nil
-		clear(found)
-		return err
-	}
-	for instruction, err := range s.Journal.Instructions(ctx, &b.Identity) {
-		if err != nil {
-			return err
+// liveCounter counts through a function that returns a batch's versions.
+func liveCounter(ctx context.Context, familyOf func(context.Context, *payment.Identity) ([]*payment.Batch, error)) payment.LiveCounter {
+	return func(earlier *payment.Identity) (versions []int64, live int, err error) {
+		batches, err := familyOf(ctx, earlier)
+		for _, version := range batches {
+			versions, live = append(versions, version.First), live+version.Live()
 		}
-		details, err := instruction.Details()
-		if err != nil {
-			return err
-		}
-		target := targets.Find(instruction, &details)
-		found[instruction.Number] = target
-		instructions, toRead = append(instructions, instruction.Number), append(toRead, instruction.Number, target.Number)
-		if len(instructions) == changesPerTransaction {
-			if err := apply(); err != nil {
-				return err
-			}
-		}
+		return versions, live, err
 	}
-	return apply()
 }
 
 // judgeRepeats finds and marks the payments that repeat earlier ones. If this batch
@@ -57,13 +30,7 @@ func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *paym
 	if err != nil {
 		return 0, err
 	}
-	match, err := cmp.Or[Matcher](s.Matcher, rules).Match(own, others, func(earlier *payment.Identity) (versions []int64, live int, err error) {
-		batches, err := s.Journal.Family(ctx, earlier)
-		for _, version := range batches {
-			versions, live = append(versions, version.First), live+version.Live()
-		}
-		return versions, live, err
-	})
+	match, err := cmp.Or[Matcher](s.Matcher, rules).Match(own, others, liveCounter(ctx, s.Journal.Family))
 	if err != nil {
 		return 0, err
 	}

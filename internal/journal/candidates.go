@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -44,6 +45,9 @@ func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.Identity,
 }
 
 const hashesPerQuery = 5_000
+
+// mayBeRepeated is true of a live payment, and of a cancellation that has failed.
+const mayBeRepeated = `(state NOT IN ('refused', 'cancelled', 'returned') OR cancels)`
 
 func (f *finder) search(ctx context.Context, payments []payment.Candidate) error {
 	var searchHashes []payment.Hash
@@ -155,7 +159,7 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.Identit
 		err = j.write(ctx, func(t *tx) error { return t.setLabels(b, labels) })
 	}
 	if err == nil {
-		others, err = f.load(ctx, `(state NOT IN ('refused', 'cancelled', 'returned') OR cancels)`)
+		others, err = f.load(ctx, mayBeRepeated)
 	}
 	if err != nil || len(others) == 0 {
 		return nil, nil, err
@@ -201,13 +205,17 @@ func (j *Journal) related(ctx context.Context, q querier, search *payment.Repeat
 // those with a nosso número that they quote, the payee's of about their dates,
 // and the payer's open ones with a seu número that they give.
 func (j *Journal) Targets(ctx context.Context, b *payment.Identity, reach int) ([]payment.Candidate, error) {
+	return j.targets(ctx, b, reach, j.Instructions(ctx, b))
+}
+
+func (j *Journal) targets(ctx context.Context, b *payment.Identity, reach int, instructions iter.Seq2[*payment.Entry, error]) ([]payment.Candidate, error) {
 	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
 	if err != nil {
 		return nil, err
 	}
 	var records []payment.Candidate
 	references := map[payment.Hash]bool{}
-	for instruction, err := range j.Instructions(ctx, b) {
+	for instruction, err := range instructions {
 		if err != nil {
 			return nil, err
 		}

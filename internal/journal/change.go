@@ -63,6 +63,8 @@ type Editor struct {
 	ctx     context.Context //nolint:containedctx // It lives for one call.
 	querier querier
 	read    map[int64]*payment.Entry
+	// draft, if set, holds payments to take in place of the journal's.
+	draft map[int64]*payment.Entry
 	// loaded holds the payments that Load has returned, in that order, and before has each as it was then.
 	loaded []*payment.Entry
 	before map[int64]payment.Entry
@@ -91,16 +93,25 @@ func (j *Journal) DryRunEdit(ctx context.Context, numbers []int64, move func(*Ed
 	return move(editor)
 }
 
+func (j *Journal) emptyEditor(ctx context.Context, q querier, epoch int64) *Editor {
+	return &Editor{journal: j, ctx: ctx, querier: q, MatchEpoch: epoch, read: map[int64]*payment.Entry{}, before: map[int64]payment.Entry{}}
+}
+
 func (j *Journal) newEditor(ctx context.Context, q querier, numbers []int64, epoch int64) (*Editor, error) {
-	editor := &Editor{journal: j, ctx: ctx, querier: q, MatchEpoch: epoch, read: map[int64]*payment.Entry{}, before: map[int64]payment.Entry{}}
-	if err := editor.fetch(numbers); err != nil {
-		return nil, err
+	editor := j.emptyEditor(ctx, q, epoch)
+	return editor, editor.readAhead(numbers)
+}
+
+// readAhead reads payments, and their originals.
+func (ed *Editor) readAhead(numbers []int64) error {
+	if err := ed.fetch(numbers); err != nil {
+		return err
 	}
 	var originals []int64
-	for _, e := range editor.read {
+	for _, e := range ed.read {
 		originals = append(originals, e.Original)
 	}
-	return editor, editor.fetch(originals)
+	return ed.fetch(originals)
 }
 
 func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
@@ -121,6 +132,11 @@ func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
 }
 
 func (ed *Editor) fetch(numbers []int64) error {
+	for _, number := range numbers {
+		if e := ed.draft[number]; e != nil {
+			ed.read[number] = e
+		}
+	}
 	return ed.journal.fetchInto(ed.ctx, ed.querier, ed.read, numbers, `TRUE`)
 }
 

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -24,8 +25,8 @@ func (o ownership) payingCustomer() splitter.CustomerName {
 	return o.customer
 }
 
-func (t *tx) ownershipOf(payer string) (ownership, error) {
-	found, err := firstRow(queryAll(t.ctx, t, func(o *ownership) []any { return []any{&o.customer, &o.retired} },
+func ownershipOf(ctx context.Context, q querier, payer string) (ownership, error) {
+	found, err := firstRow(queryAll(ctx, q, func(o *ownership) []any { return []any{&o.customer, &o.retired} },
 		`SELECT customer, retired FROM customer_payers WHERE payer = ?`, payer))
 	switch {
 	case isMissing(err):
@@ -41,7 +42,7 @@ func (t *tx) setPayers(name splitter.CustomerName, former, payers []string) (ref
 	gained := slices.DeleteFunc(slices.Clone(payers), func(payer string) bool { return slices.Contains(former, payer) })
 	from := map[string]splitter.CustomerName{}
 	for _, payer := range gained {
-		was, err := t.ownershipOf(payer)
+		was, err := ownershipOf(t.ctx, t, payer)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +120,7 @@ func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
 // has moved since the batch was verified. The institution takes a retired payer
 // by paying for it, so that an old file is a replay there too.
 func (t *tx) requirePayer(b *payment.Batch) (refusal, err error) {
-	was, err := t.ownershipOf(b.Payer)
+	was, err := ownershipOf(t.ctx, t, b.Payer)
 	switch {
 	case err != nil || was.payingCustomer() != b.Customer:
 		return payment.ErrOthersPayer, err

@@ -92,3 +92,15 @@ func (l Locale) Minute(t time.Time) string {
 func (l Locale) Second(t time.Time) string {
 	return t.In(calendar.SaoPaulo).Format(l.dateLayout() + " " + time.TimeOnly)
 }
+
+// Document writes a CPF or a CNPJ with its punctuation. Any other text comes back as it is.
+func Document(taxID string) string {
+	switch d := taxID; {
+	case len(d) != len([]rune(d)):
+	case len(d) == 11:
+		return d[:3] + "." + d[3:6] + "." + d[6:9] + "-" + d[9:]
+	case len(d) == 14:
+		return d[:2] + "." + d[2:5] + "." + d[5:8] + "/" + d[8:12] + "-" + d[12:]
+	}
+	return taxID
+}

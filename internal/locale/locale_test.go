@@ -36,6 +36,8 @@ func TestNumbersAndDates(t *testing.T) {
 		{Portuguese.Payments(1), "1 pagamento"},
 		{Portuguese.Payments(490_000), "490.000 pagamentos"},
 		{Portuguese.Date("2027-01-05"), "05/01/2027"},
+		{Document("52998224725"), "529.982.247-25"},
+		{Document("11222333000181"), "11.222.333/0001-81"},
 		{Portuguese.Minute(moment), "05/01/2027 23:04"},
 		{English.Second(moment), "2027-01-05 23:04:05"},
 	} {

@@ -38,8 +38,8 @@ type Identity struct {
 	NeedsApproval bool
 }
 
-// maySee reports whether this batch's submitter may see another batch.
-func (b *Identity) maySee(other *Identity) bool {
+// MaySee reports whether this batch's submitter may see another batch.
+func (b *Identity) MaySee(other *Identity) bool {
 	return b.mayTouch(other) && (!b.OwnBatchesOnly || b.Submitter == other.Submitter)
 }
 

@@ -71,6 +71,13 @@ func (l Labels) Has(reference Hash) bool {
 	return found
 }
 
+// Mark tells candidates that were made with no labels which of them have one.
+func (l Labels) Mark(candidates []Candidate) {
+	for i := range candidates {
+		candidates[i].label = l.Has(candidates[i].Reference)
+	}
+}
+
 // A LabelFinder finds a batch's labels. Call Add for each payment, and then Labels.
 type LabelFinder struct{ uses []referenceUse }
 

@@ -109,6 +109,19 @@ func (r *Rules) waitsForHours(e *Entry, p *splitter.Payment, now time.Time) bool
 	return true
 }
 
+// Foresee postpones or holds a new payment as its first claim will, if the bank is closed then.
+func (r *Rules) Foresee(e *Entry, now time.Time) {
+	if r.Hours == nil || e.State != Pending && e.State != Scheduled {
+		return
+	}
+	if e.DueAt.After(now) {
+		now = e.DueAt
+	}
+	if details, err := e.Details(); err == nil {
+		r.waitsForHours(e, &details.Payment, now)
+	}
+}
+
 // A Pick says which of the due payments the scheduler takes first.
 type Pick int
 

@@ -115,6 +115,12 @@ func (e *Entry) BankReference() string { return fmt.Sprintf("%09d", e.Number) }
 // Sent reports whether a call for this attempt may have reached the rail.
 func (s *Status) Sent() bool { return !s.SentAt.IsZero() }
 
+// Unsent reports whether the payment can still be changed or cancelled.
+func (e *Entry) Unsent() bool { return e.requireUnsent() == nil }
+
+// Tally counts this one payment.
+func (e *Entry) Tally() Tally { return Tally{Count: 1, Cents: e.AmountCents} }
+
 // Details decodes the body.
 func (e *Entry) Details() (splitter.Details, error) {
 	var details splitter.Details
@@ -177,7 +183,7 @@ func (s *Status) Explanation() string {
 // nameOf names another payment in a reason that is stored with this one, unless
 // this one's submitter may not see it.
 func (e *Entry) nameOf(other *Entry) string {
-	if !e.Batch.maySee(other.Batch) {
+	if !e.Batch.MaySee(other.Batch) {
 		return "a payment from another submitter"
 	}
 	return fmt.Sprintf("payment %s (number %d of batch %s)", other.ID(), other.Sequence(), other.Batch.ID)

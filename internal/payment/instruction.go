@@ -35,7 +35,7 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	instruction.Original, instruction.Fingerprint = named.Number, named.Fingerprint
 
 	cause := Cause{At: now, Actor: ActorPayer, Reason: "by the payer, in another submitter's batch"}
-	if named.Batch.maySee(instruction.Batch) {
+	if named.Batch.MaySee(instruction.Batch) {
 		cause.Reason = fmt.Sprintf("by the payer, on line %d of batch %s", instruction.Line, instruction.Batch.ID)
 	}
 	originalIsLive := false

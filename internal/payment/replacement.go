@@ -91,7 +91,7 @@ func (e *Entry) Drop(by *Identity, cause Cause) error {
 	if !e.State.Live() {
 		return nil
 	}
-	if e.Batch.maySee(by) {
+	if e.Batch.MaySee(by) {
 		cause.Reason += "; left out of batch " + by.ID + ", a new version of its own"
 	} else {
 		cause.Reason += "; left out of another submitter's new version of its batch"

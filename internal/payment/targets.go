@@ -61,7 +61,7 @@ const (
 // earlier batches that the submitter may see.
 func NewTargets(batch *Identity, candidates []Candidate) *Targets {
 	candidates = slices.DeleteFunc(candidates, func(c Candidate) bool {
-		return c.FailedCancellation || c.Number >= batch.First || !batch.maySee(c.Batch)
+		return c.FailedCancellation || c.Number >= batch.First || !batch.MaySee(c.Batch)
 	})
 	slices.SortFunc(candidates, func(a, b Candidate) int { return cmp.Compare(a.Number, b.Number) })
 	candidates = slices.CompactFunc(candidates, func(a, b Candidate) bool { return a.Number == b.Number })

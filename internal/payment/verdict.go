@@ -79,21 +79,21 @@ func (e *Entry) copyReason(original *Entry) string {
 	switch {
 	case !e.Retryable:
 		return reason
-	case e.Batch.maySee(original.Batch):
+	case e.Batch.MaySee(original.Batch):
 		reason += ", which is now " + string(original.State)
 	}
 	return reason + ": neither is paid, so retry this one if it is still owed"
 }
 
 func (e *Entry) versionReason(versionOf *Identity) string {
-	if e.Batch.maySee(versionOf) {
+	if e.Batch.MaySee(versionOf) {
 		return "its batch is a new version of batch " + versionOf.ID + ", and it may stand for a payment of that one that is now missing"
 	}
 	return "its batch is a new version of another submitter's, and it may stand for a payment of that one that is now missing"
 }
 
 func (e *Entry) repeatReason(original *Entry) string {
-	seen := e.Batch.maySee(original.Batch)
+	seen := e.Batch.MaySee(original.Batch)
 	switch {
 	case original.IsInstruction && seen:
 		return fmt.Sprintf("a cancellation for this payee failed (number %d of batch %s), so what it was meant to stop may be paid as well",

@@ -70,6 +70,7 @@ func (w *world) deliver(f *file) {
 	if w.customer == company {
 		w.accept(neighbour, f.name, bytes.ReplaceAll(f.content, []byte(rig.Payer), []byte(neighboursPayer)))
 	}
+	preview := w.preview(f)
 	f.batch = w.accept(w.customer, f.name, f.content)
 	for i := len(f.lines); i < len(f.drafts); i++ {
 		l := &line{draft: f.drafts[i], name: fmt.Sprintf("%s.%d", f.name, i+1), id: f.batch.Key.PaymentID(i + 1), file: f}
@@ -81,6 +82,9 @@ func (w *world) deliver(f *file) {
 	w.files = append(w.files, f)
 	w.must(w.stager.StageAll(ctx))
 	w.observe()
+	if w.matcher == nil {
+		w.checkPreview(f, preview)
+	}
 }
 
 func (w *world) jsonBatch(id string, orders []cnab.Order) []byte {

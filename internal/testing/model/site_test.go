@@ -27,13 +27,14 @@ var (
 
 // A site is the product, with no loop running: the model takes each step.
 type site struct {
-	dir      string
-	journal  *journal.Journal
-	acceptor *ingest.Acceptor
-	stager   *dispatch.Stager
-	worker   *settle.Worker
-	watcher  *settle.Watcher
-	operator *operator.Service
+	dir       string
+	journal   *journal.Journal
+	acceptor  *ingest.Acceptor
+	stager    *dispatch.Stager
+	previewer *dispatch.Previewer
+	worker    *settle.Worker
+	watcher   *settle.Watcher
+	operator  *operator.Service
 }
 
 // scratchDir is in memory where the system allows, since every commit is synced.
@@ -93,6 +94,7 @@ func (w *world) open(name string) {
 	}
 	w.acceptor = &ingest.Acceptor{Journal: j, SpoolDir: w.dir, Now: w.clock, Log: quiet}
 	w.stager = &dispatch.Stager{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
+	w.previewer = dispatch.NewPreviewer(j, rules, w.clock)
 	if w.matcher != nil {
 		w.stager.Matcher = w.matcher
 	}

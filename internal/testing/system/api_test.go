@@ -61,6 +61,7 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 		w.actOnBatch(id, action)
 	}
 	w.send("scheduled=2", rig.Pix(20, tomorrow), rig.Pix(21, tomorrow))
+	w.preview(rig.Remessa(t, 9, withAmount(5_000, rig.Pix(20, tomorrow)), rig.Pix(21, "2027-01-04")))
 	version, mended := w.send("held=2", withAmount(5_000, rig.Pix(20, tomorrow)), withAmount(5_000, rig.Pix(21, tomorrow)))
 	w.Act(http.StatusOK, pathOf(mended[0])+"/replace")
 	w.Act(http.StatusOK, pathOf(mended[0])+"/acknowledge")

@@ -9,9 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/testing/starkdouble"
 )
@@ -28,22 +27,17 @@ func TestConsole_FromUploadToRetorno(t *testing.T) {
 	b.open("/", "No batches yet", "Nothing needs a person")
 	b.look("empty")
 
-	upload := func(path string, then ...string) {
-		b.press("Upload", "Upload a batch")
-		b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{path}))
-		b.press("Preview", then...)
-	}
-	upload(w.file([]byte("%PDF-1.7")), "Rejected", "this is a PDF")
-	upload(filepath.Join(rig.Root(), "samples", "folha-with-faults.rem"), "Nothing has been paid yet", "R$ 17.025,40", "Payment 2 will be refused")
+	b.upload(locale.English, w.file([]byte("%PDF-1.7")), "Rejected", "this is a PDF")
+	b.upload(locale.English, filepath.Join(rig.Root(), "samples", "folha-with-faults.rem"), "Nothing happens until you submit it", "Refused, and not paid")
 	b.look("preview")
 	rig.Equal(t, "batches after a preview", len(w.Batches()), 0)
-	b.press("Submit 5 payments", "2 settled", "3 refused", "Account closed", "Retorno 1", "Sandbox")
+	b.press("Submit, and pay", "2 settled", "3 refused", "Account closed", "Retorno 1", "Sandbox")
 	b.look("batch")
 	rig.Equal(t, "the downloads", b.evaluate(`[...document.querySelectorAll(".downloads a")].map((a) => a.innerText)`), "Original,Retorno 1,Interim retorno,Report,CSV")
 	for _, link := range strings.Split(b.evaluate(`[...document.querySelectorAll(".downloads a")].map((a) => a.pathname + a.search)`), ",") {
 		rig.Contains(t, w.Do(http.StatusOK, http.MethodGet, link, nil).Header.Get("Content-Disposition"), "attachment")
 	}
-	upload(filepath.Join(rig.Root(), "samples", "folha-with-faults.rem"), "accepted before")
+	b.upload(locale.English, filepath.Join(rig.Root(), "samples", "folha-with-faults.rem"), "accepted before")
 
 	b.enter("q", "529.982.247-25", "OTAVIO MENDES")
 	b.press("OTAVIO MENDES", "file folha-with-faults.rem, line 11", "Refused", "Retry")

@@ -51,10 +51,6 @@ func cursorOf(c *fiber.Ctx) (operator.Cursor, error) {
 	return operator.Cursor{After: c.Query("after"), Before: c.Query("before"), Limit: limit}, err
 }
 
-func (s *Server) submit(c *fiber.Ctx) error {
-	return s.Uploads.Post(c, access.OriginOf(c, c.Query("name")))
-}
-
 func (s *Server) withBatch(handle func(*fiber.Ctx, *payment.Batch) error) fiber.Handler {
 	return func(c *fiber.Ctx) error {
 		b, err := s.Operator.Batch(c.UserContext(), access.ActorOf(c), c.Params("batchId"))

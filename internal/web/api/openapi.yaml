@@ -23,12 +23,18 @@ paths:
         batch is rejected, and nothing is stored. Role: submit.
       parameters:
         - $ref: "#/components/parameters/name"
-      requestBody:
+        - $ref: "#/components/parameters/date"
+        - { name: dryRun, in: query, description: "If true, this is `POST /remittances/preview`.", schema: { type: boolean } }
+      requestBody: &batchFile
         required: true
         content:
           application/json: { schema: { $ref: "#/components/schemas/Submission" } }
-          application/octet-stream: { schema: { type: string, format: binary, description: A CNAB 240 remessa. } }
+          application/octet-stream: { schema: { type: string, format: binary, description: "A CNAB 240 remessa, or a spreadsheet." } }
       responses:
+        "200": &preview
+          description: What would happen. Nothing is stored.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Preview" } }
         "202":
           description: The batch is stored, or was already.
           content:
@@ -48,6 +54,23 @@ paths:
           description: A page.
           content:
             application/json: { schema: { $ref: "#/components/schemas/BatchList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/preview:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
+    post:
+      operationId: preview
+      summary: Say what would become of a batch
+      description: >-
+        Runs the rules of acceptance against the journal as it is now. A batch that would be turned
+        away gets the same problem as when it is submitted. Role: submit.
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - $ref: "#/components/parameters/date"
+      requestBody: *batchFile
+      responses:
+        "200": *preview
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}:
     parameters:
@@ -782,6 +805,7 @@ components:
   securitySchemes:
     token: { type: http, scheme: bearer }
   parameters:
+    date: { name: date, in: query, description: "The date of a spreadsheet's rows that have none.", schema: { type: string, format: date } }
     batchId: { name: batchId, in: path, required: true, schema: { type: string } }
     customerName: { name: name, in: path, required: true, schema: { type: string } }
     customer: { name: customer, in: query, schema: { type: string }, description: "For the institution's tokens: whose batch is meant, or whose to list." }
@@ -931,6 +955,71 @@ components:
         state: { type: string }
         municipality: { type: string }
         paymentOption: { type: string }
+    Preview:
+      type: object
+      additionalProperties: false
+      required: [batchId, total, amountCents, replayed, paid, scheduled, held, refused, copies, awaitApproval, cancelled, instructions, refusedInstructions, days, exceptions, paused, incomplete, notes]
+      properties:
+        customer: { type: string }
+        batchId: { type: string }
+        payer: { type: string }
+        total: { type: integer, description: Payments and instructions. }
+        amountCents: { type: integer }
+        replayed: { type: boolean, description: "The batch was accepted before, and nothing would happen." }
+        notice: { type: string, description: What became of a batch that is replayed. }
+        paid: { $ref: "#/components/schemas/Tally" }
+        scheduled: { $ref: "#/components/schemas/Tally" }
+        held: { $ref: "#/components/schemas/Tally" }
+        refused: { $ref: "#/components/schemas/Tally" }
+        copies: { $ref: "#/components/schemas/Tally" }
+        awaitApproval: { $ref: "#/components/schemas/Tally" }
+        cancelled: { $ref: "#/components/schemas/Tally" }
+        instructions: { type: object, description: "Those that would be applied, by action.", additionalProperties: { type: integer } }
+        refusedInstructions: { type: integer }
+        firstDate: { type: string }
+        lastDate: { type: string }
+        days:
+          type: array
+          description: The earliest hundred days on which payments would go out.
+          items: { type: object, properties: { date: { type: string }, count: { type: integer }, cents: { type: integer } } }
+        exceptions: { $ref: "#/components/schemas/PreviewLines" }
+        difference:
+          type: object
+          description: For a new version of a batch.
+          additionalProperties: false
+          properties:
+            batchId: { type: string, description: The latest version. }
+            fileName: { type: string }
+            unchanged: { $ref: "#/components/schemas/Tally" }
+            changed: { $ref: "#/components/schemas/Tally" }
+            new: { $ref: "#/components/schemas/Tally" }
+            missing: { $ref: "#/components/schemas/Tally" }
+            changedPayments: { $ref: "#/components/schemas/PreviewLines" }
+            newPayments: { $ref: "#/components/schemas/PreviewLines" }
+            missingPayments: { $ref: "#/components/schemas/PreviewLines" }
+            canReplace: { type: boolean, description: A replace would cancel some earlier payment. }
+        paused: { type: boolean, description: Nothing of this payer is being sent. }
+        incomplete: { type: boolean, description: "An earlier batch of the payer is not yet split, so repeats of it may be missed." }
+        notes: { type: array, items: { type: string } }
+    PreviewLines:
+      type: array
+      maxItems: 100
+      items:
+        type: object
+        additionalProperties: false
+        properties:
+          paymentId: { type: string, description: For a payment of an earlier batch. }
+          sequence: { type: integer }
+          line: { type: integer }
+          payee: { type: string }
+          reference: { type: string }
+          amountCents: { type: integer }
+          date: { type: string }
+          instruction: { type: string }
+          state: { type: string }
+          code: { type: string }
+          reason: { type: string }
+          repeats: { type: object, description: As in a payment. }
     Receipt:
       type: object
       additionalProperties: false

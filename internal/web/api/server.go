@@ -70,6 +70,7 @@ func (s *Server) App() *fiber.App {
 	submit, read, operate := access.Require(operator.RoleSubmit), access.Require(operator.RoleRead), access.Require(operator.RoleOperate)
 	submitOrRead := access.Require(operator.RoleSubmit, operator.RoleRead)
 	app.Post("/remittances", submit, s.submit)
+	app.Post("/remittances/preview", submit, s.preview)
 	app.Get("/remittances", submitOrRead, s.listBatches)
 	app.Get("/remittances/:batchId", submitOrRead, s.withBatch(s.showBatch))
 	app.Get("/remittances/:batchId/payments", submitOrRead, s.withBatch(s.listPayments))

@@ -63,8 +63,9 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Get("/rejection", read, s.rejection)
 	pages.Get("/reconcile", read, s.reconcile)
 	pages.Post("/events/retry", operate, s.retryWebhooks)
-	pages.Get("/upload", submit, func(c *fiber.Ctx) error { return s.render(c, "upload", "Upload", nil) })
-	pages.Post("/upload", submit, s.preview)
+	pages.Get("/upload", submit, s.uploadPage)
+	pages.Post("/upload", submit, s.keepUpload)
+	pages.Get("/upload/preview", submit, s.preview)
 	pages.Post("/upload/confirm", submit, s.submit)
 	for _, method := range []string{fiber.MethodGet, fiber.MethodPost} {
 		pages.Add(method, "/batches/:batchId/:action", access.Require(operator.RoleOperate, operator.RoleApprove), s.actOnBatch)

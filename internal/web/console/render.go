@@ -37,6 +37,7 @@ func functionsFor(l locale.Locale) template.FuncMap {
 		"count":     l.Count,
 		"payments":  l.Payments,
 		"date":      l.Date,
+		"document":  locale.Document,
 		"when":      l.Minute,
 		"exactly":   l.Second,
 		"clock":     func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },

@@ -5,79 +5,147 @@ import (
 	"errors"
 	"io"
 	"mime/multipart"
+	"net/url"
 
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
-// formOverhead is room for the multipart framing around the largest file.
-const formOverhead = 64 << 10
+const (
+	// formOverhead is room for the multipart framing around the largest file.
+	formOverhead  = 64 << 10
+	maxFieldBytes = 100
+)
 
-type preview struct {
-	*ingest.Report
-	FileName string
-	// Upload names the stored copy. It is not a batch yet, and expires by itself.
-	Upload payment.BlobID
-	// Taken means that a stored batch has this id, and Replay that it also has the same content.
-	Taken, Replay bool
-	// Notice says what became of a replay, and Seen whether its page may be opened.
-	Notice string
-	Seen   bool
+var errExpired = httpx.Fail(fiber.StatusGone, "the preview has expired, and nothing was paid: upload the file again")
+
+// An uploadForm is a file that is kept but is not a batch yet, and what was given with it.
+type uploadForm struct {
+	Upload         payment.BlobID
+	FileName, Date string
+	// PaidBy is not named payer, which on every page is a filter.
+	PaidBy string
 }
 
-// preview verifies an upload, and pays nothing.
-func (s *Console) preview(c *fiber.Ctx) error {
-	ctx, body := c.UserContext(), httpx.Body(c, ingest.MaxBytes+formOverhead)
-	part, err := multipart.NewReader(body, string(c.Request().Header.MultipartFormBoundary())).NextPart()
-	if errors.As(err, new(*httpx.Problem)) {
-		return err
-	}
-	if err != nil || part.FileName() == "" {
-		return httpx.Fail(fiber.StatusUnprocessableEntity, "choose a file to upload")
-	}
-	p := preview{FileName: part.FileName()}
-	err = s.Uploads.Receive(ctx, access.OriginOf(c, p.FileName), part, func(acceptor *ingest.Acceptor, verified *ingest.Copy) (err error) {
-		p.Report = verified.Report
-		if !p.Accepted {
-			return nil
-		}
-		existing, err := s.Operator.AnyBatch(ctx, access.ActorOf(c), p.BatchID)
-		if !errors.Is(err, payment.ErrNotFound) {
-			p.Taken, p.Replay = true, err == nil && existing.Key == p.Batch("").Key
-			if p.Replay {
-				p.Notice, p.Seen = access.OriginOf(c, "").ReplayNotice(existing), access.ActorOf(c).Sees(&existing.Identity)
-			}
-			return err
-		}
-		p.Upload, err = acceptor.Store(ctx, verified)
-		return err
-	})
+func uploadFormOf(get func(string) string) uploadForm {
+	return uploadForm{Upload: payment.BlobID(get("upload")), FileName: get("name"), Date: get("date"), PaidBy: get("paidBy")}
+}
+
+func (f uploadForm) origin(c *fiber.Ctx) (origin ingest.Origin, err error) {
+	origin = access.OriginOf(c, f.FileName)
+	origin.Given, err = upload.ParseGiven(f.Date, f.PaidBy)
+	return origin, err
+}
+
+func (s *Console) uploadPage(c *fiber.Ctx) error {
+	return s.render(c, "upload", localeOf(c).Text("Upload a batch"), nil)
+}
+
+// keepUpload pays nothing. It leads to a preview with an address of its own, so that Back and Reload work.
+func (s *Console) keepUpload(c *fiber.Ctx) error {
+	body := httpx.Body(c, ingest.MaxBytes+formOverhead)
+	query, _ := url.ParseQuery(string(filterOf(access.ActorOf(c))))
+	err := s.readParts(c, multipart.NewReader(body, string(c.Request().Header.MultipartFormBoundary())), query)
 	// A browser shows no response until it has sent everything.
 	_, drainErr := io.Copy(io.Discard, body)
 	if err = cmp.Or(err, drainErr); err != nil {
 		return err
 	}
-	return s.render(c, "preview", "Preview of "+p.FileName, p)
+	if !query.Has("upload") {
+		return httpx.Fail(fiber.StatusUnprocessableEntity, "choose a file to upload")
+	}
+	return c.Redirect("/console/upload/preview?"+query.Encode(), fiber.StatusSeeOther)
+}
+
+func (s *Console) readParts(c *fiber.Ctx, parts *multipart.Reader, into url.Values) error {
+	for {
+		part, err := parts.NextPart()
+		switch {
+		case errors.As(err, new(*httpx.Problem)):
+			return err
+		case err != nil:
+			return nil //nolint:nilerr // The form has ended, or the rest counts as left out.
+		case part.FileName() != "" && !into.Has("upload"):
+			id, err := s.Uploads.Keep(c.UserContext(), part)
+			if err != nil {
+				return err
+			}
+			into.Set("upload", string(id))
+			into.Set("name", part.FileName())
+		case part.FormName() == "date":
+			value, _ := io.ReadAll(io.LimitReader(part, maxFieldBytes)) // The next part meets the error again.
+			into.Set("date", string(value))
+		}
+	}
+}
+
+type previewPage struct {
+	uploadForm
+	Report *ingest.Report
+	// Preview is nil for a file that would not be accepted. Error says why, unless the report does.
+	Preview *view.Preview
+	Error   string
+	// Payers are those to choose from, for a spreadsheet that names none.
+	Payers []string
+	// SeesReplayed means that the batch which this one replays may be opened.
+	SeesReplayed bool
+}
+
+func (s *Console) preview(c *fiber.Ctx) error {
+	ctx := c.UserContext()
+	page := previewPage{uploadForm: uploadFormOf(func(name string) string { return c.Query(name) })}
+	origin, err := page.origin(c)
+	if err != nil {
+		return err
+	}
+	page.Report, page.Preview, err = s.Uploads.Preview(ctx, s.Operator.OpenFile(ctx, page.Upload), origin)
+	switch {
+	case errors.Is(err, payment.ErrNotFound):
+		return errExpired
+	case page.Report == nil:
+		return err
+	case err != nil && page.Report.Accepted:
+		page.Error = s.ProblemOf(err).Detail
+	case page.Report.Missing.Payer:
+		acceptor, err := s.Uploads.For(ctx, origin.Customer)
+		if err != nil {
+			return err
+		}
+		page.Payers = acceptor.Policy.Payers
+	case err == nil && page.Preview.Replayed:
+		_, err := s.Operator.Batch(ctx, access.ActorOf(c), page.Preview.BatchID)
+		page.SeesReplayed = err == nil
+	}
+	return s.render(c, "preview", localeOf(c).Text("Preview of %s", page.FileName), page)
 }
 
 func (s *Console) submit(c *fiber.Ctx) error {
-	form, err := formOf(c)
+	values, err := formOf(c)
 	if err != nil {
 		return err
 	}
-	ctx := c.UserContext()
-	batch, _, err := s.Uploads.Submit(ctx, s.Operator.OpenFile(ctx, payment.BlobID(form.Get("upload"))),
-		access.OriginOf(c, form.Get("name")))
+	ctx, form := c.UserContext(), uploadFormOf(values.Get)
+	origin, err := form.origin(c)
+	if err != nil {
+		return err
+	}
+	batch, _, err := s.Uploads.Submit(ctx, s.Operator.OpenFile(ctx, form.Upload), origin)
 	if errors.Is(err, payment.ErrNotFound) {
-		return httpx.Fail(fiber.StatusGone, "the preview has expired, and nothing was paid: upload the file again")
+		return errExpired
 	}
 	if err != nil {
 		return err
 	}
-	return c.Redirect("/console/batches/"+batch.ID+view.CustomerQuery(batch.Customer), fiber.StatusSeeOther)
+	next := "/console/batches/" + batch.ID
+	// The replace has a confirmation of its own, since the earlier payments may have gone out after the preview.
+	if values.Has("replace") && s.Uploads.AwaitConfirms(ctx, batch).VersionOf != 0 {
+		next += "/" + replace.Path
+	}
+	return c.Redirect(next+view.CustomerQuery(batch.Customer), fiber.StatusSeeOther)
 }

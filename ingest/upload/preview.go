@@ -1,0 +1,59 @@
+package upload
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+)
+
+// A Previewer says what would become of a batch. Each call to open reads its file from the start.
+type Previewer interface {
+	Preview(ctx context.Context, b *payment.Batch, open func() io.Reader) (*view.Preview, error)
+}
+
+// Preview is [Receiver.Submit] with nothing stored. The report is there for any file
+// that could be read, also with an error that says why it would not be accepted.
+func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Origin) (report *ingest.Report, preview *view.Preview, err error) {
+	err = r.Receive(ctx, origin, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) error {
+		if report = c.Report; !c.Accepted {
+			return problemOf(report)
+		}
+		batch, err := acceptor.BatchOf(ctx, c, origin)
+		if err != nil {
+			return err
+		}
+		existing, err := r.Journal.Batch(ctx, batch.Customer, batch.ID)
+		switch {
+		case errors.Is(err, payment.ErrNotFound):
+			preview, err = r.previewer.Preview(ctx, batch, c.Content)
+		case err != nil:
+		case existing.Key != batch.Key:
+			err = conflictProblem()
+		default:
+			preview = view.NewPreview(batch)
+			preview.Replayed, preview.Notice, preview.Notes = true, origin.ReplayNotice(existing), nil
+		}
+		if errors.Is(err, payment.ErrOthersPayer) {
+			report = ingest.Rejection(err.Error())
+			return problemOf(report)
+		}
+		return err
+	})
+	return report, preview, err
+}
+
+// Keep stores an upload as it is, to be previewed and submitted later. It expires by itself.
+func (r *Receiver) Keep(ctx context.Context, body io.Reader) (id payment.BlobID, err error) {
+	err = r.withSlot(ctx, func() error {
+		id, err = r.Journal.StoreBlob(ctx, func(w io.Writer) error {
+			_, err := io.Copy(w, body)
+			return err
+		})
+		return err
+	})
+	return id, err
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+)
+
+func (t *terminal) printPreview(p *view.Preview) {
+	if p.Replayed {
+		t.printf("Batch %s is not new: %s.\n", p.BatchID, p.Notice)
+		return
+	}
+	t.printf("Batch %s, paid by %s. Nothing was stored. If it is submitted:\n\n", p.BatchID, cmp.Or(p.Payer, "no named payer"))
+	tab := t.table()
+	tab.tally("paid now", p.Paid)
+	tab.tally("scheduled", p.Scheduled)
+	tab.tally("held until approved", p.AwaitApproval)
+	tab.tally("held for a person", p.HeldOtherwise())
+	tab.tally("refused", p.Refused)
+	tab.tally("already in an earlier batch", p.Copies)
+	tab.tally("earlier payments cancelled", p.Cancelled)
+	for _, action := range slices.Sorted(maps.Keys(p.Instructions)) {
+		tab.row("instructions applied: "+string(action), money.Count(p.Instructions[action]), "")
+	}
+	if p.RefusedInstructions > 0 {
+		tab.row("instructions refused", money.Count(p.RefusedInstructions), "")
+	}
+	for _, day := range p.Days {
+		tab.tally("going out on "+string(day.Date), day.Tally)
+	}
+	tab.end()
+	if d := p.Difference; d != nil {
+		t.printf("\nIt is a new version of batch %s:\n\n", d.BatchID)
+		tab := t.table()
+		tab.tally("unchanged", d.Unchanged)
+		tab.tally("changed", d.Changed)
+		tab.tally("new", d.New)
+		tab.tally("missing", d.Missing)
+		tab.end()
+		t.printLines("Changed", d.ChangedPayments)
+		t.printLines("New", d.NewPayments)
+		t.printLines("Missing", d.MissingPayments)
+		if d.CanReplace {
+			t.printf("\nOnce it is submitted, `remessa replace %s` pays it in place of the earlier one.\n", p.BatchID)
+		}
+	}
+	t.printLines("Refused or held", p.Exceptions)
+	for _, note := range p.Notes {
+		t.printf("\nNote: %s\n", safe.Line(note))
+	}
+	if p.Paused {
+		t.printf("\nThis payer's payments are paused, so what is due will wait.\n")
+	}
+	if p.Incomplete {
+		t.printf("\nAn earlier batch of this payer is still being split, so repeats of it may be missing here.\n")
+	}
+}
+
+func (t table) tally(label string, tally payment.Tally) {
+	if tally.Count > 0 {
+		t.row(label, money.Count(tally.Count), amountCell(tally.Cents))
+	}
+}
+
+func (t *terminal) printLines(heading string, lines []view.PreviewLine) {
+	if len(lines) == 0 {
+		return
+	}
+	t.printf("\n%s:\n", heading)
+	tab := t.table("#", "PAYEE", amountHeading, "STATE", "WHY")
+	for _, l := range lines {
+		tab.row(strconv.Itoa(l.Sequence), l.Payee, amountCell(l.AmountCents), string(l.State), strings.TrimSpace(string(l.Code)+" "+l.Reason))
+	}
+	tab.end()
+}

@@ -1,0 +1,164 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// draftFirst numbers a draft's payments after every real one, also one that is accepted meanwhile.
+const draftFirst = 1 << 52
+
+// A Draft is the journal as a batch would find it, and change it, if it were accepted now. It saves nothing.
+type Draft struct {
+	journal *Journal
+	batch   *payment.Batch
+	// edited holds the batch's instructions, and the payments that they have changed.
+	edited map[int64]*payment.Entry
+	// wasIn holds the state in which the journal has each of those payments.
+	wasIn map[int64]payment.State
+}
+
+// NewDraft is [Journal.Admit] with nothing stored.
+func (j *Journal) NewDraft(ctx context.Context, b *payment.Batch) (*Draft, error) {
+	owner, err := ownershipOf(ctx, j, b.Payer)
+	if err != nil {
+		return nil, err
+	}
+	if owner.payingCustomer() != b.Customer {
+		return nil, payment.ErrOthersPayer
+	}
+	controls, _, err := j.Sending(ctx)
+	b.First, b.AfterRestore = draftFirst, controls.Restoring()
+	return &Draft{journal: j, batch: b, edited: map[int64]*payment.Entry{}, wasIn: map[int64]payment.State{}}, err
+}
+
+// IsBehind reports whether an earlier batch of the payer has yet to be staged, so that its payments cannot be found.
+func (d *Draft) IsBehind(ctx context.Context) (bool, error) {
+	return firstRow(queryColumn[bool](ctx, d.journal,
+		`SELECT EXISTS (SELECT 1 FROM batches WHERE NOT sealed AND payer_group = ?)`, payment.PayerGroup(d.batch.Payer)))
+}
+
+// Targets is [Journal.Targets] for the draft's instructions, which it keeps.
+func (d *Draft) Targets(ctx context.Context, instructions []*payment.Entry, reach int) ([]payment.Candidate, error) {
+	for _, e := range instructions {
+		d.edited[e.Number] = e
+	}
+	return d.journal.targets(ctx, &d.batch.Identity, reach, func(yield func(*payment.Entry, error) bool) {
+		for _, e := range instructions {
+			if e.State == payment.Pending && !yield(e, nil) {
+				return
+			}
+		}
+	})
+}
+
+// Edit is [Journal.Edit], with the changes kept in the draft.
+func (d *Draft) Edit(ctx context.Context, numbers []int64, move func(*Editor) error) error {
+	editor, err := d.editor(ctx, numbers)
+	if err != nil {
+		return err
+	}
+	err = move(editor)
+	for _, e := range editor.loaded {
+		if was := editor.before[e.Number]; d.edited[e.Number] == nil && e.Status != was.Status {
+			d.edited[e.Number], d.wasIn[e.Number] = e, was.State
+		}
+	}
+	return err
+}
+
+// Loader finds payments as the draft has them. numbers are those worth reading ahead.
+func (d *Draft) Loader(ctx context.Context, numbers []int64) (payment.Loader, error) {
+	editor, err := d.editor(ctx, numbers)
+	return editor.Load, err
+}
+
+func (d *Draft) editor(ctx context.Context, numbers []int64) (*Editor, error) {
+	editor := d.journal.emptyEditor(ctx, d.journal, 0)
+	editor.draft = d.edited
+	return editor, editor.readAhead(numbers)
+}
+
+// Edited returns an instruction of the draft, or a payment that one has changed, or nil.
+func (d *Draft) Edited(number int64) *payment.Entry { return d.edited[number] }
+
+// Cancelled tallies the payments that the draft's instructions have cancelled.
+func (d *Draft) Cancelled() (cancelled payment.Tally) {
+	for number, was := range d.wasIn {
+		if e := d.edited[number]; e.State == payment.Cancelled && was != payment.Cancelled {
+			cancelled = cancelled.Plus(e.Tally())
+		}
+	}
+	return cancelled
+}
+
+// FindCandidates returns the payments that the draft's own may repeat, and the failed cancellations.
+func (d *Draft) FindCandidates(ctx context.Context, own []payment.Candidate, reach int) ([]payment.Candidate, error) {
+	f, err := d.journal.newFinder(ctx, d.journal, &d.batch.Identity, reach, payment.DayOf(d.batch.Date))
+	if err != nil {
+		return nil, err
+	}
+	for step := range slices.Chunk(own, paymentsPerStep) {
+		if err := f.search(ctx, step); err != nil {
+			return nil, err
+		}
+	}
+	f.found = slices.DeleteFunc(f.found, func(number int64) bool { return d.edited[number] != nil })
+	others, err := f.load(ctx, mayBeRepeated)
+	if err != nil {
+		return nil, err
+	}
+	f.labels[d.batch.First] = nil
+	for _, e := range d.edited {
+		labels, err := f.labelsOf(ctx, e.Batch)
+		if err != nil {
+			return nil, err
+		}
+		if c := e.Candidate(labels, f.today); c.Live || c.FailedCancellation {
+			others = append(others, c)
+		}
+	}
+	slices.SortFunc(others, func(a, b payment.Candidate) int { return cmp.Compare(a.Number, b.Number) })
+	return others, nil
+}
+
+// Family is [Journal.Family], with the draft's changes in the tallies.
+func (d *Draft) Family(ctx context.Context, b *payment.Identity) ([]*payment.Batch, error) {
+	own, err := d.journal.Reload(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	d.retally(own)
+	versions, err := d.journal.Versions(ctx, own.Family())
+	for _, version := range versions {
+		d.retally(version)
+	}
+	return versions, err
+}
+
+func (d *Draft) retally(b *payment.Batch) {
+	for number, was := range d.wasIn {
+		if e := d.edited[number]; e.Batch.First == b.First {
+			b.Tallies[was] = b.Tallies[was].Plus(payment.Tally{Count: -1, Cents: -e.AmountCents})
+			b.Tallies[e.State] = b.Tallies[e.State].Plus(e.Tally())
+		}
+	}
+}
+
+// Entries yields an earlier batch's payments as the draft has them.
+func (d *Draft) Entries(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		for e, err := range d.journal.pages(ctx, d.journal, allFields, b.First, b.Last(), isSealed) {
+			if err == nil {
+				e = cmp.Or(d.edited[e.Number], e)
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
+)
+
+func (s *Server) submit(c *fiber.Ctx) error {
+	origin, err := originOf(c)
+	if err != nil {
+		return err
+	}
+	if c.Context().QueryArgs().Has("dryRun") {
+		dryRun, err := strconv.ParseBool(c.Query("dryRun"))
+		if err != nil {
+			return &operator.InputError{Field: "dryRun", Cause: "expected true or false"}
+		}
+		if dryRun {
+			return s.preview(c)
+		}
+	}
+	return s.Uploads.Post(c, origin)
+}
+
+func (s *Server) preview(c *fiber.Ctx) error {
+	origin, err := originOf(c)
+	if err != nil {
+		return err
+	}
+	_, preview, err := s.Uploads.Preview(c.UserContext(), httpx.Body(c, ingest.MaxBytes), origin)
+	if err != nil {
+		return err
+	}
+	return httpx.JSON(c, preview)
+}
+
+func originOf(c *fiber.Ctx) (origin ingest.Origin, err error) {
+	// To pass over a mistyped dryRun or date would be to pay what was not meant.
+	for name := range c.Queries() {
+		if !slices.Contains([]string{"name", "customer", "payer", "date", "dryRun"}, name) {
+			return origin, &operator.InputError{Field: strconv.Quote(name), Cause: "the parameters are name, customer, payer, date and dryRun"}
+		}
+	}
+	origin = access.OriginOf(c, c.Query("name"))
+	origin.Given, err = upload.ParseGiven(c.Query("date"), c.Query("payer"))
+	return origin, err
+}

@@ -65,6 +65,9 @@ func (p *Replacement) AddEarlier(e *Entry) {
 // ReplacesWhole reports whether a version stands for the whole batch, by how many of its live payments it has and lacks.
 func ReplacesWhole(kept, missing int) bool { return missing <= kept }
 
+// Missing returns the live payments of the earlier versions that the new one lacks.
+func (p *Replacement) Missing() []int64 { return p.missing }
+
 // LeftOut returns the earlier payments that the new version lacks. If more are missing
 // than were kept, the new version only corrects a few lines instead of replacing the whole
 // batch: it then leaves out nothing, and whole is false.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 )
@@ -53,9 +52,8 @@ func plainRecord(line string) record {
 }
 
 func glyphsOf(line string) []glyph {
-	// The blank keeps a final accent from being taken for a cut-off character.
-	encoding, name, _ := charset.DetermineEncoding([]byte(line+" "), "")
-	decoded, _ := encoding.NewDecoder().Bytes([]byte(line))
+	text, name := DecodeText(line)
+	decoded := []byte(text)
 	glyphs := make([]glyph, 0, len(decoded))
 	for len(decoded) > 0 {
 		size := norm.NFC.NextBoundary(decoded, true)

@@ -4,9 +4,6 @@ import (
 	"errors"
 	"io"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxLineBytes is the longest line that is read, trailing blanks included.
@@ -35,7 +32,7 @@ type lineReader struct {
 }
 
 func newLineReader(r io.Reader) *lineReader {
-	return &lineReader{input: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+	return &lineReader{input: WithoutBOM(r)}
 }
 
 // fill makes sure that unread has more than the longest line, or all that is left.

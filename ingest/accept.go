@@ -77,6 +77,13 @@ func (a *Acceptor) With(given format.Given) *Acceptor {
 	return &own
 }
 
+// ForInbox returns an acceptor for files that may still be growing.
+func (a *Acceptor) ForInbox() *Acceptor {
+	own := *a
+	own.Policy.NeedsTotal = true
+	return &own
+}
+
 // A Copy is a verified file that nobody else can change.
 type Copy struct {
 	*Report
@@ -198,6 +205,7 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 		Bank:        c.Bank,
 		NSA:         c.nsa,
 		Debit:       c.debit,
+		GivenDate:   c.givenDate,
 	}
 	batch.Customer = a.Customer
 	for _, note := range c.Notes {

@@ -2,18 +2,13 @@ package ingest
 
 import (
 	"bufio"
-	"bytes"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
-	"github.com/remessa/remessa/ingest/format/cnabfile"
-	"github.com/remessa/remessa/ingest/format/jsonbatch"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -32,31 +27,14 @@ type Policy struct {
 	Screen func(*splitter.Details) *splitter.Refusal
 	// SkipDigest skips hashing the content, for a caller that does not need the batch's ids.
 	SkipDigest bool
+	// NeedsTotal rejects a CSV that does not end in a Total row.
+	NeedsTotal bool
 	// Given is for one upload alone.
 	Given format.Given
 }
 
-func newReader(r io.Reader, f payment.Format, options format.Options) format.Reader {
-	if f == payment.JSON {
-		return jsonbatch.NewReader(r, options)
-	}
-	return cnabfile.NewReader(r, options)
-}
-
-// formatOf goes by content, since extensions mislead.
-func formatOf(r *bufio.Reader) payment.Format {
-	const marksAndSpace = "\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
-	head, _ := r.Peek(r.Size()) // A read error is returned again by the next read.
-	for _, c := range head {
-		if c == '{' || c == '[' {
-			return payment.JSON
-		}
-		if bytes.IndexByte([]byte(marksAndSpace), c) < 0 {
-			break
-		}
-	}
-	return payment.CNAB
-}
+// openWorkbooks bounds the memory of uploads that arrive together: a workbook cannot be read as a stream.
+var openWorkbooks = make(chan struct{}, 2)
 
 // TooLarge is the report on a file of more than [MaxBytes].
 func TooLarge() *Report {
@@ -68,8 +46,12 @@ func TooLarge() *Report {
 func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) {
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	buffered := bufio.NewReaderSize(limited, 32<<10)
-	report := &Report{format: formatOf(buffered)}
-	options := format.Options{Given: policy.Given, Payers: policy.Payers, TakeTests: policy.TakeTests}
+	report := &Report{format: formatOf(buffered), givenDate: policy.Given.Date}
+	if report.format == payment.XLSX {
+		openWorkbooks <- struct{}{}
+		defer func() { <-openWorkbooks }()
+	}
+	options := format.Options{Given: policy.Given, Payers: policy.Payers, TakeTests: policy.TakeTests, NeedsTotal: policy.NeedsTotal}
 	if !policy.SkipDigest {
 		options.Digest = sha256.New()
 	}
@@ -114,6 +96,9 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 			summary.Rejections = append(summary.Rejections, place)
 		}
 	}
+	if len(summary.Rejections) == 0 {
+		summary.Rejections = policy.contradictions(report.format, summary.Payer)
+	}
 	report.summarize(&summary)
 	if options.Digest != nil {
 		options.Digest.Sum(report.digest[:0])
@@ -124,6 +109,23 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) 
 		report.Notes = append(report.Notes, firstPast)
 	}
 	return report, nil
+}
+
+// contradictions rejects what an upload gives and the file cannot take, since to ignore it
+// would pay on another day, or from another account, than the sender meant.
+func (p *Policy) contradictions(f payment.Format, payer string) []format.Problem {
+	rejection := func(code cnab.Code, message string) []format.Problem {
+		return []format.Problem{{Code: splitter.Code(code), Message: message}}
+	}
+	switch given := p.Given; {
+	case given.Date != "" && (f == payment.CNAB || f == payment.JSON):
+		return rejection(cnab.CodeDate, "only a spreadsheet can be given a date: this file has its own")
+	case given.Payer != "" && given.Payer != payer:
+		return rejection(cnab.CodePayer, fmt.Sprintf("the payer was given as %s, but the file's payer is %s", given.Payer, payer))
+	case given.Payer != "" && len(p.Payers) > 0 && !slices.Contains(p.Payers, payer):
+		return rejection(cnab.CodePayer, fmt.Sprintf("found %q, expected one of the payers that this service pays for", payer))
+	}
+	return nil
 }
 
 func (r *Report) refuse(row *format.Row, refusal *splitter.Refusal, reader format.Reader) {
@@ -155,30 +157,3 @@ func (r *Report) count(row *format.Row) {
 
 // maxSubtotals is more lots than a valid file can have.
 const maxSubtotals = 10_000
-
-// Items streams a stored batch's items, as they are read today.
-func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
-	return splitter.Split(b.Batch, Inputs(file, b.Format, b.Debit.Of(b.Payer)))
-}
-
-// Inputs streams the payments and instructions of a file that has been accepted for a payer.
-func Inputs(r io.Reader, f payment.Format, payer splitter.Payer) iter.Seq2[splitter.Input, error] {
-	return func(yield func(splitter.Input, error) bool) {
-		reader := newReader(r, f, format.Options{TakeTests: true})
-		for row, err := range reader.Rows() {
-			if err != nil {
-				yield(splitter.Input{}, err)
-				return
-			}
-			if f == payment.JSON {
-				row.Payer = payer // The file may name it only after the payments.
-			}
-			if !yield(row.Input, nil) {
-				return
-			}
-		}
-		if len(reader.Summary().Rejections) > 0 {
-			yield(splitter.Input{}, errors.New("the file is no longer the one that was verified"))
-		}
-	}
-}

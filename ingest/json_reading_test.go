@@ -8,21 +8,14 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/ingest/format/jsonbatch"
 	"github.com/remessa/remessa/internal/kit/brcode"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
 
 func firstItem(t *testing.T, content string) splitter.Item {
 	t.Helper()
-	report, format := inspect(t, content), payment.CNAB
-	if report.Kind == jsonbatch.Kind {
-		format = payment.JSON
-	}
-	for item, err := range splitter.Split(report.Batch(""), ingest.Inputs(strings.NewReader(content), format, report.PaidFrom())) {
+	for item, err := range inspect(t, content).Items(strings.NewReader(content), "") {
 		rig.Must(t, err)
 		return item
 	}

@@ -11,9 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
-	"github.com/remessa/remessa/splitter"
 )
 
 const (
@@ -121,7 +119,8 @@ func TestJSON_TakesWhatPeoplePaste(t *testing.T) {
 func TestJSON_KeepsOnlyTheMethodsOwnDestination(t *testing.T) {
 	both := swap(ted, `"name"`, `"pixKey": "ana@example.com", "name"`)
 	var payees []string
-	for input, err := range ingest.Inputs(strings.NewReader(batch(both, swap(both, "ted", "pix"))), payment.JSON, splitter.Payer{TaxID: rig.Payer}) {
+	content := batch(both, swap(both, "ted", "pix"))
+	for input, err := range inspect(t, content, rig.Payer).Items(strings.NewReader(content), "") {
 		rig.Must(t, err)
 		payee, _ := json.Marshal(input.Payment.Payee)
 		payees = append(payees, input.Payer.TaxID+string(payee))

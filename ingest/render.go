@@ -7,6 +7,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/ingest/format/sheet"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
@@ -43,6 +44,9 @@ func (r *Report) WriteText(w io.Writer, name string) error {
 // Verdict says in a sentence what would become of the file.
 func (r *Report) Verdict() string {
 	what := "a JSON batch"
+	if r.Kind == sheet.Kind {
+		what = "a spreadsheet"
+	}
 	if r.Kind == cnab.PaymentRemessa {
 		what = fmt.Sprintf("a payment remessa for bank %s, in %s's layout", r.Bank, r.Dialect)
 	}
@@ -57,7 +61,9 @@ func (r *Report) Verdict() string {
 
 func writeProblem(b *strings.Builder, p *format.Problem, name, severity string) {
 	b.WriteString(name)
-	if p.Line > 0 {
+	if p.Cell != "" {
+		b.WriteString(":" + p.Cell)
+	} else if p.Line > 0 {
 		fmt.Fprintf(b, ":%d", p.Line)
 	}
 	if p.Columns != "" {

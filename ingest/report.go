@@ -2,6 +2,8 @@ package ingest
 
 import (
 	"crypto/sha256"
+	"io"
+	"iter"
 	"slices"
 
 	"github.com/remessa/remessa/ingest/format"
@@ -41,6 +43,7 @@ type Report struct {
 	format    payment.Format
 	digest    [sha256.Size]byte
 	debit     splitter.DebitAccount
+	givenDate splitter.Date
 	nsa       int
 	truncated bool
 }
@@ -67,8 +70,13 @@ func (r *Report) Batch(day splitter.Date) splitter.Batch {
 	return splitter.Batch{ID: r.BatchID, Key: splitter.NewKey(r.Payer, r.BatchID, r.digest), Total: r.Total, Date: day}
 }
 
-// PaidFrom is the payer of an accepted file, for [Inputs].
-func (r *Report) PaidFrom() splitter.Payer { return r.debit.Of(r.Payer) }
+// Items streams an accepted file's items, as they would be on a day.
+func (r *Report) Items(file io.Reader, day splitter.Date) iter.Seq2[splitter.Item, error] {
+	return Items(file, &payment.Batch{
+		Identity: payment.Identity{Batch: r.Batch(day), Format: r.format, Payer: r.Payer},
+		Debit:    r.debit, GivenDate: r.givenDate,
+	})
+}
 
 // Format is how an accepted file is written.
 func (r *Report) Format() payment.Format { return r.format }

@@ -40,8 +40,21 @@ type Options struct {
 	Payers []string
 	// TakeTests accepts a file marked as a test.
 	TakeTests bool
+	// NeedsTotal rejects a CSV that does not end in a Total row, since it may be half a file.
+	NeedsTotal bool
 	// Digest, if set, is given the content that the batch's ids come from.
 	Digest hash.Hash
+}
+
+// DefaultPayer is the payer of a file that names none. It is not known if there are several to choose from.
+func (o *Options) DefaultPayer() (taxID string, known bool) {
+	switch {
+	case o.Given.Payer != "" || len(o.Payers) == 0:
+		return o.Given.Payer, true
+	case len(o.Payers) == 1:
+		return o.Payers[0], true
+	}
+	return "", false
 }
 
 // A Row is one payment or instruction as it was read. It is valid until the next.
@@ -51,6 +64,14 @@ type Row struct {
 	// Lot and Forma are set by CNAB alone.
 	Lot   int
 	Forma string
+}
+
+// Refuse adds a problem to the row. The first is the reason that is kept with the payment.
+func (r *Row) Refuse(p Problem) {
+	r.Problems = append(r.Problems, p)
+	if r.Refusal == nil {
+		r.Refusal = &splitter.Refusal{Code: p.Code, Reason: p.String()}
+	}
 }
 
 // A Summary is what is known once the whole file has been read.
@@ -80,6 +101,8 @@ type Problem struct {
 	Field   string `json:"field"`
 	// Pointer is the place in a JSON batch.
 	Pointer string `json:"pointer,omitzero"`
+	// Cell is the place in a spreadsheet, such as C7. Line is then its row, and Field its heading.
+	Cell string `json:"cell,omitzero"`
 	// Sequence is the payment concerned, or zero for the file.
 	Sequence int           `json:"sequence"`
 	Code     splitter.Code `json:"code"`
@@ -97,6 +120,10 @@ func (p *Problem) Place() string {
 	switch {
 	case p.Pointer != "":
 		return p.Pointer
+	case p.Cell != "" && p.Field != "":
+		return fmt.Sprintf("cell %s (%s)", p.Cell, p.Field)
+	case p.Cell != "":
+		return "cell " + p.Cell
 	case p.Columns != "":
 		return fmt.Sprintf("line %d, columns %s (%s)", p.Line, p.Columns, p.Field)
 	case p.Line > 0:

@@ -182,8 +182,9 @@ func (in *inbox) listClaim(dir string, c claim) {
 	}
 }
 
+// isTemporary also covers the lock files of Excel (~$name) and LibreOffice (.~lock.name#).
 func isTemporary(name string) bool {
-	return strings.HasPrefix(name, ".") ||
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
 		slices.Contains([]string{".part", ".tmp", ".filepart"}, strings.ToLower(filepath.Ext(name)))
 }
 

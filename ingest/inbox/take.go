@@ -58,7 +58,7 @@ func (in *inbox) process(ctx context.Context, path string, watched *watchedFile)
 	if size > ingest.MaxBytes {
 		return in.take(ctx, acceptor, path, watched, &ingest.Copy{Report: ingest.TooLarge()}, m)
 	}
-	c, err := acceptor.Verify(io.NewSectionReader(file, watched.from, size))
+	c, err := acceptor.ForInbox().Verify(io.NewSectionReader(file, watched.from, size))
 	if err != nil {
 		return err
 	}
@@ -101,13 +101,14 @@ func (in *inbox) openSame(path string, seen fs.FileInfo) (*os.File, error) {
 	return file, nil
 }
 
-// looksFinished reports whether a file ends like a CNAB trailer or a JSON
-// object. A wrong guess only means reading it early, or two seconds late.
+// looksFinished reports whether a file ends like a CNAB trailer, a JSON object, a workbook or
+// a Total row. A wrong guess only means reading it early, or two seconds late.
 func looksFinished(file *os.File, size int64) bool {
 	const tailBytes = 2048
 	tail, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-tailBytes), tailBytes))
 	tail = bytes.TrimSpace(bytes.ReplaceAll(tail, []byte{0}, nil))
-	return bytes.Contains(tail, []byte("99999 ")) || bytes.HasSuffix(tail, []byte("}"))
+	return bytes.Contains(tail, []byte("99999 ")) || bytes.HasSuffix(tail, []byte("}")) ||
+		bytes.Contains(tail, []byte("PK\x05\x06")) || bytes.Contains(bytes.ToLower(tail), []byte("total"))
 }
 
 // take claims a file and answers it. Until the journal has the batch or the

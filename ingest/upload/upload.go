@@ -158,7 +158,7 @@ func problemOf(r *ingest.Report) *httpx.Problem {
 	problem.MoreErrors = r.MoreProblems
 	for _, p := range r.Problems {
 		problem.Errors = append(problem.Errors, httpx.Fault{
-			Detail: p.Message, Pointer: p.Pointer, Line: p.Line, Columns: p.Columns, Field: p.Field, Code: string(p.Code),
+			Detail: p.Message, Pointer: p.Pointer, Cell: p.Cell, Line: p.Line, Columns: p.Columns, Field: p.Field, Code: string(p.Code),
 		})
 	}
 	return problem

@@ -9,9 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment/calendar"
-	"github.com/remessa/remessa/splitter"
 )
 
 type splitCommand struct {
@@ -44,12 +42,12 @@ func (s splitCommand) Run(ctx context.Context, t *terminal) error {
 	}
 
 	out := bufio.NewWriter(t.out)
-	lines, rules, batch := jsontext.NewEncoder(out), c.Rules(), report.Batch(calendar.DateOf(time.Now()))
-	for item, err := range splitter.Split(batch, ingest.Inputs(file, report.Format(), report.PaidFrom())) {
+	lines, rules, today := jsontext.NewEncoder(out), c.Rules(), calendar.DateOf(time.Now())
+	for item, err := range report.Items(file, today) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
-		item.Refusal = rules.RefusalFor(&item, batch.Date)
+		item.Refusal = rules.RefusalFor(&item, today)
 		if err := json.MarshalEncode(lines, &item); err != nil {
 			return err
 		}

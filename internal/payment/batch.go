@@ -17,6 +17,8 @@ type Format string
 const (
 	CNAB Format = "cnab"
 	JSON Format = "json"
+	CSV  Format = "csv"
+	XLSX Format = "xlsx"
 )
 
 // BlobID names a file kept in the journal.
@@ -66,6 +68,8 @@ type Batch struct {
 	Notes    []string
 	// Debit is the account that a JSON batch names, if any. A CNAB file has one in each lot.
 	Debit splitter.DebitAccount
+	// GivenDate came with the upload of a spreadsheet, for its rows that have no date.
+	GivenDate splitter.Date
 
 	// ApprovedBy is emptied when one of its payments needs approval again.
 	ApprovedBy string

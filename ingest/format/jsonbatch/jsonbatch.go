@@ -12,7 +12,7 @@ import (
 
 	"github.com/remessa/remessa/ingest/format"
 
-	"github.com/go-json-experiment/json"
+	"github.com/remessa/remessa/ingest/format/normalize"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/splitter"
@@ -112,32 +112,11 @@ func (r *Reader) readPayments(yield func(*format.Row, error) bool) {
 }
 
 func (r *Reader) normalize(row *format.Row) {
-	n := normalizer{payment: &row.Payment, refuse: func(key string, code cnab.Code, message string) {
-		p := r.at(key)
-		p.Code, p.Message = splitter.Code(code), message
-		row.Problems = append(row.Problems, p)
-		if row.Refusal == nil {
-			row.Refusal = &splitter.Refusal{Code: p.Code, Reason: p.Pointer + ": " + message}
-		}
-	}}
-	written := row.Payment
-	if written.Tax != nil {
-		written.Tax = new(*written.Tax)
+	for _, fault := range normalize.Payment(&row.Payment, r.options.Digest) {
+		p := r.at(fault.Pointer)
+		p.Code, p.Message = splitter.Code(fault.Code), fault.Message
+		row.Refuse(p)
 	}
-	n.normalize()
-	if r.options.Digest != nil {
-		// Hashing the normalized form makes the digest independent of key order and spacing.
-		_ = json.MarshalWrite(r.options.Digest, &row.Payment) // A Payment always encodes, and a hash never fails.
-	}
-	if row.Refusal != nil {
-		*row = format.Row{}
-		row.Payment = respelled(written)
-		n.normalize()
-	}
-	if row.Refusal == nil {
-		n.refuseContradictions()
-	}
-	n.derive()
 }
 
 // readPayment reports whether the payment has the right shape.

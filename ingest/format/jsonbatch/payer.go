@@ -2,14 +2,12 @@ package jsonbatch
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest/format/normalize"
 	"github.com/remessa/remessa/splitter"
 )
-
-const codeDebitAccount cnab.Code = "AG"
 
 // readPayer reads a tax id, or an object that may have the debit account too.
 func (r *Reader) readPayer() {
@@ -22,11 +20,11 @@ func (r *Reader) readPayer() {
 		case "taxId":
 			r.readTaxID()
 		case "bank":
-			r.debit.Bank = r.readNumber(bankPattern, 3, "a bank's 3-digit code")
+			r.debit.Bank = r.readNumber(normalize.DebitBank)
 		case "branch":
-			r.debit.Branch = r.readNumber(branchPattern, 4, "a branch such as 1234 or 1234-5")
+			r.debit.Branch = r.readNumber(normalize.DebitBranch)
 		case "account":
-			r.debit.Account = r.readNumber(accountPattern, 1, "an account such as 56789-0")
+			r.debit.Account = r.readNumber(normalize.DebitAccount)
 		default:
 			return false
 		}
@@ -55,25 +53,27 @@ func (r *Reader) readTaxID() {
 }
 
 // readNumber reads a part of the debit account. A fault rejects the batch, since every payment would share it.
-func (r *Reader) readNumber(pattern *regexp.Regexp, width int, expected string) string {
+func (r *Reader) readNumber(normalized func(string) (string, *normalize.Fault)) string {
 	var written string
 	faults := len(r.rejections)
 	r.text(&written)
 	if r.sawNull || faults != len(r.rejections) {
 		return ""
 	}
-	n := normalizer{refuse: r.fault}
-	return n.number("", codeDebitAccount, withoutLoneHyphen(written), pattern, width, expected)
+	number, fault := normalized(written)
+	if fault != nil {
+		r.fault("", fault.Code, fault.Message)
+	}
+	return number
 }
 
 // finishPayer runs at the end of the batch, since the payer may come after the payments.
 func (r *Reader) finishPayer() {
-	switch {
-	case r.namesPayer || len(r.options.Payers) == 0:
-	case len(r.options.Payers) == 1:
-		r.payer = r.options.Payers[0]
-	default:
-		r.fault("/payer", cnab.CodePayer, "the key is missing, or has no taxId, and this service pays for several payers")
+	if !r.namesPayer {
+		var known bool
+		if r.payer, known = r.options.DefaultPayer(); !known {
+			r.fault("/payer", cnab.CodePayer, "the key is missing, or has no taxId, and this service pays for several payers")
+		}
 	}
 	// Another account is other content. Ids come from this text, so it must never change.
 	if r.options.Digest != nil && r.debit != (splitter.DebitAccount{}) {

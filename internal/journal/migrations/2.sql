@@ -125,6 +125,9 @@ ALTER TABLE batches ADD COLUMN debit_bank    TEXT NOT NULL DEFAULT '';
 ALTER TABLE batches ADD COLUMN debit_branch  TEXT NOT NULL DEFAULT '';
 ALTER TABLE batches ADD COLUMN debit_account TEXT NOT NULL DEFAULT '';
 
+-- The date that came with the upload of a spreadsheet, which is needed to read it again.
+ALTER TABLE batches ADD COLUMN given_date TEXT NOT NULL DEFAULT '';
+
 ALTER TABLE batches ADD COLUMN payer_group TEXT   NOT NULL DEFAULT '';
 ALTER TABLE batches ADD COLUMN labels      TEXT   NOT NULL DEFAULT '[]';
 ALTER TABLE batches ADD COLUMN version_of  BIGINT NOT NULL DEFAULT 0;

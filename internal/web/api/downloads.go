@@ -64,7 +64,7 @@ func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {
 	if b.Purged {
 		return errPurged
 	}
-	extension := map[payment.Format]string{payment.CNAB: ".rem", payment.JSON: ".json"}[b.Format]
+	extension := map[payment.Format]string{payment.CNAB: ".rem", payment.JSON: ".json", payment.CSV: ".csv", payment.XLSX: ".xlsx"}[b.Format]
 	return s.sendBlob(c, cmp.Or(b.FileName, b.ID+extension), fiber.MIMEOctetStream, b.Source)
 }
 

@@ -25,6 +25,7 @@ type Problem struct {
 type Fault struct {
 	Detail  string `json:"detail"`
 	Pointer string `json:"pointer,omitzero"`
+	Cell    string `json:"cell,omitzero"`
 	Line    int    `json:"line,omitzero"`
 	Columns string `json:"columns,omitzero"`
 	Field   string `json:"field,omitzero"`

@@ -1,4 +1,4 @@
-package jsonbatch
+package normalize
 
 import (
 	"fmt"

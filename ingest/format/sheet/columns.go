@@ -1,0 +1,125 @@
+package sheet
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/remessa/remessa/cnab"
+)
+
+// maxTitleRows is how many filled rows may stand above the headings.
+const maxTitleRows = 50
+
+// destinationFields are those that say where the money goes.
+var destinationFields = []field{keyField, qrCodeField, accountField, barcodeField}
+
+// columns is what the row of headings says.
+type columns struct {
+	// of gives each field's heading, which has no column if the sheet lacks it.
+	of     [fieldCount]place
+	fields map[int]field
+	// unread has the other columns, each with its heading until that has been noted.
+	unread map[int]*place
+	// last is the column of the last heading, and width that of the row in a CSV.
+	last, width int
+}
+
+func (c *columns) has(f field) bool { return c.of[f].column > 0 }
+
+// fieldsIn lists the fields that a row would name if it were the headings.
+func fieldsIn(l *line) []field {
+	var fields []field
+	for _, c := range l.cells {
+		if f, ok := fieldOf(c.text); ok {
+			fields = append(fields, f)
+		}
+	}
+	return fields
+}
+
+func (r *Reader) seekHeadings(l *line) error {
+	fields := fieldsIn(l)
+	if slices.Contains(fields, amountField) && slices.ContainsFunc(destinationFields, func(f field) bool { return slices.Contains(fields, f) }) {
+		return r.readHeadings(l)
+	}
+	if len(r.titles) == maxTitleRows {
+		r.rejectForHeadings()
+		return errStopped
+	}
+	title := *l
+	title.cells = slices.Clone(l.cells)
+	r.titles = append(r.titles, title)
+	return nil
+}
+
+func (r *Reader) readHeadings(l *line) error {
+	c := &columns{fields: map[int]field{}, unread: map[int]*place{}, width: l.width}
+	r.columns = c
+	for _, heading := range l.cells {
+		at := place{l.number, heading.column, heading.text}
+		c.last = at.column
+		switch f, known := fieldOf(heading.text); {
+		case !known:
+			c.unread[at.column] = &at
+		case f == reasonField:
+			c.unread[at.column] = nil
+		case c.has(f):
+			r.reject(at, cnab.CodeFile, fmt.Sprintf("this column and %q, in cell %s, are for the same thing: remove or rename one",
+				c.of[f].heading, problem(c.of[f], "", "").Cell))
+		default:
+			c.of[f], c.fields[at.column] = at, f
+		}
+	}
+	r.checkAccountHeadings()
+	r.checkTitles()
+	if len(r.summary.Rejections) > 0 {
+		return errStopped
+	}
+	return nil
+}
+
+func (r *Reader) checkAccountHeadings() {
+	c := r.columns
+	digit, account := c.of[accountDigitField], c.of[accountField]
+	namesAccount := strings.Contains(folded(digit.heading), "conta") || strings.Contains(folded(digit.heading), "account")
+	if c.has(branchField) && digit.column == c.of[branchField].column+1 && !namesAccount {
+		r.reject(digit, cnab.CodeFile, "this may be the branch's digit or the account's: call it Dígito da agência or Dígito da conta")
+	}
+	// A bank's own template leaves out the bank, and nothing in the file says whose it is.
+	onlyAccounts := !c.has(keyField) && !c.has(qrCodeField) && !c.has(barcodeField)
+	if onlyAccounts && (!c.has(branchField) || !c.has(bankField) && !c.has(ispbField) && !c.has(methodField)) {
+		r.reject(account, cnab.CodeFile,
+			"an account needs its bank and its branch: add the columns Banco and Agência (at Inter, they are 077 and 0001)")
+	}
+}
+
+// checkTitles finds the payments that sorting has moved above the headings.
+func (r *Reader) checkTitles() {
+	for i := range r.titles {
+		row := r.columns.record(&r.titles[i])
+		if _, fault := readAmount(&row.cells[amountField]); fault == "" && row.hasDestination() {
+			r.reject(place{row: row.number}, cnab.CodeFile, "this row looks like a payment, but is above the headings: move it below them")
+		}
+	}
+	r.titles = nil
+}
+
+// rejectForHeadings says what the likeliest row of headings lacks.
+func (r *Reader) rejectForHeadings() {
+	var best []field
+	var at place
+	for i := range r.titles {
+		if fields := fieldsIn(&r.titles[i]); len(fields) > len(best) {
+			best, at.row = fields, r.titles[i].number
+		}
+	}
+	switch {
+	case len(best) == 0:
+		r.reject(at, cnab.CodeFile, "the spreadsheet has no row of headings, such as Nome, CPF/CNPJ, Valor, Data and Chave PIX: start from the template")
+	case !slices.Contains(best, amountField):
+		r.reject(at, cnab.CodeFile, "the headings have no column for the amount: call it Valor")
+	default:
+		r.reject(at, cnab.CodeFile, "the headings have no column for where the money goes: add Chave PIX, or Banco, Agência and Conta, or Código de barras")
+	}
+}

@@ -1,0 +1,134 @@
+package sheet
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/ingest/format/normalize"
+	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/splitter"
+)
+
+// fieldsByPointer places what [normalize.Payment] finds.
+var fieldsByPointer = map[string]field{
+	"/amountCents": amountField, "/barcode": barcodeField, "/qrCode": qrCodeField, "/txid": txidField,
+	"/payee/name": nameField, "/payee/taxId": documentField, "/payee/pixKey": keyField, "/payee/bank": bankField,
+	"/payee/ispb": ispbField, "/payee/branch": branchField, "/payee/account": accountField,
+}
+
+// A draft is a row on its way to being a payment.
+type draft struct {
+	*record
+	format.Row
+	sequence int
+}
+
+func (d *draft) refuse(f field, code cnab.Code, message string) {
+	p := problem(d.at(f), code, message)
+	p.Sequence = d.sequence
+	d.Refuse(p)
+}
+
+// code returns a cell that is not a quantity, whatever it looks like. It refuses one that is damaged.
+func (d *draft) code(f field, refusal cnab.Code) string {
+	if message := d.cells[f].damage(); message != "" {
+		d.refuse(f, refusal, message)
+	}
+	return d.text(f)
+}
+
+func (r *Reader) readPayment(row *record) *format.Row {
+	d := &draft{record: row, sequence: r.summary.Total}
+	d.Line, d.Payer = row.number, r.readPayer(row)
+	p := &d.Payment
+	p.AmountCents, p.Date = r.readAmount(row), r.readDate(row)
+	p.Reference, p.Payee.Name = d.code(referenceField, cnab.CodeControl), d.code(nameField, cnab.CodeName)
+	p.Payee.TaxID, _ = parseDocument(d.code(documentField, cnab.CodePayeeDocument))
+	p.TxID, p.Purpose = d.code(txidField, cnab.CodeQRCode), d.code(purposeField, cnab.CodeForma)
+	if p.DueDate, _, _ = parseDate(&row.cells[dueDateField]); p.DueDate == "" && row.has(dueDateField) {
+		d.refuse(dueDateField, cnab.CodeDate, notADate(row.text(dueDateField)))
+	}
+	d.readDestination()
+
+	written, doubtful := *p, d.Refusal != nil
+	faults := normalize.Payment(p, r.options.Digest)
+	if doubtful {
+		// Normalizing would settle the doubt by a guess, which the unpaid download would then pass on.
+		*p, faults = written, nil
+	}
+	for _, fault := range faults {
+		d.refuseFor(fault)
+	}
+	if r.options.Digest != nil {
+		// A row that has been mended is other content, even if only by a Tipo de chave. Ids
+		// come from this text, so it must never change.
+		_, _ = fmt.Fprintf(r.options.Digest, "%t,%s,%s,%s\n", doubtful, d.Payer.Bank, d.Payer.Branch, d.Payer.Account)
+	}
+	return &d.Row
+}
+
+func (d *draft) refuseFor(fault normalize.Fault) {
+	f, placed := fieldsByPointer[fault.Pointer]
+	switch {
+	case !placed: // It is the date, for which the file is rejected.
+		return
+	case f == qrCodeField && !d.has(qrCodeField):
+		f = keyField
+	case f == bankField:
+		fault.Message = expected(d.text(f), "a bank's code, such as 341, or its ISPB")
+	case fault.Code == cnab.CodeAmountDiffers:
+		fault.Message = fmt.Sprintf("the amount is %s, but the PIX copia e cola is for %s",
+			money.Reais(d.Payment.AmountCents), money.Reais(brcode.AmountCents(d.Payment.QRCode)))
+	}
+	d.refuse(f, fault.Code, fault.Message)
+}
+
+// readDestination lets what is filled in decide the method, unless a Forma does.
+func (d *draft) readDestination() {
+	p := &d.Payment
+	byKey, byAccount, byBarcode := d.has(keyField) || d.has(qrCodeField), d.has(accountField), d.has(barcodeField)
+	method, known := methodsByName[folded(d.text(methodField))]
+	switch {
+	case !known && d.has(methodField):
+		d.refuse(methodField, cnab.CodeForma, expected(d.text(methodField), "PIX, TED, Transferência interna or Boleto"))
+	case known:
+		isCharge := method == splitter.Boleto || method == splitter.Bill
+		byKey = byKey && method == splitter.Pix
+		byAccount, byBarcode = byAccount && !isCharge && !byKey, byBarcode && isCharge
+	}
+	if byKey {
+		d.readKey()
+	}
+	if byAccount {
+		d.readAccount()
+	}
+	if byBarcode {
+		p.Barcode = strings.TrimPrefix(d.code(barcodeField, cnab.CodeBarcodeDigit), "'")
+	}
+
+	p.Method = format.UnknownMethod
+	switch {
+	case !known && d.has(methodField):
+	case byKey && byAccount || byBarcode && (byKey || byAccount):
+		d.refuse(methodField, cnab.CodeForma, "the row has more than one of a key, an account and a barcode: keep one, or say which in a column Forma")
+	case byKey:
+		p.Method = splitter.Pix
+	case byBarcode && strings.HasPrefix(p.Barcode, "8"):
+		p.Method = splitter.Bill
+	case byBarcode:
+		p.Method = splitter.Boleto
+	case byAccount && known && method != toAccount:
+		p.Method = method
+	case byAccount && p.Payee.Bank == "" && p.Payee.ISPB != "":
+		p.Method = splitter.Pix // An institution with no code takes no TED.
+	case byAccount:
+		p.Method = splitter.TED
+	case known:
+		d.refuse(methodField, cnab.CodeForma, fmt.Sprintf("the row lacks the key, the account or the barcode that %q needs", d.text(methodField)))
+	default:
+		d.refuse(methodField, cnab.CodeKeyMissing, "the row has no key, account or barcode")
+	}
+}

@@ -1,0 +1,150 @@
+package sheet
+
+import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A field is what a column holds.
+type field int
+
+// The fields, in the order in which they are written.
+const (
+	nameField field = iota
+	documentField
+	amountField
+	dateField
+	referenceField
+	keyField
+	keyTypeField
+	bankField
+	branchField
+	accountField
+	accountDigitField
+	accountTypeField
+	barcodeField
+	methodField
+	payerField
+	ispbField
+	branchDigitField
+	qrCodeField
+	txidField
+	purposeField
+	dueDateField
+	payerBankField
+	payerBranchField
+	payerAccountField
+	// reasonField is for people. It is not read, and not noted either.
+	reasonField
+	fieldCount
+)
+
+// spellings lists the ways to write one thing. The first is the Portuguese that remessa
+// writes, and the second the English.
+type spellings []string
+
+var headings = [fieldCount]spellings{
+	nameField: {"Nome", "Name", "Nome ou Razão Social", "Razão Social", "Nome completo", "Favorecido", "Nome do favorecido",
+		"Beneficiário", "Nome do beneficiário", "Payee", "Payee name"},
+	documentField: {"CPF/CNPJ", "Tax ID", "CPF", "CNPJ", "CPF ou CNPJ", "CNPJ/CPF", "CPF/CNPJ do favorecido",
+		"CPF/CNPJ do beneficiário", "CPF/CPNJ do beneficiário"},
+	amountField:       {"Valor", "Amount", "Valor do pagamento", "Valor a pagar", "Valor líquido", "Value"},
+	dateField:         {"Data", "Date", "Data de pagamento", "Data de agendamento", "Payment date"},
+	referenceField:    {"Referência", "Reference", "Seu número", "ID integração"},
+	keyField:          {"Chave PIX", "PIX key", "Chave", "PIX", "Key"},
+	keyTypeField:      {"Tipo de chave", "Key type", "Tipo de chave PIX", "PIX key type"},
+	bankField:         {"Banco", "Bank", "Código do banco", "Código do Banco / ISPB", "Bank code"},
+	branchField:       {"Agência", "Branch"},
+	accountField:      {"Conta", "Account", "Número da conta", "Conta corrente", "Conta Corrente - Receb", "Conta com dígito", "Account number"},
+	accountDigitField: {"Dígito da conta", "Account digit", "Dígito", "DV", "DV da conta", "Digit", "Check digit"},
+	accountTypeField:  {"Tipo de conta", "Account type", "Tipo de Conta (Corrente ou Poupança)"},
+	barcodeField:      {"Código de barras", "Barcode", "Linha digitável", "Linha Digitável ou Código de Barras"},
+	methodField:       {"Forma", "Method", "Forma de pagamento", "Payment method"},
+	payerField:        {"Pagador", "Payer", "CNPJ do pagador", "CPF/CNPJ do pagador", "Payer tax ID"},
+	ispbField:         {"ISPB", "ISPB"},
+	branchDigitField:  {"Dígito da agência", "Branch digit", "DV da agência"},
+	qrCodeField:       {"PIX copia e cola", "QR code", "Copia e cola"},
+	txidField:         {"Txid", "Txid"},
+	purposeField:      {"Finalidade da TED", "TED purpose"},
+	dueDateField:      {"Vencimento", "Due date", "Data de vencimento"},
+	payerBankField:    {"Banco do pagador", "Payer bank"},
+	payerBranchField:  {"Agência do pagador", "Payer branch"},
+	payerAccountField: {"Conta do pagador", "Payer account"},
+	reasonField:       {"Motivo", "Reason"},
+}
+
+// toAccount stands for a Forma that says no more than that the money goes to an account.
+const toAccount splitter.Method = "account"
+
+var (
+	methods = map[splitter.Method]spellings{
+		splitter.Pix:      {"PIX", "PIX"},
+		splitter.TED:      {"TED", "TED"},
+		splitter.Transfer: {"Transferência interna", "Internal transfer", "Mesmo banco"},
+		splitter.Boleto:   {"Boleto", "Boleto"},
+		splitter.Bill:     {"Conta ou guia", "Bill", "Guia", "Conta de consumo"},
+		toAccount:         {"Transferência", "Transfer"},
+	}
+	keyTypes = map[cnab.KeyType]spellings{
+		cnab.KeyDocument: {"CPF/CNPJ", "CPF/CNPJ", "CPF", "CNPJ"},
+		cnab.KeyPhone:    {"Telefone", "Phone", "Celular"},
+		cnab.KeyEmail:    {"E-mail", "E-mail"},
+		cnab.KeyRandom:   {"Aleatória", "Random", "Chave aleatória", "EVP"},
+	}
+	accountTypes = map[splitter.AccountType]spellings{
+		"checking": {"Corrente", "Checking", "Conta corrente", "CC"},
+		"savings":  {"Poupança", "Savings", "Conta poupança"},
+		"salary":   {"Salário", "Salary", "Conta salário"},
+		"payment":  {"Pagamento", "Payment", "Conta de pagamento"},
+	}
+	totalLabels = spellings{"Total", "Total", "Total geral", "Totais", "Valor total", "Total a pagar", "Soma", "Grand total", "Sum"}
+
+	fieldsByHeading    = byFolded(slices.All(headings[:]))
+	methodsByName      = byFolded(maps.All(methods))
+	keyTypesByName     = byFolded(maps.All(keyTypes))
+	accountTypesByName = byFolded(maps.All(accountTypes))
+	isTotalLabel       = byFolded(maps.All(map[bool]spellings{true: totalLabels}))
+)
+
+func byFolded[T any](all iter.Seq2[T, spellings]) map[string]T {
+	index := map[string]T{}
+	for value, list := range all {
+		for _, spelling := range list {
+			index[folded(spelling)] = value
+		}
+	}
+	return index
+}
+
+func fieldOf(heading string) (field, bool) {
+	f, ok := fieldsByHeading[folded(heading)]
+	return field(f), ok
+}
+
+var idleWords = []string{"de", "do", "da", "em", "opcional", "optional", "obrigatorio", "required", "r$", "reais", "brl"}
+
+// folded drops the case, the accents, the punctuation and the words that tell nothing apart.
+// It keeps % and $, so that "Valor %" and "Valor US$" are not taken for "Valor".
+func folded(s string) string {
+	words := strings.Fields(strings.Map(func(r rune) rune {
+		switch {
+		case unicode.Is(unicode.Mn, r):
+			return -1
+		case unicode.In(r, unicode.L, unicode.N, unicode.Sc) || r == '%':
+			return unicode.ToLower(r)
+		}
+		return ' '
+	}, norm.NFD.String(s)))
+	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return slices.Contains(idleWords, w) }), "")
+}
+
+// isEnglishDate reports whether the heading of the dates is in English.
+func isEnglishDate(heading string) bool { return strings.Contains(folded(heading), "date") }

@@ -1,0 +1,74 @@
+package ingest
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+
+	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/ingest/format/cnabfile"
+	"github.com/remessa/remessa/ingest/format/jsonbatch"
+	"github.com/remessa/remessa/ingest/format/sheet"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+// formatOf goes by content, since extensions mislead.
+func formatOf(r *bufio.Reader) payment.Format {
+	const marksAndSpace = "\ufeff\xff\xfe\x00 \t\r\n"
+	head, _ := r.Peek(r.Size()) // A read error is returned again by the next read.
+	switch text := bytes.TrimLeft(head, marksAndSpace); {
+	case len(text) > 0 && (text[0] == '{' || text[0] == '['):
+		return payment.JSON
+	case sheet.IsWorkbook(head):
+		return payment.XLSX
+	case sheet.IsCSV(head):
+		return payment.CSV
+	}
+	return payment.CNAB
+}
+
+func newReader(r io.Reader, f payment.Format, options format.Options) format.Reader {
+	switch f {
+	case payment.JSON:
+		return jsonbatch.NewReader(r, options)
+	case payment.CSV:
+		return sheet.NewCSVReader(r, options)
+	case payment.XLSX:
+		return sheet.NewXLSXReader(r, options)
+	default:
+		return cnabfile.NewReader(r, options)
+	}
+}
+
+// Items streams a stored batch's items, as they are read today.
+func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
+	return splitter.Split(b.Batch, inputs(file, b))
+}
+
+func inputs(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Input, error] {
+	return func(yield func(splitter.Input, error) bool) {
+		reader := newReader(file, b.Format, format.Options{TakeTests: true, Given: format.Given{Date: b.GivenDate}})
+		for row, err := range reader.Rows() {
+			if err != nil {
+				yield(splitter.Input{}, err)
+				return
+			}
+			// A file may name its payer only after the payments, or not at all.
+			switch b.Format {
+			case payment.JSON:
+				row.Payer = b.Debit.Of(b.Payer)
+			case payment.CSV, payment.XLSX:
+				row.Payer.TaxID = b.Payer
+			}
+			if !yield(row.Input, nil) {
+				return
+			}
+		}
+		if len(reader.Summary().Rejections) > 0 {
+			yield(splitter.Input{}, errors.New("the file is no longer the one that was verified"))
+		}
+	}
+}

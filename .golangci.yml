@@ -102,6 +102,12 @@ linters:
           files: ["**/internal/web/api/*.go", "**/internal/web/console/*.go", "**/internal/web/access/*.go", "!$test"]
           deny:
             - { pkg: github.com/remessa/remessa/internal/journal, desc: a handler goes through operator }
+        locale:
+          list-mode: strict
+          files: ["**/internal/locale/*.go", "!$test"]
+          allow:
+            [$gostd, golang.org/x/text, github.com/BurntSushi/toml$,
+             github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/payment/calendar$]
         kit:
           files: ["**/internal/kit/**", "!$test"]
           deny:

@@ -1,7 +1,6 @@
 package ingest_test
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
@@ -163,9 +162,7 @@ func TestPastALimit_ReadingStops(t *testing.T) {
 		rest := &endless{text: c.repeated}
 		report, err := ingest.Inspect(io.MultiReader(strings.NewReader(c.start), rest), &ingest.Policy{}, "2027-01-05")
 		rig.Must(t, err)
-		var text bytes.Buffer
-		rig.Must(t, report.WriteText(&text, "endless"))
-		rig.Contains(t, text.String(), c.says, "rejected: nothing in it is paid")
+		rig.Contains(t, report.Text("endless"), c.says, "rejected: nothing in it is paid")
 		rig.Equal(t, c.says+": stopped in time", rest.read < c.atMost, true)
 	}
 }

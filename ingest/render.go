@@ -17,9 +17,9 @@ import (
 // excerptColumns is how much of a record is shown around a field.
 const excerptColumns = 100
 
-// WriteText writes the report for a person: each problem with its record and
+// Text gives the report for a person, in English: each problem with its record and
 // the columns marked, then the totals and the verdict.
-func (r *Report) WriteText(w io.Writer, name string) error {
+func (r *Report) Text(name string) string {
 	var b strings.Builder
 	name = safe.Line(name)
 	for _, p := range r.Problems {
@@ -37,8 +37,7 @@ func (r *Report) WriteText(w io.Writer, name string) error {
 	}
 	r.writeTotals(&b)
 	fmt.Fprintf(&b, "%s: %s\n", name, r.Verdict())
-	_, err := io.WriteString(w, b.String())
-	return err
+	return b.String()
 }
 
 // Verdict says in a sentence what would become of the file.
@@ -89,15 +88,21 @@ func writeProblem(b *strings.Builder, p *format.Problem, name, severity string) 
 	b.WriteString("\n")
 }
 
+const totalsRow = "%-20s\t%s\t%s\t"
+
+func newTotalsTable(w io.Writer) *tabwriter.Writer {
+	return tabwriter.NewWriter(w, 0, 0, 3, ' ', tabwriter.AlignRight)
+}
+
 func (r *Report) writeTotals(b *strings.Builder) {
 	if len(r.Methods) == 0 {
 		return
 	}
-	table := tabwriter.NewWriter(b, 0, 0, 3, ' ', tabwriter.AlignRight)
+	table := newTotalsTable(b)
 	row := func(label string, count int, cents int64) {
-		_, _ = fmt.Fprintf(table, "%-20s\t%s\t%s\t\n", label, money.Count(count), money.Reais(cents))
+		_, _ = fmt.Fprintf(table, totalsRow+"\n", label, money.Count(count), money.Reais(cents))
 	}
-	_, _ = fmt.Fprintf(table, "%-20s\tpayments\tamount\t\n", "")
+	_, _ = fmt.Fprintf(table, totalsRow+"\n", "", "payments", "amount")
 	for _, s := range r.Lots {
 		row(fmt.Sprintf("lot %d, forma %s", s.Lot, safe.Line(s.Forma)), s.Count, s.AmountCents)
 	}

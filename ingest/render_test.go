@@ -11,11 +11,9 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-func TestWriteText_MarksTheColumns(t *testing.T) {
+func TestText_MarksTheColumns(t *testing.T) {
 	file := string(rig.Remessa(t, 1, rig.TED(1, "2027-01-05"), rig.Pix(2, "2027-01-04")))
-	var text bytes.Buffer
-	rig.Must(t, inspect(t, swap(file, "05012027BRL", "31022027BRL")).WriteText(&text, "a\x1b.rem"))
-	rig.Equal(t, "text", text.String(), `a�.rem:3:94-101: payment 1 refused (AP): payment date: found "31022027", expected a date as DDMMYYYY
+	rig.Equal(t, "text", inspect(t, swap(file, "05012027BRL", "31022027BRL")).Text("a\x1b.rem"), `a�.rem:3:94-101: payment 1 refused (AP): payment date: found "31022027", expected a date as DDMMYYYY
     3 | …OA EXEMPLO 1              R1                  31022027BRL000000000000000000000000001001
       |                                                ^^^^^^^^
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/testing/starkdouble"
+	"github.com/remessa/remessa/internal/testing/translated"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/httprail"
 	"github.com/remessa/remessa/settlement/sandbox"
@@ -109,6 +110,7 @@ func TestConformance(t *testing.T) {
 			s.dropReplies(true)
 			lost := s.Settle(t.Context(), request)
 			rig.Equal(t, "unknown and maybe sent", lost.Status == settlement.Unknown && !lost.NothingSent && lost.CallError != "", true)
+			translated.Require(t, lost.CallError)
 			s.dropReplies(false)
 			request.MayHaveBeenSent = true
 			rig.Equal(t, "asked again", finish(t, s, request).Status, settlement.Settled)
@@ -116,7 +118,9 @@ func TestConformance(t *testing.T) {
 		})
 		t.Run(name+"/nothing goes out after the deadline", func(t *testing.T) {
 			s := open(t)
-			rig.Equal(t, "status", s.Settle(frozen{t.Context()}, requestTo("1-1")).Status, settlement.Unknown)
+			late := s.Settle(frozen{t.Context()}, requestTo("1-1"))
+			rig.Equal(t, "status", late.Status, settlement.Unknown)
+			translated.Require(t, late.CallError)
 			s.requirePaid(t, 0)
 		})
 	}

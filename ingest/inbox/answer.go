@@ -20,14 +20,12 @@ func (in *inbox) answerRejected(ctx context.Context, c claim, name string, repor
 	first := report.Problems[0]
 	in.log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
 	c.rejection = report.ForWebhook()
-	return in.answer(ctx, c, name, payment.AnswerRejected, first.String(), func(w io.Writer) error {
-		if err := report.WriteText(w, name); err != nil || c.mark == nil {
-			return err
-		}
-		_, err := fmt.Fprintf(w, "\nThis is about what was written to the file after it had been answered, from byte %d on. "+
-			"Earlier answers stand.\n", from+1)
-		return err
-	})
+	text := report.Text(name)
+	if c.mark != nil {
+		text += "\n" + fmt.Sprintf("This is about what was written to the file after it had been answered, from byte %d on. "+
+			"Earlier answers stand.", from+1) + "\n"
+	}
+	return in.answer(ctx, c, name, payment.AnswerRejected, first.String(), text)
 }
 
 func (in *inbox) answerDuplicate(ctx context.Context, c claim, name string, first *payment.Batch) error {
@@ -51,20 +49,16 @@ func shortHash(parts ...any) string {
 }
 
 func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind payment.AnswerKind, message string) error {
-	return in.answer(ctx, c, name, kind, message, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "%s: %s\n", safe.Line(name), message)
-		return err
-	})
+	return in.answer(ctx, c, name, kind, message, safe.Line(name)+": "+message+"\n")
 }
 
-func (in *inbox) answer(
-	ctx context.Context, c claim, name string, kind payment.AnswerKind, summary string, write func(io.Writer) error,
-) error {
+// answer stores the text in the outbox's language. The summary, which programs get too, stays in English.
+func (in *inbox) answer(ctx context.Context, c claim, name string, kind payment.AnswerKind, summary, text string) error {
+	if in.Sandbox {
+		text += "\n" + outbox.SandboxNotice + "\n"
+	}
 	content, err := in.Acceptor.Journal.StoreBlob(ctx, func(w io.Writer) error {
-		if err := write(w); err != nil || !in.Sandbox {
-			return err
-		}
-		_, err := fmt.Fprintf(w, "\n%s\n", outbox.SandboxNotice)
+		_, err := io.WriteString(w, ingest.TranslateText(in.Language, text, name))
 		return err
 	})
 	if err != nil {

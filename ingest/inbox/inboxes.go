@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -34,7 +35,9 @@ type Inboxes struct {
 	// OwnDirs are the daemon's other folders. One that lies inside an inbox is not the sender's sub-folder.
 	OwnDirs []string
 	Sandbox bool
-	Timing  Timing
+	// Language is that of the answers' text.
+	Language locale.Locale
+	Timing   Timing
 
 	// watcher is one for all, since Linux allows a user few of them. It is nil if the system gives none.
 	watcher     *fsnotify.Watcher

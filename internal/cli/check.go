@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/view"
 )
@@ -28,6 +30,7 @@ type checkCommand struct {
 func (checkCommand) Help() string {
 	return `Exits 0 if the file is clean, 1 if it has problems, and 2 if it could not be read.
 With REMESSA_RAIL or REMESSA_PAYERS set, it also says what they would refuse.
+With REMESSA_LANG=pt-BR, it writes its text in Portuguese.
 
 Examples:
 
@@ -36,18 +39,23 @@ Examples:
 }
 
 func (c checkCommand) Run(ctx context.Context, t *terminal) error {
-	report, _, err := inspectFile(ctx, t, c.File, true)
+	report, config, err := inspectFile(ctx, t, c.File, true)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
 		err = printJSON(t, report)
 	} else {
-		err = report.WriteText(t.out, c.File)
+		err = writeReport(t.out, report, c.File, config.Language)
 	}
 	if err == nil && !report.Clean() {
 		return exitStatus(exitProblems)
 	}
+	return err
+}
+
+func writeReport(w io.Writer, report *ingest.Report, path string, language locale.Locale) error {
+	_, err := io.WriteString(w, ingest.TranslateText(language, report.Text(path), path))
 	return err
 }
 
@@ -59,7 +67,7 @@ func inspectFile(ctx context.Context, t *terminal, path string, skipDigest bool)
 	}
 	file, size, err := openInput(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, errors.New(c.Language.Translate(err.Error()))
 	}
 	defer file.Close()
 	if size > ingest.MaxBytes {
@@ -68,7 +76,7 @@ func inspectFile(ctx context.Context, t *terminal, path string, skipDigest bool)
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 	// The live heap is tiny, so by default the collector would run every few megabytes.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
-	bar := t.progress(size, "reading", true)
+	bar := t.progress(size, c.Language.Text("reading"), true)
 	defer bar.Exit() //nolint:errcheck // It only draws.
 	policy := c.Policy()
 	policy.SkipDigest = skipDigest

@@ -30,7 +30,7 @@ func (s splitCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	if !report.Accepted {
-		return errors.Join(report.WriteText(t.err, s.File), exitStatus(exitProblems))
+		return errors.Join(writeReport(t.err, report, s.File, c.Language), exitStatus(exitProblems))
 	}
 	file, size, err := openInput(s.File)
 	if err != nil {

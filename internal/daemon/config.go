@@ -16,6 +16,7 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/web/access"
@@ -92,9 +93,10 @@ type Config struct {
 	HoldRepeats  []payment.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
 	RepeatDays   int                  `env:"REPEAT_DAYS" envDefault:"20" expects:"a whole number of days"`
 
-	Receipts      bool       `env:"RETORNO_RECEIPTS" expects:"true or false"`
-	RetentionDays int        `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`
-	LogLevel      slog.Level `env:"LOG_LEVEL" envDefault:"info" expects:"debug, info, warn or error"`
+	Language      locale.Locale `env:"LANG" envDefault:"en" expects:"en or pt-BR"`
+	Receipts      bool          `env:"RETORNO_RECEIPTS" expects:"true or false"`
+	RetentionDays int           `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`
+	LogLevel      slog.Level    `env:"LOG_LEVEL" envDefault:"info" expects:"debug, info, warn or error"`
 
 	// These are worked out from the above.
 	tokens   []access.Token

@@ -60,7 +60,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	timedQueue := measured.TimeConfirms(r.Queue)
 	service := operator.New(r.Journal, operator.Config{
 		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
-		Provider: d.rail.provider, Inquirer: inquirer, HasApprover: c.hasApprover(), Now: now, Log: log,
+		Provider: d.rail.provider, Inquirer: inquirer, HasApprover: c.hasApprover(), Language: c.Language, Now: now, Log: log,
 	})
 	server := &api.Server{
 		Guard:    &access.Guard{Tokens: c.tokens, Operator: service},
@@ -84,7 +84,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
 		}
 		fileInbox := &inbox.Inboxes{
-			Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Timing: timing,
+			Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Language: c.Language, Timing: timing,
 			CustomerFolders: c.foldersOf, CustomersRejectedDir: c.customersRejectedDir(), OwnDirs: []string{c.OutboxDir(), c.Data, c.customersDir()},
 		}
 		server.Uploads = upload.NewReceiver(acceptor, dispatch.NewPreviewer(r.Journal, rules, now))

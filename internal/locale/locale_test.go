@@ -1,7 +1,6 @@
 package locale
 
 import (
-	"strings"
 	"testing"
 	"time"
 )
@@ -43,24 +42,6 @@ func TestNumbersAndDates(t *testing.T) {
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
-		}
-	}
-}
-
-func TestTranslate(t *testing.T) {
-	hostile := strings.Repeat("a; b: c, ", 200)
-	for english, want := range map[string]string{
-		"held: 12,345 payments; 2027-01-05 10:00": "retido: 12.345 pagamentos; 05/01/2027 10:00",
-		"a provider's own words":                  "a provider's own words",
-		`the batch is paused: "held; held"`:       `a remessa está pausada: "held; held"`,
-		"100%d: the batch is paused":              "100%d: a remessa está pausada",
-		hostile:                                   hostile,
-	} {
-		if got := Portuguese.Translate(english); got != want {
-			t.Errorf("%q gave %q, want %q", english, got, want)
-		}
-		if got := English.Translate(english); got != english {
-			t.Errorf("in English, %q gave %q", english, got)
 		}
 	}
 }

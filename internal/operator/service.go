@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/settle"
 	"github.com/remessa/remessa/settlement"
@@ -31,6 +32,8 @@ type Config struct {
 	Rules   *payment.Rules
 	Rail    string
 	Sandbox bool
+	// Language is that of the text that goes to the outbox.
+	Language locale.Locale
 	// OwnPayers are the institution's, and no customer may have one.
 	OwnPayers []string
 	// OnePayer means that the rail pays from one account, whoever the payer is.

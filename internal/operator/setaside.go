@@ -31,7 +31,7 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	name := cmp.Or(b.FileName, b.ID)
 	summary := "batch " + b.ID + " could not be split into payments, and an operator has cancelled it. None was paid: send them in a new batch"
 	content, err := s.journal.StoreBlob(ctx, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "%s: %s.\n", safe.Line(name), summary)
+		_, err := fmt.Fprintf(w, "%s: %s.\n", safe.Line(name), s.Language.Translate(summary))
 		return err
 	})
 	if err != nil {

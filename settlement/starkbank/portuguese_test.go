@@ -1,0 +1,43 @@
+package starkbank
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
+	"github.com/remessa/remessa/internal/testing/translated"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
+)
+
+func TestReasonsAreTranslated_AndTheBanksWordsAreKept(t *testing.T) {
+	said := map[string]bool{}
+	closed, otherAmount := pix(4), boleto(5)
+	closed.Payment.Payee.Account = rig.Closed
+	otherAmount.Payment.AmountCents++
+	for _, switches := range []starkdouble.Switches{{}, {OutOfHours: true}, {DropReply: 1}} {
+		rail := newAccount(t, switches).newRail()
+		for _, request := range []settlement.Request{*pix(1), *qr(2), *boleto(3), *closed, *otherAmount} {
+			for range 2 {
+				response := rail.Settle(t.Context(), &request)
+				said[response.Reason], said[response.CallError] = true, true
+				request.MayHaveBeenSent, request.RailID = true, response.RailID
+			}
+		}
+	}
+	for _, p := range []splitter.Payment{
+		{Method: splitter.TED}, {Method: splitter.TED, Payee: splitter.Payee{TaxID: rig.CPF(1)}},
+		{Method: splitter.TaxSlip, Tax: &splitter.Tax{Kind: "gps"}}, {Method: splitter.TaxSlip, Tax: &splitter.Tax{Kind: "darf"}},
+	} {
+		said[Screen(&splitter.Details{Payment: p}).Reason] = true
+	}
+	rig.Equal(t, "there are many reasons", len(said) > 7, true)
+	for reason := range said {
+		usersTexts := []string{"gps"}
+		if _, banksWords, ok := strings.Cut(reason, "Stark Bank: "); ok {
+			usersTexts = append(usersTexts, banksWords)
+		}
+		translated.Require(t, reason, usersTexts...)
+	}
+}

@@ -65,9 +65,9 @@ func TestLang_TranslatesWhatTheFirstReleaseStored(t *testing.T) {
 	reasons := 0
 	for _, stored := range rig.NewFormat1(t, "sqlite").Batches {
 		for _, p := range stored.Payments {
-			// An operator typed the reason of a cancellation, and the test's bank gave "closed".
+			// An operator typed the reason of a cancellation or a finding, and the test's bank gave "closed".
 			if p.Reason != "" && p.State != payment.Cancelled {
-				translated.Require(t, p.Reason, "closed", stored.Batch.BatchID)
+				translated.Require(t, p.Reason, "seen on the statement", "closed", stored.Batch.BatchID)
 				reasons++
 			}
 		}

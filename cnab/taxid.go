@@ -19,6 +19,17 @@ func ParseTaxID(s string) (string, bool) {
 	return s, isCPF(s) || isCNPJ(s)
 }
 
+// FormatTaxID punctuates a valid, bare CPF or CNPJ. Any other text comes back as it is.
+func FormatTaxID(s string) string {
+	switch {
+	case isCPF(s):
+		return s[:3] + "." + s[3:6] + "." + s[6:9] + "-" + s[9:]
+	case isCNPJ(s):
+		return s[:2] + "." + s[2:5] + "." + s[5:8] + "/" + s[8:12] + "-" + s[12:]
+	}
+	return s
+}
+
 func isCPF(s string) bool {
 	if len(s) != cpfLength || !isDigits(s) || strings.Count(s, s[:1]) == cpfLength {
 		return false

@@ -44,6 +44,7 @@ type commands struct {
 	Pause       pauseCommand       `cmd:"" group:"Operate" help:"Pause all sending, or one batch."`
 	Resume      resumeCommand      `cmd:"" group:"Operate" help:"Resume all sending, or one batch."`
 	Retorno     retornoCommand     `cmd:"" group:"Operate" help:"Print a batch's retorno."`
+	Receipt     receiptCommand     `cmd:"" group:"Operate" help:"Save a settled payment's receipt as a PDF, or a batch's as a zip."`
 	Reconcile   reconcileCommand   `cmd:"" group:"Operate" help:"List what the provider and the journal disagree on."`
 	Export      exportCommand      `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV."`
 	Customers   customersCommand   `cmd:"" group:"Operate" help:"List, make and change customers and their tokens."`

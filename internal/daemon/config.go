@@ -76,6 +76,8 @@ type Config struct {
 	TokenList   string `env:"TOKENS" secret:""`
 	ApproveOver int64  `env:"APPROVAL_ABOVE_CENTS" expects:"a whole number of cents"`
 
+	InstitutionName string `env:"INSTITUTION_NAME"`
+
 	WebhookURL    string `env:"WEBHOOK_URL" secret:""`
 	WebhookSecret string `env:"WEBHOOK_SECRET" secret:""`
 
@@ -188,6 +190,14 @@ func (c *Config) Err() error {
 // sandbox reports whether the rail moves no real money.
 func (c *Config) sandbox() bool {
 	return c.Rail == railSandbox || c.Rail == railStarkBank && c.StarkEnvironment == "sandbox"
+}
+
+// payingBank names the bank of a rail that pays from its own account, whatever account a batch names.
+func (c *Config) payingBank() string {
+	if c.Rail == railStarkBank {
+		return "Stark Bank"
+	}
+	return ""
 }
 
 func (c *Config) has(r role) bool { return slices.Contains(c.Roles, r) }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -61,6 +62,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	service := operator.New(r.Journal, operator.Config{
 		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
 		Provider: d.rail.provider, Inquirer: inquirer, HasApprover: c.hasApprover(), Language: c.Language, Now: now, Log: log,
+		Institution: strings.TrimSpace(c.InstitutionName), PayingBank: c.payingBank(),
 	})
 	server := &api.Server{
 		Guard:    &access.Guard{Tokens: c.tokens, Operator: service},

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"encoding/csv"
+	"fmt"
 	"io"
 	"iter"
 	"strconv"
@@ -13,39 +14,126 @@ import (
 	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
-// ExportBatch writes a batch's payments as CSV.
-func (s *Service) ExportBatch(ctx context.Context, w io.Writer, b *payment.Batch) error {
-	return s.exportPayments(w, s.journal.Entries(ctx, &b.Identity, "", 0))
+// A CSVForm is how an export is written: [ForPrograms] or [ForExcel].
+type CSVForm interface {
+	payments(sandbox bool) table[*payment.Entry]
+	actions() table[payment.Event]
 }
 
-// ExportPayments writes, as CSV, the payments dated or settled in a range of days.
-func (s *Service) ExportPayments(ctx context.Context, actor Actor, w io.Writer, days Days) error {
-	from, to := days.span()
-	return s.exportPayments(w, s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to))
+// A table says how things become the rows of a CSV file.
+type table[T any] struct {
+	// name starts the file's name.
+	name      string
+	separator rune
+	headings  []string
+	// row gives cells that are already safe for a spreadsheet.
+	row func(T) []string
 }
 
-// ExportActions writes, as CSV, who did what in a range of days.
-func (s *Service) ExportActions(ctx context.Context, actor Actor, w io.Writer, days Days) error {
-	from, to := days.span()
-	return writeCSV(w, []string{"at", "actor", "action", "batchId", "paymentId", "reason", "customer", "payer"},
-		s.visible(actor).Actions(ctx, from, to), func(e payment.Event) []string {
-			return []string{timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason, string(e.Customer), e.Payer}
-		})
+// ExportBatch returns a batch's payments as CSV, in one state if that is given.
+func (s *Service) ExportBatch(b *payment.Batch, state payment.State, form CSVForm) (Download, error) {
+	t := form.payments(s.Sandbox)
+	return csvDownload(s.DownloadName(b.ID+stateSuffix(state), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
+		return s.journal.Entries(ctx, &b.Identity, state, 0)
+	}), checkState(state)
 }
 
-func (s *Service) exportPayments(w io.Writer, entries iter.Seq2[*payment.Entry, error]) error {
-	return writeCSV(w, []string{
+// ExportPayments returns, as CSV, the payments dated or settled in a range of days, in one state if that is given.
+func (s *Service) ExportPayments(actor Actor, days Days, state payment.State, form CSVForm) (Download, error) {
+	t := form.payments(s.Sandbox)
+	return csvDownload(s.DownloadName(days.fileStem(t.name)+stateSuffix(state), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
+		from, to := days.span()
+		return only(state, s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to))
+	}), checkState(state)
+}
+
+// ExportActions returns, as CSV, who did what in a range of days.
+func (s *Service) ExportActions(actor Actor, days Days, form CSVForm) Download {
+	t := form.actions()
+	return csvDownload(s.DownloadName(days.fileStem(t.name), "csv"), t, func(ctx context.Context) iter.Seq2[payment.Event, error] {
+		from, to := days.span()
+		return s.visible(actor).Actions(ctx, from, to)
+	})
+}
+
+func only(state payment.State, entries iter.Seq2[*payment.Entry, error]) iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		for e, err := range entries {
+			if (err != nil || state == "" || e.State == state) && !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+func (r Days) fileStem(name string) string { return fmt.Sprintf("%s-%s-%s", name, r.From, r.To) }
+
+func stateSuffix(state payment.State) string {
+	if state == "" {
+		return ""
+	}
+	return "-" + string(state)
+}
+
+func csvDownload[T any](name string, t table[T], items func(context.Context) iter.Seq2[T, error]) Download {
+	return Download{Name: name, ContentType: "text/csv; charset=utf-8", Write: func(ctx context.Context, w io.Writer) error {
+		return t.write(w, items(ctx))
+	}}
+}
+
+func (t table[T]) write(w io.Writer, items iter.Seq2[T, error]) error {
+	// Without the byte order mark, Excel garbles the accents.
+	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
+		return err
+	}
+	out := csv.NewWriter(w)
+	out.Comma = t.separator
+	if err := out.Write(t.headings); err != nil {
+		return err
+	}
+	for item, err := range items {
+		if err != nil {
+			return err
+		}
+		if err := out.Write(t.row(item)); err != nil {
+			return err
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// ForPrograms is the API's CSV: commas, cents, ISO dates and English.
+type ForPrograms struct{}
+
+func (ForPrograms) payments(sandbox bool) table[*payment.Entry] {
+	return table[*payment.Entry]{name: "payments", separator: ',', headings: []string{
 		"batchId", "sequence", "paymentId", "state", "code", "reason", "method", "amountCents", "date",
 		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox", "customer", "payer",
-	}, entries, func(e *payment.Entry) []string {
+	}, row: func(e *payment.Entry) []string {
 		details, _ := e.Details() // After retention there are none, and the name stays empty.
-		return []string{
+		return safeCells(
 			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation(),
 			string(e.Method), strconv.FormatInt(e.AmountCents, 10), string(e.Date),
 			e.Reference, e.BankReference(), details.Payment.Payee.Name, e.Document, e.RailID, timestamp(e.SettledAt),
-			strconv.FormatBool(s.Sandbox), string(e.Batch.Customer), e.Batch.Payer,
-		}
-	})
+			strconv.FormatBool(sandbox), string(e.Batch.Customer), e.Batch.Payer,
+		)
+	}}
+}
+
+func (ForPrograms) actions() table[payment.Event] {
+	return table[payment.Event]{name: "actions", separator: ',', headings: []string{
+		"at", "actor", "action", "batchId", "paymentId", "reason", "customer", "payer",
+	}, row: func(e payment.Event) []string {
+		return safeCells(timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason, string(e.Customer), e.Payer)
+	}}
+}
+
+func safeCells(cells ...string) []string {
+	for i := range cells {
+		cells[i] = safe.Cell(cells[i])
+	}
+	return cells
 }
 
 func timestamp(t time.Time) string {
@@ -53,29 +141,4 @@ func timestamp(t time.Time) string {
 		return ""
 	}
 	return t.In(calendar.SaoPaulo).Format(time.RFC3339)
-}
-
-func writeCSV[T any](w io.Writer, header []string, items iter.Seq2[T, error], cells func(T) []string) error {
-	// Without the byte order mark, Excel garbles the accents.
-	if _, err := io.WriteString(w, "\uFEFF"); err != nil {
-		return err
-	}
-	out := csv.NewWriter(w)
-	if err := out.Write(header); err != nil {
-		return err
-	}
-	for item, err := range items {
-		if err != nil {
-			return err
-		}
-		row := cells(item)
-		for i := range row {
-			row[i] = safe.Cell(row[i])
-		}
-		if err := out.Write(row); err != nil {
-			return err
-		}
-	}
-	out.Flush()
-	return out.Error()
 }

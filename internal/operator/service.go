@@ -38,6 +38,8 @@ type Config struct {
 	OwnPayers []string
 	// OnePayer means that the rail pays from one account, whoever the payer is.
 	OnePayer bool
+	// Institution and PayingBank are for receipts, as in [receipt.Issuer].
+	Institution, PayingBank string
 	// HasApprover means that the institution has a token that approves, for any customer.
 	HasApprover bool
 	// Provider is nil for a rail whose payments cannot be listed.

@@ -28,14 +28,19 @@ func replaceUnprintable(s string, with rune) string {
 // apostrophe keeps it from being run as a formula. A spreadsheet set to Brazil
 // splits at semicolons, even inside a quoted comma-separated field, so what
 // follows one is guarded too.
-func Cell(s string) string {
-	parts := strings.Split(Line(s), ";")
+func Cell(s string) string { return withoutFormulas(s, ";") }
+
+// SemicolonCell is [Cell] for a file with semicolons, which a spreadsheet set to English splits at commas.
+func SemicolonCell(s string) string { return withoutFormulas(withoutFormulas(s, ";"), ",") }
+
+func withoutFormulas(s, separator string) string {
+	parts := strings.Split(Line(s), separator)
 	for i, part := range parts {
 		if start := strings.TrimLeft(part, " \u00a0\""); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
 			parts[i] = "'" + part
 		}
 	}
-	return strings.Join(parts, ";")
+	return strings.Join(parts, separator)
 }
 
 // FileName makes text safe as the start of a file's name, in at most limit bytes.

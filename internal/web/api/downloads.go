@@ -3,14 +3,11 @@ package api
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"mime"
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/report/outbox"
@@ -18,31 +15,15 @@ import (
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
-const (
-	typeCNAB = "text/plain; charset=windows-1252"
-	typeCSV  = "text/csv; charset=utf-8"
-)
+const typeCNAB = "text/plain; charset=windows-1252"
 
 var (
 	errPurged  = httpx.Fail(fiber.StatusGone, "the batch is past the retention period, and its files have been removed")
 	errNotCNAB = httpx.Fail(fiber.StatusNotFound, "a JSON batch has a report, and no retorno")
 )
 
-// send streams a download. A fault partway cuts the connection, so that half a
-// file is never taken for all of it.
 func (s *Server) send(c *fiber.Ctx, name, contentType string, write func(context.Context, io.Writer) error) error {
-	c.Set(fiber.HeaderContentType, contentType)
-	c.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": safe.FileName(name, 255)}))
-	ctx := c.UserContext()
-	reader, writer := io.Pipe()
-	go func() {
-		err := write(ctx, writer)
-		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
-			s.Log.Error("a download was cut off", "error", err)
-		}
-		writer.CloseWithError(err)
-	}()
-	return c.SendStream(reader)
+	return httpx.Download{Name: name, ContentType: contentType, Write: write}.Send(c, s.Log)
 }
 
 func (s *Server) sendBlob(c *fiber.Ctx, name, contentType string, id payment.BlobID) error {
@@ -50,14 +31,6 @@ func (s *Server) sendBlob(c *fiber.Ctx, name, contentType string, id payment.Blo
 		_, err := io.Copy(w, s.Operator.OpenFile(ctx, id))
 		return err
 	})
-}
-
-// downloadName builds a file name, which says so if the rail is a sandbox.
-func (s *Server) downloadName(stem, extension string) string {
-	if s.Operator.Sandbox {
-		stem += ".sandbox"
-	}
-	return stem + "." + extension
 }
 
 func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {
@@ -69,9 +42,11 @@ func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {
 }
 
 func (s *Server) downloadCSV(c *fiber.Ctx, b *payment.Batch) error {
-	return s.send(c, s.downloadName(b.ID, "csv"), typeCSV, func(ctx context.Context, w io.Writer) error {
-		return s.Operator.ExportBatch(ctx, w, b)
-	})
+	download, err := s.Operator.ExportBatch(b, payment.State(c.Query("state")), operator.ForPrograms{})
+	if err != nil {
+		return err
+	}
+	return httpx.Download(download).Send(c, s.Log)
 }
 
 func (s *Server) downloadReport(c *fiber.Ctx, b *payment.Batch) error {
@@ -113,14 +88,22 @@ func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind payment.AnswerK
 	return httpx.Fail(fiber.StatusNotFound, fmt.Sprintf("no such %s has been written: the batch has %d so far", kind, len(answers)))
 }
 
-func (s *Server) export(what string, write func(context.Context, operator.Actor, io.Writer, operator.Days) error) fiber.Handler {
-	return func(c *fiber.Ctx) error {
-		days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
-		if err != nil {
-			return err
-		}
-		actor := access.ActorOf(c)
-		return s.send(c, s.downloadName(fmt.Sprintf("%s-%s-%s", what, days.From, days.To), "csv"), typeCSV,
-			func(ctx context.Context, w io.Writer) error { return write(ctx, actor, w, days) })
+func (s *Server) exportPayments(c *fiber.Ctx) error {
+	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
+	if err != nil {
+		return err
 	}
+	download, err := s.Operator.ExportPayments(access.ActorOf(c), days, payment.State(c.Query("state")), operator.ForPrograms{})
+	if err != nil {
+		return err
+	}
+	return httpx.Download(download).Send(c, s.Log)
+}
+
+func (s *Server) exportActions(c *fiber.Ctx) error {
+	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
+	if err != nil {
+		return err
+	}
+	return httpx.Download(s.Operator.ExportActions(access.ActorOf(c), days, operator.ForPrograms{})).Send(c, s.Log)
 }

@@ -122,11 +122,30 @@ paths:
         Role: read, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/state"
       responses:
         "200":
           description: CSV in UTF-8.
           content:
             text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/receipts:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+    get:
+      operationId: getReceipts
+      summary: Download the receipts of a batch's settled payments
+      description: >-
+        409 if none is settled, and 410 after retention.
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/lang"
+      responses:
+        "200":
+          description: A zip with a PDF for each. Above 10,000, it holds zips of 10,000.
+          content:
+            application/zip: {}
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/original:
     parameters:
@@ -390,6 +409,22 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Payment" } }
         default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/receipt:
+    get:
+      operationId: getReceipt
+      summary: Download a settled payment's receipt
+      description: >-
+        409 in any other state, and 410 after retention.
+        Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+        - $ref: "#/components/parameters/lang"
+      responses:
+        "200":
+          description: The institution's statement that it was paid.
+          content:
+            application/pdf: {}
+        default: { $ref: "#/components/responses/Problem" }
   /payments/{paymentId}/cancel:
     post:
       operationId: cancelPayment
@@ -621,6 +656,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
+        - $ref: "#/components/parameters/state"
       responses:
         "200":
           description: CSV in UTF-8.
@@ -823,6 +859,7 @@ components:
     after: { name: after, in: query, schema: { type: string }, description: "The next of the page before." }
     q: { name: q, in: query, schema: { type: string }, description: "A payment id, reference, nosso número, provider's id, CPF or CNPJ." }
     number: { name: number, in: query, schema: { type: integer }, description: "Which one, from 1. The default is the latest." }
+    lang: { name: lang, in: query, schema: { type: string, enum: [en, pt-BR] }, description: "The default is from Accept-Language, or else REMESSA_LANG." }
     interim: { name: interim, in: query, schema: { type: boolean }, description: "Every payment as it stands now; not kept or numbered." }
     from: { name: from, in: query, schema: { type: string, format: date }, description: "The default is the last day." }
     to: { name: to, in: query, schema: { type: string, format: date }, description: "The default is today." }

@@ -78,6 +78,7 @@ func (s *Server) App() *fiber.App {
 	app.Get("/remittances/:batchId/original", submitOrRead, s.withBatch(s.downloadOriginal))
 	app.Get("/remittances/:batchId/retorno", submitOrRead, s.withBatch(s.downloadRetorno))
 	app.Get("/remittances/:batchId/report", submitOrRead, s.withBatch(s.downloadReport))
+	app.Get("/remittances/:batchId/receipts", submitOrRead, s.withBatch(s.downloadReceipts))
 	for _, action := range payment.BatchActions {
 		allowed := operate
 		if action == payment.Release {
@@ -88,6 +89,7 @@ func (s *Server) App() *fiber.App {
 	app.Post("/remittances/:batchId/approve", access.Require(operator.RoleApprove), s.actOnBatch(payment.Release))
 	app.Get("/payments", read, s.findPayments)
 	app.Get("/payments/:paymentId", submitOrRead, s.showPayment)
+	app.Get("/payments/:paymentId/receipt", submitOrRead, s.downloadReceipt)
 	for _, action := range payment.PaymentActions {
 		app.Post("/payments/:paymentId/"+string(action), operate, s.actOnPayment(action))
 	}
@@ -98,8 +100,8 @@ func (s *Server) App() *fiber.App {
 	app.Get("/events", read, s.listEvents)
 	app.Post("/events/retry", operate, s.retryEvents)
 	app.Get("/reconciliation", read, s.reconcile)
-	app.Get("/export/payments.csv", read, s.export("payments", s.Operator.ExportPayments))
-	app.Get("/export/actions.csv", read, s.export("actions", s.Operator.ExportActions))
+	app.Get("/export/payments.csv", read, s.exportPayments)
+	app.Get("/export/actions.csv", read, s.exportActions)
 	app.Get("/metrics", read, access.InstitutionOnly, adaptor.HTTPHandler(s.Metrics))
 
 	customers := app.Group("/customers", operate, access.InstitutionOnly)
@@ -144,6 +146,8 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return httpx.Fail(fiber.StatusForbidden, err.Error())
 	case errors.Is(err, operator.ErrNotApprover), errors.Is(err, operator.ErrOnlyApproves):
 		return httpx.Fail(fiber.StatusForbidden, err.Error())
+	case errors.Is(err, operator.ErrDetailsRemoved):
+		return httpx.Fail(fiber.StatusGone, err.Error())
 	case errors.Is(err, operator.ErrProvider):
 		return httpx.Fail(fiber.StatusBadGateway, err.Error())
 	case errors.Is(err, payment.ErrNotFound):

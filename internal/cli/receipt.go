@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/splitter"
+)
+
+type receiptCommand struct {
+	remoteFlags
+	Lang locale.Locale `placeholder:"en|pt-BR" help:"The default is the daemon's REMESSA_LANG."`
+	ID   string        `arg:"" help:"A payment's id for its PDF, or a batch's for a zip of them."`
+	File string        `arg:"" help:"Where to save it, or - to print it."`
+}
+
+func (receiptCommand) Help() string { return example("receipt BATCH comprovantes.zip --lang pt-BR") }
+
+func (r *receiptCommand) Run(ctx context.Context, t *terminal) error {
+	c, err := r.connect(t)
+	if err != nil {
+		return err
+	}
+	query := "?" + url.Values{"lang": {string(r.Lang)}}.Encode()
+	path := batchPath(r.ID) + "/receipts" + query
+	// A batch's id may look like a payment's too.
+	if _, err := splitter.ParsePaymentID(r.ID); err == nil {
+		if _, err := get[struct{}](ctx, c, batchPath(r.ID)); err != nil {
+			path = paymentPath(r.ID) + "/receipt" + query
+		}
+	}
+	if r.File == "-" {
+		return c.stream(ctx, http.MethodGet, path, nil, t.out)
+	}
+	return c.save(ctx, path, r.File)
+}
+
+// save gives a download its name only once it is whole.
+func (c *client) save(ctx context.Context, path, name string) error {
+	file, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.part")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // After the rename there is nothing to remove.
+	if err := errors.Join(c.stream(ctx, http.MethodGet, path, nil, file), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}

@@ -1,0 +1,96 @@
+package operator
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// ForExcel is the console's CSV. Its words are in the reader's language, and its separators, amounts
+// and dates are always those of an Excel that is set to Brazil.
+type ForExcel struct{ Locale locale.Locale }
+
+// payments has no column for a key, an account or a barcode, so that the file pays nobody if it is uploaded.
+func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
+	l, words := f.Locale, f.Locale.Translator()
+	t := table[*payment.Entry]{name: l.Text("payments"), separator: ';', headings: []string{
+		l.Text("Payee"), "CPF/CNPJ", l.Text("Amount"), l.Text("Date"), l.Text("State"), l.Text("Reason"), l.Text("Confirmed at"),
+		l.Text("Method"), l.Text("Payer's reference"), l.Text("Bank reference"), l.Text("Occurrence code"), l.Text("Provider's id"),
+		l.Text("Batch"), l.Text("Number in the batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
+	}}
+	var mark []string
+	if sandbox {
+		t.headings, mark = append(t.headings, l.Text("Environment")), []string{l.Text("Sandbox: no money was moved")}
+	}
+	copyWord := l.Text("copy")
+	t.row = func(e *payment.Entry) []string {
+		details, _ := e.Details() // After retention there are none, and the name stays empty.
+		state := words.Translate(string(e.State))
+		if e.IsCopy() && !e.Retryable { // A copy is retryable once its original has gone unpaid.
+			state = copyWord
+		}
+		return append([]string{
+			safe.SemicolonCell(details.Payment.Payee.Name), documentCell(e.Document), amountCell(e.AmountCents),
+			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), state, safe.SemicolonCell(words.Translate(e.Explanation())), confirmedCell(e),
+			safe.SemicolonCell(words.Translate(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
+			idCell(e.Batch.ID), strconv.Itoa(e.Sequence()), e.ID().String(), documentCell(e.Batch.Payer), idCell(string(e.Batch.Customer)),
+		}, mark...)
+	}
+	return t
+}
+
+func (f ForExcel) actions() table[payment.Event] {
+	l, words := f.Locale, f.Locale.Translator()
+	return table[payment.Event]{name: l.Text("actions"), separator: ';', headings: []string{
+		l.Text("When"), l.Text("Who"), l.Text("Action"), l.Text("Reason"), l.Text("Batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
+	}, row: func(e payment.Event) []string {
+		return []string{
+			timeCell(e.At), idCell(e.Actor), words.Translate(string(e.Verb)), safe.SemicolonCell(words.Translate(e.Reason)),
+			idCell(e.BatchID), e.PaymentID, documentCell(e.Payer), idCell(string(e.Customer)),
+		}
+	}}
+}
+
+func amountCell(cents int64) string { return fmt.Sprintf("%d,%02d", cents/100, cents%100) }
+
+func timeCell(t time.Time) string { return locale.Portuguese.Second(t) }
+
+// confirmedCell has only the day if a person gave it.
+func confirmedCell(e *payment.Entry) string {
+	switch {
+	case e.SettledAt.IsZero():
+		return ""
+	case e.ByFinding:
+		day, _, _ := strings.Cut(timeCell(e.SettledAt), " ")
+		return day
+	}
+	return timeCell(e.SettledAt)
+}
+
+// documentCell relies on punctuation to keep a valid CPF or CNPJ from being read as a number.
+func documentCell(taxID string) string {
+	if formatted := cnab.FormatTaxID(taxID); formatted != taxID {
+		return formatted
+	}
+	return idCell(taxID)
+}
+
+// plainID matches whatever a spreadsheet could take for a number or a date, and nothing that could
+// end a quoted text. Excel takes at most 255 characters in one.
+var plainID = regexp.MustCompile(`^(?:[\pL\d ./:%$()+_-]|,\d){1,120}$`)
+
+// idCell keeps an id as it is written. CSV has no types, and ="007" is the one way to tell
+// Excel that 007 is not 7, nor 1/2 a day in February.
+func idCell(id string) string {
+	if strings.ContainsAny(id, "0123456789") && plainID.MatchString(id) {
+		return `="` + id + `"`
+	}
+	return safe.SemicolonCell(id)
+}

@@ -1,0 +1,43 @@
+package console
+
+import (
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
+)
+
+func (s *Console) exportBatch(c *fiber.Ctx) error {
+	b, err := s.Operator.Batch(c.UserContext(), access.ActorOf(c), c.Params("batchId"))
+	if err != nil {
+		return err
+	}
+	download, err := s.Operator.ExportBatch(b, payment.State(c.Query("state")), operator.ForExcel{Locale: localeOf(c)})
+	if err != nil {
+		return err
+	}
+	return httpx.Download(download).Send(c, s.Operator.Log)
+}
+
+func (s *Console) exportPayments(c *fiber.Ctx) error {
+	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
+	if err != nil {
+		return err
+	}
+	download, err := s.Operator.ExportPayments(access.ActorOf(c), days, payment.State(c.Query("state")), operator.ForExcel{Locale: localeOf(c)})
+	if err != nil {
+		return err
+	}
+	return httpx.Download(download).Send(c, s.Operator.Log)
+}
+
+func (s *Console) exportActions(c *fiber.Ctx) error {
+	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
+	if err != nil {
+		return err
+	}
+	download := s.Operator.ExportActions(access.ActorOf(c), days, operator.ForExcel{Locale: localeOf(c)})
+	return httpx.Download(download).Send(c, s.Operator.Log)
+}

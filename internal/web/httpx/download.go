@@ -1,0 +1,60 @@
+package httpx
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"mime"
+	"net"
+	"time"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/kit/safe"
+)
+
+// A Download is a file that is written while it is sent.
+type Download struct {
+	Name, ContentType string
+	Write             func(context.Context, io.Writer) error
+}
+
+// Send streams the file. A fault partway cuts the connection, so that half a
+// file is never taken for all of it.
+func (d Download) Send(c *fiber.Ctx, log *slog.Logger) error {
+	c.Set(fiber.HeaderContentType, d.ContentType)
+	c.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": safe.FileName(d.Name, 255)}))
+	ctx := c.UserContext()
+	reader, writer := io.Pipe()
+	go func() {
+		err := d.write(ctx, writer)
+		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
+			log.Error("a download was cut off", "error", err)
+		}
+		writer.CloseWithError(err)
+	}()
+	return c.SendStream(progress{reader, c.Context().Conn()})
+}
+
+// write runs outside the middleware that keeps a handler's panic from stopping the daemon.
+func (d Download) write(ctx context.Context, w io.Writer) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return d.Write(ctx, w)
+}
+
+// progress lets a download take as long as it keeps moving, as a million receipts may.
+type progress struct {
+	io.ReadCloser
+	conn net.Conn
+}
+
+func (p progress) Read(b []byte) (int, error) {
+	_ = p.conn.SetWriteDeadline(time.Now().Add(UploadTimeout))
+	return p.ReadCloser.Read(b)
+}

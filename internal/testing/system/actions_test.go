@@ -163,7 +163,9 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	rig.Equal(t, "the payment's details are gone", w.payment(payments[0]).Payment == nil, true)
 	rig.Equal(t, "the counts stay", rig.Counts(w.Batch(old)), "settled=1 refused=1")
 	rig.Equal(t, "an open batch is left", w.Payments(open)[0].Payment.Payee.Name, "PESSOA EXEMPLO 3")
-	w.Do(http.StatusGone, http.MethodGet, "/remittances/"+old+"/original", nil)
+	for _, path := range []string{"/remittances/" + old + "/original", "/remittances/" + old + "/receipts", pathOf(payments[0]) + "/receipt"} {
+		w.Do(http.StatusGone, http.MethodGet, path, nil)
+	}
 	w.stop()
 	for _, name := range append(rig.List(w.Data, "journal", ""), rig.List(w.Data, "queue", "")...) {
 		for _, personal := range []string{"PESSOA EXEMPLO 1", "PESSOA EXEMPLO 2", "p1@example.com", rig.CPF(1)} {

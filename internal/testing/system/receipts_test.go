@@ -27,7 +27,7 @@ func TestReceipts_OnlyForWhatIsPaid(t *testing.T) {
 	w.Act(http.StatusOK, pathOf(paid[3])+"/returned")
 
 	text := w.receipt(paid[0])
-	rig.Contains(t, text, "Pagamentos Ipê PIX receipt", "Amount paid R$ 10,01", "Name PESSOA EXEMPLO 1 CPF ***.000.001-** PIX key p1@example.com",
+	rig.Contains(t, text, "Pagamentos Ipê PIX receipt", "Amount paid R$ 10,01", "Name PESSOA EXEMPLO 1 CPF ***.000.001-** Key p1@example.com",
 		"Payer Name EMPRESA EXEMPLO LTDA CNPJ 11.222.333/0001-81", "Confirmed at 2027-01-05 10:0", paid[0].RailID, paid[0].PaymentID.String())
 	rig.Equal(t, "marked as a sandbox's", strings.Contains(text, "SANDBOX"), false)
 	rig.Contains(t, w.receipt(paid[0], "Accept-Language", "pt-BR,en;q=0.5"), "Comprovante de PIX")

@@ -72,8 +72,9 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 			"journal": {Try: r.Journal.Check, Failure: "the journal cannot be written"},
 			"broker":  {Try: r.Queue.Check, Failure: "the broker cannot be reached, or takes no messages"},
 		},
-		Metrics: measured.Handler(),
-		Log:     log,
+		Metrics:  measured.Handler(),
+		Language: c.Language,
+		Log:      log,
 	}
 	cleaner := &retention.Cleaner{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, WithLease: withLease, Now: now, Log: log}
 

@@ -29,16 +29,11 @@ func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
 	if sandbox {
 		t.headings, mark = append(t.headings, l.Text("Environment")), []string{l.Text("Sandbox: no money was moved")}
 	}
-	copyWord := l.Text("copy")
 	t.row = func(e *payment.Entry) []string {
 		details, _ := e.Details() // After retention there are none, and the name stays empty.
-		state := words.Translate(string(e.State))
-		if e.IsCopy() && !e.Retryable { // A copy is retryable once its original has gone unpaid.
-			state = copyWord
-		}
 		return append([]string{
 			safe.SemicolonCell(details.Payment.Payee.Name), documentCell(e.Document), amountCell(e.AmountCents),
-			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), state, safe.SemicolonCell(words.Translate(e.Explanation())), confirmedCell(e),
+			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), words.Translate(stateOf(e)), safe.SemicolonCell(words.Translate(e.Explanation())), confirmedCell(e),
 			safe.SemicolonCell(words.Translate(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
 			idCell(e.Batch.ID), strconv.Itoa(e.Sequence()), e.ID().String(), documentCell(e.Batch.Payer), idCell(string(e.Batch.Customer)),
 		}, mark...)
@@ -46,13 +41,29 @@ func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
 	return t
 }
 
+// stateOf keeps what stands for no money of its own from being counted as a person who went unpaid.
+func stateOf(e *payment.Entry) string {
+	switch kind := e.Kind(); kind {
+	case payment.KindPayment:
+		return string(e.State)
+	case payment.KindInstruction:
+		return string(kind) + ": " + string(e.State)
+	default:
+		return string(kind)
+	}
+}
+
 func (f ForExcel) actions() table[payment.Event] {
 	l, words := f.Locale, f.Locale.Translator()
 	return table[payment.Event]{name: l.Text("actions"), separator: ';', headings: []string{
 		l.Text("When"), l.Text("Who"), l.Text("Action"), l.Text("Reason"), l.Text("Batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
 	}, row: func(e payment.Event) []string {
+		reason := e.Reason
+		if reason != e.Typed() {
+			reason = words.Translate(reason)
+		}
 		return []string{
-			timeCell(e.At), idCell(e.Actor), words.Translate(string(e.Verb)), safe.SemicolonCell(words.Translate(e.Reason)),
+			timeCell(e.At), idCell(e.Actor), words.Translate(string(e.Verb)), safe.SemicolonCell(reason),
 			idCell(e.BatchID), e.PaymentID, documentCell(e.Payer), idCell(string(e.Customer)),
 		}
 	}}

@@ -30,21 +30,20 @@ type table[T any] struct {
 	row func(T) []string
 }
 
-// ExportBatch returns a batch's payments as CSV, in one state if that is given.
-func (s *Service) ExportBatch(b *payment.Batch, state payment.State, form CSVForm) (Download, error) {
-	t := form.payments(s.Sandbox)
-	return csvDownload(s.DownloadName(b.ID+stateSuffix(state), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
-		return s.journal.Entries(ctx, &b.Identity, state, 0)
-	}), checkState(state)
+// ExportBatch returns, as CSV, those of a batch's payments that match a filter.
+func (s *Service) ExportBatch(b *payment.Batch, f payment.Filter, form CSVForm) Download {
+	return csvDownload(s.DownloadName(b.ID, "csv"), form.payments(s.Sandbox), func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
+		return matching(f, s.journal.Entries(ctx, &b.Identity, f.State, 0))
+	})
 }
 
-// ExportPayments returns, as CSV, the payments dated or settled in a range of days, in one state if that is given.
-func (s *Service) ExportPayments(actor Actor, days Days, state payment.State, form CSVForm) (Download, error) {
+// ExportPayments returns, as CSV, the payments dated or settled in a range of days that match a filter.
+func (s *Service) ExportPayments(actor Actor, days Days, f payment.Filter, form CSVForm) Download {
 	t := form.payments(s.Sandbox)
-	return csvDownload(s.DownloadName(days.fileStem(t.name)+stateSuffix(state), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
+	return csvDownload(s.DownloadName(days.fileStem(t.name), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
 		from, to := days.span()
-		return only(state, s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to))
-	}), checkState(state)
+		return matching(f, s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to))
+	})
 }
 
 // ExportActions returns, as CSV, who did what in a range of days.
@@ -56,10 +55,11 @@ func (s *Service) ExportActions(actor Actor, days Days, form CSVForm) Download {
 	})
 }
 
-func only(state payment.State, entries iter.Seq2[*payment.Entry, error]) iter.Seq2[*payment.Entry, error] {
+func matching(f payment.Filter, entries iter.Seq2[*payment.Entry, error]) iter.Seq2[*payment.Entry, error] {
 	return func(yield func(*payment.Entry, error) bool) {
 		for e, err := range entries {
-			if (err != nil || state == "" || e.State == state) && !yield(e, err) {
+			wanted := err != nil || f.Matches(e.Group()) && (f.Attention == "" || f.Attention == e.Attention)
+			if wanted && !yield(e, err) {
 				return
 			}
 		}
@@ -67,13 +67,6 @@ func only(state payment.State, entries iter.Seq2[*payment.Entry, error]) iter.Se
 }
 
 func (r Days) fileStem(name string) string { return fmt.Sprintf("%s-%s-%s", name, r.From, r.To) }
-
-func stateSuffix(state payment.State) string {
-	if state == "" {
-		return ""
-	}
-	return "-" + string(state)
-}
 
 func csvDownload[T any](name string, t table[T], items func(context.Context) iter.Seq2[T, error]) Download {
 	return Download{Name: name, ContentType: "text/csv; charset=utf-8", Write: func(ctx context.Context, w io.Writer) error {

@@ -95,6 +95,7 @@ func TestConsoleCSV_OpensInABrazilianSpreadsheet(t *testing.T) {
 
 	rowsAt := func(path string) int { return strings.Count(w.Get(path), "\n") - 1 }
 	rig.Equal(t, "a batch's refused", rowsAt(path+"&state=refused"), 2)
+	rig.Equal(t, "its unpaid, without the copy", rowsAt(path+"&unpaid=true"), 1)
 	rig.Equal(t, "the day's settled", rowsAt("/console/export/payments.csv?state=settled"), 3)
 	rig.Equal(t, "the API's", rowsAt("/remittances/2027-01/payments.csv?state=settled"), 2)
 	w.Do(http.StatusUnprocessableEntity, http.MethodGet, path+"&state=paid", nil)

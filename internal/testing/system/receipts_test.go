@@ -41,8 +41,9 @@ func TestReceipts_OnlyForWhatIsPaid(t *testing.T) {
 		rig.Contains(t, rig.PDFText(t, pdfs[i]), fmt.Sprintf("Valor pago R$ 10,%02d", p.Sequence), p.PaymentID.String())
 	}
 
-	unpaidID, unpaid := w.send("applied=1 scheduled=1 refused=1 cancelled=1",
-		rig.Pix(1, today), rig.Pix(11, "2099-01-01"), rig.Pix(12, tomorrow), instruction(cnab.Cancel, rig.Pix(12, tomorrow)))
+	unpaidID, unpaid := w.send("scheduled=2 refused=2",
+		rig.Pix(1, today), rig.Pix(11, "2099-01-01"), rig.Pix(12, tomorrow), instruction(cnab.Cancel, rig.Pix(13, tomorrow)))
+	w.Act(http.StatusOK, pathOf(unpaid[2])+"/cancel")
 	for why, p := range map[string]view.Payment{
 		"is returned": paid[3], "is refused": paid[9], "ask for that of payment " + paid[0].PaymentID.String(): unpaid[0],
 		"is scheduled": unpaid[1], "is cancelled": unpaid[2], "an instruction": unpaid[3],
@@ -73,23 +74,23 @@ func TestReceipts_StateNoMoreThanIsKnown(t *testing.T) {
 		t.Parallel()
 		w, _ := withStark(t)
 		_, payments := w.send("settled=1", rig.TED(1, today))
-		rig.Contains(t, w.receipt(payments[0]), "SANDBOX: no money was moved", "CNPJ 11.222.333/0001-81 Bank Stark Bank Transaction")
+		rig.Contains(t, w.receipt(payments[0]), "CNPJ 11.222.333/0001-81 Bank Stark Bank Transaction")
 	})
 }
 
 func TestReceiptCommand(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, newClock())
+	w := newWorld(t, newClock(), "REMESSA_LANG=pt-BR")
 	// A batch's id may have the form of a payment's.
 	id := "3f2b8a10-0000-8000-8000-000000000001"
 	w.AwaitCounts(w.Submit(rig.JSONBatch(id, 1, 2)), "settled=2")
-	pdf := w.expect(0, "receipt --lang pt-BR "+w.Payments(id)[1].PaymentID.String()+" -")
-	rig.Contains(t, rig.PDFText(t, pdf), "AMBIENTE DE TESTES", "PESSOA EXEMPLO 2")
+	pdf := w.expect(0, "receipt --lang en "+w.Payments(id)[1].PaymentID.String()+" -")
+	rig.Contains(t, rig.PDFText(t, pdf), "SANDBOX: no money was moved", "PESSOA EXEMPLO 2")
 
 	dir := t.TempDir()
 	w.expect(2, "receipt none "+filepath.Join(dir, "none.zip"), "no such batch")
 	w.expect(0, "receipt "+id+" "+filepath.Join(dir, "all.zip"))
 	rig.Equal(t, "files", fmt.Sprint(rig.List(dir, "", "")), "[all.zip]")
 	names, _ := rig.Unzip(t, string(rig.Read(t, dir, "all.zip")))
-	rig.Equal(t, "names", fmt.Sprint(names), "[receipt-PESSOA-EXEMPLO-1-000000001.sandbox.pdf receipt-PESSOA-EXEMPLO-2-000000002.sandbox.pdf]")
+	rig.Equal(t, "names", fmt.Sprint(names), "[comprovante-PESSOA-EXEMPLO-1-000000001.sandbox.pdf comprovante-PESSOA-EXEMPLO-2-000000002.sandbox.pdf]")
 }

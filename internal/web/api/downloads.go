@@ -42,10 +42,11 @@ func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {
 }
 
 func (s *Server) downloadCSV(c *fiber.Ctx, b *payment.Batch) error {
-	download, err := s.Operator.ExportBatch(b, payment.State(c.Query("state")), operator.ForPrograms{})
+	filter, err := operator.ParseFilter(c.Queries())
 	if err != nil {
 		return err
 	}
+	download := s.Operator.ExportBatch(b, filter, operator.ForPrograms{})
 	return httpx.Download(download).Send(c, s.Log)
 }
 
@@ -93,10 +94,11 @@ func (s *Server) exportPayments(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	download, err := s.Operator.ExportPayments(access.ActorOf(c), days, payment.State(c.Query("state")), operator.ForPrograms{})
+	filter, err := operator.ParseFilter(c.Queries())
 	if err != nil {
 		return err
 	}
+	download := s.Operator.ExportPayments(access.ActorOf(c), days, filter, operator.ForPrograms{})
 	return httpx.Download(download).Send(c, s.Log)
 }
 

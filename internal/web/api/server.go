@@ -14,6 +14,7 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/report"
@@ -38,6 +39,8 @@ type Server struct {
 	Reporter *report.Reporter
 	Checks   map[string]Check
 	Metrics  http.Handler
+	// Language is that of a download or a page whose request names none.
+	Language locale.Locale
 	Log      *slog.Logger
 }
 
@@ -58,7 +61,7 @@ func (s *Server) App() *fiber.App {
 		ErrorHandler:                 func(c *fiber.Ctx, err error) error { return s.ProblemOf(err).Send(c) },
 	})
 	app.Server().Logger = discardLogger{}
-	app.Use(httpx.CloseIfUnread, recovery.New(), s.Guard.Identify)
+	app.Use(httpx.CloseIfUnread, recovery.New(), httpx.DefaultLocale(s.Language), s.Guard.Identify)
 
 	app.Get("/health", s.health)
 	app.Get("/health/live", live)

@@ -4,7 +4,6 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
@@ -14,10 +13,11 @@ func (s *Console) exportBatch(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	download, err := s.Operator.ExportBatch(b, payment.State(c.Query("state")), operator.ForExcel{Locale: localeOf(c)})
+	filter, err := operator.ParseFilter(c.Queries())
 	if err != nil {
 		return err
 	}
+	download := s.Operator.ExportBatch(b, filter, operator.ForExcel{Locale: localeOf(c)})
 	return httpx.Download(download).Send(c, s.Operator.Log)
 }
 
@@ -26,10 +26,11 @@ func (s *Console) exportPayments(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	download, err := s.Operator.ExportPayments(access.ActorOf(c), days, payment.State(c.Query("state")), operator.ForExcel{Locale: localeOf(c)})
+	filter, err := operator.ParseFilter(c.Queries())
 	if err != nil {
 		return err
 	}
+	download := s.Operator.ExportPayments(access.ActorOf(c), days, filter, operator.ForExcel{Locale: localeOf(c)})
 	return httpx.Download(download).Send(c, s.Operator.Log)
 }
 

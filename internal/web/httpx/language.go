@@ -1,6 +1,7 @@
 package httpx
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -14,7 +15,7 @@ const (
 )
 
 // LocaleOf returns the language to answer in, and marks the response as depending on it: that of
-// ?lang=, else the one chosen in the console, else the browser's.
+// ?lang=, else the one chosen in the console, else the browser's, else that of [DefaultLocale].
 func LocaleOf(c *fiber.Ctx) locale.Locale {
 	c.Vary(fiber.HeaderAcceptLanguage, fiber.HeaderCookie)
 	for _, named := range []string{c.Query("lang"), c.Cookies(languageCookie)} {
@@ -23,7 +24,21 @@ func LocaleOf(c *fiber.Ctx) locale.Locale {
 			return l
 		}
 	}
-	return locale.Match(c.Get(fiber.HeaderAcceptLanguage))
+	accepted := c.Get(fiber.HeaderAcceptLanguage)
+	if fallback, ok := c.Locals(defaultLocaleKey{}).(locale.Locale); ok && (accepted == "" || accepted == "*") {
+		return fallback
+	}
+	return locale.Match(accepted)
+}
+
+type defaultLocaleKey struct{}
+
+// DefaultLocale is middleware that gives the language for a request that names none.
+func DefaultLocale(l locale.Locale) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		c.Locals(defaultLocaleKey{}, cmp.Or(l, locale.English))
+		return c.Next()
+	}
 }
 
 // RememberLocale has the browser keep a language.

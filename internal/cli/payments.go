@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -29,7 +30,7 @@ type paymentsCommand struct {
 	Code      string `help:"Only those with this occurrence code."`
 	Hold      string `help:"Only those held for this reason."`
 	Attention string `placeholder:"REASON" help:"Those of any batch that need a person although they have an outcome: unpaid-copy, paid-twice or paid-after-all."`
-	Search    string `placeholder:"TEXT" help:"A reference, a nosso número, a provider's id, or a CPF or CNPJ."`
+	Search    string `placeholder:"TEXT" help:"Part of a name, an amount, a CPF or CNPJ, a PIX key, a reference, a nosso número or a provider's id."`
 	Target    string `arg:"" optional:"" name:"batch-or-payment" help:"A batch's id, or a payment's."`
 }
 
@@ -39,6 +40,7 @@ func (paymentsCommand) Help() string {
 	remessa payments folha-2026-12 --unpaid
 	remessa payments --state held
 	remessa payments --search 529.982.247-25
+	remessa payments folha-2026-12 --search "maria silva"
 	remessa payments 73244b5c-215b-8370-9ba8-c457504f2473`
 }
 
@@ -48,8 +50,8 @@ func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
 	switch {
 	case err != nil:
 		return err
-	case p.Search != "" && (p.Target != "" || filtered):
-		return errors.New("--search looks through every batch and state: give it alone")
+	case p.Search != "" && filtered:
+		return errors.New("--search looks through every state: give it alone, or with a batch")
 	case p.Attention != "" && (p.Target+p.Search != "" || filtered):
 		return errors.New("--attention looks through every batch and state: give it alone")
 	case p.Target+p.Search+p.Attention == "" && !filtered:
@@ -113,15 +115,29 @@ func (l *listFlags) list(ctx context.Context, t *terminal, c *client, batch stri
 		if len(all.Payments) == 0 {
 			t.printf("None.\n")
 			if query.Get("q") != "" {
-				t.printf("A search takes a whole reference, id, CPF or CNPJ, and no names.\n")
+				t.printf("A search takes part of a name, or a whole amount, CPF, CNPJ, PIX key, reference or id.\n")
 			}
 			return
 		}
-		t.printPayments(all.Payments, true)
+		if query.Get("q") != "" {
+			t.printFound(all.Payments)
+		} else {
+			t.printPayments(all.Payments, true)
+		}
 		if all.Next != nil {
 			t.printf("These are the first %s: raise --limit for more.\n", money.Count(l.Limit))
 		}
 	})
+}
+
+// printFound gives what tells one month's payment to a person from the next.
+func (t *terminal) printFound(payments []view.Payment) {
+	tab := t.table("PAYMENT", "DATE", "FILE", "PAYEE", amountHeading, "STATE", "WHY")
+	defer tab.end()
+	for _, p := range payments {
+		tab.row(p.PaymentID.String(), string(p.Date), cmp.Or(p.FileName, p.BatchID), p.Payee(),
+			amountCell(p.AmountCents), string(p.State), outcomeOf(&p.Outcome))
+	}
 }
 
 func (t *terminal) printPayment(p *view.Payment) {

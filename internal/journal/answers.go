@@ -35,6 +35,10 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 			retornos++
 		}
 	}
+	railIDs, err := j.indexRailIDs(ctx, b)
+	if err != nil {
+		return err
+	}
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		updated, err := t.affects(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1
 			WHERE first = ? AND rounds = ?`, b.Revision, millis(now), retornos, b.First, b.Rounds)
@@ -47,7 +51,7 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 				return nil, err
 			}
 		}
-		return nil, nil
+		return nil, t.insertTerms(railIDTerms, railIDs)
 	})
 }
 

@@ -111,21 +111,6 @@ func (s subject) change(number int64, move func(*payment.Entry)) {
 	rig.Must(s.t, err)
 }
 
-// search returns the numbers on each page of a search.
-func (s subject) search(searchHashes journal.SearchTerms, limit int) string {
-	var pages [][]int64
-	for before := int64(0); before != 0 || pages == nil; {
-		found, next, err := s.Everything().Search(s.t.Context(), searchHashes, before, limit)
-		rig.Must(s.t, err)
-		var numbers []int64
-		for _, e := range found {
-			numbers = append(numbers, e.Number)
-		}
-		pages, before = append(pages, numbers), next
-	}
-	return fmt.Sprint(pages)
-}
-
 // count turns a list and an error into the list's length, or -1.
 func count[T any](list []T, err error) int {
 	if err != nil {
@@ -297,7 +282,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, s.SetDelivered(ctx, first))
 		purged, err = s.Purge(ctx, now.Add(time.Hour))
 		rig.Equal(t, "purged", fmt.Sprint(purged, err), "1 <nil>")
-		rig.Equal(t, "found by document after that", s.search(journal.SearchTerms{Text: "x", Document: rig.CPF(0)}, 9), "[[]]")
+		rig.Equal(t, "found by document after that", s.search(rig.CPF(0), 9), "[[]]")
 	},
 	"a task has one leader, and nodes share one queue": func(ctx context.Context, t *testing.T, s subject) {
 		a, err := s.Join(ctx, "a", "queue")
@@ -324,8 +309,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, journal.MarkRestored(ctx, s.at, now)) // It skips ten million numbers.
 		s.sealed("c", today)
 		s.staged("d", today)
-		rig.Equal(t, "in every batch", s.search(journal.SearchTerms{Text: "x", Document: rig.CPF(0)}, 1), "[[10000004] [3] [1]]")
-		rig.Equal(t, "in the oldest", s.search(journal.SearchTerms{Text: "x", Document: rig.CPF(1)}, 9), "[[] [2]]")
+		rig.Equal(t, "in every batch", s.search(rig.CPF(0), 1), "[[10000004] [3] [1]]")
+		rig.Equal(t, "in the oldest", s.search(rig.CPF(1), 9), "[[2]]")
 		var exported []int64
 		for e, err := range s.Everything().EntriesInDays(ctx, today, today, now, now) {
 			rig.Must(t, err)
@@ -338,7 +323,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		s.change(b.First, func(e *payment.Entry) { claim(e, time.Hour); e.RailID = "E1" })
 		s.change(b.First+1, func(e *payment.Entry) { _ = cancel(e) })
 		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
-		rig.Equal(t, "by rail's id", s.search(journal.SearchTerms{Text: "E1", Document: "E1"}, 9), "[[1]]")
+		rig.Equal(t, "by rail's id", s.search("E1", 9), "[[1]]")
 		rig.Equal(t, "in a state", count(s.Everything().Payments(ctx, payment.Filter{State: payment.Cancelled}, journal.Window{Limit: 9})), 1)
 		rig.Equal(t, "unknown", count(s.Everything().Unknown(ctx, now.Add(time.Second), 9)), 1)
 		rig.Equal(t, "totals", count(s.Everything().Totals(ctx, payment.Scheduled)), 1)
@@ -376,7 +361,10 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	},
 }
 
-func TestConformance(t *testing.T) {
+func TestConformance(t *testing.T) { onEachEngine(t, behaviours) }
+
+func onEachEngine(t *testing.T, behaviours map[string]func(context.Context, *testing.T, subject)) {
+	t.Helper()
 	for engine, locate := range map[string]func(*testing.T) journal.Location{
 		"sqlite": func(t *testing.T) journal.Location {
 			return journal.Location{Path: filepath.Join(t.TempDir(), "a b?#%.db")}

@@ -23,6 +23,8 @@ type engine struct {
 	// key and value, each member of a JSON object of integers. Through them one statement
 	// takes a whole set.
 	selectNumbers, selectPairs string
+	// position is the function that finds one text in another.
+	position string
 	// countJournalTables returns 1 if the table named journal exists, and else 0.
 	countJournalTables string
 	// begin starts a write transaction, and lockClause ends the statement that
@@ -58,6 +60,7 @@ func sqliteEngine(path string) (*engine, error) {
 		dialect:            strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID"),
 		selectNumbers:      `SELECT value FROM json_each(?)`,
 		selectPairs:        `SELECT CAST(key AS INTEGER) AS key, value FROM json_each(?)`,
+		position:           "instr",
 		countJournalTables: `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
 		begin:              "BEGIN IMMEDIATE",
 		orFail:             " OR FAIL",
@@ -86,6 +89,7 @@ func postgresEngine(url string) (*engine, error) {
 		dialect:            strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", ""),
 		selectNumbers:      `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
 		selectPairs:        `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
+		position:           "strpos",
 		countJournalTables: `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
 		begin:              "BEGIN ISOLATION LEVEL READ COMMITTED",
 		lockClause:         " FOR UPDATE",
@@ -124,6 +128,9 @@ func (e *engine) withTimeout(ctx context.Context) (context.Context, context.Canc
 	}
 	return context.WithTimeout(ctx, e.timeout)
 }
+
+// contains is the condition that a column contains a parameter's text.
+func (e *engine) contains(column string) string { return e.position + `(` + column + `, ?) > 0` }
 
 // placeholders returns "?, ?, ?" for n values.
 func placeholders(n int) string { return strings.Repeat(", ?", n)[2:] }

@@ -44,6 +44,9 @@ func (j *Journal) partialEntries(ctx context.Context, q querier, set fieldSet, w
 		entries, batches = append(entries, new(row)), append(batches, batch)
 		return err
 	}, `SELECT id, batch`+set.list("")+` FROM payments `+where, args...)
+	if err == nil {
+		err = j.cacheIdentities(ctx, q, batches)
+	}
 	for i := 0; err == nil && i < len(entries); i++ {
 		entries[i].Batch, err = j.identity(ctx, q, batches[i])
 	}

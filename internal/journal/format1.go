@@ -44,7 +44,11 @@ func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
 	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.ctx, t, b.Source), b) }}
 	defer file.close()
 	for from := b.First; from <= b.Last(); from += rowsPerFetch {
-		if err := t.convertPayments(b, from, min(from+rowsPerFetch-1, b.Last()), file, options); err != nil {
+		to := min(from+rowsPerFetch-1, b.Last())
+		if err := t.convertPayments(b, from, to, file, options); err != nil {
+			return err
+		}
+		if err := t.indexStored(from, to); err != nil {
 			return err
 		}
 	}

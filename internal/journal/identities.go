@@ -35,6 +35,22 @@ func (j *Journal) identity(ctx context.Context, q querier, first int64) (*paymen
 	return j.identities.load(ctx, q, `first = ?`, first)
 }
 
+// cacheIdentities reads in one statement the batches that are not cached, so that a page of
+// payments from many batches does not cost a round trip for each.
+func (j *Journal) cacheIdentities(ctx context.Context, q querier, firsts []int64) error {
+	var missing []int64
+	for i, first := range firsts {
+		if (i == 0 || first != firsts[i-1]) && j.identities.get(splitter.Key{}, first) == nil {
+			missing = append(missing, first)
+		}
+	}
+	if len(missing) < 2 || len(missing) > maxCachedIdentities {
+		return nil
+	}
+	_, err := j.identities.load(ctx, q, `first IN (`+j.selectNumbers+`)`, jsonArray(missing))
+	return err
+}
+
 // identityCache finds a batch by its key or its first number. An identity
 // changes only when its payer moves, and [Journal.Directory] then clears the cache.
 type identityCache struct {
@@ -56,24 +72,28 @@ func (c *identityCache) get(key splitter.Key, first int64) *payment.Identity {
 	return c.byKey[key]
 }
 
+// load caches the batches that meet a condition, and returns the first.
 func (c *identityCache) load(ctx context.Context, q querier, where string, value any) (*payment.Identity, error) {
 	c.mu.Lock()
 	clears := c.clears
 	c.mu.Unlock()
-	b, err := firstRow(queryAll(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE `+where, value))
+	batches, err := queryAll(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE `+where, value)
+	first, err := firstRow(batches, err)
 	if err != nil {
 		return nil, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if clears != c.clears {
-		return b, nil
+		return first, nil
 	}
-	if c.byKey == nil || len(c.byKey) == maxCachedIdentities {
+	if c.byKey == nil || len(c.byKey)+len(batches) > maxCachedIdentities {
 		c.byKey, c.byFirst = map[splitter.Key]*payment.Identity{}, map[int64]*payment.Identity{}
 	}
-	c.byKey[b.Key], c.byFirst[b.First] = b, b
-	return b, nil
+	for _, b := range batches {
+		c.byKey[b.Key], c.byFirst[b.First] = b, b
+	}
+	return first, nil
 }
 
 func (c *identityCache) clear() {

@@ -57,6 +57,9 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 		if err := t.exec(`DELETE FROM chunks WHERE blob = ?`, string(b.Source)); err != nil {
 			return err
 		}
+		if err := t.dropSearchIndex(&b.Identity); err != nil {
+			return err
+		}
 		return t.dropAnswers(`batch = ?`, b.First)
 	})
 }

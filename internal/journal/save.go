@@ -58,6 +58,9 @@ func (t *tx) save(e, was *payment.Entry) error {
 	if e.Status == was.Status && e.Fingerprint == was.Fingerprint {
 		return nil
 	}
+	if err := t.indexLateRailID(e, was); err != nil {
+		return err
+	}
 	t.noteConsequences(e, was)
 	t.announceChange(e, was)
 	if e.Group() != was.Group() {

@@ -18,11 +18,25 @@ func (j *Journal) Everything() Scoped { return Scoped{journal: j} }
 // holds is the condition that a column names a batch of the scope. It must be
 // the first in its query to have parameters, and args gives them.
 func (s Scoped) holds(column string) string {
+	if s.scope == (payment.Scope{}) {
+		return `TRUE`
+	}
+	return column + ` IN (SELECT first FROM batches WHERE ` + s.owns() + `)`
+}
+
+// holdsSealed is like holds for the column batch, which must also be sealed. It looks up the batch
+// of each row that meets the other conditions, which is quicker than listing the scope's when few do.
+func (s Scoped) holdsSealed() string {
+	return `(SELECT sealed AND ` + s.owns() + ` FROM batches WHERE first = batch)`
+}
+
+// owns is the condition that a row of batches is in the scope.
+func (s Scoped) owns() string {
 	switch {
 	case s.scope.Customer != payment.Institution:
-		return column + ` IN (SELECT first FROM batches WHERE customer = ? AND ? IN ('', payer))`
+		return `customer = ? AND ? IN ('', payer)`
 	case s.scope.Payer != "":
-		return column + ` IN (SELECT first FROM batches WHERE payer = ?)`
+		return `payer = ?`
 	}
 	return `TRUE`
 }

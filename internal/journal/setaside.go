@@ -52,6 +52,9 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		if err := t.exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
 			return nil, err
 		}
+		if err := t.dropSearchIndex(&b.Identity); err != nil {
+			return nil, err
+		}
 		delete(t.outcomeChangedAt, b.First)
 		maps.DeleteFunc(t.tallies, func(key tallyKey, _ payment.Tally) bool { return key.batch == b.First })
 		cancelled := payment.Group{State: payment.Cancelled, Kind: payment.KindPayment, Code: payment.CodeCancelled}

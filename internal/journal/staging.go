@@ -33,6 +33,7 @@ func (j *Journal) OldestUnsealed(ctx context.Context) (*payment.Batch, error) {
 // Stage starts writing a batch's next entries, and returns a function that waits for them.
 // Readers and workers ignore them until the batch is sealed.
 func (j *Journal) Stage(ctx context.Context, entries []*payment.Entry) (wait func() error) {
+	index := startIndexing(entries)
 	return j.submit(ctx, func(t *tx) error {
 		before := entries[0].Sequence() - 1
 		updated, err := t.affects(`UPDATE batches SET staged = ? WHERE first = ? AND staged = ?`,
@@ -43,7 +44,10 @@ func (j *Journal) Stage(ctx context.Context, entries []*payment.Entry) (wait fun
 		if !updated {
 			return ErrAlreadyDone
 		}
-		return t.insert(entries)
+		if err := t.insert(entries); err != nil {
+			return err
+		}
+		return t.insertSearchIndex(index())
 	})
 }
 

@@ -3,36 +3,35 @@ package operator
 import (
 	"context"
 	"errors"
-	"strconv"
 	"strings"
 
-	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/search"
+	"github.com/remessa/remessa/splitter"
 )
 
-// Search finds payments by id, seu número, nosso número, rail's id or payee's
-// document, newest first. In a large journal, a page may be empty and not the last.
-func (s *Service) Search(ctx context.Context, actor Actor, text, after string, limit int) (page Page[*payment.Entry], err error) {
-	before, err := parseCursor(after)
-	text = strings.TrimSpace(text)
-	if text == "" || err != nil {
-		return page, err
+// Search lists the payments that a typed text may mean, newest first. within is a batch
+// that the actor sees, or nil for every batch.
+func (s *Service) Search(ctx context.Context, actor Actor, text string, within *payment.Identity, at Cursor) (Page[*payment.Entry], error) {
+	query, err := s.queryOf(ctx, text)
+	if err != nil {
+		return Page[*payment.Entry]{}, err
 	}
-	if e, err := s.Payment(ctx, actor, text); !errors.Is(err, payment.ErrNotFound) {
-		return Page[*payment.Entry]{Items: []*payment.Entry{e}}, err
+	return list[*payment.Entry]{
+		number: func(e *payment.Entry) int64 { return e.Number },
+		read: func(w journal.Window) ([]*payment.Entry, error) {
+			return s.visible(actor).Search(ctx, &query, within, w)
+		},
+	}.page(at)
+}
+
+// queryOf takes a payment's id for nothing else. Any other UUID may be a key or a reference.
+func (s *Service) queryOf(ctx context.Context, text string) (search.Query, error) {
+	if id, err := splitter.ParsePaymentID(strings.TrimSpace(text)); err == nil {
+		if number, err := s.journal.Locate(ctx, id); !errors.Is(err, payment.ErrNotFound) {
+			return search.Query{Number: number}, err
+		}
 	}
-	sought := journal.SearchTerms{Text: text, Document: text}
-	if document, ok := cnab.ParseTaxID(text); ok {
-		sought.Document = document
-	}
-	if len(text) >= len((&payment.Entry{}).BankReference()) {
-		sought.Number, _ = strconv.ParseInt(text, 10, 64)
-	}
-	var next int64
-	page.Items, next, err = s.visible(actor).Search(ctx, sought, before, limit)
-	if next != 0 {
-		page.Next = strconv.FormatInt(next, 10)
-	}
-	return page, err
+	return search.Parse(text), nil
 }

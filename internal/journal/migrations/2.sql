@@ -205,6 +205,25 @@ CREATE TABLE webhook_endpoints (
 );
 CREATE INDEX webhook_endpoints_due ON webhook_endpoints (due_at);
 
+-- The search's index, whose rows internal/search describes. Each covers many payments of one
+-- batch. Its id is the first of them, plus for terms the start of their bucket.
+CREATE TABLE search_names (
+    id      ROWKEY PRIMARY KEY,
+    batch   BIGINT NOT NULL,
+    endings TEXT   NOT NULL,
+    names   TEXT   NOT NULL
+);
+CREATE TABLE search_terms (
+    id       ROWKEY PRIMARY KEY,
+    batch    BIGINT NOT NULL,
+    postings TEXT   NOT NULL
+);
+CREATE TABLE search_rail_ids (
+    id       ROWKEY PRIMARY KEY,
+    batch    BIGINT NOT NULL,
+    postings TEXT   NOT NULL
+);
+
 -- A backup that format 1 took is recovered as one of format 2 is.
 INSERT INTO counters SELECT 'restored', paused_at FROM journal WHERE paused AND paused_by = 'restore'
     ON CONFLICT DO NOTHING;

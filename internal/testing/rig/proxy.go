@@ -1,8 +1,10 @@
 package rig
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/Shopify/toxiproxy/v2"
 	"github.com/rs/zerolog"
@@ -36,7 +38,15 @@ func (p *Proxy) Stall() {
 	Must(p.t, err)
 }
 
-// Restore undoes Cut or Stall.
+// Delay makes each of the server's replies late, as a network would.
+func (p *Proxy) Delay(by time.Duration) {
+	p.t.Helper()
+	_, err := p.proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(
+		`{"name": "delay", "type": "latency", "stream": "downstream", "attributes": {"latency": %d}}`, by.Milliseconds())))
+	Must(p.t, err)
+}
+
+// Restore undoes Cut, Stall or Delay.
 func (p *Proxy) Restore() {
 	p.t.Helper()
 	p.proxy.Stop()

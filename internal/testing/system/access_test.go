@@ -35,6 +35,7 @@ func TestRoles(t *testing.T) {
 		"GET /console" + payment:             {401, 200, 404, 200, 200},
 		"GET /console" + payment + "/cancel": {401, 403, 403, 403, 200},
 		"GET /console/payments?q=R1":         {401, 403, 403, 200, 200},
+		"GET /console/search?q=R1":           {401, 403, 403, 200, 200},
 		"GET /payments?q=R1":                 {401, 403, 403, 200, 200},
 		"GET /export/payments.csv":           {401, 403, 403, 200, 200},
 		"GET /metrics":                       {401, 403, 403, 200, 200},

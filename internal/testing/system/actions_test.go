@@ -168,7 +168,7 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	}
 	w.stop()
 	for _, name := range append(rig.List(w.Data, "journal", ""), rig.List(w.Data, "queue", "")...) {
-		for _, personal := range []string{"PESSOA EXEMPLO 1", "PESSOA EXEMPLO 2", "p1@example.com", rig.CPF(1)} {
+		for _, personal := range []string{"PESSOA EXEMPLO 1", "PESSOA EXEMPLO 2", "pessoa exemplo 1", "p1@example.com", rig.CPF(1)} {
 			rig.Equal(t, name+" has "+personal, strings.Contains(string(rig.Read(t, w.Data, name)), personal), false)
 		}
 	}

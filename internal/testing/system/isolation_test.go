@@ -58,7 +58,8 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 	}
 	n.marks = []string{"vizinha", "segredo", endpoint.URL, payer, n.batch, "PESSOA EXEMPLO 700", "R700"}
 	n.queries = []string{"", "customer=vizinha", "payer=" + payer, "state=held", "state=refused", "attention=unpaid-copy", "unpaid=true", "hold=paused",
-		"q=R7001", "q=" + rig.CPF(7001), "interim=true", "answer=" + rejected[0].Answer, "from=2027-01-01&to=2027-01-31"}
+		"q=R7001", "q=" + rig.CPF(7001), "q=exemplo", "q=80,01", "q=exemplo&batch=" + n.batch,
+		"interim=true", "answer=" + rejected[0].Answer, "from=2027-01-01&to=2027-01-31"}
 	for _, p := range n.Payments(n.batch) {
 		n.parameters[":paymentId"] = append(n.parameters[":paymentId"], p.PaymentID.String())
 		n.marks = append(n.marks, p.PaymentID.String())
@@ -154,7 +155,7 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 	rig.Equal(t, "the neighbour's state", stateOf(), before)
 	// The same walk does find the marks when it may.
 	rig.Contains(t, strings.Join(shownToOwner, " ")+" ", "/ ", "/remittances ", "/payments ", "/status ", "/export/payments.csv ",
-		"/export/actions.csv ", "/events ", "/console/payments ", "/console/rejection ", "/remittances/:batchId/retorno ")
+		"/export/actions.csv ", "/events ", "/console/payments ", "/console/search ", "/console/rejection ", "/remittances/:batchId/retorno ")
 }
 
 func TestCustomers_WhatOnlyTheInstitutionMayDo(t *testing.T) {

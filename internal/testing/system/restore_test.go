@@ -256,6 +256,5 @@ func TestRestore_ASearchGoesOnToOlderPayments(t *testing.T) {
 	output, _ := w.command("payments", "--search", old[0].Reference)
 	rig.Contains(t, output, old[0].PaymentID.String())
 	b := w.signIn()
-	b.enter("q", old[0].Reference, "Nothing in this part of the journal")
-	b.press("Search older payments", old[0].BatchID, "First page")
+	b.enter("q", old[0].Reference, old[0].BatchID)
 }

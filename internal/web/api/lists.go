@@ -87,17 +87,27 @@ func (s *Server) showBatch(c *fiber.Ctx, b *payment.Batch) error {
 
 func (s *Server) listPayments(c *fiber.Ctx, b *payment.Batch) error {
 	return s.sendPayments(c, func(filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
+		if c.Query("q") != "" {
+			return s.search(c, &b.Identity, filter, at)
+		}
 		return s.Operator.Payments(c.UserContext(), b, filter, at)
 	})
 }
 
 func (s *Server) findPayments(c *fiber.Ctx) error {
 	return s.sendPayments(c, func(filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
-		if filter.Attention != "" || c.Query("q") == "" {
+		if c.Query("q") == "" {
 			return s.Operator.AllPayments(c.UserContext(), access.ActorOf(c), filter, at)
 		}
-		return s.Operator.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), at.After, at.Limit)
+		return s.search(c, nil, filter, at)
 	})
+}
+
+func (s *Server) search(c *fiber.Ctx, within *payment.Identity, filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
+	if filter != (payment.Filter{}) {
+		return operator.Page[*payment.Entry]{}, &operator.InputError{Field: "q", Cause: "a search looks through every state: give it with no filter"}
+	}
+	return s.Operator.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), within, at)
 }
 
 func (s *Server) sendPayments(c *fiber.Ctx, list func(payment.Filter, operator.Cursor) (operator.Page[*payment.Entry], error)) error {

@@ -98,6 +98,7 @@ paths:
         Role: read, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/state"
         - $ref: "#/components/parameters/kind"
         - $ref: "#/components/parameters/unpaid"
@@ -376,8 +377,7 @@ paths:
       operationId: findPayments
       summary: Search payments, or list those of every batch in a state
       description: >-
-        Give q, attention, unpaid, hold, or a state other than pending and settled. A page of a search covers at most a
-        million payments, so it may be empty and not the last. Role: read.
+        Give q, attention, unpaid, hold, or a state other than pending and settled. A search takes no filter. Role: read.
       parameters:
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/attention"
@@ -857,7 +857,7 @@ components:
     attention: { name: attention, in: query, schema: { $ref: "#/components/schemas/Attention" } }
     limit: { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 100 } }
     after: { name: after, in: query, schema: { type: string }, description: "The next of the page before." }
-    q: { name: q, in: query, schema: { type: string }, description: "A payment id, reference, nosso número, provider's id, CPF or CNPJ." }
+    q: { name: q, in: query, schema: { type: string }, description: "Part of a name, or a whole amount, CPF, CNPJ, PIX key, reference, payment id, nosso número or provider's id. Results come newest first." }
     number: { name: number, in: query, schema: { type: integer }, description: "Which one, from 1. The default is the latest." }
     lang: { name: lang, in: query, schema: { type: string, enum: [en, pt-BR] }, description: "The default is from Accept-Language, or else REMESSA_LANG." }
     interim: { name: interim, in: query, schema: { type: boolean }, description: "Every payment as it stands now; not kept or numbered." }

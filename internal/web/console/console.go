@@ -50,7 +50,7 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Get("/batches/:batchId/payments.csv", submitOrRead, s.exportBatch)
 	pages.Get("/export/payments.csv", read, s.exportPayments)
 	pages.Get("/export/actions.csv", read, s.exportActions)
-	pages.Get("/search", read, s.search)
+	pages.Get("/search", maySearch, s.search)
 	pages.Get("/payments", read, s.payments)
 	pages.Get("/payments/:paymentId", submitOrRead, s.payment)
 	pages.Get("/new-customer", operate, access.InstitutionOnly, s.newCustomer)

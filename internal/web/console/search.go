@@ -3,22 +3,42 @@ package console
 import (
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/web/access"
 )
 
-func (s *Console) search(c *fiber.Ctx) error {
+// maySearch lets a token that only submits search within a batch, since it may see its own.
+func maySearch(c *fiber.Ctx) error {
+	if c.Query("batch") != "" {
+		return access.Require(operator.RoleSubmit, operator.RoleRead)(c)
+	}
+	return access.Require(operator.RoleRead)(c)
+}
+
+func (s *Console) search(c *fiber.Ctx) (err error) {
+	var data struct {
+		// Batch is nil in a search of every batch.
+		Batch          *payment.Batch
+		Payments       []view.Payment
+		Next, Previous string
+	}
 	ctx, actor := c.UserContext(), access.ActorOf(c)
-	page, err := s.Operator.Search(ctx, actor, c.Query("q"), c.Query("after"), paymentsPerPage)
+	var within *payment.Identity
+	if id := c.Query("batch"); id != "" {
+		if data.Batch, err = s.Operator.Batch(ctx, actor, id); err != nil {
+			return err
+		}
+		within = &data.Batch.Identity
+	}
+	page, err := s.Operator.Search(ctx, actor, c.Query("q"), within, operator.Cursor{After: c.Query("after"), Before: c.Query("before"), Limit: paymentsPerPage})
 	if err != nil {
 		return err
 	}
-	payments, err := s.Operator.DescribeAll(ctx, actor, page.Items)
-	if err != nil {
+	data.Next, data.Previous = page.Next, page.Previous
+	if data.Payments, err = s.Operator.DescribeAll(ctx, actor, page.Items); err != nil {
 		return err
 	}
-	return s.render(c, "search", "Search", struct {
-		Payments    []view.Payment
-		After, Next string
-	}{payments, c.Query("after"), page.Next})
+	return s.render(c, "search", localeOf(c).Text("Search payments"), data)
 }

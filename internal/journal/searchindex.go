@@ -1,0 +1,135 @@
+package journal
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/search"
+)
+
+// A termTable holds [search.TermRow]s.
+type termTable string
+
+const (
+	// detailTerms is written at staging, and goes with the details that it is made from.
+	detailTerms termTable = "search_terms"
+	// railIDTerms is written with each report, and stays as the ids themselves do.
+	railIDTerms termTable = "search_rail_ids"
+)
+
+// bucketSize is more than any payment's number.
+const bucketSize = 1 << 48
+
+// bucketStart plus a row's first payment is the row's id, so each bucket's rows are together and in order.
+func bucketStart(bucket int) int64 { return int64(bucket) * bucketSize }
+
+// startIndexing works out the search's rows beside the writer, and returns a function that waits for them.
+func startIndexing(entries []*payment.Entry) func() search.Index {
+	index := sync.OnceValue(func() search.Index { return search.IndexOf(entries) })
+	go index()
+	return index
+}
+
+func (t *tx) insertSearchIndex(index search.Index) error {
+	var rows [][]any
+	for _, row := range index.Names {
+		rows = append(rows, []any{row.First, row.Batch, row.Endings, row.Names})
+	}
+	if err := t.insertRows(`search_names`, rows, ``); err != nil {
+		return err
+	}
+	return t.insertTerms(detailTerms, index.Terms)
+}
+
+func (t *tx) insertTerms(table termTable, terms []*search.TermRow) error {
+	var rows [][]any
+	for _, row := range terms {
+		rows = append(rows, []any{bucketStart(row.Bucket) + row.First, row.Batch, string(row.Postings)})
+	}
+	return t.insertRows(string(table), rows, ` ON CONFLICT (id) DO UPDATE SET postings = `+string(table)+`.postings || excluded.postings`)
+}
+
+// indexRowsPerInsert also bounds how many different statements are prepared.
+const indexRowsPerInsert = 32
+
+func (t *tx) insertRows(table string, rows [][]any, onConflict string) error {
+	for some := range slices.Chunk(rows, indexRowsPerInsert) {
+		values := strings.Repeat(", ("+placeholders(len(some[0]))+")", len(some))[len(", "):]
+		if err := t.exec(`INSERT`+t.orFail+` INTO `+table+` VALUES `+values+onConflict, slices.Concat(some...)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// indexRailIDs indexes the providers' ids of a batch's unreported outcomes. It leaves the last
+// rows to be written with the report, so that a small batch needs no other transaction.
+func (j *Journal) indexRailIDs(ctx context.Context, b *payment.Batch) (last []*search.TermRow, err error) {
+	const step = 5 * search.TermSpan
+	for from := b.First; ; from += step {
+		to := min(from+step-1, b.Last())
+		entries, err := j.partialEntries(ctx, j, fieldsNamed("rail_id"),
+			`WHERE id BETWEEN ? AND ? AND revision > ? AND rail_id <> '' ORDER BY id`, from, to, b.Reported)
+		rows := railIDRows(entries...)
+		if err != nil || to == b.Last() {
+			return rows, err
+		}
+		if len(rows) == 0 {
+			continue
+		}
+		if err := j.write(ctx, func(t *tx) error { return t.insertTerms(railIDTerms, rows) }); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// indexLateRailID indexes a provider's id that no report will, since the outcome is unchanged:
+// the rail confirmed a person's finding, or a payment that it has is held. Both are rare.
+// While a payment is pending, a search finds its id with no index.
+func (t *tx) indexLateRailID(e, was *payment.Entry) error {
+	if e.State == payment.Pending || e.Occurrence() != was.Occurrence() || e.RailID == was.RailID && was.State != payment.Pending {
+		return nil
+	}
+	return t.insertTerms(railIDTerms, railIDRows(e))
+}
+
+func railIDRows(entries ...*payment.Entry) []*search.TermRow {
+	var rows search.TermRows
+	for _, e := range entries {
+		if e.RailID != "" {
+			rows.Add(e, search.RailIDTerm(e.RailID))
+		}
+	}
+	return rows.Rows
+}
+
+// indexStored indexes payments of one batch that were stored before there was an index.
+func (t *tx) indexStored(from, to int64) error {
+	entries, err := t.partialEntries(t.ctx, t, fieldsNamed("reason", "rail_id", "body"), `WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
+	if err != nil {
+		return err
+	}
+	if err := t.insertSearchIndex(search.IndexOf(entries)); err != nil {
+		return err
+	}
+	return t.insertTerms(railIDTerms, railIDRows(entries...))
+}
+
+// dropSearchIndex removes all that was indexed of a batch's details.
+func (t *tx) dropSearchIndex(b *payment.Identity) error {
+	var ids []int64
+	for bucket := range search.Buckets {
+		for first := b.First; first <= b.Last(); first += search.TermSpan {
+			ids = append(ids, bucketStart(bucket)+first)
+		}
+	}
+	for some := range slices.Chunk(ids, rowsPerFetch) {
+		if err := t.exec(`DELETE FROM search_terms WHERE id IN (`+t.selectNumbers+`)`, jsonArray(some)); err != nil {
+			return err
+		}
+	}
+	return t.exec(`DELETE FROM search_names WHERE id BETWEEN ? AND ?`, b.First, b.Last())
+}

@@ -94,11 +94,14 @@ func TestSearch_InTheConsole(t *testing.T) {
 		b.look("search-" + string(l))
 		b.open("/console/search?q=%3Cb%3Eninguem", l.Text("No payment matches “%s”.", "<b>ninguem"))
 
+		follow := func(rel string, then ...string) {
+			b.open(b.evaluate(`location.pathname + document.querySelector("[rel=`+rel+`]").search`), then...)
+		}
 		b.open("/console/search?q=exemplo&batch="+january, l.Text("Search within %s", "janeiro.rem"), "EXEMPLO 52")
 		b.look("search-within-" + string(l))
-		b.press(l.Text("Older payments"), l.Text("Newer payments"), l.Text("Search this batch"))
+		follow("next", l.Text("Search this batch"))
 		rig.Equal(t, "rows on the last page", b.evaluate(`document.querySelectorAll("tbody tr").length`), "2")
-		b.open(b.evaluate(`location.pathname + document.querySelector("[rel=prev]").search`), "EXEMPLO 52")
+		follow("prev", "EXEMPLO 52")
 		rig.Equal(t, "back on the first", b.evaluate(`[document.querySelectorAll("tbody tr").length, document.querySelector("[rel=prev]")]`), "50,")
 	})
 }

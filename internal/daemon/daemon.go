@@ -108,8 +108,10 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	if c.has(roleWorker) {
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
 	}
+	pages := &console.Console{Guard: server.Guard, Operator: server.Operator, Uploads: server.Uploads, ProblemOf: server.ProblemOf}
+	server.ErrorPage = pages.ShowError
 	d.app = server.App()
-	(&console.Console{Guard: server.Guard, Operator: server.Operator, Uploads: server.Uploads, ProblemOf: server.ProblemOf}).Mount(d.app)
+	pages.Mount(d.app)
 	return d, nil
 }
 

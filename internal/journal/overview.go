@@ -23,7 +23,13 @@ const isSent = `state = 'pending' AND sent_at > 0`
 
 // Unknown lists the pending payments that were sent before a time, oldest first.
 func (s Scoped) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*payment.Entry, error) {
-	return s.journal.entries(ctx, s.journal, s.where()+isSent+` AND sent_at < ? ORDER BY sent_at LIMIT ?`, s.args(millis(sentBefore), limit)...)
+	return s.UnknownBetween(ctx, time.Time{}, sentBefore, limit)
+}
+
+// UnknownBetween lists the pending payments that were sent in a span of time, oldest first.
+func (s Scoped) UnknownBetween(ctx context.Context, from, to time.Time, limit int) ([]*payment.Entry, error) {
+	return s.journal.entries(ctx, s.journal, s.where()+isSent+` AND sent_at >= ? AND sent_at < ? ORDER BY sent_at LIMIT ?`,
+		s.args(millis(from), millis(to), limit)...)
 }
 
 // AttentionTallies counts the payments that need a person, by reason.

@@ -34,7 +34,7 @@ func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, a
 		return nil, err
 	}
 	decision.WholeBatch = true
-	return s.actOnce(ctx, actor, fmt.Sprint(action, " batch ", b.First), r, func() (*Result, error) {
+	return s.actOnce(ctx, actor, batchSubject(action, b), r, func() (*Result, error) {
 		switch {
 		case !b.Sealed && b.SetAside != "":
 			return s.actOnSetAside(ctx, b, decision, r)
@@ -69,7 +69,7 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 	if err != nil || r.DryRun {
 		return result, err
 	}
-	if decision.Action == payment.Replace && result.Changed.Count+result.Dropped.Count == 0 && result.Left.Count > 0 {
+	if decision.Action == payment.Replace && result.ChangesNothing() && result.Left.Count > 0 {
 		return nil, payment.MoveError("nothing could be replaced: " + result.LeftPayments[0].Reason)
 	}
 	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
@@ -196,7 +196,7 @@ func (run *batchRun) applyEach(editor *journal.Editor, entries []*payment.Entry)
 		if refusal != nil {
 			run.result.addLeft(e, refusal)
 		} else if len(e.Events) > 0 {
-			run.result.addChanged(e, run.decision.Action)
+			run.result.addChanged(e, run.decision)
 		}
 	}
 	return nil

@@ -20,6 +20,34 @@ const (
 	requestPoll           = 25 * time.Millisecond
 )
 
+// Digest names a request by all that it says.
+func (r *ActionInput) Digest() (string, error) {
+	content, err := json.Marshal(r, view.Lenient)
+	return fmt.Sprintf("%x", sha256.Sum256(content)), err
+}
+
+func requestID(actor Actor, subject, digest string) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %s %s", actor.Name, subject, digest)))
+}
+
+func batchSubject(action payment.Action, b *payment.Batch) string {
+	return fmt.Sprint(action, " batch ", b.First)
+}
+
+// ResultOf returns what came of the actor's own request, which had a request id, for as long as that is kept.
+func (s *Service) ResultOf(ctx context.Context, actor Actor, b *payment.Batch, action payment.Action, digest string) (*Result, error) {
+	return s.storedResult(ctx, requestID(actor, batchSubject(action, b), digest))
+}
+
+func (s *Service) storedResult(ctx context.Context, id string) (*Result, error) {
+	stored, err := s.journal.RequestResult(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	var result Result
+	return &result, json.Unmarshal([]byte(stored), &result)
+}
+
 // actOnce acts unless the very same request has come before. Then it waits for
 // that one, on whichever machine it runs, and returns its result. A request
 // that failed has no result, and may come again.
@@ -27,11 +55,11 @@ func (s *Service) actOnce(ctx context.Context, actor Actor, subject string, r *A
 	if r.RequestID == "" || r.DryRun {
 		return act()
 	}
-	content, err := json.Marshal(r, view.Lenient)
+	digest, err := r.Digest()
 	if err != nil {
 		return nil, err
 	}
-	id := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %s %s", actor.Name, subject, content)))
+	id := requestID(actor, subject, digest)
 	for {
 		begun, err := s.journal.BeginRequest(ctx, id, time.Now().Add(-requestAbandonedAfter))
 		if err != nil {
@@ -40,10 +68,9 @@ func (s *Service) actOnce(ctx context.Context, actor Actor, subject string, r *A
 		if begun {
 			return s.actAndStoreResult(ctx, id, act)
 		}
-		stored, err := s.journal.RequestResult(ctx, id)
+		result, err := s.storedResult(ctx, id)
 		if err == nil {
-			var result Result
-			return &result, json.Unmarshal([]byte(stored), &result)
+			return result, nil
 		}
 		if !errors.Is(err, payment.ErrNotFound) || !loop.Sleep(ctx, requestPoll) {
 			return nil, errors.Join(err, ctx.Err())

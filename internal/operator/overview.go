@@ -110,7 +110,7 @@ func (s *Service) fillControls(ctx context.Context, actor Actor, o *Overview) er
 		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
 	}
 	o.Version = controls.Version()
-	if !actor.IsInstitution() {
+	if !actor.seesWhyPaused() {
 		// Either reason may be about another customer.
 		controls.Pause.Actor, controls.Pause.Reason = "the institution", "batches are still accepted, and are sent when it resumes"
 		if controls.Fault != "" {

@@ -3,8 +3,10 @@ package operator
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
 )
 
 // Sending returns whether payments are being sent, and why not.
@@ -36,4 +38,44 @@ func (s *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *Ac
 		return &Result{}, nil
 	})
 	return err
+}
+
+// Pauses is all that keeps payments from being sent, as far as an actor may know.
+type Pauses struct {
+	// Sending is set while a person or a restore has paused all sending, and Rail while a fault has.
+	Sending, Rail *view.Event
+	// Explained means that Sending has its own actor and reason, and not a text that stands for them.
+	Explained bool
+	// Payers have a fault of their own. Customers has one payer of each customer that is paused.
+	Payers, Customers []PausedPayer
+}
+
+// Restoring reports whether sending waits for a person since the journal was restored.
+func (p Pauses) Restoring() bool { return p.Sending != nil && p.Sending.Actor == payment.ActorRestore }
+
+func (a Actor) seesWhyPaused() bool { return a.IsInstitution() && a.May(RoleRead) }
+
+// Pauses returns those that bear on a batch that the actor sees or, if it is nil, on the actor's scope.
+func (s *Service) Pauses(ctx context.Context, actor Actor, b *payment.Identity) (Pauses, error) {
+	var o Overview
+	err := s.fillControls(ctx, actor, &o)
+	pauses := Pauses{Sending: o.Pause, Rail: o.Fault, Explained: actor.seesWhyPaused()}
+	for _, p := range o.PausedPayers {
+		switch {
+		case b != nil && p.Payer != b.Payer:
+		case b == nil && actor.IsInstitution() && !actor.May(RoleRead): // It knows only the payers of its own batches.
+		case p.Fault != "":
+			pauses.Payers = append(pauses.Payers, p)
+		case !slices.ContainsFunc(pauses.Customers, func(listed PausedPayer) bool { return listed.Customer == p.Customer }):
+			pauses.Customers = append(pauses.Customers, p)
+		}
+	}
+	return pauses, err
+}
+
+// Due tallies what has yet to be sent today in the actor's scope, which is what a pause keeps waiting.
+func (s *Service) Due(ctx context.Context, actor Actor) (payment.Tally, error) {
+	var o Overview
+	err := s.fillDue(ctx, actor, &o)
+	return o.Due, err
 }

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/calendar"
-	"github.com/remessa/remessa/internal/settle"
-	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -33,6 +30,13 @@ type Difference struct {
 	RailID      string             `json:"railId,omitzero"`
 	AmountCents int64              `json:"amountCents"`
 	Detail      string             `json:"detail"`
+	// InJournal is false for a payment that only the rail has. Payee is for people.
+	InJournal bool   `json:"-"`
+	Payee     string `json:"-"`
+}
+
+func differenceOf(e *payment.Entry, detail string) Difference {
+	return Difference{PaymentID: e.ID(), RailID: e.RailID, AmountCents: e.AmountCents, Detail: detail, InJournal: true, Payee: view.OfPayment(e).Payee()}
 }
 
 func (r *Reconciliation) add(d Difference) {
@@ -56,9 +60,10 @@ func (s *Service) Reconcile(ctx context.Context, actor Actor, days Days) (*Recon
 		return r, s.compareByLookUp(ctx, actor, r, days)
 	}
 	r.Compared = false
-	unknown, err := s.visible(actor).Unknown(ctx, s.Now(), maxDifferences)
+	from, to := days.span()
+	unknown, err := s.visible(actor).UnknownBetween(ctx, from, to, maxDifferences)
 	for _, e := range unknown {
-		r.add(Difference{e.ID(), e.RailID, e.AmountCents, noOutcome})
+		r.add(differenceOf(e, noOutcome))
 	}
 	return r, err
 }
@@ -77,7 +82,7 @@ func (s *Service) compareByLookUp(ctx context.Context, actor Actor, r *Reconcili
 		for i, responses := range s.Inquirer.EveryAttempt(ctx, page) {
 			r.Checked++
 			if detail := differenceIn(page[i], responses); detail != "" {
-				r.add(Difference{page[i].ID(), page[i].RailID, page[i].AmountCents, detail})
+				r.add(differenceOf(page[i], detail))
 			}
 		}
 		page = page[:0]
@@ -124,59 +129,4 @@ func differenceIn(e *payment.Entry, responses []payment.Response) string {
 		return noOutcome
 	}
 	return ""
-}
-
-func (s *Service) compareLedger(ctx context.Context, actor Actor, r *Reconciliation, days Days) error {
-	paid := map[splitter.PaymentID]bool{}
-	// A day more at each end, since the provider's days may not be São Paulo's.
-	for record, err := range s.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
-		if err != nil {
-			return fmt.Errorf("%w: %w", ErrProvider, err)
-		}
-		r.Checked++
-		detail, err := s.compare(ctx, &record, paid)
-		if err != nil {
-			return err
-		}
-		if detail != "" {
-			r.add(Difference{record.PaymentID, record.RailID, record.AmountCents, detail})
-		}
-	}
-	from, to := days.span()
-	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
-		if err != nil {
-			return err
-		}
-		if _, seen := paid[e.ID()]; e.State == payment.Settled && !seen && !e.SentAt.Before(from) && e.SentAt.Before(to) {
-			r.add(Difference{e.ID(), e.RailID, e.AmountCents, notPaidThere})
-		}
-	}
-	return nil
-}
-
-// compare describes how a provider's record differs from the journal, if it does.
-// It adds the payment to paid: true if it is settled, false if it was only returned.
-func (s *Service) compare(ctx context.Context, record *settlement.Update, paid map[splitter.PaymentID]bool) (string, error) {
-	settled := record.Status == settlement.Settled
-	if !settled && record.Status != settlement.Returned {
-		return "", nil
-	}
-	twice := settled && paid[record.PaymentID]
-	paid[record.PaymentID] = paid[record.PaymentID] || settled
-
-	var e *payment.Entry
-	number, err := s.journal.Locate(ctx, record.PaymentID)
-	if err == nil {
-		e, err = s.journal.Entry(ctx, number)
-	}
-	switch {
-	case twice:
-		return paidTwice, nil
-	case errors.Is(err, payment.ErrNotFound):
-		return "paid there, and not in this journal", nil
-	case err != nil:
-		return "", err
-	}
-	response := settle.ResponseOf(&record.Response, record.Attempt)
-	return e.Disagreement(&response, record.AmountCents), nil
 }

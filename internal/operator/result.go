@@ -5,11 +5,16 @@ import (
 	"github.com/remessa/remessa/internal/payment/view"
 )
 
-const maxListed = 100
+const (
+	maxListed = 100
+	maxShown  = 20
+)
 
 // A Result says what an action on a batch did, or in a dry run what it would do.
 type Result struct {
 	Changed payment.Tally `json:"changed"`
+	// Shown has the first of those, for a confirmation to show. After an approval, it has only those that go out.
+	Shown []view.Payment `json:"-"`
 	// Left counts the payments that it was meant for and could not change. The
 	// first hundred are in LeftPayments, each with the cause as its reason.
 	Left         payment.Tally  `json:"left"`
@@ -32,6 +37,9 @@ type Result struct {
 	Warning string          `json:"warning,omitzero"`
 }
 
+// ChangesNothing reports whether the action leaves every payment as it was.
+func (r *Result) ChangesNothing() bool { return r.Changed.Count+r.Dropped.Count == 0 }
+
 func tallyOf(e *payment.Entry) payment.Tally {
 	return payment.Tally{Count: 1, Cents: e.AmountCents}
 }
@@ -45,10 +53,14 @@ func (r *Result) addLeft(e *payment.Entry, why error) {
 	}
 }
 
-func (r *Result) addChanged(e *payment.Entry, action payment.Action) {
+func (r *Result) addChanged(e *payment.Entry, decision *payment.Decision) {
 	r.Changed = r.Changed.Plus(tallyOf(e))
-	if e.State == payment.Held && action != payment.Pause {
+	held := e.State == payment.Held
+	if held && decision.Action != payment.Pause {
 		r.StillHeld = r.StillHeld.Plus(tallyOf(e))
+	}
+	if len(r.Shown) < maxShown && (!held || !decision.Approves()) {
+		r.Shown = append(r.Shown, view.OfPayment(e))
 	}
 }
 
@@ -61,6 +73,8 @@ func (r *Result) addDropped(e *payment.Entry) {
 
 func (r *Result) add(part *Result) {
 	r.Changed, r.Left, r.StillHeld = r.Changed.Plus(part.Changed), r.Left.Plus(part.Left), r.StillHeld.Plus(part.StillHeld)
+	r.Shown = append(r.Shown, part.Shown...)
+	r.Shown = r.Shown[:min(len(r.Shown), maxShown)]
 	r.LeftPayments = append(r.LeftPayments, part.LeftPayments...)
 	r.LeftPayments = r.LeftPayments[:min(len(r.LeftPayments), maxListed)]
 }

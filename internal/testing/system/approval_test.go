@@ -97,7 +97,7 @@ func TestApproval_ShowsWhatWillGoOut(t *testing.T) {
 		rig.Contains(t, text, "1,00 will go out, in 1 payment", "400,00, in 1 payment, stays held")
 	}
 	confirmation := bia.Get("/console/batches/" + id + "/approve")
-	rig.Contains(t, confirmation, "1 payment will go out", "1,00 in all", "1 payment still held")
+	rig.Contains(t, confirmation, "1 payment will go out, for R$ 1,00", "1 payment still held")
 	rig.Equal(t, "the confirmation has the total", strings.Contains(confirmation, "721,00"), false)
 
 	output, _ := w.commandAs("bia", "approve", id, "--reason", "go")

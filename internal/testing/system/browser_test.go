@@ -153,6 +153,26 @@ func (b *browser) enter(name, text string, then ...string) {
 	b.sees(then...)
 }
 
+// fill puts text in a field, in place of what it has.
+func (b *browser) fill(name, text string) {
+	b.t.Helper()
+	b.evaluate(fmt.Sprintf(`document.querySelector("main [name=%s]").value = %q`, name, text))
+}
+
+// typed returns what a form would send, without its hidden fields.
+func (b *browser) typed(form string) string {
+	return b.evaluate(fmt.Sprintf(`[...document.querySelector(%q).querySelectorAll("input, select")]
+		.filter((f) => f.type !== "hidden" && (f.checked || !["radio", "checkbox"].includes(f.type)))
+		.map((f) => f.name + "=" + f.value).join(" ")`, form))
+}
+
+// back presses the browser's Back button.
+func (b *browser) back(then ...string) {
+	b.t.Helper()
+	b.evaluate(`document.body.innerText = "", history.back()`)
+	b.sees(then...)
+}
+
 // choose ticks a box, or picks a radio button.
 func (b *browser) choose(selector string) {
 	b.t.Helper()

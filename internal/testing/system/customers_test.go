@@ -252,7 +252,7 @@ func TestCustomers_InTheConsole(t *testing.T) {
 	b.enter("reason", "asked by phone", "1 payment changed")
 	b.press("Back to the batch", "1 cancelled")
 	b.open("/console/customers/acme", "Make a token")
-	b.press("Pause", "Pause customer?")
+	b.press("Pause customer", "Pause customer?")
 	b.enter("reason", "in arrears", "Resume")
 	b.press("Revoke erp")
 	acme.AwaitStatus("/remittances", http.StatusUnauthorized)

@@ -66,7 +66,9 @@ func TestPayers_AFaultPausesOnlyItsPayer(t *testing.T) {
 		rig.Contains(t, pausedPayers(w.Client), "poor the rail", "broken 20 payments failed in a row")
 		rig.Contains(t, w.Get("/health"), `"sending":"ok"`)
 		rig.Contains(t, w.Get("/metrics"), `remessa_payers_paused{by="rail",customer="poor"} 1`, `remessa_sending_paused{by="rail"} 0`)
-		rig.Contains(t, w.Get("/"), "Payer "+rig.CNPJ(1)+" of poor is paused")
+		rig.Contains(t, w.Get("/"), "Payer "+rig.CNPJ(1)+" is paused")
+		rig.Equal(t, "the pauses on its batch", pausesOn(w.Client, "/console/batches/folha?customer=poor"), "Payer "+rig.CNPJ(1)+" is paused")
+		rig.Equal(t, "the pauses on another customer's page", pausesOn(good, "/"), "")
 
 		mended.Store(true)
 		w.hurry(time.Second/2, "folha?customer=poor", "settled=30")

@@ -248,6 +248,7 @@ func TestStarkBank_ANewJournalPaysNothingAgainAndReconciles(t *testing.T) {
 	id, _ := w.send("settled=9", orders...)
 	_, lost := w.send("settled=1", rig.Pix(50, today))
 	rig.Contains(t, w.Get("/reconciliation"), `"checked":10,"differences":[]`)
+	rig.Contains(t, w.Get("/reconciliation?to="+string(tomorrow)), `"checked":0,"differences":[]`)
 
 	fresh := newWorld(t, w.clock, double.Env()...)
 	fresh.send("settled=9", orders...)

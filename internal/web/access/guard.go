@@ -20,6 +20,9 @@ const (
 		"connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 
+// ErrOtherOrigin refuses a request that another site has caused.
+var ErrOtherOrigin = httpx.Fail(fiber.StatusForbidden, "requests from other origins are refused")
+
 // A Guard knows the institution's tokens. With none, whoever has no customer's token is [Anonymous].
 type Guard struct {
 	Tokens []Token
@@ -53,7 +56,7 @@ func (g *Guard) Identify(c *fiber.Ctx) error {
 
 	host := string(c.Request().Host())
 	if fromOtherOrigin(c, host) {
-		return httpx.Fail(fiber.StatusForbidden, "requests from other origins are refused")
+		return ErrOtherOrigin
 	}
 	// This stops DNS rebinding: any site can point its own name at this machine.
 	if len(g.Tokens) == 0 && !IsLoopback(host) {

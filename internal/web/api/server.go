@@ -42,6 +42,8 @@ type Server struct {
 	// Language is that of a download or a page whose request names none.
 	Language locale.Locale
 	Log      *slog.Logger
+	// ErrorPage shows an error to a person who has followed a link.
+	ErrorPage fiber.ErrorHandler
 }
 
 // App returns the application, to which more routes may be added.
@@ -58,7 +60,7 @@ func (s *Server) App() *fiber.App {
 		ReadTimeout:                  httpx.StallTimeout,
 		WriteTimeout:                 httpx.UploadTimeout,
 		IdleTimeout:                  idleTimeout,
-		ErrorHandler:                 func(c *fiber.Ctx, err error) error { return s.ProblemOf(err).Send(c) },
+		ErrorHandler:                 s.sendError,
 	})
 	app.Server().Logger = discardLogger{}
 	app.Use(httpx.CloseIfUnread, recovery.New(), httpx.DefaultLocale(s.Language), s.Guard.Identify)
@@ -116,6 +118,13 @@ func (s *Server) App() *fiber.App {
 	customers.Post("/:name/tokens", s.addToken)
 	customers.Delete("/:name/tokens/:tokenName", s.deleteToken)
 	return app
+}
+
+func (s *Server) sendError(c *fiber.Ctx, err error) error {
+	if httpx.FromPerson(c) {
+		return s.ErrorPage(c, err)
+	}
+	return s.ProblemOf(err).Send(c)
 }
 
 // discardLogger drops the server's own log, whose lines quote requests.

@@ -2,10 +2,9 @@ package console
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
+	"net/url"
 	"slices"
-	"strconv"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -14,161 +13,150 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/web/access"
-	"github.com/remessa/remessa/splitter"
 )
 
-// A confirmation is the page that asks for a reason before an action.
-type confirmation struct {
-	offer
-	Subject, Why, Back string
-	// Plan is the dry run of an action on a batch.
-	Plan *operator.Result
-	// NeedsStatement asks, for one payment, whether the bank's statement was checked.
-	NeedsStatement bool
-	// Version identifies the state that the page shows. RequestID is unique to the page, so
-	// that submitting its form twice acts once.
-	Version       payment.Version
-	RequestID     string
-	Reason, Error string
-}
-
-// A subject is what an action applies to: a payment, a batch, or all sending.
-type subject struct {
-	offers []offer
-	// describe fills in the page, as things stand now.
-	describe func(*confirmation) error
-	// act performs the action and writes the HTTP response.
-	act func(*confirmation, *operator.ActionInput) error
-}
-
-// confirm shows the page on a GET, and acts on a POST. A refusal shows the
-// page again, with the cause and the reason that was typed.
-func (s *Console) confirm(c *fiber.Ctx, on subject, page confirmation) error {
-	i := slices.IndexFunc(on.offers, func(o offer) bool { return o.Path == c.Params("action") })
-	if i < 0 {
-		return fiber.ErrNotFound
-	}
-	page.offer = on.offers[i]
-	var decidedOn payment.Version
-	if c.Method() == fiber.MethodPost {
-		request, err := requestOf(c, page.hold)
-		if err != nil {
-			return err
-		}
-		err = on.act(&page, request)
-		if err == nil {
-			return nil
-		}
-		// The form is not offered again, since it would carry a state that nobody has looked at.
-		if errors.Is(err, payment.ErrChanged) {
-			return s.render(c.Status(fiber.StatusConflict), "changed", "Nothing was done", page)
-		}
-		problem := s.ProblemOf(err)
-		c.Status(problem.Status)
-		page.Reason, page.Error, decidedOn = request.Reason, problem.Detail, request.Version
-	}
-	if err := on.describe(&page); err != nil {
-		return err
-	}
-	page.Version, page.RequestID = cmp.Or(decidedOn, page.Version), rand.Text()
-	return s.render(c, "confirm", page.Label, page)
-}
-
-func requestOf(c *fiber.Ctx, hold string) (*operator.ActionInput, error) {
-	form, err := formOf(c)
-	if err != nil {
-		return nil, err
-	}
-	request := &operator.ActionInput{
-		Reason: form.Get("reason"), Hold: hold, RequestID: form.Get("requestId"),
-		// A form with no version did not come from this release's pages. "none" matches no state.
-		Version:          payment.Version(cmp.Or(form.Get("version"), "none")),
-		StatementChecked: form.Has("statementChecked"),
-		RailID:           form.Get("railId"), PaidOn: splitter.Date(form.Get("paidOn")),
-	}
-	if paid, err := strconv.ParseBool(form.Get("paid")); err == nil {
-		request.Paid = &paid
-	}
-	return request, nil
-}
-
 func (s *Console) actOnPayment(c *fiber.Ctx) error {
-	ctx, actor, id := c.UserContext(), access.ActorOf(c), c.Params("paymentId")
+	ctx, actor, id, l := c.UserContext(), access.ActorOf(c), c.Params("paymentId"), localeOf(c)
 	e, err := s.Operator.Payment(ctx, actor, id)
 	if err != nil {
 		return err
 	}
-	return s.confirm(c, subject{
-		offers: onPayment,
+	chosen, err := offerIn(c, onPayment)
+	if err != nil {
+		return err
+	}
+	page := &confirmation{
+		offer: chosen, Back: "/console/payments/" + e.ID().String(),
+		Subject: cmp.Or(view.OfPayment(e).Payee(), e.BankReference()) + " · " + money.Reais(e.AmountCents),
+	}
+	return s.confirm(c, page, subject{
 		describe: func(page *confirmation) error {
 			page.Why, page.Version = e.Explanation(), e.Version()
 			page.NeedsStatement = page.action == payment.Cancel && e.ReleasedUnverified(s.Operator.Now())
-			return nil
-		},
-		act: func(page *confirmation, r *operator.ActionInput) error {
-			if _, err := s.Operator.Act(ctx, actor, id, page.action, r); err != nil {
-				return err
+			possible, err := s.Operator.Possible(ctx, actor, e)
+			if !slices.Contains(possible, page.action) {
+				page.Pointless = l.Text("This cannot be done to the payment as it is now: %v.", l.Translate(string(e.State)))
 			}
-			return c.Redirect(page.Back, fiber.StatusSeeOther)
+			return err
 		},
-	}, confirmation{
-		Subject: money.Reais(e.AmountCents) + " to " + cmp.Or(view.OfPayment(e).Payee(), "payment "+e.BankReference()),
-		Back:    "/console/payments/" + e.ID().String(),
+		act: func(r *operator.ActionInput) (string, error) {
+			_, err := s.Operator.Act(ctx, actor, id, page.action, r)
+			return page.Back, err
+		},
 	})
 }
 
 func (s *Console) actOnBatch(c *fiber.Ctx) error {
-	ctx, actor := c.UserContext(), access.ActorOf(c)
+	ctx, actor, l := c.UserContext(), access.ActorOf(c), localeOf(c)
 	b, err := s.Operator.Batch(ctx, actor, c.Params("batchId"))
 	if err != nil {
 		return err
 	}
-	title := cmp.Or(b.FileName, b.ID)
-	if c.Params("action") != approve.Path { // The total would mislead an approver, since not all of it may go out.
-		title += ": " + money.Payments(b.Total) + ", " + money.Reais(b.AmountCents)
+	chosen, err := offerIn(c, onBatch)
+	if err != nil {
+		return err
 	}
-	return s.confirm(c, subject{
-		offers: onBatch,
+	page := &confirmation{offer: chosen, Subject: cmp.Or(b.FileName, b.ID), Back: "/console/batches/" + b.ID + view.CustomerQuery(b.Customer)}
+	if c.Method() == fiber.MethodGet && c.Query("done") != "" {
+		return s.showResult(c, b, page)
+	}
+	return s.confirm(c, page, subject{
 		describe: func(page *confirmation) (err error) {
 			page.Plan, err = s.Operator.ActOnBatch(ctx, actor, b.ID, page.action, &operator.ActionInput{Hold: page.hold, DryRun: true})
-			if err == nil {
-				page.Version = page.Plan.Version
-			}
-			return err
-		},
-		act: func(page *confirmation, r *operator.ActionInput) error {
-			result, err := s.Operator.ActOnBatch(ctx, actor, b.ID, page.action, r)
 			if err != nil {
 				return err
 			}
-			return s.render(c, "result", "Done", struct {
-				*operator.Result
-				Subject, Back string
-			}{result, page.Subject, page.Back})
+			page.Version = page.Plan.Version
+			switch {
+			case page.Plan.ChangesNothing():
+				page.Pointless = l.Text("This would change no payment of the batch as it is now.")
+			case page.Plan.Warning != "" && !actor.IsInstitution():
+				page.Pointless = l.Text("The bank's statement must be checked first, so only the institution can do this.")
+			}
+			return nil
 		},
-	}, confirmation{
-		Subject: title,
-		Back:    "/console/batches/" + b.ID + view.CustomerQuery(b.Customer),
+		act: func(r *operator.ActionInput) (string, error) {
+			if _, err := s.Operator.ActOnBatch(ctx, actor, b.ID, page.action, r); err != nil {
+				return "", err
+			}
+			digest, err := r.Digest()
+			return c.Path() + "?" + url.Values{"done": {digest}, "customer": {string(b.Customer)}}.Encode(), err
+		},
 	})
 }
 
+// showResult gives what an action on a batch did an address of its own, so that Back and Reload send nothing.
+func (s *Console) showResult(c *fiber.Ctx, b *payment.Batch, page *confirmation) (err error) {
+	page.Plan, err = s.Operator.ResultOf(c.UserContext(), access.ActorOf(c), b, page.action, c.Query("done"))
+	if errors.Is(err, payment.ErrNotFound) { // It is no longer kept, or is someone else's.
+		return c.Redirect(page.Back, fiber.StatusSeeOther)
+	}
+	if err != nil {
+		return err
+	}
+	return s.render(c, "result", localeOf(c).Text(page.Label), page)
+}
+
 func (s *Console) actOnSending(c *fiber.Ctx) error {
-	ctx := c.UserContext()
-	return s.confirm(c, subject{
-		offers: onSending,
+	ctx, actor, l := c.UserContext(), access.ActorOf(c), localeOf(c)
+	chosen, err := offerIn(c, onSending)
+	if err != nil {
+		return err
+	}
+	pausing := chosen.action == payment.Pause
+	return s.confirm(c, &confirmation{offer: chosen, Subject: l.Text("Every batch, on every machine"), Back: "/"}, subject{
 		describe: func(page *confirmation) error {
 			controls, err := s.Operator.Sending(ctx)
-			page.Version = controls.Version()
-			if controls.Paused {
-				page.Why = "paused by " + controls.Pause.Actor + ": " + controls.Pause.Reason
-			}
-			return err
-		},
-		act: func(page *confirmation, r *operator.ActionInput) error {
-			if err := s.Operator.SetPaused(ctx, access.ActorOf(c), page.action == payment.Pause, r); err != nil {
+			if err != nil {
 				return err
 			}
-			return c.Redirect(page.Back, fiber.StatusSeeOther)
+			page.Version = controls.Version()
+			return s.describePause(c, page, actor, controls.Paused)
 		},
-	}, confirmation{Subject: "Every batch, on every machine", Back: "/"})
+		act: func(r *operator.ActionInput) (string, error) {
+			return "/", s.Operator.SetPaused(ctx, actor, pausing, r)
+		},
+	})
+}
+
+func (s *Console) actOnCustomer(c *fiber.Ctx) error {
+	ctx, actor, name := c.UserContext(), access.ActorOf(c), customerOf(c)
+	customer, err := s.Operator.Customer(ctx, actor, name)
+	if err != nil {
+		return err
+	}
+	chosen, err := offerIn(c, onCustomer)
+	if err != nil {
+		return err
+	}
+	pausing := chosen.action == payment.Pause
+	return s.confirm(c, &confirmation{offer: chosen, Subject: string(name), Back: customerPath(name)}, subject{
+		describe: func(page *confirmation) error {
+			narrowed, err := s.Operator.Narrow(ctx, actor, name, "")
+			if err != nil {
+				return err
+			}
+			return s.describePause(c, page, narrowed, customer.Paused)
+		},
+		act: func(r *operator.ActionInput) (string, error) {
+			if customer.Paused == pausing {
+				return c.Path(), nil // That page says so.
+			}
+			r.Version = "" // A customer has none.
+			return customerPath(name), s.Operator.SetCustomerPaused(ctx, actor, name, pausing, r)
+		},
+	})
+}
+
+// describePause says what pausing or resuming the payments in an actor's scope would change.
+func (s *Console) describePause(c *fiber.Ctx, page *confirmation, actor operator.Actor, paused bool) error {
+	switch {
+	case paused && page.action == payment.Pause:
+		page.Pointless = localeOf(c).Text("It is paused already, so there is nothing to do.")
+	case !paused && page.action == payment.Resume:
+		page.Pointless = localeOf(c).Text("It is not paused, so there is nothing to do.")
+	}
+	due, err := s.Operator.Due(c.UserContext(), actor)
+	page.Due = &due
+	return err
 }

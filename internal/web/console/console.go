@@ -4,10 +4,8 @@ package console
 
 import (
 	"embed"
-	"errors"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/filesystem"
@@ -20,8 +18,6 @@ import (
 
 //go:embed templates/*.html static
 var files embed.FS
-
-const signInPath = "/console/sign-in"
 
 // Console holds what the pages need.
 type Console struct {
@@ -41,11 +37,10 @@ func (s *Console) Mount(app *fiber.App) {
 	pages := app.Group("/console", s.showErrors)
 	pages.Use("/static", filesystem.New(filesystem.Config{Root: http.FS(files), PathPrefix: "static", ContentTypeCharset: "utf-8"}))
 	pages.Get("/language", switchLanguage)
-	pages.Get("/sign-in", func(c *fiber.Ctx) error {
-		return s.render(c, "sign-in", localeOf(c).Text("Sign in"), signIn{Next: c.Query("next")})
-	})
+	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.askForToken(c, signIn{Next: c.Query("next")}) })
 	pages.Post("/sign-in", s.signIn)
 	pages.Post("/sign-out", s.signOut)
+	pages.Get("/pauses", submitOrRead, s.livePauses)
 	pages.Get("/batches/:batchId", submitOrRead, s.batch)
 	pages.Get("/batches/:batchId/payments.csv", submitOrRead, s.exportBatch)
 	pages.Get("/export/payments.csv", read, s.exportPayments)
@@ -54,7 +49,7 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Get("/payments", read, s.payments)
 	pages.Get("/payments/:paymentId", submitOrRead, s.payment)
 	pages.Get("/new-customer", operate, access.InstitutionOnly, s.newCustomer)
-	pages.Post("/new-customer", operate, access.InstitutionOnly, s.saveCustomer)
+	pages.Post("/new-customer", operate, access.InstitutionOnly, s.addCustomer)
 	customers := pages.Group("/customers", operate, access.InstitutionOnly)
 	customers.Get("", s.customers)
 	customers.Get("/:name", s.customer)
@@ -77,23 +72,6 @@ func (s *Console) Mount(app *fiber.App) {
 	}
 }
 
-// showErrors is middleware that renders an error as a page instead of a problem document.
-func (s *Console) showErrors(c *fiber.Ctx) error {
-	err := c.Next()
-	if err == nil {
-		return nil
-	}
-	if errors.As(err, new(*fiber.Error)) {
-		err = httpx.Fail(fiber.StatusNotFound, "there is no such page")
-	}
-	problem := s.ProblemOf(err)
-	c.Status(problem.Status)
-	if problem.Status == fiber.StatusUnauthorized {
-		return s.render(c, "sign-in", localeOf(c).Text("Sign in"), signIn{Next: c.OriginalURL()})
-	}
-	return s.render(c, "error", problem.Title, problem)
-}
-
 func formOf(c *fiber.Ctx) (url.Values, error) {
 	body, err := httpx.SmallBody(c)
 	if err != nil {
@@ -101,36 +79,4 @@ func formOf(c *fiber.Ctx) (url.Values, error) {
 	}
 	form, _ := url.ParseQuery(string(body)) // What cannot be read counts as left out.
 	return form, nil
-}
-
-type signIn struct {
-	Next   string
-	Failed bool
-}
-
-func (s *Console) signIn(c *fiber.Ctx) error {
-	form, err := formOf(c)
-	if err != nil {
-		return err
-	}
-	next := form.Get("next")
-	known, err := s.Guard.SignIn(c, form.Get("token"))
-	if err != nil {
-		return err
-	}
-	if !known {
-		return s.render(c.Status(fiber.StatusUnauthorized), "sign-in", localeOf(c).Text("Sign in"), signIn{Next: next, Failed: true})
-	}
-	// Redirect only to one of the console's own pages.
-	if !strings.HasPrefix(next, "/console/") || strings.HasPrefix(next, signInPath) || strings.ContainsAny(next, "\\\r\n\t") || strings.Contains(next, "..") {
-		next = "/"
-	}
-	return c.Redirect(next, fiber.StatusSeeOther)
-}
-
-func (s *Console) signOut(c *fiber.Ctx) error {
-	if err := s.Guard.SignOut(c); err != nil {
-		return err
-	}
-	return c.Redirect(signInPath, fiber.StatusSeeOther)
 }

@@ -1,10 +1,7 @@
 package console
 
 import (
-	"cmp"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
@@ -20,103 +17,110 @@ import (
 type customerPage struct {
 	view.Customer
 	IsNew bool
-	// NewToken is the token that was just made, with its secret.
-	NewToken view.Token
-	Error    string
+	Form  customerForm
+	// NewToken is the token that was just made, with its secret. TypedToken is one that was refused.
+	NewToken, TypedToken view.Token
+	// Error is why the settings were refused, and TokenError why a change to the tokens was.
+	Error, TokenError string
 }
 
-func (customerPage) Roles() []operator.Role            { return operator.Roles }
-func (customerPage) RepeatRules() []payment.RepeatRule { return payment.HoldingRules }
-func (p customerPage) FollowsInstitution() bool        { return p.HoldRepeats == nil }
+func (customerPage) Roles() []operator.Role { return operator.Roles }
 
-func (p customerPage) Holds(rule payment.RepeatRule) bool {
-	return p.HoldRepeats == nil || slices.Contains(p.HoldRepeats, rule)
+// A repeatRule is a rule with the words for its box.
+type repeatRule struct {
+	Rule  payment.RepeatRule
+	Label string
+}
+
+func (customerPage) RepeatRules() []repeatRule {
+	return []repeatRule{
+		{Rule: payment.SameReference, Label: "The same reference"},
+		{Rule: payment.SameDate, Label: "The same payee, amount and date"},
+		{Rule: payment.SameBarcode, Label: "The same barcode"},
+		{Rule: payment.SameBatch, Label: "A new version of an earlier batch"},
+	}
 }
 
 func customerOf(c *fiber.Ctx) splitter.CustomerName { return splitter.CustomerName(c.Params("name")) }
+
+func customerPath(name splitter.CustomerName) string {
+	return "/console/customers/" + url.PathEscape(string(name))
+}
 
 func (s *Console) customers(c *fiber.Ctx) error {
 	customers, err := s.Operator.Customers(c.UserContext(), access.ActorOf(c))
 	if err != nil {
 		return err
 	}
-	return s.render(c, "customers", "Customers", customers)
+	return s.render(c, "customers", localeOf(c).Text("Customers"), struct {
+		Customers []view.Customer
+		OnePayer  bool
+	}{customers, s.Operator.OnePayer})
 }
 
-func (s *Console) newCustomer(c *fiber.Ctx) error {
-	return s.renderCustomer(c, customerPage{IsNew: true}, nil)
-}
-
-func (s *Console) customer(c *fiber.Ctx) error { return s.showCustomer(c, view.Token{}, nil) }
-
-func (s *Console) showCustomer(c *fiber.Ctx, newToken view.Token, refusal error) error {
-	customer, err := s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c))
-	if err != nil {
-		return err
-	}
-	return s.renderCustomer(c, customerPage{Customer: customer, NewToken: newToken}, refusal)
-}
-
-func (s *Console) renderCustomer(c *fiber.Ctx, page customerPage, refusal error) error {
-	if refusal != nil {
-		problem := s.ProblemOf(refusal)
-		c.Status(problem.Status)
-		page.Error = problem.Detail
-	}
+func (s *Console) renderCustomer(c *fiber.Ctx, page *customerPage) error {
 	if page.IsNew {
-		return s.render(c, "customer", "New customer", page)
+		return s.render(c, "customer", localeOf(c).Text("New customer"), page)
 	}
+	c.Set(fiber.HeaderContentLocation, customerPath(page.Name))
 	return s.render(c, "customer", string(page.Name), page)
 }
 
-// saveCustomer serves the form of a new customer, whose route has no name, and that of an existing one.
+func (s *Console) newCustomer(c *fiber.Ctx) error {
+	return s.renderCustomer(c, &customerPage{IsNew: true, Form: savedForm(view.CustomerSettings{})})
+}
+
+func (s *Console) customer(c *fiber.Ctx) error { return s.showCustomer(c, &customerPage{}) }
+
+// showCustomer fills in the page with the customer as it is saved.
+func (s *Console) showCustomer(c *fiber.Ctx, page *customerPage) (err error) {
+	if page.Customer, err = s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c)); err != nil {
+		return err
+	}
+	page.Form = savedForm(page.CustomerSettings)
+	return s.renderCustomer(c, page)
+}
+
+func (s *Console) addCustomer(c *fiber.Ctx) error {
+	form, err := formOf(c)
+	if err != nil {
+		return err
+	}
+	page := &customerPage{IsNew: true, Form: typedForm(form)}
+	page.Name = splitter.CustomerName(strings.TrimSpace(form.Get("name")))
+	if _, err := s.Operator.Customer(c.UserContext(), access.ActorOf(c), page.Name); err == nil {
+		page.Error = s.refuse(c, payment.MoveError("a customer of that name exists already"))
+		return s.renderCustomer(c, page)
+	}
+	return s.save(c, page)
+}
+
 func (s *Console) saveCustomer(c *fiber.Ctx) error {
 	form, err := formOf(c)
 	if err != nil {
 		return err
 	}
-	ctx, actor := c.UserContext(), access.ActorOf(c)
-	name := cmp.Or(customerOf(c), splitter.CustomerName(strings.TrimSpace(form.Get("name"))))
-	typed := customerPage{IsNew: customerOf(c) == ""}
-	existing, err := s.Operator.Customer(ctx, actor, name)
-	exists := err == nil
-	typed.Customer, typed.Name = existing, name
-	typed.CustomerSettings, err = settingsOf(form)
-	if typed.IsNew && exists {
-		err = payment.MoveError("a customer of that name exists already")
-	}
+	customer, err := s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c))
 	if err != nil {
-		return s.renderCustomer(c, typed, err)
+		return err
 	}
-	saved, err := s.Operator.SaveCustomer(ctx, actor, name, typed.CustomerSettings)
-	switch {
-	case err != nil:
-		return s.renderCustomer(c, typed, err)
-	case saved.WebhookSecret != "":
-		return s.renderCustomer(c, customerPage{Customer: saved}, nil)
-	}
-	return c.Redirect("/console/customers", fiber.StatusSeeOther)
+	return s.save(c, &customerPage{Customer: customer, Form: typedForm(form)})
 }
 
-func settingsOf(form url.Values) (view.CustomerSettings, error) {
-	settings := view.CustomerSettings{
-		Payers:     strings.Fields(strings.ReplaceAll(form.Get("payers"), ",", " ")),
-		WebhookURL: strings.TrimSpace(form.Get("webhookUrl")), Disabled: form.Has("disabled"),
+func (s *Console) save(c *fiber.Ctx, typed *customerPage) error {
+	var saved view.Customer
+	settings, err := typed.Form.settings()
+	if err == nil {
+		saved, err = s.Operator.SaveCustomer(c.UserContext(), access.ActorOf(c), typed.Name, settings)
 	}
-	if !form.Has("followInstitution") {
-		settings.HoldRepeats = []payment.RepeatRule{}
-		for _, rule := range form["holdRepeats"] {
-			settings.HoldRepeats = append(settings.HoldRepeats, payment.RepeatRule(rule))
-		}
+	switch {
+	case err != nil:
+		typed.Error = s.refuse(c, err)
+		return s.renderCustomer(c, typed)
+	case saved.WebhookSecret != "": // It is shown this once, so there is no page to redirect to.
+		return s.renderCustomer(c, &customerPage{Customer: saved, Form: savedForm(saved.CustomerSettings)})
 	}
-	var err error
-	if settings.ApprovalAboveCents, err = strconv.ParseInt("0"+form.Get("approvalAboveCents"), 10, 64); err != nil {
-		return settings, &operator.InputError{Field: "approvalAboveCents", Cause: "expected a whole number of cents"}
-	}
-	if settings.RepeatDays, err = strconv.Atoi("0" + form.Get("repeatDays")); err != nil {
-		return settings, &operator.InputError{Field: "repeatDays", Cause: "expected a whole number of days"}
-	}
-	return settings, nil
+	return c.Redirect("/console/customers", fiber.StatusSeeOther)
 }
 
 func (s *Console) addToken(c *fiber.Ctx) error {
@@ -124,36 +128,17 @@ func (s *Console) addToken(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	token, err := s.Operator.AddToken(c.UserContext(), access.ActorOf(c), customerOf(c), strings.TrimSpace(form.Get("tokenName")), operator.Role(form.Get("role")))
+	typed := view.Token{Name: strings.TrimSpace(form.Get("tokenName")), Role: form.Get("role")}
+	token, err := s.Operator.AddToken(c.UserContext(), access.ActorOf(c), customerOf(c), typed.Name, operator.Role(typed.Role))
 	if err != nil {
-		return s.showCustomer(c, view.Token{}, err)
+		return s.showCustomer(c, &customerPage{TypedToken: typed, TokenError: s.refuse(c, err)})
 	}
-	return s.showCustomer(c, token, nil)
+	return s.showCustomer(c, &customerPage{NewToken: token})
 }
 
 func (s *Console) deleteToken(c *fiber.Ctx) error {
-	return s.showCustomer(c, view.Token{}, s.Operator.DeleteToken(c.UserContext(), access.ActorOf(c), customerOf(c), c.Params("tokenName")))
-}
-
-var onCustomer = []offer{
-	{Path: "pause", action: payment.Pause, Label: "Pause customer", Effect: "None of its payments is sent until someone resumes. Its batches are still accepted."},
-	{Path: "resume", action: payment.Resume, Label: "Resume customer", Effect: "All of its payments that are due will be sent."},
-}
-
-func (s *Console) actOnCustomer(c *fiber.Ctx) error {
-	ctx, actor, name := c.UserContext(), access.ActorOf(c), customerOf(c)
-	return s.confirm(c, subject{
-		offers: onCustomer,
-		describe: func(*confirmation) error {
-			_, err := s.Operator.Customer(ctx, actor, name)
-			return err
-		},
-		act: func(page *confirmation, r *operator.ActionInput) error {
-			r.Version = "" // A customer has none.
-			if err := s.Operator.SetCustomerPaused(ctx, actor, name, page.action == payment.Pause, r); err != nil {
-				return err
-			}
-			return c.Redirect(page.Back, fiber.StatusSeeOther)
-		},
-	}, confirmation{Subject: string(name), Back: "/console/customers/" + url.PathEscape(string(name))})
+	if err := s.Operator.DeleteToken(c.UserContext(), access.ActorOf(c), customerOf(c), c.Params("tokenName")); err != nil {
+		return s.showCustomer(c, &customerPage{TokenError: s.refuse(c, err)})
+	}
+	return c.Redirect(customerPath(customerOf(c)), fiber.StatusSeeOther)
 }

@@ -1,33 +1,50 @@
 package console
 
 import (
+	"cmp"
 	"net/url"
+	"path"
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
 )
 
-// hereOf returns the address to come back to, after signing in or switching the language.
-// For a form that was sent, that is the page which the form is on.
+// hereOf returns the address at which this page can be had again. For the answer to a form, that is
+// the page which the form was on, unless the handler has named another as the Content-Location.
 func hereOf(c *fiber.Ctx) string {
-	address := c.OriginalURL()
 	if c.Method() != fiber.MethodGet {
-		address = c.Get(fiber.HeaderReferer)
+		return cmp.Or(c.GetRespHeader(fiber.HeaderContentLocation), referrerOf(c), "/")
 	}
-	here, err := url.Parse(address)
-	if err != nil {
-		return "/"
+	return localAddress(c, c.OriginalURL())
+}
+
+// referrerOf returns the console's page that the request came from, if any.
+func referrerOf(c *fiber.Ctx) string { return localAddress(c, c.Get(fiber.HeaderReferer)) }
+
+func localAddress(c *fiber.Ctx, address string) string {
+	u, err := url.Parse(address)
+	if err != nil || address == "" || u.Host != "" && u.Host != string(c.Request().Host()) {
+		return ""
 	}
-	query := here.Query()
+	query := u.Query()
 	query.Del("lang") // It would outweigh the switch.
-	here.RawQuery = query.Encode()
-	return here.RequestURI()
+	u.RawQuery = query.Encode()
+	return u.RequestURI()
+}
+
+// afterSignIn is the page that was asked for. For a download it is the page with the link,
+// since a browser that is sent on to a file goes on showing the form.
+func afterSignIn(c *fiber.Ctx) string {
+	if isPage := c.Path() == "/" || strings.HasPrefix(c.Path(), "/console/") && path.Ext(c.Path()) != ".csv"; isPage {
+		return hereOf(c)
+	}
+	return cmp.Or(referrerOf(c), hereOf(c))
 }
 
 // returnTo redirects to a path on this site, and to the overview in place of anything else.
-func returnTo(c *fiber.Ctx, path string) error {
-	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.ContainsAny(path, "\\\r\n\t") {
-		path = "/"
+func returnTo(c *fiber.Ctx, address string) error {
+	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.ContainsAny(address, "\\\r\n\t") {
+		address = "/"
 	}
-	return c.Redirect(path, fiber.StatusSeeOther)
+	return c.Redirect(address, fiber.StatusSeeOther)
 }

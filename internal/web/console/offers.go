@@ -50,6 +50,11 @@ var onSending = []offer{
 	{Path: "resume", action: payment.Resume, Label: "Resume sending", Effect: "Everything that is due will be sent."},
 }
 
+var onCustomer = []offer{
+	{Path: "pause", action: payment.Pause, Label: "Pause customer", Effect: "None of its payments is sent until someone resumes. Its batches are still accepted."},
+	{Path: "resume", action: payment.Resume, Label: "Resume customer", Effect: "All of its payments that are due will be sent."},
+}
+
 func offersOf(all []offer, possible []payment.Action) []offer {
 	return slices.DeleteFunc(slices.Clone(all), func(o offer) bool { return !slices.Contains(possible, o.action) })
 }

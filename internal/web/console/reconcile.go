@@ -3,17 +3,30 @@ package console
 import (
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 )
 
+type reconcilePage struct {
+	// From and To are as they were typed, if they were refused.
+	From, To string
+	Result   *operator.Reconciliation
+	Error    string
+	// State is one of States, and narrows only the export of payments.
+	State  payment.State
+	States []payment.State
+}
+
 func (s *Console) reconcile(c *fiber.Ctx) error {
-	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
-	if err != nil {
-		return err
+	page := reconcilePage{From: c.Query("from"), To: c.Query("to"), State: payment.State(c.Query("state")), States: payment.States}
+	days, err := s.Operator.ParseDays(page.From, page.To)
+	if err == nil {
+		page.From, page.To = string(days.From), string(days.To)
+		page.Result, err = s.Operator.Reconcile(c.UserContext(), access.ActorOf(c), days)
 	}
-	reconciliation, err := s.Operator.Reconcile(c.UserContext(), access.ActorOf(c), days)
 	if err != nil {
-		return err
+		page.Result, page.Error = nil, s.refuse(c, err)
 	}
-	return s.render(c, "reconcile", "Reconcile and export", reconciliation)
+	return s.render(c, "reconcile", localeOf(c).Text("Reconcile and export"), page)
 }

@@ -1,19 +1,31 @@
 package console
 
 import (
+	"strings"
+
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 )
 
+// A rejectionLine is a line of the outbox's text. Those that quote the file are not translated or wrapped.
+type rejectionLine struct {
+	Text   string
+	Quotes bool
+}
+
 func (s *Console) rejection(c *fiber.Ctx) error {
 	answer, text, err := s.Operator.Rejection(c.UserContext(), access.ActorOf(c), c.Query("answer"))
 	if err != nil {
 		return err
 	}
+	var lines []rejectionLine
+	for line := range strings.Lines(text) {
+		lines = append(lines, rejectionLine{Text: strings.TrimRight(line, "\r\n"), Quotes: strings.HasPrefix(line, " ")})
+	}
 	return s.render(c, "rejection", answer.About, struct {
 		*payment.Answer
-		Text string
-	}{answer, text})
+		Lines []rejectionLine
+	}{answer, lines})
 }

@@ -1,27 +1,21 @@
 package console
 
 import (
-	"bytes"
 	"fmt"
 	"html/template"
 	"io/fs"
-	"net/url"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
 
-	"github.com/gofiber/fiber/v2"
-
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
-	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/view"
-	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -69,48 +63,6 @@ var templates = sync.OnceValue(func() map[templateKey]*template.Template {
 	}
 	return pages
 })
-
-// page is what every template gets.
-type page struct {
-	Locale locale.Locale
-	// Here is the address that leads back to this page.
-	Here                           string
-	Title, Rail, Query             string
-	Sandbox, SignedIn              bool
-	Actor                          operator.Actor
-	MayRead, MaySubmit, MayOperate bool
-	Data                           any
-	Filter                         template.URL
-}
-
-// render sends a page. Its title is shown as it is, since it may be a file's name: the caller translates it.
-func (s *Console) render(c *fiber.Ctx, name, title string, data any) error {
-	actor := access.ActorOf(c)
-	var body bytes.Buffer
-	err := templates()[templateKey{localeOf(c), "templates/" + name + ".html"}].ExecuteTemplate(&body, "frame", page{
-		Locale: localeOf(c), Here: hereOf(c),
-		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
-		Actor: actor, SignedIn: actor.Name != "" && actor.Name != access.Anonymous.Name,
-		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Uploads != nil, MayOperate: actor.May(operator.RoleOperate),
-		Data: data, Filter: filterOf(actor),
-	})
-	if err != nil {
-		return fmt.Errorf("render %s: %w", name, err)
-	}
-	return c.Type("html", "utf-8").Send(body.Bytes())
-}
-
-// filterOf is the query that keeps a link within the customer and the payer that the page is narrowed to.
-func filterOf(actor operator.Actor) template.URL {
-	query := url.Values{}
-	if scope := actor.Scope(); scope.Customer != actor.Customer {
-		query.Set("customer", string(scope.Customer))
-	}
-	if payer := actor.Scope().Payer; payer != "" {
-		query.Set("payer", payer)
-	}
-	return template.URL(query.Encode()) //nolint:gosec // Encode has escaped it.
-}
 
 func sentence(s string) string {
 	runes := []rune(safe.Line(s))

@@ -4,6 +4,7 @@ package httpx
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,6 +45,12 @@ func (p *Problem) Send(c *fiber.Ctx) error {
 	err := JSON(c.Status(p.Status), p)
 	c.Set(fiber.HeaderContentType, "application/problem+json")
 	return err
+}
+
+// FromPerson reports whether a browser is to show the response. Every browser asks for XHTML
+// when it follows a link. Asking for HTML is no sign, since Java's HTTP client does so by default.
+func FromPerson(c *fiber.Ctx) bool {
+	return strings.Contains(c.Get(fiber.HeaderAccept), "application/xhtml+xml") && c.Get(fiber.HeaderAuthorization) == ""
 }
 
 // JSON writes a value as the response.

@@ -1,4 +1,4 @@
-// Keeps the parts marked data-live up to date, by fetching the page again.
+// Keeps the parts marked data-live up to date, and keeps Back from showing or sending anything old.
 "use strict";
 
 const REFRESH_EVERY_MS = 2000;
@@ -13,16 +13,25 @@ function replace(part, fresh) {
   }
 }
 
-async function refresh() {
-  const response = await fetch(location.href, { signal: AbortSignal.timeout(10000) });
+// A part comes from the address in its data-live, or else from the page's own.
+const sourceOf = (part) => part.dataset.live || location.href;
+
+async function refreshFrom(source, parts) {
+  const response = await fetch(source, { signal: AbortSignal.timeout(10000) });
   if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  for (const part of document.querySelectorAll("[data-live]")) {
+  for (const part of parts) {
     // Replacing text while someone is copying it would drop their selection.
     const selection = getSelection();
     if (!selection.isCollapsed && part.contains(selection.anchorNode)) continue;
     replace(part, page.getElementById(part.id));
   }
+}
+
+function refresh() {
+  const parts = [...document.querySelectorAll("[data-live]")];
+  const sources = [...new Set(parts.map(sourceOf))];
+  return Promise.all(sources.map((source) => refreshFrom(source, parts.filter((part) => sourceOf(part) === source))));
 }
 
 async function keepFresh() {
@@ -33,3 +42,10 @@ async function keepFresh() {
 }
 
 if (document.querySelector("[data-live]")) setTimeout(keepFresh, REFRESH_EVERY_MS);
+
+// A refused form, or a secret that is shown once, is the answer to a POST. This makes Back and Reload
+// fetch the form's page, where they would offer to send it again.
+if (document.body.dataset.address) history.replaceState(null, "", document.body.dataset.address);
+
+// Back may bring a page from memory as it was, whatever its headers say.
+addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -1,0 +1,100 @@
+package console
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A confirmation is the page that shows what an action will change, and asks for a reason.
+type confirmation struct {
+	offer
+	Subject, Why, Back string
+	// Plan is the dry run of an action on a batch, and Due is what a pause keeps waiting today.
+	Plan *operator.Result
+	Due  *payment.Tally
+	// Pointless, if set, says why the action would do nothing. The page then has no form.
+	Pointless string
+	// NeedsStatement asks, for one payment, whether the bank's statement was checked.
+	NeedsStatement bool
+	// Version identifies the state that the page shows. RequestID is unique to the page, so
+	// that submitting its form twice acts once.
+	Version   payment.Version
+	RequestID string
+	// Typed is what was sent, and Error why it was refused.
+	Typed operator.ActionInput
+	Error string
+}
+
+// Found reports whether a refused form had this answer to "was it paid?".
+func (p *confirmation) Found(paid bool) bool { return p.Typed.Paid != nil && *p.Typed.Paid == paid }
+
+// A subject is what an action applies to: a payment, a batch, a customer or all sending.
+type subject struct {
+	// describe fills in the page, as things stand now.
+	describe func(*confirmation) error
+	// act performs the action, and returns the page to go to.
+	act func(*operator.ActionInput) (next string, err error)
+}
+
+// offerIn returns the offer that the route names.
+func offerIn(c *fiber.Ctx, offers []offer) (offer, error) {
+	i := slices.IndexFunc(offers, func(o offer) bool { return o.Path == c.Params("action") })
+	if i < 0 {
+		return offer{}, fiber.ErrNotFound
+	}
+	return offers[i], nil
+}
+
+// confirm shows the page on a GET, and acts on a POST. A refusal shows the
+// page again, with the cause and all that was typed.
+func (s *Console) confirm(c *fiber.Ctx, page *confirmation, on subject) error {
+	l := localeOf(c)
+	if c.Method() == fiber.MethodPost {
+		request, err := requestOf(c, page.hold)
+		if err != nil {
+			return err
+		}
+		next, err := on.act(request)
+		if err == nil {
+			return c.Redirect(next, fiber.StatusSeeOther)
+		}
+		page.Typed = *request
+		// The form is not offered again, since it would carry a state that nobody has looked at.
+		if errors.Is(err, payment.ErrChanged) {
+			return s.render(c.Status(fiber.StatusConflict), "changed", l.Text("Nothing was done"), page)
+		}
+		page.Error = s.refuse(c, err)
+	}
+	if err := on.describe(page); err != nil {
+		return err
+	}
+	page.Version, page.RequestID = cmp.Or(page.Typed.Version, page.Version), rand.Text()
+	return s.render(c, "confirm", l.Text(page.Label), page)
+}
+
+func requestOf(c *fiber.Ctx, hold string) (*operator.ActionInput, error) {
+	form, err := formOf(c)
+	if err != nil {
+		return nil, err
+	}
+	request := &operator.ActionInput{
+		Reason: form.Get("reason"), Hold: hold, RequestID: cmp.Or(form.Get("requestId"), rand.Text()),
+		// A form with no version did not come from this release's pages. "none" matches no state.
+		Version:          payment.Version(cmp.Or(form.Get("version"), "none")),
+		StatementChecked: form.Has("statementChecked"),
+		RailID:           form.Get("railId"), PaidOn: splitter.Date(form.Get("paidOn")),
+	}
+	if paid, err := strconv.ParseBool(form.Get("paid")); err == nil {
+		request.Paid = &paid
+	}
+	return request, nil
+}

@@ -1,0 +1,71 @@
+package console
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+)
+
+// A customerForm is a customer's settings as they are typed, so that a refusal can show them again.
+type customerForm struct {
+	Payers, ApprovalAbove, WebhookURL, RepeatDays string
+	HoldRepeats                                   []payment.RepeatRule
+	FollowsInstitution, Disabled                  bool
+}
+
+// Holds reports whether a rule's box is ticked.
+func (f customerForm) Holds(rule payment.RepeatRule) bool {
+	return slices.Contains(f.HoldRepeats, rule)
+}
+
+func savedForm(settings view.CustomerSettings) customerForm {
+	f := customerForm{
+		Payers: strings.Join(settings.Payers, ", "), WebhookURL: settings.WebhookURL,
+		HoldRepeats: settings.HoldRepeats, Disabled: settings.Disabled,
+	}
+	if settings.HoldRepeats == nil {
+		f.FollowsInstitution, f.HoldRepeats = true, payment.HoldingRules
+	}
+	if settings.ApprovalAboveCents > 0 {
+		f.ApprovalAbove = money.Reais(settings.ApprovalAboveCents)
+	}
+	if settings.RepeatDays > 0 {
+		f.RepeatDays = strconv.Itoa(settings.RepeatDays)
+	}
+	return f
+}
+
+func typedForm(form url.Values) customerForm {
+	f := customerForm{
+		Payers: form.Get("payers"), ApprovalAbove: strings.TrimSpace(form.Get("approvalAbove")),
+		WebhookURL: strings.TrimSpace(form.Get("webhookUrl")), RepeatDays: form.Get("repeatDays"),
+		HoldRepeats: []payment.RepeatRule{}, FollowsInstitution: form.Has("followInstitution"), Disabled: form.Has("disabled"),
+	}
+	for _, rule := range form["holdRepeats"] {
+		f.HoldRepeats = append(f.HoldRepeats, payment.RepeatRule(rule))
+	}
+	return f
+}
+
+func (f customerForm) settings() (settings view.CustomerSettings, err error) {
+	settings = view.CustomerSettings{Payers: strings.Fields(strings.ReplaceAll(f.Payers, ",", " ")), WebhookURL: f.WebhookURL, Disabled: f.Disabled}
+	if !f.FollowsInstitution {
+		settings.HoldRepeats = f.HoldRepeats
+	}
+	if f.ApprovalAbove != "" {
+		var ok bool
+		if settings.ApprovalAboveCents, ok = money.ParseReais(f.ApprovalAbove); !ok {
+			return settings, &operator.InputError{Field: "approvalAboveCents", Cause: "expected an amount in reais, such as 50.000,00"}
+		}
+	}
+	if settings.RepeatDays, err = strconv.Atoi("0" + f.RepeatDays); err != nil {
+		return settings, &operator.InputError{Field: "repeatDays", Cause: "expected a whole number of days"}
+	}
+	return settings, nil
+}

@@ -1,0 +1,89 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
+)
+
+// showErrors is middleware that gives the console's own routes a page for an error, whoever asks.
+func (s *Console) showErrors(c *fiber.Ctx) error {
+	if err := c.Next(); err != nil {
+		return s.ShowError(c, err)
+	}
+	return nil
+}
+
+type errorPage struct {
+	Cause string
+	// Back is the page that the person came from, if any.
+	Back string
+}
+
+// ShowError sends an error as a page.
+func (s *Console) ShowError(c *fiber.Ctx, err error) error {
+	c.Response().Header.Del(fiber.HeaderContentDisposition)
+	cause := s.refuse(c, err)
+	status := c.Response().StatusCode()
+	if status == fiber.StatusUnauthorized {
+		return s.askForToken(c, signIn{Next: afterSignIn(c), Interrupted: c.Method() == fiber.MethodPost})
+	}
+	// It shows no pauses, since the error may be that the journal cannot be read.
+	return sendHTML(c, "error", "frame", s.pageFor(c, errorTitle(localeOf(c), status), errorPage{Cause: cause, Back: referrerOf(c)}))
+}
+
+// refuse sets the response's status for an error, and returns its cause as a person is told it, in their language.
+func (s *Console) refuse(c *fiber.Ctx, err error) string {
+	l, problem := localeOf(c), s.ProblemOf(err)
+	c.Status(problem.Status)
+	var input *operator.InputError
+	switch {
+	case errors.As(err, &input):
+		return fieldName(l, input.Field) + ": " + l.Translate(input.Cause)
+	case errors.Is(err, payment.ErrNotFound):
+		return l.Text("there is no such batch or payment, or this token may not see it")
+	case errors.Is(err, access.ErrOtherOrigin):
+		return l.Text("this request came from another site, so nothing was done: open the console, and do it there")
+	case errors.Is(err, operator.ErrNotApprover):
+		return l.Text("only someone with the role of approver may approve a batch")
+	case problem.Status == fiber.StatusRequestEntityTooLarge:
+		return l.Text("what was sent is too large, and nothing was kept: a file may have up to %d MiB, and a form a few lines of text", ingest.MaxBytes>>20)
+	case problem.Status == fiber.StatusMethodNotAllowed:
+		return l.Text("this address cannot be opened in that way, and nothing was done: use the console's buttons")
+	case problem.Status == fiber.StatusNotFound && errors.As(err, new(*fiber.Error)):
+		return l.Text("there is no such page")
+	case errors.As(err, new(*fiber.Error)):
+		return l.Text("the browser's request could not be read")
+	}
+	return l.Translate(problem.Detail)
+}
+
+// fieldName is what the console's forms call a field of the API.
+func fieldName(l locale.Locale, field string) string {
+	names := map[string]string{
+		"approvalAboveCents": "approval threshold", "holdRepeats": "repeats to hold", "repeatDays": "days for a reference",
+		"webhookUrl": "webhook URL", "paidOn": "day it was paid", "from": "first day", "to": "last day", "after": "page of the list", "before": "page of the list",
+	}
+	return l.Translate(cmp.Or(names[field], field))
+}
+
+func errorTitle(l locale.Locale, status int) string {
+	switch {
+	case status == fiber.StatusNotFound:
+		return l.Text("Not found")
+	case status == fiber.StatusGone:
+		return l.Text("No longer kept")
+	case status == fiber.StatusForbidden:
+		return l.Text("Not allowed")
+	case status >= fiber.StatusInternalServerError:
+		return l.Text("Something went wrong")
+	}
+	return l.Text("That could not be done")
+}

@@ -1,0 +1,72 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"net/url"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/web/access"
+)
+
+// page is what every template gets.
+type page struct {
+	Locale locale.Locale
+	// Here is the address that leads back to this page. AnswersForm means that the browser is at another.
+	Here                           string
+	AnswersForm                    bool
+	Title, Rail, Query             string
+	Sandbox, SignedIn              bool
+	Actor                          operator.Actor
+	MayRead, MaySubmit, MayOperate bool
+	Pauses                         *pauses
+	Data                           any
+	Filter                         template.URL
+}
+
+// render sends a page. Its title is shown as it is, since it may be a file's name: the caller translates it.
+func (s *Console) render(c *fiber.Ctx, name, title string, data any) (err error) {
+	p := s.pageFor(c, title, data)
+	if p.Actor.Name != "" {
+		if p.Pauses, err = s.pausesOn(c, c.Params); err != nil {
+			return err
+		}
+	}
+	return sendHTML(c, name, "frame", p)
+}
+
+func (s *Console) pageFor(c *fiber.Ctx, title string, data any) *page {
+	actor := access.ActorOf(c)
+	return &page{
+		Locale: localeOf(c), Here: hereOf(c), AnswersForm: c.Method() == fiber.MethodPost,
+		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
+		Actor: actor, SignedIn: actor.Name != "" && actor.Name != access.Anonymous.Name,
+		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Uploads != nil, MayOperate: actor.May(operator.RoleOperate),
+		Data: data, Filter: filterOf(actor),
+	}
+}
+
+// sendHTML writes one of the templates that a page's file has or shares.
+func sendHTML(c *fiber.Ctx, file, name string, p *page) error {
+	var body bytes.Buffer
+	if err := templates()[templateKey{p.Locale, "templates/" + file + ".html"}].ExecuteTemplate(&body, name, p); err != nil {
+		return fmt.Errorf("render %s: %w", file, err)
+	}
+	return c.Type("html", "utf-8").Send(body.Bytes())
+}
+
+// filterOf is the query that keeps a link within the customer and the payer that the page is narrowed to.
+func filterOf(actor operator.Actor) template.URL {
+	query := url.Values{}
+	if scope := actor.Scope(); scope.Customer != actor.Customer {
+		query.Set("customer", string(scope.Customer))
+	}
+	if payer := actor.Scope().Payer; payer != "" {
+		query.Set("payer", payer)
+	}
+	return template.URL(query.Encode()) //nolint:gosec // Encode has escaped it.
+}

@@ -1,0 +1,59 @@
+package console
+
+import (
+	"net/url"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/splitter"
+)
+
+// pauses is the notices at the top of every page.
+type pauses struct {
+	operator.Pauses
+	// Source is where they are had anew, so that keeping them live does not do the page's own work again.
+	Source string
+}
+
+// pausesOn returns those that affect the batch, the payment or the customer that a parameter names,
+// or else all that the viewer sees.
+func (s *Console) pausesOn(c *fiber.Ctx, parameter func(name string, fallback ...string) string) (*pauses, error) {
+	ctx, actor := c.UserContext(), access.ActorOf(c)
+	batchID, paymentID, customer := parameter("batchId"), parameter("paymentId"), parameter("name")
+	var (
+		batch *payment.Identity
+		err   error
+	)
+	switch {
+	case batchID != "":
+		b, err := s.Operator.Batch(ctx, actor, batchID)
+		if err != nil {
+			return nil, err
+		}
+		batch = &b.Identity
+	case paymentID != "":
+		e, err := s.Operator.Payment(ctx, actor, paymentID)
+		if err != nil {
+			return nil, err
+		}
+		batch = e.Batch
+	case customer != "":
+		if actor, err = s.Operator.Narrow(ctx, actor, splitter.CustomerName(customer), ""); err != nil {
+			return nil, err
+		}
+	}
+	found, err := s.Operator.Pauses(ctx, actor, batch)
+	query := url.Values{"batchId": {batchID}, "paymentId": {paymentID}, "lang": {string(localeOf(c))}}
+	return &pauses{found, "/console/pauses?" + query.Encode() + "&" + string(filterOf(actor))}, err
+}
+
+func (s *Console) livePauses(c *fiber.Ctx) (err error) {
+	p := s.pageFor(c, "", nil)
+	if p.Pauses, err = s.pausesOn(c, c.Query); err != nil {
+		return err
+	}
+	return sendHTML(c, "overview", "pauses", p)
+}

@@ -1,0 +1,41 @@
+package console
+
+import (
+	"github.com/gofiber/fiber/v2"
+)
+
+const signInPath = "/console/sign-in"
+
+type signIn struct {
+	// Next is where to go once signed in.
+	Next   string
+	Failed bool
+	// Interrupted means that a form was sent after its session had ended.
+	Interrupted bool
+}
+
+func (s *Console) askForToken(c *fiber.Ctx, page signIn) error {
+	return s.render(c, "sign-in", localeOf(c).Text("Sign in"), page)
+}
+
+func (s *Console) signIn(c *fiber.Ctx) error {
+	form, err := formOf(c)
+	if err != nil {
+		return err
+	}
+	known, err := s.Guard.SignIn(c, form.Get("token"))
+	if err != nil {
+		return err
+	}
+	if !known {
+		return s.askForToken(c.Status(fiber.StatusUnauthorized), signIn{Next: form.Get("next"), Failed: true})
+	}
+	return returnTo(c, form.Get("next"))
+}
+
+func (s *Console) signOut(c *fiber.Ctx) error {
+	if err := s.Guard.SignOut(c); err != nil {
+		return err
+	}
+	return c.Redirect(signInPath, fiber.StatusSeeOther)
+}

@@ -42,6 +42,9 @@ func (r *receiptCommand) Run(ctx context.Context, t *terminal) error {
 
 // save gives a download its name only once it is whole.
 func (c *client) save(ctx context.Context, path, name string) error {
+	if existing, err := os.Lstat(name); err == nil && !existing.Mode().IsRegular() {
+		return errors.New(name + " is not a regular file: give a file's name, or - to print it")
+	}
 	file, err := os.CreateTemp(filepath.Dir(name), filepath.Base(name)+".*.part")
 	if err != nil {
 		return err

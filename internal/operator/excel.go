@@ -11,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
 // ForExcel is the console's CSV. Its words are in the reader's language, and its separators, amounts
@@ -21,7 +22,7 @@ type ForExcel struct{ Locale locale.Locale }
 func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
 	l, words := f.Locale, f.Locale.Translator()
 	t := table[*payment.Entry]{name: l.Text("payments"), separator: ';', headings: []string{
-		l.Text("Payee"), "CPF/CNPJ", l.Text("Amount"), l.Text("Date"), l.Text("State"), l.Text("Reason"), l.Text("Confirmed at"),
+		l.Text("Payee"), "CPF/CNPJ", l.Text("Amount"), l.Text("Date"), l.Text("State"), l.Text("Reason"), l.Text("Paid on"),
 		l.Text("Method"), l.Text("Payer's reference"), l.Text("Bank reference"), l.Text("Occurrence code"), l.Text("Provider's id"),
 		l.Text("Batch"), l.Text("Number in the batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
 	}}
@@ -33,7 +34,7 @@ func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
 		details, _ := e.Details() // After retention there are none, and the name stays empty.
 		return append([]string{
 			safe.SemicolonCell(details.Payment.Payee.Name), documentCell(e.Document), amountCell(e.AmountCents),
-			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), words.Translate(stateOf(e)), safe.SemicolonCell(words.Translate(e.Explanation())), confirmedCell(e),
+			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), words.Translate(stateOf(e)), safe.SemicolonCell(words.Translate(e.Explanation())), dayCell(e.SettledAt),
 			safe.SemicolonCell(words.Translate(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
 			idCell(e.Batch.ID), strconv.Itoa(e.Sequence()), e.ID().String(), documentCell(e.Batch.Payer), idCell(string(e.Batch.Customer)),
 		}, mark...)
@@ -63,7 +64,7 @@ func (f ForExcel) actions() table[payment.Event] {
 			reason = words.Translate(reason)
 		}
 		return []string{
-			timeCell(e.At), idCell(e.Actor), words.Translate(string(e.Verb)), safe.SemicolonCell(reason),
+			locale.Portuguese.Second(e.At), idCell(e.Actor), words.Translate(string(e.Verb)), safe.SemicolonCell(reason),
 			idCell(e.BatchID), e.PaymentID, documentCell(e.Payer), idCell(string(e.Customer)),
 		}
 	}}
@@ -71,18 +72,12 @@ func (f ForExcel) actions() table[payment.Event] {
 
 func amountCell(cents int64) string { return fmt.Sprintf("%d,%02d", cents/100, cents%100) }
 
-func timeCell(t time.Time) string { return locale.Portuguese.Second(t) }
-
-// confirmedCell has only the day if a person gave it.
-func confirmedCell(e *payment.Entry) string {
-	switch {
-	case e.SettledAt.IsZero():
+// dayCell leaves out the time, which is a guess when a person recorded the payment.
+func dayCell(t time.Time) string {
+	if t.IsZero() {
 		return ""
-	case e.ByFinding:
-		day, _, _ := strings.Cut(timeCell(e.SettledAt), " ")
-		return day
 	}
-	return timeCell(e.SettledAt)
+	return locale.Portuguese.Date(calendar.DateOf(t))
 }
 
 // documentCell relies on punctuation to keep a valid CPF or CNPJ from being read as a number.

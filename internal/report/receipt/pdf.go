@@ -42,7 +42,7 @@ var (
 // WritePDF writes the receipt. It takes one page, unless its texts are very long.
 func (r *Receipt) WritePDF(w io.Writer) error {
 	p := &pen{Fpdf: fpdf.New("P", "mm", "A4", "")}
-	p.SetCompression(false) // Setting up a compressor takes longer than all the rest, to save 2 kB.
+	p.SetCompression(false) // Setting up a compressor for each receipt is slow, and a zip compresses it anyway.
 	p.SetTitle(r.title(), true)
 	p.SetLang(string(r.Locale))
 	p.SetCreationDate(r.At)

@@ -81,7 +81,7 @@ func TestConsoleCSV_OpensInABrazilianSpreadsheet(t *testing.T) {
 			"Favorecido": "string João; da Conceição", "CPF/CNPJ": "string 012.345.678-90", "Valor": "float 4200.05", "Data": "date 2027-01-05",
 			"Situação": "string cópia", "Seu número": "string 000123", "Nosso número": "string 000000002", "Remessa": "string 2027-01",
 		},
-		{"Favorecido": "string '=1+1", "Valor": "float 0.07", "Situação": "string recusado", "Seu número": "string " + long, "Confirmado em": ""},
+		{"Favorecido": "string '=1+1", "Valor": "float 0.07", "Situação": "string recusado", "Seu número": "string " + long, "Pago em": ""},
 		{"Favorecido": "string Ana,'=2+2", "Seu número": `string '="1"&"2"`, "Situação": "string pago", "Código de ocorrência": "string 00"},
 		{"Seu número": "string 1/2", "Forma": "string PIX", "Ambiente": "string Ambiente de testes: nenhum valor foi movimentado"},
 	} {
@@ -91,7 +91,7 @@ func TestConsoleCSV_OpensInABrazilianSpreadsheet(t *testing.T) {
 	}
 	rig.Contains(t, rows[0]["Motivo"], "pagamento "+w.Payments("earlier")[0].PaymentID.String())
 	rig.Contains(t, rows[1]["Motivo"], "encerrada")
-	rig.Contains(t, rows[2]["Confirmado em"], "date 2027-01-05T10:0")
+	rig.Equal(t, "the day it was paid", rows[2]["Pago em"], "date 2027-01-05")
 
 	rowsAt := func(path string) int { return strings.Count(w.Get(path), "\n") - 1 }
 	rig.Equal(t, "a batch's refused", rowsAt(path+"&state=refused"), 2)

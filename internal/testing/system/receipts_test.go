@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/testing/starkdouble"
 )
 
 func (w *world) receipt(p view.Payment, header ...string) string {
@@ -70,6 +71,22 @@ func TestReceipts_StateNoMoreThanIsKnown(t *testing.T) {
 			rig.Contains(t, text, "Payment date 2027-01-06", "Transaction Id as recorded E1", "The provider has not confirmed it")
 		})
 	})
+	t.Run("nor has it once the provider confirms it", func(t *testing.T) {
+		t.Parallel()
+		w, double := withStark(t)
+		double.Set(starkdouble.Switches{SettleAfter: time.Hour})
+		_, payments := w.send("pending=1", rig.Pix(1, today))
+		p := payments[0]
+		w.awaitPayment(p, "waiting to be asked about", waitsToBeAsked)
+		w.clock.Advance(6 * time.Minute)
+		w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":true`)
+		w.clock.Advance(time.Hour)
+		text := rig.Await(t, "the provider's word", func() (string, bool) {
+			text := w.receipt(p)
+			return text, !strings.Contains(text, "has not confirmed")
+		})
+		rig.Contains(t, text, "Transaction Provider's id")
+	})
 	t.Run("a provider pays from its own account", func(t *testing.T) {
 		t.Parallel()
 		w, _ := withStark(t)
@@ -89,6 +106,7 @@ func TestReceiptCommand(t *testing.T) {
 
 	dir := t.TempDir()
 	w.expect(2, "receipt none "+filepath.Join(dir, "none.zip"), "no such batch")
+	w.expect(2, "receipt "+id+" "+dir, "not a regular file")
 	w.expect(0, "receipt "+id+" "+filepath.Join(dir, "all.zip"))
 	rig.Equal(t, "files", fmt.Sprint(rig.List(dir, "", "")), "[all.zip]")
 	names, _ := rig.Unzip(t, string(rig.Read(t, dir, "all.zip")))

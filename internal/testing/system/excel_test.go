@@ -105,6 +105,7 @@ func TestConsoleCSV_OpensInABrazilianSpreadsheet(t *testing.T) {
 	rig.Contains(t, w.Get("/console/export/actions.csv?lang=pt-BR"), "Quando;Quem;Ação;Motivo;", "\n05/01/2027 10:0", ";admin;", ";'=1+1;")
 
 	for _, export := range []string{csv, w.Get("/console/export/payments.csv?lang=en")} {
-		w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances?name=export.csv", []byte(export))
+		reply := w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances?name=export.csv", []byte(export))
+		rig.Contains(t, reply.Body, "no column for where the money goes")
 	}
 }

@@ -74,6 +74,19 @@ func (b Barcode) TypedLine() string {
 	return string(line) + s[4:19]
 }
 
+// AmountCents returns the amount in reais that the barcode states, or zero.
+func (b Barcode) AmountCents() int64 {
+	var digits Barcode
+	switch {
+	case b.IsBill() && (b[2] == '6' || b[2] == '8'): // With 7 or 9, it is a quantity of some index.
+		digits = b[4:15]
+	case !b.IsBill() && b[3] == '9': // The currency.
+		digits = b[9:19]
+	}
+	cents, _ := strconv.ParseInt(string(digits), 10, 64)
+	return cents
+}
+
 // DueDate returns a boleto's due date, or nothing. The factor wraps every 9,000
 // days, so the cycle is the one that puts the date nearest to the given day.
 func (b Barcode) DueDate(near time.Time) Date {

@@ -19,7 +19,7 @@ func TestTranslateText(t *testing.T) {
 	english := inspect(t, swap(file, "05012027BRL", "31022027BRL")).Text(name)
 	rig.Equal(t, "in English", ingest.TranslateText(locale.English, english, name), english)
 	rig.Equal(t, "in Portuguese", ingest.TranslateText(locale.Portuguese, english, name),
-`held: 1 payment:3:94-101: pagamento 1 recusado (AP): data do pagamento: encontrado: "31022027"; esperado: uma data no formato DDMMAAAA
+		`held: 1 payment:3:94-101: pagamento 1 recusado (AP): data do pagamento: encontrado: "31022027"; esperado: uma data no formato DDMMAAAA
     3 | …OA EXEMPLO 1              R1                  31022027BRL000000000000000000000000001001
       |                                                ^^^^^^^^
 

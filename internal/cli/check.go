@@ -17,14 +17,22 @@ import (
 	"golang.org/x/term"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/view"
 )
 
+// fileFlags name a file, and give what a spreadsheet may lack.
+type fileFlags struct {
+	Date  string `placeholder:"YYYY-MM-DD" help:"The date of a spreadsheet's rows that have none."`
+	Payer string `placeholder:"CNPJ" help:"Who pays, if the file does not say."`
+	File  string `arg:"" help:"A CNAB 240 remessa, a JSON batch or a spreadsheet."`
+}
+
 type checkCommand struct {
-	JSON bool   `help:"Print the report as JSON."`
-	File string `arg:"" help:"A CNAB 240 remessa or a JSON batch."`
+	JSON bool `help:"Print the report as JSON."`
+	fileFlags
 }
 
 func (checkCommand) Help() string {
@@ -35,11 +43,12 @@ With REMESSA_LANG=pt-BR, it writes its text in Portuguese.
 Examples:
 
 	remessa check folha.rem
+	remessa check --date 2027-01-05 folha.xlsx
 	REMESSA_RAIL=starkbank remessa check --json folha.rem`
 }
 
 func (c checkCommand) Run(ctx context.Context, t *terminal) error {
-	report, config, err := inspectFile(ctx, t, c.File, true)
+	report, config, err := inspectFile(ctx, t, c.fileFlags, true)
 	if err != nil {
 		return err
 	}
@@ -59,13 +68,17 @@ func writeReport(w io.Writer, report *ingest.Report, path string, language local
 	return err
 }
 
-func inspectFile(ctx context.Context, t *terminal, path string, skipDigest bool) (*ingest.Report, *daemon.Config, error) {
+func inspectFile(ctx context.Context, t *terminal, f fileFlags, skipDigest bool) (*ingest.Report, *daemon.Config, error) {
 	c := daemon.ReadConfig(t.environ)
 	c.ValidateReading()
 	if err := c.Err(); err != nil {
 		return nil, nil, err
 	}
-	file, size, err := openInput(path)
+	given, err := upload.ParseGiven(f.Date, f.Payer)
+	if err != nil {
+		return nil, nil, err
+	}
+	file, size, err := openInput(f.File)
 	if err != nil {
 		return nil, nil, errors.New(c.Language.Translate(err.Error()))
 	}
@@ -79,7 +92,7 @@ func inspectFile(ctx context.Context, t *terminal, path string, skipDigest bool)
 	bar := t.progress(size, c.Language.Text("reading"), true)
 	defer bar.Exit() //nolint:errcheck // It only draws.
 	policy := c.Policy()
-	policy.SkipDigest = skipDigest
+	policy.SkipDigest, policy.Given = skipDigest, given
 	report, err := ingest.Inspect(io.TeeReader(file, bar), &policy, calendar.DateOf(time.Now()))
 	_ = bar.Clear()
 	return report, c, err

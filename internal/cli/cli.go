@@ -23,9 +23,10 @@ type exitStatus int
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 type commands struct {
-	Demo  demoCommand  `cmd:"" group:"Try" help:"Run a batch through the real daemon on the sandbox rail, and show what happens."`
-	Check checkCommand `cmd:"" group:"Try" help:"Verify a CNAB or JSON file without paying anything."`
-	Split splitCommand `cmd:"" group:"Try" help:"Print the items that a file would be published as."`
+	Demo     demoCommand     `cmd:"" group:"Try" help:"Run a batch through the real daemon on the sandbox rail, and show what happens."`
+	Check    checkCommand    `cmd:"" group:"Try" help:"Verify a CNAB file, a JSON batch or a spreadsheet without paying anything."`
+	Split    splitCommand    `cmd:"" group:"Try" help:"Print the items that a file would be published as."`
+	Template templateCommand `cmd:"" group:"Try" help:"Write an empty spreadsheet to fill in."`
 
 	Submit      submitCommand      `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
 	Status      statusCommand      `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`

@@ -13,7 +13,7 @@ import (
 )
 
 type splitCommand struct {
-	File string `arg:"" help:"A CNAB 240 remessa or a JSON batch."`
+	fileFlags
 }
 
 func (splitCommand) Help() string {
@@ -25,7 +25,7 @@ Example:
 }
 
 func (s splitCommand) Run(ctx context.Context, t *terminal) error {
-	report, c, err := inspectFile(ctx, t, s.File, false)
+	report, c, err := inspectFile(ctx, t, s.fileFlags, false)
 	if err != nil {
 		return err
 	}

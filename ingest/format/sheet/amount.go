@@ -60,6 +60,9 @@ type doubt struct {
 
 // readAmount returns zero once it has rejected the file.
 func (r *Reader) readAmount(row *record) int64 {
+	if !row.columns.has(amountField) {
+		return r.readBarcodeAmount(row)
+	}
 	a, fault := readAmount(&row.cells[amountField])
 	switch {
 	case fault != "":
@@ -71,6 +74,16 @@ func (r *Reader) readAmount(row *record) int64 {
 		r.amounts.doubts[a.notation] = doubt{row.at(amountField), row.text(amountField)}
 	}
 	return a.cents
+}
+
+// readBarcodeAmount is for a list of barcodes with no amounts, as in Stark Bank's template.
+func (r *Reader) readBarcodeAmount(row *record) int64 {
+	barcode, err := cnab.ParseBarcode(strings.TrimPrefix(row.text(barcodeField), "'"))
+	if err != nil || barcode.AmountCents() == 0 {
+		r.reject(row.at(barcodeField), cnab.CodeAmount, "the sheet has no column Valor, and this row has no valid barcode with an amount in it")
+		return 0
+	}
+	return barcode.AmountCents()
 }
 
 func (r *Reader) finishAmounts() {

@@ -11,6 +11,8 @@ import (
 // maxTitleRows is how many filled rows may stand above the headings.
 const maxTitleRows = 50
 
+const noAmounts = "the headings have no column for the amount: call it Valor"
+
 // destinationFields are those that say where the money goes.
 var destinationFields = []field{keyField, qrCodeField, accountField, barcodeField}
 
@@ -40,7 +42,8 @@ func fieldsIn(l *line) []field {
 
 func (r *Reader) seekHeadings(l *line) error {
 	fields := fieldsIn(l)
-	if slices.Contains(fields, amountField) && slices.ContainsFunc(destinationFields, func(f field) bool { return slices.Contains(fields, f) }) {
+	named := func(f field) bool { return slices.Contains(fields, f) }
+	if named(amountField) && slices.ContainsFunc(destinationFields, named) || named(barcodeField) && len(fields) > 1 {
 		return r.readHeadings(l)
 	}
 	if len(r.titles) == maxTitleRows {
@@ -71,12 +74,26 @@ func (r *Reader) readHeadings(l *line) error {
 			c.of[f], c.fields[at.column] = at, f
 		}
 	}
+	if !c.has(amountField) {
+		r.checkNoAmounts(l)
+	}
 	r.checkAccountHeadings()
 	r.checkTitles()
 	if len(r.summary.Rejections) > 0 {
 		return errStopped
 	}
 	return nil
+}
+
+// checkNoAmounts lets barcodes give their own amounts, unless a column that is not known may hold others.
+func (r *Reader) checkNoAmounts(l *line) {
+	for _, heading := range l.cells {
+		if at := r.columns.unread[heading.column]; at != nil && !isRemarkHeading[folded(heading.text)] {
+			r.reject(*at, cnab.CodeFile, noAmounts)
+			return
+		}
+	}
+	r.note(place{row: l.number}, "there is no column Valor, so each barcode is paid at its face value, with no interest or discount")
 }
 
 func (r *Reader) checkAccountHeadings() {
@@ -118,7 +135,7 @@ func (r *Reader) rejectForHeadings() {
 	case len(best) == 0:
 		r.reject(at, cnab.CodeFile, "the spreadsheet has no row of headings, such as Nome, CPF/CNPJ, Valor, Data and Chave PIX: start from the template")
 	case !slices.Contains(best, amountField):
-		r.reject(at, cnab.CodeFile, "the headings have no column for the amount: call it Valor")
+		r.reject(at, cnab.CodeFile, noAmounts)
 	default:
 		r.reject(at, cnab.CodeFile, "the headings have no column for where the money goes: add Chave PIX, or Banco, Agência and Conta, or Código de barras")
 	}

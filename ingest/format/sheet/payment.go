@@ -57,7 +57,7 @@ func (r *Reader) readPayment(row *record) *format.Row {
 	faults := normalize.Payment(p, r.options.Digest)
 	if doubtful {
 		// Normalizing would settle the doubt by a guess, which the unpaid download would then pass on.
-		*p, faults = written, nil
+		*p, p.Method, faults = written, format.UnknownMethod, nil
 	}
 	for _, fault := range faults {
 		d.refuseFor(fault)

@@ -48,10 +48,12 @@ type Reader struct {
 	columns *columns
 	// first and last are the rows of the first and the latest payment, and totalRow that of the Total.
 	first, last, totalRow int
-	amounts               amounts
-	dates                 dates
-	payer                 string
-	summary               format.Summary
+	// addsUp means that the Total row has the sum of the rows above it, or that a fault hides their sum.
+	addsUp  bool
+	amounts amounts
+	dates   dates
+	payer   string
+	summary format.Summary
 }
 
 // NewCSVReader returns a Reader of a file for which [IsCSV] is true.
@@ -129,12 +131,12 @@ func (r *Reader) visitHiddenSheet(name string) {
 // finish checks what only the whole sheet can tell.
 func (r *Reader) finish() {
 	// The faults of half a file are no reason to answer early: its last row may be cut.
-	r.summary.Truncated = r.options.NeedsTotal && r.columns != nil && r.totalRow == 0
+	r.summary.Truncated = r.options.NeedsTotal && r.columns != nil && !r.addsUp
 	switch {
 	case r.columns == nil:
 		r.rejectForHeadings()
 		return
-	case r.summary.Total == 0:
+	case r.summary.Total == 0 && len(r.summary.Rejections) == 0:
 		r.reject(place{}, cnab.CodeFile, "the spreadsheet has no payments under its headings")
 		return
 	case r.options.NeedsTotal && r.totalRow == 0:

@@ -127,7 +127,9 @@ func (r *Reader) isLegible(row *record) bool {
 func (r *Reader) checkTotal(row *record) {
 	r.totalRow = row.number
 	faultless := len(r.summary.Rejections) == 0 // Otherwise the sum lacks the rows that could not be read.
-	if total := r.readAmount(row); faultless && total != 0 && total != r.summary.AmountCents {
+	total := r.readAmount(row)
+	r.addsUp = !faultless || total == r.summary.AmountCents
+	if !r.addsUp && total != 0 {
 		r.reject(row.at(amountField), cnab.CodeTotals, fmt.Sprintf(
 			"the Total is %s, but the rows above add up to %s", money.Reais(total), money.Reais(r.summary.AmountCents)))
 	}

@@ -111,6 +111,7 @@ var (
 	methodsByName      = byFolded(maps.All(methods))
 	keyTypesByName     = byFolded(maps.All(keyTypes))
 	accountTypesByName = byFolded(maps.All(accountTypes))
+	isRemarkHeading    = byFolded(maps.All(map[bool]spellings{true: {"Descrição", "Description", "Tags", "Observação"}}))
 	isTotalLabel       = byFolded(maps.All(map[bool]spellings{true: totalLabels}))
 )
 

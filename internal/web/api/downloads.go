@@ -19,7 +19,7 @@ const typeCNAB = "text/plain; charset=windows-1252"
 
 var (
 	errPurged  = httpx.Fail(fiber.StatusGone, "the batch is past the retention period, and its files have been removed")
-	errNotCNAB = httpx.Fail(fiber.StatusNotFound, "a JSON batch has a report, and no retorno")
+	errNotCNAB = httpx.Fail(fiber.StatusNotFound, "a JSON batch or a spreadsheet has a report, and no retorno")
 )
 
 func (s *Server) send(c *fiber.Ctx, name, contentType string, write func(context.Context, io.Writer) error) error {

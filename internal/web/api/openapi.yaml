@@ -148,6 +148,24 @@ paths:
           content:
             application/zip: {}
         default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/unpaid.xlsx:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+    get:
+      operationId: getUnpaid
+      summary: Download the unpaid payments, as a spreadsheet to mend and upload again
+      description: >-
+        One that another batch may pay, or that a spreadsheet cannot express, is only a remark in it.
+        409 past 100,000. Role: read, or submit for one's own batches.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/lang"
+      responses:
+        "200":
+          description: The workbook.
+          content:
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+        default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/original:
     parameters:
       - $ref: "#/components/parameters/customer"
@@ -171,7 +189,7 @@ paths:
       operationId: getRetorno
       summary: Download a retorno
       description: >-
-        404 until the first is written, and for a JSON batch. Role: read, or submit for one's own batches.
+        404 until the first is written, and for a JSON batch or a spreadsheet. Role: read, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/batchId"
         - $ref: "#/components/parameters/number"
@@ -825,6 +843,32 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Liveness" } }
         default: { $ref: "#/components/responses/Problem" }
+  /template.xlsx:
+    get:
+      operationId: getTemplate
+      summary: Download an empty spreadsheet, as XLSX
+      security: []
+      parameters:
+        - { name: lang, in: query, schema: { type: string, enum: [en, pt-BR], default: pt-BR } }
+      responses:
+        "200":
+          description: The headings, and no payments.
+          content:
+            application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /template.csv:
+    get:
+      operationId: getCSVTemplate
+      summary: Download an empty spreadsheet, as CSV
+      security: []
+      parameters:
+        - { name: lang, in: query, schema: { type: string, enum: [en, pt-BR], default: pt-BR } }
+      responses:
+        "200":
+          description: The headings, and no payments.
+          content:
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
   /openapi.yaml:
     get:
       operationId: getOpenAPI
@@ -1083,7 +1127,7 @@ components:
         cents: { type: object, additionalProperties: { type: integer, format: int64 }, description: By state. }
         breakdown: { $ref: "#/components/schemas/Breakdown" }
         sandbox: { type: boolean }
-        format: { type: string, enum: [cnab, json] }
+        format: { type: string, enum: [cnab, json, csv, xlsx] }
         fileName: { type: string }
         payer: { type: string }
         submitter: { type: string }
@@ -1438,6 +1482,7 @@ components:
       properties:
         detail: { type: string }
         pointer: { type: string }
+        cell: { type: string, description: "The place in a spreadsheet, such as C7." }
         line: { type: integer }
         columns: { type: string }
         field: { type: string }

@@ -13,6 +13,7 @@ import (
 	recovery "github.com/gofiber/fiber/v2/middleware/recover"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/format/sheet"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
@@ -71,6 +72,8 @@ func (s *Server) App() *fiber.App {
 		c.Set(fiber.HeaderContentType, "application/yaml")
 		return c.Send(openAPI)
 	})
+	app.Get("/template.xlsx", s.downloadTemplate("xlsx", typeXLSX, sheet.WriteTemplate))
+	app.Get("/template.csv", s.downloadTemplate("csv", typeCSV, sheet.WriteCSVTemplate))
 
 	submit, read, operate := access.Require(operator.RoleSubmit), access.Require(operator.RoleRead), access.Require(operator.RoleOperate)
 	submitOrRead := access.Require(operator.RoleSubmit, operator.RoleRead)
@@ -80,6 +83,7 @@ func (s *Server) App() *fiber.App {
 	app.Get("/remittances/:batchId", submitOrRead, s.withBatch(s.showBatch))
 	app.Get("/remittances/:batchId/payments", submitOrRead, s.withBatch(s.listPayments))
 	app.Get("/remittances/:batchId/payments.csv", submitOrRead, s.withBatch(s.downloadCSV))
+	app.Get("/remittances/:batchId/unpaid.xlsx", submitOrRead, s.withBatch(s.downloadUnpaid))
 	app.Get("/remittances/:batchId/original", submitOrRead, s.withBatch(s.downloadOriginal))
 	app.Get("/remittances/:batchId/retorno", submitOrRead, s.withBatch(s.downloadRetorno))
 	app.Get("/remittances/:batchId/report", submitOrRead, s.withBatch(s.downloadReport))

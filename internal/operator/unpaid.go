@@ -1,0 +1,116 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/remessa/remessa/ingest/format/sheet"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// unpaidPerFetch is how many payments are in memory while the spreadsheet is written.
+const unpaidPerFetch = 500
+
+// An UnpaidSheet is a batch's unpaid payments, as a spreadsheet that can be mended and uploaded.
+type UnpaidSheet struct {
+	service *Service
+	numbers []int64
+	// substitutes has the live payment that may pay the same debt, for those that have one.
+	substitutes map[int64]int64
+	today       splitter.Date
+}
+
+// UnpaidSheet finds a batch's unpaid payments, and which of them another batch may pay.
+func (s *Service) UnpaidSheet(ctx context.Context, b *payment.Batch) (*UnpaidSheet, error) {
+	if !b.Sealed {
+		return nil, payment.MoveError("the batch is still being split; try again in a few seconds")
+	}
+	s, err := s.withRulesOf(ctx, b.Customer)
+	if err != nil {
+		return nil, err
+	}
+	labels, err := s.journal.Labels(ctx, &b.Identity)
+	if err != nil {
+		return nil, err
+	}
+	u := &UnpaidSheet{service: s, today: calendar.DateOf(s.Now())}
+	search := payment.NewSubstituteSearch(payment.DayOf(u.today))
+	for _, state := range []payment.State{payment.Refused, payment.Cancelled, payment.Returned} {
+		for e, err := range s.journal.Entries(ctx, &b.Identity, state, 0) {
+			switch {
+			case err != nil:
+				return nil, err
+			case !e.Unpaid():
+				continue
+			case len(u.numbers) == sheet.MaxWorkbookPayments:
+				return nil, payment.MoveError("more than 100,000 payments are unpaid, which is more than a workbook may have: use the batch's CSV")
+			}
+			u.numbers = append(u.numbers, e.Number)
+			search.Add(e, labels)
+		}
+	}
+	slices.Sort(u.numbers)
+	u.numbers = slices.Compact(u.numbers) // One may have changed state between two readings.
+	related, err := s.journal.Related(ctx, &search.RepeatSearch, s.Rules.LookbackDays())
+	u.substitutes = s.Rules.Substitutes(search, related)
+	return u, err
+}
+
+// Write writes the workbook. A payment that must not be sent again, or that a spreadsheet
+// cannot express, is only a remark in it, so that nobody is forgotten.
+func (u *UnpaidSheet) Write(ctx context.Context, w io.Writer, l locale.Locale) error {
+	out, err := sheet.NewWriter(l)
+	if err != nil {
+		return err
+	}
+	defer out.Close()
+	for numbers := range slices.Chunk(u.numbers, unpaidPerFetch) {
+		wanted := slices.Clone(numbers)
+		for _, number := range numbers {
+			if substitute, found := u.substitutes[number]; found {
+				wanted = append(wanted, substitute)
+			}
+		}
+		entries, err := u.service.journal.EntriesByNumber(ctx, wanted)
+		if err != nil {
+			return err
+		}
+		for _, number := range numbers {
+			// It may have been retried since it was listed.
+			if e := entries[number]; e != nil && e.Unpaid() {
+				if err := u.add(out, l, e, entries[u.substitutes[number]]); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return out.Finish(w)
+}
+
+func (u *UnpaidSheet) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.Entry) error {
+	details, err := e.Details()
+	if err != nil && e.Body != "" {
+		return err
+	}
+	p, why := &details.Payment, e.WhyNotSendAgain(substitute)
+	if why == "" && p.Method == splitter.TaxSlip {
+		why = "a tax with no barcode cannot be sent in a spreadsheet: send it as CNAB or JSON"
+	}
+	if why != "" {
+		return out.AddRemark(l.Text("Left out: number %d (%s, %s): %s",
+			e.Sequence(), cmp.Or(p.Payee.Name, e.Reference, e.Document), money.Reais(e.AmountCents), l.Translate(why)))
+	}
+	// With no date, the upload asks for one. Today's would have passed by tomorrow.
+	if p.Date <= u.today {
+		p.Date = ""
+	}
+	// A reference lets the rule for repeats know this row for longer, should it be uploaded twice.
+	p.Reference = cmp.Or(p.Reference, "remessa-"+e.BankReference())
+	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Translate(e.Explanation()))
+}

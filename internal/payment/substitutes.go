@@ -1,0 +1,84 @@
+package payment
+
+import "slices"
+
+// mendedRow matches a line whose amount was mended, unless references show two debts.
+var mendedRow = ruleRow{rule: SameBatch, links: byPayeeNotBarcodes, fits: func(unpaid, other *traits) bool {
+	return (!unpaid.hasReference || !other.hasReference) && other.ordered >= unpaid.ordered.Plus(-correctionDays) &&
+		other.ordered <= unpaid.ordered.Plus(correctionDays)
+}}
+
+// A SubstituteSearch finds, for the unpaid payments of one batch, the live payments of
+// other batches that may pay the same debts. It is the search that a retry makes, but with
+// every rule on, since what it passes is offered for sending again.
+type SubstituteSearch struct {
+	RepeatSearch
+	// originals has the payment that each was held or refused as a repeat of.
+	originals map[int64]int64
+}
+
+// NewSubstituteSearch returns an empty search.
+func NewSubstituteSearch(today Day) *SubstituteSearch {
+	return &SubstituteSearch{RepeatSearch{Action: Retry, Today: today}, map[int64]int64{}}
+}
+
+// Add includes an unpaid payment.
+func (s *SubstituteSearch) Add(e *Entry, labels Labels) {
+	s.RepeatSearch.Add(e, labels)
+	// One that was refused for its date may have none, or one that is far off.
+	s.Payments[len(s.Payments)-1].dates.add(DayOf(e.Batch.Date))
+	if e.Original != 0 && !e.Accepted.Has(e.Original) {
+		s.originals[e.Number] = e.Original
+	}
+}
+
+// Substitutes returns the number of each payment's substitute, if it has one. related is as for [Rules.Rematch].
+func (r *Rules) Substitutes(s *SubstituteSearch, related []Candidate) map[int64]int64 {
+	substitutes := map[int64]int64{}
+	if len(s.Payments) == 0 {
+		return substitutes
+	}
+	paired, batch := s.alreadyPaired(related), s.Payments[0].Batch
+	live := map[int64]bool{}
+	related = slices.DeleteFunc(related, func(c Candidate) bool {
+		if !c.Live || batch.has(c.Number) {
+			return true
+		}
+		live[c.Number] = true
+		if batch.has(c.original) && !c.acceptedOriginal {
+			substitutes[c.original] = c.Number
+		}
+		return paired[c.Number]
+	})
+	for number, original := range s.originals {
+		if live[original] {
+			substitutes[number] = original
+		}
+	}
+
+	everyRule := Rules{HoldRepeats: HoldingRules, RepeatDays: r.RepeatDays}
+	p := newPairing(s.Payments, related)
+	p.matchTable(&everyRule)
+	p.match(&looseRow)
+	p.match(&mendedRow)
+	for i, pair := range p.pairs {
+		if pair.row != nil {
+			substitutes[s.Payments[i].Number] = pair.earlier.Number
+		}
+	}
+	return substitutes
+}
+
+// WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.
+// substitute is nil if it has none.
+func (e *Entry) WhyNotSendAgain(substitute *Entry) string {
+	switch {
+	case substitute != nil:
+		return "the same debt may be paid by " + e.nameOf(substitute)
+	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll:
+		return "it may have been paid after all: see its history"
+	case e.Body == "":
+		return "the payment is past the retention period"
+	}
+	return ""
+}

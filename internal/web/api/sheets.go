@@ -1,0 +1,39 @@
+package api
+
+import (
+	"context"
+	"io"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/httpx"
+)
+
+const typeXLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+func (s *Server) downloadTemplate(extension, contentType string, write func(io.Writer, locale.Locale) error) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		var l locale.Locale
+		if err := l.UnmarshalText([]byte(c.Query("lang", string(locale.Portuguese)))); err != nil {
+			return &operator.InputError{Field: "lang", Cause: err.Error()}
+		}
+		return s.send(c, "remessa."+extension, contentType, func(_ context.Context, w io.Writer) error { return write(w, l) })
+	}
+}
+
+func (s *Server) downloadUnpaid(c *fiber.Ctx, b *payment.Batch) error {
+	if b.Purged {
+		return errPurged
+	}
+	unpaid, err := s.Operator.UnpaidSheet(c.UserContext(), b)
+	if err != nil {
+		return err
+	}
+	l := httpx.LocaleOf(c)
+	return s.send(c, s.downloadName(b.ID+"-unpaid", "xlsx"), typeXLSX, func(ctx context.Context, w io.Writer) error {
+		return unpaid.Write(ctx, w, l)
+	})
+}

@@ -49,6 +49,11 @@ func (r *record) hasDestination() bool {
 	})
 }
 
+func (r *record) hasValidDocument() bool {
+	_, valid := parseDocument(r.text(documentField))
+	return valid
+}
+
 func (r *record) hasLabel(matches func(folded string) bool) bool {
 	return slices.ContainsFunc(r.line.cells, func(c cell) bool { return matches(folded(c.text)) })
 }
@@ -56,7 +61,7 @@ func (r *record) hasLabel(matches func(folded string) bool) bool {
 // recordOf also checks that every cell of the row is where it seems to be.
 func (r *Reader) recordOf(l *line) *record {
 	c := r.columns
-	shifted := l.delimiter == ',' && l.width > c.width
+	shifted := l.width > c.width
 	for _, cell := range l.cells {
 		shifted = shifted || l.delimiter != 0 && cell.column > c.last
 		_, read := c.fields[cell.column]
@@ -86,7 +91,7 @@ func (r *Reader) isPayment(row *record) bool {
 		r.note(at, "this row is below the Total, and is not read")
 	case r.totalRow > 0:
 		r.reject(at, cnab.CodeTotals, fmt.Sprintf("this row is below the Total of line %d, which must be the last", r.totalRow))
-	case !payee && row.hasLabel(func(s string) bool { return isTotalLabel[s] }) && !strings.ContainsAny(row.text(documentField), "0123456789"):
+	case !payee && row.hasLabel(func(s string) bool { return isTotalLabel[s] }) && !row.hasValidDocument():
 		r.checkTotal(row)
 	case !payee && !row.has(documentField) && row.has(amountField) && (!row.has(nameField) || row.hasLabel(isSubtotalLabel)):
 		r.reject(row.at(amountField), cnab.CodeTotals, "this amount has no payee: if it is the sum of all the rows, call it Total, and otherwise remove it")

@@ -89,6 +89,8 @@ func inspectFile(ctx context.Context, t *terminal, f fileFlags, skipDigest bool)
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 	// The live heap is tiny, so by default the collector would run every few megabytes.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
+	// A workbook's is not, and five times its size would be too much.
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(96 << 20))
 	bar := t.progress(size, c.Language.Text("reading"), true)
 	defer bar.Exit() //nolint:errcheck // It only draws.
 	policy := c.Policy()

@@ -10,8 +10,13 @@ import (
 	"strings"
 )
 
-// maxTokenBytes has room for the longest text that Excel allows in a cell.
-const maxTokenBytes = 256 << 10
+const (
+	// maxTokenBytes has room for the longest text that Excel allows in a cell.
+	maxTokenBytes = 256 << 10
+	maxDepth      = 100
+	// shortestText is what an empty text takes in a part, and so bounds how many there can be.
+	shortestText = len("<si><t></t></si>")
+)
 
 // An element is the start or the end of an XML element. At its end, it has the text that came last in it.
 type element struct {
@@ -55,12 +60,11 @@ func walk(part *zip.File, visit func(*element) error) error {
 	decoder := xml.NewDecoder(input)
 	var e element
 	for depth := 0; ; {
-		// Token would keep a stack as deep as the file likes.
-		token, err := decoder.RawToken()
+		token, err := decoder.RawToken() // It is quicker than Token, and the checksum finds damage.
 		if errors.Is(err, io.EOF) && depth == 0 {
 			return nil
 		}
-		if err != nil {
+		if err != nil || depth > maxDepth {
 			return errDamaged
 		}
 		switch token := token.(type) {
@@ -98,6 +102,8 @@ func (t *texts) read(part *zip.File) error {
 	phonetic := false
 	return walk(part, func(e *element) error {
 		switch {
+		case len(t.ends) > maxTextsBytes/shortestText:
+			return errUnpacked
 		case e.name == "rPh":
 			phonetic = !e.end
 		case e.end && e.name == "t" && !phonetic:

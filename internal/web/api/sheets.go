@@ -12,7 +12,10 @@ import (
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
-const typeXLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+const (
+	typeCSV  = "text/csv; charset=utf-8"
+	typeXLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+)
 
 func (s *Server) downloadTemplate(extension, contentType string, write func(io.Writer, locale.Locale) error) fiber.Handler {
 	return func(c *fiber.Ctx) error {
@@ -33,7 +36,7 @@ func (s *Server) downloadUnpaid(c *fiber.Ctx, b *payment.Batch) error {
 		return err
 	}
 	l := httpx.LocaleOf(c)
-	return s.send(c, s.downloadName(b.ID+"-unpaid", "xlsx"), typeXLSX, func(ctx context.Context, w io.Writer) error {
+	return s.send(c, s.Operator.DownloadName(b.ID+"-unpaid", "xlsx"), typeXLSX, func(ctx context.Context, w io.Writer) error {
 		return unpaid.Write(ctx, w, l)
 	})
 }

@@ -65,7 +65,7 @@ type Envelope struct {
 type Item struct {
 	Envelope
 	Details
-	// Line is where the payment starts in a CNAB file.
+	// Line is where the payment starts in a CNAB file, or its row in a spreadsheet.
 	Line int `json:"-"`
 }
 

@@ -73,14 +73,14 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	w.Act(http.StatusOK, "/resume")
 	w.Do(http.StatusNoContent, http.MethodPost, "/events/retry", nil)
 	w.Get("/events")
-	for _, path := range []string{"/payments.csv", "/original", "/retorno", "/report", "/receipts"} {
+	for _, path := range []string{"/payments.csv", "/original", "/retorno", "/report", "/receipts", "/unpaid.xlsx"} {
 		w.Get("/remittances/" + id + path)
 	}
 	w.Get(pathOf(payments[0]) + "/receipt")
 	for _, path := range []string{
 		"/remittances?limit=1", "/payments?q=R1", "/payments?attention=unpaid-copy", "/payments?unpaid=true&limit=1&after=999", "/breakdown",
 		"/reconciliation", "/export/payments.csv", "/export/actions.csv",
-		"/metrics", "/health", "/health/live", "/openapi.yaml",
+		"/metrics", "/health", "/health/live", "/openapi.yaml", "/template.xlsx", "/template.csv",
 	} {
 		w.Get(path)
 	}

@@ -165,6 +165,7 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	rig.Equal(t, "an open batch is left", w.Payments(open)[0].Payment.Payee.Name, "PESSOA EXEMPLO 3")
 	for _, path := range []string{"/remittances/" + old + "/original", "/remittances/" + old + "/receipts", pathOf(payments[0]) + "/receipt"} {
 		w.Do(http.StatusGone, http.MethodGet, path, nil)
+		rig.Contains(t, w.follow(http.StatusGone, path), "No longer kept", "past the retention period")
 	}
 	w.stop()
 	for _, name := range append(rig.List(w.Data, "journal", ""), rig.List(w.Data, "queue", "")...) {

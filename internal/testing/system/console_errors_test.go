@@ -15,13 +15,25 @@ const (
 	javaAccept    = "text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2"
 )
 
+// sessionOf signs in, and returns the header that a browser would then send.
+func (w *world) sessionOf(token string) []string {
+	w.t.Helper()
+	cookie, _, _ := strings.Cut(w.Do(http.StatusSeeOther, http.MethodPost, "/console/sign-in", []byte("token="+token)).Header.Get("Set-Cookie"), ";")
+	return []string{"Cookie", cookie}
+}
+
+// follow returns what a signed-in browser is given for a link.
+func (w *world) follow(status int, path string) string {
+	w.t.Helper()
+	return rig.Client{T: w.t, URL: w.URL}.Do(status, http.MethodGet, path, nil, append(w.sessionOf(rig.Token), "Accept", browserAccept)...).Body
+}
+
 func TestErrors_ArePagesForPeopleAndProblemsForPrograms(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, newClock(), namedTokens)
 	nobody := w.Client
 	nobody.Token = ""
-	cookie, _, _ := strings.Cut(nobody.Do(http.StatusSeeOther, http.MethodPost, "/console/sign-in", []byte("token=the-secret-of-aud")).Header.Get("Set-Cookie"), ";")
-	session := []string{"Cookie", cookie}
+	session := w.sessionOf("the-secret-of-aud")
 
 	for _, c := range []struct {
 		status       int
@@ -35,7 +47,7 @@ func TestErrors_ArePagesForPeopleAndProblemsForPrograms(t *testing.T) {
 		{http.StatusNotFound, http.MethodGet, "/payments?customer=nobody", session, "There is no such customer"},
 		{http.StatusForbidden, http.MethodGet, "/customers", session, "does not allow that"},
 		{http.StatusMethodNotAllowed, http.MethodGet, "/pause", session, "cannot be opened in that way"},
-		{http.StatusUnprocessableEntity, http.MethodGet, "/export/payments.csv?to=soon", session, "Last day: expected a day"},
+		{http.StatusUnprocessableEntity, http.MethodGet, "/export/payments.csv?to=soon", session, "Choose a first day and a last day"},
 		{http.StatusForbidden, http.MethodPost, "/console/sign-out", []string{"Sec-Fetch-Site", "cross-site"}, "came from another site"},
 	} {
 		page := nobody.Do(c.status, c.method, c.path, nil, append(c.header, "Accept", browserAccept)...)

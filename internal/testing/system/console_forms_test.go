@@ -2,6 +2,7 @@ package system
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/network"
@@ -31,7 +32,7 @@ func TestConsole_ConfirmationsAndBack(t *testing.T) {
 		b.choose("[name=paid][value=true]")
 		b.fill("railId", "E123")
 		b.fill("paidOn", string(tomorrow))
-		b.enter("reason", "no extrato", l.Translate("expected a day as YYYY-MM-DD, no later than today"))
+		b.enter("reason", "no extrato", sentenceIn(l, "the day it was paid must be today or earlier"))
 		rig.Equal(t, "the refused form", b.typed("form.card"), "paid=true railId=E123 paidOn=2027-01-06 reason=no extrato")
 		b.look("confirm-refused")
 		w.Act(http.StatusOK, pathOf(unanswered)+"/resolve", `"paid":false`)
@@ -47,6 +48,11 @@ func TestConsole_ConfirmationsAndBack(t *testing.T) {
 		b.look("sign-in-again")
 		b.enter("token", rig.Token, l.Text("Record a return")+"?")
 	})
+}
+
+func sentenceIn(l locale.Locale, english string) string {
+	text := l.Translate(english)
+	return strings.ToUpper(text[:1]) + text[1:] + "."
 }
 
 func (b *browser) endSession() {
@@ -101,7 +107,7 @@ func TestConsole_ReconcileErrorsAndTheSwitch(t *testing.T) {
 		b.open("/console/reconcile", "PESSOA EXEMPLO 1")
 		b.look("reconcile")
 		b.fill("from", string(tomorrow))
-		b.press(l.Text("Compare with the rail"), l.Translate("expected a day as YYYY-MM-DD, no later than "+string(today)))
+		b.press(l.Text("Compare with the rail"), sentenceIn(l, "choose a first day and a last day, in that order"))
 		rig.Equal(t, "the refused form", b.typed("form.card"), "from=2027-01-06 to=2027-01-05 state=")
 		b.fill("to", string(tomorrow))
 		b.press(l.Text("Compare with the rail"), l.Text("No payment that was sent in these days lacks an outcome."))
@@ -110,7 +116,8 @@ func TestConsole_ReconcileErrorsAndTheSwitch(t *testing.T) {
 		if l == other {
 			other, name = locale.English, "English"
 		}
-		b.press(name, other.Text("Payments sent from %v to %v", other.Translate(string(tomorrow)), other.Translate(string(tomorrow))))
+		b.press(name, other.Text("Reconcile and export"))
+		rig.Equal(t, "the days after the switch", b.typed("form.card"), "from=2027-01-06 to=2027-01-06 state=")
 		b.open("/nowhere", other.Text("Not found"))
 		b.look("not-found")
 

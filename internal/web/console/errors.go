@@ -46,7 +46,7 @@ func (s *Console) refuse(c *fiber.Ctx, err error) string {
 	var input *operator.InputError
 	switch {
 	case errors.As(err, &input):
-		return fieldName(l, input.Field) + ": " + l.Translate(input.Cause)
+		return inputFault(l, input)
 	case errors.Is(err, payment.ErrNotFound):
 		return l.Text("there is no such batch or payment, or this token may not see it")
 	case errors.Is(err, access.ErrOtherOrigin):
@@ -65,13 +65,20 @@ func (s *Console) refuse(c *fiber.Ctx, err error) string {
 	return l.Translate(problem.Detail)
 }
 
-// fieldName is what the console's forms call a field of the API.
-func fieldName(l locale.Locale, field string) string {
-	names := map[string]string{
-		"approvalAboveCents": "approval threshold", "holdRepeats": "repeats to hold", "repeatDays": "days for a reference",
-		"webhookUrl": "webhook URL", "paidOn": "day it was paid", "from": "first day", "to": "last day", "after": "page of the list", "before": "page of the list",
+// inputFault names a field as the console's forms do. Days are picked there from a calendar, in no format of ours.
+func inputFault(l locale.Locale, input *operator.InputError) string {
+	switch input.Field {
+	case "from", "to":
+		return l.Text("choose a first day and a last day, in that order")
+	case "paidOn":
+		return l.Text("the day it was paid must be today or earlier")
+	case "after", "before":
+		return l.Text("this address names no page of the list")
 	}
-	return l.Translate(cmp.Or(names[field], field))
+	names := map[string]string{
+		"approvalAboveCents": "approval threshold", "holdRepeats": "repeats to hold", "repeatDays": "days for a reference", "webhookUrl": "webhook URL",
+	}
+	return l.Translate(cmp.Or(names[input.Field], input.Field)) + ": " + l.Translate(input.Cause)
 }
 
 func errorTitle(l locale.Locale, status int) string {

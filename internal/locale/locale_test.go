@@ -45,3 +45,11 @@ func TestNumbersAndDates(t *testing.T) {
 		}
 	}
 }
+
+func TestTranslate_LeavesAProvidersWordsThatFitAPagesFormat(t *testing.T) {
+	for _, words := range []string{"unable to process", "customer not found", "payer blocked", "number is invalid", "Payment expired"} {
+		if got := Portuguese.Translate(words); got != words {
+			t.Errorf("%q became %q", words, got)
+		}
+	}
+}

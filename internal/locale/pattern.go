@@ -25,7 +25,7 @@ var verb = regexp.MustCompile(`%(?:\[\d+\])?[-+#0-9*.]*[a-zA-Z]`)
 var patterns = sync.OnceValue(func() (list []*pattern) {
 	for english, portuguese := range messages().portuguese {
 		texts := verb.Split(english, -1)
-		if len(texts) == 1 || strings.Contains(english, "|") {
+		if len(texts) == 1 || strings.Contains(english, "|") || messages().composed[english] {
 			continue
 		}
 		list = append(list, &pattern{

@@ -58,7 +58,7 @@ func (s sample) Format(w fmt.State, _ rune) { _, _ = io.WriteString(w, string(s)
 // This fails when one format takes the messages of another.
 func TestEveryFormatIsFoundAgain(t *testing.T) {
 	for english, portuguese := range messages().portuguese {
-		if strings.Contains(english, "|") {
+		if strings.Contains(english, "|") || messages().composed[english] {
 			continue
 		}
 		var args []any

@@ -97,6 +97,9 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor Actor, b *payment.B
 	if b.Tallies[payment.Scheduled].Count > 0 || b.Tallies[payment.Pending].Count > sent {
 		actions = append(actions, payment.Pause, payment.Cancel)
 	}
+	if b.Breakdown.Unseen().Count > 0 {
+		actions = append(actions, payment.MarkSeen)
+	}
 	if leavesOut {
 		actions = append(actions, payment.Replace)
 	}

@@ -27,12 +27,6 @@ const (
 	WaitOutcome Wait = "outcome"
 )
 
-// Waits lists all that a payment may wait for.
-var Waits = []Wait{
-	WaitDate, WaitBankClosed, WaitQueue, WaitRestore, WaitSendingPaused, WaitCustomerPaused,
-	WaitRailPaused, WaitPayerPaused, WaitRailError, WaitRailBusy, WaitOutcome,
-}
-
 // Wait says what the payment waits for, given its payer's controls. It is empty unless
 // the payment is pending or scheduled.
 func (e *Entry) Wait(c *Controls, now time.Time) Wait {

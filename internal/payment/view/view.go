@@ -148,6 +148,14 @@ type Repeat struct {
 	Differs []string `json:"differs"`
 }
 
+// Standing is the original's state or, if it has no outcome and cannot be stopped, "sent".
+func (r *Repeat) Standing() string {
+	if r.Sent && r.State.Open() {
+		return string(payment.VerbSend)
+	}
+	return string(r.State)
+}
+
 // OfRepeat describes the original of an entry.
 func OfRepeat(e, original *payment.Entry) *Repeat {
 	return &Repeat{

@@ -157,11 +157,13 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	w.AwaitEmptyInbox()
 	rig.Await(t, "the dead letter", func() (bool, bool) { return false, strings.Contains(w.Get("/metrics"), "remessa_dlq_depth 1\n") })
 
+	rig.Equal(t, "refusals that nobody has seen", w.overview().Unseen.Count, 1)
 	w.clock.Advance(31 * 24 * time.Hour)
 	w.restart()
 	w.log.Await(t, `was removed" batches=1 deadLetters=1`)
 	rig.Equal(t, "the payment's details are gone", w.payment(payments[0]).Payment == nil, true)
 	rig.Equal(t, "the counts stay", rig.Counts(w.Batch(old)), "settled=1 refused=1")
+	rig.Equal(t, "unseen refusals past retention", w.overview().Unseen.Count+len(w.overview().UnseenIn), 0)
 	rig.Equal(t, "an open batch is left", w.Payments(open)[0].Payment.Payee.Name, "PESSOA EXEMPLO 3")
 	for _, path := range []string{"/remittances/" + old + "/original", "/remittances/" + old + "/receipts", pathOf(payments[0]) + "/receipt"} {
 		w.Do(http.StatusGone, http.MethodGet, path, nil)

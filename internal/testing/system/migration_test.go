@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/sqlite"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -76,6 +77,15 @@ func TestMigration_OpensWholeAndGoesOn(t *testing.T) {
 		old.RequireUnchanged(w.Client)
 		rig.Contains(t, w.Get("/metrics"), "remessa_queue_depth 3\n", "remessa_dlq_depth 12\n")
 		rig.Equal(t, "the attempt that paid", w.payment(old.Batches[settledBatch].Payments[1]).PaidAttempt, 2)
+
+		rig.Equal(t, "old refusals that need a person", w.overview().Unseen.Count, 0)
+		for _, b := range w.Batches() {
+			for _, part := range b.Breakdown.Parts {
+				_, page := w.listed(fmt.Sprintf("/remittances/%s/payments?kind=%s&state=%s", b.BatchID, part.Kind, part.State))
+				rig.Equal(t, "listed of "+b.BatchID+" as "+part.Text(locale.English), len(page.Payments), part.Count)
+			}
+		}
+		w.requireListed("/payments?kind=copy", "R30 R20 R10") // R21 copies one that was cancelled.
 
 		queued := old.Batches[queuedBatch].Batch.BatchID
 		rig.Equal(t, "the queued batch's retorno, with no worker", rig.Codes(w.retorno(queued, 1)), "BD BD BD")

@@ -40,8 +40,9 @@ var (
 	replace     = offer{Path: "replace", action: payment.Replace, Label: "Replace the earlier version", Effect: "Each payment that is held as a repeat is paid in place of the one that it repeats, which is cancelled. Unchanged payments are still paid from the earlier batch."}
 	restage     = offer{Path: "restage", action: payment.Retry, Label: "Try again", Effect: "The batch is split again now."}
 	acknowledge = offer{Path: "acknowledge", action: payment.Acknowledge, Label: "Mark all as dealt with", Effect: "They are no longer listed as needing a person. No money moves."}
+	seen        = offer{Path: "seen", action: payment.MarkSeen, Label: "Mark refusals as seen", Effect: "They leave the overview, and stay unpaid. Any later refusal or return shows there again."}
 
-	onSealedBatch = []offer{replace, resume, release, retry, acknowledge, pause, cancel}
+	onSealedBatch = []offer{replace, resume, release, retry, seen, acknowledge, pause, cancel}
 	onBatch       = append([]offer{approve, restage}, onSealedBatch...)
 )
 

@@ -9,7 +9,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
@@ -37,9 +36,7 @@ func functionsFor(l locale.Locale) template.FuncMap {
 		"clock":     func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },
 		"plain":     safe.Line,
 		"sentence":  sentence,
-		"meaning":   func(code splitter.Code) string { return say(cnab.Code(code).Meaning()) },
 		"method":    func(m splitter.Method) string { return methodName(l, m) },
-		"slices":    slicesOf,
 		"join":      strings.Join,
 		"whose":     view.CustomerQuery,
 		"attention": func(why payment.Attention) string { return say(view.AttentionLabels[why]) },
@@ -56,7 +53,7 @@ var templates = sync.OnceValue(func() map[templateKey]*template.Template {
 	pages := map[templateKey]*template.Template{}
 	names, _ := fs.Glob(files, "templates/[a-z]*.html")
 	for _, l := range locale.All {
-		frame := template.Must(template.New("").Funcs(functionsFor(l)).ParseFS(files, "templates/_*.html"))
+		frame := template.Must(template.New("").Funcs(functionsFor(l)).Funcs(wordingFor(l)).ParseFS(files, "templates/_*.html"))
 		for _, name := range names {
 			pages[templateKey{l, name}] = template.Must(template.Must(frame.Clone()).ParseFS(files, name))
 		}
@@ -77,29 +74,4 @@ func methodName(l locale.Locale, m splitter.Method) string {
 		return strings.ToUpper(string(m))
 	}
 	return sentence(l.Translate(string(m)))
-}
-
-// A slice is one state's share of a batch's bar, in percent.
-type slice struct {
-	State payment.State
-	payment.Tally
-	X, Width float64
-}
-
-// slicesOf gives every state that is present a visible width: one refusal in
-// 490,000 is what the operator came to see.
-func slicesOf(b view.Batch) []slice {
-	const least = 1.5
-	var list []slice
-	for _, state := range payment.States {
-		if b.Counts[state] > 0 {
-			list = append(list, slice{State: state, Tally: payment.Tally{Count: b.Counts[state], Cents: b.Cents[state]}})
-		}
-	}
-	x, shared := 0.0, 100-least*float64(len(list))
-	for i := range list {
-		list[i].X, list[i].Width = x, least+shared*float64(list[i].Count)/float64(b.Total)
-		x += list[i].Width
-	}
-	return list
 }

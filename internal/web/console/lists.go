@@ -1,0 +1,123 @@
+package console
+
+import (
+	"html/template"
+	"maps"
+	"net/url"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/access"
+)
+
+// A listing is a page of payments, with the links that filter it.
+type listing struct {
+	Payments []view.Payment
+	Filter   payment.Filter
+	// Parts and Reasons are the two rows of filters.
+	Parts, Reasons []choice
+	Pages          pager
+	// Across is set when the payments may come from several batches.
+	Across bool
+}
+
+// A pager has the links to the pages around this one. Each is empty where there is no such page.
+type pager struct{ First, Previous, Next template.URL }
+
+func cursorOf(c *fiber.Ctx, limit int) operator.Cursor {
+	return operator.Cursor{After: c.Query("after"), Before: c.Query("before"), Limit: limit}
+}
+
+func pagerOf[T any](c *fiber.Ctx, f payment.Filter, page operator.Page[T]) (p pager) {
+	// A page whose rows have all moved to another list still needs a way back.
+	if page.Previous != "" || len(page.Items) == 0 && c.Query("after")+c.Query("before") != "" {
+		p.First = linkTo(c, f, nil)
+	}
+	if page.Previous != "" {
+		p.Previous = linkTo(c, f, url.Values{"before": {page.Previous}})
+	}
+	if page.Next != "" {
+		p.Next = linkTo(c, f, url.Values{"after": {page.Next}})
+	}
+	return p
+}
+
+// linkTo leads to this page with another filter, within the same customer and payer.
+func linkTo(c *fiber.Ctx, f payment.Filter, cursor url.Values) template.URL {
+	query := operator.QueryOf(f)
+	maps.Copy(query, cursor)
+	return template.URL("?" + strings.Trim(query.Encode()+"&"+string(filterOf(access.ActorOf(c))), "&")) //nolint:gosec // Encode has escaped both.
+}
+
+// paymentFilterOf takes a state to mean payments alone, so that copies do not crowd out the refused.
+func paymentFilterOf(c *fiber.Ctx) (payment.Filter, error) {
+	f, err := operator.ParseFilter(c.Queries())
+	if f.Kind == "" && f.State != "" && f.State != payment.Applied {
+		f.Kind = payment.KindPayment
+	}
+	return f, err
+}
+
+func (s *Console) listingOf(c *fiber.Ctx, f payment.Filter, page operator.Page[*payment.Entry], counts view.Breakdown) (listing, error) {
+	payments, err := s.Operator.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
+	return listing{
+		Payments: payments, Filter: f, Pages: pagerOf(c, f, page),
+		Parts: partChoices(c, f, counts), Reasons: reasonChoices(c, f, counts),
+	}, err
+}
+
+// payments lists those of every batch.
+func (s *Console) payments(c *fiber.Ctx) error {
+	if c.Query("q") != "" {
+		return c.Redirect("/console/search?"+c.Context().QueryArgs().String(), fiber.StatusSeeOther)
+	}
+	ctx, actor := c.UserContext(), access.ActorOf(c)
+	filter, err := paymentFilterOf(c)
+	if err != nil {
+		return err
+	}
+	filter.Unpaid = filter.Unpaid || filter.State == "" && filter.Attention == ""
+	page, err := s.Operator.AllPayments(ctx, actor, filter, cursorOf(c, paymentsPerPage))
+	if err != nil {
+		return err
+	}
+	counts, err := s.Operator.Breakdown(ctx, actor)
+	if err != nil {
+		return err
+	}
+	list, err := s.listingOf(c, filter, page, view.OfBreakdown(counts))
+	if err != nil {
+		return err
+	}
+	list.Across = true
+	return s.render(c, "payments", titleOf(localeOf(c), filter), list)
+}
+
+func titleOf(l locale.Locale, f payment.Filter) string {
+	switch {
+	case f.Attention != "":
+		return l.Translate(view.AttentionLabels[f.Attention])
+	case f.Kind == payment.KindCopy:
+		return l.Text("Copies of other payments")
+	case f.Kind == payment.KindReplaced:
+		return l.Text("Replaced payments")
+	case f.Kind == payment.KindInstruction, f.State == payment.Applied:
+		return l.Text("Instructions")
+	case f.State == payment.Scheduled:
+		return l.Text("Scheduled payments")
+	case f.State == payment.Held:
+		return l.Text("Held payments")
+	case f.State == payment.Refused:
+		return l.Text("Refused payments")
+	case f.State == payment.Returned:
+		return l.Text("Returned payments")
+	case f.State == payment.Cancelled:
+		return l.Text("Cancelled payments")
+	}
+	return l.Text("Not paid")
+}

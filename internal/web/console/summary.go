@@ -1,0 +1,80 @@
+package console
+
+import (
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/view"
+)
+
+// Tones are the style sheet's classes for a colour. Each state is one too.
+const (
+	toneWarn    = "warn"
+	toneBad     = "bad"
+	toneNeutral = "neutral"
+)
+
+// toneOf keeps red for people who were not paid, and green for those who were.
+func toneOf(kind payment.Kind, state payment.State) string {
+	switch {
+	case kind == payment.KindPayment:
+		return string(state)
+	case kind == payment.KindInstruction && state == payment.Refused:
+		return toneWarn
+	}
+	return toneNeutral
+}
+
+// moneyIn leaves out an instruction's amount, which only helps to name a payment.
+func moneyIn(part view.Part) payment.Tally {
+	if part.Kind == payment.KindInstruction {
+		return payment.Tally{Count: part.Count}
+	}
+	return part.Tally
+}
+
+// A badge says in a word or two where a batch or a payment stands.
+type badge struct{ Text, Tone string }
+
+// badgeOfBatch says how a complete batch ended, since complete alone would read as paid.
+func badgeOfBatch(l locale.Locale, b view.Batch) badge {
+	only := func(kind payment.Kind) bool { return b.Breakdown.Of(kind).Count == b.Total }
+	unpaid, settled, copies := b.Breakdown.Unpaid.Count, b.Counts[payment.Settled], b.Breakdown.Of(payment.KindCopy).Count
+	refusedInstructions := b.Breakdown.Of(payment.KindInstruction).Count - b.Counts[payment.Applied]
+	switch {
+	case b.State != payment.Complete:
+		return badge{l.Translate(string(b.State)), string(b.State)}
+	case unpaid > 0 && settled+copies == 0:
+		return badge{l.Text("nothing paid"), toneBad}
+	case unpaid > 0:
+		return badge{l.Text("%d not paid|%d not paid", unpaid), toneWarn}
+	case refusedInstructions > 0:
+		return badge{l.Text("%d instruction refused|%d instructions refused", refusedInstructions), toneWarn}
+	case settled > 0:
+		return badge{l.Translate(string(b.State)), string(b.State)}
+	case only(payment.KindCopy):
+		return badge{l.Text("only copies"), toneNeutral}
+	case only(payment.KindInstruction):
+		return badge{l.Text("only instructions"), toneNeutral}
+	}
+	return badge{l.Text("nothing left to pay"), toneNeutral}
+}
+
+// A slice is one part's share of a batch's bar, in percent.
+type slice struct {
+	Text, Tone string
+	payment.Tally
+	X, Width float64
+}
+
+// slicesOf gives every part a visible width: one refusal in
+// 490,000 is what the operator came to see.
+func slicesOf(l locale.Locale, b view.Batch) (list []slice) {
+	const least = 1.5
+	x, shared := 0.0, 100-least*float64(len(b.Breakdown.Parts))
+	for _, part := range b.Breakdown.Parts {
+		width := least + shared*float64(part.Count)/float64(b.Total)
+		list = append(list, slice{part.Text(l), toneOf(part.Kind, part.State), moneyIn(part), x, width})
+		x += width
+	}
+	return list
+}

@@ -88,6 +88,7 @@ var fields = []field{
 	boolField("misread", func(e *entry) *bool { return &e.Misread }),
 	boolField("by_finding", func(e *entry) *bool { return &e.ByFinding }),
 	textField("other_payouts", func(e *entry) *string { return (*string)(&e.OtherPayouts) }),
+	boolField("cancelled_as_repeat", func(e *entry) *bool { return &e.CancelledAsRepeat }),
 	boolField("unseen", func(e *entry) *bool { return &e.Unseen }),
 	// The kind is derived, and is stored only for lists to be filtered by.
 	{

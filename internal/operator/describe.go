@@ -34,7 +34,9 @@ func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payme
 
 // fillRepeats gives each payment the one that it repeats, if the actor may see that.
 func (s *Service) fillRepeats(ctx context.Context, actor Actor, entries []*payment.Entry, payments []view.Payment) error {
-	repeats := func(e *payment.Entry) bool { return e.Holds&payment.HoldRepeat != 0 || e.IsCopy() }
+	repeats := func(e *payment.Entry) bool {
+		return e.Holds&payment.HoldRepeat != 0 || e.IsCopy() || e.Kind() == payment.KindRepeat
+	}
 	var numbers []int64
 	for _, e := range entries {
 		if repeats(e) {

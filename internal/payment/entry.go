@@ -62,6 +62,8 @@ type Status struct {
 	Accepted NumberList
 	// ReplacedBy is the First of the batch in whose favour it was cancelled, or zero.
 	ReplacedBy int64
+	// CancelledAsRepeat means that it was held as a repeat of Original when it was cancelled.
+	CancelledAsRepeat bool
 	// InDoubt means that the journal was restored, and the rail has yet to be asked about it.
 	InDoubt bool
 

@@ -10,13 +10,15 @@ const (
 	// KindCopy was refused as a copy of a payment that is paid, or still may be.
 	// If that one goes unpaid, the copy is a payment again.
 	KindCopy Kind = "copy"
+	// KindRepeat was cancelled while it was held as a repeat. Whether its payee is paid shows on the original.
+	KindRepeat Kind = "repeat"
 	// KindReplaced was cancelled in favour of a correction, or of a new version of its batch.
 	KindReplaced    Kind = "replaced"
 	KindInstruction Kind = "instruction"
 )
 
 // Kinds lists every kind, in the order in which they are shown.
-var Kinds = []Kind{KindPayment, KindCopy, KindReplaced, KindInstruction}
+var Kinds = []Kind{KindPayment, KindCopy, KindRepeat, KindReplaced, KindInstruction}
 
 // Kind derives the entry's kind.
 func (e *Entry) Kind() Kind {
@@ -27,6 +29,8 @@ func (e *Entry) Kind() Kind {
 		return KindCopy
 	case e.State == Cancelled && e.ReplacedBy != 0:
 		return KindReplaced
+	case e.State == Cancelled && e.CancelledAsRepeat:
+		return KindRepeat
 	}
 	return KindPayment
 }

@@ -23,11 +23,12 @@ func TestKind_ACopyIsUnpaidOnlyWhileItsOriginalIs(t *testing.T) {
 	equal(t, "its copy", howCounted(copied), "copy unpaid=false unseen=false")
 }
 
-func TestKind_ReplacedPaymentsAndInstructionsAreNotUnpaid(t *testing.T) {
+func TestKind_RepeatsReplacedPaymentsAndInstructionsAreNotUnpaid(t *testing.T) {
 	m := newMemory(t)
 	first := m.send("ana 100 3 ref=1, bia 200 3 ref=2")
 	m.after(m.send("ana 110 3 ref=1")[0], Replace)
 	equal(t, "replaced", howCounted(first[0]), "replaced unpaid=false unseen=false")
+	equal(t, "a repeat, cancelled", howCounted(m.after(m.send("bia 200 3 ref=9")[0], Cancel)), "repeat unpaid=false unseen=false")
 	equal(t, "cancelled by a person", howCounted(m.after(first[1], Cancel)), "payment unpaid=true unseen=false")
 	equal(t, "a cancellation that failed", howCounted(m.send("caio 300 3 ref=3 do=cancel")[0]), "instruction unpaid=false unseen=true")
 }

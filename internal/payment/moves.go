@@ -45,6 +45,7 @@ func (e *Entry) cancel(cause Cause) error {
 	if err := e.requireUnsent(); err != nil && e.Attention != UnpaidCopy {
 		return err
 	}
+	e.CancelledAsRepeat = e.Holds&HoldRepeat != 0 && e.Original != 0
 	e.finish(Cancelled, CodeCancelled, cause.Reason, cause.At)
 	e.record(VerbCancel, cause)
 	return nil

@@ -30,7 +30,8 @@ CREATE INDEX payments_failing ON payments (id) WHERE failing;
 CREATE INDEX payments_due_by_batch ON payments (parked, batch, due_at, id) WHERE due_at > 0;
 
 -- Keeps people who went unpaid apart from copies, replaced payments and instructions.
-ALTER TABLE payments ADD COLUMN kind   TEXT    NOT NULL DEFAULT 'payment';
+ALTER TABLE payments ADD COLUMN kind TEXT NOT NULL DEFAULT 'payment';
+ALTER TABLE payments ADD COLUMN cancelled_as_repeat BOOLEAN NOT NULL DEFAULT FALSE;
 -- What format 1 refused counts as seen.
 ALTER TABLE payments ADD COLUMN unseen BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE payments SET kind = 'instruction' WHERE instruction;

@@ -12,7 +12,7 @@ import (
 
 // Breakdown says what the counts by state cannot: who is really not paid, and why.
 type Breakdown struct {
-	// Unpaid leaves out copies, payments that were replaced, and instructions.
+	// Unpaid is of the kind payment alone.
 	Unpaid payment.Tally `json:"unpaid"`
 	// Unseen is the refusals and returns that nobody has marked as seen.
 	Unseen payment.Tally `json:"unseen"`
@@ -35,6 +35,8 @@ func (p Part) Text(l locale.Locale) string {
 	switch p.Kind {
 	case payment.KindCopy:
 		return l.Text("%d copy|%d copies", p.Count)
+	case payment.KindRepeat:
+		return l.Text("%d repeat cancelled|%d repeats cancelled", p.Count)
 	case payment.KindReplaced:
 		return l.Text("%d replaced|%d replaced", p.Count)
 	case payment.KindInstruction:

@@ -112,7 +112,7 @@ type Payment struct {
 	Typed string `json:"-"`
 	// Version lets an action say what state it was decided on.
 	Version payment.Version `json:"version"`
-	// Repeats is there for a payment that is held as a repeat, or refused as a copy.
+	// Repeats is there for a payment that is held or cancelled as a repeat, or refused as a copy.
 	Repeats *Repeat `json:"repeats,omitzero"`
 	// PaidAttempt is the attempt that paid, and OtherPayouts any that paid as well.
 	PaidAttempt  int              `json:"paidAttempt,omitzero"`

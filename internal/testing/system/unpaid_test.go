@@ -72,6 +72,10 @@ func TestUnpaid_DoNotHideAmongCopies(t *testing.T) {
 		w.requireListed("/payments?kind=replaced", "R6")
 		rig.Equal(t, "every batch", partsOf(rig.Decode[view.Breakdown](t, w.Get("/breakdown"))),
 			"1 scheduled, 5 refused, 1 cancelled, 2 copies, 1 replaced; unpaid 6, unseen 4")
+		third, _ := w.send("held=1", withReference("OUTRA", orders[0]))
+		w.actOnBatch(third, "cancel")
+		rig.Equal(t, "a repeat that is cancelled", partsOf(w.Batch(third).Breakdown), "1 repeat cancelled; unpaid 0, unseen 0")
+		rig.Equal(t, "its original", w.requireListed("/payments?kind=repeat", "OUTRA").Payments[0].Repeats.PaymentID, originals[0].PaymentID)
 		w.expect(0, "payments --unpaid --code AP", "had passed")
 		for _, query := range []string{"kind=x", "hold=x", "code=BBB", "unpaid=no", "before=x", "before=2&after=1"} {
 			name, _, _ := strings.Cut(query, "=")

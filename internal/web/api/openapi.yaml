@@ -925,10 +925,10 @@ components:
       description: Why a payment needs a person although it has an outcome.
     Kind:
       type: string
-      enum: [payment, copy, replaced, instruction]
+      enum: [payment, copy, repeat, replaced, instruction]
       description: >-
-        A copy was refused for a payment that is paid, or still may be. A replaced one was cancelled
-        in favour of a correction or a new version.
+        A copy was refused for a payment that is paid, or still may be. A repeat was cancelled while it
+        was held as one. A replaced one was cancelled in favour of a correction or a new version.
     Hold:
       type: string
       enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread]

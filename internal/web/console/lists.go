@@ -104,6 +104,8 @@ func titleOf(l locale.Locale, f payment.Filter) string {
 		return l.Translate(view.AttentionLabels[f.Attention])
 	case f.Kind == payment.KindCopy:
 		return l.Text("Copies of other payments")
+	case f.Kind == payment.KindRepeat:
+		return l.Text("Repeats that were cancelled")
 	case f.Kind == payment.KindReplaced:
 		return l.Text("Replaced payments")
 	case f.Kind == payment.KindInstruction, f.State == payment.Applied:

@@ -38,12 +38,13 @@ type badge struct{ Text, Tone string }
 // badgeOfBatch says how a complete batch ended, since complete alone would read as paid.
 func badgeOfBatch(l locale.Locale, b view.Batch) badge {
 	only := func(kind payment.Kind) bool { return b.Breakdown.Of(kind).Count == b.Total }
-	unpaid, settled, copies := b.Breakdown.Unpaid.Count, b.Counts[payment.Settled], b.Breakdown.Of(payment.KindCopy).Count
+	unpaid, settled := b.Breakdown.Unpaid.Count, b.Counts[payment.Settled]
+	paidElsewhere := b.Breakdown.Of(payment.KindCopy).Count + b.Breakdown.Of(payment.KindRepeat).Count
 	refusedInstructions := b.Breakdown.Of(payment.KindInstruction).Count - b.Counts[payment.Applied]
 	switch {
 	case b.State != payment.Complete:
 		return badge{l.Translate(string(b.State)), string(b.State)}
-	case unpaid > 0 && settled+copies == 0:
+	case unpaid > 0 && settled+paidElsewhere == 0:
 		return badge{l.Text("nothing paid"), toneBad}
 	case unpaid > 0:
 		return badge{l.Text("%d not paid|%d not paid", unpaid), toneWarn}

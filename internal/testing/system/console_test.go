@@ -33,7 +33,7 @@ func TestConsole_FromUploadToRetorno(t *testing.T) {
 	rig.Equal(t, "batches after a preview", len(w.Batches()), 0)
 	b.press("Submit, and pay", "2 settled", "3 refused", "Account closed", "Retorno 1", "Sandbox")
 	b.look("batch")
-	rig.Equal(t, "the downloads", b.evaluate(`[...document.querySelectorAll(".downloads a")].map((a) => a.innerText)`), "Original,Retorno 1,Interim retorno,Report,CSV")
+	rig.Equal(t, "the downloads", b.evaluate(`[...document.querySelectorAll(".downloads a")].map((a) => a.innerText)`), "Original,Retorno 1,Interim retorno,Report,Receipts,CSV")
 	for _, link := range strings.Split(b.evaluate(`[...document.querySelectorAll(".downloads a")].map((a) => a.pathname + a.search)`), ",") {
 		rig.Contains(t, w.Do(http.StatusOK, http.MethodGet, link, nil).Header.Get("Content-Disposition"), "attachment")
 	}

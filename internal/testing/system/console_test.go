@@ -42,7 +42,7 @@ func TestConsole_FromUploadToRetorno(t *testing.T) {
 	b.enter("q", "529.982.247-25", "OTAVIO MENDES")
 	b.press("OTAVIO MENDES", "file folha-with-faults.rem, line 11", "Refused", "Retry")
 	b.look("payment")
-	b.enter("q", "<img src=x onerror=alert(1)>", "Nothing matches “<img src=x onerror=alert(1)>”")
+	b.enter("q", "<img src=x onerror=alert(1)>", "No payment matches “<img src=x onerror=alert(1)>”")
 	b.open("/console/batches/none", "no such batch", "Sandbox")
 	b.look("error")
 	b.press("Sign out", "Your token")

@@ -2,6 +2,7 @@ package system
 
 import (
 	"bytes"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -73,4 +74,15 @@ func TestLang_TranslatesWhatTheFirstReleaseStored(t *testing.T) {
 		}
 	}
 	rig.Equal(t, "there are many reasons", reasons > 10, true)
+}
+
+func TestLang_TheConsoleTranslatesAnAnswerThatWasStoredInEnglish(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	file := rig.Remessa(t, 1, rig.TED(1, today))
+	w.Drop("held", bytes.Replace(file, []byte("000001000006"), []byte("000001000007"), 1))
+	rig.Contains(t, w.AwaitAnswer("held", ".rejected.txt", 1), "file rejected (TA): file record count")
+	path := "/console/rejection?answer=" + w.Answers("held", ".rejected.txt")[0]
+	page := w.Do(http.StatusOK, http.MethodGet, path, nil, "Accept-Language", "pt-BR")
+	rig.Contains(t, page.Body, "held:6:24-29: arquivo rejeitado (TA): quantidade de registros do arquivo: ", "pagamentos      valor")
 }

@@ -5,11 +5,12 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 )
 
-// A rejectionLine is a line of the outbox's text. Those that quote the file are not translated or wrapped.
+// A rejectionLine is a line of the outbox's text. Those that quote the file, and the totals, are not wrapped.
 type rejectionLine struct {
 	Text   string
 	Quotes bool
@@ -21,7 +22,7 @@ func (s *Console) rejection(c *fiber.Ctx) error {
 		return err
 	}
 	var lines []rejectionLine
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(ingest.TranslateText(localeOf(c), text, answer.About)) {
 		lines = append(lines, rejectionLine{Text: strings.TrimRight(line, "\r\n"), Quotes: strings.HasPrefix(line, " ")})
 	}
 	return s.render(c, "rejection", answer.About, struct {

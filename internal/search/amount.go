@@ -1,30 +1,22 @@
 package search
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/remessa/remessa/internal/kit/money"
 )
 
-// These are an amount with a decimal comma, and one with a decimal point. 4.200 fits both. What
-// starts with a zero is a code, and so is what has as many digits as a phone number.
-var amountPatterns = []*regexp.Regexp{
-	regexp.MustCompile(`^(0|[1-9]\d{0,9}|[1-9]\d{0,2}(?:\.\d{3}){1,3})(?:,(\d\d?)0?)?$`),
-	regexp.MustCompile(`^(0|[1-9]\d{0,9}|[1-9]\d{0,2}(?:,\d{3}){1,3})(?:\.(\d\d?)0?)?$`),
-}
-
-// amountsIn returns, in cents, each amount that a text may mean.
+// amountsIn returns, in cents, each amount that a text may mean: 4.200 has two.
 func amountsIn(text string) (amounts []int64) {
+	if isDigits(text) && (text[0] == '0' || len(text) >= cpfLength) {
+		return nil // It is a code, a document or a phone number.
+	}
 	text = strings.TrimPrefix(strings.Join(strings.Fields(strings.ToLower(text)), ""), "r$")
-	for _, pattern := range amountPatterns {
-		parts := pattern.FindStringSubmatch(text)
-		if parts == nil {
-			continue
+	for _, notation := range []money.Notation{money.DecimalComma, money.DecimalPoint} {
+		if cents, err := notation.Parse(text); err == nil {
+			amounts = append(amounts, cents)
 		}
-		reais, fraction := strings.NewReplacer(".", "", ",", "").Replace(parts[1]), (parts[2] + "00")[:2]
-		cents, _ := strconv.ParseInt(reais+fraction, 10, 64)
-		amounts = append(amounts, cents)
 	}
 	return slices.Compact(amounts)
 }

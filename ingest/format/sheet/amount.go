@@ -1,10 +1,10 @@
 package sheet
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
@@ -28,14 +28,9 @@ const (
 )
 
 var (
-	notations = [notationCount]*regexp.Regexp{
-		anyNotation:  regexp.MustCompile(`^(\d+)()$`),
-		decimalComma: regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(?:(?:\.\d{3})+|(?: \d{3})+))(?:,(\d+))?$`),
-		decimalPoint: regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})+))(?:\.(\d+))?$`),
-	}
+	notations = [notationCount]money.Notation{decimalComma: money.DecimalComma, decimalPoint: money.DecimalPoint}
 	// thousandsOrDecimals is a number that both notations read, one a thousand times larger.
 	thousandsOrDecimals = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
-	withoutGrouping     = strings.NewReplacer(".", "", ",", "", " ", "")
 )
 
 // An amount is a cell's money. If it is doubtful, it is right only in a column that has its notation.
@@ -144,21 +139,16 @@ func amountOfText(written string) (a amount, fault string) {
 	text := strings.TrimSpace(strings.TrimPrefix(written, "R$"))
 	// A doubtful one is read as thousands, since money does not have three decimals.
 	a.doubtful = thousandsOrDecimals.MatchString(text)
-	for n, pattern := range notations {
-		parts := pattern.FindStringSubmatch(text)
-		if parts == nil || a.doubtful && parts[2] != "" {
+	for n := decimalComma; n < notationCount; n++ {
+		cents, err := notations[n].Parse(text)
+		if errors.Is(err, money.ErrNotAnAmount) || a.doubtful && strings.Contains(text, string(notations[n])) {
 			continue
 		}
-		decimals := strings.TrimRight(parts[2], "0")
-		if len(decimals) > 2 {
+		if err != nil {
 			return a, fractionOfCent(written)
 		}
-		cents, err := strconv.ParseInt(withoutGrouping.Replace(parts[1])+(decimals + "00")[:2], 10, 64)
-		if err != nil {
-			break
-		}
 		if a.cents = cents; strings.ContainsAny(text, ".,") {
-			a.notation = notation(n)
+			a.notation = n
 		}
 		return a, ""
 	}

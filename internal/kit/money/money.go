@@ -1,4 +1,4 @@
-// Package money writes amounts for people.
+// Package money writes amounts for people, and reads theirs.
 package money
 
 import (

@@ -70,6 +70,12 @@ func TestSearch_FindsWhatACallerKnows(t *testing.T) {
 	}
 	w.Do(http.StatusUnprocessableEntity, http.MethodGet, "/remittances/"+january+"/payments?q=maria&state=settled", nil)
 
+	sheet := w.Submit([]byte("Nome;CPF/CNPJ;Valor;Data;Chave PIX\nRui Sá;1234567980;87,50;05/01/2027;rui@example.com\n"))
+	w.AwaitCounts(sheet, "refused=1")
+	for _, text := range []string{"rui sa", "012.345.679-80", rightCPF} {
+		rig.Equal(t, "in a sheet, by "+text, len(found(w.Client, "/remittances/"+sheet+"/payments", text)), 1)
+	}
+
 	output, _ := w.command("payments", january, "--search", "conceicao")
 	rig.Contains(t, output, "janeiro.rem", "2027-01-06", "R$ 4.200,00", "refused", mistypedCPF)
 	rig.Equal(t, "the other batch is listed", strings.Contains(output, "dezembro"), false)

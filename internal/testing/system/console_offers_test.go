@@ -45,7 +45,7 @@ func TestOffers_FollowTheBatch(t *testing.T) {
 		rig.Equal(t, "with the copy of a paid one", offered(w.Client, batchPage(id)), "")
 
 		id, refused := w.send("refused=1", rig.ToClosedAccount(4, today))
-		rig.Equal(t, "with one that the rail refused", offered(w.Client, batchPage(id)), "retry")
+		rig.Equal(t, "with one that the rail refused", offered(w.Client, batchPage(id)), "retry seen")
 		rig.Equal(t, "on that payment", offered(w.Client, "/console"+pathOf(refused[0])), "retry")
 	})
 }

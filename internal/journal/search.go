@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/search"
 )
@@ -17,71 +19,89 @@ func (s Scoped) Search(ctx context.Context, q *search.Query, within *payment.Ide
 	if w.Past != 0 {
 		r = r.after(w.Past)
 	}
-	for _, sources := range s.sourcesFor(q) {
-		if found, err := s.searchIn(ctx, sources, q, r, w.Limit); err != nil || len(found) > 0 {
-			return found, err
+	var found []*payment.Entry
+	for _, step := range s.stepsFor(q) {
+		if step.lastResort && len(found) > 0 {
+			break
 		}
-	}
-	return nil, nil
-}
-
-// sourcesFor says where to look, in steps. The later ones are slow and seldom what
-// was meant, so each is taken only if nothing has been found.
-func (s Scoped) sourcesFor(q *search.Query) [][]source {
-	var likely, unlikely []source
-	if q.Number != 0 {
-		likely = append(likely, withNumber(q.Number))
-	}
-	for _, term := range q.Terms {
-		likely = append(likely, s.withTerm(detailTerms, term))
-	}
-	if q.RailID != "" {
-		indexed := s.withTerm(railIDTerms, search.RailIDTerm(q.RailID))
-		likely = append(likely, indexed)
-		// The index is read again, since a report may have moved the id there meanwhile.
-		unlikely = append(unlikely, s.withUnreportedRailID(q.RailID), indexed)
-	}
-	switch {
-	case q.Name == nil:
-		return [][]source{likely, unlikely}
-	case q.Name.HasDigit():
-		return [][]source{likely, unlikely, {s.withName(q.Name)}}
-	}
-	return [][]source{append(likely, s.withName(q.Name)), unlikely}
-}
-
-// searchIn merges what the sources find. Once it has a page, it looks only for what comes before its end.
-func (s Scoped) searchIn(ctx context.Context, sources []source, q *search.Query, r numberRange, limit int) (found []*payment.Entry, err error) {
-	for _, source := range sources {
-		for rest, more := r, true; more; {
-			numbers, err := source(ctx, rest, limit)
-			if err != nil {
-				return nil, err
-			}
-			matches, err := s.confirm(ctx, q, numbers)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, matches...)
-			slices.SortFunc(found, func(a, b *payment.Entry) int { return r.compare(a.Number, b.Number) })
-			found = slices.CompactFunc(found, func(a, b *payment.Entry) bool { return a.Number == b.Number })
-			if len(found) >= limit {
-				found = found[:limit]
-				r, rest = r.before(found[limit-1].Number), rest.before(found[limit-1].Number)
-			}
-			if more = len(numbers) == limit && rest.has(numbers[limit-1]); more {
-				rest = rest.after(numbers[limit-1])
-			}
+		matches, err := s.takeStep(ctx, step, q, r, w.Limit)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, matches...)
+		slices.SortFunc(found, func(a, b *payment.Entry) int { return r.compare(a.Number, b.Number) })
+		found = slices.CompactFunc(found, func(a, b *payment.Entry) bool { return a.Number == b.Number })
+		if len(found) >= w.Limit {
+			found, r = found[:w.Limit], r.before(found[w.Limit-1].Number)
 		}
 	}
 	return found, nil
 }
 
+// A searchStep is sources that are read at the same time, so that their round trips overlap.
+type searchStep struct {
+	sources []source
+	// lastResort marks one that is slow and seldom what was meant. It is taken only if nothing has been found.
+	lastResort bool
+}
+
+func (s Scoped) stepsFor(q *search.Query) []searchStep {
+	var exact []source
+	if q.Number != 0 {
+		exact = append(exact, withNumber(q.Number))
+	}
+	for _, term := range q.Terms {
+		exact = append(exact, s.withTerm(detailTerms, term))
+	}
+	if q.RailID == "" {
+		return []searchStep{{sources: exact}}
+	}
+	byRailID := s.withTerm(railIDTerms, search.RailIDTerm(q.RailID))
+	steps := []searchStep{{sources: append(exact, byRailID)}}
+	if q.Name != nil && !q.Name.HasDigit() {
+		steps = append(steps, searchStep{sources: []source{s.withName(q.Name)}})
+	}
+	steps = append(steps,
+		searchStep{[]source{s.withUnreportedRailID(q.RailID)}, true},
+		searchStep{[]source{byRailID}, true}) // A report may have moved the id to the index meanwhile.
+	if q.Name != nil && q.Name.HasDigit() {
+		steps = append(steps, searchStep{[]source{s.withName(q.Name)}, true})
+	}
+	return steps
+}
+
+func (s Scoped) takeStep(ctx context.Context, step searchStep, q *search.Query, r numberRange, limit int) ([]*payment.Entry, error) {
+	matches := make([][]*payment.Entry, len(step.sources))
+	var group errgroup.Group
+	group.SetLimit(maxReaders - 2) // Settlement needs readers too.
+	for i, source := range step.sources {
+		group.Go(func() (err error) {
+			matches[i], err = s.firstMatches(ctx, source, q, r, limit)
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(matches...), err
+}
+
+// firstMatches reads a source until it has given enough payments that do match, or has no more.
+func (s Scoped) firstMatches(ctx context.Context, from source, q *search.Query, r numberRange, limit int) (found []*payment.Entry, err error) {
+	for {
+		numbers, err := from(ctx, r, limit)
+		if err != nil || len(numbers) == 0 {
+			return found, err
+		}
+		matches, err := s.confirm(ctx, q, numbers)
+		found = append(found, matches...)
+		if err != nil || len(numbers) < limit || len(found) >= limit {
+			return found, err
+		}
+		r = r.after(numbers[limit-1])
+	}
+}
+
 // confirm returns those of the payments that are in the scope, and do match.
 func (s Scoped) confirm(ctx context.Context, q *search.Query, numbers []int64) ([]*payment.Entry, error) {
-	if len(numbers) == 0 {
-		return nil, nil
-	}
 	j := s.journal
 	entries, err := j.entries(ctx, j, `WHERE `+s.holdsSealed()+` AND id IN (`+j.selectNumbers+`)`, s.args(jsonArray(numbers))...)
 	return slices.DeleteFunc(entries, func(e *payment.Entry) bool { return !q.Matches(e) }), err

@@ -47,10 +47,15 @@ func pagerOf[T any](c *fiber.Ctx, f payment.Filter, page operator.Page[T]) (p pa
 	return p
 }
 
-// linkTo leads to this page with another filter, within the same customer and payer.
+// linkTo leads to this page with another filter, within the same search, customer and payer.
 func linkTo(c *fiber.Ctx, f payment.Filter, cursor url.Values) template.URL {
 	query := operator.QueryOf(f)
 	maps.Copy(query, cursor)
+	for _, name := range []string{"q", "batch"} {
+		if value := c.Query(name); value != "" {
+			query.Set(name, value)
+		}
+	}
 	return template.URL("?" + strings.Trim(query.Encode()+"&"+string(filterOf(access.ActorOf(c))), "&")) //nolint:gosec // Encode has escaped both.
 }
 

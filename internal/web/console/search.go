@@ -5,7 +5,6 @@ import (
 
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/web/access"
 )
 
@@ -20,9 +19,8 @@ func maySearch(c *fiber.Ctx) error {
 func (s *Console) search(c *fiber.Ctx) (err error) {
 	var data struct {
 		// Batch is nil in a search of every batch.
-		Batch          *payment.Batch
-		Payments       []view.Payment
-		Next, Previous string
+		Batch *payment.Batch
+		List  listing
 	}
 	ctx, actor := c.UserContext(), access.ActorOf(c)
 	var within *payment.Identity
@@ -32,12 +30,12 @@ func (s *Console) search(c *fiber.Ctx) (err error) {
 		}
 		within = &data.Batch.Identity
 	}
-	page, err := s.Operator.Search(ctx, actor, c.Query("q"), within, operator.Cursor{After: c.Query("after"), Before: c.Query("before"), Limit: paymentsPerPage})
+	page, err := s.Operator.Search(ctx, actor, c.Query("q"), within, cursorOf(c, paymentsPerPage))
 	if err != nil {
 		return err
 	}
-	data.Next, data.Previous = page.Next, page.Previous
-	if data.Payments, err = s.Operator.DescribeAll(ctx, actor, page.Items); err != nil {
+	data.List = listing{Pages: pagerOf(c, payment.Filter{}, page), Across: true}
+	if data.List.Payments, err = s.Operator.DescribeAll(ctx, actor, page.Items); err != nil {
 		return err
 	}
 	return s.render(c, "search", localeOf(c).Text("Search payments"), data)

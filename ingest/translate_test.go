@@ -23,7 +23,7 @@ func TestTranslateText(t *testing.T) {
     3 | …OA EXEMPLO 1              R1                  31022027BRL000000000000000000000000001001
       |                                                ^^^^^^^^
 
-held: 1 payment:7: aviso: pagamentos com data passada: 1, a partir deste; fora do ambiente de testes, todos eles são recusados (AP)
+held: 1 payment:7: aviso: pagamentos com data passada: 1, a partir deste; fora do ambiente de testes, todos são recusados (AP)
 
                           pagamentos      valor
    lote 1, forma 41                1   R$ 10,01
@@ -88,6 +88,9 @@ func TestEveryProblemIsTranslated(t *testing.T) {
 	}
 	batch := rig.Read(t, rig.Root(), "samples", "batch.json")
 	l.mutate(batch, 0, 1, "X7\"\\}]t-\n\xff7")
+	const headings = "Nome;CPF;Valor;Data;Chave PIX;Banco;Agência;Conta;Tipo de conta\n"
+	l.mutate([]byte(headings+"Ana;529.982.247-25;4.200,00;05/01/2027;52998224725;;;;\n"+
+		"Rui;529.982.247-25;87,50;05/01/2027;;033;0123;45678-9;Corrente\nTotal;;4.287,50;;;;;;\n"), len(headings), 1, "X7;\",.\n")
 	for _, start := range []string{"%PDF", "\x1f\x8b", "<a>", "OFXHEADER", "01REMESSA", "\x00\x00", "hello"} {
 		l.inspect([]byte(start))
 	}

@@ -1,10 +1,13 @@
 package operator
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"io"
 	"slices"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/remessa/remessa/ingest/format/sheet"
 	"github.com/remessa/remessa/internal/kit/money"
@@ -17,8 +20,11 @@ import (
 // unpaidPerFetch is how many payments are in memory while the spreadsheet is written.
 const unpaidPerFetch = 500
 
-// An UnpaidSheet is a batch's unpaid payments, as a spreadsheet that can be mended and uploaded.
-type UnpaidSheet struct {
+// unpaidTurn lets one workbook be made at a time, since the largest takes 100 MB.
+var unpaidTurn = semaphore.NewWeighted(1)
+
+// unpaid is what a batch has left unpaid.
+type unpaid struct {
 	service *Service
 	numbers []int64
 	// substitutes has the live payment that may pay the same debt, for those that have one.
@@ -26,11 +32,29 @@ type UnpaidSheet struct {
 	today       splitter.Date
 }
 
-// UnpaidSheet finds a batch's unpaid payments, and which of them another batch may pay.
-func (s *Service) UnpaidSheet(ctx context.Context, b *payment.Batch) (*UnpaidSheet, error) {
-	if !b.Sealed {
+// UnpaidWorkbook returns a batch's unpaid payments, as a spreadsheet that can be mended and uploaded.
+func (s *Service) UnpaidWorkbook(ctx context.Context, b *payment.Batch, l locale.Locale) (*bytes.Buffer, error) {
+	switch {
+	case b.SetAside != "":
+		return nil, payment.MoveError("the batch has no payments to list, since " + b.SetAside)
+	case !b.Sealed:
 		return nil, payment.MoveError("the batch is still being split; try again in a few seconds")
 	}
+	if err := unpaidTurn.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer unpaidTurn.Release(1)
+	u, err := s.findUnpaid(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	// It is not streamed, or a slow reader would keep the turn.
+	var workbook bytes.Buffer
+	return &workbook, u.write(ctx, &workbook, l)
+}
+
+// findUnpaid lists a batch's unpaid payments, and which of them another batch may pay.
+func (s *Service) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, error) {
 	s, err := s.withRulesOf(ctx, b.Customer)
 	if err != nil {
 		return nil, err
@@ -39,7 +63,7 @@ func (s *Service) UnpaidSheet(ctx context.Context, b *payment.Batch) (*UnpaidShe
 	if err != nil {
 		return nil, err
 	}
-	u := &UnpaidSheet{service: s, today: calendar.DateOf(s.Now())}
+	u := &unpaid{service: s, today: calendar.DateOf(s.Now())}
 	search := payment.NewSubstituteSearch(payment.DayOf(u.today))
 	for _, state := range []payment.State{payment.Refused, payment.Cancelled, payment.Returned} {
 		for e, err := range s.journal.Entries(ctx, &b.Identity, state, 0) {
@@ -62,9 +86,9 @@ func (s *Service) UnpaidSheet(ctx context.Context, b *payment.Batch) (*UnpaidShe
 	return u, err
 }
 
-// Write writes the workbook. A payment that must not be sent again, or that a spreadsheet
+// write writes the workbook. A payment that must not be sent again, or that a spreadsheet
 // cannot express, is only a remark in it, so that nobody is forgotten.
-func (u *UnpaidSheet) Write(ctx context.Context, w io.Writer, l locale.Locale) error {
+func (u *unpaid) write(ctx context.Context, w io.Writer, l locale.Locale) error {
 	out, err := sheet.NewWriter(l)
 	if err != nil {
 		return err
@@ -93,7 +117,7 @@ func (u *UnpaidSheet) Write(ctx context.Context, w io.Writer, l locale.Locale) e
 	return out.Finish(w)
 }
 
-func (u *UnpaidSheet) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.Entry) error {
+func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.Entry) error {
 	details, err := e.Details()
 	if err != nil && e.Body != "" {
 		return err

@@ -35,7 +35,7 @@ func TestIDsComeFromTheRowsAsRead(t *testing.T) {
 		"decomposed":      "\ufeff" + norm.NFD.String(plain),
 		"under a title":   "sep=;\nFolha de janeiro, 2027\n\n;;;\n" + plain,
 		"with commas":     `"` + strings.TrimSuffix(strings.NewReplacer(";", `","`, "\n", "\"\n\"").Replace(plain), `"`),
-		"with no Total":   plain[:strings.Index(plain, "Total")],
+		"with no Total":   strings.Split(plain, "Total")[0],
 		"with a footer":   plain + "Conferido por Rui\n",
 		"with zeros lost": strings.NewReplacer("012.345.678-90", "1234567890", "033;0123", "33;123", "4.200,00", "R$ 4200").Replace(plain),
 	} {

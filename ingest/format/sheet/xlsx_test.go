@@ -133,7 +133,7 @@ func TestWorkbooksThatCannotBeRead(t *testing.T) {
 		{bomb.String(), "unpacks to more than the limit"},
 		{whole + strings.Repeat("x", 16<<20), "limit of 16 MiB"},
 		{rewritten(t, whole, "xl/styles.xml", func(s string) string { return s + strings.Repeat(" ", 1<<20) }), "unpacks to more than the limit"},
-		{rewritten(t, whole, sheetPart, func(s string) string { return s[:strings.Index(s, `<row r="3"`)] }), "damaged"},
+		{rewritten(t, whole, sheetPart, func(s string) string { return strings.Split(s, `<row r="3"`)[0] }), "damaged"},
 		{swapped(`<row r="3"`, `<row r="2"`), "damaged"},
 		{swapped(`r="C3"`, `r="B3"`), "damaged"},
 		{swapped(`<v>4200</v>`, `<v>NaN</v>`), "damaged"},

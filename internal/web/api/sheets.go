@@ -31,12 +31,12 @@ func (s *Server) downloadUnpaid(c *fiber.Ctx, b *payment.Batch) error {
 	if b.Purged {
 		return errPurged
 	}
-	unpaid, err := s.Operator.UnpaidSheet(c.UserContext(), b)
+	workbook, err := s.Operator.UnpaidWorkbook(c.UserContext(), b, httpx.LocaleOf(c))
 	if err != nil {
 		return err
 	}
-	l := httpx.LocaleOf(c)
-	return s.send(c, s.Operator.DownloadName(b.ID+"-unpaid", "xlsx"), typeXLSX, func(ctx context.Context, w io.Writer) error {
-		return unpaid.Write(ctx, w, l)
+	return s.send(c, s.Operator.DownloadName(b.ID+"-unpaid", "xlsx"), typeXLSX, func(_ context.Context, w io.Writer) error {
+		_, err := workbook.WriteTo(w)
+		return err
 	})
 }

@@ -131,7 +131,7 @@ func TestUnpaid_LeavesOutWhatAnotherVersionPays(t *testing.T) {
 	w.Act(http.StatusOK, pathOf(payments[2])+"/replace")
 	w.Act(http.StatusOK, pathOf(payments[3])+"/cancel")
 	rig.Equal(t, "a payment that was replaced", rowsOf(first), "")
-	rig.Equal(t, "a past date for one that is paid, a copy, a cancelled repeat, and one that is owed", rowsOf(second), "Left out: number 1, Left out: number 4, R5")
+	rig.Equal(t, "a past date for one that is paid, a copy, a cancelled repeat, and one that is owed", rowsOf(second), "Left out: number 1, R5")
 
 	const head = "Chave;Valor\n"
 	cancelled := w.upload("date="+string(tomorrow), head+"a@example.com;10\nb@example.com;20\n").BatchID

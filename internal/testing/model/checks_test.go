@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
@@ -97,6 +98,8 @@ func (w *world) checkEnd() {
 		w.checkVisible(d)
 	}
 
+	w.checkTallies()
+
 	overview, err := w.operator.Overview(ctx, w.actor())
 	w.must(err)
 	listed := 0
@@ -105,6 +108,21 @@ func (w *world) checkEnd() {
 	}
 	if overview.Held.Count != held || listed != attention || overview.Unseen.Count != unseen || overview.NeedsNobody() != (held+attention+unseen == 0) {
 		w.failf("%d are held, %d need attention and %d are unseen, but the overview is %+v", held, attention, unseen, overview)
+	}
+}
+
+// checkTallies requires that the counts by kind and reason have followed every change.
+func (w *world) checkTallies() {
+	counted := payment.Breakdown{}
+	for _, l := range w.known() {
+		if l.entry.State != payment.Settled {
+			counted.Add(l.entry.Group(), payment.Tally{Count: 1, Cents: l.entry.AmountCents})
+		}
+	}
+	tallied, err := w.operator.Breakdown(ctx, w.actor())
+	w.must(err)
+	if !maps.Equal(tallied, counted) {
+		w.failf("the tallies are %v, and the payments add up to %v", tallied, counted)
 	}
 }
 

@@ -54,6 +54,11 @@ func TestPages_AfterAReExport(t *testing.T) {
 		rig.Equal(t, "the unpaid", b.textsOf("td.lead"), "PESSOA EXEMPLO 53|PESSOA EXEMPLO 54|PESSOA EXEMPLO 55")
 		rig.Equal(t, "the downloads", b.textsOf(".downloads a[href*=receipts], .downloads a[href*=csv]"), say("CSV of the list below", "CSV da lista abaixo"))
 		b.look("unpaid")
+		link := func(selector string) string {
+			return strings.TrimPrefix(b.evaluate(fmt.Sprintf(`document.querySelector(%q).href`, selector)), w.URL)
+		}
+		rig.Equal(t, "the CSV's rows", strings.Count(w.Get(link("[href*=csv]")), "PESSOA EXEMPLO"), 3)
+		rig.Contains(t, w.Get(link("[href*=xlsx]")), "xl/workbook.xml")
 		b.open(b.evaluate("location.pathname")+"?code=PC&state=refused", "PESSOA EXEMPLO 54")
 		rig.Equal(t, "by reason", b.textsOf("td.lead, .reasons [aria-current]"), say("Account closed PC: 2", "Conta encerrada PC: 2")+"|PESSOA EXEMPLO 53|PESSOA EXEMPLO 54")
 		b.press(say("Mark refusals as seen", "Marcar recusas como vistas"))
@@ -75,6 +80,7 @@ func TestPages_AfterAReExport(t *testing.T) {
 		b.press(say("See the original, which is settled", "Ver o original, que está pago"), say("Download the receipt", "Baixar o comprovante"))
 		b.sees(locale.Document(rig.CPF(52)), "folha.rem")
 		b.look("settled")
+		rig.Contains(t, w.Get(link("[href$=receipt]")), "%PDF")
 
 		b.open("/", say("3 refusals or returns", "3 recusas ou devoluções"))
 		b.press("folha.rem", say("Receipts", "Comprovantes"))

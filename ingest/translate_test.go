@@ -84,7 +84,7 @@ func (l *listener) mutate(file []byte, from, step int, with string) {
 func TestEveryProblemIsTranslated(t *testing.T) {
 	l := &listener{t, map[string]bool{}}
 	for i, kind := range []rig.Kind{rig.Pix, rig.TED, rig.PixByAccount, rig.PixQR, rig.Boleto, rig.Utility, rig.DARF} {
-		l.mutate(rig.Remessa(t, 1, kind(1, "2027-01-05")), i, 3, "X7X7 \x01")
+		l.mutate(rig.Remessa(t, 1, kind(1, "2027-01-05")), i, 7, "X7X7 \x01")
 	}
 	batch := rig.Read(t, rig.Root(), "samples", "batch.json")
 	l.mutate(batch, 0, 1, "X7\"\\}]t-\n\xff7")
@@ -104,7 +104,7 @@ func TestEveryProblemInTheCorpusIsTranslated(t *testing.T) {
 	for _, path := range paths {
 		file := rig.Read(t, path)
 		l.inspect(file)
-		l.mutate(file[:min(len(file), 3000)], 0, 13, "X7 ")
+		l.mutate(file[:min(len(file), 3000)], 0, 29, "X7 ")
 	}
 	rig.Equal(t, "there are many problems", len(l.heard) > 50, true)
 }

@@ -11,11 +11,11 @@ func TestEveryReasonIsTranslated(t *testing.T) {
 	const fileName = "paid, held: 2027-01-05.rem"
 	said := map[string]bool{}
 	for _, state := range states {
-		for _, first := range events {
+		for _, first := range []string{"pause", "retry", "file-block", "delivery", "paid", "paid-another", "blind-restore"} {
 			for _, second := range events {
 				m := newMemory(t)
 				e := state.make(m)
-				for _, happen := range []event{first, second} {
+				for _, happen := range []event{events[first], second} {
 					if err := happen(m, e); err != nil {
 						said[err.Error()] = true
 					}

@@ -41,6 +41,8 @@ type Details struct {
 	Instruction *Instruction `json:"instruction,omitzero"`
 	// Blocked means "not to be paid until released".
 	Blocked bool `json:"blocked,omitzero"`
+	// Resends is the nosso número of an unpaid payment whose debt this one pays.
+	Resends int64 `json:"resends,omitzero"`
 }
 
 // State is where a payment stood when its item was published, such as "pending" or "held".

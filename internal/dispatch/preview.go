@@ -122,6 +122,10 @@ func (run *previewRun) judge(ctx context.Context) error {
 		}
 		labels.Add(e)
 	}
+	if identical := payment.CountIdentical(own); identical > 0 {
+		run.result.Notes = append(run.result.Notes, fmt.Sprintf(
+			"payments that are identical to another in this file: %s. They are not taken for repeats, so each is paid", money.Count(identical)))
+	}
 	if len(instructions) > 0 {
 		if err := run.applyInstructions(ctx, instructions); err != nil {
 			return err

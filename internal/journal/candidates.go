@@ -55,6 +55,9 @@ func (f *finder) search(ctx context.Context, payments []payment.Candidate) error
 	for i := range payments {
 		searchHashes = payments[i].AppendSearchHashes(searchHashes, f.hasFormat1Keys)
 		firstDay = min(firstDay, payments[i].FirstDay())
+		if resent := payments[i].Resends; resent != 0 && (resent < f.batch.First || resent > f.batch.Last()) {
+			f.found = append(f.found, resent)
+		}
 	}
 	slices.Sort(searchHashes)
 	since := min(firstDay.Plus(-f.reach), f.oldestUnsent)

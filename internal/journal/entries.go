@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/payment"
@@ -139,6 +140,29 @@ func (j *Journal) pages(ctx context.Context, q querier, set fieldSet, from, to i
 				last = page[pageSize-1].Number
 			}
 			from = last + 1
+		}
+	}
+}
+
+// LaterPayments yields the live payments with one of some amounts, of the payer's batches that came after b and before a time.
+func (j *Journal) LaterPayments(ctx context.Context, b *payment.Identity, until time.Time, cents []int64) iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		if len(cents) == 0 {
+			return
+		}
+		batches, err := queryAll(ctx, j, identityTargets, `SELECT `+identityColumns+` FROM batches
+			WHERE first > ? AND accepted_at < ? AND payer_group = ? AND customer = ? AND sealed`,
+			b.First, millis(until), payment.PayerGroup(b.Payer), string(b.Customer))
+		if err != nil {
+			yield(nil, err)
+		}
+		for _, later := range batches {
+			for e, err := range j.pages(ctx, j, allFields, later.First, later.Last(),
+				`NOT instruction AND (`+isOpen+` OR state = 'settled') AND cents IN (`+j.selectNumbers+`)`, jsonArray(cents)) {
+				if !yield(e, err) {
+					return
+				}
+			}
 		}
 	}
 }

@@ -8,7 +8,8 @@ import (
 )
 
 // A fingerprint is one column, since no query looks inside it: six hashes, the
-// payer, the barcode and the ISPB, the bank and the day, and a flag.
+// payer, the barcode and the ISPB, the bank and the day, and a flag. A payment that resends
+// another has that one's number at the end.
 const fingerprintBytes = 6*8 + 3*4 + 2*2 + 1
 
 func hashesOf(f *payment.Fingerprint) [6]*payment.Hash {
@@ -25,10 +26,14 @@ func encodeFingerprint(f payment.Fingerprint) any {
 	}
 	b = binary.BigEndian.AppendUint16(b, f.Bank)
 	b = binary.BigEndian.AppendUint16(b, uint16(f.Ordered))
+	b = append(b, 0)
 	if f.Charge {
-		return append(b, 1)
+		b[len(b)-1] = 1
 	}
-	return append(b, 0)
+	if f.Resends != 0 {
+		b = binary.AppendVarint(b, f.Resends)
+	}
+	return b
 }
 
 type storedFingerprint payment.Fingerprint
@@ -39,7 +44,7 @@ func (f *storedFingerprint) Scan(value any) error {
 	if value == nil { // A row of format 1, in mid-migration.
 		return nil
 	}
-	if len(b) != fingerprintBytes {
+	if len(b) < fingerprintBytes {
 		return errors.New("journal: a payment's fingerprint is damaged")
 	}
 	for _, hash := range hashesOf((*payment.Fingerprint)(f)) {
@@ -49,5 +54,6 @@ func (f *storedFingerprint) Scan(value any) error {
 		*n, b = binary.BigEndian.Uint32(b), b[4:]
 	}
 	f.Bank, f.Ordered, f.Charge = binary.BigEndian.Uint16(b), payment.Day(binary.BigEndian.Uint16(b[2:])), b[4] == 1
+	f.Resends, _ = binary.Varint(b[5:])
 	return nil
 }

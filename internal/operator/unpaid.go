@@ -82,8 +82,18 @@ func (s *Service) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, er
 	slices.Sort(u.numbers)
 	u.numbers = slices.Compact(u.numbers) // One may have changed state between two readings.
 	related, err := s.journal.Related(ctx, &search.RepeatSearch, s.Rules.LookbackDays())
+	if err != nil {
+		return nil, err
+	}
 	u.substitutes = s.Rules.Substitutes(search, related)
-	return u, err
+	until := b.AcceptedAt.AddDate(0, 0, s.Rules.RepeatDays)
+	for later, err := range s.journal.LaterPayments(ctx, &b.Identity, until, search.AmountsToSeek()) {
+		if err != nil {
+			return nil, err
+		}
+		search.MatchByName(later, u.substitutes)
+	}
+	return u, nil
 }
 
 // write writes the workbook. A payment that must not be sent again, or that a spreadsheet
@@ -134,7 +144,7 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.
 	if p.Date <= u.today {
 		p.Date = ""
 	}
-	// A reference lets the rule for repeats know this row for longer, should it be uploaded twice.
-	p.Reference = cmp.Or(p.Reference, "remessa-"+e.BankReference())
-	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Translate(e.Explanation()))
+	details.Resends = cmp.Or(details.Resends, e.Number)
+	faulty := !e.Comparable() && e.Code != payment.CodeDate
+	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Translate(e.Explanation()), faulty)
 }

@@ -45,10 +45,18 @@ func (r *Rules) RefusalFor(item *splitter.Item, accepted splitter.Date) *splitte
 	case item.Payment.Date < accepted && !r.TakePastDates:
 		return &splitter.Refusal{Code: CodeDate,
 			Reason: fmt.Sprintf("its date, %s, had passed when the batch was accepted on %s", item.Payment.Date, accepted)}
+	case pays && isTransferToAnotherBank(&item.Details):
+		return &splitter.Refusal{Code: CodeBank, Reason: "an internal transfer cannot go to a bank other than the payer's: send it as a TED or a PIX"}
 	case pays && r.Screen != nil:
 		return r.Screen(&item.Details)
 	}
 	return nil
+}
+
+// isTransferToAnotherBank catches what a gateway could credit to the same account number at the payer's bank.
+func isTransferToAnotherBank(d *splitter.Details) bool {
+	bank := d.Payment.Payee.Bank
+	return d.Payment.Method == splitter.Transfer && bank != "" && d.Payer.Bank != "" && bank != d.Payer.Bank
 }
 
 // NewEntry builds the journal entry for an item. It depends on the batch and the rules

@@ -61,6 +61,16 @@ func (c *Candidate) reference() Hash {
 	return c.Reference
 }
 
+// CountIdentical counts the payments of one batch that are the same as an earlier one of it, to the date.
+func CountIdentical(batch []Candidate) int {
+	hashes := make([]Hash, len(batch))
+	for i := range batch {
+		hashes[i] = batch[i].Exact + Hash(batch[i].Ordered)
+	}
+	slices.Sort(hashes)
+	return len(batch) - len(slices.Compact(hashes))
+}
+
 // Labels are the references that a batch gives to several payees, such as SALARIO on every
 // line. The list is sorted.
 type Labels []Hash

@@ -34,6 +34,8 @@ type Fingerprint struct {
 	// Format1 is the hash that format 1 kept, and so all that is left of the
 	// payments that it purged.
 	Format1 Hash
+	// Resends is as in [splitter.Details].
+	Resends int64
 
 	// Payer and Barcode are only ever compared, so 32 bits are enough.
 	Payer, Barcode uint32
@@ -97,6 +99,7 @@ func fingerprintOf(details *splitter.Details) Fingerprint {
 		Format1: hashOf(append([]string{details.Payer.TaxID, cents}, format1Destination(p)...)...),
 		Payer:   hashOf(details.Payer.TaxID).short(),
 		Ordered: DayOf(p.Date),
+		Resends: details.Resends,
 	}
 	if p.Reference != "" {
 		f.Reference = hashOf(p.Reference).inGroup(group)

@@ -1,6 +1,10 @@
 package payment
 
-import "math/bits"
+import (
+	"cmp"
+	"math/bits"
+	"strconv"
+)
 
 // periodDays makes the days of match keys coarse, so that a payment which goes
 // out a day or two late mostly needs no new ones.
@@ -27,6 +31,9 @@ func (c *Candidate) referenceKey(hasDocument bool) Hash {
 	return key
 }
 
+// debtKey finds the payments that resend one payment.
+func debtKey(number int64) Hash { return hashOf("resends", strconv.FormatInt(number, 10)) }
+
 // AppendMatchKeys adds the keys that the candidate is found by.
 func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 	period := c.dates.last().Period()
@@ -45,6 +52,9 @@ func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 	if c.Reference != 0 && !c.FailedCancellation {
 		add(c.referenceKey(c.Document != 0), period)
 	}
+	if c.Resends != 0 {
+		add(debtKey(c.Resends), maxDay.Period())
+	}
 	return keys
 }
 
@@ -55,6 +65,9 @@ func (c *Candidate) AppendSearchHashes(hashes []Hash, format1 bool) []Hash {
 		if hash != 0 {
 			hashes = append(hashes, hash)
 		}
+	}
+	if c.Resends != 0 || !c.Live {
+		hashes = append(hashes, debtKey(cmp.Or(c.Resends, c.Number)))
 	}
 	if format1 {
 		hashes = append(hashes, c.Format1)

@@ -35,7 +35,7 @@ func newPairing(later, earlier []Candidate) *pairing {
 func (p *pairing) matchTable(r *Rules) {
 	table := r.table()
 	for i := range table {
-		if row := &table[i]; row.rule == ExactCopy || slices.Contains(r.HoldRepeats, row.rule) {
+		if row := &table[i]; row.rule == ExactCopy || row.rule == SameDebt || slices.Contains(r.HoldRepeats, row.rule) {
 			p.match(row)
 		}
 	}

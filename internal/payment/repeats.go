@@ -7,6 +7,7 @@ type RepeatRule string
 const (
 	// A payment that matches ExactCopy is refused. One that matches any other rule is held.
 	ExactCopy          RepeatRule = "copy"
+	SameDebt           RepeatRule = "debt"
 	SameReference      RepeatRule = "reference"
 	SameDate           RepeatRule = "date"
 	SameBarcode        RepeatRule = "barcode"
@@ -74,6 +75,9 @@ func alias(c *Candidate) Hash       { return c.Alias }
 func format1(c *Candidate) Hash     { return c.Format1 }
 func reference(c *Candidate) Hash   { return c.reference() }
 
+func number(c *Candidate) Hash  { return Hash(c.Number) }
+func resends(c *Candidate) Hash { return Hash(c.Resends) }
+
 // exact returns zero for a payment with no reference, not even a label, since two equal
 // payments without one may both be intended.
 func exact(c *Candidate) Hash {
@@ -108,6 +112,7 @@ func notTwoBarcodes(later, earlier *traits) bool { return !later.hasBarcode || !
 var (
 	byExactness = []link{{exact, exact, always}, {withReference(format1), withReference(destination), always}}
 
+	byDebt        = []link{{resends, resends, always}, {resends, number, always}, {number, resends, always}}
 	byBarcode     = []link{{barcode, barcode, always}, {format1, destination, always}}
 	byReference   = []link{{reference, reference, always}}
 	byDestination = []link{
@@ -129,6 +134,8 @@ func (r *Rules) table() []ruleRow {
 		{rule: ExactCopy, links: byExactness, fits: func(later, earlier *traits) bool {
 			return later.ordered == earlier.ordered || later.dates.everyDayBetween && later.dates.within(0, &earlier.dates)
 		}},
+
+		{rule: SameDebt, links: byDebt, fits: always},
 
 		{rule: SameReference, links: byPayee, sameReference: true, sameAmount: true, fits: within(r.RepeatDays)},
 		{rule: SameReference, links: byPayee, sameReference: true, fits: within(correctionDays)},

@@ -38,6 +38,7 @@ const (
 	CodePaid         splitter.Code = "00"
 	CodeCancelled    splitter.Code = "02"
 	CodeUnsupported  splitter.Code = "AJ"
+	CodeBank         splitter.Code = "AL"
 	CodeDate         splitter.Code = "AP"
 	CodeRepeat       splitter.Code = "BB"
 	CodeNotFound     splitter.Code = "BC"

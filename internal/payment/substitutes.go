@@ -1,6 +1,11 @@
 package payment
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/remessa/remessa/splitter"
+)
 
 // mendedRow matches a line whose amount was mended, unless references show two debts.
 var mendedRow = ruleRow{rule: SameBatch, links: byPayeeNotBarcodes, fits: func(unpaid, other *traits) bool {
@@ -15,11 +20,25 @@ type SubstituteSearch struct {
 	RepeatSearch
 	// originals has the payment that each was held or refused as a repeat of.
 	originals map[int64]int64
+	// unidentified has those whose line may be mended into one that shares only the name and the amount.
+	unidentified map[nameAndAmount][]int64
+}
+
+type nameAndAmount struct {
+	letters string
+	cents   int64
+}
+
+// nameAndAmountOf keeps only as much of a name as CNAB's 30 columns surely do.
+func nameAndAmountOf(details *splitter.Details) nameAndAmount {
+	const kept = 20
+	letters := lettersOf(details.Payment.Payee.Name)
+	return nameAndAmount{letters[:min(len(letters), kept)], details.Payment.AmountCents}
 }
 
 // NewSubstituteSearch returns an empty search.
 func NewSubstituteSearch(today Day) *SubstituteSearch {
-	return &SubstituteSearch{RepeatSearch{Action: Retry, Today: today}, map[int64]int64{}}
+	return &SubstituteSearch{RepeatSearch{Action: Retry, Today: today}, map[int64]int64{}, map[nameAndAmount][]int64{}}
 }
 
 // Add includes an unpaid payment.
@@ -29,6 +48,34 @@ func (s *SubstituteSearch) Add(e *Entry, labels Labels) {
 	s.Payments[len(s.Payments)-1].dates.add(DayOf(e.Batch.Date))
 	if e.Original != 0 && !e.Accepted.Has(e.Original) {
 		s.originals[e.Number] = e.Original
+	}
+	if e.Fingerprint.Document != 0 && e.Comparable() {
+		return
+	}
+	if details, err := e.Details(); err == nil && details.Payment.Payee.Name != "" {
+		key := nameAndAmountOf(&details)
+		s.unidentified[key] = append(s.unidentified[key], e.Number)
+	}
+}
+
+// AmountsToSeek lists the amounts of the payments that are worth passing to [SubstituteSearch.MatchByName].
+func (s *SubstituteSearch) AmountsToSeek() (cents []int64) {
+	for key := range s.unidentified {
+		cents = append(cents, key.cents)
+	}
+	slices.Sort(cents)
+	return slices.Compact(cents)
+}
+
+// MatchByName adds to substitutes a live payment of a later batch that has the name and the amount of an unpaid one.
+func (s *SubstituteSearch) MatchByName(later *Entry, substitutes map[int64]int64) {
+	details, err := later.Details()
+	if err != nil || details.Resends != 0 { // A resend says itself which payment it is for.
+		return
+	}
+	key := nameAndAmountOf(&details)
+	if unpaid := s.unidentified[key]; len(unpaid) > 0 {
+		substitutes[unpaid[0]], s.unidentified[key] = cmp.Or(substitutes[unpaid[0]], later.Number), unpaid[1:]
 	}
 }
 

@@ -192,14 +192,15 @@ func interchangeable(found []*Candidate) bool {
 
 // sameName allows for what CNAB does to a name: capitals, no accents, and a cut at the field's end.
 func sameName(a, b string) bool {
-	letters := func(name string) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return unicode.ToUpper(r)
-			}
-			return -1
-		}, norm.NFD.String(name))
-	}
-	a, b = letters(a), letters(b)
+	a, b = lettersOf(a), lettersOf(b)
 	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
+
+func lettersOf(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToUpper(r)
+		}
+		return -1
+	}, norm.NFD.String(name))
 }

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 const maxTitleRows = 50
 
 const noAmounts = "the headings have no column for the amount: call it Valor"
+
+// mayBeDigit matches a heading that must not be passed over, since an account without its digit is another account.
+var mayBeDigit = regexp.MustCompile(`^(dig|dv|dac)|(digito|digit|dig|dv|dac)$`)
 
 // destinationFields are those that say where the money goes.
 var destinationFields = []field{keyField, qrCodeField, accountField, barcodeField}
@@ -63,6 +67,8 @@ func (r *Reader) readHeadings(l *line) error {
 		at := place{l.number, heading.column, heading.text}
 		c.last = at.column
 		switch f, known := fieldOf(heading.text); {
+		case !known && mayBeDigit.MatchString(folded(heading.text)):
+			r.reject(at, cnab.CodeFile, "this may be a check digit: call it Dígito da conta or Dígito da agência, or remove it")
 		case !known:
 			c.unread[at.column] = &at
 		case f == reasonField:

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
@@ -52,6 +53,7 @@ func (r *Reader) readPayment(row *record) *format.Row {
 		d.refuse(dueDateField, cnab.CodeDate, notADate(row.text(dueDateField)))
 	}
 	d.readDestination()
+	d.readResends()
 
 	written, doubtful := *p, d.Refusal != nil
 	faults := normalize.Payment(p, r.options.Digest)
@@ -66,8 +68,22 @@ func (r *Reader) readPayment(row *record) *format.Row {
 		// A row that has been mended is other content, even if only by a Tipo de chave. Ids
 		// come from this text, so it must never change.
 		_, _ = fmt.Fprintf(r.options.Digest, "%t,%s,%s,%s\n", doubtful, d.Payer.Bank, d.Payer.Branch, d.Payer.Account)
+		if d.Resends != 0 {
+			_, _ = fmt.Fprintf(r.options.Digest, "resends:%d\n", d.Resends)
+		}
 	}
 	return &d.Row
+}
+
+func (d *draft) readResends() {
+	if !d.has(resendsField) {
+		return
+	}
+	number, err := strconv.ParseUint(d.text(resendsField), 10, 48)
+	if d.Resends = int64(number); err != nil || number == 0 {
+		d.Resends = 0
+		d.refuse(resendsField, cnab.CodeBankReference, expected(d.text(resendsField), "the nosso número that the download put here"))
+	}
 }
 
 func (d *draft) refuseFor(fault normalize.Fault) {
@@ -94,6 +110,8 @@ func (d *draft) readDestination() {
 	switch {
 	case !known && d.has(methodField):
 		d.refuse(methodField, cnab.CodeForma, expected(d.text(methodField), "PIX, TED, Transferência interna or Boleto"))
+	case method == toCheck:
+		d.refuse(methodField, cnab.CodeForma, "this row was refused before: mend what its Motivo says, and then clear this cell")
 	case known:
 		isCharge := method == splitter.Boleto || method == splitter.Bill
 		byKey = byKey && method == splitter.Pix

@@ -42,6 +42,7 @@ const (
 	payerBankField
 	payerBranchField
 	payerAccountField
+	resendsField
 	// reasonField is for people. It is not read, and not noted either.
 	reasonField
 	fieldCount
@@ -64,7 +65,7 @@ var headings = [fieldCount]spellings{
 	bankField:         {"Banco", "Bank", "Código do banco", "Código do Banco / ISPB", "Bank code"},
 	branchField:       {"Agência", "Branch"},
 	accountField:      {"Conta", "Account", "Número da conta", "Conta corrente", "Conta Corrente - Receb", "Conta com dígito", "Account number"},
-	accountDigitField: {"Dígito da conta", "Account digit", "Dígito", "DV", "DV da conta", "Digit", "Check digit"},
+	accountDigitField: {"Dígito da conta", "Account digit", "Dígito", "DV", "DV da conta", "DAC", "Dígito verificador", "Digit", "Check digit"},
 	accountTypeField:  {"Tipo de conta", "Account type", "Tipo de Conta (Corrente ou Poupança)"},
 	barcodeField:      {"Código de barras", "Barcode", "Linha digitável", "Linha Digitável ou Código de Barras"},
 	methodField:       {"Forma", "Method", "Forma de pagamento", "Payment method"},
@@ -78,11 +79,15 @@ var headings = [fieldCount]spellings{
 	payerBankField:    {"Banco do pagador", "Payer bank"},
 	payerBranchField:  {"Agência do pagador", "Payer branch"},
 	payerAccountField: {"Conta do pagador", "Payer account"},
+	resendsField:      {"Reenvio de", "Resend of"},
 	reasonField:       {"Motivo", "Reason"},
 }
 
 // toAccount stands for a Forma that says no more than that the money goes to an account.
 const toAccount splitter.Method = "account"
+
+// toCheck stands for the Forma of a row that was refused, and must not be paid until someone has looked at it.
+const toCheck splitter.Method = "check"
 
 var (
 	methods = map[splitter.Method]spellings{
@@ -91,6 +96,7 @@ var (
 		splitter.Transfer: {"Transferência interna", "Internal transfer", "Mesmo banco"},
 		splitter.Boleto:   {"Boleto", "Boleto"},
 		splitter.Bill:     {"Conta ou guia", "Bill", "Guia", "Conta de consumo"},
+		toCheck:           {"Conferir", "Check"},
 		toAccount:         {"Transferência", "Transfer"},
 	}
 	keyTypes = map[cnab.KeyType]spellings{

@@ -11,6 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/splitter"
 )
@@ -25,7 +26,7 @@ var (
 		reasonField, nameField, documentField, amountField, dateField, referenceField, keyField, keyTypeField,
 		bankField, branchField, accountField, accountTypeField, barcodeField, methodField,
 		ispbField, qrCodeField, txidField, purposeField, dueDateField,
-		payerField, payerBankField, payerBranchField, payerAccountField,
+		payerField, payerBankField, payerBranchField, payerAccountField, resendsField,
 	}
 	wideFields = []field{reasonField, nameField, keyField, barcodeField}
 )
@@ -115,8 +116,9 @@ func (w *Writer) addRow(cells []any) error {
 // AddRemark adds a row that has only a reason, and so is not a payment.
 func (w *Writer) AddRemark(text string) error { return w.addRow([]any{text}) }
 
-// AddPayment adds a payment with the reason for which it was not paid.
-func (w *Writer) AddPayment(d *splitter.Details, reason string) error {
+// AddPayment adds a payment with the reason for which it was not paid. If it was faulty, the row is
+// refused again until someone mends it, even if the fault was in something that a row does not have.
+func (w *Writer) AddPayment(d *splitter.Details, reason string, faulty bool) error {
 	p, payee := &d.Payment, &d.Payment.Payee
 	texts := [fieldCount]string{
 		reasonField: reason, nameField: payee.Name, documentField: payee.TaxID, referenceField: p.Reference, keyField: payee.PixKey,
@@ -130,6 +132,12 @@ func (w *Writer) AddPayment(d *splitter.Details, reason string) error {
 	if _, keyType, ok := cnab.ParsePixKey(payee.PixKey); ok && p.Method == splitter.Pix {
 		texts[keyTypeField] = keyTypes[keyType].in(w.locale)
 	}
+	if d.Resends != 0 {
+		texts[resendsField] = strconv.FormatInt(d.Resends, 10)
+	}
+	if faulty && !isRefused(&texts, p.AmountCents) {
+		texts[methodField] = methods[toCheck].in(w.locale)
+	}
 	cells := make([]any, len(w.fields))
 	for i, f := range w.fields {
 		switch day, err := time.Parse(time.DateOnly, texts[f]); {
@@ -142,6 +150,16 @@ func (w *Writer) AddPayment(d *splitter.Details, reason string) error {
 		}
 	}
 	return w.addRow(cells)
+}
+
+// isRefused reads a row back.
+func isRefused(texts *[fieldCount]string, cents int64) bool {
+	row := &record{line: &line{}, columns: &columns{}}
+	for f, text := range texts {
+		row.cells[f].text, row.columns.of[f].column = text, f+1
+	}
+	row.cells[amountField].text = money.Reais(cents)
+	return (&Reader{}).readPayment(row).Refusal != nil
 }
 
 // Finish writes the workbook out.

@@ -31,7 +31,7 @@ func write(t *testing.T, l locale.Locale, items []splitter.Item) string {
 	defer w.Close()
 	rig.Must(t, w.AddRemark("=2+2"))
 	for _, item := range items {
-		rig.Must(t, w.AddPayment(&item.Details, "=3+3"))
+		rig.Must(t, w.AddPayment(&item.Details, "=3+3", false))
 	}
 	var out bytes.Buffer
 	rig.Must(t, w.Finish(&out))

@@ -38,7 +38,11 @@ func (d *VersionDifference) add(e, original *payment.Entry) {
 
 // AddMissing counts an earlier payment that the new version lacks. dropped means that a replace would try to cancel it.
 func (d *VersionDifference) AddMissing(e *payment.Entry, newVersion *payment.Identity, dropped bool) {
-	d.Missing, d.CanReplace = d.Missing.Plus(e.Tally()), d.CanReplace || dropped && e.Unsent()
+	d.CanReplace = d.CanReplace || dropped && e.Unsent()
+	if e.Holds&payment.HoldRepeat != 0 && e.Original != 0 {
+		return // Its debt is counted with its original.
+	}
+	d.Missing = d.Missing.Plus(e.Tally())
 	if len(d.MissingPayments) < maxPreviewLines && newVersion.MaySee(e.Batch) {
 		d.MissingPayments = appendLine(d.MissingPayments, e, nil)
 		d.MissingPayments[len(d.MissingPayments)-1].PaymentID = e.ID()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -103,14 +104,14 @@ func TestUnpaid_IsSentAgainAndPaysNobodyTwice(t *testing.T) {
 		w.Act(http.StatusOK, pathOf(p)+"/cancel")
 	}
 	content, rows := w.unpaid(id)
-	rig.Equal(t, "rows", rows, "R2, remessa-000000004, Left out: number 5")
+	rig.Equal(t, "rows", rows, "R2, , Left out: number 5")
 
 	w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", []byte(content))
 	mended := w.upload("date="+string(today), content)
 	w.AwaitCounts(mended.BatchID, "settled=1 scheduled=1")
 	_, rows = w.unpaid(id)
 	rig.Equal(t, "rows once they are sent again", rows, "Left out: number 2, Left out: number 4, Left out: number 5")
-	w.AwaitCounts(w.upload("date=2027-01-20", content).BatchID, "held=1 refused=1")
+	w.AwaitCounts(w.upload("date=2027-01-20", content).BatchID, "held=2")
 	bank.RequirePaidOnce(t, 2)
 }
 
@@ -138,7 +139,91 @@ func TestUnpaid_LeavesOutWhatAnotherVersionPays(t *testing.T) {
 	w.AwaitCounts(cancelled, "scheduled=2")
 	w.Act(http.StatusOK, "/remittances/"+cancelled+"/cancel")
 	w.AwaitCounts(w.upload("date="+string(tomorrow), head+"a@example.com;11\n").BatchID, "scheduled=1")
-	rig.Equal(t, "one sent anew with another amount", rowsOf(cancelled), "Left out: number 1, remessa-"+w.Payments(cancelled)[1].BankReference)
+	rig.Equal(t, "one sent anew with another amount", rowsOf(cancelled), "Left out: number 1, ")
+}
+
+// withCell returns a workbook with one cell changed.
+func withCell(t *testing.T, content, heading string, row int, value string) string {
+	t.Helper()
+	file, err := excelize.OpenReader(strings.NewReader(content))
+	rig.Must(t, err)
+	all, err := file.GetRows(file.GetSheetName(0))
+	rig.Must(t, err)
+	name, err := excelize.CoordinatesToCellName(slices.Index(all[0], heading)+1, row+1)
+	rig.Must(t, err)
+	rig.Must(t, file.SetCellStr(file.GetSheetName(0), name, value))
+	changed, err := file.WriteToBuffer()
+	rig.Must(t, err)
+	return changed.String()
+}
+
+func TestUnpaid_ARowStaysTiedToItsPaymentHoweverItIsMended(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	id := w.upload("date="+string(today), "Nome;Valor;Chave\nMia;161,00;mia.example.com\nTeo;99,00;11933334444\n").BatchID
+	w.AwaitCounts(id, "refused=2")
+	content, _ := w.unpaid(id)
+	w.AwaitCounts(w.upload("date="+string(today), withCell(t, content, "PIX key", 1, "mia@example.com")).BatchID, "settled=1 refused=1")
+	w.AwaitCounts(w.upload("date=2027-03-01", withCell(t, content, "PIX key", 1, "+5511987654321")).BatchID, "held=1 refused=1")
+	w.AwaitCounts(w.upload("date="+string(today), "Nome;Valor;Chave\nTéo;99,00;+5511933334444\n").BatchID, "settled=1")
+	_, rows := w.unpaid(id)
+	rig.Equal(t, "one resent, and one mended in the first sheet", rows, "Left out: number 1, Left out: number 2")
+
+	closed := rig.ToClosedAccount(7, today)
+	closed.Reference = ""
+	id, refused := w.send("refused=1", closed)
+	content, _ = w.unpaid(id)
+	for heading, value := range map[string]string{"PIX key": "other@example.com", "Tax ID": rig.CPF(8), "Amount": "5,00"} {
+		content = withCell(t, content, heading, 1, value)
+	}
+	w.AwaitCounts(w.upload("date="+string(today), content).BatchID, "settled=1")
+	rig.Contains(t, w.Act(http.StatusOK, pathOf(refused[0])+"/retry"), `"state":"held"`)
+	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[:[16100 9900 500]]")
+}
+
+func TestUnpaid_UneditedPaysOnlyWhatHadNoFault(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	id := w.upload("date="+string(tomorrow), "Chave;Tipo de chave;Forma;Valor;Referência\n"+
+		"a@example.com;;Dinheiro;1;A\n529.982.247-25;Telefone;;2;B\nc@example.com;;;3;C\n").BatchID
+	w.AwaitCounts(id, "scheduled=1 refused=2")
+	w.actOnBatch(id, "cancel")
+	content, _ := w.unpaid(id)
+	again := w.upload("date="+string(tomorrow), content).BatchID
+	w.AwaitCounts(again, "scheduled=1 refused=2")
+	rig.Contains(t, w.Payments(again)[0].Reason, "this row was refused before")
+
+	cancelled := w.upload("date="+string(tomorrow), "Chave;Valor;Referência\nd@example.com;4;D\n").BatchID
+	w.AwaitCounts(cancelled, "scheduled=1")
+	w.actOnBatch(cancelled, "cancel")
+	content, _ = w.unpaid(cancelled)
+	w.AwaitCounts(w.upload("", content).BatchID, "scheduled=1")
+}
+
+func TestSheets_GuessNoAccount(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	const payee, row = "Nome;CPF;Valor;Banco;Agência;Conta;", "\nAna;52998224725;10;237;1234;56789;"
+	id := w.upload("date="+string(today), payee+"DAC;Forma;Banco do pagador;Agência do pagador;Conta do pagador"+row+"0;Mesmo banco;341;1;2-3\n").BatchID
+	w.AwaitCounts(id, "refused=1")
+	rig.Equal(t, "a transfer to another bank", fmt.Sprint(w.Payments(id)[0].Code, " ", w.Payments(id)[0].Payment.Payee.Account), "AL 56789-0")
+	rig.Contains(t, w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances?date="+string(today), []byte(payee+"Díg. C/C"+row+"0\n")).Body, "may be a check digit")
+}
+
+func TestConsole_AsksASheetsDateAndPayer(t *testing.T) {
+	t.Parallel()
+	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
+		w := newWorld(t, newClock(), "REMESSA_PAYERS="+rig.Payer+","+rig.CNPJ(1))
+		b := w.signInAs(l, rig.Token)
+		b.upload(l, w.file([]byte("Chave;Valor\na@example.com;10\na@example.com;10\n")), l.Text("Which company pays?"))
+		b.look("preview-asks")
+		b.evaluate(`document.querySelector("[name=date]").value = "2027-01-06"`)
+		b.choose(`[name=paidBy][value="` + rig.CNPJ(1) + `"]`)
+		b.press(l.Text("Continue"), locale.Document(rig.CNPJ(1)), l.Text("Goes out %s", l.Date("2027-01-06")), ": 1. ")
+		b.look("preview-sheet")
+		b.press(l.Text("Submit, and pay %s", "R$ 20,00"), l.Text("Pause batch"))
+		rig.Equal(t, "the payer", w.AwaitCounts(w.Batches()[0].BatchID, "scheduled=2").Payer, rig.CNPJ(1))
+	})
 }
 
 func TestSheets_OnTheCommandLine(t *testing.T) {

@@ -1096,7 +1096,7 @@ components:
           reference: { type: string }
           amountCents: { type: integer }
           date: { type: string }
-          instruction: { type: string }
+          instruction: { type: object, description: As in a payment. }
           state: { type: string }
           code: { type: string }
           reason: { type: string }

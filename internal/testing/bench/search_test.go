@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -93,12 +92,7 @@ func BenchmarkSearch(b *testing.B) {
 	b.Run("postgresql", func(b *testing.B) {
 		near := rig.Database(b)
 		fill(b, journal.Location{URL: near})
-		far, err := url.Parse(near)
-		rig.Must(b, err)
-		proxy := rig.NewProxy(b, far.Host)
-		proxy.Delay(*roundTrip)
-		far.Host = proxy.Address
-		timeSearches(b, journal.Location{URL: far.String()})
+		timeSearches(b, journal.Location{URL: rig.Delayed(b, near, *roundTrip)})
 	})
 }
 

@@ -1,10 +1,8 @@
 package rig
 
 import (
-	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/Shopify/toxiproxy/v2"
 	"github.com/rs/zerolog"
@@ -38,15 +36,7 @@ func (p *Proxy) Stall() {
 	Must(p.t, err)
 }
 
-// Delay makes each of the server's replies late, as a network would.
-func (p *Proxy) Delay(by time.Duration) {
-	p.t.Helper()
-	_, err := p.proxy.Toxics.AddToxicJson(strings.NewReader(fmt.Sprintf(
-		`{"name": "delay", "type": "latency", "stream": "downstream", "attributes": {"latency": %d}}`, by.Milliseconds())))
-	Must(p.t, err)
-}
-
-// Restore undoes Cut, Stall or Delay.
+// Restore undoes Cut or Stall.
 func (p *Proxy) Restore() {
 	p.t.Helper()
 	p.proxy.Stop()

@@ -68,8 +68,8 @@ func withJournal(c *daemon.Config, use func(journal.Location) error) error {
 		return err
 	}
 	at := c.JournalLocation()
-	if _, err := os.Stat(at.Path); at.URL == "" && err != nil {
-		return fmt.Errorf("there is no journal in %s (%sDATA): %w", c.Data, daemon.EnvPrefix, err)
+	if err := c.RequireJournalFile(); at.URL == "" && err != nil {
+		return err
 	}
 	if err := use(at); err != nil {
 		return fmt.Errorf("the journal (%s): %w", c.JournalSetting(), err)

@@ -53,6 +53,7 @@ type commands struct {
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`
 	Restored restoredCommand `cmd:"" group:"Run" help:"Mark a journal as restored from a backup, so that it boots paused."`
+	Move     moveCommand     `cmd:"" group:"Run" help:"Move a SQLite journal to PostgreSQL, and verify the copy."`
 	Version  versionCommand  `cmd:"" group:"Run" help:"Print the version."`
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/broker/embedded"
 	"github.com/remessa/remessa/broker/rabbitmq"
-	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/settle"
 )
@@ -58,8 +57,7 @@ func openResources(ctx context.Context, c *Config, now func() time.Time, log *sl
 		return nil, fmt.Errorf("%sDATA: %w", EnvPrefix, err)
 	}
 	r.closers = append(r.closers, slot.Close)
-	options := journal.Options{Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Reread: ingest.Items, Now: now, Log: log}
-	if r.Journal, err = journal.Open(ctx, c.JournalLocation(), options); err != nil {
+	if r.Journal, err = c.openJournal(ctx, now, log); err != nil {
 		return nil, fmt.Errorf("cannot open the journal (%s): %w", c.JournalSetting(), err)
 	}
 	r.closers = append(r.closers, r.Journal.Close)

@@ -126,6 +126,12 @@ func (c *Config) hasApprover() bool {
 	return slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Role == operator.RoleApprove })
 }
 
+func (c *Config) validateDatabaseURL() {
+	if u, err := url.Parse(c.DatabaseURL); c.DatabaseURL != "" {
+		c.require(err == nil && (u.Scheme == "postgres" || u.Scheme == "postgresql"), "DATABASE_URL", "expected postgres://user:password@host:port/database")
+	}
+}
+
 func (c *Config) validateStorage() {
 	// Neither parser's message is shown, since it may quote a password.
 	if c.AMQPURL != "" {
@@ -133,9 +139,7 @@ func (c *Config) validateStorage() {
 	}
 	c.require(prefixPattern.MatchString(c.AMQPPrefix) && !strings.HasPrefix(c.AMQPPrefix+".", "amq."), "AMQP_PREFIX",
 		"expected letters, digits, dots, hyphens or underscores")
-	if u, err := url.Parse(c.DatabaseURL); c.DatabaseURL != "" {
-		c.require(err == nil && (u.Scheme == "postgres" || u.Scheme == "postgresql"), "DATABASE_URL", "expected postgres://user:password@host:port/database")
-	}
+	c.validateDatabaseURL()
 
 	inbox, _ := filepath.Abs(c.Inbox)
 	outbox, _ := filepath.Abs(c.OutboxDir())

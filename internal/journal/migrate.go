@@ -65,6 +65,9 @@ func (t *tx) format() (int, error) {
 		return 0, err
 	}
 	found, err := firstRow(queryColumn[int](t.ctx, t, `SELECT version FROM journal`))
+	if fenced := fenceErrors[found]; fenced != nil {
+		return 0, fenced
+	}
 	if found > format {
 		return 0, fmt.Errorf("the journal has format %d, from a newer release; this one reads up to format %d, and has left it untouched",
 			found, format)

@@ -13,6 +13,9 @@ const (
 	RailResponded Point = "rail-answered" // before the response is recorded
 	Recorded      Point = "recorded"      // before the ack
 	InMigration   Point = "in-migration"  // after each batch
+	InMove        Point = "in-move"       // after each table
+	MoveCopied    Point = "move-copied"   // only the copy is fenced
+	MoveFenced    Point = "move-fenced"   // both sides are
 	InRetorno     Point = "in-retorno"
 	WebhookSent   Point = "webhook-sent" // before it is marked as delivered
 )

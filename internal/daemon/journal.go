@@ -1,0 +1,45 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/journal"
+)
+
+func (c *Config) journalOptions(now func() time.Time, log *slog.Logger) journal.Options {
+	return journal.Options{Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Reread: ingest.Items, Now: now, Log: log}
+}
+
+func (c *Config) openJournal(ctx context.Context, now func() time.Time, log *slog.Logger) (*journal.Journal, error) {
+	if err := journal.RequireMoved(ctx, c.JournalLocation(), c.sandbox()); err != nil {
+		return nil, err
+	}
+	return journal.Open(ctx, c.JournalLocation(), c.journalOptions(now, log))
+}
+
+// Move prepares to move the journal in the data folder to PostgreSQL. It needs no rail,
+// but one that is set must suit the journal.
+func (c *Config) Move(log *slog.Logger) (*journal.Move, error) {
+	c.require(c.DatabaseURL != "", "DATABASE_URL", "must name the PostgreSQL database that the journal moves to")
+	c.validateDatabaseURL()
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	if err := c.RequireJournalFile(); err != nil {
+		return nil, err
+	}
+	return &journal.Move{At: c.JournalLocation(), Options: c.journalOptions(time.Now, log), AnyPurpose: c.Rail == ""}, nil
+}
+
+// RequireJournalFile reports an error unless the data folder holds a SQLite journal.
+func (c *Config) RequireJournalFile() error {
+	if _, err := os.Stat(c.JournalLocation().Path); err != nil {
+		return fmt.Errorf("there is no journal in %s (%sDATA): %w", c.Data, EnvPrefix, err)
+	}
+	return nil
+}

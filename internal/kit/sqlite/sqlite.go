@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
 )
 
 // Open opens or creates a database that only its owner can read. Every commit
@@ -27,6 +27,9 @@ func Open(path string) (*sql.DB, error) {
 	if err != nil && !os.IsExist(err) {
 		return nil, fmt.Errorf("create the database: %w", err)
 	}
+	// As SQLite's own builds do: a commit need not wait for the file's timestamps.
+	// The only error is that this system has no such call, and syncs as before.
+	_, _ = sqlite.Fdatasync(true)
 	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {
 		"busy_timeout(15000)",
 		"journal_mode(WAL)",

@@ -45,6 +45,8 @@ func (s *session) consume(ctx context.Context, queue string, prefetch int, out c
 	if err != nil {
 		return err
 	}
+	acks := newAcker(ch, prefetch)
+	s.flushAtClose(acks)
 	for {
 		select {
 		case <-ctx.Done():
@@ -56,19 +58,20 @@ func (s *session) consume(ctx context.Context, queue string, prefetch int, out c
 			select {
 			case <-ctx.Done():
 				return nil
-			case out <- newDelivery(ch, &d):
+			case out <- newDelivery(acks, &d):
 			}
 		}
 	}
 }
 
-func newDelivery(ch *amqp.Channel, d *amqp.Delivery) broker.Delivery {
+func newDelivery(acks *acker, d *amqp.Delivery) broker.Delivery {
 	tag := d.DeliveryTag
+	acks.delivered(tag)
 	return broker.Delivery{
 		Message:     messageOf(d),
 		Redelivered: d.Redelivered,
-		Ack:         func() error { return ch.Ack(tag, false) },
-		DeadLetter:  func() error { return ch.Reject(tag, false) },
+		Ack:         func() error { return acks.ack(tag) },
+		DeadLetter:  func() error { return acks.reject(tag) },
 	}
 }
 

@@ -42,15 +42,18 @@ func (b *Broker) Publish(_ context.Context, lane broker.Lane, m broker.Message) 
 }
 
 func (s *session) await(confirmation *amqp.DeferredConfirmation) error {
-	timeout := time.NewTimer(confirmTimeout)
-	defer timeout.Stop()
-	select {
-	case <-confirmation.Done():
-	case <-s.failed:
-		return s.err
-	case <-timeout.C:
-		if s.blocked.Load() {
-			return errBlocked
+	// In a wide window most confirms have come by now, and need no timer.
+	if !confirmation.Acked() {
+		timeout := time.NewTimer(confirmTimeout)
+		defer timeout.Stop()
+		select {
+		case <-confirmation.Done():
+		case <-s.failed:
+			return s.err
+		case <-timeout.C:
+			if s.blocked.Load() {
+				return errBlocked
+			}
 		}
 	}
 	if !confirmation.Acked() {

@@ -35,6 +35,9 @@ type session struct {
 	inspecting sync.Mutex
 	inspector  *amqp.Channel
 
+	ackersMu sync.Mutex
+	ackers   []*acker
+
 	sockets []net.Conn
 	failing sync.Once
 	failed  chan struct{}
@@ -136,6 +139,12 @@ func (s *session) fail(err error) {
 	})
 }
 
+func (s *session) flushAtClose(a *acker) {
+	s.ackersMu.Lock()
+	defer s.ackersMu.Unlock()
+	s.ackers = append(s.ackers, a)
+}
+
 func (s *session) close() {
 	cut := func() {
 		for _, socket := range s.sockets {
@@ -144,6 +153,11 @@ func (s *session) close() {
 	}
 	// A stalled peer must not hold up the next session, nor shutdown.
 	timer := time.AfterFunc(closeTimeout, cut)
+	s.ackersMu.Lock()
+	for _, a := range s.ackers {
+		a.flush()
+	}
+	s.ackersMu.Unlock()
 	for _, connection := range []*amqp.Connection{s.consuming, s.publishing} {
 		if connection != nil {
 			_ = connection.Close()

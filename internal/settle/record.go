@@ -5,16 +5,45 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/payment"
 )
 
+// recordGrace is how long, at shutdown, a response waits for a journal that is down.
+const recordGrace = 5 * time.Second
+
+// withGrace returns a context that ends recordGrace after ctx has, counted from now at the earliest.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	graceCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, cancel) })
+	return graceCtx, func() {
+		stop()
+		cancel()
+	}
+}
+
+// responded is a delivery about which the rail has responded.
+type responded struct {
+	delivery broker.Delivery
+	call     *payment.Call
+	response payment.Response
+}
+
+// finish records a response, and then settles its delivery. The responses that
+// come before shutdown share graceCtx, and a later one has a whole grace of its own.
+func (w *Worker) finish(ctx, graceCtx context.Context, r *responded) {
+	if ctx.Err() != nil {
+		var cancel context.CancelFunc
+		graceCtx, cancel = withGrace(ctx)
+		defer cancel()
+	}
+	if deadLetter, err := w.record(graceCtx, r.call, &r.response); err == nil {
+		ackOrDeadLetter(r.delivery, deadLetter)
+	}
+}
+
 // record writes the rail's response, and reports whether the message is to be dead-lettered.
 func (w *Worker) record(ctx context.Context, call *payment.Call, response *payment.Response) (deadLetter bool, err error) {
-	// At shutdown, keep trying for recordGrace, so that the response is not lost.
-	graceCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(recordGrace, cancel) })()
-
 	w.streakMu.Lock()
 	fault := w.streaks.Fault(call.PayerID, call, response, w.Now())
 	w.streakMu.Unlock()
@@ -25,7 +54,7 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 		before, after payment.Controls
 		mayBeAcked    bool
 	)
-	err = w.change(graceCtx, call.Number, func(e *payment.Entry, controls *payment.Controls) {
+	err = w.change(ctx, call.Number, func(e *payment.Entry, controls *payment.Controls) {
 		now := w.Now()
 		entry, was, before = e, e.Status, *controls
 		controls.Observe(fault, e, call, response, now)

@@ -45,8 +45,6 @@ type Worker struct {
 
 const (
 	retryJournalEvery = 500 * time.Millisecond
-	// recordGrace is how long, at shutdown, a response waits for a journal that is down.
-	recordGrace = 5 * time.Second
 	// itemsFirstEvery keeps a share of the calls for the items lane, however busy express is.
 	itemsFirstEvery = 4
 )
@@ -55,9 +53,11 @@ const (
 func (w *Worker) Run(ctx context.Context) {
 	express := w.Queue.Consume(ctx, broker.Express, 2*w.Concurrency)
 	items := w.Queue.Consume(ctx, broker.Items, 2*w.Concurrency)
+	graceCtx, cancel := withGrace(ctx)
+	defer cancel()
 	var workers sync.WaitGroup
 	for range w.Concurrency {
-		workers.Go(func() { w.work(ctx, express, items) })
+		workers.Go(func() { w.work(ctx, graceCtx, express, items) })
 	}
 	workers.Wait()
 }
@@ -66,9 +66,18 @@ func (w *Worker) Run(ctx context.Context) {
 // while it claims the next payment, so that the two share a commit. If the
 // journal is down, it waits for it until ctx ends; a delivery that is then left
 // unsettled comes again.
-func (w *Worker) work(ctx context.Context, express, items <-chan broker.Delivery) {
+func (w *Worker) work(ctx, graceCtx context.Context, express, items <-chan broker.Delivery) {
+	// One goroutine records them all, since a new one would have to grow its stack each time.
 	var recording sync.WaitGroup
 	defer recording.Wait()
+	responses := make(chan responded, 1)
+	defer close(responses)
+	go func() {
+		for r := range responses {
+			w.finish(ctx, graceCtx, &r)
+			recording.Done()
+		}
+	}()
 	for turn := 1; ; turn++ {
 		first, second := express, items
 		if turn%itemsFirstEvery == 0 {
@@ -89,11 +98,8 @@ func (w *Worker) work(ctx context.Context, express, items <-chan broker.Delivery
 		}
 		response := w.call(ctx, claim.Call)
 		crashpoint.Reach(crashpoint.RailResponded)
-		recording.Go(func() {
-			if deadLetter, err := w.record(ctx, claim.Call, &response); err == nil {
-				ackOrDeadLetter(d, deadLetter)
-			}
-		})
+		recording.Add(1)
+		responses <- responded{d, claim.Call, response}
 	}
 }
 

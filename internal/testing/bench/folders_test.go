@@ -13,7 +13,7 @@ import (
 // BenchmarkIdleCustomers measures a daemon that has a thousand inboxes to watch. The baselines are the targets.
 func BenchmarkIdleCustomers(b *testing.B) {
 	// An empty inbox is listed once a minute, so the time watched covers one such round.
-	const customers, settling, watched = 1_000, 5 * time.Second, time.Minute
+	customers, settling, watched := scaled(1_000), scaled(5*time.Second), scaled(time.Minute)
 	d := start(b)
 	defer d.remove()
 	for i := range customers {
@@ -33,7 +33,7 @@ func BenchmarkIdleCustomers(b *testing.B) {
 		var waits []float64
 		for i := range 20 {
 			begun := time.Now()
-			d.site.Of(fmt.Sprint("c", i*customers/20)).Drop("folha.json", rig.JSONBatch("folha", i, 1))
+			d.site.Of(fmt.Sprint("c", i*customers/20)).Drop("folha.json", rig.JSONBatch(fmt.Sprint("folha", i), i, 1))
 			d.Log.AwaitCount(b, "batch accepted", i+1)
 			waits = append(waits, time.Since(begun).Seconds())
 		}

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -22,21 +21,18 @@ import (
 var (
 	kept      = flag.Int("kept", 5_000_000, "how many payments the journal has when it is searched")
 	batchSize = flag.Int("batch", 100_000, "how many of them each batch has")
-	roundTrip = flag.Duration("round-trip", 2*time.Millisecond, "how far away PostgreSQL is when it is searched")
+	roundTrip = flag.Duration("round-trip", 5*time.Millisecond, "how far away PostgreSQL is when it is searched")
 )
 
-var (
-	givenNames = []string{"Maria", "José", "Ana", "João", "Antônio", "Francisco", "Luíza", "Paulo", "Conceição", "Márcia", "Raimundo", "Sebastião"}
-	surnames   = []string{"da Silva", "dos Santos", "Oliveira", "Souza", "Rodrigues", "Ferreira", "Alves", "Pereira", "Lima", "Gomes", "Araújo", "Ribeiro"}
-)
+// searchRounds is not -rounds, since a search is quick, and the first one finds the caches cold.
+const searchRounds = 5
 
 // rareName is that of the journal's oldest payment, so a search for it reads all the rest.
 const rareName = "Zuleica Maria Trindade"
 
-// keptPayment is the nth of the journal. A few common words make up all names, as nearly as they do a payroll's.
+// keptPayment is the nth of the journal.
 func keptPayment(n int) splitter.Payment {
-	r := rand.New(rand.NewPCG(uint64(n), 0))
-	name := givenNames[r.IntN(len(givenNames))] + " " + surnames[r.IntN(len(surnames))] + " " + surnames[r.IntN(len(surnames))]
+	name := nameOf(n)
 	if n == 1 {
 		name = rareName
 	}
@@ -55,12 +51,13 @@ func fill(b *testing.B, at journal.Location) {
 	ctx, now := b.Context(), time.Now()
 	j, err := journal.Open(ctx, at, journal.Options{Sandbox: true, Now: time.Now})
 	rig.Must(b, err)
-	for done, payer := 0, rig.CNPJ(1); done < *kept; done, payer = done+*batchSize, rig.CNPJ(2) {
+	total, each := scaled(*kept), scaled(*batchSize)
+	for done, payer := 0, rig.CNPJ(1); done < total; done, payer = done+each, rig.CNPJ(2) {
 		source, err := j.StoreBlob(ctx, func(io.Writer) error { return nil })
 		rig.Must(b, err)
 		id := fmt.Sprint("b", done)
 		batch := &payment.Batch{Source: source, Identity: payment.Identity{Payer: payer, Format: payment.CNAB, AcceptedAt: now,
-			Batch: splitter.Batch{ID: id, Key: splitter.NewKey(payer, id, [32]byte{}), Total: min(*batchSize, *kept-done)}}}
+			Batch: splitter.Batch{ID: id, Key: splitter.NewKey(payer, id, [32]byte{}), Total: min(each, total-done)}}}
 		_, err = j.Admit(ctx, batch)
 		rig.Must(b, err)
 		var chunk []*payment.Entry
@@ -126,7 +123,7 @@ func timeSearches(b *testing.B, at journal.Location) {
 			actor, err := service.Narrow(ctx, operator.Actor{Role: operator.RoleRead}, payment.Institution, c.payer)
 			rig.Must(b, err)
 			var times []float64
-			for range *rounds {
+			for range searchRounds {
 				begun := time.Now()
 				page, err := service.Search(ctx, actor, c.text, nil, operator.Cursor{Limit: 50})
 				rig.Must(b, err)

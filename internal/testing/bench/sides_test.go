@@ -1,11 +1,9 @@
 package bench
 
 import (
-	"bufio"
 	"errors"
+	"flag"
 	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -14,75 +12,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
-
-func remessa(t testing.TB, first, payments int) string {
-	t.Helper()
-	file, err := os.CreateTemp(t.TempDir(), "")
-	rig.Must(t, err)
-	w := bufio.NewWriter(file)
-	rig.WriteRemessa(t, w, rig.Header("237", 1), rig.Many(first, payments, rig.Today(), rig.Pix))
-	rig.Must(t, errors.Join(w.Flush(), file.Sync(), file.Close()))
-	return file.Name()
-}
-
-func jsonBatch(t testing.TB, first, payments int) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "batch")
-	rig.Must(t, os.WriteFile(path, rig.JSONBatch("batch", first, payments), 0o600))
-	return path
-}
-
-// A daemon is the real binary on a fresh journal.
-type daemon struct {
-	*rig.Process
-	site    *rig.Site
-	reports int
-}
-
-func start(t testing.TB, env ...string) *daemon {
-	t.Helper()
-	site := rig.NewSite(t, env...)
-	return &daemon{Process: site.Start(rig.Binary(t)), site: site}
-}
-
-func (d *daemon) remove() {
-	d.Stop()
-	rig.Must(d.T, os.RemoveAll(d.site.Dir))
-}
-
-func (d *daemon) drop(file string) {
-	rig.Must(d.T, os.Link(file, filepath.Join(d.site.Inbox, rig.Name()+".rem")))
-}
-
-func (d *daemon) settled() (n int) {
-	for _, b := range d.Batches() {
-		n += b.Counts[payment.Settled]
-	}
-	return n
-}
-
-// answer returns the microseconds per payment from the drop to the last answer in the outbox.
-func (d *daemon) answer(file string, payments int) float64 {
-	begun, before := time.Now(), d.settled()
-	d.drop(file)
-	d.reports++
-	for len(d.site.Answers("", ".report.json")) < d.reports {
-		select {
-		case <-d.Ended:
-			d.T.Fatal("the daemon died")
-		case <-time.After(10 * time.Millisecond):
-		}
-	}
-	elapsed := time.Since(begun)
-	rig.Equal(d.T, "settled", d.settled()-before, payments)
-	for _, name := range d.site.Answers("", ".ret") {
-		rig.Must(d.T, os.Remove(filepath.Join(d.site.Outbox, name)))
-	}
-	return float64(elapsed.Microseconds()) / float64(payments)
-}
 
 // published returns payments a second, from the drop until every item is confirmed.
 func published(t testing.TB, files []string, payments, window int) float64 {
@@ -101,22 +32,58 @@ func published(t testing.TB, files []string, payments, window int) float64 {
 	return float64(len(files)*payments) / elapsed.Seconds()
 }
 
-// completed returns payments a second, from the drop until the batch is complete.
-func completed(t testing.TB, file string, payments int, onRabbit bool, more ...string) float64 {
+// completed returns payments a second, from the drop until the batches are complete. The nodes
+// share one inbox, and each has a data folder of its own.
+func completed(t testing.TB, files []string, payments, nodes int, env ...string) float64 {
 	t.Helper()
-	env := slices.Concat(tuned, more)
-	if onRabbit {
-		queues := rig.NewQueues(t, rig.AMQP(t))
-		defer queues.Delete()
-		env = append(env, queues.Env()...)
-	}
 	d := start(t, env...)
 	defer d.remove()
-	begun := time.Now()
-	d.drop(file)
-	d.Log.Await(t, "batch published")
-	rig.Await(t, "the batch to complete", func() (bool, bool) { return false, d.settled() == payments })
-	return float64(payments) / time.Since(begun).Seconds()
+	for range nodes - 1 {
+		defer d.site.Start(rig.Binary(t), "REMESSA_DATA="+t.TempDir()).Stop()
+	}
+	elapsed := seconds(func() {
+		for _, file := range files {
+			d.drop(file)
+		}
+		d.awaitOutcomes(payments)
+	})
+	rig.Equal(t, "settled", d.settled(), payments)
+	return float64(payments) / elapsed
+}
+
+// onRabbit and onPostgres return the settings for new queues, and for a new journal behind a delay.
+func onRabbit(t testing.TB) []string {
+	t.Helper()
+	return rig.NewQueues(t, rig.AMQP(t)).Env()
+}
+
+func onPostgres(t testing.TB, delay time.Duration) []string {
+	t.Helper()
+	return []string{"REMESSA_DATABASE_URL=" + rig.Delayed(t, rig.Database(t), delay)}
+}
+
+var riverProgram = flag.String("river", os.Getenv("REMESSA_TEST_RIVER"),
+	"a program that is called with a PostgreSQL URL and a count, and prints how many jobs a second River completes")
+
+func needRiver(t testing.TB) {
+	t.Helper()
+	if *riverProgram == "" {
+		t.Skip("River is no dependency of this module, and neither -river nor REMESSA_TEST_RIVER names a program that runs it")
+	}
+}
+
+// river returns jobs a second, from insert to completed, with no broker and no work.
+func river(t testing.TB, jobs int, delay time.Duration) float64 {
+	t.Helper()
+	// Its tables go at once, or PostgreSQL would vacuum them while the other side is measured.
+	schema := rig.NewSchema(t)
+	defer func() { rig.Must(t, schema.Drop()) }()
+	output, status := rig.Run(t, *riverProgram, nil, rig.Delayed(t, schema.URL, delay), strconv.Itoa(jobs))
+	rate, err := strconv.ParseFloat(strings.TrimSpace(output), 64)
+	if status != 0 || err != nil {
+		t.Fatalf("%s exited with %d, and printed: %s", *riverProgram, status, output)
+	}
+	return rate
 }
 
 // bare is the baseline: loops that publish 450-byte messages, persistent and

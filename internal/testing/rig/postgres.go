@@ -35,6 +35,17 @@ var sharedPostgres = sync.OnceValues(func() (string, error) {
 // REMESSA_TEST_DATABASE_URL names or else on a server of the tests' own.
 func Database(t testing.TB) string {
 	t.Helper()
+	schema := NewSchema(t)
+	t.Cleanup(func() { Must(t, schema.Drop()) })
+	return schema.URL
+}
+
+// A Schema is a [Database] that its test drops itself.
+type Schema struct{ Name, URL string }
+
+// NewSchema makes an empty one.
+func NewSchema(t testing.TB) Schema {
+	t.Helper()
 	server, err := sharedPostgres()
 	if errors.Is(err, errNoPostgres) {
 		Missing(t, "REMESSA_TEST_DATABASE_URL is not set, and "+err.Error())
@@ -42,14 +53,27 @@ func Database(t testing.TB) string {
 	Must(t, err)
 	schema := Name()
 	Must(t, Exec(server, "CREATE SCHEMA "+schema))
-	t.Cleanup(func() { Must(t, Exec(server, "DROP SCHEMA "+schema+" CASCADE")) })
 
 	u, err := url.Parse(server)
 	Must(t, err)
 	query := u.Query()
 	query.Set("search_path", schema)
 	u.RawQuery = query.Encode()
-	return u.String()
+	return Schema{Name: schema, URL: u.String()}
+}
+
+// Drop removes it, with all that it holds.
+func (s Schema) Drop() error { return Exec(s.URL, "DROP SCHEMA "+s.Name+" CASCADE") }
+
+// CopyTo copies its tables, with their indexes and their rows of one moment.
+func (s Schema) CopyTo(empty Schema) error {
+	return Exec(s.URL, fmt.Sprintf(`BEGIN ISOLATION LEVEL REPEATABLE READ;
+		DO $$ DECLARE copied text; BEGIN
+			FOR copied IN SELECT tablename FROM pg_tables WHERE schemaname = current_schema() LOOP
+				EXECUTE format('CREATE TABLE %[1]s.%%1$I (LIKE %%1$I INCLUDING ALL); INSERT INTO %[1]s.%%1$I SELECT * FROM %%1$I', copied);
+			END LOOP;
+		END $$;
+		COMMIT`, empty.Name))
 }
 
 // Exec runs one statement on a PostgreSQL.

@@ -66,6 +66,23 @@ func (q *Queues) AwaitDepth(name string, n int) {
 	})
 }
 
+// Multiply replaces each message that is ready in a queue with several copies in a row.
+func (q *Queues) Multiply(name string, copies int) {
+	q.t.Helper()
+	messages := q.Drain(name)
+	q.With(func(ch *amqp.Channel) {
+		for _, m := range messages {
+			for range copies {
+				Must(q.t, ch.Publish("", q.Prefix+"."+name, false, false, amqp.Publishing{
+					DeliveryMode: amqp.Persistent, MessageId: m.MessageId, CorrelationId: m.CorrelationId, Body: m.Body,
+				}))
+			}
+		}
+		// Closing a channel waits for what was published on it.
+		Must(q.t, ch.Close())
+	})
+}
+
 // Drain takes every message out of a queue.
 func (q *Queues) Drain(name string) (messages []amqp.Delivery) {
 	q.t.Helper()

@@ -94,13 +94,13 @@ func (r *run) check() (violations []string) {
 		api := r.clientFor(&b)
 		api.Batch(b.BatchID)                             // It requires that the tallies add up.
 		api.Get("/remittances/" + b.BatchID + "/report") // It waits for the last outcomes to be reported.
-		cents := map[payment.State]int64{}
+		tallies := map[payment.State]payment.Tally{}
 		for _, p := range api.Payments(b.BatchID) {
 			n := numberOf(p.Reference)
 			if p.Customer != r.payments[n].sender.name {
 				violate("%s was sent by %q, and belongs to %q", p.Reference, r.payments[n].sender.name, p.Customer)
 			}
-			cents[p.State] += p.AmountCents
+			tallies[p.State] = tallies[p.State].Plus(payment.Tally{Count: 1, Cents: p.AmountCents})
 			outcomes[n] = append(outcomes[n], fmt.Sprint(p.State, " ", p.AmountCents))
 			paid := paidFor(&p)
 			switch {
@@ -113,13 +113,13 @@ func (r *run) check() (violations []string) {
 			if p.State == payment.Refused {
 				history := rig.Decode[view.Payment](r.t, api.Get("/payments/"+p.PaymentID.String())).History
 				refused[p.PaymentID.String()] = history[len(history)-1].At
-			} else {
+			} else if p.State == payment.Settled {
 				settled++
 			}
 		}
-		for state, sum := range cents {
-			if b.Cents[state] != sum {
-				violate("batch %s tallies %d cents %s, and its payments add up to %d", b.BatchID, b.Cents[state], state, sum)
+		for _, state := range payment.States {
+			if kept := (payment.Tally{Count: b.Counts[state], Cents: b.Cents[state]}); kept != tallies[state] {
+				violate("batch %s tallies %v %s, and its payments add up to %v", b.BatchID, kept, state, tallies[state])
 			}
 		}
 	}
@@ -130,7 +130,9 @@ func (r *run) check() (violations []string) {
 	reported := r.reported()
 	for n, p := range r.payments {
 		state, code := "settled", "00"
-		if p.closed {
+		if p.cancelled {
+			state, code = "cancelled", "02" // Bradesco's code.
+		} else if p.closed {
 			state, code = "refused", "PC"
 		}
 		if want := fmt.Sprint(state, " ", p.cents); !slices.Equal(outcomes[n], []string{want}) {

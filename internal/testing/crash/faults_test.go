@@ -113,7 +113,7 @@ func (r *run) useServers() {
 	r.queues = rig.NewQueues(r.t, rabbit.URL)
 	r.site.Env = append(r.site.Env, "REMESSA_AMQP_PREFIX="+r.queues.Prefix,
 		"REMESSA_AMQP_URL="+strings.Replace(rabbit.URL, rabbit.Address, toRabbit.Address, 1),
-		"REMESSA_DATABASE_URL="+strings.Replace(postgres.URL, postgres.Address, toPostgres.Address, 1))
+		"REMESSA_DATABASE_URL="+rig.Delayed(r.t, strings.Replace(postgres.URL, postgres.Address, toPostgres.Address, 1), *delay))
 	must := func(do func() error) func(*run) { return func(r *run) { rig.Must(r.t, do()) } }
 	just := func(do func()) func(*run) { return func(*run) { do() } }
 	destroy := func(name string, do func(*amqp.Channel, string)) fault {

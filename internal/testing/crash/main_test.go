@@ -11,14 +11,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 var (
-	seed = flag.Uint64("seed", 1, "what the faults are drawn from")
-	long = flag.Bool("long", false, "run to 1,000 kills and 1,000,000 payments")
+	seed         = flag.Uint64("seed", 1, "what the faults are drawn from")
+	long         = flag.Bool("long", false, "run each test to -payments, with a kill for each 1,000 and longer outages")
+	longPayments = flag.Int("payments", 500_000, "the size of each test's long run")
+	onPostgres   = rig.DatabaseFlag("the journal of one machine")
+	delay        = flag.Duration("delay", time.Millisecond, "what is added to each round trip to PostgreSQL, for one machine and for several")
 )
 
 func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
@@ -35,10 +40,9 @@ func requireSound(t *testing.T, violations []string) {
 	}
 }
 
-// scale gives each of the two shapes half of the long run.
 func scale() (kills, paymentsPerKill int) {
 	if *long {
-		return 500, 1_000
+		return *longPayments / 1_000, 1_000
 	}
 	return 10, 40
 }
@@ -46,6 +50,9 @@ func scale() (kills, paymentsPerKill int) {
 func TestOneMachine(t *testing.T) {
 	t.Parallel()
 	r := newRun(t, binary(t), gateway)
+	if *onPostgres {
+		r.site.Env = append(r.site.Env, "REMESSA_DATABASE_URL="+rig.Delayed(t, rig.Database(t), *delay))
+	}
 	r.start(1)
 	r.addCustomers()
 	r.injectFaults(scale())
@@ -60,6 +67,16 @@ func TestSeveralMachines(t *testing.T) {
 	r.addCustomers()
 	r.injectFaults(scale())
 	requireSound(t, r.check())
+}
+
+// TestContention runs its parts at once, whatever -parallel says, since they mostly wait.
+func TestContention(t *testing.T) {
+	t.Parallel()
+	var parts sync.WaitGroup
+	parts.Go(func() { t.Run("nodes race", nodesRace) })
+	parts.Go(func() { t.Run("a node frozen in a transaction blocks no other", frozenInATransaction) })
+	parts.Go(func() { t.Run("a node cut off in mid-request blocks no other", cutInMidRequest) })
+	parts.Wait()
 }
 
 func TestFullDisks(t *testing.T) {

@@ -46,6 +46,8 @@ type given struct {
 	closed bool
 	inCNAB bool
 	sender *sender
+	// cancelled means that a cancel of it has succeeded.
+	cancelled bool
 }
 
 // A bank is a rail that counts, and now and then pays and drops the reply.
@@ -73,6 +75,10 @@ func gateway(t *testing.T) bank {
 		}
 		return false
 	})
+	return counting(b)
+}
+
+func counting(b *rig.Bank) bank {
 	return bank{env: b.Env(), kinds: rig.Kinds, ledger: func() (func(*view.Payment) []int64, int) {
 		paid := b.Paid()
 		return func(p *view.Payment) []int64 { return paid[p.Reference] }, len(paid)
@@ -123,23 +129,8 @@ func (r *run) spawn(node int, env ...string) {
 func (r *run) feed(n int) {
 	n = 1 + r.random.IntN(2*n)
 	s := r.senders[r.random.IntN(len(r.senders))]
-	first, id := len(r.payments), fmt.Sprint("json-", len(s.files))
 	asJSON, posted := r.random.IntN(5) == 0, r.random.IntN(5) == 0
-	day := rig.Today()
-	orders := slices.Collect(rig.Many(first, n, day, r.bank.kinds...))
-	for i := range orders {
-		closed := !asJSON && r.random.IntN(25) == 0
-		if closed {
-			orders[i] = rig.ToClosedAccount(first+i, day)
-		}
-		r.payments = append(r.payments, given{orders[i].AmountCents, closed, !asJSON, s})
-	}
-	file := rig.JSONBatch(id, first, n)
-	if !asJSON {
-		file = rig.RemessaOf(r.t, s.payer, len(s.files)+1, orders...)
-	}
-	s.files = append(s.files, file)
-	r.batches++
+	file := r.compose(s, n, asJSON)
 
 	// With no 202, a sender cannot know whether the batch is in, and sends it again.
 	if reply, _ := r.post(s, posted, file); reply.Status != http.StatusAccepted {
@@ -148,6 +139,27 @@ func (r *run) feed(n int) {
 	if r.random.IntN(8) == 0 {
 		s.drop(s.files[r.random.IntN(len(s.files))])
 	}
+}
+
+// compose returns a file of n new payments, which the sender is then taken to have given.
+func (r *run) compose(s *sender, n int, asJSON bool) []byte {
+	first, id := len(r.payments), fmt.Sprint("json-", len(s.files))
+	day := rig.Today()
+	orders := slices.Collect(rig.Many(first, n, day, r.bank.kinds...))
+	for i := range orders {
+		closed := !asJSON && r.random.IntN(25) == 0
+		if closed {
+			orders[i] = rig.ToClosedAccount(first+i, day)
+		}
+		r.payments = append(r.payments, given{cents: orders[i].AmountCents, closed: closed, inCNAB: !asJSON, sender: s})
+	}
+	file := rig.JSONBatch(id, first, n)
+	if !asJSON {
+		file = rig.RemessaOf(r.t, s.payer, len(s.files)+1, orders...)
+	}
+	s.files = append(s.files, file)
+	r.batches++
+	return file
 }
 
 func (r *run) post(s *sender, really bool, file []byte) (rig.Reply, error) {

@@ -2,30 +2,34 @@
 // service: a payer who exports payroll runs and corrects them, operators, and a bank. It
 // knows what each payee is owed, and checks that nobody is paid twice or forgotten.
 //
-//	go test ./internal/testing/model -run TestHistories -histories 100000 -timeout 0
-//	go test ./internal/testing/model -run TestHistories -histories 1 -seed 1234 -v
+//	go test ./internal/testing/model -run 'TestHistories$' -histories 100000 -timeout 0
+//	go test ./internal/testing/model -run 'TestHistories$' -histories 1 -seed 1234 -v
 package model
 
 import (
 	"flag"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 var (
-	histories = flag.Int("histories", shortRun, "how many histories to play")
-	firstSeed = flag.Uint64("seed", 1, "the seed of the first history; the others follow in sequence")
+	histories  = flag.Int("histories", shortRun, "how many histories to play")
+	firstSeed  = flag.Uint64("seed", 1, "the seed of the first history; the others follow in sequence")
+	onPostgres = rig.DatabaseFlag("where the journals are")
 )
 
 const failuresShown = 5
 
 func TestMain(m *testing.M) {
 	debug.SetGCPercent(800) // The heap is tiny, and would be collected many times in each history.
-	m.Run()
+	os.Exit(rig.Main(m))
 }
 
 func TestHistories(t *testing.T) {
@@ -64,6 +68,19 @@ func TestHistories(t *testing.T) {
 		if reached[kind] == 0 && *histories >= within {
 			t.Errorf("no history reached: %s", kind)
 		}
+	}
+}
+
+// TestHistoriesOnPostgreSQL plays a few, up to the first with a restore. -database plays all of them there.
+func TestHistoriesOnPostgreSQL(t *testing.T) {
+	const atLeast = 4
+	for seed, restores := uint64(1), 0; seed <= atLeast || restores == 0; seed++ {
+		w := newWorld(t, seed)
+		w.onPostgres = true
+		if broken := w.play(w.drawHistory); broken != nil {
+			t.Fatal(w.report(broken))
+		}
+		restores += w.reached[restoredAsking] + w.reached[restoredBlind]
 	}
 }
 

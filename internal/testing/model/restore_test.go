@@ -3,7 +3,6 @@ package model
 import (
 	"slices"
 
-	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
@@ -11,7 +10,7 @@ import (
 
 func (w *world) backUp() {
 	w.tell("the journal is backed up")
-	w.must(journal.Backup(ctx, journal.Location{Path: w.path("journal")}, w.path("backup"), w.now))
+	w.backup = w.copyJournal()
 	w.filesInBackup = len(w.files)
 }
 
@@ -47,7 +46,7 @@ func (w *world) loseJournal() []*file {
 	lost := append([]*file(nil), w.files[w.filesInBackup:]...)
 	w.files, w.filesInBackup = w.files[:w.filesInBackup], 0
 	w.must(w.journal.Close())
-	w.open("backup")
+	w.open(w.backup)
 	w.must(w.stager.StageAll(ctx))
 	w.observe()
 	return lost

@@ -2,13 +2,10 @@ package model
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/remessa/remessa/broker"
@@ -18,6 +15,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/settle"
+	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 var (
@@ -28,6 +26,8 @@ var (
 // A site is the product, with no loop running: the model takes each step.
 type site struct {
 	dir       string
+	schemas   []rig.Schema
+	backup    journal.Location
 	journal   *journal.Journal
 	acceptor  *ingest.Acceptor
 	stager    *dispatch.Stager
@@ -37,39 +37,11 @@ type site struct {
 	operator  *operator.Service
 }
 
-// scratchDir is in memory where the system allows, since every commit is synced.
-func scratchDir() (string, error) {
-	dir, err := os.MkdirTemp("/dev/shm", "remessa-model-")
-	if err != nil {
-		return os.MkdirTemp("", "remessa-model-")
-	}
-	return dir, nil
-}
-
-// emptyJournal is copied for each history, which is quicker than creating the tables.
-var emptyJournal = sync.OnceValues(func() ([]byte, error) {
-	dir, err := scratchDir()
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(dir, "journal")
-	j, err := journal.Open(ctx, journal.Location{Path: path}, journal.Options{Now: time.Now, Log: quiet})
-	if err == nil {
-		err = j.Close()
-	}
-	content, readErr := os.ReadFile(path)
-	return content, errors.Join(err, readErr, os.RemoveAll(dir))
-})
-
-func (w *world) path(name string) string { return filepath.Join(w.dir, name) }
-
 func (w *world) setUp() {
-	content, err := emptyJournal()
-	w.must(err)
+	var err error
 	w.dir, err = scratchDir()
 	w.must(err)
-	w.must(os.WriteFile(w.path("journal"), content, 0o600))
-	w.open("journal")
+	w.open(w.newJournal())
 	if w.customer == company {
 		w.addCustomers()
 	}
@@ -81,10 +53,15 @@ func (w *world) tearDown() {
 		_ = w.journal.Close()
 	}
 	_ = os.RemoveAll(w.dir)
+	for _, schema := range w.schemas {
+		if err := schema.Drop(); err != nil {
+			w.t.Error(err)
+		}
+	}
 }
 
-func (w *world) open(name string) {
-	j, err := journal.Open(ctx, journal.Location{Path: w.path(name)}, journal.Options{Now: w.clock, Log: quiet})
+func (w *world) open(at journal.Location) {
+	j, err := journal.Open(ctx, at, journal.Options{Now: w.clock, Log: quiet})
 	w.journal = j
 	w.must(err)
 	rules := &payment.Rules{HoldRepeats: payment.HoldingRules, RepeatDays: payment.DefaultRepeatDays, CallTimeout: 30 * time.Second}

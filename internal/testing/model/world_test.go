@@ -20,6 +20,7 @@ type world struct {
 	now  time.Time
 
 	site
+	onPostgres bool
 	// customer is whose payer it is. If it is the company, there is a neighbour too.
 	customer splitter.CustomerName
 	// matcher, if set, replaces the product's rule for repeats.
@@ -44,7 +45,7 @@ type world struct {
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
-		t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)),
+		t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), onPostgres: *onPostgres,
 		lines: map[splitter.PaymentID]*line{}, reached: map[event]int{},
 	}
 	w.now = time.Date(2027, time.March, 1+w.rand.IntN(8), 9, 0, 0, 0, calendar.SaoPaulo)

@@ -40,10 +40,13 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 		return err
 	}
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		updated, err := t.affects(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1
-			WHERE first = ? AND rounds = ?`, b.Revision, millis(now), retornos, b.First, b.Rounds)
-		if !updated {
+		if next, err := t.assume(`SELECT rounds = ? FROM batches WHERE first = ?`, b.Rounds, b.First); !next {
 			return ErrAlreadyDone, err
+		}
+		err = t.exec(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1 WHERE first = ?`,
+			b.Revision, millis(now), retornos, b.First)
+		if err != nil {
+			return nil, err
 		}
 		t.announce(&b.Identity, payment.BatchReported, now)
 		for _, a := range answers {
@@ -62,10 +65,13 @@ func (j *Journal) AddAnswer(ctx context.Context, a *payment.Answer) error {
 }
 
 func (t *tx) addAnswer(a *payment.Answer) error {
-	fresh, err := t.affects(`INSERT INTO answers (`+answerColumns+`) VALUES (`+placeholders(8)+`,
-		COALESCE((SELECT customer FROM batches WHERE first = ?), ?)) ON CONFLICT DO NOTHING`,
+	if fresh, err := t.assume(`NOT EXISTS (SELECT 1 FROM answers WHERE name = ?)`, a.Name); !fresh {
+		return err
+	}
+	err := t.exec(`INSERT INTO answers (`+answerColumns+`) VALUES (`+placeholders(8)+`,
+		COALESCE((SELECT customer FROM batches WHERE first = ?), ?))`,
 		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary, string(a.Content), millis(a.CreatedAt), a.Batch, string(a.Customer))
-	if !fresh {
+	if err != nil {
 		return err
 	}
 	t.toSignal[answered] = true

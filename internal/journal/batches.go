@@ -58,17 +58,17 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		if !isMissing(err) {
 			return nil, err
 		}
-		b.First, b.AfterRestore = t.nextNumber, t.controls.Restoring()
-		t.nextNumber += int64(b.Total)
+		b.First, err = firstRow(queryColumn[int64](ctx, t, `UPDATE journal SET next_number = next_number + ? RETURNING next_number - ?`, b.Total, b.Total))
+		if err != nil {
+			return nil, err
+		}
+		b.AfterRestore = t.controls.Restoring()
 		t.toSignal[admitted] = true
 		t.announce(&b.Identity, payment.BatchAccepted, b.AcceptedAt)
 		if err := t.keepBlob(b.Source); err != nil {
 			return nil, err
 		}
-		err = t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
-		if err != nil {
-			return nil, err
-		}
+		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
 		return nil, t.exec(`INSERT INTO batches (`+identityColumns+`,
 			cents, file_name, delivery, source, bank, nsa, notes, after_restore, payer_group, debit_bank, debit_branch, debit_account, given_date)
 			VALUES (`+placeholders(25)+`)`,
@@ -164,6 +164,7 @@ func (j *Journal) Approve(ctx context.Context, b *payment.Identity, cause paymen
 		if !fresh {
 			return err
 		}
-		return t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbApprove})
+		t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbApprove})
+		return nil
 	})
 }

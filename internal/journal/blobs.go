@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,11 +76,11 @@ func (w *blobWriter) flush() error {
 
 // keepBlob marks a blob as referred to, so that [Journal.DropLooseBlobs] leaves it.
 func (t *tx) keepBlob(id payment.BlobID) error {
-	loose, err := t.affects(`DELETE FROM loose_blobs WHERE blob = ?`, string(id))
-	if err == nil && !loose {
-		return errors.New("journal: the stored file has expired")
+	loose, err := t.assume(`EXISTS (SELECT 1 FROM loose_blobs WHERE blob = ?)`, string(id))
+	if !loose {
+		return cmp.Or(err, errors.New("journal: the stored file has expired"))
 	}
-	return err
+	return t.exec(`DELETE FROM loose_blobs WHERE blob = ?`, string(id))
 }
 
 // OpenBlob returns a reader that fetches one chunk at a time.

@@ -150,7 +150,7 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.Identit
 			if err := t.requireUnsealed(b); err != nil {
 				return err
 			}
-			t.matchEpoch++
+			t.epochRises++
 			return t.insertMatchKeys(keys)
 		})
 		if err != nil {
@@ -248,7 +248,7 @@ func (f *finder) addOpen(ctx context.Context, references map[payment.Hash]bool) 
 	batches, err := queryAll(ctx, f.q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE payer_group = ? AND first < ?
 		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, payment.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
-		for e, err := range f.pages(ctx, f.q, fieldsNamed("fingerprint"), b.First, b.Last(), isOpen) {
+		for e, err := range f.pages(ctx, f.q, withDetails, b.First, b.Last(), isOpen) {
 			if err != nil {
 				return err
 			}

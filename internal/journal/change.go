@@ -15,15 +15,18 @@ func (j *Journal) Change(
 ) (*payment.Entry, error) {
 	var entry *payment.Entry
 	err := j.writeOrRefuse(ctx, number, func(t *tx) (refusal, err error) {
-		if err := t.fetch([]int64{number}); err != nil {
-			return nil, err
+		if t.fetched[number] == nil {
+			if err := t.fetch([]int64{number}); err != nil {
+				return nil, err
+			}
 		}
-		entry = t.fetched[number]
-		if entry == nil {
+		was := t.fetched[number]
+		if was == nil {
 			return payment.ErrNotFound, nil
 		}
-		delete(t.fetched, number) // The caller keeps this copy.
-		was, controls := *entry, t.controls
+		entry = new(*was)
+		entry.Events = nil
+		controls := t.controls
 		payer, err := t.payerControls(entry.Batch.Payer)
 		if err != nil {
 			return nil, err
@@ -39,7 +42,14 @@ func (j *Journal) Change(
 		}
 		controls.Payer = payment.PayerControls{}
 		t.controls = controls
-		return nil, t.save(entry, &was)
+		if err := t.save(entry, was); err != nil {
+			return nil, err
+		}
+		t.fetched[number] = entry
+		if entry.Calling && !was.Calling {
+			t.claimed = append(t.claimed, entry)
+		}
+		return nil, t.saveDetails()
 	})
 	return entry, err
 }
@@ -115,7 +125,11 @@ func (ed *Editor) readAhead(numbers []int64) error {
 }
 
 func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
-	editor, err := t.newEditor(t.ctx, t, numbers, t.matchEpoch)
+	epoch, err := readMatchEpoch(t.ctx, t)
+	if err != nil {
+		return err
+	}
+	editor, err := t.newEditor(t.ctx, t, numbers, epoch+t.epochRises)
 	if err != nil {
 		return err
 	}
@@ -127,8 +141,8 @@ func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
 			return err
 		}
 	}
-	editor.MatchEpoch = t.matchEpoch
-	return nil
+	editor.MatchEpoch = epoch + t.epochRises
+	return t.saveDetails()
 }
 
 func (ed *Editor) fetch(numbers []int64) error {

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"database/sql"
+	"math/bits"
 	"slices"
 	"strings"
 	"time"
@@ -70,11 +71,8 @@ var fields = []field{
 	boolField("retryable", func(e *entry) *bool { return &e.Retryable }),
 	int64Field("revision", func(e *entry) *int64 { return &e.Revision }),
 	timeField("updated_at", func(e *entry) *time.Time { return &e.UpdatedAt }),
-	intField("line", func(e *entry) *int { return &e.Line }),
 	textField("method", func(e *entry) *string { return (*string)(&e.Method) }),
 	int64Field("cents", func(e *entry) *int64 { return &e.AmountCents }),
-	textField("reference", func(e *entry) *string { return &e.Reference }),
-	textField("document", func(e *entry) *string { return &e.Document }),
 	boolField("instruction", func(e *entry) *bool { return &e.IsInstruction }),
 	boolField("cancels", func(e *entry) *bool { return &e.UnmetCancellation }),
 	textField("attention", func(e *entry) *string { return (*string)(&e.Attention) }),
@@ -97,14 +95,17 @@ var fields = []field{
 		value:   func(e *entry) any { return string(e.Kind()) },
 		changed: func(a, b *entry) bool { return a.Kind() != b.Kind() },
 	},
-	newField("fingerprint", func(e *entry) *payment.Fingerprint { return &e.Fingerprint },
-		func(f *payment.Fingerprint) any { return (*storedFingerprint)(f) }, encodeFingerprint),
-	textField("body", func(e *entry) *string { return &e.Body }),
+	intField("saves", func(e *entry) *int { return &e.Saves }),
 }
 
 // A fieldSet has one bit for each element of fields. Statements name only the columns that
 // they need, since each one costs the driver about as much as the row does.
 type fieldSet uint64
+
+// withDetails stands for all that is in the table details.
+const withDetails fieldSet = 1 << 63
+
+func (s fieldSet) count() int { return bits.OnesCount64(uint64(s &^ withDetails)) }
 
 func fieldsNamed(names ...string) (set fieldSet) {
 	for _, name := range names {
@@ -114,14 +115,16 @@ func fieldsNamed(names ...string) (set fieldSet) {
 }
 
 var (
-	allFields = fieldSet(1)<<len(fields) - 1
+	allFields = fieldSet(1)<<len(fields) - 1 | withDetails
+	// newRevision, in the set of a change, gives the payment the transaction's revision.
+	newRevision = fieldsNamed("revision")
 	// forMessage is what Entry.Message uses.
-	forMessage = fieldsNamed("state", "code", "reason", "attempt", "body")
+	forMessage = fieldsNamed("state", "code", "reason", "attempt") | withDetails
 	// forOutcome is what a report and a retorno use.
-	forOutcome = fieldsNamed("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "reference", "instruction", "attention")
+	forOutcome = fieldsNamed("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "instruction", "attention") | withDetails
 	// forCandidate is what Entry.Candidate and Entry.Comparable use.
 	forCandidate = fieldsNamed("state", "date", "sent_at", "settled_at", "retryable", "cents", "instruction", "cancels",
-		"former_dates", "original", "accepted", "fingerprint")
+		"former_dates", "original", "accepted") | withDetails
 )
 
 func differences(a, b *entry) (set fieldSet) {
@@ -141,11 +144,11 @@ func (s fieldSet) all(yield func(*field) bool) {
 	}
 }
 
-// list returns ", name" and the suffix for each column.
-func (s fieldSet) list(suffix string) string {
+// list returns ", name" for each column.
+func (s fieldSet) list() string {
 	var b strings.Builder
 	for f := range s.all {
-		b.WriteString(", " + f.name + suffix)
+		b.WriteString(", " + f.name)
 	}
 	return b.String()
 }

@@ -8,7 +8,7 @@ import (
 
 // Controls returns the state of sending.
 func (j *Journal) Controls(ctx context.Context) (payment.Controls, error) {
-	h, err := firstRow(queryAll(ctx, j, (*head).columns, selectHead))
+	h, err := readHead(ctx, j)
 	if err != nil {
 		return payment.Controls{}, err
 	}
@@ -30,6 +30,7 @@ func (j *Journal) SetPaused(ctx context.Context, paused bool, version payment.Ve
 		if paused {
 			verb = payment.VerbPause
 		}
-		return nil, t.addEvent(0, 0, payment.Event{Cause: cause, Verb: verb})
+		t.addEvent(0, 0, payment.Event{Cause: cause, Verb: verb})
+		return nil, nil
 	})
 }

@@ -41,7 +41,8 @@ func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName
 		if err := t.saveCustomerPause(c); err != nil {
 			return nil, err
 		}
-		return nil, t.addEvent(0, 0, event)
+		t.addEvent(0, 0, event)
+		return nil, nil
 	})
 	j.directory.expire()
 	_, _ = j.Directory(ctx) // If this fails, the next caller reads it.

@@ -3,15 +3,10 @@ package journal
 import (
 	"context"
 	"database/sql"
-	"errors"
+	"iter"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
-
-	"github.com/remessa/remessa/internal/kit/sqlite"
 )
 
 // An engine is all that differs between SQLite and PostgreSQL.
@@ -27,9 +22,12 @@ type engine struct {
 	position string
 	// countJournalTables returns 1 if the table named journal exists, and else 0.
 	countJournalTables string
-	// begin starts a write transaction, and lockClause ends the statement that
-	// reads the journal's row. One of them makes it the only writer.
-	begin, lockClause string
+	// begin starts a write transaction.
+	begin string
+	// runAll runs statements in order, up to the first that fails, and returns the index of that one.
+	runAll func(context.Context, *writer, []statement) (failed int, err error)
+	// rowSources yields what a statement can select some rows from, with its arguments, until all the rows are in one.
+	rowSources func(rowSet) iter.Seq2[string, []any]
 	// orFail follows INSERT or UPDATE. A failure undoes the whole transaction,
 	// so SQLite need not copy each page in order to undo the one statement.
 	orFail string
@@ -51,54 +49,6 @@ func (at Location) connect() (*engine, error) {
 		return postgresEngine(at.URL)
 	}
 	return sqliteEngine(at.Path)
-}
-
-func sqliteEngine(path string) (*engine, error) {
-	db, err := sqlite.Open(path)
-	return &engine{
-		db:                 db,
-		dialect:            strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID"),
-		selectNumbers:      `SELECT value FROM json_each(?)`,
-		selectPairs:        `SELECT CAST(key AS INTEGER) AS key, value FROM json_each(?)`,
-		position:           "instr",
-		countJournalTables: `SELECT COUNT(*) FROM sqlite_master WHERE name = 'journal'`,
-		begin:              "BEGIN IMMEDIATE",
-		orFail:             " OR FAIL",
-		lockSchema:         "SELECT 1",
-		// An insert of many rows keeps a SQLite statement journal, by default in a file.
-		writerSetup: "PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY",
-	}, err
-}
-
-func postgresEngine(url string) (*engine, error) {
-	config, err := pgx.ParseConfig(url)
-	if err != nil {
-		// The parser's message may quote the password.
-		return nil, errors.New("it is not a PostgreSQL connection URL")
-	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 5 * time.Second
-	}
-	// A frozen process must not keep the others from writing.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
-	// Tables grow by a million rows at once, long before their statistics do.
-	config.RuntimeParams["enable_seqscan"] = "off"
-	config.RuntimeParams["jit"] = "off"
-	return &engine{
-		db:                 stdlib.OpenDB(*config),
-		dialect:            strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", ""),
-		selectNumbers:      `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
-		selectPairs:        `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
-		position:           "strpos",
-		countJournalTables: `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
-		begin:              "BEGIN ISOLATION LEVEL READ COMMITTED",
-		lockClause:         " FOR UPDATE",
-		lockSchema:         "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
-		writerSetup: `SELECT set_config('synchronous_commit', 'on', false)
-			WHERE current_setting('synchronous_commit') = 'off'`,
-		numbered: true,
-		timeout:  20 * time.Second,
-	}, nil
 }
 
 // rebind rewrites a statement's placeholders in the engine's syntax. No statement has "?"

@@ -44,9 +44,12 @@ func (j *Journal) partialEntries(ctx context.Context, q querier, set fieldSet, w
 		err := rows.Scan(targets...)
 		entries, batches = append(entries, new(row)), append(batches, batch)
 		return err
-	}, `SELECT id, batch`+set.list("")+` FROM payments `+where, args...)
+	}, `SELECT id, batch`+set.list()+` FROM payments `+where, args...)
 	if err == nil {
 		err = j.cacheIdentities(ctx, q, batches)
+	}
+	if err == nil && set&withDetails != 0 && len(entries) > 0 {
+		err = j.fillDetails(ctx, q, entries)
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
 		entries[i].Batch, err = j.identity(ctx, q, batches[i])

@@ -21,10 +21,9 @@ func eventTargets(e *eventRow) []any {
 	return []any{&e.revision, &e.position, &e.batch, &e.payment, (*millisTime)(&e.At), &e.Actor, &e.Verb, &e.Code, &e.Reason}
 }
 
-func (t *tx) addEvent(batch, number int64, e payment.Event) error {
-	t.events++
-	return t.exec(`INSERT INTO events VALUES (`+placeholders(9)+`)`,
-		t.revision, t.events, batch, number, millis(e.At), e.Actor, string(e.Verb), string(e.Code), e.Reason)
+func (t *tx) addEvent(batch, number int64, e payment.Event) {
+	t.position++
+	t.events.add(t.position, batch, number, millis(e.At), e.Actor, string(e.Verb), string(e.Code), e.Reason)
 }
 
 // Events returns what was recorded about a payment, oldest first.

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"database/sql"
-	"errors"
 	"iter"
 
 	"github.com/remessa/remessa/internal/kit/crashpoint"
@@ -15,6 +14,9 @@ const format1KeysCounter = "has format 1 keys"
 
 // convertFormat1 gives the payments of format 1 what the rule for repeats now needs.
 func (t *tx) convertFormat1(options *Options) error {
+	if err := t.moveDetails(); err != nil {
+		return err
+	}
 	for after := int64(0); ; {
 		batches, err := queryAll(t.ctx, t, batchTargets, selectBatches+`WHERE first > ? ORDER BY first LIMIT ?`, after, pageSize)
 		if err != nil {
@@ -31,10 +33,39 @@ func (t *tx) convertFormat1(options *Options) error {
 			after = b.First
 		}
 	}
-	return errors.Join(
-		t.exec(`ALTER TABLE payments DROP COLUMN twin`),
-		t.exec(`ALTER TABLE payments DROP COLUMN twin_ref`),
-		t.exec(`ALTER TABLE payments DROP COLUMN twin_day`))
+	return t.exec(`DROP TABLE format1_payments`)
+}
+
+// moveDetails fills the table details, all but the fingerprints.
+func (t *tx) moveDetails() error {
+	for after := int64(0); ; {
+		var runs [][]*payment.Entry
+		var lastBatch int64
+		err := t.each(t.ctx, func(rows *sql.Rows) error {
+			var batch int64
+			e := &payment.Entry{Batch: &payment.Identity{}}
+			err := rows.Scan(&e.Number, &batch, &e.Line, &e.Reference, &e.Document, &e.Body)
+			if details, err := e.Details(); err == nil {
+				e.PayeeName = details.Payment.Payee.Name
+			}
+			if batch != lastBatch {
+				runs = append(runs, nil)
+			}
+			runs[len(runs)-1], lastBatch, after = append(runs[len(runs)-1], e), batch, e.Number
+			return err
+		}, `SELECT id, batch, line, reference, document, body FROM format1_payments WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
+		var blocks rowSet
+		for _, run := range runs {
+			some := blocksOf(run)
+			blocks = rowSet{some.columns, append(blocks.values, some.values...)}
+		}
+		if err == nil {
+			err = t.execRows(insertBlocks, blocks)
+		}
+		if err != nil || len(runs) == 0 {
+			return err
+		}
+	}
 }
 
 func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
@@ -109,7 +140,7 @@ func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.F
 		row.Barcode = day == 0
 		old[int64(number)], numbers = row, append(numbers, int64(number))
 		return err
-	}, `SELECT id, twin, twin_ref, twin_day FROM payments WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
+	}, `SELECT id, twin, twin_ref, twin_day FROM format1_payments WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/groupcommit"
@@ -31,8 +32,9 @@ type Journal struct {
 	// sandbox and ownWebhook are from the [Options].
 	sandbox, ownWebhook bool
 
-	commits *groupcommit.Committer[job]
-	writer  *writer // owned by the committer
+	commits   *groupcommit.Committer[job]
+	writer    *writer // owned by the committer
+	conflicts atomic.Int64
 	// statements holds each read query once it is prepared.
 	statements sync.Map
 	identities identityCache

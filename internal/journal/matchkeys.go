@@ -93,6 +93,8 @@ func (t *tx) setLabels(b *payment.Identity, labels payment.Labels) error {
 // MatchEpoch rises whenever payments become candidates for a repeat: a batch is indexed,
 // or a refused payment is retried or otherwise becomes live again. While it stays the
 // same, a search for repeats that began after it was read has missed none.
-func (j *Journal) MatchEpoch(ctx context.Context) (int64, error) {
-	return firstRow(queryColumn[int64](ctx, j, `SELECT match_epoch FROM journal`))
+func (j *Journal) MatchEpoch(ctx context.Context) (int64, error) { return readMatchEpoch(ctx, j) }
+
+func readMatchEpoch(ctx context.Context, q querier) (int64, error) {
+	return firstRow(queryColumn[int64](ctx, q, `SELECT match_epoch FROM journal`))
 }

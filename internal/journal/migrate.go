@@ -21,6 +21,7 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 		ctx = context.WithoutCancel(ctx) // See engine.withTimeout.
 	}
 	t := j.newTx(ctx)
+	t.unqueued = true
 	if err := t.connect(); err != nil {
 		return err
 	}
@@ -52,10 +53,7 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 		return err
 	}
 	j.hasFormat1Keys = len(purged) > 0
-	if err := t.flush(); err != nil {
-		return err
-	}
-	return t.exec("COMMIT")
+	return t.finish(&t.head)
 }
 
 // format returns the journal's format, or zero if there is no journal yet.
@@ -122,7 +120,7 @@ func (t *tx) migrate(found int, options *Options) error {
 			return err
 		}
 	}
-	if err := t.lockHead(); err != nil {
+	if err := t.lockAndReadHead(); err != nil {
 		return err
 	}
 	if found <= 1 {

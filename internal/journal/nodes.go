@@ -74,18 +74,19 @@ func (n *Node) leave(t *tx) error {
 
 // WithLease runs work unless another live node holds the lease for the same task.
 func (n *Node) WithLease(ctx context.Context, task string, work func() error) error {
-	const alive = `(SELECT id FROM nodes WHERE seen_at > ?)`
+	const heldByAnother = `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN (SELECT id FROM nodes WHERE seen_at > ?)`
 	j := n.journal
-	holders, err := queryColumn[string](ctx, j, `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN `+alive,
-		task, n.id, aliveSince())
+	holders, err := queryColumn[string](ctx, j, heldByAnother, task, n.id, aliveSince())
 	if err != nil || len(holders) > 0 {
 		return err
 	}
 	var taken bool
 	err = j.write(ctx, func(t *tx) (err error) {
-		taken, err = t.affects(`INSERT INTO leases VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET node = excluded.node
-			WHERE leases.node = excluded.node OR leases.node NOT IN `+alive, task, n.id, aliveSince())
-		return err
+		taken, err = t.assume(`NOT EXISTS (`+heldByAnother+`)`, task, n.id, aliveSince())
+		if !taken {
+			return err
+		}
+		return t.exec(`INSERT INTO leases VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET node = excluded.node`, task, n.id)
 	})
 	if err != nil || !taken {
 		return err

@@ -75,6 +75,7 @@ func (t *tx) saveCustomerPause(c *payment.Customer) error {
 
 func (t *tx) notePayersChanged() (err error) {
 	t.payers, t.toSignal[due] = nil, true
+	t.controlsVersion++
 	t.payersPaused, err = firstRow(queryColumn[bool](t.ctx, t,
 		`UPDATE journal SET payers_paused = EXISTS (`+selectPayerFaults+`) OR EXISTS (`+selectStoppedPayers+`) RETURNING payers_paused`))
 	return err
@@ -83,7 +84,7 @@ func (t *tx) notePayersChanged() (err error) {
 // Sending returns the controls as people are shown them, and the faults of single payers. Where
 // there are no customers and only one payer has ever paid, that payer's fault is shown as everyone's.
 func (j *Journal) Sending(ctx context.Context) (payment.Controls, map[string]payment.Breaker, error) {
-	h, err := firstRow(queryAll(ctx, j, (*head).columns, selectHead))
+	h, err := readHead(ctx, j)
 	if err != nil {
 		return payment.Controls{}, nil, err
 	}

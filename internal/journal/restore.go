@@ -75,6 +75,7 @@ func withMaintenanceConn(ctx context.Context, at Location, use func(*tx) error) 
 		err = errors.Join(err, e.db.Close())
 	}()
 	t := j.newTx(ctx)
+	t.unqueued = true
 	if err := t.connect(); err != nil {
 		return err
 	}

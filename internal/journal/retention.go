@@ -36,11 +36,19 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 	for from := b.First; from <= b.Last(); from += step {
 		to := min(from+step-1, b.Last())
 		err := j.write(ctx, func(t *tx) error {
-			clear(t.fetched)
 			// A person may have retried one of them since the batch was picked.
-			err := t.exec(`UPDATE payments SET body = '', reference = '', document = '', reason = ''
-				WHERE id BETWEEN ? AND ? AND state NOT IN ('pending', 'scheduled', 'held')`, from, to)
+			entries, err := t.entries(ctx, t, `WHERE id BETWEEN ? AND ? AND NOT `+isOpen, from, to)
 			if err != nil {
+				return err
+			}
+			for _, e := range entries {
+				was := *e
+				e.Body, e.Reference, e.Document, e.PayeeName, e.Reason = "", "", "", "", ""
+				if err := t.save(e, &was); err != nil {
+					return err
+				}
+			}
+			if err := t.saveDetails(); err != nil {
 				return err
 			}
 			return t.exec(`UPDATE events SET reason = '' WHERE batch = ? AND (payment = 0 OR payment BETWEEN ? AND ?)`, b.First, from, to)

@@ -1,61 +1,40 @@
 package journal
 
 import (
-	"maps"
-	"math/bits"
-	"slices"
+	"fmt"
 	"strings"
 
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// rowsPerInsert spares round trips to PostgreSQL, and calls to SQLite.
-const rowsPerInsert = 25
+// unsaved holds the changes to payments that are not yet in the queue, where they go many to a statement.
+type unsaved struct {
+	changes  []change
+	changeOf map[int64]int
+	events   rowSet
+	// position counts the transaction's events.
+	position int64
+	// rewritten are the payments whose details have changed.
+	rewritten []*payment.Entry
+	// claimed are the payments that [Journal.Change] has left with the rail.
+	claimed []*payment.Entry
+}
 
-// defaultEntry has the values of the schema's column defaults.
-var defaultEntry = payment.Entry{Status: payment.Status{State: payment.Pending, Attempt: 1}}
-
-// alwaysInserted is the columns that every insert names, so that few different statements
-// are prepared.
-var alwaysInserted = fieldsNamed("date", "updated_at", "line", "method", "cents", "reference", "document", "fingerprint", "body")
-
-func (t *tx) insert(entries []*payment.Entry) error {
-	set := alwaysInserted
-	for _, e := range entries {
-		set |= differences(e, &defaultEntry)
-		t.count(e, 1)
-	}
-	row := "(" + placeholders(2+bits.OnesCount64(uint64(set))) + ")"
-	one := `INSERT` + t.orFail + ` INTO payments (id, batch` + set.list("") + `) VALUES ` + row
-	many := one + strings.Repeat(", "+row, rowsPerInsert-1)
-
-	var args []any
-	for len(entries) > 0 {
-		query, n := many, rowsPerInsert
-		if len(entries) < n {
-			query, n = one, 1
-		}
-		args = args[:0]
-		for _, e := range entries[:n] {
-			args = set.appendValues(append(args, e.Number, e.Batch.First), e)
-		}
-		if err := t.exec(query, args...); err != nil {
-			return err
-		}
-		entries = entries[n:]
-	}
-	return nil
+type change struct {
+	entry *payment.Entry
+	set   fieldSet
 }
 
 // save writes what has changed in an entry, with its events and its tally.
 func (t *tx) save(e, was *payment.Entry) error {
 	delete(t.fetched, e.Number)
+	delete(t.writer.calling, e.Number)
 	for _, event := range e.Events {
-		if err := t.addEvent(e.Batch.First, e.Number, event); err != nil {
-			return err
-		}
+		t.addEvent(e.Batch.First, e.Number, event)
 	}
-	if e.Status == was.Status && e.Fingerprint == was.Fingerprint {
+	if detailsOf(e) != detailsOf(was) {
+		t.rewritten = append(t.rewritten, e)
+	} else if e.Status == was.Status {
 		return nil
 	}
 	if err := t.indexLateRailID(e, was); err != nil {
@@ -63,59 +42,51 @@ func (t *tx) save(e, was *payment.Entry) error {
 	}
 	t.noteConsequences(e, was)
 	t.announceChange(e, was)
-	if e.Group() != was.Group() {
-		t.count(was, -1)
-		t.count(e, 1)
-	}
-	if e.Occurrence() != was.Occurrence() {
-		e.Revision, t.outcomeChangedAt[e.Batch.First] = t.revision, e.UpdatedAt
-	}
-	if e.State == payment.Held && was.State != payment.Held || e.Attention != was.Attention {
-		t.outcomeChangedAt[e.Batch.First] = e.UpdatedAt // for the report; a retorno still says BD
-	}
-	if !e.DueAt.IsZero() && !e.Parked && !e.DueAt.After(e.UpdatedAt) {
-		t.toSignal[due] = true
-	}
+
+	e.Saves = was.Saves + 1
 	set := differences(e, was)
-	if t.writer.updates[set] == "" {
-		t.writer.updates[set] = `UPDATE` + t.orFail + ` payments SET` + set.list(" = ?")[len(","):] + ` WHERE id = ?`
+	if e.Occurrence() != was.Occurrence() {
+		set |= newRevision
 	}
-	return t.exec(t.writer.updates[set], append(set.appendValues(make([]any, 0, 8), e), e.Number)...)
-}
-
-// noteConsequences gathers what a change means for other rows, to be written once for the group.
-func (t *tx) noteConsequences(e, was *payment.Entry) {
-	if e.State.Live() != was.State.Live() && !e.IsInstruction {
-		t.originals[e.Number] = e
+	if i, again := t.changeOf[e.Number]; again {
+		t.changes[i] = change{e, set | t.changes[i].set}
+		return nil
 	}
-	if e.State.Live() && !was.State.Live() {
-		t.matchEpoch++
-		if was.IsCopy() {
-			t.originals[was.Original] = e // It is now the original of the other copies too.
-		}
+	if t.changeOf == nil {
+		t.changeOf = map[int64]int{}
 	}
-	if e.Holds&^was.Holds&payment.HoldApproval != 0 {
-		t.unapproved[e.Batch.First] = true
-	}
-	if e.NeedsNewMatchKeys(was) {
-		t.matchKeys = appendPaymentKeys(t.matchKeys, new(e.Candidate(nil, 0)))
-	}
-}
-
-// updateCopies tells each refused copy that its original has gone unpaid, or is live again.
-func (t *tx) updateCopies() error {
-	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(t.originals)), rowsPerFetch) {
-		copies, err := t.entries(t.ctx, t, `WHERE original > 0 AND original IN (`+t.selectNumbers+`) AND state = 'refused'`, jsonArray(numbers))
-		if err != nil {
-			return err
-		}
-		for _, e := range copies {
-			was, original := *e, t.originals[e.Original]
-			e.FollowOriginal(original, original.UpdatedAt)
-			if err := t.save(e, &was); err != nil {
-				return err
-			}
-		}
-	}
+	t.changeOf[e.Number], t.changes = len(t.changes), append(t.changes, change{e, set})
 	return nil
+}
+
+// queueSaves queues a statement for each set of columns that has changed, and one for the events.
+func (t *tx) queueSaves() {
+	if len(t.changes) > 0 {
+		bySet := map[fieldSet]*rowSet{}
+		for _, c := range t.changes {
+			r := bySet[c.set]
+			if r == nil {
+				r = &rowSet{columns: 1 + (c.set &^ newRevision).count()}
+				bySet[c.set] = r
+			}
+			r.values = (c.set &^ newRevision).appendValues(append(r.values, c.entry.Number), c.entry)
+		}
+		for set, r := range bySet {
+			t.queueRows(t.updateOf(set), *r, noJob)
+		}
+		t.changes, t.changeOf = nil, nil
+	}
+	t.queueRows(`INSERT INTO events SELECT `+thisRevision+`, v.* FROM ROWS`, t.events, noJob)
+	t.events = rowSet{}
+}
+
+func (t *tx) updateOf(set fieldSet) string {
+	var assignments []string
+	for f := range (set &^ newRevision).all {
+		assignments = append(assignments, fmt.Sprintf("%s = column%d", f.name, len(assignments)+2))
+	}
+	if set&newRevision != 0 {
+		assignments = append(assignments, `revision = `+thisRevision)
+	}
+	return `UPDATE` + t.orFail + ` payments SET ` + strings.Join(assignments, ", ") + ` FROM ROWS WHERE id = column1`
 }

@@ -2,9 +2,8 @@ package journal
 
 import (
 	"context"
+	"errors"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/search"
@@ -26,43 +25,21 @@ const bucketSize = 1 << 48
 // bucketStart plus a row's first payment is the row's id, so each bucket's rows are together and in order.
 func bucketStart(bucket int) int64 { return int64(bucket) * bucketSize }
 
-// startIndexing works out the search's rows beside the writer, and returns a function that waits for them.
-func startIndexing(entries []*payment.Entry) func() search.Index {
-	index := sync.OnceValue(func() search.Index { return search.IndexOf(entries) })
-	go index()
-	return index
-}
-
 func (t *tx) insertSearchIndex(index search.Index) error {
-	var rows [][]any
+	var names rowSet
 	for _, row := range index.Names {
-		rows = append(rows, []any{row.First, row.Batch, row.Endings, row.Names})
+		names.add(row.First, row.Batch, row.Endings, row.Names)
 	}
-	if err := t.insertRows(`search_names`, rows, ``); err != nil {
-		return err
-	}
-	return t.insertTerms(detailTerms, index.Terms)
+	return errors.Join(t.execRows(`INSERT INTO search_names SELECT * FROM ROWS`, names), t.insertTerms(detailTerms, index.Terms))
 }
 
 func (t *tx) insertTerms(table termTable, terms []*search.TermRow) error {
-	var rows [][]any
+	var postings rowSet
 	for _, row := range terms {
-		rows = append(rows, []any{bucketStart(row.Bucket) + row.First, row.Batch, string(row.Postings)})
+		postings.add(bucketStart(row.Bucket)+row.First, row.Batch, string(row.Postings))
 	}
-	return t.insertRows(string(table), rows, ` ON CONFLICT (id) DO UPDATE SET postings = `+string(table)+`.postings || excluded.postings`)
-}
-
-// indexRowsPerInsert also bounds how many different statements are prepared.
-const indexRowsPerInsert = 32
-
-func (t *tx) insertRows(table string, rows [][]any, onConflict string) error {
-	for some := range slices.Chunk(rows, indexRowsPerInsert) {
-		values := strings.Repeat(", ("+placeholders(len(some[0]))+")", len(some))[len(", "):]
-		if err := t.exec(`INSERT`+t.orFail+` INTO `+table+` VALUES `+values+onConflict, slices.Concat(some...)...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return t.execRows(`INSERT INTO `+string(table)+` SELECT * FROM ROWS WHERE TRUE
+		ON CONFLICT (id) DO UPDATE SET postings = `+string(table)+`.postings || excluded.postings`, postings)
 }
 
 // indexRailIDs indexes the providers' ids of a batch's unreported outcomes. It leaves the last
@@ -93,6 +70,9 @@ func (t *tx) indexLateRailID(e, was *payment.Entry) error {
 	if e.State == payment.Pending || e.Occurrence() != was.Occurrence() || e.RailID == was.RailID && was.State != payment.Pending {
 		return nil
 	}
+	if e.RailID == "" {
+		return nil
+	}
 	return t.insertTerms(railIDTerms, railIDRows(e))
 }
 
@@ -108,7 +88,7 @@ func railIDRows(entries ...*payment.Entry) []*search.TermRow {
 
 // indexStored indexes payments of one batch that were stored before there was an index.
 func (t *tx) indexStored(from, to int64) error {
-	entries, err := t.partialEntries(t.ctx, t, fieldsNamed("reason", "rail_id", "body"), `WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
+	entries, err := t.partialEntries(t.ctx, t, fieldsNamed("reason", "rail_id")|withDetails, `WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
 	if err != nil {
 		return err
 	}

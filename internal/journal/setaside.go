@@ -16,7 +16,8 @@ func (j *Journal) SetAside(ctx context.Context, b *payment.Batch, cause payment.
 			return err
 		}
 		t.needsOf(b.First, cause.At).reasons[needsSetAside] = true
-		return t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbSetAside})
+		t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbSetAside})
+		return nil
 	})
 }
 
@@ -33,7 +34,8 @@ func (j *Journal) Restage(ctx context.Context, b *payment.Identity, cause paymen
 			return err
 		}
 		t.toSignal[admitted] = true
-		return t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbRetry})
+		t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbRetry})
+		return nil
 	})
 }
 
@@ -47,6 +49,9 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 			return payment.ErrChanged, err
 		}
 		if err := t.exec(`DELETE FROM payments WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
+			return nil, err
+		}
+		if err := t.exec(`DELETE FROM details WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
 			return nil, err
 		}
 		if err := t.exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
@@ -63,6 +68,7 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		if err := t.addAnswer(answer); err != nil {
 			return nil, err
 		}
-		return nil, t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbCancel})
+		t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbCancel})
+		return nil, nil
 	})
 }

@@ -1,12 +1,15 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
+	"sync"
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/search"
 )
 
 // ErrAlreadyDone means that another process has already done this step.
@@ -33,22 +36,58 @@ func (j *Journal) OldestUnsealed(ctx context.Context) (*payment.Batch, error) {
 // Stage starts writing a batch's next entries, and returns a function that waits for them.
 // Readers and workers ignore them until the batch is sealed.
 func (j *Journal) Stage(ctx context.Context, entries []*payment.Entry) (wait func() error) {
-	index := startIndexing(entries)
-	return j.submit(ctx, func(t *tx) error {
-		before := entries[0].Sequence() - 1
-		updated, err := t.affects(`UPDATE batches SET staged = ? WHERE first = ? AND staged = ?`,
-			before+len(entries), entries[0].Batch.First, before)
-		if err != nil {
-			return err
-		}
-		if !updated {
-			return ErrAlreadyDone
-		}
-		if err := t.insert(entries); err != nil {
-			return err
-		}
-		return t.insertSearchIndex(index())
-	})
+	done := make(chan error, 1)
+	go func() {
+		chunk := newChunk(entries)
+		done <- j.write(ctx, chunk.insert)
+	}()
+	return sync.OnceValue(func() error { return <-done })
+}
+
+// A chunk is the rows for consecutive entries of a batch. It is made before the writer's turn.
+type chunk struct {
+	batch          *payment.Identity
+	before, length int
+	set            fieldSet
+	payments       rowSet
+	blocks         rowSet
+	index          search.Index
+	tallies        map[tallyKey]payment.Tally
+}
+
+// defaultEntry has the values of the schema's column defaults.
+var defaultEntry = payment.Entry{Status: payment.Status{State: payment.Pending, Attempt: 1}}
+
+func newChunk(entries []*payment.Entry) *chunk {
+	c := &chunk{
+		batch: entries[0].Batch, before: entries[0].Sequence() - 1, length: len(entries),
+		set:    fieldsNamed("date", "updated_at", "method", "cents"),
+		blocks: blocksOf(entries), index: search.IndexOf(entries), tallies: map[tallyKey]payment.Tally{},
+	}
+	for _, e := range entries {
+		c.set |= differences(e, &defaultEntry)
+		count(c.tallies, e, 1)
+	}
+	c.payments = rowSet{columns: 2 + c.set.count(), values: make([]any, 0, (2+c.set.count())*len(entries))}
+	for _, e := range entries {
+		c.payments.values = c.set.appendValues(append(c.payments.values, e.Number, e.Batch.First), e)
+	}
+	return c
+}
+
+func (c *chunk) insert(t *tx) error {
+	next, err := t.assume(`SELECT staged = ? FROM batches WHERE first = ?`, c.before, c.batch.First)
+	if !next {
+		return cmp.Or(err, ErrAlreadyDone)
+	}
+	for key, tally := range c.tallies {
+		t.tallies[key] = t.tallies[key].Plus(tally)
+	}
+	return errors.Join(
+		t.exec(`UPDATE batches SET staged = ? WHERE first = ?`, c.before+c.length, c.batch.First),
+		t.execRows(`INSERT`+t.orFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
+		t.execRows(insertBlocks, c.blocks),
+		t.insertSearchIndex(c.index))
 }
 
 // Instructions yields a staged batch's instructions that have not been applied.
@@ -67,9 +106,9 @@ func (j *Journal) EditUnsealed(ctx context.Context, b *payment.Identity, numbers
 }
 
 func (t *tx) requireUnsealed(b *payment.Identity) error {
-	sealed, err := firstRow(queryColumn[bool](t.ctx, t, `SELECT sealed FROM batches WHERE first = ?`, b.First))
-	if sealed {
-		return ErrAlreadyDone
+	unsealed, err := t.assume(`SELECT NOT sealed FROM batches WHERE first = ?`, b.First)
+	if !unsealed {
+		return cmp.Or(err, ErrAlreadyDone)
 	}
 	return err
 }
@@ -78,17 +117,13 @@ func (t *tx) requireUnsealed(b *payment.Identity) error {
 // First of the batch that it is a new version of, or zero.
 func (j *Journal) Seal(ctx context.Context, b *payment.Identity, versionOf int64, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
-		fresh, err := t.affects(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ?
-			WHERE first = ? AND staged = total AND NOT sealed`, versionOf, b.First)
-		if err != nil {
-			return err
-		}
-		if !fresh {
-			return ErrAlreadyDone
+		ready, err := t.assume(`SELECT staged = total AND NOT sealed FROM batches WHERE first = ?`, b.First)
+		if !ready {
+			return cmp.Or(err, ErrAlreadyDone)
 		}
 		t.outcomeChangedAt[b.First], t.toSignal[sealed] = now, true
 		t.announceSealed(b, now)
-		return nil
+		return t.exec(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ? WHERE first = ?`, versionOf, b.First)
 	})
 }
 

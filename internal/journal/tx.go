@@ -2,76 +2,44 @@ package journal
 
 import (
 	"context"
-	"database/sql"
-	"database/sql/driver"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/groupcommit"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/splitter"
 )
 
-// writer is the one connection that writes, with its prepared statements.
-type writer struct {
-	conn       *sql.Conn
-	statements map[string]*sql.Stmt
-	// updates holds the text of the statement that sets each set of columns.
-	updates map[fieldSet]string
-}
-
-// head is the single row of the table named journal.
-type head struct {
-	revision, nextNumber, matchEpoch int64
-	controls                         payment.Controls
-	payersPaused                     bool
-}
-
-const selectHead = `SELECT revision, next_number, match_epoch, payers_paused,
-	paused, paused_at, paused_by, pause_reason, fault, fault_since, probe_at, probe_after FROM journal`
-
-func (h *head) columns() []any {
-	c := &h.controls
-	return []any{&h.revision, &h.nextNumber, &h.matchEpoch, &h.payersPaused,
-		&c.Paused, (*millisTime)(&c.Pause.At), &c.Pause.Actor, &c.Pause.Reason,
-		&c.Fault, (*millisTime)(&c.FaultSince), (*millisTime)(&c.ProbeAt), &c.ProbeAfter}
-}
-
-// A tx is one write transaction, shared by a group of callers. What they all
-// change (the head, the tallies) is gathered here and written once.
+// A tx is one write transaction, shared by a group of callers.
+//
+// Transactions take turns on the journal's head row, but take that lock as late as they can.
+// Statements wait in a queue until something must be read, and what was read before the lock is
+// checked once it is taken. So a group that only settles payments goes to the database whole,
+// and holds the lock for no round trip. If a check fails, the group runs again, locked from the start.
 type tx struct {
 	*Journal
 	head
-	ctx     context.Context //nolint:containedctx // A group has no one caller whose context it could take.
-	tallies map[tallyKey]payment.Tally
-	// outcomeChangedAt holds, for each batch with a changed outcome, when it changed.
-	outcomeChangedAt map[int64]time.Time
-	// fetched holds payments that were read ahead for the jobs, and not changed since.
+	ctx context.Context //nolint:containedctx // A group has no one caller whose context it could take.
+	// locked means that the lock has been taken, so that whatever is read now stays true.
+	locked bool
+	// unqueued sends each statement at once, for work that changes the schema.
+	unqueued bool
+	queue    []statement
+	// job is the index of the job that is running, or noJob.
+	job int
+
+	// fetched holds the payments that were read ahead for the jobs, as the jobs have left them.
 	fetched map[int64]*payment.Entry
-	// originals holds, by the number that copies refer to, the payments that they must now follow.
-	originals map[int64]*payment.Entry
-	// unapproved holds the batches in which a payment needs approval again.
-	unapproved map[int64]bool
-	// payers holds the controls that have been read, by payer.
-	payers    map[string]payment.PayerControls
-	matchKeys []paymentKey
-	events    int
+	unsaved
+	consequences
 	// toSignal marks the topics to signal once the transaction has committed.
 	toSignal [topicCount]bool
-
-	// announcements and needs, which is by batch, become webhook events.
-	announcements []announcement
-	needs         map[int64]*batchNeeds
 }
 
-type tallyKey struct {
-	batch  int64
-	method splitter.Method
-	payment.Group
-}
+const noJob = -1
 
-// A job is one caller's part of a transaction. If another job of the group
-// fails, it is run again, so it must build its results afresh each time.
+// A job is one caller's part of a transaction. It is run again after a conflict, or if
+// another job of the group fails, so it must build its results afresh each time.
 type job struct {
 	run func(*tx) error
 	// needs, if set, is the payment that it will load.
@@ -102,20 +70,39 @@ func (j *Journal) writeOrRefuse(ctx context.Context, needs int64, run func(*tx) 
 
 func (j *Journal) newTx(ctx context.Context) *tx {
 	return &tx{
-		Journal: j, ctx: ctx, tallies: map[tallyKey]payment.Tally{}, outcomeChangedAt: map[int64]time.Time{},
-		fetched: map[int64]*payment.Entry{}, originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{},
+		Journal: j, ctx: ctx, job: noJob, fetched: map[int64]*payment.Entry{},
+		consequences: consequences{
+			tallies: map[tallyKey]payment.Tally{}, outcomeChangedAt: map[int64]time.Time{},
+			originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{},
+		},
 	}
 }
 
 func (j *Journal) commit(jobs []job) error {
+	err := j.tryCommit(jobs)
+	if errors.Is(err, errConflict) {
+		j.conflicts.Add(1)
+		j.writer.forget()
+		err = j.tryCommit(jobs)
+	}
+	if err != nil {
+		// Closing the connection rolls back, whatever state it is in.
+		j.dropWriter()
+	}
+	return err
+}
+
+// Conflicts counts the groups that had to run again, since another process had changed what they read.
+func (j *Journal) Conflicts() int64 { return j.conflicts.Load() }
+
+func (j *Journal) tryCommit(jobs []job) error {
 	ctx, cancel := j.withTimeout(context.Background())
 	defer cancel()
 	t := j.newTx(ctx)
 	if err := t.run(jobs); err != nil {
-		// Closing the connection rolls back, whatever state it is in.
-		j.dropWriter()
 		return err
 	}
+	j.writer.remember(t)
 	for topic, wanted := range t.toSignal {
 		if wanted {
 			j.signals[topic].Notify()
@@ -128,158 +115,55 @@ func (t *tx) run(jobs []job) error {
 	if err := t.connect(); err != nil {
 		return fmt.Errorf("journal: %w", err)
 	}
-	if err := t.exec(t.begin); err != nil {
-		return err
-	}
-	if err := t.lockHead(); err != nil {
-		return err
-	}
-	wasOpen := t.controls.Open()
 	var needed []int64
 	for _, job := range jobs {
 		if job.needs != 0 {
 			needed = append(needed, job.needs)
 		}
 	}
-	if err := t.fetch(needed); err != nil {
+	start := t.startUnlocked
+	if t.writer.head == nil {
+		start = t.startLocked
+	}
+	if err := start(needed); err != nil {
 		return err
 	}
-	for i, job := range jobs {
-		if err := job.run(t); err != nil {
-			if t.ctx.Err() != nil {
-				return err
-			}
-			return &groupcommit.JobError{Index: i, Err: err}
+	before := t.head
+	for t.job = range jobs {
+		if err := jobs[t.job].run(t); err != nil {
+			return t.blame(err)
 		}
 	}
-	t.toSignal[due] = t.toSignal[due] || t.controls.Open() && !wasOpen
-	if err := t.flush(); err != nil {
-		return err
-	}
-	return t.exec("COMMIT")
+	t.job = noJob
+	t.toSignal[due] = t.toSignal[due] || t.controls.Open() && !before.controls.Open()
+	return t.finish(&before)
 }
 
-func (t *tx) lockHead() error {
-	h, err := firstRow(queryAll(t.ctx, t, (*head).columns, selectHead+t.lockClause))
-	if err != nil {
+// blame marks an error as the running job's, unless it is known not to be.
+func (t *tx) blame(err error) error {
+	var earlier *groupcommit.JobError
+	switch {
+	case errors.As(err, &earlier):
+		return earlier
+	case t.ctx.Err() != nil || errors.Is(err, errConflict):
 		return err
 	}
-	t.head = *h
-	t.revision++
-	return nil
+	return &groupcommit.JobError{Index: t.job, Err: err}
 }
 
-func (t *tx) flush() error {
-	if err := t.updateCopies(); err != nil {
+// finish writes what the jobs have gathered, and commits. before is the head as they found it.
+func (t *tx) finish(before *head) error {
+	emptied := false
+	if err := t.writeConsequences(&emptied); err != nil {
 		return err
 	}
-	if err := t.insertMatchKeys(t.matchKeys); err != nil {
+	if err := t.saveHead(before); err != nil {
 		return err
 	}
-	for batch := range t.unapproved {
-		if err := t.exec(`UPDATE batches SET approved_by = '' WHERE first = ?`, batch); err != nil {
-			return err
-		}
-	}
-	for key, change := range t.tallies {
-		if change == (payment.Tally{}) {
-			continue
-		}
-		count, err := firstRow(queryColumn[int64](t.ctx, t, `
-			INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (batch, state, method, kind, code, holds, unseen)
-			DO UPDATE SET count = tallies.count + excluded.count, cents = tallies.cents + excluded.cents
-			RETURNING count`, key.batch, string(key.State), string(key.method),
-			string(key.Kind), string(key.Code), int(key.Holds), key.Unseen, change.Count, change.Cents))
-		if err != nil {
-			return err
-		}
-		if count == 0 || key.State != payment.Pending && change.Count < 0 {
-			t.toSignal[reportable] = true
-		}
-	}
-	for batch, at := range t.outcomeChangedAt {
-		err := t.exec(`UPDATE batches SET news_at = CASE WHEN revision > reported THEN news_at ELSE ? END, revision = ?
-			WHERE first = ?`, millis(at), t.revision, batch)
-		if err != nil {
-			return err
-		}
-	}
-	if err := t.flushAnnouncements(); err != nil {
+	if err := t.exec("COMMIT"); err != nil {
 		return err
 	}
-	c := &t.controls
-	return t.exec(`UPDATE journal SET revision = ?, next_number = ?, match_epoch = ?,
-		paused = ?, paused_at = ?, paused_by = ?, pause_reason = ?, fault = ?, fault_since = ?, probe_at = ?, probe_after = ?`,
-		t.revision, t.nextNumber, t.matchEpoch,
-		c.Paused, millis(c.Pause.At), c.Pause.Actor, c.Pause.Reason, c.Fault, millis(c.FaultSince), millis(c.ProbeAt), c.ProbeAfter)
-}
-
-func (t *tx) connect() error {
-	if t.writer != nil {
-		return nil
-	}
-	conn, err := t.db.Conn(t.ctx)
-	if err != nil {
-		return err
-	}
-	t.writer = &writer{conn: conn, statements: map[string]*sql.Stmt{}, updates: map[fieldSet]string{}}
-	_, err = conn.ExecContext(t.ctx, t.writerSetup)
+	err := t.send()
+	t.toSignal[reportable] = t.toSignal[reportable] || emptied
 	return err
-}
-
-func (j *Journal) dropWriter() {
-	if j.writer == nil {
-		return
-	}
-	for _, statement := range j.writer.statements {
-		_ = statement.Close()
-	}
-	// This error makes the pool close the connection instead of keeping it.
-	_ = j.writer.conn.Raw(func(any) error { return driver.ErrBadConn })
-	j.writer = nil
-}
-
-func (t *tx) prepare(query string) (*sql.Stmt, error) {
-	if statement, ok := t.writer.statements[query]; ok {
-		return statement, nil
-	}
-	statement, err := t.writer.conn.PrepareContext(t.ctx, t.rebind(query))
-	if err != nil {
-		return nil, fmt.Errorf("journal: %w", err)
-	}
-	t.writer.statements[query] = statement
-	return statement, nil
-}
-
-func (t *tx) each(_ context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	statement, err := t.prepare(query)
-	if err != nil {
-		return err
-	}
-	return scanAll(t.ctx, statement, scan, args)
-}
-
-func (t *tx) exec(query string, args ...any) error {
-	_, err := t.affects(query, args...)
-	return err
-}
-
-// affects reports whether a statement changed any row.
-func (t *tx) affects(query string, args ...any) (bool, error) {
-	statement, err := t.prepare(query)
-	if err != nil {
-		return false, err
-	}
-	result, err := statement.ExecContext(t.ctx, sanitizeText(args)...)
-	if err != nil {
-		return false, fmt.Errorf("journal: %w", err)
-	}
-	n, _ := result.RowsAffected()
-	return n > 0, nil
-}
-
-// count adds an entry to its tally, or with a sign of -1 takes it out.
-func (t *tx) count(e *payment.Entry, sign int) {
-	key := tallyKey{e.Batch.First, e.Method, e.Group()}
-	t.tallies[key] = t.tallies[key].Plus(payment.Tally{Count: sign, Cents: int64(sign) * e.AmountCents})
 }

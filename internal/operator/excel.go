@@ -31,9 +31,8 @@ func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
 		t.headings, mark = append(t.headings, l.Text("Environment")), []string{l.Text("Sandbox: no money was moved")}
 	}
 	t.row = func(e *payment.Entry) []string {
-		details, _ := e.Details() // After retention there are none, and the name stays empty.
 		return append([]string{
-			safe.SemicolonCell(details.Payment.Payee.Name), documentCell(e.Document), amountCell(e.AmountCents),
+			safe.SemicolonCell(e.PayeeName), documentCell(e.Document), amountCell(e.AmountCents),
 			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), words.Translate(stateOf(e)), safe.SemicolonCell(words.Translate(e.Explanation())), dayCell(e.SettledAt),
 			safe.SemicolonCell(words.Translate(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
 			idCell(e.Batch.ID), strconv.Itoa(e.Sequence()), e.ID().String(), documentCell(e.Batch.Payer), idCell(string(e.Batch.Customer)),

@@ -104,11 +104,10 @@ func (ForPrograms) payments(sandbox bool) table[*payment.Entry] {
 		"batchId", "sequence", "paymentId", "state", "code", "reason", "method", "amountCents", "date",
 		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox", "customer", "payer",
 	}, row: func(e *payment.Entry) []string {
-		details, _ := e.Details() // After retention there are none, and the name stays empty.
 		return safeCells(
 			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation(),
 			string(e.Method), strconv.FormatInt(e.AmountCents, 10), string(e.Date),
-			e.Reference, e.BankReference(), details.Payment.Payee.Name, e.Document, e.RailID, timestamp(e.SettledAt),
+			e.Reference, e.BankReference(), e.PayeeName, e.Document, e.RailID, timestamp(e.SettledAt),
 			strconv.FormatBool(sandbox), string(e.Batch.Customer), e.Batch.Payer,
 		)
 	}}

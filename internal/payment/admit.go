@@ -75,6 +75,8 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		AmountCents:       p.AmountCents,
 		Reference:         p.Reference,
 		Document:          p.Payee.TaxID,
+		PayeeName:         p.Payee.Name,
+		decoded:           &item.Details,
 		IsInstruction:     item.Instruction != nil,
 		UnmetCancellation: item.Instruction != nil && item.Instruction.Action == splitter.Cancel,
 		Fingerprint:       fingerprintOf(&item.Details),

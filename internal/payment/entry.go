@@ -25,16 +25,21 @@ type Entry struct {
 	Method      splitter.Method
 	AmountCents int64
 	Reference   string
-	// Document is the payee's CPF or CNPJ, kept apart for searching.
-	Document      string
-	IsInstruction bool
+	// Document is the payee's CPF or CNPJ. It and PayeeName are also in Body, and spare an export decoding that.
+	Document, PayeeName string
+	IsInstruction       bool
 	// UnmetCancellation marks a cancellation until it has stopped its payee from being paid.
 	UnmetCancellation bool
 	Fingerprint       Fingerprint
 	// Body is the [splitter.Details] in JSON, or empty once retention has removed it.
 	Body string
 
+	// decoded is what a new entry's Body was made from.
+	decoded *splitter.Details
+
 	Status
+	// Saves counts the changes that the journal has stored.
+	Saves int
 	// Events are those that moves have added since the entry was loaded.
 	Events []Event
 }
@@ -125,6 +130,9 @@ func (e *Entry) Tally() Tally { return Tally{Count: 1, Cents: e.AmountCents} }
 
 // Details decodes the body.
 func (e *Entry) Details() (splitter.Details, error) {
+	if e.decoded != nil {
+		return *e.decoded, nil
+	}
 	var details splitter.Details
 	if err := json.Unmarshal([]byte(e.Body), &details); err != nil {
 		// The decoder's own message would quote the payment.

@@ -132,7 +132,7 @@ func (e *Entry) reread(item *splitter.Item, now time.Time) error {
 		if err != nil || body == e.Body {
 			return err
 		}
-		e.Body, e.Document = body, item.Payment.Payee.TaxID
+		e.Body, e.Document, e.PayeeName = body, item.Payment.Payee.TaxID, item.Payment.Payee.Name
 		reason = fmt.Sprintf("since the upgrade its file reads differently (%s), and a release pays it as it is now shown",
 			cmp.Or(strings.Join(e.Differences(&was), ", "), "details"))
 	}

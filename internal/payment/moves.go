@@ -137,7 +137,7 @@ func (e *Entry) redate(date splitter.Date) error {
 	if former := DayOf(e.Date); date != e.Date && former != e.Fingerprint.Ordered {
 		e.FormerDates = e.FormerDates.With(int64(former))
 	}
-	e.Date, e.Body = date, string(body)
+	e.Date, e.Body, e.decoded = date, string(body), nil
 	return nil
 }
 

@@ -1,4 +1,4 @@
--- Format 2. format1.go fills in the new columns, and then drops the old hashes.
+-- Format 2. format1.go fills in what SQL cannot, and then drops format1_payments.
 
 -- A process of format 1 reads this column at the start of every write, so from
 -- here on it writes nothing. Batches are now sealed in order only within a payer.
@@ -7,34 +7,90 @@ ALTER TABLE journal ADD COLUMN probe_after BIGINT NOT NULL DEFAULT 0;
 -- Counts the times that payments became candidates for a repeat.
 ALTER TABLE journal ADD COLUMN match_epoch BIGINT NOT NULL DEFAULT 0;
 
-ALTER TABLE payments ADD COLUMN fingerprint   BYTEA;
-ALTER TABLE payments ADD COLUMN cancels       BOOLEAN NOT NULL DEFAULT FALSE;
-ALTER TABLE payments ADD COLUMN attention     TEXT    NOT NULL DEFAULT '';
-ALTER TABLE payments ADD COLUMN former_dates  TEXT    NOT NULL DEFAULT '';
-ALTER TABLE payments ADD COLUMN original      BIGINT  NOT NULL DEFAULT 0;
-ALTER TABLE payments ADD COLUMN accepted      TEXT    NOT NULL DEFAULT '';
-ALTER TABLE payments ADD COLUMN replaced_by   BIGINT  NOT NULL DEFAULT 0;
-ALTER TABLE payments ADD COLUMN in_doubt      BOOLEAN NOT NULL DEFAULT FALSE;
-ALTER TABLE payments ADD COLUMN failing       BOOLEAN NOT NULL DEFAULT FALSE;
-ALTER TABLE payments ADD COLUMN paid_attempt  INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE payments ADD COLUMN misread       BOOLEAN NOT NULL DEFAULT FALSE;
-ALTER TABLE payments ADD COLUMN by_finding    BOOLEAN NOT NULL DEFAULT FALSE;
-ALTER TABLE payments ADD COLUMN other_payouts TEXT    NOT NULL DEFAULT '';
+-- Rises with every change to the pauses and faults, here or in payer_faults and customers.
+ALTER TABLE journal ADD COLUMN controls_version BIGINT NOT NULL DEFAULT 0;
+
+-- Always empty. A transaction that finds what it read changed inserts a row, and so fails.
+CREATE TABLE conflicts (
+    found BOOLEAN CONSTRAINT changed_since_read_so_remessa_tries_again CHECK (NOT found)
+);
+
+-- What settling never changes of a payment, for up to 64 from the one numbered id. See details.go.
+CREATE TABLE details (
+    id   ROWKEY PRIMARY KEY,
+    data BYTEA NOT NULL
+);
+CREATE INDEX details_span ON details ((id / 64));
+
 DROP INDEX payments_twins;
+DROP INDEX payments_due;
+DROP INDEX payments_notable;
+DROP INDEX payments_postponed;
+DROP INDEX payments_owing;
+ALTER TABLE payments RENAME TO format1_payments;
+CREATE TABLE payments (
+    id                  ROWKEY PRIMARY KEY,
+    batch               BIGINT  NOT NULL,
+    -- Counts the changes to the payment.
+    saves               INTEGER NOT NULL DEFAULT 0,
+    state               TEXT    NOT NULL DEFAULT 'pending',
+    code                TEXT    NOT NULL DEFAULT '',
+    reason              TEXT    NOT NULL DEFAULT '',
+    holds               INTEGER NOT NULL DEFAULT 0,
+    waived              INTEGER NOT NULL DEFAULT 0,
+    date                TEXT    NOT NULL,
+    due_at              BIGINT  NOT NULL DEFAULT 0,
+    parked              BOOLEAN NOT NULL DEFAULT FALSE,
+    owes_letter         BOOLEAN NOT NULL DEFAULT FALSE,
+    attempt             INTEGER NOT NULL DEFAULT 1,
+    calls               INTEGER NOT NULL DEFAULT 0,
+    sent_at             BIGINT  NOT NULL DEFAULT 0,
+    deadline            BIGINT  NOT NULL DEFAULT 0,
+    calling             BOOLEAN NOT NULL DEFAULT FALSE,
+    rail_id             TEXT    NOT NULL DEFAULT '',
+    settled_at          BIGINT  NOT NULL DEFAULT 0,
+    retryable           BOOLEAN NOT NULL DEFAULT FALSE,
+    revision            BIGINT  NOT NULL DEFAULT 0,
+    updated_at          BIGINT  NOT NULL,
+    method              TEXT    NOT NULL,
+    cents               BIGINT  NOT NULL,
+    instruction         BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Keeps people who went unpaid apart from copies, replaced payments and instructions.
+    kind                TEXT    NOT NULL DEFAULT 'payment',
+    cancels             BOOLEAN NOT NULL DEFAULT FALSE,
+    attention           TEXT    NOT NULL DEFAULT '',
+    former_dates        TEXT    NOT NULL DEFAULT '',
+    original            BIGINT  NOT NULL DEFAULT 0,
+    accepted            TEXT    NOT NULL DEFAULT '',
+    replaced_by         BIGINT  NOT NULL DEFAULT 0,
+    in_doubt            BOOLEAN NOT NULL DEFAULT FALSE,
+    failing             BOOLEAN NOT NULL DEFAULT FALSE,
+    paid_attempt        INTEGER NOT NULL DEFAULT 0,
+    misread             BOOLEAN NOT NULL DEFAULT FALSE,
+    by_finding          BOOLEAN NOT NULL DEFAULT FALSE,
+    other_payouts       TEXT    NOT NULL DEFAULT '',
+    cancelled_as_repeat BOOLEAN NOT NULL DEFAULT FALSE,
+    -- What format 1 refused counts as seen.
+    unseen              BOOLEAN NOT NULL DEFAULT FALSE
+);
+INSERT INTO payments (id, batch, state, code, reason, holds, waived, date, due_at, parked, owes_letter, attempt, calls, sent_at,
+        deadline, calling, rail_id, settled_at, retryable, revision, updated_at, method, cents, instruction, kind)
+    SELECT id, batch, state, code, reason, holds, waived, date, due_at, parked, owes_letter, attempt, calls, sent_at,
+        deadline, calling, rail_id, settled_at, retryable, revision, updated_at, method, cents, instruction,
+        CASE WHEN instruction THEN 'instruction' ELSE 'payment' END
+    FROM format1_payments;
+-- A payment that settles at its first call touches only the first of these.
 CREATE INDEX payments_sent ON payments (sent_at) WHERE state = 'pending' AND sent_at > 0;
+CREATE INDEX payments_due ON payments (parked, due_at, id) WHERE due_at > 0;
+-- Lets the scheduler serve batches in turn, and pass over those of a paused payer.
+CREATE INDEX payments_due_by_batch ON payments (parked, batch, due_at, id) WHERE due_at > 0;
+CREATE INDEX payments_notable ON payments (state, id) WHERE state <> 'pending' AND state <> 'settled';
+CREATE INDEX payments_postponed ON payments (due_at) WHERE state = 'scheduled' AND reason <> '';
+CREATE INDEX payments_owing ON payments (id) WHERE owes_letter;
 CREATE INDEX payments_repeating ON payments (original) WHERE original > 0;
 CREATE INDEX payments_attention ON payments (attention, id) WHERE attention <> '';
 CREATE INDEX payments_in_doubt ON payments (id) WHERE in_doubt;
 CREATE INDEX payments_failing ON payments (id) WHERE failing;
--- Lets the scheduler serve batches in turn, and pass over those of a paused payer.
-CREATE INDEX payments_due_by_batch ON payments (parked, batch, due_at, id) WHERE due_at > 0;
-
--- Keeps people who went unpaid apart from copies, replaced payments and instructions.
-ALTER TABLE payments ADD COLUMN kind TEXT NOT NULL DEFAULT 'payment';
-ALTER TABLE payments ADD COLUMN cancelled_as_repeat BOOLEAN NOT NULL DEFAULT FALSE;
--- What format 1 refused counts as seen.
-ALTER TABLE payments ADD COLUMN unseen BOOLEAN NOT NULL DEFAULT FALSE;
-UPDATE payments SET kind = 'instruction' WHERE instruction;
 CREATE INDEX payments_unpaid ON payments (kind, id) WHERE kind = 'payment' AND state IN ('refused', 'returned', 'cancelled');
 CREATE INDEX payments_unpaid_by_code ON payments (kind, code, id) WHERE kind = 'payment' AND state IN ('refused', 'returned', 'cancelled');
 

@@ -1,0 +1,154 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+func postgresEngine(url string) (*engine, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's message may quote the password.
+		return nil, errors.New("it is not a PostgreSQL connection URL")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 5 * time.Second
+	}
+	// A frozen process must not keep the others from writing.
+	config.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
+	// Tables grow by a million rows at once, long before their statistics do.
+	config.RuntimeParams["enable_seqscan"] = "off"
+	config.RuntimeParams["plan_cache_mode"] = "force_custom_plan"
+	config.RuntimeParams["jit"] = "off"
+	return &engine{
+		db:                 stdlib.OpenDB(*config),
+		dialect:            strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", ""),
+		selectNumbers:      `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
+		selectPairs:        `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
+		position:           "strpos",
+		countJournalTables: `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
+		begin:              "BEGIN ISOLATION LEVEL READ COMMITTED",
+		runAll:             runInPipeline,
+		rowSources:         arrays,
+		lockSchema:         "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
+		// The writer keeps its plans for planLife, so they must go by the key however small a table is now.
+		writerSetup: `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+			SET plan_cache_mode = force_generic_plan; SET enable_hashjoin = off; SET enable_mergejoin = off`,
+		numbered: true,
+		timeout:  20 * time.Second,
+	}, nil
+}
+
+// planLife is short, since a plan for a table of ten rows must not be used once it has a million.
+const planLife = time.Second
+
+// runInPipeline sends all the statements in one round trip.
+func runInPipeline(ctx context.Context, w *writer, queue []statement) (failed int, err error) {
+	failed = noStatement
+	err = w.conn.Raw(func(driverConn any) error {
+		conn := driverConn.(*stdlib.Conn).Conn()
+		described := make([]*pgconn.StatementDescription, len(queue))
+		for i, s := range queue {
+			query := w.rebind(s.query)
+			if described[i], err = conn.Prepare(ctx, query, query); err != nil {
+				return err
+			}
+		}
+		pipeline := conn.PgConn().StartPipeline(ctx)
+		defer pipeline.Close()
+		var encoded pgx.ExtendedQueryBuilder
+		for i, s := range queue {
+			if err := encoded.Build(conn.TypeMap(), described[i], s.args); err != nil {
+				// Closing the pipeline sends what is in it, and the COMMIT is not yet.
+				failed = i
+				return err
+			}
+			pipeline.SendQueryPrepared(described[i].Name, encoded.ParamValues, encoded.ParamFormats, nil)
+			// Only after a sync does the server time a client that stalls, and so free the lock.
+			pipeline.SendPipelineSync()
+		}
+		if time.Since(w.plannedAt) > planLife {
+			w.plannedAt = time.Now()
+			pipeline.SendQueryParams("DISCARD PLANS", nil, nil, nil, nil)
+			pipeline.SendPipelineSync()
+		}
+		if err := pipeline.Flush(); err != nil {
+			return err
+		}
+		for i, s := range queue {
+			if err := readResult(pipeline, s.affected); err != nil {
+				// After any other error, the server may have gone on to commit.
+				if refusal := (*pgconn.PgError)(nil); errors.As(err, &refusal) && refusal.SeverityUnlocalized == "ERROR" {
+					failed = i
+				}
+				return err
+			}
+		}
+		return pipeline.Close()
+	})
+	return failed, err
+}
+
+func readResult(pipeline *pgconn.Pipeline, affected *bool) error {
+	result, err := pipeline.GetResults()
+	if err != nil {
+		return err
+	}
+	reader, ok := result.(*pgconn.ResultReader)
+	if !ok {
+		return errors.New("the server's replies are out of step")
+	}
+	tag, err := reader.Close()
+	if err != nil {
+		return err
+	}
+	if affected != nil {
+		*affected = tag.RowsAffected() > 0
+	}
+	_, err = pipeline.GetResults() // The sync.
+	return err
+}
+
+// arrays passes each column as an array.
+func arrays(r rowSet) iter.Seq2[string, []any] {
+	return func(yield func(string, []any) bool) {
+		if len(r.values) == 0 {
+			return
+		}
+		var casts, names []string
+		var args []any
+		for i := range r.columns {
+			array, kind := arrayOf(r, i)
+			args, casts, names = append(args, array), append(casts, `CAST(? AS `+kind+`[])`), append(names, "column"+strconv.Itoa(i+1))
+		}
+		yield(`unnest(`+strings.Join(casts, ", ")+`) v (`+strings.Join(names, ", ")+`)`, args)
+	}
+}
+
+func arrayOf(r rowSet, column int) (array any, kind string) {
+	switch r.values[column].(type) {
+	case string:
+		return columnOf[string](r, column), "TEXT"
+	case bool:
+		return columnOf[bool](r, column), "BOOLEAN"
+	case []byte:
+		return columnOf[[]byte](r, column), "BYTEA"
+	}
+	return columnOf[int64](r, column), "BIGINT"
+}
+
+func columnOf[T any](r rowSet, column int) []T {
+	values := make([]T, 0, len(r.values)/r.columns)
+	for i := column; i < len(r.values); i += r.columns {
+		values = append(values, r.values[i].(T))
+	}
+	return values
+}

@@ -34,6 +34,7 @@ func (m *Move) createTarget(ctx context.Context, f fence) error {
 	j := &Journal{engine: m.target.engine}
 	defer j.dropWriter()
 	t := j.newTx(ctx)
+	t.unqueued = true
 	if err := t.connect(); err != nil {
 		return m.target.named(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/remessa/remessa/internal/kit/groupcommit"
 	"github.com/remessa/remessa/internal/payment"
@@ -16,7 +17,7 @@ type writer struct {
 	*engine
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
-	plannedAt time.Time
+	plannedAt  time.Time
 
 	// head is as the last transaction left it, or nil if the next must read it.
 	head *head

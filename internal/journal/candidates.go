@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -23,12 +25,17 @@ type finder struct {
 	ownBatch bool
 
 	oldestUnsent payment.Day
-	found        []int64
-	labels       map[int64]payment.Labels
+	// sought has the hashes of the payments that were added since the last search, added their
+	// count, and firstDay their earliest date.
+	sought   keySearch
+	added    int
+	firstDay payment.Day
+	found    []int64
+	labels   map[int64]payment.Labels
 }
 
 func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.Identity, reach int, today payment.Day) (*finder, error) {
-	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, labels: map[int64]payment.Labels{}}
+	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: keySearch{}, firstDay: today, labels: map[int64]payment.Labels{}}
 	// A payment that is late and unsent can be repeated however old its date is.
 	for _, state := range []payment.State{payment.Pending, payment.Held} {
 		dates, err := queryColumn[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
@@ -44,40 +51,46 @@ func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.Identity,
 	return f, nil
 }
 
-const hashesPerQuery = 5_000
+// paymentsPerSearch is large, since each search reads most of the payer's recent keys.
+const paymentsPerSearch = 4 * paymentsPerStep
 
 // mayBeRepeated is true of a live payment, and of a cancellation that has failed.
 const mayBeRepeated = `(state NOT IN ('refused', 'cancelled', 'returned') OR cancels)`
 
-func (f *finder) search(ctx context.Context, payments []payment.Candidate) error {
-	var searchHashes []payment.Hash
-	firstDay := f.today
-	for i := range payments {
-		searchHashes = payments[i].AppendSearchHashes(searchHashes, f.hasFormat1Keys)
-		firstDay = min(firstDay, payments[i].FirstDay())
-		if resent := payments[i].Resends; resent != 0 && (resent < f.batch.First || resent > f.batch.Last()) {
-			f.found = append(f.found, resent)
-		}
+func (f *finder) add(c *payment.Candidate) {
+	for _, hash := range c.AppendSearchHashes(make([]payment.Hash, 0, 8), f.hasFormat1Keys) {
+		bucket := bucketOf(c.Group, hash)
+		f.sought[bucket] = append(f.sought[bucket], hash)
 	}
-	slices.Sort(searchHashes)
-	since := min(firstDay.Plus(-f.reach), f.oldestUnsent)
+	f.added, f.firstDay = f.added+1, min(f.firstDay, c.FirstDay())
+	if c.Resends != 0 && (c.Resends < f.batch.First || c.Resends > f.batch.Last()) {
+		f.found = append(f.found, c.Resends)
+	}
+}
+
+// searchAdded finds the payments that share a key with those that were added.
+func (f *finder) searchAdded(ctx context.Context) error {
+	since := min(f.firstDay.Plus(-f.reach), f.oldestUnsent)
 	skipFrom, skipTo := f.batch.First, f.batch.Last()
 	if f.ownBatch {
 		skipFrom, skipTo = 0, 0
 	}
-	for hashes := range slices.Chunk(slices.Compact(searchHashes), hashesPerQuery) {
-		found, err := queryColumn[int64Scanner](ctx, f.q, `SELECT k.payment FROM (`+f.selectNumbers+`) s CROSS JOIN match_keys k
-			WHERE k.hash = s.value AND k.period >= ? AND k.payment NOT BETWEEN ? AND ?`, jsonArray(hashes), since.Period(), skipFrom, skipTo)
-		if err != nil {
-			return err
-		}
-		for _, number := range found {
-			f.found = append(f.found, int64(number))
+	found, err := f.sought.find(ctx, f.engine, f.q, since.Period(), skipFrom, skipTo)
+	f.found = append(f.found, found...)
+	slices.Sort(f.found)
+	f.found, f.sought, f.added, f.firstDay = slices.Compact(f.found), keySearch{}, 0, f.today
+	return err
+}
+
+func (f *finder) search(ctx context.Context, payments []payment.Candidate) error {
+	for i := range payments {
+		if f.add(&payments[i]); f.added == paymentsPerSearch {
+			if err := f.searchAdded(ctx); err != nil {
+				return err
+			}
 		}
 	}
-	slices.Sort(f.found)
-	f.found = slices.Compact(f.found)
-	return nil
+	return f.searchAdded(ctx)
 }
 
 // load returns those that were found and meet a condition.
@@ -139,25 +152,35 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.Identit
 	if err != nil {
 		return nil, nil, err
 	}
-	labels, err := j.index(ctx, j, b, func(step []payment.Candidate) error {
-		for i := range step {
-			if step[i].FailedCancellation {
-				f.found = append(f.found, step[i].Number)
-			}
+	seen := func(c *payment.Candidate) {
+		if f.add(c); c.FailedCancellation {
+			f.found = append(f.found, c.Number)
 		}
-		keys := keysOf(step)
-		err := j.write(ctx, func(t *tx) error {
+	}
+	// A step is written while the next is read.
+	written := func() error { return nil }
+	labels, err := index(b, j.stream(ctx, forCandidate, b.First, b.Last(), `TRUE`), seen, func(keys rowSet) error {
+		if err := written(); err != nil {
+			return err
+		}
+		written = sync.OnceValue(j.submit(ctx, func(t *tx) error {
 			if err := t.requireUnsealed(b); err != nil {
 				return err
 			}
 			t.epochRises++
 			return t.insertMatchKeys(keys)
-		})
-		if err != nil {
+		}))
+		if f.added < paymentsPerSearch {
+			return nil
+		}
+		if err := written(); err != nil {
 			return err
 		}
-		return f.search(ctx, step)
+		return f.searchAdded(ctx)
 	})
+	if err = cmp.Or(err, written()); err == nil {
+		err = f.searchAdded(ctx)
+	}
 	if err == nil && len(labels) > 0 {
 		err = j.write(ctx, func(t *tx) error { return t.setLabels(b, labels) })
 	}
@@ -168,7 +191,7 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.Identit
 		return nil, nil, err
 	}
 	own = make([]payment.Candidate, 0, b.Total)
-	for e, err := range j.pages(ctx, j, forCandidate, b.First, b.Last(), `NOT instruction`) {
+	for e, err := range j.stream(ctx, forCandidate, b.First, b.Last(), `NOT instruction`) {
 		if err != nil {
 			return nil, nil, err
 		}
@@ -248,7 +271,7 @@ func (f *finder) addOpen(ctx context.Context, references map[payment.Hash]bool) 
 	batches, err := queryAll(ctx, f.q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE payer_group = ? AND first < ?
 		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, payment.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
-		for e, err := range f.pages(ctx, f.q, withDetails, b.First, b.Last(), isOpen) {
+		for e, err := range f.pages(ctx, f.q, withSummary, b.First, b.Last(), isOpen) {
 			if err != nil {
 				return err
 			}

@@ -102,8 +102,12 @@ var fields = []field{
 // they need, since each one costs the driver about as much as the row does.
 type fieldSet uint64
 
-// withDetails stands for all that is in the table details.
-const withDetails fieldSet = 1 << 63
+// These stand for the two parts of what is in the table details.
+const (
+	withSummary fieldSet = 1 << (62 + iota)
+	withBody
+	withDetails = withSummary | withBody
+)
 
 func (s fieldSet) count() int { return bits.OnesCount64(uint64(s &^ withDetails)) }
 
@@ -121,10 +125,12 @@ var (
 	// forMessage is what Entry.Message uses.
 	forMessage = fieldsNamed("state", "code", "reason", "attempt") | withDetails
 	// forOutcome is what a report and a retorno use.
-	forOutcome = fieldsNamed("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "instruction", "attention") | withDetails
+	forOutcome = fieldsNamed("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "instruction", "attention") | withSummary
+	// forExport is what a CSV file uses, and Entry.Group with it.
+	forExport = forOutcome&^newRevision | fieldsNamed("date", "sent_at", "original", "retryable", "replaced_by", "cancelled_as_repeat")
 	// forCandidate is what Entry.Candidate and Entry.Comparable use.
 	forCandidate = fieldsNamed("state", "date", "sent_at", "settled_at", "retryable", "cents", "instruction", "cancels",
-		"former_dates", "original", "accepted") | withDetails
+		"former_dates", "original", "accepted") | withSummary
 )
 
 func differences(a, b *entry) (set fieldSet) {

@@ -169,7 +169,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		at := func(n int) time.Time { return time.UnixMilli(int64(n)) }
 		want := payment.Status{
 			State: payment.Held, Code: "c", Reason: "r", Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, NeedsDeadLetter: true,
-			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), Retryable: true, Revision: 11, UpdatedAt: at(12),
+			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), Retryable: true, UpdatedAt: at(12),
 			Attention: "a", FormerDates: "13", Original: 14, Accepted: "15", ReplacedBy: 17, InDoubt: true, Failing: true, PaidAttempt: 16, ByFinding: true, Misread: true, OtherPayouts: "[]",
 		}
 		s.change(b.First, func(e *payment.Entry) { e.Status = want })

@@ -19,7 +19,7 @@ type consequences struct {
 	originals map[int64]*payment.Entry
 	// unapproved holds the batches in which a payment needs approval again.
 	unapproved map[int64]bool
-	matchKeys  []paymentKey
+	matchKeys  keySet
 	// epochRises is what is added to the journal's match epoch.
 	epochRises int64
 
@@ -65,7 +65,7 @@ func (t *tx) noteConsequences(e, was *payment.Entry) {
 		t.unapproved[e.Batch.First] = true
 	}
 	if e.NeedsNewMatchKeys(was) {
-		t.matchKeys = appendPaymentKeys(t.matchKeys, new(e.Candidate(nil, 0)))
+		t.matchKeys.add(new(e.Candidate(nil, 0)))
 	}
 }
 
@@ -82,7 +82,7 @@ func (t *tx) writeConsequences(emptied *bool) error {
 		changed.add(batch, millis(at))
 	}
 	err := errors.Join(
-		t.insertMatchKeys(t.matchKeys),
+		t.insertMatchKeys(t.matchKeys.rows()),
 		t.writeTallies(emptied),
 		t.execRows(`UPDATE batches SET approved_by = '' FROM ROWS WHERE first = column1`, unapproved),
 		t.execRows(`UPDATE batches SET news_at = CASE WHEN revision > reported THEN news_at ELSE column2 END, revision = `+thisRevision+`

@@ -1,12 +1,14 @@
 package journal
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
 	"encoding/binary"
 	"errors"
 	"slices"
+	"sort"
 
 	"github.com/klauspost/compress/s2"
 
@@ -32,70 +34,95 @@ func (d *storedDetails) fill(e *payment.Entry) {
 	e.Line, e.Fingerprint, e.Reference, e.Document, e.PayeeName, e.Body = d.line, d.fingerprint, d.reference, d.document, d.name, d.body
 }
 
-func (d *storedDetails) texts() [4]*string {
-	return [...]*string{&d.reference, &d.document, &d.name, &d.body}
+func (d *storedDetails) summaryTexts() [3]*string {
+	return [...]*string{&d.reference, &d.document, &d.name}
 }
 
-// A block's stored form is, for each payment, its line, its fingerprint and each text after its length, all compressed with S2.
+// A block is stored in two parts, since most readers need only the first. The summary has each payment's
+// line, fingerprint and short texts, and the other its body. A text follows its length, and S2 compresses each part.
 type block struct {
 	first   int64
 	details []storedDetails
 }
 
-func (b *block) encode() []byte {
-	plain := make([]byte, 0, 512*len(b.details))
+func appendText(b []byte, text string) []byte {
+	return append(binary.AppendVarint(b, int64(len(text))), text...)
+}
+
+// encode uses scratch, and leaves it ready for the next call.
+func (b *block) encode(scratch *[]byte) (summaries, bodies []byte) {
+	plain := (*scratch)[:0]
 	for i := range b.details {
 		d := &b.details[i]
 		plain = appendFingerprint(binary.AppendVarint(plain, int64(d.line)), &d.fingerprint)
-		for _, text := range d.texts() {
-			plain = append(binary.AppendVarint(plain, int64(len(*text))), *text...)
+		for _, text := range d.summaryTexts() {
+			plain = appendText(plain, *text)
 		}
 	}
-	return s2.Encode(nil, plain)
+	summaryBytes := len(plain)
+	for i := range b.details {
+		plain = appendText(plain, b.details[i].body)
+	}
+	// What S2 returns has room for the worst case, so it is made in the scratch and copied.
+	plain = slices.Grow(plain, s2.MaxEncodedLen(len(plain)))
+	*scratch = plain
+	room := plain[len(plain):cap(plain)]
+	return bytes.Clone(s2.Encode(room, plain[:summaryBytes])), bytes.Clone(s2.Encode(room, plain[summaryBytes:]))
 }
 
 var errDamagedDetails = errors.New("journal: the details of some payments are missing or damaged")
 
-// decode uses scratch, and returns it for the next call.
-func (b *block) decode(data, scratch []byte) ([]byte, error) {
-	plain, err := s2.Decode(scratch[:cap(scratch)], data)
-	if err != nil {
-		return nil, errDamagedDetails
+// A partReader reads one part of a block. After a fault, it stays damaged and at the end.
+type partReader struct {
+	plain []byte
+	// whole is plain as one string, which the texts are parts of.
+	whole   string
+	at      int
+	damaged bool
+}
+
+func (r *partReader) open(data []byte) {
+	plain, err := s2.Decode(r.plain[:cap(r.plain)], data)
+	*r = partReader{plain: plain, whole: string(plain), damaged: r.damaged || err != nil}
+}
+
+func (r *partReader) skip(size int, valid bool) {
+	if r.at += size; !valid || r.at > len(r.plain) {
+		r.at, r.damaged = len(r.plain), true
 	}
-	// The texts are parts of this one string.
-	whole, at := string(plain), 0
-	number := func() int {
-		n, size := binary.Varint(plain[at:])
-		if at += max(size, 0); size <= 0 {
-			return -1
-		}
-		return int(n)
+}
+
+func (r *partReader) number() int {
+	n, size := binary.Varint(r.plain[r.at:])
+	r.skip(size, size > 0)
+	return int(n)
+}
+
+func (r *partReader) text() string {
+	length := r.number()
+	from := r.at
+	r.skip(length, length >= 0 && length <= len(r.plain))
+	return r.whole[from:r.at]
+}
+
+func (r *partReader) summary(d *storedDetails) {
+	d.line = r.number()
+	size := readFingerprint(&d.fingerprint, r.plain[r.at:])
+	r.skip(size, size > 0)
+	for _, text := range d.summaryTexts() {
+		*text = r.text()
 	}
-	for b.details = make([]storedDetails, 0, blockSpan); at < len(plain); {
-		d := storedDetails{line: number()}
-		size := readFingerprint(&d.fingerprint, plain[at:])
-		if at += size; size == 0 {
-			return nil, errDamagedDetails
-		}
-		for _, text := range d.texts() {
-			length := number()
-			if length < 0 || length > len(plain)-at {
-				return nil, errDamagedDetails
-			}
-			*text, at = whole[at:at+length], at+length
-		}
-		b.details = append(b.details, d)
-	}
-	return plain, nil
 }
 
 // blocksOf returns the rows of the table details for consecutive payments of one batch.
 func blocksOf(entries []*payment.Entry) (blocks rowSet) {
-	b := block{details: make([]storedDetails, 0, blockSpan)}
+	var b block
+	var scratch []byte
 	for i, e := range entries {
 		b.details = append(b.details, detailsOf(e))
 		if i == len(entries)-1 || (e.Number+1)%blockSpan == 0 {
-			blocks.add(e.Number-int64(len(b.details)-1), b.encode())
+			summaries, bodies := b.encode(&scratch)
+			blocks.add(e.Number-int64(len(b.details)-1), summaries, bodies)
 			b.details = b.details[:0]
 		}
 	}
@@ -104,49 +131,68 @@ func blocksOf(entries []*payment.Entry) (blocks rowSet) {
 
 const insertBlocks = `INSERT INTO details SELECT * FROM ROWS`
 
-// readBlocks returns, in order, the blocks that hold some payments' details.
-func (j *Journal) readBlocks(ctx context.Context, q querier, entries []*payment.Entry) (blocks []*block, err error) {
+// eachBlock passes to use the blocks that hold some payments' details, and maybe others. Each is valid until the next.
+func (j *Journal) eachBlock(ctx context.Context, q querier, entries []*payment.Entry, withBodies bool, use func(*block)) error {
 	spans := make([]int64, len(entries))
 	for i, e := range entries {
 		spans[i] = e.Number / blockSpan
 	}
 	slices.Sort(spans)
-	var data sql.RawBytes
-	var scratch []byte
-	err = q.each(ctx, func(rows *sql.Rows) error {
-		b := &block{}
-		err := rows.Scan((*int64Scanner)(&b.first), &data)
-		if err == nil {
-			scratch, err = b.decode(data, scratch)
+	var (
+		b                 block
+		summaries, bodies sql.RawBytes
+		r                 partReader
+	)
+	columns, targets := `id, summaries`, []any{(*int64Scanner)(&b.first), &summaries}
+	if withBodies {
+		columns, targets = columns+`, bodies`, append(targets, &bodies)
+	}
+	return q.each(ctx, func(rows *sql.Rows) error {
+		if err := rows.Scan(targets...); err != nil {
+			return err
 		}
-		blocks = append(blocks, b)
-		return err
-	}, `SELECT id, data FROM details WHERE id / 64 IN (`+j.selectNumbers+`)`, jsonArray(slices.Compact(spans)))
-	slices.SortFunc(blocks, func(a, b *block) int { return cmp.Compare(a.first, b.first) })
-	return blocks, err
+		b.details = b.details[:0]
+		for r.open(summaries); r.at < len(r.plain); {
+			b.details = append(b.details, storedDetails{})
+			r.summary(&b.details[len(b.details)-1])
+		}
+		if withBodies {
+			r.open(bodies)
+			for i := range b.details {
+				b.details[i].body = r.text()
+			}
+		}
+		if r.damaged {
+			return errDamagedDetails
+		}
+		use(&b)
+		return nil
+	}, `SELECT `+columns+` FROM details WHERE id / 64 IN (`+j.selectNumbers+`)`, jsonArray(slices.Compact(spans)))
 }
 
-// find returns the block that has a payment, and its part of it.
-func find(blocks []*block, number int64) (*block, *storedDetails, error) {
-	i, found := slices.BinarySearchFunc(blocks, number, func(b *block, n int64) int { return cmp.Compare(b.first, n) })
-	if !found {
-		i--
+func byNumber(a, b *payment.Entry) int { return cmp.Compare(a.Number, b.Number) }
+
+// among returns those of some sorted entries that are in the block.
+func (b *block) among(sorted []*payment.Entry) []*payment.Entry {
+	position := func(number int64) int {
+		return sort.Search(len(sorted), func(i int) bool { return sorted[i].Number >= number })
 	}
-	if i < 0 || number-blocks[i].first >= int64(len(blocks[i].details)) {
-		return nil, nil, errDamagedDetails
-	}
-	return blocks[i], &blocks[i].details[number-blocks[i].first], nil
+	return sorted[position(b.first):position(b.first+int64(len(b.details)))]
 }
 
 // fillDetails must follow the reading of the payments' rows. A change to the details also counts as a save
 // of the row, so what a transaction's check finds unchanged was read whole.
-func (j *Journal) fillDetails(ctx context.Context, q querier, entries []*payment.Entry) error {
-	blocks, err := j.readBlocks(ctx, q, entries)
-	for i := 0; err == nil && i < len(entries); i++ {
-		var d *storedDetails
-		if _, d, err = find(blocks, entries[i].Number); err == nil {
-			d.fill(entries[i])
+func (j *Journal) fillDetails(ctx context.Context, q querier, entries []*payment.Entry, withBodies bool) error {
+	sorted, filled := slices.Clone(entries), 0
+	slices.SortFunc(sorted, byNumber)
+	err := j.eachBlock(ctx, q, sorted, withBodies, func(b *block) {
+		for _, e := range b.among(sorted) {
+			b.details[e.Number-b.first].fill(e)
+			filled++
 		}
+	})
+	if err == nil && filled != len(entries) {
+		return errDamagedDetails
 	}
 	return err
 }
@@ -158,21 +204,21 @@ func (t *tx) saveDetails() error {
 		return nil
 	}
 	t.rewritten = nil
-	blocks, err := t.readBlocks(t.ctx, t, entries)
+	slices.SortStableFunc(entries, byNumber)
+	var blocks rowSet
+	var scratch []byte
+	err := t.eachBlock(t.ctx, t, entries, true, func(b *block) {
+		changed := b.among(entries)
+		for _, e := range changed {
+			b.details[e.Number-b.first] = detailsOf(e)
+		}
+		if len(changed) > 0 {
+			summaries, bodies := b.encode(&scratch)
+			blocks.add(b.first, summaries, bodies)
+		}
+	})
 	if err != nil {
 		return err
 	}
-	changed := map[*block]bool{}
-	for _, e := range entries {
-		b, d, err := find(blocks, e.Number)
-		if err != nil {
-			return err
-		}
-		*d, changed[b] = detailsOf(e), true
-	}
-	var rewritten rowSet
-	for b := range changed {
-		rewritten.add(b.first, b.encode())
-	}
-	return t.execRows(`UPDATE details SET data = column2 FROM ROWS WHERE id = column1`, rewritten)
+	return t.execRows(`UPDATE details SET summaries = column2, bodies = column3 FROM ROWS WHERE id = column1`, blocks)
 }

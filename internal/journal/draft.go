@@ -102,10 +102,8 @@ func (d *Draft) FindCandidates(ctx context.Context, own []payment.Candidate, rea
 	if err != nil {
 		return nil, err
 	}
-	for step := range slices.Chunk(own, paymentsPerStep) {
-		if err := f.search(ctx, step); err != nil {
-			return nil, err
-		}
+	if err := f.search(ctx, own); err != nil {
+		return nil, err
 	}
 	f.found = slices.DeleteFunc(f.found, func(number int64) bool { return d.edited[number] != nil })
 	others, err := f.load(ctx, mayBeRepeated)

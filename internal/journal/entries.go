@@ -11,11 +11,6 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-const pageSize = 256
-
-// scanSpan is the most payments that one query reads, so that none outlasts its time-out.
-const scanSpan = 1_000_000
-
 // notPendingOrSettled repeats a partial index's condition, without which SQLite would not use it.
 const notPendingOrSettled = `state <> 'pending' AND state <> 'settled'`
 
@@ -30,8 +25,13 @@ func (j *Journal) entries(ctx context.Context, q querier, where string, args ...
 
 // partialEntries reads entries with only the given fields filled in.
 func (j *Journal) partialEntries(ctx context.Context, q querier, set fieldSet, where string, args ...any) ([]*payment.Entry, error) {
+	return j.readEntries(ctx, q, set, nil, where, args...)
+}
+
+// readEntries reuses the entries in spare before it makes new ones.
+func (j *Journal) readEntries(ctx context.Context, q querier, set fieldSet, spare []*payment.Entry, where string, args ...any) ([]*payment.Entry, error) {
 	var (
-		entries []*payment.Entry
+		entries = spare[:0]
 		batches []int64
 		row     payment.Entry
 		batch   int64
@@ -42,17 +42,26 @@ func (j *Journal) partialEntries(ctx context.Context, q querier, set fieldSet, w
 	}
 	err := q.each(ctx, func(rows *sql.Rows) error {
 		err := rows.Scan(targets...)
-		entries, batches = append(entries, new(row)), append(batches, batch)
+		if n := len(entries); n < len(spare) {
+			*spare[n], entries = row, spare[:n+1]
+		} else {
+			entries = append(entries, new(row))
+		}
+		batches = append(batches, batch)
 		return err
 	}, `SELECT id, batch`+set.list()+` FROM payments `+where, args...)
 	if err == nil {
 		err = j.cacheIdentities(ctx, q, batches)
 	}
-	if err == nil && set&withDetails != 0 && len(entries) > 0 {
-		err = j.fillDetails(ctx, q, entries)
+	if err == nil && set&withSummary != 0 && len(entries) > 0 {
+		err = j.fillDetails(ctx, q, entries, set&withBody != 0)
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
-		entries[i].Batch, err = j.identity(ctx, q, batches[i])
+		if i > 0 && batches[i] == batches[i-1] {
+			entries[i].Batch = entries[i-1].Batch
+		} else {
+			entries[i].Batch, err = j.identity(ctx, q, batches[i])
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -88,31 +97,42 @@ func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*paym
 	return nil
 }
 
+// inState is the condition that a payment is sealed and, if a state is given, in it.
+func inState(state payment.State) (where string, args []any) {
+	switch state {
+	case "":
+		return isSealed, nil
+	case payment.Pending, payment.Settled:
+		return isSealed + ` AND state = ?`, []any{string(state)}
+	}
+	return isSealed + ` AND state = ? AND ` + notPendingOrSettled, []any{string(state)}
+}
+
+// Exported is Entries with only what an export needs filled in. Each is valid until the next.
+func (j *Journal) Exported(ctx context.Context, b *payment.Identity, state payment.State) iter.Seq2[*payment.Entry, error] {
+	where, args := inState(state)
+	return j.stream(ctx, forExport, b.First, b.Last(), where, args...)
+}
+
 // Entries yields a sealed batch's payments after a sequence number, in order.
 // A state, if given, selects among them. It reads a page at a time and holds
 // no transaction open, so each entry is as it was when its page was read.
 func (j *Journal) Entries(
 	ctx context.Context, b *payment.Identity, state payment.State, afterSequence int,
 ) iter.Seq2[*payment.Entry, error] {
-	where, args := isSealed, []any(nil)
-	if state != "" {
-		where, args = where+` AND state = ?`, []any{string(state)}
-		if state != payment.Pending && state != payment.Settled {
-			where += ` AND ` + notPendingOrSettled
-		}
-	}
+	where, args := inState(state)
 	return j.pages(ctx, j, allFields, b.First+int64(afterSequence), b.Last(), where, args...)
 }
 
-// Outcomes is Entries with only what a report and a retorno need filled in.
+// Outcomes is Entries with only what a report and a retorno need filled in. Each is valid until the next.
 func (j *Journal) Outcomes(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {
-	return j.pages(ctx, j, forOutcome, b.First, b.Last(), isSealed)
+	return j.stream(ctx, forOutcome, b.First, b.Last(), isSealed)
 }
 
 // Messages yields a sealed batch's items after a sequence number, ready to publish.
 func (j *Journal) Messages(ctx context.Context, b *payment.Identity, afterSequence int) iter.Seq2[broker.Message, error] {
 	return func(yield func(broker.Message, error) bool) {
-		for e, err := range j.pages(ctx, j, forMessage, b.First+int64(afterSequence), b.Last(), isSealed) {
+		for e, err := range j.stream(ctx, forMessage, b.First+int64(afterSequence), b.Last(), isSealed) {
 			var m broker.Message
 			if err == nil {
 				m, err = e.Message()
@@ -120,29 +140,6 @@ func (j *Journal) Messages(ctx context.Context, b *payment.Identity, afterSequen
 			if !yield(m, err) {
 				return
 			}
-		}
-	}
-}
-
-func (j *Journal) pages(ctx context.Context, q querier, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
-	return func(yield func(*payment.Entry, error) bool) {
-		for from <= to {
-			last := min(to, from+scanSpan-1)
-			page, err := j.partialEntries(ctx, q, set, `WHERE id BETWEEN ? AND ? AND `+where+` ORDER BY id LIMIT ?`,
-				append(append([]any{from, last}, args...), pageSize)...)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, e := range page {
-				if !yield(e, nil) {
-					return
-				}
-			}
-			if len(page) == pageSize {
-				last = page[pageSize-1].Number
-			}
-			from = last + 1
 		}
 	}
 }

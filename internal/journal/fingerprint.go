@@ -6,9 +6,9 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// A stored fingerprint is six hashes, the payer, the barcode and the ISPB, the bank and
+// A stored fingerprint is six hashes, the payer, its group, the barcode and the ISPB, the bank and
 // the day, and a flag. The number of the payment that it resends follows, as a varint.
-const fingerprintBytes = 6*8 + 3*4 + 2*2 + 1
+const fingerprintBytes = 6*8 + 4*4 + 2*2 + 1
 
 func hashesOf(f *payment.Fingerprint) [6]*payment.Hash {
 	return [...]*payment.Hash{&f.Exact, &f.Reference, &f.Document, &f.Destination, &f.Alias, &f.Format1}
@@ -18,7 +18,7 @@ func appendFingerprint(b []byte, f *payment.Fingerprint) []byte {
 	for _, hash := range hashesOf(f) {
 		b = binary.BigEndian.AppendUint64(b, uint64(*hash)) //nolint:gosec // Only the bits matter.
 	}
-	for _, n := range [...]uint32{f.Payer, f.Barcode, f.ISPB} {
+	for _, n := range [...]uint32{f.Payer, f.Group, f.Barcode, f.ISPB} {
 		b = binary.BigEndian.AppendUint32(b, n)
 	}
 	b = binary.BigEndian.AppendUint16(b, f.Bank)
@@ -38,7 +38,7 @@ func readFingerprint(f *payment.Fingerprint, b []byte) (size int) {
 	for _, hash := range hashesOf(f) {
 		*hash, b = payment.Hash(binary.BigEndian.Uint64(b)), b[8:] //nolint:gosec // Only the bits matter.
 	}
-	for _, n := range [...]*uint32{&f.Payer, &f.Barcode, &f.ISPB} {
+	for _, n := range [...]*uint32{&f.Payer, &f.Group, &f.Barcode, &f.ISPB} {
 		*n, b = binary.BigEndian.Uint32(b), b[4:]
 	}
 	f.Bank, f.Ordered, f.Charge = binary.BigEndian.Uint16(b), payment.Day(binary.BigEndian.Uint16(b[2:])), b[4] == 1

@@ -86,7 +86,7 @@ func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
 	if !b.Sealed {
 		return nil // The stager indexes it.
 	}
-	labels, err := t.index(t.ctx, t, &b.Identity, func(step []payment.Candidate) error { return t.insertMatchKeys(keysOf(step)) })
+	labels, err := index(&b.Identity, t.pages(t.ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*payment.Candidate) {}, t.insertMatchKeys)
 	if err != nil {
 		return err
 	}

@@ -3,87 +3,127 @@ package journal
 import (
 	"cmp"
 	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"iter"
+	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// paymentsPerStep is how many payments' keys are written together. They go in
-// sorted, so the more there are, the fewer times each page of the index is written.
-const paymentsPerStep = 10_000
+// A row of match_keys has one batch's keys of one period that fall in one bucket, each as its hash
+// and its payment's distance from the row's first. So a large batch writes far fewer rows than it has keys.
+const (
+	// bucketBits is how many of a hash's first bits choose among a payer's buckets.
+	bucketBits = 12
+	// paymentsPerStep is how many payments' keys are written together.
+	paymentsPerStep = 25_000
+)
 
-type paymentKey struct {
-	payment.MatchKey
-	payment int64
+func bucketOf(group uint32, hash payment.Hash) int64 {
+	return int64(group)<<bucketBits | int64(uint64(hash)>>(64-bucketBits)) //nolint:gosec // Only the bits matter.
 }
 
-func appendPaymentKeys(keys []paymentKey, c *payment.Candidate) []paymentKey {
-	for _, key := range c.AppendMatchKeys(make([]payment.MatchKey, 0, 4)) {
-		keys = append(keys, paymentKey{key, c.Number})
-	}
-	return keys
+// A keySet gathers match keys into rows.
+type keySet map[keyRowID]*keyRow
+
+type keyRowID struct {
+	bucket, batch int64
+	period        int
 }
 
-func (t *tx) insertMatchKeys(keys []paymentKey) error {
-	slices.SortFunc(keys, func(a, b paymentKey) int {
-		return cmp.Or(cmp.Compare(a.Period, b.Period), cmp.Compare(a.Hash, b.Hash), cmp.Compare(a.payment, b.payment))
-	})
-	var object []byte
-	for i, key := range keys {
-		object = strconv.AppendInt(append(object, `,"`...), key.payment, 10)
-		object = strconv.AppendInt(append(object, `":`...), int64(key.Hash), 10)
-		if i+1 < len(keys) && keys[i+1].Period == key.Period && len(object) < maxArgumentBytes {
-			continue
+type keyRow struct {
+	first int64
+	keys  []byte
+}
+
+func (s keySet) add(c *payment.Candidate) {
+	for _, key := range c.AppendMatchKeys(make([]payment.MatchKey, 0, 5)) {
+		id := keyRowID{bucketOf(c.Group, key.Hash), c.Batch.First, key.Period}
+		row := s[id]
+		if row == nil {
+			row = &keyRow{first: c.Number}
+			s[id] = row
 		}
-		object[0] = '{'
-		err := t.exec(`INSERT INTO match_keys SELECT value, CAST(? AS INTEGER), key FROM (`+t.selectPairs+`) p WHERE TRUE ON CONFLICT DO NOTHING`,
-			key.Period, string(append(object, '}')))
-		if err != nil {
+		row.keys = binary.AppendVarint(binary.BigEndian.AppendUint64(row.keys, uint64(key.Hash)), c.Number-row.first) //nolint:gosec // Only the bits matter.
+	}
+}
+
+// rows are in the table's order. The checksum lets a row that is written again after a crash be passed over.
+func (s keySet) rows() (r rowSet) {
+	for _, id := range slices.SortedFunc(maps.Keys(s), func(a, b keyRowID) int { return cmp.Compare(a.bucket, b.bucket) }) {
+		row := s[id]
+		r.add(id.bucket, int64(id.period), row.first, int64(crc32.ChecksumIEEE(row.keys)), row.keys)
+	}
+	return r
+}
+
+func (t *tx) insertMatchKeys(keys rowSet) error {
+	return t.execRows(`INSERT INTO match_keys SELECT * FROM ROWS WHERE TRUE ON CONFLICT DO NOTHING`, keys)
+}
+
+// A keySearch has the hashes to look for, by bucket.
+type keySearch map[int64][]payment.Hash
+
+// find returns the payments with one of the hashes, in a period or later. It leaves out those numbered from skipFrom to skipTo.
+func (s keySearch) find(ctx context.Context, e *engine, q querier, period int, skipFrom, skipTo int64) (found []int64, err error) {
+	for _, hashes := range s {
+		slices.Sort(hashes)
+	}
+	var bucket, first int64Scanner
+	var keys sql.RawBytes
+	err = q.each(ctx, func(rows *sql.Rows) error {
+		if err := rows.Scan(&bucket, &first, &keys); err != nil {
 			return err
 		}
-		object = object[:0]
-	}
-	return nil
+		for sought := s[int64(bucket)]; len(keys) > 0; {
+			distance, size := binary.Varint(keys[min(len(keys), 8):])
+			if size <= 0 {
+				return errors.New("journal: some match keys are damaged")
+			}
+			if _, wanted := slices.BinarySearch(sought, payment.Hash(binary.BigEndian.Uint64(keys))); wanted { //nolint:gosec // Only the bits matter.
+				found = append(found, int64(first)+distance)
+			}
+			keys = keys[8+size:]
+		}
+		return nil
+	}, `SELECT bucket, first, keys FROM match_keys WHERE bucket IN (`+e.selectNumbers+`) AND period >= ? AND first NOT BETWEEN ? AND ?`,
+		jsonArray(slices.Collect(maps.Keys(s))), period, skipFrom, skipTo)
+	return found, err
 }
 
-// maxArgumentBytes keeps down what the database allocates to read a set.
-const maxArgumentBytes = 128 << 10
-
-// index reads a batch's payments once. It passes those that can repeat or be
-// repeated to write, a step at a time, and returns the batch's labels.
-func (j *Journal) index(ctx context.Context, q querier, b *payment.Identity, write func([]payment.Candidate) error) (payment.Labels, error) {
-	finder := payment.NewLabelFinder(b.Total)
-	step := make([]payment.Candidate, 0, min(b.Total, paymentsPerStep))
-	for e, err := range j.pages(ctx, q, forCandidate, b.First, b.Last(), `TRUE`) {
+// index reads a batch's payments once, and returns its labels. Of those that can repeat or be
+// repeated, it passes each to seen, and their keys to write, a step at a time.
+func index(b *payment.Identity, entries iter.Seq2[*payment.Entry, error], seen func(*payment.Candidate), write func(rowSet) error) (payment.Labels, error) {
+	labels, keys, inStep := payment.NewLabelFinder(b.Total), keySet{}, 0
+	var c payment.Candidate
+	for e, err := range entries {
 		if err != nil {
 			return nil, err
 		}
-		finder.Add(e)
+		labels.Add(e)
 		if e.Comparable() {
-			step = append(step, e.Candidate(nil, 0))
+			c = e.Candidate(nil, 0)
+			keys.add(&c)
+			seen(&c)
+			inStep++
 		}
-		if len(step) == paymentsPerStep {
-			if err := write(step); err != nil {
+		if inStep == paymentsPerStep {
+			if err := write(keys.rows()); err != nil {
 				return nil, err
 			}
-			step = step[:0]
+			keys, inStep = keySet{}, 0
 		}
 	}
-	if len(step) > 0 {
-		if err := write(step); err != nil {
+	if inStep > 0 {
+		if err := write(keys.rows()); err != nil {
 			return nil, err
 		}
 	}
-	return finder.Labels(), nil
-}
-
-func keysOf(candidates []payment.Candidate) []paymentKey {
-	keys := make([]paymentKey, 0, 3*len(candidates))
-	for i := range candidates {
-		keys = appendPaymentKeys(keys, &candidates[i])
-	}
-	return keys
+	return labels.Labels(), nil
 }
 
 func (t *tx) setLabels(b *payment.Identity, labels payment.Labels) error {

@@ -24,10 +24,12 @@ func postgresEngine(url string) (*engine, error) {
 	}
 	// A frozen process must not keep the others from writing.
 	config.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
-	// Tables grow by a million rows at once, long before their statistics do.
-	config.RuntimeParams["enable_seqscan"] = "off"
+	// Tables grow by a million rows at once, long before their statistics do. Every statement is
+	// written to follow an index, so the planner is left no other way.
+	for _, setting := range []string{"enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin", "jit"} {
+		config.RuntimeParams[setting] = "off"
+	}
 	config.RuntimeParams["plan_cache_mode"] = "force_custom_plan"
-	config.RuntimeParams["jit"] = "off"
 	return &engine{
 		db:                 stdlib.OpenDB(*config),
 		dialect:            strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", ""),
@@ -39,9 +41,9 @@ func postgresEngine(url string) (*engine, error) {
 		runAll:             runInPipeline,
 		rowSources:         arrays,
 		lockSchema:         "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
-		// The writer keeps its plans for planLife, so they must go by the key however small a table is now.
+		// Only the writer repeats its statements often enough to gain by keeping their plans.
 		writerSetup: `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-			SET plan_cache_mode = force_generic_plan; SET enable_hashjoin = off; SET enable_mergejoin = off`,
+			SET plan_cache_mode = force_generic_plan`,
 		numbered: true,
 		timeout:  20 * time.Second,
 	}, nil

@@ -73,7 +73,7 @@ func (j *Journal) newTx(ctx context.Context) *tx {
 		Journal: j, ctx: ctx, job: noJob, fetched: map[int64]*payment.Entry{},
 		consequences: consequences{
 			tallies: map[tallyKey]payment.Tally{}, outcomeChangedAt: map[int64]time.Time{},
-			originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{},
+			originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{}, matchKeys: keySet{},
 		},
 	}
 }

@@ -17,7 +17,9 @@ type Claim struct {
 
 // A Call is one exchange with the rail about one attempt.
 type Call struct {
-	splitter.Item
+	splitter.Envelope
+	// body is decoded by [Call.Item], once the journal's writer is free.
+	body string
 	// Number is the payment's number, and Nth is this call's position among all of the payment's calls.
 	Number   int64
 	Nth      int
@@ -35,6 +37,12 @@ type Call struct {
 	AnyOwner bool
 	// FailedBefore means that the last call about this payment ended in an error too.
 	FailedBefore bool
+}
+
+// Item returns what is to be paid.
+func (c *Call) Item() (splitter.Item, error) {
+	details, err := decodeDetails(c.body, c.PaymentID)
+	return splitter.Item{Envelope: c.Envelope, Details: details}, err
 }
 
 // Claim marks a payment sent if it is to go to the rail now. From then on it cannot be
@@ -56,13 +64,15 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 		return Claim{}
 	}
 
-	details, err := e.Details()
-	if err != nil {
-		e.hold(HoldRail, bySystem(now, err.Error()))
-		return Claim{}
-	}
-	if !e.Sent() && r.waitsForHours(e, &details.Payment, now) {
-		return Claim{}
+	if e.Body == "" || r.Hours != nil {
+		details, err := e.Details()
+		if err != nil {
+			e.hold(HoldRail, bySystem(now, err.Error()))
+			return Claim{}
+		}
+		if !e.Sent() && r.waitsForHours(e, &details.Payment, now) {
+			return Claim{}
+		}
 	}
 	admitted, probe := controls.admit(e, now)
 	if !admitted {
@@ -71,7 +81,7 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	}
 
 	call := &Call{
-		Item: splitter.Item{Envelope: e.Envelope(), Details: details}, Number: e.Number, Nth: e.Calls + 1,
+		Envelope: e.Envelope(), body: e.Body, Number: e.Number, Nth: e.Calls + 1,
 		Deadline: now.Add(r.CallTimeout), PayerID: e.Batch.Payer, Probe: probe, MayHaveBeenSent: e.Sent(),
 		RailID: e.RailID, AnyOwner: e.Waived&HoldOwner != 0, FailedBefore: e.Failing,
 	}

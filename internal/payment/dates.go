@@ -23,7 +23,7 @@ func dayAt(t time.Time) Day {
 	if t.IsZero() {
 		return 0
 	}
-	return DayOf(calendar.DateOf(t))
+	return Day(0).Plus(calendar.DayNumberAt(t))
 }
 
 // Plus returns the day that many days later.

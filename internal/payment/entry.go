@@ -3,6 +3,7 @@ package payment
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -117,7 +118,11 @@ func (e *Entry) Sequence() int { return int(e.Number-e.Batch.First) + 1 }
 func (e *Entry) ID() splitter.PaymentID { return e.Batch.Key.PaymentID(e.Sequence()) }
 
 // BankReference is Number as a retorno gives it. Nine digits fit every bank.
-func (e *Entry) BankReference() string { return fmt.Sprintf("%09d", e.Number) }
+func (e *Entry) BankReference() string {
+	const zeros = "000000000"
+	digits := strconv.FormatInt(e.Number, 10)
+	return zeros[min(len(digits), len(zeros)):] + digits
+}
 
 // Sent reports whether a call for this attempt may have reached the rail.
 func (s *Status) Sent() bool { return !s.SentAt.IsZero() }
@@ -133,10 +138,13 @@ func (e *Entry) Details() (splitter.Details, error) {
 	if e.decoded != nil {
 		return *e.decoded, nil
 	}
-	var details splitter.Details
-	if err := json.Unmarshal([]byte(e.Body), &details); err != nil {
+	return decodeDetails(e.Body, e.ID())
+}
+
+func decodeDetails(body string, id splitter.PaymentID) (details splitter.Details, err error) {
+	if json.Unmarshal([]byte(body), &details) != nil {
 		// The decoder's own message would quote the payment.
-		return details, fmt.Errorf("the details of payment %s are missing or damaged", e.ID())
+		return details, fmt.Errorf("the details of payment %s are missing or damaged", id)
 	}
 	return details, nil
 }

@@ -37,10 +37,10 @@ type Fingerprint struct {
 	// Resends is as in [splitter.Details].
 	Resends int64
 
-	// Payer and Barcode are only ever compared, so 32 bits are enough.
-	Payer, Barcode uint32
-	ISPB           uint32
-	Bank           uint16
+	// Payer, its Group and Barcode are only ever compared, so 32 bits are enough.
+	Payer, Group, Barcode uint32
+	ISPB                  uint32
+	Bank                  uint16
 	// Ordered is the date that the payment had when its batch was accepted.
 	Ordered Day
 	// Charge marks a boleto, a bill or a dynamic QR code, which is meant to be paid once.
@@ -98,6 +98,7 @@ func fingerprintOf(details *splitter.Details) Fingerprint {
 		Exact:   hashOf(append(exactDestination(p), payee.TaxID, cents, p.Reference)...).inGroup(group),
 		Format1: hashOf(append([]string{details.Payer.TaxID, cents}, format1Destination(p)...)...),
 		Payer:   hashOf(details.Payer.TaxID).short(),
+		Group:   group.short(),
 		Ordered: DayOf(p.Date),
 		Resends: details.Resends,
 	}
@@ -128,7 +129,7 @@ func fingerprintOf(details *splitter.Details) Fingerprint {
 func format1Fingerprint(payer string, format1, reference Hash, date splitter.Date, barcode bool) Fingerprint {
 	return Fingerprint{
 		Destination: format1, Reference: reference.inGroup(groupOf(payer)),
-		Payer: hashOf(payer).short(), Ordered: DayOf(date), Charge: barcode,
+		Payer: hashOf(payer).short(), Group: groupOf(payer).short(), Ordered: DayOf(date), Charge: barcode,
 	}
 }
 

@@ -192,7 +192,7 @@ func TestFingerprint_IsPartOfTheStoredFormat(t *testing.T) {
 	// If these change, payments that are already in a journal are no longer found.
 	equal(t, "format 1's hash", f.Format1, -4313621780792054345)
 	equal(t, "format 1's reference", format1Fingerprint(payer, f.Format1, -6372252145514577627, today, false).Reference, f.Reference)
-	equal(t, "fingerprint", fmt.Sprint(f), "{-4102119511644260109 -6144488199925175273 0 902299726637354745 0 -4313621780792054345 0 4156233861 0 0 237 20823 false}")
+	equal(t, "fingerprint", fmt.Sprint(f), "{-4102119511644260109 -6144488199925175273 0 902299726637354745 0 -4313621780792054345 0 4156233861 327380275 0 0 237 20823 false}")
 	c := Candidate{Fingerprint: f, AmountCents: 100, dates: dates{days: [6]Day{f.Ordered}}}
 	equal(t, "match keys", fmt.Sprint(c.AppendMatchKeys(nil)), "[{902299726637354745 2602} {-6144488199925174905 2602}]")
 }

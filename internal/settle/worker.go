@@ -165,10 +165,15 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 		call.Probe = false // A call that was never made does not show that the rail has recovered.
 		return payment.Response{Attempt: call.Attempt, NothingSent: true}
 	}
+	item, err := call.Item()
+	if err != nil {
+		call.Probe = false
+		return payment.Response{Status: payment.RailHeld, Attempt: call.Attempt, Reason: err.Error(), NothingSent: true}
+	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
 	defer cancel()
 	response := w.Rail.Settle(ctx, &settlement.Request{
-		Item: call.Item, MayHaveBeenSent: call.MayHaveBeenSent, Waited: call.Waited, RailID: call.RailID, AnyOwner: call.AnyOwner,
+		Item: item, MayHaveBeenSent: call.MayHaveBeenSent, Waited: call.Waited, RailID: call.RailID, AnyOwner: call.AnyOwner,
 	})
 	return ResponseOf(&response, call.Attempt)
 }

@@ -17,8 +17,9 @@ CREATE TABLE conflicts (
 
 -- What settling never changes of a payment, for up to 64 from the one numbered id. See details.go.
 CREATE TABLE details (
-    id   ROWKEY PRIMARY KEY,
-    data BYTEA NOT NULL
+    id        ROWKEY PRIMARY KEY,
+    summaries BYTEA NOT NULL,
+    bodies    BYTEA NOT NULL
 );
 CREATE INDEX details_span ON details ((id / 64));
 
@@ -125,12 +126,14 @@ CREATE TABLE payer_faults (
 -- Whether any payer has a fault, or a customer that is paused or disabled. If not, a claim need not look.
 ALTER TABLE journal ADD COLUMN payers_paused BOOLEAN NOT NULL DEFAULT FALSE;
 
--- Where a later payment finds those that it may repeat. Rows are only ever added.
+-- Where a later payment finds those that it may repeat. Rows are only ever added. See matchkeys.go.
 CREATE TABLE match_keys (
-    hash    BIGINT  NOT NULL,
-    period  INTEGER NOT NULL,
-    payment BIGINT  NOT NULL,
-    PRIMARY KEY (hash, period, payment)
+    bucket   BIGINT  NOT NULL,
+    period   INTEGER NOT NULL,
+    first    BIGINT  NOT NULL,
+    checksum BIGINT  NOT NULL,
+    keys     BYTEA   NOT NULL,
+    PRIMARY KEY (bucket, period, first, checksum)
 ) INDEXONLY;
 
 -- A batch's id is now unique only within its customer. SQLite cannot drop a

@@ -33,10 +33,25 @@ func Cell(s string) string { return withoutFormulas(s, ";") }
 // SemicolonCell is [Cell] for a file with semicolons, which a spreadsheet set to English splits at commas.
 func SemicolonCell(s string) string { return withoutFormulas(withoutFormulas(s, ";"), ",") }
 
+// isPlain is true of most ids and numbers, which an export has millions of.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c <= ' ' || c > '~' || c == ';' || c == ',' || c == '"' {
+			return false
+		}
+	}
+	return s == "" || strings.IndexByte(formulaStarts, s[0]) < 0
+}
+
+const formulaStarts = "=+-@"
+
 func withoutFormulas(s, separator string) string {
+	if isPlain(s) {
+		return s
+	}
 	parts := strings.Split(Line(s), separator)
 	for i, part := range parts {
-		if start := strings.TrimLeft(part, " \u00a0\""); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
+		if start := strings.TrimLeft(part, " \u00a0\""); start != "" && strings.ContainsRune(formulaStarts, rune(start[0])) {
 			parts[i] = "'" + part
 		}
 	}

@@ -1,0 +1,91 @@
+package journal
+
+import (
+	"context"
+	"iter"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+const pageSize = 512
+
+// scanSpan is the most payments that one query reads, so that none outlasts its time-out.
+const scanSpan = 1_000_000
+
+// A scan reads, a page at a time, the payments in a range of numbers that meet a condition.
+type scan struct {
+	set      fieldSet
+	from, to int64
+	where    string
+	args     []any
+}
+
+// nextPage may reuse the entries in spare. A page may be empty and not the last.
+func (j *Journal) nextPage(ctx context.Context, q querier, s *scan, spare []*payment.Entry) ([]*payment.Entry, error) {
+	last := min(s.to, s.from+scanSpan-1)
+	page, err := j.readEntries(ctx, q, s.set, spare, `WHERE id BETWEEN ? AND ? AND `+s.where+` ORDER BY id LIMIT ?`,
+		append(append([]any{s.from, last}, s.args...), pageSize)...)
+	if len(page) == pageSize {
+		last = page[pageSize-1].Number
+	}
+	s.from = last + 1
+	return page, err
+}
+
+func (j *Journal) pages(ctx context.Context, q querier, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		for s := (scan{set, from, to, where, args}); s.from <= s.to; {
+			page, err := j.nextPage(ctx, q, &s, nil)
+			if !yieldPage(page, err, yield) {
+				return
+			}
+		}
+	}
+}
+
+func yieldPage(page []*payment.Entry, err error, yield func(*payment.Entry, error) bool) bool {
+	if err != nil {
+		yield(nil, err)
+		return false
+	}
+	for _, e := range page {
+		if !yield(e, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+// stream is pages for a caller that reads a whole batch and keeps no entry: each is valid
+// only until the next. The next page is read while this one is used.
+func (j *Journal) stream(ctx context.Context, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
+	type result struct {
+		page []*payment.Entry
+		err  error
+	}
+	return func(yield func(*payment.Entry, error) bool) {
+		s, read := scan{set, from, to, where, args}, make(chan result, 1)
+		readInto := func(spare []*payment.Entry) {
+			page, err := j.nextPage(ctx, j, &s, spare)
+			read <- result{page, err}
+		}
+		if s.from > s.to {
+			return
+		}
+		readInto(nil)
+		var used []*payment.Entry
+		for more := true; more; {
+			current := <-read
+			if more = current.err == nil && s.from <= s.to; more {
+				go readInto(used)
+			}
+			if !yieldPage(current.page, current.err, yield) {
+				if more {
+					<-read
+				}
+				return
+			}
+			used = current.page
+		}
+	}
+}

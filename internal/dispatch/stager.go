@@ -10,6 +10,8 @@ import (
 	"log/slog"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
@@ -20,7 +22,7 @@ import (
 
 const (
 	// chunkSize keeps each transaction short enough for settlement to get its turn.
-	chunkSize = 2_000
+	chunkSize = 1_000
 	pollEvery = 500 * time.Millisecond
 
 	// triesToSetAside is how many times in a row a batch must fail, while the journal
@@ -143,14 +145,44 @@ func (s *Stager) stage(ctx context.Context, b *payment.Batch) error {
 	return s.Journal.Seal(ctx, &b.Identity, versionOf, s.Now())
 }
 
-// writeEntries writes the entries that are missing, each chunk while the next is read.
+// writeEntries writes the entries that are missing. Reading a chunk, making its rows and writing them go on side by side.
 func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstructions bool, err error) {
+	group, groupCtx := errgroup.WithContext(ctx)
+	read, made := make(chan []*payment.Entry), make(chan *journal.Chunk)
+	group.Go(func() (err error) {
+		defer close(read)
+		hasInstructions, err = s.readEntries(groupCtx, b, read)
+		return err
+	})
+	group.Go(func() error {
+		defer close(made)
+		for entries := range read {
+			select {
+			case made <- journal.NewChunk(entries):
+			case <-groupCtx.Done():
+			}
+		}
+		return nil
+	})
+	group.Go(func() error {
+		mayPass := b.Total > broker.LargeBatch
+		for chunk := range made {
+			mayPass = mayPass && s.letOnePass(ctx)
+			if err := s.Journal.Stage(ctx, chunk); err != nil {
+				return err
+			}
+		}
+		return ctx.Err()
+	})
+	err = group.Wait()
+	return hasInstructions, err
+}
+
+func (s *Stager) readEntries(ctx context.Context, b *payment.Batch, chunks chan<- []*payment.Entry) (hasInstructions bool, err error) {
 	var chunk []*payment.Entry
-	mayPass := b.Total > broker.LargeBatch
-	waitForWrite := func() error { return nil }
 	for item, err := range ingest.Items(s.Journal.OpenBlob(ctx, b.Source), b) {
 		if err != nil {
-			return false, errors.Join(err, waitForWrite())
+			return false, err
 		}
 		hasInstructions = hasInstructions || item.Instruction != nil
 		if item.Sequence <= b.Staged {
@@ -158,18 +190,20 @@ func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstruc
 		}
 		entry, err := s.Rules.NewEntry(b, &item)
 		if err != nil {
-			return false, errors.Join(err, waitForWrite())
+			return false, err
 		}
 		chunk = append(chunk, entry)
-		if len(chunk) == chunkSize || item.Sequence == b.Total {
-			if err := waitForWrite(); err != nil {
-				return false, err
-			}
-			mayPass = mayPass && s.letOnePass(ctx)
-			waitForWrite, chunk = s.Journal.Stage(ctx, chunk), nil
+		if len(chunk) < chunkSize && item.Sequence < b.Total {
+			continue
+		}
+		select {
+		case chunks <- chunk:
+			chunk = nil
+		case <-ctx.Done():
+			return false, ctx.Err()
 		}
 	}
-	return hasInstructions, waitForWrite()
+	return hasInstructions, nil
 }
 
 // letOnePass stages another payer's batch between two chunks of a large one. It reports

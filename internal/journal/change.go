@@ -9,7 +9,7 @@ import (
 // Change loads a payment, lets move change it and the controls, and saves the
 // result, with no other writer in between. If move returns an error, nothing
 // is saved. move may run more than once, each time on a fresh copy, and holds
-// up every other writer, so it must be quick and do no I/O.
+// up every other writer, so it must be quick and do no I/O. The entry that is returned must not be changed.
 func (j *Journal) Change(
 	ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error,
 ) (*payment.Entry, error) {

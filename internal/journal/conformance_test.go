@@ -84,7 +84,7 @@ func (s subject) staged(id string, dates ...splitter.Date) (*payment.Batch, []*p
 		rig.Must(s.t, err)
 		entries = append(entries, e)
 	}
-	rig.Must(s.t, s.Stage(s.t.Context(), entries)())
+	rig.Must(s.t, s.Stage(s.t.Context(), journal.NewChunk(entries)))
 	return b, entries
 }
 
@@ -157,7 +157,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "tallies", fmt.Sprint(s.batch("a").Tallies), "map[pending:{1 100} scheduled:{1 100}]")
 
 		late := s.another()
-		for _, err := range []error{late.Stage(ctx, entries)(), late.EditUnsealed(ctx, &b.Identity, nil, nil), late.Seal(ctx, &b.Identity, 0, now)} {
+		for _, err := range []error{late.Stage(ctx, journal.NewChunk(entries)), late.EditUnsealed(ctx, &b.Identity, nil, nil), late.Seal(ctx, &b.Identity, 0, now)} {
 			rig.Equal(t, "overtaken", errors.Is(err, journal.ErrAlreadyDone), true)
 		}
 		rig.Must(t, s.SetPublished(ctx, &b.Identity, 2, now))

@@ -54,7 +54,7 @@ func (s subject) filled(id, payer string, total, atATime int, nth func(number in
 		entries = append(entries, e)
 	}
 	for chunk := range slices.Chunk(entries, atATime) {
-		rig.Must(s.t, s.Stage(ctx, chunk)())
+		rig.Must(s.t, s.Stage(ctx, journal.NewChunk(chunk)))
 	}
 	rig.Must(s.t, errors.Join(s.Seal(ctx, &b.Identity, 0, now), s.SetPublished(ctx, &b.Identity, total, now)))
 	return b

@@ -45,22 +45,21 @@ func (t *tx) insertTerms(table termTable, terms []*search.TermRow) error {
 // indexRailIDs indexes the providers' ids of a batch's unreported outcomes. It leaves the last
 // rows to be written with the report, so that a small batch needs no other transaction.
 func (j *Journal) indexRailIDs(ctx context.Context, b *payment.Batch) (last []*search.TermRow, err error) {
-	const step = 5 * search.TermSpan
-	for from := b.First; ; from += step {
-		to := min(from+step-1, b.Last())
-		entries, err := j.partialEntries(ctx, j, fieldsNamed("rail_id"),
-			`WHERE id BETWEEN ? AND ? AND revision > ? AND rail_id <> '' ORDER BY id`, from, to, b.Reported)
-		rows := railIDRows(entries...)
-		if err != nil || to == b.Last() {
-			return rows, err
-		}
-		if len(rows) == 0 {
-			continue
-		}
-		if err := j.write(ctx, func(t *tx) error { return t.insertTerms(railIDTerms, rows) }); err != nil {
+	const rowsPerWrite = 5 * search.Buckets
+	var terms search.TermRows
+	for e, err := range j.stream(ctx, fieldsNamed("rail_id"), b.First, b.Last(), `revision > ? AND rail_id <> ''`, b.Reported) {
+		if err != nil {
 			return nil, err
 		}
+		if terms.Add(e, search.RailIDTerm(e.RailID)); len(terms.Rows) <= rowsPerWrite {
+			continue
+		}
+		if err := j.write(ctx, func(t *tx) error { return t.insertTerms(railIDTerms, terms.Rows) }); err != nil {
+			return nil, err
+		}
+		terms = search.TermRows{}
 	}
+	return terms.Rows, nil
 }
 
 // indexLateRailID indexes a provider's id that no report will, since the outcome is unchanged:

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"sync"
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/search"
 )
 
 // ErrAlreadyDone means that another process has already done this step.
@@ -33,62 +31,8 @@ func (j *Journal) OldestUnsealed(ctx context.Context) (*payment.Batch, error) {
 	return firstRow(queryAll(ctx, j, batchTargets, selectBatches+`WHERE NOT sealed ORDER BY first LIMIT 1`))
 }
 
-// Stage starts writing a batch's next entries, and returns a function that waits for them.
-// Readers and workers ignore them until the batch is sealed.
-func (j *Journal) Stage(ctx context.Context, entries []*payment.Entry) (wait func() error) {
-	done := make(chan error, 1)
-	go func() {
-		chunk := newChunk(entries)
-		done <- j.write(ctx, chunk.insert)
-	}()
-	return sync.OnceValue(func() error { return <-done })
-}
-
-// A chunk is the rows for consecutive entries of a batch. It is made before the writer's turn.
-type chunk struct {
-	batch          *payment.Identity
-	before, length int
-	set            fieldSet
-	payments       rowSet
-	blocks         rowSet
-	index          search.Index
-	tallies        map[tallyKey]payment.Tally
-}
-
-// defaultEntry has the values of the schema's column defaults.
-var defaultEntry = payment.Entry{Status: payment.Status{State: payment.Pending, Attempt: 1}}
-
-func newChunk(entries []*payment.Entry) *chunk {
-	c := &chunk{
-		batch: entries[0].Batch, before: entries[0].Sequence() - 1, length: len(entries),
-		set:    fieldsNamed("date", "updated_at", "method", "cents"),
-		blocks: blocksOf(entries), index: search.IndexOf(entries), tallies: map[tallyKey]payment.Tally{},
-	}
-	for _, e := range entries {
-		c.set |= differences(e, &defaultEntry)
-		count(c.tallies, e, 1)
-	}
-	c.payments = rowSet{columns: 2 + c.set.count(), values: make([]any, 0, (2+c.set.count())*len(entries))}
-	for _, e := range entries {
-		c.payments.values = c.set.appendValues(append(c.payments.values, e.Number, e.Batch.First), e)
-	}
-	return c
-}
-
-func (c *chunk) insert(t *tx) error {
-	next, err := t.assume(`SELECT staged = ? FROM batches WHERE first = ?`, c.before, c.batch.First)
-	if !next {
-		return cmp.Or(err, ErrAlreadyDone)
-	}
-	for key, tally := range c.tallies {
-		t.tallies[key] = t.tallies[key].Plus(tally)
-	}
-	return errors.Join(
-		t.exec(`UPDATE batches SET staged = ? WHERE first = ?`, c.before+c.length, c.batch.First),
-		t.execRows(`INSERT`+t.orFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
-		t.execRows(insertBlocks, c.blocks),
-		t.insertSearchIndex(c.index))
-}
+// Stage writes a batch's next entries. Readers and workers ignore them until the batch is sealed.
+func (j *Journal) Stage(ctx context.Context, c *Chunk) error { return j.write(ctx, c.insert) }
 
 // Instructions yields a staged batch's instructions that have not been applied.
 func (j *Journal) Instructions(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {

@@ -55,7 +55,7 @@ func (w *writer) remember(t *tx) {
 	w.head = &t.head
 	for _, e := range t.claimed {
 		if t.fetched[e.Number] == e {
-			w.calling[e.Number] = new(*e) // The caller has the entry itself.
+			w.calling[e.Number] = e
 		}
 	}
 }

@@ -2,10 +2,11 @@ package operator
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/safe"
@@ -87,14 +88,26 @@ func documentCell(taxID string) string {
 	return idCell(taxID)
 }
 
-// plainID matches whatever a spreadsheet could take for a number or a date, and nothing that could
-// end a quoted text. Excel takes at most 255 characters in one.
-var plainID = regexp.MustCompile(`^(?:[\pL\d ./:%$()+_-]|,\d){1,120}$`)
+// isPlainID is true of whatever a spreadsheet could take for a number or a date, and of nothing that
+// could end a quoted text. Excel takes at most 255 characters in one.
+func isPlainID(id string) bool {
+	hasDigit := false
+	for i, r := range id {
+		switch {
+		case r >= '0' && r <= '9':
+			hasDigit = true
+		case r == ',' && i+1 < len(id) && id[i+1] >= '0' && id[i+1] <= '9':
+		case !unicode.IsLetter(r) && !strings.ContainsRune(" ./:%$()+_-", r):
+			return false
+		}
+	}
+	return hasDigit && utf8.RuneCountInString(id) <= 120
+}
 
 // idCell keeps an id as it is written. CSV has no types, and ="007" is the one way to tell
 // Excel that 007 is not 7, nor 1/2 a day in February.
 func idCell(id string) string {
-	if strings.ContainsAny(id, "0123456789") && plainID.MatchString(id) {
+	if isPlainID(id) {
 		return `="` + id + `"`
 	}
 	return safe.SemicolonCell(id)

@@ -14,12 +14,19 @@ import (
 
 // fold returns a text in lower case and without accents.
 func fold(text string) string {
+	if isASCII(text) {
+		return strings.ToLower(text)
+	}
 	return strings.Map(func(r rune) rune {
 		if r >= utf8.RuneSelf && unicode.Is(unicode.Mn, r) {
 			return -1
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKD.String(text))
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 func isPunctuationOrSpace(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
@@ -40,15 +47,20 @@ const (
 
 // foldName drops punctuation, so that "davila" finds D'Ávila.
 func foldName(name string, format payment.Format) foldedName {
-	folded := strings.Join(strings.Fields(strings.Map(func(r rune) rune {
+	kept := make([]byte, 0, 64)
+	afterSpace := false
+	for _, r := range fold(name) {
 		switch {
 		case r == '-' || unicode.IsSpace(r):
-			return ' '
+			afterSpace = len(kept) > 0
 		case isPunctuationOrSpace(r):
-			return -1
+		case afterSpace:
+			kept, afterSpace = utf8.AppendRune(append(kept, ' '), r), false
+		default:
+			kept = utf8.AppendRune(kept, r)
 		}
-		return r
-	}, fold(name))), " ")
+	}
+	folded := string(kept)
 	if format == payment.CNAB && utf8.RuneCountInString(name) >= cutFrom {
 		folded += cutMark
 	}

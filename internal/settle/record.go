@@ -50,16 +50,16 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 
 	var (
 		entry         *payment.Entry
-		was           payment.Status
-		before, after payment.Controls
+		was           standing
+		before, after faults
 		mayBeAcked    bool
 	)
 	err = w.change(ctx, call.Number, func(e *payment.Entry, controls *payment.Controls) {
 		now := w.Now()
-		entry, was, before = e, e.Status, *controls
+		entry, was, before = e, standingOf(e), faultsOf(controls)
 		controls.Observe(fault, e, call, response, now)
 		deadLetter = e.Record(call, response, mayBeAcked, now)
-		mayBeAcked, after = e.NeedsDeadLetter, *controls
+		mayBeAcked, after = e.NeedsDeadLetter, faultsOf(controls)
 	})
 	if err != nil {
 		return false, err
@@ -67,33 +67,46 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 	if response.CallError != "" {
 		w.Log.Warn("outcome unknown; will ask again", "paymentId", call.PaymentID, "error", response.CallError)
 	}
-	logChange(w.Log, entry, &was)
-	logControls(w.Log, entry.Batch, &before, &after)
+	logChange(w.Log, entry, was)
+	logControls(w.Log, entry.Batch, before, after)
 	return deadLetter, nil
 }
 
+// standing and faults are as much of a payment, and of the controls, as the log tells of.
+type (
+	standing struct {
+		state     payment.State
+		attention payment.Attention
+	}
+	faults struct{ all, payer string }
+)
+
+func standingOf(e *payment.Entry) standing { return standing{e.State, e.Attention} }
+
+func faultsOf(c *payment.Controls) faults { return faults{c.Fault, c.Payer.Fault} }
+
 // logChange is silent about the usual outcome, an open payment that settles.
-func logChange(log *slog.Logger, e *payment.Entry, was *payment.Status) {
+func logChange(log *slog.Logger, e *payment.Entry, was standing) {
 	switch {
-	case e.Attention != "" && e.Attention != was.Attention:
+	case e.Attention != "" && e.Attention != was.attention:
 		log.Error("a payment needs a person: check at the bank", "paymentId", e.ID(), "batchId", e.Batch.ID, "attention", e.Attention)
-	case e.State != was.State && e.State != payment.Pending && (e.State != payment.Settled || !was.State.Open()):
-		log.Warn("payment "+string(e.State), "paymentId", e.ID(), "batchId", e.Batch.ID, "code", e.Code, "was", was.State)
+	case e.State != was.state && e.State != payment.Pending && (e.State != payment.Settled || !was.state.Open()):
+		log.Warn("payment "+string(e.State), "paymentId", e.ID(), "batchId", e.Batch.ID, "code", e.Code, "was", was.state)
 	}
 }
 
-func logControls(log *slog.Logger, b *payment.Identity, before, after *payment.Controls) {
+func logControls(log *slog.Logger, b *payment.Identity, before, after faults) {
 	// The batch stands for its payer, whose document may be a person's.
 	switch {
-	case before.Payer.Fault == "" && after.Payer.Fault != "":
-		log.Error("sending is paused for the payer of a batch", "customer", b.Customer, "batchId", b.ID, "fault", after.Payer.Fault)
-	case before.Payer.Fault != "" && after.Payer.Fault == "":
+	case before.payer == "" && after.payer != "":
+		log.Error("sending is paused for the payer of a batch", "customer", b.Customer, "batchId", b.ID, "fault", after.payer)
+	case before.payer != "" && after.payer == "":
 		log.Info("sending resumes for the payer of a batch", "customer", b.Customer, "batchId", b.ID)
 	}
 	switch {
-	case before.Fault == "" && after.Fault != "":
-		log.Error("sending is paused until the rail recovers", "fault", after.Fault)
-	case before.Fault != "" && after.Fault == "":
+	case before.all == "" && after.all != "":
+		log.Error("sending is paused until the rail recovers", "fault", after.all)
+	case before.all != "" && after.all == "":
 		log.Info("the rail has recovered; sending resumes")
 	}
 }

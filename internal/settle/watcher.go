@@ -88,17 +88,17 @@ func (w *Watcher) apply(ctx context.Context, update *settlement.Update) error {
 	if known.Status == was {
 		return nil
 	}
-	var before, after payment.Controls
+	var before, after faults
 	e, err := w.Journal.Change(ctx, number, func(e *payment.Entry, controls *payment.Controls) error {
-		before = *controls
+		before = faultsOf(controls)
 		e.ApplyUpdate(&response, controls, w.Now())
-		after = *controls
+		after = faultsOf(controls)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	logChange(w.Log, e, &was)
-	logControls(w.Log, e.Batch, &before, &after)
+	logChange(w.Log, e, standing{was.State, was.Attention})
+	logControls(w.Log, e.Batch, before, after)
 	return nil
 }

@@ -1,0 +1,56 @@
+package journal
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/search"
+)
+
+// A Chunk is the rows for consecutive entries of a batch.
+type Chunk struct {
+	batch          *payment.Identity
+	before, length int
+	set            fieldSet
+	payments       rowSet
+	blocks         rowSet
+	index          search.Index
+	tallies        map[tallyKey]payment.Tally
+}
+
+// defaultEntry has the values of the schema's column defaults.
+var defaultEntry = payment.Entry{Status: payment.Status{State: payment.Pending, Attempt: 1}}
+
+// NewChunk does the work of staging that needs no turn of the writer's.
+func NewChunk(entries []*payment.Entry) *Chunk {
+	c := &Chunk{
+		batch: entries[0].Batch, before: entries[0].Sequence() - 1, length: len(entries),
+		set:    fieldsNamed("date", "updated_at", "method", "cents"),
+		blocks: blocksOf(entries), index: search.IndexOf(entries), tallies: map[tallyKey]payment.Tally{},
+	}
+	for _, e := range entries {
+		c.set |= differences(e, &defaultEntry)
+		count(c.tallies, e, 1)
+	}
+	c.payments = rowSet{columns: 2 + c.set.count(), values: make([]any, 0, (2+c.set.count())*len(entries))}
+	for _, e := range entries {
+		c.payments.values = c.set.appendValues(append(c.payments.values, e.Number, e.Batch.First), e)
+	}
+	return c
+}
+
+func (c *Chunk) insert(t *tx) error {
+	next, err := t.assume(`SELECT staged = ? FROM batches WHERE first = ?`, c.before, c.batch.First)
+	if !next {
+		return cmp.Or(err, ErrAlreadyDone)
+	}
+	for key, tally := range c.tallies {
+		t.tallies[key] = t.tallies[key].Plus(tally)
+	}
+	return errors.Join(
+		t.exec(`UPDATE batches SET staged = ? WHERE first = ?`, c.before+c.length, c.batch.First),
+		t.execRows(`INSERT`+t.orFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
+		t.execRows(insertBlocks, c.blocks),
+		t.insertSearchIndex(c.index))
+}

@@ -52,7 +52,7 @@ func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.Identity,
 }
 
 // paymentsPerSearch is large, since each search reads most of the payer's recent keys.
-const paymentsPerSearch = 4 * paymentsPerStep
+const paymentsPerSearch = 2 * paymentsPerStep
 
 // mayBeRepeated is true of a live payment, and of a cancellation that has failed.
 const mayBeRepeated = `(state NOT IN ('refused', 'cancelled', 'returned') OR cancels)`

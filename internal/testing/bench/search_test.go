@@ -68,7 +68,9 @@ func fill(b *testing.B, at journal.Location) {
 			e.State, e.RailID, e.Revision = payment.Settled, keptRailID(done+i), 1
 			if chunk = append(chunk, e); len(chunk) == 2_000 || i == batch.Total {
 				rig.Must(b, wait())
-				wait, chunk = j.Stage(ctx, chunk), nil
+				rows, done := journal.NewChunk(chunk), make(chan error, 1)
+				go func() { done <- j.Stage(ctx, rows) }()
+				wait, chunk = func() error { return <-done }, nil
 			}
 		}
 		rig.Must(b, errors.Join(wait(), j.Seal(ctx, &batch.Identity, 0, now)))

@@ -11,32 +11,30 @@ import (
 )
 
 const (
-	// softMemoryLimit makes the collector run sooner, instead of letting the heap double, when
-	// the search for repeats in a very large batch needs much memory.
-	softMemoryLimit = 192 << 20
-	// smallestHeap is how far the heap may grow before it is collected. While payments settle, so
-	// little is live that the collector would otherwise run hundreds of times a second.
-	smallestHeap  = 32 << 20
+	// leastMemory is what Go may use before it collects. While payments settle, so little is
+	// live that collecting whenever the heap has doubled would take a fifth of the time.
+	leastMemory = 44 << 20
+	// mostMemory makes the collector run sooner, instead of letting the heap double, when
+	// the search for repeats in a very large batch needs much.
+	mostMemory = 192 << 20
+	// runtimeMemory is about what Go needs beside the heap and the stacks.
+	runtimeMemory = 8 << 20
 	sizeHeapEvery = 100 * time.Millisecond
 )
 
-// sizeHeap runs until ctx ends. It leaves alone what GOMEMLIMIT and GOGC set.
+// sizeHeap lets the heap double, within those two bounds, until ctx ends. Setting GOGC or GOMEMLIMIT turns it off.
 func sizeHeap(ctx context.Context) {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(softMemoryLimit)
-	}
-	if os.Getenv("GOGC") != "" {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	const usual, most, step = 100, 400, 25
-	live, percent := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, usual
-	for loop.Sleep(ctx, sizeHeapEvery) {
-		metrics.Read(live)
-		growth := int(100*smallestHeap/max(live[0].Value.Uint64(), 1<<20)) - 100 //nolint:gosec // It is at most 3,200.
-		// Setting it stops every goroutine for a moment, so small changes are let be.
-		if wanted := min(max(growth/step*step, usual), most); wanted != percent {
-			percent = wanted
-			debug.SetGCPercent(percent)
+	debug.SetGCPercent(400) // The limit is nearly always met first.
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	for limit := uint64(0); limit == 0 || loop.Sleep(ctx, sizeHeapEvery); {
+		metrics.Read(samples)
+		wanted := min(max(2*samples[0].Value.Uint64()+samples[1].Value.Uint64()+runtimeMemory, leastMemory), mostMemory)
+		if wanted != limit {
+			limit = wanted
+			debug.SetMemoryLimit(int64(limit)) //nolint:gosec // It is at most mostMemory.
 		}
 	}
 }

@@ -45,14 +45,16 @@ type Worker struct {
 
 const (
 	retryJournalEvery = 500 * time.Millisecond
+	// prefetchPerWorker is one delivery being recorded, one being claimed, and one ready for when those commit.
+	prefetchPerWorker = 3
 	// itemsFirstEvery keeps a share of the calls for the items lane, however busy express is.
 	itemsFirstEvery = 4
 )
 
 // Run works until ctx ends, and returns once the payments being processed are recorded.
 func (w *Worker) Run(ctx context.Context) {
-	express := w.Queue.Consume(ctx, broker.Express, 2*w.Concurrency)
-	items := w.Queue.Consume(ctx, broker.Items, 2*w.Concurrency)
+	express := w.Queue.Consume(ctx, broker.Express, prefetchPerWorker*w.Concurrency)
+	items := w.Queue.Consume(ctx, broker.Items, prefetchPerWorker*w.Concurrency)
 	graceCtx, cancel := withGrace(ctx)
 	defer cancel()
 	var workers sync.WaitGroup

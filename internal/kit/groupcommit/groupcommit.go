@@ -1,10 +1,11 @@
 // Package groupcommit lets many writers share one transaction, and so one
-// fsync, without any of them waiting for a group to fill.
+// fsync. None waits long for a group to fill.
 package groupcommit
 
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 const maxGroup = 1024
@@ -78,6 +79,7 @@ func (c *Committer[J]) Close() {
 
 func (c *Committer[J]) run(commit func([]J) error) {
 	defer close(c.closed)
+	var last lastCommit
 	for {
 		var group []request[J]
 		select {
@@ -91,8 +93,48 @@ func (c *Committer[J]) run(commit func([]J) error) {
 		for len(c.requests) > 0 && len(group) < maxGroup {
 			group = append(group, <-c.requests)
 		}
+		group = c.awaitReturning(group, last)
+		begun := time.Now()
+		last.jobs = len(group)
 		commitGroup(group, commit)
+		last.waiting, last.ended = len(c.requests), time.Now()
+		last.took = last.ended.Sub(begun)
 	}
+}
+
+type lastCommit struct {
+	// jobs is how many it had, and waiting how many more had come by its end.
+	jobs, waiting int
+	ended         time.Time
+	took          time.Duration
+}
+
+const (
+	// slowCommit is the time for each job above which a commit is mostly waiting, as for a network.
+	slowCommit = 200 * time.Microsecond
+	// lingerShare is the part of a commit's time for which the next waits.
+	lingerShare = 20
+	maxLinger   = 2 * time.Millisecond
+)
+
+// awaitReturning gives the callers of a slow commit a moment to come back. Otherwise they would
+// split into two groups that take turns, and each caller would wait for two commits instead of one.
+func (c *Committer[J]) awaitReturning(group []request[J], last lastCommit) []request[J] {
+	left := time.Until(last.ended.Add(min(last.took/lingerShare, maxLinger)))
+	if left <= 0 || last.jobs < 2 || last.took < time.Duration(last.jobs)*slowCommit {
+		return group
+	}
+	timer := time.NewTimer(left)
+	defer timer.Stop()
+	for len(group) < min(last.jobs+last.waiting, maxGroup) {
+		select {
+		case r := <-c.requests:
+			group = append(group, r)
+		case <-timer.C:
+			return group
+		}
+	}
+	return group
 }
 
 func commitGroup[J any](group []request[J], commit func([]J) error) {

@@ -58,7 +58,6 @@ func (s *Server) App() *fiber.App {
 		BodyLimit:                    ingest.MaxBytes,
 		Concurrency:                  maxConnections,
 		ReadBufferSize:               16 << 10,
-		WriteBufferSize:              32 << 10,
 		ReadTimeout:                  httpx.StallTimeout,
 		WriteTimeout:                 httpx.UploadTimeout,
 		IdleTimeout:                  idleTimeout,

@@ -1,6 +1,7 @@
 package httpx
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/safe"
 )
+
+const downloadBufferBytes = 64 << 10
 
 // A Download is a file that is written while it is sent.
 type Download struct {
@@ -45,7 +48,11 @@ func (d Download) write(ctx context.Context, w io.Writer) (err error) {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	return d.Write(ctx, w)
+	buffered := bufio.NewWriterSize(w, downloadBufferBytes)
+	if err := d.Write(ctx, buffered); err != nil {
+		return err
+	}
+	return buffered.Flush()
 }
 
 // progress lets a download take as long as it keeps moving, as a million receipts may.
@@ -57,4 +64,11 @@ type progress struct {
 func (p progress) Read(b []byte) (int, error) {
 	_ = p.conn.SetWriteDeadline(time.Now().Add(UploadTimeout))
 	return p.ReadCloser.Read(b)
+}
+
+// SupportsBodyWriteTo has the server call WriteTo, instead of sending the file 4 KB at a time.
+func (progress) SupportsBodyWriteTo() bool { return true }
+
+func (p progress) WriteTo(w io.Writer) (int64, error) {
+	return io.CopyBuffer(w, struct{ io.Reader }{p}, make([]byte, downloadBufferBytes))
 }

@@ -62,7 +62,7 @@ func TestPages_AfterAReExport(t *testing.T) {
 		b.open(b.evaluate("location.pathname")+"?code=PC&state=refused", "PESSOA EXEMPLO 54")
 		rig.Equal(t, "by reason", b.textsOf("td.lead, .reasons [aria-current]"), say("Account closed PC: 2", "Conta encerrada PC: 2")+"|PESSOA EXEMPLO 53|PESSOA EXEMPLO 54")
 		b.press(say("Mark refusals as seen", "Marcar recusas como vistas"))
-		b.enter("reason", "avisado", say("3 payments", "3 pagamentos"))
+		b.enter("reason", "avisado", l.Text("Back to the batch"))
 		rig.Await(t, "the refusals to be seen", func() (int, bool) {
 			unseen := w.overview().Unseen.Count
 			return unseen, unseen == 3

@@ -2,6 +2,7 @@ package httpx
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,8 @@ func (d Download) Send(c *fiber.Ctx, log *slog.Logger) error {
 	ctx := c.UserContext()
 	reader, writer := io.Pipe()
 	go func() {
-		err := d.write(ctx, writer)
+		buffered := bufio.NewWriterSize(writer, downloadBufferBytes)
+		err := cmp.Or(d.write(ctx, buffered), buffered.Flush())
 		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
 			log.Error("a download was cut off", "error", err)
 		}
@@ -48,11 +50,7 @@ func (d Download) write(ctx context.Context, w io.Writer) (err error) {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
-	buffered := bufio.NewWriterSize(w, downloadBufferBytes)
-	if err := d.Write(ctx, buffered); err != nil {
-		return err
-	}
-	return buffered.Flush()
+	return d.Write(ctx, w)
 }
 
 // progress lets a download take as long as it keeps moving, as a million receipts may.

@@ -29,6 +29,10 @@ linters:
         - (*os.Root).Close
         - (*database/sql.Rows).Close
         - (*database/sql.Stmt).Close
+        - (net.Conn).Close
+        - (*github.com/jackc/pgx/v5.Conn).Close
+        - (*github.com/jackc/pgx/v5/pgconn.Pipeline).Close
+        - (*github.com/xuri/excelize/v2.File).Close
         - (*github.com/fsnotify/fsnotify.Watcher).Close
         - (*github.com/rabbitmq/amqp091-go.Connection).Close
     misspell:

@@ -28,7 +28,7 @@ func TestRabbitMQ_GatheredAcksCoverOnlyWhatIsFinished(t *testing.T) {
 		for i := range deliveries {
 			deliveries[i] = s.receive(broker.Items, strconv.Itoa(first+i))
 		}
-		for _, i := range rand.Perm(round) { //nolint:gosec // Any order must do.
+		for _, i := range rand.Perm(round) {
 			switch d := deliveries[i]; {
 			case i == round-1:
 				rig.Must(t, d.DeadLetter())

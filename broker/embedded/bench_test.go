@@ -38,7 +38,10 @@ func BenchmarkMessage(b *testing.B) {
 				}
 			})
 			rig.Must(b, splitter.Publish(ctx, q, broker.Items, window, func(yield func(broker.Message, error) bool) {
-				for i := 0; i < b.N && yield(messages[i%len(messages)], nil); i++ {
+				for i := range b.N {
+					if !yield(messages[i%len(messages)], nil) {
+						return
+					}
 				}
 			}, func() {}))
 			consumer.Wait()

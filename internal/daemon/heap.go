@@ -34,7 +34,7 @@ func sizeHeap(ctx context.Context) {
 		wanted := min(max(2*samples[0].Value.Uint64()+samples[1].Value.Uint64()+runtimeMemory, leastMemory), mostMemory)
 		if wanted != limit {
 			limit = wanted
-			debug.SetMemoryLimit(int64(limit)) //nolint:gosec // It is at most mostMemory.
+			debug.SetMemoryLimit(int64(limit))
 		}
 	}
 }

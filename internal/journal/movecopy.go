@@ -97,7 +97,7 @@ func (m *Move) copyTable(ctx context.Context, table *movingTable) error {
 	if err := m.target.exec(ctx, `TRUNCATE `+quoteNames(table.name)); err != nil {
 		return err
 	}
-	rows, err := m.source.conn.QueryContext(ctx, table.selectAll())
+	rows, err := m.source.conn.QueryContext(ctx, table.selectAll()) //nolint:rowserrcheck // next returns rows.Err.
 	if err != nil {
 		return err
 	}

@@ -110,10 +110,11 @@ func (r *run) check() (violations []string) {
 				violate("%s is %s, and the bank paid %v", p.Reference, p.State, paid)
 			}
 			retried[p.PaymentID.String()] = p.Attempt > 1
-			if p.State == payment.Refused {
+			switch p.State {
+			case payment.Refused:
 				history := rig.Decode[view.Payment](r.t, api.Get("/payments/"+p.PaymentID.String())).History
 				refused[p.PaymentID.String()] = history[len(history)-1].At
-			} else if p.State == payment.Settled {
+			case payment.Settled:
 				settled++
 			}
 		}

@@ -40,7 +40,10 @@ func New(sources *Sources) *Metrics {
 			Name: "remessa_rail_failures_total", Help: "Calls to the rail that gave no usable response.",
 		}),
 	}
-	m.registry.MustRegister(m.confirms, m.calls, m.failures, sources,
+	conflicts := prometheus.NewCounterFunc(prometheus.CounterOpts{
+		Name: "remessa_journal_conflicts_total", Help: "Transactions run again, since another node had changed what they read.",
+	}, func() float64 { return float64(sources.Journal.Conflicts()) })
+	m.registry.MustRegister(m.confirms, m.calls, m.failures, conflicts, sources,
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{Namespace: "remessa"}))
 	return m
 }

@@ -58,9 +58,9 @@ const paymentsPerSearch = 2 * paymentsPerStep
 const mayBeRepeated = `(state NOT IN ('refused', 'cancelled', 'returned') OR cancels)`
 
 func (f *finder) add(c *payment.Candidate) {
-	for _, hash := range c.AppendSearchHashes(make([]payment.Hash, 0, 8), f.hasFormat1Keys) {
-		bucket := bucketOf(c.Group, hash)
-		f.sought[bucket] = append(f.sought[bucket], hash)
+	for _, key := range c.AppendSearchKeys(make([]payment.SearchKey, 0, 8), f.hasFormat1Keys) {
+		bucket := bucketOf(key)
+		f.sought[bucket] = append(f.sought[bucket], key.Hash)
 	}
 	f.added, f.firstDay = f.added+1, min(f.firstDay, c.FirstDay())
 	if c.Resends != 0 && (c.Resends < f.batch.First || c.Resends > f.batch.Last()) {

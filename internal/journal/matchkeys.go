@@ -23,8 +23,8 @@ const (
 	paymentsPerStep = 25_000
 )
 
-func bucketOf(group uint32, hash payment.Hash) int64 {
-	return int64(group)<<bucketBits | int64(uint64(hash)>>(64-bucketBits)) //nolint:gosec // Only the bits matter.
+func bucketOf(key payment.SearchKey) int64 {
+	return int64(key.Group)<<bucketBits | int64(uint64(key.Hash)>>(64-bucketBits)) //nolint:gosec // Only the bits matter.
 }
 
 // A keySet gathers match keys into rows.
@@ -42,7 +42,7 @@ type keyRow struct {
 
 func (s keySet) add(c *payment.Candidate) {
 	for _, key := range c.AppendMatchKeys(make([]payment.MatchKey, 0, 5)) {
-		id := keyRowID{bucketOf(c.Group, key.Hash), c.Batch.First, key.Period}
+		id := keyRowID{bucketOf(key.SearchKey), c.Batch.First, key.Period}
 		row := s[id]
 		if row == nil {
 			row = &keyRow{first: c.Number}

@@ -13,41 +13,64 @@ const periodDays = 8
 // A MatchKey is what the journal indexes a payment under, so that a later one
 // finds it as a candidate. How it is derived is part of the stored format.
 type MatchKey struct {
-	Hash Hash
+	SearchKey
 	// Period is that of the payment's last date.
 	Period int
 }
+
+// A SearchKey is the part of a [MatchKey] that a later payment must share.
+type SearchKey struct {
+	// Group keeps each payer group's keys together, or is anyPayer.
+	Group uint32
+	Hash  Hash
+}
+
+// anyPayer is the group of the keys by which one payer's payment may find another's.
+const anyPayer = 0
 
 // Period returns the number of the span of periodDays days that the day falls in.
 func (d Day) Period() int { return int(d) / periodDays }
 
 // referenceKey finds the payments with one reference and amount. It is needed
 // only where one of the two has no document: the payee's keys find all the others.
-func (c *Candidate) referenceKey(hasDocument bool) Hash {
+func (c *Candidate) referenceKey(hasDocument bool) SearchKey {
 	key := c.Reference ^ Hash(bits.RotateLeft64(uint64(c.AmountCents), 2)) //nolint:gosec // Only the bits matter.
 	if hasDocument {
 		key ^= 2
 	}
-	return key
+	return c.inGroup(key)
 }
 
-// debtKey finds the payments that resend one payment.
-func debtKey(number int64) Hash { return hashOf("resends", strconv.FormatInt(number, 10)) }
+// debtKey finds the payments that resend one payment, whichever payer they name.
+func debtKey(number int64) SearchKey {
+	return SearchKey{anyPayer, hashOf("resends", strconv.FormatInt(number, 10))}
+}
+
+// destinationKey has no group if format 1 purged the payment. Its hash then covers its
+// lot's payer, but only its file's is still known.
+func (c *Candidate) destinationKey() SearchKey {
+	if c.Format1 == 0 {
+		return SearchKey{anyPayer, c.Destination}
+	}
+	return c.inGroup(c.Destination)
+}
+
+func (c *Candidate) inGroup(hash Hash) SearchKey { return SearchKey{c.Group, hash} }
 
 // AppendMatchKeys adds the keys that the candidate is found by.
 func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 	period := c.dates.last().Period()
-	add := func(hash Hash, period int) {
-		if hash != 0 {
-			keys = append(keys, MatchKey{hash, period})
+	add := func(key SearchKey, period int) {
+		if key.Hash != 0 {
+			keys = append(keys, MatchKey{key, period})
 		}
 	}
-	add(c.Document, period)
-	add(c.Alias, period)
+	add(c.inGroup(c.Document), period)
+	add(c.inGroup(c.Alias), period)
 	if c.Charge {
-		add(c.Destination, maxDay.Period()) // A barcode repeats on any day.
+		add(c.destinationKey(), maxDay.Period()) // A barcode repeats on any day.
 	} else {
-		add(c.Destination, period)
+		add(c.destinationKey(), period)
 	}
 	if c.Reference != 0 && !c.FailedCancellation {
 		add(c.referenceKey(c.Document != 0), period)
@@ -58,27 +81,27 @@ func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 	return keys
 }
 
-// AppendSearchHashes adds the hashes under which its repeats may be found. The one of
+// AppendSearchKeys adds the keys under which its repeats may be found. The one of
 // format 1 is worth searching for only in a journal that has such keys.
-func (c *Candidate) AppendSearchHashes(hashes []Hash, format1 bool) []Hash {
+func (c *Candidate) AppendSearchKeys(keys []SearchKey, format1 bool) []SearchKey {
 	for _, hash := range []Hash{c.Document, c.Destination, c.Alias} {
 		if hash != 0 {
-			hashes = append(hashes, hash)
+			keys = append(keys, c.inGroup(hash))
 		}
 	}
 	if c.Resends != 0 || !c.Live {
-		hashes = append(hashes, debtKey(cmp.Or(c.Resends, c.Number)))
+		keys = append(keys, debtKey(cmp.Or(c.Resends, c.Number)))
 	}
 	if format1 {
-		hashes = append(hashes, c.Format1)
+		keys = append(keys, SearchKey{anyPayer, c.Format1})
 	}
 	if c.reference() != 0 {
-		hashes = append(hashes, c.referenceKey(false))
+		keys = append(keys, c.referenceKey(false))
 		if c.Document == 0 {
-			hashes = append(hashes, c.referenceKey(true))
+			keys = append(keys, c.referenceKey(true))
 		}
 	}
-	return hashes
+	return keys
 }
 
 // FirstDay is the earliest of its dates.

@@ -90,12 +90,16 @@ func TestRepeats_OnePayment(t *testing.T) {
 		equal(t, c.name+": with all the rules, its own alone, and none", all+" "+alone+" "+none, want)
 
 		// The journal finds candidates by their keys, so whatever matches must have one in common.
-		earlier, later := m.entries[0].Candidate(nil, 0), m.entries[1].Candidate(nil, 0)
-		shared := slices.ContainsFunc(earlier.AppendMatchKeys(nil), func(key MatchKey) bool {
-			return slices.Contains(later.AppendSearchHashes(nil, false), key.Hash) && key.Period >= later.FirstDay().Plus(-m.rules.LookbackDays()).Period()
-		})
-		equal(t, c.name+": it has a match key in common", shared || c.rule == "", true)
+		equal(t, c.name+": it has a match key in common", m.finds(m.entries[1], m.entries[0]) || c.rule == "", true)
 	}
+}
+
+// finds reports whether the journal's search for one payment's repeats would come upon another.
+func (m *memory) finds(seeker, sought *Entry) bool {
+	later, earlier := seeker.Candidate(nil, 0), sought.Candidate(nil, 0)
+	return slices.ContainsFunc(earlier.AppendMatchKeys(nil), func(key MatchKey) bool {
+		return slices.Contains(later.AppendSearchKeys(nil, true), key.SearchKey) && key.Period >= later.FirstDay().Plus(-m.rules.LookbackDays()).Period()
+	})
 }
 
 func payroll(people int, line func(i int) string) string {
@@ -194,7 +198,7 @@ func TestFingerprint_IsPartOfTheStoredFormat(t *testing.T) {
 	equal(t, "format 1's reference", format1Fingerprint(payer, f.Format1, -6372252145514577627, today, false).Reference, f.Reference)
 	equal(t, "fingerprint", fmt.Sprint(f), "{-4102119511644260109 -6144488199925175273 0 902299726637354745 0 -4313621780792054345 0 4156233861 327380275 0 0 237 20823 false}")
 	c := Candidate{Fingerprint: f, AmountCents: 100, dates: dates{days: [6]Day{f.Ordered}}}
-	equal(t, "match keys", fmt.Sprint(c.AppendMatchKeys(nil)), "[{902299726637354745 2602} {-6144488199925174905 2602}]")
+	equal(t, "match keys", fmt.Sprint(c.AppendMatchKeys(nil)), "[{{327380275 902299726637354745} 2602} {{327380275 -6144488199925174905} 2602}]")
 }
 
 func TestRepeats_OfPaymentsThatFormat1Purged(t *testing.T) {
@@ -212,8 +216,12 @@ func TestRepeats_OfPaymentsThatFormat1Purged(t *testing.T) {
 		if details.Payment.Reference != "" {
 			row.Reference = hashOf(details.Payment.Reference)
 		}
-		e.Body, e.Fingerprint = "", Fingerprint{}
+		e.Body, e.decoded, e.Fingerprint = "", nil, Fingerprint{}
 		must(t, e.Upgrade(row, m.load, now))
-		equal(t, c.later, describe(m.send(c.later)...), c.want)
+		later := m.send(c.later)
+		equal(t, c.later, describe(later...), c.want)
+
+		e.Fingerprint.Group++
+		equal(t, c.later+": found although its file was another payer's", m.finds(later[0], e) || c.want == paid, true)
 	}
 }

@@ -181,6 +181,18 @@ func TestUnpaid_ARowStaysTiedToItsPaymentHoweverItIsMended(t *testing.T) {
 	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[:[16100 9900 500]]")
 }
 
+func TestUnpaid_ARowStaysTiedToItsPaymentUnderAnotherPayer(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t, "REMESSA_PAYERS="+rig.Payer+","+rig.CNPJ(1))
+	id, refused := w.send("refused=1", rig.ToClosedAccount(7, today))
+	content, _ := w.unpaid(id)
+	content = withCell(t, content, "PIX key", 1, "other@example.com")
+	w.AwaitCounts(w.upload("date="+string(today), withCell(t, content, "Payer", 1, rig.CNPJ(1))).BatchID, "settled=1")
+	rig.Contains(t, w.Act(http.StatusOK, pathOf(refused[0])+"/retry"), `"state":"held"`)
+	w.AwaitCounts(w.upload("date="+string(today), content).BatchID, "held=1")
+	bank.RequirePaidOnce(t, 1)
+}
+
 func TestUnpaid_UneditedPaysOnlyWhatHadNoFault(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, newClock())

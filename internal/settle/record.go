@@ -52,14 +52,18 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 		entry         *payment.Entry
 		was           standing
 		before, after faults
-		mayBeAcked    bool
 	)
-	err = w.change(ctx, call.Number, func(e *payment.Entry, controls *payment.Controls) {
-		now := w.Now()
-		entry, was, before = e, standingOf(e), faultsOf(controls)
-		controls.Observe(fault, e, call, response, now)
-		deadLetter = e.Record(call, response, mayBeAcked, now)
-		mayBeAcked, after = e.NeedsDeadLetter, faultsOf(controls)
+	err = w.retryJournal(ctx, func() error {
+		// An earlier try may have been committed, and only its confirmation lost.
+		mayBeAcked := entry != nil && entry.NeedsDeadLetter
+		_, err := w.Journal.Change(ctx, call.Number, func(e *payment.Entry, controls *payment.Controls) error {
+			now := w.Now()
+			entry, was, before = e, standingOf(e), faultsOf(controls)
+			controls.Observe(fault, e, call, response, now)
+			deadLetter, after = e.Record(call, response, mayBeAcked, now), faultsOf(controls)
+			return nil
+		})
+		return err
 	})
 	if err != nil {
 		return false, err

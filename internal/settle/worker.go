@@ -150,9 +150,14 @@ func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Cl
 		return payment.Claim{}, err
 	}
 
-	err = w.change(ctx, number, func(e *payment.Entry, c *payment.Controls) {
+	err = w.retryJournal(ctx, func() error {
 		// An earlier try may have been committed, and only its confirmation lost.
-		claim = w.Rules.Claim(e, c, d.Redelivered || claim.DeadLetter, w.Now().Round(0))
+		redelivered := d.Redelivered || claim.DeadLetter
+		_, err := w.Journal.Change(ctx, number, func(e *payment.Entry, c *payment.Controls) error {
+			claim = w.Rules.Claim(e, c, redelivered, w.Now().Round(0))
+			return nil
+		})
+		return err
 	})
 	if errors.Is(err, payment.ErrNotFound) {
 		return payment.Claim{}, nil // Its batch is not sealed yet, and will publish it.
@@ -178,16 +183,6 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 		Item: item, MayHaveBeenSent: call.MayHaveBeenSent, Waited: call.Waited, RailID: call.RailID, AnyOwner: call.AnyOwner,
 	})
 	return ResponseOf(&response, call.Attempt)
-}
-
-func (w *Worker) change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls)) error {
-	return w.retryJournal(ctx, func() error {
-		_, err := w.Journal.Change(ctx, number, func(e *payment.Entry, c *payment.Controls) error {
-			move(e, c)
-			return nil
-		})
-		return err
-	})
 }
 
 // retryJournal tries until the journal responds or ctx ends. The node's heartbeat

@@ -104,12 +104,14 @@ type fieldSet uint64
 
 // These stand for the two parts of what is in the table details.
 const (
-	withSummary fieldSet = 1 << (62 + iota)
+	withSummary fieldSet = 1 << (61 + iota)
 	withBody
+	// evenIfDamaged leaves a payment without details where they cannot be read.
+	evenIfDamaged
 	withDetails = withSummary | withBody
 )
 
-func (s fieldSet) count() int { return bits.OnesCount64(uint64(s &^ withDetails)) }
+func (s fieldSet) count() int { return bits.OnesCount64(uint64(s &^ (withDetails | evenIfDamaged))) }
 
 func fieldsNamed(names ...string) (set fieldSet) {
 	for _, name := range names {

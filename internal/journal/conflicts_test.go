@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
@@ -54,6 +56,11 @@ var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 		})
 		rig.Must(t, err)
 		rig.Equal(t, "its payer paused", s.claimWith(b.First+2, func() {}), nil)
+	},
+	"a restore pauses a process that was left running": func(ctx context.Context, t *testing.T, s subject) {
+		b := s.sealed("a", today)
+		rig.Must(t, journal.MarkRestored(ctx, s.at, now))
+		rig.Equal(t, "the call", s.claimWith(b.First, func() {}), nil)
 	},
 	"a response is recorded on the payment as it is, and not as it was claimed": func(_ context.Context, t *testing.T, s subject) {
 		b, other := s.sealed("a", today), s.another()
@@ -119,3 +126,21 @@ var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 }
 
 func TestConflicts(t *testing.T) { onEachEngine(t, conflictBehaviours) }
+
+func TestDamagedDetailsHoldOnlyTheirPayments(t *testing.T) {
+	s := subject{t: t, at: journal.Location{Path: filepath.Join(t.TempDir(), "journal.db")}}.another()
+	damaged, whole := s.sealed("a", today), s.sealed("b", today)
+	db, err := sqlite.Open(s.at.Path)
+	rig.Must(t, err)
+	_, err = db.ExecContext(t.Context(), `UPDATE details SET bodies = x'ff' WHERE id = ?`, damaged.First)
+	rig.Must(t, errors.Join(err, db.Close()))
+
+	rig.Equal(t, "the damaged payment's call", s.claimWith(damaged.First, func() {}), nil)
+	rig.Equal(t, "its state", s.batch("a").Summary(), "1 held")
+	rig.Equal(t, "the other is called", s.claimWith(whole.First, func() {}) != nil, true)
+	for _, err := range s.Outcomes(t.Context(), &whole.Identity) {
+		rig.Must(t, err)
+	}
+	_, err = s.Entry(t.Context(), damaged.First)
+	rig.Contains(t, fmt.Sprint(err), "missing or damaged")
+}

@@ -72,7 +72,7 @@ func (b *block) encode(scratch *[]byte) (summaries, bodies []byte) {
 
 var errDamagedDetails = errors.New("journal: the details of some payments are missing or damaged")
 
-// A partReader reads one part of a block. After a fault, it stays damaged and at the end.
+// A partReader reads the parts of a block. After a fault, it stays damaged and at the end.
 type partReader struct {
 	plain []byte
 	// whole is plain as one string, which the texts are parts of.
@@ -132,6 +132,7 @@ func blocksOf(entries []*payment.Entry) (blocks rowSet) {
 const insertBlocks = `INSERT INTO details SELECT * FROM ROWS`
 
 // eachBlock passes to use the blocks that hold some payments' details, and maybe others. Each is valid until the next.
+// It passes over those that are damaged.
 func (j *Journal) eachBlock(ctx context.Context, q querier, entries []*payment.Entry, withBodies bool, use func(*block)) error {
 	spans := make([]int64, len(entries))
 	for i, e := range entries {
@@ -151,7 +152,7 @@ func (j *Journal) eachBlock(ctx context.Context, q querier, entries []*payment.E
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
-		b.details = b.details[:0]
+		b.details, r.damaged = b.details[:0], false
 		for r.open(summaries); r.at < len(r.plain); {
 			b.details = append(b.details, storedDetails{})
 			r.summary(&b.details[len(b.details)-1])
@@ -162,10 +163,9 @@ func (j *Journal) eachBlock(ctx context.Context, q querier, entries []*payment.E
 				b.details[i].body = r.text()
 			}
 		}
-		if r.damaged {
-			return errDamagedDetails
+		if !r.damaged {
+			use(&b)
 		}
-		use(&b)
 		return nil
 	}, `SELECT `+columns+` FROM details WHERE id / 64 IN (`+j.selectNumbers+`)`, jsonArray(slices.Compact(spans)))
 }
@@ -207,18 +207,23 @@ func (t *tx) saveDetails() error {
 	slices.SortStableFunc(entries, byNumber)
 	var blocks rowSet
 	var scratch []byte
+	saved := 0
 	err := t.eachBlock(t.ctx, t, entries, true, func(b *block) {
 		changed := b.among(entries)
 		for _, e := range changed {
 			b.details[e.Number-b.first] = detailsOf(e)
 		}
 		if len(changed) > 0 {
+			saved += len(changed)
 			summaries, bodies := b.encode(&scratch)
 			blocks.add(b.first, summaries, bodies)
 		}
 	})
 	if err != nil {
 		return err
+	}
+	if saved != len(entries) {
+		return errDamagedDetails
 	}
 	return t.execRows(`UPDATE details SET summaries = column2, bodies = column3 FROM ROWS WHERE id = column1`, blocks)
 }

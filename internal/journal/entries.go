@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -55,6 +56,9 @@ func (j *Journal) readEntries(ctx context.Context, q querier, set fieldSet, spar
 	}
 	if err == nil && set&withSummary != 0 && len(entries) > 0 {
 		err = j.fillDetails(ctx, q, entries, set&withBody != 0)
+		if set&evenIfDamaged != 0 && errors.Is(err, errDamagedDetails) {
+			err = nil
+		}
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
 		if i > 0 && batches[i] == batches[i-1] {
@@ -82,11 +86,12 @@ func (j *Journal) EntriesByNumber(ctx context.Context, numbers []int64) (map[int
 
 const rowsPerFetch = 2_000
 
-// fetchInto reads those of the payments that meet a condition, and that the map lacks.
+// fetchInto reads those of the payments that meet a condition, and that the map lacks. One whose
+// details are damaged comes with no body, so that it is held alone and stops no other.
 func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*payment.Entry, numbers []int64, condition string) error {
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return n == 0 || into[n] != nil })
 	for chunk := range slices.Chunk(numbers, rowsPerFetch) {
-		entries, err := j.entries(ctx, q, `WHERE id IN (`+j.selectNumbers+`) AND `+condition, jsonArray(chunk))
+		entries, err := j.partialEntries(ctx, q, allFields|evenIfDamaged, `WHERE id IN (`+j.selectNumbers+`) AND `+condition, jsonArray(chunk))
 		if err != nil {
 			return err
 		}

@@ -41,9 +41,11 @@ func postgresEngine(url string) (*engine, error) {
 		runAll:             runInPipeline,
 		rowSources:         arrays,
 		lockSchema:         "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
-		// Only the writer repeats its statements often enough to gain by keeping their plans.
+		// Only the writer repeats its statements often enough to gain by keeping their plans. Its
+		// lock must also be freed if the link dies in the middle of a statement, when no idle timer runs.
 		writerSetup: `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-			SET plan_cache_mode = force_generic_plan`,
+			SET plan_cache_mode = force_generic_plan;
+			SET tcp_user_timeout = '10s'; SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 5`,
 		numbered: true,
 		timeout:  20 * time.Second,
 	}, nil

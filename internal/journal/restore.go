@@ -19,11 +19,17 @@ const (
 )
 
 // MarkRestored pauses a journal that knows nothing of what happened since it
-// was copied. It uses only what every format has, and migrates nothing.
+// was copied. It works on every format, and migrates nothing.
 func MarkRestored(ctx context.Context, at Location, now time.Time) error {
-	return withMaintenanceConn(ctx, at, func(t *tx) error {
+	return withMaintenanceConn(ctx, at, func(t *tx, format int) error {
 		if err := t.exec(t.begin); err != nil {
 			return err
+		}
+		if format > 1 {
+			// A node that was left running must notice the pause.
+			if err := t.exec(`UPDATE journal SET controls_version = controls_version + 1`); err != nil {
+				return err
+			}
 		}
 		const reason = "this journal was restored from a backup: send again the batches that came since, then resume"
 		err := errors.Join(
@@ -53,7 +59,7 @@ func Backup(ctx context.Context, at Location, path string, now time.Time) (err e
 	if err := file.Close(); err != nil {
 		return err
 	}
-	if err := withMaintenanceConn(ctx, at, func(t *tx) error { return t.exec(`VACUUM INTO ?`, partial) }); err != nil {
+	if err := withMaintenanceConn(ctx, at, func(t *tx, _ int) error { return t.exec(`VACUUM INTO ?`, partial) }); err != nil {
 		return fmt.Errorf("copy the journal: %w", err)
 	}
 	if err := MarkRestored(ctx, Location{Path: partial}, now); err != nil {
@@ -64,7 +70,7 @@ func Backup(ctx context.Context, at Location, path string, now time.Time) (err e
 
 // withMaintenanceConn calls use with a connection to a journal, which must exist and have
 // a known format.
-func withMaintenanceConn(ctx context.Context, at Location, use func(*tx) error) (err error) {
+func withMaintenanceConn(ctx context.Context, at Location, use func(t *tx, format int) error) (err error) {
 	e, err := at.connect()
 	if err != nil {
 		return err
@@ -86,7 +92,7 @@ func withMaintenanceConn(ctx context.Context, at Location, use func(*tx) error) 
 	if format == 0 {
 		return errors.New("there is no journal there")
 	}
-	return use(t)
+	return use(t, format)
 }
 
 // doubtIfRestored puts in doubt whatever may have changed since the backup.

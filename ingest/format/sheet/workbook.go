@@ -65,7 +65,7 @@ func scanXLSX(file io.Reader, v visitor) error {
 	if err := w.readOutline(); err != nil {
 		return err
 	}
-	defer w.outline.Close() //nolint:errcheck // It was only read.
+	defer w.outline.Close()
 	if err := w.readRelations(); err != nil {
 		return err
 	}

@@ -105,7 +105,7 @@ func TestUploadsPastTheLimits(t *testing.T) {
 	// Nor is one that ends between two chunks.
 	chunked, err := (&net.Dialer{}).DialContext(t.Context(), "tcp", strings.TrimPrefix(daemon.URL, "http://"))
 	rig.Must(t, err)
-	defer chunked.Close() //nolint:errcheck // Its reply has been read.
+	defer chunked.Close()
 	_, err = fmt.Fprintf(chunked, "POST /remittances HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n"+
 		"Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n", rig.Token, len(batch), batch)
 	rig.Must(t, errors.Join(err, chunked.(*net.TCPConn).CloseWrite()))

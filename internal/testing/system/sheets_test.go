@@ -142,14 +142,14 @@ func TestUnpaid_LeavesOutWhatAnotherVersionPays(t *testing.T) {
 	rig.Equal(t, "one sent anew with another amount", rowsOf(cancelled), "Left out: number 1, ")
 }
 
-// withCell returns a workbook with one cell changed.
-func withCell(t *testing.T, content, heading string, row int, value string) string {
+// withCell returns a workbook with one cell of its first payment changed.
+func withCell(t *testing.T, content, heading, value string) string {
 	t.Helper()
 	file, err := excelize.OpenReader(strings.NewReader(content))
 	rig.Must(t, err)
 	all, err := file.GetRows(file.GetSheetName(0))
 	rig.Must(t, err)
-	name, err := excelize.CoordinatesToCellName(slices.Index(all[0], heading)+1, row+1)
+	name, err := excelize.CoordinatesToCellName(slices.Index(all[0], heading)+1, 2)
 	rig.Must(t, err)
 	rig.Must(t, file.SetCellStr(file.GetSheetName(0), name, value))
 	changed, err := file.WriteToBuffer()
@@ -163,8 +163,8 @@ func TestUnpaid_ARowStaysTiedToItsPaymentHoweverItIsMended(t *testing.T) {
 	id := w.upload("date="+string(today), "Nome;Valor;Chave\nMia;161,00;mia.example.com\nTeo;99,00;11933334444\n").BatchID
 	w.AwaitCounts(id, "refused=2")
 	content, _ := w.unpaid(id)
-	w.AwaitCounts(w.upload("date="+string(today), withCell(t, content, "PIX key", 1, "mia@example.com")).BatchID, "settled=1 refused=1")
-	w.AwaitCounts(w.upload("date=2027-03-01", withCell(t, content, "PIX key", 1, "+5511987654321")).BatchID, "held=1 refused=1")
+	w.AwaitCounts(w.upload("date="+string(today), withCell(t, content, "PIX key", "mia@example.com")).BatchID, "settled=1 refused=1")
+	w.AwaitCounts(w.upload("date=2027-03-01", withCell(t, content, "PIX key", "+5511987654321")).BatchID, "held=1 refused=1")
 	w.AwaitCounts(w.upload("date="+string(today), "Nome;Valor;Chave\nTéo;99,00;+5511933334444\n").BatchID, "settled=1")
 	_, rows := w.unpaid(id)
 	rig.Equal(t, "one resent, and one mended in the first sheet", rows, "Left out: number 1, Left out: number 2")
@@ -174,7 +174,7 @@ func TestUnpaid_ARowStaysTiedToItsPaymentHoweverItIsMended(t *testing.T) {
 	id, refused := w.send("refused=1", closed)
 	content, _ = w.unpaid(id)
 	for heading, value := range map[string]string{"PIX key": "other@example.com", "Tax ID": rig.CPF(8), "Amount": "5,00"} {
-		content = withCell(t, content, heading, 1, value)
+		content = withCell(t, content, heading, value)
 	}
 	w.AwaitCounts(w.upload("date="+string(today), content).BatchID, "settled=1")
 	rig.Contains(t, w.Act(http.StatusOK, pathOf(refused[0])+"/retry"), `"state":"held"`)
@@ -186,8 +186,8 @@ func TestUnpaid_ARowStaysTiedToItsPaymentUnderAnotherPayer(t *testing.T) {
 	w, bank := withBank(t, "REMESSA_PAYERS="+rig.Payer+","+rig.CNPJ(1))
 	id, refused := w.send("refused=1", rig.ToClosedAccount(7, today))
 	content, _ := w.unpaid(id)
-	content = withCell(t, content, "PIX key", 1, "other@example.com")
-	w.AwaitCounts(w.upload("date="+string(today), withCell(t, content, "Payer", 1, rig.CNPJ(1))).BatchID, "settled=1")
+	content = withCell(t, content, "PIX key", "other@example.com")
+	w.AwaitCounts(w.upload("date="+string(today), withCell(t, content, "Payer", rig.CNPJ(1))).BatchID, "settled=1")
 	rig.Contains(t, w.Act(http.StatusOK, pathOf(refused[0])+"/retry"), `"state":"held"`)
 	w.AwaitCounts(w.upload("date="+string(today), content).BatchID, "held=1")
 	bank.RequirePaidOnce(t, 1)

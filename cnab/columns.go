@@ -18,8 +18,11 @@ var blankRecord = strings.Repeat(" ", RecordLength)
 type glyph struct {
 	column byte // in Windows-1252
 	// width is how many columns each measure gives it.
-	width [measures]int
+	width [measures]uint8
 }
+
+// narrow is the width of a glyph on which the measures agree.
+var narrow = [measures]uint8{1, 1, 1, 1}
 
 // Writers of UTF-8 disagree on what a column is.
 const (
@@ -56,15 +59,19 @@ func glyphsOf(line string) []glyph {
 	decoded := []byte(text)
 	glyphs := make([]glyph, 0, len(decoded))
 	for len(decoded) > 0 {
+		if len(decoded) > 1 && decoded[0] < utf8.RuneSelf && decoded[1] < utf8.RuneSelf {
+			glyphs, decoded = append(glyphs, glyph{decoded[0], narrow}), decoded[1:]
+			continue
+		}
 		size := norm.NFC.NextBoundary(decoded, true)
-		if decoded[0] < utf8.RuneSelf && (size == len(decoded) || decoded[1] < utf8.RuneSelf) {
+		if decoded[0] < utf8.RuneSelf && size == len(decoded) {
 			size = 1
 		}
 		saved, composed := decoded[:size], norm.NFC.Bytes(decoded[:size])
 		r, _ := utf8.DecodeRune(composed)
-		g := glyph{column: toColumn(r), width: [measures]int{1, 1, 1, 1}}
+		g := glyph{column: toColumn(r), width: narrow}
 		if name == "utf-8" {
-			g.width = [measures]int{1, utf8.RuneCount(saved), len(saved), len(composed)}
+			g.width = [measures]uint8{1, uint8(utf8.RuneCount(saved)), uint8(len(saved)), uint8(len(composed))} //nolint:gosec // norm ends a glyph within 128 bytes.
 		}
 		glyphs, decoded = append(glyphs, g), decoded[size:]
 	}
@@ -102,7 +109,7 @@ func fills(line string) bool {
 	var widths [measures]int
 	for _, g := range glyphsOf(line) {
 		for m, w := range g.width {
-			widths[m] += w
+			widths[m] += int(w)
 		}
 	}
 	return slices.Contains(widths[:], RecordLength)
@@ -121,7 +128,7 @@ func arrange(glyphs []glyph, measure int, fields []Field) record {
 			columns = append(columns, blankRecord[len(columns):position]...)
 		}
 		columns = append(columns, g.column)
-		position += g.width[measure]
+		position += int(g.width[measure])
 	}
 	r := plainRecord(string(columns))
 	r.saved, r.accents = position, !isPlain(r.columns)
@@ -163,17 +170,21 @@ func (a *aligner) align(line string, fieldsOf func(*record) []Field) record {
 		return plainRecord(line)
 	}
 	glyphs := glyphsOf(line)
-	fields := fieldsOf(new(arrange(glyphs, byCharacter, nil)))
+	rough := arrange(glyphs, byCharacter, nil)
+	if !slices.ContainsFunc(glyphs, func(g glyph) bool { return g.width != narrow }) {
+		return rough
+	}
+	fields := fieldsOf(&rough)
 	var candidates [measures]record
-	var costs [measures][]int
+	var costs [measures][3]int
 	best := byCharacter
 	for m := range measures {
 		candidates[m] = arrange(glyphs, m, fields)
-		costs[m] = []int{misfits(&candidates[m], fields), a.strikes[m], 1}
+		costs[m] = [3]int{misfits(&candidates[m], fields), a.strikes[m], 1}
 		if candidates[m].saved == RecordLength {
 			costs[m][2] = 0
 		}
-		if slices.Compare(costs[m], costs[best]) < 0 {
+		if slices.Compare(costs[m][:], costs[best][:]) < 0 {
 			best = m
 		}
 	}
@@ -201,7 +212,7 @@ func (r *record) unreadable() *Problem {
 }
 
 // fieldsIn lists the fields of a record's layout struct.
-func fieldsIn[Layout any](l Layout) []Field { return appendFields(nil, reflect.ValueOf(l)) }
+func fieldsIn[Layout any](l Layout) []Field { return appendFields(make([]Field, 0, 32), reflect.ValueOf(l)) }
 
 func appendFields(fields []Field, v reflect.Value) []Field {
 	switch {

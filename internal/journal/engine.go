@@ -39,6 +39,8 @@ type engine struct {
 	numbered bool
 	// timeout bounds a call to a database across the network.
 	timeout time.Duration
+	// summariesPerPage is how many payments are read at once without their bodies. More spare round trips, and take memory.
+	summariesPerPage int
 }
 
 // Location says where a journal is: at URL if set, and else in a SQLite file.

@@ -22,11 +22,14 @@ type scan struct {
 
 // nextPage may reuse the entries in spare. A page may be empty and not the last.
 func (j *Journal) nextPage(ctx context.Context, q querier, s *scan, spare []*payment.Entry) ([]*payment.Entry, error) {
-	last := min(s.to, s.from+scanSpan-1)
+	last, size := min(s.to, s.from+scanSpan-1), pageSize
+	if s.set&withBody == 0 {
+		size = j.summariesPerPage
+	}
 	page, err := j.readEntries(ctx, q, s.set, spare, `WHERE id BETWEEN ? AND ? AND `+s.where+` ORDER BY id LIMIT ?`,
-		append(append([]any{s.from, last}, s.args...), pageSize)...)
-	if len(page) == pageSize {
-		last = page[pageSize-1].Number
+		append(append([]any{s.from, last}, s.args...), size)...)
+	if len(page) == size {
+		last = page[size-1].Number
 	}
 	s.from = last + 1
 	return page, err

@@ -46,8 +46,9 @@ func postgresEngine(url string) (*engine, error) {
 		writerSetup: `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
 			SET plan_cache_mode = force_generic_plan;
 			SET tcp_user_timeout = '10s'; SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 5`,
-		numbered: true,
-		timeout:  20 * time.Second,
+		numbered:         true,
+		timeout:          20 * time.Second,
+		summariesPerPage: 4 * pageSize,
 	}, nil
 }
 

@@ -22,6 +22,7 @@ func sqliteEngine(path string) (*engine, error) {
 		rowSources:         valuesLists,
 		orFail:             " OR FAIL",
 		lockSchema:         "SELECT 1",
+		summariesPerPage:   pageSize,
 		// An insert of many rows keeps a SQLite statement journal, by default in a file.
 		writerSetup: "PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY",
 	}, err

@@ -12,7 +12,7 @@ const maxGathered = 64 << 10
 // The client flushes after every publish and every ack, which would cost both
 // ends a system call for each. Nothing rests on a write having left: a publish
 // waits for its confirm, and a lost ack is a redelivery. BenchmarkPublish/16-files
-// shows the gain: see docs/performance.md.
+// shows the gain.
 type gatheringSocket struct {
 	net.Conn
 	mu       sync.Mutex

@@ -212,7 +212,7 @@ func (r *record) unreadable() *Problem {
 }
 
 // fieldsIn lists the fields of a record's layout struct.
-func fieldsIn[Layout any](l Layout) []Field { return appendFields(make([]Field, 0, 32), reflect.ValueOf(l)) }
+func fieldsIn[Layout any](l Layout) []Field { return appendFields(nil, reflect.ValueOf(l)) }
 
 func appendFields(fields []Field, v reflect.Value) []Field {
 	switch {

@@ -356,7 +356,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		}
 		before := stored()
 		_, err := journal.Open(ctx, s.at, options)
-		rig.Contains(t, fmt.Sprint(err), "format 3, from a newer release")
+		rig.Contains(t, fmt.Sprint(err), "format 4, from a newer release")
 		rig.Equal(t, "untouched", stored() == before, true)
 	},
 }

@@ -19,7 +19,7 @@ type head struct {
 	payers map[string]payment.PayerControls
 }
 
-const selectHead = `SELECT revision, controls_version, payers_paused,
+const selectHead = `SELECT revision, controls_version, any_payer_paused,
 	paused, paused_at, paused_by, pause_reason, fault, fault_since, probe_at, probe_after FROM journal`
 
 // thisRevision is the transaction's number. It is taken under the lock, so revisions commit in order.
@@ -97,7 +97,7 @@ func (t *tx) assume(condition string, args ...any) (bool, error) {
 	if t.locked {
 		return firstRow(queryColumn[bool](t.ctx, t, `SELECT (`+condition+`)`, args...))
 	}
-	return true, t.exec(`INSERT INTO conflicts SELECT TRUE WHERE NOT (`+condition+`)`, args...)
+	return true, t.exec(`INSERT INTO write_conflicts SELECT TRUE WHERE NOT (`+condition+`)`, args...)
 }
 
 func (t *tx) saveHead(before *head) error {

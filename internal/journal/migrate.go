@@ -8,7 +8,7 @@ import (
 
 // format is the version of the schema, and of everything stored in it. Each has its file
 // in migrations, which never changes once it is released.
-const format = 2
+const format = 3
 
 //go:embed migrations/*.sql
 var migrations embed.FS

@@ -77,7 +77,7 @@ func (t *tx) notePayersChanged() (err error) {
 	t.payers, t.toSignal[due] = nil, true
 	t.controlsVersion++
 	t.payersPaused, err = firstRow(queryColumn[bool](t.ctx, t,
-		`UPDATE journal SET payers_paused = EXISTS (`+selectPayerFaults+`) OR EXISTS (`+selectStoppedPayers+`) RETURNING payers_paused`))
+		`UPDATE journal SET any_payer_paused = EXISTS (`+selectPayerFaults+`) OR EXISTS (`+selectStoppedPayers+`) RETURNING any_payer_paused`))
 	return err
 }
 

@@ -341,7 +341,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "actions, then the dated", fmt.Sprint(seen), "[accepted:a cancelled:a paused: approved:a 3]")
 	},
 	"a newer journal is refused, untouched": func(ctx context.Context, t *testing.T, s subject) {
-		const future = `UPDATE journal SET version = 3; ALTER TABLE journal DROP COLUMN sandbox`
+		const future = `UPDATE journal SET version = 4; ALTER TABLE journal DROP COLUMN sandbox`
 		if s.at.URL != "" {
 			rig.Must(t, rig.Exec(s.at.URL, future))
 		} else {

@@ -10,11 +10,13 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-const namedTokens = "REMESSA_TOKENS=erp:submit:the-secret-of-erp,crm:submit:the-secret-of-crm aud:read:the-secret-of-aud\nana:operate:the-secret-of-ana,bia:approve:the-secret-of-bia"
+var namedTokens = "REMESSA_TOKENS=erp:submit:" + rig.SecretOf("erp") + ",crm:submit:" + rig.SecretOf("crm") +
+	" aud:read:" + rig.SecretOf("aud") + "\nana:operate:" + rig.SecretOf("ana") +
+	",bia:approve:" + rig.SecretOf("bia")
 
 func (w *world) as(name string) rig.Client {
 	client := w.Client
-	client.Token = "the-secret-of-" + name
+	client.Token = rig.SecretOf(name)
 	return client
 }
 

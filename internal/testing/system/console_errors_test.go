@@ -33,7 +33,7 @@ func TestErrors_ArePagesForPeopleAndProblemsForPrograms(t *testing.T) {
 	w := newWorld(t, newClock(), namedTokens)
 	nobody := w.Client
 	nobody.Token = ""
-	session := w.sessionOf("the-secret-of-aud")
+	session := w.sessionOf(rig.SecretOf("aud"))
 
 	for _, c := range []struct {
 		status       int

@@ -65,7 +65,7 @@ func TestConsole_CustomersFormsKeepWhatWasTyped(t *testing.T) {
 	t.Parallel()
 	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
 		w, _ := withBank(t, namedTokens)
-		b := w.signInAs(l, "the-secret-of-ana")
+		b := w.signInAs(l, rig.SecretOf("ana"))
 		b.open("/console/new-customer", l.Text("New customer"))
 		b.fill("name", "acme")
 		b.fill("payers", rig.CNPJ(1))

@@ -80,7 +80,7 @@ func TestOffers_FollowTheViewer(t *testing.T) {
 		rig.Equal(t, "offered to "+name, offered(w.as(name), batchPage(id)), want)
 	}
 	rig.Equal(t, "on its payment", offered(w.as("ana"), "/console"+pathOf(w.Payments(id)[0])), "cancel")
-	w.restart("REMESSA_TOKENS=erp:approve:the-secret-of-erp")
+	w.restart("REMESSA_TOKENS=erp:approve:" + rig.SecretOf("erp"))
 	rig.Equal(t, "to its submitter, who is now an approver", offered(w.as("erp"), batchPage(id)), "")
 }
 

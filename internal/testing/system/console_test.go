@@ -76,7 +76,7 @@ func TestConsole_OnABadDay(t *testing.T) {
 
 	b := w.browse()
 	b.open("/", "Sign in")
-	b.enter("token", "the-secret-of-ana", "1 payment held", "cobranca.rem", "Sent, with no outcome yet", "117 settled")
+	b.enter("token", rig.SecretOf("ana"), "1 payment held", "cobranca.rem", "Sent, with no outcome yet", "117 settled")
 	b.press("Pause sending", "Pause sending?")
 	b.enter("reason", "checking the suppliers' run", "Sending is paused by ana")
 	// The page is not reloaded from here on.
@@ -107,13 +107,13 @@ func TestConsole_OnABadDay(t *testing.T) {
 
 	big := drop("bonus.rem", "held=1", priced(200_000_000, rig.Pix(400, tomorrow))...)
 	b.press("Sign out", "Your token")
-	b.enter("token", "the-secret-of-bia", "bonus.rem awaits approval")
+	b.enter("token", rig.SecretOf("bia"), "bonus.rem awaits approval")
 	b.press("Review", "Approve")
 	b.press("Approve", "1 payment will go out")
 	b.enter("reason", "agreed", "1 payment changed")
 	rig.Equal(t, "approved by", w.AwaitCounts(big, "scheduled=1").ApprovedBy, "bia")
 	b.press("Sign out", "Your token")
-	b.enter("token", "the-secret-of-ana", "Sign out")
+	b.enter("token", rig.SecretOf("ana"), "Sign out")
 
 	b.open("/", "folha-janeiro.rem")
 	b.press("folha-janeiro.rem", "PESSOA EXEMPLO 50")

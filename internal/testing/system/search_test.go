@@ -54,7 +54,7 @@ func (w *world) payTwoMonths(colleagues int) string {
 
 func TestSearch_FindsWhatACallerKnows(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, newClock(), "REMESSA_TOKENS=erp:submit:the-secret-of-erp")
+	w := newWorld(t, newClock(), "REMESSA_TOKENS=erp:submit:"+rig.SecretOf("erp"))
 	january := w.payTwoMonths(2)
 	const refused, settled = "janeiro.rem 2027-01-06 refused", "dezembro.rem 2027-01-05 settled"
 	for _, text := range []string{"conceição maria", "Maria da Conceição Santos Albuquerque", "R$ 4.200,00", "012.345.678-90", "1234567890", "(11) 98765-4321"} {
@@ -81,7 +81,7 @@ func TestSearch_FindsWhatACallerKnows(t *testing.T) {
 	rig.Equal(t, "the other batch is listed", strings.Contains(output, "dezembro"), false)
 
 	erp := w.Client
-	erp.Token = "the-secret-of-erp"
+	erp.Token = rig.SecretOf("erp")
 	erp.AwaitCounts(erp.Submit(bytes.ReplaceAll(rig.JSONBatch("own", 50, 1), []byte(rig.CPF(50)), []byte("529.982.347-25"))), "refused=1")
 	rig.Equal(t, "a submitter's own, by the right CPF", len(found(erp, "/remittances/own/payments", "52998224725")), 1)
 	rig.Contains(t, erp.Get("/console/search?q=exemplo&batch=own"), "PESSOA EXEMPLO 50")

@@ -24,8 +24,8 @@ type target struct {
 	DryRun bool   `help:"For a batch: say what would be done, and do nothing."`
 }
 
-type afterRestore struct {
-	StatementChecked bool `help:"After a restore: the bank's statement shows that it was not paid."`
+type statementFlag struct {
+	StatementChecked bool `help:"The bank's statement shows that it was not paid. Needed where the rail cannot say."`
 }
 
 type onePayment struct {
@@ -39,7 +39,7 @@ type optionalBatch struct {
 type cancelCommand struct {
 	actionFlags
 	target
-	afterRestore
+	statementFlag
 }
 
 func (cancelCommand) Help() string { return example(`cancel folha-2026-12 --reason "wrong month"`) }
@@ -51,7 +51,7 @@ func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
 type releaseCommand struct {
 	actionFlags
 	target
-	afterRestore
+	statementFlag
 	Hold string `help:"Lift only this hold, such as repeat, or all. For a batch that needed approval the default is the approval alone, which takes the role approve."`
 }
 
@@ -135,6 +135,7 @@ func (c *seenCommand) Run(ctx context.Context, t *terminal) error {
 type retryCommand struct {
 	actionFlags
 	target
+	statementFlag
 	Attempt int `help:"Retry only this attempt, so that running the command twice makes one new attempt."`
 }
 
@@ -143,7 +144,7 @@ func (retryCommand) Help() string {
 }
 
 func (c *retryCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onPaymentOrBatch(ctx, t, c.target, payment.Retry, operator.ActionInput{Attempt: c.Attempt})
+	return c.onPaymentOrBatch(ctx, t, c.target, payment.Retry, operator.ActionInput{Attempt: c.Attempt, StatementChecked: c.StatementChecked})
 }
 
 type recheckCommand struct {
@@ -160,6 +161,7 @@ func (c *recheckCommand) Run(ctx context.Context, t *terminal) error {
 type resolveCommand struct {
 	actionFlags
 	onePayment
+	statementFlag
 	Paid    bool   `required:"" xor:"finding" help:"The bank made the payment."`
 	NotPaid bool   `required:"" xor:"finding" help:"The bank did not, and will not."`
 	RailID  string `help:"The bank's id for it."`
@@ -173,7 +175,7 @@ func (resolveCommand) Help() string {
 
 func (c *resolveCommand) Run(ctx context.Context, t *terminal) error {
 	return c.onPayment(ctx, t, c.Payment, payment.Resolve, operator.ActionInput{
-		Paid: &c.Paid, RailID: c.RailID, PaidOn: splitter.Date(c.PaidOn), Attempt: c.Attempt,
+		Paid: &c.Paid, RailID: c.RailID, PaidOn: splitter.Date(c.PaidOn), Attempt: c.Attempt, StatementChecked: c.StatementChecked,
 	})
 }
 

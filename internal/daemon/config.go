@@ -47,14 +47,15 @@ var railNames = []railName{railSandbox, railHTTP, railStarkBank}
 // does not parse, "secret" marks those that may also come from NAME_FILE, and
 // "rails" those that only some rails use.
 type Config struct {
-	Rail          railName      `env:"RAIL"`
-	RailURL       string        `env:"RAIL_URL" secret:"" rails:"http starkbank"`
-	RailLookUpURL string        `env:"RAIL_LOOKUP_URL" secret:"" rails:"http"`
-	RailToken     string        `env:"RAIL_TOKEN" secret:"" rails:"http"`
-	RailRate      float64       `env:"RAIL_RATE" rails:"http starkbank" expects:"a number of requests a second"`
-	RailTimeout   time.Duration `env:"RAIL_TIMEOUT" envDefault:"15s" expects:"a duration such as 15s"`
-	RailPoll      time.Duration `env:"RAIL_POLL" rails:"starkbank" envDefault:"10s" expects:"a duration such as 10s"`
-	Payers        []string      `env:"PAYERS"`
+	Rail          railName           `env:"RAIL"`
+	RailURL       string             `env:"RAIL_URL" secret:"" rails:"http starkbank"`
+	RailLookUpURL string             `env:"RAIL_LOOKUP_URL" secret:"" rails:"http"`
+	RailFormerly  []payment.RailName `env:"RAIL_FORMERLY" rails:"http starkbank"`
+	RailToken     string             `env:"RAIL_TOKEN" secret:"" rails:"http"`
+	RailRate      float64            `env:"RAIL_RATE" rails:"http starkbank" expects:"a number of requests a second"`
+	RailTimeout   time.Duration      `env:"RAIL_TIMEOUT" envDefault:"15s" expects:"a duration such as 15s"`
+	RailPoll      time.Duration      `env:"RAIL_POLL" rails:"starkbank" envDefault:"10s" expects:"a duration such as 10s"`
+	Payers        []string           `env:"PAYERS"`
 
 	StarkEnvironment string `env:"STARKBANK_ENVIRONMENT" rails:"starkbank"`
 	StarkAccessID    string `env:"STARKBANK_ACCESS_ID" rails:"starkbank"`

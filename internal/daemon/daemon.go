@@ -55,7 +55,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	d := &Daemon{resources: r, config: c, now: now, log: log, rail: c.openRail(now)}
 	rules, withLease := c.Rules(), r.node.WithLease
 	rules.CallTimeout = d.rail.timeout
-	inquirer := &settle.Inquirer{Rail: d.rail.lookUp, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
+	inquirer := &settle.Inquirer{Rail: d.rail.lookUp, Names: rules.Rail, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
 	sources := &metrics.Sources{Journal: r.Journal, Depth: r.Queue.Depth, SendFrom: c.SendFrom, Now: now}
 	measured := metrics.New(sources)
 	timedQueue := measured.TimeConfirms(r.Queue)

@@ -12,7 +12,7 @@ import (
 )
 
 func (c *Config) journalOptions(now func() time.Time, log *slog.Logger) journal.Options {
-	return journal.Options{Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Reread: ingest.Items, Now: now, Log: log}
+	return journal.Options{Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Rail: c.railNames().Name, Reread: ingest.Items, Now: now, Log: log}
 }
 
 func (c *Config) openJournal(ctx context.Context, now func() time.Time, log *slog.Logger) (*journal.Journal, error) {
@@ -20,6 +20,21 @@ func (c *Config) openJournal(ctx context.Context, now func() time.Time, log *slo
 		return nil, err
 	}
 	return journal.Open(ctx, c.JournalLocation(), c.journalOptions(now, log))
+}
+
+// requireRailOfBackup keeps a restored journal from being recovered at another rail, which would
+// know nothing of what was paid since the backup.
+func (c *Config) requireRailOfBackup(ctx context.Context, j *journal.Journal) error {
+	controls, err := j.Controls(ctx)
+	if err != nil || !controls.Restoring() {
+		return err
+	}
+	last, err := j.LastRail(ctx)
+	if err == nil && !c.railNames().Reaches(last) {
+		return fmt.Errorf("the journal was restored, and only %s knows what was paid since the backup: set that rail until you have resumed "+
+			"or, if this one is the same at a new address, add the old name to %sRAIL_FORMERLY", last, EnvPrefix)
+	}
+	return err
 }
 
 // Move prepares to move the journal in the data folder to PostgreSQL. It needs no rail,

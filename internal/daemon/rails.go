@@ -2,6 +2,9 @@ package daemon
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
 	"strings"
 	"time"
 
@@ -38,12 +41,12 @@ func (c *Config) openRail(now func() time.Time) rail {
 		}
 		return opened
 	case railStarkBank:
-		url := starkbank.ProductionURL
+		usual := starkbank.ProductionURL
 		if c.sandbox() {
-			url = starkbank.SandboxURL
+			usual = starkbank.SandboxURL
 		}
 		r := starkbank.New(starkbank.Config{
-			URL: cmp.Or(strings.TrimSuffix(c.RailURL, "/"), url), AccessID: c.StarkAccessID, Key: c.starkKey,
+			URL: cmp.Or(strings.TrimSuffix(c.RailURL, "/"), usual), AccessID: c.StarkAccessID, Key: c.starkKey,
 			Concurrency: c.workers(), PerSecond: c.RailRate, Now: now,
 		})
 		return rail{Rail: r, lookUp: r, provider: r, timeout: c.RailTimeout, close: r.Close}
@@ -52,6 +55,22 @@ func (c *Config) openRail(now func() time.Time) rail {
 	}
 	// To fall back on the sandbox would report payments as made.
 	panic("rail " + c.Rail + " passed validation, and openRail has no case for it")
+}
+
+// railNames names the rail by what decides where a call goes. Only the host is shown, since the
+// rest of a URL may be secret.
+func (c *Config) railNames() payment.Rail {
+	address, err := url.Parse(strings.TrimSuffix(c.RailURL, "/"))
+	if err != nil || c.Rail == railSandbox || c.Rail == "" {
+		return payment.Rail{}
+	}
+	address.User = nil
+	shown, whole := address.Host, address.String()
+	if c.Rail == railStarkBank {
+		shown, whole = string(c.Rail), whole+" "+c.StarkAccessID
+	}
+	name := fmt.Sprintf("%s#%.4x", shown, sha256.Sum256([]byte(whole)))
+	return payment.Rail{Name: payment.RailName(name), Formerly: trimmed(c.RailFormerly)}
 }
 
 // workers keeps to about a second's worth of requests under a rate cap, so
@@ -80,6 +99,6 @@ func (c *Config) Policy() ingest.Policy {
 func (c *Config) Rules() *payment.Rules {
 	return &payment.Rules{
 		SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
-		Screen: c.screen(), Hours: c.hours(),
+		Screen: c.screen(), Hours: c.hours(), Rail: c.railNames(),
 	}
 }

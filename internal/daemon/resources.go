@@ -61,6 +61,9 @@ func openResources(ctx context.Context, c *Config, now func() time.Time, log *sl
 		return nil, fmt.Errorf("cannot open the journal (%s): %w", c.JournalSetting(), err)
 	}
 	r.closers = append(r.closers, r.Journal.Close)
+	if err := c.requireRailOfBackup(ctx, r.Journal); err != nil {
+		return nil, err
+	}
 	customers, err := r.Journal.Directory(ctx)
 	if err != nil {
 		return nil, err

@@ -64,6 +64,8 @@ var fields = []field{
 	intField("attempt", func(e *entry) *int { return &e.Attempt }),
 	intField("calls", func(e *entry) *int { return &e.Calls }),
 	timeField("sent_at", func(e *entry) *time.Time { return &e.SentAt }),
+	textField("sent_to", func(e *entry) *string { return (*string)(&e.SentTo) }),
+	timeField("no_calls_until", func(e *entry) *time.Time { return &e.NoCallsUntil }),
 	timeField("deadline", func(e *entry) *time.Time { return &e.Deadline }),
 	boolField("calling", func(e *entry) *bool { return &e.Calling }),
 	textField("rail_id", func(e *entry) *string { return &e.RailID }),

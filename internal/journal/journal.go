@@ -81,6 +81,8 @@ type Options struct {
 	Sandbox bool
 	// OwnWebhook means that the institution has an endpoint, so its own batches have webhook events.
 	OwnWebhook bool
+	// Rail is where this process sends payments.
+	Rail payment.RailName
 	// Reread streams the items of a stored file, for a migration that needs them.
 	Reread func(io.Reader, *payment.Batch) iter.Seq2[splitter.Item, error]
 	Now    func() time.Time

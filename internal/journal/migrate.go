@@ -45,6 +45,9 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 	if err := t.migrate(found, options); err != nil {
 		return fmt.Errorf("migrate the journal from format %d, which it still has: %w", found, err)
 	}
+	if err := t.nameRail(options.Rail); err != nil {
+		return err
+	}
 	if err := t.doubtIfRestored(options.Now()); err != nil {
 		return err
 	}

@@ -30,8 +30,9 @@ func (s *Service) Act(ctx context.Context, actor Actor, paymentID string, action
 	if err != nil {
 		return nil, err
 	}
+	decision.Version = r.Version
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(action, " payment ", e.ID()), r, func() (*Result, error) {
-		return &Result{}, s.act(ctx, e, decision, r.Version)
+		return &Result{}, s.act(ctx, e, decision)
 	})
 	if err != nil {
 		return nil, err
@@ -39,7 +40,10 @@ func (s *Service) Act(ctx context.Context, actor Actor, paymentID string, action
 	return s.journal.Entry(ctx, e.Number)
 }
 
-func (s *Service) act(ctx context.Context, e *payment.Entry, decision *payment.Decision, version payment.Version) error {
+func (s *Service) act(ctx context.Context, e *payment.Entry, decision *payment.Decision) (err error) {
+	if decision.SendingPaused, err = s.isPaused(ctx, e.Batch.Payer); err != nil {
+		return err
+	}
 	if decision.NeedsLookUp(e) {
 		decision.LookUps = s.Inquirer.CurrentAttempt(ctx, []*payment.Entry{e})
 	}
@@ -53,10 +57,6 @@ func (s *Service) act(ctx context.Context, e *payment.Entry, decision *payment.D
 		if err != nil {
 			return err
 		}
-		if version != "" && version != e.Version() {
-			refusal = payment.ErrChanged
-			return nil
-		}
 		repeats, err := s.findRepeats(editor, decision, labels, []*payment.Entry{e})
 		if err == nil {
 			refusal, err = splitRefusal(s.Rules.Do(e, decision, payment.Others{Load: editor.Load, Repeats: repeats}))
@@ -68,6 +68,28 @@ func (s *Service) act(ctx context.Context, e *payment.Entry, decision *payment.D
 		s.Log.Info("action on a payment", "action", decision.Action, "paymentId", e.ID(), "actor", decision.Cause.Actor)
 	}
 	return err
+}
+
+// StopCalls keeps a sent payment from being sent again while the actor decides on a finding.
+// It returns the payment as it then is.
+func (s *Service) StopCalls(ctx context.Context, actor Actor, e *payment.Entry) (*payment.Entry, error) {
+	if !actor.IsInstitution() {
+		return e, nil // A customer cannot record a finding.
+	}
+	return s.journal.Change(ctx, e.Number, func(e *payment.Entry, _ *payment.Controls) error {
+		e.StopCalls(s.Now())
+		return nil
+	})
+}
+
+// isPaused reports whether a person has paused all sending, or a payer's.
+func (s *Service) isPaused(ctx context.Context, payer string) (bool, error) {
+	controls, err := s.journal.Controls(ctx)
+	if err != nil {
+		return false, err
+	}
+	payers, err := s.journal.PayerControls(ctx)
+	return controls.Paused || payers[payer].Stopped, err
 }
 
 func newSearch(decision *payment.Decision) *payment.RepeatSearch {

@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal"
@@ -47,26 +48,29 @@ func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, a
 	})
 }
 
-func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (*Result, error) {
+func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (result *Result, err error) {
+	if decision.SendingPaused, err = s.isPaused(ctx, b.Payer); err != nil {
+		return nil, err
+	}
 	selected, err := s.selectFrom(ctx, b, decision, nil)
 	if err != nil {
 		return nil, err
 	}
-	run := &batchRun{Service: s, selection: selected, batch: b, decision: decision, dryRun: r.DryRun}
-	switch {
-	case r.DryRun:
-		run.result.Version, run.result.Warning = selected.version, selected.warning
-	case r.Version != "" && r.Version != selected.version:
-		return nil, payment.ErrChanged
-	case selected.warning != "" && !r.StatementChecked:
+	run := batchRun{Service: s, selection: selected, batch: b, decision: decision}
+	decision.LookUps = map[int64]payment.LookUp{}
+	if r.DryRun || r.Version != "" {
+		plan, err := run.plan(ctx)
+		if err != nil || r.DryRun {
+			return plan, err
+		}
+		if !plan.isWithin(r.Version) {
+			return nil, payment.ErrChanged
+		}
+	}
+	if selected.warning != "" && !r.StatementChecked {
 		return nil, payment.MoveError(selected.warning + ", then ask again with statementChecked (--statement-checked)")
 	}
-	result := &run.result
-	err = run.applyAll(ctx)
-	if decision.Approves() {
-		result.GoesOut = &payment.Tally{Count: result.Changed.Count - result.StillHeld.Count, Cents: result.Changed.Cents - result.StillHeld.Cents}
-	}
-	if err != nil || r.DryRun {
+	if result, err = run.carryOut(ctx); err != nil {
 		return result, err
 	}
 	if decision.Action == payment.Replace && result.ChangesNothing() && result.Left.Count > 0 {
@@ -87,6 +91,28 @@ type batchRun struct {
 	decision *payment.Decision
 	dryRun   bool
 	result   Result
+	// unanswered counts the payments of a recheck about which the rail said nothing.
+	unanswered int
+}
+
+// plan is a dry run. The rail's answers are kept for the real run, so that both decide alike.
+func (run *batchRun) plan(ctx context.Context) (*Result, error) {
+	dry := batchRun{Service: run.Service, selection: new(*run.selection), batch: run.batch, decision: new(*run.decision), dryRun: true}
+	plan, err := dry.carryOut(ctx)
+	plan.Warning = run.warning
+	plan.setVersion(run.version)
+	return plan, err
+}
+
+func (run *batchRun) carryOut(ctx context.Context) (*Result, error) {
+	result, err := &run.result, run.applyAll(ctx)
+	if run.decision.Approves() {
+		result.GoesOut = new(result.letGo())
+	}
+	if run.unanswered > 0 && !run.dryRun {
+		result.Notice = fmt.Sprintf("the rail gave no answer about %s, or was not asked: the history of each says why", money.Payments(run.unanswered))
+	}
+	return result, err
 }
 
 func (run *batchRun) applyAll(ctx context.Context) error {
@@ -204,16 +230,24 @@ func (run *batchRun) applyEach(editor *journal.Editor, entries []*payment.Entry)
 
 // lookUp asks the rail about those of these payments that were sent, where that can change what is done to them.
 func (run *batchRun) lookUp(ctx context.Context, numbers []int64) error {
-	if run.dryRun || !run.Inquirer.CanAsk() || !run.decision.Action.LooksUp() {
+	d := run.decision
+	// A recheck is nothing but the look-up, so its dry run leaves that out.
+	if !slices.Contains([]payment.Action{payment.Cancel, payment.Retry, payment.Recheck}, d.Action) || run.dryRun && d.Action == payment.Recheck {
 		return nil
 	}
 	found, err := run.journal.EntriesByNumber(ctx, numbers)
 	var sent []*payment.Entry
 	for _, e := range found {
-		if run.decision.NeedsLookUp(e) {
+		if _, asked := d.LookUps[e.Number]; !asked && d.NeedsLookUp(e) {
 			sent = append(sent, e)
 		}
 	}
-	run.decision.LookUps = run.Inquirer.CurrentAttempt(ctx, sent)
+	maps.Copy(d.LookUps, run.Inquirer.CurrentAttempt(ctx, sent))
+	for _, e := range found {
+		lookUp, asked := d.LookUps[e.Number]
+		if d.Action == payment.Recheck && (asked && lookUp.Failed() || !d.CanLookUp && d.SendingPaused) {
+			run.unanswered++
+		}
+	}
 	return err
 }

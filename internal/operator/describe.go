@@ -27,7 +27,7 @@ func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payme
 	payments := view.OfPayments(entries)
 	for i, e := range entries {
 		controls.Payer = payers[e.Batch.Payer]
-		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.First], e.Wait(&controls, s.Now())
+		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.First], e.Wait(&controls, s.Rules.Rail, s.Now())
 	}
 	return payments, errors.Join(s.fillRepeats(ctx, actor, entries, payments), s.fillTyped(ctx, entries, payments))
 }

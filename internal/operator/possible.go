@@ -56,6 +56,7 @@ func (s *Service) wouldChange(ctx context.Context, actor Actor, e *payment.Entry
 
 // try carries out a decision on copies that are never saved, and reports whether it changed the payment.
 func (s *Service) try(ctx context.Context, number int64, decision *payment.Decision, repeats map[int64]payment.Repeat) (bool, error) {
+	decision.CanLookUp = false // The rail is asked only once a person has decided.
 	copies := map[int64]*payment.Entry{}
 	load := func(number int64) (e *payment.Entry, err error) {
 		if copies[number] == nil {

@@ -1,6 +1,9 @@
 package operator
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 )
@@ -32,13 +35,36 @@ type Result struct {
 	Notice string `json:"notice,omitzero"`
 
 	// Version and Warning are for a dry run. Passing Version to the real action
-	// makes it fail if anything has changed since.
+	// makes it fail if the batch has changed since, or if it would now do more.
 	Version payment.Version `json:"version,omitzero"`
 	Warning string          `json:"warning,omitzero"`
 }
 
 // ChangesNothing reports whether the action leaves every payment as it was.
 func (r *Result) ChangesNothing() bool { return r.Changed.Count+r.Dropped.Count == 0 }
+
+// letGo tallies the changed payments that nothing holds any more.
+func (r *Result) letGo() payment.Tally {
+	return payment.Tally{Count: r.Changed.Count - r.StillHeld.Count, Cents: r.Changed.Cents - r.StillHeld.Cents}
+}
+
+// versionFormat is the state of the batch, and then how many payments and cents a dry run showed.
+const versionFormat = "%16s.%d.%d"
+
+func (r *Result) setVersion(state payment.Version) {
+	shown := r.letGo().Plus(r.Dropped)
+	r.Version = payment.Version(fmt.Sprintf(versionFormat, state, shown.Count, shown.Cents))
+}
+
+// isWithin reports whether a dry run starts from the same state as the one that a person saw, and does no
+// more. It may do less, since payments go on settling while a person decides to cancel the rest.
+func (r *Result) isWithin(seen payment.Version) bool {
+	var state string
+	var shown payment.Tally
+	_, err := fmt.Sscanf(string(seen), versionFormat, &state, &shown.Count, &shown.Cents)
+	now := r.letGo().Plus(r.Dropped)
+	return err == nil && strings.HasPrefix(string(r.Version), state+".") && now.Count <= shown.Count && now.Cents <= shown.Cents
+}
 
 func tallyOf(e *payment.Entry) payment.Tally {
 	return payment.Tally{Count: 1, Cents: e.AmountCents}

@@ -13,7 +13,7 @@ import (
 // A selection is the payments that a decision on a batch is meant for, as one reading of the batch found them.
 type selection struct {
 	numbers []int64
-	// versions has one element for each of numbers. It is empty for an action that only stops payments.
+	// versions has one element for each of numbers. It is empty for an action that only stops payments, or asks about them.
 	versions []payment.Version
 	// dropped are payments of an earlier version of the batch.
 	dropped []int64
@@ -98,7 +98,7 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 
 func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest hash.Hash) {
 	s.numbers = append(s.numbers, e.Number)
-	if !decision.Action.Stops() {
+	if !decision.Action.Stops() && decision.Action != payment.Recheck {
 		s.versions = append(s.versions, e.Version())
 	}
 	// A decision to stop payments stays valid while they settle, so their versions are

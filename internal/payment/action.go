@@ -41,8 +41,9 @@ type Decision struct {
 	Cause  Cause
 	// WholeBatch means that the person did not look at each payment.
 	WholeBatch bool
-	// Attempt, if set, is the attempt that the person saw.
+	// Attempt and Version, if set, are the attempt and the state that the person saw.
 	Attempt int
+	Version Version
 	// StatementChecked means that the person has seen, on the bank's statement, that it was not paid.
 	StatementChecked bool
 
@@ -56,17 +57,11 @@ type Decision struct {
 	NothingMissing bool
 	// CanLookUp means that the rail can be asked without paying.
 	CanLookUp bool
+	// SendingPaused means that a person has paused all sending, or the payer's.
+	SendingPaused bool
 	// LookUps holds the rail's latest response, by payment number, for the payments for which
 	// [Decision.NeedsLookUp] is true.
 	LookUps map[int64]LookUp
-}
-
-// A LookUp is the rail's response to a status query, which cannot cause a payment.
-type LookUp struct {
-	Response
-	// Calls is the payment's count of calls, and AskedAt the time, before the rail was asked.
-	Calls   int
-	AskedAt time.Time
 }
 
 // A Version is a hash of the state that a person saw when they decided.
@@ -78,14 +73,23 @@ func VersionOf(state string) Version {
 }
 
 // Version is the same for as long as none of the fields that a person bases a decision on
-// changes. Further calls about a sent payment do not change it.
+// changes. That includes each call about a sent payment, since any of them may have paid it.
 func (e *Entry) Version() Version {
-	return VersionOf(fmt.Sprintln(e.Number, e.State, e.Attempt, e.Sent(), e.Holds, e.Date, e.Original, e.Attention, e.InDoubt))
+	calls := 0
+	if e.Sent() {
+		calls = e.Calls
+	}
+	return VersionOf(fmt.Sprintln(e.Number, e.State, e.Attempt, calls, e.Sent(), e.Calling, e.Holds, e.Date, e.Original, e.Attention, e.InDoubt))
 }
 
 // Do carries out a decision on a payment. A [MoveError] says that its state does not allow it.
 func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	switch {
+	case d.Version != "" && d.Version != e.Version() && d.Action != Recheck:
+		if d.Action == Resolve {
+			e.StopCalls(d.Cause.At)
+		}
+		return ErrChanged
 	case d.Action == Return && !e.InDoubt:
 		return e.markReturned(d) // Its attempt names a payout, which need not be the latest attempt's.
 	case d.Attempt != 0 && d.Attempt < e.Attempt && d.Action == Retry:
@@ -95,16 +99,13 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case e.InDoubt:
 		return MoveError("the journal was restored, and the rail is being asked about this payment: try again shortly")
 	}
-	lookUp, asked := d.LookUps[e.Number]
-	asked = asked && lookUp.Calls == e.Calls && e.State.Open() && e.Sent()
-
 	switch d.Action {
 	case Cancel:
 		// For a batch, this is asked once, before any payment is changed.
 		if !d.WholeBatch && !d.StatementChecked && e.ReleasedUnverified(d.Cause.At) {
 			return MoveError("it may have been paid since the backup: check the bank's statement, then ask again with statementChecked (--statement-checked)")
 		}
-		if asked && lookUp.Status == RailAbsent && lookUp.NothingSent && !lookUp.AskedAt.Before(e.Deadline) {
+		if d.lookUpFor(e).showsNeverArrived(e) {
 			e.Events = append(e.Events, e.sentEvent())
 			e.markUnsent()
 		}
@@ -114,17 +115,12 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case Replace:
 		return r.replace(e, d, others)
 	case Retry:
+		if err := e.checkRetryAfterFinding(d); err != nil {
+			return err
+		}
 		return r.retry(e, d.Cause, others)
 	case Recheck:
-		if asked && lookUp.ends() && !e.inCall(d.Cause.At) {
-			e.record(VerbRecheck, d.Cause)
-			e.concludeWithoutMessage(&lookUp.Response, d.Cause.At)
-			return nil
-		}
-		if e.Holds&HoldUnverified != 0 && !d.CanLookUp {
-			return MoveError("the rail cannot be asked without paying: check the statement instead")
-		}
-		return e.recheck(d.Cause)
+		return r.recheck(e, d)
 	case Acknowledge:
 		e.acknowledge(d.Cause)
 		return nil
@@ -132,7 +128,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 		e.markSeen(d.Cause)
 		return nil
 	case Resolve:
-		return e.resolve(d.Finding, d.Cause)
+		return e.resolve(d)
 	case Pause:
 		return e.block(HoldPaused, d.Cause)
 	case Resume:
@@ -174,9 +170,6 @@ func (a Action) Stops() bool { return a == Cancel || a == Pause }
 // IsFinding reports whether the action records what only the rail's statement can show.
 func (a Action) IsFinding() bool { return a == Resolve || a == Return }
 
-// LooksUp reports whether the action asks the rail about a sent payment first.
-func (a Action) LooksUp() bool { return a == Cancel || a == Recheck }
-
 // Approves reports whether the decision is the approval of a batch.
 func (d *Decision) Approves() bool { return d.Action == Release && d.Lift == HoldApproval }
 
@@ -215,14 +208,6 @@ func (d *Decision) NeedsRepeatSearch(e *Entry) bool {
 	}
 }
 
-// NeedsLookUp reports whether the rail should be asked about the payment before the decision is carried out.
-func (d *Decision) NeedsLookUp(e *Entry) bool {
-	if !e.State.Open() || !e.Sent() || e.InDoubt || e.Retryable {
-		return false
-	}
-	return d.Action == Cancel && !d.Cause.At.Before(e.Deadline) || d.Action == Recheck && e.Holds&HoldUnverified == 0
-}
-
 // Allowed lists the actions that a payment's state allows. canLookUp says
 // whether the rail can be asked without paying.
 func (e *Entry) Allowed(canLookUp bool) []Action {
@@ -237,7 +222,7 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
 	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Misread)
 	allow(Recheck, e.State == Pending && e.Sent() || unverified && canLookUp)
-	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0))
+	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0) || e.ByFinding && e.Body != "")
 	allow(Return, e.State == Settled && e.canComeBack())
 	allow(Acknowledge, e.Attention != "")
 	allow(Cancel, open && (!e.Sent() || canLookUp && !e.Retryable) || e.Attention == UnpaidCopy)

@@ -23,6 +23,7 @@ type Rules struct {
 	RepeatDays int
 	// Screen, if set, returns a refusal for a payment that the rail cannot pay.
 	Screen func(*splitter.Details) *splitter.Refusal
+	Rail   Rail
 	// Hours is nil for a rail that is always open.
 	Hours *Hours
 	// CallTimeout is how long after marking a payment sent a call may still go out.

@@ -62,6 +62,12 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	case e.inCall(now):
 		e.wait(e.Deadline, now)
 		return Claim{}
+	case now.Before(e.NoCallsUntil):
+		e.wait(e.NoCallsUntil, now)
+		return Claim{}
+	case !r.Rail.Reaches(e.SentTo):
+		e.awaitOwnRail(now)
+		return Claim{}
 	}
 
 	if e.Body == "" || r.Hours != nil {
@@ -88,6 +94,7 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	if !e.Sent() {
 		e.SentAt, e.Reason = now, ""
 	}
+	e.SentTo = r.Rail.Name
 	call.Waited = now.Sub(e.SentAt)
 	e.State, e.DueAt, e.Parked, e.UpdatedAt = Pending, time.Time{}, false, now
 	e.Calls, e.Calling, e.Deadline = call.Nth, true, call.Deadline

@@ -143,8 +143,4 @@ func TestDecision_OnAnEarlierAttemptIsRefused(t *testing.T) {
 	refusedWith(t, m.do(e, Decision{Action: Resolve, Attempt: 1}), "attempt 2")
 	must(t, m.do(e, Decision{Action: Retry, Attempt: 1}))
 	equal(t, "state", fmt.Sprint(describe(e), e.Attempt, e.Version() == seen), "sent2 false")
-
-	seen = e.Version()
-	m.call(e, Response{})
-	equal(t, "the version after another call", e.Version(), seen)
 }

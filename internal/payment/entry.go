@@ -86,6 +86,10 @@ type Status struct {
 	Calls int
 	// SentAt is when this attempt was first marked sent.
 	SentAt time.Time
+	// SentTo is where this attempt was sent. No other rail is asked about it.
+	SentTo RailName
+	// NoCallsUntil is set while a person is looking for the payment at the bank.
+	NoCallsUntil time.Time
 	// Deadline is when the last call must have ended. Calling is set until its response is recorded.
 	Deadline time.Time
 	Calling  bool
@@ -93,7 +97,7 @@ type Status struct {
 	Failing bool
 	RailID  string
 	// PaidAttempt is the attempt that RailID belongs to, once it has paid. ByFinding means
-	// that a person recorded it as paid, and the rail has not confirmed that.
+	// that a person recorded the outcome, and the rail has not confirmed that.
 	PaidAttempt int
 	ByFinding   bool
 	// OtherPayouts are the further times that the rail paid it.

@@ -55,6 +55,8 @@ const (
 	VerbFindPaid     Verb = "found paid"
 	VerbFindUnpaid   Verb = "found not paid"
 	VerbRecheck      Verb = "rechecked"
+	VerbAnswer       Verb = "answered"
+	VerbNotAsk       Verb = "not asked"
 	VerbApprove      Verb = "approved"
 	VerbPause        Verb = "paused"
 	VerbResume       Verb = "resumed"

@@ -82,6 +82,6 @@ func TestWait(t *testing.T) {
 		{Status{State: Pending, SentAt: now, DueAt: later}, Controls{}, WaitOutcome},
 		{Status{State: Pending, SentAt: now, Calling: true, Deadline: later}, Controls{Paused: true}, WaitOutcome},
 	} {
-		equal(t, fmt.Sprintf("%+v under %+v", c.status, c.controls), (&Entry{Status: c.status}).Wait(&c.controls, now), c.want)
+		equal(t, fmt.Sprintf("%+v under %+v", c.status, c.controls), (&Entry{Status: c.status}).Wait(&c.controls, Rail{}, now), c.want)
 	}
 }

@@ -1,13 +1,8 @@
 package payment
 
 import (
-	"cmp"
-	"fmt"
-	"time"
-
 	"github.com/go-json-experiment/json"
 
-	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -138,75 +133,6 @@ func (e *Entry) redate(date splitter.Date) error {
 		e.FormerDates = e.FormerDates.With(int64(former))
 	}
 	e.Date, e.Body, e.decoded = date, string(body), nil
-	return nil
-}
-
-// A Finding is what a person learned, at the bank, about a payment that was sent.
-type Finding struct {
-	Paid   bool
-	RailID string
-	// PaidOn is the day on which it was paid. If empty, the day it was sent.
-	PaidOn splitter.Date
-}
-
-func (e *Entry) requireNoCall(now time.Time) error {
-	if now.Before(e.Deadline) {
-		return MoveError(fmt.Sprintf("the last call to the rail may still take effect for %s; pause sending, or try again then",
-			e.Deadline.Sub(now).Round(time.Second)))
-	}
-	return nil
-}
-
-// resolve records a finding, once no call for the payment can be under way.
-func (e *Entry) resolve(f Finding, cause Cause) error {
-	foundAfterRestore := f.Paid && e.Holds&HoldRestore != 0
-	switch {
-	case e.Sent() && (f.Paid && e.State == Settled || !f.Paid && e.State == Refused):
-		return nil
-	case !e.State.Open():
-		return MoveError("the payment is already " + e.State)
-	case !e.Sent() && !foundAfterRestore:
-		return MoveError("the payment has not been sent: cancel or release it instead")
-	case f.PaidOn != "" && e.Sent() && f.PaidOn < calendar.DateOf(e.SentAt):
-		return MoveError(fmt.Sprintf("it cannot have been paid on %s: it was sent on %s", f.PaidOn, calendar.DateOf(e.SentAt)))
-	}
-	if err := e.requireNoCall(cause.At); err != nil {
-		return err
-	}
-	if !f.Paid {
-		e.refuse(CodeNotCompleted, VerbFindUnpaid, cause)
-		e.Retryable, e.DueAt = true, cause.At
-		return nil
-	}
-	paidAt := e.likelySentAt(cause.At)
-	// This attempt was refused, so it was paid by a retry that was made after the backup, and
-	// is missing from the restored journal.
-	if e.Retryable {
-		e.beginAttempt(e.Attempt + 1)
-	}
-	if f.PaidOn != "" && f.PaidOn != calendar.DateOf(paidAt) {
-		paidAt = calendar.TimeOfDay{Hour: 12}.On(f.PaidOn)
-	}
-	e.SentAt = cmp.Or(e.SentAt, paidAt)
-	e.settle(Payout{Attempt: e.Attempt, RailID: cmp.Or(f.RailID, e.RailID)}, paidAt, cause.At)
-	e.ByFinding = true
-	e.record(VerbFindPaid, cause)
-	return nil
-}
-
-// recheck has the rail asked now about a payment whose outcome is unknown.
-func (e *Entry) recheck(cause Cause) error {
-	switch {
-	case e.Holds&HoldUnverified != 0:
-		e.InDoubt = true
-	case e.State != Pending || !e.Sent():
-		return MoveError("only a pending payment that was sent can be asked about")
-	case e.DueAt.After(cause.At):
-		e.DueAt = cause.At
-	default:
-		return nil
-	}
-	e.record(VerbRecheck, cause)
 	return nil
 }
 

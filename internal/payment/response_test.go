@@ -48,6 +48,7 @@ func TestRecord_ALateResponseCountsOnlyIfMoneyMoved(t *testing.T) {
 		e := m.send("ana 100 0")[0]
 		frozen := m.rules.Claim(e, &Controls{}, false, m.now).Call
 		m.wait(1)
+		e.StopCalls(m.now)
 		m.call(m.after(m.after(e, Resolve), Retry), Response{})
 		equal(t, "dead-lettered", e.Record(frozen, &Response{Status: status, Attempt: 1}, false, m.now), false)
 		equal(t, "state", describe(e), want)
@@ -92,7 +93,6 @@ func TestPayouts_TheRailsIDReplacesAFindings(t *testing.T) {
 }
 
 func TestCancel_ASentPaymentThatIsAbsent(t *testing.T) {
-	absent := Response{Status: RailAbsent, NothingSent: true}
 	for _, c := range []struct {
 		name   string
 		lookUp LookUp
@@ -105,7 +105,7 @@ func TestCancel_ASentPaymentThatIsAbsent(t *testing.T) {
 	} {
 		m := newMemory(t)
 		e := m.afterResponse(Response{})
-		_ = m.do(e, Decision{Action: Cancel, LookUps: map[int64]LookUp{e.Number: c.lookUp}})
+		_ = m.do(e, Decision{Action: Cancel, CanLookUp: true, LookUps: map[int64]LookUp{e.Number: c.lookUp}})
 		equal(t, c.name, describe(e), c.want)
 	}
 }

@@ -120,6 +120,7 @@ func (r *Rules) catchUp(e *Entry, latest *Response, now time.Time) {
 		e.beginAttempt(latest.Attempt)
 	}
 	e.SentAt, e.RailID, e.Retryable = cmp.Or(e.SentAt, sentAt), cmp.Or(latest.RailID, e.RailID), false
+	e.SentTo = r.Rail.Name
 	switch latest.Status {
 	case RailAccepted:
 		e.Holds, e.Reason, e.NeedsDeadLetter = 0, "", false

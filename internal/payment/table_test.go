@@ -118,7 +118,7 @@ var events = map[string]event{
 	"recheck":     decision(Decision{Action: Recheck}),
 	"acknowledge": decision(Decision{Action: Acknowledge}),
 	"find-paid":   decision(Decision{Action: Resolve, Finding: Finding{Paid: true}}),
-	"find-unpaid": decision(Decision{Action: Resolve}),
+	"find-unpaid": decision(Decision{Action: Resolve, SendingPaused: true}),
 	"pause":       decision(Decision{Action: Pause}),
 	"resume":      decision(Decision{Action: Resume}),
 
@@ -261,6 +261,7 @@ func TestEveryStateAgainstEveryEvent(t *testing.T) {
 func outcomeOf(m *memory, e *Entry, happen event) string {
 	before, was := describe(e), e.Status
 	err := happen(m, e)
+	was.NoCallsUntil = e.NoCallsUntil // A finding stops the calls even if it is refused.
 	switch {
 	case errors.As(err, new(MoveError)) && e.Status == was:
 		return "no"

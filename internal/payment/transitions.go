@@ -53,6 +53,7 @@ func (e *Entry) finish(state State, code splitter.Code, reason string, now time.
 	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, reason, now
 	e.Holds, e.Attention, e.DueAt, e.Unseen = 0, "", time.Time{}, state.failed()
 	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter, e.Retryable = false, false, false, false, false
+	e.ByFinding, e.NoCallsUntil = false, time.Time{}
 }
 
 // refuse ends a payment unpaid. Its message is due for the dead-letter queue.
@@ -65,6 +66,7 @@ func (e *Entry) refuse(code splitter.Code, verb Verb, cause Cause) {
 // markUnsent clears the sent mark of a payment that the rail certainly does not have.
 func (e *Entry) markUnsent() {
 	e.SentAt, e.Deadline, e.Calling, e.Failing = time.Time{}, time.Time{}, false, false
+	e.SentTo, e.NoCallsUntil, e.ByFinding = "", time.Time{}, false
 }
 
 // beginAttempt ends the current attempt, and starts one with a new idempotency key.

@@ -23,13 +23,17 @@ const (
 	// WaitRailError follows a call that failed, and WaitRailBusy one that the rail put off.
 	WaitRailError Wait = "rail-error"
 	WaitRailBusy  Wait = "rail-busy"
+	// WaitFinding means that calls are stopped while a person looks for it at the bank.
+	WaitFinding Wait = "finding"
+	// WaitOtherRail means that it was sent to a rail that this process does not reach.
+	WaitOtherRail Wait = "other-rail"
 	// WaitOutcome means that it was sent, and the rail has yet to say what became of it.
 	WaitOutcome Wait = "outcome"
 )
 
 // Wait says what the payment waits for, given its payer's controls. It is empty unless
 // the payment is pending or scheduled.
-func (e *Entry) Wait(c *Controls, now time.Time) Wait {
+func (e *Entry) Wait(c *Controls, rail Rail, now time.Time) Wait {
 	switch {
 	case e.State != Pending && e.State != Scheduled:
 		return ""
@@ -41,6 +45,10 @@ func (e *Entry) Wait(c *Controls, now time.Time) Wait {
 		return WaitDate
 	case e.inCall(now):
 		return WaitOutcome
+	case now.Before(e.NoCallsUntil):
+		return WaitFinding
+	case !rail.Reaches(e.SentTo):
+		return WaitOtherRail
 	case c.Paused:
 		return WaitSendingPaused
 	case c.Payer.Stopped:

@@ -14,7 +14,9 @@ import (
 // An Inquirer asks the rail about payments, several concurrently, and pays nothing.
 type Inquirer struct {
 	// Rail is nil if it cannot be asked.
-	Rail        settlement.LookUpRail
+	Rail settlement.LookUpRail
+	// Names tells which payments were sent to that rail. It is not asked about the others.
+	Names       payment.Rail
 	Concurrency int
 	CallTimeout time.Duration
 	Now         func() time.Time
@@ -69,6 +71,9 @@ func (q *Inquirer) each(entries []*payment.Entry, ask func(int, *payment.Entry))
 
 // ask tries twice, since a payment that the rail cannot tell about is left to a person.
 func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payment.Response {
+	if !q.Names.Reaches(e.SentTo) {
+		return payment.Response{Attempt: attempt, CallError: e.SentTo.Unreachable()}
+	}
 	request := &settlement.Request{Item: splitter.Item{Envelope: e.Envelope()}, MayHaveBeenSent: true}
 	request.Attempt = attempt
 	request.Details, _ = e.Details() // After retention there are none, and the rail has only the key.

@@ -75,7 +75,6 @@ func TestASentPaymentIsResolvedOnlyByAFinding(t *testing.T) {
 		w.Act(http.StatusOK, paid+"/resolve", `"paid":true`, `"railId":"E1"`)
 		w.Act(http.StatusOK, unpaid+"/resolve", `"paid":false`)
 	}
-	w.Act(http.StatusConflict, paid+"/resolve", `"paid":false`)
 	rig.Equal(t, "after the findings", rig.Codes(w.retorno(id, 2)), "00 PA")
 	rig.Equal(t, "history", w.history(payments[0]), "admin accepted, remessa sent, admin found paid")
 

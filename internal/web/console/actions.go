@@ -5,10 +5,12 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
@@ -30,7 +32,13 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 		Subject: cmp.Or(view.OfPayment(e).Payee(), e.BankReference()) + " · " + money.Reais(e.AmountCents),
 	}
 	return s.confirm(c, page, subject{
-		describe: func(page *confirmation) error {
+		describe: func(page *confirmation) (err error) {
+			if page.action == payment.Resolve {
+				if e, err = s.Operator.StopCalls(ctx, actor, e); err != nil {
+					return err
+				}
+				page.Advice = adviceOnFinding(l, e, s.Operator.Now())
+			}
 			page.Why, page.Version = e.Explanation(), e.Version()
 			page.NeedsStatement = page.action == payment.Cancel && e.ReleasedUnverified(s.Operator.Now())
 			possible, err := s.Operator.Possible(ctx, actor, e)
@@ -44,6 +52,17 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 			return page.Back, err
 		},
 	})
+}
+
+// adviceOnFinding says from when, and until when, what a person sees at the bank is final.
+func adviceOnFinding(l locale.Locale, e *payment.Entry, now time.Time) string {
+	switch {
+	case e.State != payment.Pending:
+		return ""
+	case now.Before(e.Deadline):
+		return l.Text("The last call to the rail may take effect until %s. Open this page again after that, and only then check the bank.", l.Second(e.Deadline))
+	}
+	return l.Text("Nothing more is sent about this payment until %s, so that what you see at the bank stays true.", l.Second(e.NoCallsUntil))
 }
 
 func (s *Console) actOnBatch(c *fiber.Ctx) error {

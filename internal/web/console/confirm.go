@@ -17,7 +17,7 @@ import (
 // A confirmation is the page that shows what an action will change, and asks for a reason.
 type confirmation struct {
 	offer
-	Subject, Why, Back string
+	Subject, Why, Advice, Back string
 	// Plan is the dry run of an action on a batch, and Due is what a pause keeps waiting today.
 	Plan *operator.Result
 	Due  *payment.Tally
@@ -25,6 +25,8 @@ type confirmation struct {
 	Pointless string
 	// NeedsStatement asks, for one payment, whether the bank's statement was checked.
 	NeedsStatement bool
+	// Unanswered asks the same after the rail has failed to say whether the payment was paid.
+	Unanswered bool
 	// Version identifies the state that the page shows. RequestID is unique to the page, so
 	// that submitting its form twice acts once.
 	Version   payment.Version
@@ -72,7 +74,7 @@ func (s *Console) confirm(c *fiber.Ctx, page *confirmation, on subject) error {
 		if errors.Is(err, payment.ErrChanged) {
 			return s.render(c.Status(fiber.StatusConflict), "changed", l.Text("Nothing was done"), page)
 		}
-		page.Error = s.refuse(c, err)
+		page.Error, page.Unanswered = s.refuse(c, err), errors.Is(err, payment.ErrNoAnswer)
 	}
 	if err := on.describe(page); err != nil {
 		return err

@@ -63,7 +63,13 @@ func offersOf(all []offer, possible []payment.Action) []offer {
 // paymentOffers returns the buttons that would work on a payment, for whoever asks.
 func (s *Console) paymentOffers(c *fiber.Ctx, e *payment.Entry) ([]offer, error) {
 	possible, err := s.Operator.Possible(c.UserContext(), access.ActorOf(c), e)
-	return offersOf(onPayment, possible), err
+	offers := offersOf(onPayment, possible)
+	for i := range offers {
+		if offers[i].action == payment.Resolve && e.ByFinding {
+			offers[i].Label = "Correct the finding"
+		}
+	}
+	return offers, err
 }
 
 // batchOffers returns the buttons that would work on a batch, for whoever asks.

@@ -75,6 +75,10 @@ func waitsFor(l locale.Locale, p view.Payment) string {
 		return l.Text("The rail gave an error. The next try is at %s.", l.Second(p.DueAt))
 	case payment.WaitRailBusy:
 		return l.Text("The rail put it off. The next try is at %s.", l.Second(p.DueAt))
+	case payment.WaitFinding:
+		return l.Text("Calls to the rail are stopped while a person checks at the bank.")
+	case payment.WaitOtherRail:
+		return l.Text("It was sent to a rail that this daemon is not set to.")
 	case payment.WaitOutcome:
 		return l.Text("The rail has yet to say whether it was paid.")
 	}

@@ -1,0 +1,148 @@
+package payment
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A Finding is what a person learned, at the bank, about a payment that was sent.
+type Finding struct {
+	Paid   bool
+	RailID string
+	// PaidOn is the day on which it was paid. If empty, the day it was sent.
+	PaidOn splitter.Date
+}
+
+// findingTime is how long calls about a payment stay stopped while a person looks for it at the bank.
+const findingTime = 30 * time.Minute
+
+// ErrNoAnswer refuses to take a payment for unpaid while the rail's look-up, which could show otherwise, is failing.
+const ErrNoAnswer = MoveError("the rail did not answer, and may have paid it: try again later, " +
+	"or check the bank's statement and ask again with statementChecked (--statement-checked)")
+
+// StopCalls keeps a sent payment from being sent again for a while. Otherwise a call could pay it
+// just after a person had seen, at the bank, that it was not paid.
+func (e *Entry) StopCalls(now time.Time) {
+	if e.State == Pending && e.Sent() {
+		e.NoCallsUntil = now.Add(findingTime)
+	}
+}
+
+// resolve records a finding, or corrects an earlier one. The rail's own answer comes first. Unlike
+// other moves, resolve may change the payment and still refuse: it keeps that answer, or stops the calls.
+func (e *Entry) resolve(d *Decision) error {
+	f, now := d.Finding, d.Cause.At
+	switch {
+	case e.agreesWith(f):
+		return nil
+	case !e.State.Open() && !e.ByFinding:
+		return MoveError("the payment is already " + e.State)
+	case !e.Sent() && (!f.Paid || e.Holds&HoldRestore == 0):
+		return MoveError("the payment has not been sent: cancel or release it instead")
+	case f.PaidOn != "" && e.Sent() && f.PaidOn < calendar.DateOf(e.SentAt):
+		return MoveError(fmt.Sprintf("it cannot have been paid on %s: it was sent on %s", f.PaidOn, calendar.DateOf(e.SentAt)))
+	}
+	if lookUp := d.lookUpFor(e); lookUp != nil && lookUp.ends() && lookUp.Status != RailUnfunded && !e.inCall(now) {
+		return e.preferRail(lookUp, f, now)
+	}
+	if err := e.checkFinding(d); err != nil {
+		e.StopCalls(now)
+		return err
+	}
+	if f.Paid {
+		e.findPaid(f, d.Cause)
+	} else {
+		e.findUnpaid(d.Cause)
+	}
+	return nil
+}
+
+func (e *Entry) agreesWith(f Finding) bool {
+	return e.Sent() && (f.Paid && e.State == Settled || !f.Paid && e.State == Refused)
+}
+
+// preferRail records the outcome that the rail gives, and refuses a finding that differs from it.
+func (e *Entry) preferRail(lookUp *LookUp, f Finding, now time.Time) error {
+	if e.State == Settled && lookUp.Status == RailRefused {
+		e.forgetPayout()
+	}
+	e.concludeWithoutMessage(&lookUp.Response, now)
+	if e.agreesWith(f) {
+		return nil
+	}
+	return MoveError("the finding was not recorded, since " + lookUp.answer())
+}
+
+// checkFinding says why a finding cannot be believed, if the rail has given no outcome.
+func (e *Entry) checkFinding(d *Decision) error {
+	now, lookUp, paid := d.Cause.At, d.lookUpFor(e), d.Finding.Paid
+	// After a restore, a payment may have been paid from another export, and so under another key.
+	denied := lookUp.showsNeverArrived(e) && !e.wasHeldByRestore() || lookUp != nil && lookUp.Status == RailUnfunded
+	// A request with a version shows that no call was made since the person looked. Any other must rest on calls having been stopped.
+	noCallSince := d.Version != "" || e.State != Pending || d.SendingPaused || now.Before(e.NoCallsUntil)
+	switch {
+	case now.Before(e.Deadline):
+		return MoveError(fmt.Sprintf("the last call to the rail may still take effect for %s. No other will be made: check the bank after that, and try again",
+			e.Deadline.Sub(now).Round(time.Second)))
+	case paid && denied, !paid && lookUp != nil && lookUp.Status == RailAccepted:
+		return MoveError("the finding was not recorded, since " + lookUp.answer())
+	case paid || denied:
+		return nil
+	case !noCallSince:
+		return MoveError("it was still being sent again, so it may have been paid since you looked. The calls are now stopped: check the bank once more, and try again")
+	case d.NeedsLookUp(e) && lookUp.Failed() && !d.StatementChecked:
+		return ErrNoAnswer
+	}
+	return nil
+}
+
+func (e *Entry) findUnpaid(cause Cause) {
+	if e.State == Settled {
+		e.forgetPayout()
+	}
+	e.refuse(CodeNotCompleted, VerbFindUnpaid, cause)
+	e.Retryable, e.DueAt, e.ByFinding = true, cause.At, true
+}
+
+// forgetPayout takes back a finding that the payment was paid.
+func (e *Entry) forgetPayout() { e.PaidAttempt, e.SettledAt = 0, time.Time{} }
+
+func (e *Entry) findPaid(f Finding, cause Cause) {
+	paidAt, reportedUnpaid := e.likelySentAt(cause.At), e.State == Refused
+	// This attempt was refused, so it was paid by a retry that was made after the backup, and
+	// is missing from the restored journal.
+	if e.Retryable && !reportedUnpaid {
+		e.beginAttempt(e.Attempt + 1)
+	}
+	if f.PaidOn != "" && f.PaidOn != calendar.DateOf(paidAt) {
+		paidAt = calendar.TimeOfDay{Hour: 12}.On(f.PaidOn)
+	}
+	e.SentAt = cmp.Or(e.SentAt, paidAt)
+	e.settle(Payout{Attempt: e.Attempt, RailID: cmp.Or(f.RailID, e.RailID)}, paidAt, cause.At)
+	e.ByFinding = true
+	e.record(VerbFindPaid, cause)
+	if reportedUnpaid {
+		e.Attention, e.Reason = PaidAfterAll, "it had been recorded as not paid: check that it was not sent again"
+	}
+}
+
+// checkRetryAfterFinding refuses a new attempt while the rail does not bear out a person's finding
+// that the last one failed. If the rail has paid it after all, that is recorded.
+func (e *Entry) checkRetryAfterFinding(d *Decision) error {
+	lookUp := d.lookUpFor(e)
+	switch {
+	case !d.NeedsLookUp(e), lookUp.Failed() && d.StatementChecked:
+		return nil
+	case lookUp.Failed():
+		return ErrNoAnswer
+	case lookUp.Status == RailSettled, lookUp.Status == RailReturned:
+		e.conclude(&lookUp.Response, d.Cause.At)
+	case lookUp.Status != RailAccepted:
+		return nil
+	}
+	return MoveError("it was not sent again, since " + lookUp.answer())
+}

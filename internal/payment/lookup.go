@@ -1,0 +1,109 @@
+package payment
+
+import (
+	"cmp"
+	"time"
+)
+
+// A LookUp is the rail's response to a status query, which cannot cause a payment.
+type LookUp struct {
+	Response
+	// Calls is the payment's count of calls, and AskedAt the time, before the rail was asked.
+	Calls   int
+	AskedAt time.Time
+}
+
+// NeedsLookUp reports whether the rail should be asked about the payment before the decision is carried out.
+func (d *Decision) NeedsLookUp(e *Entry) bool {
+	if !d.CanLookUp || !e.Sent() || e.InDoubt {
+		return false
+	}
+	awaitsOutcome := e.State.Open() && !e.Retryable
+	switch d.Action {
+	case Cancel:
+		return awaitsOutcome && !d.Cause.At.Before(e.Deadline)
+	case Recheck:
+		return awaitsOutcome && e.Holds&HoldUnverified == 0
+	case Resolve:
+		return awaitsOutcome || e.ByFinding && !e.State.Open()
+	case Retry:
+		return e.State == Refused && e.ByFinding
+	default:
+		return false
+	}
+}
+
+// lookUpFor returns the rail's response about a payment's current attempt. It returns nil if
+// the decision needs none, or if a call was made after the rail was asked.
+func (d *Decision) lookUpFor(e *Entry) *LookUp {
+	lookUp, asked := d.LookUps[e.Number]
+	if !asked || lookUp.Calls != e.Calls || !d.NeedsLookUp(e) {
+		return nil
+	}
+	return &lookUp
+}
+
+// showsNeverArrived reports whether the rail surely does not have the attempt, and no call can still bring it there.
+func (l *LookUp) showsNeverArrived(e *Entry) bool {
+	return l != nil && l.Status == RailAbsent && l.NothingSent && !l.AskedAt.Before(e.Deadline)
+}
+
+// Failed reports whether the rail gave no answer at all.
+func (l *LookUp) Failed() bool { return l == nil || l.Status == RailUnknown && l.CallError != "" }
+
+// answer says in words what the rail responded.
+func (l *LookUp) answer() string {
+	switch l.Status {
+	case RailAccepted:
+		return "the rail has it, and has not finished"
+	case RailSettled:
+		return "the rail has paid it"
+	case RailRefused, RailUnfunded:
+		return "the rail has refused it"
+	case RailReturned:
+		return "the rail paid it, and the money came back"
+	case RailAbsent:
+		return "the rail has no record of it"
+	default:
+		return "the rail cannot tell: " + cmp.Or(l.CallError, l.Reason)
+	}
+}
+
+// recheck asks the rail now about a payment whose outcome is unknown, and keeps the answer in the history.
+func (r *Rules) recheck(e *Entry, d *Decision) error {
+	now, lookUp := d.Cause.At, d.lookUpFor(e)
+	switch {
+	case e.Holds&HoldUnverified != 0 && !d.CanLookUp:
+		return MoveError("the rail cannot be asked without paying: check the statement instead")
+	case e.Holds&HoldUnverified != 0:
+		e.InDoubt = true
+		e.record(VerbRecheck, d.Cause)
+		return nil
+	case lookUp != nil && lookUp.ends() && !e.inCall(now):
+		e.record(VerbRecheck, d.Cause)
+		e.concludeWithoutMessage(&lookUp.Response, now)
+		return nil
+	case lookUp == nil && (e.State != Pending || !e.Sent()):
+		return MoveError("only a pending payment that was sent can be asked about")
+	}
+	verb, answer := VerbNotAsk, bySystem(now, "the rail has no look-up, so the payment is now being sent again under the same key")
+	switch {
+	case !r.Rail.Reaches(e.SentTo):
+		answer.Reason = e.SentTo.Unreachable()
+	case lookUp != nil:
+		verb, answer = VerbAnswer, byRail(now, lookUp.answer())
+	case e.inCall(now) || d.CanLookUp:
+		answer.Reason = "a call about it is under way"
+	case d.SendingPaused:
+		answer.Reason = "the rail was not asked: sending is paused, and the rail cannot be asked without paying"
+	}
+	e.record(VerbRecheck, d.Cause)
+	e.record(verb, answer)
+	if e.State == Pending {
+		e.Reason, e.NoCallsUntil = answer.Reason, time.Time{}
+		if e.DueAt.After(now) {
+			e.DueAt = now
+		}
+	}
+	return nil
+}

@@ -1204,7 +1204,7 @@ components:
         waitsFor:
           type: string
           description: Why a pending or scheduled payment has no outcome yet.
-          enum: [date, bank-closed, queue, restore, sending-paused, customer-paused, rail-paused, payer-paused, rail-error, rail-busy, outcome]
+          enum: [date, bank-closed, queue, restore, sending-paused, customer-paused, rail-paused, payer-paused, rail-error, rail-busy, finding, other-rail, outcome]
         version: { type: string, description: "Stands for the payment's state, for an action to quote." }
         repeats: { $ref: "#/components/schemas/Repeat" }
         paidAttempt: { type: integer }
@@ -1269,7 +1269,7 @@ components:
         version: { type: string, description: "The version that was decided on. 409 if the state has changed since." }
         requestId: { type: string, description: "Any unique text. For a day, the same request gets its first result and repeats nothing." }
         dryRun: { type: boolean, description: "On a batch: say what would be done, with the version, and do nothing." }
-        statementChecked: { type: boolean, description: "release or cancel of a batch, after a restore: the bank's statement shows that it was not paid." }
+        statementChecked: { type: boolean, description: "The bank's statement shows that it was not paid. Needed after a restore, and for a finding or its retry while the look-up is down." }
         attempt: { type: integer, description: "retry, resolve: only if this attempt is the latest." }
         paid: { type: boolean, description: "resolve: required." }
         railId: { type: string, description: "resolve: the bank's id." }

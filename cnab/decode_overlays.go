@@ -39,7 +39,7 @@ func (d *decoder) readISPB(inB Field) {
 		d.readISPBAt(b, spare) // Itaú prefers it to A's.
 	case d.payeeInA:
 		d.readISPBAt(d.head, d.a.ispb)
-	case b != nil && !continuesText(b, inB):
+	case b != nil && inB.exists() && !continuesText(b, inB):
 		d.readISPBAt(b, inB)
 	}
 }
@@ -135,7 +135,7 @@ func isLeftAligned(rec *record, f Field) bool { return f.exists() && rec.columns
 
 // endsWord reports whether a field's letters are the end of a longer word, as PP is of EPP.
 func endsWord(rec *record, f Field) bool {
-	return !isDigits(rec.raw(f)) && unicode.IsLetter(rune(rec.columns[f.From-2]))
+	return f.exists() && !isDigits(rec.raw(f)) && unicode.IsLetter(rune(rec.columns[f.From-2]))
 }
 
 // continuesText reports whether free text has run over the number that comes before a field, and so into it.

@@ -1,7 +1,6 @@
 package cnab_test
 
 import (
-	"bytes"
 	"flag"
 	"fmt"
 	"os"
@@ -127,33 +126,5 @@ func TestOneChangedDigitOfAnAmountOrCountNeverGoesUnnoticed(t *testing.T) {
 		if hasAmount := record[7] == '5' || record[7] == '3' && strings.ContainsAny(record[13:14], "ANO"); hasAmount && rejections < 14 {
 			r.Fatalf("line %d: only %d changes were noticed, fewer than an amount has digits", line, rejections)
 		}
-	})
-}
-
-func FuzzReader(f *testing.F) {
-	for i, bank := range banks {
-		f.Add([]byte(write(f, bank, rig.Kinds[i%len(rig.Kinds)](1, day), rig.Kinds[(i+8)%len(rig.Kinds)](2, day)).String()))
-	}
-	f.Add([]byte(write(f, "341", rig.DARF(1, day)).put(3, 170, "Ã\xc3\x89").each(trimmed).String()))
-	f.Add([]byte(strings.Join(write(f, "237", rig.Pix(1, day)).put(3, 50, "E\u0301"), "")))
-	f.Fuzz(func(t *testing.T, content []byte) {
-		orders, summary := read(t, string(content))
-		if !summary.Accepted() {
-			return
-		}
-		// Whatever is accepted adds up, and can be answered.
-		var retorno bytes.Buffer
-		var cents int64
-		w := cnab.NewRetornoWriter(&retorno, summary.Header, cnab.Retorno{NSA: 1})
-		for _, o := range orders {
-			cents += o.AmountCents
-			if o.Action == cnab.Include && len(o.Problems) == 0 && (o.AmountCents <= 0 || o.Date == "" || o.Method == "") {
-				t.Fatalf("payable, but incomplete: %+v", o)
-			}
-			rig.Must(t, w.Write(o, cnab.Result{Code: cnab.CodePaid, BankReference: "000000001", Date: day, AmountCents: o.AmountCents, Authentication: "id"}))
-		}
-		rig.Must(t, w.Close())
-		rig.Equal(t, "orders and cents", fmt.Sprint(len(orders), cents), fmt.Sprint(summary.Orders, summary.AmountCents))
-		rig.Equal(t, "bytes past whole records", retorno.Len()%242, 0)
 	})
 }

@@ -27,8 +27,11 @@ const (
 // Is reports whether s is meant as a whole BR Code.
 func Is(s string) bool { return strings.HasPrefix(s, "000201") && len(s) > 40 }
 
-// Valid reports whether a code's checksum is right.
+// Valid reports whether code is a whole BR Code with the right checksum.
 func Valid(code string) bool {
+	if !Is(code) {
+		return false
+	}
 	body, sum := code[:len(code)-checksumLength], code[len(code)-checksumLength:]
 	return strings.HasSuffix(body, "6304") && strings.EqualFold(sum, checksum(body))
 }

@@ -1,14 +1,8 @@
 package rig
 
 import (
-	"bytes"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -16,9 +10,6 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 )
-
-// Databases names the folders of a stored journal, one for each database.
-var Databases = []string{"sqlite", "postgres"}
 
 // A StoredBatch is what the API of an earlier release said of a batch.
 type StoredBatch struct {
@@ -29,12 +20,7 @@ type StoredBatch struct {
 // Format1 is a copy of the journal and the queue that the first release wrote.
 // internal/testing/system/testdata/format1/README.md says what they hold.
 type Format1 struct {
-	// Env points a daemon at the copy, and at Bank.
-	Env []string
-	// Data is the data folder. URL is empty for SQLite.
-	Data, URL string
-	// Bank knows the keys that were paid, and counts only what it pays from now on.
-	Bank *Bank
+	Fixture
 	// Batches are oldest first.
 	Batches []StoredBatch
 }
@@ -42,24 +28,12 @@ type Format1 struct {
 // NewFormat1 unpacks the journal for one of [Databases].
 func NewFormat1(t testing.TB, database string) *Format1 {
 	t.Helper()
-	dir := filepath.Join(Root(), "internal", "testing", "system", "testdata", "format1")
-	f := &Format1{Data: t.TempDir(), Bank: NewBank(t), Batches: Decode[[]StoredBatch](t, string(Read(t, dir, database, "payments.json")))}
-	for key := range Decode[map[string]string](t, string(Read(t, dir, "paid.json"))) {
+	f := &Format1{Fixture: newFixture(t, "format1", database)}
+	f.Batches = Decode[[]StoredBatch](t, string(Read(t, f.dir, database, "payments.json")))
+	for key := range Decode[map[string]string](t, string(Read(t, f.dir, "paid.json"))) {
 		f.Bank.SetResponse(key, `{"status": "settled", "railId": "paid-before"}`)
 	}
-	for _, name := range List(filepath.Join(dir, database), "", ".gz") {
-		unpacker, err := gzip.NewReader(bytes.NewReader(Read(t, dir, database, name)))
-		Must(t, err)
-		content, err := io.ReadAll(unpacker)
-		Must(t, err)
-		if name == "journal.sql.gz" {
-			f.URL = Database(t)
-			Must(t, Exec(f.URL, string(content)))
-		} else {
-			Must(t, os.WriteFile(filepath.Join(f.Data, strings.TrimSuffix(name, ".gz")), content, 0o600))
-		}
-	}
-	f.Env = append(f.Bank.Env(), "REMESSA_DATA="+f.Data, "REMESSA_DATABASE_URL="+f.URL, "REMESSA_APPROVAL_ABOVE_CENTS=1000000",
+	f.Env = append(f.Env, "REMESSA_APPROVAL_ABOVE_CENTS=1000000",
 		"REMESSA_TOKENS=erp:submit:the-secret-of-erp,hr:submit:the-secret-of-hr,bia:approve:the-secret-of-bia")
 	return f
 }

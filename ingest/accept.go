@@ -11,6 +11,7 @@ import (
 
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
@@ -104,6 +105,22 @@ func (c *Copy) Close() { _ = c.file.Close() }
 
 // Verify copies a file to disk and inspects the copy. The caller closes it.
 func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
+	return a.spool(r, func(content io.Reader) (*Report, error) {
+		report, err := Inspect(content, &a.Policy, calendar.DateOf(a.Now()))
+		if errors.As(err, new(*panics.Error)) {
+			a.Log.Error("cannot read a file, which is rejected", "customer", a.Customer, "error", err)
+			return Rejection("the service failed while it read this file: tell whoever runs it, since the log says where"), nil
+		}
+		return report, err
+	})
+}
+
+// Reject is [Acceptor.Verify] for a file that must be rejected without being inspected.
+func (a *Acceptor) Reject(r io.Reader, message string) (*Copy, error) {
+	return a.spool(r, func(io.Reader) (*Report, error) { return Rejection(message), nil })
+}
+
+func (a *Acceptor) spool(r io.Reader, inspect func(io.Reader) (*Report, error)) (*Copy, error) {
 	file, err := os.CreateTemp(a.SpoolDir, "spool-")
 	if err != nil {
 		return nil, err
@@ -118,7 +135,7 @@ func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
 	case c.size > MaxBytes:
 		c.Report = TooLarge()
 	default:
-		c.Report, err = Inspect(io.NewSectionReader(file, 0, c.size), &a.Policy, calendar.DateOf(a.Now()))
+		c.Report, err = inspect(c.Content())
 	}
 	if err != nil {
 		c.Close()

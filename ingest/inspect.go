@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
 
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -43,7 +44,8 @@ func TooLarge() *Report {
 
 // Inspect reads a file to its end, and says what would become of it today.
 // An error means that reading failed; whatever is wrong with the file is in the report.
-func Inspect(r io.Reader, policy *Policy, today splitter.Date) (*Report, error) {
+func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err error) {
+	defer panics.Recover(&err)
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	buffered := bufio.NewReaderSize(limited, 32<<10)
 	report := &Report{format: formatOf(buffered), givenDate: policy.Given.Date}

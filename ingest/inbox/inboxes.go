@@ -44,9 +44,11 @@ type Inboxes struct {
 	warnOfLimit sync.Once
 	// turns is taken for each file. A channel serves its senders in order, so a full inbox
 	// goes to the back of the line after every file.
-	turns   chan struct{}
-	running sync.WaitGroup
-	byPath  sync.Map // of *inbox
+	turns chan struct{}
+	// verifying is shared by the files that are being verified. A file that may kill the process takes it alone.
+	verifying sync.RWMutex
+	running   sync.WaitGroup
+	byPath    sync.Map // of *inbox
 	// customers and directory are used only by followCustomers.
 	customers map[splitter.CustomerName]*customerInbox
 	directory *payment.Directory

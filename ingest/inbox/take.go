@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 
 	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -22,7 +23,8 @@ var errGone = errors.New("the file is gone")
 
 // process takes the part of a file that has no answer, if that is complete or has been
 // invalid and unchanged for long enough.
-func (in *inbox) process(ctx context.Context, path string, watched *watchedFile) error {
+func (in *inbox) process(ctx context.Context, path string, watched *watchedFile) (err error) {
+	defer panics.Recover(&err)
 	acceptor, err := in.Acceptor.For(ctx, in.owner)
 	switch {
 	case err != nil:
@@ -58,7 +60,7 @@ func (in *inbox) process(ctx context.Context, path string, watched *watchedFile)
 	if size > ingest.MaxBytes {
 		return in.take(ctx, acceptor, path, watched, &ingest.Copy{Report: ingest.TooLarge()}, m)
 	}
-	c, err := acceptor.ForInbox().Verify(io.NewSectionReader(file, watched.from, size))
+	c, err := in.verify(acceptor.ForInbox(), watched.info, io.NewSectionReader(file, watched.from, size))
 	if err != nil {
 		return err
 	}

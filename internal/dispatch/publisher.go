@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -72,7 +73,7 @@ func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.Identit
 		// The cursor is read again, now that nobody else is moving it.
 		b, err := p.Journal.Reload(ctx, batch)
 		if err == nil && b.Published < b.Total {
-			err = p.publish(ctx, b, depth)
+			err = panics.Catch(func() error { return p.publish(ctx, b, depth) })
 		}
 		done = err == nil
 		return err
@@ -100,6 +101,7 @@ func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.
 
 	// The cursor is saved in the background, after the confirms, so that no item waits for the journal.
 	saving, stopSaving := context.WithCancel(ctx)
+	defer stopSaving()
 	var saver sync.WaitGroup
 	saver.Go(func() {
 		for loop.Sleep(saving, cursorEvery) {

@@ -16,6 +16,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/settle"
 )
@@ -55,6 +56,8 @@ type Stager struct {
 	// counts its consecutive failures.
 	failingBatch int64
 	failures     int
+	// caughtUp is set once this process has found no batch waiting.
+	caughtUp bool
 }
 
 // Run stages batches until ctx ends.
@@ -76,6 +79,7 @@ func (s *Stager) hasWork(ctx context.Context) (bool, error) {
 	if !errors.Is(err, payment.ErrNotFound) {
 		return err == nil, err
 	}
+	s.caughtUp = true
 	inDoubt, err := s.Journal.InDoubt(ctx, 1)
 	return len(inDoubt) > 0, err
 }
@@ -85,12 +89,13 @@ func (s *Stager) StageAll(ctx context.Context) error {
 	for {
 		b, err := s.Journal.NextUnsealed(ctx, s.Now())
 		if errors.Is(err, payment.ErrNotFound) {
+			s.caughtUp = true
 			return s.recoverAll(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		if err := s.stage(ctx, b); err != nil {
+		if err := s.stageUnlessFatal(ctx, b); err != nil {
 			if err := s.setAsideIfAtFault(ctx, b, err); err != nil {
 				return fmt.Errorf("batch %s: %w", b.ID, err)
 			}
@@ -102,6 +107,9 @@ func (s *Stager) StageAll(ctx context.Context) error {
 
 // setAsideIfAtFault returns the failure unless it has set the batch aside.
 func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failure error) error {
+	if errors.Is(failure, errSetAside) {
+		return nil
+	}
 	if errors.Is(failure, journal.ErrAlreadyDone) || s.Journal.Check(ctx) != nil {
 		s.failures = 0
 		return failure
@@ -119,7 +127,8 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failur
 	return s.Journal.SetAside(ctx, b, cause, cause.At.Add(setAsideFor))
 }
 
-func (s *Stager) stage(ctx context.Context, b *payment.Batch) error {
+func (s *Stager) stage(ctx context.Context, b *payment.Batch) (err error) {
+	defer panics.Recover(&err)
 	rules, err := s.Journal.RulesFor(ctx, s.Rules, b.Customer)
 	if err != nil {
 		return err
@@ -151,11 +160,13 @@ func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstruc
 	read, made := make(chan []*payment.Entry), make(chan *journal.Chunk)
 	group.Go(func() (err error) {
 		defer close(read)
+		defer panics.Recover(&err)
 		hasInstructions, err = s.readEntries(groupCtx, b, read)
 		return err
 	})
-	group.Go(func() error {
+	group.Go(func() (err error) {
 		defer close(made)
+		defer panics.Recover(&err)
 		for entries := range read {
 			select {
 			case made <- journal.NewChunk(entries):
@@ -164,7 +175,8 @@ func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstruc
 		}
 		return nil
 	})
-	group.Go(func() error {
+	group.Go(func() (err error) {
+		defer panics.Recover(&err)
 		mayPass := b.Total > broker.LargeBatch
 		for chunk := range made {
 			mayPass = mayPass && s.letOnePass(ctx)
@@ -213,7 +225,7 @@ func (s *Stager) letOnePass(ctx context.Context) bool {
 	if err != nil {
 		return errors.Is(err, payment.ErrNotFound)
 	}
-	if s.stage(ctx, b) != nil {
+	if s.stageUnlessFatal(ctx, b) != nil {
 		return false
 	}
 	s.Log.Info("batch split", "batchId", b.ID, "total", b.Total)

@@ -49,7 +49,7 @@ func (c *Chunk) insert(t *tx) error {
 		t.tallies[key] = t.tallies[key].Plus(tally)
 	}
 	return errors.Join(
-		t.exec(`UPDATE batches SET staged = ? WHERE first = ?`, c.before+c.length, c.batch.First),
+		t.exec(`UPDATE batches SET staged = ?, crashes = 0 WHERE first = ?`, c.before+c.length, c.batch.First),
 		t.execRows(`INSERT`+t.orFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
 		t.execRows(insertBlocks, c.blocks),
 		t.insertSearchIndex(c.index))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -69,8 +70,10 @@ func (j *Journal) stream(ctx context.Context, set fieldSet, from, to int64, wher
 	return func(yield func(*payment.Entry, error) bool) {
 		s, read := scan{set, from, to, where, args}, make(chan result, 1)
 		readInto := func(spare []*payment.Entry) {
-			page, err := j.nextPage(ctx, j, &s, spare)
-			read <- result{page, err}
+			var next result
+			defer func() { read <- next }()
+			defer panics.Recover(&next.err)
+			next.page, next.err = j.nextPage(ctx, j, &s, spare)
 		}
 		if s.from > s.to {
 			return

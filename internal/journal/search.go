@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/search"
 )
@@ -76,6 +77,7 @@ func (s Scoped) takeStep(ctx context.Context, step searchStep, q *search.Query, 
 	group.SetLimit(maxReaders - 2) // Settlement needs readers too.
 	for i, source := range step.sources {
 		group.Go(func() (err error) {
+			defer panics.Recover(&err)
 			matches[i], err = s.firstMatches(ctx, source, q, r, limit)
 			return err
 		})

@@ -22,7 +22,7 @@ func (j *Journal) NextUnsealed(ctx context.Context, now time.Time) (*payment.Bat
 
 // NextToPass is [Journal.NextUnsealed] among the batches of at most maxTotal items that have never failed.
 func (j *Journal) NextToPass(ctx context.Context, maxTotal int) (*payment.Batch, error) {
-	return firstRow(queryAll(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND set_aside = '' AND total <= ? AND NOT EXISTS (
+	return firstRow(queryAll(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND set_aside = '' AND NOT staging AND total <= ? AND NOT EXISTS (
 		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, maxTotal))
 }
 

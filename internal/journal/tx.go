@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/groupcommit"
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -99,7 +100,7 @@ func (j *Journal) tryCommit(jobs []job) error {
 	ctx, cancel := j.withTimeout(context.Background())
 	defer cancel()
 	t := j.newTx(ctx)
-	if err := t.run(jobs); err != nil {
+	if err := panics.Catch(func() error { return t.run(jobs) }); err != nil {
 		return err
 	}
 	j.writer.remember(t)
@@ -130,7 +131,8 @@ func (t *tx) run(jobs []job) error {
 	}
 	before := t.head
 	for t.job = range jobs {
-		if err := jobs[t.job].run(t); err != nil {
+		// Jobs run on the committer's goroutine, where their callers cannot recover a panic.
+		if err := panics.Catch(func() error { return jobs[t.job].run(t) }); err != nil {
 			return t.blame(err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/report/outbox"
 )
@@ -71,7 +72,8 @@ func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 }
 
 // report stores a whole round or nothing, so a crash neither loses an outcome nor reports it twice.
-func (r *Reporter) report(ctx context.Context, b *payment.Batch) error {
+func (r *Reporter) report(ctx context.Context, b *payment.Batch) (err error) {
+	defer panics.Recover(&err)
 	now := r.Now()
 	tag := outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key))
 	var answers []*payment.Answer

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
@@ -61,12 +62,15 @@ func (q *Inquirer) each(entries []*payment.Entry, ask func(int, *payment.Entry))
 	var calls errgroup.Group
 	calls.SetLimit(q.Concurrency)
 	for i, e := range entries {
-		calls.Go(func() error {
+		calls.Go(func() (err error) {
+			defer panics.Recover(&err)
 			ask(i, e)
 			return nil
 		})
 	}
-	_ = calls.Wait() // None fails.
+	if err := calls.Wait(); err != nil {
+		panic(err) // Only a panic fails a call. It moves to this goroutine, where the request or the batch recovers it.
+	}
 }
 
 // ask tries twice, since a payment that the rail cannot tell about is left to a person.

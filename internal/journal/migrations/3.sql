@@ -16,3 +16,7 @@ ALTER TABLE payments ADD COLUMN no_calls_until BIGINT NOT NULL DEFAULT 0;
 -- by_finding now marks a finding of "not paid" too, so that the rail is asked before a retry.
 UPDATE payments SET by_finding = TRUE WHERE state = 'refused' AND retryable AND code = 'PA' AND EXISTS (
     SELECT 1 FROM events e WHERE e.batch = payments.batch AND e.payment = payments.id AND e.verb = 'found not paid' AND e.at >= payments.sent_at);
+
+-- staging marks a try to stage the batch, and crashes counts the tries that ended in the process's death.
+ALTER TABLE batches ADD COLUMN staging BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE batches ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;

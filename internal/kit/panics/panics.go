@@ -23,6 +23,8 @@ func (e *Error) Error() string { return "panic: " + e.cause + ", at " + e.stack 
 func Recover(err *error) {
 	switch value := recover().(type) {
 	case nil:
+	case *Error: // It was recovered in another goroutine, and raised again in this one.
+		*err = value
 	case runtime.Error:
 		*err = &Error{value.Error(), stack()}
 	default:

@@ -8,6 +8,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
@@ -46,7 +47,7 @@ func (s *Server) health(c *fiber.Ctx) error {
 	var checks sync.WaitGroup
 	for name, check := range s.Checks {
 		checks.Go(func() {
-			err := check.Try(ctx)
+			err := panics.Catch(func() error { return check.Try(ctx) })
 			switch {
 			case err == nil:
 				record(name, "ok", true)

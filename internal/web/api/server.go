@@ -10,11 +10,11 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/adaptor"
-	recovery "github.com/gofiber/fiber/v2/middleware/recover"
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/format/sheet"
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
@@ -64,7 +64,7 @@ func (s *Server) App() *fiber.App {
 		ErrorHandler:                 s.sendError,
 	})
 	app.Server().Logger = discardLogger{}
-	app.Use(httpx.CloseIfUnread, recovery.New(), httpx.DefaultLocale(s.Language), s.Guard.Identify)
+	app.Use(httpx.CloseIfUnread, recoverPanic, httpx.DefaultLocale(s.Language), s.Guard.Identify)
 
 	app.Get("/health", s.health)
 	app.Get("/health/live", live)
@@ -124,9 +124,15 @@ func (s *Server) App() *fiber.App {
 	return app
 }
 
+// recoverPanic is middleware that makes a handler's panic an internal error.
+func recoverPanic(c *fiber.Ctx) error { return panics.Catch(c.Next) }
+
 func (s *Server) sendError(c *fiber.Ctx, err error) error {
 	if httpx.FromPerson(c) {
-		return s.ErrorPage(c, err)
+		// An error handler runs outside the middleware.
+		if err = panics.Catch(func() error { return s.ErrorPage(c, err) }); err == nil {
+			return nil
+		}
 	}
 	return s.ProblemOf(err).Send(c)
 }

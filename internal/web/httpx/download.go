@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"mime"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/kit/safe"
 )
 
@@ -34,23 +34,13 @@ func (d Download) Send(c *fiber.Ctx, log *slog.Logger) error {
 	reader, writer := io.Pipe()
 	go func() {
 		buffered := bufio.NewWriterSize(writer, downloadBufferBytes)
-		err := cmp.Or(d.write(ctx, buffered), buffered.Flush())
+		err := cmp.Or(panics.Catch(func() error { return d.Write(ctx, buffered) }), buffered.Flush())
 		if err != nil && !errors.Is(err, io.ErrClosedPipe) {
 			log.Error("a download was cut off", "error", err)
 		}
 		writer.CloseWithError(err)
 	}()
 	return c.SendStream(progress{reader, c.Context().Conn()})
-}
-
-// write runs outside the middleware that keeps a handler's panic from stopping the daemon.
-func (d Download) write(ctx context.Context, w io.Writer) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	return d.Write(ctx, w)
 }
 
 // progress lets a download take as long as it keeps moving, as a million receipts may.

@@ -28,6 +28,7 @@ type Link struct {
 	upstream    string
 	delay       time.Duration
 	doomed, cut atomic.Bool
+	intercept   atomic.Pointer[func([]byte) bool]
 }
 
 // Delayed returns a server's URL by way of a new [Link]. With no delay there is no link.
@@ -74,6 +75,10 @@ func (l *Link) CutInMidRequest() { l.doomed.Store(true) }
 // IsCut reports whether that has happened.
 func (l *Link) IsCut() bool { return l.cut.Load() }
 
+// Intercept shows a function each request on its way to the server. The function may
+// change the request, or return false to have the connection reset.
+func (l *Link) Intercept(pass func(request []byte) bool) { l.intercept.Store(&pass) }
+
 func (l *Link) relay(ctx context.Context, client net.Conn) {
 	defer client.Close()
 	server, err := new(net.Dialer).DialContext(ctx, "tcp", l.upstream)
@@ -94,6 +99,11 @@ func (l *Link) passRequests(server, client net.Conn) {
 	for buffer := make([]byte, readBytes); ; {
 		n, err := client.Read(buffer)
 		if err != nil || l.IsCut() {
+			return
+		}
+		if pass := l.intercept.Load(); pass != nil && !(*pass)(buffer[:n]) {
+			_ = client.(*net.TCPConn).SetLinger(0)
+			_ = client.Close()
 			return
 		}
 		if l.doomed.Load() && n > segmentBytes {

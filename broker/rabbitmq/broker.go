@@ -56,6 +56,10 @@ func Open(config Config) (*Broker, error) {
 	b := &Broker{config: config, names: namesOf(config.Prefix), changed: make(chan struct{})}
 	ctx, stop := context.WithCancel(context.Background())
 	first, err := b.connect(ctx)
+	if errors.Is(err, amqp.ErrCredentials) || errors.Is(err, amqp.ErrVhost) {
+		// The client gives these errors for any connection that ends during the handshake, even by a reset.
+		first, err = b.connect(ctx)
+	}
 	var refusal *amqp.Error
 	if errors.Is(err, ErrOtherOwner) ||
 		errors.As(err, &refusal) && (refusal.Code == amqp.AccessRefused || refusal.Code == amqp.PreconditionFailed) {

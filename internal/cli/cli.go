@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/remessa/remessa/internal/kit/safe"
 )
 
 // Exit statuses.
@@ -65,7 +67,10 @@ type terminal struct {
 
 func (t *terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t.out, format, args...) }
 
-func (t *terminal) printError(err error) { _, _ = fmt.Fprintln(t.err, "remessa:", err) }
+// printError hides passwords, since errors quote their arguments, and any argument may be a URL.
+func (t *terminal) printError(err error) {
+	_, _ = fmt.Fprintln(t.err, "remessa:", safe.WithoutPasswords(err.Error()))
+}
 
 // Run runs one subcommand, and returns the exit status.
 func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) int {

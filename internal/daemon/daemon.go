@@ -48,7 +48,7 @@ type Daemon struct {
 
 // New opens the journal, the queue and the listener. Nothing runs until [Daemon.Run].
 func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Time, log *slog.Logger) (*Daemon, error) {
-	r, err := openResources(ctx, c, now, log)
+	r, err := boot(ctx, c, now, log)
 	if err != nil {
 		return nil, err
 	}

@@ -91,8 +91,12 @@ func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*payment.Answer
 // UndeliveredTo lists the oldest answers that are not in one outbox yet. A
 // retorno comes before the report of its round.
 func (j *Journal) UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*payment.Answer, error) {
-	return queryAll(ctx, j, answerTargets,
+	answers, err := queryAll(ctx, j, answerTargets,
 		selectAnswers+`WHERE NOT delivered AND customer = ? ORDER BY created_at, kind DESC, number LIMIT ?`, string(customer), limit)
+	if err != nil || len(answers) == 0 {
+		return nil, err
+	}
+	return answers, j.AwaitStandby(ctx)
 }
 
 // CustomersAwaitingAnswers lists the customers that have an answer which is not in their outbox yet.

@@ -12,7 +12,8 @@ import (
 // An engine is all that differs between SQLite and PostgreSQL.
 type engine struct {
 	db *sql.DB
-	// dialect puts the engine's own keywords in place of ROWKEY and INDEXONLY in a migration.
+	// dialect puts the engine's own keywords in place of ROWKEY and INDEXONLY in a migration,
+	// and on SQLite makes a comment of a line that starts with POSTGRESONLY.
 	dialect *strings.Replacer
 	// selectNumbers selects, as value, each integer of a JSON array. selectPairs selects, as
 	// key and value, each member of a JSON object of integers. Through them one statement
@@ -24,6 +25,11 @@ type engine struct {
 	countJournalTables string
 	// begin starts a write transaction.
 	begin string
+	// obeyReadOnly, if set, follows begin. It makes the transaction read-only after all if an
+	// administrator has made that the database's default, which begin overrides.
+	obeyReadOnly string
+	// hasStandby, if set, selects whether commits wait for a synchronous standby.
+	hasStandby string
 	// runAll runs statements in order, up to the first that fails, and returns the index of that one.
 	runAll func(context.Context, *writer, []statement) (failed int, err error)
 	// rowSources yields what a statement can select some rows from, with its arguments, until all the rows are in one.

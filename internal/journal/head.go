@@ -39,9 +39,17 @@ func readHead(ctx context.Context, q querier) (*head, error) {
 // lockHead queues the statement that makes this the only writer.
 const lockHead = `UPDATE journal SET revision = revision + 1`
 
+// start begins the transaction.
+func (t *tx) start() error {
+	if err := t.exec(t.begin); err != nil || t.obeyReadOnly == "" {
+		return err
+	}
+	return t.exec(t.obeyReadOnly)
+}
+
 // startLocked takes the lock, and then reads the head and the payments.
 func (t *tx) startLocked(numbers []int64) error {
-	if err := errors.Join(t.exec(t.begin), t.lockAndReadHead()); err != nil {
+	if err := errors.Join(t.start(), t.lockAndReadHead()); err != nil {
 		return err
 	}
 	return t.fetch(numbers)
@@ -76,7 +84,7 @@ func (t *tx) startUnlocked(numbers []int64) error {
 	for number, e := range t.fetched {
 		read, saves = append(read, number), saves+e.Saves
 	}
-	if err := errors.Join(t.exec(t.begin), t.exec(lockHead)); err != nil {
+	if err := errors.Join(t.start(), t.exec(lockHead)); err != nil {
 		return err
 	}
 	_, err := t.assume(`SELECT CASE WHEN revision = ? THEN TRUE ELSE controls_version = ?

@@ -25,10 +25,11 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 	if err := t.connect(); err != nil {
 		return err
 	}
-	for _, statement := range []string{t.begin, t.lockSchema} {
-		if err := t.exec(statement); err != nil {
-			return err
-		}
+	if err := t.start(); err != nil {
+		return err
+	}
+	if err := t.exec(t.lockSchema); err != nil {
+		return err
 	}
 	found, err := t.format()
 	if err != nil {

@@ -14,37 +14,31 @@ import (
 )
 
 func postgresEngine(url string) (*engine, error) {
-	config, err := pgx.ParseConfig(url)
+	db, err := openPostgres(url)
 	if err != nil {
-		// The parser's message may quote the password.
-		return nil, errors.New("it is not a PostgreSQL connection URL")
+		return nil, err
 	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 5 * time.Second
-	}
-	// A frozen process must not keep the others from writing.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = "10s"
-	// Tables grow by a million rows at once, long before their statistics do. Every statement is
-	// written to follow an index, so the planner is left no other way.
-	for _, setting := range []string{"enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin", "jit"} {
-		config.RuntimeParams[setting] = "off"
-	}
-	config.RuntimeParams["plan_cache_mode"] = "force_custom_plan"
 	return &engine{
-		db:                 stdlib.OpenDB(*config),
-		dialect:            strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", ""),
+		db:                 db,
+		dialect:            strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", "", "POSTGRESONLY", ""),
 		selectNumbers:      `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
 		selectPairs:        `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
 		position:           "strpos",
 		countJournalTables: `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
-		begin:              "BEGIN ISOLATION LEVEL READ COMMITTED",
-		runAll:             runInPipeline,
-		rowSources:         arrays,
-		lockSchema:         "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
+		begin:              "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE",
+		// Setting a parameter to NULL gives it the server's own value.
+		obeyReadOnly: `SELECT set_config('transaction_read_only', set_config('default_transaction_read_only', NULL, true), true)`,
+		hasStandby:   `SELECT current_setting('synchronous_standby_names') <> ''`,
+		runAll:       runInPipeline,
+		rowSources:   arrays,
+		lockSchema:   "SELECT pg_advisory_xact_lock(hashtext('remessa schema'))",
+		// If BEGIN fails, the server runs the rest of the pipeline with no transaction. The
+		// session is read-only by default, so that those statements fail and do not commit one by one.
+		//
 		// Only the writer repeats its statements often enough to gain by keeping their plans. Its
 		// lock must also be freed if the link dies in the middle of a statement, when no idle timer runs.
 		writerSetup: `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-			SET plan_cache_mode = force_generic_plan;
+			SET default_transaction_read_only = on; SET plan_cache_mode = force_generic_plan;
 			SET tcp_user_timeout = '10s'; SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 5`,
 		numbered:         true,
 		timeout:          20 * time.Second,
@@ -97,6 +91,9 @@ func runInPipeline(ctx context.Context, w *writer, queue []statement) (failed in
 				return err
 			}
 		}
+		if conn.PgConn().CustomData()[unreplicatedKey] != nil {
+			return errUnreplicated
+		}
 		return pipeline.Close()
 	})
 	return failed, err
@@ -114,6 +111,9 @@ func readResult(pipeline *pgconn.Pipeline, affected *bool) error {
 	tag, err := reader.Close()
 	if err != nil {
 		return err
+	}
+	if tag.String() == "ROLLBACK" {
+		return errors.New("the server rolled back instead of committing, since an earlier statement had failed")
 	}
 	if affected != nil {
 		*affected = tag.RowsAffected() > 0

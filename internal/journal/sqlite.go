@@ -12,7 +12,7 @@ func sqliteEngine(path string) (*engine, error) {
 	db, err := sqlite.Open(path)
 	return &engine{
 		db:                 db,
-		dialect:            strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID"),
+		dialect:            strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID", "POSTGRESONLY", "--"),
 		selectNumbers:      `SELECT value FROM json_each(?)`,
 		selectPairs:        `SELECT CAST(key AS INTEGER) AS key, value FROM json_each(?)`,
 		position:           "instr",

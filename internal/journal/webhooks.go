@@ -87,7 +87,7 @@ func (j *Journal) NextWebhook(ctx context.Context, customer splitter.CustomerNam
 		return nil, err
 	}
 	try.Webhook = *w
-	return try, nil
+	return try, j.AwaitStandby(ctx)
 }
 
 // SetWebhookDelivered records that an endpoint has taken an event.

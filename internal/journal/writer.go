@@ -18,6 +18,9 @@ type writer struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	plannedAt  time.Time
+	// failure is the error that ended the transaction. Nothing more is sent, since SQLite may
+	// have rolled back by itself, and would commit each further statement alone.
+	failure error
 
 	// head is as the last transaction left it, or nil if the next must read it.
 	head *head
@@ -140,6 +143,9 @@ func (t *tx) affects(query string, args ...any) (affected bool, err error) {
 
 // send runs the statements in the queue, and so takes the lock.
 func (t *tx) send() error {
+	if t.writer.failure != nil {
+		return t.writer.failure
+	}
 	t.queueSaves()
 	queue := t.queue
 	if len(queue) == 0 {
@@ -156,9 +162,11 @@ func (t *tx) send() error {
 		}
 		return errConflict
 	case failed != noStatement && queue[failed].job != noJob && t.ctx.Err() == nil:
-		return &groupcommit.JobError{Index: queue[failed].job, Err: fmt.Errorf("journal: %w", err)}
+		t.writer.failure = &groupcommit.JobError{Index: queue[failed].job, Err: fmt.Errorf("journal: %w", err)}
+	default:
+		t.writer.failure = fmt.Errorf("journal: %w", err)
 	}
-	return fmt.Errorf("journal: %w", err)
+	return t.writer.failure
 }
 
 // noStatement stands for a failure that is not known to be one statement's, after which the transaction may have committed.

@@ -52,7 +52,15 @@ func (s *Service) storedResult(ctx context.Context, id string) (*Result, error) 
 // that one, on whichever machine it runs, and returns its result. A request
 // that failed has no result, and may come again.
 func (s *Service) actOnce(ctx context.Context, actor Actor, subject string, r *ActionInput, act func() (*Result, error)) (*Result, error) {
-	if r.RequestID == "" || r.DryRun {
+	if r.DryRun {
+		return act()
+	}
+	if r.RequestID == "" {
+		// An action that finds its work done commits nothing, and the commit that did the work may
+		// have timed out before the standby had it. With a request id, BeginRequest is such a wait.
+		if err := s.journal.AwaitStandby(ctx); err != nil {
+			return nil, err
+		}
 		return act()
 	}
 	digest, err := r.Digest()

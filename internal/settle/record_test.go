@@ -3,6 +3,7 @@ package settle
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -30,7 +31,7 @@ func TestAtShutdownEachResponseHasItsWholeGrace(t *testing.T) {
 			defer cancel()
 
 			time.Sleep(c.responds)
-			w := &Worker{Journal: journalThatIsDown{}, Now: time.Now}
+			w := &Worker{Log: slog.New(slog.DiscardHandler), Journal: journalThatIsDown{}, Now: time.Now}
 			w.finish(ctx, graceCtx, &responded{call: &payment.Call{}})
 			if got := time.Since(start); got != c.givesUp {
 				t.Errorf("a response at %s was given up at %s, want %s", c.responds, got, c.givesUp)

@@ -41,6 +41,7 @@ type Worker struct {
 
 	streakMu sync.Mutex
 	streaks  payment.Streaks
+	failures loop.Throttle
 }
 
 const (
@@ -185,12 +186,15 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 	return ResponseOf(&response, call.Attempt)
 }
 
-// retryJournal tries until the journal responds or ctx ends. The node's heartbeat
-// already logs a journal that is down.
+// retryJournal tries until the journal responds or ctx ends. All the workers together log one error a minute.
 func (w *Worker) retryJournal(ctx context.Context, try func() error) error {
 	for {
 		err := try()
-		if err == nil || errors.Is(err, payment.ErrNotFound) || !loop.Sleep(ctx, retryJournalEvery) {
+		if err == nil || errors.Is(err, payment.ErrNotFound) || ctx.Err() != nil {
+			return err
+		}
+		w.failures.Do(func() { w.Log.Error("a worker cannot use the journal; trying again", "error", err) })
+		if !loop.Sleep(ctx, retryJournalEvery) {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package system
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -51,9 +52,11 @@ func TestStandby_NothingReliesOnACommitThatItMayLack(t *testing.T) {
 	id := w.Submit(file)
 	w.AwaitCounts(id, "1 scheduled")
 	w.Act(http.StatusOK, "/remittances/"+id+"/cancel")
-	j, err := journal.Open(ctx, journal.Location{URL: server.URL}, journal.Options{Sandbox: true, Now: w.clock.Now})
+	j, err := journal.Open(ctx, journal.Location{URL: server.URL}, journal.Options{Sandbox: true, OwnWebhook: true, Now: w.clock.Now})
 	rig.Must(t, err)
 	defer j.Close()
+	blob, err := j.StoreBlob(ctx, func(io.Writer) error { return nil })
+	rig.Must(t, err)
 
 	cancelled := cancelWaitsForStandby(t, server)
 	setStandby(t, server, "absent")
@@ -69,8 +72,12 @@ func TestStandby_NothingReliesOnACommitThatItMayLack(t *testing.T) {
 	_, err = j.Change(ctx, 1, func(*payment.Entry, *payment.Controls) error { return nil })
 	rig.Contains(t, fmt.Sprint(err), "standby")
 
-	// No node delivers this customer's answers, so the answer stays in the journal.
-	err = j.AddAnswer(ctx, &payment.Answer{Name: "a.txt", Customer: "acme", CreatedAt: w.clock.Now()})
+	// These two commit on the primary alone. The daemon delivers neither, having no such customer and no endpoint.
+	rig.Contains(t, fmt.Sprint(j.AddAnswer(ctx, &payment.Answer{Name: "a.txt", Customer: "acme", Content: blob})), "standby")
+	rig.Contains(t, fmt.Sprint(j.AddRejection(ctx, payment.Institution, payment.Rejection{}, w.clock.Now())), "standby")
+	_, err = j.UndeliveredTo(ctx, "acme", 1)
+	rig.Contains(t, fmt.Sprint(err), "standby")
+	_, err = j.NextWebhook(ctx, payment.Institution, w.clock.Now())
 	rig.Contains(t, fmt.Sprint(err), "standby")
 
 	setStandby(t, server, "")

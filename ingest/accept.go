@@ -35,6 +35,7 @@ type Journal interface {
 	Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error)
 	AddAnswer(ctx context.Context, a *payment.Answer) error
 	AddRejection(ctx context.Context, customer splitter.CustomerName, r payment.Rejection, now time.Time) error
+	AwaitStandby(ctx context.Context) error
 	Published() <-chan struct{}
 }
 
@@ -176,7 +177,10 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 		return nil, false, fmt.Errorf("%w: %w", ErrNotStored, err)
 	}
 	existing, err := a.Journal.Batch(ctx, batch.Customer, batch.ID)
-	if errors.Is(err, payment.ErrNotFound) {
+	if err == nil {
+		// The sender may be retrying because the batch's commit timed out, waiting for the standby.
+		err = a.Journal.AwaitStandby(ctx)
+	} else if errors.Is(err, payment.ErrNotFound) {
 		if batch.Source, err = a.Store(ctx, c); err == nil {
 			existing, err = a.Journal.Admit(ctx, batch)
 		}

@@ -5,6 +5,12 @@
 ALTER TABLE journal RENAME COLUMN payers_paused TO any_payer_paused;
 DROP TABLE conflicts;
 
+-- Under logical replication, PostgreSQL refuses to update or delete in a table that has no
+-- primary key. Every table must have one, and these come before any such statement below.
+POSTGRESONLY ALTER TABLE journal ADD PRIMARY KEY (id);
+POSTGRESONLY ALTER TABLE events ADD PRIMARY KEY (at, revision, position);
+POSTGRESONLY DROP INDEX events_time;
+
 -- Always empty. A transaction that finds what it read changed inserts a row, and so fails.
 CREATE TABLE write_conflicts (
     found BOOLEAN PRIMARY KEY CONSTRAINT changed_since_read_so_remessa_tries_again CHECK (NOT found)

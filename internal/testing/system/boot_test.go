@@ -30,7 +30,7 @@ func TestBoot_OutlivesAResetConnection(t *testing.T) {
 			w.stop()
 		}
 		w.restart("REMESSA_DATABASE_URL=" + database)
-		w.send("1 settled", rig.Pix(1, today))
+		w.send("settled=1", rig.Pix(1, today))
 	})
 	// The client reports a reset at the second request as a wrong password, and at a later one as a forbidden vhost.
 	for n := int64(1); n <= 4; n++ {
@@ -38,7 +38,7 @@ func TestBoot_OutlivesAResetConnection(t *testing.T) {
 			t.Parallel()
 			url, _ := resetAt(t, rig.AMQP(t), n)
 			w := newWorld(t, newClock(), append(rig.NewQueues(t, rig.AMQP(t)).Env(), "REMESSA_AMQP_URL="+url)...)
-			w.send("1 settled", rig.Pix(1, today))
+			w.send("settled=1", rig.Pix(1, today))
 		})
 	}
 }

@@ -50,7 +50,7 @@ func TestStandby_NothingReliesOnACommitThatItMayLack(t *testing.T) {
 	w := newWorld(t, newClock(), "REMESSA_DATABASE_URL="+server.URL)
 	file := rig.Remessa(t, 1, rig.Pix(1, tomorrow))
 	id := w.Submit(file)
-	w.AwaitCounts(id, "1 scheduled")
+	w.AwaitCounts(id, "scheduled=1")
 	w.Act(http.StatusOK, "/remittances/"+id+"/cancel")
 	j, err := journal.Open(ctx, journal.Location{URL: server.URL}, journal.Options{Sandbox: true, OwnWebhook: true, Now: w.clock.Now})
 	rig.Must(t, err)

@@ -53,6 +53,10 @@ func (g *Guard) SignIn(c *fiber.Ctx, secret string) (bool, error) {
 	if err != nil || actor.Name == "" {
 		return false, err
 	}
+	// The new cookie replaces the browser's old one, whose session could then never be signed out.
+	if err := g.SignOut(c); err != nil {
+		return false, err
+	}
 	cookie, err := g.Operator.BeginSession(c.UserContext(), token)
 	if err != nil {
 		return false, err
@@ -76,6 +80,15 @@ func (g *Guard) SignOut(c *fiber.Ctx) error {
 func setCookie(c *fiber.Ctx, value string, expires time.Time) {
 	c.Cookie(&fiber.Cookie{
 		Name: cookieName, Value: value, Path: "/", Expires: expires,
-		HTTPOnly: true, SameSite: fiber.CookieSameSiteStrictMode, Secure: c.Secure(),
+		HTTPOnly: true, SameSite: fiber.CookieSameSiteStrictMode, Secure: usesHTTPS(c),
 	})
+}
+
+// usesHTTPS reports whether the browser does. A proxy that ends TLS need not say so, but a browser
+// names its scheme in Origin. Without that header, HTTPS is assumed for any host but this machine.
+func usesHTTPS(c *fiber.Ctx) bool {
+	if scheme, _, named := strings.Cut(c.Get(fiber.HeaderOrigin), "://"); named {
+		return scheme == "https"
+	}
+	return c.Secure() || !IsLoopback(string(c.Request().Host()))
 }

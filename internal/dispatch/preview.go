@@ -132,19 +132,31 @@ func (run *previewRun) judge(ctx context.Context) error {
 		}
 	}
 	others, err := run.draft.FindCandidates(ctx, own, run.rules.LookbackDays())
+	if run.batch.OwnBatchesOnly {
+		// A preview leaves no trace, so one that reported matches would let its sender try out what others pay.
+		others = slices.DeleteFunc(others, func(c payment.Candidate) bool { return !run.batch.MaySee(c.Batch) })
+		run.result.Notes = append(run.result.Notes, "this preview compares the file only with your own batches: "+
+			"a payment that repeats another submitter's will still be held or refused")
+	}
 	if err != nil || len(others) == 0 {
 		return err
 	}
 	labels.Labels().Mark(own)
-	run.match, err = run.rules.Match(own, others, liveCounter(ctx, run.draft.Family))
+	run.match, err = run.rules.Match(own, others, liveCounter(ctx, run.visibleFamily))
 	if err != nil || run.match.VersionOf == nil || !run.batch.MaySee(run.match.VersionOf) {
 		return err
 	}
-	if run.family, err = run.draft.Family(ctx, run.match.VersionOf); len(run.family) > 0 {
+	if run.family, err = run.visibleFamily(ctx, run.match.VersionOf); len(run.family) > 0 {
 		run.replacement = payment.NewReplacement(run.family[len(run.family)-1].First)
 		run.result.Difference = &view.VersionDifference{BatchID: run.family[0].ID, FileName: run.family[0].FileName}
 	}
 	return err
+}
+
+// visibleFamily returns the versions of a batch that the submitter may see.
+func (run *previewRun) visibleFamily(ctx context.Context, b *payment.Identity) ([]*payment.Batch, error) {
+	versions, err := run.draft.Family(ctx, b)
+	return slices.DeleteFunc(versions, func(v *payment.Batch) bool { return run.batch.OwnBatchesOnly && !run.batch.MaySee(&v.Identity) }), err
 }
 
 func (run *previewRun) applyInstructions(ctx context.Context, instructions []*payment.Entry) error {

@@ -3,7 +3,6 @@ package system
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -80,13 +79,15 @@ func TestPreview_KnowsApprovalHoursAndPauses(t *testing.T) {
 func TestPreview_ShowsASubmitterNothingOfAnothersBatch(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, newClock(), namedTokens)
-	theirs := w.as("erp").Submit(rig.Remessa(t, 1, payroll(5, tomorrow)...))
-	w.AwaitCounts(theirs, "scheduled=5")
-	body := w.as("crm").Do(http.StatusOK, http.MethodPost, "/remittances/preview", rig.Remessa(t, 2, reExport()...)).Body
-	p := rig.Decode[view.Preview](t, body)
-	rig.Equal(t, "the forecast", forecast(p), "paid=0 scheduled=0 held=2 refused=0 copies=3 cancelled=0")
-	rig.Equal(t, "what is shown of the other", p.Difference == nil && !slices.ContainsFunc(p.Exceptions, func(l view.PreviewLine) bool { return l.Repeats != nil }), true)
-	rig.Contains(t, p.Exceptions[0].Reason, "a payment from another submitter")
+	preview := func(name string, file []byte) string {
+		return w.as(name).Do(http.StatusOK, http.MethodPost, "/remittances/preview", file).Body
+	}
+	first, second := rig.Remessa(t, 1, payroll(5, tomorrow)...), rig.Remessa(t, 2, reExport()...)
+	before := preview("crm", second)
+	w.AwaitCounts(w.as("erp").Submit(first), "scheduled=5")
+	rig.Equal(t, "a new version of the other's batch", preview("crm", second), before)
+	rig.Contains(t, before, "only with your own batches")
+	rig.Equal(t, "of one's own", forecast(rig.Decode[view.Preview](t, preview("erp", second))), "paid=0 scheduled=0 held=2 refused=0 copies=3 cancelled=0")
 }
 
 func TestSubmitDryRun(t *testing.T) {

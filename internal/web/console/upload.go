@@ -3,9 +3,11 @@ package console
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"mime/multipart"
 	"net/url"
+	"strings"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -43,6 +45,23 @@ func (f uploadForm) origin(c *fiber.Ctx) (origin ingest.Origin, err error) {
 	return origin, err
 }
 
+// ownerLine is stored in front of an upload, and says who sent it for which customer.
+func ownerLine(c *fiber.Ctx) string {
+	actor := access.ActorOf(c)
+	return fmt.Sprintf("%q %q\n", actor.Name, actor.Scope().Customer)
+}
+
+// openUpload returns a file that this same actor uploaded. Its id is in the preview's address, and
+// so is no secret. Anyone else's upload, and any other stored file, looks like one that has expired.
+func (s *Console) openUpload(c *fiber.Ctx, id payment.BlobID) (io.Reader, error) {
+	file, owner := s.Operator.OpenFile(c.UserContext(), id), ownerLine(c)
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(owner))))
+	if errors.Is(err, payment.ErrNotFound) || err == nil && string(start) != owner {
+		return nil, errExpired
+	}
+	return file, err
+}
+
 func (s *Console) uploadPage(c *fiber.Ctx) error {
 	return s.render(c, "upload", localeOf(c).Text("Upload a batch"), nil)
 }
@@ -72,7 +91,7 @@ func (s *Console) readParts(c *fiber.Ctx, parts *multipart.Reader, into url.Valu
 		case err != nil:
 			return nil //nolint:nilerr // The form has ended, or the rest counts as left out.
 		case part.FileName() != "" && !into.Has("upload"):
-			id, err := s.Uploads.Keep(c.UserContext(), part)
+			id, err := s.Uploads.Keep(c.UserContext(), io.MultiReader(strings.NewReader(ownerLine(c)), part))
 			if err != nil {
 				return err
 			}
@@ -104,7 +123,11 @@ func (s *Console) preview(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	page.Report, page.Preview, err = s.Uploads.Preview(ctx, s.Operator.OpenFile(ctx, page.Upload), origin)
+	file, err := s.openUpload(c, page.Upload)
+	if err != nil {
+		return err
+	}
+	page.Report, page.Preview, err = s.Uploads.Preview(ctx, file, origin)
 	switch {
 	case errors.Is(err, payment.ErrNotFound):
 		return errExpired
@@ -135,7 +158,11 @@ func (s *Console) submit(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	batch, _, err := s.Uploads.Submit(ctx, s.Operator.OpenFile(ctx, form.Upload), origin)
+	file, err := s.openUpload(c, form.Upload)
+	if err != nil {
+		return err
+	}
+	batch, _, err := s.Uploads.Submit(ctx, file, origin)
 	if errors.Is(err, payment.ErrNotFound) {
 		return errExpired
 	}

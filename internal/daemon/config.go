@@ -79,8 +79,9 @@ type Config struct {
 
 	InstitutionName string `env:"INSTITUTION_NAME"`
 
-	WebhookURL    string `env:"WEBHOOK_URL" secret:""`
-	WebhookSecret string `env:"WEBHOOK_SECRET" secret:""`
+	WebhookURL     string `env:"WEBHOOK_URL" secret:""`
+	WebhookSecret  string `env:"WEBHOOK_SECRET" secret:""`
+	WebhookPrivate bool   `env:"WEBHOOK_PRIVATE" expects:"true or false"`
 
 	Roles         []role `env:"ROLES" envDefault:"ingest,worker"`
 	Workers       int    `env:"WORKERS" envDefault:"32" expects:"a whole number"`

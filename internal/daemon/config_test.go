@@ -20,7 +20,7 @@ func settings(list string) []string {
 
 func TestConfig_ReportsEveryFaultByName(t *testing.T) {
 	t.Parallel()
-	const sound = "RAIL=http RAIL_URL=https://gateway.example PAYERS=11.222.333/0001-81 TOKEN=s3cret "
+	const sound = "RAIL=http RAIL_URL=https://gateway.example PAYERS=11.222.333/0001-81 TOKEN=s3cret" + rig.Token + " "
 	for given, faulty := range map[string]string{
 		"":                                      "RAIL",
 		"RAIL=sandbox":                          "",

@@ -91,12 +91,19 @@ func (c *Config) validateRail() {
 	}
 }
 
+const makeToken = "openssl rand -hex 16" //nolint:gosec // It is a command, not a secret.
+
 func (c *Config) validateAccess() {
 	var err error
 	if c.tokens, err = access.ParseTokens(c.TokenList); err != nil {
 		c.fault("TOKENS", err.Error())
 	}
+	c.require(c.TokenList == "" || len(c.tokens) > 0, "TOKENS", "expected at least one name:role:secret")
+	for _, token := range c.tokens {
+		c.refuseGuessable("TOKENS", "the secret of "+token.Name, guessable(token.Secret), makeToken)
+	}
 	if secret := strings.TrimSpace(c.Token); secret != "" {
+		c.refuseGuessable("TOKEN", "it", guessable(secret), makeToken)
 		c.require(!slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Secret == secret }), "TOKEN", "is also a named token's secret")
 		c.tokens = append(c.tokens, access.Token{Actor: access.Admin, Secret: secret})
 	}

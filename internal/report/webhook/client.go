@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -25,29 +26,54 @@ const (
 )
 
 // An Endpoint is where events go, and the secret that signs them.
-type Endpoint struct{ URL, Secret string }
-
-// IsSecret reports whether a secret is "whsec_" and the base64 of 24 to 64 bytes.
-func IsSecret(secret string) bool {
-	encoded, prefixed := strings.CutPrefix(secret, "whsec_")
-	key, err := base64.StdEncoding.DecodeString(encoded)
-	return prefixed && err == nil && len(key) >= 24 && len(key) <= 64
+type Endpoint struct {
+	URL, Secret string
+	// Trusted means that the URL may lead to a private address.
+	Trusted bool
 }
 
-type client struct{ http *http.Client }
+// ParseSecret returns the key in a secret, and whether the secret is "whsec_" and the base64 of 24 to 64 bytes.
+func ParseSecret(secret string) (key []byte, ok bool) {
+	encoded, prefixed := strings.CutPrefix(secret, "whsec_")
+	key, err := base64.StdEncoding.DecodeString(encoded)
+	return key, prefixed && err == nil && len(key) >= 24 && len(key) <= 64
+}
 
-func newClient(timeout time.Duration) *client {
-	return &client{&http.Client{
-		Timeout: timeout,
+// A proxyFunc returns the proxy for a request, or nil.
+type proxyFunc func(*http.Request) (*url.URL, error)
+
+// A client keeps two pools of connections, so that one made to a private address is
+// never reused for an endpoint that is not trusted.
+type client struct {
+	anywhere, publicOnly *http.Client
+	proxy                proxyFunc
+}
+
+func newClient(timeout time.Duration, proxy proxyFunc) *client {
+	return &client{
+		anywhere:   newHTTPClient(&net.Dialer{Timeout: timeout}, proxy),
+		publicOnly: newHTTPClient(&net.Dialer{Timeout: timeout, Control: refusePrivate}, nil),
+		proxy:      proxy,
+	}
+}
+
+func (c *client) close() {
+	c.anywhere.CloseIdleConnections()
+	c.publicOnly.CloseIdleConnections()
+}
+
+func newHTTPClient(dialer *net.Dialer, proxy proxyFunc) *http.Client {
+	return &http.Client{
+		Timeout: dialer.Timeout,
 		// Only the institution chooses where events go, and a redirect would let the endpoint choose.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: &http.Transport{
-			Proxy: http.ProxyFromEnvironment, MaxIdleConns: 100, IdleConnTimeout: 30 * time.Second,
+			Proxy: proxy, MaxIdleConns: 100, IdleConnTimeout: 30 * time.Second,
 			// The client's time-out ends the request, but not the dial or the handshake that it began.
-			DialContext: (&net.Dialer{Timeout: timeout}).DialContext, TLSHandshakeTimeout: timeout,
+			DialContext: dialer.DialContext, TLSHandshakeTimeout: dialer.Timeout,
 			MaxResponseHeaderBytes: maxResponseBytes, DisableCompression: true,
 		},
-	}}
+	}
 }
 
 func (c *client) post(ctx context.Context, to Endpoint, event *payment.Webhook) response {
@@ -55,7 +81,12 @@ func (c *client) post(ctx context.Context, to Endpoint, event *payment.Webhook) 
 	if err != nil {
 		return response{cause: "the URL or the secret is not valid"}
 	}
-	reply, err := c.http.Do(request)
+	sender := c.publicOnly
+	// A proxy resolves the name itself, so its own rules decide where a request may go.
+	if proxy, err := c.proxy(request); to.Trusted || proxy != nil || err != nil {
+		sender = c.anywhere
+	}
+	reply, err := sender.Do(request)
 	if err != nil {
 		return response{cause: causeOf(err)}
 	}
@@ -92,6 +123,8 @@ func signedRequest(ctx context.Context, to Endpoint, event *payment.Webhook) (*h
 func causeOf(err error) string {
 	var network net.Error
 	switch {
+	case errors.Is(err, errPrivate):
+		return errPrivate.Error()
 	case errors.As(err, new(*net.DNSError)):
 		return "its host name cannot be resolved"
 	case errors.As(err, new(*tls.CertificateVerificationError)):

@@ -31,7 +31,7 @@ func TestPost_SaysWhatWentWrong(t *testing.T) {
 	defer untrusted.Close()
 
 	post := func(url string, timeout time.Duration) string {
-		response := newClient(timeout).post(t.Context(), Endpoint{url, secret}, &payment.Webhook{ID: "evt_1", Body: []byte("{}")})
+		response := newClient(timeout, http.ProxyURL(nil)).post(t.Context(), Endpoint{url, secret, true}, &payment.Webhook{ID: "evt_1", Body: []byte("{}")})
 		rig.Equal(t, "delivered", response.delivered(), false)
 		return response.cause
 	}
@@ -67,10 +67,12 @@ func TestFailure_WaitsLongerEachTime(t *testing.T) {
 	}
 }
 
-func TestIsSecret(t *testing.T) {
+func TestParseSecret(t *testing.T) {
 	t.Parallel()
-	rig.Equal(t, "24 bytes", IsSecret(secret), true)
+	key, ok := ParseSecret(secret)
+	rig.Equal(t, "24 bytes", ok && len(key) == 24, true)
 	for _, bad := range []string{"", secret[6:], secret[:34], secret + "!", secret + strings.Repeat("A", 56)} {
-		rig.Equal(t, bad, IsSecret(bad), false)
+		_, ok := ParseSecret(bad)
+		rig.Equal(t, bad, ok, false)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/crashpoint"
@@ -34,16 +35,18 @@ type Journal interface {
 type Sender struct {
 	Journal Journal
 	// Own is the institution's endpoint, if it has one.
-	Own       Endpoint
-	WithLease loop.WithLease
-	Now       func() time.Time
-	Log       *slog.Logger
+	Own Endpoint
+	// AllowPrivate lets customers' endpoints be at private addresses.
+	AllowPrivate bool
+	WithLease    loop.WithLease
+	Now          func() time.Time
+	Log          *slog.Logger
 }
 
 // Run sends until ctx ends. A request that is then under way is dropped, and sent again later.
 func (s *Sender) Run(ctx context.Context) {
-	client := newClient(requestTimeout)
-	defer client.http.CloseIdleConnections()
+	client := newClient(requestTimeout, http.ProxyFromEnvironment)
+	defer client.close()
 	pool := loop.Pool[splitter.CustomerName]{Size: maxEndpoints}
 	defer pool.Wait()
 	loop.Loop{
@@ -86,7 +89,7 @@ func (s *Sender) sendNext(ctx context.Context, client *client, customer splitter
 	if err != nil {
 		return false, err
 	}
-	endpoint := Endpoint{URL: try.URL, Secret: try.Secret}
+	endpoint := Endpoint{URL: try.URL, Secret: try.Secret, Trusted: s.AllowPrivate}
 	if customer == payment.Institution {
 		endpoint = s.Own
 	}

@@ -34,7 +34,7 @@ func NewFormat1(t testing.TB, database string) *Format1 {
 		f.Bank.SetResponse(key, `{"status": "settled", "railId": "paid-before"}`)
 	}
 	f.Env = append(f.Env, "REMESSA_APPROVAL_ABOVE_CENTS=1000000",
-		"REMESSA_TOKENS=erp:submit:the-secret-of-erp,hr:submit:the-secret-of-hr,bia:approve:the-secret-of-bia")
+		"REMESSA_TOKENS=erp:submit:"+SecretOf("erp")+",hr:submit:"+SecretOf("hr")+",bia:approve:"+SecretOf("bia"))
 	return f
 }
 

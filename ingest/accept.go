@@ -47,6 +47,7 @@ type Acceptor struct {
 	Policy   Policy
 	// SpoolDir holds the private copies being verified.
 	SpoolDir string
+	Space    *Space
 	// ApprovalAboveCents, if above zero, holds larger batches for a second person.
 	ApprovalAboveCents int64
 	Now                func() time.Time
@@ -129,7 +130,7 @@ func (a *Acceptor) spool(r io.Reader, inspect func(io.Reader) (*Report, error)) 
 	c := &Copy{file: file}
 	// Once unlinked, the file cannot be opened by others or left behind by a crash.
 	if err = os.Remove(file.Name()); err == nil {
-		c.size, err = io.Copy(file, io.LimitReader(r, MaxBytes+1))
+		c.size, err = a.Space.Copy(file, io.LimitReader(r, MaxBytes+1))
 	}
 	switch {
 	case err != nil:
@@ -181,8 +182,13 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 		// The sender may be retrying because the batch's commit timed out, waiting for the standby.
 		err = a.Journal.AwaitStandby(ctx)
 	} else if errors.Is(err, payment.ErrNotFound) {
+		// A replay is answered whatever the quota, since its sender must learn that it was accepted.
+		if err := a.Space.Check(a.Customer); err != nil {
+			return nil, false, err
+		}
 		if batch.Source, err = a.Store(ctx, c); err == nil {
 			existing, err = a.Journal.Admit(ctx, batch)
+			a.Space.Charge(a.Customer, c.size+int64(batch.Total)*bytesPerPayment)
 		}
 		if err == nil && existing != nil { // A concurrent request stored it first. Read it again to get its tallies.
 			existing, err = a.Journal.Batch(ctx, batch.Customer, batch.ID)
@@ -206,7 +212,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 // Store saves a copy in the journal. The copy expires unless a batch refers to it.
 func (a *Acceptor) Store(ctx context.Context, c *Copy) (payment.BlobID, error) {
 	return a.Journal.StoreBlob(ctx, func(w io.Writer) error {
-		_, err := io.Copy(w, c.Content())
+		_, err := a.Space.Copy(w, c.Content())
 		return err
 	})
 }

@@ -21,6 +21,10 @@ func (r *Report) ForWebhook() payment.Rejection {
 
 // AnnounceRejection tells the customer's webhook of a rejected upload, which has no answer in the outbox to do so.
 func (a *Acceptor) AnnounceRejection(ctx context.Context, r *Report) error {
+	if err := a.Space.Check(a.Customer); err != nil {
+		return err
+	}
+	a.Space.Charge(a.Customer, 0)
 	if err := a.Journal.AddRejection(ctx, a.Customer, r.ForWebhook(), a.Now()); err != nil {
 		return fmt.Errorf("record that an upload was rejected: %w", err)
 	}

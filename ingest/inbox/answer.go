@@ -64,6 +64,7 @@ func (in *inbox) answer(ctx context.Context, c claim, name string, kind payment.
 	if err != nil {
 		return err
 	}
+	in.Acceptor.Space.Charge(in.owner, int64(len(text)))
 	tag := outbox.OwnTag(in.owner, c.tag)
 	c.rejection.Tag = tag
 	return in.Acceptor.Journal.AddAnswer(ctx, &payment.Answer{

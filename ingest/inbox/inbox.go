@@ -256,7 +256,8 @@ func (in *inbox) processDue(ctx context.Context, by time.Time) time.Time {
 			in.log.Error("cannot take a file from the inbox; trying again", "error", failure)
 		}
 		// This error is not specific to the file, so stop here to keep later files from overtaking it.
-		if errors.Is(err, ingest.ErrNotStored) || errors.Is(err, syscall.ENOSPC) {
+		if errors.Is(err, ingest.ErrNotStored) || errors.Is(err, syscall.ENOSPC) ||
+			errors.Is(err, ingest.ErrDiskLow) || errors.Is(err, ingest.ErrOverQuota) {
 			in.stalledUntil = watched.checkAt
 			break
 		}

@@ -2,10 +2,10 @@ package inbox
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -37,6 +37,7 @@ func (in *inbox) keepRejected(c claim, name string, rejected *ingest.Copy) error
 		if err := os.MkdirAll(in.rejectedDir, 0o700); err != nil {
 			return err
 		}
+		defer dropExcess(in.rejectedDir)
 	}
 	target, err := os.OpenFile(in.rejectedPath(c, name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -45,11 +46,35 @@ func (in *inbox) keepRejected(c claim, name string, rejected *ingest.Copy) error
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(target, rejected.Content())
+	_, err = in.Acceptor.Space.Copy(target, rejected.Content())
 	if err = errors.Join(err, target.Sync(), target.Close()); err != nil {
 		_ = os.Remove(target.Name())
 	}
 	return err
+}
+
+// A customer's rejected files are kept up to these limits. Its sender has the answers, and the originals.
+const (
+	maxRejectedFiles = 100
+	maxRejectedBytes = ingest.MaxBytes
+)
+
+// dropExcess removes the oldest files of a folder that is over the limits. If that fails, the next rejection tries again.
+func dropExcess(dir string) {
+	entries, _ := os.ReadDir(dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var total int64
+	for i, file := range files {
+		if total += file.Size(); i >= maxRejectedFiles || total > maxRejectedBytes {
+			_ = os.Remove(filepath.Join(dir, file.Name()))
+		}
+	}
 }
 
 func (in *inbox) keepTooLarge(c claim, path string) error {

@@ -25,6 +25,9 @@ var errGone = errors.New("the file is gone")
 // invalid and unchanged for long enough.
 func (in *inbox) process(ctx context.Context, path string, watched *watchedFile) (err error) {
 	defer panics.Recover(&err)
+	if err := in.Acceptor.Space.Check(in.owner); err != nil {
+		return err
+	}
 	acceptor, err := in.Acceptor.For(ctx, in.owner)
 	switch {
 	case err != nil:

@@ -170,6 +170,10 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return httpx.Fail(fiber.StatusForbidden, err.Error())
 	case errors.Is(err, operator.ErrDetailsRemoved):
 		return httpx.Fail(fiber.StatusGone, err.Error())
+	case errors.Is(err, ingest.ErrDiskLow):
+		return httpx.Fail(fiber.StatusServiceUnavailable, ingest.ErrDiskLow.Error())
+	case errors.Is(err, ingest.ErrOverQuota):
+		return httpx.Fail(fiber.StatusTooManyRequests, ingest.ErrOverQuota.Error())
 	case errors.Is(err, operator.ErrProvider):
 		return httpx.Fail(fiber.StatusBadGateway, err.Error())
 	case errors.Is(err, payment.ErrNotFound):

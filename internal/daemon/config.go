@@ -99,6 +99,7 @@ type Config struct {
 
 	Language      locale.Locale `env:"LANG" envDefault:"en" expects:"en or pt-BR"`
 	Receipts      bool          `env:"RETORNO_RECEIPTS" expects:"true or false"`
+	CustomerQuotaMB int64 `env:"CUSTOMER_QUOTA_MB" envDefault:"2048" expects:"a whole number of MiB a day"`
 	RetentionDays int           `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`
 	LogLevel      slog.Level    `env:"LOG_LEVEL" envDefault:"info" expects:"debug, info, warn or error"`
 

@@ -156,6 +156,7 @@ func (c *Config) validateStorage() {
 	if c.CustomerFolders != "" {
 		c.validateCustomerFolders()
 	}
+	c.require(c.CustomerQuotaMB >= 1 && c.CustomerQuotaMB <= 1<<30, "CUSTOMER_QUOTA_MB", "expected from 1 to 1073741824 MiB a day")
 	c.require(c.RetentionDays >= 0 && c.RetentionDays <= 36_500, "RETENTION_DAYS", "expected 0 to keep everything, or up to 36500 days")
 }
 

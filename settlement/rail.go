@@ -61,7 +61,7 @@ const (
 	Refused
 	// Unfunded is a refusal for the payer's lack of funds. It pauses that payer.
 	Unfunded
-	// Returned means that it was paid, and the money came back.
+	// Returned means that it was paid, and all of the money came back.
 	Returned
 	// Held means that only a person can decide. With CallError, it is an objection
 	// that every payment might meet: the payment is held only if it fails
@@ -100,6 +100,11 @@ type Response struct {
 	Hold Hold
 	// At is when it was paid, if the rail says.
 	At time.Time
+	// PartlyRefunded, with Settled, means that money came back, but not all of it, or not surely all. Reason says how much.
+	PartlyRefunded bool
+	// Order is as much as the rail tells of the amount and the destination that it has for the
+	// attempt, or nil. Reconciling compares it with the journal.
+	Order *splitter.Payment
 	// AskAfter, if set, replaces the usual back-off.
 	AskAfter time.Duration
 
@@ -128,6 +133,5 @@ type Provider interface {
 // An Update is a provider's status update on one of our attempts.
 type Update struct {
 	Response
-	PaymentID   splitter.PaymentID
-	AmountCents int64
+	PaymentID splitter.PaymentID
 }

@@ -27,7 +27,7 @@ type reconcileCommand struct {
 }
 
 func (reconcileCommand) Help() string {
-	return "It changes nothing, and exits 1 if there is a difference.\n\n" + example("reconcile --from 2027-01-01")
+	return "It changes nothing, and exits 1 if there is a difference, or else 3 if no payment was compared.\n\n" + example("reconcile --from 2027-01-01")
 }
 
 func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
@@ -55,10 +55,15 @@ func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
 			tab.row(d.PaymentID.String(), d.RailID, amountCell(d.AmountCents), d.Detail)
 		}
 	})
-	if err == nil && len(result.Differences) > 0 {
+	switch {
+	case err != nil:
+		return err
+	case len(result.Differences) > 0:
 		return exitStatus(exitProblems)
+	case result.Checked == 0:
+		return exitStatus(exitUnfinished)
 	}
-	return err
+	return nil
 }
 
 type exportCommand struct {

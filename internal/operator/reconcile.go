@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -18,7 +21,8 @@ type Reconciliation struct {
 	To   splitter.Date `json:"to"`
 	// Compared is false for a rail that can be neither read nor asked. Only
 	// unknown outcomes are listed then.
-	Compared        bool         `json:"compared"`
+	Compared bool `json:"compared"`
+	// Checked counts the payments that were sent, or that the rail knows of.
 	Checked         int          `json:"checked"`
 	Differences     []Difference `json:"differences"`
 	MoreDifferences int          `json:"moreDifferences"`
@@ -74,18 +78,78 @@ const (
 	notPaidThere = "settled here, and not paid there"
 )
 
-// compareByLookUp asks about each attempt of each payment. It cannot see what
-// was paid there and is not in this journal at all.
+// A comparison sums up the rail's records of one payment, whether they come from its ledger or its look-up.
+type comparison struct {
+	records, payouts, returns int
+	// detail is the first disagreement in a record.
+	detail string
+}
+
+// add includes one record. e is nil for a payment that the journal does not have.
+func (c *comparison) add(e *payment.Entry, r *payment.Response) {
+	switch r.Status {
+	case payment.RailAbsent:
+		return
+	case payment.RailSettled:
+		c.payouts++
+	case payment.RailReturned:
+		c.returns++
+	default:
+	}
+	c.records++
+	switch {
+	case c.detail != "":
+	case r.Status == payment.RailUnknown:
+		c.detail = "the rail cannot tell: " + cmp.Or(r.CallError, r.Reason)
+	case e != nil:
+		c.detail = e.Disagreement(r)
+	case r.Status == payment.RailAccepted:
+		c.detail = "pending there, and not in this journal"
+	case c.payouts+c.returns > 0:
+		c.detail = "paid there, and not in this journal"
+	}
+}
+
+// difference says what the rail and the journal disagree on, once every record has been added.
+func (c *comparison) difference(e *payment.Entry) string {
+	switch {
+	case c.payouts > 1:
+		return paidTwice
+	case c.detail != "" || e == nil:
+		return c.detail
+	case e.State == payment.Settled && c.payouts == 0:
+		return notPaidThere
+	case e.State == payment.Returned && c.records == 0:
+		return "returned here, and unknown there"
+	case e.State.Open() && e.Sent():
+		return noOutcome
+	}
+	return ""
+}
+
+// compareByLookUp asks about each attempt of each payment, unsent ones too, since the rail may have
+// what the journal has forgotten. It cannot see what was paid there and is not in this journal at all.
 func (s *Service) compareByLookUp(ctx context.Context, actor Actor, r *Reconciliation, days Days) error {
 	var page []*payment.Entry
-	compare := func() {
-		for i, responses := range s.Inquirer.EveryAttempt(ctx, page) {
-			r.Checked++
-			if detail := differenceIn(page[i], responses); detail != "" {
-				r.add(differenceOf(page[i], detail))
+	compare := func() error {
+		all, err := s.lookUpWhileAnswered(ctx, page)
+		if err != nil {
+			return err
+		}
+		for i, e := range page {
+			var c comparison
+			for _, response := range all[i] {
+				c.add(e, &response)
+			}
+			if e.Sent() || c.records > 0 {
+				r.Checked++
+			}
+			if detail := c.difference(e); detail != "" {
+				r.add(differenceOf(e, detail))
 			}
 		}
 		page = page[:0]
+		return nil
 	}
 	from, to := days.span()
 	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
@@ -96,37 +160,39 @@ func (s *Service) compareByLookUp(ctx context.Context, actor Actor, r *Reconcili
 			page = append(page, e)
 		}
 		if len(page) == paymentsPerChunk {
-			compare()
+			if err := compare(); err != nil {
+				return err
+			}
 		}
 	}
-	compare()
-	return nil
+	return compare()
 }
 
-func differenceIn(e *payment.Entry, responses []payment.Response) string {
-	var detail string
-	payouts, returns := 0, 0
-	for _, response := range responses {
-		switch response.Status {
-		case payment.RailUnknown:
-			return "the rail cannot tell: " + cmp.Or(response.CallError, response.Reason)
-		case payment.RailSettled:
-			payouts++
-		case payment.RailReturned:
-			returns++
-		default:
-		}
-		detail = cmp.Or(detail, e.Disagreement(&response, 0))
+var errSilent = fmt.Errorf("%w: %w", ErrProvider, errors.New("its look-up does not answer"))
+
+// lookUpWhileAnswered gives up once no look-up has succeeded for as long as one call may take.
+// Waiting for every call's own deadline would take hours for a payroll.
+func (s *Service) lookUpWhileAnswered(ctx context.Context, entries []*payment.Entry) ([][]payment.Response, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	inquirer := *s.Inquirer
+	watchdog := time.AfterFunc(inquirer.CallTimeout, func() { cancel(errSilent) })
+	defer watchdog.Stop()
+	inquirer.Rail = watchedRail{inquirer.Rail, func() { watchdog.Reset(inquirer.CallTimeout) }}
+	responses := inquirer.EveryAttempt(ctx, entries)
+	return responses, context.Cause(ctx)
+}
+
+// A watchedRail calls answered after each look-up that succeeds.
+type watchedRail struct {
+	rail     settlement.LookUpRail
+	answered func()
+}
+
+func (w watchedRail) LookUp(ctx context.Context, request *settlement.Request) settlement.Response {
+	response := w.rail.LookUp(ctx, request)
+	if response.CallError == "" {
+		w.answered()
 	}
-	switch {
-	case payouts > 1:
-		return paidTwice
-	case detail != "":
-		return detail
-	case e.State == payment.Settled && payouts+returns == 0:
-		return notPaidThere
-	case e.State.Open() && e.Sent():
-		return noOutcome
-	}
-	return ""
+	return response
 }

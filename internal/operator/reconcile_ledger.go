@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +15,16 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// compareLedger reads the provider's own list of payments.
+// A listing is what a provider's ledger has about one payment.
+type listing struct {
+	comparison
+	// counted means that the payment is in Checked, and reported that it is among the differences.
+	counted, reported bool
+}
+
+// compareLedger reads the provider's own list of payments, and then seeks in the journal what that list lacks.
 func (s *Service) compareLedger(ctx context.Context, actor Actor, r *Reconciliation, days Days) error {
-	paid := map[splitter.PaymentID]bool{}
+	listings := map[splitter.PaymentID]listing{}
 	// A day more at each end, since the provider's days may not be São Paulo's.
 	for record, err := range s.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
 		if err != nil {
@@ -26,30 +34,52 @@ func (s *Service) compareLedger(ctx context.Context, actor Actor, r *Reconciliat
 		if err != nil {
 			return err
 		}
-		detail := compare(&record, e, paid)
-		if !days.cover(&record, e) {
-			continue
+		l, response := listings[record.PaymentID], settle.ResponseOf(&record.Response, record.Attempt)
+		l.add(e, &response)
+		if days.cover(&record, e) {
+			l.report(r, &record, e)
 		}
-		r.Checked++
-		if detail != "" {
-			difference := Difference{PaymentID: record.PaymentID, Detail: detail}
-			if e != nil {
-				difference = differenceOf(e, detail)
-			}
-			difference.RailID, difference.AmountCents = record.RailID, record.AmountCents
-			r.add(difference)
-		}
+		listings[record.PaymentID] = l
 	}
 	from, to := days.span()
 	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
 		}
-		if _, seen := paid[e.ID()]; e.State == payment.Settled && !seen && !e.SentAt.Before(from) && e.SentAt.Before(to) {
-			r.add(differenceOf(e, notPaidThere))
+		l := listings[e.ID()]
+		if l.reported || e.SentAt.Before(from) || !e.SentAt.Before(to) {
+			continue
+		}
+		if !l.counted {
+			r.Checked++
+		}
+		if detail := l.difference(e); detail != "" {
+			r.add(differenceOf(e, detail))
 		}
 	}
 	return nil
+}
+
+// report counts the payment, and lists a difference that the records so far already show.
+func (l *listing) report(r *Reconciliation, record *settlement.Update, e *payment.Entry) {
+	if !l.counted {
+		r.Checked++
+	}
+	l.counted = true
+	// A second payout is listed even after another difference.
+	again := l.payouts > 1 && record.Status == settlement.Settled
+	if !again && (l.reported || l.detail == "") {
+		return
+	}
+	difference := Difference{PaymentID: record.PaymentID, Detail: l.difference(e)}
+	if e != nil {
+		difference = differenceOf(e, difference.Detail)
+	}
+	difference.RailID, l.reported = record.RailID, true
+	if record.Order != nil {
+		difference.AmountCents = cmp.Or(record.Order.AmountCents, difference.AmountCents)
+	}
+	r.add(difference)
 }
 
 // entryOf returns nil for a payment that the journal does not have.
@@ -74,23 +104,4 @@ func (r Days) cover(record *settlement.Update, e *payment.Entry) bool {
 	times = slices.DeleteFunc(times, time.Time.IsZero)
 	from, to := r.span()
 	return len(times) == 0 || slices.ContainsFunc(times, func(t time.Time) bool { return !t.Before(from) && t.Before(to) })
-}
-
-// compare describes how a provider's record differs from the journal's entry, if it does.
-// It adds the payment to paid: true if it is settled, false if it was only returned.
-func compare(record *settlement.Update, e *payment.Entry, paid map[splitter.PaymentID]bool) string {
-	settled := record.Status == settlement.Settled
-	if !settled && record.Status != settlement.Returned {
-		return ""
-	}
-	twice := settled && paid[record.PaymentID]
-	paid[record.PaymentID] = paid[record.PaymentID] || settled
-	switch {
-	case twice:
-		return paidTwice
-	case e == nil:
-		return "paid there, and not in this journal"
-	}
-	response := settle.ResponseOf(&record.Response, record.Attempt)
-	return e.Disagreement(&response, record.AmountCents)
 }

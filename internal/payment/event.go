@@ -63,6 +63,7 @@ const (
 	VerbReplace      Verb = "replaced"
 	VerbPayAgain     Verb = "paid again"
 	VerbReturnCopy   Verb = "copy returned"
+	VerbRefundPart   Verb = "partly refunded"
 	VerbAcknowledge  Verb = "acknowledged"
 	VerbSee          Verb = "marked as seen"
 	VerbSaveCustomer Verb = "saved a customer"

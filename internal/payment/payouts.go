@@ -83,6 +83,10 @@ func (e *Entry) recordPayout(r *Response, now time.Time) {
 	default:
 		e.recordFirstPayout(p, cmp.Or(r.At, now), now)
 	}
+	// The rail repeats its updates. The reason has the amount and outlasts an acknowledgement, so each refund is flagged once.
+	if r.PartlyRefunded && e.State == Settled && e.isMainPayout(p) && e.Reason != r.Reason {
+		e.flagForAttention(cmp.Or(e.Attention, PartlyRefunded), VerbRefundPart, byRail(now, r.Reason))
+	}
 }
 
 func (e *Entry) recordFirstPayout(p Payout, paidAt, now time.Time) {
@@ -154,3 +158,6 @@ func (e *Entry) recordReturn(r *Response, now time.Time) {
 	}
 	e.record(VerbReturnCopy, byRail(now, fmt.Sprintf("the money of %s came back, and the payment is still %s", p, e.State)))
 }
+
+// PartlyRefunded is a settled PIX of which a part came back, or an amount that the rail does not tell.
+const PartlyRefunded Attention = "partly-refunded"

@@ -1,22 +1,88 @@
 package payment
 
-import "github.com/remessa/remessa/internal/kit/money"
+import (
+	"strings"
+	"unicode"
 
-// Disagreement says how a payout that the rail lists differs from the journal,
-// or nothing if it does not. cents is zero where the rail gives no amount.
-func (e *Entry) Disagreement(r *Response, cents int64) string {
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/splitter"
+)
+
+// Disagreement says how the rail's record of one attempt differs from the journal, or nothing if it does not.
+func (e *Entry) Disagreement(r *Response) string {
 	payout := Payout{Attempt: r.Attempt, RailID: r.RailID}
 	switch {
 	case r.Status == RailReturned && e.State == Settled && !e.isMainPayout(payout):
 		return "" // A second payout that came back leaves the payment paid once.
 	case r.Status == RailReturned && e.State != Returned:
 		return "returned there, and " + string(e.State) + " here"
-	case r.Status != RailSettled:
-		return ""
-	case e.State != Settled:
+	case r.Status == RailAccepted && !e.State.Open():
+		return "pending there, and " + string(e.State) + " here"
+	case r.Status == RailAccepted && (!e.Sent() || r.Attempt != e.Attempt):
+		return "pending there, under an attempt that is not awaited here"
+	case r.Status == RailSettled && r.PartlyRefunded && e.State == Returned:
+		return "not refunded whole there, as far as the rail tells, and returned here"
+	case r.Status == RailSettled && e.State != Settled:
 		return "paid there, and " + string(e.State) + " here"
-	case cents != 0 && cents != e.AmountCents:
-		return "paid there for another amount than the " + money.Reais(e.AmountCents) + " here"
+	case r.Order == nil || r.Status != RailSettled && r.Status != RailAccepted:
+		return ""
+	case r.Order.AmountCents != 0 && r.Order.AmountCents != e.AmountCents:
+		return "the amount is " + money.Reais(r.Order.AmountCents) + " there, and " + money.Reais(e.AmountCents) + " here"
+	case e.goesElsewhere(r.Order):
+		return "the destination there is not the one here"
 	}
 	return ""
+}
+
+// goesElsewhere compares the parts of the destination that both the rail and the journal have.
+func (e *Entry) goesElsewhere(order *splitter.Payment) bool {
+	details, err := e.Details()
+	if err != nil { // Retention has removed them.
+		return false
+	}
+	here, there := &details.Payment.Payee, &order.Payee
+	switch {
+	case numbersDiffer(details.Payment.Barcode, order.Barcode):
+		return true
+	case e.Waived&HoldOwner == 0 && taxIDsDiffer(here.TaxID, there.TaxID):
+		return true
+	case here.PixKey != "" || details.Payment.QRCode != "": // The key decides the account, whichever one the batch names.
+		return here.PixKey != "" && there.PixKey != "" && !strings.EqualFold(here.PixKey, there.PixKey)
+	}
+	return numbersDiffer(here.Bank, there.Bank) || numbersDiffer(here.ISPB, there.ISPB) ||
+		numbersDiffer(here.Branch, there.Branch) || numbersDiffer(here.Account, there.Account)
+}
+
+// numbersDiffer ignores punctuation, leading zeros, and a check digit that only one side has.
+func numbersDiffer(a, b string) bool {
+	same := func(a, b string) bool {
+		return strings.EqualFold(strings.TrimLeft(bare(a), "0"), strings.TrimLeft(bare(b), "0"))
+	}
+	stemA, _, digitA := strings.Cut(a, "-")
+	stemB, _, digitB := strings.Cut(b, "-")
+	return a != "" && b != "" && !same(a, b) && (digitA == digitB || !same(stemA, stemB))
+}
+
+// taxIDsDiffer passes over the digits that a rail has masked, as in ***.982.247-**.
+func taxIDsDiffer(here, there string) bool {
+	here, there = bare(here), bare(there)
+	if len(here) != len(there) {
+		return numbersDiffer(here, there)
+	}
+	for i := range len(there) {
+		if there[i] != '*' && there[i] != here[i] {
+			return true
+		}
+	}
+	return false
+}
+
+// bare removes punctuation, and keeps the asterisks of a mask.
+func bare(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '*' || unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, s)
 }

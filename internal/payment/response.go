@@ -33,6 +33,9 @@ type Response struct {
 	At       time.Time
 	AskAfter time.Duration
 
+	PartlyRefunded bool
+	Order          *splitter.Payment
+
 	NothingSent             bool
 	CallError               string
 	PausesSending, Isolated bool

@@ -32,6 +32,7 @@ func ResponseOf(r *settlement.Response, attempt int) payment.Response {
 	return payment.Response{
 		Status: statuses[r.Status], Attempt: cmp.Or(r.Attempt, attempt), RailID: r.RailID,
 		Code: r.Code, Reason: r.Reason, Hold: holds[r.Hold], At: r.At, AskAfter: r.AskAfter,
+		PartlyRefunded: r.PartlyRefunded, Order: r.Order,
 		NothingSent: r.NothingSent, CallError: r.CallError, PausesSending: r.PausesSending, PausesPayer: r.PausesPayer, Isolated: r.Isolated,
 	}
 }

@@ -107,7 +107,22 @@ func (r *Rail) LookUp(ctx context.Context, request *settlement.Request) settleme
 	case status != http.StatusOK: // A 404 may as well come from a wrong URL.
 		return settlement.Response{CallError: statusTrouble(status)}
 	}
-	return parseResponse(responseBody)
+	response := parseResponse(responseBody)
+	response.Order = orderOf(responseBody)
+	return response
+}
+
+// orderOf reads the amount and the destination, which a look-up's response may have.
+func orderOf(responseBody []byte) *splitter.Payment {
+	var order struct {
+		AmountCents int64          `json:"amountCents"`
+		Payee       splitter.Payee `json:"payee"`
+		Barcode     string         `json:"barcode"`
+	}
+	if json.Unmarshal(responseBody, &order, jsontext.AllowInvalidUTF8(true)) != nil {
+		return nil
+	}
+	return &splitter.Payment{AmountCents: order.AmountCents, Payee: order.Payee, Barcode: order.Barcode}
 }
 
 func (r *Rail) do(request *http.Request) (status int, responseBody []byte, failure *wire.Error) {

@@ -57,6 +57,10 @@ type entity struct {
 	Amount         int64     `json:"amount"`
 	Fee            int64     `json:"fee"`
 	BankCode       string    `json:"bankCode"`
+	BranchCode     string    `json:"branchCode"`
+	AccountNumber  string    `json:"accountNumber"`
+	TaxID          string    `json:"taxId"`
+	BarCode        string    `json:"barCode"`
 	Scheduled      string    `json:"scheduled"`
 	Tags           []string  `json:"tags"`
 	TransactionIDs []string  `json:"transactionIds"`
@@ -89,7 +93,7 @@ func tagsOf(request *settlement.Request) []string {
 // update converts an entity to a status update. It reports false
 // for an entity that we did not create.
 func (e *entity) update(r resource) (settlement.Update, bool) {
-	update := settlement.Update{Response: e.response(r, nil), AmountCents: e.Amount}
+	update := settlement.Update{Response: e.response(r, nil)}
 	for _, tag := range e.Tags {
 		if number, ok := strings.CutPrefix(tag, attemptTag); ok {
 			update.Attempt, _ = strconv.Atoi(number)
@@ -103,14 +107,24 @@ func (e *entity) update(r resource) (settlement.Update, bool) {
 // lookAgainAfter is a safety net: the watcher normally brings the outcome first.
 const lookAgainAfter = 10 * time.Minute
 
-const returnedReason = "the money came back; a PIX may be refunded in part, so check the amount at the bank"
+// ispbDigits is the length of a bank code that makes a transfer a PIX.
+const ispbDigits = 8
+
+// order returns what Stark has as the amount and the destination.
+func (e *entity) order() *splitter.Payment {
+	payee := splitter.Payee{TaxID: e.TaxID, Bank: e.BankCode, Branch: e.BranchCode, Account: e.AccountNumber}
+	if len(e.BankCode) == ispbDigits {
+		payee.Bank, payee.ISPB = "", e.BankCode
+	}
+	return &splitter.Payment{AmountCents: e.Amount, Payee: payee, Barcode: e.BarCode}
+}
 
 func (e *entity) response(r resource, errors []objection) settlement.Response {
-	response := settlement.Response{RailID: e.ID, At: e.Updated}
+	response := settlement.Response{RailID: e.ID, At: e.Updated, Order: e.order()}
 	words := objectionText(errors)
 	switch {
 	case e.Status == "reversed", e.Status == "success" && (r == transfers || r == brcodePayments) && len(e.TransactionIDs) > 1:
-		response.Status, response.Reason = settlement.Returned, returnedReason
+		response = e.refundResponse(r)
 	case e.Status == "success":
 		response.Status = settlement.Settled
 	case e.Status == "canceled":
@@ -131,11 +145,11 @@ func (e *entity) response(r resource, errors []objection) settlement.Response {
 // response converts an entity, with the errors, time and type of this log.
 func (l *log) response(r resource, e *entity) settlement.Response {
 	response := e.response(r, l.Errors)
-	response.At = l.Created
 	// What is reversed after a failure was never paid, and may be a mere copy.
 	if l.Type == "reversed" && e.Status != "failed" {
-		response.Status, response.Code, response.Reason, response.AskAfter = settlement.Returned, "", returnedReason, 0
+		response = e.refundResponse(r)
 	}
+	response.At = l.Created
 	return response
 }
 

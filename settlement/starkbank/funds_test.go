@@ -16,15 +16,18 @@ func TestFunds_OrdersInFlightAndFeesCount(t *testing.T) {
 		processes int
 		lag       time.Duration
 		request   func(int) *settlement.Request
+		status    string
 	}{
-		{"one process", 1, 0, pix},
-		{"lists that lag", 1, 5 * time.Minute, pix},
-		{"three processes", 3, 0, pix},
-		{"a restart before every order", 20, 0, pix},
-		{"QR codes, which list no amount at first", 20, 0, qr},
+		{"one process", 1, 0, pix, ""},
+		{"lists that lag", 1, 5 * time.Minute, pix, ""},
+		{"three processes", 3, 0, pix, ""},
+		{"a restart before every order", 20, 0, pix, ""},
+		{"QR codes, which list no amount at first", 20, 0, qr, ""},
+		{"QR codes in one process", 1, 0, qr, ""},
+		{"a status that is not documented", 3, 0, pix, "queued"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			a := newAccount(t, starkdouble.Switches{SettleAfter: time.Hour, ListLag: c.lag})
+			a := newAccount(t, starkdouble.Switches{SettleAfter: time.Hour, ListLag: c.lag, FirstStatus: c.status})
 			a.SetBalance(11*(cents+starkdouble.PixFee) - 1)
 			var rails []*Rail
 			for range c.processes {

@@ -44,16 +44,21 @@ func tariffOf(p *splitter.Payment) tariff {
 }
 
 func (e *entity) tariff(res resource) tariff {
-	const ispbDigits = 8
 	if res == taxPayments {
 		res = utilityPayments
 	}
 	return tariff{res, res == transfers && len(e.BankCode) != ispbDigits}
 }
 
+// finalStatuses end an order. Stark has more statuses than it documents, so any other counts as in flight.
+var finalStatuses = []string{"success", "failed", "canceled", "reversed"}
+
+// filterStatuses are the statuses of orders in flight by which Stark documents that lists can be filtered.
+var filterStatuses = []string{"created", "processing"}
+
 // inFlight reports whether its money has yet to leave the balance.
 func (e *entity) inFlight() bool {
-	return (e.Status == "created" || e.Status == "processing") && len(e.TransactionIDs) == 0
+	return !slices.Contains(finalStatuses, e.Status) && len(e.TransactionIDs) == 0
 }
 
 func (e *entity) cents() int64 {
@@ -147,23 +152,45 @@ func (r *Rail) ownInFlight(ctx context.Context, now time.Time) (map[attempt]*deb
 func (r *Rail) othersInFlight(ctx context.Context, own map[attempt]*debit, now time.Time) ([]*debit, *callError) {
 	others := map[string]*debit{}
 	for _, res := range resources {
-		for _, status := range []string{"created", "processing"} {
-			listed, err := r.list(ctx, res, url.Values{"status": {status}})
-			if err != nil {
-				return nil, err
-			}
-			for _, e := range listed {
-				r.funds.learnFee(res, &e)
-				update, ours := e.update(res)
-				counted := own[attempt{update.PaymentID, update.Attempt}] != nil
-				// What a person has scheduled for another day is not paid from today's balance.
-				if e.inFlight() && !counted && (ours || !e.scheduledAfter(calendar.DateOf(now))) {
-					others[res.path()+e.ID] = &debit{tariff: e.tariff(res), cents: e.cents()}
-				}
+		listed, err := r.listUnfinished(ctx, res)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range listed {
+			r.funds.learnFee(res, &e)
+			update, ours := e.update(res)
+			counted := own[attempt{update.PaymentID, update.Attempt}] != nil
+			// What a person has scheduled for another day is not paid from today's balance.
+			if e.inFlight() && !counted && (ours || !e.scheduledAfter(calendar.DateOf(now))) {
+				others[res.path()+e.ID] = &debit{tariff: e.tariff(res), cents: e.cents()}
 			}
 		}
 	}
 	return slices.Collect(maps.Values(others)), nil
+}
+
+// listUnfinished lists the orders that may be in flight, some of them twice. No filter selects
+// "not final", and the whole list is too long to read, so orders in an undocumented status,
+// such as "creating", are sought from the newest back to the first page that has none.
+func (r *Rail) listUnfinished(ctx context.Context, res resource) (all []entity, _ *callError) {
+	for p, err := range r.pages(ctx, res.path(), url.Values{}) {
+		if err != nil {
+			return nil, err
+		}
+		undocumented := slices.DeleteFunc(p.entities(), func(e entity) bool { return !e.inFlight() || slices.Contains(filterStatuses, e.Status) })
+		if len(undocumented) == 0 {
+			break
+		}
+		all = append(all, undocumented...)
+	}
+	for _, status := range filterStatuses {
+		listed, err := r.list(ctx, res, url.Values{"status": {status}})
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, listed...)
+	}
+	return all, nil
 }
 
 func (r *Rail) list(ctx context.Context, res resource, filter url.Values) (all []entity, _ *callError) {

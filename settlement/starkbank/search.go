@@ -43,6 +43,8 @@ func (r *Rail) search(ctx context.Context, request *settlement.Request, ownAttem
 				switch {
 				case e.Status == "failed":
 					update.Response, err = r.failureOf(ctx, res, &e)
+				case update.PartlyRefunded:
+					r.readRefunds(ctx, &e, &update.Response)
 				case update.Status == settlement.Settled && update.At.IsZero():
 					update.At, err = r.paidAt(ctx, res, &e)
 				}

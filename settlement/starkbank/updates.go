@@ -44,14 +44,15 @@ func (r *Rail) updatesOf(ctx context.Context, res resource, since time.Time, yie
 			attempt := update.Attempt
 			update.Response = l.response(res, e)
 			update.Attempt = attempt
-			if !ours || undone[e.ID] || update.Status == settlement.Accepted ||
-				l.Type != e.Status && update.Status != settlement.Returned {
+			cameBack := update.Status == settlement.Returned || update.PartlyRefunded
+			if !ours || undone[e.ID] || update.Status == settlement.Accepted || l.Type != e.Status && !cameBack {
 				continue
 			}
+			r.readRefunds(ctx, e, &update.Response)
 			if update.Status == settlement.Unfunded {
 				r.funds.shortage.noteFailure(update.At)
 			}
-			if update.Status != settlement.Settled {
+			if update.Status != settlement.Settled || cameBack {
 				undone[e.ID] = true
 			}
 			if !yield(update, nil) {
@@ -72,7 +73,12 @@ func (r *Rail) Ledger(ctx context.Context, first, last splitter.Date) iter.Seq2[
 					return
 				}
 				for _, e := range p.entities() {
-					if update, ours := e.update(res); ours && !yield(update, nil) {
+					update, ours := e.update(res)
+					if !ours {
+						continue
+					}
+					r.readRefunds(ctx, &e, &update.Response)
+					if !yield(update, nil) {
 						return
 					}
 				}

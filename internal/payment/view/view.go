@@ -205,7 +205,8 @@ var Lenient = jsontext.AllowInvalidUTF8(true)
 
 // AttentionLabels says what each reason for attention means.
 var AttentionLabels = map[payment.Attention]string{
-	payment.PaidTwice:    "Paid twice by the rail, or may have been",
-	payment.PaidAfterAll: "Paid after being reported as not paid",
-	payment.UnpaidCopy:   "Refused as copies of payments that then went unpaid",
+	payment.PaidTwice:      "Paid twice by the rail, or may have been",
+	payment.PaidAfterAll:   "Paid after being reported as not paid",
+	payment.PartlyRefunded: "Paid, and refunded in part or by an unknown amount",
+	payment.UnpaidCopy:     "Refused as copies of payments that then went unpaid",
 }

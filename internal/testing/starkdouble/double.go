@@ -54,6 +54,10 @@ type Switches struct {
 	ListLag time.Duration
 	// Reverse strikes a transfer or a BR Code payment, a minute after its success.
 	Reverse int
+	// FirstStatus, if set, replaces the status of a new order.
+	FirstStatus string
+	// HideStatement turns away a request for a transaction.
+	HideStatement bool
 	// DeleteProcessed strikes a paid boleto or bill, as a person's DELETE would.
 	DeleteProcessed int
 	// Blocked is a part of the balance that is reported, and cannot be spent.
@@ -149,6 +153,14 @@ func (d *Double) Moved() (moved map[string][]int64) {
 	return moved
 }
 
+// Refund gives back a part of the transfer or the BR Code payment that Stark knows by an id.
+func (d *Double) Refund(id string, cents int64) { d.locked(func() { d.refund(d.byID[id], cents) }) }
+
+// Alter changes a member that Stark shows for an id, as if the order had reached it damaged.
+func (d *Double) Alter(id, member, value string) {
+	d.locked(func() { d.byID[id].destination[member] = value })
+}
+
 // Count returns how often something happened: a request such as "POST
 // /transfer", or a switch striking, by its name.
 func (d *Double) Count(what string) (n int) {
@@ -240,6 +252,10 @@ func (d *Double) route(r *http.Request, body []byte) reply {
 	switch {
 	case request == "GET balance":
 		return ok(object{"balances": []object{{"amount": d.balance}}})
+	case request == "GET transaction" && d.switches.HideStatement:
+		return reply{http.StatusForbidden, nil}
+	case request == "GET transaction":
+		return ok(object{"transaction": object{"id": rest, "amount": d.statement[rest]}})
 	case request == "GET institution":
 		return institution(r.URL.Query().Get("strCodes"))
 	case request == "GET dict-key":

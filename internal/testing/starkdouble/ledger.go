@@ -2,6 +2,7 @@ package starkdouble
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -45,6 +46,9 @@ type entity struct {
 	cents, fee           int64
 	bankCode             string
 	created, updated     time.Time
+	// destination has the members that Stark repeats from the order.
+	destination object
+	refunded    int64
 	// failure is why it will fail, if it will.
 	failure string
 	deleted bool
@@ -52,13 +56,11 @@ type entity struct {
 
 func (e *entity) json() object {
 	o := object{"id": e.id, "status": e.status, "amount": e.cents, "tags": e.tags, "transactionIds": e.transactions, "created": stamp(e.created), "fee": e.fee}
-	if e.resource == "transfer" {
-		o["bankCode"] = e.bankCode
-	}
+	maps.Copy(o, e.destination)
 	if e.resource != "boleto-payment" {
 		o["updated"] = stamp(e.updated)
 	}
-	if e.resource == "brcode-payment" && e.status == "created" {
+	if e.resource == "brcode-payment" && e.status == "creating" {
 		o["amount"] = 0
 	}
 	return o
@@ -82,6 +84,8 @@ type ledger struct {
 	balance    int64
 	entities   map[string][]*entity // by resource, and by resource and tag
 	byExternal map[string]*entity
+	byID       map[string]*entity
+	statement  map[string]int64       // amounts by transaction id
 	logs       map[string][]*logEntry // by resource, and by entity
 	tasks      []task
 	moved      map[string][]int64
@@ -90,7 +94,7 @@ type ledger struct {
 func newLedger() ledger {
 	return ledger{
 		balance: plenty, entities: map[string][]*entity{}, byExternal: map[string]*entity{},
-		logs: map[string][]*logEntry{}, moved: map[string][]int64{},
+		logs: map[string][]*logEntry{}, moved: map[string][]int64{}, byID: map[string]*entity{}, statement: map[string]int64{},
 	}
 }
 
@@ -149,6 +153,7 @@ func (d *Double) create(resource string, body []byte) reply {
 	// With no key, a repeat is simply paid again.
 	d.counts["entities"]++
 	e.id = strconv.Itoa(5_000_000_000 + d.counts["entities"])
+	d.byID[e.id] = e
 	d.entities[resource] = append(d.entities[resource], e)
 	for _, tag := range e.tags {
 		d.entities[resource+" "+tag] = append(d.entities[resource+" "+tag], e)
@@ -189,6 +194,15 @@ func (d *Double) entityOf(resource string, fields object) (e *entity, complaint 
 	e = &entity{resource: resource, status: "created", created: d.now(), cents: cents("amount"), fee: OtherFee, bankCode: text("bankCode")}
 	if resource == "brcode-payment" || len(e.bankCode) == 8 {
 		e.fee = PixFee
+	}
+	if resource == "brcode-payment" {
+		e.status = "creating"
+	}
+	e.status, e.destination = cmp.Or(d.switches.FirstStatus, e.status), object{}
+	for _, name := range []string{"taxId", "bankCode", "branchCode", "accountNumber", "barCode"} {
+		if fields[name] != nil {
+			e.destination[name] = fields[name]
+		}
 	}
 	tags, _ := fields["tags"].([]any)
 	for _, tag := range tags {
@@ -239,6 +253,7 @@ func (d *Double) settle(e *entity) {
 	}
 	d.balance -= e.cents + e.fee
 	e.status, e.transactions = "success", []string{e.id + "1"}
+	d.statement[e.transactions[0]] = -e.cents
 	tag := e.tags[0]
 	d.moved[tag] = append(d.moved[tag], e.cents)
 	d.log(e, "success")
@@ -246,17 +261,24 @@ func (d *Double) settle(e *entity) {
 	switch e.resource {
 	case "transfer", "brcode-payment":
 		if d.strikes("Reverse", d.switches.Reverse) {
-			d.schedule(d.now().Add(time.Minute), func() {
-				d.balance += e.cents
-				d.moved[tag], e.transactions = d.moved[tag][1:], []string{e.id + "1", e.id + "2"}
-				if e.resource == "transfer" {
-					d.log(e, "reversed")
-				} else {
-					d.log(e, "someTypeThatIsNotDocumented")
-				}
-			})
+			d.schedule(d.now().Add(time.Minute), func() { d.refund(e, e.cents) })
 		}
 	case "boleto-payment", "utility-payment", "tax-payment":
 		e.deleted = d.strikes("DeleteProcessed", d.switches.DeleteProcessed)
+	}
+}
+
+// refund adds a transaction, and leaves the entity's status and amount as they were.
+func (d *Double) refund(e *entity, cents int64) {
+	id := e.id + strconv.Itoa(len(e.transactions)+1)
+	e.transactions, d.statement[id] = append(slices.Clone(e.transactions), id), cents
+	d.balance += cents
+	if e.refunded += cents; e.refunded == e.cents {
+		d.moved[e.tags[0]] = d.moved[e.tags[0]][1:]
+	}
+	if e.resource == "transfer" {
+		d.log(e, "reversed")
+	} else {
+		d.log(e, "someTypeThatIsNotDocumented")
 	}
 }

@@ -69,7 +69,7 @@ func TestCommands(t *testing.T) {
 	w.expect(0, "payments "+paid, "line 3", "sent", "settled")
 	w.expect(0, "dlq", refused, "PC the payee's account is closed")
 	w.expect(0, "retorno "+id, "SANDBOX")
-	w.expect(0, "reconcile", "Nothing was compared", "Sent, with no outcome: 0")
+	w.expect(exitNothingCompared, "reconcile", "Nothing was compared", "Sent, with no outcome: 0")
 
 	w.expect(2, "cancel "+paid, "--reason")
 	w.expect(1, "cancel "+paid+" --reason x", "too late")

@@ -104,7 +104,8 @@ func TestConsole_ReconcileErrorsAndTheSwitch(t *testing.T) {
 		b.press("ruim.rem", l.Text("File rejected"))
 		b.look("rejection")
 
-		b.open("/console/reconcile", "PESSOA EXEMPLO 1")
+		b.open("/console/reconcile", l.Text("Compare with the rail"))
+		b.press(l.Text("Compare with the rail"), "PESSOA EXEMPLO 1")
 		b.look("reconcile")
 		b.fill("from", string(tomorrow))
 		b.press(l.Text("Compare with the rail"), sentenceIn(l, "choose a first day and a last day, in that order"))

@@ -102,7 +102,8 @@ func TestConsole_OnABadDay(t *testing.T) {
 	b.press("Record a finding", "was not paid")
 	b.choose("[name=paid]")
 	b.enter("reason", "on the statement", "Found paid")
-	b.press("Reconcile", "Settled here, and not paid there")
+	b.press("Reconcile", "Compare with the rail")
+	b.press("Compare with the rail", "Settled here, and not paid there")
 	b.look("reconcile")
 
 	big := drop("bonus.rem", "held=1", priced(200_000_000, rig.Pix(400, tomorrow))...)

@@ -23,6 +23,9 @@ func (s *Console) reconcile(c *fiber.Ctx) error {
 	days, err := s.Operator.ParseDays(page.From, page.To)
 	if err == nil {
 		page.From, page.To = string(days.From), string(days.To)
+	}
+	// The rail is asked only once the form is sent, so that the page and its exports open while the rail is away.
+	if err == nil && c.Query("from") != "" {
 		page.Result, err = s.Operator.Reconcile(c.UserContext(), access.ActorOf(c), days)
 	}
 	if err != nil {

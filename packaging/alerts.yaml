@@ -2,6 +2,20 @@
 groups:
   - name: remessa
     rules:
+      # Every other rule needs the daemon's own metrics, and is silent without them.
+      - alert: RemessaDown
+        expr: absent(remessa_up)
+        for: 2m
+        labels: { severity: page }
+        annotations: { summary: "No remessa process can be scraped. Payments may have stopped." }
+
+      # A scrape job is known as remessa's by its metrics, whatever its name.
+      - alert: RemessaNodeDown
+        expr: up == 0 and on (job) last_over_time(remessa_up[1d]) and on () remessa_up
+        for: 2m
+        labels: { severity: page }
+        annotations: { summary: "{{ $labels.instance }} cannot be scraped." }
+
       - alert: RemessaDependencyDown
         expr: remessa_up == 0
         for: 2m
@@ -30,6 +44,11 @@ groups:
         expr: max by (reason) (remessa_payments_needing_attention{reason=~"paid-twice|paid-after-all"}) > 0
         labels: { severity: page }
         annotations: { summary: "{{ $value }} payments may have been paid twice ({{ $labels.reason }}). Check at the bank." }
+
+      - alert: RemessaPartlyRefunded
+        expr: max(remessa_payments_needing_attention{reason="partly-refunded"}) > 0
+        labels: { severity: ticket }
+        annotations: { summary: "{{ $value }} settled payments were refunded in part, or by an unknown amount." }
 
       - alert: RemessaBatchSetAside
         expr: max(remessa_batches_set_aside) > 0

@@ -1,0 +1,29 @@
+# For `promtool test rules`. Node a dies at minute 5, and node b at minute 15.
+rule_files: [alerts.yaml]
+tests:
+  - interval: 1m
+    input_series:
+      - { series: 'up{job="pay", instance="a"}', values: 1x4 0x30 }
+      - { series: 'up{job="pay", instance="b"}', values: 1x14 0x20 }
+      - { series: 'up{job="other", instance="c"}', values: 0x35 }
+      - { series: 'remessa_up{job="pay", instance="a", component="journal"}', values: 1x4 stale }
+      - { series: 'remessa_up{job="pay", instance="b", component="journal"}', values: 1x14 stale }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: RemessaNodeDown, exp_alerts: [] }
+      - eval_time: 8m
+        alertname: RemessaNodeDown
+        exp_alerts:
+          - exp_labels: { severity: page, job: pay, instance: a }
+            exp_annotations: { summary: "a cannot be scraped." }
+      - { eval_time: 14m, alertname: RemessaDown, exp_alerts: [] }
+      - eval_time: 18m
+        alertname: RemessaDown
+        exp_alerts: &down
+          - exp_labels: { severity: page }
+            exp_annotations: { summary: "No remessa process can be scraped. Payments may have stopped." }
+      - { eval_time: 18m, alertname: RemessaNodeDown, exp_alerts: [] }
+
+  # A daemon that never started.
+  - alert_rule_test:
+      - { eval_time: 3m, alertname: RemessaDown, exp_alerts: *down }
+    interval: 1m

@@ -921,7 +921,7 @@ components:
     State: { type: string, enum: [pending, scheduled, held, settled, refused, cancelled, returned, applied] }
     Attention:
       type: string
-      enum: [unpaid-copy, paid-twice, paid-after-all]
+      enum: [unpaid-copy, paid-twice, paid-after-all, partly-refunded]
       description: Why a payment needs a person although it has an outcome.
     Kind:
       type: string
@@ -1402,7 +1402,7 @@ components:
         from: { type: string, format: date }
         to: { type: string, format: date }
         compared: { type: boolean }
-        checked: { type: integer }
+        checked: { type: integer, description: "Payments that were sent, or that the rail knows of." }
         differences: { type: array, items: { $ref: "#/components/schemas/Difference" } }
         moreDifferences: { type: integer }
     Difference:

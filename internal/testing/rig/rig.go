@@ -8,12 +8,13 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/remessa/remessa/internal/testing/module"
 )
 
 // WaitTimeout is the timeout of every wait. It is generous, and is not a check of speed.
@@ -112,10 +113,7 @@ func FreePort() int {
 func Loopback(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }
 
 // Root is the module's folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
-}
+func Root() string { return module.Root() }
 
 // Corpus returns the folder of other writers' files that REMESSA_TEST_CORPUS names.
 func Corpus(t testing.TB) string {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +13,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/testing/module"
 )
 
 var (
@@ -33,8 +33,7 @@ func wordsOf(text string) (words []string) {
 
 // portuguese has every word that some translation uses.
 var portuguese = sync.OnceValues(func() (map[string]bool, error) {
-	_, here, _, _ := runtime.Caller(0)
-	dir, words := filepath.Join(here, "../../../locale/pt-BR"), map[string]bool{}
+	dir, words := filepath.Join(module.Root(), "internal/locale/pt-BR"), map[string]bool{}
 	files, err := os.ReadDir(dir)
 	for _, file := range files {
 		var entries map[string]string

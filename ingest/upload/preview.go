@@ -28,7 +28,8 @@ func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Or
 		}
 		existing, err := r.Journal.Batch(ctx, batch.Customer, batch.ID)
 		switch {
-		case errors.Is(err, payment.ErrNotFound):
+		// To report a replay of another submitter's batch would confirm a guess at its content.
+		case errors.Is(err, payment.ErrNotFound), err == nil && !batch.MaySee(&existing.Identity):
 			preview, err = r.previewer.Preview(ctx, batch, c.Content)
 		case err != nil:
 		case existing.Key != batch.Key:

@@ -3,6 +3,7 @@ package system
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -86,6 +87,11 @@ func TestPreview_ShowsASubmitterNothingOfAnothersBatch(t *testing.T) {
 	before := preview("crm", second)
 	w.AwaitCounts(w.as("erp").Submit(first), "scheduled=5")
 	rig.Equal(t, "a new version of the other's batch", preview("crm", second), before)
+	guessed := rig.Decode[view.Preview](t, preview("crm", first))
+	rig.Equal(t, "the other's very file is a replay", guessed.Replayed, false)
+	rig.Equal(t, "the other's very file", forecast(guessed), "paid=0 scheduled=5 held=0 refused=0 copies=0 cancelled=0")
+	_, form, _ := strings.Cut(keepUpload(w.as("crm"), first), "?")
+	rig.Contains(t, w.as("crm").Do(http.StatusConflict, http.MethodPost, "/console/upload/confirm", []byte(form)).Body, "Another submitter sent it first")
 	rig.Contains(t, before, "only with your own batches")
 	rig.Equal(t, "of one's own", forecast(rig.Decode[view.Preview](t, preview("erp", second))), "paid=0 scheduled=0 held=2 refused=0 copies=3 cancelled=0")
 }

@@ -112,8 +112,6 @@ type previewPage struct {
 	Error   string
 	// Payers are those to choose from, for a spreadsheet that names none.
 	Payers []string
-	// SeesReplayed means that the batch which this one replays may be opened.
-	SeesReplayed bool
 }
 
 func (s *Console) preview(c *fiber.Ctx) error {
@@ -141,9 +139,6 @@ func (s *Console) preview(c *fiber.Ctx) error {
 			return err
 		}
 		page.Payers = acceptor.Policy.Payers
-	case err == nil && page.Preview.Replayed:
-		_, err := s.Operator.Batch(ctx, access.ActorOf(c), page.Preview.BatchID)
-		page.SeesReplayed = err == nil
 	}
 	return s.render(c, "preview", localeOf(c).Text("Preview of %s", page.FileName), page)
 }
@@ -168,6 +163,9 @@ func (s *Console) submit(c *fiber.Ctx) error {
 	}
 	if err != nil {
 		return err
+	}
+	if !access.ActorOf(c).Sees(&batch.Identity) {
+		return httpx.Fail(fiber.StatusConflict, origin.ReplayNotice(batch))
 	}
 	next := "/console/batches/" + batch.ID
 	// The replace has a confirmation of its own, since the earlier payments may have gone out after the preview.

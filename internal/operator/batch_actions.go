@@ -58,13 +58,12 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 	}
 	run := batchRun{Service: s, selection: selected, batch: b, decision: decision}
 	decision.LookUps = map[int64]payment.LookUp{}
-	if r.DryRun || r.Version != "" {
-		plan, err := run.plan(ctx)
-		if err != nil || r.DryRun {
-			return plan, err
-		}
-		if !plan.isWithin(r.Version) {
-			return nil, payment.ErrChanged
+	if r.DryRun {
+		return run.plan(ctx)
+	}
+	if r.Version != "" {
+		if err := run.limitTo(ctx, r.Version); err != nil {
+			return nil, err
 		}
 	}
 	if selected.warning != "" && !r.StatementChecked {
@@ -90,7 +89,9 @@ type batchRun struct {
 	batch    *payment.Batch
 	decision *payment.Decision
 	dryRun   bool
-	result   Result
+	// planned means that a dry run has already asked the rail, and no further answer may widen the run.
+	planned bool
+	result  Result
 	// unanswered counts the payments of a recheck about which the rail said nothing.
 	unanswered int
 }
@@ -100,8 +101,30 @@ func (run *batchRun) plan(ctx context.Context) (*Result, error) {
 	dry := batchRun{Service: run.Service, selection: new(*run.selection), batch: run.batch, decision: new(*run.decision), dryRun: true}
 	plan, err := dry.carryOut(ctx)
 	plan.Warning = run.warning
-	plan.setVersion(run.version)
+	plan.Version = plan.scope(run.version).version()
 	return plan, err
+}
+
+// limitTo keeps the run within the dry run that a person saw.
+func (run *batchRun) limitTo(ctx context.Context, version payment.Version) error {
+	plan, err := run.plan(ctx)
+	if err != nil {
+		return err
+	}
+	now := plan.scope(run.version)
+	seen, err := parseScope(version)
+	switch {
+	case err != nil, !now.isWithin(seen):
+		return payment.ErrChanged
+	case now.lookedUp == seen.lookedUp:
+	case run.decision.Action.Stops():
+		// To refuse would let the unsent payments go out. So those are cancelled, and every sent one is left.
+		clear(run.decision.LookUps)
+	default:
+		return payment.ErrChanged
+	}
+	run.planned = true
+	return nil
 }
 
 func (run *batchRun) carryOut(ctx context.Context) (*Result, error) {
@@ -231,8 +254,11 @@ func (run *batchRun) applyEach(editor *journal.Editor, entries []*payment.Entry)
 // lookUp asks the rail about those of these payments that were sent, where that can change what is done to them.
 func (run *batchRun) lookUp(ctx context.Context, numbers []int64) error {
 	d := run.decision
-	// A recheck is nothing but the look-up, so its dry run leaves that out.
-	if !slices.Contains([]payment.Action{payment.Cancel, payment.Retry, payment.Recheck}, d.Action) || run.dryRun && d.Action == payment.Recheck {
+	asks := (d.Action == payment.Cancel || d.Action == payment.Retry) && !run.planned
+	if d.Action == payment.Recheck {
+		asks = !run.dryRun // A recheck is nothing but the look-up, so its dry run leaves that out.
+	}
+	if !asks {
 		return nil
 	}
 	found, err := run.journal.EntriesByNumber(ctx, numbers)

@@ -2,7 +2,6 @@ package operator
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
@@ -38,6 +37,10 @@ type Result struct {
 	// makes it fail if the batch has changed since, or if it would now do more.
 	Version payment.Version `json:"version,omitzero"`
 	Warning string          `json:"warning,omitzero"`
+
+	// lookedUp is a digest of the payments that were changed on the strength of a look-up. The rail's
+	// answers can change while the journal does not, so the batch's state does not cover them.
+	lookedUp payment.Version
 }
 
 // ChangesNothing reports whether the action leaves every payment as it was.
@@ -48,22 +51,31 @@ func (r *Result) letGo() payment.Tally {
 	return payment.Tally{Count: r.Changed.Count - r.StillHeld.Count, Cents: r.Changed.Cents - r.StillHeld.Cents}
 }
 
-// versionFormat is the state of the batch, and then how many payments and cents a dry run showed.
-const versionFormat = "%16s.%d.%d"
+// A scope is what a dry run showed. Its text is the dry run's version.
+type scope struct {
+	state, lookedUp payment.Version
+	payment.Tally
+}
 
-func (r *Result) setVersion(state payment.Version) {
-	shown := r.letGo().Plus(r.Dropped)
-	r.Version = payment.Version(fmt.Sprintf(versionFormat, state, shown.Count, shown.Cents))
+const scopeFormat = "%16s.%16s.%d.%d"
+
+func (r *Result) scope(state payment.Version) scope {
+	return scope{state, payment.VersionOf(string(r.lookedUp)), r.letGo().Plus(r.Dropped)}
+}
+
+func (s scope) version() payment.Version {
+	return payment.Version(fmt.Sprintf(scopeFormat, s.state, s.lookedUp, s.Count, s.Cents))
+}
+
+func parseScope(version payment.Version) (s scope, err error) {
+	_, err = fmt.Sscanf(string(version), scopeFormat, &s.state, &s.lookedUp, &s.Count, &s.Cents)
+	return s, err
 }
 
 // isWithin reports whether a dry run starts from the same state as the one that a person saw, and does no
 // more. It may do less, since payments go on settling while a person decides to cancel the rest.
-func (r *Result) isWithin(seen payment.Version) bool {
-	var state string
-	var shown payment.Tally
-	_, err := fmt.Sscanf(string(seen), versionFormat, &state, &shown.Count, &shown.Cents)
-	now := r.letGo().Plus(r.Dropped)
-	return err == nil && strings.HasPrefix(string(r.Version), state+".") && now.Count <= shown.Count && now.Cents <= shown.Cents
+func (s scope) isWithin(seen scope) bool {
+	return s.state == seen.state && s.Count <= seen.Count && s.Cents <= seen.Cents
 }
 
 func tallyOf(e *payment.Entry) payment.Tally {
@@ -81,6 +93,9 @@ func (r *Result) addLeft(e *payment.Entry, why error) {
 
 func (r *Result) addChanged(e *payment.Entry, decision *payment.Decision) {
 	r.Changed = r.Changed.Plus(tallyOf(e))
+	if _, asked := decision.LookUps[e.Number]; asked {
+		r.lookedUp = payment.VersionOf(fmt.Sprintln(r.lookedUp, e.Number))
+	}
 	held := e.State == payment.Held
 	if held && decision.Action != payment.Pause {
 		r.StillHeld = r.StillHeld.Plus(tallyOf(e))

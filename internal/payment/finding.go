@@ -32,8 +32,16 @@ func (e *Entry) StopCalls(now time.Time) {
 	}
 }
 
+// resumeCalls undoes [Entry.StopCalls], and makes the next call due at once.
+func (e *Entry) resumeCalls(now time.Time) {
+	e.NoCallsUntil = time.Time{}
+	if e.State == Pending && e.DueAt.After(now) {
+		e.DueAt = now
+	}
+}
+
 // resolve records a finding, or corrects an earlier one. The rail's own answer comes first. Unlike
-// other moves, resolve may change the payment and still refuse: it keeps that answer, or stops the calls.
+// other moves, resolve may change the payment and still refuse: it keeps that answer, or stops or resumes the calls.
 func (e *Entry) resolve(d *Decision) error {
 	f, now := d.Finding, d.Cause.At
 	switch {
@@ -46,8 +54,14 @@ func (e *Entry) resolve(d *Decision) error {
 	case f.PaidOn != "" && e.Sent() && f.PaidOn < calendar.DateOf(e.SentAt):
 		return MoveError(fmt.Sprintf("it cannot have been paid on %s: it was sent on %s", f.PaidOn, calendar.DateOf(e.SentAt)))
 	}
-	if lookUp := d.lookUpFor(e); lookUp != nil && lookUp.ends() && lookUp.Status != RailUnfunded && !e.inCall(now) {
+	switch lookUp := d.lookUpFor(e); {
+	case lookUp == nil:
+	case lookUp.ends() && lookUp.Status != RailUnfunded && !e.inCall(now):
 		return e.preferRail(lookUp, f, now)
+	case lookUp.Status == RailAccepted && e.State.Open():
+		// The rail may still pay or refuse it, and further calls are what brings that outcome.
+		e.resumeCalls(now)
+		return lookUp.refuseFinding()
 	}
 	if err := e.checkFinding(d); err != nil {
 		e.StopCalls(now)
@@ -74,7 +88,11 @@ func (e *Entry) preferRail(lookUp *LookUp, f Finding, now time.Time) error {
 	if e.agreesWith(f) {
 		return nil
 	}
-	return MoveError("the finding was not recorded, since " + lookUp.answer())
+	return lookUp.refuseFinding()
+}
+
+func (l *LookUp) refuseFinding() error {
+	return MoveError("the finding was not recorded, since " + l.answer())
 }
 
 // checkFinding says why a finding cannot be believed, if the rail has given no outcome.
@@ -89,7 +107,7 @@ func (e *Entry) checkFinding(d *Decision) error {
 		return MoveError(fmt.Sprintf("the last call to the rail may still take effect for %s. No other will be made: check the bank after that, and try again",
 			e.Deadline.Sub(now).Round(time.Second)))
 	case paid && denied, !paid && lookUp != nil && lookUp.Status == RailAccepted:
-		return MoveError("the finding was not recorded, since " + lookUp.answer())
+		return lookUp.refuseFinding()
 	case paid || denied:
 		return nil
 	case !noCallSince:

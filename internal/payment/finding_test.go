@@ -8,6 +8,7 @@ import (
 var (
 	absent     = Response{Status: RailAbsent, NothingSent: true}
 	unanswered = Response{CallError: "the rail answered 502 Bad Gateway"}
+	undecided  = Response{Reason: "Duplicated transfer"}
 )
 
 // asking returns a decision for which the rail has just given a response.
@@ -27,8 +28,10 @@ func TestFinding_IsNotBelievedOverTheRail(t *testing.T) {
 		{"not paid, and the rail paid", false, Response{Status: RailSettled}, "settled", "the rail has paid it"},
 		{"not paid, and the rail is at it", false, Response{Status: RailAccepted}, "sent", "has not finished"},
 		{"not paid, and the rail is down", false, unanswered, "sent", "did not answer"},
+		{"not paid, and the rail lists only a duplicate", false, undecided, "sent", "did not answer"},
 		{"not paid, and it never arrived", false, absent, "refused:PA", ""},
 		{"not paid, and the rail refused", false, Response{Status: RailRefused, Code: "PC"}, "refused:PC", ""},
+		{"paid, and the rail is at it", true, Response{Status: RailAccepted}, "sent", "has not finished"},
 		{"paid, and it never arrived", true, absent, "sent", "no record of it"},
 		{"paid, and the rail refused", true, Response{Status: RailRefused, Code: "PC"}, "refused:PC", "the rail has refused it"},
 		{"paid, and the rail had no funds", true, Response{Status: RailUnfunded}, "sent", "the rail has refused it"},
@@ -77,6 +80,7 @@ func TestRetry_AfterAFindingAsksTheRail(t *testing.T) {
 	must(t, m.do(e, Decision{Action: Resolve, Version: e.Version()}))
 	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Retry}, Response{Status: RailAccepted})), "has not finished")
 	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Retry}, unanswered)), "did not answer")
+	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Retry}, undecided)), "did not answer")
 	refusedWith(t, m.do(e, Decision{Action: Retry, CanLookUp: true}), "did not answer")
 	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Retry}, Response{Status: RailSettled})), "the rail has paid it")
 	equal(t, "attempt", e.Attempt, 1)
@@ -95,4 +99,12 @@ func TestFinding_CanBeCorrected(t *testing.T) {
 
 	e.ApplyUpdate(&Response{Status: RailSettled, Attempt: 1}, &Controls{}, m.now)
 	refusedWith(t, m.do(e, Decision{Action: Resolve}), "already settled") // The rail's own word is no finding.
+}
+
+func TestFinding_WhileTheRailIsAtItLetsTheCallsGoOn(t *testing.T) {
+	m := newMemory(t)
+	e := m.afterResponse(Response{})
+	e.StopCalls(m.now)
+	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Resolve, Finding: Finding{Paid: true}}, Response{Status: RailAccepted})), "has not finished")
+	equal(t, "the rail is asked for the outcome", m.rules.Claim(e, &Controls{}, false, m.now).Call != nil, true)
 }

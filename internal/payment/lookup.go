@@ -48,8 +48,8 @@ func (l *LookUp) showsNeverArrived(e *Entry) bool {
 	return l != nil && l.Status == RailAbsent && l.NothingSent && !l.AskedAt.Before(e.Deadline)
 }
 
-// Failed reports whether the rail gave no answer at all.
-func (l *LookUp) Failed() bool { return l == nil || l.Status == RailUnknown && l.CallError != "" }
+// Failed reports whether the rail gave no answer, or answered that it cannot tell.
+func (l *LookUp) Failed() bool { return l == nil || l.Status == RailUnknown || l.Status == RailHeld }
 
 // answer says in words what the rail responded.
 func (l *LookUp) answer() string {
@@ -100,10 +100,8 @@ func (r *Rules) recheck(e *Entry, d *Decision) error {
 	e.record(VerbRecheck, d.Cause)
 	e.record(verb, answer)
 	if e.State == Pending {
-		e.Reason, e.NoCallsUntil = answer.Reason, time.Time{}
-		if e.DueAt.After(now) {
-			e.DueAt = now
-		}
+		e.Reason = answer.Reason
+		e.resumeCalls(now)
 	}
 	return nil
 }

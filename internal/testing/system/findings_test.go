@@ -2,11 +2,13 @@ package system
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
 	"regexp"
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
@@ -78,6 +80,32 @@ func TestASentPaymentIsAskedAboutOnlyWhereItWasSent(t *testing.T) {
 	w.AwaitCounts(p.BatchID, "settled=1")
 }
 
+func TestARestoredJournalStartsOnlyWithItsOwnRail(t *testing.T) {
+	t.Parallel()
+	w, _ := withLookUp(t)
+	w.send("settled=1", rig.Pix(1, today))
+	backup := w.backUp()
+	w.stop()
+	second := rig.NewBank(t)
+	w.Env = append(w.Env, append(second.Env(), second.LookUpEnv(), backup)...)
+	c := daemon.ReadConfig(w.Env)
+	rig.Must(t, c.Validate())
+	_, err := daemon.New(t.Context(), c, w.timing, w.clock.Now, slog.New(slog.DiscardHandler))
+	rig.Contains(t, fmt.Sprint(err), "knows what was paid since the backup")
+	w.restart("REMESSA_RAIL_FORMERLY=" + regexp.MustCompile(`only (\S+) knows`).FindStringSubmatch(fmt.Sprint(err))[1])
+}
+
+func TestWhatFormat2SentIsAskedAboutOnlyAtTheRailThatMigratedIt(t *testing.T) {
+	t.Parallel()
+	onFormat2(t, func(t *testing.T, old *rig.Format2) {
+		w, second := migratedFormat2(t, old), rig.NewBank(t)
+		p := storedPayments(t, old)("unanswered.rem", "R51")
+		w.clock.Advance(time.Hour)
+		w.restart(append(second.Env(), second.LookUpEnv())...)
+		rig.Contains(t, w.Act(http.StatusOK, pathOf(p)+"/recheck"), "only that rail knows its key")
+	})
+}
+
 func TestAnActionDoesNoMoreThanItShowed(t *testing.T) {
 	t.Parallel()
 	w, bank := withLookUp(t)
@@ -92,4 +120,21 @@ func TestAnActionDoesNoMoreThanItShowed(t *testing.T) {
 	w.Act(http.StatusConflict, cancel, seen)
 	bank.SetResponse(payments[1].PaymentID.String(), `{"status": "pending"}`)
 	rig.Equal(t, "done", rig.Decode[operator.Result](t, w.Act(http.StatusOK, cancel, seen)).Changed, plan.Changed)
+}
+
+func TestAnActionChangesNoOtherPaymentOfTheSameSize(t *testing.T) {
+	t.Parallel()
+	w, bank := withLookUp(t)
+	payments := w.sendUnanswered(bank, payroll(2, today)...)
+	smaller, larger := payments[0].PaymentID.String(), payments[1].PaymentID.String()
+	cancel := "/remittances/" + payments[0].BatchID + "/cancel"
+	bank.SetResponse(smaller, `{"status": "pending"}`)
+	plan := rig.Decode[operator.Result](t, w.Act(http.StatusOK, cancel, `"dryRun":true`))
+	rig.Equal(t, "shown", plan.Changed, payment.Tally{Count: 1, Cents: 1002})
+
+	bank.SetResponse(smaller, `{"status": "absent"}`)
+	bank.SetResponse(larger, `{"status": "pending"}`)
+	done := rig.Decode[operator.Result](t, w.Act(http.StatusOK, cancel, fmt.Sprintf(`"version":%q`, plan.Version)))
+	rig.Equal(t, "cancelled", done.Changed.Count, 0)
+	rig.Equal(t, "left", done.Left.Count, 2)
 }

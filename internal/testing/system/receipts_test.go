@@ -78,6 +78,7 @@ func TestReceipts_StateNoMoreThanIsKnown(t *testing.T) {
 		_, payments := w.send("pending=1", rig.Pix(1, today))
 		p := payments[0]
 		w.awaitPayment(p, "waiting to be asked about", waitsToBeAsked)
+		double.Set(starkdouble.Switches{SettleAfter: time.Hour, ListLag: 10 * time.Minute}) // Or the look-up would refuse the finding.
 		w.clock.Advance(6 * time.Minute)
 		w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":true`)
 		w.clock.Advance(time.Hour)

@@ -280,11 +280,13 @@ func TestStarkBank_ItsSandboxIsASandbox(t *testing.T) {
 }
 
 // sentSlowly sends a payment that takes an hour at the bank, and lets its call's deadline pass.
+// Stark's lists then lag, so that the look-up does not contradict a finding.
 func (w *world) sentSlowly(double *starkdouble.Double, o cnab.Order) view.Payment {
 	w.t.Helper()
 	double.Set(starkdouble.Switches{SettleAfter: time.Hour, Reverse: 1})
 	_, payments := w.send("pending=1", o)
 	w.awaitPayment(payments[0], "waiting to be asked about", waitsToBeAsked)
+	double.Set(starkdouble.Switches{SettleAfter: time.Hour, Reverse: 1, ListLag: 10 * time.Minute})
 	w.clock.Advance(time.Minute)
 	return payments[0]
 }
@@ -304,8 +306,11 @@ func TestStarkBank_ARetryWaitsForTheAttemptBeforeIt(t *testing.T) {
 	t.Parallel()
 	w, double := withStark(t)
 	p := w.sentSlowly(double, rig.ToClosedAccount(1, today))
+	w.Act(http.StatusOK, "/pause")
 	w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":false`)
 	w.Act(http.StatusOK, pathOf(p)+"/retry")
+	double.Set(starkdouble.Switches{SettleAfter: time.Hour})
+	w.Act(http.StatusOK, "/resume")
 	w.awaitPayment(p, "waiting to be asked about", waitsToBeAsked)
 	w.hurry(time.Minute, p.BatchID, "refused=1")
 	rig.Equal(t, "its code, and the orders created", fmt.Sprint(w.payment(p).Code, " ", double.Count("entities")), "PC 1")

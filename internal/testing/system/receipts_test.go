@@ -81,6 +81,7 @@ func TestReceipts_StateNoMoreThanIsKnown(t *testing.T) {
 		double.Set(starkdouble.Switches{SettleAfter: time.Hour, ListLag: 10 * time.Minute}) // Or the look-up would refuse the finding.
 		w.clock.Advance(6 * time.Minute)
 		w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":true`)
+		double.Set(starkdouble.Switches{SettleAfter: time.Hour})
 		w.clock.Advance(time.Hour)
 		text := rig.Await(t, "the provider's word", func() (string, bool) {
 			text := w.receipt(p)

@@ -17,6 +17,9 @@ const (
 	maxBlockBytes    = 128 << 10
 )
 
+// maxDecodedBytes is far more than any block holds. A damaged one may claim to hold gigabytes.
+const maxDecodedBytes = 64 << 20
+
 var errCutShort = errors.New("a message is cut short")
 
 type stored struct {
@@ -72,6 +75,9 @@ type decoder struct{ plain []byte }
 
 // decode gives each message its own memory, so that a slow one does not keep its whole block there.
 func (d *decoder) decode(data []byte) (messages []stored, err error) {
+	if size, _ := s2.DecodedLen(data); size > maxDecodedBytes {
+		return nil, s2.ErrTooLarge
+	}
 	if d.plain, err = s2.Decode(d.plain[:cap(d.plain)], data); err != nil {
 		return nil, fmt.Errorf("decompress: %w", err)
 	}

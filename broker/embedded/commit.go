@@ -80,7 +80,7 @@ func (q *Queue) write(ctx context.Context, jobs []job) error {
 		}
 	}
 	for b, ids := range remove {
-		if err := q.lanes[b.lane].removeFrom(ctx, &q.tx, b, ids); err != nil {
+		if err := q.removeFrom(ctx, b, ids); err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,7 @@ func (q *Queue) take(ctx context.Context, from broker.Lane, limit int) ([]block,
 	l := &q.lanes[from]
 	l.taking.Lock()
 	defer l.taking.Unlock()
-	page, err := l.read(ctx, &l.decoder, l.cursor, limit)
+	page, err := q.read(ctx, l, &l.decoder, l.cursor, limit)
 	if err != nil || len(page) == 0 {
 		return nil, err
 	}

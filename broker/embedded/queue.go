@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,6 +26,9 @@ var ErrInUse = errors.New("the embedded queue is open in another process")
 
 // Queue is the embedded broker.
 type Queue struct {
+	// Log is told of damage. It may be replaced before the queue is first used.
+	Log *slog.Logger
+
 	db        *sql.DB
 	lock      *flock.Flock
 	commits   *groupcommit.Committer[job]
@@ -56,7 +60,7 @@ type lane struct {
 // Open opens or creates the queue in a file, for this process alone. It
 // refuses a file from a newer release.
 func Open(path string) (*Queue, error) {
-	q := &Queue{lock: flock.New(path + ".lock"), acks: acks{pending: removals{}, arrived: make(chan struct{}, 1)}}
+	q := &Queue{Log: slog.Default(), lock: flock.New(path + ".lock"), acks: acks{pending: removals{}, arrived: make(chan struct{}, 1)}}
 	locked, err := q.lock.TryLock()
 	if err != nil {
 		return nil, err
@@ -136,7 +140,7 @@ func (q *Queue) Check(ctx context.Context) error {
 func (q *Queue) DropDeadLetters(ctx context.Context, before time.Time, seen func(broker.Message)) error {
 	dead := &q.lanes[deadLane]
 	for {
-		page, err := dead.read(ctx, new(decoder), 0, maxBlockMessages)
+		page, err := q.read(ctx, dead, new(decoder), 0, maxBlockMessages)
 		if err != nil {
 			return err
 		}

@@ -22,7 +22,7 @@ func (t *table) prepare(ctx context.Context, db *sql.DB) error {
 		&t.put:    putBlock,
 		&t.get:    `SELECT data FROM %s WHERE id = ?`,
 		&t.remove: `DELETE FROM %s WHERE id = ?`,
-		&t.after:  `SELECT id, data FROM %s WHERE id > ? ORDER BY id`,
+		&t.after:  `SELECT id, count, data FROM %s WHERE id > ? ORDER BY id`,
 	} {
 		var err error
 		if *statement, err = db.PrepareContext(ctx, fmt.Sprintf(query, t.name)); err != nil {
@@ -44,38 +44,57 @@ func store(ctx context.Context, put *sql.Stmt, id int64, e *encoder) error {
 	return err
 }
 
-// read returns the blocks that follow an id, and stops at the one that brings them to enough messages.
-func (t *table) read(ctx context.Context, d *decoder, after int64, enough int) ([]block, error) {
+// read returns the blocks that follow an id, and stops at the one that brings them to enough
+// messages. It lists apart the blocks that are damaged.
+func (t *table) read(ctx context.Context, d *decoder, after int64, enough int) (page []block, damaged []blockRef, err error) {
 	rows, err := t.after.QueryContext(context.WithoutCancel(ctx), after)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer rows.Close()
-	var page []block
 	for enough > 0 && rows.Next() {
-		var (
-			id   int64
-			data sql.RawBytes
-		)
-		if err := rows.Scan(&id, &data); err != nil {
-			return nil, err
+		b := block{blockRef: blockRef{lane: t.lane}}
+		var data sql.RawBytes
+		if err := rows.Scan(&b.id, &b.count, &data); err != nil {
+			return nil, nil, err
 		}
-		messages, err := d.decode(data)
-		if err != nil {
-			return nil, t.damaged(id, err)
+		b.messages, err = d.decode(data)
+		if err != nil || b.count == 0 || len(b.messages) != b.count || slices.ContainsFunc(b.messages, func(m stored) bool { return m.id > b.id }) {
+			damaged = append(damaged, b.blockRef)
+			continue
 		}
-		page = append(page, block{blockRef{t.lane, id, len(messages)}, messages})
-		enough -= len(messages)
+		page = append(page, b)
+		enough -= b.count
 	}
-	return page, rows.Err()
+	return page, damaged, rows.Err()
 }
 
-func (t *table) damaged(id int64, err error) error {
-	return fmt.Errorf("block %d of the embedded queue's %s is damaged: %w", id, t.name, err)
+// read is [table.read], and drops the damaged blocks. A message only names a payment, and the
+// scheduler publishes again those whose message is lost.
+func (q *Queue) read(ctx context.Context, l *lane, d *decoder, after int64, enough int) ([]block, error) {
+	page, damaged, err := l.read(ctx, d, after, enough)
+	for _, b := range damaged {
+		err := q.commits.Submit(ctx, job{write: func(ctx context.Context, tx *sql.Tx) error {
+			_, err := tx.StmtContext(ctx, l.remove).ExecContext(ctx, b.id)
+			return err
+		}})()
+		if err != nil {
+			return nil, err
+		}
+		l.waiting.Add(-int64(b.count))
+		q.logDropped(b)
+	}
+	return page, err
+}
+
+func (q *Queue) logDropped(b blockRef) {
+	q.Log.Error("a block of the embedded queue is damaged, and was dropped; its unfinished payments will be published again",
+		"queue", tableNames[b.lane], "block", b.id, "messages", b.count)
 }
 
 // removeFrom takes messages out of a block, and deletes it if none is left.
-func (t *table) removeFrom(ctx context.Context, tx *transaction, b blockRef, ids []int64) error {
+func (q *Queue) removeFrom(ctx context.Context, b blockRef, ids []int64) error {
+	t, tx := &q.lanes[b.lane].table, &q.tx
 	slices.Sort(ids)
 	if ids = slices.Compact(ids); len(ids) < b.count {
 		var data []byte
@@ -88,7 +107,7 @@ func (t *table) removeFrom(ctx context.Context, tx *transaction, b blockRef, ids
 		}
 		messages, err := tx.decode(data)
 		if err != nil {
-			return t.damaged(b.id, err)
+			q.logDropped(b)
 		}
 		for i := range messages {
 			if _, removed := slices.BinarySearch(ids, messages[i].id); !removed {

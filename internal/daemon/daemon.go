@@ -80,6 +80,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 
 	// Any process finishes what has been accepted, whichever process accepted it.
 	d.services = append(d.services, d.heartbeat, cleaner.Run, server.Reporter.Run, d.webhookSender().Run,
+		(&settle.DamageChecker{Journal: r.Journal, Rules: rules, Now: now, Log: log}).Run,
 		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
 		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {

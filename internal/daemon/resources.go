@@ -87,7 +87,10 @@ func openResources(ctx context.Context, c *Config, now func() time.Time, log *sl
 
 func (r *resources) openQueue(c *Config, nodeID string, log *slog.Logger) (name string, err error) {
 	if c.AMQPURL == "" {
-		r.Queue, err = embedded.Open(filepath.Join(c.Data, fmt.Sprintf("queue-%.8s.db", r.Journal.ID())))
+		queue, err := embedded.Open(filepath.Join(c.Data, fmt.Sprintf("queue-%.8s.db", r.Journal.ID())))
+		if err == nil {
+			r.Queue, queue.Log = queue, log
+		}
 		if errors.Is(err, embedded.ErrInUse) {
 			err = fmt.Errorf("%w: to run several processes, set %sAMQP_URL", err, EnvPrefix)
 		}

@@ -17,13 +17,14 @@ func answerTargets(a *payment.Answer) []any {
 }
 
 // Unreported lists batches that have unreported outcomes, and either have nothing in
-// flight or due, or have had those outcomes since the time overdue or earlier.
+// flight or due, or have had those outcomes since the time overdue or earlier. A retorno is made
+// from the stored remessa, so a batch waits while that is damaged.
 func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit int) ([]*payment.Batch, error) {
 	return j.batchesWithTallies(ctx, selectBatches+`b WHERE revision > reported AND sealed AND (news_at <= ? OR published = total
 		AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'pending' AND count > 0)
 		AND (NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'scheduled' AND count > 0)
 			OR NOT EXISTS (SELECT 1 FROM payments WHERE parked = FALSE AND due_at > 0 AND due_at <= ? AND batch = b.first))
-		) ORDER BY first LIMIT ?`, millis(overdue), millis(now), limit)
+		) AND NOT (format = 'cnab' AND source IN (`+selectDamagedFiles+`)) ORDER BY first LIMIT ?`, millis(overdue), millis(now), limit)
 }
 
 // Report keeps a round of answers, and marks the batch as reported up to the
@@ -83,16 +84,19 @@ func (t *tx) addAnswer(a *payment.Answer) error {
 	return t.keepBlob(a.Content)
 }
 
+// awaitsDelivery leaves out a damaged answer, so that it delays no other.
+const awaitsDelivery = `NOT delivered AND content NOT IN (` + selectDamagedFiles + `)`
+
 // Undelivered lists the oldest answers that are not in their outbox yet, whoever they are for.
 func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*payment.Answer, error) {
-	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE NOT delivered ORDER BY created_at LIMIT ?`, limit)
+	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE `+awaitsDelivery+` ORDER BY created_at LIMIT ?`, limit)
 }
 
 // UndeliveredTo lists the oldest answers that are not in one outbox yet. A
 // retorno comes before the report of its round.
 func (j *Journal) UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*payment.Answer, error) {
 	answers, err := queryAll(ctx, j, answerTargets,
-		selectAnswers+`WHERE NOT delivered AND customer = ? ORDER BY created_at, kind DESC, number LIMIT ?`, string(customer), limit)
+		selectAnswers+`WHERE `+awaitsDelivery+` AND customer = ? ORDER BY created_at, kind DESC, number LIMIT ?`, string(customer), limit)
 	if err != nil || len(answers) == 0 {
 		return nil, err
 	}
@@ -102,7 +106,7 @@ func (j *Journal) UndeliveredTo(ctx context.Context, customer splitter.CustomerN
 // CustomersAwaitingAnswers lists the customers that have an answer which is not in their outbox yet.
 func (j *Journal) CustomersAwaitingAnswers(ctx context.Context) ([]splitter.CustomerName, error) {
 	return queryColumn[splitter.CustomerName](ctx, j,
-		`SELECT name FROM customers WHERE name IN (SELECT customer FROM answers WHERE NOT delivered)`)
+		`SELECT name FROM customers WHERE name IN (SELECT customer FROM answers WHERE `+awaitsDelivery+`)`)
 }
 
 // SetDelivered records that answers have reached the outbox.

@@ -23,13 +23,14 @@ func (j *Journal) StoreBlob(ctx context.Context, produce func(io.Writer) error) 
 	id := payment.BlobID(fmt.Sprintf("%011x%s", time.Now().UnixMilli(), newID()[:13]))
 	w := &blobWriter{stored: func() error { return nil }}
 	w.store = func(position int, data []byte) func() error {
+		sum := chunkCRC(id, position, data)
 		return j.submit(ctx, func(t *tx) error {
 			if position == 0 {
 				if err := t.exec(`INSERT INTO loose_blobs VALUES (?, ?)`, string(id), millis(time.Now())); err != nil {
 					return err
 				}
 			}
-			return t.exec(`INSERT INTO chunks VALUES (?, ?, ?)`, string(id), position, data)
+			return t.exec(`INSERT INTO chunks VALUES (?, ?, ?, ?)`, string(id), position, data, sum)
 		})
 	}
 	if err := produce(w); err != nil {
@@ -83,19 +84,51 @@ func (t *tx) keepBlob(id payment.BlobID) error {
 	return t.exec(`DELETE FROM loose_blobs WHERE blob = ?`, string(id))
 }
 
-// OpenBlob returns a reader that fetches one chunk at a time.
+// OpenBlob returns a reader that fetches and verifies one chunk at a time. At a chunk that is
+// damaged or missing, it fails with [payment.ErrDamaged], and puts the file on record as damaged.
 func (j *Journal) OpenBlob(ctx context.Context, id payment.BlobID) io.Reader {
-	return openBlob(ctx, j, id)
+	return openBlob(ctx, j, id, func() error { return j.recordDamagedFile(ctx, id) })
 }
 
-func openBlob(ctx context.Context, q querier, id payment.BlobID) io.Reader {
-	return &blobReader{fetch: func(position int) ([]byte, error) {
-		return firstRow(queryColumn[[]byte](ctx, q, `SELECT data FROM chunks WHERE blob = ? AND position = ?`, string(id), position))
+// openBlob calls onDamage, unless it is nil, when it meets damage.
+func openBlob(ctx context.Context, q querier, id payment.BlobID, onDamage func() error) io.Reader {
+	return &blobReader{fetch: func(position int, buffer []byte) ([]byte, error) {
+		plain, err := readChunk(ctx, q, id, position, buffer)
+		if onDamage != nil && errors.Is(err, payment.ErrDamaged) {
+			err = cmp.Or(onDamage(), err)
+		}
+		return plain, err
 	}}
 }
 
+const selectChunks = `SELECT blob, position, data, checksum FROM chunks `
+
+type storedChunk struct {
+	blob     payment.BlobID
+	position int
+	data     []byte
+	checksum int64
+}
+
+func (c *storedChunk) columns() []any { return []any{&c.blob, &c.position, &c.data, &c.checksum} }
+
+func readChunk(ctx context.Context, q querier, id payment.BlobID, position int, buffer []byte) ([]byte, error) {
+	c, err := firstRow(queryAll(ctx, q, (*storedChunk).columns, selectChunks+`WHERE blob = ? AND position = ?`, string(id), position))
+	switch {
+	case isMissing(err) && position == 0:
+		return nil, errors.Join(err, payment.ErrDamaged) // It may also have expired.
+	case err != nil && !isMissing(err):
+		return nil, err
+	case err == nil && c.checksum == chunkCRC(id, position, c.data):
+		if plain, err := decompress(buffer, c.data); err == nil {
+			return plain, nil
+		}
+	}
+	return nil, payment.ErrDamaged
+}
+
 type blobReader struct {
-	fetch         func(position int) ([]byte, error)
+	fetch         func(position int, buffer []byte) ([]byte, error)
 	position      int
 	chunk, unread []byte
 }
@@ -106,14 +139,11 @@ func (r *blobReader) Read(p []byte) (int, error) {
 		if r.position > 0 && len(r.chunk) < chunkBytes {
 			return 0, io.EOF
 		}
-		data, err := r.fetch(r.position)
-		if err == nil {
-			r.chunk, err = s2.Decode(r.chunk[:cap(r.chunk)], data)
-		}
+		chunk, err := r.fetch(r.position, r.chunk)
 		if err != nil {
 			return 0, fmt.Errorf("read a stored file: %w", err)
 		}
-		r.unread = r.chunk
+		r.chunk, r.unread = chunk, chunk
 		r.position++
 	}
 	n := copy(p, r.unread)

@@ -75,7 +75,7 @@ func (f *finder) searchAdded(ctx context.Context) error {
 	if f.ownBatch {
 		skipFrom, skipTo = 0, 0
 	}
-	found, err := f.sought.find(ctx, f.engine, f.q, since.Period(), skipFrom, skipTo)
+	found, err := f.sought.find(ctx, f.Journal, f.q, since.Period(), skipFrom, skipTo)
 	f.found = append(f.found, found...)
 	slices.Sort(f.found)
 	f.found, f.sought, f.added, f.firstDay = slices.Compact(f.found), keySearch{}, 0, f.today

@@ -97,6 +97,8 @@ var fields = []field{
 		value:   func(e *entry) any { return string(e.Kind()) },
 		changed: func(a, b *entry) bool { return a.Kind() != b.Kind() },
 	},
+	// The checksum is derived too. readEntries scans it itself, to verify the entry with.
+	{name: "checksum", value: func(e *entry) any { return int64(checksumOf(e)) }, changed: needsNewChecksum},
 	intField("saves", func(e *entry) *int { return &e.Saves }),
 }
 
@@ -108,12 +110,10 @@ type fieldSet uint64
 const (
 	withSummary fieldSet = 1 << (61 + iota)
 	withBody
-	// evenIfDamaged leaves a payment without details where they cannot be read.
-	evenIfDamaged
 	withDetails = withSummary | withBody
 )
 
-func (s fieldSet) count() int { return bits.OnesCount64(uint64(s &^ (withDetails | evenIfDamaged))) }
+func (s fieldSet) count() int { return bits.OnesCount64(uint64(s &^ withDetails)) }
 
 func fieldsNamed(names ...string) (set fieldSet) {
 	for _, name := range names {
@@ -125,7 +125,10 @@ func fieldsNamed(names ...string) (set fieldSet) {
 var (
 	allFields = fieldSet(1)<<len(fields) - 1 | withDetails
 	// newRevision, in the set of a change, gives the payment the transaction's revision.
-	newRevision = fieldsNamed("revision")
+	newRevision   = fieldsNamed("revision")
+	checksumField = fieldsNamed("checksum")
+	// forChecksum is what a checksum covers of a payment's row.
+	forChecksum = fieldsNamed("method", "cents", "instruction")
 	// forMessage is what Entry.Message uses.
 	forMessage = fieldsNamed("state", "code", "reason", "attempt") | withDetails
 	// forOutcome is what a report and a retorno use.

@@ -141,6 +141,7 @@ func TestDamagedDetailsHoldOnlyTheirPayments(t *testing.T) {
 	for _, err := range s.Outcomes(t.Context(), &whole.Identity) {
 		rig.Must(t, err)
 	}
-	_, err = s.Entry(t.Context(), damaged.First)
-	rig.Contains(t, fmt.Sprint(err), "missing or damaged")
+	e, err := s.Entry(t.Context(), damaged.First)
+	rig.Must(t, err)
+	rig.Equal(t, "its holds", e.Holds, payment.HoldDamaged)
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
-	"errors"
 	"slices"
 	"sort"
 
@@ -70,25 +69,33 @@ func (b *block) encode(scratch *[]byte) (summaries, bodies []byte) {
 	return bytes.Clone(s2.Encode(room, plain[:summaryBytes])), bytes.Clone(s2.Encode(room, plain[summaryBytes:]))
 }
 
-var errDamagedDetails = errors.New("journal: the details of some payments are missing or damaged")
+// maxDecodedBytes is far more than any stored block holds. A damaged one may claim to hold gigabytes.
+const maxDecodedBytes = 64 << 20
 
-// A partReader reads the parts of a block. After a fault, it stays damaged and at the end.
+func decompress(buffer, data []byte) ([]byte, error) {
+	if size, err := s2.DecodedLen(data); err != nil || size > maxDecodedBytes {
+		return nil, s2.ErrCorrupt
+	}
+	return s2.Decode(buffer[:cap(buffer)], data)
+}
+
+// A partReader reads the parts of a block. After a fault, it stays at the end. It reports
+// none, since each payment's checksum decides whether what was read is right.
 type partReader struct {
 	plain []byte
 	// whole is plain as one string, which the texts are parts of.
-	whole   string
-	at      int
-	damaged bool
+	whole string
+	at    int
 }
 
 func (r *partReader) open(data []byte) {
-	plain, err := s2.Decode(r.plain[:cap(r.plain)], data)
-	*r = partReader{plain: plain, whole: string(plain), damaged: r.damaged || err != nil}
+	plain, _ := decompress(r.plain, data)
+	*r = partReader{plain: plain, whole: string(plain)}
 }
 
 func (r *partReader) skip(size int, valid bool) {
 	if r.at += size; !valid || r.at > len(r.plain) {
-		r.at, r.damaged = len(r.plain), true
+		r.at = len(r.plain)
 	}
 }
 
@@ -114,6 +121,26 @@ func (r *partReader) summary(d *storedDetails) {
 	}
 }
 
+// decode reads each part as far as it goes, so that damage to one does not cost the other.
+func (b *block) decode(r *partReader, summaries, bodies []byte) {
+	b.details = b.details[:0]
+	room := blockSpan - int(b.first%blockSpan)
+	for r.open(summaries); r.at < len(r.plain) && len(b.details) < room; {
+		b.details = append(b.details, storedDetails{})
+		r.summary(&b.details[len(b.details)-1])
+	}
+	if bodies == nil {
+		return
+	}
+	r.open(bodies)
+	for i := 0; r.at < len(r.plain) && i < room; i++ {
+		if i == len(b.details) {
+			b.details = append(b.details, storedDetails{})
+		}
+		b.details[i].body = r.text()
+	}
+}
+
 // blocksOf returns the rows of the table details for consecutive payments of one batch.
 func blocksOf(entries []*payment.Entry) (blocks rowSet) {
 	var b block
@@ -132,7 +159,7 @@ func blocksOf(entries []*payment.Entry) (blocks rowSet) {
 const insertBlocks = `INSERT INTO details SELECT * FROM ROWS`
 
 // eachBlock passes to use the blocks that hold some payments' details, and maybe others. Each is valid until the next.
-// It passes over those that are damaged.
+// They come in order, so that a block which damage has lengthened does not hide the next.
 func (j *Journal) eachBlock(ctx context.Context, q querier, entries []*payment.Entry, withBodies bool, use func(*block)) error {
 	spans := make([]int64, len(entries))
 	for i, e := range entries {
@@ -152,22 +179,10 @@ func (j *Journal) eachBlock(ctx context.Context, q querier, entries []*payment.E
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
-		b.details, r.damaged = b.details[:0], false
-		for r.open(summaries); r.at < len(r.plain); {
-			b.details = append(b.details, storedDetails{})
-			r.summary(&b.details[len(b.details)-1])
-		}
-		if withBodies {
-			r.open(bodies)
-			for i := range b.details {
-				b.details[i].body = r.text()
-			}
-		}
-		if !r.damaged {
-			use(&b)
-		}
+		b.decode(&r, summaries, bodies)
+		use(&b)
 		return nil
-	}, `SELECT `+columns+` FROM details WHERE id / 64 IN (`+j.selectNumbers+`)`, jsonArray(slices.Compact(spans)))
+	}, `SELECT `+columns+` FROM details WHERE id / 64 IN (`+j.selectNumbers+`) ORDER BY id / 64, id`, jsonArray(slices.Compact(spans)))
 }
 
 func byNumber(a, b *payment.Entry) int { return cmp.Compare(a.Number, b.Number) }
@@ -183,21 +198,20 @@ func (b *block) among(sorted []*payment.Entry) []*payment.Entry {
 // fillDetails must follow the reading of the payments' rows. A change to the details also counts as a save
 // of the row, so what a transaction's check finds unchanged was read whole.
 func (j *Journal) fillDetails(ctx context.Context, q querier, entries []*payment.Entry, withBodies bool) error {
-	sorted, filled := slices.Clone(entries), 0
+	sorted := slices.Clone(entries)
 	slices.SortFunc(sorted, byNumber)
-	err := j.eachBlock(ctx, q, sorted, withBodies, func(b *block) {
+	for _, e := range sorted {
+		e.MarkDamaged() // It stays so if no block has it.
+	}
+	return j.eachBlock(ctx, q, sorted, withBodies, func(b *block) {
 		for _, e := range b.among(sorted) {
 			b.details[e.Number-b.first].fill(e)
-			filled++
 		}
 	})
-	if err == nil && filled != len(entries) {
-		return errDamagedDetails
-	}
-	return err
 }
 
-// saveDetails rewrites the blocks of the payments whose details have changed.
+// saveDetails rewrites the blocks of the payments whose details have changed. A payment that no
+// block has any more goes on failing its checksum.
 func (t *tx) saveDetails() error {
 	entries := t.rewritten
 	if len(entries) == 0 {
@@ -207,23 +221,18 @@ func (t *tx) saveDetails() error {
 	slices.SortStableFunc(entries, byNumber)
 	var blocks rowSet
 	var scratch []byte
-	saved := 0
 	err := t.eachBlock(t.ctx, t, entries, true, func(b *block) {
 		changed := b.among(entries)
 		for _, e := range changed {
 			b.details[e.Number-b.first] = detailsOf(e)
 		}
 		if len(changed) > 0 {
-			saved += len(changed)
 			summaries, bodies := b.encode(&scratch)
 			blocks.add(b.first, summaries, bodies)
 		}
 	})
 	if err != nil {
 		return err
-	}
-	if saved != len(entries) {
-		return errDamagedDetails
 	}
 	return t.execRows(`UPDATE details SET summaries = column2, bodies = column3 FROM ROWS WHERE id = column1`, blocks)
 }

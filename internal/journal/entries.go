@@ -3,7 +3,6 @@ package journal
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -29,15 +28,43 @@ func (j *Journal) partialEntries(ctx context.Context, q querier, set fieldSet, w
 	return j.readEntries(ctx, q, set, nil, where, args...)
 }
 
-// readEntries reuses the entries in spare before it makes new ones.
+// readEntries reuses the entries in spare before it makes new ones. It verifies the details that it
+// reads. A payment that fails comes marked as damaged, so that it stops no other.
 func (j *Journal) readEntries(ctx context.Context, q querier, set fieldSet, spare []*payment.Entry, where string, args ...any) ([]*payment.Entry, error) {
+	if set&withSummary == 0 {
+		entries, _, err := j.readUnverified(ctx, q, set, spare, where, args...)
+		return entries, err
+	}
+	for again := false; ; again = true {
+		entries, sums, err := j.readUnverified(ctx, q, set|forChecksum, spare, where, args...)
+		allWhole := true
+		for i, e := range entries {
+			if !sums[i].verify(e, set&withBody != 0) {
+				allWhole = false
+				j.suspects.Store(e.Batch.First, true)
+			}
+		}
+		if allWhole || again {
+			return entries, err
+		}
+		// A writer may have come between the reading of the rows and of their details. If the
+		// damage is real, the bodies are needed to rebuild the summaries from.
+		set |= withBody
+	}
+}
+
+func (j *Journal) readUnverified(
+	ctx context.Context, q querier, set fieldSet, spare []*payment.Entry, where string, args ...any,
+) ([]*payment.Entry, []checksum, error) {
 	var (
-		entries = spare[:0]
-		batches []int64
-		row     payment.Entry
-		batch   int64
+		entries    = spare[:0]
+		batches    []int64
+		sums       []checksum
+		row        payment.Entry
+		batch, sum int64Scanner
 	)
-	targets := []any{(*int64Scanner)(&row.Number), (*int64Scanner)(&batch)}
+	set &^= checksumField
+	targets := []any{(*int64Scanner)(&row.Number), &batch, &sum}
 	for f := range set.all {
 		targets = append(targets, f.target(&row))
 	}
@@ -48,17 +75,14 @@ func (j *Journal) readEntries(ctx context.Context, q querier, set fieldSet, spar
 		} else {
 			entries = append(entries, new(row))
 		}
-		batches = append(batches, batch)
+		batches, sums = append(batches, int64(batch)), append(sums, checksum(sum))
 		return err
-	}, `SELECT id, batch`+set.list()+` FROM payments `+where, args...)
+	}, `SELECT id, batch, checksum`+set.list()+` FROM payments `+where, args...)
 	if err == nil {
 		err = j.cacheIdentities(ctx, q, batches)
 	}
 	if err == nil && set&withSummary != 0 && len(entries) > 0 {
 		err = j.fillDetails(ctx, q, entries, set&withBody != 0)
-		if set&evenIfDamaged != 0 && errors.Is(err, errDamagedDetails) {
-			err = nil
-		}
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
 		if i > 0 && batches[i] == batches[i-1] {
@@ -68,9 +92,9 @@ func (j *Journal) readEntries(ctx context.Context, q querier, set fieldSet, spar
 		}
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return entries, nil
+	return entries, sums, nil
 }
 
 // Entry returns the payment with a number.
@@ -86,12 +110,11 @@ func (j *Journal) EntriesByNumber(ctx context.Context, numbers []int64) (map[int
 
 const rowsPerFetch = 2_000
 
-// fetchInto reads those of the payments that meet a condition, and that the map lacks. One whose
-// details are damaged comes with no body, so that it is held alone and stops no other.
+// fetchInto reads those of the payments that meet a condition, and that the map lacks.
 func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*payment.Entry, numbers []int64, condition string) error {
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return n == 0 || into[n] != nil })
 	for chunk := range slices.Chunk(numbers, rowsPerFetch) {
-		entries, err := j.partialEntries(ctx, q, allFields|evenIfDamaged, `WHERE id IN (`+j.selectNumbers+`) AND `+condition, jsonArray(chunk))
+		entries, err := j.entries(ctx, q, `WHERE id IN (`+j.selectNumbers+`) AND `+condition, jsonArray(chunk))
 		if err != nil {
 			return err
 		}

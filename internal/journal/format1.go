@@ -14,9 +14,6 @@ const format1KeysCounter = "has format 1 keys"
 
 // convertFormat1 gives the payments of format 1 what the rule for repeats now needs.
 func (t *tx) convertFormat1(options *Options) error {
-	if err := t.moveDetails(); err != nil {
-		return err
-	}
 	for after := int64(0); ; {
 		batches, err := queryAll(t.ctx, t, batchTargets, selectBatches+`WHERE first > ? ORDER BY first LIMIT ?`, after, pageSize)
 		if err != nil {
@@ -72,7 +69,7 @@ func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
 	if err := t.exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, payment.PayerGroup(b.Payer), b.First); err != nil {
 		return err
 	}
-	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.ctx, t, b.Source), b) }}
+	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.ctx, t, b.Source, nil), b) }}
 	defer file.close()
 	for from := b.First; from <= b.Last(); from += rowsPerFetch {
 		to := min(from+rowsPerFetch-1, b.Last())

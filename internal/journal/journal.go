@@ -39,7 +39,11 @@ type Journal struct {
 	statements sync.Map
 	identities identityCache
 	directory  directoryCache
-	signals    [topicCount]loop.Signal
+	// suspects has the First of each batch in which a damaged payment was read. A reader may be
+	// inside a transaction, so it only notes the batch, and [Journal.SuspectBatches] hands it on.
+	suspects sync.Map
+	log      *slog.Logger
+	signals  [topicCount]loop.Signal
 }
 
 // A topic is a kind of change that this process's loops wait for.
@@ -98,7 +102,7 @@ func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 	}
 	e.db.SetMaxOpenConns(maxReaders + 1)
 	e.db.SetMaxIdleConns(maxReaders + 1)
-	j := &Journal{engine: e, sandbox: options.Sandbox, ownWebhook: options.OwnWebhook}
+	j := &Journal{engine: e, log: options.Log, sandbox: options.Sandbox, ownWebhook: options.OwnWebhook}
 	err = j.upgrade(ctx, &options)
 	j.dropWriter()
 	if err != nil {

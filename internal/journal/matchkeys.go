@@ -5,7 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"hash/crc32"
 	"iter"
 	"maps"
@@ -52,7 +52,7 @@ func (s keySet) add(c *payment.Candidate) {
 	}
 }
 
-// rows are in the table's order. The checksum lets a row that is written again after a crash be passed over.
+// rows are in the table's order. The checksum reveals damage, and lets a row that is written again after a crash be passed over.
 func (s keySet) rows() (r rowSet) {
 	for _, id := range slices.SortedFunc(maps.Keys(s), func(a, b keyRowID) int { return cmp.Compare(a.bucket, b.bucket) }) {
 		row := s[id]
@@ -69,30 +69,52 @@ func (t *tx) insertMatchKeys(keys rowSet) error {
 type keySearch map[int64][]payment.Hash
 
 // find returns the payments with one of the hashes, in a period or later. It leaves out those numbered from skipFrom to skipTo.
-func (s keySearch) find(ctx context.Context, e *engine, q querier, period int, skipFrom, skipTo int64) (found []int64, err error) {
+// For a row that is damaged it returns every payment of the row's batch, which the rules then compare.
+func (s keySearch) find(ctx context.Context, j *Journal, q querier, period int, skipFrom, skipTo int64) (found []int64, err error) {
 	for _, hashes := range s {
 		slices.Sort(hashes)
 	}
-	var bucket, first int64Scanner
+	var bucket, first, sum int64Scanner
 	var keys sql.RawBytes
+	var damaged []int64
 	err = q.each(ctx, func(rows *sql.Rows) error {
-		if err := rows.Scan(&bucket, &first, &keys); err != nil {
+		if err := rows.Scan(&bucket, &first, &sum, &keys); err != nil {
 			return err
 		}
-		for sought := s[int64(bucket)]; len(keys) > 0; {
-			distance, size := binary.Varint(keys[min(len(keys), 8):])
-			if size <= 0 {
-				return errors.New("journal: some match keys are damaged")
-			}
-			if _, wanted := slices.BinarySearch(sought, payment.Hash(binary.BigEndian.Uint64(keys))); wanted { //nolint:gosec // Only the bits matter.
-				found = append(found, int64(first)+distance)
-			}
-			keys = keys[8+size:]
+		if int64(sum) == int64(crc32.ChecksumIEEE(keys)) {
+			found = appendMatches(found, keys, int64(first), s[int64(bucket)])
+		} else {
+			damaged = append(damaged, int64(first))
 		}
 		return nil
-	}, `SELECT bucket, first, keys FROM match_keys WHERE bucket IN (`+e.selectNumbers+`) AND period >= ? AND first NOT BETWEEN ? AND ?`,
+	}, `SELECT bucket, first, checksum, keys FROM match_keys WHERE bucket IN (`+j.selectNumbers+`) AND period >= ? AND first NOT BETWEEN ? AND ?`,
 		jsonArray(slices.Collect(maps.Keys(s))), period, skipFrom, skipTo)
+	if err != nil || len(damaged) == 0 {
+		return found, err
+	}
+	batches, err := queryAll(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches
+		WHERE first IN (SELECT (SELECT MAX(first) FROM batches WHERE first <= value) FROM (`+j.selectNumbers+`) numbers)`, jsonArray(damaged))
+	for _, b := range batches {
+		j.log.Warn("some match keys are damaged; searching their whole batch for repeats", "batchId", b.ID)
+		for number := b.First; number <= b.Last(); number++ {
+			found = append(found, number)
+		}
+	}
 	return found, err
+}
+
+// appendMatches adds the payments that one row has under any of the sorted hashes.
+func appendMatches(found []int64, keys []byte, first int64, sought []payment.Hash) []int64 {
+	for {
+		distance, size := binary.Varint(keys[min(len(keys), 8):])
+		if size <= 0 {
+			return found
+		}
+		if _, wanted := slices.BinarySearch(sought, payment.Hash(binary.BigEndian.Uint64(keys))); wanted { //nolint:gosec // Only the bits matter.
+			found = append(found, first+distance)
+		}
+		keys = keys[8+size:]
+	}
 }
 
 // index reads a batch's payments once, and returns its labels. Of those that can repeat or be
@@ -103,6 +125,9 @@ func index(b *payment.Identity, entries iter.Seq2[*payment.Entry, error], seen f
 	for e, err := range entries {
 		if err != nil {
 			return nil, err
+		}
+		if e.Damaged() && e.Fingerprint == (payment.Fingerprint{}) {
+			return nil, fmt.Errorf("payment %s cannot be searched for repeats: %w", e.ID(), payment.ErrDamaged)
 		}
 		labels.Add(e)
 		if e.Comparable() {

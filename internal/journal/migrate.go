@@ -127,12 +127,27 @@ func (t *tx) migrate(found int, options *Options) error {
 	if err := t.lockAndReadHead(); err != nil {
 		return err
 	}
-	if found <= 1 {
-		if err := t.convertFormat1(options); err != nil {
+	if err := t.convert(found, options); err != nil {
+		return err
+	}
+	return t.exec(`UPDATE journal SET version = ?`, format)
+}
+
+// convert adds the checksums before anything reads a payment or a file, since every read verifies them.
+func (t *tx) convert(found int, options *Options) error {
+	var steps []func() error
+	switch found {
+	case 0, 1:
+		steps = append(steps, t.moveDetails, t.addChunkChecksums, t.addPaymentChecksums, func() error { return t.convertFormat1(options) })
+	case 2:
+		steps = append(steps, t.addChunkChecksums, t.addPaymentChecksums)
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
 			return err
 		}
 	}
-	return t.exec(`UPDATE journal SET version = ?`, format)
+	return nil
 }
 
 func (t *tx) runScript(number int) error {

@@ -61,7 +61,7 @@ func TestMove_RefusesWhatPostgreSQLCannotHold(t *testing.T) {
 		rig.Equal(t, err.Error(), strings.Contains(err.Error(), "Ana"), false)
 		execSQLite(t, m.At.Path, c.repair)
 	}
-	execSQLite(t, m.At.Path, `INSERT INTO chunks VALUES ('empty', 0, x'')`)
+	execSQLite(t, m.At.Path, `INSERT INTO chunks VALUES ('empty', 0, x'', 0)`)
 	_, err := m.Run(t.Context())
 	rig.Must(t, err)
 }

@@ -66,6 +66,9 @@ func (s *Service) Receipts(ctx context.Context, b *payment.Batch, l locale.Local
 	return Download{Name: name, ContentType: "application/zip", Write: func(ctx context.Context, w io.Writer) error {
 		return receipt.WriteArchive(w, func(yield func(*receipt.Receipt, error) bool) {
 			for e, err := range s.journal.Entries(ctx, &b.Identity, payment.Settled, 0) {
+				if err == nil && e.Damaged() {
+					continue // Asking for its own receipt says why it has none.
+				}
 				var r *receipt.Receipt
 				if err == nil {
 					r, err = source.receiptOf(e)

@@ -82,6 +82,11 @@ func (s *Service) CountFailing(ctx context.Context) (int, error) {
 	return s.journal.Everything().CountFailing(ctx)
 }
 
+// Damage counts the payments and the stored files that are known to be damaged.
+func (s *Service) Damage(ctx context.Context) (payments, files int, err error) {
+	return s.journal.Damage(ctx)
+}
+
 // Payment returns the payment with an id.
 func (s *Service) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {
 	parsed, err := splitter.ParsePaymentID(id)

@@ -129,7 +129,7 @@ func (u *unpaid) write(ctx context.Context, w io.Writer, l locale.Locale) error 
 
 func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.Entry) error {
 	details, err := e.Details()
-	if err != nil && e.Body != "" {
+	if err != nil && e.Body != "" && !e.Damaged() {
 		return err
 	}
 	p, why := &details.Payment, e.WhyNotSendAgain(substitute)

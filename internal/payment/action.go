@@ -98,6 +98,8 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 		return MoveError(fmt.Sprintf("this was decided on attempt %d, and the payment is on attempt %d: look at it again", d.Attempt, e.Attempt))
 	case e.InDoubt:
 		return MoveError("the journal was restored, and the rail is being asked about this payment: try again shortly")
+	case e.Damaged() && d.needsWholeDetails():
+		return errDamagedDetails
 	}
 	switch d.Action {
 	case Cancel:
@@ -218,10 +220,10 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 		}
 	}
 	open, unverified := e.State.Open(), e.Holds&HoldUnverified != 0
-	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original != 0 && !e.Sent())
+	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original != 0 && !e.Sent() && !e.Damaged())
 	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
-	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Misread)
-	allow(Recheck, e.State == Pending && e.Sent() || unverified && canLookUp)
+	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Damaged() && !e.Misread)
+	allow(Recheck, e.State == Pending && e.Sent() || (unverified || e.Sent() && e.Holds&HoldDamaged != 0) && canLookUp)
 	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0) || e.ByFinding && e.Body != "")
 	allow(Return, e.State == Settled && e.canComeBack())
 	allow(Acknowledge, e.Attention != "")

@@ -62,6 +62,9 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	case e.inCall(now):
 		e.wait(e.Deadline, now)
 		return Claim{}
+	case e.Damaged():
+		r.HoldWhileDamaged(e, now)
+		return Claim{}
 	case now.Before(e.NoCallsUntil):
 		e.wait(e.NoCallsUntil, now)
 		return Claim{}

@@ -142,6 +142,9 @@ func (e *Entry) Details() (splitter.Details, error) {
 	if e.decoded != nil {
 		return *e.decoded, nil
 	}
+	if e.Damaged() {
+		return splitter.Details{}, errDamagedDetails
+	}
 	return decodeDetails(e.Body, e.ID())
 }
 

@@ -19,16 +19,17 @@ const (
 	HoldUnverified                    // it may have been paid since the backup
 	HoldInstruction                   // an instruction casts doubt on it
 	HoldReread                        // its file reads differently since an upgrade
+	HoldDamaged                       // its stored details fail their checksum
 
 	// Releasable is what an operator's release lifts.
 	Releasable = HoldPaused | HoldBlocked | HoldRepeat | HoldOverdue | HoldOwner | HoldRail |
 		HoldRestore | HoldUnverified | HoldInstruction | HoldReread
 
-	AllHolds = Releasable | HoldApproval | HoldUnknown
+	AllHolds = Releasable | HoldApproval | HoldUnknown | HoldDamaged
 
 	// selfExplained are the holds that have a fixed explanation in holdNames, and so need no
 	// stored reason.
-	selfExplained = HoldApproval | HoldPaused | HoldBlocked | HoldRestore | HoldUnverified | HoldInstruction
+	selfExplained = HoldApproval | HoldPaused | HoldBlocked | HoldRestore | HoldUnverified | HoldInstruction | HoldDamaged
 )
 
 var holdNames = []struct {
@@ -47,6 +48,7 @@ var holdNames = []struct {
 	{HoldUnverified, "unverified", "the rail cannot say whether it was paid since the backup: check the statement"},
 	{HoldInstruction, "instruction", "the payer sent an instruction that bears on it: see its history"},
 	{HoldReread, "reread", ""},
+	{HoldDamaged, "damaged", "its stored details are damaged, so nothing is sent until they are repaired"},
 }
 
 // HoldNamed returns the reason with a name, or zero.

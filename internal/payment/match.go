@@ -57,10 +57,13 @@ func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, 
 	}
 	p.match(new(cancellationRow(DayOf(batch[0].Batch.Date))))
 
+	damaged := damagedByAmount(others)
 	for i, pair := range p.pairs {
-		switch {
+		switch original := damaged[batch[i].AmountCents]; {
 		case pair.row != nil:
 			match.Repeats = append(match.Repeats, Repeat{batch[i].Number, pair.earlier.Number, pair.row.rule})
+		case original != 0:
+			match.Repeats = append(match.Repeats, Repeat{batch[i].Number, original, SameDate})
 		case holdsTheRest:
 			match.Repeats = append(match.Repeats, Repeat{Number: batch[i].Number, Rule: SameBatch})
 		}

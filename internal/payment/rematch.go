@@ -44,10 +44,12 @@ func (r *Rules) Rematch(s *RepeatSearch, related []Candidate) map[int64]Repeat {
 		}
 		p.match(new(cancellationRow(s.Today)))
 	}
-	repeats := map[int64]Repeat{}
+	repeats, damaged := map[int64]Repeat{}, damagedByAmount(others)
 	for i, pair := range p.pairs {
 		if number := s.Payments[i].Number; pair.row != nil {
 			repeats[number] = Repeat{number, pair.earlier.Number, pair.row.rule}
+		} else if original := damaged[s.Payments[i].AmountCents]; original != 0 {
+			repeats[number] = Repeat{number, original, SameDate}
 		}
 	}
 	return repeats

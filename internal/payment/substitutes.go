@@ -124,6 +124,8 @@ func (e *Entry) WhyNotSendAgain(substitute *Entry) string {
 		return "the same debt may be paid by " + e.nameOf(substitute)
 	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll:
 		return "it may have been paid after all: see its history"
+	case e.Damaged():
+		return string(errDamagedDetails)
 	case e.Body == "":
 		return "the payment is past the retention period"
 	}

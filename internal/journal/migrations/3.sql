@@ -26,3 +26,15 @@ UPDATE payments SET by_finding = TRUE WHERE state = 'refused' AND retryable AND 
 -- staging marks a try to stage the batch, and crashes counts the tries that ended in the process's death.
 ALTER TABLE batches ADD COLUMN staging BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE batches ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;
+
+-- See checksum.go, which computes these for what earlier formats stored.
+ALTER TABLE payments ADD COLUMN checksum BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE chunks   ADD COLUMN checksum BIGINT NOT NULL DEFAULT 0;
+-- The damage that has been found: how many payments of a batch, and which stored files.
+CREATE TABLE damaged_batches (
+    batch    BIGINT PRIMARY KEY,
+    payments INTEGER NOT NULL
+);
+CREATE TABLE damaged_files (
+    blob TEXT PRIMARY KEY
+);

@@ -70,6 +70,9 @@ func (w *Writer) deliver(ctx context.Context) error {
 				return err
 			}
 			written, err := w.writeAll(ctx, answers)
+			if errors.Is(err, payment.ErrDamaged) {
+				err = nil // The journal has logged it, and leaves it out of the next page.
+			}
 			w.failing.Store(err != nil)
 			err = safe.WithoutPath(err)
 			if written > 0 {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -74,6 +75,10 @@ func (s *Server) health(c *fiber.Ctx) error {
 	// Errors on individual payments are reported, but do not make the service unhealthy.
 	if failing, err := s.Operator.CountFailing(ctx); err == nil && failing > 0 {
 		record("rail", "the last call ended in an error for "+money.Payments(failing)+"; each is asked about again", true)
+	}
+	// So is damage, which holds only what it touches.
+	if payments, files, err := s.Operator.Damage(ctx); err == nil && payments+files > 0 {
+		record("damage", fmt.Sprintf("damaged payments: %d, damaged files: %d; the log names their batches", payments, files), true)
 	}
 	checks.Wait()
 

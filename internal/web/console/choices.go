@@ -72,4 +72,5 @@ var holdLabels = map[payment.Holds]string{
 	payment.HoldUnverified:  "May have been paid",
 	payment.HoldInstruction: "Named by an instruction",
 	payment.HoldReread:      "File reads differently",
+	payment.HoldDamaged:     "Stored details damaged",
 }

@@ -32,8 +32,9 @@ var (
 	attention      = describe("payments_needing_attention", "Payments that have an outcome and still need a person.", "reason")
 	failing        = describe("payments_failing", "Payments whose last call to the rail ended in an error.")
 	setAside       = describe("batches_set_aside", "Batches that cannot be split.")
+	damaged        = describe("damaged", "Payments and stored files that are known to fail their checksum.", "what")
 	allDescriptors = []*prometheus.Desc{
-		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, attention, failing, setAside,
+		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, attention, failing, setAside, damaged,
 		webhooksWaiting, oldestWebhook, webhookFailing,
 	}
 )
@@ -151,6 +152,12 @@ func (s *Sources) collectAttention(ctx context.Context, g gauges) error {
 		return err
 	}
 	g.set(failing, float64(count))
+	damagedPayments, damagedFiles, err := s.Journal.Damage(ctx)
+	if err != nil {
+		return err
+	}
+	g.set(damaged, float64(damagedPayments), "payments")
+	g.set(damaged, float64(damagedFiles), "files")
 	batches, err := s.Journal.Everything().SetAsideBatches(ctx, maxSetAside)
 	g.set(setAside, float64(len(batches)))
 	return err

@@ -1,0 +1,110 @@
+package journal
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// The checksums in this file are CRC-32C, and part of the stored format. Each covers the place
+// of the data as well, so that whole data in the wrong place fails too.
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// A checksum is kept in a payment's row. Its high half covers the summary and its low half the
+// body, so that a reader of summaries can verify them without fetching the bodies.
+type checksum int64
+
+func (c checksum) summary() uint32 { return uint32(c >> 32) } //nolint:gosec // Only the bits matter.
+func (c checksum) body() uint32    { return uint32(c) }       //nolint:gosec // Only the bits matter.
+
+func checksumOf(e *payment.Entry) checksum {
+	return checksum(summaryCRC(e))<<32 | checksum(bodyCRC(e))
+}
+
+// summaryCRC also covers the amount and the method in the payment's row, and the batch's
+// key, from which the idempotency key is derived.
+func summaryCRC(e *payment.Entry) uint32 {
+	b := append(make([]byte, 0, 256), e.Batch.Key[:]...)
+	for _, n := range [...]int64{e.Number, e.AmountCents, int64(e.Line)} {
+		b = binary.AppendVarint(b, n)
+	}
+	for _, text := range [...]string{string(e.Method), e.Reference, e.Document, e.PayeeName} {
+		b = appendText(b, text)
+	}
+	if e.IsInstruction {
+		b = append(b, 1)
+	}
+	return crc32.Checksum(appendFingerprint(b, &e.Fingerprint), castagnoli)
+}
+
+func bodyCRC(e *payment.Entry) uint32 {
+	b := binary.AppendVarint(make([]byte, 0, binary.MaxVarintLen64+len(e.Body)), e.Number)
+	return crc32.Checksum(append(b, e.Body...), castagnoli)
+}
+
+// needsNewChecksum is never true of a damaged payment, since a new checksum would hide the damage.
+func needsNewChecksum(e, was *payment.Entry) bool {
+	return !e.Damaged() && (detailsOf(e) != detailsOf(was) || e.AmountCents != was.AmountCents || e.Method != was.Method)
+}
+
+// verify leaves in an entry only the details that match its checksum, and reports whether all did.
+func (c checksum) verify(e *payment.Entry, withBody bool) bool {
+	if withBody && bodyCRC(e) != c.body() {
+		e.MarkDamaged()
+	}
+	if summaryCRC(e) != c.summary() {
+		e.RebuildSummary()
+		e.MarkDamaged()
+	}
+	return !e.Damaged()
+}
+
+func chunkCRC(id payment.BlobID, position int, data []byte) int64 {
+	place := binary.AppendVarint([]byte(id), int64(position))
+	return int64(crc32.Update(crc32.Checksum(place, castagnoli), castagnoli, data))
+}
+
+// addPaymentChecksums gives a checksum to the payments of formats 1 and 2.
+func (t *tx) addPaymentChecksums() error {
+	for after := int64(0); ; {
+		entries, _, err := t.readUnverified(t.ctx, t, forChecksum|withDetails, nil, `WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		var sums rowSet
+		for _, e := range entries {
+			// One whose details are missing keeps the checksum zero, and so reads as damaged.
+			if after = e.Number; e.Damaged() {
+				continue
+			}
+			sum := checksumOf(e)
+			if !e.AgreesWithBody() {
+				sum ^= 1 // The body then fails, and the summary still serves to find repeats.
+			}
+			sums.add(e.Number, int64(sum))
+		}
+		if err := t.execRows(`UPDATE payments SET checksum = column2 FROM ROWS WHERE id = column1`, sums); err != nil {
+			return err
+		}
+	}
+}
+
+// addChunkChecksums gives a checksum to the stored files of formats 1 and 2.
+func (t *tx) addChunkChecksums() error {
+	const chunksPerPage = 32
+	for last := new(storedChunk); ; {
+		chunks, err := queryAll(t.ctx, t, (*storedChunk).columns, selectChunks+`WHERE (blob, position) > (?, ?) ORDER BY blob, position LIMIT ?`,
+			string(last.blob), last.position, chunksPerPage)
+		if err != nil || len(chunks) == 0 {
+			return err
+		}
+		var sums rowSet
+		for _, last = range chunks {
+			sums.add(string(last.blob), int64(last.position), chunkCRC(last.blob, last.position, last.data))
+		}
+		if err := t.execRows(`UPDATE chunks SET checksum = column3 FROM ROWS WHERE blob = column1 AND position = column2`, sums); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// SuspectBatches returns the batches in which this process has read a damaged payment since the
+// last call. With known set, it adds those that have damaged payments on record.
+func (j *Journal) SuspectBatches(ctx context.Context, known bool) ([]*payment.Identity, error) {
+	var firsts []int64
+	for first := range j.suspects.Range {
+		j.suspects.Delete(first)
+		firsts = append(firsts, first.(int64))
+	}
+	if len(firsts) == 0 && !known {
+		return nil, nil
+	}
+	return queryAll(ctx, j, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE first IN (`+j.selectNumbers+`)
+		OR ? AND first IN (SELECT batch FROM damaged_batches UNION SELECT batch FROM tallies WHERE state = 'held' AND count > 0 AND holds & ? <> 0)`,
+		jsonArray(firsts), known, int64(payment.HoldDamaged))
+}
+
+// RecheckPayments reads all of a batch, and calls hold on each open payment whose hold for damage is missing
+// or needless. It records how many are damaged, leaving out the cancelled, and logs a rise in that count.
+func (j *Journal) RecheckPayments(ctx context.Context, b *payment.Identity, hold func(*payment.Entry)) error {
+	defer j.suspects.Delete(b.First) // The reads below note it again.
+	var mismatched []int64
+	damaged := 0
+	for e, err := range j.stream(ctx, fieldsNamed("state", "holds")|withDetails, b.First, b.Last(), isSealed) {
+		if err != nil {
+			return err
+		}
+		if e.Damaged() && e.State != payment.Cancelled {
+			damaged++
+		}
+		if e.State.Open() && e.Damaged() != (e.Holds&payment.HoldDamaged != 0) {
+			mismatched = append(mismatched, e.Number)
+		}
+	}
+	for numbers := range slices.Chunk(mismatched, pageSize) {
+		if err := j.ChangeAll(ctx, numbers, hold); err != nil {
+			return err
+		}
+	}
+	before, err := firstRow(queryColumn[int](ctx, j, `SELECT COALESCE(MAX(payments), 0) FROM damaged_batches WHERE batch = ?`, b.First))
+	if err != nil || damaged == before {
+		return err
+	}
+	if damaged > before {
+		j.log.Error("the stored details of some payments are damaged; those that are open are held", "batchId", b.ID, "count", damaged)
+	}
+	return j.write(ctx, func(t *tx) error {
+		if err := t.exec(`DELETE FROM damaged_batches WHERE batch = ?`, b.First); err != nil || damaged == 0 {
+			return err
+		}
+		return t.exec(`INSERT INTO damaged_batches VALUES (?, ?)`, b.First, damaged)
+	})
+}
+
+// selectFiles lists the stored files that a batch or an answer needs, each with its batch's id.
+// A batch that was cancelled while it was set aside has no more use for its file.
+const selectFiles = `SELECT source AS blob, id FROM batches WHERE NOT purged AND NOT (sealed AND set_aside <> '')
+	UNION ALL SELECT content, COALESCE((SELECT id FROM batches WHERE first = batch), '') FROM answers`
+
+const selectDamagedFiles = `SELECT blob FROM damaged_files`
+
+// recordDamagedFile does nothing for a file that has expired, or that nothing refers to yet.
+func (j *Journal) recordDamagedFile(ctx context.Context, id payment.BlobID) error {
+	batches, err := queryColumn[string](ctx, j, `SELECT id FROM (`+selectFiles+`) f WHERE blob = ? AND blob NOT IN (`+selectDamagedFiles+`)`, string(id))
+	if len(batches) == 0 {
+		return err
+	}
+	j.log.Error("a stored file is damaged", "batchId", batches[0], "blob", id)
+	return j.write(ctx, func(t *tx) error {
+		return t.exec(`INSERT INTO damaged_files VALUES (?) ON CONFLICT DO NOTHING`, string(id))
+	})
+}
+
+// RecheckFiles takes off the record the damaged files that read whole again, or are no longer needed.
+func (j *Journal) RecheckFiles(ctx context.Context) error {
+	ids, err := queryColumn[payment.BlobID](ctx, j, selectDamagedFiles)
+	for _, id := range ids {
+		_, readErr := io.Copy(io.Discard, openBlob(ctx, j, id, nil))
+		err = errors.Join(err, j.write(ctx, func(t *tx) error {
+			return t.exec(`DELETE FROM damaged_files WHERE blob = ? AND (? OR blob NOT IN (SELECT blob FROM (`+selectFiles+`) f))`, string(id), readErr == nil)
+		}))
+	}
+	return err
+}
+
+// Damage counts the payments and the stored files that are known to be damaged.
+func (j *Journal) Damage(ctx context.Context) (payments, files int, err error) {
+	counts, err := firstRow(queryAll(ctx, j, func(n *[2]int) []any { return []any{&n[0], &n[1]} },
+		`SELECT CAST(COALESCE(SUM(payments), 0) AS BIGINT), (SELECT COUNT(*) FROM damaged_files)
+		FROM damaged_batches WHERE NOT (SELECT purged FROM batches WHERE first = batch)`))
+	if err != nil {
+		return 0, 0, err
+	}
+	return counts[0], counts[1], nil
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/daemon"
@@ -18,7 +19,8 @@ type backupCommand struct {
 
 func (backupCommand) Help() string {
 	return `The copy is consistent, and boots paused: it cannot know what is paid after it
-is taken. See "Backup and restore" in docs/operations.md.
+is taken. The command fails, and keeps the copy, if a batch in it is damaged.
+See "Backup and restore" in docs/operations.md.
 
 Example:
 
@@ -38,8 +40,20 @@ func (b backupCommand) Run(ctx context.Context, t *terminal) error {
 			return err
 		}
 		t.printf("Wrote %s. It holds personal data; a daemon that is started on it boots paused.\n", b.File)
-		return nil
+		return verifyBackup(ctx, b.File)
 	})
+}
+
+// verifyBackup leaves a damaged copy in place, since the rest of it may be the only backup there is.
+func verifyBackup(ctx context.Context, path string) error {
+	damaged, err := journal.Verify(ctx, journal.Location{Path: path})
+	if err != nil {
+		return fmt.Errorf("verify the copy: %w", err)
+	}
+	if len(damaged) > 0 {
+		return fmt.Errorf("these batches are damaged in the copy, so keep your earlier backups: %s", strings.Join(damaged, ", "))
+	}
+	return nil
 }
 
 type restoredCommand struct{}

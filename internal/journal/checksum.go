@@ -22,14 +22,14 @@ func checksumOf(e *payment.Entry) checksum {
 	return checksum(summaryCRC(e))<<32 | checksum(bodyCRC(e))
 }
 
-// summaryCRC also covers the amount and the method in the payment's row, and the batch's
-// key, from which the idempotency key is derived.
+// summaryCRC also covers the amount and the method in the payment's row, the payer, and the
+// batch's key and the attempt, from which the idempotency key is derived.
 func summaryCRC(e *payment.Entry) uint32 {
 	b := append(make([]byte, 0, 256), e.Batch.Key[:]...)
-	for _, n := range [...]int64{e.Number, e.AmountCents, int64(e.Line)} {
+	for _, n := range [...]int64{e.Number, int64(e.Attempt), e.AmountCents, int64(e.Line)} {
 		b = binary.AppendVarint(b, n)
 	}
-	for _, text := range [...]string{string(e.Method), e.Reference, e.Document, e.PayeeName} {
+	for _, text := range [...]string{e.Batch.Payer, string(e.Method), e.Reference, e.Document, e.PayeeName} {
 		b = appendText(b, text)
 	}
 	if e.IsInstruction {
@@ -43,9 +43,14 @@ func bodyCRC(e *payment.Entry) uint32 {
 	return crc32.Checksum(append(b, e.Body...), castagnoli)
 }
 
+// needsNewDetails is never true of a damaged payment, whose stored details may yet be repaired.
+func needsNewDetails(e, was *payment.Entry) bool {
+	return !e.Damaged() && (detailsOf(e) != detailsOf(was) || e.AmountCents != was.AmountCents || e.Method != was.Method)
+}
+
 // needsNewChecksum is never true of a damaged payment, since a new checksum would hide the damage.
 func needsNewChecksum(e, was *payment.Entry) bool {
-	return !e.Damaged() && (detailsOf(e) != detailsOf(was) || e.AmountCents != was.AmountCents || e.Method != was.Method)
+	return needsNewDetails(e, was) || !e.Damaged() && e.Attempt != was.Attempt
 }
 
 // verify leaves in an entry only the details that match its checksum, and reports whether all did.

@@ -128,7 +128,7 @@ var (
 	newRevision   = fieldsNamed("revision")
 	checksumField = fieldsNamed("checksum")
 	// forChecksum is what a checksum covers of a payment's row.
-	forChecksum = fieldsNamed("method", "cents", "instruction")
+	forChecksum = fieldsNamed("method", "cents", "instruction", "attempt")
 	// forMessage is what Entry.Message uses.
 	forMessage = fieldsNamed("state", "code", "reason", "attempt") | withDetails
 	// forOutcome is what a report and a retorno use.

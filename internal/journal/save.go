@@ -32,7 +32,7 @@ func (t *tx) save(e, was *payment.Entry) error {
 	for _, event := range e.Events {
 		t.addEvent(e.Batch.First, e.Number, event)
 	}
-	if needsNewChecksum(e, was) {
+	if needsNewDetails(e, was) {
 		t.rewritten = append(t.rewritten, e)
 	} else if e.Status == was.Status {
 		return nil

@@ -10,15 +10,15 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// Verify reads the payments and the stored files of every batch, and returns the ids of those with
-// damage. It changes nothing, and finds nothing in a journal from before there were checksums.
+// Verify reads the payments and the stored files of every batch that is not past retention, and returns
+// the ids of those with damage. It finds nothing in a journal from before there were checksums.
 func Verify(ctx context.Context, at Location) (batchIDs []string, err error) {
 	damaged := map[string]bool{}
 	err = withMaintenanceConn(ctx, at, func(t *tx, found int) error {
 		if found < format {
 			return nil
 		}
-		batches, err := queryAll(ctx, t, identityTargets, `SELECT `+identityColumns+` FROM batches`)
+		batches, err := queryAll(ctx, t, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE NOT purged`)
 		if err != nil {
 			return err
 		}

@@ -202,6 +202,31 @@ func TestDamage_ASentPaymentCanStillBeResolved(t *testing.T) {
 	rig.Equal(t, "the retorno", rig.Codes(w.retorno(id, 2)[:1]), "00")
 }
 
+func TestDamage_ASentPaymentGetsNoNewKeyOrPayer(t *testing.T) {
+	t.Parallel()
+	for name, damage := range map[string]string{
+		"attempt": `UPDATE payments SET attempt = 3`,
+		"payer":   `UPDATE batches SET payer = payer || '0'`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, bank := withBank(t)
+			bank.Intercept(func(reply http.ResponseWriter, _ *rig.Call) bool {
+				_, _ = fmt.Fprint(reply, `{"status": "pending", "railId": "slow"}`)
+				return true
+			})
+			id, payments := w.send("pending=1", rig.Pix(1, today))
+			w.awaitPayment(payments[0], "with the rail", func(p view.Payment) bool { return p.RailID != "" })
+			w.stop()
+			w.disk().exec(damage)
+			w.clock.Advance(time.Hour)
+			w.restart()
+			w.AwaitCounts(id, "held=1")
+			rig.Equal(t, "its holds", strings.Join(w.payment(payments[0]).Holds, " "), "damaged")
+		})
+	}
+}
+
 func TestDamage_ARestoreStillHoldsThePayment(t *testing.T) {
 	t.Parallel()
 	w, _ := withBank(t)

@@ -88,7 +88,7 @@ func TestDamage_HoldsOnlyItsPaymentUntilItIsRepaired(t *testing.T) {
 			d.exec(`UPDATE payments SET cents = cents + 800000, method = 'pyx' WHERE id = 2`)
 			w.clock.Advance(24 * time.Hour)
 
-			w.AwaitCounts(id, "held=2 settled=2")
+			w.AwaitCounts(id, "settled=2 held=2")
 			bank.RequirePaidOnce(t, 2)
 			rig.Equal(t, "the retorno", rig.Codes(w.retorno(id, 2)), "00 00")
 			w.awaitHealth("damaged payments: 2", true)
@@ -170,7 +170,7 @@ func TestDamage_LetsNoRepeatThrough(t *testing.T) {
 		"match keys":  {`UPDATE match_keys SET keys = zeroblob(length(keys))`, "settled=1 refused=1"},
 		"summary":     {`UPDATE details SET summaries = x'ff'`, "settled=1 refused=1"},
 		"body":        {`UPDATE details SET bodies = x'ff'`, "settled=1 refused=1"},
-		"missing row": {`DELETE FROM details`, "held=1 settled=1"},
+		"missing row": {`DELETE FROM details`, "settled=1 held=1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -280,7 +280,7 @@ func TestDamage_ARetornoIsNeitherDeliveredNorServed(t *testing.T) {
 	d := w.disk()
 	repair := d.edit("chunks", "data", `blob = (SELECT content FROM answers WHERE batch = 1 AND kind = 'retorno')`, d.flipIn(order.Reference))
 
-	rig.Must(t, os.Remove(w.Outbox))
+	rig.Must(t, errors.Join(os.Remove(w.Outbox), os.Mkdir(w.Outbox, 0o700)))
 	w.retorno(whole, 1)
 	rig.Equal(t, "damaged retornos delivered", len(w.Answers(damaged, ".ret")), 0)
 	reply, err := w.Try(http.MethodGet, "/remittances/"+damaged+"/retorno", nil)

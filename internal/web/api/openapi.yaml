@@ -931,7 +931,7 @@ components:
         was held as one. A replaced one was cancelled in favour of a correction or a new version.
     Hold:
       type: string
-      enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread]
+      enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread, damaged]
     Breakdown:
       type: object
       additionalProperties: false

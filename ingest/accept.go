@@ -28,6 +28,7 @@ var ErrNotStored = errors.New("the journal did not take the batch")
 
 // Journal stores accepted batches, and the answers to files that were not accepted.
 type Journal interface {
+	SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error)
 	Directory(ctx context.Context) (*payment.Directory, error)
 	Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error)
 	LastNSA(ctx context.Context, payer, bank string) (int, error)
@@ -174,7 +175,9 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 	if !c.Accepted {
 		return nil, false, errors.New("the file was rejected")
 	}
-	if batch, err = a.BatchOf(ctx, c, origin); err != nil {
+	if batch, err = a.BatchOf(ctx, c, origin); errors.Is(err, payment.ErrOthersPayer) {
+		return nil, false, err
+	} else if err != nil {
 		return nil, false, fmt.Errorf("%w: %w", ErrNotStored, err)
 	}
 	existing, err := a.Journal.Batch(ctx, batch.Customer, batch.ID)
@@ -219,6 +222,9 @@ func (a *Acceptor) Store(ctx context.Context, c *Copy) (payment.BlobID, error) {
 
 // BatchOf returns the batch that a copy would be if it were accepted now. It stores nothing.
 func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*payment.Batch, error) {
+	if err := a.requireNotSentAsFormerPayer(ctx, c); err != nil {
+		return nil, err
+	}
 	now := a.Now()
 	batch := &payment.Batch{
 		Identity: payment.Identity{

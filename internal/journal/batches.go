@@ -58,6 +58,9 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		if !isMissing(err) {
 			return nil, err
 		}
+		if refusal, err := requireNotMoved(ctx, t, b); refusal != nil || err != nil {
+			return refusal, err
+		}
 		b.First, err = firstRow(queryColumn[int64](ctx, t, `UPDATE journal SET next_number = next_number + ? RETURNING next_number - ?`, b.Total, b.Total))
 		if err != nil {
 			return nil, err

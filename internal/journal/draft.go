@@ -31,6 +31,9 @@ func (j *Journal) NewDraft(ctx context.Context, b *payment.Batch) (*Draft, error
 	if owner.payingCustomer() != b.Customer {
 		return nil, payment.ErrOthersPayer
 	}
+	if refusal, err := requireNotMoved(ctx, j, b); refusal != nil || err != nil {
+		return nil, cmp.Or(err, refusal)
+	}
 	controls, _, err := j.Sending(ctx)
 	b.First, b.AfterRestore = draftFirst, controls.Restoring()
 	return &Draft{journal: j, batch: b, edited: map[int64]*payment.Entry{}, wasIn: map[int64]payment.State{}}, err

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 
@@ -96,6 +97,11 @@ func (t *tx) checkBatchIDs(from map[string]splitter.CustomerName, to splitter.Cu
 }
 
 func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
+	err := t.exec(`INSERT INTO moved_batches SELECT customer, id, payer FROM batches WHERE customer = ? AND payer = ? ON CONFLICT DO NOTHING`,
+		string(from), payer)
+	if err != nil {
+		return err
+	}
 	for _, statement := range []string{
 		`UPDATE answers SET customer = ? WHERE batch IN (SELECT first FROM batches WHERE customer = ? AND payer = ?)`,
 		`UPDATE batches SET customer = ? WHERE customer = ? AND payer = ?`,
@@ -105,7 +111,7 @@ func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
 		}
 	}
 	// Replacing a version cancels payments of the earlier one, which may now be another customer's.
-	err := t.exec(`UPDATE batches SET version_of = 0 WHERE version_of > 0
+	err = t.exec(`UPDATE batches SET version_of = 0 WHERE version_of > 0
 		AND customer <> (SELECT earlier.customer FROM batches earlier WHERE earlier.first = batches.version_of)`)
 	if err != nil {
 		return err
@@ -114,6 +120,32 @@ func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
 		return err
 	}
 	return t.exec(`INSERT INTO customer_payers VALUES (?, ?, FALSE)`, payer, string(to))
+}
+
+// requireNotMoved refuses a batch whose id left the customer with a payer. If the batch
+// names no payer, it would otherwise be paid again, by the payer that the customer has now.
+func requireNotMoved(ctx context.Context, q querier, b *payment.Batch) (refusal, err error) {
+	moved, err := queryColumn[int](ctx, q, `SELECT 1 FROM moved_batches m WHERE customer = ? AND id = ?
+		AND NOT EXISTS (SELECT 1 FROM batches back WHERE back.customer = m.customer AND back.id = m.id)`, string(b.Customer), b.ID)
+	if len(moved) > 0 {
+		return payment.ErrBatchMoved, err
+	}
+	return nil, err
+}
+
+// SheetsOfOtherPayers returns, by payer, the ids of the spreadsheets that a customer has sent as any payer but one.
+func (j *Journal) SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error) {
+	sheets := map[string]map[string]bool{}
+	return sheets, j.each(ctx, func(rows *sql.Rows) error {
+		var other, id string
+		err := rows.Scan(&other, &id)
+		if sheets[other] == nil {
+			sheets[other] = map[string]bool{}
+		}
+		sheets[other][id] = true
+		return err
+	}, `SELECT payer, id FROM (SELECT payer, id FROM batches WHERE customer = ? UNION ALL SELECT payer, id FROM moved_batches WHERE customer = ?) sent
+		WHERE id LIKE 'sheet-%' AND payer <> ?`, string(customer), string(customer), payer)
 }
 
 // requirePayer refuses a batch whose payer is not its customer's, as when the payer

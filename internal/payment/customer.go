@@ -3,6 +3,7 @@ package payment
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -108,3 +109,11 @@ type Scope struct {
 
 // ErrOthersPayer means that a batch's payer is not its submitter's to pay for.
 const ErrOthersPayer = MoveError("the payer is not one of those that this inbox or token pays for")
+
+// ErrBatchMoved is [ErrOthersPayer] for a batch that the submitter sent before its payer moved.
+const ErrBatchMoved = MoveError("this batch was accepted before, for a payer that this inbox or token no longer pays for: it is not paid again")
+
+// Is lets whoever handles [ErrOthersPayer] handle [ErrBatchMoved] too.
+func (e MoveError) Is(target error) bool {
+	return e == ErrBatchMoved && errors.Is(ErrOthersPayer, target)
+}

@@ -38,3 +38,11 @@ CREATE TABLE damaged_batches (
 CREATE TABLE damaged_files (
     blob TEXT PRIMARY KEY
 );
+
+-- The batches that left a customer together with their payer, so that the customer cannot pay them again.
+CREATE TABLE moved_batches (
+    customer TEXT NOT NULL,
+    id       TEXT NOT NULL,
+    payer    TEXT NOT NULL,
+    PRIMARY KEY (customer, id)
+);

@@ -11,20 +11,20 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer`
+const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer, after_restore`
 
 func identityTargets(b *payment.Identity) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.OwnBatchesOnly,
-		(*millisTime)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer}
+		(*millisTime)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore}
 }
 
 const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
-	approved_by, after_restore, staged, sealed, published, revision, reported, rounds, retornos, purged,
+	approved_by, staged, sealed, published, revision, reported, rounds, retornos, purged,
 	version_of, set_aside, retry_at, debit_bank, debit_branch, debit_account, given_date FROM batches `
 
 func batchTargets(b *payment.Batch) []any {
 	return append(identityTargets(&b.Identity), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
-		(*lines)(&b.Notes), &b.ApprovedBy, &b.AfterRestore, &b.Staged, &b.Sealed, &b.Published,
+		(*lines)(&b.Notes), &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
 		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*millisTime)(&b.RetryAt),
 		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate)
 }
@@ -73,11 +73,11 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		}
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
 		return nil, t.exec(`INSERT INTO batches (`+identityColumns+`,
-			cents, file_name, delivery, source, bank, nsa, notes, after_restore, payer_group, debit_bank, debit_branch, debit_account, given_date)
+			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date)
 			VALUES (`+placeholders(25)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, millis(b.AcceptedAt),
-			b.NeedsApproval, string(b.Customer), b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
-			b.AfterRestore, payment.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate))
+			b.NeedsApproval, string(b.Customer), b.AfterRestore, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
+			payment.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate))
 	})
 	return existing, err
 }

@@ -104,7 +104,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	switch d.Action {
 	case Cancel:
 		// For a batch, this is asked once, before any payment is changed.
-		if !d.WholeBatch && !d.StatementChecked && e.ReleasedUnverified(d.Cause.At) {
+		if !d.WholeBatch && !d.StatementChecked && e.MayBePaidSinceBackup(d.Cause.At) {
 			return MoveError("it may have been paid since the backup: check the bank's statement, then ask again with statementChecked (--statement-checked)")
 		}
 		if d.lookUpFor(e).showsNeverArrived(e) {
@@ -182,7 +182,7 @@ func (d *Decision) LiftsRestore(e *Entry) bool {
 
 // CancelsUnverified reports whether the decision may report as cancelled a payment that was paid.
 func (d *Decision) CancelsUnverified(e *Entry) bool {
-	return d.Action == Cancel && !e.Sent() && (e.Holds&HoldUnverified != 0 || e.ReleasedUnverified(d.Cause.At))
+	return d.Action == Cancel && e.MayBePaidSinceBackup(d.Cause.At)
 }
 
 // ConfirmsUnverifiedRefusal reports whether the decision may report as refused a

@@ -38,6 +38,9 @@ type Identity struct {
 	AcceptedAt     time.Time
 	// NeedsApproval means that its total is above the threshold.
 	NeedsApproval bool
+	// AfterRestore means that it came while a restored journal was being brought
+	// up to date, and so may have been accepted, and paid, on an earlier day.
+	AfterRestore bool
 }
 
 // MaySee reports whether this batch's submitter may see another batch.
@@ -79,9 +82,6 @@ type Batch struct {
 	// is both set aside and sealed, a person has cancelled it, and it has no entries.
 	SetAside string
 	RetryAt  time.Time
-	// AfterRestore means that it came while a restored journal was being brought
-	// up to date, and so may have been accepted, and paid, on an earlier day.
-	AfterRestore bool
 
 	// Staged counts the entries written. Readers and workers ignore them until Sealed is set.
 	Staged    int

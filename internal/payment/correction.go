@@ -193,7 +193,7 @@ func (e *Entry) requireReplaceable(now time.Time) error {
 	switch {
 	case e.IsInstruction && e.Original == 0:
 		return MoveError("the cancellation that failed named no payment, so there is none to replace: release this one, or cancel it")
-	case e.InDoubt || e.Holds&HoldUnverified != 0 || e.ReleasedUnverified(now):
+	case e.InDoubt || e.Holds&HoldUnverified != 0 || e.MayBePaidSinceBackup(now):
 		return tooLate("may have been paid since the backup")
 	case e.State == Settled:
 		return tooLate("has been paid")

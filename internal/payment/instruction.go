@@ -73,7 +73,7 @@ func (r *Rules) carryOut(details *splitter.Details, named *Entry, afterRestore b
 	switch details.Instruction.Action {
 	case splitter.Cancel:
 		// A payment sent in its place would be paid with nobody asked to check the statement.
-		if named.Holds&HoldRestore != 0 && !afterRestore {
+		if named.Holds&HoldRestore != 0 && !afterRestore || named.mayBePaidUnderAnotherID(cause.At) {
 			return "", MoveError("it is held since a restore, and may have been paid from another export: an operator must decide on it")
 		}
 		if named.ReleasedUnverified(cause.At) {

@@ -159,6 +159,18 @@ func (e *Entry) likelySentAt(now time.Time) time.Time {
 	return now
 }
 
+// MayBePaidSinceBackup reports whether cancelling the payment could report as unpaid one that
+// was paid. Only the bank's statement can rule that out.
+func (e *Entry) MayBePaidSinceBackup(now time.Time) bool {
+	return e.State.Open() && !e.Sent() && e.Holds&HoldUnverified != 0 || e.ReleasedUnverified(now) || e.mayBePaidUnderAnotherID(now)
+}
+
+// mayBePaidUnderAnotherID is true of a due payment that came after a restore, and that the rail
+// does not know. Its file may have been exported anew, which gives every payment a new id.
+func (e *Entry) mayBePaidUnderAnotherID(now time.Time) bool {
+	return e.Batch.AfterRestore && e.Holds&HoldRestore != 0 && !e.Sent() && e.Date <= calendar.DateOf(now)
+}
+
 // wasHeldByRestore reports whether a restore has held the payment, even if it has been released since.
 func (e *Entry) wasHeldByRestore() bool { return (e.Holds|e.Waived)&HoldRestore != 0 }
 

@@ -40,7 +40,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 				page.Advice = adviceOnFinding(l, e, s.Operator.Now())
 			}
 			page.Why, page.Version = e.Explanation(), e.Version()
-			page.NeedsStatement = page.action == payment.Cancel && e.ReleasedUnverified(s.Operator.Now())
+			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now())
 			possible, err := s.Operator.Possible(ctx, actor, e)
 			if !slices.Contains(possible, page.action) {
 				page.Pointless = l.Text("This cannot be done to the payment as it is now: %v.", l.Translate(string(e.State)))

@@ -55,6 +55,7 @@ type commands struct {
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`
 	Restored restoredCommand `cmd:"" group:"Run" help:"Mark a journal as restored from a backup, so that it boots paused."`
+	Afresh   afreshCommand   `cmd:"" group:"Run" help:"Let a new journal start beside the folders of one that is gone."`
 	Move     moveCommand     `cmd:"" group:"Run" help:"Move a SQLite journal to PostgreSQL, and verify the copy."`
 	Version  versionCommand  `cmd:"" group:"Run" help:"Print the version."`
 }

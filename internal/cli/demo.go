@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -146,6 +147,7 @@ func (d *demo) showAnswer(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	files, err := os.ReadDir(d.config.OutboxDir())
+	files = slices.DeleteFunc(files, func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), ".") })
 	if err != nil {
 		return false, err
 	}

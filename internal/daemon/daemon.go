@@ -79,7 +79,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	cleaner := &retention.Cleaner{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, WithLease: withLease, Now: now, Log: log}
 
 	// Any process finishes what has been accepted, whichever process accepted it.
-	d.services = append(d.services, d.heartbeat, cleaner.Run, server.Reporter.Run, d.webhookSender().Run,
+	d.services = append(d.services, d.heartbeat, r.notes.run, cleaner.Run, server.Reporter.Run, d.webhookSender().Run,
 		(&settle.DamageChecker{Journal: r.Journal, Rules: rules, Now: now, Log: log}).Run,
 		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
 		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
@@ -136,6 +136,7 @@ func (d *Daemon) heartbeat(ctx context.Context) {
 		if err := d.node.Heartbeat(ctx); err != nil {
 			return err
 		}
+		d.notes.afterHeartbeat()
 		// This is how a node learns that a payer has moved, even if no customer calls it.
 		_, err := d.Journal.Directory(ctx)
 		return err
@@ -161,6 +162,9 @@ func (d *Daemon) Run(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 		d.log.Info("stopping: finishing what is in flight")
+	case <-d.Journal.WentBack():
+		d.log.Error("stopping: the journal has gone back in time, and must be opened again")
+		err = journal.ErrWentBack
 	case err = <-served:
 	}
 	stopWork()

@@ -2,9 +2,12 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/remessa/remessa/ingest"
@@ -12,14 +15,23 @@ import (
 )
 
 func (c *Config) journalOptions(now func() time.Time, log *slog.Logger) journal.Options {
-	return journal.Options{Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Rail: c.railNames().Name, Reread: ingest.Items, Now: now, Log: log}
+	return journal.Options{
+		Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Rail: c.railNames().Name, Reread: ingest.Items, Now: now, Log: log,
+		Notes: slices.Collect(maps.Values(c.readNotes(log))), MustExist: c.hasAnswersOfUnknownJournal(),
+	}
 }
 
-func (c *Config) openJournal(ctx context.Context, now func() time.Time, log *slog.Logger) (*journal.Journal, error) {
+func (c *Config) openJournal(ctx context.Context, notes *noteKeeper, now func() time.Time, log *slog.Logger) (*journal.Journal, error) {
 	if err := journal.RequireMoved(ctx, c.JournalLocation(), c.sandbox()); err != nil {
 		return nil, err
 	}
-	return journal.Open(ctx, c.JournalLocation(), c.journalOptions(now, log))
+	options := c.journalOptions(now, log)
+	options.Node, options.KeepNote = notes.node, notes.keep
+	j, err := journal.Open(ctx, c.JournalLocation(), options)
+	if errors.Is(err, journal.ErrOtherJournal) {
+		err = fmt.Errorf("%w: put that journal or its backup in place or, to start with no history, run `remessa afresh`", err)
+	}
+	return j, err
 }
 
 // requireRailOfBackup keeps a restored journal from being recovered at another rail, which would

@@ -32,6 +32,7 @@ type resources struct {
 	Journal  *journal.Journal
 	Queue    Queue
 	node     *journal.Node
+	notes    *noteKeeper
 
 	closeQueue func() error
 	closers    []func() error
@@ -57,7 +58,11 @@ func openResources(ctx context.Context, c *Config, now func() time.Time, log *sl
 		return nil, fmt.Errorf("%sDATA: %w", EnvPrefix, err)
 	}
 	r.closers = append(r.closers, slot.Close)
-	if r.Journal, err = c.openJournal(ctx, now, log); err != nil {
+	if r.notes, err = c.openNoteKeeper(nodeID, log); err != nil {
+		return nil, fmt.Errorf("%sDATA: %w", EnvPrefix, err)
+	}
+	r.closers = append(r.closers, r.notes.close)
+	if r.Journal, err = c.openJournal(ctx, r.notes, now, log); err != nil {
 		return nil, fmt.Errorf("cannot open the journal (%s): %w", c.JournalSetting(), err)
 	}
 	r.closers = append(r.closers, r.Journal.Close)

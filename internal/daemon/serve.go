@@ -2,11 +2,13 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"time"
 
 	"github.com/remessa/remessa/ingest/inbox"
+	"github.com/remessa/remessa/internal/journal"
 )
 
 // Serve runs a daemon with the settings in environ, until ctx ends.
@@ -23,9 +25,14 @@ func Serve(ctx context.Context, environ []string, logTo io.Writer) error {
 		log.Warn("this setting is for another rail, and is ignored", "variable", variable, "rail", c.Rail)
 	}
 	go sizeHeap(ctx)
-	d, err := New(ctx, c, inbox.DefaultTiming, time.Now, log)
-	if err != nil {
-		return err
+	for {
+		d, err := New(ctx, c, inbox.DefaultTiming, time.Now, log)
+		if err != nil {
+			return err
+		}
+		// A journal that has gone back in time is recovered by opening it again.
+		if err := d.Run(ctx); !errors.Is(err, journal.ErrWentBack) || ctx.Err() != nil {
+			return err
+		}
 	}
-	return d.Run(ctx)
 }

@@ -35,6 +35,11 @@ type Journal struct {
 	commits   *groupcommit.Committer[job]
 	writer    *writer // owned by the committer
 	conflicts atomic.Int64
+	// note is of the last commit, and has the customers as of the controls' version notedControls. The committer owns both.
+	note          Note
+	notedControls int64
+	keepNote      func(Note)
+	wentBack      chan struct{}
 	// statements holds each read query once it is prepared.
 	statements sync.Map
 	identities identityCache
@@ -87,6 +92,13 @@ type Options struct {
 	OwnWebhook bool
 	// Rail is where this process sends payments.
 	Rail payment.RailName
+	// Notes are those that were found outside the journal.
+	Notes []Note
+	// MustExist refuses to create a journal, since there are signs of an earlier one.
+	MustExist bool
+	// Node, if set, is this process's id, and KeepNote then gets a note of each of its commits.
+	Node     string
+	KeepNote func(Note)
 	// Reread streams the items of a stored file, for a migration that needs them.
 	Reread func(io.Reader, *payment.Batch) iter.Seq2[splitter.Item, error]
 	Now    func() time.Time
@@ -103,6 +115,7 @@ func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 	e.db.SetMaxOpenConns(maxReaders + 1)
 	e.db.SetMaxIdleConns(maxReaders + 1)
 	j := &Journal{engine: e, log: options.Log, sandbox: options.Sandbox, ownWebhook: options.OwnWebhook}
+	j.note.Node, j.keepNote, j.wentBack = options.Node, options.KeepNote, make(chan struct{})
 	err = j.upgrade(ctx, &options)
 	j.dropWriter()
 	if err != nil {

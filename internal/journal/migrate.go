@@ -35,11 +35,18 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 	if err != nil {
 		return err
 	}
-	if found == 0 {
-		err = t.create(options.Sandbox)
-	} else {
+	switch {
+	case found != 0:
 		err = t.identify(options.Sandbox)
+	case options.MustExist:
+		err = ErrOtherJournal
+	default:
+		err = t.create(options.Sandbox)
 	}
+	if err != nil {
+		return err
+	}
+	notes, err := t.ownNotes(options)
 	if err != nil {
 		return err
 	}
@@ -49,7 +56,11 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 	if err := t.nameRail(options.Rail); err != nil {
 		return err
 	}
-	if err := t.doubtIfRestored(options.Now()); err != nil {
+	if err := t.checkNotes(notes, options); err != nil {
+		return err
+	}
+	before := t.head
+	if err := t.recoverIfRestored(notes, options); err != nil {
 		return err
 	}
 	purged, err := queryColumn[int64](ctx, t, `SELECT value FROM counters WHERE name = ?`, format1KeysCounter)
@@ -57,7 +68,7 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 		return err
 	}
 	j.hasFormat1Keys = len(purged) > 0
-	return t.finish(&t.head)
+	return t.finish(&before)
 }
 
 // format returns the journal's format, or zero if there is no journal yet.

@@ -16,6 +16,8 @@ const (
 	restoreGap = 10_000_000
 	// restoredCounter exists until [Open] has put the payments in doubt.
 	restoredCounter = "restored"
+	// recoveredCounter is a stamp. The last recovery from a restore accounts for every [Note] up to it.
+	recoveredCounter = "recovered"
 )
 
 // MarkRestored pauses a journal that knows nothing of what happened since it
@@ -25,25 +27,34 @@ func MarkRestored(ctx context.Context, at Location, now time.Time) error {
 		if err := t.exec(t.begin); err != nil {
 			return err
 		}
-		if format > 1 {
-			// A node that was left running must notice the pause.
-			if err := t.exec(`UPDATE journal SET controls_version = controls_version + 1`); err != nil {
-				return err
-			}
-		}
-		const reason = "this journal was restored from a backup: send again the batches that came since, then resume"
-		err := errors.Join(
-			t.exec(`UPDATE journal SET revision = revision + 1, next_number = next_number + ?,
-				paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, millis(now), payment.ActorRestore, reason),
-			t.exec(`INSERT INTO events SELECT revision, 1, 0, 0, paused_at, paused_by, CAST(? AS TEXT), '', pause_reason FROM journal`,
-				string(payment.VerbPause)),
-			t.exec(`DELETE FROM nodes`),
-			t.setCounter(restoredCounter, millis(now)))
-		if err != nil {
+		if err := t.markRestored(format, now); err != nil {
 			return err
 		}
 		return t.exec("COMMIT")
 	})
+}
+
+func (t *tx) markRestored(format int, now time.Time) error {
+	if format > 1 {
+		// A node that was left running must notice the pause.
+		if err := t.exec(`UPDATE journal SET controls_version = controls_version + 1`); err != nil {
+			return err
+		}
+	}
+	if format > 2 {
+		// A running node that finds its stamp gone opens the journal again.
+		if err := t.exec(`DELETE FROM stamps`); err != nil {
+			return err
+		}
+	}
+	const reason = "this journal was restored from a backup: send again the batches that came since, then resume"
+	return errors.Join(
+		t.exec(`UPDATE journal SET revision = revision + 1, next_number = next_number + ?,
+			paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, millis(now), payment.ActorRestore, reason),
+		t.exec(`INSERT INTO events SELECT revision, 1, 0, 0, paused_at, paused_by, CAST(? AS TEXT), '', pause_reason FROM journal`,
+			string(payment.VerbPause)),
+		t.exec(`DELETE FROM nodes`),
+		t.setCounter(restoredCounter, millis(now)))
 }
 
 // Backup writes a consistent copy of a SQLite journal, marked as restored, to
@@ -95,12 +106,27 @@ func withMaintenanceConn(ctx context.Context, at Location, use func(t *tx, forma
 	return use(t, format)
 }
 
-// doubtIfRestored puts in doubt whatever may have changed since the backup.
-func (t *tx) doubtIfRestored(now time.Time) error {
+// recoverIfRestored distrusts whatever may have changed since the backup. notes has the newest first.
+func (t *tx) recoverIfRestored(notes []Note, options *Options) error {
 	restored, err := t.affects(`DELETE FROM counters WHERE name = ?`, restoredCounter)
-	if !restored {
+	if err != nil {
 		return err
 	}
+	if !restored {
+		return t.checkCustomersAgainstLateNote(notes, options)
+	}
+	var newest Note
+	if len(notes) > 0 {
+		newest = notes[0]
+	}
+	return errors.Join(
+		t.setCounter(recoveredCounter, max(newest.Stamp, time.Now().UnixMicro())),
+		t.exec(`DELETE FROM sessions`), // Any of them may have been signed out.
+		t.checkCustomers(newest, options),
+		t.doubtPayments(options.Now()))
+}
+
+func (t *tx) doubtPayments(now time.Time) error {
 	if err := t.exec(`UPDATE batches SET after_restore = TRUE WHERE NOT sealed`); err != nil {
 		return err
 	}

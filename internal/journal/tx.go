@@ -129,6 +129,9 @@ func (t *tx) run(jobs []job) error {
 	if err := start(needed); err != nil {
 		return err
 	}
+	if err := t.requireLastCommit(); err != nil {
+		return err
+	}
 	before := t.head
 	for t.job = range jobs {
 		// Jobs run on the committer's goroutine, where their callers cannot recover a panic.
@@ -162,10 +165,7 @@ func (t *tx) finish(before *head) error {
 	if err := t.saveHead(before); err != nil {
 		return err
 	}
-	if err := t.exec("COMMIT"); err != nil {
-		return err
-	}
-	err := t.send()
+	err := t.commitWithNote()
 	t.toSignal[reportable] = t.toSignal[reportable] || emptied
 	return err
 }

@@ -39,6 +39,12 @@ CREATE TABLE damaged_files (
     blob TEXT PRIMARY KEY
 );
 
+-- The stamp of each node's last commit, which the node also keeps in a note outside the journal.
+CREATE TABLE stamps (
+    node  TEXT   PRIMARY KEY,
+    stamp BIGINT NOT NULL
+);
+
 -- The batches that left a customer together with their payer, so that the customer cannot pay them again.
 CREATE TABLE moved_batches (
     customer TEXT NOT NULL,

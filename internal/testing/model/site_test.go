@@ -61,7 +61,9 @@ func (w *world) tearDown() {
 }
 
 func (w *world) open(at journal.Location) {
-	j, err := journal.Open(ctx, at, journal.Options{Now: w.clock, Log: quiet})
+	j, err := journal.Open(ctx, at, journal.Options{
+		Now: w.clock, Log: quiet, Notes: w.notes, Node: "model", KeepNote: func(note journal.Note) { w.notes = []journal.Note{note} },
+	})
 	w.journal = j
 	w.must(err)
 	rules := &payment.Rules{HoldRepeats: payment.HoldingRules, RepeatDays: payment.DefaultRepeatDays, CallTimeout: 30 * time.Second}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/dispatch"
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
@@ -20,6 +21,8 @@ type world struct {
 	now  time.Time
 
 	site
+	// notes outlives a restore, as the note in the outbox does.
+	notes      []journal.Note
 	onPostgres bool
 	// customer is whose payer it is. If it is the company, there is a neighbour too.
 	customer splitter.CustomerName

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -48,7 +49,9 @@ func (s *Site) Drop(name string, content []byte) {
 }
 
 // Answers lists the outbox's files with a prefix and a suffix, in order of name.
-func (s *Site) Answers(prefix, suffix string) []string { return List(s.Outbox, prefix, suffix) }
+func (s *Site) Answers(prefix, suffix string) []string {
+	return slices.DeleteFunc(List(s.Outbox, prefix, suffix), func(name string) bool { return strings.HasSuffix(name, "-note") })
+}
 
 // List lists a folder's entries with a prefix and a suffix, in order of name.
 func List(dir, prefix, suffix string) []string {

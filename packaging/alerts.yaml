@@ -85,6 +85,16 @@ groups:
         labels: { severity: ticket }
         annotations: { summary: "An event has waited half an hour for the webhook of {{ or $labels.customer \"the institution\" }}." }
 
+      - alert: RemessaDiskLow
+        expr: remessa_disk_free_bytes < 2 * remessa_disk_reserve_bytes
+        labels: { severity: page }
+        annotations: { summary: "{{ $labels.instance }} refuses new files for want of disk space, or soon will." }
+
+      - alert: RemessaCustomerOverQuota
+        expr: max by (customer) (remessa_customer_over_quota) > 0
+        labels: { severity: ticket }
+        annotations: { summary: "New files from {{ $labels.customer }} wait, since it is over its daily quota." }
+
       - alert: RemessaInboxStuck
         expr: remessa_oldest_inbox_file_age_seconds > 600
         labels: { severity: ticket }

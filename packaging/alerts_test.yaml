@@ -27,3 +27,26 @@ tests:
   - alert_rule_test:
       - { eval_time: 3m, alertname: RemessaDown, exp_alerts: *down }
     interval: 1m
+
+  # The disk of node a falls below twice its reserve at minute 5. Customer acme is over its quota on both nodes, until minute 5.
+  - interval: 1m
+    input_series:
+      - { series: 'remessa_disk_free_bytes{instance="a"}', values: 200x4 199x10 }
+      - { series: 'remessa_disk_free_bytes{instance="b"}', values: 900x15 }
+      - { series: 'remessa_disk_reserve_bytes{instance="a"}', values: 100x15 }
+      - { series: 'remessa_disk_reserve_bytes{instance="b"}', values: 100x15 }
+      - { series: 'remessa_customer_over_quota{instance="a", customer="acme"}', values: 1x4 stale }
+      - { series: 'remessa_customer_over_quota{instance="b", customer="acme"}', values: 1x4 stale }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: RemessaDiskLow, exp_alerts: [] }
+      - eval_time: 6m
+        alertname: RemessaDiskLow
+        exp_alerts:
+          - exp_labels: { severity: page, instance: a }
+            exp_annotations: { summary: "a refuses new files for want of disk space, or soon will." }
+      - eval_time: 4m
+        alertname: RemessaCustomerOverQuota
+        exp_alerts:
+          - exp_labels: { severity: ticket, customer: acme }
+            exp_annotations: { summary: "New files from acme wait, since it is over its daily quota." }
+      - { eval_time: 6m, alertname: RemessaCustomerOverQuota, exp_alerts: [] }

@@ -8,6 +8,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/splitter"
 )
 
 // A Previewer says what would become of a batch. Each call to open reads its file from the start.
@@ -47,11 +48,16 @@ func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Or
 	return report, preview, err
 }
 
-// Keep stores an upload as it is, to be previewed and submitted later. It expires by itself.
-func (r *Receiver) Keep(ctx context.Context, body io.Reader) (id payment.BlobID, err error) {
+// Keep stores an upload as it is, to be previewed and submitted later. It expires by itself,
+// and counts against the customer's quota meanwhile.
+func (r *Receiver) Keep(ctx context.Context, customer splitter.CustomerName, body io.Reader) (id payment.BlobID, err error) {
 	err = r.withSlot(ctx, func() error {
+		if err := r.Space.Check(customer); err != nil {
+			return err
+		}
 		id, err = r.Journal.StoreBlob(ctx, func(w io.Writer) error {
-			_, err := io.Copy(w, body)
+			size, err := r.Space.Copy(w, body)
+			r.Space.Charge(customer, size)
 			return err
 		})
 		return err

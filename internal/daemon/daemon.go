@@ -84,8 +84,11 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
 		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {
+		space := &ingest.Space{Dir: c.Data, QuotaBytes: c.CustomerQuotaMB << 20, Now: now}
+		server.Checks["disk"] = api.Check{Try: space.CheckDisk}
+		measured.WatchSpace(space)
 		acceptor := &ingest.Acceptor{
-			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
+			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, Space: space, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
 		}
 		fileInbox := &inbox.Inboxes{
 			Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Language: c.Language, Timing: timing,

@@ -166,7 +166,7 @@ func (r *run) useSmallDisks() {
 		full("data folder full", data, func(r *run) {
 			r.nodes[0].Do(http.StatusServiceUnavailable, http.MethodPost, "/remittances", r.senders[0].files[0])
 			r.senders[0].drop(r.senders[0].files[0])
-			r.nodes[0].Log.Await(r.t, "no space left on device")
+			r.nodes[0].Log.Await(r.t, "the disk is nearly full")
 			rig.Contains(r.t, r.nodes[0].AwaitStatus("/health", http.StatusServiceUnavailable), "the journal cannot be written")
 		}),
 		full("outbox full", outbox, func(r *run) {

@@ -91,7 +91,7 @@ func (s *Console) readParts(c *fiber.Ctx, parts *multipart.Reader, into url.Valu
 		case err != nil:
 			return nil //nolint:nilerr // The form has ended, or the rest counts as left out.
 		case part.FileName() != "" && !into.Has("upload"):
-			id, err := s.Uploads.Keep(c.UserContext(), io.MultiReader(strings.NewReader(ownerLine(c)), part))
+			id, err := s.Uploads.Keep(c.UserContext(), access.ActorOf(c).Scope().Customer, io.MultiReader(strings.NewReader(ownerLine(c)), part))
 			if err != nil {
 				return err
 			}

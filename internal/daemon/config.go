@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,6 +12,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/caarlos0/env/v11"
@@ -97,25 +99,30 @@ type Config struct {
 	HoldRepeats  []payment.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
 	RepeatDays   int                  `env:"REPEAT_DAYS" envDefault:"20" expects:"a whole number of days"`
 
-	Language      locale.Locale `env:"LANG" envDefault:"en" expects:"en or pt-BR"`
-	Receipts      bool          `env:"RETORNO_RECEIPTS" expects:"true or false"`
-	CustomerQuotaMB int64 `env:"CUSTOMER_QUOTA_MB" envDefault:"2048" expects:"a whole number of MiB a day"`
-	RetentionDays int           `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`
-	LogLevel      slog.Level    `env:"LOG_LEVEL" envDefault:"info" expects:"debug, info, warn or error"`
+	Language        locale.Locale `env:"LANG" envDefault:"en" expects:"en or pt-BR"`
+	Receipts        bool          `env:"RETORNO_RECEIPTS" expects:"true or false"`
+	CustomerQuotaMB int64         `env:"CUSTOMER_QUOTA_MB" envDefault:"2048" expects:"a whole number of MiB a day"`
+	RetentionDays   int           `env:"RETENTION_DAYS" envDefault:"1825" expects:"a whole number of days"`
+	LogLevel        slog.Level    `env:"LOG_LEVEL" envDefault:"info" expects:"debug, info, warn or error"`
 
 	// These are worked out from the above.
-	tokens   []access.Token
-	starkKey starkbank.Key
-	unknown  []string
+	tokens      []access.Token
+	starkKey    starkbank.Key
+	certificate tls.Certificate
+	unknown     []string
 	// unused lists the settings that are set but do not apply to this rail.
 	unused []string
 	faults map[string]string
+
+	// environ is kept so that a reload finds the same files.
+	environ  []string
+	reloaded atomic.Pointer[Config]
 }
 
 // ReadConfig parses the settings. The caller validates those that it uses,
 // and then asks for Err.
 func ReadConfig(environ []string) *Config {
-	c := &Config{faults: map[string]string{}}
+	c := &Config{faults: map[string]string{}, environ: environ}
 	values := env.ToMap(environ)
 	fields := map[string]reflect.StructField{}
 	known := []string{"URL"}

@@ -53,6 +53,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		return nil, err
 	}
 	d := &Daemon{resources: r, config: c, now: now, log: log, rail: c.openRail(now)}
+	r.node.Log = log
 	rules, withLease := c.Rules(), r.node.WithLease
 	rules.CallTimeout = d.rail.timeout
 	inquirer := &settle.Inquirer{Rail: d.rail.lookUp, Names: rules.Rail, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
@@ -61,11 +62,12 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	timedQueue := measured.TimeConfirms(r.Queue)
 	service := operator.New(r.Journal, operator.Config{
 		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
-		Provider: d.rail.provider, Inquirer: inquirer, HasApprover: c.hasApprover(), Language: c.Language, Now: now, Log: log,
+		Provider: d.rail.provider, Inquirer: inquirer, Language: c.Language, Now: now, Log: log,
+		HasApprover: func() bool { return c.latest().hasApprover() },
 		Institution: strings.TrimSpace(c.InstitutionName), PayingBank: c.payingBank(),
 	})
 	server := &api.Server{
-		Guard:    &access.Guard{Tokens: c.tokens, Operator: service},
+		Guard:    &access.Guard{Tokens: func() []access.Token { return c.latest().tokens }, Operator: service},
 		Operator: service,
 		Reporter: &report.Reporter{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, WithLease: withLease, Now: now, Log: log},
 		Checks: map[string]api.Check{
@@ -84,6 +86,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
 		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {
+		d.services = append(d.services, func(ctx context.Context) { d.warnOfMissingApprovers(ctx, service) })
 		space := &ingest.Space{Dir: c.Data, QuotaBytes: c.CustomerQuotaMB << 20, Now: now}
 		server.Checks["disk"] = api.Check{Try: space.CheckDisk}
 		measured.WatchSpace(space)

@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"net"
 )
 
@@ -12,9 +11,6 @@ func (c *Config) listen(ctx context.Context) (net.Listener, error) {
 	if err != nil || c.TLSCert == "" {
 		return listener, err
 	}
-	certificate, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey)
-	if err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}), nil
+	latest := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &c.latest().certificate, nil }
+	return tls.NewListener(listener, &tls.Config{GetCertificate: latest, MinVersion: tls.VersionTLS12}), nil
 }

@@ -27,15 +27,17 @@ type rail struct {
 	provider settlement.Provider
 	timeout  time.Duration
 	close    func()
+	// useCredential makes later calls with the token or the key in the given settings.
+	useCredential func(*Config)
 }
 
 func (c *Config) openRail(now func() time.Time) rail {
 	switch c.Rail {
 	case railHTTP:
 		r := httprail.New(httprail.Config{
-			URL: c.RailURL, LookUpURL: c.RailLookUpURL, Token: c.RailToken, Concurrency: c.workers(), PerSecond: c.RailRate,
+			URL: c.RailURL, LookUpURL: c.RailLookUpURL, Token: c.latest().RailToken, Concurrency: c.workers(), PerSecond: c.RailRate,
 		})
-		opened := rail{Rail: r, timeout: c.RailTimeout, close: r.Close}
+		opened := rail{Rail: r, timeout: c.RailTimeout, close: r.Close, useCredential: func(next *Config) { r.SetToken(next.RailToken) }}
 		if c.RailLookUpURL != "" {
 			opened.lookUp = r
 		}
@@ -46,12 +48,15 @@ func (c *Config) openRail(now func() time.Time) rail {
 			usual = starkbank.SandboxURL
 		}
 		r := starkbank.New(starkbank.Config{
-			URL: cmp.Or(strings.TrimSuffix(c.RailURL, "/"), usual), AccessID: c.StarkAccessID, Key: c.starkKey,
+			URL: cmp.Or(strings.TrimSuffix(c.RailURL, "/"), usual), AccessID: c.StarkAccessID, Key: c.latest().starkKey,
 			Concurrency: c.workers(), PerSecond: c.RailRate, Now: now,
 		})
-		return rail{Rail: r, lookUp: r, provider: r, timeout: c.RailTimeout, close: r.Close}
+		return rail{
+			Rail: r, lookUp: r, provider: r, timeout: c.RailTimeout, close: r.Close,
+			useCredential: func(next *Config) { r.SetKey(next.starkKey) },
+		}
 	case railSandbox:
-		return rail{Rail: sandbox.Rail{}, timeout: min(sandboxTimeout, c.RailTimeout), close: func() {}}
+		return rail{Rail: sandbox.Rail{}, timeout: min(sandboxTimeout, c.RailTimeout), close: func() {}, useCredential: func(*Config) {}}
 	}
 	// To fall back on the sandbox would report payments as made.
 	panic("rail " + c.Rail + " passed validation, and openRail has no case for it")

@@ -121,7 +121,7 @@ func (c *Config) validateAccess() {
 	c.require(c.TLSCert == "" || c.TLSKey != "", "TLS_KEY", "is required with "+EnvPrefix+"TLS_CERT")
 	c.require(c.TLSKey == "" || c.TLSCert != "", "TLS_CERT", "is required with "+EnvPrefix+"TLS_KEY")
 	if c.TLSCert != "" && c.TLSKey != "" {
-		if _, err := tls.LoadX509KeyPair(c.TLSCert, c.TLSKey); err != nil {
+		if c.certificate, err = tls.LoadX509KeyPair(c.TLSCert, c.TLSKey); err != nil {
 			c.fault("TLS_CERT", "the certificate and its key cannot be loaded: "+err.Error())
 		}
 	}
@@ -181,10 +181,6 @@ func (c *Config) validateAgainst(customers *payment.Directory) error {
 	for _, payer := range c.Payers {
 		owner := customers.OwnerOf(payer)
 		c.require(owner == payment.Institution, "PAYERS", fmt.Sprintf("one of them belongs to customer %s: remove it here, or there first", owner))
-	}
-	for _, customer := range customers.All() {
-		c.require(!c.has(roleIngest) || c.hasApprover() || !operator.LacksApprover(customer), "TOKENS",
-			fmt.Sprintf("customer %s has a threshold, and nobody could approve: %s", customer.Name, addApprover))
 	}
 	c.require(c.Rail != railStarkBank || customers.Empty(), "RAIL", "the journal has customers, and one Stark Bank credential pays for one payer")
 	return c.Err()

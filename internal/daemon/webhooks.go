@@ -21,8 +21,12 @@ func (c *Config) validateWebhook() {
 }
 
 func (d *Daemon) webhookSender() *webhook.Sender {
+	own := func() webhook.Endpoint {
+		c := d.config.latest()
+		return webhook.Endpoint{URL: c.WebhookURL, Secret: c.WebhookSecret, Trusted: true}
+	}
 	return &webhook.Sender{
-		Journal: d.Journal, Own: webhook.Endpoint{URL: d.config.WebhookURL, Secret: d.config.WebhookSecret, Trusted: true},
+		Journal: d.Journal, Own: own,
 		AllowPrivate: d.config.WebhookPrivate, WithLease: d.node.WithLease, Now: d.now, Log: d.log,
 	}
 }

@@ -69,7 +69,7 @@ func (p *Publisher) Run(ctx context.Context) {
 
 func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.Identity, depth broker.Depth) {
 	done := false
-	err := p.WithLease(ctx, fmt.Sprint("publish ", batch.First), func() error {
+	err := p.WithLease(ctx, fmt.Sprint("publish ", batch.First), func(ctx context.Context) error {
 		// The cursor is read again, now that nobody else is moving it.
 		b, err := p.Journal.Reload(ctx, batch)
 		if err == nil && b.Published < b.Total {

@@ -65,7 +65,7 @@ func (s *Stager) Run(ctx context.Context) {
 	loop.Loop{Name: "split a batch", Every: pollEvery, Wake: s.Journal.Admitted, Log: s.Log}.Run(ctx, func(ctx context.Context) error {
 		busy, err := s.hasWork(ctx)
 		if busy {
-			err = s.WithLease(ctx, "stage", func() error { return s.StageAll(ctx) })
+			err = s.WithLease(ctx, "stage", func(ctx context.Context) error { return s.StageAll(ctx) })
 		}
 		if errors.Is(err, journal.ErrAlreadyDone) {
 			return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -292,16 +293,41 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		_, err = s.Join(ctx, "c", "another queue")
 		rig.Equal(t, "a conflict", errors.As(err, new(*journal.QueueConflict)), true)
 		var ran []string
-		run := func(name string) func() error {
-			return func() error {
+		run := func(name string) func(context.Context) error {
+			return func(context.Context) error {
 				ran = append(ran, name)
 				return nil
 			}
 		}
-		rig.Must(t, a.WithLease(ctx, "task", func() error {
+		rig.Must(t, a.WithLease(ctx, "task", func(ctx context.Context) error {
 			return errors.Join(b.WithLease(ctx, "task", run("beside a")), b.WithLease(ctx, "other", run("another task")), a.Leave(ctx), b.WithLease(ctx, "task", run("after a")))
 		}))
 		rig.Equal(t, "what ran", fmt.Sprint(ran), "[another task after a]")
+	},
+	"a lease lasts while its task uses the journal, and passes on once the task is stuck": func(ctx context.Context, t *testing.T, s subject) {
+		a, err := s.Join(ctx, "a", "queue")
+		rig.Must(t, err)
+		b, err := s.another().Join(ctx, "b", "queue")
+		rig.Must(t, err)
+		log := &rig.Log{}
+		a.StuckAfter, a.Log = time.Second, slog.New(slog.NewTextHandler(log, nil))
+		takenOver := func() (taken bool) {
+			rig.Must(t, a.Heartbeat(ctx))
+			rig.Must(t, b.WithLease(ctx, "task", func(context.Context) error {
+				taken = true
+				return nil
+			}))
+			return taken
+		}
+		rig.Must(t, a.WithLease(ctx, "task", func(leased context.Context) error {
+			for start := time.Now(); time.Since(start) < a.StuckAfter*3/2; {
+				rig.Must(t, s.Check(leased))
+				rig.Equal(t, "taken from a task at work", takenOver(), false)
+			}
+			log.Await(t, "seems stuck")
+			rig.Await(t, "the other node to take over", func() (string, bool) { return log.String(), takenOver() })
+			return nil
+		}))
 	},
 	"searches and exports go on past one span of numbers": func(ctx context.Context, t *testing.T, s subject) {
 		s.sealed("a", today, today)

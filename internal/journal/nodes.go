@@ -3,6 +3,8 @@ package journal
 import (
 	"context"
 	"fmt"
+	"log/slog"
+	"sync"
 	"time"
 )
 
@@ -11,12 +13,17 @@ const (
 	HeartbeatInterval = 2 * time.Second
 	// nodeTimeout is how long a node keeps its leases without a heartbeat.
 	nodeTimeout = 10 * time.Second
+	stuckAfter  = 2 * time.Minute
 )
 
 // A Node is one process among those that share the journal. Its leases only spare the
 // others duplicate work: every step under one is also guarded in the transaction that
 // records it, so a node that resumes after a long stall cannot corrupt anything.
 type Node struct {
+	// StuckAfter is how long a task keeps its lease without using the journal.
+	StuckAfter time.Duration
+	Log        *slog.Logger
+
 	journal   *Journal
 	id, queue string
 }
@@ -31,7 +38,7 @@ func (c *QueueConflict) Error() string {
 // Join registers a process. One that restarts under its old id need not wait
 // for its old leases to lapse. queue describes where its items go.
 func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
-	n := &Node{journal: j, id: id, queue: queue}
+	n := &Node{StuckAfter: stuckAfter, Log: slog.Default(), journal: j, id: id, queue: queue}
 	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		others, err := queryColumn[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
 			id, queue, aliveSince())
@@ -72,8 +79,9 @@ func (n *Node) leave(t *tx) error {
 	return t.exec(`DELETE FROM nodes WHERE id = ?`, n.id)
 }
 
-// WithLease runs work unless another live node holds the lease for the same task.
-func (n *Node) WithLease(ctx context.Context, task string, work func() error) error {
+// WithLease runs work unless another live node holds the lease for the same task. The node's heartbeat
+// goes on while one goroutine is stuck, so the lease is also given up if work stops using the journal.
+func (n *Node) WithLease(ctx context.Context, task string, work func(context.Context) error) error {
 	const heldByAnother = `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN (SELECT id FROM nodes WHERE seen_at > ?)`
 	j := n.journal
 	holders, err := queryColumn[string](ctx, j, heldByAnother, task, n.id, aliveSince())
@@ -91,10 +99,45 @@ func (n *Node) WithLease(ctx context.Context, task string, work func() error) er
 	if err != nil || !taken {
 		return err
 	}
-	err = work()
 	// Nobody waits for this. If it fails, this node can still take the task again.
-	j.submit(context.WithoutCancel(ctx), func(t *tx) error {
-		return t.exec(`DELETE FROM leases WHERE name = ? AND node = ?`, task, n.id)
+	release := func() {
+		j.submit(context.WithoutCancel(ctx), func(t *tx) error {
+			return t.exec(`DELETE FROM leases WHERE name = ? AND node = ?`, task, n.id)
+		})
+	}
+	defer release()
+	// The work is not cancelled, since it may only be slow, and would then never finish.
+	watch := &watchdog{limit: n.StuckAfter}
+	watch.timer = time.AfterFunc(n.StuckAfter, func() {
+		n.Log.Error("a task seems stuck; giving up its lease, so that another node can take over", "task", task)
+		release()
 	})
-	return err
+	defer watch.stop()
+	return work(context.WithValue(ctx, watchdogKey{}, watch))
+}
+
+// A watchdog fires when the work under a lease has not used the journal for its limit.
+type watchdog struct {
+	mu    sync.Mutex
+	timer *time.Timer
+	limit time.Duration
+}
+
+type watchdogKey struct{}
+
+// noteProgress puts off the watchdog of the lease that ctx is under, if any. One that has fired or been stopped stays so.
+func noteProgress(ctx context.Context) {
+	if w, leased := ctx.Value(watchdogKey{}).(*watchdog); leased {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if w.timer.Stop() {
+			w.timer.Reset(w.limit)
+		}
+	}
+}
+
+func (w *watchdog) stop() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.timer.Stop()
 }

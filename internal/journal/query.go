@@ -20,6 +20,7 @@ func (j *Journal) each(ctx context.Context, scan func(*sql.Rows) error, query st
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	noteProgress(ctx)
 	ctx, cancel := j.withTimeout(ctx)
 	defer cancel()
 	cached, ok := j.statements.Load(query)

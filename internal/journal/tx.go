@@ -49,6 +49,7 @@ type job struct {
 
 // submit queues a job, and returns a function that waits for its commit.
 func (j *Journal) submit(ctx context.Context, run func(*tx) error) (wait func() error) {
+	noteProgress(ctx)
 	return j.commits.Submit(ctx, job{run: run})
 }
 
@@ -58,6 +59,7 @@ func (j *Journal) write(ctx context.Context, run func(*tx) error) error { return
 // anything. The caller gets the refusal as its error, but the other jobs of the group are
 // not rolled back.
 func (j *Journal) writeOrRefuse(ctx context.Context, needs int64, run func(*tx) (refusal, err error)) error {
+	noteProgress(ctx)
 	var refusal error
 	err := j.commits.Submit(ctx, job{needs: needs, run: func(t *tx) (err error) {
 		refusal, err = run(t)

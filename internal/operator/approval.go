@@ -1,11 +1,13 @@
 package operator
 
 import (
+	"context"
 	"errors"
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/splitter"
 )
 
 // These keep paying and approving in different hands.
@@ -33,12 +35,29 @@ func (a Actor) requireRoleFor(decision *payment.Decision) error {
 	return nil
 }
 
-// LacksApprover reports whether a customer has a threshold, and no token of its own to approve with.
-func LacksApprover(c *payment.Customer) bool {
+// lacksApprover reports whether a customer has a threshold, and no token of its own to approve with.
+func lacksApprover(c *payment.Customer) bool {
 	return c.ApprovalAboveCents > 0 && !slices.ContainsFunc(c.Tokens, func(t payment.Token) bool { return Role(t.Role) == RoleApprove })
 }
 
-func (s *Service) nobodyApproves(c *payment.Customer) bool { return !s.HasApprover && LacksApprover(c) }
+func (s *Service) nobodyApproves(c *payment.Customer) bool {
+	return lacksApprover(c) && !s.HasApprover()
+}
+
+// WithoutApprover lists the customers that have a threshold, and for whom no token that this node knows can approve.
+func (s *Service) WithoutApprover(ctx context.Context) ([]splitter.CustomerName, error) {
+	directory, err := s.journal.Directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var names []splitter.CustomerName
+	for _, c := range directory.All() {
+		if s.nobodyApproves(c) {
+			names = append(names, c.Name)
+		}
+	}
+	return names, nil
+}
 
 // Summarize returns a batch, with what approving it would let go if it awaits that.
 func (s *Service) Summarize(b *payment.Batch) view.Batch {

@@ -40,8 +40,8 @@ type Config struct {
 	OnePayer bool
 	// Institution and PayingBank are for receipts, as in [receipt.Issuer].
 	Institution, PayingBank string
-	// HasApprover means that the institution has a token that approves, for any customer.
-	HasApprover bool
+	// HasApprover reports whether the institution has a token that approves, for any customer.
+	HasApprover func() bool
 	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
 	Inquirer *settle.Inquirer

@@ -55,7 +55,7 @@ func (r *Reporter) Run(ctx context.Context) {
 
 func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 	done := false
-	err := r.WithLease(ctx, fmt.Sprint("report ", seen.First), func() error {
+	err := r.WithLease(ctx, fmt.Sprint("report ", seen.First), func(ctx context.Context) error {
 		b, err := r.Journal.Reload(ctx, &seen.Identity)
 		if err == nil && b.Rounds == seen.Rounds {
 			err = r.report(ctx, b)

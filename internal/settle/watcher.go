@@ -41,7 +41,7 @@ var lookBacks = [...]struct{ every, span time.Duration }{{5 * time.Minute, 15 * 
 // Run watches until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
 	loop.Loop{Name: "read the rail's status updates", Every: w.Every, Log: w.Log}.Run(ctx, func(ctx context.Context) error {
-		return w.WithLease(ctx, "watch", func() error { return w.Poll(ctx) })
+		return w.WithLease(ctx, "watch", func(ctx context.Context) error { return w.Poll(ctx) })
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -39,12 +40,18 @@ type Config struct {
 type Rail struct {
 	config Config
 	client *wire.Client
+	token  atomic.Pointer[string]
 }
 
 // New returns a rail. It makes no call.
 func New(config Config) *Rail {
-	return &Rail{config: config, client: wire.NewClient(config.Concurrency, config.PerSecond)}
+	r := &Rail{config: config, client: wire.NewClient(config.Concurrency, config.PerSecond)}
+	r.SetToken(config.Token)
+	return r
 }
+
+// SetToken replaces the bearer token, for the calls that start afterwards.
+func (r *Rail) SetToken(token string) { r.token.Store(&token) }
 
 // Close drops the idle connections.
 func (r *Rail) Close() { r.client.Close() }
@@ -126,8 +133,8 @@ func orderOf(responseBody []byte) *splitter.Payment {
 }
 
 func (r *Rail) do(request *http.Request) (status int, responseBody []byte, failure *wire.Error) {
-	if r.config.Token != "" {
-		request.Header.Set("Authorization", "Bearer "+r.config.Token)
+	if token := *r.token.Load(); token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	return r.client.Do(request)
 }

@@ -79,7 +79,7 @@ func call[Decoded any](ctx context.Context, r *Rail, method, path string, body [
 	now := strconv.FormatInt(r.config.Now().Unix(), 10)
 	request.Header.Set("Access-Id", r.config.AccessID)
 	request.Header.Set("Access-Time", now)
-	request.Header.Set("Access-Signature", r.config.Key.sign(r.config.AccessID+":"+now+":"+string(body)))
+	request.Header.Set("Access-Signature", r.key.Load().sign(r.config.AccessID+":"+now+":"+string(body)))
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept-Language", "en-US") // Reasons are prose, and are matched as such.
 

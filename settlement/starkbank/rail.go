@@ -10,6 +10,7 @@ package starkbank
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/remessa/remessa/settlement"
@@ -43,14 +44,20 @@ type Rail struct {
 	config Config
 	client *wire.Client
 	funds  *funds
+	key    atomic.Pointer[Key]
 	// ispbs caches each bank code's ISPB.
 	ispbs sync.Map
 }
 
 // New returns a rail. It makes no call.
 func New(config Config) *Rail {
-	return &Rail{config: config, client: wire.NewClient(config.Concurrency, config.PerSecond), funds: newFunds()}
+	r := &Rail{config: config, client: wire.NewClient(config.Concurrency, config.PerSecond), funds: newFunds()}
+	r.SetKey(config.Key)
+	return r
 }
+
+// SetKey replaces the private key, for the calls that start afterwards.
+func (r *Rail) SetKey(key Key) { r.key.Store(&key) }
 
 // Close drops the idle connections.
 func (r *Rail) Close() { r.client.Close() }

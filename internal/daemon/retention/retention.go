@@ -72,7 +72,7 @@ func (c *Cleaner) clean(ctx context.Context) error {
 	if c.DropRejected != nil {
 		err = errors.Join(err, c.DropRejected(expired))
 	}
-	return errors.Join(err, c.WithLease(ctx, "retention", func() error {
+	return errors.Join(err, c.WithLease(ctx, "retention", func(ctx context.Context) error {
 		deadLetters := 0
 		batches, err := c.Journal.Purge(ctx, expired)
 		err = errors.Join(err, c.Queue.DropDeadLetters(ctx, expired, func(broker.Message) { deadLetters++ }))

@@ -96,5 +96,6 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// WithLease runs work, unless another process holds the lease for the same task.
-type WithLease func(ctx context.Context, task string, work func() error) error
+// WithLease runs work, unless another process holds the lease for the same task. The work
+// must use the context that it is given, which is how the lease knows that the work is not stuck.
+type WithLease func(ctx context.Context, task string, work func(context.Context) error) error

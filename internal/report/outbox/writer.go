@@ -63,7 +63,7 @@ func (w *Writer) deliver(ctx context.Context) error {
 		w.failing.Store(false)
 		return err
 	}
-	return w.WithLease(ctx, strings.TrimSpace("outbox "+string(w.Customer)), func() error {
+	return w.WithLease(ctx, strings.TrimSpace("outbox "+string(w.Customer)), func(ctx context.Context) error {
 		for {
 			answers, err := w.Journal.UndeliveredTo(ctx, w.Customer, answersPerPage)
 			if err != nil || len(answers) == 0 {

@@ -34,8 +34,8 @@ type Journal interface {
 // A Sender delivers each event at least once.
 type Sender struct {
 	Journal Journal
-	// Own is the institution's endpoint, if it has one.
-	Own Endpoint
+	// Own returns the institution's endpoint, if it has one.
+	Own func() Endpoint
 	// AllowPrivate lets customers' endpoints be at private addresses.
 	AllowPrivate bool
 	WithLease    loop.WithLease
@@ -63,7 +63,7 @@ func (s *Sender) Run(ctx context.Context) {
 
 func (s *Sender) sendWithLease(ctx context.Context, client *client, customer splitter.CustomerName) {
 	tried := false
-	err := s.WithLease(ctx, "webhooks "+string(customer), func() error {
+	err := s.WithLease(ctx, "webhooks "+string(customer), func(ctx context.Context) error {
 		for {
 			more, err := s.sendNext(ctx, client, customer)
 			if !more || err != nil {
@@ -91,7 +91,7 @@ func (s *Sender) sendNext(ctx context.Context, client *client, customer splitter
 	}
 	endpoint := Endpoint{URL: try.URL, Secret: try.Secret, Trusted: s.AllowPrivate}
 	if customer == payment.Institution {
-		endpoint = s.Own
+		endpoint = s.Own()
 	}
 	response := client.post(ctx, endpoint, &try.Webhook)
 	if response.delivered() {

@@ -2,7 +2,6 @@ package system
 
 import (
 	"fmt"
-	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -136,11 +135,20 @@ func TestApproval_ACustomerNeedsAnApprover(t *testing.T) {
 	w.as("bia").Act(http.StatusOK, "/remittances/two/approve?customer=acme")
 	acme.AwaitCounts("two", "settled=1")
 
-	w.stop()
-	c := daemon.ReadConfig(without)
-	rig.Must(t, c.Validate())
-	_, err := daemon.New(t.Context(), c, w.timing, w.clock.Now, slog.New(slog.DiscardHandler))
-	rig.Contains(t, fmt.Sprint(err), "customer acme has a threshold", "name:approve:secret")
-	err = daemon.ReadConfig(append(without, "REMESSA_APPROVAL_ABOVE_CENTS=1")).Validate()
+	// A node that lacks that approver boots, holds, and says so.
+	w.Env = slices.Clone(without)
+	w.restart()
+	acme.URL = w.URL
+	w.log.Await(t, `stay held" customer=acme`)
+	rig.Contains(t, w.Get("/health"), `"approval":"nobody can approve`)
+	acme.AwaitCounts(acme.Submit(rig.JSONBatch("three", 3, 1)), "held=1")
+	w.Act(http.StatusForbidden, "/remittances/three/approve?customer=acme")
+	w.restart(namedTokens)
+	acme.URL = w.URL
+	rig.Equal(t, "health still warns", strings.Contains(w.Get("/health"), "approval"), false)
+	w.as("bia").Act(http.StatusOK, "/remittances/three/approve?customer=acme")
+	acme.AwaitCounts("three", "settled=1")
+
+	err := daemon.ReadConfig(append(without, "REMESSA_APPROVAL_ABOVE_CENTS=1")).Validate()
 	rig.Contains(t, fmt.Sprint(err), "REMESSA_APPROVAL_ABOVE_CENTS", "name:approve:secret")
 }

@@ -25,7 +25,8 @@ var ErrOtherOrigin = httpx.Fail(fiber.StatusForbidden, "requests from other orig
 
 // A Guard knows the institution's tokens. With none, whoever has no customer's token is [Anonymous].
 type Guard struct {
-	Tokens []Token
+	// Tokens is asked at each request, since a reload may change them.
+	Tokens func() []Token
 	// Operator knows the customers' tokens, and the sessions.
 	Operator *operator.Service
 }
@@ -59,7 +60,7 @@ func (g *Guard) Identify(c *fiber.Ctx) error {
 		return ErrOtherOrigin
 	}
 	// This stops DNS rebinding: any site can point its own name at this machine.
-	if len(g.Tokens) == 0 && !IsLoopback(host) {
+	if len(g.Tokens()) == 0 && !IsLoopback(host) {
 		return httpx.Fail(fiber.StatusForbidden, "with no token set, this service answers only as localhost")
 	}
 	actor, err := g.actorOf(c)

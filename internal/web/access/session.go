@@ -19,7 +19,7 @@ func (g *Guard) actorOf(c *fiber.Ctx) (operator.Actor, error) {
 	scheme, secret, _ := strings.Cut(c.Get(fiber.HeaderAuthorization), " ")
 	secret = strings.TrimSpace(secret)
 	switch {
-	case strings.EqualFold(scheme, "Bearer") && (len(g.Tokens) > 0 || strings.HasPrefix(secret, operator.TokenPrefix)):
+	case strings.EqualFold(scheme, "Bearer") && (len(g.Tokens()) > 0 || strings.HasPrefix(secret, operator.TokenPrefix)):
 		return g.actorWith(c.UserContext(), g.Operator.HashOf(secret))
 	case c.Cookies(cookieName) != "":
 		token, err := g.Operator.SessionToken(c.UserContext(), c.Cookies(cookieName))
@@ -30,7 +30,7 @@ func (g *Guard) actorOf(c *fiber.Ctx) (operator.Actor, error) {
 			return operator.Actor{}, err
 		}
 	}
-	if len(g.Tokens) == 0 {
+	if len(g.Tokens()) == 0 {
 		return Anonymous, nil
 	}
 	return operator.Actor{}, nil
@@ -38,7 +38,7 @@ func (g *Guard) actorOf(c *fiber.Ctx) (operator.Actor, error) {
 
 // actorWith compares hashes, so the time that it takes says nothing about a secret.
 func (g *Guard) actorWith(ctx context.Context, hash payment.SecretHash) (operator.Actor, error) {
-	for _, token := range g.Tokens {
+	for _, token := range g.Tokens() {
 		if g.Operator.HashOf(token.Secret) == hash {
 			return token.Actor, nil
 		}

@@ -80,6 +80,10 @@ func (s *Server) health(c *fiber.Ctx) error {
 	if payments, files, err := s.Operator.Damage(ctx); err == nil && payments+files > 0 {
 		record("damage", fmt.Sprintf("damaged payments: %d, damaged files: %d; the log names their batches", payments, files), true)
 	}
+	// A missing approver holds only some batches, and another node may have one. Health needs no token, so no customer is named.
+	if customers, err := s.Operator.WithoutApprover(ctx); err == nil && len(customers) > 0 {
+		record("approval", "nobody can approve on this node for a customer that has a threshold; its batches above it stay held", true)
+	}
 	checks.Wait()
 
 	if health.Status != "ok" {

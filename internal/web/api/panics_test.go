@@ -17,7 +17,7 @@ import (
 func TestAPanicCostsOnlyItsRequest(t *testing.T) {
 	log := &rig.Log{}
 	server := &api.Server{
-		Guard: &access.Guard{}, Log: slog.New(slog.NewTextHandler(log, nil)),
+		Guard: &access.Guard{Tokens: func() []access.Token { return nil }}, Log: slog.New(slog.NewTextHandler(log, nil)),
 		ErrorPage: func(*fiber.Ctx, error) error { panic("Ana Conceição") },
 	}
 	app := server.App()

@@ -56,6 +56,11 @@ groups:
         labels: { severity: page }
         annotations: { summary: "A batch cannot be split, and its payer's later batches are waiting." }
 
+      - alert: RemessaJournalDamaged
+        expr: max(remessa_damaged) > 0
+        labels: { severity: page }
+        annotations: { summary: "Stored payments or files fail their checksum. The log names their batches." }
+
       - alert: RemessaCopiesUnpaid
         expr: max(remessa_payments_needing_attention{reason="unpaid-copy"}) > 0
         for: 15m

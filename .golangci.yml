@@ -31,6 +31,7 @@ linters:
         - (*database/sql.Stmt).Close
         - (net.Conn).Close
         - (*github.com/jackc/pgx/v5.Conn).Close
+        - (*github.com/jackc/pgx/v5/pgconn.PgConn).Close
         - (*github.com/jackc/pgx/v5/pgconn.Pipeline).Close
         - (*github.com/xuri/excelize/v2.File).Close
         - (*github.com/fsnotify/fsnotify.Watcher).Close

@@ -5,18 +5,18 @@ import (
 	"github.com/remessa/remessa/internal/report/webhook"
 )
 
-const makeWebhookSecret = "echo whsec_$(openssl rand -base64 32)"
+const webhookKeyCommand = "echo whsec_$(openssl rand -base64 32)"
 
 func (c *Config) validateWebhook() {
 	// Neither value is shown, since both are secrets.
 	if c.WebhookURL != "" {
 		c.require(safe.IsHTTPURL(c.WebhookURL), "WEBHOOK_URL", "expected an http or https URL")
-		c.require(c.WebhookSecret != "", "WEBHOOK_SECRET", "is required with "+EnvPrefix+"WEBHOOK_URL: make one with `"+makeWebhookSecret+"`")
+		c.require(c.WebhookSecret != "", "WEBHOOK_SECRET", "is required with "+EnvPrefix+"WEBHOOK_URL: make one with `"+webhookKeyCommand+"`")
 	}
 	if c.WebhookSecret != "" {
 		key, ok := webhook.ParseSecret(c.WebhookSecret)
 		c.require(ok, "WEBHOOK_SECRET", "expected whsec_ and then 24 to 64 bytes in base64")
-		c.refuseGuessable("WEBHOOK_SECRET", "it", guessableKey(key), makeWebhookSecret)
+		c.refuseGuessable("WEBHOOK_SECRET", "it", guessableKey(key), webhookKeyCommand)
 	}
 }
 

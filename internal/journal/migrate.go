@@ -63,6 +63,9 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 	if err := t.recoverIfRestored(notes, options); err != nil {
 		return err
 	}
+	if err := t.recordLastRail(options.Rail); err != nil {
+		return err
+	}
 	purged, err := queryColumn[int64](ctx, t, `SELECT value FROM counters WHERE name = ?`, format1KeysCounter)
 	if err != nil {
 		return err

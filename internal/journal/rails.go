@@ -6,10 +6,17 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// LastRail returns where the newest payment that was sent went, or nothing if none was.
+// LastRail returns the rail that the journal was last opened with. A restored journal keeps the
+// rail of its backup. Older formats did not record one, so for their backups the result is empty.
 func (j *Journal) LastRail(ctx context.Context) (payment.RailName, error) {
-	return firstRow(queryColumn[payment.RailName](ctx, j,
-		`SELECT COALESCE((SELECT sent_to FROM payments WHERE sent_at > 0 ORDER BY id DESC LIMIT 1), '')`))
+	return firstRow(queryColumn[payment.RailName](ctx, j, `SELECT rail FROM journal`))
+}
+
+func (t *tx) recordLastRail(rail payment.RailName) error {
+	if rail == "" || t.controls.Restoring() {
+		return nil
+	}
+	return t.exec(`UPDATE journal SET rail = ? WHERE NOT (paused AND paused_by = ?)`, string(rail), payment.ActorRestore)
 }
 
 // nameRail says where the payments went that an older format sent, and that may yet be asked

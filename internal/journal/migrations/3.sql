@@ -16,6 +16,9 @@ CREATE TABLE write_conflicts (
     found BOOLEAN PRIMARY KEY CONSTRAINT changed_since_read_so_remessa_tries_again CHECK (NOT found)
 );
 
+-- The rail that the journal was last opened with, which alone knows what was paid after a backup.
+ALTER TABLE journal ADD COLUMN rail TEXT NOT NULL DEFAULT '';
+
 -- Where the current attempt was sent, and until when a person's finding stops the calls about it.
 ALTER TABLE payments ADD COLUMN sent_to        TEXT   NOT NULL DEFAULT '';
 ALTER TABLE payments ADD COLUMN no_calls_until BIGINT NOT NULL DEFAULT 0;

@@ -80,7 +80,7 @@ func TestASentPaymentIsAskedAboutOnlyWhereItWasSent(t *testing.T) {
 	w.AwaitCounts(p.BatchID, "settled=1")
 }
 
-func TestARestoredJournalStartsOnlyWithItsOwnRail(t *testing.T) {
+func TestRestore_StartsWithTheSameRailAtANewAddress(t *testing.T) {
 	t.Parallel()
 	w, _ := withLookUp(t)
 	w.send("settled=1", rig.Pix(1, today))

@@ -29,7 +29,7 @@ func runScript(t *testing.T, name, action string, mainPID int) string {
 	dir := t.TempDir()
 	standIn := fmt.Sprintf("#!/bin/sh\necho \"called ${0##*/} $*\" >&2\n[ \"$1\" != show ] || echo %d\n", mainPID)
 	for _, program := range []string{"systemctl", "getent", "adduser", "install"} {
-		rig.Must(t, os.WriteFile(filepath.Join(dir, program), []byte(standIn), 0o700))
+		rig.Must(t, os.WriteFile(filepath.Join(dir, program), []byte(standIn), 0o700)) //nolint:gosec // It must be executable.
 	}
 	script := strings.ReplaceAll(string(rig.Read(t, name)), "/run/systemd/system", dir)
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", script, name, action)

@@ -11,7 +11,7 @@ import (
 // Root returns the folder that holds go.mod. It asks the go command, since the paths
 // inside a test binary are not real ones when it was built with -trimpath.
 var Root = sync.OnceValue(func() string {
-	path, err := exec.Command("go", "env", "GOMOD").Output() //nolint:noctx // it returns at once
+	path, err := exec.Command("go", "env", "GOMOD").Output()
 	if err != nil {
 		panic(err)
 	}

@@ -48,7 +48,7 @@ func PgBouncer(t testing.TB, database, mode string) string {
 		_ = cmd.Wait()
 	})
 	u.Host = Loopback(port)
-	Await(t, "PgBouncer to listen", func() (error, bool) {
+	_ = Await(t, "PgBouncer to listen", func() (error, bool) {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", u.Host)
 		return err, err == nil && conn.Close() == nil
 	})

@@ -54,13 +54,13 @@ func TestStandby_NothingReliesOnACommitThatItMayLack(t *testing.T) {
 	w.Act(http.StatusOK, "/remittances/"+id+"/cancel")
 	j, err := journal.Open(ctx, journal.Location{URL: server.URL}, journal.Options{Sandbox: true, OwnWebhook: true, Now: w.clock.Now})
 	rig.Must(t, err)
-	defer j.Close()
+	defer func() { _ = j.Close() }()
 	blob, err := j.StoreBlob(ctx, func(io.Writer) error { return nil })
 	rig.Must(t, err)
 
 	cancelled := cancelWaitsForStandby(t, server)
 	setStandby(t, server, "absent")
-	rig.Await(t, "commits to wait for the standby", func() (error, bool) { return j.Check(ctx), cancelled.Load() > 0 })
+	_ = rig.Await(t, "commits to wait for the standby", func() (error, bool) { return j.Check(ctx), cancelled.Load() > 0 })
 
 	w.Do(http.StatusServiceUnavailable, http.MethodPost, "/remittances", file)
 	for _, body := range []string{`{"reason": "again"}`, `{"reason": "again", "requestId": "r1"}`} {
@@ -81,7 +81,7 @@ func TestStandby_NothingReliesOnACommitThatItMayLack(t *testing.T) {
 	rig.Contains(t, fmt.Sprint(err), "standby")
 
 	setStandby(t, server, "")
-	rig.Await(t, "commits to succeed", func() (error, bool) {
+	_ = rig.Await(t, "commits to succeed", func() (error, bool) {
 		err := j.Check(ctx)
 		return err, err == nil
 	})

@@ -67,7 +67,7 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 		}
 	}
 	if selected.warning != "" && !r.StatementChecked {
-		return nil, payment.MoveError(selected.warning + ", then ask again with statementChecked (--statement-checked)")
+		return nil, askToCheckStatement(selected.warning)
 	}
 	if result, err = run.carryOut(ctx); err != nil {
 		return result, err
@@ -80,6 +80,10 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 		err = s.journal.Approve(ctx, &b.Identity, decision.Cause)
 	}
 	return result, err
+}
+
+func askToCheckStatement(warning string) error {
+	return payment.MoveError(warning + ", then ask again with statementChecked (--statement-checked)")
 }
 
 // A batchRun carries a decision out, a few hundred payments to a transaction.

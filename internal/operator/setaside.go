@@ -16,6 +16,10 @@ const setAsideVersion payment.Version = "set aside"
 // actOnSetAside retries or cancels the whole of a batch that could not be staged.
 func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (*Result, error) {
 	result := &Result{Changed: payment.Tally{Count: b.Total, Cents: b.AmountCents}}
+	// The lost journal may have staged and paid the batch. Cancelling it leaves no payments for a repeat to match.
+	if b.AfterRestore && decision.Action == payment.Cancel {
+		result.Warning = mayBePaid
+	}
 	switch {
 	case decision.Action != payment.Retry && decision.Action != payment.Cancel:
 		return nil, payment.MoveError("the batch is set aside, since " + b.SetAside + ": retry it, or cancel it")
@@ -24,10 +28,13 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 		return result, nil
 	case r.Version != "" && r.Version != setAsideVersion:
 		return nil, payment.ErrChanged
+	case result.Warning != "" && !r.StatementChecked:
+		return nil, askToCheckStatement(result.Warning)
 	case decision.Action == payment.Retry:
 		return result, s.journal.Restage(ctx, &b.Identity, decision.Cause)
 	}
 
+	result.Warning = ""
 	name := cmp.Or(b.FileName, b.ID)
 	summary := "batch " + b.ID + " could not be split into payments, and an operator has cancelled it. None was paid: send them in a new batch"
 	content, err := s.journal.StoreBlob(ctx, func(w io.Writer) error {

@@ -90,5 +90,9 @@ func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payme
 			break
 		}
 	}
+	// Damage may have changed the key, and the rail may have paid under the real one.
+	if e.Damaged() && (response.Status == settlement.Absent || response.Status == settlement.Refused || response.Status == settlement.Unfunded) {
+		return payment.Response{Attempt: attempt, CallError: "the payment's stored details are damaged"}
+	}
 	return ResponseOf(&response, attempt)
 }

@@ -305,6 +305,14 @@ func TestDamage_AFileThatStillReadsIsSetAside(t *testing.T) {
 	w.log.Await(t, `is set aside" batchId=`+id)
 	w.awaitHealth("damaged files: 1", true)
 	bank.RequirePaidOnce(t, 0)
+
+	// In a backup, the batch may have been paid since, so its payer is not simply told to send it again.
+	w.stop()
+	_, status := w.command("restored")
+	rig.Equal(t, "status", status, 0)
+	w.restart()
+	w.Act(http.StatusConflict, "/remittances/"+id+"/cancel")
+	w.Act(http.StatusOK, "/remittances/"+id+"/cancel", `"statementChecked":true`)
 }
 
 func TestDamage_TheEmbeddedQueueDropsABlockAndGoesOn(t *testing.T) {

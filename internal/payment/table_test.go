@@ -160,7 +160,7 @@ cancelled         .          no           no       no       no       no       . 
 returned          no         no           no       no       no       no       .            no         no           no                    no
 in-doubt          no         no           no       no       no       no       no           no         no           no                    no
 restored          cancelled  pending      no       no       no       no       .            settled    no           held:paused+restore   no
-unverified        cancelled  pending      no       no       no       no       .            settled    no           held:paused+restore+unverified  no
+unverified        no         pending      no       no       no       no       .            settled    no           held:paused+restore+unverified  no
 applied           no         no           no       no       no       no       .            no         no           no                    no
 `
 
@@ -281,7 +281,7 @@ func TestAllowed_OffersWhatChangesSomething(t *testing.T) {
 			m := newMemory(t)
 			e := state.make(m)
 			offered, was := slices.Contains(e.Allowed(false), action), e.Status
-			err := m.do(e, Decision{Action: action, Finding: Finding{Paid: true}})
+			err := m.do(e, Decision{Action: action, Finding: Finding{Paid: true}, StatementChecked: true})
 			if err == nil && e.Status != was && !offered {
 				t.Errorf("%s when %s works, and is not offered", action, state.name)
 			}

@@ -80,7 +80,7 @@ func TestAThawedNodeOverwritesNothing(t *testing.T) {
 	sleeper := site.Start(rig.Binary(t))
 	id := sleeper.Submit(rig.JSONBatch("b", 1, 1))
 	<-asked
-	sleeper.Signal(syscall.SIGSTOP)
+	sleeper.Freeze(t)
 	close(frozen)
 
 	other := site.Start(rig.Binary(t), ownDisk(t))
@@ -101,7 +101,8 @@ func TestSetUpsThatWouldSplitTheJournal(t *testing.T) {
 	}
 	site, _ := cluster(t)
 	node := site.Start(rig.Binary(t))
-	refused(site, "the queues belong to another journal", ownDisk(t), "REMESSA_DATABASE_URL=")
+	refused(site, "last used with another journal", ownDisk(t), "REMESSA_DATABASE_URL=")
+	refused(site, "the queues belong to another journal", ownDisk(t), "REMESSA_OUTBOX="+t.TempDir(), "REMESSA_DATABASE_URL=")
 	refused(site, "another process uses this journal with the RabbitMQ queues", ownDisk(t), "REMESSA_AMQP_URL=")
 	node.Stop()
 

@@ -149,7 +149,7 @@ func TestMove_Refusals(t *testing.T) {
 
 	// A worker on another machine has no way to know of the SQLite file.
 	taken := "REMESSA_DATABASE_URL=" + rig.Database(t)
-	m.Start(rig.Binary(t), taken, "REMESSA_DATA="+t.TempDir()).Stop()
+	m.Start(rig.Binary(t), taken, "REMESSA_DATA="+t.TempDir(), "REMESSA_OUTBOX="+t.TempDir()).Stop()
 	m.run("serve", 2, "run `remessa move`", taken)
 	m.run("move", 2, "holds a journal already", taken)
 	// Sandbox and real money have nothing to do with each other.

@@ -208,6 +208,15 @@ func (s *Site) Start(binary string, env ...string) *Process {
 // Signal sends a signal, unless the process has ended.
 func (p *Process) Signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
 
+// Freeze sends SIGSTOP, and waits until it has taken effect, which is some time after it is sent.
+func (p *Process) Freeze(t testing.TB) {
+	t.Helper()
+	p.Signal(syscall.SIGSTOP)
+	var status syscall.WaitStatus
+	_, err := syscall.Wait4(p.cmd.Process.Pid, &status, syscall.WUNTRACED, nil)
+	Must(t, err)
+}
+
 // Kill ends the process with SIGKILL.
 func (p *Process) Kill() {
 	p.Signal(syscall.SIGKILL)

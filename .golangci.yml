@@ -58,7 +58,7 @@ linters:
           allow:
             [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, hash/maphash$, maps$, math$, math/bits$, regexp$, slices$, strconv$, strings$,
              time$, unicode$, github.com/go-json-experiment/json, golang.org/x/text/unicode/norm$,
-             github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/money$,
+             github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/money$,
              github.com/remessa/remessa/broker$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/payment/calendar$]
         broker:
           files: ["**/broker/**", "!$test"]

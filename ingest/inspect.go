@@ -63,6 +63,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 	var past int
 	var firstPast format.Problem
 	var item splitter.Item
+	var doubts slips
 	lotPayers := map[string]format.Problem{}
 	for row, err := range reader.Rows() {
 		if err != nil {
@@ -76,11 +77,12 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 			}
 		}
 		item.Details, item.Refusal = row.Details, row.Refusal
-		refusal := rules.RefusalFor(&item, today)
-		switch {
-		case refusal != nil:
+		if refusal := rules.RefusalFor(&item, today); refusal != nil {
 			report.refuse(row, refusal, reader)
-		case row.Instruction == nil && row.Payment.Date != "" && row.Payment.Date < today:
+			continue
+		}
+		doubts.add(row, reader, today)
+		if row.Instruction == nil && row.Payment.Date != "" && row.Payment.Date < today {
 			past++
 			if past == 1 {
 				firstPast = reader.Place()
@@ -102,6 +104,9 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 		summary.Rejections = policy.contradictions(report.format, summary.Payer)
 	}
 	report.summarize(&summary)
+	if report.Accepted {
+		doubts.addTo(report)
+	}
 	if options.Digest != nil {
 		options.Digest.Sum(report.digest[:0])
 	}

@@ -32,6 +32,9 @@ func (r *Report) Text(name string) string {
 	if r.MoreProblems > 0 {
 		fmt.Fprintf(&b, "… and %s more problems\n\n", money.Count(r.MoreProblems))
 	}
+	for _, p := range r.Holds {
+		writeProblem(&b, &p, name, fmt.Sprintf("payment %d held", p.Sequence))
+	}
 	for _, p := range r.Notes {
 		writeProblem(&b, &p, name, "note")
 	}
@@ -52,6 +55,10 @@ func (r *Report) Verdict() string {
 	switch {
 	case !r.Accepted:
 		return "rejected: nothing in it is paid"
+	case r.Held > 0 && r.Refused > 0:
+		return fmt.Sprintf("%s; accepted, but with %s refused and %s held for a person, of %s", what, money.Count(r.Refused), money.Count(r.Held), money.Count(r.Total))
+	case r.Held > 0:
+		return fmt.Sprintf("%s; accepted, but with %s of %s held for a person", what, money.Count(r.Held), money.Count(r.Total))
 	case r.Refused > 0:
 		return fmt.Sprintf("%s; accepted, but with %s of %s refused", what, money.Count(r.Refused), money.Count(r.Total))
 	}

@@ -25,10 +25,13 @@ type Report struct {
 	Total       int   `json:"total"`
 	AmountCents int64 `json:"amountCents"`
 	// Refused counts the payments that would be refused on their own.
-	Refused int    `json:"refused"`
-	BatchID string `json:"-"`
-	Payer   string `json:"payer,omitzero"`
-	Dialect string `json:"dialect,omitzero"`
+	Refused int `json:"refused"`
+	// Held counts those whose amount or date looks mistyped. Holds has the first of them.
+	Held    int              `json:"held"`
+	Holds   []format.Problem `json:"holds"`
+	BatchID string           `json:"-"`
+	Payer   string           `json:"payer,omitzero"`
+	Dialect string           `json:"dialect,omitzero"`
 
 	// Problems has those that reject the file, then those that refuse a payment.
 	Problems     []format.Problem `json:"problems"`
@@ -62,8 +65,8 @@ func (s *Subtotal) add(cents int64) {
 	s.AmountCents += cents
 }
 
-// Clean reports whether everything in the file would be taken.
-func (r *Report) Clean() bool { return len(r.Problems) == 0 }
+// Clean reports whether everything in the file would be done as it asks.
+func (r *Report) Clean() bool { return len(r.Problems) == 0 && r.Held == 0 }
 
 // Batch describes an accepted file for splitting on a day.
 func (r *Report) Batch(day splitter.Date) splitter.Batch {

@@ -136,7 +136,7 @@ func (t *terminal) printFound(payments []view.Payment) {
 	defer tab.end()
 	for _, p := range payments {
 		tab.row(p.PaymentID.String(), string(p.Date), cmp.Or(p.FileName, p.BatchID), p.Payee(),
-			amountCell(p.AmountCents), string(p.State), outcomeOf(&p.Outcome))
+			amountCell(p.AmountCents), string(p.State), withFaceValue(outcomeOf(&p.Outcome), p.FaceValueCents))
 	}
 }
 

@@ -54,7 +54,7 @@ func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
 	for _, p := range payments {
 		tab.row([]string{
 			p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), p.Payee(),
-			amountCell(p.AmountCents), string(p.State), outcomeOf(&p.Outcome),
+			amountCell(p.AmountCents), string(p.State), withFaceValue(outcomeOf(&p.Outcome), p.FaceValueCents),
 		}[firstColumn:]...)
 	}
 	tab.end()

@@ -32,7 +32,7 @@ type Rules struct {
 
 // RefusalFor returns the reason, if any, to refuse an item accepted on a day.
 func (r *Rules) RefusalFor(item *splitter.Item, accepted splitter.Date) *splitter.Refusal {
-	pays := item.Instruction == nil
+	pays, faultyCode := item.Instruction == nil, verifyBRCode(&item.Payment)
 	switch {
 	case item.Refusal != nil:
 		return item.Refusal
@@ -48,6 +48,8 @@ func (r *Rules) RefusalFor(item *splitter.Item, accepted splitter.Date) *splitte
 			Reason: fmt.Sprintf("its date, %s, had passed when the batch was accepted on %s", item.Payment.Date, accepted)}
 	case pays && isTransferToAnotherBank(&item.Details):
 		return &splitter.Refusal{Code: CodeBank, Reason: "an internal transfer cannot go to a bank other than the payer's: send it as a TED or a PIX"}
+	case pays && faultyCode != nil:
+		return &splitter.Refusal{Code: CodeQRCode, Reason: faultyCode.Error()}
 	case pays && r.Screen != nil:
 		return r.Screen(&item.Details)
 	}
@@ -97,6 +99,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	if e.IsInstruction {
 		return e, nil
 	}
+	e.Holds = HoldsOnArrival(p, batch.Date)
 	if item.Blocked {
 		e.Holds |= HoldBlocked
 	}

@@ -71,6 +71,8 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	case !r.Rail.Reaches(e.SentTo):
 		e.awaitOwnRail(now)
 		return Claim{}
+	case e.holdsForBRCode(now):
+		return Claim{}
 	}
 
 	if e.Body == "" || r.Hours != nil {

@@ -244,6 +244,9 @@ func (e *Entry) prepareRetry(now time.Time) error {
 		return err
 	}
 	// A copy was refused before anyone had lifted the holds that it came with.
+	if e.IsCopy() {
+		e.Holds |= HoldsOnArrival(&details.Payment, calendar.DateOf(now))
+	}
 	if e.IsCopy() && e.Batch.NeedsApproval {
 		e.Holds |= HoldApproval
 	}

@@ -20,16 +20,19 @@ const (
 	HoldInstruction                   // an instruction casts doubt on it
 	HoldReread                        // its file reads differently since an upgrade
 	HoldDamaged                       // its stored details fail their checksum
+	HoldFaceValue                     // its amount is at least twice that of its barcode or BR Code
+	HoldFarDate                       // its date is more than a year ahead
 
 	// Releasable is what an operator's release lifts.
 	Releasable = HoldPaused | HoldBlocked | HoldRepeat | HoldOverdue | HoldOwner | HoldRail |
-		HoldRestore | HoldUnverified | HoldInstruction | HoldReread
+		HoldRestore | HoldUnverified | HoldInstruction | HoldReread | HoldFaceValue | HoldFarDate
 
 	AllHolds = Releasable | HoldApproval | HoldUnknown | HoldDamaged
 
 	// selfExplained are the holds that have a fixed explanation in holdNames, and so need no
 	// stored reason.
-	selfExplained = HoldApproval | HoldPaused | HoldBlocked | HoldRestore | HoldUnverified | HoldInstruction | HoldDamaged
+	selfExplained = HoldApproval | HoldPaused | HoldBlocked | HoldRestore | HoldUnverified | HoldInstruction | HoldDamaged |
+		HoldFaceValue | HoldFarDate
 )
 
 var holdNames = []struct {
@@ -49,6 +52,8 @@ var holdNames = []struct {
 	{HoldInstruction, "instruction", "the payer sent an instruction that bears on it: see its history"},
 	{HoldReread, "reread", ""},
 	{HoldDamaged, "damaged", "its stored details are damaged, so nothing is sent until they are repaired"},
+	{HoldFaceValue, "face-value", "its amount is at least twice the face value"},
+	{HoldFarDate, "far-date", "its date is more than a year ahead"},
 }
 
 // HoldNamed returns the reason with a name, or zero.

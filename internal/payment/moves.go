@@ -3,6 +3,7 @@ package payment
 import (
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -106,7 +107,10 @@ func (r *Rules) reschedule(e *Entry, date splitter.Date, cause Cause) error {
 	if err := e.redate(date); err != nil {
 		return err
 	}
-	e.Holds &^= HoldOverdue
+	e.Holds &^= HoldOverdue | HoldFarDate
+	if isOverAYearAhead(date, calendar.DateOf(cause.At)) {
+		e.Holds |= HoldFarDate
+	}
 	if e.Holds&^selfExplained == 0 {
 		e.Reason = ""
 	}

@@ -47,6 +47,7 @@ const (
 	CodeDeleted      splitter.Code = "BF"
 	CodeReturned     splitter.Code = "H4"
 	CodeNotCompleted splitter.Code = "PA"
+	CodeQRCode       splitter.Code = "PK"
 )
 
 // refusalCode keeps a rail's code unless an ERP would read it as anything but

@@ -119,8 +119,8 @@ func (n normalizer) pix(written *splitter.Payment) {
 		n.refuse("/qrCode", cnab.CodeKeyType, "the payment has both a key and a QR code")
 	case brcode.Is(code):
 		p.QRCode = code
-		if !brcode.Valid(code) {
-			n.refuse("/qrCode", cnab.CodeQRCode, "the BR Code's checksum is wrong")
+		if err := brcode.Verify(code); err != nil {
+			n.refuse("/qrCode", cnab.CodeQRCode, err.Error())
 		}
 	case code != "":
 		var ok bool

@@ -3,18 +3,24 @@ package brcode
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 // MaxStaticTxID is the longest txid that a static code can carry.
 const MaxStaticTxID = 25
+
+// Start is how every code begins.
+const Start = "000201"
 
 // NoTxID is what a code has in place of a txid.
 const NoTxID = "***"
@@ -24,17 +30,51 @@ const (
 	pixScheme      = "br.gov.bcb.pix"
 )
 
-// Is reports whether s is meant as a whole BR Code.
-func Is(s string) bool { return strings.HasPrefix(s, "000201") && len(s) > 40 }
+var (
+	amountPattern = regexp.MustCompile(`^\d{0,13}(\.\d{0,2})?$`)
+	errMalformed  = errors.New("the BR Code cannot be read to its end, so its amount is not known: ask the payee for another code, or for a key")
+)
 
-// Valid reports whether code is a whole BR Code with the right checksum.
-func Valid(code string) bool {
-	if !Is(code) {
-		return false
+// Is reports whether s is meant as a whole BR Code.
+func Is(s string) bool { return strings.HasPrefix(s, Start) && len(s) > 40 }
+
+// Verify says why a BR Code cannot be paid. One that is read only in part could hide its amount.
+func Verify(code string) error {
+	if !Is(code) || !strings.EqualFold(code[len(code)-checksumLength:], checksum(code[:len(code)-checksumLength])) {
+		return errors.New("the BR Code's checksum is wrong")
 	}
-	body, sum := code[:len(code)-checksumLength], code[len(code)-checksumLength:]
-	return strings.HasSuffix(body, "6304") && strings.EqualFold(sum, checksum(body))
+	if !parsesToEnd(code) || valueOf(code, "63") != code[len(code)-checksumLength:] {
+		return errMalformed
+	}
+	for id, value := range fields(code) {
+		switch {
+		case (isAccount(id) || id == "62") && !parsesToEnd(value):
+			return errMalformed
+		case id == "53" && value != "986", id == "54" && !amountPattern.MatchString(value):
+			return errors.New("the BR Code's amount is not written in reais, as in 59.00: ask the payee for another code")
+		}
+	}
+	if Target(code) == code {
+		return errors.New("the BR Code has no PIX key or URL")
+	}
+	return nil
 }
+
+// parsesToEnd reports whether a text is nothing but fields, each with an id of its own.
+func parsesToEnd(text string) bool {
+	seen, left := map[string]bool{}, utf8.RuneCountInString(text)
+	for id, value := range fields(text) {
+		if seen[id] {
+			return false
+		}
+		seen[id] = true
+		left -= 4 + utf8.RuneCountInString(value)
+	}
+	return left == 0
+}
+
+// isAccount reports whether an id is one of those that EMV keeps for merchants' accounts.
+func isAccount(id string) bool { return id >= "26" && id <= "51" }
 
 // IsDynamic reports whether a code's target is a URL rather than a key.
 func IsDynamic(target string) bool {
@@ -46,9 +86,8 @@ func Target(code string) string {
 	if !Is(code) {
 		return code
 	}
-	// A PIX account may be under any of the ids that EMV keeps for merchants' accounts.
 	for id, account := range fields(code) {
-		if id < "26" || id > "51" {
+		if !isAccount(id) {
 			continue
 		}
 		parts := maps.Collect(fields(account))

@@ -11,8 +11,8 @@ func TestBuild(t *testing.T) {
 	// The central bank's own example.
 	const example = "00020126580014br.gov.bcb.pix0136123e4567-e12b-12d1-a456-4266554400005204000053039865802BR5913Fulano de Tal6008BRASILIA62070503***63041D3D"
 	rig.Equal(t, "static", brcode.Build("123e4567-e12b-12d1-a456-426655440000", "", "Fulano de Tal", 0), example)
-	rig.Equal(t, "valid", brcode.Valid(example), true)
-	rig.Equal(t, "valid with a digit changed", brcode.Valid(example[:40]+"0"+example[41:]), false)
+	rig.Must(t, brcode.Verify(example))
+	rig.Equal(t, "valid with a digit changed", brcode.Verify(example[:40]+"0"+example[41:]) == nil, false)
 
 	rig.Contains(t, brcode.Build("ana@example.com", "TX1", "Conceição Araújo de Albuquerque Lins", 105), "54041.05", "5925Conceicao Araujo de Albuq60", "62070503TX1")
 	rig.Contains(t, brcode.Build("pix.example.com/qr/1", "TX1", "", 105), "010212", "2520pix.example.com/qr/1", "53039865802BR5901N", "0503***")

@@ -16,8 +16,8 @@ func FuzzCode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code string) {
 		rig.Contains(t, code+string([]rune(code)), brcode.Target(code), brcode.TxID(code))
 		rig.Equal(t, "a negative amount", brcode.AmountCents(code) < 0, false)
-		if brcode.Valid(code) {
-			rig.Equal(t, "valid with a byte changed", brcode.Valid(code[:20]+string([]byte{code[20] ^ 1})+code[21:]), false)
+		if brcode.Verify(code) == nil {
+			rig.Equal(t, "valid with a byte changed", brcode.Verify(code[:20]+string([]byte{code[20] ^ 1})+code[21:]) == nil, false)
 		}
 	})
 }

@@ -65,18 +65,19 @@ type DayTally struct {
 // A PreviewLine is a payment or an instruction in one of a preview's lists.
 type PreviewLine struct {
 	// PaymentID is set for a payment that is in the journal.
-	PaymentID   splitter.PaymentID    `json:"paymentId,omitzero"`
-	Sequence    int                   `json:"sequence"`
-	Line        int                   `json:"line,omitzero"`
-	Payee       string                `json:"payee"`
-	Reference   string                `json:"reference,omitzero"`
-	AmountCents int64                 `json:"amountCents"`
-	Date        splitter.Date         `json:"date,omitzero"`
-	Instruction *splitter.Instruction `json:"instruction,omitzero"`
-	State       payment.State         `json:"state"`
-	Code        splitter.Code         `json:"code,omitzero"`
-	Reason      string                `json:"reason,omitzero"`
-	Repeats     *Repeat               `json:"repeats,omitzero"`
+	PaymentID      splitter.PaymentID    `json:"paymentId,omitzero"`
+	Sequence       int                   `json:"sequence"`
+	Line           int                   `json:"line,omitzero"`
+	Payee          string                `json:"payee"`
+	Reference      string                `json:"reference,omitzero"`
+	AmountCents    int64                 `json:"amountCents"`
+	FaceValueCents int64                 `json:"faceValueCents,omitzero"`
+	Date           splitter.Date         `json:"date,omitzero"`
+	Instruction    *splitter.Instruction `json:"instruction,omitzero"`
+	State          payment.State         `json:"state"`
+	Code           splitter.Code         `json:"code,omitzero"`
+	Reason         string                `json:"reason,omitzero"`
+	Repeats        *Repeat               `json:"repeats,omitzero"`
 }
 
 // InJournal reports whether the line is an earlier batch's.
@@ -169,7 +170,7 @@ func appendLine(lines []PreviewLine, e, original *payment.Entry) []PreviewLine {
 	described := OfPayment(e)
 	line := PreviewLine{
 		Sequence: e.Sequence(), Line: e.Line, Payee: described.Payee(), Reference: e.Reference, AmountCents: e.AmountCents, Date: e.Date,
-		Instruction: described.Instruction, State: e.State, Code: described.Code, Reason: described.Reason,
+		Instruction: described.Instruction, State: e.State, Code: described.Code, Reason: described.Reason, FaceValueCents: described.FaceValueCents,
 	}
 	if original != nil {
 		line.Repeats = OfRepeat(e, original)

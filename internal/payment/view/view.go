@@ -117,6 +117,8 @@ type Payment struct {
 	// PaidAttempt is the attempt that paid, and OtherPayouts any that paid as well.
 	PaidAttempt  int              `json:"paidAttempt,omitzero"`
 	OtherPayouts []payment.Payout `json:"otherPayouts,omitempty"`
+	// FaceValueCents is the amount in its barcode or BR Code, if that is not the amount paid.
+	FaceValueCents int64 `json:"faceValueCents,omitzero"`
 	// Payment is missing once retention has removed it.
 	Payment     *splitter.Payment     `json:"payment,omitzero"`
 	Instruction *splitter.Instruction `json:"instruction,omitzero"`
@@ -132,6 +134,7 @@ func OfPayment(e *payment.Entry) Payment {
 	}
 	if details, err := e.Details(); err == nil {
 		v.Payment, v.Instruction = &details.Payment, details.Instruction
+		v.FaceValueCents = payment.DifferingFaceValue(v.Payment)
 	}
 	return v
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
@@ -148,7 +149,7 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	w := newWorld(t, &rig.Clock{}, "REMESSA_RETENTION_DAYS=30")
 	day := rig.Today()
 	old, payments := w.send("settled=1 refused=1", rig.Pix(1, day), rig.ToClosedAccount(2, day))
-	open, _ := w.send("scheduled=1", rig.Pix(3, "2099-01-01"))
+	open, _ := w.send("scheduled=1", rig.Pix(3, cnab.DateOf(time.Now().AddDate(0, 11, 0))))
 	w.retorno(old, 1)
 	w.retorno(open, 1)
 	w.Drop("PESSOA EXEMPLO 1.rem", []byte("junk"))

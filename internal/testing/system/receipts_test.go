@@ -43,7 +43,7 @@ func TestReceipts_OnlyForWhatIsPaid(t *testing.T) {
 	}
 
 	unpaidID, unpaid := w.send("scheduled=2 refused=2",
-		rig.Pix(1, today), rig.Pix(11, "2099-01-01"), rig.Pix(12, tomorrow), instruction(cnab.Cancel, rig.Pix(13, tomorrow)))
+		rig.Pix(1, today), rig.Pix(11, "2027-12-01"), rig.Pix(12, tomorrow), instruction(cnab.Cancel, rig.Pix(13, tomorrow)))
 	w.Act(http.StatusOK, pathOf(unpaid[2])+"/cancel")
 	for why, p := range map[string]view.Payment{
 		"is returned": paid[3], "is refused": paid[9], "ask for that of payment " + paid[0].PaymentID.String(): unpaid[0],

@@ -248,7 +248,8 @@ func TestSheets_OnTheCommandLine(t *testing.T) {
 		want   string
 	}{
 		{[]string{"check", sample}, exitProblems, "every row needs a date"},
-		{[]string{"check", "--date", "2099-01-05", sample}, 0, "a spreadsheet; no problems"},
+		{[]string{"check", "--date", string(rig.Today()), sample}, 0, "a spreadsheet; no problems"},
+		{[]string{"check", "--date", "2099-01-05", sample}, exitProblems, "payment 1 held: its date is more than a year ahead"},
 		{[]string{"check", "--date", "05/01/2099", sample}, 2, "date: expected"},
 		{[]string{"split", "--date", "2099-01-05", "--payer", rig.Payer, sample}, 0, `"payer":{"taxId":"` + rig.Payer + `"},"payment":{"method":"pix","amountCents":420000,"date":"2099-01-05"`},
 		{[]string{"template", template}, 0, ""},

@@ -931,7 +931,7 @@ components:
         was held as one. A replaced one was cancelled in favour of a correction or a new version.
     Hold:
       type: string
-      enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread, damaged]
+      enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread, damaged, face-value, far-date]
     Breakdown:
       type: object
       additionalProperties: false
@@ -1095,6 +1095,7 @@ components:
           payee: { type: string }
           reference: { type: string }
           amountCents: { type: integer }
+          faceValueCents: { type: integer, description: As in a payment. }
           date: { type: string }
           instruction: { type: object, description: As in a payment. }
           state: { type: string }
@@ -1207,6 +1208,7 @@ components:
           enum: [date, bank-closed, queue, restore, sending-paused, customer-paused, rail-paused, payer-paused, rail-error, rail-busy, finding, other-rail, outcome]
         version: { type: string, description: "Stands for the payment's state, for an action to quote." }
         repeats: { $ref: "#/components/schemas/Repeat" }
+        faceValueCents: { type: integer, format: int64, description: "The amount in its barcode or BR Code, if that is neither zero nor amountCents." }
         paidAttempt: { type: integer }
         otherPayouts: { type: array, items: { $ref: "#/components/schemas/Payout" } }
         payment: { $ref: "#/components/schemas/Order" }

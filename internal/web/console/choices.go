@@ -73,4 +73,6 @@ var holdLabels = map[payment.Holds]string{
 	payment.HoldInstruction: "Named by an instruction",
 	payment.HoldReread:      "File reads differently",
 	payment.HoldDamaged:     "Stored details damaged",
+	payment.HoldFaceValue:   "Twice the face value, or more",
+	payment.HoldFarDate:     "More than a year ahead",
 }

@@ -133,8 +133,8 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.
 		return err
 	}
 	p, why := &details.Payment, e.WhyNotSendAgain(substitute)
-	if why == "" && p.Method == splitter.TaxSlip {
-		why = "a tax with no barcode cannot be sent in a spreadsheet: send it as CNAB or JSON"
+	if why == "" && !sheet.CanWrite(p) {
+		why = "of the taxes with no barcode, a spreadsheet takes only DARF and GPS: send it as CNAB or JSON"
 	}
 	if why != "" {
 		return out.AddRemark(l.Text("Left out: number %d (%s, %s): %s",

@@ -29,6 +29,7 @@ func respelled(p splitter.Payment) splitter.Payment {
 	payee.Branch, payee.Account = withoutLoneHyphen(payee.Branch), withoutLoneHyphen(payee.Account)
 	payee.TaxID = unpadded(payee.TaxID)
 	payee.AccountType = splitter.AccountType(strings.ToLower(plainText(string(payee.AccountType))))
+	p.Barcode = filledTypedLine(p.Barcode, p.AmountCents)
 	if p.Tax != nil {
 		p.Tax.Period = respelledPeriod(cnab.TaxKind(p.Tax.Kind), p.Tax.Period)
 		if cnab.TaxKind(p.Tax.Kind) != cnab.GPS { // whose NIT or CEI may end in zeros of its own

@@ -47,8 +47,15 @@ func fieldsIn(l *line) []field {
 func (r *Reader) seekHeadings(l *line) error {
 	fields := fieldsIn(l)
 	named := func(f field) bool { return slices.Contains(fields, f) }
-	if named(amountField) && slices.ContainsFunc(destinationFields, named) || named(barcodeField) && len(fields) > 1 {
+	if named(amountField) && (slices.ContainsFunc(destinationFields, named) || named(revenueField)) || named(barcodeField) && len(fields) > 1 {
 		return r.readHeadings(l)
+	}
+	if above := r.loneBarcodeHeading(l); above != nil && len(fields) == 0 {
+		r.titles = r.titles[:len(r.titles)-1]
+		if err := r.readHeadings(above); err != nil {
+			return err
+		}
+		return r.visitRow(l)
 	}
 	if len(r.titles) == maxTitleRows {
 		r.rejectForHeadings()
@@ -60,13 +67,31 @@ func (r *Reader) seekHeadings(l *line) error {
 	return nil
 }
 
+// loneBarcodeHeading returns the row above l, if it has a heading for barcodes under which l has
+// digits. Without those, "Código de barras" may be only a title.
+func (r *Reader) loneBarcodeHeading(l *line) *line {
+	if len(r.titles) == 0 {
+		return nil
+	}
+	above := r.titles[len(r.titles)-1]
+	for _, heading := range above.cells {
+		under := func(c cell) bool { return c.column == heading.column && strings.ContainsAny(c.text, "0123456789") }
+		if f, known := fieldOf(heading.text); known && f == barcodeField && slices.ContainsFunc(l.cells, under) {
+			return &above
+		}
+	}
+	return nil
+}
+
 func (r *Reader) readHeadings(l *line) error {
 	c := &columns{fields: map[int]field{}, unread: map[int]*place{}, width: l.width}
 	r.columns = c
 	for _, heading := range l.cells {
 		at := place{l.number, heading.column, heading.text}
 		c.last = at.column
-		switch f, known := fieldOf(heading.text); {
+		f, known := fieldOf(heading.text)
+		known = known && (!f.isForTaxes() || slices.Contains(fieldsIn(l), revenueField))
+		switch {
 		case !known && mayBeDigit.MatchString(folded(heading.text)):
 			r.reject(at, cnab.CodeFile, "this may be a check digit: call it Dígito da conta or Dígito da agência, or remove it")
 		case !known:
@@ -110,7 +135,7 @@ func (r *Reader) checkAccountHeadings() {
 		r.reject(digit, cnab.CodeFile, "this may be the branch's digit or the account's: call it Dígito da agência or Dígito da conta")
 	}
 	// A bank's own template leaves out the bank, and nothing in the file says whose it is.
-	onlyAccounts := !c.has(keyField) && !c.has(qrCodeField) && !c.has(barcodeField)
+	onlyAccounts := c.has(accountField) && !c.has(keyField) && !c.has(qrCodeField) && !c.has(barcodeField)
 	if onlyAccounts && (!c.has(branchField) || !c.has(bankField) && !c.has(ispbField) && !c.has(methodField)) {
 		r.reject(account, cnab.CodeFile,
 			"an account needs its bank and its branch: add the columns Banco and Agência (at Inter, they are 077 and 0001)")

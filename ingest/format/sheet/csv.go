@@ -33,7 +33,7 @@ func IsCSV(head []byte) bool {
 		return false
 	}
 	_, headings := delimiterOf(string(text))
-	return headings > 1 || tableStart.Match(text)
+	return headings > 0 || tableStart.Match(text)
 }
 
 // delimiterOf returns the delimiter that gives some line the most headings. That makes

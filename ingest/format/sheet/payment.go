@@ -18,6 +18,7 @@ var fieldsByPointer = map[string]field{
 	"/amountCents": amountField, "/barcode": barcodeField, "/qrCode": qrCodeField, "/txid": txidField,
 	"/payee/name": nameField, "/payee/taxId": documentField, "/payee/pixKey": keyField, "/payee/bank": bankField,
 	"/payee/ispb": ispbField, "/payee/branch": branchField, "/payee/account": accountField,
+	"/tax/revenueCode": revenueField, "/tax/taxpayerId": taxpayerField, "/tax/period": periodField,
 }
 
 // A draft is a row on its way to being a payment.
@@ -72,6 +73,7 @@ func (r *Reader) readPayment(row *record) *format.Row {
 			_, _ = fmt.Fprintf(r.options.Digest, "resends:%d\n", d.Resends)
 		}
 	}
+	r.readTax(d, written)
 	return &d.Row
 }
 

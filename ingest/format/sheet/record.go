@@ -93,7 +93,7 @@ func (r *Reader) isPayment(row *record) bool {
 		r.reject(at, cnab.CodeTotals, fmt.Sprintf("this row is below the Total of line %d, which must be the last", r.totalRow))
 	case !payee && row.hasLabel(func(s string) bool { return isTotalLabel[s] }) && !row.hasValidDocument():
 		r.checkTotal(row)
-	case !payee && !row.has(documentField) && row.has(amountField) && (!row.has(nameField) || row.hasLabel(isSubtotalLabel)):
+	case !payee && !row.has(documentField) && !row.has(revenueField) && row.has(amountField) && (!row.has(nameField) || row.hasLabel(isSubtotalLabel)):
 		r.reject(row.at(amountField), cnab.CodeTotals, "this amount has no payee: if it is the sum of all the rows, call it Total, and otherwise remove it")
 	case row.hidden:
 		r.reject(at, cnab.CodeFile, "the row is hidden or filtered out: show it if it is to be paid, and delete it if not")

@@ -43,6 +43,15 @@ const (
 	payerBranchField
 	payerAccountField
 	resendsField
+	revenueField
+	taxpayerField
+	periodField
+	taxReferenceField
+	principalField
+	fineField
+	interestField
+	otherEntitiesField
+	updateField
 	// reasonField is for people. It is not read, and not noted either.
 	reasonField
 	fieldCount
@@ -57,30 +66,39 @@ var headings = [fieldCount]spellings{
 		"Beneficiário", "Nome do beneficiário", "Payee", "Payee name"},
 	documentField: {"CPF/CNPJ", "Tax ID", "CPF", "CNPJ", "CPF ou CNPJ", "CNPJ/CPF", "CPF/CNPJ do favorecido",
 		"CPF/CNPJ do beneficiário", "CPF/CPNJ do beneficiário"},
-	amountField:       {"Valor", "Amount", "Valor do pagamento", "Valor a pagar", "Valor líquido", "Value"},
-	dateField:         {"Data", "Date", "Data de pagamento", "Data de agendamento", "Payment date"},
-	referenceField:    {"Referência", "Reference", "Seu número", "ID integração"},
-	keyField:          {"Chave PIX", "PIX key", "Chave", "PIX", "Key"},
-	keyTypeField:      {"Tipo de chave", "Key type", "Tipo de chave PIX", "PIX key type"},
-	bankField:         {"Banco", "Bank", "Código do banco", "Código do Banco / ISPB", "Bank code"},
-	branchField:       {"Agência", "Branch"},
-	accountField:      {"Conta", "Account", "Número da conta", "Conta corrente", "Conta Corrente - Receb", "Conta com dígito", "Account number"},
-	accountDigitField: {"Dígito da conta", "Account digit", "Dígito", "DV", "DV da conta", "DAC", "Dígito verificador", "Digit", "Check digit"},
-	accountTypeField:  {"Tipo de conta", "Account type", "Tipo de Conta (Corrente ou Poupança)"},
-	barcodeField:      {"Código de barras", "Barcode", "Linha digitável", "Linha Digitável ou Código de Barras"},
-	methodField:       {"Forma", "Method", "Forma de pagamento", "Payment method"},
-	payerField:        {"Pagador", "Payer", "CNPJ do pagador", "CPF/CNPJ do pagador", "Payer tax ID"},
-	ispbField:         {"ISPB", "ISPB"},
-	branchDigitField:  {"Dígito da agência", "Branch digit", "DV da agência"},
-	qrCodeField:       {"PIX copia e cola", "QR code", "Copia e cola"},
-	txidField:         {"Txid", "Txid"},
-	purposeField:      {"Finalidade da TED", "TED purpose"},
-	dueDateField:      {"Vencimento", "Due date", "Data de vencimento"},
-	payerBankField:    {"Banco do pagador", "Payer bank"},
-	payerBranchField:  {"Agência do pagador", "Payer branch"},
-	payerAccountField: {"Conta do pagador", "Payer account"},
-	resendsField:      {"Reenvio de", "Resend of"},
-	reasonField:       {"Motivo", "Reason"},
+	amountField:        {"Valor", "Amount", "Valor do pagamento", "Valor a pagar", "Valor líquido", "Value"},
+	dateField:          {"Data", "Date", "Data de pagamento", "Data de agendamento", "Payment date"},
+	referenceField:     {"Referência", "Reference", "Seu número", "ID integração"},
+	keyField:           {"Chave PIX", "PIX key", "Chave", "PIX", "Key"},
+	keyTypeField:       {"Tipo de chave", "Key type", "Tipo de chave PIX", "PIX key type"},
+	bankField:          {"Banco", "Bank", "Código do banco", "Código do Banco / ISPB", "Bank code"},
+	branchField:        {"Agência", "Branch"},
+	accountField:       {"Conta", "Account", "Número da conta", "Conta corrente", "Conta Corrente - Receb", "Conta com dígito", "Account number"},
+	accountDigitField:  {"Dígito da conta", "Account digit", "Dígito", "DV", "DV da conta", "DAC", "Dígito verificador", "Digit", "Check digit"},
+	accountTypeField:   {"Tipo de conta", "Account type", "Tipo de Conta (Corrente ou Poupança)"},
+	barcodeField:       {"Código de barras", "Barcode", "Linha digitável", "Linha Digitável ou Código de Barras"},
+	methodField:        {"Forma", "Method", "Forma de pagamento", "Payment method"},
+	payerField:         {"Pagador", "Payer", "CNPJ do pagador", "CPF/CNPJ do pagador", "Payer tax ID"},
+	ispbField:          {"ISPB", "ISPB"},
+	branchDigitField:   {"Dígito da agência", "Branch digit", "DV da agência"},
+	qrCodeField:        {"PIX copia e cola", "QR code", "Copia e cola"},
+	txidField:          {"Txid", "Txid"},
+	purposeField:       {"Finalidade da TED", "TED purpose"},
+	dueDateField:       {"Vencimento", "Due date", "Data de vencimento"},
+	payerBankField:     {"Banco do pagador", "Payer bank"},
+	payerBranchField:   {"Agência do pagador", "Payer branch"},
+	payerAccountField:  {"Conta do pagador", "Payer account"},
+	resendsField:       {"Reenvio de", "Resend of"},
+	revenueField:       {"Código da receita", "Revenue code", "Cód. receita"},
+	taxpayerField:      {"Contribuinte com dígito", "Taxpayer with digit", "Contribuinte", "Taxpayer", "CPF/CNPJ do contribuinte", "CNPJ do contribuinte"},
+	periodField:        {"Período de apuração", "Tax period", "Competência", "Apuração"},
+	taxReferenceField:  {"Número de referência do DARF", "DARF reference number"},
+	principalField:     {"Principal", "Principal", "Valor principal", "Valor do INSS"},
+	fineField:          {"Multa", "Fine", "Valor da multa"},
+	interestField:      {"Juros", "Interest", "Valor dos juros"},
+	otherEntitiesField: {"Outras entidades", "Other entities", "Valor de outras entidades"},
+	updateField:        {"Atualização monetária", "Monetary update"},
+	reasonField:        {"Motivo", "Reason"},
 }
 
 // toAccount stands for a Forma that says no more than that the money goes to an account.
@@ -99,6 +117,7 @@ var (
 		toCheck:           {"Conferir", "Check"},
 		toAccount:         {"Transferência", "Transfer"},
 	}
+	taxKinds = map[splitter.TaxKind]spellings{"darf": {"DARF", "DARF"}, "gps": {"GPS", "GPS"}}
 	keyTypes = map[cnab.KeyType]spellings{
 		cnab.KeyDocument: {"CPF/CNPJ", "CPF/CNPJ", "CPF", "CNPJ"},
 		cnab.KeyPhone:    {"Telefone", "Phone", "Celular"},
@@ -115,6 +134,7 @@ var (
 
 	fieldsByHeading    = byFolded(slices.All(headings[:]))
 	methodsByName      = byFolded(maps.All(methods))
+	taxKindsByName     = byFolded(maps.All(taxKinds))
 	keyTypesByName     = byFolded(maps.All(keyTypes))
 	accountTypesByName = byFolded(maps.All(accountTypes))
 	isRemarkHeading    = byFolded(maps.All(map[bool]spellings{true: {"Descrição", "Description", "Tags", "Observação"}}))

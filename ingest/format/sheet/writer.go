@@ -21,12 +21,14 @@ var (
 	templateFields = []field{
 		nameField, documentField, amountField, dateField, referenceField, keyField, keyTypeField,
 		bankField, branchField, accountField, accountDigitField, accountTypeField, barcodeField, methodField, payerField,
+		revenueField, taxpayerField, periodField, taxReferenceField, fineField, interestField, otherEntitiesField,
 	}
 	paymentFields = []field{
 		reasonField, nameField, documentField, amountField, dateField, referenceField, keyField, keyTypeField,
 		bankField, branchField, accountField, accountTypeField, barcodeField, methodField,
 		ispbField, qrCodeField, txidField, purposeField, dueDateField,
 		payerField, payerBankField, payerBranchField, payerAccountField, resendsField,
+		revenueField, taxpayerField, periodField, taxReferenceField, principalField, fineField, interestField, otherEntitiesField, updateField,
 	}
 	wideFields = []field{reasonField, nameField, keyField, barcodeField}
 )
@@ -132,6 +134,9 @@ func (w *Writer) AddPayment(d *splitter.Details, reason string, faulty bool) err
 	if _, keyType, ok := cnab.ParsePixKey(payee.PixKey); ok && p.Method == splitter.Pix {
 		texts[keyTypeField] = keyTypes[keyType].in(w.locale)
 	}
+	if p.Method == splitter.TaxSlip {
+		writeTax(&texts, p.Tax)
+	}
 	if d.Resends != 0 {
 		texts[resendsField] = strconv.FormatInt(d.Resends, 10)
 	}
@@ -158,6 +163,7 @@ func isRefused(texts *[fieldCount]string, cents int64) bool {
 	for f, text := range texts {
 		row.cells[f].text, row.columns.of[f].column = text, f+1
 	}
+	row.columns.of[taxpayerField].heading = headings[taxpayerField][0]
 	row.cells[amountField].text = money.Reais(cents)
 	return (&Reader{}).readPayment(row).Refusal != nil
 }

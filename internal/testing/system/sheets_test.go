@@ -104,14 +104,14 @@ func TestUnpaid_IsSentAgainAndPaysNobodyTwice(t *testing.T) {
 		w.Act(http.StatusOK, pathOf(p)+"/cancel")
 	}
 	content, rows := w.unpaid(id)
-	rig.Equal(t, "rows", rows, "R2, , Left out: number 5")
+	rig.Equal(t, "rows", rows, "R2, , R5")
 
 	w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", []byte(content))
 	mended := w.upload("date="+string(today), content)
-	w.AwaitCounts(mended.BatchID, "settled=1 scheduled=1")
+	w.AwaitCounts(mended.BatchID, "settled=1 scheduled=2")
 	_, rows = w.unpaid(id)
 	rig.Equal(t, "rows once they are sent again", rows, "Left out: number 2, Left out: number 4, Left out: number 5")
-	w.AwaitCounts(w.upload("date=2027-01-20", content).BatchID, "held=2")
+	w.AwaitCounts(w.upload("date=2027-01-20", content).BatchID, "held=3")
 	bank.RequirePaidOnce(t, 2)
 }
 

@@ -56,6 +56,8 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	w.Act(http.StatusOK, pathOf(payments[6])+"/recheck")
 	w.retorno(id, 1)
 	w.Get("/status")
+	w.Act(http.StatusConflict, pathOf(payments[6])+"/resolve", `"paid":true`) // The rail has not finished.
+	w.clock.Advance(time.Hour)
 	w.Act(http.StatusOK, pathOf(payments[6])+"/resolve", `"paid":true`)
 	for _, action := range []string{"pause", "resume", "release", "retry", "recheck", "acknowledge", "seen", "cancel"} {
 		w.actOnBatch(id, action)

@@ -40,7 +40,8 @@ func TestConsole_ConfirmationsAndBack(t *testing.T) {
 		b.enter("reason", "", l.Text("Nothing was done"), "no extrato")
 		b.look("changed")
 		b.press(l.Text("Look again"), "PESSOA EXEMPLO 4", l.Text("Retry"))
-		b.back(l.Text("This cannot be done to the payment as it is now: %v.", l.Translate("refused")))
+		w.Act(http.StatusOK, pathOf(unanswered)+"/retry") // Until then, the finding could be corrected.
+		b.back(l.Text("This cannot be done to the payment as it is now: %v.", l.Translate("pending")))
 
 		b.open("/console" + pathOf(payments[0]) + "/returned")
 		b.endSession()

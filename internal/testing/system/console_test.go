@@ -101,9 +101,12 @@ func TestConsole_OnABadDay(t *testing.T) {
 	b.press("R$ 12.500,00 to", "Record a finding")
 	b.press("Record a finding", "was not paid")
 	b.choose("[name=paid]")
-	b.enter("reason", "on the statement", "Found paid")
+	b.enter("reason", "on the statement", "the rail has it, and has not finished")
+	double.Set(starkdouble.Switches{SettleAfter: time.Hour, BadCredentials: true}) // A person is believed when the rail cannot be asked.
+	b.enter("reason", "", "Found paid")
+	double.Set(starkdouble.Switches{SettleAfter: time.Hour})
 	b.press("Reconcile", "Compare with the rail")
-	b.press("Compare with the rail", "Settled here, and not paid there")
+	b.press("Compare with the rail", "Pending there, and settled here")
 	b.look("reconcile")
 
 	big := drop("bonus.rem", "held=1", priced(200_000_000, rig.Pix(400, tomorrow))...)

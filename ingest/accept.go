@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/remessa/remessa/ingest/format"
@@ -29,6 +30,7 @@ var ErrNotStored = errors.New("the journal did not take the batch")
 // Journal stores accepted batches, and the answers to files that were not accepted.
 type Journal interface {
 	SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error)
+	EarlierSheets(ctx context.Context, customer splitter.CustomerName, payer string, hash []byte) ([]*payment.Batch, error)
 	Directory(ctx context.Context) (*payment.Directory, error)
 	Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error)
 	LastNSA(ctx context.Context, payer, bank string) (int, error)
@@ -161,16 +163,35 @@ type Origin struct {
 	Delivery string
 }
 
+// MaySee reports whether this submitter may know of one of the customer's batches.
+func (o Origin) MaySee(b *payment.Batch) bool { return !o.OwnBatchesOnly || o.Submitter == b.Submitter }
+
+// ReplayNotes returns the notes for whoever sends a batch again: those of its first delivery, if this
+// submitter may know, and any others about this copy, which may have another column, say. It leaves out
+// what the copy would pay today, since "its date has passed" would make a paid batch look refused.
+func (o Origin) ReplayNotes(first *payment.Batch, c *Copy) []string {
+	var notes []string
+	if o.MaySee(first) {
+		notes = slices.Clone(first.Notes)
+	}
+	for _, note := range textsOf(c.readerNotes) {
+		if !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
 // ReplayNotice says what became of a batch that arrives again, if this submitter may know.
 func (o Origin) ReplayNotice(first *payment.Batch) string {
-	if o.OwnBatchesOnly && o.Submitter != first.Submitter {
+	if !o.MaySee(first) {
 		return "another submitter sent it first, and sending it again changes nothing: ask an operator what became of it"
 	}
 	return first.ReplayNotice()
 }
 
 // Accept stores a copy whose report is Accepted. When it returns, the batch is
-// durable. If the journal had it already, it returns that one as replayed.
+// durable. If the journal had it already, it returns that one as replayed, with its [Origin.ReplayNotes].
 func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *payment.Batch, replayed bool, err error) {
 	if !c.Accepted {
 		return nil, false, errors.New("the file was rejected")
@@ -209,6 +230,7 @@ func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *p
 	case existing.Key != batch.Key:
 		return nil, false, ErrConflict
 	}
+	existing.Notes = origin.ReplayNotes(existing, c)
 	return existing, origin.Delivery == "" || origin.Delivery != existing.Delivery, nil
 }
 
@@ -240,10 +262,7 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 		Debit:       c.debit,
 		GivenDate:   c.givenDate,
 	}
-	batch.Customer = a.Customer
-	for _, note := range c.Notes {
-		batch.Notes = append(batch.Notes, note.String())
-	}
+	batch.Customer, batch.Notes = a.Customer, c.NoteTexts()
 	if c.nsa == 0 {
 		return batch, nil
 	}

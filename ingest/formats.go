@@ -43,6 +43,9 @@ func newReader(r io.Reader, f payment.Format, options format.Options) format.Rea
 	}
 }
 
+// ErrReadDifferently means that a stored spreadsheet is now rejected, or has another count or sum than it was accepted with.
+var ErrReadDifferently = errors.New("this release reads its spreadsheet differently from the one that accepted it: cancel the batch, and send the file again")
+
 // Items streams a stored batch's items, as they are read today.
 func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
 	return splitter.Split(b.Batch, inputs(file, b))
@@ -51,7 +54,11 @@ func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
 func inputs(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {
 		reader := newReader(file, b.Format, format.Options{TakeTests: true, Given: format.Given{Date: b.GivenDate}})
+		rows := 0
 		for row, err := range reader.Rows() {
+			if rows++; err == nil && rows > b.Total && b.Format.IsSheet() {
+				err = ErrReadDifferently
+			}
 			if err != nil {
 				yield(splitter.Input{}, err)
 				return
@@ -67,7 +74,10 @@ func inputs(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Input, error] {
 				return
 			}
 		}
-		if len(reader.Summary().Rejections) > 0 {
+		switch read := reader.Summary(); {
+		case b.Format.IsSheet() && (len(read.Rejections) > 0 || read.Total != b.Total || read.AmountCents != b.AmountCents):
+			yield(splitter.Input{}, ErrReadDifferently)
+		case len(read.Rejections) > 0:
 			yield(splitter.Input{}, errors.New("the file is no longer the one that was verified"))
 		}
 	}

@@ -108,7 +108,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 		doubts.addTo(report)
 	}
 	if options.Digest != nil {
-		options.Digest.Sum(report.digest[:0])
+		report.key = splitter.NewKey(report.Payer, report.BatchID, [sha256.Size]byte(options.Digest.Sum(nil)))
 	}
 	if past > 0 {
 		firstPast.Message = fmt.Sprintf(

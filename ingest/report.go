@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"crypto/sha256"
 	"io"
 	"iter"
 	"slices"
@@ -44,11 +43,13 @@ type Report struct {
 	Missing format.Missing `json:"-"`
 
 	format    payment.Format
-	digest    [sha256.Size]byte
+	key       splitter.Key
 	debit     splitter.DebitAccount
 	givenDate splitter.Date
 	nsa       int
 	truncated bool
+	// readerNotes are the Notes that are about the file itself, and not about what it would pay today.
+	readerNotes []format.Problem
 }
 
 // A Subtotal counts the payments of a lot, or of a method.
@@ -70,15 +71,25 @@ func (r *Report) Clean() bool { return len(r.Problems) == 0 && r.Held == 0 }
 
 // Batch describes an accepted file for splitting on a day.
 func (r *Report) Batch(day splitter.Date) splitter.Batch {
-	return splitter.Batch{ID: r.BatchID, Key: splitter.NewKey(r.Payer, r.BatchID, r.digest), Total: r.Total, Date: day}
+	return splitter.Batch{ID: r.BatchID, Key: r.key, Total: r.Total, Date: day}
 }
 
 // Items streams an accepted file's items, as they would be on a day.
 func (r *Report) Items(file io.Reader, day splitter.Date) iter.Seq2[splitter.Item, error] {
 	return Items(file, &payment.Batch{
-		Identity: payment.Identity{Batch: r.Batch(day), Format: r.format, Payer: r.Payer},
-		Debit:    r.debit, GivenDate: r.givenDate,
+		Identity:    payment.Identity{Batch: r.Batch(day), Format: r.format, Payer: r.Payer},
+		AmountCents: r.AmountCents, Debit: r.debit, GivenDate: r.givenDate,
 	})
+}
+
+// NoteTexts returns the notes, each with its place.
+func (r *Report) NoteTexts() []string { return textsOf(r.Notes) }
+
+func textsOf(notes []format.Problem) (texts []string) {
+	for _, note := range notes {
+		texts = append(texts, note.String())
+	}
+	return texts
 }
 
 // Format is how an accepted file is written.
@@ -101,6 +112,7 @@ func (r *Report) summarize(s *format.Summary) {
 	r.Kind, r.Bank, r.Dialect, r.BatchID, r.Payer = s.Kind, s.Bank, s.Dialect, s.BatchID, s.Payer
 	r.Total, r.AmountCents, r.Notes, r.nsa, r.truncated = s.Total, s.AmountCents, s.Notes, s.NSA, s.Truncated
 	r.Accepted, r.debit, r.Missing = len(s.Rejections) == 0, s.Debit, s.Missing
+	r.readerNotes = s.Notes
 	for i := range s.Rejections {
 		s.Rejections[i].Rejects = true
 	}

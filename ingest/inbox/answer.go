@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
 	"github.com/remessa/remessa/ingest"
 
@@ -34,7 +35,7 @@ func (in *inbox) answerDuplicate(ctx context.Context, c claim, name string, firs
 	if first.FileName != "" {
 		message = fmt.Sprintf("duplicate of batch %s, first delivered as %s: %s.", first.ID, safe.Line(first.FileName), first.ReplayNotice())
 	}
-	return in.answerWithMessage(ctx, c, name, payment.AnswerDuplicate, message)
+	return in.answerWithMessage(ctx, c, name, payment.AnswerDuplicate, message, first.Notes...)
 }
 
 // answerInPlace is for a file that is not claimed. It names its answer after the file's
@@ -48,8 +49,12 @@ func shortHash(parts ...any) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, parts...)))
 }
 
-func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind payment.AnswerKind, message string) error {
-	return in.answer(ctx, c, name, kind, message, safe.Line(name)+": "+message+"\n")
+func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind payment.AnswerKind, message string, notes ...string) error {
+	lines := []string{safe.Line(name) + ": " + message}
+	for _, note := range notes {
+		lines = append(lines, "Note: "+safe.Line(note))
+	}
+	return in.answer(ctx, c, name, kind, message, strings.Join(lines, "\n")+"\n")
 }
 
 // answer stores the text in the outbox's language. The summary, which programs get too, stays in English.

@@ -20,6 +20,14 @@ type Previewer interface {
 // that could be read, also with an error that says why it would not be accepted.
 func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Origin) (report *ingest.Report, preview *view.Preview, err error) {
 	err = r.Receive(ctx, origin, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) error {
+		asRead := c.Report
+		earlier, err := acceptor.Recognize(ctx, c)
+		if err != nil {
+			return err
+		}
+		if earlier != nil && (earlier.Customer != acceptor.Customer || !origin.MaySee(earlier)) {
+			c.Report = asRead
+		}
 		if report = c.Report; !c.Accepted {
 			return problemOf(report)
 		}
@@ -37,7 +45,7 @@ func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Or
 			err = conflictProblem()
 		default:
 			preview = view.NewPreview(batch)
-			preview.Replayed, preview.Notice, preview.Notes = true, origin.ReplayNotice(existing), nil
+			preview.Replayed, preview.Notice, preview.Notes = true, origin.ReplayNotice(existing), origin.ReplayNotes(existing, c)
 		}
 		if errors.Is(err, payment.ErrOthersPayer) {
 			report = ingest.Rejection(err.Error())

@@ -37,6 +37,8 @@ type Receipt struct {
 	Replayed  bool                  `json:"replayed"`
 	// Notice says what became of a batch that is replayed.
 	Notice string `json:"notice,omitzero"`
+	// Notes say what is unusual about the file, such as a column that is not read.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Receiver takes batches over HTTP. A nil Receiver responds with 503.
@@ -85,6 +87,9 @@ func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Re
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
 func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
 	err = r.Receive(ctx, origin, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) (err error) {
+		if _, err := acceptor.Recognize(ctx, c); err != nil {
+			return err
+		}
 		if !c.Accepted {
 			return reject(ctx, acceptor, c.Report, problemOf(c.Report))
 		}
@@ -108,8 +113,9 @@ func (r *Receiver) Post(c *fiber.Ctx, origin ingest.Origin) error {
 		return err
 	}
 	c.Location("/remittances/" + batch.ID + view.CustomerQuery(batch.Customer))
+	receipt := Receipt{Customer: batch.Customer, BatchID: batch.ID, Total: batch.Total, Replayed: replayed, Notes: batch.Notes}
 	batch = r.AwaitConfirms(ctx, batch)
-	receipt := Receipt{Customer: batch.Customer, BatchID: batch.ID, Total: batch.Total, Published: batch.Published, Replayed: replayed}
+	receipt.Published = batch.Published
 	if replayed {
 		receipt.Notice = origin.ReplayNotice(batch)
 	}
@@ -155,7 +161,7 @@ func conflictProblem() *httpx.Problem {
 
 func problemOf(r *ingest.Report) *httpx.Problem {
 	problem := httpx.Fail(fiber.StatusUnprocessableEntity, "the batch was rejected, and nothing was stored: "+r.Problems[0].String())
-	problem.MoreErrors = r.MoreProblems
+	problem.MoreErrors, problem.Notes = r.MoreProblems, r.NoteTexts()
 	for _, p := range r.Problems {
 		problem.Errors = append(problem.Errors, httpx.Fault{
 			Detail: p.Message, Pointer: p.Pointer, Cell: p.Cell, Line: p.Line, Columns: p.Columns, Field: p.Field, Code: string(p.Code),

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/kit/money"
-	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
 )
@@ -16,6 +15,7 @@ import (
 func (t *terminal) printPreview(p *view.Preview) {
 	if p.Replayed {
 		t.printf("Batch %s is not new: %s.\n", p.BatchID, p.Notice)
+		t.printNotes(p.Notes)
 		return
 	}
 	t.printf("Batch %s, paid by %s. Nothing was stored. If it is submitted:\n\n", p.BatchID, cmp.Or(p.Payer, "no named payer"))
@@ -53,8 +53,9 @@ func (t *terminal) printPreview(p *view.Preview) {
 		}
 	}
 	t.printLines("Refused or held", p.Exceptions)
-	for _, note := range p.Notes {
-		t.printf("\nNote: %s\n", safe.Line(note))
+	if len(p.Notes) > 0 {
+		t.printf("\n")
+		t.printNotes(p.Notes)
 	}
 	if p.Paused {
 		t.printf("\nThis payer's payments are paused, so what is due will wait.\n")

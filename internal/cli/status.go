@@ -151,10 +151,14 @@ func (t *terminal) printBatches(batches []view.Batch) {
 
 func (t *terminal) printBatch(b *view.Batch) {
 	t.printf("Batch %s: %s, %s, from %s at %s.\n", b.BatchID, money.Payments(b.Total), money.Reais(b.AmountCents), b.Submitter, b.AcceptedAt.Format(minuteLayout))
-	for _, note := range b.Notes {
+	t.printNotes(b.Notes)
+	t.printOutcome(b)
+}
+
+func (t *terminal) printNotes(notes []string) {
+	for _, note := range notes {
 		t.printf("Note: %s\n", safe.Line(note))
 	}
-	t.printOutcome(b)
 }
 
 func (t *terminal) printOutcome(b *view.Batch) {

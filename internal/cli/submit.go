@@ -65,6 +65,9 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 	default:
 		t.printf("Batch %s: %s accepted.\n", receipt.BatchID, money.Payments(receipt.Total))
 	}
+	if !s.JSON {
+		t.printNotes(receipt.Notes)
+	}
 	if !s.Wait {
 		return show(t, s.outputFlags, receipt, func() {})
 	}
@@ -142,6 +145,7 @@ func (s *submitCommand) showRejection(t *terminal, err error) error {
 		if more := len(problem.Errors) + problem.MoreErrors - 1; more > 0 {
 			t.printf("`remessa check` shows this and %s more.\n", money.Count(more))
 		}
+		t.printNotes(problem.Notes)
 	}), exitStatus(exitProblems))
 }
 

@@ -124,6 +124,9 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failur
 	s.Log.Error("a batch cannot be split, and is set aside", "batchId", b.ID, "error", failure)
 	// The error itself may name a host or a table, so it goes to the log alone.
 	cause := payment.Cause{At: s.Now(), Actor: payment.ActorSystem, Reason: "it cannot be split into payments; the log says why"}
+	if errors.Is(failure, ingest.ErrReadDifferently) {
+		cause.Reason = ingest.ErrReadDifferently.Error()
+	}
 	return s.Journal.SetAside(ctx, b, cause, cause.At.Add(setAsideFor))
 }
 

@@ -154,7 +154,7 @@ func (t *tx) convert(found int, options *Options) error {
 	case 0, 1:
 		steps = append(steps, t.moveDetails, t.addChunkChecksums, t.addPaymentChecksums, func() error { return t.convertFormat1(options) })
 	case 2:
-		steps = append(steps, t.addChunkChecksums, t.addPaymentChecksums)
+		steps = append(steps, t.addChunkChecksums, t.addPaymentChecksums, t.hashEarlierSheets)
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

@@ -21,6 +21,9 @@ const (
 	XLSX Format = "xlsx"
 )
 
+// IsSheet reports whether the format is a spreadsheet's.
+func (f Format) IsSheet() bool { return f == CSV || f == XLSX }
+
 // BlobID names a file kept in the journal.
 type BlobID string
 
@@ -168,6 +171,9 @@ func (b *Batch) Summary() string {
 
 // ReplayNotice tells someone who has sent the batch again what became of it.
 func (b *Batch) ReplayNotice() string {
+	if b.SetAside != "" && !b.Sealed {
+		return "it was accepted before, but has paid nothing and waits for an operator, since " + b.SetAside
+	}
 	notice := fmt.Sprintf("it was accepted on %s, and sending it again changes nothing. Its payments are: %s",
 		b.AcceptedAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04"), b.Summary())
 	if b.Tallies[Cancelled].Count+b.Tallies[Refused].Count+b.Tallies[Returned].Count > 0 {

@@ -55,3 +55,10 @@ CREATE TABLE moved_batches (
     payer    TEXT NOT NULL,
     PRIMARY KEY (customer, id)
 );
+
+-- The SHA-256 of each spreadsheet that format 2 accepted, by which it is a replay however it is read now.
+CREATE TABLE earlier_sheets (
+    hash  BYTEA  NOT NULL,
+    batch BIGINT NOT NULL,
+    PRIMARY KEY (hash, batch)
+);

@@ -1113,6 +1113,7 @@ components:
         published: { type: integer }
         replayed: { type: boolean }
         notice: { type: string, description: "For a replay: what became of the batch." }
+        notes: { type: array, items: { type: string }, description: "What is unusual about the file, such as a column that is not read." }
     Batch:
       type: object
       additionalProperties: false
@@ -1477,6 +1478,7 @@ components:
         detail: { type: string }
         errors: { type: array, items: { $ref: "#/components/schemas/Fault" } }
         moreErrors: { type: integer }
+        notes: { type: array, items: { type: string }, description: What else is unusual about a file that is rejected. }
     Fault:
       type: object
       additionalProperties: false

@@ -20,6 +20,8 @@ type Problem struct {
 	Errors []Fault `json:"errors,omitempty"`
 	// MoreErrors counts the faults that are not listed.
 	MoreErrors int `json:"moreErrors,omitzero"`
+	// Notes say what else is unusual about a file that is rejected.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // A Fault is one thing wrong with a request, and where.

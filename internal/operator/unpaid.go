@@ -145,6 +145,10 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.
 		p.Date = ""
 	}
 	details.Resends = cmp.Or(details.Resends, e.Number)
+	status := e.Status
+	if e.State == payment.Refused {
+		status.Reason = out.Relocate(e.Reason)
+	}
 	faulty := !e.Comparable() && e.Code != payment.CodeDate
-	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Translate(e.Explanation()), faulty)
+	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Translate(status.Explanation()), faulty)
 }

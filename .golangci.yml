@@ -45,7 +45,9 @@ linters:
     depguard:
       rules:
         cnab:
-          files: ["**/cnab/*.go", "!$test"]
+          list-mode: lax
+          files: ["**/cnab/*.go", "**/bacen/*.go", "!$test"]
+          allow: [github.com/remessa/remessa/bacen$]
           deny:
             - { pkg: github.com/remessa/remessa, desc: cnab is usable alone }
         splitter:

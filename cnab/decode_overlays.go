@@ -67,7 +67,7 @@ func (d *decoder) readAccountType() {
 	if d.payeeInA || d.accountTypeInA && d.hasNoTextBeforeType() {
 		d.readAccountTypeAt(a, l.accountType)
 	}
-	if a.raw(l.savings) == d.savingsMark && !endsWord(a, l.savings) {
+	if a.raw(l.savings) == d.savingsMark && !endsWord(a, l.savings) && !d.endsReference(l.savings) {
 		d.setAccountType(a, l.savings, Savings)
 	}
 	if f := d.overlays.savings; isLeftAligned(a, f) && isMarkAlone(a.text(f), d.overlays.savingsMark, f.width()) {
@@ -90,11 +90,19 @@ func (d *decoder) hasNoTextBeforeType() bool {
 
 // readPixAccountType reads the places that only a PIX by bank details has.
 func (d *decoder) readPixAccountType() {
-	if f := d.overlays.pixTypeInA; f.exists() {
-		d.readAccountTypeAt(d.head, d.afterAccents(f))
-	}
 	if b := d.bRecord; b != nil && isLeftAligned(b, d.bPix.key) {
 		d.readAccountTypeAt(b, d.bPix.key)
+	}
+	if !d.overlays.pixTypeInA.exists() {
+		return
+	}
+	a, f := d.head, d.afterAccents(d.overlays.pixTypeInA)
+	switch accountType := d.accountTypes[a.text(f)]; {
+	case isSetApart(a, f) || isUnused(a.columns[d.a.information.From-1:f.From-1]):
+		d.readAccountTypeAt(a, f)
+	case d.order.Payee.AccountType == "" && accountType != "" && accountType != Checking:
+		// The 03 may end "PARCELA 03", or follow a text that was cut to fit. Either guess could pay another account.
+		d.refuse(a, f, CodeAccountType, "two blanks before the account type, or the type in segment B too: it may be the end of the text")
 	}
 }
 
@@ -136,6 +144,19 @@ func isLeftAligned(rec *record, f Field) bool { return f.exists() && rec.columns
 // endsWord reports whether a field's letters are the end of a longer word, as PP is of EPP.
 func endsWord(rec *record, f Field) bool {
 	return f.exists() && !isDigits(rec.raw(f)) && unicode.IsLetter(rune(rec.columns[f.From-2]))
+}
+
+// isSetApart reports whether more than the blank between two words comes before a field.
+func isSetApart(rec *record, f Field) bool { return strings.HasSuffix(rec.columns[:f.From-1], "  ") }
+
+// endsReference reports whether Caixa's account type, at A 93, is only the last character of a seu
+// número that is as wide as other banks have it. Caixa's own has 6 columns, and then a filler.
+func (d *decoder) endsReference(f Field) bool {
+	a, own := d.head, d.a.reference
+	if f.To != febrabanLayout.a.reference.To || isSetApart(a, f) {
+		return false
+	}
+	return a.unused(own) || !isUnused(a.columns[own.To:f.From-1])
 }
 
 // continuesText reports whether free text has run over the number that comes before a field, and so into it.

@@ -1,5 +1,7 @@
 package cnab
 
+import "github.com/remessa/remessa/bacen"
+
 const (
 	// byBankDetails is the forma de iniciação of a PIX with no key.
 	byBankDetails KeyType = "05"
@@ -21,8 +23,9 @@ func (d *decoder) decodeTransfer() {
 		hasDocument = true
 	}
 	d.readAccountType()
-	// Writers leave anything in the ISPB's columns unless the TED is routed by it.
-	if d.head.unused(d.a.bank) || d.payeeInA && payee.AccountType == PaymentAccount {
+	// Writers leave anything in the ISPB's columns unless the TED is routed by it, as one is
+	// whose bank has no code, or is newer than the list.
+	if bacen.ISPB(d.head.raw(d.a.bank)) == "" || d.payeeInA && payee.AccountType == PaymentAccount {
 		d.readISPB(d.b.ispb)
 	}
 	d.readAccount()
@@ -35,6 +38,7 @@ func (d *decoder) decodeTransfer() {
 	if purpose := d.head.text(d.a.purpose); !isUnused(purpose) {
 		o.Purpose = purpose
 	}
+	d.requireParticipant()
 	d.requireHolder(hasDocument)
 }
 
@@ -72,6 +76,7 @@ func (d *decoder) decodePixByAccount() {
 	d.readAccountType()
 	d.readPixAccountType()
 	d.readAccount()
+	d.requireParticipant()
 	d.requireHolder(hasDocument || blockInA || blockInB)
 }
 

@@ -107,7 +107,7 @@ func TestTheAccountTypeIsKept(t *testing.T) {
 	const savings = "AccountType:savings"
 	block := "000" + rig.CPF(1) + "1823612003"
 	sicoob, bb := bareAccount(t, "756"), write(t, "001", rig.TED(1, day))
-	accented := "MANUTENCAO DO PORTAO DA GARAGEM ÁREA Ç" // 38 characters, 40 bytes
+	accented := "MANUTENCAO DO PORTAO GARAGEM ÁREA Ç   " // 38 characters, 40 bytes
 	quirks := []quirk{
 		{"Sicoob's A", sicoob.put(3, 178, "PEDIDO COMPRA 20270104").put(3, 216, "03"), "include", "ISPB: Branch:0001 Account:200001-1 " + savings},
 		{"Sicoob's A, padded by bytes", sicoob.put(3, 178, accented[2:]+"03"), "include", savings},
@@ -170,4 +170,35 @@ func TestATaxIsOfItsLotsKind(t *testing.T) {
 		{"at Itaú", write(t, "341", rig.DARF(1, day)).put(2, 12, "17"), "AD", "18-19"},
 		{"no kind in the record", darf.put(3, 133, "  "), "include", "Kind:darf"},
 	})
+}
+
+func TestTextThatEndsWhereTheAccountTypeIs(t *testing.T) {
+	const none, savings = "AccountType:}", "AccountType:savings"
+	const text = "ALUGUEL DA SALA SETE DO CENTRO PARCEL "
+	sicoob, caixa := bareAccount(t, "756"), write(t, "104", rig.TED(1, day))
+	check(t, []quirk{
+		{"Sicoob's text ends in 03", sicoob.put(3, 178, text+"03"), "PD", "the end of the text"},
+		{"Sicoob's text ends in 01", sicoob.put(3, 178, text+"01"), "include", none},
+		{"B has the type", sicoob.put(3, 178, text+"03").put(4, 128, "01"), "include", "AccountType:checking"},
+		{"zeros, then Sicoob's type", sicoob.put(3, 178, strings.Repeat("0", 38)+"03"), "include", savings},
+		{"a seu número ends in 2", caixa.put(3, 74, "FOLHA-2027-01-000012"), "include", none},
+		{"a seu número is 2", caixa.put(3, 74, "00000000000000000002"), "include", none},
+		{"zeros, then Caixa's type", caixa.put(3, 74, "00001700000000000002"), "include", savings},
+	})
+}
+
+func TestTheBankIsAParticipant(t *testing.T) {
+	ted, pix := write(t, "237", rig.TED(1, day)), write(t, "237", rig.PixByAccount(1, day))
+	quirks := []quirk{
+		{"a newer bank, by its ISPB", ted.put(3, 21, "999").put(4, 233, "87654321"), "include", "Bank:999 ISPB:87654321"},
+		{"a code and another's ISPB", pix.put(3, 21, "341"), "AL", "whose ISPB is 18236120"},
+		{"a code as an ISPB", ted.put(3, 21, "000").put(4, 233, "00000341"), "AL", "none has the ISPB"},
+		{"14 digits at Itaú", write(t, "001", rig.TED(1, day)).put(3, 21, "341").put(3, 30, "43210009876543"), "AN", "up to 13 digits"},
+	}
+	for _, bank := range banks {
+		quirks = append(quirks,
+			quirk{bank + " TED to 999", write(t, bank, rig.TED(1, day)).put(3, 21, "999"), "AL", "Banco Central's list"},
+			quirk{bank + " PIX to 999", bareAccount(t, bank).put(3, 21, "999"), "AL", "Banco Central's list"})
+	}
+	check(t, quirks)
 }

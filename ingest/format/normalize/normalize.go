@@ -37,9 +37,16 @@ func Payment(p *splitter.Payment, digest hash.Hash) (faults []Fault) {
 	if digest != nil {
 		_ = json.MarshalWrite(digest, p) // A Payment always encodes, and a hash never fails.
 	}
-	if len(faults) > 0 {
+	// Whatever follows is not hashed, so it may change without changing any id.
+	if withOperation := p.Payee.Account != "" && hasOperation(&written.Payee); len(faults) > 0 || withOperation {
 		*p, faults = respelled(written), nil
+		if withOperation {
+			n.joinOperation()
+		}
 		n.normalize()
+	}
+	if len(faults) == 0 && p.Payee.Account != "" {
+		n.refuseDoubtfulAccount(&written.Payee)
 	}
 	if len(faults) == 0 {
 		n.refuseContradictions()

@@ -22,11 +22,22 @@ var (
 	bareMonth = regexp.MustCompile(`^(0[1-9]|1[0-3])((?:19|20)\d\d)$`)
 )
 
+var (
+	// checkLetter is Banco do Brasil's X or Bradesco's P, which can only be a check digit.
+	checkLetter   = regexp.MustCompile(`^([\d.]+) ?([XxPp])$`)
+	bareRandomKey = regexp.MustCompile(`^([[:xdigit:]]{8})([[:xdigit:]]{4})([[:xdigit:]]{4})([[:xdigit:]]{4})([[:xdigit:]]{12})$`)
+)
+
+// HyphenatedKey gives a random PIX key its hyphens, if it has none. Any other text is returned as it is.
+func HyphenatedKey(key string) string { return bareRandomKey.ReplaceAllString(key, "$1-$2-$3-$4-$5") }
+
 // respelled rewrites the spellings that normalize refuses and that have only one
 // meaning. It runs after hashing, so new spellings can be added here without changing ids.
 func respelled(p splitter.Payment) splitter.Payment {
 	payee := &p.Payee
 	payee.Branch, payee.Account = withoutLoneHyphen(payee.Branch), withoutLoneHyphen(payee.Account)
+	payee.Account = checkLetter.ReplaceAllString(payee.Account, "$1-$2")
+	payee.PixKey = HyphenatedKey(payee.PixKey)
 	payee.TaxID = unpadded(payee.TaxID)
 	payee.AccountType = splitter.AccountType(strings.ToLower(plainText(string(payee.AccountType))))
 	p.Barcode = filledTypedLine(p.Barcode, p.AmountCents)

@@ -5,14 +5,12 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest/format/normalize"
 	"github.com/remessa/remessa/splitter"
 )
 
-var (
-	codeAndName = regexp.MustCompile(`^(\d{1,3}) *[-–] *\pL`)
-	// decimalTail may be a check digit, or the decimals that a program gave to a number.
-	decimalTail = regexp.MustCompile(`\d[., ]\d\d?$`)
-)
+// decimalTail may be a check digit, or the decimals that a program gave to a number.
+var decimalTail = regexp.MustCompile(`\d[., ]\d\d?$`)
 
 // numberDamage is [cell.damage] for a bank, a branch or an account.
 func (r *record) numberDamage(f field) string {
@@ -30,19 +28,13 @@ func (d *draft) accountNumber(f field, refusal cnab.Code) string {
 }
 
 func (d *draft) readAccount() {
-	const shortestISPB, ispbLength = 6, 8
 	payee := &d.Payment.Payee
-	payee.Bank, payee.ISPB = d.accountNumber(bankField, cnab.CodeBank), d.accountNumber(ispbField, cnab.CodeBank)
-	if m := codeAndName.FindStringSubmatch(payee.Bank); m != nil {
-		payee.Bank = m[1]
-	} else if len(payee.Bank) >= shortestISPB && isDigits(payee.Bank) && payee.ISPB == "" {
-		payee.Bank, payee.ISPB = "", payee.Bank
+	d.readBank()
+	payee.Branch = d.joinDigit(branchField, branchDigitField, cnab.CodeBranch)
+	payee.Account = d.joinDigit(accountField, accountDigitField, cnab.CodeAccount)
+	if withoutDigit.MatchString(folded(d.at(accountField).heading)) && !strings.Contains(payee.Account, "-") {
+		d.refuse(accountField, cnab.CodeAccount, "the account has no check digit: put it in a column Dígito da conta")
 	}
-	if isDigits(payee.ISPB) {
-		payee.ISPB = zeroPadded(payee.ISPB, ispbLength)
-	}
-	payee.Branch = d.withDigit(branchField, branchDigitField, cnab.CodeBranch)
-	payee.Account = d.withDigit(accountField, accountDigitField, cnab.CodeAccount)
 
 	written := d.text(accountTypeField)
 	var known bool
@@ -52,11 +44,35 @@ func (d *draft) readAccount() {
 	}
 }
 
-// withDigit joins a number and its check digit. Two digits that differ give a number that is refused.
-func (d *draft) withDigit(numberField, digitField field, refusal cnab.Code) string {
+// joinDigit joins a number and its check digit. Two digits that differ give a number that is refused.
+func (d *draft) joinDigit(numberField, digitField field, refusal cnab.Code) string {
 	number, digit := d.accountNumber(numberField, refusal), d.accountNumber(digitField, refusal)
+	if d.endsInDigit(numberField, number) && (digit == "" || strings.HasSuffix(number, digit)) {
+		number = number[:len(number)-1] + "-" + number[len(number)-1:]
+	}
 	if _, own, _ := strings.Cut(number, "-"); digit == "" || strings.EqualFold(own, digit) {
 		return number
 	}
 	return number + "-" + digit
+}
+
+// endsInDigit reports whether a number with no hyphen ends in its check digit, as its heading says.
+// Many branches have none, so only a fifth digit is one.
+func (d *draft) endsInDigit(f field, number string) bool {
+	bare := strings.ReplaceAll(number, ".", "")
+	return isDigits(bare) && withDigit.MatchString(folded(d.at(f).heading)) && (f == accountField || len(bare) == len("12345"))
+}
+
+// readOperation puts Caixa's operação before the account, where [normalize.Payment] reads it. In
+// any other row the column means something else, such as "Estorno", which must not be passed over.
+func (d *draft) readOperation() {
+	operation, payee := strings.TrimPrefix(d.text(operationField), "'"), &d.Payment.Payee
+	switch {
+	case strings.Trim(operation, "0") == "" || methodsByName[folded(operation)] == d.Payment.Method:
+	case isDigits(operation) && payee.Account == "": // The row is paid by its key or its barcode.
+	case isDigits(operation) && len(operation) <= len("1288") && normalize.IsAtCaixa(payee):
+		payee.Account = zeroPadded(operation, len("0013")) + "/" + payee.Account
+	default:
+		d.refuse(operationField, cnab.CodeAccountType, expected(operation, "the operação of an account at Caixa, such as 013, or an empty cell"))
+	}
 }

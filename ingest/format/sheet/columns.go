@@ -45,10 +45,11 @@ func fieldsIn(l *line) []field {
 }
 
 func (r *Reader) seekHeadings(l *line) error {
-	fields := fieldsIn(l)
+	headings := r.withUpperHeadings(l)
+	fields := fieldsIn(headings)
 	named := func(f field) bool { return slices.Contains(fields, f) }
 	if named(amountField) && (slices.ContainsFunc(destinationFields, named) || named(revenueField)) || named(barcodeField) && len(fields) > 1 {
-		return r.readHeadings(l)
+		return r.readHeadings(headings)
 	}
 	if above := r.loneBarcodeHeading(l); above != nil && len(fields) == 0 {
 		r.titles = r.titles[:len(r.titles)-1]
@@ -90,7 +91,7 @@ func (r *Reader) readHeadings(l *line) error {
 		at := place{l.number, heading.column, heading.text}
 		c.last = at.column
 		f, known := fieldOf(heading.text)
-		known = known && (!f.isForTaxes() || slices.Contains(fieldsIn(l), revenueField))
+		known = known && !isAnotherDocument(heading.text, l) && (!f.isForTaxes() || slices.Contains(fieldsIn(l), revenueField))
 		switch {
 		case !known && mayBeDigit.MatchString(folded(heading.text)):
 			r.reject(at, cnab.CodeFile, "this may be a check digit: call it Dígito da conta or Dígito da agência, or remove it")

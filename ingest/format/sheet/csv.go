@@ -65,9 +65,9 @@ func scanCSV(file io.Reader, v visitor) error {
 	}
 	l := line{}
 	l.delimiter, _ = delimiterOf(string(head))
-	input := &stepReader{Reader: buffered, limit: maxRowBytes}
+	input := &stepReader{Reader: &withoutEquals{Reader: buffered, delimiter: l.delimiter}, limit: maxRowBytes}
 	if bytes.Count(head, []byte("\r")) > 2*bytes.Count(head, []byte("\n")) {
-		input.Reader = returnsAsNewlines{buffered}
+		input.Reader = returnsAsNewlines{input.Reader}
 	}
 	rows := csv.NewReader(input)
 	rows.Comma, rows.FieldsPerRecord, rows.ReuseRecord, rows.TrimLeadingSpace = l.delimiter, -1, true, l.delimiter != '\t'
@@ -98,7 +98,7 @@ func scanCSV(file io.Reader, v visitor) error {
 			}
 			breaksInCells += breaks
 			text, _ := cnab.DecodeText(value)
-			if text = cleaned(text); text != "" {
+			if text = cleaned(insideEquals(text)); text != "" {
 				l.cells = append(l.cells, cell{column: i + 1, text: text})
 			}
 		}

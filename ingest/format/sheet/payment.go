@@ -17,7 +17,7 @@ import (
 var fieldsByPointer = map[string]field{
 	"/amountCents": amountField, "/barcode": barcodeField, "/qrCode": qrCodeField, "/txid": txidField,
 	"/payee/name": nameField, "/payee/taxId": documentField, "/payee/pixKey": keyField, "/payee/bank": bankField,
-	"/payee/ispb": ispbField, "/payee/branch": branchField, "/payee/account": accountField,
+	"/payee/ispb": ispbField, "/payee/branch": branchField, "/payee/account": accountField, "/payee/accountType": accountTypeField,
 	"/tax/revenueCode": revenueField, "/tax/taxpayerId": taxpayerField, "/tax/period": periodField,
 }
 
@@ -48,12 +48,14 @@ func (r *Reader) readPayment(row *record) *format.Row {
 	p := &d.Payment
 	p.AmountCents, p.Date = r.readAmount(row), r.readDate(row)
 	p.Reference, p.Payee.Name = d.code(referenceField, cnab.CodeControl), d.code(nameField, cnab.CodeName)
-	p.Payee.TaxID, _ = parseDocument(d.code(documentField, cnab.CodePayeeDocument))
+	d.readDocument()
 	p.TxID, p.Purpose = d.code(txidField, cnab.CodeQRCode), d.code(purposeField, cnab.CodeForma)
 	if p.DueDate, _, _ = parseDate(&row.cells[dueDateField]); p.DueDate == "" && row.has(dueDateField) {
 		d.refuse(dueDateField, cnab.CodeDate, notADate(row.text(dueDateField)))
 	}
 	d.readDestination()
+	d.readOperation()
+	r.checkBank(d)
 	d.readResends()
 
 	written, doubtful := *p, d.Refusal != nil
@@ -93,9 +95,11 @@ func (d *draft) refuseFor(fault normalize.Fault) {
 	switch {
 	case !placed: // It is the date, for which the file is rejected.
 		return
+	case f == ispbField && !d.has(ispbField):
+		f = bankField
 	case f == qrCodeField && !d.has(qrCodeField):
 		f = keyField
-	case f == bankField:
+	case f == bankField && d.Payment.Payee.ISPB == "" && !isDigits(d.Payment.Payee.Bank):
 		fault.Message = expected(d.text(f), "a bank's code, such as 341, or its ISPB")
 	case fault.Code == cnab.CodeAmountDiffers:
 		fault.Message = fmt.Sprintf("the amount is %s, but the PIX copia e cola is for %s",

@@ -52,6 +52,7 @@ type Reader struct {
 	addsUp  bool
 	amounts amounts
 	dates   dates
+	banks   banks
 	payer   string
 	summary format.Summary
 }
@@ -145,6 +146,7 @@ func (r *Reader) finish() {
 	}
 	r.finishAmounts()
 	r.finishDates()
+	r.finishBanks()
 	r.finishPayer()
 }
 

@@ -24,7 +24,7 @@ type record struct {
 func (c *columns) record(l *line) *record {
 	row := &record{line: l, columns: c}
 	for _, cell := range l.cells {
-		if f, read := c.fields[cell.column]; read {
+		if f, read := c.fields[cell.column]; read && !cell.isDash() {
 			row.cells[f] = cell
 			row.filled++
 		}
@@ -89,6 +89,8 @@ func (r *Reader) isPayment(row *record) bool {
 	case row.filled == 0:
 	case r.totalRow > 0 && row.filled == 1 && !row.has(amountField):
 		r.note(at, "this row is below the Total, and is not read")
+	case r.isLegend(row):
+		r.note(at, "this row is below the payments, has no amount and no destination, and is not read")
 	case r.totalRow > 0:
 		r.reject(at, cnab.CodeTotals, fmt.Sprintf("this row is below the Total of line %d, which must be the last", r.totalRow))
 	case !payee && row.hasLabel(func(s string) bool { return isTotalLabel[s] }) && !row.hasValidDocument():

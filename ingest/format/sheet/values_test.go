@@ -93,7 +93,7 @@ func TestKeys(t *testing.T) {
 	code := brcode.Build("loja@example.com", "", "LOJA", 100)
 	for row, want := range map[string]string{
 		phoneOrCPF + ";;":                                  "refused PM B2",
-		"11 98765-4374;;":                                  "refused PM B2",
+		"11 98765-4374;;":                                  "pix +55" + phoneOrCPF,
 		phoneOrCPF + ";;529.982.247-25":                    "refused PM B2",
 		phoneOrCPF + ";;" + phoneOrCPF:                     "pix " + phoneOrCPF,
 		phoneOrCPF + ";cpf;":                               "pix " + phoneOrCPF,
@@ -101,7 +101,12 @@ func TestKeys(t *testing.T) {
 		phoneOrCPF + ";TELEFONE;" + phoneOrCPF:             "pix +55" + phoneOrCPF,
 		"(11) 98765-4374;;":                                "pix +55" + phoneOrCPF,
 		"55" + phoneOrCPF + ";Celular;":                    "pix +55" + phoneOrCPF,
-		"55" + phoneOrCPF + ";;":                           "refused PM B2",
+		"55" + phoneOrCPF + ";;":                           "pix +55" + phoneOrCPF,
+		"55 (11) 98765-4374;;":                             "pix +55" + phoneOrCPF,
+		"12345678909;;":                                    "pix 12345678909",
+		"12345678908;;":                                    "refused PM B2",
+		"0F1E2D3C4B5A49788796a5b4c3d2e1f0;Aleatória;":      "pix 0f1e2d3c-4b5a-4978-8796-a5b4c3d2e1f0",
+		"0f1e2d3c4b5a49788796a5b4c3d2e1f0;CPF;":            "refused PL B2",
 		"1234567890;;012.345.678-90":                       "pix 01234567890",
 		"1234567890;CPF;":                                  "pix 01234567890",
 		"11222333000181;;":                                 "pix 11222333000181",

@@ -3,6 +3,7 @@ package sheet
 import (
 	"iter"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -35,6 +36,7 @@ const (
 	payerField
 	ispbField
 	branchDigitField
+	operationField
 	qrCodeField
 	txidField
 	purposeField
@@ -62,18 +64,18 @@ const (
 type spellings []string
 
 var headings = [fieldCount]spellings{
-	nameField: {"Nome", "Name", "Nome ou Razão Social", "Razão Social", "Nome completo", "Favorecido", "Nome do favorecido",
-		"Beneficiário", "Nome do beneficiário", "Payee", "Payee name"},
-	documentField: {"CPF/CNPJ", "Tax ID", "CPF", "CNPJ", "CPF ou CNPJ", "CNPJ/CPF", "CPF/CNPJ do favorecido",
-		"CPF/CNPJ do beneficiário", "CPF/CPNJ do beneficiário"},
+	nameField: {"Nome", "Name", "Nome ou Razão Social", "Razão Social", "Nome completo", "Favorecido",
+		"Beneficiário", "Payee", "Payee name"},
+	documentField: {"CPF/CNPJ", "Tax ID", "CPF", "CNPJ", "CPF ou CNPJ", "CNPJ/CPF", "CPF/CPNJ", anyDocument,
+		"Documento (CPF/CNPJ)", "Documento (CPF ou CNPJ)", "Número do CPF"},
 	amountField:        {"Valor", "Amount", "Valor do pagamento", "Valor a pagar", "Valor líquido", "Value"},
 	dateField:          {"Data", "Date", "Data de pagamento", "Data de agendamento", "Payment date"},
 	referenceField:     {"Referência", "Reference", "Seu número", "ID integração"},
 	keyField:           {"Chave PIX", "PIX key", "Chave", "PIX", "Key"},
 	keyTypeField:       {"Tipo de chave", "Key type", "Tipo de chave PIX", "PIX key type"},
-	bankField:          {"Banco", "Bank", "Código do banco", "Código do Banco / ISPB", "Bank code"},
-	branchField:        {"Agência", "Branch"},
-	accountField:       {"Conta", "Account", "Número da conta", "Conta corrente", "Conta Corrente - Receb", "Conta com dígito", "Account number"},
+	bankField:          {"Banco", "Bank", "Código do banco", "Código do Banco / ISPB", "Bank code", "Cód. banco", "Número do banco", "Banco/ISPB", "Banco ou ISPB"},
+	branchField:        {"Agência", "Branch", "Número da agência"},
+	accountField:       {"Conta", "Account", "Número da conta", "Conta corrente", "Conta Corrente - Receb", "Conta bancária", "Account number"},
 	accountDigitField:  {"Dígito da conta", "Account digit", "Dígito", "DV", "DV da conta", "DAC", "Dígito verificador", "Digit", "Check digit"},
 	accountTypeField:   {"Tipo de conta", "Account type", "Tipo de Conta (Corrente ou Poupança)"},
 	barcodeField:       {"Código de barras", "Barcode", "Linha digitável", "Linha Digitável ou Código de Barras"},
@@ -81,6 +83,7 @@ var headings = [fieldCount]spellings{
 	payerField:         {"Pagador", "Payer", "CNPJ do pagador", "CPF/CNPJ do pagador", "Payer tax ID"},
 	ispbField:          {"ISPB", "ISPB"},
 	branchDigitField:   {"Dígito da agência", "Branch digit", "DV da agência"},
+	operationField:     {"Operação", "Operation", "Op.", "Operação da conta", "Operação (Caixa)", "Código da operação"},
 	qrCodeField:        {"PIX copia e cola", "QR code", "Copia e cola"},
 	txidField:          {"Txid", "Txid"},
 	purposeField:       {"Finalidade da TED", "TED purpose"},
@@ -100,6 +103,21 @@ var headings = [fieldCount]spellings{
 	updateField:        {"Atualização monetária", "Monetary update"},
 	reasonField:        {"Motivo", "Reason"},
 }
+
+// anyDocument is a heading for the payee's CPF or CNPJ, and in other sheets for an invoice's number.
+const anyDocument = "Documento"
+
+// These may follow a heading: "Banco do favorecido", "Conta (sem dígito)". Each matches a folded text.
+var (
+	ofPayee      = regexp.MustCompile(`(favorecido|beneficiario|destinatario|recebedor|titular)$`)
+	withDigit    = regexp.MustCompile(`^(conta|contacorrente|numeroconta|agencia)(com|c|e)o?(digito|dv)`)
+	withoutDigit = regexp.MustCompile(`^(conta|contacorrente|numeroconta|agencia)(sem|s)o?(digito|dv)`)
+
+	payeeFields = []field{
+		nameField, documentField, keyField, keyTypeField, bankField, ispbField,
+		branchField, branchDigitField, accountField, accountDigitField, accountTypeField, operationField,
+	}
+)
 
 // toAccount stands for a Forma that says no more than that the money goes to an account.
 const toAccount splitter.Method = "account"
@@ -152,8 +170,14 @@ func byFolded[T any](all iter.Seq2[T, spellings]) map[string]T {
 }
 
 func fieldOf(heading string) (field, bool) {
-	f, ok := fieldsByHeading[folded(heading)]
-	return field(f), ok
+	name := folded(heading)
+	if f, ok := fieldsByHeading[name]; ok {
+		return field(f), true
+	}
+	name = ofPayee.ReplaceAllString(name, "")
+	name = withoutDigit.ReplaceAllString(withDigit.ReplaceAllString(name, "$1"), "$1")
+	f, ok := fieldsByHeading[name]
+	return field(f), ok && slices.Contains(payeeFields, field(f))
 }
 
 var idleWords = []string{"de", "do", "da", "em", "opcional", "optional", "obrigatorio", "required", "r$", "reais", "brl"}

@@ -1,0 +1,32 @@
+package normalize
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/splitter"
+)
+
+// looseDigit may be a check digit, or the decimal that a program gave to a number: 56789.0.
+var looseDigit = regexp.MustCompile(`\d[. ]\d$`)
+
+// refuseDoubtfulAccount refuses a normalized account that is well formed, but cannot be the one that was meant.
+func (n normalizer) refuseDoubtfulAccount(written *splitter.Payee) {
+	payee := &n.payment.Payee
+	if expected := cnab.ExpectedBank(payee.Bank, payee.ISPB); expected != "" && n.payment.Method != splitter.Transfer {
+		if payee.Bank == "" {
+			n.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, expected)
+		} else {
+			n.expect("/payee/bank", cnab.CodeBank, payee.Bank, expected)
+		}
+	}
+	if branch, _, _ := strings.Cut(payee.Branch, "-"); len(branch) > len("0000") || looseDigit.MatchString(plainText(written.Branch)) {
+		n.expect("/payee/branch", cnab.CodeBranch, written.Branch, "a branch such as 1234 or 1234-5")
+	}
+	expected := cnab.ExpectedAccount(payee.Bank, payee.ISPB, payee.Account, cnab.AccountType(payee.AccountType))
+	if expected != "" || looseDigit.MatchString(plainText(written.Account)) {
+		n.expect("/payee/account", cnab.CodeAccount, written.Account, cmp.Or(expected, "an account such as 56789-0"))
+	}
+}

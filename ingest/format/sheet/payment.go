@@ -99,7 +99,7 @@ func (d *draft) refuseFor(fault normalize.Fault) {
 		f = bankField
 	case f == qrCodeField && !d.has(qrCodeField):
 		f = keyField
-	case f == bankField && d.Payment.Payee.ISPB == "" && !isDigits(d.Payment.Payee.Bank):
+	case f == bankField && strings.HasSuffix(fault.Message, "payee.ispb"): // That advice is for JSON.
 		fault.Message = expected(d.text(f), "a bank's code, such as 341, or its ISPB")
 	case fault.Code == cnab.CodeAmountDiffers:
 		fault.Message = fmt.Sprintf("the amount is %s, but the PIX copia e cola is for %s",

@@ -254,13 +254,14 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 			Submitter: origin.Submitter, OwnBatchesOnly: origin.OwnBatchesOnly, AcceptedAt: now,
 			NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,
 		},
-		AmountCents: c.AmountCents,
-		FileName:    origin.FileName[:min(len(origin.FileName), maxNameBytes)],
-		Delivery:    origin.Delivery,
-		Bank:        c.Bank,
-		NSA:         c.nsa,
-		Debit:       c.debit,
-		GivenDate:   c.givenDate,
+		AmountCents:  c.AmountCents,
+		FileName:     origin.FileName[:min(len(origin.FileName), maxNameBytes)],
+		Delivery:     origin.Delivery,
+		Bank:         c.Bank,
+		NSA:          c.nsa,
+		Debit:        c.debit,
+		GivenDate:    c.given.Date,
+		GivenAnswers: c.given.Answers.Query().Encode(),
 	}
 	batch.Customer, batch.Notes = a.Customer, c.NoteTexts()
 	if c.nsa == 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/format/sheet"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -36,7 +37,7 @@ func (a *Acceptor) Recognize(ctx context.Context, c *Copy) (*payment.Batch, erro
 		if same {
 			c.Report = &Report{
 				Kind: sheet.Kind, Accepted: true, BatchID: b.ID, Payer: b.Payer, Total: b.Total, AmountCents: b.AmountCents,
-				format: b.Format, key: b.Key, givenDate: b.GivenDate, readerNotes: c.readerNotes,
+				format: b.Format, key: b.Key, given: format.Given{Date: b.GivenDate}, readerNotes: c.readerNotes,
 			}
 			return b, nil
 		}

@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
+	"net/url"
 
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/format/cnabfile"
@@ -53,7 +55,13 @@ func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
 
 func inputs(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Input, error] {
 	return func(yield func(splitter.Input, error) bool) {
-		reader := newReader(file, b.Format, format.Options{TakeTests: true, Given: format.Given{Date: b.GivenDate}})
+		answers, err := url.ParseQuery(b.GivenAnswers)
+		if err != nil {
+			yield(splitter.Input{}, fmt.Errorf("read the batch's answers: %w", err))
+			return
+		}
+		given := format.Given{Date: b.GivenDate, Answers: format.AnswersOf(answers)}
+		reader := newReader(file, b.Format, format.Options{TakeTests: true, Given: given})
 		rows := 0
 		for row, err := range reader.Rows() {
 			if rows++; err == nil && rows > b.Total && b.Format.IsSheet() {

@@ -48,7 +48,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 	defer panics.Recover(&err)
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	buffered := bufio.NewReaderSize(limited, 32<<10)
-	report := &Report{format: formatOf(buffered), givenDate: policy.Given.Date}
+	report := &Report{format: formatOf(buffered), given: policy.Given}
 	if report.format == payment.XLSX {
 		openWorkbooks <- struct{}{}
 		defer func() { <-openWorkbooks }()
@@ -103,6 +103,10 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 	if len(summary.Rejections) == 0 {
 		summary.Rejections = policy.contradictions(report.format, summary.Payer)
 	}
+	for i, q := range summary.Questions {
+		summary.Rejections = slices.Insert(summary.Rejections, i, q.Problem)
+		summary.BatchID, summary.Payer = "", ""
+	}
 	report.summarize(&summary)
 	if report.Accepted {
 		doubts.addTo(report)
@@ -127,6 +131,8 @@ func (p *Policy) contradictions(f payment.Format, payer string) []format.Problem
 	switch given := p.Given; {
 	case given.Date != "" && (f == payment.CNAB || f == payment.JSON):
 		return rejection(cnab.CodeDate, "only a spreadsheet can be given a date: this file has its own")
+	case !given.Answers.IsZero() && (f == payment.CNAB || f == payment.JSON):
+		return rejection(cnab.CodeFile, "only a spreadsheet has columns to answer about")
 	case given.Payer != "" && given.Payer != payer:
 		return rejection(cnab.CodePayer, fmt.Sprintf("the payer was given as %s, but the file's payer is %s", given.Payer, payer))
 	case given.Payer != "" && len(p.Payers) > 0 && !slices.Contains(p.Payers, payer):

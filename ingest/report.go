@@ -41,11 +41,13 @@ type Report struct {
 
 	// Missing is what must be given beside the file before it can be accepted.
 	Missing format.Missing `json:"-"`
+	// Questions must be answered before it can be accepted. Each is among the Problems too.
+	Questions []format.Question `json:"questions,omitzero"`
 
 	format    payment.Format
 	key       splitter.Key
 	debit     splitter.DebitAccount
-	givenDate splitter.Date
+	given     format.Given
 	nsa       int
 	truncated bool
 	// readerNotes are the Notes that are about the file itself, and not about what it would pay today.
@@ -78,7 +80,7 @@ func (r *Report) Batch(day splitter.Date) splitter.Batch {
 func (r *Report) Items(file io.Reader, day splitter.Date) iter.Seq2[splitter.Item, error] {
 	return Items(file, &payment.Batch{
 		Identity:    payment.Identity{Batch: r.Batch(day), Format: r.format, Payer: r.Payer},
-		AmountCents: r.AmountCents, Debit: r.debit, GivenDate: r.givenDate,
+		AmountCents: r.AmountCents, Debit: r.debit, GivenDate: r.given.Date, GivenAnswers: r.given.Answers.Query().Encode(),
 	})
 }
 
@@ -111,7 +113,7 @@ func (r *Report) addProblem(p format.Problem) {
 func (r *Report) summarize(s *format.Summary) {
 	r.Kind, r.Bank, r.Dialect, r.BatchID, r.Payer = s.Kind, s.Bank, s.Dialect, s.BatchID, s.Payer
 	r.Total, r.AmountCents, r.Notes, r.nsa, r.truncated = s.Total, s.AmountCents, s.Notes, s.NSA, s.Truncated
-	r.Accepted, r.debit, r.Missing = len(s.Rejections) == 0, s.Debit, s.Missing
+	r.Accepted, r.debit, r.Missing, r.Questions = len(s.Rejections) == 0, s.Debit, s.Missing, s.Questions
 	r.readerNotes = s.Notes
 	for i := range s.Rejections {
 		s.Rejections[i].Rejects = true

@@ -26,8 +26,9 @@ type Reader interface {
 // Given is what an upload says beside the file, for a spreadsheet that does not say it.
 type Given struct {
 	// Date is that of the rows that have none.
-	Date  splitter.Date
-	Payer string
+	Date    splitter.Date
+	Payer   string
+	Answers Answers
 }
 
 // Missing says what a rejected spreadsheet must be given.
@@ -92,6 +93,9 @@ type Summary struct {
 	MoreRejections int
 	Notes          []Problem
 	Missing        Missing
+	// Questions reject a file that is new. They are not among Rejections, since a batch that was
+	// accepted before they were asked must still be read.
+	Questions []Question
 }
 
 // A Problem is an error and its position in the file. In a note, it is only something unusual.

@@ -11,11 +11,17 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// ParseGiven reads the date and the payer that come with an upload. Either may be empty.
-func ParseGiven(date, payer string) (format.Given, error) {
-	given := format.Given{Date: splitter.Date(date)}
+// maxAnswers bounds the work on each row, which is compared with every answer.
+const maxAnswers = 100
+
+// ParseGiven reads what comes with an upload. Any of it may be empty.
+func ParseGiven(date, payer string, answers format.Answers) (format.Given, error) {
+	given := format.Given{Date: splitter.Date(date), Answers: answers}
 	if _, err := time.Parse(time.DateOnly, date); err != nil && date != "" {
 		return given, httpx.Fail(fiber.StatusUnprocessableEntity, "date: expected a day such as 2027-01-05")
+	}
+	if len(answers.LeaveOut)+len(answers.Ignore) > maxAnswers {
+		return given, httpx.Fail(fiber.StatusUnprocessableEntity, "there are more than 100 answers about columns: mend the spreadsheet instead")
 	}
 	var valid bool
 	if given.Payer, valid = cnab.ParseTaxID(payer); !valid && payer != "" {

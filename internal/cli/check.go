@@ -17,14 +17,27 @@ import (
 	"golang.org/x/term"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/view"
 )
 
+// answerFlags answer the questions for which a spreadsheet was rejected.
+type answerFlags struct {
+	PayColumn    string   `placeholder:"HEADING" help:"The spreadsheet's column that has the amounts to pay."`
+	LeaveOut     []string `sep:"none" placeholder:"HEADING[=MARK]" help:"Leave out the rows with a mark, as in Status=pago, or all that the column puts in doubt. May be repeated."`
+	IgnoreColumn []string `sep:"none" placeholder:"HEADING" help:"A column that does not matter. May be repeated."`
+}
+
+func (f answerFlags) answers() format.Answers {
+	return format.Answers{Pay: f.PayColumn, LeaveOut: f.LeaveOut, Ignore: f.IgnoreColumn}
+}
+
 // fileFlags name a file, and give what a spreadsheet may lack.
 type fileFlags struct {
+	answerFlags
 	Date  string `placeholder:"YYYY-MM-DD" help:"The date of a spreadsheet's rows that have none."`
 	Payer string `placeholder:"CNPJ" help:"Who pays, if the file does not say."`
 	File  string `arg:"" help:"A CNAB 240 remessa, a JSON batch or a spreadsheet."`
@@ -74,7 +87,7 @@ func inspectFile(ctx context.Context, t *terminal, f fileFlags, skipDigest bool)
 	if err := c.Err(); err != nil {
 		return nil, nil, err
 	}
-	given, err := upload.ParseGiven(f.Date, f.Payer)
+	given, err := upload.ParseGiven(f.Date, f.Payer, f.answers())
 	if err != nil {
 		return nil, nil, err
 	}

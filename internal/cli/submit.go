@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"path/filepath"
 	"time"
 
@@ -24,6 +23,7 @@ const waitPoll = 200 * time.Millisecond
 type submitCommand struct {
 	remoteFlags
 	outputFlags
+	answerFlags
 	Date    string        `placeholder:"YYYY-MM-DD" help:"The date of a spreadsheet's rows that have none."`
 	DryRun  bool          `xor:"mode" help:"Say what would happen, and store nothing."`
 	Wait    bool          `xor:"mode" help:"Wait until nothing is in flight."`
@@ -122,7 +122,9 @@ func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, 
 		return response, s.showRejection(t, httpx.Fail(http.StatusRequestEntityTooLarge, ingest.TooLarge().Problems[0].Message))
 	}
 	bar := t.progress(size, "sending", true)
-	query := url.Values{"name": {filepath.Base(s.File)}, "date": {s.Date}}
+	query := s.answers().Query()
+	query.Set("name", filepath.Base(s.File))
+	query.Set("date", s.Date)
 	response, err = fetch[Response](ctx, c, http.MethodPost, path+"?"+query.Encode(), io.TeeReader(file, bar))
 	_ = bar.Clear() // It only draws.
 	switch status := statusOf(err); {

@@ -20,13 +20,13 @@ func identityTargets(b *payment.Identity) []any {
 
 const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
 	approved_by, staged, sealed, published, revision, reported, rounds, retornos, purged,
-	version_of, set_aside, retry_at, debit_bank, debit_branch, debit_account, given_date FROM batches `
+	version_of, set_aside, retry_at, debit_bank, debit_branch, debit_account, given_date, given_answers FROM batches `
 
 func batchTargets(b *payment.Batch) []any {
 	return append(identityTargets(&b.Identity), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
 		(*lines)(&b.Notes), &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
 		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*millisTime)(&b.RetryAt),
-		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate)
+		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate, &b.GivenAnswers)
 }
 
 type batchKey splitter.Key
@@ -73,11 +73,11 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		}
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
 		return nil, t.exec(`INSERT INTO batches (`+identityColumns+`,
-			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date)
-			VALUES (`+placeholders(25)+`)`,
+			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers)
+			VALUES (`+placeholders(26)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, millis(b.AcceptedAt),
 			b.NeedsApproval, string(b.Customer), b.AfterRestore, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
-			payment.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate))
+			payment.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers)
 	})
 	return existing, err
 }

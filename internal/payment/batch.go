@@ -76,6 +76,9 @@ type Batch struct {
 	Debit splitter.DebitAccount
 	// GivenDate came with the upload of a spreadsheet, for its rows that have no date.
 	GivenDate splitter.Date
+	// GivenAnswers came with it too, and say which column is paid and which rows are left out. They are
+	// written as a URL's query, for the reader alone. Notes tells them to people.
+	GivenAnswers string
 
 	// ApprovedBy is emptied when one of its payments needs approval again.
 	ApprovedBy string

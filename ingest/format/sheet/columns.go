@@ -95,7 +95,7 @@ func (r *Reader) readHeadings(l *line) error {
 		switch {
 		case !known && mayBeDigit.MatchString(folded(heading.text)):
 			r.reject(at, cnab.CodeFile, "this may be a check digit: call it Dígito da conta or Dígito da agência, or remove it")
-		case !known:
+		case !known, f == amountField && c.has(f): // Of two amounts, the person is asked which to pay.
 			c.unread[at.column] = &at
 		case f == reasonField:
 			c.unread[at.column] = nil
@@ -106,6 +106,7 @@ func (r *Reader) readHeadings(l *line) error {
 			c.of[f], c.fields[at.column] = at, f
 		}
 	}
+	r.watchUnread(l)
 	if !c.has(amountField) {
 		r.checkNoAmounts(l)
 	}

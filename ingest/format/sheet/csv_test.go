@@ -97,7 +97,7 @@ func TestWhichRowsCount(t *testing.T) {
 		ana + rui:                                      "rejected HI",
 		"Nome;Salário;Chave\n" + ana:                   "rejected HI row 1",
 		"Nome;Valor %;Chave\n" + ana:                   "rejected HI row 1",
-		"Nome;Valor;Chave;Valor líquido\n" + ana:       "rejected HI D1",
+		"Nome;Valor;Chave;Chave PIX\n" + ana:           "rejected HI D1",
 		"Valor;Banco;Agência;Dígito;Conta\n1;1;1;1;1":  "rejected HI D1",
 		"Chave,Valor\na@example.com,4200,50":           "rejected HI row 2",
 		"Chave,Valor,Obs\na@example.com,4200,50,":      "rejected HI row 2",

@@ -50,6 +50,7 @@ type Reader struct {
 	first, last, totalRow int
 	// addsUp means that the Total row has the sum of the rows above it, or that a fault hides their sum.
 	addsUp  bool
+	unread  unreadColumns
 	amounts amounts
 	dates   dates
 	banks   banks
@@ -98,6 +99,7 @@ func (r *Reader) visitRow(l *line) error {
 		return &unreadable{row: l.number, message: fmt.Sprintf(
 			"the spreadsheet has more than the limit of %s payments: send it in parts", money.Count(r.maxPayments))}
 	}
+	r.gatherDoubts(row)
 	r.summary.Total++
 	r.first, r.last = cmp.Or(r.first, l.number), l.number
 	read := r.readPayment(row)
@@ -111,15 +113,17 @@ func (r *Reader) visitRow(l *line) error {
 	return nil
 }
 
+const mergedCell = "the cell is merged with others: unmerge it, and fill in each row"
+
 // visitMerge rejects merged payments: all but the first of the cells are empty, whatever they show.
 func (r *Reader) visitMerge(a area) {
+	r.checkMergedMarks(a)
 	if r.first == 0 || a.bottom < r.first || a.top > r.last {
 		return
 	}
 	for column := range r.columns.fields {
 		if a.left <= column && column <= a.right {
-			r.reject(place{row: a.top, column: a.left}, cnab.CodeFile,
-				"the cell is merged with others: unmerge it, and fill in each row")
+			r.reject(place{row: a.top, column: a.left}, cnab.CodeFile, mergedCell)
 			return
 		}
 	}
@@ -137,6 +141,9 @@ func (r *Reader) finish() {
 	case r.columns == nil:
 		r.rejectForHeadings()
 		return
+	case r.summary.Total == 0 && r.unread.leftOutRows > 0:
+		r.reject(place{}, cnab.CodeFile, "the answers leave out every row, so there is nothing to pay")
+		return
 	case r.summary.Total == 0 && len(r.summary.Rejections) == 0:
 		r.reject(place{}, cnab.CodeFile, "the spreadsheet has no payments under its headings")
 		return
@@ -144,6 +151,7 @@ func (r *Reader) finish() {
 		r.reject(place{}, cnab.CodeNoTrailer,
 			"a CSV in the inbox must end in a Total row, which shows that it is whole: add one, or save it as XLSX")
 	}
+	r.finishUnread()
 	r.finishAmounts()
 	r.finishDates()
 	r.finishBanks()

@@ -70,6 +70,7 @@ func (r *Reader) recordOf(l *line) *record {
 		case !hasHeading:
 			r.note(place{row: l.number, column: cell.column}, "this column has no heading, and is not read")
 			c.unread[cell.column] = nil
+			r.watch(place{row: l.number, column: cell.column})
 		case heading != nil:
 			r.note(*heading, "this column is not read")
 			c.unread[cell.column] = nil
@@ -97,6 +98,7 @@ func (r *Reader) isPayment(row *record) bool {
 		r.checkTotal(row)
 	case !payee && !row.has(documentField) && !row.has(revenueField) && row.has(amountField) && (!row.has(nameField) || row.hasLabel(isSubtotalLabel)):
 		r.reject(row.at(amountField), cnab.CodeTotals, "this amount has no payee: if it is the sum of all the rows, call it Total, and otherwise remove it")
+	case r.leavesOut(row):
 	case row.hidden:
 		r.reject(at, cnab.CodeFile, "the row is hidden or filtered out: show it if it is to be paid, and delete it if not")
 	default:
@@ -135,7 +137,7 @@ func (r *Reader) checkTotal(row *record) {
 	r.totalRow = row.number
 	faultless := len(r.summary.Rejections) == 0 // Otherwise the sum lacks the rows that could not be read.
 	total := r.readAmount(row)
-	r.addsUp = !faultless || total == r.summary.AmountCents
+	r.addsUp = !faultless || total == r.summary.AmountCents || total == r.summary.AmountCents+r.unread.leftOutCents
 	if !r.addsUp && total != 0 {
 		r.reject(row.at(amountField), cnab.CodeTotals, fmt.Sprintf(
 			"the Total is %s, but the rows above add up to %s", money.Reais(total), money.Reais(r.summary.AmountCents)))

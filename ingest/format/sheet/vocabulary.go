@@ -159,6 +159,42 @@ var (
 	isTotalLabel       = byFolded(maps.All(map[bool]spellings{true: totalLabels}))
 )
 
+// roleHeadings tells, by its folded heading, what a column that is not read is about. The first to match counts.
+var roleHeadings = []struct {
+	role    role
+	heading *regexp.Regexp
+}{
+	{statusRole, regexp.MustCompile(`status|situacao|^sit$|^resultado|^estado(pagamento|pagto|pgto|transacao|transferencia|saque)|^(payment|payout)state$`)},
+	{doneRole, regexp.MustCompile(`^(ja|foi|esta|is|already|valor(ja)?|total|amount|pagamento|date)?(pag[oa]|pg|quitad[oa]|cancelad[oa]|baixa(d[oa])?|estornad[oa]|liquidad[oa]|` +
+		`efetuado|realizado|bloquead[oa]|suspens[oa]|paid|cancell?ed)(on|at|date|sn|simnao)?$|^data(baixa|quitacao|liquidacao|cancelamento|estorno)$|^naopagar$|^comprovantepagamento$`)},
+	{consentRole, regexp.MustCompile(`^(pagar|pay|incluir|enviar|aprovad[oa]|aprovacao|autorizad[oa]|liberad[oa]|ativ[oa]|approved|active)(sn|simnao)?$`)},
+	{currencyRole, regexp.MustCompile(`moeda|currency|^divisa$|^ccy$`)},
+	{operationRole, regexp.MustCompile(`^(tipo)?(operacao|movimento|movimentacao|transacao)$|^(acao|action|dc|cd)$`)},
+	{remarkRole, regexp.MustCompile(`^(data|date|cod|tipo|motivo|base|n[oº°]|numero|inscricao|id$)|horas|dias|hours|days`)},
+	{netRole, finalHeading},
+	{grossRole, regexp.MustCompile(`brut[oa]|gross|^valororiginal$|^(salario|valor)base$|proventos`)},
+	{adjustmentRole, regexp.MustCompile(`desconto|abatimento|deduc|retenc|retid[oa]|adiantamento|acrescimo|juros|multa|tarifa|discount|withh[eo]ld|` +
+		`^(valor|vlr?|total)?(desc|taxas?|impostos?|irrf|ir|inss|iss|vales?|bonus|adicional|fees?|interest|fine)%?$`)},
+	{otherSumRole, regexp.MustCompile(`^(valor|vlr?)?total(geral|amount)?$|^(novovalor|saldo|saldodevedor)$|^(valor|vlr?)(corrigido|atualizado|ajustado|aprovado|autorizado|cobrado|negociado)$`)},
+}
+
+// finalHeading matches the heading of an amount from which nothing is left to be taken.
+var finalHeading = regexp.MustCompile(`liquido|^(valor|vlr?|sal|salario)?liq$|^net(amount|pay|value|salary|total)?$|` +
+	`^(valor|vlr?|total|valortotal|saldo|salario)?(apagar|areceber|atransferir|adepositar|aserpago)$|^(valor|total)(final|devido|pagamento|comdesconto|comjuros)$|^(amountdue|amounttopay|finalamount)$`)
+
+// The marks in a column that is not read, as [markOf] leaves them.
+var (
+	owedMark = regexp.MustCompile(`^((pagamento)?pendente(pagamento)?|(a|para)?pagar|abert[oa]|avencer|vencid[oa]|atrasad[oa]|atraso|devid[oa]|naopag[oa]|nov[oa]|solicitad[oa]|` +
+		`aguardando(pagamento)?|(aprovad|autorizad|liberad|pront)[oa](parapagamento|parapagar)?|ativ[oa]|regular|pending|open|unpaid|notpaid|topay|due|overdue|new|requested|approved|ready|active)$`)
+	notOwedMark = regexp.MustCompile(`^(ja|foi|jafoi|pagamento|already)?(pag[oa]|quitad[oa]|cancelad[oa]|estornad[oa]|recusad[oa]|rejeitad[oa]|devolvid[oa]|liquidad[oa]|` +
+		`suspens[oa]|bloquead[oa]|duplicad[oa]|paid|cancell?ed|refunded|rejected)((dia|on)?\d+|(via|por|no)?(pix|ted|dinheiro))?$|` +
+		`^(naopagar|naopague|naoenviar|donotpay|dontpay)|^(cancelar|estorno|recebimento|areceber|onhold)$`)
+	yesMark    = regexp.MustCompile(`^(s|sim|y|yes|x|ok|1|true|verdadeiro|pagar|aprovad[oa]|autorizad[oa]|liberad[oa]|ativ[oa]|approved|[✓✔✅☑]\x{FE0F}?)$`)
+	noMark     = regexp.MustCompile(`^(n|nao|no|na|0+|false|falso|☐)$`)
+	reaisMark  = regexp.MustCompile(`^(brl|r?\$|real|reais|realbrasileiro|986)$`)
+	payingMark = regexp.MustCompile(`^(\d+|c)$|^(pagamento|pagar|pagto|pgto|pix|ted|doc|boleto|transfer|credit|deposit|saque|salario|folha|inclu|pay)`)
+)
+
 func byFolded[T any](all iter.Seq2[T, spellings]) map[string]T {
 	index := map[string]T{}
 	for value, list := range all {

@@ -30,6 +30,9 @@ UPDATE payments SET by_finding = TRUE WHERE state = 'refused' AND retryable AND 
 ALTER TABLE batches ADD COLUMN staging BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE batches ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;
 
+-- What was answered about a spreadsheet's columns, without which its file cannot be read again.
+ALTER TABLE batches ADD COLUMN given_answers TEXT NOT NULL DEFAULT '';
+
 -- See checksum.go, which computes these for what earlier formats stored.
 ALTER TABLE payments ADD COLUMN checksum BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE chunks   ADD COLUMN checksum BIGINT NOT NULL DEFAULT 0;

@@ -1,12 +1,14 @@
 package api
 
 import (
+	"net/url"
 	"slices"
 	"strconv"
 
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
@@ -43,13 +45,20 @@ func (s *Server) preview(c *fiber.Ctx) error {
 }
 
 func originOf(c *fiber.Ctx) (origin ingest.Origin, err error) {
-	// To pass over a mistyped dryRun or date would be to pay what was not meant.
-	for name := range c.Queries() {
-		if !slices.Contains([]string{"name", "customer", "payer", "date", "dryRun"}, name) {
-			return origin, &operator.InputError{Field: strconv.Quote(name), Cause: "the parameters are name, customer, payer, date and dryRun"}
+	// To pass over a mistyped dryRun, date or answer would be to pay what was not meant.
+	query, err := url.ParseQuery(string(c.Request().URI().QueryString()))
+	if err != nil {
+		return origin, &operator.InputError{Field: "query", Cause: "expected parameters that are percent-encoded"}
+	}
+	for name := range query {
+		if !slices.Contains([]string{"name", "customer", "payer", "date", "dryRun", format.PayColumn, format.LeaveOut, format.IgnoreColumn}, name) {
+			return origin, &operator.InputError{Field: strconv.Quote(name), Cause: "the parameters are name, customer, payer, date, dryRun, payColumn, leaveOut and ignoreColumn"}
 		}
 	}
+	if len(query[format.PayColumn]) > 1 {
+		return origin, &operator.InputError{Field: format.PayColumn, Cause: "only one column can be paid"}
+	}
 	origin = access.OriginOf(c, c.Query("name"))
-	origin.Given, err = upload.ParseGiven(c.Query("date"), c.Query("payer"))
+	origin.Given, err = upload.ParseGiven(c.Query("date"), c.Query("payer"), format.AnswersOf(query))
 	return origin, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/view"
@@ -32,16 +33,20 @@ type uploadForm struct {
 	Upload         payment.BlobID
 	FileName, Date string
 	// PaidBy is not named payer, which on every page is a filter.
-	PaidBy string
+	PaidBy  string
+	Answers format.Answers
 }
 
-func uploadFormOf(get func(string) string) uploadForm {
-	return uploadForm{Upload: payment.BlobID(get("upload")), FileName: get("name"), Date: get("date"), PaidBy: get("paidBy")}
+func uploadFormOf(values url.Values) uploadForm {
+	return uploadForm{
+		Upload: payment.BlobID(values.Get("upload")), FileName: values.Get("name"),
+		Date: values.Get("date"), PaidBy: values.Get("paidBy"), Answers: format.AnswersOf(values),
+	}
 }
 
 func (f uploadForm) origin(c *fiber.Ctx) (origin ingest.Origin, err error) {
 	origin = access.OriginOf(c, f.FileName)
-	origin.Given, err = upload.ParseGiven(f.Date, f.PaidBy)
+	origin.Given, err = upload.ParseGiven(f.Date, f.PaidBy, f.Answers)
 	return origin, err
 }
 
@@ -116,7 +121,8 @@ type previewPage struct {
 
 func (s *Console) preview(c *fiber.Ctx) error {
 	ctx := c.UserContext()
-	page := previewPage{uploadForm: uploadFormOf(func(name string) string { return c.Query(name) })}
+	query, _ := url.ParseQuery(string(c.Request().URI().QueryString())) // What cannot be read counts as left out.
+	page := previewPage{uploadForm: uploadFormOf(query)}
 	origin, err := page.origin(c)
 	if err != nil {
 		return err
@@ -148,7 +154,7 @@ func (s *Console) submit(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	ctx, form := c.UserContext(), uploadFormOf(values.Get)
+	ctx, form := c.UserContext(), uploadFormOf(values)
 	origin, err := form.origin(c)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 const (
 	// maxAmountCents is R$ 99.999.999.999,99, at which a number cell still holds every cent.
 	maxAmountCents = 1e13 - 1
-	uncalculated   = "the formula was saved without its value: open the file in a spreadsheet program, and save it again"
+	uncalculated   = "the formula was saved without its value, or with one that may be out of date: open the file in a spreadsheet program, recalculate it, and save it again"
 )
 
 // A notation is one way to write numbers: 1.234,56 or 1,234.56.
@@ -29,6 +29,7 @@ const (
 
 var (
 	notations = [notationCount]money.Notation{decimalComma: money.DecimalComma, decimalPoint: money.DecimalPoint}
+	reaisSign = regexp.MustCompile(`^(R?\$|BRL)`)
 	// thousandsOrDecimals is a number that both notations read, one a thousand times larger.
 	thousandsOrDecimals = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 )
@@ -120,6 +121,9 @@ func fractionOfCent(text string) string {
 }
 
 func centsOfNumber(c *cell) (cents int64, fault string) {
+	if c.label != "" {
+		return 0, fmt.Sprintf("the format shows %q with the amount, and only reais are paid: format it as a number or as R$", c.label)
+	}
 	exact := c.value * 100
 	if exact <= 0 || exact > maxAmountCents {
 		return 0, notAnAmount(c.text)
@@ -136,7 +140,7 @@ func centsOfNumber(c *cell) (cents int64, fault string) {
 }
 
 func amountOfText(written string) (a amount, fault string) {
-	text := strings.TrimSpace(strings.TrimPrefix(written, "R$"))
+	text := strings.TrimSpace(reaisSign.ReplaceAllString(written, ""))
 	// A doubtful one is read as thousands, since money does not have three decimals.
 	a.doubtful = thousandsOrDecimals.MatchString(text)
 	for n := decimalComma; n < notationCount; n++ {

@@ -19,7 +19,7 @@ type visitor interface {
 	visitRow(*line) error
 	// visitMerge is called after the last row.
 	visitMerge(area)
-	visitHiddenSheet(name string)
+	visitUnreadSheet(note string)
 }
 
 // A line is a row that is not empty. It is valid until the next.
@@ -41,7 +41,7 @@ const (
 	dateCell // its text is YYYY-MM-DD
 	// otherCell is a percentage, a truth value or the like.
 	otherCell
-	// uncalculatedCell is a formula that was saved without its value.
+	// uncalculatedCell is a formula that was saved without a value that can be trusted.
 	uncalculatedCell
 )
 
@@ -53,8 +53,14 @@ type cell struct {
 	// A number has a value, of which its format shows so many decimals.
 	value    float64
 	decimals int
+	// label is what the format shows with the number, such as USD.
+	label string
+	// month is how a date is shown, if that is without its day.
+	month string
 
 	hidden, struck bool
+	// mayBeStruck means that a rule strikes the cell through on a condition that cannot be worked out.
+	mayBeStruck bool
 }
 
 // An area is a rectangle of cells, edges included.

@@ -2,10 +2,13 @@ package sheet
 
 import (
 	"archive/zip"
+	"bufio"
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -43,10 +46,49 @@ func (e *element) number(name string, otherwise int) int {
 	return otherwise
 }
 
-// isHidden reports whether a row or a column is hidden, or has a size of zero.
-func (e *element) isHidden(size string) bool {
-	hidden := e.attribute("hidden")
-	return hidden == "1" || hidden == "true" || e.number(size, 1) == 0
+// isBelow reports whether an attribute is a size, and less than least.
+func (e *element) isBelow(name string, least float64) bool {
+	size, err := strconv.ParseFloat(e.attribute(name), 64)
+	return err == nil && size < least
+}
+
+// isTrue and isFalse read a boolean attribute. One that is missing is neither.
+func isTrue(attribute string) bool  { return attribute == "1" || attribute == "true" }
+func isFalse(attribute string) bool { return attribute == "0" || attribute == "false" }
+
+// decode reads a small part whole.
+func decode(part *zip.File, into any) error {
+	if part.UncompressedSize64 > maxOutlineBytes {
+		return errUnpacked
+	}
+	file, err := part.Open()
+	if err != nil {
+		return errDamaged
+	}
+	defer file.Close()
+	content, err := io.ReadAll(file) // The checksum is verified at the end.
+	if err != nil || xml.Unmarshal(content, into) != nil {
+		return errDamaged
+	}
+	return nil
+}
+
+// mayHave reports whether a part may have one of these elements, in a fraction of the time of a walk.
+func mayHave(part *zip.File, names ...string) bool {
+	file, err := part.Open()
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	for input := bufio.NewReader(file); ; {
+		tag, err := input.ReadSlice('<')
+		if slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(tag, []byte(name)) }) {
+			return true
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return false
+		}
+	}
 }
 
 // walk streams a part to its end, at which its checksum is verified.
@@ -88,10 +130,34 @@ func walk(part *zip.File, visit func(*element) error) error {
 	}
 }
 
+// A richText follows the runs of a text, each of which may have a font of its own.
+type richText struct {
+	phonetic, inStruckRun bool
+	// struck means that some of the text so far is struck through.
+	struck bool
+}
+
+// visit returns the text that an element adds.
+func (r *richText) visit(e *element) []byte {
+	switch {
+	case e.name == "rPh":
+		r.phonetic = !e.end
+	case e.name == "r":
+		r.inStruckRun = false
+	case e.name == "strike" && !e.end:
+		r.inStruckRun = !isFalse(e.attribute("val"))
+	case e.name == "t" && e.end && !r.phonetic:
+		r.struck = r.struck || r.inStruckRun && len(bytes.TrimSpace(e.text)) > 0
+		return e.text
+	}
+	return nil
+}
+
 // texts are a workbook's shared strings, end to end.
 type texts struct {
-	all  []byte
-	ends []int32
+	all    []byte
+	ends   []int32
+	struck []bool
 }
 
 func (t *texts) read(part *zip.File) error {
@@ -99,26 +165,25 @@ func (t *texts) read(part *zip.File) error {
 		return errUnpacked
 	}
 	t.all = make([]byte, 0, part.UncompressedSize64/2)
-	phonetic := false
+	var text richText
 	return walk(part, func(e *element) error {
 		switch {
 		case len(t.ends) > maxTextsBytes/shortestText:
 			return errUnpacked
-		case e.name == "rPh":
-			phonetic = !e.end
-		case e.end && e.name == "t" && !phonetic:
-			t.all = append(t.all, e.text...)
 		case e.end && e.name == "si":
 			t.ends = append(t.ends, int32(len(t.all))) //nolint:gosec // It is within maxTextsBytes.
+			t.struck, text = append(t.struck, text.struck), richText{}
+		default:
+			t.all = append(t.all, text.visit(e)...)
 		}
 		return nil
 	})
 }
 
-func (t *texts) at(index string) (string, bool) {
+func (t *texts) at(index string) (c cell, ok bool) {
 	i, err := strconv.Atoi(index)
 	if err != nil || i < 0 || i >= len(t.ends) {
-		return "", false
+		return c, false
 	}
 	var start int32
 	if i > 0 {
@@ -126,7 +191,7 @@ func (t *texts) at(index string) (string, bool) {
 	}
 	// One long text may be named by every cell, and no more than this is ever read.
 	text := t.all[start:min(t.ends[i], start+2*maxCellBytes)]
-	return strings.ToValidUTF8(string(text), ""), true
+	return cell{text: strings.ToValidUTF8(string(text), ""), struck: t.struck[i]}, true
 }
 
 // escape is how XLSX writes a character that XML cannot hold, such as _x000D_.

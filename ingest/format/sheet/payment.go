@@ -42,12 +42,20 @@ func (d *draft) code(f field, refusal cnab.Code) string {
 	return d.text(f)
 }
 
+// reference may be a month, such as 12/2026, which a spreadsheet keeps as a date.
+func (d *draft) reference() string {
+	if month := d.cells[referenceField].month; month != "" {
+		return month
+	}
+	return d.code(referenceField, cnab.CodeControl)
+}
+
 func (r *Reader) readPayment(row *record) *format.Row {
 	d := &draft{record: row, sequence: r.summary.Total}
 	d.Line, d.Payer = row.number, r.readPayer(row)
 	p := &d.Payment
 	p.AmountCents, p.Date = r.readAmount(row), r.readDate(row)
-	p.Reference, p.Payee.Name = d.code(referenceField, cnab.CodeControl), d.code(nameField, cnab.CodeName)
+	p.Reference, p.Payee.Name = d.reference(), d.code(nameField, cnab.CodeName)
 	d.readDocument()
 	p.TxID, p.Purpose = d.code(txidField, cnab.CodeQRCode), d.code(purposeField, cnab.CodeForma)
 	if p.DueDate, _, _ = parseDate(&row.cells[dueDateField]); p.DueDate == "" && row.has(dueDateField) {

@@ -129,9 +129,7 @@ func (r *Reader) visitMerge(a area) {
 	}
 }
 
-func (r *Reader) visitHiddenSheet(name string) {
-	r.note(place{}, fmt.Sprintf("the hidden sheet %q is not read", name))
-}
+func (r *Reader) visitUnreadSheet(note string) { r.note(place{}, note) }
 
 // finish checks what only the whole sheet can tell.
 func (r *Reader) finish() {

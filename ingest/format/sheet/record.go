@@ -122,6 +122,8 @@ func (r *Reader) isLegible(row *record) bool {
 			fault = "the column is hidden: show it if it is to be read, and delete it if not"
 		case c.struck:
 			fault = "the cell is struck through: delete the row if it is not to be paid"
+		case c.mayBeStruck:
+			fault = "a conditional format may strike the cell through, and its rule cannot be checked: delete the rows that are not to be paid, and clear the rule"
 		case len(c.text) > maxCellBytes:
 			fault = "the cell is longer than the limit of 1,024 bytes"
 		default:

@@ -3,14 +3,9 @@ package sheet
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/xml"
-	"errors"
-	"fmt"
 	"io"
 	"path"
 	"strings"
-
-	"github.com/xuri/excelize/v2"
 )
 
 // MaxWorkbookPayments is the most that an XLSX file may have.
@@ -40,17 +35,44 @@ func IsWorkbook(head []byte) bool {
 	return bytes.HasPrefix(head, []byte(zipSignature)) || bytes.HasPrefix(head, []byte(oleSignature))
 }
 
-// A workbook is an open XLSX file. excelize reads its outline: the sheets, the styles and the
-// date system. The cells are streamed apart, since excelize gives a cell's type, format and
-// formula only with the whole sheet in memory, and its row iterator passes over damage.
+// A workbook is an open XLSX file. Its cells are streamed here, since excelize gives a cell's type,
+// format and formula only with the whole sheet in memory, and its row iterator passes over damage.
 type workbook struct {
 	parts   map[string]*zip.File
-	outline *excelize.File
+	outline outline
 	// sheets has each sheet's part, by the id of its relation.
-	sheets   map[string]*zip.File
-	texts    texts
-	styles   map[int]style
-	date1904 bool
+	sheets     map[string]*zip.File
+	texts      texts
+	stylesheet stylesheet
+	styles     []style
+}
+
+// An outline is the part that lists the sheets.
+type outline struct {
+	Sheets []struct {
+		Name  string `xml:"name,attr"`
+		ID    string `xml:"id,attr"`
+		State string `xml:"state,attr"`
+	} `xml:"sheets>sheet"`
+	Properties struct {
+		Date1904 bool `xml:"date1904,attr"`
+	} `xml:"workbookPr"`
+	Calculation calculation `xml:"calcPr"`
+}
+
+// A calculation says when a workbook's formulas are worked out.
+type calculation struct {
+	Engine    string `xml:"calcId,attr"`
+	Mode      string `xml:"calcMode,attr"`
+	OnLoad    string `xml:"fullCalcOnLoad,attr"`
+	OnSave    string `xml:"calcOnSave,attr"`
+	Completed string `xml:"calcCompleted,attr"`
+}
+
+// isStale reports whether the values saved with the formulas may be out of date. A library that
+// cannot calculate saves any value, and asks for a calculation on opening or names no engine.
+func (c calculation) isStale() bool {
+	return isTrue(c.OnLoad) || c.Engine == "0" || isFalse(c.Completed) || c.Mode == "manual" && isFalse(c.OnSave)
 }
 
 func scanXLSX(file io.Reader, v visitor) error {
@@ -58,22 +80,25 @@ func scanXLSX(file io.Reader, v visitor) error {
 	if err != nil {
 		return err
 	}
-	w := &workbook{parts: map[string]*zip.File{}, sheets: map[string]*zip.File{}, styles: map[int]style{}}
+	w := &workbook{parts: map[string]*zip.File{}, sheets: map[string]*zip.File{}}
 	if err := w.unzip(content); err != nil {
 		return err
 	}
 	if err := w.readOutline(); err != nil {
 		return err
 	}
-	defer w.outline.Close()
 	if err := w.readRelations(); err != nil {
 		return err
 	}
-	part, err := w.onlySheet(v)
+	part, err := w.paymentSheet(v)
 	if part == nil {
 		return err
 	}
-	return w.scanSheet(part, v)
+	s := w.newScanner(v)
+	if err := s.readAhead(part); err != nil {
+		return err
+	}
+	return s.scan(part)
 }
 
 func (w *workbook) unzip(content []byte) error {
@@ -107,32 +132,14 @@ func (w *workbook) unzip(content []byte) error {
 	return &unreadable{message: "this is a zip archive, not an XLSX workbook: send the file that is inside it"}
 }
 
-// readOutline gives excelize the small parts alone, since it unpacks all that it is given.
 func (w *workbook) readOutline() error {
-	var outline bytes.Buffer
-	archive := zip.NewWriter(&outline)
-	for _, name := range []string{"_rels/.rels", workbookPart, relationsPart, stylesPart} {
-		switch part := w.parts[name]; {
-		case part == nil:
-		case part.UncompressedSize64 > maxOutlineBytes:
-			return errUnpacked
-		case archive.Copy(part) != nil:
-			return errDamaged
+	if part := w.parts[stylesPart]; part != nil {
+		if err := decode(part, &w.stylesheet); err != nil {
+			return err
 		}
+		w.styles = w.stylesheet.cellStyles()
 	}
-	if archive.Close() != nil {
-		return errDamaged
-	}
-	var err error
-	if w.outline, err = excelize.OpenReader(&outline); err != nil {
-		return errDamaged
-	}
-	properties, err := w.outline.GetWorkbookProps()
-	if err != nil {
-		return errDamaged
-	}
-	w.date1904 = properties.Date1904 != nil && *properties.Date1904
-	return nil
+	return decode(w.parts[workbookPart], &w.outline)
 }
 
 func (w *workbook) readRelations() error {
@@ -143,9 +150,8 @@ func (w *workbook) readRelations() error {
 			Target string `xml:",attr"`
 		} `xml:"Relationship"`
 	}
-	file, err := w.parts[relationsPart].Open()
-	if err != nil || xml.NewDecoder(file).Decode(&relations) != nil {
-		return errDamaged
+	if err := decode(w.parts[relationsPart], &relations); err != nil {
+		return err
 	}
 	for _, relation := range relations.List {
 		name, absolute := strings.CutPrefix(strings.ToLower(relation.Target), "/")
@@ -168,35 +174,3 @@ func (w *workbook) readRelations() error {
 	}
 	return nil
 }
-
-// onlySheet returns the one sheet that is filled and in view, or nil if there is none.
-func (w *workbook) onlySheet(v visitor) (only *zip.File, err error) {
-	var name string
-	for _, sheet := range w.outline.WorkBook.Sheets.Sheet {
-		part := w.sheets[sheet.ID]
-		if part == nil { // It is a chart.
-			continue
-		}
-		delete(w.sheets, sheet.ID)
-		switch err := w.scanSheet(part, firstRow{}); {
-		case err == nil:
-		case !errors.Is(err, errStopped):
-			return nil, err
-		case sheet.State != "" && sheet.State != "visible":
-			v.visitHiddenSheet(sheet.Name)
-		case only != nil:
-			return nil, &unreadable{message: fmt.Sprintf(
-				"the sheets %q and %q are both filled: keep only the one that is to be paid", name, sheet.Name)}
-		default:
-			only, name = part, sheet.Name
-		}
-	}
-	return only, nil
-}
-
-// firstRow is a visitor that stops at the first row that is filled.
-type firstRow struct{}
-
-func (firstRow) visitRow(*line) error    { return errStopped }
-func (firstRow) visitMerge(area)         {}
-func (firstRow) visitHiddenSheet(string) {}

@@ -48,6 +48,33 @@ var changes = map[string]struct {
 	"hidden row":    {func(b book) { rig.Must(b.t, b.SetRowVisible(tab, 3, false)) }, "rejected HI row 3"},
 	"hidden column": {func(b book) { rig.Must(b.t, b.SetColVisible(tab, "B", false)) }, "rejected HI B2, rejected HI B3"},
 	"struck":        {func(b book) { b.style("A3", &excelize.Style{Font: &excelize.Font{Strike: true}}) }, "rejected HI A3"},
+	"struck in part": {func(b book) {
+		rig.Must(b.t, b.SetCellRichText(tab, "A3", []excelize.RichTextRun{{Text: "Rui"}, {Text: " Sá", Font: struckFont.Font}}))
+	}, secondStruck},
+	"struck by a rule":  {func(b book) { b.strikeIf("A2:D9", byFormula(`$A2="rui"`)) }, secondStruck},
+	"rule that is idle": {func(b book) { b.strikeIf("A2:D9", byFormula(`$E2="pago"`)) }, bothPaid},
+	"struck by its value": {func(b book) {
+		b.strikeIf("B2:B9", excelize.ConditionalFormatOptions{Type: "cell", Criteria: "between", MinValue: "100", MaxValue: "5000"})
+	}, "rejected HI B3"},
+	"struck by its text": {func(b book) {
+		b.strikeIf("A2:A9", excelize.ConditionalFormatOptions{Type: "text", Criteria: "containing", Value: "ui"})
+	}, secondStruck},
+	"low row":           {func(b book) { rig.Must(b.t, b.SetRowHeight(tab, 3, 0.75)) }, "rejected HI row 3"},
+	"small row":         {func(b book) { rig.Must(b.t, b.SetRowHeight(tab, 3, 9.75)) }, bothPaid},
+	"narrow column":     {func(b book) { rig.Must(b.t, b.SetColWidth(tab, "B", "B", 0.17)) }, "rejected HI B2, rejected HI B3"},
+	"dollars":           {func(b book) { b.set("B2", 7, `[$USD]\ #,##0.00`) }, "rejected AR B2"},
+	"dollars in quotes": {func(b book) { b.set("B2", 7, `"US$" 0`) }, "rejected AR B2"},
+	"dollars in text":   {func(b book) { b.set("B2", "US$ 7.00", "") }, "rejected AR B2"},
+	"euros":             {func(b book) { b.set("B2", 7, `#,##0.00\ [$€-407]`) }, "rejected AR B2"},
+	"bare sign":         {func(b book) { b.set("B2", 1.23, `[$$-409]#,##0.00`) }, bothPaid},
+	"bare sign in text": {func(b book) { b.set("B2", "$1.23", "") }, bothPaid},
+	"sheet of headings": {func(b book) {
+		rig.Must(b.t, b.SetSheetRow(b.addSheet(""), "A1", &[]string{"Valor", "Chave PIX"}))
+	}, bothPaid},
+	"two sheets of payments": {func(b book) {
+		b.addSheet("")
+		rig.Must(b.t, b.CopySheet(0, 1))
+	}, "rejected HI"},
 	"merged date": {func(b book) {
 		b.set("D2", "25/01/2027", "")
 		rig.Must(b.t, b.MergeCell(tab, "D2", "D3"))
@@ -59,7 +86,7 @@ var changes = map[string]struct {
 	}, "123, 420000"},
 	"far corner":   {func(b book) { b.set("XFD9999", "x", "") }, "123, 420000"},
 	"empty sheet":  {func(b book) { b.addSheet("") }, "123, 420000"},
-	"filled sheet": {func(b book) { b.addSheet("x") }, "rejected HI"},
+	"filled sheet": {func(b book) { b.addSheet("x") }, "123, 420000"},
 	"hidden sheet": {func(b book) { rig.Must(b.t, b.SetSheetVisible(b.addSheet("x"), false)) }, "123, 420000"},
 }
 

@@ -134,7 +134,7 @@ func (r *Reader) gatherDoubts(row *record) {
 // checkMergedMarks rejects a mark that is shown across several rows, since only the first of them has it.
 func (r *Reader) checkMergedMarks(a area) {
 	for _, u := range r.unread.columns {
-		if len(u.leaveOuts) > 0 && a.left == u.at.column && a.top < a.bottom && a.top > u.at.row {
+		if len(u.leaveOuts) > 0 && a.left == u.at.column && a.top < a.bottom && a.bottom > u.at.row {
 			r.reject(place{a.top, a.left, u.at.heading}, cnab.CodeFile, mergedCell)
 		}
 	}

@@ -24,6 +24,9 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/date"
+        - $ref: "#/components/parameters/payColumn"
+        - $ref: "#/components/parameters/leaveOut"
+        - $ref: "#/components/parameters/ignoreColumn"
         - { name: dryRun, in: query, description: "If true, this is `POST /remittances/preview`.", schema: { type: boolean } }
       requestBody: &batchFile
         required: true
@@ -68,6 +71,9 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/date"
+        - $ref: "#/components/parameters/payColumn"
+        - $ref: "#/components/parameters/leaveOut"
+        - $ref: "#/components/parameters/ignoreColumn"
       requestBody: *batchFile
       responses:
         "200": *preview
@@ -886,6 +892,17 @@ components:
     token: { type: http, scheme: bearer }
   parameters:
     date: { name: date, in: query, description: "The date of a spreadsheet's rows that have none.", schema: { type: string, format: date } }
+    payColumn: { name: payColumn, in: query, description: "The heading of the spreadsheet's column that has the amounts to pay.", schema: { type: string } }
+    leaveOut:
+      name: leaveOut
+      in: query
+      description: "Rows of a spreadsheet that are not paid: `Status=pago` for those with that mark, or `Status` for all that the column puts in doubt. The batch's notes list them."
+      schema: { type: array, items: { type: string } }
+    ignoreColumn:
+      name: ignoreColumn
+      in: query
+      description: "The heading of a spreadsheet's column that seems to change what rows mean, and does not."
+      schema: { type: array, items: { type: string } }
     batchId: { name: batchId, in: path, required: true, schema: { type: string } }
     customerName: { name: name, in: path, required: true, schema: { type: string } }
     customer: { name: customer, in: query, schema: { type: string }, description: "For the institution's tokens: whose batch is meant, or whose to list." }

@@ -183,7 +183,9 @@ func (f *numberFormat) cellOf(value float64, date1904 bool) cell {
 	return c
 }
 
-var monthNames = strings.Fields("janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro")
+var monthNames = [...]string{
+	"janeiro", "fevereiro", "março", "abril", "maio", "junho", "julho", "agosto", "setembro", "outubro", "novembro", "dezembro",
+}
 
 // dateOf names a month in Portuguese, as a computer in Brazil does, unless the format asks for English.
 func (f *numberFormat) dateOf(day time.Time, serial float64) cell {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/ingest/format/normalize"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -32,9 +31,6 @@ func (d *draft) readAccount() {
 	d.readBank()
 	payee.Branch = d.joinDigit(branchField, branchDigitField, cnab.CodeBranch)
 	payee.Account = d.joinDigit(accountField, accountDigitField, cnab.CodeAccount)
-	if withoutDigit.MatchString(folded(d.at(accountField).heading)) && !strings.Contains(payee.Account, "-") {
-		d.refuse(accountField, cnab.CodeAccount, "the account has no check digit: put it in a column Dígito da conta")
-	}
 
 	written := d.text(accountTypeField)
 	var known bool
@@ -47,32 +43,33 @@ func (d *draft) readAccount() {
 // joinDigit joins a number and its check digit. Two digits that differ give a number that is refused.
 func (d *draft) joinDigit(numberField, digitField field, refusal cnab.Code) string {
 	number, digit := d.accountNumber(numberField, refusal), d.accountNumber(digitField, refusal)
-	if d.endsInDigit(numberField, number) && (digit == "" || strings.HasSuffix(number, digit)) {
-		number = number[:len(number)-1] + "-" + number[len(number)-1:]
-	}
 	if _, own, _ := strings.Cut(number, "-"); digit == "" || strings.EqualFold(own, digit) {
 		return number
 	}
 	return number + "-" + digit
 }
 
-// endsInDigit reports whether a number with no hyphen ends in its check digit, as its heading says.
-// Many branches have none, so only a fifth digit is one.
-func (d *draft) endsInDigit(f field, number string) bool {
-	bare := strings.ReplaceAll(number, ".", "")
-	return isDigits(bare) && withDigit.MatchString(folded(d.at(f).heading)) && (f == accountField || len(bare) == len("12345"))
+// operation returns the row's Operação, unless it says nothing: zeros, a way to pay such as "PIX",
+// or Caixa's number in a row that has no account.
+func (r *record) operation() string {
+	operation := strings.TrimPrefix(r.text(operationField), "'")
+	if strings.Trim(operation, "0") == "" || isDigits(operation) && !r.has(accountField) {
+		return ""
+	}
+	if _, isMethod := methodsByName[folded(operation)]; isMethod {
+		return ""
+	}
+	return operation
 }
 
-// readOperation puts Caixa's operação before the account, where [normalize.Payment] reads it. In
-// any other row the column means something else, such as "Estorno", which must not be passed over.
-func (d *draft) readOperation() {
-	operation, payee := strings.TrimPrefix(d.text(operationField), "'"), &d.Payment.Payee
-	switch {
-	case strings.Trim(operation, "0") == "" || methodsByName[folded(operation)] == d.Payment.Method:
-	case isDigits(operation) && payee.Account == "": // The row is paid by its key or its barcode.
-	case isDigits(operation) && len(operation) <= len("1288") && normalize.IsAtCaixa(payee):
-		payee.Account = zeroPadded(operation, len("0013")) + "/" + payee.Account
-	default:
+// checkAccount refuses a row whose headings show that a part of its account was not understood.
+func (d *draft) checkAccount() {
+	operation, account := d.operation(), d.Payment.Payee.Account
+	if operation != "" && (!isDigits(operation) || account != "" && !d.isAtCaixa()) {
+		// The column means something else here, such as "Estorno" or Banco do Brasil's variação.
 		d.refuse(operationField, cnab.CodeAccountType, expected(operation, "the operação of an account at Caixa, such as 013, or an empty cell"))
+	}
+	if account != "" && !strings.Contains(account, "-") && withoutDigit.MatchString(d.columns.name(accountField)) {
+		d.refuse(accountField, cnab.CodeAccount, "the account has no check digit: put it in a column Dígito da conta")
 	}
 }

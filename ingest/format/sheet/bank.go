@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/bacen"
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest/format/normalize"
 )
 
 const codeLength, shortestISPB, ispbLength = 3, 6, 8
@@ -59,4 +60,10 @@ func (r *Reader) finishBanks() {
 
 func codeOrISPB(written string) string {
 	return fmt.Sprintf("found %q, which may be a bank's code or an ISPB that lost its zeros: write all 8 digits as text, or the code and the name, as in 341 - Itaú", written)
+}
+
+func (r *record) isAtCaixa() bool {
+	d := &draft{record: r}
+	d.readBank()
+	return normalize.IsAtCaixa(&d.Payment.Payee)
 }

@@ -98,7 +98,7 @@ func scanCSV(file io.Reader, v visitor) error {
 			}
 			breaksInCells += breaks
 			text, _ := cnab.DecodeText(value)
-			if text = cleaned(insideEquals(text)); text != "" {
+			if text = cleaned(text); text != "" {
 				l.cells = append(l.cells, cell{column: i + 1, text: text})
 			}
 		}

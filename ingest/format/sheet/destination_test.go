@@ -91,3 +91,13 @@ func TestOrdinaryWaysToLayOutASheet(t *testing.T) {
 		rig.Equal(t, content, reading(t, content, dated, destination), want)
 	}
 }
+
+func TestRowsThatPayOtherAccountsAreOtherBatches(t *testing.T) {
+	const start = "Nome;CPF;Valor;Forma;Chave;Banco;Agência;Operação;Conta\nAna;52998224725;1;"
+	for one, other := range map[string]string{
+		"TED;;104;7;013;24680-2": "TED;;104;7;001;24680-2",
+		"PIX;-;33;7;;24680-2":    "PIX;-;33;7;;13579-2",
+	} {
+		rig.Equal(t, one+" is "+other, inspect(t, start+one, dated).BatchID == inspect(t, start+other, dated).BatchID, false)
+	}
+}

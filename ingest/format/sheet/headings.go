@@ -30,3 +30,6 @@ func isAnotherDocument(heading string, headings *line) bool {
 		return known && f == documentField && c.text != heading
 	})
 }
+
+// name is a field's heading, folded.
+func (c *columns) name(f field) string { return folded(c.of[f].heading) }

@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/ingest/format/normalize"
 	"github.com/remessa/remessa/internal/kit/brcode"
 )
 
-const cpfLength, cnpjLength, randomKeyLength = 11, 14, 36
+const cpfLength, cnpjLength = 11, 14
 
 // parseDocument gives back the zeros that a CPF or CNPJ lost as a number. What it cannot
 // read is returned as written.
@@ -37,26 +36,12 @@ func parseDocument(written string) (string, bool) {
 	return cnpj, true
 }
 
-func isDocumentShaped(s string) bool { return isDigits(s) || maskedDocument.MatchString(s) }
-
-// readDocument passes over an invoice's number under Documento, in a row that needs no document.
-func (d *draft) readDocument() {
-	const shortestDocument = 9
-	mayBeInvoice := !d.has(accountField) && strings.EqualFold(strings.Trim(d.at(documentField).heading, " *:"), anyDocument)
-	if mayBeInvoice && (len(d.text(documentField)) < shortestDocument || !d.hasValidDocument() && !isDocumentShaped(d.text(documentField))) {
-		return
-	}
-	d.Payment.Payee.TaxID, _ = parseDocument(d.code(documentField, cnab.CodePayeeDocument))
-}
-
 var (
 	// numberKey has only what a phone number or a document is written with.
 	numberKey      = regexp.MustCompile(`^[\d ()./-]+$`)
 	maskedDocument = regexp.MustCompile(`^(\d{3}\.\d{3}\.\d{3}|\d\d\.\d{3}\.\d{3}/\d{4})-\d\d$`)
-	maskedPhone    = regexp.MustCompile(`^(\(\d\d\) ?9? ?\d{4}[ -]?|\d\d[ -]9[ .]?\d{4}[ -]?|\d\d9\d{4}-)\d{4}$`)
-	// mobile has the digits of a mobile number, with or without Brazil's 55.
-	mobile    = regexp.MustCompile(`^(55)?[1-9]{2}9\d{8}$`)
-	nonDigits = regexp.MustCompile(`\D`)
+	maskedPhone    = regexp.MustCompile(`^\(\d\d\) ?9? ?\d{4}[ -]?\d{4}$`)
+	nonDigits      = regexp.MustCompile(`\D`)
 )
 
 func (d *draft) readKey() {
@@ -67,7 +52,6 @@ func (d *draft) readKey() {
 		p.QRCode = key
 		return
 	}
-	key = normalize.HyphenatedKey(key)
 	p.Payee.PixKey = key
 	keyType, typed := keyTypesByName[folded(d.text(keyTypeField))]
 	switch {
@@ -76,7 +60,7 @@ func (d *draft) readKey() {
 	case !typed && d.has(keyTypeField):
 		d.refuse(keyTypeField, cnab.CodeKeyType, expected(d.text(keyTypeField), "CPF, CNPJ, Telefone, E-mail or Aleatória"))
 		return
-	case numberKey.MatchString(key) && len(key) != randomKeyLength:
+	case numberKey.MatchString(key):
 		var explained bool
 		if key, explained = explainNumber(key, keyType, p.Payee.TaxID); !explained {
 			d.refuse(keyField, cnab.CodeKey, fmt.Sprintf(
@@ -107,14 +91,6 @@ func explainNumber(written string, keyType cnab.KeyType, taxID string) (key stri
 	case keyType != "" || len(digits) == cnpjLength:
 		key, _ = parseDocument(written)
 		return key, true
-	}
-	// Eleven bare digits are never taken for a phone number: they may be a mistyped CPF.
-	document, isDocument := parseDocument(digits)
-	switch isMobile := mobile.MatchString(digits); {
-	case isMobile && len(digits) > cpfLength && (!isDocument || !isDigits(written)):
-		return "+" + digits, true
-	case !isMobile && isDocument && (len(digits) == cpfLength || len(digits) > cpfLength && !strings.HasPrefix(digits, "55")):
-		return document, true
 	}
 	return written, false
 }

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"fmt"
+	"hash"
 	"strconv"
 	"strings"
 
@@ -50,24 +51,44 @@ func (d *draft) reference() string {
 	return d.code(referenceField, cnab.CodeControl)
 }
 
-func (r *Reader) readPayment(row *record) *format.Row {
-	d := &draft{record: row, sequence: r.summary.Total}
-	d.Line, d.Payer = row.number, r.readPayer(row)
+// readPayment hashes the row as it is written, and reads it again if respelling changes it.
+func (r *Reader) readPayment(saved *record) *format.Row {
+	row := saved.respelled()
+	var start format.Row
+	start.Line, start.Payer = row.number, r.readPayer(row)
+	start.Payment.AmountCents, start.Payment.Date = r.readAmount(row), r.readDate(row)
+
+	d := &draft{record: saved.asWritten(), Row: start, sequence: r.summary.Total}
+	written := d.read(r.options.Digest)
+	hashed := d.Payment.Payee
+	if d.cells != row.cells {
+		d = &draft{record: row, Row: start, sequence: r.summary.Total}
+		written = d.read(nil)
+	}
+	if rest := d.unhashedDestination(&hashed); rest != "" && r.options.Digest != nil {
+		_, _ = fmt.Fprintf(r.options.Digest, "destination:%s\n", rest)
+	}
+	d.checkAccount()
+	r.checkBank(d)
+	r.readTax(d, written)
+	return &d.Row
+}
+
+// read fills in the payment, and returns it as it was before it was normalized. Whatever it
+// reads or refuses reaches the digest, so new spellings and new refusals belong in its caller.
+func (d *draft) read(digest hash.Hash) splitter.Payment {
 	p := &d.Payment
-	p.AmountCents, p.Date = r.readAmount(row), r.readDate(row)
 	p.Reference, p.Payee.Name = d.reference(), d.code(nameField, cnab.CodeName)
-	d.readDocument()
+	p.Payee.TaxID, _ = parseDocument(d.code(documentField, cnab.CodePayeeDocument))
 	p.TxID, p.Purpose = d.code(txidField, cnab.CodeQRCode), d.code(purposeField, cnab.CodeForma)
-	if p.DueDate, _, _ = parseDate(&row.cells[dueDateField]); p.DueDate == "" && row.has(dueDateField) {
-		d.refuse(dueDateField, cnab.CodeDate, notADate(row.text(dueDateField)))
+	if p.DueDate, _, _ = parseDate(&d.cells[dueDateField]); p.DueDate == "" && d.has(dueDateField) {
+		d.refuse(dueDateField, cnab.CodeDate, notADate(d.text(dueDateField)))
 	}
 	d.readDestination()
-	d.readOperation()
-	r.checkBank(d)
 	d.readResends()
 
 	written, doubtful := *p, d.Refusal != nil
-	faults := normalize.Payment(p, r.options.Digest)
+	faults := normalize.Payment(p, digest)
 	if doubtful {
 		// Normalizing would settle the doubt by a guess, which the unpaid download would then pass on.
 		*p, p.Method, faults = written, format.UnknownMethod, nil
@@ -75,16 +96,15 @@ func (r *Reader) readPayment(row *record) *format.Row {
 	for _, fault := range faults {
 		d.refuseFor(fault)
 	}
-	if r.options.Digest != nil {
+	if digest != nil {
 		// A row that has been mended is other content, even if only by a Tipo de chave. Ids
 		// come from this text, so it must never change.
-		_, _ = fmt.Fprintf(r.options.Digest, "%t,%s,%s,%s\n", doubtful, d.Payer.Bank, d.Payer.Branch, d.Payer.Account)
+		_, _ = fmt.Fprintf(digest, "%t,%s,%s,%s\n", doubtful, d.Payer.Bank, d.Payer.Branch, d.Payer.Account)
 		if d.Resends != 0 {
-			_, _ = fmt.Fprintf(r.options.Digest, "resends:%d\n", d.Resends)
+			_, _ = fmt.Fprintf(digest, "resends:%d\n", d.Resends)
 		}
 	}
-	r.readTax(d, written)
-	return &d.Row
+	return written
 }
 
 func (d *draft) readResends() {

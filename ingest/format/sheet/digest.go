@@ -1,0 +1,45 @@
+package sheet
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/remessa/remessa/splitter"
+)
+
+// hashedHeadings are the folded headings from which a name or a document has always reached the digest.
+var hashedHeadings = []string{
+	"nome", "name", "nomeourazaosocial", "razaosocial", "nomecompleto", "favorecido", "nomefavorecido", "beneficiario",
+	"nomebeneficiario", "payee", "payeename", "cpfcnpj", "taxid", "cpf", "cnpj", "cpfoucnpj", "cnpjcpf",
+	"cpfcnpjfavorecido", "cpfcnpjbeneficiario", "cpfcpnjbeneficiario",
+}
+
+// asWritten returns the row that is hashed. Ids come from it, so it must never change: it keeps its
+// dashes, and leaves out a name or a document under a later heading, unless an account needs it.
+func (r *record) asWritten() *record {
+	row := *r
+	for _, c := range r.line.cells {
+		if f, read := r.columns.fields[c.column]; read && c.isDash() {
+			row.cells[f] = c
+		}
+	}
+	for _, f := range []field{nameField, documentField} {
+		if row.has(f) && !r.has(accountField) && !slices.Contains(hashedHeadings, r.columns.name(f)) {
+			row.cells[f] = cell{}
+		}
+	}
+	return &row
+}
+
+// unhashedDestination returns what decides where a row's money goes, and was not in the row as it
+// was hashed: an operação, or the account of a PIX whose key is a dash.
+func (d *draft) unhashedDestination(hashed *splitter.Payee) string {
+	var parts []string
+	if operation := d.operation(); operation != "" {
+		parts = append(parts, strings.TrimLeft(operation, "0"))
+	}
+	if to := &d.Payment.Payee; hashed.Account == "" && to.Account != "" {
+		parts = append(parts, to.Bank, to.ISPB, to.Branch, to.Account, string(to.AccountType))
+	}
+	return strings.Join(parts, ",")
+}

@@ -53,6 +53,8 @@ type cell struct {
 	// A number has a value, of which its format shows so many decimals.
 	value    float64
 	decimals int
+	// unformatted is the text without what its format adds, if that makes a difference. See [record.asWritten].
+	unformatted string
 	// label is what the format shows with the number, such as USD.
 	label string
 	// month is how a date is shown, if that is without its day.

@@ -44,3 +44,19 @@ func TestIDsAreThoseOfFormat2(t *testing.T) {
 		})
 	}
 }
+
+func TestANumberFormatKeepsTheIDsOfFormat2(t *testing.T) {
+	b := newBook(t)
+	b.row(1, "Nome", "Valor", "Chave PIX", "Tipo de chave", "CPF", "Banco", "Agência", "Conta", "Referência")
+	b.row(2, "Iara", 10, "", "", "52998224725", 1)
+	b.row(3, "Otto", 20, "", "Telefone")
+	b.set("G2", 123, "0000")
+	b.set("H2", 43210, `0"-X"`)
+	b.set("I2", 46357, "mm/yyyy")
+	b.set("C3", 21988887777, `\(00\)\ 00000\-0000`)
+	b.set("E3", 11144477735, `000\.000\.000\-00`)
+	b.set("I3", "77", `"NF "@`)
+	report := inspect(t, b.saved(), ingest.Policy{Given: format.Given{Date: "2027-01-05"}})
+	rig.Equal(t, "refused", report.Refused, 0)
+	rig.Equal(t, "the batch's id", report.BatchID, "sheet-5ecbf386d65570b751b3")
+}

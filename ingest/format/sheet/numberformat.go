@@ -27,6 +27,8 @@ type numberFormat struct {
 	// mask pads and punctuates digits, as in 000.000.000-00, and affixes stand around them.
 	mask    string
 	affixes affixes
+	// hashedMask is the mask if the format is a [plainMask].
+	hashedMask string
 	// textAffixes stand around a text.
 	textAffixes affixes
 	// label is what is shown with a number besides punctuation and a sign for reais: USD, or a check digit.
@@ -140,6 +142,9 @@ func parseFormat(format string) numberFormat {
 		f.kind = otherCell
 	case strings.Trim(codes, "0#") == "" && f.label == shown && !condition.MatchString(format):
 		f.mask = maskOf(middle)
+		if plainMask.MatchString(format) {
+			f.hashedMask = f.mask
+		}
 	default:
 		if m := decimals.FindStringSubmatch(codes); m != nil {
 			f.decimals = len(m[1])
@@ -178,7 +183,11 @@ func (f *numberFormat) cellOf(value float64, date1904 bool) cell {
 	if value >= firstInexact || value < 0 || value != math.Trunc(value) {
 		c.text = strconv.FormatFloat(value, 'G', 15, 64)
 	} else {
-		c.text = f.affixes.around(masked(strconv.FormatFloat(value, 'f', 0, 64), f.mask))
+		digits := strconv.FormatFloat(value, 'f', 0, 64)
+		c.text = f.affixes.around(masked(digits, f.mask))
+		if f.mask != f.hashedMask || f.affixes != (affixes{}) {
+			c.unformatted = masked(digits, f.hashedMask)
+		}
 	}
 	return c
 }

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // placedReason matches a row's refusal as it is stored. It captures the heading, if the
 // place is a cell, and the message.
 var placedReason = regexp.MustCompile(`(?s)^(?:cell [A-Z]+\d+ \((.*?)\)|line \d+): (.*)$`)
+
+var placedInCNAB = regexp.MustCompile(`^line \d+, columns `)
 
 // digitsJoined gives the field in which a check digit is written, together with its number.
 var digitsJoined = map[field]field{accountDigitField: accountField, branchDigitField: branchField}
@@ -20,7 +21,7 @@ var digitsJoined = map[field]field{accountDigitField: accountField, branchDigitF
 func (w *Writer) Relocate(reason string) string {
 	parts := placedReason.FindStringSubmatch(reason)
 	if parts == nil {
-		if strings.HasPrefix(reason, "line ") { // It has a CNAB file's line and columns.
+		if placedInCNAB.MatchString(reason) {
 			return fmt.Sprintf("in the original file, %s", reason)
 		}
 		return reason

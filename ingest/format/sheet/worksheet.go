@@ -186,8 +186,8 @@ func (s *sheetScanner) cellOf(stored *storedCell) (cell, error) {
 		c.kind, c.text = otherCell, strconv.FormatBool(text == "1")
 	}
 	c.text, c.struck = cleaned(unescaped(c.text)), c.struck || style.struck
-	if c.kind == textCell && c.text != "" {
-		c.text = cleaned(style.textAffixes.around(c.text))
+	if c.kind == textCell && c.text != "" && style.textAffixes != (affixes{}) {
+		c.unformatted, c.text = c.text, cleaned(style.textAffixes.around(c.text))
 	}
 	return c, nil
 }

@@ -111,7 +111,7 @@ func TestUnpaid_IsSentAgainAndPaysNobodyTwice(t *testing.T) {
 	w.AwaitCounts(mended.BatchID, "settled=1 scheduled=2")
 	_, rows = w.unpaid(id)
 	rig.Equal(t, "rows once they are sent again", rows, "Left out: number 2, Left out: number 4, Left out: number 5")
-	w.AwaitCounts(w.upload("date=2027-01-20", content).BatchID, "held=3")
+	w.AwaitCounts(w.upload("date=2027-01-20", content).BatchID, "held=2 refused=1") // The DARF keeps its date, and so is a copy.
 	bank.RequirePaidOnce(t, 2)
 }
 

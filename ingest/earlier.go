@@ -13,36 +13,46 @@ import (
 )
 
 // Recognize looks for the batch that an earlier release made of this very spreadsheet. If there is
-// one, it returns it, and gives the copy that batch's ids, so that accepting the copy is a replay.
+// one, the copy gets that batch's ids, so that accepting the copy is a replay.
 //
 // A spreadsheet's ids come from its rows as they are read, and today's reader may read other rows
 // or reject them. So the file is recognized by its bytes, whatever a person has answered about its columns.
-func (a *Acceptor) Recognize(ctx context.Context, c *Copy) (*payment.Batch, error) {
+func (a *Acceptor) Recognize(ctx context.Context, c *Copy) error {
+	return a.recognize(ctx, c, func(*payment.Batch) bool { return true })
+}
+
+// RecognizeForPreview is [Acceptor.Recognize] among the batches that a submitter may see, so that
+// a preview confirms no guess at another's content.
+func (a *Acceptor) RecognizeForPreview(ctx context.Context, c *Copy, origin Origin) error {
+	return a.recognize(ctx, c, func(b *payment.Batch) bool { return b.Customer == a.Customer && origin.MaySee(b) })
+}
+
+func (a *Acceptor) recognize(ctx context.Context, c *Copy, counts func(*payment.Batch) bool) error {
 	if !c.format.IsSheet() || c.Truncated() || c.Missing.Payer {
-		return nil, nil
+		return nil
 	}
 	hash := sha256.New()
 	if _, err := io.Copy(hash, c.Content()); err != nil {
-		return nil, err
+		return err
 	}
 	batches, err := a.Journal.EarlierSheets(ctx, a.Customer, c.Payer, hash.Sum(nil))
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNotStored, err)
+		return fmt.Errorf("%w: %w", ErrNotStored, err)
 	}
 	for _, b := range batches {
 		same, err := a.isGivenTheSame(c, b)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if same {
+		if same && counts(b) {
 			c.Report = &Report{
 				Kind: sheet.Kind, Accepted: true, BatchID: b.ID, Payer: b.Payer, Total: b.Total, AmountCents: b.AmountCents,
 				format: b.Format, key: b.Key, given: format.Given{Date: b.GivenDate}, readerNotes: c.readerNotes,
 			}
-			return b, nil
+			return nil
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // isGivenTheSame tells a replay from one file that is used again, for another payer or for next month's date.

@@ -68,7 +68,7 @@ func (in *inbox) process(ctx context.Context, path string, watched *watchedFile)
 		return err
 	}
 	defer c.Close()
-	if _, err := acceptor.Recognize(ctx, c); err != nil {
+	if err := acceptor.Recognize(ctx, c); err != nil {
 		return err
 	}
 	watched.wait = in.Timing.Faulty

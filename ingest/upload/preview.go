@@ -20,13 +20,8 @@ type Previewer interface {
 // that could be read, also with an error that says why it would not be accepted.
 func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Origin) (report *ingest.Report, preview *view.Preview, err error) {
 	err = r.Receive(ctx, origin, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) error {
-		asRead := c.Report
-		earlier, err := acceptor.Recognize(ctx, c)
-		if err != nil {
+		if err := acceptor.RecognizeForPreview(ctx, c, origin); err != nil {
 			return err
-		}
-		if earlier != nil && (earlier.Customer != acceptor.Customer || !origin.MaySee(earlier)) {
-			c.Report = asRead
 		}
 		if report = c.Report; !c.Accepted {
 			return problemOf(report)

@@ -87,7 +87,7 @@ func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Re
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
 func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
 	err = r.Receive(ctx, origin, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) (err error) {
-		if _, err := acceptor.Recognize(ctx, c); err != nil {
+		if err := acceptor.Recognize(ctx, c); err != nil {
 			return err
 		}
 		if !c.Accepted {

@@ -60,6 +60,7 @@ func TestFormat2_ASheetIsAReplayHoweverItIsReadNow(t *testing.T) {
 
 		given := "date=" + string(w.Payments(other)[0].Payment.Date)
 		replays(given, undated, other)
+		replays(given+"&payColumn=Valor", undated, other)
 		rig.Equal(t, "a replay next month", w.upload("date=2027-02-05", undated).Replayed, false)
 		w.restart("REMESSA_PAYERS=" + rig.Payer + "," + rig.CNPJ(9))
 		rig.Equal(t, "a replay for another payer", w.upload(given+"&payer="+rig.CNPJ(9), undated).Replayed, false)

@@ -92,12 +92,10 @@ func TestOrdinaryWaysToLayOutASheet(t *testing.T) {
 	}
 }
 
-func TestRowsThatPayOtherAccountsAreOtherBatches(t *testing.T) {
-	const start = "Nome;CPF;Valor;Forma;Chave;Banco;Agência;Operação;Conta\nAna;52998224725;1;"
-	for one, other := range map[string]string{
-		"TED;;104;7;013;24680-2": "TED;;104;7;001;24680-2",
-		"PIX;-;33;7;;24680-2":    "PIX;-;33;7;;13579-2",
-	} {
-		rig.Equal(t, one+" is "+other, inspect(t, start+one, dated).BatchID == inspect(t, start+other, dated).BatchID, false)
-	}
+// Sheets were accepted when these columns were not read, and must keep their ids.
+func TestLaterColumnsLeaveTheBatchID(t *testing.T) {
+	const headings, row = "Nome;Valor;Banco;Agência;Conta", "\nAna;1;104;7;24680-2"
+	later := inspect(t, headings+";Documento;Operação"+row+";52998224725;013", dated)
+	rig.Equal(t, "accepted", later.Accepted, true)
+	rig.Equal(t, "batch id", later.BatchID, inspect(t, headings+row, dated).BatchID)
 }

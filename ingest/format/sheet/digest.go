@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/remessa/remessa/splitter"
 )
 
 // hashedHeadings are the folded headings from which a name or a document has always reached the digest.
@@ -20,7 +17,7 @@ var hashedHeadings = []string{
 var plainMask = regexp.MustCompile(`^[0#]+((\\[./-]|"[./-]"|-)[0#]+)*$`)
 
 // asWritten returns the row that is hashed. Ids come from it, so it must never change: it keeps its
-// dashes, and leaves out what a cell's format adds, and a name or a document under a later heading, unless an account needs it.
+// dashes, and leaves out what a cell's format adds, and a name or a document under a later heading.
 func (r *record) asWritten() *record {
 	row := *r
 	for _, c := range r.line.cells {
@@ -33,22 +30,9 @@ func (r *record) asWritten() *record {
 		c.text, c.month = cmp.Or(c.unformatted, c.text), ""
 	}
 	for _, f := range []field{nameField, documentField} {
-		if row.has(f) && !r.has(accountField) && !slices.Contains(hashedHeadings, r.columns.name(f)) {
+		if row.has(f) && !slices.Contains(hashedHeadings, r.columns.name(f)) {
 			row.cells[f] = cell{}
 		}
 	}
 	return &row
-}
-
-// unhashedDestination returns what decides where a row's money goes, and was not in the row as it
-// was hashed: an operação, or the account of a PIX whose key is a dash.
-func (d *draft) unhashedDestination(hashed *splitter.Payee) string {
-	var parts []string
-	if operation := d.operation(); operation != "" {
-		parts = append(parts, strings.TrimLeft(operation, "0"))
-	}
-	if to := &d.Payment.Payee; hashed.Account == "" && to.Account != "" {
-		parts = append(parts, to.Bank, to.ISPB, to.Branch, to.Account, string(to.AccountType))
-	}
-	return strings.Join(parts, ",")
 }

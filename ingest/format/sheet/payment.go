@@ -60,13 +60,9 @@ func (r *Reader) readPayment(saved *record) *format.Row {
 
 	d := &draft{record: saved.asWritten(), Row: start, sequence: r.summary.Total}
 	written := d.read(r.options.Digest)
-	hashed := d.Payment.Payee
 	if d.cells != row.cells {
 		d = &draft{record: row, Row: start, sequence: r.summary.Total}
 		written = d.read(nil)
-	}
-	if rest := d.unhashedDestination(&hashed); rest != "" && r.options.Digest != nil {
-		_, _ = fmt.Fprintf(r.options.Digest, "destination:%s\n", rest)
 	}
 	d.checkAccount()
 	r.checkBank(d)

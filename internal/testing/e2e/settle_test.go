@@ -36,7 +36,7 @@ func TestOnePersistentMessagePerPayment(t *testing.T) {
 			rig.Contains(t, receipt.Notice, "Its payments are: 3 pending")
 			receipt.Notice = ""
 		}
-		rig.Equal(t, "receipt", receipt, upload.Receipt{BatchID: "b", Total: 3, Published: 3, Replayed: replayed})
+		rig.Equal(t, "receipt", fmt.Sprintf("%+v", receipt), fmt.Sprintf("%+v", upload.Receipt{BatchID: "b", Total: 3, Published: 3, Replayed: replayed}))
 		rig.Equal(t, "location", reply.Header.Get("Location"), "/remittances/b")
 	}
 	daemon.Do(http.StatusConflict, http.MethodPost, "/remittances", rig.JSONBatch("b", 2, 3))

@@ -43,6 +43,9 @@ func columnName(at place) string {
 
 func (u *unreadColumn) isCalled(name string) bool { return markOf(name) == markOf(u.name) }
 
+// isInDoubt passes over a column that is not in use, such as an Aprovado that nobody has filled in.
+func (u *unreadColumn) isInDoubt() bool { return u.doubted.count > 0 && u.filled }
+
 // watchUnread runs once the headings are known. It makes the column that was chosen the amount's.
 func (r *Reader) watchUnread(headings *line) {
 	c := r.columns
@@ -147,9 +150,10 @@ func (r *Reader) finishUnread() {
 	if answers.Pay != "" {
 		notes = append(notes, problem(r.columns.of[amountField], "", "this column is the one that is paid, as was answered"))
 	}
+	// Beside a Líquido, a question about Desconto would only suggest paying the gross amount.
+	asksForNet := slices.ContainsFunc(r.unread.columns, func(u *unreadColumn) bool { return u.role == netRole && u.isInDoubt() })
 	for _, u := range r.unread.columns {
-		// An Aprovado that nobody has filled in is a column that is not in use.
-		if u.doubted.count > 0 && u.filled {
+		if u.isInDoubt() && (u.role != adjustmentRole || !asksForNet) {
 			r.summary.Questions = append(r.summary.Questions, r.questionOn(u))
 		}
 		for _, out := range u.leaveOuts {

@@ -27,6 +27,10 @@ func TestSheets_AnswersComeWithTheUpload(t *testing.T) {
 	payments := w.Payments(id)
 	rig.Equal(t, "the amounts", [2]int64{payments[0].AmountCents, payments[1].AmountCents}, [2]int64{700, 2500})
 	rig.Contains(t, w.Get("/remittances/"+id), "this column is the one that is paid", "are left out, as was answered: 3 (1 in all)")
+
+	output, status := w.command("submit", "--date", string(today), "--pay-column", "Líquido", "--leave-out", "Status=pago", w.file([]byte(doubtfulSheet)))
+	rig.Equal(t, "the exit status", status, 0)
+	rig.Contains(t, output, "Batch "+id+" is not new", "are left out")
 }
 
 func TestConsole_AsksAboutColumns(t *testing.T) {

@@ -173,7 +173,7 @@ var roleHeadings = []struct {
 	{remarkRole, regexp.MustCompile(`^(data|date|cod|tipo|motivo|base|n[oº°]|numero|inscricao|id$)|horas|dias|hours|days`)},
 	{netRole, finalHeading},
 	{grossRole, regexp.MustCompile(`brut[oa]|gross|^valororiginal$|^(salario|valor)base$|proventos`)},
-	{adjustmentRole, regexp.MustCompile(`desconto|abatimento|deduc|retenc|retid[oa]|adiantamento|acrescimo|juros|multa|tarifa|discount|withh[eo]ld|` +
+	{adjustmentRole, regexp.MustCompile(`desconto|abatimento|deduc|retenc|retid[oa]|adiantamento|acrescimo|juros|multa|tarifa|discount|withheld|withholding|` +
 		`^(valor|vlr?|total)?(desc|taxas?|impostos?|irrf|ir|inss|iss|vales?|bonus|adicional|fees?|interest|fine)%?$`)},
 	{otherSumRole, regexp.MustCompile(`^(valor|vlr?)?total(geral|amount)?$|^(novovalor|saldo|saldodevedor)$|^(valor|vlr?)(corrigido|atualizado|ajustado|aprovado|autorizado|cobrado|negociado)$`)},
 }

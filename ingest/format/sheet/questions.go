@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -29,7 +30,9 @@ type unreadColumns struct {
 type leaveOut struct {
 	mark   string
 	byMark bool
-	rows   rowList
+	// A row that several answers match is among the rows of only the first.
+	matched bool
+	rows    rowList
 }
 
 // columnName avoids a heading that an answer could not be told from, since "=" starts a mark.
@@ -85,7 +88,7 @@ func (r *Reader) payColumn(headings *line, name string) {
 // watch starts on a column, with the answers that name it.
 func (r *Reader) watch(at place) {
 	answers := r.options.Given.Answers
-	u := &unreadColumn{at: at, name: columnName(at), role: roleOf(at.heading)}
+	u := &unreadColumn{at: at, name: columnName(at), foldedHeading: folded(at.heading), role: roleOf(at.heading)}
 	u.ignored = slices.ContainsFunc(answers.Ignore, u.isCalled)
 	for _, answer := range answers.LeaveOut {
 		if name, mark, byMark := strings.Cut(answer, "="); u.isCalled(name) {
@@ -100,21 +103,25 @@ func (r *Reader) watch(at place) {
 
 // leavesOut reports whether an answer leaves a payment's row out.
 func (r *Reader) leavesOut(row *record) bool {
+	var first *leaveOut
 	for _, u := range r.unread.columns {
 		text := row.cellIn(u.at.column).text
 		u.filled = u.filled || markOf(text) != ""
 		for _, out := range u.leaveOuts {
 			if out.byMark && markOf(text) == markOf(out.mark) || !out.byMark && u.doubtsDebt(text) {
-				out.rows.add(row.number)
-				r.readPayer(row) // It may be the only row that names the payer.
-				amount, _ := readAmount(&row.cells[amountField])
-				r.unread.leftOutCents = min(r.unread.leftOutCents+max(0, min(amount.cents, maxAmountCents)), cnab.MaxTotalCents)
-				r.unread.leftOutRows++
-				return true
+				out.matched, first = true, cmp.Or(first, out)
 			}
 		}
 	}
-	return false
+	if first == nil {
+		return false
+	}
+	first.rows.add(row.number)
+	r.readPayer(row) // It may be the only row that names the payer.
+	amount, _ := readAmount(&row.cells[amountField])
+	r.unread.leftOutCents = min(r.unread.leftOutCents+max(0, min(amount.cents, maxAmountCents)), cnab.MaxTotalCents)
+	r.unread.leftOutRows++
+	return true
 }
 
 // gatherDoubts looks at the unread cells of a row that is to be paid.
@@ -162,7 +169,7 @@ func (r *Reader) finishUnread() {
 				notes = append(notes, problem(u.at, "", fmt.Sprintf("the rows marked %q are left out, as was answered: %s (%d in all)", out.mark, &out.rows, out.rows.count)))
 			case out.rows.count > 0:
 				notes = append(notes, problem(u.at, "", fmt.Sprintf("the rows that this column puts in doubt are left out, as was answered: %s (%d in all)", &out.rows, out.rows.count)))
-			case u.ignored: // A mistyped mark would have its rows paid with the rest.
+			case out.byMark && !out.matched && !u.asksAboutAnyMark(): // A mistyped mark would have its rows paid with the rest.
 				r.reject(u.at, cnab.CodeFile, fmt.Sprintf("the answer is to leave out the rows marked %q, but there are none", out.mark))
 			}
 		}

@@ -11,7 +11,7 @@ import (
 type role int
 
 const (
-	remarkRole     role = iota // any other column, of which only a plain "pago" or "não pagar" counts
+	remarkRole     role = iota // any other column, of which only a remark such as "pago" or "não pagar" counts
 	statusRole                 // Situação
 	doneRole                   // Pago?, Pago em: what is filled in is not owed
 	consentRole                // Pagar?, Aprovado: what is not filled in is not owed
@@ -30,9 +30,10 @@ const maxMarkBytes = 60
 type unreadColumn struct {
 	at place
 	// name is what an answer calls the column.
-	name   string
-	role   role
-	filled bool
+	name          string
+	foldedHeading string
+	role          role
+	filled        bool
 
 	// doubted are the rows that the column would change, and marks the first of its texts in them.
 	doubted rowList
@@ -56,6 +57,11 @@ func roleOf(heading string) role {
 }
 
 func (u *unreadColumn) holdsAmounts() bool { return u.role >= netRole }
+
+// asksAboutAnyMark reports whether a mark that no answer has left out is sure to raise a question.
+func (u *unreadColumn) asksAboutAnyMark() bool {
+	return !u.ignored && u.role != remarkRole && !u.holdsAmounts()
+}
 
 // markOf is a text as it is compared. One that has no words, such as ✓, stands for itself, and a dash is a blank.
 func markOf(text string) string {
@@ -81,22 +87,24 @@ func (u *unreadColumn) doubtsDebt(text string) bool {
 	case u.role == operationRole:
 		return !payingMark.MatchString(mark)
 	default:
-		return notOwedMark.MatchString(mark)
+		return notOwedMark.MatchString(mark) || notOwedOpening.MatchString(text) ||
+			settledPhrase.MatchString(mark) || settledPhrase.MatchString(u.foldedHeading+mark)
 	}
 }
 
 // doubtsAmount reports whether a cell of this column may say that another amount is due than the row's.
 func (r *Reader) doubtsAmount(u *unreadColumn, row *record) bool {
 	c := row.cellIn(u.at.column)
+	text := insideEquals(c.text)
 	switch {
 	case r.options.Given.Answers.Pay != "" || !r.columns.has(amountField):
 		return false
-	case u.role == netRole && (markOf(c.text) == "" || errorValue.MatchString(c.text)):
-		return true // An accounting format shows a net of zero as a dash.
-	case u.role == netRole, u.role == otherSumRole && !r.unread.amountIsFinal:
-		return figure.MatchString(c.text) && !sameAmount(c, &row.cells[amountField])
+	case u.role == netRole: // Even a dash counts, since an accounting format shows a net of zero as one.
+		return !sameAmount(*c, row.cells[amountField])
+	case u.role == otherSumRole && !r.unread.amountIsFinal:
+		return figure.MatchString(text) && !sameAmount(*c, row.cells[amountField])
 	case u.role == adjustmentRole && !r.unread.amountIsFinal:
-		return figure.MatchString(c.text) && strings.ContainsAny(c.text, "123456789") && !r.isAdjusted(row)
+		return figure.MatchString(text) && strings.ContainsAny(text, "123456789") && !r.isAdjusted(row)
 	}
 	return false
 }
@@ -105,17 +113,18 @@ func (r *Reader) doubtsAmount(u *unreadColumn, row *record) bool {
 // additions in it: the amount is the same as a net one, or is not the same as a gross one.
 func (r *Reader) isAdjusted(row *record) bool {
 	return slices.ContainsFunc(r.unread.columns, func(u *unreadColumn) bool {
-		c, amount := row.cellIn(u.at.column), &row.cells[amountField]
-		return u.role == netRole && sameAmount(c, amount) || u.role == grossRole && figure.MatchString(c.text) && !sameAmount(c, amount)
+		c, amount := row.cellIn(u.at.column), row.cells[amountField]
+		return u.role == netRole && sameAmount(*c, amount) || u.role == grossRole && figure.MatchString(c.text) && !sameAmount(*c, amount)
 	})
 }
 
 // figure matches an amount or a percentage, even one that could not be paid, such as (300,00).
-var figure = regexp.MustCompile(`^[-−+( ]*(?:[A-Z]{0,2}\$|[A-Z]{3})?[-−+( ]*\d[\d., ]*(?:[eE]-?\d+)?[-%) ]*$`)
+var figure = regexp.MustCompile(`^[-−+( ]*(?:[A-Z]{0,2}\$|[A-Z]{3})?[-−+( ]*\d[\d., ]*(?:[eE]-?\d+)?[-%) ]*(?i:reais)?$`)
 
-func sameAmount(a, b *cell) bool {
-	x, xFault := readAmount(a)
-	y, yFault := readAmount(b)
+func sameAmount(a, b cell) bool {
+	a.text, b.text = insideEquals(a.text), insideEquals(b.text)
+	x, xFault := readAmount(&a)
+	y, yFault := readAmount(&b)
 	return a.text == b.text || xFault == "" && yFault == "" && x.cents == y.cents
 }
 

@@ -166,7 +166,7 @@ var roleHeadings = []struct {
 }{
 	{statusRole, regexp.MustCompile(`status|situacao|^sit$|^resultado|^estado(pagamento|pagto|pgto|transacao|transferencia|saque)|^(payment|payout)state$`)},
 	{doneRole, regexp.MustCompile(`^(ja|foi|esta|is|already|valor(ja)?|total|amount|pagamento|date)?(pag[oa]|pg|quitad[oa]|cancelad[oa]|baixa(d[oa])?|estornad[oa]|liquidad[oa]|` +
-		`efetuado|realizado|bloquead[oa]|suspens[oa]|paid|cancell?ed)(on|at|date|sn|simnao)?$|^data(baixa|quitacao|liquidacao|cancelamento|estorno)$|^naopagar$|^comprovantepagamento$`)},
+		`efetuado|realizado|pagou|recebeu|(transferid|depositad)[oa]|(pix|ted)(feit|enviad)[oa]|bloquead[oa]|suspens[oa]|paid|cancell?ed)(on|at|date|sn|simnao)?$|^data(baixa|quitacao|liquidacao|cancelamento|estorno)$|^naopagar$|^comprovantepagamento$`)},
 	{consentRole, regexp.MustCompile(`^(pagar|pay|incluir|enviar|aprovad[oa]|aprovacao|autorizad[oa]|liberad[oa]|ativ[oa]|approved|active)(sn|simnao)?$`)},
 	{currencyRole, regexp.MustCompile(`moeda|currency|^divisa$|^ccy$`)},
 	{operationRole, regexp.MustCompile(`^(tipo)?(operacao|movimento|movimentacao|transacao)$|^(acao|action|dc|cd)$`)},
@@ -179,8 +179,11 @@ var roleHeadings = []struct {
 }
 
 // finalHeading matches the heading of an amount from which nothing is left to be taken.
-var finalHeading = regexp.MustCompile(`liquido|^(valor|vlr?|sal|salario)?liq$|^net(amount|pay|value|salary|total)?$|` +
+var finalHeading = regexp.MustCompile(`liquido|^(valor|vlr?|sal|salario)?liq(apagar|areceber)?$|^net(amount|pay|value|salary|total)?$|` +
 	`^(valor|vlr?|total|valortotal|saldo|salario)?(apagar|areceber|atransferir|adepositar|aserpago)$|^(valor|total)(final|devido|pagamento|comdesconto|comjuros)$|^(amountdue|amounttopay|finalamount)$`)
+
+// notOwedOpening matches a remark as it is written, since folding would not tell "Pago de manhã" from "Pagode".
+var notOwedOpening = regexp.MustCompile(`(?i)^(j[aá] )?(foi )?(pago|(quit|cancel|estorn)ad[oa]|paid|cancell?ed)\PL`)
 
 // The marks in a column that is not read, as [markOf] leaves them.
 var (
@@ -188,11 +191,13 @@ var (
 		`aguardando(pagamento)?|(aprovad|autorizad|liberad|pront)[oa](parapagamento|parapagar)?|ativ[oa]|regular|pending|open|unpaid|notpaid|topay|due|overdue|new|requested|approved|ready|active)$`)
 	notOwedMark = regexp.MustCompile(`^(ja|foi|jafoi|pagamento|already)?(pag[oa]|quitad[oa]|cancelad[oa]|estornad[oa]|recusad[oa]|rejeitad[oa]|devolvid[oa]|liquidad[oa]|` +
 		`suspens[oa]|bloquead[oa]|duplicad[oa]|paid|cancell?ed|refunded|rejected)((dia|on)?\d+|(via|por|no)?(pix|ted|dinheiro))?$|` +
-		`^(naopagar|naopague|naoenviar|donotpay|dontpay)|^(cancelar|estorno|recebimento|areceber|onhold)$`)
-	yesMark    = regexp.MustCompile(`^(s|sim|y|yes|x|ok|1|true|verdadeiro|pagar|aprovad[oa]|autorizad[oa]|liberad[oa]|ativ[oa]|approved|[✓✔✅☑]\x{FE0F}?)$`)
-	noMark     = regexp.MustCompile(`^(n|nao|no|na|0+|false|falso|☐)$`)
-	reaisMark  = regexp.MustCompile(`^(brl|r?\$|real|reais|realbrasileiro|986)$`)
-	payingMark = regexp.MustCompile(`^(\d+|c)$|^(pagamento|pagar|pagto|pgto|pix|ted|doc|boleto|transfer|credit|deposit|saque|salario|folha|inclu|pay)`)
+		`^(naopagar|naopague|naodeveserpag|naoenviar|donotpay|dontpay)|^(cancelar|estorno|recebimento|areceber|onhold)$`)
+	// settledPhrase may be one cell, or a heading and its cell: "Realizado" under Pagamento.
+	settledPhrase = regexp.MustCompile(`^(pagamento|pagto|pgto|payment|pix|ted|transferencia|estado|state)((efetuad|realizad|feit|enviad|concluid)[oa]|ok|done|sent|completed)$`)
+	yesMark       = regexp.MustCompile(`^(s|sim|y|yes|x|ok|1|true|verdadeiro|pagar|aprovad[oa]|autorizad[oa]|liberad[oa]|ativ[oa]|approved|[✓✔✅☑]\x{FE0F}?)$`)
+	noMark        = regexp.MustCompile(`^(n|nao|no|na|0+|false|falso|☐)$`)
+	reaisMark     = regexp.MustCompile(`^(brl|r?\$|real|reais|realbrasileiro|986)$`)
+	payingMark    = regexp.MustCompile(`^(\d+|c)$|^(pagamento|pagar|pagto|pgto|pix|ted|doc|boleto|transfer|credit|deposit|saque|salario|folha|inclu|pay)`)
 )
 
 func byFolded[T any](all iter.Seq2[T, spellings]) map[string]T {

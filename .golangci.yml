@@ -92,7 +92,7 @@ linters:
             - { pkg: github.com/remessa/remessa/internal/payment$, desc: a rail is written against the public contract }
             - { pkg: github.com/remessa/remessa/internal/journal, desc: a rail is written against the public contract }
         settle:
-          files: ["**/internal/settle/*.go", "!$test"]
+          files: ["**/internal/pipeline/pay/*.go", "!$test"]
           deny:
             - { pkg: github.com/remessa/remessa/cnab, desc: settling knows no CNAB }
             - { pkg: github.com/remessa/remessa/ingest, desc: settling knows no CNAB }
@@ -103,7 +103,11 @@ linters:
           files: ["$all", "!$test", "!**/internal/web/**", "!**/ingest/upload/*.go", "!**/internal/daemon/*.go", "!**/internal/cli/*.go"]
           deny:
             - { pkg: github.com/gofiber, desc: HTTP stays in web and upload }
-            - { pkg: github.com/remessa/remessa/internal/web, desc: HTTP stays in web and upload }
+            - { pkg: github.com/remessa/remessa/internal/web/access, desc: HTTP stays in web and upload }
+            - { pkg: github.com/remessa/remessa/internal/web/api, desc: HTTP stays in web and upload }
+            - { pkg: github.com/remessa/remessa/internal/web/console, desc: HTTP stays in web and upload }
+            - { pkg: github.com/remessa/remessa/internal/web/httpx, desc: HTTP stays in web and upload }
+            - { pkg: github.com/remessa/remessa/internal/web/metrics, desc: HTTP stays in web and upload }
             - { pkg: github.com/remessa/remessa/ingest/upload, desc: HTTP stays in web and upload }
         handlers:
           files: ["**/internal/web/api/*.go", "**/internal/web/console/*.go", "**/internal/web/access/*.go", "!$test"]

@@ -249,7 +249,7 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 	}
 	now := a.Now()
 	batch := &payment.Batch{
-		Identity: payment.Identity{
+		BatchHeader: payment.BatchHeader{
 			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
 			Submitter: origin.Submitter, OwnBatchesOnly: origin.OwnBatchesOnly, AcceptedAt: now,
 			NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,

@@ -14,8 +14,8 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/search"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -35,7 +35,7 @@ func requireStageable(t *testing.T, content []byte) {
 		rig.Equal(t, "the rejection has a cause", len(report.Problems) > 0, true)
 		return
 	}
-	b := &payment.Batch{Identity: payment.Identity{Batch: report.Batch(day), First: 1, Format: report.Format(), Payer: report.Payer}}
+	b := &payment.Batch{BatchHeader: payment.BatchHeader{Batch: report.Batch(day), First: 1, Format: report.Format(), Payer: report.Payer}}
 	var entries []*payment.Entry
 	var cents int64
 	for item, err := range report.Items(bytes.NewReader(content), day) {

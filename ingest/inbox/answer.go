@@ -13,7 +13,7 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 )
 
 // answerRejected reports on the part of a file that starts at an offset.

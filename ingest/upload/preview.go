@@ -7,7 +7,7 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -33,7 +33,7 @@ func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Or
 		existing, err := r.Journal.Batch(ctx, batch.Customer, batch.ID)
 		switch {
 		// To report a replay of another submitter's batch would confirm a guess at its content.
-		case errors.Is(err, payment.ErrNotFound), err == nil && !batch.MaySee(&existing.Identity):
+		case errors.Is(err, payment.ErrNotFound), err == nil && !batch.MaySee(&existing.BatchHeader):
 			preview, err = r.previewer.Preview(ctx, batch, c.Content)
 		case err != nil:
 		case existing.Key != batch.Key:

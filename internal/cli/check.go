@@ -21,7 +21,7 @@ import (
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment/calendar"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // answerFlags answer the questions for which a spreadsheet was rejected.

@@ -24,8 +24,8 @@ import (
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
-	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
+	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/samples"
 	"github.com/remessa/remessa/splitter"
 )
@@ -181,7 +181,7 @@ func (d *demo) showBatch(ctx context.Context, b *payment.Batch) error {
 	d.batches[b.ID] = true
 	d.refused += b.Tallies[payment.Refused].Count
 	var payments []view.Payment
-	for e, err := range d.Journal.Entries(ctx, &b.Identity, "", 0) {
+	for e, err := range d.Journal.Entries(ctx, &b.BatchHeader, "", 0) {
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/daemon"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 
 	"github.com/caarlos0/env/v11"
 	"github.com/go-json-experiment/json"

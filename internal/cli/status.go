@@ -13,9 +13,9 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
-	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 	"github.com/remessa/remessa/internal/web/api"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 const minuteLayout = "2006-01-02 15:04"

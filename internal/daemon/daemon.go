@@ -15,15 +15,16 @@ import (
 	"github.com/remessa/remessa/ingest/inbox"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/daemon/retention"
-	"github.com/remessa/remessa/internal/dispatch"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/report"
-	"github.com/remessa/remessa/internal/report/outbox"
-	"github.com/remessa/remessa/internal/settle"
+	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
+	"github.com/remessa/remessa/internal/pipeline/pay"
+	"github.com/remessa/remessa/internal/pipeline/publish"
+	"github.com/remessa/remessa/internal/pipeline/report"
+	"github.com/remessa/remessa/internal/pipeline/stage"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/api"
 	"github.com/remessa/remessa/internal/web/console"
@@ -56,7 +57,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	r.node.Log = log
 	rules, withLease := c.Rules(), r.node.WithLease
 	rules.CallTimeout = d.rail.timeout
-	inquirer := &settle.Inquirer{Rail: d.rail.lookUp, Names: rules.Rail, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
+	inquirer := &pay.Inquirer{Rail: d.rail.lookUp, Names: rules.Rail, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}
 	sources := &metrics.Sources{Journal: r.Journal, Depth: r.Queue.Depth, SendFrom: c.SendFrom, Now: now}
 	measured := metrics.New(sources)
 	timedQueue := measured.TimeConfirms(r.Queue)
@@ -82,9 +83,9 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 
 	// Any process finishes what has been accepted, whichever process accepted it.
 	d.services = append(d.services, d.heartbeat, r.notes.run, cleaner.Run, server.Reporter.Run, d.webhookSender().Run,
-		(&settle.DamageChecker{Journal: r.Journal, Rules: rules, Now: now, Log: log}).Run,
-		(&dispatch.Stager{Journal: r.Journal, Rules: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
-		(&dispatch.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
+		(&pay.DamageChecker{Journal: r.Journal, Rules: rules, Now: now, Log: log}).Run,
+		(&stage.Stager{Journal: r.Journal, Rules: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
+		(&publish.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
 	if c.has(roleIngest) {
 		d.services = append(d.services, func(ctx context.Context) { d.warnOfMissingApprovers(ctx, service) })
 		space := &ingest.Space{Dir: c.Data, QuotaBytes: c.CustomerQuotaMB << 20, Now: now}
@@ -97,7 +98,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 			Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Language: c.Language, Timing: timing,
 			CustomerFolders: c.foldersOf, CustomersRejectedDir: c.customersRejectedDir(), OwnDirs: []string{c.OutboxDir(), c.Data, c.customersDir()},
 		}
-		server.Uploads = upload.NewReceiver(acceptor, dispatch.NewPreviewer(r.Journal, rules, now))
+		server.Uploads = upload.NewReceiver(acceptor, stage.NewPreviewer(r.Journal, rules, now))
 		server.Checks["inbox"] = api.Check{Try: fileInbox.Check}
 		sources.OldestFile, cleaner.DropRejected = fileInbox.OldestArrival, fileInbox.DropRejected
 		d.services = append(d.services, fileInbox.Run)
@@ -122,15 +123,15 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	return d, nil
 }
 
-func (d *Daemon) addSettlement(rules *payment.Rules, queue settle.Queue, rail settlement.Rail) {
-	worker := &settle.Worker{
+func (d *Daemon) addSettlement(rules *payment.Rules, queue pay.Queue, rail settlement.Rail) {
+	worker := &pay.Worker{
 		Journal: d.Journal, Queue: d.Queue, Rail: rail, Rules: rules,
 		Concurrency: d.config.workers(), Now: d.now, Log: d.log,
 	}
-	scheduler := &settle.Scheduler{Journal: d.Journal, Queue: queue, Now: d.now, Log: d.log}
+	scheduler := &pay.Scheduler{Journal: d.Journal, Queue: queue, Now: d.now, Log: d.log}
 	d.services = append(d.services, worker.Run, scheduler.Run)
 	if d.rail.provider != nil {
-		watcher := &settle.Watcher{
+		watcher := &pay.Watcher{
 			Journal: d.Journal, Provider: d.rail.provider, Every: d.config.RailPoll, WithLease: d.node.WithLease, Now: d.now, Log: d.log,
 		}
 		d.services = append(d.services, watcher.Run)

@@ -14,13 +14,13 @@ import (
 	"github.com/remessa/remessa/broker/embedded"
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/settle"
+	"github.com/remessa/remessa/internal/pipeline/pay"
 )
 
 // Queue is what the daemon needs of a broker, embedded or RabbitMQ.
 type Queue interface {
-	settle.Queue
-	settle.Consumer
+	pay.Queue
+	pay.Consumer
 	Check(ctx context.Context) error
 	DropDeadLetters(ctx context.Context, before time.Time, seen func(broker.Message)) error
 	Close() error

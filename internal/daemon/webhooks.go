@@ -2,7 +2,7 @@ package daemon
 
 import (
 	"github.com/remessa/remessa/internal/kit/safe"
-	"github.com/remessa/remessa/internal/report/webhook"
+	"github.com/remessa/remessa/internal/pipeline/deliver/webhook"
 )
 
 const webhookKeyCommand = "echo whsec_$(openssl rand -base64 32)"

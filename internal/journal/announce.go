@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -38,7 +38,7 @@ func (j *Journal) mayAnnounce(customer splitter.CustomerName) bool {
 	return customer != payment.Institution || j.ownWebhook
 }
 
-func (t *tx) announce(b *payment.Identity, kind payment.WebhookType, at time.Time) {
+func (t *tx) announce(b *payment.BatchHeader, kind payment.WebhookType, at time.Time) {
 	if t.mayAnnounce(b.Customer) {
 		t.announcements = append(t.announcements, announcement{batch: b.First, kind: kind, at: at})
 	}
@@ -63,7 +63,7 @@ func (n *batchNeeds) add(holds payment.Holds, attention payment.Attention) {
 	}
 }
 
-func (t *tx) announceSealed(b *payment.Identity, at time.Time) {
+func (t *tx) announceSealed(b *payment.BatchHeader, at time.Time) {
 	if t.mayAnnounce(b.Customer) {
 		t.needsOf(b.First, at).all = true
 	}

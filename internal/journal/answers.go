@@ -41,7 +41,7 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 		return err
 	}
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		if next, err := t.assume(`SELECT rounds = ? FROM batches WHERE first = ?`, b.Rounds, b.First); !next {
+		if next, err := t.checkAtCommit(`SELECT rounds = ? FROM batches WHERE first = ?`, b.Rounds, b.First); !next {
 			return ErrAlreadyDone, err
 		}
 		err = t.exec(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1 WHERE first = ?`,
@@ -49,7 +49,7 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 		if err != nil {
 			return nil, err
 		}
-		t.announce(&b.Identity, payment.BatchReported, now)
+		t.announce(&b.BatchHeader, payment.BatchReported, now)
 		for _, a := range answers {
 			if err := t.addAnswer(a); err != nil {
 				return nil, err
@@ -66,7 +66,7 @@ func (j *Journal) AddAnswer(ctx context.Context, a *payment.Answer) error {
 }
 
 func (t *tx) addAnswer(a *payment.Answer) error {
-	if fresh, err := t.assume(`NOT EXISTS (SELECT 1 FROM answers WHERE name = ?)`, a.Name); !fresh {
+	if fresh, err := t.checkAtCommit(`NOT EXISTS (SELECT 1 FROM answers WHERE name = ?)`, a.Name); !fresh {
 		return err
 	}
 	err := t.exec(`INSERT INTO answers (`+answerColumns+`) VALUES (`+placeholders(8)+`,
@@ -127,7 +127,7 @@ func (j *Journal) Answer(ctx context.Context, name string) (*payment.Answer, err
 }
 
 // AnswersOf lists a batch's answers of one kind, oldest first.
-func (j *Journal) AnswersOf(ctx context.Context, b *payment.Identity, kind payment.AnswerKind) ([]*payment.Answer, error) {
+func (j *Journal) AnswersOf(ctx context.Context, b *payment.BatchHeader, kind payment.AnswerKind) ([]*payment.Answer, error) {
 	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
 }
 

@@ -11,19 +11,19 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const identityColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer, after_restore`
+const headerColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer, after_restore`
 
-func identityTargets(b *payment.Identity) []any {
+func headerTargets(b *payment.BatchHeader) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.OwnBatchesOnly,
 		(*millisTime)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore}
 }
 
-const selectBatches = `SELECT ` + identityColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
+const selectBatches = `SELECT ` + headerColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
 	approved_by, staged, sealed, published, revision, reported, rounds, retornos, purged,
 	version_of, set_aside, retry_at, debit_bank, debit_branch, debit_account, given_date, given_answers FROM batches `
 
 func batchTargets(b *payment.Batch) []any {
-	return append(identityTargets(&b.Identity), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
+	return append(headerTargets(&b.BatchHeader), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
 		(*lines)(&b.Notes), &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
 		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*millisTime)(&b.RetryAt),
 		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate, &b.GivenAnswers)
@@ -67,12 +67,12 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		}
 		b.AfterRestore = t.controls.Restoring()
 		t.toSignal[admitted] = true
-		t.announce(&b.Identity, payment.BatchAccepted, b.AcceptedAt)
+		t.announce(&b.BatchHeader, payment.BatchAccepted, b.AcceptedAt)
 		if err := t.keepBlob(b.Source); err != nil {
 			return nil, err
 		}
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
-		return nil, t.exec(`INSERT INTO batches (`+identityColumns+`,
+		return nil, t.exec(`INSERT INTO batches (`+headerColumns+`,
 			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers)
 			VALUES (`+placeholders(26)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, millis(b.AcceptedAt),
@@ -98,7 +98,7 @@ func (j *Journal) Batch(ctx context.Context, customer splitter.CustomerName, id 
 }
 
 // Reload returns a batch as it is now, with its tallies.
-func (j *Journal) Reload(ctx context.Context, b *payment.Identity) (*payment.Batch, error) {
+func (j *Journal) Reload(ctx context.Context, b *payment.BatchHeader) (*payment.Batch, error) {
 	return firstRow(j.batchesWithTallies(ctx, selectBatches+`WHERE first = ?`, b.First))
 }
 
@@ -109,7 +109,7 @@ func (j *Journal) Versions(ctx context.Context, of int64) ([]*payment.Batch, err
 }
 
 // Family returns the versions of a sealed batch, newest first. The last is the first version.
-func (j *Journal) Family(ctx context.Context, b *payment.Identity) ([]*payment.Batch, error) {
+func (j *Journal) Family(ctx context.Context, b *payment.BatchHeader) ([]*payment.Batch, error) {
 	own, err := j.Reload(ctx, b)
 	if err != nil {
 		return nil, err
@@ -117,9 +117,9 @@ func (j *Journal) Family(ctx context.Context, b *payment.Identity) ([]*payment.B
 	return j.Versions(ctx, own.Family())
 }
 
-// Identity returns the batch with a First.
-func (j *Journal) Identity(ctx context.Context, first int64) (*payment.Identity, error) {
-	return j.identity(ctx, j, first)
+// BatchHeader returns the batch with a First.
+func (j *Journal) BatchHeader(ctx context.Context, first int64) (*payment.BatchHeader, error) {
+	return j.header(ctx, j, first)
 }
 
 // BatchesWith lists the oldest batches that have a payment in a state.
@@ -159,7 +159,7 @@ func (j *Journal) FileNames(ctx context.Context, entries []*payment.Entry) (map[
 }
 
 // Approve records who approved a batch, unless one of its payments still needs approval.
-func (j *Journal) Approve(ctx context.Context, b *payment.Identity, cause payment.Cause) error {
+func (j *Journal) Approve(ctx context.Context, b *payment.BatchHeader, cause payment.Cause) error {
 	return j.write(ctx, func(t *tx) error {
 		fresh, err := t.affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = '' AND NOT EXISTS (
 			SELECT 1 FROM payments WHERE state = 'held' AND `+notPendingOrSettled+` AND id BETWEEN ? AND ? AND holds & ? <> 0)`,

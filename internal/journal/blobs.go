@@ -77,7 +77,7 @@ func (w *blobWriter) flush() error {
 
 // keepBlob marks a blob as referred to, so that [Journal.DropLooseBlobs] leaves it.
 func (t *tx) keepBlob(id payment.BlobID) error {
-	loose, err := t.assume(`EXISTS (SELECT 1 FROM loose_blobs WHERE blob = ?)`, string(id))
+	loose, err := t.checkAtCommit(`EXISTS (SELECT 1 FROM loose_blobs WHERE blob = ?)`, string(id))
 	if !loose {
 		return cmp.Or(err, errors.New("journal: the stored file has expired"))
 	}

@@ -17,7 +17,7 @@ import (
 type finder struct {
 	*Journal
 	q     querier
-	batch *payment.Identity
+	batch *payment.BatchHeader
 	// reach is how many days before a payment its repeats can lie.
 	reach int
 	today payment.Day
@@ -34,7 +34,7 @@ type finder struct {
 	labels   map[int64]payment.Labels
 }
 
-func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.Identity, reach int, today payment.Day) (*finder, error) {
+func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.BatchHeader, reach int, today payment.Day) (*finder, error) {
 	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: keySearch{}, firstDay: today, labels: map[int64]payment.Labels{}}
 	// A payment that is late and unsent can be repeated however old its date is.
 	for _, state := range []payment.State{payment.Pending, payment.Held} {
@@ -119,7 +119,7 @@ func (f *finder) load(ctx context.Context, condition string) ([]payment.Candidat
 	return candidates, nil
 }
 
-func (f *finder) labelsOf(ctx context.Context, b *payment.Identity) (labels payment.Labels, err error) {
+func (f *finder) labelsOf(ctx context.Context, b *payment.BatchHeader) (labels payment.Labels, err error) {
 	labels, known := f.labels[b.First]
 	if !known {
 		labels, err = labelsOf(ctx, f.q, b)
@@ -128,7 +128,7 @@ func (f *finder) labelsOf(ctx context.Context, b *payment.Identity) (labels paym
 	return labels, err
 }
 
-func labelsOf(ctx context.Context, q querier, b *payment.Identity) (labels payment.Labels, err error) {
+func labelsOf(ctx context.Context, q querier, b *payment.BatchHeader) (labels payment.Labels, err error) {
 	text, err := firstRow(queryColumn[[]byte](ctx, q, `SELECT labels FROM batches WHERE first = ?`, b.First))
 	if err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func labelsOf(ctx context.Context, q querier, b *payment.Identity) (labels payme
 }
 
 // Labels returns the references that a batch gives to several payees.
-func (j *Journal) Labels(ctx context.Context, b *payment.Identity) (payment.Labels, error) {
+func (j *Journal) Labels(ctx context.Context, b *payment.BatchHeader) (payment.Labels, error) {
 	return labelsOf(ctx, j, b)
 }
 
@@ -147,7 +147,7 @@ func (j *Journal) Labels(ctx context.Context, b *payment.Identity) (payment.Labe
 //
 // Keys are written before they are searched for. So a retry that runs meanwhile either
 // finds these payments, or is live by the time that it is read here.
-func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.Identity, reach int) (own, others []payment.Candidate, err error) {
+func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHeader, reach int) (own, others []payment.Candidate, err error) {
 	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
 	if err != nil {
 		return nil, nil, err
@@ -230,11 +230,11 @@ func (j *Journal) related(ctx context.Context, q querier, search *payment.Repeat
 // Targets returns the payments that a staged batch's instructions may name:
 // those with a nosso número that they quote, the payee's of about their dates,
 // and the payer's open ones with a seu número that they give.
-func (j *Journal) Targets(ctx context.Context, b *payment.Identity, reach int) ([]payment.Candidate, error) {
+func (j *Journal) Targets(ctx context.Context, b *payment.BatchHeader, reach int) ([]payment.Candidate, error) {
 	return j.targets(ctx, b, reach, j.Instructions(ctx, b))
 }
 
-func (j *Journal) targets(ctx context.Context, b *payment.Identity, reach int, instructions iter.Seq2[*payment.Entry, error]) ([]payment.Candidate, error) {
+func (j *Journal) targets(ctx context.Context, b *payment.BatchHeader, reach int, instructions iter.Seq2[*payment.Entry, error]) ([]payment.Candidate, error) {
 	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
 	if err != nil {
 		return nil, err
@@ -268,7 +268,7 @@ func (j *Journal) targets(ctx context.Context, b *payment.Identity, reach int, i
 
 // addOpen reads the payer's open batches, since there is no index by reference alone.
 func (f *finder) addOpen(ctx context.Context, references map[payment.Hash]bool) error {
-	batches, err := queryAll(ctx, f.q, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE payer_group = ? AND first < ?
+	batches, err := queryAll(ctx, f.q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE payer_group = ? AND first < ?
 		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, payment.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
 		for e, err := range f.pages(ctx, f.q, withSummary, b.First, b.Last(), isOpen) {

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/search"
 )
 
 // A Chunk is the rows for consecutive entries of a batch.
 type Chunk struct {
-	batch          *payment.Identity
+	batch          *payment.BatchHeader
 	before, length int
 	set            fieldSet
 	payments       rowSet
@@ -41,7 +41,7 @@ func NewChunk(entries []*payment.Entry) *Chunk {
 }
 
 func (c *Chunk) insert(t *tx) error {
-	next, err := t.assume(`SELECT staged = ? FROM batches WHERE first = ?`, c.before, c.batch.First)
+	next, err := t.checkAtCommit(`SELECT staged = ? FROM batches WHERE first = ?`, c.before, c.batch.First)
 	if !next {
 		return cmp.Or(err, ErrAlreadyDone)
 	}

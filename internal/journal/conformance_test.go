@@ -71,7 +71,7 @@ func (s subject) blob(content []byte) payment.BlobID {
 
 // staged enters a batch of one payment of 100 cents for each date.
 func (s subject) staged(id string, dates ...splitter.Date) (*payment.Batch, []*payment.Entry) {
-	b := &payment.Batch{AmountCents: int64(100 * len(dates)), Source: s.blob(nil), FileName: "a\x00\xff.rem", Identity: payment.Identity{
+	b := &payment.Batch{AmountCents: int64(100 * len(dates)), Source: s.blob(nil), FileName: "a\x00\xff.rem", BatchHeader: payment.BatchHeader{
 		Batch: splitter.Batch{ID: id, Key: splitter.NewKey("", id, [32]byte{}), Total: len(dates), Date: min(today, dates[0])}, AcceptedAt: now,
 	}}
 	_, err := s.Admit(s.t.Context(), b)
@@ -91,10 +91,10 @@ func (s subject) staged(id string, dates ...splitter.Date) (*payment.Batch, []*p
 
 func (s subject) sealed(id string, dates ...splitter.Date) *payment.Batch {
 	b, _ := s.staged(id, dates...)
-	_, _, err := s.IndexAndFindCandidates(s.t.Context(), &b.Identity, 0)
+	_, _, err := s.IndexAndFindCandidates(s.t.Context(), &b.BatchHeader, 0)
 	rig.Must(s.t, err)
-	rig.Must(s.t, s.Seal(s.t.Context(), &b.Identity, 0, now))
-	rig.Must(s.t, s.SetPublished(s.t.Context(), &b.Identity, b.Total, now))
+	rig.Must(s.t, s.Seal(s.t.Context(), &b.BatchHeader, 0, now))
+	rig.Must(s.t, s.SetPublished(s.t.Context(), &b.BatchHeader, b.Total, now))
 	return s.batch(id)
 }
 
@@ -141,7 +141,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	},
 	"an id is admitted once": func(ctx context.Context, t *testing.T, s subject) {
 		first := s.sealed("a", today, today)
-		existing, err := s.another().Admit(ctx, &payment.Batch{Identity: payment.Identity{Batch: splitter.Batch{ID: "a"}}})
+		existing, err := s.another().Admit(ctx, &payment.Batch{BatchHeader: payment.BatchHeader{Batch: splitter.Batch{ID: "a"}}})
 		rig.Must(t, err)
 		rig.Equal(t, "the existing batch", existing.Key, first.Key)
 		rig.Equal(t, "the next batch's first number", s.sealed("b", today).First, 3)
@@ -154,15 +154,15 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "changing before the seal", errors.Is(err, payment.ErrNotFound), true)
 		rig.Equal(t, "due before the seal", count(s.TakeDue(ctx, payment.PickDue, now.AddDate(1, 0, 0), 9)), 0)
 		rig.Equal(t, "tallies before the seal", fmt.Sprint(s.batch("a").Tallies), "map[pending:{2 200}]")
-		rig.Must(t, s.Seal(ctx, &b.Identity, 0, now))
+		rig.Must(t, s.Seal(ctx, &b.BatchHeader, 0, now))
 		rig.Equal(t, "tallies", fmt.Sprint(s.batch("a").Tallies), "map[pending:{1 100} scheduled:{1 100}]")
 
 		late := s.another()
-		for _, err := range []error{late.Stage(ctx, journal.NewChunk(entries)), late.EditUnsealed(ctx, &b.Identity, nil, nil), late.Seal(ctx, &b.Identity, 0, now)} {
+		for _, err := range []error{late.Stage(ctx, journal.NewChunk(entries)), late.EditUnsealed(ctx, &b.BatchHeader, nil, nil), late.Seal(ctx, &b.BatchHeader, 0, now)} {
 			rig.Equal(t, "overtaken", errors.Is(err, journal.ErrAlreadyDone), true)
 		}
-		rig.Must(t, s.SetPublished(ctx, &b.Identity, 2, now))
-		rig.Must(t, late.SetPublished(ctx, &b.Identity, 1, now))
+		rig.Must(t, s.SetPublished(ctx, &b.BatchHeader, 2, now))
+		rig.Must(t, late.SetPublished(ctx, &b.BatchHeader, 1, now))
 		rig.Equal(t, "the cursor", s.batch("a").Published, 2)
 	},
 	"every field of a status is kept": func(ctx context.Context, t *testing.T, s subject) {
@@ -248,11 +248,11 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 			b := s.sealed(fmt.Sprint("earlier", i), day, day)
 			s.change(b.First, func(e *payment.Entry) { e.State = payment.Settled })
 			s.change(b.Last(), func(e *payment.Entry) { rig.Must(t, cancel(e)) })
-			_, _, err := s.IndexAndFindCandidates(ctx, &b.Identity, 20)
+			_, _, err := s.IndexAndFindCandidates(ctx, &b.BatchHeader, 20)
 			rig.Equal(t, "indexing once sealed", errors.Is(err, journal.ErrAlreadyDone), true)
 		}
 		b, _ := s.staged("later", "2027-01-09", "2027-01-09", "2027-01-09")
-		own, others, err := s.IndexAndFindCandidates(ctx, &b.Identity, 20)
+		own, others, err := s.IndexAndFindCandidates(ctx, &b.BatchHeader, 20)
 		rig.Must(t, err)
 		var numbers []int64
 		for _, c := range others {
@@ -348,7 +348,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		b := s.sealed("a", today, today, tomorrow)
 		s.change(b.First, func(e *payment.Entry) { claim(e, time.Hour); e.RailID = "E1" })
 		s.change(b.First+1, func(e *payment.Entry) { _ = cancel(e) })
-		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.Identity, cause), s.SetWatchedUntil(ctx, now)))
+		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.BatchHeader, cause), s.SetWatchedUntil(ctx, now)))
 		rig.Equal(t, "by rail's id", s.search("E1", 9), "[[1]]")
 		rig.Equal(t, "in a state", count(s.Everything().Payments(ctx, payment.Filter{State: payment.Cancelled}, journal.Window{Limit: 9})), 1)
 		rig.Equal(t, "unknown", count(s.Everything().Unknown(ctx, now.Add(time.Second), 9)), 1)

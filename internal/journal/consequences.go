@@ -120,7 +120,7 @@ func (t *tx) updateCopies() error {
 	where := `WHERE original > 0 AND original IN (` + t.selectNumbers + `) AND state = 'refused'`
 	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(t.originals)), rowsPerFetch) {
 		// A copy that this transaction has just made is in the queue by then, and so is seen.
-		none, err := t.assume(`NOT EXISTS (SELECT 1 FROM payments `+where+`)`, jsonArray(numbers))
+		none, err := t.checkAtCommit(`NOT EXISTS (SELECT 1 FROM payments `+where+`)`, jsonArray(numbers))
 		var copies []*payment.Entry
 		if err == nil && !none {
 			copies, err = t.entries(t.ctx, t, where, jsonArray(numbers))

@@ -11,7 +11,7 @@ import (
 
 // SuspectBatches returns the batches in which this process has read a damaged payment since the
 // last call. With known set, it adds those that have damaged payments on record.
-func (j *Journal) SuspectBatches(ctx context.Context, known bool) ([]*payment.Identity, error) {
+func (j *Journal) SuspectBatches(ctx context.Context, known bool) ([]*payment.BatchHeader, error) {
 	var firsts []int64
 	for first := range j.suspects.Range {
 		j.suspects.Delete(first)
@@ -20,14 +20,14 @@ func (j *Journal) SuspectBatches(ctx context.Context, known bool) ([]*payment.Id
 	if len(firsts) == 0 && !known {
 		return nil, nil
 	}
-	return queryAll(ctx, j, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE first IN (`+j.selectNumbers+`)
+	return queryAll(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE first IN (`+j.selectNumbers+`)
 		OR ? AND first IN (SELECT batch FROM damaged_batches UNION SELECT batch FROM tallies WHERE state = 'held' AND count > 0 AND holds & ? <> 0)`,
 		jsonArray(firsts), known, int64(payment.HoldDamaged))
 }
 
 // RecheckPayments reads all of a batch, and calls hold on each open payment whose hold for damage is missing
 // or needless. It records how many are damaged, leaving out the cancelled, and logs a rise in that count.
-func (j *Journal) RecheckPayments(ctx context.Context, b *payment.Identity, hold func(*payment.Entry)) error {
+func (j *Journal) RecheckPayments(ctx context.Context, b *payment.BatchHeader, hold func(*payment.Entry)) error {
 	defer j.suspects.Delete(b.First) // The reads below note it again.
 	var mismatched []int64
 	damaged := 0

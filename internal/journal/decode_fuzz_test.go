@@ -11,7 +11,7 @@ import (
 
 func storedEntry() *payment.Entry {
 	return &payment.Entry{
-		Number: 64, Batch: &payment.Identity{Batch: splitter.Batch{Key: splitter.Key{1}}}, Line: 3, Method: "pix", AmountCents: 150000,
+		Number: 64, Batch: &payment.BatchHeader{Batch: splitter.Batch{Key: splitter.Key{1}}}, Line: 3, Method: "pix", AmountCents: 150000,
 		Reference: "SAL-1", Document: "52998224725", PayeeName: "Ana Lima", Fingerprint: payment.Fingerprint{Exact: 7, Resends: 300},
 		Body: `{"payment":{"amountCents":150000}}`,
 	}

@@ -52,7 +52,7 @@ func (j *Journal) Directory(ctx context.Context) (*payment.Directory, error) {
 		if err != nil {
 			return nil, err
 		}
-		j.identities.clear() // A payer may have moved.
+		j.headers.clear() // A payer may have moved.
 		c.directory, c.changes = payment.NewDirectory(customers), changes
 	}
 	c.checkedAt = time.Now()

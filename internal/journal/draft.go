@@ -50,7 +50,7 @@ func (d *Draft) Targets(ctx context.Context, instructions []*payment.Entry, reac
 	for _, e := range instructions {
 		d.edited[e.Number] = e
 	}
-	return d.journal.targets(ctx, &d.batch.Identity, reach, func(yield func(*payment.Entry, error) bool) {
+	return d.journal.targets(ctx, &d.batch.BatchHeader, reach, func(yield func(*payment.Entry, error) bool) {
 		for _, e := range instructions {
 			if e.State == payment.Pending && !yield(e, nil) {
 				return
@@ -101,7 +101,7 @@ func (d *Draft) Cancelled() (cancelled payment.Tally) {
 
 // FindCandidates returns the payments that the draft's own may repeat, and the failed cancellations.
 func (d *Draft) FindCandidates(ctx context.Context, own []payment.Candidate, reach int) ([]payment.Candidate, error) {
-	f, err := d.journal.newFinder(ctx, d.journal, &d.batch.Identity, reach, payment.DayOf(d.batch.Date))
+	f, err := d.journal.newFinder(ctx, d.journal, &d.batch.BatchHeader, reach, payment.DayOf(d.batch.Date))
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +128,7 @@ func (d *Draft) FindCandidates(ctx context.Context, own []payment.Candidate, rea
 }
 
 // Family is [Journal.Family], with the draft's changes in the tallies.
-func (d *Draft) Family(ctx context.Context, b *payment.Identity) ([]*payment.Batch, error) {
+func (d *Draft) Family(ctx context.Context, b *payment.BatchHeader) ([]*payment.Batch, error) {
 	own, err := d.journal.Reload(ctx, b)
 	if err != nil {
 		return nil, err
@@ -151,7 +151,7 @@ func (d *Draft) retally(b *payment.Batch) {
 }
 
 // Entries yields an earlier batch's payments as the draft has them.
-func (d *Draft) Entries(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {
+func (d *Draft) Entries(ctx context.Context, b *payment.BatchHeader) iter.Seq2[*payment.Entry, error] {
 	return func(yield func(*payment.Entry, error) bool) {
 		for e, err := range d.journal.pages(ctx, d.journal, allFields, b.First, b.Last(), isSealed) {
 			if err == nil {

@@ -79,7 +79,7 @@ func (j *Journal) readUnverified(
 		return err
 	}, `SELECT id, batch, checksum`+set.list()+` FROM payments `+where, args...)
 	if err == nil {
-		err = j.cacheIdentities(ctx, q, batches)
+		err = j.cacheHeaders(ctx, q, batches)
 	}
 	if err == nil && set&withSummary != 0 && len(entries) > 0 {
 		err = j.fillDetails(ctx, q, entries, set&withBody != 0)
@@ -88,7 +88,7 @@ func (j *Journal) readUnverified(
 		if i > 0 && batches[i] == batches[i-1] {
 			entries[i].Batch = entries[i-1].Batch
 		} else {
-			entries[i].Batch, err = j.identity(ctx, q, batches[i])
+			entries[i].Batch, err = j.header(ctx, q, batches[i])
 		}
 	}
 	if err != nil {
@@ -137,7 +137,7 @@ func inState(state payment.State) (where string, args []any) {
 }
 
 // Exported is Entries with only what an export needs filled in. Each is valid until the next.
-func (j *Journal) Exported(ctx context.Context, b *payment.Identity, state payment.State) iter.Seq2[*payment.Entry, error] {
+func (j *Journal) Exported(ctx context.Context, b *payment.BatchHeader, state payment.State) iter.Seq2[*payment.Entry, error] {
 	where, args := inState(state)
 	return j.stream(ctx, forExport, b.First, b.Last(), where, args...)
 }
@@ -146,19 +146,19 @@ func (j *Journal) Exported(ctx context.Context, b *payment.Identity, state payme
 // A state, if given, selects among them. It reads a page at a time and holds
 // no transaction open, so each entry is as it was when its page was read.
 func (j *Journal) Entries(
-	ctx context.Context, b *payment.Identity, state payment.State, afterSequence int,
+	ctx context.Context, b *payment.BatchHeader, state payment.State, afterSequence int,
 ) iter.Seq2[*payment.Entry, error] {
 	where, args := inState(state)
 	return j.pages(ctx, j, allFields, b.First+int64(afterSequence), b.Last(), where, args...)
 }
 
 // Outcomes is Entries with only what a report and a retorno need filled in. Each is valid until the next.
-func (j *Journal) Outcomes(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {
+func (j *Journal) Outcomes(ctx context.Context, b *payment.BatchHeader) iter.Seq2[*payment.Entry, error] {
 	return j.stream(ctx, forOutcome, b.First, b.Last(), isSealed)
 }
 
 // Messages yields a sealed batch's items after a sequence number, ready to publish.
-func (j *Journal) Messages(ctx context.Context, b *payment.Identity, afterSequence int) iter.Seq2[broker.Message, error] {
+func (j *Journal) Messages(ctx context.Context, b *payment.BatchHeader, afterSequence int) iter.Seq2[broker.Message, error] {
 	return func(yield func(broker.Message, error) bool) {
 		for e, err := range j.stream(ctx, forMessage, b.First+int64(afterSequence), b.Last(), isSealed) {
 			var m broker.Message
@@ -173,12 +173,12 @@ func (j *Journal) Messages(ctx context.Context, b *payment.Identity, afterSequen
 }
 
 // LaterPayments yields the live payments with one of some amounts, of the payer's batches that came after b and before a time.
-func (j *Journal) LaterPayments(ctx context.Context, b *payment.Identity, until time.Time, cents []int64) iter.Seq2[*payment.Entry, error] {
+func (j *Journal) LaterPayments(ctx context.Context, b *payment.BatchHeader, until time.Time, cents []int64) iter.Seq2[*payment.Entry, error] {
 	return func(yield func(*payment.Entry, error) bool) {
 		if len(cents) == 0 {
 			return
 		}
-		batches, err := queryAll(ctx, j, identityTargets, `SELECT `+identityColumns+` FROM batches
+		batches, err := queryAll(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches
 			WHERE first > ? AND accepted_at < ? AND payer_group = ? AND customer = ? AND sealed`,
 			b.First, millis(until), payment.PayerGroup(b.Payer), string(b.Customer))
 		if err != nil {

@@ -48,13 +48,13 @@ func (j *Journal) EventsOf(ctx context.Context, entries []*payment.Entry) (map[i
 }
 
 // FoundPaid lists, in order, the payments in a span of a batch that a person recorded as paid.
-func (j *Journal) FoundPaid(ctx context.Context, b *payment.Identity, first, last int64) ([]int64, error) {
+func (j *Journal) FoundPaid(ctx context.Context, b *payment.BatchHeader, first, last int64) ([]int64, error) {
 	return queryColumn[int64](ctx, j, `SELECT payment FROM events WHERE batch = ? AND payment BETWEEN ? AND ? AND verb = ? AND actor <> ? ORDER BY payment`,
 		b.First, first, last, string(payment.VerbFindPaid), payment.ActorRail)
 }
 
 // LastAction returns the revision at which a person, or a payer's file, last did something to a batch.
-func (j *Journal) LastAction(ctx context.Context, b *payment.Identity) (int64, error) {
+func (j *Journal) LastAction(ctx context.Context, b *payment.BatchHeader) (int64, error) {
 	return firstRow(queryColumn[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?)`,
 		b.First, payment.ActorSystem, payment.ActorRail))
 }
@@ -87,7 +87,7 @@ func (j *Journal) nameSubject(ctx context.Context, e *eventRow) error {
 	if e.batch == 0 {
 		return nil
 	}
-	b, err := j.identity(ctx, j, e.batch)
+	b, err := j.header(ctx, j, e.batch)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func (t *tx) moveDetails() error {
 		var lastBatch int64
 		err := t.each(t.ctx, func(rows *sql.Rows) error {
 			var batch int64
-			e := &payment.Entry{Batch: &payment.Identity{}}
+			e := &payment.Entry{Batch: &payment.BatchHeader{}}
 			err := rows.Scan(&e.Number, &batch, &e.Line, &e.Reference, &e.Document, &e.Body)
 			if details, err := e.Details(); err == nil {
 				e.PayeeName = details.Payment.Payee.Name
@@ -83,11 +83,11 @@ func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
 	if !b.Sealed {
 		return nil // The stager indexes it.
 	}
-	labels, err := index(&b.Identity, t.pages(t.ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*payment.Candidate) {}, t.insertMatchKeys)
+	labels, err := index(&b.BatchHeader, t.pages(t.ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*payment.Candidate) {}, t.insertMatchKeys)
 	if err != nil {
 		return err
 	}
-	return t.setLabels(&b.Identity, labels)
+	return t.setLabels(&b.BatchHeader, labels)
 }
 
 func (t *tx) convertPayments(b *payment.Batch, from, to int64, file *storedFile, options *Options) error {

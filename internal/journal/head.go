@@ -87,7 +87,7 @@ func (t *tx) startUnlocked(numbers []int64) error {
 	if err := errors.Join(t.start(), t.exec(lockHead)); err != nil {
 		return err
 	}
-	_, err := t.assume(`SELECT CASE WHEN revision = ? THEN TRUE ELSE controls_version = ?
+	_, err := t.checkAtCommit(`SELECT CASE WHEN revision = ? THEN TRUE ELSE controls_version = ?
 		AND (SELECT COALESCE(SUM(saves), 0) FROM payments WHERE id IN (`+t.selectNumbers+`)) = ? END FROM journal`,
 		t.revision, t.controlsVersion, jsonArray(read), saves)
 	return err
@@ -99,9 +99,9 @@ var errConflict = errors.New("journal: another process changed what this one had
 // conflictConstraint is the name of the constraint by which a check ends its transaction.
 const conflictConstraint = "changed_since_read_so_remessa_tries_again"
 
-// assume reports whether a condition that nearly always holds is true. Before the lock is
+// checkAtCommit reports whether a condition that nearly always holds is true. Before the lock is
 // taken, it says so without asking, and makes the transaction fail with [errConflict] if it was wrong.
-func (t *tx) assume(condition string, args ...any) (bool, error) {
+func (t *tx) checkAtCommit(condition string, args ...any) (bool, error) {
 	if t.locked {
 		return firstRow(queryColumn[bool](t.ctx, t, `SELECT (`+condition+`)`, args...))
 	}

@@ -42,7 +42,7 @@ type Journal struct {
 	wentBack      chan struct{}
 	// statements holds each read query once it is prepared.
 	statements sync.Map
-	identities identityCache
+	headers    headerCache
 	directory  directoryCache
 	// suspects has the First of each batch in which a damaged payment was read. A reader may be
 	// inside a transaction, so it only notes the batch, and [Journal.SuspectBatches] hands it on.

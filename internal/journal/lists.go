@@ -47,7 +47,7 @@ func conditionOf(f payment.Filter) (where string, args []any) {
 }
 
 // Payments lists those of a batch's entries that match a filter.
-func (j *Journal) Payments(ctx context.Context, b *payment.Identity, f payment.Filter, w Window) ([]*payment.Entry, error) {
+func (j *Journal) Payments(ctx context.Context, b *payment.BatchHeader, f payment.Filter, w Window) ([]*payment.Entry, error) {
 	first, last, order := b.First, b.Last(), `id`
 	switch {
 	case w.Rising:

@@ -92,7 +92,7 @@ func (s keySearch) find(ctx context.Context, j *Journal, q querier, period int, 
 	if err != nil || len(damaged) == 0 {
 		return found, err
 	}
-	batches, err := queryAll(ctx, q, identityTargets, `SELECT `+identityColumns+` FROM batches
+	batches, err := queryAll(ctx, q, headerTargets, `SELECT `+headerColumns+` FROM batches
 		WHERE first IN (SELECT (SELECT MAX(first) FROM batches WHERE first <= value) FROM (`+j.selectNumbers+`) numbers)`, jsonArray(damaged))
 	for _, b := range batches {
 		j.log.Warn("some match keys are damaged; searching their whole batch for repeats", "batchId", b.ID)
@@ -119,7 +119,7 @@ func appendMatches(found []int64, keys []byte, first int64, sought []payment.Has
 
 // index reads a batch's payments once, and returns its labels. Of those that can repeat or be
 // repeated, it passes each to seen, and their keys to write, a step at a time.
-func index(b *payment.Identity, entries iter.Seq2[*payment.Entry, error], seen func(*payment.Candidate), write func(rowSet) error) (payment.Labels, error) {
+func index(b *payment.BatchHeader, entries iter.Seq2[*payment.Entry, error], seen func(*payment.Candidate), write func(rowSet) error) (payment.Labels, error) {
 	labels, keys, inStep := payment.NewLabelFinder(b.Total), keySet{}, 0
 	var c payment.Candidate
 	for e, err := range entries {
@@ -151,7 +151,7 @@ func index(b *payment.Identity, entries iter.Seq2[*payment.Entry, error], seen f
 	return labels.Labels(), nil
 }
 
-func (t *tx) setLabels(b *payment.Identity, labels payment.Labels) error {
+func (t *tx) setLabels(b *payment.BatchHeader, labels payment.Labels) error {
 	return t.exec(`UPDATE batches SET labels = ? WHERE first = ?`, jsonArray(labels), b.First)
 }
 

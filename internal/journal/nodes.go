@@ -90,7 +90,7 @@ func (n *Node) WithLease(ctx context.Context, task string, work func(context.Con
 	}
 	var taken bool
 	err = j.write(ctx, func(t *tx) (err error) {
-		taken, err = t.assume(`NOT EXISTS (`+heldByAnother+`)`, task, n.id, aliveSince())
+		taken, err = t.checkAtCommit(`NOT EXISTS (`+heldByAnother+`)`, task, n.id, aliveSince())
 		if !taken {
 			return err
 		}

@@ -100,7 +100,7 @@ func (t *tx) requireLastCommit() error {
 	if t.note.Node == "" {
 		return nil
 	}
-	present, err := t.assume(`EXISTS (SELECT 1 FROM stamps WHERE node = ? AND stamp >= ?)`, t.note.Node, t.note.Stamp)
+	present, err := t.checkAtCommit(`EXISTS (SELECT 1 FROM stamps WHERE node = ? AND stamp >= ?)`, t.note.Node, t.note.Stamp)
 	if err != nil || present {
 		return err
 	}

@@ -65,7 +65,7 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 		if err := t.exec(`DELETE FROM chunks WHERE blob = ?`, string(b.Source)); err != nil {
 			return err
 		}
-		if err := t.dropSearchIndex(&b.Identity); err != nil {
+		if err := t.dropSearchIndex(&b.BatchHeader); err != nil {
 			return err
 		}
 		return t.dropAnswers(`batch = ?`, b.First)

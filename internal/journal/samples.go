@@ -28,12 +28,12 @@ func (j *Journal) Samples(ctx context.Context, b *payment.Batch) (numbers []int6
 }
 
 // CountSent counts a batch's pending payments that have been sent.
-func (j *Journal) CountSent(ctx context.Context, b *payment.Identity) (int, error) {
+func (j *Journal) CountSent(ctx context.Context, b *payment.BatchHeader) (int, error) {
 	return firstRow(queryColumn[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE `+isSent+` AND batch = ?`, b.First))
 }
 
 // CountRepeated counts, by state, the payments of an earlier batch that a later one copies or repeats.
-func (j *Journal) CountRepeated(ctx context.Context, earlier, later *payment.Identity) (map[payment.State]int, error) {
+func (j *Journal) CountRepeated(ctx context.Context, earlier, later *payment.BatchHeader) (map[payment.State]int, error) {
 	counts := map[payment.State]int{}
 	err := j.each(ctx, func(rows *sql.Rows) error {
 		var state string

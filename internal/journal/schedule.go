@@ -18,12 +18,12 @@ func (j *Journal) HasDue(ctx context.Context, parked bool, now time.Time) (bool,
 
 // DueBatches lists, oldest first, the batches that have a due payment, parked or not.
 // It steps through an index from batch to batch, and so does not read their payments.
-func (j *Journal) DueBatches(ctx context.Context, parked bool, now time.Time) ([]*payment.Identity, error) {
-	return queryAll(ctx, j, identityTargets, `WITH RECURSIVE waiting (number) AS (
+func (j *Journal) DueBatches(ctx context.Context, parked bool, now time.Time) ([]*payment.BatchHeader, error) {
+	return queryAll(ctx, j, headerTargets, `WITH RECURSIVE waiting (number) AS (
 			SELECT CAST(0 AS BIGINT) UNION ALL
 			SELECT (SELECT batch FROM payments WHERE parked = ? AND due_at > 0 AND batch > number ORDER BY batch LIMIT 1)
 			FROM waiting WHERE number IS NOT NULL)
-		SELECT `+identityColumns+` FROM waiting CROSS JOIN batches WHERE first = number AND sealed
+		SELECT `+headerColumns+` FROM waiting CROSS JOIN batches WHERE first = number AND sealed
 		AND (SELECT due_at FROM payments WHERE parked = ? AND due_at > 0 AND batch = number ORDER BY due_at LIMIT 1) <= ?
 		ORDER BY first`, parked, parked, millis(now))
 }

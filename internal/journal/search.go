@@ -6,13 +6,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/search"
 )
 
 // Search lists the payments that match a query, within one batch unless that is nil.
-func (s Scoped) Search(ctx context.Context, q *search.Query, within *payment.Identity, w Window) ([]*payment.Entry, error) {
+func (s Scoped) Search(ctx context.Context, q *search.Query, within *payment.BatchHeader, w Window) ([]*payment.Entry, error) {
 	r := numberRange{from: 1, to: bucketSize - 1, rising: w.Rising}
 	if within != nil {
 		r.from, r.to = within.First, within.Last()

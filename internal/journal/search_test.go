@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/search"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
 
 // pagesOf returns the numbers on each page of a search.
-func (s subject) pagesOf(in journal.Scoped, text string, within *payment.Identity, w journal.Window) (pages [][]int64) {
+func (s subject) pagesOf(in journal.Scoped, text string, within *payment.BatchHeader, w journal.Window) (pages [][]int64) {
 	for {
 		found, err := in.Search(s.t.Context(), new(search.Parse(text)), within, w)
 		rig.Must(s.t, err)
@@ -42,7 +42,7 @@ func (s subject) search(text string, limit int) string {
 // filled seals a payer's batch, which it stages a number of payments at a time.
 func (s subject) filled(id, payer string, total, atATime int, nth func(number int64) splitter.Payment) *payment.Batch {
 	ctx := s.t.Context()
-	b := &payment.Batch{Source: s.blob(nil), Identity: payment.Identity{
+	b := &payment.Batch{Source: s.blob(nil), BatchHeader: payment.BatchHeader{
 		Batch: splitter.Batch{ID: id, Key: splitter.NewKey("", id, [32]byte{}), Total: total}, Payer: payer, AcceptedAt: now,
 	}}
 	_, err := s.Admit(ctx, b)
@@ -56,7 +56,7 @@ func (s subject) filled(id, payer string, total, atATime int, nth func(number in
 	for chunk := range slices.Chunk(entries, atATime) {
 		rig.Must(s.t, s.Stage(ctx, journal.NewChunk(chunk)))
 	}
-	rig.Must(s.t, errors.Join(s.Seal(ctx, &b.Identity, 0, now), s.SetPublished(ctx, &b.Identity, total, now)))
+	rig.Must(s.t, errors.Join(s.Seal(ctx, &b.BatchHeader, 0, now), s.SetPublished(ctx, &b.BatchHeader, total, now)))
 	return b
 }
 
@@ -103,11 +103,11 @@ var searchBehaviours = map[string]func(context.Context, *testing.T, subject){
 		} {
 			for _, c := range []struct {
 				payer  string
-				within *payment.Identity
+				within *payment.BatchHeader
 				has    func(n int64) bool
 			}{
 				{has: func(int64) bool { return true }},
-				{within: &large.Identity, has: func(n int64) bool { return n >= large.First && n <= large.Last() }},
+				{within: &large.BatchHeader, has: func(n int64) bool { return n >= large.First && n <= large.Last() }},
 				{payer: rig.CNPJ(1), has: func(n int64) bool { return n < large.First || n > large.Last() }},
 			} {
 				var want []int64

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/search"
 )
 
 // A termTable holds [search.TermRow]s.
@@ -98,7 +98,7 @@ func (t *tx) indexStored(from, to int64) error {
 }
 
 // dropSearchIndex removes all that was indexed of a batch's details.
-func (t *tx) dropSearchIndex(b *payment.Identity) error {
+func (t *tx) dropSearchIndex(b *payment.BatchHeader) error {
 	var ids []int64
 	for bucket := range search.Buckets {
 		for first := b.First; first <= b.Last(); first += search.TermSpan {

@@ -5,7 +5,7 @@ import (
 	"database/sql"
 	"slices"
 
-	"github.com/remessa/remessa/internal/search"
+	"github.com/remessa/remessa/internal/journal/search"
 )
 
 // A source returns, in a range's order, the first payments that may match in one way.

@@ -27,7 +27,7 @@ func (s Scoped) SetAsideBatches(ctx context.Context, limit int) ([]*payment.Batc
 }
 
 // Restage has a batch that is set aside tried again now.
-func (j *Journal) Restage(ctx context.Context, b *payment.Identity, cause payment.Cause) error {
+func (j *Journal) Restage(ctx context.Context, b *payment.BatchHeader, cause payment.Cause) error {
 	return j.write(ctx, func(t *tx) error {
 		waiting, err := t.affects(`UPDATE batches SET retry_at = 0 WHERE first = ? AND NOT sealed AND retry_at > 0`, b.First)
 		if !waiting {
@@ -57,7 +57,7 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		if err := t.exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
 			return nil, err
 		}
-		if err := t.dropSearchIndex(&b.Identity); err != nil {
+		if err := t.dropSearchIndex(&b.BatchHeader); err != nil {
 			return nil, err
 		}
 		delete(t.outcomeChangedAt, b.First)

@@ -35,12 +35,12 @@ func (j *Journal) OldestUnsealed(ctx context.Context) (*payment.Batch, error) {
 func (j *Journal) Stage(ctx context.Context, c *Chunk) error { return j.write(ctx, c.insert) }
 
 // Instructions yields a staged batch's instructions that have not been applied.
-func (j *Journal) Instructions(ctx context.Context, b *payment.Identity) iter.Seq2[*payment.Entry, error] {
+func (j *Journal) Instructions(ctx context.Context, b *payment.BatchHeader) iter.Seq2[*payment.Entry, error] {
 	return j.pages(ctx, j, allFields, b.First, b.Last(), `instruction AND state = 'pending'`)
 }
 
 // EditUnsealed is [Journal.Edit] for the stager of a batch that is not sealed.
-func (j *Journal) EditUnsealed(ctx context.Context, b *payment.Identity, numbers []int64, move func(*Editor) error) error {
+func (j *Journal) EditUnsealed(ctx context.Context, b *payment.BatchHeader, numbers []int64, move func(*Editor) error) error {
 	return j.write(ctx, func(t *tx) error {
 		if err := t.requireUnsealed(b); err != nil {
 			return err
@@ -49,8 +49,8 @@ func (j *Journal) EditUnsealed(ctx context.Context, b *payment.Identity, numbers
 	})
 }
 
-func (t *tx) requireUnsealed(b *payment.Identity) error {
-	unsealed, err := t.assume(`SELECT NOT sealed FROM batches WHERE first = ?`, b.First)
+func (t *tx) requireUnsealed(b *payment.BatchHeader) error {
+	unsealed, err := t.checkAtCommit(`SELECT NOT sealed FROM batches WHERE first = ?`, b.First)
 	if !unsealed {
 		return cmp.Or(err, ErrAlreadyDone)
 	}
@@ -59,9 +59,9 @@ func (t *tx) requireUnsealed(b *payment.Identity) error {
 
 // Seal makes a staged batch's entries visible to readers and workers. versionOf is the
 // First of the batch that it is a new version of, or zero.
-func (j *Journal) Seal(ctx context.Context, b *payment.Identity, versionOf int64, now time.Time) error {
+func (j *Journal) Seal(ctx context.Context, b *payment.BatchHeader, versionOf int64, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
-		ready, err := t.assume(`SELECT staged = total AND NOT sealed FROM batches WHERE first = ?`, b.First)
+		ready, err := t.checkAtCommit(`SELECT staged = total AND NOT sealed FROM batches WHERE first = ?`, b.First)
 		if !ready {
 			return cmp.Or(err, ErrAlreadyDone)
 		}
@@ -77,7 +77,7 @@ func (j *Journal) Unpublished(ctx context.Context, limit int) ([]*payment.Batch,
 }
 
 // SetPublished moves a batch's cursor, but never back.
-func (j *Journal) SetPublished(ctx context.Context, b *payment.Identity, confirmed int, now time.Time) error {
+func (j *Journal) SetPublished(ctx context.Context, b *payment.BatchHeader, confirmed int, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
 		if confirmed == b.Total {
 			t.toSignal[published], t.toSignal[reportable] = true, true

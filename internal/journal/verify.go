@@ -18,7 +18,7 @@ func Verify(ctx context.Context, at Location) (batchIDs []string, err error) {
 		if found < format {
 			return nil
 		}
-		batches, err := queryAll(ctx, t, identityTargets, `SELECT `+identityColumns+` FROM batches WHERE NOT purged`)
+		batches, err := queryAll(ctx, t, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE NOT purged`)
 		if err != nil {
 			return err
 		}

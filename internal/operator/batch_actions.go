@@ -77,7 +77,7 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 	}
 	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {
-		err = s.journal.Approve(ctx, &b.Identity, decision.Cause)
+		err = s.journal.Approve(ctx, &b.BatchHeader, decision.Cause)
 	}
 	return result, err
 }
@@ -223,7 +223,7 @@ func (run *batchRun) edit(ctx context.Context, numbers []int64, apply func(*jour
 
 func (run *batchRun) dropEach(_ *journal.Editor, entries []*payment.Entry) error {
 	for _, e := range entries {
-		if err := e.Drop(&run.batch.Identity, run.decision.Cause); err != nil {
+		if err := e.Drop(&run.batch.BatchHeader, run.decision.Cause); err != nil {
 			run.result.addLeft(e, fmt.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
 		} else if len(e.Events) > 0 {
 			run.result.addDropped(e)

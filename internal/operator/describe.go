@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // DescribeAll returns payments with what their own entries do not say: the file, what
@@ -94,7 +94,7 @@ func (s *Service) DescribeBatch(ctx context.Context, actor Actor, b *payment.Bat
 	if b.VersionOf == 0 {
 		return described, nil
 	}
-	earlier, err := s.journal.Identity(ctx, b.VersionOf)
+	earlier, err := s.journal.BatchHeader(ctx, b.VersionOf)
 	if err == nil && actor.Sees(earlier) {
 		described.VersionOf = earlier.ID
 	}

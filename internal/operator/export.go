@@ -33,7 +33,7 @@ type table[T any] struct {
 // ExportBatch returns, as CSV, those of a batch's payments that match a filter.
 func (s *Service) ExportBatch(b *payment.Batch, f payment.Filter, form CSVForm) Download {
 	return csvDownload(s.DownloadName(b.ID, "csv"), form.payments(s.Sandbox), func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
-		return matching(f, s.journal.Exported(ctx, &b.Identity, f.State))
+		return matching(f, s.journal.Exported(ctx, &b.BatchHeader, f.State))
 	})
 }
 

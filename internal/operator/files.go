@@ -27,7 +27,7 @@ const answerWait = 5 * time.Second
 
 // Answers lists a batch's answers of one kind, oldest first.
 func (s *Service) Answers(ctx context.Context, b *payment.Batch, kind payment.AnswerKind) ([]*payment.Answer, error) {
-	return s.journal.AnswersOf(ctx, &b.Identity, kind)
+	return s.journal.AnswersOf(ctx, &b.BatchHeader, kind)
 }
 
 // AwaitAnswer waits briefly for the answer to a batch that has just finished settling.
@@ -38,7 +38,7 @@ func (s *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 	for b.State() != payment.Splitting && b.State() != payment.Settling {
 		answered := s.journal.Answered()
 		var err error
-		b, err = s.journal.Reload(ctx, &b.Identity)
+		b, err = s.journal.Reload(ctx, &b.BatchHeader)
 		if err != nil || b.Reported >= revision {
 			return
 		}

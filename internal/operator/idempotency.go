@@ -11,7 +11,7 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 const (

@@ -31,7 +31,7 @@ func (s *Service) Payments(ctx context.Context, b *payment.Batch, f payment.Filt
 				return nil, nil // The tally saves a scan of the whole batch.
 			}
 			w.Past += b.First - 1
-			return s.journal.Payments(ctx, &b.Identity, f, w)
+			return s.journal.Payments(ctx, &b.BatchHeader, f, w)
 		},
 	}.page(at)
 }

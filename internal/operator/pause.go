@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // Sending returns whether payments are being sent, and why not.
@@ -56,7 +56,7 @@ func (p Pauses) Restoring() bool { return p.Sending != nil && p.Sending.Actor ==
 func (a Actor) seesWhyPaused() bool { return a.IsInstitution() && a.May(RoleRead) }
 
 // Pauses returns those that bear on a batch that the actor sees or, if it is nil, on the actor's scope.
-func (s *Service) Pauses(ctx context.Context, actor Actor, b *payment.Identity) (Pauses, error) {
+func (s *Service) Pauses(ctx context.Context, actor Actor, b *payment.BatchHeader) (Pauses, error) {
 	var o Overview
 	err := s.fillControls(ctx, actor, &o)
 	pauses := Pauses{Sending: o.Pause, Rail: o.Fault, Explained: actor.seesWhyPaused()}

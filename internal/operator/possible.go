@@ -90,7 +90,7 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor Actor, b *payment.B
 		return nil, err
 	}
 	samples, samplesErr := s.journal.Samples(ctx, b)
-	sent, sentErr := s.journal.CountSent(ctx, &b.Identity)
+	sent, sentErr := s.journal.CountSent(ctx, &b.BatchHeader)
 	leavesOut, leavesOutErr := s.leavesOutOpenPayments(ctx, b)
 	if err := errors.Join(samplesErr, sentErr, leavesOutErr); err != nil {
 		return nil, err
@@ -139,7 +139,7 @@ func (s *Service) leavesOutOpenPayments(ctx context.Context, b *payment.Batch) (
 	}
 	var kept, missing, missingOpen int
 	for _, version := range versions {
-		repeated, err := s.journal.CountRepeated(ctx, &version.Identity, &b.Identity)
+		repeated, err := s.journal.CountRepeated(ctx, &version.BatchHeader, &b.BatchHeader)
 		if err != nil {
 			return false, err
 		}

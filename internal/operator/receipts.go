@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/export/receipt"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/report/outbox"
-	"github.com/remessa/remessa/internal/report/receipt"
+	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 )
 
 // ErrDetailsRemoved means that retention has removed what a receipt would state.
@@ -65,7 +65,7 @@ func (s *Service) Receipts(ctx context.Context, b *payment.Batch, l locale.Local
 	name := s.DownloadName(l.Text("receipts")+"-"+cmp.Or(outbox.Stem(b.FileName), b.ID), "zip")
 	return Download{Name: name, ContentType: "application/zip", Write: func(ctx context.Context, w io.Writer) error {
 		return receipt.WriteArchive(w, func(yield func(*receipt.Receipt, error) bool) {
-			for e, err := range s.journal.Entries(ctx, &b.Identity, payment.Settled, 0) {
+			for e, err := range s.journal.Entries(ctx, &b.BatchHeader, payment.Settled, 0) {
 				if err == nil && e.Damaged() {
 					continue // Asking for its own receipt says why it has none.
 				}
@@ -101,7 +101,7 @@ func (s *Service) receiptSource(ctx context.Context, b *payment.Batch, first, la
 			return nil, err
 		}
 	}
-	source.foundPaid, err = s.journal.FoundPaid(ctx, &b.Identity, first, last)
+	source.foundPaid, err = s.journal.FoundPaid(ctx, &b.BatchHeader, first, last)
 	return source, err
 }
 

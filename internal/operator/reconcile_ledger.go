@@ -10,7 +10,7 @@ import (
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
-	"github.com/remessa/remessa/internal/settle"
+	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -34,7 +34,7 @@ func (s *Service) compareLedger(ctx context.Context, actor Actor, r *Reconciliat
 		if err != nil {
 			return err
 		}
-		l, response := listings[record.PaymentID], settle.ResponseOf(&record.Response, record.Attempt)
+		l, response := listings[record.PaymentID], pay.ResponseOf(&record.Response, record.Attempt)
 		l.add(e, &response)
 		if days.cover(&record, e) {
 			l.report(r, &record, e)

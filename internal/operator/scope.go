@@ -48,7 +48,7 @@ func (a Actor) IsInstitution() bool { return a.Customer == payment.Institution }
 func (a Actor) Scope() payment.Scope { return a.scope }
 
 // Sees reports whether the actor may see a batch.
-func (a Actor) Sees(b *payment.Identity) bool {
+func (a Actor) Sees(b *payment.BatchHeader) bool {
 	return a.owns(b.Customer) && (a.May(RoleRead) || a.Name == b.Submitter)
 }
 

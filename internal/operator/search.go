@@ -6,14 +6,14 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/search"
 	"github.com/remessa/remessa/splitter"
 )
 
 // Search lists the payments that a typed text may mean, newest first. within is a batch
 // that the actor sees, or nil for every batch.
-func (s *Service) Search(ctx context.Context, actor Actor, text string, within *payment.Identity, at Cursor) (Page[*payment.Entry], error) {
+func (s *Service) Search(ctx context.Context, actor Actor, text string, within *payment.BatchHeader, at Cursor) (Page[*payment.Entry], error) {
 	query, err := s.queryOf(ctx, text)
 	if err != nil {
 		return Page[*payment.Entry]{}, err

@@ -42,11 +42,11 @@ const (
 // selectFrom reads a batch. only, unless it is nil, limits the selection to those numbers, in order.
 func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *payment.Decision, only []int64) (*selection, error) {
 	selected, digest := &selection{}, sha256.New()
-	lastAction, err := s.journal.LastAction(ctx, &b.Identity)
+	lastAction, err := s.journal.LastAction(ctx, &b.BatchHeader)
 	if err != nil {
 		return nil, err
 	}
-	if selected.labels, err = s.journal.Labels(ctx, &b.Identity); err != nil {
+	if selected.labels, err = s.journal.Labels(ctx, &b.BatchHeader); err != nil {
 		return nil, err
 	}
 	if selected.matchEpoch, err = s.journal.MatchEpoch(ctx); err != nil {
@@ -56,7 +56,7 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 	search, replacement := newSearch(decision), payment.NewReplacement(b.VersionOf)
 	replacesVersion := decision.Action == payment.Replace && b.VersionOf != 0 && only == nil
 	var liftsRestore, foundAtRail bool
-	for e, err := range s.journal.Entries(ctx, &b.Identity, "", 0) {
+	for e, err := range s.journal.Entries(ctx, &b.BatchHeader, "", 0) {
 		if err != nil {
 			return nil, err
 		}
@@ -115,7 +115,7 @@ func (s *Service) findDropped(ctx context.Context, b *payment.Batch, replacement
 		if version.First >= b.First {
 			continue
 		}
-		for e, err := range s.journal.Entries(ctx, &version.Identity, "", 0) {
+		for e, err := range s.journal.Entries(ctx, &version.BatchHeader, "", 0) {
 			if err != nil {
 				return err
 			}

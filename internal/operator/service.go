@@ -10,7 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/settle"
+	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -44,7 +44,7 @@ type Config struct {
 	HasApprover func() bool
 	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
-	Inquirer *settle.Inquirer
+	Inquirer *pay.Inquirer
 	Now      func() time.Time
 	Log      *slog.Logger
 }
@@ -65,7 +65,7 @@ func (e *InputError) Error() string { return e.Field + ": " + e.Cause }
 // Batch returns a batch with its tallies.
 func (s *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
 	b, err := s.AnyBatch(ctx, actor, id)
-	if err == nil && !actor.Sees(&b.Identity) {
+	if err == nil && !actor.Sees(&b.BatchHeader) {
 		return nil, payment.ErrNotFound
 	}
 	return b, err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/report/outbox"
+	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 )
 
 const setAsideVersion payment.Version = "set aside"
@@ -31,7 +31,7 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	case result.Warning != "" && !r.StatementChecked:
 		return nil, askToCheckStatement(result.Warning)
 	case decision.Action == payment.Retry:
-		return result, s.journal.Restage(ctx, &b.Identity, decision.Cause)
+		return result, s.journal.Restage(ctx, &b.BatchHeader, decision.Cause)
 	}
 
 	result.Warning = ""

@@ -59,14 +59,14 @@ func (s *Service) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, er
 	if err != nil {
 		return nil, err
 	}
-	labels, err := s.journal.Labels(ctx, &b.Identity)
+	labels, err := s.journal.Labels(ctx, &b.BatchHeader)
 	if err != nil {
 		return nil, err
 	}
 	u := &unpaid{service: s, today: calendar.DateOf(s.Now())}
 	search := payment.NewSubstituteSearch(payment.DayOf(u.today))
 	for _, state := range []payment.State{payment.Refused, payment.Cancelled, payment.Returned} {
-		for e, err := range s.journal.Entries(ctx, &b.Identity, state, 0) {
+		for e, err := range s.journal.Entries(ctx, &b.BatchHeader, state, 0) {
 			switch {
 			case err != nil:
 				return nil, err
@@ -87,7 +87,7 @@ func (s *Service) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, er
 	}
 	u.substitutes = s.Rules.Substitutes(search, related)
 	until := b.AcceptedAt.AddDate(0, 0, s.Rules.RepeatDays)
-	for later, err := range s.journal.LaterPayments(ctx, &b.Identity, until, search.AmountsToSeek()) {
+	for later, err := range s.journal.LaterPayments(ctx, &b.BatchHeader, until, search.AmountsToSeek()) {
 		if err != nil {
 			return nil, err
 		}

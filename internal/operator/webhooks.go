@@ -3,7 +3,7 @@ package operator
 import (
 	"context"
 
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // WebhookEvents lists the events that an actor sees, oldest first.

@@ -234,7 +234,7 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 // DefaultHoldsToLift is what a release of the batch lifts if it names no hold. For a batch that
 // needs approval that is only the approval hold: approving the total does not decide
 // whether to pay a repeat.
-func (b *Identity) DefaultHoldsToLift() Holds {
+func (b *BatchHeader) DefaultHoldsToLift() Holds {
 	if b.NeedsApproval {
 		return HoldApproval
 	}
@@ -243,4 +243,4 @@ func (b *Identity) DefaultHoldsToLift() Holds {
 
 // MayApprove reports whether an approver may approve the batch. Its submitter may not,
 // even if their token has been given that role since.
-func (b *Identity) MayApprove(approver string) bool { return approver != b.Submitter }
+func (b *BatchHeader) MayApprove(approver string) bool { return approver != b.Submitter }

@@ -72,7 +72,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	p := &item.Payment
 	e := &Entry{
 		Number:            batch.First + int64(item.Sequence) - 1,
-		Batch:             &batch.Identity,
+		Batch:             &batch.BatchHeader,
 		Line:              item.Line,
 		Method:            p.Method,
 		AmountCents:       p.AmountCents,

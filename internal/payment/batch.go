@@ -27,8 +27,8 @@ func (f Format) IsSheet() bool { return f == CSV || f == XLSX }
 // BlobID names a file kept in the journal.
 type BlobID string
 
-// Identity is the part of a batch that never changes, except for its customer when its payer moves.
-type Identity struct {
+// BatchHeader is the part of a batch that never changes, except for its customer when its payer moves.
+type BatchHeader struct {
 	splitter.Batch
 	// First is the number of its first payment; the others follow in sequence.
 	// It also numbers the batch, in order of acceptance.
@@ -47,22 +47,22 @@ type Identity struct {
 }
 
 // MaySee reports whether this batch's submitter may see another batch.
-func (b *Identity) MaySee(other *Identity) bool {
+func (b *BatchHeader) MaySee(other *BatchHeader) bool {
 	return b.mayTouch(other) && (!b.OwnBatchesOnly || b.Submitter == other.Submitter)
 }
 
 // mayTouch reports whether the other batch is the same customer's. A payment can
 // repeat another customer's once one of their payers has moved.
-func (b *Identity) mayTouch(other *Identity) bool { return b.Customer == other.Customer }
+func (b *BatchHeader) mayTouch(other *BatchHeader) bool { return b.Customer == other.Customer }
 
 // Last is the number of the batch's last payment.
-func (b *Identity) Last() int64 { return b.First + int64(b.Total) - 1 }
+func (b *BatchHeader) Last() int64 { return b.First + int64(b.Total) - 1 }
 
-func (b *Identity) has(number int64) bool { return number >= b.First && number <= b.Last() }
+func (b *BatchHeader) has(number int64) bool { return number >= b.First && number <= b.Last() }
 
 // A Batch is an accepted remittance, and its progress.
 type Batch struct {
-	Identity
+	BatchHeader
 	AmountCents int64
 	// FileName is empty for a batch that was posted.
 	FileName string

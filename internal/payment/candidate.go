@@ -9,7 +9,7 @@ import (
 // a whole batch of them may be in memory.
 type Candidate struct {
 	Number      int64
-	Batch       *Identity
+	Batch       *BatchHeader
 	AmountCents int64
 	Fingerprint
 	original int64

@@ -20,7 +20,7 @@ var ErrNotFound = errors.New("not found")
 type Entry struct {
 	// Number is the payment's place in the whole journal: its nosso número.
 	Number int64
-	Batch  *Identity
+	Batch  *BatchHeader
 	Line   int
 
 	Method      splitter.Method

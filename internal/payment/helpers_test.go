@@ -109,7 +109,7 @@ func (m *memory) send(orders string, options ...func(*Batch)) []*Entry {
 	m.t.Helper()
 	lines, earlier := strings.Split(orders, ","), m.entries
 	id := fmt.Sprint("b", len(m.batches)+1)
-	b := &Batch{Identity: Identity{
+	b := &Batch{BatchHeader: BatchHeader{
 		Batch: splitter.Batch{ID: id, Key: splitter.NewKey(payer, id, [32]byte{}), Total: len(lines), Date: calendar.DateOf(m.now)},
 		First: int64(len(m.entries) + 1), Format: CNAB, Payer: payer, Submitter: "erp", AcceptedAt: m.now,
 	}}
@@ -132,7 +132,7 @@ func (m *memory) send(orders string, options ...func(*Batch)) []*Entry {
 }
 
 func (m *memory) instruct(b *Batch, own, earlier []*Entry) {
-	targets := NewTargets(&b.Identity, m.candidates(earlier, dayAt(m.now)))
+	targets := NewTargets(&b.BatchHeader, m.candidates(earlier, dayAt(m.now)))
 	for _, e := range own {
 		if details, _ := e.Details(); e.IsInstruction && e.State == Pending {
 			must(m.t, m.rules.Apply(e, targets.Find(e, &details), b.AfterRestore, m.load, m.now))
@@ -150,7 +150,7 @@ func (m *memory) judge(own, earlier []*Entry) {
 			payments = append(payments, c)
 		}
 	}
-	match, err := m.rules.Match(payments, others, func(b *Identity) (versions []int64, live int, err error) {
+	match, err := m.rules.Match(payments, others, func(b *BatchHeader) (versions []int64, live int, err error) {
 		for _, e := range m.entries[b.First-1 : b.Last()] {
 			if e.State.Live() {
 				live++

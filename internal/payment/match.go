@@ -12,14 +12,14 @@ type Repeat struct {
 // A Match is what the search for repeats found in a new batch.
 type Match struct {
 	// VersionOf is the batch that it is a new version of, if any.
-	VersionOf *Identity
+	VersionOf *BatchHeader
 	// Repeats are in the batch's order.
 	Repeats []Repeat
 }
 
 // A LiveCounter returns the versions of a batch so far, itself included, by
 // their First, and how many live payments they have between them.
-type LiveCounter func(*Identity) (versions []int64, live int, err error)
+type LiveCounter func(*BatchHeader) (versions []int64, live int, err error)
 
 // minJSONMatches is the fewest matches at which those between JSON payments with different
 // references count towards a batch being a new version.
@@ -41,7 +41,7 @@ func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, 
 			return Match{}, err
 		}
 	}
-	holdsTheRest := false
+	holdUnmatched := false
 	if match.VersionOf == nil {
 		p.unmatch(&looseRow)
 	} else {
@@ -50,9 +50,9 @@ func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, 
 			return Match{}, err
 		}
 		// Only if nothing is missing from the new version are its other payments surely additions.
-		holdsTheRest = p.matchesIn(versions) < live
+		holdUnmatched = p.matchesIn(versions) < live
 	}
-	if slices.Contains(r.HoldRepeats, SameBatch) && !holdsTheRest {
+	if slices.Contains(r.HoldRepeats, SameBatch) && !holdUnmatched {
 		p.matchOtherVersions(r, match.VersionOf)
 	}
 	p.match(new(cancellationRow(DayOf(batch[0].Batch.Date))))
@@ -64,7 +64,7 @@ func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, 
 			match.Repeats = append(match.Repeats, Repeat{batch[i].Number, pair.earlier.Number, pair.row.rule})
 		case original != 0:
 			match.Repeats = append(match.Repeats, Repeat{batch[i].Number, original, SameDate})
-		case holdsTheRest:
+		case holdUnmatched:
 			match.Repeats = append(match.Repeats, Repeat{Number: batch[i].Number, Rule: SameBatch})
 		}
 	}
@@ -74,7 +74,7 @@ func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, 
 // A matchCount counts the matches with one earlier batch. differentReferences counts those
 // between JSON payments with different references.
 type matchCount struct {
-	batch                    *Identity
+	batch                    *BatchHeader
 	all, differentReferences int
 }
 
@@ -105,8 +105,8 @@ func (p *pairing) countMatches() map[int64]matchCount {
 }
 
 // versionOf returns the batch that at least half of the later payments match, if there is one.
-func (p *pairing) versionOf() *Identity {
-	var newest *Identity
+func (p *pairing) versionOf() *BatchHeader {
+	var newest *BatchHeader
 	for _, c := range p.countMatches() {
 		if c.makesVersion(len(p.later)) && (newest == nil || c.batch.First > newest.First) {
 			newest = c.batch
@@ -117,7 +117,7 @@ func (p *pairing) versionOf() *Identity {
 
 // versionOfAny is versionOf, but if need be it counts a batch and its new versions as one:
 // after a correction, the live payments are spread over those versions.
-func (p *pairing) versionOfAny(countLive LiveCounter) (*Identity, error) {
+func (p *pairing) versionOfAny(countLive LiveCounter) (*BatchHeader, error) {
 	newest, counts := p.versionOf(), p.countMatches()
 	matches := 0
 	for _, c := range counts {
@@ -147,7 +147,7 @@ func (p *pairing) versionOfAny(countLive LiveCounter) (*Identity, error) {
 // that it is known to be a version of. Matches are one for one, newest batch first, so
 // when a batch was exported several times the matches are divided among its versions. That
 // can hide the version with the payment that a corrected line replaces.
-func (p *pairing) matchOtherVersions(r *Rules, known *Identity) {
+func (p *pairing) matchOtherVersions(r *Rules, known *BatchHeader) {
 	for from, to := 0, 0; from < len(p.earlier); from = to {
 		batch := p.earlier[from].Batch
 		for to < len(p.earlier) && p.earlier[to].Batch.First == batch.First {

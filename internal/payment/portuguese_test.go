@@ -22,7 +22,7 @@ func TestEveryReasonIsTranslated(t *testing.T) {
 				}
 				for _, entry := range m.entries {
 					said[entry.Explanation()] = true
-					for _, event := range entry.History(&Batch{Identity: *entry.Batch, FileName: fileName}, entry.Events) {
+					for _, event := range entry.History(&Batch{BatchHeader: *entry.Batch, FileName: fileName}, entry.Events) {
 						said[event.Reason] = true
 					}
 				}
@@ -36,7 +36,7 @@ func TestEveryReasonIsTranslated(t *testing.T) {
 }
 
 func TestEveryNameIsTranslated(t *testing.T) {
-	b := &Batch{Identity: Identity{AcceptedAt: now}, Tallies: map[State]Tally{}}
+	b := &Batch{BatchHeader: BatchHeader{AcceptedAt: now}, Tallies: map[State]Tally{}}
 	for _, count := range []int{1, 12_345} {
 		for _, state := range States {
 			b.Tallies[state] = Tally{Count: count}

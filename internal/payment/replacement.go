@@ -87,7 +87,7 @@ func (p *Replacement) Dropped() (numbers []int64, whole bool) {
 }
 
 // Drop cancels a payment that a new version of its batch has left out.
-func (e *Entry) Drop(by *Identity, cause Cause) error {
+func (e *Entry) Drop(by *BatchHeader, cause Cause) error {
 	if e.InDoubt || e.Holds&HoldUnverified != 0 || e.MayBePaidSinceBackup(cause.At) {
 		return errUnverified
 	}

@@ -33,7 +33,7 @@ func TestStreaks(t *testing.T) {
 
 func TestAProbeMustPassBothBreakers(t *testing.T) {
 	now := time.Now()
-	e := &Entry{Batch: &Identity{}}
+	e := &Entry{Batch: &BatchHeader{}}
 	due, notYet := Breaker{Fault: "a test", FaultSince: now, ProbeAt: now}, Breaker{Fault: "a test", ProbeAt: now.Add(time.Second)}
 	for _, payer := range []PayerControls{{Breaker: notYet}, {Stopped: true}} {
 		controls := Controls{Breaker: due, Payer: payer}

@@ -59,7 +59,7 @@ const (
 
 // NewTargets takes the entries that the instructions may name, and keeps those from
 // earlier batches that the submitter may see.
-func NewTargets(batch *Identity, candidates []Candidate) *Targets {
+func NewTargets(batch *BatchHeader, candidates []Candidate) *Targets {
 	candidates = slices.DeleteFunc(candidates, func(c Candidate) bool {
 		return c.FailedCancellation || c.Number >= batch.First || !batch.MaySee(c.Batch)
 	})

@@ -11,7 +11,7 @@ import (
 
 // ApplyRepeat refuses or holds a new payment that repeats another. versionOf is the
 // batch that its own is a new version of, if any. Doing so twice is harmless.
-func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *Identity, load Loader, now time.Time) error {
+func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, now time.Time) error {
 	if e.Original != 0 || e.Holds&HoldRepeat != 0 {
 		return nil
 	}
@@ -85,7 +85,7 @@ func (e *Entry) copyReason(original *Entry) string {
 	return reason + ": neither is paid, so retry this one if it is still owed"
 }
 
-func (e *Entry) versionReason(versionOf *Identity) string {
+func (e *Entry) versionReason(versionOf *BatchHeader) string {
 	if e.Batch.MaySee(versionOf) {
 		return "its batch is a new version of batch " + versionOf.ID + ", and it may stand for a payment of that one that is now missing"
 	}

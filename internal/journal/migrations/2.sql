@@ -265,7 +265,7 @@ CREATE TABLE webhook_endpoints (
 );
 CREATE INDEX webhook_endpoints_due ON webhook_endpoints (due_at);
 
--- The search's index, whose rows internal/search describes. Each covers many payments of one
+-- The search's index, whose rows internal/journal/search describes. Each covers many payments of one
 -- batch. Its id is the first of them, plus for terms the start of their bucket.
 CREATE TABLE search_names (
     id      ROWKEY PRIMARY KEY,

@@ -56,7 +56,7 @@ func fill(b *testing.B, at journal.Location) {
 		source, err := j.StoreBlob(ctx, func(io.Writer) error { return nil })
 		rig.Must(b, err)
 		id := fmt.Sprint("b", done)
-		batch := &payment.Batch{Source: source, Identity: payment.Identity{Payer: payer, Format: payment.CNAB, AcceptedAt: now,
+		batch := &payment.Batch{Source: source, BatchHeader: payment.BatchHeader{Payer: payer, Format: payment.CNAB, AcceptedAt: now,
 			Batch: splitter.Batch{ID: id, Key: splitter.NewKey(payer, id, [32]byte{}), Total: min(each, total-done)}}}
 		_, err = j.Admit(ctx, batch)
 		rig.Must(b, err)
@@ -73,8 +73,8 @@ func fill(b *testing.B, at journal.Location) {
 				wait, chunk = func() error { return <-done }, nil
 			}
 		}
-		rig.Must(b, errors.Join(wait(), j.Seal(ctx, &batch.Identity, 0, now)))
-		batch, err = j.Reload(ctx, &batch.Identity)
+		rig.Must(b, errors.Join(wait(), j.Seal(ctx, &batch.BatchHeader, 0, now)))
+		batch, err = j.Reload(ctx, &batch.BatchHeader)
 		rig.Must(b, err)
 		rig.Must(b, j.Report(ctx, batch, nil, now))
 	}

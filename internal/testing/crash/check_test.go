@@ -13,8 +13,8 @@ import (
 	"github.com/remessa/remessa/broker/embedded"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // drain waits until nothing is left to do. Patience runs from the last progress.

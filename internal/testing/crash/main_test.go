@@ -104,7 +104,7 @@ func TestTheCheckerCatches(t *testing.T) {
 			`"Idempotency-Key", request.Key()`, `"Idempotency-Key", fmt.Sprint(request.Key(), request.Waited)`, "was paid 2 times",
 		},
 		{
-			"an ack before the outcome is recorded", "internal/settle/worker.go",
+			"an ack before the outcome is recorded", "internal/pipeline/pay/worker.go",
 			`claim, err := w.claim(ctx, d)`, `_ = d.Ack(); d.Ack = func() error { return nil }; d.DeadLetter = d.Ack; claim, err := w.claim(ctx, d)`,
 			"is not in the dead-letter queue",
 		},

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/testing/starkdouble"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 const railTimeout = 3 * time.Second

@@ -7,7 +7,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // preview returns nil after a restore, when what a batch comes to depends on what the rail says.
@@ -36,7 +36,7 @@ func (w *world) checkPreview(f *file, preview *view.Preview) {
 			staged.AddPayment(l.entry, nil)
 		}
 	}
-	b, err := w.journal.Reload(ctx, &f.batch.Identity)
+	b, err := w.journal.Reload(ctx, &f.batch.BatchHeader)
 	w.must(err)
 	describe := func(p *view.Preview, isVersion bool) string {
 		return fmt.Sprint([]payment.Tally{p.Paid, p.Scheduled, p.Held, p.Refused, p.Copies}, p.Instructions, p.RefusedInstructions, p.Days, isVersion)

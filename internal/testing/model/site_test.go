@@ -10,11 +10,11 @@ import (
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/dispatch"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/settle"
+	"github.com/remessa/remessa/internal/pipeline/pay"
+	"github.com/remessa/remessa/internal/pipeline/stage"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -30,10 +30,10 @@ type site struct {
 	backup    journal.Location
 	journal   *journal.Journal
 	acceptor  *ingest.Acceptor
-	stager    *dispatch.Stager
-	previewer *dispatch.Previewer
-	worker    *settle.Worker
-	watcher   *settle.Watcher
+	stager    *stage.Stager
+	previewer *stage.Previewer
+	worker    *pay.Worker
+	watcher   *pay.Watcher
 	operator  *operator.Service
 }
 
@@ -67,18 +67,18 @@ func (w *world) open(at journal.Location) {
 	w.journal = j
 	w.must(err)
 	rules := &payment.Rules{HoldRepeats: payment.HoldingRules, RepeatDays: payment.DefaultRepeatDays, CallTimeout: 30 * time.Second}
-	inquirer := &settle.Inquirer{Concurrency: 1, CallTimeout: time.Minute, Now: w.clock}
+	inquirer := &pay.Inquirer{Concurrency: 1, CallTimeout: time.Minute, Now: w.clock}
 	if w.bank.hasLookUp {
 		inquirer.Rail = companysRail{w.bank}
 	}
 	w.acceptor = &ingest.Acceptor{Journal: j, SpoolDir: w.dir, Now: w.clock, Log: quiet}
-	w.stager = &dispatch.Stager{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
-	w.previewer = dispatch.NewPreviewer(j, rules, w.clock)
+	w.stager = &stage.Stager{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
+	w.previewer = stage.NewPreviewer(j, rules, w.clock)
 	if w.matcher != nil {
 		w.stager.Matcher = w.matcher
 	}
-	w.worker = &settle.Worker{Journal: j, Rail: w.bank, Rules: rules, Concurrency: 1, Now: w.clock, Log: quiet}
-	w.watcher = &settle.Watcher{Journal: j, Provider: w.bank, Now: w.clock, Log: quiet}
+	w.worker = &pay.Worker{Journal: j, Rail: w.bank, Rules: rules, Concurrency: 1, Now: w.clock, Log: quiet}
+	w.watcher = &pay.Watcher{Journal: j, Provider: w.bank, Now: w.clock, Log: quiet}
 	w.operator = operator.New(j, operator.Config{Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet})
 }
 

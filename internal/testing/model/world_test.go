@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/remessa/remessa/internal/dispatch"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/pipeline/stage"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -27,7 +27,7 @@ type world struct {
 	// customer is whose payer it is. If it is the company, there is a neighbour too.
 	customer splitter.CustomerName
 	// matcher, if set, replaces the product's rule for repeats.
-	matcher dispatch.Matcher
+	matcher stage.Matcher
 	bank    *bank
 
 	payrolls []*payroll

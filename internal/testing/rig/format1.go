@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // A StoredBatch is what the API of an earlier release said of a batch.

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/api"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // expect runs a command line, and requires its status and parts of its output.

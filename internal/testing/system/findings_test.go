@@ -11,8 +11,8 @@ import (
 	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 func TestFinding_ItsPageStopsTheCalls(t *testing.T) {

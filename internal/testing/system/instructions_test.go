@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 func instruction(action cnab.Action, o cnab.Order) cnab.Order {

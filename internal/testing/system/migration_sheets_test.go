@@ -12,8 +12,8 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/remessa/remessa/internal/kit/sqlite"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // storeAsSheet makes a batch of the old journal one that format 2 made of a CSV. Its ids stay, and

@@ -12,8 +12,8 @@ import (
 	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // The days of testdata/format1, and the places of some of its batches.

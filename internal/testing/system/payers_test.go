@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // onBothBackEnds runs a test on SQLite with the embedded queue, and on PostgreSQL with RabbitMQ.

@@ -11,8 +11,8 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 func (w *world) preview(file []byte) view.Preview {

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/testing/starkdouble"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 const exitNothingCompared = 3

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // hurry runs the clock fast, through back-offs and probes, until a batch has these counts.

@@ -9,9 +9,9 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/testing/starkdouble"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 func TestStarkBank_FundsFor10Of60(t *testing.T) {

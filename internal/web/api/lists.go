@@ -7,9 +7,9 @@ import (
 
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 const (
@@ -88,7 +88,7 @@ func (s *Server) showBatch(c *fiber.Ctx, b *payment.Batch) error {
 func (s *Server) listPayments(c *fiber.Ctx, b *payment.Batch) error {
 	return s.sendPayments(c, func(filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
 		if c.Query("q") != "" {
-			return s.search(c, &b.Identity, filter, at)
+			return s.search(c, &b.BatchHeader, filter, at)
 		}
 		return s.Operator.Payments(c.UserContext(), b, filter, at)
 	})
@@ -103,7 +103,7 @@ func (s *Server) findPayments(c *fiber.Ctx) error {
 	})
 }
 
-func (s *Server) search(c *fiber.Ctx, within *payment.Identity, filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
+func (s *Server) search(c *fiber.Ctx, within *payment.BatchHeader, filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
 	if filter != (payment.Filter{}) {
 		return operator.Page[*payment.Entry]{}, &operator.InputError{Field: "q", Cause: "a search looks through every state: give it with no filter"}
 	}

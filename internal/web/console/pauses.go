@@ -24,7 +24,7 @@ func (s *Console) pausesOn(c *fiber.Ctx, parameter func(name string, fallback ..
 	ctx, actor := c.UserContext(), access.ActorOf(c)
 	batchID, paymentID, customer := parameter("batchId"), parameter("paymentId"), parameter("name")
 	var (
-		batch *payment.Identity
+		batch *payment.BatchHeader
 		err   error
 	)
 	switch {
@@ -33,7 +33,7 @@ func (s *Console) pausesOn(c *fiber.Ctx, parameter func(name string, fallback ..
 		if err != nil {
 			return nil, err
 		}
-		batch = &b.Identity
+		batch = &b.BatchHeader
 	case paymentID != "":
 		e, err := s.Operator.Payment(ctx, actor, paymentID)
 		if err != nil {

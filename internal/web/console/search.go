@@ -23,12 +23,12 @@ func (s *Console) search(c *fiber.Ctx) (err error) {
 		List  listing
 	}
 	ctx, actor := c.UserContext(), access.ActorOf(c)
-	var within *payment.Identity
+	var within *payment.BatchHeader
 	if id := c.Query("batch"); id != "" {
 		if data.Batch, err = s.Operator.Batch(ctx, actor, id); err != nil {
 			return err
 		}
-		within = &data.Batch.Identity
+		within = &data.Batch.BatchHeader
 	}
 	page, err := s.Operator.Search(ctx, actor, c.Query("q"), within, cursorOf(c, paymentsPerPage))
 	if err != nil {

@@ -3,7 +3,7 @@ package console
 import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // Tones are the style sheet's classes for a colour. Each state is one too.

@@ -15,9 +15,9 @@ import (
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/view"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 const (
@@ -170,7 +170,7 @@ func (s *Console) submit(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	if !access.ActorOf(c).Sees(&batch.Identity) {
+	if !access.ActorOf(c).Sees(&batch.BatchHeader) {
 		return httpx.Fail(fiber.StatusConflict, origin.ReplayNotice(batch))
 	}
 	next := "/console/batches/" + batch.ID

@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/remessa/remessa/broker"
-	"github.com/remessa/remessa/internal/settle"
+	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -54,10 +54,10 @@ func (m *Metrics) Handler() http.Handler {
 }
 
 // TimeConfirms returns a queue that times its confirms.
-func (m *Metrics) TimeConfirms(q settle.Queue) settle.Queue { return timedQueue{q, m} }
+func (m *Metrics) TimeConfirms(q pay.Queue) pay.Queue { return timedQueue{q, m} }
 
 type timedQueue struct {
-	settle.Queue
+	pay.Queue
 	metrics *Metrics
 }
 

@@ -1,0 +1,133 @@
+package search_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/remessa/remessa/internal/journal/search"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+type fatalizer interface{ Fatal(...any) }
+
+func entryOf(t fatalizer, format payment.Format, p splitter.Payment, refusal *splitter.Refusal) *payment.Entry {
+	b := &payment.Batch{BatchHeader: payment.BatchHeader{First: 87, Format: format}}
+	e, err := (&payment.Rules{}).NewEntry(b, &splitter.Item{
+		Envelope: splitter.Envelope{Sequence: 1, Refusal: refusal}, Details: splitter.Details{Payment: p},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+// inIndex does with the index what the journal does, and reports whether that leads to the entry.
+func inIndex(q search.Query, e *payment.Entry) bool {
+	index := search.IndexOf([]*payment.Entry{e})
+	for _, term := range q.Terms {
+		for _, row := range index.Terms {
+			if hash := term.Hash(); hash.Bucket == row.Bucket && slices.Contains(hash.Find(row.First, string(row.Postings)), e.Number) {
+				return true
+			}
+		}
+	}
+	return q.Number == e.Number || q.Name != nil && slices.ContainsFunc(index.Names, func(row *search.NameRow) bool {
+		fails := func(f search.Filter) bool {
+			return !strings.Contains(row.Names, f.Word) && !strings.Contains(row.Endings, f.Ending)
+		}
+		return !slices.ContainsFunc(q.Name.Filters(), fails) && slices.Contains(q.Name.Find(row.First, row.Names), e.Number)
+	})
+}
+
+func TestWhatFindsAPayment(t *testing.T) {
+	to := func(payee splitter.Payee) splitter.Payment { return splitter.Payment{Payee: payee} }
+	named := func(name string) splitter.Payment { return to(splitter.Payee{Name: name}) }
+	keyed := func(key string) splitter.Payment { return to(splitter.Payee{PixKey: key}) }
+	documented := func(id string) splitter.Payment { return to(splitter.Payee{TaxID: id}) }
+	for _, c := range []struct {
+		what          string
+		format        payment.Format
+		payment       splitter.Payment
+		reason        string
+		finds, misses string
+	}{
+		{what: "a name", payment: named("Conceição D'Ávila Sant-Anna"),
+			finds:  "conceicao|CONCEIÇÃO|Conceic\u0327a\u0303o|avila  concei|d'avila|davila|sant anna|sant-anna",
+			misses: "conceicao silva|%|_|c%o x|anna.x@example.com| "},
+		{what: "a name with digits", payment: named("3M DO BRASIL S.A."), finds: "3m|brasil sa|Brasil S/A", misses: "3|4m"},
+		{what: "a name cut inside a word", format: payment.CNAB, payment: named("MARIA APARECIDA DOS SANTOS ALB"),
+			finds:  "Maria Aparecida dos Santos Albuquerque|Maria Aparecida dos Santos Albuquerque Lima|maria albuquerque|albuquerque",
+			misses: "maria almeida|joana albuquerque|maria lima"},
+		{what: "a name cut after one letter", format: payment.CNAB, payment: named("MARIA APARECIDA FERREIRA DOS S"),
+			finds: "Maria Aparecida Ferreira dos Santos", misses: "maria santos|Maria Aparecida Ferreira dos Reis"},
+		{what: "a name cut at a space", format: payment.CNAB, payment: named("JOSE ROBERTO NASCIMENTO SOUZA"), finds: "José Roberto Nascimento Souza Filho"},
+		{what: "a short name", format: payment.CNAB, payment: named("MARIA ALB"), misses: "maria albuquerque"},
+		{what: "a format that cuts nothing", payment: named("MARIA APARECIDA DOS SANTOS ALB"), misses: "maria albuquerque"},
+		{what: "an amount", payment: splitter.Payment{AmountCents: 4200_00},
+			finds: "4.200,00|4200|4200.00|4200,0|4.200|4,200|4,200.00|R$ 4.200,00|r$4200|R$\u00a04 200,00", misses: "420000|42,00|4.200,01|004200|42.00.0"},
+		{what: "the other reading of an amount", payment: splitter.Payment{AmountCents: 4_20}, finds: "4.200|4,200|4,2", misses: "4200|4.201"},
+		{what: "cents", payment: splitter.Payment{AmountCents: 87_50}, finds: "R$ 87,5|87.5|87,50", misses: "87,05|875"},
+		{what: "a nosso número", finds: "000000087", misses: "87|000000088"},
+		{what: "a CPF", payment: documented("01234567890"), finds: "012.345.678-90|01234567890|1234567890|12.345.678-90|00001234567890", misses: "01234567891|012345678"},
+		{what: "a CNPJ", payment: documented("00000000000191"), finds: "00.000.000/0001-91|191"},
+		{what: "a CNPJ with letters", payment: documented("12ABC34501DE35"), finds: "12.abc.345/01de-35"},
+		{what: "a key that is a CPF", payment: keyed("01234567890"), finds: "012.345.678-90|1234567890"},
+		{what: "a phone", payment: keyed("+5511987654321"), finds: "+55 (11) 98765-4321|11987654321|(011) 98765-4321|5511987654321", misses: "21987654321"},
+		{what: "a phone in area 55", payment: keyed("+5555987654321"), finds: "55987654321|+5555987654321"},
+		{what: "a phone that was refused as a key", payment: keyed("(11) 98765-4321"), finds: "+5511987654321|11987654321"},
+		{what: "an e-mail", payment: keyed("ana@example.com"), finds: " Ana@Example.COM ", misses: "na@example.com"},
+		{what: "a random key", payment: keyed("123e4567-e89b-42d3-a456-426614174000"), finds: "123E4567-E89B-42D3-A456-426614174000"},
+		{what: "a static QR code", payment: splitter.Payment{QRCode: "ana@example.com"}, finds: "ana@example.com"},
+		{what: "a reference", payment: splitter.Payment{Reference: "Férias-0042"}, finds: "ferias-0042|FÉRIAS-0042", misses: "ferias-42|0042"},
+		{what: "a wrong digit", payment: documented("529.982.347-25"), finds: "52998234725|529.982.247-25", misses: "01234567890"},
+		{what: "swapped digits", payment: documented("10234567890"), finds: "10234567890|012.345.678-90"},
+		{what: "a mistyped CNPJ", payment: documented("11222338000181"), finds: "11.222.333/0001-81"},
+		{what: "a mistyped key", payment: keyed("52998234725"), finds: "529.982.347-25|52998224725"},
+		{what: "a CPF that only the reason has", reason: `line 4: found "00052998234725", expected a CPF with valid check digits`, finds: "52998234725|52998224725"},
+		{what: "the same, with its zeros after it", reason: `line 4: found "52998234725000", expected a CPF with valid check digits`, finds: "52998234725|52998224725"},
+		{what: "another number in a reason", reason: `line 4: found "52998234725", expected an account`, misses: "52998234725"},
+	} {
+		var refusal *splitter.Refusal
+		if c.reason != "" {
+			refusal = &splitter.Refusal{Reason: c.reason}
+		}
+		e := entryOf(t, c.format, c.payment, refusal)
+		for want, texts := range map[bool]string{true: c.finds, false: c.misses} {
+			for _, text := range strings.FieldsFunc(texts, func(r rune) bool { return r == '|' }) {
+				if q := search.Parse(text); q.Matches(e) != want || inIndex(q, e) != want {
+					t.Errorf("%s, by %q: matches is %v and the index says %v, want %v", c.what, text, q.Matches(e), inIndex(q, e), want)
+				}
+			}
+		}
+	}
+}
+
+func TestAWholeNameFindsItsCutSelf(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		words := rapid.SliceOfN(rapid.StringMatching(`[a-cãéA-C]{3,24}`), 1, 8).Draw(t, "words")
+		whole := strings.Join(words, " ")
+		cut := strings.TrimSpace(fmt.Sprintf("%.30s", whole))
+		e := entryOf(t, payment.CNAB, splitter.Payment{Payee: splitter.Payee{Name: cut}}, nil)
+		if !inIndex(search.Parse(whole), e) {
+			t.Fatalf("%q does not find %q", whole, cut)
+		}
+	})
+}
+
+func TestTheStoredFormOfTheIndex(t *testing.T) {
+	index := search.IndexOf([]*payment.Entry{entryOf(t, payment.CNAB, splitter.Payment{
+		AmountCents: 100, Reference: "R1", Payee: splitter.Payee{Name: "MARIA APARECIDA DOS SANTOS ALB", TaxID: "01234567890", PixKey: "+5511987654321"},
+	}, nil)})
+	got := fmt.Sprint(*index.Names[0], search.RailIDTerm("E1").Hash())
+	for _, row := range index.Terms {
+		got += fmt.Sprintf(" %d:%s", row.Bucket, row.Postings)
+	}
+	if want := "{87 87 maria aparecida dos santos alb~  alb} {36 eKGf} 5:zKCsAA 4:ET3FAA 42:GOKBAA 52:Rg6lAA"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -1,0 +1,201 @@
+package pay
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
+)
+
+// WorkerJournal is the journal, as a worker uses it.
+type WorkerJournal interface {
+	Locate(ctx context.Context, id splitter.PaymentID) (int64, error)
+	Change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error) (*payment.Entry, error)
+}
+
+// A Consumer delivers messages.
+type Consumer interface {
+	Consume(ctx context.Context, lane broker.Lane, prefetch int) <-chan broker.Delivery
+}
+
+// A Worker settles each item independently of the others.
+type Worker struct {
+	Journal WorkerJournal
+	Queue   Consumer
+	Rail    settlement.Rail
+	Rules   *payment.Rules
+	// Concurrency is how many calls to the rail may be under way.
+	Concurrency int
+	Now         func() time.Time
+	Log         *slog.Logger
+
+	streakMu sync.Mutex
+	streaks  payment.Streaks
+	failures loop.Throttle
+}
+
+const (
+	retryJournalEvery = 500 * time.Millisecond
+	// prefetchPerWorker is one delivery being recorded, one being claimed, and one ready for when those commit.
+	prefetchPerWorker = 3
+	// itemsFirstEvery keeps a share of the calls for the items lane, however busy express is.
+	itemsFirstEvery = 4
+)
+
+// Run works until ctx ends, and returns once the payments being processed are recorded.
+func (w *Worker) Run(ctx context.Context) {
+	express := w.Queue.Consume(ctx, broker.Express, prefetchPerWorker*w.Concurrency)
+	items := w.Queue.Consume(ctx, broker.Items, prefetchPerWorker*w.Concurrency)
+	graceCtx, cancel := withGrace(ctx)
+	defer cancel()
+	var workers sync.WaitGroup
+	for range w.Concurrency {
+		workers.Go(func() { w.work(ctx, graceCtx, express, items) })
+	}
+	workers.Wait()
+}
+
+// work calls the rail about one payment at a time. It records each response
+// while it claims the next payment, so that the two share a commit. If the
+// journal is down, it waits for it until ctx ends; a delivery that is then left
+// unsettled comes again.
+func (w *Worker) work(ctx, graceCtx context.Context, express, items <-chan broker.Delivery) {
+	// One goroutine records them all, since a new one would have to grow its stack each time.
+	var recording sync.WaitGroup
+	defer recording.Wait()
+	responses := make(chan responded, 1)
+	defer close(responses)
+	go func() {
+		for r := range responses {
+			w.finish(ctx, graceCtx, &r)
+			recording.Done()
+		}
+	}()
+	for turn := 1; ; turn++ {
+		first, second := express, items
+		if turn%itemsFirstEvery == 0 {
+			first, second = items, express
+		}
+		d, open := nextDelivery(first, second)
+		if !open {
+			return
+		}
+		claim, err := w.claim(ctx, d)
+		recording.Wait()
+		if err != nil {
+			continue
+		}
+		if claim.Call == nil {
+			ackOrDeadLetter(d, claim.DeadLetter)
+			continue
+		}
+		response := w.call(ctx, claim.Call)
+		crashpoint.Reach(crashpoint.RailResponded)
+		recording.Add(1)
+		responses <- responded{d, claim.Call, response}
+	}
+}
+
+func nextDelivery(first, second <-chan broker.Delivery) (d broker.Delivery, open bool) {
+	select {
+	case d, open = <-first:
+	default:
+		select {
+		case d, open = <-first:
+		case d, open = <-second:
+		}
+	}
+	return d, open
+}
+
+func ackOrDeadLetter(d broker.Delivery, deadLetter bool) {
+	crashpoint.Reach(crashpoint.Recorded)
+	// If these fail, the message comes again and finds its outcome recorded.
+	if deadLetter {
+		_ = d.DeadLetter()
+	} else {
+		_ = d.Ack()
+	}
+}
+
+// claim finds the payment that a message names, and claims it.
+func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Claim, err error) {
+	// The message only names the payment. The journal says what to pay.
+	var named struct {
+		PaymentID splitter.PaymentID `json:"paymentId"`
+	}
+	var number int64
+	if json.Unmarshal(d.Body, &named) != nil {
+		err = payment.ErrNotFound
+	} else {
+		err = w.retryJournal(ctx, func() (err error) {
+			number, err = w.Journal.Locate(ctx, named.PaymentID)
+			return err
+		})
+	}
+	if errors.Is(err, payment.ErrNotFound) {
+		w.Log.Warn("a message names no payment in the journal; dead-lettered", "paymentId", named.PaymentID)
+		return payment.Claim{DeadLetter: true}, nil
+	}
+	if err != nil {
+		return payment.Claim{}, err
+	}
+
+	err = w.retryJournal(ctx, func() error {
+		// An earlier try may have been committed, and only its confirmation lost.
+		redelivered := d.Redelivered || claim.DeadLetter
+		_, err := w.Journal.Change(ctx, number, func(e *payment.Entry, c *payment.Controls) error {
+			claim = w.Rules.Claim(e, c, redelivered, w.Now().Round(0))
+			return nil
+		})
+		return err
+	})
+	if errors.Is(err, payment.ErrNotFound) {
+		return payment.Claim{}, nil // Its batch is not sealed yet, and will publish it.
+	}
+	return claim, err
+}
+
+func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response {
+	// By the wall clock, which also counts the time that a machine was suspended.
+	left := call.Deadline.Sub(w.Now().Round(0))
+	if left <= 0 {
+		call.Probe = false // A call that was never made does not show that the rail has recovered.
+		return payment.Response{Attempt: call.Attempt, NothingSent: true}
+	}
+	item, err := call.Item()
+	if err != nil {
+		call.Probe = false
+		return payment.Response{Status: payment.RailHeld, Attempt: call.Attempt, Reason: err.Error(), NothingSent: true}
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
+	defer cancel()
+	response := w.Rail.Settle(ctx, &settlement.Request{
+		Item: item, MayHaveBeenSent: call.MayHaveBeenSent, Waited: call.Waited, RailID: call.RailID, AnyOwner: call.AnyOwner,
+	})
+	return ResponseOf(&response, call.Attempt)
+}
+
+// retryJournal tries until the journal responds or ctx ends. All the workers together log one error a minute.
+func (w *Worker) retryJournal(ctx context.Context, try func() error) error {
+	for {
+		err := try()
+		if err == nil || errors.Is(err, payment.ErrNotFound) || ctx.Err() != nil {
+			return err
+		}
+		w.failures.Do(func() { w.Log.Error("a worker cannot use the journal; trying again", "error", err) })
+		if !loop.Sleep(ctx, retryJournalEvery) {
+			return err
+		}
+	}
+}

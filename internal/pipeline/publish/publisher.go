@@ -1,0 +1,125 @@
+// Package publish sends one message for each payment of a staged batch to the queue. It saves
+// its position as it goes, and goes on from there after a crash.
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/kit/panics"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+const (
+	batchConcurrency = 32
+	pollEvery        = 500 * time.Millisecond
+	// cursorEvery is how often the cursor is saved. After a crash, the items
+	// confirmed since the last save are published again.
+	cursorEvery = 100 * time.Millisecond
+)
+
+// Queue is where items go.
+type Queue interface {
+	splitter.Publisher
+	Depth(ctx context.Context) (broker.Depth, error)
+}
+
+// A Publisher publishes sealed batches, several concurrently.
+type Publisher struct {
+	Journal *journal.Journal
+	Queue   Queue
+	// Window is how many items of one batch may be unconfirmed.
+	Window    int
+	WithLease loop.WithLease
+	Now       func() time.Time
+	Log       *slog.Logger
+
+	turns *turns
+}
+
+// Run publishes until ctx ends, and returns once every cursor is saved.
+func (p *Publisher) Run(ctx context.Context) {
+	p.turns = newTurns()
+	pool := loop.Pool[int64]{Size: batchConcurrency}
+	defer pool.Wait()
+	loop.Loop{
+		Name: "publish", Every: pollEvery, Rest: 2 * time.Millisecond, Wake: p.Journal.Sealed, AlsoWake: pool.Freed.Wait, Log: p.Log,
+	}.Run(ctx, func(ctx context.Context) error {
+		batches, err := p.Journal.Unpublished(ctx, 4*batchConcurrency)
+		if err != nil || len(batches) == 0 {
+			return err
+		}
+		depth, err := p.Queue.Depth(ctx)
+		if err != nil {
+			return err
+		}
+		for _, b := range batches {
+			pool.Go(b.First, func() { p.publishWithLease(ctx, &b.BatchHeader, depth) })
+		}
+		return nil
+	})
+}
+
+func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.BatchHeader, depth broker.Depth) {
+	done := false
+	err := p.WithLease(ctx, fmt.Sprint("publish ", batch.First), func(ctx context.Context) error {
+		// The cursor is read again, now that nobody else is moving it.
+		b, err := p.Journal.Reload(ctx, batch)
+		if err == nil && b.Published < b.Total {
+			err = panics.Catch(func() error { return p.publish(ctx, b, depth) })
+		}
+		done = err == nil
+		return err
+	})
+	if err != nil && ctx.Err() == nil {
+		p.Log.Warn("publishing was interrupted, and will go on", "batchId", batch.ID, "error", err)
+	}
+	if !done {
+		loop.Sleep(ctx, pollEvery)
+	}
+}
+
+func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.Depth) error {
+	var queue splitter.Publisher = p.Queue
+	if depth.Consumed && broker.TakesTurns(b.Total) {
+		taker := &turnTaker{queue: p.Queue, turns: p.turns, batch: &b.BatchHeader}
+		defer taker.close()
+		queue = taker
+	}
+	var confirmed atomic.Int64
+	confirmed.Store(int64(b.Published))
+	save := func(ctx context.Context) error {
+		return p.Journal.SetPublished(ctx, &b.BatchHeader, int(confirmed.Load()), p.Now())
+	}
+
+	// The cursor is saved in the background, after the confirms, so that no item waits for the journal.
+	saving, stopSaving := context.WithCancel(ctx)
+	defer stopSaving()
+	var saver sync.WaitGroup
+	saver.Go(func() {
+		for loop.Sleep(saving, cursorEvery) {
+			_ = save(saving) // The last save reports a journal that stays down.
+		}
+	})
+	err := splitter.Publish(ctx, queue, depth.LaneFor(b.Total), p.Window, p.Journal.Messages(ctx, &b.BatchHeader, b.Published), func() {
+		crashpoint.Reach(crashpoint.Confirmed)
+		confirmed.Add(1)
+	})
+	stopSaving()
+	saver.Wait()
+	if err := errors.Join(err, save(context.WithoutCancel(ctx))); err != nil {
+		return err
+	}
+	p.Log.Info("batch published", "batchId", b.ID, "total", b.Total)
+	return nil
+}

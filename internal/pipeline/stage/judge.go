@@ -1,0 +1,69 @@
+package stage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// changesPerTransaction is smaller than chunkSize, since each change may write two payments and their events.
+const changesPerTransaction = 500
+
+// liveCounter counts through a function that returns a batch's versions.
+func liveCounter(ctx context.Context, familyOf func(context.Context, *payment.BatchHeader) ([]*payment.Batch, error)) payment.LiveCounter {
+	return func(earlier *payment.BatchHeader) (versions []int64, live int, err error) {
+		batches, err := familyOf(ctx, earlier)
+		for _, version := range batches {
+			versions, live = append(versions, version.First), live+version.Live()
+		}
+		return versions, live, err
+	}
+}
+
+// judgeRepeats finds and marks the payments that repeat earlier ones. If this batch
+// is a new version of another, it returns that batch's First; otherwise zero.
+func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *payment.Batch) (versionOf int64, err error) {
+	own, others, err := s.Journal.IndexAndFindCandidates(ctx, &b.BatchHeader, rules.LookbackDays())
+	if err != nil {
+		return 0, err
+	}
+	match, err := cmp.Or[Matcher](s.Matcher, rules).Match(own, others, liveCounter(ctx, s.Journal.Family))
+	if err != nil {
+		return 0, err
+	}
+	for repeats := range slices.Chunk(match.Repeats, changesPerTransaction) {
+		var toRead []int64
+		for _, repeat := range repeats {
+			toRead = append(toRead, repeat.Number, repeat.Original)
+		}
+		err := s.Journal.EditUnsealed(ctx, &b.BatchHeader, toRead, func(editor *journal.Editor) error {
+			for _, repeat := range repeats {
+				e, err := editor.Load(repeat.Number)
+				if err == nil {
+					err = e.ApplyRepeat(repeat, match.VersionOf, editor.Load, s.Now())
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return 0, err
+		}
+	}
+	if match.VersionOf == nil || match.VersionOf.Customer != b.Customer {
+		return 0, nil
+	}
+	family, err := s.Journal.Family(ctx, match.VersionOf)
+	if err != nil || len(family) == 0 {
+		return 0, err
+	}
+	if b.AfterRestore {
+		err = s.doubtEarlierVersions(ctx, &b.BatchHeader, &match, family)
+	}
+	return family[len(family)-1].First, err
+}

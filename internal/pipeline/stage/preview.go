@@ -1,0 +1,261 @@
+package stage
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/splitter"
+)
+
+// maxPreviewInstructions bounds memory, since a preview keeps each instruction and the payment that it names.
+const maxPreviewInstructions = 50_000
+
+// A Previewer says what would become of a batch. It takes the [Stager]'s steps, on a draft.
+type Previewer struct {
+	journal *journal.Journal
+	rules   *payment.Rules
+	now     func() time.Time
+	// room limits the payments of all the previews under way, and so their memory.
+	room *semaphore.Weighted
+}
+
+// NewPreviewer returns a Previewer that judges by the stager's rules.
+func NewPreviewer(j *journal.Journal, rules *payment.Rules, now func() time.Time) *Previewer {
+	return &Previewer{journal: j, rules: rules, now: now, room: semaphore.NewWeighted(splitter.MaxPayments)}
+}
+
+// Preview judges a batch that has not been accepted. Each call to open reads its file from the start.
+func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() io.Reader) (*view.Preview, error) {
+	if err := p.room.Acquire(ctx, int64(b.Total)); err != nil {
+		return nil, err
+	}
+	defer p.room.Release(int64(b.Total))
+	rules, err := p.journal.RulesFor(ctx, p.rules, b.Customer)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := p.journal.NewDraft(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	run := &previewRun{draft: draft, rules: rules, batch: b, open: open, now: p.now(), result: view.NewPreview(b)}
+	if run.result.Incomplete, err = draft.IsBehind(ctx); err != nil {
+		return nil, err
+	}
+	if run.result.Paused, err = p.isPaused(ctx, b.Payer); err != nil {
+		return nil, err
+	}
+	if err := run.judge(ctx); err != nil {
+		return nil, err
+	}
+	if err := run.countAll(ctx); err != nil {
+		return nil, err
+	}
+	return run.result, run.findMissing(ctx)
+}
+
+func (p *Previewer) isPaused(ctx context.Context, payer string) (bool, error) {
+	controls, _, err := p.journal.Sending(ctx)
+	if err != nil {
+		return false, err
+	}
+	payers, err := p.journal.PayerControls(ctx)
+	own := payers[payer]
+	return !controls.Open() || !own.Open(), err
+}
+
+type previewRun struct {
+	draft *journal.Draft
+	rules *payment.Rules
+	batch *payment.Batch
+	open  func() io.Reader
+	now   time.Time
+
+	match payment.Match
+	// family and replacement are set if the batch is a new version of one that its submitter may see.
+	family      []*payment.Batch
+	replacement *payment.Replacement
+	result      *view.Preview
+}
+
+// entries reads the file once more, which costs less memory than keeping it.
+func (run *previewRun) entries() iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		for item, err := range ingest.Items(run.open(), run.batch) {
+			var e *payment.Entry
+			if err == nil {
+				e, err = run.rules.NewEntry(run.batch, &item)
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// judge applies the batch's instructions, and finds its repeats.
+func (run *previewRun) judge(ctx context.Context) error {
+	var instructions []*payment.Entry
+	own, labels := make([]payment.Candidate, 0, run.batch.Total), payment.NewLabelFinder(run.batch.Total)
+	for e, err := range run.entries() {
+		switch {
+		case err != nil:
+			return err
+		case e.IsInstruction && len(instructions) == maxPreviewInstructions:
+			return payment.MoveError(fmt.Sprintf("a file with more than %s instructions cannot be previewed: send it in parts",
+				money.Count(maxPreviewInstructions)))
+		case e.IsInstruction:
+			instructions = append(instructions, e)
+		case e.Comparable():
+			own = append(own, e.Candidate(nil, 0))
+		}
+		labels.Add(e)
+	}
+	if identical := payment.CountIdentical(own); identical > 0 {
+		run.result.Notes = append(run.result.Notes, fmt.Sprintf(
+			"payments that are identical to another in this file: %s. They are not taken for repeats, so each is paid", money.Count(identical)))
+	}
+	if len(instructions) > 0 {
+		if err := run.applyInstructions(ctx, instructions); err != nil {
+			return err
+		}
+	}
+	others, err := run.draft.FindCandidates(ctx, own, run.rules.LookbackDays())
+	if run.batch.OwnBatchesOnly {
+		// A preview leaves no trace, so one that reported matches would let its sender try out what others pay.
+		others = slices.DeleteFunc(others, func(c payment.Candidate) bool { return !run.batch.MaySee(c.Batch) })
+		run.result.Notes = append(run.result.Notes, "this preview compares the file only with your own batches: "+
+			"a payment that repeats another submitter's will still be held or refused")
+	}
+	if err != nil || len(others) == 0 {
+		return err
+	}
+	labels.Labels().Mark(own)
+	run.match, err = run.rules.Match(own, others, liveCounter(ctx, run.visibleFamily))
+	if err != nil || run.match.VersionOf == nil || !run.batch.MaySee(run.match.VersionOf) {
+		return err
+	}
+	if run.family, err = run.visibleFamily(ctx, run.match.VersionOf); len(run.family) > 0 {
+		run.replacement = payment.NewReplacement(run.family[len(run.family)-1].First)
+		run.result.Difference = &view.VersionDifference{BatchID: run.family[0].ID, FileName: run.family[0].FileName}
+	}
+	return err
+}
+
+// visibleFamily returns the versions of a batch that the submitter may see.
+func (run *previewRun) visibleFamily(ctx context.Context, b *payment.BatchHeader) ([]*payment.Batch, error) {
+	versions, err := run.draft.Family(ctx, b)
+	return slices.DeleteFunc(versions, func(v *payment.Batch) bool { return run.batch.OwnBatchesOnly && !run.batch.MaySee(&v.BatchHeader) }), err
+}
+
+func (run *previewRun) applyInstructions(ctx context.Context, instructions []*payment.Entry) error {
+	candidates, err := run.draft.Targets(ctx, instructions, run.rules.LookbackDays())
+	if err != nil {
+		return err
+	}
+	applier := newInstructionApplier(run.rules, run.batch, candidates, func() time.Time { return run.now }, run.draft.Edit)
+	for _, e := range instructions {
+		if e.State == payment.Pending {
+			if err := applier.add(ctx, e); err != nil {
+				return err
+			}
+		}
+	}
+	err = applier.apply(ctx)
+	run.result.Cancelled = run.draft.Cancelled()
+	return err
+}
+
+// countAll gives each payment its first state, and adds it to the result.
+func (run *previewRun) countAll(ctx context.Context) error {
+	var chunk []*payment.Entry
+	for e, err := range run.entries() {
+		if err != nil {
+			return err
+		}
+		chunk = append(chunk, e)
+		if len(chunk) == chunkSize || e.Sequence() == run.batch.Total {
+			if err := run.count(ctx, chunk); err != nil {
+				return err
+			}
+			chunk = chunk[:0]
+		}
+	}
+	return nil
+}
+
+func (run *previewRun) count(ctx context.Context, chunk []*payment.Entry) error {
+	repeats := map[int64]payment.Repeat{}
+	var originals []int64
+	for len(run.match.Repeats) > 0 && run.match.Repeats[0].Number <= chunk[len(chunk)-1].Number {
+		repeat := run.match.Repeats[0]
+		repeats[repeat.Number], originals, run.match.Repeats = repeat, append(originals, repeat.Original), run.match.Repeats[1:]
+	}
+	load, err := run.draft.Loader(ctx, originals)
+	if err != nil {
+		return err
+	}
+	for _, e := range chunk {
+		if e.IsInstruction {
+			run.result.AddInstruction(run.draft.Edited(e.Number))
+			continue
+		}
+		var original *payment.Entry
+		if repeat, found := repeats[e.Number]; found {
+			err = e.ApplyRepeat(repeat, run.match.VersionOf, load, run.now)
+		}
+		if err == nil && e.Original != 0 {
+			original, err = load(e.Original)
+		}
+		if err != nil {
+			return err
+		}
+		run.rules.Foresee(e, run.now)
+		run.result.AddPayment(e, original)
+		if run.replacement != nil {
+			run.replacement.AddNew(e)
+		}
+	}
+	return nil
+}
+
+// findMissing adds the payments of the earlier versions that this one lacks.
+func (run *previewRun) findMissing(ctx context.Context) error {
+	if run.replacement == nil {
+		return nil
+	}
+	for _, version := range run.family {
+		for e, err := range run.draft.Entries(ctx, &version.BatchHeader) {
+			if err != nil {
+				return err
+			}
+			run.replacement.AddEarlier(e)
+		}
+	}
+	_, dropsThem := run.replacement.Dropped()
+	for numbers := range slices.Chunk(run.replacement.Missing(), chunkSize) {
+		load, err := run.draft.Loader(ctx, numbers)
+		if err != nil {
+			return err
+		}
+		for _, number := range numbers {
+			e, err := load(number)
+			if err != nil {
+				return err
+			}
+			run.result.Difference.AddMissing(e, &run.batch.BatchHeader, dropsThem)
+		}
+	}
+	return nil
+}

@@ -1,5 +1,5 @@
 // Package broker holds what its two back ends, rabbitmq and embedded, have in
-// common. Both carry opaque messages durably, at least once, and keep those
+// common. Both carry messages durably, at least once, and keep those
 // that a consumer gives up on in a dead-letter queue.
 package broker
 
@@ -17,7 +17,8 @@ const (
 // A Message is always stored durably.
 type Message struct {
 	ID, CorrelationID string
-	Body              []byte
+	// Body is opaque. RabbitMQ carries it for other programs to read, and the embedded queue leaves it out.
+	Body []byte
 }
 
 // A Confirm waits until the broker has stored a message in its queue. After an

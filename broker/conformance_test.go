@@ -39,7 +39,9 @@ type backEnd interface {
 // A subject is one broker, which can be closed and opened again on the same queues.
 type subject struct {
 	backEnd
-	t       *testing.T
+	t *testing.T
+	// idsOnly is set for a back end that keeps no bodies.
+	idsOnly bool
 	open    func() (backEnd, error)
 	ctx     context.Context //nolint:containedctx // It ends the consumers of this opening.
 	cancel  context.CancelFunc
@@ -78,7 +80,10 @@ func (s *subject) receive(lane broker.Lane, id string) broker.Delivery {
 	}
 	select {
 	case d := <-s.deliver[lane]:
-		rig.Equal(s.t, "message", fmt.Sprintf("%s %s %s", d.ID, d.CorrelationID, d.Body), id+" batch body of "+id)
+		rig.Equal(s.t, "ids", d.ID+" "+d.CorrelationID, id+" batch")
+		if !s.idsOnly {
+			rig.Equal(s.t, "body", string(d.Body), "body of "+id)
+		}
 		return d
 	case <-time.After(rig.WaitTimeout):
 		s.t.Fatalf("%s was not delivered", id)
@@ -183,7 +188,7 @@ func TestConformance(t *testing.T) {
 		for name, behaviour := range behaviours {
 			t.Run(backEndName+"/"+name, func(t *testing.T) {
 				t.Parallel()
-				s := &subject{t: t, open: opener(t)}
+				s := &subject{t: t, open: opener(t), idsOnly: backEndName == "embedded"}
 				s.reopen()
 				defer s.close()
 				behaviour(t, s)

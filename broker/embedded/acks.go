@@ -2,72 +2,54 @@ package embedded
 
 import (
 	"context"
+	"encoding/json"
 	"sync"
 	"time"
 
+	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/kit/loop"
 )
 
-const (
-	// writeAcksAfter is how long acks gather in memory. As with RabbitMQ, a lost
-	// ack only causes a redelivery.
-	writeAcksAfter = 100 * time.Millisecond
-	// eraseAfter is how long after the last ack the write-ahead log is emptied.
-	eraseAfter = 2 * time.Second
-)
+// writeAcksAfter is how long acks gather in memory. As with RabbitMQ, a lost
+// ack only causes a redelivery.
+const writeAcksAfter = 100 * time.Millisecond
 
-// acks are those that have not been written yet.
+// acks holds the ids of a lane's messages that are acked, and not yet deleted.
 type acks struct {
-	mu      sync.Mutex
-	pending removals
-	// arrived holds a value while some are pending.
-	arrived chan struct{}
+	mu  sync.Mutex
+	ids []int64
 }
 
-func (a *acks) add(b blockRef, ids ...int64) {
+func (a *acks) add(ids ...int64) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.pending[b] = append(a.pending[b], ids...)
-	select {
-	case a.arrived <- struct{}{}:
-	default:
-	}
+	a.ids = append(a.ids, ids...)
 }
 
-func (a *acks) take() removals {
+func (a *acks) take() (ids []int64) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	taken := a.pending
-	a.pending = removals{}
-	return taken
+	ids, a.ids = a.ids, nil
+	return ids
 }
 
 // keepWritingAcks returns when ctx has ended and the last acks are written.
 func (q *Queue) keepWritingAcks(ctx context.Context) {
-	defer q.writeAcks(ctx)
-	var idle <-chan time.Time
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-q.acks.arrived:
-			loop.Sleep(ctx, writeAcksAfter)
-			q.writeAcks(ctx)
-			idle = time.After(eraseAfter)
-		case <-idle:
-			// Deleted messages stay in the files until a checkpoint, which an idle
-			// queue never reaches. If this one fails, the next acks bring another.
-			_, _ = q.db.ExecContext(context.WithoutCancel(ctx), `PRAGMA wal_checkpoint(TRUNCATE)`)
+	for running := true; running; {
+		running = loop.Sleep(ctx, writeAcksAfter)
+		for l := range q.lanes {
+			acked := &q.lanes[l].acks
+			if ids := acked.take(); len(ids) > 0 && q.remove(context.WithoutCancel(ctx), broker.Lane(l), ids) != nil {
+				acked.add(ids...) // The next round tries them again.
+			}
 		}
 	}
 }
 
-// writeAcks keeps for the next time those that it cannot write.
-func (q *Queue) writeAcks(ctx context.Context) {
-	taken := q.acks.take()
-	if len(taken) > 0 && q.commits.Submit(context.WithoutCancel(ctx), job{remove: taken})() != nil {
-		for b, ids := range taken {
-			q.acks.add(b, ids...)
-		}
+func (q *Queue) remove(ctx context.Context, from broker.Lane, ids []int64) error {
+	list, err := json.Marshal(ids)
+	if err != nil {
+		return err
 	}
+	return q.exec(ctx, `DELETE FROM queue WHERE lane = ? AND id IN (SELECT value FROM json_each(?))`, int64(from), string(list))
 }

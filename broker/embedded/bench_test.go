@@ -18,11 +18,7 @@ func BenchmarkMessage(b *testing.B) {
 	messages := make([]broker.Message, 1000)
 	batch := splitter.Batch{ID: "payroll", Total: len(messages)}
 	for i := range messages {
-		var err error
-		messages[i], err = new(batch.Envelope(i + 1)).Message(fmt.Sprintf(
-			`{"payer":{"taxId":"11222333000181","bank":"341","branch":"1234","account":"56789-0"},"payment":{"method":"pix",`+
-				`"amountCents":%d,"date":"2027-01-12","reference":"R%d","payee":{"name":"PAYEE %[2]d","pixKey":"%[2]d@example.com"}}}`, i*7919, i))
-		rig.Must(b, err)
+		messages[i] = broker.Message{ID: batch.Key.PaymentID(i + 1).String(), CorrelationID: batch.ID}
 	}
 	for _, window := range []int{1, 256} {
 		b.Run(fmt.Sprint("window-", window), func(b *testing.B) {

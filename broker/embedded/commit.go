@@ -8,108 +8,61 @@ import (
 	"github.com/remessa/remessa/broker"
 )
 
-// A job is one writer's part in a shared transaction.
+// A job is one writer's part in a shared transaction: a message to add to a lane, or else a statement to run.
 type job struct {
-	// add is a message for the lane in to. It is given an id and a time unless it has them.
-	add *stored
-	to  broker.Lane
-	// remove holds messages that are done with.
-	remove removals
-	write  func(context.Context, *sql.Tx) error
+	message broker.Message
+	lane    broker.Lane
+
+	statement string
+	args      []any
 }
 
-// removals lists the ids of messages by their block.
-type removals map[blockRef][]int64
+const insertMessage = `INSERT INTO queue VALUES (?, ?, ?, ?, ?)`
 
-func (r removals) merge(other removals) {
-	for b, ids := range other {
-		r[b] = append(r[b], ids...)
-	}
+// exec runs a statement in the next shared transaction, and waits until that is on disk.
+func (q *Queue) exec(ctx context.Context, statement string, args ...any) error {
+	return q.commits.Submit(ctx, job{statement: statement, args: args})()
 }
 
-// A transaction keeps its buffers from one commit to the next.
-type transaction struct {
-	*sql.Tx
-	encoder
-	decoder
-}
-
-func (q *Queue) commit(jobs []job) (err error) {
+// commit writes the jobs in one transaction, and then wakes the consumers of the new messages.
+func (q *Queue) commit(jobs []job) error {
 	ctx := context.Background()
-	if q.tx.Tx, err = q.db.BeginTx(ctx, nil); err != nil {
+	tx, err := q.db.BeginTx(ctx, nil)
+	if err != nil {
 		return err
 	}
-	if err := q.write(ctx, jobs); err != nil {
-		q.tx.reset()
-		_ = q.tx.Rollback() // SQLite may have done so already.
+	defer func() { _ = tx.Rollback() }()
+	added, err := q.write(ctx, tx, jobs)
+	if err != nil {
 		return err
 	}
-	if err := q.tx.Commit(); err != nil {
+	if err := tx.Commit(); err != nil {
 		return err
 	}
-	var added [len(q.lanes)]int64
-	for _, j := range jobs {
-		if j.add != nil {
-			added[j.to]++
-		}
-	}
-	for i, n := range added {
-		if n > 0 {
-			q.lanes[i].waiting.Add(n)
-			q.lanes[i].arrived.Notify()
-		}
+	for l, n := range added {
+		q.lanes[l].waiting.Add(n)
+		q.lanes[l].arrived.Notify()
 	}
 	return nil
 }
 
-func (q *Queue) write(ctx context.Context, jobs []job) error {
-	for i := range q.lanes {
-		if err := q.add(ctx, &q.lanes[i].table, jobs); err != nil {
-			return err
-		}
-	}
-	remove := removals{}
+// write returns how many messages it added to each lane.
+func (q *Queue) write(ctx context.Context, tx *sql.Tx, jobs []job) (map[broker.Lane]int64, error) {
+	added := map[broker.Lane]int64{}
+	insert, now := tx.StmtContext(ctx, q.insert), time.Now().UnixMilli()
+	defer insert.Close()
 	for _, j := range jobs {
-		if j.remove != nil {
-			remove.merge(j.remove)
-		}
-		if j.write != nil {
-			if err := j.write(ctx, q.tx.Tx); err != nil {
-				return err
-			}
-		}
-	}
-	for b, ids := range remove {
-		if err := q.removeFrom(ctx, b, ids); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// add stores the messages that the jobs have for one lane.
-func (q *Queue) add(ctx context.Context, t *table, jobs []job) error {
-	tx, now := &q.tx, time.Now().UnixMilli()
-	for _, j := range jobs {
-		if j.add == nil || j.to != t.lane {
-			continue
-		}
-		if j.add.id == 0 {
+		var err error
+		if j.statement != "" {
+			_, err = tx.ExecContext(ctx, j.statement, j.args...)
+		} else {
 			q.lastID++
-			j.add.id, j.add.publishedAt = q.lastID, now
+			added[j.lane]++
+			_, err = insert.ExecContext(ctx, int64(j.lane), q.lastID, now, j.message.ID, j.message.CorrelationID)
 		}
-		if tx.add(j.add); endsBlock(t.lane, &tx.encoder) {
-			if err := store(ctx, tx.StmtContext(ctx, t.put), tx.lastID, &tx.encoder); err != nil {
-				return err
-			}
+		if err != nil {
+			return nil, err
 		}
 	}
-	if tx.count == 0 {
-		return nil
-	}
-	return store(ctx, tx.StmtContext(ctx, t.put), tx.lastID, &tx.encoder)
+	return added, nil
 }
-
-// endsBlock gives each dead letter a block of its own, so that they lie in the
-// order in which they were published.
-func endsBlock(l broker.Lane, e *encoder) bool { return l == deadLane || e.full() }

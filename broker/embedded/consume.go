@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"context"
-	"database/sql"
 	"time"
 
 	"github.com/remessa/remessa/broker"
@@ -28,14 +27,12 @@ func (q *Queue) Consume(ctx context.Context, from broker.Lane, prefetch int) <-c
 		for ctx.Err() == nil {
 			arrived := l.arrived.Wait()
 			page, err := q.take(ctx, from, prefetch)
-			for _, b := range page {
-				for _, m := range b.messages {
-					select {
-					case <-ctx.Done():
-						return
-					case out <- q.newDelivery(ctx, b.blockRef, m):
-						l.waiting.Add(-1)
-					}
+			for _, m := range page {
+				select {
+				case <-ctx.Done():
+					return
+				case out <- q.newDelivery(ctx, from, m):
+					l.waiting.Add(-1)
 				}
 			}
 			var retry <-chan time.Time
@@ -56,21 +53,17 @@ func (q *Queue) Consume(ctx context.Context, from broker.Lane, prefetch int) <-c
 
 // take records that messages are delivered before it hands them out, so that they
 // are known to be redeliveries after a crash.
-func (q *Queue) take(ctx context.Context, from broker.Lane, limit int) ([]block, error) {
+func (q *Queue) take(ctx context.Context, from broker.Lane, limit int) ([]stored, error) {
 	l := &q.lanes[from]
 	l.taking.Lock()
 	defer l.taking.Unlock()
-	page, err := q.read(ctx, l, &l.decoder, l.cursor, limit)
+	page, err := q.read(ctx, from, l.cursor, limit)
 	if err != nil || len(page) == 0 {
 		return nil, err
 	}
 	last := page[len(page)-1].id
 	if last > l.markedDelivered {
-		err := q.commits.Submit(ctx, job{write: func(ctx context.Context, tx *sql.Tx) error {
-			_, err := tx.ExecContext(ctx,
-				`INSERT INTO lent VALUES (?1, ?2) ON CONFLICT DO UPDATE SET id = MAX(id, ?2)`, int64(from), last+markAhead)
-			return err
-		}})()
+		err := q.exec(ctx, `INSERT INTO lent VALUES (?1, ?2) ON CONFLICT DO UPDATE SET id = MAX(id, ?2)`, int64(from), last+markAhead)
 		if err != nil {
 			return nil, err
 		}
@@ -80,18 +73,45 @@ func (q *Queue) take(ctx context.Context, from broker.Lane, limit int) ([]block,
 	return page, nil
 }
 
+// A stored message is a row of the table queue.
+type stored struct {
+	broker.Message
+	id, publishedAt int64
+}
+
+// read returns the first messages of a lane that follow an id.
+func (q *Queue) read(ctx context.Context, from broker.Lane, after int64, limit int) (page []stored, err error) {
+	rows, err := q.db.QueryContext(context.WithoutCancel(ctx),
+		`SELECT id, published_at, message_id, correlation_id FROM queue WHERE lane = ? AND id > ? ORDER BY id LIMIT ?`, int64(from), after, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var m stored
+		if err := rows.Scan(&m.id, &m.publishedAt, &m.ID, &m.CorrelationID); err != nil {
+			return nil, err
+		}
+		page = append(page, m)
+	}
+	return page, rows.Err()
+}
+
 // newDelivery wraps a message. Only its DeadLetter waits for a commit.
-func (q *Queue) newDelivery(ctx context.Context, from blockRef, m stored) broker.Delivery {
-	id := m.id
+func (q *Queue) newDelivery(ctx context.Context, from broker.Lane, m stored) broker.Delivery {
 	return broker.Delivery{
 		Message:     m.Message,
-		Redelivered: id <= q.lanes[from.lane].seenBefore,
+		Redelivered: m.id <= q.lanes[from].seenBefore,
 		Ack: func() error {
-			q.acks.add(from, id)
+			q.lanes[from].acks.add(m.id)
 			return nil
 		},
 		DeadLetter: func() error {
-			return q.commits.Submit(context.WithoutCancel(ctx), job{add: new(m), to: deadLane, remove: removals{from: {id}}})()
+			err := q.exec(context.WithoutCancel(ctx), `UPDATE queue SET lane = ? WHERE lane = ? AND id = ?`, int64(deadLane), int64(from), m.id)
+			if err == nil {
+				q.lanes[deadLane].waiting.Add(1)
+			}
+			return err
 		},
 	}
 }

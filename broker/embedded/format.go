@@ -3,38 +3,34 @@ package embedded
 import (
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"fmt"
 
-	"github.com/remessa/remessa/broker"
+	"github.com/klauspost/compress/s2"
 )
 
 // version is that of the stored format, kept in SQLite's user_version. The
 // first release left zero there, and its files are format 1.
-const version = 2
+const version = 3
 
-// deadLane holds the dead letters.
-const deadLane broker.Lane = 2
-
-var tableNames = [...]string{broker.Items: "items", broker.Express: "express", deadLane: "dead_letters"}
-
-// format1 is where a new file starts too. The table "lent" holds, for each lane,
-// the highest id that a consumer may have seen. Its row -1 is what Check writes.
-const format1 = `
-CREATE TABLE IF NOT EXISTS messages (
+const createQueue = `
+CREATE TABLE queue (
 	lane INTEGER NOT NULL, id INTEGER NOT NULL, published_at INTEGER NOT NULL,
-	message_id TEXT NOT NULL, correlation_id TEXT NOT NULL, body BLOB,
+	message_id TEXT NOT NULL, correlation_id TEXT NOT NULL,
 	PRIMARY KEY (lane, id)
 ) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS lent (lane INTEGER PRIMARY KEY, id INTEGER NOT NULL);`
+-- For each lane, the highest id that a consumer may have seen. Check writes the row of lane -1.
+CREATE TABLE IF NOT EXISTS lent (lane INTEGER PRIMARY KEY, id INTEGER NOT NULL);
+PRAGMA user_version = 3;`
 
-const createLane = `CREATE TABLE %s (id INTEGER PRIMARY KEY, count INTEGER NOT NULL, data BLOB NOT NULL)`
-
-// The first release reads no version, and would make "messages" again and see an
-// empty queue. A view under that name, without its columns, makes it refuse the file.
-const leaveFormat1 = `
+// fromFormat1 also runs on a new file, which has no version either. The first release reads no
+// version, and would make "messages" again and see an empty queue. A view under that name,
+// without its columns, makes that release refuse the file.
+const fromFormat1 = `
+CREATE TABLE IF NOT EXISTS messages (lane, id, published_at, message_id, correlation_id);
+INSERT INTO queue SELECT lane, id, published_at, message_id, correlation_id FROM messages;
 DROP TABLE messages;
-CREATE VIEW messages AS SELECT 2 AS format;
-PRAGMA user_version = 2;`
+CREATE VIEW messages AS SELECT 2 AS format;`
 
 // migrate brings a file to this format in one transaction, unless it is from a newer release.
 func migrate(ctx context.Context, db *sql.DB) error {
@@ -53,43 +49,37 @@ func migrate(ctx context.Context, db *sql.DB) error {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if _, err := tx.ExecContext(ctx, format1); err != nil {
+	if _, err := tx.ExecContext(ctx, createQueue); err != nil {
 		return err
 	}
-	for l := range tableNames {
-		if err := migrateLane(ctx, tx, broker.Lane(l)); err != nil {
-			return err
-		}
+	if found == 2 {
+		err = fromFormat2(ctx, tx)
+	} else {
+		_, err = tx.ExecContext(ctx, fromFormat1)
 	}
-	if _, err := tx.ExecContext(ctx, leaveFormat1); err != nil {
+	if err != nil {
 		return err
 	}
 	return tx.Commit()
 }
 
-func migrateLane(ctx context.Context, tx *sql.Tx, l broker.Lane) error {
-	if _, err := tx.ExecContext(ctx, fmt.Sprintf(createLane, tableNames[l])); err != nil {
-		return err
-	}
-	put, err := tx.PrepareContext(ctx, fmt.Sprintf(putBlock, tableNames[l]))
-	if err != nil {
-		return err
-	}
-	defer put.Close()
-	rows, err := tx.QueryContext(ctx, `
-		SELECT id, published_at, message_id, correlation_id, body FROM messages WHERE lane = ? ORDER BY id`, int64(l))
+// fromFormat2 unpacks a table for each lane, in which a row held a block of messages.
+func fromFormat2(ctx context.Context, tx *sql.Tx) error {
+	rows, err := tx.QueryContext(ctx, `SELECT 0, data FROM items UNION ALL SELECT 1, data FROM express UNION ALL SELECT 2, data FROM dead_letters`)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
-	var e encoder
 	for rows.Next() {
-		var m stored
-		if err := rows.Scan(&m.id, &m.publishedAt, &m.ID, &m.CorrelationID, &m.Body); err != nil {
+		var lane int64
+		var block []byte
+		if err := rows.Scan(&lane, &block); err != nil {
 			return err
 		}
-		if e.add(&m); endsBlock(l, &e) {
-			if err := store(ctx, put, e.lastID, &e); err != nil {
+		for _, m := range decodeBlock(block) {
+			// Damage may have given two messages one id.
+			_, err := tx.ExecContext(ctx, insertMessage+` ON CONFLICT DO NOTHING`, lane, m.id, m.publishedAt, m.ID, m.CorrelationID)
+			if err != nil {
 				return err
 			}
 		}
@@ -97,5 +87,37 @@ func migrateLane(ctx context.Context, tx *sql.Tx, l broker.Lane) error {
 	if err := rows.Err(); err != nil {
 		return err
 	}
-	return store(ctx, put, e.lastID, &e)
+	_, err = tx.ExecContext(ctx, `DROP TABLE items; DROP TABLE express; DROP TABLE dead_letters`)
+	return err
+}
+
+// decodeBlock reads a block of format 2, which is compressed with S2. Each message is five varints
+// (its id, its time and the lengths of its three fields), and then those fields. A damaged block is
+// read as far as it goes: the scheduler publishes again any payment whose message is lost.
+func decodeBlock(block []byte) (messages []stored) {
+	const maxBlockBytes = 64 << 20 // A damaged block may claim to hold gigabytes.
+	if size, _ := s2.DecodedLen(block); size > maxBlockBytes {
+		return nil
+	}
+	for rest, _ := s2.Decode(nil, block); len(rest) > 0; {
+		var head [5]int64
+		for i := range head {
+			n, size := binary.Varint(rest)
+			if size <= 0 {
+				return messages
+			}
+			head[i], rest = n, rest[size:]
+		}
+		var fields [3]string
+		for i, length := range head[2:] {
+			if length < 0 || length > int64(len(rest)) {
+				return messages
+			}
+			fields[i], rest = string(rest[:length]), rest[length:]
+		}
+		m := stored{id: head[0], publishedAt: head[1]}
+		m.ID, m.CorrelationID = fields[0], fields[1]
+		messages = append(messages, m)
+	}
+	return messages
 }

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/klauspost/compress/s2"
+
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/broker/embedded"
 	"github.com/remessa/remessa/internal/kit/sqlite"
@@ -63,13 +65,13 @@ func TestOpen_RecordsTheFormat(t *testing.T) {
 			rig.Must(t, err)
 			rig.Must(t, q.Close())
 			rig.Equal(t, name+": messages", depth.Items, c.messages)
-			rig.Equal(t, name+": format", versionOf(t, c.path), 2)
+			rig.Equal(t, name+": format", versionOf(t, c.path), 3)
 		}
 	}
 }
 
 func TestOpen_RefusesANewerFormatUntouched(t *testing.T) {
-	path := fileOf(t, `CREATE TABLE other (id INTEGER); PRAGMA user_version = 3;`)
+	path := fileOf(t, `CREATE TABLE other (id INTEGER); PRAGMA user_version = 4;`)
 	before := rig.Read(t, path)
 	// The second try shows that the first gave up its lock.
 	for range 2 {
@@ -77,7 +79,7 @@ func TestOpen_RefusesANewerFormatUntouched(t *testing.T) {
 		if err == nil {
 			t.Fatal("it was opened")
 		}
-		rig.Contains(t, err.Error(), "embedded queue", "format 3, from a newer release", "reads format 2")
+		rig.Contains(t, err.Error(), "embedded queue", "format 4, from a newer release", "reads format 3")
 	}
 	rig.Equal(t, "the file is as it was", bytes.Equal(rig.Read(t, path), before), true)
 }
@@ -91,13 +93,13 @@ UPDATE messages SET message_id = '1', body = 'body of 1' WHERE id = 1;
 INSERT INTO lent VALUES (0, 300);`
 
 func TestOpen_MigratesFormat1Whole(t *testing.T) {
-	// A table in the way makes the first try fail after two lanes, as a crash might.
-	path := fileOf(t, firstRelease+manyMessages+`CREATE TABLE dead_letters (id INTEGER);`)
+	// A column under another name makes the first try fail halfway, as a crash might.
+	path := fileOf(t, firstRelease+manyMessages+`ALTER TABLE messages RENAME correlation_id TO other;`)
 	if _, err := embedded.Open(path); err == nil {
 		t.Fatal("it was opened")
 	}
 	rig.Equal(t, "format", versionOf(t, path), 0)
-	rig.Must(t, execute(t, path, `DROP TABLE dead_letters`))
+	rig.Must(t, execute(t, path, `ALTER TABLE messages RENAME other TO correlation_id`))
 
 	q := open(t, path)
 	rig.Equal(t, "depth", q.depth(), broker.Depth{Items: 800, Express: 100, Dead: 100})
@@ -109,7 +111,7 @@ func TestOpen_MigratesFormat1Whole(t *testing.T) {
 	rig.Equal(t, "the older dead letters", q.dropDeadLetters(time.UnixMilli(951)), fmt.Sprint(span(901, 950)))
 }
 
-func TestTheFirstReleaseRefusesFormat2(t *testing.T) {
+func TestTheFirstReleaseRefusesALaterFormat(t *testing.T) {
 	path := fileOf(t, firstRelease)
 	// What that release runs as it opens a file.
 	const opening = `
@@ -120,11 +122,31 @@ func TestTheFirstReleaseRefusesFormat2(t *testing.T) {
 	rig.Contains(t, fmt.Sprint(execute(t, path, opening)), "no such column")
 }
 
-func TestOpen_ReadsABlockOfFormat2(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "queue.db")
-	open(t, path).close()
-	// S2's length and a literal's tag; id 7, time 1 and three lengths; the fields.
-	data := "\x14\x4c" + "\x0e\x02\x02\x0a\x12" + "7" + "batch" + "body of 7"
-	rig.Must(t, execute(t, path, fmt.Sprintf(`INSERT INTO items VALUES (7, 1, x'%x')`, data)))
-	open(t, path).receive(broker.Items, 7)
+func TestOpen_MigratesFormat2Whole(t *testing.T) {
+	// A message is its id, its time and three lengths, each doubled as varints are, and then its fields.
+	block := func(ids ...byte) (plain []byte) {
+		for _, id := range ids {
+			plain = fmt.Appendf(append(plain, 2*id, 2*id, 2*1, 2*5, 2*9), "%dbatchbody of %[1]d", id)
+		}
+		return s2.Encode(nil, plain)
+	}
+	path := fileOf(t, fmt.Sprintf(`
+		CREATE TABLE items (id INTEGER PRIMARY KEY, count INTEGER NOT NULL, data BLOB NOT NULL);
+		CREATE TABLE express AS SELECT * FROM items;
+		CREATE TABLE dead_letters AS SELECT * FROM items;
+		CREATE TABLE lent (lane INTEGER PRIMARY KEY, id INTEGER NOT NULL);
+		INSERT INTO lent VALUES (0, 3);
+		INSERT INTO items VALUES (4, 2, x'%x'), (5, 1, x'ff'), (6, 1, x'%x');
+		INSERT INTO express VALUES (7, 1, x'%x');
+		INSERT INTO dead_letters VALUES (1, 1, x'%x'), (2, 1, x'%x');
+		PRAGMA user_version = 2;`, block(3, 4), block(6), block(7), block(1), block(2)))
+
+	q := open(t, path)
+	rig.Equal(t, "depth, without the damaged block", q.depth(), broker.Depth{Items: 3, Express: 1, Dead: 2})
+	for i, d := range q.receive(broker.Items, 3, 4, 6) {
+		rig.Equal(t, "redelivered", d.Redelivered, i == 0)
+	}
+	q.publish(broker.Express, 8)
+	q.receive(broker.Express, 7, 8)
+	rig.Equal(t, "the older dead letter", q.dropDeadLetters(time.UnixMilli(2)), "[1]")
 }

@@ -1,34 +1,24 @@
 package embedded
 
 import (
-	"reflect"
+	"bytes"
 	"testing"
 
 	"github.com/klauspost/compress/s2"
-
-	"github.com/remessa/remessa/broker"
 )
 
-// FuzzBlock requires that any data either fails to decode, or gives messages that can be stored again.
+// FuzzBlock requires that any block of format 2 decodes without a panic, and only to ids that it holds.
 func FuzzBlock(f *testing.F) {
-	var seed encoder
-	seed.add(&stored{id: 1, publishedAt: 2, Message: broker.Message{ID: "id", CorrelationID: "batch", Body: []byte("{}")}})
-	for length := range len(seed.plain) + 1 {
-		f.Add(seed.plain[:length])
+	seed := []byte("\x02\x04\x04\x0a\x04" + "id" + "batch" + "{}")
+	for length := range len(seed) + 1 {
+		f.Add(seed[:length])
 	}
 	f.Add([]byte{0xff, 0xff, 0xff, 0xff, 0x0f})
-	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, data := range [][]byte{input, s2.Encode(nil, input)} {
-			messages, err := new(decoder).decode(data)
-			if err != nil {
-				continue
-			}
-			var e encoder
-			for i := range messages {
-				e.add(&messages[i])
-			}
-			if again, err := new(decoder).decode(e.finish()); err != nil || !reflect.DeepEqual(again, messages) {
-				t.Fatalf("got %v and %v, want %v", again, err, messages)
+	f.Fuzz(func(t *testing.T, plain []byte) {
+		decodeBlock(plain)
+		for _, m := range decodeBlock(s2.Encode(nil, plain)) {
+			if !bytes.Contains(plain, []byte(m.ID+m.CorrelationID)) {
+				t.Fatalf("%q does not hold %+v", plain, m)
 			}
 		}
 	})

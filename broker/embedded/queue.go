@@ -1,6 +1,9 @@
 // Package embedded is a durable queue inside the process, in a SQLite file,
 // with the same confirm, ack, redelivery and dead-letter behaviour as RabbitMQ.
-// A statement costs far more than a message, so those of one commit share a row.
+//
+// It keeps a message's two ids and not its body. Only remessa's own workers can read this
+// queue, and they take everything but the payment's id from the journal. So a body here would
+// only be a second copy of the payee's data.
 package embedded
 
 import (
@@ -8,7 +11,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,43 +26,41 @@ import (
 // ErrInUse means that another process has the queue open.
 var ErrInUse = errors.New("the embedded queue is open in another process")
 
+// deadLane holds the dead letters.
+const deadLane broker.Lane = 2
+
 // Queue is the embedded broker.
 type Queue struct {
-	// Log is told of damage. It may be replaced before the queue is first used.
-	Log *slog.Logger
-
 	db        *sql.DB
+	insert    *sql.Stmt
 	lock      *flock.Flock
 	commits   *groupcommit.Committer[job]
-	lanes     [len(tableNames)]lane
+	lanes     [deadLane + 1]lane
 	consuming sync.WaitGroup
 
-	acks        acks
 	stopAcks    context.CancelFunc
 	writingAcks sync.WaitGroup
 
-	// The committer owns these.
+	// lastID is the newest message's id. Only the committer uses it.
 	lastID int64
-	tx     transaction
 }
 
 type lane struct {
-	table
 	waiting   atomic.Int64
 	consumers atomic.Int64
 	arrived   loop.Signal
+	acks      acks
 	// seenBefore is the highest id marked as delivered when the queue was opened.
 	seenBefore int64
 
 	taking                  sync.Mutex
-	decoder                 decoder
 	cursor, markedDelivered int64
 }
 
 // Open opens or creates the queue in a file, for this process alone. It
 // refuses a file from a newer release.
 func Open(path string) (*Queue, error) {
-	q := &Queue{Log: slog.Default(), lock: flock.New(path + ".lock"), acks: acks{pending: removals{}, arrived: make(chan struct{}, 1)}}
+	q := &Queue{lock: flock.New(path + ".lock")}
 	locked, err := q.lock.TryLock()
 	if err != nil {
 		return nil, err
@@ -81,27 +81,24 @@ func Open(path string) (*Queue, error) {
 	return q, nil
 }
 
-func (q *Queue) load(ctx context.Context) error {
+func (q *Queue) load(ctx context.Context) (err error) {
 	q.db.SetMaxOpenConns(3)
 	q.db.SetMaxIdleConns(3)
 	if err := migrate(ctx, q.db); err != nil {
 		return err
 	}
-	for i, name := range tableNames {
+	for i := range q.lanes {
+		const summary = `SELECT COUNT(*), COALESCE(MAX(id), 0), COALESCE((SELECT id FROM lent WHERE lane = ?1), 0) FROM queue WHERE lane = ?1`
 		l := &q.lanes[i]
-		l.table = table{lane: broker.Lane(i), name: name}
-		if err := l.prepare(ctx, q.db); err != nil {
-			return err
-		}
-		const summary = `SELECT COALESCE(SUM(count), 0), COALESCE(MAX(id), 0), COALESCE((SELECT id FROM lent WHERE lane = ?), 0) FROM %s`
 		var waiting, last int64
-		if err := q.db.QueryRowContext(ctx, fmt.Sprintf(summary, name), i).Scan(&waiting, &last, &l.seenBefore); err != nil {
+		if err := q.db.QueryRowContext(ctx, summary, i).Scan(&waiting, &last, &l.seenBefore); err != nil {
 			return err
 		}
 		l.waiting.Store(waiting)
 		q.lastID = max(q.lastID, last, l.seenBefore)
 	}
-	return nil
+	q.insert, err = q.db.PrepareContext(ctx, insertMessage)
+	return err
 }
 
 // Close writes the acks that are outstanding. Consumers must have been told to stop.
@@ -113,9 +110,9 @@ func (q *Queue) Close() error {
 	return errors.Join(q.db.Close(), q.lock.Close())
 }
 
-// Publish stores a message. It is confirmed once it is on disk.
+// Publish stores a message without its body. The message is confirmed once it is on disk.
 func (q *Queue) Publish(ctx context.Context, to broker.Lane, m broker.Message) (broker.Confirm, error) {
-	return q.commits.Submit(ctx, job{add: &stored{Message: m}, to: to}), nil
+	return q.commits.Submit(ctx, job{message: m, lane: to}), nil
 }
 
 // Depth counts the messages that have not been handed to a consumer.
@@ -129,36 +126,32 @@ func (q *Queue) Depth(context.Context) (broker.Depth, error) {
 
 // Check reports an error unless the queue can be written.
 func (q *Queue) Check(ctx context.Context) error {
-	return q.commits.Submit(ctx, job{write: func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO lent VALUES (-1, ?)`, time.Now().UnixMilli())
-		return err
-	}})()
+	return q.exec(ctx, `INSERT OR REPLACE INTO lent VALUES (-1, ?)`, time.Now().UnixMilli())
 }
 
 // DropDeadLetters removes, from the oldest on, those published before a time.
 // It passes each to seen first.
 func (q *Queue) DropDeadLetters(ctx context.Context, before time.Time, seen func(broker.Message)) error {
-	dead := &q.lanes[deadLane]
+	const pageSize = 256
 	for {
-		page, err := q.read(ctx, dead, new(decoder), 0, maxBlockMessages)
+		page, err := q.read(ctx, deadLane, 0, pageSize)
 		if err != nil {
 			return err
 		}
-		old := removals{}
-		for _, b := range page {
-			letter := b.messages[0]
+		var old []int64
+		for _, letter := range page {
 			if letter.publishedAt >= before.UnixMilli() {
 				break
 			}
 			seen(letter.Message)
-			old[b.blockRef] = []int64{letter.id}
+			old = append(old, letter.id)
 		}
 		if len(old) == 0 {
 			return nil
 		}
-		if err := q.commits.Submit(ctx, job{remove: old})(); err != nil {
+		if err := q.remove(ctx, deadLane, old); err != nil {
 			return err
 		}
-		dead.waiting.Add(int64(-len(old)))
+		q.lanes[deadLane].waiting.Add(int64(-len(old)))
 	}
 }

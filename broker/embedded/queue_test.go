@@ -47,7 +47,7 @@ func span(first, last int) (numbers []int) {
 	return numbers
 }
 
-// publish waits for no confirm until all are sent, so that messages share blocks.
+// publish waits for no confirm until all are sent, so that messages share commits.
 func (q *queue) publish(to broker.Lane, numbers ...int) {
 	q.t.Helper()
 	confirms := make([]broker.Confirm, len(numbers))
@@ -66,7 +66,7 @@ func (q *queue) receive(from broker.Lane, numbers ...int) (deliveries []broker.D
 	for _, n := range numbers {
 		select {
 		case d := <-q.lanes[from]():
-			rig.Equal(q.t, "message", fmt.Sprintf("%s %s %s", d.ID, d.CorrelationID, d.Body), fmt.Sprintf("%d batch body of %[1]d", n))
+			rig.Equal(q.t, "message", d.ID+" "+d.CorrelationID, fmt.Sprint(n, " batch"))
 			deliveries = append(deliveries, d)
 		case <-time.After(rig.WaitTimeout):
 			q.t.Fatalf("%d was not delivered", n)
@@ -139,16 +139,10 @@ func TestADeadLetterLeavesItsLaneAtOnce(t *testing.T) {
 	rig.Equal(t, "dead letters", q.dropDeadLetters(time.Now().Add(time.Hour)), "[50 99]")
 }
 
-func TestAnIdleQueueKeepsNothingThatWasAcked(t *testing.T) {
+func TestNoBodyReachesTheDisk(t *testing.T) {
 	q := open(t, filepath.Join(t.TempDir(), "queue.db"))
-	onDisk := func() (found bool) {
-		for _, suffix := range []string{"", "-wal"} {
-			found = found || bytes.Contains(rig.Read(t, q.path+suffix), []byte("body of"))
-		}
-		return found
-	}
-	q.publish(broker.Items, 1)
-	rig.Equal(t, "on disk at first", onDisk(), true)
-	rig.Must(t, q.receive(broker.Items, 1)[0].Ack())
-	rig.Await(t, "the message to be erased", func() (string, bool) { return "it is on disk", !onDisk() })
+	q.publish(broker.Items, 987654321)
+	onDisk := append(rig.Read(t, q.path), rig.Read(t, q.path+"-wal")...)
+	rig.Equal(t, "the id is on disk", bytes.Contains(onDisk, []byte("987654321")), true)
+	rig.Equal(t, "the body is on disk", bytes.Contains(onDisk, []byte("body of")), false)
 }

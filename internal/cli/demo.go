@@ -15,8 +15,6 @@ import (
 	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/journal"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/inbox"
@@ -213,11 +211,30 @@ func (d *demo) showDeadLetters(ctx context.Context) error {
 			return ctx.Err()
 		}
 	}
+	var letters []broker.Message
+	if err := d.Queue.DropDeadLetters(ctx, time.Now().Add(time.Hour), func(m broker.Message) { letters = append(letters, m) }); err != nil {
+		return err
+	}
 	tab := d.table()
 	defer tab.end()
-	return d.Queue.DropDeadLetters(ctx, time.Now().Add(time.Hour), func(m broker.Message) {
-		var item splitter.Item
-		_ = json.Unmarshal(m.Body, &item) // The daemon wrote it.
-		tab.row(m.ID, fmt.Sprintf("%d of %d in %s", item.Sequence, item.Total, item.BatchID), item.Payment.Payee.Name, money.Reais(item.Payment.AmountCents))
-	})
+	for _, letter := range letters {
+		e, err := d.paymentOf(ctx, letter)
+		if err != nil {
+			return err
+		}
+		tab.row(letter.ID, fmt.Sprintf("%d of %d in %s", e.Sequence(), e.Batch.Total, e.Batch.ID), e.PayeeName, money.Reais(e.AmountCents))
+	}
+	return nil
+}
+
+func (d *demo) paymentOf(ctx context.Context, m broker.Message) (*payment.Entry, error) {
+	id, err := splitter.ParsePaymentID(m.ID)
+	if err != nil {
+		return nil, err
+	}
+	number, err := d.Journal.Locate(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return d.Journal.Entry(ctx, number)
 }

@@ -85,7 +85,9 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	d.services = append(d.services, d.heartbeat, r.notes.run, cleaner.Run, server.Reporter.Run, d.webhookSender().Run,
 		(&pay.DamageChecker{Journal: r.Journal, Rules: rules, Now: now, Log: log}).Run,
 		(&stage.Stager{Journal: r.Journal, Rules: rules, Inquirer: inquirer, WithLease: withLease, Now: now, Log: log}).Run,
-		(&publish.Publisher{Journal: r.Journal, Queue: timedQueue, Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log}).Run)
+		(&publish.Publisher{
+			Journal: r.Journal, Queue: timedQueue, IDsOnly: c.AMQPURL == "", Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log,
+		}).Run)
 	if c.has(roleIngest) {
 		d.services = append(d.services, func(ctx context.Context) { d.warnOfMissingApprovers(ctx, service) })
 		space := &ingest.Space{Dir: c.Data, QuotaBytes: c.CustomerQuotaMB << 20, Now: now}

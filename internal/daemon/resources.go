@@ -94,7 +94,7 @@ func (r *resources) openQueue(c *Config, nodeID string, log *slog.Logger) (name 
 	if c.AMQPURL == "" {
 		queue, err := embedded.Open(filepath.Join(c.Data, fmt.Sprintf("queue-%.8s.db", r.Journal.ID())))
 		if err == nil {
-			r.Queue, queue.Log = queue, log
+			r.Queue = queue
 		}
 		if errors.Is(err, embedded.ErrInUse) {
 			err = fmt.Errorf("%w: to run several processes, set %sAMQP_URL", err, EnvPrefix)

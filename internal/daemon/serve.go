@@ -31,7 +31,6 @@ func Serve(ctx context.Context, environ []string, logTo io.Writer) error {
 	for _, variable := range c.unused {
 		log.Warn("this setting is for another rail, and is ignored", "variable", variable, "rail", c.Rail)
 	}
-	go sizeHeap(ctx)
 	for {
 		d, err := New(ctx, c, inbox.DefaultTiming, time.Now, log)
 		if err != nil {

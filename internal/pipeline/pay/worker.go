@@ -128,23 +128,33 @@ func ackOrDeadLetter(d broker.Delivery, deadLetter bool) {
 	}
 }
 
-// claim finds the payment that a message names, and claims it.
-func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Claim, err error) {
-	// The message only names the payment. The journal says what to pay.
-	var named struct {
+// paymentNamedBy returns all that a worker takes from a message: the journal says what to pay.
+// A message of the embedded queue has no body, and names the payment by its own id.
+func paymentNamedBy(m broker.Message) (splitter.PaymentID, error) {
+	if len(m.Body) == 0 {
+		return splitter.ParsePaymentID(m.ID)
+	}
+	var item struct {
 		PaymentID splitter.PaymentID `json:"paymentId"`
 	}
+	err := json.Unmarshal(m.Body, &item)
+	return item.PaymentID, err
+}
+
+// claim finds the payment that a message names, and claims it.
+func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Claim, err error) {
 	var number int64
-	if json.Unmarshal(d.Body, &named) != nil {
+	id, err := paymentNamedBy(d.Message)
+	if err != nil {
 		err = payment.ErrNotFound
 	} else {
 		err = w.retryJournal(ctx, func() (err error) {
-			number, err = w.Journal.Locate(ctx, named.PaymentID)
+			number, err = w.Journal.Locate(ctx, id)
 			return err
 		})
 	}
 	if errors.Is(err, payment.ErrNotFound) {
-		w.Log.Warn("a message names no payment in the journal; dead-lettered", "paymentId", named.PaymentID)
+		w.Log.Warn("a message names no payment in the journal; dead-lettered", "paymentId", id)
 		return payment.Claim{DeadLetter: true}, nil
 	}
 	if err != nil {

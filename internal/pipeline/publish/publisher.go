@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -38,6 +39,8 @@ type Queue interface {
 type Publisher struct {
 	Journal *journal.Journal
 	Queue   Queue
+	// IDsOnly is set for a queue that keeps no bodies, so that no payment need be read to publish it.
+	IDsOnly bool
 	// Window is how many items of one batch may be unconfirmed.
 	Window    int
 	WithLease loop.WithLease
@@ -111,7 +114,11 @@ func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.
 			_ = save(saving) // The last save reports a journal that stays down.
 		}
 	})
-	err := splitter.Publish(ctx, queue, depth.LaneFor(b.Total), p.Window, p.Journal.Messages(ctx, &b.BatchHeader, b.Published), func() {
+	messages := p.Journal.Messages(ctx, &b.BatchHeader, b.Published)
+	if p.IDsOnly {
+		messages = unpublishedIDs(b)
+	}
+	err := splitter.Publish(ctx, queue, depth.LaneFor(b.Total), p.Window, messages, func() {
 		crashpoint.Reach(crashpoint.Confirmed)
 		confirmed.Add(1)
 	})
@@ -122,4 +129,15 @@ func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.
 	}
 	p.Log.Info("batch published", "batchId", b.ID, "total", b.Total)
 	return nil
+}
+
+// unpublishedIDs yields a message with no body for each payment that the batch has yet to publish.
+func unpublishedIDs(b *payment.Batch) iter.Seq2[broker.Message, error] {
+	return func(yield func(broker.Message, error) bool) {
+		for sequence := b.Published + 1; sequence <= b.Total; sequence++ {
+			if !yield(broker.Message{ID: b.Key.PaymentID(sequence).String(), CorrelationID: b.ID}, nil) {
+				return
+			}
+		}
+	}
 }

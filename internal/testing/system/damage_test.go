@@ -315,7 +315,7 @@ func TestDamage_AFileThatStillReadsIsSetAside(t *testing.T) {
 	w.Act(http.StatusOK, "/remittances/"+id+"/cancel", `"statementChecked":true`)
 }
 
-func TestDamage_TheEmbeddedQueueDropsABlockAndGoesOn(t *testing.T) {
+func TestDamage_APaymentWhoseMessageIsGarbledIsPublishedAgain(t *testing.T) {
 	t.Parallel()
 	w, bank := withBank(t, "REMESSA_ROLES=ingest")
 	id, _ := w.send("pending=3", payroll(3, today)...)
@@ -323,10 +323,10 @@ func TestDamage_TheEmbeddedQueueDropsABlockAndGoesOn(t *testing.T) {
 	w.stop()
 	db, err := sqlite.Open(filepath.Join(w.Data, rig.List(w.Data, "queue-", ".db")[0]))
 	rig.Must(t, err)
-	disk{t, db}.exec(`UPDATE items SET data = x'ff'; UPDATE express SET data = x'ff'`)
+	disk{t, db}.exec(`UPDATE queue SET message_id = x'ff'`)
 	rig.Must(t, db.Close())
 	w.restart("REMESSA_ROLES=ingest,worker")
-	w.log.Await(t, "embedded queue is damaged")
+	w.log.Await(t, "a message names no payment")
 	w.AwaitCounts(id, "settled=3")
 	bank.RequirePaidOnce(t, 3)
 }

@@ -60,7 +60,7 @@ linters:
           allow:
             [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, hash/maphash$, maps$, math$, math/bits$, regexp$, slices$, strconv$, strings$,
              time$, unicode$, github.com/go-json-experiment/json, golang.org/x/text/unicode/norm$,
-             github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/money$,
+             github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/money$, github.com/remessa/remessa/internal/kit/notfound$,
              github.com/remessa/remessa/broker$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/payment/calendar$]
         broker:
           files: ["**/broker/**", "!$test"]
@@ -124,7 +124,7 @@ linters:
           deny:
             - { pkg: github.com/remessa/remessa, desc: kit imports nothing of the project }
         sql:
-          files: ["$all", "!$test", "!**/internal/journal/*.go", "!**/internal/kit/sqlite/*.go", "!**/broker/embedded/*.go", "!**/internal/testing/**"]
+          files: ["$all", "!$test", "!**/internal/journal/**", "!**/internal/kit/sqlite/*.go", "!**/broker/embedded/*.go", "!**/internal/testing/**"]
           deny:
             - { pkg: database/sql, desc: SQL stays in the journal and the embedded queue }
             - { pkg: github.com/jackc/pgx, desc: SQL stays in the journal }

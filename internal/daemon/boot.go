@@ -5,7 +5,7 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/loop"
 )
 
@@ -21,7 +21,7 @@ const (
 func boot(ctx context.Context, c *Config, now func() time.Time, log *slog.Logger) (*resources, error) {
 	for try, wait := 1, firstBootRetry; ; try, wait = try+1, min(2*wait, lastBootRetry) {
 		r, err := openResources(ctx, c, now, log)
-		passing := journal.IsConnectionLost(err) || try > 1 && journal.IsUnreachable(err)
+		passing := sqldb.IsConnectionLost(err) || try > 1 && sqldb.IsUnreachable(err)
 		if !passing || c.DatabaseURL == "" || try == bootTries {
 			return r, err
 		}

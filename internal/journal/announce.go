@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
@@ -98,7 +99,7 @@ func (j *Journal) AddRejection(ctx context.Context, customer splitter.CustomerNa
 }
 
 func (t *tx) announceRejection(customer splitter.CustomerName, r payment.Rejection, at time.Time) error {
-	wanted, err := t.hasEndpoint(t.ctx, t, customer)
+	wanted, err := t.hasEndpoint(t.Ctx, t, customer)
 	if !wanted {
 		return err
 	}
@@ -135,16 +136,16 @@ func (t *tx) subject(cache map[int64]*payment.Batch, first int64) (b *payment.Ba
 	if cached {
 		return b, nil
 	}
-	if b, err = firstRow(queryAll(t.ctx, t, batchTargets, selectBatches+`WHERE first = ?`, first)); err != nil {
+	if b, err = sqldb.One(t.Ctx, t, batchTargets, selectBatches+`WHERE first = ?`, first); err != nil {
 		return nil, err
 	}
-	wanted, err := t.hasEndpoint(t.ctx, t, b.Customer)
+	wanted, err := t.hasEndpoint(t.Ctx, t, b.Customer)
 	if !wanted {
 		cache[first] = nil
 		return nil, err
 	}
 	cache[first] = b
-	return b, readTallies(t.ctx, t, b)
+	return b, readTallies(t.Ctx, t, b)
 }
 
 func describeBatch(b *payment.Batch) view.WebhookData {
@@ -183,7 +184,7 @@ func (t *tx) writeNeeds(needs *batchNeeds, b *payment.Batch) error {
 		return nil // Nobody can act on its entries yet. Sealing tells of them all.
 	}
 	if needs.all {
-		err := t.each(t.ctx, func(rows *sql.Rows) error {
+		err := t.Each(t.Ctx, func(rows *sql.Rows) error {
 			var holds payment.Holds
 			var attention payment.Attention
 			err := rows.Scan(&holds, &attention)

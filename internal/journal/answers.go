@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -13,7 +14,7 @@ const answerColumns = `name, kind, batch, number, about, summary, content, creat
 const selectAnswers = `SELECT ` + answerColumns + ` FROM answers `
 
 func answerTargets(a *payment.Answer) []any {
-	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*millisTime)(&a.CreatedAt), &a.Customer}
+	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*sqldb.Time)(&a.CreatedAt), &a.Customer}
 }
 
 // Unreported lists batches that have unreported outcomes, and either have nothing in
@@ -24,7 +25,7 @@ func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit 
 		AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'pending' AND count > 0)
 		AND (NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'scheduled' AND count > 0)
 			OR NOT EXISTS (SELECT 1 FROM payments WHERE parked = FALSE AND due_at > 0 AND due_at <= ? AND batch = b.first))
-		) AND NOT (format = 'cnab' AND source IN (`+selectDamagedFiles+`)) ORDER BY first LIMIT ?`, millis(overdue), millis(now), limit)
+		) AND NOT (format = 'cnab' AND source IN (`+selectDamagedFiles+`)) ORDER BY first LIMIT ?`, sqldb.Millis(overdue), sqldb.Millis(now), limit)
 }
 
 // Report keeps a round of answers, and marks the batch as reported up to the
@@ -41,11 +42,11 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 		return err
 	}
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		if next, err := t.checkAtCommit(`SELECT rounds = ? FROM batches WHERE first = ?`, b.Rounds, b.First); !next {
+		if next, err := t.CheckAtCommit(`SELECT rounds = ? FROM batches WHERE first = ?`, b.Rounds, b.First); !next {
 			return ErrAlreadyDone, err
 		}
-		err = t.exec(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1 WHERE first = ?`,
-			b.Revision, millis(now), retornos, b.First)
+		err = t.Exec(`UPDATE batches SET reported = ?, news_at = ?, retornos = ?, rounds = rounds + 1 WHERE first = ?`,
+			b.Revision, sqldb.Millis(now), retornos, b.First)
 		if err != nil {
 			return nil, err
 		}
@@ -66,12 +67,12 @@ func (j *Journal) AddAnswer(ctx context.Context, a *payment.Answer) error {
 }
 
 func (t *tx) addAnswer(a *payment.Answer) error {
-	if fresh, err := t.checkAtCommit(`NOT EXISTS (SELECT 1 FROM answers WHERE name = ?)`, a.Name); !fresh {
+	if fresh, err := t.CheckAtCommit(`NOT EXISTS (SELECT 1 FROM answers WHERE name = ?)`, a.Name); !fresh {
 		return err
 	}
-	err := t.exec(`INSERT INTO answers (`+answerColumns+`) VALUES (`+placeholders(8)+`,
+	err := t.Exec(`INSERT INTO answers (`+answerColumns+`) VALUES (`+sqldb.Placeholders(8)+`,
 		COALESCE((SELECT customer FROM batches WHERE first = ?), ?))`,
-		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary, string(a.Content), millis(a.CreatedAt), a.Batch, string(a.Customer))
+		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary, string(a.Content), sqldb.Millis(a.CreatedAt), a.Batch, string(a.Customer))
 	if err != nil {
 		return err
 	}
@@ -89,13 +90,13 @@ const awaitsDelivery = `NOT delivered AND content NOT IN (` + selectDamagedFiles
 
 // Undelivered lists the oldest answers that are not in their outbox yet, whoever they are for.
 func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*payment.Answer, error) {
-	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE `+awaitsDelivery+` ORDER BY created_at LIMIT ?`, limit)
+	return sqldb.All(ctx, j, answerTargets, selectAnswers+`WHERE `+awaitsDelivery+` ORDER BY created_at LIMIT ?`, limit)
 }
 
 // UndeliveredTo lists the oldest answers that are not in one outbox yet. A
 // retorno comes before the report of its round.
 func (j *Journal) UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*payment.Answer, error) {
-	answers, err := queryAll(ctx, j, answerTargets,
+	answers, err := sqldb.All(ctx, j, answerTargets,
 		selectAnswers+`WHERE `+awaitsDelivery+` AND customer = ? ORDER BY created_at, kind DESC, number LIMIT ?`, string(customer), limit)
 	if err != nil || len(answers) == 0 {
 		return nil, err
@@ -105,7 +106,7 @@ func (j *Journal) UndeliveredTo(ctx context.Context, customer splitter.CustomerN
 
 // CustomersAwaitingAnswers lists the customers that have an answer which is not in their outbox yet.
 func (j *Journal) CustomersAwaitingAnswers(ctx context.Context) ([]splitter.CustomerName, error) {
-	return queryColumn[splitter.CustomerName](ctx, j,
+	return sqldb.Column[splitter.CustomerName](ctx, j,
 		`SELECT name FROM customers WHERE name IN (SELECT customer FROM answers WHERE `+awaitsDelivery+`)`)
 }
 
@@ -113,7 +114,7 @@ func (j *Journal) CustomersAwaitingAnswers(ctx context.Context) ([]splitter.Cust
 func (j *Journal) SetDelivered(ctx context.Context, answers []*payment.Answer) error {
 	return j.write(ctx, func(t *tx) error {
 		for _, a := range answers {
-			if err := t.exec(`UPDATE answers SET delivered = TRUE WHERE name = ?`, a.Name); err != nil {
+			if err := t.Exec(`UPDATE answers SET delivered = TRUE WHERE name = ?`, a.Name); err != nil {
 				return err
 			}
 		}
@@ -123,16 +124,16 @@ func (j *Journal) SetDelivered(ctx context.Context, answers []*payment.Answer) e
 
 // Answer returns the answer with a name.
 func (j *Journal) Answer(ctx context.Context, name string) (*payment.Answer, error) {
-	return firstRow(queryAll(ctx, j, answerTargets, selectAnswers+`WHERE name = ?`, name))
+	return sqldb.One(ctx, j, answerTargets, selectAnswers+`WHERE name = ?`, name)
 }
 
 // AnswersOf lists a batch's answers of one kind, oldest first.
 func (j *Journal) AnswersOf(ctx context.Context, b *payment.BatchHeader, kind payment.AnswerKind) ([]*payment.Answer, error) {
-	return queryAll(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
+	return sqldb.All(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
 }
 
 // Rejections lists the files rejected since a time, newest first.
 func (s Scoped) Rejections(ctx context.Context, since time.Time, limit int) ([]*payment.Answer, error) {
-	return queryAll(ctx, s.journal, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate' AND ? IN ('', customer)
-		ORDER BY created_at DESC LIMIT ?`, millis(since), string(s.scope.Customer), limit)
+	return sqldb.All(ctx, s.journal, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate' AND ? IN ('', customer)
+		ORDER BY created_at DESC LIMIT ?`, sqldb.Millis(since), string(s.scope.Customer), limit)
 }

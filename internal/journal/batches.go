@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -15,7 +16,7 @@ const headerColumns = `first, id, key, total, date, format, payer, submitter, co
 
 func headerTargets(b *payment.BatchHeader) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.OwnBatchesOnly,
-		(*millisTime)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore}
+		(*sqldb.Time)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore}
 }
 
 const selectBatches = `SELECT ` + headerColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
@@ -25,7 +26,7 @@ const selectBatches = `SELECT ` + headerColumns + `, cents, file_name, delivery,
 func batchTargets(b *payment.Batch) []any {
 	return append(headerTargets(&b.BatchHeader), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
 		(*lines)(&b.Notes), &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
-		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*millisTime)(&b.RetryAt),
+		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*sqldb.Time)(&b.RetryAt),
 		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate, &b.GivenAnswers)
 }
 
@@ -54,14 +55,14 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		if refusal, err := t.requirePayer(b); refusal != nil || err != nil {
 			return refusal, err
 		}
-		existing, err = firstRow(queryAll(ctx, t, batchTargets, selectBatches+`WHERE customer = ? AND id = ?`, string(b.Customer), b.ID))
-		if !isMissing(err) {
+		existing, err = sqldb.One(ctx, t, batchTargets, selectBatches+`WHERE customer = ? AND id = ?`, string(b.Customer), b.ID)
+		if !sqldb.IsNotFound(err) {
 			return nil, err
 		}
 		if refusal, err := requireNotMoved(ctx, t, b); refusal != nil || err != nil {
 			return refusal, err
 		}
-		b.First, err = firstRow(queryColumn[int64](ctx, t, `UPDATE journal SET next_number = next_number + ? RETURNING next_number - ?`, b.Total, b.Total))
+		b.First, err = sqldb.Value[int64](ctx, t, `UPDATE journal SET next_number = next_number + ? RETURNING next_number - ?`, b.Total, b.Total)
 		if err != nil {
 			return nil, err
 		}
@@ -72,10 +73,10 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 			return nil, err
 		}
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
-		return nil, t.exec(`INSERT INTO batches (`+headerColumns+`,
+		return nil, t.Exec(`INSERT INTO batches (`+headerColumns+`,
 			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers)
-			VALUES (`+placeholders(26)+`)`,
-			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, millis(b.AcceptedAt),
+			VALUES (`+sqldb.Placeholders(26)+`)`,
+			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, sqldb.Millis(b.AcceptedAt),
 			b.NeedsApproval, string(b.Customer), b.AfterRestore, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
 			payment.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers)
 	})
@@ -84,9 +85,9 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 
 // LastNSA returns the NSA of the payer's last file in that bank's layout, or zero.
 func (j *Journal) LastNSA(ctx context.Context, payer, bank string) (int, error) {
-	nsa, err := firstRow(queryColumn[int](ctx, j,
-		`SELECT nsa FROM batches WHERE payer = ? AND bank = ? AND nsa > 0 ORDER BY first DESC LIMIT 1`, payer, bank))
-	if isMissing(err) {
+	nsa, err := sqldb.Value[int](ctx, j,
+		`SELECT nsa FROM batches WHERE payer = ? AND bank = ? AND nsa > 0 ORDER BY first DESC LIMIT 1`, payer, bank)
+	if sqldb.IsNotFound(err) {
 		return 0, nil
 	}
 	return nsa, err
@@ -94,12 +95,12 @@ func (j *Journal) LastNSA(ctx context.Context, payer, bank string) (int, error) 
 
 // Batch returns a batch with its tallies.
 func (j *Journal) Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error) {
-	return firstRow(j.batchesWithTallies(ctx, selectBatches+`WHERE customer = ? AND id = ?`, string(customer), id))
+	return sqldb.First(j.batchesWithTallies(ctx, selectBatches+`WHERE customer = ? AND id = ?`, string(customer), id))
 }
 
 // Reload returns a batch as it is now, with its tallies.
 func (j *Journal) Reload(ctx context.Context, b *payment.BatchHeader) (*payment.Batch, error) {
-	return firstRow(j.batchesWithTallies(ctx, selectBatches+`WHERE first = ?`, b.First))
+	return sqldb.First(j.batchesWithTallies(ctx, selectBatches+`WHERE first = ?`, b.First))
 }
 
 // Versions returns the batch with a First and its sealed new versions, newest first.
@@ -130,7 +131,7 @@ func (s Scoped) BatchesWith(ctx context.Context, state payment.State, limit int)
 
 // batchesWithTallies runs a query for batches, and fills in their tallies.
 func (j *Journal) batchesWithTallies(ctx context.Context, query string, args ...any) ([]*payment.Batch, error) {
-	batches, err := queryAll(ctx, j, batchTargets, query, args...)
+	batches, err := sqldb.All(ctx, j, batchTargets, query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -149,19 +150,19 @@ func (j *Journal) FileNames(ctx context.Context, entries []*payment.Entry) (map[
 		batches = append(batches, e.Batch.First)
 	}
 	names := map[int64]string{}
-	return names, j.each(ctx, func(rows *sql.Rows) error {
+	return names, j.Each(ctx, func(rows *sql.Rows) error {
 		var first int64
 		var name string
 		err := rows.Scan(&first, &name)
 		names[first] = name
 		return err
-	}, `SELECT first, file_name FROM batches WHERE first IN (`+j.selectNumbers+`)`, jsonArray(slices.Compact(batches)))
+	}, `SELECT first, file_name FROM batches WHERE first IN (`+j.SelectNumbers+`)`, sqldb.JSONArray(slices.Compact(batches)))
 }
 
 // Approve records who approved a batch, unless one of its payments still needs approval.
 func (j *Journal) Approve(ctx context.Context, b *payment.BatchHeader, cause payment.Cause) error {
 	return j.write(ctx, func(t *tx) error {
-		fresh, err := t.affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = '' AND NOT EXISTS (
+		fresh, err := t.Affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = '' AND NOT EXISTS (
 			SELECT 1 FROM payments WHERE state = 'held' AND `+notPendingOrSettled+` AND id BETWEEN ? AND ? AND holds & ? <> 0)`,
 			cause.Actor, b.First, b.First, b.Last(), int(payment.HoldApproval))
 		if !fresh {

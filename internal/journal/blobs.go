@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -26,11 +27,11 @@ func (j *Journal) StoreBlob(ctx context.Context, produce func(io.Writer) error) 
 		sum := chunkCRC(id, position, data)
 		return j.submit(ctx, func(t *tx) error {
 			if position == 0 {
-				if err := t.exec(`INSERT INTO loose_blobs VALUES (?, ?)`, string(id), millis(time.Now())); err != nil {
+				if err := t.Exec(`INSERT INTO loose_blobs VALUES (?, ?)`, string(id), sqldb.Millis(time.Now())); err != nil {
 					return err
 				}
 			}
-			return t.exec(`INSERT INTO chunks VALUES (?, ?, ?, ?)`, string(id), position, data, sum)
+			return t.Exec(`INSERT INTO chunks VALUES (?, ?, ?, ?)`, string(id), position, data, sum)
 		})
 	}
 	if err := produce(w); err != nil {
@@ -77,11 +78,11 @@ func (w *blobWriter) flush() error {
 
 // keepBlob marks a blob as referred to, so that [Journal.DropLooseBlobs] leaves it.
 func (t *tx) keepBlob(id payment.BlobID) error {
-	loose, err := t.checkAtCommit(`EXISTS (SELECT 1 FROM loose_blobs WHERE blob = ?)`, string(id))
+	loose, err := t.CheckAtCommit(`EXISTS (SELECT 1 FROM loose_blobs WHERE blob = ?)`, string(id))
 	if !loose {
 		return cmp.Or(err, errors.New("journal: the stored file has expired"))
 	}
-	return t.exec(`DELETE FROM loose_blobs WHERE blob = ?`, string(id))
+	return t.Exec(`DELETE FROM loose_blobs WHERE blob = ?`, string(id))
 }
 
 // OpenBlob returns a reader that fetches and verifies one chunk at a time. At a chunk that is
@@ -91,7 +92,7 @@ func (j *Journal) OpenBlob(ctx context.Context, id payment.BlobID) io.Reader {
 }
 
 // openBlob calls onDamage, unless it is nil, when it meets damage.
-func openBlob(ctx context.Context, q querier, id payment.BlobID, onDamage func() error) io.Reader {
+func openBlob(ctx context.Context, q sqldb.Querier, id payment.BlobID, onDamage func() error) io.Reader {
 	return &blobReader{fetch: func(position int, buffer []byte) ([]byte, error) {
 		plain, err := readChunk(ctx, q, id, position, buffer)
 		if onDamage != nil && errors.Is(err, payment.ErrDamaged) {
@@ -112,12 +113,12 @@ type storedChunk struct {
 
 func (c *storedChunk) columns() []any { return []any{&c.blob, &c.position, &c.data, &c.checksum} }
 
-func readChunk(ctx context.Context, q querier, id payment.BlobID, position int, buffer []byte) ([]byte, error) {
-	c, err := firstRow(queryAll(ctx, q, (*storedChunk).columns, selectChunks+`WHERE blob = ? AND position = ?`, string(id), position))
+func readChunk(ctx context.Context, q sqldb.Querier, id payment.BlobID, position int, buffer []byte) ([]byte, error) {
+	c, err := sqldb.One(ctx, q, (*storedChunk).columns, selectChunks+`WHERE blob = ? AND position = ?`, string(id), position)
 	switch {
-	case isMissing(err) && position == 0:
+	case sqldb.IsNotFound(err) && position == 0:
 		return nil, errors.Join(err, payment.ErrDamaged) // It may also have expired.
-	case err != nil && !isMissing(err):
+	case err != nil && !sqldb.IsNotFound(err):
 		return nil, err
 	case err == nil && c.checksum == chunkCRC(id, position, c.data):
 		if plain, err := decompress(buffer, c.data); err == nil {
@@ -154,13 +155,13 @@ func (r *blobReader) Read(p []byte) (int, error) {
 // DropLooseBlobs removes the blobs created before a time that nothing refers to. Crashes
 // and lost races leave those behind.
 func (j *Journal) DropLooseBlobs(ctx context.Context, before time.Time) error {
-	ids, err := queryColumn[string](ctx, j, `SELECT blob FROM loose_blobs WHERE created_at < ?`, millis(before))
+	ids, err := sqldb.Column[string](ctx, j, `SELECT blob FROM loose_blobs WHERE created_at < ?`, sqldb.Millis(before))
 	for _, id := range ids {
 		err = errors.Join(err, j.write(ctx, func(t *tx) error {
-			if loose, err := t.affects(`DELETE FROM loose_blobs WHERE blob = ?`, id); !loose {
+			if loose, err := t.Affects(`DELETE FROM loose_blobs WHERE blob = ?`, id); !loose {
 				return err
 			}
-			return t.exec(`DELETE FROM chunks WHERE blob = ?`, id)
+			return t.Exec(`DELETE FROM chunks WHERE blob = ?`, id)
 		}))
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -16,7 +17,7 @@ import (
 // A finder gathers the payments that share a match key with some of a batch's.
 type finder struct {
 	*Journal
-	q     querier
+	q     sqldb.Querier
 	batch *payment.BatchHeader
 	// reach is how many days before a payment its repeats can lie.
 	reach int
@@ -34,11 +35,11 @@ type finder struct {
 	labels   map[int64]payment.Labels
 }
 
-func (j *Journal) newFinder(ctx context.Context, q querier, b *payment.BatchHeader, reach int, today payment.Day) (*finder, error) {
+func (j *Journal) newFinder(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader, reach int, today payment.Day) (*finder, error) {
 	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: keySearch{}, firstDay: today, labels: map[int64]payment.Labels{}}
 	// A payment that is late and unsent can be repeated however old its date is.
 	for _, state := range []payment.State{payment.Pending, payment.Held} {
-		dates, err := queryColumn[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
+		dates, err := sqldb.Column[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
 			WHERE t.state = ? AND t.count > 0 AND b.first = t.batch AND b.payer_group = ? ORDER BY t.batch LIMIT 1`,
 			string(state), payment.PayerGroup(b.Payer))
 		if err != nil {
@@ -97,7 +98,7 @@ func (f *finder) search(ctx context.Context, payments []payment.Candidate) error
 func (f *finder) load(ctx context.Context, condition string) ([]payment.Candidate, error) {
 	var candidates []payment.Candidate
 	for numbers := range slices.Chunk(f.found, rowsPerFetch) {
-		entries, err := f.partialEntries(ctx, f.q, forCandidate, `WHERE id IN (`+f.selectNumbers+`) AND `+condition, jsonArray(numbers))
+		entries, err := f.partialEntries(ctx, f.q, forCandidate, `WHERE id IN (`+f.SelectNumbers+`) AND `+condition, sqldb.JSONArray(numbers))
 		if err != nil {
 			return nil, err
 		}
@@ -128,8 +129,8 @@ func (f *finder) labelsOf(ctx context.Context, b *payment.BatchHeader) (labels p
 	return labels, err
 }
 
-func labelsOf(ctx context.Context, q querier, b *payment.BatchHeader) (labels payment.Labels, err error) {
-	text, err := firstRow(queryColumn[[]byte](ctx, q, `SELECT labels FROM batches WHERE first = ?`, b.First))
+func labelsOf(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader) (labels payment.Labels, err error) {
+	text, err := sqldb.Value[[]byte](ctx, q, `SELECT labels FROM batches WHERE first = ?`, b.First)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +160,7 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHe
 	}
 	// A step is written while the next is read.
 	written := func() error { return nil }
-	labels, err := index(b, j.stream(ctx, forCandidate, b.First, b.Last(), `TRUE`), seen, func(keys rowSet) error {
+	labels, err := index(b, j.stream(ctx, forCandidate, b.First, b.Last(), `TRUE`), seen, func(keys sqldb.RowSet) error {
 		if err := written(); err != nil {
 			return err
 		}
@@ -212,7 +213,7 @@ func (ed *Editor) Related(search *payment.RepeatSearch, reach int) ([]payment.Ca
 	return ed.journal.related(ed.ctx, ed.querier, search, reach)
 }
 
-func (j *Journal) related(ctx context.Context, q querier, search *payment.RepeatSearch, reach int) ([]payment.Candidate, error) {
+func (j *Journal) related(ctx context.Context, q sqldb.Querier, search *payment.RepeatSearch, reach int) ([]payment.Candidate, error) {
 	if len(search.Payments) == 0 {
 		return nil, nil
 	}
@@ -268,7 +269,7 @@ func (j *Journal) targets(ctx context.Context, b *payment.BatchHeader, reach int
 
 // addOpen reads the payer's open batches, since there is no index by reference alone.
 func (f *finder) addOpen(ctx context.Context, references map[payment.Hash]bool) error {
-	batches, err := queryAll(ctx, f.q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE payer_group = ? AND first < ?
+	batches, err := sqldb.All(ctx, f.q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE payer_group = ? AND first < ?
 		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, payment.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
 		for e, err := range f.pages(ctx, f.q, withSummary, b.First, b.Last(), isOpen) {

@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -55,7 +56,7 @@ func (j *Journal) Change(
 }
 
 // fetch reads payments ahead, many to a query.
-func (t *tx) fetch(numbers []int64) error { return t.fetchInto(t.ctx, t, t.fetched, numbers, isSealed) }
+func (t *tx) fetch(numbers []int64) error { return t.fetchInto(t.Ctx, t, t.fetched, numbers, isSealed) }
 
 // ChangeAll is [Journal.Change] for several payments in one transaction, and a move that cannot fail.
 func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*payment.Entry)) error {
@@ -71,7 +72,7 @@ func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*pay
 type Editor struct {
 	journal *Journal
 	ctx     context.Context //nolint:containedctx // It lives for one call.
-	querier querier
+	querier sqldb.Querier
 	read    map[int64]*payment.Entry
 	// draft, if set, holds payments to take in place of the journal's.
 	draft map[int64]*payment.Entry
@@ -103,11 +104,11 @@ func (j *Journal) DryRunEdit(ctx context.Context, numbers []int64, move func(*Ed
 	return move(editor)
 }
 
-func (j *Journal) emptyEditor(ctx context.Context, q querier, epoch int64) *Editor {
+func (j *Journal) emptyEditor(ctx context.Context, q sqldb.Querier, epoch int64) *Editor {
 	return &Editor{journal: j, ctx: ctx, querier: q, MatchEpoch: epoch, read: map[int64]*payment.Entry{}, before: map[int64]payment.Entry{}}
 }
 
-func (j *Journal) newEditor(ctx context.Context, q querier, numbers []int64, epoch int64) (*Editor, error) {
+func (j *Journal) newEditor(ctx context.Context, q sqldb.Querier, numbers []int64, epoch int64) (*Editor, error) {
 	editor := j.emptyEditor(ctx, q, epoch)
 	return editor, editor.readAhead(numbers)
 }
@@ -125,11 +126,11 @@ func (ed *Editor) readAhead(numbers []int64) error {
 }
 
 func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
-	epoch, err := readMatchEpoch(t.ctx, t)
+	epoch, err := readMatchEpoch(t.Ctx, t)
 	if err != nil {
 		return err
 	}
-	editor, err := t.newEditor(t.ctx, t, numbers, epoch+t.epochRises)
+	editor, err := t.newEditor(t.Ctx, t, numbers, epoch+t.epochRises)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -73,11 +74,11 @@ func chunkCRC(id payment.BlobID, position int, data []byte) int64 {
 // addPaymentChecksums gives a checksum to the payments of formats 1 and 2.
 func (t *tx) addPaymentChecksums() error {
 	for after := int64(0); ; {
-		entries, _, err := t.readUnverified(t.ctx, t, forChecksum|withDetails, nil, `WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
+		entries, _, err := t.readUnverified(t.Ctx, t, forChecksum|withDetails, nil, `WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
 		if err != nil || len(entries) == 0 {
 			return err
 		}
-		var sums rowSet
+		var sums sqldb.RowSet
 		for _, e := range entries {
 			// One whose details are missing keeps the checksum zero, and so reads as damaged.
 			if after = e.Number; e.Damaged() {
@@ -87,9 +88,9 @@ func (t *tx) addPaymentChecksums() error {
 			if !e.AgreesWithBody() {
 				sum ^= 1 // The body then fails, and the summary still serves to find repeats.
 			}
-			sums.add(e.Number, int64(sum))
+			sums.Add(e.Number, int64(sum))
 		}
-		if err := t.execRows(`UPDATE payments SET checksum = column2 FROM ROWS WHERE id = column1`, sums); err != nil {
+		if err := t.ExecRows(`UPDATE payments SET checksum = column2 FROM ROWS WHERE id = column1`, sums); err != nil {
 			return err
 		}
 	}
@@ -99,16 +100,16 @@ func (t *tx) addPaymentChecksums() error {
 func (t *tx) addChunkChecksums() error {
 	const chunksPerPage = 32
 	for last := new(storedChunk); ; {
-		chunks, err := queryAll(t.ctx, t, (*storedChunk).columns, selectChunks+`WHERE (blob, position) > (?, ?) ORDER BY blob, position LIMIT ?`,
+		chunks, err := sqldb.All(t.Ctx, t, (*storedChunk).columns, selectChunks+`WHERE (blob, position) > (?, ?) ORDER BY blob, position LIMIT ?`,
 			string(last.blob), last.position, chunksPerPage)
 		if err != nil || len(chunks) == 0 {
 			return err
 		}
-		var sums rowSet
+		var sums sqldb.RowSet
 		for _, last = range chunks {
-			sums.add(string(last.blob), int64(last.position), chunkCRC(last.blob, last.position, last.data))
+			sums.Add(string(last.blob), int64(last.position), chunkCRC(last.blob, last.position, last.data))
 		}
-		if err := t.execRows(`UPDATE chunks SET checksum = column3 FROM ROWS WHERE blob = column1 AND position = column2`, sums); err != nil {
+		if err := t.ExecRows(`UPDATE chunks SET checksum = column3 FROM ROWS WHERE blob = column1 AND position = column2`, sums); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/remessa/remessa/internal/journal/search"
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -13,8 +14,8 @@ type Chunk struct {
 	batch          *payment.BatchHeader
 	before, length int
 	set            fieldSet
-	payments       rowSet
-	blocks         rowSet
+	payments       sqldb.RowSet
+	blocks         sqldb.RowSet
 	index          search.Index
 	tallies        map[tallyKey]payment.Tally
 }
@@ -33,15 +34,15 @@ func NewChunk(entries []*payment.Entry) *Chunk {
 		c.set |= differences(e, &defaultEntry)
 		count(c.tallies, e, 1)
 	}
-	c.payments = rowSet{columns: 2 + c.set.count(), values: make([]any, 0, (2+c.set.count())*len(entries))}
+	c.payments = sqldb.RowSet{Columns: 2 + c.set.count(), Values: make([]any, 0, (2+c.set.count())*len(entries))}
 	for _, e := range entries {
-		c.payments.values = c.set.appendValues(append(c.payments.values, e.Number, e.Batch.First), e)
+		c.payments.Values = c.set.appendValues(append(c.payments.Values, e.Number, e.Batch.First), e)
 	}
 	return c
 }
 
 func (c *Chunk) insert(t *tx) error {
-	next, err := t.checkAtCommit(`SELECT staged = ? FROM batches WHERE first = ?`, c.before, c.batch.First)
+	next, err := t.CheckAtCommit(`SELECT staged = ? FROM batches WHERE first = ?`, c.before, c.batch.First)
 	if !next {
 		return cmp.Or(err, ErrAlreadyDone)
 	}
@@ -49,8 +50,8 @@ func (c *Chunk) insert(t *tx) error {
 		t.tallies[key] = t.tallies[key].Plus(tally)
 	}
 	return errors.Join(
-		t.exec(`UPDATE batches SET staged = ?, crashes = 0 WHERE first = ?`, c.before+c.length, c.batch.First),
-		t.execRows(`INSERT`+t.orFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
-		t.execRows(insertBlocks, c.blocks),
+		t.Exec(`UPDATE batches SET staged = ?, crashes = 0 WHERE first = ?`, c.before+c.length, c.batch.First),
+		t.ExecRows(`INSERT`+t.OrFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
+		t.ExecRows(insertBlocks, c.blocks),
 		t.insertSearchIndex(c.index))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -39,15 +40,15 @@ func boolField(name string, of func(*entry) *bool) field {
 }
 
 func intField(name string, of func(*entry) *int) field {
-	return newField(name, of, func(p *int) any { return (*intScanner)(p) }, func(n int) any { return int64(n) })
+	return newField(name, of, func(p *int) any { return (*sqldb.Int)(p) }, func(n int) any { return int64(n) })
 }
 
 func int64Field(name string, of func(*entry) *int64) field {
-	return newField(name, of, func(p *int64) any { return (*int64Scanner)(p) }, func(n int64) any { return n })
+	return newField(name, of, func(p *int64) any { return (*sqldb.Int64)(p) }, func(n int64) any { return n })
 }
 
 func timeField(name string, of func(*entry) *time.Time) field {
-	return newField(name, of, func(p *time.Time) any { return (*millisTime)(p) }, func(t time.Time) any { return millis(t) })
+	return newField(name, of, func(p *time.Time) any { return (*sqldb.Time)(p) }, func(t time.Time) any { return sqldb.Millis(t) })
 }
 
 // fields has every column but the two keys, id and batch.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -74,18 +75,18 @@ func (t *tx) writeConsequences(emptied *bool) error {
 	if err := t.updateCopies(); err != nil {
 		return err
 	}
-	var unapproved, changed rowSet
+	var unapproved, changed sqldb.RowSet
 	for batch := range t.unapproved {
-		unapproved.add(batch)
+		unapproved.Add(batch)
 	}
 	for batch, at := range t.outcomeChangedAt {
-		changed.add(batch, millis(at))
+		changed.Add(batch, sqldb.Millis(at))
 	}
 	err := errors.Join(
 		t.insertMatchKeys(t.matchKeys.rows()),
 		t.writeTallies(emptied),
-		t.execRows(`UPDATE batches SET approved_by = '' FROM ROWS WHERE first = column1`, unapproved),
-		t.execRows(`UPDATE batches SET news_at = CASE WHEN revision > reported THEN news_at ELSE column2 END, revision = `+thisRevision+`
+		t.ExecRows(`UPDATE batches SET approved_by = '' FROM ROWS WHERE first = column1`, unapproved),
+		t.ExecRows(`UPDATE batches SET news_at = CASE WHEN revision > reported THEN news_at ELSE column2 END, revision = `+thisRevision+`
 			FROM ROWS WHERE first = column1`, changed))
 	if err != nil {
 		return err
@@ -94,36 +95,36 @@ func (t *tx) writeConsequences(emptied *bool) error {
 }
 
 func (t *tx) writeTallies(emptied *bool) error {
-	var changes rowSet
+	var changes sqldb.RowSet
 	var lowered []int64
 	for key, change := range t.tallies {
 		if change == (payment.Tally{}) {
 			continue
 		}
-		changes.add(key.batch, string(key.State), string(key.method),
+		changes.Add(key.batch, string(key.State), string(key.method),
 			string(key.Kind), string(key.Code), int64(key.Holds), key.Unseen, int64(change.Count), change.Cents)
 		if change.Count < 0 {
 			lowered = append(lowered, key.batch)
 			t.toSignal[reportable] = t.toSignal[reportable] || key.State != payment.Pending
 		}
 	}
-	err := t.execRows(`INSERT INTO tallies SELECT * FROM ROWS WHERE TRUE ON CONFLICT (batch, state, method, kind, code, holds, unseen)
+	err := t.ExecRows(`INSERT INTO tallies SELECT * FROM ROWS WHERE TRUE ON CONFLICT (batch, state, method, kind, code, holds, unseen)
 		DO UPDATE SET count = tallies.count + excluded.count, cents = tallies.cents + excluded.cents`, changes)
 	if err != nil || len(lowered) == 0 {
 		return err
 	}
-	return t.execReporting(emptied, `DELETE FROM tallies WHERE batch IN (`+t.selectNumbers+`) AND count = 0`, jsonArray(lowered))
+	return t.ExecReporting(emptied, `DELETE FROM tallies WHERE batch IN (`+t.SelectNumbers+`) AND count = 0`, sqldb.JSONArray(lowered))
 }
 
 // updateCopies tells each refused copy that its original has gone unpaid, or is live again.
 func (t *tx) updateCopies() error {
-	where := `WHERE original > 0 AND original IN (` + t.selectNumbers + `) AND state = 'refused'`
+	where := `WHERE original > 0 AND original IN (` + t.SelectNumbers + `) AND state = 'refused'`
 	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(t.originals)), rowsPerFetch) {
 		// A copy that this transaction has just made is in the queue by then, and so is seen.
-		none, err := t.checkAtCommit(`NOT EXISTS (SELECT 1 FROM payments `+where+`)`, jsonArray(numbers))
+		none, err := t.CheckAtCommit(`NOT EXISTS (SELECT 1 FROM payments `+where+`)`, sqldb.JSONArray(numbers))
 		var copies []*payment.Entry
 		if err == nil && !none {
-			copies, err = t.entries(t.ctx, t, where, jsonArray(numbers))
+			copies, err = t.entries(t.Ctx, t, where, sqldb.JSONArray(numbers))
 		}
 		if err != nil {
 			return err

@@ -3,6 +3,8 @@ package journal
 import (
 	"context"
 	"time"
+
+	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
 // NextNSA returns the next number in the sequence of a payer's retornos.
@@ -20,7 +22,7 @@ const watchedCounter = "rail watched until"
 
 // WatchedUntil returns how far the rail's status updates have been read, or the zero time.
 func (j *Journal) WatchedUntil(ctx context.Context) (time.Time, error) {
-	ms, err := queryColumn[int64](ctx, j, `SELECT value FROM counters WHERE name = ?`, watchedCounter)
+	ms, err := sqldb.Column[int64](ctx, j, `SELECT value FROM counters WHERE name = ?`, watchedCounter)
 	if err != nil || len(ms) == 0 {
 		return time.Time{}, err
 	}
@@ -29,15 +31,15 @@ func (j *Journal) WatchedUntil(ctx context.Context) (time.Time, error) {
 
 // SetWatchedUntil records how far the rail's status updates have been read.
 func (j *Journal) SetWatchedUntil(ctx context.Context, until time.Time) error {
-	return j.write(ctx, func(t *tx) error { return t.setCounter(watchedCounter, millis(until)) })
+	return j.write(ctx, func(t *tx) error { return t.setCounter(watchedCounter, sqldb.Millis(until)) })
 }
 
 func (t *tx) setCounter(name string, value int64) error {
-	return t.exec(`INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
+	return t.Exec(`INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
 }
 
 // raiseCounter adds one to a counter, and returns its new value.
 func (t *tx) raiseCounter(name string) (int, error) {
-	return firstRow(queryColumn[int](t.ctx, t, `INSERT INTO counters VALUES (?, 1)
-		ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value`, name))
+	return sqldb.Value[int](t.Ctx, t, `INSERT INTO counters VALUES (?, 1)
+		ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value`, name)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -12,11 +13,11 @@ import (
 // have died since the batch last made progress; otherwise zero.
 func (j *Journal) BeginStaging(ctx context.Context, b *payment.BatchHeader) (crashes int, err error) {
 	err = j.write(ctx, func(t *tx) error {
-		counts, err := queryColumn[int](ctx, t, `UPDATE batches SET crashes = crashes + 1 WHERE first = ? AND staging RETURNING crashes`, b.First)
+		counts, err := sqldb.Column[int](ctx, t, `UPDATE batches SET crashes = crashes + 1 WHERE first = ? AND staging RETURNING crashes`, b.First)
 		if crashes = cmp.Or(counts...); err != nil {
 			return err
 		}
-		return t.exec(`UPDATE batches SET staging = TRUE WHERE first = ?`, b.First)
+		return t.Exec(`UPDATE batches SET staging = TRUE WHERE first = ?`, b.First)
 	})
 	return crashes, err
 }
@@ -24,6 +25,6 @@ func (j *Journal) BeginStaging(ctx context.Context, b *payment.BatchHeader) (cra
 // EndStaging records that the process has outlived a try that did not seal the batch.
 func (j *Journal) EndStaging(ctx context.Context, b *payment.BatchHeader) error {
 	return j.write(ctx, func(t *tx) error {
-		return t.exec(`UPDATE batches SET staging = FALSE WHERE first = ?`, b.First)
+		return t.Exec(`UPDATE batches SET staging = FALSE WHERE first = ?`, b.First)
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -16,8 +17,8 @@ import (
 // an error, nothing is saved; it may run more than once.
 func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName, event payment.Event, change func(*payment.Customer) error) error {
 	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		c, err := firstRow(readCustomers(ctx, t, name))
-		if isMissing(err) {
+		c, err := sqldb.First(readCustomers(ctx, t, name))
+		if sqldb.IsNotFound(err) {
 			c, err = &payment.Customer{Name: name}, nil
 		}
 		if err != nil {
@@ -55,19 +56,19 @@ func (t *tx) saveCustomer(c *payment.Customer) error {
 	if err != nil {
 		return err
 	}
-	err = t.exec(`INSERT INTO customers (name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled)
-		VALUES (`+placeholders(7)+`) ON CONFLICT (name) DO UPDATE SET approval_above = excluded.approval_above,
+	err = t.Exec(`INSERT INTO customers (name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled)
+		VALUES (`+sqldb.Placeholders(7)+`) ON CONFLICT (name) DO UPDATE SET approval_above = excluded.approval_above,
 		hold_repeats = excluded.hold_repeats, repeat_days = excluded.repeat_days, webhook_url = excluded.webhook_url,
 		webhook_secret = excluded.webhook_secret, disabled = excluded.disabled`,
 		name, c.ApprovalAboveCents, string(holdRepeats), c.RepeatDays, c.WebhookURL, c.WebhookSecret, c.Disabled)
 	if err != nil {
 		return err
 	}
-	if err := t.exec(`DELETE FROM customer_tokens WHERE customer = ?`, name); err != nil {
+	if err := t.Exec(`DELETE FROM customer_tokens WHERE customer = ?`, name); err != nil {
 		return err
 	}
 	for _, token := range c.Tokens {
-		if err := t.exec(`INSERT INTO customer_tokens VALUES (?, ?, ?, ?)`, name, token.Name, token.Role, token.Hash[:]); err != nil {
+		if err := t.Exec(`INSERT INTO customer_tokens VALUES (?, ?, ?, ?)`, name, token.Name, token.Role, token.Hash[:]); err != nil {
 			return err
 		}
 	}

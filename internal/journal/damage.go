@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -20,9 +21,9 @@ func (j *Journal) SuspectBatches(ctx context.Context, known bool) ([]*payment.Ba
 	if len(firsts) == 0 && !known {
 		return nil, nil
 	}
-	return queryAll(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE first IN (`+j.selectNumbers+`)
+	return sqldb.All(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE first IN (`+j.SelectNumbers+`)
 		OR ? AND first IN (SELECT batch FROM damaged_batches UNION SELECT batch FROM tallies WHERE state = 'held' AND count > 0 AND holds & ? <> 0)`,
-		jsonArray(firsts), known, int64(payment.HoldDamaged))
+		sqldb.JSONArray(firsts), known, int64(payment.HoldDamaged))
 }
 
 // RecheckPayments reads all of a batch, and calls hold on each open payment whose hold for damage is missing
@@ -47,7 +48,7 @@ func (j *Journal) RecheckPayments(ctx context.Context, b *payment.BatchHeader, h
 			return err
 		}
 	}
-	before, err := firstRow(queryColumn[int](ctx, j, `SELECT COALESCE(MAX(payments), 0) FROM damaged_batches WHERE batch = ?`, b.First))
+	before, err := sqldb.Value[int](ctx, j, `SELECT COALESCE(MAX(payments), 0) FROM damaged_batches WHERE batch = ?`, b.First)
 	if err != nil || damaged == before {
 		return err
 	}
@@ -55,10 +56,10 @@ func (j *Journal) RecheckPayments(ctx context.Context, b *payment.BatchHeader, h
 		j.log.Error("the stored details of some payments are damaged; those that are open are held", "batchId", b.ID, "count", damaged)
 	}
 	return j.write(ctx, func(t *tx) error {
-		if err := t.exec(`DELETE FROM damaged_batches WHERE batch = ?`, b.First); err != nil || damaged == 0 {
+		if err := t.Exec(`DELETE FROM damaged_batches WHERE batch = ?`, b.First); err != nil || damaged == 0 {
 			return err
 		}
-		return t.exec(`INSERT INTO damaged_batches VALUES (?, ?)`, b.First, damaged)
+		return t.Exec(`INSERT INTO damaged_batches VALUES (?, ?)`, b.First, damaged)
 	})
 }
 
@@ -71,23 +72,23 @@ const selectDamagedFiles = `SELECT blob FROM damaged_files`
 
 // recordDamagedFile does nothing for a file that has expired, or that nothing refers to yet.
 func (j *Journal) recordDamagedFile(ctx context.Context, id payment.BlobID) error {
-	batches, err := queryColumn[string](ctx, j, `SELECT id FROM (`+selectFiles+`) f WHERE blob = ? AND blob NOT IN (`+selectDamagedFiles+`)`, string(id))
+	batches, err := sqldb.Column[string](ctx, j, `SELECT id FROM (`+selectFiles+`) f WHERE blob = ? AND blob NOT IN (`+selectDamagedFiles+`)`, string(id))
 	if len(batches) == 0 {
 		return err
 	}
 	j.log.Error("a stored file is damaged", "batchId", batches[0], "blob", id)
 	return j.write(ctx, func(t *tx) error {
-		return t.exec(`INSERT INTO damaged_files VALUES (?) ON CONFLICT DO NOTHING`, string(id))
+		return t.Exec(`INSERT INTO damaged_files VALUES (?) ON CONFLICT DO NOTHING`, string(id))
 	})
 }
 
 // RecheckFiles takes off the record the damaged files that read whole again, or are no longer needed.
 func (j *Journal) RecheckFiles(ctx context.Context) error {
-	ids, err := queryColumn[payment.BlobID](ctx, j, selectDamagedFiles)
+	ids, err := sqldb.Column[payment.BlobID](ctx, j, selectDamagedFiles)
 	for _, id := range ids {
 		_, readErr := io.Copy(io.Discard, openBlob(ctx, j, id, nil))
 		err = errors.Join(err, j.write(ctx, func(t *tx) error {
-			return t.exec(`DELETE FROM damaged_files WHERE blob = ? AND (? OR blob NOT IN (SELECT blob FROM (`+selectFiles+`) f))`, string(id), readErr == nil)
+			return t.Exec(`DELETE FROM damaged_files WHERE blob = ? AND (? OR blob NOT IN (SELECT blob FROM (`+selectFiles+`) f))`, string(id), readErr == nil)
 		}))
 	}
 	return err
@@ -95,9 +96,9 @@ func (j *Journal) RecheckFiles(ctx context.Context) error {
 
 // Damage counts the payments and the stored files that are known to be damaged.
 func (j *Journal) Damage(ctx context.Context) (payments, files int, err error) {
-	counts, err := firstRow(queryAll(ctx, j, func(n *[2]int) []any { return []any{&n[0], &n[1]} },
+	counts, err := sqldb.One(ctx, j, func(n *[2]int) []any { return []any{&n[0], &n[1]} },
 		`SELECT CAST(COALESCE(SUM(payments), 0) AS BIGINT), (SELECT COUNT(*) FROM damaged_files)
-		FROM damaged_batches WHERE NOT (SELECT purged FROM batches WHERE first = batch)`))
+		FROM damaged_batches WHERE NOT (SELECT purged FROM batches WHERE first = batch)`)
 	if err != nil {
 		return 0, 0, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -142,14 +143,14 @@ func (b *block) decode(r *partReader, summaries, bodies []byte) {
 }
 
 // blocksOf returns the rows of the table details for consecutive payments of one batch.
-func blocksOf(entries []*payment.Entry) (blocks rowSet) {
+func blocksOf(entries []*payment.Entry) (blocks sqldb.RowSet) {
 	var b block
 	var scratch []byte
 	for i, e := range entries {
 		b.details = append(b.details, detailsOf(e))
 		if i == len(entries)-1 || (e.Number+1)%blockSpan == 0 {
 			summaries, bodies := b.encode(&scratch)
-			blocks.add(e.Number-int64(len(b.details)-1), summaries, bodies)
+			blocks.Add(e.Number-int64(len(b.details)-1), summaries, bodies)
 			b.details = b.details[:0]
 		}
 	}
@@ -160,7 +161,7 @@ const insertBlocks = `INSERT INTO details SELECT * FROM ROWS`
 
 // eachBlock passes to use the blocks that hold some payments' details, and maybe others. Each is valid until the next.
 // They come in order, so that a block which damage has lengthened does not hide the next.
-func (j *Journal) eachBlock(ctx context.Context, q querier, entries []*payment.Entry, withBodies bool, use func(*block)) error {
+func (j *Journal) eachBlock(ctx context.Context, q sqldb.Querier, entries []*payment.Entry, withBodies bool, use func(*block)) error {
 	spans := make([]int64, len(entries))
 	for i, e := range entries {
 		spans[i] = e.Number / blockSpan
@@ -171,18 +172,18 @@ func (j *Journal) eachBlock(ctx context.Context, q querier, entries []*payment.E
 		summaries, bodies sql.RawBytes
 		r                 partReader
 	)
-	columns, targets := `id, summaries`, []any{(*int64Scanner)(&b.first), &summaries}
+	columns, targets := `id, summaries`, []any{(*sqldb.Int64)(&b.first), &summaries}
 	if withBodies {
 		columns, targets = columns+`, bodies`, append(targets, &bodies)
 	}
-	return q.each(ctx, func(rows *sql.Rows) error {
+	return q.Each(ctx, func(rows *sql.Rows) error {
 		if err := rows.Scan(targets...); err != nil {
 			return err
 		}
 		b.decode(&r, summaries, bodies)
 		use(&b)
 		return nil
-	}, `SELECT `+columns+` FROM details WHERE id / 64 IN (`+j.selectNumbers+`) ORDER BY id / 64, id`, jsonArray(slices.Compact(spans)))
+	}, `SELECT `+columns+` FROM details WHERE id / 64 IN (`+j.SelectNumbers+`) ORDER BY id / 64, id`, sqldb.JSONArray(slices.Compact(spans)))
 }
 
 func byNumber(a, b *payment.Entry) int { return cmp.Compare(a.Number, b.Number) }
@@ -197,7 +198,7 @@ func (b *block) among(sorted []*payment.Entry) []*payment.Entry {
 
 // fillDetails must follow the reading of the payments' rows. A change to the details also counts as a save
 // of the row, so what a transaction's check finds unchanged was read whole.
-func (j *Journal) fillDetails(ctx context.Context, q querier, entries []*payment.Entry, withBodies bool) error {
+func (j *Journal) fillDetails(ctx context.Context, q sqldb.Querier, entries []*payment.Entry, withBodies bool) error {
 	sorted := slices.Clone(entries)
 	slices.SortFunc(sorted, byNumber)
 	for _, e := range sorted {
@@ -219,20 +220,20 @@ func (t *tx) saveDetails() error {
 	}
 	t.rewritten = nil
 	slices.SortStableFunc(entries, byNumber)
-	var blocks rowSet
+	var blocks sqldb.RowSet
 	var scratch []byte
-	err := t.eachBlock(t.ctx, t, entries, true, func(b *block) {
+	err := t.eachBlock(t.Ctx, t, entries, true, func(b *block) {
 		changed := b.among(entries)
 		for _, e := range changed {
 			b.details[e.Number-b.first] = detailsOf(e)
 		}
 		if len(changed) > 0 {
 			summaries, bodies := b.encode(&scratch)
-			blocks.add(b.first, summaries, bodies)
+			blocks.Add(b.first, summaries, bodies)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	return t.execRows(`UPDATE details SET summaries = column2, bodies = column3 FROM ROWS WHERE id = column1`, blocks)
+	return t.ExecRows(`UPDATE details SET summaries = column2, bodies = column3 FROM ROWS WHERE id = column1`, blocks)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -43,7 +44,7 @@ func (j *Journal) Directory(ctx context.Context) (*payment.Directory, error) {
 		return c.directory, nil
 	}
 	// The counter is read first, so that a change during the reading is read again next time.
-	changes, err := firstRow(queryColumn[int64](ctx, j, `SELECT COALESCE(MAX(value), 0) FROM counters WHERE name = ?`, customersCounter))
+	changes, err := sqldb.Value[int64](ctx, j, `SELECT COALESCE(MAX(value), 0) FROM counters WHERE name = ?`, customersCounter)
 	if err != nil {
 		return nil, err
 	}
@@ -64,18 +65,18 @@ func (j *Journal) RulesFor(ctx context.Context, rules *payment.Rules, name split
 	if name == payment.Institution {
 		return rules, nil
 	}
-	customer, err := firstRow(readCustomers(ctx, j, name))
+	customer, err := sqldb.First(readCustomers(ctx, j, name))
 	return rules.For(customer), err
 }
 
 // readCustomers reads the one with a name, or all of them if it is empty.
-func readCustomers(ctx context.Context, q querier, name splitter.CustomerName) ([]*payment.Customer, error) {
+func readCustomers(ctx context.Context, q sqldb.Querier, name splitter.CustomerName) ([]*payment.Customer, error) {
 	var customers []*payment.Customer
 	byName := map[splitter.CustomerName]*payment.Customer{}
-	err := q.each(ctx, func(rows *sql.Rows) error {
+	err := q.Each(ctx, func(rows *sql.Rows) error {
 		c, holdRepeats := &payment.Customer{}, []byte(nil)
 		err := rows.Scan(&c.Name, &c.ApprovalAboveCents, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled,
-			(*millisTime)(&c.PausedAt))
+			(*sqldb.Time)(&c.PausedAt))
 		customers, byName[c.Name] = append(customers, c), c
 		return errors.Join(err, json.Unmarshal(holdRepeats, &c.HoldRepeats))
 	}, `SELECT name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled, paused_at
@@ -83,7 +84,7 @@ func readCustomers(ctx context.Context, q querier, name splitter.CustomerName) (
 	if err != nil {
 		return nil, err
 	}
-	err = q.each(ctx, func(rows *sql.Rows) error {
+	err = q.Each(ctx, func(rows *sql.Rows) error {
 		var owner splitter.CustomerName
 		var payer string
 		err := rows.Scan(&owner, &payer)
@@ -95,7 +96,7 @@ func readCustomers(ctx context.Context, q querier, name splitter.CustomerName) (
 	if err != nil {
 		return nil, err
 	}
-	err = q.each(ctx, func(rows *sql.Rows) error {
+	err = q.Each(ctx, func(rows *sql.Rows) error {
 		var token payment.Token
 		var hash []byte
 		err := rows.Scan(&token.Customer, &token.Name, &token.Role, &hash)

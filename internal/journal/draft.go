@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -41,8 +42,8 @@ func (j *Journal) NewDraft(ctx context.Context, b *payment.Batch) (*Draft, error
 
 // IsBehind reports whether an earlier batch of the payer has yet to be staged, so that its payments cannot be found.
 func (d *Draft) IsBehind(ctx context.Context) (bool, error) {
-	return firstRow(queryColumn[bool](ctx, d.journal,
-		`SELECT EXISTS (SELECT 1 FROM batches WHERE NOT sealed AND payer_group = ?)`, payment.PayerGroup(d.batch.Payer)))
+	return sqldb.Value[bool](ctx, d.journal,
+		`SELECT EXISTS (SELECT 1 FROM batches WHERE NOT sealed AND payer_group = ?)`, payment.PayerGroup(d.batch.Payer))
 }
 
 // Targets is [Journal.Targets] for the draft's instructions, which it keeps.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -19,18 +20,18 @@ const isSealed = `batch NOT IN (SELECT first FROM batches WHERE NOT sealed)`
 
 const isOpen = `state IN ('pending', 'scheduled', 'held')`
 
-func (j *Journal) entries(ctx context.Context, q querier, where string, args ...any) ([]*payment.Entry, error) {
+func (j *Journal) entries(ctx context.Context, q sqldb.Querier, where string, args ...any) ([]*payment.Entry, error) {
 	return j.partialEntries(ctx, q, allFields, where, args...)
 }
 
 // partialEntries reads entries with only the given fields filled in.
-func (j *Journal) partialEntries(ctx context.Context, q querier, set fieldSet, where string, args ...any) ([]*payment.Entry, error) {
+func (j *Journal) partialEntries(ctx context.Context, q sqldb.Querier, set fieldSet, where string, args ...any) ([]*payment.Entry, error) {
 	return j.readEntries(ctx, q, set, nil, where, args...)
 }
 
 // readEntries reuses the entries in spare before it makes new ones. It verifies the details that it
 // reads. A payment that fails comes marked as damaged, so that it stops no other.
-func (j *Journal) readEntries(ctx context.Context, q querier, set fieldSet, spare []*payment.Entry, where string, args ...any) ([]*payment.Entry, error) {
+func (j *Journal) readEntries(ctx context.Context, q sqldb.Querier, set fieldSet, spare []*payment.Entry, where string, args ...any) ([]*payment.Entry, error) {
 	if set&withSummary == 0 {
 		entries, _, err := j.readUnverified(ctx, q, set, spare, where, args...)
 		return entries, err
@@ -54,21 +55,21 @@ func (j *Journal) readEntries(ctx context.Context, q querier, set fieldSet, spar
 }
 
 func (j *Journal) readUnverified(
-	ctx context.Context, q querier, set fieldSet, spare []*payment.Entry, where string, args ...any,
+	ctx context.Context, q sqldb.Querier, set fieldSet, spare []*payment.Entry, where string, args ...any,
 ) ([]*payment.Entry, []checksum, error) {
 	var (
 		entries    = spare[:0]
 		batches    []int64
 		sums       []checksum
 		row        payment.Entry
-		batch, sum int64Scanner
+		batch, sum sqldb.Int64
 	)
 	set &^= checksumField
-	targets := []any{(*int64Scanner)(&row.Number), &batch, &sum}
+	targets := []any{(*sqldb.Int64)(&row.Number), &batch, &sum}
 	for f := range set.all {
 		targets = append(targets, f.target(&row))
 	}
-	err := q.each(ctx, func(rows *sql.Rows) error {
+	err := q.Each(ctx, func(rows *sql.Rows) error {
 		err := rows.Scan(targets...)
 		if n := len(entries); n < len(spare) {
 			*spare[n], entries = row, spare[:n+1]
@@ -99,7 +100,7 @@ func (j *Journal) readUnverified(
 
 // Entry returns the payment with a number.
 func (j *Journal) Entry(ctx context.Context, number int64) (*payment.Entry, error) {
-	return firstRow(j.entries(ctx, j, `WHERE id = ? AND `+isSealed, number))
+	return sqldb.First(j.entries(ctx, j, `WHERE id = ? AND `+isSealed, number))
 }
 
 // EntriesByNumber returns those of the numbers that name a payment, by number.
@@ -111,10 +112,10 @@ func (j *Journal) EntriesByNumber(ctx context.Context, numbers []int64) (map[int
 const rowsPerFetch = 2_000
 
 // fetchInto reads those of the payments that meet a condition, and that the map lacks.
-func (j *Journal) fetchInto(ctx context.Context, q querier, into map[int64]*payment.Entry, numbers []int64, condition string) error {
+func (j *Journal) fetchInto(ctx context.Context, q sqldb.Querier, into map[int64]*payment.Entry, numbers []int64, condition string) error {
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(n int64) bool { return n == 0 || into[n] != nil })
 	for chunk := range slices.Chunk(numbers, rowsPerFetch) {
-		entries, err := j.entries(ctx, q, `WHERE id IN (`+j.selectNumbers+`) AND `+condition, jsonArray(chunk))
+		entries, err := j.entries(ctx, q, `WHERE id IN (`+j.SelectNumbers+`) AND `+condition, sqldb.JSONArray(chunk))
 		if err != nil {
 			return err
 		}
@@ -178,15 +179,15 @@ func (j *Journal) LaterPayments(ctx context.Context, b *payment.BatchHeader, unt
 		if len(cents) == 0 {
 			return
 		}
-		batches, err := queryAll(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches
+		batches, err := sqldb.All(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches
 			WHERE first > ? AND accepted_at < ? AND payer_group = ? AND customer = ? AND sealed`,
-			b.First, millis(until), payment.PayerGroup(b.Payer), string(b.Customer))
+			b.First, sqldb.Millis(until), payment.PayerGroup(b.Payer), string(b.Customer))
 		if err != nil {
 			yield(nil, err)
 		}
 		for _, later := range batches {
 			for e, err := range j.pages(ctx, j, allFields, later.First, later.Last(),
-				`NOT instruction AND (`+isOpen+` OR state = 'settled') AND cents IN (`+j.selectNumbers+`)`, jsonArray(cents)) {
+				`NOT instruction AND (`+isOpen+` OR state = 'settled') AND cents IN (`+j.SelectNumbers+`)`, sqldb.JSONArray(cents)) {
 				if !yield(e, err) {
 					return
 				}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -18,12 +19,12 @@ type eventRow struct {
 const selectEvents = `SELECT revision, position, batch, payment, at, actor, verb, code, reason FROM events `
 
 func eventTargets(e *eventRow) []any {
-	return []any{&e.revision, &e.position, &e.batch, &e.payment, (*millisTime)(&e.At), &e.Actor, &e.Verb, &e.Code, &e.Reason}
+	return []any{&e.revision, &e.position, &e.batch, &e.payment, (*sqldb.Time)(&e.At), &e.Actor, &e.Verb, &e.Code, &e.Reason}
 }
 
 func (t *tx) addEvent(batch, number int64, e payment.Event) {
 	t.position++
-	t.events.add(t.position, batch, number, millis(e.At), e.Actor, string(e.Verb), string(e.Code), e.Reason)
+	t.events.Add(t.position, batch, number, sqldb.Millis(e.At), e.Actor, string(e.Verb), string(e.Code), e.Reason)
 }
 
 // Events returns what was recorded about a payment, oldest first.
@@ -38,7 +39,7 @@ func (j *Journal) EventsOf(ctx context.Context, entries []*payment.Entry) (map[i
 	for i, e := range entries {
 		pairs[i] = fmt.Sprintf(`"%d":%d`, e.Number, e.Batch.First)
 	}
-	rows, err := queryAll(ctx, j, eventTargets, selectEvents+`WHERE (batch, payment) IN (SELECT value, key FROM (`+j.selectPairs+`) p)
+	rows, err := sqldb.All(ctx, j, eventTargets, selectEvents+`WHERE (batch, payment) IN (SELECT value, key FROM (`+j.SelectPairs+`) p)
 		ORDER BY revision, position`, "{"+strings.Join(pairs, ",")+"}")
 	events := map[int64][]payment.Event{}
 	for _, row := range rows {
@@ -49,14 +50,14 @@ func (j *Journal) EventsOf(ctx context.Context, entries []*payment.Entry) (map[i
 
 // FoundPaid lists, in order, the payments in a span of a batch that a person recorded as paid.
 func (j *Journal) FoundPaid(ctx context.Context, b *payment.BatchHeader, first, last int64) ([]int64, error) {
-	return queryColumn[int64](ctx, j, `SELECT payment FROM events WHERE batch = ? AND payment BETWEEN ? AND ? AND verb = ? AND actor <> ? ORDER BY payment`,
+	return sqldb.Column[int64](ctx, j, `SELECT payment FROM events WHERE batch = ? AND payment BETWEEN ? AND ? AND verb = ? AND actor <> ? ORDER BY payment`,
 		b.First, first, last, string(payment.VerbFindPaid), payment.ActorRail)
 }
 
 // LastAction returns the revision at which a person, or a payer's file, last did something to a batch.
 func (j *Journal) LastAction(ctx context.Context, b *payment.BatchHeader) (int64, error) {
-	return firstRow(queryColumn[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?)`,
-		b.First, payment.ActorSystem, payment.ActorRail))
+	return sqldb.Value[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?)`,
+		b.First, payment.ActorSystem, payment.ActorRail)
 }
 
 // Actions yields what people and payers' files did in a span of time.
@@ -64,9 +65,9 @@ func (s Scoped) Actions(ctx context.Context, from, to time.Time) iter.Seq2[payme
 	return func(yield func(payment.Event, error) bool) {
 		last := &eventRow{Event: payment.Event{Cause: payment.Cause{At: from}}}
 		for {
-			page, err := queryAll(ctx, s.journal, eventTargets, selectEvents+s.where()+`(at, revision, position) > (?, ?, ?) AND at < ?
-				AND actor NOT IN (?, ?) ORDER BY at, revision, position LIMIT ?`, s.args(millis(last.At), last.revision,
-				last.position, millis(to), payment.ActorSystem, payment.ActorRail, pageSize)...)
+			page, err := sqldb.All(ctx, s.journal, eventTargets, selectEvents+s.where()+`(at, revision, position) > (?, ?, ?) AND at < ?
+				AND actor NOT IN (?, ?) ORDER BY at, revision, position LIMIT ?`, s.args(sqldb.Millis(last.At), last.revision,
+				last.position, sqldb.Millis(to), payment.ActorSystem, payment.ActorRail, pageSize)...)
 			if err != nil {
 				yield(payment.Event{}, err)
 				return

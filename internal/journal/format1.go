@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"iter"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -15,7 +16,7 @@ const format1KeysCounter = "has format 1 keys"
 // convertFormat1 gives the payments of format 1 what the rule for repeats now needs.
 func (t *tx) convertFormat1(options *Options) error {
 	for after := int64(0); ; {
-		batches, err := queryAll(t.ctx, t, batchTargets, selectBatches+`WHERE first > ? ORDER BY first LIMIT ?`, after, pageSize)
+		batches, err := sqldb.All(t.Ctx, t, batchTargets, selectBatches+`WHERE first > ? ORDER BY first LIMIT ?`, after, pageSize)
 		if err != nil {
 			return err
 		}
@@ -30,7 +31,7 @@ func (t *tx) convertFormat1(options *Options) error {
 			after = b.First
 		}
 	}
-	return t.exec(`DROP TABLE format1_payments`)
+	return t.Exec(`DROP TABLE format1_payments`)
 }
 
 // moveDetails fills the table details, all but the fingerprints.
@@ -38,7 +39,7 @@ func (t *tx) moveDetails() error {
 	for after := int64(0); ; {
 		var runs [][]*payment.Entry
 		var lastBatch int64
-		err := t.each(t.ctx, func(rows *sql.Rows) error {
+		err := t.Each(t.Ctx, func(rows *sql.Rows) error {
 			var batch int64
 			e := &payment.Entry{Batch: &payment.BatchHeader{}}
 			err := rows.Scan(&e.Number, &batch, &e.Line, &e.Reference, &e.Document, &e.Body)
@@ -51,13 +52,13 @@ func (t *tx) moveDetails() error {
 			runs[len(runs)-1], lastBatch, after = append(runs[len(runs)-1], e), batch, e.Number
 			return err
 		}, `SELECT id, batch, line, reference, document, body FROM format1_payments WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
-		var blocks rowSet
+		var blocks sqldb.RowSet
 		for _, run := range runs {
 			some := blocksOf(run)
-			blocks = rowSet{some.columns, append(blocks.values, some.values...)}
+			blocks = sqldb.RowSet{Columns: some.Columns, Values: append(blocks.Values, some.Values...)}
 		}
 		if err == nil {
-			err = t.execRows(insertBlocks, blocks)
+			err = t.ExecRows(insertBlocks, blocks)
 		}
 		if err != nil || len(runs) == 0 {
 			return err
@@ -66,10 +67,10 @@ func (t *tx) moveDetails() error {
 }
 
 func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
-	if err := t.exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, payment.PayerGroup(b.Payer), b.First); err != nil {
+	if err := t.Exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, payment.PayerGroup(b.Payer), b.First); err != nil {
 		return err
 	}
-	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.ctx, t, b.Source, nil), b) }}
+	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.Ctx, t, b.Source, nil), b) }}
 	defer file.close()
 	for from := b.First; from <= b.Last(); from += rowsPerFetch {
 		to := min(from+rowsPerFetch-1, b.Last())
@@ -83,7 +84,7 @@ func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
 	if !b.Sealed {
 		return nil // The stager indexes it.
 	}
-	labels, err := index(&b.BatchHeader, t.pages(t.ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*payment.Candidate) {}, t.insertMatchKeys)
+	labels, err := index(&b.BatchHeader, t.pages(t.Ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*payment.Candidate) {}, t.insertMatchKeys)
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (t *tx) convertPayments(b *payment.Batch, from, to int64, file *storedFile,
 				row.Reread = file.item(e.Sequence())
 			}
 			if id, named := row.Original(e); named {
-				number, err := t.locate(t.ctx, t, id)
+				number, err := t.locate(t.Ctx, t, id)
 				if err != nil {
 					return err
 				}
@@ -130,10 +131,10 @@ func (t *tx) convertPayments(b *payment.Batch, from, to int64, file *storedFile,
 func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.Format1Row, []int64, error) {
 	old := map[int64]*payment.Format1Row{}
 	var numbers []int64
-	err := t.each(t.ctx, func(rows *sql.Rows) error {
-		var number, day int64Scanner
+	err := t.Each(t.Ctx, func(rows *sql.Rows) error {
+		var number, day sqldb.Int64
 		row := &payment.Format1Row{}
-		err := rows.Scan(&number, (*int64Scanner)(&row.Hash), (*int64Scanner)(&row.Reference), &day)
+		err := rows.Scan(&number, (*sqldb.Int64)(&row.Hash), (*sqldb.Int64)(&row.Reference), &day)
 		row.Barcode = day == 0
 		old[int64(number)], numbers = row, append(numbers, int64(number))
 		return err
@@ -141,7 +142,7 @@ func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.F
 	if err != nil {
 		return nil, nil, err
 	}
-	events, err := queryAll(t.ctx, t, eventTargets, selectEvents+`WHERE batch = ? AND payment BETWEEN ? AND ? ORDER BY revision, position`, b.First, from, to)
+	events, err := sqldb.All(t.Ctx, t, eventTargets, selectEvents+`WHERE batch = ? AND payment BETWEEN ? AND ? ORDER BY revision, position`, b.First, from, to)
 	for _, event := range events {
 		if row := old[event.payment]; row != nil {
 			row.Events = append(row.Events, event.Event)
@@ -160,12 +161,12 @@ func (t *tx) rewriteReasons(b *payment.Batch, number int64, row *payment.Format1
 		if id == "" {
 			continue
 		}
-		err := t.exec(`UPDATE events SET reason = ? WHERE batch = ? AND payment = ? AND reason = ?
+		err := t.Exec(`UPDATE events SET reason = ? WHERE batch = ? AND payment = ? AND reason = ?
 			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, b.First, number, event.Reason, id, b.Submitter)
 		if err != nil {
 			return err
 		}
-		err = t.exec(`UPDATE payments SET reason = ? WHERE id = ? AND reason = ?
+		err = t.Exec(`UPDATE payments SET reason = ? WHERE id = ? AND reason = ?
 			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, number, event.Reason, id, b.Submitter)
 		if err != nil {
 			return err

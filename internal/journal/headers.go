@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -13,7 +14,7 @@ func (j *Journal) Locate(ctx context.Context, id splitter.PaymentID) (int64, err
 	return j.locate(ctx, j, id)
 }
 
-func (j *Journal) locate(ctx context.Context, q querier, id splitter.PaymentID) (int64, error) {
+func (j *Journal) locate(ctx context.Context, q sqldb.Querier, id splitter.PaymentID) (int64, error) {
 	key, sequence := id.Locate()
 	b := j.headers.get(key, 0)
 	if b == nil {
@@ -28,7 +29,7 @@ func (j *Journal) locate(ctx context.Context, q querier, id splitter.PaymentID) 
 	return b.First + int64(sequence) - 1, nil
 }
 
-func (j *Journal) header(ctx context.Context, q querier, first int64) (*payment.BatchHeader, error) {
+func (j *Journal) header(ctx context.Context, q sqldb.Querier, first int64) (*payment.BatchHeader, error) {
 	if b := j.headers.get(splitter.Key{}, first); b != nil {
 		return b, nil
 	}
@@ -37,7 +38,7 @@ func (j *Journal) header(ctx context.Context, q querier, first int64) (*payment.
 
 // cacheHeaders reads in one statement the batches that are not cached, so that a page of
 // payments from many batches does not cost a round trip for each.
-func (j *Journal) cacheHeaders(ctx context.Context, q querier, firsts []int64) error {
+func (j *Journal) cacheHeaders(ctx context.Context, q sqldb.Querier, firsts []int64) error {
 	var missing []int64
 	for i, first := range firsts {
 		if (i == 0 || first != firsts[i-1]) && j.headers.get(splitter.Key{}, first) == nil {
@@ -47,7 +48,7 @@ func (j *Journal) cacheHeaders(ctx context.Context, q querier, firsts []int64) e
 	if len(missing) < 2 || len(missing) > maxCachedIdentities {
 		return nil
 	}
-	_, err := j.headers.load(ctx, q, `first IN (`+j.selectNumbers+`)`, jsonArray(missing))
+	_, err := j.headers.load(ctx, q, `first IN (`+j.SelectNumbers+`)`, sqldb.JSONArray(missing))
 	return err
 }
 
@@ -73,12 +74,12 @@ func (c *headerCache) get(key splitter.Key, first int64) *payment.BatchHeader {
 }
 
 // load caches the batches that meet a condition, and returns the first.
-func (c *headerCache) load(ctx context.Context, q querier, where string, value any) (*payment.BatchHeader, error) {
+func (c *headerCache) load(ctx context.Context, q sqldb.Querier, where string, value any) (*payment.BatchHeader, error) {
 	c.mu.Lock()
 	clears := c.clears
 	c.mu.Unlock()
-	batches, err := queryAll(ctx, q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE `+where, value)
-	first, err := firstRow(batches, err)
+	batches, err := sqldb.All(ctx, q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE `+where, value)
+	first, err := sqldb.First(batches, err)
 	if err != nil {
 		return nil, err
 	}

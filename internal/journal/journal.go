@@ -15,17 +15,19 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/groupcommit"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
-const maxReaders = 6
+// Location says where a journal is.
+type Location = sqldb.Location
 
 // Journal is safe for concurrent use.
 type Journal struct {
-	*engine
+	*sqldb.DB
 	id string
 	// hasFormat1Keys means that it holds payments which format 1 purged.
 	hasFormat1Keys bool
@@ -40,10 +42,8 @@ type Journal struct {
 	notedControls int64
 	keepNote      func(Note)
 	wentBack      chan struct{}
-	// statements holds each read query once it is prepared.
-	statements sync.Map
-	headers    headerCache
-	directory  directoryCache
+	headers       headerCache
+	directory     directoryCache
 	// suspects has the First of each batch in which a damaged payment was read. A reader may be
 	// inside a transaction, so it only notes the batch, and [Journal.SuspectBatches] hands it on.
 	suspects sync.Map
@@ -108,18 +108,16 @@ type Options struct {
 // Open opens a journal, and creates or migrates it if need be. It refuses one from a newer
 // release, and one created for a sandbox when the rail moves real money, or the reverse.
 func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
-	e, err := at.connect()
+	db, err := sqldb.Open(at)
 	if err != nil {
 		return nil, err
 	}
-	e.db.SetMaxOpenConns(maxReaders + 1)
-	e.db.SetMaxIdleConns(maxReaders + 1)
-	j := &Journal{engine: e, log: options.Log, sandbox: options.Sandbox, ownWebhook: options.OwnWebhook}
+	j := &Journal{DB: db, log: options.Log, sandbox: options.Sandbox, ownWebhook: options.OwnWebhook}
 	j.note.Node, j.keepNote, j.wentBack = options.Node, options.KeepNote, make(chan struct{})
 	err = j.upgrade(ctx, &options)
 	j.dropWriter()
 	if err != nil {
-		return nil, errors.Join(err, e.db.Close())
+		return nil, errors.Join(err, db.Close())
 	}
 	j.commits = groupcommit.Start(j.commit)
 	return j, nil
@@ -134,7 +132,7 @@ func (j *Journal) ID() string { return j.id }
 func (j *Journal) Close() error {
 	j.commits.Close()
 	j.dropWriter()
-	return j.db.Close()
+	return j.DB.Close()
 }
 
 // Check reports an error unless the journal can be written.
@@ -147,4 +145,14 @@ func (j *Journal) Check(ctx context.Context) error {
 	case err := <-done:
 		return err
 	}
+}
+
+// AwaitStandby returns once the synchronous standby, if there is one, has everything that has been read so far.
+// Call it before telling anyone of something that was read, and not written, by the caller.
+func (j *Journal) AwaitStandby(ctx context.Context) error {
+	if has, err := j.HasStandby(ctx); !has {
+		return err
+	}
+	// A standby receives commits in order, so confirming a new one confirms all before it.
+	return j.Check(ctx)
 }

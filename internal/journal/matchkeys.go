@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -53,16 +54,16 @@ func (s keySet) add(c *payment.Candidate) {
 }
 
 // rows are in the table's order. The checksum reveals damage, and lets a row that is written again after a crash be passed over.
-func (s keySet) rows() (r rowSet) {
+func (s keySet) rows() (r sqldb.RowSet) {
 	for _, id := range slices.SortedFunc(maps.Keys(s), func(a, b keyRowID) int { return cmp.Compare(a.bucket, b.bucket) }) {
 		row := s[id]
-		r.add(id.bucket, int64(id.period), row.first, int64(crc32.ChecksumIEEE(row.keys)), row.keys)
+		r.Add(id.bucket, int64(id.period), row.first, int64(crc32.ChecksumIEEE(row.keys)), row.keys)
 	}
 	return r
 }
 
-func (t *tx) insertMatchKeys(keys rowSet) error {
-	return t.execRows(`INSERT INTO match_keys SELECT * FROM ROWS WHERE TRUE ON CONFLICT DO NOTHING`, keys)
+func (t *tx) insertMatchKeys(keys sqldb.RowSet) error {
+	return t.ExecRows(`INSERT INTO match_keys SELECT * FROM ROWS WHERE TRUE ON CONFLICT DO NOTHING`, keys)
 }
 
 // A keySearch has the hashes to look for, by bucket.
@@ -70,14 +71,14 @@ type keySearch map[int64][]payment.Hash
 
 // find returns the payments with one of the hashes, in a period or later. It leaves out those numbered from skipFrom to skipTo.
 // For a row that is damaged it returns every payment of the row's batch, which the rules then compare.
-func (s keySearch) find(ctx context.Context, j *Journal, q querier, period int, skipFrom, skipTo int64) (found []int64, err error) {
+func (s keySearch) find(ctx context.Context, j *Journal, q sqldb.Querier, period int, skipFrom, skipTo int64) (found []int64, err error) {
 	for _, hashes := range s {
 		slices.Sort(hashes)
 	}
-	var bucket, first, sum int64Scanner
+	var bucket, first, sum sqldb.Int64
 	var keys sql.RawBytes
 	var damaged []int64
-	err = q.each(ctx, func(rows *sql.Rows) error {
+	err = q.Each(ctx, func(rows *sql.Rows) error {
 		if err := rows.Scan(&bucket, &first, &sum, &keys); err != nil {
 			return err
 		}
@@ -87,13 +88,13 @@ func (s keySearch) find(ctx context.Context, j *Journal, q querier, period int, 
 			damaged = append(damaged, int64(first))
 		}
 		return nil
-	}, `SELECT bucket, first, checksum, keys FROM match_keys WHERE bucket IN (`+j.selectNumbers+`) AND period >= ? AND first NOT BETWEEN ? AND ?`,
-		jsonArray(slices.Collect(maps.Keys(s))), period, skipFrom, skipTo)
+	}, `SELECT bucket, first, checksum, keys FROM match_keys WHERE bucket IN (`+j.SelectNumbers+`) AND period >= ? AND first NOT BETWEEN ? AND ?`,
+		sqldb.JSONArray(slices.Collect(maps.Keys(s))), period, skipFrom, skipTo)
 	if err != nil || len(damaged) == 0 {
 		return found, err
 	}
-	batches, err := queryAll(ctx, q, headerTargets, `SELECT `+headerColumns+` FROM batches
-		WHERE first IN (SELECT (SELECT MAX(first) FROM batches WHERE first <= value) FROM (`+j.selectNumbers+`) numbers)`, jsonArray(damaged))
+	batches, err := sqldb.All(ctx, q, headerTargets, `SELECT `+headerColumns+` FROM batches
+		WHERE first IN (SELECT (SELECT MAX(first) FROM batches WHERE first <= value) FROM (`+j.SelectNumbers+`) numbers)`, sqldb.JSONArray(damaged))
 	for _, b := range batches {
 		j.log.Warn("some match keys are damaged; searching their whole batch for repeats", "batchId", b.ID)
 		for number := b.First; number <= b.Last(); number++ {
@@ -119,7 +120,7 @@ func appendMatches(found []int64, keys []byte, first int64, sought []payment.Has
 
 // index reads a batch's payments once, and returns its labels. Of those that can repeat or be
 // repeated, it passes each to seen, and their keys to write, a step at a time.
-func index(b *payment.BatchHeader, entries iter.Seq2[*payment.Entry, error], seen func(*payment.Candidate), write func(rowSet) error) (payment.Labels, error) {
+func index(b *payment.BatchHeader, entries iter.Seq2[*payment.Entry, error], seen func(*payment.Candidate), write func(sqldb.RowSet) error) (payment.Labels, error) {
 	labels, keys, inStep := payment.NewLabelFinder(b.Total), keySet{}, 0
 	var c payment.Candidate
 	for e, err := range entries {
@@ -152,7 +153,7 @@ func index(b *payment.BatchHeader, entries iter.Seq2[*payment.Entry, error], see
 }
 
 func (t *tx) setLabels(b *payment.BatchHeader, labels payment.Labels) error {
-	return t.exec(`UPDATE batches SET labels = ? WHERE first = ?`, jsonArray(labels), b.First)
+	return t.Exec(`UPDATE batches SET labels = ? WHERE first = ?`, sqldb.JSONArray(labels), b.First)
 }
 
 // MatchEpoch rises whenever payments become candidates for a repeat: a batch is indexed,
@@ -160,6 +161,6 @@ func (t *tx) setLabels(b *payment.BatchHeader, labels payment.Labels) error {
 // same, a search for repeats that began after it was read has missed none.
 func (j *Journal) MatchEpoch(ctx context.Context) (int64, error) { return readMatchEpoch(ctx, j) }
 
-func readMatchEpoch(ctx context.Context, q querier) (int64, error) {
-	return firstRow(queryColumn[int64](ctx, q, `SELECT match_epoch FROM journal`))
+func readMatchEpoch(ctx context.Context, q sqldb.Querier) (int64, error) {
+	return sqldb.Value[int64](ctx, q, `SELECT match_epoch FROM journal`)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"embed"
 	"fmt"
+
+	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
 // format is the version of the schema, and of everything stored in it. Each has its file
@@ -17,18 +19,18 @@ var migrations embed.FS
 // leaves it as it was, and no other process sees it half done. It has no time
 // limit, since it may rewrite every payment.
 func (j *Journal) upgrade(ctx context.Context, options *Options) error {
-	if j.timeout == 0 {
-		ctx = context.WithoutCancel(ctx) // See engine.withTimeout.
+	if !j.IsRemote() {
+		ctx = context.WithoutCancel(ctx) // See sqldb.DB.WithTimeout.
 	}
-	t := j.newTx(ctx)
-	t.unqueued = true
-	if err := t.connect(); err != nil {
+	t, err := j.newTx(ctx)
+	if err != nil {
 		return err
 	}
-	if err := t.start(); err != nil {
+	t.Unqueued = true
+	if err := t.Begin(); err != nil {
 		return err
 	}
-	if err := t.exec(t.lockSchema); err != nil {
+	if err := t.LockSchema(); err != nil {
 		return err
 	}
 	found, err := t.format()
@@ -66,7 +68,7 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 	if err := t.recordLastRail(options.Rail); err != nil {
 		return err
 	}
-	purged, err := queryColumn[int64](ctx, t, `SELECT value FROM counters WHERE name = ?`, format1KeysCounter)
+	purged, err := sqldb.Column[int64](ctx, t, `SELECT value FROM counters WHERE name = ?`, format1KeysCounter)
 	if err != nil {
 		return err
 	}
@@ -76,11 +78,11 @@ func (j *Journal) upgrade(ctx context.Context, options *Options) error {
 
 // format returns the journal's format, or zero if there is no journal yet.
 func (t *tx) format() (int, error) {
-	tables, err := firstRow(queryColumn[int](t.ctx, t, t.countJournalTables))
-	if err != nil || tables == 0 {
+	exists, err := t.HasTable(t.Ctx, t, "journal")
+	if !exists {
 		return 0, err
 	}
-	found, err := firstRow(queryColumn[int](t.ctx, t, `SELECT version FROM journal`))
+	found, err := sqldb.Value[int](t.Ctx, t, `SELECT version FROM journal`)
 	if fenced := fenceErrors[found]; fenced != nil {
 		return 0, fenced
 	}
@@ -96,7 +98,7 @@ func (t *tx) create(sandbox bool) error {
 		return fmt.Errorf("create the journal: %w", err)
 	}
 	t.id = newID()
-	return t.exec(`INSERT INTO journal (version, id, sandbox) VALUES (1, ?, ?)`, t.id, sandbox)
+	return t.Exec(`INSERT INTO journal (version, id, sandbox) VALUES (1, ?, ?)`, t.id, sandbox)
 }
 
 // identify must not lock the journal's row. An older process's writer would wait
@@ -107,8 +109,8 @@ func (t *tx) identify(sandbox bool) error {
 		id      string
 		sandbox bool
 	}
-	found, err := firstRow(queryAll(t.ctx, t, func(i *identity) []any { return []any{&i.id, &i.sandbox} },
-		`SELECT id, sandbox FROM journal`))
+	found, err := sqldb.One(t.Ctx, t, func(i *identity) []any { return []any{&i.id, &i.sandbox} },
+		`SELECT id, sandbox FROM journal`)
 	if err != nil {
 		return err
 	}
@@ -144,7 +146,7 @@ func (t *tx) migrate(found int, options *Options) error {
 	if err := t.convert(found, options); err != nil {
 		return err
 	}
-	return t.exec(`UPDATE journal SET version = ?`, format)
+	return t.Exec(`UPDATE journal SET version = ?`, format)
 }
 
 // convert adds the checksums before anything reads a payment or a file, since every read verifies them.
@@ -169,6 +171,5 @@ func (t *tx) runScript(number int) error {
 	if err != nil {
 		return err
 	}
-	_, err = t.writer.conn.ExecContext(t.ctx, t.dialect.Replace(string(script)))
-	return err
+	return t.ExecScript(string(script))
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
 const rowsPerProgress = 1000
@@ -25,7 +27,7 @@ type movingTable struct {
 // tableNames lists the source's tables. Those that a running daemon changes come
 // first, so that an undo is refused before it has kept that daemon waiting.
 func (m *Move) tableNames(ctx context.Context) ([]string, error) {
-	return queryColumn[string](ctx, m.source, `SELECT name FROM sqlite_master
+	return sqldb.Column[string](ctx, m.source, `SELECT name FROM sqlite_master
 		WHERE type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name NOT IN ('journal', 'nodes'), name`)
 }
 
@@ -36,7 +38,7 @@ func (m *Move) tables(ctx context.Context) ([]*movingTable, error) {
 		return nil, err
 	}
 	type column struct{ table, name, dataType string }
-	targetColumns, err := queryAll(ctx, m.target, func(c *column) []any { return []any{&c.table, &c.name, &c.dataType} },
+	targetColumns, err := sqldb.All(ctx, m.target, func(c *column) []any { return []any{&c.table, &c.name, &c.dataType} },
 		`SELECT table_name, column_name, data_type FROM information_schema.columns
 		WHERE table_schema = current_schema() ORDER BY column_name COLLATE "C"`)
 	if err != nil {
@@ -50,7 +52,7 @@ func (m *Move) tables(ctx context.Context) ([]*movingTable, error) {
 				table.columns, table.types = append(table.columns, c.name), append(table.types, c.dataType)
 			}
 		}
-		columns, err := queryColumn[string](ctx, m.source, `SELECT name FROM pragma_table_info(?) ORDER BY name`, name)
+		columns, err := sqldb.Column[string](ctx, m.source, `SELECT name FROM pragma_table_info(?) ORDER BY name`, name)
 		if err != nil {
 			return nil, err
 		}

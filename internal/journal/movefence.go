@@ -54,8 +54,7 @@ func (f fence) movedElsewhere() error {
 
 // identify reads a side's fence, or what a journal has in common with one. The version is zero if there is neither.
 func (s *side) identify(ctx context.Context) (f fence, err error) {
-	var tables int
-	if err := s.scan(ctx, s.countJournalTables, &tables); err != nil || tables == 0 {
+	if exists, err := s.db.HasTable(ctx, s, "journal"); !exists {
 		return f, err
 	}
 	if err := s.scan(ctx, `SELECT version, id, sandbox FROM journal`, &f.version, &f.id, &f.sandbox); err != nil || fenceErrors[f.version] == nil {

@@ -5,13 +5,15 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+
+	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
 // A side is one connection to the source or the target of a move. Unlike a
 // [Journal], it works on a fenced journal, and has no time limits.
 type side struct {
-	*engine
-	conn *sql.Conn
+	db   *sqldb.DB
+	conn *sqldb.Conn
 	// place names it in errors, without the password that a URL may have.
 	place string
 	// lockJournal keeps others out until the transaction ends. SQLite's begin has done that.
@@ -29,10 +31,10 @@ func openSide(ctx context.Context, at Location) (*side, error) {
 		s.place = "PostgreSQL"
 	}
 	var err error
-	if s.engine, err = at.connect(); err != nil {
+	if s.db, err = sqldb.Open(at); err != nil {
 		return nil, s.named(err)
 	}
-	if s.conn, err = s.db.Conn(ctx); err != nil {
+	if s.conn, err = s.db.Connect(ctx); err != nil {
 		return nil, errors.Join(s.named(err), s.db.Close())
 	}
 	if at.URL == "" {
@@ -40,7 +42,7 @@ func openSide(ctx context.Context, at Location) (*side, error) {
 	}
 	s.lockJournal = []string{`LOCK TABLE journal`}
 	err = errors.Join(
-		s.exec(ctx, s.writerSetup, postgresMoveSetup),
+		s.exec(ctx, postgresMoveSetup),
 		s.scan(ctx, `SELECT concat('schema ', current_schema(), ' of PostgreSQL database ', current_database())`, &s.place))
 	if err != nil {
 		return nil, errors.Join(err, s.close())
@@ -53,7 +55,7 @@ func (s *side) close() error {
 	if s == nil {
 		return nil
 	}
-	_ = s.conn.Close() // It fails only if the connection is lost already.
+	s.conn.Discard()
 	return s.db.Close()
 }
 
@@ -66,7 +68,7 @@ func (s *side) named(err error) error {
 
 // transact leaves a failed transaction open, since any failure ends the move.
 func (s *side) transact(ctx context.Context, run func() error) error {
-	if err := s.exec(ctx, s.begin); err != nil {
+	if err := s.begin(ctx); err != nil {
 		return err
 	}
 	if err := run(); err != nil {
@@ -89,11 +91,12 @@ func (s *side) scan(ctx context.Context, query string, into ...any) error {
 	return s.named(s.conn.QueryRowContext(ctx, query).Scan(into...))
 }
 
-func (s *side) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	statement, err := s.conn.PrepareContext(ctx, s.rebind(query))
-	if err != nil {
-		return s.named(err)
-	}
-	defer statement.Close()
-	return s.named(scanAll(ctx, statement, scan, args))
+func (s *side) Each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	return s.named(s.conn.Each(ctx, scan, query, args...))
+}
+
+func (s *side) begin(ctx context.Context) error {
+	t := s.conn.NewTx(ctx)
+	t.Unqueued = true
+	return s.named(t.Begin())
 }

@@ -31,22 +31,22 @@ func (m *Move) clearTarget(ctx context.Context, from, to fence) error {
 
 // createTarget makes the tables as [Open] would, but never shows them without the fence.
 func (m *Move) createTarget(ctx context.Context, f fence) error {
-	j := &Journal{engine: m.target.engine}
+	j := &Journal{DB: m.target.db}
 	defer j.dropWriter()
-	t := j.newTx(ctx)
-	t.unqueued = true
-	if err := t.connect(); err != nil {
+	t, err := j.newTx(ctx)
+	if err != nil {
 		return m.target.named(err)
 	}
+	t.Unqueued = true
 	execAll := func(statements ...string) error {
 		for _, statement := range statements {
-			if err := t.exec(statement); err != nil {
+			if err := t.Exec(statement); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	if err := execAll(t.begin, t.lockSchema); err != nil {
+	if err := errors.Join(t.Begin(), t.LockSchema()); err != nil {
 		return m.target.named(err)
 	}
 	// This fails if a daemon has made a journal since the target was found empty.
@@ -95,7 +95,10 @@ func (m *Move) fenceUnusedTarget(ctx context.Context, from fence) (fence, error)
 	to.version = arriving
 	err := m.target.whileAt(ctx, "", func() error {
 		// The source is read as it was before its fence, which stays.
-		if err := m.source.exec(ctx, append([]string{m.source.begin}, from.lift()...)...); err != nil {
+		if err := m.source.begin(ctx); err != nil {
+			return err
+		}
+		if err := m.source.exec(ctx, from.lift()...); err != nil {
 			return err
 		}
 		tables, err := m.tables(ctx)

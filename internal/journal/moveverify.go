@@ -44,7 +44,7 @@ func (m *Move) verify(ctx context.Context, tables []*movingTable) ([]TableDigest
 func (d *TableDigest) read(ctx context.Context, s *side, table *movingTable, beforeRow func()) error {
 	values, pointers := table.newRow()
 	var row []byte
-	return s.each(ctx, func(rows *sql.Rows) error {
+	return s.Each(ctx, func(rows *sql.Rows) error {
 		beforeRow()
 		err := rows.Scan(pointers...)
 		row = row[:0]

@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
 const (
@@ -40,7 +42,7 @@ func (c *QueueConflict) Error() string {
 func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
 	n := &Node{StuckAfter: stuckAfter, Log: slog.Default(), journal: j, id: id, queue: queue}
 	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		others, err := queryColumn[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
+		others, err := sqldb.Column[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
 			id, queue, aliveSince())
 		if err != nil {
 			return nil, err
@@ -59,24 +61,24 @@ func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
 	return n, nil
 }
 
-func aliveSince() int64 { return millis(time.Now().Add(-nodeTimeout)) }
+func aliveSince() int64 { return sqldb.Millis(time.Now().Add(-nodeTimeout)) }
 
 // Heartbeat records a heartbeat, which keeps the node's leases alive.
 func (n *Node) Heartbeat(ctx context.Context) error { return n.journal.write(ctx, n.heartbeat) }
 
 func (n *Node) heartbeat(t *tx) error {
-	return t.exec(`INSERT INTO nodes VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`,
-		n.id, n.queue, millis(time.Now()))
+	return t.Exec(`INSERT INTO nodes VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`,
+		n.id, n.queue, sqldb.Millis(time.Now()))
 }
 
 // Leave gives up the node's leases.
 func (n *Node) Leave(ctx context.Context) error { return n.journal.write(ctx, n.leave) }
 
 func (n *Node) leave(t *tx) error {
-	if err := t.exec(`DELETE FROM leases WHERE node = ?`, n.id); err != nil {
+	if err := t.Exec(`DELETE FROM leases WHERE node = ?`, n.id); err != nil {
 		return err
 	}
-	return t.exec(`DELETE FROM nodes WHERE id = ?`, n.id)
+	return t.Exec(`DELETE FROM nodes WHERE id = ?`, n.id)
 }
 
 // WithLease runs work unless another live node holds the lease for the same task. The node's heartbeat
@@ -84,17 +86,17 @@ func (n *Node) leave(t *tx) error {
 func (n *Node) WithLease(ctx context.Context, task string, work func(context.Context) error) error {
 	const heldByAnother = `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN (SELECT id FROM nodes WHERE seen_at > ?)`
 	j := n.journal
-	holders, err := queryColumn[string](ctx, j, heldByAnother, task, n.id, aliveSince())
+	holders, err := sqldb.Column[string](ctx, j, heldByAnother, task, n.id, aliveSince())
 	if err != nil || len(holders) > 0 {
 		return err
 	}
 	var taken bool
 	err = j.write(ctx, func(t *tx) (err error) {
-		taken, err = t.checkAtCommit(`NOT EXISTS (`+heldByAnother+`)`, task, n.id, aliveSince())
+		taken, err = t.CheckAtCommit(`NOT EXISTS (`+heldByAnother+`)`, task, n.id, aliveSince())
 		if !taken {
 			return err
 		}
-		return t.exec(`INSERT INTO leases VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET node = excluded.node`, task, n.id)
+		return t.Exec(`INSERT INTO leases VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET node = excluded.node`, task, n.id)
 	})
 	if err != nil || !taken {
 		return err
@@ -102,7 +104,7 @@ func (n *Node) WithLease(ctx context.Context, task string, work func(context.Con
 	// Nobody waits for this. If it fails, this node can still take the task again.
 	release := func() {
 		j.submit(context.WithoutCancel(ctx), func(t *tx) error {
-			return t.exec(`DELETE FROM leases WHERE name = ? AND node = ?`, task, n.id)
+			return t.Exec(`DELETE FROM leases WHERE name = ? AND node = ?`, task, n.id)
 		})
 	}
 	defer release()
@@ -113,7 +115,7 @@ func (n *Node) WithLease(ctx context.Context, task string, work func(context.Con
 		release()
 	})
 	defer watch.stop()
-	return work(context.WithValue(ctx, watchdogKey{}, watch))
+	return work(sqldb.WithProgress(ctx, watch.postpone))
 }
 
 // A watchdog fires when the work under a lease has not used the journal for its limit.
@@ -123,16 +125,12 @@ type watchdog struct {
 	limit time.Duration
 }
 
-type watchdogKey struct{}
-
-// noteProgress puts off the watchdog of the lease that ctx is under, if any. One that has fired or been stopped stays so.
-func noteProgress(ctx context.Context) {
-	if w, leased := ctx.Value(watchdogKey{}).(*watchdog); leased {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		if w.timer.Stop() {
-			w.timer.Reset(w.limit)
-		}
+// postpone restarts the timer, unless it has fired or been stopped.
+func (w *watchdog) postpone() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.timer.Stop() {
+		w.timer.Reset(w.limit)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
 // A Note is a node's record of its last commit. It is kept outside the journal, so that a
@@ -73,9 +75,9 @@ func (t *tx) checkNotes(notes []Note, options *Options) error {
 // markIfBehind does not mark a restore twice. Marking one removes every node's stamp, and
 // recovering from it accounts for all the notes that were written until then.
 func (t *tx) markIfBehind(note Note, now time.Time) (marked bool, err error) {
-	behind, err := firstRow(queryColumn[bool](t.ctx, t, `SELECT NOT EXISTS (SELECT 1 FROM counters WHERE name = ?)
+	behind, err := sqldb.Value[bool](t.Ctx, t, `SELECT NOT EXISTS (SELECT 1 FROM counters WHERE name = ?)
 		AND COALESCE((SELECT stamp FROM stamps WHERE node = ?), (SELECT value FROM counters WHERE name = ?), 0) < ?`,
-		restoredCounter, note.Node, recoveredCounter, note.Stamp))
+		restoredCounter, note.Node, recoveredCounter, note.Stamp)
 	if err != nil || !behind {
 		return false, err
 	}
@@ -83,7 +85,7 @@ func (t *tx) markIfBehind(note Note, now time.Time) (marked bool, err error) {
 		return false, err
 	}
 	t.position++ // The event of the pause has taken the first.
-	h, err := readHead(t.ctx, t)
+	h, err := readHead(t.Ctx, t)
 	if err == nil {
 		t.head = *h
 	}
@@ -100,19 +102,19 @@ func (t *tx) requireLastCommit() error {
 	if t.note.Node == "" {
 		return nil
 	}
-	present, err := t.checkAtCommit(`EXISTS (SELECT 1 FROM stamps WHERE node = ? AND stamp >= ?)`, t.note.Node, t.note.Stamp)
+	present, err := t.CheckAtCommit(`EXISTS (SELECT 1 FROM stamps WHERE node = ? AND stamp >= ?)`, t.note.Node, t.note.Stamp)
 	if err != nil || present {
 		return err
 	}
 	// The pause is committed here and now, so that the other nodes stop too.
-	id, err := firstRow(queryColumn[string](t.ctx, t, `SELECT id FROM journal`))
+	id, err := sqldb.Value[string](t.Ctx, t, `SELECT id FROM journal`)
 	if err == nil && id == t.id {
 		_, err = t.markIfBehind(t.note, time.Now())
 	}
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(t.exec("COMMIT"), t.send()); err != nil {
+	if err := t.Commit(); err != nil {
 		return err
 	}
 	close(t.wentBack)
@@ -122,7 +124,7 @@ func (t *tx) requireLastCommit() error {
 // commitWithNote commits the transaction with a new stamp, and hands the note over before any caller hears of the commit.
 func (t *tx) commitWithNote() error {
 	if t.note.Node == "" {
-		return errors.Join(t.exec("COMMIT"), t.send())
+		return t.Commit()
 	}
 	note := t.note
 	note.Journal, note.Stamp = t.id, max(time.Now().UnixMicro(), note.Stamp+1)
@@ -133,12 +135,12 @@ func (t *tx) commitWithNote() error {
 			return err
 		}
 	}
-	err := t.exec(`INSERT INTO stamps VALUES (?, ?) ON CONFLICT (node) DO UPDATE SET stamp = excluded.stamp WHERE stamps.stamp < excluded.stamp`,
+	err := t.Exec(`INSERT INTO stamps VALUES (?, ?) ON CONFLICT (node) DO UPDATE SET stamp = excluded.stamp WHERE stamps.stamp < excluded.stamp`,
 		note.Node, note.Stamp)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(t.exec("COMMIT"), t.send()); err != nil {
+	if err := t.Commit(); err != nil {
 		return err
 	}
 	t.note, t.notedControls = note, t.controlsVersion

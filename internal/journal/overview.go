@@ -8,6 +8,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -15,7 +16,7 @@ import (
 // newestBefore returns the highest payment number below the given one that is in a sealed
 // batch, or zero.
 func (j *Journal) newestBefore(ctx context.Context, number int64) (int64, error) {
-	return firstRow(queryColumn[int64](ctx, j, `SELECT COALESCE((SELECT id FROM payments WHERE id < ? AND `+isSealed+` ORDER BY id DESC LIMIT 1), 0)`, number))
+	return sqldb.Value[int64](ctx, j, `SELECT COALESCE((SELECT id FROM payments WHERE id < ? AND `+isSealed+` ORDER BY id DESC LIMIT 1), 0)`, number)
 }
 
 // isSent repeats an index's condition.
@@ -29,13 +30,13 @@ func (s Scoped) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([
 // UnknownBetween lists the pending payments that were sent in a span of time, oldest first.
 func (s Scoped) UnknownBetween(ctx context.Context, from, to time.Time, limit int) ([]*payment.Entry, error) {
 	return s.journal.entries(ctx, s.journal, s.where()+isSent+` AND sent_at >= ? AND sent_at < ? ORDER BY sent_at LIMIT ?`,
-		s.args(millis(from), millis(to), limit)...)
+		s.args(sqldb.Millis(from), sqldb.Millis(to), limit)...)
 }
 
 // AttentionTallies counts the payments that need a person, by reason.
 func (s Scoped) AttentionTallies(ctx context.Context) (map[payment.Attention]payment.Tally, error) {
 	tallies := map[payment.Attention]payment.Tally{}
-	err := s.journal.each(ctx, func(rows *sql.Rows) error {
+	err := s.journal.Each(ctx, func(rows *sql.Rows) error {
 		var why payment.Attention
 		var tally payment.Tally
 		err := rows.Scan(&why, &tally.Count, &tally.Cents)
@@ -47,7 +48,7 @@ func (s Scoped) AttentionTallies(ctx context.Context) (map[payment.Attention]pay
 
 // CountFailing counts the payments whose last call to the rail ended in an error.
 func (s Scoped) CountFailing(ctx context.Context) (int, error) {
-	return firstRow(queryColumn[int](ctx, s.journal, `SELECT COUNT(*) FROM payments `+s.where()+`failing`, s.args()...))
+	return sqldb.Value[int](ctx, s.journal, `SELECT COUNT(*) FROM payments `+s.where()+`failing`, s.args()...)
 }
 
 // EntriesInDays yields the payments that are dated in a range of days, or were
@@ -58,7 +59,7 @@ func (s Scoped) EntriesInDays(ctx context.Context, firstDay, lastDay splitter.Da
 		return func(yield func(*payment.Entry, error) bool) { yield(nil, err) }
 	}
 	return s.journal.pages(ctx, s.journal, allFields, 1, newest, s.holds("batch")+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
-		s.args(string(firstDay), string(lastDay), millis(from), millis(to))...)
+		s.args(string(firstDay), string(lastDay), sqldb.Millis(from), sqldb.Millis(to))...)
 }
 
 // A Total is the tally of one state and method.
@@ -72,9 +73,9 @@ type Total struct {
 func (s Scoped) Totals(ctx context.Context, state payment.State) ([]Total, error) {
 	var totals []Total
 	// Summed here, since SQLite's SUM fails where it would overflow.
-	err := s.journal.each(ctx, func(rows *sql.Rows) error {
+	err := s.journal.Each(ctx, func(rows *sql.Rows) error {
 		row := Total{State: state}
-		if err := rows.Scan((*string)(&row.Method), (*intScanner)(&row.Count), (*int64Scanner)(&row.Cents)); err != nil {
+		if err := rows.Scan((*string)(&row.Method), (*sqldb.Int)(&row.Count), (*sqldb.Int64)(&row.Cents)); err != nil {
 			return err
 		}
 		for i := range totals {
@@ -103,8 +104,8 @@ type Backlog struct {
 func (s Scoped) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 	var backlog Backlog
 	add := func(into *payment.Tally, where string, before time.Time) error {
-		return s.journal.each(ctx, func(rows *sql.Rows) error { return rows.Scan(&into.Count, &into.Cents) },
-			`SELECT COUNT(*), CAST(COALESCE(SUM(cents), 0) AS BIGINT) FROM payments `+s.where()+where, s.args(millis(before))...)
+		return s.journal.Each(ctx, func(rows *sql.Rows) error { return rows.Scan(&into.Count, &into.Cents) },
+			`SELECT COUNT(*), CAST(COALESCE(SUM(cents), 0) AS BIGINT) FROM payments `+s.where()+where, s.args(sqldb.Millis(before))...)
 	}
 	err := errors.Join(
 		add(&backlog.Today, `parked = FALSE AND due_at > 0 AND due_at < ? AND state = 'scheduled'`, end),
@@ -115,9 +116,9 @@ func (s Scoped) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 
 // OldestPending returns the first pending payment of the oldest batch that has one.
 func (j *Journal) OldestPending(ctx context.Context) (*payment.Entry, error) {
-	b, err := firstRow(j.Everything().BatchesWith(ctx, payment.Pending, 1))
+	b, err := sqldb.First(j.Everything().BatchesWith(ctx, payment.Pending, 1))
 	if err != nil {
 		return nil, err
 	}
-	return firstRow(j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND state = 'pending' ORDER BY id LIMIT 1`, b.First, b.Last()))
+	return sqldb.First(j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND state = 'pending' ORDER BY id LIMIT 1`, b.First, b.Last()))
 }

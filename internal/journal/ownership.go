@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -26,11 +27,11 @@ func (o ownership) payingCustomer() splitter.CustomerName {
 	return o.customer
 }
 
-func ownershipOf(ctx context.Context, q querier, payer string) (ownership, error) {
-	found, err := firstRow(queryAll(ctx, q, func(o *ownership) []any { return []any{&o.customer, &o.retired} },
-		`SELECT customer, retired FROM customer_payers WHERE payer = ?`, payer))
+func ownershipOf(ctx context.Context, q sqldb.Querier, payer string) (ownership, error) {
+	found, err := sqldb.One(ctx, q, func(o *ownership) []any { return []any{&o.customer, &o.retired} },
+		`SELECT customer, retired FROM customer_payers WHERE payer = ?`, payer)
 	switch {
-	case isMissing(err):
+	case sqldb.IsNotFound(err):
 		return ownership{customer: payment.Institution}, nil
 	case err != nil:
 		return ownership{}, err
@@ -43,7 +44,7 @@ func (t *tx) setPayers(name splitter.CustomerName, former, payers []string) (ref
 	gained := slices.DeleteFunc(slices.Clone(payers), func(payer string) bool { return slices.Contains(former, payer) })
 	from := map[string]splitter.CustomerName{}
 	for _, payer := range gained {
-		was, err := ownershipOf(t.ctx, t, payer)
+		was, err := ownershipOf(t.Ctx, t, payer)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +57,7 @@ func (t *tx) setPayers(name splitter.CustomerName, former, payers []string) (ref
 		return refusal, err
 	}
 	for _, payer := range former {
-		if err := t.exec(`UPDATE customer_payers SET retired = ? WHERE payer = ?`, !slices.Contains(payers, payer), payer); err != nil {
+		if err := t.Exec(`UPDATE customer_payers SET retired = ? WHERE payer = ?`, !slices.Contains(payers, payer), payer); err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +80,7 @@ func (t *tx) checkBatchIDs(from map[string]splitter.CustomerName, to splitter.Cu
 			id    string
 			taken bool
 		}
-		batches, err := queryAll(t.ctx, t, func(m *moving) []any { return []any{&m.id, &m.taken} },
+		batches, err := sqldb.All(t.Ctx, t, func(m *moving) []any { return []any{&m.id, &m.taken} },
 			`SELECT id, EXISTS (SELECT 1 FROM batches there WHERE there.customer = ? AND there.id = b.id)
 			FROM batches b WHERE customer = ? AND payer = ?`, string(to), string(was), payer)
 		if err != nil {
@@ -97,7 +98,7 @@ func (t *tx) checkBatchIDs(from map[string]splitter.CustomerName, to splitter.Cu
 }
 
 func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
-	err := t.exec(`INSERT INTO moved_batches SELECT customer, id, payer FROM batches WHERE customer = ? AND payer = ? ON CONFLICT DO NOTHING`,
+	err := t.Exec(`INSERT INTO moved_batches SELECT customer, id, payer FROM batches WHERE customer = ? AND payer = ? ON CONFLICT DO NOTHING`,
 		string(from), payer)
 	if err != nil {
 		return err
@@ -106,26 +107,26 @@ func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
 		`UPDATE answers SET customer = ? WHERE batch IN (SELECT first FROM batches WHERE customer = ? AND payer = ?)`,
 		`UPDATE batches SET customer = ? WHERE customer = ? AND payer = ?`,
 	} {
-		if err := t.exec(statement, string(to), string(from), payer); err != nil {
+		if err := t.Exec(statement, string(to), string(from), payer); err != nil {
 			return err
 		}
 	}
 	// Replacing a version cancels payments of the earlier one, which may now be another customer's.
-	err = t.exec(`UPDATE batches SET version_of = 0 WHERE version_of > 0
+	err = t.Exec(`UPDATE batches SET version_of = 0 WHERE version_of > 0
 		AND customer <> (SELECT earlier.customer FROM batches earlier WHERE earlier.first = batches.version_of)`)
 	if err != nil {
 		return err
 	}
-	if err := t.exec(`DELETE FROM customer_payers WHERE payer = ?`, payer); err != nil || to == payment.Institution {
+	if err := t.Exec(`DELETE FROM customer_payers WHERE payer = ?`, payer); err != nil || to == payment.Institution {
 		return err
 	}
-	return t.exec(`INSERT INTO customer_payers VALUES (?, ?, FALSE)`, payer, string(to))
+	return t.Exec(`INSERT INTO customer_payers VALUES (?, ?, FALSE)`, payer, string(to))
 }
 
 // requireNotMoved refuses a batch whose id left the customer with a payer. If the batch
 // names no payer, it would otherwise be paid again, by the payer that the customer has now.
-func requireNotMoved(ctx context.Context, q querier, b *payment.Batch) (refusal, err error) {
-	moved, err := queryColumn[int](ctx, q, `SELECT 1 FROM moved_batches m WHERE customer = ? AND id = ?
+func requireNotMoved(ctx context.Context, q sqldb.Querier, b *payment.Batch) (refusal, err error) {
+	moved, err := sqldb.Column[int](ctx, q, `SELECT 1 FROM moved_batches m WHERE customer = ? AND id = ?
 		AND NOT EXISTS (SELECT 1 FROM batches back WHERE back.customer = m.customer AND back.id = m.id)`, string(b.Customer), b.ID)
 	if len(moved) > 0 {
 		return payment.ErrBatchMoved, err
@@ -136,7 +137,7 @@ func requireNotMoved(ctx context.Context, q querier, b *payment.Batch) (refusal,
 // SheetsOfOtherPayers returns, by payer, the ids of the spreadsheets that a customer has sent as any payer but one.
 func (j *Journal) SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error) {
 	sheets := map[string]map[string]bool{}
-	return sheets, j.each(ctx, func(rows *sql.Rows) error {
+	return sheets, j.Each(ctx, func(rows *sql.Rows) error {
 		var other, id string
 		err := rows.Scan(&other, &id)
 		if sheets[other] == nil {
@@ -152,7 +153,7 @@ func (j *Journal) SheetsOfOtherPayers(ctx context.Context, customer splitter.Cus
 // has moved since the batch was verified. The institution takes a retired payer
 // by paying for it, so that an old file is a replay there too.
 func (t *tx) requirePayer(b *payment.Batch) (refusal, err error) {
-	was, err := ownershipOf(t.ctx, t, b.Payer)
+	was, err := ownershipOf(t.Ctx, t, b.Payer)
 	switch {
 	case err != nil || was.payingCustomer() != b.Customer:
 		return payment.ErrOthersPayer, err

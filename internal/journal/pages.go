@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -22,10 +23,10 @@ type scan struct {
 }
 
 // nextPage may reuse the entries in spare. A page may be empty and not the last.
-func (j *Journal) nextPage(ctx context.Context, q querier, s *scan, spare []*payment.Entry) ([]*payment.Entry, error) {
+func (j *Journal) nextPage(ctx context.Context, q sqldb.Querier, s *scan, spare []*payment.Entry) ([]*payment.Entry, error) {
 	last, size := min(s.to, s.from+scanSpan-1), pageSize
-	if s.set&withBody == 0 {
-		size = j.summariesPerPage
+	if s.set&withBody == 0 && j.IsRemote() {
+		size *= 4 // Rows without bodies are small, and larger pages spare round trips.
 	}
 	page, err := j.readEntries(ctx, q, s.set, spare, `WHERE id BETWEEN ? AND ? AND `+s.where+` ORDER BY id LIMIT ?`,
 		append(append([]any{s.from, last}, s.args...), size)...)
@@ -36,7 +37,7 @@ func (j *Journal) nextPage(ctx context.Context, q querier, s *scan, spare []*pay
 	return page, err
 }
 
-func (j *Journal) pages(ctx context.Context, q querier, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
+func (j *Journal) pages(ctx context.Context, q sqldb.Querier, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
 	return func(yield func(*payment.Entry, error) bool) {
 		for s := (scan{set, from, to, where, args}); s.from <= s.to; {
 			page, err := j.nextPage(ctx, q, &s, nil)

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -21,19 +22,19 @@ func (j *Journal) PayerControls(ctx context.Context) (map[string]payment.PayerCo
 }
 
 // readPayerControls ends the query for faults, and that for stopped payers, with a condition each.
-func readPayerControls(ctx context.Context, q querier, ofFaults, ofStopped string, args ...any) (map[string]payment.PayerControls, error) {
+func readPayerControls(ctx context.Context, q sqldb.Querier, ofFaults, ofStopped string, args ...any) (map[string]payment.PayerControls, error) {
 	controls := map[string]payment.PayerControls{}
-	err := q.each(ctx, func(rows *sql.Rows) error {
+	err := q.Each(ctx, func(rows *sql.Rows) error {
 		var payer string
 		var c payment.PayerControls
-		err := rows.Scan(&payer, &c.Fault, (*millisTime)(&c.FaultSince), (*millisTime)(&c.ProbeAt), &c.ProbeAfter)
+		err := rows.Scan(&payer, &c.Fault, (*sqldb.Time)(&c.FaultSince), (*sqldb.Time)(&c.ProbeAt), &c.ProbeAfter)
 		controls[payer] = c
 		return err
 	}, selectPayerFaults+ofFaults, args...)
 	if err != nil {
 		return nil, err
 	}
-	stopped, err := queryColumn[string](ctx, q, selectStoppedPayers+ofStopped, args...)
+	stopped, err := sqldb.Column[string](ctx, q, selectStoppedPayers+ofStopped, args...)
 	for _, payer := range stopped {
 		controls[payer] = payment.PayerControls{Stopped: true, Breaker: controls[payer].Breaker}
 	}
@@ -46,7 +47,7 @@ func (t *tx) payerControls(payer string) (payment.PayerControls, error) {
 	if found || !t.payersPaused {
 		return known, nil
 	}
-	controls, err := readPayerControls(t.ctx, t, ` WHERE payer = ?`, ` AND payer = ?`, payer)
+	controls, err := readPayerControls(t.Ctx, t, ` WHERE payer = ?`, ` AND payer = ?`, payer)
 	if t.payers == nil {
 		t.payers = map[string]payment.PayerControls{}
 	}
@@ -55,9 +56,9 @@ func (t *tx) payerControls(payer string) (payment.PayerControls, error) {
 }
 
 func (t *tx) savePayerFault(payer string, b payment.Breaker) error {
-	err := t.exec(`DELETE FROM payer_faults WHERE payer = ?`, payer)
+	err := t.Exec(`DELETE FROM payer_faults WHERE payer = ?`, payer)
 	if err == nil && b.Fault != "" {
-		err = t.exec(`INSERT INTO payer_faults VALUES (?, ?, ?, ?, ?)`, payer, b.Fault, millis(b.FaultSince), millis(b.ProbeAt), b.ProbeAfter)
+		err = t.Exec(`INSERT INTO payer_faults VALUES (?, ?, ?, ?, ?)`, payer, b.Fault, sqldb.Millis(b.FaultSince), sqldb.Millis(b.ProbeAt), b.ProbeAfter)
 	}
 	if err != nil {
 		return err
@@ -67,7 +68,7 @@ func (t *tx) savePayerFault(payer string, b payment.Breaker) error {
 
 // saveCustomerPause follows every change to a customer, since it may also have been disabled or lost a payer.
 func (t *tx) saveCustomerPause(c *payment.Customer) error {
-	if err := t.exec(`UPDATE customers SET paused_at = ? WHERE name = ?`, millis(c.PausedAt), string(c.Name)); err != nil {
+	if err := t.Exec(`UPDATE customers SET paused_at = ? WHERE name = ?`, sqldb.Millis(c.PausedAt), string(c.Name)); err != nil {
 		return err
 	}
 	return t.notePayersChanged()
@@ -76,8 +77,8 @@ func (t *tx) saveCustomerPause(c *payment.Customer) error {
 func (t *tx) notePayersChanged() (err error) {
 	t.payers, t.toSignal[due] = nil, true
 	t.controlsVersion++
-	t.payersPaused, err = firstRow(queryColumn[bool](t.ctx, t,
-		`UPDATE journal SET any_payer_paused = EXISTS (`+selectPayerFaults+`) OR EXISTS (`+selectStoppedPayers+`) RETURNING any_payer_paused`))
+	t.payersPaused, err = sqldb.Value[bool](t.Ctx, t,
+		`UPDATE journal SET any_payer_paused = EXISTS (`+selectPayerFaults+`) OR EXISTS (`+selectStoppedPayers+`) RETURNING any_payer_paused`)
 	return err
 }
 
@@ -102,8 +103,8 @@ func (j *Journal) Sending(ctx context.Context) (payment.Controls, map[string]pay
 		return h.controls, faults, err
 	}
 	payer := slices.Collect(maps.Keys(faults))[0]
-	others, err := firstRow(queryColumn[bool](ctx, j,
-		`SELECT EXISTS (SELECT 1 FROM customers) OR EXISTS (SELECT 1 FROM batches WHERE payer <> ?)`, payer))
+	others, err := sqldb.Value[bool](ctx, j,
+		`SELECT EXISTS (SELECT 1 FROM customers) OR EXISTS (SELECT 1 FROM batches WHERE payer <> ?)`, payer)
 	if err != nil || others {
 		return h.controls, faults, err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -24,37 +25,37 @@ const (
 // was copied. It works on every format, and migrates nothing.
 func MarkRestored(ctx context.Context, at Location, now time.Time) error {
 	return withMaintenanceConn(ctx, at, func(t *tx, format int) error {
-		if err := t.exec(t.begin); err != nil {
+		if err := t.Begin(); err != nil {
 			return err
 		}
 		if err := t.markRestored(format, now); err != nil {
 			return err
 		}
-		return t.exec("COMMIT")
+		return t.Commit()
 	})
 }
 
 func (t *tx) markRestored(format int, now time.Time) error {
 	if format > 1 {
 		// A node that was left running must notice the pause.
-		if err := t.exec(`UPDATE journal SET controls_version = controls_version + 1`); err != nil {
+		if err := t.Exec(`UPDATE journal SET controls_version = controls_version + 1`); err != nil {
 			return err
 		}
 	}
 	if format > 2 {
 		// A running node that finds its stamp gone opens the journal again.
-		if err := t.exec(`DELETE FROM stamps`); err != nil {
+		if err := t.Exec(`DELETE FROM stamps`); err != nil {
 			return err
 		}
 	}
 	const reason = "this journal was restored from a backup: send again the batches that came since, then resume"
 	return errors.Join(
-		t.exec(`UPDATE journal SET revision = revision + 1, next_number = next_number + ?,
-			paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, millis(now), payment.ActorRestore, reason),
-		t.exec(`INSERT INTO events SELECT revision, 1, 0, 0, paused_at, paused_by, CAST(? AS TEXT), '', pause_reason FROM journal`,
+		t.Exec(`UPDATE journal SET revision = revision + 1, next_number = next_number + ?,
+			paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, sqldb.Millis(now), payment.ActorRestore, reason),
+		t.Exec(`INSERT INTO events SELECT revision, 1, 0, 0, paused_at, paused_by, CAST(? AS TEXT), '', pause_reason FROM journal`,
 			string(payment.VerbPause)),
-		t.exec(`DELETE FROM nodes`),
-		t.setCounter(restoredCounter, millis(now)))
+		t.Exec(`DELETE FROM nodes`),
+		t.setCounter(restoredCounter, sqldb.Millis(now)))
 }
 
 // Backup writes a consistent copy of a SQLite journal, marked as restored, to
@@ -70,7 +71,7 @@ func Backup(ctx context.Context, at Location, path string, now time.Time) (err e
 	if err := file.Close(); err != nil {
 		return err
 	}
-	if err := withMaintenanceConn(ctx, at, func(t *tx, _ int) error { return t.exec(`VACUUM INTO ?`, partial) }); err != nil {
+	if err := withMaintenanceConn(ctx, at, func(t *tx, _ int) error { return t.Exec(`VACUUM INTO ?`, partial) }); err != nil {
 		return fmt.Errorf("copy the journal: %w", err)
 	}
 	if err := MarkRestored(ctx, Location{Path: partial}, now); err != nil {
@@ -82,20 +83,20 @@ func Backup(ctx context.Context, at Location, path string, now time.Time) (err e
 // withMaintenanceConn calls use with a connection to a journal, which must exist and have
 // a known format.
 func withMaintenanceConn(ctx context.Context, at Location, use func(t *tx, format int) error) (err error) {
-	e, err := at.connect()
+	db, err := sqldb.Open(at)
 	if err != nil {
 		return err
 	}
-	j := &Journal{engine: e}
+	j := &Journal{DB: db}
 	defer func() {
 		j.dropWriter()
-		err = errors.Join(err, e.db.Close())
+		err = errors.Join(err, db.Close())
 	}()
-	t := j.newTx(ctx)
-	t.unqueued = true
-	if err := t.connect(); err != nil {
+	t, err := j.newTx(ctx)
+	if err != nil {
 		return err
 	}
+	t.Unqueued = true
 	format, err := t.format()
 	if err != nil {
 		return err
@@ -108,7 +109,7 @@ func withMaintenanceConn(ctx context.Context, at Location, use func(t *tx, forma
 
 // recoverIfRestored distrusts whatever may have changed since the backup. notes has the newest first.
 func (t *tx) recoverIfRestored(notes []Note, options *Options) error {
-	restored, err := t.affects(`DELETE FROM counters WHERE name = ?`, restoredCounter)
+	restored, err := t.Affects(`DELETE FROM counters WHERE name = ?`, restoredCounter)
 	if err != nil {
 		return err
 	}
@@ -121,17 +122,17 @@ func (t *tx) recoverIfRestored(notes []Note, options *Options) error {
 	}
 	return errors.Join(
 		t.setCounter(recoveredCounter, max(newest.Stamp, time.Now().UnixMicro())),
-		t.exec(`DELETE FROM sessions`), // Any of them may have been signed out.
+		t.Exec(`DELETE FROM sessions`), // Any of them may have been signed out.
 		t.checkCustomers(newest, options),
 		t.doubtPayments(options.Now()))
 }
 
 func (t *tx) doubtPayments(now time.Time) error {
-	if err := t.exec(`UPDATE batches SET after_restore = TRUE WHERE NOT sealed`); err != nil {
+	if err := t.Exec(`UPDATE batches SET after_restore = TRUE WHERE NOT sealed`); err != nil {
 		return err
 	}
 	const changeable = `state IN ('pending', 'scheduled', 'held', 'refused')`
-	batches, err := queryAll(t.ctx, t, headerTargets, `SELECT `+headerColumns+` FROM batches
+	batches, err := sqldb.All(t.Ctx, t, headerTargets, `SELECT `+headerColumns+` FROM batches
 		WHERE first IN (SELECT batch FROM tallies WHERE `+changeable+` AND count > 0) ORDER BY first`)
 	for _, b := range batches {
 		for from := b.First; from <= b.Last() && err == nil; from += rowsPerFetch {
@@ -142,7 +143,7 @@ func (t *tx) doubtPayments(now time.Time) error {
 }
 
 func (t *tx) markInDoubt(now time.Time, query string, args ...any) error {
-	numbers, err := queryColumn[int64](t.ctx, t, query, args...)
+	numbers, err := sqldb.Column[int64](t.Ctx, t, query, args...)
 	if err != nil {
 		return err
 	}
@@ -158,5 +159,5 @@ func (j *Journal) InDoubt(ctx context.Context, limit int) ([]*payment.Entry, err
 
 // CountInDoubt counts the payments that the rail has yet to be asked about.
 func (s Scoped) CountInDoubt(ctx context.Context) (int, error) {
-	return firstRow(queryColumn[int](ctx, s.journal, `SELECT COUNT(*) FROM payments `+s.where()+`in_doubt`, s.args()...))
+	return sqldb.Value[int](ctx, s.journal, `SELECT COUNT(*) FROM payments `+s.where()+`in_doubt`, s.args()...)
 }

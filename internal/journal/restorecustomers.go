@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -18,7 +19,7 @@ import (
 const vouchedCounter = "customers checked until"
 
 func (t *tx) digestCustomers() (string, error) {
-	customers, err := readCustomers(t.ctx, t, payment.Institution)
+	customers, err := readCustomers(t.Ctx, t, payment.Institution)
 	var digests strings.Builder
 	for _, c := range customers {
 		digests.WriteString(settingsDigest(c))
@@ -43,8 +44,8 @@ func digestLine(values ...any) string {
 // restore, and whose note from before the restore is newer than any that the other had.
 func (t *tx) checkCustomersAgainstLateNote(notes []Note, options *Options) error {
 	for _, note := range notes {
-		late, err := firstRow(queryColumn[bool](t.ctx, t, `SELECT NOT EXISTS (SELECT 1 FROM stamps WHERE node = ?)
-			AND EXISTS (SELECT 1 FROM counters WHERE name = ? AND value < ?)`, note.Node, vouchedCounter, note.Stamp))
+		late, err := sqldb.Value[bool](t.Ctx, t, `SELECT NOT EXISTS (SELECT 1 FROM stamps WHERE node = ?)
+			AND EXISTS (SELECT 1 FROM counters WHERE name = ? AND value < ?)`, note.Node, vouchedCounter, note.Stamp)
 		if err != nil {
 			return err
 		}
@@ -58,7 +59,7 @@ func (t *tx) checkCustomersAgainstLateNote(notes []Note, options *Options) error
 // checkCustomers revokes each token that the note lacks, and stops each customer whose
 // settings differ from the note's. The zero Note vouches for nothing.
 func (t *tx) checkCustomers(note Note, options *Options) error {
-	customers, err := readCustomers(t.ctx, t, payment.Institution)
+	customers, err := readCustomers(t.Ctx, t, payment.Institution)
 	if err != nil {
 		return err
 	}

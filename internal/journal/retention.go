@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -12,7 +13,7 @@ import (
 // and each payment's fingerprint stay, so an old file is still not paid again. It
 // returns how many batches it purged.
 func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
-	batches, err := queryAll(ctx, j, batchTargets, selectBatches+`b WHERE NOT purged AND news_at < ? AND `+isFinished, millis(before))
+	batches, err := sqldb.All(ctx, j, batchTargets, selectBatches+`b WHERE NOT purged AND news_at < ? AND `+isFinished, sqldb.Millis(before))
 	if err != nil {
 		return 0, err
 	}
@@ -22,7 +23,7 @@ func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
 		}
 	}
 	return len(batches), j.write(ctx, func(t *tx) error {
-		return t.dropAnswers(`batch = 0 AND delivered AND created_at < ?`, millis(before))
+		return t.dropAnswers(`batch = 0 AND delivered AND created_at < ?`, sqldb.Millis(before))
 	})
 }
 
@@ -51,18 +52,18 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 			if err := t.saveDetails(); err != nil {
 				return err
 			}
-			return t.exec(`UPDATE events SET reason = '' WHERE batch = ? AND (payment = 0 OR payment BETWEEN ? AND ?)`, b.First, from, to)
+			return t.Exec(`UPDATE events SET reason = '' WHERE batch = ? AND (payment = 0 OR payment BETWEEN ? AND ?)`, b.First, from, to)
 		})
 		if err != nil {
 			return err
 		}
 	}
 	return j.write(ctx, func(t *tx) error {
-		done, err := t.affects(`UPDATE batches AS b SET purged = TRUE, file_name = '', notes = '' WHERE first = ? AND `+isFinished, b.First)
+		done, err := t.Affects(`UPDATE batches AS b SET purged = TRUE, file_name = '', notes = '' WHERE first = ? AND `+isFinished, b.First)
 		if !done {
 			return err
 		}
-		if err := t.exec(`DELETE FROM chunks WHERE blob = ?`, string(b.Source)); err != nil {
+		if err := t.Exec(`DELETE FROM chunks WHERE blob = ?`, string(b.Source)); err != nil {
 			return err
 		}
 		if err := t.dropSearchIndex(&b.BatchHeader); err != nil {
@@ -73,8 +74,8 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 }
 
 func (t *tx) dropAnswers(where string, value int64) error {
-	if err := t.exec(`DELETE FROM chunks WHERE blob IN (SELECT content FROM answers WHERE `+where+`)`, value); err != nil {
+	if err := t.Exec(`DELETE FROM chunks WHERE blob IN (SELECT content FROM answers WHERE `+where+`)`, value); err != nil {
 		return err
 	}
-	return t.exec(`DELETE FROM answers WHERE `+where, value)
+	return t.Exec(`DELETE FROM answers WHERE `+where, value)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -14,7 +15,7 @@ func (j *Journal) Samples(ctx context.Context, b *payment.Batch) (numbers []int6
 		if b.Tallies[state].Count == 0 {
 			continue
 		}
-		found, err := queryColumn[int64](ctx, j, `SELECT MIN(id) FROM payments p WHERE state = ? AND `+notPendingOrSettled+`
+		found, err := sqldb.Column[int64](ctx, j, `SELECT MIN(id) FROM payments p WHERE state = ? AND `+notPendingOrSettled+`
 			AND id BETWEEN ? AND ? AND (state = 'held' OR retryable OR attention <> '')
 			GROUP BY holds, waived, retryable, misread, in_doubt, attention, sent_at > 0,
 				(SELECT o.state || ' ' || o.holds || CASE WHEN o.sent_at > 0 THEN ' sent' ELSE '' END FROM payments o WHERE o.id = p.original)`,
@@ -29,13 +30,13 @@ func (j *Journal) Samples(ctx context.Context, b *payment.Batch) (numbers []int6
 
 // CountSent counts a batch's pending payments that have been sent.
 func (j *Journal) CountSent(ctx context.Context, b *payment.BatchHeader) (int, error) {
-	return firstRow(queryColumn[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE `+isSent+` AND batch = ?`, b.First))
+	return sqldb.Value[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE `+isSent+` AND batch = ?`, b.First)
 }
 
 // CountRepeated counts, by state, the payments of an earlier batch that a later one copies or repeats.
 func (j *Journal) CountRepeated(ctx context.Context, earlier, later *payment.BatchHeader) (map[payment.State]int, error) {
 	counts := map[payment.State]int{}
-	err := j.each(ctx, func(rows *sql.Rows) error {
+	err := j.Each(ctx, func(rows *sql.Rows) error {
 		var state string
 		var count int
 		err := rows.Scan(&state, &count)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -11,7 +12,7 @@ import (
 type unsaved struct {
 	changes  []change
 	changeOf map[int64]int
-	events   rowSet
+	events   sqldb.RowSet
 	// position counts the transaction's events.
 	position int64
 	// rewritten are the payments whose details have changed.
@@ -62,22 +63,22 @@ func (t *tx) save(e, was *payment.Entry) error {
 // queueSaves queues a statement for each set of columns that has changed, and one for the events.
 func (t *tx) queueSaves() {
 	if len(t.changes) > 0 {
-		bySet := map[fieldSet]*rowSet{}
+		bySet := map[fieldSet]*sqldb.RowSet{}
 		for _, c := range t.changes {
 			r := bySet[c.set]
 			if r == nil {
-				r = &rowSet{columns: 1 + (c.set &^ newRevision).count()}
+				r = &sqldb.RowSet{Columns: 1 + (c.set &^ newRevision).count()}
 				bySet[c.set] = r
 			}
-			r.values = (c.set &^ newRevision).appendValues(append(r.values, c.entry.Number), c.entry)
+			r.Values = (c.set &^ newRevision).appendValues(append(r.Values, c.entry.Number), c.entry)
 		}
 		for set, r := range bySet {
-			t.queueRows(t.updateOf(set), *r, noJob)
+			t.QueueShared(t.updateOf(set), *r)
 		}
 		t.changes, t.changeOf = nil, nil
 	}
-	t.queueRows(`INSERT INTO events SELECT `+thisRevision+`, v.* FROM ROWS`, t.events, noJob)
-	t.events = rowSet{}
+	t.QueueShared(`INSERT INTO events SELECT `+thisRevision+`, v.* FROM ROWS`, t.events)
+	t.events = sqldb.RowSet{}
 }
 
 func (t *tx) updateOf(set fieldSet) string {
@@ -88,5 +89,5 @@ func (t *tx) updateOf(set fieldSet) string {
 	if set&newRevision != 0 {
 		assignments = append(assignments, `revision = `+thisRevision)
 	}
-	return `UPDATE` + t.orFail + ` payments SET ` + strings.Join(assignments, ", ") + ` FROM ROWS WHERE id = column1`
+	return `UPDATE` + t.OrFail + ` payments SET ` + strings.Join(assignments, ", ") + ` FROM ROWS WHERE id = column1`
 }

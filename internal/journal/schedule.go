@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -12,32 +13,32 @@ const whereDue = `WHERE parked = ? AND due_at > 0 AND due_at <= ? AND ` + isSeal
 // HasDue reports whether a payment, parked or not, is due. However many are
 // scheduled for later, it reads one entry of an index.
 func (j *Journal) HasDue(ctx context.Context, parked bool, now time.Time) (bool, error) {
-	some, err := queryColumn[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY due_at LIMIT 1`, parked, millis(now))
+	some, err := sqldb.Column[int64](ctx, j, `SELECT id FROM payments `+whereDue+` ORDER BY due_at LIMIT 1`, parked, sqldb.Millis(now))
 	return len(some) > 0, err
 }
 
 // DueBatches lists, oldest first, the batches that have a due payment, parked or not.
 // It steps through an index from batch to batch, and so does not read their payments.
 func (j *Journal) DueBatches(ctx context.Context, parked bool, now time.Time) ([]*payment.BatchHeader, error) {
-	return queryAll(ctx, j, headerTargets, `WITH RECURSIVE waiting (number) AS (
+	return sqldb.All(ctx, j, headerTargets, `WITH RECURSIVE waiting (number) AS (
 			SELECT CAST(0 AS BIGINT) UNION ALL
 			SELECT (SELECT batch FROM payments WHERE parked = ? AND due_at > 0 AND batch > number ORDER BY batch LIMIT 1)
 			FROM waiting WHERE number IS NOT NULL)
 		SELECT `+headerColumns+` FROM waiting CROSS JOIN batches WHERE first = number AND sealed
 		AND (SELECT due_at FROM payments WHERE parked = ? AND due_at > 0 AND batch = number ORDER BY due_at LIMIT 1) <= ?
-		ORDER BY first`, parked, parked, millis(now))
+		ORDER BY first`, parked, parked, sqldb.Millis(now))
 }
 
 // TakeDue wakes up to limit payments that are due, and returns them to be published. If
 // batches are given, by their First, it takes only theirs. No two callers get the same one.
 func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...int64) ([]*payment.Entry, error) {
 	parked := pick != payment.PickDue
-	where, args := whereDue, []any{parked, millis(now)}
+	where, args := whereDue, []any{parked, sqldb.Millis(now)}
 	switch {
 	case len(batches) == 1:
 		where, args = where+` AND batch = ?`, append(args, batches[0])
 	case len(batches) > 1:
-		where, args = where+` AND batch IN (`+j.selectNumbers+`)`, append(args, jsonArray(batches))
+		where, args = where+` AND batch IN (`+j.SelectNumbers+`)`, append(args, sqldb.JSONArray(batches))
 	}
 	order := ` ORDER BY due_at, id LIMIT ?`
 	switch {
@@ -49,13 +50,13 @@ func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time,
 	query, args := where+order, append(args, limit)
 	if pick == payment.PickNewestParked || len(batches) > 1 {
 		// This may read all that are due, so it is done before the writer's turn.
-		chosen, err := queryColumn[int64](ctx, j, `SELECT id FROM payments `+query, args...)
+		chosen, err := sqldb.Column[int64](ctx, j, `SELECT id FROM payments `+query, args...)
 		if err != nil {
 			return nil, err
 		}
 		// The sum keeps the query off the indexes of due payments.
-		query = `WHERE id IN (` + j.selectNumbers + `) AND parked = ? AND due_at + 0 BETWEEN 1 AND ?` + order
-		args = []any{jsonArray(chosen), parked, millis(now), limit}
+		query = `WHERE id IN (` + j.SelectNumbers + `) AND parked = ? AND due_at + 0 BETWEEN 1 AND ?` + order
+		args = []any{sqldb.JSONArray(chosen), parked, sqldb.Millis(now), limit}
 	}
 	var taken []*payment.Entry
 	err := j.write(ctx, func(t *tx) (err error) {
@@ -82,13 +83,13 @@ func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time,
 // their messages are lost.
 func (j *Journal) LostMessages(ctx context.Context, before time.Time, limit int) ([]int64, error) {
 	const stranded = `b.published = b.total AND b.published_at < ? AND p.due_at = 0 AND p.updated_at < ?`
-	at := millis(before)
-	needDeadLetter, err := queryColumn[int64](ctx, j, `SELECT p.id FROM payments p CROSS JOIN batches b
+	at := sqldb.Millis(before)
+	needDeadLetter, err := sqldb.Column[int64](ctx, j, `SELECT p.id FROM payments p CROSS JOIN batches b
 		WHERE p.owes_letter AND b.first = p.batch AND `+stranded+` LIMIT ?`, at, at, limit)
 	if err != nil {
 		return nil, err
 	}
-	pending, err := queryColumn[int64](ctx, j, `SELECT p.id FROM batches b CROSS JOIN payments p
+	pending, err := sqldb.Column[int64](ctx, j, `SELECT p.id FROM batches b CROSS JOIN payments p
 		WHERE b.first IN (SELECT batch FROM tallies WHERE state = 'pending' AND count > 0)
 		AND p.id BETWEEN b.first AND b.first + b.total - 1 AND p.state = 'pending'
 		AND (NOT p.calling OR p.deadline < ?) AND `+stranded+` LIMIT ?`, at, at, at, limit)

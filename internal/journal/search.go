@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/remessa/remessa/internal/journal/search"
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -74,7 +75,7 @@ func (s Scoped) stepsFor(q *search.Query) []searchStep {
 func (s Scoped) takeStep(ctx context.Context, step searchStep, q *search.Query, r numberRange, limit int) ([]*payment.Entry, error) {
 	matches := make([][]*payment.Entry, len(step.sources))
 	var group errgroup.Group
-	group.SetLimit(maxReaders - 2) // Settlement needs readers too.
+	group.SetLimit(sqldb.MaxReaders - 2) // Settlement needs readers too.
 	for i, source := range step.sources {
 		group.Go(func() (err error) {
 			defer panics.Recover(&err)
@@ -105,6 +106,6 @@ func (s Scoped) firstMatches(ctx context.Context, from source, q *search.Query, 
 // confirm returns those of the payments that are in the scope, and do match.
 func (s Scoped) confirm(ctx context.Context, q *search.Query, numbers []int64) ([]*payment.Entry, error) {
 	j := s.journal
-	entries, err := j.entries(ctx, j, `WHERE `+s.holdsSealed()+` AND id IN (`+j.selectNumbers+`)`, s.args(jsonArray(numbers))...)
+	entries, err := j.entries(ctx, j, `WHERE `+s.holdsSealed()+` AND id IN (`+j.SelectNumbers+`)`, s.args(sqldb.JSONArray(numbers))...)
 	return slices.DeleteFunc(entries, func(e *payment.Entry) bool { return !q.Matches(e) }), err
 }

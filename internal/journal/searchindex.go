@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal/search"
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -26,19 +27,19 @@ const bucketSize = 1 << 48
 func bucketStart(bucket int) int64 { return int64(bucket) * bucketSize }
 
 func (t *tx) insertSearchIndex(index search.Index) error {
-	var names rowSet
+	var names sqldb.RowSet
 	for _, row := range index.Names {
-		names.add(row.First, row.Batch, row.Endings, row.Names)
+		names.Add(row.First, row.Batch, row.Endings, row.Names)
 	}
-	return errors.Join(t.execRows(`INSERT INTO search_names SELECT * FROM ROWS`, names), t.insertTerms(detailTerms, index.Terms))
+	return errors.Join(t.ExecRows(`INSERT INTO search_names SELECT * FROM ROWS`, names), t.insertTerms(detailTerms, index.Terms))
 }
 
 func (t *tx) insertTerms(table termTable, terms []*search.TermRow) error {
-	var postings rowSet
+	var postings sqldb.RowSet
 	for _, row := range terms {
-		postings.add(bucketStart(row.Bucket)+row.First, row.Batch, string(row.Postings))
+		postings.Add(bucketStart(row.Bucket)+row.First, row.Batch, string(row.Postings))
 	}
-	return t.execRows(`INSERT INTO `+string(table)+` SELECT * FROM ROWS WHERE TRUE
+	return t.ExecRows(`INSERT INTO `+string(table)+` SELECT * FROM ROWS WHERE TRUE
 		ON CONFLICT (id) DO UPDATE SET postings = `+string(table)+`.postings || excluded.postings`, postings)
 }
 
@@ -87,7 +88,7 @@ func railIDRows(entries ...*payment.Entry) []*search.TermRow {
 
 // indexStored indexes payments of one batch that were stored before there was an index.
 func (t *tx) indexStored(from, to int64) error {
-	entries, err := t.partialEntries(t.ctx, t, fieldsNamed("reason", "rail_id")|withDetails, `WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
+	entries, err := t.partialEntries(t.Ctx, t, fieldsNamed("reason", "rail_id")|withDetails, `WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
 	if err != nil {
 		return err
 	}
@@ -106,9 +107,9 @@ func (t *tx) dropSearchIndex(b *payment.BatchHeader) error {
 		}
 	}
 	for some := range slices.Chunk(ids, rowsPerFetch) {
-		if err := t.exec(`DELETE FROM search_terms WHERE id IN (`+t.selectNumbers+`)`, jsonArray(some)); err != nil {
+		if err := t.Exec(`DELETE FROM search_terms WHERE id IN (`+t.SelectNumbers+`)`, sqldb.JSONArray(some)); err != nil {
 			return err
 		}
 	}
-	return t.exec(`DELETE FROM search_names WHERE id BETWEEN ? AND ?`, b.First, b.Last())
+	return t.Exec(`DELETE FROM search_names WHERE id BETWEEN ? AND ?`, b.First, b.Last())
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal/search"
+	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
 // A source returns, in a range's order, the first payments that may match in one way.
@@ -20,7 +21,7 @@ func withNumber(number int64) source {
 // withUnreportedRailID reads the payments whose providers' ids are not indexed yet.
 func (s Scoped) withUnreportedRailID(id string) source {
 	return func(ctx context.Context, r numberRange, limit int) ([]int64, error) {
-		numbers, err := queryColumn[int64](ctx, s.journal, `
+		numbers, err := sqldb.Column[int64](ctx, s.journal, `
 			SELECT p.id FROM batches b CROSS JOIN payments p WHERE `+s.owns()+` AND b.revision > b.reported
 				AND b.first <= ? AND b.first + b.total > ? AND p.id >= b.first AND p.id < b.first + b.total AND p.rail_id = ?
 			UNION ALL SELECT id FROM payments WHERE `+isSent+` AND rail_id = ?`, s.args(r.to, r.from, id, id)...)
@@ -32,14 +33,14 @@ func (s Scoped) withTerm(table termTable, term search.Term) source {
 	hash := term.Hash()
 	return indexScan{
 		Scoped: s, selection: `SELECT id, postings FROM ` + string(table), start: bucketStart(hash.Bucket), span: search.TermSpan,
-		filter: s.journal.contains("postings"), values: []any{hash.Text}, find: hash.Find,
+		filter: s.journal.Contains("postings"), values: []any{hash.Text}, find: hash.Find,
 	}.read
 }
 
 func (s Scoped) withName(name *search.Name) source {
 	scan := indexScan{Scoped: s, selection: `SELECT id, names FROM search_names`, span: search.NameSpan, filter: `TRUE`, find: name.Find}
 	for _, filter := range name.Filters() {
-		scan.filter += ` AND (` + s.journal.contains("names") + ` OR ` + s.journal.contains("endings") + `)`
+		scan.filter += ` AND (` + s.journal.Contains("names") + ` OR ` + s.journal.Contains("endings") + `)`
 		scan.values = append(scan.values, filter.Word, filter.Ending)
 	}
 	return scan.read
@@ -73,7 +74,7 @@ func (x indexScan) read(ctx context.Context, r numberRange, limit int) (numbers 
 	rest := numberRange{max(r.from-x.span+1, 1), r.to, r.rising}
 	for wanted := firstIndexRows; len(numbers) < limit; wanted = min(4*wanted, mostIndexRows) {
 		read := 0
-		err := x.journal.each(ctx, func(rows *sql.Rows) error {
+		err := x.journal.Each(ctx, func(rows *sql.Rows) error {
 			var id int64
 			var text string
 			err := rows.Scan(&id, &text)

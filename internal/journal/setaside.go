@@ -5,13 +5,14 @@ import (
 	"maps"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
 // SetAside records why a batch cannot be staged, and when to try it again.
 func (j *Journal) SetAside(ctx context.Context, b *payment.Batch, cause payment.Cause, retryAt time.Time) error {
 	return j.write(ctx, func(t *tx) error {
-		open, err := t.affects(`UPDATE batches SET set_aside = ?, retry_at = ? WHERE first = ? AND NOT sealed`, cause.Reason, millis(retryAt), b.First)
+		open, err := t.Affects(`UPDATE batches SET set_aside = ?, retry_at = ? WHERE first = ? AND NOT sealed`, cause.Reason, sqldb.Millis(retryAt), b.First)
 		if !open || b.SetAside != "" {
 			return err
 		}
@@ -29,7 +30,7 @@ func (s Scoped) SetAsideBatches(ctx context.Context, limit int) ([]*payment.Batc
 // Restage has a batch that is set aside tried again now.
 func (j *Journal) Restage(ctx context.Context, b *payment.BatchHeader, cause payment.Cause) error {
 	return j.write(ctx, func(t *tx) error {
-		waiting, err := t.affects(`UPDATE batches SET retry_at = 0 WHERE first = ? AND NOT sealed AND retry_at > 0`, b.First)
+		waiting, err := t.Affects(`UPDATE batches SET retry_at = 0 WHERE first = ? AND NOT sealed AND retry_at > 0`, b.First)
 		if !waiting {
 			return err
 		}
@@ -43,18 +44,18 @@ func (j *Journal) Restage(ctx context.Context, b *payment.BatchHeader, cause pay
 // says so. The batch is left with no entries, since it may never have had them all.
 func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.Cause, answer *payment.Answer) error {
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		aside, err := t.affects(`UPDATE batches SET sealed = TRUE, staged = total, published = total, reported = revision, news_at = ?
-			WHERE first = ? AND NOT sealed AND set_aside <> ''`, millis(cause.At), b.First)
+		aside, err := t.Affects(`UPDATE batches SET sealed = TRUE, staged = total, published = total, reported = revision, news_at = ?
+			WHERE first = ? AND NOT sealed AND set_aside <> ''`, sqldb.Millis(cause.At), b.First)
 		if !aside {
 			return payment.ErrChanged, err
 		}
-		if err := t.exec(`DELETE FROM payments WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
+		if err := t.Exec(`DELETE FROM payments WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
 			return nil, err
 		}
-		if err := t.exec(`DELETE FROM details WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
+		if err := t.Exec(`DELETE FROM details WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
 			return nil, err
 		}
-		if err := t.exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
+		if err := t.Exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
 			return nil, err
 		}
 		if err := t.dropSearchIndex(&b.BatchHeader); err != nil {

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -16,19 +17,19 @@ var ErrAlreadyDone = errors.New("another process has taken the work over")
 // NextUnsealed returns the oldest batch that can be staged at a time. One that
 // is set aside keeps its payer's later batches waiting, and nobody else's.
 func (j *Journal) NextUnsealed(ctx context.Context, now time.Time) (*payment.Batch, error) {
-	return firstRow(queryAll(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND retry_at <= ? AND NOT EXISTS (
-		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, millis(now)))
+	return sqldb.One(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND retry_at <= ? AND NOT EXISTS (
+		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, sqldb.Millis(now))
 }
 
 // NextToPass is [Journal.NextUnsealed] among the batches of at most maxTotal items that have never failed.
 func (j *Journal) NextToPass(ctx context.Context, maxTotal int) (*payment.Batch, error) {
-	return firstRow(queryAll(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND set_aside = '' AND NOT staging AND total <= ? AND NOT EXISTS (
-		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, maxTotal))
+	return sqldb.One(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND set_aside = '' AND NOT staging AND total <= ? AND NOT EXISTS (
+		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, maxTotal)
 }
 
 // OldestUnsealed returns the oldest batch that is not sealed, even if it is set aside.
 func (j *Journal) OldestUnsealed(ctx context.Context) (*payment.Batch, error) {
-	return firstRow(queryAll(ctx, j, batchTargets, selectBatches+`WHERE NOT sealed ORDER BY first LIMIT 1`))
+	return sqldb.One(ctx, j, batchTargets, selectBatches+`WHERE NOT sealed ORDER BY first LIMIT 1`)
 }
 
 // Stage writes a batch's next entries. Readers and workers ignore them until the batch is sealed.
@@ -50,7 +51,7 @@ func (j *Journal) EditUnsealed(ctx context.Context, b *payment.BatchHeader, numb
 }
 
 func (t *tx) requireUnsealed(b *payment.BatchHeader) error {
-	unsealed, err := t.checkAtCommit(`SELECT NOT sealed FROM batches WHERE first = ?`, b.First)
+	unsealed, err := t.CheckAtCommit(`SELECT NOT sealed FROM batches WHERE first = ?`, b.First)
 	if !unsealed {
 		return cmp.Or(err, ErrAlreadyDone)
 	}
@@ -61,19 +62,19 @@ func (t *tx) requireUnsealed(b *payment.BatchHeader) error {
 // First of the batch that it is a new version of, or zero.
 func (j *Journal) Seal(ctx context.Context, b *payment.BatchHeader, versionOf int64, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
-		ready, err := t.checkAtCommit(`SELECT staged = total AND NOT sealed FROM batches WHERE first = ?`, b.First)
+		ready, err := t.CheckAtCommit(`SELECT staged = total AND NOT sealed FROM batches WHERE first = ?`, b.First)
 		if !ready {
 			return cmp.Or(err, ErrAlreadyDone)
 		}
 		t.outcomeChangedAt[b.First], t.toSignal[sealed] = now, true
 		t.announceSealed(b, now)
-		return t.exec(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ? WHERE first = ?`, versionOf, b.First)
+		return t.Exec(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ? WHERE first = ?`, versionOf, b.First)
 	})
 }
 
 // Unpublished lists the oldest sealed batches with items still to confirm.
 func (j *Journal) Unpublished(ctx context.Context, limit int) ([]*payment.Batch, error) {
-	return queryAll(ctx, j, batchTargets, selectBatches+`WHERE published < total AND sealed ORDER BY first LIMIT ?`, limit)
+	return sqldb.All(ctx, j, batchTargets, selectBatches+`WHERE published < total AND sealed ORDER BY first LIMIT ?`, limit)
 }
 
 // SetPublished moves a batch's cursor, but never back.
@@ -82,7 +83,7 @@ func (j *Journal) SetPublished(ctx context.Context, b *payment.BatchHeader, conf
 		if confirmed == b.Total {
 			t.toSignal[published], t.toSignal[reportable] = true, true
 		}
-		return t.exec(`UPDATE batches SET published = ?, published_at = ? WHERE first = ? AND published < ?`,
-			confirmed, millis(now), b.First, confirmed)
+		return t.Exec(`UPDATE batches SET published = ?, published_at = ? WHERE first = ? AND published < ?`,
+			confirmed, sqldb.Millis(now), b.First, confirmed)
 	})
 }

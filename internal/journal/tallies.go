@@ -4,15 +4,16 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
 // selectBreakdown takes the refusals of a batch that is past retention as seen.
 const selectBreakdown = `SELECT state, kind, code, holds, unseen AND NOT purged, count, tallies.cents FROM tallies JOIN batches ON first = batch `
 
-func readBreakdown(ctx context.Context, q querier, where string, args ...any) (payment.Breakdown, error) {
+func readBreakdown(ctx context.Context, q sqldb.Querier, where string, args ...any) (payment.Breakdown, error) {
 	breakdown := payment.Breakdown{}
-	return breakdown, q.each(ctx, func(rows *sql.Rows) error {
+	return breakdown, q.Each(ctx, func(rows *sql.Rows) error {
 		var g payment.Group
 		var tally payment.Tally
 		err := rows.Scan(&g.State, &g.Kind, &g.Code, &g.Holds, &g.Unseen, &tally.Count, &tally.Cents)
@@ -21,7 +22,7 @@ func readBreakdown(ctx context.Context, q querier, where string, args ...any) (p
 	}, selectBreakdown+where+` AND count > 0`, args...)
 }
 
-func readTallies(ctx context.Context, q querier, b *payment.Batch) (err error) {
+func readTallies(ctx context.Context, q sqldb.Querier, b *payment.Batch) (err error) {
 	if b.Sealed {
 		b.Breakdown, err = readBreakdown(ctx, q, `WHERE batch = ?`, b.First)
 	} else {

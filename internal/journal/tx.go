@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/remessa/remessa/internal/kit/groupcommit"
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -20,14 +20,7 @@ import (
 type tx struct {
 	*Journal
 	head
-	ctx context.Context //nolint:containedctx // A group has no one caller whose context it could take.
-	// locked means that the lock has been taken, so that whatever is read now stays true.
-	locked bool
-	// unqueued sends each statement at once, for work that changes the schema.
-	unqueued bool
-	queue    []statement
-	// job is the index of the job that is running, or noJob.
-	job int
+	*sqldb.Tx
 
 	// fetched holds the payments that were read ahead for the jobs, as the jobs have left them.
 	fetched map[int64]*payment.Entry
@@ -36,8 +29,6 @@ type tx struct {
 	// toSignal marks the topics to signal once the transaction has committed.
 	toSignal [topicCount]bool
 }
-
-const noJob = -1
 
 // A job is one caller's part of a transaction. It is run again after a conflict, or if
 // another job of the group fails, so it must build its results afresh each time.
@@ -49,7 +40,7 @@ type job struct {
 
 // submit queues a job, and returns a function that waits for its commit.
 func (j *Journal) submit(ctx context.Context, run func(*tx) error) (wait func() error) {
-	noteProgress(ctx)
+	sqldb.NoteProgress(ctx)
 	return j.commits.Submit(ctx, job{run: run})
 }
 
@@ -59,7 +50,7 @@ func (j *Journal) write(ctx context.Context, run func(*tx) error) error { return
 // anything. The caller gets the refusal as its error, but the other jobs of the group are
 // not rolled back.
 func (j *Journal) writeOrRefuse(ctx context.Context, needs int64, run func(*tx) (refusal, err error)) error {
-	noteProgress(ctx)
+	sqldb.NoteProgress(ctx)
 	var refusal error
 	err := j.commits.Submit(ctx, job{needs: needs, run: func(t *tx) (err error) {
 		refusal, err = run(t)
@@ -71,19 +62,24 @@ func (j *Journal) writeOrRefuse(ctx context.Context, needs int64, run func(*tx) 
 	return refusal
 }
 
-func (j *Journal) newTx(ctx context.Context) *tx {
-	return &tx{
-		Journal: j, ctx: ctx, job: noJob, fetched: map[int64]*payment.Entry{},
+func (j *Journal) newTx(ctx context.Context) (*tx, error) {
+	if err := j.connectWriter(ctx); err != nil {
+		return nil, err
+	}
+	t := &tx{
+		Journal: j, Tx: j.writer.NewTx(ctx), fetched: map[int64]*payment.Entry{},
 		consequences: consequences{
 			tallies: map[tallyKey]payment.Tally{}, outcomeChangedAt: map[int64]time.Time{},
 			originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{}, matchKeys: keySet{},
 		},
 	}
+	t.Flush = t.queueSaves
+	return t, nil
 }
 
 func (j *Journal) commit(jobs []job) error {
 	err := j.tryCommit(jobs)
-	if errors.Is(err, errConflict) {
+	if errors.Is(err, sqldb.ErrConflict) {
 		j.conflicts.Add(1)
 		j.writer.forget()
 		err = j.tryCommit(jobs)
@@ -99,9 +95,12 @@ func (j *Journal) commit(jobs []job) error {
 func (j *Journal) Conflicts() int64 { return j.conflicts.Load() }
 
 func (j *Journal) tryCommit(jobs []job) error {
-	ctx, cancel := j.withTimeout(context.Background())
+	ctx, cancel := j.WithTimeout(context.Background())
 	defer cancel()
-	t := j.newTx(ctx)
+	t, err := j.newTx(ctx)
+	if err != nil {
+		return fmt.Errorf("journal: %w", err)
+	}
 	if err := panics.Catch(func() error { return t.run(jobs) }); err != nil {
 		return err
 	}
@@ -115,9 +114,6 @@ func (j *Journal) tryCommit(jobs []job) error {
 }
 
 func (t *tx) run(jobs []job) error {
-	if err := t.connect(); err != nil {
-		return fmt.Errorf("journal: %w", err)
-	}
 	var needed []int64
 	for _, job := range jobs {
 		if job.needs != 0 {
@@ -135,27 +131,15 @@ func (t *tx) run(jobs []job) error {
 		return err
 	}
 	before := t.head
-	for t.job = range jobs {
+	for t.Job = range jobs {
 		// Jobs run on the committer's goroutine, where their callers cannot recover a panic.
-		if err := panics.Catch(func() error { return jobs[t.job].run(t) }); err != nil {
-			return t.blame(err)
+		if err := panics.Catch(func() error { return jobs[t.Job].run(t) }); err != nil {
+			return t.Blame(err)
 		}
 	}
-	t.job = noJob
+	t.Job = sqldb.NoJob
 	t.toSignal[due] = t.toSignal[due] || t.controls.Open() && !before.controls.Open()
 	return t.finish(&before)
-}
-
-// blame marks an error as the running job's, unless it is known not to be.
-func (t *tx) blame(err error) error {
-	var earlier *groupcommit.JobError
-	switch {
-	case errors.As(err, &earlier):
-		return earlier
-	case t.ctx.Err() != nil || errors.Is(err, errConflict):
-		return err
-	}
-	return &groupcommit.JobError{Index: t.job, Err: err}
 }
 
 // finish writes what the jobs have gathered, and commits. before is the head as they found it.

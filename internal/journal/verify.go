@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -18,7 +19,7 @@ func Verify(ctx context.Context, at Location) (batchIDs []string, err error) {
 		if found < format {
 			return nil
 		}
-		batches, err := queryAll(ctx, t, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE NOT purged`)
+		batches, err := sqldb.All(ctx, t, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE NOT purged`)
 		if err != nil {
 			return err
 		}
@@ -37,12 +38,12 @@ func Verify(ctx context.Context, at Location) (batchIDs []string, err error) {
 	return slices.Sorted(maps.Keys(damaged)), err
 }
 
-func verifyFiles(ctx context.Context, q querier, damaged map[string]bool) error {
+func verifyFiles(ctx context.Context, q sqldb.Querier, damaged map[string]bool) error {
 	type file struct {
 		blob    payment.BlobID
 		batchID string
 	}
-	files, err := queryAll(ctx, q, func(f *file) []any { return []any{&f.blob, &f.batchID} }, `SELECT * FROM (`+selectFiles+`) f WHERE id <> ''`)
+	files, err := sqldb.All(ctx, q, func(f *file) []any { return []any{&f.blob, &f.batchID} }, `SELECT * FROM (`+selectFiles+`) f WHERE id <> ''`)
 	for _, f := range files {
 		if _, err := io.Copy(io.Discard, openBlob(ctx, q, f.blob, nil)); errors.Is(err, payment.ErrDamaged) {
 			damaged[f.batchID] = true

@@ -1,7 +1,6 @@
 package payment
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -10,11 +9,12 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/kit/notfound"
 	"github.com/remessa/remessa/splitter"
 )
 
 // ErrNotFound means that the journal has no such batch or payment.
-var ErrNotFound = errors.New("not found")
+var ErrNotFound = notfound.Err
 
 // An Entry is one payment, or one instruction, in the journal.
 type Entry struct {

@@ -1,4 +1,4 @@
-package journal
+package sqldb
 
 import (
 	"bytes"
@@ -28,7 +28,7 @@ const sessionSetup = `SET idle_in_transaction_session_timeout = '10s';
 	SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
 	SET jit = off; SET plan_cache_mode = force_custom_plan`
 
-func openPostgres(url string) (*sql.DB, error) {
+func postgresPool(url string) (*sql.DB, error) {
 	config, err := pgx.ParseConfig(url)
 	if err != nil {
 		// The parser's message may quote the password.

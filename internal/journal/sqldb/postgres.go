@@ -1,4 +1,4 @@
-package journal
+package sqldb
 
 import (
 	"context"
@@ -13,19 +13,19 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
-func postgresEngine(url string) (*engine, error) {
-	db, err := openPostgres(url)
+func openPostgres(url string) (*DB, error) {
+	db, err := postgresPool(url)
 	if err != nil {
 		return nil, err
 	}
-	return &engine{
-		db:                 db,
-		dialect:            strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", "", "POSTGRESONLY", ""),
-		selectNumbers:      `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
-		selectPairs:        `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
-		position:           "strpos",
-		countJournalTables: `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'journal'`,
-		begin:              "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE",
+	return &DB{
+		pool:          db,
+		dialect:       strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", "", "POSTGRESONLY", ""),
+		SelectNumbers: `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
+		SelectPairs:   `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
+		position:      "strpos",
+		countTables:   `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?`,
+		begin:         "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE",
 		// Setting a parameter to NULL gives it the server's own value.
 		obeyReadOnly: `SELECT set_config('transaction_read_only', set_config('default_transaction_read_only', NULL, true), true)`,
 		hasStandby:   `SELECT current_setting('synchronous_standby_names') <> ''`,
@@ -40,9 +40,8 @@ func postgresEngine(url string) (*engine, error) {
 		writerSetup: `SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
 			SET default_transaction_read_only = on; SET plan_cache_mode = force_generic_plan;
 			SET tcp_user_timeout = '10s'; SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1; SET tcp_keepalives_count = 5`,
-		numbered:         true,
-		timeout:          20 * time.Second,
-		summariesPerPage: 4 * pageSize,
+		numbered: true,
+		timeout:  20 * time.Second,
 	}, nil
 }
 
@@ -50,13 +49,13 @@ func postgresEngine(url string) (*engine, error) {
 const planLife = time.Second
 
 // runInPipeline sends all the statements in one round trip.
-func runInPipeline(ctx context.Context, w *writer, queue []statement) (failed int, err error) {
+func runInPipeline(ctx context.Context, c *Conn, queue []statement) (failed int, err error) {
 	failed = noStatement
-	err = w.conn.Raw(func(driverConn any) error {
+	err = c.Raw(func(driverConn any) error {
 		conn := driverConn.(*stdlib.Conn).Conn()
 		described := make([]*pgconn.StatementDescription, len(queue))
 		for i, s := range queue {
-			query := w.rebind(s.query)
+			query := c.db.rebind(s.query)
 			if described[i], err = conn.Prepare(ctx, query, query); err != nil {
 				return err
 			}
@@ -74,8 +73,8 @@ func runInPipeline(ctx context.Context, w *writer, queue []statement) (failed in
 			// Only after a sync does the server time a client that stalls, and so free the lock.
 			pipeline.SendPipelineSync()
 		}
-		if time.Since(w.plannedAt) > planLife {
-			w.plannedAt = time.Now()
+		if time.Since(c.plannedAt) > planLife {
+			c.plannedAt = time.Now()
 			pipeline.SendQueryParams("DISCARD PLANS", nil, nil, nil, nil)
 			pipeline.SendPipelineSync()
 		}
@@ -123,14 +122,14 @@ func readResult(pipeline *pgconn.Pipeline, affected *bool) error {
 }
 
 // arrays passes each column as an array.
-func arrays(r rowSet) iter.Seq2[string, []any] {
+func arrays(r RowSet) iter.Seq2[string, []any] {
 	return func(yield func(string, []any) bool) {
-		if len(r.values) == 0 {
+		if len(r.Values) == 0 {
 			return
 		}
 		var casts, names []string
 		var args []any
-		for i := range r.columns {
+		for i := range r.Columns {
 			array, kind := arrayOf(r, i)
 			args, casts, names = append(args, array), append(casts, `CAST(? AS `+kind+`[])`), append(names, "column"+strconv.Itoa(i+1))
 		}
@@ -138,8 +137,8 @@ func arrays(r rowSet) iter.Seq2[string, []any] {
 	}
 }
 
-func arrayOf(r rowSet, column int) (array any, kind string) {
-	switch r.values[column].(type) {
+func arrayOf(r RowSet, column int) (array any, kind string) {
+	switch r.Values[column].(type) {
 	case string:
 		return columnOf[string](r, column), "TEXT"
 	case bool:
@@ -150,10 +149,10 @@ func arrayOf(r rowSet, column int) (array any, kind string) {
 	return columnOf[int64](r, column), "BIGINT"
 }
 
-func columnOf[T any](r rowSet, column int) []T {
-	values := make([]T, 0, len(r.values)/r.columns)
-	for i := column; i < len(r.values); i += r.columns {
-		values = append(values, r.values[i].(T))
+func columnOf[T any](r RowSet, column int) []T {
+	values := make([]T, 0, len(r.Values)/r.Columns)
+	for i := column; i < len(r.Values); i += r.Columns {
+		values = append(values, r.Values[i].(T))
 	}
 	return values
 }

@@ -1,4 +1,4 @@
-package journal
+package sqldb
 
 import (
 	"context"
@@ -23,15 +23,10 @@ func noteUnreplicatedCommit(conn *pgconn.PgConn, notice *pgconn.Notice) {
 	}
 }
 
-// AwaitStandby returns once the synchronous standby, if there is one, has everything that has been read so far.
-// Call it before telling anyone of something that was read, and not written, by the caller.
-func (j *Journal) AwaitStandby(ctx context.Context) error {
-	if j.hasStandby == "" {
-		return nil
+// HasStandby reports whether commits wait for a synchronous standby.
+func (db *DB) HasStandby(ctx context.Context) (bool, error) {
+	if db.hasStandby == "" {
+		return false, nil
 	}
-	if has, err := firstRow(queryColumn[bool](ctx, j, j.hasStandby)); !has {
-		return err
-	}
-	// A standby receives commits in order, so confirming a new one confirms all before it.
-	return j.Check(ctx)
+	return Value[bool](ctx, db, db.hasStandby)
 }

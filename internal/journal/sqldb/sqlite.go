@@ -1,0 +1,64 @@
+package sqldb
+
+import (
+	"context"
+	"iter"
+	"strings"
+
+	"github.com/remessa/remessa/internal/kit/sqlite"
+)
+
+func openSQLite(path string) (*DB, error) {
+	db, err := sqlite.Open(path)
+	return &DB{
+		pool:          db,
+		dialect:       strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID", "POSTGRESONLY", "--"),
+		SelectNumbers: `SELECT value FROM json_each(?)`,
+		SelectPairs:   `SELECT CAST(key AS INTEGER) AS key, value FROM json_each(?)`,
+		position:      "instr",
+		countTables:   `SELECT COUNT(*) FROM sqlite_master WHERE name = ?`,
+		begin:         "BEGIN IMMEDIATE",
+		runAll:        runInTurn,
+		rowSources:    valuesLists,
+		OrFail:        " OR FAIL",
+		lockSchema:    "SELECT 1",
+		// An insert of many rows keeps a SQLite statement journal, by default in a file.
+		writerSetup: "PRAGMA cache_size = -2048; PRAGMA temp_store = MEMORY",
+	}, err
+}
+
+func runInTurn(ctx context.Context, c *Conn, queue []statement) (failed int, err error) {
+	for i, s := range queue {
+		prepared, err := c.prepare(ctx, s.query)
+		if err != nil {
+			return i, err
+		}
+		result, err := prepared.ExecContext(ctx, s.args...)
+		if err != nil {
+			return i, err
+		}
+		if s.affected != nil {
+			n, _ := result.RowsAffected()
+			*s.affected = n > 0
+		}
+	}
+	return 0, nil
+}
+
+// valuesLists uses lists of only a few lengths, so that few different statements are prepared.
+func valuesLists(r RowSet) iter.Seq2[string, []any] {
+	return func(yield func(string, []any) bool) {
+		for _, length := range []int{64, 16, 4, 1} {
+			n := length * r.Columns
+			if len(r.Values) < n || n == 0 {
+				continue
+			}
+			list := `(VALUES ` + strings.Repeat(", ("+Placeholders(r.Columns)+")", length)[len(", "):] + `) v`
+			for ; len(r.Values) >= n; r.Values = r.Values[n:] {
+				if !yield(list, r.Values[:n]) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/panics"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
@@ -31,13 +33,13 @@ var ErrNotStored = errors.New("the journal did not take the batch")
 type Journal interface {
 	SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error)
 	EarlierSheets(ctx context.Context, customer splitter.CustomerName, payer string, hash []byte) ([]*payment.Batch, error)
-	Directory(ctx context.Context) (*payment.Directory, error)
+	Directory(ctx context.Context) (*account.Directory, error)
 	Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error)
 	LastNSA(ctx context.Context, payer, bank string) (int, error)
 	StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error)
 	Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error)
-	AddAnswer(ctx context.Context, a *payment.Answer) error
-	AddRejection(ctx context.Context, customer splitter.CustomerName, r payment.Rejection, now time.Time) error
+	AddAnswer(ctx context.Context, a *outbound.Answer) error
+	AddRejection(ctx context.Context, customer splitter.CustomerName, r outbound.Rejection, now time.Time) error
 	AwaitStandby(ctx context.Context) error
 	Published() <-chan struct{}
 }
@@ -59,7 +61,7 @@ type Acceptor struct {
 
 // For returns an acceptor with a customer's payers and threshold, as they are now.
 func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Acceptor, error) {
-	if name == payment.Institution {
+	if name == account.Institution {
 		return a, nil
 	}
 	directory, err := a.Journal.Directory(ctx)

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 )
 
 // ForWebhook returns what may be told of a rejected file outside the outbox.
-func (r *Report) ForWebhook() payment.Rejection {
-	rejection := payment.Rejection{BatchID: r.BatchID}
+func (r *Report) ForWebhook() outbound.Rejection {
+	rejection := outbound.Rejection{BatchID: r.BatchID}
 	for _, p := range r.Problems {
 		if p.Rejects && p.Code != "" && !slices.Contains(rejection.Codes, p.Code) {
 			rejection.Codes = append(rejection.Codes, p.Code)

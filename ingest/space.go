@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -89,7 +89,7 @@ func (s *Space) Check(customer splitter.CustomerName) error {
 
 // Charge counts a file that was stored against a customer's quota. The institution has no quota.
 func (s *Space) Charge(customer splitter.CustomerName, bytes int64) {
-	if s == nil || customer == payment.Institution {
+	if s == nil || customer == account.Institution {
 		return
 	}
 	s.mu.Lock()

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/ingest"
-
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 )
@@ -26,7 +26,7 @@ func (in *inbox) answerRejected(ctx context.Context, c claim, name string, repor
 		text += "\n" + fmt.Sprintf("This is about what was written to the file after it had been answered, from byte %d on. "+
 			"Earlier answers stand.", from+1) + "\n"
 	}
-	return in.answer(ctx, c, name, payment.AnswerRejected, first.String(), text)
+	return in.answer(ctx, c, name, outbound.AnswerRejected, first.String(), text)
 }
 
 func (in *inbox) answerDuplicate(ctx context.Context, c claim, name string, first *payment.Batch) error {
@@ -35,12 +35,12 @@ func (in *inbox) answerDuplicate(ctx context.Context, c claim, name string, firs
 	if first.FileName != "" {
 		message = fmt.Sprintf("duplicate of batch %s, first delivered as %s: %s.", first.ID, safe.Line(first.FileName), first.ReplayNotice())
 	}
-	return in.answerWithMessage(ctx, c, name, payment.AnswerDuplicate, message, first.Notes...)
+	return in.answerWithMessage(ctx, c, name, outbound.AnswerDuplicate, message, first.Notes...)
 }
 
 // answerInPlace is for a file that is not claimed. It names its answer after the file's
 // state, so that restarts and other nodes do not repeat it.
-func (in *inbox) answerInPlace(ctx context.Context, path string, info fs.FileInfo, kind payment.AnswerKind, message string) error {
+func (in *inbox) answerInPlace(ctx context.Context, path string, info fs.FileInfo, kind outbound.AnswerKind, message string) error {
 	c := claim{at: info.ModTime(), tag: shortHash(path)}
 	return in.answerWithMessage(ctx, c, filepath.Base(path), kind, message)
 }
@@ -49,7 +49,7 @@ func shortHash(parts ...any) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, parts...)))
 }
 
-func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind payment.AnswerKind, message string, notes ...string) error {
+func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind outbound.AnswerKind, message string, notes ...string) error {
 	lines := []string{safe.Line(name) + ": " + message}
 	for _, note := range notes {
 		lines = append(lines, "Note: "+safe.Line(note))
@@ -58,7 +58,7 @@ func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, ki
 }
 
 // answer stores the text in the outbox's language. The summary, which programs get too, stays in English.
-func (in *inbox) answer(ctx context.Context, c claim, name string, kind payment.AnswerKind, summary, text string) error {
+func (in *inbox) answer(ctx context.Context, c claim, name string, kind outbound.AnswerKind, summary, text string) error {
 	if in.Sandbox {
 		text += "\n" + outbox.SandboxNotice + "\n"
 	}
@@ -72,7 +72,7 @@ func (in *inbox) answer(ctx context.Context, c claim, name string, kind payment.
 	in.Acceptor.Space.Charge(in.owner, int64(len(text)))
 	tag := outbox.OwnTag(in.owner, c.tag)
 	c.rejection.Tag = tag
-	return in.Acceptor.Journal.AddAnswer(ctx, &payment.Answer{
+	return in.Acceptor.Journal.AddAnswer(ctx, &outbound.Answer{
 		Name:     outbox.Name(outbox.Stem(name), c.at, tag, kind, in.Sandbox),
 		Customer: in.owner, Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Acceptor.Now(),
 		Rejection: c.rejection,

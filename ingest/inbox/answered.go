@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/account"
 )
 
 // writers is what the system can tell of who has a file open for writing.
@@ -76,7 +76,7 @@ func (in *inbox) review(c claim, path string, file *os.File, watched *watchedFil
 
 func (in *inbox) remove(c claim, path string, size int64) (err error) {
 	// A customer must not be able to fill the journal's disk with one file.
-	if size > ingest.MaxBytes && in.owner == payment.Institution {
+	if size > ingest.MaxBytes && in.owner == account.Institution {
 		err = in.keepTooLarge(c, path)
 	} else {
 		err = in.root.Remove(path)

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/folder"
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 )
 
 // abandonedAfter is the age at which a claim is assumed to belong to a node that died.
@@ -30,7 +30,7 @@ type claim struct {
 	// mark is nil until the file's first answer.
 	mark *mark
 	// rejection is set while the file is answered as rejected.
-	rejection payment.Rejection
+	rejection outbound.Rejection
 }
 
 var claimPattern = regexp.MustCompile(`^\.(claimed|answered)-(\d{13})-([a-z2-7]{8})(?:-(.+))?$`)

@@ -17,10 +17,9 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
-
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/safe"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -128,7 +127,7 @@ func (in *inbox) look(ctx context.Context) (next time.Time, err error) {
 		in.refresh(name)
 	}
 	rest := in.Timing.Rescan
-	if in.owner != payment.Institution && len(in.watched) == 0 && !in.hasFolders {
+	if in.owner != account.Institution && len(in.watched) == 0 && !in.hasFolders {
 		rest *= quietRescans
 	}
 	return in.processDue(ctx, in.listedAt.Add(rest)), nil

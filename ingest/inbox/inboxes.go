@@ -12,11 +12,11 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -51,7 +51,7 @@ type Inboxes struct {
 	byPath    sync.Map // of *inbox
 	// customers and directory are used only by followCustomers.
 	customers map[splitter.CustomerName]*customerInbox
-	directory *payment.Directory
+	directory *account.Directory
 }
 
 // A customerInbox is an inbox, and its folder as it was last seen from outside.
@@ -73,7 +73,7 @@ func (all *Inboxes) Run(ctx context.Context) {
 		all.watcher = watcher
 		all.running.Go(func() { all.passEvents(ctx) })
 	}
-	all.start(ctx, all.newInbox(payment.Institution, folder.Place{Base: all.Dir}, all.RejectedDir))
+	all.start(ctx, all.newInbox(account.Institution, folder.Place{Base: all.Dir}, all.RejectedDir))
 	every := min(all.Timing.Rescan/2, time.Second)
 	loop.Loop{Name: "read the customers for their inboxes", Every: every, Log: all.Acceptor.Log}.Run(ctx, all.followCustomers)
 	all.running.Wait()
@@ -109,7 +109,7 @@ func (all *Inboxes) followCustomers(ctx context.Context) error {
 	return nil
 }
 
-func (all *Inboxes) follow(ctx context.Context, customer *payment.Customer) {
+func (all *Inboxes) follow(ctx context.Context, customer *account.Customer) {
 	if in := all.customers[customer.Name]; in != nil {
 		if in.disabled.Swap(customer.Disabled) != customer.Disabled {
 			in.changes.addAll()

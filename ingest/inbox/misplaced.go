@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/folder"
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 )
 
 // These bound the work that a sender can cause at each listing with a tree of sub-folders.
@@ -65,7 +65,7 @@ func (in *inbox) refuseInSubFolder(ctx context.Context, path string, watched *wa
 			return nil
 		}
 	}
-	err := in.answerInPlace(ctx, path, watched.info, payment.AnswerRejected,
+	err := in.answerInPlace(ctx, path, watched.info, outbound.AnswerRejected,
 		"it is in a sub-folder, where no file is read. To send it, move it into the inbox itself.")
 	watched.left = err == nil
 	return err
@@ -78,7 +78,7 @@ func (in *inbox) refuseHardLink(ctx context.Context, path string, watched *watch
 	if in.mayStillChange(watched) {
 		return nil
 	}
-	err := in.answerInPlace(ctx, path, watched.info, payment.AnswerRejected,
+	err := in.answerInPlace(ctx, path, watched.info, outbound.AnswerRejected,
 		"it is a hard link, so it was removed unread. To send it, send a copy. Earlier answers stand.")
 	if err != nil || in.refresh(path) != watched {
 		return err

@@ -12,10 +12,9 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/remessa/remessa/ingest"
-
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/safe"
-	"github.com/remessa/remessa/internal/payment"
 )
 
 // rejectedPath is a file's place in the rejected folder: its own name, if that is free.
@@ -33,7 +32,7 @@ func (in *inbox) keepRejected(c claim, name string, rejected *ingest.Copy) error
 	if rejected.Content() == nil {
 		return nil
 	}
-	if in.owner != payment.Institution {
+	if in.owner != account.Institution {
 		if err := os.MkdirAll(in.rejectedDir, 0o700); err != nil {
 			return err
 		}

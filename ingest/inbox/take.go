@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
-
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/panics"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -34,7 +35,7 @@ func (in *inbox) process(ctx context.Context, path string, watched *watchedFile)
 		return err
 	case inSubFolder(path):
 		return in.refuseInSubFolder(ctx, path, watched)
-	case in.owner != payment.Institution && hasOtherNames(watched.info):
+	case in.owner != account.Institution && hasOtherNames(watched.info):
 		return in.refuseHardLink(ctx, path, watched)
 	}
 	file, err := in.open(ctx, path, watched)
@@ -88,7 +89,7 @@ func (in *inbox) open(ctx context.Context, path string, watched *watchedFile) (*
 	if !errors.Is(err, fs.ErrPermission) || watched.toldUnreadable {
 		return file, err
 	}
-	notTold := in.answerInPlace(ctx, path, watched.info, payment.AnswerUnreadable,
+	notTold := in.answerInPlace(ctx, path, watched.info, outbound.AnswerUnreadable,
 		"permission denied. The file stays in the inbox, and is taken once its group may read it.")
 	watched.toldUnreadable = notTold == nil
 	return nil, errors.Join(err, notTold)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
@@ -78,7 +79,7 @@ type setCustomerCommand struct {
 	Name               string               `arg:"" help:"Its name, which is also its folder's."`
 	Payers             []string             `placeholder:"CNPJ" help:"All the CNPJs or CPFs that it pays as, separated by commas."`
 	ApprovalAboveCents *int64               `placeholder:"CENTS" help:"Hold larger batches for an approver. 0 holds none."`
-	HoldRepeats        []payment.RepeatRule `placeholder:"RULE" help:"As REMESSA_HOLD_REPEATS, or none, or default."`
+	HoldRepeats        []account.RepeatRule `placeholder:"RULE" help:"As REMESSA_HOLD_REPEATS, or none, or default."`
 	RepeatDays         *int                 `placeholder:"DAYS" help:"As REMESSA_REPEAT_DAYS. 0 follows that setting."`
 	WebhookURL         *string              `placeholder:"URL" help:"Where its webhooks go. Empty sends none."`
 	Disabled           *bool                `negatable:"enabled" help:"Stop its tokens, its inbox and its payments."`
@@ -111,10 +112,10 @@ func (s *setCustomerCommand) applyTo(settings *view.CustomerSettings) {
 		settings.Payers = s.Payers
 	}
 	switch {
-	case slices.Equal(s.HoldRepeats, []payment.RepeatRule{"default"}):
+	case slices.Equal(s.HoldRepeats, []account.RepeatRule{"default"}):
 		settings.HoldRepeats = nil
-	case slices.Equal(s.HoldRepeats, []payment.RepeatRule{"none"}):
-		settings.HoldRepeats = []payment.RepeatRule{}
+	case slices.Equal(s.HoldRepeats, []account.RepeatRule{"none"}):
+		settings.HoldRepeats = []account.RepeatRule{}
 	case len(s.HoldRepeats) > 0:
 		settings.HoldRepeats = s.HoldRepeats
 	}

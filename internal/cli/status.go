@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
@@ -132,7 +133,7 @@ func (t *terminal) printBatches(batches []view.Batch) {
 	}
 	header := []string{"CUSTOMER", "PAYER", "BATCH", "FILE", "ACCEPTED", "STATE", amountHeading, "PAYMENTS"}
 	firstColumn := 0
-	if !slices.ContainsFunc(batches, func(b view.Batch) bool { return b.Customer != payment.Institution || b.Payer != batches[0].Payer }) {
+	if !slices.ContainsFunc(batches, func(b view.Batch) bool { return b.Customer != account.Institution || b.Payer != batches[0].Payer }) {
 		firstColumn = 2
 	}
 	tab := t.table(header[firstColumn:]...)

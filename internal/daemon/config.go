@@ -17,6 +17,7 @@ import (
 
 	"github.com/caarlos0/env/v11"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
@@ -96,7 +97,7 @@ type Config struct {
 	BillCutOff   *calendar.TimeOfDay  `env:"BILL_CUTOFF" expects:"a time such as 22:00"`
 	TaxCutOff    *calendar.TimeOfDay  `env:"TAX_CUTOFF" expects:"a time such as 22:00"`
 	ClosedDays   []splitter.Date      `env:"CLOSED_DAYS"`
-	HoldRepeats  []payment.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
+	HoldRepeats  []account.RepeatRule `env:"HOLD_REPEATS" envDefault:"reference,date,barcode,batch"`
 	RepeatDays   int                  `env:"REPEAT_DAYS" envDefault:"20" expects:"a whole number of days"`
 
 	Language        locale.Locale `env:"LANG" envDefault:"en" expects:"en or pt-BR"`

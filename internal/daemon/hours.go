@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
@@ -17,7 +17,7 @@ var (
 )
 
 // hours returns nil for a rail that has no hours of its own, unless some are set.
-func (c *Config) hours() *payment.Hours {
+func (c *Config) hours() *account.Hours {
 	opens, ted, others := &startOfDay, &endOfDay, &endOfDay
 	switch {
 	case c.Rail == railStarkBank:
@@ -25,7 +25,7 @@ func (c *Config) hours() *payment.Hours {
 	case cmp.Or(c.BankOpens, c.BankCutOff, c.BoletoCutOff, c.BillCutOff, c.TaxCutOff) == nil && len(c.ClosedDays) == 0:
 		return nil
 	}
-	return &payment.Hours{
+	return &account.Hours{
 		Calendar: calendar.Banking{Closed: c.ClosedDays},
 		Opens:    *cmp.Or(c.BankOpens, opens),
 		TED:      *cmp.Or(c.BankCutOff, ted),

@@ -14,9 +14,9 @@ import (
 
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement/starkbank"
 )
@@ -167,20 +167,20 @@ func (c *Config) validateWork() {
 	c.require(c.ConfirmWindow >= 1 && c.ConfirmWindow <= 4096, "CONFIRM_WINDOW", "expected from 1 to 4096")
 
 	for _, rule := range c.HoldRepeats {
-		c.require(slices.Contains(payment.HoldingRules, rule) || rule == "none" && len(c.HoldRepeats) == 1, "HOLD_REPEATS",
+		c.require(slices.Contains(account.HoldingRules, rule) || rule == "none" && len(c.HoldRepeats) == 1, "HOLD_REPEATS",
 			fmt.Sprintf("found %q, expected none, or any of reference, date, barcode and batch", rule))
 	}
 	c.require(c.RepeatDays >= 0 && c.RepeatDays <= 366, "REPEAT_DAYS", "expected from 0 to 366 days")
 }
 
 // validateAgainst checks the settings that must agree with the journal's customers.
-func (c *Config) validateAgainst(customers *payment.Directory) error {
+func (c *Config) validateAgainst(customers *account.Directory) error {
 	if !customers.Empty() {
 		c.validateCustomerFolders()
 	}
 	for _, payer := range c.Payers {
 		owner := customers.OwnerOf(payer)
-		c.require(owner == payment.Institution, "PAYERS", fmt.Sprintf("one of them belongs to customer %s: remove it here, or there first", owner))
+		c.require(owner == account.Institution, "PAYERS", fmt.Sprintf("one of them belongs to customer %s: remove it here, or there first", owner))
 	}
 	c.require(c.Rail != railStarkBank || customers.Empty(), "RAIL", "the journal has customers, and one Stark Bank credential pays for one payer")
 	return c.Err()

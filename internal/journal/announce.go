@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
@@ -21,7 +23,7 @@ const needsSetAside = "set-aside"
 // An announcement is an event about a batch. It is written last in its transaction, once the tallies are.
 type announcement struct {
 	batch int64
-	kind  payment.WebhookType
+	kind  outbound.WebhookType
 	at    time.Time
 	data  view.WebhookData
 }
@@ -36,10 +38,10 @@ type batchNeeds struct {
 
 // mayAnnounce spares a query where it is known that there is no endpoint.
 func (j *Journal) mayAnnounce(customer splitter.CustomerName) bool {
-	return customer != payment.Institution || j.ownWebhook
+	return customer != account.Institution || j.ownWebhook
 }
 
-func (t *tx) announce(b *payment.BatchHeader, kind payment.WebhookType, at time.Time) {
+func (t *tx) announce(b *payment.BatchHeader, kind outbound.WebhookType, at time.Time) {
 	if t.mayAnnounce(b.Customer) {
 		t.announcements = append(t.announcements, announcement{batch: b.First, kind: kind, at: at})
 	}
@@ -73,7 +75,7 @@ func (t *tx) announceSealed(b *payment.BatchHeader, at time.Time) {
 // announceChange does not go by the entry's customer, which is cached and may be out of date.
 func (t *tx) announceChange(e, was *payment.Entry) {
 	if e.State == payment.Returned && was.State != payment.Returned {
-		t.announcements = append(t.announcements, announcement{e.Batch.First, payment.PaymentReturned, e.UpdatedAt, view.WebhookData{
+		t.announcements = append(t.announcements, announcement{e.Batch.First, outbound.PaymentReturned, e.UpdatedAt, view.WebhookData{
 			PaymentID: e.ID().String(), Sequence: e.Sequence(), Code: e.OutcomeCode(), AmountCents: e.AmountCents,
 		}})
 	}
@@ -90,7 +92,7 @@ func (t *tx) announceChange(e, was *payment.Entry) {
 }
 
 // AddRejection tells a customer's endpoint, if it has one, that an upload was rejected.
-func (j *Journal) AddRejection(ctx context.Context, customer splitter.CustomerName, r payment.Rejection, now time.Time) error {
+func (j *Journal) AddRejection(ctx context.Context, customer splitter.CustomerName, r outbound.Rejection, now time.Time) error {
 	wanted, err := j.hasEndpoint(ctx, j, customer)
 	if !wanted {
 		return err
@@ -98,13 +100,13 @@ func (j *Journal) AddRejection(ctx context.Context, customer splitter.CustomerNa
 	return j.write(ctx, func(t *tx) error { return t.announceRejection(customer, r, now) })
 }
 
-func (t *tx) announceRejection(customer splitter.CustomerName, r payment.Rejection, at time.Time) error {
+func (t *tx) announceRejection(customer splitter.CustomerName, r outbound.Rejection, at time.Time) error {
 	wanted, err := t.hasEndpoint(t.Ctx, t, customer)
 	if !wanted {
 		return err
 	}
 	data := view.WebhookData{Customer: customer, BatchID: r.BatchID, Tag: r.Tag, Codes: r.Codes}
-	return t.addWebhook(announcement{kind: payment.BatchRejected, at: at, data: data}, "")
+	return t.addWebhook(announcement{kind: outbound.BatchRejected, at: at, data: data}, "")
 }
 
 func (t *tx) flushAnnouncements() error {
@@ -162,7 +164,7 @@ func describeBatch(b *payment.Batch) view.WebhookData {
 }
 
 func (t *tx) writeAnnouncement(a announcement, b *payment.Batch) error {
-	if a.kind == payment.PaymentReturned {
+	if a.kind == outbound.PaymentReturned {
 		a.data.Customer, a.data.BatchID = b.Customer, b.ID
 	} else {
 		a.data = describeBatch(b)
@@ -172,10 +174,10 @@ func (t *tx) writeAnnouncement(a announcement, b *payment.Batch) error {
 	}
 	// A batch is complete only with the report that has its last outcome, so that whoever is told can fetch it.
 	open := b.Tallies[payment.Pending].Count + b.Tallies[payment.Scheduled].Count + b.Tallies[payment.Held].Count
-	if a.kind != payment.BatchReported || open > 0 || b.Revision > b.Reported {
+	if a.kind != outbound.BatchReported || open > 0 || b.Revision > b.Reported {
 		return nil
 	}
-	a.kind = payment.BatchCompleted
+	a.kind = outbound.BatchCompleted
 	return t.addWebhook(a, "")
 }
 
@@ -197,7 +199,7 @@ func (t *tx) writeNeeds(needs *batchNeeds, b *payment.Batch) error {
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(needs.reasons)) {
-		a := announcement{b.First, payment.BatchNeedsPerson, needs.at, describeBatch(b)}
+		a := announcement{b.First, outbound.BatchNeedsPerson, needs.at, describeBatch(b)}
 		a.data.Needs = reason
 		// Once between two reports, or holding a large batch would send an event for each transaction.
 		if err := t.addWebhook(a, fmt.Sprint(b.First, " ", b.Rounds, " ", reason)); err != nil {

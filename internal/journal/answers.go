@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -13,7 +14,7 @@ const answerColumns = `name, kind, batch, number, about, summary, content, creat
 
 const selectAnswers = `SELECT ` + answerColumns + ` FROM answers `
 
-func answerTargets(a *payment.Answer) []any {
+func answerTargets(a *outbound.Answer) []any {
 	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*sqldb.Time)(&a.CreatedAt), &a.Customer}
 }
 
@@ -30,10 +31,10 @@ func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit 
 
 // Report keeps a round of answers, and marks the batch as reported up to the
 // revision that b has. It returns [ErrAlreadyDone] if b is out of date.
-func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payment.Answer, now time.Time) error {
+func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*outbound.Answer, now time.Time) error {
 	retornos := b.Retornos
 	for _, a := range answers {
-		if a.Kind == payment.AnswerRetorno {
+		if a.Kind == outbound.AnswerRetorno {
 			retornos++
 		}
 	}
@@ -50,7 +51,7 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 		if err != nil {
 			return nil, err
 		}
-		t.announce(&b.BatchHeader, payment.BatchReported, now)
+		t.announce(&b.BatchHeader, outbound.BatchReported, now)
 		for _, a := range answers {
 			if err := t.addAnswer(a); err != nil {
 				return nil, err
@@ -62,11 +63,11 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*payme
 
 // AddAnswer keeps an answer about a file that made no batch, unless one of
 // that name is kept already.
-func (j *Journal) AddAnswer(ctx context.Context, a *payment.Answer) error {
+func (j *Journal) AddAnswer(ctx context.Context, a *outbound.Answer) error {
 	return j.write(ctx, func(t *tx) error { return t.addAnswer(a) })
 }
 
-func (t *tx) addAnswer(a *payment.Answer) error {
+func (t *tx) addAnswer(a *outbound.Answer) error {
 	if fresh, err := t.CheckAtCommit(`NOT EXISTS (SELECT 1 FROM answers WHERE name = ?)`, a.Name); !fresh {
 		return err
 	}
@@ -77,7 +78,7 @@ func (t *tx) addAnswer(a *payment.Answer) error {
 		return err
 	}
 	t.toSignal[answered] = true
-	if a.Kind == payment.AnswerRejected {
+	if a.Kind == outbound.AnswerRejected {
 		if err := t.announceRejection(a.Customer, a.Rejection, a.CreatedAt); err != nil {
 			return err
 		}
@@ -89,13 +90,13 @@ func (t *tx) addAnswer(a *payment.Answer) error {
 const awaitsDelivery = `NOT delivered AND content NOT IN (` + selectDamagedFiles + `)`
 
 // Undelivered lists the oldest answers that are not in their outbox yet, whoever they are for.
-func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*payment.Answer, error) {
+func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*outbound.Answer, error) {
 	return sqldb.All(ctx, j, answerTargets, selectAnswers+`WHERE `+awaitsDelivery+` ORDER BY created_at LIMIT ?`, limit)
 }
 
 // UndeliveredTo lists the oldest answers that are not in one outbox yet. A
 // retorno comes before the report of its round.
-func (j *Journal) UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*payment.Answer, error) {
+func (j *Journal) UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*outbound.Answer, error) {
 	answers, err := sqldb.All(ctx, j, answerTargets,
 		selectAnswers+`WHERE `+awaitsDelivery+` AND customer = ? ORDER BY created_at, kind DESC, number LIMIT ?`, string(customer), limit)
 	if err != nil || len(answers) == 0 {
@@ -111,7 +112,7 @@ func (j *Journal) CustomersAwaitingAnswers(ctx context.Context) ([]splitter.Cust
 }
 
 // SetDelivered records that answers have reached the outbox.
-func (j *Journal) SetDelivered(ctx context.Context, answers []*payment.Answer) error {
+func (j *Journal) SetDelivered(ctx context.Context, answers []*outbound.Answer) error {
 	return j.write(ctx, func(t *tx) error {
 		for _, a := range answers {
 			if err := t.Exec(`UPDATE answers SET delivered = TRUE WHERE name = ?`, a.Name); err != nil {
@@ -123,17 +124,17 @@ func (j *Journal) SetDelivered(ctx context.Context, answers []*payment.Answer) e
 }
 
 // Answer returns the answer with a name.
-func (j *Journal) Answer(ctx context.Context, name string) (*payment.Answer, error) {
+func (j *Journal) Answer(ctx context.Context, name string) (*outbound.Answer, error) {
 	return sqldb.One(ctx, j, answerTargets, selectAnswers+`WHERE name = ?`, name)
 }
 
 // AnswersOf lists a batch's answers of one kind, oldest first.
-func (j *Journal) AnswersOf(ctx context.Context, b *payment.BatchHeader, kind payment.AnswerKind) ([]*payment.Answer, error) {
+func (j *Journal) AnswersOf(ctx context.Context, b *payment.BatchHeader, kind outbound.AnswerKind) ([]*outbound.Answer, error) {
 	return sqldb.All(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
 }
 
 // Rejections lists the files rejected since a time, newest first.
-func (s Scoped) Rejections(ctx context.Context, since time.Time, limit int) ([]*payment.Answer, error) {
+func (s Scoped) Rejections(ctx context.Context, since time.Time, limit int) ([]*outbound.Answer, error) {
 	return sqldb.All(ctx, s.journal, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate' AND ? IN ('', customer)
 		ORDER BY created_at DESC LIMIT ?`, sqldb.Millis(since), string(s.scope.Customer), limit)
 }

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -68,7 +70,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		}
 		b.AfterRestore = t.controls.Restoring()
 		t.toSignal[admitted] = true
-		t.announce(&b.BatchHeader, payment.BatchAccepted, b.AcceptedAt)
+		t.announce(&b.BatchHeader, outbound.BatchAccepted, b.AcceptedAt)
 		if err := t.keepBlob(b.Source); err != nil {
 			return nil, err
 		}
@@ -78,7 +80,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 			VALUES (`+sqldb.Placeholders(26)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, sqldb.Millis(b.AcceptedAt),
 			b.NeedsApproval, string(b.Customer), b.AfterRestore, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
-			payment.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers)
+			fingerprint.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers)
 	})
 	return existing, err
 }

@@ -11,6 +11,9 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -21,32 +24,32 @@ type finder struct {
 	batch *payment.BatchHeader
 	// reach is how many days before a payment its repeats can lie.
 	reach int
-	today payment.Day
+	today calendar.Day
 	// ownBatch lets the batch's own payments be found too.
 	ownBatch bool
 
-	oldestUnsent payment.Day
+	oldestUnsent calendar.Day
 	// sought has the hashes of the payments that were added since the last search, added their
 	// count, and firstDay their earliest date.
 	sought   keySearch
 	added    int
-	firstDay payment.Day
+	firstDay calendar.Day
 	found    []int64
-	labels   map[int64]payment.Labels
+	labels   map[int64]repeat.Labels
 }
 
-func (j *Journal) newFinder(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader, reach int, today payment.Day) (*finder, error) {
-	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: keySearch{}, firstDay: today, labels: map[int64]payment.Labels{}}
+func (j *Journal) newFinder(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader, reach int, today calendar.Day) (*finder, error) {
+	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: keySearch{}, firstDay: today, labels: map[int64]repeat.Labels{}}
 	// A payment that is late and unsent can be repeated however old its date is.
 	for _, state := range []payment.State{payment.Pending, payment.Held} {
 		dates, err := sqldb.Column[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
 			WHERE t.state = ? AND t.count > 0 AND b.first = t.batch AND b.payer_group = ? ORDER BY t.batch LIMIT 1`,
-			string(state), payment.PayerGroup(b.Payer))
+			string(state), fingerprint.PayerGroup(b.Payer))
 		if err != nil {
 			return nil, err
 		}
 		for _, date := range dates {
-			f.oldestUnsent = min(f.oldestUnsent, payment.DayOf(date))
+			f.oldestUnsent = min(f.oldestUnsent, calendar.DayOf(date))
 		}
 	}
 	return f, nil
@@ -58,8 +61,8 @@ const paymentsPerSearch = 2 * paymentsPerStep
 // mayBeRepeated is true of a live payment, and of a cancellation that has failed.
 const mayBeRepeated = `(state NOT IN ('refused', 'cancelled', 'returned') OR cancels)`
 
-func (f *finder) add(c *payment.Candidate) {
-	for _, key := range c.AppendSearchKeys(make([]payment.SearchKey, 0, 8), f.hasFormat1Keys) {
+func (f *finder) add(c *repeat.Candidate) {
+	for _, key := range c.AppendSearchKeys(make([]repeat.SearchKey, 0, 8), f.hasFormat1Keys) {
 		bucket := bucketOf(key)
 		f.sought[bucket] = append(f.sought[bucket], key.Hash)
 	}
@@ -76,14 +79,14 @@ func (f *finder) searchAdded(ctx context.Context) error {
 	if f.ownBatch {
 		skipFrom, skipTo = 0, 0
 	}
-	found, err := f.sought.find(ctx, f.Journal, f.q, since.Period(), skipFrom, skipTo)
+	found, err := f.sought.find(ctx, f.Journal, f.q, repeat.Period(since), skipFrom, skipTo)
 	f.found = append(f.found, found...)
 	slices.Sort(f.found)
 	f.found, f.sought, f.added, f.firstDay = slices.Compact(f.found), keySearch{}, 0, f.today
 	return err
 }
 
-func (f *finder) search(ctx context.Context, payments []payment.Candidate) error {
+func (f *finder) search(ctx context.Context, payments []repeat.Candidate) error {
 	for i := range payments {
 		if f.add(&payments[i]); f.added == paymentsPerSearch {
 			if err := f.searchAdded(ctx); err != nil {
@@ -95,8 +98,8 @@ func (f *finder) search(ctx context.Context, payments []payment.Candidate) error
 }
 
 // load returns those that were found and meet a condition.
-func (f *finder) load(ctx context.Context, condition string) ([]payment.Candidate, error) {
-	var candidates []payment.Candidate
+func (f *finder) load(ctx context.Context, condition string) ([]repeat.Candidate, error) {
+	var candidates []repeat.Candidate
 	for numbers := range slices.Chunk(f.found, rowsPerFetch) {
 		entries, err := f.partialEntries(ctx, f.q, forCandidate, `WHERE id IN (`+f.SelectNumbers+`) AND `+condition, sqldb.JSONArray(numbers))
 		if err != nil {
@@ -114,13 +117,13 @@ func (f *finder) load(ctx context.Context, condition string) ([]payment.Candidat
 			if err != nil {
 				return nil, err
 			}
-			candidates = append(candidates, e.Candidate(labels, f.today))
+			candidates = append(candidates, repeat.NewCandidate(e, labels, f.today))
 		}
 	}
 	return candidates, nil
 }
 
-func (f *finder) labelsOf(ctx context.Context, b *payment.BatchHeader) (labels payment.Labels, err error) {
+func (f *finder) labelsOf(ctx context.Context, b *payment.BatchHeader) (labels repeat.Labels, err error) {
 	labels, known := f.labels[b.First]
 	if !known {
 		labels, err = labelsOf(ctx, f.q, b)
@@ -129,7 +132,7 @@ func (f *finder) labelsOf(ctx context.Context, b *payment.BatchHeader) (labels p
 	return labels, err
 }
 
-func labelsOf(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader) (labels payment.Labels, err error) {
+func labelsOf(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader) (labels repeat.Labels, err error) {
 	text, err := sqldb.Value[[]byte](ctx, q, `SELECT labels FROM batches WHERE first = ?`, b.First)
 	if err != nil {
 		return nil, err
@@ -138,7 +141,7 @@ func labelsOf(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader) (lab
 }
 
 // Labels returns the references that a batch gives to several payees.
-func (j *Journal) Labels(ctx context.Context, b *payment.BatchHeader) (payment.Labels, error) {
+func (j *Journal) Labels(ctx context.Context, b *payment.BatchHeader) (repeat.Labels, error) {
 	return labelsOf(ctx, j, b)
 }
 
@@ -148,12 +151,12 @@ func (j *Journal) Labels(ctx context.Context, b *payment.BatchHeader) (payment.L
 //
 // Keys are written before they are searched for. So a retry that runs meanwhile either
 // finds these payments, or is live by the time that it is read here.
-func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHeader, reach int) (own, others []payment.Candidate, err error) {
-	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
+func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHeader, reach int) (own, others []repeat.Candidate, err error) {
+	f, err := j.newFinder(ctx, j, b, reach, calendar.DayOf(b.Date))
 	if err != nil {
 		return nil, nil, err
 	}
-	seen := func(c *payment.Candidate) {
+	seen := func(c *repeat.Candidate) {
 		if f.add(c); c.FailedCancellation {
 			f.found = append(f.found, c.Number)
 		}
@@ -191,29 +194,29 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHe
 	if err != nil || len(others) == 0 {
 		return nil, nil, err
 	}
-	own = make([]payment.Candidate, 0, b.Total)
+	own = make([]repeat.Candidate, 0, b.Total)
 	for e, err := range j.stream(ctx, forCandidate, b.First, b.Last(), `NOT instruction`) {
 		if err != nil {
 			return nil, nil, err
 		}
 		if e.Comparable() {
-			own = append(own, e.Candidate(labels, 0))
+			own = append(own, repeat.NewCandidate(e, labels, 0))
 		}
 	}
 	return own, others, nil
 }
 
-// Related returns what [payment.Rules.Rematch] needs for a search.
-func (j *Journal) Related(ctx context.Context, search *payment.RepeatSearch, reach int) ([]payment.Candidate, error) {
+// Related returns what [repeat.Search.Find] needs for a search.
+func (j *Journal) Related(ctx context.Context, search *repeat.Search, reach int) ([]repeat.Candidate, error) {
 	return j.related(ctx, j, search, reach)
 }
 
 // Related is [Journal.Related] inside the editor's transaction.
-func (ed *Editor) Related(search *payment.RepeatSearch, reach int) ([]payment.Candidate, error) {
+func (ed *Editor) Related(search *repeat.Search, reach int) ([]repeat.Candidate, error) {
 	return ed.journal.related(ed.ctx, ed.querier, search, reach)
 }
 
-func (j *Journal) related(ctx context.Context, q sqldb.Querier, search *payment.RepeatSearch, reach int) ([]payment.Candidate, error) {
+func (j *Journal) related(ctx context.Context, q sqldb.Querier, search *repeat.Search, reach int) ([]repeat.Candidate, error) {
 	if len(search.Payments) == 0 {
 		return nil, nil
 	}
@@ -231,17 +234,17 @@ func (j *Journal) related(ctx context.Context, q sqldb.Querier, search *payment.
 // Targets returns the payments that a staged batch's instructions may name:
 // those with a nosso número that they quote, the payee's of about their dates,
 // and the payer's open ones with a seu número that they give.
-func (j *Journal) Targets(ctx context.Context, b *payment.BatchHeader, reach int) ([]payment.Candidate, error) {
+func (j *Journal) Targets(ctx context.Context, b *payment.BatchHeader, reach int) ([]repeat.Candidate, error) {
 	return j.targets(ctx, b, reach, j.Instructions(ctx, b))
 }
 
-func (j *Journal) targets(ctx context.Context, b *payment.BatchHeader, reach int, instructions iter.Seq2[*payment.Entry, error]) ([]payment.Candidate, error) {
-	f, err := j.newFinder(ctx, j, b, reach, payment.DayOf(b.Date))
+func (j *Journal) targets(ctx context.Context, b *payment.BatchHeader, reach int, instructions iter.Seq2[*payment.Entry, error]) ([]repeat.Candidate, error) {
+	f, err := j.newFinder(ctx, j, b, reach, calendar.DayOf(b.Date))
 	if err != nil {
 		return nil, err
 	}
-	var records []payment.Candidate
-	references := map[payment.Hash]bool{}
+	var records []repeat.Candidate
+	references := map[fingerprint.Hash]bool{}
 	for instruction, err := range instructions {
 		if err != nil {
 			return nil, err
@@ -250,8 +253,8 @@ func (j *Journal) targets(ctx context.Context, b *payment.BatchHeader, reach int
 		if err != nil {
 			return nil, err
 		}
-		f.found = append(f.found, payment.QuotedNumber(&details))
-		records = append(records, instruction.Candidate(nil, 0))
+		f.found = append(f.found, repeat.QuotedNumber(&details))
+		records = append(records, repeat.NewCandidate(instruction, nil, 0))
 		if fp := &instruction.Fingerprint; fp.Destination == 0 && fp.Reference != 0 {
 			references[fp.Reference] = true
 		}
@@ -268,9 +271,9 @@ func (j *Journal) targets(ctx context.Context, b *payment.BatchHeader, reach int
 }
 
 // addOpen reads the payer's open batches, since there is no index by reference alone.
-func (f *finder) addOpen(ctx context.Context, references map[payment.Hash]bool) error {
+func (f *finder) addOpen(ctx context.Context, references map[fingerprint.Hash]bool) error {
 	batches, err := sqldb.All(ctx, f.q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE payer_group = ? AND first < ?
-		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, payment.PayerGroup(f.batch.Payer), f.batch.First)
+		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, fingerprint.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
 		for e, err := range f.pages(ctx, f.q, withSummary, b.First, b.Last(), isOpen) {
 			if err != nil {

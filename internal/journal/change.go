@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -12,7 +13,7 @@ import (
 // is saved. move may run more than once, each time on a fresh copy, and holds
 // up every other writer, so it must be quick and do no I/O. The entry that is returned must not be changed.
 func (j *Journal) Change(
-	ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error,
+	ctx context.Context, number int64, move func(*payment.Entry, *account.Controls) error,
 ) (*payment.Entry, error) {
 	var entry *payment.Entry
 	err := j.writeOrRefuse(ctx, number, func(t *tx) (refusal, err error) {
@@ -41,7 +42,7 @@ func (j *Journal) Change(
 				return nil, err
 			}
 		}
-		controls.Payer = payment.PayerControls{}
+		controls.Payer = account.PayerControls{}
 		t.controls = controls
 		if err := t.save(entry, was); err != nil {
 			return nil, err

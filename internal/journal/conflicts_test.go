@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/payment"
@@ -20,7 +21,7 @@ import (
 // claimWith claims a payment under the journal's controls. meanwhile runs once, between the reading and the commit.
 func (s subject) claimWith(number int64, meanwhile func()) (call *payment.Call) {
 	meanwhile = sync.OnceFunc(meanwhile)
-	_, err := s.Change(s.t.Context(), number, func(e *payment.Entry, c *payment.Controls) error {
+	_, err := s.Change(s.t.Context(), number, func(e *payment.Entry, c *account.Controls) error {
 		meanwhile()
 		call = (&payment.Rules{CallTimeout: time.Hour}).Claim(e, c, false, now).Call
 		return nil
@@ -50,7 +51,7 @@ var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "paused meanwhile", s.claimWith(b.First, func() { rig.Must(t, other.SetPaused(ctx, true, "", cause)) }), nil)
 		rig.Must(t, other.SetPaused(ctx, false, "", cause))
 		rig.Equal(t, "resumed", s.claimWith(b.First+1, func() {}) != nil, true)
-		_, err := other.Change(ctx, b.First, func(_ *payment.Entry, c *payment.Controls) error {
+		_, err := other.Change(ctx, b.First, func(_ *payment.Entry, c *account.Controls) error {
 			c.Payer.Fault, c.Payer.ProbeAt = "no funds", now.Add(time.Hour)
 			return nil
 		})
@@ -66,7 +67,7 @@ var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 		b, other := s.sealed("a", today), s.another()
 		call := s.claimWith(b.First, func() {})
 		settled := &payment.Response{Status: payment.RailSettled, Attempt: 1, RailID: "x"}
-		other.change(b.First, func(e *payment.Entry) { e.ApplyUpdate(settled, &payment.Controls{}, now) })
+		other.change(b.First, func(e *payment.Entry) { e.ApplyUpdate(settled, &account.Controls{}, now) })
 		s.change(b.First, func(e *payment.Entry) { e.Record(call, settled, false, now) })
 		rig.Equal(t, "tallies", fmt.Sprint(s.batch("a").Tallies), "map[settled:{1 100}]")
 	},

@@ -16,8 +16,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/sqlite"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
@@ -28,7 +30,7 @@ func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 var (
 	options = journal.Options{Sandbox: true, Now: func() time.Time { return now }}
 	now     = time.Date(2027, 1, 5, 13, 0, 0, 0, time.UTC)
-	rules   = payment.Rules{HoldRepeats: payment.HoldingRules}
+	rules   = payment.Rules{HoldRepeats: account.HoldingRules}
 	cause   = payment.Cause{At: now, Actor: "ana", Reason: "a test"}
 )
 
@@ -37,7 +39,7 @@ func cancel(e *payment.Entry) error {
 }
 
 func claim(e *payment.Entry, timeout time.Duration) *payment.Call {
-	return (&payment.Rules{CallTimeout: timeout}).Claim(e, &payment.Controls{}, false, now).Call
+	return (&payment.Rules{CallTimeout: timeout}).Claim(e, &account.Controls{}, false, now).Call
 }
 
 func respond(e *payment.Entry, response payment.Response) {
@@ -99,13 +101,13 @@ func (s subject) sealed(id string, dates ...splitter.Date) *payment.Batch {
 }
 
 func (s subject) batch(id string) *payment.Batch {
-	b, err := s.Batch(s.t.Context(), payment.Institution, id)
+	b, err := s.Batch(s.t.Context(), account.Institution, id)
 	rig.Must(s.t, err)
 	return b
 }
 
 func (s subject) change(number int64, move func(*payment.Entry)) {
-	_, err := s.Change(s.t.Context(), number, func(e *payment.Entry, _ *payment.Controls) error {
+	_, err := s.Change(s.t.Context(), number, func(e *payment.Entry, _ *account.Controls) error {
 		move(e)
 		return nil
 	})
@@ -193,12 +195,12 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		var racers sync.WaitGroup
 		for number := b.First; number <= b.Last(); number++ {
 			racers.Go(func() {
-				if _, err := s.Change(ctx, number, func(e *payment.Entry, _ *payment.Controls) error { return cancel(e) }); err == nil {
+				if _, err := s.Change(ctx, number, func(e *payment.Entry, _ *account.Controls) error { return cancel(e) }); err == nil {
 					cancelled.Add(1)
 				}
 			})
 			racers.Go(func() {
-				e, _ := other.Change(ctx, number, func(e *payment.Entry, _ *payment.Controls) error {
+				e, _ := other.Change(ctx, number, func(e *payment.Entry, _ *account.Controls) error {
 					claim(e, 0)
 					return nil
 				})
@@ -229,7 +231,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 	},
 	"what is due is taken once, and what is stranded is found": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, today, today, tomorrow, "2020-01-01")
-		s.change(b.First, func(e *payment.Entry) { rules.Claim(e, &payment.Controls{Paused: true}, false, now) })
+		s.change(b.First, func(e *payment.Entry) { rules.Claim(e, &account.Controls{Paused: true}, false, now) })
 		s.change(b.First+1, func(e *payment.Entry) { claim(e, time.Hour) })
 		stranded, err := s.LostMessages(ctx, now.Add(time.Minute), 9)
 		rig.Must(t, err)
@@ -268,8 +270,8 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		s.change(b.First, func(e *payment.Entry) { respond(e, payment.Response{Status: payment.RailSettled}) })
 		b = s.batch("a")
 		s.change(b.Last(), func(e *payment.Entry) { _ = cancel(e) })
-		answer := func(name string) []*payment.Answer {
-			return []*payment.Answer{{Name: name, Kind: payment.AnswerRetorno, Batch: b.First, Content: s.blob(nil), CreatedAt: now}}
+		answer := func(name string) []*outbound.Answer {
+			return []*outbound.Answer{{Name: name, Kind: outbound.AnswerRetorno, Batch: b.First, Content: s.blob(nil), CreatedAt: now}}
 		}
 		first := answer("1")
 		rig.Must(t, s.Report(ctx, b, first, now))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -65,8 +66,8 @@ func (t *tx) noteConsequences(e, was *payment.Entry) {
 	if e.Holds&^was.Holds&payment.HoldApproval != 0 {
 		t.unapproved[e.Batch.First] = true
 	}
-	if e.NeedsNewMatchKeys(was) {
-		t.matchKeys.add(new(e.Candidate(nil, 0)))
+	if repeat.NeedsNewMatchKeys(e, was) {
+		t.matchKeys.add(new(repeat.NewCandidate(e, nil, 0)))
 	}
 }
 

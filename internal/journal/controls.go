@@ -3,21 +3,23 @@ package journal
 import (
 	"context"
 
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 )
 
 // Controls returns the state of sending.
-func (j *Journal) Controls(ctx context.Context) (payment.Controls, error) {
+func (j *Journal) Controls(ctx context.Context) (account.Controls, error) {
 	h, err := readHead(ctx, j)
 	if err != nil {
-		return payment.Controls{}, err
+		return account.Controls{}, err
 	}
 	return h.controls, nil
 }
 
 // SetPaused pauses or resumes all sending, and records who did. version, if
 // set, is that of the controls which they saw.
-func (j *Journal) SetPaused(ctx context.Context, paused bool, version payment.Version, cause payment.Cause) error {
+func (j *Journal) SetPaused(ctx context.Context, paused bool, version etag.Tag, cause payment.Cause) error {
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		if version != "" && version != t.controls.Version() {
 			return payment.ErrChanged, nil
@@ -25,7 +27,7 @@ func (j *Journal) SetPaused(ctx context.Context, paused bool, version payment.Ve
 		if t.controls.Paused == paused {
 			return nil, nil
 		}
-		t.controls.Paused, t.controls.Pause = paused, cause
+		t.controls.Paused, t.controls.Pause = paused, account.Pause(cause)
 		verb := payment.VerbResume
 		if paused {
 			verb = payment.VerbPause

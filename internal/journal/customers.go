@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -15,11 +16,11 @@ import (
 // and saves the result. One that does not exist yet has only its name, and no
 // payers. A payer that it gains brings its batches along. If change returns
 // an error, nothing is saved; it may run more than once.
-func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName, event payment.Event, change func(*payment.Customer) error) error {
+func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName, event payment.Event, change func(*account.Customer) error) error {
 	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		c, err := sqldb.First(readCustomers(ctx, t, name))
 		if sqldb.IsNotFound(err) {
-			c, err = &payment.Customer{Name: name}, nil
+			c, err = &account.Customer{Name: name}, nil
 		}
 		if err != nil {
 			return nil, err
@@ -50,7 +51,7 @@ func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName
 	return err
 }
 
-func (t *tx) saveCustomer(c *payment.Customer) error {
+func (t *tx) saveCustomer(c *account.Customer) error {
 	name := string(c.Name)
 	holdRepeats, err := json.Marshal(c.HoldRepeats, json.FormatNilSliceAsNull(true))
 	if err != nil {

@@ -6,13 +6,14 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
 
 func storedEntry() *payment.Entry {
 	return &payment.Entry{
 		Number: 64, Batch: &payment.BatchHeader{Batch: splitter.Batch{Key: splitter.Key{1}}}, Line: 3, Method: "pix", AmountCents: 150000,
-		Reference: "SAL-1", Document: "52998224725", PayeeName: "Ana Lima", Fingerprint: payment.Fingerprint{Exact: 7, Resends: 300},
+		Reference: "SAL-1", Document: "52998224725", PayeeName: "Ana Lima", Fingerprint: fingerprint.Fingerprint{Exact: 7, Resends: 300},
 		Body: `{"payment":{"amountCents":150000}}`,
 	}
 }
@@ -49,7 +50,7 @@ func FuzzMatchKeys(f *testing.F) {
 	f.Add([]byte{0, 0, 0, 0, 0, 0, 0, 7, 0xff})
 	f.Add([]byte{7})
 	f.Fuzz(func(t *testing.T, keys []byte) {
-		if found := appendMatches(nil, keys, 1, []payment.Hash{7}); len(found) > len(keys)/9 {
+		if found := appendMatches(nil, keys, 1, []fingerprint.Hash{7}); len(found) > len(keys)/9 {
 			t.Fatalf("%d payments in %d bytes", len(found), len(keys))
 		}
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // What settling never changes is kept apart from a payment's row, which so stays narrow. A block holds
@@ -22,7 +23,7 @@ const blockSpan = 64 // An index, and the query that uses it, have the number to
 // storedDetails is one payment's part of a block.
 type storedDetails struct {
 	line                            int
-	fingerprint                     payment.Fingerprint
+	fingerprint                     fingerprint.Fingerprint
 	reference, document, name, body string
 }
 

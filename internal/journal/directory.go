@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -23,7 +24,7 @@ const (
 
 type directoryCache struct {
 	mu        sync.Mutex
-	directory *payment.Directory
+	directory *account.Directory
 	changes   int64
 	checkedAt time.Time
 }
@@ -36,7 +37,7 @@ func (c *directoryCache) expire() {
 
 // Directory returns the customers. It has this node's changes at once, and
 // another node's within a second. While nothing changes, it returns the same pointer.
-func (j *Journal) Directory(ctx context.Context) (*payment.Directory, error) {
+func (j *Journal) Directory(ctx context.Context) (*account.Directory, error) {
 	c := &j.directory
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -49,12 +50,12 @@ func (j *Journal) Directory(ctx context.Context) (*payment.Directory, error) {
 		return nil, err
 	}
 	if c.directory == nil || changes != c.changes {
-		customers, err := readCustomers(ctx, j, payment.Institution)
+		customers, err := readCustomers(ctx, j, account.Institution)
 		if err != nil {
 			return nil, err
 		}
 		j.headers.clear() // A payer may have moved.
-		c.directory, c.changes = payment.NewDirectory(customers), changes
+		c.directory, c.changes = account.NewDirectory(customers), changes
 	}
 	c.checkedAt = time.Now()
 	return c.directory, nil
@@ -62,7 +63,7 @@ func (j *Journal) Directory(ctx context.Context) (*payment.Directory, error) {
 
 // RulesFor returns the rules with a customer's own settings.
 func (j *Journal) RulesFor(ctx context.Context, rules *payment.Rules, name splitter.CustomerName) (*payment.Rules, error) {
-	if name == payment.Institution {
+	if name == account.Institution {
 		return rules, nil
 	}
 	customer, err := sqldb.First(readCustomers(ctx, j, name))
@@ -70,11 +71,11 @@ func (j *Journal) RulesFor(ctx context.Context, rules *payment.Rules, name split
 }
 
 // readCustomers reads the one with a name, or all of them if it is empty.
-func readCustomers(ctx context.Context, q sqldb.Querier, name splitter.CustomerName) ([]*payment.Customer, error) {
-	var customers []*payment.Customer
-	byName := map[splitter.CustomerName]*payment.Customer{}
+func readCustomers(ctx context.Context, q sqldb.Querier, name splitter.CustomerName) ([]*account.Customer, error) {
+	var customers []*account.Customer
+	byName := map[splitter.CustomerName]*account.Customer{}
 	err := q.Each(ctx, func(rows *sql.Rows) error {
-		c, holdRepeats := &payment.Customer{}, []byte(nil)
+		c, holdRepeats := &account.Customer{}, []byte(nil)
 		err := rows.Scan(&c.Name, &c.ApprovalAboveCents, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled,
 			(*sqldb.Time)(&c.PausedAt))
 		customers, byName[c.Name] = append(customers, c), c
@@ -97,7 +98,7 @@ func readCustomers(ctx context.Context, q sqldb.Querier, name splitter.CustomerN
 		return nil, err
 	}
 	err = q.Each(ctx, func(rows *sql.Rows) error {
-		var token payment.Token
+		var token account.Token
 		var hash []byte
 		err := rows.Scan(&token.Customer, &token.Name, &token.Role, &hash)
 		copy(token.Hash[:], hash)

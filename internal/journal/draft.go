@@ -8,6 +8,9 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 // draftFirst numbers a draft's payments after every real one, also one that is accepted meanwhile.
@@ -43,11 +46,11 @@ func (j *Journal) NewDraft(ctx context.Context, b *payment.Batch) (*Draft, error
 // IsBehind reports whether an earlier batch of the payer has yet to be staged, so that its payments cannot be found.
 func (d *Draft) IsBehind(ctx context.Context) (bool, error) {
 	return sqldb.Value[bool](ctx, d.journal,
-		`SELECT EXISTS (SELECT 1 FROM batches WHERE NOT sealed AND payer_group = ?)`, payment.PayerGroup(d.batch.Payer))
+		`SELECT EXISTS (SELECT 1 FROM batches WHERE NOT sealed AND payer_group = ?)`, fingerprint.PayerGroup(d.batch.Payer))
 }
 
 // Targets is [Journal.Targets] for the draft's instructions, which it keeps.
-func (d *Draft) Targets(ctx context.Context, instructions []*payment.Entry, reach int) ([]payment.Candidate, error) {
+func (d *Draft) Targets(ctx context.Context, instructions []*payment.Entry, reach int) ([]repeat.Candidate, error) {
 	for _, e := range instructions {
 		d.edited[e.Number] = e
 	}
@@ -101,8 +104,8 @@ func (d *Draft) Cancelled() (cancelled payment.Tally) {
 }
 
 // FindCandidates returns the payments that the draft's own may repeat, and the failed cancellations.
-func (d *Draft) FindCandidates(ctx context.Context, own []payment.Candidate, reach int) ([]payment.Candidate, error) {
-	f, err := d.journal.newFinder(ctx, d.journal, &d.batch.BatchHeader, reach, payment.DayOf(d.batch.Date))
+func (d *Draft) FindCandidates(ctx context.Context, own []repeat.Candidate, reach int) ([]repeat.Candidate, error) {
+	f, err := d.journal.newFinder(ctx, d.journal, &d.batch.BatchHeader, reach, calendar.DayOf(d.batch.Date))
 	if err != nil {
 		return nil, err
 	}
@@ -120,11 +123,11 @@ func (d *Draft) FindCandidates(ctx context.Context, own []payment.Candidate, rea
 		if err != nil {
 			return nil, err
 		}
-		if c := e.Candidate(labels, f.today); c.Live || c.FailedCancellation {
+		if c := repeat.NewCandidate(e, labels, f.today); c.Live || c.FailedCancellation {
 			others = append(others, c)
 		}
 	}
-	slices.SortFunc(others, func(a, b payment.Candidate) int { return cmp.Compare(a.Number, b.Number) })
+	slices.SortFunc(others, func(a, b repeat.Candidate) int { return cmp.Compare(a.Number, b.Number) })
 	return others, nil
 }
 

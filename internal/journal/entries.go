@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // notPendingOrSettled repeats a partial index's condition, without which SQLite would not use it.
@@ -181,7 +182,7 @@ func (j *Journal) LaterPayments(ctx context.Context, b *payment.BatchHeader, unt
 		}
 		batches, err := sqldb.All(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches
 			WHERE first > ? AND accepted_at < ? AND payer_group = ? AND customer = ? AND sealed`,
-			b.First, sqldb.Millis(until), payment.PayerGroup(b.Payer), string(b.Customer))
+			b.First, sqldb.Millis(until), fingerprint.PayerGroup(b.Payer), string(b.Customer))
 		if err != nil {
 			yield(nil, err)
 		}

@@ -3,18 +3,19 @@ package journal
 import (
 	"encoding/binary"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // A stored fingerprint is six hashes, the payer, its group, the barcode and the ISPB, the bank and
 // the day, and a flag. The number of the payment that it resends follows, as a varint.
 const fingerprintBytes = 6*8 + 4*4 + 2*2 + 1
 
-func hashesOf(f *payment.Fingerprint) [6]*payment.Hash {
-	return [...]*payment.Hash{&f.Exact, &f.Reference, &f.Document, &f.Destination, &f.Alias, &f.Format1}
+func hashesOf(f *fingerprint.Fingerprint) [6]*fingerprint.Hash {
+	return [...]*fingerprint.Hash{&f.Exact, &f.Reference, &f.Document, &f.Destination, &f.Alias, &f.Format1}
 }
 
-func appendFingerprint(b []byte, f *payment.Fingerprint) []byte {
+func appendFingerprint(b []byte, f *fingerprint.Fingerprint) []byte {
 	for _, hash := range hashesOf(f) {
 		b = binary.BigEndian.AppendUint64(b, uint64(*hash)) //nolint:gosec // Only the bits matter.
 	}
@@ -31,17 +32,17 @@ func appendFingerprint(b []byte, f *payment.Fingerprint) []byte {
 }
 
 // readFingerprint returns how many bytes it took, or zero if they hold no fingerprint.
-func readFingerprint(f *payment.Fingerprint, b []byte) (size int) {
+func readFingerprint(f *fingerprint.Fingerprint, b []byte) (size int) {
 	if len(b) <= fingerprintBytes {
 		return 0
 	}
 	for _, hash := range hashesOf(f) {
-		*hash, b = payment.Hash(binary.BigEndian.Uint64(b)), b[8:] //nolint:gosec // Only the bits matter.
+		*hash, b = fingerprint.Hash(binary.BigEndian.Uint64(b)), b[8:] //nolint:gosec // Only the bits matter.
 	}
 	for _, n := range [...]*uint32{&f.Payer, &f.Group, &f.Barcode, &f.ISPB} {
 		*n, b = binary.BigEndian.Uint32(b), b[4:]
 	}
-	f.Bank, f.Ordered, f.Charge = binary.BigEndian.Uint16(b), payment.Day(binary.BigEndian.Uint16(b[2:])), b[4] == 1
+	f.Bank, f.Ordered, f.Charge = binary.BigEndian.Uint16(b), calendar.Day(binary.BigEndian.Uint16(b[2:])), b[4] == 1
 	if f.Resends, size = binary.Varint(b[5:]); size <= 0 {
 		return 0
 	}

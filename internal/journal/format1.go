@@ -7,6 +7,8 @@ import (
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -67,7 +69,7 @@ func (t *tx) moveDetails() error {
 }
 
 func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
-	if err := t.Exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, payment.PayerGroup(b.Payer), b.First); err != nil {
+	if err := t.Exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, fingerprint.PayerGroup(b.Payer), b.First); err != nil {
 		return err
 	}
 	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.Ctx, t, b.Source, nil), b) }}
@@ -84,7 +86,7 @@ func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
 	if !b.Sealed {
 		return nil // The stager indexes it.
 	}
-	labels, err := index(&b.BatchHeader, t.pages(t.Ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*payment.Candidate) {}, t.insertMatchKeys)
+	labels, err := index(&b.BatchHeader, t.pages(t.Ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*repeat.Candidate) {}, t.insertMatchKeys)
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
-	"github.com/remessa/remessa/internal/payment"
 )
 
 // head is what a transaction knows of the single row of the table named journal.
@@ -14,10 +14,10 @@ type head struct {
 	revision int64
 	// controlsVersion rises with every change to controls, or to any payer's.
 	controlsVersion int64
-	controls        payment.Controls
+	controls        account.Controls
 	payersPaused    bool
 	// payers holds the controls that have been read, by payer.
-	payers map[string]payment.PayerControls
+	payers map[string]account.PayerControls
 }
 
 const selectHead = `SELECT revision, controls_version, any_payer_paused,

@@ -13,6 +13,8 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 // A row of match_keys has one batch's keys of one period that fall in one bucket, each as its hash
@@ -24,7 +26,7 @@ const (
 	paymentsPerStep = 25_000
 )
 
-func bucketOf(key payment.SearchKey) int64 {
+func bucketOf(key repeat.SearchKey) int64 {
 	return int64(key.Group)<<bucketBits | int64(uint64(key.Hash)>>(64-bucketBits)) //nolint:gosec // Only the bits matter.
 }
 
@@ -41,8 +43,8 @@ type keyRow struct {
 	keys  []byte
 }
 
-func (s keySet) add(c *payment.Candidate) {
-	for _, key := range c.AppendMatchKeys(make([]payment.MatchKey, 0, 5)) {
+func (s keySet) add(c *repeat.Candidate) {
+	for _, key := range c.AppendMatchKeys(make([]repeat.MatchKey, 0, 5)) {
 		id := keyRowID{bucketOf(key.SearchKey), c.Batch.First, key.Period}
 		row := s[id]
 		if row == nil {
@@ -67,7 +69,7 @@ func (t *tx) insertMatchKeys(keys sqldb.RowSet) error {
 }
 
 // A keySearch has the hashes to look for, by bucket.
-type keySearch map[int64][]payment.Hash
+type keySearch map[int64][]fingerprint.Hash
 
 // find returns the payments with one of the hashes, in a period or later. It leaves out those numbered from skipFrom to skipTo.
 // For a row that is damaged it returns every payment of the row's batch, which the rules then compare.
@@ -105,13 +107,13 @@ func (s keySearch) find(ctx context.Context, j *Journal, q sqldb.Querier, period
 }
 
 // appendMatches adds the payments that one row has under any of the sorted hashes.
-func appendMatches(found []int64, keys []byte, first int64, sought []payment.Hash) []int64 {
+func appendMatches(found []int64, keys []byte, first int64, sought []fingerprint.Hash) []int64 {
 	for {
 		distance, size := binary.Varint(keys[min(len(keys), 8):])
 		if size <= 0 {
 			return found
 		}
-		if _, wanted := slices.BinarySearch(sought, payment.Hash(binary.BigEndian.Uint64(keys))); wanted { //nolint:gosec // Only the bits matter.
+		if _, wanted := slices.BinarySearch(sought, fingerprint.Hash(binary.BigEndian.Uint64(keys))); wanted { //nolint:gosec // Only the bits matter.
 			found = append(found, first+distance)
 		}
 		keys = keys[8+size:]
@@ -120,19 +122,19 @@ func appendMatches(found []int64, keys []byte, first int64, sought []payment.Has
 
 // index reads a batch's payments once, and returns its labels. Of those that can repeat or be
 // repeated, it passes each to seen, and their keys to write, a step at a time.
-func index(b *payment.BatchHeader, entries iter.Seq2[*payment.Entry, error], seen func(*payment.Candidate), write func(sqldb.RowSet) error) (payment.Labels, error) {
-	labels, keys, inStep := payment.NewLabelFinder(b.Total), keySet{}, 0
-	var c payment.Candidate
+func index(b *payment.BatchHeader, entries iter.Seq2[*payment.Entry, error], seen func(*repeat.Candidate), write func(sqldb.RowSet) error) (repeat.Labels, error) {
+	labels, keys, inStep := repeat.NewLabelFinder(b.Total), keySet{}, 0
+	var c repeat.Candidate
 	for e, err := range entries {
 		if err != nil {
 			return nil, err
 		}
-		if e.Damaged() && e.Fingerprint == (payment.Fingerprint{}) {
+		if e.Damaged() && e.Fingerprint == (fingerprint.Fingerprint{}) {
 			return nil, fmt.Errorf("payment %s cannot be searched for repeats: %w", e.ID(), payment.ErrDamaged)
 		}
 		labels.Add(e)
 		if e.Comparable() {
-			c = e.Candidate(nil, 0)
+			c = repeat.NewCandidate(e, nil, 0)
 			keys.add(&c)
 			seen(&c)
 			inStep++
@@ -152,7 +154,7 @@ func index(b *payment.BatchHeader, entries iter.Seq2[*payment.Entry, error], see
 	return labels.Labels(), nil
 }
 
-func (t *tx) setLabels(b *payment.BatchHeader, labels payment.Labels) error {
+func (t *tx) setLabels(b *payment.BatchHeader, labels repeat.Labels) error {
 	return t.Exec(`UPDATE batches SET labels = ? WHERE first = ?`, sqldb.JSONArray(labels), b.First)
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -22,7 +23,7 @@ type ownership struct {
 // payingCustomer is who may send new batches for the payer.
 func (o ownership) payingCustomer() splitter.CustomerName {
 	if o.retired {
-		return payment.Institution
+		return account.Institution
 	}
 	return o.customer
 }
@@ -32,7 +33,7 @@ func ownershipOf(ctx context.Context, q sqldb.Querier, payer string) (ownership,
 		`SELECT customer, retired FROM customer_payers WHERE payer = ?`, payer)
 	switch {
 	case sqldb.IsNotFound(err):
-		return ownership{customer: payment.Institution}, nil
+		return ownership{customer: account.Institution}, nil
 	case err != nil:
 		return ownership{}, err
 	}
@@ -48,7 +49,7 @@ func (t *tx) setPayers(name splitter.CustomerName, former, payers []string) (ref
 		if err != nil {
 			return nil, err
 		}
-		if was.payingCustomer() != payment.Institution {
+		if was.payingCustomer() != account.Institution {
 			return payment.MoveError(fmt.Sprintf("payer %s belongs to customer %s: remove it there first", payer, was.customer)), nil
 		}
 		from[payer] = was.customer
@@ -117,7 +118,7 @@ func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
 	if err != nil {
 		return err
 	}
-	if err := t.Exec(`DELETE FROM customer_payers WHERE payer = ?`, payer); err != nil || to == payment.Institution {
+	if err := t.Exec(`DELETE FROM customer_payers WHERE payer = ?`, payer); err != nil || to == account.Institution {
 		return err
 	}
 	return t.Exec(`INSERT INTO customer_payers VALUES (?, ?, FALSE)`, payer, string(to))
@@ -160,10 +161,10 @@ func (t *tx) requirePayer(b *payment.Batch) (refusal, err error) {
 	case !was.retired:
 		return nil, nil
 	}
-	if refusal, err := t.checkBatchIDs(map[string]splitter.CustomerName{b.Payer: was.customer}, payment.Institution); refusal != nil || err != nil {
+	if refusal, err := t.checkBatchIDs(map[string]splitter.CustomerName{b.Payer: was.customer}, account.Institution); refusal != nil || err != nil {
 		return payment.ErrOthersPayer, err
 	}
-	if err := t.movePayer(b.Payer, was.customer, payment.Institution); err != nil {
+	if err := t.movePayer(b.Payer, was.customer, account.Institution); err != nil {
 		return nil, err
 	}
 	if err := t.notePayersChanged(); err != nil {

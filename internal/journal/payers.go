@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
-	"github.com/remessa/remessa/internal/payment"
 )
 
 const (
@@ -17,16 +17,16 @@ const (
 )
 
 // PayerControls returns the controls of each payer that is not open.
-func (j *Journal) PayerControls(ctx context.Context) (map[string]payment.PayerControls, error) {
+func (j *Journal) PayerControls(ctx context.Context) (map[string]account.PayerControls, error) {
 	return readPayerControls(ctx, j, ` WHERE TRUE`, ``)
 }
 
 // readPayerControls ends the query for faults, and that for stopped payers, with a condition each.
-func readPayerControls(ctx context.Context, q sqldb.Querier, ofFaults, ofStopped string, args ...any) (map[string]payment.PayerControls, error) {
-	controls := map[string]payment.PayerControls{}
+func readPayerControls(ctx context.Context, q sqldb.Querier, ofFaults, ofStopped string, args ...any) (map[string]account.PayerControls, error) {
+	controls := map[string]account.PayerControls{}
 	err := q.Each(ctx, func(rows *sql.Rows) error {
 		var payer string
-		var c payment.PayerControls
+		var c account.PayerControls
 		err := rows.Scan(&payer, &c.Fault, (*sqldb.Time)(&c.FaultSince), (*sqldb.Time)(&c.ProbeAt), &c.ProbeAfter)
 		controls[payer] = c
 		return err
@@ -36,26 +36,26 @@ func readPayerControls(ctx context.Context, q sqldb.Querier, ofFaults, ofStopped
 	}
 	stopped, err := sqldb.Column[string](ctx, q, selectStoppedPayers+ofStopped, args...)
 	for _, payer := range stopped {
-		controls[payer] = payment.PayerControls{Stopped: true, Breaker: controls[payer].Breaker}
+		controls[payer] = account.PayerControls{Stopped: true, Breaker: controls[payer].Breaker}
 	}
 	return controls, err
 }
 
 // payerControls reads nothing unless some payer is paused, and then each payer once for the group.
-func (t *tx) payerControls(payer string) (payment.PayerControls, error) {
+func (t *tx) payerControls(payer string) (account.PayerControls, error) {
 	known, found := t.payers[payer]
 	if found || !t.payersPaused {
 		return known, nil
 	}
 	controls, err := readPayerControls(t.Ctx, t, ` WHERE payer = ?`, ` AND payer = ?`, payer)
 	if t.payers == nil {
-		t.payers = map[string]payment.PayerControls{}
+		t.payers = map[string]account.PayerControls{}
 	}
 	t.payers[payer] = controls[payer]
 	return controls[payer], err
 }
 
-func (t *tx) savePayerFault(payer string, b payment.Breaker) error {
+func (t *tx) savePayerFault(payer string, b account.Breaker) error {
 	err := t.Exec(`DELETE FROM payer_faults WHERE payer = ?`, payer)
 	if err == nil && b.Fault != "" {
 		err = t.Exec(`INSERT INTO payer_faults VALUES (?, ?, ?, ?, ?)`, payer, b.Fault, sqldb.Millis(b.FaultSince), sqldb.Millis(b.ProbeAt), b.ProbeAfter)
@@ -67,7 +67,7 @@ func (t *tx) savePayerFault(payer string, b payment.Breaker) error {
 }
 
 // saveCustomerPause follows every change to a customer, since it may also have been disabled or lost a payer.
-func (t *tx) saveCustomerPause(c *payment.Customer) error {
+func (t *tx) saveCustomerPause(c *account.Customer) error {
 	if err := t.Exec(`UPDATE customers SET paused_at = ? WHERE name = ?`, sqldb.Millis(c.PausedAt), string(c.Name)); err != nil {
 		return err
 	}
@@ -84,16 +84,16 @@ func (t *tx) notePayersChanged() (err error) {
 
 // Sending returns the controls as people are shown them, and the faults of single payers. Where
 // there are no customers and only one payer has ever paid, that payer's fault is shown as everyone's.
-func (j *Journal) Sending(ctx context.Context) (payment.Controls, map[string]payment.Breaker, error) {
+func (j *Journal) Sending(ctx context.Context) (account.Controls, map[string]account.Breaker, error) {
 	h, err := readHead(ctx, j)
 	if err != nil {
-		return payment.Controls{}, nil, err
+		return account.Controls{}, nil, err
 	}
 	if !h.payersPaused {
 		return h.controls, nil, nil
 	}
 	payers, err := j.PayerControls(ctx)
-	faults := map[string]payment.Breaker{}
+	faults := map[string]account.Breaker{}
 	for payer, c := range payers {
 		if c.Fault != "" {
 			faults[payer] = c.Breaker

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -18,7 +19,7 @@ import (
 var bindMessage = regexp.MustCompile(`(?s)B\x00\x00.{1,2}\x00stmt_`)
 
 func (s subject) tryCancel(number int64) error {
-	_, err := s.Change(s.t.Context(), number, func(e *payment.Entry, _ *payment.Controls) error { return cancel(e) })
+	_, err := s.Change(s.t.Context(), number, func(e *payment.Entry, _ *account.Controls) error { return cancel(e) })
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -19,7 +20,7 @@ import (
 const vouchedCounter = "customers checked until"
 
 func (t *tx) digestCustomers() (string, error) {
-	customers, err := readCustomers(t.Ctx, t, payment.Institution)
+	customers, err := readCustomers(t.Ctx, t, account.Institution)
 	var digests strings.Builder
 	for _, c := range customers {
 		digests.WriteString(settingsDigest(c))
@@ -31,7 +32,7 @@ func (t *tx) digestCustomers() (string, error) {
 }
 
 // settingsDigest covers the webhook secret, which keeps the rest from being guessed.
-func settingsDigest(c *payment.Customer) string {
+func settingsDigest(c *account.Customer) string {
 	return digestLine(c.Name, c.Payers, c.ApprovalAboveCents, c.HoldRepeats == nil, c.HoldRepeats, c.RepeatDays,
 		c.WebhookURL, c.WebhookSecret, c.Disabled, c.PausedAt.IsZero())
 }
@@ -59,7 +60,7 @@ func (t *tx) checkCustomersAgainstLateNote(notes []Note, options *Options) error
 // checkCustomers revokes each token that the note lacks, and stops each customer whose
 // settings differ from the note's. The zero Note vouches for nothing.
 func (t *tx) checkCustomers(note Note, options *Options) error {
-	customers, err := readCustomers(t.Ctx, t, payment.Institution)
+	customers, err := readCustomers(t.Ctx, t, account.Institution)
 	if err != nil {
 		return err
 	}
@@ -72,7 +73,7 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 		t.addEvent(0, 0, payment.Event{Verb: verb, Cause: payment.Cause{At: now, Actor: payment.ActorRestore, Reason: subject}})
 	}
 	for _, c := range customers {
-		c.Tokens = slices.DeleteFunc(c.Tokens, func(token payment.Token) bool {
+		c.Tokens = slices.DeleteFunc(c.Tokens, func(token account.Token) bool {
 			revoked := !vouched[digestLine(token.Hash)]
 			if revoked {
 				record(payment.VerbDeleteToken, fmt.Sprintf("%s/%s", c.Name, token.Name))

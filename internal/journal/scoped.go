@@ -1,16 +1,16 @@
 package journal
 
-import "github.com/remessa/remessa/internal/payment"
+import "github.com/remessa/remessa/internal/account"
 
 // Scoped has every list and total that spans batches. They are here and not
 // on [Journal], so that none can be read without saying whose it is.
 type Scoped struct {
 	journal *Journal
-	scope   payment.Scope
+	scope   account.Scope
 }
 
 // Within returns the lists and totals of a scope.
-func (j *Journal) Within(scope payment.Scope) Scoped { return Scoped{j, scope} }
+func (j *Journal) Within(scope account.Scope) Scoped { return Scoped{j, scope} }
 
 // Everything returns the lists and totals of the whole journal.
 func (j *Journal) Everything() Scoped { return Scoped{journal: j} }
@@ -18,7 +18,7 @@ func (j *Journal) Everything() Scoped { return Scoped{journal: j} }
 // holds is the condition that a column names a batch of the scope. It must be
 // the first in its query to have parameters, and args gives them.
 func (s Scoped) holds(column string) string {
-	if s.scope == (payment.Scope{}) {
+	if s.scope == (account.Scope{}) {
 		return `TRUE`
 	}
 	return column + ` IN (SELECT first FROM batches WHERE ` + s.owns() + `)`
@@ -33,7 +33,7 @@ func (s Scoped) holdsSealed() string {
 // owns is the condition that a row of batches is in the scope.
 func (s Scoped) owns() string {
 	switch {
-	case s.scope.Customer != payment.Institution:
+	case s.scope.Customer != account.Institution:
 		return `customer = ? AND ? IN ('', payer)`
 	case s.scope.Payer != "":
 		return `payer = ?`
@@ -49,7 +49,7 @@ func (s Scoped) whereBatches() string { return `WHERE ` + s.holds("first") + ` A
 
 func (s Scoped) args(rest ...any) []any {
 	switch {
-	case s.scope.Customer != payment.Institution:
+	case s.scope.Customer != account.Institution:
 		return append([]any{string(s.scope.Customer), s.scope.Payer}, rest...)
 	case s.scope.Payer != "":
 		return append([]any{s.scope.Payer}, rest...)

@@ -9,9 +9,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/kit/sqlite"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
@@ -117,7 +119,7 @@ var searchBehaviours = map[string]func(context.Context, *testing.T, subject){
 					}
 				}
 				for _, w := range []journal.Window{{Rising: true, Limit: 7}, {Limit: 30}} {
-					got := slices.Concat(s.pagesOf(s.Within(payment.Scope{Payer: c.payer}), text, c.within, w)...)
+					got := slices.Concat(s.pagesOf(s.Within(account.Scope{Payer: c.payer}), text, c.within, w)...)
 					rig.Equal(t, fmt.Sprint(text, " in ", c.payer, c.within != nil, w), fmt.Sprint(got), fmt.Sprint(want))
 					slices.Reverse(want)
 				}
@@ -154,7 +156,7 @@ var searchBehaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "terms at first", s.indexed("search_terms"), "1 to 2003")
 
 		rig.Must(t, s.SetAside(ctx, aside, cause, now))
-		rig.Must(t, s.Abandon(ctx, aside, cause, &payment.Answer{Name: "n", Batch: aside.First, Content: s.blob(nil)}))
+		rig.Must(t, s.Abandon(ctx, aside, cause, &outbound.Answer{Name: "n", Batch: aside.First, Content: s.blob(nil)}))
 		purged, err := s.Purge(ctx, now.Add(time.Hour))
 		rig.Equal(t, "purged", fmt.Sprint(purged, err), "1 <nil>")
 		rig.Equal(t, "names", s.indexed("search_names"), "2002 to 2002")

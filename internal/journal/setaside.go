@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -42,7 +43,7 @@ func (j *Journal) Restage(ctx context.Context, b *payment.BatchHeader, cause pay
 
 // Abandon cancels all of a batch that is set aside, and keeps an answer that
 // says so. The batch is left with no entries, since it may never have had them all.
-func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.Cause, answer *payment.Answer) error {
+func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.Cause, answer *outbound.Answer) error {
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		aside, err := t.Affects(`UPDATE batches SET sealed = TRUE, staged = total, published = total, reported = revision, news_at = ?
 			WHERE first = ? AND NOT sealed AND set_aside <> ''`, sqldb.Millis(cause.At), b.First)

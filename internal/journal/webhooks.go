@@ -6,8 +6,9 @@ import (
 	"math"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
@@ -22,7 +23,7 @@ const (
 	isServed = `(e.customer = '' AND ? OR EXISTS (SELECT 1 FROM customers WHERE name = e.customer AND webhook_url <> '' AND NOT disabled))`
 )
 
-func webhookTargets(w *payment.Webhook) []any {
+func webhookTargets(w *outbound.Webhook) []any {
 	return []any{&w.Number, &w.ID, &w.Body, &w.Tries, &w.Delivered}
 }
 
@@ -30,7 +31,7 @@ func webhookTargets(w *payment.Webhook) []any {
 func (j *Journal) WebhookDue() <-chan struct{} { return j.signals[webhookDue].Wait() }
 
 func (j *Journal) hasEndpoint(ctx context.Context, q sqldb.Querier, customer splitter.CustomerName) (bool, error) {
-	if customer == payment.Institution {
+	if customer == account.Institution {
 		return j.ownWebhook, nil
 	}
 	found, err := sqldb.Column[int](ctx, q, `SELECT 1 FROM customers WHERE name = ? AND webhook_url <> ''`, string(customer))
@@ -70,8 +71,10 @@ func (j *Journal) DueEndpoints(ctx context.Context, now time.Time) ([]splitter.C
 
 // NextWebhook returns a customer's event to try now, or [payment.ErrNotFound]. It does not go by
 // the cached directory, so nothing more is sent to a URL once it has been changed.
-func (j *Journal) NextWebhook(ctx context.Context, customer splitter.CustomerName, now time.Time) (*payment.WebhookTry, error) {
-	try, err := sqldb.One(ctx, j, func(try *payment.WebhookTry) []any { return []any{&try.Customer, &try.Failures, &try.URL, &try.Secret} },
+func (j *Journal) NextWebhook(ctx context.Context, customer splitter.CustomerName, now time.Time) (*outbound.WebhookTry, error) {
+	try, err := sqldb.One(ctx, j, func(try *outbound.WebhookTry) []any {
+		return []any{&try.Customer, &try.Failures, &try.URL, &try.Secret}
+	},
 		`SELECT e.customer, e.failures, COALESCE(c.webhook_url, ''), COALESCE(c.webhook_secret, '')
 		FROM webhook_endpoints e LEFT JOIN customers c ON c.name = e.customer WHERE e.customer = ? AND e.due_at <= ? AND `+isServed,
 		string(customer), sqldb.Millis(now), j.ownWebhook)
@@ -92,7 +95,7 @@ func (j *Journal) NextWebhook(ctx context.Context, customer splitter.CustomerNam
 }
 
 // SetWebhookDelivered records that an endpoint has taken an event.
-func (j *Journal) SetWebhookDelivered(ctx context.Context, w *payment.WebhookTry) error {
+func (j *Journal) SetWebhookDelivered(ctx context.Context, w *outbound.WebhookTry) error {
 	customer := w.Customer
 	return j.write(ctx, func(t *tx) error {
 		if err := t.Exec(`UPDATE webhooks SET delivered = TRUE, tries = tries + 1 WHERE number = ?`, w.Number); err != nil {
@@ -108,7 +111,7 @@ func (j *Journal) SetWebhookDelivered(ctx context.Context, w *payment.WebhookTry
 }
 
 // SetWebhookFailed records a try that failed, and when the next is due.
-func (j *Journal) SetWebhookFailed(ctx context.Context, w *payment.WebhookTry, f *payment.WebhookFailure) error {
+func (j *Journal) SetWebhookFailed(ctx context.Context, w *outbound.WebhookTry, f *outbound.WebhookFailure) error {
 	customer, retryAt := w.Customer, sqldb.Millis(f.RetryAt)
 	if f.RetryAt.IsZero() {
 		retryAt = never
@@ -160,9 +163,9 @@ func (t *tx) retryWebhooks(customer splitter.CustomerName) error {
 
 // Webhooks lists events, oldest first, from after a number. An event stays with
 // the customer that it was written for, even if its payer has since moved.
-func (s Scoped) Webhooks(ctx context.Context, after int64, limit int) ([]*payment.Webhook, error) {
+func (s Scoped) Webhooks(ctx context.Context, after int64, limit int) ([]*outbound.Webhook, error) {
 	where, args := `WHERE number > ?`, []any{after}
-	if s.scope.Customer != payment.Institution {
+	if s.scope.Customer != account.Institution {
 		where, args = where+` AND customer = ?`, append(args, string(s.scope.Customer))
 	}
 	if s.scope.Payer != "" {
@@ -173,8 +176,8 @@ func (s Scoped) Webhooks(ctx context.Context, after int64, limit int) ([]*paymen
 
 // WebhookBacklogs lists the endpoints that have events waiting, oldest first. It leaves
 // out those that wait on purpose: the customer is disabled, or its URL was removed.
-func (s Scoped) WebhookBacklogs(ctx context.Context) ([]*payment.WebhookBacklog, error) {
-	return sqldb.All(ctx, s.journal, func(b *payment.WebhookBacklog) []any {
+func (s Scoped) WebhookBacklogs(ctx context.Context) ([]*outbound.WebhookBacklog, error) {
+	return sqldb.All(ctx, s.journal, func(b *outbound.WebhookBacklog) []any {
 		return []any{&b.Customer, &b.Waiting, (*sqldb.Time)(&b.Oldest), &b.Cause, (*sqldb.Time)(&b.FailingSince), &b.Stopped, (*sqldb.Time)(&b.RetryAt)}
 	}, `SELECT e.customer, COUNT(*), MIN(w.created_at), e.cause, e.failing_since, e.due_at = ?, CASE WHEN e.due_at = ? THEN 0 ELSE e.due_at END
 		FROM webhook_endpoints e CROSS JOIN webhooks w WHERE NOT w.delivered AND w.customer = e.customer AND ? IN ('', e.customer) AND `+isServed+`

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 var errDryRun = &InputError{"dryRun", "only an action on a batch has one"}
@@ -76,7 +78,7 @@ func (s *Service) StopCalls(ctx context.Context, actor Actor, e *payment.Entry) 
 	if !actor.IsInstitution() {
 		return e, nil // A customer cannot record a finding.
 	}
-	return s.journal.Change(ctx, e.Number, func(e *payment.Entry, _ *payment.Controls) error {
+	return s.journal.Change(ctx, e.Number, func(e *payment.Entry, _ *account.Controls) error {
 		e.StopCalls(s.Now())
 		return nil
 	})
@@ -92,14 +94,14 @@ func (s *Service) isPaused(ctx context.Context, payer string) (bool, error) {
 	return controls.Paused || payers[payer].Stopped, err
 }
 
-func newSearch(decision *payment.Decision) *payment.RepeatSearch {
-	return &payment.RepeatSearch{Action: decision.Action, Today: payment.DayOf(calendar.DateOf(decision.Cause.At))}
+func newSearch(decision *payment.Decision) *repeat.Search {
+	return &repeat.Search{Action: decision.Action, Today: calendar.DayOf(calendar.DateOf(decision.Cause.At))}
 }
 
 // findRepeats searches inside the editor's transaction, so that no other change can
 // come between the search and the action.
 func (s *Service) findRepeats(
-	editor *journal.Editor, decision *payment.Decision, labels payment.Labels, entries []*payment.Entry,
+	editor *journal.Editor, decision *payment.Decision, labels repeat.Labels, entries []*payment.Entry,
 ) (map[int64]payment.Repeat, error) {
 	search := newSearch(decision)
 	for _, e := range entries {
@@ -107,8 +109,8 @@ func (s *Service) findRepeats(
 			search.Add(e, labels)
 		}
 	}
-	related, err := editor.Related(search, s.Rules.LookbackDays())
-	return s.Rules.Rematch(search, related), err
+	related, err := editor.Related(search, repeat.LookbackDays(s.Rules))
+	return search.Find(s.Rules, related), err
 }
 
 func splitRefusal(err error) (refusal, fault error) {

@@ -1,7 +1,7 @@
 package operator
 
 import (
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -27,9 +27,9 @@ var Roles = []Role{RoleSubmit, RoleRead, RoleApprove, RoleOperate}
 type Actor struct {
 	Name string
 	Role Role
-	// Customer is whose token it is, or [payment.Institution].
+	// Customer is whose token it is, or [account.Institution].
 	Customer splitter.CustomerName
-	scope    payment.Scope
+	scope    account.Scope
 }
 
 // May reports whether the actor has a role's rights.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
@@ -36,11 +37,11 @@ func (a Actor) requireRoleFor(decision *payment.Decision) error {
 }
 
 // lacksApprover reports whether a customer has a threshold, and no token of its own to approve with.
-func lacksApprover(c *payment.Customer) bool {
-	return c.ApprovalAboveCents > 0 && !slices.ContainsFunc(c.Tokens, func(t payment.Token) bool { return Role(t.Role) == RoleApprove })
+func lacksApprover(c *account.Customer) bool {
+	return c.ApprovalAboveCents > 0 && !slices.ContainsFunc(c.Tokens, func(t account.Token) bool { return Role(t.Role) == RoleApprove })
 }
 
-func (s *Service) nobodyApproves(c *payment.Customer) bool {
+func (s *Service) nobodyApproves(c *account.Customer) bool {
 	return lacksApprover(c) && !s.HasApprover()
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -110,7 +111,7 @@ func (run *batchRun) plan(ctx context.Context) (*Result, error) {
 }
 
 // limitTo keeps the run within the dry run that a person saw.
-func (run *batchRun) limitTo(ctx context.Context, version payment.Version) error {
+func (run *batchRun) limitTo(ctx context.Context, version etag.Tag) error {
 	plan, err := run.plan(ctx)
 	if err != nil {
 		return err

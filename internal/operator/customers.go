@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
@@ -69,7 +70,7 @@ func (s *Service) SaveCustomer(ctx context.Context, actor Actor, name splitter.C
 		return saved, err
 	}
 	newSecret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
-	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, string(name), func(c *payment.Customer) error {
+	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, string(name), func(c *account.Customer) error {
 		isNew := !c.Exists()
 		c.Payers, c.ApprovalAboveCents, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalAboveCents, settings.WebhookURL, settings.Disabled
 		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
@@ -102,8 +103,8 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 		return &InputError{"webhookUrl", "expected an http or https URL"}
 	}
 	for _, rule := range settings.HoldRepeats {
-		if !slices.Contains(payment.HoldingRules, rule) {
-			return &InputError{"holdRepeats", fmt.Sprintf("expected a list of %v, or an empty one", payment.HoldingRules)}
+		if !slices.Contains(account.HoldingRules, rule) {
+			return &InputError{"holdRepeats", fmt.Sprintf("expected a list of %v, or an empty one", account.HoldingRules)}
 		}
 	}
 	var payers []string
@@ -135,11 +136,11 @@ func (s *Service) AddToken(ctx context.Context, actor Actor, name splitter.Custo
 	}
 	secret := TokenPrefix + rand.Text()
 	subject := fmt.Sprintf("%s/%s, with the role %s", name, tokenName, role)
-	err := s.changeCustomer(ctx, actor, name, payment.VerbAddToken, subject, func(c *payment.Customer) error {
+	err := s.changeCustomer(ctx, actor, name, payment.VerbAddToken, subject, func(c *account.Customer) error {
 		if slices.ContainsFunc(c.Tokens, named(tokenName)) {
 			return payment.MoveError("the customer already has a token of that name: delete it first, or choose another name")
 		}
-		c.Tokens = append(c.Tokens, payment.Token{Customer: name, Name: tokenName, Role: string(role), Hash: s.HashOf(secret)})
+		c.Tokens = append(c.Tokens, account.Token{Customer: name, Name: tokenName, Role: string(role), Hash: s.HashOf(secret)})
 		return nil
 	})
 	return view.Token{Name: tokenName, Role: string(role), Secret: secret}, err
@@ -150,7 +151,7 @@ func (s *Service) DeleteToken(ctx context.Context, actor Actor, name splitter.Cu
 	if _, err := s.Customer(ctx, actor, name); err != nil {
 		return err
 	}
-	return s.changeCustomer(ctx, actor, name, payment.VerbDeleteToken, fmt.Sprintf("%s/%s", name, tokenName), func(c *payment.Customer) error {
+	return s.changeCustomer(ctx, actor, name, payment.VerbDeleteToken, fmt.Sprintf("%s/%s", name, tokenName), func(c *account.Customer) error {
 		if !slices.ContainsFunc(c.Tokens, named(tokenName)) {
 			return ErrNoToken
 		}
@@ -163,17 +164,17 @@ func (s *Service) DeleteToken(ctx context.Context, actor Actor, name splitter.Cu
 	})
 }
 
-func named(name string) func(payment.Token) bool {
-	return func(token payment.Token) bool { return token.Name == name }
+func named(name string) func(account.Token) bool {
+	return func(token account.Token) bool { return token.Name == name }
 }
 
 // HashOf is how a secret is stored. The journal's id is the salt.
-func (s *Service) HashOf(secret string) payment.SecretHash {
+func (s *Service) HashOf(secret string) account.SecretHash {
 	return sha256.Sum256([]byte(s.journal.ID() + " " + secret))
 }
 
 func (s *Service) changeCustomer(
-	ctx context.Context, actor Actor, name splitter.CustomerName, verb payment.Verb, subject string, change func(*payment.Customer) error,
+	ctx context.Context, actor Actor, name splitter.CustomerName, verb payment.Verb, subject string, change func(*account.Customer) error,
 ) error {
 	event := payment.Event{Verb: verb, Cause: payment.Cause{At: s.Now(), Actor: actor.Name, Reason: subject}}
 	err := s.journal.ChangeCustomer(ctx, name, event, change)

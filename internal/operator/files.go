@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -26,7 +27,7 @@ func (s *Service) DownloadName(stem, extension string) string {
 const answerWait = 5 * time.Second
 
 // Answers lists a batch's answers of one kind, oldest first.
-func (s *Service) Answers(ctx context.Context, b *payment.Batch, kind payment.AnswerKind) ([]*payment.Answer, error) {
+func (s *Service) Answers(ctx context.Context, b *payment.Batch, kind outbound.AnswerKind) ([]*outbound.Answer, error) {
 	return s.journal.AnswersOf(ctx, &b.BatchHeader, kind)
 }
 
@@ -51,7 +52,7 @@ func (s *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 }
 
 // Rejection returns the answer to a file that was rejected, and its text.
-func (s *Service) Rejection(ctx context.Context, actor Actor, id string) (*payment.Answer, string, error) {
+func (s *Service) Rejection(ctx context.Context, actor Actor, id string) (*outbound.Answer, string, error) {
 	answer, err := s.journal.Answer(ctx, id)
 	if err != nil {
 		return nil, "", err

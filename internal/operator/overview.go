@@ -6,7 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/web/view"
@@ -37,7 +39,7 @@ type Overview struct {
 	PausedPayers []PausedPayer `json:"pausedPayers,omitempty"`
 
 	// Version lets a pause or a resume say what state it was decided on.
-	Version payment.Version `json:"version"`
+	Version etag.Tag `json:"version"`
 	// InDoubt counts the payments that the rail is yet to be asked about, after a restore.
 	InDoubt int `json:"inDoubt"`
 	// Failing counts the payments whose last call to the rail ended in an error.
@@ -118,7 +120,7 @@ func (s *Service) fillControls(ctx context.Context, actor Actor, o *Overview) er
 		}
 	}
 	if controls.Paused {
-		o.Pause = paused(controls.Pause)
+		o.Pause = paused(payment.Cause(controls.Pause))
 	}
 	if controls.Fault != "" {
 		o.Fault = paused(payment.Cause{At: controls.FaultSince, Actor: payment.ActorRail, Reason: controls.Fault})
@@ -208,7 +210,7 @@ func (s *Service) fillDue(ctx context.Context, actor Actor, o *Overview) error {
 		pending = nil // None of them can miss a cut-off.
 	}
 	s.fillCutOff(o, pending, now)
-	if actor.scope != (payment.Scope{}) {
+	if actor.scope != (account.Scope{}) {
 		return nil // The balance pays for everything, and is the institution's alone.
 	}
 	o.BalanceCents = s.balanceCents(ctx)

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
 // Sending returns whether payments are being sent, and why not.
-func (s *Service) Sending(ctx context.Context) (payment.Controls, error) {
+func (s *Service) Sending(ctx context.Context) (account.Controls, error) {
 	controls, _, err := s.journal.Sending(ctx)
 	return controls, err
 }
@@ -20,7 +21,7 @@ func (s *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *Ac
 	if err := actor.requireInstitution(); err != nil {
 		return err
 	}
-	if actor.scope != (payment.Scope{}) {
+	if actor.scope != (account.Scope{}) {
 		return &InputError{"customer", "this is about all sending; for one customer, use /customers/{name}/pause and /resume, or `remessa customers pause`"}
 	}
 	cause, err := s.causeOf(actor, r)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
@@ -41,7 +42,7 @@ func (s *Service) SetCustomerPaused(ctx context.Context, actor Actor, name split
 		verb = payment.VerbPauseCustomer
 	}
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(verb, " ", name), r, func() (*Result, error) {
-		return &Result{}, s.changeCustomer(ctx, actor, name, verb, fmt.Sprintf("%s: %s", name, cause.Reason), func(c *payment.Customer) error {
+		return &Result{}, s.changeCustomer(ctx, actor, name, verb, fmt.Sprintf("%s: %s", name, cause.Reason), func(c *account.Customer) error {
 			switch {
 			case !c.Exists():
 				return ErrNoCustomer
@@ -57,7 +58,7 @@ func (s *Service) SetCustomerPaused(ctx context.Context, actor Actor, name split
 }
 
 // pausedPayers lists those in the actor's scope that have one of the faults, or whose customer is paused.
-func (s *Service) pausedPayers(ctx context.Context, actor Actor, faults map[string]payment.Breaker) ([]PausedPayer, error) {
+func (s *Service) pausedPayers(ctx context.Context, actor Actor, faults map[string]account.Breaker) ([]PausedPayer, error) {
 	directory, err := s.journal.Directory(ctx)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 // Possible lists the actions that would change a payment, if the actor asked for them now.
@@ -47,11 +48,11 @@ func (s *Service) wouldChange(ctx context.Context, actor Actor, e *payment.Entry
 		}
 		search.Add(e, labels)
 	}
-	related, err := s.journal.Related(ctx, search, s.Rules.LookbackDays())
+	related, err := s.journal.Related(ctx, search, repeat.LookbackDays(s.Rules))
 	if err != nil {
 		return false, err
 	}
-	return s.try(ctx, e.Number, decision, s.Rules.Rematch(search, related))
+	return s.try(ctx, e.Number, decision, search.Find(s.Rules, related))
 }
 
 // try carries out a decision on copies that are never saved, and reports whether it changed the payment.
@@ -152,5 +153,5 @@ func (s *Service) leavesOutOpenPayments(ctx context.Context, b *payment.Batch) (
 			}
 		}
 	}
-	return missingOpen > 0 && payment.ReplacesWhole(kept, missing), nil
+	return missingOpen > 0 && repeat.ReplacesWhole(kept, missing), nil
 }

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reconcile"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
@@ -58,7 +60,7 @@ var ErrProvider = errors.New("the rail's records could not be read")
 func (s *Service) Reconcile(ctx context.Context, actor Actor, days Days) (*Reconciliation, error) {
 	r := &Reconciliation{From: days.From, To: days.To, Compared: true}
 	switch {
-	case s.Provider != nil && actor.scope == payment.Scope{}: // The provider lists everyone's payments.
+	case s.Provider != nil && actor.scope == account.Scope{}: // The provider lists everyone's payments.
 		return r, s.compareLedger(ctx, actor, r, days)
 	case s.Inquirer.CanAsk():
 		return r, s.compareByLookUp(ctx, actor, r, days)
@@ -102,7 +104,7 @@ func (c *comparison) add(e *payment.Entry, r *payment.Response) {
 	case r.Status == payment.RailUnknown:
 		c.detail = "the rail cannot tell: " + cmp.Or(r.CallError, r.Reason)
 	case e != nil:
-		c.detail = e.Disagreement(r)
+		c.detail = reconcile.Disagreement(e, r)
 	case r.Status == payment.RailAccepted:
 		c.detail = "pending there, and not in this journal"
 	case c.payouts+c.returns > 0:

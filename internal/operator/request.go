@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
@@ -21,7 +22,7 @@ type ActionInput struct {
 	Reason string `json:"reason"`
 	// Version, if set, is the version of the state that the operator saw. The
 	// action fails if the state has changed since.
-	Version payment.Version `json:"version,omitzero"`
+	Version etag.Tag `json:"version,omitzero"`
 	// RequestID, if set, makes the request idempotent: a repeat gets the first result.
 	RequestID string `json:"requestId,omitzero"`
 	// DryRun says what an action on a batch would do, and does nothing.

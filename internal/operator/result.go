@@ -3,6 +3,7 @@ package operator
 import (
 	"fmt"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 )
@@ -35,12 +36,12 @@ type Result struct {
 
 	// Version and Warning are for a dry run. Passing Version to the real action
 	// makes it fail if the batch has changed since, or if it would now do more.
-	Version payment.Version `json:"version,omitzero"`
-	Warning string          `json:"warning,omitzero"`
+	Version etag.Tag `json:"version,omitzero"`
+	Warning string   `json:"warning,omitzero"`
 
 	// lookedUp is a digest of the payments that were changed on the strength of a look-up. The rail's
 	// answers can change while the journal does not, so the batch's state does not cover them.
-	lookedUp payment.Version
+	lookedUp etag.Tag
 }
 
 // ChangesNothing reports whether the action leaves every payment as it was.
@@ -53,21 +54,21 @@ func (r *Result) letGo() payment.Tally {
 
 // A scope is what a dry run showed. Its text is the dry run's version.
 type scope struct {
-	state, lookedUp payment.Version
+	state, lookedUp etag.Tag
 	payment.Tally
 }
 
 const scopeFormat = "%16s.%16s.%d.%d"
 
-func (r *Result) scope(state payment.Version) scope {
-	return scope{state, payment.VersionOf(string(r.lookedUp)), r.letGo().Plus(r.Dropped)}
+func (r *Result) scope(state etag.Tag) scope {
+	return scope{state, etag.Of(string(r.lookedUp)), r.letGo().Plus(r.Dropped)}
 }
 
-func (s scope) version() payment.Version {
-	return payment.Version(fmt.Sprintf(scopeFormat, s.state, s.lookedUp, s.Count, s.Cents))
+func (s scope) version() etag.Tag {
+	return etag.Tag(fmt.Sprintf(scopeFormat, s.state, s.lookedUp, s.Count, s.Cents))
 }
 
-func parseScope(version payment.Version) (s scope, err error) {
+func parseScope(version etag.Tag) (s scope, err error) {
 	_, err = fmt.Sscanf(string(version), scopeFormat, &s.state, &s.lookedUp, &s.Count, &s.Cents)
 	return s, err
 }
@@ -94,7 +95,7 @@ func (r *Result) addLeft(e *payment.Entry, why error) {
 func (r *Result) addChanged(e *payment.Entry, decision *payment.Decision) {
 	r.Changed = r.Changed.Plus(tallyOf(e))
 	if _, asked := decision.LookUps[e.Number]; asked {
-		r.lookedUp = payment.VersionOf(fmt.Sprintln(r.lookedUp, e.Number))
+		r.lookedUp = etag.Of(fmt.Sprintln(r.lookedUp, e.Number))
 	}
 	held := e.State == payment.Held
 	if held && decision.Action != payment.Pause {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -29,7 +30,7 @@ func (s *Service) Narrow(ctx context.Context, actor Actor, customer splitter.Cus
 			return actor, &InputError{"payer", "expected a CPF or CNPJ with valid check digits"}
 		}
 	}
-	if customer == payment.Institution || customer == actor.Customer {
+	if customer == account.Institution || customer == actor.Customer {
 		return actor, nil
 	}
 	if !actor.IsInstitution() {
@@ -41,11 +42,11 @@ func (s *Service) Narrow(ctx context.Context, actor Actor, customer splitter.Cus
 }
 
 // IsInstitution reports whether the actor is not a customer's.
-func (a Actor) IsInstitution() bool { return a.Customer == payment.Institution }
+func (a Actor) IsInstitution() bool { return a.Customer == account.Institution }
 
 // Scope is what the actor's lists are narrowed to. Its customer is also whose
 // batch ids the actor means, and for whom the actor submits.
-func (a Actor) Scope() payment.Scope { return a.scope }
+func (a Actor) Scope() account.Scope { return a.scope }
 
 // Sees reports whether the actor may see a batch.
 func (a Actor) Sees(b *payment.BatchHeader) bool {

@@ -7,27 +7,29 @@ import (
 	"hash"
 	"slices"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 // A selection is the payments that a decision on a batch is meant for, as one reading of the batch found them.
 type selection struct {
 	numbers []int64
 	// versions has one element for each of numbers. It is empty for an action that only stops payments, or asks about them.
-	versions []payment.Version
+	versions []etag.Tag
 	// dropped are payments of an earlier version of the batch.
 	dropped []int64
 	// version is a digest of all of the above, and of whatever people have done to the batch.
-	version payment.Version
+	version etag.Tag
 
-	labels payment.Labels
+	labels repeat.Labels
 	// repeats is the result of a search made when the journal's match epoch was matchEpoch.
 	repeats    map[int64]payment.Repeat
 	matchEpoch int64
 	// warning, if set, says why the bank's statement must be checked first.
 	warning string
 	// replacement is set when the action is a replace with a new version.
-	replacement *payment.Replacement
+	replacement *repeat.Replacement
 }
 
 const (
@@ -53,7 +55,7 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		return nil, err
 	}
 
-	search, replacement := newSearch(decision), payment.NewReplacement(b.VersionOf)
+	search, replacement := newSearch(decision), repeat.NewReplacement(b.VersionOf)
 	replacesVersion := decision.Action == payment.Replace && b.VersionOf != 0 && only == nil
 	var liftsRestore, foundAtRail bool
 	for e, err := range s.journal.Entries(ctx, &b.BatchHeader, "", 0) {
@@ -89,10 +91,10 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		selected.dropped, decision.NothingMissing = replacement.Dropped()
 		selected.replacement = replacement
 	}
-	selected.version = payment.VersionOf(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), selected.dropped, replacement.Corrections))
+	selected.version = etag.Of(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), selected.dropped, replacement.Corrections))
 
-	related, err := s.journal.Related(ctx, search, s.Rules.LookbackDays())
-	selected.repeats = s.Rules.Rematch(search, related)
+	related, err := s.journal.Related(ctx, search, repeat.LookbackDays(s.Rules))
+	selected.repeats = search.Find(s.Rules, related)
 	return selected, err
 }
 
@@ -109,7 +111,7 @@ func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest has
 	}
 }
 
-func (s *Service) findDropped(ctx context.Context, b *payment.Batch, replacement *payment.Replacement) error {
+func (s *Service) findDropped(ctx context.Context, b *payment.Batch, replacement *repeat.Replacement) error {
 	versions, err := s.journal.Versions(ctx, b.VersionOf)
 	for _, version := range versions {
 		if version.First >= b.First {

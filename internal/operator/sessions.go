@@ -6,7 +6,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/account"
 )
 
 // SessionLife is how long a sign-in to the console lasts.
@@ -16,7 +16,7 @@ const SessionLife = 12 * time.Hour
 var ErrDisabled = errors.New("this customer is disabled: ask the institution")
 
 // CustomerActor returns who has a customer's token, or the zero Actor.
-func (s *Service) CustomerActor(ctx context.Context, hash payment.SecretHash) (Actor, error) {
+func (s *Service) CustomerActor(ctx context.Context, hash account.SecretHash) (Actor, error) {
 	directory, err := s.journal.Directory(ctx)
 	if err != nil {
 		return Actor{}, err
@@ -30,17 +30,17 @@ func (s *Service) CustomerActor(ctx context.Context, hash payment.SecretHash) (A
 	}
 	// The slash keeps the name apart from every other customer's, and from the institution's.
 	name := string(token.Customer) + "/" + token.Name
-	return Actor{Name: name, Role: Role(token.Role), Customer: token.Customer, scope: payment.Scope{Customer: token.Customer}}, nil
+	return Actor{Name: name, Role: Role(token.Role), Customer: token.Customer, scope: account.Scope{Customer: token.Customer}}, nil
 }
 
 // BeginSession returns the cookie of a new session for a token.
-func (s *Service) BeginSession(ctx context.Context, token payment.SecretHash) (cookie string, err error) {
+func (s *Service) BeginSession(ctx context.Context, token account.SecretHash) (cookie string, err error) {
 	cookie, now := rand.Text(), time.Now()
 	return cookie, s.journal.BeginSession(ctx, s.HashOf(cookie), token, now, now.Add(SessionLife))
 }
 
 // SessionToken returns the token that a cookie stands for, or [payment.ErrNotFound].
-func (s *Service) SessionToken(ctx context.Context, cookie string) (payment.SecretHash, error) {
+func (s *Service) SessionToken(ctx context.Context, cookie string) (account.SecretHash, error) {
 	return s.journal.SessionToken(ctx, s.HashOf(cookie), time.Now())
 }
 

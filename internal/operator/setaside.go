@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 )
 
-const setAsideVersion payment.Version = "set aside"
+const setAsideVersion etag.Tag = "set aside"
 
 // actOnSetAside retries or cancels the whole of a batch that could not be staged.
 func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (*Result, error) {
@@ -45,9 +47,9 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 		return nil, err
 	}
 	now := decision.Cause.At
-	return result, s.journal.Abandon(ctx, b, decision.Cause, &payment.Answer{
-		Name:     outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key)), payment.AnswerRejected, s.Sandbox),
-		Customer: b.Customer, Kind: payment.AnswerRejected, About: name, Summary: summary, Content: content, CreatedAt: now,
-		Rejection: payment.Rejection{BatchID: b.ID},
+	return result, s.journal.Abandon(ctx, b, decision.Cause, &outbound.Answer{
+		Name:     outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key)), outbound.AnswerRejected, s.Sandbox),
+		Customer: b.Customer, Kind: outbound.AnswerRejected, About: name, Summary: summary, Content: content, CreatedAt: now,
+		Rejection: outbound.Rejection{BatchID: b.ID},
 	})
 }

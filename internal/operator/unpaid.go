@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -64,7 +65,7 @@ func (s *Service) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, er
 		return nil, err
 	}
 	u := &unpaid{service: s, today: calendar.DateOf(s.Now())}
-	search := payment.NewSubstituteSearch(payment.DayOf(u.today))
+	search := repeat.NewSubstituteSearch(calendar.DayOf(u.today))
 	for _, state := range []payment.State{payment.Refused, payment.Cancelled, payment.Returned} {
 		for e, err := range s.journal.Entries(ctx, &b.BatchHeader, state, 0) {
 			switch {
@@ -81,11 +82,11 @@ func (s *Service) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, er
 	}
 	slices.Sort(u.numbers)
 	u.numbers = slices.Compact(u.numbers) // One may have changed state between two readings.
-	related, err := s.journal.Related(ctx, &search.RepeatSearch, s.Rules.LookbackDays())
+	related, err := s.journal.Related(ctx, &search.Search, repeat.LookbackDays(s.Rules))
 	if err != nil {
 		return nil, err
 	}
-	u.substitutes = s.Rules.Substitutes(search, related)
+	u.substitutes = search.Substitutes(s.Rules, related)
 	until := b.AcceptedAt.AddDate(0, 0, s.Rules.RepeatDays)
 	for later, err := range s.journal.LaterPayments(ctx, &b.BatchHeader, until, search.AmountsToSeek()) {
 		if err != nil {

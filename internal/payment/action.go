@@ -1,10 +1,10 @@
 package payment
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"time"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
@@ -43,7 +43,7 @@ type Decision struct {
 	WholeBatch bool
 	// Attempt and Version, if set, are the attempt and the state that the person saw.
 	Attempt int
-	Version Version
+	Version etag.Tag
 	// StatementChecked means that the person has seen, on the bank's statement, that it was not paid.
 	StatementChecked bool
 
@@ -64,22 +64,14 @@ type Decision struct {
 	LookUps map[int64]LookUp
 }
 
-// A Version is a hash of the state that a person saw when they decided.
-type Version string
-
-// VersionOf returns the version of a state, given as text.
-func VersionOf(state string) Version {
-	return Version(fmt.Sprintf("%.8x", sha256.Sum256([]byte(state))))
-}
-
 // Version is the same for as long as none of the fields that a person bases a decision on
 // changes. That includes each call about a sent payment, since any of them may have paid it.
-func (e *Entry) Version() Version {
+func (e *Entry) Version() etag.Tag {
 	calls := 0
 	if e.Sent() {
 		calls = e.Calls
 	}
-	return VersionOf(fmt.Sprintln(e.Number, e.State, e.Attempt, calls, e.Sent(), e.Calling, e.Holds, e.Date, e.Original, e.Attention, e.InDoubt))
+	return etag.Of(fmt.Sprintln(e.Number, e.State, e.Attempt, calls, e.Sent(), e.Calling, e.Holds, e.Date, e.Original, e.Attention, e.InDoubt))
 }
 
 // Do carries out a decision on a payment. A [MoveError] says that its state does not allow it.
@@ -198,7 +190,7 @@ func (e *Entry) ReleasedUnverified(now time.Time) bool {
 	return e.State.Open() && !e.Sent() && e.Holds&HoldUnverified == 0 && e.Waived&HoldUnverified != 0 && e.Date <= calendar.DateOf(now)
 }
 
-// NeedsRepeatSearch reports whether the payment must be part of a [RepeatSearch] first.
+// NeedsRepeatSearch reports whether the payment must be part of a search for repeats first.
 func (d *Decision) NeedsRepeatSearch(e *Entry) bool {
 	switch d.Action {
 	case Retry:

@@ -1,12 +1,15 @@
 package payment
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -17,7 +20,7 @@ type Rules struct {
 	// TakePastDates accepts payments dated in the past, so that old files can be tried in the sandbox.
 	TakePastDates bool
 	// HoldRepeats lists the repeat rules that are turned on. A payment that matches one is held.
-	HoldRepeats []RepeatRule
+	HoldRepeats []account.RepeatRule
 	// RepeatDays is for how many days a payment with the same reference, payee and amount
 	// counts as a repeat.
 	RepeatDays int
@@ -25,7 +28,7 @@ type Rules struct {
 	Screen func(*splitter.Details) *splitter.Refusal
 	Rail   Rail
 	// Hours is nil for a rail that is always open.
-	Hours *Hours
+	Hours *account.Hours
 	// CallTimeout is how long after marking a payment sent a call may still go out.
 	CallTimeout time.Duration
 }
@@ -82,7 +85,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		decoded:           &item.Details,
 		IsInstruction:     item.Instruction != nil,
 		UnmetCancellation: item.Instruction != nil && item.Instruction.Action == splitter.Cancel,
-		Fingerprint:       fingerprintOf(&item.Details),
+		Fingerprint:       fingerprint.Of(&item.Details),
 		Body:              string(body),
 		Status:            Status{State: Pending, Date: p.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}
@@ -120,4 +123,17 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		e.State, e.DueAt = Scheduled, r.SendFrom.On(e.Date)
 	}
 	return e, nil
+}
+
+// For returns the rules with a customer's own settings. A nil customer is the institution.
+func (r *Rules) For(c *account.Customer) *Rules {
+	if c == nil {
+		return r
+	}
+	own := *r
+	own.RepeatDays = cmp.Or(c.RepeatDays, r.RepeatDays)
+	if c.HoldRepeats != nil {
+		own.HoldRepeats = c.HoldRepeats
+	}
+	return &own
 }

@@ -1,6 +1,7 @@
 package payment
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -58,7 +59,8 @@ func (b *BatchHeader) mayTouch(other *BatchHeader) bool { return b.Customer == o
 // Last is the number of the batch's last payment.
 func (b *BatchHeader) Last() int64 { return b.First + int64(b.Total) - 1 }
 
-func (b *BatchHeader) has(number int64) bool { return number >= b.First && number <= b.Last() }
+// Contains reports whether a payment's number is in this batch.
+func (b *BatchHeader) Contains(number int64) bool { return number >= b.First && number <= b.Last() }
 
 // A Batch is an accepted remittance, and its progress.
 type Batch struct {
@@ -188,4 +190,15 @@ func (b *Batch) ReplayNotice() string {
 // AwaitsApproval reports whether a second person has yet to release the batch.
 func (b *Batch) AwaitsApproval() bool {
 	return b.NeedsApproval && b.ApprovedBy == "" && b.State() != Complete
+}
+
+// ErrOthersPayer means that a batch's payer is not its submitter's to pay for.
+const ErrOthersPayer = MoveError("the payer is not one of those that this inbox or token pays for")
+
+// ErrBatchMoved is [ErrOthersPayer] for a batch that the submitter sent before its payer moved.
+const ErrBatchMoved = MoveError("this batch was accepted before, for a payer that this inbox or token no longer pays for: it is not paid again")
+
+// Is lets whoever handles [ErrOthersPayer] handle [ErrBatchMoved] too.
+func (e MoveError) Is(target error) bool {
+	return e == ErrBatchMoved && errors.Is(ErrOthersPayer, target)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
@@ -49,7 +50,7 @@ func (c *Call) Item() (splitter.Item, error) {
 // cancelled or changed. In every other case it leaves the payment in a state from which
 // the scheduler or a person will have it published again if need be, so that a worker
 // never waits with an unacked delivery.
-func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.Time) Claim {
+func (r *Rules) Claim(e *Entry, controls *account.Controls, redelivered bool, now time.Time) Claim {
 	switch {
 	case e.State == Refused:
 		// A second copy of the message is dropped, but a redelivery may be the
@@ -85,7 +86,7 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 			return Claim{}
 		}
 	}
-	admitted, probe := controls.admit(e, now)
+	admitted, probe := controls.Admit(e.Caller(), now)
 	if !admitted {
 		e.park(now)
 		return Claim{}
@@ -106,6 +107,11 @@ func (r *Rules) Claim(e *Entry, controls *Controls, redelivered bool, now time.T
 	return Claim{Call: call}
 }
 
+// Caller describes the payment to a circuit breaker.
+func (e *Entry) Caller() account.Caller {
+	return account.Caller{Number: e.Number, LastOfBatch: e.Batch.Last(), FirstCall: e.Calls == 0}
+}
+
 // inCall reports whether some worker may be talking to the rail about it.
 func (s *Status) inCall(now time.Time) bool { return s.Calling && now.Before(s.Deadline) }
 
@@ -115,8 +121,8 @@ func (r *Rules) waitsForHours(e *Entry, p *splitter.Payment, now time.Time) bool
 	if r.Hours == nil {
 		return false
 	}
-	opens := r.Hours.next(p, now)
-	payDay, lastDay := calendar.DateOf(opens), r.Hours.lastDay(p)
+	opens := r.Hours.Next(p, now)
+	payDay, lastDay := calendar.DateOf(opens), r.Hours.LastDay(p)
 	switch {
 	// A payer who dates a payment after its due date knows that it is late.
 	case lastDay != "" && payDay > lastDay && p.Date <= lastDay && e.Waived&HoldOverdue == 0:

@@ -16,17 +16,17 @@ import (
 // Others is the rest of the journal, as a move sees it from inside its transaction.
 type Others struct {
 	Load Loader
-	// Repeats is what a [RepeatSearch] has found, by payment.
+	// Repeats is what a search for repeats has found, by payment.
 	Repeats map[int64]Repeat
 }
 
 // original returns the payment that a search finds, or nil.
-func (o Others) original(e *Entry) (original *Entry, rule RepeatRule, err error) {
+func (o Others) original(e *Entry) (original *Entry, isCopy bool, err error) {
 	repeat, found := o.Repeats[e.Number]
 	if found {
 		original, err = o.Load(repeat.Original)
 	}
-	return original, repeat.Rule, err
+	return original, repeat.IsCopy, err
 }
 
 // originals lists the payment that e repeats, the one that that repeats in turn,
@@ -162,7 +162,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 			return err
 		}
 		// Otherwise this one would be paid with nobody asked to check the statement.
-		if earlier.Holds&HoldRestore != 0 && !e.wasHeldByRestore() {
+		if earlier.Holds&HoldRestore != 0 && !e.WasHeldByRestore() {
 			return MoveError(fmt.Sprintf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
 				"check the statement, and decide on that one first", earlier.ID()))
 		}
@@ -220,11 +220,11 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	case e.Misread:
 		return MoveError("since the upgrade its file may read differently from what was sent; check it and send it in a new batch")
 	}
-	original, rule, err := others.original(e)
+	original, isCopy, err := others.original(e)
 	if err != nil {
 		return err
 	}
-	if rule == ExactCopy {
+	if isCopy {
 		return MoveError(fmt.Sprintf("the payer has sent it again, as payment %s of batch %s", original.ID(), original.Batch.ID))
 	}
 	if err := e.prepareRetry(cause.At); err != nil {
@@ -256,4 +256,24 @@ func (e *Entry) prepareRetry(now time.Time) error {
 	e.Accepted = ""
 	e.beginAttempt(e.Attempt + 1)
 	return e.redate(max(e.Date, calendar.DateOf(now)))
+}
+
+// Drop cancels a payment that a new version of its batch has left out.
+func (e *Entry) Drop(by *BatchHeader, cause Cause) error {
+	if e.InDoubt || e.Holds&HoldUnverified != 0 || e.MayBePaidSinceBackup(cause.At) {
+		return errUnverified
+	}
+	if !e.State.Live() {
+		return nil
+	}
+	if e.Batch.MaySee(by) {
+		cause.Reason += "; left out of batch " + by.ID + ", a new version of its own"
+	} else {
+		cause.Reason += "; left out of another submitter's new version of its batch"
+	}
+	if err := e.cancel(cause); err != nil {
+		return err
+	}
+	e.ReplacedBy = by.First
+	return nil
 }

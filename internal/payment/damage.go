@@ -3,6 +3,8 @@ package payment
 import (
 	"errors"
 	"time"
+
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // ErrDamaged means that something in the journal no longer matches its checksum.
@@ -24,11 +26,11 @@ func (e *Entry) MarkDamaged() { e.Body, e.decoded = damagedBody, nil }
 // with damage there is still counted rightly, and found by its repeats. With no body to
 // go by, it leaves the payment without texts and without a fingerprint.
 func (e *Entry) RebuildSummary() {
-	e.Line, e.Reference, e.Document, e.PayeeName, e.Fingerprint = 0, "", "", "", Fingerprint{}
+	e.Line, e.Reference, e.Document, e.PayeeName, e.Fingerprint = 0, "", "", "", fingerprint.Fingerprint{}
 	if details, err := e.Details(); err == nil {
 		p := &details.Payment
 		e.Method, e.AmountCents, e.IsInstruction = p.Method, p.AmountCents, details.Instruction != nil
-		e.Reference, e.Document, e.PayeeName, e.Fingerprint = p.Reference, p.Payee.TaxID, p.Payee.Name, fingerprintOf(&details)
+		e.Reference, e.Document, e.PayeeName, e.Fingerprint = p.Reference, p.Payee.TaxID, p.Payee.Name, fingerprint.Of(&details)
 	}
 }
 
@@ -59,16 +61,4 @@ func (r *Rules) HoldWhileDamaged(e *Entry, now time.Time) {
 // needsWholeDetails reports whether the decision would have a damaged payment sent.
 func (d *Decision) needsWholeDetails() bool {
 	return d.Action == Retry || d.Action == Replace || d.Action == Release && d.Lift&HoldDamaged != 0
-}
-
-// damagedByAmount maps an amount to a live candidate that damage has left with no fingerprint.
-// Such a candidate shares a match key with some later payment, and only its amount can say which.
-func damagedByAmount(candidates []Candidate) map[int64]int64 {
-	damaged := map[int64]int64{}
-	for i := range candidates {
-		if c := &candidates[i]; c.Live && c.Fingerprint == (Fingerprint{}) {
-			damaged[c.AmountCents] = c.Number
-		}
-	}
-	return damaged
 }

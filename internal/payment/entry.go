@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/kit/notfound"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -31,7 +32,7 @@ type Entry struct {
 	IsInstruction       bool
 	// UnmetCancellation marks a cancellation until it has stopped its payee from being paid.
 	UnmetCancellation bool
-	Fingerprint       Fingerprint
+	Fingerprint       fingerprint.Fingerprint
 	// Body is the [splitter.Details] in JSON, or empty once retention has removed it.
 	Body string
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -21,7 +22,7 @@ const (
 	ActorSystem  = "remessa"
 	ActorRail    = "rail"
 	ActorPayer   = "payer"
-	ActorRestore = "restore"
+	ActorRestore = account.PausedByRestore
 	// ActorInbox is the submitter of every batch that came as a file.
 	ActorInbox = "inbox"
 )

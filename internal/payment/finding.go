@@ -99,7 +99,7 @@ func (l *LookUp) refuseFinding() error {
 func (e *Entry) checkFinding(d *Decision) error {
 	now, lookUp, paid := d.Cause.At, d.lookUpFor(e), d.Finding.Paid
 	// After a restore, a payment may have been paid from another export, and so under another key.
-	denied := lookUp.showsNeverArrived(e) && !e.wasHeldByRestore() || lookUp != nil && lookUp.Status == RailUnfunded
+	denied := lookUp.showsNeverArrived(e) && !e.WasHeldByRestore() || lookUp != nil && lookUp.Status == RailUnfunded
 	// A request with a version shows that no call was made since the person looked. Any other must rest on calls having been stopped.
 	noCallSince := d.Version != "" || e.State != Pending || d.SendingPaused || now.Before(e.NoCallsUntil)
 	switch {

@@ -1,20 +1,24 @@
-package payment
+package payment_test
 
 import (
 	"testing"
 	"time"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/story"
 )
 
 var (
-	absent     = Response{Status: RailAbsent, NothingSent: true}
-	unanswered = Response{CallError: "the rail answered 502 Bad Gateway"}
-	undecided  = Response{Reason: "Duplicated transfer"}
+	absent     = payment.Response{Status: payment.RailAbsent, NothingSent: true}
+	unanswered = payment.Response{CallError: "the rail answered 502 Bad Gateway"}
+	undecided  = payment.Response{Reason: "Duplicated transfer"}
 )
 
 // asking returns a decision for which the rail has just given a response.
-func (m *memory) asking(e *Entry, d Decision, response Response) Decision {
+func asking(m *story.Journal, e *payment.Entry, d payment.Decision, response payment.Response) payment.Decision {
 	response.Attempt = e.Attempt
-	d.CanLookUp, d.LookUps = true, map[int64]LookUp{e.Number: {response, e.Calls, m.now}}
+	d.CanLookUp, d.LookUps = true, map[int64]payment.LookUp{e.Number: {Response: response, Calls: e.Calls, AskedAt: m.Now}}
 	return d
 }
 
@@ -22,89 +26,89 @@ func TestFinding_IsNotBelievedOverTheRail(t *testing.T) {
 	for _, c := range []struct {
 		name           string
 		paid           bool
-		rail           Response
+		rail           payment.Response
 		state, refusal string
 	}{
-		{"not paid, and the rail paid", false, Response{Status: RailSettled}, "settled", "the rail has paid it"},
-		{"not paid, and the rail is at it", false, Response{Status: RailAccepted}, "sent", "has not finished"},
+		{"not paid, and the rail paid", false, payment.Response{Status: payment.RailSettled}, "settled", "the rail has paid it"},
+		{"not paid, and the rail is at it", false, payment.Response{Status: payment.RailAccepted}, "sent", "has not finished"},
 		{"not paid, and the rail is down", false, unanswered, "sent", "did not answer"},
 		{"not paid, and the rail lists only a duplicate", false, undecided, "sent", "did not answer"},
 		{"not paid, and it never arrived", false, absent, "refused:PA", ""},
-		{"not paid, and the rail refused", false, Response{Status: RailRefused, Code: "PC"}, "refused:PC", ""},
-		{"paid, and the rail is at it", true, Response{Status: RailAccepted}, "sent", "has not finished"},
+		{"not paid, and the rail refused", false, payment.Response{Status: payment.RailRefused, Code: "PC"}, "refused:PC", ""},
+		{"paid, and the rail is at it", true, payment.Response{Status: payment.RailAccepted}, "sent", "has not finished"},
 		{"paid, and it never arrived", true, absent, "sent", "no record of it"},
-		{"paid, and the rail refused", true, Response{Status: RailRefused, Code: "PC"}, "refused:PC", "the rail has refused it"},
-		{"paid, and the rail had no funds", true, Response{Status: RailUnfunded}, "sent", "the rail has refused it"},
-		{"paid, and it came back", true, Response{Status: RailReturned}, "returned", "came back"},
-		{"paid, and the rail's list lags", true, Response{Status: RailAbsent}, "settled", ""},
+		{"paid, and the rail refused", true, payment.Response{Status: payment.RailRefused, Code: "PC"}, "refused:PC", "the rail has refused it"},
+		{"paid, and the rail had no funds", true, payment.Response{Status: payment.RailUnfunded}, "sent", "the rail has refused it"},
+		{"paid, and it came back", true, payment.Response{Status: payment.RailReturned}, "returned", "came back"},
+		{"paid, and the rail's list lags", true, payment.Response{Status: payment.RailAbsent}, "settled", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			m := newMemory(t)
-			e := m.afterResponse(Response{})
-			err := m.do(e, m.asking(e, Decision{Action: Resolve, Finding: Finding{Paid: c.paid}, Version: e.Version()}, c.rail))
+			m := story.New(t)
+			e := m.AfterResponse(payment.Response{})
+			err := m.Do(e, asking(m, e, payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: c.paid}, Version: e.Version()}, c.rail))
 			if c.refusal == "" {
-				must(t, err)
+				story.Must(t, err)
 			} else {
-				refusedWith(t, err, c.refusal)
+				story.RefusedWith(t, err, c.refusal)
 			}
-			equal(t, "state", describe(e), c.state)
+			story.Equal(t, "state", story.Describe(e), c.state)
 		})
 	}
 }
 
 func TestFinding_IsRefusedAfterAnotherCall(t *testing.T) {
-	m := newMemory(t)
-	e := m.afterResponse(Response{})
+	m := story.New(t)
+	e := m.AfterResponse(payment.Response{})
 	seen := e.Version()
-	m.call(e, Response{})
-	m.now = m.now.Add(time.Minute)
-	refusedWith(t, m.do(e, Decision{Action: Resolve, Version: seen}), "it has changed")
+	m.Call(e, payment.Response{})
+	m.Now = m.Now.Add(time.Minute)
+	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Resolve, Version: seen}), "it has changed")
 }
 
 func TestFinding_WithNoVersionStopsTheCallsFirst(t *testing.T) {
-	m := newMemory(t)
-	e := m.afterResponse(Response{})
-	refusedWith(t, m.do(e, Decision{Action: Resolve}), "The calls are now stopped")
-	m.now = m.now.Add(findingTime - time.Second)
-	equal(t, "a call is made", m.rules.Claim(e, &Controls{}, false, m.now).Call != nil, false)
+	m := story.New(t)
+	e := m.AfterResponse(payment.Response{})
+	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Resolve}), "The calls are now stopped")
+	m.Now = m.Now.Add(30*time.Minute - time.Second)
+	story.Equal(t, "a call is made", m.Rules.Claim(e, &account.Controls{}, false, m.Now).Call != nil, false)
 
 	abandoned := *e
-	equal(t, "calls go on if nobody decides", m.rules.Claim(&abandoned, &Controls{}, false, m.now.Add(time.Second)).Call != nil, true)
-	must(t, m.do(e, Decision{Action: Resolve}))
-	equal(t, "state", describe(e), "refused:PA")
+	story.Equal(t, "calls go on if nobody decides", m.Rules.Claim(&abandoned, &account.Controls{}, false, m.Now.Add(time.Second)).Call != nil, true)
+	story.Must(t, m.Do(e, payment.Decision{Action: payment.Resolve}))
+	story.Equal(t, "state", story.Describe(e), "refused:PA")
 }
 
 func TestRetry_AfterAFindingAsksTheRail(t *testing.T) {
-	m := newMemory(t)
-	e := m.afterResponse(Response{})
-	must(t, m.do(e, Decision{Action: Resolve, Version: e.Version()}))
-	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Retry}, Response{Status: RailAccepted})), "has not finished")
-	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Retry}, unanswered)), "did not answer")
-	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Retry}, undecided)), "did not answer")
-	refusedWith(t, m.do(e, Decision{Action: Retry, CanLookUp: true}), "did not answer")
-	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Retry}, Response{Status: RailSettled})), "the rail has paid it")
-	equal(t, "attempt", e.Attempt, 1)
-	equal(t, "attention", e.Attention, PaidAfterAll)
+	m := story.New(t)
+	e := m.AfterResponse(payment.Response{})
+	story.Must(t, m.Do(e, payment.Decision{Action: payment.Resolve, Version: e.Version()}))
+	story.RefusedWith(t, m.Do(e, asking(m, e, payment.Decision{Action: payment.Retry}, payment.Response{Status: payment.RailAccepted})), "has not finished")
+	story.RefusedWith(t, m.Do(e, asking(m, e, payment.Decision{Action: payment.Retry}, unanswered)), "did not answer")
+	story.RefusedWith(t, m.Do(e, asking(m, e, payment.Decision{Action: payment.Retry}, undecided)), "did not answer")
+	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Retry, CanLookUp: true}), "did not answer")
+	story.RefusedWith(t, m.Do(e, asking(m, e, payment.Decision{Action: payment.Retry}, payment.Response{Status: payment.RailSettled})), "the rail has paid it")
+	story.Equal(t, "attempt", e.Attempt, 1)
+	story.Equal(t, "attention", e.Attention, payment.PaidAfterAll)
 }
 
 func TestFinding_CanBeCorrected(t *testing.T) {
-	m := newMemory(t)
-	e := m.afterResponse(Response{})
-	paid := Decision{Action: Resolve, Finding: Finding{Paid: true}}
-	must(t, m.do(e, paid))
-	must(t, m.do(e, Decision{Action: Resolve}))
-	equal(t, "corrected to not paid", e.State == Refused && e.Retryable && e.SettledAt.IsZero() && e.PaidAttempt == 0, true)
-	must(t, m.do(e, paid))
-	equal(t, "corrected to paid", e.State == Settled && e.PaidAttempt == 1 && e.Attention == PaidAfterAll, true)
+	m := story.New(t)
+	e := m.AfterResponse(payment.Response{})
+	paid := payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: true}}
+	story.Must(t, m.Do(e, paid))
+	story.Must(t, m.Do(e, payment.Decision{Action: payment.Resolve}))
+	story.Equal(t, "corrected to not paid", e.State == payment.Refused && e.Retryable && e.SettledAt.IsZero() && e.PaidAttempt == 0, true)
+	story.Must(t, m.Do(e, paid))
+	story.Equal(t, "corrected to paid", e.State == payment.Settled && e.PaidAttempt == 1 && e.Attention == payment.PaidAfterAll, true)
 
-	e.ApplyUpdate(&Response{Status: RailSettled, Attempt: 1}, &Controls{}, m.now)
-	refusedWith(t, m.do(e, Decision{Action: Resolve}), "already settled") // The rail's own word is no finding.
+	e.ApplyUpdate(&payment.Response{Status: payment.RailSettled, Attempt: 1}, &account.Controls{}, m.Now)
+	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Resolve}), "already settled") // The rail's own word is no finding.
 }
 
 func TestFinding_WhileTheRailIsAtItLetsTheCallsGoOn(t *testing.T) {
-	m := newMemory(t)
-	e := m.afterResponse(Response{})
-	e.StopCalls(m.now)
-	refusedWith(t, m.do(e, m.asking(e, Decision{Action: Resolve, Finding: Finding{Paid: true}}, Response{Status: RailAccepted})), "has not finished")
-	equal(t, "the rail is asked for the outcome", m.rules.Claim(e, &Controls{}, false, m.now).Call != nil, true)
+	m := story.New(t)
+	e := m.AfterResponse(payment.Response{})
+	e.StopCalls(m.Now)
+	story.RefusedWith(t, m.Do(e, asking(m, e, payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: true}}, payment.Response{Status: payment.RailAccepted})), "has not finished")
+	story.Equal(t, "the rail is asked for the outcome", m.Rules.Claim(e, &account.Controls{}, false, m.Now).Call != nil, true)
 }

@@ -10,13 +10,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
 
 // A Format1Row is what format 1 stored about an entry that an [Entry] has no field for.
 type Format1Row struct {
 	// Hash covered the payer, the destination and the amount.
-	Hash, Reference Hash
+	Hash, Reference fingerprint.Hash
 	Barcode         bool
 	Events          []Event
 	// Reread is the entry as parsed again from its stored file, if that was needed and could be read.
@@ -81,17 +83,17 @@ func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
 		e.Misread = !e.readsAs(row.Reread)
 	}
 	if details, err := e.Details(); err == nil {
-		e.Fingerprint = fingerprintOf(&details)
+		e.Fingerprint = fingerprint.Of(&details)
 		e.UnmetCancellation = e.IsInstruction && details.Instruction.Action == splitter.Cancel && e.State != Applied
 	} else {
-		e.Fingerprint = format1Fingerprint(e.Batch.Payer, row.Hash, row.Reference, e.Date, row.Barcode)
+		e.Fingerprint = fingerprint.OfFormat1(e.Batch.Payer, row.Hash, row.Reference, e.Date, row.Barcode)
 	}
 	if row.Reread != nil {
-		e.Fingerprint.Ordered = DayOf(row.Reread.Payment.Date)
+		e.Fingerprint.Ordered = calendar.DayOf(row.Reread.Payment.Date)
 	}
 	for _, event := range row.Events {
 		if event.Verb == VerbSend {
-			e.FormerDates = e.FormerDates.With(int64(dayAt(event.At)))
+			e.FormerDates = e.FormerDates.With(int64(calendar.DayAt(event.At)))
 		}
 		if event.Verb == VerbFindPaid {
 			e.ByFinding = e.State == Settled && event.Actor != ActorRail

@@ -5,8 +5,23 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
+
+// A Target is the payment that an instruction names.
+type Target struct {
+	// Number is zero if it names none, or fits several different ones, which Several then counts.
+	Number  int64
+	Several int
+}
+
+func (t Target) whyNone() string {
+	if t.Several > 0 {
+		return fmt.Sprintf("it fits %d different payments: quote the nosso número, or give the payee and the amount", t.Several)
+	}
+	return "no earlier payment of this payer agrees with its nosso número or seu número, payee and amount"
+}
 
 // Apply carries out an instruction on the payment that it names, and ends the instruction
 // as applied or refused. afterRestore is [Batch.AfterRestore] of the instruction's batch.
@@ -47,7 +62,7 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	code, err := r.carryOut(&details, named, afterRestore, cause)
 	// Before the restore, this instruction may have found the payment in another state, so a
 	// person must check both.
-	restored := afterRestore && named.wasHeldByRestore() || named.Holds&HoldRestore != 0
+	restored := afterRestore && named.WasHeldByRestore() || named.Holds&HoldRestore != 0
 	if restored && named.State.Open() && named.Holds&HoldInstruction == 0 {
 		named.hold(HoldInstruction, cause)
 	}
@@ -114,7 +129,8 @@ func (e *Entry) hasPayeeOf(instruction *Entry, record *splitter.Details) bool {
 		return true
 	}
 	details, err := e.Details()
-	return err != nil || details.Payment.Payee.Name == "" || sameName(details.Payment.Payee.Name, record.Payment.Payee.Name)
+	return err != nil || details.Payment.Payee.Name == "" || fingerprint.SameName(details.Payment.Payee.Name, record.Payment.Payee.Name)
 }
 
-func (e *Entry) failedCancellation() bool { return e.UnmetCancellation && e.State != Pending }
+// FailedCancellation reports whether the entry is a cancellation that has ended without stopping its payee from being paid.
+func (e *Entry) FailedCancellation() bool { return e.UnmetCancellation && e.State != Pending }

@@ -1,6 +1,11 @@
-package payment
+package payment_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/story"
+)
 
 func TestInstructions_NameOnlyAPaymentThatAgrees(t *testing.T) {
 	for _, c := range []struct{ name, earlier, file, want string }{
@@ -21,56 +26,56 @@ func TestInstructions_NameOnlyAPaymentThatAgrees(t *testing.T) {
 		{"both of them", "ana 100 1 ref=1, ana 100 1 ref=1", "ana 100 1 ref=1 do=cancel, ana 100 1 ref=1 do=cancel", "cancelled cancelled applied applied"},
 		{"a record that gives nothing", "ana 100 1", "ana 100 1 doc= key= do=cancel", "scheduled refused:BC"},
 	} {
-		m := newMemory(t)
-		m.send(c.earlier)
-		m.send(c.file)
-		equal(t, c.name, describe(m.entries...), c.want)
+		m := story.New(t)
+		m.Send(c.earlier)
+		m.Send(c.file)
+		story.Equal(t, c.name, story.Describe(m.Entries...), c.want)
 	}
 }
 
 func TestInstructions_TooLateForThisMonthLeavesNextMonthAlone(t *testing.T) {
-	m := newMemory(t)
-	m.pay(m.send("ana 100 0 ref=1")...)
-	m.send("ana 100 31 ref=1")
-	m.send("ana 100 0 ref=1 do=cancel")
-	equal(t, "states", describe(m.entries...), "settled scheduled refused:AP")
+	m := story.New(t)
+	m.Pay(m.Send("ana 100 0 ref=1")...)
+	m.Send("ana 100 31 ref=1")
+	m.Send("ana 100 0 ref=1 do=cancel")
+	story.Equal(t, "states", story.Describe(m.Entries...), "settled scheduled refused:AP")
 }
 
 func TestInstructions_AFailedCancellationHoldsInclusionsForSixDays(t *testing.T) {
-	m := newMemory(t)
-	m.pay(m.send("ana 100 0 ref=1")...)
-	file := m.send("ana 150 10 ref=2 account=567-1, ana 0 0 ref=1 doc= do=cancel, bia 150 10 ref=3")
-	equal(t, "in the same file", describe(file...), "held:repeat refused:AP scheduled")
-	refusedWith(t, m.do(file[0], Decision{Action: Replace}), "has been paid")
-	equal(t, "one release pays it", describe(m.after(file[0], Release)), "scheduled")
-	m.wait(6)
-	equal(t, "six days later", describe(m.send("ana 170 30 ref=4")...), "held:repeat")
-	m.wait(1)
-	equal(t, "seven days later", describe(m.send("ana 190 50 ref=5")...), "scheduled")
+	m := story.New(t)
+	m.Pay(m.Send("ana 100 0 ref=1")...)
+	file := m.Send("ana 150 10 ref=2 account=567-1, ana 0 0 ref=1 doc= do=cancel, bia 150 10 ref=3")
+	story.Equal(t, "in the same file", story.Describe(file...), "held:repeat refused:AP scheduled")
+	story.RefusedWith(t, m.Do(file[0], payment.Decision{Action: payment.Replace}), "has been paid")
+	story.Equal(t, "one release pays it", story.Describe(m.After(file[0], payment.Release)), "scheduled")
+	m.Wait(6)
+	story.Equal(t, "six days later", story.Describe(m.Send("ana 170 30 ref=4")...), "held:repeat")
+	m.Wait(1)
+	story.Equal(t, "seven days later", story.Describe(m.Send("ana 190 50 ref=5")...), "scheduled")
 }
 
 func TestInstructions_CancellingACorrectionHoldsWhatItCorrects(t *testing.T) {
-	m := newMemory(t)
-	m.send("ana 100 1 ref=1")
-	m.send("ana 110 1 ref=1")
-	m.send("ana 110 1 ref=1 do=cancel")
-	equal(t, "states", describe(m.entries...), "held:instruction cancelled applied")
+	m := story.New(t)
+	m.Send("ana 100 1 ref=1")
+	m.Send("ana 110 1 ref=1")
+	m.Send("ana 110 1 ref=1 do=cancel")
+	story.Equal(t, "states", story.Describe(m.Entries...), "held:instruction cancelled applied")
 }
 
 func TestInstructions_BringingForwardNeedsApprovalAgain(t *testing.T) {
-	m := newMemory(t)
-	e := m.send("ana 100 10 ref=1", withApproval)[0]
-	must(t, m.do(e, Decision{Action: Release, Lift: HoldApproval}))
-	m.send("ana 100 12 ref=1 do=change-date")
-	equal(t, "put off", describe(e), "scheduled")
-	m.send("ana 100 0 ref=1 do=change-date")
-	equal(t, "brought forward", describe(e), "held:approval")
+	m := story.New(t)
+	e := m.Send("ana 100 10 ref=1", story.WithApproval)[0]
+	story.Must(t, m.Do(e, payment.Decision{Action: payment.Release, Lift: payment.HoldApproval}))
+	m.Send("ana 100 12 ref=1 do=change-date")
+	story.Equal(t, "put off", story.Describe(e), "scheduled")
+	m.Send("ana 100 0 ref=1 do=change-date")
+	story.Equal(t, "brought forward", story.Describe(e), "held:approval")
 }
 
 func TestInstructions_CancellingACopyOfWhatIsPaidHoldsTheInclusion(t *testing.T) {
-	m := newMemory(t)
-	m.pay(m.send("ana 100 0")...)
-	m.send("ana 100 0")
-	m.send("ana 100 0 do=cancel, ana 110 0")
-	equal(t, "states", describe(m.entries...), "settled cancelled applied held:repeat")
+	m := story.New(t)
+	m.Pay(m.Send("ana 100 0")...)
+	m.Send("ana 100 0")
+	m.Send("ana 100 0 do=cancel, ana 110 0")
+	story.Equal(t, "states", story.Describe(m.Entries...), "settled cancelled applied held:repeat")
 }

@@ -133,7 +133,7 @@ func (e *Entry) redate(date splitter.Date) error {
 	if err != nil {
 		return err
 	}
-	if former := DayOf(e.Date); date != e.Date && former != e.Fingerprint.Ordered {
+	if former := calendar.DayOf(e.Date); date != e.Date && former != e.Fingerprint.Ordered {
 		e.FormerDates = e.FormerDates.With(int64(former))
 	}
 	e.Date, e.Body, e.decoded = date, string(body), nil

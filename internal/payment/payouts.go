@@ -54,9 +54,9 @@ func (e *Entry) payout() Payout {
 	return Payout{Attempt: e.PaidAttempt, RailID: e.RailID, Returned: e.State == Returned}
 }
 
-// isMainPayout reports whether p is the payout in the payment's own fields, as opposed to
+// IsMainPayout reports whether p is the payout in the payment's own fields, as opposed to
 // one of OtherPayouts. The id in a finding is whatever a person typed, and proves nothing.
-func (e *Entry) isMainPayout(p Payout) bool {
+func (e *Entry) IsMainPayout(p Payout) bool {
 	return e.PaidAttempt != 0 && (e.payout().sameAs(p) || e.ByFinding && p.Attempt == e.PaidAttempt)
 }
 
@@ -74,7 +74,7 @@ func (e *Entry) settle(p Payout, paidAt, now time.Time) {
 func (e *Entry) recordPayout(r *Response, now time.Time) {
 	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID}, e.OtherPayouts.All()
 	switch {
-	case e.isMainPayout(p):
+	case e.IsMainPayout(p):
 		e.RailID, e.ByFinding = cmp.Or(p.RailID, e.RailID), false
 	case slices.ContainsFunc(others, p.sameAs):
 	case e.State == Settled:
@@ -84,7 +84,7 @@ func (e *Entry) recordPayout(r *Response, now time.Time) {
 		e.recordFirstPayout(p, cmp.Or(r.At, now), now)
 	}
 	// The rail repeats its updates. The reason has the amount and outlasts an acknowledgement, so each refund is flagged once.
-	if r.PartlyRefunded && e.State == Settled && e.isMainPayout(p) && e.Reason != r.Reason {
+	if r.PartlyRefunded && e.State == Settled && e.IsMainPayout(p) && e.Reason != r.Reason {
 		e.flagForAttention(cmp.Or(e.Attention, PartlyRefunded), VerbRefundPart, byRail(now, r.Reason))
 	}
 }
@@ -127,7 +127,7 @@ func (e *Entry) recordReturn(r *Response, now time.Time) {
 	notReturned := func(p Payout) bool { return !p.Returned }
 	known := slices.IndexFunc(others, p.sameAs)
 	// The return of an earlier attempt says nothing of the attempt that is under way.
-	own := e.isMainPayout(p) || e.PaidAttempt == 0 && p.Attempt >= e.Attempt
+	own := e.IsMainPayout(p) || e.PaidAttempt == 0 && p.Attempt >= e.Attempt
 	// A finding after a restore cannot know which of the retries since the backup paid.
 	own = own || e.ByFinding && p.Attempt > e.Attempt && known < 0
 	next := slices.IndexFunc(others, notReturned)

@@ -1,8 +1,10 @@
-package payment
+package payment_test
 
 import (
 	"testing"
 
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/story"
 	"github.com/remessa/remessa/internal/testing/translated"
 )
 
@@ -13,38 +15,38 @@ func TestEveryReasonIsTranslated(t *testing.T) {
 	for _, state := range states {
 		for _, first := range []string{"pause", "retry", "file-block", "delivery", "paid", "paid-another", "blind-restore"} {
 			for _, second := range events {
-				m := newMemory(t)
+				m := story.New(t)
 				e := state.make(m)
 				for _, happen := range []event{events[first], second} {
 					if err := happen(m, e); err != nil {
 						said[err.Error()] = true
 					}
 				}
-				for _, entry := range m.entries {
+				for _, entry := range m.Entries {
 					said[entry.Explanation()] = true
-					for _, event := range entry.History(&Batch{BatchHeader: *entry.Batch, FileName: fileName}, entry.Events) {
+					for _, event := range entry.History(&payment.Batch{BatchHeader: *entry.Batch, FileName: fileName}, entry.Events) {
 						said[event.Reason] = true
 					}
 				}
 			}
 		}
 	}
-	equal(t, "there are many reasons", len(said) > 50, true)
+	story.Equal(t, "there are many reasons", len(said) > 50, true)
 	for reason := range said {
 		translated.Require(t, reason, "a test", fileName)
 	}
 }
 
 func TestEveryNameIsTranslated(t *testing.T) {
-	b := &Batch{BatchHeader: BatchHeader{AcceptedAt: now}, Tallies: map[State]Tally{}}
+	b := &payment.Batch{BatchHeader: payment.BatchHeader{AcceptedAt: story.Now}, Tallies: map[payment.State]payment.Tally{}}
 	for _, count := range []int{1, 12_345} {
-		for _, state := range States {
-			b.Tallies[state] = Tally{Count: count}
+		for _, state := range payment.States {
+			b.Tallies[state] = payment.Tally{Count: count}
 			translated.Require(t, string(state))
 			translated.Require(t, b.ReplayNotice())
 		}
 	}
-	for _, hold := range holdNames {
-		translated.Require(t, hold.name)
+	for _, name := range payment.AllHolds.Names() {
+		translated.Require(t, name)
 	}
 }

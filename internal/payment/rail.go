@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/remessa/remessa/internal/account"
 )
 
 // A RailName says where calls go, such as "pay.example.com#5d41402a". It has no secret in it.
@@ -32,5 +34,5 @@ func (r Rail) Reaches(sentTo RailName) bool {
 // It counts as failing, so that /health and the overview show it.
 func (e *Entry) awaitOwnRail(now time.Time) {
 	e.Reason, e.Failing, e.Calling = e.SentTo.Unreachable(), true, false
-	e.wait(now.Add(min(max(now.Sub(e.Deadline)/8, firstBackOff), maxProbeDelay)), now)
+	e.wait(now.Add(min(max(now.Sub(e.Deadline)/8, firstBackOff), account.MaxProbeDelay)), now)
 }

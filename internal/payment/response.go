@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -49,9 +50,12 @@ func (r *Response) ends() bool {
 
 func (r *Response) failed() bool { return r.Status == RailRefused || r.Status == RailUnfunded }
 
-// heldWithError reports whether the rail declined the request with an error that may or
+// HeldWithError reports whether the rail declined the request with an error that may or
 // may not be the payment's.
-func (r *Response) heldWithError() bool { return r.Status == RailHeld && r.CallError != "" }
+func (r *Response) HeldWithError() bool { return r.Status == RailHeld && r.CallError != "" }
+
+// RailWorks reports whether the call ended with no error, or with one that concerns only this payment.
+func (r *Response) RailWorks() bool { return r.CallError == "" || r.Isolated }
 
 const (
 	firstBackOff = time.Second
@@ -101,12 +105,12 @@ func (e *Entry) applyResponse(call *Call, r *Response, now time.Time) {
 		e.hold(HoldUnknown, byRail(now, r.Reason))
 		return
 	// While sending is paused only probes are made, so a fault of the rail does not put payments on hold.
-	case r.Status == RailHeld && (!r.heldWithError() || call.FailedBefore && !call.Probe):
+	case r.Status == RailHeld && (!r.HeldWithError() || call.FailedBefore && !call.Probe):
 		e.hold(cmp.Or(r.Hold&Releasable, HoldRail), byRail(now, r.Reason))
 		return
 	}
 	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.CallError), r.CallError != ""
-	if (r.PausesSending || r.PausesPayer || r.heldWithError() && call.Probe) && !e.Sent() {
+	if (r.PausesSending || r.PausesPayer || r.HeldWithError() && call.Probe) && !e.Sent() {
 		e.park(now)
 		return
 	}
@@ -157,7 +161,7 @@ const nextCallSoon = time.Minute
 // ApplyUpdate applies a provider's status update. That money moved is always believed.
 // That it did not is believed only of the exact provider order that the journal is waiting
 // for, since a copy of it may fail while the order itself is paid.
-func (e *Entry) ApplyUpdate(r *Response, controls *Controls, now time.Time) {
+func (e *Entry) ApplyUpdate(r *Response, controls *account.Controls, now time.Time) {
 	awaited := e.State.Open() && e.Sent() && r.Attempt == e.Attempt && !e.inCall(now) && !e.InDoubt && !e.Retryable
 	switch {
 	case e.IsInstruction:
@@ -168,7 +172,7 @@ func (e *Entry) ApplyUpdate(r *Response, controls *Controls, now time.Time) {
 	case r.failed() && awaited && (r.RailID == e.RailID || e.State == Held):
 		e.concludeWithoutMessage(r, now)
 		if r.Status == RailUnfunded {
-			controls.Payer.trip(Fault{Cause: noFunds}, e, now)
+			controls.Payer.Trip(account.Fault{Cause: account.NoFunds}, e.Caller(), now)
 		}
 	case awaited && e.State == Pending && r.Status != RailAccepted && r.RailID == e.RailID && e.DueAt.After(now.Add(nextCallSoon)):
 		e.wait(now, now) // The provider may have flagged a duplicate, say, so a worker looks for the original now.

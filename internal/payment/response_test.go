@@ -1,133 +1,117 @@
-package payment
+package payment_test
 
 import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/story"
 )
 
-var objection = Response{Status: RailHeld, CallError: "400", NothingSent: true}
+var objection = payment.Response{Status: payment.RailHeld, CallError: "400", NothingSent: true}
 
 func TestRecord(t *testing.T) {
 	for _, c := range []struct {
 		name string
 		// responses are to one call after another.
-		responses []Response
+		responses []payment.Response
 		want      string
 	}{
-		{"no outcome", []Response{{CallError: "time-out"}}, "sent"},
-		{"nothing left", []Response{{CallError: "no route", NothingSent: true}}, "pending"},
-		{"nothing left the second time", []Response{{}, {NothingSent: true}}, "sent"},
-		{"a code that reads as paid", []Response{{Status: RailRefused, Code: "00"}}, "refused:PA"},
-		{"no funds", []Response{{Status: RailUnfunded}}, "pending"},
-		{"held before sending, for no stated reason", []Response{{Status: RailHeld, NothingSent: true}}, "held:rail"},
-		{"held for its owner", []Response{{Status: RailHeld, Hold: HoldOwner, NothingSent: true}}, "held:owner"},
-		{"an objection", []Response{objection}, "pending"},
-		{"an objection, twice", []Response{objection, objection}, "held:rail"},
-		{"held once it may have left", []Response{{Status: RailHeld, Hold: HoldOwner}}, "held:unknown"},
+		{"no outcome", []payment.Response{{CallError: "time-out"}}, "sent"},
+		{"nothing left", []payment.Response{{CallError: "no route", NothingSent: true}}, "pending"},
+		{"nothing left the second time", []payment.Response{{}, {NothingSent: true}}, "sent"},
+		{"a code that reads as paid", []payment.Response{{Status: payment.RailRefused, Code: "00"}}, "refused:PA"},
+		{"no funds", []payment.Response{{Status: payment.RailUnfunded}}, "pending"},
+		{"held before sending, for no stated reason", []payment.Response{{Status: payment.RailHeld, NothingSent: true}}, "held:rail"},
+		{"held for its owner", []payment.Response{{Status: payment.RailHeld, Hold: payment.HoldOwner, NothingSent: true}}, "held:owner"},
+		{"an objection", []payment.Response{objection}, "pending"},
+		{"an objection, twice", []payment.Response{objection, objection}, "held:rail"},
+		{"held once it may have left", []payment.Response{{Status: payment.RailHeld, Hold: payment.HoldOwner}}, "held:unknown"},
 	} {
-		m := newMemory(t)
-		e := m.send("ana 100 0")[0]
+		m := story.New(t)
+		e := m.Send("ana 100 0")[0]
 		for _, response := range c.responses {
-			m.call(e, response)
+			m.Call(e, response)
 		}
-		equal(t, c.name, describe(e), c.want)
+		story.Equal(t, c.name, story.Describe(e), c.want)
 	}
 }
 
 func TestRecord_ASettledWithNoIDKeepsTheOneBefore(t *testing.T) {
-	m := newMemory(t)
-	e := m.afterResponse(Response{Status: RailAccepted, RailID: "E1"})
-	m.call(e, Response{Status: RailSettled})
-	equal(t, "id and attempt", fmt.Sprint(e.RailID, " ", e.PaidAttempt), "E1 1")
+	m := story.New(t)
+	e := m.AfterResponse(payment.Response{Status: payment.RailAccepted, RailID: "E1"})
+	m.Call(e, payment.Response{Status: payment.RailSettled})
+	story.Equal(t, "id and attempt", fmt.Sprint(e.RailID, " ", e.PaidAttempt), "E1 1")
 }
 
 func TestRecord_ALateResponseCountsOnlyIfMoneyMoved(t *testing.T) {
-	for status, want := range map[RailStatus]string{RailRefused: "sent", RailSettled: "settled!paid-twice"} {
-		m := newMemory(t)
-		e := m.send("ana 100 0")[0]
-		frozen := m.rules.Claim(e, &Controls{}, false, m.now).Call
-		m.wait(1)
-		e.StopCalls(m.now)
-		m.call(m.after(m.after(e, Resolve), Retry), Response{})
-		equal(t, "dead-lettered", e.Record(frozen, &Response{Status: status, Attempt: 1}, false, m.now), false)
-		equal(t, "state", describe(e), want)
+	for status, want := range map[payment.RailStatus]string{payment.RailRefused: "sent", payment.RailSettled: "settled!paid-twice"} {
+		m := story.New(t)
+		e := m.Send("ana 100 0")[0]
+		frozen := m.Rules.Claim(e, &account.Controls{}, false, m.Now).Call
+		m.Wait(1)
+		e.StopCalls(m.Now)
+		m.Call(m.After(m.After(e, payment.Resolve), payment.Retry), payment.Response{})
+		story.Equal(t, "dead-lettered", e.Record(frozen, &payment.Response{Status: status, Attempt: 1}, false, m.Now), false)
+		story.Equal(t, "state", story.Describe(e), want)
 	}
 }
 
 func TestRecord_ARefusalIsDeadLetteredOnce(t *testing.T) {
-	m := newMemory(t)
-	e, refusal := m.send("ana 100 0")[0], &Response{Status: RailRefused, Attempt: 1, Code: "PC"}
-	call := m.rules.Claim(e, &Controls{}, false, m.now).Call
-	m.rules.Claim(e, &Controls{}, true, m.now) // Its message comes again in mid-call, and is acked.
-	equal(t, "by the delivery that may be acked", e.Record(call, refusal, false, m.now), false)
-	equal(t, "by the next", m.rules.Claim(e, &Controls{}, false, m.now).DeadLetter, true)
-	equal(t, "by a copy of that", m.rules.Claim(e, &Controls{}, false, m.now).DeadLetter, false)
+	m := story.New(t)
+	e, refusal := m.Send("ana 100 0")[0], &payment.Response{Status: payment.RailRefused, Attempt: 1, Code: "PC"}
+	call := m.Rules.Claim(e, &account.Controls{}, false, m.Now).Call
+	m.Rules.Claim(e, &account.Controls{}, true, m.Now) // Its message comes again in mid-call, and is acked.
+	story.Equal(t, "by the delivery that may be acked", e.Record(call, refusal, false, m.Now), false)
+	story.Equal(t, "by the next", m.Rules.Claim(e, &account.Controls{}, false, m.Now).DeadLetter, true)
+	story.Equal(t, "by a copy of that", m.Rules.Claim(e, &account.Controls{}, false, m.Now).DeadLetter, false)
 }
 
 func TestPayouts_ASecondOneAndItsRefund(t *testing.T) {
 	for refunded, kept := range map[int]int{1: 2, 2: 1} {
-		m := newMemory(t)
-		e := m.after(m.afterResponse(Response{Status: RailRefused, RailID: "E1"}), Retry)
-		m.call(e, Response{Status: RailSettled, RailID: "E2"})
-		report := func(status RailStatus, attempt int) string {
-			e.ApplyUpdate(&Response{Status: status, Attempt: attempt, RailID: fmt.Sprint("E", attempt)}, &Controls{}, m.now)
-			return fmt.Sprint(describe(e), " ", e.RailID, " ", e.PaidAttempt)
+		m := story.New(t)
+		e := m.After(m.AfterResponse(payment.Response{Status: payment.RailRefused, RailID: "E1"}), payment.Retry)
+		m.Call(e, payment.Response{Status: payment.RailSettled, RailID: "E2"})
+		report := func(status payment.RailStatus, attempt int) string {
+			e.ApplyUpdate(&payment.Response{Status: status, Attempt: attempt, RailID: fmt.Sprint("E", attempt)}, &account.Controls{}, m.Now)
+			return fmt.Sprint(story.Describe(e), " ", e.RailID, " ", e.PaidAttempt)
 		}
-		equal(t, "the first attempt was paid too", report(RailSettled, 1), "settled!paid-twice E2 2")
+		story.Equal(t, "the first attempt was paid too", report(payment.RailSettled, 1), "settled!paid-twice E2 2")
 		events := len(e.Events)
-		report(RailSettled, 1)
-		equal(t, "events after the same status update again", len(e.Events), events)
-		equal(t, "one came back", report(RailReturned, refunded), fmt.Sprintf("settled E%d %[1]d", kept))
-		equal(t, "an old status update about it", report(RailSettled, refunded), fmt.Sprintf("settled E%d %[1]d", kept))
-		equal(t, "both came back", report(RailReturned, kept), fmt.Sprintf("returned E%d %[1]d", kept))
+		report(payment.RailSettled, 1)
+		story.Equal(t, "events after the same status update again", len(e.Events), events)
+		story.Equal(t, "one came back", report(payment.RailReturned, refunded), fmt.Sprintf("settled E%d %[1]d", kept))
+		story.Equal(t, "an old status update about it", report(payment.RailSettled, refunded), fmt.Sprintf("settled E%d %[1]d", kept))
+		story.Equal(t, "both came back", report(payment.RailReturned, kept), fmt.Sprintf("returned E%d %[1]d", kept))
 	}
 }
 
 func TestPayouts_TheRailsIDReplacesAFindings(t *testing.T) {
-	m := newMemory(t)
-	e := m.afterResponse(Response{})
-	must(t, m.do(e, Decision{Action: Resolve, Finding: Finding{Paid: true, RailID: "typed"}}))
-	e.ApplyUpdate(&Response{Status: RailSettled, Attempt: 1, RailID: "E1"}, &Controls{}, m.now)
-	equal(t, "state and id", describe(e)+" "+e.RailID, "settled E1")
+	m := story.New(t)
+	e := m.AfterResponse(payment.Response{})
+	story.Must(t, m.Do(e, payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: true, RailID: "typed"}}))
+	e.ApplyUpdate(&payment.Response{Status: payment.RailSettled, Attempt: 1, RailID: "E1"}, &account.Controls{}, m.Now)
+	story.Equal(t, "state and id", story.Describe(e)+" "+e.RailID, "settled E1")
 }
 
 func TestCancel_ASentPaymentThatIsAbsent(t *testing.T) {
 	for _, c := range []struct {
 		name   string
-		lookUp LookUp
+		lookUp payment.LookUp
 		want   string
 	}{
-		{"after its deadline", LookUp{absent, 1, now.Add(time.Minute)}, "cancelled"},
-		{"before its deadline", LookUp{absent, 1, now}, "sent"},
-		{"before its last call", LookUp{absent, 0, now.Add(time.Minute)}, "sent"},
-		{"from a list that lags", LookUp{Response{Status: RailAbsent}, 1, now.Add(time.Minute)}, "sent"},
+		{"after its deadline", payment.LookUp{absent, 1, story.Now.Add(time.Minute)}, "cancelled"},
+		{"before its deadline", payment.LookUp{absent, 1, story.Now}, "sent"},
+		{"before its last call", payment.LookUp{absent, 0, story.Now.Add(time.Minute)}, "sent"},
+		{"from a list that lags", payment.LookUp{payment.Response{Status: payment.RailAbsent}, 1, story.Now.Add(time.Minute)}, "sent"},
 	} {
-		m := newMemory(t)
-		e := m.afterResponse(Response{})
-		_ = m.do(e, Decision{Action: Cancel, CanLookUp: true, LookUps: map[int64]LookUp{e.Number: c.lookUp}})
-		equal(t, c.name, describe(e), c.want)
+		m := story.New(t)
+		e := m.AfterResponse(payment.Response{})
+		_ = m.Do(e, payment.Decision{Action: payment.Cancel, CanLookUp: true, LookUps: map[int64]payment.LookUp{e.Number: c.lookUp}})
+		story.Equal(t, c.name, story.Describe(e), c.want)
 	}
-}
-
-func TestStreak(t *testing.T) {
-	var streak FailureStreak
-	failuresUntilHalt := func(call Call, response Response, at time.Time) int {
-		for n := 1; n <= 1_000; n++ {
-			if streak.Fault(&call, &response, at).Cause != "" {
-				return n
-			}
-		}
-		return 0
-	}
-	failure := Response{CallError: "500"}
-	equal(t, "payments that the gateway objects to", failuresUntilHalt(Call{}, Response{CallError: "422", Isolated: true}, now), 0)
-	equal(t, "payments that failed before", failuresUntilHalt(Call{FailedBefore: true}, failure, now), 0)
-	equal(t, "bad credentials", failuresUntilHalt(Call{}, Response{CallError: "401", PausesSending: true}, now), 1)
-	equal(t, "new failures", failuresUntilHalt(Call{}, failure, now), 20)
-	equal(t, "again at once", failuresUntilHalt(Call{}, failure, now), 40)
-	equal(t, "again later", failuresUntilHalt(Call{}, failure, now.Add(time.Hour)), 20)
-	equal(t, "objections", failuresUntilHalt(Call{}, objection, now.Add(2*time.Hour)), 10)
 }
 
 func TestControls_ANewBatchProbesOnlyAFaultThatWasInferred(t *testing.T) {
@@ -136,13 +120,13 @@ func TestControls_ANewBatchProbesOnlyAFaultThatWasInferred(t *testing.T) {
 		want     string
 	}{{true, "pending sent pending"}, {false, "pending pending pending"}} {
 		inferred, want := c.inferred, c.want
-		m := newMemory(t)
-		var controls Controls
-		controls.trip(Fault{Cause: "a test", Inferred: inferred}, m.send("ana 100 0")[0], now)
-		m.send("bia 100 0, caio 100 0")
-		for _, e := range m.entries {
-			m.rules.Claim(e, &controls, false, now)
+		m := story.New(t)
+		var controls account.Controls
+		controls.Trip(account.Fault{Cause: "a test", Inferred: inferred}, m.Send("ana 100 0")[0].Caller(), story.Now)
+		m.Send("bia 100 0, caio 100 0")
+		for _, e := range m.Entries {
+			m.Rules.Claim(e, &controls, false, story.Now)
 		}
-		equal(t, fmt.Sprint("inferred: ", inferred), describe(m.entries...), want)
+		story.Equal(t, fmt.Sprint("inferred: ", inferred), story.Describe(m.Entries...), want)
 	}
 }

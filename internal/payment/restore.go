@@ -171,14 +171,14 @@ func (e *Entry) mayBePaidUnderAnotherID(now time.Time) bool {
 	return e.Batch.AfterRestore && e.Holds&HoldRestore != 0 && !e.Sent() && e.Date <= calendar.DateOf(now)
 }
 
-// wasHeldByRestore reports whether a restore has held the payment, even if it has been released since.
-func (e *Entry) wasHeldByRestore() bool { return (e.Holds|e.Waived)&HoldRestore != 0 }
+// WasHeldByRestore reports whether a restore has held the payment, even if it has been released since.
+func (e *Entry) WasHeldByRestore() bool { return (e.Holds|e.Waived)&HoldRestore != 0 }
 
 // holdIfMaybeReplaced holds a payment of a restored journal that a later one repeats,
 // since a person may have replaced it with that one.
 func (e *Entry) holdIfMaybeReplaced(later *Entry, now time.Time) {
 	unsent := !e.Sent() || e.Holds&HoldUnverified != 0
-	if e.State.Open() && unsent && e.wasHeldByRestore() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {
+	if e.State.Open() && unsent && e.WasHeldByRestore() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {
 		e.holdAsRepeat(later, now)
 	}
 }
@@ -192,7 +192,7 @@ func (e *Entry) DoubtForVersion(now time.Time) {
 }
 
 // FoundAtRail reports whether the rail, asked after a restore, showed that it had the payment.
-func (e *Entry) FoundAtRail() bool { return e.Sent() && !e.wasHeldByRestore() && !e.ByFinding }
+func (e *Entry) FoundAtRail() bool { return e.Sent() && !e.WasHeldByRestore() && !e.ByFinding }
 
 // confirmRefusal puts back in the refused state a payment that was held because a retry
 // since the backup might have paid it.

@@ -1,18 +1,24 @@
-package payment
+package payment_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/story"
+)
 
 func TestReturn_OfOnePayoutOfTwoLeavesTheOther(t *testing.T) {
-	m := newMemory(t)
-	e := m.send("ana 100 0 ref=1")[0]
-	m.pay(e)
-	e.ApplyUpdate(&Response{Status: RailSettled, Attempt: 1, RailID: "E2"}, &Controls{}, m.now)
-	equal(t, "refused with no payout named", m.do(e, Decision{Action: Return}) != nil, true)
+	m := story.New(t)
+	e := m.Send("ana 100 0 ref=1")[0]
+	m.Pay(e)
+	e.ApplyUpdate(&payment.Response{Status: payment.RailSettled, Attempt: 1, RailID: "E2"}, &account.Controls{}, m.Now)
+	story.Equal(t, "refused with no payout named", m.Do(e, payment.Decision{Action: payment.Return}) != nil, true)
 
 	for range 2 {
-		must(t, m.do(e, Decision{Action: Return, Finding: Finding{RailID: "E1"}}))
-		equal(t, "after one came back", describe(e), "settled")
+		story.Must(t, m.Do(e, payment.Decision{Action: payment.Return, Finding: payment.Finding{RailID: "E1"}}))
+		story.Equal(t, "after one came back", story.Describe(e), "settled")
 	}
-	must(t, m.do(e, Decision{Action: Return, Finding: Finding{RailID: "E2"}}))
-	equal(t, "after both came back", describe(e), "returned")
+	story.Must(t, m.Do(e, payment.Decision{Action: payment.Return, Finding: payment.Finding{RailID: "E2"}}))
+	story.Equal(t, "after both came back", story.Describe(e), "returned")
 }

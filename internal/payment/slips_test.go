@@ -1,4 +1,4 @@
-package payment
+package payment_test
 
 import (
 	"fmt"
@@ -6,7 +6,10 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/story"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -28,31 +31,31 @@ func TestHoldsOnArrival(t *testing.T) {
 		"0 [far-date]": {{Date: "2028-01-06"}, {Date: "2072-01-05"}},
 	} {
 		for _, p := range payments {
-			equal(t, fmt.Sprint(p), fmt.Sprint(DifferingFaceValue(&p), HoldsOnArrival(&p, today).Names()), want)
+			story.Equal(t, fmt.Sprint(p), fmt.Sprint(payment.DifferingFaceValue(&p), payment.HoldsOnArrival(&p, story.Today).Names()), want)
 		}
 	}
 }
 
 func TestAFarDateIsHeldUntilItIsMoved(t *testing.T) {
-	m := newMemory(t)
-	e := m.send("ana 100 +400")[0]
-	equal(t, "on arrival", e.Holds, HoldFarDate)
-	must(t, m.rules.reschedule(e, "2027-02-01", bySystem(now, "")))
-	equal(t, "brought forward", e.State, Scheduled)
-	must(t, m.rules.reschedule(e, "2072-02-01", bySystem(now, "")))
-	equal(t, "put off", e.Holds, HoldFarDate)
+	m := story.New(t)
+	e := m.Send("ana 100 +400")[0]
+	story.Equal(t, "on arrival", e.Holds, payment.HoldFarDate)
+	m.Send("ana 100 27 do=change-date number=1")
+	story.Equal(t, "brought forward", e.State, payment.Scheduled)
+	m.Send("ana 100 16000 do=change-date number=1")
+	story.Equal(t, "put off", e.Holds, payment.HoldFarDate)
 }
 
 func TestAFaultyBRCodeIsNeverSent(t *testing.T) {
 	const cut = "00020126430014br.gov.bcb.pix0121pessoa@example.com"
-	m := newMemory(t)
-	for _, e := range m.send("ana 100 +0 qr=" + cut + ", rui 100 +0 key=" + cut) {
-		equal(t, "on arrival", e.Occurrence(), CodeQRCode)
+	m := story.New(t)
+	for _, e := range m.Send("ana 100 +0 qr=" + cut + ", rui 100 +0 key=" + cut) {
+		story.Equal(t, "on arrival", e.Occurrence(), payment.CodeQRCode)
 	}
-	stored := m.send("eva 100 +0")[0]
-	stored.Body, stored.decoded = strings.Replace(stored.Body, `"pixKey":"eva@example.com"`, `"pixKey":"`+cut+`"`, 1), nil
-	equal(t, "a call for one accepted before an upgrade", m.rules.Claim(stored, &Controls{}, false, now).Call, nil)
-	equal(t, "its hold", stored.Holds, HoldReread)
-	m.rules.lift(stored, Releasable, VerbRelease, bySystem(now, ""))
-	equal(t, "once released", stored.Occurrence(), CodeQRCode)
+	stored := m.Send("eva 100 +0")[0]
+	stored = &payment.Entry{Number: stored.Number, Batch: stored.Batch, Status: stored.Status, Body: strings.Replace(stored.Body, `"pixKey":"eva@example.com"`, `"pixKey":"`+cut+`"`, 1)}
+	story.Equal(t, "a call for one accepted before an upgrade", m.Rules.Claim(stored, &account.Controls{}, false, story.Now).Call, nil)
+	story.Equal(t, "its hold", stored.Holds, payment.HoldReread)
+	m.After(stored, payment.Release)
+	story.Equal(t, "once released", stored.Occurrence(), payment.CodeQRCode)
 }

@@ -1,4 +1,4 @@
-package payment
+package payment_test
 
 import (
 	"errors"
@@ -6,135 +6,129 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/story"
 )
 
 // states makes a payment in each state that the rules tell apart, by the way that it really gets there.
 var states = []struct {
 	name string
-	make func(m *memory) *Entry
+	make func(m *story.Journal) *payment.Entry
 }{
-	{"pending", func(m *memory) *Entry { return m.send("ana 100 0 ref=1")[0] }},
-	{"scheduled", func(m *memory) *Entry { return m.send("ana 100 1 ref=1")[0] }},
-	{"blocked", func(m *memory) *Entry { return m.send("ana 100 0 ref=1 blocked")[0] }},
-	{"approval", func(m *memory) *Entry { return m.send("ana 100 0 ref=1", withApproval)[0] }},
-	{"paused", func(m *memory) *Entry { return m.after(m.send("ana 100 0 ref=1")[0], Pause) }},
-	{"repeat", func(m *memory) *Entry { m.send("ana 90 1 ref=1"); return m.send("ana 100 0 ref=1")[0] }},
-	{"repeat-of-paid", func(m *memory) *Entry { m.pay(m.send("ana 90 0 ref=1")...); return m.send("ana 100 0 ref=1")[0] }},
-	{"in-call", func(m *memory) *Entry {
-		e := m.send("ana 100 0 ref=1")[0]
-		m.rules.Claim(e, &Controls{}, false, m.now)
+	{"pending", func(m *story.Journal) *payment.Entry { return m.Send("ana 100 0 ref=1")[0] }},
+	{"scheduled", func(m *story.Journal) *payment.Entry { return m.Send("ana 100 1 ref=1")[0] }},
+	{"blocked", func(m *story.Journal) *payment.Entry { return m.Send("ana 100 0 ref=1 blocked")[0] }},
+	{"approval", func(m *story.Journal) *payment.Entry { return m.Send("ana 100 0 ref=1", story.WithApproval)[0] }},
+	{"paused", func(m *story.Journal) *payment.Entry { return m.After(m.Send("ana 100 0 ref=1")[0], payment.Pause) }},
+	{"repeat", func(m *story.Journal) *payment.Entry { m.Send("ana 90 1 ref=1"); return m.Send("ana 100 0 ref=1")[0] }},
+	{"repeat-of-paid", func(m *story.Journal) *payment.Entry {
+		m.Pay(m.Send("ana 90 0 ref=1")...)
+		return m.Send("ana 100 0 ref=1")[0]
+	}},
+	{"in-call", func(m *story.Journal) *payment.Entry {
+		e := m.Send("ana 100 0 ref=1")[0]
+		m.Rules.Claim(e, &account.Controls{}, false, m.Now)
 		return e
 	}},
-	{"sent", func(m *memory) *Entry { return m.afterResponse(Response{Status: RailAccepted, RailID: "E1"}) }},
-	{"unknown", func(m *memory) *Entry { return m.afterResponse(Response{Status: RailHeld}) }},
-	{"settled", func(m *memory) *Entry { return m.afterResponse(Response{Status: RailSettled, RailID: "E1"}) }},
-	{"refused-by-rail", func(m *memory) *Entry {
-		return m.afterResponse(Response{Status: RailRefused, RailID: "E1", Code: "PC"})
+	{"sent", func(m *story.Journal) *payment.Entry {
+		return m.AfterResponse(payment.Response{Status: payment.RailAccepted, RailID: "E1"})
 	}},
-	{"refused-for-date", func(m *memory) *Entry { return m.send("ana 100 -1 ref=1")[0] }},
-	{"copy", func(m *memory) *Entry { m.pay(m.send("ana 100 0 ref=1")...); return m.send("ana 100 0 ref=1")[0] }},
-	{"unpaid-copy", func(m *memory) *Entry {
-		first, copied := m.send("ana 100 0 ref=1")[0], m.send("ana 100 0 ref=1")[0]
-		m.after(first, Cancel)
+	{"unknown", func(m *story.Journal) *payment.Entry {
+		return m.AfterResponse(payment.Response{Status: payment.RailHeld})
+	}},
+	{"settled", func(m *story.Journal) *payment.Entry {
+		return m.AfterResponse(payment.Response{Status: payment.RailSettled, RailID: "E1"})
+	}},
+	{"refused-by-rail", func(m *story.Journal) *payment.Entry {
+		return m.AfterResponse(payment.Response{Status: payment.RailRefused, RailID: "E1", Code: "PC"})
+	}},
+	{"refused-for-date", func(m *story.Journal) *payment.Entry { return m.Send("ana 100 -1 ref=1")[0] }},
+	{"copy", func(m *story.Journal) *payment.Entry {
+		m.Pay(m.Send("ana 100 0 ref=1")...)
+		return m.Send("ana 100 0 ref=1")[0]
+	}},
+	{"unpaid-copy", func(m *story.Journal) *payment.Entry {
+		first, copied := m.Send("ana 100 0 ref=1")[0], m.Send("ana 100 0 ref=1")[0]
+		m.After(first, payment.Cancel)
 		return copied
 	}},
-	{"cancelled", func(m *memory) *Entry { return m.after(m.send("ana 100 0 ref=1")[0], Cancel) }},
-	{"returned", func(m *memory) *Entry { return m.afterResponse(Response{Status: RailReturned, RailID: "E1"}) }},
-	{"in-doubt", func(m *memory) *Entry {
-		e := m.send("ana 100 0 ref=1")[0]
-		must(m.t, e.MarkInDoubt(m.load, m.now))
+	{"cancelled", func(m *story.Journal) *payment.Entry { return m.After(m.Send("ana 100 0 ref=1")[0], payment.Cancel) }},
+	{"returned", func(m *story.Journal) *payment.Entry {
+		return m.AfterResponse(payment.Response{Status: payment.RailReturned, RailID: "E1"})
+	}},
+	{"in-doubt", func(m *story.Journal) *payment.Entry {
+		e := m.Send("ana 100 0 ref=1")[0]
+		story.Must(m.T, e.MarkInDoubt(m.Load, m.Now))
 		return e
 	}},
-	{"restored", func(m *memory) *Entry { return m.restored(m.send("ana 100 0 ref=1")[0], RailAbsent) }},
-	{"unverified", func(m *memory) *Entry { return m.restored(m.send("ana 100 0 ref=1")[0]) }},
-	{"applied", func(m *memory) *Entry { m.send("ana 100 1 ref=1"); return m.send("ana 100 1 ref=1 do=cancel")[0] }},
+	{"restored", func(m *story.Journal) *payment.Entry {
+		return m.Restored(m.Send("ana 100 0 ref=1")[0], payment.RailAbsent)
+	}},
+	{"unverified", func(m *story.Journal) *payment.Entry { return m.Restored(m.Send("ana 100 0 ref=1")[0]) }},
+	{"applied", func(m *story.Journal) *payment.Entry {
+		m.Send("ana 100 1 ref=1")
+		return m.Send("ana 100 1 ref=1 do=cancel")[0]
+	}},
 }
 
-func (m *memory) after(e *Entry, action Action) *Entry {
-	must(m.t, m.do(e, Decision{Action: action}))
-	return e
+type event func(m *story.Journal, e *payment.Entry) error
+
+func decision(d payment.Decision) event {
+	return func(m *story.Journal, e *payment.Entry) error { return m.Do(e, d) }
 }
 
-// afterResponse returns a payment a minute after the rail's response, when its call's deadline has passed.
-func (m *memory) afterResponse(response Response) *Entry {
-	e := m.send("ana 100 0 ref=1")[0]
-	m.call(e, response)
-	m.now = m.now.Add(time.Minute)
-	return e
-}
-
-// restored puts a payment in doubt, and recovers it from a rail that gives
-// these statuses for its first attempts and has no others. With none, the rail cannot be asked.
-func (m *memory) restored(e *Entry, statuses ...RailStatus) *Entry {
-	must(m.t, e.MarkInDoubt(m.load, m.now))
-	var responses []Response
-	for len(statuses) > 0 && e.AsksAbout(responses) {
-		response := Response{Status: RailAbsent, Attempt: len(responses) + 1, Code: "PC"}
-		if len(responses) < len(statuses) {
-			response.Status = statuses[len(responses)]
-		}
-		response.NothingSent = response.Status == RailAbsent
-		responses = append(responses, response)
-	}
-	must(m.t, m.rules.Recover(e, responses, m.load, m.now))
-	return e
-}
-
-type event func(m *memory, e *Entry) error
-
-func decision(d Decision) event { return func(m *memory, e *Entry) error { return m.do(e, d) } }
-
-func update(r Response) event {
-	return func(m *memory, e *Entry) error {
-		r.Attempt, r.At = 1, m.now
-		e.ApplyUpdate(&r, &Controls{}, m.now)
+func update(r payment.Response) event {
+	return func(m *story.Journal, e *payment.Entry) error {
+		r.Attempt, r.At = 1, m.Now
+		e.ApplyUpdate(&r, &account.Controls{}, m.Now)
 		return nil
 	}
 }
 
-func delivery(controls Controls) event {
-	return func(m *memory, e *Entry) error {
-		m.rules.Claim(e, &controls, false, m.now)
+func delivery(controls account.Controls) event {
+	return func(m *story.Journal, e *payment.Entry) error {
+		m.Rules.Claim(e, &controls, false, m.Now)
 		return nil
 	}
 }
 
 func instruction(action string, days int) event {
-	return func(m *memory, e *Entry) error {
-		if own := m.send(fmt.Sprintf("ana 100 %d ref=1 do=%s number=%d", days, action, e.Number))[0]; own.State == Refused {
-			return MoveError(own.Reason)
+	return func(m *story.Journal, e *payment.Entry) error {
+		if own := m.Send(fmt.Sprintf("ana 100 %d ref=1 do=%s number=%d", days, action, e.Number))[0]; own.State == payment.Refused {
+			return payment.MoveError(own.Reason)
 		}
 		return nil
 	}
 }
 
 var events = map[string]event{
-	"cancel":      decision(Decision{Action: Cancel}),
-	"release":     decision(Decision{Action: Release}),
-	"approve":     decision(Decision{Action: Release, Lift: HoldApproval}),
-	"replace":     decision(Decision{Action: Replace}),
-	"retry":       decision(Decision{Action: Retry}),
-	"recheck":     decision(Decision{Action: Recheck}),
-	"acknowledge": decision(Decision{Action: Acknowledge}),
-	"find-paid":   decision(Decision{Action: Resolve, Finding: Finding{Paid: true}}),
-	"find-unpaid": decision(Decision{Action: Resolve, SendingPaused: true}),
-	"pause":       decision(Decision{Action: Pause}),
-	"resume":      decision(Decision{Action: Resume}),
+	"cancel":      decision(payment.Decision{Action: payment.Cancel}),
+	"release":     decision(payment.Decision{Action: payment.Release}),
+	"approve":     decision(payment.Decision{Action: payment.Release, Lift: payment.HoldApproval}),
+	"replace":     decision(payment.Decision{Action: payment.Replace}),
+	"retry":       decision(payment.Decision{Action: payment.Retry}),
+	"recheck":     decision(payment.Decision{Action: payment.Recheck}),
+	"acknowledge": decision(payment.Decision{Action: payment.Acknowledge}),
+	"find-paid":   decision(payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: true}}),
+	"find-unpaid": decision(payment.Decision{Action: payment.Resolve, SendingPaused: true}),
+	"pause":       decision(payment.Decision{Action: payment.Pause}),
+	"resume":      decision(payment.Decision{Action: payment.Resume}),
 
 	"file-cancel":  instruction("cancel", 0),
 	"file-date":    instruction("change-date", 5),
 	"file-block":   instruction("block", 0),
 	"file-release": instruction("release", 0),
 
-	"delivery":        delivery(Controls{}),
-	"paused-delivery": delivery(Controls{Paused: true}),
-	"paid":            update(Response{Status: RailSettled, RailID: "E1"}),
-	"paid-another":    update(Response{Status: RailSettled, RailID: "E2"}),
-	"failed":          update(Response{Status: RailRefused, RailID: "E1", Code: "PC"}),
-	"came-back":       update(Response{Status: RailReturned, RailID: "E1"}),
-	"restore":         func(m *memory, e *Entry) error { m.restored(e, RailAbsent); return nil },
-	"blind-restore":   func(m *memory, e *Entry) error { m.restored(e); return nil },
+	"delivery":        delivery(account.Controls{}),
+	"paused-delivery": delivery(account.Controls{Paused: true}),
+	"paid":            update(payment.Response{Status: payment.RailSettled, RailID: "E1"}),
+	"paid-another":    update(payment.Response{Status: payment.RailSettled, RailID: "E2"}),
+	"failed":          update(payment.Response{Status: payment.RailRefused, RailID: "E1", Code: "PC"}),
+	"came-back":       update(payment.Response{Status: payment.RailReturned, RailID: "E1"}),
+	"restore":         func(m *story.Journal, e *payment.Entry) error { m.Restored(e, payment.RailAbsent); return nil },
+	"blind-restore":   func(m *story.Journal, e *payment.Entry) error { m.Restored(e); return nil },
 }
 
 // In these tables "no" is refused with nothing changed, "no+held" is refused and adds the
@@ -245,43 +239,43 @@ func TestEveryStateAgainstEveryEvent(t *testing.T) {
 		rows := strings.Split(strings.TrimSpace(table), "\n")
 		header := strings.Fields(rows[0])
 		tried = append(tried, header[1:]...)
-		equal(t, "rows", len(rows)-1, len(states))
+		story.Equal(t, "rows", len(rows)-1, len(states))
 		for i, state := range states {
 			cells := strings.Fields(rows[i+1])
-			equal(t, "a row", fmt.Sprint(cells[0], len(cells)), fmt.Sprint(state.name, len(header)))
+			story.Equal(t, "a row", fmt.Sprint(cells[0], len(cells)), fmt.Sprint(state.name, len(header)))
 			for j, name := range header[1:] {
-				m := newMemory(t)
-				equal(t, name+" when "+state.name, outcomeOf(m, state.make(m), events[name]), cells[j+1])
+				m := story.New(t)
+				story.Equal(t, name+" when "+state.name, outcomeOf(m, state.make(m), events[name]), cells[j+1])
 			}
 		}
 	}
-	equal(t, "events in the tables", len(tried), len(events))
+	story.Equal(t, "events in the tables", len(tried), len(events))
 }
 
-func outcomeOf(m *memory, e *Entry, happen event) string {
-	before, was := describe(e), e.Status
+func outcomeOf(m *story.Journal, e *payment.Entry, happen event) string {
+	before, was := story.Describe(e), e.Status
 	err := happen(m, e)
 	was.NoCallsUntil = e.NoCallsUntil // A finding stops the calls even if it is refused.
 	switch {
-	case errors.As(err, new(MoveError)) && e.Status == was:
+	case errors.As(err, new(payment.MoveError)) && e.Status == was:
 		return "no"
-	case errors.As(err, new(MoveError)) && e.Holds == was.Holds|HoldInstruction:
+	case errors.As(err, new(payment.MoveError)) && e.Holds == was.Holds|payment.HoldInstruction:
 		return "no+held"
 	case err != nil:
-		return fmt.Sprintf("%s, and yet: %v", describe(e), err)
-	case describe(e) == before:
+		return fmt.Sprintf("%s, and yet: %v", story.Describe(e), err)
+	case story.Describe(e) == before:
 		return "."
 	}
-	return describe(e)
+	return story.Describe(e)
 }
 
 func TestAllowed_OffersWhatChangesSomething(t *testing.T) {
 	for _, state := range states {
-		for _, action := range PaymentActions {
-			m := newMemory(t)
+		for _, action := range payment.PaymentActions {
+			m := story.New(t)
 			e := state.make(m)
 			offered, was := slices.Contains(e.Allowed(false), action), e.Status
-			err := m.do(e, Decision{Action: action, Finding: Finding{Paid: true}, StatementChecked: true})
+			err := m.Do(e, payment.Decision{Action: action, Finding: payment.Finding{Paid: true}, StatementChecked: true})
 			if err == nil && e.Status != was && !offered {
 				t.Errorf("%s when %s works, and is not offered", action, state.name)
 			}

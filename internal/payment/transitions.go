@@ -73,7 +73,7 @@ func (e *Entry) markUnsent() {
 func (e *Entry) beginAttempt(attempt int) {
 	if e.Sent() {
 		e.Events = append(e.Events, e.sentEvent()) // Stored now, since it is derived from SentAt, which is cleared.
-		e.FormerDates = e.FormerDates.With(int64(dayAt(e.SentAt)))
+		e.FormerDates = e.FormerDates.With(int64(calendar.DayAt(e.SentAt)))
 	}
 	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
 	e.markUnsent()

@@ -7,7 +7,16 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
+
+// A Repeat says that a payment looks like another, its original. A Repeat with no original is
+// for an unmatched line in a new version of a batch, which may be a correction.
+type Repeat struct {
+	Number, Original int64
+	// IsCopy means that the two are identical, so the later one is refused instead of held.
+	IsCopy bool
+}
 
 // ApplyRepeat refuses or holds a new payment that repeats another. versionOf is the
 // batch that its own is a new version of, if any. Doing so twice is harmless.
@@ -26,7 +35,7 @@ func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, 
 		return err
 	}
 	// A copy that may itself have been paid must not be reported as refused.
-	isCopy := repeat.Rule == ExactCopy && e.Holds&HoldUnverified == 0
+	isCopy := repeat.IsCopy && e.Holds&HoldUnverified == 0
 	switch {
 	case e.requireUnsent() != nil: // After a restore, the rail has shown it as sent.
 		e.Original = original.Number
@@ -128,7 +137,32 @@ func (e *Entry) Differences(other *Entry) []string {
 	theirs, theirErr := other.Details()
 	if ourErr == nil && theirErr == nil {
 		note("document", ours.Payment.Payee.TaxID != theirs.Payment.Payee.TaxID)
-		note("destination", !slices.Equal(exactDestination(&ours.Payment), exactDestination(&theirs.Payment)))
+		note("destination", !slices.Equal(fingerprint.ExactDestination(&ours.Payment), fingerprint.ExactDestination(&theirs.Payment)))
 	}
 	return names
+}
+
+// Comparable reports whether the entry takes part in the search for repeats.
+// One that was refused for its own fields can never be paid, and does not.
+func (e *Entry) Comparable() bool {
+	if e.IsInstruction {
+		return e.FailedCancellation()
+	}
+	return e.State != Refused || e.Retryable || e.Original != 0
+}
+
+// WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.
+// substitute is nil if it has none.
+func (e *Entry) WhyNotSendAgain(substitute *Entry) string {
+	switch {
+	case substitute != nil:
+		return "the same debt may be paid by " + e.nameOf(substitute)
+	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll:
+		return "it may have been paid after all: see its history"
+	case e.Damaged():
+		return string(errDamagedDetails)
+	case e.Body == "":
+		return "the payment is past the retention period"
+	}
+	return ""
 }

@@ -1,6 +1,10 @@
 package payment
 
-import "time"
+import (
+	"time"
+
+	"github.com/remessa/remessa/internal/account"
+)
 
 // A Wait says why a pending or scheduled payment has no outcome yet. A held one has its [Holds].
 type Wait string
@@ -33,7 +37,7 @@ const (
 
 // Wait says what the payment waits for, given its payer's controls. It is empty unless
 // the payment is pending or scheduled.
-func (e *Entry) Wait(c *Controls, rail Rail, now time.Time) Wait {
+func (e *Entry) Wait(c *account.Controls, rail Rail, now time.Time) Wait {
 	switch {
 	case e.State != Pending && e.State != Scheduled:
 		return ""

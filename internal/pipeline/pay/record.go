@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -56,10 +57,10 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 	err = w.retryJournal(ctx, func() error {
 		// An earlier try may have been committed, and only its confirmation lost.
 		mayBeAcked := entry != nil && entry.NeedsDeadLetter
-		_, err := w.Journal.Change(ctx, call.Number, func(e *payment.Entry, controls *payment.Controls) error {
+		_, err := w.Journal.Change(ctx, call.Number, func(e *payment.Entry, controls *account.Controls) error {
 			now := w.Now()
 			entry, was, before = e, standingOf(e), faultsOf(controls)
-			controls.Observe(fault, e, call, response, now)
+			controls.Observe(fault, e.Caller(), call.Probe, response.RailWorks(), now)
 			deadLetter, after = e.Record(call, response, mayBeAcked, now), faultsOf(controls)
 			return nil
 		})
@@ -87,7 +88,7 @@ type (
 
 func standingOf(e *payment.Entry) standing { return standing{e.State, e.Attention} }
 
-func faultsOf(c *payment.Controls) faults { return faults{c.Fault, c.Payer.Fault} }
+func faultsOf(c *account.Controls) faults { return faults{c.Fault, c.Payer.Fault} }
 
 // logChange is silent about the usual outcome, an open payment that settles.
 func logChange(log *slog.Logger, e *payment.Entry, was standing) {

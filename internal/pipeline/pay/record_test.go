@@ -8,12 +8,13 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 )
 
 type journalThatIsDown struct{ WorkerJournal }
 
-func (journalThatIsDown) Change(context.Context, int64, func(*payment.Entry, *payment.Controls) error) (*payment.Entry, error) {
+func (journalThatIsDown) Change(context.Context, int64, func(*payment.Entry, *account.Controls) error) (*payment.Entry, error) {
 	return nil, errors.New("down")
 }
 

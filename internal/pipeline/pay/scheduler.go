@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -15,9 +16,9 @@ import (
 
 // SchedulerJournal is the journal, as the scheduler uses it.
 type SchedulerJournal interface {
-	Controls(ctx context.Context) (payment.Controls, error)
+	Controls(ctx context.Context) (account.Controls, error)
 	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
-	PayerControls(ctx context.Context) (map[string]payment.PayerControls, error)
+	PayerControls(ctx context.Context) (map[string]account.PayerControls, error)
 	DueBatches(ctx context.Context, parked bool, now time.Time) ([]*payment.BatchHeader, error)
 	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...int64) ([]*payment.Entry, error)
 	LostMessages(ctx context.Context, before time.Time, limit int) ([]int64, error)

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
@@ -84,12 +85,12 @@ func (w *Watcher) apply(ctx context.Context, update *settlement.Update) error {
 		return err
 	}
 	response, was := ResponseOf(&update.Response, update.Attempt), known.Status
-	known.ApplyUpdate(&response, &payment.Controls{}, w.Now())
+	known.ApplyUpdate(&response, &account.Controls{}, w.Now())
 	if known.Status == was {
 		return nil
 	}
 	var before, after faults
-	e, err := w.Journal.Change(ctx, number, func(e *payment.Entry, controls *payment.Controls) error {
+	e, err := w.Journal.Change(ctx, number, func(e *payment.Entry, controls *account.Controls) error {
 		before = faultsOf(controls)
 		e.ApplyUpdate(&response, controls, w.Now())
 		after = faultsOf(controls)

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
@@ -20,7 +21,7 @@ import (
 // WorkerJournal is the journal, as a worker uses it.
 type WorkerJournal interface {
 	Locate(ctx context.Context, id splitter.PaymentID) (int64, error)
-	Change(ctx context.Context, number int64, move func(*payment.Entry, *payment.Controls) error) (*payment.Entry, error)
+	Change(ctx context.Context, number int64, move func(*payment.Entry, *account.Controls) error) (*payment.Entry, error)
 }
 
 // A Consumer delivers messages.
@@ -40,7 +41,7 @@ type Worker struct {
 	Log         *slog.Logger
 
 	streakMu sync.Mutex
-	streaks  payment.Streaks
+	streaks  streaks
 	failures loop.Throttle
 }
 
@@ -164,7 +165,7 @@ func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Cl
 	err = w.retryJournal(ctx, func() error {
 		// An earlier try may have been committed, and only its confirmation lost.
 		redelivered := d.Redelivered || claim.DeadLetter
-		_, err := w.Journal.Change(ctx, number, func(e *payment.Entry, c *payment.Controls) error {
+		_, err := w.Journal.Change(ctx, number, func(e *payment.Entry, c *account.Controls) error {
 			claim = w.Rules.Claim(e, c, redelivered, w.Now().Round(0))
 			return nil
 		})

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -13,9 +14,9 @@ func TestAProbeThatIsNeverMadeDoesNotResumeSending(t *testing.T) {
 	call := &payment.Call{Probe: true, Deadline: now.Add(-time.Second)}
 	response := w.call(t.Context(), call)
 
-	var controls payment.Controls
+	var controls account.Controls
 	controls.Fault = "the rail is down"
-	controls.Observe(payment.Fault{}, &payment.Entry{}, call, &response, now)
+	controls.Observe(account.Fault{}, account.Caller{}, call.Probe, response.RailWorks(), now)
 	if controls.Open() {
 		t.Fatal("sending resumed, and the rail was not called")
 	}

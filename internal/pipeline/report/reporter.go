@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/panics"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 )
@@ -76,14 +77,14 @@ func (r *Reporter) report(ctx context.Context, b *payment.Batch) (err error) {
 	defer panics.Recover(&err)
 	now := r.Now()
 	tag := outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key))
-	var answers []*payment.Answer
-	store := func(kind payment.AnswerKind, number int, write func(io.Writer) error) error {
+	var answers []*outbound.Answer
+	store := func(kind outbound.AnswerKind, number int, write func(io.Writer) error) error {
 		content, err := r.Journal.StoreBlob(ctx, write)
 		stem := b.ID
 		if b.FileName != "" {
 			stem = outbox.Stem(b.FileName)
 		}
-		answers = append(answers, &payment.Answer{
+		answers = append(answers, &outbound.Answer{
 			Name: outbox.Name(stem, now, fmt.Sprintf("%s.%03d", tag, number), kind, r.Sandbox),
 			Kind: kind, Batch: b.First, Number: number, About: b.FileName, Content: content, CreatedAt: now,
 		})
@@ -99,7 +100,7 @@ func (r *Reporter) report(ctx context.Context, b *payment.Batch) (err error) {
 			if err != nil {
 				return err
 			}
-			if err := store(payment.AnswerRetorno, number, func(w io.Writer) error { return orders.write(w, now, nsa) }); err != nil {
+			if err := store(outbound.AnswerRetorno, number, func(w io.Writer) error { return orders.write(w, now, nsa) }); err != nil {
 				return err
 			}
 		}
@@ -109,7 +110,7 @@ func (r *Reporter) report(ctx context.Context, b *payment.Batch) (err error) {
 	}
 	reported := *b
 	reported.Retornos += len(answers)
-	if err := store(payment.AnswerReport, b.Rounds+1, func(w io.Writer) error { return r.writeReport(ctx, w, &reported, now) }); err != nil {
+	if err := store(outbound.AnswerReport, b.Rounds+1, func(w io.Writer) error { return r.writeReport(ctx, w, &reported, now) }); err != nil {
 		return err
 	}
 	if err := r.Journal.Report(ctx, b, answers, now); err != nil {

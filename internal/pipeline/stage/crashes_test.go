@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/internal/pipeline/stage"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -52,7 +53,7 @@ func newStagingSite(t *testing.T) *stagingSite {
 	return s
 }
 
-func (s *stagingSite) Match(batch, others []payment.Candidate, count payment.LiveCounter) (payment.Match, error) {
+func (s *stagingSite) Match(_ *payment.Rules, batch, others []repeat.Candidate, count repeat.LiveCounter) (repeat.Match, error) {
 	if b, err := s.journal.NextUnsealed(s.t.Context(), s.clock.Now()); err == nil && b.First == s.batches[0].First {
 		s.fault()
 	}
@@ -62,7 +63,7 @@ func (s *stagingSite) Match(batch, others []payment.Candidate, count payment.Liv
 // start runs a new stager, as a new process would. runtime.Goexit stands for its death.
 func (s *stagingSite) start(ctx context.Context, passes int) {
 	stager := &stage.Stager{
-		Journal: s.journal, Rules: &payment.Rules{}, Matcher: s, Inquirer: &pay.Inquirer{},
+		Journal: s.journal, Rules: &payment.Rules{}, Matcher: s.Match, Inquirer: &pay.Inquirer{},
 		Now: s.clock.Now, Log: slog.New(slog.NewTextHandler(&s.log, nil)),
 	}
 	var process sync.WaitGroup

@@ -6,6 +6,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 // An editFunc runs a move on payments, in the journal or in a draft.
@@ -15,7 +16,7 @@ type editFunc func(ctx context.Context, numbers []int64, move func(*journal.Edit
 type instructionApplier struct {
 	rules   *payment.Rules
 	batch   *payment.Batch
-	targets *payment.Targets
+	targets *repeat.Targets
 	now     func() time.Time
 	edit    editFunc
 
@@ -23,9 +24,9 @@ type instructionApplier struct {
 	found           map[int64]payment.Target
 }
 
-func newInstructionApplier(rules *payment.Rules, b *payment.Batch, candidates []payment.Candidate, now func() time.Time, edit editFunc) *instructionApplier {
+func newInstructionApplier(rules *payment.Rules, b *payment.Batch, candidates []repeat.Candidate, now func() time.Time, edit editFunc) *instructionApplier {
 	return &instructionApplier{
-		rules: rules, batch: b, targets: payment.NewTargets(&b.BatchHeader, candidates), now: now, edit: edit, found: map[int64]payment.Target{},
+		rules: rules, batch: b, targets: repeat.NewTargets(&b.BatchHeader, candidates), now: now, edit: edit, found: map[int64]payment.Target{},
 	}
 }
 
@@ -56,7 +57,7 @@ func (a *instructionApplier) apply(ctx context.Context) error {
 }
 
 func (s *Stager) applyInstructions(ctx context.Context, rules *payment.Rules, b *payment.Batch) error {
-	candidates, err := s.Journal.Targets(ctx, &b.BatchHeader, rules.LookbackDays())
+	candidates, err := s.Journal.Targets(ctx, &b.BatchHeader, repeat.LookbackDays(rules))
 	if err != nil {
 		return err
 	}

@@ -1,19 +1,19 @@
 package stage
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 // changesPerTransaction is smaller than chunkSize, since each change may write two payments and their events.
 const changesPerTransaction = 500
 
 // liveCounter counts through a function that returns a batch's versions.
-func liveCounter(ctx context.Context, familyOf func(context.Context, *payment.BatchHeader) ([]*payment.Batch, error)) payment.LiveCounter {
+func liveCounter(ctx context.Context, familyOf func(context.Context, *payment.BatchHeader) ([]*payment.Batch, error)) repeat.LiveCounter {
 	return func(earlier *payment.BatchHeader) (versions []int64, live int, err error) {
 		batches, err := familyOf(ctx, earlier)
 		for _, version := range batches {
@@ -26,11 +26,15 @@ func liveCounter(ctx context.Context, familyOf func(context.Context, *payment.Ba
 // judgeRepeats finds and marks the payments that repeat earlier ones. If this batch
 // is a new version of another, it returns that batch's First; otherwise zero.
 func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *payment.Batch) (versionOf int64, err error) {
-	own, others, err := s.Journal.IndexAndFindCandidates(ctx, &b.BatchHeader, rules.LookbackDays())
+	own, others, err := s.Journal.IndexAndFindCandidates(ctx, &b.BatchHeader, repeat.LookbackDays(rules))
 	if err != nil {
 		return 0, err
 	}
-	match, err := cmp.Or[Matcher](s.Matcher, rules).Match(own, others, liveCounter(ctx, s.Journal.Family))
+	find := s.Matcher
+	if find == nil {
+		find = repeat.Find
+	}
+	match, err := find(rules, own, others, liveCounter(ctx, s.Journal.Family))
 	if err != nil {
 		return 0, err
 	}

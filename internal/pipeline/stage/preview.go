@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
@@ -82,10 +83,10 @@ type previewRun struct {
 	open  func() io.Reader
 	now   time.Time
 
-	match payment.Match
+	match repeat.Match
 	// family and replacement are set if the batch is a new version of one that its submitter may see.
 	family      []*payment.Batch
-	replacement *payment.Replacement
+	replacement *repeat.Replacement
 	result      *view.Preview
 }
 
@@ -107,7 +108,7 @@ func (run *previewRun) entries() iter.Seq2[*payment.Entry, error] {
 // judge applies the batch's instructions, and finds its repeats.
 func (run *previewRun) judge(ctx context.Context) error {
 	var instructions []*payment.Entry
-	own, labels := make([]payment.Candidate, 0, run.batch.Total), payment.NewLabelFinder(run.batch.Total)
+	own, labels := make([]repeat.Candidate, 0, run.batch.Total), repeat.NewLabelFinder(run.batch.Total)
 	for e, err := range run.entries() {
 		switch {
 		case err != nil:
@@ -118,11 +119,11 @@ func (run *previewRun) judge(ctx context.Context) error {
 		case e.IsInstruction:
 			instructions = append(instructions, e)
 		case e.Comparable():
-			own = append(own, e.Candidate(nil, 0))
+			own = append(own, repeat.NewCandidate(e, nil, 0))
 		}
 		labels.Add(e)
 	}
-	if identical := payment.CountIdentical(own); identical > 0 {
+	if identical := repeat.CountIdentical(own); identical > 0 {
 		run.result.Notes = append(run.result.Notes, fmt.Sprintf(
 			"payments that are identical to another in this file: %s. They are not taken for repeats, so each is paid", money.Count(identical)))
 	}
@@ -131,10 +132,10 @@ func (run *previewRun) judge(ctx context.Context) error {
 			return err
 		}
 	}
-	others, err := run.draft.FindCandidates(ctx, own, run.rules.LookbackDays())
+	others, err := run.draft.FindCandidates(ctx, own, repeat.LookbackDays(run.rules))
 	if run.batch.OwnBatchesOnly {
 		// A preview leaves no trace, so one that reported matches would let its sender try out what others pay.
-		others = slices.DeleteFunc(others, func(c payment.Candidate) bool { return !run.batch.MaySee(c.Batch) })
+		others = slices.DeleteFunc(others, func(c repeat.Candidate) bool { return !run.batch.MaySee(c.Batch) })
 		run.result.Notes = append(run.result.Notes, "this preview compares the file only with your own batches: "+
 			"a payment that repeats another submitter's will still be held or refused")
 	}
@@ -142,12 +143,12 @@ func (run *previewRun) judge(ctx context.Context) error {
 		return err
 	}
 	labels.Labels().Mark(own)
-	run.match, err = run.rules.Match(own, others, liveCounter(ctx, run.visibleFamily))
+	run.match, err = repeat.Find(run.rules, own, others, liveCounter(ctx, run.visibleFamily))
 	if err != nil || run.match.VersionOf == nil || !run.batch.MaySee(run.match.VersionOf) {
 		return err
 	}
 	if run.family, err = run.visibleFamily(ctx, run.match.VersionOf); len(run.family) > 0 {
-		run.replacement = payment.NewReplacement(run.family[len(run.family)-1].First)
+		run.replacement = repeat.NewReplacement(run.family[len(run.family)-1].First)
 		run.result.Difference = &view.VersionDifference{BatchID: run.family[0].ID, FileName: run.family[0].FileName}
 	}
 	return err
@@ -160,7 +161,7 @@ func (run *previewRun) visibleFamily(ctx context.Context, b *payment.BatchHeader
 }
 
 func (run *previewRun) applyInstructions(ctx context.Context, instructions []*payment.Entry) error {
-	candidates, err := run.draft.Targets(ctx, instructions, run.rules.LookbackDays())
+	candidates, err := run.draft.Targets(ctx, instructions, repeat.LookbackDays(run.rules))
 	if err != nil {
 		return err
 	}

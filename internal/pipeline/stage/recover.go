@@ -6,6 +6,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 // recoverAll asks the rail, without paying, about every payment that a restore has put in doubt.
@@ -39,8 +40,8 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 // doubtEarlierVersions puts in doubt the payments that a replace with this new
 // version would cancel. After a restore, such a replace may have happened already
 // and be missing from the journal.
-func (s *Stager) doubtEarlierVersions(ctx context.Context, b *payment.BatchHeader, match *payment.Match, versions []*payment.Batch) error {
-	replacement := payment.NewReplacement(versions[len(versions)-1].First)
+func (s *Stager) doubtEarlierVersions(ctx context.Context, b *payment.BatchHeader, match *repeat.Match, versions []*payment.Batch) error {
+	replacement := repeat.NewReplacement(versions[len(versions)-1].First)
 	for _, repeat := range match.Repeats {
 		replacement.AddMatch(repeat.Original)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 )
 
@@ -32,10 +33,8 @@ const (
 	setAsideFor = time.Minute
 )
 
-// A Matcher finds the repeats in a new batch. [payment.Rules] is one.
-type Matcher interface {
-	Match(batch, others []payment.Candidate, countLive payment.LiveCounter) (payment.Match, error)
-}
+// A Matcher finds the repeats in a new batch, as [repeat.Find] does.
+type Matcher func(r *payment.Rules, batch, others []repeat.Candidate, countLive repeat.LiveCounter) (repeat.Match, error)
 
 // A Stager works through batches one at a time, in order of acceptance. That
 // order is what "earlier" means for instructions and repeats, also between two
@@ -44,7 +43,7 @@ type Matcher interface {
 type Stager struct {
 	Journal *journal.Journal
 	Rules   *payment.Rules
-	// Matcher, if set, replaces the rules in the search for repeats.
+	// Matcher, if set, replaces [repeat.Find].
 	Matcher   Matcher
 	Inquirer  *pay.Inquirer
 	WithLease loop.WithLease

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
@@ -57,9 +57,9 @@ func (r *run) checkWebhooks(s *sender, batches []view.Batch) (violations []strin
 		for _, event := range s.endpoint.Events() {
 			rig.Equal(r.t, "the customer of a webhook", event.Data.Customer, s.name)
 			switch event.Type {
-			case payment.BatchAccepted:
+			case outbound.BatchAccepted:
 				accepted[event.Data.BatchID] = append(accepted[event.Data.BatchID], event.Data.AmountCents)
-			case payment.BatchCompleted:
+			case outbound.BatchCompleted:
 				completed[fmt.Sprint(event.Data.BatchID, event.Data.Counts)] = true
 			default:
 			}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -110,8 +110,8 @@ func TestMove(t *testing.T) {
 		acme.AwaitCounts(pending, "settled=2 cancelled=1")
 		daemon.AwaitCounts(held, "settled=1")
 		daemon.AwaitCounts(scheduled, "scheduled=1")
-		rig.Contains(t, endpoint.Await(payment.BatchAccepted, 1).Body, pending)
-		rig.Contains(t, endpoint.Await(payment.BatchCompleted, 1).Body, pending)
+		rig.Contains(t, endpoint.Await(outbound.BatchAccepted, 1).Body, pending)
+		rig.Contains(t, endpoint.Await(outbound.BatchCompleted, 1).Body, pending)
 		retorno := m.Of("acme").AwaitAnswer("", ".ret", 1)
 		rig.Equal(t, "a retorno with the unreported cancellation", rig.Codes(rig.ParseRetorno(t, retorno)), "02 00 00")
 

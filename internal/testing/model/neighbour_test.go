@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -32,7 +33,7 @@ func TestAnotherCustomerChangesNoHistory(t *testing.T) {
 	numbers := regexp.MustCompile(`\b0\d{8}\b`)
 	for seed := *firstSeed; seed < *firstSeed+uint64(*histories)/3; seed++ {
 		var stories [2][]string
-		for i, customer := range []splitter.CustomerName{payment.Institution, company} {
+		for i, customer := range []splitter.CustomerName{account.Institution, company} {
 			w := newWorld(t, seed)
 			w.customer = customer
 			if broken := w.play(w.drawHistory); broken != nil {

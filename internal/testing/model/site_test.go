@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
@@ -66,7 +67,7 @@ func (w *world) open(at journal.Location) {
 	})
 	w.journal = j
 	w.must(err)
-	rules := &payment.Rules{HoldRepeats: payment.HoldingRules, RepeatDays: payment.DefaultRepeatDays, CallTimeout: 30 * time.Second}
+	rules := &payment.Rules{HoldRepeats: account.HoldingRules, RepeatDays: account.DefaultRepeatDays, CallTimeout: 30 * time.Second}
 	inquirer := &pay.Inquirer{Concurrency: 1, CallTimeout: time.Minute, Now: w.clock}
 	if w.bank.hasLookUp {
 		inquirer.Rail = companysRail{w.bank}

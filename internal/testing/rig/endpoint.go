@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -146,7 +146,7 @@ func (e *Endpoint) Events() []Event {
 }
 
 // Await returns the nth event, from 1, of a type that it took.
-func (e *Endpoint) Await(kind payment.WebhookType, n int) Event {
+func (e *Endpoint) Await(kind outbound.WebhookType, n int) Event {
 	e.t.Helper()
 	return Await(e.t, fmt.Sprintf("%d of the webhook %s", n, kind), func() ([]Event, bool) {
 		events := slices.DeleteFunc(e.Events(), func(event Event) bool { return event.Type != kind })

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
 )
@@ -111,7 +111,7 @@ func TestABatchThatCannotBeStagedBlocksOnlyItsPayer(t *testing.T) {
 				return aside, len(aside) > 0
 			})
 			rig.Equal(t, "set aside", aside[0].BatchID, damaged)
-			rig.Equal(t, "its webhook", endpoint.Await(payment.BatchNeedsPerson, 1).Data.Needs, "set-aside")
+			rig.Equal(t, "its webhook", endpoint.Await(outbound.BatchNeedsPerson, 1).Data.Needs, "set-aside")
 			rig.Contains(t, w.Get("/metrics"), "remessa_batches_set_aside 1\n")
 			rig.Contains(t, w.Act(http.StatusConflict, "/remittances/"+damaged+"/release"), "retry it, or cancel it")
 			rig.Equal(t, "published of its payer's next batch", w.Batch(next).Published, 0)
@@ -126,7 +126,7 @@ func TestABatchThatCannotBeStagedBlocksOnlyItsPayer(t *testing.T) {
 			w.AwaitCounts(next, "settled=1")
 			if answer == "cancel" {
 				rig.Contains(t, w.AwaitAnswer("damaged.", ".rejected.txt", 1), "None was paid")
-				rig.Equal(t, "its webhook", endpoint.Await(payment.BatchRejected, 1).Data.BatchID, damaged)
+				rig.Equal(t, "its webhook", endpoint.Await(outbound.BatchRejected, 1).Data.BatchID, damaged)
 			}
 			rig.Equal(t, "still set aside", len(w.overview().SetAside), 0)
 			bank.RequirePaidOnce(t, paid)

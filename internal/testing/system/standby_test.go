@@ -12,8 +12,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
@@ -69,15 +71,15 @@ func TestStandby_NothingReliesOnACommitThatItMayLack(t *testing.T) {
 		rig.Equal(t, "a repeated action fails", reply.Status >= http.StatusInternalServerError, true)
 	}
 	// This is how a payment is claimed. The worker calls the rail only if there is no error.
-	_, err = j.Change(ctx, 1, func(*payment.Entry, *payment.Controls) error { return nil })
+	_, err = j.Change(ctx, 1, func(*payment.Entry, *account.Controls) error { return nil })
 	rig.Contains(t, fmt.Sprint(err), "standby")
 
 	// These two commit on the primary alone. The daemon delivers neither, having no such customer and no endpoint.
-	rig.Contains(t, fmt.Sprint(j.AddAnswer(ctx, &payment.Answer{Name: "a.txt", Customer: "acme", Content: blob})), "standby")
-	rig.Contains(t, fmt.Sprint(j.AddRejection(ctx, payment.Institution, payment.Rejection{}, w.clock.Now())), "standby")
+	rig.Contains(t, fmt.Sprint(j.AddAnswer(ctx, &outbound.Answer{Name: "a.txt", Customer: "acme", Content: blob})), "standby")
+	rig.Contains(t, fmt.Sprint(j.AddRejection(ctx, account.Institution, outbound.Rejection{}, w.clock.Now())), "standby")
 	_, err = j.UndeliveredTo(ctx, "acme", 1)
 	rig.Contains(t, fmt.Sprint(err), "standby")
-	_, err = j.NextWebhook(ctx, payment.Institution, w.clock.Now())
+	_, err = j.NextWebhook(ctx, account.Institution, w.clock.Now())
 	rig.Contains(t, fmt.Sprint(err), "standby")
 
 	setStandby(t, server, "")

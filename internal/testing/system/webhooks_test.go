@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/testing/starkdouble"
@@ -69,7 +70,7 @@ func TestWebhooks_TellOfEachStepWithNoPersonalData(t *testing.T) {
 		w, _ := withBank(t, append(env, endpoint.Env()...)...)
 		file := rig.Remessa(t, 1, rig.Pix(1, today), rig.Pix(2, today))
 		w.Drop("ana-lima.rem", file)
-		done := endpoint.Await(payment.BatchCompleted, 1).Data
+		done := endpoint.Await(outbound.BatchCompleted, 1).Data
 		rig.Equal(t, "events", typesOf(endpoint.Events()), aBatchsEvents)
 		batch := w.Batch(done.BatchID)
 		rig.Equal(t, "the batch", fmt.Sprint(done.Total, done.AmountCents, done.Counts, done.Report, done.Retornos, done.Sandbox),
@@ -77,17 +78,17 @@ func TestWebhooks_TellOfEachStepWithNoPersonalData(t *testing.T) {
 		w.Submit(file) // A replay sends no event.
 
 		w.Drop("ana-lima-2.rem", []byte("Ana Lima\n"))
-		rejected := endpoint.Await(payment.BatchRejected, 1).Data
+		rejected := endpoint.Await(outbound.BatchRejected, 1).Data
 		rig.Equal(t, "it has a tag and a code", rejected.Tag != "" && len(rejected.Codes) > 0, true)
 		w.AwaitAnswer("ana-lima-", "", 1)
 		rig.Contains(t, strings.Join(w.Answers("ana-lima-", ""), " "), rejected.Tag)
 		w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", []byte(`{"batchId": "mine", "payments": [7]}`))
 		w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", []byte(`{"batchId": "Ana Lima", "payments": [7]}`))
 		w.Do(http.StatusConflict, http.MethodPost, "/remittances", rig.JSONBatch(done.BatchID, 50, 1))
-		endpoint.Await(payment.BatchRejected, 4)
+		endpoint.Await(outbound.BatchRejected, 4)
 		var uploads []string
 		for _, e := range endpoint.Events() {
-			if e.Type == payment.BatchRejected && e.Data.Tag == "" {
+			if e.Type == outbound.BatchRejected && e.Data.Tag == "" {
 				uploads = append(uploads, e.Data.BatchID)
 			}
 		}
@@ -95,13 +96,13 @@ func TestWebhooks_TellOfEachStepWithNoPersonalData(t *testing.T) {
 
 		w.files = 1
 		id, payments := w.send("scheduled=1 held=1", rig.Pix(3, tomorrow), instruction(cnab.IncludeBlocked, rig.Pix(4, today)))
-		held := endpoint.Await(payment.BatchNeedsPerson, 1).Data
+		held := endpoint.Await(outbound.BatchNeedsPerson, 1).Data
 		rig.Equal(t, "held from the start", fmt.Sprint(held.BatchID, " ", held.Needs, " ", held.Counts[payment.Held]), id+" blocked 1")
-		endpoint.Await(payment.BatchReported, 2)
+		endpoint.Await(outbound.BatchReported, 2)
 		w.actOnBatch(id, "pause")
-		rig.Equal(t, "held later", endpoint.Await(payment.BatchNeedsPerson, 2).Data.Needs, "paused")
+		rig.Equal(t, "held later", endpoint.Await(outbound.BatchNeedsPerson, 2).Data.Needs, "paused")
 		w.actOnBatch(id, "cancel")
-		rig.Equal(t, "complete only at the end", endpoint.Await(payment.BatchCompleted, 2).Data.Counts[payment.Cancelled], 2)
+		rig.Equal(t, "complete only at the end", endpoint.Await(outbound.BatchCompleted, 2).Data.Counts[payment.Cancelled], 2)
 
 		everything := strings.ToLower(w.Get("/events") + fmt.Sprint(endpoint.Tries()))
 		for _, private := range []string{"lima", "a test", rig.Payer, rig.CPF(1), rig.CPF(3), payments[0].Payee()} {
@@ -117,7 +118,7 @@ func TestWebhooks_APaymentComesBack(t *testing.T) {
 	double.Set(starkdouble.Switches{Reverse: 1})
 	id := w.Submit(rig.Remessa(t, 1, rig.TED(1, today)))
 	w.hurry(time.Minute, id, "returned=1")
-	p, returned := w.Payments(id)[0], endpoint.Await(payment.PaymentReturned, 1).Data
+	p, returned := w.Payments(id)[0], endpoint.Await(outbound.PaymentReturned, 1).Data
 	rig.Equal(t, "the event", fmt.Sprint(returned.BatchID, returned.PaymentID, returned.Sequence, returned.AmountCents, returned.Code),
 		fmt.Sprint(id, p.PaymentID.String(), 1, p.AmountCents, payment.CodeReturned))
 }
@@ -139,7 +140,7 @@ func TestWebhooks_ADeadEndpointDelaysNobodyAndCatchesUp(t *testing.T) {
 		beta.Submit(rig.JSONBatch("folha", 1, 2))
 		cutOff := slow.AwaitTries(1)[0]
 		gama.Submit(rig.JSONBatch("folha", 1, 3))
-		done := sound.Await(payment.BatchCompleted, 1).Data
+		done := sound.Await(outbound.BatchCompleted, 1).Data
 		rig.Equal(t, "the sound endpoint's", fmt.Sprint(typesOf(sound.Events()), " ", done.Customer, " ", done.Total), aBatchsEvents+" gama 3")
 		rig.Equal(t, "tries of the slow one, whose first has not ended", listEvents(beta, "").Events[0].Tries, 0)
 
@@ -161,9 +162,9 @@ func TestWebhooks_ADeadEndpointDelaysNobodyAndCatchesUp(t *testing.T) {
 		w.clock.Advance(2 * time.Hour)
 		w.restart()
 		acme.URL, gama.URL = w.URL, w.URL
-		slow.Await(payment.BatchCompleted, 1)
+		slow.Await(outbound.BatchCompleted, 1)
 		rig.Equal(t, "id", slow.Events()[0].ID, cutOff.ID)
-		dead.Await(payment.BatchCompleted, 1)
+		dead.Await(outbound.BatchCompleted, 1)
 		rig.Equal(t, "caught up", typesOf(dead.Events()), aBatchsEvents)
 		awaitAllDelivered(w.Client)
 		awaitFailing(w.Client)
@@ -196,7 +197,7 @@ func TestWebhooks_WaitForAPersonAndAreDroppedWhenOld(t *testing.T) {
 
 		// One event that is refused does not keep the others waiting.
 		endpoint.RespondWith(func(e rig.Event) int {
-			if e.Type == payment.BatchAccepted {
+			if e.Type == outbound.BatchAccepted {
 				return http.StatusInternalServerError
 			}
 			return http.StatusOK
@@ -213,14 +214,14 @@ func TestWebhooks_WaitForAPersonAndAreDroppedWhenOld(t *testing.T) {
 		w.restart(own.Env()...)
 		w.Do(http.StatusNoContent, http.MethodPost, "/events/retry", nil)
 		w.Submit(rig.JSONBatch("own", 1, 1))
-		own.Await(payment.BatchCompleted, 1)
+		own.Await(outbound.BatchCompleted, 1)
 		left := rig.Await(t, "the delivered events to be dropped", func() ([]view.WebhookEvent, bool) {
 			events := listEvents(w.Client, "?customer=acme").Events
 			return events, len(events) == 1
 		})
 		rig.Equal(t, "what is left", fmt.Sprint(left[0].Type, " ", left[0].Delivered, " ", len(endpoint.Events())), "batch.accepted false 2")
 		w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1), endpoint.Member())
-		endpoint.Await(payment.BatchAccepted, 1)
+		endpoint.Await(outbound.BatchAccepted, 1)
 
 		own.Respond(http.StatusGone)
 		w.Submit(rig.JSONBatch("late", 2, 1))
@@ -245,7 +246,7 @@ func TestWebhooks_AnotherNodeTakesOver(t *testing.T) {
 	second := newWorld(t, first.clock, env...)
 	endpoint.Respond(http.StatusOK)
 	first.stop()
-	endpoint.Await(payment.BatchCompleted, 1)
+	endpoint.Await(outbound.BatchCompleted, 1)
 	awaitAllDelivered(second.Client)
 	rig.Equal(t, "tries", typesOf(endpoint.Tries()), "batch.accepted "+aBatchsEvents)
 	rig.Equal(t, "id", endpoint.Events()[0].ID, cutOff.ID)

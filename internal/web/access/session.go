@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -37,7 +38,7 @@ func (g *Guard) actorOf(c *fiber.Ctx) (operator.Actor, error) {
 }
 
 // actorWith compares hashes, so the time that it takes says nothing about a secret.
-func (g *Guard) actorWith(ctx context.Context, hash payment.SecretHash) (operator.Actor, error) {
+func (g *Guard) actorWith(ctx context.Context, hash account.SecretHash) (operator.Actor, error) {
 	for _, token := range g.Tokens() {
 		if g.Operator.HashOf(token.Secret) == hash {
 			return token.Actor, nil

@@ -9,6 +9,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 	"github.com/remessa/remessa/internal/web/access"
@@ -51,7 +52,7 @@ func (s *Server) downloadCSV(c *fiber.Ctx, b *payment.Batch) error {
 }
 
 func (s *Server) downloadReport(c *fiber.Ctx, b *payment.Batch) error {
-	return s.sendAnswer(c, b, payment.AnswerReport, fiber.MIMEApplicationJSON)
+	return s.sendAnswer(c, b, outbound.AnswerReport, fiber.MIMEApplicationJSON)
 }
 
 func (s *Server) downloadRetorno(c *fiber.Ctx, b *payment.Batch) error {
@@ -59,7 +60,7 @@ func (s *Server) downloadRetorno(c *fiber.Ctx, b *payment.Batch) error {
 	case b.Format != payment.CNAB:
 		return errNotCNAB
 	case !c.QueryBool("interim"):
-		return s.sendAnswer(c, b, payment.AnswerRetorno, typeCNAB)
+		return s.sendAnswer(c, b, outbound.AnswerRetorno, typeCNAB)
 	case b.Purged:
 		return errPurged
 	case b.SetAside != "":
@@ -67,12 +68,12 @@ func (s *Server) downloadRetorno(c *fiber.Ctx, b *payment.Batch) error {
 	case !b.Sealed:
 		return payment.MoveError("the batch is still being split; try again in a few seconds")
 	}
-	name := outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), s.Operator.Now(), "interim", payment.AnswerRetorno, s.Operator.Sandbox)
+	name := outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), s.Operator.Now(), "interim", outbound.AnswerRetorno, s.Operator.Sandbox)
 	return s.send(c, name, typeCNAB, func(ctx context.Context, w io.Writer) error { return s.Reporter.WriteInterim(ctx, w, b) })
 }
 
 // sendAnswer sends the answer with the number asked for, or the latest.
-func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind payment.AnswerKind, contentType string) error {
+func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind outbound.AnswerKind, contentType string) error {
 	s.Operator.AwaitAnswer(c.UserContext(), b)
 	answers, err := s.Operator.Answers(c.UserContext(), b, kind)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -29,7 +30,7 @@ type confirmation struct {
 	Unanswered bool
 	// Version identifies the state that the page shows. RequestID is unique to the page, so
 	// that submitting its form twice acts once.
-	Version   payment.Version
+	Version   etag.Tag
 	RequestID string
 	// Typed is what was sent, and Error why it was refused.
 	Typed operator.ActionInput
@@ -91,7 +92,7 @@ func requestOf(c *fiber.Ctx, hold string) (*operator.ActionInput, error) {
 	request := &operator.ActionInput{
 		Reason: form.Get("reason"), Hold: hold, RequestID: cmp.Or(form.Get("requestId"), rand.Text()),
 		// A form with no version did not come from this release's pages. "none" matches no state.
-		Version:          payment.Version(cmp.Or(form.Get("version"), "none")),
+		Version:          etag.Tag(cmp.Or(form.Get("version"), "none")),
 		StatementChecked: form.Has("statementChecked"),
 		RailID:           form.Get("railId"), PaidOn: splitter.Date(form.Get("paidOn")),
 	}

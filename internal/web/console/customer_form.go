@@ -6,21 +6,21 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
 // A customerForm is a customer's settings as they are typed, so that a refusal can show them again.
 type customerForm struct {
 	Payers, ApprovalAbove, WebhookURL, RepeatDays string
-	HoldRepeats                                   []payment.RepeatRule
+	HoldRepeats                                   []account.RepeatRule
 	FollowsInstitution, Disabled                  bool
 }
 
 // Holds reports whether a rule's box is ticked.
-func (f customerForm) Holds(rule payment.RepeatRule) bool {
+func (f customerForm) Holds(rule account.RepeatRule) bool {
 	return slices.Contains(f.HoldRepeats, rule)
 }
 
@@ -30,7 +30,7 @@ func savedForm(settings view.CustomerSettings) customerForm {
 		HoldRepeats: settings.HoldRepeats, Disabled: settings.Disabled,
 	}
 	if settings.HoldRepeats == nil {
-		f.FollowsInstitution, f.HoldRepeats = true, payment.HoldingRules
+		f.FollowsInstitution, f.HoldRepeats = true, account.HoldingRules
 	}
 	if settings.ApprovalAboveCents > 0 {
 		f.ApprovalAbove = money.Reais(settings.ApprovalAboveCents)
@@ -45,10 +45,10 @@ func typedForm(form url.Values) customerForm {
 	f := customerForm{
 		Payers: form.Get("payers"), ApprovalAbove: strings.TrimSpace(form.Get("approvalAbove")),
 		WebhookURL: strings.TrimSpace(form.Get("webhookUrl")), RepeatDays: form.Get("repeatDays"),
-		HoldRepeats: []payment.RepeatRule{}, FollowsInstitution: form.Has("followInstitution"), Disabled: form.Has("disabled"),
+		HoldRepeats: []account.RepeatRule{}, FollowsInstitution: form.Has("followInstitution"), Disabled: form.Has("disabled"),
 	}
 	for _, rule := range form["holdRepeats"] {
-		f.HoldRepeats = append(f.HoldRepeats, payment.RepeatRule(rule))
+		f.HoldRepeats = append(f.HoldRepeats, account.RepeatRule(rule))
 	}
 	return f
 }

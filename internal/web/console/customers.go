@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
@@ -28,16 +29,16 @@ func (customerPage) Roles() []operator.Role { return operator.Roles }
 
 // A repeatRule is a rule with the words for its box.
 type repeatRule struct {
-	Rule  payment.RepeatRule
+	Rule  account.RepeatRule
 	Label string
 }
 
 func (customerPage) RepeatRules() []repeatRule {
 	return []repeatRule{
-		{Rule: payment.SameReference, Label: "The same reference"},
-		{Rule: payment.SameDate, Label: "The same payee, amount and date"},
-		{Rule: payment.SameBarcode, Label: "The same barcode"},
-		{Rule: payment.SameBatch, Label: "A new version of an earlier batch"},
+		{Rule: account.SameReference, Label: "The same reference"},
+		{Rule: account.SameDate, Label: "The same payee, amount and date"},
+		{Rule: account.SameBarcode, Label: "The same barcode"},
+		{Rule: account.SameBatch, Label: "A new version of an earlier batch"},
 	}
 }
 

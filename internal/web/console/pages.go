@@ -7,6 +7,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/view"
@@ -44,7 +45,7 @@ type batchPage struct {
 	Batch    view.Batch
 	List     listing
 	Actions  []offer
-	Retornos []*payment.Answer
+	Retornos []*outbound.Answer
 	// CSVQuery has the list's filter.
 	CSVQuery                                       template.URL
 	IsFiltered, HasEntries, HasReport, HasReceipts bool
@@ -74,7 +75,7 @@ func (s *Console) batch(c *fiber.Ctx) error {
 	if data.List, err = s.listingOf(c, filter, page, data.Batch.Breakdown); err != nil {
 		return err
 	}
-	if data.Retornos, err = s.Operator.Answers(ctx, b, payment.AnswerRetorno); err != nil {
+	if data.Retornos, err = s.Operator.Answers(ctx, b, outbound.AnswerRetorno); err != nil {
 		return err
 	}
 	if data.Actions, err = s.batchOffers(c, b); err != nil {

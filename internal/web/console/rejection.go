@@ -6,7 +6,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/web/access"
 )
 
@@ -26,7 +26,7 @@ func (s *Console) rejection(c *fiber.Ctx) error {
 		lines = append(lines, rejectionLine{Text: strings.TrimRight(line, "\r\n"), Quotes: strings.HasPrefix(line, " ")})
 	}
 	return s.render(c, "rejection", answer.About, struct {
-		*payment.Answer
+		*outbound.Answer
 		Lines []rejectionLine
 	}{answer, lines})
 }

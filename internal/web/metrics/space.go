@@ -4,7 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/account"
 )
 
 var (
@@ -31,7 +31,7 @@ func (c spaceCollector) Collect(out chan<- prometheus.Metric) {
 		g.set(diskReserve, float64(reserve))
 	}
 	// The institution has no quota. Its zero shows that the gauge is there while no customer is over.
-	g.set(overQuota, 0, string(payment.Institution))
+	g.set(overQuota, 0, string(account.Institution))
 	for _, customer := range c.space.OverQuota() {
 		g.set(overQuota, 1, string(customer))
 	}

@@ -1,7 +1,7 @@
 package view
 
 import (
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -10,7 +10,7 @@ type CustomerSettings struct {
 	Payers             []string `json:"payers"`
 	ApprovalAboveCents int64    `json:"approvalAboveCents"`
 	// HoldRepeats and RepeatDays are left out to follow the institution's settings.
-	HoldRepeats []payment.RepeatRule `json:"holdRepeats,omitzero"`
+	HoldRepeats []account.RepeatRule `json:"holdRepeats,omitzero"`
 	RepeatDays  int                  `json:"repeatDays,omitzero"`
 	WebhookURL  string               `json:"webhookUrl,omitzero"`
 	Disabled    bool                 `json:"disabled"`
@@ -34,7 +34,7 @@ type Token struct {
 }
 
 // OfCustomer describes a customer.
-func OfCustomer(c *payment.Customer) Customer {
+func OfCustomer(c *account.Customer) Customer {
 	v := Customer{Name: c.Name, Paused: !c.PausedAt.IsZero(), CustomerSettings: CustomerSettings{
 		Payers: c.Payers, ApprovalAboveCents: c.ApprovalAboveCents, HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
 		WebhookURL: c.WebhookURL, Disabled: c.Disabled,
@@ -47,7 +47,7 @@ func OfCustomer(c *payment.Customer) Customer {
 
 // CustomerQuery is what a batch's URL needs for the institution's tokens to reach it.
 func CustomerQuery(name splitter.CustomerName) string {
-	if name == payment.Institution {
+	if name == account.Institution {
 		return ""
 	}
 	return "?customer=" + string(name)

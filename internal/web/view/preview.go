@@ -106,7 +106,7 @@ func (p *Preview) AddPayment(e, original *payment.Entry) {
 	if original != nil && (original.IsInstruction || !e.Batch.MaySee(original.Batch)) {
 		original = nil
 	}
-	if payment.DayOf(e.Date) != 0 {
+	if calendar.DayOf(e.Date) != 0 {
 		p.FirstDate, p.LastDate = min(cmp.Or(p.FirstDate, e.Date), e.Date), max(p.LastDate, e.Date)
 	}
 	if p.Difference != nil {

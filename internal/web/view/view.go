@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
@@ -111,7 +112,7 @@ type Payment struct {
 	// Typed is the start of Reason that a person typed, and so must not be translated.
 	Typed string `json:"-"`
 	// Version lets an action say what state it was decided on.
-	Version payment.Version `json:"version"`
+	Version etag.Tag `json:"version"`
 	// Repeats is there for a payment that is held or cancelled as a repeat, or refused as a copy.
 	Repeats *Repeat `json:"repeats,omitzero"`
 	// PaidAttempt is the attempt that paid, and OtherPayouts any that paid as well.

@@ -5,15 +5,16 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
 // Webhook is the body of a webhook.
 type Webhook struct {
-	Type      payment.WebhookType `json:"type"`
-	Timestamp time.Time           `json:"timestamp"`
-	Data      WebhookData         `json:"data"`
+	Type      outbound.WebhookType `json:"type"`
+	Timestamp time.Time            `json:"timestamp"`
+	Data      WebhookData          `json:"data"`
 }
 
 // WebhookData has only ids, counts and codes. It leaves the daemon, and outlives
@@ -40,7 +41,7 @@ type WebhookData struct {
 }
 
 // WebhookBody writes an event as it is signed and sent.
-func WebhookBody(kind payment.WebhookType, at time.Time, data WebhookData) ([]byte, error) {
+func WebhookBody(kind outbound.WebhookType, at time.Time, data WebhookData) ([]byte, error) {
 	return json.Marshal(Webhook{kind, local(at).Truncate(time.Millisecond), data}, json.Deterministic(true))
 }
 
@@ -55,7 +56,7 @@ type WebhookEvent struct {
 }
 
 // OfWebhook describes a stored event.
-func OfWebhook(w *payment.Webhook) (WebhookEvent, error) {
+func OfWebhook(w *outbound.Webhook) (WebhookEvent, error) {
 	v := WebhookEvent{ID: w.ID, Delivered: w.Delivered, Tries: w.Tries, Cursor: w.Number}
 	err := json.Unmarshal(w.Body, &v.Webhook)
 	return v, err
@@ -73,6 +74,6 @@ type FailingWebhook struct {
 }
 
 // OfFailingWebhook describes a backlog that has a cause.
-func OfFailingWebhook(b *payment.WebhookBacklog) FailingWebhook {
+func OfFailingWebhook(b *outbound.WebhookBacklog) FailingWebhook {
 	return FailingWebhook{b.Customer, b.Waiting, local(b.FailingSince), b.Cause, local(b.RetryAt), b.Stopped}
 }

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -25,7 +25,7 @@ const (
 // CustomersJournal is where customers' answers wait.
 type CustomersJournal interface {
 	Journal
-	Directory(ctx context.Context) (*payment.Directory, error)
+	Directory(ctx context.Context) (*account.Directory, error)
 	CustomersAwaitingAnswers(ctx context.Context) ([]splitter.CustomerName, error)
 }
 

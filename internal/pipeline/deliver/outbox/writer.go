@@ -15,15 +15,16 @@ import (
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
 // Journal is where answers wait.
 type Journal interface {
-	UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*payment.Answer, error)
+	UndeliveredTo(ctx context.Context, customer splitter.CustomerName, limit int) ([]*outbound.Answer, error)
 	OpenBlob(ctx context.Context, id payment.BlobID) io.Reader
-	SetDelivered(ctx context.Context, answers []*payment.Answer) error
+	SetDelivered(ctx context.Context, answers []*outbound.Answer) error
 	Answered() <-chan struct{}
 }
 
@@ -86,7 +87,7 @@ func (w *Writer) deliver(ctx context.Context) error {
 }
 
 // writeAll returns how many of the answers, from the first, are safely on disk.
-func (w *Writer) writeAll(ctx context.Context, answers []*payment.Answer) (written int, err error) {
+func (w *Writer) writeAll(ctx context.Context, answers []*outbound.Answer) (written int, err error) {
 	root, err := w.Place.OpenOrMake()
 	if err != nil {
 		return 0, err
@@ -110,7 +111,7 @@ func (w *Writer) writeAll(ctx context.Context, answers []*payment.Answer) (writt
 
 // write makes the file appear whole or not at all. Names are unique, so a file
 // that exists was written by an earlier try. A link of that name is replaced.
-func (w *Writer) write(ctx context.Context, root *os.Root, a *payment.Answer) error {
+func (w *Writer) write(ctx context.Context, root *os.Root, a *outbound.Answer) error {
 	if info, err := root.Lstat(a.Name); err == nil && info.Mode().IsRegular() {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -32,7 +32,7 @@ func TestPost_ReachesAPrivateAddressOnlyIfTrustedOrByTheProxy(t *testing.T) {
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
 	defer server.Close()
-	byName, event := strings.Replace(server.URL, "127.0.0.1", "localhost", 1), &payment.Webhook{ID: "evt_1"}
+	byName, event := strings.Replace(server.URL, "127.0.0.1", "localhost", 1), &outbound.Webhook{ID: "evt_1"}
 
 	direct := newClient(rig.WaitTimeout, http.ProxyURL(nil))
 	for _, target := range []string{server.URL, byName} {

@@ -16,7 +16,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 )
 
 const (
@@ -76,7 +76,7 @@ func newHTTPClient(dialer *net.Dialer, proxy proxyFunc) *http.Client {
 	}
 }
 
-func (c *client) post(ctx context.Context, to Endpoint, event *payment.Webhook) response {
+func (c *client) post(ctx context.Context, to Endpoint, event *outbound.Webhook) response {
 	request, err := signedRequest(ctx, to, event)
 	if err != nil {
 		return response{cause: "the URL or the secret is not valid"}
@@ -97,7 +97,7 @@ func (c *client) post(ctx context.Context, to Endpoint, event *payment.Webhook) 
 	}
 }
 
-func signedRequest(ctx context.Context, to Endpoint, event *payment.Webhook) (*http.Request, error) {
+func signedRequest(ctx context.Context, to Endpoint, event *outbound.Webhook) (*http.Request, error) {
 	signer, err := standardwebhooks.NewWebhook(to.Secret)
 	if err != nil {
 		return nil, err

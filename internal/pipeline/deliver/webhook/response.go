@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/outbound"
 )
 
 // waits follow each failure in turn, and the last is repeated.
@@ -34,8 +34,8 @@ func (r response) down() bool {
 }
 
 // failure decides on the next try, from the earlier failures of the event and of its endpoint.
-func (r response) failure(ofEvent, ofEndpoint int, now time.Time) *payment.WebhookFailure {
-	f := &payment.WebhookFailure{Cause: r.cause, Down: r.down(), At: now}
+func (r response) failure(ofEvent, ofEndpoint int, now time.Time) *outbound.WebhookFailure {
+	f := &outbound.WebhookFailure{Cause: r.cause, Down: r.down(), At: now}
 	if r.status == http.StatusGone {
 		return f
 	}

@@ -9,8 +9,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -25,9 +27,9 @@ const (
 // Journal is where events wait.
 type Journal interface {
 	DueEndpoints(ctx context.Context, now time.Time) ([]splitter.CustomerName, error)
-	NextWebhook(ctx context.Context, customer splitter.CustomerName, now time.Time) (*payment.WebhookTry, error)
-	SetWebhookDelivered(ctx context.Context, try *payment.WebhookTry) error
-	SetWebhookFailed(ctx context.Context, try *payment.WebhookTry, f *payment.WebhookFailure) error
+	NextWebhook(ctx context.Context, customer splitter.CustomerName, now time.Time) (*outbound.WebhookTry, error)
+	SetWebhookDelivered(ctx context.Context, try *outbound.WebhookTry) error
+	SetWebhookFailed(ctx context.Context, try *outbound.WebhookTry, f *outbound.WebhookFailure) error
 	WebhookDue() <-chan struct{}
 }
 
@@ -90,7 +92,7 @@ func (s *Sender) sendNext(ctx context.Context, client *client, customer splitter
 		return false, err
 	}
 	endpoint := Endpoint{URL: try.URL, Secret: try.Secret, Trusted: s.AllowPrivate}
-	if customer == payment.Institution {
+	if customer == account.Institution {
 		endpoint = s.Own()
 	}
 	response := client.post(ctx, endpoint, &try.Webhook)

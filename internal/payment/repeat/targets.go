@@ -1,31 +1,14 @@
-package payment
+package repeat
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
-
-// A Target is the payment that an instruction names.
-type Target struct {
-	// Number is zero if it names none, or fits several different ones, which Several then counts.
-	Number  int64
-	Several int
-}
-
-func (t Target) whyNone() string {
-	if t.Several > 0 {
-		return fmt.Sprintf("it fits %d different payments: quote the nosso número, or give the payee and the amount", t.Several)
-	}
-	return "no earlier payment of this payer agrees with its nosso número or seu número, payee and amount"
-}
 
 // QuotedNumber returns the nosso número that an instruction quotes, or zero.
 func QuotedNumber(details *splitter.Details) int64 {
@@ -46,20 +29,20 @@ type givenFields struct{ reference, amount bool }
 
 // An instructionRecord is all that an instruction says about the payment that it names.
 type instructionRecord struct {
-	Fingerprint
+	fingerprint.Fingerprint
 	cents  int64
 	action splitter.Action
 }
 
 // These stand in for a payee's hash in the indexes.
 const (
-	anyPayee   Hash = 2
-	noDocument Hash = 4
+	anyPayee   fingerprint.Hash = 2
+	noDocument fingerprint.Hash = 4
 )
 
 // NewTargets takes the entries that the instructions may name, and keeps those from
 // earlier batches that the submitter may see.
-func NewTargets(batch *BatchHeader, candidates []Candidate) *Targets {
+func NewTargets(batch *payment.BatchHeader, candidates []Candidate) *Targets {
 	candidates = slices.DeleteFunc(candidates, func(c Candidate) bool {
 		return c.FailedCancellation || c.Number >= batch.First || !batch.MaySee(c.Batch)
 	})
@@ -70,11 +53,11 @@ func NewTargets(batch *BatchHeader, candidates []Candidate) *Targets {
 
 // Find returns the target of the batch's next instruction. Identical records
 // name identical payments one for one.
-func (t *Targets) Find(instruction *Entry, details *splitter.Details) Target {
+func (t *Targets) Find(instruction *payment.Entry, details *splitter.Details) payment.Target {
 	r := instructionRecord{instruction.Fingerprint, instruction.AmountCents, details.Instruction.Action}
 	quoted, found := slices.BinarySearchFunc(t.candidates, QuotedNumber(details), func(c Candidate, n int64) int { return cmp.Compare(c.Number, n) })
 	if found && r.agrees(&t.candidates[quoted]) {
-		return Target{Number: t.candidates[quoted].Number}
+		return payment.Target{Number: t.candidates[quoted].Number}
 	}
 	line, seen := t.remaining[r]
 	if !seen {
@@ -82,13 +65,13 @@ func (t *Targets) Find(instruction *Entry, details *splitter.Details) Target {
 	}
 	switch {
 	case len(line) == 0:
-		return Target{}
+		return payment.Target{}
 	case !seen && !interchangeable(line):
-		return Target{Several: len(line)}
+		return payment.Target{Several: len(line)}
 	case len(line) > 1:
 		t.remaining[r] = line[1:]
 	}
-	return Target{Number: line[0].Number}
+	return payment.Target{Number: line[0].Number}
 }
 
 // agrees reports whether a payment is the payer's, and has all that the record gives.
@@ -97,20 +80,20 @@ func (r *instructionRecord) agrees(c *Candidate) bool {
 		(r.Reference == 0 || r.Reference == c.Reference) &&
 		(r.cents == 0 || r.cents == c.AmountCents) &&
 		(r.Document == 0 || c.Document == 0 || r.Document == c.Document) &&
-		(r.Destination == 0 || r.sameDestination(&c.Fingerprint))
+		(r.Destination == 0 || r.SameDestination(&c.Fingerprint))
 }
 
 func (t *Targets) agreeing(r *instructionRecord) []*Candidate {
-	var payees []Hash
+	var payees []fingerprint.Hash
 	switch {
 	case r.Destination != 0:
-		payees = []Hash{r.Destination, r.Alias}
+		payees = []fingerprint.Hash{r.Destination, r.Alias}
 	case r.Document != 0 && r.Reference != 0:
-		payees = []Hash{r.Document, noDocument}
+		payees = []fingerprint.Hash{r.Document, noDocument}
 	case r.Document != 0:
-		payees = []Hash{r.Document}
+		payees = []fingerprint.Hash{r.Document}
 	case r.Reference != 0:
-		payees = []Hash{anyPayee}
+		payees = []fingerprint.Hash{anyPayee}
 	}
 	index := t.index(givenFields{r.Reference != 0, r.cents != 0})
 	var found []*Candidate
@@ -150,7 +133,7 @@ func (t *Targets) index(g givenFields) index {
 		if g.amount {
 			key.cents = c.AmountCents
 		}
-		for _, payee := range []Hash{c.Destination, c.Alias, cmp.Or(c.Document, noDocument), anyPayee} {
+		for _, payee := range []fingerprint.Hash{c.Destination, c.Alias, cmp.Or(c.Document, noDocument), anyPayee} {
 			key.payee = payee
 			if payee != 0 {
 				x = append(x, indexed{key.sum(), i})
@@ -188,19 +171,4 @@ func (r *instructionRecord) narrow(found []*Candidate) []*Candidate {
 
 func interchangeable(found []*Candidate) bool {
 	return !slices.ContainsFunc(found, func(c *Candidate) bool { return c.Exact != found[0].Exact || c.Ordered != found[0].Ordered })
-}
-
-// sameName allows for what CNAB does to a name: capitals, no accents, and a cut at the field's end.
-func sameName(a, b string) bool {
-	a, b = lettersOf(a), lettersOf(b)
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
-}
-
-func lettersOf(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToUpper(r)
-		}
-		return -1
-	}, norm.NFD.String(name))
 }

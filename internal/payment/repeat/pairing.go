@@ -1,9 +1,12 @@
-package payment
+package repeat
 
 import (
 	"cmp"
 	"hash/maphash"
 	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // A pairing matches later payments to earlier ones, one for one, in time that
@@ -32,23 +35,23 @@ func newPairing(later, earlier []Candidate) *pairing {
 
 // matchTable matches each row for every payment before the next row, so that a
 // loose match never takes the earlier payment that a closer one needs.
-func (p *pairing) matchTable(r *Rules) {
-	table := r.table()
+func (p *pairing) matchTable(r *payment.Rules) {
+	table := table(r)
 	for i := range table {
-		if row := &table[i]; row.rule == ExactCopy || row.rule == SameDebt || slices.Contains(r.HoldRepeats, row.rule) {
+		if row := &table[i]; row.rule == exactCopy || row.rule == sameDebt || slices.Contains(r.HoldRepeats, row.rule) {
 			p.match(row)
 		}
 	}
 }
 
 func (p *pairing) match(row *ruleRow) {
-	for _, link := range row.links {
-		p.matchBy(row, link)
+	for _, join := range row.joins {
+		p.matchBy(row, join)
 	}
 }
 
-func (p *pairing) matchBy(row *ruleRow, link link) {
-	needsMatch := func(i int) bool { return p.pairs[i].row == nil && link.laterHash(&p.later[i]) != 0 }
+func (p *pairing) matchBy(row *ruleRow, join join) {
+	needsMatch := func(i int) bool { return p.pairs[i].row == nil && join.laterHash(&p.later[i]) != 0 }
 	first := 0
 	for first < len(p.later) && !needsMatch(first) {
 		first++
@@ -56,7 +59,7 @@ func (p *pairing) matchBy(row *ruleRow, link link) {
 	if first == len(p.later) {
 		return
 	}
-	p.indexEarlier(row, link)
+	p.indexEarlier(row, join)
 
 	// Remember how many candidates a payment has skipped, so that the next payment with the
 	// same key and traits starts after them.
@@ -66,7 +69,7 @@ func (p *pairing) matchBy(row *ruleRow, link link) {
 	}
 	skipped := map[search]int{}
 	for i := first; i < len(p.later) && len(p.index) > 0; i++ {
-		key, ok := row.keyOf(&p.later[i], link.laterHash)
+		key, ok := row.keyOf(&p.later[i], join.laterHash)
 		if !ok || !needsMatch(i) {
 			continue
 		}
@@ -74,9 +77,9 @@ func (p *pairing) matchBy(row *ruleRow, link link) {
 		n := skipped[own]
 		for ; n < len(bucket); n++ {
 			j := bucket[n].position
-			if theirs := p.earlier[j].traits(); !p.taken[j] && link.allows(&own.traits, &theirs) && row.fits(&own.traits, &theirs) {
+			if theirs := p.earlier[j].traits(); !p.taken[j] && join.allows(&own.traits, &theirs) && row.fits(&own.traits, &theirs) {
 				// One failed cancellation holds any number of new payments.
-				p.pairs[i], p.taken[j] = pair{&p.earlier[j], row}, row.rule != FailedCancellation
+				p.pairs[i], p.taken[j] = pair{&p.earlier[j], row}, row.rule != failedCancellation
 				break
 			}
 		}
@@ -90,15 +93,15 @@ func (p *pairing) matchBy(row *ruleRow, link link) {
 // remembered.
 const maxRescan = 8
 
-func (p *pairing) indexEarlier(row *ruleRow, link link) {
+func (p *pairing) indexEarlier(row *ruleRow, join join) {
 	p.index = p.index[:0]
 	for j := range p.earlier {
 		c := &p.earlier[j]
 		eligible := c.Live
-		if row.rule == FailedCancellation {
+		if row.rule == failedCancellation {
 			eligible = c.FailedCancellation
 		}
-		if key, ok := row.keyOf(c, link.earlierHash); ok && eligible && !p.taken[j] {
+		if key, ok := row.keyOf(c, join.earlierHash); ok && eligible && !p.taken[j] {
 			p.index = append(p.index, indexed{key, j})
 		}
 	}
@@ -106,7 +109,7 @@ func (p *pairing) indexEarlier(row *ruleRow, link link) {
 }
 
 // keyOf combines what must be equal in a pair. It reports false for a payment that lacks some of it.
-func (row *ruleRow) keyOf(c *Candidate, hash func(*Candidate) Hash) (uint64, bool) {
+func (row *ruleRow) keyOf(c *Candidate, hash func(*Candidate) fingerprint.Hash) (uint64, bool) {
 	key := indexKey{payee: hash(c)}
 	if row.sameReference {
 		key.reference = c.reference()
@@ -118,7 +121,7 @@ func (row *ruleRow) keyOf(c *Candidate, hash func(*Candidate) Hash) (uint64, boo
 }
 
 type indexKey struct {
-	payee, reference Hash
+	payee, reference fingerprint.Hash
 	cents            int64
 }
 

@@ -1,9 +1,11 @@
-package payment
+// Package account describes whose money is paid, and whether it may be sent now: customers and
+// their payers, pauses, circuit breakers, and the banks' opening hours. It does no I/O, and knows
+// nothing of a payment's states.
+package account
 
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -88,32 +90,8 @@ func (d *Directory) Token(hash SecretHash) (Token, bool) {
 	return token, found
 }
 
-// For returns the rules with a customer's own settings. A nil customer is the institution.
-func (r *Rules) For(c *Customer) *Rules {
-	if c == nil {
-		return r
-	}
-	own := *r
-	own.RepeatDays = cmp.Or(c.RepeatDays, r.RepeatDays)
-	if c.HoldRepeats != nil {
-		own.HoldRepeats = c.HoldRepeats
-	}
-	return &own
-}
-
 // A Scope narrows a list to one customer's payments, or one payer's. The zero Scope is everything.
 type Scope struct {
 	Customer splitter.CustomerName
 	Payer    string
-}
-
-// ErrOthersPayer means that a batch's payer is not its submitter's to pay for.
-const ErrOthersPayer = MoveError("the payer is not one of those that this inbox or token pays for")
-
-// ErrBatchMoved is [ErrOthersPayer] for a batch that the submitter sent before its payer moved.
-const ErrBatchMoved = MoveError("this batch was accepted before, for a payer that this inbox or token no longer pays for: it is not paid again")
-
-// Is lets whoever handles [ErrOthersPayer] handle [ErrBatchMoved] too.
-func (e MoveError) Is(target error) bool {
-	return e == ErrBatchMoved && errors.Is(ErrOthersPayer, target)
 }

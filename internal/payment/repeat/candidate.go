@@ -1,20 +1,24 @@
-package payment
+package repeat
 
 import (
 	"cmp"
 	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // A Candidate is an entry as the rule for repeats sees it. It is small, since
 // a whole batch of them may be in memory.
 type Candidate struct {
 	Number      int64
-	Batch       *BatchHeader
+	Batch       *payment.BatchHeader
 	AmountCents int64
-	Fingerprint
+	fingerprint.Fingerprint
 	original int64
 	dates    dates
-	due      Day
+	due      calendar.Day
 
 	// Live, open and sent are [State.Live], [State.Open] and [Status.Sent] of the entry.
 	// waiting means that it is scheduled or held.
@@ -29,32 +33,23 @@ type Candidate struct {
 	FailedCancellation bool
 }
 
-// Candidate describes the entry on a day, given its batch's labels.
-func (e *Entry) Candidate(labels Labels, today Day) Candidate {
+// NewCandidate describes an entry on a day, given its batch's labels.
+func NewCandidate(e *payment.Entry, labels Labels, today calendar.Day) Candidate {
 	c := Candidate{
 		Number: e.Number, Batch: e.Batch, AmountCents: e.AmountCents, Fingerprint: e.Fingerprint,
-		original: e.Original, dates: e.dates(today), due: DayOf(e.Date),
-		Live: e.State.Live() && !e.IsInstruction, open: e.State.Open(), waiting: e.State == Scheduled || e.State == Held, sent: e.Sent(),
+		original: e.Original, dates: datesOf(e, today), due: calendar.DayOf(e.Date),
+		Live: e.State.Live() && !e.IsInstruction, open: e.State.Open(), waiting: e.State == payment.Scheduled || e.State == payment.Held, sent: e.Sent(),
 		label: labels.Has(e.Fingerprint.Reference), acceptedOriginal: e.Accepted.Has(e.Original),
 	}
-	if e.failedCancellation() {
-		c.FailedCancellation, c.dates = true, dates{days: [6]Day{DayOf(e.Batch.Date)}}
+	if e.FailedCancellation() {
+		c.FailedCancellation, c.dates = true, dates{days: [6]calendar.Day{calendar.DayOf(e.Batch.Date)}}
 	}
 	return c
 }
 
-// Comparable reports whether the entry takes part in the search for repeats.
-// One that was refused for its own fields can never be paid, and does not.
-func (e *Entry) Comparable() bool {
-	if e.IsInstruction {
-		return e.failedCancellation()
-	}
-	return e.State != Refused || e.Retryable || e.Original != 0
-}
-
 // reference returns the hash of the reference, or zero if the reference is blank or a
 // label, and so identifies no payment.
-func (c *Candidate) reference() Hash {
+func (c *Candidate) reference() fingerprint.Hash {
 	if c.label {
 		return 0
 	}
@@ -63,9 +58,9 @@ func (c *Candidate) reference() Hash {
 
 // CountIdentical counts the payments of one batch that are the same as an earlier one of it, to the date.
 func CountIdentical(batch []Candidate) int {
-	hashes := make([]Hash, len(batch))
+	hashes := make([]fingerprint.Hash, len(batch))
 	for i := range batch {
-		hashes[i] = batch[i].Exact + Hash(batch[i].Ordered)
+		hashes[i] = batch[i].Exact + fingerprint.Hash(batch[i].Ordered)
 	}
 	slices.Sort(hashes)
 	return len(batch) - len(slices.Compact(hashes))
@@ -73,10 +68,10 @@ func CountIdentical(batch []Candidate) int {
 
 // Labels are the references that a batch gives to several payees, such as SALARIO on every
 // line. The list is sorted.
-type Labels []Hash
+type Labels []fingerprint.Hash
 
 // Has reports whether a reference is one of them.
-func (l Labels) Has(reference Hash) bool {
+func (l Labels) Has(reference fingerprint.Hash) bool {
 	_, found := slices.BinarySearch(l, reference)
 	return found
 }
@@ -91,7 +86,7 @@ func (l Labels) Mark(candidates []Candidate) {
 // A LabelFinder finds a batch's labels. Call Add for each payment, and then Labels.
 type LabelFinder struct{ uses []referenceUse }
 
-type referenceUse struct{ reference, payee Hash }
+type referenceUse struct{ reference, payee fingerprint.Hash }
 
 // NewLabelFinder has room for a batch's payments, since growing by steps would take twice the memory.
 func NewLabelFinder(total int) *LabelFinder {
@@ -99,7 +94,7 @@ func NewLabelFinder(total int) *LabelFinder {
 }
 
 // Add notes a payment's reference.
-func (f *LabelFinder) Add(e *Entry) {
+func (f *LabelFinder) Add(e *payment.Entry) {
 	if fp := &e.Fingerprint; fp.Reference != 0 && !e.IsInstruction {
 		f.uses = append(f.uses, referenceUse{fp.Reference, cmp.Or(fp.Document, fp.Destination)})
 	}

@@ -1,22 +1,28 @@
-package payment
+package repeat
 
-import "slices"
+import (
+	"slices"
 
-// A RepeatSearch searches for repeats again, for payments of one batch that a person is
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+)
+
+// A Search searches for repeats again, for payments of one batch that a person is
 // about to release, replace or retry: others may have been accepted, or have been retried,
 // since they were first compared.
-type RepeatSearch struct {
-	Action Action
-	Today  Day
+type Search struct {
+	Action payment.Action
+	Today  calendar.Day
 	// Payments are those that the action is for.
 	Payments []Candidate
 	accepted []int64
 }
 
 // Add includes a payment in the search.
-func (s *RepeatSearch) Add(e *Entry, labels Labels) {
-	c := e.Candidate(labels, s.Today)
-	if s.Action == Retry {
+func (s *Search) Add(e *payment.Entry, labels Labels) {
+	c := NewCandidate(e, labels, s.Today)
+	if s.Action == payment.Retry {
 		// What a person accepted for an earlier attempt does not carry over to this one.
 		c.dates.add(max(s.Today, c.due))
 		c.dates.everyDayBetween, c.original = true, 0
@@ -26,9 +32,9 @@ func (s *RepeatSearch) Add(e *Entry, labels Labels) {
 	s.Payments = append(s.Payments, c)
 }
 
-// Rematch returns the repeats that a search finds, by payment. related are the
+// Find returns the repeats that a search finds, by payment. related are the
 // entries, in any state and batch, that share a match key with its payments.
-func (r *Rules) Rematch(s *RepeatSearch, related []Candidate) map[int64]Repeat {
+func (s *Search) Find(r *payment.Rules, related []Candidate) map[int64]payment.Repeat {
 	if len(related) == 0 {
 		return nil
 	}
@@ -38,18 +44,18 @@ func (r *Rules) Rematch(s *RepeatSearch, related []Candidate) map[int64]Repeat {
 	})
 	p := newPairing(s.Payments, others)
 	p.matchTable(r)
-	if s.Action == Retry {
-		if slices.Contains(r.HoldRepeats, SameBatch) {
+	if s.Action == payment.Retry {
+		if slices.Contains(r.HoldRepeats, account.SameBatch) {
 			p.match(&looseRow)
 		}
 		p.match(new(cancellationRow(s.Today)))
 	}
-	repeats, damaged := map[int64]Repeat{}, damagedByAmount(others)
+	repeats, damaged := map[int64]payment.Repeat{}, damagedByAmount(others)
 	for i, pair := range p.pairs {
 		if number := s.Payments[i].Number; pair.row != nil {
-			repeats[number] = Repeat{number, pair.earlier.Number, pair.row.rule}
+			repeats[number] = payment.Repeat{Number: number, Original: pair.earlier.Number, IsCopy: pair.row.rule == exactCopy}
 		} else if original := damaged[s.Payments[i].AmountCents]; original != 0 {
-			repeats[number] = Repeat{number, original, SameDate}
+			repeats[number] = payment.Repeat{Number: number, Original: original}
 		}
 	}
 	return repeats
@@ -58,7 +64,7 @@ func (r *Rules) Rematch(s *RepeatSearch, related []Candidate) map[int64]Repeat {
 // alreadyPaired returns the payments that cannot be a new original: those that the person
 // is deciding on or has already accepted, and those that are matched to another payment of
 // the same batch, since matches are one for one.
-func (s *RepeatSearch) alreadyPaired(related []Candidate) map[int64]bool {
+func (s *Search) alreadyPaired(related []Candidate) map[int64]bool {
 	batch := s.Payments[0].Batch
 	paired, moving, originals := map[int64]bool{}, map[int64]bool{}, map[int64]int64{}
 	for _, number := range s.accepted {
@@ -73,7 +79,7 @@ func (s *RepeatSearch) alreadyPaired(related []Candidate) map[int64]bool {
 		case c.original == 0 || c.FailedCancellation:
 		case c.Batch.First == batch.First && !moving[c.Number]:
 			paired[c.original] = true
-		case batch.has(c.original) && !moving[c.original]:
+		case batch.Contains(c.original) && !moving[c.original]:
 			paired[c.Number] = true
 		case !c.acceptedOriginal:
 			originals[c.Number] = c.original
@@ -85,7 +91,7 @@ func (s *RepeatSearch) alreadyPaired(related []Candidate) map[int64]bool {
 			paired[number] = true
 			next := originals[number]
 			delete(originals, number)
-			if s.Action != Replace {
+			if s.Action != payment.Replace {
 				break
 			}
 			number = next

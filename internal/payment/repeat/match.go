@@ -1,40 +1,46 @@
-package payment
+// Package repeat finds the payments that look like earlier ones, so that a payroll which is sent
+// twice is paid once. It only searches: the package payment holds or refuses what it finds. The same
+// index also finds the payment that an instruction names. It does no I/O and reads no clock.
+//
+// The journal stores each payment under a few [MatchKey] values, and loads as a [Candidate] every
+// payment that shares a key with a new one. [Find] then pairs them by the table in table.go.
+package repeat
 
-import "slices"
+import (
+	"slices"
 
-// A Repeat says that a payment looks like another, its original. With no original, it is
-// part of a new version of a batch, and may be a corrected line.
-type Repeat struct {
-	Number, Original int64
-	Rule             RepeatRule
-}
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
+)
 
 // A Match is what the search for repeats found in a new batch.
 type Match struct {
 	// VersionOf is the batch that it is a new version of, if any.
-	VersionOf *BatchHeader
+	VersionOf *payment.BatchHeader
 	// Repeats are in the batch's order.
-	Repeats []Repeat
+	Repeats []payment.Repeat
 }
 
 // A LiveCounter returns the versions of a batch so far, itself included, by
 // their First, and how many live payments they have between them.
-type LiveCounter func(*BatchHeader) (versions []int64, live int, err error)
+type LiveCounter func(*payment.BatchHeader) (versions []int64, live int, err error)
 
 // minJSONMatches is the fewest matches at which those between JSON payments with different
 // references count towards a batch being a new version.
 const minJSONMatches = 10
 
-// Match compares all of a new batch's payments with the candidates from other
+// Find compares all of a new batch's payments with the candidates from other
 // batches, and with failed cancellations, its own among them.
-func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, error) {
+func Find(r *payment.Rules, batch, others []Candidate, countLive LiveCounter) (Match, error) {
 	if len(batch) == 0 {
 		return Match{}, nil
 	}
 	p := newPairing(batch, others)
 	p.matchTable(r)
 	var match Match
-	if slices.Contains(r.HoldRepeats, SameBatch) {
+	if slices.Contains(r.HoldRepeats, account.SameBatch) {
 		p.match(&looseRow)
 		var err error
 		if match.VersionOf, err = p.versionOfAny(countLive); err != nil {
@@ -52,20 +58,20 @@ func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, 
 		// Only if nothing is missing from the new version are its other payments surely additions.
 		holdUnmatched = p.matchesIn(versions) < live
 	}
-	if slices.Contains(r.HoldRepeats, SameBatch) && !holdUnmatched {
+	if slices.Contains(r.HoldRepeats, account.SameBatch) && !holdUnmatched {
 		p.matchOtherVersions(r, match.VersionOf)
 	}
-	p.match(new(cancellationRow(DayOf(batch[0].Batch.Date))))
+	p.match(new(cancellationRow(calendar.DayOf(batch[0].Batch.Date))))
 
 	damaged := damagedByAmount(others)
 	for i, pair := range p.pairs {
 		switch original := damaged[batch[i].AmountCents]; {
 		case pair.row != nil:
-			match.Repeats = append(match.Repeats, Repeat{batch[i].Number, pair.earlier.Number, pair.row.rule})
+			match.Repeats = append(match.Repeats, payment.Repeat{Number: batch[i].Number, Original: pair.earlier.Number, IsCopy: pair.row.rule == exactCopy})
 		case original != 0:
-			match.Repeats = append(match.Repeats, Repeat{batch[i].Number, original, SameDate})
+			match.Repeats = append(match.Repeats, payment.Repeat{Number: batch[i].Number, Original: original})
 		case holdUnmatched:
-			match.Repeats = append(match.Repeats, Repeat{Number: batch[i].Number, Rule: SameBatch})
+			match.Repeats = append(match.Repeats, payment.Repeat{Number: batch[i].Number})
 		}
 	}
 	return match, nil
@@ -74,7 +80,7 @@ func (r *Rules) Match(batch, others []Candidate, countLive LiveCounter) (Match, 
 // A matchCount counts the matches with one earlier batch. differentReferences counts those
 // between JSON payments with different references.
 type matchCount struct {
-	batch                    *BatchHeader
+	batch                    *payment.BatchHeader
 	all, differentReferences int
 }
 
@@ -95,7 +101,7 @@ func (p *pairing) countMatches() map[int64]matchCount {
 		later, earlier := &p.later[i], pair.earlier
 		c := counts[earlier.Batch.First]
 		c.batch, c.all = earlier.Batch, c.all+1
-		if later.Batch.Format == JSON && earlier.Batch.Format == JSON &&
+		if later.Batch.Format == payment.JSON && earlier.Batch.Format == payment.JSON &&
 			later.reference() != 0 && earlier.reference() != 0 && later.Reference != earlier.Reference {
 			c.differentReferences++
 		}
@@ -105,8 +111,8 @@ func (p *pairing) countMatches() map[int64]matchCount {
 }
 
 // versionOf returns the batch that at least half of the later payments match, if there is one.
-func (p *pairing) versionOf() *BatchHeader {
-	var newest *BatchHeader
+func (p *pairing) versionOf() *payment.BatchHeader {
+	var newest *payment.BatchHeader
 	for _, c := range p.countMatches() {
 		if c.makesVersion(len(p.later)) && (newest == nil || c.batch.First > newest.First) {
 			newest = c.batch
@@ -117,7 +123,7 @@ func (p *pairing) versionOf() *BatchHeader {
 
 // versionOfAny is versionOf, but if need be it counts a batch and its new versions as one:
 // after a correction, the live payments are spread over those versions.
-func (p *pairing) versionOfAny(countLive LiveCounter) (*BatchHeader, error) {
+func (p *pairing) versionOfAny(countLive LiveCounter) (*payment.BatchHeader, error) {
 	newest, counts := p.versionOf(), p.countMatches()
 	matches := 0
 	for _, c := range counts {
@@ -147,7 +153,7 @@ func (p *pairing) versionOfAny(countLive LiveCounter) (*BatchHeader, error) {
 // that it is known to be a version of. Matches are one for one, newest batch first, so
 // when a batch was exported several times the matches are divided among its versions. That
 // can hide the version with the payment that a corrected line replaces.
-func (p *pairing) matchOtherVersions(r *Rules, known *BatchHeader) {
+func (p *pairing) matchOtherVersions(r *payment.Rules, known *payment.BatchHeader) {
 	for from, to := 0, 0; from < len(p.earlier); from = to {
 		batch := p.earlier[from].Batch
 		for to < len(p.earlier) && p.earlier[to].Batch.First == batch.First {
@@ -191,4 +197,16 @@ func (p *pairing) matchesIn(batches []int64) int {
 		}
 	}
 	return count
+}
+
+// damagedByAmount maps an amount to a live candidate that damage has left with no fingerprint.
+// Such a candidate shares a match key with some later payment, and only its amount can say which.
+func damagedByAmount(candidates []Candidate) map[int64]int64 {
+	damaged := map[int64]int64{}
+	for i := range candidates {
+		if c := &candidates[i]; c.Live && c.Fingerprint == (fingerprint.Fingerprint{}) {
+			damaged[c.AmountCents] = c.Number
+		}
+	}
+	return damaged
 }

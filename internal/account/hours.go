@@ -1,4 +1,4 @@
-package payment
+package account
 
 import (
 	"strings"
@@ -40,8 +40,8 @@ func (h *Hours) window(kind splitter.Method, t time.Time) (opens, closes time.Ti
 	return h.Calendar.Window(day, t)
 }
 
-// next returns t if the payment can be sent then, and else when it first can.
-func (h *Hours) next(p *splitter.Payment, t time.Time) time.Time {
+// Next returns t if the payment can be sent then, and else when it first can.
+func (h *Hours) Next(p *splitter.Payment, t time.Time) time.Time {
 	if opens, _ := h.window(kindOf(p), t); p.Method != splitter.Pix && opens.After(t) {
 		return opens
 	}
@@ -57,10 +57,10 @@ func (h *Hours) CutOff(kind splitter.Method, t time.Time) time.Time {
 	return time.Time{}
 }
 
-// lastDay returns the last day on which a payment can be made without penalty,
+// LastDay returns the last day on which a payment can be made without penalty,
 // if it has one. A boleto or a utility bill that falls due on a closed day may
 // wait for the next business day, and a tax may not.
-func (h *Hours) lastDay(p *splitter.Payment) splitter.Date {
+func (h *Hours) LastDay(p *splitter.Payment) splitter.Date {
 	kind := kindOf(p)
 	switch {
 	case p.DueDate == "" || kind == splitter.TaxSlip:

@@ -1,4 +1,6 @@
-package payment
+package repeat
+
+import "github.com/remessa/remessa/internal/payment"
 
 // A Replacement works out what a new version of a batch has dropped.
 type Replacement struct {
@@ -30,26 +32,26 @@ func NewReplacement(of int64) *Replacement {
 func (p *Replacement) AddMatch(number int64) { p.matched[number] = true }
 
 // AddNew notes a payment of the new version. Call it for all of them before AddEarlier.
-func (p *Replacement) AddNew(e *Entry) {
+func (p *Replacement) AddNew(e *payment.Entry) {
 	if e.IsCopy() {
 		p.copied[e.Original] = true
 	}
 	if !e.Comparable() && !e.IsInstruction {
 		p.Faulty++
 	}
-	p.heldByRestore = p.heldByRestore || e.wasHeldByRestore()
+	p.heldByRestore = p.heldByRestore || e.WasHeldByRestore()
 	for _, number := range e.Accepted.With(e.Original).All() {
 		p.AddMatch(number)
 	}
 }
 
 // AddEarlier notes a payment of an earlier version, newest version first.
-func (p *Replacement) AddEarlier(e *Entry) {
+func (p *Replacement) AddEarlier(e *payment.Entry) {
 	switch {
 	case e.IsInstruction:
 	case p.matched[e.Number]:
 		p.kept++
-		if p.copied[e.Number] && e.Holds&HoldRepeat != 0 {
+		if p.copied[e.Number] && e.Holds&payment.HoldRepeat != 0 {
 			p.Corrections[e.Batch.First] = append(p.Corrections[e.Batch.First], e.Number)
 		}
 		if !e.Accepted.Has(e.Original) {
@@ -58,7 +60,7 @@ func (p *Replacement) AddEarlier(e *Entry) {
 	case e.Accepted != "" && e.Batch.First != p.firstVersion: // A person chose to pay it as well, so it is not part of an earlier version.
 	case e.State.Live():
 		p.missing = append(p.missing, e.Number)
-		p.missingInDoubt = p.missingInDoubt || e.Holds&HoldRestore != 0 && !p.heldByRestore
+		p.missingInDoubt = p.missingInDoubt || e.Holds&payment.HoldRestore != 0 && !p.heldByRestore
 	}
 }
 
@@ -84,24 +86,4 @@ func (p *Replacement) Dropped() (numbers []int64, whole bool) {
 		return nil, false
 	}
 	return p.LeftOut()
-}
-
-// Drop cancels a payment that a new version of its batch has left out.
-func (e *Entry) Drop(by *BatchHeader, cause Cause) error {
-	if e.InDoubt || e.Holds&HoldUnverified != 0 || e.MayBePaidSinceBackup(cause.At) {
-		return errUnverified
-	}
-	if !e.State.Live() {
-		return nil
-	}
-	if e.Batch.MaySee(by) {
-		cause.Reason += "; left out of batch " + by.ID + ", a new version of its own"
-	} else {
-		cause.Reason += "; left out of another submitter's new version of its batch"
-	}
-	if err := e.cancel(cause); err != nil {
-		return err
-	}
-	e.ReplacedBy = by.First
-	return nil
 }

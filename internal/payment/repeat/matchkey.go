@@ -1,9 +1,13 @@
-package payment
+package repeat
 
 import (
 	"cmp"
 	"math/bits"
 	"strconv"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // periodDays makes the days of match keys coarse, so that a payment which goes
@@ -22,19 +26,19 @@ type MatchKey struct {
 type SearchKey struct {
 	// Group keeps each payer group's keys together, or is anyPayer.
 	Group uint32
-	Hash  Hash
+	Hash  fingerprint.Hash
 }
 
 // anyPayer is the group of the keys by which one payer's payment may find another's.
 const anyPayer = 0
 
 // Period returns the number of the span of periodDays days that the day falls in.
-func (d Day) Period() int { return int(d) / periodDays }
+func Period(d calendar.Day) int { return int(d) / periodDays }
 
 // referenceKey finds the payments with one reference and amount. It is needed
 // only where one of the two has no document: the payee's keys find all the others.
 func (c *Candidate) referenceKey(hasDocument bool) SearchKey {
-	key := c.Reference ^ Hash(bits.RotateLeft64(uint64(c.AmountCents), 2)) //nolint:gosec // Only the bits matter.
+	key := c.Reference ^ fingerprint.Hash(bits.RotateLeft64(uint64(c.AmountCents), 2)) //nolint:gosec // Only the bits matter.
 	if hasDocument {
 		key ^= 2
 	}
@@ -43,7 +47,7 @@ func (c *Candidate) referenceKey(hasDocument bool) SearchKey {
 
 // debtKey finds the payments that resend one payment, whichever payer they name.
 func debtKey(number int64) SearchKey {
-	return SearchKey{anyPayer, hashOf("resends", strconv.FormatInt(number, 10))}
+	return SearchKey{anyPayer, fingerprint.HashOf("resends", strconv.FormatInt(number, 10))}
 }
 
 // destinationKey has no group if format 1 purged the payment. Its hash then covers its
@@ -55,11 +59,11 @@ func (c *Candidate) destinationKey() SearchKey {
 	return c.inGroup(c.Destination)
 }
 
-func (c *Candidate) inGroup(hash Hash) SearchKey { return SearchKey{c.Group, hash} }
+func (c *Candidate) inGroup(hash fingerprint.Hash) SearchKey { return SearchKey{c.Group, hash} }
 
 // AppendMatchKeys adds the keys that the candidate is found by.
 func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
-	period := c.dates.last().Period()
+	period := Period(c.dates.last())
 	add := func(key SearchKey, period int) {
 		if key.Hash != 0 {
 			keys = append(keys, MatchKey{key, period})
@@ -68,7 +72,7 @@ func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 	add(c.inGroup(c.Document), period)
 	add(c.inGroup(c.Alias), period)
 	if c.Charge {
-		add(c.destinationKey(), maxDay.Period()) // A barcode repeats on any day.
+		add(c.destinationKey(), Period(calendar.MaxDay)) // A barcode repeats on any day.
 	} else {
 		add(c.destinationKey(), period)
 	}
@@ -76,7 +80,7 @@ func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 		add(c.referenceKey(c.Document != 0), period)
 	}
 	if c.Resends != 0 {
-		add(debtKey(c.Resends), maxDay.Period())
+		add(debtKey(c.Resends), Period(calendar.MaxDay))
 	}
 	return keys
 }
@@ -84,7 +88,7 @@ func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 // AppendSearchKeys adds the keys under which its repeats may be found. The one of
 // format 1 is worth searching for only in a journal that has such keys.
 func (c *Candidate) AppendSearchKeys(keys []SearchKey, format1 bool) []SearchKey {
-	for _, hash := range []Hash{c.Document, c.Destination, c.Alias} {
+	for _, hash := range []fingerprint.Hash{c.Document, c.Destination, c.Alias} {
 		if hash != 0 {
 			keys = append(keys, c.inGroup(hash))
 		}
@@ -105,18 +109,18 @@ func (c *Candidate) AppendSearchKeys(keys []SearchKey, format1 bool) []SearchKey
 }
 
 // FirstDay is the earliest of its dates.
-func (c *Candidate) FirstDay() Day { return c.dates.first() }
+func (c *Candidate) FirstDay() calendar.Day { return c.dates.first() }
 
 // LookbackDays is how many days before a payment's first date its repeats can lie, except for
 // barcodes, which have no limit.
-func (r *Rules) LookbackDays() int { return max(r.RepeatDays, chargeDays) }
+func LookbackDays(r *payment.Rules) int { return max(r.RepeatDays, chargeDays) }
 
 // NeedsNewMatchKeys reports whether a move has given the entry a date beyond the period of
 // its match keys.
-func (e *Entry) NeedsNewMatchKeys(was *Entry) bool {
+func NeedsNewMatchKeys(e, was *payment.Entry) bool {
 	if e.Date == was.Date && e.SentAt.Equal(was.SentAt) && e.SettledAt.Equal(was.SettledAt) {
 		return false
 	}
-	now, before := e.dates(0), was.dates(0)
-	return now.last().Period() > before.last().Period()
+	now, before := datesOf(e, 0), datesOf(was, 0)
+	return Period(now.last()) > Period(before.last())
 }

@@ -1,41 +1,43 @@
-package payment
+// Package reconcile compares a rail's record of a payment with the journal's.
+package reconcile
 
 import (
 	"strings"
 	"unicode"
 
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
 // Disagreement says how the rail's record of one attempt differs from the journal, or nothing if it does not.
-func (e *Entry) Disagreement(r *Response) string {
-	payout := Payout{Attempt: r.Attempt, RailID: r.RailID}
+func Disagreement(e *payment.Entry, r *payment.Response) string {
+	payout := payment.Payout{Attempt: r.Attempt, RailID: r.RailID}
 	switch {
-	case r.Status == RailReturned && e.State == Settled && !e.isMainPayout(payout):
+	case r.Status == payment.RailReturned && e.State == payment.Settled && !e.IsMainPayout(payout):
 		return "" // A second payout that came back leaves the payment paid once.
-	case r.Status == RailReturned && e.State != Returned:
+	case r.Status == payment.RailReturned && e.State != payment.Returned:
 		return "returned there, and " + string(e.State) + " here"
-	case r.Status == RailAccepted && !e.State.Open():
+	case r.Status == payment.RailAccepted && !e.State.Open():
 		return "pending there, and " + string(e.State) + " here"
-	case r.Status == RailAccepted && (!e.Sent() || r.Attempt != e.Attempt):
+	case r.Status == payment.RailAccepted && (!e.Sent() || r.Attempt != e.Attempt):
 		return "pending there, under an attempt that is not awaited here"
-	case r.Status == RailSettled && r.PartlyRefunded && e.State == Returned:
+	case r.Status == payment.RailSettled && r.PartlyRefunded && e.State == payment.Returned:
 		return "not refunded whole there, as far as the rail tells, and returned here"
-	case r.Status == RailSettled && e.State != Settled:
+	case r.Status == payment.RailSettled && e.State != payment.Settled:
 		return "paid there, and " + string(e.State) + " here"
-	case r.Order == nil || r.Status != RailSettled && r.Status != RailAccepted:
+	case r.Order == nil || r.Status != payment.RailSettled && r.Status != payment.RailAccepted:
 		return ""
 	case r.Order.AmountCents != 0 && r.Order.AmountCents != e.AmountCents:
 		return "the amount is " + money.Reais(r.Order.AmountCents) + " there, and " + money.Reais(e.AmountCents) + " here"
-	case e.goesElsewhere(r.Order):
+	case goesElsewhere(e, r.Order):
 		return "the destination there is not the one here"
 	}
 	return ""
 }
 
 // goesElsewhere compares the parts of the destination that both the rail and the journal have.
-func (e *Entry) goesElsewhere(order *splitter.Payment) bool {
+func goesElsewhere(e *payment.Entry, order *splitter.Payment) bool {
 	details, err := e.Details()
 	if err != nil { // Retention has removed them.
 		return false
@@ -44,7 +46,7 @@ func (e *Entry) goesElsewhere(order *splitter.Payment) bool {
 	switch {
 	case numbersDiffer(details.Payment.Barcode, order.Barcode):
 		return true
-	case e.Waived&HoldOwner == 0 && taxIDsDiffer(here.TaxID, there.TaxID):
+	case e.Waived&payment.HoldOwner == 0 && taxIDsDiffer(here.TaxID, there.TaxID):
 		return true
 	case here.PixKey != "" || details.Payment.QRCode != "": // The key decides the account, whichever one the batch names.
 		return here.PixKey != "" && there.PixKey != "" && !strings.EqualFold(here.PixKey, there.PixKey)

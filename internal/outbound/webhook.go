@@ -1,4 +1,4 @@
-package payment
+package outbound
 
 import (
 	"time"

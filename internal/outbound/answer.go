@@ -1,8 +1,11 @@
-package payment
+// Package outbound describes what remessa tells the sender of a batch: the files for the outbox,
+// and webhook events. Both are stored in the journal first, and delivered from there.
+package outbound
 
 import (
 	"time"
 
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -31,7 +34,7 @@ type Answer struct {
 	Number int
 	// About is the name of the file answered, and Summary the first thing wrong with it.
 	About, Summary string
-	Content        BlobID
+	Content        payment.BlobID
 	CreatedAt      time.Time
 	// Rejection goes into the webhook event of a rejected file, and is not stored with the answer.
 	Rejection Rejection

@@ -1,4 +1,4 @@
-package payment
+package reconcile
 
 import "testing"
 
@@ -7,6 +7,8 @@ func TestNumbersDiffer(t *testing.T) {
 		{"12345-6", "123456"}: false, {"0012345-6", "12345"}: false, {"1-x", "1-X"}: false, {"1", ""}: false,
 		{"12345-6", "12345-7"}: true, {"12345-6", "12346"}: true, {"033", "341"}: true,
 	} {
-		equal(t, pair[0]+" and "+pair[1], numbersDiffer(pair[0], pair[1]), want)
+		if got := numbersDiffer(pair[0], pair[1]); got != want {
+			t.Errorf("%q: got %v, want %v", pair, got, want)
+		}
 	}
 }

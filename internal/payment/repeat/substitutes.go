@@ -1,14 +1,18 @@
-package payment
+package repeat
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
 
 // mendedRow matches a line whose amount was mended, unless references show two debts.
-var mendedRow = ruleRow{rule: SameBatch, links: byPayeeNotBarcodes, fits: func(unpaid, other *traits) bool {
+var mendedRow = ruleRow{rule: account.SameBatch, joins: byPayeeNotBarcodes, fits: func(unpaid, other *traits) bool {
 	return (!unpaid.hasReference || !other.hasReference) && other.ordered >= unpaid.ordered.Plus(-correctionDays) &&
 		other.ordered <= unpaid.ordered.Plus(correctionDays)
 }}
@@ -17,7 +21,7 @@ var mendedRow = ruleRow{rule: SameBatch, links: byPayeeNotBarcodes, fits: func(u
 // other batches that may pay the same debts. It is the search that a retry makes, but with
 // every rule on, since what it passes is offered for sending again.
 type SubstituteSearch struct {
-	RepeatSearch
+	Search
 	// originals has the payment that each was held or refused as a repeat of.
 	originals map[int64]int64
 	// unidentified has those whose line may be mended into one that shares only the name and the amount.
@@ -32,20 +36,20 @@ type nameAndAmount struct {
 // nameAndAmountOf keeps only as much of a name as CNAB's 30 columns surely do.
 func nameAndAmountOf(details *splitter.Details) nameAndAmount {
 	const kept = 20
-	letters := lettersOf(details.Payment.Payee.Name)
+	letters := fingerprint.LettersOf(details.Payment.Payee.Name)
 	return nameAndAmount{letters[:min(len(letters), kept)], details.Payment.AmountCents}
 }
 
 // NewSubstituteSearch returns an empty search.
-func NewSubstituteSearch(today Day) *SubstituteSearch {
-	return &SubstituteSearch{RepeatSearch{Action: Retry, Today: today}, map[int64]int64{}, map[nameAndAmount][]int64{}}
+func NewSubstituteSearch(today calendar.Day) *SubstituteSearch {
+	return &SubstituteSearch{Search{Action: payment.Retry, Today: today}, map[int64]int64{}, map[nameAndAmount][]int64{}}
 }
 
 // Add includes an unpaid payment.
-func (s *SubstituteSearch) Add(e *Entry, labels Labels) {
-	s.RepeatSearch.Add(e, labels)
+func (s *SubstituteSearch) Add(e *payment.Entry, labels Labels) {
+	s.Search.Add(e, labels)
 	// One that was refused for its date may have none, or one that is far off.
-	s.Payments[len(s.Payments)-1].dates.add(DayOf(e.Batch.Date))
+	s.Payments[len(s.Payments)-1].dates.add(calendar.DayOf(e.Batch.Date))
 	if e.Original != 0 && !e.Accepted.Has(e.Original) {
 		s.originals[e.Number] = e.Original
 	}
@@ -68,7 +72,7 @@ func (s *SubstituteSearch) AmountsToSeek() (cents []int64) {
 }
 
 // MatchByName adds to substitutes a live payment of a later batch that has the name and the amount of an unpaid one.
-func (s *SubstituteSearch) MatchByName(later *Entry, substitutes map[int64]int64) {
+func (s *SubstituteSearch) MatchByName(later *payment.Entry, substitutes map[int64]int64) {
 	details, err := later.Details()
 	if err != nil || details.Resends != 0 { // A resend says itself which payment it is for.
 		return
@@ -79,8 +83,8 @@ func (s *SubstituteSearch) MatchByName(later *Entry, substitutes map[int64]int64
 	}
 }
 
-// Substitutes returns the number of each payment's substitute, if it has one. related is as for [Rules.Rematch].
-func (r *Rules) Substitutes(s *SubstituteSearch, related []Candidate) map[int64]int64 {
+// Substitutes returns the number of each payment's substitute, if it has one. related is as for [Search.Find].
+func (s *SubstituteSearch) Substitutes(r *payment.Rules, related []Candidate) map[int64]int64 {
 	substitutes := map[int64]int64{}
 	if len(s.Payments) == 0 {
 		return substitutes
@@ -88,11 +92,11 @@ func (r *Rules) Substitutes(s *SubstituteSearch, related []Candidate) map[int64]
 	paired, batch := s.alreadyPaired(related), s.Payments[0].Batch
 	live := map[int64]bool{}
 	related = slices.DeleteFunc(related, func(c Candidate) bool {
-		if !c.Live || batch.has(c.Number) {
+		if !c.Live || batch.Contains(c.Number) {
 			return true
 		}
 		live[c.Number] = true
-		if batch.has(c.original) && !c.acceptedOriginal {
+		if batch.Contains(c.original) && !c.acceptedOriginal {
 			substitutes[c.original] = c.Number
 		}
 		return paired[c.Number]
@@ -103,7 +107,7 @@ func (r *Rules) Substitutes(s *SubstituteSearch, related []Candidate) map[int64]
 		}
 	}
 
-	everyRule := Rules{HoldRepeats: HoldingRules, RepeatDays: r.RepeatDays}
+	everyRule := payment.Rules{HoldRepeats: account.HoldingRules, RepeatDays: r.RepeatDays}
 	p := newPairing(s.Payments, related)
 	p.matchTable(&everyRule)
 	p.match(&looseRow)
@@ -114,20 +118,4 @@ func (r *Rules) Substitutes(s *SubstituteSearch, related []Candidate) map[int64]
 		}
 	}
 	return substitutes
-}
-
-// WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.
-// substitute is nil if it has none.
-func (e *Entry) WhyNotSendAgain(substitute *Entry) string {
-	switch {
-	case substitute != nil:
-		return "the same debt may be paid by " + e.nameOf(substitute)
-	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll:
-		return "it may have been paid after all: see its history"
-	case e.Damaged():
-		return string(errDamagedDetails)
-	case e.Body == "":
-		return "the payment is past the retention period"
-	}
-	return ""
 }

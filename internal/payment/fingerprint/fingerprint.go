@@ -1,4 +1,6 @@
-package payment
+// Package fingerprint reduces a payment to hashes of its destination, document and reference.
+// Repeats and the targets of instructions are found by comparing these hashes.
+package fingerprint
 
 import (
 	"cmp"
@@ -6,8 +8,12 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -42,7 +48,7 @@ type Fingerprint struct {
 	ISPB                  uint32
 	Bank                  uint16
 	// Ordered is the date that the payment had when its batch was accepted.
-	Ordered Day
+	Ordered calendar.Day
 	// Charge marks a boleto, a bill or a dynamic QR code, which is meant to be paid once.
 	Charge bool
 }
@@ -62,7 +68,8 @@ func PayerGroup(taxID string) string {
 	return taxID
 }
 
-func hashOf(parts ...string) Hash {
+// HashOf hashes the parts, joined by "|". It never returns zero.
+func HashOf(parts ...string) Hash {
 	text := make([]byte, 0, 256)
 	for i, part := range parts {
 		if i > 0 {
@@ -86,50 +93,50 @@ func (h Hash) inGroup(group Hash) Hash {
 }
 
 // IsOf reports whether the payment is made as a payer, which a CNAB lot may name apart from its file's.
-func (f *Fingerprint) IsOf(payer string) bool { return f.Payer == hashOf(payer).short() }
+func (f *Fingerprint) IsOf(payer string) bool { return f.Payer == HashOf(payer).short() }
 
-func groupOf(payer string) Hash { return hashOf("payer", PayerGroup(payer)) }
+func groupOf(payer string) Hash { return HashOf("payer", PayerGroup(payer)) }
 
-// fingerprintOf derives the fingerprint of a payment's details. An instruction's fields may be blank.
-func fingerprintOf(details *splitter.Details) Fingerprint {
+// Of derives the fingerprint of a payment's details. An instruction's fields may be blank.
+func Of(details *splitter.Details) Fingerprint {
 	p, payee, group := &details.Payment, &details.Payment.Payee, groupOf(details.Payer.TaxID)
 	cents := strconv.FormatInt(p.AmountCents, 10)
 	f := Fingerprint{
-		Exact:   hashOf(append(exactDestination(p), payee.TaxID, cents, p.Reference)...).inGroup(group),
-		Format1: hashOf(append([]string{details.Payer.TaxID, cents}, format1Destination(p)...)...),
-		Payer:   hashOf(details.Payer.TaxID).short(),
+		Exact:   HashOf(append(ExactDestination(p), payee.TaxID, cents, p.Reference)...).inGroup(group),
+		Format1: HashOf(append([]string{details.Payer.TaxID, cents}, format1Destination(p)...)...),
+		Payer:   HashOf(details.Payer.TaxID).short(),
 		Group:   group.short(),
-		Ordered: DayOf(p.Date),
+		Ordered: calendar.DayOf(p.Date),
 		Resends: details.Resends,
 	}
 	if p.Reference != "" {
-		f.Reference = hashOf(p.Reference).inGroup(group)
+		f.Reference = HashOf(p.Reference).inGroup(group)
 	}
 
 	key := strings.ToLower(cmp.Or(payee.PixKey, brcode.Target(p.QRCode)))
 	destination, alias := f.readAccount(payee)
 	switch {
 	case len(p.Barcode) == barcodeLength:
-		destination, alias = hashOf("barcode", chargeIn(p.Barcode)), 0
-		f.Barcode, f.Charge = hashOf(p.Barcode).short(), true
+		destination, alias = HashOf("barcode", chargeIn(p.Barcode)), 0
+		f.Barcode, f.Charge = HashOf(p.Barcode).short(), true
 	case key != "":
-		destination, alias = hashOf("key", key), destination
+		destination, alias = HashOf("key", key), destination
 		f.Charge = brcode.IsDynamic(key)
 	case p.Tax != nil:
-		destination = hashOf(taxDestination(p.Tax)...)
+		destination = HashOf(taxDestination(p.Tax)...)
 	}
 	f.Destination, f.Alias = destination.inGroup(group), alias.inGroup(group)
 	if document := cmp.Or(payee.TaxID, documentIn(key)); document != "" {
-		f.Document = hashOf("document", document).inGroup(group)
+		f.Document = HashOf("document", document).inGroup(group)
 	}
 	return f
 }
 
-// format1Fingerprint is the fingerprint of a payment that format 1 purged.
-func format1Fingerprint(payer string, format1, reference Hash, date splitter.Date, barcode bool) Fingerprint {
+// OfFormat1 is the fingerprint of a payment that format 1 purged.
+func OfFormat1(payer string, format1, reference Hash, date splitter.Date, barcode bool) Fingerprint {
 	return Fingerprint{
 		Destination: format1, Reference: reference.inGroup(groupOf(payer)),
-		Payer: hashOf(payer).short(), Group: groupOf(payer).short(), Ordered: DayOf(date), Charge: barcode,
+		Payer: HashOf(payer).short(), Group: groupOf(payer).short(), Ordered: calendar.DayOf(date), Charge: barcode,
 	}
 }
 
@@ -145,9 +152,9 @@ func (f *Fingerprint) readAccount(payee *splitter.Payee) (account, withoutLastDi
 	ispb, _ := strconv.ParseUint("0"+payee.ISPB, 10, 32)
 	f.Bank, f.ISPB = uint16(bank), uint32(ispb)
 	if !hasDigit {
-		withoutLastDigit = hashOf("account", branch, number[:len(number)-1])
+		withoutLastDigit = HashOf("account", branch, number[:len(number)-1])
 	}
-	return hashOf("account", branch, number), withoutLastDigit
+	return HashOf("account", branch, number), withoutLastDigit
 }
 
 // chargeIn returns the part of a barcode that stays when it is issued again
@@ -168,7 +175,8 @@ func documentIn(key string) string {
 	return strings.ToUpper(key)
 }
 
-func exactDestination(p *splitter.Payment) []string {
+// ExactDestination lists every field that says where the money goes, as it was written.
+func ExactDestination(p *splitter.Payment) []string {
 	payee := &p.Payee
 	parts := append(make([]string, 0, 20), p.Barcode, p.QRCode, p.TxID, payee.PixKey,
 		payee.Bank, payee.ISPB, payee.Branch, payee.Account, string(payee.AccountType))
@@ -194,25 +202,42 @@ func format1Destination(p *splitter.Payment) []string {
 	return []string{cmp.Or(payee.Bank, payee.ISPB), branch, strings.ReplaceAll(payee.Account, "-", "")}
 }
 
-// A bank is given by its code, its ISPB or both.
-type bank struct {
+// A Bank is given by its code, its ISPB or both.
+type Bank struct {
 	code uint16
 	ispb uint32
 }
 
-func (f *Fingerprint) bank() bank { return bank{f.Bank, f.ISPB} }
+// PayeeBank returns the bank of the payee's account.
+func (f *Fingerprint) PayeeBank() Bank { return Bank{f.Bank, f.ISPB} }
 
-// mayBe reports false only if the two are surely different banks.
-func (b bank) mayBe(other bank) bool {
+// MayBe reports false only if the two are surely different banks.
+func (b Bank) MayBe(other Bank) bool {
 	byCode, byISPB := b.code != 0 && other.code != 0, b.ispb != 0 && other.ispb != 0
 	return !byCode && !byISPB || byCode && b.code == other.code || byISPB && b.ispb == other.ispb
 }
 
-// sameDestination never compares two aliases: accounts 1001 and 1002 share one.
-func (f *Fingerprint) sameDestination(other *Fingerprint) bool {
+// SameDestination never compares two aliases: accounts 1001 and 1002 share one.
+func (f *Fingerprint) SameDestination(other *Fingerprint) bool {
 	if f.Destination == 0 || other.Destination == 0 {
 		return false
 	}
-	return f.bank().mayBe(other.bank()) &&
+	return f.PayeeBank().MayBe(other.PayeeBank()) &&
 		(f.Destination == other.Destination || f.Destination == other.Alias || f.Alias == other.Destination)
+}
+
+// SameName allows for what CNAB does to a name: capitals, no accents, and a cut at the field's end.
+func SameName(a, b string) bool {
+	a, b = LettersOf(a), LettersOf(b)
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
+
+// LettersOf keeps only a name's letters and digits, in capitals and without accents.
+func LettersOf(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToUpper(r)
+		}
+		return -1
+	}, norm.NFD.String(name))
 }

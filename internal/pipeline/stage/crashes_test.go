@@ -57,7 +57,7 @@ func (s *stagingSite) Match(_ *payment.Rules, batch, others []repeat.Candidate, 
 	if b, err := s.journal.NextUnsealed(s.t.Context(), s.clock.Now()); err == nil && b.First == s.batches[0].First {
 		s.fault()
 	}
-	return (&payment.Rules{}).Match(batch, others, count)
+	return repeat.Find(&payment.Rules{}, batch, others, count)
 }
 
 // start runs a new stager, as a new process would. runtime.Goexit stands for its death.

@@ -39,6 +39,7 @@ func (o office) save(files map[string]string, options ...string) map[string]stri
 }
 
 func TestAsLibreOfficeSavesThem(t *testing.T) {
+	rig.Slow(t)
 	if _, err := exec.LookPath("soffice"); err != nil {
 		rig.Missing(t, "LibreOffice's soffice is not on the PATH")
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	seed         = flag.Uint64("seed", 1, "what the faults are drawn from")
+	seed         = flag.Uint64("seed", rig.Seed(), "what the faults are drawn from; the default comes from the commit")
 	long         = flag.Bool("long", false, "run each test to -payments, with a kill for each 1,000 and longer outages")
 	longPayments = flag.Int("payments", 500_000, "the size of each test's long run")
 	onPostgres   = rig.DatabaseFlag("the journal of one machine")
@@ -60,6 +60,7 @@ func TestOneMachine(t *testing.T) {
 }
 
 func TestSeveralMachines(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	r := newRun(t, binary(t), gateway)
 	r.useServers()
@@ -71,6 +72,7 @@ func TestSeveralMachines(t *testing.T) {
 
 // TestContention runs its parts at once, whatever -parallel says, since they mostly wait.
 func TestContention(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	var parts sync.WaitGroup
 	parts.Go(func() { t.Run("nodes race", nodesRace) })
@@ -80,6 +82,7 @@ func TestContention(t *testing.T) {
 }
 
 func TestFullDisks(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	r := newRun(t, binary(t), gateway)
 	r.useSmallDisks()
@@ -97,6 +100,7 @@ func TestARailWithNoIdempotencyKey(t *testing.T) {
 }
 
 func TestTheCheckerCatches(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	for _, c := range []struct{ name, file, sound, broken, violation string }{
 		{

@@ -56,6 +56,7 @@ func recordsAnswered(remessa []byte) int {
 }
 
 func TestCorpus_FromInboxToRetorno(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	onBothBrokers(t, func(t *testing.T, env []string, _ *rig.Queues) {
 		// Several of the files are one payroll in different layouts, so each gets a journal of its own.

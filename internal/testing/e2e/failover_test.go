@@ -18,6 +18,7 @@ func failOver(t *testing.T, from, to rig.Schema) {
 }
 
 func TestFailover_ToAReplicaThatLags(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	for _, when := range []string{"running", "killed", "killed, and another node has gone on"} {
 		t.Run(when, func(t *testing.T) {

@@ -30,6 +30,7 @@ func requireSoundAfterwards(t *testing.T, site *rig.Site, daemon *rig.Process) {
 }
 
 func TestFilesPastTheLimits(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	site := rig.NewSite(t)
 	daemon := site.Start(rig.Binary(t, rig.Plain...))
@@ -91,6 +92,7 @@ func replyOn(t *testing.T, connection net.Conn) string {
 }
 
 func TestUploadsPastTheLimits(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	site := rig.NewSite(t)
 	daemon := site.Start(rig.Binary(t, rig.Plain...))
@@ -129,6 +131,7 @@ func TestUploadsPastTheLimits(t *testing.T) {
 }
 
 func TestTenThousandFilesAtOnce(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	const files = 10_000
 	site := rig.NewSite(t)

@@ -47,6 +47,7 @@ func TestNodesShareOneInbox(t *testing.T) {
 }
 
 func TestAnotherNodeFinishesTheSplitOfOneLostWithItsDisk(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	site, bank := cluster(t)
 	lost := site.Start(rig.Binary(t), "REMESSA_ROLES=ingest")
@@ -65,6 +66,7 @@ func TestAnotherNodeFinishesTheSplitOfOneLostWithItsDisk(t *testing.T) {
 }
 
 func TestAThawedNodeOverwritesNothing(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	site, bank := cluster(t, "REMESSA_RAIL_TIMEOUT=2s")
 	asked, frozen := make(chan struct{}), make(chan struct{})
@@ -112,6 +114,7 @@ func TestSetUpsThatWouldSplitTheJournal(t *testing.T) {
 }
 
 func TestLostMessagesArePublishedAgain(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	queues, bank := rig.NewQueues(t, rig.AMQP(t)), rig.NewBank(t)
 	site := rig.NewSite(t, bank.Env()...)
@@ -140,6 +143,7 @@ func TestLostMessagesArePublishedAgain(t *testing.T) {
 }
 
 func TestAQueueThatIsMerelyLongGetsNoCopies(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	site, bank := cluster(t, "REMESSA_WORKERS=1", "REMESSA_RAIL_RATE=10")
 	daemon := site.Start(rig.Binary(t))

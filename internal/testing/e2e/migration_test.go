@@ -12,6 +12,7 @@ import (
 )
 
 func TestAKillInMidMigrationLosesNothing(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	for _, database := range rig.Databases {
 		t.Run(database, func(t *testing.T) {

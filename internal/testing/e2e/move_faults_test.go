@@ -22,6 +22,7 @@ func (m *moving) crash(command string, at crashpoint.Point, visit int) {
 }
 
 func TestMove_KilledBeforeTheSourceIsFenced(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	m := newMoving(t).payThree()
 	m.crash("move", crashpoint.InMove, 5)
@@ -40,6 +41,7 @@ func TestMove_KilledBeforeTheSourceIsFenced(t *testing.T) {
 }
 
 func TestMove_KilledAfterTheSourceIsFenced(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	m := newMoving(t).payThree()
 	m.crash("move", crashpoint.MoveFenced, 1)
@@ -49,6 +51,7 @@ func TestMove_KilledAfterTheSourceIsFenced(t *testing.T) {
 }
 
 func TestMove_KilledWhileUndoing(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	m := newMoving(t).payThree()
 	m.run("move", 0, inPostgres)

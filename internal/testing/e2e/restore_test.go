@@ -14,6 +14,7 @@ import (
 
 // TestRestore follows "Backup and restore" in docs/operations.md.
 func TestRestore(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	t.Run("sqlite", func(t *testing.T) {
 		t.Parallel()

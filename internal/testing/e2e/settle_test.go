@@ -189,6 +189,7 @@ func TestARefusalReachesTheDLQThoughItsMessageWasRedeliveredInMidCall(t *testing
 }
 
 func TestALostBrokerIsRegained(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	_, proxy, env := behindProxy(t)
 	daemon := rig.NewSite(t, env...).Start(rig.Binary(t))

@@ -33,6 +33,7 @@ func selfSigned(t *testing.T) (certificatePath, keyPath string) {
 }
 
 func TestHTTPSAndAMQPS(t *testing.T) {
+	rig.Slow(t)
 	t.Parallel()
 	certificate, key := selfSigned(t)
 	amqps := rig.Loopback(rig.FreePort())

@@ -20,8 +20,8 @@ import (
 )
 
 var (
-	histories  = flag.Int("histories", shortRun, "how many histories to play")
-	firstSeed  = flag.Uint64("seed", 1, "the seed of the first history; the others follow in sequence")
+	histories  = flag.Int("histories", rig.Size(shortRun, 10*shortRun), "how many histories to play")
+	firstSeed  = flag.Uint64("seed", rig.Seed(), "the seed of the first history, by default from the commit; the others follow in sequence")
 	onPostgres = rig.DatabaseFlag("where the journals are")
 )
 
@@ -33,6 +33,20 @@ func TestMain(m *testing.M) {
 }
 
 func TestHistories(t *testing.T) {
+	reached := playHistories(t, *firstSeed, *histories)
+	if *histories >= longRun {
+		requireReached(t, reached, *histories)
+	}
+}
+
+// A short run from any one seed may miss an event by chance, so this one's seeds are fixed.
+func TestAShortRunReachesEveryCommonEvent(t *testing.T) {
+	requireReached(t, playHistories(t, 1, shortRun), shortRun)
+}
+
+// playHistories returns how often each event was reached.
+func playHistories(t *testing.T, firstSeed uint64, histories int) map[event]int {
+	t.Helper()
 	var (
 		mu               sync.Mutex
 		reached          = map[event]int{}
@@ -42,12 +56,12 @@ func TestHistories(t *testing.T) {
 	began := time.Now()
 	for range runtime.GOMAXPROCS(0) {
 		players.Go(func() {
-			for n := played.Add(1); n <= int64(*histories) && failures.Load() < failuresShown; n = played.Add(1) {
-				w := newWorld(t, *firstSeed+uint64(n)-1)
+			for n := played.Add(1); n <= int64(histories) && failures.Load() < failuresShown; n = played.Add(1) {
+				w := newWorld(t, firstSeed+uint64(n)-1)
 				if broken := w.play(w.drawHistory); broken != nil {
 					failures.Add(1)
 					t.Error(w.report(broken))
-				} else if *histories == 1 {
+				} else if histories == 1 {
 					t.Log(w.told())
 				}
 				mu.Lock()
@@ -60,12 +74,17 @@ func TestHistories(t *testing.T) {
 	}
 	players.Wait()
 	if t.Failed() {
-		return
+		t.FailNow()
 	}
-	t.Logf("%d histories in %s, on %d cores", *histories, time.Since(began).Round(time.Millisecond), runtime.GOMAXPROCS(0))
+	t.Logf("%d histories from seed %d in %s, on %d cores", histories, firstSeed, time.Since(began).Round(time.Millisecond), runtime.GOMAXPROCS(0))
+	return reached
+}
+
+func requireReached(t *testing.T, reached map[event]int, histories int) {
+	t.Helper()
 	for kind, within := range reachedWithin {
 		t.Logf("%7d %s", reached[kind], kind)
-		if reached[kind] == 0 && *histories >= within {
+		if reached[kind] == 0 && histories >= within {
 			t.Errorf("no history reached: %s", kind)
 		}
 	}

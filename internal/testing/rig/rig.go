@@ -27,6 +27,7 @@ var shared struct {
 
 // Main runs a package's tests, and then stops the servers that they shared.
 func Main(m *testing.M) int {
+	raiseParallelism()
 	code := m.Run()
 	for _, cleanup := range shared.cleanups {
 		cleanup()

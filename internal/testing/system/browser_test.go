@@ -92,11 +92,15 @@ func (w *world) signIn() *browser {
 	return w.signInAs(locale.English, rig.Token)
 }
 
-// inEachLanguage runs a test once for each language, at the same time.
+// inEachLanguage runs a test once for each language, at the same time. A quick run has only
+// Portuguese, in which a page is also checked for words that were left in English.
 func inEachLanguage(t *testing.T, test func(*testing.T, locale.Locale)) {
 	t.Helper()
 	for _, l := range locale.All {
 		t.Run(string(l), func(t *testing.T) {
+			if l != locale.Portuguese {
+				rig.Slow(t)
+			}
 			t.Parallel()
 			test(t, l)
 		})

@@ -17,6 +17,7 @@ import (
 // to the type and value that a cell was given, such as "float 4200.05".
 func openInCalc(t *testing.T, csv string) (rows []map[string]string) {
 	t.Helper()
+	rig.Slow(t)
 	if _, err := exec.LookPath("soffice"); err != nil {
 		rig.Missing(t, "LibreOffice is not installed")
 	}

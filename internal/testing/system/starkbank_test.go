@@ -110,7 +110,7 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 	duplicates := func(d starkdouble.Duplicate) starkdouble.Switches {
 		return starkdouble.Switches{Duplicate: d, DropReply: 7, ListLag: 40 * time.Second}
 	}
-	for _, c := range []struct {
+	for _, c := range rig.Sample([]struct {
 		name, struck string
 		switches     starkdouble.Switches
 	}{
@@ -132,7 +132,7 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 		{"lists that lag past our patience", "FailAfterCommit", starkdouble.Switches{FailAfterCommit: 9, ListLag: 4 * time.Minute}},
 		{"reversal after success", "Reverse", starkdouble.Switches{Reverse: 10}},
 		{"DELETE after processing", "DeleteProcessed", starkdouble.Switches{DeleteProcessed: 2, DropReply: 3}},
-	} {
+	}, 2) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			clock, start := newClock(), starkdouble.New

@@ -1,10 +1,11 @@
 package cnab
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -23,7 +24,7 @@ func ParseBarcode(s string) (Barcode, error) {
 		s = punctuation.Replace(strings.TrimSpace(s))
 	}
 	if !isDigits(s) {
-		return "", errors.New("it must hold only digits")
+		return "", message.Errorf("it must hold only digits")
 	}
 	b, blocksAgree := Barcode(s), true
 	switch len(s) {
@@ -35,13 +36,13 @@ func ParseBarcode(s string) (Barcode, error) {
 		b = Barcode(s[:11] + s[12:23] + s[24:35] + s[36:47])
 		blocksAgree = b.IsBill() && b.TypedLine() == s
 	default:
-		return "", errors.New("it must have 44 digits, or 47 or 48 as a typed line")
+		return "", message.Errorf("it must have 44 digits, or 47 or 48 as a typed line")
 	}
 	if b.IsBill() && b[2] < '6' {
-		return "", errors.New("a bill's third digit must be 6, 7, 8 or 9")
+		return "", message.Errorf("a bill's third digit must be 6, 7, 8 or 9")
 	}
 	if !blocksAgree || b != b.WithCheckDigit() {
-		return "", errors.New("a check digit is wrong")
+		return "", message.Errorf("a check digit is wrong")
 	}
 	return b, nil
 }

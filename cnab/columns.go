@@ -2,7 +2,6 @@ package cnab
 
 import (
 	"encoding/binary"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/remessa/remessa/message"
 )
 
 var blankRecord = strings.Repeat(" ", RecordLength)
@@ -200,13 +201,13 @@ func (a *aligner) align(line string, fieldsOf func(*record) []Field) record {
 func (r *record) unreadable() *Problem {
 	if r.accents {
 		if i := strings.IndexFunc(r.columns, func(c rune) bool { return c < ' ' }); i >= 0 {
-			message := fmt.Sprintf("found the control character 0x%02X, expected text", r.columns[i])
-			return new(r.problem(text("text", i+1, i+1), CodeFile, message))
+			why := message.New("found the control character 0x%02X, expected text", r.columns[i])
+			return new(r.problem(text("text", i+1, i+1), CodeFile, why))
 		}
 	}
 	if r.overflows() {
-		message := fmt.Sprintf("the line has %d columns, expected 240", r.saved)
-		return new(r.problem(text("past the end", RecordLength+1, len(r.columns)), CodeFile, message))
+		why := message.New("the line has %d columns, expected 240", r.saved)
+		return new(r.problem(text("past the end", RecordLength+1, len(r.columns)), CodeFile, why))
 	}
 	return nil
 }

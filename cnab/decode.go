@@ -1,8 +1,9 @@
 package cnab
 
 import (
-	"fmt"
 	"strings"
+
+	"github.com/remessa/remessa/message"
 )
 
 // decoder fills in an order from its records.
@@ -22,13 +23,13 @@ func (d *decoder) decode(dialect *dialect, o *Order) (Problem, bool) {
 	d.dialect, d.order, d.head, d.bRecord, d.j52Record = dialect, o, &o.records[0], nil, nil
 	l := d.headOf(d.head, o.Lot.Forma)
 	if l == nil {
-		return d.head.mismatch(d.anyTax.codeField, CodeSegment, "a known kind of tax, by which to find the amount"), false
+		return d.head.mismatch(d.anyTax.codeField, CodeSegment, message.New("a known kind of tax, by which to find the amount")), false
 	}
 	o.Action = d.action()
 	var ok bool
 	o.AmountCents, ok = d.head.number(l.amount)
 	if !ok && (o.Action.Includes() || !d.head.unused(l.amount)) {
-		return d.head.mismatch(l.amount, CodeAmount, fmt.Sprintf("%d digits, in cents", l.amount.width())), false
+		return d.head.mismatch(l.amount, CodeAmount, message.New("%d digits, in cents", l.amount.width())), false
 	}
 	o.Payee.Name = d.head.text(l.name)
 	o.Reference = d.head.text(l.reference)
@@ -38,13 +39,13 @@ func (d *decoder) decode(dialect *dialect, o *Order) (Problem, bool) {
 	o.Date, ok = d.date(d.head, l.date)
 
 	if o.Action == Unsupported {
-		d.refuse(d.head, movement, CodeMovement, "000, to include a payment, or an instruction that is supported")
+		d.refuse(d.head, movement, CodeMovement, message.New("000, to include a payment, or an instruction that is supported"))
 	}
 	if !ok && (o.Action.Includes() || o.Action == ChangeDate) {
-		d.refuse(d.head, l.date, CodeDate, "a date as DDMMYYYY")
+		d.refuse(d.head, l.date, CodeDate, message.New("a date as DDMMYYYY"))
 	}
 	if o.AmountCents == 0 && o.Action.Includes() {
-		d.refuse(d.head, l.amount, CodeAmount, "an amount above zero")
+		d.refuse(d.head, l.amount, CodeAmount, message.New("an amount above zero"))
 	}
 
 	ownFaults := o.Problems
@@ -75,13 +76,13 @@ func (d *decoder) sortComplements() {
 		case rec.segment() == 'B' && d.bRecord == nil:
 			d.bRecord = rec
 		case rec.segment() == 'J' && rec.raw(d.j52.marker) != "52":
-			d.refuse(rec, d.j52.marker, CodeOptionalRecordID, "52")
+			d.refuse(rec, d.j52.marker, CodeOptionalRecordID, message.New("52"))
 		case rec.segment() == 'J' && d.j52Record == nil && d.head.segment() == 'J':
 			d.j52Record = rec
 		case rec.segment() == 'B' || rec.segment() == 'J':
-			d.refuse(rec, segmentCode, CodeSegment, "at most one B for a payment, and one J-52 after a J")
+			d.refuse(rec, segmentCode, CodeSegment, message.New("at most one B for a payment, and one J-52 after a J"))
 		case strings.IndexByte(d.carried, rec.segment()) < 0:
-			d.refuse(rec, segmentCode, CodeSegment, "a segment of "+d.name+"'s payment layout")
+			d.refuse(rec, segmentCode, CodeSegment, message.New("a segment of %s's payment layout", d.name))
 		}
 	}
 }
@@ -91,10 +92,10 @@ func (d *decoder) decodeProduct() {
 	want := lot.product.segment()
 	switch {
 	case want == 0:
-		d.refuse(&lot.record, d.lotHeader.forma, CodeForma, "a forma that can be paid in "+d.name+"'s layout")
+		d.refuse(&lot.record, d.lotHeader.forma, CodeForma, message.New("a forma that can be paid in %s's layout", d.name))
 		return
 	case want != d.head.segment():
-		d.refuse(d.head, segmentCode, CodeSegment, fmt.Sprintf("%c, in a lot of forma %s", want, lot.Forma))
+		d.refuse(d.head, segmentCode, CodeSegment, message.New("%c, in a lot of forma %s", want, lot.Forma))
 		return
 	}
 	switch lot.product {
@@ -113,7 +114,7 @@ func (d *decoder) decodeProduct() {
 	}
 }
 
-func (d *decoder) refuse(rec *record, f Field, code Code, expected string) {
+func (d *decoder) refuse(rec *record, f Field, code Code, expected message.Message) {
 	p := rec.mismatch(f, code, expected)
 	p.Sequence = d.order.Sequence
 	d.order.Problems = append(d.order.Problems, p)
@@ -147,7 +148,7 @@ func (d *decoder) payeeDocument(rec *record, typeField, f Field) bool {
 
 func (d *decoder) requireReais(f Field) {
 	if s := d.head.raw(f); f.exists() && s != "BRL" && s != "REA" && s != "009" {
-		d.refuse(d.head, f, CodeCurrency, "BRL, REA or 009")
+		d.refuse(d.head, f, CodeCurrency, message.New("BRL, REA or 009"))
 	}
 }
 

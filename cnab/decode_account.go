@@ -3,6 +3,8 @@ package cnab
 import (
 	"slices"
 	"strings"
+
+	"github.com/remessa/remessa/message"
 )
 
 // noDigit is what some writers put where a branch or an account has no check digit.
@@ -18,7 +20,7 @@ func (d *decoder) readAccount() {
 	switch {
 	case isUnused(bank) && payee.ISPB != "":
 	case isUnused(bank) || !isDigits(bank):
-		d.refuse(a, l.bank, CodeBank, "a bank's 3-digit code")
+		d.refuse(a, l.bank, CodeBank, message.New("a bank's 3-digit code"))
 	default:
 		payee.Bank = bank
 	}
@@ -32,7 +34,7 @@ func (d *decoder) readAccount() {
 	// Payment institutions have no branches, and some write zeros.
 	if !isRightAligned(a, l.branch) || a.unused(l.branch) && payee.ISPB == "" || !isCheckDigit(branchDigit) {
 		d.refuse(a, text(l.branch.Name, l.branch.From, l.account.From-1), CodeBranch,
-			"a branch number that ends at column 28, and its digit")
+			message.New("a branch number that ends at column 28, and its digit"))
 	}
 	payee.Branch = withDigit(branchNumber(a.text(l.branch)), branchDigit)
 
@@ -43,7 +45,7 @@ func (d *decoder) readAccount() {
 	misplaced := !isRightAligned(a, l.account) || startsLate(a, l.account) || d.nameStartsEarly()
 	if misplaced || a.unused(l.account) || !isCheckDigit(accountDigit) {
 		d.refuse(a, text(l.account.Name, l.account.From, l.accountDigit.To), CodeAccount,
-			"an account number that ends at column 41, and its digit")
+			message.New("an account number that ends at column 41, and its digit"))
 	}
 	payee.Account = withDigit(withoutZeros(a.text(l.account), 1), accountDigit)
 
@@ -51,7 +53,7 @@ func (d *decoder) readAccount() {
 		d.requireItauFillers(accountDigit)
 	} else if len(branchNumber(a.text(l.branch))) > 4 {
 		// The fifth digit is the branch's check digit, or the account's first.
-		d.refuse(a, l.branch, CodeBranch, "a branch number of up to 4 digits, with its check digit at column 29")
+		d.refuse(a, l.branch, CodeBranch, message.New("a branch number of up to 4 digits, with its check digit at column 29"))
 	}
 }
 
@@ -60,32 +62,32 @@ func (d *decoder) readAccount() {
 func (d *decoder) requireItauFillers(accountDigit string) {
 	a, l, payee := d.head, &d.a, &d.order.Payee
 	if checkDigit(a, itauAfterBranch) != "" {
-		d.refuse(a, itauAfterBranch, CodeBranch, "a blank: Itaú's layout has no branch digit")
+		d.refuse(a, itauAfterBranch, CodeBranch, message.New("a blank: Itaú's layout has no branch digit"))
 	}
 	own := slices.Contains(d.ownBanks, payee.Bank) && payee.AccountType != PaymentAccount
 	// Only another bank's digit of two characters starts at column 42.
 	if accountDigit != "" && isWord(a.raw(l.accountDigit)[:1], "") && (own || len(accountDigit) == 1) {
-		d.refuse(a, l.accountDigit, CodeAccount, "a blank, then the digit at column 43")
+		d.refuse(a, l.accountDigit, CodeAccount, message.New("a blank, then the digit at column 43"))
 	}
 	if own && !a.unused(itauOwnBranchPad) {
-		d.refuse(a, l.branch, CodeBranch, "an Itaú branch, of up to 4 digits")
+		d.refuse(a, l.branch, CodeBranch, message.New("an Itaú branch, of up to 4 digits"))
 	}
 	if own && !a.unused(itauOwnPad) {
-		d.refuse(a, l.account, CodeAccount, "an Itaú account, of up to 6 digits")
+		d.refuse(a, l.account, CodeAccount, message.New("an Itaú account, of up to 6 digits"))
 	}
 }
 
 func (d *decoder) readItauPaymentAccount() {
 	a, payee := d.head, &d.order.Payee
 	if a.unused(itauPaymentAccount) {
-		d.refuse(a, itauPaymentAccount, CodeAccount, "an account number")
+		d.refuse(a, itauPaymentAccount, CodeAccount, message.New("an account number"))
 	}
 	// A branch, then an account padded with zeros, would read as one long account.
 	if !a.unused(d.a.branch) && a.unused(itauPaymentBranch) && strings.HasPrefix(a.raw(d.a.account), "000") {
-		d.refuse(a, itauPaymentAccount, CodeAccount, "the account number alone, with its branch at columns 150-154")
+		d.refuse(a, itauPaymentAccount, CodeAccount, message.New("the account number alone, with its branch at columns 150-154"))
 	}
 	if !a.unused(itauPaymentBranch) && !isRightAligned(a, itauPaymentBranch) {
-		d.refuse(a, itauPaymentBranch, CodeBranch, "a branch number that ends at column 154, or blanks")
+		d.refuse(a, itauPaymentBranch, CodeBranch, message.New("a branch number that ends at column 154, or blanks"))
 	}
 	payee.Branch = branchNumber(a.text(itauPaymentBranch))
 	payee.Account = withoutZeros(a.raw(itauPaymentAccount), 1)

@@ -1,6 +1,10 @@
 package cnab
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/remessa/remessa/message"
+)
 
 func (d *decoder) decodeBoleto() {
 	d.order.Method = MethodBoleto
@@ -21,16 +25,16 @@ func (d *decoder) decodePixQR() {
 	o.Method = MethodPix
 	d.readDueDate(d.j.dueDate)
 	if j52 == nil {
-		d.refuse(d.head, segmentCode, CodeOptionalRecordID, "a J-52 after it, with the QR code's key or URL")
+		d.refuse(d.head, segmentCode, CodeOptionalRecordID, message.New("a J-52 after it, with the QR code's key or URL"))
 		return
 	}
 	d.readBeneficiary()
 	target, ok := ParseQRTarget(j52.text(d.qrCode))
 	switch {
 	case !ok:
-		d.refuse(j52, d.qrCode, CodeQRCode, "a PIX key, or the URL of a dynamic QR code")
+		d.refuse(j52, d.qrCode, CodeQRCode, message.New("a PIX key, or the URL of a dynamic QR code"))
 	case strings.ContainsAny(target, "@/") && mayBeShifted(j52, d.qrCode):
-		d.refuse(j52, d.qrCode, CodeQRCode, "a key in its own columns: the name runs up to it, and may hold its start")
+		d.refuse(j52, d.qrCode, CodeQRCode, message.New("a key in its own columns: the name runs up to it, and may hold its start"))
 	default:
 		o.QRCode = target
 		d.requireOwnKey(j52, d.qrCode, target)
@@ -39,7 +43,7 @@ func (d *decoder) decodePixQR() {
 	switch {
 	case isUnused(txid):
 	case !IsTxID(txid) || mayBeShifted(j52, d.qrTxID):
-		d.refuse(j52, d.qrTxID, CodeQRCode, "letters and digits, in their own columns")
+		d.refuse(j52, d.qrTxID, CodeQRCode, message.New("letters and digits, in their own columns"))
 	default:
 		o.TxID = txid
 	}
@@ -49,11 +53,11 @@ func (d *decoder) readBarcode(f Field, bill bool) {
 	barcode, err := ParseBarcode(d.head.text(f))
 	switch {
 	case err != nil:
-		d.refuse(d.head, f, CodeBarcodeDigit, "a valid barcode, but "+err.Error())
+		d.refuse(d.head, f, CodeBarcodeDigit, message.New("a valid barcode, but %s", err))
 	case bill && !barcode.IsBill():
-		d.refuse(d.head, f, CodeBarcodeBank, "a bill's barcode, which starts with 8; a boleto goes in segment J")
+		d.refuse(d.head, f, CodeBarcodeBank, message.New("a bill's barcode, which starts with 8; a boleto goes in segment J"))
 	case !bill && barcode.IsBill():
-		d.refuse(d.head, f, CodeBarcodeBank, "a boleto's barcode; one that starts with 8 goes in segment O")
+		d.refuse(d.head, f, CodeBarcodeBank, message.New("a boleto's barcode; one that starts with 8 goes in segment O"))
 	default:
 		d.order.Barcode = string(barcode)
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/remessa/remessa/message"
 )
 
 // readBlock reports whether the columns hold a whole, valid block. Anything
@@ -23,7 +25,7 @@ func (d *decoder) readBlock(rec *record, block *payeeBlock) bool {
 	if payee.TaxID == "" {
 		payee.TaxID = id
 	} else if !sameOwner(id, payee.TaxID) && withoutZeros(id, 0) != withoutZeros(payee.TaxID, 0) {
-		d.refuse(rec, block.taxID, CodePayeeDocument, "the payee's document, "+payee.TaxID)
+		d.refuse(rec, block.taxID, CodePayeeDocument, message.New("the payee's document, %s", payee.TaxID))
 	}
 	d.readISPBAt(rec, block.ispb)
 	d.readAccountTypeAt(rec, block.accountType)
@@ -49,9 +51,9 @@ func (d *decoder) readISPBAt(rec *record, f Field) {
 	switch {
 	case isUnused(ispb):
 	case !isDigits(ispb):
-		d.refuse(rec, f, CodeBank, "8 digits")
+		d.refuse(rec, f, CodeBank, message.New("8 digits"))
 	case payee.ISPB != "" && payee.ISPB != ispb:
-		d.refuse(rec, f, CodeBank, "the ISPB that the payment has elsewhere, "+payee.ISPB)
+		d.refuse(rec, f, CodeBank, message.New("the ISPB that the payment has elsewhere, %s", payee.ISPB))
 	default:
 		payee.ISPB = ispb
 	}
@@ -102,7 +104,7 @@ func (d *decoder) readPixAccountType() {
 		d.readAccountTypeAt(a, f)
 	case d.order.Payee.AccountType == "" && accountType != "" && accountType != Checking:
 		// The 03 may end "PARCELA 03", or follow a text that was cut to fit. Either guess could pay another account.
-		d.refuse(a, f, CodeAccountType, "two blanks before the account type, or the type in segment B too: it may be the end of the text")
+		d.refuse(a, f, CodeAccountType, message.New("two blanks before the account type, or the type in segment B too: it may be the end of the text"))
 	}
 }
 
@@ -132,7 +134,7 @@ func (d *decoder) readAccountTypeAt(rec *record, f Field) {
 func (d *decoder) setAccountType(rec *record, f Field, accountType AccountType) {
 	payee := &d.order.Payee
 	if payee.AccountType != "" && payee.AccountType != accountType {
-		d.refuse(rec, f, CodeAccountType, "the account type that the payment has elsewhere, "+string(payee.AccountType))
+		d.refuse(rec, f, CodeAccountType, message.New("the account type that the payment has elsewhere, %s", message.Term(payee.AccountType)))
 		return
 	}
 	payee.AccountType = accountType

@@ -1,6 +1,6 @@
 package cnab
 
-import "fmt"
+import "github.com/remessa/remessa/message"
 
 type taxAmount struct {
 	field Field
@@ -46,11 +46,11 @@ func (d *decoder) decodeTax() {
 	tax := &Tax{Kind: l.kind}
 	d.order.Method, d.order.Tax = MethodTax, tax
 	if l.kind == "" {
-		d.refuse(&d.order.Lot.record, d.lotHeader.forma, CodeForma, "a known kind of tax")
+		d.refuse(&d.order.Lot.record, d.lotHeader.forma, CodeForma, message.New("a known kind of tax"))
 		return
 	}
 	if !d.isOfItsLot(l) {
-		d.refuse(n, l.codeField, CodeForma, "the kind of tax of its lot, whose forma is "+d.order.Lot.Forma)
+		d.refuse(n, l.codeField, CodeForma, message.New("the kind of tax of its lot, whose forma is %s", d.order.Lot.Forma))
 		return
 	}
 	for _, t := range l.texts(tax) {
@@ -64,7 +64,7 @@ func (d *decoder) decodeTax() {
 		}
 	}
 	if l.renavam.exists() && !isDigits(tax.Renavam) {
-		d.refuse(n, l.renavam, CodeTaxDetail, "the vehicle's Renavam")
+		d.refuse(n, l.renavam, CodeTaxDetail, message.New("the vehicle's Renavam"))
 	}
 	if l.barcode.exists() {
 		d.readBarcode(l.barcode, true)
@@ -95,7 +95,7 @@ func (d *decoder) readRevenueCode(l *taxLayout, tax *Tax) {
 	case isDigits(code) && !isUnused(code):
 		tax.RevenueCode = zeroPadded(withoutZeros(code, 4), 4)
 	case l.principal.exists():
-		d.refuse(d.head, l.revenueCode, CodeTaxDetail, "the tax's revenue code")
+		d.refuse(d.head, l.revenueCode, CodeTaxDetail, message.New("the tax's revenue code"))
 	}
 }
 
@@ -129,7 +129,7 @@ func (d *decoder) readPeriod(l *taxLayout, tax *Tax) {
 		// Instalment plans use 01011980 and the like, older than any payment date.
 		s := n.raw(l.period)
 		if _, ok := parseDate(s[:4] + "2000"); !ok || !isDigits(s) {
-			d.refuse(n, l.period, CodeDate, "a date as DDMMYYYY")
+			d.refuse(n, l.period, CodeDate, message.New("a date as DDMMYYYY"))
 			return
 		}
 		tax.Period = s[4:] + "-" + s[2:4] + "-" + s[:2]
@@ -137,7 +137,7 @@ func (d *decoder) readPeriod(l *taxLayout, tax *Tax) {
 		// Month 13 is the year-end salary.
 		s := n.raw(l.month)
 		if !isDigits(s) || s[:2] < "01" || s[:2] > "13" {
-			d.refuse(n, l.month, CodeDate, "a month as MMYYYY")
+			d.refuse(n, l.month, CodeDate, message.New("a month as MMYYYY"))
 			return
 		}
 		tax.Period = s[2:] + "-" + s[:2]
@@ -151,7 +151,7 @@ func (d *decoder) readTaxAmounts(l *taxLayout, tax *Tax) {
 		var ok bool
 		*a.value, ok = d.head.number(a.field)
 		if !ok && !d.head.unused(a.field) {
-			d.refuse(d.head, a.field, CodeAmount, fmt.Sprintf("%d digits", a.field.width()))
+			d.refuse(d.head, a.field, CodeAmount, message.New("%d digits", a.field.width()))
 			return
 		}
 	}
@@ -160,6 +160,6 @@ func (d *decoder) readTaxAmounts(l *taxLayout, tax *Tax) {
 		sum += *part.value
 	}
 	if l.principal.exists() && sum != d.order.AmountCents {
-		d.refuse(d.head, l.amount, CodeAmount, fmt.Sprintf("%0*d, the sum of the tax's parts", l.amount.width(), sum))
+		d.refuse(d.head, l.amount, CodeAmount, message.New("%0*d, the sum of the tax's parts", l.amount.width(), sum))
 	}
 }

@@ -1,6 +1,9 @@
 package cnab
 
-import "github.com/remessa/remessa/bacen"
+import (
+	"github.com/remessa/remessa/bacen"
+	"github.com/remessa/remessa/message"
+)
 
 const (
 	// byBankDetails is the forma de iniciação of a PIX with no key.
@@ -60,11 +63,11 @@ func (d *decoder) decodePix() {
 		d.readDocument()
 		d.readKey(keyType)
 	case d.bRecord == nil && wantsKey:
-		d.refuse(d.head, d.a.accountType, CodeKeyMissing, "a segment B with the key after a PIX by key")
+		d.refuse(d.head, d.a.accountType, CodeKeyMissing, message.New("a segment B with the key after a PIX by key"))
 	case keyType == byBankDetails && !wantsKey, keyType == "" && !hasKey && !wantsKey:
 		d.decodePixByAccount()
 	default:
-		d.refuse(d.bRecord, d.bPix.keyType, CodeKeyType, "01 phone, 02 e-mail, 03 CPF or CNPJ, 04 random key, or 05 with no key")
+		d.refuse(d.bRecord, d.bPix.keyType, CodeKeyType, message.New("01 phone, 02 e-mail, 03 CPF or CNPJ, 04 random key, or 05 with no key"))
 	}
 }
 
@@ -93,11 +96,11 @@ func (d *decoder) readKey(keyType KeyType) {
 	key, actual, ok := ParsePixKey(written)
 	switch {
 	case written == "":
-		d.refuse(b, d.bPix.key, CodeKeyMissing, keyTypeNames[keyType])
+		d.refuse(b, d.bPix.key, CodeKeyMissing, message.Term(keyTypeNames[keyType]))
 	case !ok || actual != keyType:
-		d.refuse(b, d.bPix.key, CodeKey, keyTypeNames[keyType])
+		d.refuse(b, d.bPix.key, CodeKey, message.Term(keyTypeNames[keyType]))
 	case keyType == KeyEmail && mayBeShifted(b, d.bPix.key):
-		d.refuse(b, d.bPix.key, CodeKey, "a key in its own columns: the message runs up to it, and may hold its start")
+		d.refuse(b, d.bPix.key, CodeKey, message.New("a key in its own columns: the message runs up to it, and may hold its start"))
 	default:
 		payee.PixKey = key
 		d.requireOwnKey(b, d.bPix.key, key)
@@ -117,7 +120,7 @@ func (d *decoder) requireOwnKey(rec *record, f Field, key string) {
 	if d.allowsCNPJKeyForCPF && isCPF(taxID) && isCNPJ(key) && d.head.raw(movement) == movementCodes[Include] {
 		return
 	}
-	d.refuse(rec, f, CodeNotHolder, "a key of the payee, whose document is "+taxID)
+	d.refuse(rec, f, CodeNotHolder, message.New("a key of the payee, whose document is %s", taxID))
 }
 
 // readDocument prefers B's document to the one that A may have.
@@ -127,7 +130,7 @@ func (d *decoder) readDocument() bool {
 }
 
 func (d *decoder) requireHolder(hasDocument bool) {
-	const expected = "the payee's CPF or CNPJ, which another bank needs"
+	expected := message.New("the payee's CPF or CNPJ, which another bank needs")
 	switch {
 	case hasDocument:
 	case d.bRecord != nil:
@@ -135,9 +138,9 @@ func (d *decoder) requireHolder(hasDocument bool) {
 	case d.payeeInA:
 		d.refuse(d.head, d.a.taxID, CodePayeeDocument, expected)
 	default:
-		d.refuse(d.head, segmentCode, CodePayeeDocument, "a segment B after it with "+expected)
+		d.refuse(d.head, segmentCode, CodePayeeDocument, message.New("a segment B after it with %s", expected))
 	}
 	if d.order.Payee.Name == "" {
-		d.refuse(d.head, d.a.name, CodeName, "the payee's name")
+		d.refuse(d.head, d.a.name, CodeName, message.New("the payee's name"))
 	}
 }

@@ -3,6 +3,8 @@ package cnab
 import (
 	"fmt"
 	"strings"
+
+	"github.com/remessa/remessa/message"
 )
 
 // A Problem is something wrong, or merely odd, at one place in a file.
@@ -16,6 +18,8 @@ type Problem struct {
 	// line itself, it quotes the file and may hold personal data.
 	Message string
 	Record  string
+	// Why is Message before it is written out, for a reader of another language.
+	Why message.Message
 }
 
 // String gives the place and the message on one line.
@@ -43,24 +47,28 @@ func (ps *Problems) add(p Problem) {
 	ps.List = append(ps.List, p)
 }
 
-func (r *record) problem(f Field, code Code, message string) Problem {
-	return Problem{Line: r.line, Field: f, Code: code, Message: message, Record: strings.Clone(fromColumns(r.columns))}
+func (r *record) problem(f Field, code Code, why message.Message) Problem {
+	p := problemAt(r.line, code, why)
+	p.Field, p.Record = f, strings.Clone(fromColumns(r.columns))
+	return p
 }
 
 // mismatch describes a field that does not hold what it should. On a line of
 // the wrong length the field is often only shifted, so the length is reported first.
-func (r *record) mismatch(f Field, code Code, expected string) Problem {
-	found := "blanks"
+func (r *record) mismatch(f Field, code Code, expected message.Message) Problem {
+	why := message.New("found blanks, expected %s", expected)
 	if s := r.raw(f); trimBlanks(s) != "" {
 		if !f.numeric {
 			s = trimBlanks(s)
 		}
-		found = fmt.Sprintf("%q", fromColumns(s))
+		why = message.New("found %q, expected %s", fromColumns(s), expected)
 	}
-	message := fmt.Sprintf("found %s, expected %s", found, expected)
 	if r.saved != RecordLength {
-		message = fmt.Sprintf("the line has %d columns instead of 240, so its fields may be shifted: %s",
-			r.saved, message)
+		why = message.New("the line has %d columns instead of 240, so its fields may be shifted: %s", r.saved, why)
 	}
-	return r.problem(f, code, message)
+	return r.problem(f, code, why)
+}
+
+func problemAt(line int, code Code, why message.Message) Problem {
+	return Problem{Line: line, Code: code, Message: why.String(), Why: why}
 }

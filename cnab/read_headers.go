@@ -1,8 +1,9 @@
 package cnab
 
 import (
-	"fmt"
 	"time"
+
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -14,7 +15,7 @@ const (
 func (r *Reader) takeFileHeader(rec *record) {
 	if rec.kind() != typeFileHeader || rec.raw(lotNumber) != "0000" {
 		r.stop(rec.mismatch(text("lot number and record type", lotNumber.From, recordType.To), CodeRecordType,
-			`a file header, "00000"`))
+			message.New(`a file header, "00000"`)))
 		return
 	}
 	l := &r.dialect.fileHeader
@@ -29,15 +30,15 @@ func (r *Reader) takeFileHeader(rec *record) {
 		// The first lot says what kind of retorno this is.
 		r.retorno = true
 	default:
-		r.reject(rec.mismatch(l.direction, CodeDirection, "1, for a remessa"))
+		r.reject(rec.mismatch(l.direction, CodeDirection, message.New("1, for a remessa")))
 	}
 	var err error
 	if header.Created, err = time.Parse(createdLayout, rec.raw(l.date)+rec.raw(l.time)); err != nil {
-		r.note(rec.mismatch(text("file date and time", l.date.From, l.time.To), "", "DDMMYYYYHHMMSS"))
+		r.note(rec.mismatch(text("file date and time", l.date.From, l.time.To), "", message.New("DDMMYYYYHHMMSS")))
 	}
 	nsa, ok := rec.number(l.nsa)
 	if !ok && l.nsa.exists() {
-		r.note(rec.mismatch(l.nsa, "", "digits; the file is read as having no NSA"))
+		r.note(rec.mismatch(l.nsa, "", message.New("digits; the file is read as having no NSA")))
 	}
 	header.NSA = int(nsa)
 }
@@ -47,15 +48,15 @@ func (r *Reader) readPayer(rec *record, l *payerLayout) Payer {
 	taxID, ok := taxIDIn(rec.raw(l.taxID), documentType)
 	switch {
 	case documentType != documentCPF && documentType != documentCNPJ:
-		r.reject(rec.mismatch(l.taxIDType, CodePayer, "1 for a CPF or 2 for a CNPJ"))
+		r.reject(rec.mismatch(l.taxIDType, CodePayer, message.New("1 for a CPF or 2 for a CNPJ")))
 	case !ok:
 		r.reject(rec.mismatch(l.taxID, CodePayer, validDocument(documentType)))
 	case r.Policy.KnowsPayer != nil && !r.Policy.KnowsPayer(taxID):
-		r.reject(rec.mismatch(l.taxID, CodePayer, "one of the payers that this service pays for"))
+		r.reject(rec.mismatch(l.taxID, CodePayer, message.New("one of the payers that this service pays for")))
 	}
 	if l.testMark.exists() && rec.raw(l.testMark) == r.dialect.testMark && !r.summary.Header.Test {
 		r.summary.Header.Test = true
-		p := rec.problem(l.testMark, CodeFile, "the file is marked as a test, and a test never moves money")
+		p := rec.problem(l.testMark, CodeFile, message.New("the file is marked as a test, and a test never moves money"))
 		if r.Policy.TakeTests {
 			r.note(p)
 		} else {
@@ -82,14 +83,14 @@ func (r *Reader) takeLotHeader(rec *record) {
 	}
 	l := &r.dialect.lotHeader
 	if r.lot != nil {
-		r.reject(rec.mismatch(recordType, CodeLot, fmt.Sprintf("the trailer of lot %d", r.lot.Number)))
+		r.reject(rec.mismatch(recordType, CodeLot, message.New("the trailer of lot %d", r.lot.Number)))
 	}
 	if rec.raw(l.operation) != "C" {
-		r.reject(rec.mismatch(l.operation, CodeOperation, "C, for a lot of payments"))
+		r.reject(rec.mismatch(l.operation, CodeOperation, message.New("C, for a lot of payments")))
 	}
 	number, ok := rec.number(lotNumber)
 	if !ok || r.lotSeen[number] {
-		r.reject(rec.mismatch(lotNumber, CodeLotSequence, "a number that no other lot has"))
+		r.reject(rec.mismatch(lotNumber, CodeLotSequence, message.New("a number that no other lot has")))
 	}
 	r.lotSeen[number], r.lastLot = true, int(number)
 	r.lots++
@@ -107,13 +108,13 @@ func (r *Reader) takeLotHeader(rec *record) {
 // rejectOtherFile drops what was found before: by another layout's rules it
 // may be no fault at all.
 func (r *Reader) rejectOtherFile(s otherFile, rec *record, f Field) {
-	message := s.message()
+	why := s.why()
 	if r.lots == 0 {
 		r.summary.Kind, r.summary.Problems, r.summary.Notes = s.kind, Problems{}, Problems{}
 	} else {
-		message = "this lot belongs in " + s.name + ", not in a payment remessa"
+		why = message.New("this lot belongs in %s, not in a payment remessa", message.Term(s.name))
 	}
-	r.stop(rec.problem(f, CodeFile, message))
+	r.stop(rec.problem(f, CodeFile, why))
 }
 
 func (r *Reader) rejectRetorno() {
@@ -121,14 +122,14 @@ func (r *Reader) rejectRetorno() {
 		&r.summary.Header.record, r.dialect.fileHeader.direction)
 }
 
-func validDocument(documentType string) string {
+func validDocument(documentType string) message.Message {
 	switch documentType {
 	case documentCPF:
-		return "a CPF with valid check digits"
+		return message.New("a CPF with valid check digits")
 	case documentCNPJ:
-		return "a CNPJ with valid check digits"
+		return message.New("a CNPJ with valid check digits")
 	}
-	return "a CPF or CNPJ with valid check digits"
+	return message.New("a CPF or CNPJ with valid check digits")
 }
 
 func withDigit(number, digit string) string {

@@ -1,6 +1,6 @@
 package cnab
 
-import "fmt"
+import "github.com/remessa/remessa/message"
 
 // openLot is a lot whose trailer has not come yet.
 type openLot struct {
@@ -38,11 +38,11 @@ func (r *Reader) continuesOrder(rec *record) bool {
 
 func (r *Reader) inLot(rec *record) bool {
 	if r.lot == nil {
-		r.reject(rec.mismatch(recordType, CodeLot, "a lot header (type 1) before this record"))
+		r.reject(rec.mismatch(recordType, CodeLot, message.New("a lot header (type 1) before this record")))
 		return false
 	}
 	if rec.raw(lotNumber) != r.lot.record.raw(lotNumber) {
-		r.reject(rec.mismatch(lotNumber, CodeLotSequence, "the lot header's number, "+r.lot.record.raw(lotNumber)))
+		r.reject(rec.mismatch(lotNumber, CodeLotSequence, message.New("the lot header's number, %s", r.lot.record.raw(lotNumber))))
 	}
 	r.lot.records++
 	return true
@@ -56,15 +56,15 @@ func (r *Reader) takeDetail(rec *record) {
 	sequence, _ := rec.number(lotSequence)
 	inTurn := sequence == r.lot.sequence+1 || sequence == r.lot.sequence && !opens
 	if !inTurn && r.firstTime(oddSequence) {
-		r.note(rec.mismatch(lotSequence, "", fmt.Sprintf("%05d; payments are told apart by line", r.lot.sequence+1)))
+		r.note(rec.mismatch(lotSequence, "", message.New("%05d; payments are told apart by line", r.lot.sequence+1)))
 	}
 	r.lot.sequence = sequence
 
 	switch {
 	case !opens && len(r.order.records) == 0:
-		r.reject(rec.mismatch(segmentCode, CodeSegment, "A, J, N or O: this segment follows no payment"))
+		r.reject(rec.mismatch(segmentCode, CodeSegment, message.New("A, J, N or O: this segment follows no payment")))
 	case len(r.order.records) == maxRecordsPerOrder:
-		r.stop(rec.problem(segmentCode, CodeSegment, "the payment has more than 1,000 segments"))
+		r.stop(rec.problem(segmentCode, CodeSegment, message.New("the payment has more than 1,000 segments")))
 	default:
 		r.order.records = append(r.order.records, *rec)
 	}
@@ -88,7 +88,7 @@ func (r *Reader) closeOrder() bool {
 		return false
 	}
 	if o.AmountCents > MaxTotalCents-r.summary.AmountCents {
-		r.stop(head.problem(Field{}, CodeAmount, "the file's amounts add up to more than 18 digits"))
+		r.stop(head.problem(Field{}, CodeAmount, message.New("the file's amounts add up to more than 18 digits")))
 		return false
 	}
 	r.summary.AmountCents += o.AmountCents
@@ -105,19 +105,19 @@ func (r *Reader) takeLotTrailer(rec *record) {
 	}
 	lot := r.lot
 	r.lot = nil
-	r.verifyCount(rec, r.dialect.lotTrailer.records, lot.records, "records, its header and trailer included")
+	r.verifyCount(rec, r.dialect.lotTrailer.records, lot.records, message.New("records, its header and trailer included"))
 
 	field := r.dialect.sumField(lot.product)
 	sum, ok := rec.number(field)
 	if !ok || !lot.unsummed && sum != lot.sumCents && sum != lot.includedCents {
-		expected := fmt.Sprintf("%0*d, the sum in cents of the lot's payments", field.width(), lot.sumCents)
+		expected := message.New("%0*d, the sum in cents of the lot's payments", field.width(), lot.sumCents)
 		if lot.oddLine > 0 {
-			expected += fmt.Sprintf(" (line %d does not have 240 columns, so its amount may be shifted)", lot.oddLine)
+			expected = message.New("%s (line %d does not have 240 columns, so its amount may be shifted)", expected, lot.oddLine)
 		}
 		r.reject(rec.mismatch(field, CodeTotals, expected))
 	}
 	if lot.orders == 0 {
-		r.note(rec.problem(Field{}, "", fmt.Sprintf("lot %d has no payments", lot.Number)))
+		r.note(rec.problem(Field{}, "", message.New("lot %d has no payments", lot.Number)))
 	}
 }
 
@@ -128,25 +128,25 @@ func (r *Reader) takeFileTrailer(rec *record) {
 	}
 	l := &r.dialect.fileTrailer
 	if r.lot != nil {
-		r.reject(rec.mismatch(recordType, CodeLot, fmt.Sprintf("the trailer of lot %d", r.lot.Number)))
+		r.reject(rec.mismatch(recordType, CodeLot, message.New("the trailer of lot %d", r.lot.Number)))
 	}
 	if rec.raw(lotNumber) != "9999" {
-		r.note(rec.mismatch(lotNumber, "", "9999"))
+		r.note(rec.mismatch(lotNumber, "", message.New("9999")))
 	}
 	// Some writers number lots from above 1, and give the last number as the count.
 	if declared, _ := rec.number(l.lots); int(declared) == r.lastLot && r.lastLot > r.lots {
-		r.note(rec.mismatch(l.lots, "", fmt.Sprintf("%06d; read as the last lot's number", r.lots)))
+		r.note(rec.mismatch(l.lots, "", message.New("%06d; read as the last lot's number", r.lots)))
 	} else {
-		r.verifyCount(rec, l.lots, r.lots, "lots")
+		r.verifyCount(rec, l.lots, r.lots, message.New("lots"))
 	}
-	r.verifyCount(rec, l.records, r.records, "records, headers and trailers included")
+	r.verifyCount(rec, l.records, r.records, message.New("records, headers and trailers included"))
 	if r.summary.Orders == 0 && r.summary.Accepted() {
-		r.reject(rec.problem(Field{}, CodeFile, "the file has no payments"))
+		r.reject(rec.problem(Field{}, CodeFile, message.New("the file has no payments")))
 	}
 }
 
-func (r *Reader) verifyCount(rec *record, f Field, counted int, of string) {
+func (r *Reader) verifyCount(rec *record, f Field, counted int, of message.Message) {
 	if declared, ok := rec.number(f); !ok || int(declared) != counted {
-		r.reject(rec.mismatch(f, CodeTotals, fmt.Sprintf("%06d: there are %d %s", counted, counted, of)))
+		r.reject(rec.mismatch(f, CodeTotals, message.New("%06d: there are %d %s", counted, counted, of)))
 	}
 }

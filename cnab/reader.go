@@ -2,11 +2,12 @@ package cnab
 
 import (
 	"errors"
-	"fmt"
 	"hash"
 	"io"
 	"iter"
 	"strings"
+
+	"github.com/remessa/remessa/message"
 )
 
 // Limits that follow from the width of the format's own counters.
@@ -123,7 +124,7 @@ func (r *Reader) begin() error {
 	}
 	if s, ok := recognize(head); ok {
 		r.summary.Kind = s.kind
-		r.stop(Problem{Line: 1, Code: CodeFile, Message: s.message()})
+		r.stop(problemAt(1, CodeFile, s.why()))
 		return nil
 	}
 	r.dialect = dialectOf(head[:min(len(head), bankCode.To)])
@@ -146,7 +147,7 @@ func (r *Reader) nextRecord() (record, bool) {
 	rec.columns = rec.columns[:RecordLength]
 	if rec.saved != RecordLength && r.firstTime(oddLength) {
 		r.note(rec.problem(Field{}, "",
-			fmt.Sprintf("the line has %d columns, and others may differ too; read as 240", rec.saved)))
+			message.New("the line has %d columns, and others may differ too; read as 240", rec.saved)))
 	}
 	if r.Digest != nil {
 		r.addToDigest(&rec)
@@ -181,16 +182,16 @@ func (r *Reader) take(rec *record) {
 	switch {
 	case r.ended:
 		r.stop(rec.problem(recordType, CodeFile,
-			"found a record after the file trailer; files that were joined must be sent one by one"))
+			message.New("found a record after the file trailer; files that were joined must be sent one by one")))
 		return
 	case r.records > MaxRecords:
-		r.stop(rec.problem(Field{}, CodeFile, "the file has more than 999,999 records"))
+		r.stop(rec.problem(Field{}, CodeFile, message.New("the file has more than 999,999 records")))
 		return
 	case r.records == 1:
 		r.takeFileHeader(rec)
 		return
 	case rec.raw(bankCode) != r.summary.Header.Payer.Bank:
-		r.reject(rec.mismatch(bankCode, CodeControl, "the header's bank, "+r.summary.Header.Payer.Bank))
+		r.reject(rec.mismatch(bankCode, CodeControl, message.New("the header's bank, %s", r.summary.Header.Payer.Bank)))
 	}
 	switch rec.kind() {
 	case typeLotHeader:
@@ -202,7 +203,7 @@ func (r *Reader) take(rec *record) {
 	case typeFileTrailer:
 		r.takeFileTrailer(rec)
 	default:
-		r.reject(rec.mismatch(recordType, CodeRecordType, "1, 3, 5 or 9"))
+		r.reject(rec.mismatch(recordType, CodeRecordType, message.New("1, 3, 5 or 9")))
 	}
 }
 
@@ -210,8 +211,7 @@ func (r *Reader) end() error {
 	err := r.lines.failure()
 	switch {
 	case errors.Is(err, errLongLine):
-		r.stop(Problem{Line: r.lines.number, Code: CodeFile, Message: fmt.Sprintf(
-			"the line is longer than %d bytes, expected 240 columns", MaxLineBytes)})
+		r.stop(problemAt(r.lines.number, CodeFile, message.New("the line is longer than %d bytes, expected 240 columns", MaxLineBytes)))
 	case err != nil:
 		return err
 	case r.stopped:
@@ -219,11 +219,11 @@ func (r *Reader) end() error {
 		r.rejectRetorno()
 	case !r.ended:
 		r.summary.Truncated = r.summary.Accepted()
-		message := "the file stops short: it has no file trailer (record type 9)"
+		why := message.New("the file stops short: it has no file trailer (record type 9)")
 		if r.lines.number == 0 {
-			message = "the file is empty"
+			why = message.New("the file is empty")
 		}
-		r.reject(Problem{Line: max(r.lines.number, 1), Code: CodeNoTrailer, Message: message})
+		r.reject(problemAt(max(r.lines.number, 1), CodeNoTrailer, why))
 	}
 	return nil
 }

@@ -2,6 +2,8 @@ package cnab
 
 import (
 	"strings"
+
+	"github.com/remessa/remessa/message"
 )
 
 // Kind is what a file turned out to be.
@@ -87,9 +89,9 @@ func (d *dialect) recognizeLot(r *record) (otherFile, bool) {
 	return otherFile{}, false
 }
 
-func (s otherFile) message() string {
+func (s otherFile) why() message.Message {
 	if s.name == "" {
-		return "this is not CNAB 240: it does not start with a bank code and a file header"
+		return message.New("this is not CNAB 240: it does not start with a bank code and a file header")
 	}
-	return "this is " + s.name + ", not a CNAB 240 payment remessa"
+	return message.New("this is %s, not a CNAB 240 payment remessa", message.Term(s.name))
 }

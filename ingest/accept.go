@@ -17,6 +17,7 @@ import (
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -24,10 +25,10 @@ import (
 const maxNameBytes = 255
 
 // ErrConflict means that the batchId is taken by a batch with other content.
-var ErrConflict = errors.New("a batch with this batchId and other content was accepted before")
+var ErrConflict = message.Errorf("a batch with this batchId and other content was accepted before")
 
 // ErrNotStored wraps an error of the journal.
-var ErrNotStored = errors.New("the journal did not take the batch")
+var ErrNotStored = message.Errorf("the journal did not take the batch")
 
 // Journal stores accepted batches, and the answers to files that were not accepted.
 type Journal interface {
@@ -116,15 +117,15 @@ func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
 		report, err := Inspect(content, &a.Policy, calendar.DateOf(a.Now()))
 		if errors.As(err, new(*panics.Error)) {
 			a.Log.Error("cannot read a file, which is rejected", "customer", a.Customer, "error", err)
-			return Rejection("the service failed while it read this file: tell whoever runs it, since the log says where"), nil
+			return Rejection(message.New("the service failed while it read this file: tell whoever runs it, since the log says where")), nil
 		}
 		return report, err
 	})
 }
 
 // Reject is [Acceptor.Verify] for a file that must be rejected without being inspected.
-func (a *Acceptor) Reject(r io.Reader, message string) (*Copy, error) {
-	return a.spool(r, func(io.Reader) (*Report, error) { return Rejection(message), nil })
+func (a *Acceptor) Reject(r io.Reader, why message.Message) (*Copy, error) {
+	return a.spool(r, func(io.Reader) (*Report, error) { return Rejection(why), nil })
 }
 
 func (a *Acceptor) spool(r io.Reader, inspect func(io.Reader) (*Report, error)) (*Copy, error) {
@@ -196,7 +197,7 @@ func (o Origin) ReplayNotice(first *payment.Batch) string {
 // durable. If the journal had it already, it returns that one as replayed, with its [Origin.ReplayNotes].
 func (a *Acceptor) Accept(ctx context.Context, c *Copy, origin Origin) (batch *payment.Batch, replayed bool, err error) {
 	if !c.Accepted {
-		return nil, false, errors.New("the file was rejected")
+		return nil, false, message.Errorf("the file was rejected")
 	}
 	if batch, err = a.BatchOf(ctx, c, origin); errors.Is(err, payment.ErrOthersPayer) {
 		return nil, false, err

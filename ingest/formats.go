@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/ingest/format/jsonbatch"
 	"github.com/remessa/remessa/ingest/format/sheet"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -46,7 +47,7 @@ func newReader(r io.Reader, f payment.Format, options format.Options) format.Rea
 }
 
 // ErrReadDifferently means that a stored spreadsheet is now rejected, or has another count or sum than it was accepted with.
-var ErrReadDifferently = errors.New("this release reads its spreadsheet differently from the one that accepted it: cancel the batch, and send the file again")
+var ErrReadDifferently = message.Errorf("this release reads its spreadsheet differently from the one that accepted it: cancel the batch, and send the file again")
 
 // Items streams a stored batch's items, as they are read today.
 func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {

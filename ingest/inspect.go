@@ -3,15 +3,14 @@ package ingest
 import (
 	"bufio"
 	"crypto/sha256"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
-
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -39,7 +38,7 @@ var openWorkbooks = make(chan struct{}, 2)
 
 // TooLarge is the report on a file of more than [MaxBytes].
 func TooLarge() *Report {
-	return Rejection("the file is larger than the limit of 256 MiB: send it in parts")
+	return Rejection(message.New("the file is larger than the limit of 256 MiB: send it in parts"))
 }
 
 // Inspect reads a file to its end, and says what would become of it today.
@@ -96,8 +95,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 	delete(lotPayers, summary.Payer)
 	for _, place := range lotPayers {
 		if len(summary.Rejections) == 0 {
-			place.Code, place.Message = splitter.Code(cnab.CodePayer), "this lot's payer is not the file header's: send a file for each payer"
-			summary.Rejections = append(summary.Rejections, place)
+			summary.Rejections = append(summary.Rejections, place.Because(cnab.CodePayer, message.New("this lot's payer is not the file header's: send a file for each payer")))
 		}
 	}
 	if len(summary.Rejections) == 0 {
@@ -115,9 +113,9 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 		report.key = splitter.NewKey(report.Payer, report.BatchID, [sha256.Size]byte(options.Digest.Sum(nil)))
 	}
 	if past > 0 {
-		firstPast.Message = fmt.Sprintf(
+		why := message.New(
 			"payments dated in the past: %d, from this one on; outside a sandbox each is refused (AP)", past)
-		report.Notes = append(report.Notes, firstPast)
+		report.Notes = append(report.Notes, firstPast.Because("", why))
 	}
 	return report, nil
 }
@@ -125,18 +123,18 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 // contradictions rejects what an upload gives and the file cannot take, since to ignore it
 // would pay on another day, or from another account, than the sender meant.
 func (p *Policy) contradictions(f payment.Format, payer string) []format.Problem {
-	rejection := func(code cnab.Code, message string) []format.Problem {
-		return []format.Problem{{Code: splitter.Code(code), Message: message}}
+	rejection := func(code cnab.Code, why message.Message) []format.Problem {
+		return []format.Problem{format.Problem{}.Because(code, why)}
 	}
 	switch given := p.Given; {
 	case given.Date != "" && (f == payment.CNAB || f == payment.JSON):
-		return rejection(cnab.CodeDate, "only a spreadsheet can be given a date: this file has its own")
+		return rejection(cnab.CodeDate, message.New("only a spreadsheet can be given a date: this file has its own"))
 	case !given.Answers.IsZero() && (f == payment.CNAB || f == payment.JSON):
-		return rejection(cnab.CodeFile, "only a spreadsheet has columns to answer about")
+		return rejection(cnab.CodeFile, message.New("only a spreadsheet has columns to answer about"))
 	case given.Payer != "" && given.Payer != payer:
-		return rejection(cnab.CodePayer, fmt.Sprintf("the payer was given as %s, but the file's payer is %s", given.Payer, payer))
+		return rejection(cnab.CodePayer, message.New("the payer was given as %s, but the file's payer is %s", given.Payer, payer))
 	case given.Payer != "" && len(p.Payers) > 0 && !slices.Contains(p.Payers, payer):
-		return rejection(cnab.CodePayer, fmt.Sprintf("found %q, expected one of the payers that this service pays for", payer))
+		return rejection(cnab.CodePayer, message.New("found %q, expected one of the payers that this service pays for", payer))
 	}
 	return nil
 }
@@ -147,9 +145,7 @@ func (r *Report) refuse(row *format.Row, refusal *splitter.Refusal, reader forma
 		r.addProblem(p)
 	}
 	if len(row.Problems) == 0 {
-		p := reader.Place()
-		p.Code, p.Message = refusal.Code, refusal.Reason
-		r.addProblem(p)
+		r.addProblem(reader.Place().Because(cnab.Code(refusal.Code), refusal.Message()))
 	}
 }
 

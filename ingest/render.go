@@ -2,85 +2,108 @@ package ingest
 
 import (
 	"fmt"
-	"io"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/format/sheet"
-
-	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/message"
 )
 
 // excerptColumns is how much of a record is shown around a field.
 const excerptColumns = 100
 
-// Text gives the report for a person, in English: each problem with its record and
-// the columns marked, then the totals and the verdict.
-func (r *Report) Text(name string) string {
+// A Text is what a person is told about a file, kept as messages so that it can be written in any language.
+type Text []Line
+
+// A Line is one message, the cells of a row of the totals, or nothing.
+type Line []message.Message
+
+// In writes the text. What it quotes from a file cannot break a line or move a terminal's cursor.
+func (t Text) In(l locale.Locale) string {
 	var b strings.Builder
-	name = safe.Line(name)
-	for _, p := range r.Problems {
-		severity := fmt.Sprintf("payment %d refused", p.Sequence)
-		if p.Rejects {
-			severity = "file rejected"
+	table := tabwriter.NewWriter(&b, 0, 0, 3, ' ', tabwriter.AlignRight)
+	for _, line := range t {
+		cells := make([]string, len(line))
+		for i, m := range line {
+			cells[i] = safe.Line(l.Say(m))
 		}
-		writeProblem(&b, &p, name, fmt.Sprintf("%s (%s)", severity, p.Code))
+		if len(cells) > 1 {
+			_, _ = fmt.Fprintf(table, "%-20s\t%s\t\n", cells[0], strings.Join(cells[1:], "\t"))
+		} else {
+			_, _ = fmt.Fprintln(table, strings.Join(cells, ""))
+		}
 	}
-	if r.MoreProblems > 0 {
-		fmt.Fprintf(&b, "… and %s more problems\n\n", money.Count(r.MoreProblems))
-	}
-	for _, p := range r.Holds {
-		writeProblem(&b, &p, name, fmt.Sprintf("payment %d held", p.Sequence))
-	}
-	for _, p := range r.Notes {
-		writeProblem(&b, &p, name, "note")
-	}
-	r.writeTotals(&b)
-	fmt.Fprintf(&b, "%s: %s\n", name, r.Verdict())
+	_ = table.Flush() // A strings.Builder cannot fail.
 	return b.String()
 }
 
-// Verdict says in a sentence what would become of the file.
-func (r *Report) Verdict() string {
-	what := "a JSON batch"
-	if r.Kind == sheet.Kind {
-		what = "a spreadsheet"
+// Text gives [Report.Lines] in English.
+func (r *Report) Text(name string) string { return r.Lines(name).In(locale.English) }
+
+// Lines gives the report on the file of that name: each problem with its record and
+// the columns marked, then the totals and the verdict.
+func (r *Report) Lines(name string) (text Text) {
+	for _, p := range r.Problems {
+		severity := message.New("payment %d refused (%s)", p.Sequence, p.Code)
+		if p.Rejects {
+			severity = message.New("file rejected (%s)", p.Code)
+		}
+		text = append(text, problemLines(&p, name, severity)...)
 	}
-	if r.Kind == cnab.PaymentRemessa {
-		what = fmt.Sprintf("a payment remessa for bank %s, in %s's layout", r.Bank, r.Dialect)
+	if r.MoreProblems > 0 {
+		text = append(text, Line{message.New("… and %s more problems", message.Count(r.MoreProblems))}, nil)
 	}
-	switch {
-	case !r.Accepted:
-		return "rejected: nothing in it is paid"
-	case r.Held > 0 && r.Refused > 0:
-		return fmt.Sprintf("%s; accepted, but with %s refused and %s held for a person, of %s", what, money.Count(r.Refused), money.Count(r.Held), money.Count(r.Total))
-	case r.Held > 0:
-		return fmt.Sprintf("%s; accepted, but with %s of %s held for a person", what, money.Count(r.Held), money.Count(r.Total))
-	case r.Refused > 0:
-		return fmt.Sprintf("%s; accepted, but with %s of %s refused", what, money.Count(r.Refused), money.Count(r.Total))
+	for _, p := range r.Holds {
+		text = append(text, problemLines(&p, name, message.New("payment %d held", p.Sequence))...)
 	}
-	return what + "; no problems"
+	for _, p := range r.Notes {
+		text = append(text, problemLines(&p, name, message.New("note"))...)
+	}
+	return append(append(text, r.totals()...), Line{message.New("%s: %s", name, r.verdict())})
 }
 
-func writeProblem(b *strings.Builder, p *format.Problem, name, severity string) {
-	b.WriteString(name)
+// Verdict says in one English line what the file is, and what would become of it.
+func (r *Report) Verdict() string { return r.verdict().String() }
+
+func (r *Report) verdict() message.Message {
+	what := message.New("a JSON batch")
+	if r.Kind == sheet.Kind {
+		what = message.New("a spreadsheet")
+	}
+	if r.Kind == cnab.PaymentRemessa {
+		what = message.New("a payment remessa for bank %s, in %s's layout", r.Bank, r.Dialect)
+	}
+	refused, held, total := message.Count(r.Refused), message.Count(r.Held), message.Count(r.Total)
+	switch {
+	case !r.Accepted:
+		return message.New("rejected: nothing in it is paid")
+	case held > 0 && refused > 0:
+		return message.New("%s; accepted, but with %s refused and %s held for a person, of %s", what, refused, held, total)
+	case held > 0:
+		return message.New("%s; accepted, but with %s of %s held for a person", what, held, total)
+	case refused > 0:
+		return message.New("%s; accepted, but with %s of %s refused", what, refused, total)
+	}
+	return message.New("%s; no problems", what)
+}
+
+// problemLines writes a problem as a compiler does, starting with "name:line:columns".
+func problemLines(p *format.Problem, name string, severity message.Message) Text {
 	if p.Cell != "" {
-		b.WriteString(":" + p.Cell)
+		name += ":" + p.Cell
 	} else if p.Line > 0 {
-		fmt.Fprintf(b, ":%d", p.Line)
+		name += ":" + strconv.Itoa(p.Line)
 	}
 	if p.Columns != "" {
-		b.WriteString(":" + p.Columns)
+		name += ":" + p.Columns
 	}
-	fmt.Fprintf(b, ": %s: ", severity)
-	if p.Field != "" {
-		b.WriteString(safe.Line(p.Field) + ": ")
-	}
-	b.WriteString(safe.Line(p.Message) + "\n")
-
+	text := Text{{message.Join(": ", message.Verbatim(name), severity, p.FieldName(), p.Why)}}
 	if record := []rune(safe.Line(p.Record)); p.From > 0 && p.From <= len(record) {
 		to := min(p.To, len(record), p.From+excerptColumns-1)
 		start := max(0, min((p.From+to-excerptColumns)/2, len(record)-excerptColumns))
@@ -89,34 +112,26 @@ func writeProblem(b *strings.Builder, p *format.Problem, name, severity string) 
 		if start > 0 {
 			lead = "…"
 		}
-		fmt.Fprintf(b, "%s | %s%s\n", gutter, lead, strings.TrimRight(string(record[start:end]), " "))
-		fmt.Fprintf(b, "%*s | %*s%s\n", len(gutter), "", len([]rune(lead))+p.From-1-start, "", strings.Repeat("^", to-p.From+1))
+		text = append(text, Line{message.New("%s | %s%s", gutter, lead, strings.TrimRight(string(record[start:end]), " "))})
+		text = append(text, Line{message.New("%*s | %*s%s", len(gutter), "", len([]rune(lead))+p.From-1-start, "", strings.Repeat("^", to-p.From+1))})
 	}
-	b.WriteString("\n")
+	return append(text, nil)
 }
 
-const totalsRow = "%-20s\t%s\t%s\t"
-
-func newTotalsTable(w io.Writer) *tabwriter.Writer {
-	return tabwriter.NewWriter(w, 0, 0, 3, ' ', tabwriter.AlignRight)
-}
-
-func (r *Report) writeTotals(b *strings.Builder) {
+func (r *Report) totals() Text {
 	if len(r.Methods) == 0 {
-		return
+		return nil
 	}
-	table := newTotalsTable(b)
-	row := func(label string, count int, cents int64) {
-		_, _ = fmt.Fprintf(table, totalsRow+"\n", label, money.Count(count), money.Reais(cents))
+	text := Text{{{}, message.New("payments"), message.New("amount")}}
+	row := func(label message.Message, count int, cents int64) {
+		text = append(text, Line{label, message.New("%d", message.Count(count)), message.Verbatim(money.Reais(cents))})
 	}
-	_, _ = fmt.Fprintf(table, totalsRow+"\n", "", "payments", "amount")
 	for _, s := range r.Lots {
-		row(fmt.Sprintf("lot %d, forma %s", s.Lot, safe.Line(s.Forma)), s.Count, s.AmountCents)
+		row(message.New("lot %d, forma %s", s.Lot, s.Forma), s.Count, s.AmountCents)
 	}
 	for _, s := range r.Methods {
-		row(string(s.Method), s.Count, s.AmountCents)
+		row(message.Term(s.Method), s.Count, s.AmountCents)
 	}
-	row("total", r.Total, r.AmountCents)
-	_ = table.Flush() // A strings.Builder cannot fail.
-	b.WriteString("\n")
+	row(message.Verbatim("total"), r.Total, r.AmountCents)
+	return append(text, nil)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -87,6 +88,14 @@ func (r *Report) Items(file io.Reader, day splitter.Date) iter.Seq2[splitter.Ite
 // NoteTexts returns the notes, each with its place.
 func (r *Report) NoteTexts() []string { return textsOf(r.Notes) }
 
+// NoteMessages gives each note with its place, to be shown in any language.
+func (r *Report) NoteMessages() (notes []message.Message) {
+	for _, note := range r.Notes {
+		notes = append(notes, note.Placed())
+	}
+	return notes
+}
+
 func textsOf(notes []format.Problem) (texts []string) {
 	for _, note := range notes {
 		texts = append(texts, note.String())
@@ -123,8 +132,8 @@ func (r *Report) summarize(s *format.Summary) {
 }
 
 // Rejection is the report on a file that is rejected for something other than its content.
-func Rejection(message string) *Report {
+func Rejection(why message.Message) *Report {
 	r := &Report{}
-	r.summarize(&format.Summary{Kind: cnab.Unknown, Rejections: []format.Problem{{Code: splitter.Code(cnab.CodeFile), Message: message}}})
+	r.summarize(&format.Summary{Kind: cnab.Unknown, Rejections: []format.Problem{format.Problem{}.Because(cnab.CodeFile, why)}})
 	return r
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -31,9 +32,7 @@ func (s *slips) add(row *format.Row, reader format.Reader, today splitter.Date) 
 	}
 	list := func(count *int, first *[]format.Problem) {
 		if *count++; *count <= cnab.MaxProblems {
-			at := reader.Place()
-			at.Message = status.Explanation()
-			*first = append(*first, at)
+			*first = append(*first, reader.Place().Because("", message.Verbatim(status.Explanation())))
 		}
 	}
 	switch {
@@ -47,6 +46,6 @@ func (s *slips) add(row *format.Row, reader format.Reader, today splitter.Date) 
 func (s *slips) addTo(r *Report) {
 	r.Held, r.Holds, r.Notes = s.held, s.holds, append(r.Notes, s.notes...)
 	if s.differing > len(s.notes) {
-		r.Notes = append(r.Notes, format.Problem{Message: fmt.Sprintf("more payments that differ from their face value: %d", s.differing-len(s.notes))})
+		r.Notes = append(r.Notes, format.Problem{}.Because("", message.New("more payments that differ from their face value: %d", s.differing-len(s.notes))))
 	}
 }

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -11,13 +10,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
 // New input is refused with these, and may be sent again later.
 var (
-	ErrDiskLow   = errors.New("the disk is nearly full, so no file is taken for now: send it again later")
-	ErrOverQuota = errors.New("the customer has sent more than its daily quota of storage: send it again later")
+	ErrDiskLow   = message.Errorf("the disk is nearly full, so no file is taken for now: send it again later")
+	ErrOverQuota = message.Errorf("the customer has sent more than its daily quota of storage: send it again later")
 )
 
 const (

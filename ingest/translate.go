@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
@@ -22,17 +23,17 @@ func TranslateText(l locale.Locale, text, name string) string {
 		return text
 	}
 	var b strings.Builder
-	table, name := newTotalsTable(&b), safe.Line(name)
+	table, name := tabwriter.NewWriter(&b, 0, 0, 3, ' ', tabwriter.AlignRight), safe.Line(name)
 	for line := range strings.Lines(text) {
 		line = strings.TrimSuffix(line, "\n")
 		cells := totalsLine.FindStringSubmatch(line)
 		switch {
 		case strings.HasPrefix(line, name+":"):
-			place, message, _ := strings.Cut(line[len(name):], " ")
-			line = name + place + " " + l.Translate(message)
+			place, why, _ := strings.Cut(line[len(name):], " ")
+			line = name + place + " " + l.Translate(why)
 		case excerptLine.MatchString(line):
 		case cells != nil:
-			line = fmt.Sprintf(totalsRow, l.Translate(strings.TrimSpace(cells[1])), l.Translate(cells[2]), l.Translate(cells[3]))
+			line = fmt.Sprintf("%-20s\t%s\t%s\t", l.Translate(strings.TrimSpace(cells[1])), l.Translate(cells[2]), l.Translate(cells[3]))
 		default:
 			line = l.Translate(line)
 		}

@@ -13,12 +13,11 @@ import (
 	"github.com/remessa/remessa/internal/testing/translated"
 )
 
-func TestTranslateText(t *testing.T) {
+func TestAReportIsWrittenInPortuguese(t *testing.T) {
 	const name = "held: 1 payment"
 	file := string(rig.Remessa(t, 1, rig.TED(1, "2027-01-05"), rig.Utility(2, "2027-01-04")))
-	english := inspect(t, swap(file, "05012027BRL", "31022027BRL")).Text(name)
-	rig.Equal(t, "in English", ingest.TranslateText(locale.English, english, name), english)
-	rig.Equal(t, "in Portuguese", ingest.TranslateText(locale.Portuguese, english, name),
+	lines := inspect(t, swap(file, "05012027BRL", "31022027BRL")).Lines(name)
+	rig.Equal(t, "in Portuguese", lines.In(locale.Portuguese),
 		`held: 1 payment:3:94-101: pagamento 1 recusado (AP): data do pagamento: encontrado: "31022027"; esperado: uma data no formato DDMMAAAA
     3 | …OA EXEMPLO 1              R1                  31022027BRL000000000000000000000000001001
       |                                                ^^^^^^^^
@@ -56,11 +55,11 @@ func (l *listener) inspect(file []byte) {
 	for _, p := range slices.Concat(report.Problems, report.Notes) {
 		if kind := values.ReplaceAllString(p.String(), ""); !l.heard[kind] {
 			l.heard[kind], isNew = true, true
-			l.require(locale.Portuguese.Translate(p.String()))
+			l.require(locale.Portuguese.Say(p.Placed()))
 		}
 	}
 	if isNew {
-		l.require(excerpt.ReplaceAllString(ingest.TranslateText(locale.Portuguese, report.Text("F"), "F"), ""))
+		l.require(excerpt.ReplaceAllString(report.Lines("F").In(locale.Portuguese), ""))
 	}
 }
 

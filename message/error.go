@@ -10,8 +10,8 @@ func Errorf(format string, values ...any) error {
 	return &carried{fmt.Errorf(format, values...), Message{format, values}}
 }
 
-// Err returns the message as an error that is a [Carrier].
-func (m Message) Err() error { return Errorf("%s", m) }
+// Wrap returns an error that reads as the message, and in which [errors.Is] finds another. That one may be nil.
+func (m Message) Wrap(err error) error { return &carried{err, m} }
 
 type carried struct {
 	wrapped error

@@ -53,8 +53,13 @@ func store(value any) storedValue {
 	return storedValue{Text: fmt.Sprint(value)}
 }
 
-// UnmarshalJSON reads what [Message.MarshalJSON] wrote.
+// UnmarshalJSON reads what [Message.MarshalJSON] wrote. It takes a JSON string as verbatim text.
 func (m *Message) UnmarshalJSON(data []byte) error {
+	var text string
+	if json.Unmarshal(data, &text) == nil {
+		*m = Verbatim(text)
+		return nil
+	}
 	var s stored
 	if err := json.Unmarshal(data, &s); err != nil {
 		return err

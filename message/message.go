@@ -40,6 +40,23 @@ func Verbatim(text string) Message {
 	return New("%s", text)
 }
 
+// Or returns somebody's own words verbatim, or another message if they said nothing.
+func Or(words string, otherwise Message) Message {
+	if words == "" {
+		return otherwise
+	}
+	return Verbatim(words)
+}
+
+// Behind returns the message that a public English field was written from. If there is none,
+// or a program has since changed the field, it returns the field's text verbatim.
+func Behind(english string, m *Message) Message {
+	if m == nil || m.String() != english {
+		return Verbatim(english)
+	}
+	return *m
+}
+
 // Join puts a separator, such as "; ", between the messages that are not empty.
 func Join(separator string, messages ...Message) Message {
 	var values []any
@@ -53,6 +70,19 @@ func Join(separator string, messages ...Message) Message {
 	}
 	return Message{"%s" + strings.Repeat(separator+"%s", len(values)-1), values}
 }
+
+// Cut undoes a [Join] of two messages.
+func (m Message) Cut(separator string) (before, after Message, found bool) {
+	if m.Format != "%s"+separator+"%s" || len(m.Values) != 2 {
+		return Message{}, Message{}, false
+	}
+	before, hasBefore := m.Values[0].(Message)
+	after, hasAfter := m.Values[1].(Message)
+	return before, after, hasBefore && hasAfter
+}
+
+// Message makes a Message a [Carrier] of itself.
+func (m Message) Message() Message { return m }
 
 // IsZero reports whether the message is empty.
 func (m Message) IsZero() bool { return m.Format == "" }
@@ -97,8 +127,6 @@ func (m Message) In(l *Language) string {
 // write turns a value that depends on the language into text, and returns any other as it is.
 func (l *Language) write(value any) any {
 	switch v := value.(type) {
-	case Message:
-		return v.In(l)
 	case Carrier:
 		return v.Message().In(l)
 	case error:

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -119,7 +120,28 @@ type Response struct {
 	PausesPayer bool
 	// Isolated marks trouble with this payment alone, from a rail that is otherwise healthy.
 	Isolated bool
+
+	reason, callError *message.Message
 }
+
+// WithReason returns the response with a Reason that can also be shown in another language.
+// A Reason that is set directly is shown as it is.
+func (r Response) WithReason(why message.Message) Response {
+	r.Reason, r.reason = why.String(), &why
+	return r
+}
+
+// WithCallError is [Response.WithReason] for the CallError.
+func (r Response) WithCallError(why message.Message) Response {
+	r.CallError, r.callError = why.String(), &why
+	return r
+}
+
+// ReasonMessage returns the Reason as a message.
+func (r Response) ReasonMessage() message.Message { return message.Behind(r.Reason, r.reason) }
+
+// CallErrorMessage returns the CallError as a message.
+func (r Response) CallErrorMessage() message.Message { return message.Behind(r.CallError, r.callError) }
 
 // A Provider is a rail whose own records of payments and balance can be read.
 type Provider interface {

@@ -110,7 +110,7 @@ func TestConformance(t *testing.T) {
 			s.dropReplies(true)
 			lost := s.Settle(t.Context(), request)
 			rig.Equal(t, "unknown and maybe sent", lost.Status == settlement.Unknown && !lost.NothingSent && lost.CallError != "", true)
-			translated.Require(t, lost.CallError)
+			translated.RequireMessage(t, lost.CallErrorMessage())
 			s.dropReplies(false)
 			request.MayHaveBeenSent = true
 			rig.Equal(t, "asked again", finish(t, s, request).Status, settlement.Settled)
@@ -120,7 +120,7 @@ func TestConformance(t *testing.T) {
 			s := open(t)
 			late := s.Settle(frozen{t.Context()}, requestTo("1-1"))
 			rig.Equal(t, "status", late.Status, settlement.Unknown)
-			translated.Require(t, late.CallError)
+			translated.RequireMessage(t, late.CallErrorMessage())
 			s.requirePaid(t, 0)
 		})
 	}

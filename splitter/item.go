@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/message"
 )
 
 // Action is what an instruction asks to be done to an earlier payment.
@@ -32,7 +33,17 @@ type Instruction struct {
 type Refusal struct {
 	Code   Code   `json:"code"`
 	Reason string `json:"reason"`
+
+	why *message.Message
 }
+
+// Refuse returns a refusal whose Reason is in English, and can also be shown in another language.
+func Refuse(code Code, why message.Message) *Refusal {
+	return &Refusal{Code: code, Reason: why.String(), why: &why}
+}
+
+// Message returns the Reason as a message. Only one that came from [Refuse] is translated.
+func (r *Refusal) Message() message.Message { return message.Behind(r.Reason, r.why) }
 
 // Details is what the payer asked for in one item of a batch.
 type Details struct {

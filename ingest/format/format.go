@@ -3,11 +3,11 @@
 package format
 
 import (
-	"fmt"
 	"hash"
 	"iter"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -71,7 +71,7 @@ type Row struct {
 func (r *Row) Refuse(p Problem) {
 	r.Problems = append(r.Problems, p)
 	if r.Refusal == nil {
-		r.Refusal = &splitter.Refusal{Code: p.Code, Reason: p.String()}
+		r.Refusal = splitter.Refuse(p.Code, p.Placed())
 	}
 }
 
@@ -111,6 +111,8 @@ type Problem struct {
 	Sequence int           `json:"sequence"`
 	Code     splitter.Code `json:"code"`
 	Message  string        `json:"message"`
+	// Why is Message before it is written out. [Problem.Because] sets both.
+	Why message.Message `json:"-"`
 	// Rejects is set if the whole file is rejected for it.
 	Rejects bool `json:"rejects"`
 
@@ -119,21 +121,41 @@ type Problem struct {
 	From, To int    `json:"-"`
 }
 
-// Place says where the problem is, in words.
-func (p *Problem) Place() string {
-	switch {
-	case p.Pointer != "":
-		return p.Pointer
-	case p.Cell != "" && p.Field != "":
-		return fmt.Sprintf("cell %s (%s)", p.Cell, p.Field)
-	case p.Cell != "":
-		return "cell " + p.Cell
-	case p.Columns != "":
-		return fmt.Sprintf("line %d, columns %s (%s)", p.Line, p.Columns, p.Field)
-	case p.Line > 0:
-		return fmt.Sprintf("line %d", p.Line)
-	}
-	return "the file"
+// Because returns a problem at the same place, with a code and a cause. A note has no code.
+func (p Problem) Because(code cnab.Code, why message.Message) Problem {
+	p.Code, p.Message, p.Why = splitter.Code(code), why.String(), why
+	return p
 }
 
-func (p *Problem) String() string { return p.Place() + ": " + p.Message }
+// FieldName returns the Field. A CNAB field's name is translated, and a heading or a key is the user's own.
+func (p Problem) FieldName() message.Message {
+	if p.Columns != "" {
+		return message.Term(p.Field)
+	}
+	return message.Verbatim(p.Field)
+}
+
+// Placed gives the place and the cause on one line, as in "cell C7 (Valor): the amount is missing".
+func (p Problem) Placed() message.Message { return message.Join(": ", p.place(), p.Why) }
+
+func (p Problem) place() message.Message {
+	switch {
+	case p.Pointer != "":
+		return message.Verbatim(p.Pointer)
+	case p.Cell != "" && p.Field != "":
+		return message.New("cell %s (%s)", p.Cell, p.Field)
+	case p.Cell != "":
+		return message.New("cell %s", p.Cell)
+	case p.Columns != "":
+		return message.New("line %d, columns %s (%s)", p.Line, p.Columns, p.FieldName())
+	case p.Line > 0:
+		return message.New("line %d", p.Line)
+	}
+	return message.New("the file")
+}
+
+// Place names the position in English, in the way of the file's format.
+func (p Problem) Place() string { return p.place().String() }
+
+// String is [Problem.Placed] in English.
+func (p Problem) String() string { return p.Place() + ": " + p.Message }

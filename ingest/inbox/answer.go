@@ -7,13 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"strings"
 
 	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
+	"github.com/remessa/remessa/message"
 )
 
 // answerRejected reports on the part of a file that starts at an offset.
@@ -21,60 +20,61 @@ func (in *inbox) answerRejected(ctx context.Context, c claim, name string, repor
 	first := report.Problems[0]
 	in.log.Warn("file rejected", "tag", c.tag, "kind", report.Kind, "code", first.Code, "line", first.Line)
 	c.rejection = report.ForWebhook()
-	text := report.Text(name)
+	text := report.Lines(name)
 	if c.mark != nil {
-		text += "\n" + fmt.Sprintf("This is about what was written to the file after it had been answered, from byte %d on. "+
-			"Earlier answers stand.", from+1) + "\n"
+		text = append(text, nil, ingest.Line{message.New("This is about what was written to the file after it had been answered, from byte %d on. "+
+			"Earlier answers stand.", from+1)})
 	}
-	return in.answer(ctx, c, name, outbound.AnswerRejected, first.String(), text)
+	return in.answer(ctx, c, name, outbound.AnswerRejected, first.Placed(), text)
 }
 
 func (in *inbox) answerDuplicate(ctx context.Context, c claim, name string, first *payment.Batch) error {
 	in.log.Info("file is a replay", "tag", c.tag, "batchId", first.ID)
-	message := fmt.Sprintf("duplicate of batch %s, first delivered over HTTP: %s.", first.ID, first.ReplayNotice())
+	why := message.New("duplicate of batch %s, first delivered over HTTP: %s.", first.ID, first.ReplayNotice())
 	if first.FileName != "" {
-		message = fmt.Sprintf("duplicate of batch %s, first delivered as %s: %s.", first.ID, safe.Line(first.FileName), first.ReplayNotice())
+		why = message.New("duplicate of batch %s, first delivered as %s: %s.", first.ID, first.FileName, first.ReplayNotice())
 	}
-	return in.answerWithMessage(ctx, c, name, outbound.AnswerDuplicate, message, first.Notes...)
+	return in.answerWithMessage(ctx, c, name, outbound.AnswerDuplicate, why, first.Notes...)
 }
 
 // answerInPlace is for a file that is not claimed. It names its answer after the file's
 // state, so that restarts and other nodes do not repeat it.
-func (in *inbox) answerInPlace(ctx context.Context, path string, info fs.FileInfo, kind outbound.AnswerKind, message string) error {
+func (in *inbox) answerInPlace(ctx context.Context, path string, info fs.FileInfo, kind outbound.AnswerKind, why message.Message) error {
 	c := claim{at: info.ModTime(), tag: shortHash(path)}
-	return in.answerWithMessage(ctx, c, filepath.Base(path), kind, message)
+	return in.answerWithMessage(ctx, c, filepath.Base(path), kind, why)
 }
 
 func shortHash(parts ...any) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, parts...)))
 }
 
-func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind outbound.AnswerKind, message string, notes ...string) error {
-	lines := []string{safe.Line(name) + ": " + message}
+func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind outbound.AnswerKind, why message.Message, notes ...string) error {
+	text := ingest.Text{{message.New("%s: %s", name, why)}}
 	for _, note := range notes {
-		lines = append(lines, "Note: "+safe.Line(note))
+		text = append(text, ingest.Line{message.New("Note: %s", note)})
 	}
-	return in.answer(ctx, c, name, kind, message, strings.Join(lines, "\n")+"\n")
+	return in.answer(ctx, c, name, kind, why, text)
 }
 
 // answer stores the text in the outbox's language. The summary, which programs get too, stays in English.
-func (in *inbox) answer(ctx context.Context, c claim, name string, kind outbound.AnswerKind, summary, text string) error {
+func (in *inbox) answer(ctx context.Context, c claim, name string, kind outbound.AnswerKind, summary message.Message, text ingest.Text) error {
 	if in.Sandbox {
-		text += "\n" + outbox.SandboxNotice + "\n"
+		text = append(text, nil, ingest.Line{message.New(outbox.SandboxNotice)})
 	}
+	written := text.In(in.Language)
 	content, err := in.Acceptor.Journal.StoreBlob(ctx, func(w io.Writer) error {
-		_, err := io.WriteString(w, ingest.TranslateText(in.Language, text, name))
+		_, err := io.WriteString(w, written)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	in.Acceptor.Space.Charge(in.owner, int64(len(text)))
+	in.Acceptor.Space.Charge(in.owner, int64(len(written)))
 	tag := outbox.OwnTag(in.owner, c.tag)
 	c.rejection.Tag = tag
 	return in.Acceptor.Journal.AddAnswer(ctx, &outbound.Answer{
 		Name:     outbox.Name(outbox.Stem(name), c.at, tag, kind, in.Sandbox),
-		Customer: in.owner, Kind: kind, About: name, Summary: summary, Content: content, CreatedAt: in.Acceptor.Now(),
+		Customer: in.owner, Kind: kind, About: name, Summary: summary.String(), Content: content, CreatedAt: in.Acceptor.Now(),
 		Rejection: c.rejection,
 	})
 }

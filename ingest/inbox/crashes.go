@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/message"
 )
 
 // crashesToReject is how many processes must die while verifying a file before the file is taken to be the cause.
@@ -38,7 +39,7 @@ func (in *inbox) verify(acceptor *ingest.Acceptor, info fs.FileInfo, content io.
 	if crashes >= crashesToReject {
 		// The count stays, for the file may be examined again before it has its answer.
 		in.log.Error("the process keeps dying while it verifies a file, which is rejected", "crashes", crashes)
-		return acceptor.Reject(content, "the service keeps stopping while it reads this file, perhaps for want of memory: send it in parts")
+		return acceptor.Reject(content, message.New("the service keeps stopping while it reads this file, perhaps for want of memory: send it in parts"))
 	}
 	defer os.Remove(tries.Name()) //nolint:errcheck // A count that stays only has the file verified alone.
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/outbound"
+	"github.com/remessa/remessa/message"
 )
 
 // These bound the work that a sender can cause at each listing with a tree of sub-folders.
@@ -66,7 +67,7 @@ func (in *inbox) refuseInSubFolder(ctx context.Context, path string, watched *wa
 		}
 	}
 	err := in.answerInPlace(ctx, path, watched.info, outbound.AnswerRejected,
-		"it is in a sub-folder, where no file is read. To send it, move it into the inbox itself.")
+		message.New("it is in a sub-folder, where no file is read. To send it, move it into the inbox itself."))
 	watched.left = err == nil
 	return err
 }
@@ -79,7 +80,7 @@ func (in *inbox) refuseHardLink(ctx context.Context, path string, watched *watch
 		return nil
 	}
 	err := in.answerInPlace(ctx, path, watched.info, outbound.AnswerRejected,
-		"it is a hard link, so it was removed unread. To send it, send a copy. Earlier answers stand.")
+		message.New("it is a hard link, so it was removed unread. To send it, send a copy. Earlier answers stand."))
 	if err != nil || in.refresh(path) != watched {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 )
 
 // errGone means that the file was removed, replaced or claimed by another node.
@@ -90,7 +91,7 @@ func (in *inbox) open(ctx context.Context, path string, watched *watchedFile) (*
 		return file, err
 	}
 	notTold := in.answerInPlace(ctx, path, watched.info, outbound.AnswerUnreadable,
-		"permission denied. The file stays in the inbox, and is taken once its group may read it.")
+		message.New("permission denied. The file stays in the inbox, and is taken once its group may read it."))
 	watched.toldUnreadable = notTold == nil
 	return nil, errors.Join(err, notTold)
 }
@@ -143,9 +144,9 @@ func (in *inbox) take(ctx context.Context, acceptor *ingest.Acceptor, path strin
 		batch, replayed, err := acceptor.Accept(ctx, c, ingest.Origin{Submitter: payment.ActorInbox, FileName: name, Delivery: delivery})
 		switch {
 		case errors.Is(err, ingest.ErrConflict):
-			report = ingest.Rejection(err.Error() + ": " + c.BatchID)
+			report = ingest.Rejection(message.New("%s: %s", err, c.BatchID))
 		case errors.Is(err, payment.ErrOthersPayer):
-			report = ingest.Rejection(err.Error())
+			report = ingest.Rejection(message.Of(err))
 		case err != nil:
 			return err
 		case replayed:

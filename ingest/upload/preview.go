@@ -8,6 +8,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -43,7 +44,7 @@ func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Or
 			preview.Replayed, preview.Notice, preview.Notes = true, origin.ReplayNotice(existing), origin.ReplayNotes(existing, c)
 		}
 		if errors.Is(err, payment.ErrOthersPayer) {
-			report = ingest.Rejection(err.Error())
+			report = ingest.Rejection(message.Of(err))
 			return problemOf(report)
 		}
 		return err

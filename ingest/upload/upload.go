@@ -16,6 +16,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -95,7 +96,7 @@ func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Ori
 		}
 		batch, replayed, err = acceptor.Accept(ctx, c, origin)
 		if errors.Is(err, payment.ErrOthersPayer) {
-			return reject(ctx, acceptor, c.Report, problemOf(ingest.Rejection(err.Error())))
+			return reject(ctx, acceptor, c.Report, problemOf(ingest.Rejection(message.Of(err))))
 		}
 		if errors.Is(err, ingest.ErrConflict) {
 			return reject(ctx, acceptor, c.Report, conflictProblem())

@@ -77,7 +77,7 @@ func (c checkCommand) Run(ctx context.Context, t *terminal) error {
 }
 
 func writeReport(w io.Writer, report *ingest.Report, path string, language locale.Locale) error {
-	_, err := io.WriteString(w, ingest.TranslateText(language, report.Text(path), path))
+	_, err := io.WriteString(w, report.Lines(path).In(language))
 	return err
 }
 

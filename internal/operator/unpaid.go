@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/repeat"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -148,7 +149,7 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.
 	details.Resends = cmp.Or(details.Resends, e.Number)
 	status := e.Status
 	if e.State == payment.Refused {
-		status.Reason = out.Relocate(e.Reason)
+		status.Reason = out.Relocate(message.Verbatim(e.Reason)).String()
 	}
 	faulty := !e.Comparable() && e.Code != payment.CodeDate
 	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Translate(status.Explanation()), faulty)

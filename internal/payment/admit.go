@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -40,19 +41,17 @@ func (r *Rules) RefusalFor(item *splitter.Item, accepted splitter.Date) *splitte
 	case item.Refusal != nil:
 		return item.Refusal
 	case !pays && item.Instruction.Action == splitter.ChangeAmount:
-		return &splitter.Refusal{Code: CodeUnsupported,
-			Reason: "an amount cannot be changed: cancel the payment and include it again"}
+		return splitter.Refuse(CodeUnsupported, message.New("an amount cannot be changed: cancel the payment and include it again"))
 	case !pays && item.Instruction.Action == splitter.Unsupported:
-		return &splitter.Refusal{Code: CodeUnsupported, Reason: "the instruction is not supported"}
+		return splitter.Refuse(CodeUnsupported, message.New("the instruction is not supported"))
 	case !pays && item.Instruction.Action != splitter.ChangeDate:
 		return nil
 	case item.Payment.Date < accepted && !r.TakePastDates:
-		return &splitter.Refusal{Code: CodeDate,
-			Reason: fmt.Sprintf("its date, %s, had passed when the batch was accepted on %s", item.Payment.Date, accepted)}
+		return splitter.Refuse(CodeDate, message.New("its date, %s, had passed when the batch was accepted on %s", message.Date(item.Payment.Date), message.Date(accepted)))
 	case pays && isTransferToAnotherBank(&item.Details):
-		return &splitter.Refusal{Code: CodeBank, Reason: "an internal transfer cannot go to a bank other than the payer's: send it as a TED or a PIX"}
+		return splitter.Refuse(CodeBank, message.New("an internal transfer cannot go to a bank other than the payer's: send it as a TED or a PIX"))
 	case pays && faultyCode != nil:
-		return &splitter.Refusal{Code: CodeQRCode, Reason: faultyCode.Error()}
+		return splitter.Refuse(CodeQRCode, message.Of(faultyCode))
 	case pays && r.Screen != nil:
 		return r.Screen(&item.Details)
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -15,6 +16,15 @@ import (
 type MoveError string
 
 func (e MoveError) Error() string { return string(e) }
+
+// Message implements [message.Carrier].
+func (e MoveError) Message() message.Message { return message.Term(e) }
+
+// MoveErrorf returns an error that wraps a [MoveError], for a sentence that has values in it.
+func MoveErrorf(format string, values ...any) error {
+	why := message.New(format, values...)
+	return why.Wrap(MoveError(why.String()))
+}
 
 const (
 	errSent       = MoveError("too late: the payment has been sent, and only the rail's response or a finding resolves it")

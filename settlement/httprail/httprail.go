@@ -5,9 +5,7 @@ package httprail
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -17,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/internal/wire"
 	"github.com/remessa/remessa/splitter"
@@ -61,31 +60,26 @@ func (r *Rail) Close() { r.client.Close() }
 func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settlement.Response {
 	body, err := json.Marshal(&request.Item)
 	if err != nil {
-		return settlement.Response{CallError: "the item cannot be encoded"}
+		return settlement.Response{}.WithCallError(message.New("the item cannot be encoded"))
 	}
 	httpRequest, err := http.NewRequestWithContext(ctx, http.MethodPost, r.config.URL, bytes.NewReader(body))
 	if err != nil {
-		return settlement.Response{CallError: "the rail's URL is not valid", PausesSending: true}
+		return settlement.Response{PausesSending: true}.WithCallError(message.New("the rail's URL is not valid"))
 	}
 	httpRequest.Header.Set("Content-Type", "application/json")
 	httpRequest.Header.Set("Idempotency-Key", request.Key())
 	status, responseBody, failure := r.do(httpRequest)
 	switch {
 	case failure != nil:
-		return settlement.Response{CallError: failure.Cause}
+		return settlement.Response{}.WithCallError(failure.Cause)
 	case status == http.StatusOK:
 		response := parseResponse(responseBody)
 		if response.Status == settlement.Absent {
-			return settlement.Response{CallError: notUnderstood}
+			return settlement.Response{}.WithCallError(message.New(notUnderstood))
 		}
 		return response
 	}
-	return settlement.Response{
-		CallError:     statusTrouble(status),
-		PausesSending: slices.Contains(haltingStatuses, status),
-		PausesPayer:   slices.Contains(payersStatuses, status),
-		Isolated:      slices.Contains(isolatedStatuses, status),
-	}
+	return settlement.Response{PausesSending: slices.Contains(haltingStatuses, status), PausesPayer: slices.Contains(payersStatuses, status), Isolated: slices.Contains(isolatedStatuses, status)}.WithCallError(statusTrouble(status))
 }
 
 var (
@@ -105,14 +99,14 @@ func (r *Rail) LookUp(ctx context.Context, request *settlement.Request) settleme
 		httpRequest, err = http.NewRequestWithContext(ctx, http.MethodGet, target, nil)
 	}
 	if err != nil {
-		return settlement.Response{CallError: "the rail's look-up URL is not valid"}
+		return settlement.Response{}.WithCallError(message.New("the rail's look-up URL is not valid"))
 	}
 	status, responseBody, failure := r.do(httpRequest)
 	switch {
 	case failure != nil:
-		return settlement.Response{CallError: failure.Cause}
+		return settlement.Response{}.WithCallError(failure.Cause)
 	case status != http.StatusOK: // A 404 may as well come from a wrong URL.
-		return settlement.Response{CallError: statusTrouble(status)}
+		return settlement.Response{}.WithCallError(statusTrouble(status))
 	}
 	response := parseResponse(responseBody)
 	response.Order = orderOf(responseBody)
@@ -139,8 +133,8 @@ func (r *Rail) do(request *http.Request) (status int, responseBody []byte, failu
 	return r.client.Do(request)
 }
 
-func statusTrouble(status int) string {
-	return fmt.Sprintf("the rail answered %d %s", status, http.StatusText(status))
+func statusTrouble(status int) message.Message {
+	return message.New("the rail answered %d %s", status, http.StatusText(status))
 }
 
 const notUnderstood = "the rail answered 200, but not settled, refused or pending"
@@ -154,22 +148,24 @@ func parseResponse(responseBody []byte) settlement.Response {
 		Reason jsontext.Value `json:"reason"`
 	}
 	if json.Unmarshal(responseBody, &body, jsontext.AllowInvalidUTF8(true)) != nil {
-		return settlement.Response{CallError: notUnderstood}
+		return settlement.Response{}.WithCallError(message.New(notUnderstood))
 	}
 	response, reason := settlement.Response{RailID: textOf(body.RailID)}, textOf(body.Reason)
 	switch body.Status {
 	case "settled":
 		response.Status = settlement.Settled
 	case "refused":
-		response.Status, response.Code, response.Reason = settlement.Refused, codeOf(body.Code), cmp.Or(reason, "refused by the rail")
+		response.Status, response.Code = settlement.Refused, codeOf(body.Code)
+		response = response.WithReason(message.Or(reason, message.New("refused by the rail")))
 	case "pending":
 		response.Status = settlement.Accepted
 	case "returned":
-		response.Status, response.Reason = settlement.Returned, cmp.Or(reason, "the money came back")
+		response.Status = settlement.Returned
+		response = response.WithReason(message.Or(reason, message.New("the money came back")))
 	case "absent":
 		response.Status, response.NothingSent = settlement.Absent, true
 	default:
-		return settlement.Response{CallError: notUnderstood}
+		return settlement.Response{}.WithCallError(message.New(notUnderstood))
 	}
 	return response
 }

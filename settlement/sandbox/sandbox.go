@@ -5,6 +5,7 @@ package sandbox
 import (
 	"context"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -20,7 +21,7 @@ type Rail struct{}
 // Settle implements [settlement.Rail].
 func (Rail) Settle(_ context.Context, request *settlement.Request) settlement.Response {
 	if p := &request.Payment; p.Payee.Account == closedAccount || p.Payee.PixKey == closedKey || p.QRCode == closedKey {
-		return settlement.Response{Status: settlement.Refused, Code: "PC", Reason: "the payee's account is closed"}
+		return settlement.Response{Status: settlement.Refused, Code: "PC"}.WithReason(message.New("the payee's account is closed"))
 	}
 	return settlement.Response{Status: settlement.Settled, RailID: "sandbox-" + request.Key()}
 }

@@ -3,7 +3,6 @@ package starkbank
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"iter"
 	"net/http"
 	"net/url"
@@ -15,6 +14,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/remessa/remessa/message"
 )
 
 // requestTimeout bounds a request that has no payment's deadline to bound it.
@@ -22,7 +23,7 @@ const requestTimeout = 30 * time.Second
 
 // A callError is a call that gave no usable response. Its text has no personal data.
 type callError struct {
-	trouble string
+	trouble message.Message
 	// notTaken means that the request surely created nothing.
 	notTaken bool
 	// halts marks a fault that is ours or the rail's, not one payment's.
@@ -31,7 +32,9 @@ type callError struct {
 	objections []objection
 }
 
-func (e *callError) Error() string { return e.trouble }
+func (e *callError) Error() string { return e.trouble.String() }
+
+func (e *callError) Message() message.Message { return e.trouble }
 
 // An objection is an element of "errors": an object, or a bare string.
 type objection struct {
@@ -74,7 +77,7 @@ func call[Decoded any](ctx context.Context, r *Rail, method, path string, body [
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, r.config.URL+path, bytes.NewReader(body))
 	if err != nil {
-		return decoded, &callError{trouble: "the request cannot be made", notTaken: true}
+		return decoded, &callError{trouble: message.New("the request cannot be made"), notTaken: true}
 	}
 	now := strconv.FormatInt(r.config.Now().Unix(), 10)
 	request.Header.Set("Access-Id", r.config.AccessID)
@@ -94,7 +97,7 @@ func call[Decoded any](ctx context.Context, r *Rail, method, path string, body [
 	case status != http.StatusOK:
 		return decoded, errorOf(status, data)
 	case json.Unmarshal(data, &decoded) != nil:
-		return decoded, &callError{trouble: "Stark Bank's reply is not understood"}
+		return decoded, &callError{trouble: message.New("Stark Bank's reply is not understood")}
 	}
 	return decoded, nil
 }
@@ -108,20 +111,20 @@ func errorOf(status int, data []byte) *callError {
 	}
 	if status != http.StatusBadRequest || json.Unmarshal(data, &decoded) != nil || len(decoded.Errors) == 0 {
 		return &callError{
-			trouble: fmt.Sprintf("Stark Bank answered %d %s", status, http.StatusText(status)),
+			trouble: message.New("Stark Bank answered %d %s", status, http.StatusText(status)),
 			halts:   status == http.StatusTooManyRequests || status == http.StatusUnauthorized || status == http.StatusForbidden,
 		}
 	}
 	switch {
 	case slices.ContainsFunc(decoded.Errors, func(o objection) bool { return slices.Contains(credentialCodes, o.Code) }):
-		return &callError{trouble: "Stark Bank does not accept our credentials", notTaken: true, halts: true}
+		return &callError{trouble: message.New("Stark Bank does not accept our credentials"), notTaken: true, halts: true}
 	case noFundsPattern.MatchString(objectionText(decoded.Errors)):
 		return errNoFunds
 	}
-	return &callError{trouble: "Stark Bank answered 400 Bad Request", notTaken: true, objections: decoded.Errors}
+	return &callError{trouble: message.New("Stark Bank answered %d %s", status, http.StatusText(status)), notTaken: true, objections: decoded.Errors}
 }
 
-var errNoFunds = &callError{trouble: "the account's balance is too low", notTaken: true, halts: true}
+var errNoFunds = &callError{trouble: message.New("the account's balance is too low"), notTaken: true, halts: true}
 
 func get[Decoded any](ctx context.Context, r *Rail, path string) (Decoded, *callError) {
 	return call[Decoded](ctx, r, http.MethodGet, path, nil)
@@ -133,7 +136,7 @@ func post[Decoded, Element any](ctx context.Context, r *Rail, path, envelope str
 	body, err := json.Marshal(map[string][]Element{envelope: {element}})
 	if err != nil {
 		var none Decoded
-		return none, &callError{trouble: "the request cannot be encoded", notTaken: true}
+		return none, &callError{trouble: message.New("the request cannot be encoded"), notTaken: true}
 	}
 	return call[Decoded](ctx, r, http.MethodPost, path, body)
 }

@@ -1,12 +1,12 @@
 package starkbank
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -128,16 +128,19 @@ func (e *entity) response(r resource, errors []objection) settlement.Response {
 	case e.Status == "success":
 		response.Status = settlement.Settled
 	case e.Status == "canceled":
-		response.Status, response.Code, response.Reason = settlement.Refused, "02", "it was cancelled at Stark Bank"
+		response.Status, response.Code = settlement.Refused, "02"
+		response = response.WithReason(message.New("it was cancelled at Stark Bank"))
 	case e.Status != "failed":
 		response.Status, response.AskAfter = settlement.Accepted, lookAgainAfter
 	case isDuplicate(errors):
 		// Another copy exists. This says nothing of whether the payee was paid.
-		response.Reason = "looking for the original of a duplicated transfer"
+		response = response.WithReason(message.New("looking for the original of a duplicated transfer"))
 	case noFundsPattern.MatchString(words):
-		response.Status, response.Reason = settlement.Unfunded, "Stark Bank: "+words
+		response.Status = settlement.Unfunded
+		response = response.WithReason(message.New("Stark Bank: %s", words))
 	default:
-		response.Status, response.Code, response.Reason = settlement.Refused, codeOf(words), "Stark Bank: "+cmp.Or(words, "failed, with no reason given")
+		response.Status, response.Code = settlement.Refused, codeOf(words)
+		response = response.WithReason(message.New("Stark Bank: %s", message.Or(words, message.New("failed, with no reason given"))))
 	}
 	return response
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -142,7 +143,7 @@ func (r *Rail) balance(ctx context.Context) (int64, *callError) {
 		return 0, err
 	}
 	if len(decoded.Balances) == 0 {
-		return 0, &callError{trouble: "Stark Bank gave no balance"}
+		return 0, &callError{trouble: message.New("Stark Bank gave no balance")}
 	}
 	return decoded.Balances[0].Amount, nil
 }

@@ -1,13 +1,13 @@
 package starkbank
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -23,7 +23,7 @@ func (o *owner) check(request *settlement.Request) *settlement.Response {
 	if request.AnyOwner || o.matches(&request.Payment.Payee) {
 		return nil
 	}
-	return held(settlement.HoldOwner, fmt.Sprintf("the key belongs to %s (%s), who is not the payee", o.Name, o.TaxID))
+	return held(settlement.HoldOwner, message.New("the key belongs to %s (%s), who is not the payee", o.Name, o.TaxID))
 }
 
 // matches compares the tax id if the payee has one, and otherwise the name.

@@ -3,11 +3,11 @@ package starkbank
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/url"
 
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -67,7 +67,7 @@ func (r *Rail) prepareAccount(ctx context.Context, request *settlement.Request) 
 			return body, nil
 		}
 	}
-	return body, new(refused("AL", "Stark Bank knows no PIX participant with the bank code "+payee.Bank))
+	return body, new(refused("AL", message.New("Stark Bank knows no PIX participant with the bank code %s", payee.Bank)))
 }
 
 func (r *Rail) prepareKey(ctx context.Context, request *settlement.Request) (createBody, *settlement.Response) {
@@ -117,7 +117,7 @@ func (r *Rail) prepareCode(ctx context.Context, request *settlement.Request, res
 		return body, err.response()
 	}
 	if len(decoded.Previews) != 1 {
-		return body, held(settlement.HoldUnclear, "Stark Bank gave no preview of the code")
+		return body, held(settlement.HoldUnclear, message.New("Stark Bank gave no preview of the code"))
 	}
 
 	preview := &decoded.Previews[0]
@@ -125,9 +125,9 @@ func (r *Rail) prepareCode(ctx context.Context, request *settlement.Request, res
 	amount := preview.Payment.Amount
 	switch {
 	case preview.Type != res && (!isBill || preview.Type != taxPayments):
-		return body, held(settlement.HoldUnclear, fmt.Sprintf("Stark Bank takes the code for a %q", preview.Type))
+		return body, held(settlement.HoldUnclear, message.New("Stark Bank takes the code for a %q", preview.Type))
 	case amount != p.AmountCents && (isBill || res == brcodePayments && amount != 0 && !preview.Payment.AllowChange):
-		return body, new(refused("CD", "the code is for "+money.Reais(amount)+", and Stark Bank pays no other amount"))
+		return body, new(refused("CD", message.New("the code is for %s, and Stark Bank pays no other amount", money.Reais(amount))))
 	case isBill:
 		return createBody{resource: preview.Type, BarCode: p.Barcode}, nil
 	}

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/internal/wire"
 )
@@ -65,13 +66,13 @@ func (r *Rail) Close() { r.client.Close() }
 // Settle implements [settlement.Rail].
 func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settlement.Response {
 	if refusal := Screen(&request.Details); refusal != nil {
-		return refused(refusal.Code, refusal.Reason)
+		return refused(refusal.Code, refusal.Message())
 	}
 	response, found, err := r.search(ctx, request, false)
 	guarded := resourcesFor(&request.Payment)[0] == transfers
 	switch {
 	case err != nil:
-		return settlement.Response{CallError: err.trouble, PausesSending: err.halts, NothingSent: true}
+		return settlement.Response{PausesSending: err.halts, NothingSent: true}.WithCallError(err.trouble)
 	case found:
 		return response
 	case !request.MayHaveBeenSent:
@@ -79,11 +80,10 @@ func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settleme
 	case guarded && request.RailID == "":
 		return r.resend(ctx, request)
 	case guarded || request.Waited < UnlistedTimeout:
-		return settlement.Response{Reason: "it was sent, and Stark Bank does not list it yet"}
+		return settlement.Response{}.WithReason(message.New("it was sent, and Stark Bank does not list it yet"))
 	}
 	// An empty list does not prove that the order was lost.
-	return settlement.Response{Status: settlement.Held, Hold: settlement.HoldUnknown,
-		Reason: "it was sent, but Stark Bank does not list it: check there, then record whether it was paid"}
+	return settlement.Response{Status: settlement.Held, Hold: settlement.HoldUnknown}.WithReason(message.New("it was sent, but Stark Bank does not list it: check there, then record whether it was paid"))
 }
 
 // LookUp implements [settlement.LookUpRail]. Lists lag, so it is never sure that an order is absent.
@@ -91,7 +91,7 @@ func (r *Rail) LookUp(ctx context.Context, request *settlement.Request) settleme
 	response, found, err := r.search(ctx, request, true)
 	switch {
 	case err != nil:
-		return settlement.Response{CallError: err.trouble}
+		return settlement.Response{}.WithCallError(err.trouble)
 	case !found:
 		return settlement.Response{Status: settlement.Absent}
 	}
@@ -108,8 +108,7 @@ func (r *Rail) resend(ctx context.Context, request *settlement.Request) settleme
 		return response
 	case !stopped || request.Waited < UnlistedTimeout:
 		// What was created may be a duplicate, whose status is not the payment's. The next search decides.
-		return settlement.Response{Reason: response.Reason, CallError: response.CallError, PausesSending: response.PausesSending}
+		return settlement.Response{PausesSending: response.PausesSending}.WithReason(response.ReasonMessage()).WithCallError(response.CallErrorMessage())
 	}
-	return settlement.Response{Status: settlement.Held, Hold: settlement.HoldUnknown,
-		Reason: "it was sent, Stark Bank does not list it, and it cannot be sent again: " + response.Reason}
+	return settlement.Response{Status: settlement.Held, Hold: settlement.HoldUnknown}.WithReason(message.New("it was sent, Stark Bank does not list it, and it cannot be sent again: %s", response.ReasonMessage()))
 }

@@ -2,10 +2,10 @@ package starkbank
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -14,10 +14,10 @@ const returnedReason = "the money came back"
 // refundResponse is the response about an entity from which money came back. A PIX can be refunded
 // in part and its entity does not say how much, so it counts as paid until [Rail.readRefunds] shows otherwise.
 func (e *entity) refundResponse(r resource) settlement.Response {
-	response := settlement.Response{Status: settlement.Returned, Reason: returnedReason, RailID: e.ID, At: e.Updated, Order: e.order()}
+	response := settlement.Response{Status: settlement.Returned, RailID: e.ID, At: e.Updated, Order: e.order()}.WithReason(message.New(returnedReason))
 	if r == brcodePayments || len(e.BankCode) == ispbDigits {
 		response.Status, response.PartlyRefunded = settlement.Settled, true
-		response.Reason = "money came back, and Stark Bank does not say how much: check the statement"
+		response = response.WithReason(message.New("money came back, and Stark Bank does not say how much: check the statement"))
 	}
 	return response
 }
@@ -42,8 +42,9 @@ func (r *Rail) readRefunds(ctx context.Context, e *entity, response *settlement.
 		cents += decoded.Transaction.Amount
 	}
 	if cents < e.cents() {
-		response.Reason = fmt.Sprintf("%s of it was refunded, and the payee keeps the rest", money.Reais(cents))
+		*response = response.WithReason(message.New("%s of it was refunded, and the payee keeps the rest", money.Reais(cents)))
 		return
 	}
-	response.Status, response.PartlyRefunded, response.Reason = settlement.Returned, false, returnedReason
+	response.Status, response.PartlyRefunded = settlement.Returned, false
+	*response = response.WithReason(message.New(returnedReason))
 }

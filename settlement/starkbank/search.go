@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -68,7 +69,7 @@ func (r *Rail) failureOf(ctx context.Context, res resource, e *entity) (settleme
 		return settlement.Response{}, err
 	}
 	if len(logs) == 0 {
-		return settlement.Response{RailID: e.ID, Reason: "it failed, and Stark Bank does not say why yet"}, nil
+		return settlement.Response{RailID: e.ID}.WithReason(message.New("it failed, and Stark Bank does not say why yet")), nil
 	}
 	response := logs[0].response(res, e)
 	if response.Status == settlement.Unfunded {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -41,7 +42,7 @@ type createBody struct {
 func (r *Rail) send(ctx context.Context, request *settlement.Request) settlement.Response {
 	// Funds come first: a key should be looked up only when about to be paid.
 	if err := r.reserve(ctx, request); err != nil {
-		return settlement.Response{CallError: err.trouble, PausesSending: err.halts, NothingSent: true}
+		return settlement.Response{PausesSending: err.halts, NothingSent: true}.WithCallError(err.trouble)
 	}
 	response := r.create(ctx, request)
 	if response.NothingSent && !request.MayHaveBeenSent {
@@ -75,11 +76,11 @@ func (r *Rail) create(ctx context.Context, request *settlement.Request) settleme
 		r.funds.shortage.noteFailure(r.config.Now())
 		return *err.response()
 	case err != nil && isDuplicate(err.objections):
-		return settlement.Response{Reason: "looking for the original of a duplicated transfer"}
+		return settlement.Response{}.WithReason(message.New("looking for the original of a duplicated transfer"))
 	case err != nil:
 		return *err.response()
 	case len(created) != 1 || created[0].ID == "":
-		return settlement.Response{CallError: "Stark Bank's reply is not understood"}
+		return settlement.Response{}.WithCallError(message.New("Stark Bank's reply is not understood"))
 	case created[0].Status == "failed" || created[0].Status == "canceled":
 		return settlement.Response{RailID: created[0].ID} // The next search brings the reason.
 	default:
@@ -105,27 +106,27 @@ var plainCode = regexp.MustCompile(`^[A-Za-z]{1,60}$`)
 // that is not known: a 400 is not always the payment's fault.
 func (e *callError) response() *settlement.Response {
 	if len(e.objections) == 0 {
-		return &settlement.Response{CallError: e.trouble, PausesSending: e.halts, NothingSent: e.notTaken}
+		return new(settlement.Response{PausesSending: e.halts, NothingSent: e.notTaken}.WithCallError(e.trouble))
 	}
 	if slices.ContainsFunc(e.objections, func(o objection) bool { return o.Code == "immediatePaymentOutOfTime" }) {
-		return &settlement.Response{Reason: "it is outside Stark Bank's hours for this payment", NothingSent: true, AskAfter: retryOutOfHoursAfter}
+		return new(settlement.Response{NothingSent: true, AskAfter: retryOutOfHoursAfter}.WithReason(message.New("it is outside Stark Bank's hours for this payment")))
 	}
-	first, reason := e.objections[0].Code, "Stark Bank: "+objectionText(e.objections)
+	first, reason := e.objections[0].Code, message.New("Stark Bank: %s", objectionText(e.objections))
 	if code, known := refusalCodes[first]; known {
 		return new(refused(code, reason))
 	}
 	response := held(settlement.HoldUnclear, reason)
-	response.CallError, response.AskAfter = e.trouble, retryObjectionAfter
+	response.AskAfter = retryObjectionAfter
 	if plainCode.MatchString(first) {
-		response.CallError += ": " + first
+		return new(response.WithCallError(message.New("%s: %s", e.trouble, first)))
 	}
-	return response
+	return new(response.WithCallError(e.trouble))
 }
 
-func refused(code splitter.Code, reason string) settlement.Response {
-	return settlement.Response{Status: settlement.Refused, Code: code, Reason: reason, NothingSent: true}
+func refused(code splitter.Code, reason message.Message) settlement.Response {
+	return settlement.Response{Status: settlement.Refused, Code: code, NothingSent: true}.WithReason(reason)
 }
 
-func held(why settlement.Hold, reason string) *settlement.Response {
-	return &settlement.Response{Status: settlement.Held, Hold: why, Reason: reason, NothingSent: true}
+func held(why settlement.Hold, reason message.Message) *settlement.Response {
+	return new(settlement.Response{Status: settlement.Held, Hold: why, NothingSent: true}.WithReason(reason))
 }

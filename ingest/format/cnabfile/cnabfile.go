@@ -42,7 +42,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 			r.last = o
 			row = format.Row{Input: splitter.Input{Details: detailsOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: problemsOf(o.Problems)}
 			if len(o.Problems) > 0 {
-				row.Refusal = &splitter.Refusal{Code: splitter.Code(o.Problems[0].Code), Reason: o.Problems[0].String()}
+				row.Refusal = splitter.Refuse(row.Problems[0].Code, row.Problems[0].Placed())
 			}
 			if !yield(&row, nil) {
 				return
@@ -84,7 +84,7 @@ func problemsOf(list []cnab.Problem) []format.Problem {
 func problemOf(p cnab.Problem) format.Problem {
 	return format.Problem{
 		Line: p.Line, Columns: p.Field.Columns(), Field: p.Field.Name, Sequence: p.Sequence,
-		Code: splitter.Code(p.Code), Message: p.Message,
+		Code: splitter.Code(p.Code), Message: p.Message, Why: p.Why,
 		Record: p.Record, From: p.Field.From, To: p.Field.To,
 	}
 }

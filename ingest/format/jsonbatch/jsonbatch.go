@@ -3,18 +3,16 @@ package jsonbatch
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/remessa/remessa/ingest/format"
-
-	"github.com/remessa/remessa/ingest/format/normalize"
-
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/ingest/format/normalize"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -64,7 +62,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 			r.require(given, "", "batchId", "payments")
 			r.finishPayer()
 			if _, err := r.ReadToken(); !errors.Is(err, io.EOF) {
-				r.fault("", cnab.CodeFile, "there is more after the batch's closing brace")
+				r.fault("", cnab.CodeFile, message.New("there is more after the batch's closing brace"))
 			}
 		}
 		if r.counter.err != nil && !errors.Is(r.stopErr, errStopped) {
@@ -77,13 +75,12 @@ func (r *Reader) readBatchID() {
 	faults := len(r.rejections)
 	r.text(&r.batchID)
 	if !r.sawNull && faults == len(r.rejections) && !batchIDPattern.MatchString(r.batchID) {
-		r.fault("", cnab.CodeControl, fmt.Sprintf(
-			"found %q, expected 1 to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit", r.batchID))
+		r.fault("", cnab.CodeControl, message.New("found %q, expected 1 to 64 letters, digits, dots, hyphens or underscores, starting with a letter or digit", r.batchID))
 	}
 }
 
 func (r *Reader) readPayments(yield func(*format.Row, error) bool) {
-	if r.null() || !r.enter('[', "an array of payments") {
+	if r.null() || !r.enter('[', message.New("an array of payments")) {
 		return
 	}
 	var row format.Row
@@ -107,15 +104,13 @@ func (r *Reader) readPayments(yield func(*format.Row, error) bool) {
 		}
 	}
 	if r.total == 0 {
-		r.fault("", cnab.CodeFile, "the batch has no payments")
+		r.fault("", cnab.CodeFile, message.New("the batch has no payments"))
 	}
 }
 
 func (r *Reader) normalize(row *format.Row) {
 	for _, fault := range normalize.Payment(&row.Payment, r.options.Digest) {
-		p := r.at(fault.Pointer)
-		p.Code, p.Message = splitter.Code(fault.Code), fault.Message
-		row.Refuse(p)
+		row.Refuse(r.at(fault.Pointer).Because(fault.Code, fault.Why))
 	}
 }
 

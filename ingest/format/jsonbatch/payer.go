@@ -6,6 +6,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format/normalize"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -46,9 +47,9 @@ func (r *Reader) readTaxID() {
 	r.payer, ok = cnab.ParseTaxID(written)
 	switch {
 	case !ok:
-		r.fault("", cnab.CodePayer, fmt.Sprintf("found %q, expected a CPF or CNPJ with valid check digits", written))
+		r.fault("", cnab.CodePayer, message.New("found %q, expected a CPF or CNPJ with valid check digits", written))
 	case len(r.options.Payers) > 0 && !slices.Contains(r.options.Payers, r.payer):
-		r.fault("", cnab.CodePayer, fmt.Sprintf("found %q, expected one of the payers that this service pays for", written))
+		r.fault("", cnab.CodePayer, message.New("found %q, expected one of the payers that this service pays for", written))
 	}
 }
 
@@ -62,7 +63,7 @@ func (r *Reader) readNumber(normalized func(string) (string, *normalize.Fault)) 
 	}
 	number, fault := normalized(written)
 	if fault != nil {
-		r.fault("", fault.Code, fault.Message)
+		r.fault("", fault.Code, fault.Why)
 	}
 	return number
 }
@@ -72,7 +73,7 @@ func (r *Reader) finishPayer() {
 	if !r.namesPayer {
 		var known bool
 		if r.payer, known = r.options.DefaultPayer(); !known {
-			r.fault("/payer", cnab.CodePayer, "the key is missing, or has no taxId, and this service pays for several payers")
+			r.fault("/payer", cnab.CodePayer, message.New("the key is missing, or has no taxId, and this service pays for several payers"))
 		}
 	}
 	// Another account is other content. Ids come from this text, so it must never change.

@@ -10,14 +10,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/remessa/remessa/ingest/format"
-
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/splitter"
+	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/message"
 )
 
 // Limits on a JSON batch. Nesting needs none: a value of the wrong shape is
@@ -30,8 +29,8 @@ const (
 )
 
 var (
-	errPaymentTooLarge = errors.New("a payment, or the space around one, is larger than 1 MiB")
-	errTooMany         = errors.New("a batch may have 1,000,000 payments, and add up to 18 digits: send it in parts")
+	errPaymentTooLarge = message.Errorf("a payment, or the space around one, is larger than 1 MiB")
+	errTooMany         = message.Errorf("a batch may have 1,000,000 payments, and add up to 18 digits: send it in parts")
 )
 
 // countingReader counts the bytes and lines that the decoder reads.
@@ -88,8 +87,12 @@ func (w *walker) token() jsontext.Token {
 
 // lineAt returns the line of a place ahead of the decoder, or at it.
 func (w *walker) lineAt(ahead int64) int {
+	return 1 + w.counter.newlines - bytes.Count(w.unreadFrom(ahead), []byte("\n"))
+}
+
+func (w *walker) unreadFrom(ahead int64) []byte {
 	unread := w.UnreadBuffer()
-	return 1 + w.counter.newlines - bytes.Count(unread[min(max(ahead, 0), int64(len(unread))):], []byte("\n"))
+	return unread[min(max(ahead, 0), int64(len(unread))):]
 }
 
 // at describes the value last read, or a key below it.
@@ -108,7 +111,7 @@ func (w *walker) at(key string) format.Problem {
 	return p
 }
 
-func (w *walker) fault(key string, code cnab.Code, message string) {
+func (w *walker) fault(key string, code cnab.Code, why message.Message) {
 	if w.stopErr != nil {
 		return
 	}
@@ -116,9 +119,7 @@ func (w *walker) fault(key string, code cnab.Code, message string) {
 		w.moreRejections++
 		return
 	}
-	p := w.at(key)
-	p.Code, p.Message = splitter.Code(code), message
-	w.rejections = append(w.rejections, p)
+	w.rejections = append(w.rejections, w.at(key).Because(code, why))
 }
 
 // value returns the next value as it is written.
@@ -131,17 +132,17 @@ func (w *walker) value() jsontext.Value {
 	return value
 }
 
-func (w *walker) mismatch(value jsontext.Value, code cnab.Code, expected string) {
+func (w *walker) mismatch(value jsontext.Value, code cnab.Code, expected message.Message) {
 	const shown = 40
 	found := string(value[:min(len(value), shown)])
 	if len(value) > shown {
 		found = strings.ToValidUTF8(found, "") + "…"
 	}
-	w.fault("", code, fmt.Sprintf("found %s, expected %s", found, expected))
+	w.fault("", code, message.New("found %s, expected %s", found, expected))
 }
 
 // enter reads the start of an object or an array, or notes what is there instead.
-func (w *walker) enter(kind jsontext.Kind, expected string) bool {
+func (w *walker) enter(kind jsontext.Kind, expected message.Message) bool {
 	if w.PeekKind() != kind {
 		w.mismatch(w.value(), cnab.CodeFile, expected)
 		return false
@@ -165,7 +166,7 @@ type keys []string
 // object calls member for each key, which reads the value or reports false for
 // a key that it does not know. A null counts as left out.
 func (w *walker) object(member func(key string) bool) (given keys, ok bool) {
-	if !w.enter('{', "an object") {
+	if !w.enter('{', message.New("an object")) {
 		return nil, false
 	}
 	var nulls keys
@@ -175,7 +176,7 @@ func (w *walker) object(member func(key string) bool) (given keys, ok bool) {
 		case w.stopErr != nil:
 		case slices.Contains(given, key) || slices.Contains(nulls, key):
 			w.value()
-			w.fault("", cnab.CodeFile, "the key is repeated")
+			w.fault("", cnab.CodeFile, message.New("the key is repeated"))
 		case member(key):
 			given = append(given, key)
 			if w.sawNull {
@@ -183,7 +184,7 @@ func (w *walker) object(member func(key string) bool) (given keys, ok bool) {
 			}
 		default:
 			w.value()
-			w.fault("", cnab.CodeFile, "the key is unknown")
+			w.fault("", cnab.CodeFile, message.New("the key is unknown"))
 		}
 		w.sawNull = false
 	}
@@ -203,7 +204,7 @@ func (w *walker) null() bool {
 func (w *walker) require(given keys, prefix string, required ...string) {
 	for _, key := range required {
 		if !slices.Contains(given, key) {
-			w.fault(prefix+"/"+key, cnab.CodeFile, "the key is missing")
+			w.fault(prefix+"/"+key, cnab.CodeFile, message.New("the key is missing"))
 		}
 	}
 }
@@ -213,13 +214,13 @@ func (w *walker) text(into *string) {
 		return
 	}
 	if w.PeekKind() != '"' {
-		w.mismatch(w.value(), cnab.CodeFile, "a string")
+		w.mismatch(w.value(), cnab.CodeFile, message.New("a string"))
 		return
 	}
 	*into = w.token().String()
 	if utf8.RuneCountInString(*into) > maxFieldLength {
 		*into = ""
-		w.fault("", cnab.CodeFile, fmt.Sprintf("the text is longer than %d characters", maxFieldLength))
+		w.fault("", cnab.CodeFile, message.New("the text is longer than %d characters", maxFieldLength))
 	}
 }
 
@@ -231,7 +232,7 @@ func (w *walker) cents(into *int64, least int64) {
 	value := w.value()
 	n, err := strconv.ParseInt(string(value), 10, 64)
 	if err != nil || n < least || n > maxAmountCents {
-		w.mismatch(value, cnab.CodeAmount, fmt.Sprintf("an integer number of cents, from %d to 15 digits", least))
+		w.mismatch(value, cnab.CodeAmount, message.New("an integer number of cents, from %d to 15 digits", least))
 		return
 	}
 	*into = n
@@ -240,18 +241,21 @@ func (w *walker) cents(into *int64, least int64) {
 // syntaxProblem describes why the walk ended early.
 func (w *walker) syntaxProblem() (p format.Problem, truncated bool) {
 	p = w.at("")
-	p.Code, p.Message = splitter.Code(cnab.CodeFile), "the JSON is not valid: "+w.stopErr.Error()
+	why := message.New("the JSON is not valid: %s", w.stopErr)
 	var syntax *jsontext.SyntacticError
 	switch {
 	case errors.Is(w.stopErr, errPaymentTooLarge):
-		p.Message = errPaymentTooLarge.Error()
+		why = message.Of(errPaymentTooLarge)
 	case errors.Is(w.stopErr, errTooMany):
-		p.Message = errTooMany.Error()
+		why = message.Of(errTooMany)
 	case errors.Is(w.stopErr, io.ErrUnexpectedEOF) || errors.Is(w.stopErr, io.EOF):
-		p.Line, p.Message, truncated = w.counter.newlines+1, "the JSON stops short", true
+		p.Line, why, truncated = w.counter.newlines+1, message.New("the JSON stops short"), true
 	case errors.As(w.stopErr, &syntax):
-		p.Line = w.lineAt(syntax.ByteOffset - w.InputOffset())
-		p.Message = fmt.Sprintf("the JSON is not valid at byte %d: %v", syntax.ByteOffset, syntax.Err)
+		ahead := syntax.ByteOffset - w.InputOffset()
+		p.Line = w.lineAt(ahead)
+		// The library explains only in English, so a translation quotes the text in place of that.
+		near := fmt.Sprintf("%.12s", w.unreadFrom(ahead))
+		why = message.New("the JSON is not valid at byte %[1]d: %[2]v", syntax.ByteOffset, syntax.Err, near)
 	}
-	return p, truncated
+	return p.Because(cnab.CodeFile, why), truncated
 }

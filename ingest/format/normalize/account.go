@@ -1,11 +1,11 @@
 package normalize
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -15,7 +15,7 @@ var looseDigit = regexp.MustCompile(`\d[. ]\d$`)
 // refuseDoubtfulAccount refuses a normalized account that is well formed, but cannot be the one that was meant.
 func (n normalizer) refuseDoubtfulAccount(written *splitter.Payee) {
 	payee := &n.payment.Payee
-	if expected := cnab.ExpectedBank(payee.Bank, payee.ISPB); expected != "" && n.payment.Method != splitter.Transfer {
+	if expected := cnab.ExpectedBank(payee.Bank, payee.ISPB); !expected.IsZero() && n.payment.Method != splitter.Transfer {
 		if payee.Bank == "" {
 			n.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, expected)
 		} else {
@@ -23,10 +23,11 @@ func (n normalizer) refuseDoubtfulAccount(written *splitter.Payee) {
 		}
 	}
 	if branch, _, _ := strings.Cut(payee.Branch, "-"); len(branch) > len("0000") || looseDigit.MatchString(plainText(written.Branch)) {
-		n.expect("/payee/branch", cnab.CodeBranch, written.Branch, "a branch such as 1234 or 1234-5")
+		n.expect("/payee/branch", cnab.CodeBranch, written.Branch, message.New("a branch such as 1234 or 1234-5"))
 	}
-	expected := cnab.ExpectedAccount(payee.Bank, payee.ISPB, payee.Account, cnab.AccountType(payee.AccountType))
-	if expected != "" || looseDigit.MatchString(plainText(written.Account)) {
-		n.expect("/payee/account", cnab.CodeAccount, written.Account, cmp.Or(expected, "an account such as 56789-0"))
+	if expected := cnab.ExpectedAccount(payee.Bank, payee.ISPB, payee.Account, cnab.AccountType(payee.AccountType)); !expected.IsZero() {
+		n.expect("/payee/account", cnab.CodeAccount, written.Account, expected)
+	} else if looseDigit.MatchString(plainText(written.Account)) {
+		n.expect("/payee/account", cnab.CodeAccount, written.Account, message.New("an account such as 56789-0"))
 	}
 }

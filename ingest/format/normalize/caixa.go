@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/bacen"
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -55,10 +56,10 @@ func (n normalizer) joinOperation() {
 	accountType, known := operations[operation]
 	switch {
 	case !known || !inOnePiece || len(operation) == 3 && len(number) > numberDigits:
-		n.expect("/payee/account", cnab.CodeAccount, payee.Account, "an operação of Caixa's and then its account, such as 013 56789-0")
+		n.expect("/payee/account", cnab.CodeAccount, payee.Account, message.New("an operação of Caixa's and then its account, such as 013 56789-0"))
 	case payee.AccountType != "" && payee.AccountType != accountType:
 		n.expect("/payee/accountType", cnab.CodeAccountType, string(payee.AccountType),
-			fmt.Sprintf("the type of account that the operação %s stands for", operation))
+			message.New("the type of account that the operação %s stands for", operation))
 	case len(operation) == 3:
 		payee.Account, payee.AccountType = fmt.Sprintf("%s%0*s%s", operation, numberDigits, number, digit), accountType
 	default:

@@ -1,11 +1,11 @@
 package normalize
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/message"
 )
 
 // refuseContradictions refuses a normalized payment whose fields contradict each other.
@@ -25,16 +25,16 @@ func (n normalizer) refuseContradictions() {
 	}
 	if fixed := brcode.AmountCents(p.QRCode); fixed != 0 && fixed != p.AmountCents {
 		n.refuse("/amountCents", cnab.CodeAmountDiffers,
-			fmt.Sprintf("found %d, expected %d, the amount in the BR Code", p.AmountCents, fixed))
+			message.New("found %d, expected %d, the amount in the BR Code", p.AmountCents, fixed))
 	}
 	given := p.TxID != "" && p.TxID != brcode.NoTxID
 	if txid := brcode.TxID(p.QRCode); given && txid != "" && !strings.EqualFold(txid, p.TxID) {
-		n.expect("/txid", cnab.CodeQRCode, p.TxID, "the txid in the BR Code, "+txid)
+		n.expect("/txid", cnab.CodeQRCode, p.TxID, message.New("the txid in the BR Code, %s", txid))
 	}
 }
 
 func (n normalizer) requireOwnKey(pointer, key string) {
 	if taxID := n.payment.Payee.TaxID; cnab.IsKeyOfAnother(key, taxID) {
-		n.expect(pointer, cnab.CodeNotHolder, key, "a key of the payee, whose document is "+taxID)
+		n.expect(pointer, cnab.CodeNotHolder, key, message.New("a key of the payee, whose document is %s", taxID))
 	}
 }

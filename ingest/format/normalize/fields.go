@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -38,11 +39,11 @@ var (
 // reader produces, and refuses a payment whose fields are wrong.
 type normalizer struct {
 	payment *splitter.Payment
-	refuse  func(key string, code cnab.Code, message string)
+	refuse  func(key string, code cnab.Code, why message.Message)
 }
 
-func (n normalizer) expect(key string, code cnab.Code, found, expected string) {
-	n.refuse(key, code, fmt.Sprintf("found %q, expected %s", found, expected))
+func (n normalizer) expect(key string, code cnab.Code, found string, expected message.Message) {
+	n.refuse(key, code, message.New("found %q, expected %s", found, expected))
 }
 
 // normalize produces the form that is hashed, even for a payment that it refuses. Ids
@@ -73,7 +74,7 @@ func (n normalizer) normalize() {
 	case splitter.TaxSlip:
 		n.tax(written.Tax)
 	default:
-		n.expect("/method", cnab.CodeForma, string(p.Method), "pix, ted, transfer, boleto, bill or tax")
+		n.expect("/method", cnab.CodeForma, string(p.Method), message.New("pix, ted, transfer, boleto, bill or tax"))
 		*p, p.Method = written, format.UnknownMethod
 	}
 }
@@ -95,7 +96,7 @@ func (n normalizer) derive() {
 
 func (n normalizer) date(key string, d splitter.Date) {
 	if d != "" && (!calendar.IsDate(string(d)) || d < "1990" || d > "2100") {
-		n.expect(key, cnab.CodeDate, string(d), "a date as YYYY-MM-DD")
+		n.expect(key, cnab.CodeDate, string(d), message.New("a date as YYYY-MM-DD"))
 	}
 }
 
@@ -103,40 +104,40 @@ func (n normalizer) taxID(key string, id *string) {
 	if bare, ok := cnab.ParseTaxID(*id); ok {
 		*id = bare
 	} else {
-		n.expect(key, cnab.CodePayeeDocument, *id, "a CPF or CNPJ with valid check digits")
+		n.expect(key, cnab.CodePayeeDocument, *id, message.New("a CPF or CNPJ with valid check digits"))
 	}
 }
 
 func (n normalizer) pix(written *splitter.Payment) {
 	p := n.payment
 	if p.TxID != "" && !cnab.IsTxID(p.TxID) {
-		n.expect("/txid", cnab.CodeQRCode, p.TxID, "up to 35 letters and digits")
+		n.expect("/txid", cnab.CodeQRCode, p.TxID, message.New("up to 35 letters and digits"))
 	}
 	key, code := written.Payee.PixKey, strings.TrimSpace(written.QRCode)
 	switch {
 	case key != "" && code != "":
 		p.Payee.PixKey, p.QRCode = key, code
-		n.refuse("/qrCode", cnab.CodeKeyType, "the payment has both a key and a QR code")
+		n.refuse("/qrCode", cnab.CodeKeyType, message.New("the payment has both a key and a QR code"))
 	case brcode.Is(code):
 		p.QRCode = code
 		if err := brcode.Verify(code); err != nil {
-			n.refuse("/qrCode", cnab.CodeQRCode, err.Error())
+			n.refuse("/qrCode", cnab.CodeQRCode, message.Of(err))
 		}
 	case code != "":
 		var ok bool
 		p.QRCode, ok = cnab.ParseQRTarget(code)
 		if !ok {
-			n.expect("/qrCode", cnab.CodeQRCode, code, "a BR Code, a PIX key, or the URL of a dynamic QR code")
+			n.expect("/qrCode", cnab.CodeQRCode, code, message.New("a BR Code, a PIX key, or the URL of a dynamic QR code"))
 		}
 	case key != "":
 		var ok bool
 		p.Payee.PixKey, _, ok = cnab.ParsePixKey(key)
 		if !ok {
 			p.Payee.PixKey = key
-			n.expect("/payee/pixKey", cnab.CodeKey, key, "an e-mail address, a CPF or CNPJ, a random key, or a phone number starting with +55")
+			n.expect("/payee/pixKey", cnab.CodeKey, key, message.New("an e-mail address, a CPF or CNPJ, a random key, or a phone number starting with +55"))
 		}
 	case written.Payee.Account == "":
-		n.refuse("/payee/pixKey", cnab.CodeKeyMissing, "the payment has no key, account or QR code")
+		n.refuse("/payee/pixKey", cnab.CodeKeyMissing, message.New("the payment has no key, account or QR code"))
 	default:
 		n.account(&written.Payee)
 	}
@@ -146,27 +147,27 @@ func (n normalizer) account(written *splitter.Payee) {
 	payee, sameBank := &n.payment.Payee, n.payment.Method == splitter.Transfer
 	payee.ISPB = written.ISPB
 	if payee.ISPB != "" && !ispbPattern.MatchString(payee.ISPB) {
-		n.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, "8 digits")
+		n.expect("/payee/ispb", cnab.CodeBank, payee.ISPB, message.New("8 digits"))
 	}
 	if written.Bank != "" || payee.ISPB == "" && !sameBank {
-		payee.Bank = n.number("/payee/bank", cnab.CodeBank, written.Bank, bankPattern, 3, "a bank's 3-digit code; an ISPB goes in payee.ispb")
+		payee.Bank = n.number("/payee/bank", cnab.CodeBank, written.Bank, bankPattern, 3, message.New("a bank's 3-digit code; an ISPB goes in payee.ispb"))
 	}
-	payee.Branch = n.number("/payee/branch", cnab.CodeBranch, written.Branch, branchPattern, 4, "a branch such as 1234 or 1234-5")
-	payee.Account = n.number("/payee/account", cnab.CodeAccount, written.Account, accountPattern, 1, "an account such as 56789-0")
+	payee.Branch = n.number("/payee/branch", cnab.CodeBranch, written.Branch, branchPattern, 4, message.New("a branch such as 1234 or 1234-5"))
+	payee.Account = n.number("/payee/account", cnab.CodeAccount, written.Account, accountPattern, 1, message.New("an account such as 56789-0"))
 	payee.AccountType = written.AccountType
 	if !slices.Contains(accountTypes, payee.AccountType) {
-		n.expect("/payee/accountType", cnab.CodeAccountType, string(payee.AccountType), "checking, savings, salary or payment")
+		n.expect("/payee/accountType", cnab.CodeAccountType, string(payee.AccountType), message.New("checking, savings, salary or payment"))
 	}
 	if payee.TaxID == "" && !sameBank {
-		n.refuse("/payee/taxId", cnab.CodePayeeDocument, "another bank needs the payee's CPF or CNPJ")
+		n.refuse("/payee/taxId", cnab.CodePayeeDocument, message.New("another bank needs the payee's CPF or CNPJ"))
 	}
 	if payee.Name == "" && !sameBank {
-		n.refuse("/payee/name", cnab.CodeName, "another bank needs the payee's name")
+		n.refuse("/payee/name", cnab.CodeName, message.New("another bank needs the payee's name"))
 	}
 }
 
 // number pads the pattern's first group with zeros to a width, and keeps the rest.
-func (n normalizer) number(key string, code cnab.Code, written string, pattern *regexp.Regexp, width int, expected string) string {
+func (n normalizer) number(key string, code cnab.Code, written string, pattern *regexp.Regexp, width int, expected message.Message) string {
 	groups := pattern.FindStringSubmatch(strings.ToUpper(dotsAndSpaces.Replace(written)))
 	if groups == nil {
 		n.expect(key, code, written, expected)
@@ -181,9 +182,9 @@ func (n normalizer) barcode(written string) {
 	p.Barcode = cmp.Or(string(barcode), written)
 	switch {
 	case err != nil:
-		n.expect("/barcode", cnab.CodeBarcodeDigit, written, "a valid barcode or typed line, but "+err.Error())
+		n.expect("/barcode", cnab.CodeBarcodeDigit, written, message.New("a valid barcode or typed line, but %s", err))
 	case barcode.IsBill() != (p.Method == splitter.Bill):
-		n.refuse("/barcode", cnab.CodeBarcodeBank, `a barcode that starts with 8 takes the method "bill", and any other "boleto"`)
+		n.refuse("/barcode", cnab.CodeBarcodeBank, message.New(`a barcode that starts with 8 takes the method "bill", and any other "boleto"`))
 	}
 }
 
@@ -194,25 +195,25 @@ func (n normalizer) tax(tax *splitter.Tax) {
 		n.taxID("/tax/taxpayerId", &tax.TaxpayerID)
 	}
 	if isDARF(kind) && !calendar.IsDate(tax.Period) {
-		n.expect("/tax/period", cnab.CodeDate, tax.Period, "the period's last day, as YYYY-MM-DD or DD/MM/YYYY")
+		n.expect("/tax/period", cnab.CodeDate, tax.Period, message.New("the period's last day, as YYYY-MM-DD or DD/MM/YYYY"))
 	} else if !isDARF(kind) && (tax.Period != "" || kind == cnab.GPS) && !monthPattern.MatchString(tax.Period) {
-		n.expect("/tax/period", cnab.CodeDate, tax.Period, "a month as YYYY-MM or MM/YYYY, or a year")
+		n.expect("/tax/period", cnab.CodeDate, tax.Period, message.New("a month as YYYY-MM or MM/YYYY, or a year"))
 	}
 	switch {
 	case slices.Contains(vehicleTaxes, kind):
 		if tax.Renavam == "" {
-			n.refuse("/tax/renavam", cnab.CodeTaxDetail, "a vehicle's tax needs its Renavam")
+			n.refuse("/tax/renavam", cnab.CodeTaxDetail, message.New("a vehicle's tax needs its Renavam"))
 		}
 	case slices.Contains(revenueTaxes, kind):
-		tax.RevenueCode = n.number("/tax/revenueCode", cnab.CodeTaxDetail, tax.RevenueCode, revenuePattern, 4, "the tax's revenue code")
+		tax.RevenueCode = n.number("/tax/revenueCode", cnab.CodeTaxDetail, tax.RevenueCode, revenuePattern, 4, message.New("the tax's revenue code"))
 		parts := tax.PrincipalCents + tax.FineCents + tax.InterestCents + tax.OtherEntitiesCents + tax.MonetaryUpdateCents
 		if parts == 0 {
 			tax.PrincipalCents = p.AmountCents
 		} else if parts != p.AmountCents {
-			n.refuse("/amountCents", cnab.CodeAmount, fmt.Sprintf("found %d, expected %d, the sum of the tax's parts", p.AmountCents, parts))
+			n.refuse("/amountCents", cnab.CodeAmount, message.New("found %d, expected %d, the sum of the tax's parts", p.AmountCents, parts))
 		}
 	default:
-		n.expect("/tax/kind", cnab.CodeForma, string(kind), "darf, darf-simples, gps, darj, gare-icms, gare-dr, gare-itcmd, ipva, dpvat or licensing")
+		n.expect("/tax/kind", cnab.CodeForma, string(kind), message.New("darf, darf-simples, gps, darj, gare-icms, gare-dr, gare-itcmd, ipva, dpvat or licensing"))
 	}
 }
 

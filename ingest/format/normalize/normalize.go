@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -21,13 +22,15 @@ type Fault struct {
 	Pointer string
 	Code    cnab.Code
 	Message string
+	// Why is Message before it is written out.
+	Why message.Message
 }
 
 // Payment normalizes p in place, and returns its faults. A digest, if there is one, is
 // given the payment in a form that does not depend on how it was written.
 func Payment(p *splitter.Payment, digest hash.Hash) (faults []Fault) {
-	n := normalizer{payment: p, refuse: func(pointer string, code cnab.Code, message string) {
-		faults = append(faults, Fault{pointer, code, message})
+	n := normalizer{payment: p, refuse: func(pointer string, code cnab.Code, why message.Message) {
+		faults = append(faults, Fault{pointer, code, why.String(), why})
 	}}
 	written := *p
 	if written.Tax != nil {
@@ -57,21 +60,21 @@ func Payment(p *splitter.Payment, digest hash.Hash) (faults []Fault) {
 
 // DebitBank normalizes the code of the payer's bank.
 func DebitBank(written string) (string, *Fault) {
-	return debitNumber(written, bankPattern, 3, "a bank's 3-digit code")
+	return debitNumber(written, bankPattern, 3, message.New("a bank's 3-digit code"))
 }
 
 // DebitBranch normalizes the payer's branch.
 func DebitBranch(written string) (string, *Fault) {
-	return debitNumber(written, branchPattern, 4, "a branch such as 1234 or 1234-5")
+	return debitNumber(written, branchPattern, 4, message.New("a branch such as 1234 or 1234-5"))
 }
 
 // DebitAccount normalizes the payer's account.
 func DebitAccount(written string) (string, *Fault) {
-	return debitNumber(written, accountPattern, 1, "an account such as 56789-0")
+	return debitNumber(written, accountPattern, 1, message.New("an account such as 56789-0"))
 }
 
-func debitNumber(written string, pattern *regexp.Regexp, width int, expected string) (number string, fault *Fault) {
-	n := normalizer{refuse: func(_ string, code cnab.Code, message string) { fault = &Fault{Code: code, Message: message} }}
+func debitNumber(written string, pattern *regexp.Regexp, width int, expected message.Message) (number string, fault *Fault) {
+	n := normalizer{refuse: func(_ string, code cnab.Code, why message.Message) { fault = &Fault{"", code, why.String(), why} }}
 	number = n.number("", CodeDebitAccount, withoutLoneHyphen(written), pattern, width, expected)
 	return number, fault
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -12,16 +13,16 @@ import (
 var decimalTail = regexp.MustCompile(`\d[., ]\d\d?$`)
 
 // numberDamage is [cell.damage] for a bank, a branch or an account.
-func (r *record) numberDamage(f field) string {
-	if message := r.cells[f].damage(); message != "" || !decimalTail.MatchString(r.text(f)) {
-		return message
+func (r *record) numberDamage(f field) message.Message {
+	if why := r.cells[f].damage(); !why.IsZero() || !decimalTail.MatchString(r.text(f)) {
+		return why
 	}
-	return expected(r.text(f), "digits, with a hyphen before any check digit")
+	return expected(r.text(f), message.New("digits, with a hyphen before any check digit"))
 }
 
 func (d *draft) accountNumber(f field, refusal cnab.Code) string {
-	if message := d.numberDamage(f); message != "" {
-		d.refuse(f, refusal, message)
+	if why := d.numberDamage(f); !why.IsZero() {
+		d.refuse(f, refusal, why)
 	}
 	return strings.TrimRight(strings.TrimPrefix(d.text(f), "'"), "- ")
 }
@@ -36,7 +37,7 @@ func (d *draft) readAccount() {
 	var known bool
 	if payee.AccountType, known = accountTypesByName[folded(written)]; !known && written != "" {
 		payee.AccountType = splitter.AccountType(written)
-		d.refuse(accountTypeField, cnab.CodeAccountType, expected(written, "Corrente, Poupança, Salário or Pagamento"))
+		d.refuse(accountTypeField, cnab.CodeAccountType, expected(written, message.New("Corrente, Poupança, Salário or Pagamento")))
 	}
 }
 
@@ -67,9 +68,9 @@ func (d *draft) checkAccount() {
 	operation, account := d.operation(), d.Payment.Payee.Account
 	if operation != "" && (!isDigits(operation) || account != "" && !d.isAtCaixa()) {
 		// The column means something else here, such as "Estorno" or Banco do Brasil's variação.
-		d.refuse(operationField, cnab.CodeAccountType, expected(operation, "the operação of an account at Caixa, such as 013, or an empty cell"))
+		d.refuse(operationField, cnab.CodeAccountType, expected(operation, message.New("the operação of an account at Caixa, such as 013, or an empty cell")))
 	}
 	if account != "" && !strings.Contains(account, "-") && withoutDigit.MatchString(d.columns.name(accountField)) {
-		d.refuse(accountField, cnab.CodeAccount, "the account has no check digit: put it in a column Dígito da conta")
+		d.refuse(accountField, cnab.CodeAccount, message.New("the account has no check digit: put it in a column Dígito da conta"))
 	}
 }

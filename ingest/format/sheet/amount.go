@@ -2,13 +2,13 @@ package sheet
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -61,7 +61,7 @@ func (r *Reader) readAmount(row *record) int64 {
 	}
 	a, fault := readAmount(&row.cells[amountField])
 	switch {
-	case fault != "":
+	case !fault.IsZero():
 		r.reject(row.at(amountField), cnab.CodeAmount, fault)
 		return 0
 	case !a.doubtful:
@@ -76,7 +76,7 @@ func (r *Reader) readAmount(row *record) int64 {
 func (r *Reader) readBarcodeAmount(row *record) int64 {
 	barcode, err := cnab.ParseBarcode(strings.TrimPrefix(row.text(barcodeField), "'"))
 	if err != nil || barcode.AmountCents() == 0 {
-		r.reject(row.at(barcodeField), cnab.CodeAmount, "the sheet has no column Valor, and this row has no valid barcode with an amount in it")
+		r.reject(row.at(barcodeField), cnab.CodeAmount, message.New("the sheet has no column Valor, and this row has no valid barcode with an amount in it"))
 		return 0
 	}
 	return barcode.AmountCents()
@@ -86,43 +86,42 @@ func (r *Reader) finishAmounts() {
 	seen := r.amounts.seen
 	for n, d := range r.amounts.doubts {
 		if settled := seen[n] && seen[decimalComma] != seen[decimalPoint]; d.text != "" && !settled {
-			r.reject(d.at, cnab.CodeAmount, fmt.Sprintf(
-				"found %q, which may have thousands or decimals: write the amounts with their cents, as in 1.234,00", d.text))
+			r.reject(d.at, cnab.CodeAmount, message.New("found %q, which may have thousands or decimals: write the amounts with their cents, as in 1.234,00", d.text))
 		}
 	}
 }
 
-func readAmount(c *cell) (a amount, fault string) {
+func readAmount(c *cell) (a amount, fault message.Message) {
 	switch c.kind {
 	case uncalculatedCell:
-		return a, uncalculated
+		return a, message.New(uncalculated)
 	case dateCell, otherCell:
-		return a, "the cell is formatted as a date, a percentage or the like: format it as a number or as currency"
+		return a, message.New("the cell is formatted as a date, a percentage or the like: format it as a number or as currency")
 	case numberCell:
 		a.cents, fault = centsOfNumber(c)
 	case textCell:
 		a, fault = amountOfText(c.text)
 	}
-	if fault == "" && (a.cents <= 0 || a.cents > maxAmountCents) {
+	if fault.IsZero() && (a.cents <= 0 || a.cents > maxAmountCents) {
 		fault = notAnAmount(c.text)
 	}
 	return a, fault
 }
 
-func notAnAmount(text string) string {
+func notAnAmount(text string) message.Message {
 	if text == "" {
-		return "the amount is missing: fill it in, or delete the row"
+		return message.New("the amount is missing: fill it in, or delete the row")
 	}
-	return expected(text, "an amount in reais above zero, such as 1.234,56")
+	return expected(text, message.New("an amount in reais above zero, such as 1.234,56"))
 }
 
-func fractionOfCent(text string) string {
-	return fmt.Sprintf("found %q, which has a fraction of a cent: round it to two decimals", text)
+func fractionOfCent(text string) message.Message {
+	return message.New("found %q, which has a fraction of a cent: round it to two decimals", text)
 }
 
-func centsOfNumber(c *cell) (cents int64, fault string) {
+func centsOfNumber(c *cell) (cents int64, fault message.Message) {
 	if c.label != "" {
-		return 0, fmt.Sprintf("the format shows %q with the amount, and only reais are paid: format it as a number or as R$", c.label)
+		return 0, message.New("the format shows %q with the amount, and only reais are paid: format it as a number or as R$", c.label)
 	}
 	exact := c.value * 100
 	if exact <= 0 || exact > maxAmountCents {
@@ -134,12 +133,12 @@ func centsOfNumber(c *cell) (cents int64, fault string) {
 	}
 	cents = int64(math.Round(exact))
 	if c.decimals == 0 && cents%100 != 0 || c.decimals == 1 && cents%10 != 0 {
-		return 0, fmt.Sprintf("the cell holds %s, but its format shows it rounded: format it with two decimals", money.Reais(cents))
+		return 0, message.New("the cell holds %s, but its format shows it rounded: format it with two decimals", money.Reais(cents))
 	}
-	return cents, ""
+	return cents, message.Message{}
 }
 
-func amountOfText(written string) (a amount, fault string) {
+func amountOfText(written string) (a amount, fault message.Message) {
 	text := strings.TrimSpace(reaisSign.ReplaceAllString(written, ""))
 	// A doubtful one is read as thousands, since money does not have three decimals.
 	a.doubtful = thousandsOrDecimals.MatchString(text)
@@ -154,7 +153,7 @@ func amountOfText(written string) (a amount, fault string) {
 		if a.cents = cents; strings.ContainsAny(text, ".,") {
 			a.notation = n
 		}
-		return a, ""
+		return a, message.Message{}
 	}
 	return a, notAnAmount(written)
 }

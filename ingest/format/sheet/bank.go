@@ -2,13 +2,13 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/remessa/remessa/bacen"
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format/normalize"
+	"github.com/remessa/remessa/message"
 )
 
 const codeLength, shortestISPB, ispbLength = 3, 6, 8
@@ -58,8 +58,8 @@ func (r *Reader) finishBanks() {
 	}
 }
 
-func codeOrISPB(written string) string {
-	return fmt.Sprintf("found %q, which may be a bank's code or an ISPB that lost its zeros: write all 8 digits as text, or the code and the name, as in 341 - Itaú", written)
+func codeOrISPB(written string) message.Message {
+	return message.New("found %q, which may be a bank's code or an ISPB that lost its zeros: write all 8 digits as text, or the code and the name, as in 341 - Itaú", written)
 }
 
 func (r *record) isAtCaixa() bool {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
-	"github.com/remessa/remessa/splitter"
+	"github.com/remessa/remessa/message"
 )
 
 // A visitor is given what a file holds, whichever way it is saved.
@@ -19,7 +19,7 @@ type visitor interface {
 	visitRow(*line) error
 	// visitMerge is called after the last row.
 	visitMerge(area)
-	visitUnreadSheet(note string)
+	visitUnreadSheet(note message.Message)
 }
 
 // A line is a row that is not empty. It is valid until the next.
@@ -74,12 +74,19 @@ type place struct {
 	heading     string
 }
 
-func problem(at place, code cnab.Code, message string) format.Problem {
-	name, _ := excelize.CoordinatesToCellName(at.column, at.row) // A row or the file has none.
-	return format.Problem{Line: at.row, Cell: name, Field: at.heading, Code: splitter.Code(code), Message: message}
+// cellName gives a name such as C7. A whole row, or the file, has none.
+func (at place) cellName() string {
+	name, _ := excelize.CoordinatesToCellName(at.column, at.row)
+	return name
 }
 
-func expected(found, what string) string { return fmt.Sprintf("found %q, expected %s", found, what) }
+func problem(at place, code cnab.Code, why message.Message) format.Problem {
+	return format.Problem{Line: at.row, Cell: at.cellName(), Field: at.heading}.Because(code, why)
+}
+
+func expected(found string, what message.Message) message.Message {
+	return message.New("found %q, expected %s", found, what)
+}
 
 // cleaned turns line breaks and unusual spaces into plain ones, and drops what cannot be seen.
 func cleaned(s string) string {
@@ -103,17 +110,17 @@ var (
 )
 
 // damage says what a spreadsheet has done to a cell that should be a name or a code, if anything.
-func (c *cell) damage() string {
+func (c *cell) damage() message.Message {
 	switch {
 	case c.text == "":
 	case errorValue.MatchString(c.text):
-		return fmt.Sprintf("found the error %s in place of a value", c.text)
+		return message.New("found the error %s in place of a value", c.text)
 	case scientific.MatchString(c.text):
-		return fmt.Sprintf("found %q: the spreadsheet took it for a number, and lost digits. Format the column as text, and type it again", c.text)
+		return message.New("found %q: the spreadsheet took it for a number, and lost digits. Format the column as text, and type it again", c.text)
 	case c.kind == dateCell || c.kind == otherCell || c.kind == numberCell && c.value != math.Trunc(c.value):
-		return fmt.Sprintf("found %q: the spreadsheet took it for a date or a quantity. Format the column as text, and type it again", c.text)
+		return message.New("found %q: the spreadsheet took it for a date or a quantity. Format the column as text, and type it again", c.text)
 	}
-	return ""
+	return message.Message{}
 }
 
 func isDigits(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

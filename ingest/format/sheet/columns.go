@@ -1,12 +1,12 @@
 package sheet
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/message"
 )
 
 // maxTitleRows is how many filled rows may stand above the headings.
@@ -94,14 +94,13 @@ func (r *Reader) readHeadings(l *line) error {
 		known = known && !isAnotherDocument(heading.text, l) && (!f.isForTaxes() || slices.Contains(fieldsIn(l), revenueField))
 		switch {
 		case !known && mayBeDigit.MatchString(folded(heading.text)):
-			r.reject(at, cnab.CodeFile, "this may be a check digit: call it Dígito da conta or Dígito da agência, or remove it")
+			r.reject(at, cnab.CodeFile, message.New("this may be a check digit: call it Dígito da conta or Dígito da agência, or remove it"))
 		case !known, f == amountField && c.has(f): // Of two amounts, the person is asked which to pay.
 			c.unread[at.column] = &at
 		case f == reasonField:
 			c.unread[at.column] = nil
 		case c.has(f):
-			r.reject(at, cnab.CodeFile, fmt.Sprintf("this column and %q, in cell %s, are for the same thing: remove or rename one",
-				c.of[f].heading, problem(c.of[f], "", "").Cell))
+			r.reject(at, cnab.CodeFile, message.New("this column and %q, in cell %s, are for the same thing: remove or rename one", c.of[f].heading, c.of[f].cellName()))
 		default:
 			c.of[f], c.fields[at.column] = at, f
 		}
@@ -122,11 +121,11 @@ func (r *Reader) readHeadings(l *line) error {
 func (r *Reader) checkNoAmounts(l *line) {
 	for _, heading := range l.cells {
 		if at := r.columns.unread[heading.column]; at != nil && !isRemarkHeading[folded(heading.text)] {
-			r.reject(*at, cnab.CodeFile, noAmounts)
+			r.reject(*at, cnab.CodeFile, message.New(noAmounts))
 			return
 		}
 	}
-	r.note(place{row: l.number}, "there is no column Valor, so each barcode is paid at its face value, with no interest or discount")
+	r.note(place{row: l.number}, message.New("there is no column Valor, so each barcode is paid at its face value, with no interest or discount"))
 }
 
 func (r *Reader) checkAccountHeadings() {
@@ -134,13 +133,13 @@ func (r *Reader) checkAccountHeadings() {
 	digit, account := c.of[accountDigitField], c.of[accountField]
 	namesAccount := strings.Contains(folded(digit.heading), "conta") || strings.Contains(folded(digit.heading), "account")
 	if c.has(branchField) && digit.column == c.of[branchField].column+1 && !namesAccount {
-		r.reject(digit, cnab.CodeFile, "this may be the branch's digit or the account's: call it Dígito da agência or Dígito da conta")
+		r.reject(digit, cnab.CodeFile, message.New("this may be the branch's digit or the account's: call it Dígito da agência or Dígito da conta"))
 	}
 	// A bank's own template leaves out the bank, and nothing in the file says whose it is.
 	onlyAccounts := c.has(accountField) && !c.has(keyField) && !c.has(qrCodeField) && !c.has(barcodeField)
 	if onlyAccounts && (!c.has(branchField) || !c.has(bankField) && !c.has(ispbField) && !c.has(methodField)) {
 		r.reject(account, cnab.CodeFile,
-			"an account needs its bank and its branch: add the columns Banco and Agência (at Inter, they are 077 and 0001)")
+			message.New("an account needs its bank and its branch: add the columns Banco and Agência (at Inter, they are 077 and 0001)"))
 	}
 }
 
@@ -148,8 +147,8 @@ func (r *Reader) checkAccountHeadings() {
 func (r *Reader) checkTitles() {
 	for i := range r.titles {
 		row := r.columns.record(&r.titles[i])
-		if _, fault := readAmount(&row.cells[amountField]); fault == "" && row.hasDestination() {
-			r.reject(place{row: row.number}, cnab.CodeFile, "this row looks like a payment, but is above the headings: move it below them")
+		if _, fault := readAmount(&row.cells[amountField]); fault.IsZero() && row.hasDestination() {
+			r.reject(place{row: row.number}, cnab.CodeFile, message.New("this row looks like a payment, but is above the headings: move it below them"))
 		}
 	}
 	r.titles = nil
@@ -166,10 +165,10 @@ func (r *Reader) rejectForHeadings() {
 	}
 	switch {
 	case len(best) == 0:
-		r.reject(at, cnab.CodeFile, "the spreadsheet has no row of headings, such as Nome, CPF/CNPJ, Valor, Data and Chave PIX: start from the template")
+		r.reject(at, cnab.CodeFile, message.New("the spreadsheet has no row of headings, such as Nome, CPF/CNPJ, Valor, Data and Chave PIX: start from the template"))
 	case !slices.Contains(best, amountField):
-		r.reject(at, cnab.CodeFile, noAmounts)
+		r.reject(at, cnab.CodeFile, message.New(noAmounts))
 	default:
-		r.reject(at, cnab.CodeFile, "the headings have no column for where the money goes: add Chave PIX, or Banco, Agência and Conta, or Código de barras")
+		r.reject(at, cnab.CodeFile, message.New("the headings have no column for where the money goes: add Chave PIX, or Banco, Agência and Conta, or Código de barras"))
 	}
 }

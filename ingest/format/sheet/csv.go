@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -81,10 +82,10 @@ func scanCSV(file io.Reader, v visitor) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, errLongStep):
-			return &unreadable{row: l.number + 1, message: "the row is longer than the limit of 64 KiB: a quotation mark may have been left open"}
+			return &unreadable{row: l.number + 1, why: message.New("the row is longer than the limit of 64 KiB: a quotation mark may have been left open")}
 		case errors.As(err, &syntax):
 			_, more := rows.Read()
-			return &unreadable{row: syntax.StartLine - breaksInCells, message: strayQuote, short: errors.Is(more, io.EOF) && errors.Is(err, csv.ErrQuote)}
+			return &unreadable{row: syntax.StartLine - breaksInCells, why: message.New(strayQuote), short: errors.Is(more, io.EOF) && errors.Is(err, csv.ErrQuote)}
 		case err != nil:
 			return err
 		}
@@ -94,7 +95,7 @@ func scanCSV(file io.Reader, v visitor) error {
 			breaks := strings.Count(value, "\n")
 			// Two stray quotes make one cell of all that lies between them.
 			if breaks > 0 && strings.Count(value, string(l.delimiter)) >= max(len(values)-1, 1) {
-				return &unreadable{row: l.number, message: strayQuote}
+				return &unreadable{row: l.number, why: message.New(strayQuote)}
 			}
 			breaksInCells += breaks
 			text, _ := cnab.DecodeText(value)

@@ -2,11 +2,11 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -46,7 +46,9 @@ func parseDate(c *cell) (date splitter.Date, day, month string) {
 	return date, day, month
 }
 
-func notADate(text string) string { return expected(text, "a date as DD/MM/YYYY or YYYY-MM-DD") }
+func notADate(text string) message.Message {
+	return expected(text, message.New("a date as DD/MM/YYYY or YYYY-MM-DD"))
+}
 
 func (r *Reader) readDate(row *record) splitter.Date {
 	d, at := &r.dates, row.at(dateField)
@@ -76,15 +78,13 @@ func (r *Reader) finishDates() {
 	d, given := &r.dates, r.options.Given.Date
 	looksAmerican := d.unpadded || r.amounts.seen[decimalPoint] || isEnglishDate(d.swappable.at.heading)
 	if d.swappable.text != "" && !d.dayIsFirst && looksAmerican {
-		r.reject(d.swappable.at, cnab.CodeDate, fmt.Sprintf(
-			"found %q in a file that may have the month first: write the dates as YYYY-MM-DD, or send it as XLSX with date cells", d.swappable.text))
+		r.reject(d.swappable.at, cnab.CodeDate, message.New("found %q in a file that may have the month first: write the dates as YYYY-MM-DD, or send it as XLSX with date cells", d.swappable.text))
 	}
 	switch undated := d.missing.row > 0; {
 	case undated && given == "":
 		r.summary.Missing.Date = true
-		r.reject(d.missing, cnab.CodeDate, "every row needs a date: fill in the column Data, or give a date with the upload")
+		r.reject(d.missing, cnab.CodeDate, message.New("every row needs a date: fill in the column Data, or give a date with the upload"))
 	case !undated && given != "" && d.other.row > 0:
-		r.reject(d.other, cnab.CodeDate, fmt.Sprintf(
-			"the date was given as %s, but every row has its own: clear the column to use that date, or give none", given))
+		r.reject(d.other, cnab.CodeDate, message.New("the date was given as %s, but every row has its own: clear the column to use that date, or give none", message.Date(given)))
 	}
 }

@@ -1,12 +1,12 @@
 package sheet
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/message"
 )
 
 const cpfLength, cnpjLength = 11, 14
@@ -58,18 +58,17 @@ func (d *draft) readKey() {
 	case key == "":
 		return
 	case !typed && d.has(keyTypeField):
-		d.refuse(keyTypeField, cnab.CodeKeyType, expected(d.text(keyTypeField), "CPF, CNPJ, Telefone, E-mail or Aleatória"))
+		d.refuse(keyTypeField, cnab.CodeKeyType, expected(d.text(keyTypeField), message.New("CPF, CNPJ, Telefone, E-mail or Aleatória")))
 		return
 	case numberKey.MatchString(key):
 		var explained bool
 		if key, explained = explainNumber(key, keyType, p.Payee.TaxID); !explained {
-			d.refuse(keyField, cnab.CodeKey, fmt.Sprintf(
-				"found %q, which may be a phone number or a document: start a phone number with +55, or say which in a column Tipo de chave", key))
+			d.refuse(keyField, cnab.CodeKey, message.New("found %q, which may be a phone number or a document: start a phone number with +55, or say which in a column Tipo de chave", key))
 			return
 		}
 	}
 	if _, found, ok := cnab.ParsePixKey(key); ok && typed && found != keyType {
-		d.refuse(keyField, cnab.CodeKeyType, fmt.Sprintf("found %q, which is not a key of the type %q", p.Payee.PixKey, d.text(keyTypeField)))
+		d.refuse(keyField, cnab.CodeKeyType, message.New("found %q, which is not a key of the type %q", p.Payee.PixKey, d.text(keyTypeField)))
 		return
 	}
 	p.Payee.PixKey = key

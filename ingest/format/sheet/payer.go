@@ -6,6 +6,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format/normalize"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -15,11 +16,11 @@ func (r *Reader) readPayer(row *record) splitter.Payer {
 		switch taxID, ok := parseDocument(written); {
 		case taxID == r.payer:
 		case !ok:
-			r.reject(row.at(payerField), cnab.CodePayer, expected(written, "a CPF or CNPJ with valid check digits"))
+			r.reject(row.at(payerField), cnab.CodePayer, expected(written, message.New("a CPF or CNPJ with valid check digits")))
 		case r.payer != "":
-			r.reject(row.at(payerField), cnab.CodePayer, "this row's payer is not that of the rows above: send a spreadsheet for each payer")
+			r.reject(row.at(payerField), cnab.CodePayer, message.New("this row's payer is not that of the rows above: send a spreadsheet for each payer"))
 		case len(r.options.Payers) > 0 && !slices.Contains(r.options.Payers, taxID):
-			r.reject(row.at(payerField), cnab.CodePayer, fmt.Sprintf("found %q, expected one of the payers that this service pays for", written))
+			r.reject(row.at(payerField), cnab.CodePayer, message.New("found %q, expected one of the payers that this service pays for", written))
 			fallthrough
 		default:
 			r.payer = taxID
@@ -30,10 +31,10 @@ func (r *Reader) readPayer(row *record) splitter.Payer {
 	}
 	number := func(f field, normalized func(string) (string, *normalize.Fault)) string {
 		number, fault := normalized(row.text(f))
-		if message := row.numberDamage(f); message != "" {
-			r.reject(row.at(f), normalize.CodeDebitAccount, message)
+		if why := row.numberDamage(f); !why.IsZero() {
+			r.reject(row.at(f), normalize.CodeDebitAccount, why)
 		} else if fault != nil {
-			r.reject(row.at(f), fault.Code, fault.Message)
+			r.reject(row.at(f), fault.Code, fault.Why)
 		}
 		return number
 	}
@@ -49,7 +50,7 @@ func (r *Reader) finishPayer() {
 		var known bool
 		if r.payer, known = r.options.DefaultPayer(); !known {
 			r.summary.Missing.Payer = true
-			r.reject(place{}, cnab.CodePayer, "there are several payers: put the CPF or CNPJ of one in a column Pagador, or give it with the upload")
+			r.reject(place{}, cnab.CodePayer, message.New("there are several payers: put the CPF or CNPJ of one in a column Pagador, or give it with the upload"))
 		}
 	}
 	if r.options.Digest != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/remessa/remessa/ingest/format/normalize"
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -29,16 +30,16 @@ type draft struct {
 	sequence int
 }
 
-func (d *draft) refuse(f field, code cnab.Code, message string) {
-	p := problem(d.at(f), code, message)
+func (d *draft) refuse(f field, code cnab.Code, why message.Message) {
+	p := problem(d.at(f), code, why)
 	p.Sequence = d.sequence
 	d.Refuse(p)
 }
 
 // code returns a cell that is not a quantity, whatever it looks like. It refuses one that is damaged.
 func (d *draft) code(f field, refusal cnab.Code) string {
-	if message := d.cells[f].damage(); message != "" {
-		d.refuse(f, refusal, message)
+	if why := d.cells[f].damage(); !why.IsZero() {
+		d.refuse(f, refusal, why)
 	}
 	return d.text(f)
 }
@@ -110,7 +111,7 @@ func (d *draft) readResends() {
 	number, err := strconv.ParseUint(d.text(resendsField), 10, 48)
 	if d.Resends = int64(number); err != nil || number == 0 {
 		d.Resends = 0
-		d.refuse(resendsField, cnab.CodeBankReference, expected(d.text(resendsField), "the nosso número that the download put here"))
+		d.refuse(resendsField, cnab.CodeBankReference, expected(d.text(resendsField), message.New("the nosso número that the download put here")))
 	}
 }
 
@@ -124,12 +125,11 @@ func (d *draft) refuseFor(fault normalize.Fault) {
 	case f == qrCodeField && !d.has(qrCodeField):
 		f = keyField
 	case f == bankField && strings.HasSuffix(fault.Message, "payee.ispb"): // That advice is for JSON.
-		fault.Message = expected(d.text(f), "a bank's code, such as 341, or its ISPB")
+		fault.Why = expected(d.text(f), message.New("a bank's code, such as 341, or its ISPB"))
 	case fault.Code == cnab.CodeAmountDiffers:
-		fault.Message = fmt.Sprintf("the amount is %s, but the PIX copia e cola is for %s",
-			money.Reais(d.Payment.AmountCents), money.Reais(brcode.AmountCents(d.Payment.QRCode)))
+		fault.Why = message.New("the amount is %s, but the PIX copia e cola is for %s", money.Reais(d.Payment.AmountCents), money.Reais(brcode.AmountCents(d.Payment.QRCode)))
 	}
-	d.refuse(f, fault.Code, fault.Message)
+	d.refuse(f, fault.Code, fault.Why)
 }
 
 // readDestination lets what is filled in decide the method, unless a Forma does.
@@ -139,9 +139,9 @@ func (d *draft) readDestination() {
 	method, known := methodsByName[folded(d.text(methodField))]
 	switch {
 	case !known && d.has(methodField):
-		d.refuse(methodField, cnab.CodeForma, expected(d.text(methodField), "PIX, TED, Transferência interna or Boleto"))
+		d.refuse(methodField, cnab.CodeForma, expected(d.text(methodField), message.New("PIX, TED, Transferência interna or Boleto")))
 	case method == toCheck:
-		d.refuse(methodField, cnab.CodeForma, "this row was refused before: mend what its Motivo says, and then clear this cell")
+		d.refuse(methodField, cnab.CodeForma, message.New("this row was refused before: mend what its Motivo says, and then clear this cell"))
 	case known:
 		isCharge := method == splitter.Boleto || method == splitter.Bill
 		byKey = byKey && method == splitter.Pix
@@ -161,7 +161,7 @@ func (d *draft) readDestination() {
 	switch {
 	case !known && d.has(methodField):
 	case byKey && byAccount || byBarcode && (byKey || byAccount):
-		d.refuse(methodField, cnab.CodeForma, "the row has more than one of a key, an account and a barcode: keep one, or say which in a column Forma")
+		d.refuse(methodField, cnab.CodeForma, message.New("the row has more than one of a key, an account and a barcode: keep one, or say which in a column Forma"))
 	case byKey:
 		p.Method = splitter.Pix
 	case byBarcode && strings.HasPrefix(p.Barcode, "8"):
@@ -175,8 +175,8 @@ func (d *draft) readDestination() {
 	case byAccount:
 		p.Method = splitter.TED
 	case known:
-		d.refuse(methodField, cnab.CodeForma, fmt.Sprintf("the row lacks the key, the account or the barcode that %q needs", d.text(methodField)))
+		d.refuse(methodField, cnab.CodeForma, message.New("the row lacks the key, the account or the barcode that %q needs", d.text(methodField)))
 	default:
-		d.refuse(methodField, cnab.CodeKeyMissing, "the row has no key, account or barcode")
+		d.refuse(methodField, cnab.CodeKeyMissing, message.New("the row has no key, account or barcode"))
 	}
 }

@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/message"
 )
 
 // maxMarks is how many of a column's texts a question quotes.
@@ -73,7 +73,7 @@ func (r *Reader) payColumn(headings *line, name string) {
 		}
 	}
 	if len(named) != 1 {
-		r.reject(place{row: headings.number}, cnab.CodeFile, fmt.Sprintf("the answer is to pay the column %q, but not exactly one column of amounts has that heading", name))
+		r.reject(place{row: headings.number}, cnab.CodeFile, message.New("the answer is to pay the column %q, but not exactly one column of amounts has that heading", name))
 		return
 	}
 	if c.has(amountField) {
@@ -145,7 +145,7 @@ func (r *Reader) gatherDoubts(row *record) {
 func (r *Reader) checkMergedMarks(a area) {
 	for _, u := range r.unread.columns {
 		if len(u.leaveOuts) > 0 && a.left == u.at.column && a.top < a.bottom && a.bottom > u.at.row {
-			r.reject(place{a.top, a.left, u.at.heading}, cnab.CodeFile, mergedCell)
+			r.reject(place{a.top, a.left, u.at.heading}, cnab.CodeFile, message.New(mergedCell))
 		}
 	}
 }
@@ -155,7 +155,7 @@ func (r *Reader) finishUnread() {
 	answers := r.options.Given.Answers
 	var notes []format.Problem
 	if answers.Pay != "" {
-		notes = append(notes, problem(r.columns.of[amountField], "", "this column is the one that is paid, as was answered"))
+		notes = append(notes, problem(r.columns.of[amountField], "", message.New("this column is the one that is paid, as was answered")))
 	}
 	// Beside a Líquido, a question about Desconto would only suggest paying the gross amount.
 	asksForNet := slices.ContainsFunc(r.unread.columns, func(u *unreadColumn) bool { return u.role == netRole && u.isInDoubt() })
@@ -166,15 +166,15 @@ func (r *Reader) finishUnread() {
 		for _, out := range u.leaveOuts {
 			switch {
 			case out.rows.count > 0 && out.byMark:
-				notes = append(notes, problem(u.at, "", fmt.Sprintf("the rows marked %q are left out, as was answered: %s (%d in all)", out.mark, &out.rows, out.rows.count)))
+				notes = append(notes, problem(u.at, "", message.New("the rows marked %q are left out, as was answered: %s (%d in all)", out.mark, out.rows.String(), out.rows.count)))
 			case out.rows.count > 0:
-				notes = append(notes, problem(u.at, "", fmt.Sprintf("the rows that this column puts in doubt are left out, as was answered: %s (%d in all)", &out.rows, out.rows.count)))
+				notes = append(notes, problem(u.at, "", message.New("the rows that this column puts in doubt are left out, as was answered: %s (%d in all)", out.rows.String(), out.rows.count)))
 			case out.byMark && !out.matched && !u.asksAboutAnyMark(): // A mistyped mark would have its rows paid with the rest.
-				r.reject(u.at, cnab.CodeFile, fmt.Sprintf("the answer is to leave out the rows marked %q, but there are none", out.mark))
+				r.reject(u.at, cnab.CodeFile, message.New("the answer is to leave out the rows marked %q, but there are none", out.mark))
 			}
 		}
 		if u.ignored {
-			notes = append(notes, problem(u.at, "", "this column does not matter to the rows that are paid, as was answered"))
+			notes = append(notes, problem(u.at, "", message.New("this column does not matter to the rows that are paid, as was answered")))
 		}
 	}
 	// They come first, and whatever the limit, since they are the batch's record of the answers.
@@ -187,7 +187,7 @@ func (r *Reader) finishUnread() {
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(r.unread.columns, func(u *unreadColumn) bool { return u.isCalled(name) }) {
-			r.reject(place{}, cnab.CodeFile, fmt.Sprintf("an answer names the column %q, which is not among those that are not read", name))
+			r.reject(place{}, cnab.CodeFile, message.New("an answer names the column %q, which is not among those that are not read", name))
 		}
 	}
 }
@@ -201,19 +201,13 @@ func (r *Reader) questionOn(u *unreadColumn) format.Question {
 		for _, mark := range u.marks {
 			quoted = append(quoted, strconv.Quote(mark))
 		}
-		q.Problem = problem(u.at, cnab.CodeFile, fmt.Sprintf(
-			"this column may say that rows are not to be paid: %s, marked %s. Delete them, or answer with --leave-out %q or --ignore-column %q (in the API, leaveOut or ignoreColumn)",
-			q.Rows, strings.Join(quoted, ", "), u.name, u.name))
+		q.Problem = problem(u.at, cnab.CodeFile, message.New("this column may say that rows are not to be paid: %s, marked %s. Delete them, or answer with --leave-out %q or --ignore-column %q (in the API, leaveOut or ignoreColumn)", q.Rows, strings.Join(quoted, ", "), u.name, u.name))
 	case u.role == adjustmentRole:
 		q.Payable = []string{amount}
-		q.Problem = problem(u.at, cnab.CodeAmount, fmt.Sprintf(
-			"this column may change the amount of rows: %s. It is never added or subtracted: name the column that has what is due, as with --pay-column %q (in the API, payColumn)",
-			q.Rows, amount))
+		q.Problem = problem(u.at, cnab.CodeAmount, message.New("this column may change the amount of rows: %s. It is never added or subtracted: name the column that has what is due, as with --pay-column %q (in the API, payColumn)", q.Rows, amount))
 	default:
 		q.Payable = []string{u.name, amount}
-		q.Problem = problem(u.at, cnab.CodeAmount, fmt.Sprintf(
-			"this column has another amount in rows: %s. Which is to be paid? Remove the other, or answer with --pay-column %q or --pay-column %q (in the API, payColumn)",
-			q.Rows, u.name, amount))
+		q.Problem = problem(u.at, cnab.CodeAmount, message.New("this column has another amount in rows: %s. Which is to be paid? Remove the other, or answer with --pay-column %q or --pay-column %q (in the API, payColumn)", q.Rows, u.name, amount))
 	}
 	return q
 }

@@ -133,9 +133,9 @@ func TestAnswers_DecideWhatIsPaid(t *testing.T) {
 
 func TestQuestionsAndAnswers_NameTheirRows(t *testing.T) {
 	content := besides("Valor;Status", "1;pendente", "2;pago", "3;pago", "4;", "5;cancelado")
-	question := inspect(t, content, dated).Problems[0].String()
-	rig.Contains(t, question, "cell C1 (Status)", `3-4, 6, marked "pago", "cancelado"`, `--leave-out "Status"`)
-	rig.Contains(t, locale.Portuguese.Translate(question), `3-4, 6, marcadas com "pago", "cancelado"`)
+	question := inspect(t, content, dated).Problems[0].Placed()
+	rig.Contains(t, question.String(), "cell C1 (Status)", `3-4, 6, marked "pago", "cancelado"`, `--leave-out "Status"`)
+	rig.Contains(t, locale.Portuguese.Say(question), `3-4, 6, marcadas com "pago", "cancelado"`)
 
 	answered := inspect(t, content, answering(format.Answers{LeaveOut: []string{"Status=pago", "Status"}}))
 	rig.Contains(t, answered.Text(""), `marked "pago" are left out, as was answered: 3-4 (2 in all)`, "as was answered: 6 (1 in all)")

@@ -9,13 +9,12 @@ import (
 	"cmp"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
-	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -27,13 +26,13 @@ var errStopped = errors.New("nothing more to read")
 
 // An unreadable is a fault of the file that ends the reading.
 type unreadable struct {
-	message string
-	row     int
+	why message.Message
+	row int
 	// short means that the rest of the file may be yet to come.
 	short bool
 }
 
-func (u *unreadable) Error() string { return u.message }
+func (u *unreadable) Error() string { return u.why.String() }
 
 // A Reader reads one spreadsheet, in one pass. What only the whole sheet can settle is
 // read in the one way that could be accepted, and is checked at the end.
@@ -80,7 +79,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 		case errors.As(err, &fault):
 			r.summary.Truncated = fault.short && len(r.summary.Rejections) == 0
 			// The reason that reading stopped is listed even past the limit.
-			r.summary.Rejections = append(r.summary.Rejections, problem(place{row: fault.row}, cnab.CodeFile, fault.message))
+			r.summary.Rejections = append(r.summary.Rejections, problem(place{row: fault.row}, cnab.CodeFile, fault.why))
 		case !errors.Is(err, errStopped):
 			yield(nil, err)
 		}
@@ -96,15 +95,14 @@ func (r *Reader) visitRow(l *line) error {
 		return nil
 	}
 	if r.summary.Total == r.maxPayments {
-		return &unreadable{row: l.number, message: fmt.Sprintf(
-			"the spreadsheet has more than the limit of %s payments: send it in parts", money.Count(r.maxPayments))}
+		return &unreadable{row: l.number, why: message.New("the spreadsheet has more than the limit of %s payments: send it in parts", message.Count(r.maxPayments))}
 	}
 	r.gatherDoubts(row)
 	r.summary.Total++
 	r.first, r.last = cmp.Or(r.first, l.number), l.number
 	read := r.readPayment(row)
 	if read.Payment.AmountCents > cnab.MaxTotalCents-r.summary.AmountCents {
-		return &unreadable{row: l.number, message: "the amounts add up to more than a batch can hold"}
+		return &unreadable{row: l.number, why: message.New("the amounts add up to more than a batch can hold")}
 	}
 	r.summary.AmountCents += read.Payment.AmountCents
 	if !r.yield(read, nil) {
@@ -123,13 +121,13 @@ func (r *Reader) visitMerge(a area) {
 	}
 	for column := range r.columns.fields {
 		if a.left <= column && column <= a.right {
-			r.reject(place{row: a.top, column: a.left}, cnab.CodeFile, mergedCell)
+			r.reject(place{row: a.top, column: a.left}, cnab.CodeFile, message.New(mergedCell))
 			return
 		}
 	}
 }
 
-func (r *Reader) visitUnreadSheet(note string) { r.note(place{}, note) }
+func (r *Reader) visitUnreadSheet(note message.Message) { r.note(place{}, note) }
 
 // finish checks what only the whole sheet can tell.
 func (r *Reader) finish() {
@@ -140,14 +138,14 @@ func (r *Reader) finish() {
 		r.rejectForHeadings()
 		return
 	case r.summary.Total == 0 && r.unread.leftOutRows > 0:
-		r.reject(place{}, cnab.CodeFile, "the answers leave out every row, so there is nothing to pay")
+		r.reject(place{}, cnab.CodeFile, message.New("the answers leave out every row, so there is nothing to pay"))
 		return
 	case r.summary.Total == 0 && len(r.summary.Rejections) == 0:
-		r.reject(place{}, cnab.CodeFile, "the spreadsheet has no payments under its headings")
+		r.reject(place{}, cnab.CodeFile, message.New("the spreadsheet has no payments under its headings"))
 		return
 	case r.options.NeedsTotal && r.totalRow == 0:
 		r.reject(place{}, cnab.CodeNoTrailer,
-			"a CSV in the inbox must end in a Total row, which shows that it is whole: add one, or save it as XLSX")
+			message.New("a CSV in the inbox must end in a Total row, which shows that it is whole: add one, or save it as XLSX"))
 	}
 	r.finishUnread()
 	r.finishAmounts()
@@ -156,17 +154,17 @@ func (r *Reader) finish() {
 	r.finishPayer()
 }
 
-func (r *Reader) reject(at place, code cnab.Code, message string) {
+func (r *Reader) reject(at place, code cnab.Code, why message.Message) {
 	if len(r.summary.Rejections) == cnab.MaxProblems {
 		r.summary.MoreRejections++
 		return
 	}
-	r.summary.Rejections = append(r.summary.Rejections, problem(at, code, message))
+	r.summary.Rejections = append(r.summary.Rejections, problem(at, code, why))
 }
 
-func (r *Reader) note(at place, message string) {
+func (r *Reader) note(at place, why message.Message) {
 	if len(r.summary.Notes) < cnab.MaxProblems {
-		r.summary.Notes = append(r.summary.Notes, problem(at, "", message))
+		r.summary.Notes = append(r.summary.Notes, problem(at, "", why))
 	}
 }
 

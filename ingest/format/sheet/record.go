@@ -1,12 +1,12 @@
 package sheet
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/message"
 )
 
 // maxCellBytes has room for the longest BR Code.
@@ -68,17 +68,16 @@ func (r *Reader) recordOf(l *line) *record {
 		switch heading, hasHeading := c.unread[cell.column]; {
 		case read || shifted:
 		case !hasHeading:
-			r.note(place{row: l.number, column: cell.column}, "this column has no heading, and is not read")
+			r.note(place{row: l.number, column: cell.column}, message.New("this column has no heading, and is not read"))
 			c.unread[cell.column] = nil
 			r.watch(place{row: l.number, column: cell.column})
 		case heading != nil:
-			r.note(*heading, "this column is not read")
+			r.note(*heading, message.New("this column is not read"))
 			c.unread[cell.column] = nil
 		}
 	}
 	if shifted {
-		r.reject(place{row: l.number}, cnab.CodeFile, fmt.Sprintf(
-			"the row has more cells than there are headings: a value with %q in it must be in quotes", string(l.delimiter)))
+		r.reject(place{row: l.number}, cnab.CodeFile, message.New("the row has more cells than there are headings: a value with %q in it must be in quotes", string(l.delimiter)))
 	}
 	return c.record(l)
 }
@@ -89,18 +88,18 @@ func (r *Reader) isPayment(row *record) bool {
 	switch {
 	case row.filled == 0:
 	case r.totalRow > 0 && row.filled == 1 && !row.has(amountField):
-		r.note(at, "this row is below the Total, and is not read")
+		r.note(at, message.New("this row is below the Total, and is not read"))
 	case r.isLegend(row):
-		r.note(at, "this row is below the payments, has no amount and no destination, and is not read")
+		r.note(at, message.New("this row is below the payments, has no amount and no destination, and is not read"))
 	case r.totalRow > 0:
-		r.reject(at, cnab.CodeTotals, fmt.Sprintf("this row is below the Total of line %d, which must be the last", r.totalRow))
+		r.reject(at, cnab.CodeTotals, message.New("this row is below the Total of line %d, which must be the last", r.totalRow))
 	case !payee && row.hasLabel(func(s string) bool { return isTotalLabel[s] }) && !row.hasValidDocument():
 		r.checkTotal(row)
 	case !payee && !row.has(documentField) && !row.has(revenueField) && row.has(amountField) && (!row.has(nameField) || row.hasLabel(isSubtotalLabel)):
-		r.reject(row.at(amountField), cnab.CodeTotals, "this amount has no payee: if it is the sum of all the rows, call it Total, and otherwise remove it")
+		r.reject(row.at(amountField), cnab.CodeTotals, message.New("this amount has no payee: if it is the sum of all the rows, call it Total, and otherwise remove it"))
 	case r.leavesOut(row):
 	case row.hidden:
-		r.reject(at, cnab.CodeFile, "the row is hidden or filtered out: show it if it is to be paid, and delete it if not")
+		r.reject(at, cnab.CodeFile, message.New("the row is hidden or filtered out: show it if it is to be paid, and delete it if not"))
 	default:
 		return r.isLegible(row)
 	}
@@ -114,18 +113,18 @@ func isSubtotalLabel(folded string) bool {
 // isLegible rejects a row in which what would be read is not what a person sees.
 func (r *Reader) isLegible(row *record) bool {
 	for f, c := range row.cells {
-		var fault string
+		var fault message.Message
 		switch {
 		case c.kind == uncalculatedCell:
-			fault = uncalculated
+			fault = message.New(uncalculated)
 		case c.hidden:
-			fault = "the column is hidden: show it if it is to be read, and delete it if not"
+			fault = message.New("the column is hidden: show it if it is to be read, and delete it if not")
 		case c.struck:
-			fault = "the cell is struck through: delete the row if it is not to be paid"
+			fault = message.New("the cell is struck through: delete the row if it is not to be paid")
 		case c.mayBeStruck:
-			fault = "a conditional format may strike the cell through, and its rule cannot be checked: delete the rows that are not to be paid, and clear the rule"
+			fault = message.New("a conditional format may strike the cell through, and its rule cannot be checked: delete the rows that are not to be paid, and clear the rule")
 		case len(c.text) > maxCellBytes:
-			fault = "the cell is longer than the limit of 1,024 bytes"
+			fault = message.New("the cell is longer than the limit of 1,024 bytes")
 		default:
 			continue
 		}
@@ -141,7 +140,6 @@ func (r *Reader) checkTotal(row *record) {
 	total := r.readAmount(row)
 	r.addsUp = !faultless || total == r.summary.AmountCents || total == r.summary.AmountCents+r.unread.leftOutCents
 	if !r.addsUp && total != 0 {
-		r.reject(row.at(amountField), cnab.CodeTotals, fmt.Sprintf(
-			"the Total is %s, but the rows above add up to %s", money.Reais(total), money.Reais(r.summary.AmountCents)))
+		r.reject(row.at(amountField), cnab.CodeTotals, message.New("the Total is %s, but the rows above add up to %s", money.Reais(total), money.Reais(r.summary.AmountCents)))
 	}
 }

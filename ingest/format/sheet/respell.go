@@ -73,7 +73,7 @@ func (r *record) dropInvoiceNumber() {
 // Many branches have no check digit, so in a branch only a fifth digit is one.
 func (r *record) setDigitApart(f, digitField field) {
 	number := strings.ReplaceAll(strings.TrimPrefix(r.text(f), "'"), ".", "")
-	if !isDigits(number) || r.numberDamage(f) != "" || f == branchField && len(number) != len("12345") {
+	if !isDigits(number) || !r.numberDamage(f).IsZero() || f == branchField && len(number) != len("12345") {
 		return
 	}
 	if last := len(number) - 1; withDigit.MatchString(r.columns.name(f)) && strings.HasSuffix(number, r.text(digitField)) {

@@ -7,12 +7,14 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/remessa/remessa/message"
 )
 
 // maxRuleBytes bounds the work that the rules add to each row.
 const maxRuleBytes = 64 << 10
 
-var errRules = &unreadable{message: "the sheet has too many conditional formats that strike cells through: clear them"}
+var errRules = &unreadable{why: message.New("the sheet has too many conditional formats that strike cells through: clear them")}
 
 // A strikeRule is a rule of conditional formatting that strikes cells through.
 type strikeRule struct {

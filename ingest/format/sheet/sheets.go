@@ -3,9 +3,9 @@ package sheet
 import (
 	"archive/zip"
 	"errors"
-	"fmt"
 
 	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/message"
 )
 
 // contents is how near a sheet comes to being the one that is paid.
@@ -35,10 +35,9 @@ func (w *workbook) paymentSheet(v visitor) (chosen *zip.File, err error) {
 			return nil, err
 		case found == nothing:
 		case sheet.State != "" && sheet.State != "visible":
-			v.visitUnreadSheet(fmt.Sprintf("the hidden sheet %q is not read", sheet.Name))
+			v.visitUnreadSheet(message.New("the hidden sheet %q is not read", sheet.Name))
 		case found == headingsAndRows && best == headingsAndRows:
-			return nil, &unreadable{message: fmt.Sprintf(
-				"the sheets %q and %q both have payments: keep only the one that is to be paid", name, sheet.Name)}
+			return nil, &unreadable{why: message.New("the sheets %q and %q both have payments: keep only the one that is to be paid", name, sheet.Name)}
 		default:
 			inView = append(inView, sheet.Name)
 			if found > best {
@@ -48,7 +47,7 @@ func (w *workbook) paymentSheet(v visitor) (chosen *zip.File, err error) {
 	}
 	for _, other := range inView {
 		if other != name {
-			v.visitUnreadSheet(fmt.Sprintf("the sheet %q is not read, since it has no rows under headings of payments", other))
+			v.visitUnreadSheet(message.New("the sheet %q is not read, since it has no rows under headings of payments", other))
 		}
 	}
 	return chosen, nil

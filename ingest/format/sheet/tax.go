@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format/normalize"
 	"github.com/remessa/remessa/internal/kit/money"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -46,7 +46,7 @@ func (r *Reader) readTax(d *draft, written splitter.Payment) {
 	if d.has(barcodeField) || !isTax {
 		for _, f := range taxPartFields {
 			if d.taxPart(f) != 0 {
-				d.refuse(f, cnab.CodeAmount, "this column is only for a DARF or a GPS with no barcode: put all that is to be paid in Valor")
+				d.refuse(f, cnab.CodeAmount, message.New("this column is only for a DARF or a GPS with no barcode: put all that is to be paid in Valor"))
 			}
 		}
 		return
@@ -54,16 +54,16 @@ func (r *Reader) readTax(d *draft, written splitter.Payment) {
 	problems := d.Problems
 	d.Problems, d.Refusal = nil, nil
 	for _, p := range problems {
-		if p.Cell != problem(d.at(methodField), "", "").Cell {
+		if p.Cell != d.at(methodField).cellName() {
 			d.Refuse(p)
 		}
 	}
 	switch {
 	case !d.columns.mayDigestTaxes():
-		d.refuse(methodField, cnab.CodeForma, "among other payments, a tax needs the columns Código da receita and Contribuinte com dígito: start from the template")
+		d.refuse(methodField, cnab.CodeForma, message.New("among other payments, a tax needs the columns Código da receita and Contribuinte com dígito: start from the template"))
 		return
 	case d.hasDestination():
-		d.refuse(methodField, cnab.CodeForma, "a tax takes no key or account: clear them, or change the Forma")
+		d.refuse(methodField, cnab.CodeForma, message.New("a tax takes no key or account: clear them, or change the Forma"))
 	}
 
 	p := &d.Payment
@@ -87,7 +87,7 @@ func (d *draft) taxOf(kind splitter.TaxKind) *splitter.Tax {
 		tax.TaxpayerID, _ = parseDocument(tax.TaxpayerID)
 		// A spreadsheet keeps 11/2026 as the first of the month, on which no period ends.
 		if d.cells[periodField].kind == dateCell && strings.HasSuffix(tax.Period, "-01") && tax.Period != "1980-01-01" {
-			d.refuse(periodField, cnab.CodeDate, fmt.Sprintf("found the date %s, which may stand for its month: write the period as text, as in 30/11/2026", tax.Period))
+			d.refuse(periodField, cnab.CodeDate, message.New("found the date %s, which may stand for its month: write the period as text, as in 30/11/2026", tax.Period))
 		}
 	}
 	var extras int64
@@ -100,7 +100,7 @@ func (d *draft) taxOf(kind splitter.TaxKind) *splitter.Tax {
 	case !d.has(principalField) && extras <= total:
 		tax.PrincipalCents = total - extras
 	case extras != total:
-		d.refuse(amountField, cnab.CodeAmount, fmt.Sprintf("the amount is %s, but the tax's parts add up to %s", money.Reais(total), money.Reais(extras)))
+		d.refuse(amountField, cnab.CodeAmount, message.New("the amount is %s, but the tax's parts add up to %s", money.Reais(total), money.Reais(extras)))
 	}
 	return tax
 }
@@ -114,7 +114,7 @@ func (d *draft) taxPart(f field) int64 {
 	if a.doubtful {
 		fault = notAnAmount(d.text(f))
 	}
-	if fault != "" {
+	if !fault.IsZero() {
 		d.refuse(f, cnab.CodeAmount, fault)
 	}
 	return a.cents

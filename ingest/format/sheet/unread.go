@@ -125,7 +125,7 @@ func sameAmount(a, b cell) bool {
 	a.text, b.text = insideEquals(a.text), insideEquals(b.text)
 	x, xFault := readAmount(&a)
 	y, yFault := readAmount(&b)
-	return a.text == b.text || xFault == "" && yFault == "" && x.cents == y.cents
+	return a.text == b.text || xFault.IsZero() && yFault.IsZero() && x.cents == y.cents
 }
 
 // cellIn returns an empty cell if the row has nothing in that column.

@@ -6,6 +6,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"github.com/remessa/remessa/message"
 )
 
 // MaxWorkbookPayments is the most that an XLSX file may have.
@@ -26,8 +28,8 @@ const (
 )
 
 var (
-	errDamaged  = &unreadable{message: "the workbook is damaged: open it in a spreadsheet program, and save it again"}
-	errUnpacked = &unreadable{message: "the workbook unpacks to more than the limit (128 MiB, with 32 MiB of text and 1 MiB of styles): copy the payments to a new one, or save it as CSV"}
+	errDamaged  = &unreadable{why: message.New("the workbook is damaged: open it in a spreadsheet program, and save it again")}
+	errUnpacked = &unreadable{why: message.New("the workbook unpacks to more than the limit (128 MiB, with 32 MiB of text and 1 MiB of styles): copy the payments to a new one, or save it as CSV")}
 )
 
 // IsWorkbook reports whether a file that starts so may be a workbook, of a kind that is read or not.
@@ -104,15 +106,15 @@ func scanXLSX(file io.Reader, v visitor) error {
 func (w *workbook) unzip(content []byte) error {
 	switch {
 	case bytes.HasPrefix(content, []byte(oleSignature)):
-		return &unreadable{message: "this is an old Excel file (.xls), or one with a password: save it as XLSX, with no password"}
+		return &unreadable{why: message.New("this is an old Excel file (.xls), or one with a password: save it as XLSX, with no password")}
 	case len(content) > maxWorkbookBytes:
-		return &unreadable{message: "the workbook is larger than the limit of 16 MiB: save it as CSV, or send it in parts"}
+		return &unreadable{why: message.New("the workbook is larger than the limit of 16 MiB: save it as CSV, or send it in parts")}
 	case bytes.Count(content, []byte(zipEntrySignature)) > maxParts:
 		return errUnpacked
 	}
 	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
-		return &unreadable{message: "the workbook stops short, or is damaged: send it again", short: true}
+		return &unreadable{why: message.New("the workbook stops short, or is damaged: send it again"), short: true}
 	}
 	left := uint64(maxUnpackedBytes)
 	for _, part := range archive.File {
@@ -127,9 +129,9 @@ func (w *workbook) unzip(content []byte) error {
 	case w.parts[workbookPart] != nil && w.parts[relationsPart] != nil:
 		return nil
 	case w.parts["content.xml"] != nil || w.parts["xl/workbook.bin"] != nil:
-		return &unreadable{message: "this is an OpenDocument (.ods) or binary (.xlsb) file: save it as XLSX or CSV"}
+		return &unreadable{why: message.New("this is an OpenDocument (.ods) or binary (.xlsb) file: save it as XLSX or CSV")}
 	}
-	return &unreadable{message: "this is a zip archive, not an XLSX workbook: send the file that is inside it"}
+	return &unreadable{why: message.New("this is a zip archive, not an XLSX workbook: send the file that is inside it")}
 }
 
 func (w *workbook) readOutline() error {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -138,7 +140,7 @@ func (s *sheetScanner) end(e *element) error {
 			return err
 		}
 		if len(s.line.cells) == maxFilledCells {
-			return &unreadable{row: s.line.number, message: "the row has more than the limit of 256 filled cells"}
+			return &unreadable{row: s.line.number, why: message.New("the row has more than the limit of 256 filled cells")}
 		}
 		column, described := s.columns[s.stored.column]
 		c.column, c.hidden = s.stored.column, column.hidden || !described && s.narrowColumns

@@ -3,7 +3,6 @@ package brcode
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -14,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/remessa/remessa/message"
 )
 
 // MaxStaticTxID is the longest txid that a static code can carry.
@@ -32,7 +33,7 @@ const (
 
 var (
 	amountPattern = regexp.MustCompile(`^\d{0,13}(\.\d{0,2})?$`)
-	errMalformed  = errors.New("the BR Code cannot be read to its end, so its amount is not known: ask the payee for another code, or for a key")
+	errMalformed  = message.Errorf("the BR Code cannot be read to its end, so its amount is not known: ask the payee for another code, or for a key")
 )
 
 // Is reports whether s is meant as a whole BR Code.
@@ -41,7 +42,7 @@ func Is(s string) bool { return strings.HasPrefix(s, Start) && len(s) > 40 }
 // Verify says why a BR Code cannot be paid. One that is read only in part could hide its amount.
 func Verify(code string) error {
 	if !Is(code) || !strings.EqualFold(code[len(code)-checksumLength:], checksum(code[:len(code)-checksumLength])) {
-		return errors.New("the BR Code's checksum is wrong")
+		return message.Errorf("the BR Code's checksum is wrong")
 	}
 	if !parsesToEnd(code) || valueOf(code, "63") != code[len(code)-checksumLength:] {
 		return errMalformed
@@ -51,11 +52,11 @@ func Verify(code string) error {
 		case (isAccount(id) || id == "62") && !parsesToEnd(value):
 			return errMalformed
 		case id == "53" && value != "986", id == "54" && !amountPattern.MatchString(value):
-			return errors.New("the BR Code's amount is not written in reais, as in 59.00: ask the payee for another code")
+			return message.Errorf("the BR Code's amount is not written in reais, as in 59.00: ask the payee for another code")
 		}
 	}
 	if Target(code) == code {
-		return errors.New("the BR Code has no PIX key or URL")
+		return message.Errorf("the BR Code has no PIX key or URL")
 	}
 	return nil
 }

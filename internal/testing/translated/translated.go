@@ -14,6 +14,7 @@ import (
 
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/testing/module"
+	"github.com/remessa/remessa/message"
 )
 
 var (
@@ -53,6 +54,18 @@ var portuguese = sync.OnceValues(func() (map[string]bool, error) {
 func Require(t testing.TB, english string, usersTexts ...string) {
 	t.Helper()
 	text := locale.Portuguese.Translate(english)
+	for _, own := range usersTexts {
+		if strings.Count(text, own) != strings.Count(english, own) {
+			t.Errorf("%q was changed when %q became %q", own, english, text)
+		}
+	}
+	RequirePortuguese(t, text, usersTexts...)
+}
+
+// RequireMessage writes a message in Portuguese, and fails as [RequirePortuguese] does, or if a user's text was changed.
+func RequireMessage(t testing.TB, m message.Carrier, usersTexts ...string) {
+	t.Helper()
+	english, text := locale.English.Say(m), locale.Portuguese.Say(m)
 	for _, own := range usersTexts {
 		if strings.Count(text, own) != strings.Count(english, own) {
 			t.Errorf("%q was changed when %q became %q", own, english, text)

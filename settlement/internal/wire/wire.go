@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/remessa/remessa/message"
 )
 
 const maxResponseBytes = 4 << 20
@@ -56,12 +58,12 @@ func (c *Client) Close() {
 // An Error is a request that got no whole response. Unlike net/http's errors it
 // has no URL in it, since a URL may hold a PIX key or a secret.
 type Error struct {
-	Cause string
+	Cause message.Message
 	// NotSent means that the request, or at least all of its body, was certainly not sent.
 	NotSent bool
 }
 
-func (e *Error) Error() string { return e.Cause }
+func (e *Error) Error() string { return e.Cause.String() }
 
 // Do returns the status and body of the response.
 func (c *Client) Do(request *http.Request) (status int, body []byte, failure *Error) {
@@ -80,7 +82,7 @@ func (c *Client) do(client *http.Client, request *http.Request) (status int, bod
 	err := c.limiter.Wait(ctx)
 	// A process that was suspended and has just resumed may get here before its timers fire.
 	if deadline, ok := ctx.Deadline(); err != nil || ok && !time.Now().Before(deadline) {
-		return 0, nil, &Error{Cause: "the deadline passed before the request could be sent", NotSent: true}
+		return 0, nil, &Error{Cause: message.New("the deadline passed before the request could be sent"), NotSent: true}
 	}
 	var once *singleUseBody
 	if request.Method != http.MethodGet && request.Header.Get("Idempotency-Key") == "" {
@@ -93,23 +95,23 @@ func (c *Client) do(client *http.Client, request *http.Request) (status int, bod
 	}
 	defer response.Body.Close()
 	if body, err = io.ReadAll(io.LimitReader(response.Body, maxResponseBytes)); err != nil {
-		return 0, nil, &Error{Cause: "the rail's reply was cut off"}
+		return 0, nil, &Error{Cause: message.New("the rail's reply was cut off")}
 	}
 	return response.StatusCode, body, nil
 }
 
-func describe(err error) string {
+func describe(err error) message.Message {
 	var op *net.OpError
 	var certificate *tls.CertificateVerificationError
 	switch {
 	case errors.As(err, &certificate):
-		return "the rail's certificate is not trusted"
+		return message.New("the rail's certificate is not trusted")
 	case errors.Is(err, syscall.ECONNREFUSED):
-		return "the rail refused the connection"
+		return message.New("the rail refused the connection")
 	case errors.As(err, &op) && op.Op == "dial":
-		return "the rail cannot be reached"
+		return message.New("the rail cannot be reached")
 	case errors.Is(err, context.DeadlineExceeded):
-		return "the rail did not answer in time"
+		return message.New("the rail did not answer in time")
 	}
-	return "the connection to the rail broke"
+	return message.New("the connection to the rail broke")
 }

@@ -112,8 +112,9 @@ func problemLines(p *format.Problem, name string, severity message.Message) Text
 		if start > 0 {
 			lead = "…"
 		}
-		text = append(text, Line{message.New("%s | %s%s", gutter, lead, strings.TrimRight(string(record[start:end]), " "))})
-		text = append(text, Line{message.New("%*s | %*s%s", len(gutter), "", len([]rune(lead))+p.From-1-start, "", strings.Repeat("^", to-p.From+1))})
+		text = append(text, Line{message.Verbatim(gutter + " | " + lead + strings.TrimRight(string(record[start:end]), " "))})
+		marks := fmt.Sprintf("%*s | %*s%s", len(gutter), "", len([]rune(lead))+p.From-1-start, "", strings.Repeat("^", to-p.From+1))
+		text = append(text, Line{message.Verbatim(marks)})
 	}
 	return append(text, nil)
 }

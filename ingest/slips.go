@@ -1,8 +1,6 @@
 package ingest
 
 import (
-	"fmt"
-
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/internal/kit/money"
@@ -27,12 +25,13 @@ func (s *slips) add(row *format.Row, reader format.Reader, today splitter.Date) 
 		}
 		face, status.Holds = 0, status.Holds&payment.HoldFarDate
 	}
+	var differs message.Message
 	if face != 0 {
-		status.Reason = fmt.Sprintf("the amount is %s, and the face value is %s", money.Reais(p.AmountCents), money.Reais(face))
+		differs = message.New("the amount is %s, and the face value is %s", money.Reais(p.AmountCents), money.Reais(face))
 	}
 	list := func(count *int, first *[]format.Problem) {
 		if *count++; *count <= cnab.MaxProblems {
-			*first = append(*first, reader.Place().Because("", message.Verbatim(status.Explanation())))
+			*first = append(*first, reader.Place().Because("", message.Join("; ", message.Term(status.Explanation()), differs)))
 		}
 	}
 	switch {

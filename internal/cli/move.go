@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/daemon"
-	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/move"
 )
 
 const moveProgressEvery = 2 * time.Second
@@ -27,25 +27,25 @@ Example:
 }
 
 func (c moveCommand) Run(ctx context.Context, t *terminal) error {
-	move, err := daemon.ReadConfig(t.environ).Move(slog.New(slog.NewTextHandler(t.err, nil)))
+	m, err := daemon.ReadConfig(t.environ).Move(slog.New(slog.NewTextHandler(t.err, nil)))
 	if err != nil {
 		return err
 	}
 	var shownAt time.Time
-	move.Progress = func(p journal.MoveProgress) {
+	m.Progress = func(p move.Progress) {
 		if time.Since(shownAt) >= moveProgressEvery {
 			shownAt = time.Now()
 			_, _ = fmt.Fprintf(t.err, "%s %s: %d of %d rows\n", p.Step, p.Table, p.Done, p.Total)
 		}
 	}
 	if c.Undo {
-		if err := move.Undo(ctx); err != nil {
+		if err := m.Undo(ctx); err != nil {
 			return fmt.Errorf("cannot undo the move: %w", err)
 		}
-		t.printf("The journal is in %s, and not in PostgreSQL. Start the daemon without %sDATABASE_URL.\n", move.At.Path, daemon.EnvPrefix)
+		t.printf("The journal is in %s, and not in PostgreSQL. Start the daemon without %sDATABASE_URL.\n", m.At.Path, daemon.EnvPrefix)
 		return nil
 	}
-	copied, err := move.Run(ctx)
+	copied, err := m.Run(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot finish the move: %w", err)
 	}
@@ -55,6 +55,6 @@ func (c moveCommand) Run(ctx context.Context, t *terminal) error {
 	if len(copied) == 0 {
 		t.printf("An earlier run copied and verified it.\n")
 	}
-	t.printf("The journal is in PostgreSQL. Start the daemon with this %sDATABASE_URL; none will start on %s.\n", daemon.EnvPrefix, move.At.Path)
+	t.printf("The journal is in PostgreSQL. Start the daemon with this %sDATABASE_URL; none will start on %s.\n", daemon.EnvPrefix, m.At.Path)
 	return nil
 }

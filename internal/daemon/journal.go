@@ -12,6 +12,7 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/move"
 )
 
 func (c *Config) journalOptions(now func() time.Time, log *slog.Logger) journal.Options {
@@ -22,7 +23,7 @@ func (c *Config) journalOptions(now func() time.Time, log *slog.Logger) journal.
 }
 
 func (c *Config) openJournal(ctx context.Context, notes *noteKeeper, now func() time.Time, log *slog.Logger) (*journal.Journal, error) {
-	if err := journal.RequireMoved(ctx, c.JournalLocation(), c.sandbox()); err != nil {
+	if err := move.RequireMoved(ctx, c.JournalLocation(), c.sandbox()); err != nil {
 		return nil, err
 	}
 	options := c.journalOptions(now, log)
@@ -51,7 +52,7 @@ func (c *Config) requireRailOfBackup(ctx context.Context, j *journal.Journal) er
 
 // Move prepares to move the journal in the data folder to PostgreSQL. It needs no rail,
 // but one that is set must suit the journal.
-func (c *Config) Move(log *slog.Logger) (*journal.Move, error) {
+func (c *Config) Move(log *slog.Logger) (*move.Move, error) {
 	c.require(c.DatabaseURL != "", "DATABASE_URL", "must name the PostgreSQL database that the journal moves to")
 	c.validateDatabaseURL()
 	if err := c.Err(); err != nil {
@@ -60,7 +61,7 @@ func (c *Config) Move(log *slog.Logger) (*journal.Move, error) {
 	if err := c.RequireJournalFile(); err != nil {
 		return nil, err
 	}
-	return &journal.Move{At: c.JournalLocation(), Options: c.journalOptions(time.Now, log), AnyPurpose: c.Rail == ""}, nil
+	return &move.Move{At: c.JournalLocation(), Options: c.journalOptions(time.Now, log), AnyPurpose: c.Rail == ""}, nil
 }
 
 // RequireJournalFile reports an error unless the data folder holds a SQLite journal.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/move"
 	"github.com/remessa/remessa/internal/kit/safe"
 )
 
@@ -208,7 +209,7 @@ func (c *Config) StartAfresh(ctx context.Context, log *slog.Logger) error {
 	if err := c.makeFolders(); err != nil {
 		return err
 	}
-	if err := journal.RequireMoved(ctx, c.JournalLocation(), c.sandbox()); err != nil {
+	if err := move.RequireMoved(ctx, c.JournalLocation(), c.sandbox()); err != nil {
 		return err
 	}
 	id, err := journal.Create(ctx, c.JournalLocation(), c.journalOptions(time.Now, log))

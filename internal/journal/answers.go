@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/blobs"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
@@ -26,7 +27,7 @@ func (j *Journal) Unreported(ctx context.Context, now, overdue time.Time, limit 
 		AND NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'pending' AND count > 0)
 		AND (NOT EXISTS (SELECT 1 FROM tallies WHERE batch = b.first AND state = 'scheduled' AND count > 0)
 			OR NOT EXISTS (SELECT 1 FROM payments WHERE parked = FALSE AND due_at > 0 AND due_at <= ? AND batch = b.first))
-		) AND NOT (format = 'cnab' AND source IN (`+selectDamagedFiles+`)) ORDER BY first LIMIT ?`, sqldb.Millis(overdue), sqldb.Millis(now), limit)
+		) AND NOT (format = 'cnab' AND source IN (`+blobs.SelectDamaged+`)) ORDER BY first LIMIT ?`, sqldb.Millis(overdue), sqldb.Millis(now), limit)
 }
 
 // Report keeps a round of answers, and marks the batch as reported up to the
@@ -83,11 +84,11 @@ func (t *tx) addAnswer(a *outbound.Answer) error {
 			return err
 		}
 	}
-	return t.keepBlob(a.Content)
+	return blobs.Keep(t.Tx, a.Content)
 }
 
 // awaitsDelivery leaves out a damaged answer, so that it delays no other.
-const awaitsDelivery = `NOT delivered AND content NOT IN (` + selectDamagedFiles + `)`
+const awaitsDelivery = `NOT delivered AND content NOT IN (` + blobs.SelectDamaged + `)`
 
 // Undelivered lists the oldest answers that are not in their outbox yet, whoever they are for.
 func (j *Journal) Undelivered(ctx context.Context, limit int) ([]*outbound.Answer, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/remessa/remessa/internal/journal/blobs"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
@@ -71,7 +72,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		b.AfterRestore = t.controls.Restoring()
 		t.toSignal[admitted] = true
 		t.announce(&b.BatchHeader, outbound.BatchAccepted, b.AcceptedAt)
-		if err := t.keepBlob(b.Source); err != nil {
+		if err := blobs.Keep(t.Tx, b.Source); err != nil {
 			return nil, err
 		}
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
@@ -173,4 +174,15 @@ func (j *Journal) Approve(ctx context.Context, b *payment.BatchHeader, cause pay
 		t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbApprove})
 		return nil
 	})
+}
+
+// EarlierSheets returns the batches that an earlier release made of the spreadsheet with a SHA-256, if
+// they are the customer's, were the customer's until their payer moved, or are the payer's. It leaves out a
+// batch that was cancelled while it was set aside: that one paid nothing, and its file is to be sent again.
+func (j *Journal) EarlierSheets(ctx context.Context, customer splitter.CustomerName, payer string, hash []byte) ([]*payment.Batch, error) {
+	return sqldb.All(ctx, j, batchTargets, selectBatches+`b WHERE first IN (SELECT batch FROM earlier_sheets WHERE hash = ?)
+		AND NOT (sealed AND set_aside <> '')
+		AND (customer = ? OR payer = ? AND payer <> ''
+			OR EXISTS (SELECT 1 FROM moved_batches m WHERE m.customer = ? AND m.id = b.id AND m.payer = b.payer))
+		ORDER BY first`, hash, string(customer), payer, string(customer))
 }

@@ -66,11 +66,6 @@ func (c checksum) verify(e *payment.Entry, withBody bool) bool {
 	return !e.Damaged()
 }
 
-func chunkCRC(id payment.BlobID, position int, data []byte) int64 {
-	place := binary.AppendVarint([]byte(id), int64(position))
-	return int64(crc32.Update(crc32.Checksum(place, castagnoli), castagnoli, data))
-}
-
 // addPaymentChecksums gives a checksum to the payments of formats 1 and 2.
 func (t *tx) addPaymentChecksums() error {
 	for after := int64(0); ; {
@@ -91,25 +86,6 @@ func (t *tx) addPaymentChecksums() error {
 			sums.Add(e.Number, int64(sum))
 		}
 		if err := t.ExecRows(`UPDATE payments SET checksum = column2 FROM ROWS WHERE id = column1`, sums); err != nil {
-			return err
-		}
-	}
-}
-
-// addChunkChecksums gives a checksum to the stored files of formats 1 and 2.
-func (t *tx) addChunkChecksums() error {
-	const chunksPerPage = 32
-	for last := new(storedChunk); ; {
-		chunks, err := sqldb.All(t.Ctx, t, (*storedChunk).columns, selectChunks+`WHERE (blob, position) > (?, ?) ORDER BY blob, position LIMIT ?`,
-			string(last.blob), last.position, chunksPerPage)
-		if err != nil || len(chunks) == 0 {
-			return err
-		}
-		var sums sqldb.RowSet
-		for _, last = range chunks {
-			sums.Add(string(last.blob), int64(last.position), chunkCRC(last.blob, last.position, last.data))
-		}
-		if err := t.ExecRows(`UPDATE chunks SET checksum = column3 FROM ROWS WHERE blob = column1 AND position = column2`, sums); err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
@@ -12,7 +13,7 @@ func (j *Journal) NextNSA(ctx context.Context, payer, bank string) (int, error) 
 	const largest = 999_999
 	var count int
 	err := j.write(ctx, func(t *tx) (err error) {
-		count, err = t.raiseCounter("nsa " + payer + " " + bank)
+		count, err = counters.Raise(t.Tx, "nsa "+payer+" "+bank)
 		return err
 	})
 	return (count-1)%largest + 1, err
@@ -31,15 +32,5 @@ func (j *Journal) WatchedUntil(ctx context.Context) (time.Time, error) {
 
 // SetWatchedUntil records how far the rail's status updates have been read.
 func (j *Journal) SetWatchedUntil(ctx context.Context, until time.Time) error {
-	return j.write(ctx, func(t *tx) error { return t.setCounter(watchedCounter, sqldb.Millis(until)) })
-}
-
-func (t *tx) setCounter(name string, value int64) error {
-	return t.Exec(`INSERT INTO counters VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
-}
-
-// raiseCounter adds one to a counter, and returns its new value.
-func (t *tx) raiseCounter(name string) (int, error) {
-	return sqldb.Value[int](t.Ctx, t, `INSERT INTO counters VALUES (?, 1)
-		ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value`, name)
+	return j.write(ctx, func(t *tx) error { return counters.Set(t.Tx, watchedCounter, sqldb.Millis(until)) })
 }

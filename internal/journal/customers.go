@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -77,6 +78,6 @@ func (t *tx) saveCustomer(c *account.Customer) error {
 }
 
 func (t *tx) noteCustomersChanged() error {
-	_, err := t.raiseCounter(customersCounter)
+	_, err := counters.Raise(t.Tx, customersCounter)
 	return err
 }

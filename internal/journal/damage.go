@@ -2,8 +2,6 @@ package journal
 
 import (
 	"context"
-	"errors"
-	"io"
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
@@ -61,37 +59,6 @@ func (j *Journal) RecheckPayments(ctx context.Context, b *payment.BatchHeader, h
 		}
 		return t.Exec(`INSERT INTO damaged_batches VALUES (?, ?)`, b.First, damaged)
 	})
-}
-
-// selectFiles lists the stored files that a batch or an answer needs, each with its batch's id.
-// A batch that was cancelled while it was set aside has no more use for its file.
-const selectFiles = `SELECT source AS blob, id FROM batches WHERE NOT purged AND NOT (sealed AND set_aside <> '')
-	UNION ALL SELECT content, COALESCE((SELECT id FROM batches WHERE first = batch), '') FROM answers`
-
-const selectDamagedFiles = `SELECT blob FROM damaged_files`
-
-// recordDamagedFile does nothing for a file that has expired, or that nothing refers to yet.
-func (j *Journal) recordDamagedFile(ctx context.Context, id payment.BlobID) error {
-	batches, err := sqldb.Column[string](ctx, j, `SELECT id FROM (`+selectFiles+`) f WHERE blob = ? AND blob NOT IN (`+selectDamagedFiles+`)`, string(id))
-	if len(batches) == 0 {
-		return err
-	}
-	j.log.Error("a stored file is damaged", "batchId", batches[0], "blob", id)
-	return j.write(ctx, func(t *tx) error {
-		return t.Exec(`INSERT INTO damaged_files VALUES (?) ON CONFLICT DO NOTHING`, string(id))
-	})
-}
-
-// RecheckFiles takes off the record the damaged files that read whole again, or are no longer needed.
-func (j *Journal) RecheckFiles(ctx context.Context) error {
-	ids, err := sqldb.Column[payment.BlobID](ctx, j, selectDamagedFiles)
-	for _, id := range ids {
-		_, readErr := io.Copy(io.Discard, openBlob(ctx, j, id, nil))
-		err = errors.Join(err, j.write(ctx, func(t *tx) error {
-			return t.Exec(`DELETE FROM damaged_files WHERE blob = ? AND (? OR blob NOT IN (SELECT blob FROM (`+selectFiles+`) f))`, string(id), readErr == nil)
-		}))
-	}
-	return err
 }
 
 // Damage counts the payments and the stored files that are known to be damaged.

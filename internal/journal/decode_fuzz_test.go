@@ -5,6 +5,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
+	"github.com/remessa/remessa/internal/journal/blobs"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
@@ -57,7 +58,7 @@ func FuzzMatchKeys(f *testing.F) {
 }
 
 func TestChecksumsAreAsFormat3StoresThem(t *testing.T) {
-	if got := [2]int64{int64(checksumOf(storedEntry())), chunkCRC("blob", 2, []byte("data"))}; got != [2]int64{-6287402270772651068, 1529161971} {
+	if got := [2]int64{int64(checksumOf(storedEntry())), blobs.Checksum("blob", 2, []byte("data"))}; got != [2]int64{-6287402270772651068, 1529161971} {
 		t.Fatalf("got %d", got)
 	}
 }

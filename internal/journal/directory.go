@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -45,7 +46,7 @@ func (j *Journal) Directory(ctx context.Context) (*account.Directory, error) {
 		return c.directory, nil
 	}
 	// The counter is read first, so that a change during the reading is read again next time.
-	changes, err := sqldb.Value[int64](ctx, j, `SELECT COALESCE(MAX(value), 0) FROM counters WHERE name = ?`, customersCounter)
+	changes, err := counters.Get(ctx, j, customersCounter)
 	if err != nil {
 		return nil, err
 	}

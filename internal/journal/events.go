@@ -39,8 +39,12 @@ func (j *Journal) EventsOf(ctx context.Context, entries []*payment.Entry) (map[i
 	for i, e := range entries {
 		pairs[i] = fmt.Sprintf(`"%d":%d`, e.Number, e.Batch.First)
 	}
-	rows, err := sqldb.All(ctx, j, eventTargets, selectEvents+`WHERE (batch, payment) IN (SELECT value, key FROM (`+j.SelectPairs+`) p)
-		ORDER BY revision, position`, "{"+strings.Join(pairs, ",")+"}")
+	return readEvents(ctx, j, `(batch, payment) IN (SELECT value, key FROM (`+j.SelectPairs+`) p)`, "{"+strings.Join(pairs, ",")+"}")
+}
+
+// readEvents returns the events that meet a condition, by payment and oldest first.
+func readEvents(ctx context.Context, q sqldb.Querier, where string, args ...any) (map[int64][]payment.Event, error) {
+	rows, err := sqldb.All(ctx, q, eventTargets, selectEvents+`WHERE `+where+` ORDER BY revision, position`, args...)
 	events := map[int64][]payment.Event{}
 	for _, row := range rows {
 		events[row.payment] = append(events[row.payment], row.Event)

@@ -28,6 +28,8 @@ type Location = sqldb.Location
 // Journal is safe for concurrent use.
 type Journal struct {
 	*sqldb.DB
+	*blobStore
+
 	id string
 	// hasFormat1Keys means that it holds payments which format 1 purged.
 	hasFormat1Keys bool
@@ -114,7 +116,8 @@ func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 	}
 	j := &Journal{DB: db, log: options.Log, sandbox: options.Sandbox, ownWebhook: options.OwnWebhook}
 	j.note.Node, j.keepNote, j.wentBack = options.Node, options.KeepNote, make(chan struct{})
-	err = j.upgrade(ctx, &options)
+	j.openStores()
+	err = j.start(ctx, &options)
 	j.dropWriter()
 	if err != nil {
 		return nil, errors.Join(err, db.Close())

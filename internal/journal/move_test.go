@@ -11,23 +11,24 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/move"
 	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
 // newMove prepares to move the stored journal of format 1, migrated.
-func newMove(t *testing.T) *journal.Move {
+func newMove(t *testing.T) *move.Move {
 	t.Helper()
-	m := &journal.Move{
+	m := &move.Move{
 		At:       journal.Location{Path: filepath.Join(rig.NewFormat1(t, "sqlite").Data, "journal.db"), URL: rig.Database(t)},
 		Options:  journal.Options{Reread: ingest.Items, Now: time.Now, Log: slog.New(slog.DiscardHandler)},
-		Progress: func(journal.MoveProgress) {},
+		Progress: func(move.Progress) {},
 	}
 	rig.Must(t, tryOpen(t, m, journal.Location{Path: m.At.Path}))
 	return m
 }
 
-func tryOpen(t *testing.T, m *journal.Move, at journal.Location) error {
+func tryOpen(t *testing.T, m *move.Move, at journal.Location) error {
 	t.Helper()
 	j, err := journal.Open(t.Context(), at, m.Options)
 	if err != nil {
@@ -37,7 +38,7 @@ func tryOpen(t *testing.T, m *journal.Move, at journal.Location) error {
 }
 
 // requireFailure requires that a move fails, and leaves the source in use and the target not.
-func requireFailure(t *testing.T, m *journal.Move, target string, parts ...string) error {
+func requireFailure(t *testing.T, m *move.Move, target string, parts ...string) error {
 	t.Helper()
 	_, err := m.Run(t.Context())
 	rig.Contains(t, fmt.Sprint(err), parts...)
@@ -84,8 +85,8 @@ func TestMove_GoesOnAfterACutConnection(t *testing.T) {
 	proxy := rig.NewProxy(t, u.Host)
 	u.Host = proxy.Address
 	m.At.URL = u.String()
-	for step, want := range map[journal.MoveStep]string{journal.Copying: "copy table", journal.Verifying: "verify table"} {
-		m.Progress = func(p journal.MoveProgress) {
+	for step, want := range map[move.Step]string{move.Copying: "copy table", move.Verifying: "verify table"} {
+		m.Progress = func(p move.Progress) {
 			if p.Step == step && p.Table == "events" {
 				proxy.Cut()
 			}
@@ -93,7 +94,7 @@ func TestMove_GoesOnAfterACutConnection(t *testing.T) {
 		_ = requireFailure(t, m, direct, want)
 		proxy.Restore()
 	}
-	m.Progress = func(journal.MoveProgress) {}
+	m.Progress = func(move.Progress) {}
 	_, err = m.Run(t.Context())
 	rig.Must(t, err)
 	rig.Must(t, tryOpen(t, m, journal.Location{URL: direct}))

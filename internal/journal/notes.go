@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
@@ -36,8 +37,13 @@ func (j *Journal) WentBack() <-chan struct{} { return j.wentBack }
 
 // Create makes a journal unless there is one, whatever the notes say, and returns its id.
 func Create(ctx context.Context, at Location, options Options) (id string, err error) {
-	if found, _, err := inspect(ctx, at); err != nil || found.version != 0 {
-		return found.id, err
+	db, err := sqldb.Open(at)
+	if err != nil {
+		return "", err
+	}
+	found, err := migrate.Identify(ctx, db, db)
+	if err := errors.Join(err, db.Close()); err != nil || found.Version != 0 {
+		return found.ID, err
 	}
 	options.Notes, options.MustExist = nil, false
 	j, err := Open(ctx, at, options)
@@ -81,7 +87,7 @@ func (t *tx) markIfBehind(note Note, now time.Time) (marked bool, err error) {
 	if err != nil || !behind {
 		return false, err
 	}
-	if err := t.markRestored(format, now); err != nil {
+	if err := t.markRestored(migrate.Format, now); err != nil {
 		return false, err
 	}
 	t.position++ // The event of the pause has taken the first.

@@ -19,17 +19,3 @@ func (t *tx) recordLastRail(rail payment.RailName) error {
 	}
 	return t.Exec(`UPDATE journal SET rail = ? WHERE NOT (paused AND paused_by = ?)`, string(rail), payment.ActorRestore)
 }
-
-// nameRail says where the payments went that an older format sent, and that may yet be asked
-// about. Those formats did not record it, so it is taken to be the first rail that opens the journal.
-func (t *tx) nameRail(rail payment.RailName) error {
-	if rail == "" {
-		return nil
-	}
-	for _, mayBeAsked := range []string{isSent, `state IN ('held', 'refused') AND ` + notPendingOrSettled + ` AND sent_at > 0`} {
-		if err := t.Exec(`UPDATE payments SET sent_to = ? WHERE sent_to = '' AND `+mayBeAsked, string(rail)); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -1,12 +1,15 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/counters"
+	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -36,26 +39,15 @@ func MarkRestored(ctx context.Context, at Location, now time.Time) error {
 }
 
 func (t *tx) markRestored(format int, now time.Time) error {
-	if format > 1 {
-		// A node that was left running must notice the pause.
-		if err := t.Exec(`UPDATE journal SET controls_version = controls_version + 1`); err != nil {
-			return err
-		}
-	}
-	if format > 2 {
-		// A running node that finds its stamp gone opens the journal again.
-		if err := t.Exec(`DELETE FROM stamps`); err != nil {
-			return err
-		}
-	}
 	const reason = "this journal was restored from a backup: send again the batches that came since, then resume"
 	return errors.Join(
+		migrate.AlertNodes(t.Tx, format),
 		t.Exec(`UPDATE journal SET revision = revision + 1, next_number = next_number + ?,
 			paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, sqldb.Millis(now), payment.ActorRestore, reason),
 		t.Exec(`INSERT INTO events SELECT revision, 1, 0, 0, paused_at, paused_by, CAST(? AS TEXT), '', pause_reason FROM journal`,
 			string(payment.VerbPause)),
 		t.Exec(`DELETE FROM nodes`),
-		t.setCounter(restoredCounter, sqldb.Millis(now)))
+		counters.Set(t.Tx, restoredCounter, sqldb.Millis(now)))
 }
 
 // Backup writes a consistent copy of a SQLite journal, marked as restored, to
@@ -97,14 +89,14 @@ func withMaintenanceConn(ctx context.Context, at Location, use func(t *tx, forma
 		return err
 	}
 	t.Unqueued = true
-	format, err := t.format()
-	if err != nil {
+	found, err := migrate.Identify(ctx, db, t)
+	if err := cmp.Or(err, found.RequireReadable()); err != nil {
 		return err
 	}
-	if format == 0 {
+	if found.Version == 0 {
 		return errors.New("there is no journal there")
 	}
-	return use(t, format)
+	return use(t, found.Version)
 }
 
 // recoverIfRestored distrusts whatever may have changed since the backup. notes has the newest first.
@@ -121,7 +113,7 @@ func (t *tx) recoverIfRestored(notes []Note, options *Options) error {
 		newest = notes[0]
 	}
 	return errors.Join(
-		t.setCounter(recoveredCounter, max(newest.Stamp, time.Now().UnixMicro())),
+		counters.Set(t.Tx, recoveredCounter, max(newest.Stamp, time.Now().UnixMicro())),
 		t.Exec(`DELETE FROM sessions`), // Any of them may have been signed out.
 		t.checkCustomers(newest, options),
 		t.doubtPayments(options.Now()))

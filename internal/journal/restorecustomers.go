@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -93,5 +94,5 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 			return err
 		}
 	}
-	return t.setCounter(vouchedCounter, cmp.Or(note.Stamp, time.Now().UnixMicro()))
+	return counters.Set(t.Tx, vouchedCounter, cmp.Or(note.Stamp, time.Now().UnixMicro()))
 }

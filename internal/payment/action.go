@@ -124,7 +124,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case Resolve:
 		return e.resolve(d)
 	case Pause:
-		return e.block(HoldPaused, d.Cause)
+		return e.Block(HoldPaused, d.Cause)
 	case Resume:
 		return r.release(e, &Decision{Cause: d.Cause, Lift: HoldPaused}, others)
 	}

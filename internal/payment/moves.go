@@ -57,8 +57,8 @@ func (e *Entry) cancel(cause Cause) error {
 	return nil
 }
 
-// block holds a payment that has not been sent.
-func (e *Entry) block(why Holds, cause Cause) error {
+// Block holds a payment that has not been sent.
+func (e *Entry) Block(why Holds, cause Cause) error {
 	if err := e.requireUnsent(); err != nil || e.Holds&why != 0 {
 		return err
 	}

@@ -50,9 +50,9 @@ const (
 	CodeQRCode       splitter.Code = "PK"
 )
 
-// refusalCode keeps a rail's code unless an ERP would read it as anything but
+// RefusalCode keeps a rail's code unless an ERP would read it as anything but
 // a refusal, or could not read it at all.
-func refusalCode(code splitter.Code) splitter.Code {
+func RefusalCode(code splitter.Code) splitter.Code {
 	switch code {
 	case CodePaid, "03", CodeAccepted, CodeChanged, CodeDeleted, "BR", "BS", CodeReturned, "ZA", "ZB", "ZC", "ZD":
 		return CodeNotCompleted

@@ -58,7 +58,7 @@ func (e *Entry) finish(state State, code splitter.Code, reason string, now time.
 
 // refuse ends a payment unpaid. Its message is due for the dead-letter queue.
 func (e *Entry) refuse(code splitter.Code, verb Verb, cause Cause) {
-	e.finish(Refused, refusalCode(code), cause.Reason, cause.At)
+	e.finish(Refused, RefusalCode(code), cause.Reason, cause.At)
 	e.NeedsDeadLetter = true
 	e.record(verb, cause)
 }

@@ -204,3 +204,15 @@ type RowSet struct {
 
 // Add appends a row.
 func (r *RowSet) Add(values ...any) { r.Columns, r.Values = len(values), append(r.Values, values...) }
+
+// A Database is what a store of one table needs from the journal that holds it.
+type Database interface {
+	Querier
+	// Submit queues a job for the next transaction, and returns a function that waits for the commit.
+	// The job may run more than once, so it must build its results afresh each time.
+	Submit(ctx context.Context, job func(*Tx) error) (wait func() error)
+	// Write submits a job and waits for it.
+	Write(ctx context.Context, job func(*Tx) error) error
+	// AwaitStandby returns once the synchronous standby, if there is one, has all that has been read so far.
+	AwaitStandby(ctx context.Context) error
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
@@ -217,13 +218,13 @@ func TestRepeats_OfPaymentsThatFormat1Purged(t *testing.T) {
 		m := story.New(t)
 		e, details := m.Send(c.earlier)[0], story.Details(c.earlier)
 		m.Pay(e)
-		row := &payment.Format1Row{Hash: e.Fingerprint.Format1, Barcode: details.Payment.Barcode != ""}
+		row := &migrate.Format1Row{Hash: e.Fingerprint.Format1, Barcode: details.Payment.Barcode != ""}
 		if details.Payment.Reference != "" {
 			row.Reference = fingerprint.HashOf(details.Payment.Reference)
 		}
 		e.MarkDamaged() // It drops the decoded details.
 		e.Body, e.Fingerprint = "", fingerprint.Fingerprint{}
-		story.Must(t, e.Upgrade(row, m.Load, story.Now))
+		story.Must(t, row.Upgrade(e, m.Load, story.Now))
 		later := m.Send(c.later)
 		story.Equal(t, c.later, story.Describe(later...), c.want)
 

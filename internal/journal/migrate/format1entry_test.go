@@ -1,8 +1,9 @@
-package payment_test
+package migrate_test
 
 import (
 	"testing"
 
+	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/story"
 	"github.com/remessa/remessa/splitter"
@@ -26,7 +27,7 @@ func TestUpgrade_HoldsWhatNowReadsDifferently(t *testing.T) {
 		m := story.New(t)
 		e := m.Send(stored)[0]
 		m.Send("ana 100 2 ref=1 account=567-1 do=change-date")
-		story.Must(t, e.Upgrade(&payment.Format1Row{Reread: c.read}, m.Load, story.Now))
+		story.Must(t, (&migrate.Format1Row{Reread: c.read}).Upgrade(e, m.Load, story.Now))
 		story.Equal(t, c.name, story.Describe(e), c.held)
 		m.Send("ana 100 3 ref=1 account=567-1 do=change-date")
 		_ = m.Do(e, payment.Decision{Action: payment.Release})
@@ -37,15 +38,15 @@ func TestUpgrade_HoldsWhatNowReadsDifferently(t *testing.T) {
 }
 
 func TestUpgrade_LeavesWhatWasSentAndStopsAFaultyRetry(t *testing.T) {
-	faulty := &payment.Format1Row{Reread: &splitter.Item{Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}}}
+	faulty := &migrate.Format1Row{Reread: &splitter.Item{Envelope: splitter.Envelope{Refusal: &splitter.Refusal{Code: "AN"}}}}
 	m := story.New(t)
 	sent := m.AfterResponse(payment.Response{})
-	story.Must(t, sent.Upgrade(faulty, m.Load, story.Now))
+	story.Must(t, faulty.Upgrade(sent, m.Load, story.Now))
 	story.Equal(t, "sent", story.Describe(sent), "sent")
 
 	m = story.New(t)
 	refusal := m.AfterResponse(payment.Response{Status: payment.RailRefused, Code: "PC"})
-	story.Must(t, refusal.Upgrade(faulty, m.Load, story.Now))
+	story.Must(t, faulty.Upgrade(refusal, m.Load, story.Now))
 	story.RefusedWith(t, m.Do(refusal, payment.Decision{Action: payment.Retry}), "its own fields")
 }
 
@@ -58,7 +59,7 @@ func TestUpgrade_GivesAMisreadPaymentNoFurtherAttempt(t *testing.T) {
 		for _, failure := range []payment.Response{{Status: payment.RailRefused, Code: "PC"}, {Status: payment.RailUnfunded}} {
 			m := story.New(t)
 			e := m.AfterResponse(payment.Response{})
-			story.Must(t, e.Upgrade(&payment.Format1Row{Reread: read}, m.Load, story.Now))
+			story.Must(t, (&migrate.Format1Row{Reread: read}).Upgrade(e, m.Load, story.Now))
 			m.Call(e, failure)
 			story.Equal(t, name, e.State, payment.Refused)
 			story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Retry}), "since the upgrade")
@@ -69,6 +70,6 @@ func TestUpgrade_GivesAMisreadPaymentNoFurtherAttempt(t *testing.T) {
 	e := m.AfterResponse(payment.Response{})
 	details, err := e.Details()
 	story.Must(t, err)
-	story.Must(t, e.Upgrade(&payment.Format1Row{Reread: &splitter.Item{Details: details}}, m.Load, story.Now))
+	story.Must(t, (&migrate.Format1Row{Reread: &splitter.Item{Details: details}}).Upgrade(e, m.Load, story.Now))
 	story.Equal(t, "read the same", e.Misread, false)
 }

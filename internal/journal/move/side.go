@@ -1,4 +1,4 @@
-package journal
+package move
 
 import (
 	"context"
@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
 // A side is one connection to the source or the target of a move. Unlike a
-// [Journal], it works on a fenced journal, and has no time limits.
+// [journal.Journal], it works on a fenced journal, and has no time limits.
 type side struct {
 	db   *sqldb.DB
 	conn *sqldb.Conn
@@ -25,7 +26,7 @@ type side struct {
 const postgresMoveSetup = `SET idle_in_transaction_session_timeout = 0; SET statement_timeout = 0;
 	SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4`
 
-func openSide(ctx context.Context, at Location) (*side, error) {
+func openSide(ctx context.Context, at journal.Location) (*side, error) {
 	s := &side{place: at.Path}
 	if at.URL != "" {
 		s.place = "PostgreSQL"

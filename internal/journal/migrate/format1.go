@@ -1,47 +1,51 @@
-package journal
+package migrate
 
 import (
 	"database/sql"
+	"errors"
 	"iter"
 
+	"github.com/remessa/remessa/internal/journal/blobs"
+	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
-	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/splitter"
 )
 
 // format1KeysCounter is there if the journal has payments that format 1 purged.
 const format1KeysCounter = "has format 1 keys"
 
+// HasFormat1Keys reports whether the journal has payments that format 1 purged. Only that format's hash can find their repeats.
+func HasFormat1Keys(t *sqldb.Tx) (bool, error) {
+	value, err := counters.Get(t.Ctx, t, format1KeysCounter)
+	return value != 0, err
+}
+
 // convertFormat1 gives the payments of format 1 what the rule for repeats now needs.
-func (t *tx) convertFormat1(options *Options) error {
+func (m *Migration) convertFormat1() error {
 	for after := int64(0); ; {
-		batches, err := sqldb.All(t.Ctx, t, batchTargets, selectBatches+`WHERE first > ? ORDER BY first LIMIT ?`, after, pageSize)
-		if err != nil {
+		batches, err := m.Journal.Batches(`WHERE first > ? ORDER BY first LIMIT ?`, after, rowsPerStep)
+		if err != nil || len(batches) == 0 {
 			return err
 		}
-		if len(batches) == 0 {
-			break
-		}
 		for _, b := range batches {
-			if err := t.convertBatch(b, options); err != nil {
+			if err := m.convertBatch(b); err != nil {
 				return err
 			}
 			crashpoint.Reach(crashpoint.InMigration)
 			after = b.First
 		}
 	}
-	return t.Exec(`DROP TABLE format1_payments`)
 }
 
 // moveDetails fills the table details, all but the fingerprints.
-func (t *tx) moveDetails() error {
+func (m *Migration) moveDetails() error {
 	for after := int64(0); ; {
 		var runs [][]*payment.Entry
 		var lastBatch int64
-		err := t.Each(t.Ctx, func(rows *sql.Rows) error {
+		err := m.Each(m.Ctx, func(rows *sql.Rows) error {
 			var batch int64
 			e := &payment.Entry{Batch: &payment.BatchHeader{}}
 			err := rows.Scan(&e.Number, &batch, &e.Line, &e.Reference, &e.Document, &e.Body)
@@ -53,14 +57,9 @@ func (t *tx) moveDetails() error {
 			}
 			runs[len(runs)-1], lastBatch, after = append(runs[len(runs)-1], e), batch, e.Number
 			return err
-		}, `SELECT id, batch, line, reference, document, body FROM format1_payments WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
-		var blocks sqldb.RowSet
+		}, `SELECT id, batch, line, reference, document, body FROM format1_payments WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerStep)
 		for _, run := range runs {
-			some := blocksOf(run)
-			blocks = sqldb.RowSet{Columns: some.Columns, Values: append(blocks.Values, some.Values...)}
-		}
-		if err == nil {
-			err = t.ExecRows(insertBlocks, blocks)
+			err = errors.Join(err, m.Journal.InsertDetails(run))
 		}
 		if err != nil || len(runs) == 0 {
 			return err
@@ -68,74 +67,60 @@ func (t *tx) moveDetails() error {
 	}
 }
 
-func (t *tx) convertBatch(b *payment.Batch, options *Options) error {
-	if err := t.Exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, fingerprint.PayerGroup(b.Payer), b.First); err != nil {
+func (m *Migration) convertBatch(b *payment.Batch) error {
+	if err := m.Exec(`UPDATE batches SET payer_group = ? WHERE first = ?`, fingerprint.PayerGroup(b.Payer), b.First); err != nil {
 		return err
 	}
-	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return options.Reread(openBlob(t.Ctx, t, b.Source, nil), b) }}
+	file := &storedFile{open: func() iter.Seq2[splitter.Item, error] { return m.Reread(blobs.Open(m.Ctx, m, b.Source), b) }}
 	defer file.close()
-	for from := b.First; from <= b.Last(); from += rowsPerFetch {
-		to := min(from+rowsPerFetch-1, b.Last())
-		if err := t.convertPayments(b, from, to, file, options); err != nil {
-			return err
-		}
-		if err := t.indexStored(from, to); err != nil {
+	for from := b.First; from <= b.Last(); from += rowsPerStep {
+		to := min(from+rowsPerStep-1, b.Last())
+		if err := m.convertPayments(b, from, to, file); err != nil {
 			return err
 		}
 	}
-	if !b.Sealed {
-		return nil // The stager indexes it.
-	}
-	labels, err := index(&b.BatchHeader, t.pages(t.Ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*repeat.Candidate) {}, t.insertMatchKeys)
-	if err != nil {
-		return err
-	}
-	return t.setLabels(&b.BatchHeader, labels)
+	return m.Journal.Index(b)
 }
 
-func (t *tx) convertPayments(b *payment.Batch, from, to int64, file *storedFile, options *Options) error {
-	old, numbers, err := t.format1Rows(b, from, to)
+func (m *Migration) convertPayments(b *payment.Batch, from, to int64, file *storedFile) error {
+	old, numbers, err := m.format1Rows(b, from, to)
 	if err != nil {
 		return err
 	}
 	anyPurged := false
-	err = t.edit(numbers, func(editor *Editor) error {
-		return editor.Each(numbers, func(e *payment.Entry) error {
-			row := old[e.Number]
-			anyPurged = anyPurged || e.Body == ""
-			if !b.Purged && row.NeedsReread(e) {
-				row.Reread = file.item(e.Sequence())
+	err = m.Journal.Edit(numbers, func(e *payment.Entry, load payment.Loader) (err error) {
+		row := old[e.Number]
+		anyPurged = anyPurged || e.Body == ""
+		if !b.Purged && row.needsReread(e) {
+			row.Reread = file.item(e.Sequence())
+		}
+		if id, named := row.original(e); named {
+			if e.Original, err = m.Journal.Locate(id); err != nil {
+				return err
 			}
-			if id, named := row.Original(e); named {
-				number, err := t.locate(t.Ctx, t, id)
-				if err != nil {
-					return err
-				}
-				e.Original = number
-			}
-			return e.Upgrade(row, editor.Load, options.Now())
-		})
+		}
+		return row.Upgrade(e, load, m.Now())
 	})
 	if err != nil {
 		return err
 	}
 	for number, row := range old {
-		if err := t.rewriteReasons(b, number, row); err != nil {
+		if err := m.rewriteReasons(b, number, row); err != nil {
 			return err
 		}
 	}
 	if anyPurged {
-		return t.setCounter(format1KeysCounter, 1)
+		return counters.Set(m.Tx, format1KeysCounter, 1)
 	}
 	return nil
 }
 
-func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.Format1Row, []int64, error) {
-	old := map[int64]*payment.Format1Row{}
+func (m *Migration) format1Rows(b *payment.Batch, from, to int64) (map[int64]*Format1Row, []int64, error) {
+	old := map[int64]*Format1Row{}
 	var numbers []int64
-	err := t.Each(t.Ctx, func(rows *sql.Rows) error {
+	err := m.Each(m.Ctx, func(rows *sql.Rows) error {
 		var number, day sqldb.Int64
-		row := &payment.Format1Row{}
+		row := &Format1Row{}
 		err := rows.Scan(&number, (*sqldb.Int64)(&row.Hash), (*sqldb.Int64)(&row.Reference), &day)
 		row.Barcode = day == 0
 		old[int64(number)], numbers = row, append(numbers, int64(number))
@@ -144,31 +129,29 @@ func (t *tx) format1Rows(b *payment.Batch, from, to int64) (map[int64]*payment.F
 	if err != nil {
 		return nil, nil, err
 	}
-	events, err := sqldb.All(t.Ctx, t, eventTargets, selectEvents+`WHERE batch = ? AND payment BETWEEN ? AND ? ORDER BY revision, position`, b.First, from, to)
-	for _, event := range events {
-		if row := old[event.payment]; row != nil {
-			row.Events = append(row.Events, event.Event)
-		}
+	events, err := m.Journal.Events(b.First, from, to)
+	for number, row := range old {
+		row.Events = events[number]
 	}
 	return old, numbers, err
 }
 
 // rewriteReasons takes other submitters' batches out of a payment's history.
-func (t *tx) rewriteReasons(b *payment.Batch, number int64, row *payment.Format1Row) error {
+func (m *Migration) rewriteReasons(b *payment.Batch, number int64, row *Format1Row) error {
 	if !b.OwnBatchesOnly {
 		return nil
 	}
 	for _, event := range row.Events {
-		id, plain := payment.Format1BatchIn(event.Reason)
+		id, plain := batchIn(event.Reason)
 		if id == "" {
 			continue
 		}
-		err := t.Exec(`UPDATE events SET reason = ? WHERE batch = ? AND payment = ? AND reason = ?
+		err := m.Exec(`UPDATE events SET reason = ? WHERE batch = ? AND payment = ? AND reason = ?
 			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, b.First, number, event.Reason, id, b.Submitter)
 		if err != nil {
 			return err
 		}
-		err = t.Exec(`UPDATE payments SET reason = ? WHERE id = ? AND reason = ?
+		err = m.Exec(`UPDATE payments SET reason = ? WHERE id = ? AND reason = ?
 			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, number, event.Reason, id, b.Submitter)
 		if err != nil {
 			return err

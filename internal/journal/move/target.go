@@ -1,4 +1,4 @@
-package journal
+package move
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 )
 
@@ -13,11 +14,11 @@ import (
 // Even a journal with no batch may have customers, or a daemon that is about to accept one.
 func (m *Move) clearTarget(ctx context.Context, from, to fence) error {
 	switch {
-	case to.version == 0:
+	case to.Version == 0:
 		return nil
-	case to.version != arriving:
+	case to.Version != migrate.Arriving:
 		return fmt.Errorf("%s holds a journal already, as it does once a daemon has been started on it; a move needs one that is empty", m.target.place)
-	case to.id != from.id:
+	case to.ID != from.ID:
 		return fmt.Errorf("%s holds an unfinished move of another journal", m.target.place)
 	}
 	names, err := m.tableNames(ctx)
@@ -29,34 +30,17 @@ func (m *Move) clearTarget(ctx context.Context, from, to fence) error {
 	})
 }
 
-// createTarget makes the tables as [Open] would, but never shows them without the fence.
+// createTarget makes the tables as [journal.Open] would, but never shows them without the fence.
 func (m *Move) createTarget(ctx context.Context, f fence) error {
-	j := &Journal{DB: m.target.db}
-	defer j.dropWriter()
-	t, err := j.newTx(ctx)
-	if err != nil {
-		return m.target.named(err)
-	}
+	t := m.target.conn.NewTx(ctx)
 	t.Unqueued = true
-	execAll := func(statements ...string) error {
-		for _, statement := range statements {
-			if err := t.Exec(statement); err != nil {
-				return err
-			}
+	return m.target.transact(ctx, func() error {
+		// This fails if a daemon has made a journal since the target was found empty.
+		if err := errors.Join(t.LockSchema(), migrate.Create(t, f.ID, f.Sandbox)); err != nil {
+			return m.target.named(err)
 		}
-		return nil
-	}
-	if err := errors.Join(t.Begin(), t.LockSchema()); err != nil {
-		return m.target.named(err)
-	}
-	// This fails if a daemon has made a journal since the target was found empty.
-	if err := t.create(f.sandbox); err != nil {
-		return m.target.named(err)
-	}
-	if err := t.migrate(0, &m.Options); err != nil {
-		return m.target.named(err)
-	}
-	return m.target.named(execAll(append(f.raise(), "COMMIT")...))
+		return m.target.exec(ctx, f.raise()...)
+	})
 }
 
 // fillTarget copies and verifies every table in one transaction.
@@ -92,7 +76,7 @@ func (m *Move) fillTarget(ctx context.Context, f fence) (digests []TableDigest, 
 // fenceUnusedTarget fences the target again, if it still equals the source.
 func (m *Move) fenceUnusedTarget(ctx context.Context, from fence) (fence, error) {
 	to := from
-	to.version = arriving
+	to.Version = migrate.Arriving
 	err := m.target.whileAt(ctx, "", func() error {
 		// The source is read as it was before its fence, which stays.
 		if err := m.source.begin(ctx); err != nil {

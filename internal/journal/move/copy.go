@@ -1,4 +1,4 @@
-package journal
+package move
 
 import (
 	"context"
@@ -16,8 +16,8 @@ import (
 
 const rowsPerProgress = 1000
 
-// A movingTable is a table as both catalogues describe it.
-type movingTable struct {
+// A tableInfo is a table as both catalogues describe it.
+type tableInfo struct {
 	name string
 	rows int64
 	// columns and types, which are PostgreSQL's, are in the same order.
@@ -32,7 +32,7 @@ func (m *Move) tableNames(ctx context.Context) ([]string, error) {
 }
 
 // tables describes every table of the source, and requires the same columns in the target.
-func (m *Move) tables(ctx context.Context) ([]*movingTable, error) {
+func (m *Move) tables(ctx context.Context) ([]*tableInfo, error) {
 	names, err := m.tableNames(ctx)
 	if err != nil {
 		return nil, err
@@ -44,9 +44,9 @@ func (m *Move) tables(ctx context.Context) ([]*movingTable, error) {
 	if err != nil {
 		return nil, err
 	}
-	var tables []*movingTable
+	var tables []*tableInfo
 	for _, name := range names {
-		table := &movingTable{name: name}
+		table := &tableInfo{name: name}
 		for _, c := range targetColumns {
 			if c.table == name {
 				table.columns, table.types = append(table.columns, c.name), append(table.types, c.dataType)
@@ -75,12 +75,12 @@ func quoteNames(names ...string) string {
 	return strings.Join(quoted, ", ")
 }
 
-func (t *movingTable) selectAll() string {
+func (t *tableInfo) selectAll() string {
 	return `SELECT ` + quoteNames(t.columns...) + ` FROM ` + quoteNames(t.name)
 }
 
 // newRow returns a row's values, and the pointers through which to scan them.
-func (t *movingTable) newRow() (values, pointers []any) {
+func (t *tableInfo) newRow() (values, pointers []any) {
 	values = make([]any, len(t.columns))
 	for i := range values {
 		pointers = append(pointers, &values[i])
@@ -88,14 +88,14 @@ func (t *movingTable) newRow() (values, pointers []any) {
 	return values, pointers
 }
 
-func (m *Move) report(step MoveStep, table *movingTable, done int64) {
+func (m *Move) report(step Step, table *tableInfo, done int64) {
 	if done%rowsPerProgress == 0 {
-		m.Progress(MoveProgress{Step: step, Table: table.name, Done: done, Total: table.rows})
+		m.Progress(Progress{Step: step, Table: table.name, Done: done, Total: table.rows})
 	}
 }
 
 // copyTable streams a table's rows in one COPY, in place of any that a new journal starts with.
-func (m *Move) copyTable(ctx context.Context, table *movingTable) error {
+func (m *Move) copyTable(ctx context.Context, table *tableInfo) error {
 	if err := m.target.exec(ctx, `TRUNCATE `+quoteNames(table.name)); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package payment
+package migrate
 
 import (
 	"cmp"
@@ -10,33 +10,34 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/splitter"
 )
 
-// A Format1Row is what format 1 stored about an entry that an [Entry] has no field for.
+// A Format1Row is what format 1 stored about an entry that an [payment.Entry] has no field for.
 type Format1Row struct {
 	// Hash covered the payer, the destination and the amount.
 	Hash, Reference fingerprint.Hash
 	Barcode         bool
-	Events          []Event
+	Events          []payment.Event
 	// Reread is the entry as parsed again from its stored file, if that was needed and could be read.
 	Reread *splitter.Item
 }
 
-func (row *Format1Row) has(verb Verb) bool {
-	return slices.ContainsFunc(row.Events, func(e Event) bool { return e.Verb == verb })
+func (row *Format1Row) has(verb payment.Verb) bool {
+	return slices.ContainsFunc(row.Events, func(e payment.Event) bool { return e.Verb == verb })
 }
 
-// NeedsReread reports whether the stored file must be read: format 1 overwrote the date of
+// needsReread reports whether the stored file must be read: format 1 overwrote the date of
 // a payment that was moved or retried, and misread some destinations.
-func (row *Format1Row) NeedsReread(e *Entry) bool {
-	return row.has(VerbReschedule) || row.has(VerbRetry) || e.State.Open() || e.mayYetBeSent()
+func (row *Format1Row) needsReread(e *payment.Entry) bool {
+	return row.has(payment.VerbReschedule) || row.has(payment.VerbRetry) || e.State.Open() || mayYetBeSent(e)
 }
 
-func (e *Entry) mayYetBeSent() bool {
-	return e.requireUnsent() == nil || e.State == Refused && (e.Retryable || e.Code == CodeRepeat)
+func mayYetBeSent(e *payment.Entry) bool {
+	return e.Unsent() || e.State == payment.Refused && (e.Retryable || e.Code == payment.CodeRepeat)
 }
 
 // Format 1 named another payment or batch only in the text of a reason.
@@ -46,11 +47,11 @@ var (
 	format1TooLate     = regexp.MustCompile(`^payment (\S{36}): `)
 )
 
-// Original returns the payment that the entry was last found to repeat, or that it failed to cancel.
-func (row *Format1Row) Original(e *Entry) (splitter.PaymentID, bool) {
+// original returns the payment that the entry was last found to repeat, or that it failed to cancel.
+func (row *Format1Row) original(e *payment.Entry) (splitter.PaymentID, bool) {
 	var named string
 	for _, event := range row.Events {
-		if groups := format1Repeat.FindStringSubmatch(event.Reason); groups != nil && event.Actor == ActorSystem {
+		if groups := format1Repeat.FindStringSubmatch(event.Reason); groups != nil && event.Actor == payment.ActorSystem {
 			named = groups[2]
 		}
 	}
@@ -61,8 +62,8 @@ func (row *Format1Row) Original(e *Entry) (splitter.PaymentID, bool) {
 	return id, err == nil
 }
 
-// Format1BatchIn returns the id of the batch that a reason names, if any, and the reason without it.
-func Format1BatchIn(reason string) (batchID, without string) {
+// batchIn returns the id of the batch that a reason names, if any, and the reason without it.
+func batchIn(reason string) (batchID, without string) {
 	if groups := format1Repeat.FindStringSubmatch(reason); groups != nil {
 		return groups[3], groups[1] + " as a payment from another submitter"
 	}
@@ -73,18 +74,18 @@ func Format1BatchIn(reason string) (batchID, without string) {
 }
 
 // Upgrade fills in what format 1 did not store. Original must be set already.
-func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
-	if e.mayYetBeSent() && e.Body != "" {
-		if err := e.reread(row.Reread, now); err != nil {
+func (row *Format1Row) Upgrade(e *payment.Entry, load payment.Loader, now time.Time) error {
+	if mayYetBeSent(e) && e.Body != "" {
+		if err := reread(e, row.Reread, now); err != nil {
 			return err
 		}
 	} else if e.State.Open() && e.Body != "" {
 		// What was sent stays as it was sent.
-		e.Misread = !e.readsAs(row.Reread)
+		e.Misread = !readsAs(e, row.Reread)
 	}
 	if details, err := e.Details(); err == nil {
 		e.Fingerprint = fingerprint.Of(&details)
-		e.UnmetCancellation = e.IsInstruction && details.Instruction.Action == splitter.Cancel && e.State != Applied
+		e.UnmetCancellation = e.IsInstruction && details.Instruction.Action == splitter.Cancel && e.State != payment.Applied
 	} else {
 		e.Fingerprint = fingerprint.OfFormat1(e.Batch.Payer, row.Hash, row.Reference, e.Date, row.Barcode)
 	}
@@ -92,17 +93,17 @@ func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
 		e.Fingerprint.Ordered = calendar.DayOf(row.Reread.Payment.Date)
 	}
 	for _, event := range row.Events {
-		if event.Verb == VerbSend {
+		if event.Verb == payment.VerbSend {
 			e.FormerDates = e.FormerDates.With(int64(calendar.DayAt(event.At)))
 		}
-		if event.Verb == VerbFindPaid {
-			e.ByFinding = e.State == Settled && event.Actor != ActorRail
+		if event.Verb == payment.VerbFindPaid {
+			e.ByFinding = e.State == payment.Settled && event.Actor != payment.ActorRail
 		}
 	}
-	if e.State == Settled || e.State == Returned {
+	if e.State == payment.Settled || e.State == payment.Returned {
 		e.PaidAttempt = e.Attempt
 	}
-	if e.Waived&HoldRepeat != 0 && e.Holds&HoldRepeat == 0 {
+	if e.Waived&payment.HoldRepeat != 0 && e.Holds&payment.HoldRepeat == 0 {
 		e.Accepted = e.Accepted.With(e.Original)
 	}
 	if !e.IsCopy() || e.Body == "" {
@@ -117,20 +118,20 @@ func (e *Entry) Upgrade(row *Format1Row, load Loader, now time.Time) error {
 
 // reread holds a payment whose file now reads differently, and gives it the new
 // reading. item is nil if the file cannot be read.
-func (e *Entry) reread(item *splitter.Item, now time.Time) error {
+func reread(e *payment.Entry, item *splitter.Item, now time.Time) error {
 	var reason string
 	switch {
 	case item == nil:
 		reason = "its file could not be read again on upgrade: check its destination"
-		e.Misread = e.State == Refused
-	case item.Refusal != nil && e.State == Refused:
+		e.Misread = e.State == payment.Refused
+	case item.Refusal != nil && e.State == payment.Refused:
 		e.Retryable, e.Original = false, 0
 	case item.Refusal != nil:
 		// The code is kept so that a release refuses the payment with it.
-		e.Code, reason = refusalCode(item.Refusal.Code), "since the upgrade its file reads as faulty, so a release refuses it: "+item.Refusal.Reason
+		e.Code, reason = payment.RefusalCode(item.Refusal.Code), "since the upgrade its file reads as faulty, so a release refuses it: "+item.Refusal.Reason
 	default:
 		was := *e
-		body, err := e.bodyOf(item)
+		body, err := bodyOf(e, item)
 		if err != nil || body == e.Body {
 			return err
 		}
@@ -139,21 +140,21 @@ func (e *Entry) reread(item *splitter.Item, now time.Time) error {
 			cmp.Or(strings.Join(e.Differences(&was), ", "), "details"))
 	}
 	if e.State.Open() {
-		e.hold(HoldReread, bySystem(now, strings.TrimPrefix(e.Reason+"; "+reason, "; ")))
+		return e.Block(payment.HoldReread, payment.Cause{At: now, Actor: payment.ActorSystem, Reason: strings.TrimPrefix(e.Reason+"; "+reason, "; ")})
 	}
 	return nil
 }
 
-func (e *Entry) readsAs(item *splitter.Item) bool {
+func readsAs(e *payment.Entry, item *splitter.Item) bool {
 	if item == nil || item.Refusal != nil {
 		return false
 	}
-	body, err := e.bodyOf(item)
+	body, err := bodyOf(e, item)
 	return err == nil && body == e.Body
 }
 
 // bodyOf keeps the entry's date, which may have been changed since the file came.
-func (e *Entry) bodyOf(item *splitter.Item) (string, error) {
+func bodyOf(e *payment.Entry, item *splitter.Item) (string, error) {
 	details := item.Details
 	details.Payment.Date = e.Date
 	body, err := json.Marshal(&details)

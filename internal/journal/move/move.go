@@ -1,14 +1,18 @@
-package journal
+// Package move takes a journal from SQLite to PostgreSQL, and can undo that.
+package move
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 )
 
-// A Move takes a journal from the SQLite file of a [Location] to its PostgreSQL.
+// A Move takes a journal from the SQLite file of a [journal.Location] to its PostgreSQL.
 //
 // No transaction spans two databases, so it takes four, and at most one side is ever
 // without a [fence]:
@@ -21,29 +25,29 @@ import (
 // After a crash, a move starts over if the source has no fence, and else does only step 4.
 // So a fenced source is never copied, and cannot give rise to a second journal.
 type Move struct {
-	At Location
+	At journal.Location
 	// Options are for migrating a source of an older format. Their Sandbox must be the
 	// journal's, unless AnyPurpose is set.
-	Options    Options
+	Options    journal.Options
 	AnyPurpose bool
 	// Progress is called at the start of each table, and every so many rows.
-	Progress func(MoveProgress)
+	Progress func(Progress)
 
 	source, target *side
 }
 
-// A MoveStep is what a move is doing to a table.
-type MoveStep string
+// A Step is what a move is doing to a table.
+type Step string
 
 // The steps.
 const (
-	Copying   MoveStep = "copying"
-	Verifying MoveStep = "verifying"
+	Copying   Step = "copying"
+	Verifying Step = "verifying"
 )
 
-// MoveProgress says how far a move has come.
-type MoveProgress struct {
-	Step        MoveStep
+// Progress says how far a move has come.
+type Progress struct {
+	Step        Step
 	Table       string
 	Done, Total int64
 }
@@ -56,28 +60,29 @@ func (m *Move) Run(ctx context.Context) (copied []TableDigest, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if from.version == movedAway {
+	if from.Version == migrate.MovedAway {
 		switch {
 		case to.move == from.move:
 			return nil, m.target.liftFence(ctx, from.move)
-		case to.id == from.id && to.move == "":
+		case to.ID == from.ID && to.move == "":
 			return nil, nil
 		}
 		return nil, from.movedElsewhere()
 	}
-	if !m.AnyPurpose && from.sandbox != m.Options.Sandbox {
-		return nil, fmt.Errorf("the journal was created for %s, and this rail is for %s", purposeOf(from.sandbox), purposeOf(m.Options.Sandbox))
+	if err := from.RequirePurpose(m.Options.Sandbox); err != nil && !m.AnyPurpose {
+		return nil, err
 	}
 	if err := m.clearTarget(ctx, from, to); err != nil {
 		return nil, err
 	}
-	m.Options.Sandbox = from.sandbox
-	if from.version < format {
+	m.Options.Sandbox = from.Sandbox
+	if from.Version < migrate.Format {
 		if from, err = m.migrateSource(ctx); err != nil {
 			return nil, err
 		}
 	}
-	f := fence{version: arriving, id: from.id, sandbox: from.sandbox, move: newID(), place: m.target.place}
+	f := fence{Identity: from.Identity, move: rand.Text(), place: m.target.place}
+	f.Version = migrate.Arriving
 	if err := m.createTarget(ctx, f); err != nil {
 		return nil, err
 	}
@@ -85,7 +90,7 @@ func (m *Move) Run(ctx context.Context) (copied []TableDigest, err error) {
 		return nil, err
 	}
 	crashpoint.Reach(crashpoint.MoveCopied)
-	f.version = movedAway
+	f.Version = migrate.MovedAway
 	if err := m.source.transact(ctx, func() error { return m.source.exec(ctx, f.raise()...) }); err != nil {
 		return nil, err
 	}
@@ -101,10 +106,10 @@ func (m *Move) Undo(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if from.version == movedAway {
+	if from.Version == migrate.MovedAway {
 		switch {
 		case to.move == from.move:
-		case to.id == from.id && to.move == "":
+		case to.ID == from.ID && to.move == "":
 			if to, err = m.fenceUnusedTarget(ctx, from); err != nil {
 				return err
 			}
@@ -124,7 +129,7 @@ func (m *Move) open(ctx context.Context) (from, to fence, err error) {
 	if from, err = m.lockSource(ctx); err != nil {
 		return from, to, err
 	}
-	if m.target, err = openSide(ctx, Location{URL: m.At.URL}); err != nil {
+	if m.target, err = openSide(ctx, journal.Location{URL: m.At.URL}); err != nil {
 		return from, to, err
 	}
 	to, err = m.target.identify(ctx)
@@ -140,7 +145,7 @@ func (m *Move) close() error {
 // lockSource keeps every other process out of the SQLite file until it is closed. It
 // fails if one has the file open, even idly, as a daemon of any release does.
 func (m *Move) lockSource(ctx context.Context) (from fence, err error) {
-	if m.source, err = openSide(ctx, Location{Path: m.At.Path}); err != nil {
+	if m.source, err = openSide(ctx, journal.Location{Path: m.At.Path}); err != nil {
 		return from, err
 	}
 	if err := m.source.exec(ctx, `PRAGMA busy_timeout = 0`, `PRAGMA locking_mode = EXCLUSIVE`, `BEGIN EXCLUSIVE`, `COMMIT`); err != nil {
@@ -150,22 +155,22 @@ func (m *Move) lockSource(ctx context.Context) (from fence, err error) {
 	switch {
 	case err != nil:
 		return from, err
-	case from.version == 0:
+	case from.Version == 0:
 		return from, fmt.Errorf("there is no journal in %s", m.source.place)
-	case from.version > format && from.version != movedAway:
-		return from, fmt.Errorf("the journal has format %d, from a newer release", from.version)
+	case from.Version > migrate.Format && from.Version != migrate.MovedAway:
+		return from, fmt.Errorf("the journal has format %d, from a newer release", from.Version)
 	}
 	return from, nil
 }
 
-// migrateSource lets go of the source for as long as [Open] needs it.
+// migrateSource lets go of the source for as long as [journal.Open] needs it.
 func (m *Move) migrateSource(ctx context.Context) (fence, error) {
 	err := m.source.close()
 	m.source = nil
 	if err != nil {
 		return fence{}, err
 	}
-	j, err := Open(ctx, Location{Path: m.At.Path}, m.Options)
+	j, err := journal.Open(ctx, journal.Location{Path: m.At.Path}, m.Options)
 	if err != nil {
 		return fence{}, err
 	}
@@ -173,7 +178,7 @@ func (m *Move) migrateSource(ctx context.Context) (fence, error) {
 		return fence{}, err
 	}
 	from, err := m.lockSource(ctx)
-	if err == nil && from.version == movedAway {
+	if err == nil && from.Version == migrate.MovedAway {
 		err = from.movedElsewhere()
 	}
 	return from, err

@@ -1,12 +1,18 @@
-package journal
+// Package blobs stores files in the journal, in compressed chunks that each have a checksum.
+package blobs
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
+	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -17,15 +23,32 @@ import (
 
 const chunkBytes = 512 << 10
 
+// A Store keeps the files that were received, and the answers to them.
+type Store struct {
+	db  sqldb.Database
+	log *slog.Logger
+}
+
+// New returns the store of a database.
+func New(db sqldb.Database, log *slog.Logger) *Store { return &Store{db, log} }
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// Checksum is a chunk's CRC-32C. It covers the chunk's place too, so that whole data in the wrong place fails.
+func Checksum(id payment.BlobID, position int, data []byte) int64 {
+	place := binary.AppendVarint([]byte(id), int64(position))
+	return int64(crc32.Update(crc32.Checksum(place, castagnoli), castagnoli, data))
+}
+
 // StoreBlob keeps what produce writes, in bounded memory. The blob is removed
 // after a while unless a batch or an answer comes to refer to it.
-func (j *Journal) StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error) {
+func (s *Store) StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error) {
 	// The time in front keeps the index of chunks growing at its end.
-	id := payment.BlobID(fmt.Sprintf("%011x%s", time.Now().UnixMilli(), newID()[:13]))
+	id := payment.BlobID(fmt.Sprintf("%011x%s", time.Now().UnixMilli(), strings.ToLower(rand.Text())[:13]))
 	w := &blobWriter{stored: func() error { return nil }}
 	w.store = func(position int, data []byte) func() error {
-		sum := chunkCRC(id, position, data)
-		return j.submit(ctx, func(t *tx) error {
+		sum := Checksum(id, position, data)
+		return s.db.Submit(ctx, func(t *sqldb.Tx) error {
 			if position == 0 {
 				if err := t.Exec(`INSERT INTO loose_blobs VALUES (?, ?)`, string(id), sqldb.Millis(time.Now())); err != nil {
 					return err
@@ -76,8 +99,8 @@ func (w *blobWriter) flush() error {
 	return nil
 }
 
-// keepBlob marks a blob as referred to, so that [Journal.DropLooseBlobs] leaves it.
-func (t *tx) keepBlob(id payment.BlobID) error {
+// Keep marks a blob as referred to, so that [Store.DropLooseBlobs] leaves it.
+func Keep(t *sqldb.Tx, id payment.BlobID) error {
 	loose, err := t.CheckAtCommit(`EXISTS (SELECT 1 FROM loose_blobs WHERE blob = ?)`, string(id))
 	if !loose {
 		return cmp.Or(err, errors.New("journal: the stored file has expired"))
@@ -87,8 +110,13 @@ func (t *tx) keepBlob(id payment.BlobID) error {
 
 // OpenBlob returns a reader that fetches and verifies one chunk at a time. At a chunk that is
 // damaged or missing, it fails with [payment.ErrDamaged], and puts the file on record as damaged.
-func (j *Journal) OpenBlob(ctx context.Context, id payment.BlobID) io.Reader {
-	return openBlob(ctx, j, id, func() error { return j.recordDamagedFile(ctx, id) })
+func (s *Store) OpenBlob(ctx context.Context, id payment.BlobID) io.Reader {
+	return openBlob(ctx, s.db, id, func() error { return s.recordDamagedFile(ctx, id) })
+}
+
+// Open is [Store.OpenBlob] through any querier, and puts no damage on record.
+func Open(ctx context.Context, q sqldb.Querier, id payment.BlobID) io.Reader {
+	return openBlob(ctx, q, id, nil)
 }
 
 // openBlob calls onDamage, unless it is nil, when it meets damage.
@@ -102,26 +130,24 @@ func openBlob(ctx context.Context, q sqldb.Querier, id payment.BlobID, onDamage 
 	}}
 }
 
-const selectChunks = `SELECT blob, position, data, checksum FROM chunks `
-
 type storedChunk struct {
-	blob     payment.BlobID
-	position int
 	data     []byte
 	checksum int64
 }
 
-func (c *storedChunk) columns() []any { return []any{&c.blob, &c.position, &c.data, &c.checksum} }
-
 func readChunk(ctx context.Context, q sqldb.Querier, id payment.BlobID, position int, buffer []byte) ([]byte, error) {
-	c, err := sqldb.One(ctx, q, (*storedChunk).columns, selectChunks+`WHERE blob = ? AND position = ?`, string(id), position)
+	c, err := sqldb.One(ctx, q, func(c *storedChunk) []any { return []any{&c.data, &c.checksum} },
+		`SELECT data, checksum FROM chunks WHERE blob = ? AND position = ?`, string(id), position)
 	switch {
 	case sqldb.IsNotFound(err) && position == 0:
 		return nil, errors.Join(err, payment.ErrDamaged) // It may also have expired.
 	case err != nil && !sqldb.IsNotFound(err):
 		return nil, err
-	case err == nil && c.checksum == chunkCRC(id, position, c.data):
-		if plain, err := decompress(buffer, c.data); err == nil {
+	case err == nil && c.checksum == Checksum(id, position, c.data):
+		if size, _ := s2.DecodedLen(c.data); size > chunkBytes {
+			break // Damage from before there were checksums may claim gigabytes.
+		}
+		if plain, err := s2.Decode(buffer[:cap(buffer)], c.data); err == nil {
 			return plain, nil
 		}
 	}
@@ -154,10 +180,10 @@ func (r *blobReader) Read(p []byte) (int, error) {
 
 // DropLooseBlobs removes the blobs created before a time that nothing refers to. Crashes
 // and lost races leave those behind.
-func (j *Journal) DropLooseBlobs(ctx context.Context, before time.Time) error {
-	ids, err := sqldb.Column[string](ctx, j, `SELECT blob FROM loose_blobs WHERE created_at < ?`, sqldb.Millis(before))
+func (s *Store) DropLooseBlobs(ctx context.Context, before time.Time) error {
+	ids, err := sqldb.Column[string](ctx, s.db, `SELECT blob FROM loose_blobs WHERE created_at < ?`, sqldb.Millis(before))
 	for _, id := range ids {
-		err = errors.Join(err, j.write(ctx, func(t *tx) error {
+		err = errors.Join(err, s.db.Write(ctx, func(t *sqldb.Tx) error {
 			if loose, err := t.Affects(`DELETE FROM loose_blobs WHERE blob = ?`, id); !loose {
 				return err
 			}

@@ -1,4 +1,4 @@
-package journal
+package move
 
 import (
 	"context"
@@ -22,7 +22,7 @@ type TableDigest struct {
 }
 
 // verify reads every table from both sides, and stops at the first that differs.
-func (m *Move) verify(ctx context.Context, tables []*movingTable) ([]TableDigest, error) {
+func (m *Move) verify(ctx context.Context, tables []*tableInfo) ([]TableDigest, error) {
 	var digests []TableDigest
 	for _, table := range tables {
 		from, to := TableDigest{Table: table.name}, TableDigest{Table: table.name}
@@ -41,7 +41,7 @@ func (m *Move) verify(ctx context.Context, tables []*movingTable) ([]TableDigest
 	return digests, nil
 }
 
-func (d *TableDigest) read(ctx context.Context, s *side, table *movingTable, beforeRow func()) error {
+func (d *TableDigest) read(ctx context.Context, s *side, table *tableInfo, beforeRow func()) error {
 	values, pointers := table.newRow()
 	var row []byte
 	return s.Each(ctx, func(rows *sql.Rows) error {

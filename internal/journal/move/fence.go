@@ -1,4 +1,4 @@
-package journal
+package move
 
 import (
 	"context"
@@ -6,31 +6,20 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/migrate"
 )
 
 // A fence stands in place of the table named journal, and keeps daemons out. Every release
 // refuses its version, as that of a newer one, and a process that is already running finds
-// no head row to read. Of a journal that has no fence, only version, id and sandbox are set.
+// no head row to read. Of a journal that has no fence, only the identity is set.
 type fence struct {
-	version int
-	id      string
-	sandbox bool
+	migrate.Identity
 	// move is the same on both sides, and new for each copy, so that a stale copy is never put to use.
 	move string
 	// place is where the journal goes, for people to read.
 	place string
-}
-
-// The versions of a fence, which no format will reach.
-const (
-	movedAway = 1_000_001
-	arriving  = 1_000_002
-)
-
-// fenceErrors say why a daemon cannot open a fenced journal.
-var fenceErrors = map[int]error{
-	movedAway: errors.New("the journal was moved to PostgreSQL: set REMESSA_DATABASE_URL, or see `remessa move --help`"),
-	arriving:  errors.New("a move to this database has not finished: run `remessa move` again"),
 }
 
 // raise returns the statements that put up the fence, and lift those that take it down.
@@ -38,7 +27,7 @@ func (f fence) raise() []string {
 	return []string{
 		`ALTER TABLE journal RENAME TO fenced_journal`,
 		fmt.Sprintf(`CREATE TABLE journal AS SELECT %d AS version, %s AS id, %t AS sandbox, %s AS move, %s AS place`,
-			f.version, quoteText(f.id), f.sandbox, quoteText(f.move), quoteText(f.place)),
+			f.Version, quoteText(f.ID), f.Sandbox, quoteText(f.move), quoteText(f.place)),
 	}
 }
 
@@ -54,10 +43,7 @@ func (f fence) movedElsewhere() error {
 
 // identify reads a side's fence, or what a journal has in common with one. The version is zero if there is neither.
 func (s *side) identify(ctx context.Context) (f fence, err error) {
-	if exists, err := s.db.HasTable(ctx, s, "journal"); !exists {
-		return f, err
-	}
-	if err := s.scan(ctx, `SELECT version, id, sandbox FROM journal`, &f.version, &f.id, &f.sandbox); err != nil || fenceErrors[f.version] == nil {
+	if f.Identity, err = migrate.Identify(ctx, s.db, s); err != nil || f.Version != migrate.MovedAway && f.Version != migrate.Arriving {
 		return f, err
 	}
 	err = s.scan(ctx, `SELECT move, place FROM journal`, &f.move, &f.place)
@@ -89,19 +75,19 @@ func (s *side) liftFence(ctx context.Context, move string) error {
 // RequireMoved refuses a PostgreSQL that has no batch while the SQLite file has some, since
 // a daemon there would pay them again. A sandbox's journal does not stand in the way of
 // real money, nor the reverse.
-func RequireMoved(ctx context.Context, at Location, sandbox bool) error {
+func RequireMoved(ctx context.Context, at journal.Location, sandbox bool) error {
 	if _, err := os.Stat(at.Path); at.URL == "" || errors.Is(err, os.ErrNotExist) {
 		return nil
 	}
-	to, used, err := inspect(ctx, Location{URL: at.URL})
-	if err != nil || used || to.version == arriving {
+	to, used, err := inspect(ctx, journal.Location{URL: at.URL})
+	if err != nil || used || to.Version == migrate.Arriving {
 		return err
 	}
-	from, used, err := inspect(ctx, Location{Path: at.Path})
+	from, used, err := inspect(ctx, journal.Location{Path: at.Path})
 	switch {
-	case err != nil || !used || from.sandbox != sandbox:
+	case err != nil || !used || from.Sandbox != sandbox:
 		return err
-	case from.version == movedAway:
+	case from.Version == migrate.MovedAway:
 		return from.movedElsewhere()
 	}
 	return fmt.Errorf("it knows none of the payments in %s, and would pay them again: "+
@@ -109,13 +95,13 @@ func RequireMoved(ctx context.Context, at Location, sandbox bool) error {
 }
 
 // inspect identifies a journal, and reports whether it has any batch.
-func inspect(ctx context.Context, at Location) (f fence, used bool, err error) {
+func inspect(ctx context.Context, at journal.Location) (f fence, used bool, err error) {
 	s, err := openSide(ctx, at)
 	if err != nil {
 		return f, false, err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
-	if f, err = s.identify(ctx); err != nil || f.version == 0 {
+	if f, err = s.identify(ctx); err != nil || f.Version == 0 {
 		return f, false, err
 	}
 	err = s.scan(ctx, `SELECT EXISTS (SELECT 1 FROM batches)`, &used)

@@ -1,0 +1,2 @@
+-- Runs last. It drops what the scripts kept only for the steps in Go to read.
+DROP TABLE IF EXISTS format1_payments;

@@ -113,6 +113,12 @@ linters:
           files: ["**/internal/web/api/*.go", "**/internal/web/console/*.go", "**/internal/web/access/*.go", "!$test"]
           deny:
             - { pkg: github.com/remessa/remessa/internal/journal, desc: a handler goes through operator }
+        auth:
+          list-mode: strict
+          files: ["**/internal/auth/*.go", "!$test"]
+          allow:
+            [$gostd, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/account$,
+             github.com/remessa/remessa/internal/payment$, github.com/remessa/remessa/internal/locale$]
         locale:
           list-mode: strict
           files: ["**/internal/locale/*.go", "!$test"]

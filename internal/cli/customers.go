@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
@@ -162,7 +163,7 @@ type tokenArguments struct {
 
 type addTokenCommand struct {
 	tokenArguments
-	Role operator.Role `required:"" help:"submit, read, operate or approve."`
+	Role auth.Role `required:"" help:"submit, read, operate or approve."`
 }
 
 // Run prints the token alone, so that a script can capture it.

@@ -18,11 +18,11 @@ import (
 	"github.com/caarlos0/env/v11"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
-	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement/starkbank"
 	"github.com/remessa/remessa/splitter"
 )
@@ -107,7 +107,7 @@ type Config struct {
 	LogLevel        slog.Level    `env:"LOG_LEVEL" envDefault:"info" expects:"debug, info, warn or error"`
 
 	// These are worked out from the above.
-	tokens      []access.Token
+	tokens      []auth.Token
 	starkKey    starkbank.Key
 	certificate tls.Certificate
 	unknown     []string

@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/inbox"
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/daemon/retention"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/folder"
@@ -67,8 +68,10 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		HasApprover: func() bool { return c.latest().hasApprover() },
 		Institution: strings.TrimSpace(c.InstitutionName), PayingBank: c.payingBank(),
 	})
+	// A session lasts by the wall clock, as its cookie does in the browser.
+	authenticator := &auth.Authenticator{Store: r.Journal, Tokens: func() []auth.Token { return c.latest().tokens }, Now: time.Now}
 	server := &api.Server{
-		Guard:    &access.Guard{Tokens: func() []access.Token { return c.latest().tokens }, Operator: service},
+		Guard:    &access.Guard{Auth: authenticator, Operator: service},
 		Operator: service,
 		Reporter: &report.Reporter{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, WithLease: withLease, Now: now, Log: log},
 		Checks: map[string]api.Check{

@@ -15,8 +15,8 @@ import (
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/safe"
-	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/settlement/starkbank"
 )
@@ -95,7 +95,7 @@ const makeToken = "openssl rand -hex 16" //nolint:gosec // It is a command, not 
 
 func (c *Config) validateAccess() {
 	var err error
-	if c.tokens, err = access.ParseTokens(c.TokenList); err != nil {
+	if c.tokens, err = auth.ParseTokens(c.TokenList); err != nil {
 		c.fault("TOKENS", err.Error())
 	}
 	c.require(c.TokenList == "" || len(c.tokens) > 0, "TOKENS", "expected at least one name:role:secret")
@@ -104,8 +104,8 @@ func (c *Config) validateAccess() {
 	}
 	if secret := strings.TrimSpace(c.Token); secret != "" {
 		c.refuseGuessable("TOKEN", "it", guessable(secret), makeToken)
-		c.require(!slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Secret == secret }), "TOKEN", "is also a named token's secret")
-		c.tokens = append(c.tokens, access.Token{Actor: access.Admin, Secret: secret})
+		c.require(!slices.ContainsFunc(c.tokens, func(t auth.Token) bool { return t.Secret == secret }), "TOKEN", "is also a named token's secret")
+		c.tokens = append(c.tokens, auth.Token{Actor: auth.Admin, Secret: secret})
 	}
 
 	_, port, err := net.SplitHostPort(c.HTTPAddr)
@@ -130,7 +130,7 @@ func (c *Config) validateAccess() {
 const addApprover = "add name:approve:secret to " + EnvPrefix + "TOKENS, for someone who has no token that submits or operates"
 
 func (c *Config) hasApprover() bool {
-	return slices.ContainsFunc(c.tokens, func(t access.Token) bool { return t.Role == operator.RoleApprove })
+	return slices.ContainsFunc(c.tokens, func(t auth.Token) bool { return t.May(auth.Approve) })
 }
 
 func (c *Config) validateDatabaseURL() {

@@ -19,7 +19,7 @@ import (
 // forPeople lists the folders and files whose text can reach the console, a receipt, the outbox or `check`.
 var forPeople = []string{
 	"cnab", "ingest", "settlement", "internal/cli/check.go", "internal/pipeline/stage", "internal/kit/brcode", "internal/operator",
-	"internal/payment", "internal/pipeline/report", "internal/pipeline/deliver", "internal/export", "internal/web/view", "internal/pipeline/pay", "internal/web/access", "internal/web/api/server.go",
+	"internal/payment", "internal/pipeline/report", "internal/pipeline/deliver", "internal/export", "internal/web/view", "internal/pipeline/pay", "internal/auth", "internal/web/access", "internal/web/api/server.go",
 	"internal/web/console", "internal/web/httpx",
 }
 

@@ -20,7 +20,7 @@ func TestEveryWordIsTranslated(t *testing.T) {
 		{"splitter/*.go", `Method = "(.+)"`},
 		{"internal/payment/*.go", `\b(?:State|BatchState|Verb) = "([^"]+)"`},
 		{"internal/payment/verdict.go", `note\("(\w+)"`},
-		{"internal/operator/*.go", `Role = "(.+)"`},
+		{"internal/auth/*.go", `Role = "(.+)"`},
 		{"internal/operator/*.go", `InputError{(?:Field: )?"(\w+)"`},
 	} {
 		project, found := os.DirFS("../.."), 0

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -17,9 +18,12 @@ var errDryRun = &InputError{"dryRun", "only an action on a batch has one"}
 
 // Act does something to one payment, and returns it as it then is. A
 // [payment.MoveError] says that its state does not allow it.
-func (s *Service) Act(ctx context.Context, actor Actor, paymentID string, action payment.Action, r *ActionInput) (*payment.Entry, error) {
+func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, action payment.Action, r *ActionInput) (*payment.Entry, error) {
 	e, err := s.Payment(ctx, actor, paymentID)
 	if err != nil {
+		return nil, err
+	}
+	if err := actor.Authorize(auth.Operate, auth.OnBatch(e.Batch)); err != nil {
 		return nil, err
 	}
 	if r.DryRun {
@@ -74,8 +78,8 @@ func (s *Service) act(ctx context.Context, e *payment.Entry, decision *payment.D
 
 // StopCalls keeps a sent payment from being sent again while the actor decides on a finding.
 // It returns the payment as it then is.
-func (s *Service) StopCalls(ctx context.Context, actor Actor, e *payment.Entry) (*payment.Entry, error) {
-	if !actor.IsInstitution() {
+func (s *Service) StopCalls(ctx context.Context, actor auth.Actor, e *payment.Entry) (*payment.Entry, error) {
+	if !actor.MayOn(auth.Attest, e.Batch) {
 		return e, nil // A customer cannot record a finding.
 	}
 	return s.journal.Change(ctx, e.Number, func(e *payment.Entry, _ *account.Controls) error {
@@ -121,9 +125,9 @@ func splitRefusal(err error) (refusal, fault error) {
 }
 
 // Allowed lists the actions that a payment's state allows an operator, of the institution or of a customer.
-func (s *Service) Allowed(actor Actor, e *payment.Entry) []payment.Action {
+func (s *Service) Allowed(actor auth.Actor, e *payment.Entry) []payment.Action {
 	actions := e.Allowed(s.Inquirer.CanAsk())
-	if actor.IsInstitution() {
+	if actor.MayOn(auth.Attest, e.Batch) {
 		return actions
 	}
 	return slices.DeleteFunc(actions, payment.Action.IsFinding)

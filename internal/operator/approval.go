@@ -2,21 +2,13 @@ package operator
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
-)
-
-// These keep paying and approving in different hands.
-var (
-	ErrNotApprover = errors.New("only a token with the role approve may approve a batch. " +
-		"To lift another hold of a batch that needed approval, name that hold, or all")
-	ErrOnlyApproves = errors.New("this token's role, approve, only allows approving a batch that needs it")
-	ErrOwnBatch     = errors.New("a batch must be approved by someone other than its submitter")
 )
 
 var errNoApprover = &InputError{"approvalAboveCents", "nobody could approve: save the customer without it, " +
@@ -25,20 +17,11 @@ var errNoApprover = &InputError{"approvalAboveCents", "nobody could approve: sav
 const errLastApprover = payment.MoveError("it is the only token that can approve this customer's batches: " +
 	"add another with the role approve first, or save the customer without approvalAboveCents")
 
-// requireRoleFor refuses an approval by anyone but an approver, and anything else by an approver.
-func (a Actor) requireRoleFor(decision *payment.Decision) error {
-	switch {
-	case decision.Approves() && !a.May(RoleApprove):
-		return ErrNotApprover
-	case !decision.Approves() && a.Role == RoleApprove:
-		return ErrOnlyApproves
-	}
-	return nil
-}
-
 // lacksApprover reports whether a customer has a threshold, and no token of its own to approve with.
 func lacksApprover(c *account.Customer) bool {
-	return c.ApprovalAboveCents > 0 && !slices.ContainsFunc(c.Tokens, func(t account.Token) bool { return Role(t.Role) == RoleApprove })
+	return c.ApprovalAboveCents > 0 && !slices.ContainsFunc(c.Tokens, func(t account.Token) bool {
+		return auth.Actor{Role: auth.Role(t.Role), Customer: t.Customer}.May(auth.Approve)
+	})
 }
 
 func (s *Service) nobodyApproves(c *account.Customer) bool {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/kit/money"
@@ -17,7 +18,7 @@ const paymentsPerChunk = 500
 // ActOnBatch does something to each of a batch's payments that allows it.
 // Releasing a batch that needed approval only approves it, unless the request
 // names another hold to lift.
-func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, action payment.Action, r *ActionInput) (*Result, error) {
+func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID string, action payment.Action, r *ActionInput) (*Result, error) {
 	b, err := s.Batch(ctx, actor, batchID)
 	if err != nil {
 		return nil, err
@@ -25,14 +26,18 @@ func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, a
 	if s, err = s.withRulesOf(ctx, b.Customer); err != nil {
 		return nil, err
 	}
-	if actor.Role == RoleApprove && !b.NeedsApproval {
-		return nil, ErrOnlyApproves
+	if err := actor.Authorize(auth.Operate, auth.OnBatch(&b.BatchHeader)); err != nil && !b.NeedsApproval {
+		return nil, err // There is nothing to approve, so the request need not be read.
 	}
 	decision, err := s.decisionOf(actor, action, r, b.DefaultHoldsToLift())
 	if err != nil {
 		return nil, err
 	}
-	if err := actor.requireRoleFor(decision); err != nil {
+	right := auth.Operate
+	if decision.Approves() {
+		right = auth.Approve
+	}
+	if err := actor.Authorize(right, auth.OnBatch(&b.BatchHeader)); err != nil {
 		return nil, err
 	}
 	decision.WholeBatch = true
@@ -42,8 +47,6 @@ func (s *Service) ActOnBatch(ctx context.Context, actor Actor, batchID string, a
 			return s.actOnSetAside(ctx, b, decision, r)
 		case !b.Sealed:
 			return nil, payment.MoveError("the batch is still being split; try again in a few seconds, or pause all sending")
-		case decision.Approves() && !b.MayApprove(actor.Name):
-			return nil, ErrOwnBatch
 		}
 		return s.actOnBatch(ctx, b, decision, r)
 	})

@@ -3,34 +3,27 @@ package operator
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
 
-// TokenPrefix starts every customer's token.
-const TokenPrefix = "rmc_"
-
 const (
 	nameRule      = "expected up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter or digit"
 	maxRepeatDays = 366
 )
 
-// NamePattern is what the name of a customer or of a token looks like. It is safe as a folder's name.
-var NamePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
-
 // Customers lists every customer.
-func (s *Service) Customers(ctx context.Context, actor Actor) ([]view.Customer, error) {
-	if err := actor.requireInstitution(); err != nil {
+func (s *Service) Customers(ctx context.Context, actor auth.Actor) ([]view.Customer, error) {
+	if err := actor.Authorize(auth.Administer, nil); err != nil {
 		return nil, err
 	}
 	directory, err := s.journal.Directory(ctx)
@@ -45,10 +38,14 @@ func (s *Service) Customers(ctx context.Context, actor Actor) ([]view.Customer, 
 }
 
 // Customer returns one customer.
-func (s *Service) Customer(ctx context.Context, actor Actor, name splitter.CustomerName) (view.Customer, error) {
-	if err := actor.requireInstitution(); err != nil {
+func (s *Service) Customer(ctx context.Context, actor auth.Actor, name splitter.CustomerName) (view.Customer, error) {
+	if err := actor.Authorize(auth.Administer, nil); err != nil {
 		return view.Customer{}, err
 	}
+	return s.customer(ctx, name)
+}
+
+func (s *Service) customer(ctx context.Context, name splitter.CustomerName) (view.Customer, error) {
 	directory, err := s.journal.Directory(ctx)
 	if err != nil {
 		return view.Customer{}, err
@@ -62,8 +59,8 @@ func (s *Service) Customer(ctx context.Context, actor Actor, name splitter.Custo
 
 // SaveCustomer makes a customer or replaces its settings. The result has the
 // webhook secret only if the customer is new.
-func (s *Service) SaveCustomer(ctx context.Context, actor Actor, name splitter.CustomerName, settings view.CustomerSettings) (saved view.Customer, err error) {
-	if err := actor.requireInstitution(); err != nil {
+func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name splitter.CustomerName, settings view.CustomerSettings) (saved view.Customer, err error) {
+	if err := actor.Authorize(auth.Administer, nil); err != nil {
 		return saved, err
 	}
 	if err := s.checkSettings(name, &settings); err != nil {
@@ -91,7 +88,7 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 	switch {
 	case s.OnePayer:
 		return payment.MoveError("this rail pays from one payer's account, so it can have no customers")
-	case !NamePattern.MatchString(string(name)):
+	case !auth.NamePattern.MatchString(string(name)):
 		return &InputError{"name", nameRule}
 	case len(settings.Payers) == 0 && !settings.Disabled:
 		return &InputError{"payers", "list the CNPJs or CPFs that this customer pays as; only a disabled customer may have none"}
@@ -124,30 +121,30 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 }
 
 // AddToken makes a token for a customer. Its secret cannot be shown again.
-func (s *Service) AddToken(ctx context.Context, actor Actor, name splitter.CustomerName, tokenName string, role Role) (view.Token, error) {
+func (s *Service) AddToken(ctx context.Context, actor auth.Actor, name splitter.CustomerName, tokenName string, role auth.Role) (view.Token, error) {
 	if _, err := s.Customer(ctx, actor, name); err != nil {
 		return view.Token{}, err
 	}
-	if !NamePattern.MatchString(tokenName) {
+	if !auth.NamePattern.MatchString(tokenName) {
 		return view.Token{}, &InputError{"name", nameRule}
 	}
-	if !slices.Contains(Roles, role) {
-		return view.Token{}, &InputError{"role", fmt.Sprintf("expected one of %v", Roles)}
+	if !slices.Contains(auth.Roles, role) {
+		return view.Token{}, &InputError{"role", fmt.Sprintf("expected one of %v", auth.Roles)}
 	}
-	secret := TokenPrefix + rand.Text()
+	secret, hash := auth.NewCustomerSecret(s.journal.ID())
 	subject := fmt.Sprintf("%s/%s, with the role %s", name, tokenName, role)
 	err := s.changeCustomer(ctx, actor, name, payment.VerbAddToken, subject, func(c *account.Customer) error {
 		if slices.ContainsFunc(c.Tokens, named(tokenName)) {
 			return payment.MoveError("the customer already has a token of that name: delete it first, or choose another name")
 		}
-		c.Tokens = append(c.Tokens, account.Token{Customer: name, Name: tokenName, Role: string(role), Hash: s.HashOf(secret)})
+		c.Tokens = append(c.Tokens, account.Token{Customer: name, Name: tokenName, Role: string(role), Hash: hash})
 		return nil
 	})
 	return view.Token{Name: tokenName, Role: string(role), Secret: secret}, err
 }
 
 // DeleteToken revokes a token, and so its sessions.
-func (s *Service) DeleteToken(ctx context.Context, actor Actor, name splitter.CustomerName, tokenName string) error {
+func (s *Service) DeleteToken(ctx context.Context, actor auth.Actor, name splitter.CustomerName, tokenName string) error {
 	if _, err := s.Customer(ctx, actor, name); err != nil {
 		return err
 	}
@@ -168,13 +165,8 @@ func named(name string) func(account.Token) bool {
 	return func(token account.Token) bool { return token.Name == name }
 }
 
-// HashOf is how a secret is stored. The journal's id is the salt.
-func (s *Service) HashOf(secret string) account.SecretHash {
-	return sha256.Sum256([]byte(s.journal.ID() + " " + secret))
-}
-
 func (s *Service) changeCustomer(
-	ctx context.Context, actor Actor, name splitter.CustomerName, verb payment.Verb, subject string, change func(*account.Customer) error,
+	ctx context.Context, actor auth.Actor, name splitter.CustomerName, verb payment.Verb, subject string, change func(*account.Customer) error,
 ) error {
 	event := payment.Event{Verb: verb, Cause: payment.Cause{At: s.Now(), Actor: actor.Name, Reason: subject}}
 	err := s.journal.ChangeCustomer(ctx, name, event, change)

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
 // DescribeAll returns payments with what their own entries do not say: the file, what
 // they wait for, and the payment that they repeat.
-func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payment.Entry) ([]view.Payment, error) {
+func (s *Service) DescribeAll(ctx context.Context, actor auth.Actor, entries []*payment.Entry) ([]view.Payment, error) {
 	fileNames, err := s.journal.FileNames(ctx, entries)
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func (s *Service) DescribeAll(ctx context.Context, actor Actor, entries []*payme
 }
 
 // fillRepeats gives each payment the one that it repeats, if the actor may see that.
-func (s *Service) fillRepeats(ctx context.Context, actor Actor, entries []*payment.Entry, payments []view.Payment) error {
+func (s *Service) fillRepeats(ctx context.Context, actor auth.Actor, entries []*payment.Entry, payments []view.Payment) error {
 	repeats := func(e *payment.Entry) bool {
 		return e.Holds&payment.HoldRepeat != 0 || e.IsCopy() || e.Kind() == payment.KindRepeat
 	}
@@ -45,7 +46,7 @@ func (s *Service) fillRepeats(ctx context.Context, actor Actor, entries []*payme
 	}
 	originals, err := s.journal.EntriesByNumber(ctx, numbers)
 	for i, e := range entries {
-		if original := originals[e.Original]; repeats(e) && original != nil && actor.Sees(original.Batch) {
+		if original := originals[e.Original]; repeats(e) && original != nil && actor.MayOn(auth.See, original.Batch) {
 			payments[i].Repeats = view.OfRepeat(e, original)
 		}
 	}
@@ -68,7 +69,7 @@ func (s *Service) fillTyped(ctx context.Context, entries []*payment.Entry, payme
 }
 
 // Describe returns a payment with its history, from file and line to the rail's response.
-func (s *Service) Describe(ctx context.Context, actor Actor, e *payment.Entry) (view.Payment, error) {
+func (s *Service) Describe(ctx context.Context, actor auth.Actor, e *payment.Entry) (view.Payment, error) {
 	stored, err := s.journal.Events(ctx, e)
 	if err != nil {
 		return view.Payment{}, err
@@ -89,13 +90,13 @@ func (s *Service) Describe(ctx context.Context, actor Actor, e *payment.Entry) (
 }
 
 // DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
-func (s *Service) DescribeBatch(ctx context.Context, actor Actor, b *payment.Batch) (view.Batch, error) {
+func (s *Service) DescribeBatch(ctx context.Context, actor auth.Actor, b *payment.Batch) (view.Batch, error) {
 	described := s.Summarize(b)
 	if b.VersionOf == 0 {
 		return described, nil
 	}
 	earlier, err := s.journal.BatchHeader(ctx, b.VersionOf)
-	if err == nil && actor.Sees(earlier) {
+	if err == nil && actor.MayOn(auth.See, earlier) {
 		described.VersionOf = earlier.ID
 	}
 	return described, err

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -38,7 +39,7 @@ func (s *Service) ExportBatch(b *payment.Batch, f payment.Filter, form CSVForm) 
 }
 
 // ExportPayments returns, as CSV, the payments dated or settled in a range of days that match a filter.
-func (s *Service) ExportPayments(actor Actor, days Days, f payment.Filter, form CSVForm) Download {
+func (s *Service) ExportPayments(actor auth.Actor, days Days, f payment.Filter, form CSVForm) Download {
 	t := form.payments(s.Sandbox)
 	return csvDownload(s.DownloadName(days.fileStem(t.name), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
 		from, to := days.span()
@@ -47,7 +48,7 @@ func (s *Service) ExportPayments(actor Actor, days Days, f payment.Filter, form 
 }
 
 // ExportActions returns, as CSV, who did what in a range of days.
-func (s *Service) ExportActions(actor Actor, days Days, form CSVForm) Download {
+func (s *Service) ExportActions(actor auth.Actor, days Days, form CSVForm) Download {
 	t := form.actions()
 	return csvDownload(s.DownloadName(days.fileStem(t.name), "csv"), t, func(ctx context.Context) iter.Seq2[payment.Event, error] {
 		from, to := days.span()

@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -52,12 +53,12 @@ func (s *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 }
 
 // Rejection returns the answer to a file that was rejected, and its text.
-func (s *Service) Rejection(ctx context.Context, actor Actor, id string) (*outbound.Answer, string, error) {
+func (s *Service) Rejection(ctx context.Context, actor auth.Actor, id string) (*outbound.Answer, string, error) {
 	answer, err := s.journal.Answer(ctx, id)
 	if err != nil {
 		return nil, "", err
 	}
-	if answer.Batch != 0 || !actor.owns(answer.Customer) {
+	if answer.Batch != 0 || actor.Authorize(auth.SeeAll, auth.OnCustomer(answer.Customer)) != nil {
 		return nil, "", payment.ErrNotFound
 	}
 	text, err := io.ReadAll(s.OpenFile(ctx, answer.Content))

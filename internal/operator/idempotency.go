@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
@@ -26,7 +27,7 @@ func (r *ActionInput) Digest() (string, error) {
 	return fmt.Sprintf("%x", sha256.Sum256(content)), err
 }
 
-func requestID(actor Actor, subject, digest string) string {
+func requestID(actor auth.Actor, subject, digest string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %s %s", actor.Name, subject, digest)))
 }
 
@@ -35,7 +36,7 @@ func batchSubject(action payment.Action, b *payment.Batch) string {
 }
 
 // ResultOf returns what came of the actor's own request, which had a request id, for as long as that is kept.
-func (s *Service) ResultOf(ctx context.Context, actor Actor, b *payment.Batch, action payment.Action, digest string) (*Result, error) {
+func (s *Service) ResultOf(ctx context.Context, actor auth.Actor, b *payment.Batch, action payment.Action, digest string) (*Result, error) {
 	return s.storedResult(ctx, requestID(actor, batchSubject(action, b), digest))
 }
 
@@ -51,7 +52,7 @@ func (s *Service) storedResult(ctx context.Context, id string) (*Result, error) 
 // actOnce acts unless the very same request has come before. Then it waits for
 // that one, on whichever machine it runs, and returns its result. A request
 // that failed has no result, and may come again.
-func (s *Service) actOnce(ctx context.Context, actor Actor, subject string, r *ActionInput, act func() (*Result, error)) (*Result, error) {
+func (s *Service) actOnce(ctx context.Context, actor auth.Actor, subject string, r *ActionInput, act func() (*Result, error)) (*Result, error) {
 	if r.DryRun {
 		return act()
 	}

@@ -3,14 +3,15 @@ package operator
 import (
 	"context"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 )
 
 // Batches lists the batches that an actor sees, newest first.
-func (s *Service) Batches(ctx context.Context, actor Actor, at Cursor) (Page[*payment.Batch], error) {
+func (s *Service) Batches(ctx context.Context, actor auth.Actor, at Cursor) (Page[*payment.Batch], error) {
 	submitter := actor.Name
-	if actor.May(RoleRead) {
+	if actor.May(auth.SeeAll) {
 		submitter = ""
 	}
 	return list[*payment.Batch]{
@@ -37,7 +38,7 @@ func (s *Service) Payments(ctx context.Context, b *payment.Batch, f payment.Filt
 }
 
 // AllPayments lists the payments of every batch that match a filter, newest first.
-func (s *Service) AllPayments(ctx context.Context, actor Actor, f payment.Filter, at Cursor) (Page[*payment.Entry], error) {
+func (s *Service) AllPayments(ctx context.Context, actor auth.Actor, f payment.Filter, at Cursor) (Page[*payment.Entry], error) {
 	if f.Attention == "" && !f.Unpaid && (f.State == "" || f.State == payment.Pending || f.State == payment.Settled) {
 		return Page[*payment.Entry]{}, &InputError{"state", "across batches, name a state other than pending or settled, or search"}
 	}
@@ -50,6 +51,6 @@ func (s *Service) AllPayments(ctx context.Context, actor Actor, f payment.Filter
 }
 
 // Breakdown tallies the entries of every batch that are neither pending nor settled.
-func (s *Service) Breakdown(ctx context.Context, actor Actor) (payment.Breakdown, error) {
+func (s *Service) Breakdown(ctx context.Context, actor auth.Actor) (payment.Breakdown, error) {
 	return s.visible(actor).Breakdown(ctx)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
@@ -90,9 +91,9 @@ func (o *Overview) NeedsNobody() bool {
 }
 
 // Overview gathers what needs a person.
-func (s *Service) Overview(ctx context.Context, actor Actor) (*Overview, error) {
+func (s *Service) Overview(ctx context.Context, actor auth.Actor) (*Overview, error) {
 	o := &Overview{Rail: s.Rail, Sandbox: s.Sandbox}
-	for _, fill := range []func(context.Context, Actor, *Overview) error{
+	for _, fill := range []func(context.Context, auth.Actor, *Overview) error{
 		s.fillControls, s.fillHeld, s.fillUnseen, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks,
 	} {
 		if err := fill(ctx, actor, o); err != nil {
@@ -102,7 +103,7 @@ func (s *Service) Overview(ctx context.Context, actor Actor) (*Overview, error) 
 	return o, nil
 }
 
-func (s *Service) fillControls(ctx context.Context, actor Actor, o *Overview) error {
+func (s *Service) fillControls(ctx context.Context, actor auth.Actor, o *Overview) error {
 	controls, faults, err := s.journal.Sending(ctx)
 	if err != nil {
 		return err
@@ -112,7 +113,7 @@ func (s *Service) fillControls(ctx context.Context, actor Actor, o *Overview) er
 		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
 	}
 	o.Version = controls.Version()
-	if !actor.seesWhyPaused() {
+	if !actor.May(auth.Monitor) {
 		// Either reason may be about another customer.
 		controls.Pause.Actor, controls.Pause.Reason = "the institution", "batches are still accepted, and are sent when it resumes"
 		if controls.Fault != "" {
@@ -128,7 +129,7 @@ func (s *Service) fillControls(ctx context.Context, actor Actor, o *Overview) er
 	return err
 }
 
-func (s *Service) fillHeld(ctx context.Context, actor Actor, o *Overview) error {
+func (s *Service) fillHeld(ctx context.Context, actor auth.Actor, o *Overview) error {
 	totals, err := s.visible(actor).Totals(ctx, payment.Held)
 	if err != nil {
 		return err
@@ -145,7 +146,7 @@ func (s *Service) fillHeld(ctx context.Context, actor Actor, o *Overview) error 
 	return err
 }
 
-func (s *Service) fillUnseen(ctx context.Context, actor Actor, o *Overview) (err error) {
+func (s *Service) fillUnseen(ctx context.Context, actor auth.Actor, o *Overview) (err error) {
 	if o.Unseen, err = s.visible(actor).Unseen(ctx); err != nil {
 		return err
 	}
@@ -156,7 +157,7 @@ func (s *Service) fillUnseen(ctx context.Context, actor Actor, o *Overview) (err
 	return err
 }
 
-func (s *Service) fillRejectedAndUnknown(ctx context.Context, actor Actor, o *Overview) error {
+func (s *Service) fillRejectedAndUnknown(ctx context.Context, actor auth.Actor, o *Overview) error {
 	now := s.Now()
 	rejections, err := s.visible(actor).Rejections(ctx, now.Add(-showRejectionsFor), itemsShown)
 	if err != nil {
@@ -170,7 +171,7 @@ func (s *Service) fillRejectedAndUnknown(ctx context.Context, actor Actor, o *Ov
 	return err
 }
 
-func (s *Service) fillAttention(ctx context.Context, actor Actor, o *Overview) (err error) {
+func (s *Service) fillAttention(ctx context.Context, actor auth.Actor, o *Overview) (err error) {
 	if o.Attention, err = s.visible(actor).AttentionTallies(ctx); err != nil {
 		return err
 	}
@@ -187,7 +188,7 @@ func (s *Service) fillAttention(ctx context.Context, actor Actor, o *Overview) (
 	return err
 }
 
-func (s *Service) fillDue(ctx context.Context, actor Actor, o *Overview) error {
+func (s *Service) fillDue(ctx context.Context, actor auth.Actor, o *Overview) error {
 	now := s.Now()
 	today := calendar.DateOf(now)
 	backlog, err := s.visible(actor).Backlog(ctx, calendar.TimeOfDay{}.On(calendar.AddDays(today, 1)))
@@ -210,7 +211,7 @@ func (s *Service) fillDue(ctx context.Context, actor Actor, o *Overview) error {
 		pending = nil // None of them can miss a cut-off.
 	}
 	s.fillCutOff(o, pending, now)
-	if actor.scope != (account.Scope{}) {
+	if actor.Scope() != (account.Scope{}) {
 		return nil // The balance pays for everything, and is the institution's alone.
 	}
 	o.BalanceCents = s.balanceCents(ctx)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
 )
@@ -17,11 +18,11 @@ func (s *Service) Sending(ctx context.Context) (account.Controls, error) {
 }
 
 // SetPaused pauses or resumes all sending. Outcomes are still recorded during a pause.
-func (s *Service) SetPaused(ctx context.Context, actor Actor, paused bool, r *ActionInput) error {
-	if err := actor.requireInstitution(); err != nil {
+func (s *Service) SetPaused(ctx context.Context, actor auth.Actor, paused bool, r *ActionInput) error {
+	if err := actor.Authorize(auth.Administer, nil); err != nil {
 		return err
 	}
-	if actor.scope != (account.Scope{}) {
+	if actor.Scope() != (account.Scope{}) {
 		return &InputError{"customer", "this is about all sending; for one customer, use /customers/{name}/pause and /resume, or `remessa customers pause`"}
 	}
 	cause, err := s.causeOf(actor, r)
@@ -54,17 +55,15 @@ type Pauses struct {
 // Restoring reports whether sending waits for a person since the journal was restored.
 func (p Pauses) Restoring() bool { return p.Sending != nil && p.Sending.Actor == payment.ActorRestore }
 
-func (a Actor) seesWhyPaused() bool { return a.IsInstitution() && a.May(RoleRead) }
-
 // Pauses returns those that bear on a batch that the actor sees or, if it is nil, on the actor's scope.
-func (s *Service) Pauses(ctx context.Context, actor Actor, b *payment.BatchHeader) (Pauses, error) {
+func (s *Service) Pauses(ctx context.Context, actor auth.Actor, b *payment.BatchHeader) (Pauses, error) {
 	var o Overview
 	err := s.fillControls(ctx, actor, &o)
-	pauses := Pauses{Sending: o.Pause, Rail: o.Fault, Explained: actor.seesWhyPaused()}
+	pauses := Pauses{Sending: o.Pause, Rail: o.Fault, Explained: actor.May(auth.Monitor)}
 	for _, p := range o.PausedPayers {
 		switch {
 		case b != nil && p.Payer != b.Payer:
-		case b == nil && actor.IsInstitution() && !actor.May(RoleRead): // It knows only the payers of its own batches.
+		case b == nil && actor.IsInstitution() && !actor.May(auth.SeeAll): // It knows only the payers of its own batches.
 		case p.Fault != "":
 			pauses.Payers = append(pauses.Payers, p)
 		case !slices.ContainsFunc(pauses.Customers, func(listed PausedPayer) bool { return listed.Customer == p.Customer }):
@@ -75,7 +74,7 @@ func (s *Service) Pauses(ctx context.Context, actor Actor, b *payment.BatchHeade
 }
 
 // Due tallies what has yet to be sent today in the actor's scope, which is what a pause keeps waiting.
-func (s *Service) Due(ctx context.Context, actor Actor) (payment.Tally, error) {
+func (s *Service) Due(ctx context.Context, actor auth.Actor) (payment.Tally, error) {
 	var o Overview
 	err := s.fillDue(ctx, actor, &o)
 	return o.Due, err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
@@ -23,8 +24,8 @@ type PausedPayer struct {
 }
 
 // SetCustomerPaused pauses or resumes the sending of one customer's payments.
-func (s *Service) SetCustomerPaused(ctx context.Context, actor Actor, name splitter.CustomerName, paused bool, r *ActionInput) error {
-	if err := actor.requireInstitution(); err != nil {
+func (s *Service) SetCustomerPaused(ctx context.Context, actor auth.Actor, name splitter.CustomerName, paused bool, r *ActionInput) error {
+	if err := actor.Authorize(auth.Administer, nil); err != nil {
 		return err
 	}
 	cause, err := s.causeOf(actor, r)
@@ -34,7 +35,7 @@ func (s *Service) SetCustomerPaused(ctx context.Context, actor Actor, name split
 	if r.DryRun {
 		return errDryRun
 	}
-	if !NamePattern.MatchString(string(name)) {
+	if !auth.NamePattern.MatchString(string(name)) {
 		return ErrNoCustomer
 	}
 	verb := payment.VerbResumeCustomer
@@ -58,15 +59,15 @@ func (s *Service) SetCustomerPaused(ctx context.Context, actor Actor, name split
 }
 
 // pausedPayers lists those in the actor's scope that have one of the faults, or whose customer is paused.
-func (s *Service) pausedPayers(ctx context.Context, actor Actor, faults map[string]account.Breaker) ([]PausedPayer, error) {
+func (s *Service) pausedPayers(ctx context.Context, actor auth.Actor, faults map[string]account.Breaker) ([]PausedPayer, error) {
 	directory, err := s.journal.Directory(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var paused []PausedPayer
 	add := func(payer string, since time.Time, fault string) {
-		owner, scope := directory.OwnerOf(payer), actor.scope
-		if actor.owns(owner) && cmp.Or(scope.Customer, owner) == owner && cmp.Or(scope.Payer, payer) == payer {
+		owner, scope := directory.OwnerOf(payer), actor.Scope()
+		if actor.Authorize(auth.See, auth.OnCustomer(owner)) == nil && cmp.Or(scope.Customer, owner) == owner && cmp.Or(scope.Payer, payer) == payer {
 			paused = append(paused, PausedPayer{payer, owner, since.In(calendar.SaoPaulo), fault})
 		}
 	}

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
 // Possible lists the actions that would change a payment, if the actor asked for them now.
-func (s *Service) Possible(ctx context.Context, actor Actor, e *payment.Entry) (actions []payment.Action, err error) {
-	if !actor.May(RoleOperate) {
+func (s *Service) Possible(ctx context.Context, actor auth.Actor, e *payment.Entry) (actions []payment.Action, err error) {
+	if !actor.MayOn(auth.Operate, e.Batch) {
 		return nil, nil
 	}
 	if s, err = s.withRulesOf(ctx, e.Batch.Customer); err != nil {
@@ -35,8 +36,8 @@ func (s *Service) Possible(ctx context.Context, actor Actor, e *payment.Entry) (
 	return actions, nil
 }
 
-func (s *Service) wouldChange(ctx context.Context, actor Actor, e *payment.Entry, action payment.Action) (bool, error) {
-	decision, err := s.decisionOf(actor, action, &ActionInput{DryRun: true, StatementChecked: actor.IsInstitution()}, payment.Releasable)
+func (s *Service) wouldChange(ctx context.Context, actor auth.Actor, e *payment.Entry, action payment.Action) (bool, error) {
+	decision, err := s.decisionOf(actor, action, &ActionInput{DryRun: true, StatementChecked: actor.MayOn(auth.Attest, e.Batch)}, payment.Releasable)
 	if err != nil {
 		return false, err
 	}
@@ -77,14 +78,14 @@ func (s *Service) try(ctx context.Context, number int64, decision *payment.Decis
 }
 
 // MayApprove reports whether a batch awaits an approval that the actor can give.
-func (a Actor) MayApprove(b *payment.Batch) bool {
-	return a.May(RoleApprove) && b.Sealed && b.AwaitsApproval() && b.Tallies[payment.Held].Count > 0 && b.MayApprove(a.Name)
+func MayApprove(actor auth.Actor, b *payment.Batch) bool {
+	return actor.MayOn(auth.Approve, &b.BatchHeader) && b.Sealed && b.AwaitsApproval() && b.Tallies[payment.Held].Count > 0
 }
 
 // PossibleOnBatch lists the actions that have something to change in a sealed batch, where a release is of all
 // holds. It tries one payment of each kind, and does not search for repeats, so only a dry run is exact.
-func (s *Service) PossibleOnBatch(ctx context.Context, actor Actor, b *payment.Batch) (actions []payment.Action, err error) {
-	if !actor.May(RoleOperate) {
+func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *payment.Batch) (actions []payment.Action, err error) {
+	if !actor.MayOn(auth.Operate, &b.BatchHeader) {
 		return nil, nil
 	}
 	if s, err = s.withRulesOf(ctx, b.Customer); err != nil {

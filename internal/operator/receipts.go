@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/export/receipt"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
@@ -19,7 +20,7 @@ import (
 var ErrDetailsRemoved = errors.New("there is no receipt any more: the batch is past the retention period, and its payments' details have been removed")
 
 // Receipt returns the receipt of a settled payment.
-func (s *Service) Receipt(ctx context.Context, actor Actor, e *payment.Entry, l locale.Locale) (*receipt.Receipt, error) {
+func (s *Service) Receipt(ctx context.Context, actor auth.Actor, e *payment.Entry, l locale.Locale) (*receipt.Receipt, error) {
 	if e.State != payment.Settled {
 		return nil, s.whyNoReceipt(ctx, actor, e)
 	}
@@ -34,7 +35,7 @@ func (s *Service) Receipt(ctx context.Context, actor Actor, e *payment.Entry, l 
 	return source.receiptOf(e)
 }
 
-func (s *Service) whyNoReceipt(ctx context.Context, actor Actor, e *payment.Entry) error {
+func (s *Service) whyNoReceipt(ctx context.Context, actor auth.Actor, e *payment.Entry) error {
 	if e.IsInstruction {
 		return payment.MoveError("there is no receipt: this is an instruction, which pays nothing")
 	}
@@ -43,7 +44,7 @@ func (s *Service) whyNoReceipt(ctx context.Context, actor Actor, e *payment.Entr
 		if err != nil {
 			return err
 		}
-		if actor.Sees(original.Batch) && original.State == payment.Settled {
+		if actor.MayOn(auth.See, original.Batch) && original.State == payment.Settled {
 			return payment.MoveError(fmt.Sprintf("there is no receipt for a copy: ask for that of payment %s, which was paid", original.ID()))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/reconcile"
 	"github.com/remessa/remessa/internal/web/view"
@@ -57,10 +58,10 @@ func (r *Reconciliation) add(d Difference) {
 var ErrProvider = errors.New("the rail's records could not be read")
 
 // Reconcile compares the payments sent in a range of days. It changes nothing.
-func (s *Service) Reconcile(ctx context.Context, actor Actor, days Days) (*Reconciliation, error) {
+func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days Days) (*Reconciliation, error) {
 	r := &Reconciliation{From: days.From, To: days.To, Compared: true}
 	switch {
-	case s.Provider != nil && actor.scope == account.Scope{}: // The provider lists everyone's payments.
+	case s.Provider != nil && actor.Scope() == account.Scope{}: // The provider lists everyone's payments.
 		return r, s.compareLedger(ctx, actor, r, days)
 	case s.Inquirer.CanAsk():
 		return r, s.compareByLookUp(ctx, actor, r, days)
@@ -131,7 +132,7 @@ func (c *comparison) difference(e *payment.Entry) string {
 
 // compareByLookUp asks about each attempt of each payment, unsent ones too, since the rail may have
 // what the journal has forgotten. It cannot see what was paid there and is not in this journal at all.
-func (s *Service) compareByLookUp(ctx context.Context, actor Actor, r *Reconciliation, days Days) error {
+func (s *Service) compareByLookUp(ctx context.Context, actor auth.Actor, r *Reconciliation, days Days) error {
 	var page []*payment.Entry
 	compare := func() error {
 		all, err := s.lookUpWhileAnswered(ctx, page)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/pipeline/pay"
@@ -23,7 +24,7 @@ type listing struct {
 }
 
 // compareLedger reads the provider's own list of payments, and then seeks in the journal what that list lacks.
-func (s *Service) compareLedger(ctx context.Context, actor Actor, r *Reconciliation, days Days) error {
+func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconciliation, days Days) error {
 	listings := map[splitter.PaymentID]listing{}
 	// A day more at each end, since the provider's days may not be São Paulo's.
 	for record, err := range s.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {

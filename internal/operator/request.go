@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -40,7 +41,7 @@ type ActionInput struct {
 	PaidOn splitter.Date `json:"paidOn,omitzero"`
 }
 
-func (s *Service) causeOf(actor Actor, r *ActionInput) (payment.Cause, error) {
+func (s *Service) causeOf(actor auth.Actor, r *ActionInput) (payment.Cause, error) {
 	cause := payment.Cause{At: s.Now(), Actor: actor.Name, Reason: strings.TrimSpace(r.Reason)}
 	if cause.Reason == "" && !r.DryRun || utf8.RuneCountInString(cause.Reason) > maxReasonLength {
 		return cause, &InputError{"reason", "say why, in up to 500 characters; it is kept in the history"}
@@ -49,13 +50,13 @@ func (s *Service) causeOf(actor Actor, r *ActionInput) (payment.Cause, error) {
 }
 
 // decisionOf checks a request. defaultHolds is what a release lifts if it names no hold.
-func (s *Service) decisionOf(actor Actor, action payment.Action, r *ActionInput, defaultHolds payment.Holds) (*payment.Decision, error) {
+func (s *Service) decisionOf(actor auth.Actor, action payment.Action, r *ActionInput, defaultHolds payment.Holds) (*payment.Decision, error) {
 	cause, causeErr := s.causeOf(actor, r)
 	lift, holdErr := holdsOf(r, defaultHolds)
-	if !actor.IsInstitution() {
+	if err := actor.Authorize(auth.Attest, nil); err != nil {
 		// These rest on the rail's statement, which only the institution has.
 		if action.IsFinding() || r.StatementChecked || r.Hold != "all" && r.Hold != "" && lift&^customersHolds != 0 {
-			return nil, ErrInstitutionOnly
+			return nil, err
 		}
 		lift &= customersHolds
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/payment"
@@ -13,7 +14,7 @@ import (
 
 // Search lists the payments that a typed text may mean, newest first. within is a batch
 // that the actor sees, or nil for every batch.
-func (s *Service) Search(ctx context.Context, actor Actor, text string, within *payment.BatchHeader, at Cursor) (Page[*payment.Entry], error) {
+func (s *Service) Search(ctx context.Context, actor auth.Actor, text string, within *payment.BatchHeader, at Cursor) (Page[*payment.Entry], error) {
 	query, err := s.queryOf(ctx, text)
 	if err != nil {
 		return Page[*payment.Entry]{}, err

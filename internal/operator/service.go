@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
@@ -63,9 +64,9 @@ type InputError struct{ Field, Cause string }
 func (e *InputError) Error() string { return e.Field + ": " + e.Cause }
 
 // Batch returns a batch with its tallies.
-func (s *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
+func (s *Service) Batch(ctx context.Context, actor auth.Actor, id string) (*payment.Batch, error) {
 	b, err := s.AnyBatch(ctx, actor, id)
-	if err == nil && !actor.Sees(&b.BatchHeader) {
+	if err == nil && !actor.MayOn(auth.See, &b.BatchHeader) {
 		return nil, payment.ErrNotFound
 	}
 	return b, err
@@ -73,8 +74,8 @@ func (s *Service) Batch(ctx context.Context, actor Actor, id string) (*payment.B
 
 // AnyBatch returns the batch that has taken an id at the actor's customer, whoever sent it. It is for
 // telling a submitter that the id is taken, and not for showing the batch.
-func (s *Service) AnyBatch(ctx context.Context, actor Actor, id string) (*payment.Batch, error) {
-	return s.journal.Batch(ctx, actor.scope.Customer, id)
+func (s *Service) AnyBatch(ctx context.Context, actor auth.Actor, id string) (*payment.Batch, error) {
+	return s.journal.Batch(ctx, actor.Scope().Customer, id)
 }
 
 // CountFailing counts the payments whose last call to the rail ended in an error.
@@ -88,7 +89,7 @@ func (s *Service) Damage(ctx context.Context) (payments, files int, err error) {
 }
 
 // Payment returns the payment with an id.
-func (s *Service) Payment(ctx context.Context, actor Actor, id string) (*payment.Entry, error) {
+func (s *Service) Payment(ctx context.Context, actor auth.Actor, id string) (*payment.Entry, error) {
 	parsed, err := splitter.ParsePaymentID(id)
 	if err != nil {
 		return nil, payment.ErrNotFound
@@ -98,7 +99,7 @@ func (s *Service) Payment(ctx context.Context, actor Actor, id string) (*payment
 		return nil, err
 	}
 	e, err := s.journal.Entry(ctx, number)
-	if err == nil && !actor.Sees(e.Batch) {
+	if err == nil && !actor.MayOn(auth.See, e.Batch) {
 		return nil, payment.ErrNotFound
 	}
 	return e, err

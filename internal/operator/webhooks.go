@@ -3,11 +3,12 @@ package operator
 import (
 	"context"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
 // WebhookEvents lists the events that an actor sees, oldest first.
-func (s *Service) WebhookEvents(ctx context.Context, actor Actor, after string, limit int) (page Page[view.WebhookEvent], err error) {
+func (s *Service) WebhookEvents(ctx context.Context, actor auth.Actor, after string, limit int) (page Page[view.WebhookEvent], err error) {
 	number, err := parseCursor(after)
 	if err != nil {
 		return page, err
@@ -26,7 +27,7 @@ func (s *Service) WebhookEvents(ctx context.Context, actor Actor, after string, 
 }
 
 // RetryWebhooks has the waiting events that an actor sees tried now.
-func (s *Service) RetryWebhooks(ctx context.Context, actor Actor) error {
+func (s *Service) RetryWebhooks(ctx context.Context, actor auth.Actor) error {
 	if err := s.visible(actor).RetryWebhooks(ctx); err != nil {
 		return err
 	}
@@ -34,7 +35,7 @@ func (s *Service) RetryWebhooks(ctx context.Context, actor Actor) error {
 	return nil
 }
 
-func (s *Service) fillWebhooks(ctx context.Context, actor Actor, o *Overview) error {
+func (s *Service) fillWebhooks(ctx context.Context, actor auth.Actor, o *Overview) error {
 	backlogs, err := s.visible(actor).WebhookBacklogs(ctx)
 	for _, b := range backlogs {
 		if b.Cause != "" && len(o.FailingWebhooks) < itemsShown {

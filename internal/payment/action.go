@@ -232,7 +232,3 @@ func (b *BatchHeader) DefaultHoldsToLift() Holds {
 	}
 	return Releasable
 }
-
-// MayApprove reports whether an approver may approve the batch. Its submitter may not,
-// even if their token has been given that role since.
-func (b *BatchHeader) MayApprove(approver string) bool { return approver != b.Submitter }

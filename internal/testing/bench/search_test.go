@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
@@ -123,7 +124,7 @@ func timeSearches(b *testing.B, at journal.Location) {
 		{"name-common-at-another-payer", "maria", rig.CNPJ(1), true},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			actor, err := service.Narrow(ctx, operator.Actor{Role: operator.RoleRead}, account.Institution, c.payer)
+			actor, err := service.Narrow(ctx, auth.Actor{Role: auth.RoleRead}, account.Institution, c.payer)
 			rig.Must(b, err)
 			var times []float64
 			for range searchRounds {

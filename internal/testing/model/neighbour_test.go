@@ -9,10 +9,9 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/account"
-	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
-	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
@@ -52,14 +51,14 @@ func TestAnotherCustomerChangesNoHistory(t *testing.T) {
 
 func (w *world) addCustomers() {
 	for name, payer := range map[splitter.CustomerName]string{company: rig.Payer, neighbour: neighboursPayer} {
-		_, err := w.operator.SaveCustomer(ctx, access.Admin, name, view.CustomerSettings{Payers: []string{payer}})
+		_, err := w.operator.SaveCustomer(ctx, auth.Admin, name, view.CustomerSettings{Payers: []string{payer}})
 		w.must(err)
 	}
 }
 
 // actor is an operator of the institution, who is looking at the company.
-func (w *world) actor() operator.Actor {
-	actor, err := w.operator.Narrow(ctx, access.Admin, w.customer, "")
+func (w *world) actor() auth.Actor {
+	actor, err := w.operator.Narrow(ctx, auth.Admin, w.customer, "")
 	w.must(err)
 	return actor
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
@@ -276,5 +277,5 @@ func (w *world) post(p *page) (outcome string, err error) {
 
 // actionsOn leaves out recording a return, since in this model only the bank sends money back.
 func (w *world) actionsOn(e *payment.Entry) []payment.Action {
-	return slices.DeleteFunc(w.operator.Allowed(operator.Actor{}, e), func(a payment.Action) bool { return a == payment.Return })
+	return slices.DeleteFunc(w.operator.Allowed(auth.Admin, e), func(a payment.Action) bool { return a == payment.Return })
 }

@@ -3,9 +3,9 @@ package model
 import (
 	"slices"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/web/access"
 )
 
 func (w *world) backUp() {
@@ -59,7 +59,7 @@ func (w *world) sendAgain(f *file) {
 
 func (w *world) resume() {
 	w.must(w.watcher.Poll(ctx))
-	w.must(w.operator.SetPaused(ctx, access.Admin, false, &operator.ActionInput{Reason: "every batch was sent again"}))
+	w.must(w.operator.SetPaused(ctx, auth.Admin, false, &operator.ActionInput{Reason: "every batch was sent again"}))
 	w.tell("sending is resumed")
 	w.observe()
 }

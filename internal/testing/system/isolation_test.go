@@ -10,6 +10,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -116,7 +117,7 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 	w := newWorld(t, newClock(), append(bank.Env(), bank.LookUpEnv())...)
 	n := w.addNeighbour(endpoint)
 	strangers := []rig.Client{w.AddCustomer("acme", rig.Branch(1, 1))}
-	for _, role := range []operator.Role{operator.RoleSubmit, operator.RoleApprove} {
+	for _, role := range []auth.Role{auth.RoleSubmit, auth.RoleApprove} {
 		strangers = append(strangers, w.AddToken("acme", string(role), string(role)))
 	}
 	strangers[0].AwaitCounts(strangers[0].Submit(rig.RemessaOf(t, rig.Branch(1, 1), 1, rig.Pix(1, today))), "settled=1")

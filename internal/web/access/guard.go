@@ -1,18 +1,20 @@
+// Package access reads a request's credentials, and turns away those that [auth] refuses.
 package access
 
 import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
-
-	"github.com/remessa/remessa/ingest"
-	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/splitter"
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/httpx"
+	"github.com/remessa/remessa/splitter"
 )
 
 const (
@@ -23,11 +25,9 @@ const (
 // ErrOtherOrigin refuses a request that another site has caused.
 var ErrOtherOrigin = httpx.Fail(fiber.StatusForbidden, "requests from other origins are refused")
 
-// A Guard knows the institution's tokens. With none, whoever has no customer's token is [Anonymous].
+// A Guard finds who each request is from.
 type Guard struct {
-	// Tokens is asked at each request, since a reload may change them.
-	Tokens func() []Token
-	// Operator knows the customers' tokens, and the sessions.
+	Auth     *auth.Authenticator
 	Operator *operator.Service
 }
 
@@ -37,15 +37,15 @@ type (
 )
 
 // ActorOf returns who a request is from, or the zero Actor.
-func ActorOf(c *fiber.Ctx) operator.Actor {
-	actor, _ := c.Locals(actorKey{}).(operator.Actor)
+func ActorOf(c *fiber.Ctx) auth.Actor {
+	actor, _ := c.Locals(actorKey{}).(auth.Actor)
 	return actor
 }
 
 // OriginOf describes a batch that a request sends.
 func OriginOf(c *fiber.Ctx, fileName string) ingest.Origin {
 	actor := ActorOf(c)
-	return ingest.Origin{Customer: actor.Scope().Customer, Submitter: actor.Name, OwnBatchesOnly: !actor.May(operator.RoleOperate), FileName: fileName}
+	return ingest.Origin{Customer: actor.Scope().Customer, Submitter: actor.Name, OwnBatchesOnly: !actor.May(auth.Operate), FileName: fileName}
 }
 
 // Identify is middleware that refuses other origins, and finds the actor.
@@ -60,10 +60,10 @@ func (g *Guard) Identify(c *fiber.Ctx) error {
 		return ErrOtherOrigin
 	}
 	// This stops DNS rebinding: any site can point its own name at this machine.
-	if len(g.Tokens()) == 0 && !IsLoopback(host) {
+	if g.Auth.Open() && !IsLoopback(host) {
 		return httpx.Fail(fiber.StatusForbidden, "with no token set, this service answers only as localhost")
 	}
-	actor, err := g.actorOf(c)
+	actor, err := g.Auth.Identify(c.UserContext(), credentialsOf(c))
 	if err == nil && actor.Name != "" {
 		actor, err = g.Operator.Narrow(c.UserContext(), actor, splitter.CustomerName(c.Query("customer")), c.Query("payer"))
 	}
@@ -91,8 +91,8 @@ func IsLoopback(host string) bool {
 	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
 }
 
-// Require is middleware that lets through an actor with any of the roles.
-func Require(roles ...operator.Role) fiber.Handler {
+// Require is middleware that lets through an actor with any of the rights.
+func Require(rights ...auth.Right) fiber.Handler {
 	return func(c *fiber.Ctx) error {
 		if err, refused := c.Locals(refusalKey{}).(error); refused {
 			return err
@@ -102,19 +102,9 @@ func Require(roles ...operator.Role) fiber.Handler {
 			c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 			return httpx.Fail(fiber.StatusUnauthorized, "send a valid token, as Authorization: Bearer <token>")
 		}
-		for _, role := range roles {
-			if actor.May(role) {
-				return c.Next()
-			}
+		if slices.ContainsFunc(rights, actor.May) {
+			return c.Next()
 		}
-		return httpx.Fail(fiber.StatusForbidden, "this token's role, "+string(actor.Role)+", does not allow that")
+		return actor.Authorize(rights[0], nil)
 	}
-}
-
-// InstitutionOnly is middleware that turns a customer's token away. It follows [Require].
-func InstitutionOnly(c *fiber.Ctx) error {
-	if !ActorOf(c).IsInstitution() {
-		return operator.ErrInstitutionOnly
-	}
-	return c.Next()
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -17,8 +18,8 @@ type CustomerList struct {
 
 // TokenRequest asks for a customer's token.
 type TokenRequest struct {
-	Name string        `json:"name"`
-	Role operator.Role `json:"role"`
+	Name string    `json:"name"`
+	Role auth.Role `json:"role"`
 }
 
 func customerOf(c *fiber.Ctx) splitter.CustomerName { return splitter.CustomerName(c.Params("name")) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/api"
@@ -17,7 +18,7 @@ import (
 func TestAPanicCostsOnlyItsRequest(t *testing.T) {
 	log := &rig.Log{}
 	server := &api.Server{
-		Guard: &access.Guard{Tokens: func() []access.Token { return nil }}, Log: slog.New(slog.NewTextHandler(log, nil)),
+		Guard: &access.Guard{Auth: &auth.Authenticator{Tokens: func() []auth.Token { return nil }}}, Log: slog.New(slog.NewTextHandler(log, nil)),
 		ErrorPage: func(*fiber.Ctx, error) error { panic("Ana Conceição") },
 	}
 	app := server.App()

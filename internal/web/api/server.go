@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/format/sheet"
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
@@ -75,45 +76,45 @@ func (s *Server) App() *fiber.App {
 	app.Get("/template.xlsx", s.downloadTemplate("xlsx", typeXLSX, sheet.WriteTemplate))
 	app.Get("/template.csv", s.downloadTemplate("csv", typeCSV, sheet.WriteCSVTemplate))
 
-	submit, read, operate := access.Require(operator.RoleSubmit), access.Require(operator.RoleRead), access.Require(operator.RoleOperate)
-	submitOrRead := access.Require(operator.RoleSubmit, operator.RoleRead)
+	see, seeAll := access.Require(auth.See), access.Require(auth.SeeAll)
+	submit, operate, administer := access.Require(auth.Submit), access.Require(auth.Operate), access.Require(auth.Administer)
 	app.Post("/remittances", submit, s.submit)
 	app.Post("/remittances/preview", submit, s.preview)
-	app.Get("/remittances", submitOrRead, s.listBatches)
-	app.Get("/remittances/:batchId", submitOrRead, s.withBatch(s.showBatch))
-	app.Get("/remittances/:batchId/payments", submitOrRead, s.withBatch(s.listPayments))
-	app.Get("/remittances/:batchId/payments.csv", submitOrRead, s.withBatch(s.downloadCSV))
-	app.Get("/remittances/:batchId/unpaid.xlsx", submitOrRead, s.withBatch(s.downloadUnpaid))
-	app.Get("/remittances/:batchId/original", submitOrRead, s.withBatch(s.downloadOriginal))
-	app.Get("/remittances/:batchId/retorno", submitOrRead, s.withBatch(s.downloadRetorno))
-	app.Get("/remittances/:batchId/report", submitOrRead, s.withBatch(s.downloadReport))
-	app.Get("/remittances/:batchId/receipts", submitOrRead, s.withBatch(s.downloadReceipts))
+	app.Get("/remittances", see, s.listBatches)
+	app.Get("/remittances/:batchId", see, s.withBatch(s.showBatch))
+	app.Get("/remittances/:batchId/payments", see, s.withBatch(s.listPayments))
+	app.Get("/remittances/:batchId/payments.csv", see, s.withBatch(s.downloadCSV))
+	app.Get("/remittances/:batchId/unpaid.xlsx", see, s.withBatch(s.downloadUnpaid))
+	app.Get("/remittances/:batchId/original", see, s.withBatch(s.downloadOriginal))
+	app.Get("/remittances/:batchId/retorno", see, s.withBatch(s.downloadRetorno))
+	app.Get("/remittances/:batchId/report", see, s.withBatch(s.downloadReport))
+	app.Get("/remittances/:batchId/receipts", see, s.withBatch(s.downloadReceipts))
 	for _, action := range payment.BatchActions {
 		allowed := operate
 		if action == payment.Release {
-			allowed = access.Require(operator.RoleOperate, operator.RoleApprove)
+			allowed = access.Require(auth.Operate, auth.Approve)
 		}
 		app.Post("/remittances/:batchId/"+string(action), allowed, s.actOnBatch(action))
 	}
-	app.Post("/remittances/:batchId/approve", access.Require(operator.RoleApprove), s.actOnBatch(payment.Release))
-	app.Get("/payments", read, s.findPayments)
-	app.Get("/payments/:paymentId", submitOrRead, s.showPayment)
-	app.Get("/payments/:paymentId/receipt", submitOrRead, s.downloadReceipt)
+	app.Post("/remittances/:batchId/approve", access.Require(auth.Approve), s.actOnBatch(payment.Release))
+	app.Get("/payments", seeAll, s.findPayments)
+	app.Get("/payments/:paymentId", see, s.showPayment)
+	app.Get("/payments/:paymentId/receipt", see, s.downloadReceipt)
 	for _, action := range payment.PaymentActions {
 		app.Post("/payments/:paymentId/"+string(action), operate, s.actOnPayment(action))
 	}
-	app.Post("/pause", operate, s.setPaused(true))
-	app.Post("/resume", operate, s.setPaused(false))
-	app.Get("/status", read, s.status)
-	app.Get("/breakdown", read, s.breakdown)
-	app.Get("/events", read, s.listEvents)
+	app.Post("/pause", administer, s.setPaused(true))
+	app.Post("/resume", administer, s.setPaused(false))
+	app.Get("/status", seeAll, s.status)
+	app.Get("/breakdown", seeAll, s.breakdown)
+	app.Get("/events", seeAll, s.listEvents)
 	app.Post("/events/retry", operate, s.retryEvents)
-	app.Get("/reconciliation", read, s.reconcile)
-	app.Get("/export/payments.csv", read, s.exportPayments)
-	app.Get("/export/actions.csv", read, s.exportActions)
-	app.Get("/metrics", read, access.InstitutionOnly, adaptor.HTTPHandler(s.Metrics))
+	app.Get("/reconciliation", seeAll, s.reconcile)
+	app.Get("/export/payments.csv", seeAll, s.exportPayments)
+	app.Get("/export/actions.csv", seeAll, s.exportActions)
+	app.Get("/metrics", access.Require(auth.Monitor), adaptor.HTTPHandler(s.Metrics))
 
-	customers := app.Group("/customers", operate, access.InstitutionOnly)
+	customers := app.Group("/customers", administer)
 	customers.Get("", s.listCustomers)
 	customers.Get("/:name", s.showCustomer)
 	customers.Put("/:name", s.saveCustomer)
@@ -164,9 +165,7 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return httpx.Fail(fiber.StatusConflict, move.Error())
 	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken):
 		return httpx.Fail(fiber.StatusNotFound, err.Error())
-	case errors.Is(err, operator.ErrOwnBatch), errors.Is(err, operator.ErrInstitutionOnly), errors.Is(err, operator.ErrDisabled):
-		return httpx.Fail(fiber.StatusForbidden, err.Error())
-	case errors.Is(err, operator.ErrNotApprover), errors.Is(err, operator.ErrOnlyApproves):
+	case errors.As(err, new(auth.Refusal)):
 		return httpx.Fail(fiber.StatusForbidden, err.Error())
 	case errors.Is(err, operator.ErrDetailsRemoved):
 		return httpx.Fail(fiber.StatusGone, err.Error())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
@@ -89,7 +90,7 @@ func (s *Console) actOnBatch(c *fiber.Ctx) error {
 			switch {
 			case page.Plan.ChangesNothing():
 				page.Pointless = l.Text("This would change no payment of the batch as it is now.")
-			case page.Plan.Warning != "" && !actor.IsInstitution():
+			case page.Plan.Warning != "" && !actor.May(auth.Attest):
 				page.Pointless = l.Text("The bank's statement must be checked first, so only the institution can do this.")
 			}
 			return nil
@@ -168,7 +169,7 @@ func (s *Console) actOnCustomer(c *fiber.Ctx) error {
 }
 
 // describePause says what pausing or resuming the payments in an actor's scope would change.
-func (s *Console) describePause(c *fiber.Ctx, page *confirmation, actor operator.Actor, paused bool) error {
+func (s *Console) describePause(c *fiber.Ctx, page *confirmation, actor auth.Actor, paused bool) error {
 	switch {
 	case paused && page.action == payment.Pause:
 		page.Pointless = localeOf(c).Text("It is paused already, so there is nothing to do.")

@@ -11,6 +11,7 @@ import (
 	"github.com/gofiber/fiber/v2/middleware/filesystem"
 
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -30,27 +31,27 @@ type Console struct {
 
 // Mount adds the pages to an application that has the guard's middleware.
 func (s *Console) Mount(app *fiber.App) {
-	submit, read, operate := access.Require(operator.RoleSubmit), access.Require(operator.RoleRead), access.Require(operator.RoleOperate)
-	submitOrRead := access.Require(operator.RoleSubmit, operator.RoleRead)
+	see, seeAll := access.Require(auth.See), access.Require(auth.SeeAll)
+	submit, operate, administer := access.Require(auth.Submit), access.Require(auth.Operate), access.Require(auth.Administer)
 
-	app.Get("/", s.showErrors, submitOrRead, s.overview)
+	app.Get("/", s.showErrors, see, s.overview)
 	pages := app.Group("/console", s.showErrors)
 	pages.Use("/static", filesystem.New(filesystem.Config{Root: http.FS(files), PathPrefix: "static", ContentTypeCharset: "utf-8"}))
 	pages.Get("/language", switchLanguage)
 	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.askForToken(c, signIn{Next: c.Query("next")}) })
 	pages.Post("/sign-in", s.signIn)
 	pages.Post("/sign-out", s.signOut)
-	pages.Get("/pauses", submitOrRead, s.livePauses)
-	pages.Get("/batches/:batchId", submitOrRead, s.batch)
-	pages.Get("/batches/:batchId/payments.csv", submitOrRead, s.exportBatch)
-	pages.Get("/export/payments.csv", read, s.exportPayments)
-	pages.Get("/export/actions.csv", read, s.exportActions)
+	pages.Get("/pauses", see, s.livePauses)
+	pages.Get("/batches/:batchId", see, s.batch)
+	pages.Get("/batches/:batchId/payments.csv", see, s.exportBatch)
+	pages.Get("/export/payments.csv", seeAll, s.exportPayments)
+	pages.Get("/export/actions.csv", seeAll, s.exportActions)
 	pages.Get("/search", maySearch, s.search)
-	pages.Get("/payments", read, s.payments)
-	pages.Get("/payments/:paymentId", submitOrRead, s.payment)
-	pages.Get("/new-customer", operate, access.InstitutionOnly, s.newCustomer)
-	pages.Post("/new-customer", operate, access.InstitutionOnly, s.addCustomer)
-	customers := pages.Group("/customers", operate, access.InstitutionOnly)
+	pages.Get("/payments", seeAll, s.payments)
+	pages.Get("/payments/:paymentId", see, s.payment)
+	pages.Get("/new-customer", administer, s.newCustomer)
+	pages.Post("/new-customer", administer, s.addCustomer)
+	customers := pages.Group("/customers", administer)
 	customers.Get("", s.customers)
 	customers.Get("/:name", s.customer)
 	customers.Post("/:name", s.saveCustomer)
@@ -58,17 +59,17 @@ func (s *Console) Mount(app *fiber.App) {
 	customers.Post("/:name/tokens/:tokenName/delete", s.deleteToken)
 	customers.Get("/:name/sending/:action", s.actOnCustomer)
 	customers.Post("/:name/sending/:action", s.actOnCustomer)
-	pages.Get("/rejection", read, s.rejection)
-	pages.Get("/reconcile", read, s.reconcile)
+	pages.Get("/rejection", seeAll, s.rejection)
+	pages.Get("/reconcile", seeAll, s.reconcile)
 	pages.Post("/events/retry", operate, s.retryWebhooks)
 	pages.Get("/upload", submit, s.uploadPage)
 	pages.Post("/upload", submit, s.keepUpload)
 	pages.Get("/upload/preview", submit, s.preview)
 	pages.Post("/upload/confirm", submit, s.submit)
 	for _, method := range []string{fiber.MethodGet, fiber.MethodPost} {
-		pages.Add(method, "/batches/:batchId/:action", access.Require(operator.RoleOperate, operator.RoleApprove), s.actOnBatch)
+		pages.Add(method, "/batches/:batchId/:action", access.Require(auth.Operate, auth.Approve), s.actOnBatch)
 		pages.Add(method, "/payments/:paymentId/:action", operate, s.actOnPayment)
-		pages.Add(method, "/sending/:action", operate, access.InstitutionOnly, s.actOnSending)
+		pages.Add(method, "/sending/:action", administer, s.actOnSending)
 	}
 }
 

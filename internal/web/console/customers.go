@@ -7,7 +7,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/account"
-	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/view"
@@ -25,7 +25,7 @@ type customerPage struct {
 	Error, TokenError string
 }
 
-func (customerPage) Roles() []operator.Role { return operator.Roles }
+func (customerPage) Roles() []auth.Role { return auth.Roles }
 
 // A repeatRule is a rule with the words for its box.
 type repeatRule struct {
@@ -130,7 +130,7 @@ func (s *Console) addToken(c *fiber.Ctx) error {
 		return err
 	}
 	typed := view.Token{Name: strings.TrimSpace(form.Get("tokenName")), Role: form.Get("role")}
-	token, err := s.Operator.AddToken(c.UserContext(), access.ActorOf(c), customerOf(c), typed.Name, operator.Role(typed.Role))
+	token, err := s.Operator.AddToken(c.UserContext(), access.ActorOf(c), customerOf(c), typed.Name, auth.Role(typed.Role))
 	if err != nil {
 		return s.showCustomer(c, &customerPage{TypedToken: typed, TokenError: s.refuse(c, err)})
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
@@ -51,7 +52,7 @@ func (s *Console) refuse(c *fiber.Ctx, err error) string {
 		return l.Text("there is no such batch or payment, or this token may not see it")
 	case errors.Is(err, access.ErrOtherOrigin):
 		return l.Text("this request came from another site, so nothing was done: open the console, and do it there")
-	case errors.Is(err, operator.ErrNotApprover):
+	case errors.Is(err, auth.ErrNotApprover):
 		return l.Text("only someone with the role of approver may approve a batch")
 	case problem.Status == fiber.StatusRequestEntityTooLarge:
 		return l.Text("what was sent is too large, and nothing was kept: a file may have up to %d MiB, and a form a few lines of text", ingest.MaxBytes>>20)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/locale"
-	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 )
 
@@ -21,8 +21,9 @@ type page struct {
 	AnswersForm                    bool
 	Title, Rail, Query             string
 	Sandbox, SignedIn              bool
-	Actor                          operator.Actor
+	Actor                          auth.Actor
 	MayRead, MaySubmit, MayOperate bool
+	MayAdminister                  bool
 	Pauses                         *pauses
 	Data                           any
 	Filter                         template.URL
@@ -44,9 +45,9 @@ func (s *Console) pageFor(c *fiber.Ctx, title string, data any) *page {
 	return &page{
 		Locale: localeOf(c), Here: hereOf(c), AnswersForm: c.Method() == fiber.MethodPost,
 		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
-		Actor: actor, SignedIn: actor.Name != "" && actor.Name != access.Anonymous.Name,
-		MayRead: actor.May(operator.RoleRead), MaySubmit: actor.May(operator.RoleSubmit) && s.Uploads != nil, MayOperate: actor.May(operator.RoleOperate),
-		Data: data, Filter: filterOf(actor),
+		Actor: actor, SignedIn: actor.Name != "" && actor.Name != auth.Anonymous.Name,
+		MayRead: actor.May(auth.SeeAll), MaySubmit: actor.May(auth.Submit) && s.Uploads != nil, MayOperate: actor.May(auth.Operate),
+		MayAdminister: actor.May(auth.Administer), Data: data, Filter: filterOf(actor),
 	}
 }
 
@@ -60,7 +61,7 @@ func sendHTML(c *fiber.Ctx, file, name string, p *page) error {
 }
 
 // filterOf is the query that keeps a link within the customer and the payer that the page is narrowed to.
-func filterOf(actor operator.Actor) template.URL {
+func filterOf(actor auth.Actor) template.URL {
 	query := url.Values{}
 	if scope := actor.Scope(); scope.Customer != actor.Customer {
 		query.Set("customer", string(scope.Customer))

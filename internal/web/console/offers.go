@@ -5,6 +5,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
@@ -76,12 +77,12 @@ func (s *Console) paymentOffers(c *fiber.Ctx, e *payment.Entry) ([]offer, error)
 func (s *Console) batchOffers(c *fiber.Ctx, b *payment.Batch) ([]offer, error) {
 	actor := access.ActorOf(c)
 	switch {
-	case actor.MayApprove(b):
+	case operator.MayApprove(actor, b):
 		return []offer{approve}, nil
 	case b.Sealed:
 		possible, err := s.Operator.PossibleOnBatch(c.UserContext(), actor, b)
 		return offersOf(onSealedBatch, possible), err
-	case b.SetAside != "" && actor.May(operator.RoleOperate):
+	case b.SetAside != "" && actor.MayOn(auth.Operate, &b.BatchHeader):
 		return []offer{restage, cancel}, nil
 	}
 	return nil, nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
@@ -33,7 +34,7 @@ func (s *Console) overview(c *fiber.Ctx) error {
 		data.Batches = append(data.Batches, view.OfBatch(b, s.Operator.Sandbox))
 	}
 	data.Pages = pagerOf(c, payment.Filter{}, page)
-	if actor.May(operator.RoleRead) {
+	if actor.May(auth.SeeAll) {
 		if data.Overview, err = s.Operator.Overview(ctx, actor); err != nil {
 			return err
 		}

@@ -3,7 +3,7 @@ package console
 import (
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 )
@@ -11,9 +11,9 @@ import (
 // maySearch lets a token that only submits search within a batch, since it may see its own.
 func maySearch(c *fiber.Ctx) error {
 	if c.Query("batch") != "" {
-		return access.Require(operator.RoleSubmit, operator.RoleRead)(c)
+		return access.Require(auth.See)(c)
 	}
-	return access.Require(operator.RoleRead)(c)
+	return access.Require(auth.SeeAll)(c)
 }
 
 func (s *Console) search(c *fiber.Ctx) (err error) {

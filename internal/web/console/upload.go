@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -170,7 +171,7 @@ func (s *Console) submit(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	if !access.ActorOf(c).Sees(&batch.BatchHeader) {
+	if !access.ActorOf(c).MayOn(auth.See, &batch.BatchHeader) {
 		return httpx.Fail(fiber.StatusConflict, origin.ReplayNotice(batch))
 	}
 	next := "/console/batches/" + batch.ID

@@ -1,30 +1,43 @@
-// Package access decides who a request is from, and what they may do.
-package access
+package auth
 
 import (
+	"crypto/rand"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/remessa/remessa/internal/operator"
-
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 )
 
 // A Token is a secret, and the actor that it authenticates.
 type Token struct {
-	operator.Actor
+	Actor
 	Secret string
 }
 
-// Admin is the actor of the one unnamed token.
-var Admin = operator.Actor{Name: "admin", Role: operator.RoleOperate}
+const (
+	minSecretLength = 16
+	// customerPrefix starts every customer's token.
+	customerPrefix = "rmc_"
+)
 
-// Anonymous is every caller of a sandbox that has no token.
-var Anonymous = operator.Actor{Name: "anonymous", Role: operator.RoleOperate}
+// NamePattern is what the name of a customer or of a token looks like. It is safe as a folder's name.
+var NamePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
 
-const minSecretLength = 16
+// NewCustomerSecret returns the secret of a new token for a customer, and the hash to store.
+func NewCustomerSecret(journalID string) (string, account.SecretHash) {
+	secret := customerPrefix + rand.Text()
+	return secret, hashOf(journalID, secret)
+}
+
+// hashOf is how a secret is stored. The journal's id is the salt.
+func hashOf(journalID, secret string) account.SecretHash {
+	return sha256.Sum256([]byte(journalID + " " + secret))
+}
 
 var (
 	// reserved are the names of built-in actors in a payment's history. No token may take one.
@@ -58,13 +71,13 @@ func parseToken(entry string) (Token, error) {
 	switch {
 	case len(parts) != 3:
 		return Token{}, errors.New("expected name:role:secret")
-	case !operator.NamePattern.MatchString(parts[0]) || slices.Contains(reserved, parts[0]):
+	case !NamePattern.MatchString(parts[0]) || slices.Contains(reserved, parts[0]):
 		return Token{}, errors.New("the name must be up to 32 lower-case letters, digits, dots or hyphens, and none of " +
 			strings.Join(reserved, ", "))
-	case !slices.Contains(operator.Roles, operator.Role(parts[1])):
+	case !slices.Contains(Roles, Role(parts[1])):
 		return Token{}, errors.New("the role must be submit, read, approve or operate")
 	case len(parts[2]) < minSecretLength:
 		return Token{}, fmt.Errorf("the secret must have at least %d characters", minSecretLength)
 	}
-	return Token{Actor: operator.Actor{Name: parts[0], Role: operator.Role(parts[1])}, Secret: parts[2]}, nil
+	return Token{Actor: Actor{Name: parts[0], Role: Role(parts[1])}, Secret: parts[2]}, nil
 }

@@ -1,0 +1,114 @@
+package auth
+
+import (
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A Right is one thing that an actor may be allowed. Other packages ask about rights, never about roles.
+type Right int
+
+// The rights.
+const (
+	// See is for one batch and its payments. Without SeeAll, it covers only the batches that the actor submitted.
+	See Right = iota
+	// SeeAll is for everyone's batches, and for what spans them: the overview, search and exports.
+	SeeAll
+	Submit
+	// Operate is for every action on a payment or a batch, except approving.
+	Operate
+	Approve
+	// Monitor is for the metrics, and for who paused all sending and why.
+	Monitor
+	// Attest is for the actions that rest on the rail's statement, such as recording a payment as paid.
+	Attest
+	// Administer is for customers and their tokens, and for pausing all sending.
+	Administer
+)
+
+// A Role is a named set of rights.
+type Role string
+
+// The roles.
+const (
+	RoleSubmit  Role = "submit"
+	RoleRead    Role = "read"
+	RoleApprove Role = "approve"
+	RoleOperate Role = "operate"
+)
+
+// Roles lists them.
+var Roles = []Role{RoleSubmit, RoleRead, RoleApprove, RoleOperate}
+
+// No role has both Operate and Approve, so that paying and approving stay in different hands.
+var rightsOf = map[Role][]Right{
+	RoleSubmit:  {See, Submit},
+	RoleRead:    {See, SeeAll, Monitor},
+	RoleApprove: {See, SeeAll, Monitor, Approve},
+	RoleOperate: {See, SeeAll, Monitor, Submit, Operate, Attest, Administer},
+}
+
+// institutionOnly are the rights that no role gives to a customer's token.
+var institutionOnly = []Right{Monitor, Attest, Administer}
+
+// A Refusal says why an actor may not do something.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// The refusals that say more than that a role lacks a right.
+const (
+	ErrDisabled        = Refusal("this customer is disabled: ask the institution")
+	ErrInstitutionOnly = Refusal("only the institution may do that")
+	ErrNotApprover     = Refusal("only a token with the role approve may approve a batch. " +
+		"To lift another hold of a batch that needed approval, name that hold, or all")
+	ErrOnlyApproves = Refusal("this token's role, approve, only allows approving a batch that needs it")
+	ErrOwnBatch     = Refusal("a batch must be approved by someone other than its submitter")
+)
+
+// A Target is what a right is used on.
+type Target struct {
+	customer splitter.CustomerName
+	batch    *payment.BatchHeader
+}
+
+// OnBatch is a batch, or one of its payments.
+func OnBatch(b *payment.BatchHeader) *Target { return &Target{customer: b.Customer, batch: b} }
+
+// OnCustomer is something of a customer's that is in no batch, such as a payer or a rejected file.
+func OnCustomer(name splitter.CustomerName) *Target { return &Target{customer: name} }
+
+// Authorize returns nil if the actor may use a right on a target. With a nil target, it asks whether
+// the actor has the right at all, as a route or a menu does. A target that the actor may not see
+// is [payment.ErrNotFound], so that nobody learns that it exists. Any other error is a [Refusal].
+func (a Actor) Authorize(right Right, on *Target) error {
+	has := func(r Right) bool { return slices.Contains(rightsOf[a.Role], r) }
+	onBatch := on != nil && on.batch != nil
+	switch {
+	case on != nil && !a.IsInstitution() && on.customer != a.Customer:
+		return payment.ErrNotFound
+	case onBatch && !has(SeeAll) && on.batch.Submitter != a.Name:
+		return payment.ErrNotFound
+	case right == Approve && !has(Approve):
+		return ErrNotApprover
+	case onBatch && right == Operate && has(Approve):
+		return ErrOnlyApproves
+	case !has(right):
+		return Refusal("this token's role, " + string(a.Role) + ", does not allow that")
+	case slices.Contains(institutionOnly, right) && !a.IsInstitution():
+		return ErrInstitutionOnly
+	case onBatch && right == Approve && on.batch.Submitter == a.Name: // Its token may have been given the role since.
+		return ErrOwnBatch
+	}
+	return nil
+}
+
+// May reports whether the actor has a right at all.
+func (a Actor) May(right Right) bool { return a.Authorize(right, nil) == nil }
+
+// MayOn reports whether the actor may use a right on a batch.
+func (a Actor) MayOn(right Right, b *payment.BatchHeader) bool {
+	return a.Authorize(right, OnBatch(b)) == nil
+}

@@ -1,0 +1,104 @@
+package auth
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// SessionLife is how long a sign-in to the console lasts.
+const SessionLife = 12 * time.Hour
+
+// A Store keeps the customers' tokens and the sessions. It is the journal.
+type Store interface {
+	ID() string
+	Directory(ctx context.Context) (*account.Directory, error)
+	BeginSession(ctx context.Context, cookie, token account.SecretHash, now, expires time.Time) error
+	SessionToken(ctx context.Context, cookie account.SecretHash, now time.Time) (account.SecretHash, error)
+	EndSession(ctx context.Context, cookie account.SecretHash) error
+}
+
+// An Authenticator finds who has a token or a session.
+type Authenticator struct {
+	Store Store
+	// Tokens returns the institution's. It is asked each time, since a reload may change them.
+	Tokens func() []Token
+	Now    func() time.Time
+}
+
+// Open reports whether the institution has no token. Whoever has no customer's token is then [Anonymous].
+func (a *Authenticator) Open() bool { return len(a.Tokens()) == 0 }
+
+// Credentials are what a request presents. Either may be empty.
+type Credentials struct{ Token, Cookie string }
+
+// Identify returns the zero Actor for credentials that stand for nobody.
+func (a *Authenticator) Identify(ctx context.Context, c Credentials) (Actor, error) {
+	switch {
+	case c.Token != "" && (!a.Open() || strings.HasPrefix(c.Token, customerPrefix)):
+		return a.holderOf(ctx, a.hashOf(c.Token))
+	case c.Cookie != "":
+		token, err := a.Store.SessionToken(ctx, a.hashOf(c.Cookie), a.Now())
+		if err == nil {
+			return a.holderOf(ctx, token)
+		}
+		if !errors.Is(err, payment.ErrNotFound) {
+			return Actor{}, err
+		}
+	}
+	if a.Open() {
+		return Anonymous, nil
+	}
+	return Actor{}, nil
+}
+
+// holderOf compares hashes, so the time that it takes says nothing about a secret.
+func (a *Authenticator) holderOf(ctx context.Context, hash account.SecretHash) (Actor, error) {
+	for _, token := range a.Tokens() {
+		if a.hashOf(token.Secret) == hash {
+			return token.Actor, nil
+		}
+	}
+	directory, err := a.Store.Directory(ctx)
+	if err != nil {
+		return Actor{}, err
+	}
+	token, found := directory.Token(hash)
+	if !found {
+		return Actor{}, nil
+	}
+	if directory.Customer(token.Customer).Disabled {
+		return Actor{}, ErrDisabled
+	}
+	// The slash keeps the name apart from every other customer's, and from the institution's.
+	return Actor{Name: string(token.Customer) + "/" + token.Name, Role: Role(token.Role), Customer: token.Customer}, nil
+}
+
+// SignIn trades a token for the cookie of a new session, or for "" if the token is unknown. It ends the
+// session of the cookie that the browser had, which could otherwise never be signed out.
+func (a *Authenticator) SignIn(ctx context.Context, c Credentials) (cookie string, err error) {
+	token := a.hashOf(c.Token)
+	if actor, err := a.holderOf(ctx, token); err != nil || actor.Name == "" {
+		return "", err
+	}
+	if err := a.SignOut(ctx, c.Cookie); err != nil {
+		return "", err
+	}
+	cookie, now := rand.Text(), a.Now()
+	return cookie, a.Store.BeginSession(ctx, a.hashOf(cookie), token, now, now.Add(SessionLife))
+}
+
+// SignOut makes a cookie worthless, wherever a copy of it is.
+func (a *Authenticator) SignOut(ctx context.Context, cookie string) error {
+	if cookie == "" {
+		return nil
+	}
+	return a.Store.EndSession(ctx, a.hashOf(cookie))
+}
+
+func (a *Authenticator) hashOf(secret string) account.SecretHash { return hashOf(a.Store.ID(), secret) }

@@ -38,15 +38,30 @@ func TestAMessageReadsTheSameAfterItIsStored(t *testing.T) {
 		{message.New("due on %s", message.Date("2027-01-05 10:00")), "due on 2027-01-05 10:00", "vence em 05/01/2027 10:00"},
 		{message.Join("; ", message.Term("held"), message.Message{}, message.Verbatim("held")), "held; held", "retido; held"},
 	} {
-		data, err := json.Marshal(c.message)
-		var stored message.Message
-		if err := errors.Join(err, json.Unmarshal(data, &stored)); err != nil {
-			t.Fatal(err)
-		}
-		for _, m := range []message.Message{c.message, stored} {
+		data := c.message.Stored()
+		for _, m := range []message.Message{c.message, message.Parse(data)} {
 			if m.String() != c.english || m.In(portuguese) != c.portuguese {
 				t.Errorf("%s gave %q and %q, want %q and %q", data, m, m.In(portuguese), c.english, c.portuguese)
 			}
+		}
+	}
+}
+
+func TestProgramsGetEnglish(t *testing.T) {
+	data, err := json.Marshal(message.New("line %d", 7))
+	var read message.Message
+	if err := errors.Join(err, json.Unmarshal(data, &read)); err != nil {
+		t.Fatal(err)
+	}
+	if string(data) != `"line 7"` || read.String() != "line 7" {
+		t.Errorf("it was written as %s, and read as %q", data, read)
+	}
+}
+
+func TestParseTakesOtherTextVerbatim(t *testing.T) {
+	for _, text := range []string{"", "100% paid", "null", "{}", `"quoted"`, `{"format":`} {
+		if got := message.Parse(text).String(); got != text {
+			t.Errorf("%q became %q", text, got)
 		}
 	}
 }

@@ -31,8 +31,7 @@ func (c Code) With(values ...any) Reason {
 	if len(values) == 0 {
 		return Reason{Code: c}
 	}
-	encoded, _ := json.Marshal(message.Message{Values: values}) // A message can encode any value.
-	return Reason{c, string(encoded)}
+	return Reason{c, message.Message{Values: values}.Stored()}
 }
 
 // Saying is [Code.With] for a code whose one value is the whole sentence, such as [Rail].

@@ -14,9 +14,10 @@ import (
 
 type receiptCommand struct {
 	remoteFlags
-	Lang locale.Locale `placeholder:"en|pt-BR" help:"The default is the daemon's REMESSA_LANG."`
-	ID   string        `arg:"" help:"A payment's id for its PDF, or a batch's for a zip of them."`
-	File string        `arg:"" help:"Where to save it, or - to print it."`
+	Lang  locale.Locale `placeholder:"en|pt-BR" help:"The default is the daemon's REMESSA_LANG."`
+	Range string        `placeholder:"1-10000" help:"Only these of a batch's payments, by their number in it. A zip holds up to 10,000."`
+	ID    string        `arg:"" help:"A payment's id for its PDF, or a batch's for a zip of them."`
+	File  string        `arg:"" help:"Where to save it, or - to print it."`
 }
 
 func (receiptCommand) Help() string { return example("receipt BATCH comprovantes.zip --lang pt-BR") }
@@ -26,7 +27,7 @@ func (r *receiptCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	query := "?" + url.Values{"lang": {string(r.Lang)}}.Encode()
+	query := "?" + url.Values{"lang": {string(r.Lang)}, "range": {r.Range}}.Encode()
 	path := batchPath(r.ID) + "/receipts" + query
 	// A batch's id may look like a payment's too.
 	if _, err := splitter.ParsePaymentID(r.ID); err == nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/daemon/retention"
+	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
@@ -66,13 +67,16 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
 		Provider: d.rail.provider, Inquirer: inquirer, Language: c.Language, Now: now, Log: log,
 		HasApprover: func() bool { return c.latest().hasApprover() },
-		Institution: strings.TrimSpace(c.InstitutionName), PayingBank: c.payingBank(),
 	})
 	// A session lasts by the wall clock, as its cookie does in the browser.
 	authenticator := &auth.Authenticator{Store: r.Journal, Tokens: func() []auth.Token { return c.latest().tokens }, Now: time.Now}
 	server := &api.Server{
 		Guard:    &access.Guard{Auth: authenticator, Operator: service},
 		Operator: service,
+		Exporter: &export.Exporter{
+			Journal: r.Journal, Rules: rules, Sandbox: c.sandbox(), Now: now,
+			Institution: strings.TrimSpace(c.InstitutionName), PayingBank: c.payingBank(),
+		},
 		Reporter: &report.Reporter{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, WithLease: withLease, Now: now, Log: log},
 		Checks: map[string]api.Check{
 			"journal": {Try: r.Journal.Check, Failure: "the journal cannot be written"},
@@ -121,7 +125,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	if c.has(roleWorker) {
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
 	}
-	pages := &console.Console{Guard: server.Guard, Operator: server.Operator, Uploads: server.Uploads, ProblemOf: server.ProblemOf}
+	pages := &console.Console{Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, Uploads: server.Uploads, ProblemOf: server.ProblemOf}
 	server.ErrorPage = pages.ShowError
 	d.app = server.App()
 	pages.Mount(d.app)

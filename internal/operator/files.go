@@ -10,20 +10,6 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// A Download is a file that is written while it is sent. What can be refused has been by the time that there is one.
-type Download struct {
-	Name, ContentType string
-	Write             func(context.Context, io.Writer) error
-}
-
-// DownloadName builds a file name, which says so if the rail is a sandbox.
-func (s *Service) DownloadName(stem, extension string) string {
-	if s.Sandbox {
-		stem += ".sandbox"
-	}
-	return stem + "." + extension
-}
-
 // answerWait lets a caller who has just seen a batch complete get its answer.
 const answerWait = 5 * time.Second
 

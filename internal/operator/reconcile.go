@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reconcile"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/settlement"
@@ -58,7 +59,7 @@ func (r *Reconciliation) add(d Difference) {
 var ErrProvider = errors.New("the rail's records could not be read")
 
 // Reconcile compares the payments sent in a range of days. It changes nothing.
-func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days Days) (*Reconciliation, error) {
+func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days calendar.Days) (*Reconciliation, error) {
 	r := &Reconciliation{From: days.From, To: days.To, Compared: true}
 	switch {
 	case s.Provider != nil && actor.Scope() == account.Scope{}: // The provider lists everyone's payments.
@@ -67,7 +68,7 @@ func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days Days) (*
 		return r, s.compareByLookUp(ctx, actor, r, days)
 	}
 	r.Compared = false
-	from, to := days.span()
+	from, to := days.Span()
 	unknown, err := s.visible(actor).UnknownBetween(ctx, from, to, maxDifferences)
 	for _, e := range unknown {
 		r.add(differenceOf(e, noOutcome))
@@ -132,7 +133,7 @@ func (c *comparison) difference(e *payment.Entry) string {
 
 // compareByLookUp asks about each attempt of each payment, unsent ones too, since the rail may have
 // what the journal has forgotten. It cannot see what was paid there and is not in this journal at all.
-func (s *Service) compareByLookUp(ctx context.Context, actor auth.Actor, r *Reconciliation, days Days) error {
+func (s *Service) compareByLookUp(ctx context.Context, actor auth.Actor, r *Reconciliation, days calendar.Days) error {
 	var page []*payment.Entry
 	compare := func() error {
 		all, err := s.lookUpWhileAnswered(ctx, page)
@@ -154,7 +155,7 @@ func (s *Service) compareByLookUp(ctx context.Context, actor auth.Actor, r *Reco
 		page = page[:0]
 		return nil
 	}
-	from, to := days.span()
+	from, to := days.Span()
 	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err

@@ -24,7 +24,7 @@ type listing struct {
 }
 
 // compareLedger reads the provider's own list of payments, and then seeks in the journal what that list lacks.
-func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconciliation, days Days) error {
+func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconciliation, days calendar.Days) error {
 	listings := map[splitter.PaymentID]listing{}
 	// A day more at each end, since the provider's days may not be São Paulo's.
 	for record, err := range s.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
@@ -37,12 +37,12 @@ func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconc
 		}
 		l, response := listings[record.PaymentID], pay.ResponseOf(&record.Response, record.Attempt)
 		l.add(e, &response)
-		if days.cover(&record, e) {
+		if cover(days, &record, e) {
 			l.report(r, &record, e)
 		}
 		listings[record.PaymentID] = l
 	}
-	from, to := days.span()
+	from, to := days.Span()
 	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
 		if err != nil {
 			return err
@@ -97,12 +97,12 @@ func (s *Service) entryOf(ctx context.Context, id splitter.PaymentID) (e *paymen
 
 // cover reports whether a provider's record belongs to the days, by its own time or by the journal's.
 // One that neither dates is kept, so that no day leaves it out.
-func (r Days) cover(record *settlement.Update, e *payment.Entry) bool {
+func cover(days calendar.Days, record *settlement.Update, e *payment.Entry) bool {
 	times := []time.Time{record.At}
 	if e != nil {
 		times = append(times, e.SentAt, e.SettledAt)
 	}
 	times = slices.DeleteFunc(times, time.Time.IsZero)
-	from, to := r.span()
+	from, to := days.Span()
 	return len(times) == 0 || slices.ContainsFunc(times, func(t time.Time) bool { return !t.Before(from) && t.Before(to) })
 }

@@ -39,8 +39,6 @@ type Config struct {
 	OwnPayers []string
 	// OnePayer means that the rail pays from one account, whoever the payer is.
 	OnePayer bool
-	// Institution and PayingBank are for receipts, as in [receipt.Issuer].
-	Institution, PayingBank string
 	// HasApprover reports whether the institution has a token that approves, for any customer.
 	HasApprover func() bool
 	// Provider is nil for a rail whose payments cannot be listed.

@@ -161,32 +161,13 @@ func several(count int, err error) iter.Seq2[*Receipt, error] {
 	}
 }
 
-func TestALargeArchiveHasParts(t *testing.T) {
-	for count, want := range map[int]string{4: "2 2", 5: "2 2 1"} {
-		var archive strings.Builder
-		rig.Must(t, writeParts(&archive, several(count, nil), 2))
-		names, parts := rig.Unzip(t, archive.String())
-		var sizes, pdfs []string
-		for _, part := range parts {
-			_, pdfs = rig.Unzip(t, part)
-			sizes = append(sizes, fmt.Sprint(len(pdfs)))
-		}
-		rig.Equal(t, "the parts", strings.Join(sizes, " "), want)
-		rig.Equal(t, "the second's name", names[1], "comprovantes-002.zip")
-		rig.Contains(t, rig.PDFText(t, pdfs[len(pdfs)-1]), fmt.Sprint("Nome Pessoa ", count-1))
-	}
-}
-
 func TestAnArchiveThatFailsDoesNotOpen(t *testing.T) {
 	failure := errors.New("the journal is gone")
-	var flat, inParts strings.Builder
-	rig.Equal(t, "the error", WriteArchive(&flat, several(100, failure), 200), failure)
-	rig.Equal(t, "the error", writeParts(&inParts, several(200, failure), 2), failure)
-	for _, archive := range []string{flat.String(), inParts.String()} {
-		rig.Equal(t, "some was written", archive != "", true)
-		_, err := zip.NewReader(strings.NewReader(archive), int64(len(archive)))
-		rig.Equal(t, "opening it", err, zip.ErrFormat)
-	}
+	var archive strings.Builder
+	rig.Equal(t, "the error", WriteArchive(&archive, several(100, failure)), failure)
+	rig.Equal(t, "some was written", archive.Len() > 0, true)
+	_, err := zip.NewReader(strings.NewReader(archive.String()), int64(archive.Len()))
+	rig.Equal(t, "opening it", err, zip.ErrFormat)
 }
 
 type counter int
@@ -209,11 +190,7 @@ func BenchmarkPDF(b *testing.B) {
 }
 
 func BenchmarkArchive(b *testing.B) {
-	for name, count := range map[string]int{"flat": perArchive, "parts": perArchive + 1} {
-		b.Run(name, func(b *testing.B) {
-			var size counter
-			rig.Must(b, WriteArchive(&size, several(b.N, nil), count))
-			b.ReportMetric(float64(size)/float64(b.N), "bytes/receipt")
-		})
-	}
+	var size counter
+	rig.Must(b, WriteArchive(&size, several(b.N, nil)))
+	b.ReportMetric(float64(size)/float64(b.N), "bytes/receipt")
 }

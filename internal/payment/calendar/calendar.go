@@ -49,6 +49,14 @@ func AddDays(d splitter.Date, n int) splitter.Date {
 	return splitter.Date(midnightUTC(d).AddDate(0, 0, n).Format(time.DateOnly))
 }
 
+// Days is a range of days in São Paulo, both ends included.
+type Days struct{ From, To splitter.Date }
+
+// Span returns when the first day begins, and when the last one ends.
+func (r Days) Span() (from, to time.Time) {
+	return TimeOfDay{}.On(r.From), TimeOfDay{}.On(AddDays(r.To, 1))
+}
+
 // TimeOfDay is a time on São Paulo's clocks, written as "08:00".
 type TimeOfDay struct{ Hour, Minute int }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
@@ -47,7 +48,7 @@ func (s *Server) downloadCSV(c *fiber.Ctx, b *payment.Batch) error {
 	if err != nil {
 		return err
 	}
-	download := s.Operator.ExportBatch(b, filter, operator.ForPrograms{})
+	download := s.Exporter.BatchCSV(b, filter, export.ForPrograms{})
 	return httpx.Download(download).Send(c, s.Log)
 }
 
@@ -99,7 +100,7 @@ func (s *Server) exportPayments(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	download := s.Operator.ExportPayments(access.ActorOf(c), days, filter, operator.ForPrograms{})
+	download := s.Exporter.PaymentsCSV(access.ActorOf(c), days, filter, export.ForPrograms{})
 	return httpx.Download(download).Send(c, s.Log)
 }
 
@@ -108,5 +109,5 @@ func (s *Server) exportActions(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return httpx.Download(s.Operator.ExportActions(access.ActorOf(c), days, operator.ForPrograms{})).Send(c, s.Log)
+	return httpx.Download(s.Exporter.ActionsCSV(access.ActorOf(c), days, export.ForPrograms{})).Send(c, s.Log)
 }

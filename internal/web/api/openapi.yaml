@@ -143,14 +143,20 @@ paths:
       operationId: getReceipts
       summary: Download the receipts of a batch's settled payments
       description: >-
-        409 if none is settled, and 410 after retention.
+        409 if none is settled or one zip cannot hold them, and 410 after retention.
         Role: read, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/batchId"
         - $ref: "#/components/parameters/lang"
+        - name: range
+          in: query
+          description: >-
+            The first and the last payment, by their number in the batch. It is needed, and may span
+            at most 10,000, when more than 10,000 are settled or pending.
+          schema: { type: string, pattern: "^[0-9]+-[0-9]+$", example: 1-10000 }
       responses:
         "200":
-          description: A zip with a PDF for each. Above 10,000, it holds zips of 10,000.
+          description: A zip with a PDF for each.
           content:
             application/zip: {}
         default: { $ref: "#/components/responses/Problem" }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/export"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -17,7 +19,7 @@ func (s *Server) downloadReceipt(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	r, err := s.Operator.Receipt(c.UserContext(), actor, e, httpx.LocaleOf(c))
+	r, err := s.Exporter.Receipt(c.UserContext(), actor, e, httpx.LocaleOf(c))
 	if err != nil {
 		return err
 	}
@@ -25,7 +27,11 @@ func (s *Server) downloadReceipt(c *fiber.Ctx) error {
 }
 
 func (s *Server) downloadReceipts(c *fiber.Ctx, b *payment.Batch) error {
-	download, err := s.Operator.Receipts(c.UserContext(), b, httpx.LocaleOf(c))
+	within, ok := export.ParseRange(c.Query("range"), b)
+	if !ok {
+		return &operator.InputError{Field: "range", Cause: "expected the numbers of a first and a last payment of the batch, such as 1-10000"}
+	}
+	download, err := s.Exporter.Receipts(c.UserContext(), b, within, httpx.LocaleOf(c))
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/ingest/format/sheet"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
@@ -38,6 +39,7 @@ type Server struct {
 	// Uploads is nil in a process that does not have the ingest role.
 	Uploads  *upload.Receiver
 	Operator *operator.Service
+	Exporter *export.Exporter
 	Reporter *report.Reporter
 	Checks   map[string]Check
 	Metrics  http.Handler
@@ -167,7 +169,7 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return httpx.Fail(fiber.StatusNotFound, err.Error())
 	case errors.As(err, new(auth.Refusal)):
 		return httpx.Fail(fiber.StatusForbidden, err.Error())
-	case errors.Is(err, operator.ErrDetailsRemoved):
+	case errors.Is(err, export.ErrDetailsRemoved):
 		return httpx.Fail(fiber.StatusGone, err.Error())
 	case errors.Is(err, ingest.ErrDiskLow):
 		return httpx.Fail(fiber.StatusServiceUnavailable, ingest.ErrDiskLow.Error())

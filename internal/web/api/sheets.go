@@ -31,11 +31,11 @@ func (s *Server) downloadUnpaid(c *fiber.Ctx, b *payment.Batch) error {
 	if b.Purged {
 		return errPurged
 	}
-	workbook, err := s.Operator.UnpaidWorkbook(c.UserContext(), b, httpx.LocaleOf(c))
+	workbook, err := s.Exporter.UnpaidWorkbook(c.UserContext(), b, httpx.LocaleOf(c))
 	if err != nil {
 		return err
 	}
-	return s.send(c, s.Operator.DownloadName(b.ID+"-unpaid", "xlsx"), typeXLSX, func(_ context.Context, w io.Writer) error {
+	return s.send(c, s.Exporter.FileName(b.ID+"-unpaid", "xlsx"), typeXLSX, func(_ context.Context, w io.Writer) error {
 		_, err := workbook.WriteTo(w)
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -24,6 +25,7 @@ var files embed.FS
 type Console struct {
 	Guard    *access.Guard
 	Operator *operator.Service
+	Exporter *export.Exporter
 	Uploads  *upload.Receiver
 	// ProblemOf says what an error means to the caller.
 	ProblemOf func(error) *httpx.Problem

@@ -3,6 +3,7 @@ package console
 import (
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -17,7 +18,7 @@ func (s *Console) exportBatch(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	download := s.Operator.ExportBatch(b, filter, operator.ForExcel{Locale: localeOf(c)})
+	download := s.Exporter.BatchCSV(b, filter, export.ForExcel{Locale: localeOf(c)})
 	return httpx.Download(download).Send(c, s.Operator.Log)
 }
 
@@ -30,7 +31,7 @@ func (s *Console) exportPayments(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	download := s.Operator.ExportPayments(access.ActorOf(c), days, filter, operator.ForExcel{Locale: localeOf(c)})
+	download := s.Exporter.PaymentsCSV(access.ActorOf(c), days, filter, export.ForExcel{Locale: localeOf(c)})
 	return httpx.Download(download).Send(c, s.Operator.Log)
 }
 
@@ -39,6 +40,6 @@ func (s *Console) exportActions(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	download := s.Operator.ExportActions(access.ActorOf(c), days, operator.ForExcel{Locale: localeOf(c)})
+	download := s.Exporter.ActionsCSV(access.ActorOf(c), days, export.ForExcel{Locale: localeOf(c)})
 	return httpx.Download(download).Send(c, s.Operator.Log)
 }

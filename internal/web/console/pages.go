@@ -7,6 +7,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
@@ -50,6 +51,8 @@ type batchPage struct {
 	// CSVQuery has the list's filter.
 	CSVQuery                                       template.URL
 	IsFiltered, HasEntries, HasReport, HasReceipts bool
+	// ReceiptRanges is set if the receipts are too many for one zip.
+	ReceiptRanges []export.Range
 }
 
 func (s *Console) batch(c *fiber.Ctx) error {
@@ -67,7 +70,7 @@ func (s *Console) batch(c *fiber.Ctx) error {
 		return err
 	}
 	data := batchPage{
-		CSVQuery: linkTo(c, filter, nil), IsFiltered: filter != payment.Filter{},
+		ReceiptRanges: export.ReceiptRanges(b), CSVQuery: linkTo(c, filter, nil), IsFiltered: filter != payment.Filter{},
 		HasEntries: b.Sealed && b.SetAside == "", HasReport: b.Rounds > 0, HasReceipts: b.Tallies[payment.Settled].Count > 0,
 	}
 	if data.Batch, err = s.Operator.DescribeBatch(ctx, actor, b); err != nil {

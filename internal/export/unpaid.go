@@ -1,4 +1,4 @@
-package operator
+package export
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/remessa/remessa/ingest/format/sheet"
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
@@ -27,7 +28,7 @@ var unpaidTurn = semaphore.NewWeighted(1)
 
 // unpaid is what a batch has left unpaid.
 type unpaid struct {
-	service *Service
+	journal *journal.Journal
 	numbers []int64
 	// substitutes has the live payment that may pay the same debt, for those that have one.
 	substitutes map[int64]int64
@@ -35,7 +36,7 @@ type unpaid struct {
 }
 
 // UnpaidWorkbook returns a batch's unpaid payments, as a spreadsheet that can be mended and uploaded.
-func (s *Service) UnpaidWorkbook(ctx context.Context, b *payment.Batch, l locale.Locale) (*bytes.Buffer, error) {
+func (s *Exporter) UnpaidWorkbook(ctx context.Context, b *payment.Batch, l locale.Locale) (*bytes.Buffer, error) {
 	switch {
 	case b.SetAside != "":
 		return nil, payment.MoveError("the batch has no payments to list, since " + b.SetAside)
@@ -56,19 +57,19 @@ func (s *Service) UnpaidWorkbook(ctx context.Context, b *payment.Batch, l locale
 }
 
 // findUnpaid lists a batch's unpaid payments, and which of them another batch may pay.
-func (s *Service) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, error) {
-	s, err := s.withRulesOf(ctx, b.Customer)
+func (s *Exporter) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, error) {
+	rules, err := s.Journal.RulesFor(ctx, s.Rules, b.Customer)
 	if err != nil {
 		return nil, err
 	}
-	labels, err := s.journal.Labels(ctx, &b.BatchHeader)
+	labels, err := s.Journal.Labels(ctx, &b.BatchHeader)
 	if err != nil {
 		return nil, err
 	}
-	u := &unpaid{service: s, today: calendar.DateOf(s.Now())}
+	u := &unpaid{journal: s.Journal, today: calendar.DateOf(s.Now())}
 	search := repeat.NewSubstituteSearch(calendar.DayOf(u.today))
 	for _, state := range []payment.State{payment.Refused, payment.Cancelled, payment.Returned} {
-		for e, err := range s.journal.Entries(ctx, &b.BatchHeader, state, 0) {
+		for e, err := range s.Journal.Entries(ctx, &b.BatchHeader, state, 0) {
 			switch {
 			case err != nil:
 				return nil, err
@@ -83,13 +84,13 @@ func (s *Service) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, er
 	}
 	slices.Sort(u.numbers)
 	u.numbers = slices.Compact(u.numbers) // One may have changed state between two readings.
-	related, err := s.journal.Related(ctx, &search.Search, repeat.LookbackDays(s.Rules))
+	related, err := s.Journal.Related(ctx, &search.Search, repeat.LookbackDays(rules))
 	if err != nil {
 		return nil, err
 	}
-	u.substitutes = search.Substitutes(s.Rules, related)
-	until := b.AcceptedAt.AddDate(0, 0, s.Rules.RepeatDays)
-	for later, err := range s.journal.LaterPayments(ctx, &b.BatchHeader, until, search.AmountsToSeek()) {
+	u.substitutes = search.Substitutes(rules, related)
+	until := b.AcceptedAt.AddDate(0, 0, rules.RepeatDays)
+	for later, err := range s.Journal.LaterPayments(ctx, &b.BatchHeader, until, search.AmountsToSeek()) {
 		if err != nil {
 			return nil, err
 		}
@@ -113,7 +114,7 @@ func (u *unpaid) write(ctx context.Context, w io.Writer, l locale.Locale) error 
 				wanted = append(wanted, substitute)
 			}
 		}
-		entries, err := u.service.journal.EntriesByNumber(ctx, wanted)
+		entries, err := u.journal.EntriesByNumber(ctx, wanted)
 		if err != nil {
 			return err
 		}

@@ -1,4 +1,4 @@
-package operator
+package export
 
 import (
 	"context"
@@ -31,28 +31,28 @@ type table[T any] struct {
 	row func(T) []string
 }
 
-// ExportBatch returns, as CSV, those of a batch's payments that match a filter.
-func (s *Service) ExportBatch(b *payment.Batch, f payment.Filter, form CSVForm) Download {
-	return csvDownload(s.DownloadName(b.ID, "csv"), form.payments(s.Sandbox), func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
-		return matching(f, s.journal.Exported(ctx, &b.BatchHeader, f.State))
+// BatchCSV returns, as CSV, those of a batch's payments that match a filter.
+func (s *Exporter) BatchCSV(b *payment.Batch, f payment.Filter, form CSVForm) Download {
+	return csvDownload(s.FileName(b.ID, "csv"), form.payments(s.Sandbox), func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
+		return matching(f, s.Journal.Exported(ctx, &b.BatchHeader, f.State))
 	})
 }
 
-// ExportPayments returns, as CSV, the payments dated or settled in a range of days that match a filter.
-func (s *Service) ExportPayments(actor auth.Actor, days Days, f payment.Filter, form CSVForm) Download {
+// PaymentsCSV returns, as CSV, the payments dated or settled in a range of days that match a filter.
+func (s *Exporter) PaymentsCSV(actor auth.Actor, days calendar.Days, f payment.Filter, form CSVForm) Download {
 	t := form.payments(s.Sandbox)
-	return csvDownload(s.DownloadName(days.fileStem(t.name), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
-		from, to := days.span()
-		return matching(f, s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to))
+	return csvDownload(s.FileName(fileStem(t.name, days), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
+		from, to := days.Span()
+		return matching(f, s.Journal.Within(actor.Scope()).EntriesInDays(ctx, days.From, days.To, from, to))
 	})
 }
 
-// ExportActions returns, as CSV, who did what in a range of days.
-func (s *Service) ExportActions(actor auth.Actor, days Days, form CSVForm) Download {
+// ActionsCSV returns, as CSV, who did what in a range of days.
+func (s *Exporter) ActionsCSV(actor auth.Actor, days calendar.Days, form CSVForm) Download {
 	t := form.actions()
-	return csvDownload(s.DownloadName(days.fileStem(t.name), "csv"), t, func(ctx context.Context) iter.Seq2[payment.Event, error] {
-		from, to := days.span()
-		return s.visible(actor).Actions(ctx, from, to)
+	return csvDownload(s.FileName(fileStem(t.name, days), "csv"), t, func(ctx context.Context) iter.Seq2[payment.Event, error] {
+		from, to := days.Span()
+		return s.Journal.Within(actor.Scope()).Actions(ctx, from, to)
 	})
 }
 
@@ -67,7 +67,9 @@ func matching(f payment.Filter, entries iter.Seq2[*payment.Entry, error]) iter.S
 	}
 }
 
-func (r Days) fileStem(name string) string { return fmt.Sprintf("%s-%s-%s", name, r.From, r.To) }
+func fileStem(name string, r calendar.Days) string {
+	return fmt.Sprintf("%s-%s-%s", name, r.From, r.To)
+}
 
 func csvDownload[T any](name string, t table[T], items func(context.Context) iter.Seq2[T, error]) Download {
 	return Download{Name: name, ContentType: "text/csv; charset=utf-8", Write: func(ctx context.Context, w io.Writer) error {

@@ -1,4 +1,4 @@
-package operator
+package export
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
@@ -20,11 +21,11 @@ import (
 var ErrDetailsRemoved = errors.New("there is no receipt any more: the batch is past the retention period, and its payments' details have been removed")
 
 // Receipt returns the receipt of a settled payment.
-func (s *Service) Receipt(ctx context.Context, actor auth.Actor, e *payment.Entry, l locale.Locale) (*receipt.Receipt, error) {
+func (s *Exporter) Receipt(ctx context.Context, actor auth.Actor, e *payment.Entry, l locale.Locale) (*receipt.Receipt, error) {
 	if e.State != payment.Settled {
 		return nil, s.whyNoReceipt(ctx, actor, e)
 	}
-	b, err := s.journal.Reload(ctx, e.Batch)
+	b, err := s.Journal.Reload(ctx, e.Batch)
 	if err != nil {
 		return nil, err
 	}
@@ -35,12 +36,12 @@ func (s *Service) Receipt(ctx context.Context, actor auth.Actor, e *payment.Entr
 	return source.receiptOf(e)
 }
 
-func (s *Service) whyNoReceipt(ctx context.Context, actor auth.Actor, e *payment.Entry) error {
+func (s *Exporter) whyNoReceipt(ctx context.Context, actor auth.Actor, e *payment.Entry) error {
 	if e.IsInstruction {
 		return payment.MoveError("there is no receipt: this is an instruction, which pays nothing")
 	}
 	if e.IsCopy() {
-		original, err := s.journal.Entry(ctx, e.Original)
+		original, err := s.Journal.Entry(ctx, e.Original)
 		if err != nil {
 			return err
 		}
@@ -51,35 +52,38 @@ func (s *Service) whyNoReceipt(ctx context.Context, actor auth.Actor, e *payment
 	return payment.MoveError(fmt.Sprintf("there is no receipt: the payment is %s, and only a settled one has a receipt", e.State))
 }
 
-// Receipts returns a zip with the receipt of each settled payment of a batch.
-func (s *Service) Receipts(ctx context.Context, b *payment.Batch, l locale.Locale) (Download, error) {
-	count := b.Tallies[payment.Settled].Count
-	if count == 0 {
+// Receipts returns a zip with the receipt of each settled payment in a range of a batch.
+func (s *Exporter) Receipts(ctx context.Context, b *payment.Batch, within Range, l locale.Locale) (Download, error) {
+	switch {
+	case b.Tallies[payment.Settled].Count == 0:
 		return Download{}, payment.MoveError("there are no receipts: none of the batch's payments is settled")
+	case !within.fits(b):
+		return Download{}, payment.MoveError("a zip holds up to 10,000 receipts: ask for a range of the batch's payments, such as ?range=1-10000 (--range)")
 	}
-	source, err := s.receiptSource(ctx, b, b.First, b.Last(), l)
+	source, err := s.receiptSource(ctx, b, b.First+int64(within.From-1), b.First+int64(within.To-1), l)
 	if err != nil {
 		return Download{}, err
 	}
-	// More may settle while the zip is written.
-	count += b.Tallies[payment.Pending].Count
-	name := s.DownloadName(l.Text("receipts")+"-"+cmp.Or(outbox.Stem(b.FileName), b.ID), "zip")
-	return Download{Name: name, ContentType: "application/zip", Write: func(ctx context.Context, w io.Writer) error {
-		return receipt.WriteArchive(w, func(yield func(*receipt.Receipt, error) bool) {
-			for e, err := range s.journal.Entries(ctx, &b.BatchHeader, payment.Settled, 0) {
-				if err == nil && e.Damaged() {
-					continue // Asking for its own receipt says why it has none.
-				}
-				var r *receipt.Receipt
-				if err == nil {
-					r, err = source.receiptOf(e)
-				}
-				if !yield(r, err) {
-					return
-				}
+	stem := l.Text("receipts") + "-" + cmp.Or(outbox.Stem(b.FileName), b.ID)
+	if within != (Range{1, b.Total}) {
+		stem += "-" + within.String()
+	}
+	for _, err := range s.settled(ctx, b, within) { // Only the first is read: a range with none gets no empty zip.
+		return Download{Name: s.FileName(stem, "zip"), ContentType: "application/zip", Write: func(ctx context.Context, w io.Writer) error {
+			return receipt.WriteArchive(w, source.receiptsOf(s.settled(ctx, b, within)))
+		}}, err
+	}
+	return Download{}, payment.MoveError("there are no receipts: no payment in that range is settled")
+}
+
+func (s *Exporter) settled(ctx context.Context, b *payment.Batch, within Range) iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		for e, err := range s.Journal.Entries(ctx, &b.BatchHeader, payment.Settled, within.From-1) {
+			if err == nil && e.Sequence() > within.To || !yield(e, err) {
+				return
 			}
-		}, count)
-	}}, nil
+		}
+	}
 }
 
 // A receiptSource has what is read once for all the receipts of a download.
@@ -91,18 +95,18 @@ type receiptSource struct {
 	foundPaid []int64
 }
 
-func (s *Service) receiptSource(ctx context.Context, b *payment.Batch, first, last int64, l locale.Locale) (*receiptSource, error) {
+func (s *Exporter) receiptSource(ctx context.Context, b *payment.Batch, first, last int64, l locale.Locale) (*receiptSource, error) {
 	if b.Purged {
 		return nil, ErrDetailsRemoved
 	}
 	source := &receiptSource{issuer: receipt.Issuer{Institution: s.Institution, PayingBank: s.PayingBank, Sandbox: s.Sandbox, Locale: l, At: s.Now()}}
 	var err error
 	if b.Format == payment.CNAB {
-		if source.filePayer, err = payerIn(s.OpenFile(ctx, b.Source)); err != nil {
+		if source.filePayer, err = payerIn(s.Journal.OpenBlob(ctx, b.Source)); err != nil {
 			return nil, err
 		}
 	}
-	source.foundPaid, err = s.journal.FoundPaid(ctx, &b.BatchHeader, first, last)
+	source.foundPaid, err = s.Journal.FoundPaid(ctx, &b.BatchHeader, first, last)
 	return source, err
 }
 
@@ -114,6 +118,23 @@ func payerIn(file io.Reader) (cnab.Payer, error) {
 		return reader.Summary().Header.Payer, err
 	}
 	return cnab.Payer{}, nil
+}
+
+func (source *receiptSource) receiptsOf(entries iter.Seq2[*payment.Entry, error]) iter.Seq2[*receipt.Receipt, error] {
+	return func(yield func(*receipt.Receipt, error) bool) {
+		for e, err := range entries {
+			if err == nil && e.Damaged() {
+				continue // Asking for its own receipt says why it has none.
+			}
+			var r *receipt.Receipt
+			if err == nil {
+				r, err = source.receiptOf(e)
+			}
+			if !yield(r, err) {
+				return
+			}
+		}
+	}
 }
 
 func (source *receiptSource) receiptOf(e *payment.Entry) (*receipt.Receipt, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/remessa/remessa/internal/daemon/retention"
 	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/nodes"
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
@@ -148,7 +149,7 @@ func (d *Daemon) addSettlement(rules *payment.Rules, queue pay.Queue, rail settl
 }
 
 func (d *Daemon) heartbeat(ctx context.Context) {
-	loop.Loop{Name: "write to the journal", Every: journal.HeartbeatInterval, Log: d.log}.Run(ctx, func(ctx context.Context) error {
+	loop.Loop{Name: "write to the journal", Every: nodes.HeartbeatInterval, Log: d.log}.Run(ctx, func(ctx context.Context) error {
 		if err := d.node.Heartbeat(ctx); err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/broker/embedded"
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/nodes"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 )
 
@@ -31,7 +32,7 @@ type resources struct {
 	listener net.Listener
 	Journal  *journal.Journal
 	Queue    Queue
-	node     *journal.Node
+	node     *nodes.Node
 	notes    *noteKeeper
 
 	closeQueue func() error
@@ -84,7 +85,7 @@ func openResources(ctx context.Context, c *Config, now func() time.Time, log *sl
 	r.closers = append(r.closers, r.closeQueue)
 
 	r.node, err = r.Journal.Join(ctx, nodeID, queueName)
-	if errors.As(err, new(*journal.QueueConflict)) {
+	if errors.As(err, new(*nodes.QueueConflict)) {
 		return nil, fmt.Errorf("%w: processes that share a journal need one RabbitMQ, with the same %sAMQP_URL and prefix", err, EnvPrefix)
 	}
 	return r, err

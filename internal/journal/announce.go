@@ -8,25 +8,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/journal/webhooks"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
 
 // This file turns changes into webhook events, in the transaction that makes them.
 
 const needsSetAside = "set-aside"
-
-// An announcement is an event about a batch. It is written last in its transaction, once the tallies are.
-type announcement struct {
-	batch int64
-	kind  outbound.WebhookType
-	at    time.Time
-	data  view.WebhookData
-}
 
 // batchNeeds gathers the reasons for which a batch has come to need a person.
 type batchNeeds struct {
@@ -36,14 +27,10 @@ type batchNeeds struct {
 	all bool
 }
 
-// mayAnnounce spares a query where it is known that there is no endpoint.
-func (j *Journal) mayAnnounce(customer splitter.CustomerName) bool {
-	return customer != account.Institution || j.ownWebhook
-}
-
+// announce queues an event about a batch. It is written last in its transaction, once the tallies are.
 func (t *tx) announce(b *payment.BatchHeader, kind outbound.WebhookType, at time.Time) {
-	if t.mayAnnounce(b.Customer) {
-		t.announcements = append(t.announcements, announcement{batch: b.First, kind: kind, at: at})
+	if t.MayHaveEndpoint(b.Customer) {
+		t.announcements = append(t.announcements, webhooks.Event{Batch: b.First, Type: kind, At: at})
 	}
 }
 
@@ -67,7 +54,7 @@ func (n *batchNeeds) add(holds payment.Holds, attention payment.Attention) {
 }
 
 func (t *tx) announceSealed(b *payment.BatchHeader, at time.Time) {
-	if t.mayAnnounce(b.Customer) {
+	if t.MayHaveEndpoint(b.Customer) {
 		t.needsOf(b.First, at).all = true
 	}
 }
@@ -75,7 +62,7 @@ func (t *tx) announceSealed(b *payment.BatchHeader, at time.Time) {
 // announceChange does not go by the entry's customer, which is cached and may be out of date.
 func (t *tx) announceChange(e, was *payment.Entry) {
 	if e.State == payment.Returned && was.State != payment.Returned {
-		t.announcements = append(t.announcements, announcement{e.Batch.First, outbound.PaymentReturned, e.UpdatedAt, view.WebhookData{
+		t.announcements = append(t.announcements, webhooks.Event{Batch: e.Batch.First, Type: outbound.PaymentReturned, At: e.UpdatedAt, Data: outbound.WebhookData{
 			PaymentID: e.ID().String(), Sequence: e.Sequence(), Code: e.OutcomeCode(), AmountCents: e.AmountCents,
 		}})
 	}
@@ -93,7 +80,7 @@ func (t *tx) announceChange(e, was *payment.Entry) {
 
 // AddRejection tells a customer's endpoint, if it has one, that an upload was rejected.
 func (j *Journal) AddRejection(ctx context.Context, customer splitter.CustomerName, r outbound.Rejection, now time.Time) error {
-	wanted, err := j.hasEndpoint(ctx, j, customer)
+	wanted, err := j.HasEndpoint(ctx, j, customer)
 	if !wanted {
 		return err
 	}
@@ -101,18 +88,18 @@ func (j *Journal) AddRejection(ctx context.Context, customer splitter.CustomerNa
 }
 
 func (t *tx) announceRejection(customer splitter.CustomerName, r outbound.Rejection, at time.Time) error {
-	wanted, err := t.hasEndpoint(t.Ctx, t, customer)
+	wanted, err := t.HasEndpoint(t.Ctx, t, customer)
 	if !wanted {
 		return err
 	}
-	data := view.WebhookData{Customer: customer, BatchID: r.BatchID, Tag: r.Tag, Codes: r.Codes}
-	return t.addWebhook(announcement{kind: outbound.BatchRejected, at: at, data: data}, "")
+	data := outbound.WebhookData{Customer: customer, BatchID: r.BatchID, Tag: r.Tag, Codes: r.Codes}
+	return t.AddWebhook(t.Tx, webhooks.Event{Type: outbound.BatchRejected, At: at, Data: data})
 }
 
 func (t *tx) flushAnnouncements() error {
 	subjects := map[int64]*payment.Batch{}
 	for _, a := range t.announcements {
-		b, err := t.subject(subjects, a.batch)
+		b, err := t.subject(subjects, a.Batch)
 		if err == nil && b != nil {
 			err = t.writeAnnouncement(a, b)
 		}
@@ -141,7 +128,7 @@ func (t *tx) subject(cache map[int64]*payment.Batch, first int64) (b *payment.Ba
 	if b, err = sqldb.One(t.Ctx, t, batchTargets, selectBatches+`WHERE first = ?`, first); err != nil {
 		return nil, err
 	}
-	wanted, err := t.hasEndpoint(t.Ctx, t, b.Customer)
+	wanted, err := t.HasEndpoint(t.Ctx, t, b.Customer)
 	if !wanted {
 		cache[first] = nil
 		return nil, err
@@ -150,8 +137,8 @@ func (t *tx) subject(cache map[int64]*payment.Batch, first int64) (b *payment.Ba
 	return b, readTallies(t.Ctx, t, b)
 }
 
-func describeBatch(b *payment.Batch) view.WebhookData {
-	data := view.WebhookData{
+func describeBatch(b *payment.Batch) outbound.WebhookData {
+	data := outbound.WebhookData{
 		Customer: b.Customer, BatchID: b.ID, Total: b.Total, AmountCents: b.AmountCents, Report: b.Rounds, Retornos: b.Retornos,
 	}
 	if b.Sealed {
@@ -163,22 +150,22 @@ func describeBatch(b *payment.Batch) view.WebhookData {
 	return data
 }
 
-func (t *tx) writeAnnouncement(a announcement, b *payment.Batch) error {
-	if a.kind == outbound.PaymentReturned {
-		a.data.Customer, a.data.BatchID = b.Customer, b.ID
+func (t *tx) writeAnnouncement(a webhooks.Event, b *payment.Batch) error {
+	if a.Type == outbound.PaymentReturned {
+		a.Data.Customer, a.Data.BatchID = b.Customer, b.ID
 	} else {
-		a.data = describeBatch(b)
+		a.Data = describeBatch(b)
 	}
-	if err := t.addWebhook(a, ""); err != nil {
+	if err := t.AddWebhook(t.Tx, a); err != nil {
 		return err
 	}
 	// A batch is complete only with the report that has its last outcome, so that whoever is told can fetch it.
 	open := b.Tallies[payment.Pending].Count + b.Tallies[payment.Scheduled].Count + b.Tallies[payment.Held].Count
-	if a.kind != outbound.BatchReported || open > 0 || b.Revision > b.Reported {
+	if a.Type != outbound.BatchReported || open > 0 || b.Revision > b.Reported {
 		return nil
 	}
-	a.kind = outbound.BatchCompleted
-	return t.addWebhook(a, "")
+	a.Type = outbound.BatchCompleted
+	return t.AddWebhook(t.Tx, a)
 }
 
 func (t *tx) writeNeeds(needs *batchNeeds, b *payment.Batch) error {
@@ -199,10 +186,11 @@ func (t *tx) writeNeeds(needs *batchNeeds, b *payment.Batch) error {
 		}
 	}
 	for _, reason := range slices.Sorted(maps.Keys(needs.reasons)) {
-		a := announcement{b.First, outbound.BatchNeedsPerson, needs.at, describeBatch(b)}
-		a.data.Needs = reason
+		a := webhooks.Event{Batch: b.First, Type: outbound.BatchNeedsPerson, At: needs.at, Data: describeBatch(b)}
+		a.Data.Needs = reason
 		// Once between two reports, or holding a large batch would send an event for each transaction.
-		if err := t.addWebhook(a, fmt.Sprint(b.First, " ", b.Rounds, " ", reason)); err != nil {
+		a.Once = fmt.Sprint(b.First, " ", b.Rounds, " ", reason)
+		if err := t.AddWebhook(t.Tx, a); err != nil {
 			return err
 		}
 	}

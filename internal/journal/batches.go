@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/journal/blobs"
+	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
@@ -62,7 +63,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		if !sqldb.IsNotFound(err) {
 			return nil, err
 		}
-		if refusal, err := requireNotMoved(ctx, t, b); refusal != nil || err != nil {
+		if refusal, err := customers.RequireNotMoved(ctx, t, b); refusal != nil || err != nil {
 			return refusal, err
 		}
 		b.First, err = sqldb.Value[int64](ctx, t, `UPDATE journal SET next_number = next_number + ? RETURNING next_number - ?`, b.Total, b.Total)

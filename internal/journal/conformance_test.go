@@ -18,6 +18,7 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/journal/nodes"
 	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
@@ -293,7 +294,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		b, err := s.another().Join(ctx, "b", "queue")
 		rig.Must(t, err)
 		_, err = s.Join(ctx, "c", "another queue")
-		rig.Equal(t, "a conflict", errors.As(err, new(*journal.QueueConflict)), true)
+		rig.Equal(t, "a conflict", errors.As(err, new(*nodes.QueueConflict)), true)
 		var ran []string
 		run := func(name string) func(context.Context) error {
 			return func(context.Context) error {

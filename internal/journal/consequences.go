@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/journal/webhooks"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/splitter"
@@ -26,7 +27,7 @@ type consequences struct {
 	epochRises int64
 
 	// announcements and needs, which is by batch, become webhook events.
-	announcements []announcement
+	announcements []webhooks.Event
 	needs         map[int64]*batchNeeds
 }
 

@@ -4,10 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/remessa/remessa/internal/account"
-	"github.com/remessa/remessa/internal/journal/counters"
+	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
@@ -19,7 +17,7 @@ import (
 // an error, nothing is saved; it may run more than once.
 func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName, event payment.Event, change func(*account.Customer) error) error {
 	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		c, err := sqldb.First(readCustomers(ctx, t, name))
+		c, err := sqldb.First(customers.Read(ctx, t, name))
 		if sqldb.IsNotFound(err) {
 			c, err = &account.Customer{Name: name}, nil
 		}
@@ -30,54 +28,44 @@ func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName
 		if refusal := change(c); refusal != nil {
 			return refusal, nil
 		}
-		if refusal, err := t.setPayers(name, former, c.Payers); refusal != nil || err != nil {
+		if refusal, err := customers.SetPayers(t.Tx, name, former, c.Payers); refusal != nil || err != nil {
 			return refusal, err
 		}
 		if err := t.saveCustomer(c); err != nil {
 			return nil, err
 		}
 		if c.WebhookURL != formerURL {
-			if err := t.retryWebhooks(name); err != nil {
+			if err := t.RetryEndpoint(t.Tx, name); err != nil {
 				return nil, err
 			}
-		}
-		if err := t.saveCustomerPause(c); err != nil {
-			return nil, err
 		}
 		t.addEvent(0, 0, event)
 		return nil, nil
 	})
-	j.directory.expire()
-	_, _ = j.Directory(ctx) // If this fails, the next caller reads it.
+	j.RefreshDirectory(ctx)
 	return err
 }
 
+// saveCustomer also updates the payers' controls, since the customer may have been paused or disabled, or have lost a payer.
 func (t *tx) saveCustomer(c *account.Customer) error {
-	name := string(c.Name)
-	holdRepeats, err := json.Marshal(c.HoldRepeats, json.FormatNilSliceAsNull(true))
-	if err != nil {
+	if err := customers.Save(t.Tx, c); err != nil {
 		return err
 	}
-	err = t.Exec(`INSERT INTO customers (name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled)
-		VALUES (`+sqldb.Placeholders(7)+`) ON CONFLICT (name) DO UPDATE SET approval_above = excluded.approval_above,
-		hold_repeats = excluded.hold_repeats, repeat_days = excluded.repeat_days, webhook_url = excluded.webhook_url,
-		webhook_secret = excluded.webhook_secret, disabled = excluded.disabled`,
-		name, c.ApprovalAboveCents, string(holdRepeats), c.RepeatDays, c.WebhookURL, c.WebhookSecret, c.Disabled)
-	if err != nil {
-		return err
-	}
-	if err := t.Exec(`DELETE FROM customer_tokens WHERE customer = ?`, name); err != nil {
-		return err
-	}
-	for _, token := range c.Tokens {
-		if err := t.Exec(`INSERT INTO customer_tokens VALUES (?, ?, ?, ?)`, name, token.Name, token.Role, token.Hash[:]); err != nil {
-			return err
-		}
-	}
-	return t.noteCustomersChanged()
+	return t.notePayersChanged()
 }
 
-func (t *tx) noteCustomersChanged() error {
-	_, err := counters.Raise(t.Tx, customersCounter)
-	return err
+// requirePayer refuses a batch whose payer is not its customer's.
+func (t *tx) requirePayer(b *payment.Batch) (refusal, err error) {
+	owner, err := customers.OwnerOf(t.Ctx, t, b.Payer)
+	switch {
+	case err != nil || owner.PayingCustomer() != b.Customer:
+		return payment.ErrOthersPayer, err // The payer may have moved since the batch was verified.
+	case !owner.Retired:
+		return nil, nil
+	}
+	// The institution takes a retired payer by paying for it, so that an old file is a replay there too.
+	if refusal, err := customers.SetPayers(t.Tx, account.Institution, nil, []string{b.Payer}); refusal != nil || err != nil {
+		return payment.ErrOthersPayer, err
+	}
+	return nil, t.notePayersChanged()
 }

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -28,14 +29,14 @@ type Draft struct {
 
 // NewDraft is [Journal.Admit] with nothing stored.
 func (j *Journal) NewDraft(ctx context.Context, b *payment.Batch) (*Draft, error) {
-	owner, err := ownershipOf(ctx, j, b.Payer)
+	owner, err := customers.OwnerOf(ctx, j, b.Payer)
 	if err != nil {
 		return nil, err
 	}
-	if owner.payingCustomer() != b.Customer {
+	if owner.PayingCustomer() != b.Customer {
 		return nil, payment.ErrOthersPayer
 	}
-	if refusal, err := requireNotMoved(ctx, j, b); refusal != nil || err != nil {
+	if refusal, err := customers.RequireNotMoved(ctx, j, b); refusal != nil || err != nil {
 		return nil, cmp.Or(err, refusal)
 	}
 	controls, _, err := j.Sending(ctx)

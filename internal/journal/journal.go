@@ -5,12 +5,10 @@ package journal
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"iter"
 	"log/slog"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,12 +27,15 @@ type Location = sqldb.Location
 type Journal struct {
 	*sqldb.DB
 	*blobStore
+	*customerStore
+	*nodeStore
+	*requestStore
+	*sessionStore
+	*webhookStore
 
 	id string
 	// hasFormat1Keys means that it holds payments which format 1 purged.
 	hasFormat1Keys bool
-	// sandbox and ownWebhook are from the [Options].
-	sandbox, ownWebhook bool
 
 	commits   *groupcommit.Committer[job]
 	writer    *writer // owned by the committer
@@ -45,7 +46,6 @@ type Journal struct {
 	keepNote      func(Note)
 	wentBack      chan struct{}
 	headers       headerCache
-	directory     directoryCache
 	// suspects has the First of each batch in which a damaged payment was read. A reader may be
 	// inside a transaction, so it only notes the batch, and [Journal.SuspectBatches] hands it on.
 	suspects sync.Map
@@ -63,7 +63,6 @@ const (
 	reportable
 	answered
 	due
-	webhookDue
 	topicCount
 )
 
@@ -114,9 +113,9 @@ func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{DB: db, log: options.Log, sandbox: options.Sandbox, ownWebhook: options.OwnWebhook}
+	j := &Journal{DB: db, log: options.Log}
 	j.note.Node, j.keepNote, j.wentBack = options.Node, options.KeepNote, make(chan struct{})
-	j.openStores()
+	j.openStores(&options)
 	err = j.start(ctx, &options)
 	j.dropWriter()
 	if err != nil {
@@ -125,8 +124,6 @@ func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 	j.commits = groupcommit.Start(j.commit)
 	return j, nil
 }
-
-func newID() string { return strings.ToLower(rand.Text()) }
 
 // ID returns the journal's unique id.
 func (j *Journal) ID() string { return j.id }

@@ -3,8 +3,10 @@ package journal
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/journal/sqldb"
@@ -75,7 +77,7 @@ func (t *tx) identifyOrCreate(options *Options) (format int, err error) {
 	case options.MustExist:
 		return 0, ErrOtherJournal
 	}
-	t.id = newID()
+	t.id = strings.ToLower(rand.Text())
 	return migrate.Format, migrate.Create(t.Tx, t.id, options.Sandbox)
 }
 

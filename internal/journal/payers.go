@@ -66,14 +66,6 @@ func (t *tx) savePayerFault(payer string, b account.Breaker) error {
 	return t.notePayersChanged()
 }
 
-// saveCustomerPause follows every change to a customer, since it may also have been disabled or lost a payer.
-func (t *tx) saveCustomerPause(c *account.Customer) error {
-	if err := t.Exec(`UPDATE customers SET paused_at = ? WHERE name = ?`, sqldb.Millis(c.PausedAt), string(c.Name)); err != nil {
-		return err
-	}
-	return t.notePayersChanged()
-}
-
 func (t *tx) notePayersChanged() (err error) {
 	t.payers, t.toSignal[due] = nil, true
 	t.controlsVersion++

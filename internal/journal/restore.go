@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/migrate"
+	"github.com/remessa/remessa/internal/journal/sessions"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -114,7 +115,7 @@ func (t *tx) recoverIfRestored(notes []Note, options *Options) error {
 	}
 	return errors.Join(
 		counters.Set(t.Tx, recoveredCounter, max(newest.Stamp, time.Now().UnixMicro())),
-		t.Exec(`DELETE FROM sessions`), // Any of them may have been signed out.
+		sessions.EndAll(t.Tx), // Any of them may have been signed out.
 		t.checkCustomers(newest, options),
 		t.doubtPayments(options.Now()))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/counters"
+	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -21,9 +22,9 @@ import (
 const vouchedCounter = "customers checked until"
 
 func (t *tx) digestCustomers() (string, error) {
-	customers, err := readCustomers(t.Ctx, t, account.Institution)
+	all, err := customers.Read(t.Ctx, t, account.Institution)
 	var digests strings.Builder
-	for _, c := range customers {
+	for _, c := range all {
 		digests.WriteString(settingsDigest(c))
 		for _, token := range c.Tokens {
 			digests.WriteString(digestLine(token.Hash))
@@ -61,7 +62,7 @@ func (t *tx) checkCustomersAgainstLateNote(notes []Note, options *Options) error
 // checkCustomers revokes each token that the note lacks, and stops each customer whose
 // settings differ from the note's. The zero Note vouches for nothing.
 func (t *tx) checkCustomers(note Note, options *Options) error {
-	customers, err := readCustomers(t.Ctx, t, account.Institution)
+	all, err := customers.Read(t.Ctx, t, account.Institution)
 	if err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 	record := func(verb payment.Verb, subject string) {
 		t.addEvent(0, 0, payment.Event{Verb: verb, Cause: payment.Cause{At: now, Actor: payment.ActorRestore, Reason: subject}})
 	}
-	for _, c := range customers {
+	for _, c := range all {
 		c.Tokens = slices.DeleteFunc(c.Tokens, func(token account.Token) bool {
 			revoked := !vouched[digestLine(token.Hash)]
 			if revoked {
@@ -88,9 +89,6 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 			options.Log.Warn("a customer may have changed since the backup, and is disabled and paused: check its settings", "customer", c.Name)
 		}
 		if err := t.saveCustomer(c); err != nil {
-			return err
-		}
-		if err := t.saveCustomerPause(c); err != nil {
 			return err
 		}
 	}

@@ -1,19 +1,26 @@
 package journal
 
-import "github.com/remessa/remessa/internal/account"
+import (
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/journal/webhooks"
+)
 
 // Scoped has every list and total that spans batches. They are here and not
 // on [Journal], so that none can be read without saying whose it is.
 type Scoped struct {
+	webhooks.Scoped
+
 	journal *Journal
 	scope   account.Scope
 }
 
 // Within returns the lists and totals of a scope.
-func (j *Journal) Within(scope account.Scope) Scoped { return Scoped{j, scope} }
+func (j *Journal) Within(scope account.Scope) Scoped {
+	return Scoped{j.webhookStore.Within(scope), j, scope}
+}
 
 // Everything returns the lists and totals of the whole journal.
-func (j *Journal) Everything() Scoped { return Scoped{journal: j} }
+func (j *Journal) Everything() Scoped { return j.Within(account.Scope{}) }
 
 // holds is the condition that a column names a batch of the scope. It must be
 // the first in its query to have parameters, and args gives them.

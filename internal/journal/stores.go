@@ -4,17 +4,32 @@ import (
 	"context"
 
 	"github.com/remessa/remessa/internal/journal/blobs"
+	"github.com/remessa/remessa/internal/journal/customers"
+	"github.com/remessa/remessa/internal/journal/nodes"
+	"github.com/remessa/remessa/internal/journal/requests"
+	"github.com/remessa/remessa/internal/journal/sessions"
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/journal/webhooks"
 )
 
 // The stores of the tables that hold no payments. A [Journal] embeds each, and so has its methods.
 type (
-	blobStore = blobs.Store
+	blobStore     = blobs.Store
+	customerStore = customers.Store
+	nodeStore     = nodes.Store
+	requestStore  = requests.Store
+	sessionStore  = sessions.Store
+	webhookStore  = webhooks.Store
 )
 
-func (j *Journal) openStores() {
+func (j *Journal) openStores(options *Options) {
 	db := storeDatabase{j}
 	j.blobStore = blobs.New(db, j.log)
+	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.
+	j.nodeStore = nodes.New(db)
+	j.requestStore = requests.New(db)
+	j.sessionStore = sessions.New(db)
+	j.webhookStore = webhooks.New(db, options.Sandbox, options.OwnWebhook)
 }
 
 // storeDatabase lets the stores share the journal's transactions.

@@ -3,6 +3,7 @@ package outbound
 import (
 	"time"
 
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -27,6 +28,36 @@ type Webhook struct {
 	Body      []byte
 	Tries     int
 	Delivered bool
+}
+
+// A WebhookBody is what an endpoint receives, as JSON.
+type WebhookBody struct {
+	Type      WebhookType `json:"type"`
+	Timestamp time.Time   `json:"timestamp"`
+	Data      WebhookData `json:"data"`
+}
+
+// WebhookData has only ids, counts and codes. It leaves the daemon, and outlives
+// retention at its receiver, so no name, document, file name or free text belongs here.
+type WebhookData struct {
+	Customer splitter.CustomerName `json:"customer,omitzero"`
+	Sandbox  bool                  `json:"sandbox"`
+	BatchID  string                `json:"batchId,omitzero"`
+	// Total and AmountCents are the batch's, except that a returned payment gives its own amount.
+	Total       int                   `json:"total,omitzero"`
+	AmountCents int64                 `json:"amountCents,omitzero"`
+	Counts      map[payment.State]int `json:"counts,omitzero"`
+	// Report and Retornos count those that the batch has.
+	Report   int `json:"report,omitzero"`
+	Retornos int `json:"retornos,omitzero"`
+	// Needs names a hold, a reason for attention, or "set-aside".
+	Needs string `json:"needs,omitzero"`
+
+	PaymentID string          `json:"paymentId,omitzero"`
+	Sequence  int             `json:"sequence,omitzero"`
+	Code      splitter.Code   `json:"code,omitzero"`
+	Tag       string          `json:"tag,omitzero"`
+	Codes     []splitter.Code `json:"codes,omitempty"`
 }
 
 // A WebhookTry is an event that is due, and where it goes.

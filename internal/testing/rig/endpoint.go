@@ -15,7 +15,6 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/remessa/remessa/internal/outbound"
-	"github.com/remessa/remessa/internal/web/view"
 )
 
 // Hang makes an [Endpoint] give no response until the caller gives up, and HangUp makes it close the connection.
@@ -40,7 +39,7 @@ type Endpoint struct {
 
 // An Event is one webhook, as it came.
 type Event struct {
-	view.Webhook
+	outbound.WebhookBody
 	ID, Body string
 }
 
@@ -117,7 +116,7 @@ func (e *Endpoint) receive(body []byte, header http.Header) (status int, err err
 		return 0, err
 	}
 	event := Event{ID: header.Get(standardwebhooks.HeaderWebhookID), Body: string(body)}
-	if err := json.Unmarshal(body, &event.Webhook, json.RejectUnknownMembers(true)); err != nil {
+	if err := json.Unmarshal(body, &event.WebhookBody, json.RejectUnknownMembers(true)); err != nil {
 		return 0, err
 	}
 	if before, seen := e.bodies[event.ID]; seen && before != event.Body {

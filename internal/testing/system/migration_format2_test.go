@@ -225,7 +225,7 @@ func TestFormat2_CustomersKeepTheirTokensAndWebhooks(t *testing.T) {
 				taken := endpoint.Events()
 				return taken, slices.ContainsFunc(taken, isIt)
 			})
-			rig.Equal(t, "the body of "+event.ID, toJSON(t, taken[slices.IndexFunc(taken, isIt)].Webhook), toJSON(t, event.Webhook))
+			rig.Equal(t, "the body of "+event.ID, toJSON(t, taken[slices.IndexFunc(taken, isIt)].WebhookBody), toJSON(t, event.WebhookBody))
 		}
 		rig.Equal(t, "endpoints for which events were waiting", len(waiting), 2)
 	})

@@ -6,49 +6,13 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/outbound"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
-
-// Webhook is the body of a webhook.
-type Webhook struct {
-	Type      outbound.WebhookType `json:"type"`
-	Timestamp time.Time            `json:"timestamp"`
-	Data      WebhookData          `json:"data"`
-}
-
-// WebhookData has only ids, counts and codes. It leaves the daemon, and outlives
-// retention at its receiver, so no name, document, file name or free text belongs here.
-type WebhookData struct {
-	Customer splitter.CustomerName `json:"customer,omitzero"`
-	Sandbox  bool                  `json:"sandbox"`
-	BatchID  string                `json:"batchId,omitzero"`
-	// Total and AmountCents are the batch's, except that a returned payment gives its own amount.
-	Total       int                   `json:"total,omitzero"`
-	AmountCents int64                 `json:"amountCents,omitzero"`
-	Counts      map[payment.State]int `json:"counts,omitzero"`
-	// Report and Retornos count those that the batch has.
-	Report   int `json:"report,omitzero"`
-	Retornos int `json:"retornos,omitzero"`
-	// Needs names a hold, a reason for attention, or "set-aside".
-	Needs string `json:"needs,omitzero"`
-
-	PaymentID string          `json:"paymentId,omitzero"`
-	Sequence  int             `json:"sequence,omitzero"`
-	Code      splitter.Code   `json:"code,omitzero"`
-	Tag       string          `json:"tag,omitzero"`
-	Codes     []splitter.Code `json:"codes,omitempty"`
-}
-
-// WebhookBody writes an event as it is signed and sent.
-func WebhookBody(kind outbound.WebhookType, at time.Time, data WebhookData) ([]byte, error) {
-	return json.Marshal(Webhook{kind, local(at).Truncate(time.Millisecond), data}, json.Deterministic(true))
-}
 
 // WebhookEvent is an event in a list, and how its delivery stands.
 type WebhookEvent struct {
 	ID string `json:"id"`
-	Webhook
+	outbound.WebhookBody
 	Delivered bool `json:"delivered"`
 	Tries     int  `json:"tries"`
 	// Cursor asks for the events after this one.
@@ -58,7 +22,7 @@ type WebhookEvent struct {
 // OfWebhook describes a stored event.
 func OfWebhook(w *outbound.Webhook) (WebhookEvent, error) {
 	v := WebhookEvent{ID: w.ID, Delivered: w.Delivered, Tries: w.Tries, Cursor: w.Number}
-	err := json.Unmarshal(w.Body, &v.Webhook)
+	err := json.Unmarshal(w.Body, &v.WebhookBody)
 	return v, err
 }
 

@@ -1,15 +1,21 @@
-package journal
+// Package webhooks stores the events for the customers' endpoints, and when each endpoint is to be tried next.
+package webhooks
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"math"
+	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/outbound"
-	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -27,21 +33,51 @@ func webhookTargets(w *outbound.Webhook) []any {
 	return []any{&w.Number, &w.ID, &w.Body, &w.Tries, &w.Delivered}
 }
 
-// WebhookDue signals that an event can be sent now.
-func (j *Journal) WebhookDue() <-chan struct{} { return j.signals[webhookDue].Wait() }
-
-func (j *Journal) hasEndpoint(ctx context.Context, q sqldb.Querier, customer splitter.CustomerName) (bool, error) {
-	if customer == account.Institution {
-		return j.ownWebhook, nil
-	}
-	found, err := sqldb.Column[int](ctx, q, `SELECT 1 FROM customers WHERE name = ? AND webhook_url <> ''`, string(customer))
-	return len(found) > 0 && err == nil, err
+// A Store keeps each event until retention drops it.
+type Store struct {
+	db sqldb.Database
+	// sandbox goes into every event. ownWebhook means that the institution has an endpoint.
+	sandbox, ownWebhook bool
+	due                 loop.Signal
 }
 
-// addWebhook stores an event, unless once is set and an earlier event has the same.
-func (t *tx) addWebhook(a announcement, once string) error {
-	a.data.Sandbox = t.sandbox
-	body, err := view.WebhookBody(a.kind, a.at, a.data)
+// New returns the store of a database.
+func New(db sqldb.Database, sandbox, ownWebhook bool) *Store {
+	return &Store{db: db, sandbox: sandbox, ownWebhook: ownWebhook}
+}
+
+// WebhookDue signals that an event can be sent now.
+func (s *Store) WebhookDue() <-chan struct{} { return s.due.Wait() }
+
+// MayHaveEndpoint spares a query where it is known that there is no endpoint.
+func (s *Store) MayHaveEndpoint(customer splitter.CustomerName) bool {
+	return customer != account.Institution || s.ownWebhook
+}
+
+// HasEndpoint reports whether a customer wants events.
+func (s *Store) HasEndpoint(ctx context.Context, q sqldb.Querier, customer splitter.CustomerName) (bool, error) {
+	if customer == account.Institution {
+		return s.ownWebhook, nil
+	}
+	return sqldb.Value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM customers WHERE name = ? AND webhook_url <> '')`, string(customer))
+}
+
+// An Event is a webhook that has yet to be stored.
+type Event struct {
+	// Batch is the number of the batch's first payment, or zero for a rejected file.
+	Batch int64
+	Type  outbound.WebhookType
+	At    time.Time
+	Data  outbound.WebhookData
+	// Once, if set, drops the event when an earlier one has the same text.
+	Once string
+}
+
+// AddWebhook stores an event, in the transaction of the change that it tells of.
+func (s *Store) AddWebhook(t *sqldb.Tx, e Event) error {
+	e.Data.Sandbox = s.sandbox
+	at := e.At.In(calendar.SaoPaulo).Truncate(time.Millisecond)
+	body, err := json.Marshal(outbound.WebhookBody{Type: e.Type, Timestamp: at, Data: e.Data}, json.Deterministic(true))
 	if err != nil {
 		return err
 	}
@@ -52,52 +88,52 @@ func (t *tx) addWebhook(a announcement, once string) error {
 	if err != nil {
 		return err
 	}
-	customer := string(a.data.Customer)
+	customer := string(e.Data.Customer)
 	fresh, err := t.Affects(`INSERT INTO webhooks (number, id, customer, batch, once, body, created_at) VALUES (`+sqldb.Placeholders(7)+`)
-		ON CONFLICT DO NOTHING`, number, "evt_"+newID(), customer, a.batch, once, string(body), sqldb.Millis(a.at))
+		ON CONFLICT DO NOTHING`, number, "evt_"+strings.ToLower(rand.Text()), customer, e.Batch, e.Once, string(body), sqldb.Millis(e.At))
 	if !fresh {
 		return err
 	}
-	t.toSignal[webhookDue] = true
+	t.AfterCommit(s.due.Notify)
 	return t.Exec(`INSERT INTO webhook_endpoints (customer) VALUES (?) ON CONFLICT (customer) DO UPDATE SET due_at = 0
 		WHERE webhook_endpoints.failures = 0`, customer)
 }
 
 // DueEndpoints lists the customers that have an event to be tried.
-func (j *Journal) DueEndpoints(ctx context.Context, now time.Time) ([]splitter.CustomerName, error) {
-	return sqldb.Column[splitter.CustomerName](ctx, j, `SELECT customer FROM webhook_endpoints e WHERE due_at <= ? AND `+isServed+`
-		ORDER BY due_at`, sqldb.Millis(now), j.ownWebhook)
+func (s *Store) DueEndpoints(ctx context.Context, now time.Time) ([]splitter.CustomerName, error) {
+	return sqldb.Column[splitter.CustomerName](ctx, s.db, `SELECT customer FROM webhook_endpoints e WHERE due_at <= ? AND `+isServed+`
+		ORDER BY due_at`, sqldb.Millis(now), s.ownWebhook)
 }
 
-// NextWebhook returns a customer's event to try now, or [payment.ErrNotFound]. It does not go by
+// NextWebhook returns a customer's event to try now, or notfound.Err. It does not go by
 // the cached directory, so nothing more is sent to a URL once it has been changed.
-func (j *Journal) NextWebhook(ctx context.Context, customer splitter.CustomerName, now time.Time) (*outbound.WebhookTry, error) {
-	try, err := sqldb.One(ctx, j, func(try *outbound.WebhookTry) []any {
+func (s *Store) NextWebhook(ctx context.Context, customer splitter.CustomerName, now time.Time) (*outbound.WebhookTry, error) {
+	try, err := sqldb.One(ctx, s.db, func(try *outbound.WebhookTry) []any {
 		return []any{&try.Customer, &try.Failures, &try.URL, &try.Secret}
 	},
 		`SELECT e.customer, e.failures, COALESCE(c.webhook_url, ''), COALESCE(c.webhook_secret, '')
 		FROM webhook_endpoints e LEFT JOIN customers c ON c.name = e.customer WHERE e.customer = ? AND e.due_at <= ? AND `+isServed,
-		string(customer), sqldb.Millis(now), j.ownWebhook)
+		string(customer), sqldb.Millis(now), s.ownWebhook)
 	if err != nil {
 		return nil, err
 	}
-	w, err := sqldb.One(ctx, j, webhookTargets, selectWebhooks+`WHERE NOT delivered AND customer = ? AND due_at <= ?
+	w, err := sqldb.One(ctx, s.db, webhookTargets, selectWebhooks+`WHERE NOT delivered AND customer = ? AND due_at <= ?
 		ORDER BY due_at, number LIMIT 1`, string(customer), sqldb.Millis(now))
 	if sqldb.IsNotFound(err) {
 		// Retention may have dropped the event that made the endpoint due.
-		return nil, cmp.Or(j.write(ctx, func(t *tx) error { return t.scheduleEndpoint(customer) }), err)
+		return nil, cmp.Or(s.db.Write(ctx, func(t *sqldb.Tx) error { return scheduleEndpoint(t, customer) }), err)
 	}
 	if err != nil {
 		return nil, err
 	}
 	try.Webhook = *w
-	return try, j.AwaitStandby(ctx)
+	return try, s.db.AwaitStandby(ctx)
 }
 
 // SetWebhookDelivered records that an endpoint has taken an event.
-func (j *Journal) SetWebhookDelivered(ctx context.Context, w *outbound.WebhookTry) error {
+func (s *Store) SetWebhookDelivered(ctx context.Context, w *outbound.WebhookTry) error {
 	customer := w.Customer
-	return j.write(ctx, func(t *tx) error {
+	return s.db.Write(ctx, func(t *sqldb.Tx) error {
 		if err := t.Exec(`UPDATE webhooks SET delivered = TRUE, tries = tries + 1 WHERE number = ?`, w.Number); err != nil {
 			return err
 		}
@@ -106,17 +142,17 @@ func (j *Journal) SetWebhookDelivered(ctx context.Context, w *outbound.WebhookTr
 		if err != nil {
 			return err
 		}
-		return t.scheduleEndpoint(customer)
+		return scheduleEndpoint(t, customer)
 	})
 }
 
 // SetWebhookFailed records a try that failed, and when the next is due.
-func (j *Journal) SetWebhookFailed(ctx context.Context, w *outbound.WebhookTry, f *outbound.WebhookFailure) error {
+func (s *Store) SetWebhookFailed(ctx context.Context, w *outbound.WebhookTry, f *outbound.WebhookFailure) error {
 	customer, retryAt := w.Customer, sqldb.Millis(f.RetryAt)
 	if f.RetryAt.IsZero() {
 		retryAt = never
 	}
-	return j.write(ctx, func(t *tx) error {
+	return s.db.Write(ctx, func(t *sqldb.Tx) error {
 		waiting, err := t.Affects(`UPDATE webhooks SET tries = tries + 1 WHERE number = ? AND NOT delivered`, w.Number)
 		if !waiting {
 			return err
@@ -131,12 +167,12 @@ func (j *Journal) SetWebhookFailed(ctx context.Context, w *outbound.WebhookTry, 
 		if err := t.Exec(`UPDATE webhooks SET due_at = ? WHERE number = ?`, retryAt, w.Number); err != nil {
 			return err
 		}
-		return t.scheduleEndpoint(customer)
+		return scheduleEndpoint(t, customer)
 	})
 }
 
 // scheduleEndpoint makes an endpoint that is not down due with its next event, and forgets it if it has none.
-func (t *tx) scheduleEndpoint(customer splitter.CustomerName) error {
+func scheduleEndpoint(t *sqldb.Tx, customer splitter.CustomerName) error {
 	dueAt, err := sqldb.Value[int64](t.Ctx, t, `SELECT due_at FROM webhooks WHERE NOT delivered AND customer = ?
 		ORDER BY due_at LIMIT 1`, string(customer))
 	if sqldb.IsNotFound(err) {
@@ -148,13 +184,23 @@ func (t *tx) scheduleEndpoint(customer splitter.CustomerName) error {
 	return t.Exec(`UPDATE webhook_endpoints SET failures = 0, due_at = ? WHERE customer = ?`, dueAt, string(customer))
 }
 
-// RetryWebhooks makes every waiting event of the scope's customer, or of all, due now.
-func (s Scoped) RetryWebhooks(ctx context.Context) error {
-	return s.journal.write(ctx, func(t *tx) error { return t.retryWebhooks(s.scope.Customer) })
+// Scoped has the events of one customer or payer, or of all.
+type Scoped struct {
+	store *Store
+	scope account.Scope
 }
 
-func (t *tx) retryWebhooks(customer splitter.CustomerName) error {
-	t.toSignal[webhookDue] = true
+// Within returns the events of a scope.
+func (s *Store) Within(scope account.Scope) Scoped { return Scoped{s, scope} }
+
+// RetryWebhooks makes every waiting event of the scope's customer, or of all, due now.
+func (s Scoped) RetryWebhooks(ctx context.Context) error {
+	return s.store.db.Write(ctx, func(t *sqldb.Tx) error { return s.store.RetryEndpoint(t, s.scope.Customer) })
+}
+
+// RetryEndpoint makes every waiting event of a customer due now, or every customer's if the name is empty.
+func (s *Store) RetryEndpoint(t *sqldb.Tx, customer splitter.CustomerName) error {
+	t.AfterCommit(s.due.Notify)
 	if err := t.Exec(`UPDATE webhooks SET due_at = 0 WHERE NOT delivered AND due_at > 0 AND ? IN ('', customer)`, string(customer)); err != nil {
 		return err
 	}
@@ -171,23 +217,23 @@ func (s Scoped) Webhooks(ctx context.Context, after int64, limit int) ([]*outbou
 	if s.scope.Payer != "" {
 		where, args = where+` AND batch IN (SELECT first FROM batches WHERE payer = ?)`, append(args, s.scope.Payer)
 	}
-	return sqldb.All(ctx, s.journal, webhookTargets, selectWebhooks+where+` ORDER BY number LIMIT ?`, append(args, limit)...)
+	return sqldb.All(ctx, s.store.db, webhookTargets, selectWebhooks+where+` ORDER BY number LIMIT ?`, append(args, limit)...)
 }
 
 // WebhookBacklogs lists the endpoints that have events waiting, oldest first. It leaves
 // out those that wait on purpose: the customer is disabled, or its URL was removed.
 func (s Scoped) WebhookBacklogs(ctx context.Context) ([]*outbound.WebhookBacklog, error) {
-	return sqldb.All(ctx, s.journal, func(b *outbound.WebhookBacklog) []any {
+	return sqldb.All(ctx, s.store.db, func(b *outbound.WebhookBacklog) []any {
 		return []any{&b.Customer, &b.Waiting, (*sqldb.Time)(&b.Oldest), &b.Cause, (*sqldb.Time)(&b.FailingSince), &b.Stopped, (*sqldb.Time)(&b.RetryAt)}
 	}, `SELECT e.customer, COUNT(*), MIN(w.created_at), e.cause, e.failing_since, e.due_at = ?, CASE WHEN e.due_at = ? THEN 0 ELSE e.due_at END
 		FROM webhook_endpoints e CROSS JOIN webhooks w WHERE NOT w.delivered AND w.customer = e.customer AND ? IN ('', e.customer) AND `+isServed+`
-		GROUP BY e.customer, e.cause, e.failing_since, e.due_at ORDER BY 3`, never, never, string(s.scope.Customer), s.journal.ownWebhook)
+		GROUP BY e.customer, e.cause, e.failing_since, e.due_at ORDER BY 3`, never, never, string(s.scope.Customer), s.store.ownWebhook)
 }
 
 // DropWebhooks removes the events from before a time: those that were delivered, or those that were not.
-func (j *Journal) DropWebhooks(ctx context.Context, delivered bool, before time.Time) (err error) {
+func (s *Store) DropWebhooks(ctx context.Context, delivered bool, before time.Time) (err error) {
 	for more := true; more && err == nil; {
-		err = j.write(ctx, func(t *tx) (err error) {
+		err = s.db.Write(ctx, func(t *sqldb.Tx) (err error) {
 			more, err = t.Affects(`DELETE FROM webhooks WHERE number IN (
 				SELECT number FROM webhooks WHERE created_at < ? AND delivered = ? LIMIT 2000)`, sqldb.Millis(before), delivered)
 			return err

@@ -1,4 +1,5 @@
-package journal
+// Package nodes stores the processes that share a journal, and their leases on tasks.
+package nodes
 
 import (
 	"context"
@@ -10,8 +11,14 @@ import (
 	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
+// A Store keeps the nodes and their leases.
+type Store struct{ db sqldb.Database }
+
+// New returns the store of a database.
+func New(db sqldb.Database) *Store { return &Store{db} }
+
 const (
-	// HeartbeatInterval is how often a node must call Beat.
+	// HeartbeatInterval is how often a node must call [Node.Heartbeat].
 	HeartbeatInterval = 2 * time.Second
 	// nodeTimeout is how long a node keeps its leases without a heartbeat.
 	nodeTimeout = 10 * time.Second
@@ -26,7 +33,7 @@ type Node struct {
 	StuckAfter time.Duration
 	Log        *slog.Logger
 
-	journal   *Journal
+	db        sqldb.Database
 	id, queue string
 }
 
@@ -39,24 +46,25 @@ func (c *QueueConflict) Error() string {
 
 // Join registers a process. One that restarts under its old id need not wait
 // for its old leases to lapse. queue describes where its items go.
-func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
-	n := &Node{StuckAfter: stuckAfter, Log: slog.Default(), journal: j, id: id, queue: queue}
-	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		others, err := sqldb.Column[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
+func (s *Store) Join(ctx context.Context, id, queue string) (*Node, error) {
+	n := &Node{StuckAfter: stuckAfter, Log: slog.Default(), db: s.db, id: id, queue: queue}
+	var others []string
+	err := s.db.Write(ctx, func(t *sqldb.Tx) (err error) {
+		others, err = sqldb.Column[string](ctx, t, `SELECT queue FROM nodes WHERE id <> ? AND queue <> ? AND seen_at > ?`,
 			id, queue, aliveSince())
-		if err != nil {
-			return nil, err
-		}
-		if len(others) > 0 {
-			return &QueueConflict{Other: others[0]}, nil
+		if err != nil || len(others) > 0 {
+			return err
 		}
 		if err := n.leave(t); err != nil {
-			return nil, err
+			return err
 		}
-		return nil, n.heartbeat(t)
+		return n.heartbeat(t)
 	})
 	if err != nil {
 		return nil, err
+	}
+	if len(others) > 0 {
+		return nil, &QueueConflict{Other: others[0]}
 	}
 	return n, nil
 }
@@ -64,17 +72,17 @@ func (j *Journal) Join(ctx context.Context, id, queue string) (*Node, error) {
 func aliveSince() int64 { return sqldb.Millis(time.Now().Add(-nodeTimeout)) }
 
 // Heartbeat records a heartbeat, which keeps the node's leases alive.
-func (n *Node) Heartbeat(ctx context.Context) error { return n.journal.write(ctx, n.heartbeat) }
+func (n *Node) Heartbeat(ctx context.Context) error { return n.db.Write(ctx, n.heartbeat) }
 
-func (n *Node) heartbeat(t *tx) error {
+func (n *Node) heartbeat(t *sqldb.Tx) error {
 	return t.Exec(`INSERT INTO nodes VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at`,
 		n.id, n.queue, sqldb.Millis(time.Now()))
 }
 
 // Leave gives up the node's leases.
-func (n *Node) Leave(ctx context.Context) error { return n.journal.write(ctx, n.leave) }
+func (n *Node) Leave(ctx context.Context) error { return n.db.Write(ctx, n.leave) }
 
-func (n *Node) leave(t *tx) error {
+func (n *Node) leave(t *sqldb.Tx) error {
 	if err := t.Exec(`DELETE FROM leases WHERE node = ?`, n.id); err != nil {
 		return err
 	}
@@ -85,13 +93,12 @@ func (n *Node) leave(t *tx) error {
 // goes on while one goroutine is stuck, so the lease is also given up if work stops using the journal.
 func (n *Node) WithLease(ctx context.Context, task string, work func(context.Context) error) error {
 	const heldByAnother = `SELECT node FROM leases WHERE name = ? AND node <> ? AND node IN (SELECT id FROM nodes WHERE seen_at > ?)`
-	j := n.journal
-	holders, err := sqldb.Column[string](ctx, j, heldByAnother, task, n.id, aliveSince())
+	holders, err := sqldb.Column[string](ctx, n.db, heldByAnother, task, n.id, aliveSince())
 	if err != nil || len(holders) > 0 {
 		return err
 	}
 	var taken bool
-	err = j.write(ctx, func(t *tx) (err error) {
+	err = n.db.Write(ctx, func(t *sqldb.Tx) (err error) {
 		taken, err = t.CheckAtCommit(`NOT EXISTS (`+heldByAnother+`)`, task, n.id, aliveSince())
 		if !taken {
 			return err
@@ -103,7 +110,7 @@ func (n *Node) WithLease(ctx context.Context, task string, work func(context.Con
 	}
 	// Nobody waits for this. If it fails, this node can still take the task again.
 	release := func() {
-		j.submit(context.WithoutCancel(ctx), func(t *tx) error {
+		n.db.Submit(context.WithoutCancel(ctx), func(t *sqldb.Tx) error {
 			return t.Exec(`DELETE FROM leases WHERE name = ? AND node = ?`, task, n.id)
 		})
 	}

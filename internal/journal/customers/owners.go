@@ -1,4 +1,4 @@
-package journal
+package customers
 
 import (
 	"context"
@@ -12,49 +12,51 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// An ownership says whose a payer's batches are. A payer that a customer has
+// An Owner says whose a payer's batches are. A payer that a customer has
 // lost is retired: its batches stay that customer's, and stay stopped if the
 // customer is, until someone else takes the payer.
-type ownership struct {
-	customer splitter.CustomerName
-	retired  bool
+type Owner struct {
+	Customer splitter.CustomerName
+	Retired  bool
 }
 
-// payingCustomer is who may send new batches for the payer.
-func (o ownership) payingCustomer() splitter.CustomerName {
-	if o.retired {
+// PayingCustomer is who may send new batches for the payer.
+func (o Owner) PayingCustomer() splitter.CustomerName {
+	if o.Retired {
 		return account.Institution
 	}
-	return o.customer
+	return o.Customer
 }
 
-func ownershipOf(ctx context.Context, q sqldb.Querier, payer string) (ownership, error) {
-	found, err := sqldb.One(ctx, q, func(o *ownership) []any { return []any{&o.customer, &o.retired} },
+// OwnerOf returns a payer's owner, which is the institution unless a customer has ever had the payer.
+func OwnerOf(ctx context.Context, q sqldb.Querier, payer string) (Owner, error) {
+	found, err := sqldb.One(ctx, q, func(o *Owner) []any { return []any{&o.Customer, &o.Retired} },
 		`SELECT customer, retired FROM customer_payers WHERE payer = ?`, payer)
 	switch {
 	case sqldb.IsNotFound(err):
-		return ownership{customer: account.Institution}, nil
+		return Owner{Customer: account.Institution}, nil
 	case err != nil:
-		return ownership{}, err
+		return Owner{}, err
 	}
 	return *found, nil
 }
 
-// setPayers checks every move before it makes any, since a refusal rolls nothing back.
-func (t *tx) setPayers(name splitter.CustomerName, former, payers []string) (refusal, err error) {
+// SetPayers gives a customer its payers, and each new one brings its batches along.
+// It checks every move before it makes any, since a refusal rolls nothing back.
+func SetPayers(t *sqldb.Tx, name splitter.CustomerName, former, payers []string) (refusal, err error) {
 	gained := slices.DeleteFunc(slices.Clone(payers), func(payer string) bool { return slices.Contains(former, payer) })
 	from := map[string]splitter.CustomerName{}
 	for _, payer := range gained {
-		was, err := ownershipOf(t.Ctx, t, payer)
+		was, err := OwnerOf(t.Ctx, t, payer)
 		if err != nil {
 			return nil, err
 		}
-		if was.payingCustomer() != account.Institution {
-			return payment.MoveError(fmt.Sprintf("payer %s belongs to customer %s: remove it there first", payer, was.customer)), nil
+		if was.PayingCustomer() != account.Institution {
+			return payment.MoveError(fmt.Sprintf("payer %s belongs to customer %s: remove it there first", payer, was.Customer)), nil
 		}
-		from[payer] = was.customer
+		from[payer] = was.Customer
 	}
-	if refusal, err := t.checkBatchIDs(from, name); refusal != nil || err != nil {
+	if refusal, err := checkBatchIDs(t, from, name); refusal != nil || err != nil {
 		return refusal, err
 	}
 	for _, payer := range former {
@@ -63,15 +65,15 @@ func (t *tx) setPayers(name splitter.CustomerName, former, payers []string) (ref
 		}
 	}
 	for payer, was := range from {
-		if err := t.movePayer(payer, was, name); err != nil {
+		if err := movePayer(t, payer, was, name); err != nil {
 			return nil, err
 		}
 	}
-	return nil, nil
+	return nil, noteChange(t)
 }
 
 // checkBatchIDs refuses to give a customer two batches with one id. from says whose each payer's batches are now.
-func (t *tx) checkBatchIDs(from map[string]splitter.CustomerName, to splitter.CustomerName) (refusal, err error) {
+func checkBatchIDs(t *sqldb.Tx, from map[string]splitter.CustomerName, to splitter.CustomerName) (refusal, err error) {
 	arriving := map[string]bool{}
 	for payer, was := range from {
 		if was == to {
@@ -98,7 +100,7 @@ func (t *tx) checkBatchIDs(from map[string]splitter.CustomerName, to splitter.Cu
 	return nil, nil
 }
 
-func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
+func movePayer(t *sqldb.Tx, payer string, from, to splitter.CustomerName) error {
 	err := t.Exec(`INSERT INTO moved_batches SELECT customer, id, payer FROM batches WHERE customer = ? AND payer = ? ON CONFLICT DO NOTHING`,
 		string(from), payer)
 	if err != nil {
@@ -124,9 +126,9 @@ func (t *tx) movePayer(payer string, from, to splitter.CustomerName) error {
 	return t.Exec(`INSERT INTO customer_payers VALUES (?, ?, FALSE)`, payer, string(to))
 }
 
-// requireNotMoved refuses a batch whose id left the customer with a payer. If the batch
+// RequireNotMoved refuses a batch whose id left the customer with a payer. If the batch
 // names no payer, it would otherwise be paid again, by the payer that the customer has now.
-func requireNotMoved(ctx context.Context, q sqldb.Querier, b *payment.Batch) (refusal, err error) {
+func RequireNotMoved(ctx context.Context, q sqldb.Querier, b *payment.Batch) (refusal, err error) {
 	moved, err := sqldb.Column[int](ctx, q, `SELECT 1 FROM moved_batches m WHERE customer = ? AND id = ?
 		AND NOT EXISTS (SELECT 1 FROM batches back WHERE back.customer = m.customer AND back.id = m.id)`, string(b.Customer), b.ID)
 	if len(moved) > 0 {
@@ -136,9 +138,9 @@ func requireNotMoved(ctx context.Context, q sqldb.Querier, b *payment.Batch) (re
 }
 
 // SheetsOfOtherPayers returns, by payer, the ids of the spreadsheets that a customer has sent as any payer but one.
-func (j *Journal) SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error) {
+func (s *Store) SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error) {
 	sheets := map[string]map[string]bool{}
-	return sheets, j.Each(ctx, func(rows *sql.Rows) error {
+	return sheets, s.db.Each(ctx, func(rows *sql.Rows) error {
 		var other, id string
 		err := rows.Scan(&other, &id)
 		if sheets[other] == nil {
@@ -148,27 +150,4 @@ func (j *Journal) SheetsOfOtherPayers(ctx context.Context, customer splitter.Cus
 		return err
 	}, `SELECT payer, id FROM (SELECT payer, id FROM batches WHERE customer = ? UNION ALL SELECT payer, id FROM moved_batches WHERE customer = ?) sent
 		WHERE id LIKE 'sheet-%' AND payer <> ?`, string(customer), string(customer), payer)
-}
-
-// requirePayer refuses a batch whose payer is not its customer's, as when the payer
-// has moved since the batch was verified. The institution takes a retired payer
-// by paying for it, so that an old file is a replay there too.
-func (t *tx) requirePayer(b *payment.Batch) (refusal, err error) {
-	was, err := ownershipOf(t.Ctx, t, b.Payer)
-	switch {
-	case err != nil || was.payingCustomer() != b.Customer:
-		return payment.ErrOthersPayer, err
-	case !was.retired:
-		return nil, nil
-	}
-	if refusal, err := t.checkBatchIDs(map[string]splitter.CustomerName{b.Payer: was.customer}, account.Institution); refusal != nil || err != nil {
-		return payment.ErrOthersPayer, err
-	}
-	if err := t.movePayer(b.Payer, was.customer, account.Institution); err != nil {
-		return nil, err
-	}
-	if err := t.notePayersChanged(); err != nil {
-		return nil, err
-	}
-	return nil, t.noteCustomersChanged()
 }

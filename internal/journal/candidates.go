@@ -101,7 +101,7 @@ func (f *finder) search(ctx context.Context, payments []repeat.Candidate) error 
 func (f *finder) load(ctx context.Context, condition string) ([]repeat.Candidate, error) {
 	var candidates []repeat.Candidate
 	for numbers := range slices.Chunk(f.found, rowsPerFetch) {
-		entries, err := f.partialEntries(ctx, f.q, forCandidate, `WHERE id IN (`+f.SelectNumbers+`) AND `+condition, sqldb.JSONArray(numbers))
+		entries, err := f.entries(ctx, f.q, `WHERE id IN (`+f.SelectNumbers+`) AND `+condition, sqldb.JSONArray(numbers))
 		if err != nil {
 			return nil, err
 		}
@@ -163,7 +163,7 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHe
 	}
 	// A step is written while the next is read.
 	written := func() error { return nil }
-	labels, err := index(b, j.stream(ctx, forCandidate, b.First, b.Last(), `TRUE`), seen, func(keys sqldb.RowSet) error {
+	labels, err := index(b, j.stream(ctx, b.First, b.Last(), `TRUE`), seen, func(keys sqldb.RowSet) error {
 		if err := written(); err != nil {
 			return err
 		}
@@ -195,7 +195,7 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHe
 		return nil, nil, err
 	}
 	own = make([]repeat.Candidate, 0, b.Total)
-	for e, err := range j.stream(ctx, forCandidate, b.First, b.Last(), `NOT instruction`) {
+	for e, err := range j.stream(ctx, b.First, b.Last(), `NOT instruction`) {
 		if err != nil {
 			return nil, nil, err
 		}
@@ -275,7 +275,7 @@ func (f *finder) addOpen(ctx context.Context, references map[fingerprint.Hash]bo
 	batches, err := sqldb.All(ctx, f.q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE payer_group = ? AND first < ?
 		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, fingerprint.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
-		for e, err := range f.pages(ctx, f.q, withSummary, b.First, b.Last(), isOpen) {
+		for e, err := range f.pages(ctx, f.q, b.First, b.Last(), isOpen) {
 			if err != nil {
 				return err
 			}

@@ -51,7 +51,7 @@ func (j *Journal) Change(
 		if entry.Calling && !was.Calling {
 			t.claimed = append(t.claimed, entry)
 		}
-		return nil, t.saveDetails()
+		return nil, nil
 	})
 	return entry, err
 }
@@ -144,7 +144,7 @@ func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
 		}
 	}
 	editor.MatchEpoch = epoch + t.epochRises
-	return t.saveDetails()
+	return nil
 }
 
 func (ed *Editor) fetch(numbers []int64) error {

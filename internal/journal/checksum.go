@@ -12,8 +12,8 @@ import (
 // of the data as well, so that whole data in the wrong place fails too.
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// A checksum is kept in a payment's row. Its high half covers the summary and its low half the
-// body, so that a reader of summaries can verify them without fetching the bodies.
+// A checksum is kept in a payment's row. Its high half covers the summary, which is the columns beside
+// the body, and its low half the body, so that a damaged summary can be rebuilt from a whole body.
 type checksum int64
 
 func (c checksum) summary() uint32 { return uint32(c >> 32) } //nolint:gosec // Only the bits matter.
@@ -36,7 +36,11 @@ func summaryCRC(e *payment.Entry) uint32 {
 	if e.IsInstruction {
 		b = append(b, 1)
 	}
-	return crc32.Checksum(appendFingerprint(b, &e.Fingerprint), castagnoli)
+	return crc32.Checksum(e.Fingerprint.Append(b), castagnoli)
+}
+
+func appendText(b []byte, text string) []byte {
+	return append(binary.AppendVarint(b, int64(len(text))), text...)
 }
 
 func bodyCRC(e *payment.Entry) uint32 {
@@ -55,8 +59,8 @@ func needsNewChecksum(e, was *payment.Entry) bool {
 }
 
 // verify leaves in an entry only the details that match its checksum, and reports whether all did.
-func (c checksum) verify(e *payment.Entry, withBody bool) bool {
-	if withBody && bodyCRC(e) != c.body() {
+func (c checksum) verify(e *payment.Entry) bool {
+	if bodyCRC(e) != c.body() {
 		e.MarkDamaged()
 	}
 	if summaryCRC(e) != c.summary() {
@@ -69,7 +73,7 @@ func (c checksum) verify(e *payment.Entry, withBody bool) bool {
 // addPaymentChecksums gives a checksum to the payments of formats 1 and 2.
 func (t *tx) addPaymentChecksums() error {
 	for after := int64(0); ; {
-		entries, _, err := t.readUnverified(t.Ctx, t, forChecksum|withDetails, nil, `WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
+		entries, _, err := t.readUnverified(t.Ctx, t, nil, `WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
 		if err != nil || len(entries) == 0 {
 			return err
 		}

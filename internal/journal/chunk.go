@@ -15,7 +15,7 @@ type Chunk struct {
 	before, length int
 	set            fieldSet
 	payments       sqldb.RowSet
-	blocks         sqldb.RowSet
+	details        sqldb.RowSet
 	index          search.Index
 	tallies        map[tallyKey]payment.Tally
 }
@@ -27,8 +27,8 @@ var defaultEntry = payment.Entry{Status: payment.Status{State: payment.Pending, 
 func NewChunk(entries []*payment.Entry) *Chunk {
 	c := &Chunk{
 		batch: entries[0].Batch, before: entries[0].Sequence() - 1, length: len(entries),
-		set:    fieldsNamed("date", "updated_at", "method", "cents"),
-		blocks: blocksOf(entries), index: search.IndexOf(entries), tallies: map[tallyKey]payment.Tally{},
+		set:     fieldsNamed("date", "updated_at", "method", "cents"),
+		details: detailRows(entries), index: search.IndexOf(entries), tallies: map[tallyKey]payment.Tally{},
 	}
 	for _, e := range entries {
 		c.set |= differences(e, &defaultEntry)
@@ -52,6 +52,6 @@ func (c *Chunk) insert(t *tx) error {
 	return errors.Join(
 		t.Exec(`UPDATE batches SET staged = ?, crashes = 0 WHERE first = ?`, c.before+c.length, c.batch.First),
 		t.ExecRows(`INSERT`+t.OrFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
-		t.ExecRows(insertBlocks, c.blocks),
+		t.insertDetails(c.details),
 		t.insertSearchIndex(c.index))
 }

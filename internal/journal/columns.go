@@ -103,18 +103,11 @@ var fields = []field{
 	intField("saves", func(e *entry) *int { return &e.Saves }),
 }
 
-// A fieldSet has one bit for each element of fields. Statements name only the columns that
-// they need, since each one costs the driver about as much as the row does.
+// A fieldSet has one bit for each element of fields. A write names only the columns that
+// it changes, since each one costs the driver about as much as the row does.
 type fieldSet uint64
 
-// These stand for the two parts of what is in the table details.
-const (
-	withSummary fieldSet = 1 << (61 + iota)
-	withBody
-	withDetails = withSummary | withBody
-)
-
-func (s fieldSet) count() int { return bits.OnesCount64(uint64(s &^ withDetails)) }
+func (s fieldSet) count() int { return bits.OnesCount64(uint64(s)) }
 
 func fieldsNamed(names ...string) (set fieldSet) {
 	for _, name := range names {
@@ -124,21 +117,10 @@ func fieldsNamed(names ...string) (set fieldSet) {
 }
 
 var (
-	allFields = fieldSet(1)<<len(fields) - 1 | withDetails
+	allFields = fieldSet(1)<<len(fields) - 1
 	// newRevision, in the set of a change, gives the payment the transaction's revision.
 	newRevision   = fieldsNamed("revision")
 	checksumField = fieldsNamed("checksum")
-	// forChecksum is what a checksum covers of a payment's row.
-	forChecksum = fieldsNamed("method", "cents", "instruction", "attempt")
-	// forMessage is what Entry.Message uses.
-	forMessage = fieldsNamed("state", "code", "reason", "attempt") | withDetails
-	// forOutcome is what a report and a retorno use.
-	forOutcome = fieldsNamed("state", "code", "reason", "holds", "rail_id", "settled_at", "revision", "method", "cents", "instruction", "attention") | withSummary
-	// forExport is what a CSV file uses, and Entry.Group with it.
-	forExport = forOutcome&^newRevision | fieldsNamed("date", "sent_at", "original", "retryable", "replaced_by", "cancelled_as_repeat")
-	// forCandidate is what Entry.Candidate and Entry.Comparable use.
-	forCandidate = fieldsNamed("state", "date", "sent_at", "settled_at", "retryable", "cents", "instruction", "cancels",
-		"former_dates", "original", "accepted") | withSummary
 )
 
 func differences(a, b *entry) (set fieldSet) {

@@ -103,7 +103,7 @@ var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "it is left for the next report", e.Revision > reported.Revision && e.Revision == s.batch("a").Revision, true)
 		rig.Equal(t, "the same report again", errors.Is(s.Report(ctx, reported, nil, now), journal.ErrAlreadyDone), true)
 	},
-	"details are kept across blocks, and one can change alone": func(ctx context.Context, t *testing.T, s subject) {
+	"details are kept byte for byte, and one can change alone": func(ctx context.Context, t *testing.T, s subject) {
 		s.sealed("before", today)
 		dates := make([]splitter.Date, 700)
 		for i := range dates {
@@ -133,7 +133,7 @@ func TestDamagedDetailsHoldOnlyTheirPayments(t *testing.T) {
 	damaged, whole := s.sealed("a", today), s.sealed("b", today)
 	db, err := sqlite.Open(s.at.Path)
 	rig.Must(t, err)
-	_, err = db.ExecContext(t.Context(), `UPDATE details SET bodies = x'ff' WHERE id = ?`, damaged.First)
+	_, err = db.ExecContext(t.Context(), `UPDATE details SET body = x'ff' WHERE id = ?`, damaged.First)
 	rig.Must(t, errors.Join(err, db.Close()))
 
 	rig.Equal(t, "the damaged payment's call", s.claimWith(damaged.First, func() {}), nil)

@@ -29,7 +29,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
 
 var (
-	options = journal.Options{Sandbox: true, Now: func() time.Time { return now }}
+	options = journal.Options{Log: slog.New(slog.DiscardHandler), Sandbox: true, Now: func() time.Time { return now }}
 	now     = time.Date(2027, 1, 5, 13, 0, 0, 0, time.UTC)
 	rules   = payment.Rules{HoldRepeats: account.HoldingRules}
 	cause   = payment.Cause{At: now, Actor: "ana", Reason: "a test"}

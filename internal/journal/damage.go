@@ -30,7 +30,7 @@ func (j *Journal) RecheckPayments(ctx context.Context, b *payment.BatchHeader, h
 	defer j.suspects.Delete(b.First) // The reads below note it again.
 	var mismatched []int64
 	damaged := 0
-	for e, err := range j.stream(ctx, fieldsNamed("state", "holds")|withDetails, b.First, b.Last(), isSealed) {
+	for e, err := range j.stream(ctx, b.First, b.Last(), isSealed) {
 		if err != nil {
 			return err
 		}

@@ -158,7 +158,7 @@ func (d *Draft) retally(b *payment.Batch) {
 // Entries yields an earlier batch's payments as the draft has them.
 func (d *Draft) Entries(ctx context.Context, b *payment.BatchHeader) iter.Seq2[*payment.Entry, error] {
 	return func(yield func(*payment.Entry, error) bool) {
-		for e, err := range d.journal.pages(ctx, d.journal, allFields, b.First, b.Last(), isSealed) {
+		for e, err := range d.journal.pages(ctx, d.journal, b.First, b.Last(), isSealed) {
 			if err == nil {
 				e = cmp.Or(d.edited[e.Number], e)
 			}

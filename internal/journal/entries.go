@@ -21,55 +21,40 @@ const isSealed = `batch NOT IN (SELECT first FROM batches WHERE NOT sealed)`
 
 const isOpen = `state IN ('pending', 'scheduled', 'held')`
 
+// entries reads the payments that a WHERE clause selects. Every entry is read whole.
 func (j *Journal) entries(ctx context.Context, q sqldb.Querier, where string, args ...any) ([]*payment.Entry, error) {
-	return j.partialEntries(ctx, q, allFields, where, args...)
+	return j.readEntries(ctx, q, nil, where, args...)
 }
 
-// partialEntries reads entries with only the given fields filled in.
-func (j *Journal) partialEntries(ctx context.Context, q sqldb.Querier, set fieldSet, where string, args ...any) ([]*payment.Entry, error) {
-	return j.readEntries(ctx, q, set, nil, where, args...)
-}
-
-// readEntries reuses the entries in spare before it makes new ones. It verifies the details that it
-// reads. A payment that fails comes marked as damaged, so that it stops no other.
-func (j *Journal) readEntries(ctx context.Context, q sqldb.Querier, set fieldSet, spare []*payment.Entry, where string, args ...any) ([]*payment.Entry, error) {
-	if set&withSummary == 0 {
-		entries, _, err := j.readUnverified(ctx, q, set, spare, where, args...)
-		return entries, err
-	}
-	for again := false; ; again = true {
-		entries, sums, err := j.readUnverified(ctx, q, set|forChecksum, spare, where, args...)
-		allWhole := true
-		for i, e := range entries {
-			if !sums[i].verify(e, set&withBody != 0) {
-				allWhole = false
-				j.suspects.Store(e.Batch.First, true)
-			}
+// readEntries reuses the entries in spare before it makes new ones. A payment that fails its
+// checksum comes back marked as damaged, so that it stops no other payment.
+func (j *Journal) readEntries(ctx context.Context, q sqldb.Querier, spare []*payment.Entry, where string, args ...any) ([]*payment.Entry, error) {
+	entries, sums, err := j.readUnverified(ctx, q, spare, where, args...)
+	for i, e := range entries {
+		if !sums[i].verify(e) {
+			j.suspects.Store(e.Batch.First, true)
 		}
-		if allWhole || again {
-			return entries, err
-		}
-		// A writer may have come between the reading of the rows and of their details. If the
-		// damage is real, the bodies are needed to rebuild the summaries from.
-		set |= withBody
 	}
+	return entries, err
 }
 
 func (j *Journal) readUnverified(
-	ctx context.Context, q sqldb.Querier, set fieldSet, spare []*payment.Entry, where string, args ...any,
+	ctx context.Context, q sqldb.Querier, spare []*payment.Entry, where string, args ...any,
 ) ([]*payment.Entry, []checksum, error) {
 	var (
 		entries    = spare[:0]
 		batches    []int64
 		sums       []checksum
 		row        payment.Entry
+		details    joinedDetails
 		batch, sum sqldb.Int64
 	)
-	set &^= checksumField
+	set := allFields &^ checksumField
 	targets := []any{(*sqldb.Int64)(&row.Number), &batch, &sum}
 	for f := range set.all {
 		targets = append(targets, f.target(&row))
 	}
+	targets = append(targets, details.targets()...)
 	err := q.Each(ctx, func(rows *sql.Rows) error {
 		err := rows.Scan(targets...)
 		if n := len(entries); n < len(spare) {
@@ -77,14 +62,12 @@ func (j *Journal) readUnverified(
 		} else {
 			entries = append(entries, new(row))
 		}
+		details.fill(entries[len(entries)-1])
 		batches, sums = append(batches, int64(batch)), append(sums, checksum(sum))
 		return err
-	}, `SELECT id, batch, checksum`+set.list()+` FROM payments `+where, args...)
+	}, `SELECT id, batch, checksum`+set.list()+joinDetails+where, args...)
 	if err == nil {
 		err = j.cacheHeaders(ctx, q, batches)
-	}
-	if err == nil && set&withSummary != 0 && len(entries) > 0 {
-		err = j.fillDetails(ctx, q, entries, set&withBody != 0)
 	}
 	for i := 0; err == nil && i < len(entries); i++ {
 		if i > 0 && batches[i] == batches[i-1] {
@@ -138,10 +121,10 @@ func inState(state payment.State) (where string, args []any) {
 	return isSealed + ` AND state = ? AND ` + notPendingOrSettled, []any{string(state)}
 }
 
-// Exported is Entries with only what an export needs filled in. Each is valid until the next.
+// Exported is [Journal.Entries] for a caller that keeps no entry: each is valid only until the next.
 func (j *Journal) Exported(ctx context.Context, b *payment.BatchHeader, state payment.State) iter.Seq2[*payment.Entry, error] {
 	where, args := inState(state)
-	return j.stream(ctx, forExport, b.First, b.Last(), where, args...)
+	return j.stream(ctx, b.First, b.Last(), where, args...)
 }
 
 // Entries yields a sealed batch's payments after a sequence number, in order.
@@ -151,18 +134,18 @@ func (j *Journal) Entries(
 	ctx context.Context, b *payment.BatchHeader, state payment.State, afterSequence int,
 ) iter.Seq2[*payment.Entry, error] {
 	where, args := inState(state)
-	return j.pages(ctx, j, allFields, b.First+int64(afterSequence), b.Last(), where, args...)
+	return j.pages(ctx, j, b.First+int64(afterSequence), b.Last(), where, args...)
 }
 
-// Outcomes is Entries with only what a report and a retorno need filled in. Each is valid until the next.
+// Outcomes is [Journal.Exported] for payments in every state.
 func (j *Journal) Outcomes(ctx context.Context, b *payment.BatchHeader) iter.Seq2[*payment.Entry, error] {
-	return j.stream(ctx, forOutcome, b.First, b.Last(), isSealed)
+	return j.stream(ctx, b.First, b.Last(), isSealed)
 }
 
 // Messages yields a sealed batch's items after a sequence number, ready to publish.
 func (j *Journal) Messages(ctx context.Context, b *payment.BatchHeader, afterSequence int) iter.Seq2[broker.Message, error] {
 	return func(yield func(broker.Message, error) bool) {
-		for e, err := range j.stream(ctx, forMessage, b.First+int64(afterSequence), b.Last(), isSealed) {
+		for e, err := range j.stream(ctx, b.First+int64(afterSequence), b.Last(), isSealed) {
 			var m broker.Message
 			if err == nil {
 				m, err = e.Message()
@@ -187,7 +170,7 @@ func (j *Journal) LaterPayments(ctx context.Context, b *payment.BatchHeader, unt
 			yield(nil, err)
 		}
 		for _, later := range batches {
-			for e, err := range j.pages(ctx, j, allFields, later.First, later.Last(),
+			for e, err := range j.pages(ctx, j, later.First, later.Last(),
 				`NOT instruction AND (`+isOpen+` OR state = 'settled') AND cents IN (`+j.SelectNumbers+`)`, sqldb.JSONArray(cents)) {
 				if !yield(e, err) {
 					return

@@ -113,7 +113,7 @@ func (m migrating) Edit(numbers []int64, change func(*payment.Entry, payment.Loa
 }
 
 func (m migrating) InsertDetails(entries []*payment.Entry) error {
-	return m.t.ExecRows(insertBlocks, blocksOf(entries))
+	return m.t.insertDetails(detailRows(entries))
 }
 
 func (m migrating) AddChecksums() error { return m.t.addPaymentChecksums() }
@@ -128,7 +128,7 @@ func (m migrating) Index(b *payment.Batch) error {
 	if !b.Sealed {
 		return nil // The stager writes its match keys.
 	}
-	labels, err := index(&b.BatchHeader, t.pages(t.Ctx, t, forCandidate, b.First, b.Last(), `TRUE`), func(*repeat.Candidate) {}, t.insertMatchKeys)
+	labels, err := index(&b.BatchHeader, t.pages(t.Ctx, t, b.First, b.Last(), `TRUE`), func(*repeat.Candidate) {}, t.insertMatchKeys)
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (s Scoped) EntriesInDays(ctx context.Context, firstDay, lastDay splitter.Da
 	if err != nil {
 		return func(yield func(*payment.Entry, error) bool) { yield(nil, err) }
 	}
-	return s.journal.pages(ctx, s.journal, allFields, 1, newest, s.holds("batch")+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
+	return s.journal.pages(ctx, s.journal, 1, newest, s.holds("batch")+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
 		s.args(string(firstDay), string(lastDay), sqldb.Millis(from), sqldb.Millis(to))...)
 }
 

@@ -16,7 +16,7 @@ const scanSpan = 1_000_000
 
 // A scan reads, a page at a time, the payments in a range of numbers that meet a condition.
 type scan struct {
-	set      fieldSet
+	size     int
 	from, to int64
 	where    string
 	args     []any
@@ -24,11 +24,8 @@ type scan struct {
 
 // nextPage may reuse the entries in spare. A page may be empty and not the last.
 func (j *Journal) nextPage(ctx context.Context, q sqldb.Querier, s *scan, spare []*payment.Entry) ([]*payment.Entry, error) {
-	last, size := min(s.to, s.from+scanSpan-1), pageSize
-	if s.set&withBody == 0 && j.IsRemote() {
-		size *= 4 // Rows without bodies are small, and larger pages spare round trips.
-	}
-	page, err := j.readEntries(ctx, q, s.set, spare, `WHERE id BETWEEN ? AND ? AND `+s.where+` ORDER BY id LIMIT ?`,
+	last, size := min(s.to, s.from+scanSpan-1), s.size
+	page, err := j.readEntries(ctx, q, spare, `WHERE id BETWEEN ? AND ? AND `+s.where+` ORDER BY id LIMIT ?`,
 		append(append([]any{s.from, last}, s.args...), size)...)
 	if len(page) == size {
 		last = page[size-1].Number
@@ -37,9 +34,9 @@ func (j *Journal) nextPage(ctx context.Context, q sqldb.Querier, s *scan, spare 
 	return page, err
 }
 
-func (j *Journal) pages(ctx context.Context, q sqldb.Querier, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
+func (j *Journal) pages(ctx context.Context, q sqldb.Querier, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
 	return func(yield func(*payment.Entry, error) bool) {
-		for s := (scan{set, from, to, where, args}); s.from <= s.to; {
+		for s := (scan{pageSize, from, to, where, args}); s.from <= s.to; {
 			page, err := j.nextPage(ctx, q, &s, nil)
 			if !yieldPage(page, err, yield) {
 				return
@@ -63,13 +60,16 @@ func yieldPage(page []*payment.Entry, err error, yield func(*payment.Entry, erro
 
 // stream is pages for a caller that reads a whole batch and keeps no entry: each is valid
 // only until the next. The next page is read while this one is used.
-func (j *Journal) stream(ctx context.Context, set fieldSet, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
+func (j *Journal) stream(ctx context.Context, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
 	type result struct {
 		page []*payment.Entry
 		err  error
 	}
 	return func(yield func(*payment.Entry, error) bool) {
-		s, read := scan{set, from, to, where, args}, make(chan result, 1)
+		s, read := scan{pageSize, from, to, where, args}, make(chan result, 1)
+		if j.IsRemote() {
+			s.size *= 4 // Larger pages save round trips.
+		}
 		readInto := func(spare []*payment.Entry) {
 			var next result
 			defer func() { read <- next }()

@@ -49,9 +49,6 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 					return err
 				}
 			}
-			if err := t.saveDetails(); err != nil {
-				return err
-			}
 			return t.Exec(`UPDATE events SET reason = '' WHERE batch = ? AND (payment = 0 OR payment BETWEEN ? AND ?)`, b.First, from, to)
 		})
 		if err != nil {

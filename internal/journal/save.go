@@ -15,8 +15,6 @@ type unsaved struct {
 	events   sqldb.RowSet
 	// position counts the transaction's events.
 	position int64
-	// rewritten are the payments whose details have changed.
-	rewritten []*payment.Entry
 	// claimed are the payments that [Journal.Change] has left with the rail.
 	claimed []*payment.Entry
 }
@@ -24,6 +22,8 @@ type unsaved struct {
 type change struct {
 	entry *payment.Entry
 	set   fieldSet
+	// newDetails is set if the row in the table details changes too.
+	newDetails bool
 }
 
 // save writes what has changed in an entry, with its events and its tally.
@@ -33,9 +33,8 @@ func (t *tx) save(e, was *payment.Entry) error {
 	for _, event := range e.Events {
 		t.addEvent(e.Batch.First, e.Number, event)
 	}
-	if needsNewDetails(e, was) {
-		t.rewritten = append(t.rewritten, e)
-	} else if e.Status == was.Status {
+	newDetails := needsNewDetails(e, was)
+	if !newDetails && e.Status == was.Status {
 		return nil
 	}
 	if err := t.indexLateRailID(e, was); err != nil {
@@ -50,13 +49,13 @@ func (t *tx) save(e, was *payment.Entry) error {
 		set |= newRevision
 	}
 	if i, again := t.changeOf[e.Number]; again {
-		t.changes[i] = change{e, set | t.changes[i].set}
+		t.changes[i] = change{e, set | t.changes[i].set, newDetails || t.changes[i].newDetails}
 		return nil
 	}
 	if t.changeOf == nil {
 		t.changeOf = map[int64]int{}
 	}
-	t.changeOf[e.Number], t.changes = len(t.changes), append(t.changes, change{e, set})
+	t.changeOf[e.Number], t.changes = len(t.changes), append(t.changes, change{e, set, newDetails})
 	return nil
 }
 
@@ -64,7 +63,11 @@ func (t *tx) save(e, was *payment.Entry) error {
 func (t *tx) queueSaves() {
 	if len(t.changes) > 0 {
 		bySet := map[fieldSet]*sqldb.RowSet{}
+		var details sqldb.RowSet
 		for _, c := range t.changes {
+			if c.newDetails {
+				detailsOf(c.entry).addTo(&details, c.entry.Number)
+			}
 			r := bySet[c.set]
 			if r == nil {
 				r = &sqldb.RowSet{Columns: 1 + (c.set &^ newRevision).count()}
@@ -75,6 +78,7 @@ func (t *tx) queueSaves() {
 		for set, r := range bySet {
 			t.QueueShared(t.updateOf(set), *r)
 		}
+		t.QueueShared(updateDetails, details)
 		t.changes, t.changeOf = nil, nil
 	}
 	t.QueueShared(`INSERT INTO events SELECT `+thisRevision+`, v.* FROM ROWS`, t.events)

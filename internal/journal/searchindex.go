@@ -48,7 +48,7 @@ func (t *tx) insertTerms(table termTable, terms []*search.TermRow) error {
 func (j *Journal) indexRailIDs(ctx context.Context, b *payment.Batch) (last []*search.TermRow, err error) {
 	const rowsPerWrite = 5 * search.Buckets
 	var terms search.TermRows
-	for e, err := range j.stream(ctx, fieldsNamed("rail_id"), b.First, b.Last(), `revision > ? AND rail_id <> ''`, b.Reported) {
+	for e, err := range j.stream(ctx, b.First, b.Last(), `revision > ? AND rail_id <> ''`, b.Reported) {
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,7 @@ func railIDRows(entries ...*payment.Entry) []*search.TermRow {
 
 // indexStored indexes payments of one batch that were stored before there was an index.
 func (t *tx) indexStored(from, to int64) error {
-	entries, err := t.partialEntries(t.Ctx, t, fieldsNamed("reason", "rail_id")|withDetails, `WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
+	entries, err := t.entries(t.Ctx, t, `WHERE id BETWEEN ? AND ? ORDER BY id`, from, to)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (j *Journal) Stage(ctx context.Context, c *Chunk) error { return j.write(ct
 
 // Instructions yields a staged batch's instructions that have not been applied.
 func (j *Journal) Instructions(ctx context.Context, b *payment.BatchHeader) iter.Seq2[*payment.Entry, error] {
-	return j.pages(ctx, j, allFields, b.First, b.Last(), `instruction AND state = 'pending'`)
+	return j.pages(ctx, j, b.First, b.Last(), `instruction AND state = 'pending'`)
 }
 
 // EditUnsealed is [Journal.Edit] for the stager of a batch that is not sealed.

@@ -23,7 +23,7 @@ func Verify(ctx context.Context, at Location) (batchIDs []string, err error) {
 			return err
 		}
 		for _, b := range batches {
-			for e, err := range t.pages(ctx, t, withDetails, b.First, b.Last(), `state <> 'cancelled'`) {
+			for e, err := range t.pages(ctx, t, b.First, b.Last(), `state <> 'cancelled'`) {
 				if err != nil {
 					return err
 				}

@@ -65,3 +65,18 @@ CREATE TABLE earlier_sheets (
     batch BIGINT NOT NULL,
     PRIMARY KEY (hash, batch)
 );
+
+-- What the payer ordered, in a row for each payment. The rows of format2_details are unpacked into it in Go.
+ALTER TABLE details RENAME TO format2_details;
+CREATE TABLE details (
+    id          ROWKEY,
+    line        INTEGER NOT NULL,
+    fingerprint BYTEA   NOT NULL,
+    -- These three repeat what the body says, as bytes, since PostgreSQL's TEXT refuses a NUL.
+    reference   BYTEA   NOT NULL,
+    document    BYTEA   NOT NULL,
+    payee       BYTEA   NOT NULL,
+    -- The item's JSON, or empty after retention.
+    body        TEXT    NOT NULL,
+    CONSTRAINT details_by_payment PRIMARY KEY (id)
+);

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"database/sql"
-	"errors"
 	"iter"
 
 	"github.com/remessa/remessa/internal/journal/blobs"
@@ -43,25 +42,18 @@ func (m *Migration) convertFormat1() error {
 // moveDetails fills the table details, all but the fingerprints.
 func (m *Migration) moveDetails() error {
 	for after := int64(0); ; {
-		var runs [][]*payment.Entry
-		var lastBatch int64
-		err := m.Each(m.Ctx, func(rows *sql.Rows) error {
-			var batch int64
-			e := &payment.Entry{Batch: &payment.BatchHeader{}}
-			err := rows.Scan(&e.Number, &batch, &e.Line, &e.Reference, &e.Document, &e.Body)
+		entries, err := sqldb.All(m.Ctx, m, func(e *payment.Entry) []any { return []any{&e.Number, &e.Line, &e.Reference, &e.Document, &e.Body} },
+			`SELECT id, line, reference, document, body FROM format1_payments WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerStep)
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		for _, e := range entries {
+			after, e.Batch = e.Number, &payment.BatchHeader{}
 			if details, err := e.Details(); err == nil {
 				e.PayeeName = details.Payment.Payee.Name
 			}
-			if batch != lastBatch {
-				runs = append(runs, nil)
-			}
-			runs[len(runs)-1], lastBatch, after = append(runs[len(runs)-1], e), batch, e.Number
-			return err
-		}, `SELECT id, batch, line, reference, document, body FROM format1_payments WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerStep)
-		for _, run := range runs {
-			err = errors.Join(err, m.Journal.InsertDetails(run))
 		}
-		if err != nil || len(runs) == 0 {
+		if err := m.Journal.InsertDetails(entries); err != nil {
 			return err
 		}
 	}

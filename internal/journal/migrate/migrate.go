@@ -48,7 +48,7 @@ type Journal interface {
 	Locate(id splitter.PaymentID) (int64, error)
 	// Edit calls change on each payment, and saves what changed.
 	Edit(numbers []int64, change func(*payment.Entry, payment.Loader) error) error
-	// InsertDetails stores the details of consecutive payments of one batch.
+	// InsertDetails stores the details of some payments.
 	InsertDetails(entries []*payment.Entry) error
 	// AddChecksums computes the checksum of every payment.
 	AddChecksums() error
@@ -62,6 +62,7 @@ var steps = []struct {
 	run     func(*Migration) error
 }{
 	{[]int{1}, (*Migration).moveDetails},
+	{[]int{2}, (*Migration).unpackDetails},
 	{[]int{1, 2}, (*Migration).addChunkChecksums},
 	{[]int{1, 2}, func(m *Migration) error { return m.Journal.AddChecksums() }},
 	{[]int{1}, (*Migration).convertFormat1},

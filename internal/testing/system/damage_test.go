@@ -46,15 +46,32 @@ func (d disk) edit(table, column, where string, change func([]byte) []byte) (rep
 	return func() { d.exec(update, whole) }
 }
 
-// flipIn flips the last bit of some text, in data that still decompresses afterwards.
+// editBody is edit for a payment's body, which is text.
+func (d disk) editBody(where string, change func([]byte) []byte) (repair func()) {
+	d.t.Helper()
+	var whole string
+	rig.Must(d.t, d.db.QueryRowContext(d.t.Context(), `SELECT body FROM details WHERE `+where).Scan(&whole))
+	update := `UPDATE details SET body = $1 WHERE ` + where
+	d.exec(update, string(change([]byte(whole))))
+	return func() { d.exec(update, whole) }
+}
+
+// flipLastBit flips the last bit of some text.
+func (d disk) flipLastBit(text string) func([]byte) []byte {
+	return func(data []byte) []byte {
+		at := bytes.Index(data, []byte(text))
+		rig.Equal(d.t, text+" is stored", at >= 0, true)
+		data[at+len(text)-1] ^= 1
+		return data
+	}
+}
+
+// flipIn is flipLastBit for compressed data, which still decompresses afterwards.
 func (d disk) flipIn(text string) func([]byte) []byte {
 	return func(data []byte) []byte {
 		plain, err := s2.Decode(nil, data)
 		rig.Must(d.t, err)
-		at := bytes.Index(plain, []byte(text))
-		rig.Equal(d.t, text+" is stored", at >= 0, true)
-		plain[at+len(text)-1] ^= 1
-		return s2.Encode(nil, plain)
+		return s2.Encode(nil, d.flipLastBit(text)(plain))
 	}
 }
 
@@ -84,7 +101,7 @@ func TestDamage_HoldsOnlyItsPaymentUntilItIsRepaired(t *testing.T) {
 			id, payments := w.send("scheduled=4", orders...)
 			w.retorno(id, 1)
 			d := disk{t, openJournal(t, url, w.Data)}
-			repair := d.edit("details", "bodies", "id = 1", d.flipIn(amountOf(orders[0])))
+			repair := d.editBody("id = 1", d.flipLastBit(amountOf(orders[0])))
 			d.exec(`UPDATE payments SET cents = cents + 800000, method = 'pyx' WHERE id = 2`)
 			w.clock.Advance(24 * time.Hour)
 
@@ -134,13 +151,13 @@ func TestDamage_NoFlippedBitChangesWhatTheRailGets(t *testing.T) {
 		first := 1 + i*size
 		switch where := fmt.Sprint("id = ", first); i % 6 {
 		case 0:
-			d.edit("details", "summaries", where, flip)
+			d.edit("details", "fingerprint", where, flip)
 		case 1:
 			d.exec(`UPDATE payments SET cents = cents + $1 WHERE `+where, 1<<random.IntN(40))
 		case 2:
-			d.edit("details", "bodies", where, func(data []byte) []byte { return data[:random.IntN(len(data))] })
+			d.editBody(where, func(data []byte) []byte { return data[:random.IntN(len(data))] })
 		default:
-			d.edit("details", "bodies", where, flip)
+			d.editBody(where, flip)
 		}
 	}
 	w.clock.Advance(24 * time.Hour)
@@ -168,8 +185,8 @@ func TestDamage_LetsNoRepeatThrough(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ damage, again string }{
 		"match keys":  {`UPDATE match_keys SET keys = zeroblob(length(keys))`, "settled=1 refused=1"},
-		"summary":     {`UPDATE details SET summaries = x'ff'`, "settled=1 refused=1"},
-		"body":        {`UPDATE details SET bodies = x'ff'`, "settled=1 refused=1"},
+		"summary":     {`UPDATE details SET fingerprint = x'ff', payee = x'ff'`, "settled=1 refused=1"},
+		"body":        {`UPDATE details SET body = x'ff'`, "settled=1 refused=1"},
 		"missing row": {`DELETE FROM details`, "settled=1 held=1"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -232,7 +249,7 @@ func TestDamage_ARestoreStillHoldsThePayment(t *testing.T) {
 	w, _ := withBank(t)
 	id, payments := w.send("scheduled=1", rig.Pix(1, tomorrow))
 	d := w.disk()
-	repair := d.edit("details", "bodies", "id = 1", d.flipIn(`"amountCents":`))
+	repair := d.editBody("id = 1", d.flipLastBit(`"amountCents":`))
 	output, status := w.command("backup", filepath.Join(t.TempDir(), "backup.db"))
 	rig.Equal(t, "the backup failed", status != 0, true)
 	rig.Contains(t, output, "damaged", id)
@@ -254,7 +271,7 @@ func TestDamage_RetentionGoesOn(t *testing.T) {
 	id, _ := w.send("settled=2", payroll(2, today)...)
 	w.AwaitAnswer(id, ".json", 1)
 	w.awaitDelivered()
-	w.disk().exec(`UPDATE details SET bodies = x'ff'`)
+	w.disk().exec(`UPDATE details SET body = x'ff'`)
 	w.clock.Advance(200 * 24 * time.Hour)
 	w.restart()
 	w.log.Await(t, `was removed" batches=1`)

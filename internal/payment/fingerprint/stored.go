@@ -1,21 +1,21 @@
-package journal
+package fingerprint
 
 import (
 	"encoding/binary"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
-	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // A stored fingerprint is six hashes, the payer, its group, the barcode and the ISPB, the bank and
 // the day, and a flag. The number of the payment that it resends follows, as a varint.
-const fingerprintBytes = 6*8 + 4*4 + 2*2 + 1
+const storedBytes = 6*8 + 4*4 + 2*2 + 1
 
-func hashesOf(f *fingerprint.Fingerprint) [6]*fingerprint.Hash {
-	return [...]*fingerprint.Hash{&f.Exact, &f.Reference, &f.Document, &f.Destination, &f.Alias, &f.Format1}
+func hashesOf(f *Fingerprint) [6]*Hash {
+	return [...]*Hash{&f.Exact, &f.Reference, &f.Document, &f.Destination, &f.Alias, &f.Format1}
 }
 
-func appendFingerprint(b []byte, f *fingerprint.Fingerprint) []byte {
+// Append adds the form in which the journal stores a fingerprint.
+func (f *Fingerprint) Append(b []byte) []byte {
 	for _, hash := range hashesOf(f) {
 		b = binary.BigEndian.AppendUint64(b, uint64(*hash)) //nolint:gosec // Only the bits matter.
 	}
@@ -31,13 +31,13 @@ func appendFingerprint(b []byte, f *fingerprint.Fingerprint) []byte {
 	return binary.AppendVarint(b, f.Resends)
 }
 
-// readFingerprint returns how many bytes it took, or zero if they hold no fingerprint.
-func readFingerprint(f *fingerprint.Fingerprint, b []byte) (size int) {
-	if len(b) <= fingerprintBytes {
+// Decode reads what [Fingerprint.Append] wrote. It returns how many bytes it took, or zero if they hold no fingerprint.
+func (f *Fingerprint) Decode(b []byte) (size int) {
+	if len(b) <= storedBytes {
 		return 0
 	}
 	for _, hash := range hashesOf(f) {
-		*hash, b = fingerprint.Hash(binary.BigEndian.Uint64(b)), b[8:] //nolint:gosec // Only the bits matter.
+		*hash, b = Hash(binary.BigEndian.Uint64(b)), b[8:] //nolint:gosec // Only the bits matter.
 	}
 	for _, n := range [...]*uint32{&f.Payer, &f.Group, &f.Barcode, &f.ISPB} {
 		*n, b = binary.BigEndian.Uint32(b), b[4:]
@@ -46,5 +46,5 @@ func readFingerprint(f *fingerprint.Fingerprint, b []byte) (size int) {
 	if f.Resends, size = binary.Varint(b[5:]); size <= 0 {
 		return 0
 	}
-	return fingerprintBytes + size
+	return storedBytes + size
 }

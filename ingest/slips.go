@@ -31,7 +31,7 @@ func (s *slips) add(row *format.Row, reader format.Reader, today splitter.Date) 
 	}
 	list := func(count *int, first *[]format.Problem) {
 		if *count++; *count <= cnab.MaxProblems {
-			*first = append(*first, reader.Place().Because("", message.Join("; ", message.Term(status.Explanation()), differs)))
+			*first = append(*first, reader.Place().Because("", message.Join("; ", status.Explanation(), differs)))
 		}
 	}
 	switch {

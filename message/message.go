@@ -32,6 +32,15 @@ func New(format string, values ...any) Message { return Message{format, values} 
 // Term returns the message for a fixed text that is held in a variable, such as the name of a state.
 func Term[T ~string](english T) Message { return Message{Format: string(english)} }
 
+// Terms lists several fixed texts, with commas between them.
+func Terms(english []string) Message {
+	terms := make([]Message, len(english))
+	for i, text := range english {
+		terms[i] = Term(text)
+	}
+	return Join(", ", terms...)
+}
+
 // Verbatim returns a message that is the same in every language, such as a provider's own words.
 func Verbatim(text string) Message {
 	if text == "" {

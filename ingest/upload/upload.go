@@ -135,7 +135,7 @@ func (r *Receiver) AwaitConfirms(ctx context.Context, batch *payment.Batch) *pay
 			return batch
 		}
 		batch = current
-		if batch.Published == batch.Total || batch.SetAside != "" {
+		if batch.Published == batch.Total || !batch.SetAside.IsZero() {
 			return batch
 		}
 		select {

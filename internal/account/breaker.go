@@ -3,6 +3,8 @@ package account
 import (
 	"math"
 	"time"
+
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // The delay between probes is half the time that the fault has lasted, within these limits.
@@ -11,12 +13,9 @@ const (
 	MaxProbeDelay = time.Minute
 )
 
-// NoFunds is the cause of the fault that stops a payer whose account cannot cover a payment.
-const NoFunds = "the account's balance is too low"
-
 // A Fault is a reason to stop sending. The zero Fault is none.
 type Fault struct {
-	Cause string
+	Cause reason.Reason
 	// Inferred means that the rail has not reported the fault: many payments have failed in a row.
 	Inferred bool
 	// OnePayer means that other payers may go on.
@@ -28,7 +27,7 @@ type Fault struct {
 type Breaker struct {
 	// Fault says what is wrong with us or the rail, with no personal data. It is
 	// cleared when a probe gets through.
-	Fault      string
+	Fault      reason.Reason
 	FaultSince time.Time
 	// ProbeAt is when the next probe is due.
 	ProbeAt time.Time
@@ -50,7 +49,7 @@ type Caller struct {
 }
 
 // ProbeDue reports whether one payment may test for the fault now.
-func (b *Breaker) ProbeDue(now time.Time) bool { return b.Fault != "" && !now.Before(b.ProbeAt) }
+func (b *Breaker) ProbeDue(now time.Time) bool { return !b.Fault.IsZero() && !now.Before(b.ProbeAt) }
 
 // pass reports whether a call may be made now. During a fault, a call that passes uses up a probe.
 func (b *Breaker) pass(caller Caller, now time.Time) bool {
@@ -61,16 +60,16 @@ func (b *Breaker) pass(caller Caller, now time.Time) bool {
 			b.ProbeAfter = caller.LastOfBatch
 		}
 		return true
-	case b.Fault != "" && b.ProbeAfter != 0 && caller.Number > b.ProbeAfter && caller.FirstCall:
+	case !b.Fault.IsZero() && b.ProbeAfter != 0 && caller.Number > b.ProbeAfter && caller.FirstCall:
 		b.ProbeAfter = noEarlyProbe // Until the next probe that is due.
 		return true
 	}
-	return b.Fault == ""
+	return b.Fault.IsZero()
 }
 
 // Trip stops sending because of a fault that a payment has met.
 func (b *Breaker) Trip(fault Fault, caller Caller, now time.Time) {
-	if b.Fault == "" {
+	if b.Fault.IsZero() {
 		b.FaultSince, b.ProbeAt = now, now.Add(minProbeDelay)
 	}
 	b.Fault, b.ProbeAfter = fault.Cause, 0

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/etag"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // Controls decide whether anything may be sent. All nodes share them through the journal.
@@ -23,7 +24,7 @@ type Controls struct {
 type Pause struct {
 	At     time.Time
 	Actor  string
-	Reason string
+	Reason reason.Reason
 }
 
 // PausedByRestore is the actor of the pause that restoring a backup sets.
@@ -37,10 +38,10 @@ type PayerControls struct {
 }
 
 // Open reports whether neither a stop nor a fault of this payer keeps its payments waiting.
-func (p *PayerControls) Open() bool { return !p.Stopped && p.Fault == "" }
+func (p *PayerControls) Open() bool { return !p.Stopped && p.Fault.IsZero() }
 
 // Open reports whether sending is unrestricted.
-func (c *Controls) Open() bool { return !c.Paused && c.Fault == "" }
+func (c *Controls) Open() bool { return !c.Paused && c.Fault.IsZero() }
 
 // Restoring reports whether the journal was restored, and has not been resumed since.
 func (c *Controls) Restoring() bool { return c.Paused && c.Pause.Actor == PausedByRestore }
@@ -56,7 +57,7 @@ func (c *Controls) Admit(caller Caller, now time.Time) (admitted, probe bool) {
 		return false, false
 	}
 	c.Breaker, c.Payer.Breaker = all, payer
-	return true, all.Fault != "" || payer.Fault != ""
+	return true, !all.Fault.IsZero() || !payer.Fault.IsZero()
 }
 
 // Observe trips a breaker if a call met a fault, and resets both when a probe gets through.
@@ -68,7 +69,7 @@ func (c *Controls) Observe(fault Fault, caller Caller, probe, railWorks bool, no
 		if probe && !fault.Inferred {
 			c.Breaker = Breaker{} // A rail that says what is wrong with one payer is working.
 		}
-	case fault.Cause != "":
+	case !fault.Cause.IsZero():
 		c.Trip(fault, caller, now)
 	case probe && railWorks:
 		c.Breaker, c.Payer.Breaker = Breaker{}, Breaker{}

@@ -5,13 +5,14 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/story"
 )
 
 func TestAProbeMustPassBothBreakers(t *testing.T) {
 	now := time.Now()
 	e := account.Caller{}
-	due, notYet := account.Breaker{Fault: "a test", FaultSince: now, ProbeAt: now}, account.Breaker{Fault: "a test", ProbeAt: now.Add(time.Second)}
+	due, notYet := account.Breaker{Fault: reason.CallFailed.With("a test"), FaultSince: now, ProbeAt: now}, account.Breaker{Fault: reason.CallFailed.With("a test"), ProbeAt: now.Add(time.Second)}
 	for _, payer := range []account.PayerControls{{Breaker: notYet}, {Stopped: true}} {
 		controls := account.Controls{Breaker: due, Payer: payer}
 		admitted, _ := controls.Admit(e, now)

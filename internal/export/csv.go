@@ -108,7 +108,7 @@ func (ForPrograms) payments(sandbox bool) table[*payment.Entry] {
 		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox", "customer", "payer",
 	}, row: func(e *payment.Entry) []string {
 		return safeCells(
-			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation(),
+			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation().String(),
 			string(e.Method), strconv.FormatInt(e.AmountCents, 10), string(e.Date),
 			e.Reference, e.BankReference(), e.PayeeName, e.Document, e.RailID, timestamp(e.SettledAt),
 			strconv.FormatBool(sandbox), string(e.Batch.Customer), e.Batch.Payer,
@@ -120,7 +120,7 @@ func (ForPrograms) actions() table[payment.Event] {
 	return table[payment.Event]{name: "actions", separator: ',', headings: []string{
 		"at", "actor", "action", "batchId", "paymentId", "reason", "customer", "payer",
 	}, row: func(e payment.Event) []string {
-		return safeCells(timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason, string(e.Customer), e.Payer)
+		return safeCells(timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason.String(), string(e.Customer), e.Payer)
 	}}
 }
 

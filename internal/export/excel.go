@@ -34,7 +34,7 @@ func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
 	t.row = func(e *payment.Entry) []string {
 		return append([]string{
 			safe.SemicolonCell(e.PayeeName), documentCell(e.Document), amountCell(e.AmountCents),
-			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), words.Translate(stateOf(e)), safe.SemicolonCell(words.Translate(e.Explanation())), dayCell(e.SettledAt),
+			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), words.Translate(stateOf(e)), safe.SemicolonCell(l.Say(e.Explanation())), dayCell(e.SettledAt),
 			safe.SemicolonCell(words.Translate(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
 			idCell(e.Batch.ID), strconv.Itoa(e.Sequence()), e.ID().String(), documentCell(e.Batch.Payer), idCell(string(e.Batch.Customer)),
 		}, mark...)
@@ -59,12 +59,8 @@ func (f ForExcel) actions() table[payment.Event] {
 	return table[payment.Event]{name: l.Text("actions"), separator: ';', headings: []string{
 		l.Text("When"), l.Text("Who"), l.Text("Action"), l.Text("Reason"), l.Text("Batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
 	}, row: func(e payment.Event) []string {
-		reason := e.Reason
-		if reason != e.Typed() {
-			reason = words.Translate(reason)
-		}
 		return []string{
-			locale.Portuguese.Second(e.At), idCell(e.Actor), words.Translate(string(e.Verb)), safe.SemicolonCell(reason),
+			locale.Portuguese.Second(e.At), idCell(e.Actor), words.Translate(string(e.Verb)), safe.SemicolonCell(l.Say(e.Reason)),
 			idCell(e.BatchID), e.PaymentID, documentCell(e.Payer), idCell(string(e.Customer)),
 		}
 	}}

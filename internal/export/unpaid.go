@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
@@ -38,8 +39,8 @@ type unpaid struct {
 // UnpaidWorkbook returns a batch's unpaid payments, as a spreadsheet that can be mended and uploaded.
 func (s *Exporter) UnpaidWorkbook(ctx context.Context, b *payment.Batch, l locale.Locale) (*bytes.Buffer, error) {
 	switch {
-	case b.SetAside != "":
-		return nil, payment.MoveError("the batch has no payments to list, since " + b.SetAside)
+	case !b.SetAside.IsZero():
+		return nil, payment.MoveErrorf("the batch has no payments to list, since %s", b.SetAside)
 	case !b.Sealed:
 		return nil, payment.MoveError("the batch is still being split; try again in a few seconds")
 	}
@@ -136,22 +137,22 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.
 		return err
 	}
 	p, why := &details.Payment, e.WhyNotSendAgain(substitute)
-	if why == "" && !sheet.CanWrite(p) {
-		why = "of the taxes with no barcode, a spreadsheet takes only DARF and GPS: send it as CNAB or JSON"
+	if why.IsZero() && !sheet.CanWrite(p) {
+		why = message.New("of the taxes with no barcode, a spreadsheet takes only DARF and GPS: send it as CNAB or JSON")
 	}
-	if why != "" {
+	if !why.IsZero() {
 		return out.AddRemark(l.Text("Left out: number %d (%s, %s): %s",
-			e.Sequence(), cmp.Or(p.Payee.Name, e.Reference, e.Document), money.Reais(e.AmountCents), l.Translate(why)))
+			e.Sequence(), cmp.Or(p.Payee.Name, e.Reference, e.Document), money.Reais(e.AmountCents), l.Say(why)))
 	}
 	// With no date, the upload asks for one. Today's would have passed by tomorrow.
 	if p.Date <= u.today {
 		p.Date = ""
 	}
 	details.Resends = cmp.Or(details.Resends, e.Number)
-	status := e.Status
-	if e.State == payment.Refused {
-		status.Reason = out.Relocate(message.Verbatim(e.Reason)).String()
+	explanation := e.Explanation()
+	if e.State == payment.Refused && e.Reason.Code == reason.Invalid {
+		explanation = out.Relocate(e.Reason.Message())
 	}
 	faulty := !e.Comparable() && e.Code != payment.CodeDate
-	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Translate(status.Explanation()), faulty)
+	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Say(explanation), faulty)
 }

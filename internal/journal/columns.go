@@ -9,6 +9,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 type entry = payment.Entry
@@ -55,7 +56,7 @@ func timeField(name string, of func(*entry) *time.Time) field {
 var fields = []field{
 	textField("state", func(e *entry) *string { return (*string)(&e.State) }),
 	textField("code", func(e *entry) *string { return (*string)(&e.Code) }),
-	textField("reason", func(e *entry) *string { return &e.Reason }),
+	newField("reason", func(e *entry) *reason.Reason { return &e.Reason }, func(p *reason.Reason) any { return p }, func(r reason.Reason) any { return r.Stored() }),
 	intField("holds", func(e *entry) *int { return (*int)(&e.Holds) }),
 	intField("waived", func(e *entry) *int { return (*int)(&e.Waived) }),
 	textField("date", func(e *entry) *string { return (*string)(&e.Date) }),
@@ -97,6 +98,13 @@ var fields = []field{
 		target:  func(*entry) any { return new(sql.RawBytes) },
 		value:   func(e *entry) any { return string(e.Kind()) },
 		changed: func(a, b *entry) bool { return a.Kind() != b.Kind() },
+	},
+	// So is this, for the index of the payments that wait for the bank to open.
+	{
+		name:    "postponed",
+		target:  func(*entry) any { return new(sql.RawBytes) },
+		value:   func(e *entry) any { return e.Postponed() },
+		changed: func(a, b *entry) bool { return a.Postponed() != b.Postponed() },
 	},
 	// The checksum is derived too. readEntries scans it itself, to verify the entry with.
 	{name: "checksum", value: func(e *entry) any { return int64(checksumOf(e)) }, changed: needsNewChecksum},

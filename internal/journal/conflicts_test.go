@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
@@ -52,7 +53,7 @@ var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, other.SetPaused(ctx, false, "", cause))
 		rig.Equal(t, "resumed", s.claimWith(b.First+1, func() {}) != nil, true)
 		_, err := other.Change(ctx, b.First, func(_ *payment.Entry, c *account.Controls) error {
-			c.Payer.Fault, c.Payer.ProbeAt = "no funds", now.Add(time.Hour)
+			c.Payer.Fault, c.Payer.ProbeAt = reason.NoFunds.With(), now.Add(time.Hour)
 			return nil
 		})
 		rig.Must(t, err)

@@ -22,6 +22,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
@@ -32,7 +33,7 @@ var (
 	options = journal.Options{Log: slog.New(slog.DiscardHandler), Sandbox: true, Now: func() time.Time { return now }}
 	now     = time.Date(2027, 1, 5, 13, 0, 0, 0, time.UTC)
 	rules   = payment.Rules{HoldRepeats: account.HoldingRules}
-	cause   = payment.Cause{At: now, Actor: "ana", Reason: "a test"}
+	cause   = payment.Cause{At: now, Actor: "ana", Reason: reason.Words("a test")}
 )
 
 func cancel(e *payment.Entry) error {
@@ -172,7 +173,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		b := s.sealed("a", today)
 		at := func(n int) time.Time { return time.UnixMilli(int64(n)) }
 		want := payment.Status{
-			State: payment.Held, Code: "c", Reason: "r", Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, NeedsDeadLetter: true,
+			State: payment.Held, Code: "c", Reason: reason.Words("r"), Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, NeedsDeadLetter: true,
 			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), Retryable: true, UpdatedAt: at(12),
 			Attention: "a", FormerDates: "13", Original: 14, Accepted: "15", ReplacedBy: 17, InDoubt: true, Failing: true, PaidAttempt: 16, ByFinding: true, Misread: true, OtherPayouts: "[]",
 		}

@@ -24,7 +24,7 @@ func eventTargets(e *eventRow) []any {
 
 func (t *tx) addEvent(batch, number int64, e payment.Event) {
 	t.position++
-	t.events.Add(t.position, batch, number, sqldb.Millis(e.At), e.Actor, string(e.Verb), string(e.Code), e.Reason)
+	t.events.Add(t.position, batch, number, sqldb.Millis(e.At), e.Actor, string(e.Verb), string(e.Code), e.Reason.Stored())
 }
 
 // Events returns what was recorded about a payment, oldest first.

@@ -101,5 +101,5 @@ func (t *tx) saveHead(before *head) error {
 	c := &t.controls
 	return t.Exec(`UPDATE journal SET controls_version = ?,
 		paused = ?, paused_at = ?, paused_by = ?, pause_reason = ?, fault = ?, fault_since = ?, probe_at = ?, probe_after = ?`,
-		t.controlsVersion, c.Paused, sqldb.Millis(c.Pause.At), c.Pause.Actor, c.Pause.Reason, c.Fault, sqldb.Millis(c.FaultSince), sqldb.Millis(c.ProbeAt), c.ProbeAfter)
+		t.controlsVersion, c.Paused, sqldb.Millis(c.Pause.At), c.Pause.Actor, c.Pause.Reason.Stored(), c.Fault.Stored(), sqldb.Millis(c.FaultSince), sqldb.Millis(c.ProbeAt), c.ProbeAfter)
 }

@@ -109,7 +109,7 @@ func (s Scoped) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 	}
 	err := errors.Join(
 		add(&backlog.Today, `parked = FALSE AND due_at > 0 AND due_at < ? AND state = 'scheduled'`, end),
-		add(&backlog.Late, `state = 'scheduled' AND reason <> '' AND due_at >= ?`, end),
+		add(&backlog.Late, `postponed AND due_at >= ?`, end),
 		add(&backlog.Sent, isSent+` AND sent_at < ?`, end))
 	return backlog, err
 }

@@ -57,8 +57,8 @@ func (t *tx) payerControls(payer string) (account.PayerControls, error) {
 
 func (t *tx) savePayerFault(payer string, b account.Breaker) error {
 	err := t.Exec(`DELETE FROM payer_faults WHERE payer = ?`, payer)
-	if err == nil && b.Fault != "" {
-		err = t.Exec(`INSERT INTO payer_faults VALUES (?, ?, ?, ?, ?)`, payer, b.Fault, sqldb.Millis(b.FaultSince), sqldb.Millis(b.ProbeAt), b.ProbeAfter)
+	if err == nil && !b.Fault.IsZero() {
+		err = t.Exec(`INSERT INTO payer_faults VALUES (?, ?, ?, ?, ?)`, payer, b.Fault.Stored(), sqldb.Millis(b.FaultSince), sqldb.Millis(b.ProbeAt), b.ProbeAfter)
 	}
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (j *Journal) Sending(ctx context.Context) (account.Controls, map[string]acc
 	payers, err := j.PayerControls(ctx)
 	faults := map[string]account.Breaker{}
 	for payer, c := range payers {
-		if c.Fault != "" {
+		if !c.Fault.IsZero() {
 			faults[payer] = c.Breaker
 		}
 	}
@@ -100,7 +100,7 @@ func (j *Journal) Sending(ctx context.Context) (account.Controls, map[string]acc
 	if err != nil || others {
 		return h.controls, faults, err
 	}
-	if h.controls.Fault == "" {
+	if h.controls.Fault.IsZero() {
 		h.controls.Breaker = faults[payer]
 	}
 	return h.controls, nil, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/sessions"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 const (
@@ -40,11 +41,10 @@ func MarkRestored(ctx context.Context, at Location, now time.Time) error {
 }
 
 func (t *tx) markRestored(format int, now time.Time) error {
-	const reason = "this journal was restored from a backup: send again the batches that came since, then resume"
 	return errors.Join(
 		migrate.AlertNodes(t.Tx, format),
 		t.Exec(`UPDATE journal SET revision = revision + 1, next_number = next_number + ?,
-			paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, sqldb.Millis(now), payment.ActorRestore, reason),
+			paused = TRUE, paused_at = ?, paused_by = ?, pause_reason = ?`, restoreGap, sqldb.Millis(now), payment.ActorRestore, reason.PausedByRestore.With().Stored()),
 		t.Exec(`INSERT INTO events SELECT revision, 1, 0, 0, paused_at, paused_by, CAST(? AS TEXT), '', pause_reason FROM journal`,
 			string(payment.VerbPause)),
 		t.Exec(`DELETE FROM nodes`),

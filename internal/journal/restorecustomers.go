@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // A restore takes the customers back too. A [Note] holds only digests of them, since the sender can
@@ -72,7 +73,7 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 	}
 	now := options.Now()
 	record := func(verb payment.Verb, subject string) {
-		t.addEvent(0, 0, payment.Event{Verb: verb, Cause: payment.Cause{At: now, Actor: payment.ActorRestore, Reason: subject}})
+		t.addEvent(0, 0, payment.Event{Verb: verb, Cause: payment.Cause{At: now, Actor: payment.ActorRestore, Reason: reason.Subject.With(subject)}})
 	}
 	for _, c := range all {
 		c.Tokens = slices.DeleteFunc(c.Tokens, func(token account.Token) bool {

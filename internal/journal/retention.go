@@ -6,6 +6,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // Purge removes the personal data of batches that were finished, reported and
@@ -44,7 +45,7 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 			}
 			for _, e := range entries {
 				was := *e
-				e.Body, e.Reference, e.Document, e.PayeeName, e.Reason = "", "", "", "", ""
+				e.Body, e.Reference, e.Document, e.PayeeName, e.Reason = "", "", "", "", reason.Reason{}
 				if err := t.save(e, &was); err != nil {
 					return err
 				}

@@ -13,8 +13,8 @@ import (
 // SetAside records why a batch cannot be staged, and when to try it again.
 func (j *Journal) SetAside(ctx context.Context, b *payment.Batch, cause payment.Cause, retryAt time.Time) error {
 	return j.write(ctx, func(t *tx) error {
-		open, err := t.Affects(`UPDATE batches SET set_aside = ?, retry_at = ? WHERE first = ? AND NOT sealed`, cause.Reason, sqldb.Millis(retryAt), b.First)
-		if !open || b.SetAside != "" {
+		open, err := t.Affects(`UPDATE batches SET set_aside = ?, retry_at = ? WHERE first = ? AND NOT sealed`, cause.Reason.Stored(), sqldb.Millis(retryAt), b.First)
+		if !open || !b.SetAside.IsZero() {
 			return err
 		}
 		t.needsOf(b.First, cause.At).reasons[needsSetAside] = true

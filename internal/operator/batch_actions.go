@@ -43,7 +43,7 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 	decision.WholeBatch = true
 	return s.actOnce(ctx, actor, batchSubject(action, b), r, func() (*Result, error) {
 		switch {
-		case !b.Sealed && b.SetAside != "":
+		case !b.Sealed && !b.SetAside.IsZero():
 			return s.actOnSetAside(ctx, b, decision, r)
 		case !b.Sealed:
 			return nil, payment.MoveError("the batch is still being split; try again in a few seconds, or pause all sending")
@@ -77,7 +77,7 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 		return result, err
 	}
 	if decision.Action == payment.Replace && result.ChangesNothing() && result.Left.Count > 0 {
-		return nil, payment.MoveError("nothing could be replaced: " + result.LeftPayments[0].Reason)
+		return nil, payment.MoveErrorf("nothing could be replaced: %s", result.LeftPayments[0].Why)
 	}
 	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {

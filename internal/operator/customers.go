@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
@@ -168,7 +169,7 @@ func named(name string) func(account.Token) bool {
 func (s *Service) changeCustomer(
 	ctx context.Context, actor auth.Actor, name splitter.CustomerName, verb payment.Verb, subject string, change func(*account.Customer) error,
 ) error {
-	event := payment.Event{Verb: verb, Cause: payment.Cause{At: s.Now(), Actor: actor.Name, Reason: subject}}
+	event := payment.Event{Verb: verb, Cause: payment.Cause{At: s.Now(), Actor: actor.Name, Reason: reason.Subject.With(subject)}}
 	err := s.journal.ChangeCustomer(ctx, name, event, change)
 	if err == nil {
 		s.Log.Info("a customer was changed", "action", verb, "customer", name, "actor", actor.Name)

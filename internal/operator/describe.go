@@ -2,8 +2,6 @@ package operator
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
@@ -30,7 +28,7 @@ func (s *Service) DescribeAll(ctx context.Context, actor auth.Actor, entries []*
 		controls.Payer = payers[e.Batch.Payer]
 		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.First], e.Wait(&controls, s.Rules.Rail, s.Now())
 	}
-	return payments, errors.Join(s.fillRepeats(ctx, actor, entries, payments), s.fillTyped(ctx, entries, payments))
+	return payments, s.fillRepeats(ctx, actor, entries, payments)
 }
 
 // fillRepeats gives each payment the one that it repeats, if the actor may see that.
@@ -48,21 +46,6 @@ func (s *Service) fillRepeats(ctx context.Context, actor auth.Actor, entries []*
 	for i, e := range entries {
 		if original := originals[e.Original]; repeats(e) && original != nil && actor.MayOn(auth.See, original.Batch) {
 			payments[i].Repeats = view.OfRepeat(e, original)
-		}
-	}
-	return err
-}
-
-// fillTyped finds which reasons a person typed. Only the history says so.
-func (s *Service) fillTyped(ctx context.Context, entries []*payment.Entry, payments []view.Payment) error {
-	ended := slices.DeleteFunc(slices.Clone(entries), func(e *payment.Entry) bool { return e.State.Live() })
-	events, err := s.journal.EventsOf(ctx, ended)
-	for i, e := range entries {
-		for _, event := range events[e.Number] {
-			if event.Reason == e.Reason {
-				payments[i].Typed = event.Typed()
-				break
-			}
 		}
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
@@ -115,15 +116,15 @@ func (s *Service) fillControls(ctx context.Context, actor auth.Actor, o *Overvie
 	o.Version = controls.Version()
 	if !actor.May(auth.Monitor) {
 		// Either reason may be about another customer.
-		controls.Pause.Actor, controls.Pause.Reason = "the institution", "batches are still accepted, and are sent when it resumes"
-		if controls.Fault != "" {
-			controls.Fault = "it is not taking payments at the moment"
+		controls.Pause.Actor, controls.Pause.Reason = "the institution", reason.PausedByInstitution.With()
+		if !controls.Fault.IsZero() {
+			controls.Fault = reason.RailUnavailable.With()
 		}
 	}
 	if controls.Paused {
 		o.Pause = paused(payment.Cause(controls.Pause))
 	}
-	if controls.Fault != "" {
+	if !controls.Fault.IsZero() {
 		o.Fault = paused(payment.Cause{At: controls.FaultSince, Actor: payment.ActorRail, Reason: controls.Fault})
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -21,6 +22,8 @@ type PausedPayer struct {
 	Since    time.Time             `json:"since"`
 	// Fault is what the rail met, and lifts by itself. If it is empty, the institution has paused the customer.
 	Fault string `json:"fault,omitzero"`
+	// Why is Fault before it is written out.
+	Why reason.Reason `json:"-"`
 }
 
 // SetCustomerPaused pauses or resumes the sending of one customer's payments.
@@ -65,10 +68,10 @@ func (s *Service) pausedPayers(ctx context.Context, actor auth.Actor, faults map
 		return nil, err
 	}
 	var paused []PausedPayer
-	add := func(payer string, since time.Time, fault string) {
+	add := func(payer string, since time.Time, fault reason.Reason) {
 		owner, scope := directory.OwnerOf(payer), actor.Scope()
 		if actor.Authorize(auth.See, auth.OnCustomer(owner)) == nil && cmp.Or(scope.Customer, owner) == owner && cmp.Or(scope.Payer, payer) == payer {
-			paused = append(paused, PausedPayer{payer, owner, since.In(calendar.SaoPaulo), fault})
+			paused = append(paused, PausedPayer{payer, owner, since.In(calendar.SaoPaulo), fault.String(), fault})
 		}
 	}
 	for payer, b := range faults {
@@ -77,7 +80,7 @@ func (s *Service) pausedPayers(ctx context.Context, actor auth.Actor, faults map
 	for _, c := range directory.All() {
 		for _, payer := range c.Payers {
 			if !c.PausedAt.IsZero() {
-				add(payer, c.PausedAt, "")
+				add(payer, c.PausedAt, reason.Reason{})
 			}
 		}
 	}

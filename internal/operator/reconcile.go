@@ -11,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/payment/reconcile"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/settlement"
@@ -104,7 +105,7 @@ func (c *comparison) add(e *payment.Entry, r *payment.Response) {
 	switch {
 	case c.detail != "":
 	case r.Status == payment.RailUnknown:
-		c.detail = "the rail cannot tell: " + cmp.Or(r.CallError, r.Reason)
+		c.detail = reason.RailCannotTell.With(cmp.Or(r.CallError, r.Reason)).String()
 	case e != nil:
 		c.detail = reconcile.Disagreement(e, r)
 	case r.Status == payment.RailAccepted:

@@ -9,6 +9,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -42,8 +43,9 @@ type ActionInput struct {
 }
 
 func (s *Service) causeOf(actor auth.Actor, r *ActionInput) (payment.Cause, error) {
-	cause := payment.Cause{At: s.Now(), Actor: actor.Name, Reason: strings.TrimSpace(r.Reason)}
-	if cause.Reason == "" && !r.DryRun || utf8.RuneCountInString(cause.Reason) > maxReasonLength {
+	typed := strings.TrimSpace(r.Reason)
+	cause := payment.Cause{At: s.Now(), Actor: actor.Name, Reason: reason.Words(typed)}
+	if typed == "" && !r.DryRun || utf8.RuneCountInString(typed) > maxReasonLength {
 		return cause, &InputError{"reason", "say why, in up to 500 characters; it is kept in the history"}
 	}
 	return cause, nil

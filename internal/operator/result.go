@@ -5,7 +5,9 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -87,7 +89,7 @@ func (r *Result) addLeft(e *payment.Entry, why error) {
 	r.Left = r.Left.Plus(tallyOf(e))
 	if len(r.LeftPayments) < maxListed {
 		left := view.OfOutcome(e)
-		left.Reason = why.Error()
+		left.Reason, left.ReasonCode, left.Why = why.Error(), reason.NotAllowed, message.Of(why)
 		r.LeftPayments = append(r.LeftPayments, left)
 	}
 }

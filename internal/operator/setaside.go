@@ -24,7 +24,7 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	}
 	switch {
 	case decision.Action != payment.Retry && decision.Action != payment.Cancel:
-		return nil, payment.MoveError("the batch is set aside, since " + b.SetAside + ": retry it, or cancel it")
+		return nil, payment.MoveErrorf("the batch is set aside, since %s: retry it, or cancel it", b.SetAside)
 	case r.DryRun:
 		result.Version = setAsideVersion
 		return result, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
@@ -94,7 +95,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		accepted = min(accepted, p.Date)
 	}
 	if refusal := r.RefusalFor(item, accepted); refusal != nil {
-		e.State, e.Code, e.Reason, e.NeedsDeadLetter = Refused, refusal.Code, refusal.Reason, true
+		e.State, e.Code, e.Reason, e.NeedsDeadLetter = Refused, refusal.Code, reason.Invalid.Saying(refusal.Message()), true
 		e.Unseen = true
 		return e, nil
 	}
@@ -110,7 +111,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	}
 	if accepted < batch.Date {
 		e.Holds |= HoldOverdue
-		e.Reason = "its date has passed: release it only if it was accepted the first time"
+		e.Reason = reason.DatePassed.With()
 	}
 	if batch.AfterRestore {
 		e.Holds, e.InDoubt = e.Holds|HoldRestore, true

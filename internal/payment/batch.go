@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -88,7 +89,7 @@ type Batch struct {
 	VersionOf int64
 	// SetAside says why the batch cannot be staged, and RetryAt when that is next tried. If it
 	// is both set aside and sealed, a person has cancelled it, and it has no entries.
-	SetAside string
+	SetAside reason.Reason
 	RetryAt  time.Time
 
 	// Staged counts the entries written. Readers and workers ignore them until Sealed is set.
@@ -130,7 +131,7 @@ const (
 // State derives the batch's state.
 func (b *Batch) State() BatchState {
 	switch {
-	case b.SetAside != "" && !b.Sealed:
+	case !b.SetAside.IsZero() && !b.Sealed:
 		return Waiting
 	case b.Published < b.Total:
 		return Splitting
@@ -176,8 +177,8 @@ func (b *Batch) Summary() string {
 
 // ReplayNotice tells someone who has sent the batch again what became of it.
 func (b *Batch) ReplayNotice() string {
-	if b.SetAside != "" && !b.Sealed {
-		return "it was accepted before, but has paid nothing and waits for an operator, since " + b.SetAside
+	if !b.SetAside.IsZero() && !b.Sealed {
+		return "it was accepted before, but has paid nothing and waits for an operator, since " + b.SetAside.String()
 	}
 	notice := fmt.Sprintf("it was accepted on %s, and sending it again changes nothing. Its payments are: %s",
 		b.AcceptedAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04"), b.Summary())

@@ -1,11 +1,12 @@
 package payment
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -79,7 +80,7 @@ func (r *Rules) Claim(e *Entry, controls *account.Controls, redelivered bool, no
 	if e.Body == "" || r.Hours != nil {
 		details, err := e.Details()
 		if err != nil {
-			e.hold(HoldRail, bySystem(now, err.Error()))
+			e.hold(HoldRail, bySystem(now, reason.Unreadable.With(err)))
 			return Claim{}
 		}
 		if !e.Sent() && r.waitsForHours(e, &details.Payment, now) {
@@ -98,7 +99,7 @@ func (r *Rules) Claim(e *Entry, controls *account.Controls, redelivered bool, no
 		RailID: e.RailID, AnyOwner: e.Waived&HoldOwner != 0, FailedBefore: e.Failing,
 	}
 	if !e.Sent() {
-		e.SentAt, e.Reason = now, ""
+		e.SentAt, e.Reason = now, reason.Reason{}
 	}
 	e.SentTo = r.Rail.Name
 	call.Waited = now.Sub(e.SentAt)
@@ -126,9 +127,9 @@ func (r *Rules) waitsForHours(e *Entry, p *splitter.Payment, now time.Time) bool
 	switch {
 	// A payer who dates a payment after its due date knows that it is late.
 	case lastDay != "" && payDay > lastDay && p.Date <= lastDay && e.Waived&HoldOverdue == 0:
-		e.hold(HoldOverdue, bySystem(now, fmt.Sprintf("it is due on %s, and cannot be paid before %s", p.DueDate, payDay)))
+		e.hold(HoldOverdue, bySystem(now, reason.Overdue.With(message.Date(p.DueDate), message.Date(payDay))))
 	case opens.After(now):
-		cause := bySystem(now, "the bank is closed until "+opens.In(calendar.SaoPaulo).Format("2006-01-02 15:04"))
+		cause := bySystem(now, reason.BankClosed.With(message.Date(opens.In(calendar.SaoPaulo).Format("2006-01-02 15:04"))))
 		e.State, e.Reason, e.DueAt, e.Parked = Scheduled, cause.Reason, opens, false
 		e.record(VerbPostpone, cause)
 	default:

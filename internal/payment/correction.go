@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // The moves in this file allow a payment to be sent although it may repeat another, so
@@ -105,7 +106,7 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 			e.Accepted = e.Accepted.With(accepted.Number)
 		}
 		if accepted.State.Live() {
-			cause.Reason += "; to be paid as well as " + e.nameOf(accepted)
+			cause.Reason = reason.PaidAsWell.With(cause.Reason, e.nameOf(accepted))
 		}
 		if !accepted.IsInstruction {
 			break
@@ -174,9 +175,9 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 
 	for _, earlier := range chain {
 		if earlier.State.Open() {
-			earlier.finish(Cancelled, CodeCancelled, "replaced by "+earlier.nameOf(e), d.Cause.At)
+			earlier.finish(Cancelled, CodeCancelled, reason.Replaced.With(earlier.nameOf(e)), d.Cause.At)
 			earlier.ReplacedBy = e.Batch.First
-			earlier.record(VerbCancel, Cause{At: d.Cause.At, Actor: d.Cause.Actor, Reason: d.Cause.Reason + "; " + earlier.Reason})
+			earlier.record(VerbCancel, Cause{At: d.Cause.At, Actor: d.Cause.Actor, Reason: reason.ReplacedByChoice.With(d.Cause.Reason, earlier.nameOf(e))})
 		}
 	}
 	r.lift(e, HoldRepeat, VerbReplace, d.Cause)
@@ -267,9 +268,9 @@ func (e *Entry) Drop(by *BatchHeader, cause Cause) error {
 		return nil
 	}
 	if e.Batch.MaySee(by) {
-		cause.Reason += "; left out of batch " + by.ID + ", a new version of its own"
+		cause.Reason = reason.LeftOut.With(cause.Reason, by.ID)
 	} else {
-		cause.Reason += "; left out of another submitter's new version of its batch"
+		cause.Reason = reason.LeftOutByAnother.With(cause.Reason)
 	}
 	if err := e.cancel(cause); err != nil {
 		return err

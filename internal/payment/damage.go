@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // ErrDamaged means that something in the journal no longer matches its checksum.
@@ -52,9 +53,9 @@ func (r *Rules) HoldWhileDamaged(e *Entry, now time.Time) {
 	switch held := e.Holds&HoldDamaged != 0; {
 	case !e.State.Open() || e.IsInstruction || e.inCall(now):
 	case e.Damaged() && !held:
-		e.hold(HoldDamaged, bySystem(now, string(errDamagedDetails)))
+		e.hold(HoldDamaged, bySystem(now, reason.Unreadable.With(errDamagedDetails)))
 	case !e.Damaged() && held:
-		r.lift(e, HoldDamaged, VerbRelease, bySystem(now, "its stored details are whole again"))
+		r.lift(e, HoldDamaged, VerbRelease, bySystem(now, reason.Repaired.With()))
 	}
 }
 

@@ -1,9 +1,8 @@
 package payment
 
 import (
-	"fmt"
+	"cmp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +10,8 @@ import (
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/kit/notfound"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -50,7 +51,7 @@ type Entry struct {
 type Status struct {
 	State  State
 	Code   splitter.Code
-	Reason string
+	Reason reason.Reason
 	Holds  Holds
 	// Waived is the holds that a person has lifted, so that the payment is not held for them again.
 	Waived    Holds
@@ -152,7 +153,7 @@ func (e *Entry) Details() (splitter.Details, error) {
 func decodeDetails(body string, id splitter.PaymentID) (details splitter.Details, err error) {
 	if json.Unmarshal([]byte(body), &details) != nil {
 		// The decoder's own message would quote the payment.
-		return details, fmt.Errorf("the details of payment %s are missing or damaged", id)
+		return details, message.Errorf("the details of payment %s are missing or damaged", id)
 	}
 	return details, nil
 }
@@ -162,7 +163,7 @@ func (e *Entry) Envelope() splitter.Envelope {
 	envelope := e.Batch.Envelope(e.Sequence())
 	envelope.Attempt = e.Attempt
 	if e.State == Refused {
-		envelope.Refusal = &splitter.Refusal{Code: e.Code, Reason: e.Reason}
+		envelope.Refusal = &splitter.Refusal{Code: e.Code, Reason: e.Reason.String()}
 	}
 	return envelope
 }
@@ -192,27 +193,38 @@ func (s *Status) Occurrence() splitter.Code {
 	return s.Code
 }
 
-// Explanation says in plain words why the payment is in its state.
-func (s *Status) Explanation() string {
-	var reasons []string
+// reasons lists why the payment is in its state: the holds that explain themselves, and then its own reason.
+func (s *Status) reasons() (reasons []reason.Reason) {
 	for _, n := range holdNames {
 		if s.Holds&n.hold != 0 && n.explanation != "" {
-			reasons = append(reasons, n.explanation)
+			reasons = append(reasons, n.explanation.With())
 		}
 	}
-	if s.Reason != "" {
+	if !s.Reason.IsZero() {
 		reasons = append(reasons, s.Reason)
 	}
-	return strings.Join(reasons, "; ")
+	return reasons
 }
+
+// Explanation joins all the reasons why the payment is in its state.
+func (s *Status) Explanation() message.Message {
+	var sentences []message.Message
+	for _, r := range s.reasons() {
+		sentences = append(sentences, r.Message())
+	}
+	return message.Join("; ", sentences...)
+}
+
+// ReasonCode is the code of the first reason in the explanation, if there is one.
+func (s *Status) ReasonCode() reason.Code { return cmp.Or(s.reasons()...).Code }
 
 // nameOf names another payment in a reason that is stored with this one, unless
 // this one's submitter may not see it.
-func (e *Entry) nameOf(other *Entry) string {
+func (e *Entry) nameOf(other *Entry) message.Message {
 	if !e.Batch.MaySee(other.Batch) {
-		return "a payment from another submitter"
+		return message.New("a payment from another submitter")
 	}
-	return fmt.Sprintf("payment %s (number %d of batch %s)", other.ID(), other.Sequence(), other.Batch.ID)
+	return message.New("payment %s (number %d of batch %s)", other.ID(), other.Sequence(), other.Batch.ID)
 }
 
 // A Loader returns another payment, in the same transaction. What a move

@@ -1,12 +1,12 @@
 package payment
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -14,7 +14,7 @@ import (
 type Cause struct {
 	At     time.Time
 	Actor  string
-	Reason string
+	Reason reason.Reason
 }
 
 // The actors that are not people.
@@ -27,12 +27,12 @@ const (
 	ActorInbox = "inbox"
 )
 
-func bySystem(now time.Time, reason string) Cause {
-	return Cause{At: now, Actor: ActorSystem, Reason: reason}
+func bySystem(now time.Time, why reason.Reason) Cause {
+	return Cause{At: now, Actor: ActorSystem, Reason: why}
 }
 
-func byRail(now time.Time, reason string) Cause {
-	return Cause{At: now, Actor: ActorRail, Reason: reason}
+func byRail(now time.Time, why reason.Reason) Cause {
+	return Cause{At: now, Actor: ActorRail, Reason: why}
 }
 
 // A Verb names a kind of event.
@@ -88,17 +88,6 @@ type Event struct {
 	Payer     string
 }
 
-// addedToReasons finds where a move's own words begin, after the reason that a person gave.
-var addedToReasons = regexp.MustCompile(`; (to be paid as well as|replaced by|left out of) `)
-
-// Typed returns the start of the event's reason that a person typed, if any. The rest is the program's or the rail's.
-func (e *Event) Typed() string {
-	if e.Verb == VerbAccept || slices.Contains([]string{ActorSystem, ActorRail, ActorPayer, ActorRestore}, e.Actor) {
-		return ""
-	}
-	return addedToReasons.Split(e.Reason, 2)[0]
-}
-
 func (e *Entry) record(verb Verb, cause Cause) {
 	e.UpdatedAt = cause.At
 	e.Events = append(e.Events, Event{Cause: cause, Verb: verb, Code: e.OutcomeCode()})
@@ -106,20 +95,20 @@ func (e *Entry) record(verb Verb, cause Cause) {
 
 // sentEvent returns the event for this attempt's first call.
 func (s *Status) sentEvent() Event {
-	return Event{Verb: VerbSend, Cause: bySystem(s.SentAt, fmt.Sprintf("attempt %d", s.Attempt))}
+	return Event{Verb: VerbSend, Cause: bySystem(s.SentAt, reason.Attempt.With(s.Attempt))}
 }
 
 // History merges a payment's stored events with those of its normal course (accepted,
 // sent, settled), which are derived from its fields to save writes.
 func (e *Entry) History(b *Batch, stored []Event) []Event {
-	place := fmt.Sprintf("number %d of batch %s", e.Sequence(), b.ID)
+	place := message.New("number %d of batch %s", e.Sequence(), b.ID)
 	if b.FileName != "" {
-		place += ", file " + b.FileName
+		place = message.New("%s, file %s", place, b.FileName)
 	}
 	if e.Line > 0 {
-		place += fmt.Sprintf(", line %d", e.Line)
+		place = message.New("%s, line %d", place, e.Line)
 	}
-	events := []Event{{Verb: VerbAccept, Cause: Cause{At: b.AcceptedAt, Actor: b.Submitter, Reason: place}}}
+	events := []Event{{Verb: VerbAccept, Cause: Cause{At: b.AcceptedAt, Actor: b.Submitter, Reason: reason.Accepted.With(place)}}}
 	if e.State == Refused && !slices.ContainsFunc(stored, func(e Event) bool { return e.Verb != VerbSee }) {
 		events = append(events, Event{Verb: VerbRefuse, Code: e.Code, Cause: bySystem(b.AcceptedAt, e.Reason)})
 	}
@@ -131,7 +120,7 @@ func (e *Entry) History(b *Batch, stored []Event) []Event {
 		if settledAt.Before(e.SentAt) { // The rail's clock is behind ours.
 			settledAt = e.SentAt
 		}
-		events = append(events, Event{Verb: VerbSettle, Cause: byRail(settledAt, e.RailID)})
+		events = append(events, Event{Verb: VerbSettle, Cause: byRail(settledAt, reason.RailID.Saying(message.Verbatim(e.RailID)))})
 	}
 	events = append(events, stored...)
 	slices.SortStableFunc(events, func(a, b Event) int { return a.At.Compare(b.At) })

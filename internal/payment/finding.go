@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -92,7 +93,7 @@ func (e *Entry) preferRail(lookUp *LookUp, f Finding, now time.Time) error {
 }
 
 func (l *LookUp) refuseFinding() error {
-	return MoveError("the finding was not recorded, since " + l.answer())
+	return MoveErrorf("the finding was not recorded, since %s", l.answer())
 }
 
 // checkFinding says why a finding cannot be believed, if the rail has given no outcome.
@@ -144,7 +145,7 @@ func (e *Entry) findPaid(f Finding, cause Cause) {
 	e.ByFinding = true
 	e.record(VerbFindPaid, cause)
 	if reportedUnpaid {
-		e.Attention, e.Reason = PaidAfterAll, "it had been recorded as not paid: check that it was not sent again"
+		e.Attention, e.Reason = PaidAfterAll, reason.PaidAfterFinding.With()
 	}
 }
 
@@ -162,5 +163,5 @@ func (e *Entry) checkRetryAfterFinding(d *Decision) error {
 	case lookUp.Status != RailAccepted:
 		return nil
 	}
-	return MoveError("it was not sent again, since " + lookUp.answer())
+	return MoveErrorf("it was not sent again, since %s", lookUp.answer())
 }

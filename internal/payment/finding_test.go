@@ -6,13 +6,14 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/story"
 )
 
 var (
 	absent     = payment.Response{Status: payment.RailAbsent, NothingSent: true}
-	unanswered = payment.Response{CallError: "the rail answered 502 Bad Gateway"}
-	undecided  = payment.Response{Reason: "Duplicated transfer"}
+	unanswered = payment.Response{CallError: reason.CallFailed.With("the rail answered 502 Bad Gateway")}
+	undecided  = payment.Response{Reason: reason.Rail.With("Duplicated transfer")}
 )
 
 // asking returns a decision for which the rail has just given a response.

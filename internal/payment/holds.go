@@ -1,5 +1,7 @@
 package payment
 
+import "github.com/remessa/remessa/internal/payment/reason"
+
 // Holds is the set of reasons for which a payment waits for a person. Each is
 // lifted on its own, so that approving a batch does not release its repeats.
 // The values are stored.
@@ -36,24 +38,25 @@ const (
 )
 
 var holdNames = []struct {
-	hold              Holds
-	name, explanation string
+	hold        Holds
+	name        string
+	explanation reason.Code
 }{
-	{HoldApproval, "approval", "the batch awaits approval"},
-	{HoldPaused, "paused", "the batch is paused"},
-	{HoldBlocked, "blocked", "the payer blocked it"},
+	{HoldApproval, "approval", reason.AwaitsApproval},
+	{HoldPaused, "paused", reason.BatchPaused},
+	{HoldBlocked, "blocked", reason.Blocked},
 	{HoldRepeat, "repeat", ""},
 	{HoldOverdue, "overdue", ""},
 	{HoldOwner, "owner", ""},
 	{HoldRail, "rail", ""},
 	{HoldUnknown, "unknown", ""},
-	{HoldRestore, "restore", "the journal was restored: since the backup, it may have been cancelled, or paid from another export"},
-	{HoldUnverified, "unverified", "the rail cannot say whether it was paid since the backup: check the statement"},
-	{HoldInstruction, "instruction", "the payer sent an instruction that bears on it: see its history"},
+	{HoldRestore, "restore", reason.Restored},
+	{HoldUnverified, "unverified", reason.Unverified},
+	{HoldInstruction, "instruction", reason.Instructed},
 	{HoldReread, "reread", ""},
-	{HoldDamaged, "damaged", "its stored details are damaged, so nothing is sent until they are repaired"},
-	{HoldFaceValue, "face-value", "its amount is at least twice the face value"},
-	{HoldFarDate, "far-date", "its date is more than a year ahead"},
+	{HoldDamaged, "damaged", reason.Damaged},
+	{HoldFaceValue, "face-value", reason.AboveFaceValue},
+	{HoldFarDate, "far-date", reason.FarDate},
 }
 
 // HoldNamed returns the reason with a name, or zero.

@@ -2,10 +2,10 @@ package payment
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -16,11 +16,16 @@ type Target struct {
 	Several int
 }
 
-func (t Target) whyNone() string {
+func (t Target) whyNone() reason.Reason {
 	if t.Several > 0 {
-		return fmt.Sprintf("it fits %d different payments: quote the nosso número, or give the payee and the amount", t.Several)
+		return reason.SeveralTargets.With(t.Several)
 	}
-	return "no earlier payment of this payer agrees with its nosso número or seu número, payee and amount"
+	return reason.NoTarget.With()
+}
+
+var appliedCodes = map[splitter.Action]reason.Code{
+	splitter.Cancel: reason.CancelApplied, splitter.ChangeDate: reason.DateApplied,
+	splitter.Block: reason.BlockApplied, splitter.Release: reason.ReleaseApplied,
 }
 
 // Apply carries out an instruction on the payment that it names, and ends the instruction
@@ -49,9 +54,9 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	// the payment's fingerprint because its own record may identify the payee only in part.
 	instruction.Original, instruction.Fingerprint = named.Number, named.Fingerprint
 
-	cause := Cause{At: now, Actor: ActorPayer, Reason: "by the payer, in another submitter's batch"}
+	cause := Cause{At: now, Actor: ActorPayer, Reason: reason.ByPayerElsewhere.With()}
 	if named.Batch.MaySee(instruction.Batch) {
-		cause.Reason = fmt.Sprintf("by the payer, on line %d of batch %s", instruction.Line, instruction.Batch.ID)
+		cause.Reason = reason.ByPayer.With(instruction.Line, instruction.Batch.ID)
 	}
 	originalIsLive := false
 	if details.Instruction.Action == splitter.Cancel {
@@ -69,11 +74,11 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	var tooLate MoveError
 	switch {
 	case errors.As(err, &tooLate):
-		instruction.refuse(CodeDate, VerbRefuse, bySystem(now, fmt.Sprintf("payment %s: %s", named.ID(), tooLate)))
+		instruction.refuse(CodeDate, VerbRefuse, bySystem(now, reason.NotApplied.With(named.ID(), err)))
 	case err != nil:
 		return err
 	default:
-		done := bySystem(now, fmt.Sprintf("%s of payment %s", details.Instruction.Action, named.ID()))
+		done := bySystem(now, appliedCodes[details.Instruction.Action].With(named.ID()))
 		instruction.UnmetCancellation = originalIsLive
 		instruction.finish(Applied, code, done.Reason, now)
 		instruction.record(VerbApply, done)
@@ -115,7 +120,7 @@ func (e *Entry) holdOriginals(load Loader, cause Cause) (anyLive bool, err error
 	for _, earlier := range chain {
 		anyLive = anyLive || earlier.State.Live()
 		if e.Batch.mayTouch(earlier.Batch) && earlier.requireUnsent() == nil && earlier.Holds&HoldInstruction == 0 {
-			cause.Reason = "the payer cancelled " + earlier.nameOf(e) + ", which repeats or corrects this one"
+			cause.Reason = reason.CorrectionCancelled.With(earlier.nameOf(e))
 			earlier.hold(HoldInstruction, cause)
 		}
 	}

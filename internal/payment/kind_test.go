@@ -7,8 +7,11 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/story"
+	"github.com/remessa/remessa/internal/testing/translated"
 )
 
 func howCounted(e *payment.Entry) string {
@@ -45,9 +48,9 @@ func TestMarkSeen_LastsUntilTheNextRefusal(t *testing.T) {
 	story.Equal(t, "refused again", howCounted(e), "payment unpaid=true unseen=true")
 }
 
-func TestEvent_TypedEndsWhereAMoveAddsToTheReason(t *testing.T) {
-	const typed = "held: 1,000; ask HR"
-	cause := payment.Cause{Actor: "ana", Reason: typed}
+func TestWhatAPersonTypedIsNotTranslatedWhenAMoveAddsToIt(t *testing.T) {
+	const typed = "the customer asked and the bank is closed"
+	cause := payment.Cause{Actor: "ana", Reason: reason.Words(typed)}
 	m := story.New(t)
 	first := m.Send("ana 100 3 ref=1, bia 200 3 ref=2, caio 300 3 ref=3")
 	mended := m.Send("ana 110 3 ref=1, bia 210 3 ref=2")
@@ -58,15 +61,15 @@ func TestEvent_TypedEndsWhereAMoveAddsToTheReason(t *testing.T) {
 	story.Must(t, first[2].Drop(mended[0].Batch, cause))
 	for _, e := range []*payment.Entry{first[0], mended[1], first[2]} {
 		event := e.Events[len(e.Events)-1]
-		story.Equal(t, "the move added to "+event.Reason, strings.HasPrefix(event.Reason, typed+"; "), true)
-		story.Equal(t, "typed", event.Typed(), typed)
+		portuguese := locale.Portuguese.Say(event.Reason)
+		story.Equal(t, portuguese, strings.HasPrefix(portuguese, typed+"; ") && event.Reason.Code.StartsWithWords(), true)
+		translated.RequireMessage(t, event.Reason, typed)
 	}
-	story.Equal(t, "the rail's", (&payment.Event{Cause: payment.Cause{Actor: payment.ActorRail, Reason: typed}}).Typed(), "")
 }
 
 func TestWait(t *testing.T) {
 	now := time.Date(2027, 1, 5, 13, 0, 0, 0, time.UTC)
-	later, fault := now.Add(time.Hour), account.Breaker{Fault: "down"}
+	later, fault := now.Add(time.Hour), account.Breaker{Fault: reason.CallFailed.With("down")}
 	for _, c := range []struct {
 		status   payment.Status
 		controls account.Controls
@@ -74,7 +77,7 @@ func TestWait(t *testing.T) {
 	}{
 		{payment.Status{State: payment.Held}, account.Controls{Paused: true}, ""},
 		{payment.Status{State: payment.Scheduled, DueAt: later}, account.Controls{Paused: true}, payment.WaitDate},
-		{payment.Status{State: payment.Scheduled, DueAt: later, Reason: "the bank is closed"}, account.Controls{}, payment.WaitBankClosed},
+		{payment.Status{State: payment.Scheduled, DueAt: later, Reason: reason.BankClosed.With("06:30")}, account.Controls{}, payment.WaitBankClosed},
 		{payment.Status{State: payment.Scheduled, DueAt: now}, account.Controls{Paused: true}, payment.WaitSendingPaused},
 		{payment.Status{State: payment.Pending}, account.Controls{}, payment.WaitQueue},
 		{payment.Status{State: payment.Pending, InDoubt: true}, account.Controls{Paused: true}, payment.WaitRestore},

@@ -3,6 +3,8 @@ package payment
 import (
 	"cmp"
 	"time"
+
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // A LookUp is the rail's response to a status query, which cannot cause a payment.
@@ -51,21 +53,21 @@ func (l *LookUp) showsNeverArrived(e *Entry) bool {
 // Failed reports whether the rail gave no answer, or answered that it cannot tell.
 func (l *LookUp) Failed() bool { return l == nil || l.Status == RailUnknown || l.Status == RailHeld }
 
-// answer says in words what the rail responded.
-func (l *LookUp) answer() string {
+// answer says what the rail responded.
+func (l *LookUp) answer() reason.Reason {
 	switch l.Status {
 	case RailAccepted:
-		return "the rail has it, and has not finished"
+		return reason.RailHasIt.With()
 	case RailSettled:
-		return "the rail has paid it"
+		return reason.RailPaid.With()
 	case RailRefused, RailUnfunded:
-		return "the rail has refused it"
+		return reason.RailRefused.With()
 	case RailReturned:
-		return "the rail paid it, and the money came back"
+		return reason.RailReturned.With()
 	case RailAbsent:
-		return "the rail has no record of it"
+		return reason.RailHasNoRecord.With()
 	default:
-		return "the rail cannot tell: " + cmp.Or(l.CallError, l.Reason)
+		return reason.RailCannotTell.With(cmp.Or(l.CallError, l.Reason))
 	}
 }
 
@@ -86,16 +88,16 @@ func (r *Rules) recheck(e *Entry, d *Decision) error {
 	case lookUp == nil && (e.State != Pending || !e.Sent()):
 		return MoveError("only a pending payment that was sent can be asked about")
 	}
-	verb, answer := VerbNotAsk, bySystem(now, "the rail has no look-up, so the payment is now being sent again under the same key")
+	verb, answer := VerbNotAsk, bySystem(now, reason.SentAgain.With())
 	switch {
 	case !r.Rail.Reaches(e.SentTo):
 		answer.Reason = e.SentTo.Unreachable()
 	case lookUp != nil:
 		verb, answer = VerbAnswer, byRail(now, lookUp.answer())
 	case e.inCall(now) || d.CanLookUp:
-		answer.Reason = "a call about it is under way"
+		answer.Reason = reason.CallUnderWay.With()
 	case d.SendingPaused:
-		answer.Reason = "the rail was not asked: sending is paused, and the rail cannot be asked without paying"
+		answer.Reason = reason.NotAsked.With()
 	}
 	e.record(VerbRecheck, d.Cause)
 	e.record(verb, answer)

@@ -4,6 +4,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
@@ -36,7 +37,7 @@ func (e *Entry) requireUnsent() error {
 	case e.IsInstruction:
 		return MoveError("this is an instruction, not a payment")
 	case !e.State.Open():
-		return MoveError("too late: the payment is " + e.State)
+		return MoveErrorf("too late: the payment is %s", message.Term(e.State))
 	case e.Sent():
 		return errSent
 	}
@@ -80,7 +81,7 @@ func (e *Entry) mayLift(lift Holds) (bool, error) {
 	case e.Holds == 0:
 		return false, MoveError("the payment is not held")
 	case e.Holds&lift == 0:
-		return false, MoveError("the payment is held for another reason: " + e.Explanation())
+		return false, MoveErrorf("the payment is held for another reason: %s", e.Explanation())
 	}
 	return true, nil
 }
@@ -101,7 +102,7 @@ func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
 	case e.Retryable:
 	default:
 		if e.Holds&^selfExplained == 0 {
-			e.Reason = ""
+			e.Reason = reason.Reason{}
 		}
 		r.reopen(e, cause.At)
 	}
@@ -122,7 +123,7 @@ func (r *Rules) reschedule(e *Entry, date splitter.Date, cause Cause) error {
 		e.Holds |= HoldFarDate
 	}
 	if e.Holds&^selfExplained == 0 {
-		e.Reason = ""
+		e.Reason = reason.Reason{}
 	}
 	// What was approved was this amount on that day.
 	if broughtForward && e.Batch.NeedsApproval {

@@ -2,12 +2,14 @@ package payment
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 )
 
 // A Payout is one time that the rail paid a payment.
@@ -34,11 +36,12 @@ func payoutsOf(list []Payout) Payouts {
 	return Payouts(text)
 }
 
-func (p Payout) String() string {
+// Message names the payout in a reason.
+func (p Payout) Message() message.Message {
 	if p.RailID == "" {
-		return fmt.Sprintf("attempt %d", p.Attempt)
+		return message.New("attempt %d", p.Attempt)
 	}
-	return fmt.Sprintf("attempt %d (%s)", p.Attempt, p.RailID)
+	return message.New("attempt %d (%s)", p.Attempt, p.RailID)
 }
 
 // sameAs reports whether the two are the same payout. It compares the rail's ids where
@@ -66,7 +69,7 @@ func (e *Entry) isPaidBy(railID string) bool {
 }
 
 func (e *Entry) settle(p Payout, paidAt, now time.Time) {
-	e.finish(Settled, CodePaid, "", now)
+	e.finish(Settled, CodePaid, reason.Reason{}, now)
 	e.PaidAttempt, e.RailID, e.SettledAt, e.ByFinding = p.Attempt, p.RailID, paidAt, false
 }
 
@@ -79,12 +82,12 @@ func (e *Entry) recordPayout(r *Response, now time.Time) {
 	case slices.ContainsFunc(others, p.sameAs):
 	case e.State == Settled:
 		e.OtherPayouts = payoutsOf(append(others, p))
-		e.flagForAttention(PaidTwice, VerbPayAgain, byRail(now, fmt.Sprintf("the rail paid it twice: as %s and as %s", e.payout(), p)))
+		e.flagForAttention(PaidTwice, VerbPayAgain, byRail(now, reason.PaidTwice.With(e.payout(), p)))
 	default:
 		e.recordFirstPayout(p, cmp.Or(r.At, now), now)
 	}
 	// The rail repeats its updates. The reason has the amount and outlasts an acknowledgement, so each refund is flagged once.
-	if r.PartlyRefunded && e.State == Settled && e.IsMainPayout(p) && e.Reason != r.Reason {
+	if r.PartlyRefunded && e.State == Settled && e.IsMainPayout(p) && !e.Reason.SameAs(r.Reason) {
 		e.flagForAttention(cmp.Or(e.Attention, PartlyRefunded), VerbRefundPart, byRail(now, r.Reason))
 	}
 }
@@ -103,15 +106,15 @@ func (e *Entry) recordFirstPayout(p Payout, paidAt, now time.Time) {
 	e.settle(p, paidAt, now)
 	switch {
 	case p.Attempt < was.Attempt && was.State.Open() && was.Sent() && !was.Retryable:
-		e.flagForAttention(PaidTwice, VerbFindPaid, byRail(now, fmt.Sprintf("%s was paid, and attempt %d was sent as well: check whether that was paid too", p, was.Attempt)))
+		e.flagForAttention(PaidTwice, VerbFindPaid, byRail(now, reason.MaybePaidTwice.With(p, was.Attempt)))
+	// A retryable one may be held by a restore, but the payer was told that it was refused.
+	case (was.State == Refused || was.Retryable) && p.Attempt <= was.Attempt && !was.InDoubt:
+		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, reason.PaidAfterRefusal.With()))
 	case !was.State.Open() && p.Attempt <= was.Attempt && !was.InDoubt:
-		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid it, although it was %s: check that it was not sent again", was.State)))
-	// A restore holds it, but the payer was told that it was refused.
-	case was.Retryable && p.Attempt <= was.Attempt && !was.InDoubt:
-		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, "the rail paid it, although it was refused: check that it was not sent again"))
+		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, reason.PaidAfterAll.With(message.Term(was.State))))
 	// It was held because the payer had sent it again, and nobody has chosen to pay both.
 	case was.Holds&HoldRepeat != 0 && !was.InDoubt:
-		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, fmt.Sprintf("the rail paid %s, although it was held as a repeat: check the other payment", p)))
+		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, reason.PaidWhileHeld.With(p)))
 	}
 }
 
@@ -154,9 +157,9 @@ func (e *Entry) recordReturn(r *Response, now time.Time) {
 	}
 	e.OtherPayouts = payoutsOf(others)
 	if e.Attention == PaidTwice && !slices.ContainsFunc(others, notReturned) && (own || known >= 0) {
-		e.Attention, e.Reason = "", ""
+		e.Attention, e.Reason = "", reason.Reason{}
 	}
-	e.record(VerbReturnCopy, byRail(now, fmt.Sprintf("the money of %s came back, and the payment is still %s", p, e.State)))
+	e.record(VerbReturnCopy, byRail(now, reason.PayoutReturned.With(p, message.Term(e.State))))
 }
 
 // PartlyRefunded is a settled PIX of which a part came back, or an amount that the rail does not tell.

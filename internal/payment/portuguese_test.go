@@ -6,12 +6,13 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/story"
 	"github.com/remessa/remessa/internal/testing/translated"
+	"github.com/remessa/remessa/message"
 )
 
 // Two events in a row give the reasons that are made of other reasons.
 func TestEveryReasonIsTranslated(t *testing.T) {
 	const fileName = "paid, held: 2027-01-05.rem"
-	said := map[string]bool{}
+	said, refusals := map[string]message.Message{}, map[string]bool{}
 	for _, state := range states {
 		for _, first := range []string{"pause", "retry", "file-block", "delivery", "paid", "paid-another", "blind-restore"} {
 			for _, second := range events {
@@ -19,21 +20,24 @@ func TestEveryReasonIsTranslated(t *testing.T) {
 				e := state.make(m)
 				for _, happen := range []event{events[first], second} {
 					if err := happen(m, e); err != nil {
-						said[err.Error()] = true
+						refusals[err.Error()] = true
 					}
 				}
 				for _, entry := range m.Entries {
-					said[entry.Explanation()] = true
+					said[entry.Explanation().String()] = entry.Explanation()
 					for _, event := range entry.History(&payment.Batch{BatchHeader: *entry.Batch, FileName: fileName}, entry.Events) {
-						said[event.Reason] = true
+						said[event.Reason.String()] = event.Reason.Message()
 					}
 				}
 			}
 		}
 	}
-	story.Equal(t, "there are many reasons", len(said) > 50, true)
-	for reason := range said {
-		translated.Require(t, reason, "a test", fileName)
+	story.Equal(t, "there are many reasons", len(said)+len(refusals) > 50, true)
+	for _, why := range said {
+		translated.RequireMessage(t, why, "a test", fileName)
+	}
+	for refusal := range refusals {
+		translated.Require(t, refusal, "a test", fileName)
 	}
 }
 

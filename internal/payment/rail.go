@@ -1,21 +1,18 @@
 package payment
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // A RailName says where calls go, such as "pay.example.com#5d41402a". It has no secret in it.
 type RailName string
 
 // Unreachable tells a person why a payment that was sent there is not asked about.
-func (n RailName) Unreachable() string {
-	return fmt.Sprintf("it was sent to %s, and only that rail knows its key: set that rail again or, if this one is the same at a new address, "+
-		"add the old name to REMESSA_RAIL_FORMERLY", n)
-}
+func (n RailName) Unreachable() reason.Reason { return reason.OtherRail.With(n) }
 
 // A Rail is the one that this process pays through.
 type Rail struct {

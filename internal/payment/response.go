@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -29,7 +30,7 @@ type Response struct {
 	Attempt  int
 	RailID   string
 	Code     splitter.Code
-	Reason   string
+	Reason   reason.Reason
 	Hold     Holds
 	At       time.Time
 	AskAfter time.Duration
@@ -38,7 +39,7 @@ type Response struct {
 	Order          *splitter.Payment
 
 	NothingSent             bool
-	CallError               string
+	CallError               reason.Reason
 	PausesSending, Isolated bool
 	PausesPayer             bool
 }
@@ -52,10 +53,10 @@ func (r *Response) failed() bool { return r.Status == RailRefused || r.Status ==
 
 // HeldWithError reports whether the rail declined the request with an error that may or
 // may not be the payment's.
-func (r *Response) HeldWithError() bool { return r.Status == RailHeld && r.CallError != "" }
+func (r *Response) HeldWithError() bool { return r.Status == RailHeld && !r.CallError.IsZero() }
 
 // RailWorks reports whether the call ended with no error, or with one that concerns only this payment.
-func (r *Response) RailWorks() bool { return r.CallError == "" || r.Isolated }
+func (r *Response) RailWorks() bool { return r.CallError.IsZero() || r.Isolated }
 
 const (
 	firstBackOff = time.Second
@@ -109,7 +110,7 @@ func (e *Entry) applyResponse(call *Call, r *Response, now time.Time) {
 		e.hold(cmp.Or(r.Hold&Releasable, HoldRail), byRail(now, r.Reason))
 		return
 	}
-	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.CallError), r.CallError != ""
+	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.CallError), !r.CallError.IsZero()
 	if (r.PausesSending || r.PausesPayer || r.HeldWithError() && call.Probe) && !e.Sent() {
 		e.park(now)
 		return
@@ -131,7 +132,7 @@ func (e *Entry) conclude(r *Response, now time.Time) {
 		e.Retryable = true
 		if e.Waived&HoldUnverified != 0 {
 			e.Waived, e.NeedsDeadLetter = e.Waived&^HoldUnverified, false
-			e.hold(HoldRestore|HoldUnverified, bySystem(now, "it may have been refused since the backup too, and then retried and paid"))
+			e.hold(HoldRestore|HoldUnverified, bySystem(now, reason.MaybeRetried.With()))
 		}
 	default:
 		if e.Misread {
@@ -172,7 +173,7 @@ func (e *Entry) ApplyUpdate(r *Response, controls *account.Controls, now time.Ti
 	case r.failed() && awaited && (r.RailID == e.RailID || e.State == Held):
 		e.concludeWithoutMessage(r, now)
 		if r.Status == RailUnfunded {
-			controls.Payer.Trip(account.Fault{Cause: account.NoFunds}, e.Caller(), now)
+			controls.Payer.Trip(account.Fault{Cause: reason.NoFunds.With()}, e.Caller(), now)
 		}
 	case awaited && e.State == Pending && r.Status != RailAccepted && r.RailID == e.RailID && e.DueAt.After(now.Add(nextCallSoon)):
 		e.wait(now, now) // The provider may have flagged a duplicate, say, so a worker looks for the original now.

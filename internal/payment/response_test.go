@@ -7,10 +7,11 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/story"
 )
 
-var objection = payment.Response{Status: payment.RailHeld, CallError: "400", NothingSent: true}
+var objection = payment.Response{Status: payment.RailHeld, CallError: reason.CallFailed.With("400"), NothingSent: true}
 
 func TestRecord(t *testing.T) {
 	for _, c := range []struct {
@@ -19,8 +20,8 @@ func TestRecord(t *testing.T) {
 		responses []payment.Response
 		want      string
 	}{
-		{"no outcome", []payment.Response{{CallError: "time-out"}}, "sent"},
-		{"nothing left", []payment.Response{{CallError: "no route", NothingSent: true}}, "pending"},
+		{"no outcome", []payment.Response{{CallError: reason.CallFailed.With("time-out")}}, "sent"},
+		{"nothing left", []payment.Response{{CallError: reason.CallFailed.With("no route"), NothingSent: true}}, "pending"},
 		{"nothing left the second time", []payment.Response{{}, {NothingSent: true}}, "sent"},
 		{"a code that reads as paid", []payment.Response{{Status: payment.RailRefused, Code: "00"}}, "refused:PA"},
 		{"no funds", []payment.Response{{Status: payment.RailUnfunded}}, "pending"},
@@ -122,7 +123,7 @@ func TestControls_ANewBatchProbesOnlyAFaultThatWasInferred(t *testing.T) {
 		inferred, want := c.inferred, c.want
 		m := story.New(t)
 		var controls account.Controls
-		controls.Trip(account.Fault{Cause: "a test", Inferred: inferred}, m.Send("ana 100 0")[0].Caller(), story.Now)
+		controls.Trip(account.Fault{Cause: reason.CallFailed.With("a test"), Inferred: inferred}, m.Send("ana 100 0")[0].Caller(), story.Now)
 		m.Send("bia 100 0, caio 100 0")
 		for _, e := range m.Entries {
 			m.Rules.Claim(e, &controls, false, story.Now)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // A restored journal has no record of what was sent, retried or cancelled since its
@@ -123,7 +124,7 @@ func (r *Rules) catchUp(e *Entry, latest *Response, now time.Time) {
 	e.SentTo = r.Rail.Name
 	switch latest.Status {
 	case RailAccepted:
-		e.Holds, e.Reason, e.NeedsDeadLetter = 0, "", false
+		e.Holds, e.Reason, e.NeedsDeadLetter = 0, reason.Reason{}, false
 		r.reopen(e, now)
 	case RailRefused:
 		e.concludeWithoutMessage(latest, now)
@@ -143,7 +144,7 @@ func (e *Entry) endDoubt(verified bool, now time.Time) {
 		e.Holds &^= HoldUnverified
 	case e.State == Held, e.State == Refused && e.Retryable:
 		e.Attention, e.NeedsDeadLetter = "", false
-		e.hold(HoldRestore|HoldUnverified, bySystem(now, "the rail could not be asked about it after a restore"))
+		e.hold(HoldRestore|HoldUnverified, bySystem(now, reason.NotAskedSinceRestore.With()))
 	}
 }
 
@@ -187,7 +188,7 @@ func (e *Entry) holdIfMaybeReplaced(later *Entry, now time.Time) {
 // its batch leaves out, since a person may have had it cancelled by a replace.
 func (e *Entry) DoubtForVersion(now time.Time) {
 	if e.Holds&HoldRestore != 0 && e.Holds&HoldRepeat == 0 {
-		e.hold(HoldRepeat, bySystem(now, "a new version of its batch leaves it out, and may have been paid in its place"))
+		e.hold(HoldRepeat, bySystem(now, reason.MaybeReplaced.With()))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -67,7 +68,7 @@ func (e *Entry) holdsForBRCode(now time.Time) bool {
 	}
 	if err = verifyBRCode(&details.Payment); err != nil {
 		e.Code = CodeQRCode
-		e.hold(HoldReread, bySystem(now, err.Error()))
+		e.hold(HoldReread, bySystem(now, reason.Invalid.With(err)))
 	}
 	return err != nil
 }

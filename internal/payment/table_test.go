@@ -97,7 +97,7 @@ func delivery(controls account.Controls) event {
 func instruction(action string, days int) event {
 	return func(m *story.Journal, e *payment.Entry) error {
 		if own := m.Send(fmt.Sprintf("ana 100 %d ref=1 do=%s number=%d", days, action, e.Number))[0]; own.State == payment.Refused {
-			return payment.MoveError(own.Reason)
+			return payment.MoveError(own.Reason.String())
 		}
 		return nil
 	}

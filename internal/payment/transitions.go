@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -49,8 +50,8 @@ func (e *Entry) hold(why Holds, cause Cause) {
 	e.record(verb, cause)
 }
 
-func (e *Entry) finish(state State, code splitter.Code, reason string, now time.Time) {
-	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, reason, now
+func (e *Entry) finish(state State, code splitter.Code, why reason.Reason, now time.Time) {
+	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, why, now
 	e.Holds, e.Attention, e.DueAt, e.Unseen = 0, "", time.Time{}, state.failed()
 	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter, e.Retryable = false, false, false, false, false
 	e.ByFinding, e.NoCallsUntil = false, time.Time{}
@@ -77,5 +78,5 @@ func (e *Entry) beginAttempt(attempt int) {
 	}
 	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
 	e.markUnsent()
-	e.RailID, e.Reason, e.Retryable, e.NeedsDeadLetter = "", "", false, false
+	e.RailID, e.Reason, e.Retryable, e.NeedsDeadLetter = "", reason.Reason{}, false, false
 }

@@ -1,13 +1,13 @@
 package payment
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 )
 
 // A Repeat says that a payment looks like another, its original. A Repeat with no original is
@@ -83,43 +83,42 @@ func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
 	}
 }
 
-func (e *Entry) copyReason(original *Entry) string {
-	reason := "it has the same destination, amount, reference and date as " + e.nameOf(original)
+func (e *Entry) copyReason(original *Entry) reason.Reason {
+	name := e.nameOf(original)
 	switch {
 	case !e.Retryable:
-		return reason
+		return reason.Copy.With(name)
 	case e.Batch.MaySee(original.Batch):
-		reason += ", which is now " + string(original.State)
+		name = message.New("%s, which is now %s", name, message.Term(original.State))
 	}
-	return reason + ": neither is paid, so retry this one if it is still owed"
+	return reason.UnpaidCopy.With(name)
 }
 
-func (e *Entry) versionReason(versionOf *BatchHeader) string {
+func (e *Entry) versionReason(versionOf *BatchHeader) reason.Reason {
 	if e.Batch.MaySee(versionOf) {
-		return "its batch is a new version of batch " + versionOf.ID + ", and it may stand for a payment of that one that is now missing"
+		return reason.NewVersion.With(versionOf.ID)
 	}
-	return "its batch is a new version of another submitter's, and it may stand for a payment of that one that is now missing"
+	return reason.NewVersionOfAnothers.With()
 }
 
-func (e *Entry) repeatReason(original *Entry) string {
+func (e *Entry) repeatReason(original *Entry) reason.Reason {
 	seen := e.Batch.MaySee(original.Batch)
 	switch {
 	case original.IsInstruction && seen:
-		return fmt.Sprintf("a cancellation for this payee failed (number %d of batch %s), so what it was meant to stop may be paid as well",
-			original.Sequence(), original.Batch.ID)
+		return reason.FailedCancellation.With(original.Sequence(), original.Batch.ID)
 	case original.IsInstruction:
-		return "another submitter's cancellation for this payee failed, so what it was meant to stop may be paid as well"
+		return reason.AnothersFailedCancellation.With()
 	case !seen:
-		return "it repeats " + e.nameOf(original)
+		return reason.Repeat.With(e.nameOf(original))
 	}
-	reason := fmt.Sprintf("it repeats %s, which was then %s", e.nameOf(original), original.State)
+	described := message.New("%s, which was then %s", e.nameOf(original), message.Term(original.State))
 	if differences := e.Differences(original); len(differences) > 0 {
-		reason += ", and differs in " + strings.Join(differences, ", ")
+		described = message.New("%s, and differs in %s", described, message.Terms(differences))
 	}
 	if e.AmountCents != original.AmountCents {
-		reason += fmt.Sprintf(" (that one is for %s)", money.Reais(original.AmountCents))
+		described = message.New("%s (that one is for %s)", described, money.Reais(original.AmountCents))
 	}
-	return reason
+	return reason.Repeat.With(described)
 }
 
 // Differences names what differs between a payment and another, as far as retention has left them.
@@ -153,16 +152,16 @@ func (e *Entry) Comparable() bool {
 
 // WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.
 // substitute is nil if it has none.
-func (e *Entry) WhyNotSendAgain(substitute *Entry) string {
+func (e *Entry) WhyNotSendAgain(substitute *Entry) message.Message {
 	switch {
 	case substitute != nil:
-		return "the same debt may be paid by " + e.nameOf(substitute)
+		return message.New("the same debt may be paid by %s", e.nameOf(substitute))
 	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll:
-		return "it may have been paid after all: see its history"
+		return message.New("it may have been paid after all: see its history")
 	case e.Damaged():
-		return string(errDamagedDetails)
+		return errDamagedDetails.Message()
 	case e.Body == "":
-		return "the payment is past the retention period"
+		return message.New("the payment is past the retention period")
 	}
-	return ""
+	return message.Message{}
 }

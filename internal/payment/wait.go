@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // A Wait says why a pending or scheduled payment has no outcome yet. A held one has its [Holds].
@@ -43,7 +44,7 @@ func (e *Entry) Wait(c *account.Controls, rail Rail, now time.Time) Wait {
 		return ""
 	case e.InDoubt:
 		return WaitRestore
-	case e.State == Scheduled && e.DueAt.After(now) && e.Reason != "":
+	case e.Postponed() && e.DueAt.After(now):
 		return WaitBankClosed
 	case e.State == Scheduled && e.DueAt.After(now):
 		return WaitDate
@@ -57,9 +58,9 @@ func (e *Entry) Wait(c *account.Controls, rail Rail, now time.Time) Wait {
 		return WaitSendingPaused
 	case c.Payer.Stopped:
 		return WaitCustomerPaused
-	case c.Fault != "":
+	case !c.Fault.IsZero():
 		return WaitRailPaused
-	case c.Payer.Fault != "":
+	case !c.Payer.Fault.IsZero():
 		return WaitPayerPaused
 	case e.Failing:
 		return WaitRailError
@@ -70,3 +71,6 @@ func (e *Entry) Wait(c *account.Controls, rail Rail, now time.Time) Wait {
 	}
 	return WaitQueue
 }
+
+// Postponed reports whether the payment's date has come, and it is scheduled for when the bank opens.
+func (s *Status) Postponed() bool { return s.State == Scheduled && s.Reason.Code == reason.BankClosed }

@@ -80,3 +80,10 @@ CREATE TABLE details (
     body        TEXT    NOT NULL,
     CONSTRAINT details_by_payment PRIMARY KEY (id)
 );
+
+-- A reason is now a code with values: see reasons.go, which converts them. Only the bank's hours
+-- gave a scheduled payment a reason.
+ALTER TABLE payments ADD COLUMN postponed BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE payments SET postponed = TRUE WHERE state = 'scheduled' AND reason <> '';
+DROP INDEX payments_postponed;
+CREATE INDEX payments_postponed ON payments (due_at) WHERE postponed;

@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -134,17 +135,18 @@ func (m *Migration) rewriteReasons(b *payment.Batch, number int64, row *Format1R
 		return nil
 	}
 	for _, event := range row.Events {
-		id, plain := batchIn(event.Reason)
+		id, plain := batchIn(event.Reason.String())
 		if id == "" {
 			continue
 		}
+		plain = reasonOf(plain, reason.Earlier).Stored()
 		err := m.Exec(`UPDATE events SET reason = ? WHERE batch = ? AND payment = ? AND reason = ?
-			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, b.First, number, event.Reason, id, b.Submitter)
+			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, b.First, number, event.Reason.Stored(), id, b.Submitter)
 		if err != nil {
 			return err
 		}
 		err = m.Exec(`UPDATE payments SET reason = ? WHERE id = ? AND reason = ?
-			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, number, event.Reason, id, b.Submitter)
+			AND NOT EXISTS (SELECT 1 FROM batches WHERE id = ? AND submitter = ?)`, plain, number, event.Reason.Stored(), id, b.Submitter)
 		if err != nil {
 			return err
 		}

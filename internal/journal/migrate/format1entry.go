@@ -1,11 +1,8 @@
 package migrate
 
 import (
-	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -13,6 +10,8 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -40,9 +39,9 @@ func mayYetBeSent(e *payment.Entry) bool {
 	return e.Unsent() || e.State == payment.Refused && (e.Retryable || e.Code == payment.CodeRepeat)
 }
 
-// Format 1 named another payment or batch only in the text of a reason.
+// Format 1 named another payment or batch only in the text of a reason. These match it as it is reworded.
 var (
-	format1Repeat      = regexp.MustCompile(`^(it has the same destination, amount and .*) as payment (\S{36}) \(number \d+ of batch (\S+)\)$`)
+	format1Repeat      = regexp.MustCompile(`^(it has the same destination, .* as|it repeats) payment (\S{36}) \(number \d+ of batch (\S+)\)$`)
 	format1Instruction = regexp.MustCompile(`^by the payer, on line \d+ of batch (\S+)$`)
 	format1TooLate     = regexp.MustCompile(`^payment (\S{36}): `)
 )
@@ -51,11 +50,11 @@ var (
 func (row *Format1Row) original(e *payment.Entry) (splitter.PaymentID, bool) {
 	var named string
 	for _, event := range row.Events {
-		if groups := format1Repeat.FindStringSubmatch(event.Reason); groups != nil && event.Actor == payment.ActorSystem {
+		if groups := format1Repeat.FindStringSubmatch(event.Reason.String()); groups != nil && event.Actor == payment.ActorSystem {
 			named = groups[2]
 		}
 	}
-	if groups := format1TooLate.FindStringSubmatch(e.Reason); groups != nil && e.IsInstruction {
+	if groups := format1TooLate.FindStringSubmatch(e.Reason.String()); groups != nil && e.IsInstruction {
 		named = groups[1]
 	}
 	id, err := splitter.ParsePaymentID(named)
@@ -63,14 +62,14 @@ func (row *Format1Row) original(e *payment.Entry) (splitter.PaymentID, bool) {
 }
 
 // batchIn returns the id of the batch that a reason names, if any, and the reason without it.
-func batchIn(reason string) (batchID, without string) {
-	if groups := format1Repeat.FindStringSubmatch(reason); groups != nil {
-		return groups[3], groups[1] + " as a payment from another submitter"
+func batchIn(text string) (batchID, without string) {
+	if groups := format1Repeat.FindStringSubmatch(text); groups != nil {
+		return groups[3], groups[1] + " a payment from another submitter"
 	}
-	if groups := format1Instruction.FindStringSubmatch(reason); groups != nil {
+	if groups := format1Instruction.FindStringSubmatch(text); groups != nil {
 		return groups[1], "by the payer, in another submitter's batch"
 	}
-	return "", reason
+	return "", text
 }
 
 // Upgrade fills in what format 1 did not store. Original must be set already.
@@ -119,16 +118,16 @@ func (row *Format1Row) Upgrade(e *payment.Entry, load payment.Loader, now time.T
 // reread holds a payment whose file now reads differently, and gives it the new
 // reading. item is nil if the file cannot be read.
 func reread(e *payment.Entry, item *splitter.Item, now time.Time) error {
-	var reason string
+	var why message.Message
 	switch {
 	case item == nil:
-		reason = "its file could not be read again on upgrade: check its destination"
+		why = message.New("its file could not be read again on upgrade: check its destination")
 		e.Misread = e.State == payment.Refused
 	case item.Refusal != nil && e.State == payment.Refused:
 		e.Retryable, e.Original = false, 0
 	case item.Refusal != nil:
 		// The code is kept so that a release refuses the payment with it.
-		e.Code, reason = payment.RefusalCode(item.Refusal.Code), "since the upgrade its file reads as faulty, so a release refuses it: "+item.Refusal.Reason
+		e.Code, why = payment.RefusalCode(item.Refusal.Code), message.New("since the upgrade its file reads as faulty, so a release refuses it: %s", item.Refusal.Message())
 	default:
 		was := *e
 		body, err := bodyOf(e, item)
@@ -136,11 +135,14 @@ func reread(e *payment.Entry, item *splitter.Item, now time.Time) error {
 			return err
 		}
 		e.Body, e.Document, e.PayeeName = body, item.Payment.Payee.TaxID, item.Payment.Payee.Name
-		reason = fmt.Sprintf("since the upgrade its file reads differently (%s), and a release pays it as it is now shown",
-			cmp.Or(strings.Join(e.Differences(&was), ", "), "details"))
+		differences := e.Differences(&was)
+		if len(differences) == 0 {
+			differences = []string{"details"}
+		}
+		why = message.New("since the upgrade its file reads differently (%s), and a release pays it as it is now shown", message.Terms(differences))
 	}
 	if e.State.Open() {
-		return e.Block(payment.HoldReread, payment.Cause{At: now, Actor: payment.ActorSystem, Reason: strings.TrimPrefix(e.Reason+"; "+reason, "; ")})
+		return e.Block(payment.HoldReread, payment.Cause{At: now, Actor: payment.ActorSystem, Reason: reason.Reread.With(message.Join("; ", e.Reason.Message(), why))})
 	}
 	return nil
 }

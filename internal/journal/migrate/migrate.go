@@ -86,14 +86,15 @@ func Create(t *sqldb.Tx, id string, sandbox bool) error {
 	return finish(t)
 }
 
-// RunScripts gives a journal of an older format today's schema. [Migration.Run] must follow.
+// RunScripts gives a journal of an older format today's schema, and its reasons their codes,
+// without which no row can be read. [Migration.Run] must follow.
 func RunScripts(t *sqldb.Tx, from int) error {
 	for next := from + 1; next <= Format; next++ {
 		if err := runScript(t, fmt.Sprint(next, ".sql")); err != nil {
 			return err
 		}
 	}
-	return nil
+	return convertReasons(t)
 }
 
 // Run does what the scripts cannot, and records the new format.

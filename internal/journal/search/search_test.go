@@ -10,6 +10,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -53,7 +54,7 @@ func TestWhatFindsAPayment(t *testing.T) {
 		what          string
 		format        payment.Format
 		payment       splitter.Payment
-		reason        string
+		refusal       *splitter.Refusal
 		finds, misses string
 	}{
 		{what: "a name", payment: named("Conceição D'Ávila Sant-Anna"),
@@ -88,15 +89,11 @@ func TestWhatFindsAPayment(t *testing.T) {
 		{what: "swapped digits", payment: documented("10234567890"), finds: "10234567890|012.345.678-90"},
 		{what: "a mistyped CNPJ", payment: documented("11222338000181"), finds: "11.222.333/0001-81"},
 		{what: "a mistyped key", payment: keyed("52998234725"), finds: "529.982.347-25|52998224725"},
-		{what: "a CPF that only the reason has", reason: `line 4: found "00052998234725", expected a CPF with valid check digits`, finds: "52998234725|52998224725"},
-		{what: "the same, with its zeros after it", reason: `line 4: found "52998234725000", expected a CPF with valid check digits`, finds: "52998234725|52998224725"},
-		{what: "another number in a reason", reason: `line 4: found "52998234725", expected an account`, misses: "52998234725"},
+		{what: "a CPF that only the reason has", refusal: found("AT", "00052998234725"), finds: "52998234725|52998224725"},
+		{what: "the same, with its zeros after it", refusal: found("AT", "52998234725000"), finds: "52998234725|52998224725"},
+		{what: "another number in a reason", refusal: found("AN", "52998234725"), misses: "52998234725"},
 	} {
-		var refusal *splitter.Refusal
-		if c.reason != "" {
-			refusal = &splitter.Refusal{Reason: c.reason}
-		}
-		e := entryOf(t, c.format, c.payment, refusal)
+		e := entryOf(t, c.format, c.payment, c.refusal)
 		for want, texts := range map[bool]string{true: c.finds, false: c.misses} {
 			for _, text := range strings.FieldsFunc(texts, func(r rune) bool { return r == '|' }) {
 				if q := search.Parse(text); q.Matches(e) != want || inIndex(q, e) != want {
@@ -130,4 +127,8 @@ func TestTheStoredFormOfTheIndex(t *testing.T) {
 	if want := "{87 87 maria aparecida dos santos alb~  alb} {36 eKGf} 5:zKCsAA 4:ET3FAA 42:GOKBAA 52:Rg6lAA"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+}
+
+func found(code splitter.Code, written string) *splitter.Refusal {
+	return splitter.Refuse(code, message.Join(": ", message.New("line %d", 4), message.New("found %q, expected %s", written, "another number")))
 }

@@ -1,7 +1,7 @@
 package search
 
 import (
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,9 +60,8 @@ func isDocumentLike(bare string) bool {
 	return isDigits(bare) || len(bare) == cnpjLength && isDigits(bare[cnpjLength-2:])
 }
 
-// quotedDocument finds a CPF or CNPJ in the reason for a refusal. That is all that is
-// kept of one that a CNAB file has wrong.
-var quotedDocument = regexp.MustCompile(`found "([^"]+)", expected [^"]*(?:CPF|CNPJ)`)
+// documentCodes are the refusals that can be about a CPF or CNPJ.
+var documentCodes = []cnab.Code{cnab.CodePayeeDocument, cnab.CodeKey}
 
 // describe returns a payment's folded name, and adds its terms to a list. It has
 // neither once retention has removed its details.
@@ -83,8 +82,9 @@ func describe(e *payment.Entry, terms []Term) (foldedName, []Term) {
 	if p.Tax != nil && p.Tax.TaxpayerID != "" {
 		terms = append(terms, documentTerm(p.Tax.TaxpayerID))
 	}
-	if quoted := quotedDocument.FindStringSubmatch(e.Reason); quoted != nil {
-		terms = appendDocument(terms, quoted[1])
+	// Of a CPF or CNPJ that a CNAB file has wrong, only the refusal keeps what was written.
+	if found := e.Reason.Found(); slices.Contains(documentCodes, cnab.Code(e.Code)) && found != "" {
+		terms = appendDocument(terms, found)
 	}
 	return foldName(p.Payee.Name, e.Batch.Format), terms
 }

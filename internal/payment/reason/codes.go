@@ -21,6 +21,7 @@ var (
 	CallFailed = define("call-failed", "%s") // why the last call to the rail failed
 	Invalid    = define("invalid", "%s")     // what is wrong with the payment's own fields
 	Unreadable = define("unreadable", "%s")  // why the stored payment or file cannot be read
+	NotAllowed = define("not-allowed", "%s") // why an action left the payment as it was
 	Earlier    = define("earlier", "%s")     // stored by an earlier release, in words that have no code
 )
 
@@ -98,6 +99,7 @@ var (
 	PaidTwice        = define("paid-twice", "the rail paid it twice: as %s and as %s")
 	MaybePaidTwice   = define("maybe-paid-twice", "%s was paid, and attempt %d was sent as well: check whether that was paid too")
 	PaidAfterAll     = define("paid-after-all", "the rail paid it, although it was %s: check that it was not sent again")
+	PaidAfterRefusal = define("paid-after-refusal", "the rail paid it, although it was refused: check that it was not sent again")
 	PaidAfterFinding = define("paid-after-finding", "it had been recorded as not paid: check that it was not sent again")
 	PaidWhileHeld    = define("paid-while-held", "the rail paid %s, although it was held as a repeat: check the other payment")
 	PayoutReturned   = define("payout-returned", "the money of %s came back, and the payment is still %s")

@@ -6,7 +6,6 @@
 package reason
 
 import (
-	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -54,9 +53,14 @@ func (r Reason) Message() message.Message {
 	var m message.Message
 	format, known := formats[r.Code]
 	if !known || r.values != "" && json.Unmarshal([]byte(r.values), &m) != nil {
-		return message.Verbatim(r.stored()) // A damaged reason must not hide its payment.
+		return message.Verbatim(r.Stored()) // A damaged reason must not hide its payment.
 	}
 	m.Format = format
+	if format == "%s" && len(m.Values) == 1 {
+		if whole, ok := m.Values[0].(message.Message); ok {
+			return whole
+		}
+	}
 	return m
 }
 
@@ -67,9 +71,9 @@ func (r Reason) String() string { return r.Message().String() }
 // new reason and one that an upgrade rebuilt from text, whose values may be nested differently.
 func (r Reason) SameAs(other Reason) bool { return r == other || r.String() == other.String() }
 
-// StartsWithWords reports whether the reason starts with what a person typed.
-func (r Reason) StartsWithWords() bool {
-	switch r.Code {
+// StartsWithWords reports whether a reason with this code starts with what a person typed.
+func (c Code) StartsWithWords() bool {
+	switch c {
 	case Typed, Subject, PaidAsWell, ReplacedByChoice, LeftOut, LeftOutByAnother:
 		return true
 	}
@@ -98,18 +102,15 @@ func foundIn(m message.Message) string {
 	return ""
 }
 
-// stored is the code, then a space and the values if there are any.
-func (r Reason) stored() string {
+// Stored returns the reason as the journal keeps it: the code, then a space and the values if there are any.
+func (r Reason) Stored() string {
 	if r.values == "" {
 		return string(r.Code)
 	}
 	return string(r.Code) + " " + r.values
 }
 
-// Value implements [driver.Valuer].
-func (r Reason) Value() (driver.Value, error) { return r.stored(), nil }
-
-// Scan reads what [Reason.Value] wrote.
+// Scan reads what [Reason.Stored] wrote.
 func (r *Reason) Scan(column any) error {
 	stored, ok := column.(string)
 	if !ok {

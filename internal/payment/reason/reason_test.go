@@ -29,7 +29,7 @@ func TestAStoredReasonReadsInBothLanguages(t *testing.T) {
 			typed + "; left out of batch held, a new version of its own", typed + "; não consta na remessa held, que é a nova versão da remessa dele",
 		},
 	} {
-		stored, _ := c.reason.Value()
+		stored := c.reason.Stored()
 		var read reason.Reason
 		if err := read.Scan(stored); err != nil || read != c.reason {
 			t.Errorf("%v was stored as %q and read as %v: %v", c.reason, stored, read, err)
@@ -55,7 +55,7 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	for code := range reason.Formats() {
-		if strings.Count(string(page), "| `"+string(code)+"` |") != 1 {
+		if strings.Count(string(page), "\n| `"+string(code)+"` |") != 1 {
 			t.Errorf("docs/reasons.md must list %s once", code)
 		}
 	}

@@ -191,7 +191,7 @@ func TestReasons_NameOnlyWhatTheSubmitterMaySee(t *testing.T) {
 		}
 	}
 	own := m.Send("caio 330 1 ref=3 key=new@example.com")[0]
-	story.Equal(t, "one's own", own.Reason, fmt.Sprintf(
+	story.Equal(t, "one's own", own.Reason.String(), fmt.Sprintf(
 		"it repeats payment %s (number 3 of batch b1), which was then scheduled, and differs in amount, destination (that one is for R$ 3,00)", first[2].ID()))
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -92,7 +94,7 @@ func (q *Inquirer) ask(ctx context.Context, e *payment.Entry, attempt int) payme
 	}
 	// Damage may have changed the key, and the rail may have paid under the real one.
 	if e.Damaged() && (response.Status == settlement.Absent || response.Status == settlement.Refused || response.Status == settlement.Unfunded) {
-		return payment.Response{Attempt: attempt, CallError: "the payment's stored details are damaged"}
+		return payment.Response{Attempt: attempt, CallError: reason.Unreadable.With(message.New("the payment's stored details are damaged"))}
 	}
 	return ResponseOf(&response, attempt)
 }

@@ -69,8 +69,8 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 	if err != nil {
 		return false, err
 	}
-	if response.CallError != "" {
-		w.Log.Warn("outcome unknown; will ask again", "paymentId", call.PaymentID, "error", response.CallError)
+	if !response.CallError.IsZero() {
+		w.Log.Warn("outcome unknown; will ask again", "paymentId", call.PaymentID, "error", response.CallError.String())
 	}
 	logChange(w.Log, entry, was)
 	logControls(w.Log, entry.Batch, before, after)
@@ -88,7 +88,7 @@ type (
 
 func standingOf(e *payment.Entry) standing { return standing{e.State, e.Attention} }
 
-func faultsOf(c *account.Controls) faults { return faults{c.Fault, c.Payer.Fault} }
+func faultsOf(c *account.Controls) faults { return faults{c.Fault.String(), c.Payer.Fault.String()} }
 
 // logChange is silent about the usual outcome, an open payment that settles.
 func logChange(log *slog.Logger, e *payment.Entry, was standing) {

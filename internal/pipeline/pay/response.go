@@ -8,6 +8,7 @@ import (
 	"cmp"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/settlement"
 )
 
@@ -31,8 +32,9 @@ var holds = map[settlement.Hold]payment.Holds{
 func ResponseOf(r *settlement.Response, attempt int) payment.Response {
 	return payment.Response{
 		Status: statuses[r.Status], Attempt: cmp.Or(r.Attempt, attempt), RailID: r.RailID,
-		Code: r.Code, Reason: r.Reason, Hold: holds[r.Hold], At: r.At, AskAfter: r.AskAfter,
+		Code: r.Code, Reason: reason.Rail.Saying(r.ReasonMessage()), Hold: holds[r.Hold], At: r.At, AskAfter: r.AskAfter,
 		PartlyRefunded: r.PartlyRefunded, Order: r.Order,
-		NothingSent: r.NothingSent, CallError: r.CallError, PausesSending: r.PausesSending, PausesPayer: r.PausesPayer, Isolated: r.Isolated,
+		NothingSent: r.NothingSent, CallError: reason.CallFailed.Saying(r.CallErrorMessage()),
+		PausesSending: r.PausesSending, PausesPayer: r.PausesPayer, Isolated: r.Isolated,
 	}
 }

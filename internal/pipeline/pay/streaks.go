@@ -2,11 +2,11 @@ package pay
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // failuresPerPayer is the most that one payer adds to the streak that stops everyone.
@@ -29,7 +29,7 @@ func (s *streaks) Fault(payer string, call *payment.Call, r *payment.Response, n
 	own := s.payers[payer]
 	fault := own.Fault(call, r, now)
 	s.payers[payer] = own
-	if fault.Cause != "" && !fault.Inferred {
+	if !fault.Cause.IsZero() && !fault.Inferred {
 		return fault
 	}
 	fault.OnePayer = fault.Inferred
@@ -42,7 +42,7 @@ func (s *streaks) Fault(payer string, call *payment.Call, r *payment.Response, n
 	if s.all.failed == 0 {
 		clear(s.added)
 	}
-	if shared.Cause != "" {
+	if !shared.Cause.IsZero() {
 		return shared
 	}
 	return fault
@@ -67,11 +67,11 @@ type failureStreak struct {
 func (s *failureStreak) Fault(call *payment.Call, r *payment.Response, now time.Time) account.Fault {
 	switch {
 	case r.Status == payment.RailUnfunded:
-		return account.Fault{Cause: account.NoFunds, OnePayer: true}
+		return account.Fault{Cause: reason.NoFunds.With(), OnePayer: true}
 	case r.PausesSending:
 		return account.Fault{Cause: r.CallError}
 	case r.PausesPayer:
-		return account.Fault{Cause: cmp.Or(r.CallError, account.NoFunds), OnePayer: true}
+		return account.Fault{Cause: cmp.Or(r.CallError, reason.NoFunds.With()), OnePayer: true}
 	case r.RailWorks():
 		s.failed = 0
 		return account.Fault{}
@@ -89,7 +89,7 @@ func (s *failureStreak) Fault(call *payment.Call, r *payment.Response, now time.
 	if s.failed < limit {
 		return account.Fault{}
 	}
-	fault := account.Fault{Cause: fmt.Sprintf("%d payments failed in a row; the last: %s", s.failed, r.CallError), Inferred: true}
+	fault := account.Fault{Cause: reason.FailedInARow.With(s.failed, r.CallError), Inferred: true}
 	s.failed, s.limit, s.haltedAt = 0, 2*s.limit, now
 	return fault
 }

@@ -6,17 +6,18 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/story"
 )
 
 func TestStreaks(t *testing.T) {
 	now := time.Now()
-	failure, success := payment.Response{CallError: "500"}, payment.Response{Status: payment.RailSettled}
+	failure, success := payment.Response{CallError: reason.CallFailed.With("500")}, payment.Response{Status: payment.RailSettled}
 	// firstFault has the payers' calls fail in turn, and another payer's go well or not be made.
 	firstFault := func(payers int, r payment.Response, otherPays bool) string {
 		var streaks streaks
 		for n := 1; n <= 1_000; n++ {
-			if fault := streaks.Fault(fmt.Sprint(n%payers), &payment.Call{}, &r, now); fault.Cause != "" {
+			if fault := streaks.Fault(fmt.Sprint(n%payers), &payment.Call{}, &r, now); !fault.Cause.IsZero() {
 				return fmt.Sprint("call ", n, ", one payer: ", fault.OnePayer)
 			}
 			if otherPays {
@@ -31,7 +32,7 @@ func TestStreaks(t *testing.T) {
 	story.Equal(t, "four payers", firstFault(4, failure, false), "call 20, one payer: false")
 	story.Equal(t, "four payers beside a good one", firstFault(4, failure, true), "call 77, one payer: true")
 	story.Equal(t, "no funds", firstFault(1, payment.Response{Status: payment.RailUnfunded}, false), "call 1, one payer: true")
-	story.Equal(t, "bad credentials", firstFault(1, payment.Response{CallError: "401", PausesSending: true}, false), "call 1, one payer: false")
+	story.Equal(t, "bad credentials", firstFault(1, payment.Response{CallError: reason.CallFailed.With("401"), PausesSending: true}, false), "call 1, one payer: false")
 }
 
 func TestStreak(t *testing.T) {
@@ -39,18 +40,18 @@ func TestStreak(t *testing.T) {
 	var streak failureStreak
 	failuresUntilHalt := func(call payment.Call, response payment.Response, at time.Time) int {
 		for n := 1; n <= 1_000; n++ {
-			if streak.Fault(&call, &response, at).Cause != "" {
+			if !streak.Fault(&call, &response, at).Cause.IsZero() {
 				return n
 			}
 		}
 		return 0
 	}
-	failure := payment.Response{CallError: "500"}
-	story.Equal(t, "payments that the gateway objects to", failuresUntilHalt(payment.Call{}, payment.Response{CallError: "422", Isolated: true}, now), 0)
+	failure := payment.Response{CallError: reason.CallFailed.With("500")}
+	story.Equal(t, "payments that the gateway objects to", failuresUntilHalt(payment.Call{}, payment.Response{CallError: reason.CallFailed.With("422"), Isolated: true}, now), 0)
 	story.Equal(t, "payments that failed before", failuresUntilHalt(payment.Call{FailedBefore: true}, failure, now), 0)
-	story.Equal(t, "bad credentials", failuresUntilHalt(payment.Call{}, payment.Response{CallError: "401", PausesSending: true}, now), 1)
+	story.Equal(t, "bad credentials", failuresUntilHalt(payment.Call{}, payment.Response{CallError: reason.CallFailed.With("401"), PausesSending: true}, now), 1)
 	story.Equal(t, "new failures", failuresUntilHalt(payment.Call{}, failure, now), 20)
 	story.Equal(t, "again at once", failuresUntilHalt(payment.Call{}, failure, now), 40)
 	story.Equal(t, "again later", failuresUntilHalt(payment.Call{}, failure, now.Add(time.Hour)), 20)
-	story.Equal(t, "objections", failuresUntilHalt(payment.Call{}, payment.Response{Status: payment.RailHeld, CallError: "400", NothingSent: true}, now.Add(2*time.Hour)), 10)
+	story.Equal(t, "objections", failuresUntilHalt(payment.Call{}, payment.Response{Status: payment.RailHeld, CallError: reason.CallFailed.With("400"), NothingSent: true}, now.Add(2*time.Hour)), 10)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -187,7 +188,7 @@ func (w *Worker) call(ctx context.Context, call *payment.Call) payment.Response 
 	item, err := call.Item()
 	if err != nil {
 		call.Probe = false
-		return payment.Response{Status: payment.RailHeld, Attempt: call.Attempt, Reason: err.Error(), NothingSent: true}
+		return payment.Response{Status: payment.RailHeld, Attempt: call.Attempt, Reason: reason.Unreadable.With(err), NothingSent: true}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), left)
 	defer cancel()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 func TestAProbeThatIsNeverMadeDoesNotResumeSending(t *testing.T) {
@@ -15,7 +16,7 @@ func TestAProbeThatIsNeverMadeDoesNotResumeSending(t *testing.T) {
 	response := w.call(t.Context(), call)
 
 	var controls account.Controls
-	controls.Fault = "the rail is down"
+	controls.Fault = reason.CallFailed.With("the rail is down")
 	controls.Observe(account.Fault{}, account.Caller{}, call.Probe, response.RailWorks(), now)
 	if controls.Open() {
 		t.Fatal("sending resumed, and the rail was not called")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 const (
@@ -26,7 +27,7 @@ var errSetAside = errors.New("the batch is set aside")
 // Recording a try costs a commit, so a process that has caught up does not record first tries. If
 // it dies in one, the process that replaces it meets that batch before it has caught up.
 func (s *Stager) stageUnlessFatal(ctx context.Context, b *payment.Batch) error {
-	if s.caughtUp && b.SetAside == "" {
+	if s.caughtUp && b.SetAside.IsZero() {
 		return s.stage(ctx, b)
 	}
 	crashes, err := s.Journal.BeginStaging(ctx, &b.BatchHeader)
@@ -48,7 +49,7 @@ func (s *Stager) stageUnlessFatal(ctx context.Context, b *payment.Batch) error {
 func (s *Stager) setAsideAfterCrashes(ctx context.Context, b *payment.Batch, crashes int) error {
 	wait := firstWaitAfterCrashes << (2 * min(crashes-crashesToSetAside, maxWaitIncreases))
 	s.Log.Error("the process keeps dying while it splits a batch, which is set aside", "batchId", b.ID, "crashes", crashes, "retryIn", wait)
-	cause := payment.Cause{At: s.Now(), Actor: payment.ActorSystem, Reason: "the service keeps stopping while it splits it, perhaps for want of memory"}
+	cause := payment.Cause{At: s.Now(), Actor: payment.ActorSystem, Reason: reason.StagingCrashed.With()}
 	if err := s.Journal.SetAside(ctx, b, cause, cause.At.Add(wait)); err != nil {
 		return err
 	}

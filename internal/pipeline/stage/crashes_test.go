@@ -84,7 +84,7 @@ func (s *stagingSite) require(want string) {
 		switch {
 		case b.Sealed:
 			states = append(states, "sealed")
-		case b.SetAside != "":
+		case !b.SetAside.IsZero():
 			states = append(states, fmt.Sprint("aside for ", b.RetryAt.Sub(s.clock.Now()).Round(10*time.Second)))
 		default:
 			states = append(states, "waiting")

@@ -17,6 +17,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 )
@@ -116,14 +117,14 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failur
 		s.failingBatch, s.failures = b.First, 0
 	}
 	s.failures++
-	if s.failures < triesToSetAside && b.SetAside == "" {
+	if s.failures < triesToSetAside && b.SetAside.IsZero() {
 		return failure
 	}
 	s.Log.Error("a batch cannot be split, and is set aside", "batchId", b.ID, "error", failure)
 	// The error itself may name a host or a table, so it goes to the log alone.
-	cause := payment.Cause{At: s.Now(), Actor: payment.ActorSystem, Reason: "it cannot be split into payments; the log says why"}
+	cause := payment.Cause{At: s.Now(), Actor: payment.ActorSystem, Reason: reason.StagingFailed.With()}
 	if errors.Is(failure, ingest.ErrReadDifferently) {
-		cause.Reason = ingest.ErrReadDifferently.Error()
+		cause.Reason = reason.Reread.With(ingest.ErrReadDifferently)
 	}
 	return s.Journal.SetAside(ctx, b, cause, cause.At.Add(setAsideFor))
 }

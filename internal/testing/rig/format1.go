@@ -3,6 +3,8 @@ package rig
 import (
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -67,6 +69,17 @@ func (f *Format1) RequireUnchanged(c Client) {
 	}
 }
 
+// todaysWording has the sentences in the fixture that have changed since format 1.
+var todaysWording = strings.NewReplacer(
+	"the money came back; a PIX may be refunded in part, so check the amount at the bank", "money came back, and Stark Bank does not say how much: check the statement",
+	"amount and reference and date as", "amount, reference and date as",
+	"it has the same destination, amount and reference, within five days, as", "it repeats",
+	"it has the same destination, amount and date as", "it repeats",
+	"it has the same destination, amount and barcode as", "it repeats",
+	"only the rail's answer", "only the rail's response",
+	"has this nosso número and seu número", "agrees with its nosso número or seu número, payee and amount",
+)
+
 // withoutLaterFields leaves out the members that format 1 lacked, and the reasons that a migration is meant to reword.
 func withoutLaterFields(p view.Payment, of StoredBatch) view.Payment {
 	p.Version, p.Repeats, p.PaidAttempt, p.Attention = "", nil, 0, ""
@@ -76,9 +89,10 @@ func withoutLaterFields(p view.Payment, of StoredBatch) view.Payment {
 	if copyOfCancelled || copyOfAnothers {
 		p.Reason = ""
 	}
-	if copyOfAnothers {
-		p.History = append([]view.Event(nil), p.History...)
-		for i := range p.History {
+	p.Reason, p.ReasonCode, p.History = todaysWording.Replace(p.Reason), "", slices.Clone(p.History)
+	for i := range p.History {
+		p.History[i].Reason, p.History[i].ReasonCode = todaysWording.Replace(p.History[i].Reason), ""
+		if copyOfAnothers {
 			p.History[i].Reason = ""
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/splitter"
 )
@@ -186,7 +187,7 @@ func (m *Journal) follow() {
 
 // Do carries out a decision, after a search for repeats if it needs one.
 func (m *Journal) Do(e *payment.Entry, d payment.Decision) error {
-	d.Cause, d.Lift = payment.Cause{At: m.Now, Actor: "ana", Reason: "a test"}, cmp.Or(d.Lift, payment.Releasable)
+	d.Cause, d.Lift = payment.Cause{At: m.Now, Actor: "ana", Reason: reason.Words("a test")}, cmp.Or(d.Lift, payment.Releasable)
 	search, others := &repeat.Search{Action: d.Action, Today: calendar.DayAt(m.Now)}, payment.Others{Load: m.Load}
 	if d.NeedsRepeatSearch(e) {
 		search.Add(e, m.labels[e.Batch.First])

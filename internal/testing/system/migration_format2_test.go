@@ -13,6 +13,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
@@ -66,6 +67,14 @@ func TestFormat2_OpensWhole(t *testing.T) {
 	onFormat2(t, func(t *testing.T, old *rig.Format2) {
 		w := migratedFormat2(t, old)
 		old.RequireUnchanged(w.Client)
+		for _, recorded := range old.Payments(t) {
+			p := rig.Decode[view.Payment](t, w.Get("/payments/"+recorded.PaymentID.String()))
+			for _, e := range append(p.History, view.Event{Reason: p.Reason, ReasonCode: p.ReasonCode}) {
+				if e.ReasonCode == reason.Earlier || (e.ReasonCode == "") != (e.Reason == "") {
+					t.Errorf("the reason %q has the code %q", e.Reason, e.ReasonCode)
+				}
+			}
+		}
 		rig.Contains(t, w.Get("/metrics"),
 			fmt.Sprintln("remessa_queue_depth", old.Queued+len(old.UnstagedItems)), fmt.Sprintln("remessa_dlq_depth", old.DeadLetters))
 		for _, name := range old.UndeliveredAnswers {

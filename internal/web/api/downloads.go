@@ -64,8 +64,8 @@ func (s *Server) downloadRetorno(c *fiber.Ctx, b *payment.Batch) error {
 		return s.sendAnswer(c, b, outbound.AnswerRetorno, typeCNAB)
 	case b.Purged:
 		return errPurged
-	case b.SetAside != "":
-		return payment.MoveError("the batch has no retorno, since " + b.SetAside)
+	case !b.SetAside.IsZero():
+		return payment.MoveErrorf("the batch has no retorno, since %s", b.SetAside)
 	case !b.Sealed:
 		return payment.MoveError("the batch is still being split; try again in a few seconds")
 	}

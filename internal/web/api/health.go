@@ -63,8 +63,8 @@ func (s *Server) health(c *fiber.Ctx) error {
 	switch {
 	case err != nil:
 		record("sending", "unknown", false)
-	case controls.Fault != "":
-		record("sending", "paused: "+controls.Fault, false)
+	case !controls.Fault.IsZero():
+		record("sending", "paused: "+controls.Fault.String(), false)
 	case controls.Restoring():
 		record("sending", "paused after a restore", true)
 	case controls.Paused:

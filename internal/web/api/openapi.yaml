@@ -931,6 +931,10 @@ components:
     from: { name: from, in: query, schema: { type: string, format: date }, description: "The default is the last day." }
     to: { name: to, in: query, schema: { type: string, format: date }, description: "The default is today." }
   requestBodies:
+    ReasonCode:
+      type: string
+      description: Names the reason for programs, and is missing where there is none. docs/reasons.md lists the codes, and later releases may add more.
+      example: bank-closed
     Action:
       required: true
       content:
@@ -1124,6 +1128,7 @@ components:
           state: { type: string }
           code: { type: string }
           reason: { type: string }
+          reasonCode: { $ref: "#/components/schemas/ReasonCode" }
           repeats: { type: object, description: As in a payment. }
     Receipt:
       type: object
@@ -1199,6 +1204,7 @@ components:
         state: { $ref: "#/components/schemas/State" }
         code: { type: string, description: "A FEBRABAN occurrence code, or empty while there is no outcome." }
         reason: { type: string }
+        reasonCode: { $ref: "#/components/schemas/ReasonCode" }
         method: { type: string }
         amountCents: { type: integer, format: int64 }
         reference: { type: string }
@@ -1285,6 +1291,11 @@ components:
         event: { type: string }
         code: { type: string }
         reason: { type: string }
+        reasonCode: { $ref: "#/components/schemas/ReasonCode" }
+    ReasonCode:
+      type: string
+      description: Names the reason for programs, and is missing where there is none. docs/reasons.md lists the codes, and later releases may add more.
+      example: bank-closed
     Action:
       type: object
       additionalProperties: false

@@ -40,7 +40,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 				}
 				page.Advice = adviceOnFinding(l, e, s.Operator.Now())
 			}
-			page.Why, page.Version = e.Explanation(), e.Version()
+			page.Why, page.Version = reasonText(localeOf(c), e.ReasonCode(), e.Explanation()), e.Version()
 			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now())
 			possible, err := s.Operator.Possible(ctx, actor, e)
 			if !slices.Contains(possible, page.action) {

@@ -82,7 +82,7 @@ func (s *Console) batchOffers(c *fiber.Ctx, b *payment.Batch) ([]offer, error) {
 	case b.Sealed:
 		possible, err := s.Operator.PossibleOnBatch(c.UserContext(), actor, b)
 		return offersOf(onSealedBatch, possible), err
-	case b.SetAside != "" && actor.MayOn(auth.Operate, &b.BatchHeader):
+	case !b.SetAside.IsZero() && actor.MayOn(auth.Operate, &b.BatchHeader):
 		return []offer{restage, cancel}, nil
 	}
 	return nil, nil

@@ -7,7 +7,9 @@ import (
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -20,7 +22,8 @@ func wordingFor(l locale.Locale) template.FuncMap {
 		"meaning":      func(code splitter.Code) string { return meaningOf(l, code) },
 		"waiting":      func(p view.Payment) string { return waitText(l, p) },
 		"instruction":  func(i *splitter.Instruction) string { return instructionText(l, i) },
-		"reason":       func(reason, typed string) string { return reasonText(l, reason, typed) },
+		"reason":       func(code reason.Code, why message.Message) string { return reasonText(l, code, why) },
+		"phrase":       func(why message.Carrier) string { return safe.Line(l.Say(why)) },
 		"actor":        func(name string) string { return actorName(l, name) },
 	}
 }
@@ -106,12 +109,12 @@ func instructionText(l locale.Locale, i *splitter.Instruction) string {
 	}
 }
 
-// reasonText translates a reason, but for its start that a person typed.
-func reasonText(l locale.Locale, reason, typed string) string {
-	if typed == "" {
-		return sentence(l.Translate(reason))
+// reasonText gives a reason a capital letter, unless it starts with what a person typed.
+func reasonText(l locale.Locale, code reason.Code, why message.Message) string {
+	if code.StartsWithWords() {
+		return safe.Line(l.Say(why))
 	}
-	return safe.Line(typed + l.Translate(strings.TrimPrefix(reason, typed)))
+	return sentence(l.Say(why))
 }
 
 // actorName translates the actors that are not people.

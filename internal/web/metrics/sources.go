@@ -111,7 +111,7 @@ func (s *Sources) collectJournal(ctx context.Context, g gauges) error {
 		return err
 	}
 	g.flag(paused, controls.Paused, "operator")
-	g.flag(paused, controls.Fault != "", "rail")
+	g.flag(paused, !controls.Fault.IsZero(), "rail")
 	if err := s.collectPausedPayers(ctx, g, faults); err != nil {
 		return err
 	}

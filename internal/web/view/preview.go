@@ -7,6 +7,8 @@ import (
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -77,6 +79,8 @@ type PreviewLine struct {
 	State          payment.State         `json:"state"`
 	Code           splitter.Code         `json:"code,omitzero"`
 	Reason         string                `json:"reason,omitzero"`
+	ReasonCode     reason.Code           `json:"reasonCode,omitzero"`
+	Why            message.Message       `json:"-"`
 	Repeats        *Repeat               `json:"repeats,omitzero"`
 }
 
@@ -170,7 +174,8 @@ func appendLine(lines []PreviewLine, e, original *payment.Entry) []PreviewLine {
 	described := OfPayment(e)
 	line := PreviewLine{
 		Sequence: e.Sequence(), Line: e.Line, Payee: described.Payee(), Reference: e.Reference, AmountCents: e.AmountCents, Date: e.Date,
-		Instruction: described.Instruction, State: e.State, Code: described.Code, Reason: described.Reason, FaceValueCents: described.FaceValueCents,
+		Instruction: described.Instruction, State: e.State, Code: described.Code, FaceValueCents: described.FaceValueCents,
+		Reason: described.Reason, ReasonCode: described.ReasonCode, Why: described.Why,
 	}
 	if original != nil {
 		line.Repeats = OfRepeat(e, original)

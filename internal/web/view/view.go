@@ -11,6 +11,8 @@ import (
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -40,7 +42,8 @@ type Batch struct {
 	Purged         bool           `json:"purged,omitzero"`
 	Notes          []string       `json:"notes"`
 	// SetAside says why the batch cannot be staged.
-	SetAside string `json:"setAside,omitzero"`
+	SetAside    string        `json:"setAside,omitzero"`
+	WhySetAside reason.Reason `json:"-"`
 	// ToApprove is there while the batch awaits approval, once it has been staged.
 	ToApprove *payment.ToApprove `json:"toApprove,omitzero"`
 	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
@@ -54,7 +57,7 @@ func OfBatch(b *payment.Batch, sandbox bool) Batch {
 		Counts: map[payment.State]int{}, Cents: map[payment.State]int64{},
 		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
 		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: b.AwaitsApproval(), ApprovedBy: b.ApprovedBy,
-		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside, Breakdown: OfBreakdown(b.Breakdown),
+		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside.String(), WhySetAside: b.SetAside, Breakdown: OfBreakdown(b.Breakdown),
 	}
 	for _, state := range payment.States {
 		v.Counts[state], v.Cents[state] = b.Tallies[state].Count, b.Tallies[state].Cents
@@ -69,6 +72,7 @@ type Outcome struct {
 	State       payment.State      `json:"state"`
 	Code        splitter.Code      `json:"code"`
 	Reason      string             `json:"reason"`
+	ReasonCode  reason.Code        `json:"reasonCode,omitzero"`
 	Method      splitter.Method    `json:"method"`
 	AmountCents int64              `json:"amountCents"`
 	Reference   string             `json:"reference,omitzero"`
@@ -78,16 +82,22 @@ type Outcome struct {
 	SettledAt     time.Time `json:"settledAt,omitzero"`
 	// Attention says why it needs a person although it has an outcome.
 	Attention payment.Attention `json:"attention,omitzero"`
+	// Why is Reason before it is written out, for a reader of another language.
+	Why message.Message `json:"-"`
 }
 
 // OfOutcome describes what became of an entry.
 func OfOutcome(e *payment.Entry) Outcome {
+	why := e.Explanation()
 	return Outcome{
-		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.OutcomeCode(), Reason: e.Explanation(),
+		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.OutcomeCode(), Reason: why.String(), ReasonCode: e.ReasonCode(), Why: why,
 		Method: e.Method, AmountCents: e.AmountCents, Reference: e.Reference, BankReference: e.BankReference(),
 		RailID: e.RailID, SettledAt: local(e.SettledAt), Attention: e.Attention,
 	}
 }
+
+// Cause is Why, or else Reason, which is all that an outcome has once it has been read from JSON.
+func (o Outcome) Cause() message.Message { return message.Behind(o.Reason, &o.Why) }
 
 // Payment is an outcome together with the payment's details.
 type Payment struct {
@@ -109,8 +119,6 @@ type Payment struct {
 	Holds  []string  `json:"holds,omitempty"`
 	// WaitsFor says why a pending or scheduled payment has no outcome yet.
 	WaitsFor payment.Wait `json:"waitsFor,omitzero"`
-	// Typed is the start of Reason that a person typed, and so must not be translated.
-	Typed string `json:"-"`
 	// Version lets an action say what state it was decided on.
 	Version etag.Tag `json:"version"`
 	// Repeats is there for a payment that is held or cancelled as a repeat, or refused as a copy.
@@ -188,18 +196,20 @@ func OfPayments(entries []*payment.Entry) []Payment {
 
 // Event is a line of a payment's history.
 type Event struct {
-	At     time.Time     `json:"at"`
-	Actor  string        `json:"actor"`
-	Event  payment.Verb  `json:"event"`
-	Code   splitter.Code `json:"code,omitzero"`
-	Reason string        `json:"reason,omitzero"`
-	// Typed is the start of Reason that a person typed, and so must not be translated.
-	Typed string `json:"-"`
+	At         time.Time     `json:"at"`
+	Actor      string        `json:"actor"`
+	Event      payment.Verb  `json:"event"`
+	Code       splitter.Code `json:"code,omitzero"`
+	Reason     string        `json:"reason,omitzero"`
+	ReasonCode reason.Code   `json:"reasonCode,omitzero"`
+	// Why is Reason before it is written out, for a reader of another language.
+	Why message.Message `json:"-"`
 }
 
 // OfEvent describes an event.
 func OfEvent(e payment.Event) Event {
-	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: e.Reason, Typed: e.Typed()}
+	why := e.Reason.Message()
+	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: why.String(), ReasonCode: e.Reason.Code, Why: why}
 }
 
 func local(t time.Time) time.Time { return t.In(calendar.SaoPaulo) }

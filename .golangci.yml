@@ -129,6 +129,17 @@ linters:
           files: ["**/internal/kit/**", "!$test"]
           deny:
             - { pkg: github.com/remessa/remessa, desc: kit imports nothing of the project }
+        journal:
+          files: ["**/internal/journal/**", "!$test"]
+          deny:
+            - { pkg: github.com/remessa/remessa/broker, desc: the journal knows no queue }
+            - { pkg: github.com/remessa/remessa/internal/web, desc: the journal knows nothing of how it is shown }
+        sqldb:
+          list-mode: lax
+          files: ["**/internal/journal/sqldb/*.go", "!$test"]
+          allow: [github.com/remessa/remessa/internal/kit/]
+          deny:
+            - { pkg: github.com/remessa/remessa, desc: sqldb knows no payment }
         sql:
           files: ["$all", "!$test", "!**/internal/journal/**", "!**/internal/kit/sqlite/*.go", "!**/broker/embedded/*.go", "!**/internal/testing/**"]
           deny:

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
@@ -142,19 +141,9 @@ func (j *Journal) Outcomes(ctx context.Context, b *payment.BatchHeader) iter.Seq
 	return j.stream(ctx, b.First, b.Last(), isSealed)
 }
 
-// Messages yields a sealed batch's items after a sequence number, ready to publish.
-func (j *Journal) Messages(ctx context.Context, b *payment.BatchHeader, afterSequence int) iter.Seq2[broker.Message, error] {
-	return func(yield func(broker.Message, error) bool) {
-		for e, err := range j.stream(ctx, b.First+int64(afterSequence), b.Last(), isSealed) {
-			var m broker.Message
-			if err == nil {
-				m, err = e.Message()
-			}
-			if !yield(m, err) {
-				return
-			}
-		}
-	}
+// EntriesToPublish is [Journal.Exported] for the payments that a batch has yet to publish.
+func (j *Journal) EntriesToPublish(ctx context.Context, b *payment.Batch) iter.Seq2[*payment.Entry, error] {
+	return j.stream(ctx, b.First+int64(b.Published), b.Last(), isSealed)
 }
 
 // LaterPayments yields the live payments with one of some amounts, of the payer's batches that came after b and before a time.

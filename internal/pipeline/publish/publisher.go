@@ -114,7 +114,7 @@ func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.
 			_ = save(saving) // The last save reports a journal that stays down.
 		}
 	})
-	messages := p.Journal.Messages(ctx, &b.BatchHeader, b.Published)
+	messages := messagesOf(p.Journal.EntriesToPublish(ctx, b))
 	if p.IDsOnly {
 		messages = unpublishedIDs(b)
 	}
@@ -129,6 +129,20 @@ func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.
 	}
 	p.Log.Info("batch published", "batchId", b.ID, "total", b.Total)
 	return nil
+}
+
+func messagesOf(entries iter.Seq2[*payment.Entry, error]) iter.Seq2[broker.Message, error] {
+	return func(yield func(broker.Message, error) bool) {
+		for e, err := range entries {
+			var m broker.Message
+			if err == nil {
+				m, err = e.Message()
+			}
+			if !yield(m, err) {
+				return
+			}
+		}
+	}
 }
 
 // unpublishedIDs yields a message with no body for each payment that the batch has yet to publish.

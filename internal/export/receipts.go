@@ -41,7 +41,7 @@ func (s *Exporter) whyNoReceipt(ctx context.Context, actor auth.Actor, e *paymen
 		return payment.MoveError("there is no receipt: this is an instruction, which pays nothing")
 	}
 	if e.IsCopy() {
-		original, err := s.Journal.Entry(ctx, e.Original)
+		original, err := s.Journal.Entry(ctx, e.Original())
 		if err != nil {
 			return err
 		}
@@ -147,7 +147,7 @@ func (source *receiptSource) receiptOf(e *payment.Entry) (*receipt.Receipt, erro
 	}
 	// The time stays a guess even after the rail has confirmed the finding, and so cleared ByFinding.
 	_, found := slices.BinarySearch(source.foundPaid, e.Number)
-	r := &receipt.Receipt{Issuer: source.issuer, Entry: e, Details: details, DayOnly: found || e.ByFinding}
+	r := &receipt.Receipt{Issuer: source.issuer, Entry: e, Details: details, DayOnly: found || e.ByFinding()}
 	if details.Payer.TaxID == source.filePayer.TaxID {
 		r.PayerName = source.filePayer.Name
 	}

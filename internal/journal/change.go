@@ -121,7 +121,7 @@ func (ed *Editor) readAhead(numbers []int64) error {
 	}
 	var originals []int64
 	for _, e := range ed.read {
-		originals = append(originals, e.Original)
+		originals = append(originals, e.Original())
 	}
 	return ed.fetch(originals)
 }

@@ -23,8 +23,8 @@ func checksumOf(e *payment.Entry) checksum {
 	return checksum(summaryCRC(e))<<32 | checksum(bodyCRC(e))
 }
 
-// summaryCRC also covers the amount and the method in the payment's row, the payer, and the
-// batch's key and the attempt, from which the idempotency key is derived.
+// summaryCRC also covers the amount and the method in the payment's row, the payer, the payment that it
+// resends, and the batch's key and the attempt, from which the idempotency key is derived.
 func summaryCRC(e *payment.Entry) uint32 {
 	b := append(make([]byte, 0, 256), e.Batch.Key[:]...)
 	for _, n := range [...]int64{e.Number, int64(e.Attempt), e.AmountCents, int64(e.Line)} {
@@ -36,7 +36,7 @@ func summaryCRC(e *payment.Entry) uint32 {
 	if e.IsInstruction {
 		b = append(b, 1)
 	}
-	return crc32.Checksum(e.Fingerprint.Append(b), castagnoli)
+	return crc32.Checksum(binary.AppendVarint(e.Fingerprint.Append(b), e.Resends()), castagnoli)
 }
 
 func appendText(b []byte, text string) []byte {

@@ -16,6 +16,7 @@ type Chunk struct {
 	set            fieldSet
 	payments       sqldb.RowSet
 	details        sqldb.RowSet
+	children       childRows
 	index          search.Index
 	tallies        map[tallyKey]payment.Tally
 }
@@ -31,6 +32,10 @@ func NewChunk(entries []*payment.Entry) *Chunk {
 		details: detailRows(entries), index: search.IndexOf(entries), tallies: map[tallyKey]payment.Tally{},
 	}
 	for _, e := range entries {
+		if childRowsDiffer(e, &defaultEntry) {
+			e.ChildSaves = 1
+			c.children.add(e)
+		}
 		c.set |= differences(e, &defaultEntry)
 		count(c.tallies, e, 1)
 	}
@@ -49,6 +54,7 @@ func (c *Chunk) insert(t *tx) error {
 	for key, tally := range c.tallies {
 		t.tallies[key] = t.tallies[key].Plus(tally)
 	}
+	t.queueChildRows(&c.children)
 	return errors.Join(
 		t.Exec(`UPDATE batches SET staged = ?, crashes = 0 WHERE first = ?`, c.before+c.length, c.batch.First),
 		t.ExecRows(`INSERT`+t.OrFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),

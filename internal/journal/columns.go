@@ -80,17 +80,9 @@ var fields = []field{
 	boolField("instruction", func(e *entry) *bool { return &e.IsInstruction }),
 	boolField("cancels", func(e *entry) *bool { return &e.UnmetCancellation }),
 	textField("attention", func(e *entry) *string { return (*string)(&e.Attention) }),
-	textField("former_dates", func(e *entry) *string { return (*string)(&e.FormerDates) }),
-	int64Field("original", func(e *entry) *int64 { return &e.Original }),
-	textField("accepted", func(e *entry) *string { return (*string)(&e.Accepted) }),
-	int64Field("replaced_by", func(e *entry) *int64 { return &e.ReplacedBy }),
 	boolField("in_doubt", func(e *entry) *bool { return &e.InDoubt }),
 	boolField("failing", func(e *entry) *bool { return &e.Failing }),
-	intField("paid_attempt", func(e *entry) *int { return &e.PaidAttempt }),
 	boolField("misread", func(e *entry) *bool { return &e.Misread }),
-	boolField("by_finding", func(e *entry) *bool { return &e.ByFinding }),
-	textField("other_payouts", func(e *entry) *string { return (*string)(&e.OtherPayouts) }),
-	boolField("cancelled_as_repeat", func(e *entry) *bool { return &e.CancelledAsRepeat }),
 	boolField("unseen", func(e *entry) *bool { return &e.Unseen }),
 	// The kind is derived, and is stored only for lists to be filtered by.
 	{
@@ -108,6 +100,7 @@ var fields = []field{
 	},
 	// The checksum is derived too. readEntries scans it itself, to verify the entry with.
 	{name: "checksum", value: func(e *entry) any { return int64(checksumOf(e)) }, changed: needsNewChecksum},
+	intField("child_saves", func(e *entry) *int { return &e.ChildSaves }),
 	intField("saves", func(e *entry) *int { return &e.Saves }),
 }
 
@@ -127,8 +120,9 @@ func fieldsNamed(names ...string) (set fieldSet) {
 var (
 	allFields = fieldSet(1)<<len(fields) - 1
 	// newRevision, in the set of a change, gives the payment the transaction's revision.
-	newRevision   = fieldsNamed("revision")
-	checksumField = fieldsNamed("checksum")
+	newRevision     = fieldsNamed("revision")
+	childSavesField = fieldsNamed("child_saves")
+	checksumField   = fieldsNamed("checksum")
 )
 
 func differences(a, b *entry) (set fieldSet) {

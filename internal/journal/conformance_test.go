@@ -22,6 +22,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/sqlite"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
@@ -175,14 +176,21 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		want := payment.Status{
 			State: payment.Held, Code: "c", Reason: reason.Words("r"), Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, NeedsDeadLetter: true,
 			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), Retryable: true, UpdatedAt: at(12),
-			Attention: "a", FormerDates: "13", Original: 14, Accepted: "15", ReplacedBy: 17, InDoubt: true, Failing: true, PaidAttempt: 16, ByFinding: true, Misread: true, OtherPayouts: "[]",
+			Attention: "a", InDoubt: true, Failing: true, Misread: true, FormerDates: []calendar.Day{14, 13},
+			Links: []payment.Link{{Kind: payment.LinkAccepted, To: 15, Basis: payment.Decided}, {Kind: payment.LinkRepeat, To: 14, Basis: payment.Guessed}},
+			Attempts: []payment.Attempt{
+				{Number: 2, SentTo: "r", SentAt: at(16), RailID: "j", Outcome: payment.OutcomePaid, Main: true},
+				{Number: 1, Outcome: payment.OutcomeFailed, ByFinding: true},
+			},
 		}
 		s.change(b.First, func(e *payment.Entry) { e.Status = want })
 		number, err := s.another().Locate(ctx, b.Key.PaymentID(1))
 		rig.Must(t, err)
 		e, err := s.Entry(ctx, number)
 		rig.Must(t, err)
-		rig.Equal(t, "status", e.Status, want)
+		if !e.Equal(&want) {
+			t.Errorf("the status is %+v, want %+v", e.Status, want)
+		}
 		_, err = s.Locate(ctx, b.Key.PaymentID(2))
 		rig.Equal(t, "a sequence past the total", errors.Is(err, payment.ErrNotFound), true)
 	},

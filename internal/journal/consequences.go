@@ -61,7 +61,7 @@ func (t *tx) noteConsequences(e, was *payment.Entry) {
 	if e.State.Live() && !was.State.Live() {
 		t.epochRises++
 		if was.IsCopy() {
-			t.originals[was.Original] = e // It is now the original of the other copies too.
+			t.originals[was.Original()] = e // It is now the original of the other copies too.
 		}
 	}
 	if e.Holds&^was.Holds&payment.HoldApproval != 0 {
@@ -120,7 +120,7 @@ func (t *tx) writeTallies(emptied *bool) error {
 
 // updateCopies tells each refused copy that its original has gone unpaid, or is live again.
 func (t *tx) updateCopies() error {
-	where := `WHERE original > 0 AND original IN (` + t.SelectNumbers + `) AND state = 'refused'`
+	where := `WHERE id IN (SELECT payment FROM links WHERE other IN (` + t.SelectNumbers + `) AND ` + linksOriginal + `) AND state = 'refused'`
 	for numbers := range slices.Chunk(slices.Sorted(maps.Keys(t.originals)), rowsPerFetch) {
 		// A copy that this transaction has just made is in the queue by then, and so is seen.
 		none, err := t.CheckAtCommit(`NOT EXISTS (SELECT 1 FROM payments `+where+`)`, sqldb.JSONArray(numbers))
@@ -132,7 +132,7 @@ func (t *tx) updateCopies() error {
 			return err
 		}
 		for _, e := range copies {
-			was, original := *e, t.originals[e.Original]
+			was, original := *e, t.originals[e.Original()]
 			e.FollowOriginal(original, original.UpdatedAt)
 			if err := t.save(e, &was); err != nil {
 				return err

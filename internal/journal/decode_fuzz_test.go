@@ -12,8 +12,9 @@ import (
 func storedEntry() *payment.Entry {
 	return &payment.Entry{
 		Number: 64, Batch: &payment.BatchHeader{Batch: splitter.Batch{Key: splitter.Key{1}}}, Line: 3, Method: "pix", AmountCents: 150000,
-		Reference: "SAL-1", Document: "52998224725", PayeeName: "Ana Lima", Fingerprint: fingerprint.Fingerprint{Exact: 7, Resends: 300},
-		Body: `{"payment":{"amountCents":150000}}`,
+		Reference: "SAL-1", Document: "52998224725", PayeeName: "Ana Lima", Fingerprint: fingerprint.Fingerprint{Exact: 7},
+		Status: payment.Status{Links: []payment.Link{{Kind: payment.LinkResends, To: 300, Basis: payment.Certain}}},
+		Body:   `{"payment":{"amountCents":150000}}`,
 	}
 }
 

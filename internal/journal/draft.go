@@ -72,7 +72,7 @@ func (d *Draft) Edit(ctx context.Context, numbers []int64, move func(*Editor) er
 	}
 	err = move(editor)
 	for _, e := range editor.loaded {
-		if was := editor.before[e.Number]; d.edited[e.Number] == nil && e.Status != was.Status {
+		if was := editor.before[e.Number]; d.edited[e.Number] == nil && !e.Equal(&was.Status) {
 			d.edited[e.Number], d.wasIn[e.Number] = e, was.State
 		}
 	}

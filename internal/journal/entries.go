@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -65,6 +66,12 @@ func (j *Journal) readUnverified(
 		batches, sums = append(batches, int64(batch)), append(sums, checksum(sum))
 		return err
 	}, `SELECT id, batch, checksum`+set.list()+joinDetails+where, args...)
+	if err == nil {
+		err = j.readChildRows(ctx, q, entries)
+	}
+	if errors.Is(err, errSavedMeanwhile) {
+		return j.readUnverified(ctx, q, spare, where, args...)
+	}
 	if err == nil {
 		err = j.cacheHeaders(ctx, q, batches)
 	}

@@ -116,6 +116,19 @@ func (m migrating) InsertDetails(entries []*payment.Entry) error {
 	return m.t.insertDetails(detailRows(entries))
 }
 
+func (m migrating) InsertChildRows(entries []*payment.Entry) error {
+	var numbers sqldb.RowSet
+	var rows childRows
+	for _, e := range entries {
+		if childRowsDiffer(e, &defaultEntry) {
+			numbers.Add(e.Number)
+			rows.add(e)
+		}
+	}
+	m.t.queueChildRows(&rows)
+	return m.t.ExecRows(`UPDATE payments SET child_saves = 1 FROM ROWS WHERE id = column1`, numbers)
+}
+
 func (m migrating) AddChecksums() error { return m.t.addPaymentChecksums() }
 
 func (m migrating) Index(b *payment.Batch) error {

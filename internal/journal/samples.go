@@ -18,7 +18,8 @@ func (j *Journal) Samples(ctx context.Context, b *payment.Batch) (numbers []int6
 		found, err := sqldb.Column[int64](ctx, j, `SELECT MIN(id) FROM payments p WHERE state = ? AND `+notPendingOrSettled+`
 			AND id BETWEEN ? AND ? AND (state = 'held' OR retryable OR attention <> '')
 			GROUP BY holds, waived, retryable, misread, in_doubt, attention, sent_at > 0,
-				(SELECT o.state || ' ' || o.holds || CASE WHEN o.sent_at > 0 THEN ' sent' ELSE '' END FROM payments o WHERE o.id = p.original)`,
+				(SELECT o.state || ' ' || o.holds || CASE WHEN o.sent_at > 0 THEN ' sent' ELSE '' END
+					FROM links JOIN payments o ON o.id = other WHERE payment = p.id AND `+linksOriginal+`)`,
 			string(state), b.First, b.Last())
 		if err != nil {
 			return nil, err
@@ -43,7 +44,7 @@ func (j *Journal) CountRepeated(ctx context.Context, earlier, later *payment.Bat
 		counts[payment.State(state)] = count
 		return err
 	}, `SELECT state, COUNT(*) FROM payments WHERE id IN
-		(SELECT original FROM payments WHERE original > 0 AND original BETWEEN ? AND ? AND batch = ?) GROUP BY state`,
-		earlier.First, earlier.Last(), later.First)
+		(SELECT other FROM links WHERE other BETWEEN ? AND ? AND payment BETWEEN ? AND ? AND `+linksOriginal+`) GROUP BY state`,
+		earlier.First, earlier.Last(), later.First, later.Last())
 	return counts, err
 }

@@ -34,7 +34,7 @@ func (t *tx) save(e, was *payment.Entry) error {
 		t.addEvent(e.Batch.First, e.Number, event)
 	}
 	newDetails := needsNewDetails(e, was)
-	if !newDetails && e.Status == was.Status {
+	if !newDetails && e.Equal(&was.Status) {
 		return nil
 	}
 	if err := t.indexLateRailID(e, was); err != nil {
@@ -44,6 +44,9 @@ func (t *tx) save(e, was *payment.Entry) error {
 	t.announceChange(e, was)
 
 	e.Saves = was.Saves + 1
+	if childRowsDiffer(e, was) {
+		e.ChildSaves = was.ChildSaves + 1
+	}
 	set := differences(e, was)
 	if e.Occurrence() != was.Occurrence() {
 		set |= newRevision
@@ -79,6 +82,7 @@ func (t *tx) queueSaves() {
 			t.QueueShared(t.updateOf(set), *r)
 		}
 		t.QueueShared(updateDetails, details)
+		t.rewriteChildRows(t.changes)
 		t.changes, t.changeOf = nil, nil
 	}
 	t.QueueShared(`INSERT INTO events SELECT `+thisRevision+`, v.* FROM ROWS`, t.events)

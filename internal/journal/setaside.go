@@ -56,6 +56,11 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		if err := t.Exec(`DELETE FROM details WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
 			return nil, err
 		}
+		for _, table := range childTables {
+			if err := t.Exec(`DELETE FROM `+table+` WHERE payment BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
+				return nil, err
+			}
+		}
 		if err := t.Exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
 			return nil, err
 		}

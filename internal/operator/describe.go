@@ -39,12 +39,12 @@ func (s *Service) fillRepeats(ctx context.Context, actor auth.Actor, entries []*
 	var numbers []int64
 	for _, e := range entries {
 		if repeats(e) {
-			numbers = append(numbers, e.Original)
+			numbers = append(numbers, e.Original())
 		}
 	}
 	originals, err := s.journal.EntriesByNumber(ctx, numbers)
 	for i, e := range entries {
-		if original := originals[e.Original]; repeats(e) && original != nil && actor.MayOn(auth.See, original.Batch) {
+		if original := originals[e.Original()]; repeats(e) && original != nil && actor.MayOn(auth.See, original.Batch) {
 			payments[i].Repeats = view.OfRepeat(e, original)
 		}
 	}

@@ -71,7 +71,7 @@ func (e *Entry) Version() etag.Tag {
 	if e.Sent() {
 		calls = e.Calls
 	}
-	return etag.Of(fmt.Sprintln(e.Number, e.State, e.Attempt, calls, e.Sent(), e.Calling, e.Holds, e.Date, e.Original, e.Attention, e.InDoubt))
+	return etag.Of(fmt.Sprintln(e.Number, e.State, e.Attempt, calls, e.Sent(), e.Calling, e.Holds, e.Date, e.Original(), e.Attention, e.InDoubt))
 }
 
 // Do carries out a decision on a payment. A [MoveError] says that its state does not allow it.
@@ -212,11 +212,11 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 		}
 	}
 	open, unverified := e.State.Open(), e.Holds&HoldUnverified != 0
-	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original != 0 && !e.Sent() && !e.Damaged())
+	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original() != 0 && !e.Sent() && !e.Damaged())
 	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
 	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Damaged() && !e.Misread)
 	allow(Recheck, e.State == Pending && e.Sent() || (unverified || e.Sent() && e.Holds&HoldDamaged != 0) && canLookUp)
-	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0) || e.ByFinding && e.Body != "")
+	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0) || e.ByFinding() && e.Body != "")
 	allow(Return, e.State == Settled && e.canComeBack())
 	allow(Acknowledge, e.Attention != "")
 	allow(Cancel, open && (!e.Sent() || canLookUp && !e.Retryable) || e.Attention == UnpaidCopy)

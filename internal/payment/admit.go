@@ -89,6 +89,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		Body:              string(body),
 		Status:            Status{State: Pending, Date: p.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}
+	e.Link(LinkResends, item.Resends, Certain)
 	// A payment that may have been made on its day must not be reported as refused.
 	accepted := batch.Date
 	if batch.AfterRestore && !r.TakePastDates {

@@ -35,18 +35,18 @@ func (o Others) original(e *Entry) (original *Entry, isCopy bool, err error) {
 // leads on to the payment that it named.
 func (e *Entry) originals(load Loader) ([]*Entry, error) {
 	var chain []*Entry
-	for link := e; link.Original != 0 && !link.Accepted.Has(link.Original); {
-		next, err := load(link.Original)
+	for last := e; last.Original() != 0 && !last.Accepts(last.Original()); {
+		next, err := load(last.Original())
 		if errors.Is(err, ErrNotFound) { // Its batch could not be staged, and was cancelled.
 			break
 		}
 		if err != nil {
 			return nil, err
 		}
-		if next.Batch.First == e.Batch.First && !next.IsInstruction && !link.IsInstruction || slices.Contains(chain, next) {
+		if next.Batch.First == e.Batch.First && !next.IsInstruction && !last.IsInstruction || slices.Contains(chain, next) {
 			break
 		}
-		chain, link = append(chain, next), next
+		chain, last = append(chain, next), next
 	}
 	return chain, nil
 }
@@ -103,7 +103,7 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 		chain = chain[1:]
 		// If it is not live, the person has not chosen to pay both.
 		if accepted.IsInstruction || accepted.State.Live() {
-			e.Accepted = e.Accepted.With(accepted.Number)
+			e.Link(LinkAccepted, accepted.Number, Decided)
 		}
 		if accepted.State.Live() {
 			cause.Reason = reason.PaidAsWell.With(cause.Reason, e.nameOf(accepted))
@@ -112,11 +112,11 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 			break
 		}
 	}
-	if i := slices.IndexFunc(chain, func(o *Entry) bool { return o.State.Live() && !e.Accepted.Has(o.Number) }); i >= 0 && another == nil {
+	if i := slices.IndexFunc(chain, func(o *Entry) bool { return o.State.Live() && !e.Accepts(o.Number) }); i >= 0 && another == nil {
 		another = chain[i]
 	}
 	r.lift(e, lift, VerbRelease, cause)
-	if another != nil && e.State.Open() && !e.Accepted.Has(another.Number) {
+	if another != nil && e.State.Open() && !e.Accepts(another.Number) {
 		e.holdAsRepeat(another, cause.At)
 	}
 	return nil
@@ -135,7 +135,7 @@ func verbForLifting(lifted Holds) Verb {
 
 // replace cancels the payment that a held one repeats, and releases the held one.
 func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
-	if e.Holds&HoldRepeat == 0 && e.Waived&HoldRepeat != 0 && e.Accepted == "" {
+	if e.Holds&HoldRepeat == 0 && e.Waived&HoldRepeat != 0 && len(e.Accepted()) == 0 {
 		return nil
 	}
 	if err := e.requireUnsent(); err != nil {
@@ -152,7 +152,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	if len(chain) > 0 {
 		first = chain[len(chain)-1]
 	}
-	if first.Holds&HoldRepeat != 0 && first.Original == 0 && !d.NothingMissing {
+	if first.Holds&HoldRepeat != 0 && first.Original() == 0 && !d.NothingMissing {
 		return MoveError("it matches no payment of the first version, and one that is missing from its own may be paid: release it if it is an addition")
 	}
 	for _, earlier := range chain {
@@ -176,7 +176,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	for _, earlier := range chain {
 		if earlier.State.Open() {
 			earlier.finish(Cancelled, CodeCancelled, reason.Replaced.With(earlier.nameOf(e)), d.Cause.At)
-			earlier.ReplacedBy = e.Batch.First
+			earlier.Link(LinkReplacedBy, e.Number, Decided)
 			earlier.record(VerbCancel, Cause{At: d.Cause.At, Actor: d.Cause.Actor, Reason: reason.ReplacedByChoice.With(d.Cause.Reason, earlier.nameOf(e))})
 		}
 	}
@@ -192,7 +192,7 @@ func (e *Entry) requireReplaceable(now time.Time) error {
 		return MoveError(fmt.Sprintf("too late: payment %s, which it repeats, %s: cancel this one, or release it to pay both", e.ID(), state))
 	}
 	switch {
-	case e.IsInstruction && e.Original == 0:
+	case e.IsInstruction && e.Original() == 0:
 		return MoveError("the cancellation that failed named no payment, so there is none to replace: release this one, or cancel it")
 	case e.InDoubt || e.Holds&HoldUnverified != 0 || e.MayBePaidSinceBackup(now):
 		return tooLate("may have been paid since the backup")
@@ -254,7 +254,7 @@ func (e *Entry) prepareRetry(now time.Time) error {
 	if e.IsCopy() && details.Blocked {
 		e.Holds |= HoldBlocked
 	}
-	e.Accepted = ""
+	e.unlink(LinkAccepted)
 	e.beginAttempt(e.Attempt + 1)
 	return e.redate(max(e.Date, calendar.DateOf(now)))
 }
@@ -275,6 +275,6 @@ func (e *Entry) Drop(by *BatchHeader, cause Cause) error {
 	if err := e.cancel(cause); err != nil {
 		return err
 	}
-	e.ReplacedBy = by.First
+	e.Link(LinkReplacedByBatch, by.First, Decided)
 	return nil
 }

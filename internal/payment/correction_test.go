@@ -37,15 +37,15 @@ func TestReplace_KeepsAPairThatWasAccepted(t *testing.T) {
 	m.After(m.Entries[1], payment.Release)
 	m.After(m.Entries[2], payment.Replace)
 	story.Equal(t, "states", story.Describe(m.Entries...), "pending cancelled held:repeat")
-	story.Equal(t, "what it now repeats", m.Entries[2].Original, 1)
+	story.Equal(t, "what it now repeats", m.Entries[2].Original(), 1)
 }
 
 func TestRelease_AcceptsOnePairAndSeeksAgain(t *testing.T) {
 	m := threeVersions(t)
 	third := m.After(m.Entries[2], payment.Release)
-	story.Equal(t, "after one release", fmt.Sprint(story.Describe(third), " ", third.Original, " ", third.Accepted), "held:repeat 1 2")
+	story.Equal(t, "after one release", fmt.Sprint(story.Describe(third), " ", third.Original(), " ", third.Accepted()), "held:repeat 1 [2]")
 	m.After(third, payment.Release)
-	story.Equal(t, "after two", fmt.Sprint(story.Describe(third), " ", third.Accepted), "pending 2 1")
+	story.Equal(t, "after two", fmt.Sprint(story.Describe(third), " ", third.Accepted()), "pending [2 1]")
 }
 
 func TestRelease_LeavesOtherLinesTheirOwnOriginals(t *testing.T) {

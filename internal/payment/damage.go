@@ -32,6 +32,8 @@ func (e *Entry) RebuildSummary() {
 		p := &details.Payment
 		e.Method, e.AmountCents, e.IsInstruction = p.Method, p.AmountCents, details.Instruction != nil
 		e.Reference, e.Document, e.PayeeName, e.Fingerprint = p.Reference, p.Payee.TaxID, p.Payee.Name, fingerprint.Of(&details)
+		e.unlink(LinkResends)
+		e.Link(LinkResends, details.Resends, Certain)
 	}
 }
 

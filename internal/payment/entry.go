@@ -2,6 +2,8 @@ package payment
 
 import (
 	"cmp"
+	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -9,6 +11,7 @@ import (
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/kit/notfound"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/message"
@@ -43,6 +46,8 @@ type Entry struct {
 	Status
 	// Saves counts the changes that the journal has stored.
 	Saves int
+	// ChildSaves counts the saves that changed its child rows: Attempts, Links and FormerDates.
+	ChildSaves int
 	// Events are those that moves have added since the entry was loaded.
 	Events []Event
 }
@@ -58,20 +63,15 @@ type Status struct {
 	Attention Attention
 	// Unseen is set by a refusal or a return, until a person marks it as seen.
 	Unseen bool
-	// Date is the day on which it is to be paid. FormerDates are those that it
-	// was moved from, or that an earlier attempt was sent on.
-	Date        splitter.Date
-	FormerDates NumberList
+	// Date is the day on which it is to be paid.
+	Date splitter.Date
 
-	// Original is the number of the payment that this one repeats or, for an
-	// instruction, of the one that it named.
-	Original int64
-	// Accepted lists the payments that a person chose to pay as well as this one.
-	Accepted NumberList
-	// ReplacedBy is the First of the batch in whose favour it was cancelled, or zero.
-	ReplacedBy int64
-	// CancelledAsRepeat means that it was held as a repeat of Original when it was cancelled.
-	CancelledAsRepeat bool
+	// The three lists are shared between copies of a Status, so they are replaced and never changed in place.
+	Attempts []Attempt
+	Links    []Link
+	// FormerDates are the days that it was moved from, or that an earlier attempt was sent on, oldest first.
+	FormerDates []calendar.Day
+
 	// InDoubt means that the journal was restored, and the rail has yet to be asked about it.
 	InDoubt bool
 
@@ -98,12 +98,6 @@ type Status struct {
 	// Failing means that the last call ended in an error.
 	Failing bool
 	RailID  string
-	// PaidAttempt is the attempt that RailID belongs to, once it has paid. ByFinding means
-	// that a person recorded the outcome, and the rail has not confirmed that.
-	PaidAttempt int
-	ByFinding   bool
-	// OtherPayouts are the further times that the rail paid it.
-	OtherPayouts Payouts
 	// SettledAt is kept even if the payment is later returned.
 	SettledAt time.Time
 	// Retryable marks a refusal by the rail, which a person may try again.
@@ -115,6 +109,16 @@ type Status struct {
 	// Revision is the journal's count of changes when the outcome last changed.
 	Revision  int64
 	UpdatedAt time.Time
+}
+
+// Equal reports whether every field and every list is the same in both.
+func (s *Status) Equal(other *Status) bool { return reflect.DeepEqual(s, other) }
+
+// AddFormerDate adds a day to FormerDates, unless it is zero or there already.
+func (s *Status) AddFormerDate(day calendar.Day) {
+	if day != 0 && !slices.Contains(s.FormerDates, day) {
+		s.FormerDates = append(slices.Clip(s.FormerDates), day)
+	}
 }
 
 // Sequence is the payment's place in its batch, from 1.

@@ -48,7 +48,7 @@ func (e *Entry) resolve(d *Decision) error {
 	switch {
 	case e.agreesWith(f):
 		return nil
-	case !e.State.Open() && !e.ByFinding:
+	case !e.State.Open() && !e.ByFinding():
 		return MoveError("the payment is already " + e.State)
 	case !e.Sent() && (!f.Paid || e.Holds&HoldRestore == 0):
 		return MoveError("the payment has not been sent: cancel or release it instead")
@@ -83,7 +83,7 @@ func (e *Entry) agreesWith(f Finding) bool {
 // preferRail records the outcome that the rail gives, and refuses a finding that differs from it.
 func (e *Entry) preferRail(lookUp *LookUp, f Finding, now time.Time) error {
 	if e.State == Settled && lookUp.Status == RailRefused {
-		e.forgetPayout()
+		e.SettledAt = time.Time{}
 	}
 	e.concludeWithoutMessage(&lookUp.Response, now)
 	if e.agreesWith(f) {
@@ -120,15 +120,11 @@ func (e *Entry) checkFinding(d *Decision) error {
 }
 
 func (e *Entry) findUnpaid(cause Cause) {
-	if e.State == Settled {
-		e.forgetPayout()
-	}
+	e.SettledAt = time.Time{}
 	e.refuse(CodeNotCompleted, VerbFindUnpaid, cause)
-	e.Retryable, e.DueAt, e.ByFinding = true, cause.At, true
+	e.Retryable, e.DueAt = true, cause.At
+	e.MarkByFinding()
 }
-
-// forgetPayout takes back a finding that the payment was paid.
-func (e *Entry) forgetPayout() { e.PaidAttempt, e.SettledAt = 0, time.Time{} }
 
 func (e *Entry) findPaid(f Finding, cause Cause) {
 	paidAt, reportedUnpaid := e.likelySentAt(cause.At), e.State == Refused
@@ -142,7 +138,7 @@ func (e *Entry) findPaid(f Finding, cause Cause) {
 	}
 	e.SentAt = cmp.Or(e.SentAt, paidAt)
 	e.settle(Payout{Attempt: e.Attempt, RailID: cmp.Or(f.RailID, e.RailID)}, paidAt, cause.At)
-	e.ByFinding = true
+	e.MarkByFinding()
 	e.record(VerbFindPaid, cause)
 	if reportedUnpaid {
 		e.Attention, e.Reason = PaidAfterAll, reason.PaidAfterFinding.With()

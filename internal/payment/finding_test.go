@@ -98,9 +98,9 @@ func TestFinding_CanBeCorrected(t *testing.T) {
 	paid := payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: true}}
 	story.Must(t, m.Do(e, paid))
 	story.Must(t, m.Do(e, payment.Decision{Action: payment.Resolve}))
-	story.Equal(t, "corrected to not paid", e.State == payment.Refused && e.Retryable && e.SettledAt.IsZero() && e.PaidAttempt == 0, true)
+	story.Equal(t, "corrected to not paid", e.State == payment.Refused && e.Retryable && e.SettledAt.IsZero() && e.PaidAttempt() == 0, true)
 	story.Must(t, m.Do(e, paid))
-	story.Equal(t, "corrected to paid", e.State == payment.Settled && e.PaidAttempt == 1 && e.Attention == payment.PaidAfterAll, true)
+	story.Equal(t, "corrected to paid", e.State == payment.Settled && e.PaidAttempt() == 1 && e.Attention == payment.PaidAfterAll, true)
 
 	e.ApplyUpdate(&payment.Response{Status: payment.RailSettled, Attempt: 1}, &account.Controls{}, m.Now)
 	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Resolve}), "already settled") // The rail's own word is no finding.

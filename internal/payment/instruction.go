@@ -52,7 +52,8 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	}
 	// If the instruction fails, later payments to this payee are matched against it. It takes
 	// the payment's fingerprint because its own record may identify the payee only in part.
-	instruction.Original, instruction.Fingerprint = named.Number, named.Fingerprint
+	instruction.Fingerprint = named.Fingerprint
+	instruction.Link(LinkTarget, named.Number, Certain)
 
 	cause := Cause{At: now, Actor: ActorPayer, Reason: reason.ByPayerElsewhere.With()}
 	if named.Batch.MaySee(instruction.Batch) {

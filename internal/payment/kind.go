@@ -27,9 +27,9 @@ func (e *Entry) Kind() Kind {
 		return KindInstruction
 	case e.IsCopy() && !e.Retryable:
 		return KindCopy
-	case e.State == Cancelled && e.ReplacedBy != 0:
+	case e.State == Cancelled && e.ReplacedBy() != 0:
 		return KindReplaced
-	case e.State == Cancelled && e.CancelledAsRepeat:
+	case e.State == Cancelled && e.isDecidedRepeat():
 		return KindRepeat
 	}
 	return KindPayment

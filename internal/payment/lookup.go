@@ -27,9 +27,9 @@ func (d *Decision) NeedsLookUp(e *Entry) bool {
 	case Recheck:
 		return awaitsOutcome && e.Holds&HoldUnverified == 0
 	case Resolve:
-		return awaitsOutcome || e.ByFinding && !e.State.Open()
+		return awaitsOutcome || e.ByFinding() && !e.State.Open()
 	case Retry:
-		return e.State == Refused && e.ByFinding
+		return e.State == Refused && e.ByFinding()
 	default:
 		return false
 	}

@@ -52,7 +52,9 @@ func (e *Entry) cancel(cause Cause) error {
 	if err := e.requireUnsent(); err != nil && e.Attention != UnpaidCopy {
 		return err
 	}
-	e.CancelledAsRepeat = e.Holds&HoldRepeat != 0 && e.Original != 0
+	if e.Holds&HoldRepeat != 0 {
+		e.Link(LinkRepeat, e.Original(), Decided)
+	}
 	e.finish(Cancelled, CodeCancelled, cause.Reason, cause.At)
 	e.record(VerbCancel, cause)
 	return nil
@@ -95,7 +97,8 @@ func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
 	case faulty:
 		e.record(verb, cause)
 		e.refuse(e.Code, VerbRefuse, bySystem(cause.At, e.Reason))
-		e.DueAt, e.Original = cause.At, 0
+		e.DueAt = cause.At
+		e.UnlinkOriginal()
 		return
 	case e.Retryable && e.Holds == 0:
 		e.confirmRefusal()
@@ -145,7 +148,7 @@ func (e *Entry) redate(date splitter.Date) error {
 		return err
 	}
 	if former := calendar.DayOf(e.Date); date != e.Date && former != e.Fingerprint.Ordered {
-		e.FormerDates = e.FormerDates.With(int64(former))
+		e.AddFormerDate(former)
 	}
 	e.Date, e.Body, e.decoded = date, string(body), nil
 	return nil

@@ -5,9 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/message"
 )
@@ -17,23 +14,6 @@ type Payout struct {
 	Attempt  int    `json:"attempt"`
 	RailID   string `json:"railId,omitzero"`
 	Returned bool   `json:"returned,omitzero"`
-}
-
-// Payouts is a list of them. It is kept as JSON, so that a [Status] can be compared with ==.
-type Payouts string
-
-// All returns the list.
-func (p Payouts) All() []Payout {
-	var list []Payout
-	if p != "" {
-		_ = json.Unmarshal([]byte(p), &list) // Only payoutsOf writes it.
-	}
-	return list
-}
-
-func payoutsOf(list []Payout) Payouts {
-	text, _ := json.Marshal(list, jsontext.AllowInvalidUTF8(true)) // Such a list always encodes.
-	return Payouts(text)
 }
 
 // Message names the payout in a reason.
@@ -54,34 +34,37 @@ func (p Payout) sameAs(other Payout) bool {
 }
 
 func (e *Entry) payout() Payout {
-	return Payout{Attempt: e.PaidAttempt, RailID: e.RailID, Returned: e.State == Returned}
+	return Payout{Attempt: e.PaidAttempt(), RailID: e.RailID, Returned: e.State == Returned}
 }
 
 // IsMainPayout reports whether p is the payout in the payment's own fields, as opposed to
 // one of OtherPayouts. The id in a finding is whatever a person typed, and proves nothing.
 func (e *Entry) IsMainPayout(p Payout) bool {
-	return e.PaidAttempt != 0 && (e.payout().sameAs(p) || e.ByFinding && p.Attempt == e.PaidAttempt)
+	return e.PaidAttempt() != 0 && (e.payout().sameAs(p) || e.ByFinding() && p.Attempt == e.PaidAttempt())
 }
 
 func (e *Entry) isPaidBy(railID string) bool {
 	return e.State == Settled && (railID == e.RailID ||
-		slices.ContainsFunc(e.OtherPayouts.All(), func(p Payout) bool { return p.RailID == railID }))
+		slices.ContainsFunc(e.OtherPayouts(), func(p Payout) bool { return p.RailID == railID }))
 }
 
 func (e *Entry) settle(p Payout, paidAt, now time.Time) {
 	e.finish(Settled, CodePaid, reason.Reason{}, now)
-	e.PaidAttempt, e.RailID, e.SettledAt, e.ByFinding = p.Attempt, p.RailID, paidAt, false
+	e.setMainPayout(p)
+	e.SettledAt = paidAt
 }
 
 // recordPayout records that money has moved. That overrides whatever the journal said before.
 func (e *Entry) recordPayout(r *Response, now time.Time) {
-	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID}, e.OtherPayouts.All()
+	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID}, e.OtherPayouts()
 	switch {
 	case e.IsMainPayout(p):
-		e.RailID, e.ByFinding = cmp.Or(p.RailID, e.RailID), false
+		confirmed := e.payout()
+		confirmed.RailID = cmp.Or(p.RailID, e.RailID)
+		e.setMainPayout(confirmed)
 	case slices.ContainsFunc(others, p.sameAs):
 	case e.State == Settled:
-		e.OtherPayouts = payoutsOf(append(others, p))
+		e.addOtherPayout(p)
 		e.flagForAttention(PaidTwice, VerbPayAgain, byRail(now, reason.PaidTwice.With(e.payout(), p)))
 	default:
 		e.recordFirstPayout(p, cmp.Or(r.At, now), now)
@@ -95,13 +78,15 @@ func (e *Entry) recordPayout(r *Response, now time.Time) {
 func (e *Entry) recordFirstPayout(p Payout, paidAt, now time.Time) {
 	was := e.Status
 	if e.State == Returned {
-		e.OtherPayouts = payoutsOf(append(e.OtherPayouts.All(), e.payout()))
+		e.demoteMainPayout(e.payout())
 	}
 	if p.Attempt > e.Attempt { // A retry that is missing from a restored journal.
 		e.beginAttempt(p.Attempt)
 	}
 	if p.Attempt == e.Attempt {
 		p.RailID, e.SentAt = cmp.Or(p.RailID, e.RailID), cmp.Or(e.SentAt, paidAt)
+	} else {
+		e.setAsideCurrentAttempt()
 	}
 	e.settle(p, paidAt, now)
 	switch {
@@ -118,6 +103,16 @@ func (e *Entry) recordFirstPayout(p Payout, paidAt, now time.Time) {
 	}
 }
 
+// setAsideCurrentAttempt keeps the current attempt, since an earlier attempt's payout is about to take its fields.
+func (e *Entry) setAsideCurrentAttempt() {
+	e.forgetFinding()
+	if e.Retryable {
+		e.keepCurrentAttempt(OutcomeFailed)
+	} else {
+		e.keepCurrentAttempt(OutcomeUnknown)
+	}
+}
+
 func (e *Entry) flagForAttention(attention Attention, verb Verb, cause Cause) {
 	e.Attention, e.Reason = attention, cause.Reason
 	e.record(verb, cause)
@@ -126,37 +121,38 @@ func (e *Entry) flagForAttention(attention Attention, verb Verb, cause Cause) {
 // recordReturn records that a payout was returned. The payment is returned only if every
 // other payout was returned too, and nothing sends it again.
 func (e *Entry) recordReturn(r *Response, now time.Time) {
-	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID, Returned: true}, e.OtherPayouts.All()
+	p, others := Payout{Attempt: r.Attempt, RailID: r.RailID, Returned: true}, e.OtherPayouts()
 	notReturned := func(p Payout) bool { return !p.Returned }
 	known := slices.IndexFunc(others, p.sameAs)
 	// The return of an earlier attempt says nothing of the attempt that is under way.
-	own := e.IsMainPayout(p) || e.PaidAttempt == 0 && p.Attempt >= e.Attempt
+	own := e.IsMainPayout(p) || e.PaidAttempt() == 0 && p.Attempt >= e.Attempt
 	// A finding after a restore cannot know which of the retries since the backup paid.
-	own = own || e.ByFinding && p.Attempt > e.Attempt && known < 0
+	own = own || e.ByFinding() && p.Attempt > e.Attempt && known < 0
 	next := slices.IndexFunc(others, notReturned)
 	switch {
 	case own && e.State == Returned, known >= 0 && others[known].Returned:
 		return
 	case own && next < 0:
+		e.forgetFinding()
 		if p.Attempt > e.Attempt {
 			e.beginAttempt(p.Attempt)
 		}
 		e.finish(Returned, CodeReturned, r.Reason, now)
-		e.PaidAttempt, e.RailID, e.ByFinding = p.Attempt, cmp.Or(p.RailID, e.RailID), false
-		e.SentAt, e.SettledAt = cmp.Or(e.SentAt, now), cmp.Or(e.SettledAt, now)
+		e.SentAt, e.SettledAt, p.RailID = cmp.Or(e.SentAt, now), cmp.Or(e.SettledAt, now), cmp.Or(p.RailID, e.RailID)
+		e.setMainPayout(p)
 		e.record(VerbReturn, byRail(now, r.Reason))
 		return
 	case own:
 		p.RailID = cmp.Or(p.RailID, e.RailID)
-		e.PaidAttempt, e.RailID, e.ByFinding = others[next].Attempt, others[next].RailID, false
-		others[next] = p
+		e.forgetFinding()
+		e.demoteMainPayout(p)
+		e.setMainPayout(others[next])
 	case known >= 0:
-		others[known].Returned = true
+		e.markPayoutReturned(others[known])
 	default:
-		others = append(others, p)
+		e.addOtherPayout(p)
 	}
-	e.OtherPayouts = payoutsOf(others)
-	if e.Attention == PaidTwice && !slices.ContainsFunc(others, notReturned) && (own || known >= 0) {
+	if e.Attention == PaidTwice && !slices.ContainsFunc(e.OtherPayouts(), notReturned) && (own || known >= 0) {
 		e.Attention, e.Reason = "", reason.Reason{}
 	}
 	e.record(VerbReturnCopy, byRail(now, reason.PayoutReturned.With(p, message.Term(e.State))))

@@ -79,7 +79,7 @@ func (e *Entry) Record(call *Call, r *Response, mayBeAcked bool, now time.Time) 
 		e.applyResponse(call, r, now)
 	// This response is late. A later call or a person's decision takes precedence, unless the
 	// response says that money moved.
-	case r.Status == RailSettled && (e.State != Settled || e.ByFinding || e.PaidAttempt != r.Attempt):
+	case r.Status == RailSettled && (e.State != Settled || e.ByFinding() || e.PaidAttempt() != r.Attempt):
 		e.conclude(r, now)
 	}
 	if !latest || e.State != Refused {
@@ -141,6 +141,7 @@ func (e *Entry) conclude(r *Response, now time.Time) {
 			return
 		}
 		// Our lack of funds is not the payment's fault, so it starts over by itself.
+		e.RailID = cmp.Or(r.RailID, e.RailID)
 		e.beginAttempt(e.Attempt + 1)
 		e.Holds, e.Reason = 0, cause.Reason
 		e.park(now)

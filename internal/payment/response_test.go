@@ -44,7 +44,7 @@ func TestRecord_ASettledWithNoIDKeepsTheOneBefore(t *testing.T) {
 	m := story.New(t)
 	e := m.AfterResponse(payment.Response{Status: payment.RailAccepted, RailID: "E1"})
 	m.Call(e, payment.Response{Status: payment.RailSettled})
-	story.Equal(t, "id and attempt", fmt.Sprint(e.RailID, " ", e.PaidAttempt), "E1 1")
+	story.Equal(t, "id and attempt", fmt.Sprint(e.RailID, " ", e.PaidAttempt()), "E1 1")
 }
 
 func TestRecord_ALateResponseCountsOnlyIfMoneyMoved(t *testing.T) {
@@ -77,7 +77,7 @@ func TestPayouts_ASecondOneAndItsRefund(t *testing.T) {
 		m.Call(e, payment.Response{Status: payment.RailSettled, RailID: "E2"})
 		report := func(status payment.RailStatus, attempt int) string {
 			e.ApplyUpdate(&payment.Response{Status: status, Attempt: attempt, RailID: fmt.Sprint("E", attempt)}, &account.Controls{}, m.Now)
-			return fmt.Sprint(story.Describe(e), " ", e.RailID, " ", e.PaidAttempt)
+			return fmt.Sprint(story.Describe(e), " ", e.RailID, " ", e.PaidAttempt())
 		}
 		story.Equal(t, "the first attempt was paid too", report(payment.RailSettled, 1), "settled!paid-twice E2 2")
 		events := len(e.Events)

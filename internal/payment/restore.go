@@ -29,7 +29,7 @@ func (e *Entry) MarkInDoubt(load Loader, now time.Time) error {
 		e.InDoubt = true
 	case e.IsCopy():
 		// Its original may have been cancelled or returned since, and the copy retried.
-		original, err := load(e.Original)
+		original, err := load(e.Original())
 		e.InDoubt = err == nil && (original.State != Settled || now.Sub(original.SettledAt) < returnsWithin)
 		return err
 	}
@@ -76,7 +76,7 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	}
 	verified := len(responses) > 0 && !slices.ContainsFunc(responses, func(r Response) bool { return r.Status == RailUnknown })
 	switch {
-	case e.PaidAttempt != 0:
+	case e.PaidAttempt() != 0:
 	case latest != nil && latest.Attempt >= e.Attempt:
 		r.catchUp(e, latest, now)
 	case verified && e.State.Open() && !e.Retryable && responses[e.Attempt-1].NothingSent:
@@ -86,10 +86,10 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	e.endDoubt(verified, now)
 	e.InDoubt, e.UpdatedAt = false, now
 
-	if e.Original == 0 || e.Accepted.Has(e.Original) || verified && !e.State.Live() {
+	if e.Original() == 0 || e.Accepts(e.Original()) || verified && !e.State.Live() {
 		return nil
 	}
-	original, err := load(e.Original)
+	original, err := load(e.Original())
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}
@@ -193,7 +193,7 @@ func (e *Entry) DoubtForVersion(now time.Time) {
 }
 
 // FoundAtRail reports whether the rail, asked after a restore, showed that it had the payment.
-func (e *Entry) FoundAtRail() bool { return e.Sent() && !e.WasHeldByRestore() && !e.ByFinding }
+func (e *Entry) FoundAtRail() bool { return e.Sent() && !e.WasHeldByRestore() && !e.ByFinding() }
 
 // confirmRefusal puts back in the refused state a payment that was held because a retry
 // since the backup might have paid it.

@@ -38,7 +38,7 @@ func (e *Entry) markReturned(d *Decision) error {
 
 // payoutsNamed lists the payouts with an attempt and a rail's id, of which either may be left out.
 func (e *Entry) payoutsNamed(attempt int, railID string) []Payout {
-	return slices.DeleteFunc(append(e.OtherPayouts.All(), e.payout()), func(p Payout) bool {
+	return slices.DeleteFunc(append(e.OtherPayouts(), e.payout()), func(p Payout) bool {
 		return attempt != 0 && attempt != p.Attempt || railID != "" && p.RailID != "" && railID != p.RailID
 	})
 }

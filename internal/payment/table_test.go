@@ -257,7 +257,7 @@ func outcomeOf(m *story.Journal, e *payment.Entry, happen event) string {
 	err := happen(m, e)
 	was.NoCallsUntil = e.NoCallsUntil // A finding stops the calls even if it is refused.
 	switch {
-	case errors.As(err, new(payment.MoveError)) && e.Status == was:
+	case errors.As(err, new(payment.MoveError)) && e.Equal(&was):
 		return "no"
 	case errors.As(err, new(payment.MoveError)) && e.Holds == was.Holds|payment.HoldInstruction:
 		return "no+held"
@@ -276,7 +276,7 @@ func TestAllowed_OffersWhatChangesSomething(t *testing.T) {
 			e := state.make(m)
 			offered, was := slices.Contains(e.Allowed(false), action), e.Status
 			err := m.Do(e, payment.Decision{Action: action, Finding: payment.Finding{Paid: true}, StatementChecked: true})
-			if err == nil && e.Status != was && !offered {
+			if err == nil && !e.Equal(&was) && !offered {
 				t.Errorf("%s when %s works, and is not offered", action, state.name)
 			}
 			// Those two wait for a call to end, or depend on another payment.

@@ -54,7 +54,8 @@ func (e *Entry) finish(state State, code splitter.Code, why reason.Reason, now t
 	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, why, now
 	e.Holds, e.Attention, e.DueAt, e.Unseen = 0, "", time.Time{}, state.failed()
 	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter, e.Retryable = false, false, false, false, false
-	e.ByFinding, e.NoCallsUntil = false, time.Time{}
+	e.NoCallsUntil = time.Time{}
+	e.forgetFinding()
 }
 
 // refuse ends a payment unpaid. Its message is due for the dead-letter queue.
@@ -67,14 +68,16 @@ func (e *Entry) refuse(code splitter.Code, verb Verb, cause Cause) {
 // markUnsent clears the sent mark of a payment that the rail certainly does not have.
 func (e *Entry) markUnsent() {
 	e.SentAt, e.Deadline, e.Calling, e.Failing = time.Time{}, time.Time{}, false, false
-	e.SentTo, e.NoCallsUntil, e.ByFinding = "", time.Time{}, false
+	e.SentTo, e.NoCallsUntil = "", time.Time{}
+	e.forgetFinding()
 }
 
 // beginAttempt ends the current attempt, and starts one with a new idempotency key.
 func (e *Entry) beginAttempt(attempt int) {
 	if e.Sent() {
 		e.Events = append(e.Events, e.sentEvent()) // Stored now, since it is derived from SentAt, which is cleared.
-		e.FormerDates = e.FormerDates.With(int64(calendar.DayAt(e.SentAt)))
+		e.AddFormerDate(calendar.DayAt(e.SentAt))
+		e.keepCurrentAttempt(OutcomeFailed)
 	}
 	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
 	e.markUnsent()

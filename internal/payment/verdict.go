@@ -21,7 +21,7 @@ type Repeat struct {
 // ApplyRepeat refuses or holds a new payment that repeats another. versionOf is the
 // batch that its own is a new version of, if any. Doing so twice is harmless.
 func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, now time.Time) error {
-	if e.Original != 0 || e.Holds&HoldRepeat != 0 {
+	if e.Original() != 0 || e.Holds&HoldRepeat != 0 {
 		return nil
 	}
 	if repeat.Original == 0 {
@@ -38,13 +38,13 @@ func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, 
 	isCopy := repeat.IsCopy && e.Holds&HoldUnverified == 0
 	switch {
 	case e.requireUnsent() != nil: // After a restore, the rail has shown it as sent.
-		e.Original = original.Number
+		e.Link(LinkRepeat, original.Number, Guessed)
 	case isCopy:
 		// If its file was exported anew, the original may have been cancelled, and the first export paid.
 		if e.Holds&HoldRestore != 0 {
 			original.holdIfMaybeReplaced(e, now)
 		}
-		e.Original = original.Number
+		e.Link(LinkCopy, original.Number, Certain)
 		e.refuse(CodeRepeat, VerbRefuse, bySystem(now, e.copyReason(original)))
 		e.FollowOriginal(original, now)
 		return nil
@@ -58,13 +58,13 @@ func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, 
 }
 
 func (e *Entry) holdAsRepeat(original *Entry, now time.Time) {
-	e.Original = original.Number
+	e.Link(LinkRepeat, original.Number, Guessed)
 	e.hold(HoldRepeat, bySystem(now, e.repeatReason(original)))
 }
 
 // IsCopy reports whether the payment stands refused as an exact copy of another.
 func (s *Status) IsCopy() bool {
-	return s.State == Refused && s.Code == CodeRepeat && s.Original != 0 && !s.Sent()
+	return s.State == Refused && s.Code == CodeRepeat && s.Original() != 0 && !s.Sent()
 }
 
 // FollowOriginal brings a copy up to date with the payment that it was refused for. If
@@ -72,11 +72,12 @@ func (s *Status) IsCopy() bool {
 // never sent automatically.
 func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
 	// If a version newer than the copy's batch replaced the original, that version decides what is owed.
-	unpaid := !original.State.Live() && original.ReplacedBy < e.Batch.First
-	if !e.IsCopy() || e.Body == "" || e.Retryable == unpaid && e.Original == original.Number {
+	unpaid := !original.State.Live() && original.ReplacedBy() < e.Batch.First
+	if !e.IsCopy() || e.Body == "" || e.Retryable == unpaid && e.Original() == original.Number {
 		return
 	}
-	e.Original, e.Retryable, e.Attention = original.Number, unpaid, ""
+	e.Link(LinkCopy, original.Number, Certain)
+	e.Retryable, e.Attention = unpaid, ""
 	e.Reason, e.UpdatedAt = e.copyReason(original), now
 	if unpaid {
 		e.Attention = UnpaidCopy
@@ -147,7 +148,7 @@ func (e *Entry) Comparable() bool {
 	if e.IsInstruction {
 		return e.FailedCancellation()
 	}
-	return e.State != Refused || e.Retryable || e.Original != 0
+	return e.State != Refused || e.Retryable || e.Original() != 0
 }
 
 // WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.

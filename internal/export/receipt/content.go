@@ -154,7 +154,7 @@ func (r *Receipt) transaction() section {
 		fields = append(fields, field{l.Text("Confirmed at"), l.Text("%s (Brasília time)", l.Second(e.SettledAt))})
 	}
 	railID := field{l.Text("Provider's id"), e.RailID}
-	if e.ByFinding {
+	if e.ByFinding() {
 		railID.label = l.Text("Id as recorded")
 	}
 	return section{l.Text("Transaction"), append(fields, railID,
@@ -172,7 +172,7 @@ func (r *Receipt) notes() []string {
 		l.Text("This is a statement by %s, from its own records as they stood at %s. It is not the bank's receipt, and has no bank authentication.", issuer, l.Minute(r.At)),
 		l.Text("Names, documents and accounts are as the payer gave them, not as the bank has them."),
 	}
-	if r.Entry.ByFinding {
+	if r.Entry.ByFinding() {
 		notes = append(notes, l.Text("A person recorded this payment as made. The provider has not confirmed it."))
 	}
 	if r.Entry.Method == splitter.Pix {

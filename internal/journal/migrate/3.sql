@@ -87,3 +87,34 @@ ALTER TABLE payments ADD COLUMN postponed BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE payments SET postponed = TRUE WHERE state = 'scheduled' AND reason <> '';
 DROP INDEX payments_postponed;
 CREATE INDEX payments_postponed ON payments (due_at) WHERE postponed;
+
+-- A payment's child rows. child_saves counts the saves that changed them, so zero means that it has none.
+ALTER TABLE payments ADD COLUMN child_saves INTEGER NOT NULL DEFAULT 0;
+-- See payment.Attempt. The current attempt is in the payment's own row.
+CREATE TABLE attempts (
+    payment    BIGINT  NOT NULL,
+    position   INTEGER NOT NULL,
+    number     INTEGER NOT NULL,
+    sent_to    TEXT    NOT NULL,
+    sent_at    BIGINT  NOT NULL,
+    rail_id    TEXT    NOT NULL,
+    outcome    TEXT    NOT NULL,
+    by_finding BOOLEAN NOT NULL,
+    main       BOOLEAN NOT NULL,
+    PRIMARY KEY (payment, position)
+) INDEXONLY;
+-- See payment.Link. The index finds the links that lead to a payment.
+CREATE TABLE links (
+    payment BIGINT NOT NULL,
+    kind    TEXT   NOT NULL,
+    other   BIGINT NOT NULL,
+    basis   TEXT   NOT NULL,
+    PRIMARY KEY (payment, kind, other)
+) INDEXONLY;
+CREATE INDEX links_other ON links (other, kind);
+CREATE TABLE former_dates (
+    payment  BIGINT  NOT NULL,
+    position INTEGER NOT NULL,
+    day      INTEGER NOT NULL,
+    PRIMARY KEY (payment, position)
+) INDEXONLY;

@@ -81,16 +81,18 @@ func (m *Migration) convertPayments(b *payment.Batch, from, to int64, file *stor
 		return err
 	}
 	anyPurged := false
-	err = m.Journal.Edit(numbers, func(e *payment.Entry, load payment.Loader) (err error) {
+	err = m.Journal.Edit(numbers, func(e *payment.Entry, load payment.Loader) error {
 		row := old[e.Number]
 		anyPurged = anyPurged || e.Body == ""
 		if !b.Purged && row.needsReread(e) {
 			row.Reread = file.item(e.Sequence())
 		}
 		if id, named := row.original(e); named {
-			if e.Original, err = m.Journal.Locate(id); err != nil {
+			original, err := m.Journal.Locate(id)
+			if err != nil {
 				return err
 			}
+			linkOriginal(e, original)
 		}
 		return row.Upgrade(e, load, m.Now())
 	})

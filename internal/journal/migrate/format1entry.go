@@ -91,24 +91,25 @@ func (row *Format1Row) Upgrade(e *payment.Entry, load payment.Loader, now time.T
 	if row.Reread != nil {
 		e.Fingerprint.Ordered = calendar.DayOf(row.Reread.Payment.Date)
 	}
+	byFinding := false
 	for _, event := range row.Events {
 		if event.Verb == payment.VerbSend {
-			e.FormerDates = e.FormerDates.With(int64(calendar.DayAt(event.At)))
+			e.AddFormerDate(calendar.DayAt(event.At))
 		}
 		if event.Verb == payment.VerbFindPaid {
-			e.ByFinding = e.State == payment.Settled && event.Actor != payment.ActorRail
+			byFinding = e.State == payment.Settled && event.Actor != payment.ActorRail
 		}
 	}
-	if e.State == payment.Settled || e.State == payment.Returned {
-		e.PaidAttempt = e.Attempt
+	if byFinding {
+		e.MarkByFinding()
 	}
 	if e.Waived&payment.HoldRepeat != 0 && e.Holds&payment.HoldRepeat == 0 {
-		e.Accepted = e.Accepted.With(e.Original)
+		e.Link(payment.LinkAccepted, e.Original(), payment.Decided)
 	}
 	if !e.IsCopy() || e.Body == "" {
 		return nil
 	}
-	original, err := load(e.Original)
+	original, err := load(e.Original())
 	if err == nil {
 		e.FollowOriginal(original, now)
 	}
@@ -124,7 +125,8 @@ func reread(e *payment.Entry, item *splitter.Item, now time.Time) error {
 		why = message.New("its file could not be read again on upgrade: check its destination")
 		e.Misread = e.State == payment.Refused
 	case item.Refusal != nil && e.State == payment.Refused:
-		e.Retryable, e.Original = false, 0
+		e.Retryable = false
+		e.UnlinkOriginal()
 	case item.Refusal != nil:
 		// The code is kept so that a release refuses the payment with it.
 		e.Code, why = payment.RefusalCode(item.Refusal.Code), message.New("since the upgrade its file reads as faulty, so a release refuses it: %s", item.Refusal.Message())

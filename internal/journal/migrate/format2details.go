@@ -18,7 +18,7 @@ const (
 	maxPartBytes = 64 << 20
 )
 
-// unpackDetails gives each payment of format 2 its own row of details.
+// unpackDetails gives each payment of format 2 its own row of details, and its link if it is a resend.
 func (m *Migration) unpackDetails() error {
 	type block struct {
 		first             int64
@@ -32,11 +32,15 @@ func (m *Migration) unpackDetails() error {
 		}
 		// Damage may have lengthened a block. Its extra rows give way to the next block, or are deleted at the end.
 		if len(blocks) == 0 {
-			return m.Exec(`DELETE FROM details WHERE NOT EXISTS (SELECT 1 FROM payments WHERE payments.id = details.id)`)
+			return errors.Join(m.Exec(`DELETE FROM details WHERE NOT EXISTS (SELECT 1 FROM payments WHERE payments.id = details.id)`),
+				m.Exec(`DELETE FROM links WHERE NOT EXISTS (SELECT 1 FROM payments WHERE id = payment)`))
 		}
 		for _, last = range blocks {
 			entries := decodeBlock(last.first, last.summaries, last.bodies)
-			if err := errors.Join(m.Exec(`DELETE FROM details WHERE id >= ?`, last.first), m.Journal.InsertDetails(entries)); err != nil {
+			err := errors.Join(
+				m.Exec(`DELETE FROM details WHERE id >= ?`, last.first), m.Journal.InsertDetails(entries),
+				m.Exec(`DELETE FROM links WHERE payment >= ?`, last.first), m.Journal.InsertChildRows(entries))
+			if err != nil {
 				return err
 			}
 		}
@@ -44,12 +48,14 @@ func (m *Migration) unpackDetails() error {
 }
 
 // decodeBlock reads each part as far as it goes, so that damage to one does not cost the other.
-// A summary is a line number, a fingerprint and three texts. Each text follows its length.
+// A summary is a line number, a fingerprint, the number of the payment that it resends, and three texts.
+// Each text follows its length.
 func decodeBlock(first int64, packedSummaries, packedBodies []byte) (entries []*payment.Entry) {
 	summaries, bodies := openPart(packedSummaries), openPart(packedBodies)
 	for len(summaries)+len(bodies) > 0 && len(entries) < paymentsPerBlock {
 		e := &payment.Entry{Number: first + int64(len(entries)), Line: summaries.number()}
 		summaries.skip(e.Fingerprint.Decode(summaries))
+		e.Link(payment.LinkResends, int64(summaries.number()), payment.Certain)
 		e.Reference, e.Document, e.PayeeName, e.Body = summaries.text(), summaries.text(), summaries.text(), bodies.text()
 		entries = append(entries, e)
 	}

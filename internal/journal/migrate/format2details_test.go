@@ -13,7 +13,7 @@ import (
 func FuzzDetailBlock(f *testing.F) {
 	text := func(b []byte, text string) []byte { return append(binary.AppendVarint(b, int64(len(text))), text...) }
 	stored := fingerprint.Fingerprint{Exact: 7, Bank: 237}
-	summaries := text(text(text(stored.Append(binary.AppendVarint(nil, 3)), "SAL-1"), "52998224725"), "Ana Lima")
+	summaries := text(text(text(binary.AppendVarint(stored.Append(binary.AppendVarint(nil, 3)), 300), "SAL-1"), "52998224725"), "Ana Lima")
 	bodies := text(nil, `{"payment":{}}`)
 	for _, whole := range [][]byte{summaries, bodies} {
 		for length := range len(whole) + 1 {
@@ -24,7 +24,7 @@ func FuzzDetailBlock(f *testing.F) {
 		// The input also serves as the plain text, which few inputs would otherwise decompress to.
 		for _, part := range [][]byte{damaged, s2.Encode(nil, damaged)} {
 			e := decodeBlock(65, s2.Encode(nil, summaries), part)[0]
-			if e.Number != 65 || e.Line != 3 || e.Fingerprint != stored || e.Reference != "SAL-1" || e.Document != "52998224725" || e.PayeeName != "Ana Lima" {
+			if e.Number != 65 || e.Line != 3 || e.Resends() != 300 || e.Fingerprint != stored || e.Reference != "SAL-1" || e.Document != "52998224725" || e.PayeeName != "Ana Lima" {
 				t.Fatalf("a whole summary gave %+v", e)
 			}
 			if e := decodeBlock(65, part, s2.Encode(nil, bodies))[0]; e.Body != `{"payment":{}}` {

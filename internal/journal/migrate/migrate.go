@@ -50,6 +50,8 @@ type Journal interface {
 	Edit(numbers []int64, change func(*payment.Entry, payment.Loader) error) error
 	// InsertDetails stores the details of some payments.
 	InsertDetails(entries []*payment.Entry) error
+	// InsertChildRows stores the attempts, links and former dates of payments, and reads nothing else of them.
+	InsertChildRows(entries []*payment.Entry) error
 	// AddChecksums computes the checksum of every payment.
 	AddChecksums() error
 	// Index adds a batch to the indexes for search and for repeats.
@@ -63,6 +65,7 @@ var steps = []struct {
 }{
 	{[]int{1}, (*Migration).moveDetails},
 	{[]int{2}, (*Migration).unpackDetails},
+	{[]int{1, 2}, (*Migration).addChildRows},
 	{[]int{1, 2}, (*Migration).addChunkChecksums},
 	{[]int{1, 2}, func(m *Migration) error { return m.Journal.AddChecksums() }},
 	{[]int{1}, (*Migration).convertFormat1},

@@ -40,8 +40,6 @@ type Fingerprint struct {
 	// Format1 is the hash that format 1 kept, and so all that is left of the
 	// payments that it purged.
 	Format1 Hash
-	// Resends is as in [splitter.Details].
-	Resends int64
 
 	// Payer, its Group and Barcode are only ever compared, so 32 bits are enough.
 	Payer, Group, Barcode uint32
@@ -107,7 +105,6 @@ func Of(details *splitter.Details) Fingerprint {
 		Payer:   HashOf(details.Payer.TaxID).short(),
 		Group:   group.short(),
 		Ordered: calendar.DayOf(p.Date),
-		Resends: details.Resends,
 	}
 	if p.Reference != "" {
 		f.Reference = HashOf(p.Reference).inGroup(group)

@@ -7,7 +7,7 @@ import (
 )
 
 // A stored fingerprint is six hashes, the payer, its group, the barcode and the ISPB, the bank and
-// the day, and a flag. The number of the payment that it resends follows, as a varint.
+// the day, and a flag.
 const storedBytes = 6*8 + 4*4 + 2*2 + 1
 
 func hashesOf(f *Fingerprint) [6]*Hash {
@@ -28,12 +28,12 @@ func (f *Fingerprint) Append(b []byte) []byte {
 	if f.Charge {
 		b[len(b)-1] = 1
 	}
-	return binary.AppendVarint(b, f.Resends)
+	return b
 }
 
 // Decode reads what [Fingerprint.Append] wrote. It returns how many bytes it took, or zero if they hold no fingerprint.
 func (f *Fingerprint) Decode(b []byte) (size int) {
-	if len(b) <= storedBytes {
+	if len(b) < storedBytes {
 		return 0
 	}
 	for _, hash := range hashesOf(f) {
@@ -43,8 +43,5 @@ func (f *Fingerprint) Decode(b []byte) (size int) {
 		*n, b = binary.BigEndian.Uint32(b), b[4:]
 	}
 	f.Bank, f.Ordered, f.Charge = binary.BigEndian.Uint16(b), calendar.Day(binary.BigEndian.Uint16(b[2:])), b[4] == 1
-	if f.Resends, size = binary.Varint(b[5:]); size <= 0 {
-		return 0
-	}
-	return storedBytes + size
+	return storedBytes
 }

@@ -17,8 +17,10 @@ type Candidate struct {
 	AmountCents int64
 	fingerprint.Fingerprint
 	original int64
-	dates    dates
-	due      calendar.Day
+	// Resends is [payment.Status.Resends].
+	Resends int64
+	dates   dates
+	due     calendar.Day
 
 	// Live, open and sent are [State.Live], [State.Open] and [Status.Sent] of the entry.
 	// waiting means that it is scheduled or held.
@@ -37,9 +39,9 @@ type Candidate struct {
 func NewCandidate(e *payment.Entry, labels Labels, today calendar.Day) Candidate {
 	c := Candidate{
 		Number: e.Number, Batch: e.Batch, AmountCents: e.AmountCents, Fingerprint: e.Fingerprint,
-		original: e.Original, dates: datesOf(e, today), due: calendar.DayOf(e.Date),
+		original: e.Original(), Resends: e.Resends(), dates: datesOf(e, today), due: calendar.DayOf(e.Date),
 		Live: e.State.Live() && !e.IsInstruction, open: e.State.Open(), waiting: e.State == payment.Scheduled || e.State == payment.Held, sent: e.Sent(),
-		label: labels.Has(e.Fingerprint.Reference), acceptedOriginal: e.Accepted.Has(e.Original),
+		label: labels.Has(e.Fingerprint.Reference), acceptedOriginal: e.Accepts(e.Original()),
 	}
 	if e.FailedCancellation() {
 		c.FailedCancellation, c.dates = true, dates{days: [6]calendar.Day{calendar.DayOf(e.Batch.Date)}}

@@ -66,8 +66,8 @@ func datesOf(e *payment.Entry, today calendar.Day) dates {
 	if e.State.Open() && !e.Sent() && due < today {
 		d.add(today)
 	}
-	for _, day := range slices.Backward(e.FormerDates.All()) {
-		d.add(calendar.Day(0).Plus(int(day)))
+	for _, day := range slices.Backward(e.FormerDates) {
+		d.add(day)
 	}
 	return d
 }

@@ -27,7 +27,7 @@ func (s *Search) Add(e *payment.Entry, labels Labels) {
 		c.dates.add(max(s.Today, c.due))
 		c.dates.everyDayBetween, c.original = true, 0
 	} else {
-		s.accepted = append(s.accepted, e.Accepted.All()...)
+		s.accepted = append(s.accepted, e.Accepted()...)
 	}
 	s.Payments = append(s.Payments, c)
 }

@@ -172,7 +172,7 @@ func TestRepeats_ManyAlikePaymentsMatchOneForOne(t *testing.T) {
 	m.Send(payroll(count, func(i int) string { return fmt.Sprintf("ana 100 %d", 1+30*(i%2)) }))
 	originals := map[int64]bool{}
 	for _, e := range m.Send(payroll(count, func(int) string { return "ana 100 31" })) {
-		originals[e.Original] = true
+		originals[e.Original()] = true
 	}
 	story.Equal(t, "originals, and the none of the others", len(originals), count/2+1)
 }
@@ -202,7 +202,7 @@ func TestFingerprint_IsPartOfTheStoredFormat(t *testing.T) {
 	// If these change, payments that are already in a journal are no longer found.
 	story.Equal(t, "format 1's hash", f.Format1, -4313621780792054345)
 	story.Equal(t, "format 1's reference", fingerprint.OfFormat1(story.Payer, f.Format1, -6372252145514577627, story.Today, false).Reference, f.Reference)
-	story.Equal(t, "fingerprint", fmt.Sprint(f), "{-4102119511644260109 -6144488199925175273 0 902299726637354745 0 -4313621780792054345 0 4156233861 327380275 0 0 237 20823 false}")
+	story.Equal(t, "fingerprint", fmt.Sprint(f), "{-4102119511644260109 -6144488199925175273 0 902299726637354745 0 -4313621780792054345 4156233861 327380275 0 0 237 20823 false}")
 	c := repeat.NewCandidate(&payment.Entry{Batch: &payment.BatchHeader{}, Fingerprint: f, AmountCents: 100}, nil, 0)
 	story.Equal(t, "match keys", fmt.Sprint(c.AppendMatchKeys(nil)), "[{{327380275 902299726637354745} 2602} {{327380275 -6144488199925174905} 2602}]")
 }

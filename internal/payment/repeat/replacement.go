@@ -34,13 +34,13 @@ func (p *Replacement) AddMatch(number int64) { p.matched[number] = true }
 // AddNew notes a payment of the new version. Call it for all of them before AddEarlier.
 func (p *Replacement) AddNew(e *payment.Entry) {
 	if e.IsCopy() {
-		p.copied[e.Original] = true
+		p.copied[e.Original()] = true
 	}
 	if !e.Comparable() && !e.IsInstruction {
 		p.Faulty++
 	}
 	p.heldByRestore = p.heldByRestore || e.WasHeldByRestore()
-	for _, number := range e.Accepted.With(e.Original).All() {
+	for _, number := range append(e.Accepted(), e.Original()) {
 		p.AddMatch(number)
 	}
 }
@@ -54,10 +54,10 @@ func (p *Replacement) AddEarlier(e *payment.Entry) {
 		if p.copied[e.Number] && e.Holds&payment.HoldRepeat != 0 {
 			p.Corrections[e.Batch.First] = append(p.Corrections[e.Batch.First], e.Number)
 		}
-		if !e.Accepted.Has(e.Original) {
-			p.matched[e.Original] = true
+		if !e.Accepts(e.Original()) {
+			p.matched[e.Original()] = true
 		}
-	case e.Accepted != "" && e.Batch.First != p.firstVersion: // A person chose to pay it as well, so it is not part of an earlier version.
+	case len(e.Accepted()) > 0 && e.Batch.First != p.firstVersion: // A person chose to pay it as well, so it is not part of an earlier version.
 	case e.State.Live():
 		p.missing = append(p.missing, e.Number)
 		p.missingInDoubt = p.missingInDoubt || e.Holds&payment.HoldRestore != 0 && !p.heldByRestore

@@ -50,8 +50,8 @@ func (s *SubstituteSearch) Add(e *payment.Entry, labels Labels) {
 	s.Search.Add(e, labels)
 	// One that was refused for its date may have none, or one that is far off.
 	s.Payments[len(s.Payments)-1].dates.add(calendar.DayOf(e.Batch.Date))
-	if e.Original != 0 && !e.Accepted.Has(e.Original) {
-		s.originals[e.Number] = e.Original
+	if e.Original() != 0 && !e.Accepts(e.Original()) {
+		s.originals[e.Number] = e.Original()
 	}
 	if e.Fingerprint.Document != 0 && e.Comparable() {
 		return

@@ -86,7 +86,7 @@ func (w *Watcher) apply(ctx context.Context, update *settlement.Update) error {
 	}
 	response, was := ResponseOf(&update.Response, update.Attempt), known.Status
 	known.ApplyUpdate(&response, &account.Controls{}, w.Now())
-	if known.Status == was {
+	if known.Equal(&was) {
 		return nil
 	}
 	var before, after faults

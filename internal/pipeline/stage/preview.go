@@ -216,8 +216,8 @@ func (run *previewRun) count(ctx context.Context, chunk []*payment.Entry) error 
 		if repeat, found := repeats[e.Number]; found {
 			err = e.ApplyRepeat(repeat, run.match.VersionOf, load, run.now)
 		}
-		if err == nil && e.Original != 0 {
-			original, err = load(e.Original)
+		if err == nil && e.Original() != 0 {
+			original, err = load(e.Original())
 		}
 		if err != nil {
 			return err

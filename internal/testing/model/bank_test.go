@@ -141,7 +141,7 @@ func (w *world) reverse(t *transfer) {
 		t.status, t.afterRefusal = settlement.Settled, true
 		// An operator has said, wrongly, that this very attempt paid, so the status update looks
 		// like a confirmation.
-		t.misreported = t.line.entry.ByFinding && t.line.entry.PaidAttempt == t.attempt
+		t.misreported = t.line.entry.ByFinding() && t.line.entry.PaidAttempt() == t.attempt
 		w.tell("the bank pays %s, attempt %d, after all", t.line.name, t.attempt)
 		w.reached[paidLate]++
 	} else {

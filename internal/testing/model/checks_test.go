@@ -54,19 +54,19 @@ func (w *world) checkPaidOnce(d *debt) {
 }
 
 func (w *world) checkInstruction(l *line) {
-	named := w.numbered(l.entry.Original)
+	named := w.numbered(l.entry.Original())
 	if named != nil && named.debt.payee != l.debt.payee {
 		w.failf("%s acted on %s, which is another payee's", l.name, named.name)
 	}
 }
 
 func (w *world) checkCopy(l *line) {
-	original := w.numbered(l.entry.Original)
+	original := w.numbered(l.entry.Original())
 	if original.live() || l.acknowledged || slices.ContainsFunc(l.debt.lines, (*line).live) {
 		return
 	}
 	// An operator chose a newer version than the copy's, and the debt shows there.
-	if original.entry.ReplacedBy > l.entry.Batch.First {
+	if original.entry.ReplacedBy() > l.entry.Batch.Last() {
 		return
 	}
 	if l.entry.Attention != payment.UnpaidCopy {
@@ -130,7 +130,7 @@ func (w *world) checkAgainstBank(l *line) {
 	settled := l.entry.State == payment.Settled
 	switch {
 	case l.misreported:
-	case settled && !l.paid() && !l.entry.ByFinding:
+	case settled && !l.paid() && !l.entry.ByFinding():
 		w.failf("%s is settled, and the bank has not paid it", l.name)
 	case !settled && l.paid():
 		w.failf("%s is %s, and the bank has paid it", l.name, l.entry.State)

@@ -80,7 +80,7 @@ func (l *line) live() bool { return l.entry != nil && l.entry.State.Live() }
 // A cancellation that came too late brings this about when it is sent again:
 // it now stops the payment that was exported anew.
 func (d *debt) paidWithoutTrace() bool {
-	standsIn := func(l *line) bool { return l.live() && (l.entry.ByFinding || l.entry.Holds&payment.HoldRestore != 0) }
+	standsIn := func(l *line) bool { return l.live() && (l.entry.ByFinding() || l.entry.Holds&payment.HoldRestore != 0) }
 	return len(d.lines) > 0 && d.lines[0].paidUnderForgottenID() && !slices.ContainsFunc(d.lines, standsIn)
 }
 

@@ -111,7 +111,7 @@ func (w *world) decideOnBatch(f *file, action payment.Action) *page {
 func (w *world) goesOn(p *page, l *line, warned bool) bool {
 	var shown *line
 	if l.entry.Holds&payment.HoldRepeat != 0 {
-		shown = w.numbered(l.entry.Original)
+		shown = w.numbered(l.entry.Original())
 	}
 	switch p.action {
 	case payment.Acknowledge:

@@ -176,7 +176,7 @@ func (w *world) statusOf(e *payment.Entry) string {
 	if e.Attempt > 1 {
 		status += fmt.Sprint(", attempt ", e.Attempt)
 	}
-	if original := w.numbered(e.Original); original != nil {
+	if original := w.numbered(e.Original()); original != nil {
 		status += ", of " + original.name
 	}
 	return status

@@ -180,7 +180,7 @@ func (m *Journal) judge(own, earlier []*payment.Entry) {
 func (m *Journal) follow() {
 	for _, e := range m.Entries {
 		if e.IsCopy() {
-			e.FollowOriginal(m.Entries[e.Original-1], m.Now)
+			e.FollowOriginal(m.Entries[e.Original()-1], m.Now)
 		}
 	}
 }

@@ -66,7 +66,7 @@ func (s *Console) paymentOffers(c *fiber.Ctx, e *payment.Entry) ([]offer, error)
 	possible, err := s.Operator.Possible(c.UserContext(), access.ActorOf(c), e)
 	offers := offersOf(onPayment, possible)
 	for i := range offers {
-		if offers[i].action == payment.Resolve && e.ByFinding {
+		if offers[i].action == payment.Resolve && e.ByFinding() {
 			offers[i].Label = "Correct the finding"
 		}
 	}

@@ -39,7 +39,7 @@ func (d *VersionDifference) add(e, original *payment.Entry) {
 // AddMissing counts an earlier payment that the new version lacks. dropped means that a replace would try to cancel it.
 func (d *VersionDifference) AddMissing(e *payment.Entry, newVersion *payment.BatchHeader, dropped bool) {
 	d.CanReplace = d.CanReplace || dropped && e.Unsent()
-	if e.Holds&payment.HoldRepeat != 0 && e.Original != 0 {
+	if e.Holds&payment.HoldRepeat != 0 && e.Original() != 0 {
 		return // Its debt is counted with its original.
 	}
 	d.Missing = d.Missing.Plus(e.Tally())

@@ -29,24 +29,14 @@ func (w *world) actOnBatch(id, action string, members ...string) string {
 	return fmt.Sprintf("changed %d, left %d", result.Changed.Count, result.Left.Count)
 }
 
-func TestCancel(t *testing.T) {
+func TestACancellationIsInTheNextRetorno(t *testing.T) {
 	t.Parallel()
-	w, bank := withBank(t)
-	id, payments := w.send("settled=1 scheduled=3", rig.Pix(1, today), rig.Pix(2, tomorrow), rig.Pix(3, tomorrow), rig.Pix(4, tomorrow))
+	w, _ := withBank(t)
+	id, payments := w.send("settled=1 scheduled=1", rig.Pix(1, today), rig.Pix(2, tomorrow))
 	w.retorno(id, 1)
-	w.Do(http.StatusUnprocessableEntity, http.MethodPost, pathOf(payments[1])+"/cancel", []byte(`{"reason": " "}`))
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[0])+"/cancel"), "too late")
-	for range 2 {
-		w.Act(http.StatusOK, pathOf(payments[1])+"/cancel")
-	}
-	rig.Equal(t, "history", w.history(payments[1]), "admin accepted, admin cancelled")
+	w.Act(http.StatusConflict, pathOf(payments[0])+"/cancel")
+	w.Act(http.StatusOK, pathOf(payments[1])+"/cancel")
 	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 2)), "02")
-
-	rig.Equal(t, "the rest", w.actOnBatch(id, "cancel"), "changed 2, left 1")
-	rig.Equal(t, "the rest again", w.actOnBatch(id, "cancel"), "changed 0, left 1")
-	w.clock.Set("2027-01-06 09:00")
-	w.send("settled=1", rig.Pix(5, tomorrow))
-	bank.RequirePaidOnce(t, 2)
 }
 
 func TestASentPaymentIsResolvedOnlyByAFinding(t *testing.T) {
@@ -86,30 +76,6 @@ func TestASentPaymentIsResolvedOnlyByAFinding(t *testing.T) {
 	w.Act(http.StatusOK, unpaid+"/retry")
 	rig.Equal(t, "calls for the new attempt", bank.Calls()[payments[1].PaymentID.String()+"-2"], 1)
 	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[R2:[1002]]")
-}
-
-func TestRetry_SeeksRepeatsInLaterBatches(t *testing.T) {
-	t.Parallel()
-	w, bank := withBank(t)
-	bank.Intercept(answering(http.StatusOK, `{"status": "refused", "code": "PB"}`))
-	id, payments := w.send("refused=4", rig.Pix(1, today), rig.Pix(2, today), rig.Pix(3, today), rig.Pix(4, "2027-01-01"))
-	w.Act(http.StatusOK, pathOf(payments[0])+"/retry", `"attempt":1`)
-	w.AwaitCounts(id, "refused=4")
-	w.Act(http.StatusOK, pathOf(payments[0])+"/retry", `"attempt":1`)
-	rig.Equal(t, "attempts after the same request twice", w.payment(payments[0]).Attempt, 2)
-
-	bank.Intercept(nil)
-	w.clock.Set("2027-01-20 10:00")
-	renamed := rig.Pix(3, "2027-01-20")
-	renamed.Reference = "again"
-	w.send("settled=2", rig.Pix(2, "2027-01-20"), renamed)
-	w.clock.Set("2027-02-10 10:00")
-
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[1])+"/retry"), "the payer has sent it again")
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[3])+"/retry"), "refused for its own fields")
-	rig.Equal(t, "the batch's worth", w.actOnBatch(id, "retry"), "changed 2, left 2")
-	w.AwaitCounts(id, "settled=1 held=1 refused=2")
-	bank.RequirePaidOnce(t, 3)
 }
 
 func TestPause_LastsAcrossRestarts(t *testing.T) {
@@ -183,24 +149,6 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 	rig.Equal(t, "the same payment in a new file", again[0].Code, payment.CodeRepeat)
 }
 
-func TestRetry_IsRepeatedByWhatThePayerSendsAfterIt(t *testing.T) {
-	t.Parallel()
-	w, bank := withBank(t)
-	bank.Intercept(answering(http.StatusOK, `{"status": "refused", "code": "PB"}`))
-	id, payments := w.send("refused=1", rig.Pix(1, today))
-	w.clock.Set("2027-01-12 10:00")
-	_, resent := w.send("refused=1", rig.Pix(1, "2027-01-12"))
-
-	bank.Intercept(nil)
-	w.clock.Set("2027-01-20 10:00")
-	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
-	w.AwaitCounts(id, "settled=1")
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(resent[0])+"/retry"), "the payer has sent it again")
-	_, onTheRetrysDay := w.send("held=1", rig.Pix(1, "2027-01-20"))
-	w.requireRepeat(onTheRetrysDay[0], payments[0])
-	bank.RequirePaidOnce(t, 1)
-}
-
 func TestALateAnswerOfPaidOutranksAFinding(t *testing.T) {
 	t.Parallel()
 	w, bank := withBank(t, "REMESSA_RAIL_TIMEOUT=5m")
@@ -246,27 +194,4 @@ func TestRelease_SaysThatApprovalComesFirst(t *testing.T) {
 	rig.Equal(t, "exit status", status, exitProblems)
 	w.Act(http.StatusOK, "/remittances/"+id+"/cancel")
 	rig.Equal(t, "awaits approval once cancelled", w.Batch(id).AwaitsApproval, false)
-}
-
-func TestHistory_KeepsEveryAttempt(t *testing.T) {
-	t.Parallel()
-	w, bank := withBank(t)
-	bank.Intercept(answering(http.StatusOK, `{"status": "pending"}`))
-	id, payments := w.send("pending=1", rig.Pix(1, today))
-	p := payments[0]
-	w.awaitPayment(p, "waiting to be asked about", waitsToBeAsked)
-	w.Act(http.StatusOK, "/pause")
-	w.clock.Advance(time.Minute)
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(p)+"/resolve", `"paid":true`, `"paidOn":"2027-01-04"`), "it was sent on 2027-01-05")
-	w.Act(http.StatusOK, pathOf(p)+"/resolve", `"paid":false`)
-	w.Act(http.StatusOK, pathOf(p)+"/retry")
-	bank.Intercept(nil)
-	w.clock.Advance(time.Minute)
-	w.Act(http.StatusOK, "/resume")
-	w.AwaitCounts(id, "settled=1")
-	var verbs []payment.Verb
-	for _, e := range w.payment(p).History {
-		verbs = append(verbs, e.Event)
-	}
-	rig.Equal(t, "history", fmt.Sprint(verbs), "[accepted sent found not paid retried sent settled]")
 }

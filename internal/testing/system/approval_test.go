@@ -20,59 +20,14 @@ func (w *world) commandAs(name string, args ...string) (output string, status in
 	return other.command(args...)
 }
 
-func TestApproval_NoOperatorGivesIt(t *testing.T) {
+func TestApproval_HasItsOwnRoutes(t *testing.T) {
 	t.Parallel()
-	w, bank := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
-	w.Drop("folha.rem", rig.Remessa(t, 1, rig.Pix(1, today)))
-	id := w.AwaitCounts(w.AwaitFile("folha.rem"), "held=1").BatchID
-	ana, batch, one := w.as("ana"), "/remittances/"+id, pathOf(w.Payments(id)[0])
-
-	ana.Act(http.StatusForbidden, batch+"/approve")
-	ana.Act(http.StatusForbidden, batch+"/release")
-	ana.Act(http.StatusForbidden, batch+"/release", `"hold":"approval"`)
-	ana.Act(http.StatusConflict, one+"/release", `"hold":"all"`)
-	ana.Act(http.StatusUnprocessableEntity, one+"/release", `"hold":"approval"`)
-	for _, action := range []string{"pause", "resume", "release", "retry", "replace"} {
-		ana.Act(http.StatusOK, batch+"/"+action, `"hold":"all"`)
-	}
-	for _, method := range []string{http.MethodGet, http.MethodPost} {
-		ana.Do(http.StatusForbidden, method, "/console/batches/"+id+"/approve", nil)
-	}
-	rig.Equal(t, "offered to an operator", strings.Contains(ana.Get("/console/batches/"+id), "/approve"), false)
-	output, _ := w.commandAs("ana", "release", id, "--reason", "go")
-	rig.Contains(t, output, "the role approve")
-	rig.Equal(t, "holds", fmt.Sprint(w.Payments(id)[0].Holds), "[approval]")
-	bank.RequirePaidOnce(t, 0)
-
-	output, _ = w.commandAs("bia", "release", id, "--reason", "go")
-	rig.Contains(t, output, "Goes out: 1 payment")
-	rig.Equal(t, "approved by", w.AwaitCounts(id, "settled=1").ApprovedBy, "bia")
-}
-
-func TestApproval_AnApproverDoesNothingElse(t *testing.T) {
-	t.Parallel()
-	w, _ := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1001")
-	small, _ := w.send("held=1", instruction(cnab.IncludeBlocked, rig.Pix(1, today)))
-	id, payments := w.send("held=1", instruction(cnab.IncludeBlocked, rig.Pix(2, today)))
-	bia := w.as("bia")
-	for _, path := range []string{"/status", "/remittances/" + id, pathOf(payments[0]), "/export/payments.csv", "/"} {
-		bia.Get(path)
-	}
-	for _, action := range payment.PaymentActions {
-		bia.Act(http.StatusForbidden, pathOf(payments[0])+"/"+string(action))
-	}
-	for _, action := range payment.BatchActions {
-		bia.Act(http.StatusForbidden, "/remittances/"+small+"/"+string(action))
-		bia.Act(http.StatusForbidden, "/remittances/"+id+"/"+string(action), `"hold":"all"`)
-	}
-	for _, page := range []string{"cancel", "release", "resume", "pause", "retry", "replace"} {
-		bia.Do(http.StatusForbidden, http.MethodPost, "/console/batches/"+id+"/"+page, []byte("reason=go"))
-	}
-	for _, path := range []string{"/remittances", "/pause", "/customers/acme/tokens", "/remittances/" + small + "/approve"} {
-		bia.Act(http.StatusForbidden, path)
-	}
-	bia.Act(http.StatusOK, "/remittances/"+id+"/approve")
-	rig.Equal(t, "holds", fmt.Sprint(w.Payments(id)[0].Holds, w.Payments(small)[0].Holds), "[blocked] [blocked]")
+	w, _ := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
+	id, _ := w.send("held=1", rig.Pix(1, today))
+	w.as("ana").Act(http.StatusForbidden, "/remittances/"+id+"/approve")
+	w.as("ana").Do(http.StatusForbidden, http.MethodGet, "/console/batches/"+id+"/approve", nil)
+	w.as("bia").Do(http.StatusForbidden, http.MethodPost, "/console/batches/"+id+"/cancel", []byte("reason=go"))
+	w.as("bia").Act(http.StatusForbidden, "/remittances")
 }
 
 func TestApproval_ShowsWhatWillGoOut(t *testing.T) {

@@ -113,4 +113,7 @@ func TestReceiptCommand(t *testing.T) {
 	rig.Equal(t, "files", fmt.Sprint(rig.List(dir, "", "")), "[all.zip]")
 	names, _ := rig.Unzip(t, string(rig.Read(t, dir, "all.zip")))
 	rig.Equal(t, "names", fmt.Sprint(names), "[comprovante-PESSOA-EXEMPLO-1-000000001.sandbox.pdf comprovante-PESSOA-EXEMPLO-2-000000002.sandbox.pdf]")
+	names, _ = rig.Unzip(t, w.expect(0, "receipt --range 2-9 "+id+" -"))
+	rig.Equal(t, "in a range", fmt.Sprint(names), "[comprovante-PESSOA-EXEMPLO-2-000000002.sandbox.pdf]")
+	rig.Contains(t, w.Do(http.StatusUnprocessableEntity, http.MethodGet, "/remittances/"+id+"/receipts?range=3-4", nil).Body, "range")
 }

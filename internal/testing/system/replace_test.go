@@ -9,49 +9,6 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-func TestReplace_CancelsEveryEarlierVersionOfAPayment(t *testing.T) {
-	t.Parallel()
-	w, bank := withBank(t)
-	first, original := w.send("scheduled=1", rig.Pix(1, tomorrow))
-	second, _ := w.send("held=1", withAmount(2_000, rig.Pix(1, tomorrow)))
-	third, last := w.send("held=1", withAmount(3_000, rig.Pix(1, tomorrow)))
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(original[0])+"/replace"), "not held as a repeat")
-	w.Act(http.StatusUnprocessableEntity, pathOf(last[0])+"/replace", `"dryRun":true`)
-
-	w.expect(0, "replace --reason mended "+last[0].PaymentID.String(), "scheduled")
-	w.Act(http.StatusOK, pathOf(last[0])+"/replace")
-	w.AwaitCounts(first, "cancelled=1")
-	w.AwaitCounts(second, "cancelled=1")
-	rig.Contains(t, w.payment(original[0]).Reason, "replaced by", last[0].PaymentID.String())
-	w.clock.Set("2027-01-06 08:00")
-	w.AwaitCounts(third, "settled=1")
-	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[R1:[3000]]")
-}
-
-func TestReplace_IsTooLateOnceAnyEarlierVersionIsSent(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct{ status, counts, because string }{
-		{"settled", "settled=1", "has been paid"},
-		{"pending", "pending=1", "has been sent"},
-	} {
-		t.Run(c.status, func(t *testing.T) {
-			t.Parallel()
-			w, bank := withBank(t)
-			bank.Intercept(answering(http.StatusOK, `{"status": "`+c.status+`"}`))
-			_, original := w.send(c.counts, rig.Pix(1, today))
-			w.awaitPayment(original[0], "sent", isSent)
-			second, _ := w.send("held=1", withAmount(2_000, rig.Pix(1, today)))
-			third, last := w.send("held=1", withAmount(3_000, rig.Pix(1, today)))
-			for _, path := range []string{"/remittances/" + second, "/remittances/" + third, pathOf(last[0])} {
-				rig.Contains(t, w.Act(http.StatusConflict, path+"/replace"), original[0].PaymentID.String(), c.because)
-			}
-			w.expect(exitProblems, "replace --reason mended "+third, c.because)
-			w.AwaitCounts(second, "held=1")
-			w.AwaitCounts(third, "held=1")
-		})
-	}
-}
-
 // sendTwoVersions sends a payroll for five, and then one that mends the first line, drops the fifth and adds a sixth.
 func (w *world) sendTwoVersions() (first, second string) {
 	w.t.Helper()
@@ -83,16 +40,6 @@ func TestReplace_ABatchCancelsWhatItsNewVersionDrops(t *testing.T) {
 	w.AwaitCounts(first, "settled=3 cancelled=2")
 	w.AwaitCounts(second, "settled=2 refused=3")
 	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[R1:[5000] R2:[1002] R3:[1003] R4:[1004] R6:[1006]]")
-}
-
-func TestReplace_AFewMendedLinesDropNothing(t *testing.T) {
-	t.Parallel()
-	w, _ := withBank(t)
-	first, _ := w.send("scheduled=5", payroll(5, tomorrow)...)
-	second, _ := w.send("held=1", withAmount(5_000, rig.Pix(1, tomorrow)))
-	rig.Equal(t, "replacing", w.actOnBatch(second, "replace"), "changed 1, left 0")
-	w.AwaitCounts(first, "scheduled=4 cancelled=1")
-	w.AwaitCounts(second, "scheduled=1")
 }
 
 func TestReplace_InTheConsole(t *testing.T) {

@@ -21,12 +21,9 @@ import (
 
 // sessionSetup runs on every connection. These are not startup parameters, since PgBouncer refuses those.
 //
-// The timeout stops a frozen process from keeping the others from writing. The rest is for the planner:
-// tables grow by a million rows at once, long before their statistics do. Every statement is
-// written to follow an index, so the planner is left no other way.
-const sessionSetup = `SET idle_in_transaction_session_timeout = '10s';
-	SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
-	SET jit = off; SET plan_cache_mode = force_custom_plan`
+// The timeout stops a frozen process from keeping the others from writing. Each read is planned for its
+// own values, since a table can grow by a million rows under a kept plan. No query gains by being compiled.
+const sessionSetup = `SET idle_in_transaction_session_timeout = '10s'; SET plan_cache_mode = force_custom_plan; SET jit = off`
 
 func postgresPool(url string) (*sql.DB, error) {
 	config, err := pgx.ParseConfig(url)

@@ -46,7 +46,9 @@ func requireStageable(t *testing.T, content []byte) {
 	}
 	rig.Equal(t, "payments", len(entries), report.Total)
 	rig.Equal(t, "cents", cents, report.AmountCents)
-	search.IndexOf(entries)
+	for _, e := range entries {
+		search.KeysOf(e)
+	}
 }
 
 // token matches a value of JSON, CSV or XML, or a name.

@@ -39,10 +39,6 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*outbo
 			retornos++
 		}
 	}
-	railIDs, err := j.indexRailIDs(ctx, b)
-	if err != nil {
-		return err
-	}
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		if next, err := t.CheckAtCommit(`SELECT rounds = ? FROM batches WHERE first = ?`, b.Rounds, b.First); !next {
 			return ErrAlreadyDone, err
@@ -58,7 +54,7 @@ func (j *Journal) Report(ctx context.Context, b *payment.Batch, answers []*outbo
 				return nil, err
 			}
 		}
-		return nil, t.insertTerms(railIDTerms, railIDs)
+		return nil, nil
 	})
 }
 

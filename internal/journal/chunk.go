@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -17,7 +16,7 @@ type Chunk struct {
 	payments       sqldb.RowSet
 	details        sqldb.RowSet
 	children       childRows
-	index          search.Index
+	search         searchRows
 	tallies        map[tallyKey]payment.Tally
 }
 
@@ -29,7 +28,7 @@ func NewChunk(entries []*payment.Entry) *Chunk {
 	c := &Chunk{
 		batch: entries[0].Batch, before: entries[0].Sequence() - 1, length: len(entries),
 		set:     fieldsNamed("date", "updated_at", "method", "cents"),
-		details: detailRows(entries), index: search.IndexOf(entries), tallies: map[tallyKey]payment.Tally{},
+		details: detailRows(entries), search: searchRowsOf(entries), tallies: map[tallyKey]payment.Tally{},
 	}
 	for _, e := range entries {
 		if childRowsDiffer(e, &defaultEntry) {
@@ -59,5 +58,5 @@ func (c *Chunk) insert(t *tx) error {
 		t.Exec(`UPDATE batches SET staged = ?, crashes = 0 WHERE first = ?`, c.before+c.length, c.batch.First),
 		t.ExecRows(`INSERT`+t.OrFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
 		t.insertDetails(c.details),
-		t.insertSearchIndex(c.index))
+		t.insertSearchRows(c.search))
 }

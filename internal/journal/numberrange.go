@@ -1,31 +1,33 @@
 package journal
 
-import (
-	"cmp"
-	"slices"
-)
-
 // A numberRange is the payments that a search looks at, with both ends, and the order in which it meets them.
 type numberRange struct {
 	from, to int64
 	rising   bool
 }
 
-func (r numberRange) has(number int64) bool { return r.from <= number && number <= r.to }
-
-func (r numberRange) compare(a, b int64) int {
+// direction ends an ORDER BY clause.
+func (r numberRange) direction() string {
 	if r.rising {
-		return cmp.Compare(a, b)
+		return ` ASC`
 	}
-	return cmp.Compare(b, a)
+	return ` DESC`
 }
 
-// before returns the part that is met before a number.
-func (r numberRange) before(number int64) numberRange {
+// end returns the number that is met last.
+func (r numberRange) end() int64 {
 	if r.rising {
-		r.to = min(r.to, number-1)
+		return r.to
+	}
+	return r.from
+}
+
+// head returns the part that is met first, of at most a size.
+func (r numberRange) head(size int64) numberRange {
+	if r.rising {
+		r.to = min(r.to, r.from+size-1)
 	} else {
-		r.from = max(r.from, number+1)
+		r.from = max(r.from, r.to-size+1)
 	}
 	return r
 }
@@ -40,10 +42,9 @@ func (r numberRange) after(number int64) numberRange {
 	return r
 }
 
-// first puts numbers in the range's order, and keeps the first that are in it.
-func (r numberRange) first(numbers []int64, limit int) []int64 {
-	numbers = slices.DeleteFunc(numbers, func(n int64) bool { return !r.has(n) })
-	slices.SortFunc(numbers, r.compare)
-	numbers = slices.Compact(numbers)
-	return numbers[:min(limit, len(numbers))]
+func (r numberRange) segments() (segments []int64) {
+	for segment := segmentOf(r.from); segment <= segmentOf(r.to); segment++ {
+		segments = append(segments, segment)
+	}
+	return segments
 }

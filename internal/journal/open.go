@@ -131,13 +131,22 @@ func (m migrating) InsertChildRows(entries []*payment.Entry) error {
 
 func (m migrating) AddChecksums() error { return m.t.addPaymentChecksums() }
 
-func (m migrating) Index(b *payment.Batch) error {
+func (m migrating) IndexForSearch() error {
 	t := m.t
-	for from := b.First; from <= b.Last(); from += rowsPerFetch {
-		if err := t.indexStored(from, min(from+rowsPerFetch-1, b.Last())); err != nil {
+	for after := int64(0); ; {
+		entries, err := t.entries(t.Ctx, t, `WHERE id > ? ORDER BY id LIMIT ?`, after, rowsPerFetch)
+		if err != nil || len(entries) == 0 {
 			return err
 		}
+		if err := t.insertSearchRows(searchRowsOf(entries)); err != nil {
+			return err
+		}
+		after = entries[len(entries)-1].Number
 	}
+}
+
+func (m migrating) IndexForRepeats(b *payment.Batch) error {
+	t := m.t
 	if !b.Sealed {
 		return nil // The stager writes its match keys.
 	}

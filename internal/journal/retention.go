@@ -50,6 +50,9 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 					return err
 				}
 			}
+			if err := t.deleteSearchRows(from, to); err != nil {
+				return err
+			}
 			return t.Exec(`UPDATE events SET reason = '' WHERE batch = ? AND (payment = 0 OR payment BETWEEN ? AND ?)`, b.First, from, to)
 		})
 		if err != nil {
@@ -62,9 +65,6 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 			return err
 		}
 		if err := t.Exec(`DELETE FROM chunks WHERE blob = ?`, string(b.Source)); err != nil {
-			return err
-		}
-		if err := t.dropSearchIndex(&b.BatchHeader); err != nil {
 			return err
 		}
 		return t.dropAnswers(`batch = ?`, b.First)

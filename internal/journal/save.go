@@ -37,9 +37,6 @@ func (t *tx) save(e, was *payment.Entry) error {
 	if !newDetails && e.Equal(&was.Status) {
 		return nil
 	}
-	if err := t.indexLateRailID(e, was); err != nil {
-		return err
-	}
 	t.noteConsequences(e, was)
 	t.announceChange(e, was)
 

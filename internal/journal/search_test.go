@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -96,7 +97,7 @@ var searchBehaviours = map[string]func(context.Context, *testing.T, subject){
 			return p
 		}
 		s.filled("a", rig.CNPJ(1), 40, 40, nth)
-		large := s.filled("b", rig.CNPJ(2), 2_100, 1_500, nth)
+		large := s.filled("b", rig.CNPJ(2), 11_000, 1_500, nth)
 		last := s.filled("c", rig.CNPJ(1), 70, 70, nth).Last()
 		for text, matches := range map[string]func(n int64) bool{
 			"rosa":      func(n int64) bool { return n%33 == 0 || n%209 == 0 },
@@ -142,8 +143,23 @@ var searchBehaviours = map[string]func(context.Context, *testing.T, subject){
 		report()
 		rig.Equal(t, "while held", s.search("Pending", 9), "[[2]]")
 	},
+	"a long or odd value is found, and not taken for one that starts alike": func(_ context.Context, t *testing.T, s subject) {
+		var long strings.Builder // PostgreSQL compresses what it indexes, so the text must not repeat.
+		for n := range 3_000 {
+			fmt.Fprint(&long, "é", n*n)
+		}
+		references := []string{long.String() + "a", long.String() + "b", "r\x001", "r1"}
+		s.filled("a", "", 4, 4, func(n int64) splitter.Payment { return splitter.Payment{Reference: references[n-1]} })
+		for i, reference := range references {
+			rig.Equal(t, "by reference", s.search(reference, 1), fmt.Sprintf("[[%d]]", i+1))
+		}
+		s.change(3, func(e *payment.Entry) {
+			respond(e, payment.Response{Status: payment.RailSettled, RailID: long.String()})
+		})
+		rig.Equal(t, "by a provider's id", s.search(long.String(), 9), "[[3]]")
+	},
 	"retention and abandoning remove a batch's rows, and no other's": func(ctx context.Context, t *testing.T, s subject) {
-		old := s.filled("old", "", search.TermSpan+1, search.TermSpan, toAna)
+		old := s.filled("old", "", 2_001, 2_000, toAna)
 		var numbers []int64
 		for n := old.First + 1; n <= old.Last(); n++ {
 			numbers = append(numbers, n)

@@ -64,7 +64,7 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		if err := t.Exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
 			return nil, err
 		}
-		if err := t.dropSearchIndex(&b.BatchHeader); err != nil {
+		if err := t.deleteSearchRows(b.First, b.Last()); err != nil {
 			return nil, err
 		}
 		delete(t.outcomeChangedAt, b.First)

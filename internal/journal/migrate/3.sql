@@ -118,3 +118,24 @@ CREATE TABLE former_dates (
     day      INTEGER NOT NULL,
     PRIMARY KEY (payment, position)
 ) INDEXONLY;
+
+-- Format 2's search index was packed. These tables are filled from the details, in Go.
+DROP TABLE search_names;
+DROP TABLE search_terms;
+DROP TABLE search_rail_ids;
+-- The columns name, ending and term hold a payment's search.Keys.
+CREATE TABLE search_names (
+    payment ROWKEY PRIMARY KEY,
+    batch   BIGINT NOT NULL,
+    name    TEXT   NOT NULL,
+    ending  TEXT   NOT NULL
+);
+CREATE TABLE search_terms (
+    segment BIGINT NOT NULL,
+    term    TEXT   NOT NULL,
+    payment BIGINT NOT NULL,
+    batch   BIGINT NOT NULL,
+    PRIMARY KEY (segment, term, payment)
+) INDEXONLY;
+-- Only the start of an id is indexed, since PostgreSQL would refuse to record an outcome with a very long one.
+CREATE INDEX payments_by_rail_id ON payments (substr(rail_id, 1, 100)) WHERE rail_id <> '';

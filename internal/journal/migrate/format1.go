@@ -72,7 +72,7 @@ func (m *Migration) convertBatch(b *payment.Batch) error {
 			return err
 		}
 	}
-	return m.Journal.Index(b)
+	return m.Journal.IndexForRepeats(b)
 }
 
 func (m *Migration) convertPayments(b *payment.Batch, from, to int64, file *storedFile) error {

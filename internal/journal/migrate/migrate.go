@@ -54,8 +54,10 @@ type Journal interface {
 	InsertChildRows(entries []*payment.Entry) error
 	// AddChecksums computes the checksum of every payment.
 	AddChecksums() error
-	// Index adds a batch to the indexes for search and for repeats.
-	Index(b *payment.Batch) error
+	// IndexForSearch adds every payment to the search's index.
+	IndexForSearch() error
+	// IndexForRepeats writes a batch's match keys.
+	IndexForRepeats(b *payment.Batch) error
 }
 
 // steps run in this order. The checksums come early, since every read of a payment or a file verifies them.
@@ -70,6 +72,7 @@ var steps = []struct {
 	{[]int{1, 2}, func(m *Migration) error { return m.Journal.AddChecksums() }},
 	{[]int{1}, (*Migration).convertFormat1},
 	{[]int{2}, (*Migration).hashEarlierSheets},
+	{[]int{1, 2}, func(m *Migration) error { return m.Journal.IndexForSearch() }},
 }
 
 // rowsPerStep is how many rows a step holds in memory.

@@ -116,13 +116,13 @@ func (n *Name) continues(name foldedName) bool {
 	return utf8.RuneCountInString(start) >= shortestCutName && strings.HasPrefix(n.letters, start)
 }
 
-// A Filter passes a [NameRow] whose Names contain Word, or whose Endings contain Ending.
+// A Filter passes [Keys] whose Name contains Word, or whose Ending is Ending.
 type Filter struct{ Word, Ending string }
 
 const maxFilters = 4
 
-// Filters returns tests that a row must all pass if it has a match, so that a database can
-// leave out most rows. The longest words, which are likely the rarest, come first.
+// Filters returns tests that a name must all pass if it matches, so that a database can
+// leave out most names. The longest words, which are likely the rarest, come first.
 func (n *Name) Filters() []Filter {
 	var filters []Filter
 	left := shortestCutName // What is typed after these letters may have been cut off.
@@ -130,7 +130,7 @@ func (n *Name) Filters() []Filter {
 		if left <= 0 {
 			break
 		}
-		filters = append(filters, Filter{firstLetters(word, left), " " + firstLetters(word, shortestEnding)})
+		filters = append(filters, Filter{firstLetters(word, left), firstLetters(word, shortestEnding)})
 		left -= utf8.RuneCountInString(word)
 	}
 	slices.SortStableFunc(filters, func(a, b Filter) int { return cmp.Compare(len(b.Word), len(a.Word)) })

@@ -1,6 +1,5 @@
 // Package search holds the rules by which a payment is found from what a caller knows of
-// it: what a typed text may mean, what a payment is known by, and how the journal's index
-// writes that down. It does no I/O.
+// it: what a typed text may mean, and what a payment is known by. It does no I/O.
 package search
 
 import (

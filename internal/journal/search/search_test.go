@@ -28,21 +28,12 @@ func entryOf(t fatalizer, format payment.Format, p splitter.Payment, refusal *sp
 }
 
 // inIndex does with the index what the journal does, and reports whether that leads to the entry.
+// The index may also lead to an entry that does not match, which the journal then leaves out.
 func inIndex(q search.Query, e *payment.Entry) bool {
-	index := search.IndexOf([]*payment.Entry{e})
-	for _, term := range q.Terms {
-		for _, row := range index.Terms {
-			if hash := term.Hash(); hash.Bucket == row.Bucket && slices.Contains(hash.Find(row.First, string(row.Postings)), e.Number) {
-				return true
-			}
-		}
-	}
-	return q.Number == e.Number || q.Name != nil && slices.ContainsFunc(index.Names, func(row *search.NameRow) bool {
-		fails := func(f search.Filter) bool {
-			return !strings.Contains(row.Names, f.Word) && !strings.Contains(row.Endings, f.Ending)
-		}
-		return !slices.ContainsFunc(q.Name.Filters(), fails) && slices.Contains(q.Name.Find(row.First, row.Names), e.Number)
-	})
+	keys := search.KeysOf(e)
+	has := func(t search.Term) bool { return slices.Contains(keys.Terms, t.Key()) }
+	fails := func(f search.Filter) bool { return !strings.Contains(keys.Name, f.Word) && keys.Ending != f.Ending }
+	return q.Number == e.Number || slices.ContainsFunc(q.Terms, has) || q.Name != nil && !slices.ContainsFunc(q.Name.Filters(), fails)
 }
 
 func TestWhatFindsAPayment(t *testing.T) {
@@ -96,7 +87,7 @@ func TestWhatFindsAPayment(t *testing.T) {
 		e := entryOf(t, c.format, c.payment, c.refusal)
 		for want, texts := range map[bool]string{true: c.finds, false: c.misses} {
 			for _, text := range strings.FieldsFunc(texts, func(r rune) bool { return r == '|' }) {
-				if q := search.Parse(text); q.Matches(e) != want || inIndex(q, e) != want {
+				if q := search.Parse(text); q.Matches(e) != want || want && !inIndex(q, e) {
 					t.Errorf("%s, by %q: matches is %v and the index says %v, want %v", c.what, text, q.Matches(e), inIndex(q, e), want)
 				}
 			}
@@ -110,21 +101,18 @@ func TestAWholeNameFindsItsCutSelf(t *testing.T) {
 		whole := strings.Join(words, " ")
 		cut := strings.TrimSpace(fmt.Sprintf("%.30s", whole))
 		e := entryOf(t, payment.CNAB, splitter.Payment{Payee: splitter.Payee{Name: cut}}, nil)
-		if !inIndex(search.Parse(whole), e) {
+		if q := search.Parse(whole); !q.Matches(e) || !inIndex(q, e) {
 			t.Fatalf("%q does not find %q", whole, cut)
 		}
 	})
 }
 
 func TestTheStoredFormOfTheIndex(t *testing.T) {
-	index := search.IndexOf([]*payment.Entry{entryOf(t, payment.CNAB, splitter.Payment{
+	keys := search.KeysOf(entryOf(t, payment.CNAB, splitter.Payment{
 		AmountCents: 100, Reference: "R1", Payee: splitter.Payee{Name: "MARIA APARECIDA DOS SANTOS ALB", TaxID: "01234567890", PixKey: "+5511987654321"},
-	}, nil)})
-	got := fmt.Sprint(*index.Names[0], search.RailIDTerm("E1").Hash())
-	for _, row := range index.Terms {
-		got += fmt.Sprintf(" %d:%s", row.Bucket, row.Postings)
-	}
-	if want := "{87 87 maria aparecida dos santos alb~  alb} {36 eKGf} 5:zKCsAA 4:ET3FAA 42:GOKBAA 52:Rg6lAA"; got != want {
+	}, nil))
+	want := `{"maria aparecida dos santos alb~" "alb" ["amount 100" "document 1234567890" "phone 11987654321" "text r1"]}`
+	if got := fmt.Sprintf("%q", keys); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

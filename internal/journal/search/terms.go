@@ -37,9 +37,6 @@ func phoneTerm(digits string) Term {
 	return Term("phone " + digits)
 }
 
-// RailIDTerm is the term of a provider's id.
-func RailIDTerm(id string) Term { return Term("rail " + id) }
-
 // appendReadings adds each term, other than an amount, that a typed text may be.
 func appendReadings(terms []Term, text string) []Term {
 	terms = append(terms, textTerm(text))

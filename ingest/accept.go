@@ -172,13 +172,12 @@ func (o Origin) MaySee(b *payment.Batch) bool { return !o.OwnBatchesOnly || o.Su
 // ReplayNotes returns the notes for whoever sends a batch again: those of its first delivery, if this
 // submitter may know, and any others about this copy, which may have another column, say. It leaves out
 // what the copy would pay today, since "its date has passed" would make a paid batch look refused.
-func (o Origin) ReplayNotes(first *payment.Batch, c *Copy) []string {
-	var notes []string
+func (o Origin) ReplayNotes(first *payment.Batch, c *Copy) (notes []message.Message) {
 	if o.MaySee(first) {
 		notes = slices.Clone(first.Notes)
 	}
-	for _, note := range textsOf(c.readerNotes) {
-		if !slices.Contains(notes, note) {
+	for _, note := range placed(c.readerNotes) {
+		if !slices.ContainsFunc(notes, func(m message.Message) bool { return m.String() == note.String() }) {
 			notes = append(notes, note)
 		}
 	}
@@ -186,9 +185,9 @@ func (o Origin) ReplayNotes(first *payment.Batch, c *Copy) []string {
 }
 
 // ReplayNotice says what became of a batch that arrives again, if this submitter may know.
-func (o Origin) ReplayNotice(first *payment.Batch) string {
+func (o Origin) ReplayNotice(first *payment.Batch) message.Message {
 	if !o.MaySee(first) {
-		return "another submitter sent it first, and sending it again changes nothing: ask an operator what became of it"
+		return message.New("another submitter sent it first, and sending it again changes nothing: ask an operator what became of it")
 	}
 	return first.ReplayNotice()
 }
@@ -266,7 +265,7 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 		GivenDate:    c.given.Date,
 		GivenAnswers: c.given.Answers.Query().Encode(),
 	}
-	batch.Customer, batch.Notes = a.Customer, c.NoteTexts()
+	batch.Customer, batch.Notes = a.Customer, c.NoteMessages()
 	if c.nsa == 0 {
 		return batch, nil
 	}
@@ -274,7 +273,7 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 	// never increment it.
 	last, err := a.Journal.LastNSA(ctx, c.Payer, c.Bank)
 	if last != 0 && c.nsa != last+1 {
-		batch.Notes = append(batch.Notes, fmt.Sprintf("the file's NSA is %d, and that of the payer's last file was %d", c.nsa, last))
+		batch.Notes = append(batch.Notes, message.New("the file's NSA is %d, and that of the payer's last file was %d", c.nsa, last))
 	}
 	return batch, err
 }

@@ -43,6 +43,31 @@ func (t Text) In(l locale.Locale) string {
 	return b.String()
 }
 
+// Stored gives the text in a form that [ParseText] reads. A stored message has no tab or line break.
+func (t Text) Stored() string {
+	var b strings.Builder
+	for _, line := range t {
+		for _, cell := range line {
+			b.WriteString(cell.Stored() + "\t")
+		}
+		b.WriteByte('\n')
+	}
+	return b.String()
+}
+
+// ParseText reads what [Text.Stored] wrote.
+func ParseText(stored string) (text Text) {
+	for row := range strings.Lines(stored) {
+		var line Line
+		cells := strings.Split(row, "\t")
+		for _, cell := range cells[:len(cells)-1] {
+			line = append(line, message.Parse(cell))
+		}
+		text = append(text, line)
+	}
+	return text
+}
+
 // Text gives [Report.Lines] in English.
 func (r *Report) Text(name string) string { return r.Lines(name).In(locale.English) }
 

@@ -85,22 +85,14 @@ func (r *Report) Items(file io.Reader, day splitter.Date) iter.Seq2[splitter.Ite
 	})
 }
 
-// NoteTexts returns the notes, each with its place.
-func (r *Report) NoteTexts() []string { return textsOf(r.Notes) }
+// NoteMessages gives each note with its place.
+func (r *Report) NoteMessages() []message.Message { return placed(r.Notes) }
 
-// NoteMessages gives each note with its place, to be shown in any language.
-func (r *Report) NoteMessages() (notes []message.Message) {
-	for _, note := range r.Notes {
-		notes = append(notes, note.Placed())
+func placed(problems []format.Problem) (messages []message.Message) {
+	for _, p := range problems {
+		messages = append(messages, p.Placed())
 	}
-	return notes
-}
-
-func textsOf(notes []format.Problem) (texts []string) {
-	for _, note := range notes {
-		texts = append(texts, note.String())
-	}
-	return texts
+	return messages
 }
 
 // Format is how an accepted file is written.

@@ -48,7 +48,7 @@ func shortHash(parts ...any) string {
 	return fmt.Sprintf("%.4x", sha256.Sum256(fmt.Append(nil, parts...)))
 }
 
-func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind outbound.AnswerKind, why message.Message, notes ...string) error {
+func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, kind outbound.AnswerKind, why message.Message, notes ...message.Message) error {
 	text := ingest.Text{{message.New("%s: %s", name, why)}}
 	for _, note := range notes {
 		text = append(text, ingest.Line{message.New("Note: %s", note)})
@@ -56,12 +56,12 @@ func (in *inbox) answerWithMessage(ctx context.Context, c claim, name string, ki
 	return in.answer(ctx, c, name, kind, why, text)
 }
 
-// answer stores the text in the outbox's language. The summary, which programs get too, stays in English.
+// answer stores the text twice: in the outbox's language, and as messages for the console.
 func (in *inbox) answer(ctx context.Context, c claim, name string, kind outbound.AnswerKind, summary message.Message, text ingest.Text) error {
 	if in.Sandbox {
 		text = append(text, nil, ingest.Line{message.New(outbox.SandboxNotice)})
 	}
-	written := text.In(in.Language)
+	written, stored := text.In(in.Language), text.Stored()
 	content, err := in.Acceptor.Journal.StoreBlob(ctx, func(w io.Writer) error {
 		_, err := io.WriteString(w, written)
 		return err
@@ -69,12 +69,12 @@ func (in *inbox) answer(ctx context.Context, c claim, name string, kind outbound
 	if err != nil {
 		return err
 	}
-	in.Acceptor.Space.Charge(in.owner, int64(len(written)))
+	in.Acceptor.Space.Charge(in.owner, int64(len(written)+len(stored)))
 	tag := outbox.OwnTag(in.owner, c.tag)
 	c.rejection.Tag = tag
 	return in.Acceptor.Journal.AddAnswer(ctx, &outbound.Answer{
 		Name:     outbox.Name(outbox.Stem(name), c.at, tag, kind, in.Sandbox),
-		Customer: in.owner, Kind: kind, About: name, Summary: summary.String(), Content: content, CreatedAt: in.Acceptor.Now(),
+		Customer: in.owner, Kind: kind, About: name, Summary: summary, Text: stored, Content: content, CreatedAt: in.Acceptor.Now(),
 		Rejection: c.rejection,
 	})
 }

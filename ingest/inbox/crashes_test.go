@@ -61,7 +61,7 @@ func requireOnlyTheFatalFileRejected(t *testing.T, site *rig.Site, store *journa
 	rig.Equal(t, "the file accepted", batches[0].FileName, "b-sound.rem")
 	answers, err := store.Undelivered(t.Context(), 9)
 	rig.Must(t, err)
-	rig.Contains(t, answers[0].Summary, why)
+	rig.Contains(t, answers[0].Summary.String(), why)
 	rig.Equal(t, "the copy that is kept", len(rig.Read(t, site.Dir, "a-fatal.rem")), 6*242)
 }
 

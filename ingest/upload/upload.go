@@ -37,9 +37,9 @@ type Receipt struct {
 	Published int                   `json:"published"`
 	Replayed  bool                  `json:"replayed"`
 	// Notice says what became of a batch that is replayed.
-	Notice string `json:"notice,omitzero"`
+	Notice message.Message `json:"notice,omitzero"`
 	// Notes say what is unusual about the file, such as a column that is not read.
-	Notes []string `json:"notes,omitempty"`
+	Notes []message.Message `json:"notes,omitempty"`
 }
 
 // Receiver takes batches over HTTP. A nil Receiver responds with 503.
@@ -155,14 +155,14 @@ func reject(ctx context.Context, acceptor *ingest.Acceptor, r *ingest.Report, wh
 }
 
 func conflictProblem() *httpx.Problem {
-	problem := httpx.Fail(fiber.StatusConflict, ingest.ErrConflict.Error())
+	problem := httpx.Fail(fiber.StatusConflict, "%s", ingest.ErrConflict)
 	problem.Errors = []httpx.Fault{{Pointer: "/batchId", Detail: "give this batch an id of its own"}}
 	return problem
 }
 
 func problemOf(r *ingest.Report) *httpx.Problem {
-	problem := httpx.Fail(fiber.StatusUnprocessableEntity, "the batch was rejected, and nothing was stored: "+r.Problems[0].String())
-	problem.MoreErrors, problem.Notes = r.MoreProblems, r.NoteTexts()
+	problem := httpx.Fail(fiber.StatusUnprocessableEntity, "the batch was rejected, and nothing was stored: %s", r.Problems[0].Placed())
+	problem.MoreErrors, problem.Notes = r.MoreProblems, r.NoteMessages()
 	for _, p := range r.Problems {
 		problem.Errors = append(problem.Errors, httpx.Fault{
 			Detail: p.Message, Pointer: p.Pointer, Cell: p.Cell, Line: p.Line, Columns: p.Columns, Field: p.Field, Code: string(p.Code),

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -58,6 +59,9 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// Message implements [message.Carrier].
+func (r Refusal) Message() message.Message { return message.Term(r) }
+
 // The refusals that say more than that a role lacks a right.
 const (
 	ErrDisabled        = Refusal("this customer is disabled: ask the institution")
@@ -96,7 +100,8 @@ func (a Actor) Authorize(right Right, on *Target) error {
 	case onBatch && right == Operate && has(Approve):
 		return ErrOnlyApproves
 	case !has(right):
-		return Refusal("this token's role, " + string(a.Role) + ", does not allow that")
+		why := message.New("this token's role, %s, does not allow that", message.Term(a.Role))
+		return why.Wrap(Refusal(why.String()))
 	case slices.Contains(institutionOnly, right) && !a.IsInstitution():
 		return ErrInstitutionOnly
 	case onBatch && right == Approve && on.batch.Submitter == a.Name: // Its token may have been given the role since.

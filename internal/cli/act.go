@@ -258,7 +258,7 @@ func (t *terminal) printResult(result *operator.Result) {
 	} else {
 		t.printf("Goes out: %s.\n", formatTally(*result.GoesOut))
 	}
-	for _, note := range []string{result.Warning, result.Notice} {
+	for _, note := range []string{result.Warning.String(), result.Notice.String()} {
 		if note != "" {
 			t.printf("Note: %s.\n", note)
 		}

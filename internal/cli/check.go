@@ -3,13 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"runtime/debug"
 	"time"
 
 	"github.com/remessa/remessa/internal/daemon"
+	"github.com/remessa/remessa/message"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -92,8 +93,14 @@ func inspectFile(ctx context.Context, t *terminal, f fileFlags, skipDigest bool)
 		return nil, nil, err
 	}
 	file, size, err := openInput(f.File)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = message.Errorf("%s: no such file or directory", f.File)
+	case errors.Is(err, fs.ErrPermission):
+		err = message.Errorf("%s: permission denied", f.File)
+	}
 	if err != nil {
-		return nil, nil, errors.New(c.Language.Translate(err.Error()))
+		return nil, nil, errors.New(c.Language.Say(message.Of(err)))
 	}
 	defer file.Close()
 	if size > ingest.MaxBytes {
@@ -120,7 +127,7 @@ func openInput(path string) (*os.File, int64, error) {
 		return nil, 0, err
 	}
 	if info.IsDir() {
-		return nil, 0, fmt.Errorf("%s is a folder", path)
+		return nil, 0, message.Errorf("%s is a folder", path)
 	}
 	file, err := os.Open(path)
 	if !info.Mode().IsRegular() {

@@ -166,7 +166,7 @@ func (d *demo) showAnswer(ctx context.Context) (bool, error) {
 			if err != nil {
 				return false, err
 			}
-			d.printf("%s", strings.TrimSuffix(string(text), d.config.Language.Translate(outbox.SandboxNotice)+"\n"))
+			d.printf("%s", strings.TrimSuffix(string(text), d.config.Language.Term(outbox.SandboxNotice)+"\n"))
 			d.rejected = d.rejected || strings.HasSuffix(file.Name(), ".rejected.txt")
 		}
 		d.printf("← outbox/%s\n", file.Name())

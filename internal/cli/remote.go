@@ -17,6 +17,7 @@ import (
 
 	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 
 	"github.com/caarlos0/env/v11"
 	"github.com/go-json-experiment/json"
@@ -97,11 +98,11 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 		_, err := io.Copy(w, response.Body)
 		return err
 	}
-	problem := httpx.Fail(response.StatusCode, "the server responded with "+response.Status)
+	problem := httpx.Fail(response.StatusCode, "the server responded with %s", response.Status)
 	_ = json.UnmarshalRead(response.Body, problem) // A proxy's error page leaves the plain status.
-	problem.Detail = safe.Line(problem.Detail)
+	problem.Detail = message.Verbatim(safe.Line(problem.Error()))
 	if response.StatusCode == http.StatusUnauthorized {
-		problem.Detail = "the daemon wants a valid token: set " + daemon.EnvPrefix + "TOKEN"
+		problem.Detail = message.New("the daemon wants a valid token: set %sTOKEN", daemon.EnvPrefix)
 	}
 	return problem
 }

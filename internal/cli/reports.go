@@ -52,7 +52,7 @@ func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
 		tab := t.table("PAYMENT", "PROVIDER'S ID", amountHeading, "DIFFERENCE")
 		defer tab.end()
 		for _, d := range result.Differences {
-			tab.row(d.PaymentID.String(), d.RailID, amountCell(d.AmountCents), d.Detail)
+			tab.row(d.PaymentID.String(), d.RailID, amountCell(d.AmountCents), d.Detail.String())
 		}
 	})
 	switch {

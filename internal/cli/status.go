@@ -17,6 +17,7 @@ import (
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 	"github.com/remessa/remessa/internal/web/api"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 )
 
 const minuteLayout = "2006-01-02 15:04"
@@ -156,9 +157,9 @@ func (t *terminal) printBatch(b *view.Batch) {
 	t.printOutcome(b)
 }
 
-func (t *terminal) printNotes(notes []string) {
+func (t *terminal) printNotes(notes []message.Message) {
 	for _, note := range notes {
-		t.printf("Note: %s\n", safe.Line(note))
+		t.printf("Note: %s\n", safe.Line(note.String()))
 	}
 }
 

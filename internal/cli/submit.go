@@ -119,7 +119,7 @@ func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, 
 	}
 	defer file.Close()
 	if size > ingest.MaxBytes {
-		return response, s.showRejection(t, httpx.Fail(http.StatusRequestEntityTooLarge, ingest.TooLarge().Problems[0].Message))
+		return response, s.showRejection(t, httpx.Fail(http.StatusRequestEntityTooLarge, "%s", ingest.TooLarge().Problems[0].Why))
 	}
 	bar := t.progress(size, "sending", true)
 	query := s.answers().Query()

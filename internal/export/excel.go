@@ -21,7 +21,7 @@ type ForExcel struct{ Locale locale.Locale }
 
 // payments has no column for a key, an account or a barcode, so that the file pays nobody if it is uploaded.
 func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
-	l, words := f.Locale, f.Locale.Translator()
+	l := f.Locale
 	t := table[*payment.Entry]{name: l.Text("payments"), separator: ';', headings: []string{
 		l.Text("Payee"), "CPF/CNPJ", l.Text("Amount"), l.Text("Date"), l.Text("State"), l.Text("Reason"), l.Text("Paid on"),
 		l.Text("Method"), l.Text("Payer's reference"), l.Text("Bank reference"), l.Text("Occurrence code"), l.Text("Provider's id"),
@@ -34,8 +34,8 @@ func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
 	t.row = func(e *payment.Entry) []string {
 		return append([]string{
 			safe.SemicolonCell(e.PayeeName), documentCell(e.Document), amountCell(e.AmountCents),
-			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), words.Translate(stateOf(e)), safe.SemicolonCell(l.Say(e.Explanation())), dayCell(e.SettledAt),
-			safe.SemicolonCell(words.Translate(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
+			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), l.Term(stateOf(e)), safe.SemicolonCell(l.Say(e.Explanation())), dayCell(e.SettledAt),
+			safe.SemicolonCell(l.Term(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
 			idCell(e.Batch.ID), strconv.Itoa(e.Sequence()), e.ID().String(), documentCell(e.Batch.Payer), idCell(string(e.Batch.Customer)),
 		}, mark...)
 	}
@@ -55,12 +55,12 @@ func stateOf(e *payment.Entry) string {
 }
 
 func (f ForExcel) actions() table[payment.Event] {
-	l, words := f.Locale, f.Locale.Translator()
+	l := f.Locale
 	return table[payment.Event]{name: l.Text("actions"), separator: ';', headings: []string{
 		l.Text("When"), l.Text("Who"), l.Text("Action"), l.Text("Reason"), l.Text("Batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
 	}, row: func(e payment.Event) []string {
 		return []string{
-			locale.Portuguese.Second(e.At), idCell(e.Actor), words.Translate(string(e.Verb)), safe.SemicolonCell(l.Say(e.Reason)),
+			locale.Portuguese.Second(e.At), idCell(e.Actor), l.Term(string(e.Verb)), safe.SemicolonCell(l.Say(e.Reason)),
 			idCell(e.BatchID), e.PaymentID, documentCell(e.Payer), idCell(string(e.Customer)),
 		}
 	}}

@@ -3,8 +3,6 @@ package export
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -15,10 +13,11 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
+	"github.com/remessa/remessa/message"
 )
 
 // ErrDetailsRemoved means that retention has removed what a receipt would state.
-var ErrDetailsRemoved = errors.New("there is no receipt any more: the batch is past the retention period, and its payments' details have been removed")
+var ErrDetailsRemoved = message.Errorf("there is no receipt any more: the batch is past the retention period, and its payments' details have been removed")
 
 // Receipt returns the receipt of a settled payment.
 func (s *Exporter) Receipt(ctx context.Context, actor auth.Actor, e *payment.Entry, l locale.Locale) (*receipt.Receipt, error) {
@@ -46,10 +45,10 @@ func (s *Exporter) whyNoReceipt(ctx context.Context, actor auth.Actor, e *paymen
 			return err
 		}
 		if actor.MayOn(auth.See, original.Batch) && original.State == payment.Settled {
-			return payment.MoveError(fmt.Sprintf("there is no receipt for a copy: ask for that of payment %s, which was paid", original.ID()))
+			return payment.MoveErrorf("there is no receipt for a copy: ask for that of payment %s, which was paid", original.ID())
 		}
 	}
-	return payment.MoveError(fmt.Sprintf("there is no receipt: the payment is %s, and only a settled one has a receipt", e.State))
+	return payment.MoveErrorf("there is no receipt: the payment is %s, and only a settled one has a receipt", message.Term(e.State))
 }
 
 // Receipts returns a zip with the receipt of each settled payment in a range of a batch.

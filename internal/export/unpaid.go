@@ -154,5 +154,5 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.
 		explanation = out.Relocate(e.Reason.Message())
 	}
 	faulty := !e.Comparable() && e.Code != payment.CodeDate
-	return out.AddPayment(&details, l.Translate(string(e.State))+": "+l.Say(explanation), faulty)
+	return out.AddPayment(&details, l.Term(string(e.State))+": "+l.Say(explanation), faulty)
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const answerColumns = `name, kind, batch, number, about, summary, content, created_at, customer`
+const answerColumns = `name, kind, batch, number, about, summary, messages, content, created_at, customer`
 
 const selectAnswers = `SELECT ` + answerColumns + ` FROM answers `
 
 func answerTargets(a *outbound.Answer) []any {
-	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Content, (*sqldb.Time)(&a.CreatedAt), &a.Customer}
+	return []any{&a.Name, &a.Kind, &a.Batch, &a.Number, &a.About, &a.Summary, &a.Text, &a.Content, (*sqldb.Time)(&a.CreatedAt), &a.Customer}
 }
 
 // Unreported lists batches that have unreported outcomes, and either have nothing in
@@ -68,9 +68,9 @@ func (t *tx) addAnswer(a *outbound.Answer) error {
 	if fresh, err := t.CheckAtCommit(`NOT EXISTS (SELECT 1 FROM answers WHERE name = ?)`, a.Name); !fresh {
 		return err
 	}
-	err := t.Exec(`INSERT INTO answers (`+answerColumns+`) VALUES (`+sqldb.Placeholders(8)+`,
+	err := t.Exec(`INSERT INTO answers (`+answerColumns+`) VALUES (`+sqldb.Placeholders(9)+`,
 		COALESCE((SELECT customer FROM batches WHERE first = ?), ?))`,
-		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary, string(a.Content), sqldb.Millis(a.CreatedAt), a.Batch, string(a.Customer))
+		a.Name, string(a.Kind), a.Batch, a.Number, a.About, a.Summary.Stored(), a.Text, string(a.Content), sqldb.Millis(a.CreatedAt), a.Batch, string(a.Customer))
 	if err != nil {
 		return err
 	}

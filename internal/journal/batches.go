@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -29,7 +30,7 @@ const selectBatches = `SELECT ` + headerColumns + `, cents, file_name, delivery,
 
 func batchTargets(b *payment.Batch) []any {
 	return append(headerTargets(&b.BatchHeader), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
-		(*lines)(&b.Notes), &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
+		(*messageLines)(&b.Notes), &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
 		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*sqldb.Time)(&b.RetryAt),
 		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate, &b.GivenAnswers)
 }
@@ -43,13 +44,22 @@ func (k *batchKey) Scan(value any) error {
 	return nil
 }
 
-type lines []string
+// messageLines is a column with a stored message on each line.
+type messageLines []message.Message
 
-func (l *lines) Scan(value any) error {
-	if s, _ := value.(string); s != "" {
-		*l = strings.Split(s, "\n")
+func (l *messageLines) Scan(value any) error {
+	text, _ := value.(string)
+	for line := range strings.Lines(text) {
+		*l = append(*l, message.Parse(strings.TrimSuffix(line, "\n")))
 	}
 	return nil
+}
+
+func (l messageLines) String() (text string) {
+	for _, m := range l {
+		text += m.Stored() + "\n"
+	}
+	return text
 }
 
 // Admit stores a batch and numbers its payments. If a batch already has its
@@ -81,7 +91,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers)
 			VALUES (`+sqldb.Placeholders(26)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, sqldb.Millis(b.AcceptedAt),
-			b.NeedsApproval, string(b.Customer), b.AfterRestore, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, strings.Join(b.Notes, "\n"),
+			b.NeedsApproval, string(b.Customer), b.AfterRestore, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, messageLines(b.Notes).String(),
 			fingerprint.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers)
 	})
 	return existing, err

@@ -45,7 +45,7 @@ var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 		b, other := s.sealed("a", today), s.another()
 		call := s.claimWith(b.First, func() { other.change(b.First, func(e *payment.Entry) { rig.Must(t, cancel(e)) }) })
 		rig.Equal(t, "the call", call, nil)
-		rig.Equal(t, "tallies", s.batch("a").Summary(), "1 cancelled")
+		rig.Equal(t, "tallies", s.batch("a").Summary().String(), "1 cancelled")
 	},
 	"a pause by another process holds, and so does its end": func(ctx context.Context, t *testing.T, s subject) {
 		b, other := s.sealed("a", today, today, today), s.another()
@@ -138,7 +138,7 @@ func TestDamagedDetailsHoldOnlyTheirPayments(t *testing.T) {
 	rig.Must(t, errors.Join(err, db.Close()))
 
 	rig.Equal(t, "the damaged payment's call", s.claimWith(damaged.First, func() {}), nil)
-	rig.Equal(t, "its state", s.batch("a").Summary(), "1 held")
+	rig.Equal(t, "its state", s.batch("a").Summary().String(), "1 held")
 	rig.Equal(t, "the other is called", s.claimWith(whole.First, func() {}) != nil, true)
 	for _, err := range s.Outcomes(t.Context(), &whole.BatchHeader) {
 		rig.Must(t, err)

@@ -56,7 +56,7 @@ func TestPostgres_AFailureAtAnyStatementCommitsNothing(t *testing.T) {
 			rig.Equal(t, fmt.Sprint("after a failure at statement ", n),
 				fmt.Sprintln(e.State, s.batch("a").Tallies), "pending map[pending:{1 100}]\n")
 		}
-		rig.Equal(t, "with no failure", s.batch("a").Summary(), "1 cancelled")
+		rig.Equal(t, "with no failure", s.batch("a").Summary().String(), "1 cancelled")
 	}
 }
 
@@ -122,5 +122,5 @@ func TestPostgres_ThroughPgBouncer(t *testing.T) {
 	s := subject{t: t, at: journal.Location{URL: rig.PgBouncer(t, database, "session")}}.another()
 	rig.Must(t, s.tryCancel(s.sealed("a", today).First))
 	direct := subject{t: t, at: journal.Location{URL: database}}.another()
-	rig.Equal(t, "the batch, in the URL's schema", direct.batch("a").Summary(), "1 cancelled")
+	rig.Equal(t, "the batch, in the URL's schema", direct.batch("a").Summary().String(), "1 cancelled")
 }

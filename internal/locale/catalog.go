@@ -20,10 +20,7 @@ var files embed.FS
 type translations struct {
 	// portuguese is keyed by the English format.
 	portuguese map[string]string
-	// composed marks the formats that only [Locale.Text] takes. As patterns, short
-	// ones such as "%s to %s" would fit a provider's own words.
-	composed map[string]bool
-	catalog  *catalog.Builder
+	catalog    *catalog.Builder
 }
 
 // messages are read on first use, so that a command which writes none does not wait for them.
@@ -36,7 +33,7 @@ var messages = sync.OnceValue(func() *translations {
 })
 
 func load() (*translations, error) {
-	t := &translations{portuguese: map[string]string{}, composed: map[string]bool{}, catalog: catalog.NewBuilder()}
+	t := &translations{portuguese: map[string]string{}, catalog: catalog.NewBuilder()}
 	names, _ := fs.Glob(files, "pt-BR/*.toml")
 	for _, name := range names {
 		var entries map[string]string
@@ -44,7 +41,7 @@ func load() (*translations, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		for english, portuguese := range entries {
-			t.portuguese[english], t.composed[english] = portuguese, name == "pt-BR/pages.toml"
+			t.portuguese[english] = portuguese
 			err := errors.Join(
 				t.catalog.Set(language.English, english, messageOf(english)),
 				t.catalog.Set(language.BrazilianPortuguese, english, messageOf(portuguese)))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -28,8 +29,25 @@ func TestEveryMessageIsTranslated(t *testing.T) {
 	}
 }
 
+func TestEveryMessageCarriesItsValues(t *testing.T) {
+	s := readSources(t)
+	for _, text := range slices.Sorted(maps.Keys(s.inEnglish)) {
+		t.Errorf("%s: %q is written out in English: use message.New or, if no person reads it, add it to testdata/not-for-people.txt", s.inEnglish[text], text)
+	}
+	for _, call := range s.miscounted {
+		t.Errorf("%s: it has more or fewer values than verbs", call)
+	}
+}
+
 func TestEveryTranslationIsUsedAndStandsOnce(t *testing.T) {
-	used, seen := readSources(t).formats, map[string]string{}
+	s, seen := readSources(t), map[string]string{}
+	retired, err := os.ReadFile("testdata/retired.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for format := range strings.SplitSeq(string(retired), "\n") {
+		s.literals[format] = true
+	}
 	names, _ := fs.Glob(files, "pt-BR/*.toml")
 	for _, name := range names {
 		var entries map[string]string
@@ -41,7 +59,7 @@ func TestEveryTranslationIsUsedAndStandsOnce(t *testing.T) {
 				t.Errorf("%q is in both %s and %s", format, seen[format], name)
 			}
 			seen[format] = name
-			if used[format] == "" && name != "pt-BR/words.toml" && name != "pt-BR/stored.toml" {
+			if s.formats[format] == "" && !s.literals[format] {
 				t.Errorf("%s: %q is not used", name, format)
 			}
 		}

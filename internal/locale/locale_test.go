@@ -3,6 +3,8 @@ package locale
 import (
 	"testing"
 	"time"
+
+	"github.com/remessa/remessa/message"
 )
 
 func TestMatch(t *testing.T) {
@@ -46,10 +48,10 @@ func TestNumbersAndDates(t *testing.T) {
 	}
 }
 
-func TestTranslate_LeavesAProvidersWordsThatFitAPagesFormat(t *testing.T) {
-	for _, words := range []string{"unable to process", "customer not found", "payer blocked", "number is invalid", "Payment expired"} {
-		if got := Portuguese.Translate(words); got != words {
-			t.Errorf("%q became %q", words, got)
-		}
+func TestSay_LeavesValuesThatReadLikeMessages(t *testing.T) {
+	const typed = "the customer asked and the bank is closed until 2027-01-05"
+	got := Portuguese.Say(message.New("the finding was not recorded, since %s", typed))
+	if want := "a apuração não foi registrada, pois " + typed; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 // forPeople lists the folders and files whose text can reach the console, a receipt, the outbox or `check`.
 var forPeople = []string{
-	"cnab", "ingest", "settlement", "internal/cli/check.go", "internal/pipeline/stage", "internal/kit/brcode", "internal/operator",
+	"cnab", "ingest", "splitter", "internal/journal/customers/owners.go", "settlement", "internal/cli/check.go", "internal/pipeline/stage", "internal/kit/brcode", "internal/operator",
 	"internal/payment", "internal/pipeline/report", "internal/pipeline/deliver", "internal/export", "internal/web/view", "internal/pipeline/pay", "internal/auth", "internal/web/access", "internal/web/api/server.go",
 	"internal/web/console", "internal/web/httpx", "internal/journal/migrate/format1entry.go",
 }
@@ -27,8 +27,14 @@ var forPeople = []string{
 type source struct {
 	// formats maps each message to the file that has it.
 	formats map[string]string
+	// literals has every string, since a single word such as a state cannot be told from a key.
+	literals map[string]bool
+	// inEnglish maps each sentence that is written out at once, by fmt or with +, to its file.
+	inEnglish map[string]string
 	// bare is the text that a template shows without translating it.
 	bare []string
+	// miscounted has the formats that are given more or fewer values than they have verbs.
+	miscounted []string
 }
 
 func readSources(t *testing.T) *source {
@@ -38,7 +44,7 @@ func readSources(t *testing.T) *source {
 		t.Fatal(err)
 	}
 	notForPeople := strings.Split(string(skipped), "\n")
-	s, project := &source{formats: map[string]string{}}, os.DirFS("../..")
+	s, project := &source{formats: map[string]string{}, literals: map[string]bool{}, inEnglish: map[string]string{}}, os.DirFS("../..")
 	for _, root := range forPeople {
 		err := fs.WalkDir(project, root, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") || slices.Contains(notForPeople, path) {
@@ -60,6 +66,7 @@ func readSources(t *testing.T) *source {
 	}
 	for _, format := range notForPeople {
 		delete(s.formats, format)
+		delete(s.inEnglish, format)
 	}
 	return s
 }
@@ -67,77 +74,104 @@ func readSources(t *testing.T) *source {
 // notShown matches the calls whose text goes to the log, to a program or to a developer.
 var notShown = regexp.MustCompile(`(?i:log)\.(Debug|Info|Warn|Error)$|^panic$|^regexp\.|\.Format$|^time\.Parse`)
 
-var word = regexp.MustCompile(`[A-Za-z][a-z]`)
+var (
+	word = regexp.MustCompile(`[A-Za-z][a-z]`)
+	sql  = regexp.MustCompile(`^(SELECT|INSERT|UPDATE|DELETE) `)
+	verb = regexp.MustCompile(`%(?:\[\d+\])?[-+#0-9*.]*[a-zA-Z]`)
+)
+
+// isProse needs a space, since a single word cannot be told from a name or a key.
+func isProse(format string) bool {
+	own := verb.ReplaceAllString(format, "0")
+	return strings.Contains(own, " ") && word.MatchString(own) && !sql.MatchString(own)
+}
+
+// formatAt gives, for each function that makes a message, the position of its format.
+var formatAt = map[string]int{
+	"message.New": 0, "message.Errorf": 0, "l.Text": 0, "MoveErrorf": 0, "payment.MoveErrorf": 0,
+	"Invalid": 1, "operator.Invalid": 1, "Fail": 1, "httpx.Fail": 1,
+}
+
+// textOf reads "a " + b + " c" as "a %s c". constant means that it has only literals.
+func textOf(e ast.Expr) (text string, constant bool) {
+	if literal, ok := e.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+		text, _ := strconv.Unquote(literal.Value)
+		return text, true
+	}
+	if sum, ok := e.(*ast.BinaryExpr); ok && sum.Op == token.ADD {
+		x, constantX := textOf(sum.X)
+		y, constantY := textOf(sum.Y)
+		return x + y, constantX && constantY
+	}
+	return "%s", false
+}
 
 func (s *source) readGo(path string, text []byte) error {
 	file, err := parser.ParseFile(token.NewFileSet(), path, text, parser.SkipObjectResolution)
 	if err != nil {
 		return err
 	}
-	var visit func(ast.Node) bool
-	// formatOf reads "a " + b + " c" as "a %s c".
-	var formatOf func(ast.Expr) string
-	formatOf = func(e ast.Expr) string {
-		if literal, ok := e.(*ast.BasicLit); ok && literal.Kind == token.STRING {
-			text, _ := strconv.Unquote(literal.Value)
-			return text
-		}
-		if sum, ok := e.(*ast.BinaryExpr); ok && sum.Op == token.ADD {
-			return formatOf(sum.X) + formatOf(sum.Y)
-		}
-		ast.Inspect(e, visit)
-		return "%s"
-	}
-	// A single word cannot be told from a name or a key, so only text with a space counts.
-	addProse := func(format string) {
-		if own := verb.ReplaceAllString(format, "0"); strings.Contains(own, " ") && word.MatchString(own) && !strings.Contains(format, "%w") {
-			s.formats[strings.Trim(format, "\n")] = path // Text of several lines is translated line by line.
-		}
-	}
-	visit = func(n ast.Node) bool {
+	// read has the literals that were taken as a part of something larger.
+	read := map[ast.Node]bool{}
+	ast.Inspect(file, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.Field, *ast.ImportSpec:
 			return false
 		case *ast.FuncDecl:
 			return n.Name.Name != "Help" // The command line's help is in English.
 		case *ast.CallExpr:
-			name := types.ExprString(n.Fun)
-			if (strings.HasSuffix(name, ".Text") || strings.HasSuffix(name, ".Translate")) && len(n.Args) > 0 {
-				if literal, ok := n.Args[0].(*ast.BasicLit); ok {
-					s.formats[formatOf(literal)] = path
-				}
+			if s.readCall(path, n) {
+				read[n.Args[0]] = true
 			}
-			return !notShown.MatchString(name)
+			return !notShown.MatchString(types.ExprString(n.Fun))
 		case *ast.KeyValueExpr:
-			if literal, ok := n.Value.(*ast.BasicLit); ok && types.ExprString(n.Key) == "Label" {
-				s.formats[formatOf(literal)] = path
+			if label, constant := textOf(n.Value); constant && types.ExprString(n.Key) == "Label" {
+				s.formats[label] = path
 			}
-		case *ast.AssignStmt:
-			if n.Tok == token.ADD_ASSIGN {
-				added := n.Rhs[0]
-				if call, ok := added.(*ast.CallExpr); ok && types.ExprString(call.Fun) == "fmt.Sprintf" {
-					added = call.Args[0]
-					for _, arg := range call.Args[1:] {
-						ast.Inspect(arg, visit)
-					}
-				}
-				addProse("%s" + formatOf(added))
-				return false
+		case *ast.BasicLit, *ast.BinaryExpr:
+			text, constant := textOf(n.(ast.Expr))
+			if sum, ok := n.(*ast.BinaryExpr); ok && sum.Op == token.ADD {
+				read[sum.X], read[sum.Y] = true, true
 			}
-		case *ast.BasicLit:
-			if n.Kind == token.STRING {
-				addProse(formatOf(n))
-			}
-		case *ast.BinaryExpr:
-			if n.Op == token.ADD {
-				addProse(formatOf(n))
-				return false
+			switch {
+			case read[n]:
+			case !isProse(text):
+				s.literals[text] = true
+			case constant:
+				s.formats[text] = path
+			default:
+				s.inEnglish[text] = path
 			}
 		}
 		return true
-	}
-	ast.Inspect(file, visit)
+	})
 	return nil
+}
+
+// readCall notes the format of a call that has one. It reports whether the call writes it out in English.
+func (s *source) readCall(path string, call *ast.CallExpr) bool {
+	name := types.ExprString(call.Fun)
+	if name == "fmt.Sprintf" || name == "fmt.Errorf" || name == "errors.New" {
+		// An error that only says where another happened is for the log.
+		if text, _ := textOf(call.Args[0]); isProse(text) && !strings.Contains(text, "%w") {
+			s.inEnglish[text] = path
+		}
+		return true
+	}
+	at, makesMessage := formatAt[name]
+	if !makesMessage && !strings.HasSuffix(name, ".Text") || len(call.Args) <= at {
+		return false
+	}
+	if format, constant := textOf(call.Args[at]); constant {
+		if word.MatchString(verb.ReplaceAllString(format, "")) {
+			s.formats[format] = path
+		}
+		plural := format[strings.Index(format, "|")+1:]
+		if !call.Ellipsis.IsValid() && !strings.Contains(plural, "%[") && len(verb.FindAllString(plural, -1))+strings.Count(plural, "*") != len(call.Args)-at-1 {
+			s.miscounted = append(s.miscounted, path+": "+format)
+		}
+	}
+	return false
 }
 
 var (

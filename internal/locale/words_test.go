@@ -21,7 +21,7 @@ func TestEveryWordIsTranslated(t *testing.T) {
 		{"internal/payment/*.go", `\b(?:State|BatchState|Verb) = "([^"]+)"`},
 		{"internal/payment/verdict.go", `note\("(\w+)"`},
 		{"internal/auth/*.go", `Role = "(.+)"`},
-		{"internal/operator/*.go", `InputError{(?:Field: )?"(\w+)"`},
+		{"internal/operator/*.go", `Invalid\("(\w+)"`},
 	} {
 		project, found := os.DirFS("../.."), 0
 		paths, _ := fs.Glob(project, kind.files)

@@ -14,7 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
-var errDryRun = &InputError{"dryRun", "only an action on a batch has one"}
+var errDryRun = Invalid("dryRun", "only an action on a batch has one")
 
 // Act does something to one payment, and returns it as it then is. A
 // [payment.MoveError] says that its state does not allow it.

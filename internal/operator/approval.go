@@ -11,8 +11,8 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-var errNoApprover = &InputError{"approvalAboveCents", "nobody could approve: save the customer without it, " +
-	"add a token with the role approve, then save it again; or give the institution such a token in REMESSA_TOKENS"}
+var errNoApprover = Invalid("approvalAboveCents", "nobody could approve: save the customer without it, "+
+	"add a token with the role approve, then save it again; or give the institution such a token in REMESSA_TOKENS")
 
 const errLastApprover = payment.MoveError("it is the only token that can approve this customer's batches: " +
 	"add another with the role approve first, or save the customer without approvalAboveCents")

@@ -2,15 +2,14 @@ package operator
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/etag"
-	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 )
 
 const paymentsPerChunk = 500
@@ -70,7 +69,7 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 			return nil, err
 		}
 	}
-	if selected.warning != "" && !r.StatementChecked {
+	if !selected.warning.IsZero() && !r.StatementChecked {
 		return nil, askToCheckStatement(selected.warning)
 	}
 	if result, err = run.carryOut(ctx); err != nil {
@@ -86,8 +85,8 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 	return result, err
 }
 
-func askToCheckStatement(warning string) error {
-	return payment.MoveError(warning + ", then ask again with statementChecked (--statement-checked)")
+func askToCheckStatement(warning message.Message) error {
+	return payment.MoveErrorf("%s, then ask again with statementChecked (--statement-checked)", warning)
 }
 
 // A batchRun carries a decision out, a few hundred payments to a transaction.
@@ -141,7 +140,7 @@ func (run *batchRun) carryOut(ctx context.Context) (*Result, error) {
 		result.GoesOut = new(result.letGo())
 	}
 	if run.unanswered > 0 && !run.dryRun {
-		result.Notice = fmt.Sprintf("the rail gave no answer about %s, or was not asked: the history of each says why", money.Payments(run.unanswered))
+		result.Notice = message.New("the rail gave no answer about %s, or was not asked: the history of each says why", payment.Counted(run.unanswered))
 	}
 	return result, err
 }
@@ -175,8 +174,8 @@ func (run *batchRun) applyAll(ctx context.Context) error {
 // corrected, and that this version only repeats.
 func (run *batchRun) replaceCorrections(ctx context.Context) error {
 	if faulty := run.replacement.Faulty; faulty > 0 {
-		run.result.Notice = fmt.Sprintf("%s in this version cannot be paid, for a fault in its fields, and what it mends "+
-			"counts as left out: mend it again, and send it in a new batch", money.Payments(faulty))
+		run.result.Notice = message.New("%s in this version cannot be paid, for a fault in its fields, and what it mends "+
+			"counts as left out: mend it again, and send it in a new batch", payment.Counted(faulty))
 	}
 	versions, err := run.journal.Versions(ctx, run.batch.VersionOf)
 	for _, version := range versions {
@@ -228,7 +227,7 @@ func (run *batchRun) edit(ctx context.Context, numbers []int64, apply func(*jour
 func (run *batchRun) dropEach(_ *journal.Editor, entries []*payment.Entry) error {
 	for _, e := range entries {
 		if err := e.Drop(&run.batch.BatchHeader, run.decision.Cause); err != nil {
-			run.result.addLeft(e, fmt.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
+			run.result.addLeft(e, message.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
 		} else if len(e.Events) > 0 {
 			run.result.addDropped(e)
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/base64"
-	"fmt"
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
@@ -14,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -68,7 +68,7 @@ func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name split
 		return saved, err
 	}
 	newSecret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
-	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, string(name), func(c *account.Customer) error {
+	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, message.Verbatim(string(name)), func(c *account.Customer) error {
 		isNew := !c.Exists()
 		c.Payers, c.ApprovalAboveCents, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalAboveCents, settings.WebhookURL, settings.Disabled
 		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
@@ -90,29 +90,29 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 	case s.OnePayer:
 		return payment.MoveError("this rail pays from one payer's account, so it can have no customers")
 	case !auth.NamePattern.MatchString(string(name)):
-		return &InputError{"name", nameRule}
+		return Invalid("name", nameRule)
 	case len(settings.Payers) == 0 && !settings.Disabled:
-		return &InputError{"payers", "list the CNPJs or CPFs that this customer pays as; only a disabled customer may have none"}
+		return Invalid("payers", "list the CNPJs or CPFs that this customer pays as; only a disabled customer may have none")
 	case settings.ApprovalAboveCents < 0:
-		return &InputError{"approvalAboveCents", "expected 0 for no approvals, or more"}
+		return Invalid("approvalAboveCents", "expected 0 for no approvals, or more")
 	case settings.RepeatDays < 0 || settings.RepeatDays > maxRepeatDays:
-		return &InputError{"repeatDays", fmt.Sprintf("expected from 1 to %d", maxRepeatDays)}
+		return Invalid("repeatDays", "expected from 1 to %d", maxRepeatDays)
 	case settings.WebhookURL != "" && !safe.IsHTTPURL(settings.WebhookURL):
-		return &InputError{"webhookUrl", "expected an http or https URL"}
+		return Invalid("webhookUrl", "expected an http or https URL")
 	}
 	for _, rule := range settings.HoldRepeats {
 		if !slices.Contains(account.HoldingRules, rule) {
-			return &InputError{"holdRepeats", fmt.Sprintf("expected a list of %v, or an empty one", account.HoldingRules)}
+			return Invalid("holdRepeats", "expected a list of %v, or an empty one", account.HoldingRules)
 		}
 	}
 	var payers []string
 	for i, written := range settings.Payers {
 		payer, ok := cnab.ParseTaxID(written)
 		if !ok {
-			return &InputError{"payers", fmt.Sprintf("entry %d is not a CPF or CNPJ with valid check digits", i+1)}
+			return Invalid("payers", "entry %d is not a CPF or CNPJ with valid check digits", i+1)
 		}
 		if slices.Contains(s.OwnPayers, payer) {
-			return payment.MoveError("payer " + payer + " is the institution's own: remove it from REMESSA_PAYERS first")
+			return payment.MoveErrorf("payer %s is the institution's own: remove it from REMESSA_PAYERS first", payer)
 		}
 		payers = append(payers, payer)
 	}
@@ -127,13 +127,13 @@ func (s *Service) AddToken(ctx context.Context, actor auth.Actor, name splitter.
 		return view.Token{}, err
 	}
 	if !auth.NamePattern.MatchString(tokenName) {
-		return view.Token{}, &InputError{"name", nameRule}
+		return view.Token{}, Invalid("name", nameRule)
 	}
 	if !slices.Contains(auth.Roles, role) {
-		return view.Token{}, &InputError{"role", fmt.Sprintf("expected one of %v", auth.Roles)}
+		return view.Token{}, Invalid("role", "expected one of %v", auth.Roles)
 	}
 	secret, hash := auth.NewCustomerSecret(s.journal.ID())
-	subject := fmt.Sprintf("%s/%s, with the role %s", name, tokenName, role)
+	subject := message.New("%s/%s, with the role %s", name, tokenName, message.Term(role))
 	err := s.changeCustomer(ctx, actor, name, payment.VerbAddToken, subject, func(c *account.Customer) error {
 		if slices.ContainsFunc(c.Tokens, named(tokenName)) {
 			return payment.MoveError("the customer already has a token of that name: delete it first, or choose another name")
@@ -149,7 +149,7 @@ func (s *Service) DeleteToken(ctx context.Context, actor auth.Actor, name splitt
 	if _, err := s.Customer(ctx, actor, name); err != nil {
 		return err
 	}
-	return s.changeCustomer(ctx, actor, name, payment.VerbDeleteToken, fmt.Sprintf("%s/%s", name, tokenName), func(c *account.Customer) error {
+	return s.changeCustomer(ctx, actor, name, payment.VerbDeleteToken, message.New("%s/%s", name, tokenName), func(c *account.Customer) error {
 		if !slices.ContainsFunc(c.Tokens, named(tokenName)) {
 			return ErrNoToken
 		}
@@ -167,7 +167,7 @@ func named(name string) func(account.Token) bool {
 }
 
 func (s *Service) changeCustomer(
-	ctx context.Context, actor auth.Actor, name splitter.CustomerName, verb payment.Verb, subject string, change func(*account.Customer) error,
+	ctx context.Context, actor auth.Actor, name splitter.CustomerName, verb payment.Verb, subject message.Message, change func(*account.Customer) error,
 ) error {
 	event := payment.Event{Verb: verb, Cause: payment.Cause{At: s.Now(), Actor: actor.Name, Reason: reason.Subject.With(subject)}}
 	err := s.journal.ChangeCustomer(ctx, name, event, change)

@@ -15,9 +15,9 @@ func (s *Service) ParseDays(from, to string) (calendar.Days, error) {
 	}
 	switch {
 	case !calendar.IsDate(to):
-		return calendar.Days{}, &InputError{"to", "expected a day as YYYY-MM-DD"}
+		return calendar.Days{}, Invalid("to", "expected a day as YYYY-MM-DD")
 	case !calendar.IsDate(from) || from > to:
-		return calendar.Days{}, &InputError{"from", "expected a day as YYYY-MM-DD, no later than " + to}
+		return calendar.Days{}, Invalid("from", "expected a day as YYYY-MM-DD, no later than %s", to)
 	}
 	return calendar.Days{From: splitter.Date(from), To: splitter.Date(to)}, nil
 }

@@ -5,7 +5,9 @@ import (
 	"io"
 	"time"
 
+	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -39,13 +41,16 @@ func (s *Service) AwaitAnswer(ctx context.Context, b *payment.Batch) {
 }
 
 // Rejection returns the answer to a file that was rejected, and its text.
-func (s *Service) Rejection(ctx context.Context, actor auth.Actor, id string) (*outbound.Answer, string, error) {
+func (s *Service) Rejection(ctx context.Context, l locale.Locale, actor auth.Actor, id string) (*outbound.Answer, string, error) {
 	answer, err := s.journal.Answer(ctx, id)
 	if err != nil {
 		return nil, "", err
 	}
 	if answer.Batch != 0 || actor.Authorize(auth.SeeAll, auth.OnCustomer(answer.Customer)) != nil {
 		return nil, "", payment.ErrNotFound
+	}
+	if answer.Text != "" {
+		return answer, ingest.ParseText(answer.Text).In(l), nil
 	}
 	text, err := io.ReadAll(s.OpenFile(ctx, answer.Content))
 	return answer, string(text), err

@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -30,7 +29,7 @@ func ParseFilter(query map[string]string) (payment.Filter, error) {
 		checkOneOf("unpaid", query["unpaid"], []string{"true"}),
 	}
 	if f.Code != "" && !codePattern.MatchString(string(f.Code)) {
-		faults = append(faults, &InputError{"code", "expected an occurrence code of two characters, such as AN"})
+		faults = append(faults, Invalid("code", "expected an occurrence code of two characters, such as AN"))
 	}
 	f.Unpaid = query["unpaid"] != ""
 	// These imply a state, by which the journal finds them quickly.
@@ -66,7 +65,7 @@ func checkState(state payment.State) error { return checkOneOf("state", state, p
 
 func checkOneOf[T ~string](field string, value T, known []T) error {
 	if value != "" && !slices.Contains(known, value) {
-		return &InputError{field, fmt.Sprintf("expected one of %v", known)}
+		return Invalid(field, "expected one of %v", known)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -45,8 +47,19 @@ func (s *Service) storedResult(ctx context.Context, id string) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	var result Result
-	return &result, json.Unmarshal([]byte(stored), &result)
+	var kept keptResult
+	err = json.Unmarshal([]byte(stored), &kept)
+	for i := range kept.LeftPayments {
+		left := &kept.LeftPayments[i]
+		left.Why = message.Behind(left.Reason, new(kept.LeftWhy[left.Reason]))
+	}
+	return &kept.Result, err
+}
+
+// A keptResult has, besides what the API gives, the message behind each reason in LeftPayments.
+type keptResult struct {
+	Result
+	LeftWhy map[string]message.Message `json:"leftWhy,omitempty"`
 }
 
 // actOnce acts unless the very same request has come before. Then it waits for
@@ -87,11 +100,20 @@ func (s *Service) actOnce(ctx context.Context, actor auth.Actor, subject string,
 	}
 }
 
+// keepValues stores a result's messages so that a repeated request can show them in any language.
+var keepValues = json.WithMarshalers(json.MarshalFunc(func(m message.Message) ([]byte, error) {
+	return []byte(cmp.Or(m.Stored(), `""`)), nil
+}))
+
 func (s *Service) actAndStoreResult(ctx context.Context, id string, act func() (*Result, error)) (*Result, error) {
 	var stored []byte
 	result, err := act()
 	if err == nil {
-		stored, err = json.Marshal(result, view.Lenient)
+		kept := keptResult{*result, map[string]message.Message{}}
+		for _, left := range result.LeftPayments {
+			kept.LeftWhy[left.Reason] = left.Why
+		}
+		stored, err = json.Marshal(kept, view.Lenient, keepValues)
 	}
 	// The action stands even if its result cannot be kept.
 	if keepErr := s.journal.EndRequest(ctx, id, string(stored)); keepErr != nil {

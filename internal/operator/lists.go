@@ -40,7 +40,7 @@ func (s *Service) Payments(ctx context.Context, b *payment.Batch, f payment.Filt
 // AllPayments lists the payments of every batch that match a filter, newest first.
 func (s *Service) AllPayments(ctx context.Context, actor auth.Actor, f payment.Filter, at Cursor) (Page[*payment.Entry], error) {
 	if f.Attention == "" && !f.Unpaid && (f.State == "" || f.State == payment.Pending || f.State == payment.Settled) {
-		return Page[*payment.Entry]{}, &InputError{"state", "across batches, name a state other than pending or settled, or search"}
+		return Page[*payment.Entry]{}, Invalid("state", "across batches, name a state other than pending or settled, or search")
 	}
 	return list[*payment.Entry]{
 		number: func(e *payment.Entry) int64 { return e.Number },

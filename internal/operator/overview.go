@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -79,7 +80,7 @@ type RejectedFile struct {
 	Customer splitter.CustomerName `json:"customer,omitzero"`
 	FileName string                `json:"fileName"`
 	At       time.Time             `json:"at"`
-	Reason   string                `json:"reason"`
+	Reason   message.Message       `json:"reason"`
 	// Answer is the name of the file in the outbox that gives the full reasons.
 	Answer string `json:"answer"`
 }

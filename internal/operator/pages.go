@@ -31,7 +31,7 @@ func pageOf[T any](items []T, limit int, cursor func(T) int64) Page[T] {
 func parseCursor(after string) (int64, error) {
 	n, err := strconv.ParseUint("0"+after, 10, 53)
 	if err != nil {
-		return 0, &InputError{"after", `expected the "next" of the page before`}
+		return 0, Invalid("after", `expected the "next" of the page before`)
 	}
 	return int64(n), nil
 }
@@ -48,7 +48,7 @@ func (l list[T]) page(at Cursor) (Page[T], error) {
 	after, err := parseCursor(at.After)
 	before, badBefore := parseCursor(at.Before)
 	if badBefore != nil || before != 0 && after != 0 {
-		err = errors.Join(err, &InputError{"before", `expected the "previous" of the page after, and no "after" with it`})
+		err = errors.Join(err, Invalid("before", `expected the "previous" of the page after, and no "after" with it`))
 	}
 	if err != nil {
 		return Page[T]{}, err

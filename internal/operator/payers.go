@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -46,7 +47,7 @@ func (s *Service) SetCustomerPaused(ctx context.Context, actor auth.Actor, name 
 		verb = payment.VerbPauseCustomer
 	}
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(verb, " ", name), r, func() (*Result, error) {
-		return &Result{}, s.changeCustomer(ctx, actor, name, verb, fmt.Sprintf("%s: %s", name, cause.Reason), func(c *account.Customer) error {
+		return &Result{}, s.changeCustomer(ctx, actor, name, verb, message.New("%s: %s", name, cause.Reason), func(c *account.Customer) error {
 			switch {
 			case !c.Exists():
 				return ErrNoCustomer

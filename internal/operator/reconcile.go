@@ -3,8 +3,6 @@ package operator
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
@@ -14,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/payment/reconcile"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -38,13 +37,13 @@ type Difference struct {
 	PaymentID   splitter.PaymentID `json:"paymentId"`
 	RailID      string             `json:"railId,omitzero"`
 	AmountCents int64              `json:"amountCents"`
-	Detail      string             `json:"detail"`
+	Detail      message.Message    `json:"detail"`
 	// InJournal is false for a payment that only the rail has. Payee is for people.
 	InJournal bool   `json:"-"`
 	Payee     string `json:"-"`
 }
 
-func differenceOf(e *payment.Entry, detail string) Difference {
+func differenceOf(e *payment.Entry, detail message.Message) Difference {
 	return Difference{PaymentID: e.ID(), RailID: e.RailID, AmountCents: e.AmountCents, Detail: detail, InJournal: true, Payee: view.OfPayment(e).Payee()}
 }
 
@@ -57,7 +56,7 @@ func (r *Reconciliation) add(d Difference) {
 }
 
 // ErrProvider means that the rail's records could not be read.
-var ErrProvider = errors.New("the rail's records could not be read")
+var ErrProvider = message.Errorf("the rail's records could not be read")
 
 // Reconcile compares the payments sent in a range of days. It changes nothing.
 func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days calendar.Days) (*Reconciliation, error) {
@@ -77,17 +76,13 @@ func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days calendar
 	return r, err
 }
 
-const (
-	noOutcome    = "sent, and the rail has given no outcome"
-	paidTwice    = "paid twice there"
-	notPaidThere = "settled here, and not paid there"
-)
+var noOutcome = message.New("sent, and the rail has given no outcome")
 
 // A comparison sums up the rail's records of one payment, whether they come from its ledger or its look-up.
 type comparison struct {
 	records, payouts, returns int
 	// detail is the first disagreement in a record.
-	detail string
+	detail message.Message
 }
 
 // add includes one record. e is nil for a payment that the journal does not have.
@@ -103,33 +98,33 @@ func (c *comparison) add(e *payment.Entry, r *payment.Response) {
 	}
 	c.records++
 	switch {
-	case c.detail != "":
+	case !c.detail.IsZero():
 	case r.Status == payment.RailUnknown:
-		c.detail = reason.RailCannotTell.With(cmp.Or(r.CallError, r.Reason)).String()
+		c.detail = reason.RailCannotTell.With(cmp.Or(r.CallError, r.Reason)).Message()
 	case e != nil:
 		c.detail = reconcile.Disagreement(e, r)
 	case r.Status == payment.RailAccepted:
-		c.detail = "pending there, and not in this journal"
+		c.detail = message.New("pending there, and not in this journal")
 	case c.payouts+c.returns > 0:
-		c.detail = "paid there, and not in this journal"
+		c.detail = message.New("paid there, and not in this journal")
 	}
 }
 
 // difference says what the rail and the journal disagree on, once every record has been added.
-func (c *comparison) difference(e *payment.Entry) string {
+func (c *comparison) difference(e *payment.Entry) message.Message {
 	switch {
 	case c.payouts > 1:
-		return paidTwice
-	case c.detail != "" || e == nil:
+		return message.New("paid twice there")
+	case !c.detail.IsZero() || e == nil:
 		return c.detail
 	case e.State == payment.Settled && c.payouts == 0:
-		return notPaidThere
+		return message.New("settled here, and not paid there")
 	case e.State == payment.Returned && c.records == 0:
-		return "returned here, and unknown there"
+		return message.New("returned here, and unknown there")
 	case e.State.Open() && e.Sent():
 		return noOutcome
 	}
-	return ""
+	return message.Message{}
 }
 
 // compareByLookUp asks about each attempt of each payment, unsent ones too, since the rail may have
@@ -149,7 +144,7 @@ func (s *Service) compareByLookUp(ctx context.Context, actor auth.Actor, r *Reco
 			if e.Sent() || c.records > 0 {
 				r.Checked++
 			}
-			if detail := c.difference(e); detail != "" {
+			if detail := c.difference(e); !detail.IsZero() {
 				r.add(differenceOf(e, detail))
 			}
 		}
@@ -173,7 +168,7 @@ func (s *Service) compareByLookUp(ctx context.Context, actor auth.Actor, r *Reco
 	return compare()
 }
 
-var errSilent = fmt.Errorf("%w: %w", ErrProvider, errors.New("its look-up does not answer"))
+var errSilent = message.Errorf("%w: %w", ErrProvider, message.Errorf("its look-up does not answer"))
 
 // lookUpWhileAnswered gives up once no look-up has succeeded for as long as one call may take.
 // Waiting for every call's own deadline would take hours for a payroll.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/pipeline/pay"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -29,7 +29,7 @@ func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconc
 	// A day more at each end, since the provider's days may not be São Paulo's.
 	for record, err := range s.Provider.Ledger(ctx, calendar.AddDays(days.From, -1), calendar.AddDays(days.To, 1)) {
 		if err != nil {
-			return fmt.Errorf("%w: %w", ErrProvider, err)
+			return message.Errorf("%w: %w", ErrProvider, err)
 		}
 		e, err := s.entryOf(ctx, record.PaymentID)
 		if err != nil {
@@ -54,7 +54,7 @@ func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconc
 		if !l.counted {
 			r.Checked++
 		}
-		if detail := l.difference(e); detail != "" {
+		if detail := l.difference(e); !detail.IsZero() {
 			r.add(differenceOf(e, detail))
 		}
 	}
@@ -69,7 +69,7 @@ func (l *listing) report(r *Reconciliation, record *settlement.Update, e *paymen
 	l.counted = true
 	// A second payout is listed even after another difference.
 	again := l.payouts > 1 && record.Status == settlement.Settled
-	if !again && (l.reported || l.detail == "") {
+	if !again && (l.reported || l.detail.IsZero()) {
 		return
 	}
 	difference := Difference{PaymentID: record.PaymentID, Detail: l.difference(e)}

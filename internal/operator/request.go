@@ -46,7 +46,7 @@ func (s *Service) causeOf(actor auth.Actor, r *ActionInput) (payment.Cause, erro
 	typed := strings.TrimSpace(r.Reason)
 	cause := payment.Cause{At: s.Now(), Actor: actor.Name, Reason: reason.Words(typed)}
 	if typed == "" && !r.DryRun || utf8.RuneCountInString(typed) > maxReasonLength {
-		return cause, &InputError{"reason", "say why, in up to 500 characters; it is kept in the history"}
+		return cause, Invalid("reason", "say why, in up to 500 characters; it is kept in the history")
 	}
 	return cause, nil
 }
@@ -79,15 +79,15 @@ func holdsOf(r *ActionInput, defaultHolds payment.Holds) (payment.Holds, error) 
 	case named&(payment.Releasable|defaultHolds) != 0:
 		return named, nil
 	}
-	return 0, &InputError{"hold", "expected all, or one of " + strings.Join((payment.Releasable|defaultHolds).Names(), ", ")}
+	return 0, Invalid("hold", "expected all, or one of %s", strings.Join((payment.Releasable|defaultHolds).Names(), ", "))
 }
 
 func findingOf(action payment.Action, r *ActionInput, today splitter.Date) (payment.Finding, error) {
 	switch {
 	case action == payment.Resolve && r.Paid == nil:
-		return payment.Finding{}, &InputError{"paid", "say whether the payment was paid: true or false"}
+		return payment.Finding{}, Invalid("paid", "say whether the payment was paid: true or false")
 	case r.PaidOn != "" && (!calendar.IsDate(string(r.PaidOn)) || r.PaidOn > today):
-		return payment.Finding{}, &InputError{"paidOn", "expected a day as YYYY-MM-DD, no later than today"}
+		return payment.Finding{}, Invalid("paidOn", "expected a day as YYYY-MM-DD, no later than today")
 	}
 	return payment.Finding{Paid: r.Paid != nil && *r.Paid, RailID: strings.TrimSpace(r.RailID), PaidOn: r.PaidOn}, nil
 }

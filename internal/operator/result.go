@@ -34,12 +34,12 @@ type Result struct {
 	DroppedPayments []view.Payment `json:"droppedPayments,omitempty"`
 
 	// Notice tells of what the action leaves for a person to do.
-	Notice string `json:"notice,omitzero"`
+	Notice message.Message `json:"notice,omitzero"`
 
 	// Version and Warning are for a dry run. Passing Version to the real action
 	// makes it fail if the batch has changed since, or if it would now do more.
-	Version etag.Tag `json:"version,omitzero"`
-	Warning string   `json:"warning,omitzero"`
+	Version etag.Tag        `json:"version,omitzero"`
+	Warning message.Message `json:"warning,omitzero"`
 
 	// lookedUp is a digest of the payments that were changed on the strength of a look-up. The rail's
 	// answers can change while the journal does not, so the batch's state does not cover them.

@@ -2,12 +2,12 @@ package operator
 
 import (
 	"context"
-	"errors"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -16,8 +16,8 @@ import (
 
 // What a request may be refused for.
 var (
-	ErrNoCustomer = errors.New("there is no such customer")
-	ErrNoToken    = errors.New("the customer has no such token")
+	ErrNoCustomer = message.Errorf("there is no such customer")
+	ErrNoToken    = message.Errorf("the customer has no such token")
 )
 
 // Narrow returns the actor with the customer and the payer that a request
@@ -27,7 +27,7 @@ func (s *Service) Narrow(ctx context.Context, actor auth.Actor, customer splitte
 	if payer != "" {
 		var ok bool
 		if scope.Payer, ok = cnab.ParseTaxID(payer); !ok {
-			return actor, &InputError{"payer", "expected a CPF or CNPJ with valid check digits"}
+			return actor, Invalid("payer", "expected a CPF or CNPJ with valid check digits")
 		}
 	}
 	if customer == account.Institution {

@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/repeat"
+	"github.com/remessa/remessa/message"
 )
 
 // A selection is the payments that a decision on a batch is meant for, as one reading of the batch found them.
@@ -27,7 +28,7 @@ type selection struct {
 	repeats    map[int64]payment.Repeat
 	matchEpoch int64
 	// warning, if set, says why the bank's statement must be checked first.
-	warning string
+	warning message.Message
 	// replacement is set when the action is a replace with a new version.
 	replacement *repeat.Replacement
 }
@@ -70,10 +71,10 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 			continue
 		}
 		if decision.CancelsUnverified(e) {
-			selected.warning = mayBePaid
+			selected.warning = message.New(mayBePaid)
 		}
 		if decision.ConfirmsUnverifiedRefusal(e) {
-			selected.warning = mayHaveBeenRetried
+			selected.warning = message.New(mayHaveBeenRetried)
 		}
 		selected.add(e, decision, digest)
 		liftsRestore = liftsRestore || decision.LiftsRestore(e)
@@ -82,7 +83,7 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		}
 	}
 	if b.AfterRestore && liftsRestore && !foundAtRail {
-		selected.warning = mayBePaidUnderOtherIDs
+		selected.warning = message.New(mayBePaidUnderOtherIDs)
 	}
 	if replacesVersion {
 		if err := s.findDropped(ctx, b, replacement); err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/pay"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
@@ -57,9 +58,17 @@ func (s *Service) withRulesOf(ctx context.Context, name splitter.CustomerName) (
 }
 
 // An InputError is a request that makes no sense, whatever the state of things.
-type InputError struct{ Field, Cause string }
+type InputError struct {
+	Field string
+	Cause message.Message
+}
 
-func (e *InputError) Error() string { return e.Field + ": " + e.Cause }
+// Invalid returns an [InputError].
+func Invalid(field, format string, values ...any) error {
+	return &InputError{field, message.New(format, values...)}
+}
+
+func (e *InputError) Error() string { return e.Field + ": " + e.Cause.String() }
 
 // Batch returns a batch with its tallies.
 func (s *Service) Batch(ctx context.Context, actor auth.Actor, id string) (*payment.Batch, error) {

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/kit/etag"
-	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
+	"github.com/remessa/remessa/message"
 )
 
 const setAsideVersion etag.Tag = "set aside"
@@ -20,7 +21,7 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	result := &Result{Changed: payment.Tally{Count: b.Total, Cents: b.AmountCents}}
 	// The lost journal may have staged and paid the batch. Cancelling it leaves no payments for a repeat to match.
 	if b.AfterRestore && decision.Action == payment.Cancel {
-		result.Warning = mayBePaid
+		result.Warning = message.New(mayBePaid)
 	}
 	switch {
 	case decision.Action != payment.Retry && decision.Action != payment.Cancel:
@@ -30,17 +31,18 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 		return result, nil
 	case r.Version != "" && r.Version != setAsideVersion:
 		return nil, payment.ErrChanged
-	case result.Warning != "" && !r.StatementChecked:
+	case !result.Warning.IsZero() && !r.StatementChecked:
 		return nil, askToCheckStatement(result.Warning)
 	case decision.Action == payment.Retry:
 		return result, s.journal.Restage(ctx, &b.BatchHeader, decision.Cause)
 	}
 
-	result.Warning = ""
+	result.Warning = message.Message{}
 	name := cmp.Or(b.FileName, b.ID)
-	summary := "batch " + b.ID + " could not be split into payments, and an operator has cancelled it. None was paid: send them in a new batch"
+	summary := message.New("batch %s could not be split into payments, and an operator has cancelled it. None was paid: send them in a new batch", b.ID)
+	text := ingest.Text{{message.New("%s: %s.", name, summary)}}
 	content, err := s.journal.StoreBlob(ctx, func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "%s: %s.\n", safe.Line(name), s.Language.Translate(summary))
+		_, err := io.WriteString(w, text.In(s.Language))
 		return err
 	})
 	if err != nil {
@@ -49,7 +51,7 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	now := decision.Cause.At
 	return result, s.journal.Abandon(ctx, b, decision.Cause, &outbound.Answer{
 		Name:     outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key)), outbound.AnswerRejected, s.Sandbox),
-		Customer: b.Customer, Kind: outbound.AnswerRejected, About: name, Summary: summary, Content: content, CreatedAt: now,
+		Customer: b.Customer, Kind: outbound.AnswerRejected, About: name, Summary: summary, Text: text.Stored(), Content: content, CreatedAt: now,
 		Rejection: outbound.Rejection{BatchID: b.ID},
 	})
 }

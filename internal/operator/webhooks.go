@@ -38,7 +38,7 @@ func (s *Service) RetryWebhooks(ctx context.Context, actor auth.Actor) error {
 func (s *Service) fillWebhooks(ctx context.Context, actor auth.Actor, o *Overview) error {
 	backlogs, err := s.visible(actor).WebhookBacklogs(ctx)
 	for _, b := range backlogs {
-		if b.Cause != "" && len(o.FailingWebhooks) < itemsShown {
+		if !b.Cause.IsZero() && len(o.FailingWebhooks) < itemsShown {
 			o.FailingWebhooks = append(o.FailingWebhooks, view.OfFailingWebhook(b))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -33,9 +34,13 @@ type Answer struct {
 	Batch  int64
 	Number int
 	// About is the name of the file answered, and Summary the first thing wrong with it.
-	About, Summary string
-	Content        payment.BlobID
-	CreatedAt      time.Time
+	About   string
+	Summary message.Message
+	// Text is the Content before it was written in a language, as ingest.Text stores it. Only
+	// an answer about a file that made no batch has it.
+	Text      string
+	Content   payment.BlobID
+	CreatedAt time.Time
 	// Rejection goes into the webhook event of a rejected file, and is not stored with the answer.
 	Rejection Rejection
 }

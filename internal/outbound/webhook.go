@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -82,7 +83,7 @@ type Rejection struct {
 // A WebhookFailure is a try that did not deliver an event.
 type WebhookFailure struct {
 	// Cause is in our own words, and never quotes the URL or the response.
-	Cause string
+	Cause message.Message
 	// Down means that the endpoint takes nothing at the moment, so all its events wait, and not only this one.
 	Down bool
 	// RetryAt is zero if the endpoint has asked for no more.
@@ -95,7 +96,7 @@ type WebhookBacklog struct {
 	Waiting  int
 	Oldest   time.Time
 	// Cause and FailingSince are set while an event that has been tried is still waiting.
-	Cause        string
+	Cause        message.Message
 	FailingSince time.Time
 	// RetryAt is zero if the next try is due now, or if Stopped.
 	RetryAt time.Time

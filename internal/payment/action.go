@@ -87,7 +87,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case d.Attempt != 0 && d.Attempt < e.Attempt && d.Action == Retry:
 		return nil // The same retry was submitted twice.
 	case d.Attempt != 0 && d.Attempt != e.Attempt:
-		return MoveError(fmt.Sprintf("this was decided on attempt %d, and the payment is on attempt %d: look at it again", d.Attempt, e.Attempt))
+		return MoveErrorf("this was decided on attempt %d, and the payment is on attempt %d: look at it again", d.Attempt, e.Attempt)
 	case e.InDoubt:
 		return MoveError("the journal was restored, and the rail is being asked about this payment: try again shortly")
 	case e.Damaged() && d.needsWholeDetails():

@@ -2,13 +2,11 @@ package payment
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
-	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -74,7 +72,7 @@ type Batch struct {
 	Source   BlobID
 	Bank     string
 	NSA      int
-	Notes    []string
+	Notes    []message.Message
 	// Debit is the account that a JSON batch names, if any. A CNAB file has one in each lot.
 	Debit splitter.DebitAccount
 	// GivenDate came with the upload of a spreadsheet, for its rows that have no date.
@@ -164,26 +162,35 @@ func (b *Batch) Live() int {
 	return live
 }
 
+// Counted is a number of payments, in words.
+func Counted(n int) message.Message { return message.New("%d payment|%d payments", message.Count(n)) }
+
+// countedAs has a format for each state, since in Portuguese the state agrees with the number.
+var countedAs = map[State]string{
+	Settled: "%d settled", Applied: "%d applied", Pending: "%d pending", Scheduled: "%d scheduled",
+	Held: "%d held", Refused: "%d refused", Returned: "%d returned", Cancelled: "%d cancelled",
+}
+
 // Summary counts the batch's payments in words: "4 settled, 1 refused".
-func (b *Batch) Summary() string {
-	var counts []string
+func (b *Batch) Summary() message.Message {
+	var counts []message.Message
 	for _, state := range States {
 		if count := b.Tallies[state].Count; count > 0 {
-			counts = append(counts, money.Count(count)+" "+string(state))
+			counts = append(counts, message.New(countedAs[state], message.Count(count)))
 		}
 	}
-	return strings.Join(counts, ", ")
+	return message.Join(", ", counts...)
 }
 
 // ReplayNotice tells someone who has sent the batch again what became of it.
-func (b *Batch) ReplayNotice() string {
+func (b *Batch) ReplayNotice() message.Message {
 	if !b.SetAside.IsZero() && !b.Sealed {
-		return "it was accepted before, but has paid nothing and waits for an operator, since " + b.SetAside.String()
+		return message.New("it was accepted before, but has paid nothing and waits for an operator, since %s", b.SetAside)
 	}
-	notice := fmt.Sprintf("it was accepted on %s, and sending it again changes nothing. Its payments are: %s",
-		b.AcceptedAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04"), b.Summary())
+	notice := message.New("it was accepted on %s, and sending it again changes nothing. Its payments are: %s",
+		message.Date(b.AcceptedAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04")), b.Summary())
 	if b.Tallies[Cancelled].Count+b.Tallies[Refused].Count+b.Tallies[Returned].Count > 0 {
-		notice += ". To pay those that are cancelled, refused or returned, send them in a new batch"
+		return message.New("%s. To pay those that are cancelled, refused or returned, send them in a new batch", notice)
 	}
 	return notice
 }

@@ -2,13 +2,12 @@ package payment
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 )
 
 // The moves in this file allow a payment to be sent although it may repeat another, so
@@ -78,8 +77,7 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 	switch {
 	// A person who only means to undo a pause must not release a repeat by accident.
 	case !d.LiftNamed && lifted&HoldPaused != 0 && otherHolds != 0:
-		return MoveError("it is paused, and also held as " + strings.Join(otherHolds.Names(), " and ") +
-			": resume the batch, or name the hold to lift")
+		return MoveErrorf("it is paused, and also held as %s: resume the batch, or name the hold to lift", message.Terms(otherHolds.Names()))
 	case d.WholeBatch && lifted&HoldRestore != 0 && e.Holds&(HoldRepeat|HoldInstruction) != 0:
 		return MoveError("the journal was restored, and an instruction or a repeat touches this payment: decide on it alone")
 	case lifted&HoldRestore != 0 && e.Holds&HoldRepeat == 0 && !e.Retryable && !e.Sent():
@@ -164,8 +162,8 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		}
 		// Otherwise this one would be paid with nobody asked to check the statement.
 		if earlier.Holds&HoldRestore != 0 && !e.WasHeldByRestore() {
-			return MoveError(fmt.Sprintf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
-				"check the statement, and decide on that one first", earlier.ID()))
+			return MoveErrorf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
+				"check the statement, and decide on that one first", earlier.ID())
 		}
 	}
 	another, _, err := others.original(e)
@@ -189,7 +187,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 
 func (e *Entry) requireReplaceable(now time.Time) error {
 	tooLate := func(state string) error {
-		return MoveError(fmt.Sprintf("too late: payment %s, which it repeats, %s: cancel this one, or release it to pay both", e.ID(), state))
+		return MoveErrorf("too late: payment %s, which it repeats, %s: cancel this one, or release it to pay both", e.ID(), message.Term(state))
 	}
 	switch {
 	case e.IsInstruction && e.Original() == 0:
@@ -211,7 +209,7 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	case e.Attempt > 1 && e.State.Live() && !e.Retryable:
 		return nil
 	case e.State != Refused:
-		return MoveError("the payment is " + e.State + ", not refused")
+		return MoveErrorf("the payment is %s, not refused", message.Term(e.State))
 	case e.Body == "":
 		return MoveError("the payment is past the retention period")
 	case !e.Retryable && e.IsCopy():
@@ -226,7 +224,7 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 		return err
 	}
 	if isCopy {
-		return MoveError(fmt.Sprintf("the payer has sent it again, as payment %s of batch %s", original.ID(), original.Batch.ID))
+		return MoveErrorf("the payer has sent it again, as payment %s of batch %s", original.ID(), original.Batch.ID)
 	}
 	if err := e.prepareRetry(cause.At); err != nil {
 		return err

@@ -2,11 +2,11 @@ package payment
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -49,11 +49,11 @@ func (e *Entry) resolve(d *Decision) error {
 	case e.agreesWith(f):
 		return nil
 	case !e.State.Open() && !e.ByFinding():
-		return MoveError("the payment is already " + e.State)
+		return MoveErrorf("the payment is already %s", message.Term(e.State))
 	case !e.Sent() && (!f.Paid || e.Holds&HoldRestore == 0):
 		return MoveError("the payment has not been sent: cancel or release it instead")
 	case f.PaidOn != "" && e.Sent() && f.PaidOn < calendar.DateOf(e.SentAt):
-		return MoveError(fmt.Sprintf("it cannot have been paid on %s: it was sent on %s", f.PaidOn, calendar.DateOf(e.SentAt)))
+		return MoveErrorf("it cannot have been paid on %s: it was sent on %s", message.Date(f.PaidOn), message.Date(calendar.DateOf(e.SentAt)))
 	}
 	switch lookUp := d.lookUpFor(e); {
 	case lookUp == nil:
@@ -105,8 +105,8 @@ func (e *Entry) checkFinding(d *Decision) error {
 	noCallSince := d.Version != "" || e.State != Pending || d.SendingPaused || now.Before(e.NoCallsUntil)
 	switch {
 	case now.Before(e.Deadline):
-		return MoveError(fmt.Sprintf("the last call to the rail may still take effect for %s. No other will be made: check the bank after that, and try again",
-			e.Deadline.Sub(now).Round(time.Second)))
+		return MoveErrorf("the last call to the rail may still take effect for %s. No other will be made: check the bank after that, and try again",
+			e.Deadline.Sub(now).Round(time.Second))
 	case paid && denied, !paid && lookUp != nil && lookUp.Status == RailAccepted:
 		return lookUp.refuseFinding()
 	case paid || denied:

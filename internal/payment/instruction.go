@@ -72,9 +72,8 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	if restored && named.State.Open() && named.Holds&HoldInstruction == 0 {
 		named.hold(HoldInstruction, cause)
 	}
-	var tooLate MoveError
 	switch {
-	case errors.As(err, &tooLate):
+	case errors.As(err, new(MoveError)):
 		instruction.refuse(CodeDate, VerbRefuse, bySystem(now, reason.NotApplied.With(named.ID(), err)))
 	case err != nil:
 		return err

@@ -12,7 +12,7 @@ import (
 // Two events in a row give the reasons that are made of other reasons.
 func TestEveryReasonIsTranslated(t *testing.T) {
 	const fileName = "paid, held: 2027-01-05.rem"
-	said, refusals := map[string]message.Message{}, map[string]bool{}
+	said := map[string]message.Message{}
 	for _, state := range states {
 		for _, first := range []string{"pause", "retry", "file-block", "delivery", "paid", "paid-another", "blind-restore"} {
 			for _, second := range events {
@@ -20,7 +20,7 @@ func TestEveryReasonIsTranslated(t *testing.T) {
 				e := state.make(m)
 				for _, happen := range []event{events[first], second} {
 					if err := happen(m, e); err != nil {
-						refusals[err.Error()] = true
+						said[err.Error()] = message.Of(err)
 					}
 				}
 				for _, entry := range m.Entries {
@@ -32,12 +32,9 @@ func TestEveryReasonIsTranslated(t *testing.T) {
 			}
 		}
 	}
-	story.Equal(t, "there are many reasons", len(said)+len(refusals) > 50, true)
+	story.Equal(t, "there are many reasons", len(said) > 50, true)
 	for _, why := range said {
 		translated.RequireMessage(t, why, "a test", fileName)
-	}
-	for refusal := range refusals {
-		translated.Require(t, refusal, "a test", fileName)
 	}
 }
 
@@ -46,11 +43,11 @@ func TestEveryNameIsTranslated(t *testing.T) {
 	for _, count := range []int{1, 12_345} {
 		for _, state := range payment.States {
 			b.Tallies[state] = payment.Tally{Count: count}
-			translated.Require(t, string(state))
-			translated.Require(t, b.ReplayNotice())
+			translated.RequireMessage(t, message.Term(state))
+			translated.RequireMessage(t, b.ReplayNotice())
 		}
 	}
 	for _, name := range payment.AllHolds.Names() {
-		translated.Require(t, name)
+		translated.RequireMessage(t, message.Term(name))
 	}
 }

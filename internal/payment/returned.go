@@ -3,6 +3,7 @@ package payment
 import (
 	"slices"
 
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -14,7 +15,7 @@ func (e *Entry) canComeBack() bool {
 func (e *Entry) markReturned(d *Decision) error {
 	switch {
 	case e.State != Settled && e.State != Returned:
-		return MoveError("the payment is " + e.State + ", and only a settled one can come back")
+		return MoveErrorf("the payment is %s, and only a settled one can come back", message.Term(e.State))
 	case e.State == Settled && !e.canComeBack():
 		return MoveError("only a PIX, a TED or a transfer can come back")
 	}

@@ -3,7 +3,6 @@ package customers
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"slices"
 
 	"github.com/remessa/remessa/internal/account"
@@ -52,7 +51,7 @@ func SetPayers(t *sqldb.Tx, name splitter.CustomerName, former, payers []string)
 			return nil, err
 		}
 		if was.PayingCustomer() != account.Institution {
-			return payment.MoveError(fmt.Sprintf("payer %s belongs to customer %s: remove it there first", payer, was.Customer)), nil
+			return payment.MoveErrorf("payer %s belongs to customer %s: remove it there first", payer, was.Customer), nil
 		}
 		from[payer] = was.Customer
 	}
@@ -91,8 +90,8 @@ func checkBatchIDs(t *sqldb.Tx, from map[string]splitter.CustomerName, to splitt
 		}
 		for _, b := range batches {
 			if b.taken || arriving[b.id] {
-				return payment.MoveError(fmt.Sprintf(
-					"payer %s cannot move with its batches: its new owner would have two with the id %s", payer, b.id)), nil
+				return payment.MoveErrorf(
+					"payer %s cannot move with its batches: its new owner would have two with the id %s", payer, b.id), nil
 			}
 			arriving[b.id] = true
 		}

@@ -30,6 +30,9 @@ UPDATE payments SET by_finding = TRUE WHERE state = 'refused' AND retryable AND 
 ALTER TABLE batches ADD COLUMN staging BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE batches ADD COLUMN crashes INTEGER NOT NULL DEFAULT 0;
 
+-- A rejection's text with its formats and values, so that the console can show it in either language.
+ALTER TABLE answers ADD COLUMN messages TEXT NOT NULL DEFAULT '';
+
 -- What was answered about a spreadsheet's columns, without which its file cannot be read again.
 ALTER TABLE batches ADD COLUMN given_answers TEXT NOT NULL DEFAULT '';
 

@@ -41,9 +41,32 @@ var reasonColumns = []reasonColumn{
 	{"journal", "pause_reason", []string{"version"}, `CASE WHEN paused_by = 'restore' THEN 'earlier' ELSE 'typed' END`},
 }
 
-// convertReasons replaces the text of every stored reason with a code and its values.
+// messageColumns held other sentences as English text. They have no code, so their author is empty.
+var messageColumns = []reasonColumn{
+	{"batches", "notes", []string{"first"}, `''`},
+	{"answers", "summary", []string{"name"}, `''`},
+	{"webhook_endpoints", "cause", []string{"customer"}, `''`},
+}
+
+// stored gives a column's text as format 3 stores it.
+func (c reasonColumn) stored(text string, author reason.Code) string {
+	if author != "" {
+		return reasonOf(text, author).Stored()
+	}
+	lines := []string{text}
+	if c.column == "notes" {
+		lines = strings.Split(text, "\n")
+	}
+	for i, line := range lines {
+		lines[i] = messageOf(line).Stored()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// convertReasons replaces the text of every stored reason with a code and its values, and
+// that of every other stored sentence with its format and values.
 func convertReasons(t *sqldb.Tx) error {
-	for _, c := range reasonColumns {
+	for _, c := range slices.Concat(reasonColumns, messageColumns) {
 		if err := c.convert(t); err != nil {
 			return fmt.Errorf("convert the reasons in %s: %w", c.table, err)
 		}
@@ -69,7 +92,7 @@ func (c reasonColumn) convert(t *sqldb.Tx) error {
 				targets = append(targets, &last[i])
 			}
 			err := rows.Scan(targets...)
-			converted.Add(append([]any{reasonOf(text, author).Stored()}, last...)...)
+			converted.Add(append([]any{c.stored(text, author)}, last...)...)
 			return err
 		}, fmt.Sprint(selectRows, afterLast, ` ORDER BY `, key, ` LIMIT `, rowsPerStep), slices.Clone(last)...)
 		if err != nil || len(converted.Values) == 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 )
 
 func TestAStoredTextGetsItsCodeAndValues(t *testing.T) {
@@ -48,6 +49,16 @@ func TestAStoredTextGetsItsCodeAndValues(t *testing.T) {
 		got := reasonOf(c.stored, c.author)
 		if portuguese := locale.Portuguese.Say(got); got.Code != c.want || got.String() != cmp.Or(c.english, c.stored) || portuguese != cmp.Or(c.portuguese, c.stored) {
 			t.Errorf("%q became %s: %q and %q", c.stored, got.Code, got, portuguese)
+		}
+	}
+}
+
+func TestEachOfABatchsNotesGetsItsFormat(t *testing.T) {
+	const notes = "the file's NSA is 7, and that of the payer's last file was 3\ncell E1 (paid): this column is not read"
+	lines := strings.Split(reasonColumn{column: "notes"}.stored(notes, ""), "\n")
+	for i, english := range strings.Split(notes, "\n") {
+		if m := message.Parse(lines[i]); m.String() != english || locale.Portuguese.Say(m) == english {
+			t.Errorf("%q was stored as %s", english, lines[i])
 		}
 	}
 }

@@ -160,7 +160,7 @@ func (s *Store) SetWebhookFailed(ctx context.Context, w *outbound.WebhookTry, f 
 		// If the count has changed, a person has asked for a new try meanwhile, and that stands.
 		current, err := t.Affects(`UPDATE webhook_endpoints SET failures = failures + 1, due_at = ?, cause = ?,
 			failing_since = CASE WHEN failing_since = 0 THEN ? ELSE failing_since END WHERE customer = ? AND failures = ?`,
-			retryAt, f.Cause, sqldb.Millis(f.At), string(customer), w.Failures)
+			retryAt, f.Cause.Stored(), sqldb.Millis(f.At), string(customer), w.Failures)
 		if !current || f.Down {
 			return err
 		}

@@ -7,33 +7,34 @@ import (
 
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
 // Disagreement says how the rail's record of one attempt differs from the journal, or nothing if it does not.
-func Disagreement(e *payment.Entry, r *payment.Response) string {
+func Disagreement(e *payment.Entry, r *payment.Response) message.Message {
 	payout := payment.Payout{Attempt: r.Attempt, RailID: r.RailID}
 	switch {
 	case r.Status == payment.RailReturned && e.State == payment.Settled && !e.IsMainPayout(payout):
-		return "" // A second payout that came back leaves the payment paid once.
+		return message.Message{} // A second payout that came back leaves the payment paid once.
 	case r.Status == payment.RailReturned && e.State != payment.Returned:
-		return "returned there, and " + string(e.State) + " here"
+		return message.New("returned there, and %s here", message.Term(e.State))
 	case r.Status == payment.RailAccepted && !e.State.Open():
-		return "pending there, and " + string(e.State) + " here"
+		return message.New("pending there, and %s here", message.Term(e.State))
 	case r.Status == payment.RailAccepted && (!e.Sent() || r.Attempt != e.Attempt):
-		return "pending there, under an attempt that is not awaited here"
+		return message.New("pending there, under an attempt that is not awaited here")
 	case r.Status == payment.RailSettled && r.PartlyRefunded && e.State == payment.Returned:
-		return "not refunded whole there, as far as the rail tells, and returned here"
+		return message.New("not refunded whole there, as far as the rail tells, and returned here")
 	case r.Status == payment.RailSettled && e.State != payment.Settled:
-		return "paid there, and " + string(e.State) + " here"
+		return message.New("paid there, and %s here", message.Term(e.State))
 	case r.Order == nil || r.Status != payment.RailSettled && r.Status != payment.RailAccepted:
-		return ""
+		return message.Message{}
 	case r.Order.AmountCents != 0 && r.Order.AmountCents != e.AmountCents:
-		return "the amount is " + money.Reais(r.Order.AmountCents) + " there, and " + money.Reais(e.AmountCents) + " here"
+		return message.New("the amount is %s there, and %s here", money.Reais(r.Order.AmountCents), money.Reais(e.AmountCents))
 	case goesElsewhere(e, r.Order):
-		return "the destination there is not the one here"
+		return message.New("the destination there is not the one here")
 	}
-	return ""
+	return message.Message{}
 }
 
 // goesElsewhere compares the parts of the destination that both the rail and the journal have.

@@ -2,7 +2,6 @@ package stage
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"iter"
 	"slices"
@@ -12,10 +11,10 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -114,8 +113,8 @@ func (run *previewRun) judge(ctx context.Context) error {
 		case err != nil:
 			return err
 		case e.IsInstruction && len(instructions) == maxPreviewInstructions:
-			return payment.MoveError(fmt.Sprintf("a file with more than %s instructions cannot be previewed: send it in parts",
-				money.Count(maxPreviewInstructions)))
+			return payment.MoveErrorf("a file with more than %s instructions cannot be previewed: send it in parts",
+				message.Count(maxPreviewInstructions))
 		case e.IsInstruction:
 			instructions = append(instructions, e)
 		case e.Comparable():
@@ -124,8 +123,8 @@ func (run *previewRun) judge(ctx context.Context) error {
 		labels.Add(e)
 	}
 	if identical := repeat.CountIdentical(own); identical > 0 {
-		run.result.Notes = append(run.result.Notes, fmt.Sprintf(
-			"payments that are identical to another in this file: %s. They are not taken for repeats, so each is paid", money.Count(identical)))
+		run.result.Notes = append(run.result.Notes, message.New(
+			"payments that are identical to another in this file: %s. They are not taken for repeats, so each is paid", message.Count(identical)))
 	}
 	if len(instructions) > 0 {
 		if err := run.applyInstructions(ctx, instructions); err != nil {
@@ -136,8 +135,8 @@ func (run *previewRun) judge(ctx context.Context) error {
 	if run.batch.OwnBatchesOnly {
 		// A preview leaves no trace, so one that reported matches would let its sender try out what others pay.
 		others = slices.DeleteFunc(others, func(c repeat.Candidate) bool { return !run.batch.MaySee(c.Batch) })
-		run.result.Notes = append(run.result.Notes, "this preview compares the file only with your own batches: "+
-			"a payment that repeats another submitter's will still be held or refused")
+		run.result.Notes = append(run.result.Notes, message.New("this preview compares the file only with your own batches: "+
+			"a payment that repeats another submitter's will still be held or refused"))
 	}
 	if err != nil || len(others) == 0 {
 		return err

@@ -58,7 +58,7 @@ func (r *run) drain() []view.Batch {
 func (r *run) recordFindings() {
 	api := r.nodes[0]
 	for _, d := range rig.Decode[operator.Reconciliation](r.t, api.Get("/reconciliation")).Differences {
-		if strings.Contains(d.Detail, "twice") {
+		if strings.Contains(d.Detail.String(), "twice") {
 			r.t.Errorf("%s: %s", d.PaymentID, d.Detail)
 		}
 	}

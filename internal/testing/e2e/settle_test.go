@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -33,8 +34,8 @@ func TestOnePersistentMessagePerPayment(t *testing.T) {
 		reply := daemon.Do(http.StatusAccepted, http.MethodPost, "/remittances", rig.JSONBatch("b", 1, 3))
 		receipt := rig.Decode[upload.Receipt](t, reply.Body)
 		if replayed {
-			rig.Contains(t, receipt.Notice, "Its payments are: 3 pending")
-			receipt.Notice = ""
+			rig.Contains(t, receipt.Notice.String(), "Its payments are: 3 pending")
+			receipt.Notice = message.Message{}
 		}
 		rig.Equal(t, "receipt", fmt.Sprintf("%+v", receipt), fmt.Sprintf("%+v", upload.Receipt{BatchID: "b", Total: 3, Published: 3, Replayed: replayed}))
 		rig.Equal(t, "location", reply.Header.Get("Location"), "/remittances/b")

@@ -96,7 +96,7 @@ func (w *world) decideOnBatch(f *file, action payment.Action) *page {
 	p.file = f
 	preview, err := w.operator.ActOnBatch(ctx, w.actor(), f.batch.ID, action, &operator.ActionInput{DryRun: true})
 	w.must(err)
-	p.request.Version, p.request.StatementChecked = preview.Version, preview.Warning != ""
+	p.request.Version, p.request.StatementChecked = preview.Version, !preview.Warning.IsZero()
 	decision := payment.Decision{Action: action, Lift: payment.Releasable}
 	for _, l := range f.lines {
 		warned := p.request.StatementChecked || l.entry.Holds&payment.HoldUnverified != 0

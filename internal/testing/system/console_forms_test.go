@@ -41,7 +41,7 @@ func TestConsole_ConfirmationsAndBack(t *testing.T) {
 		b.look("changed")
 		b.press(l.Text("Look again"), "PESSOA EXEMPLO 4", l.Text("Retry"))
 		w.Act(http.StatusOK, pathOf(unanswered)+"/retry") // Until then, the finding could be corrected.
-		b.back(l.Text("This cannot be done to the payment as it is now: %v.", l.Translate("pending")))
+		b.back(l.Text("This cannot be done to the payment as it is now: %v.", l.Term("pending")))
 
 		b.open("/console" + pathOf(payments[0]) + "/returned")
 		b.endSession()
@@ -52,7 +52,7 @@ func TestConsole_ConfirmationsAndBack(t *testing.T) {
 }
 
 func sentenceIn(l locale.Locale, english string) string {
-	text := l.Translate(english)
+	text := l.Term(english)
 	return strings.ToUpper(text[:1]) + text[1:] + "."
 }
 
@@ -73,7 +73,7 @@ func TestConsole_CustomersFormsKeepWhatWasTyped(t *testing.T) {
 		b.fill("repeatDays", "9")
 		b.choose("[name=followInstitution]")
 		b.choose("[name=holdRepeats][value=date]")
-		b.enter("approvalAbove", "50,000", l.Translate("expected an amount in reais, such as 50.000,00"))
+		b.enter("approvalAbove", "50,000", l.Term("expected an amount in reais, such as 50.000,00"))
 		rig.Equal(t, "the refused form", b.typed("form.card"), "name=acme payers="+rig.CNPJ(1)+
 			" approvalAbove=50,000 webhookUrl= holdRepeats=reference holdRepeats=barcode holdRepeats=batch repeatDays=9")
 		b.look("customer-refused")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -27,7 +28,7 @@ func TestNotes_ReachTheSenderThroughEachDoor(t *testing.T) {
 	rig.Contains(t, submit(notedSheet), "1 payment accepted", "Note: "+sheetNote)
 	rig.Contains(t, submit(notedSheet, "--dry-run"), "is not new", "Note: "+sheetNote)
 	rig.Contains(t, submit(strings.Replace(notedSheet, "Setor", "Turno", 1)), "is not new", "Note: "+sheetNote, "Note: cell D1 (Turno)")
-	rig.Equal(t, "a replay's notes", strings.Join(w.upload("", notedSheet).Notes, "; "), sheetNote)
+	rig.Equal(t, "a replay's notes", message.Join("; ", w.upload("", notedSheet).Notes...).String(), sheetNote)
 
 	w.Drop("again.csv", []byte(notedSheet))
 	rig.Contains(t, w.AwaitAnswer("again", "", 1), "duplicate of batch", "Note: "+sheetNote)

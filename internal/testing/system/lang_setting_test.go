@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/internal/cli"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/testing/translated"
 )
@@ -59,21 +58,6 @@ func TestLang_PutsChecksTextInPortuguese(t *testing.T) {
 		rig.Equal(t, c.lang+" "+strings.Join(c.args, " "), status, c.status)
 		rig.Contains(t, out.String(), c.says)
 	}
-}
-
-func TestLang_TranslatesWhatTheFirstReleaseStored(t *testing.T) {
-	t.Parallel()
-	reasons := 0
-	for _, stored := range rig.NewFormat1(t, "sqlite").Batches {
-		for _, p := range stored.Payments {
-			// An operator typed the reason of a cancellation or a finding, and the test's bank gave "closed".
-			if p.Reason != "" && p.State != payment.Cancelled {
-				translated.Require(t, p.Reason, "seen on the statement", "closed", stored.Batch.BatchID)
-				reasons++
-			}
-		}
-	}
-	rig.Equal(t, "there are many reasons", reasons > 10, true)
 }
 
 func TestLang_TheConsoleTranslatesAnAnswerThatWasStoredInEnglish(t *testing.T) {

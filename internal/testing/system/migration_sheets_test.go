@@ -92,7 +92,7 @@ func TestFormat2_AnUnstagedSheetThatReadsDifferentlyWaitsForAPerson(t *testing.T
 			b := rig.Decode[view.Batch](t, w.Get("/remittances/"+id))
 			return b, strings.Contains(b.SetAside, "reads its spreadsheet differently")
 		})
-		rig.Contains(t, w.upload("", otherSum).Notice, "has paid nothing and waits for an operator")
+		rig.Contains(t, w.upload("", otherSum).Notice.String(), "has paid nothing and waits for an operator")
 
 		w.actOnBatch(id, "cancel")
 		w.AwaitCounts(w.upload("", otherSum).BatchID, "scheduled=2")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/message"
 )
 
 // doubtfulSheet has two questions. Once they are answered, it pays R$ 7,00 and R$ 25,00.
@@ -45,7 +46,7 @@ func TestConsole_AsksAboutColumns(t *testing.T) {
 		b.press(l.Text("Pay the column %q", "Líquido"), l.Text("On which day are the rows with no date to be paid?"))
 		b.fill("date", string(today))
 		pay := l.Text("Submit, and pay %s", "R$ 32,00")
-		leftOut := l.Translate(`the rows marked "pago" are left out, as was answered: 3 (1 in all)`)
+		leftOut := l.Say(message.New("the rows marked %q are left out, as was answered: %s (%d in all)", "pago", "3", 1))
 		b.press(l.Text("Continue"), pay, leftOut)
 		b.press(pay, l.Text("Note: %s", ""), leftOut, "R$ 7,00", "R$ 25,00")
 	})

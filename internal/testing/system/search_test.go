@@ -96,7 +96,7 @@ func TestSearch_InTheConsole(t *testing.T) {
 		w := newWorld(t, newClock())
 		january := w.payTwoMonths(52)
 		b := w.signInAs(l, rig.Token)
-		b.enter("q", "012.345.678-90", "janeiro.rem", "dezembro.rem", l.Date("2027-01-06"), "R$ 4.200,00", l.Translate("refused"), mistypedCPF)
+		b.enter("q", "012.345.678-90", "janeiro.rem", "dezembro.rem", l.Date("2027-01-06"), "R$ 4.200,00", l.Term("refused"), mistypedCPF)
 		b.look("search-" + string(l))
 		b.open("/console/search?q=%3Cb%3Eninguem", l.Text("No payment matches “%s”.", "<b>ninguem"))
 

@@ -144,7 +144,7 @@ func TestWebhooks_ADeadEndpointDelaysNobodyAndCatchesUp(t *testing.T) {
 		rig.Equal(t, "the sound endpoint's", fmt.Sprint(typesOf(sound.Events()), " ", done.Customer, " ", done.Total), aBatchsEvents+" gama 3")
 		rig.Equal(t, "tries of the slow one, whose first has not ended", listEvents(beta, "").Events[0].Tries, 0)
 
-		rig.Equal(t, "cause", awaitFailing(acme, 3)[0].Cause, "the connection failed")
+		rig.Equal(t, "cause", awaitFailing(acme, 3)[0].Cause.String(), "the connection failed")
 		rig.Equal(t, "whose", rig.Decode[operator.Overview](t, w.Get("/status")).FailingWebhooks[0].Customer, "acme")
 		rig.Equal(t, "another customer sees it", strings.Contains(gama.Get("/status")+gama.Get("/")+gama.Get("/events"), "acme"), false)
 		rig.Contains(t, acme.Get("/"), "The webhook of acme is failing", "/console/events/retry?customer=acme")
@@ -203,7 +203,7 @@ func TestWebhooks_WaitForAPersonAndAreDroppedWhenOld(t *testing.T) {
 			return http.StatusOK
 		})
 		acme.Do(http.StatusSeeOther, http.MethodPost, "/console/events/retry", nil)
-		rig.Equal(t, "cause", awaitFailing(acme, 1)[0].Cause, "it responded with 500")
+		rig.Equal(t, "cause", awaitFailing(acme, 1)[0].Cause.String(), "it responded with 500")
 
 		// A disabled customer's event waits. The institution's own shows that the sender has run.
 		w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1), endpoint.Member(), `"disabled": true`)

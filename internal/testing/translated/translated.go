@@ -50,18 +50,6 @@ var portuguese = sync.OnceValues(func() (map[string]bool, error) {
 	return words, err
 })
 
-// Require translates a message, and fails as [RequirePortuguese] does.
-func Require(t testing.TB, english string, usersTexts ...string) {
-	t.Helper()
-	text := locale.Portuguese.Translate(english)
-	for _, own := range usersTexts {
-		if strings.Count(text, own) != strings.Count(english, own) {
-			t.Errorf("%q was changed when %q became %q", own, english, text)
-		}
-	}
-	RequirePortuguese(t, text, usersTexts...)
-}
-
 // RequireMessage writes a message in Portuguese, and fails as [RequirePortuguese] does, or if a user's text was changed.
 func RequireMessage(t testing.TB, m message.Carrier, usersTexts ...string) {
 	t.Helper()

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/gofiber/fiber/v2"
@@ -88,7 +87,7 @@ func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind outbound.Answer
 	if b.Purged {
 		return errPurged
 	}
-	return httpx.Fail(fiber.StatusNotFound, fmt.Sprintf("no such %s has been written: the batch has %d so far", kind, len(answers)))
+	return httpx.Fail(fiber.StatusNotFound, "no such %s has been written: the batch has %d so far", kind, len(answers))
 }
 
 func (s *Server) exportPayments(c *fiber.Ctx) error {

@@ -41,7 +41,7 @@ func orNull(next string) *string {
 func limitOf(c *fiber.Ctx) (int, error) {
 	limit, err := strconv.Atoi(c.Query("limit", strconv.Itoa(defaultLimit)))
 	if err != nil || limit < 1 {
-		return 0, &operator.InputError{Field: "limit", Cause: "expected a number from 1 to 1000"}
+		return 0, operator.Invalid("limit", "expected a number from 1 to 1000")
 	}
 	return min(limit, maxLimit), nil
 }
@@ -105,7 +105,7 @@ func (s *Server) findPayments(c *fiber.Ctx) error {
 
 func (s *Server) search(c *fiber.Ctx, within *payment.BatchHeader, filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
 	if filter != (payment.Filter{}) {
-		return operator.Page[*payment.Entry]{}, &operator.InputError{Field: "q", Cause: "a search looks through every state: give it with no filter"}
+		return operator.Page[*payment.Entry]{}, operator.Invalid("q", "a search looks through every state: give it with no filter")
 	}
 	return s.Operator.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), within, at)
 }

@@ -29,7 +29,7 @@ func (s *Server) downloadReceipt(c *fiber.Ctx) error {
 func (s *Server) downloadReceipts(c *fiber.Ctx, b *payment.Batch) error {
 	within, ok := export.ParseRange(c.Query("range"), b)
 	if !ok {
-		return &operator.InputError{Field: "range", Cause: "expected the numbers of a first and a last payment of the batch, such as 1-10000"}
+		return operator.Invalid("range", "expected the numbers of a first and a last payment of the batch, such as 1-10000")
 	}
 	download, err := s.Exporter.Receipts(c.UserContext(), b, within, httpx.LocaleOf(c))
 	if err != nil {

@@ -23,6 +23,7 @@ import (
 	"github.com/remessa/remessa/internal/pipeline/report"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
+	"github.com/remessa/remessa/message"
 )
 
 //go:embed openapi.yaml
@@ -152,31 +153,31 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		problem *httpx.Problem
 		routing *fiber.Error
 		input   *operator.InputError
-		move    payment.MoveError
+		refusal message.Carrier
 	)
 	switch {
 	case errors.As(err, &problem):
 		return problem
 	case errors.As(err, &routing):
-		return httpx.Fail(routing.Code, http.StatusText(routing.Code)+"; the routes are described at /openapi.yaml")
+		return httpx.Fail(routing.Code, "%s; the routes are described at /openapi.yaml", http.StatusText(routing.Code))
 	case errors.As(err, &input):
-		problem = httpx.Fail(fiber.StatusUnprocessableEntity, input.Error())
-		problem.Errors = []httpx.Fault{{Field: input.Field, Detail: input.Cause}}
+		problem = httpx.Fail(fiber.StatusUnprocessableEntity, "%s", input)
+		problem.Errors = []httpx.Fault{{Field: input.Field, Detail: input.Cause.String()}}
 		return problem
-	case errors.As(err, &move):
-		return httpx.Fail(fiber.StatusConflict, move.Error())
+	case errors.As(err, new(payment.MoveError)) && errors.As(err, &refusal):
+		return httpx.Fail(fiber.StatusConflict, "%s", refusal)
 	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken):
-		return httpx.Fail(fiber.StatusNotFound, err.Error())
+		return httpx.Fail(fiber.StatusNotFound, "%s", err)
 	case errors.As(err, new(auth.Refusal)):
-		return httpx.Fail(fiber.StatusForbidden, err.Error())
+		return httpx.Fail(fiber.StatusForbidden, "%s", err)
 	case errors.Is(err, export.ErrDetailsRemoved):
-		return httpx.Fail(fiber.StatusGone, err.Error())
+		return httpx.Fail(fiber.StatusGone, "%s", err)
 	case errors.Is(err, ingest.ErrDiskLow):
-		return httpx.Fail(fiber.StatusServiceUnavailable, ingest.ErrDiskLow.Error())
+		return httpx.Fail(fiber.StatusServiceUnavailable, "%s", ingest.ErrDiskLow)
 	case errors.Is(err, ingest.ErrOverQuota):
-		return httpx.Fail(fiber.StatusTooManyRequests, ingest.ErrOverQuota.Error())
+		return httpx.Fail(fiber.StatusTooManyRequests, "%s", ingest.ErrOverQuota)
 	case errors.Is(err, operator.ErrProvider):
-		return httpx.Fail(fiber.StatusBadGateway, err.Error())
+		return httpx.Fail(fiber.StatusBadGateway, "%s", err)
 	case errors.Is(err, payment.ErrNotFound):
 		return httpx.Fail(fiber.StatusNotFound, "there is no such batch or payment; the institution reaches a customer's batch with ?customer= (--customer)")
 	}

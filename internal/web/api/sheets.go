@@ -21,7 +21,7 @@ func (s *Server) downloadTemplate(extension, contentType string, write func(io.W
 	return func(c *fiber.Ctx) error {
 		var l locale.Locale
 		if err := l.UnmarshalText([]byte(c.Query("lang", string(locale.Portuguese)))); err != nil {
-			return &operator.InputError{Field: "lang", Cause: err.Error()}
+			return operator.Invalid("lang", "%s", err)
 		}
 		return s.send(c, "remessa."+extension, contentType, func(_ context.Context, w io.Writer) error { return write(w, l) })
 	}

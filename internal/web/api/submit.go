@@ -23,7 +23,7 @@ func (s *Server) submit(c *fiber.Ctx) error {
 	if c.Context().QueryArgs().Has("dryRun") {
 		dryRun, err := strconv.ParseBool(c.Query("dryRun"))
 		if err != nil {
-			return &operator.InputError{Field: "dryRun", Cause: "expected true or false"}
+			return operator.Invalid("dryRun", "expected true or false")
 		}
 		if dryRun {
 			return s.preview(c)
@@ -48,15 +48,15 @@ func originOf(c *fiber.Ctx) (origin ingest.Origin, err error) {
 	// To pass over a mistyped dryRun, date or answer would be to pay what was not meant.
 	query, err := url.ParseQuery(string(c.Request().URI().QueryString()))
 	if err != nil {
-		return origin, &operator.InputError{Field: "query", Cause: "expected parameters that are percent-encoded"}
+		return origin, operator.Invalid("query", "expected parameters that are percent-encoded")
 	}
 	for name := range query {
 		if !slices.Contains([]string{"name", "customer", "payer", "date", "dryRun", format.PayColumn, format.LeaveOut, format.IgnoreColumn}, name) {
-			return origin, &operator.InputError{Field: strconv.Quote(name), Cause: "the parameters are name, customer, payer, date, dryRun, payColumn, leaveOut and ignoreColumn"}
+			return origin, operator.Invalid(strconv.Quote(name), "the parameters are name, customer, payer, date, dryRun, payColumn, leaveOut and ignoreColumn")
 		}
 	}
 	if len(query[format.PayColumn]) > 1 {
-		return origin, &operator.InputError{Field: format.PayColumn, Cause: "only one column can be paid"}
+		return origin, operator.Invalid(format.PayColumn, "only one column can be paid")
 	}
 	origin = access.OriginOf(c, c.Query("name"))
 	origin.Given, err = upload.ParseGiven(c.Query("date"), c.Query("payer"), format.AnswersOf(query))

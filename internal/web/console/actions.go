@@ -44,7 +44,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now())
 			possible, err := s.Operator.Possible(ctx, actor, e)
 			if !slices.Contains(possible, page.action) {
-				page.Pointless = l.Text("This cannot be done to the payment as it is now: %v.", l.Translate(string(e.State)))
+				page.Pointless = l.Text("This cannot be done to the payment as it is now: %v.", l.Term(string(e.State)))
 			}
 			return err
 		},
@@ -90,7 +90,7 @@ func (s *Console) actOnBatch(c *fiber.Ctx) error {
 			switch {
 			case page.Plan.ChangesNothing():
 				page.Pointless = l.Text("This would change no payment of the batch as it is now.")
-			case page.Plan.Warning != "" && !actor.May(auth.Attest):
+			case !page.Plan.Warning.IsZero() && !actor.May(auth.Attest):
 				page.Pointless = l.Text("The bank's statement must be checked first, so only the institution can do this.")
 			}
 			return nil

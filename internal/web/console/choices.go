@@ -43,7 +43,7 @@ func reasonChoices(c *fiber.Ctx, current payment.Filter, counts view.Breakdown) 
 		f := payment.Filter{Kind: payment.KindPayment, State: reason.State, Code: reason.Code, Hold: payment.HoldNamed(reason.Hold)}
 		text := meaningOf(localeOf(c), reason.Code)
 		if f.Hold != 0 {
-			text = localeOf(c).Translate(holdLabels[f.Hold])
+			text = localeOf(c).Term(holdLabels[f.Hold])
 		}
 		choices = append(choices, choice{
 			Text: text, Tone: string(reason.State), Code: reason.Code, Tally: reason.Tally, Link: linkTo(c, f, nil), Current: f == current,
@@ -54,7 +54,7 @@ func reasonChoices(c *fiber.Ctx, current payment.Filter, counts view.Breakdown) 
 
 func meaningOf(l locale.Locale, code splitter.Code) string {
 	if meaning := cnab.Code(code).Meaning(); meaning != "" {
-		return sentence(l.Translate(meaning))
+		return sentence(l.Term(meaning))
 	}
 	return l.Text("Refused by the rail")
 }

@@ -61,11 +61,11 @@ func (f customerForm) settings() (settings view.CustomerSettings, err error) {
 	if f.ApprovalAbove != "" {
 		var ok bool
 		if settings.ApprovalAboveCents, ok = money.ParseReais(f.ApprovalAbove); !ok {
-			return settings, &operator.InputError{Field: "approvalAboveCents", Cause: "expected an amount in reais, such as 50.000,00"}
+			return settings, operator.Invalid("approvalAboveCents", "expected an amount in reais, such as 50.000,00")
 		}
 	}
 	if settings.RepeatDays, err = strconv.Atoi("0" + f.RepeatDays); err != nil {
-		return settings, &operator.InputError{Field: "repeatDays", Cause: "expected a whole number of days"}
+		return settings, operator.Invalid("repeatDays", "expected a whole number of days")
 	}
 	return settings, nil
 }

@@ -63,7 +63,7 @@ func (s *Console) refuse(c *fiber.Ctx, err error) string {
 	case errors.As(err, new(*fiber.Error)):
 		return l.Text("the browser's request could not be read")
 	}
-	return l.Translate(problem.Detail)
+	return l.Say(problem)
 }
 
 // inputFault names a field as the console's forms do. Days are picked there from a calendar, in no format of ours.
@@ -79,7 +79,7 @@ func inputFault(l locale.Locale, input *operator.InputError) string {
 	names := map[string]string{
 		"approvalAboveCents": "approval threshold", "holdRepeats": "repeats to hold", "repeatDays": "days for a reference", "webhookUrl": "webhook URL",
 	}
-	return l.Translate(cmp.Or(names[input.Field], input.Field)) + ": " + l.Translate(input.Cause)
+	return l.Term(cmp.Or(names[input.Field], input.Field)) + ": " + l.Say(input.Cause)
 }
 
 func errorTitle(l locale.Locale, status int) string {

@@ -106,7 +106,7 @@ func (s *Console) payments(c *fiber.Ctx) error {
 func titleOf(l locale.Locale, f payment.Filter) string {
 	switch {
 	case f.Attention != "":
-		return l.Translate(view.AttentionLabels[f.Attention])
+		return l.Term(view.AttentionLabels[f.Attention])
 	case f.Kind == payment.KindCopy:
 		return l.Text("Copies of other payments")
 	case f.Kind == payment.KindRepeat:

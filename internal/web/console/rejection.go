@@ -5,7 +5,6 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/web/access"
 )
@@ -17,12 +16,12 @@ type rejectionLine struct {
 }
 
 func (s *Console) rejection(c *fiber.Ctx) error {
-	answer, text, err := s.Operator.Rejection(c.UserContext(), access.ActorOf(c), c.Query("answer"))
+	answer, text, err := s.Operator.Rejection(c.UserContext(), localeOf(c), access.ActorOf(c), c.Query("answer"))
 	if err != nil {
 		return err
 	}
 	var lines []rejectionLine
-	for line := range strings.Lines(ingest.TranslateText(localeOf(c), text, answer.About)) {
+	for line := range strings.Lines(text) {
 		lines = append(lines, rejectionLine{Text: strings.TrimRight(line, "\r\n"), Quotes: strings.HasPrefix(line, " ")})
 	}
 	return s.render(c, "rejection", answer.About, struct {

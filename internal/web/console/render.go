@@ -15,21 +15,30 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
 func functionsFor(l locale.Locale) template.FuncMap {
-	// say is for a message that the code wrote in English, such as a reason.
-	say := func(english string) string { return sentence(l.Translate(english)) }
+	// word takes a message, or a fixed text such as the name of a state.
+	word := func(text any) string {
+		if m, ok := text.(message.Carrier); ok {
+			return safe.Line(l.Say(m))
+		}
+		return safe.Line(l.Term(fmt.Sprint(text)))
+	}
+	say := func(text any) string { return sentence(word(text)) }
 	return template.FuncMap{
 		"t":         l.Text,
 		"say":       say,
-		"word":      func(english any) string { return safe.Line(l.Translate(fmt.Sprint(english))) },
-		"toApprove": func(a *payment.ToApprove) string { return l.Translate(view.ToApproveText(a)) },
+		"word":      word,
+		"terms":     message.Terms,
+		"toApprove": func(a *payment.ToApprove) string { return l.Say(view.ToApproveText(a)) },
 		"reais":     money.Reais,
 		"count":     l.Count,
 		"payments":  l.Payments,
 		"date":      l.Date,
+		"period":    func(p string) string { return safe.Line(l.Date(splitter.Date(p))) },
 		"document":  locale.Document,
 		"when":      l.Minute,
 		"exactly":   l.Second,
@@ -73,5 +82,5 @@ func methodName(l locale.Locale, m splitter.Method) string {
 	if m == splitter.Pix || m == splitter.TED {
 		return strings.ToUpper(string(m))
 	}
-	return sentence(l.Translate(string(m)))
+	return sentence(l.Term(string(m)))
 }

@@ -43,7 +43,7 @@ func badgeOfBatch(l locale.Locale, b view.Batch) badge {
 	refusedInstructions := b.Breakdown.Of(payment.KindInstruction).Count - b.Counts[payment.Applied]
 	switch {
 	case b.State != payment.Complete:
-		return badge{l.Translate(string(b.State)), string(b.State)}
+		return badge{l.Term(string(b.State)), string(b.State)}
 	case unpaid > 0 && settled+paidElsewhere == 0:
 		return badge{l.Text("nothing paid"), toneBad}
 	case unpaid > 0:
@@ -51,7 +51,7 @@ func badgeOfBatch(l locale.Locale, b view.Batch) badge {
 	case refusedInstructions > 0:
 		return badge{l.Text("%d instruction refused|%d instructions refused", refusedInstructions), toneWarn}
 	case settled > 0:
-		return badge{l.Translate(string(b.State)), string(b.State)}
+		return badge{l.Term(string(b.State)), string(b.State)}
 	case only(payment.KindCopy):
 		return badge{l.Text("only copies"), toneNeutral}
 	case only(payment.KindInstruction):

@@ -139,7 +139,7 @@ func (s *Console) preview(c *fiber.Ctx) error {
 	case page.Report == nil:
 		return err
 	case err != nil && page.Report.Accepted:
-		page.Error = s.ProblemOf(err).Detail
+		page.Error = localeOf(c).Say(s.ProblemOf(err))
 	case page.Report.Missing.Payer:
 		acceptor, err := s.Uploads.For(ctx, origin.Customer)
 		if err != nil {
@@ -172,7 +172,7 @@ func (s *Console) submit(c *fiber.Ctx) error {
 		return err
 	}
 	if !access.ActorOf(c).MayOn(auth.See, &batch.BatchHeader) {
-		return httpx.Fail(fiber.StatusConflict, origin.ReplayNotice(batch))
+		return httpx.Fail(fiber.StatusConflict, "%s", origin.ReplayNotice(batch))
 	}
 	next := "/console/batches/" + batch.ID
 	// The replace has a confirmation of its own, since the earlier payments may have gone out after the preview.

@@ -23,18 +23,17 @@ func wordingFor(l locale.Locale) template.FuncMap {
 		"waiting":      func(p view.Payment) string { return waitText(l, p) },
 		"instruction":  func(i *splitter.Instruction) string { return instructionText(l, i) },
 		"reason":       func(code reason.Code, why message.Message) string { return reasonText(l, code, why) },
-		"phrase":       func(why message.Carrier) string { return safe.Line(l.Say(why)) },
 		"actor":        func(name string) string { return actorName(l, name) },
 	}
 }
 
 func badgeOfPayment(l locale.Locale, p view.Payment) badge {
-	text := l.Translate(string(p.State))
+	text := l.Term(string(p.State))
 	switch {
 	case p.Kind == payment.KindCopy:
 		text = l.Text("copy")
 	case p.Kind == payment.KindReplaced:
-		text = l.Translate(string(p.Kind))
+		text = l.Term(string(p.Kind))
 	case p.Kind == payment.KindInstruction && p.State == payment.Refused:
 		text = l.Text("not applied")
 	}
@@ -121,7 +120,7 @@ func reasonText(l locale.Locale, code reason.Code, why message.Message) string {
 func actorName(l locale.Locale, name string) string {
 	switch name {
 	case payment.ActorRail, payment.ActorPayer, payment.ActorRestore, payment.ActorInbox:
-		return l.Translate(name)
+		return l.Term(name)
 	}
 	return name
 }

@@ -3,7 +3,6 @@ package httpx
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"time"
@@ -54,7 +53,7 @@ type body struct {
 func (b *body) Read(p []byte) (int, error) {
 	declared := int64(b.c.Request().Header.ContentLength())
 	if max(declared, b.read) > b.limit {
-		return 0, Fail(fiber.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than the limit of %d bytes", b.limit))
+		return 0, Fail(fiber.StatusRequestEntityTooLarge, "the body is larger than the limit of %d bytes", b.limit)
 	}
 	if b.c.Locals(bodyReadKey{}) != nil {
 		return 0, io.EOF

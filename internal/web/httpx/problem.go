@@ -9,19 +9,21 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/message"
 )
 
 // A Problem is an error as RFC 9457 writes it.
 type Problem struct {
-	Type   string  `json:"type"`
-	Title  string  `json:"title"`
-	Status int     `json:"status"`
-	Detail string  `json:"detail"`
-	Errors []Fault `json:"errors,omitempty"`
+	Type   string          `json:"type"`
+	Title  string          `json:"title"`
+	Status int             `json:"status"`
+	Detail message.Message `json:"detail"`
+	Errors []Fault         `json:"errors,omitempty"`
 	// MoreErrors counts the faults that are not listed.
 	MoreErrors int `json:"moreErrors,omitzero"`
 	// Notes say what else is unusual about a file that is rejected.
-	Notes []string `json:"notes,omitempty"`
+	Notes []message.Message `json:"notes,omitempty"`
 }
 
 // A Fault is one thing wrong with a request, and where.
@@ -36,11 +38,14 @@ type Fault struct {
 }
 
 // Fail returns a problem for a handler to return.
-func Fail(status int, detail string) *Problem {
-	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: detail}
+func Fail(status int, format string, values ...any) *Problem {
+	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: message.New(format, values...)}
 }
 
-func (p *Problem) Error() string { return p.Detail }
+func (p *Problem) Error() string { return p.Detail.String() }
+
+// Message implements [message.Carrier].
+func (p *Problem) Message() message.Message { return p.Detail }
 
 // Send writes the problem as the response.
 func (p *Problem) Send(c *fiber.Ctx) error {

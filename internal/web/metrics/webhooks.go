@@ -15,7 +15,7 @@ func (s *Sources) collectWebhooks(ctx context.Context, g gauges) error {
 		customer := string(b.Customer)
 		g.set(webhooksWaiting, float64(b.Waiting), customer)
 		g.set(oldestWebhook, max(0, s.Now().Sub(b.Oldest).Seconds()), customer)
-		g.flag(webhookFailing, b.Cause != "", customer)
+		g.flag(webhookFailing, !b.Cause.IsZero(), customer)
 	}
 	return err
 }

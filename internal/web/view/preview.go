@@ -23,8 +23,8 @@ type Preview struct {
 	Total       int                   `json:"total"`
 	AmountCents int64                 `json:"amountCents"`
 	// Replayed means that the batch was accepted before, and nothing would happen. Notice says what became of it.
-	Replayed bool   `json:"replayed"`
-	Notice   string `json:"notice,omitzero"`
+	Replayed bool            `json:"replayed"`
+	Notice   message.Message `json:"notice,omitzero"`
 
 	// These five are the batch's payments. Paid go out at once, and Copies are refused because
 	// an earlier batch has them.
@@ -54,8 +54,8 @@ type Preview struct {
 	// Paused means that nothing of this payer is being sent at the moment.
 	Paused bool `json:"paused"`
 	// Incomplete means that an earlier batch of the payer is not yet split, so repeats of it may be missed.
-	Incomplete bool     `json:"incomplete"`
-	Notes      []string `json:"notes"`
+	Incomplete bool              `json:"incomplete"`
+	Notes      []message.Message `json:"notes"`
 }
 
 // A DayTally counts the payments of one day.

@@ -30,17 +30,17 @@ type Batch struct {
 	// Breakdown is missing from a report.
 	Breakdown Breakdown `json:"breakdown,omitzero"`
 
-	Sandbox        bool           `json:"sandbox"`
-	Format         payment.Format `json:"format"`
-	FileName       string         `json:"fileName,omitzero"`
-	Payer          string         `json:"payer,omitzero"`
-	Submitter      string         `json:"submitter"`
-	AcceptedAt     time.Time      `json:"acceptedAt"`
-	AwaitsApproval bool           `json:"awaitsApproval"`
-	ApprovedBy     string         `json:"approvedBy,omitzero"`
-	Retornos       int            `json:"retornos"`
-	Purged         bool           `json:"purged,omitzero"`
-	Notes          []string       `json:"notes"`
+	Sandbox        bool              `json:"sandbox"`
+	Format         payment.Format    `json:"format"`
+	FileName       string            `json:"fileName,omitzero"`
+	Payer          string            `json:"payer,omitzero"`
+	Submitter      string            `json:"submitter"`
+	AcceptedAt     time.Time         `json:"acceptedAt"`
+	AwaitsApproval bool              `json:"awaitsApproval"`
+	ApprovedBy     string            `json:"approvedBy,omitzero"`
+	Retornos       int               `json:"retornos"`
+	Purged         bool              `json:"purged,omitzero"`
+	Notes          []message.Message `json:"notes"`
 	// SetAside says why the batch cannot be staged.
 	SetAside    string        `json:"setAside,omitzero"`
 	WhySetAside reason.Reason `json:"-"`

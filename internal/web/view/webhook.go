@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/outbound"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -31,7 +32,7 @@ type FailingWebhook struct {
 	Customer splitter.CustomerName `json:"customer,omitzero"`
 	Waiting  int                   `json:"waiting"`
 	Since    time.Time             `json:"since"`
-	Cause    string                `json:"cause"`
+	Cause    message.Message       `json:"cause"`
 	RetryAt  time.Time             `json:"retryAt,omitzero"`
 	// Stopped means that it responded with 410, and is not tried until a person says so.
 	Stopped bool `json:"stopped"`

@@ -1,13 +1,14 @@
 package webhook
 
 import (
-	"errors"
 	"net/netip"
 	"slices"
 	"syscall"
+
+	"github.com/remessa/remessa/message"
 )
 
-var errPrivate = errors.New("its address is private, and REMESSA_WEBHOOK_PRIVATE is not set")
+var errPrivate = message.Errorf("its address is private, and REMESSA_WEBHOOK_PRIVATE is not set")
 
 var (
 	// globalIPv6 is the only IPv6 range that is routed on the internet.

@@ -38,7 +38,7 @@ func TestPost_ReachesAPrivateAddressOnlyIfTrustedOrByTheProxy(t *testing.T) {
 	for _, target := range []string{server.URL, byName} {
 		rig.Equal(t, "trusted", direct.post(t.Context(), Endpoint{URL: target, Secret: secret, Trusted: true}, event).delivered(), true)
 		// The connection that the trusted request left open must not be reused.
-		rig.Equal(t, target, direct.post(t.Context(), Endpoint{URL: target, Secret: secret}, event).cause, errPrivate.Error())
+		rig.Equal(t, target, direct.post(t.Context(), Endpoint{URL: target, Secret: secret}, event).cause.String(), errPrivate.Error())
 	}
 	rig.Equal(t, "requests", requests.Load(), 2)
 

@@ -17,6 +17,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/remessa/remessa/internal/outbound"
+	"github.com/remessa/remessa/message"
 )
 
 const (
@@ -79,7 +80,7 @@ func newHTTPClient(dialer *net.Dialer, proxy proxyFunc) *http.Client {
 func (c *client) post(ctx context.Context, to Endpoint, event *outbound.Webhook) response {
 	request, err := signedRequest(ctx, to, event)
 	if err != nil {
-		return response{cause: "the URL or the secret is not valid"}
+		return response{cause: message.New("the URL or the secret is not valid")}
 	}
 	sender := c.publicOnly
 	// A proxy resolves the name itself, so its own rules decide where a request may go.
@@ -93,7 +94,7 @@ func (c *client) post(ctx context.Context, to Endpoint, event *outbound.Webhook)
 	defer reply.Body.Close()
 	_, _ = io.CopyN(io.Discard, reply.Body, maxResponseBytes)
 	return response{
-		status: reply.StatusCode, cause: "it responded with " + strconv.Itoa(reply.StatusCode), retryAfter: reply.Header.Get("Retry-After"),
+		status: reply.StatusCode, cause: message.New("it responded with %d", reply.StatusCode), retryAfter: reply.Header.Get("Retry-After"),
 	}
 }
 
@@ -120,17 +121,17 @@ func signedRequest(ctx context.Context, to Endpoint, event *outbound.Webhook) (*
 }
 
 // causeOf words an error anew, since its own text quotes the URL.
-func causeOf(err error) string {
+func causeOf(err error) message.Message {
 	var network net.Error
 	switch {
 	case errors.Is(err, errPrivate):
-		return errPrivate.Error()
+		return message.Of(errPrivate)
 	case errors.As(err, new(*net.DNSError)):
-		return "its host name cannot be resolved"
+		return message.New("its host name cannot be resolved")
 	case errors.As(err, new(*tls.CertificateVerificationError)):
-		return "its certificate is not trusted"
+		return message.New("its certificate is not trusted")
 	case errors.As(err, &network) && network.Timeout():
-		return "it did not respond in time"
+		return message.New("it did not respond in time")
 	}
-	return "the connection failed"
+	return message.New("the connection failed")
 }

@@ -33,7 +33,7 @@ func TestPost_SaysWhatWentWrong(t *testing.T) {
 	post := func(url string, timeout time.Duration) string {
 		response := newClient(timeout, http.ProxyURL(nil)).post(t.Context(), Endpoint{url, secret, true}, &outbound.Webhook{ID: "evt_1", Body: []byte("{}")})
 		rig.Equal(t, "delivered", response.delivered(), false)
-		return response.cause
+		return response.cause.String()
 	}
 	rig.Equal(t, "a redirect", post(server.URL+"/moved", rig.WaitTimeout), "it responded with 307")
 	rig.Equal(t, "no response", post(server.URL+"/slow", 50*time.Millisecond), "it did not respond in time")

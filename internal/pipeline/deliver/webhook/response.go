@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/outbound"
+	"github.com/remessa/remessa/message"
 )
 
 // waits follow each failure in turn, and the last is repeated.
@@ -16,8 +17,9 @@ const maxRetryAfter = 24 * time.Hour
 
 // A response is what came of one try. Its status is zero if the endpoint gave none.
 type response struct {
-	status            int
-	cause, retryAfter string
+	status     int
+	cause      message.Message
+	retryAfter string
 }
 
 func (r response) delivered() bool { return r.status >= 200 && r.status < 300 }

@@ -104,6 +104,6 @@ func (s *Sender) sendNext(ctx context.Context, client *client, customer splitter
 		return false, ctx.Err()
 	}
 	failure := response.failure(try.Tries, try.Failures, s.Now())
-	s.Log.Warn("a webhook was not delivered", "customer", customer, "eventId", try.ID, "cause", failure.Cause)
+	s.Log.Warn("a webhook was not delivered", "customer", customer, "eventId", try.ID, "cause", failure.Cause.String())
 	return true, s.Journal.SetWebhookFailed(ctx, try, failure)
 }

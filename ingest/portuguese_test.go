@@ -17,6 +17,7 @@ func TestAReportIsWrittenInPortuguese(t *testing.T) {
 	const name = "held: 1 payment"
 	file := string(rig.Remessa(t, 1, rig.TED(1, "2027-01-05"), rig.Utility(2, "2027-01-04")))
 	lines := inspect(t, swap(file, "05012027BRL", "31022027BRL")).Lines(name)
+	rig.Equal(t, "once stored", ingest.ParseText(lines.Stored()).In(locale.Portuguese), lines.In(locale.Portuguese))
 	rig.Equal(t, "in Portuguese", lines.In(locale.Portuguese),
 		`held: 1 payment:3:94-101: pagamento 1 recusado (AP): data do pagamento: encontrado: "31022027"; esperado: uma data no formato DDMMAAAA
     3 | …OA EXEMPLO 1              R1                  31022027BRL000000000000000000000000001001

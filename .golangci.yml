@@ -110,7 +110,7 @@ linters:
             - { pkg: github.com/remessa/remessa/internal/web/metrics, desc: HTTP stays in web and upload }
             - { pkg: github.com/remessa/remessa/ingest/upload, desc: HTTP stays in web and upload }
         handlers:
-          files: ["**/internal/web/api/*.go", "**/internal/web/console/*.go", "**/internal/web/access/*.go", "!$test"]
+          files: ["**/internal/web/api/*.go", "**/internal/web/console/*.go", "**/internal/web/access/*.go", "**/internal/web/csvroutes/*.go", "!$test"]
           deny:
             - { pkg: github.com/remessa/remessa/internal/journal, desc: a handler goes through operator }
         auth:

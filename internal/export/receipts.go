@@ -67,18 +67,25 @@ func (s *Exporter) Receipts(ctx context.Context, b *payment.Batch, within Range,
 	if within != (Range{1, b.Total}) {
 		stem += "-" + within.String()
 	}
-	for _, err := range s.settled(ctx, b, within) { // Only the first is read: a range with none gets no empty zip.
+	for _, err := range s.receiptsIn(ctx, b, within, source) { // Only the first is read: a range with none gets no empty zip.
 		return Download{Name: s.FileName(stem, "zip"), ContentType: "application/zip", Write: func(ctx context.Context, w io.Writer) error {
-			return receipt.WriteArchive(w, source.receiptsOf(s.settled(ctx, b, within)))
+			return receipt.WriteArchive(w, s.receiptsIn(ctx, b, within, source))
 		}}, err
 	}
 	return Download{}, payment.MoveError("there are no receipts: no payment in that range is settled")
 }
 
-func (s *Exporter) settled(ctx context.Context, b *payment.Batch, within Range) iter.Seq2[*payment.Entry, error] {
-	return func(yield func(*payment.Entry, error) bool) {
+func (s *Exporter) receiptsIn(ctx context.Context, b *payment.Batch, within Range, source *receiptSource) iter.Seq2[*receipt.Receipt, error] {
+	return func(yield func(*receipt.Receipt, error) bool) {
 		for e, err := range s.Journal.Entries(ctx, &b.BatchHeader, payment.Settled, within.From-1) {
-			if err == nil && e.Sequence() > within.To || !yield(e, err) {
+			switch {
+			case err != nil:
+				yield(nil, err)
+				return
+			case e.Sequence() > within.To:
+				return
+			case e.Damaged(): // Asking for its own receipt says why it has none.
+			case !yield(source.receiptOf(e)):
 				return
 			}
 		}
@@ -117,23 +124,6 @@ func payerIn(file io.Reader) (cnab.Payer, error) {
 		return reader.Summary().Header.Payer, err
 	}
 	return cnab.Payer{}, nil
-}
-
-func (source *receiptSource) receiptsOf(entries iter.Seq2[*payment.Entry, error]) iter.Seq2[*receipt.Receipt, error] {
-	return func(yield func(*receipt.Receipt, error) bool) {
-		for e, err := range entries {
-			if err == nil && e.Damaged() {
-				continue // Asking for its own receipt says why it has none.
-			}
-			var r *receipt.Receipt
-			if err == nil {
-				r, err = source.receiptOf(e)
-			}
-			if !yield(r, err) {
-				return
-			}
-		}
-	}
 }
 
 func (source *receiptSource) receiptOf(e *payment.Entry) (*receipt.Receipt, error) {

@@ -7,12 +7,9 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/remessa/remessa/internal/export"
-	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
-	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
@@ -40,15 +37,6 @@ func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {
 	}
 	extension := map[payment.Format]string{payment.CNAB: ".rem", payment.JSON: ".json", payment.CSV: ".csv", payment.XLSX: ".xlsx"}[b.Format]
 	return s.sendBlob(c, cmp.Or(b.FileName, b.ID+extension), fiber.MIMEOctetStream, b.Source)
-}
-
-func (s *Server) downloadCSV(c *fiber.Ctx, b *payment.Batch) error {
-	filter, err := operator.ParseFilter(c.Queries())
-	if err != nil {
-		return err
-	}
-	download := s.Exporter.BatchCSV(b, filter, export.ForPrograms{})
-	return httpx.Download(download).Send(c, s.Log)
 }
 
 func (s *Server) downloadReport(c *fiber.Ctx, b *payment.Batch) error {
@@ -88,25 +76,4 @@ func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind outbound.Answer
 		return errPurged
 	}
 	return httpx.Fail(fiber.StatusNotFound, "no such %s has been written: the batch has %d so far", kind, len(answers))
-}
-
-func (s *Server) exportPayments(c *fiber.Ctx) error {
-	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
-	if err != nil {
-		return err
-	}
-	filter, err := operator.ParseFilter(c.Queries())
-	if err != nil {
-		return err
-	}
-	download := s.Exporter.PaymentsCSV(access.ActorOf(c), days, filter, export.ForPrograms{})
-	return httpx.Download(download).Send(c, s.Log)
-}
-
-func (s *Server) exportActions(c *fiber.Ctx) error {
-	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
-	if err != nil {
-		return err
-	}
-	return httpx.Download(s.Exporter.ActionsCSV(access.ActorOf(c), days, export.ForPrograms{})).Send(c, s.Log)
 }

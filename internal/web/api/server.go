@@ -22,6 +22,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/report"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/csvroutes"
 	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/message"
 )
@@ -79,6 +80,7 @@ func (s *Server) App() *fiber.App {
 	app.Get("/template.xlsx", s.downloadTemplate("xlsx", typeXLSX, sheet.WriteTemplate))
 	app.Get("/template.csv", s.downloadTemplate("csv", typeCSV, sheet.WriteCSVTemplate))
 
+	csv := csvroutes.Handlers{Operator: s.Operator, Exporter: s.Exporter, FormOf: func(*fiber.Ctx) export.CSVForm { return export.ForPrograms{} }}
 	see, seeAll := access.Require(auth.See), access.Require(auth.SeeAll)
 	submit, operate, administer := access.Require(auth.Submit), access.Require(auth.Operate), access.Require(auth.Administer)
 	app.Post("/remittances", submit, s.submit)
@@ -86,7 +88,7 @@ func (s *Server) App() *fiber.App {
 	app.Get("/remittances", see, s.listBatches)
 	app.Get("/remittances/:batchId", see, s.withBatch(s.showBatch))
 	app.Get("/remittances/:batchId/payments", see, s.withBatch(s.listPayments))
-	app.Get("/remittances/:batchId/payments.csv", see, s.withBatch(s.downloadCSV))
+	app.Get("/remittances/:batchId/payments.csv", see, csv.Batch)
 	app.Get("/remittances/:batchId/unpaid.xlsx", see, s.withBatch(s.downloadUnpaid))
 	app.Get("/remittances/:batchId/original", see, s.withBatch(s.downloadOriginal))
 	app.Get("/remittances/:batchId/retorno", see, s.withBatch(s.downloadRetorno))
@@ -113,8 +115,8 @@ func (s *Server) App() *fiber.App {
 	app.Get("/events", seeAll, s.listEvents)
 	app.Post("/events/retry", operate, s.retryEvents)
 	app.Get("/reconciliation", seeAll, s.reconcile)
-	app.Get("/export/payments.csv", seeAll, s.exportPayments)
-	app.Get("/export/actions.csv", seeAll, s.exportActions)
+	app.Get("/export/payments.csv", seeAll, csv.Payments)
+	app.Get("/export/actions.csv", seeAll, csv.Actions)
 	app.Get("/metrics", access.Require(auth.Monitor), adaptor.HTTPHandler(s.Metrics))
 
 	customers := app.Group("/customers", administer)

@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/csvroutes"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
@@ -33,6 +34,9 @@ type Console struct {
 
 // Mount adds the pages to an application that has the guard's middleware.
 func (s *Console) Mount(app *fiber.App) {
+	csv := csvroutes.Handlers{Operator: s.Operator, Exporter: s.Exporter, FormOf: func(c *fiber.Ctx) export.CSVForm {
+		return export.ForExcel{Locale: localeOf(c)}
+	}}
 	see, seeAll := access.Require(auth.See), access.Require(auth.SeeAll)
 	submit, operate, administer := access.Require(auth.Submit), access.Require(auth.Operate), access.Require(auth.Administer)
 
@@ -45,9 +49,9 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Post("/sign-out", s.signOut)
 	pages.Get("/pauses", see, s.livePauses)
 	pages.Get("/batches/:batchId", see, s.batch)
-	pages.Get("/batches/:batchId/payments.csv", see, s.exportBatch)
-	pages.Get("/export/payments.csv", seeAll, s.exportPayments)
-	pages.Get("/export/actions.csv", seeAll, s.exportActions)
+	pages.Get("/batches/:batchId/payments.csv", see, csv.Batch)
+	pages.Get("/export/payments.csv", seeAll, csv.Payments)
+	pages.Get("/export/actions.csv", seeAll, csv.Actions)
 	pages.Get("/search", maySearch, s.search)
 	pages.Get("/payments", seeAll, s.payments)
 	pages.Get("/payments/:paymentId", see, s.payment)

@@ -85,10 +85,6 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 	return result, err
 }
 
-func askToCheckStatement(warning message.Message) error {
-	return payment.MoveErrorf("%s, then ask again with statementChecked (--statement-checked)", warning)
-}
-
 // A batchRun carries a decision out, a few hundred payments to a transaction.
 type batchRun struct {
 	*Service

@@ -33,15 +33,6 @@ type selection struct {
 	replacement *repeat.Replacement
 }
 
-const (
-	mayBePaidUnderOtherIDs = "the rail shows none of this batch's payments as sent, but a file that was exported anew has new ids, " +
-		"so all of them may have been paid since the backup: check the bank's statement first"
-	mayHaveBeenRetried = "the rail cannot say whether this batch's refused payments were retried and paid since the backup, " +
-		"and releasing reports them as refused: check the bank's statement"
-	mayBePaid = "the rail cannot say whether these payments were paid since the backup, and cancelling reports them as not paid: " +
-		"check the bank's statement first"
-)
-
 // selectFrom reads a batch. only, unless it is nil, limits the selection to those numbers, in order.
 func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *payment.Decision, only []int64) (*selection, error) {
 	selected, digest := &selection{}, sha256.New()
@@ -58,33 +49,25 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 
 	search, replacement := newSearch(decision), repeat.NewReplacement(b.VersionOf)
 	replacesVersion := decision.Action == payment.Replace && b.VersionOf != 0 && only == nil
-	var liftsRestore, foundAtRail bool
+	var restore restoreCheck
 	for e, err := range s.journal.Entries(ctx, &b.BatchHeader, "", 0) {
 		if err != nil {
 			return nil, err
 		}
-		foundAtRail = foundAtRail || e.FoundAtRail()
+		restore.addAny(e)
 		if replacesVersion {
 			replacement.AddNew(e)
 		}
 		if _, listed := slices.BinarySearch(only, e.Number); !decision.Concerns(e) || only != nil && !listed {
 			continue
 		}
-		if decision.CancelsUnverified(e) {
-			selected.warning = message.New(mayBePaid)
-		}
-		if decision.ConfirmsUnverifiedRefusal(e) {
-			selected.warning = message.New(mayHaveBeenRetried)
-		}
 		selected.add(e, decision, digest)
-		liftsRestore = liftsRestore || decision.LiftsRestore(e)
+		restore.addSelected(e, decision)
 		if decision.NeedsRepeatSearch(e) {
 			search.Add(e, selected.labels)
 		}
 	}
-	if b.AfterRestore && liftsRestore && !foundAtRail {
-		selected.warning = message.New(mayBePaidUnderOtherIDs)
-	}
+	selected.warning = restore.warning(b)
 	if replacesVersion {
 		if err := s.findDropped(ctx, b, replacement); err != nil {
 			return nil, err

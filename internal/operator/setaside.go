@@ -19,10 +19,7 @@ const setAsideVersion etag.Tag = "set aside"
 // actOnSetAside retries or cancels the whole of a batch that could not be staged.
 func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (*Result, error) {
 	result := &Result{Changed: payment.Tally{Count: b.Total, Cents: b.AmountCents}}
-	// The lost journal may have staged and paid the batch. Cancelling it leaves no payments for a repeat to match.
-	if b.AfterRestore && decision.Action == payment.Cancel {
-		result.Warning = message.New(mayBePaid)
-	}
+	result.Warning = setAsideWarning(b, decision)
 	switch {
 	case decision.Action != payment.Retry && decision.Action != payment.Cancel:
 		return nil, payment.MoveErrorf("the batch is set aside, since %s: retry it, or cancel it", b.SetAside)

@@ -2,10 +2,8 @@ package payment
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/remessa/remessa/internal/kit/etag"
-	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
 // An Action is something that a person does to a payment, or to all the payments of a batch.
@@ -143,7 +141,7 @@ func (d *Decision) Concerns(e *Entry) bool {
 	case Retry:
 		return e.State == Refused && !e.IsInstruction
 	case Recheck:
-		return e.State == Pending && e.Sent() || e.Holds&HoldUnverified != 0
+		return e.State == Pending && e.Sent() || e.unverified()
 	case Acknowledge:
 		return e.Attention != ""
 	case MarkSeen:
@@ -167,29 +165,6 @@ func (a Action) IsFinding() bool { return a == Resolve || a == Return }
 // Approves reports whether the decision is the approval of a batch.
 func (d *Decision) Approves() bool { return d.Action == Release && d.Lift == HoldApproval }
 
-// LiftsRestore reports whether the decision lifts the hold that a restore put on the payment.
-func (d *Decision) LiftsRestore(e *Entry) bool {
-	return d.Action == Release && e.Holds&d.Lift&HoldRestore != 0
-}
-
-// CancelsUnverified reports whether the decision may report as cancelled a payment that was paid.
-func (d *Decision) CancelsUnverified(e *Entry) bool {
-	return d.Action == Cancel && e.MayBePaidSinceBackup(d.Cause.At)
-}
-
-// ConfirmsUnverifiedRefusal reports whether the decision may report as refused a
-// payment that a forgotten retry has paid. No call to the rail would find that out.
-func (d *Decision) ConfirmsUnverifiedRefusal(e *Entry) bool {
-	return d.LiftsRestore(e) && e.Holds&HoldUnverified != 0 && e.Retryable
-}
-
-// ReleasedUnverified reports whether the payment may have been paid since the
-// backup, though no hold says so any more. The release was safe only because
-// sending it again, under the same key, would find that out.
-func (e *Entry) ReleasedUnverified(now time.Time) bool {
-	return e.State.Open() && !e.Sent() && e.Holds&HoldUnverified == 0 && e.Waived&HoldUnverified != 0 && e.Date <= calendar.DateOf(now)
-}
-
 // NeedsRepeatSearch reports whether the payment must be part of a search for repeats first.
 func (d *Decision) NeedsRepeatSearch(e *Entry) bool {
 	switch d.Action {
@@ -211,12 +186,12 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 			actions = append(actions, action)
 		}
 	}
-	open, unverified := e.State.Open(), e.Holds&HoldUnverified != 0
+	open, unverified := e.State.Open(), e.unverified()
 	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original() != 0 && !e.Sent() && !e.Damaged())
 	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
 	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Damaged() && !e.Misread)
 	allow(Recheck, e.State == Pending && e.Sent() || (unverified || e.Sent() && e.Holds&HoldDamaged != 0) && canLookUp)
-	allow(Resolve, open && (e.Sent() || e.Holds&HoldRestore != 0) || e.ByFinding() && e.Body != "")
+	allow(Resolve, open && (e.Sent() || e.heldByRestore()) || e.ByFinding() && e.Body != "")
 	allow(Return, e.State == Settled && e.canComeBack())
 	allow(Acknowledge, e.Attention != "")
 	allow(Cancel, open && (!e.Sent() || canLookUp && !e.Retryable) || e.Attention == UnpaidCopy)

@@ -90,11 +90,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		Status:            Status{State: Pending, Date: p.Date, Attempt: 1, UpdatedAt: batch.AcceptedAt},
 	}
 	e.Link(LinkResends, item.Resends, Certain)
-	// A payment that may have been made on its day must not be reported as refused.
-	accepted := batch.Date
-	if batch.AfterRestore && !r.TakePastDates {
-		accepted = min(accepted, p.Date)
-	}
+	accepted := r.dayAccepted(&batch.BatchHeader, p.Date)
 	if refusal := r.RefusalFor(item, accepted); refusal != nil {
 		e.State, e.Code, e.Reason, e.NeedsDeadLetter = Refused, refusal.Code, reason.Invalid.Saying(refusal.Message()), true
 		e.Unseen = true
@@ -114,9 +110,7 @@ func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 		e.Holds |= HoldOverdue
 		e.Reason = reason.DatePassed.With()
 	}
-	if batch.AfterRestore {
-		e.Holds, e.InDoubt = e.Holds|HoldRestore, true
-	}
+	e.doubtIfAfterRestore()
 	switch {
 	case e.Holds != 0:
 		e.State = Held

@@ -50,20 +50,6 @@ func (e *Entry) originals(load Loader) ([]*Entry, error) {
 	return chain, nil
 }
 
-// releaseAfterRestore holds the payment if it repeats a retry that the restored journal had
-// forgotten. When this payment came, that one stood refused, so the two were never compared.
-func (r *Rules) releaseAfterRestore(e *Entry, lift Holds, cause Cause, others Others) error {
-	original, _, err := others.original(e)
-	if err != nil {
-		return err
-	}
-	r.lift(e, lift, VerbRelease, cause)
-	if original != nil && original.Attempt > 1 && e.State.Open() {
-		e.holdAsRepeat(original, cause.At)
-	}
-	return nil
-}
-
 func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 	if needed, err := e.mayLift(d.Lift); !needed {
 		return err
@@ -161,7 +147,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 			return err
 		}
 		// Otherwise this one would be paid with nobody asked to check the statement.
-		if earlier.Holds&HoldRestore != 0 && !e.WasHeldByRestore() {
+		if earlier.heldByRestore() && !e.WasHeldByRestore() {
 			return MoveErrorf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
 				"check the statement, and decide on that one first", earlier.ID())
 		}
@@ -192,7 +178,7 @@ func (e *Entry) requireReplaceable(now time.Time) error {
 	switch {
 	case e.IsInstruction && e.Original() == 0:
 		return MoveError("the cancellation that failed named no payment, so there is none to replace: release this one, or cancel it")
-	case e.InDoubt || e.Holds&HoldUnverified != 0 || e.MayBePaidSinceBackup(now):
+	case e.needsStatement(now):
 		return tooLate("may have been paid since the backup")
 	case e.State == Settled:
 		return tooLate("has been paid")
@@ -259,7 +245,7 @@ func (e *Entry) prepareRetry(now time.Time) error {
 
 // Drop cancels a payment that a new version of its batch has left out.
 func (e *Entry) Drop(by *BatchHeader, cause Cause) error {
-	if e.InDoubt || e.Holds&HoldUnverified != 0 || e.MayBePaidSinceBackup(cause.At) {
+	if e.needsStatement(cause.At) {
 		return errUnverified
 	}
 	if !e.State.Live() {

@@ -66,12 +66,7 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 		}
 	}
 	code, err := r.carryOut(&details, named, afterRestore, cause)
-	// Before the restore, this instruction may have found the payment in another state, so a
-	// person must check both.
-	restored := afterRestore && named.WasHeldByRestore() || named.Holds&HoldRestore != 0
-	if restored && named.State.Open() && named.Holds&HoldInstruction == 0 {
-		named.hold(HoldInstruction, cause)
-	}
+	named.holdIfInstructedAfterRestore(afterRestore, cause)
 	switch {
 	case errors.As(err, new(MoveError)):
 		instruction.refuse(CodeDate, VerbRefuse, bySystem(now, reason.NotApplied.With(named.ID(), err)))
@@ -87,18 +82,11 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 }
 
 func (r *Rules) carryOut(details *splitter.Details, named *Entry, afterRestore bool, cause Cause) (splitter.Code, error) {
-	if named.State.Open() && (named.Holds&HoldUnverified != 0 || afterRestore && named.Waived&HoldUnverified != 0) {
-		return "", errUnverified
+	if err := checkInstructionAfterRestore(details.Instruction, named, afterRestore, cause.At); err != nil {
+		return "", err
 	}
 	switch details.Instruction.Action {
 	case splitter.Cancel:
-		// A payment sent in its place would be paid with nobody asked to check the statement.
-		if named.Holds&HoldRestore != 0 && !afterRestore || named.mayBePaidUnderAnotherID(cause.At) {
-			return "", MoveError("it is held since a restore, and may have been paid from another export: an operator must decide on it")
-		}
-		if named.ReleasedUnverified(cause.At) {
-			return "", errUnverified
-		}
 		return CodeDeleted, named.cancel(cause)
 	case splitter.ChangeDate:
 		return CodeChanged, r.reschedule(named, details.Payment.Date, cause)

@@ -25,7 +25,7 @@ func (d *Decision) NeedsLookUp(e *Entry) bool {
 	case Cancel:
 		return awaitsOutcome && !d.Cause.At.Before(e.Deadline)
 	case Recheck:
-		return awaitsOutcome && e.Holds&HoldUnverified == 0
+		return awaitsOutcome && !e.unverified()
 	case Resolve:
 		return awaitsOutcome || e.ByFinding() && !e.State.Open()
 	case Retry:
@@ -75,12 +75,8 @@ func (l *LookUp) answer() reason.Reason {
 func (r *Rules) recheck(e *Entry, d *Decision) error {
 	now, lookUp := d.Cause.At, d.lookUpFor(e)
 	switch {
-	case e.Holds&HoldUnverified != 0 && !d.CanLookUp:
-		return MoveError("the rail cannot be asked without paying: check the statement instead")
-	case e.Holds&HoldUnverified != 0:
-		e.InDoubt = true
-		e.record(VerbRecheck, d.Cause)
-		return nil
+	case e.unverified():
+		return e.doubtAgain(d)
 	case lookUp != nil && lookUp.ends() && !e.inCall(now):
 		e.record(VerbRecheck, d.Cause)
 		e.concludeWithoutMessage(&lookUp.Response, now)

@@ -28,8 +28,7 @@ func MoveErrorf(format string, values ...any) error {
 }
 
 const (
-	errSent       = MoveError("too late: the payment has been sent, and only the rail's response or a finding resolves it")
-	errUnverified = MoveError("the rail cannot say whether it was paid since the backup: check the statement, then release it, cancel it or record a finding")
+	errSent = MoveError("too late: the payment has been sent, and only the rail's response or a finding resolves it")
 )
 
 func (e *Entry) requireUnsent() error {

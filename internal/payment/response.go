@@ -130,10 +130,7 @@ func (e *Entry) conclude(r *Response, now time.Time) {
 		e.RailID = cmp.Or(r.RailID, e.RailID)
 		e.refuse(r.Code, VerbRefuse, cause)
 		e.Retryable = true
-		if e.Waived&HoldUnverified != 0 {
-			e.Waived, e.NeedsDeadLetter = e.Waived&^HoldUnverified, false
-			e.hold(HoldRestore|HoldUnverified, bySystem(now, reason.MaybeRetried.With()))
-		}
+		e.holdIfRefusedSinceBackup(now)
 	default:
 		if e.Misread {
 			e.refuse(CodeNotCompleted, VerbRefuse, cause)

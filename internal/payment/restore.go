@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/splitter"
 )
 
 // A restored journal has no record of what was sent, retried or cancelled since its
@@ -34,6 +35,22 @@ func (e *Entry) MarkInDoubt(load Loader, now time.Time) error {
 		return err
 	}
 	return nil
+}
+
+// doubtIfAfterRestore holds a new payment of a batch that the lost part of the journal may have had too.
+func (e *Entry) doubtIfAfterRestore() {
+	if e.Batch.AfterRestore {
+		e.Holds, e.InDoubt = e.Holds|HoldRestore, true
+	}
+}
+
+// dayAccepted is the day against which a payment's date is judged. After a restore, a payment
+// that may have been made on its own day must not be refused as too late.
+func (r *Rules) dayAccepted(batch *BatchHeader, date splitter.Date) splitter.Date {
+	if batch.AfterRestore && !r.TakePastDates {
+		return min(batch.Date, date)
+	}
+	return batch.Date
 }
 
 // spareAttempts is how many attempts past the last known one are asked about,
@@ -160,25 +177,10 @@ func (e *Entry) likelySentAt(now time.Time) time.Time {
 	return now
 }
 
-// MayBePaidSinceBackup reports whether cancelling the payment could report as unpaid one that
-// was paid. Only the bank's statement can rule that out.
-func (e *Entry) MayBePaidSinceBackup(now time.Time) bool {
-	return e.State.Open() && !e.Sent() && e.Holds&HoldUnverified != 0 || e.ReleasedUnverified(now) || e.mayBePaidUnderAnotherID(now)
-}
-
-// mayBePaidUnderAnotherID is true of a due payment that came after a restore, and that the rail
-// does not know. Its file may have been exported anew, which gives every payment a new id.
-func (e *Entry) mayBePaidUnderAnotherID(now time.Time) bool {
-	return e.Batch.AfterRestore && e.Holds&HoldRestore != 0 && !e.Sent() && e.Date <= calendar.DateOf(now)
-}
-
-// WasHeldByRestore reports whether a restore has held the payment, even if it has been released since.
-func (e *Entry) WasHeldByRestore() bool { return (e.Holds|e.Waived)&HoldRestore != 0 }
-
 // holdIfMaybeReplaced holds a payment of a restored journal that a later one repeats,
 // since a person may have replaced it with that one.
 func (e *Entry) holdIfMaybeReplaced(later *Entry, now time.Time) {
-	unsent := !e.Sent() || e.Holds&HoldUnverified != 0
+	unsent := !e.Sent() || e.unverified()
 	if e.State.Open() && unsent && e.WasHeldByRestore() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {
 		e.holdAsRepeat(later, now)
 	}
@@ -187,13 +189,10 @@ func (e *Entry) holdIfMaybeReplaced(later *Entry, now time.Time) {
 // DoubtForVersion holds a payment of a restored journal that a new version of
 // its batch leaves out, since a person may have had it cancelled by a replace.
 func (e *Entry) DoubtForVersion(now time.Time) {
-	if e.Holds&HoldRestore != 0 && e.Holds&HoldRepeat == 0 {
+	if e.heldByRestore() && e.Holds&HoldRepeat == 0 {
 		e.hold(HoldRepeat, bySystem(now, reason.MaybeReplaced.With()))
 	}
 }
-
-// FoundAtRail reports whether the rail, asked after a restore, showed that it had the payment.
-func (e *Entry) FoundAtRail() bool { return e.Sent() && !e.WasHeldByRestore() && !e.ByFinding() }
 
 // confirmRefusal puts back in the refused state a payment that was held because a retry
 // since the backup might have paid it.

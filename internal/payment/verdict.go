@@ -35,13 +35,13 @@ func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, 
 		return err
 	}
 	// A copy that may itself have been paid must not be reported as refused.
-	isCopy := repeat.IsCopy && e.Holds&HoldUnverified == 0
+	isCopy := repeat.IsCopy && !e.unverified()
 	switch {
 	case e.requireUnsent() != nil: // After a restore, the rail has shown it as sent.
 		e.Link(LinkRepeat, original.Number, Guessed)
 	case isCopy:
 		// If its file was exported anew, the original may have been cancelled, and the first export paid.
-		if e.Holds&HoldRestore != 0 {
+		if e.heldByRestore() {
 			original.holdIfMaybeReplaced(e, now)
 		}
 		e.Link(LinkCopy, original.Number, Certain)
@@ -51,7 +51,7 @@ func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, 
 	default:
 		e.holdAsRepeat(original, now)
 	}
-	if !e.State.Live() || e.Sent() || e.Holds&HoldRestore != 0 {
+	if !e.State.Live() || e.Sent() || e.heldByRestore() {
 		original.holdIfMaybeReplaced(e, now)
 	}
 	return nil

@@ -66,8 +66,5 @@ func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *paym
 	if err != nil || len(family) == 0 {
 		return 0, err
 	}
-	if b.AfterRestore {
-		err = s.doubtEarlierVersions(ctx, &b.BatchHeader, &match, family)
-	}
-	return family[len(family)-1].First, err
+	return family[len(family)-1].First, s.doubtEarlierVersions(ctx, &b.BatchHeader, &match, family)
 }

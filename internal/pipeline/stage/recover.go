@@ -37,10 +37,18 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 	}
 }
 
+func (s *Stager) hasDoubts(ctx context.Context) (bool, error) {
+	inDoubt, err := s.Journal.InDoubt(ctx, 1)
+	return len(inDoubt) > 0, err
+}
+
 // doubtEarlierVersions puts in doubt the payments that a replace with this new
 // version would cancel. After a restore, such a replace may have happened already
 // and be missing from the journal.
 func (s *Stager) doubtEarlierVersions(ctx context.Context, b *payment.BatchHeader, match *repeat.Match, versions []*payment.Batch) error {
+	if !b.AfterRestore {
+		return nil
+	}
 	replacement := repeat.NewReplacement(versions[len(versions)-1].First)
 	for _, repeat := range match.Repeats {
 		replacement.AddMatch(repeat.Original)

@@ -79,8 +79,7 @@ func (s *Stager) hasWork(ctx context.Context) (bool, error) {
 		return err == nil, err
 	}
 	s.caughtUp = true
-	inDoubt, err := s.Journal.InDoubt(ctx, 1)
-	return len(inDoubt) > 0, err
+	return s.hasDoubts(ctx)
 }
 
 // StageAll seals every batch that is waiting, and leaves no payment in doubt.

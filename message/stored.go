@@ -1,7 +1,6 @@
 package message
 
 import (
-	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -55,9 +54,6 @@ func Parse(text string) Message {
 	}
 	return s.message()
 }
-
-// Value is [Message.Stored] for a database.
-func (m Message) Value() (driver.Value, error) { return m.Stored(), nil }
 
 // Scan is [Parse] for a database.
 func (m *Message) Scan(column any) error {

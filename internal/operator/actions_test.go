@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/settlement"
@@ -37,6 +38,16 @@ func TestARequestIDGetsTheFirstResult(t *testing.T) {
 	s.Require(b, "scheduled=2")
 	s.actOnBatch(ana, b, payment.Pause, input{RequestID: "2"})
 	s.Require(b, "held=2")
+}
+
+func TestARepeatedRequestStillSaysWhyInPortuguese(t *testing.T) {
+	s := newSite(t)
+	b := s.Send("settled=1 scheduled=1", rig.Pix(1, today), rig.Pix(2, tomorrow))
+	for range 2 {
+		left := s.actOnBatch(ana, b, payment.Cancel, input{RequestID: "1"}).LeftPayments[0]
+		rig.Contains(t, left.Reason, "too late")
+		rig.Contains(t, locale.Portuguese.Say(left.Why), "tarde demais")
+	}
 }
 
 var refusal = &settlement.Response{Status: settlement.Refused, Code: "PB"}

@@ -931,10 +931,6 @@ components:
     from: { name: from, in: query, schema: { type: string, format: date }, description: "The default is the last day." }
     to: { name: to, in: query, schema: { type: string, format: date }, description: "The default is today." }
   requestBodies:
-    ReasonCode:
-      type: string
-      description: Names the reason for programs, and is missing where there is none. docs/reasons.md lists the codes, and later releases may add more.
-      example: bank-closed
     Action:
       required: true
       content:

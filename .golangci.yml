@@ -58,10 +58,13 @@ linters:
           list-mode: strict
           files: ["**/internal/payment/*.go", "!$test"]
           allow:
-            [cmp$, crypto/sha256$, encoding/binary$, errors$, fmt$, hash/maphash$, maps$, math$, math/bits$, regexp$, slices$, strconv$, strings$,
-             time$, unicode$, github.com/go-json-experiment/json, golang.org/x/text/unicode/norm$,
-             github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/money$, github.com/remessa/remessa/internal/kit/notfound$,
-             github.com/remessa/remessa/broker$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/payment/calendar$]
+            [cmp$, errors$, fmt$, maps$, math$, reflect$, slices$, strconv$, strings$, time$, github.com/go-json-experiment/json$,
+             github.com/remessa/remessa/broker$, github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/account$,
+             github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/etag$,
+             github.com/remessa/remessa/internal/kit/money$, github.com/remessa/remessa/internal/kit/notfound$,
+             github.com/remessa/remessa/internal/payment/calendar$, github.com/remessa/remessa/internal/payment/fingerprint$,
+             github.com/remessa/remessa/internal/payment/reason$, github.com/remessa/remessa/message$,
+             github.com/remessa/remessa/splitter$]
         broker:
           files: ["**/broker/**", "!$test"]
           deny:

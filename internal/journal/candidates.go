@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/journal/matchkeys"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -31,7 +32,7 @@ type finder struct {
 	oldestUnsent calendar.Day
 	// sought has the hashes of the payments that were added since the last search, added their
 	// count, and firstDay their earliest date.
-	sought   keySearch
+	sought   matchkeys.Search
 	added    int
 	firstDay calendar.Day
 	found    []int64
@@ -39,7 +40,7 @@ type finder struct {
 }
 
 func (j *Journal) newFinder(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader, reach int, today calendar.Day) (*finder, error) {
-	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: keySearch{}, firstDay: today, labels: map[int64]repeat.Labels{}}
+	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: matchkeys.Search{}, firstDay: today, labels: map[int64]repeat.Labels{}}
 	// A payment that is late and unsent can be repeated however old its date is.
 	for _, state := range []payment.State{payment.Pending, payment.Held} {
 		dates, err := sqldb.Column[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
@@ -63,8 +64,7 @@ const mayBeRepeated = `(state NOT IN ('refused', 'cancelled', 'returned') OR can
 
 func (f *finder) add(c *repeat.Candidate) {
 	for _, key := range c.AppendSearchKeys(make([]repeat.SearchKey, 0, 8), f.hasFormat1Keys) {
-		bucket := bucketOf(key)
-		f.sought[bucket] = append(f.sought[bucket], key.Hash)
+		f.sought.Add(key)
 	}
 	f.added, f.firstDay = f.added+1, min(f.firstDay, c.FirstDay())
 	if c.Resends != 0 && (c.Resends < f.batch.First || c.Resends > f.batch.Last()) {
@@ -79,10 +79,10 @@ func (f *finder) searchAdded(ctx context.Context) error {
 	if f.ownBatch {
 		skipFrom, skipTo = 0, 0
 	}
-	found, err := f.sought.find(ctx, f.Journal, f.q, repeat.Period(since), skipFrom, skipTo)
+	found, err := f.findByMatchKeys(ctx, repeat.Period(since), skipFrom, skipTo)
 	f.found = append(f.found, found...)
 	slices.Sort(f.found)
-	f.found, f.sought, f.added, f.firstDay = slices.Compact(f.found), keySearch{}, 0, f.today
+	f.found, f.sought, f.added, f.firstDay = slices.Compact(f.found), matchkeys.Search{}, 0, f.today
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/matchkeys"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/journal/webhooks"
 	"github.com/remessa/remessa/internal/payment"
@@ -22,7 +23,7 @@ type consequences struct {
 	originals map[int64]*payment.Entry
 	// unapproved holds the batches in which a payment needs approval again.
 	unapproved map[int64]bool
-	matchKeys  keySet
+	matchKeys  matchkeys.Set
 	// epochRises is what is added to the journal's match epoch.
 	epochRises int64
 
@@ -68,7 +69,7 @@ func (t *tx) noteConsequences(e, was *payment.Entry) {
 		t.unapproved[e.Batch.First] = true
 	}
 	if repeat.NeedsNewMatchKeys(e, was) {
-		t.matchKeys.add(new(repeat.NewCandidate(e, nil, 0)))
+		t.matchKeys.Add(new(repeat.NewCandidate(e, nil, 0)))
 	}
 }
 
@@ -85,7 +86,7 @@ func (t *tx) writeConsequences(emptied *bool) error {
 		changed.Add(batch, sqldb.Millis(at))
 	}
 	err := errors.Join(
-		t.insertMatchKeys(t.matchKeys.rows()),
+		t.insertMatchKeys(t.matchKeys.Rows()),
 		t.writeTallies(emptied),
 		t.ExecRows(`UPDATE batches SET approved_by = '' FROM ROWS WHERE first = column1`, unapproved),
 		t.ExecRows(`UPDATE batches SET news_at = CASE WHEN revision > reported THEN news_at ELSE column2 END, revision = `+thisRevision+`

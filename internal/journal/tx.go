@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/matchkeys"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
@@ -70,7 +71,7 @@ func (j *Journal) newTx(ctx context.Context) (*tx, error) {
 		Journal: j, Tx: j.writer.NewTx(ctx), fetched: map[int64]*payment.Entry{},
 		consequences: consequences{
 			tallies: map[tallyKey]payment.Tally{}, outcomeChangedAt: map[int64]time.Time{},
-			originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{}, matchKeys: keySet{},
+			originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{}, matchKeys: matchkeys.Set{},
 		},
 	}
 	t.Flush = t.queueSaves

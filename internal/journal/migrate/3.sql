@@ -142,3 +142,6 @@ CREATE TABLE search_terms (
 ) INDEXONLY;
 -- Only the start of an id is indexed, since PostgreSQL would refuse to record an outcome with a very long one.
 CREATE INDEX payments_by_rail_id ON payments (substr(rail_id, 1, 100)) WHERE rail_id <> '';
+
+-- The checksum of a row of match keys now covers its first payment too.
+UPDATE match_keys SET checksum = checksum + first;

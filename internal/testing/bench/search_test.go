@@ -103,7 +103,7 @@ func timeSearches(b *testing.B, at journal.Location) {
 	j, err := journal.Open(ctx, at, journal.Options{Sandbox: true, Now: time.Now})
 	rig.Must(b, err)
 	defer func() { rig.Must(b, j.Close()) }()
-	service := operator.New(j, operator.Config{Now: time.Now})
+	service := operator.New(j, operator.Config{Rules: &payment.Rules{}, Now: time.Now})
 	oldest, err := j.Entry(ctx, 1)
 	rig.Must(b, err)
 	for _, c := range []struct {

@@ -181,6 +181,15 @@ func TestDamage_NoFlippedBitChangesWhatTheRailGets(t *testing.T) {
 	w.AwaitCounts(ids[batches-1], "settled=3")
 }
 
+func TestDamage_KeysThatNameAnotherPaymentOfTheirBatch(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	w.send("settled=2", rig.Pix(1, today), rig.Pix(2, today))
+	w.disk().exec(`UPDATE match_keys SET first = 2 WHERE first = 1`)
+	w.send("refused=1", rig.Pix(1, today))
+	bank.RequirePaidOnce(t, 2)
+}
+
 func TestDamage_LetsNoRepeatThrough(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ damage, again string }{

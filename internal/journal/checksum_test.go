@@ -18,17 +18,6 @@ func storedEntry() *payment.Entry {
 	}
 }
 
-func FuzzMatchKeys(f *testing.F) {
-	f.Add([]byte{0, 0, 0, 0, 0, 0, 0, 7, 2})
-	f.Add([]byte{0, 0, 0, 0, 0, 0, 0, 7, 0xff})
-	f.Add([]byte{7})
-	f.Fuzz(func(t *testing.T, keys []byte) {
-		if found := appendMatches(nil, keys, 1, []fingerprint.Hash{7}); len(found) > len(keys)/9 {
-			t.Fatalf("%d payments in %d bytes", len(found), len(keys))
-		}
-	})
-}
-
 func TestChecksumsAreAsFormat3StoresThem(t *testing.T) {
 	if got := [2]int64{int64(checksumOf(storedEntry())), blobs.Checksum("blob", 2, []byte("data"))}; got != [2]int64{-6287402270772651068, 1529161971} {
 		t.Fatalf("got %d", got)

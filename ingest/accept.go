@@ -71,7 +71,7 @@ func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Accept
 	}
 	customer := directory.Customer(name)
 	if customer == nil || customer.Disabled {
-		return nil, payment.MoveError("the customer is disabled, and takes no batches")
+		return nil, payment.StateError("the customer is disabled, and takes no batches")
 	}
 	own := *a
 	own.Customer, own.Policy.Payers, own.ApprovalAboveCents = name, customer.Payers, customer.ApprovalAboveCents

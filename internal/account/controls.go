@@ -46,8 +46,8 @@ func (c *Controls) Open() bool { return !c.Paused && c.Fault.IsZero() }
 // Restoring reports whether the journal was restored, and has not been resumed since.
 func (c *Controls) Restoring() bool { return c.Paused && c.Pause.Actor == PausedByRestore }
 
-// Version stays the same for as long as nobody pauses or resumes sending.
-func (c *Controls) Version() etag.Tag { return etag.Of(fmt.Sprint(c.Paused, c.Pause.At.UnixMilli())) }
+// ETag stays the same for as long as nobody pauses or resumes sending.
+func (c *Controls) ETag() etag.Tag { return etag.Of(fmt.Sprint(c.Paused, c.Pause.At.UnixMilli())) }
 
 // Admit reports whether a call may be made now, and whether that call is a probe.
 func (c *Controls) Admit(caller Caller, now time.Time) (admitted, probe bool) {

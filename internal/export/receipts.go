@@ -37,7 +37,7 @@ func (s *Exporter) Receipt(ctx context.Context, actor auth.Actor, e *payment.Ent
 
 func (s *Exporter) whyNoReceipt(ctx context.Context, actor auth.Actor, e *payment.Entry) error {
 	if e.IsInstruction {
-		return payment.MoveError("there is no receipt: this is an instruction, which pays nothing")
+		return payment.StateError("there is no receipt: this is an instruction, which pays nothing")
 	}
 	if e.IsCopy() {
 		original, err := s.Journal.Entry(ctx, e.Original())
@@ -45,19 +45,19 @@ func (s *Exporter) whyNoReceipt(ctx context.Context, actor auth.Actor, e *paymen
 			return err
 		}
 		if actor.MayOn(auth.See, original.Batch) && original.State == payment.Settled {
-			return payment.MoveErrorf("there is no receipt for a copy: ask for that of payment %s, which was paid", original.ID())
+			return payment.StateErrorf("there is no receipt for a copy: ask for that of payment %s, which was paid", original.ID())
 		}
 	}
-	return payment.MoveErrorf("there is no receipt: the payment is %s, and only a settled one has a receipt", message.Term(e.State))
+	return payment.StateErrorf("there is no receipt: the payment is %s, and only a settled one has a receipt", message.Term(e.State))
 }
 
 // Receipts returns a zip with the receipt of each settled payment in a range of a batch.
 func (s *Exporter) Receipts(ctx context.Context, b *payment.Batch, within Range, l locale.Locale) (Download, error) {
 	switch {
 	case b.Tallies[payment.Settled].Count == 0:
-		return Download{}, payment.MoveError("there are no receipts: none of the batch's payments is settled")
+		return Download{}, payment.StateError("there are no receipts: none of the batch's payments is settled")
 	case !within.fits(b):
-		return Download{}, payment.MoveError("a zip holds up to 10,000 receipts: ask for a range of the batch's payments, such as ?range=1-10000 (--range)")
+		return Download{}, payment.StateError("a zip holds up to 10,000 receipts: ask for a range of the batch's payments, such as ?range=1-10000 (--range)")
 	}
 	source, err := s.receiptSource(ctx, b, b.First+int64(within.From-1), b.First+int64(within.To-1), l)
 	if err != nil {
@@ -72,7 +72,7 @@ func (s *Exporter) Receipts(ctx context.Context, b *payment.Batch, within Range,
 			return receipt.WriteArchive(w, s.receiptsIn(ctx, b, within, source))
 		}}, err
 	}
-	return Download{}, payment.MoveError("there are no receipts: no payment in that range is settled")
+	return Download{}, payment.StateError("there are no receipts: no payment in that range is settled")
 }
 
 func (s *Exporter) receiptsIn(ctx context.Context, b *payment.Batch, within Range, source *receiptSource) iter.Seq2[*receipt.Receipt, error] {

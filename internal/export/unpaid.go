@@ -40,9 +40,9 @@ type unpaid struct {
 func (s *Exporter) UnpaidWorkbook(ctx context.Context, b *payment.Batch, l locale.Locale) (*bytes.Buffer, error) {
 	switch {
 	case !b.SetAside.IsZero():
-		return nil, payment.MoveErrorf("the batch has no payments to list, since %s", b.SetAside)
+		return nil, payment.StateErrorf("the batch has no payments to list, since %s", b.SetAside)
 	case !b.Sealed:
-		return nil, payment.MoveError("the batch is still being split; try again in a few seconds")
+		return nil, payment.StateError("the batch is still being split; try again in a few seconds")
 	}
 	if err := unpaidTurn.Acquire(ctx, 1); err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (s *Exporter) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, e
 			case !e.Unpaid():
 				continue
 			case len(u.numbers) == sheet.MaxWorkbookPayments:
-				return nil, payment.MoveError("more than 100,000 payments are unpaid, which is more than a workbook may have: use the batch's CSV")
+				return nil, payment.StateError("more than 100,000 payments are unpaid, which is more than a workbook may have: use the batch's CSV")
 			}
 			u.numbers = append(u.numbers, e.Number)
 			search.Add(e, labels)

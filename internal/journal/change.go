@@ -8,12 +8,12 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// Change loads a payment, lets move change it and the controls, and saves the
-// result, with no other writer in between. If move returns an error, nothing
-// is saved. move may run more than once, each time on a fresh copy, and holds
+// Change loads a payment, lets edit change it and the controls, and saves the
+// result, with no other writer in between. If edit returns an error, nothing
+// is saved. edit may run more than once, each time on a fresh copy, and holds
 // up every other writer, so it must be quick and do no I/O. The entry that is returned must not be changed.
 func (j *Journal) Change(
-	ctx context.Context, number int64, move func(*payment.Entry, *account.Controls) error,
+	ctx context.Context, number int64, edit func(*payment.Entry, *account.Controls) error,
 ) (*payment.Entry, error) {
 	var entry *payment.Entry
 	err := j.writeOrRefuse(ctx, number, func(t *tx) (refusal, err error) {
@@ -34,7 +34,7 @@ func (j *Journal) Change(
 			return nil, err
 		}
 		controls.Payer = payer
-		if refusal := move(entry, &controls); refusal != nil {
+		if refusal := edit(entry, &controls); refusal != nil {
 			return refusal, nil
 		}
 		if controls.Payer.Breaker != payer.Breaker {
@@ -59,17 +59,17 @@ func (j *Journal) Change(
 // fetch reads payments ahead, many to a query.
 func (t *tx) fetch(numbers []int64) error { return t.fetchInto(t.Ctx, t, t.fetched, numbers, isSealed) }
 
-// ChangeAll is [Journal.Change] for several payments in one transaction, and a move that cannot fail.
-func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, move func(*payment.Entry)) error {
+// ChangeAll is [Journal.Change] for several payments in one transaction, and an edit that cannot fail.
+func (j *Journal) ChangeAll(ctx context.Context, numbers []int64, edit func(*payment.Entry)) error {
 	return j.Edit(ctx, numbers, func(editor *Editor) error {
 		return editor.Each(numbers, func(e *payment.Entry) error {
-			move(e)
+			edit(e)
 			return nil
 		})
 	})
 }
 
-// An Editor loads payments for a move that may change several, and tracks them for saving.
+// An Editor loads payments for an edit that may change several, and tracks them for saving.
 type Editor struct {
 	journal *Journal
 	ctx     context.Context //nolint:containedctx // It lives for one call.
@@ -80,20 +80,20 @@ type Editor struct {
 	// loaded holds the payments that Load has returned, in that order, and before has each as it was then.
 	loaded []*payment.Entry
 	before map[int64]payment.Entry
-	// MatchEpoch is as for [Journal.MatchEpoch]. Once the move is saved, it counts the move too.
+	// MatchEpoch is as for [Journal.MatchEpoch]. Once the edit is saved, MatchEpoch counts the edit too.
 	MatchEpoch int64
 }
 
-// Edit runs a move that may load any payments, and saves those that it
+// Edit runs a function that may load any payments, and saves those that it
 // changes. numbers are those worth reading ahead, with their originals. An
-// error from move is taken for a fault, and undoes the whole call. Otherwise it
+// error from edit is taken for a fault, and undoes the whole call. Otherwise it
 // is as [Journal.Change].
-func (j *Journal) Edit(ctx context.Context, numbers []int64, move func(*Editor) error) error {
-	return j.write(ctx, func(t *tx) error { return t.edit(numbers, move) })
+func (j *Journal) Edit(ctx context.Context, numbers []int64, edit func(*Editor) error) error {
+	return j.write(ctx, func(t *tx) error { return t.edit(numbers, edit) })
 }
 
 // DryRunEdit is [Journal.Edit] with nothing saved, and no writer held up.
-func (j *Journal) DryRunEdit(ctx context.Context, numbers []int64, move func(*Editor) error) error {
+func (j *Journal) DryRunEdit(ctx context.Context, numbers []int64, edit func(*Editor) error) error {
 	epoch, err := j.MatchEpoch(ctx)
 	if err != nil {
 		return err
@@ -102,7 +102,7 @@ func (j *Journal) DryRunEdit(ctx context.Context, numbers []int64, move func(*Ed
 	if err != nil {
 		return err
 	}
-	return move(editor)
+	return edit(editor)
 }
 
 func (j *Journal) emptyEditor(ctx context.Context, q sqldb.Querier, epoch int64) *Editor {
@@ -126,7 +126,7 @@ func (ed *Editor) readAhead(numbers []int64) error {
 	return ed.fetch(originals)
 }
 
-func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
+func (t *tx) edit(numbers []int64, edit func(*Editor) error) error {
 	epoch, err := readMatchEpoch(t.Ctx, t)
 	if err != nil {
 		return err
@@ -135,7 +135,7 @@ func (t *tx) edit(numbers []int64, move func(*Editor) error) error {
 	if err != nil {
 		return err
 	}
-	if err := move(editor); err != nil {
+	if err := edit(editor); err != nil {
 		return err
 	}
 	for _, e := range editor.loaded {
@@ -172,11 +172,11 @@ func (ed *Editor) Load(number int64) (*payment.Entry, error) {
 }
 
 // Each loads the payments in turn, and stops at the first error.
-func (ed *Editor) Each(numbers []int64, move func(*payment.Entry) error) error {
+func (ed *Editor) Each(numbers []int64, edit func(*payment.Entry) error) error {
 	for _, number := range numbers {
 		e, err := ed.Load(number)
 		if err == nil {
-			err = move(e)
+			err = edit(e)
 		}
 		if err != nil {
 			return err

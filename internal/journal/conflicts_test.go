@@ -31,7 +31,7 @@ func (s subject) claimWith(number int64, meanwhile func()) (call *payment.Call) 
 	return call
 }
 
-// Another process can write from inside a move only because no lock is held then.
+// Another process can write from inside an edit only because no lock is held then.
 var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 	"a payment that another process claims meanwhile is not claimed again": func(_ context.Context, t *testing.T, s subject) {
 		b, other := s.sealed("a", today, today), s.another()

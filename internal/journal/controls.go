@@ -17,11 +17,11 @@ func (j *Journal) Controls(ctx context.Context) (account.Controls, error) {
 	return h.controls, nil
 }
 
-// SetPaused pauses or resumes all sending, and records who did. version, if
-// set, is that of the controls which they saw.
-func (j *Journal) SetPaused(ctx context.Context, paused bool, version etag.Tag, cause payment.Cause) error {
+// SetPaused pauses or resumes all sending, and records who did. seen, if
+// set, is the ETag of the controls as that person saw them.
+func (j *Journal) SetPaused(ctx context.Context, paused bool, seen etag.Tag, cause payment.Cause) error {
 	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
-		if version != "" && version != t.controls.Version() {
+		if seen != "" && seen != t.controls.ETag() {
 			return payment.ErrChanged, nil
 		}
 		if t.controls.Paused == paused {

@@ -65,12 +65,12 @@ func (d *Draft) Targets(ctx context.Context, instructions []*payment.Entry, reac
 }
 
 // Edit is [Journal.Edit], with the changes kept in the draft.
-func (d *Draft) Edit(ctx context.Context, numbers []int64, move func(*Editor) error) error {
+func (d *Draft) Edit(ctx context.Context, numbers []int64, edit func(*Editor) error) error {
 	editor, err := d.editor(ctx, numbers)
 	if err != nil {
 		return err
 	}
-	err = move(editor)
+	err = edit(editor)
 	for _, e := range editor.loaded {
 		if was := editor.before[e.Number]; d.edited[e.Number] == nil && !e.Equal(&was.Status) {
 			d.edited[e.Number], d.wasIn[e.Number] = e, was.State

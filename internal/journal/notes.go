@@ -42,7 +42,7 @@ func Create(ctx context.Context, at Location, options Options) (id string, err e
 		return "", err
 	}
 	found, err := migrate.Identify(ctx, db, db)
-	if err := errors.Join(err, db.Close()); err != nil || found.Version != 0 {
+	if err := errors.Join(err, db.Close()); err != nil || found.Format != 0 {
 		return found.ID, err
 	}
 	options.Notes, options.MustExist = nil, false

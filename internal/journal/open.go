@@ -71,9 +71,9 @@ func (t *tx) identifyOrCreate(options *Options) (format int, err error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case found.Version != 0:
+	case found.Format != 0:
 		t.id = found.ID
-		return found.Version, cmp.Or(found.RequireReadable(), found.RequirePurpose(options.Sandbox))
+		return found.Format, cmp.Or(found.RequireReadable(), found.RequirePurpose(options.Sandbox))
 	case options.MustExist:
 		return 0, ErrOtherJournal
 	}

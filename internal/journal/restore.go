@@ -94,10 +94,10 @@ func withMaintenanceConn(ctx context.Context, at Location, use func(t *tx, forma
 	if err := cmp.Or(err, found.RequireReadable()); err != nil {
 		return err
 	}
-	if found.Version == 0 {
+	if found.Format == 0 {
 		return errors.New("there is no journal there")
 	}
-	return use(t, found.Version)
+	return use(t, found.Format)
 }
 
 // recoverIfRestored distrusts whatever may have changed since the backup. notes has the newest first.

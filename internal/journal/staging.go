@@ -41,12 +41,12 @@ func (j *Journal) Instructions(ctx context.Context, b *payment.BatchHeader) iter
 }
 
 // EditUnsealed is [Journal.Edit] for the stager of a batch that is not sealed.
-func (j *Journal) EditUnsealed(ctx context.Context, b *payment.BatchHeader, numbers []int64, move func(*Editor) error) error {
+func (j *Journal) EditUnsealed(ctx context.Context, b *payment.BatchHeader, numbers []int64, edit func(*Editor) error) error {
 	return j.write(ctx, func(t *tx) error {
 		if err := t.requireUnsealed(b); err != nil {
 			return err
 		}
-		return t.edit(numbers, move)
+		return t.edit(numbers, edit)
 	})
 }
 

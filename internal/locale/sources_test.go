@@ -88,7 +88,7 @@ func isProse(format string) bool {
 
 // formatAt gives, for each function that makes a message, the position of its format.
 var formatAt = map[string]int{
-	"message.New": 0, "message.Errorf": 0, "l.Text": 0, "MoveErrorf": 0, "payment.MoveErrorf": 0,
+	"message.New": 0, "message.Errorf": 0, "l.Text": 0, "StateErrorf": 0, "payment.StateErrorf": 0,
 	"Invalid": 1, "operator.Invalid": 1, "Fail": 1, "httpx.Fail": 1,
 }
 

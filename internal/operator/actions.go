@@ -17,7 +17,7 @@ import (
 var errDryRun = Invalid("dryRun", "only an action on a batch has one")
 
 // Act does something to one payment, and returns it as it then is. A
-// [payment.MoveError] says that its state does not allow it.
+// [payment.StateError] says that its state does not allow it.
 func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, action payment.Action, r *ActionInput) (*payment.Entry, error) {
 	e, err := s.Payment(ctx, actor, paymentID)
 	if err != nil {
@@ -36,7 +36,7 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, a
 	if err != nil {
 		return nil, err
 	}
-	decision.Version = r.Version
+	decision.ETag = r.Version
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(action, " payment ", e.ID()), r, func() (*Result, error) {
 		return &Result{}, s.act(ctx, e, decision)
 	})
@@ -118,7 +118,7 @@ func (s *Service) findRepeats(
 }
 
 func splitRefusal(err error) (refusal, fault error) {
-	if errors.As(err, new(payment.MoveError)) {
+	if errors.As(err, new(payment.StateError)) {
 		return err, nil
 	}
 	return nil, err

@@ -14,7 +14,7 @@ import (
 var errNoApprover = Invalid("approvalAboveCents", "nobody could approve: save the customer without it, "+
 	"add a token with the role approve, then save it again; or give the institution such a token in REMESSA_TOKENS")
 
-const errLastApprover = payment.MoveError("it is the only token that can approve this customer's batches: " +
+const errLastApprover = payment.StateError("it is the only token that can approve this customer's batches: " +
 	"add another with the role approve first, or save the customer without approvalAboveCents")
 
 // lacksApprover reports whether a customer has a threshold, and no token of its own to approve with.

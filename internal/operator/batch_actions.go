@@ -45,7 +45,7 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 		case !b.Sealed && !b.SetAside.IsZero():
 			return s.actOnSetAside(ctx, b, decision, r)
 		case !b.Sealed:
-			return nil, payment.MoveError("the batch is still being split; try again in a few seconds, or pause all sending")
+			return nil, payment.StateError("the batch is still being split; try again in a few seconds, or pause all sending")
 		}
 		return s.actOnBatch(ctx, b, decision, r)
 	})
@@ -76,7 +76,7 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 		return result, err
 	}
 	if decision.Action == payment.Replace && result.ChangesNothing() && result.Left.Count > 0 {
-		return nil, payment.MoveErrorf("nothing could be replaced: %s", result.LeftPayments[0].Why)
+		return nil, payment.StateErrorf("nothing could be replaced: %s", result.LeftPayments[0].Why)
 	}
 	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {
@@ -104,18 +104,18 @@ func (run *batchRun) plan(ctx context.Context) (*Result, error) {
 	dry := batchRun{Service: run.Service, selection: new(*run.selection), batch: run.batch, decision: new(*run.decision), dryRun: true}
 	plan, err := dry.carryOut(ctx)
 	plan.Warning = run.warning
-	plan.Version = plan.scope(run.version).version()
+	plan.Version = plan.scope(run.etag).etag()
 	return plan, err
 }
 
 // limitTo keeps the run within the dry run that a person saw.
-func (run *batchRun) limitTo(ctx context.Context, version etag.Tag) error {
+func (run *batchRun) limitTo(ctx context.Context, shown etag.Tag) error {
 	plan, err := run.plan(ctx)
 	if err != nil {
 		return err
 	}
-	now := plan.scope(run.version)
-	seen, err := parseScope(version)
+	now := plan.scope(run.etag)
+	seen, err := parseScope(shown)
 	switch {
 	case err != nil, !now.isWithin(seen):
 		return payment.ErrChanged
@@ -240,7 +240,7 @@ func (run *batchRun) applyEach(editor *journal.Editor, entries []*payment.Entry)
 	}
 	for _, e := range entries {
 		var refusal error = payment.ErrChanged
-		if i, _ := slices.BinarySearch(run.numbers, e.Number); len(run.versions) == 0 || run.versions[i] == e.Version() {
+		if i, _ := slices.BinarySearch(run.numbers, e.Number); len(run.etags) == 0 || run.etags[i] == e.ETag() {
 			if refusal, err = splitRefusal(run.Rules.Do(e, run.decision, others)); err != nil {
 				return err
 			}

@@ -88,7 +88,7 @@ func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name split
 func (s *Service) checkSettings(name splitter.CustomerName, settings *view.CustomerSettings) error {
 	switch {
 	case s.OnePayer:
-		return payment.MoveError("this rail pays from one payer's account, so it can have no customers")
+		return payment.StateError("this rail pays from one payer's account, so it can have no customers")
 	case !auth.NamePattern.MatchString(string(name)):
 		return Invalid("name", nameRule)
 	case len(settings.Payers) == 0 && !settings.Disabled:
@@ -112,7 +112,7 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 			return Invalid("payers", "entry %d is not a CPF or CNPJ with valid check digits", i+1)
 		}
 		if slices.Contains(s.OwnPayers, payer) {
-			return payment.MoveErrorf("payer %s is the institution's own: remove it from REMESSA_PAYERS first", payer)
+			return payment.StateErrorf("payer %s is the institution's own: remove it from REMESSA_PAYERS first", payer)
 		}
 		payers = append(payers, payer)
 	}
@@ -136,7 +136,7 @@ func (s *Service) AddToken(ctx context.Context, actor auth.Actor, name splitter.
 	subject := message.New("%s/%s, with the role %s", name, tokenName, message.Term(role))
 	err := s.changeCustomer(ctx, actor, name, payment.VerbAddToken, subject, func(c *account.Customer) error {
 		if slices.ContainsFunc(c.Tokens, named(tokenName)) {
-			return payment.MoveError("the customer already has a token of that name: delete it first, or choose another name")
+			return payment.StateError("the customer already has a token of that name: delete it first, or choose another name")
 		}
 		c.Tokens = append(c.Tokens, account.Token{Customer: name, Name: tokenName, Role: string(role), Hash: hash})
 		return nil

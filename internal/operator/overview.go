@@ -114,7 +114,7 @@ func (s *Service) fillControls(ctx context.Context, actor auth.Actor, o *Overvie
 	paused := func(cause payment.Cause) *view.Event {
 		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
 	}
-	o.Version = controls.Version()
+	o.Version = controls.ETag()
 	if !actor.May(auth.Monitor) {
 		// Either reason may be about another customer.
 		controls.Pause.Actor, controls.Pause.Reason = "the institution", reason.PausedByInstitution.With()

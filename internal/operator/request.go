@@ -22,7 +22,7 @@ const (
 // An ActionInput gives the reason for an action, and what some actions need besides.
 type ActionInput struct {
 	Reason string `json:"reason"`
-	// Version, if set, is the version of the state that the operator saw. The
+	// Version, if set, is the ETag of the state that the operator saw. The
 	// action fails if the state has changed since.
 	Version etag.Tag `json:"version,omitzero"`
 	// RequestID, if set, makes the request idempotent: a repeat gets the first result.

@@ -51,5 +51,5 @@ func setAsideWarning(b *payment.Batch, decision *payment.Decision) message.Messa
 }
 
 func askToCheckStatement(warning message.Message) error {
-	return payment.MoveErrorf("%s, then ask again with statementChecked (--statement-checked)", warning)
+	return payment.StateErrorf("%s, then ask again with statementChecked (--statement-checked)", warning)
 }

@@ -54,7 +54,7 @@ func (r *Result) letGo() payment.Tally {
 	return payment.Tally{Count: r.Changed.Count - r.StillHeld.Count, Cents: r.Changed.Cents - r.StillHeld.Cents}
 }
 
-// A scope is what a dry run showed. Its text is the dry run's version.
+// A scope is what a dry run showed. Its text is the dry run's ETag.
 type scope struct {
 	state, lookedUp etag.Tag
 	payment.Tally
@@ -66,12 +66,12 @@ func (r *Result) scope(state etag.Tag) scope {
 	return scope{state, etag.Of(string(r.lookedUp)), r.letGo().Plus(r.Dropped)}
 }
 
-func (s scope) version() etag.Tag {
+func (s scope) etag() etag.Tag {
 	return etag.Tag(fmt.Sprintf(scopeFormat, s.state, s.lookedUp, s.Count, s.Cents))
 }
 
-func parseScope(version etag.Tag) (s scope, err error) {
-	_, err = fmt.Sscanf(string(version), scopeFormat, &s.state, &s.lookedUp, &s.Count, &s.Cents)
+func parseScope(tag etag.Tag) (s scope, err error) {
+	_, err = fmt.Sscanf(string(tag), scopeFormat, &s.state, &s.lookedUp, &s.Count, &s.Cents)
 	return s, err
 }
 

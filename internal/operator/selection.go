@@ -16,12 +16,12 @@ import (
 // A selection is the payments that a decision on a batch is meant for, as one reading of the batch found them.
 type selection struct {
 	numbers []int64
-	// versions has one element for each of numbers. It is empty for an action that only stops payments, or asks about them.
-	versions []etag.Tag
+	// etags has one element for each of numbers. It is empty for an action that only stops payments, or asks about them.
+	etags []etag.Tag
 	// dropped are payments of an earlier version of the batch.
 	dropped []int64
-	// version is a digest of all of the above, and of whatever people have done to the batch.
-	version etag.Tag
+	// etag is a digest of all of the above, and of whatever people have done to the batch.
+	etag etag.Tag
 
 	labels repeat.Labels
 	// repeats is the result of a search made when the journal's match epoch was matchEpoch.
@@ -75,7 +75,7 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		selected.dropped, decision.NothingMissing = replacement.Dropped()
 		selected.replacement = replacement
 	}
-	selected.version = etag.Of(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), selected.dropped, replacement.Corrections))
+	selected.etag = etag.Of(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), selected.dropped, replacement.Corrections))
 
 	related, err := s.journal.Related(ctx, search, repeat.LookbackDays(s.Rules))
 	selected.repeats = search.Find(s.Rules, related)
@@ -85,13 +85,13 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest hash.Hash) {
 	s.numbers = append(s.numbers, e.Number)
 	if !decision.Action.Stops() && decision.Action != payment.Recheck {
-		s.versions = append(s.versions, e.Version())
+		s.etags = append(s.etags, e.ETag())
 	}
-	// A decision to stop payments stays valid while they settle, so their versions are
+	// A decision to stop payments stays valid while they settle, so their ETags are
 	// left out of the digest, unless a restore has left it unknown whether they were paid.
 	restored := e.Holds&payment.HoldRestore != 0
 	if (!decision.Action.Stops() || restored) && decision.Action != payment.Recheck {
-		_, _ = fmt.Fprint(digest, e.Version())
+		_, _ = fmt.Fprint(digest, e.ETag())
 	}
 }
 

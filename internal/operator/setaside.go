@@ -14,7 +14,7 @@ import (
 	"github.com/remessa/remessa/message"
 )
 
-const setAsideVersion etag.Tag = "set aside"
+const setAsideETag etag.Tag = "set aside"
 
 // actOnSetAside retries or cancels the whole of a batch that could not be staged.
 func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (*Result, error) {
@@ -22,11 +22,11 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	result.Warning = setAsideWarning(b, decision)
 	switch {
 	case decision.Action != payment.Retry && decision.Action != payment.Cancel:
-		return nil, payment.MoveErrorf("the batch is set aside, since %s: retry it, or cancel it", b.SetAside)
+		return nil, payment.StateErrorf("the batch is set aside, since %s: retry it, or cancel it", b.SetAside)
 	case r.DryRun:
-		result.Version = setAsideVersion
+		result.Version = setAsideETag
 		return result, nil
-	case r.Version != "" && r.Version != setAsideVersion:
+	case r.Version != "" && r.Version != setAsideETag:
 		return nil, payment.ErrChanged
 	case !result.Warning.IsZero() && !r.StatementChecked:
 		return nil, askToCheckStatement(result.Warning)

@@ -88,7 +88,7 @@ func (s site) addCustomer(name splitter.CustomerName, payer string) auth.Actor {
 // requireConflict requires an error that says that the state of things does not allow an action.
 func requireConflict(t *testing.T, err error, parts ...string) {
 	t.Helper()
-	if !errors.As(err, new(payment.MoveError)) {
+	if !errors.As(err, new(payment.StateError)) {
 		t.Fatalf("got %v, want a conflict", err)
 	}
 	rig.Contains(t, err.Error(), parts...)

@@ -31,7 +31,7 @@ var (
 )
 
 // ErrChanged refuses an action that was decided on a state that has changed since.
-const ErrChanged = MoveError("it has changed since this was decided, so nothing was done: look at it again")
+const ErrChanged = StateError("it has changed since this was decided, so nothing was done: look at it again")
 
 // A Decision is an action, with the options that the person gave for it.
 type Decision struct {
@@ -39,9 +39,9 @@ type Decision struct {
 	Cause  Cause
 	// WholeBatch means that the person did not look at each payment.
 	WholeBatch bool
-	// Attempt and Version, if set, are the attempt and the state that the person saw.
+	// Attempt and ETag, if set, are the attempt and the state that the person saw.
 	Attempt int
-	Version etag.Tag
+	ETag    etag.Tag
 	// StatementChecked means that the person has seen, on the bank's statement, that it was not paid.
 	StatementChecked bool
 
@@ -62,9 +62,9 @@ type Decision struct {
 	LookUps map[int64]LookUp
 }
 
-// Version is the same for as long as none of the fields that a person bases a decision on
+// ETag is the same for as long as none of the fields that a person bases a decision on
 // changes. That includes each call about a sent payment, since any of them may have paid it.
-func (e *Entry) Version() etag.Tag {
+func (e *Entry) ETag() etag.Tag {
 	calls := 0
 	if e.Sent() {
 		calls = e.Calls
@@ -72,10 +72,10 @@ func (e *Entry) Version() etag.Tag {
 	return etag.Of(fmt.Sprintln(e.Number, e.State, e.Attempt, calls, e.Sent(), e.Calling, e.Holds, e.Date, e.Original(), e.Attention, e.InDoubt))
 }
 
-// Do carries out a decision on a payment. A [MoveError] says that its state does not allow it.
+// Do carries out a decision on a payment. A [StateError] says that its state does not allow it.
 func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	switch {
-	case d.Version != "" && d.Version != e.Version() && d.Action != Recheck:
+	case d.ETag != "" && d.ETag != e.ETag() && d.Action != Recheck:
 		if d.Action == Resolve {
 			e.StopCalls(d.Cause.At)
 		}
@@ -85,9 +85,9 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case d.Attempt != 0 && d.Attempt < e.Attempt && d.Action == Retry:
 		return nil // The same retry was submitted twice.
 	case d.Attempt != 0 && d.Attempt != e.Attempt:
-		return MoveErrorf("this was decided on attempt %d, and the payment is on attempt %d: look at it again", d.Attempt, e.Attempt)
+		return StateErrorf("this was decided on attempt %d, and the payment is on attempt %d: look at it again", d.Attempt, e.Attempt)
 	case e.InDoubt:
-		return MoveError("the journal was restored, and the rail is being asked about this payment: try again shortly")
+		return StateError("the journal was restored, and the rail is being asked about this payment: try again shortly")
 	case e.Damaged() && d.needsWholeDetails():
 		return errDamagedDetails
 	}
@@ -95,7 +95,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case Cancel:
 		// For a batch, this is asked once, before any payment is changed.
 		if !d.WholeBatch && !d.StatementChecked && e.MayBePaidSinceBackup(d.Cause.At) {
-			return MoveError("it may have been paid since the backup: check the bank's statement, then ask again with statementChecked (--statement-checked)")
+			return StateError("it may have been paid since the backup: check the bank's statement, then ask again with statementChecked (--statement-checked)")
 		}
 		if d.lookUpFor(e).showsNeverArrived(e) {
 			e.Events = append(e.Events, e.sentEvent())

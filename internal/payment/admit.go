@@ -15,7 +15,7 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// Rules are the settings that a payment's moves depend on.
+// Rules are the settings that a payment's transitions depend on.
 type Rules struct {
 	// SendFrom is when a scheduled payment goes out on its day.
 	SendFrom calendar.TimeOfDay
@@ -66,7 +66,7 @@ func isTransferToAnotherBank(d *splitter.Details) bool {
 }
 
 // NewEntry builds the journal entry for an item. It depends on the batch and the rules
-// alone, not on the clock, so a split that is resumed gives the same entries.
+// alone, not on the clock, so staging that is resumed after a crash gives the same entries.
 func (r *Rules) NewEntry(batch *Batch, item *splitter.Item) (*Entry, error) {
 	body, err := json.Marshal(&item.Details)
 	if err != nil {

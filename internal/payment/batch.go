@@ -201,12 +201,12 @@ func (b *Batch) AwaitsApproval() bool {
 }
 
 // ErrOthersPayer means that a batch's payer is not its submitter's to pay for.
-const ErrOthersPayer = MoveError("the payer is not one of those that this inbox or token pays for")
+const ErrOthersPayer = StateError("the payer is not one of those that this inbox or token pays for")
 
 // ErrBatchMoved is [ErrOthersPayer] for a batch that the submitter sent before its payer moved.
-const ErrBatchMoved = MoveError("this batch was accepted before, for a payer that this inbox or token no longer pays for: it is not paid again")
+const ErrBatchMoved = StateError("this batch was accepted before, for a payer that this inbox or token no longer pays for: it is not paid again")
 
 // Is lets whoever handles [ErrOthersPayer] handle [ErrBatchMoved] too.
-func (e MoveError) Is(target error) bool {
+func (e StateError) Is(target error) bool {
 	return e == ErrBatchMoved && errors.Is(ErrOthersPayer, target)
 }

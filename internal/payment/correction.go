@@ -10,10 +10,10 @@ import (
 	"github.com/remessa/remessa/message"
 )
 
-// The moves in this file allow a payment to be sent although it may repeat another, so
+// The transitions in this file allow a payment to be sent although it may repeat another, so
 // each needs a fresh search for repeats first.
 
-// Others is the rest of the journal, as a move sees it from inside its transaction.
+// Others is the rest of the journal, as a transition sees it from inside its transaction.
 type Others struct {
 	Load Loader
 	// Repeats is what a search for repeats has found, by payment.
@@ -63,9 +63,9 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 	switch {
 	// A person who only means to undo a pause must not release a repeat by accident.
 	case !d.LiftNamed && lifted&HoldPaused != 0 && otherHolds != 0:
-		return MoveErrorf("it is paused, and also held as %s: resume the batch, or name the hold to lift", message.Terms(otherHolds.Names()))
+		return StateErrorf("it is paused, and also held as %s: resume the batch, or name the hold to lift", message.Terms(otherHolds.Names()))
 	case d.WholeBatch && lifted&HoldRestore != 0 && e.Holds&(HoldRepeat|HoldInstruction) != 0:
-		return MoveError("the journal was restored, and an instruction or a repeat touches this payment: decide on it alone")
+		return StateError("the journal was restored, and an instruction or a repeat touches this payment: decide on it alone")
 	case lifted&HoldRestore != 0 && e.Holds&HoldRepeat == 0 && !e.Retryable && !e.Sent():
 		return r.releaseAfterRestore(e, lift, d.Cause, others)
 	case lifted&HoldRepeat == 0 || e.Retryable:
@@ -126,7 +126,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		return err
 	}
 	if e.Holds&HoldRepeat == 0 {
-		return MoveError("the payment is not held as a repeat")
+		return StateError("the payment is not held as a repeat")
 	}
 	chain, err := e.originals(others.Load)
 	if err != nil {
@@ -137,18 +137,18 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		first = chain[len(chain)-1]
 	}
 	if first.Holds&HoldRepeat != 0 && first.Original() == 0 && !d.NothingMissing {
-		return MoveError("it matches no payment of the first version, and one that is missing from its own may be paid: release it if it is an addition")
+		return StateError("it matches no payment of the first version, and one that is missing from its own may be paid: release it if it is an addition")
 	}
 	for _, earlier := range chain {
 		if !e.Batch.mayTouch(earlier.Batch) {
-			return MoveError("the payment that it repeats is now another customer's: cancel this one, or release it to pay both")
+			return StateError("the payment that it repeats is now another customer's: cancel this one, or release it to pay both")
 		}
 		if err := earlier.requireReplaceable(d.Cause.At); err != nil {
 			return err
 		}
 		// Otherwise this one would be paid with nobody asked to check the statement.
 		if earlier.heldByRestore() && !e.WasHeldByRestore() {
-			return MoveErrorf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
+			return StateErrorf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
 				"check the statement, and decide on that one first", earlier.ID())
 		}
 	}
@@ -173,11 +173,11 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 
 func (e *Entry) requireReplaceable(now time.Time) error {
 	tooLate := func(state string) error {
-		return MoveErrorf("too late: payment %s, which it repeats, %s: cancel this one, or release it to pay both", e.ID(), message.Term(state))
+		return StateErrorf("too late: payment %s, which it repeats, %s: cancel this one, or release it to pay both", e.ID(), message.Term(state))
 	}
 	switch {
 	case e.IsInstruction && e.Original() == 0:
-		return MoveError("the cancellation that failed named no payment, so there is none to replace: release this one, or cancel it")
+		return StateError("the cancellation that failed named no payment, so there is none to replace: release this one, or cancel it")
 	case e.needsStatement(now):
 		return tooLate("may have been paid since the backup")
 	case e.State == Settled:
@@ -195,22 +195,22 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	case e.Attempt > 1 && e.State.Live() && !e.Retryable:
 		return nil
 	case e.State != Refused:
-		return MoveErrorf("the payment is %s, not refused", message.Term(e.State))
+		return StateErrorf("the payment is %s, not refused", message.Term(e.State))
 	case e.Body == "":
-		return MoveError("the payment is past the retention period")
+		return StateError("the payment is past the retention period")
 	case !e.Retryable && e.IsCopy():
-		return MoveError("it is a copy of a payment that is paid, or still may be")
+		return StateError("it is a copy of a payment that is paid, or still may be")
 	case !e.Retryable:
-		return MoveError("the payment was refused for its own fields; mend them and send it in a new batch")
+		return StateError("the payment was refused for its own fields; mend them and send it in a new batch")
 	case e.Misread:
-		return MoveError("since the upgrade its file may read differently from what was sent; check it and send it in a new batch")
+		return StateError("since the upgrade its file may read differently from what was sent; check it and send it in a new batch")
 	}
 	original, isCopy, err := others.original(e)
 	if err != nil {
 		return err
 	}
 	if isCopy {
-		return MoveErrorf("the payer has sent it again, as payment %s of batch %s", original.ID(), original.Batch.ID)
+		return StateErrorf("the payer has sent it again, as payment %s of batch %s", original.ID(), original.Batch.ID)
 	}
 	if err := e.prepareRetry(cause.At); err != nil {
 		return err

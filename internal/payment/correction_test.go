@@ -113,10 +113,10 @@ func TestUnpaidCopy_NeedsNobodyOnceItsOriginalIsRetried(t *testing.T) {
 func TestDecision_OnAnEarlierAttemptIsRefused(t *testing.T) {
 	m := story.New(t)
 	e := m.AfterResponse(payment.Response{Status: payment.RailRefused, Code: "PC"})
-	seen := e.Version()
+	seen := e.ETag()
 	m.Call(m.After(e, payment.Retry), payment.Response{})
 	m.Wait(1)
 	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Resolve, Attempt: 1}), "attempt 2")
 	story.Must(t, m.Do(e, payment.Decision{Action: payment.Retry, Attempt: 1}))
-	story.Equal(t, "state", fmt.Sprint(story.Describe(e), e.Attempt, e.Version() == seen), "sent2 false")
+	story.Equal(t, "state", fmt.Sprint(story.Describe(e), e.Attempt, e.ETag() == seen), "sent2 false")
 }

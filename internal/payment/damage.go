@@ -11,7 +11,7 @@ import (
 // ErrDamaged means that something in the journal no longer matches its checksum.
 var ErrDamaged = errors.New("it is damaged in the journal")
 
-const errDamagedDetails = MoveError("the payment's stored details are damaged")
+const errDamagedDetails = StateError("the payment's stored details are damaged")
 
 // damagedBody takes the place of a body that cannot be trusted. It is not empty, so that no rule
 // takes the payment for one past retention, and it does not decode, so that it cannot be paid.

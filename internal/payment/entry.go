@@ -48,11 +48,11 @@ type Entry struct {
 	Saves int
 	// ChildSaves counts the saves that changed its child rows: Attempts, Links and FormerDates.
 	ChildSaves int
-	// Events are those that moves have added since the entry was loaded.
+	// Events are those that transitions have added since the entry was loaded.
 	Events []Event
 }
 
-// Status is the part of an entry that moves change.
+// Status is the part of an entry that transitions change.
 type Status struct {
 	State  State
 	Code   splitter.Code
@@ -231,6 +231,6 @@ func (e *Entry) nameOf(other *Entry) message.Message {
 	return message.New("payment %s (number %d of batch %s)", other.ID(), other.Sequence(), other.Batch.ID)
 }
 
-// A Loader returns another payment, in the same transaction. What a move
+// A Loader returns another payment, in the same transaction. What a transition
 // changes in it is saved too.
 type Loader func(number int64) (*Entry, error)

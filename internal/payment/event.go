@@ -10,7 +10,7 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// A Cause is who made a move, when and why.
+// A Cause is who caused a transition, when and why.
 type Cause struct {
 	At     time.Time
 	Actor  string

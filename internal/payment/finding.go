@@ -22,7 +22,7 @@ type Finding struct {
 const findingTime = 30 * time.Minute
 
 // ErrNoAnswer refuses to take a payment for unpaid while the rail's look-up, which could show otherwise, is failing.
-const ErrNoAnswer = MoveError("the rail did not answer, and may have paid it: try again later, " +
+const ErrNoAnswer = StateError("the rail did not answer, and may have paid it: try again later, " +
 	"or check the bank's statement and ask again with statementChecked (--statement-checked)")
 
 // StopCalls keeps a sent payment from being sent again for a while. Otherwise a call could pay it
@@ -42,18 +42,18 @@ func (e *Entry) resumeCalls(now time.Time) {
 }
 
 // resolve records a finding, or corrects an earlier one. The rail's own answer comes first. Unlike
-// other moves, resolve may change the payment and still refuse: it keeps that answer, or stops or resumes the calls.
+// other transitions, resolve may change the payment and still refuse: it keeps that answer, or stops or resumes the calls.
 func (e *Entry) resolve(d *Decision) error {
 	f, now := d.Finding, d.Cause.At
 	switch {
 	case e.agreesWith(f):
 		return nil
 	case !e.State.Open() && !e.ByFinding():
-		return MoveErrorf("the payment is already %s", message.Term(e.State))
+		return StateErrorf("the payment is already %s", message.Term(e.State))
 	case !e.Sent() && (!f.Paid || e.Holds&HoldRestore == 0):
-		return MoveError("the payment has not been sent: cancel or release it instead")
+		return StateError("the payment has not been sent: cancel or release it instead")
 	case f.PaidOn != "" && e.Sent() && f.PaidOn < calendar.DateOf(e.SentAt):
-		return MoveErrorf("it cannot have been paid on %s: it was sent on %s", message.Date(f.PaidOn), message.Date(calendar.DateOf(e.SentAt)))
+		return StateErrorf("it cannot have been paid on %s: it was sent on %s", message.Date(f.PaidOn), message.Date(calendar.DateOf(e.SentAt)))
 	}
 	switch lookUp := d.lookUpFor(e); {
 	case lookUp == nil:
@@ -93,7 +93,7 @@ func (e *Entry) preferRail(lookUp *LookUp, f Finding, now time.Time) error {
 }
 
 func (l *LookUp) refuseFinding() error {
-	return MoveErrorf("the finding was not recorded, since %s", l.answer())
+	return StateErrorf("the finding was not recorded, since %s", l.answer())
 }
 
 // checkFinding says why a finding cannot be believed, if the rail has given no outcome.
@@ -101,18 +101,18 @@ func (e *Entry) checkFinding(d *Decision) error {
 	now, lookUp, paid := d.Cause.At, d.lookUpFor(e), d.Finding.Paid
 	// After a restore, a payment may have been paid from another export, and so under another key.
 	denied := lookUp.showsNeverArrived(e) && !e.WasHeldByRestore() || lookUp != nil && lookUp.Status == RailUnfunded
-	// A request with a version shows that no call was made since the person looked. Any other must rest on calls having been stopped.
-	noCallSince := d.Version != "" || e.State != Pending || d.SendingPaused || now.Before(e.NoCallsUntil)
+	// A request with an ETag shows that no call was made since the person looked. Any other must rest on calls having been stopped.
+	noCallSince := d.ETag != "" || e.State != Pending || d.SendingPaused || now.Before(e.NoCallsUntil)
 	switch {
 	case now.Before(e.Deadline):
-		return MoveErrorf("the last call to the rail may still take effect for %s. No other will be made: check the bank after that, and try again",
+		return StateErrorf("the last call to the rail may still take effect for %s. No other will be made: check the bank after that, and try again",
 			e.Deadline.Sub(now).Round(time.Second))
 	case paid && denied, !paid && lookUp != nil && lookUp.Status == RailAccepted:
 		return lookUp.refuseFinding()
 	case paid || denied:
 		return nil
 	case !noCallSince:
-		return MoveError("it was still being sent again, so it may have been paid since you looked. The calls are now stopped: check the bank once more, and try again")
+		return StateError("it was still being sent again, so it may have been paid since you looked. The calls are now stopped: check the bank once more, and try again")
 	case d.NeedsLookUp(e) && lookUp.Failed() && !d.StatementChecked:
 		return ErrNoAnswer
 	}
@@ -159,5 +159,5 @@ func (e *Entry) checkRetryAfterFinding(d *Decision) error {
 	case lookUp.Status != RailAccepted:
 		return nil
 	}
-	return MoveErrorf("it was not sent again, since %s", lookUp.answer())
+	return StateErrorf("it was not sent again, since %s", lookUp.answer())
 }

@@ -46,7 +46,7 @@ func TestFinding_IsNotBelievedOverTheRail(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			m := story.New(t)
 			e := m.AfterResponse(payment.Response{})
-			err := m.Do(e, asking(m, e, payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: c.paid}, Version: e.Version()}, c.rail))
+			err := m.Do(e, asking(m, e, payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: c.paid}, ETag: e.ETag()}, c.rail))
 			if c.refusal == "" {
 				story.Must(t, err)
 			} else {
@@ -60,10 +60,10 @@ func TestFinding_IsNotBelievedOverTheRail(t *testing.T) {
 func TestFinding_IsRefusedAfterAnotherCall(t *testing.T) {
 	m := story.New(t)
 	e := m.AfterResponse(payment.Response{})
-	seen := e.Version()
+	seen := e.ETag()
 	m.Call(e, payment.Response{})
 	m.Now = m.Now.Add(time.Minute)
-	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Resolve, Version: seen}), "it has changed")
+	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Resolve, ETag: seen}), "it has changed")
 }
 
 func TestFinding_WithNoVersionStopsTheCallsFirst(t *testing.T) {
@@ -82,7 +82,7 @@ func TestFinding_WithNoVersionStopsTheCallsFirst(t *testing.T) {
 func TestRetry_AfterAFindingAsksTheRail(t *testing.T) {
 	m := story.New(t)
 	e := m.AfterResponse(payment.Response{})
-	story.Must(t, m.Do(e, payment.Decision{Action: payment.Resolve, Version: e.Version()}))
+	story.Must(t, m.Do(e, payment.Decision{Action: payment.Resolve, ETag: e.ETag()}))
 	story.RefusedWith(t, m.Do(e, asking(m, e, payment.Decision{Action: payment.Retry}, payment.Response{Status: payment.RailAccepted})), "has not finished")
 	story.RefusedWith(t, m.Do(e, asking(m, e, payment.Decision{Action: payment.Retry}, unanswered)), "did not answer")
 	story.RefusedWith(t, m.Do(e, asking(m, e, payment.Decision{Action: payment.Retry}, undecided)), "did not answer")

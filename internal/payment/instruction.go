@@ -68,7 +68,7 @@ func (r *Rules) Apply(instruction *Entry, target Target, afterRestore bool, load
 	code, err := r.carryOut(&details, named, afterRestore, cause)
 	named.holdIfInstructedAfterRestore(afterRestore, cause)
 	switch {
-	case errors.As(err, new(MoveError)):
+	case errors.As(err, new(StateError)):
 		instruction.refuse(CodeDate, VerbRefuse, bySystem(now, reason.NotApplied.With(named.ID(), err)))
 	case err != nil:
 		return err

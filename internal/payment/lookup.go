@@ -82,7 +82,7 @@ func (r *Rules) recheck(e *Entry, d *Decision) error {
 		e.concludeWithoutMessage(&lookUp.Response, now)
 		return nil
 	case lookUp == nil && (e.State != Pending || !e.Sent()):
-		return MoveError("only a pending payment that was sent can be asked about")
+		return StateError("only a pending payment that was sent can be asked about")
 	}
 	verb, answer := VerbNotAsk, bySystem(now, reason.SentAgain.With())
 	switch {

@@ -11,7 +11,7 @@ import (
 // This file has what a restore forbids: no action or instruction may report as unpaid, or pay
 // again, a payment that may have been paid since the backup. restore.go asks the rail.
 
-const errUnverified = MoveError("the rail cannot say whether it was paid since the backup: check the statement, then release it, cancel it or record a finding")
+const errUnverified = StateError("the rail cannot say whether it was paid since the backup: check the statement, then release it, cancel it or record a finding")
 
 // heldByRestore reports whether a restore's hold is still on the payment.
 func (e *Entry) heldByRestore() bool { return e.Holds&HoldRestore != 0 }
@@ -90,7 +90,7 @@ func checkInstructionAfterRestore(instruction *splitter.Instruction, named *Entr
 	}
 	// A payment sent in its place would be paid with nobody asked to check the statement.
 	if named.heldByRestore() && !afterRestore || named.mayBePaidUnderAnotherID(now) {
-		return MoveError("it is held since a restore, and may have been paid from another export: an operator must decide on it")
+		return StateError("it is held since a restore, and may have been paid from another export: an operator must decide on it")
 	}
 	if named.ReleasedUnverified(now) {
 		return errUnverified
@@ -118,7 +118,7 @@ func (e *Entry) holdIfRefusedSinceBackup(now time.Time) {
 // doubtAgain has the rail asked once more about an unverified payment.
 func (e *Entry) doubtAgain(d *Decision) error {
 	if !d.CanLookUp {
-		return MoveError("the rail cannot be asked without paying: check the statement instead")
+		return StateError("the rail cannot be asked without paying: check the statement instead")
 	}
 	e.InDoubt = true
 	e.record(VerbRecheck, d.Cause)

@@ -15,19 +15,19 @@ func (e *Entry) canComeBack() bool {
 func (e *Entry) markReturned(d *Decision) error {
 	switch {
 	case e.State != Settled && e.State != Returned:
-		return MoveErrorf("the payment is %s, and only a settled one can come back", message.Term(e.State))
+		return StateErrorf("the payment is %s, and only a settled one can come back", message.Term(e.State))
 	case e.State == Settled && !e.canComeBack():
-		return MoveError("only a PIX, a TED or a transfer can come back")
+		return StateError("only a PIX, a TED or a transfer can come back")
 	}
 	named := e.payoutsNamed(d.Attempt, d.Finding.RailID)
 	switch {
 	case len(named) == 0:
-		return MoveError("none of its payouts has that railId or attempt: check that this is the payment that came back")
+		return StateError("none of its payouts has that railId or attempt: check that this is the payment that came back")
 	case e.State == Returned:
 		return nil
 	// Choosing one here would let a request that arrives twice return both.
 	case len(named) > 1:
-		return MoveError("it was paid more than once: say which payout came back, by its railId or its attempt")
+		return StateError("it was paid more than once: say which payout came back, by its railId or its attempt")
 	}
 	before := len(e.Events)
 	e.recordReturn(&Response{Attempt: named[0].Attempt, RailID: named[0].RailID, Reason: d.Cause.Reason}, d.Cause.At)

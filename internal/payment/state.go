@@ -1,6 +1,6 @@
 // Package payment holds every rule about a payment: its states, what each event does to
 // it, the rule for repeats, and the recovery after a restore. It does no I/O and reads no
-// clock. A "move" is a function that changes an [Entry]; the journal runs each one in a
+// clock. A transition is a function that changes an [Entry]; the journal runs each one in a
 // transaction, and saves the result.
 package payment
 

@@ -97,7 +97,7 @@ func delivery(controls account.Controls) event {
 func instruction(action string, days int) event {
 	return func(m *story.Journal, e *payment.Entry) error {
 		if own := m.Send(fmt.Sprintf("ana 100 %d ref=1 do=%s number=%d", days, action, e.Number))[0]; own.State == payment.Refused {
-			return payment.MoveError(own.Reason.String())
+			return payment.StateError(own.Reason.String())
 		}
 		return nil
 	}
@@ -257,9 +257,9 @@ func outcomeOf(m *story.Journal, e *payment.Entry, happen event) string {
 	err := happen(m, e)
 	was.NoCallsUntil = e.NoCallsUntil // A finding stops the calls even if it is refused.
 	switch {
-	case errors.As(err, new(payment.MoveError)) && e.Equal(&was):
+	case errors.As(err, new(payment.StateError)) && e.Equal(&was):
 		return "no"
-	case errors.As(err, new(payment.MoveError)) && e.Holds == was.Holds|payment.HoldInstruction:
+	case errors.As(err, new(payment.StateError)) && e.Holds == was.Holds|payment.HoldInstruction:
 		return "no+held"
 	case err != nil:
 		return fmt.Sprintf("%s, and yet: %v", story.Describe(e), err)

@@ -1,85 +1,162 @@
 package payment
 
 import (
-	"time"
+	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
-// The steps in this file are what the moves are made of. They check nothing.
+// The transitions in this file are those that a person, or the payer's file, asks
+// for. Each changes nothing when it returns a [StateError], and nothing when
+// what it asks for is already so.
 
-// reopen makes a payment pending or scheduled again, or held if any hold remains.
-func (r *Rules) reopen(e *Entry, now time.Time) {
-	if e.Holds&HoldReread == 0 {
-		e.Code = ""
-	}
-	e.Parked, e.Attention = false, ""
+// A StateError says why a payment's state does not allow a transition.
+type StateError string
+
+func (e StateError) Error() string { return string(e) }
+
+// Message implements [message.Carrier].
+func (e StateError) Message() message.Message { return message.Term(e) }
+
+// StateErrorf returns an error that wraps a [StateError], for a sentence that has values in it.
+func StateErrorf(format string, values ...any) error {
+	why := message.New(format, values...)
+	return why.Wrap(StateError(why.String()))
+}
+
+const (
+	errSent = StateError("too late: the payment has been sent, and only the rail's response or a finding resolves it")
+)
+
+func (e *Entry) requireUnsent() error {
 	switch {
-	case e.Holds != 0:
-		e.State, e.DueAt = Held, time.Time{}
-	case e.Date > calendar.DateOf(now) && !e.Sent():
-		e.State, e.DueAt = Scheduled, r.SendFrom.On(e.Date)
+	case e.IsInstruction:
+		return StateError("this is an instruction, not a payment")
+	case !e.State.Open():
+		return StateErrorf("too late: the payment is %s", message.Term(e.State))
+	case e.Sent():
+		return errSent
+	}
+	return nil
+}
+
+// cancel ends a payment that has not been sent, or a copy that was left unpaid.
+func (e *Entry) cancel(cause Cause) error {
+	if e.State == Cancelled {
+		return nil
+	}
+	if err := e.requireUnsent(); err != nil && e.Attention != UnpaidCopy {
+		return err
+	}
+	if e.Holds&HoldRepeat != 0 {
+		e.Link(LinkRepeat, e.Original(), Decided)
+	}
+	e.finish(Cancelled, CodeCancelled, cause.Reason, cause.At)
+	e.record(VerbCancel, cause)
+	return nil
+}
+
+// Block holds a payment that has not been sent.
+func (e *Entry) Block(why Holds, cause Cause) error {
+	if err := e.requireUnsent(); err != nil || e.Holds&why != 0 {
+		return err
+	}
+	e.hold(why, cause)
+	return nil
+}
+
+// mayLift reports whether there is anything to do, or why it cannot be done.
+func (e *Entry) mayLift(lift Holds) (bool, error) {
+	if e.Holds == 0 && e.Waived&lift != 0 {
+		return false, nil
+	}
+	// After a restore, a sent payment is held too. Releasing it is safe, since the rail is
+	// only asked about it again.
+	if err := e.requireUnsent(); err != nil && (e.Holds == 0 || e.Holds&HoldUnknown != 0) {
+		return false, err
+	}
+	switch {
+	case e.Holds == 0:
+		return false, StateError("the payment is not held")
+	case e.Holds&lift == 0:
+		return false, StateErrorf("the payment is held for another reason: %s", e.Explanation())
+	}
+	return true, nil
+}
+
+// lift takes some holds off a payment, and lets it proceed if no other remains.
+func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
+	faulty := e.Holds&lift&HoldReread != 0 && e.Code != ""
+	e.Waived |= e.Holds & lift
+	e.Holds &^= lift
+	switch {
+	case faulty:
+		e.record(verb, cause)
+		e.refuse(e.Code, VerbRefuse, bySystem(cause.At, e.Reason))
+		e.DueAt = cause.At
+		e.UnlinkOriginal()
+		return
+	case e.Retryable && e.Holds == 0:
+		e.confirmRefusal()
+	case e.Retryable:
 	default:
-		e.State, e.DueAt = Pending, now
-	}
-}
-
-// wait has the scheduler publish a payment again at the given time.
-func (e *Entry) wait(until, now time.Time) {
-	e.DueAt, e.Parked, e.UpdatedAt = until, false, now
-}
-
-// park has the scheduler publish a due payment again when sending resumes.
-func (e *Entry) park(now time.Time) {
-	e.State, e.DueAt, e.Parked, e.UpdatedAt = Pending, now, true, now
-}
-
-// hold stops a payment until a person decides on it.
-func (e *Entry) hold(why Holds, cause Cause) {
-	e.State, e.DueAt, e.Parked, e.Failing = Held, time.Time{}, false, false
-	e.Holds |= why
-	if why&^selfExplained != 0 {
-		e.Reason = cause.Reason
-	}
-	verb := VerbHold
-	if why == HoldPaused {
-		verb = VerbPause
+		if e.Holds&^selfExplained == 0 {
+			e.Reason = reason.Reason{}
+		}
+		r.reopen(e, cause.At)
 	}
 	e.record(verb, cause)
 }
 
-func (e *Entry) finish(state State, code splitter.Code, why reason.Reason, now time.Time) {
-	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, why, now
-	e.Holds, e.Attention, e.DueAt, e.Unseen = 0, "", time.Time{}, state.failed()
-	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter, e.Retryable = false, false, false, false, false
-	e.NoCallsUntil = time.Time{}
-	e.forgetFinding()
-}
-
-// refuse ends a payment unpaid. Its message is due for the dead-letter queue.
-func (e *Entry) refuse(code splitter.Code, verb Verb, cause Cause) {
-	e.finish(Refused, RefusalCode(code), cause.Reason, cause.At)
-	e.NeedsDeadLetter = true
-	e.record(verb, cause)
-}
-
-// markUnsent clears the sent mark of a payment that the rail certainly does not have.
-func (e *Entry) markUnsent() {
-	e.SentAt, e.Deadline, e.Calling, e.Failing = time.Time{}, time.Time{}, false, false
-	e.SentTo, e.NoCallsUntil = "", time.Time{}
-	e.forgetFinding()
-}
-
-// beginAttempt ends the current attempt, and starts one with a new idempotency key.
-func (e *Entry) beginAttempt(attempt int) {
-	if e.Sent() {
-		e.Events = append(e.Events, e.sentEvent()) // Stored now, since it is derived from SentAt, which is cleared.
-		e.AddFormerDate(calendar.DayAt(e.SentAt))
-		e.keepCurrentAttempt(OutcomeFailed)
+// reschedule changes the date of a payment that has not been sent.
+func (r *Rules) reschedule(e *Entry, date splitter.Date, cause Cause) error {
+	if err := e.requireUnsent(); err != nil || e.Date == date {
+		return err
 	}
-	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
-	e.markUnsent()
-	e.RailID, e.Reason, e.Retryable, e.NeedsDeadLetter = "", reason.Reason{}, false, false
+	broughtForward := date < e.Date
+	if err := e.redate(date); err != nil {
+		return err
+	}
+	e.Holds &^= HoldOverdue | HoldFarDate
+	if isOverAYearAhead(date, calendar.DateOf(cause.At)) {
+		e.Holds |= HoldFarDate
+	}
+	if e.Holds&^selfExplained == 0 {
+		e.Reason = reason.Reason{}
+	}
+	// What was approved was this amount on that day.
+	if broughtForward && e.Batch.NeedsApproval {
+		e.Holds |= HoldApproval
+	}
+	r.reopen(e, cause.At)
+	e.record(VerbReschedule, cause)
+	return nil
+}
+
+func (e *Entry) redate(date splitter.Date) error {
+	details, err := e.Details()
+	if err != nil {
+		return err
+	}
+	details.Payment.Date = date
+	body, err := json.Marshal(&details)
+	if err != nil {
+		return err
+	}
+	if former := calendar.DayOf(e.Date); date != e.Date && former != e.Fingerprint.Ordered {
+		e.AddFormerDate(former)
+	}
+	e.Date, e.Body, e.decoded = date, string(body), nil
+	return nil
+}
+
+// acknowledge records that a person has dealt with what needed their attention.
+func (e *Entry) acknowledge(cause Cause) {
+	if e.Attention != "" {
+		e.Attention = ""
+		e.record(VerbAcknowledge, cause)
+	}
 }

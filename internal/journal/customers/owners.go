@@ -51,7 +51,7 @@ func SetPayers(t *sqldb.Tx, name splitter.CustomerName, former, payers []string)
 			return nil, err
 		}
 		if was.PayingCustomer() != account.Institution {
-			return payment.MoveErrorf("payer %s belongs to customer %s: remove it there first", payer, was.Customer), nil
+			return payment.StateErrorf("payer %s belongs to customer %s: remove it there first", payer, was.Customer), nil
 		}
 		from[payer] = was.Customer
 	}
@@ -90,7 +90,7 @@ func checkBatchIDs(t *sqldb.Tx, from map[string]splitter.CustomerName, to splitt
 		}
 		for _, b := range batches {
 			if b.taken || arriving[b.id] {
-				return payment.MoveErrorf(
+				return payment.StateErrorf(
 					"payer %s cannot move with its batches: its new owner would have two with the id %s", payer, b.id), nil
 			}
 			arriving[b.id] = true

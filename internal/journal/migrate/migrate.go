@@ -134,12 +134,12 @@ func runScript(t *sqldb.Tx, name string) error {
 // An Identity is what every format, and the fence of a move, keeps in the table named journal.
 type Identity struct {
 	// Version is the format, or that of a fence, or zero if there is no journal.
-	Version int
+	Format  int
 	ID      string
 	Sandbox bool
 }
 
-// The versions of a move's fences, which no format will reach. So every release refuses a fenced journal.
+// The format numbers of a move's fences, which no real format will reach. So every release refuses a fenced journal.
 const (
 	MovedAway = 1_000_001
 	Arriving  = 1_000_002
@@ -156,9 +156,9 @@ func Identify(ctx context.Context, db *sqldb.DB, q sqldb.Querier) (Identity, err
 	}
 	version, err := sqldb.Value[int](ctx, q, `SELECT version FROM journal`)
 	if err != nil || version > Format && version < MovedAway {
-		return Identity{Version: version}, err // A newer release may have other columns.
+		return Identity{Format: version}, err // A newer release may have other columns.
 	}
-	found, err := sqldb.One(ctx, q, func(i *Identity) []any { return []any{&i.Version, &i.ID, &i.Sandbox} }, `SELECT version, id, sandbox FROM journal`)
+	found, err := sqldb.One(ctx, q, func(i *Identity) []any { return []any{&i.Format, &i.ID, &i.Sandbox} }, `SELECT version, id, sandbox FROM journal`)
 	if err != nil {
 		return Identity{}, err
 	}
@@ -168,12 +168,12 @@ func Identify(ctx context.Context, db *sqldb.DB, q sqldb.Querier) (Identity, err
 // RequireReadable refuses a journal that is fenced, or is from a newer release.
 func (i Identity) RequireReadable() error {
 	switch {
-	case i.Version == MovedAway:
+	case i.Format == MovedAway:
 		return errors.New("the journal was moved to PostgreSQL: set REMESSA_DATABASE_URL, or see `remessa move --help`")
-	case i.Version == Arriving:
+	case i.Format == Arriving:
 		return errors.New("a move to this database has not finished: run `remessa move` again")
-	case i.Version > Format:
-		return fmt.Errorf("the journal has format %d, from a newer release; this one reads up to format %d, and has left it untouched", i.Version, Format)
+	case i.Format > Format:
+		return fmt.Errorf("the journal has format %d, from a newer release; this one reads up to format %d, and has left it untouched", i.Format, Format)
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func (f fence) raise() []string {
 	return []string{
 		`ALTER TABLE journal RENAME TO fenced_journal`,
 		fmt.Sprintf(`CREATE TABLE journal AS SELECT %d AS version, %s AS id, %t AS sandbox, %s AS move, %s AS place`,
-			f.Version, quoteText(f.ID), f.Sandbox, quoteText(f.move), quoteText(f.place)),
+			f.Format, quoteText(f.ID), f.Sandbox, quoteText(f.move), quoteText(f.place)),
 	}
 }
 
@@ -43,7 +43,7 @@ func (f fence) movedElsewhere() error {
 
 // identify reads a side's fence, or what a journal has in common with one. The version is zero if there is neither.
 func (s *side) identify(ctx context.Context) (f fence, err error) {
-	if f.Identity, err = migrate.Identify(ctx, s.db, s); err != nil || f.Version != migrate.MovedAway && f.Version != migrate.Arriving {
+	if f.Identity, err = migrate.Identify(ctx, s.db, s); err != nil || f.Format != migrate.MovedAway && f.Format != migrate.Arriving {
 		return f, err
 	}
 	err = s.scan(ctx, `SELECT move, place FROM journal`, &f.move, &f.place)
@@ -80,14 +80,14 @@ func RequireMoved(ctx context.Context, at journal.Location, sandbox bool) error 
 		return nil
 	}
 	to, used, err := inspect(ctx, journal.Location{URL: at.URL})
-	if err != nil || used || to.Version == migrate.Arriving {
+	if err != nil || used || to.Format == migrate.Arriving {
 		return err
 	}
 	from, used, err := inspect(ctx, journal.Location{Path: at.Path})
 	switch {
 	case err != nil || !used || from.Sandbox != sandbox:
 		return err
-	case from.Version == migrate.MovedAway:
+	case from.Format == migrate.MovedAway:
 		return from.movedElsewhere()
 	}
 	return fmt.Errorf("it knows none of the payments in %s, and would pay them again: "+
@@ -101,7 +101,7 @@ func inspect(ctx context.Context, at journal.Location) (f fence, used bool, err 
 		return f, false, err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
-	if f, err = s.identify(ctx); err != nil || f.Version == 0 {
+	if f, err = s.identify(ctx); err != nil || f.Format == 0 {
 		return f, false, err
 	}
 	err = s.scan(ctx, `SELECT EXISTS (SELECT 1 FROM batches)`, &used)

@@ -60,7 +60,7 @@ func (m *Move) Run(ctx context.Context) (copied []TableDigest, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if from.Version == migrate.MovedAway {
+	if from.Format == migrate.MovedAway {
 		switch {
 		case to.move == from.move:
 			return nil, m.target.liftFence(ctx, from.move)
@@ -76,13 +76,13 @@ func (m *Move) Run(ctx context.Context) (copied []TableDigest, err error) {
 		return nil, err
 	}
 	m.Options.Sandbox = from.Sandbox
-	if from.Version < migrate.Format {
+	if from.Format < migrate.Format {
 		if from, err = m.migrateSource(ctx); err != nil {
 			return nil, err
 		}
 	}
 	f := fence{Identity: from.Identity, move: rand.Text(), place: m.target.place}
-	f.Version = migrate.Arriving
+	f.Format = migrate.Arriving
 	if err := m.createTarget(ctx, f); err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (m *Move) Run(ctx context.Context) (copied []TableDigest, err error) {
 		return nil, err
 	}
 	crashpoint.Reach(crashpoint.MoveCopied)
-	f.Version = migrate.MovedAway
+	f.Format = migrate.MovedAway
 	if err := m.source.transact(ctx, func() error { return m.source.exec(ctx, f.raise()...) }); err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (m *Move) Undo(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if from.Version == migrate.MovedAway {
+	if from.Format == migrate.MovedAway {
 		switch {
 		case to.move == from.move:
 		case to.ID == from.ID && to.move == "":
@@ -155,10 +155,10 @@ func (m *Move) lockSource(ctx context.Context) (from fence, err error) {
 	switch {
 	case err != nil:
 		return from, err
-	case from.Version == 0:
+	case from.Format == 0:
 		return from, fmt.Errorf("there is no journal in %s", m.source.place)
-	case from.Version > migrate.Format && from.Version != migrate.MovedAway:
-		return from, fmt.Errorf("the journal has format %d, from a newer release", from.Version)
+	case from.Format > migrate.Format && from.Format != migrate.MovedAway:
+		return from, fmt.Errorf("the journal has format %d, from a newer release", from.Format)
 	}
 	return from, nil
 }
@@ -178,7 +178,7 @@ func (m *Move) migrateSource(ctx context.Context) (fence, error) {
 		return fence{}, err
 	}
 	from, err := m.lockSource(ctx)
-	if err == nil && from.Version == migrate.MovedAway {
+	if err == nil && from.Format == migrate.MovedAway {
 		err = from.movedElsewhere()
 	}
 	return from, err

@@ -14,9 +14,9 @@ import (
 // Even a journal with no batch may have customers, or a daemon that is about to accept one.
 func (m *Move) clearTarget(ctx context.Context, from, to fence) error {
 	switch {
-	case to.Version == 0:
+	case to.Format == 0:
 		return nil
-	case to.Version != migrate.Arriving:
+	case to.Format != migrate.Arriving:
 		return fmt.Errorf("%s holds a journal already, as it does once a daemon has been started on it; a move needs one that is empty", m.target.place)
 	case to.ID != from.ID:
 		return fmt.Errorf("%s holds an unfinished move of another journal", m.target.place)
@@ -76,7 +76,7 @@ func (m *Move) fillTarget(ctx context.Context, f fence) (digests []TableDigest, 
 // fenceUnusedTarget fences the target again, if it still equals the source.
 func (m *Move) fenceUnusedTarget(ctx context.Context, from fence) (fence, error) {
 	to := from
-	to.Version = migrate.Arriving
+	to.Format = migrate.Arriving
 	err := m.target.whileAt(ctx, "", func() error {
 		// The source is read as it was before its fence, which stays.
 		if err := m.source.begin(ctx); err != nil {

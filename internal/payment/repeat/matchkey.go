@@ -115,7 +115,7 @@ func (c *Candidate) FirstDay() calendar.Day { return c.dates.first() }
 // barcodes, which have no limit.
 func LookbackDays(r *payment.Rules) int { return max(r.RepeatDays, chargeDays) }
 
-// NeedsNewMatchKeys reports whether a move has given the entry a date beyond the period of
+// NeedsNewMatchKeys reports whether a transition has given the entry a date beyond the period of
 // its match keys.
 func NeedsNewMatchKeys(e, was *payment.Entry) bool {
 	if e.Date == was.Date && e.SentAt.Equal(was.SentAt) && e.SettledAt.Equal(was.SettledAt) {

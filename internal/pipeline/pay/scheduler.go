@@ -22,7 +22,7 @@ type SchedulerJournal interface {
 	DueBatches(ctx context.Context, parked bool, now time.Time) ([]*payment.BatchHeader, error)
 	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...int64) ([]*payment.Entry, error)
 	LostMessages(ctx context.Context, before time.Time, limit int) ([]int64, error)
-	ChangeAll(ctx context.Context, numbers []int64, move func(*payment.Entry)) error
+	ChangeAll(ctx context.Context, numbers []int64, edit func(*payment.Entry)) error
 	Due() <-chan struct{}
 }
 

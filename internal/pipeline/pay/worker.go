@@ -22,7 +22,7 @@ import (
 // WorkerJournal is the journal, as a worker uses it.
 type WorkerJournal interface {
 	Locate(ctx context.Context, id splitter.PaymentID) (int64, error)
-	Change(ctx context.Context, number int64, move func(*payment.Entry, *account.Controls) error) (*payment.Entry, error)
+	Change(ctx context.Context, number int64, edit func(*payment.Entry, *account.Controls) error) (*payment.Entry, error)
 }
 
 // A Consumer delivers messages.

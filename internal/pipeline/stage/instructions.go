@@ -9,8 +9,8 @@ import (
 	"github.com/remessa/remessa/internal/payment/repeat"
 )
 
-// An editFunc runs a move on payments, in the journal or in a draft.
-type editFunc func(ctx context.Context, numbers []int64, move func(*journal.Editor) error) error
+// An editFunc edits payments, in the journal or in a draft.
+type editFunc func(ctx context.Context, numbers []int64, edit func(*journal.Editor) error) error
 
 // An instructionApplier carries out a batch's instructions, in order, a transaction's worth at a time.
 type instructionApplier struct {
@@ -61,8 +61,8 @@ func (s *Stager) applyInstructions(ctx context.Context, rules *payment.Rules, b 
 	if err != nil {
 		return err
 	}
-	applier := newInstructionApplier(rules, b, candidates, s.Now, func(ctx context.Context, numbers []int64, move func(*journal.Editor) error) error {
-		return s.Journal.EditUnsealed(ctx, &b.BatchHeader, numbers, move)
+	applier := newInstructionApplier(rules, b, candidates, s.Now, func(ctx context.Context, numbers []int64, edit func(*journal.Editor) error) error {
+		return s.Journal.EditUnsealed(ctx, &b.BatchHeader, numbers, edit)
 	})
 	for instruction, err := range s.Journal.Instructions(ctx, &b.BatchHeader) {
 		if err == nil {

@@ -113,7 +113,7 @@ func (run *previewRun) judge(ctx context.Context) error {
 		case err != nil:
 			return err
 		case e.IsInstruction && len(instructions) == maxPreviewInstructions:
-			return payment.MoveErrorf("a file with more than %s instructions cannot be previewed: send it in parts",
+			return payment.StateErrorf("a file with more than %s instructions cannot be previewed: send it in parts",
 				message.Count(maxPreviewInstructions))
 		case e.IsInstruction:
 			instructions = append(instructions, e)

@@ -32,7 +32,7 @@ func (w *world) newPage(action payment.Action) *page {
 
 func (w *world) pageOn(l *line, action payment.Action) *page {
 	p := w.newPage(action)
-	p.line, p.request.Version = l, l.entry.Version()
+	p.line, p.request.Version = l, l.entry.ETag()
 	return p
 }
 
@@ -230,7 +230,7 @@ func (w *world) click(p *page) {
 	if errors.Is(err, payment.ErrChanged) {
 		w.reached[stalePage]++
 	}
-	if errors.As(err, new(payment.MoveError)) || errors.Is(err, payment.ErrNotFound) {
+	if errors.As(err, new(payment.StateError)) || errors.Is(err, payment.ErrNotFound) {
 		return
 	}
 	w.must(err)
@@ -240,7 +240,7 @@ func (w *world) click(p *page) {
 		}
 		e, err := w.journal.Entry(ctx, l.entry.Number)
 		w.must(err)
-		if e.Version() != l.entry.Version() {
+		if e.ETag() != l.entry.ETag() {
 			choose()
 		}
 	}

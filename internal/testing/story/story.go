@@ -282,7 +282,7 @@ func (m *Journal) Restored(e *payment.Entry, statuses ...payment.RailStatus) *pa
 // RefusedWith fails the test unless the rules refused with an error that has the words.
 func RefusedWith(t *testing.T, err error, words string) {
 	t.Helper()
-	if !errors.As(err, new(payment.MoveError)) || !strings.Contains(err.Error(), words) {
+	if !errors.As(err, new(payment.StateError)) || !strings.Contains(err.Error(), words) {
 		t.Errorf("got %v, want a refusal with %q", err, words)
 	}
 }

@@ -52,9 +52,9 @@ func (s *Server) downloadRetorno(c *fiber.Ctx, b *payment.Batch) error {
 	case b.Purged:
 		return errPurged
 	case !b.SetAside.IsZero():
-		return payment.MoveErrorf("the batch has no retorno, since %s", b.SetAside)
+		return payment.StateErrorf("the batch has no retorno, since %s", b.SetAside)
 	case !b.Sealed:
-		return payment.MoveError("the batch is still being split; try again in a few seconds")
+		return payment.StateError("the batch is still being split; try again in a few seconds")
 	}
 	name := outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), s.Operator.Now(), "interim", outbound.AnswerRetorno, s.Operator.Sandbox)
 	return s.send(c, name, typeCNAB, func(ctx context.Context, w io.Writer) error { return s.Reporter.WriteInterim(ctx, w, b) })

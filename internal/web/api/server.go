@@ -166,7 +166,7 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		problem = httpx.Fail(fiber.StatusUnprocessableEntity, "%s", input)
 		problem.Errors = []httpx.Fault{{Field: input.Field, Detail: input.Cause.String()}}
 		return problem
-	case errors.As(err, new(payment.MoveError)) && errors.As(err, &refusal):
+	case errors.As(err, new(payment.StateError)) && errors.As(err, &refusal):
 		return httpx.Fail(fiber.StatusConflict, "%s", refusal)
 	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken):
 		return httpx.Fail(fiber.StatusNotFound, "%s", err)

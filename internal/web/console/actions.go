@@ -40,7 +40,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 				}
 				page.Advice = adviceOnFinding(l, e, s.Operator.Now())
 			}
-			page.Why, page.Version = reasonText(localeOf(c), e.ReasonCode(), e.Explanation()), e.Version()
+			page.Why, page.Version = reasonText(localeOf(c), e.ReasonCode(), e.Explanation()), e.ETag()
 			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now())
 			possible, err := s.Operator.Possible(ctx, actor, e)
 			if !slices.Contains(possible, page.action) {
@@ -130,7 +130,7 @@ func (s *Console) actOnSending(c *fiber.Ctx) error {
 			if err != nil {
 				return err
 			}
-			page.Version = controls.Version()
+			page.Version = controls.ETag()
 			return s.describePause(c, page, actor, controls.Paused)
 		},
 		act: func(r *operator.ActionInput) (string, error) {

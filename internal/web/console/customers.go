@@ -90,7 +90,7 @@ func (s *Console) addCustomer(c *fiber.Ctx) error {
 	page := &customerPage{IsNew: true, Form: typedForm(form)}
 	page.Name = splitter.CustomerName(strings.TrimSpace(form.Get("name")))
 	if _, err := s.Operator.Customer(c.UserContext(), access.ActorOf(c), page.Name); err == nil {
-		page.Error = s.refuse(c, payment.MoveError("a customer of that name exists already"))
+		page.Error = s.refuse(c, payment.StateError("a customer of that name exists already"))
 		return s.renderCustomer(c, page)
 	}
 	return s.save(c, page)

@@ -139,7 +139,7 @@ func OfPayment(e *payment.Entry) Payment {
 	v := Payment{
 		Outcome: OfOutcome(e), Customer: e.Batch.Customer, Payer: e.Batch.Payer, BatchID: e.Batch.ID, Line: e.Line, Attempt: e.Attempt,
 		Sent: e.Sent(), SentAt: local(e.SentAt), DueAt: local(e.DueAt), Holds: e.Holds.Names(),
-		Kind: e.Kind(), Date: e.Date, Version: e.Version(), PaidAttempt: e.PaidAttempt(), OtherPayouts: e.OtherPayouts(),
+		Kind: e.Kind(), Date: e.Date, Version: e.ETag(), PaidAttempt: e.PaidAttempt(), OtherPayouts: e.OtherPayouts(),
 	}
 	if details, err := e.Details(); err == nil {
 		v.Payment, v.Instruction = &details.Payment, details.Instruction

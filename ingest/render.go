@@ -93,9 +93,6 @@ func (r *Report) Lines(name string) (text Text) {
 	return append(append(text, r.totals()...), Line{message.New("%s: %s", name, r.verdict())})
 }
 
-// Verdict says in one English line what the file is, and what would become of it.
-func (r *Report) Verdict() string { return r.verdict().String() }
-
 func (r *Report) verdict() message.Message {
 	what := message.New("a JSON batch")
 	if r.Kind == sheet.Kind {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/daemon"
-
 	"github.com/remessa/remessa/internal/journal"
 )
 
@@ -88,5 +88,21 @@ func withJournal(c *daemon.Config, use func(journal.Location) error) error {
 	if err := use(at); err != nil {
 		return fmt.Errorf("the journal (%s): %w", c.JournalSetting(), err)
 	}
+	return nil
+}
+
+type afreshCommand struct{}
+
+func (afreshCommand) Help() string {
+	return `A new journal knows nothing of what the last one paid, and pays any old file that
+is sent again. Empty the inbox first. It takes the same settings as "remessa serve",
+and changes nothing in a journal that exists.`
+}
+
+func (afreshCommand) Run(ctx context.Context, t *terminal) error {
+	if err := daemon.ReadConfig(t.environ).StartAfresh(ctx, slog.New(slog.NewTextHandler(t.err, nil))); err != nil {
+		return err
+	}
+	t.printf("The daemon may now start. It knows nothing of what another journal paid: do not send old files again.\n")
 	return nil
 }

@@ -9,9 +9,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/remessa/remessa/internal/daemon"
-	"github.com/remessa/remessa/message"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/schollz/progressbar/v3"
@@ -20,9 +17,10 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
-	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 )
 
 // answerFlags answer the questions for which a spreadsheet was rejected.
@@ -69,16 +67,11 @@ func (c checkCommand) Run(ctx context.Context, t *terminal) error {
 	if c.JSON {
 		err = printJSON(t, report)
 	} else {
-		err = writeReport(t.out, report, c.File, config.Language)
+		_, err = io.WriteString(t.out, report.Lines(c.File).In(config.Language))
 	}
 	if err == nil && !report.Clean() {
 		return exitStatus(exitProblems)
 	}
-	return err
-}
-
-func writeReport(w io.Writer, report *ingest.Report, path string, language locale.Locale) error {
-	_, err := io.WriteString(w, report.Lines(path).In(language))
 	return err
 }
 

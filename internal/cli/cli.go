@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // Exit statuses.
@@ -30,27 +32,27 @@ type commands struct {
 	Split    splitCommand    `cmd:"" group:"Try" help:"Print the items that a file would be published as."`
 	Template templateCommand `cmd:"" group:"Try" help:"Write an empty spreadsheet to fill in."`
 
-	Submit      submitCommand      `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
-	Status      statusCommand      `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`
-	Payments    paymentsCommand    `cmd:"" group:"Operate" help:"List a batch's payments, search them all, or show one with its history."`
-	DLQ         dlqCommand         `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal."`
-	Cancel      cancelCommand      `cmd:"" group:"Operate" help:"Cancel a payment that has not been sent, or what remains of a batch."`
-	Release     releaseCommand     `cmd:"" group:"Operate" help:"Release a held payment or a batch's."`
-	Approve     approveCommand     `cmd:"" group:"Operate" help:"Approve a batch that is above the threshold."`
-	Replace     replaceCommand     `cmd:"" group:"Operate" help:"Let a held repeat go in place of the earlier payment, or a new version of a batch in place of the old."`
-	Retry       retryCommand       `cmd:"" group:"Operate" help:"Try again a payment that the rail refused or a copy that was left unpaid, or a batch's."`
-	Recheck     recheckCommand     `cmd:"" group:"Operate" help:"Ask the rail now about a payment whose outcome is unknown, or a batch's."`
-	Acknowledge acknowledgeCommand `cmd:"" group:"Operate" help:"Record that a payment which needed attention, or a batch's, has been dealt with."`
-	Seen        seenCommand        `cmd:"" group:"Operate" help:"Mark a batch's refusals and returns as seen, so that they no longer need a person."`
-	Resolve     resolveCommand     `cmd:"" group:"Operate" help:"Record whether a payment whose outcome is unknown was paid."`
-	Returned    returnedCommand    `cmd:"" group:"Operate" help:"Record that a settled PIX, TED or transfer came back."`
-	Pause       pauseCommand       `cmd:"" group:"Operate" help:"Pause all sending, or one batch."`
-	Resume      resumeCommand      `cmd:"" group:"Operate" help:"Resume all sending, or one batch."`
-	Retorno     retornoCommand     `cmd:"" group:"Operate" help:"Print a batch's retorno."`
-	Receipt     receiptCommand     `cmd:"" group:"Operate" help:"Save a settled payment's receipt as a PDF, or a batch's as a zip."`
-	Reconcile   reconcileCommand   `cmd:"" group:"Operate" help:"List what the provider and the journal disagree on."`
-	Export      exportCommand      `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV."`
-	Customers   customersCommand   `cmd:"" group:"Operate" help:"List, make and change customers and their tokens."`
+	Submit      submitCommand    `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
+	Status      statusCommand    `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`
+	Payments    paymentsCommand  `cmd:"" group:"Operate" help:"List a batch's payments, search them all, or show one with its history."`
+	DLQ         dlqCommand       `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal."`
+	Cancel      cancelCommand    `cmd:"" group:"Operate" help:"Cancel a payment that has not been sent, or what remains of a batch." example:"folha-2026-12 --reason \"wrong month\""`
+	Release     releaseCommand   `cmd:"" group:"Operate" help:"Release a held payment or a batch's." example:"folha-2026-12 --reason \"checked with HR\""`
+	Approve     approveCommand   `cmd:"" group:"Operate" help:"Approve a batch that is above the threshold." example:"folha-2026-12 --reason \"checked with HR\""`
+	Replace     replaceCommand   `cmd:"" group:"Operate" help:"Let a held repeat go in place of the earlier payment, or a new version of a batch in place of the old." example:"folha-2026-12-v2 --reason \"Ana's account was wrong\""`
+	Retry       retryCommand     `cmd:"" group:"Operate" help:"Try again a payment that the rail refused or a copy that was left unpaid, or a batch's." example:"folha-2026-12 --reason \"the payee's bank is back\""`
+	Recheck     actionCommand    `cmd:"" group:"Operate" help:"Ask the rail now about a payment whose outcome is unknown, or a batch's." example:"PAYMENT --reason \"the gateway is back\""`
+	Acknowledge actionCommand    `cmd:"" group:"Operate" help:"Record that a payment which needed attention, or a batch's, has been dealt with." example:"PAYMENT --reason \"the payee sent the second one back\""`
+	Seen        seenCommand      `cmd:"" group:"Operate" help:"Mark a batch's refusals and returns as seen, so that they no longer need a person." example:"folha-2026-12 --reason \"HR is mending the accounts\""`
+	Resolve     resolveCommand   `cmd:"" group:"Operate" help:"Record whether a payment whose outcome is unknown was paid." example:"PAYMENT --paid --rail-id E123 --reason \"on the statement\""`
+	Returned    returnedCommand  `cmd:"" group:"Operate" help:"Record that a settled PIX, TED or transfer came back." example:"PAYMENT --reason \"the payee's account is closed\""`
+	Pause       sendingCommand   `cmd:"" group:"Operate" help:"Pause all sending, or one batch." example:"--reason \"checking the payroll\""`
+	Resume      sendingCommand   `cmd:"" group:"Operate" help:"Resume all sending, or one batch." example:"--reason \"the payroll is right\""`
+	Retorno     retornoCommand   `cmd:"" group:"Operate" help:"Print a batch's retorno." example:"BATCH --number 1 > first.ret"`
+	Receipt     receiptCommand   `cmd:"" group:"Operate" help:"Save a settled payment's receipt as a PDF, or a batch's as a zip." example:"BATCH comprovantes.zip --lang pt-BR"`
+	Reconcile   reconcileCommand `cmd:"" group:"Operate" help:"List what the provider and the journal disagree on." example:"--from 2027-01-01"`
+	Export      exportCommand    `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV." example:"actions --from 2027-01-01 --to 2027-01-31 > january.csv"`
+	Customers   customersCommand `cmd:"" group:"Operate" help:"List, make and change customers and their tokens."`
 
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`
@@ -60,10 +62,12 @@ type commands struct {
 	Version  versionCommand  `cmd:"" group:"Run" help:"Print the version."`
 }
 
-// A terminal is a command's output streams and environment.
+// A terminal is what every command is run with.
 type terminal struct {
 	out, err io.Writer
 	environ  []string
+	// api is set for a command that embeds [remoteFlags].
+	api *client
 }
 
 func (t *terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t.out, format, args...) }
@@ -81,6 +85,7 @@ func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) 
 		kong.Name("remessa"),
 		kong.Description("Settles batches of PIX, TED and boleto payments, one payment at a time. Start with: remessa demo"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.PostBuild(func(k *kong.Kong) error { return kong.Visit(k.Model, addExample) }),
 		kong.Writers(t.out, t.err),
 		kong.Exit(func(int) { helpShown = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
@@ -98,7 +103,7 @@ func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) 
 	case err != nil:
 		err = fmt.Errorf("%w; see remessa --help", err)
 	default:
-		err = command.Run()
+		err = t.run(command)
 	}
 	var status exitStatus
 	if err != nil && !errors.As(err, &status) {
@@ -106,4 +111,24 @@ func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) 
 		status = exitCouldNotRun
 	}
 	return int(status)
+}
+
+// run connects to the daemon if the command needs one, and runs the command.
+// A command that acts is named after its action, which it may take as an argument of Run.
+func (t *terminal) run(command *kong.Context) error {
+	selected := command.Selected()
+	if remote, ok := selected.Target.Addr().Interface().(interface{ connect(*terminal) error }); ok {
+		if err := remote.connect(t); err != nil {
+			return err
+		}
+	}
+	return command.Run(payment.Action(selected.Name))
+}
+
+// addExample ends a command's help with the arguments in its tag "example".
+func addExample(visited kong.Visitable, next kong.Next) error {
+	if command, ok := visited.(*kong.Node); ok && command.Tag != nil && command.Tag.Has("example") {
+		command.Detail = strings.TrimSpace(command.Detail + "\n\nExample:\n\n\tremessa " + command.Name + " " + command.Tag.Get("example"))
+	}
+	return next(nil)
 }

@@ -18,12 +18,12 @@ import (
 )
 
 type customersCommand struct {
-	List        listCustomersCommand  `cmd:"" default:"withargs" help:"List the customers."`
-	Set         setCustomerCommand    `cmd:"" help:"Make a customer, or change the settings that you give."`
-	Pause       pauseCustomerCommand  `cmd:"" help:"Stop sending a customer's payments. Its batches are still accepted."`
-	Resume      resumeCustomerCommand `cmd:"" help:"Send a paused customer's payments again."`
-	AddToken    addTokenCommand       `cmd:"" help:"Make a token for a customer, and print it."`
-	DeleteToken deleteTokenCommand    `cmd:"" help:"Revoke a customer's token, and end its sessions."`
+	List        listCustomersCommand `cmd:"" default:"withargs" help:"List the customers."`
+	Set         setCustomerCommand   `cmd:"" help:"Make a customer, or change the settings that you give."`
+	Pause       customerAction       `cmd:"" help:"Stop sending a customer's payments. Its batches are still accepted."`
+	Resume      customerAction       `cmd:"" help:"Send a paused customer's payments again."`
+	AddToken    addTokenCommand      `cmd:"" help:"Make a token for a customer, and print it."`
+	DeleteToken deleteTokenCommand   `cmd:"" help:"Revoke a customer's token, and end its sessions."`
 }
 
 func (customersCommand) Help() string {
@@ -43,11 +43,7 @@ type listCustomersCommand struct {
 }
 
 func (l *listCustomersCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := l.connect(t)
-	if err != nil {
-		return err
-	}
-	list, err := get[api.CustomerList](ctx, c, "/customers")
+	list, err := get[api.CustomerList](ctx, t.api, "/customers")
 	if err != nil {
 		return err
 	}
@@ -87,16 +83,12 @@ type setCustomerCommand struct {
 }
 
 func (s *setCustomerCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := s.connect(t)
-	if err != nil {
-		return err
-	}
-	customer, err := get[view.Customer](ctx, c, customerPath(s.Name))
+	customer, err := get[view.Customer](ctx, t.api, customerPath(s.Name))
 	if err != nil && statusOf(err) != http.StatusNotFound {
 		return err
 	}
 	s.applyTo(&customer.CustomerSettings)
-	saved, err := send[view.Customer](ctx, c, http.MethodPut, customerPath(s.Name), customer.CustomerSettings)
+	saved, err := send[view.Customer](ctx, t.api, http.MethodPut, customerPath(s.Name), customer.CustomerSettings)
 	if err != nil {
 		return err
 	}
@@ -132,27 +124,16 @@ func setIfGiven[T any](setting, given *T) {
 	}
 }
 
+// A customerAction is pause or resume.
 type customerAction struct {
 	actionFlags
 	Name string `arg:"" help:"The customer."`
 }
 
-func (a *customerAction) run(ctx context.Context, t *terminal, action payment.Action) error {
+func (a *customerAction) Run(ctx context.Context, t *terminal, action payment.Action) error {
 	_, err := post(ctx, t, &a.actionFlags, customerPath(a.Name)+"/"+string(action), operator.ActionInput{},
 		func(c *view.Customer) { t.printCustomers(*c) })
 	return err
-}
-
-type pauseCustomerCommand struct{ customerAction }
-
-func (p *pauseCustomerCommand) Run(ctx context.Context, t *terminal) error {
-	return p.run(ctx, t, payment.Pause)
-}
-
-type resumeCustomerCommand struct{ customerAction }
-
-func (r *resumeCustomerCommand) Run(ctx context.Context, t *terminal) error {
-	return r.run(ctx, t, payment.Resume)
 }
 
 type tokenArguments struct {
@@ -168,11 +149,7 @@ type addTokenCommand struct {
 
 // Run prints the token alone, so that a script can capture it.
 func (a *addTokenCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := a.connect(t)
-	if err != nil {
-		return err
-	}
-	token, err := send[view.Token](ctx, c, http.MethodPost, customerPath(a.Owner)+"/tokens", api.TokenRequest{Name: a.Name, Role: a.Role})
+	token, err := send[view.Token](ctx, t.api, http.MethodPost, customerPath(a.Owner)+"/tokens", api.TokenRequest{Name: a.Name, Role: a.Role})
 	if err == nil {
 		t.printf("%s\n", token.Secret)
 	}
@@ -182,11 +159,7 @@ func (a *addTokenCommand) Run(ctx context.Context, t *terminal) error {
 type deleteTokenCommand struct{ tokenArguments }
 
 func (d *deleteTokenCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := d.connect(t)
-	if err != nil {
-		return err
-	}
-	err = c.stream(ctx, http.MethodDelete, customerPath(d.Owner)+"/tokens/"+url.PathEscape(d.Name), nil, io.Discard)
+	err := t.api.stream(ctx, http.MethodDelete, customerPath(d.Owner)+"/tokens/"+url.PathEscape(d.Name), nil, io.Discard)
 	if err == nil {
 		t.printf("The token is revoked, and its sessions have ended.\n")
 	}

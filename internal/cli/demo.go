@@ -189,9 +189,7 @@ func (d *demo) showBatch(ctx context.Context, b *payment.Batch) error {
 		}
 	}
 	d.printPayments(payments, false)
-	if b.Total > shown {
-		d.printf("… and %s more\n", money.Count(b.Total-shown))
-	}
+	d.printMore(b.Total - shown)
 	d.printf("\nBatch %s: %s\n", b.ID, summaryOf(new(view.OfBatch(b, true))))
 	return nil
 }

@@ -45,11 +45,8 @@ func (paymentsCommand) Help() string {
 }
 
 func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := p.connect(t)
 	filtered := p.State+p.Code+p.Hold != "" || p.Unpaid
 	switch {
-	case err != nil:
-		return err
 	case p.Search != "" && filtered:
 		return errors.New("--search looks through every state: give it alone, or with a batch")
 	case p.Attention != "" && (p.Target+p.Search != "" || filtered):
@@ -59,7 +56,7 @@ func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	if _, err := splitter.ParsePaymentID(p.Target); err == nil {
 		// A batch's id may look like a payment's too.
-		if found, err := get[view.Payment](ctx, c, paymentPath(p.Target)); statusOf(err) != http.StatusNotFound {
+		if found, err := get[view.Payment](ctx, t.api, paymentPath(p.Target)); statusOf(err) != http.StatusNotFound {
 			if err != nil {
 				return err
 			}
@@ -70,7 +67,7 @@ func (p *paymentsCommand) Run(ctx context.Context, t *terminal) error {
 	if p.Unpaid {
 		query.Set("unpaid", "true")
 	}
-	return p.list(ctx, t, c, p.Target, query)
+	return p.list(ctx, t, p.Target, query)
 }
 
 type dlqCommand struct {
@@ -87,14 +84,10 @@ Example:
 }
 
 func (d *dlqCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := d.connect(t)
-	if err != nil {
-		return err
-	}
-	return d.list(ctx, t, c, d.Batch, url.Values{"state": {string(payment.Refused)}})
+	return d.list(ctx, t, d.Batch, url.Values{"state": {string(payment.Refused)}})
 }
 
-func (l *listFlags) list(ctx context.Context, t *terminal, c *client, batch string, query url.Values) error {
+func (l *listFlags) list(ctx context.Context, t *terminal, batch string, query url.Values) error {
 	path := "/payments"
 	if batch != "" {
 		path = batchPath(batch) + path
@@ -105,7 +98,7 @@ func (l *listFlags) list(ctx context.Context, t *terminal, c *client, batch stri
 		if all.Next != nil {
 			query.Set("after", *all.Next)
 		}
-		page, err := get[api.PaymentList](ctx, c, path+"?"+query.Encode())
+		page, err := get[api.PaymentList](ctx, t.api, path+"?"+query.Encode())
 		if err != nil {
 			return err
 		}
@@ -130,13 +123,13 @@ func (l *listFlags) list(ctx context.Context, t *terminal, c *client, batch stri
 	})
 }
 
-// printFound gives what tells one month's payment to a person from the next.
+// printFound shows the date and the file, which tell apart the monthly payments to one person.
 func (t *terminal) printFound(payments []view.Payment) {
 	tab := t.table("PAYMENT", "DATE", "FILE", "PAYEE", amountHeading, "STATE", "WHY")
 	defer tab.end()
 	for _, p := range payments {
 		tab.row(p.PaymentID.String(), string(p.Date), cmp.Or(p.FileName, p.BatchID), p.Payee(),
-			amountCell(p.AmountCents), string(p.State), withFaceValue(outcomeOf(&p.Outcome), p.FaceValueCents))
+			amountCell(p.AmountCents), string(p.State), whyCell(p.State, p.Code, p.Reason, p.FaceValueCents))
 	}
 }
 

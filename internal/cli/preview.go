@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
@@ -78,14 +77,7 @@ func (t *terminal) printLines(heading string, lines []view.PreviewLine) {
 	t.printf("\n%s:\n", heading)
 	tab := t.table("#", "PAYEE", amountHeading, "STATE", "WHY")
 	for _, l := range lines {
-		tab.row(strconv.Itoa(l.Sequence), l.Payee, amountCell(l.AmountCents), string(l.State), withFaceValue(strings.TrimSpace(string(l.Code)+" "+l.Reason), l.FaceValueCents))
+		tab.row(strconv.Itoa(l.Sequence), l.Payee, amountCell(l.AmountCents), string(l.State), whyCell(l.State, l.Code, l.Reason, l.FaceValueCents))
 	}
 	tab.end()
-}
-
-func withFaceValue(why string, cents int64) string {
-	if cents == 0 {
-		return why
-	}
-	return strings.TrimSpace(why + " (face value " + money.Reais(cents) + ")")
 }

@@ -20,25 +20,19 @@ type receiptCommand struct {
 	File  string        `arg:"" help:"Where to save it, or - to print it."`
 }
 
-func (receiptCommand) Help() string { return example("receipt BATCH comprovantes.zip --lang pt-BR") }
-
 func (r *receiptCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := r.connect(t)
-	if err != nil {
-		return err
-	}
 	query := "?" + url.Values{"lang": {string(r.Lang)}, "range": {r.Range}}.Encode()
 	path := batchPath(r.ID) + "/receipts" + query
 	// A batch's id may look like a payment's too.
 	if _, err := splitter.ParsePaymentID(r.ID); err == nil {
-		if _, err := get[struct{}](ctx, c, batchPath(r.ID)); err != nil {
+		if _, err := get[struct{}](ctx, t.api, batchPath(r.ID)); err != nil {
 			path = paymentPath(r.ID) + "/receipt" + query
 		}
 	}
 	if r.File == "-" {
-		return c.stream(ctx, http.MethodGet, path, nil, t.out)
+		return t.api.stream(ctx, http.MethodGet, path, nil, t.out)
 	}
-	return c.save(ctx, path, r.File)
+	return t.api.save(ctx, path, r.File)
 }
 
 // save gives a download its name only once it is whole.

@@ -47,10 +47,10 @@ type client struct {
 	scope url.Values
 }
 
-func (r remoteFlags) connect(t *terminal) (*client, error) {
+func (r remoteFlags) connect(t *terminal) error {
 	c := daemon.ReadConfig(t.environ)
 	if err := c.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	local := "http://"
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
@@ -67,10 +67,11 @@ func (r remoteFlags) connect(t *terminal) (*client, error) {
 	}
 	base := cmp.Or(r.URL, env.ToMap(t.environ)[daemon.EnvPrefix+"URL"], local+address)
 	if !strings.HasPrefix(base, "http://") && !strings.HasPrefix(base, "https://") {
-		return nil, errors.New("the daemon's URL must start with http:// or https://")
+		return errors.New("the daemon's URL must start with http:// or https://")
 	}
 	scope := url.Values{"customer": {r.Customer}, "payer": {r.Payer}}
-	return &client{http: http.Client{Transport: transport}, url: strings.TrimSuffix(base, "/"), token: strings.TrimSpace(c.Token), scope: scope}, nil
+	t.api = &client{http: http.Client{Transport: transport}, url: strings.TrimSuffix(base, "/"), token: strings.TrimSpace(c.Token), scope: scope}
+	return nil
 }
 
 // stream sends a request, and copies a successful response's body to w.
@@ -129,8 +130,7 @@ func get[Response any](ctx context.Context, c *client, path string) (Response, e
 
 // statusOf returns the HTTP status of an error response, or zero.
 func statusOf(err error) int {
-	var problem *httpx.Problem
-	if errors.As(err, &problem) {
+	if problem, ok := errors.AsType[*httpx.Problem](err); ok {
 		return problem.Status
 	}
 	return 0

@@ -27,15 +27,11 @@ type reconcileCommand struct {
 }
 
 func (reconcileCommand) Help() string {
-	return "It changes nothing, and exits 1 if there is a difference, or else 3 if no payment was compared.\n\n" + example("reconcile --from 2027-01-01")
+	return "It changes nothing, and exits 1 if there is a difference, or else 3 if no payment was compared."
 }
 
 func (r *reconcileCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := r.connect(t)
-	if err != nil {
-		return err
-	}
-	result, err := get[operator.Reconciliation](ctx, c, "/reconciliation"+r.query())
+	result, err := get[operator.Reconciliation](ctx, t.api, "/reconciliation"+r.query())
 	if err != nil {
 		return err
 	}
@@ -72,12 +68,8 @@ type exportCommand struct {
 	What string `arg:"" optional:"" enum:"payments,actions" default:"payments" help:"payments, or actions for who did what."`
 }
 
-func (exportCommand) Help() string {
-	return example("export actions --from 2027-01-01 --to 2027-01-31 > january.csv")
-}
-
 func (e *exportCommand) Run(ctx context.Context, t *terminal) error {
-	return e.download(ctx, t, "/export/"+e.What+".csv"+e.query())
+	return t.api.stream(ctx, http.MethodGet, "/export/"+e.What+".csv"+e.query(), nil, t.out)
 }
 
 type retornoCommand struct {
@@ -87,20 +79,10 @@ type retornoCommand struct {
 	Batch   string `arg:"" help:"The batch's id."`
 }
 
-func (retornoCommand) Help() string { return example("retorno BATCH --number 1 > first.ret") }
-
 func (r *retornoCommand) Run(ctx context.Context, t *terminal) error {
 	query := url.Values{"interim": {strconv.FormatBool(r.Interim)}}
 	if r.Number != 0 {
 		query.Set("number", strconv.Itoa(r.Number))
 	}
-	return r.download(ctx, t, batchPath(r.Batch)+"/retorno?"+query.Encode())
-}
-
-func (r remoteFlags) download(ctx context.Context, t *terminal, path string) error {
-	c, err := r.connect(t)
-	if err != nil {
-		return err
-	}
-	return c.stream(ctx, http.MethodGet, path, nil, t.out)
+	return t.api.stream(ctx, http.MethodGet, batchPath(r.Batch)+"/retorno?"+query.Encode(), nil, t.out)
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"runtime"
 
 	"github.com/remessa/remessa/internal/daemon"
 )
@@ -18,4 +20,11 @@ Example:
 
 func (serveCommand) Run(ctx context.Context, t *terminal) error {
 	return daemon.Serve(ctx, t.environ, t.err)
+}
+
+type versionCommand struct{}
+
+func (versionCommand) Run(t *terminal) error {
+	_, err := fmt.Fprintf(t.out, "remessa %s %s %s/%s\n", daemon.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -30,7 +31,8 @@ func (s splitCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	if !report.Accepted {
-		return errors.Join(writeReport(t.err, report, s.File, c.Language), exitStatus(exitProblems))
+		_, err := fmt.Fprint(t.err, report.Lines(s.File).In(c.Language))
+		return errors.Join(err, exitStatus(exitProblems))
 	}
 	file, size, err := openInput(s.File)
 	if err != nil {

@@ -35,13 +35,9 @@ func (statusCommand) Help() string {
 	remessa status folha-2026-12 --json`
 }
 
-func (s *statusCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := s.connect(t)
-	if err != nil {
-		return err
-	}
+func (s *statusCommand) Run(ctx context.Context, t *terminal) (err error) {
 	if s.Batch != "" {
-		b, err := get[view.Batch](ctx, c, batchPath(s.Batch))
+		b, err := get[view.Batch](ctx, t.api, batchPath(s.Batch))
 		if err != nil {
 			return err
 		}
@@ -53,10 +49,10 @@ func (s *statusCommand) Run(ctx context.Context, t *terminal) error {
 		Batches  []view.Batch       `json:"remittances"`
 	}
 	// A token that only submits sees its batches, and no overview.
-	if status.Overview, err = get[*operator.Overview](ctx, c, "/status"); err != nil && statusOf(err) != http.StatusForbidden {
+	if status.Overview, err = get[*operator.Overview](ctx, t.api, "/status"); err != nil && statusOf(err) != http.StatusForbidden {
 		return err
 	}
-	list, err := get[api.BatchList](ctx, c, "/remittances?limit=15")
+	list, err := get[api.BatchList](ctx, t.api, "/remittances?limit=15")
 	if err != nil {
 		return err
 	}

@@ -47,31 +47,25 @@ Example:
 }
 
 func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
-	c, err := s.connect(t)
-	if err != nil {
-		return err
-	}
 	if s.DryRun {
-		return s.preview(ctx, t, c)
+		return s.preview(ctx, t)
 	}
-	receipt, err := sendFile[upload.Receipt](ctx, s, t, c, "/remittances")
+	receipt, err := sendFile[upload.Receipt](ctx, s, t, "/remittances")
 	if err != nil {
 		return err
-	}
-	switch {
-	case s.JSON:
-	case receipt.Replayed:
-		t.printf("Batch %s is not new: %s.\n", receipt.BatchID, receipt.Notice)
-	default:
-		t.printf("Batch %s: %s accepted.\n", receipt.BatchID, money.Payments(receipt.Total))
 	}
 	if !s.JSON {
+		if receipt.Replayed {
+			t.printf("Batch %s is not new: %s.\n", receipt.BatchID, receipt.Notice)
+		} else {
+			t.printf("Batch %s: %s accepted.\n", receipt.BatchID, money.Payments(receipt.Total))
+		}
 		t.printNotes(receipt.Notes)
 	}
 	if !s.Wait {
 		return show(t, s.outputFlags, receipt, func() {})
 	}
-	b, err := s.await(ctx, t, c, receipt)
+	b, err := s.await(ctx, t, receipt)
 	if statusOf(err) == http.StatusNotFound {
 		return errors.New("the batch was first sent by someone else, and this token cannot follow it")
 	}
@@ -100,8 +94,8 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 }
 
 // preview has a route of its own, since an older daemon would pass over a parameter, and pay.
-func (s *submitCommand) preview(ctx context.Context, t *terminal, c *client) error {
-	preview, err := sendFile[view.Preview](ctx, s, t, c, "/remittances/preview")
+func (s *submitCommand) preview(ctx context.Context, t *terminal) error {
+	preview, err := sendFile[view.Preview](ctx, s, t, "/remittances/preview")
 	if err == nil {
 		err = show(t, s.outputFlags, preview, func() { t.printPreview(&preview) })
 	}
@@ -112,7 +106,7 @@ func (s *submitCommand) preview(ctx context.Context, t *terminal, c *client) err
 }
 
 // sendFile posts the file to a route. If it is rejected, sendFile says why, and returns the exit status.
-func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, c *client, path string) (response Response, err error) {
+func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, path string) (response Response, err error) {
 	file, size, err := openInput(s.File)
 	if err != nil {
 		return response, err
@@ -125,14 +119,14 @@ func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, 
 	query := s.answers().Query()
 	query.Set("name", filepath.Base(s.File))
 	query.Set("date", s.Date)
-	response, err = fetch[Response](ctx, c, http.MethodPost, path+"?"+query.Encode(), io.TeeReader(file, bar))
+	response, err = fetch[Response](ctx, t.api, http.MethodPost, path+"?"+query.Encode(), io.TeeReader(file, bar))
 	_ = bar.Clear() // It only draws.
 	switch status := statusOf(err); {
 	case status == http.StatusUnprocessableEntity || status == http.StatusConflict || status == http.StatusRequestEntityTooLarge:
 		return response, s.showRejection(t, err)
 	case err != nil && status == 0:
 		// A daemon that refuses the token hangs up in mid-upload, and its response may be lost.
-		if refusal := c.stream(ctx, http.MethodPost, path, nil, io.Discard); statusOf(refusal) == http.StatusUnauthorized || statusOf(refusal) == http.StatusForbidden {
+		if refusal := t.api.stream(ctx, http.MethodPost, path, nil, io.Discard); statusOf(refusal) == http.StatusUnauthorized || statusOf(refusal) == http.StatusForbidden {
 			return response, refusal
 		}
 	}
@@ -153,11 +147,11 @@ func (s *submitCommand) showRejection(t *terminal, err error) error {
 
 // await polls until the batch has nothing in flight. It keeps polling through a restart of
 // the daemon, since the batch is already stored.
-func (s *submitCommand) await(ctx context.Context, t *terminal, c *client, receipt upload.Receipt) (view.Batch, error) {
+func (s *submitCommand) await(ctx context.Context, t *terminal, receipt upload.Receipt) (view.Batch, error) {
 	bar := t.progress(int64(receipt.Total), "settling", false)
 	defer bar.Clear() //nolint:errcheck // It only draws.
 	for deadline := time.Now().Add(s.Timeout); ; {
-		b, err := get[view.Batch](ctx, c, batchPath(receipt.BatchID))
+		b, err := get[view.Batch](ctx, t.api, batchPath(receipt.BatchID))
 		_ = bar.Set(b.Total - b.Counts[payment.Pending])
 		refused := statusOf(err) >= http.StatusBadRequest && statusOf(err) < http.StatusInternalServerError
 		if b.State == payment.Complete || b.State == payment.Waiting || refused || time.Now().After(deadline) || !loop.Sleep(ctx, waitPoll) {

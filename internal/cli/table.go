@@ -11,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/splitter"
 )
 
 // A table aligns its cells, and makes control characters in users' text harmless.
@@ -37,13 +38,6 @@ const amountHeading = "         AMOUNT"
 
 func amountCell(cents int64) string { return fmt.Sprintf("%15s", money.Reais(cents)) }
 
-func outcomeOf(p *view.Outcome) string {
-	if p.State == payment.Settled {
-		return ""
-	}
-	return strings.TrimSpace(string(p.Code) + " " + p.Reason)
-}
-
 func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
 	header := []string{"PAYMENT", "#", "METHOD", "PAYEE", amountHeading, "STATE", "WHY"}
 	firstColumn := 0
@@ -54,7 +48,7 @@ func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
 	for _, p := range payments {
 		tab.row([]string{
 			p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), p.Payee(),
-			amountCell(p.AmountCents), string(p.State), withFaceValue(outcomeOf(&p.Outcome), p.FaceValueCents),
+			amountCell(p.AmountCents), string(p.State), whyCell(p.State, p.Code, p.Reason, p.FaceValueCents),
 		}[firstColumn:]...)
 	}
 	tab.end()
@@ -71,4 +65,15 @@ func summaryOf(b *view.Batch) string {
 		parts = append(parts, text)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// whyCell gives the code and the reason, unless the payment is settled, and a face value that is not the amount.
+func whyCell(state payment.State, code splitter.Code, reason string, faceValueCents int64) (why string) {
+	if state != payment.Settled {
+		why = strings.TrimSpace(string(code) + " " + reason)
+	}
+	if faceValueCents != 0 {
+		why += " (face value " + money.Reais(faceValueCents) + ")"
+	}
+	return strings.TrimSpace(why)
 }

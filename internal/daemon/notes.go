@@ -18,6 +18,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/journal/move"
+	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/safe"
 )
 
@@ -138,16 +139,7 @@ func (k *noteKeeper) afterHeartbeat() {
 }
 
 // run saves the note apart from the heartbeat, which a slow outbox must not hold up.
-func (k *noteKeeper) run(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-k.due:
-			k.save()
-		}
-	}
-}
+func (k *noteKeeper) run(ctx context.Context) { loop.OnEach(ctx, k.due, k.save) }
 
 func (k *noteKeeper) save() {
 	k.mu.Lock()

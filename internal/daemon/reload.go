@@ -1,28 +1,11 @@
 package daemon
 
-import (
-	"context"
-	"os"
-)
+import "cmp"
 
 // latest returns the settings as last reloaded. Only the certificate and the secrets that
 // [Daemon.Reload] puts to use may be read from them: everything else stays as it was at boot.
 func (c *Config) latest() *Config {
-	if reloaded := c.reloaded.Load(); reloaded != nil {
-		return reloaded
-	}
-	return c
-}
-
-func (d *Daemon) reloadOn(ctx context.Context, signals <-chan os.Signal) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-signals:
-			d.Reload()
-		}
-	}
+	return cmp.Or(c.reloaded.Load(), c)
 }
 
 // Reload reads the certificate and the secrets' files again. If any would be refused at boot,

@@ -2,19 +2,28 @@ package daemon
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/broker/embedded"
 	"github.com/remessa/remessa/broker/rabbitmq"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/journal/nodes"
+	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 )
 
@@ -114,8 +123,8 @@ func (r *resources) openQueue(c *Config, nodeID string, log *slog.Logger) (name 
 }
 
 func (r *resources) close() (err error) {
-	for i := len(r.closers) - 1; i >= 0; i-- {
-		err = errors.Join(err, r.closers[i]())
+	for _, closeOne := range slices.Backward(r.closers) {
+		err = errors.Join(err, closeOne())
 	}
 	return err
 }
@@ -125,4 +134,61 @@ func unlessClosed(err error) error {
 		return nil
 	}
 	return err
+}
+
+func (c *Config) listen(ctx context.Context) (net.Listener, error) {
+	listener, err := (&net.ListenConfig{}).Listen(ctx, "tcp", c.HTTPAddr)
+	if err != nil || c.TLSCert == "" {
+		return listener, err
+	}
+	latest := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &c.latest().certificate, nil }
+	return tls.NewListener(listener, &tls.Config{GetCertificate: latest, MinVersion: tls.VersionTLS12}), nil
+}
+
+const (
+	firstBootRetry = 50 * time.Millisecond
+	lastBootRetry  = 5 * time.Second
+	// bootTries last about two minutes, which is enough for a restart or a failover.
+	bootTries = 30
+)
+
+// boot opens the resources, and starts over if the connection to PostgreSQL is lost meanwhile.
+// A server that has never answered is reported at once, since its address is probably wrong.
+func boot(ctx context.Context, c *Config, now func() time.Time, log *slog.Logger) (*resources, error) {
+	for try, wait := 1, firstBootRetry; ; try, wait = try+1, min(2*wait, lastBootRetry) {
+		r, err := openResources(ctx, c, now, log)
+		passing := sqldb.IsConnectionLost(err) || try > 1 && sqldb.IsUnreachable(err)
+		if !passing || c.DatabaseURL == "" || try == bootTries {
+			return r, err
+		}
+		log.Warn("lost the connection to PostgreSQL while starting; trying again", "error", err)
+		if !loop.Sleep(ctx, wait) {
+			return nil, err
+		}
+	}
+}
+
+// takeNodeSlot gives the process an id that no running process has, and that
+// it gets again after a restart, so that it can take over its own work at once.
+func takeNodeSlot(dir string) (id string, lock *flock.Flock, err error) {
+	for n := 1; ; n++ {
+		path := filepath.Join(dir, fmt.Sprintf("node-%d", n))
+		lock = flock.New(path)
+		free, err := lock.TryLock()
+		if err != nil {
+			return "", nil, err
+		}
+		if !free {
+			continue
+		}
+		content, err := os.ReadFile(path)
+		if err == nil && len(content) == 0 {
+			content = []byte(strings.ToLower(rand.Text()))
+			err = os.WriteFile(path, content, 0o600)
+		}
+		if err != nil {
+			return "", nil, errors.Join(err, lock.Close())
+		}
+		return string(content), lock, nil
+	}
 }

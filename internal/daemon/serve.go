@@ -1,17 +1,20 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
 	"github.com/remessa/remessa/ingest/inbox"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/loop"
 )
 
 // Serve runs a daemon with the settings in environ, until ctx ends. SIGHUP reloads it.
@@ -36,10 +39,21 @@ func Serve(ctx context.Context, environ []string, logTo io.Writer) error {
 		if err != nil {
 			return err
 		}
-		d.services = append(d.services, func(ctx context.Context) { d.reloadOn(ctx, hangUps) })
+		d.services = append(d.services, func(ctx context.Context) { loop.OnEach(ctx, hangUps, d.Reload) })
 		// A journal that has gone back in time is recovered by opening it again.
 		if err := d.Run(ctx); !errors.Is(err, journal.ErrWentBack) || ctx.Err() != nil {
 			return err
 		}
 	}
+}
+
+// release is set by the linker in a release build.
+var release string
+
+// Version is the release, or what Go recorded of the build.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(release, info.Main.Version)
+	}
+	return cmp.Or(release, "(devel)")
 }

@@ -72,9 +72,7 @@ func (c *Config) validateRail() {
 		c.require(c.Rail != railStarkBank || err == nil && access.IsLoopback(u.Host), "RAIL_URL",
 			"on the starkbank rail it may only name a test double on this machine")
 	}
-	if c.RailLookUpURL != "" {
-		c.require(safe.IsHTTPURL(c.RailLookUpURL), "RAIL_LOOKUP_URL", "expected an http or https URL")
-	}
+	c.require(c.RailLookUpURL == "" || safe.IsHTTPURL(c.RailLookUpURL), "RAIL_LOOKUP_URL", "expected an http or https URL")
 	c.require(c.RailRate == 0 || c.RailRate >= 0.5, "RAIL_RATE", "expected 0 for no limit, or at least 0.5 requests a second")
 	c.require(c.RailTimeout >= 100*time.Millisecond && c.RailTimeout <= 5*time.Minute, "RAIL_TIMEOUT", "expected from 100ms to 5m")
 	c.require(c.RailPoll >= 50*time.Millisecond, "RAIL_POLL", "expected at least 50ms")

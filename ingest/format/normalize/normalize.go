@@ -21,16 +21,14 @@ type Fault struct {
 	// Pointer names the field, as a JSON pointer into a [splitter.Payment].
 	Pointer string
 	Code    cnab.Code
-	Message string
-	// Why is Message before it is written out.
-	Why message.Message
+	Why     message.Message
 }
 
 // Payment normalizes p in place, and returns its faults. A digest, if there is one, is
 // given the payment in a form that does not depend on how it was written.
 func Payment(p *splitter.Payment, digest hash.Hash) (faults []Fault) {
 	n := normalizer{payment: p, refuse: func(pointer string, code cnab.Code, why message.Message) {
-		faults = append(faults, Fault{pointer, code, why.String(), why})
+		faults = append(faults, Fault{pointer, code, why})
 	}}
 	written := *p
 	if written.Tax != nil {
@@ -74,7 +72,7 @@ func DebitAccount(written string) (string, *Fault) {
 }
 
 func debitNumber(written string, pattern *regexp.Regexp, width int, expected message.Message) (number string, fault *Fault) {
-	n := normalizer{refuse: func(_ string, code cnab.Code, why message.Message) { fault = &Fault{"", code, why.String(), why} }}
+	n := normalizer{refuse: func(_ string, code cnab.Code, why message.Message) { fault = &Fault{"", code, why} }}
 	number = n.number("", CodeDebitAccount, withoutLoneHyphen(written), pattern, width, expected)
 	return number, fault
 }

@@ -124,7 +124,7 @@ func (d *draft) refuseFor(fault normalize.Fault) {
 		f = bankField
 	case f == qrCodeField && !d.has(qrCodeField):
 		f = keyField
-	case f == bankField && strings.HasSuffix(fault.Message, "payee.ispb"): // That advice is for JSON.
+	case f == bankField && strings.HasSuffix(fault.Why.String(), "payee.ispb"): // That advice is for JSON.
 		fault.Why = expected(d.text(f), message.New("a bank's code, such as 341, or its ISPB"))
 	case fault.Code == cnab.CodeAmountDiffers:
 		fault.Why = message.New("the amount is %s, but the PIX copia e cola is for %s", money.Reais(d.Payment.AmountCents), money.Reais(brcode.AmountCents(d.Payment.QRCode)))

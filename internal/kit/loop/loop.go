@@ -99,3 +99,15 @@ func Sleep(ctx context.Context, d time.Duration) bool {
 // WithLease runs work, unless another process holds the lease for the same task. The work
 // must use the context that it is given, which is how the lease knows that the work is not stuck.
 type WithLease func(ctx context.Context, task string, work func(context.Context) error) error
+
+// OnEach calls f for each value that a channel yields, until ctx ends.
+func OnEach[T any](ctx context.Context, values <-chan T, f func()) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-values:
+			f()
+		}
+	}
+}

@@ -73,12 +73,10 @@ func FileName(s string, limit int) string {
 // WithoutPath drops the file's name from an error that is bound for the log,
 // since senders name files after people.
 func WithoutPath(err error) error {
-	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("%s: %w", pathErr.Op, pathErr.Err)
 	}
-	var linkErr *os.LinkError
-	if errors.As(err, &linkErr) {
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
 		return fmt.Errorf("%s: %w", linkErr.Op, linkErr.Err)
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // bodyOf decodes a small JSON body. example shows its shape in the error.
@@ -30,40 +31,37 @@ func bodyOf[T any](c *fiber.Ctx, example string) (*T, error) {
 	return &value, nil
 }
 
-func withRequest(handle func(*fiber.Ctx, *operator.ActionInput) error) fiber.Handler {
-	return func(c *fiber.Ctx) error {
+// withInput is [asJSON] for an action, whose body has the reason.
+func withInput[T any](act func(*fiber.Ctx, *operator.ActionInput) (T, error)) fiber.Handler {
+	return asJSON(func(c *fiber.Ctx) (none T, err error) {
 		input, err := bodyOf[operator.ActionInput](c, `{"reason": "…"}`)
 		if err != nil {
-			return err
+			return none, err
 		}
-		return handle(c, input)
-	}
+		return act(c, input)
+	})
 }
 
 func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
-	return withRequest(func(c *fiber.Ctx, r *operator.ActionInput) error {
+	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (view.Payment, error) {
 		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
 		if err != nil {
-			return err
+			return view.Payment{}, err
 		}
-		return s.describe(c, e)
+		return s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
 	})
 }
 
 func (s *Server) actOnBatch(action payment.Action) fiber.Handler {
-	return withRequest(func(c *fiber.Ctx, r *operator.ActionInput) error {
-		result, err := s.Operator.ActOnBatch(c.UserContext(), access.ActorOf(c), c.Params("batchId"), action, r)
-		if err != nil {
-			return err
-		}
-		return httpx.JSON(c, result)
+	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (*operator.Result, error) {
+		return s.Operator.ActOnBatch(c.UserContext(), access.ActorOf(c), c.Params("batchId"), action, r)
 	})
 }
 
 func (s *Server) setPaused(paused bool) fiber.Handler {
-	return withRequest(func(c *fiber.Ctx, r *operator.ActionInput) error {
+	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (*operator.Overview, error) {
 		if err := s.Operator.SetPaused(c.UserContext(), access.ActorOf(c), paused, r); err != nil {
-			return err
+			return nil, err
 		}
 		return s.status(c)
 	})

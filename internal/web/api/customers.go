@@ -24,20 +24,13 @@ type TokenRequest struct {
 
 func customerOf(c *fiber.Ctx) splitter.CustomerName { return splitter.CustomerName(c.Params("name")) }
 
-func (s *Server) listCustomers(c *fiber.Ctx) error {
+func (s *Server) listCustomers(c *fiber.Ctx) (CustomerList, error) {
 	customers, err := s.Operator.Customers(c.UserContext(), access.ActorOf(c))
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c, CustomerList{customers})
+	return CustomerList{customers}, err
 }
 
-func (s *Server) showCustomer(c *fiber.Ctx) error {
-	customer, err := s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c))
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c, customer)
+func (s *Server) showCustomer(c *fiber.Ctx) (view.Customer, error) {
+	return s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c))
 }
 
 func (s *Server) saveCustomer(c *fiber.Ctx) error {
@@ -56,9 +49,9 @@ func (s *Server) saveCustomer(c *fiber.Ctx) error {
 }
 
 func (s *Server) setCustomerPaused(paused bool) fiber.Handler {
-	return withRequest(func(c *fiber.Ctx, r *operator.ActionInput) error {
+	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (view.Customer, error) {
 		if err := s.Operator.SetCustomerPaused(c.UserContext(), access.ActorOf(c), customerOf(c), paused, r); err != nil {
-			return err
+			return view.Customer{}, err
 		}
 		return s.showCustomer(c)
 	})

@@ -7,9 +7,13 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/export"
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
+	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
@@ -76,4 +80,58 @@ func (s *Server) sendAnswer(c *fiber.Ctx, b *payment.Batch, kind outbound.Answer
 		return errPurged
 	}
 	return httpx.Fail(fiber.StatusNotFound, "no such %s has been written: the batch has %d so far", kind, len(answers))
+}
+
+func (s *Server) downloadReceipt(c *fiber.Ctx) error {
+	actor := access.ActorOf(c)
+	e, err := s.Operator.Payment(c.UserContext(), actor, c.Params("paymentId"))
+	if err != nil {
+		return err
+	}
+	r, err := s.Exporter.Receipt(c.UserContext(), actor, e, httpx.LocaleOf(c))
+	if err != nil {
+		return err
+	}
+	return s.send(c, r.FileName(), "application/pdf", func(_ context.Context, w io.Writer) error { return r.WritePDF(w) })
+}
+
+func (s *Server) downloadReceipts(c *fiber.Ctx, b *payment.Batch) error {
+	within, ok := export.ParseRange(c.Query("range"), b)
+	if !ok {
+		return operator.Invalid("range", "expected the numbers of a first and a last payment of the batch, such as 1-10000")
+	}
+	download, err := s.Exporter.Receipts(c.UserContext(), b, within, httpx.LocaleOf(c))
+	if err != nil {
+		return err
+	}
+	return httpx.Download(download).Send(c, s.Log)
+}
+
+const (
+	typeCSV  = "text/csv; charset=utf-8"
+	typeXLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+)
+
+func (s *Server) downloadTemplate(extension, contentType string, write func(io.Writer, locale.Locale) error) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		var l locale.Locale
+		if err := l.UnmarshalText([]byte(c.Query("lang", string(locale.Portuguese)))); err != nil {
+			return operator.Invalid("lang", "%s", err)
+		}
+		return s.send(c, "remessa."+extension, contentType, func(_ context.Context, w io.Writer) error { return write(w, l) })
+	}
+}
+
+func (s *Server) downloadUnpaid(c *fiber.Ctx, b *payment.Batch) error {
+	if b.Purged {
+		return errPurged
+	}
+	workbook, err := s.Exporter.UnpaidWorkbook(c.UserContext(), b, httpx.LocaleOf(c))
+	if err != nil {
+		return err
+	}
+	return s.send(c, s.Exporter.FileName(b.ID+"-unpaid", "xlsx"), typeXLSX, func(_ context.Context, w io.Writer) error {
+		_, err := workbook.WriteTo(w)
+		return err
+	})
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -48,14 +49,10 @@ func (s *Server) health(c *fiber.Ctx) error {
 	var checks sync.WaitGroup
 	for name, check := range s.Checks {
 		checks.Go(func() {
-			err := panics.Catch(func() error { return check.Try(ctx) })
-			switch {
-			case err == nil:
+			if err := panics.Catch(func() error { return check.Try(ctx) }); err != nil {
+				record(name, cmp.Or(check.Failure, err.Error()), false)
+			} else {
 				record(name, "ok", true)
-			case check.Failure != "":
-				record(name, check.Failure, false)
-			default:
-				record(name, err.Error(), false)
 			}
 		})
 	}
@@ -76,7 +73,7 @@ func (s *Server) health(c *fiber.Ctx) error {
 	if failing, err := s.Operator.CountFailing(ctx); err == nil && failing > 0 {
 		record("rail", "the last call ended in an error for "+money.Payments(failing)+"; each is asked about again", true)
 	}
-	// So is damage, which holds only what it touches.
+	// Damage does not make it unhealthy either: only the damaged payments are held.
 	if payments, files, err := s.Operator.Damage(ctx); err == nil && payments+files > 0 {
 		record("damage", fmt.Sprintf("damaged payments: %d, damaged files: %d; the log names their batches", payments, files), true)
 	}

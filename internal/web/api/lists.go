@@ -38,17 +38,12 @@ func orNull(next string) *string {
 	return &next
 }
 
-func limitOf(c *fiber.Ctx) (int, error) {
+func cursorOf(c *fiber.Ctx) (operator.Cursor, error) {
 	limit, err := strconv.Atoi(c.Query("limit", strconv.Itoa(defaultLimit)))
 	if err != nil || limit < 1 {
-		return 0, operator.Invalid("limit", "expected a number from 1 to 1000")
+		return operator.Cursor{}, operator.Invalid("limit", "expected a number from 1 to 1000")
 	}
-	return min(limit, maxLimit), nil
-}
-
-func cursorOf(c *fiber.Ctx) (operator.Cursor, error) {
-	limit, err := limitOf(c)
-	return operator.Cursor{After: c.Query("after"), Before: c.Query("before"), Limit: limit}, err
+	return operator.Cursor{After: c.Query("after"), Before: c.Query("before"), Limit: min(limit, maxLimit)}, nil
 }
 
 func (s *Server) withBatch(handle func(*fiber.Ctx, *payment.Batch) error) fiber.Handler {
@@ -61,20 +56,17 @@ func (s *Server) withBatch(handle func(*fiber.Ctx, *payment.Batch) error) fiber.
 	}
 }
 
-func (s *Server) listBatches(c *fiber.Ctx) error {
+func (s *Server) listBatches(c *fiber.Ctx) (BatchList, error) {
 	at, err := cursorOf(c)
 	if err != nil {
-		return err
+		return BatchList{}, err
 	}
 	page, err := s.Operator.Batches(c.UserContext(), access.ActorOf(c), at)
-	if err != nil {
-		return err
-	}
 	list := BatchList{Next: orNull(page.Next), Previous: page.Previous}
 	for _, b := range page.Items {
 		list.Remittances = append(list.Remittances, s.Operator.Summarize(b))
 	}
-	return httpx.JSON(c, list)
+	return list, err
 }
 
 func (s *Server) showBatch(c *fiber.Ctx, b *payment.Batch) error {
@@ -85,32 +77,8 @@ func (s *Server) showBatch(c *fiber.Ctx, b *payment.Batch) error {
 	return httpx.JSON(c, batch)
 }
 
+// listPayments lists or searches a batch's payments or, if b is nil, those of every batch.
 func (s *Server) listPayments(c *fiber.Ctx, b *payment.Batch) error {
-	return s.sendPayments(c, func(filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
-		if c.Query("q") != "" {
-			return s.search(c, &b.BatchHeader, filter, at)
-		}
-		return s.Operator.Payments(c.UserContext(), b, filter, at)
-	})
-}
-
-func (s *Server) findPayments(c *fiber.Ctx) error {
-	return s.sendPayments(c, func(filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
-		if c.Query("q") == "" {
-			return s.Operator.AllPayments(c.UserContext(), access.ActorOf(c), filter, at)
-		}
-		return s.search(c, nil, filter, at)
-	})
-}
-
-func (s *Server) search(c *fiber.Ctx, within *payment.BatchHeader, filter payment.Filter, at operator.Cursor) (operator.Page[*payment.Entry], error) {
-	if filter != (payment.Filter{}) {
-		return operator.Page[*payment.Entry]{}, operator.Invalid("q", "a search looks through every state: give it with no filter")
-	}
-	return s.Operator.Search(c.UserContext(), access.ActorOf(c), c.Query("q"), within, at)
-}
-
-func (s *Server) sendPayments(c *fiber.Ctx, list func(payment.Filter, operator.Cursor) (operator.Page[*payment.Entry], error)) error {
 	at, err := cursorOf(c)
 	if err != nil {
 		return err
@@ -119,57 +87,51 @@ func (s *Server) sendPayments(c *fiber.Ctx, list func(payment.Filter, operator.C
 	if err != nil {
 		return err
 	}
-	page, err := list(filter, at)
+	ctx, actor := c.UserContext(), access.ActorOf(c)
+	var page operator.Page[*payment.Entry]
+	switch text := c.Query("q"); {
+	case text == "" && b == nil:
+		page, err = s.Operator.AllPayments(ctx, actor, filter, at)
+	case text == "":
+		page, err = s.Operator.Payments(ctx, b, filter, at)
+	case filter != payment.Filter{}:
+		err = operator.Invalid("q", "a search looks through every state: give it with no filter")
+	case b == nil:
+		page, err = s.Operator.Search(ctx, actor, text, nil, at)
+	default:
+		page, err = s.Operator.Search(ctx, actor, text, &b.BatchHeader, at)
+	}
 	if err != nil {
 		return err
 	}
-	payments, err := s.Operator.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
+	payments, err := s.Operator.DescribeAll(ctx, actor, page.Items)
 	if err != nil {
 		return err
 	}
 	return httpx.JSON(c, PaymentList{Payments: payments, Next: orNull(page.Next), Previous: page.Previous})
 }
 
-func (s *Server) showPayment(c *fiber.Ctx) error {
+func (s *Server) showPayment(c *fiber.Ctx) (view.Payment, error) {
 	e, err := s.Operator.Payment(c.UserContext(), access.ActorOf(c), c.Params("paymentId"))
 	if err != nil {
-		return err
+		return view.Payment{}, err
 	}
-	return s.describe(c, e)
+	return s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
 }
 
-func (s *Server) describe(c *fiber.Ctx, e *payment.Entry) error {
-	described, err := s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c, described)
+func (s *Server) status(c *fiber.Ctx) (*operator.Overview, error) {
+	return s.Operator.Overview(c.UserContext(), access.ActorOf(c))
 }
 
-func (s *Server) status(c *fiber.Ctx) error {
-	overview, err := s.Operator.Overview(c.UserContext(), access.ActorOf(c))
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c, overview)
-}
-
-func (s *Server) breakdown(c *fiber.Ctx) error {
+func (s *Server) breakdown(c *fiber.Ctx) (view.Breakdown, error) {
 	breakdown, err := s.Operator.Breakdown(c.UserContext(), access.ActorOf(c))
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c, view.OfBreakdown(breakdown))
+	return view.OfBreakdown(breakdown), err
 }
 
-func (s *Server) reconcile(c *fiber.Ctx) error {
+func (s *Server) reconcile(c *fiber.Ctx) (*operator.Reconciliation, error) {
 	days, err := s.Operator.ParseDays(c.Query("from"), c.Query("to"))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	reconciliation, err := s.Operator.Reconcile(c.UserContext(), access.ActorOf(c), days)
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c, reconciliation)
+	return s.Operator.Reconcile(c.UserContext(), access.ActorOf(c), days)
 }

@@ -85,7 +85,7 @@ func (s *Server) App() *fiber.App {
 	submit, operate, administer := access.Require(auth.Submit), access.Require(auth.Operate), access.Require(auth.Administer)
 	app.Post("/remittances", submit, s.submit)
 	app.Post("/remittances/preview", submit, s.preview)
-	app.Get("/remittances", see, s.listBatches)
+	app.Get("/remittances", see, asJSON(s.listBatches))
 	app.Get("/remittances/:batchId", see, s.withBatch(s.showBatch))
 	app.Get("/remittances/:batchId/payments", see, s.withBatch(s.listPayments))
 	app.Get("/remittances/:batchId/payments.csv", see, csv.Batch)
@@ -102,26 +102,26 @@ func (s *Server) App() *fiber.App {
 		app.Post("/remittances/:batchId/"+string(action), allowed, s.actOnBatch(action))
 	}
 	app.Post("/remittances/:batchId/approve", access.Require(auth.Approve), s.actOnBatch(payment.Release))
-	app.Get("/payments", seeAll, s.findPayments)
-	app.Get("/payments/:paymentId", see, s.showPayment)
+	app.Get("/payments", seeAll, func(c *fiber.Ctx) error { return s.listPayments(c, nil) })
+	app.Get("/payments/:paymentId", see, asJSON(s.showPayment))
 	app.Get("/payments/:paymentId/receipt", see, s.downloadReceipt)
 	for _, action := range payment.PaymentActions {
 		app.Post("/payments/:paymentId/"+string(action), operate, s.actOnPayment(action))
 	}
 	app.Post("/pause", administer, s.setPaused(true))
 	app.Post("/resume", administer, s.setPaused(false))
-	app.Get("/status", seeAll, s.status)
-	app.Get("/breakdown", seeAll, s.breakdown)
-	app.Get("/events", seeAll, s.listEvents)
+	app.Get("/status", seeAll, asJSON(s.status))
+	app.Get("/breakdown", seeAll, asJSON(s.breakdown))
+	app.Get("/events", seeAll, asJSON(s.listEvents))
 	app.Post("/events/retry", operate, s.retryEvents)
-	app.Get("/reconciliation", seeAll, s.reconcile)
+	app.Get("/reconciliation", seeAll, asJSON(s.reconcile))
 	app.Get("/export/payments.csv", seeAll, csv.Payments)
 	app.Get("/export/actions.csv", seeAll, csv.Actions)
 	app.Get("/metrics", access.Require(auth.Monitor), adaptor.HTTPHandler(s.Metrics))
 
 	customers := app.Group("/customers", administer)
-	customers.Get("", s.listCustomers)
-	customers.Get("/:name", s.showCustomer)
+	customers.Get("", asJSON(s.listCustomers))
+	customers.Get("/:name", asJSON(s.showCustomer))
 	customers.Put("/:name", s.saveCustomer)
 	customers.Post("/:name/pause", s.setCustomerPaused(true))
 	customers.Post("/:name/resume", s.setCustomerPaused(false))
@@ -185,4 +185,15 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 	}
 	s.Log.Error("cannot handle a request", "error", err)
 	return httpx.Fail(fiber.StatusServiceUnavailable, "the request could not be completed; it is safe to send it again")
+}
+
+// asJSON makes a handler of a function that returns the response's body.
+func asJSON[T any](body func(*fiber.Ctx) (T, error)) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		value, err := body(c)
+		if err != nil {
+			return err
+		}
+		return httpx.JSON(c, value)
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/web/access"
-	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -14,16 +13,13 @@ type EventList struct {
 	Next   *string             `json:"next"`
 }
 
-func (s *Server) listEvents(c *fiber.Ctx) error {
-	limit, err := limitOf(c)
+func (s *Server) listEvents(c *fiber.Ctx) (EventList, error) {
+	at, err := cursorOf(c)
 	if err != nil {
-		return err
+		return EventList{}, err
 	}
-	page, err := s.Operator.WebhookEvents(c.UserContext(), access.ActorOf(c), c.Query("after"), limit)
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c, EventList{Events: page.Items, Next: orNull(page.Next)})
+	page, err := s.Operator.WebhookEvents(c.UserContext(), access.ActorOf(c), at.After, at.Limit)
+	return EventList{Events: page.Items, Next: orNull(page.Next)}, err
 }
 
 func (s *Server) retryEvents(c *fiber.Ctx) error {

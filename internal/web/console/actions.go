@@ -15,16 +15,13 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
-func (s *Console) actOnPayment(c *fiber.Ctx) error {
-	ctx, actor, id, l := c.UserContext(), access.ActorOf(c), c.Params("paymentId"), localeOf(c)
+func (s *Console) actOnPayment(c *fiber.Ctx, chosen offer) error {
+	ctx, actor, id, l := c.UserContext(), access.ActorOf(c), c.Params("paymentId"), httpx.LocaleOf(c)
 	e, err := s.Operator.Payment(ctx, actor, id)
-	if err != nil {
-		return err
-	}
-	chosen, err := offerIn(c, onPayment)
 	if err != nil {
 		return err
 	}
@@ -40,7 +37,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx) error {
 				}
 				page.Advice = adviceOnFinding(l, e, s.Operator.Now())
 			}
-			page.Why, page.Version = reasonText(localeOf(c), e.ReasonCode(), e.Explanation()), e.ETag()
+			page.Why, page.Version = reasonText(httpx.LocaleOf(c), e.ReasonCode(), e.Explanation()), e.ETag()
 			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now())
 			possible, err := s.Operator.Possible(ctx, actor, e)
 			if !slices.Contains(possible, page.action) {
@@ -66,13 +63,9 @@ func adviceOnFinding(l locale.Locale, e *payment.Entry, now time.Time) string {
 	return l.Text("Nothing more is sent about this payment until %s, so that what you see at the bank stays true.", l.Second(e.NoCallsUntil))
 }
 
-func (s *Console) actOnBatch(c *fiber.Ctx) error {
-	ctx, actor, l := c.UserContext(), access.ActorOf(c), localeOf(c)
+func (s *Console) actOnBatch(c *fiber.Ctx, chosen offer) error {
+	ctx, actor, l := c.UserContext(), access.ActorOf(c), httpx.LocaleOf(c)
 	b, err := s.Operator.Batch(ctx, actor, c.Params("batchId"))
-	if err != nil {
-		return err
-	}
-	chosen, err := offerIn(c, onBatch)
 	if err != nil {
 		return err
 	}
@@ -114,15 +107,11 @@ func (s *Console) showResult(c *fiber.Ctx, b *payment.Batch, page *confirmation)
 	if err != nil {
 		return err
 	}
-	return s.render(c, "result", localeOf(c).Text(page.Label), page)
+	return s.render(c, "result", httpx.LocaleOf(c).Text(page.Label), page)
 }
 
-func (s *Console) actOnSending(c *fiber.Ctx) error {
-	ctx, actor, l := c.UserContext(), access.ActorOf(c), localeOf(c)
-	chosen, err := offerIn(c, onSending)
-	if err != nil {
-		return err
-	}
+func (s *Console) actOnSending(c *fiber.Ctx, chosen offer) error {
+	ctx, actor, l := c.UserContext(), access.ActorOf(c), httpx.LocaleOf(c)
 	pausing := chosen.action == payment.Pause
 	return s.confirm(c, &confirmation{offer: chosen, Subject: l.Text("Every batch, on every machine"), Back: "/"}, subject{
 		describe: func(page *confirmation) error {
@@ -139,13 +128,9 @@ func (s *Console) actOnSending(c *fiber.Ctx) error {
 	})
 }
 
-func (s *Console) actOnCustomer(c *fiber.Ctx) error {
+func (s *Console) actOnCustomer(c *fiber.Ctx, chosen offer) error {
 	ctx, actor, name := c.UserContext(), access.ActorOf(c), customerOf(c)
 	customer, err := s.Operator.Customer(ctx, actor, name)
-	if err != nil {
-		return err
-	}
-	chosen, err := offerIn(c, onCustomer)
 	if err != nil {
 		return err
 	}
@@ -172,11 +157,19 @@ func (s *Console) actOnCustomer(c *fiber.Ctx) error {
 func (s *Console) describePause(c *fiber.Ctx, page *confirmation, actor auth.Actor, paused bool) error {
 	switch {
 	case paused && page.action == payment.Pause:
-		page.Pointless = localeOf(c).Text("It is paused already, so there is nothing to do.")
+		page.Pointless = httpx.LocaleOf(c).Text("It is paused already, so there is nothing to do.")
 	case !paused && page.action == payment.Resume:
-		page.Pointless = localeOf(c).Text("It is not paused, so there is nothing to do.")
+		page.Pointless = httpx.LocaleOf(c).Text("It is not paused, so there is nothing to do.")
 	}
 	due, err := s.Operator.Due(c.UserContext(), actor)
 	page.Due = &due
 	return err
+}
+
+// retryWebhooks asks for no reason, since it changes no payment.
+func (s *Console) retryWebhooks(c *fiber.Ctx) error {
+	if err := s.Operator.RetryWebhooks(c.UserContext(), access.ActorOf(c)); err != nil {
+		return err
+	}
+	return c.Redirect("/", fiber.StatusSeeOther)
 }

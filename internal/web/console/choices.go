@@ -8,6 +8,7 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
@@ -25,7 +26,7 @@ func partChoices(c *fiber.Ctx, current payment.Filter, counts view.Breakdown) (c
 	for _, part := range counts.Parts {
 		f := payment.Filter{Kind: part.Kind, State: part.State}
 		choices = append(choices, choice{
-			Text: part.Text(localeOf(c)), Tone: toneOf(part.Kind, part.State), Tally: moneyIn(part),
+			Text: part.Text(httpx.LocaleOf(c)), Tone: toneOf(part.Kind, part.State), Tally: moneyIn(part),
 			Link: linkTo(c, f, nil), Current: f == current,
 		})
 	}
@@ -41,9 +42,9 @@ func reasonChoices(c *fiber.Ctx, current payment.Filter, counts view.Breakdown) 
 			continue
 		}
 		f := payment.Filter{Kind: payment.KindPayment, State: reason.State, Code: reason.Code, Hold: payment.HoldNamed(reason.Hold)}
-		text := meaningOf(localeOf(c), reason.Code)
+		text := meaningOf(httpx.LocaleOf(c), reason.Code)
 		if f.Hold != 0 {
-			text = localeOf(c).Term(holdLabels[f.Hold])
+			text = httpx.LocaleOf(c).Term(holdLabels[f.Hold])
 		}
 		choices = append(choices, choice{
 			Text: text, Tone: string(reason.State), Code: reason.Code, Tally: reason.Tally, Link: linkTo(c, f, nil), Current: f == current,

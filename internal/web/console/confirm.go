@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -48,19 +49,21 @@ type subject struct {
 	act func(*operator.ActionInput) (next string, err error)
 }
 
-// offerIn returns the offer that the route names.
-func offerIn(c *fiber.Ctx, offers []offer) (offer, error) {
-	i := slices.IndexFunc(offers, func(o offer) bool { return o.Path == c.Params("action") })
-	if i < 0 {
-		return offer{}, fiber.ErrNotFound
+// withOffer makes a handler of a function that takes the offer which the route names.
+func withOffer(offers []offer, handle func(*fiber.Ctx, offer) error) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		i := slices.IndexFunc(offers, func(o offer) bool { return o.Path == c.Params("action") })
+		if i < 0 {
+			return fiber.ErrNotFound
+		}
+		return handle(c, offers[i])
 	}
-	return offers[i], nil
 }
 
 // confirm shows the page on a GET, and acts on a POST. A refusal shows the
 // page again, with the cause and all that was typed.
 func (s *Console) confirm(c *fiber.Ctx, page *confirmation, on subject) error {
-	l := localeOf(c)
+	l := httpx.LocaleOf(c)
 	if c.Method() == fiber.MethodPost {
 		request, err := requestOf(c, page.hold)
 		if err != nil {

@@ -35,7 +35,7 @@ type Console struct {
 // Mount adds the pages to an application that has the guard's middleware.
 func (s *Console) Mount(app *fiber.App) {
 	csv := csvroutes.Handlers{Operator: s.Operator, Exporter: s.Exporter, FormOf: func(c *fiber.Ctx) export.CSVForm {
-		return export.ForExcel{Locale: localeOf(c)}
+		return export.ForExcel{Locale: httpx.LocaleOf(c)}
 	}}
 	see, seeAll := access.Require(auth.See), access.Require(auth.SeeAll)
 	submit, operate, administer := access.Require(auth.Submit), access.Require(auth.Operate), access.Require(auth.Administer)
@@ -45,7 +45,7 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Use("/static", filesystem.New(filesystem.Config{Root: http.FS(files), PathPrefix: "static", ContentTypeCharset: "utf-8"}))
 	pages.Get("/language", switchLanguage)
 	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.askForToken(c, signIn{Next: c.Query("next")}) })
-	pages.Post("/sign-in", s.signIn)
+	pages.Post("/sign-in", withForm(s.signIn))
 	pages.Post("/sign-out", s.signOut)
 	pages.Get("/pauses", see, s.livePauses)
 	pages.Get("/batches/:batchId", see, s.batch)
@@ -56,26 +56,26 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Get("/payments", seeAll, s.payments)
 	pages.Get("/payments/:paymentId", see, s.payment)
 	pages.Get("/new-customer", administer, s.newCustomer)
-	pages.Post("/new-customer", administer, s.addCustomer)
+	pages.Post("/new-customer", administer, withForm(s.addCustomer))
 	customers := pages.Group("/customers", administer)
 	customers.Get("", s.customers)
 	customers.Get("/:name", s.customer)
-	customers.Post("/:name", s.saveCustomer)
-	customers.Post("/:name/tokens", s.addToken)
+	customers.Post("/:name", withForm(s.saveCustomer))
+	customers.Post("/:name/tokens", withForm(s.addToken))
 	customers.Post("/:name/tokens/:tokenName/delete", s.deleteToken)
-	customers.Get("/:name/sending/:action", s.actOnCustomer)
-	customers.Post("/:name/sending/:action", s.actOnCustomer)
+	customers.Get("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
+	customers.Post("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
 	pages.Get("/rejection", seeAll, s.rejection)
 	pages.Get("/reconcile", seeAll, s.reconcile)
 	pages.Post("/events/retry", operate, s.retryWebhooks)
 	pages.Get("/upload", submit, s.uploadPage)
 	pages.Post("/upload", submit, s.keepUpload)
 	pages.Get("/upload/preview", submit, s.preview)
-	pages.Post("/upload/confirm", submit, s.submit)
+	pages.Post("/upload/confirm", submit, withForm(s.submit))
 	for _, method := range []string{fiber.MethodGet, fiber.MethodPost} {
-		pages.Add(method, "/batches/:batchId/:action", access.Require(auth.Operate, auth.Approve), s.actOnBatch)
-		pages.Add(method, "/payments/:paymentId/:action", operate, s.actOnPayment)
-		pages.Add(method, "/sending/:action", administer, s.actOnSending)
+		pages.Add(method, "/batches/:batchId/:action", access.Require(auth.Operate, auth.Approve), withOffer(onBatch, s.actOnBatch))
+		pages.Add(method, "/payments/:paymentId/:action", operate, withOffer(onPayment, s.actOnPayment))
+		pages.Add(method, "/sending/:action", administer, withOffer(onSending, s.actOnSending))
 	}
 }
 
@@ -86,4 +86,15 @@ func formOf(c *fiber.Ctx) (url.Values, error) {
 	}
 	form, _ := url.ParseQuery(string(body)) // What cannot be read counts as left out.
 	return form, nil
+}
+
+// withForm makes a handler of a function that takes the posted form.
+func withForm(handle func(*fiber.Ctx, url.Values) error) fiber.Handler {
+	return func(c *fiber.Ctx) error {
+		form, err := formOf(c)
+		if err != nil {
+			return err
+		}
+		return handle(c, form)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
@@ -53,7 +54,7 @@ func (s *Console) customers(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return s.render(c, "customers", localeOf(c).Text("Customers"), struct {
+	return s.render(c, "customers", httpx.LocaleOf(c).Text("Customers"), struct {
 		Customers []view.Customer
 		OnePayer  bool
 	}{customers, s.Operator.OnePayer})
@@ -61,7 +62,7 @@ func (s *Console) customers(c *fiber.Ctx) error {
 
 func (s *Console) renderCustomer(c *fiber.Ctx, page *customerPage) error {
 	if page.IsNew {
-		return s.render(c, "customer", localeOf(c).Text("New customer"), page)
+		return s.render(c, "customer", httpx.LocaleOf(c).Text("New customer"), page)
 	}
 	c.Set(fiber.HeaderContentLocation, customerPath(page.Name))
 	return s.render(c, "customer", string(page.Name), page)
@@ -82,11 +83,7 @@ func (s *Console) showCustomer(c *fiber.Ctx, page *customerPage) (err error) {
 	return s.renderCustomer(c, page)
 }
 
-func (s *Console) addCustomer(c *fiber.Ctx) error {
-	form, err := formOf(c)
-	if err != nil {
-		return err
-	}
+func (s *Console) addCustomer(c *fiber.Ctx, form url.Values) error {
 	page := &customerPage{IsNew: true, Form: typedForm(form)}
 	page.Name = splitter.CustomerName(strings.TrimSpace(form.Get("name")))
 	if _, err := s.Operator.Customer(c.UserContext(), access.ActorOf(c), page.Name); err == nil {
@@ -96,11 +93,7 @@ func (s *Console) addCustomer(c *fiber.Ctx) error {
 	return s.save(c, page)
 }
 
-func (s *Console) saveCustomer(c *fiber.Ctx) error {
-	form, err := formOf(c)
-	if err != nil {
-		return err
-	}
+func (s *Console) saveCustomer(c *fiber.Ctx, form url.Values) error {
 	customer, err := s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c))
 	if err != nil {
 		return err
@@ -124,11 +117,7 @@ func (s *Console) save(c *fiber.Ctx, typed *customerPage) error {
 	return c.Redirect("/console/customers", fiber.StatusSeeOther)
 }
 
-func (s *Console) addToken(c *fiber.Ctx) error {
-	form, err := formOf(c)
-	if err != nil {
-		return err
-	}
+func (s *Console) addToken(c *fiber.Ctx, form url.Values) error {
 	typed := view.Token{Name: strings.TrimSpace(form.Get("tokenName")), Role: form.Get("role")}
 	token, err := s.Operator.AddToken(c.UserContext(), access.ActorOf(c), customerOf(c), typed.Name, auth.Role(typed.Role))
 	if err != nil {

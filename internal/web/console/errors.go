@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 // showErrors is middleware that gives the console's own routes a page for an error, whoever asks.
@@ -37,12 +38,12 @@ func (s *Console) ShowError(c *fiber.Ctx, err error) error {
 		return s.askForToken(c, signIn{Next: afterSignIn(c), Interrupted: c.Method() == fiber.MethodPost})
 	}
 	// It shows no pauses, since the error may be that the journal cannot be read.
-	return sendHTML(c, "error", "frame", s.pageFor(c, errorTitle(localeOf(c), status), errorPage{Cause: cause, Back: referrerOf(c)}))
+	return sendHTML(c, "error", "frame", s.pageFor(c, errorTitle(httpx.LocaleOf(c), status), errorPage{Cause: cause, Back: referrerOf(c)}))
 }
 
 // refuse sets the response's status for an error, and returns its cause as a person is told it, in their language.
 func (s *Console) refuse(c *fiber.Ctx, err error) string {
-	l, problem := localeOf(c), s.ProblemOf(err)
+	l, problem := httpx.LocaleOf(c), s.ProblemOf(err)
 	c.Status(problem.Status)
 	var input *operator.InputError
 	switch {

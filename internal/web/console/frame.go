@@ -11,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 // page is what every template gets.
@@ -43,7 +44,7 @@ func (s *Console) render(c *fiber.Ctx, name, title string, data any) (err error)
 func (s *Console) pageFor(c *fiber.Ctx, title string, data any) *page {
 	actor := access.ActorOf(c)
 	return &page{
-		Locale: localeOf(c), Here: hereOf(c), AnswersForm: c.Method() == fiber.MethodPost,
+		Locale: httpx.LocaleOf(c), Here: hereOf(c), AnswersForm: c.Method() == fiber.MethodPost,
 		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
 		Actor: actor, SignedIn: actor.Name != "" && actor.Name != auth.Anonymous.Name,
 		MayRead: actor.May(auth.SeeAll), MaySubmit: actor.May(auth.Submit) && s.Uploads != nil, MayOperate: actor.May(auth.Operate),

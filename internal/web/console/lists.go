@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"html/template"
 	"maps"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -100,31 +102,25 @@ func (s *Console) payments(c *fiber.Ctx) error {
 		return err
 	}
 	list.Across = true
-	return s.render(c, "payments", titleOf(localeOf(c), filter), list)
+	return s.render(c, "payments", titleOf(httpx.LocaleOf(c), filter), list)
 }
 
 func titleOf(l locale.Locale, f payment.Filter) string {
-	switch {
-	case f.Attention != "":
-		return l.Term(view.AttentionLabels[f.Attention])
-	case f.Kind == payment.KindCopy:
-		return l.Text("Copies of other payments")
-	case f.Kind == payment.KindRepeat:
-		return l.Text("Repeats that were cancelled")
-	case f.Kind == payment.KindReplaced:
-		return l.Text("Replaced payments")
-	case f.Kind == payment.KindInstruction, f.State == payment.Applied:
-		return l.Text("Instructions")
-	case f.State == payment.Scheduled:
-		return l.Text("Scheduled payments")
-	case f.State == payment.Held:
-		return l.Text("Held payments")
-	case f.State == payment.Refused:
-		return l.Text("Refused payments")
-	case f.State == payment.Returned:
-		return l.Text("Returned payments")
-	case f.State == payment.Cancelled:
-		return l.Text("Cancelled payments")
-	}
-	return l.Text("Not paid")
+	return l.Term(cmp.Or(view.AttentionLabels[f.Attention], kindTitles[f.Kind], stateTitles[f.State], "Not paid"))
+}
+
+var kindTitles = map[payment.Kind]string{
+	payment.KindCopy:        "Copies of other payments",
+	payment.KindRepeat:      "Repeats that were cancelled",
+	payment.KindReplaced:    "Replaced payments",
+	payment.KindInstruction: "Instructions",
+}
+
+var stateTitles = map[payment.State]string{
+	payment.Applied:   "Instructions",
+	payment.Scheduled: "Scheduled payments",
+	payment.Held:      "Held payments",
+	payment.Refused:   "Refused payments",
+	payment.Returned:  "Returned payments",
+	payment.Cancelled: "Cancelled payments",
 }

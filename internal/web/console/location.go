@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 // hereOf returns the address at which this page can be had again. For the answer to a form, that is
@@ -27,7 +29,7 @@ func localAddress(c *fiber.Ctx, address string) string {
 		return ""
 	}
 	query := u.Query()
-	query.Del("lang") // It would outweigh the switch.
+	query.Del("lang") // It would override the language that the person switches to.
 	u.RawQuery = query.Encode()
 	return u.RequestURI()
 }
@@ -47,4 +49,10 @@ func returnTo(c *fiber.Ctx, address string) error {
 		address = "/"
 	}
 	return c.Redirect(address, fiber.StatusSeeOther)
+}
+
+// switchLanguage remembers the language in ?lang=, and returns to the page in ?next=.
+func switchLanguage(c *fiber.Ctx) error {
+	httpx.RememberLocale(c, httpx.LocaleOf(c))
+	return returnTo(c, c.Query("next"))
 }

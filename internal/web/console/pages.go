@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -40,7 +41,7 @@ func (s *Console) overview(c *fiber.Ctx) error {
 			return err
 		}
 	}
-	return s.render(c, "overview", localeOf(c).Text("Overview"), data)
+	return s.render(c, "overview", httpx.LocaleOf(c).Text("Overview"), data)
 }
 
 type batchPage struct {
@@ -101,7 +102,7 @@ func (s *Console) payment(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return s.render(c, "payment", localeOf(c).Text("Payment %s", described.BankReference), struct {
+	return s.render(c, "payment", httpx.LocaleOf(c).Text("Payment %s", described.BankReference), struct {
 		Payment view.Payment
 		Actions []offer
 	}{described, offers})

@@ -8,17 +8,18 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/splitter"
 )
 
 // pauses is the notices at the top of every page.
 type pauses struct {
 	operator.Pauses
-	// Source is where they are had anew, so that keeping them live does not do the page's own work again.
+	// Source is the URL that the script polls for these notices alone, instead of for the whole page.
 	Source string
 }
 
-// pausesOn returns those that affect the batch, the payment or the customer that a parameter names,
+// pausesOn returns the pauses that affect the batch, the payment or the customer that a parameter names,
 // or else all that the viewer sees.
 func (s *Console) pausesOn(c *fiber.Ctx, parameter func(name string, fallback ...string) string) (*pauses, error) {
 	ctx, actor := c.UserContext(), access.ActorOf(c)
@@ -46,7 +47,7 @@ func (s *Console) pausesOn(c *fiber.Ctx, parameter func(name string, fallback ..
 		}
 	}
 	found, err := s.Operator.Pauses(ctx, actor, batch)
-	query := url.Values{"batchId": {batchID}, "paymentId": {paymentID}, "lang": {string(localeOf(c))}}
+	query := url.Values{"batchId": {batchID}, "paymentId": {paymentID}, "lang": {string(httpx.LocaleOf(c))}}
 	return &pauses{found, "/console/pauses?" + query.Encode() + "&" + string(filterOf(actor))}, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 type reconcilePage struct {
@@ -31,5 +32,5 @@ func (s *Console) reconcile(c *fiber.Ctx) error {
 	if err != nil {
 		page.Result, page.Error = nil, s.refuse(c, err)
 	}
-	return s.render(c, "reconcile", localeOf(c).Text("Reconcile and export"), page)
+	return s.render(c, "reconcile", httpx.LocaleOf(c).Text("Reconcile and export"), page)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 // A rejectionLine is a line of the outbox's text. Those that quote the file, and the totals, are not wrapped.
@@ -16,7 +17,7 @@ type rejectionLine struct {
 }
 
 func (s *Console) rejection(c *fiber.Ctx) error {
-	answer, text, err := s.Operator.Rejection(c.UserContext(), localeOf(c), access.ActorOf(c), c.Query("answer"))
+	answer, text, err := s.Operator.Rejection(c.UserContext(), httpx.LocaleOf(c), access.ActorOf(c), c.Query("answer"))
 	if err != nil {
 		return err
 	}

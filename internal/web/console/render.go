@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
@@ -29,26 +30,34 @@ func functionsFor(l locale.Locale) template.FuncMap {
 	}
 	say := func(text any) string { return sentence(word(text)) }
 	return template.FuncMap{
-		"t":         l.Text,
-		"say":       say,
-		"word":      word,
-		"terms":     message.Terms,
-		"toApprove": func(a *payment.ToApprove) string { return l.Say(view.ToApproveText(a)) },
-		"reais":     money.Reais,
-		"count":     l.Count,
-		"payments":  l.Payments,
-		"date":      l.Date,
-		"period":    func(p string) string { return safe.Line(l.Date(splitter.Date(p))) },
-		"document":  locale.Document,
-		"when":      l.Minute,
-		"exactly":   l.Second,
-		"clock":     func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },
-		"plain":     safe.Line,
-		"sentence":  sentence,
-		"method":    func(m splitter.Method) string { return methodName(l, m) },
-		"join":      strings.Join,
-		"whose":     view.CustomerQuery,
-		"attention": func(why payment.Attention) string { return say(view.AttentionLabels[why]) },
+		"t":            l.Text,
+		"say":          say,
+		"word":         word,
+		"terms":        message.Terms,
+		"toApprove":    func(a *payment.ToApprove) string { return l.Say(view.ToApproveText(a)) },
+		"reais":        money.Reais,
+		"count":        l.Count,
+		"payments":     l.Payments,
+		"date":         l.Date,
+		"period":       func(p string) string { return safe.Line(l.Date(splitter.Date(p))) },
+		"document":     locale.Document,
+		"when":         l.Minute,
+		"exactly":      l.Second,
+		"clock":        func(t time.Time) string { return t.In(calendar.SaoPaulo).Format("15:04") },
+		"plain":        safe.Line,
+		"sentence":     sentence,
+		"method":       func(m splitter.Method) string { return methodName(l, m) },
+		"join":         strings.Join,
+		"whose":        view.CustomerQuery,
+		"attention":    func(why payment.Attention) string { return say(view.AttentionLabels[why]) },
+		"batchBadge":   func(b view.Batch) badge { return badgeOfBatch(l, b) },
+		"paymentBadge": func(p view.Payment) badge { return badgeOfPayment(l, p) },
+		"slices":       func(b view.Batch) []slice { return slicesOf(l, b) },
+		"meaning":      func(code splitter.Code) string { return meaningOf(l, code) },
+		"waiting":      func(p view.Payment) string { return waitText(l, p) },
+		"instruction":  func(i *splitter.Instruction) string { return instructionText(l, i) },
+		"reason":       func(code reason.Code, why message.Message) string { return reasonText(l, code, why) },
+		"actor":        func(name string) string { return actorName(l, name) },
 	}
 }
 
@@ -62,7 +71,7 @@ var templates = sync.OnceValue(func() map[templateKey]*template.Template {
 	pages := map[templateKey]*template.Template{}
 	names, _ := fs.Glob(files, "templates/[a-z]*.html")
 	for _, l := range locale.All {
-		frame := template.Must(template.New("").Funcs(functionsFor(l)).Funcs(wordingFor(l)).ParseFS(files, "templates/_*.html"))
+		frame := template.Must(template.New("").Funcs(functionsFor(l)).ParseFS(files, "templates/_*.html"))
 		for _, name := range names {
 			pages[templateKey{l, name}] = template.Must(template.Must(frame.Clone()).ParseFS(files, name))
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 // maySearch lets a token that only submits search within a batch, since it may see its own.
@@ -38,5 +39,5 @@ func (s *Console) search(c *fiber.Ctx) (err error) {
 	if data.List.Payments, err = s.Operator.DescribeAll(ctx, actor, page.Items); err != nil {
 		return err
 	}
-	return s.render(c, "search", localeOf(c).Text("Search payments"), data)
+	return s.render(c, "search", httpx.LocaleOf(c).Text("Search payments"), data)
 }

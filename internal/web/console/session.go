@@ -1,7 +1,11 @@
 package console
 
 import (
+	"net/url"
+
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/web/httpx"
 )
 
 const signInPath = "/console/sign-in"
@@ -15,14 +19,10 @@ type signIn struct {
 }
 
 func (s *Console) askForToken(c *fiber.Ctx, page signIn) error {
-	return s.render(c, "sign-in", localeOf(c).Text("Sign in"), page)
+	return s.render(c, "sign-in", httpx.LocaleOf(c).Text("Sign in"), page)
 }
 
-func (s *Console) signIn(c *fiber.Ctx) error {
-	form, err := formOf(c)
-	if err != nil {
-		return err
-	}
+func (s *Console) signIn(c *fiber.Ctx, form url.Values) error {
 	known, err := s.Guard.SignIn(c, form.Get("token"))
 	if err != nil {
 		return err

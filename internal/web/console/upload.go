@@ -69,7 +69,7 @@ func (s *Console) openUpload(c *fiber.Ctx, id payment.BlobID) (io.Reader, error)
 }
 
 func (s *Console) uploadPage(c *fiber.Ctx) error {
-	return s.render(c, "upload", localeOf(c).Text("Upload a batch"), nil)
+	return s.render(c, "upload", httpx.LocaleOf(c).Text("Upload a batch"), nil)
 }
 
 // keepUpload pays nothing. It leads to a preview with an address of its own, so that Back and Reload work.
@@ -139,7 +139,7 @@ func (s *Console) preview(c *fiber.Ctx) error {
 	case page.Report == nil:
 		return err
 	case err != nil && page.Report.Accepted:
-		page.Error = localeOf(c).Say(s.ProblemOf(err))
+		page.Error = httpx.LocaleOf(c).Say(s.ProblemOf(err))
 	case page.Report.Missing.Payer:
 		acceptor, err := s.Uploads.For(ctx, origin.Customer)
 		if err != nil {
@@ -147,14 +147,10 @@ func (s *Console) preview(c *fiber.Ctx) error {
 		}
 		page.Payers = acceptor.Policy.Payers
 	}
-	return s.render(c, "preview", localeOf(c).Text("Preview of %s", page.FileName), page)
+	return s.render(c, "preview", httpx.LocaleOf(c).Text("Preview of %s", page.FileName), page)
 }
 
-func (s *Console) submit(c *fiber.Ctx) error {
-	values, err := formOf(c)
-	if err != nil {
-		return err
-	}
+func (s *Console) submit(c *fiber.Ctx, values url.Values) error {
 	ctx, form := c.UserContext(), uploadFormOf(values)
 	origin, err := form.origin(c)
 	if err != nil {

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"html/template"
 	"strings"
 
 	"github.com/remessa/remessa/internal/kit/safe"
@@ -12,20 +11,6 @@ import (
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
-
-// wordingFor has the templates' functions that put batches and payments into words.
-func wordingFor(l locale.Locale) template.FuncMap {
-	return template.FuncMap{
-		"batchBadge":   func(b view.Batch) badge { return badgeOfBatch(l, b) },
-		"paymentBadge": func(p view.Payment) badge { return badgeOfPayment(l, p) },
-		"slices":       func(b view.Batch) []slice { return slicesOf(l, b) },
-		"meaning":      func(code splitter.Code) string { return meaningOf(l, code) },
-		"waiting":      func(p view.Payment) string { return waitText(l, p) },
-		"instruction":  func(i *splitter.Instruction) string { return instructionText(l, i) },
-		"reason":       func(code reason.Code, why message.Message) string { return reasonText(l, code, why) },
-		"actor":        func(name string) string { return actorName(l, name) },
-	}
-}
 
 func badgeOfPayment(l locale.Locale, p view.Payment) badge {
 	text := l.Term(string(p.State))
@@ -53,59 +38,45 @@ func waitText(l locale.Locale, p view.Payment) string {
 }
 
 func waitsFor(l locale.Locale, p view.Payment) string {
-	switch p.WaitsFor {
-	case payment.WaitDate:
+	switch {
+	case p.WaitsFor == payment.WaitDate:
 		return l.Text("It waits for its date, and goes out from %s.", l.Minute(p.DueAt))
-	case payment.WaitBankClosed:
-		return l.Text("It goes out when the bank opens.")
-	case payment.WaitQueue:
-		return l.Text("It is on the queue.")
-	case payment.WaitRestore:
-		return l.Text("The journal was restored, and the rail is being asked whether it was sent.")
-	case payment.WaitSendingPaused:
-		return l.Text("It waits because all sending is paused.")
-	case payment.WaitCustomerPaused:
-		return l.Text("It waits because its customer is paused.")
-	case payment.WaitRailPaused:
-		return l.Text("It waits because a fault has paused the rail.")
-	case payment.WaitPayerPaused:
-		return l.Text("It waits because a fault has paused its payer.")
-	case payment.WaitRailError:
-		if p.DueAt.IsZero() {
-			return l.Text("The rail gave an error, and is being asked again.")
-		}
-		return l.Text("The rail gave an error. The next try is at %s.", l.Second(p.DueAt))
-	case payment.WaitRailBusy:
+	case p.WaitsFor == payment.WaitRailBusy:
 		return l.Text("The rail put it off. The next try is at %s.", l.Second(p.DueAt))
-	case payment.WaitFinding:
-		return l.Text("Calls to the rail are stopped while a person checks at the bank.")
-	case payment.WaitOtherRail:
-		return l.Text("It was sent to a rail that this daemon is not set to.")
-	case payment.WaitOutcome:
-		return l.Text("The rail has yet to say whether it was paid.")
+	case p.WaitsFor == payment.WaitRailError && !p.DueAt.IsZero():
+		return l.Text("The rail gave an error. The next try is at %s.", l.Second(p.DueAt))
 	}
-	return ""
+	return l.Term(waitTexts[p.WaitsFor])
+}
+
+var waitTexts = map[payment.Wait]string{
+	payment.WaitBankClosed:     "It goes out when the bank opens.",
+	payment.WaitQueue:          "It is on the queue.",
+	payment.WaitRestore:        "The journal was restored, and the rail is being asked whether it was sent.",
+	payment.WaitSendingPaused:  "It waits because all sending is paused.",
+	payment.WaitCustomerPaused: "It waits because its customer is paused.",
+	payment.WaitRailPaused:     "It waits because a fault has paused the rail.",
+	payment.WaitPayerPaused:    "It waits because a fault has paused its payer.",
+	payment.WaitRailError:      "The rail gave an error, and is being asked again.",
+	payment.WaitFinding:        "Calls to the rail are stopped while a person checks at the bank.",
+	payment.WaitOtherRail:      "It was sent to a rail that this daemon is not set to.",
+	payment.WaitOutcome:        "The rail has yet to say whether it was paid.",
 }
 
 // instructionText takes nil for an instruction whose details retention has removed.
 func instructionText(l locale.Locale, i *splitter.Instruction) string {
-	if i == nil {
+	if i == nil || instructionTexts[i.Action] == "" {
 		return l.Text("Instruction")
 	}
-	switch i.Action {
-	case splitter.Cancel:
-		return l.Text("Instruction to cancel")
-	case splitter.ChangeDate:
-		return l.Text("Instruction to change the date")
-	case splitter.ChangeAmount:
-		return l.Text("Instruction to change the amount")
-	case splitter.Block:
-		return l.Text("Instruction to block")
-	case splitter.Release:
-		return l.Text("Instruction to release")
-	default:
-		return l.Text("Instruction")
-	}
+	return l.Term(instructionTexts[i.Action])
+}
+
+var instructionTexts = map[splitter.Action]string{
+	splitter.Cancel:       "Instruction to cancel",
+	splitter.ChangeDate:   "Instruction to change the date",
+	splitter.ChangeAmount: "Instruction to change the amount",
+	splitter.Block:        "Instruction to block",
+	splitter.Release:      "Instruction to release",
 }
 
 // reasonText gives a reason a capital letter, unless it starts with what a person typed.

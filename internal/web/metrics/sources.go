@@ -8,9 +8,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/remessa/remessa/broker"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/splitter"
 )
 
 const scrapeTimeout = 4 * time.Second
@@ -35,7 +37,7 @@ var (
 	damaged        = describe("damaged", "Payments and stored files that are known to fail their checksum.", "what")
 	allDescriptors = []*prometheus.Desc{
 		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, attention, failing, setAside, damaged,
-		webhooksWaiting, oldestWebhook, webhookFailing,
+		webhooksWaiting, oldestWebhook, webhookFailing, pausedPayers,
 	}
 )
 
@@ -51,7 +53,6 @@ type Sources struct {
 
 // Describe implements [prometheus.Collector].
 func (*Sources) Describe(out chan<- *prometheus.Desc) {
-	out <- pausedPayers
 	for _, d := range allDescriptors {
 		out <- d
 	}
@@ -184,4 +185,45 @@ func (s *Sources) oldestDue(ctx context.Context) (time.Time, error) {
 		return s.SendFrom.On(e.Date), nil
 	}
 	return e.Batch.AcceptedAt, nil
+}
+
+// The payer is not a label, since its tax id may be a person's CPF.
+var pausedPayers = describe("payers_paused", "Payers that are paused while the others go on, and by whom.", "customer", "by")
+
+func (s *Sources) collectPausedPayers(ctx context.Context, g gauges, faults map[string]account.Breaker) error {
+	directory, err := s.Journal.Directory(ctx)
+	if err != nil {
+		return err
+	}
+	byRail := map[splitter.CustomerName]int{account.Institution: 0}
+	for payer := range faults {
+		byRail[directory.OwnerOf(payer)]++
+	}
+	for customer, count := range byRail {
+		g.set(pausedPayers, float64(count), string(customer), "rail")
+	}
+	for _, c := range directory.All() {
+		if !c.PausedAt.IsZero() {
+			g.set(pausedPayers, float64(len(c.Payers)), string(c.Name), "operator")
+		}
+	}
+	return nil
+}
+
+// An endpoint has these series only while events wait for it. The institution's has an empty customer.
+var (
+	webhooksWaiting = describe("webhook_events_waiting", "Events that an endpoint has yet to take.", "customer")
+	oldestWebhook   = describe("oldest_undelivered_webhook_age_seconds", "How long an endpoint's oldest event has waited.", "customer")
+	webhookFailing  = describe("webhook_failing", "Whether an endpoint has failed to take an event that still waits.", "customer")
+)
+
+func (s *Sources) collectWebhooks(ctx context.Context, g gauges) error {
+	backlogs, err := s.Journal.Everything().WebhookBacklogs(ctx)
+	for _, b := range backlogs {
+		customer := string(b.Customer)
+		g.set(webhooksWaiting, float64(b.Waiting), customer)
+		g.set(oldestWebhook, max(0, s.Now().Sub(b.Oldest).Seconds()), customer)
+		g.flag(webhookFailing, !b.Cause.IsZero(), customer)
+	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/remessa/remessa/internal/kit/etag"
+	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
@@ -223,4 +224,13 @@ var AttentionLabels = map[payment.Attention]string{
 	payment.PaidAfterAll:   "Paid after being reported as not paid",
 	payment.PartlyRefunded: "Paid, and refunded in part or by an unknown amount",
 	payment.UnpaidCopy:     "Refused as copies of payments that then went unpaid",
+}
+
+// ToApproveText tells an approver what they would let go.
+func ToApproveText(a *payment.ToApprove) message.Message {
+	text := message.New("%s will go out, in %s", money.Reais(a.GoesOut.Cents), payment.Counted(a.GoesOut.Count))
+	if a.StillHeld.Count == 0 {
+		return text
+	}
+	return message.New("%s. Another %s, in %s, stays held until an operator releases it", text, money.Reais(a.StillHeld.Cents), payment.Counted(a.StillHeld.Count))
 }

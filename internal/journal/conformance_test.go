@@ -175,7 +175,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		at := func(n int) time.Time { return time.UnixMilli(int64(n)) }
 		want := payment.Status{
 			State: payment.Held, Code: "c", Reason: reason.Words("r"), Holds: 3, Waived: 4, Date: tomorrow, DueAt: at(5), Parked: true, NeedsDeadLetter: true,
-			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), Retryable: true, UpdatedAt: at(12),
+			Attempt: 6, Calls: 7, SentAt: at(8), Deadline: at(9), Calling: true, RailID: "i", SettledAt: at(10), AttemptFailed: true, OriginalUnpaid: true, UpdatedAt: at(12),
 			Attention: "a", InDoubt: true, Failing: true, Misread: true, FormerDates: []calendar.Day{14, 13},
 			Links: []payment.Link{{Kind: payment.LinkAccepted, To: 15, Basis: payment.Decided}, {Kind: payment.LinkRepeat, To: 14, Basis: payment.Guessed}},
 			Attempts: []payment.Attempt{

@@ -16,8 +16,8 @@ func (j *Journal) Samples(ctx context.Context, b *payment.Batch) (numbers []int6
 			continue
 		}
 		found, err := sqldb.Column[int64](ctx, j, `SELECT MIN(id) FROM payments p WHERE state = ? AND `+notPendingOrSettled+`
-			AND id BETWEEN ? AND ? AND (state = 'held' OR retryable OR attention <> '')
-			GROUP BY holds, waived, retryable, misread, in_doubt, attention, sent_at > 0,
+			AND id BETWEEN ? AND ? AND (state = 'held' OR attempt_failed OR original_unpaid OR attention <> '')
+			GROUP BY holds, waived, attempt_failed, original_unpaid, misread, in_doubt, attention, sent_at > 0,
 				(SELECT o.state || ' ' || o.holds || CASE WHEN o.sent_at > 0 THEN ' sent' ELSE '' END
 					FROM links JOIN payments o ON o.id = other WHERE payment = p.id AND `+linksOriginal+`)`,
 			string(state), b.First, b.Last())

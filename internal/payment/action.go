@@ -169,7 +169,7 @@ func (d *Decision) Approves() bool { return d.Action == Release && d.Lift == Hol
 func (d *Decision) NeedsRepeatSearch(e *Entry) bool {
 	switch d.Action {
 	case Retry:
-		return e.State == Refused && e.Retryable
+		return e.CanRetry()
 	case Replace:
 		return e.Holds&HoldRepeat != 0
 	default:
@@ -189,12 +189,12 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 	open, unverified := e.State.Open(), e.unverified()
 	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original() != 0 && !e.Sent() && !e.Damaged())
 	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
-	allow(Retry, e.State == Refused && e.Retryable && e.Body != "" && !e.Damaged() && !e.Misread)
+	allow(Retry, e.CanRetry() && e.Body != "" && !e.Damaged() && !e.Misread)
 	allow(Recheck, e.State == Pending && e.Sent() || (unverified || e.Sent() && e.Holds&HoldDamaged != 0) && canLookUp)
 	allow(Resolve, open && (e.Sent() || e.heldByRestore()) || e.ByFinding() && e.Body != "")
 	allow(Return, e.State == Settled && e.canComeBack())
 	allow(Acknowledge, e.Attention != "")
-	allow(Cancel, open && (!e.Sent() || canLookUp && !e.Retryable) || e.Attention == UnpaidCopy)
+	allow(Cancel, open && (!e.Sent() || canLookUp && !e.HasRetryableRefusal()) || e.Attention == UnpaidCopy)
 	return actions
 }
 

@@ -66,9 +66,9 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 		return StateErrorf("it is paused, and also held as %s: resume the batch, or name the hold to lift", message.Terms(otherHolds.Names()))
 	case d.WholeBatch && lifted&HoldRestore != 0 && e.Holds&(HoldRepeat|HoldInstruction) != 0:
 		return StateError("the journal was restored, and an instruction or a repeat touches this payment: decide on it alone")
-	case lifted&HoldRestore != 0 && e.Holds&HoldRepeat == 0 && !e.Retryable && !e.Sent():
+	case lifted&HoldRestore != 0 && e.Holds&HoldRepeat == 0 && !e.HasRetryableRefusal() && !e.Sent():
 		return r.releaseAfterRestore(e, lift, d.Cause, others)
-	case lifted&HoldRepeat == 0 || e.Retryable:
+	case lifted&HoldRepeat == 0 || e.HasRetryableRefusal():
 		r.lift(e, lift, verbForLifting(lifted), d.Cause)
 		return nil
 	}
@@ -192,15 +192,15 @@ func (e *Entry) requireReplaceable(now time.Time) error {
 // left unpaid, unless the payer has sent it again in the meantime.
 func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	switch {
-	case e.Attempt > 1 && e.State.Live() && !e.Retryable:
+	case e.Attempt > 1 && e.State.Live() && !e.HasRetryableRefusal():
 		return nil
 	case e.State != Refused:
 		return StateErrorf("the payment is %s, not refused", message.Term(e.State))
 	case e.Body == "":
 		return StateError("the payment is past the retention period")
-	case !e.Retryable && e.IsCopy():
+	case !e.HasRetryableRefusal() && e.IsCopy():
 		return StateError("it is a copy of a payment that is paid, or still may be")
-	case !e.Retryable:
+	case !e.HasRetryableRefusal():
 		return StateError("the payment was refused for its own fields; mend them and send it in a new batch")
 	case e.Misread:
 		return StateError("since the upgrade its file may read differently from what was sent; check it and send it in a new batch")

@@ -100,8 +100,10 @@ type Status struct {
 	RailID  string
 	// SettledAt is kept even if the payment is later returned.
 	SettledAt time.Time
-	// Retryable marks a refusal by the rail, which a person may try again.
-	Retryable bool
+	// AttemptFailed means that the rail refused the current attempt, or that a person found it not paid.
+	AttemptFailed bool
+	// OriginalUnpaid means that the payment was refused as a copy, and its original then went unpaid.
+	OriginalUnpaid bool
 	// Misread means that it was sent before an upgrade, and its file may now
 	// read differently. It gets no further attempt.
 	Misread bool
@@ -110,6 +112,13 @@ type Status struct {
 	Revision  int64
 	UpdatedAt time.Time
 }
+
+// HasRetryableRefusal reports whether the payment was refused for a reason other than its own fields.
+// It stays true while a restore holds that payment, since a forgotten retry may have paid it.
+func (s *Status) HasRetryableRefusal() bool { return s.AttemptFailed || s.OriginalUnpaid }
+
+// CanRetry reports whether the payment stands refused, and the refusal allows a new attempt.
+func (s *Status) CanRetry() bool { return s.State == Refused && s.HasRetryableRefusal() }
 
 // Equal reports whether every field and every list is the same in both.
 func (s *Status) Equal(other *Status) bool { return reflect.DeepEqual(s, other) }

@@ -122,7 +122,7 @@ func (e *Entry) checkFinding(d *Decision) error {
 func (e *Entry) findUnpaid(cause Cause) {
 	e.SettledAt = time.Time{}
 	e.refuse(CodeNotCompleted, VerbFindUnpaid, cause)
-	e.Retryable, e.DueAt = true, cause.At
+	e.AttemptFailed, e.DueAt = true, cause.At
 	e.MarkByFinding()
 }
 
@@ -130,7 +130,7 @@ func (e *Entry) findPaid(f Finding, cause Cause) {
 	paidAt, reportedUnpaid := e.likelySentAt(cause.At), e.State == Refused
 	// This attempt was refused, so it was paid by a retry that was made after the backup, and
 	// is missing from the restored journal.
-	if e.Retryable && !reportedUnpaid {
+	if e.HasRetryableRefusal() && !reportedUnpaid {
 		e.beginAttempt(e.Attempt + 1)
 	}
 	if f.PaidOn != "" && f.PaidOn != calendar.DateOf(paidAt) {

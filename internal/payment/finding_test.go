@@ -98,7 +98,7 @@ func TestFinding_CanBeCorrected(t *testing.T) {
 	paid := payment.Decision{Action: payment.Resolve, Finding: payment.Finding{Paid: true}}
 	story.Must(t, m.Do(e, paid))
 	story.Must(t, m.Do(e, payment.Decision{Action: payment.Resolve}))
-	story.Equal(t, "corrected to not paid", e.State == payment.Refused && e.Retryable && e.SettledAt.IsZero() && e.PaidAttempt() == 0, true)
+	story.Equal(t, "corrected to not paid", e.CanRetry() && e.SettledAt.IsZero() && e.PaidAttempt() == 0, true)
 	story.Must(t, m.Do(e, paid))
 	story.Equal(t, "corrected to paid", e.State == payment.Settled && e.PaidAttempt() == 1 && e.Attention == payment.PaidAfterAll, true)
 

@@ -25,7 +25,7 @@ func (e *Entry) Kind() Kind {
 	switch {
 	case e.IsInstruction:
 		return KindInstruction
-	case e.IsCopy() && !e.Retryable:
+	case e.IsCopy() && !e.HasRetryableRefusal():
 		return KindCopy
 	case e.State == Cancelled && e.ReplacedBy() != 0:
 		return KindReplaced

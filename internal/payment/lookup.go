@@ -20,7 +20,7 @@ func (d *Decision) NeedsLookUp(e *Entry) bool {
 	if !d.CanLookUp || !e.Sent() || e.InDoubt {
 		return false
 	}
-	awaitsOutcome := e.State.Open() && !e.Retryable
+	awaitsOutcome := e.State.Open() && !e.HasRetryableRefusal()
 	switch d.Action {
 	case Cancel:
 		return awaitsOutcome && !d.Cause.At.Before(e.Deadline)

@@ -90,10 +90,10 @@ func (e *Entry) recordFirstPayout(p Payout, paidAt, now time.Time) {
 	}
 	e.settle(p, paidAt, now)
 	switch {
-	case p.Attempt < was.Attempt && was.State.Open() && was.Sent() && !was.Retryable:
+	case p.Attempt < was.Attempt && was.State.Open() && was.Sent() && !was.HasRetryableRefusal():
 		e.flagForAttention(PaidTwice, VerbFindPaid, byRail(now, reason.MaybePaidTwice.With(p, was.Attempt)))
 	// A retryable one may be held by a restore, but the payer was told that it was refused.
-	case (was.State == Refused || was.Retryable) && p.Attempt <= was.Attempt && !was.InDoubt:
+	case (was.State == Refused || was.HasRetryableRefusal()) && p.Attempt <= was.Attempt && !was.InDoubt:
 		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, reason.PaidAfterRefusal.With()))
 	case !was.State.Open() && p.Attempt <= was.Attempt && !was.InDoubt:
 		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, reason.PaidAfterAll.With(message.Term(was.State))))
@@ -106,7 +106,7 @@ func (e *Entry) recordFirstPayout(p Payout, paidAt, now time.Time) {
 // setAsideCurrentAttempt keeps the current attempt, since an earlier attempt's payout is about to take its fields.
 func (e *Entry) setAsideCurrentAttempt() {
 	e.forgetFinding()
-	if e.Retryable {
+	if e.HasRetryableRefusal() {
 		e.keepCurrentAttempt(OutcomeFailed)
 	} else {
 		e.keepCurrentAttempt(OutcomeUnknown)

@@ -129,12 +129,12 @@ func (e *Entry) conclude(r *Response, now time.Time) {
 	case RailRefused:
 		e.RailID = cmp.Or(r.RailID, e.RailID)
 		e.refuse(r.Code, VerbRefuse, cause)
-		e.Retryable = true
+		e.AttemptFailed = true
 		e.holdIfRefusedSinceBackup(now)
 	default:
 		if e.Misread {
 			e.refuse(CodeNotCompleted, VerbRefuse, cause)
-			e.Retryable = true
+			e.AttemptFailed = true
 			return
 		}
 		// Our lack of funds is not the payment's fault, so it starts over by itself.
@@ -161,7 +161,7 @@ const nextCallSoon = time.Minute
 // That it did not is believed only of the exact provider order that the journal is waiting
 // for, since a copy of it may fail while the order itself is paid.
 func (e *Entry) ApplyUpdate(r *Response, controls *account.Controls, now time.Time) {
-	awaited := e.State.Open() && e.Sent() && r.Attempt == e.Attempt && !e.inCall(now) && !e.InDoubt && !e.Retryable
+	awaited := e.State.Open() && e.Sent() && r.Attempt == e.Attempt && !e.inCall(now) && !e.InDoubt && !e.HasRetryableRefusal()
 	switch {
 	case e.IsInstruction:
 	case r.Status == RailSettled, r.Status == RailReturned:

@@ -26,7 +26,7 @@ func (e *Entry) MarkInDoubt(load Loader, now time.Time) error {
 	case e.State.Open():
 		e.State, e.Holds, e.InDoubt = Held, e.Holds|HoldRestore, true
 		e.DueAt, e.Parked, e.Calling, e.Failing, e.UpdatedAt = time.Time{}, false, false, false, now
-	case e.Retryable:
+	case e.HasRetryableRefusal():
 		e.InDoubt = true
 	case e.IsCopy():
 		// Its original may have been cancelled or returned since, and the copy retried.
@@ -96,7 +96,7 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	case e.PaidAttempt() != 0:
 	case latest != nil && latest.Attempt >= e.Attempt:
 		r.catchUp(e, latest, now)
-	case verified && e.State.Open() && !e.Retryable && responses[e.Attempt-1].NothingSent:
+	case verified && e.State.Open() && !e.HasRetryableRefusal() && responses[e.Attempt-1].NothingSent:
 		e.markUnsent()
 		e.Holds &^= HoldUnknown
 	}
@@ -130,15 +130,15 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 
 // catchUp brings a payment to the last attempt that the rail has, which has not paid.
 func (r *Rules) catchUp(e *Entry, latest *Response, now time.Time) {
-	if latest.Attempt == e.Attempt && e.Retryable && latest.failed() {
+	if latest.Attempt == e.Attempt && e.HasRetryableRefusal() && latest.failed() {
 		return
 	}
 	sentAt := e.likelySentAt(now)
 	if latest.Attempt > e.Attempt {
 		e.beginAttempt(latest.Attempt)
 	}
-	e.SentAt, e.RailID, e.Retryable = cmp.Or(e.SentAt, sentAt), cmp.Or(latest.RailID, e.RailID), false
-	e.SentTo = r.Rail.Name
+	e.SentAt, e.SentTo, e.RailID = cmp.Or(e.SentAt, sentAt), r.Rail.Name, cmp.Or(latest.RailID, e.RailID)
+	e.AttemptFailed, e.OriginalUnpaid = false, false
 	switch latest.Status {
 	case RailAccepted:
 		e.Holds, e.Reason, e.NeedsDeadLetter = 0, reason.Reason{}, false
@@ -155,11 +155,11 @@ func (r *Rules) catchUp(e *Entry, latest *Response, now time.Time) {
 // endDoubt holds a payment that may have been paid, unless the rail's responses have ruled that out.
 func (e *Entry) endDoubt(verified bool, now time.Time) {
 	switch {
-	case verified && e.Retryable && e.State == Held:
+	case verified && e.HasRetryableRefusal() && e.State == Held:
 		e.confirmRefusal()
 	case verified:
 		e.Holds &^= HoldUnverified
-	case e.State == Held, e.State == Refused && e.Retryable:
+	case e.State == Held, e.CanRetry():
 		e.Attention, e.NeedsDeadLetter = "", false
 		e.hold(HoldRestore|HoldUnverified, bySystem(now, reason.NotAskedSinceRestore.With()))
 	}

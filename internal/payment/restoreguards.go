@@ -57,7 +57,7 @@ func (d *Decision) CancelsUnverified(e *Entry) bool {
 // ConfirmsUnverifiedRefusal reports whether the decision may report as refused a
 // payment that a forgotten retry has paid. No call to the rail would find that out.
 func (d *Decision) ConfirmsUnverifiedRefusal(e *Entry) bool {
-	return d.LiftsRestore(e) && e.unverified() && e.Retryable
+	return d.LiftsRestore(e) && e.unverified() && e.HasRetryableRefusal()
 }
 
 // needsStatement reports whether only the bank's statement can say that the payment is unpaid.

@@ -53,8 +53,8 @@ func (e *Entry) hold(why Holds, cause Cause) {
 func (e *Entry) finish(state State, code splitter.Code, why reason.Reason, now time.Time) {
 	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, why, now
 	e.Holds, e.Attention, e.DueAt, e.Unseen = 0, "", time.Time{}, state.failed()
-	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter, e.Retryable = false, false, false, false, false
-	e.NoCallsUntil = time.Time{}
+	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter = false, false, false, false
+	e.AttemptFailed, e.OriginalUnpaid, e.NoCallsUntil = false, false, time.Time{}
 	e.forgetFinding()
 }
 
@@ -81,5 +81,6 @@ func (e *Entry) beginAttempt(attempt int) {
 	}
 	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
 	e.markUnsent()
-	e.RailID, e.Reason, e.Retryable, e.NeedsDeadLetter = "", reason.Reason{}, false, false
+	e.RailID, e.Reason = "", reason.Reason{}
+	e.AttemptFailed, e.OriginalUnpaid, e.NeedsDeadLetter = false, false, false
 }

@@ -99,9 +99,9 @@ func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
 		e.DueAt = cause.At
 		e.UnlinkOriginal()
 		return
-	case e.Retryable && e.Holds == 0:
+	case e.HasRetryableRefusal() && e.Holds == 0:
 		e.confirmRefusal()
-	case e.Retryable:
+	case e.HasRetryableRefusal():
 	default:
 		if e.Holds&^selfExplained == 0 {
 			e.Reason = reason.Reason{}

@@ -73,11 +73,11 @@ func (s *Status) IsCopy() bool {
 func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
 	// If a version newer than the copy's batch replaced the original, that version decides what is owed.
 	unpaid := !original.State.Live() && original.ReplacedBy() < e.Batch.First
-	if !e.IsCopy() || e.Body == "" || e.Retryable == unpaid && e.Original() == original.Number {
+	if !e.IsCopy() || e.Body == "" || e.HasRetryableRefusal() == unpaid && e.Original() == original.Number {
 		return
 	}
 	e.Link(LinkCopy, original.Number, Certain)
-	e.Retryable, e.Attention = unpaid, ""
+	e.OriginalUnpaid, e.AttemptFailed, e.Attention = unpaid, false, ""
 	e.Reason, e.UpdatedAt = e.copyReason(original), now
 	if unpaid {
 		e.Attention = UnpaidCopy
@@ -87,7 +87,7 @@ func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
 func (e *Entry) copyReason(original *Entry) reason.Reason {
 	name := e.nameOf(original)
 	switch {
-	case !e.Retryable:
+	case !e.OriginalUnpaid:
 		return reason.Copy.With(name)
 	case e.Batch.MaySee(original.Batch):
 		name = message.New("%s, which is now %s", name, message.Term(original.State))
@@ -148,7 +148,7 @@ func (e *Entry) Comparable() bool {
 	if e.IsInstruction {
 		return e.FailedCancellation()
 	}
-	return e.State != Refused || e.Retryable || e.Original() != 0
+	return e.State != Refused || e.HasRetryableRefusal() || e.Original() != 0
 }
 
 // WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.

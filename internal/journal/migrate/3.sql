@@ -145,3 +145,8 @@ CREATE INDEX payments_by_rail_id ON payments (substr(rail_id, 1, 100)) WHERE rai
 
 -- The checksum of a row of match keys now covers its first payment too.
 UPDATE match_keys SET checksum = checksum + first;
+
+-- The column retryable stood for two things: an attempt that failed, and a copy whose original went unpaid.
+ALTER TABLE payments RENAME COLUMN retryable TO attempt_failed;
+ALTER TABLE payments ADD COLUMN original_unpaid BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE payments SET original_unpaid = TRUE, attempt_failed = FALSE WHERE attempt_failed AND code = 'BB' AND sent_at = 0;

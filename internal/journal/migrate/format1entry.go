@@ -36,7 +36,7 @@ func (row *Format1Row) needsReread(e *payment.Entry) bool {
 }
 
 func mayYetBeSent(e *payment.Entry) bool {
-	return e.Unsent() || e.State == payment.Refused && (e.Retryable || e.Code == payment.CodeRepeat)
+	return e.Unsent() || e.CanRetry() || e.State == payment.Refused && e.Code == payment.CodeRepeat
 }
 
 // Format 1 named another payment or batch only in the text of a reason. These match it as it is reworded.
@@ -125,7 +125,7 @@ func reread(e *payment.Entry, item *splitter.Item, now time.Time) error {
 		why = message.New("its file could not be read again on upgrade: check its destination")
 		e.Misread = e.State == payment.Refused
 	case item.Refusal != nil && e.State == payment.Refused:
-		e.Retryable = false
+		e.AttemptFailed, e.OriginalUnpaid = false, false
 		e.UnlinkOriginal()
 	case item.Refusal != nil:
 		// The code is kept so that a release refuses the payment with it.

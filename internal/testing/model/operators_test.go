@@ -148,7 +148,7 @@ func (w *world) goesOn(p *page, l *line, warned bool) bool {
 	case p.action == payment.Retry:
 		return true
 	case warned && l.onStatement():
-		refused := l.entry.Retryable
+		refused := l.entry.HasRetryableRefusal()
 		p.choices[l] = func() {
 			l.regardless = true
 			if refused {

@@ -117,10 +117,10 @@ func (j *Journal) Reload(ctx context.Context, b *payment.BatchHeader) (*payment.
 	return sqldb.First(j.batchesWithTallies(ctx, selectBatches+`WHERE first = ?`, b.First))
 }
 
-// Versions returns the batch with a First and its sealed new versions, newest first.
-func (j *Journal) Versions(ctx context.Context, of int64) ([]*payment.Batch, error) {
+// Versions returns the batch with a number and its sealed new versions, newest first.
+func (j *Journal) Versions(ctx context.Context, of payment.BatchNo) ([]*payment.Batch, error) {
 	return j.batchesWithTallies(ctx, selectBatches+`WHERE first IN (SELECT first FROM batches WHERE version_of > 0 AND version_of = ?
-		UNION ALL SELECT CAST(? AS BIGINT)) AND sealed ORDER BY first DESC`, of, of)
+		UNION ALL SELECT CAST(? AS BIGINT)) AND sealed ORDER BY first DESC`, int64(of), int64(of))
 }
 
 // Family returns the versions of a sealed batch, newest first. The last is the first version.
@@ -132,9 +132,9 @@ func (j *Journal) Family(ctx context.Context, b *payment.BatchHeader) ([]*paymen
 	return j.Versions(ctx, own.Family())
 }
 
-// BatchHeader returns the batch with a First.
-func (j *Journal) BatchHeader(ctx context.Context, first int64) (*payment.BatchHeader, error) {
-	return j.header(ctx, j, first)
+// BatchHeader returns the batch with a number.
+func (j *Journal) BatchHeader(ctx context.Context, no payment.BatchNo) (*payment.BatchHeader, error) {
+	return j.header(ctx, j, int64(no))
 }
 
 // BatchesWith lists the oldest batches that have a payment in a state.
@@ -157,15 +157,15 @@ func (j *Journal) batchesWithTallies(ctx context.Context, query string, args ...
 	return batches, nil
 }
 
-// FileNames returns the names of the files that payments came in, by the First of their batch.
-func (j *Journal) FileNames(ctx context.Context, entries []*payment.Entry) (map[int64]string, error) {
+// FileNames returns the names of the files that payments came in, by batch.
+func (j *Journal) FileNames(ctx context.Context, entries []*payment.Entry) (map[payment.BatchNo]string, error) {
 	var batches []int64
 	for _, e := range entries {
 		batches = append(batches, e.Batch.First)
 	}
-	names := map[int64]string{}
+	names := map[payment.BatchNo]string{}
 	return names, j.Each(ctx, func(rows *sql.Rows) error {
-		var first int64
+		var first payment.BatchNo
 		var name string
 		err := rows.Scan(&first, &name)
 		names[first] = name

@@ -30,13 +30,13 @@ func (j *Journal) DueBatches(ctx context.Context, parked bool, now time.Time) ([
 }
 
 // TakeDue wakes up to limit payments that are due, and returns them to be published. If
-// batches are given, by their First, it takes only theirs. No two callers get the same one.
-func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...int64) ([]*payment.Entry, error) {
+// batches are given, it takes only theirs. No two callers get the same one.
+func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...payment.BatchNo) ([]*payment.Entry, error) {
 	parked := pick != payment.PickDue
 	where, args := whereDue, []any{parked, sqldb.Millis(now)}
 	switch {
 	case len(batches) == 1:
-		where, args = where+` AND batch = ?`, append(args, batches[0])
+		where, args = where+` AND batch = ?`, append(args, int64(batches[0]))
 	case len(batches) > 1:
 		where, args = where+` AND batch IN (`+j.SelectNumbers+`)`, append(args, sqldb.JSONArray(batches))
 	}
@@ -45,7 +45,7 @@ func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time,
 	case pick == payment.PickNewestParked:
 		order = ` ORDER BY calls, id DESC LIMIT ?`
 	case len(batches) > 1:
-		order = ` ORDER BY due_at + 0, id LIMIT ?` // The sum keeps it from walking through other batches' payments.
+		order = ` ORDER BY due_at + 0, id LIMIT ?` // "+ 0" stops the planner from using the due_at index, which covers every batch.
 	}
 	query, args := where+order, append(args, limit)
 	if pick == payment.PickNewestParked || len(batches) > 1 {
@@ -54,7 +54,7 @@ func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time,
 		if err != nil {
 			return nil, err
 		}
-		// The sum keeps the query off the indexes of due payments.
+		// "+ 0" makes the planner look the payments up by id, and not in an index of due_at.
 		query = `WHERE id IN (` + j.SelectNumbers + `) AND parked = ? AND due_at + 0 BETWEEN 1 AND ?` + order
 		args = []any{sqldb.JSONArray(chosen), parked, sqldb.Millis(now), limit}
 	}

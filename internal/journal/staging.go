@@ -59,8 +59,8 @@ func (t *tx) requireUnsealed(b *payment.BatchHeader) error {
 }
 
 // Seal makes a staged batch's entries visible to readers and workers. versionOf is the
-// First of the batch that it is a new version of, or zero.
-func (j *Journal) Seal(ctx context.Context, b *payment.BatchHeader, versionOf int64, now time.Time) error {
+// batch that it is a new version of, or zero.
+func (j *Journal) Seal(ctx context.Context, b *payment.BatchHeader, versionOf payment.BatchNo, now time.Time) error {
 	return j.write(ctx, func(t *tx) error {
 		ready, err := t.CheckAtCommit(`SELECT staged = total AND NOT sealed FROM batches WHERE first = ?`, b.First)
 		if !ready {
@@ -68,7 +68,7 @@ func (j *Journal) Seal(ctx context.Context, b *payment.BatchHeader, versionOf in
 		}
 		t.outcomeChangedAt[b.First], t.toSignal[sealed] = now, true
 		t.announceSealed(b, now)
-		return t.Exec(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ? WHERE first = ?`, versionOf, b.First)
+		return t.Exec(`UPDATE batches SET sealed = TRUE, set_aside = '', version_of = ? WHERE first = ?`, int64(versionOf), b.First)
 	})
 }
 

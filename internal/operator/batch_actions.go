@@ -175,7 +175,7 @@ func (run *batchRun) replaceCorrections(ctx context.Context) error {
 	}
 	versions, err := run.journal.Versions(ctx, run.batch.VersionOf)
 	for _, version := range versions {
-		numbers := run.replacement.Corrections[version.First]
+		numbers := run.replacement.Corrections[version.No()]
 		if len(numbers) == 0 {
 			continue
 		}

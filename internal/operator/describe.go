@@ -26,7 +26,7 @@ func (s *Service) DescribeAll(ctx context.Context, actor auth.Actor, entries []*
 	payments := view.OfPayments(entries)
 	for i, e := range entries {
 		controls.Payer = payers[e.Batch.Payer]
-		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.First], e.Wait(&controls, s.Rules.Rail, s.Now())
+		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.No()], e.Wait(&controls, s.Rules.Rail, s.Now())
 	}
 	return payments, s.fillRepeats(ctx, actor, entries, payments)
 }

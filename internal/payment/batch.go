@@ -31,7 +31,6 @@ type BlobID string
 type BatchHeader struct {
 	splitter.Batch
 	// First is the number of its first payment; the others follow in sequence.
-	// It also numbers the batch, in order of acceptance.
 	First     int64
 	Format    Format
 	Payer     string
@@ -45,6 +44,12 @@ type BatchHeader struct {
 	// up to date, and so may have been accepted, and paid, on an earlier day.
 	AfterRestore bool
 }
+
+// A BatchNo numbers a batch in the journal, in order of acceptance. It equals the number of the batch's first payment.
+type BatchNo int64
+
+// No returns the batch's number.
+func (b *BatchHeader) No() BatchNo { return BatchNo(b.First) }
 
 // MaySee reports whether this batch's submitter may see another batch.
 func (b *BatchHeader) MaySee(other *BatchHeader) bool {
@@ -83,8 +88,8 @@ type Batch struct {
 
 	// ApprovedBy is emptied when one of its payments needs approval again.
 	ApprovedBy string
-	// VersionOf is the First of the batch that this one is a new version of, or zero.
-	VersionOf int64
+	// VersionOf is the batch that this one is a new version of, or zero.
+	VersionOf BatchNo
 	// SetAside says why the batch cannot be staged, and RetryAt when that is next tried. If it
 	// is both set aside and sealed, a person has cancelled it, and it has no entries.
 	SetAside reason.Reason
@@ -141,14 +146,14 @@ func (b *Batch) State() BatchState {
 	return Complete
 }
 
-// Family returns the First of the first version of this batch. A new version belongs to an
+// Family returns the number of the first version of this batch. A new version belongs to an
 // earlier batch's family only while it has refused or held lines, since those are paid
-// from the earlier version. Otherwise Family returns the batch's own First.
-func (b *Batch) Family() int64 {
+// from the earlier version. Otherwise Family returns the batch's own number.
+func (b *Batch) Family() BatchNo {
 	if b.VersionOf != 0 && b.Tallies[Refused].Count+b.Tallies[Held].Count > 0 {
 		return b.VersionOf
 	}
-	return b.First
+	return b.No()
 }
 
 // Live counts the batch's payments that are paid, or may yet be.

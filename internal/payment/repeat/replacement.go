@@ -4,8 +4,8 @@ import "github.com/remessa/remessa/internal/payment"
 
 // A Replacement works out what a new version of a batch has dropped.
 type Replacement struct {
-	// firstVersion is the First of the first version.
-	firstVersion int64
+	// firstVersion is the batch that the others are new versions of.
+	firstVersion payment.BatchNo
 	matched      map[int64]bool
 	// kept counts the live payments of the earlier versions that the new one has too.
 	kept    int
@@ -13,8 +13,8 @@ type Replacement struct {
 	// copied holds the originals of the new version's copies.
 	copied map[int64]bool
 	// Corrections are the earlier versions' held lines that the new one repeats
-	// unchanged, by the First of their batch. Replacing with it means replacing with them.
-	Corrections map[int64][]int64
+	// unchanged, by batch. Replacing with it means replacing with them.
+	Corrections map[payment.BatchNo][]int64
 	// Faulty counts the new version's lines that were refused for their own fields.
 	Faulty int
 	// heldByRestore means that a restore has held the new version. missingInDoubt means that
@@ -23,9 +23,9 @@ type Replacement struct {
 	heldByRestore, missingInDoubt bool
 }
 
-// NewReplacement takes the First of the first version.
-func NewReplacement(of int64) *Replacement {
-	return &Replacement{firstVersion: of, matched: map[int64]bool{}, copied: map[int64]bool{}, Corrections: map[int64][]int64{}}
+// NewReplacement takes the number of the first version.
+func NewReplacement(of payment.BatchNo) *Replacement {
+	return &Replacement{firstVersion: of, matched: map[int64]bool{}, copied: map[int64]bool{}, Corrections: map[payment.BatchNo][]int64{}}
 }
 
 // AddMatch notes an earlier payment that the new version has too.
@@ -52,12 +52,12 @@ func (p *Replacement) AddEarlier(e *payment.Entry) {
 	case p.matched[e.Number]:
 		p.kept++
 		if p.copied[e.Number] && e.Holds&payment.HoldRepeat != 0 {
-			p.Corrections[e.Batch.First] = append(p.Corrections[e.Batch.First], e.Number)
+			p.Corrections[e.Batch.No()] = append(p.Corrections[e.Batch.No()], e.Number)
 		}
 		if !e.Accepts(e.Original()) {
 			p.matched[e.Original()] = true
 		}
-	case len(e.Accepted()) > 0 && e.Batch.First != p.firstVersion: // A person chose to pay it as well, so it is not part of an earlier version.
+	case len(e.Accepted()) > 0 && e.Batch.No() != p.firstVersion: // A person chose to pay it as well, so it is not part of an earlier version.
 	case e.State.Live():
 		p.missing = append(p.missing, e.Number)
 		p.missingInDoubt = p.missingInDoubt || e.Holds&payment.HoldRestore != 0 && !p.heldByRestore

@@ -35,15 +35,15 @@ func (s *Scheduler) serveParked(ctx context.Context, r *round) error {
 		return err
 	}
 	var open []*payment.BatchHeader
-	toProbe := map[string][]int64{}
+	toProbe := map[string][]payment.BatchNo{}
 	for _, b := range batches {
 		payer := payers[b.Payer]
 		switch {
 		case !payer.Open() && (payer.Stopped || !payer.ProbeDue(s.Now())):
 		case !controls.Open():
-			toProbe[everyone] = append(toProbe[everyone], b.First)
+			toProbe[everyone] = append(toProbe[everyone], b.No())
 		case !payer.Open():
-			toProbe[b.Payer] = append(toProbe[b.Payer], b.First)
+			toProbe[b.Payer] = append(toProbe[b.Payer], b.No())
 		default:
 			open = append(open, b)
 		}
@@ -63,7 +63,7 @@ func (s *Scheduler) serveParked(ctx context.Context, r *round) error {
 // probe alternates between the newest and the longest parked payment. It starts
 // with the newest, which is the least likely to be one of those that failed, so
 // that a few bad payments cannot make every probe fail.
-func (s *Scheduler) probe(ctx context.Context, payer string, faultSince time.Time, batches []int64) error {
+func (s *Scheduler) probe(ctx context.Context, payer string, faultSince time.Time, batches []payment.BatchNo) error {
 	last, next := s.probes[payer], probe{s.Now(), payment.PickLongestParked}
 	if next.at.Sub(last.at) < probeSpacing {
 		return nil

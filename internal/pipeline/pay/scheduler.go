@@ -20,7 +20,7 @@ type SchedulerJournal interface {
 	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
 	PayerControls(ctx context.Context) (map[string]account.PayerControls, error)
 	DueBatches(ctx context.Context, parked bool, now time.Time) ([]*payment.BatchHeader, error)
-	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...int64) ([]*payment.Entry, error)
+	TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...payment.BatchNo) ([]*payment.Entry, error)
 	LostMessages(ctx context.Context, before time.Time, limit int) ([]int64, error)
 	ChangeAll(ctx context.Context, numbers []int64, edit func(*payment.Entry)) error
 	Due() <-chan struct{}
@@ -42,8 +42,8 @@ type Scheduler struct {
 
 	// probes holds the last probe for each payer, and for everyone.
 	probes map[string]probe
-	// lastTurn is the First of the batch that last had a turn on the express lane.
-	lastTurn map[payment.Pick]int64
+	// lastTurn is the batch that last had a turn on the express lane.
+	lastTurn map[payment.Pick]payment.BatchNo
 	// emptyAt is the time of the last sweep, if it found the queue empty.
 	emptyAt time.Time
 }
@@ -57,7 +57,7 @@ const (
 
 // Run schedules until ctx ends.
 func (s *Scheduler) Run(ctx context.Context) {
-	s.probes, s.lastTurn = map[string]probe{}, map[payment.Pick]int64{}
+	s.probes, s.lastTurn = map[string]probe{}, map[payment.Pick]payment.BatchNo{}
 	sweeper := make(chan struct{})
 	go func() {
 		defer close(sweeper)
@@ -110,7 +110,7 @@ func (s *Scheduler) serve(ctx context.Context, pick payment.Pick, batches []*pay
 	if err != nil {
 		return err
 	}
-	publish := func(lane broker.Lane, limit int, batches ...int64) error {
+	publish := func(lane broker.Lane, limit int, batches ...payment.BatchNo) error {
 		n, err := s.publish(ctx, pick, lane, limit, batches)
 		r.more = r.more || n == limit
 		if lane == broker.Express {
@@ -120,17 +120,17 @@ func (s *Scheduler) serve(ctx context.Context, pick payment.Pick, batches []*pay
 		}
 		return err
 	}
-	var small []int64
-	next := max(0, slices.IndexFunc(batches, func(b *payment.BatchHeader) bool { return b.First > s.lastTurn[pick] }))
+	var small []payment.BatchNo
+	next := max(0, slices.IndexFunc(batches, func(b *payment.BatchHeader) bool { return b.No() > s.lastTurn[pick] }))
 	for _, b := range slices.Concat(batches[next:], batches[:next]) {
 		switch {
 		case b.Total <= broker.Turn:
-			small = append(small, b.First)
+			small = append(small, b.No())
 		case depth.LaneFor(b.Total) == broker.Items:
-			err = publish(broker.Items, publishPageSize, b.First)
+			err = publish(broker.Items, publishPageSize, b.No())
 		case depth.HasRoom():
-			s.lastTurn[pick] = b.First
-			err = publish(broker.Express, broker.Turn, b.First)
+			s.lastTurn[pick] = b.No()
+			err = publish(broker.Express, broker.Turn, b.No())
 		default:
 			r.blocked = true
 		}
@@ -145,7 +145,7 @@ func (s *Scheduler) serve(ctx context.Context, pick payment.Pick, batches []*pay
 	return publish(depth.LaneFor(broker.Turn), publishPageSize, small...)
 }
 
-func (s *Scheduler) publish(ctx context.Context, pick payment.Pick, lane broker.Lane, limit int, batches []int64) (int, error) {
+func (s *Scheduler) publish(ctx context.Context, pick payment.Pick, lane broker.Lane, limit int, batches []payment.BatchNo) (int, error) {
 	entries, err := s.Journal.TakeDue(ctx, pick, s.Now(), limit, batches...)
 	if err != nil || len(entries) == 0 {
 		return 0, err

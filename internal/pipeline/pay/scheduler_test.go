@@ -15,12 +15,12 @@ import (
 // dueWork is a journal whose batches are all due, and a queue from which only the test takes messages.
 type dueWork struct {
 	SchedulerJournal
-	batches map[int64]*payment.BatchHeader
+	batches map[payment.BatchNo]*payment.BatchHeader
 	depth   broker.Depth
 	taken   []string
 }
 
-func (d *dueWork) TakeDue(_ context.Context, _ payment.Pick, _ time.Time, limit int, batches ...int64) (entries []*payment.Entry, _ error) {
+func (d *dueWork) TakeDue(_ context.Context, _ payment.Pick, _ time.Time, limit int, batches ...payment.BatchNo) (entries []*payment.Entry, _ error) {
 	b := d.batches[batches[0]]
 	d.taken = append(d.taken, fmt.Sprint(b.ID, ":", limit))
 	for n := range limit {
@@ -46,11 +46,11 @@ func TestBatchesThatComeDueTogetherAreServedInTurn(t *testing.T) {
 		{First: 100_001, Batch: splitter.Batch{ID: "a", Total: 5_000}},
 		{First: 105_001, Batch: splitter.Batch{ID: "b", Total: 1_000}},
 	}
-	work := &dueWork{batches: map[int64]*payment.BatchHeader{}, depth: broker.Depth{Consumed: true}}
+	work := &dueWork{batches: map[payment.BatchNo]*payment.BatchHeader{}, depth: broker.Depth{Consumed: true}}
 	for _, b := range batches {
-		work.batches[b.First] = b
+		work.batches[b.No()] = b
 	}
-	s := &Scheduler{Journal: work, Queue: work, Now: time.Now, lastTurn: map[payment.Pick]int64{}}
+	s := &Scheduler{Journal: work, Queue: work, Now: time.Now, lastTurn: map[payment.Pick]payment.BatchNo{}}
 	for i, want := range []string{"large:256 a:256 b:256", "large:256 a:100", "b:100 large:256", "large:256 a:100"} {
 		work.taken, work.depth.Express = nil, 0
 		if err := s.serve(t.Context(), payment.PickDue, batches, &round{}); err != nil {

@@ -53,7 +53,7 @@ type Publisher struct {
 // Run publishes until ctx ends, and returns once every cursor is saved.
 func (p *Publisher) Run(ctx context.Context) {
 	p.turns = newTurns()
-	pool := loop.Pool[int64]{Size: batchConcurrency}
+	pool := loop.Pool[payment.BatchNo]{Size: batchConcurrency}
 	defer pool.Wait()
 	loop.Loop{
 		Name: "publish", Every: pollEvery, Rest: 2 * time.Millisecond, Wake: p.Journal.Sealed, AlsoWake: pool.Freed.Wait, Log: p.Log,
@@ -67,7 +67,7 @@ func (p *Publisher) Run(ctx context.Context) {
 			return err
 		}
 		for _, b := range batches {
-			pool.Go(b.First, func() { p.publishWithLease(ctx, &b.BatchHeader, depth) })
+			pool.Go(b.No(), func() { p.publishWithLease(ctx, &b.BatchHeader, depth) })
 		}
 		return nil
 	})
@@ -75,7 +75,7 @@ func (p *Publisher) Run(ctx context.Context) {
 
 func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.BatchHeader, depth broker.Depth) {
 	done := false
-	err := p.WithLease(ctx, fmt.Sprint("publish ", batch.First), func(ctx context.Context) error {
+	err := p.WithLease(ctx, fmt.Sprint("publish ", batch.No()), func(ctx context.Context) error {
 		// The cursor is read again, now that nobody else is moving it.
 		b, err := p.Journal.Reload(ctx, batch)
 		if err == nil && b.Published < b.Total {

@@ -39,7 +39,7 @@ type Reporter struct {
 
 // Run reports until ctx ends.
 func (r *Reporter) Run(ctx context.Context) {
-	pool := loop.Pool[int64]{Size: batchConcurrency}
+	pool := loop.Pool[payment.BatchNo]{Size: batchConcurrency}
 	defer pool.Wait()
 	loop.Loop{
 		Name: "report", Every: pollEvery, Rest: 2 * time.Millisecond,
@@ -48,7 +48,7 @@ func (r *Reporter) Run(ctx context.Context) {
 		now := r.Now()
 		batches, err := r.Journal.Unreported(ctx, now, now.Add(-maxReportDelay), 4*batchConcurrency)
 		for _, b := range batches {
-			pool.Go(b.First, func() { r.reportWithLease(ctx, b) })
+			pool.Go(b.No(), func() { r.reportWithLease(ctx, b) })
 		}
 		return err
 	})
@@ -56,7 +56,7 @@ func (r *Reporter) Run(ctx context.Context) {
 
 func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 	done := false
-	err := r.WithLease(ctx, fmt.Sprint("report ", seen.First), func(ctx context.Context) error {
+	err := r.WithLease(ctx, fmt.Sprint("report ", seen.No()), func(ctx context.Context) error {
 		b, err := r.Journal.Reload(ctx, &seen.BatchHeader)
 		if err == nil && b.Rounds == seen.Rounds {
 			err = r.report(ctx, b)

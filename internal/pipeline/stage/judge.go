@@ -24,8 +24,8 @@ func liveCounter(ctx context.Context, familyOf func(context.Context, *payment.Ba
 }
 
 // judgeRepeats finds and marks the payments that repeat earlier ones. If this batch
-// is a new version of another, it returns that batch's First; otherwise zero.
-func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *payment.Batch) (versionOf int64, err error) {
+// is a new version of another, it returns that batch's number; otherwise zero.
+func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *payment.Batch) (versionOf payment.BatchNo, err error) {
 	own, others, err := s.Journal.IndexAndFindCandidates(ctx, &b.BatchHeader, repeat.LookbackDays(rules))
 	if err != nil {
 		return 0, err
@@ -66,5 +66,5 @@ func (s *Stager) judgeRepeats(ctx context.Context, rules *payment.Rules, b *paym
 	if err != nil || len(family) == 0 {
 		return 0, err
 	}
-	return family[len(family)-1].First, s.doubtEarlierVersions(ctx, &b.BatchHeader, &match, family)
+	return family[len(family)-1].No(), s.doubtEarlierVersions(ctx, &b.BatchHeader, &match, family)
 }

@@ -147,7 +147,7 @@ func (run *previewRun) judge(ctx context.Context) error {
 		return err
 	}
 	if run.family, err = run.visibleFamily(ctx, run.match.VersionOf); len(run.family) > 0 {
-		run.replacement = repeat.NewReplacement(run.family[len(run.family)-1].First)
+		run.replacement = repeat.NewReplacement(run.family[len(run.family)-1].No())
 		run.result.Difference = &view.VersionDifference{BatchID: run.family[0].ID, FileName: run.family[0].FileName}
 	}
 	return err

@@ -49,7 +49,7 @@ func (s *Stager) doubtEarlierVersions(ctx context.Context, b *payment.BatchHeade
 	if !b.AfterRestore {
 		return nil
 	}
-	replacement := repeat.NewReplacement(versions[len(versions)-1].First)
+	replacement := repeat.NewReplacement(versions[len(versions)-1].No())
 	for _, repeat := range match.Repeats {
 		replacement.AddMatch(repeat.Original)
 	}

@@ -51,9 +51,9 @@ type Stager struct {
 	Now       func() time.Time
 	Log       *slog.Logger
 
-	// failingBatch is the First of the batch that failed last, and failures
+	// failingBatch is the batch that failed last, and failures
 	// counts its consecutive failures.
-	failingBatch int64
+	failingBatch payment.BatchNo
 	failures     int
 	// caughtUp is set once this process has found no batch waiting.
 	caughtUp bool
@@ -112,8 +112,8 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failur
 		s.failures = 0
 		return failure
 	}
-	if s.failingBatch != b.First {
-		s.failingBatch, s.failures = b.First, 0
+	if s.failingBatch != b.No() {
+		s.failingBatch, s.failures = b.No(), 0
 	}
 	s.failures++
 	if s.failures < triesToSetAside && b.SetAside.IsZero() {

@@ -12,6 +12,12 @@ type Publisher interface {
 	Publish(ctx context.Context, lane broker.Lane, m broker.Message) (broker.Confirm, error)
 }
 
+// A Queue is a [Publisher] that also tells how many messages are waiting.
+type Queue interface {
+	Publisher
+	Depth(ctx context.Context) (broker.Depth, error)
+}
+
 // Publish sends messages in order, with at most window of them unconfirmed: at
 // 1, each is confirmed before the next is sent. It calls confirmed for each
 // message in turn, so what has been reported is always an unbroken prefix.

@@ -33,6 +33,7 @@ import (
 	"github.com/remessa/remessa/internal/web/console"
 	"github.com/remessa/remessa/internal/web/metrics"
 	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
 )
 
 // shutdownGrace is how long requests, and a stalled broker, may hold up shutdown.
@@ -133,7 +134,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 	return d, nil
 }
 
-func (d *Daemon) addSettlement(rules *payment.Rules, queue pay.Queue, rail settlement.Rail) {
+func (d *Daemon) addSettlement(rules *payment.Rules, queue splitter.Queue, rail settlement.Rail) {
 	worker := &pay.Worker{
 		Journal: d.Journal, Queue: d.Queue, Rail: rail, Rules: rules,
 		Concurrency: d.config.workers(), Now: d.now, Log: d.log,

@@ -25,11 +25,12 @@ import (
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/pipeline/pay"
+	"github.com/remessa/remessa/splitter"
 )
 
 // Queue is what the daemon needs of a broker, embedded or RabbitMQ.
 type Queue interface {
-	pay.Queue
+	splitter.Queue
 	pay.Consumer
 	Check(ctx context.Context) error
 	DropDeadLetters(ctx context.Context, before time.Time, seen func(broker.Message)) error

@@ -34,7 +34,7 @@ type table[T any] struct {
 // BatchCSV returns, as CSV, those of a batch's payments that match a filter.
 func (s *Exporter) BatchCSV(b *payment.Batch, f payment.Filter, form CSVForm) Download {
 	return csvDownload(s.FileName(b.ID, "csv"), form.payments(s.Sandbox), func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
-		return matching(f, s.Journal.Exported(ctx, &b.BatchHeader, f.State))
+		return matching(f, s.Journal.Stream(ctx, &b.BatchHeader, f.State))
 	})
 }
 
@@ -42,8 +42,7 @@ func (s *Exporter) BatchCSV(b *payment.Batch, f payment.Filter, form CSVForm) Do
 func (s *Exporter) PaymentsCSV(actor auth.Actor, days calendar.Days, f payment.Filter, form CSVForm) Download {
 	t := form.payments(s.Sandbox)
 	return csvDownload(s.FileName(fileStem(t.name, days), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
-		from, to := days.Span()
-		return matching(f, s.Journal.Within(actor.Scope()).EntriesInDays(ctx, days.From, days.To, from, to))
+		return matching(f, s.Journal.Within(actor.Scope()).EntriesInDays(ctx, days))
 	})
 }
 

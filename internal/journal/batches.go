@@ -19,6 +19,8 @@ import (
 
 const headerColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer, after_restore`
 
+const selectHeaders = `SELECT ` + headerColumns + ` FROM batches `
+
 func headerTargets(b *payment.BatchHeader) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.OwnBatchesOnly,
 		(*sqldb.Time)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore}

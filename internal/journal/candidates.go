@@ -272,7 +272,7 @@ func (j *Journal) targets(ctx context.Context, b *payment.BatchHeader, reach int
 
 // addOpen reads the payer's open batches, since there is no index by reference alone.
 func (f *finder) addOpen(ctx context.Context, references map[fingerprint.Hash]bool) error {
-	batches, err := sqldb.All(ctx, f.q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE payer_group = ? AND first < ?
+	batches, err := sqldb.All(ctx, f.q, headerTargets, selectHeaders+`WHERE payer_group = ? AND first < ?
 		AND first IN (SELECT batch FROM tallies WHERE `+isOpen+` AND count > 0)`, fingerprint.PayerGroup(f.batch.Payer), f.batch.First)
 	for _, b := range batches {
 		for e, err := range f.pages(ctx, f.q, b.First, b.Last(), isOpen) {

@@ -98,32 +98,24 @@ func (j *Journal) DryRunEdit(ctx context.Context, numbers []int64, edit func(*Ed
 	if err != nil {
 		return err
 	}
-	editor, err := j.newEditor(ctx, j, numbers, epoch)
+	editor, err := j.newEditor(ctx, j, nil, numbers, epoch)
 	if err != nil {
 		return err
 	}
 	return edit(editor)
 }
 
-func (j *Journal) emptyEditor(ctx context.Context, q sqldb.Querier, epoch int64) *Editor {
-	return &Editor{journal: j, ctx: ctx, querier: q, MatchEpoch: epoch, read: map[int64]*payment.Entry{}, before: map[int64]payment.Entry{}}
-}
-
-func (j *Journal) newEditor(ctx context.Context, q sqldb.Querier, numbers []int64, epoch int64) (*Editor, error) {
-	editor := j.emptyEditor(ctx, q, epoch)
-	return editor, editor.readAhead(numbers)
-}
-
-// readAhead reads payments, and their originals.
-func (ed *Editor) readAhead(numbers []int64) error {
+// newEditor reads payments ahead, and their originals. draft is nil except in a [Draft].
+func (j *Journal) newEditor(ctx context.Context, q sqldb.Querier, draft map[int64]*payment.Entry, numbers []int64, epoch int64) (*Editor, error) {
+	ed := &Editor{journal: j, ctx: ctx, querier: q, draft: draft, MatchEpoch: epoch, read: map[int64]*payment.Entry{}, before: map[int64]payment.Entry{}}
 	if err := ed.fetch(numbers); err != nil {
-		return err
+		return ed, err
 	}
 	var originals []int64
 	for _, e := range ed.read {
 		originals = append(originals, e.Original())
 	}
-	return ed.fetch(originals)
+	return ed, ed.fetch(originals)
 }
 
 func (t *tx) edit(numbers []int64, edit func(*Editor) error) error {
@@ -131,7 +123,7 @@ func (t *tx) edit(numbers []int64, edit func(*Editor) error) error {
 	if err != nil {
 		return err
 	}
-	editor, err := t.newEditor(t.Ctx, t, numbers, epoch+t.epochRises)
+	editor, err := t.newEditor(t.Ctx, t, nil, numbers, epoch+t.epochRises)
 	if err != nil {
 		return err
 	}

@@ -114,7 +114,7 @@ var conflictBehaviours = map[string]func(context.Context, *testing.T, subject){
 		s.sealed("after", today)
 		s.change(b.First+63, func(e *payment.Entry) { e.Reference = "changed" })
 		read := 0
-		for e, err := range s.Outcomes(ctx, &b.BatchHeader) {
+		for e, err := range s.Stream(ctx, &b.BatchHeader, "") {
 			rig.Must(t, err)
 			read++
 			want := fmt.Sprint("R", read, "'\x00")
@@ -140,7 +140,7 @@ func TestDamagedDetailsHoldOnlyTheirPayments(t *testing.T) {
 	rig.Equal(t, "the damaged payment's call", s.claimWith(damaged.First, func() {}), nil)
 	rig.Equal(t, "its state", s.batch("a").Summary().String(), "1 held")
 	rig.Equal(t, "the other is called", s.claimWith(whole.First, func() {}) != nil, true)
-	for _, err := range s.Outcomes(t.Context(), &whole.BatchHeader) {
+	for _, err := range s.Stream(t.Context(), &whole.BatchHeader, "") {
 		rig.Must(t, err)
 	}
 	e, err := s.Entry(t.Context(), damaged.First)

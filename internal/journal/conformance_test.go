@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -350,7 +351,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "in every batch", s.search(rig.CPF(0), 1), "[[10000004] [3] [1]]")
 		rig.Equal(t, "in the oldest", s.search(rig.CPF(1), 9), "[[2]]")
 		var exported []int64
-		for e, err := range s.Everything().EntriesInDays(ctx, today, today, now, now) {
+		for e, err := range s.Everything().EntriesInDays(ctx, calendar.Days{From: today, To: today}) {
 			rig.Must(t, err)
 			exported = append(exported, e.Number)
 		}
@@ -363,8 +364,9 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Must(t, errors.Join(s.SetPaused(ctx, true, "", cause), s.Approve(ctx, &b.BatchHeader, cause), s.SetWatchedUntil(ctx, now)))
 		rig.Equal(t, "by rail's id", s.search("E1", 9), "[[1]]")
 		rig.Equal(t, "in a state", count(s.Everything().Payments(ctx, payment.Filter{State: payment.Cancelled}, journal.Window{Limit: 9})), 1)
-		rig.Equal(t, "unknown", count(s.Everything().Unknown(ctx, now.Add(time.Second), 9)), 1)
-		rig.Equal(t, "totals", count(s.Everything().Totals(ctx, payment.Scheduled)), 1)
+		rig.Equal(t, "unknown", count(s.Everything().Unknown(ctx, time.Time{}, now.Add(time.Second), 9)), 1)
+		totals, err := s.Everything().Totals(ctx, payment.Scheduled)
+		rig.Equal(t, "totals", fmt.Sprint(slices.Collect(maps.Values(totals)), err), "[{1 100}] <nil>")
 		backlog, err := s.Everything().Backlog(ctx, now.Add(48*time.Hour))
 		rig.Equal(t, "backlog", fmt.Sprint(backlog, err), "{{1 100} {0 0} {1 100}} <nil>")
 		var seen []string
@@ -372,7 +374,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 			rig.Must(t, err)
 			seen = append(seen, string(event.Verb)+":"+event.BatchID)
 		}
-		for e, err := range s.Everything().EntriesInDays(ctx, tomorrow, tomorrow, now, now) {
+		for e, err := range s.Everything().EntriesInDays(ctx, calendar.Days{From: tomorrow, To: tomorrow}) {
 			rig.Must(t, err)
 			seen = append(seen, fmt.Sprint(e.Sequence()))
 		}

@@ -19,7 +19,7 @@ func (j *Journal) SuspectBatches(ctx context.Context, known bool) ([]*payment.Ba
 	if len(firsts) == 0 && !known {
 		return nil, nil
 	}
-	return sqldb.All(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE first IN (`+j.SelectNumbers+`)
+	return sqldb.All(ctx, j, headerTargets, selectHeaders+`WHERE first IN (`+j.SelectNumbers+`)
 		OR ? AND first IN (SELECT batch FROM damaged_batches UNION SELECT batch FROM tallies WHERE state = 'held' AND count > 0 AND holds & ? <> 0)`,
 		sqldb.JSONArray(firsts), known, int64(payment.HoldDamaged))
 }

@@ -66,7 +66,7 @@ func (d *Draft) Targets(ctx context.Context, instructions []*payment.Entry, reac
 
 // Edit is [Journal.Edit], with the changes kept in the draft.
 func (d *Draft) Edit(ctx context.Context, numbers []int64, edit func(*Editor) error) error {
-	editor, err := d.editor(ctx, numbers)
+	editor, err := d.journal.newEditor(ctx, d.journal, d.edited, numbers, 0)
 	if err != nil {
 		return err
 	}
@@ -81,14 +81,8 @@ func (d *Draft) Edit(ctx context.Context, numbers []int64, edit func(*Editor) er
 
 // Loader finds payments as the draft has them. numbers are those worth reading ahead.
 func (d *Draft) Loader(ctx context.Context, numbers []int64) (payment.Loader, error) {
-	editor, err := d.editor(ctx, numbers)
+	editor, err := d.journal.newEditor(ctx, d.journal, d.edited, numbers, 0)
 	return editor.Load, err
-}
-
-func (d *Draft) editor(ctx context.Context, numbers []int64) (*Editor, error) {
-	editor := d.journal.emptyEditor(ctx, d.journal, 0)
-	editor.draft = d.edited
-	return editor, editor.readAhead(numbers)
 }
 
 // Edited returns an instruction of the draft, or a payment that one has changed, or nil.

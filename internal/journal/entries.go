@@ -127,8 +127,8 @@ func inState(state payment.State) (where string, args []any) {
 	return isSealed + ` AND state = ? AND ` + notPendingOrSettled, []any{string(state)}
 }
 
-// Exported is [Journal.Entries] for a caller that keeps no entry: each is valid only until the next.
-func (j *Journal) Exported(ctx context.Context, b *payment.BatchHeader, state payment.State) iter.Seq2[*payment.Entry, error] {
+// Stream is [Journal.Entries] for a caller that keeps no entry: each is valid only until the next.
+func (j *Journal) Stream(ctx context.Context, b *payment.BatchHeader, state payment.State) iter.Seq2[*payment.Entry, error] {
 	where, args := inState(state)
 	return j.stream(ctx, b.First, b.Last(), where, args...)
 }
@@ -143,12 +143,7 @@ func (j *Journal) Entries(
 	return j.pages(ctx, j, b.First+int64(afterSequence), b.Last(), where, args...)
 }
 
-// Outcomes is [Journal.Exported] for payments in every state.
-func (j *Journal) Outcomes(ctx context.Context, b *payment.BatchHeader) iter.Seq2[*payment.Entry, error] {
-	return j.stream(ctx, b.First, b.Last(), isSealed)
-}
-
-// EntriesToPublish is [Journal.Exported] for the payments that a batch has yet to publish.
+// EntriesToPublish is [Journal.Stream] for the payments that a batch has yet to publish.
 func (j *Journal) EntriesToPublish(ctx context.Context, b *payment.Batch) iter.Seq2[*payment.Entry, error] {
 	return j.stream(ctx, b.First+int64(b.Published), b.Last(), isSealed)
 }
@@ -159,7 +154,7 @@ func (j *Journal) LaterPayments(ctx context.Context, b *payment.BatchHeader, unt
 		if len(cents) == 0 {
 			return
 		}
-		batches, err := sqldb.All(ctx, j, headerTargets, `SELECT `+headerColumns+` FROM batches
+		batches, err := sqldb.All(ctx, j, headerTargets, selectHeaders+`
 			WHERE first > ? AND accepted_at < ? AND payer_group = ? AND customer = ? AND sealed`,
 			b.First, sqldb.Millis(until), fingerprint.PayerGroup(b.Payer), string(b.Customer))
 		if err != nil {

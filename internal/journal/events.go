@@ -2,9 +2,7 @@ package journal
 
 import (
 	"context"
-	"fmt"
 	"iter"
-	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
@@ -29,17 +27,8 @@ func (t *tx) addEvent(batch, number int64, e payment.Event) {
 
 // Events returns what was recorded about a payment, oldest first.
 func (j *Journal) Events(ctx context.Context, e *payment.Entry) ([]payment.Event, error) {
-	events, err := j.EventsOf(ctx, []*payment.Entry{e})
+	events, err := readEvents(ctx, j, `batch = ? AND payment = ?`, e.Batch.First, e.Number)
 	return events[e.Number], err
-}
-
-// EventsOf is [Journal.Events] for several payments, by number.
-func (j *Journal) EventsOf(ctx context.Context, entries []*payment.Entry) (map[int64][]payment.Event, error) {
-	pairs := make([]string, len(entries))
-	for i, e := range entries {
-		pairs[i] = fmt.Sprintf(`"%d":%d`, e.Number, e.Batch.First)
-	}
-	return readEvents(ctx, j, `(batch, payment) IN (SELECT value, key FROM (`+j.SelectPairs+`) p)`, "{"+strings.Join(pairs, ",")+"}")
 }
 
 // readEvents returns the events that meet a condition, by payment and oldest first.

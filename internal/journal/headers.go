@@ -14,6 +14,15 @@ func (j *Journal) Locate(ctx context.Context, id splitter.PaymentID) (int64, err
 	return j.locate(ctx, j, id)
 }
 
+// EntryByID returns the payment with an id.
+func (j *Journal) EntryByID(ctx context.Context, id splitter.PaymentID) (*payment.Entry, error) {
+	number, err := j.Locate(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return j.Entry(ctx, number)
+}
+
 func (j *Journal) locate(ctx context.Context, q sqldb.Querier, id splitter.PaymentID) (int64, error) {
 	key, sequence := id.Locate()
 	b := j.headers.get(key, 0)
@@ -45,14 +54,14 @@ func (j *Journal) cacheHeaders(ctx context.Context, q sqldb.Querier, firsts []in
 			missing = append(missing, first)
 		}
 	}
-	if len(missing) < 2 || len(missing) > maxCachedIdentities {
+	if len(missing) < 2 || len(missing) > maxCachedHeaders {
 		return nil
 	}
 	_, err := j.headers.load(ctx, q, `first IN (`+j.SelectNumbers+`)`, sqldb.JSONArray(missing))
 	return err
 }
 
-// headerCache finds a batch by its key or its first number. An identity
+// headerCache finds a batch by its key or its first number. A header
 // changes only when its payer moves, and [Journal.Directory] then clears the cache.
 type headerCache struct {
 	mu sync.Mutex
@@ -62,7 +71,7 @@ type headerCache struct {
 	byFirst map[int64]*payment.BatchHeader
 }
 
-const maxCachedIdentities = 1024
+const maxCachedHeaders = 1024
 
 func (c *headerCache) get(key splitter.Key, first int64) *payment.BatchHeader {
 	c.mu.Lock()
@@ -78,7 +87,7 @@ func (c *headerCache) load(ctx context.Context, q sqldb.Querier, where string, v
 	c.mu.Lock()
 	clears := c.clears
 	c.mu.Unlock()
-	batches, err := sqldb.All(ctx, q, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE `+where, value)
+	batches, err := sqldb.All(ctx, q, headerTargets, selectHeaders+`WHERE `+where, value)
 	first, err := sqldb.First(batches, err)
 	if err != nil {
 		return nil, err
@@ -88,7 +97,7 @@ func (c *headerCache) load(ctx context.Context, q sqldb.Querier, where string, v
 	if clears != c.clears {
 		return first, nil
 	}
-	if c.byKey == nil || len(c.byKey)+len(batches) > maxCachedIdentities {
+	if c.byKey == nil || len(c.byKey)+len(batches) > maxCachedHeaders {
 		c.byKey, c.byFirst = map[splitter.Key]*payment.BatchHeader{}, map[int64]*payment.BatchHeader{}
 	}
 	for _, b := range batches {

@@ -24,7 +24,7 @@ func (f *finder) findByMatchKeys(ctx context.Context, period int, skipFrom, skip
 	if err != nil || len(damaged) == 0 {
 		return found, err
 	}
-	batches, err := sqldb.All(ctx, f.q, headerTargets, `SELECT `+headerColumns+` FROM batches
+	batches, err := sqldb.All(ctx, f.q, headerTargets, selectHeaders+`
 		WHERE first IN (SELECT (SELECT MAX(first) FROM batches WHERE first <= value) FROM (`+f.SelectNumbers+`) numbers)`, sqldb.JSONArray(damaged))
 	for _, b := range batches {
 		f.log.Warn("some match keys are damaged; searching their whole batch for repeats", "batchId", b.ID)

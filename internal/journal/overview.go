@@ -5,30 +5,19 @@ import (
 	"database/sql"
 	"errors"
 	"iter"
-	"math"
 	"time"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
-
-// newestBefore returns the highest payment number below the given one that is in a sealed
-// batch, or zero.
-func (j *Journal) newestBefore(ctx context.Context, number int64) (int64, error) {
-	return sqldb.Value[int64](ctx, j, `SELECT COALESCE((SELECT id FROM payments WHERE id < ? AND `+isSealed+` ORDER BY id DESC LIMIT 1), 0)`, number)
-}
 
 // isSent repeats an index's condition.
 const isSent = `state = 'pending' AND sent_at > 0`
 
-// Unknown lists the pending payments that were sent before a time, oldest first.
-func (s Scoped) Unknown(ctx context.Context, sentBefore time.Time, limit int) ([]*payment.Entry, error) {
-	return s.UnknownBetween(ctx, time.Time{}, sentBefore, limit)
-}
-
-// UnknownBetween lists the pending payments that were sent in a span of time, oldest first.
-func (s Scoped) UnknownBetween(ctx context.Context, from, to time.Time, limit int) ([]*payment.Entry, error) {
+// Unknown lists the pending payments that were sent in a span of time, oldest first.
+func (s Scoped) Unknown(ctx context.Context, from, to time.Time, limit int) ([]*payment.Entry, error) {
 	return s.journal.entries(ctx, s.journal, s.where()+isSent+` AND sent_at >= ? AND sent_at < ? ORDER BY sent_at LIMIT ?`,
 		s.args(sqldb.Millis(from), sqldb.Millis(to), limit)...)
 }
@@ -51,41 +40,27 @@ func (s Scoped) CountFailing(ctx context.Context) (int, error) {
 	return sqldb.Value[int](ctx, s.journal, `SELECT COUNT(*) FROM payments `+s.where()+`failing`, s.args()...)
 }
 
-// EntriesInDays yields the payments that are dated in a range of days, or were
-// settled in the matching span of time.
-func (s Scoped) EntriesInDays(ctx context.Context, firstDay, lastDay splitter.Date, from, to time.Time) iter.Seq2[*payment.Entry, error] {
-	newest, err := s.journal.newestBefore(ctx, math.MaxInt64)
+// EntriesInDays yields the payments that are dated, or were settled, in a range of days.
+func (s Scoped) EntriesInDays(ctx context.Context, days calendar.Days) iter.Seq2[*payment.Entry, error] {
+	from, to := days.Span()
+	newest, err := sqldb.Value[int64](ctx, s.journal, `SELECT COALESCE((SELECT id FROM payments WHERE `+isSealed+` ORDER BY id DESC LIMIT 1), 0)`)
 	if err != nil {
 		return func(yield func(*payment.Entry, error) bool) { yield(nil, err) }
 	}
 	return s.journal.pages(ctx, s.journal, 1, newest, s.holds("batch")+` AND (date BETWEEN ? AND ? OR settled_at >= ? AND settled_at < ?)`,
-		s.args(string(firstDay), string(lastDay), sqldb.Millis(from), sqldb.Millis(to))...)
+		s.args(string(days.From), string(days.To), sqldb.Millis(from), sqldb.Millis(to))...)
 }
 
-// A Total is the tally of one state and method.
-type Total struct {
-	State  payment.State
-	Method splitter.Method
-	payment.Tally
-}
-
-// Totals adds up the tallies of sealed batches in a state.
-func (s Scoped) Totals(ctx context.Context, state payment.State) ([]Total, error) {
-	var totals []Total
+// Totals adds up, by method, the tallies of sealed batches in a state.
+func (s Scoped) Totals(ctx context.Context, state payment.State) (map[splitter.Method]payment.Tally, error) {
+	totals := map[splitter.Method]payment.Tally{}
 	// Summed here, since SQLite's SUM fails where it would overflow.
 	err := s.journal.Each(ctx, func(rows *sql.Rows) error {
-		row := Total{State: state}
-		if err := rows.Scan((*string)(&row.Method), (*sqldb.Int)(&row.Count), (*sqldb.Int64)(&row.Cents)); err != nil {
-			return err
-		}
-		for i := range totals {
-			if totals[i].Method == row.Method {
-				totals[i].Tally = totals[i].Plus(row.Tally)
-				return nil
-			}
-		}
-		totals = append(totals, row)
-		return nil
+		var method splitter.Method
+		var tally payment.Tally
+		err := rows.Scan(&method, &tally.Count, &tally.Cents)
+		totals[method] = totals[method].Plus(tally)
+		return err
 	}, `SELECT method, count, cents FROM tallies `+s.where()+`state = ? AND count > 0 AND `+isSealed, s.args(string(state))...)
 	return totals, err
 }

@@ -125,7 +125,7 @@ func (t *tx) doubtPayments(now time.Time) error {
 		return err
 	}
 	const changeable = `state IN ('pending', 'scheduled', 'held', 'refused')`
-	batches, err := sqldb.All(t.Ctx, t, headerTargets, `SELECT `+headerColumns+` FROM batches
+	batches, err := sqldb.All(t.Ctx, t, headerTargets, selectHeaders+`
 		WHERE first IN (SELECT batch FROM tallies WHERE `+changeable+` AND count > 0) ORDER BY first`)
 	for _, b := range batches {
 		for from := b.First; from <= b.Last() && err == nil; from += rowsPerFetch {

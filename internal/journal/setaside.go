@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"time"
 
@@ -50,21 +51,17 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		if !aside {
 			return payment.ErrChanged, err
 		}
-		if err := t.Exec(`DELETE FROM payments WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
-			return nil, err
-		}
-		if err := t.Exec(`DELETE FROM details WHERE id BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
-			return nil, err
-		}
 		for _, table := range childTables {
 			if err := t.Exec(`DELETE FROM `+table+` WHERE payment BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
 				return nil, err
 			}
 		}
-		if err := t.Exec(`DELETE FROM tallies WHERE batch = ?`, b.First); err != nil {
-			return nil, err
-		}
-		if err := t.deleteSearchRows(b.First, b.Last()); err != nil {
+		err = errors.Join(
+			t.Exec(`DELETE FROM payments WHERE id BETWEEN ? AND ?`, b.First, b.Last()),
+			t.Exec(`DELETE FROM details WHERE id BETWEEN ? AND ?`, b.First, b.Last()),
+			t.Exec(`DELETE FROM tallies WHERE batch = ?`, b.First),
+			t.deleteSearchRows(b.First, b.Last()))
+		if err != nil {
 			return nil, err
 		}
 		delete(t.outcomeChangedAt, b.First)

@@ -18,7 +18,7 @@ func Verify(ctx context.Context, at Location) (batchIDs []string, err error) {
 		if found < migrate.Format {
 			return nil
 		}
-		batches, err := sqldb.All(ctx, t, headerTargets, `SELECT `+headerColumns+` FROM batches WHERE NOT purged`)
+		batches, err := sqldb.All(ctx, t, headerTargets, selectHeaders+`WHERE NOT purged`)
 		if err != nil {
 			return err
 		}

@@ -99,7 +99,7 @@ func (s *Service) isPaused(ctx context.Context, payer string) (bool, error) {
 }
 
 func newSearch(decision *payment.Decision) *repeat.Search {
-	return &repeat.Search{Action: decision.Action, Today: calendar.DayOf(calendar.DateOf(decision.Cause.At))}
+	return &repeat.Search{Action: decision.Action, Today: calendar.DayAt(decision.Cause.At)}
 }
 
 // findRepeats searches inside the editor's transaction, so that no other change can

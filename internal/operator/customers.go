@@ -43,10 +43,6 @@ func (s *Service) Customer(ctx context.Context, actor auth.Actor, name splitter.
 	if err := actor.Authorize(auth.Administer, nil); err != nil {
 		return view.Customer{}, err
 	}
-	return s.customer(ctx, name)
-}
-
-func (s *Service) customer(ctx context.Context, name splitter.CustomerName) (view.Customer, error) {
 	directory, err := s.journal.Directory(ctx)
 	if err != nil {
 		return view.Customer{}, err

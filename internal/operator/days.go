@@ -1,18 +1,16 @@
 package operator
 
 import (
+	"cmp"
+
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
 
 // ParseDays reads a range. A missing end means today, and a missing start means the same day as the end.
 func (s *Service) ParseDays(from, to string) (calendar.Days, error) {
-	if to == "" {
-		to = string(calendar.DateOf(s.Now()))
-	}
-	if from == "" {
-		from = to
-	}
+	to = cmp.Or(to, string(calendar.DateOf(s.Now())))
+	from = cmp.Or(from, to)
 	switch {
 	case !calendar.IsDate(to):
 		return calendar.Days{}, Invalid("to", "expected a day as YYYY-MM-DD")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +12,6 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-var codePattern = regexp.MustCompile(`^[0-9A-Z]{2}$`)
-
 // ParseFilter reads the parameters by which a list of payments is filtered.
 func ParseFilter(query map[string]string) (payment.Filter, error) {
 	f := payment.Filter{
@@ -22,13 +19,13 @@ func ParseFilter(query map[string]string) (payment.Filter, error) {
 		Hold: payment.HoldNamed(query["hold"]), Attention: payment.Attention(query["attention"]),
 	}
 	faults := []error{
-		checkState(f.State),
+		checkOneOf("state", f.State, payment.States),
 		checkOneOf("kind", f.Kind, payment.Kinds),
 		checkOneOf("hold", query["hold"], payment.AllHolds.Names()),
 		checkOneOf("attention", f.Attention, payment.Attentions),
 		checkOneOf("unpaid", query["unpaid"], []string{"true"}),
 	}
-	if f.Code != "" && !codePattern.MatchString(string(f.Code)) {
+	if f.Code != "" && !payment.IsCode(f.Code) {
 		faults = append(faults, Invalid("code", "expected an occurrence code of two characters, such as AN"))
 	}
 	f.Unpaid = query["unpaid"] != ""
@@ -60,8 +57,6 @@ func QueryOf(f payment.Filter) url.Values {
 	}
 	return query
 }
-
-func checkState(state payment.State) error { return checkOneOf("state", state, payment.States) }
 
 func checkOneOf[T ~string](field string, value T, known []T) error {
 	if value != "" && !slices.Contains(known, value) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
-	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -137,7 +136,7 @@ func (s *Service) fillHeld(ctx context.Context, actor auth.Actor, o *Overview) e
 		return err
 	}
 	for _, t := range totals {
-		o.Held = o.Held.Plus(t.Tally)
+		o.Held = o.Held.Plus(t)
 	}
 	batches, err := s.visible(actor).BatchesWith(ctx, payment.Held, 10*itemsShown)
 	for _, b := range batches {
@@ -168,7 +167,7 @@ func (s *Service) fillRejectedAndUnknown(ctx context.Context, actor auth.Actor, 
 	for _, a := range rejections {
 		o.RejectedFiles = append(o.RejectedFiles, RejectedFile{a.Customer, a.About, a.CreatedAt.In(calendar.SaoPaulo), a.Summary, a.Name})
 	}
-	unknown, err := s.visible(actor).Unknown(ctx, now.Add(-showUnknownAfter), itemsShown)
+	unknown, err := s.visible(actor).Unknown(ctx, time.Time{}, now.Add(-showUnknownAfter), itemsShown)
 	o.Unknown = view.OfPayments(unknown)
 	return err
 }
@@ -203,7 +202,7 @@ func (s *Service) fillDue(ctx context.Context, actor auth.Actor, o *Overview) er
 	}
 	var all payment.Tally
 	for _, t := range pending {
-		all = all.Plus(t.Tally)
+		all = all.Plus(t)
 	}
 	o.Late = backlog.Late
 	o.Due = backlog.Today.Plus(payment.Tally{
@@ -223,7 +222,7 @@ func (s *Service) fillDue(ctx context.Context, actor auth.Actor, o *Overview) er
 	return nil
 }
 
-func (s *Service) fillCutOff(o *Overview, pending []journal.Total, now time.Time) {
+func (s *Service) fillCutOff(o *Overview, pending map[splitter.Method]payment.Tally, now time.Time) {
 	hours := s.Rules.Hours
 	if hours == nil {
 		return
@@ -234,10 +233,10 @@ func (s *Service) fillCutOff(o *Overview, pending []journal.Total, now time.Time
 			next = append(next, cutOff)
 		}
 	}
-	for _, t := range pending {
-		cutOff := hours.CutOff(t.Method, now)
+	for method, t := range pending {
+		cutOff := hours.CutOff(method, now)
 		if !cutOff.IsZero() && (o.Pause != nil || o.Fault != nil || cutOff.Sub(now) < cutOffWarningPeriod) {
-			o.AtRisk, missed = o.AtRisk.Plus(t.Tally), append(missed, cutOff)
+			o.AtRisk, missed = o.AtRisk.Plus(t), append(missed, cutOff)
 		}
 	}
 	if len(missed) > 0 {

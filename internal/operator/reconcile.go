@@ -69,7 +69,7 @@ func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days calendar
 	}
 	r.Compared = false
 	from, to := days.Span()
-	unknown, err := s.visible(actor).UnknownBetween(ctx, from, to, maxDifferences)
+	unknown, err := s.visible(actor).Unknown(ctx, from, to, maxDifferences)
 	for _, e := range unknown {
 		r.add(differenceOf(e, noOutcome))
 	}
@@ -151,8 +151,7 @@ func (s *Service) compareByLookUp(ctx context.Context, actor auth.Actor, r *Reco
 		page = page[:0]
 		return nil
 	}
-	from, to := days.Span()
-	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
+	for e, err := range s.visible(actor).EntriesInDays(ctx, days) {
 		if err != nil {
 			return err
 		}

@@ -31,8 +31,9 @@ func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconc
 		if err != nil {
 			return message.Errorf("%w: %w", ErrProvider, err)
 		}
-		e, err := s.entryOf(ctx, record.PaymentID)
-		if err != nil {
+		// A payment that the journal does not have is a difference, and not a fault. e is nil then.
+		e, err := s.journal.EntryByID(ctx, record.PaymentID)
+		if err != nil && !errors.Is(err, payment.ErrNotFound) {
 			return err
 		}
 		l, response := listings[record.PaymentID], pay.ResponseOf(&record.Response, record.Attempt)
@@ -43,7 +44,7 @@ func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconc
 		listings[record.PaymentID] = l
 	}
 	from, to := days.Span()
-	for e, err := range s.visible(actor).EntriesInDays(ctx, days.From, days.To, from, to) {
+	for e, err := range s.visible(actor).EntriesInDays(ctx, days) {
 		if err != nil {
 			return err
 		}
@@ -81,18 +82,6 @@ func (l *listing) report(r *Reconciliation, record *settlement.Update, e *paymen
 		difference.AmountCents = cmp.Or(record.Order.AmountCents, difference.AmountCents)
 	}
 	r.add(difference)
-}
-
-// entryOf returns nil for a payment that the journal does not have.
-func (s *Service) entryOf(ctx context.Context, id splitter.PaymentID) (e *payment.Entry, err error) {
-	number, err := s.journal.Locate(ctx, id)
-	if err == nil {
-		e, err = s.journal.Entry(ctx, number)
-	}
-	if errors.Is(err, payment.ErrNotFound) {
-		return nil, nil //nolint:nilnil // That is a finding, and no fault.
-	}
-	return e, err
 }
 
 // cover reports whether a provider's record belongs to the days, by its own time or by the journal's.

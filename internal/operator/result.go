@@ -81,12 +81,8 @@ func (s scope) isWithin(seen scope) bool {
 	return s.state == seen.state && s.Count <= seen.Count && s.Cents <= seen.Cents
 }
 
-func tallyOf(e *payment.Entry) payment.Tally {
-	return payment.Tally{Count: 1, Cents: e.AmountCents}
-}
-
 func (r *Result) addLeft(e *payment.Entry, why error) {
-	r.Left = r.Left.Plus(tallyOf(e))
+	r.Left = r.Left.Plus(e.Tally())
 	if len(r.LeftPayments) < maxListed {
 		left := view.OfOutcome(e)
 		left.Reason, left.ReasonCode, left.Why = why.Error(), reason.NotAllowed, message.Of(why)
@@ -95,13 +91,13 @@ func (r *Result) addLeft(e *payment.Entry, why error) {
 }
 
 func (r *Result) addChanged(e *payment.Entry, decision *payment.Decision) {
-	r.Changed = r.Changed.Plus(tallyOf(e))
+	r.Changed = r.Changed.Plus(e.Tally())
 	if _, asked := decision.LookUps[e.Number]; asked {
 		r.lookedUp = etag.Of(fmt.Sprintln(r.lookedUp, e.Number))
 	}
 	held := e.State == payment.Held
 	if held && decision.Action != payment.Pause {
-		r.StillHeld = r.StillHeld.Plus(tallyOf(e))
+		r.StillHeld = r.StillHeld.Plus(e.Tally())
 	}
 	if len(r.Shown) < maxShown && (!held || !decision.Approves()) {
 		r.Shown = append(r.Shown, view.OfPayment(e))
@@ -109,7 +105,7 @@ func (r *Result) addChanged(e *payment.Entry, decision *payment.Decision) {
 }
 
 func (r *Result) addDropped(e *payment.Entry) {
-	r.Dropped = r.Dropped.Plus(tallyOf(e))
+	r.Dropped = r.Dropped.Plus(e.Tally())
 	if len(r.DroppedPayments) < maxListed {
 		r.DroppedPayments = append(r.DroppedPayments, view.OfPayment(e))
 	}

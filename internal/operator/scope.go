@@ -33,11 +33,14 @@ func (s *Service) Narrow(ctx context.Context, actor auth.Actor, customer splitte
 	if customer == account.Institution {
 		return actor.Within(scope), nil
 	}
-	if actor.Authorize(auth.See, auth.OnCustomer(customer)) != nil {
+	directory, err := s.journal.Directory(ctx)
+	if err != nil {
+		return actor, err
+	}
+	if actor.Authorize(auth.See, auth.OnCustomer(customer)) != nil || directory.Customer(customer) == nil {
 		return actor, ErrNoCustomer
 	}
-	_, err := s.customer(ctx, customer)
-	return actor.Within(scope), err
+	return actor.Within(scope), nil
 }
 
 func (s *Service) visible(actor auth.Actor) journal.Scoped { return s.journal.Within(actor.Scope()) }

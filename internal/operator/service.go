@@ -101,11 +101,7 @@ func (s *Service) Payment(ctx context.Context, actor auth.Actor, id string) (*pa
 	if err != nil {
 		return nil, payment.ErrNotFound
 	}
-	number, err := s.journal.Locate(ctx, parsed)
-	if err != nil {
-		return nil, err
-	}
-	e, err := s.journal.Entry(ctx, number)
+	e, err := s.journal.EntryByID(ctx, parsed)
 	if err == nil && !actor.MayOn(auth.See, e.Batch) {
 		return nil, payment.ErrNotFound
 	}

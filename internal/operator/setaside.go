@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/remessa/remessa/ingest"
@@ -46,8 +45,9 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 		return nil, err
 	}
 	now := decision.Cause.At
+	stem, tag := outbox.StemAndTag(b)
 	return result, s.journal.Abandon(ctx, b, decision.Cause, &outbound.Answer{
-		Name:     outbox.Name(cmp.Or(outbox.Stem(b.FileName), b.ID), now, outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key)), outbound.AnswerRejected, s.Sandbox),
+		Name:     outbox.Name(stem, now, tag, outbound.AnswerRejected, s.Sandbox),
 		Customer: b.Customer, Kind: outbound.AnswerRejected, About: name, Summary: summary, Text: text.Stored(), Content: content, CreatedAt: now,
 		Rejection: outbound.Rejection{BatchID: b.ID},
 	})

@@ -2,9 +2,9 @@ package payment
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -137,11 +137,7 @@ func (e *Entry) Sequence() int { return int(e.Number-e.Batch.First) + 1 }
 func (e *Entry) ID() splitter.PaymentID { return e.Batch.Key.PaymentID(e.Sequence()) }
 
 // BankReference is Number as a retorno gives it. Nine digits fit every bank.
-func (e *Entry) BankReference() string {
-	const zeros = "000000000"
-	digits := strconv.FormatInt(e.Number, 10)
-	return zeros[min(len(digits), len(zeros)):] + digits
-}
+func (e *Entry) BankReference() string { return fmt.Sprintf("%09d", e.Number) }
 
 // Sent reports whether a call for this attempt may have reached the rail.
 func (s *Status) Sent() bool { return !s.SentAt.IsZero() }

@@ -92,6 +92,8 @@ const (
 	PaidTwice Attention = "paid-twice"
 	// PaidAfterAll was paid after it had been reported as not paid, so the payer may have sent it again.
 	PaidAfterAll Attention = "paid-after-all"
+	// PartlyRefunded is a settled PIX of which a part came back, or an amount that the rail does not tell.
+	PartlyRefunded Attention = "partly-refunded"
 )
 
 // Attentions lists the reasons for attention.

@@ -157,6 +157,3 @@ func (e *Entry) recordReturn(r *Response, now time.Time) {
 	}
 	e.record(VerbReturnCopy, byRail(now, reason.PayoutReturned.With(p, message.Term(e.State))))
 }
-
-// PartlyRefunded is a settled PIX of which a part came back, or an amount that the rail does not tell.
-const PartlyRefunded Attention = "partly-refunded"

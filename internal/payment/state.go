@@ -4,7 +4,11 @@
 // transaction, and saves the result.
 package payment
 
-import "github.com/remessa/remessa/splitter"
+import (
+	"regexp"
+
+	"github.com/remessa/remessa/splitter"
+)
 
 // State is where a payment stands.
 type State string
@@ -50,6 +54,11 @@ const (
 	CodeQRCode       splitter.Code = "PK"
 )
 
+var codePattern = regexp.MustCompile(`^[0-9A-Z]{2}$`)
+
+// IsCode reports whether a text has the form of an occurrence code.
+func IsCode(code splitter.Code) bool { return codePattern.MatchString(string(code)) }
+
 // RefusalCode keeps a rail's code unless an ERP would read it as anything but
 // a refusal, or could not read it at all.
 func RefusalCode(code splitter.Code) splitter.Code {
@@ -57,12 +66,7 @@ func RefusalCode(code splitter.Code) splitter.Code {
 	case CodePaid, "03", CodeAccepted, CodeChanged, CodeDeleted, "BR", "BS", CodeReturned, "ZA", "ZB", "ZC", "ZD":
 		return CodeNotCompleted
 	}
-	for _, c := range []byte(code) {
-		if (c < '0' || c > '9') && (c < 'A' || c > 'Z') {
-			return CodeNotCompleted
-		}
-	}
-	if len(code) != 2 {
+	if !IsCode(code) {
 		return CodeNotCompleted
 	}
 	return code

@@ -27,9 +27,7 @@ func StateErrorf(format string, values ...any) error {
 	return why.Wrap(StateError(why.String()))
 }
 
-const (
-	errSent = StateError("too late: the payment has been sent, and only the rail's response or a finding resolves it")
-)
+const errSent = StateError("too late: the payment has been sent, and only the rail's response or a finding resolves it")
 
 func (e *Entry) requireUnsent() error {
 	switch {

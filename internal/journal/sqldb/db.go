@@ -21,10 +21,8 @@ type DB struct {
 	// dialect puts the engine's own keywords in place of ROWKEY and INDEXONLY in a migration,
 	// and on SQLite makes a comment of a line that starts with POSTGRESONLY.
 	dialect *strings.Replacer
-	// SelectNumbers selects, as value, each integer of a JSON array. SelectPairs selects, as
-	// key and value, each member of a JSON object of integers. Through them one statement
-	// takes a whole set.
-	SelectNumbers, SelectPairs string
+	// SelectNumbers selects, as value, each integer of a JSON array. Through it one statement takes a whole set.
+	SelectNumbers string
 	// position is the function that finds one text in another.
 	position string
 	// countTables counts the tables that have a given name.

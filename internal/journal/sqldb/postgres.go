@@ -22,7 +22,6 @@ func openPostgres(url string) (*DB, error) {
 		pool:          db,
 		dialect:       strings.NewReplacer("ROWKEY", "BIGINT", "INDEXONLY", "", "POSTGRESONLY", ""),
 		SelectNumbers: `SELECT CAST(value AS BIGINT) AS value FROM json_array_elements_text(CAST(? AS JSON))`,
-		SelectPairs:   `SELECT CAST(key AS BIGINT) AS key, CAST(value AS BIGINT) AS value FROM json_each_text(CAST(? AS JSON))`,
 		position:      "strpos",
 		countTables:   `SELECT COUNT(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = ?`,
 		begin:         "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE",

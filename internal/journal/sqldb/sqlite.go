@@ -14,7 +14,6 @@ func openSQLite(path string) (*DB, error) {
 		pool:          db,
 		dialect:       strings.NewReplacer("ROWKEY", "INTEGER", "INDEXONLY", "WITHOUT ROWID", "POSTGRESONLY", "--"),
 		SelectNumbers: `SELECT value FROM json_each(?)`,
-		SelectPairs:   `SELECT CAST(key AS INTEGER) AS key, value FROM json_each(?)`,
 		position:      "instr",
 		countTables:   `SELECT COUNT(*) FROM sqlite_master WHERE name = ?`,
 		begin:         "BEGIN IMMEDIATE",

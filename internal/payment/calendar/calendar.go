@@ -38,12 +38,6 @@ func midnightUTC(d splitter.Date) time.Time {
 // DayNumber counts days from 1970.
 func DayNumber(d splitter.Date) int { return int(midnightUTC(d).Unix() / (24 * 60 * 60)) }
 
-// DayNumberAt is the [DayNumber] of the day in São Paulo at t.
-func DayNumberAt(t time.Time) int {
-	_, offset := t.In(SaoPaulo).Zone()
-	return int((t.Unix() + int64(offset)) / (24 * 60 * 60))
-}
-
 // AddDays returns the day n days after d.
 func AddDays(d splitter.Date, n int) splitter.Date {
 	return splitter.Date(midnightUTC(d).AddDate(0, 0, n).Format(time.DateOnly))

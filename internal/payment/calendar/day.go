@@ -21,7 +21,8 @@ func DayAt(t time.Time) Day {
 	if t.IsZero() {
 		return 0
 	}
-	return Day(0).Plus(DayNumberAt(t))
+	_, offset := t.In(SaoPaulo).Zone()
+	return Day(0).Plus(int((t.Unix() + int64(offset)) / (24 * 60 * 60)))
 }
 
 // Plus returns the day that many days later.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/remessa/remessa/broker"
@@ -26,17 +27,11 @@ type SchedulerJournal interface {
 	Due() <-chan struct{}
 }
 
-// Queue is where the scheduler publishes.
-type Queue interface {
-	splitter.Publisher
-	Depth(ctx context.Context) (broker.Depth, error)
-}
-
 // A Scheduler publishes payments again: when their time comes, when sending
 // resumes, and when the broker has lost their message.
 type Scheduler struct {
 	Journal SchedulerJournal
-	Queue   Queue
+	Queue   splitter.Queue
 	Now     func() time.Time
 	Log     *slog.Logger
 
@@ -58,13 +53,12 @@ const (
 // Run schedules until ctx ends.
 func (s *Scheduler) Run(ctx context.Context) {
 	s.probes, s.lastTurn = map[string]probe{}, map[payment.Pick]payment.BatchNo{}
-	sweeper := make(chan struct{})
-	go func() {
-		defer close(sweeper)
+	var sweeper sync.WaitGroup
+	defer sweeper.Wait()
+	sweeper.Go(func() {
 		loop.Loop{Name: "look for lost messages", Every: sweepEvery, Log: s.Log}.Run(ctx, s.Sweep)
-	}()
+	})
 	loop.Loop{Name: "publish what is due", Every: tickEvery, Rest: 10 * time.Millisecond, Wake: s.Journal.Due, Log: s.Log}.Run(ctx, s.tick)
-	<-sweeper
 }
 
 // A round says what is left after each batch has been served once.

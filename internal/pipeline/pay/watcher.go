@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
 )
 
 // WatcherJournal is the journal, as the watcher uses it.
@@ -17,7 +18,7 @@ type WatcherJournal interface {
 	WorkerJournal
 	WatchedUntil(ctx context.Context) (time.Time, error)
 	SetWatchedUntil(ctx context.Context, until time.Time) error
-	Entry(ctx context.Context, number int64) (*payment.Entry, error)
+	EntryByID(ctx context.Context, id splitter.PaymentID) (*payment.Entry, error)
 }
 
 // A Watcher reads a provider's status updates, in pages, and records the outcomes and
@@ -42,7 +43,7 @@ var lookBacks = [...]struct{ every, span time.Duration }{{5 * time.Minute, 15 * 
 // Run watches until ctx ends.
 func (w *Watcher) Run(ctx context.Context) {
 	loop.Loop{Name: "read the rail's status updates", Every: w.Every, Log: w.Log}.Run(ctx, func(ctx context.Context) error {
-		return w.WithLease(ctx, "watch", func(ctx context.Context) error { return w.Poll(ctx) })
+		return w.WithLease(ctx, "watch", w.Poll)
 	})
 }
 
@@ -75,12 +76,8 @@ func (w *Watcher) Poll(ctx context.Context) error {
 }
 
 func (w *Watcher) apply(ctx context.Context, update *settlement.Update) error {
-	number, err := w.Journal.Locate(ctx, update.PaymentID)
-	if err != nil {
-		return err
-	}
 	// Most of what a poll reads is known already, and should not cost a commit.
-	known, err := w.Journal.Entry(ctx, number)
+	known, err := w.Journal.EntryByID(ctx, update.PaymentID)
 	if err != nil {
 		return err
 	}
@@ -90,7 +87,7 @@ func (w *Watcher) apply(ctx context.Context, update *settlement.Update) error {
 		return nil
 	}
 	var before, after faults
-	e, err := w.Journal.Change(ctx, number, func(e *payment.Entry, controls *account.Controls) error {
+	e, err := w.Journal.Change(ctx, known.Number, func(e *payment.Entry, controls *account.Controls) error {
 		before = faultsOf(controls)
 		e.ApplyUpdate(&response, controls, w.Now())
 		after = faultsOf(controls)

@@ -29,16 +29,10 @@ const (
 	cursorEvery = 100 * time.Millisecond
 )
 
-// Queue is where items go.
-type Queue interface {
-	splitter.Publisher
-	Depth(ctx context.Context) (broker.Depth, error)
-}
-
 // A Publisher publishes sealed batches, several concurrently.
 type Publisher struct {
 	Journal *journal.Journal
-	Queue   Queue
+	Queue   splitter.Queue
 	// IDsOnly is set for a queue that keeps no bodies, so that no payment need be read to publish it.
 	IDsOnly bool
 	// Window is how many items of one batch may be unconfirmed.

@@ -54,7 +54,7 @@ func (t *turns) leave(customer splitter.CustomerName) {
 
 // A turnTaker publishes one mid-size batch, and picks the lane anew for each turn.
 type turnTaker struct {
-	queue Queue
+	queue splitter.Queue
 	turns *turns
 	batch *payment.BatchHeader
 

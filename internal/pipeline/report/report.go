@@ -30,12 +30,11 @@ func (r *Reporter) writeReport(ctx context.Context, w io.Writer, b *payment.Batc
 	var sum payment.Tally
 
 	separator := "{\n  \"payments\": [\n    "
-	for e, err := range r.Journal.Outcomes(ctx, &b.BatchHeader) {
+	for e, err := range r.Journal.Stream(ctx, &b.BatchHeader, "") {
 		if err != nil {
 			return err
 		}
-		one := payment.Tally{Count: 1, Cents: e.AmountCents}
-		counted.Tallies[e.State], sum = counted.Tallies[e.State].Plus(one), sum.Plus(one)
+		counted.Tallies[e.State], sum = counted.Tallies[e.State].Plus(e.Tally()), sum.Plus(e.Tally())
 		line, err := json.Marshal(new(view.OfOutcome(e)), view.Lenient)
 		if err != nil {
 			return err

@@ -76,14 +76,10 @@ func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 func (r *Reporter) report(ctx context.Context, b *payment.Batch) (err error) {
 	defer panics.Recover(&err)
 	now := r.Now()
-	tag := outbox.OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key))
+	stem, tag := outbox.StemAndTag(b)
 	var answers []*outbound.Answer
 	store := func(kind outbound.AnswerKind, number int, write func(io.Writer) error) error {
 		content, err := r.Journal.StoreBlob(ctx, write)
-		stem := b.ID
-		if b.FileName != "" {
-			stem = outbox.Stem(b.FileName)
-		}
 		answers = append(answers, &outbound.Answer{
 			Name: outbox.Name(stem, now, fmt.Sprintf("%s.%03d", tag, number), kind, r.Sandbox),
 			Kind: kind, Batch: b.First, Number: number, About: b.FileName, Content: content, CreatedAt: now,

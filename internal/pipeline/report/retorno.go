@@ -37,7 +37,7 @@ func (r *Reporter) newUnreportedOrders(ctx context.Context, b *payment.Batch, in
 	u.reader.Policy.TakeTests = true
 	var stopOrders, stopEntries func()
 	u.nextOrder, stopOrders = iter.Pull2(u.reader.Orders())
-	u.nextEntry, stopEntries = iter.Pull2(r.Journal.Outcomes(ctx, &b.BatchHeader))
+	u.nextEntry, stopEntries = iter.Pull2(r.Journal.Stream(ctx, &b.BatchHeader, ""))
 	u.stop = func() {
 		stopOrders()
 		stopEntries()

@@ -37,11 +37,6 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 	}
 }
 
-func (s *Stager) hasDoubts(ctx context.Context) (bool, error) {
-	inDoubt, err := s.Journal.InDoubt(ctx, 1)
-	return len(inDoubt) > 0, err
-}
-
 // doubtEarlierVersions puts in doubt the payments that a replace with this new
 // version would cancel. After a restore, such a replace may have happened already
 // and be missing from the journal.

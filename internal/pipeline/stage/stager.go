@@ -64,7 +64,7 @@ func (s *Stager) Run(ctx context.Context) {
 	loop.Loop{Name: "split a batch", Every: pollEvery, Wake: s.Journal.Admitted, Log: s.Log}.Run(ctx, func(ctx context.Context) error {
 		busy, err := s.hasWork(ctx)
 		if busy {
-			err = s.WithLease(ctx, "stage", func(ctx context.Context) error { return s.StageAll(ctx) })
+			err = s.WithLease(ctx, "stage", s.StageAll)
 		}
 		if errors.Is(err, journal.ErrAlreadyDone) {
 			return nil
@@ -79,7 +79,8 @@ func (s *Stager) hasWork(ctx context.Context) (bool, error) {
 		return err == nil, err
 	}
 	s.caughtUp = true
-	return s.hasDoubts(ctx)
+	inDoubt, err := s.Journal.InDoubt(ctx, 1)
+	return len(inDoubt) > 0, err
 }
 
 // StageAll seals every batch that is waiting, and leaves no payment in doubt.

@@ -12,8 +12,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/remessa/remessa/broker"
-	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
 )
 
 // Metrics is one process's registry.
@@ -54,10 +54,10 @@ func (m *Metrics) Handler() http.Handler {
 }
 
 // TimeConfirms returns a queue that times its confirms.
-func (m *Metrics) TimeConfirms(q pay.Queue) pay.Queue { return timedQueue{q, m} }
+func (m *Metrics) TimeConfirms(q splitter.Queue) splitter.Queue { return timedQueue{q, m} }
 
 type timedQueue struct {
-	pay.Queue
+	splitter.Queue
 	metrics *Metrics
 }
 

@@ -102,9 +102,9 @@ func (s *Sources) collectJournal(ctx context.Context, g gauges) error {
 		if err != nil {
 			return err
 		}
-		for _, t := range totals {
-			g.set(payments, float64(t.Count), string(state), string(t.Method))
-			g.set(cents, float64(t.Cents), string(state), string(t.Method))
+		for method, t := range totals {
+			g.set(payments, float64(t.Count), string(state), string(method))
+			g.set(cents, float64(t.Cents), string(state), string(method))
 		}
 	}
 	controls, faults, err := s.Journal.Sending(ctx)

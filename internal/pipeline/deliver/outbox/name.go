@@ -2,6 +2,7 @@
 package outbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/outbound"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
@@ -39,6 +41,11 @@ func OwnTag(customer splitter.CustomerName, tag string) string {
 		return tag
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(string(customer)+"/"+tag)))
+}
+
+// StemAndTag returns what [Name] needs for an answer about a batch.
+func StemAndTag(b *payment.Batch) (stem, tag string) {
+	return cmp.Or(Stem(b.FileName), b.ID), OwnTag(b.Customer, fmt.Sprintf("%.8s", b.Key))
 }
 
 // Name gives an answer a name that no other has, even one from another journal

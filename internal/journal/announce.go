@@ -59,7 +59,8 @@ func (t *tx) announceSealed(b *payment.BatchHeader, at time.Time) {
 	}
 }
 
-// announceChange does not go by the entry's customer, which is cached and may be out of date.
+// announceChange queues its events even if the entry's customer has no endpoint. That customer
+// comes from a cache and may be stale, so [tx.subject] checks for the endpoint.
 func (t *tx) announceChange(e, was *payment.Entry) {
 	if e.State == payment.Returned && was.State != payment.Returned {
 		t.announcements = append(t.announcements, webhooks.Event{Batch: e.Batch.First, Type: outbound.PaymentReturned, At: e.UpdatedAt, Data: outbound.WebhookData{

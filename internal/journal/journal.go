@@ -46,7 +46,7 @@ type Journal struct {
 	keepNote      func(Note)
 	wentBack      chan struct{}
 	headers       headerCache
-	// suspects has the First of each batch in which a damaged payment was read. A reader may be
+	// suspects has the number of each batch in which a damaged payment was read. A reader may be
 	// inside a transaction, so it only notes the batch, and [Journal.SuspectBatches] hands it on.
 	suspects sync.Map
 	log      *slog.Logger

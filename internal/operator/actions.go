@@ -16,7 +16,7 @@ import (
 
 var errDryRun = Invalid("dryRun", "only an action on a batch has one")
 
-// Act does something to one payment, and returns it as it then is. A
+// Act carries out an action on one payment, and returns the updated payment. A
 // [payment.StateError] says that its state does not allow it.
 func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, action payment.Action, r *ActionInput) (*payment.Entry, error) {
 	e, err := s.Payment(ctx, actor, paymentID)

@@ -62,8 +62,8 @@ type keptResult struct {
 	LeftWhy map[string]message.Message `json:"leftWhy,omitempty"`
 }
 
-// actOnce acts unless the very same request has come before. Then it waits for
-// that one, on whichever machine it runs, and returns its result. A request
+// actOnce makes a request with an id idempotent. A repeated request waits for the
+// first, on whichever node that runs, and returns the first's result. A request
 // that failed has no result, and may come again.
 func (s *Service) actOnce(ctx context.Context, actor auth.Actor, subject string, r *ActionInput, act func() (*Result, error)) (*Result, error) {
 	if r.DryRun {

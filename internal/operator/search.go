@@ -27,7 +27,7 @@ func (s *Service) Search(ctx context.Context, actor auth.Actor, text string, wit
 	}.page(at)
 }
 
-// queryOf takes a payment's id for nothing else. Any other UUID may be a key or a reference.
+// queryOf searches by number alone if the text is a known payment's id. Any other UUID may be a PIX key or a reference.
 func (s *Service) queryOf(ctx context.Context, text string) (search.Query, error) {
 	if id, err := splitter.ParsePaymentID(strings.TrimSpace(text)); err == nil {
 		if number, err := s.journal.Locate(ctx, id); !errors.Is(err, payment.ErrNotFound) {

@@ -54,8 +54,8 @@ func (c *Call) Item() (splitter.Item, error) {
 func (r *Rules) Claim(e *Entry, controls *account.Controls, redelivered bool, now time.Time) Claim {
 	switch {
 	case e.State == Refused:
-		// A second copy of the message is dropped, but a redelivery may be the
-		// only copy, whose dead-lettering did not take effect.
+		// A duplicate message for a refused payment is acked. A redelivery is dead-lettered
+		// again, since the earlier try at dead-lettering it may have been lost.
 		claim := Claim{DeadLetter: e.NeedsDeadLetter || redelivered}
 		e.NeedsDeadLetter, e.DueAt = false, time.Time{}
 		return claim

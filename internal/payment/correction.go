@@ -29,8 +29,8 @@ func (o Others) original(e *Entry) (original *Entry, isCopy bool, err error) {
 	return original, repeat.IsCopy, err
 }
 
-// originals lists the payment that e repeats, the one that that repeats in turn,
-// and so on, up to a pair that a person has accepted. A failed cancellation
+// originals follows the chain of repeats from e: its original, then the original's original,
+// and so on. The chain ends at a pair that a person has chosen to pay both of. A failed cancellation
 // leads on to the payment that it named.
 func (e *Entry) originals(load Loader) ([]*Entry, error) {
 	var chain []*Entry
@@ -85,7 +85,7 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 	for len(chain) > 0 {
 		accepted := chain[0]
 		chain = chain[1:]
-		// If it is not live, the person has not chosen to pay both.
+		// Releasing beside an original that went unpaid is not a choice to pay both, so it makes no link.
 		if accepted.IsInstruction || accepted.State.Live() {
 			e.Link(LinkAccepted, accepted.Number, Decided)
 		}
@@ -146,7 +146,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		if err := earlier.requireReplaceable(d.Cause.At); err != nil {
 			return err
 		}
-		// Otherwise this one would be paid with nobody asked to check the statement.
+		// Replacing would lift the restore's hold on the original, and pay e with nobody asked to check the statement.
 		if earlier.heldByRestore() && !e.WasHeldByRestore() {
 			return StateErrorf("payment %s, which it repeats, is held since a restore, and may have been paid from another export: "+
 				"check the statement, and decide on that one first", earlier.ID())

@@ -227,8 +227,8 @@ func (s *Status) Explanation() message.Message {
 // ReasonCode is the code of the first reason in the explanation, if there is one.
 func (s *Status) ReasonCode() reason.Code { return cmp.Or(s.reasons()...).Code }
 
-// nameOf names another payment in a reason that is stored with this one, unless
-// this one's submitter may not see it.
+// nameOf names another payment, for a reason that is stored with e. If e's submitter
+// may not see the other payment, the name leaves out its id.
 func (e *Entry) nameOf(other *Entry) message.Message {
 	if !e.Batch.MaySee(other.Batch) {
 		return message.New("a payment from another submitter")

@@ -101,7 +101,7 @@ func (e *Entry) checkFinding(d *Decision) error {
 	now, lookUp, paid := d.Cause.At, d.lookUpFor(e), d.Finding.Paid
 	// After a restore, a payment may have been paid from another export, and so under another key.
 	denied := lookUp.showsNeverArrived(e) && !e.WasHeldByRestore() || lookUp != nil && lookUp.Status == RailUnfunded
-	// A request with an ETag shows that no call was made since the person looked. Any other must rest on calls having been stopped.
+	// A request with an ETag shows that no call was made since the person looked. Without an ETag, the calls must have been stopped.
 	noCallSince := d.ETag != "" || e.State != Pending || d.SendingPaused || now.Before(e.NoCallsUntil)
 	switch {
 	case now.Before(e.Deadline):

@@ -98,8 +98,8 @@ func (r *Rules) carryOut(details *splitter.Details, named *Entry, afterRestore b
 }
 
 // holdOriginals holds the earlier payments that a held correction, or a refused copy,
-// repeats. The payer who cancels it believes that it had taken the earlier one's place. It
-// reports whether one of those is paid, or still may be.
+// repeats. A payer who cancels a correction believes that the correction had replaced its original,
+// and so expects neither to be paid. anyLive reports whether an original is paid, or still may be.
 func (e *Entry) holdOriginals(load Loader, cause Cause) (anyLive bool, err error) {
 	if e.Holds&HoldRepeat == 0 && !e.IsCopy() {
 		return false, nil

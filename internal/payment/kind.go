@@ -8,7 +8,7 @@ type Kind string
 const (
 	KindPayment Kind = "payment"
 	// KindCopy was refused as a copy of a payment that is paid, or still may be.
-	// If that one goes unpaid, the copy is a payment again.
+	// If the original goes unpaid, the copy is a payment again.
 	KindCopy Kind = "copy"
 	// KindRepeat was cancelled while it was held as a repeat. Whether its payee is paid shows on the original.
 	KindRepeat Kind = "repeat"

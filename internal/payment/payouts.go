@@ -92,7 +92,7 @@ func (e *Entry) recordFirstPayout(p Payout, paidAt, now time.Time) {
 	switch {
 	case p.Attempt < was.Attempt && was.State.Open() && was.Sent() && !was.HasRetryableRefusal():
 		e.flagForAttention(PaidTwice, VerbFindPaid, byRail(now, reason.MaybePaidTwice.With(p, was.Attempt)))
-	// A retryable one may be held by a restore, but the payer was told that it was refused.
+	// A restore may have put a refused payment on hold, but the payer was still told that it was refused.
 	case (was.State == Refused || was.HasRetryableRefusal()) && p.Attempt <= was.Attempt && !was.InDoubt:
 		e.flagForAttention(PaidAfterAll, VerbFindPaid, byRail(now, reason.PaidAfterRefusal.With()))
 	case !was.State.Open() && p.Attempt <= was.Attempt && !was.InDoubt:

@@ -177,8 +177,8 @@ func (e *Entry) likelySentAt(now time.Time) time.Time {
 	return now
 }
 
-// holdIfMaybeReplaced holds a payment of a restored journal that a later one repeats,
-// since a person may have replaced it with that one.
+// holdIfMaybeReplaced holds a payment of a restored journal that a later payment repeats.
+// Since the backup, a person may have replaced the earlier payment with the later one.
 func (e *Entry) holdIfMaybeReplaced(later *Entry, now time.Time) {
 	unsent := !e.Sent() || e.unverified()
 	if e.State.Open() && unsent && e.WasHeldByRestore() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {

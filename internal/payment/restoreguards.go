@@ -66,7 +66,7 @@ func (e *Entry) needsStatement(now time.Time) bool {
 }
 
 // releaseAfterRestore holds the payment if it repeats a retry that the restored journal had
-// forgotten. When this payment came, that one stood refused, so the two were never compared.
+// forgotten. When this payment arrived, the journal had the retried payment as refused, so the two were never compared.
 func (r *Rules) releaseAfterRestore(e *Entry, lift Holds, cause Cause, others Others) error {
 	original, _, err := others.original(e)
 	if err != nil {

@@ -67,8 +67,8 @@ func (s *Status) IsCopy() bool {
 	return s.State == Refused && s.Code == CodeRepeat && s.Original() != 0 && !s.Sent()
 }
 
-// FollowOriginal brings a copy up to date with the payment that it was refused for. If
-// that one has gone unpaid, the copy needs a person, who may retry it: a refused copy is
+// FollowOriginal brings a copy up to date with its original. If the
+// original has gone unpaid, the copy needs a person, who may retry it: a refused copy is
 // never sent automatically.
 func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
 	// If a version newer than the copy's batch replaced the original, that version decides what is owed.

@@ -77,7 +77,7 @@ func (w *Worker) record(ctx context.Context, call *payment.Call, response *payme
 	return deadLetter, nil
 }
 
-// standing and faults are as much of a payment, and of the controls, as the log tells of.
+// standing and faults are snapshots of a payment and of the controls. A change in either is logged.
 type (
 	standing struct {
 		state     payment.State

@@ -76,7 +76,7 @@ func (w *Watcher) Poll(ctx context.Context) error {
 }
 
 func (w *Watcher) apply(ctx context.Context, update *settlement.Update) error {
-	// Most of what a poll reads is known already, and should not cost a commit.
+	// Most updates in a poll are already recorded, and should not cost a commit.
 	known, err := w.Journal.EntryByID(ctx, update.PaymentID)
 	if err != nil {
 		return err

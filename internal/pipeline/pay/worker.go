@@ -72,7 +72,7 @@ func (w *Worker) Run(ctx context.Context) {
 // journal is down, it waits for it until ctx ends; a delivery that is then left
 // unsettled comes again.
 func (w *Worker) work(ctx, graceCtx context.Context, express, items <-chan broker.Delivery) {
-	// One goroutine records them all, since a new one would have to grow its stack each time.
+	// One goroutine records every response, since a goroutine for each would have to grow its stack anew.
 	var recording sync.WaitGroup
 	defer recording.Wait()
 	responses := make(chan responded, 1)

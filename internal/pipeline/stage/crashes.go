@@ -25,7 +25,7 @@ var errSetAside = errors.New("the batch is set aside")
 // the batch aside instead and returns errSetAside.
 //
 // Recording a try costs a commit, so a process that has caught up does not record first tries. If
-// it dies in one, the process that replaces it meets that batch before it has caught up.
+// that process dies in a first try, the next process has not caught up yet, and so records its try.
 func (s *Stager) stageUnlessFatal(ctx context.Context, b *payment.Batch) error {
 	if s.caughtUp && b.SetAside.IsZero() {
 		return s.stage(ctx, b)

@@ -57,7 +57,7 @@ func (c *Customers) startDeliveries(ctx context.Context) error {
 		return err
 	}
 	waiting, err := c.Journal.CustomersAwaitingAnswers(ctx)
-	// In a fixed order, the last would always wait for the first.
+	// The order is random, so that a full pool does not always leave out the same customers.
 	for _, i := range rand.Perm(len(waiting)) { //nolint:gosec // It is no secret.
 		failedAt, failing := c.failedAt.Load(waiting[i])
 		if !failing || time.Since(failedAt.(time.Time)) > retryAfter {

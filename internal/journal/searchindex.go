@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/journal/sqldb"
@@ -17,14 +19,24 @@ func segmentOf(number int64) int64 { return number / 4096 }
 type searchRows struct{ names, terms sqldb.RowSet }
 
 func searchRowsOf(entries []*payment.Entry) (rows searchRows) {
+	type termOf struct {
+		term string
+		*payment.Entry
+	}
+	var terms []termOf
 	for _, e := range entries {
 		keys := search.KeysOf(e)
 		if keys.Name != "" {
 			rows.names.Add(e.Number, e.Batch.First, keys.Name, keys.Ending)
 		}
 		for _, term := range keys.Terms {
-			rows.terms.Add(segmentOf(e.Number), term, e.Number, e.Batch.First)
+			terms = append(terms, termOf{term, e})
 		}
+	}
+	// Sorted rows are quicker to insert, and the sorting takes no turn of the writer's.
+	slices.SortFunc(terms, func(a, b termOf) int { return cmp.Or(cmp.Compare(a.term, b.term), cmp.Compare(a.Number, b.Number)) })
+	for _, t := range terms {
+		rows.terms.Add(segmentOf(t.Number), t.term, t.Number, t.Batch.First)
 	}
 	return rows
 }

@@ -62,7 +62,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 	var past int
 	var firstPast format.Problem
 	var item splitter.Item
-	var doubts slips
+	var doubts typos
 	lotPayers := map[string]format.Problem{}
 	for row, err := range reader.Rows() {
 		if err != nil {

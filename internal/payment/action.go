@@ -122,7 +122,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	case Resolve:
 		return e.resolve(d)
 	case Pause:
-		return e.Block(HoldPaused, d.Cause)
+		return e.HoldUnsent(HoldPaused, d.Cause)
 	case Resume:
 		return r.release(e, &Decision{Cause: d.Cause, Lift: HoldPaused}, others)
 	}

@@ -91,7 +91,7 @@ func (r *Rules) carryOut(details *splitter.Details, named *Entry, afterRestore b
 	case splitter.ChangeDate:
 		return CodeChanged, r.reschedule(named, details.Payment.Date, cause)
 	case splitter.Block:
-		return CodeChanged, named.Block(HoldBlocked, cause)
+		return CodeChanged, named.HoldUnsent(HoldBlocked, cause)
 	default:
 		return CodeChanged, r.release(named, &Decision{Cause: cause, Lift: HoldBlocked}, Others{})
 	}

@@ -105,7 +105,8 @@ func (s *Status) Resends() int64 {
 	return s.findLink(func(l Link) bool { return l.Kind == LinkResends }).To
 }
 
-// ReplacedBy returns the number of a payment of the batch in whose favour this one was cancelled, or zero.
+// ReplacedBy returns the number of the payment that replaced this one, or zero. If a new version
+// left this payment out, that is the number of the new version's first payment.
 func (s *Status) ReplacedBy() int64 {
 	return s.findLink(func(l Link) bool { return l.Kind == LinkReplacedBy || l.Kind == LinkReplacedByBatch }).To
 }

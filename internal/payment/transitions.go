@@ -57,8 +57,8 @@ func (e *Entry) cancel(cause Cause) error {
 	return nil
 }
 
-// Block holds a payment that has not been sent.
-func (e *Entry) Block(why Holds, cause Cause) error {
+// HoldUnsent holds a payment that has not been sent.
+func (e *Entry) HoldUnsent(why Holds, cause Cause) error {
 	if err := e.requireUnsent(); err != nil || e.Holds&why != 0 {
 		return err
 	}

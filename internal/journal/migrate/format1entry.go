@@ -144,7 +144,7 @@ func reread(e *payment.Entry, item *splitter.Item, now time.Time) error {
 		why = message.New("since the upgrade its file reads differently (%s), and a release pays it as it is now shown", message.Terms(differences))
 	}
 	if e.State.Open() {
-		return e.Block(payment.HoldReread, payment.Cause{At: now, Actor: payment.ActorSystem, Reason: reason.Reread.With(message.Join("; ", e.Reason.Message(), why))})
+		return e.HoldUnsent(payment.HoldReread, payment.Cause{At: now, Actor: payment.ActorSystem, Reason: reason.Reread.With(message.Join("; ", e.Reason.Message(), why))})
 	}
 	return nil
 }

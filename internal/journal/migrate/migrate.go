@@ -133,7 +133,7 @@ func runScript(t *sqldb.Tx, name string) error {
 
 // An Identity is what every format, and the fence of a move, keeps in the table named journal.
 type Identity struct {
-	// Version is the format, or that of a fence, or zero if there is no journal.
+	// Format is the journal's format, or that of a fence, or zero if there is no journal.
 	Format  int
 	ID      string
 	Sandbox bool

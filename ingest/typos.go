@@ -9,14 +9,14 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// slips gathers the payments whose amount or date may be mistyped.
-type slips struct {
+// typos gathers the payments whose amount or date may be mistyped.
+type typos struct {
 	// held and differing count them all, and holds and notes have the first of each.
 	held, differing int
 	holds, notes    []format.Problem
 }
 
-func (s *slips) add(row *format.Row, reader format.Reader, today splitter.Date) {
+func (s *typos) add(row *format.Row, reader format.Reader, today splitter.Date) {
 	p, status := &row.Payment, payment.Status{Holds: payment.HoldsOnArrival(&row.Payment, today)}
 	face := payment.DifferingFaceValue(p)
 	if row.Instruction != nil {
@@ -42,7 +42,7 @@ func (s *slips) add(row *format.Row, reader format.Reader, today splitter.Date) 
 	}
 }
 
-func (s *slips) addTo(r *Report) {
+func (s *typos) addTo(r *Report) {
 	r.Held, r.Holds, r.Notes = s.held, s.holds, append(r.Notes, s.notes...)
 	if s.differing > len(s.notes) {
 		r.Notes = append(r.Notes, format.Problem{}.Because("", message.New("more payments that differ from their face value: %d", s.differing-len(s.notes))))

@@ -185,7 +185,7 @@ func (t *terminal) printResult(result *operator.Result) {
 		t.printf("Could not be changed: %s.\n\n", formatTally(result.Left))
 		tab := t.table("PAYMENT", "#", amountHeading, "WHY NOT")
 		for _, p := range result.LeftPayments {
-			tab.row(p.PaymentID.String(), strconv.Itoa(p.Sequence), amountCell(p.AmountCents), p.Reason)
+			tab.row(p.PaymentID.String(), strconv.Itoa(p.Sequence), amountCell(p.AmountCents), p.Reason.String())
 		}
 		tab.end()
 		t.printMore(result.Left.Count - len(result.LeftPayments))

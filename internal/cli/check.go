@@ -23,15 +23,11 @@ import (
 	"github.com/remessa/remessa/message"
 )
 
-// answerFlags answer the questions for which a spreadsheet was rejected.
+// answerFlags are [format.Answers] as flags. They answer the questions for which a spreadsheet was rejected.
 type answerFlags struct {
-	PayColumn    string   `placeholder:"HEADING" help:"The spreadsheet's column that has the amounts to pay."`
-	LeaveOut     []string `sep:"none" placeholder:"HEADING[=MARK]" help:"Leave out the rows with a mark, as in Status=pago, or all that the column puts in doubt. May be repeated."`
-	IgnoreColumn []string `sep:"none" placeholder:"HEADING" help:"A column that does not matter. May be repeated."`
-}
-
-func (f answerFlags) answers() format.Answers {
-	return format.Answers{Pay: f.PayColumn, LeaveOut: f.LeaveOut, Ignore: f.IgnoreColumn}
+	Pay      string   `name:"pay-column" placeholder:"HEADING" help:"The spreadsheet's column that has the amounts to pay."`
+	LeaveOut []string `sep:"none" placeholder:"HEADING[=MARK]" help:"Leave out the rows with a mark, as in Status=pago, or all that the column puts in doubt. May be repeated."`
+	Ignore   []string `name:"ignore-column" sep:"none" placeholder:"HEADING" help:"A column that does not matter. May be repeated."`
 }
 
 // fileFlags name a file, and give what a spreadsheet may lack.
@@ -81,7 +77,7 @@ func inspectFile(ctx context.Context, t *terminal, f fileFlags, skipDigest bool)
 	if err := c.Err(); err != nil {
 		return nil, nil, err
 	}
-	given, err := upload.ParseGiven(f.Date, f.Payer, f.answers())
+	given, err := upload.ParseGiven(f.Date, f.Payer, format.Answers(f.answerFlags))
 	if err != nil {
 		return nil, nil, err
 	}

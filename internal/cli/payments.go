@@ -139,6 +139,6 @@ func (t *terminal) printPayment(p *view.Payment) {
 	tab := t.table("WHEN", "WHO", "WHAT", "CODE", "DETAIL")
 	defer tab.end()
 	for _, e := range p.History {
-		tab.row(e.At.Format(time.DateTime), e.Actor, string(e.Event), string(e.Code), e.Reason)
+		tab.row(e.At.Format(time.DateTime), e.Actor, string(e.Event), string(e.Code), e.Reason.String())
 	}
 }

@@ -164,7 +164,7 @@ func (t *terminal) printOutcome(b *view.Batch) {
 	if unpaid := b.Breakdown.Unpaid; unpaid.Count > 0 {
 		t.printf("Not paid: %s. See `remessa payments %s --unpaid`.\n", formatTally(unpaid), b.BatchID)
 	}
-	if b.SetAside != "" {
+	if !b.SetAside.IsZero() {
 		t.printf("It was set aside, since %s.\n", b.SetAside)
 	}
 	if b.VersionOf != "" {

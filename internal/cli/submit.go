@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/ingest"
+	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/money"
@@ -116,7 +117,7 @@ func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, 
 		return response, s.showRejection(t, httpx.Fail(http.StatusRequestEntityTooLarge, "%s", ingest.TooLarge().Problems[0].Why))
 	}
 	bar := t.progress(size, "sending", true)
-	query := s.answers().Query()
+	query := format.Answers(s.answerFlags).Query()
 	query.Set("name", filepath.Base(s.File))
 	query.Set("date", s.Date)
 	response, err = fetch[Response](ctx, t.api, http.MethodPost, path+"?"+query.Encode(), io.TeeReader(file, bar))

@@ -11,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -68,9 +69,9 @@ func summaryOf(b *view.Batch) string {
 }
 
 // whyCell gives the code and the reason, unless the payment is settled, and a face value that is not the amount.
-func whyCell(state payment.State, code splitter.Code, reason string, faceValueCents int64) (why string) {
+func whyCell(state payment.State, code splitter.Code, reason message.Message, faceValueCents int64) (why string) {
 	if state != payment.Settled {
-		why = strings.TrimSpace(string(code) + " " + reason)
+		why = strings.TrimSpace(string(code) + " " + reason.String())
 	}
 	if faceValueCents != 0 {
 		why += " (face value " + money.Reais(faceValueCents) + ")"

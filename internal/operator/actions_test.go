@@ -45,8 +45,8 @@ func TestARepeatedRequestStillSaysWhyInPortuguese(t *testing.T) {
 	b := s.Send("settled=1 scheduled=1", rig.Pix(1, today), rig.Pix(2, tomorrow))
 	for range 2 {
 		left := s.actOnBatch(ana, b, payment.Cancel, input{RequestID: "1"}).LeftPayments[0]
-		rig.Contains(t, left.Reason, "too late")
-		rig.Contains(t, locale.Portuguese.Say(left.Why), "tarde demais")
+		rig.Contains(t, left.Reason.String(), "too late")
+		rig.Contains(t, locale.Portuguese.Say(left.Reason), "tarde demais")
 	}
 }
 

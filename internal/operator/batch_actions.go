@@ -76,7 +76,7 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 		return result, err
 	}
 	if decision.Action == payment.Replace && result.ChangesNothing() && result.Left.Count > 0 {
-		return nil, payment.StateErrorf("nothing could be replaced: %s", result.LeftPayments[0].Why)
+		return nil, payment.StateErrorf("nothing could be replaced: %s", result.LeftPayments[0].Reason)
 	}
 	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {

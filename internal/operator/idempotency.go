@@ -47,19 +47,8 @@ func (s *Service) storedResult(ctx context.Context, id string) (*Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	var kept keptResult
-	err = json.Unmarshal([]byte(stored), &kept)
-	for i := range kept.LeftPayments {
-		left := &kept.LeftPayments[i]
-		left.Why = message.Behind(left.Reason, new(kept.LeftWhy[left.Reason]))
-	}
-	return &kept.Result, err
-}
-
-// A keptResult has, besides what the API gives, the message behind each reason in LeftPayments.
-type keptResult struct {
-	Result
-	LeftWhy map[string]message.Message `json:"leftWhy,omitempty"`
+	result := &Result{}
+	return result, json.Unmarshal([]byte(stored), result)
 }
 
 // actOnce makes a request with an id idempotent. A repeated request waits for the
@@ -109,11 +98,7 @@ func (s *Service) actAndStoreResult(ctx context.Context, id string, act func() (
 	var stored []byte
 	result, err := act()
 	if err == nil {
-		kept := keptResult{*result, map[string]message.Message{}}
-		for _, left := range result.LeftPayments {
-			kept.LeftWhy[left.Reason] = left.Why
-		}
-		stored, err = json.Marshal(kept, view.Lenient, keepValues)
+		stored, err = json.Marshal(result, view.Lenient, keepValues)
 	}
 	// The action stands even if its result cannot be kept.
 	if keepErr := s.journal.EndRequest(ctx, id, string(stored)); keepErr != nil {

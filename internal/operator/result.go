@@ -85,7 +85,7 @@ func (r *Result) addLeft(e *payment.Entry, why error) {
 	r.Left = r.Left.Plus(e.Tally())
 	if len(r.LeftPayments) < maxListed {
 		left := view.OfOutcome(e)
-		left.Reason, left.ReasonCode, left.Why = why.Error(), reason.NotAllowed, message.Of(why)
+		left.Reason, left.ReasonCode = message.Of(why), reason.NotAllowed
 		r.LeftPayments = append(r.LeftPayments, left)
 	}
 }

@@ -14,8 +14,8 @@ func TestWhatTheFirstReleaseStoredIsTranslated(t *testing.T) {
 	for _, stored := range rig.NewFormat1(t, "sqlite").Batches {
 		for _, p := range stored.Payments {
 			// An operator typed the reason of a cancellation or a finding, and the test's bank gave "closed".
-			if p.Reason != "" && p.State != payment.Cancelled {
-				translated.RequireMessage(t, migrate.MessageOf(p.Reason), "seen on the statement", "closed", stored.Batch.BatchID)
+			if p.Reason.String() != "" && p.State != payment.Cancelled {
+				translated.RequireMessage(t, migrate.MessageOf(p.Reason.String()), "seen on the statement", "closed", stored.Batch.BatchID)
 				reasons++
 			}
 		}

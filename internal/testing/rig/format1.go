@@ -11,6 +11,7 @@ import (
 
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/message"
 )
 
 // A StoredBatch is what the API of an earlier release said of a batch.
@@ -87,13 +88,13 @@ func withoutLaterFields(p view.Payment, of StoredBatch) view.Payment {
 	copyOfCancelled := p.Reference == "R21" && p.Code == "BB"
 	copyOfAnothers := of.Batch.Submitter == "hr" && p.Reference != "SALARIO"
 	if copyOfCancelled || copyOfAnothers {
-		p.Reason = ""
+		p.Reason = message.Message{}
 	}
-	p.Reason, p.ReasonCode, p.History = todaysWording.Replace(p.Reason), "", slices.Clone(p.History)
+	p.Reason, p.ReasonCode, p.History = message.Verbatim(todaysWording.Replace(p.Reason.String())), "", slices.Clone(p.History)
 	for i := range p.History {
-		p.History[i].Reason, p.History[i].ReasonCode = todaysWording.Replace(p.History[i].Reason), ""
+		p.History[i].Reason, p.History[i].ReasonCode = message.Verbatim(todaysWording.Replace(p.History[i].Reason.String())), ""
 		if copyOfAnothers {
-			p.History[i].Reason = ""
+			p.History[i].Reason = message.Message{}
 		}
 	}
 	return p

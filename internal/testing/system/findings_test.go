@@ -70,11 +70,11 @@ func TestASentPaymentIsAskedAboutOnlyWhereItWasSent(t *testing.T) {
 	w.Act(http.StatusConflict, pathOf(p)+"/cancel") // That it is absent there says nothing.
 	w.Act(http.StatusOK, "/resume")
 	w.send("settled=1", rig.Pix(2, today))
-	w.awaitPayment(p, "left for its own rail", func(p view.Payment) bool { return p.WaitsFor == payment.WaitOtherRail && p.Reason != "" })
+	w.awaitPayment(p, "left for its own rail", func(p view.Payment) bool { return p.WaitsFor == payment.WaitOtherRail && p.Reason.String() != "" })
 	rig.Equal(t, "calls at the second gateway", second.Calls()[p.PaymentID.String()], 0)
 	rig.Equal(t, "failing", rig.Decode[operator.Overview](t, w.Get("/status")).Failing, 1)
 
-	name := regexp.MustCompile(`sent to (\S+),`).FindStringSubmatch(w.payment(p).Reason)[1]
+	name := regexp.MustCompile(`sent to (\S+),`).FindStringSubmatch(w.payment(p).Reason.String())[1]
 	w.restart("REMESSA_RAIL_FORMERLY=" + name)
 	w.clock.Advance(time.Minute)
 	w.AwaitCounts(p.BatchID, "settled=1")

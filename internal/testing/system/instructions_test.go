@@ -155,7 +155,7 @@ func TestInstructions_ACancellationThatFailsHoldsWhatIsIncludedForItsPayee(t *te
 		return withReference(fmt.Sprint("N", cents), withAmount(cents, rig.Pix(1, date)))
 	}
 	_, sameFile := w.send("settled=1 held=1 refused=1", instruction(cnab.Cancel, rig.Pix(1, today)), anew(2_000, today), rig.Pix(2, today))
-	rig.Contains(t, sameFile[1].Reason, "a cancellation for this payee failed")
+	rig.Contains(t, sameFile[1].Reason.String(), "a cancellation for this payee failed")
 	rig.Contains(t, w.Act(http.StatusConflict, pathOf(sameFile[1])+"/replace"), "has been paid")
 
 	w.clock.Set("2027-01-11 10:00")

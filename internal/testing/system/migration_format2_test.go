@@ -70,7 +70,7 @@ func TestFormat2_OpensWhole(t *testing.T) {
 		for _, recorded := range old.Payments(t) {
 			p := rig.Decode[view.Payment](t, w.Get("/payments/"+recorded.PaymentID.String()))
 			for _, e := range append(p.History, view.Event{Reason: p.Reason, ReasonCode: p.ReasonCode}) {
-				if e.ReasonCode == reason.Earlier || (e.ReasonCode == "") != (e.Reason == "") {
+				if e.ReasonCode == reason.Earlier || (e.ReasonCode == "") != (e.Reason.String() == "") {
 					t.Errorf("the reason %q has the code %q", e.Reason, e.ReasonCode)
 				}
 			}
@@ -181,7 +181,7 @@ func TestFormat2_OldPaymentsAreFoundAsRepeats(t *testing.T) {
 		} {
 			t.Log(c.name)
 			_, payments := w.send(c.counts, c.order)
-			rig.Contains(t, payments[0].Reason, c.original.PaymentID.String())
+			rig.Contains(t, payments[0].Reason.String(), c.original.PaymentID.String())
 		}
 		w.send("scheduled=1", rig.Pix(62, format2Later)) // The old one was cancelled.
 

@@ -90,7 +90,7 @@ func TestFormat2_AnUnstagedSheetThatReadsDifferentlyWaitsForAPerson(t *testing.T
 		w := newWorld(t, clock, append(old.Env, "REMESSA_ROLES=ingest")...)
 		rig.Await(t, "the batch to be set aside", func() (view.Batch, bool) {
 			b := rig.Decode[view.Batch](t, w.Get("/remittances/"+id))
-			return b, strings.Contains(b.SetAside, "reads its spreadsheet differently")
+			return b, strings.Contains(b.SetAside.String(), "reads its spreadsheet differently")
 		})
 		rig.Contains(t, w.upload("", otherSum).Notice.String(), "has paid nothing and waits for an operator")
 

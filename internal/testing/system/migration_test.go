@@ -126,7 +126,7 @@ func TestMigration_OldPaymentsAreFoundAsRepeats(t *testing.T) {
 		} {
 			t.Log(c.name)
 			_, payments := w.send(c.counts, c.order)
-			rig.Contains(t, payments[0].Reason, c.original.PaymentID.String())
+			rig.Contains(t, payments[0].Reason.String(), c.original.PaymentID.String())
 		}
 		w.send("scheduled=1", rig.Pix(24, format1Later)) // The old one was cancelled.
 

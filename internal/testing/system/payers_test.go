@@ -85,7 +85,7 @@ func TestPayers_ALonePayersFaultIsShownAsEveryones(t *testing.T) {
 	bank.Intercept(answering(http.StatusPaymentRequired, ""))
 	id, _ := w.send("pending=1", rig.Pix(1, today))
 	rig.Contains(t, w.AwaitStatus("/health", http.StatusServiceUnavailable), `"sending":"paused: the rail answered 402`)
-	rig.Contains(t, w.overview().Fault.Reason, "402")
+	rig.Contains(t, w.overview().Fault.Reason.String(), "402")
 	rig.Equal(t, "paused payers", pausedPayers(w.Client), "")
 	rig.Contains(t, w.Get("/metrics"), `remessa_sending_paused{by="rail"} 1`)
 	bank.Intercept(nil)

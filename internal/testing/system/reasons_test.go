@@ -20,7 +20,7 @@ func TestReasons_WhatAPersonTypedIsNeverTranslated(t *testing.T) {
 		w.Do(http.StatusOK, http.MethodPost, path+"/cancel", []byte(`{"reason":"`+typed+`"}`))
 
 		p := rig.Decode[view.Payment](t, w.Get(path))
-		rig.Equal(t, "the reason", p.Reason, typed)
+		rig.Equal(t, "the reason", p.Reason.String(), typed)
 		rig.Equal(t, "its code", p.ReasonCode, reason.Typed)
 		rig.Equal(t, "the code in its history", p.History[len(p.History)-1].ReasonCode, reason.Typed)
 		rig.Contains(t, w.Do(http.StatusOK, http.MethodGet, "/console"+path, nil, "Accept-Language", "pt-BR").Body, ">"+typed+"<", "Nº 1 da remessa")

@@ -91,7 +91,7 @@ func TestRefund_APartLeavesAPixSettled(t *testing.T) {
 		t.Helper()
 		double.Refund(p.RailID, cents)
 		w.awaitPayment(p, reason, func(p view.Payment) bool {
-			return p.Attention == "partly-refunded" && strings.Contains(p.Reason, reason)
+			return p.Attention == "partly-refunded" && strings.Contains(p.Reason.String(), reason)
 		})
 	}
 	refund(payments[0], 300, "R$ 3,00 of it was refunded")

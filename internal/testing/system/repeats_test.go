@@ -80,7 +80,7 @@ func TestRepeats(t *testing.T) {
 		withReference("new", rig.Pix(4, today)), withReference("new", rig.Pix(5, tomorrow)),
 		withReference("new", rig.Boleto(6, "2027-06-01")), rig.ToClosedAccount(7, today))
 	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 1)), "BB 00 BD BD BD BD BD PC")
-	rig.Contains(t, payments[0].Reason, earlier[0].PaymentID.String())
+	rig.Contains(t, payments[0].Reason.String(), earlier[0].PaymentID.String())
 	for i, p := range payments[2:7] {
 		w.requireRepeat(p, earlier[i+1])
 	}
@@ -144,7 +144,7 @@ func TestRepeats_AMendedLineIsHeld(t *testing.T) {
 		_, again := w.send("held=1", c.again)
 		w.requireRepeat(again[0], first[0])
 		rig.Equal(t, c.name+" differs in", strings.Join(again[0].Repeats.Differs, " "), c.differs)
-		rig.Contains(t, again[0].Reason, first[0].PaymentID.String(), "settled")
+		rig.Contains(t, again[0].Reason.String(), first[0].PaymentID.String(), "settled")
 	}
 	bank.RequirePaidOnce(t, len(cases))
 }
@@ -219,7 +219,7 @@ func TestRepeats_CopiesOfCancelledPaymentsNeedAPerson(t *testing.T) {
 	rig.Equal(t, "cancelling the first", w.actOnBatch(first, "cancel"), "changed 400, left 0")
 	w.AwaitCounts(second, "held=1 refused=399")
 	rig.Equal(t, "unpaid copies", w.overview().Attention[payment.UnpaidCopy].Count, 399)
-	rig.Contains(t, w.payment(payments[1]).Reason, "which is now cancelled", "retry this one")
+	rig.Contains(t, w.payment(payments[1]).Reason.String(), "which is now cancelled", "retry this one")
 	rig.Contains(t, w.Get("/payments?attention=unpaid-copy"), payments[399].PaymentID.String())
 
 	rig.Equal(t, "retrying the copies", w.actOnBatch(second, "retry"), "changed 399, left 0")

@@ -218,7 +218,7 @@ func TestRestore_APaymentMadeOnAnEarlierDayIsNotRefused(t *testing.T) {
 	w.clock.Set("2027-01-07 10:00")
 	w.restore(backup)
 	w.AwaitCounts(w.Submit(file), "held=2")
-	rig.Contains(t, w.Payments(id)[0].Reason, "paid since the backup")
+	rig.Contains(t, w.Payments(id)[0].Reason.String(), "paid since the backup")
 	w.expect(0, "release --statement-checked --reason accepted-on-the-5th "+id, "Changed: 2 payments")
 	w.Act(http.StatusOK, "/resume")
 	w.AwaitCounts(id, "settled=2")

@@ -203,7 +203,7 @@ func TestUnpaid_UneditedPaysOnlyWhatHadNoFault(t *testing.T) {
 	content, _ := w.unpaid(id)
 	again := w.upload("date="+string(tomorrow), content).BatchID
 	w.AwaitCounts(again, "scheduled=1 refused=2")
-	rig.Contains(t, w.Payments(again)[0].Reason, "this row was refused before")
+	rig.Contains(t, w.Payments(again)[0].Reason.String(), "this row was refused before")
 
 	cancelled := w.upload("date="+string(tomorrow), "Chave;Valor;Referência\nd@example.com;4;D\n").BatchID
 	w.AwaitCounts(cancelled, "scheduled=1")

@@ -44,7 +44,7 @@ func TestStarkBank_OutOfHoursWaitsUntilItIsOverdue(t *testing.T) {
 	id := w.Submit(rig.Remessa(t, 1, rig.Boleto(1, today), dueLater, rig.Pix(3, today)))
 	w.AwaitCounts(id, "settled=1 pending=2")
 	for _, p := range w.Payments(id)[:2] {
-		w.awaitPayment(p, "put off", func(p view.Payment) bool { return !p.Sent && strings.Contains(p.Reason, "hours") })
+		w.awaitPayment(p, "put off", func(p view.Payment) bool { return !p.Sent && strings.Contains(p.Reason.String(), "hours") })
 	}
 	rig.Equal(t, "tries", double.Count("POST /boleto-payment"), 2)
 

@@ -159,7 +159,7 @@ func TestStarkBank_500PaymentsThroughEachSwitch(t *testing.T) {
 				rig.Await(t, "all but the transfers to be put off", func() (bool, bool) {
 					payments := w.Payments(id)
 					return false, len(payments) == len(orders) && !slices.ContainsFunc(payments, func(p view.Payment) bool {
-						return p.State == payment.Pending && !strings.Contains(p.Reason, "hours")
+						return p.State == payment.Pending && !strings.Contains(p.Reason.String(), "hours")
 					})
 				})
 				double.Set(starkdouble.Switches{})
@@ -207,8 +207,8 @@ func TestStarkBank_WhatItCannotPayIsRefusedOrHeldAlone(t *testing.T) {
 		changed(rig.Boleto(9, today), func(o *cnab.Order) { o.Payee.TaxID = "" }))
 	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 1)), "BD BD PJ PJ AD CD AL 00 00")
 	rig.Equal(t, "holds", fmt.Sprint(payments[0].Holds, payments[1].Holds, payments[0].Sent), "[owner] [owner] false")
-	rig.Contains(t, payments[0].Reason, "belongs to Pessoa Exemplo 1")
-	rig.Contains(t, payments[4].Reason, "cannot pay a gare-icms")
+	rig.Contains(t, payments[0].Reason.String(), "belongs to Pessoa Exemplo 1")
+	rig.Contains(t, payments[4].Reason.String(), "cannot pay a gare-icms")
 
 	rig.Equal(t, "release", w.actOnBatch(id, "release"), "changed 2, left 0")
 	w.AwaitCounts(id, "settled=4 refused=5")

@@ -78,9 +78,8 @@ type PreviewLine struct {
 	Instruction    *splitter.Instruction `json:"instruction,omitzero"`
 	State          payment.State         `json:"state"`
 	Code           splitter.Code         `json:"code,omitzero"`
-	Reason         string                `json:"reason,omitzero"`
+	Reason         message.Message       `json:"reason,omitempty"`
 	ReasonCode     reason.Code           `json:"reasonCode,omitzero"`
-	Why            message.Message       `json:"-"`
 	Repeats        *Repeat               `json:"repeats,omitzero"`
 }
 
@@ -175,7 +174,7 @@ func appendLine(lines []PreviewLine, e, original *payment.Entry) []PreviewLine {
 	line := PreviewLine{
 		Sequence: e.Sequence(), Line: e.Line, Payee: described.Payee(), Reference: e.Reference, AmountCents: e.AmountCents, Date: e.Date,
 		Instruction: described.Instruction, State: e.State, Code: described.Code, FaceValueCents: described.FaceValueCents,
-		Reason: described.Reason, ReasonCode: described.ReasonCode, Why: described.Why,
+		Reason: described.Reason, ReasonCode: described.ReasonCode,
 	}
 	if original != nil {
 		line.Repeats = OfRepeat(e, original)

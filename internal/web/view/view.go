@@ -43,8 +43,7 @@ type Batch struct {
 	Purged         bool              `json:"purged,omitzero"`
 	Notes          []message.Message `json:"notes"`
 	// SetAside says why the batch cannot be staged.
-	SetAside    string        `json:"setAside,omitzero"`
-	WhySetAside reason.Reason `json:"-"`
+	SetAside message.Message `json:"setAside,omitempty"`
 	// ToApprove is there while the batch awaits approval, once it has been staged.
 	ToApprove *payment.ToApprove `json:"toApprove,omitzero"`
 	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
@@ -58,7 +57,7 @@ func OfBatch(b *payment.Batch, sandbox bool) Batch {
 		Counts: map[payment.State]int{}, Cents: map[payment.State]int64{},
 		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
 		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: b.AwaitsApproval(), ApprovedBy: b.ApprovedBy,
-		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside.String(), WhySetAside: b.SetAside, Breakdown: OfBreakdown(b.Breakdown),
+		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside.Message(), Breakdown: OfBreakdown(b.Breakdown),
 	}
 	for _, state := range payment.States {
 		v.Counts[state], v.Cents[state] = b.Tallies[state].Count, b.Tallies[state].Cents
@@ -72,7 +71,7 @@ type Outcome struct {
 	Sequence    int                `json:"sequence"`
 	State       payment.State      `json:"state"`
 	Code        splitter.Code      `json:"code"`
-	Reason      string             `json:"reason"`
+	Reason      message.Message    `json:"reason"`
 	ReasonCode  reason.Code        `json:"reasonCode,omitzero"`
 	Method      splitter.Method    `json:"method"`
 	AmountCents int64              `json:"amountCents"`
@@ -83,22 +82,16 @@ type Outcome struct {
 	SettledAt     time.Time `json:"settledAt,omitzero"`
 	// Attention says why it needs a person although it has an outcome.
 	Attention payment.Attention `json:"attention,omitzero"`
-	// Why is Reason before it is written out, for a reader of another language.
-	Why message.Message `json:"-"`
 }
 
 // OfOutcome describes what became of an entry.
 func OfOutcome(e *payment.Entry) Outcome {
-	why := e.Explanation()
 	return Outcome{
-		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.OutcomeCode(), Reason: why.String(), ReasonCode: e.ReasonCode(), Why: why,
+		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.OutcomeCode(), Reason: e.Explanation(), ReasonCode: e.ReasonCode(),
 		Method: e.Method, AmountCents: e.AmountCents, Reference: e.Reference, BankReference: e.BankReference(),
 		RailID: e.RailID, SettledAt: local(e.SettledAt), Attention: e.Attention,
 	}
 }
-
-// Cause is Why, or else Reason, which is all that an outcome has once it has been read from JSON.
-func (o Outcome) Cause() message.Message { return message.Behind(o.Reason, &o.Why) }
 
 // Payment is an outcome together with the payment's details.
 type Payment struct {
@@ -197,20 +190,17 @@ func OfPayments(entries []*payment.Entry) []Payment {
 
 // Event is a line of a payment's history.
 type Event struct {
-	At         time.Time     `json:"at"`
-	Actor      string        `json:"actor"`
-	Event      payment.Verb  `json:"event"`
-	Code       splitter.Code `json:"code,omitzero"`
-	Reason     string        `json:"reason,omitzero"`
-	ReasonCode reason.Code   `json:"reasonCode,omitzero"`
-	// Why is Reason before it is written out, for a reader of another language.
-	Why message.Message `json:"-"`
+	At         time.Time       `json:"at"`
+	Actor      string          `json:"actor"`
+	Event      payment.Verb    `json:"event"`
+	Code       splitter.Code   `json:"code,omitzero"`
+	Reason     message.Message `json:"reason,omitempty"`
+	ReasonCode reason.Code     `json:"reasonCode,omitzero"`
 }
 
 // OfEvent describes an event.
 func OfEvent(e payment.Event) Event {
-	why := e.Reason.Message()
-	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: why.String(), ReasonCode: e.Reason.Code, Why: why}
+	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: e.Reason.Message(), ReasonCode: e.Reason.Code}
 }
 
 func local(t time.Time) time.Time { return t.In(calendar.SaoPaulo) }

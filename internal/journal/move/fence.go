@@ -12,7 +12,7 @@ import (
 )
 
 // A fence stands in place of the table named journal, and keeps daemons out. Every release
-// refuses its version, as that of a newer one, and a process that is already running finds
+// refuses its format number, as that of a newer release, and a process that is already running finds
 // no head row to read. Of a journal that has no fence, only the identity is set.
 type fence struct {
 	migrate.Identity
@@ -41,7 +41,7 @@ func (f fence) movedElsewhere() error {
 	return fmt.Errorf("the journal was moved to %s, and this database does not hold it", f.place)
 }
 
-// identify reads a side's fence, or what a journal has in common with one. The version is zero if there is neither.
+// identify reads a side's fence, or what a journal has in common with one. The format is zero if there is neither.
 func (s *side) identify(ctx context.Context) (f fence, err error) {
 	if f.Identity, err = migrate.Identify(ctx, s.db, s); err != nil || f.Format != migrate.MovedAway && f.Format != migrate.Arriving {
 		return f, err

@@ -105,8 +105,8 @@ func (s *Store) DueEndpoints(ctx context.Context, now time.Time) ([]splitter.Cus
 		ORDER BY due_at`, sqldb.Millis(now), s.ownWebhook)
 }
 
-// NextWebhook returns a customer's event to try now, or notfound.Err. It does not go by
-// the cached directory, so nothing more is sent to a URL once it has been changed.
+// NextWebhook returns a customer's event to try now, or notfound.Err. It reads the URL
+// from the database and not from the cached directory, so nothing more is sent to a URL once it has been changed.
 func (s *Store) NextWebhook(ctx context.Context, customer splitter.CustomerName, now time.Time) (*outbound.WebhookTry, error) {
 	try, err := sqldb.One(ctx, s.db, func(try *outbound.WebhookTry) []any {
 		return []any{&try.Customer, &try.Failures, &try.URL, &try.Secret}

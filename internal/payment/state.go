@@ -5,7 +5,7 @@
 package payment
 
 import (
-	"regexp"
+	"strings"
 
 	"github.com/remessa/remessa/splitter"
 )
@@ -54,10 +54,10 @@ const (
 	CodeQRCode       splitter.Code = "PK"
 )
 
-var codePattern = regexp.MustCompile(`^[0-9A-Z]{2}$`)
-
 // IsCode reports whether a text has the form of an occurrence code.
-func IsCode(code splitter.Code) bool { return codePattern.MatchString(string(code)) }
+func IsCode(code splitter.Code) bool {
+	return len(code) == 2 && strings.Trim(string(code), "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""
+}
 
 // RefusalCode keeps a rail's code unless an ERP would read it as anything but
 // a refusal, or could not read it at all.

@@ -47,13 +47,14 @@ linters:
         cnab:
           list-mode: lax
           files: ["**/cnab/*.go", "**/bacen/*.go", "!$test"]
-          allow: [github.com/remessa/remessa/bacen$]
+          allow: [github.com/remessa/remessa/bacen$, github.com/remessa/remessa/message$]
           deny:
             - { pkg: github.com/remessa/remessa, desc: cnab is usable alone }
         splitter:
           list-mode: strict
           files: ["**/splitter/*.go", "!$test"]
-          allow: [context$, crypto/sha256$, encoding/hex$, fmt$, iter$, github.com/go-json-experiment/json, github.com/google/uuid, github.com/remessa/remessa/broker$]
+          allow: [context$, crypto/sha256$, encoding/hex$, fmt$, iter$, github.com/go-json-experiment/json, github.com/google/uuid, github.com/remessa/remessa/broker$,
+                  github.com/remessa/remessa/message$]
         payment:
           list-mode: strict
           files: ["**/internal/payment/*.go", "!$test"]
@@ -85,7 +86,7 @@ linters:
         contract:
           list-mode: strict
           files: ["**/settlement/*.go", "!$test"]
-          allow: [$gostd, github.com/remessa/remessa/splitter$]
+          allow: [$gostd, github.com/remessa/remessa/message$, github.com/remessa/remessa/splitter$]
         rails:
           files: ["**/settlement/**", "!$test"]
           deny:
@@ -120,18 +121,20 @@ linters:
           list-mode: strict
           files: ["**/internal/auth/*.go", "!$test"]
           allow:
-            [$gostd, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/account$,
+            [$gostd, github.com/remessa/remessa/message$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/account$,
              github.com/remessa/remessa/internal/payment$, github.com/remessa/remessa/internal/locale$]
         locale:
           list-mode: strict
           files: ["**/internal/locale/*.go", "!$test"]
           allow:
-            [$gostd, golang.org/x/text, github.com/BurntSushi/toml$,
+            [$gostd, golang.org/x/text, github.com/BurntSushi/toml$, github.com/remessa/remessa/message$,
              github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/payment/calendar$]
         kit:
           files: ["**/internal/kit/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/remessa/remessa/message$]
           deny:
-            - { pkg: github.com/remessa/remessa, desc: kit imports nothing of the project }
+            - { pkg: github.com/remessa/remessa, desc: kit imports nothing of the project but message }
         journal:
           files: ["**/internal/journal/**", "!$test"]
           deny:

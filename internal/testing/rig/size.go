@@ -33,7 +33,7 @@ func Size(small, full int) int {
 // Seed is the first eight digits of the commit's hash, so that each commit tries new cases and
 // a failure still repeats. Outside a Git checkout it is 1.
 var Seed = sync.OnceValue(func() uint64 {
-	hash, err := exec.Command("git", "rev-parse", "HEAD").Output() //nolint:noctx // It does not block.
+	hash, err := exec.Command("git", "rev-parse", "HEAD").Output()
 	if err != nil {
 		return 1
 	}

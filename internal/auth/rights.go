@@ -18,7 +18,9 @@ const (
 	// SeeAll is for everyone's batches, and for what spans them: the overview, search and exports.
 	SeeAll
 	Submit
-	// Operate is for every action on a payment or a batch, except approving.
+	// Correct is for cancelling and replacing. Without SeeAll, it covers only the actor's own batches.
+	Correct
+	// Operate is for every other action on a payment or a batch, except approving.
 	Operate
 	Approve
 	// Monitor is for the metrics, and for who paused all sending and why.
@@ -28,6 +30,14 @@ const (
 	// Administer is for customers and their tokens, and for pausing all sending.
 	Administer
 )
+
+// RightFor returns the right that an action on a payment or a batch needs, unless it is an approval.
+func RightFor(action payment.Action) Right {
+	if action == payment.Cancel || action == payment.Replace {
+		return Correct
+	}
+	return Operate
+}
 
 // A Role is a named set of rights.
 type Role string
@@ -45,10 +55,10 @@ var Roles = []Role{RoleSubmit, RoleRead, RoleApprove, RoleOperate}
 
 // No role has both Operate and Approve, so that paying and approving stay in different hands.
 var rightsOf = map[Role][]Right{
-	RoleSubmit:  {See, Submit},
+	RoleSubmit:  {See, Submit, Correct},
 	RoleRead:    {See, SeeAll, Monitor},
 	RoleApprove: {See, SeeAll, Monitor, Approve},
-	RoleOperate: {See, SeeAll, Monitor, Submit, Operate, Attest, Administer},
+	RoleOperate: {See, SeeAll, Monitor, Submit, Correct, Operate, Attest, Administer},
 }
 
 // institutionOnly are the rights that no role gives to a customer's token.
@@ -97,7 +107,7 @@ func (a Actor) Authorize(right Right, on *Target) error {
 		return payment.ErrNotFound
 	case right == Approve && !has(Approve):
 		return ErrNotApprover
-	case onBatch && right == Operate && has(Approve):
+	case onBatch && (right == Operate || right == Correct) && has(Approve):
 		return ErrOnlyApproves
 	case !has(right):
 		why := message.New("this token's role, %s, does not allow that", message.Term(a.Role))

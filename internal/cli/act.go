@@ -37,10 +37,11 @@ type statementFlag struct {
 type cancelCommand struct {
 	actionCommand
 	statementFlag
+	Hold string `help:"Cancel only the payments that have this hold, such as repeat."`
 }
 
 func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
-	return c.act(ctx, t, payment.Cancel, operator.ActionInput{StatementChecked: c.StatementChecked})
+	return c.act(ctx, t, payment.Cancel, operator.ActionInput{Hold: c.Hold, StatementChecked: c.StatementChecked})
 }
 
 type releaseCommand struct {

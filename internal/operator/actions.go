@@ -23,7 +23,7 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, a
 	if err != nil {
 		return nil, err
 	}
-	if err := actor.Authorize(auth.Operate, auth.OnBatch(e.Batch)); err != nil {
+	if err := actor.Authorize(auth.RightFor(action), auth.OnBatch(e.Batch)); err != nil {
 		return nil, err
 	}
 	if r.DryRun {

@@ -25,18 +25,21 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 	if s, err = s.withRulesOf(ctx, b.Customer); err != nil {
 		return nil, err
 	}
-	if err := actor.Authorize(auth.Operate, auth.OnBatch(&b.BatchHeader)); err != nil && !b.NeedsApproval {
+	right := auth.RightFor(action)
+	if err := actor.Authorize(right, auth.OnBatch(&b.BatchHeader)); err != nil && !b.NeedsApproval {
 		return nil, err // There is nothing to approve, so the request need not be read.
 	}
 	decision, err := s.decisionOf(actor, action, r, b.DefaultHoldsToLift())
 	if err != nil {
 		return nil, err
 	}
-	right := auth.Operate
 	if decision.Approves() {
 		right = auth.Approve
 	}
 	if err := actor.Authorize(right, auth.OnBatch(&b.BatchHeader)); err != nil {
+		return nil, err
+	}
+	if err := s.requireOwnVersions(ctx, b, decision); err != nil {
 		return nil, err
 	}
 	decision.WholeBatch = true

@@ -17,10 +17,14 @@ func TestOnlyAnOperatorActs(t *testing.T) {
 	for _, actor := range []auth.Actor{erp, aud, bia} {
 		errs := []error{s.SetPaused(t.Context(), actor, true, withReason(nil))}
 		for _, action := range payment.PaymentActions {
-			errs = append(errs, s.act(actor, s.Entries(b)[0], action))
+			if actor != erp || action != payment.Cancel && action != payment.Replace {
+				errs = append(errs, s.act(actor, s.Entries(b)[0], action))
+			}
 		}
 		for _, action := range payment.BatchActions {
-			errs = append(errs, s.tryOnBatch(actor, b, action))
+			if actor != erp || action != payment.Cancel && action != payment.Replace {
+				errs = append(errs, s.tryOnBatch(actor, b, action))
+			}
 		}
 		for _, err := range errs {
 			rig.Equal(t, fmt.Sprint(actor.Name, " is refused with ", err), errors.As(err, new(auth.Refusal)), true)
@@ -34,7 +38,6 @@ func TestABatchIsSeenOnlyByItsSubmitterAndItsCustomersReaders(t *testing.T) {
 	acme, beta := s.addCustomer("acme", rig.CNPJ(1)), s.addCustomer("beta", rig.CNPJ(2))
 	own := s.Entries(s.SendAs(erp, rig.Payer, "settled=1", rig.Pix(1, today)))[0]
 	acmes := s.Entries(s.SendAs(acme, rig.CNPJ(1), "settled=1", rig.Pix(2, today)))[0]
-	crm := auth.Actor{Name: "crm", Role: auth.RoleSubmit}
 	for actor, want := range map[auth.Actor]string{erp: "true false 1", crm: "false false 0", aud: "true true 2", acme: "false true 1", beta: "false false 0"} {
 		_, ownErr := s.Payment(t.Context(), actor, own.ID().String())
 		_, acmesErr := s.Payment(t.Context(), actor, acmes.ID().String())

@@ -12,13 +12,13 @@ import (
 
 // Possible lists the actions that would change a payment, if the actor asked for them now.
 func (s *Service) Possible(ctx context.Context, actor auth.Actor, e *payment.Entry) (actions []payment.Action, err error) {
-	if !actor.MayOn(auth.Operate, e.Batch) {
+	if !actor.MayOn(auth.Correct, e.Batch) {
 		return nil, nil
 	}
 	if s, err = s.withRulesOf(ctx, e.Batch.Customer); err != nil {
 		return nil, err
 	}
-	for _, action := range s.Allowed(actor, e) {
+	for _, action := range permitted(actor, s.Allowed(actor, e)) {
 		works := true
 		switch {
 		case action == payment.Cancel && e.State.Open() && e.Sent():
@@ -34,6 +34,10 @@ func (s *Service) Possible(ctx context.Context, actor auth.Actor, e *payment.Ent
 		}
 	}
 	return actions, nil
+}
+
+func permitted(actor auth.Actor, actions []payment.Action) []payment.Action {
+	return slices.DeleteFunc(actions, func(action payment.Action) bool { return !actor.May(auth.RightFor(action)) })
 }
 
 func (s *Service) wouldChange(ctx context.Context, actor auth.Actor, e *payment.Entry, action payment.Action) (bool, error) {
@@ -85,7 +89,7 @@ func MayApprove(actor auth.Actor, b *payment.Batch) bool {
 // PossibleOnBatch lists the actions that have something to change in a sealed batch, where a release is of all
 // holds. It tries one payment of each kind, and does not search for repeats, so only a dry run is exact.
 func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *payment.Batch) (actions []payment.Action, err error) {
-	if !actor.MayOn(auth.Operate, &b.BatchHeader) {
+	if !actor.MayOn(auth.Correct, &b.BatchHeader) {
 		return nil, nil
 	}
 	if s, err = s.withRulesOf(ctx, b.Customer); err != nil {
@@ -111,7 +115,7 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *paym
 		if err != nil {
 			return nil, err
 		}
-		decision.WholeBatch = true
+		decision.WholeBatch, decision.OnlyHeld = true, 0
 		decision.Lift &^= payment.HoldPaused // Undoing only a pause is a resume.
 		for i := 0; i < len(samples) && !slices.Contains(actions, action); i++ {
 			works, err := s.try(ctx, samples[i], decision, nil)
@@ -123,7 +127,7 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *paym
 			}
 		}
 	}
-	return actions, nil
+	return permitted(actor, actions), nil
 }
 
 // leavesOutOpenPayments estimates, from counts, whether replacing would cancel payments that a new version lacks.

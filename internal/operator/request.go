@@ -30,7 +30,7 @@ type ActionInput struct {
 	// DryRun says what an action on a batch would do, and does nothing.
 	DryRun bool `json:"dryRun,omitzero"`
 
-	// Hold limits a release to one reason to hold, or is "all".
+	// Hold limits a release or a cancel to one reason to hold, or is "all".
 	Hold string `json:"hold,omitzero"`
 	// StatementChecked lets an action on a batch go through that needs the bank's statement checked first.
 	StatementChecked bool `json:"statementChecked,omitzero"`
@@ -63,10 +63,17 @@ func (s *Service) decisionOf(actor auth.Actor, action payment.Action, r *ActionI
 		lift &= customersHolds
 	}
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
-	return &payment.Decision{
+	decision := &payment.Decision{
 		Action: action, Cause: cause, Attempt: r.Attempt, Lift: lift, LiftNamed: r.Hold != "",
 		Finding: finding, StatementChecked: r.StatementChecked, CanLookUp: s.Inquirer.CanAsk(),
-	}, errors.Join(causeErr, holdErr, findingErr)
+	}
+	if action == payment.Cancel && r.Hold != "" {
+		decision.OnlyHeld = lift
+	}
+	if !actor.May(auth.SeeAll) {
+		decision.OnlyFrom = actor.Name
+	}
+	return decision, errors.Join(causeErr, holdErr, findingErr)
 }
 
 func holdsOf(r *ActionInput, defaultHolds payment.Holds) (payment.Holds, error) {

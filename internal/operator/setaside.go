@@ -20,7 +20,7 @@ func (s *Service) actOnSetAside(ctx context.Context, b *payment.Batch, decision 
 	result := &Result{Changed: payment.Tally{Count: b.Total, Cents: b.AmountCents}}
 	result.Warning = setAsideWarning(b, decision)
 	switch {
-	case decision.Action != payment.Retry && decision.Action != payment.Cancel:
+	case decision.Action != payment.Retry && decision.Action != payment.Cancel, decision.OnlyHeld != 0:
 		return nil, payment.StateErrorf("the batch is set aside, since %s: retry it, or cancel it", b.SetAside)
 	case r.DryRun:
 		result.Version = setAsideETag

@@ -39,6 +39,10 @@ type Decision struct {
 	Cause  Cause
 	// WholeBatch means that the person did not look at each payment.
 	WholeBatch bool
+	// OnlyFrom, if set, is the one submitter whose payments may be changed.
+	OnlyFrom string
+	// OnlyHeld, if set, limits a cancel to the payments that have one of these holds.
+	OnlyHeld Holds
 	// Attempt and ETag, if set, are the attempt and the state that the person saw.
 	Attempt int
 	ETag    etag.Tag
@@ -75,6 +79,10 @@ func (e *Entry) ETag() etag.Tag {
 // Do carries out a decision on a payment. A [StateError] says that its state does not allow it.
 func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 	switch {
+	case !d.Reaches(e.Batch):
+		return ErrAnothersPayment
+	case d.lacksNamedHold(e):
+		return StateError("the payment is not held for the reason that was named")
 	case d.ETag != "" && d.ETag != e.ETag() && d.Action != Recheck:
 		if d.Action == Resolve {
 			e.StopCalls(d.Cause.At)
@@ -133,7 +141,7 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 func (d *Decision) Concerns(e *Entry) bool {
 	switch d.Action {
 	case Cancel:
-		return e.State.Live() || e.Attention == UnpaidCopy
+		return (e.State.Live() || e.Attention == UnpaidCopy) && !d.lacksNamedHold(e)
 	case Release:
 		return e.Holds&(d.Lift|HoldUnknown|HoldApproval) != 0
 	case Replace:

@@ -143,6 +143,9 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		if !e.Batch.mayTouch(earlier.Batch) {
 			return StateError("the payment that it repeats is now another customer's: cancel this one, or release it to pay both")
 		}
+		if !d.Reaches(earlier.Batch) {
+			return ErrAnothersPayment
+		}
 		if err := earlier.requireReplaceable(d.Cause.At); err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ func TestRoles(t *testing.T) {
 		"GET " + payment:                     {401, 200, 404, 200, 200},
 		"GET /console/batches/" + id:         {401, 200, 404, 200, 200},
 		"GET /console" + payment:             {401, 200, 404, 200, 200},
-		"GET /console" + payment + "/cancel": {401, 403, 403, 403, 200},
+		"GET /console" + payment + "/cancel": {401, 200, 404, 403, 200},
 		"GET /console/payments?q=R1":         {401, 403, 403, 303, 303},
 		"GET /console/payments?unpaid=true":  {401, 403, 403, 200, 200},
 		"GET /breakdown":                     {401, 403, 403, 200, 200},
@@ -45,7 +45,7 @@ func TestRoles(t *testing.T) {
 		"GET /export/payments.csv":           {401, 403, 403, 200, 200},
 		"GET /metrics":                       {401, 403, 403, 200, 200},
 		"POST /remittances":                  {401, 422, 422, 403, 422},
-		"POST " + payment + "/cancel":        {401, 403, 403, 403, 422},
+		"POST " + payment + "/cancel":        {401, 422, 404, 403, 422},
 		"POST /console/sending/pause":        {401, 403, 403, 403, 422},
 	} {
 		method, path, _ := strings.Cut(request, " ")

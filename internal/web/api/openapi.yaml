@@ -236,7 +236,7 @@ paths:
       operationId: cancelBatch
       summary: Cancel what has not been sent
       description: >-
-        Role: operate.
+        Role: operate, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/batchId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
@@ -287,7 +287,7 @@ paths:
       summary: Pay a new version of a batch in place of the earlier one
       description: >-
         Also cancels the unsent payments that the new version leaves out; dryRun lists them. 409 if
-        nothing can be replaced. Role: operate.
+        nothing can be replaced. Role: operate, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/batchId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
@@ -460,7 +460,7 @@ paths:
       operationId: cancelPayment
       summary: Cancel a payment that has not been sent
       description: >-
-        409 if its state does not allow it. Role: operate.
+        409 if its state does not allow it. Role: operate, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/paymentId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
@@ -490,7 +490,7 @@ paths:
       operationId: replacePayment
       summary: Cancel the payment that a held one repeats, and let this one go
       description: >-
-        409 once that one, or any that it repeats in turn, has been sent. Role: operate.
+        409 once that one, or any that it repeats in turn, has been sent. Role: operate, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/paymentId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
@@ -1298,7 +1298,7 @@ components:
       required: [reason]
       properties:
         reason: { type: string, minLength: 1, maxLength: 500 }
-        hold: { type: string, description: "release: the one hold to lift, or all." }
+        hold: { type: string, description: "release: the one hold to lift, or all. cancel: only the payments that have this hold, such as repeat." }
         version: { type: string, description: "The version that was decided on. 409 if the state has changed since." }
         requestId: { type: string, description: "Any unique text. For a day, the same request gets its first result and repeats nothing." }
         dryRun: { type: boolean, description: "On a batch: say what would be done, with the version, and do nothing." }

@@ -95,7 +95,7 @@ func (s *Server) App() *fiber.App {
 	app.Get("/remittances/:batchId/report", see, s.withBatch(s.downloadReport))
 	app.Get("/remittances/:batchId/receipts", see, s.withBatch(s.downloadReceipts))
 	for _, action := range payment.BatchActions {
-		allowed := operate
+		allowed := access.Require(auth.RightFor(action))
 		if action == payment.Release {
 			allowed = access.Require(auth.Operate, auth.Approve)
 		}
@@ -106,7 +106,7 @@ func (s *Server) App() *fiber.App {
 	app.Get("/payments/:paymentId", see, asJSON(s.showPayment))
 	app.Get("/payments/:paymentId/receipt", see, s.downloadReceipt)
 	for _, action := range payment.PaymentActions {
-		app.Post("/payments/:paymentId/"+string(action), operate, s.actOnPayment(action))
+		app.Post("/payments/:paymentId/"+string(action), access.Require(auth.RightFor(action)), s.actOnPayment(action))
 	}
 	app.Post("/pause", administer, s.setPaused(true))
 	app.Post("/resume", administer, s.setPaused(false))

@@ -25,6 +25,9 @@ func (s *Console) actOnPayment(c *fiber.Ctx, chosen offer) error {
 	if err != nil {
 		return err
 	}
+	if err := actor.Authorize(auth.RightFor(chosen.action), auth.OnBatch(e.Batch)); err != nil {
+		return err
+	}
 	page := &confirmation{
 		offer: chosen, Back: "/console/payments/" + e.ID().String(),
 		Subject: cmp.Or(view.OfPayment(e).Payee(), e.BankReference()) + " · " + money.Reais(e.AmountCents),

@@ -73,8 +73,8 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Get("/upload/preview", submit, s.preview)
 	pages.Post("/upload/confirm", submit, withForm(s.submit))
 	for _, method := range []string{fiber.MethodGet, fiber.MethodPost} {
-		pages.Add(method, "/batches/:batchId/:action", access.Require(auth.Operate, auth.Approve), withOffer(onBatch, s.actOnBatch))
-		pages.Add(method, "/payments/:paymentId/:action", operate, withOffer(onPayment, s.actOnPayment))
+		pages.Add(method, "/batches/:batchId/:action", access.Require(auth.Correct, auth.Approve), withOffer(onBatch, s.actOnBatch))
+		pages.Add(method, "/payments/:paymentId/:action", access.Require(auth.Correct), withOffer(onPayment, s.actOnPayment))
 		pages.Add(method, "/sending/:action", administer, withOffer(onSending, s.actOnSending))
 	}
 }

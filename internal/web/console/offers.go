@@ -39,12 +39,13 @@ var (
 	pause       = offer{Path: "pause", action: payment.Pause, Label: "Pause batch", Effect: "Every payment that has not been sent is held until the batch is resumed."}
 	cancel      = offer{Path: "cancel", action: payment.Cancel, Label: "Cancel the rest", Effect: "Every payment that has not been sent is cancelled, and you are told which were too late. This cannot be undone."}
 	replace     = offer{Path: "replace", action: payment.Replace, Label: "Replace the earlier version", Effect: "Each payment that is held as a repeat is paid in place of the one that it repeats, which is cancelled. Unchanged payments are still paid from the earlier batch."}
+	dropRepeats = offer{Path: "drop", action: payment.Cancel, hold: "repeat", Label: "Drop the held repeats", Effect: "Only the payments that are held as repeats are cancelled. The earlier payments, and the rest of this batch, go on."}
 	restage     = offer{Path: "restage", action: payment.Retry, Label: "Try again", Effect: "The batch is split again now."}
 	acknowledge = offer{Path: "acknowledge", action: payment.Acknowledge, Label: "Mark all as dealt with", Effect: "They are no longer listed as needing a person. No money moves."}
 	seen        = offer{Path: "seen", action: payment.MarkSeen, Label: "Mark refusals as seen", Effect: "They leave the overview, and stay unpaid. Any later refusal or return shows there again."}
 
 	onSealedBatch = []offer{replace, resume, release, retry, seen, acknowledge, pause, cancel}
-	onBatch       = append([]offer{approve, restage}, onSealedBatch...)
+	onBatch       = append([]offer{approve, restage, dropRepeats}, onSealedBatch...)
 )
 
 var onSending = []offer{
@@ -81,9 +82,16 @@ func (s *Console) batchOffers(c *fiber.Ctx, b *payment.Batch) ([]offer, error) {
 		return []offer{approve}, nil
 	case b.Sealed:
 		possible, err := s.Operator.PossibleOnBatch(c.UserContext(), actor, b)
-		return offersOf(onSealedBatch, possible), err
+		offers := offersOf(onSealedBatch, possible)
+		repeats := b.Breakdown.Sum(payment.Filter{Hold: payment.HoldRepeat}).Count
+		if slices.Contains(possible, payment.Cancel) && repeats > 0 && repeats < b.Total {
+			offers = slices.Insert(offers, len(offers)-1, dropRepeats)
+		}
+		return offers, err
 	case !b.SetAside.IsZero() && actor.MayOn(auth.Operate, &b.BatchHeader):
 		return []offer{restage, cancel}, nil
+	case !b.SetAside.IsZero() && actor.MayOn(auth.Correct, &b.BatchHeader):
+		return []offer{cancel}, nil
 	}
 	return nil, nil
 }

@@ -31,6 +31,7 @@ type commands struct {
 	Check    checkCommand    `cmd:"" group:"Try" help:"Verify a CNAB file, a JSON batch or a spreadsheet without paying anything."`
 	Split    splitCommand    `cmd:"" group:"Try" help:"Print the items that a file would be published as."`
 	Template templateCommand `cmd:"" group:"Try" help:"Write an empty spreadsheet to fill in."`
+	Clock    clockCommand    `cmd:"" group:"Try" help:"Show a sandbox's clock, or move it forward and send what falls due." example:"\"2027-03-05 10:00\""`
 
 	Submit      submitCommand    `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
 	Status      statusCommand    `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`

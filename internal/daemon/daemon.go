@@ -39,12 +39,16 @@ import (
 // shutdownGrace is how long requests, and a stalled broker, may hold up shutdown.
 const shutdownGrace = 10 * time.Second
 
+// readClockEvery is how soon an idle node learns that another has moved the sandbox's clock.
+const readClockEvery = 200 * time.Millisecond
+
 // A Daemon is every part, wired together.
 type Daemon struct {
 	*resources
 	config *Config
-	now    func() time.Time
-	log    *slog.Logger
+	// now is the journal's time, which a person may move in a sandbox. What waits on the world outside keeps realNow.
+	now, realNow func() time.Time
+	log          *slog.Logger
 
 	rail     rail
 	app      *fiber.App
@@ -52,12 +56,13 @@ type Daemon struct {
 }
 
 // New opens the journal, the queue and the listener. Nothing runs until [Daemon.Run].
-func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Time, log *slog.Logger) (*Daemon, error) {
-	r, err := boot(ctx, c, now, log)
+func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() time.Time, log *slog.Logger) (*Daemon, error) {
+	r, err := boot(ctx, c, realNow, log)
 	if err != nil {
 		return nil, err
 	}
-	d := &Daemon{resources: r, config: c, now: now, log: log, rail: c.openRail(now)}
+	now := r.Journal.Now
+	d := &Daemon{resources: r, config: c, now: now, realNow: realNow, log: log, rail: c.openRail(realNow)}
 	r.node.Log = log
 	rules, withLease := c.Rules(), r.node.WithLease
 	rules.CallTimeout = d.rail.timeout
@@ -88,7 +93,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		Language: c.Language,
 		Log:      log,
 	}
-	cleaner := &retention.Cleaner{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, WithLease: withLease, Now: now, Log: log}
+	cleaner := &retention.Cleaner{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, WithLease: withLease, Now: realNow, Log: log}
 
 	// Any process finishes what has been accepted, whichever process accepted it.
 	d.services = append(d.services, d.heartbeat, r.notes.run, cleaner.Run, server.Reporter.Run, d.webhookSender().Run,
@@ -97,9 +102,14 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, now func() time.Ti
 		(&publish.Publisher{
 			Journal: r.Journal, Queue: timedQueue, IDsOnly: c.AMQPURL == "", Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log,
 		}).Run)
+	if c.sandbox() {
+		d.services = append(d.services, func(ctx context.Context) {
+			loop.Loop{Name: "read the sandbox's clock", Every: readClockEvery, Log: log}.Run(ctx, r.Journal.ReadClock)
+		})
+	}
 	if c.has(roleIngest) {
 		d.services = append(d.services, func(ctx context.Context) { d.warnOfMissingApprovers(ctx, service) })
-		space := &ingest.Space{Dir: c.Data, QuotaBytes: c.CustomerQuotaMB << 20, Now: now}
+		space := &ingest.Space{Dir: c.Data, QuotaBytes: c.CustomerQuotaMB << 20, Now: realNow}
 		server.Checks["disk"] = api.Check{Try: space.CheckDisk}
 		measured.WatchSpace(space)
 		acceptor := &ingest.Acceptor{
@@ -143,7 +153,8 @@ func (d *Daemon) addSettlement(rules *payment.Rules, queue splitter.Queue, rail 
 	d.services = append(d.services, worker.Run, scheduler.Run)
 	if d.rail.provider != nil {
 		watcher := &pay.Watcher{
-			Journal: d.Journal, Provider: d.rail.provider, Every: d.config.RailPoll, WithLease: d.node.WithLease, Now: d.now, Log: d.log,
+			Journal: d.Journal, Provider: d.rail.provider, Every: d.config.RailPoll, WithLease: d.node.WithLease,
+			Now: d.now, ProviderNow: d.realNow, Log: d.log,
 		}
 		d.services = append(d.services, watcher.Run)
 	}

@@ -27,6 +27,6 @@ func (d *Daemon) webhookSender() *webhook.Sender {
 	}
 	return &webhook.Sender{
 		Journal: d.Journal, Own: own,
-		AllowPrivate: d.config.WebhookPrivate, WithLease: d.node.WithLease, Now: d.now, Log: d.log,
+		AllowPrivate: d.config.WebhookPrivate, WithLease: d.node.WithLease, Now: d.realNow, Log: d.log,
 	}
 }

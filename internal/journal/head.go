@@ -12,16 +12,18 @@ import (
 type head struct {
 	// revision is cached. If it equals the database's, nobody else has written, and the check of rows is skipped.
 	revision int64
-	// controlsVersion rises with every change to controls, or to any payer's.
+	// controlsVersion rises with every change to controls, to any payer's, or to the sandbox's clock.
 	controlsVersion int64
 	controls        account.Controls
 	payersPaused    bool
+	clockAheadMS    int64
 	// payers holds the controls that have been read, by payer.
 	payers map[string]account.PayerControls
 }
 
 const selectHead = `SELECT revision, controls_version, any_payer_paused,
-	paused, paused_at, paused_by, pause_reason, fault, fault_since, probe_at, probe_after FROM journal`
+	paused, paused_at, paused_by, pause_reason, fault, fault_since, probe_at, probe_after,
+	COALESCE((SELECT value FROM counters WHERE name = '` + clockCounter + `'), 0) FROM journal`
 
 // thisRevision is the transaction's number. It is taken under the lock, so revisions commit in order.
 const thisRevision = `(SELECT revision FROM journal)`
@@ -30,7 +32,7 @@ func (h *head) columns() []any {
 	c := &h.controls
 	return []any{&h.revision, &h.controlsVersion, &h.payersPaused,
 		&c.Paused, (*sqldb.Time)(&c.Pause.At), &c.Pause.Actor, &c.Pause.Reason,
-		&c.Fault, (*sqldb.Time)(&c.FaultSince), (*sqldb.Time)(&c.ProbeAt), &c.ProbeAfter}
+		&c.Fault, (*sqldb.Time)(&c.FaultSince), (*sqldb.Time)(&c.ProbeAt), &c.ProbeAfter, &h.clockAheadMS}
 }
 
 func readHead(ctx context.Context, q sqldb.Querier) (*head, error) {
@@ -55,6 +57,7 @@ func (t *tx) lockAndReadHead() error {
 	h, err := readHead(t.Ctx, t)
 	if err == nil {
 		t.head = *h
+		t.learnAhead(h.clockAheadMS)
 	}
 	return err
 }

@@ -32,6 +32,7 @@ type Journal struct {
 	*requestStore
 	*sessionStore
 	*webhookStore
+	clock
 
 	id string
 	// hasFormat1Keys means that it holds payments which format 1 purged.
@@ -102,8 +103,9 @@ type Options struct {
 	KeepNote func(Note)
 	// Reread streams the items of a stored file, for a migration that needs them.
 	Reread func(io.Reader, *payment.Batch) iter.Seq2[splitter.Item, error]
-	Now    func() time.Time
-	Log    *slog.Logger
+	// Now is real time, from which [Journal.Now] is reckoned.
+	Now func() time.Time
+	Log *slog.Logger
 }
 
 // Open opens a journal, and creates or migrates it if need be. It refuses one from a newer
@@ -115,6 +117,7 @@ func Open(ctx context.Context, at Location, options Options) (*Journal, error) {
 	}
 	j := &Journal{DB: db, log: options.Log}
 	j.note.Node, j.keepNote, j.wentBack = options.Node, options.KeepNote, make(chan struct{})
+	j.realNow = options.Now
 	j.openStores(&options)
 	err = j.start(ctx, &options)
 	j.dropWriter()

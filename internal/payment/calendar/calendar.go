@@ -120,3 +120,17 @@ func (b Banking) Window(h Hours, t time.Time) (opens, closes time.Time) {
 	}
 	return h.Open.On(day), h.cutOffOn(day)
 }
+
+// ParseTime reads a time in RFC 3339, or a time in São Paulo such as "2027-03-05 10:00". A bare date means ten in
+// the morning, when the banks are open.
+func ParseTime(text string) (t time.Time, ok bool) {
+	if IsDate(text) {
+		text += " 10:00"
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02 15:04", "2006-01-02T15:04"} {
+		if t, err := time.ParseInLocation(layout, text, SaoPaulo); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}

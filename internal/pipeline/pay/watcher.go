@@ -28,8 +28,9 @@ type Watcher struct {
 	Provider  settlement.Provider
 	Every     time.Duration
 	WithLease loop.WithLease
-	Now       func() time.Time
-	Log       *slog.Logger
+	// Now is the journal's time. ProviderNow is real time, which the provider keeps even if a sandbox's clock is moved.
+	Now, ProviderNow func() time.Time
+	Log              *slog.Logger
 
 	lookedBackAt [len(lookBacks)]time.Time
 }
@@ -49,7 +50,7 @@ func (w *Watcher) Run(ctx context.Context) {
 
 // Poll reads the status updates since the last poll.
 func (w *Watcher) Poll(ctx context.Context) error {
-	now := w.Now()
+	now := w.ProviderNow()
 	since, err := w.Journal.WatchedUntil(ctx)
 	if err != nil {
 		return err

@@ -79,7 +79,7 @@ func (w *world) open(at journal.Location) {
 		w.stager.Matcher = w.matcher
 	}
 	w.worker = &pay.Worker{Journal: j, Rail: w.bank, Rules: rules, Concurrency: 1, Now: w.clock, Log: quiet}
-	w.watcher = &pay.Watcher{Journal: j, Provider: w.bank, Now: w.clock, Log: quiet}
+	w.watcher = &pay.Watcher{Journal: j, Provider: w.bank, Now: w.clock, ProviderNow: w.clock, Log: quiet}
 	w.operator = operator.New(j, operator.Config{Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet})
 }
 

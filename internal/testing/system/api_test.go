@@ -100,6 +100,11 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	institution.Get("/customers/acme")
 	institution.Do(http.StatusNoContent, http.MethodDelete, "/customers/acme/tokens/treasury", nil)
 
+	sandbox := newWorld(t, newClock())
+	sandbox.Inspect = w.Inspect
+	sandbox.moveClock(http.StatusOK, "2027-03-05T10:00:00-03:00")
+	sandbox.Get("/sandbox/clock")
+
 	described := 0
 	for path, item := range document.Paths.Map() {
 		for method := range item.Operations() {
@@ -107,7 +112,7 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 			rig.Equal(t, method+" "+path+" was tried", succeeded[method+" "+path], true)
 		}
 	}
-	for _, route := range (&api.Server{}).App().GetRoutes(true) {
+	for _, route := range (&api.Server{Operator: sandboxOperator}).App().GetRoutes(true) {
 		if path := regexp.MustCompile(`:(\w+)`).ReplaceAllString(route.Path, "{$1}"); route.Method != http.MethodHead {
 			rig.Equal(t, route.Method+" "+path+" is described", succeeded[route.Method+" "+path], true)
 		}

@@ -18,10 +18,13 @@ import (
 	"github.com/remessa/remessa/internal/web/console"
 )
 
+// sandboxOperator makes a server mount every route.
+var sandboxOperator = operator.New(nil, operator.Config{Sandbox: true})
+
 // everyRoute is the API's routes and the console's. Another test holds the first against the OpenAPI document.
 func everyRoute() []fiber.Route {
-	app := (&api.Server{}).App()
-	(&console.Console{}).Mount(app)
+	app := (&api.Server{Operator: sandboxOperator}).App()
+	(&console.Console{Operator: sandboxOperator}).Mount(app)
 	return slices.DeleteFunc(app.GetRoutes(true), func(r fiber.Route) bool { return r.Method == http.MethodHead })
 }
 

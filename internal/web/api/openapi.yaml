@@ -602,6 +602,34 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Overview" } }
         default: { $ref: "#/components/responses/Problem" }
+  /sandbox/clock:
+    get:
+      operationId: getClock
+      summary: Show the sandbox's time
+      description: >-
+        A journal for real money has no such route. Role: any.
+      responses:
+        "200":
+          description: The time.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Clock" } }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      operationId: moveClock
+      summary: Move the sandbox's clock forward
+      description: >-
+        It passes through each due time in order, and responds once what fell due has been sent. Going back is a 409.
+        A journal for real money has no such route. Role: the institution's operate.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Clock" } }
+      responses:
+        "200":
+          description: The new time.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Clock" } }
+        default: { $ref: "#/components/responses/Problem" }
   /status:
     parameters:
       - $ref: "#/components/parameters/customer"
@@ -941,6 +969,11 @@ components:
       content:
         application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
   schemas:
+    Clock:
+      type: object
+      required: [now]
+      properties:
+        now: { type: string, format: date-time }
     State: { type: string, enum: [pending, scheduled, held, settled, refused, cancelled, returned, applied] }
     Attention:
       type: string

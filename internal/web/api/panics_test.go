@@ -10,6 +10,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/api"
@@ -19,6 +20,7 @@ func TestAPanicCostsOnlyItsRequest(t *testing.T) {
 	log := &rig.Log{}
 	server := &api.Server{
 		Guard: &access.Guard{Auth: &auth.Authenticator{Tokens: func() []auth.Token { return nil }}}, Log: slog.New(slog.NewTextHandler(log, nil)),
+		Operator:  &operator.Service{},
 		ErrorPage: func(*fiber.Ctx, error) error { panic("Ana Conceição") },
 	}
 	app := server.App()

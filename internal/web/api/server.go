@@ -83,6 +83,11 @@ func (s *Server) App() *fiber.App {
 	csv := csvroutes.Handlers{Operator: s.Operator, Exporter: s.Exporter, FormOf: func(*fiber.Ctx) export.CSVForm { return export.ForPrograms{} }}
 	see, seeAll := access.Require(auth.See), access.Require(auth.SeeAll)
 	submit, operate, administer := access.Require(auth.Submit), access.Require(auth.Operate), access.Require(auth.Administer)
+	if s.Operator.Sandbox {
+		app.Use(s.readClock)
+		app.Get("/sandbox/clock", see, asJSON(s.showClock))
+		app.Post("/sandbox/clock", administer, asJSON(s.moveClock))
+	}
 	app.Post("/remittances", submit, s.submit)
 	app.Post("/remittances/preview", submit, s.preview)
 	app.Get("/remittances", see, asJSON(s.listBatches))

@@ -65,6 +65,10 @@ func (s *Console) Mount(app *fiber.App) {
 	customers.Post("/:name/tokens/:tokenName/delete", s.deleteToken)
 	customers.Get("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
 	customers.Post("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
+	if s.Operator.Sandbox {
+		pages.Get("/clock", administer, s.clock)
+		pages.Post("/clock", administer, withForm(s.moveClock))
+	}
 	pages.Get("/rejection", seeAll, s.rejection)
 	pages.Get("/reconcile", seeAll, s.reconcile)
 	pages.Post("/events/retry", operate, s.retryWebhooks)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"time"
 
 	"github.com/gofiber/fiber/v2"
 
@@ -22,6 +23,7 @@ type page struct {
 	AnswersForm                    bool
 	Title, Rail, Query             string
 	Sandbox, SignedIn              bool
+	Now                            time.Time
 	Actor                          auth.Actor
 	MayRead, MaySubmit, MayOperate bool
 	MayAdminister                  bool
@@ -45,7 +47,7 @@ func (s *Console) pageFor(c *fiber.Ctx, title string, data any) *page {
 	actor := access.ActorOf(c)
 	return &page{
 		Locale: httpx.LocaleOf(c), Here: hereOf(c), AnswersForm: c.Method() == fiber.MethodPost,
-		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox,
+		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox, Now: s.Operator.Now(),
 		Actor: actor, SignedIn: actor.Name != "" && actor.Name != auth.Anonymous.Name,
 		MayRead: actor.May(auth.SeeAll), MaySubmit: actor.May(auth.Submit) && s.Uploads != nil, MayOperate: actor.May(auth.Operate),
 		MayAdminister: actor.May(auth.Administer), Data: data, Filter: filterOf(actor),

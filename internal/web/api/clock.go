@@ -1,0 +1,31 @@
+package api
+
+import (
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/web/access"
+)
+
+func (s *Server) showClock(*fiber.Ctx) (operator.Clock, error) { return s.Operator.Clock(), nil }
+
+func (s *Server) moveClock(c *fiber.Ctx) (none operator.Clock, err error) {
+	to, err := bodyOf[operator.Clock](c, `{"now": "2027-03-05T10:00:00-03:00"}`)
+	if err != nil {
+		return none, err
+	}
+	err = s.Operator.MoveClock(c.UserContext(), access.ActorOf(c), to.Now)
+	return s.Operator.Clock(), err
+}
+
+// readClock is middleware that makes a move of the clock through one node hold for the very next request to another.
+func (s *Server) readClock(c *fiber.Ctx) error {
+	if access.ActorOf(c).Name != "" && !strings.HasPrefix(c.Path(), "/health") && c.Path() != "/metrics" {
+		if err := s.Operator.ReadClock(c.UserContext()); err != nil {
+			return err
+		}
+	}
+	return c.Next()
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/remessa/remessa/internal/payment"
@@ -33,6 +32,10 @@ type transfer struct {
 	afterRefusal bool
 	// misreported means that an operator recorded something untrue about it.
 	misreported bool
+	// forgottenRetry means that it is a retry which a restore has lost, and that the bank has no look-up.
+	forgottenRetry bool
+	// tallied means that it has been counted as a double payment.
+	tallied bool
 }
 
 func (t *transfer) response() settlement.Response {
@@ -61,6 +64,7 @@ func (l *line) paid() bool {
 func (b *bank) Settle(_ context.Context, order *settlement.Request) settlement.Response {
 	w := b.world
 	l := w.lines[order.PaymentID]
+	w.checkApproved(l)
 	lost := settlement.Response{CallError: "timed out", Isolated: true}
 	if b.troubled && w.chance(6) {
 		w.tell("the request for %s is lost", l.name)
@@ -118,18 +122,6 @@ func (w *world) lateStatusUpdate() {
 	t := pick(w, w.bank.transfers)
 	if t.status == settlement.Settled {
 		t = pick(w, w.bank.transfers) // Refusals are the fewer, and matter more.
-	}
-	// With no look-up, nothing can tell that a copy of a paid payment was retried since the backup.
-	hasCopy := slices.ContainsFunc(t.line.debt.lines, func(l *line) bool { return l.entry != nil && l.entry.IsCopy() })
-	if t.status == settlement.Settled && hasCopy && w.filesInBackup > 0 && !w.bank.hasLookUp {
-		w.reached[leftOut]++
-		return
-	}
-	// Nor that a refused attempt was retried since the backup, if the bank then pays it after all.
-	forgotten := func(later *transfer) bool { return t.line.entry != nil && later.attempt > t.line.entry.Attempt }
-	if t.status == settlement.Refused && !w.bank.hasLookUp && slices.ContainsFunc(t.line.transfers, forgotten) {
-		w.reached[leftOut]++
-		return
 	}
 	if t.line.entry != nil && t.status != settlement.Returned {
 		w.reverse(t)

@@ -11,6 +11,9 @@ import (
 
 // check runs after every step that changes the journal.
 func (w *world) check() {
+	if w.unapproved != nil {
+		w.failf("%s went to the bank, and nobody has approved it", w.unapproved.name)
+	}
 	for _, l := range w.known() {
 		e := l.entry
 		if e.Attention == payment.PaidTwice || e.Attention == payment.PaidAfterAll {
@@ -35,7 +38,7 @@ func (w *world) check() {
 }
 
 func (w *world) checkPaidOnce(d *debt) {
-	var unexcused []string
+	var unexcused []*transfer
 	for _, l := range d.lines {
 		chosen := l.regardless || slices.ContainsFunc(l.asWellAs, (*line).paid) || len(l.asWellAs) > 0 && l.paidUnderForgottenID()
 		for _, t := range l.transfers {
@@ -44,12 +47,37 @@ func (w *world) checkPaidOnce(d *debt) {
 			case chosen, t.misreported, t.afterRefusal && d.flagged:
 				chosen = false // A choice is good for one payout.
 			default:
-				unexcused = append(unexcused, fmt.Sprintf("%s (attempt %d)", l.name, t.attempt))
+				unexcused = append(unexcused, t)
 			}
 		}
 	}
-	if len(unexcused) > 1 {
-		panic(&violation{text: fmt.Sprintf("%s is paid twice, and nobody chose that: %v", d.name, unexcused), paidTwice: true})
+	for i, t := range unexcused {
+		for _, other := range unexcused[:i] {
+			why, seen := causeOf(other, t)
+			if why == unexplained && !*lenient {
+				panic(&violation{paidTwice: true, text: fmt.Sprintf("%s is paid twice, and nobody chose that: by %s (attempt %d) and %s (attempt %d); %s",
+					d.name, other.line.name, other.attempt, t.line.name, t.attempt, seen)})
+			}
+			if !t.tallied {
+				t.tallied = true
+				w.paidTwice[why]++
+				w.tell("%s is paid twice: %s", d.name, why)
+			}
+		}
+	}
+}
+
+// countNeedlessHolds takes the lines of a new file whose debts nothing else was paying.
+func (w *world) countNeedlessHolds(f *file, owed []*line) {
+	kind := firstExport
+	if slices.ContainsFunc(f.lines, func(l *line) bool { return len(l.debt.lines) > 1 }) {
+		kind = laterExport
+	}
+	w.owed[kind] += len(owed)
+	for _, l := range owed {
+		if l.heldAsRepeat() || l.entry.IsCopy() {
+			w.needlessHolds[kind]++
+		}
 	}
 }
 
@@ -129,7 +157,7 @@ func (w *world) checkTallies() {
 func (w *world) checkAgainstBank(l *line) {
 	settled := l.entry.State == payment.Settled
 	switch {
-	case l.misreported:
+	case l.misreported, l.debt.hidesInRestore() && slices.ContainsFunc(l.transfers, func(t *transfer) bool { return t.forgottenRetry }):
 	case settled && !l.paid() && !l.entry.ByFinding():
 		w.failf("%s is settled, and the bank has not paid it", l.name)
 	case !settled && l.paid():

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
 func TestCleanRunsGoThroughUntouched(t *testing.T) {
@@ -17,16 +16,18 @@ func TestCleanRunsGoThroughUntouched(t *testing.T) {
 	}
 }
 
-// drawCleanHistory exports each run once, up to four days before its date.
+// drawCleanHistory exports each run once, when it is near.
 func (w *world) drawCleanHistory() {
 	w.drawPayrolls()
+	// Until they are a habit, daily payouts look like repeats, and so do the same references within 20 days.
+	for _, p := range w.payrolls {
+		if p.everyDays == 1 || p.numbering == fromOne || p.numbering == byPayee {
+			p.everyDays, p.advances = 30, false
+		}
+	}
 	for range 3 {
 		p := pick(w, w.payrolls)
-		exportOn := calendar.AddDays(p.nextDate, -w.rand.IntN(5))
-		for w.today() < exportOn {
-			w.send()
-			w.now = calendar.TimeOfDay{Hour: 9}.On(calendar.AddDays(w.today(), 1))
-		}
+		w.waitFor(p)
 		w.submit(p.format, w.newRun(p).drafts)
 	}
 	w.finish()

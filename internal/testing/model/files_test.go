@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
@@ -20,6 +21,10 @@ type file struct {
 	drafts  []draft
 	lines   []*line
 	batch   *payment.Batch
+	// parts are the files, this among them, into which one export was split.
+	parts []*file
+	// replaced means that a person has chosen it over its earlier versions.
+	replaced bool
 }
 
 // A line is a payment, or an instruction, that was sent.
@@ -32,6 +37,11 @@ type line struct {
 	entry      *payment.Entry
 	toldStatus string
 	transfers  []*transfer
+	// arrival orders the lines. sighted is how the others for its debt stood then.
+	arrival int
+	sighted map[*line]sighting
+	// replacedLarge means that it took the place of a line in a batch above the threshold for approval.
+	approved, replacedLarge bool
 
 	// asWellAs lists the lines that a person chose to pay besides this one.
 	// regardless means that they let it go against a warning that named none.
@@ -44,6 +54,10 @@ type line struct {
 
 func (l *line) pays() bool { return l.order.Action.Includes() }
 
+func (l *line) live() bool { return l.entry != nil && l.entry.State.Live() }
+
+func (l *line) heldAsRepeat() bool { return l.entry != nil && l.entry.Holds&payment.HoldRepeat != 0 }
+
 // submit writes a file that has never been sent, and sends it.
 func (w *world) submit(format payment.Format, drafts []draft) *file {
 	serial := w.next()
@@ -53,7 +67,7 @@ func (w *world) submit(format payment.Format, drafts []draft) *file {
 		o := d.order
 		orders = append(orders, o)
 		w.tell("%s.%d (%s) %s %s: %d on %s, reference %q, to %s%s %s", f.name, i+1, format, o.Action, d.debt.name,
-			o.AmountCents, o.Date[5:], o.Reference, cmp.Or(o.Payee.Bank, o.Payee.ISPB), cmp.Or(o.Payee.PixKey, "/"+o.Payee.Account), o.BankReference)
+			o.AmountCents, o.Date[5:], o.Reference, cmp.Or(o.Payee.Bank, o.Payee.ISPB), cmp.Or(o.Payee.PixKey, o.Barcode, "/"+o.Payee.Account), o.BankReference)
 	}
 	if format == payment.CNAB {
 		f.content = rig.Remessa(w.t, serial, orders...)
@@ -79,9 +93,17 @@ func (w *world) deliver(f *file) {
 			l.debt.lines = append(l.debt.lines, l)
 		}
 	}
+	var owed []*line
+	for _, l := range f.lines {
+		w.sight(l)
+		if l.pays() && !slices.ContainsFunc(l.debt.lines, func(other *line) bool { return other.live() || other.paid() }) {
+			owed = append(owed, l)
+		}
+	}
 	w.files = append(w.files, f)
 	w.must(w.stager.StageAll(ctx))
 	w.observe()
+	w.countNeedlessHolds(f, owed)
 	if w.matcher == nil {
 		w.checkPreview(f, preview)
 	}

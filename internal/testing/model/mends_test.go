@@ -7,65 +7,21 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
-	"github.com/remessa/remessa/splitter"
 )
 
-// exportAgain exports a run once more, perhaps mended, whatever has become of it.
-func (w *world) exportAgain() {
-	r := pick(w, w.runs)
-	drafts := slices.Clone(r.drafts)
-	date := max(splitter.Date(drafts[0].order.Date), w.today())
-	format := r.payroll.format
-	if w.chance(10) {
-		format = payment.JSON // Someone posts the run by hand.
+// raise adds to an amount. A boleto is issued again, with interest.
+func raise(o *cnab.Order) {
+	o.AmountCents += 137
+	if o.Barcode != "" {
+		o.Barcode = barcodeFor(o.AmountCents, o.Barcode[19:])
 	}
-	var mends []event
-	for range w.rand.IntN(3) {
-		i := w.rand.IntN(len(drafts))
-		roll := w.rand.IntN(10)
-		switch {
-		case roll < 5:
-			mends = append(mends, w.mend(&drafts[i].order, r.payroll.format))
-		case roll < 7:
-			date = calendar.AddDays(date, 1)
-			mends = append(mends, datedLater)
-		case roll == 7 && r.payroll.numbering == unique:
-			w.number(r.payroll, drafts)
-			mends = append(mends, renumbered)
-		case roll == 8 && len(drafts) > 1:
-			drafts = slices.Delete(drafts, i, i+1)
-			mends = append(mends, droppedLine)
-		case roll == 9:
-			drafts = append(drafts, w.newDebt(r, w.next(), cnab.Date(date)))
-			mends = append(mends, addedLine)
-		}
-	}
-	for i := range drafts {
-		drafts[i].order.Date = cnab.Date(date)
-	}
-	if r.payroll.numbering == fromOne {
-		w.number(r.payroll, drafts)
-	}
-	if !w.ruleCovers(format, drafts, nil) {
-		w.reached[leftOut]++
-		return
-	}
-	for _, mend := range mends {
-		w.reached[mend]++
-	}
-	r.drafts = drafts
-	w.submit(format, drafts)
 }
 
 // mend changes one thing in a line.
 func (w *world) mend(o *cnab.Order, format payment.Format) event {
 	switch {
-	case o.Barcode != "": // It is issued again, with interest.
-		o.AmountCents += 137
-		o.Barcode = barcodeFor(o.AmountCents, o.Barcode[19:])
-		return mendedAmount
-	case w.chance(40):
-		o.AmountCents += 137
+	case o.Barcode != "" || w.chance(40):
+		raise(o)
 		return mendedAmount
 	case o.Payee.PixKey != "":
 		o.Payee.PixKey = fmt.Sprintf("new%d@example.com", w.next())
@@ -86,7 +42,7 @@ func (w *world) mend(o *cnab.Order, format payment.Format) event {
 
 // instruct sends a file about one payment of an earlier CNAB file.
 func (w *world) instruct() {
-	lines := slices.DeleteFunc(w.known(), func(l *line) bool { return !l.pays() || l.file.format != payment.CNAB })
+	lines := slices.DeleteFunc(w.recent(), func(l *line) bool { return !l.pays() || l.file.format != payment.CNAB })
 	if len(lines) == 0 {
 		return
 	}
@@ -114,11 +70,7 @@ func (w *world) instruct() {
 		included.order.Date = max(included.order.Date, cnab.Date(w.today()))
 		w.mend(&included.order, payment.CNAB)
 		if named.debt.run.payroll.numbering == unique && w.chance(50) {
-			included.order.Reference = w.reference(named.debt.run.payroll, 0)
-		}
-		if !w.ruleCovers(payment.CNAB, []draft{included}, named) {
-			w.reached[leftOut]++
-			return
+			included.order.Reference = w.reference(named.debt, 0)
 		}
 		w.reached[includedAgain]++
 		w.cancelByFile(record, included)
@@ -126,6 +78,7 @@ func (w *world) instruct() {
 }
 
 func (w *world) cancelByFile(drafts ...draft) {
+	drafts[0].debt.stopped = true
 	if w.submit(payment.CNAB, drafts).lines[0].entry.State == payment.Applied {
 		w.reached[cancelledByFile]++
 	} else {

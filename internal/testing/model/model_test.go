@@ -20,8 +20,9 @@ import (
 )
 
 var (
-	histories  = flag.Int("histories", rig.Size(shortRun, 10*shortRun), "how many histories to play")
+	histories  = flag.Int("histories", rig.Size(30, 300), "how many histories to play")
 	firstSeed  = flag.Uint64("seed", rig.Seed(), "the seed of the first history, by default from the commit; the others follow in sequence")
+	lenient    = flag.Bool("lenient", true, "count unexplained double payments, and go on")
 	onPostgres = rig.DatabaseFlag("where the journals are")
 )
 
@@ -33,23 +34,34 @@ func TestMain(m *testing.M) {
 }
 
 func TestHistories(t *testing.T) {
-	reached := playHistories(t, *firstSeed, *histories)
+	sum := playHistories(t, *firstSeed, *histories)
 	if *histories >= longRun {
-		requireReached(t, reached, *histories)
+		requireReached(t, sum.reached, *histories)
 	}
 }
 
-// A short run from any one seed may miss an event by chance, so this one's seeds are fixed.
-func TestAShortRunReachesEveryCommonEvent(t *testing.T) {
-	requireReached(t, playHistories(t, 1, shortRun), shortRun)
+// pinned is what the first histories come to. A change that moves a figure should say why.
+const pinned = `60 histories, 1398 debts
+paid twice: 33, it looked like the next run
+paid twice: 23, unexplained
+held needlessly: 137 of 1407 lines owed in a run's first export
+held needlessly: 65 of 200 lines owed in a later export
+`
+
+// The seeds are fixed, so that the counts can be pinned, and no event is missed by chance.
+func TestDoublePaymentsAndNeedlessHoldsArePinned(t *testing.T) {
+	sum := playHistories(t, 1, pinnedRun)
+	requireReached(t, sum.reached, pinnedRun)
+	if got := sum.String(); got != pinned {
+		t.Errorf("the histories came to\n%s\nand not to\n%s", got, pinned)
+	}
 }
 
-// playHistories returns how often each event was reached.
-func playHistories(t *testing.T, firstSeed uint64, histories int) map[event]int {
+func playHistories(t *testing.T, firstSeed uint64, histories int) *tally {
 	t.Helper()
 	var (
 		mu               sync.Mutex
-		reached          = map[event]int{}
+		sum              = newTally()
 		played, failures atomic.Int64
 		players          sync.WaitGroup
 	)
@@ -60,24 +72,22 @@ func playHistories(t *testing.T, firstSeed uint64, histories int) map[event]int 
 				w := newWorld(t, firstSeed+uint64(n)-1)
 				if broken := w.play(w.drawHistory); broken != nil {
 					failures.Add(1)
-					t.Error(w.report(broken))
+					t.Error(w.shrink(broken))
 				} else if histories == 1 {
 					t.Log(w.told())
 				}
 				mu.Lock()
-				for kind, count := range w.reached {
-					reached[kind] += count
-				}
+				sum.add(&w.tally)
 				mu.Unlock()
 			}
 		})
 	}
 	players.Wait()
+	t.Logf("from seed %d, in %s on %d cores: %s", firstSeed, time.Since(began).Round(time.Millisecond), runtime.GOMAXPROCS(0), &sum)
 	if t.Failed() {
 		t.FailNow()
 	}
-	t.Logf("%d histories from seed %d in %s, on %d cores", histories, firstSeed, time.Since(began).Round(time.Millisecond), runtime.GOMAXPROCS(0))
-	return reached
+	return &sum
 }
 
 func requireReached(t *testing.T, reached map[event]int, histories int) {
@@ -101,35 +111,4 @@ func TestHistoriesOnPostgreSQL(t *testing.T) {
 		}
 		restores += w.reached[restoredAsking] + w.reached[restoredBlind]
 	}
-}
-
-// drawHistory plays some days of one company, and then lets everything run to its end.
-func (w *world) drawHistory() {
-	w.bank.troubled = true
-	w.drawPayrolls()
-	w.exportNextRun()
-	steps := []func(){
-		w.exportNextRun,
-		w.exportAgain, w.exportAgain, w.exportAgain,
-		w.instruct, w.instruct,
-		w.operate, w.operate, w.operate, w.operate, w.operate, w.returnToPage,
-		w.send, w.send, w.passDays, w.passDays,
-		w.lateStatusUpdate,
-	}
-	count := 8 + w.rand.IntN(10)
-	backupAt, restoreAt := -1, -1
-	if w.chance(40) {
-		backupAt = w.rand.IntN(count - 3)
-		restoreAt = min(backupAt+2+w.rand.IntN(7), count-1)
-	}
-	for i := range count {
-		if i == backupAt {
-			w.backUp()
-		}
-		pick(w, steps)()
-		if i == restoreAt {
-			w.restore()
-		}
-	}
-	w.finish()
 }

@@ -56,6 +56,14 @@ func (w *world) addCustomers() {
 	}
 }
 
+func (w *world) applyThreshold() {
+	w.acceptor.ApprovalAboveCents = w.threshold
+	if w.customer == company {
+		_, err := w.operator.SaveCustomer(ctx, auth.Admin, company, view.CustomerSettings{Payers: []string{rig.Payer}, ApprovalAboveCents: w.threshold})
+		w.must(err)
+	}
+}
+
 // actor is an operator of the institution, who is looking at the company.
 func (w *world) actor() auth.Actor {
 	actor, err := w.operator.Narrow(ctx, auth.Admin, w.customer, "")

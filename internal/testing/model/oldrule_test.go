@@ -45,14 +45,13 @@ func oldRowFits(rule account.RepeatRule, a, b *repeat.Candidate) bool {
 	}
 }
 
-// The seeds are those that today's rule passes in the short run.
+// The seeds are those that today's rule passes in the pinned run.
 func TestTheOldRuleIsCaughtPayingTwice(t *testing.T) {
 	t.Parallel()
-	for n := range shortRun {
+	for n := range pinnedRun {
 		w := newWorld(t, uint64(n+1))
 		w.matcher = oldRule{}.Match
-		if broken := w.play(w.drawHistory); broken != nil && broken.paidTwice {
-			t.Log(w.report(broken))
+		if broken := w.play(w.drawHistory); broken != nil && broken.paidTwice || w.paidTwice[unexplained] > 0 {
 			return
 		}
 	}

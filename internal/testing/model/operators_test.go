@@ -37,7 +37,7 @@ func (w *world) pageOn(l *line, action payment.Action) *page {
 }
 
 func (w *world) operate() {
-	lines := slices.DeleteFunc(w.known(), func(l *line) bool { return len(w.actionsOn(l.entry)) == 0 })
+	lines := slices.DeleteFunc(w.recent(), func(l *line) bool { return len(w.actionsOn(l.entry)) == 0 })
 	if len(lines) == 0 {
 		return
 	}
@@ -47,9 +47,14 @@ func (w *world) operate() {
 	}
 	action := pick(w, w.actionsOn(l.entry))
 	var p *page
-	if action != payment.Resolve && w.chance(35) {
+	switch {
+	case w.chance(8):
+		p = w.decideOnBatch(l.file, payment.Pause)
+	case l.entry.Holds&payment.HoldPaused != 0 && w.chance(70):
+		p = w.decideOnBatch(l.file, payment.Resume)
+	case action != payment.Resolve && w.chance(50):
 		p = w.decideOnBatch(l.file, action)
-	} else {
+	default:
 		p = w.decide(l, action)
 	}
 	switch {
@@ -94,7 +99,10 @@ func (w *world) decide(l *line, action payment.Action) *page {
 func (w *world) decideOnBatch(f *file, action payment.Action) *page {
 	p := w.newPage(action)
 	p.file = f
-	preview, err := w.operator.ActOnBatch(ctx, w.actor(), f.batch.ID, action, &operator.ActionInput{DryRun: true})
+	if action == payment.Release {
+		p.request.Hold = "all" // With no hold named, a release may be an approval.
+	}
+	preview, err := w.operator.ActOnBatch(ctx, w.actor(), f.batch.ID, action, &operator.ActionInput{DryRun: true, Hold: p.request.Hold})
 	w.must(err)
 	p.request.Version, p.request.StatementChecked = preview.Version, !preview.Warning.IsZero()
 	decision := payment.Decision{Action: action, Lift: payment.Releasable}
@@ -133,10 +141,6 @@ func (w *world) goesOn(p *page, l *line, warned bool) bool {
 	case payment.Retry, payment.Replace, payment.Release:
 	default:
 		return true
-	}
-	if l.beyondRule(p.action, shown) {
-		w.reached[leftOut]++
-		return false
 	}
 	switch {
 	case p.action == payment.Replace:
@@ -221,6 +225,7 @@ func (l *line) paidUnderForgottenID() bool {
 
 // click submits a page, at times twice.
 func (w *world) click(p *page) {
+	before := w.entries()
 	outcome, err := w.post(p)
 	finding := ""
 	if p.request.Paid != nil {
@@ -258,6 +263,7 @@ func (w *world) click(p *page) {
 	}
 	w.must(w.stager.StageAll(ctx)) // A recheck may have put a payment in doubt again.
 	w.observe()
+	w.checkAction(p, before)
 }
 
 func (w *world) post(p *page) (outcome string, err error) {
@@ -268,7 +274,11 @@ func (w *world) post(p *page) (outcome string, err error) {
 		}
 		return fmt.Sprint(e.State, ", attempt ", e.Attempt), nil
 	}
-	result, err := w.operator.ActOnBatch(ctx, w.actor(), p.file.batch.ID, p.action, &p.request)
+	actor := w.actor()
+	if p.request.Hold == "approval" {
+		actor.Name, actor.Role = "approver", auth.RoleApprove
+	}
+	result, err := w.operator.ActOnBatch(ctx, actor, p.file.batch.ID, p.action, &p.request)
 	if err != nil {
 		return err.Error(), err
 	}

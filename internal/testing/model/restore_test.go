@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -11,11 +12,14 @@ import (
 func (w *world) backUp() {
 	w.tell("the journal is backed up")
 	w.backup = w.copyJournal()
-	w.filesInBackup = len(w.files)
+	w.filesInBackup, w.transfersInBackup = len(w.files), len(w.bank.transfers)
 }
 
 // restore loses the journal, and follows the manual: send the batches again, resume, and deal with what is held.
 func (w *world) restore() {
+	if w.backup == (journal.Location{}) {
+		return // A shrunk history may have skipped the backup.
+	}
 	for _, f := range w.loseJournal() {
 		if w.chance(25) {
 			w.tell("%s is exported anew", f.name)
@@ -42,9 +46,13 @@ func (w *world) loseJournal() []*file {
 	}
 	for _, l := range w.known() {
 		l.entry, l.toldStatus = nil, ""
+		l.replacedLarge, l.file.replaced = false, false
+	}
+	for _, t := range w.bank.transfers[w.transfersInBackup:] {
+		t.forgottenRetry = t.attempt > 1 && !w.bank.hasLookUp
 	}
 	lost := append([]*file(nil), w.files[w.filesInBackup:]...)
-	w.files, w.filesInBackup = w.files[:w.filesInBackup], 0
+	w.files = w.files[:w.filesInBackup]
 	w.must(w.journal.Close())
 	w.open(w.backup)
 	w.must(w.stager.StageAll(ctx))

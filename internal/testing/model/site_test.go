@@ -36,6 +36,7 @@ type site struct {
 	worker    *pay.Worker
 	watcher   *pay.Watcher
 	operator  *operator.Service
+	byNumber  map[int64]*line
 }
 
 func (w *world) setUp() {
@@ -72,7 +73,7 @@ func (w *world) open(at journal.Location) {
 	if w.bank.hasLookUp {
 		inquirer.Rail = companysRail{w.bank}
 	}
-	w.acceptor = &ingest.Acceptor{Journal: j, SpoolDir: w.dir, Now: w.clock, Log: quiet}
+	w.acceptor = &ingest.Acceptor{Journal: j, SpoolDir: w.dir, ApprovalAboveCents: w.threshold, Now: w.clock, Log: quiet}
 	w.stager = &stage.Stager{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
 	w.previewer = stage.NewPreviewer(j, rules, w.clock)
 	if w.matcher != nil {
@@ -80,7 +81,7 @@ func (w *world) open(at journal.Location) {
 	}
 	w.worker = &pay.Worker{Journal: j, Rail: w.bank, Rules: rules, Concurrency: 1, Now: w.clock, Log: quiet}
 	w.watcher = &pay.Watcher{Journal: j, Provider: w.bank, Now: w.clock, ProviderNow: w.clock, Log: quiet}
-	w.operator = operator.New(j, operator.Config{Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet})
+	w.operator = operator.New(j, operator.Config{Rules: rules, HasApprover: func() bool { return true }, Inquirer: inquirer, Now: w.clock, Log: quiet})
 }
 
 // oneMessage is a queue that ends after one delivery, so that a worker returns once it has recorded it.
@@ -134,15 +135,13 @@ func (w *world) known() []*line {
 	return lines
 }
 
-// numbered returns the line with a nosso número, or nil.
-func (w *world) numbered(number int64) *line {
-	for _, l := range w.known() {
-		if l.entry != nil && l.entry.Number == number {
-			return l
-		}
-	}
-	return nil
+// recent lists those that are for the latest runs.
+func (w *world) recent() []*line {
+	return slices.DeleteFunc(w.known(), func(l *line) bool { return !slices.Contains(w.recentRuns(), l.debt.run) })
 }
+
+// numbered returns the line with a nosso número, or nil.
+func (w *world) numbered(number int64) *line { return w.byNumber[number] }
 
 // observe reads the journal again, tells what has changed, and checks it.
 func (w *world) observe() {
@@ -155,8 +154,9 @@ func (w *world) observe() {
 	entries, err := w.journal.EntriesByNumber(ctx, numbers)
 	w.must(err)
 	lines := w.known()
+	w.byNumber = map[int64]*line{}
 	for i, l := range lines {
-		l.entry = entries[numbers[i]]
+		l.entry, w.byNumber[numbers[i]] = entries[numbers[i]], l
 		if l.entry == nil {
 			w.failf("%s is not in the journal", l.name)
 		}

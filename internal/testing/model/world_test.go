@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -38,18 +39,22 @@ type world struct {
 	lines map[splitter.PaymentID]*line
 	// pages are decisions that an operator has made, and has yet to click on.
 	pages []*page
-	// filesInBackup counts the files that the backup has, until it is restored.
-	filesInBackup int
-	serial        int
+	// These count what there was when the backup was made.
+	filesInBackup, transfersInBackup int
+	serial                           int
+	// threshold is the total above which a batch needs approval, or zero. unapproved went out without it.
+	threshold  int64
+	unapproved *line
 
-	story   []string
-	reached map[event]int
+	script
+	story []string
+	tally
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), onPostgres: *onPostgres,
-		lines: map[splitter.PaymentID]*line{}, reached: map[event]int{},
+		lines: map[splitter.PaymentID]*line{}, tally: newTally(), script: script{maxPayees: math.MaxInt},
 	}
 	w.now = time.Date(2027, time.March, 1+w.rand.IntN(8), 9, 0, 0, 0, calendar.SaoPaulo)
 	w.bank = &bank{world: w, hasLookUp: w.chance(60)}
@@ -66,6 +71,7 @@ type violation struct {
 func (w *world) play(history func()) (broken *violation) {
 	defer func() {
 		w.tearDown()
+		w.tally.histories, w.tally.debts = 1, len(w.debts)
 		cause := recover()
 		found, ok := cause.(*violation)
 		if cause != nil && !ok {
@@ -122,6 +128,9 @@ func (w *world) passDays() {
 // finish lets the bank answer well, and every date come.
 func (w *world) finish() {
 	w.bank.troubled = false
+	for _, f := range w.files {
+		w.approve(f)
+	}
 	w.send()
 	w.now = w.now.AddDate(1, 0, 0)
 	w.send()

@@ -1,0 +1,152 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/settlement"
+	"github.com/remessa/remessa/splitter"
+)
+
+// People here send whatever they like, and the oracle knows only what is owed. This file names
+// a double payment after it has happened, by the honest payment that the second one looked like.
+
+// A cause is why a debt was paid twice. The list is in docs/reliability.md.
+type cause string
+
+const (
+	likeNextRun   cause = "it looked like the next run"
+	likeOtherDebt cause = "it looked like another debt, for another amount"
+	likeEqualDebt cause = "it looked like an equal debt, under another reference"
+	lostInRestore cause = "a restore had forgotten the other payment"
+	// unexplained is a double payment that the product could have stopped.
+	unexplained cause = "unexplained"
+)
+
+// A sighting is how a line stood when a later one for its debt arrived.
+type sighting struct {
+	// waiting means that it was yet to be paid or refused.
+	waiting bool
+	// days is the least distance between the later line's date and one of its own.
+	days int
+}
+
+// sight notes what an arriving line could have been compared with.
+func (w *world) sight(l *line) {
+	l.arrival, l.sighted = w.next(), map[*line]sighting{}
+	for _, other := range l.debt.lines {
+		dates := []splitter.Date{splitter.Date(other.order.Date)}
+		e := other.entry
+		if e != nil {
+			dates = append(dates, e.Date)
+		}
+		if e != nil && e.Sent() {
+			dates = append(dates, calendar.DateOf(e.SentAt))
+		}
+		s := sighting{waiting: e != nil && e.State.Open(), days: 1 << 30}
+		for _, date := range dates {
+			days := calendar.DayNumber(splitter.Date(l.order.Date)) - calendar.DayNumber(date)
+			s.days = min(s.days, max(days, -days))
+		}
+		l.sighted[other] = s
+	}
+}
+
+// A pair is what anyone could see of two lines for one debt.
+type pair struct {
+	sighting
+	sameAmount bool
+	// sameID means that both have one reference, which the payer gives to no other debt.
+	// otherIDs means that each has a reference of its own.
+	sameID, otherIDs bool
+	bothJSON         bool
+	// alike counts the later file's lines that the earlier file has too, for the same amount or
+	// under the same id, and shared those that it has at all. smaller and larger are the files' sizes.
+	alike, shared, smaller, larger int
+	// everyDays is how often the payee is paid.
+	everyDays int
+}
+
+func pairOf(earlier, later *line) pair {
+	p := pair{
+		sighting: later.sighted[earlier], sameAmount: earlier.order.AmountCents == later.order.AmountCents,
+		sameID: shareID(earlier, later), otherIDs: earlier.order.Reference != later.order.Reference,
+		bothJSON: earlier.file.format == payment.JSON && later.file.format == payment.JSON,
+		smaller:  min(len(earlier.file.lines), len(later.file.lines)), larger: max(len(earlier.file.lines), len(later.file.lines)),
+		everyDays: later.debt.run.payroll.everyDays,
+	}
+	for _, other := range earlier.file.lines {
+		i := slices.IndexFunc(later.file.lines, func(l *line) bool { return l.debt == other.debt && l.pays() && other.pays() })
+		if i < 0 {
+			continue
+		}
+		p.shared++
+		if l := later.file.lines[i]; l.order.AmountCents == other.order.AmountCents || shareID(other, l) {
+			p.alike++
+		}
+	}
+	return p
+}
+
+func shareID(a, b *line) bool {
+	if a.order.Barcode != "" {
+		return true // A boleto that is issued again keeps its free field.
+	}
+	return a.debt.run.payroll.numbering == unique && a.order.Reference == b.order.Reference
+}
+
+// cause names the honest payment that the later line could have been. Each is one that
+// payers send every day, and that must not be held.
+func (p pair) cause() cause {
+	most := func(lines int) bool { return lines >= 3 && 2*lines >= p.smaller }
+	switch {
+	case p.sameID && (p.days <= 3 || p.sameAmount && (p.waiting || p.days <= 20)):
+		return unexplained
+	case !p.waiting && p.days >= min(p.everyDays, 7):
+		return likeNextRun
+	case most(p.alike), p.waiting && p.days <= 1 && most(p.shared):
+		return unexplained
+	case p.sameAmount && p.otherIDs && (p.days > 0 || p.bothJSON):
+		return likeEqualDebt
+	case p.sameAmount:
+		return unexplained
+	case p.waiting && p.days == 0 && (!p.otherIDs || p.larger == 1 && !p.bothJSON):
+		return unexplained
+	}
+	return likeOtherDebt
+}
+
+// causeOf explains two payouts of one debt.
+func causeOf(a, b *transfer) (cause, string) {
+	earlier, later := a.line, b.line
+	if earlier.arrival > later.arrival {
+		earlier, later = later, earlier
+	}
+	if earlier.entry == nil || later.entry == nil || a.forgottenRetry || b.forgottenRetry {
+		if earlier.debt.hidesInRestore() {
+			return lostInRestore, ""
+		}
+	}
+	if earlier == later {
+		return unexplained, "two attempts"
+	}
+	p := pairOf(earlier, later)
+	return p.cause(), fmt.Sprintf("%+v", p)
+}
+
+// hidesInRestore reports whether something happened to a debt that a restore made impossible to
+// follow: the bank changed its answer about a debt whose retry was forgotten, or a cancellation
+// stopped the payment that stood for one under a forgotten id.
+func (d *debt) hidesInRestore() bool {
+	var forgottenRetry, reversed, standInStopped bool
+	for _, l := range d.lines {
+		standInStopped = standInStopped || l.entry != nil && !l.live() && l.paidUnderForgottenID()
+		for _, t := range l.transfers {
+			forgottenRetry = forgottenRetry || t.forgottenRetry
+			reversed = reversed || t.afterRefusal || t.status == settlement.Returned
+		}
+	}
+	return forgottenRetry && reversed || standInStopped
+}

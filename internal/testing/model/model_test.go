@@ -20,13 +20,12 @@ import (
 )
 
 var (
-	histories  = flag.Int("histories", rig.Size(30, 300), "how many histories to play")
-	firstSeed  = flag.Uint64("seed", rig.Seed(), "the seed of the first history, by default from the commit; the others follow in sequence")
-	lenient    = flag.Bool("lenient", true, "count unexplained double payments, and go on")
-	onPostgres = rig.DatabaseFlag("where the journals are")
+	histories     = flag.Int("histories", rig.Size(30, 300), "how many histories to play")
+	firstSeed     = flag.Uint64("seed", rig.Seed(), "the seed of the first history, by default from the commit; the others follow in sequence")
+	lenient       = flag.Bool("lenient", true, "count unexplained double payments, and go on")
+	failuresShown = flag.Int64("failures", 5, "stop after this many histories have failed")
+	onPostgres    = rig.DatabaseFlag("where the journals are")
 )
-
-const failuresShown = 5
 
 func TestMain(m *testing.M) {
 	debug.SetGCPercent(800) // The heap is tiny, and would be collected many times in each history.
@@ -68,7 +67,7 @@ func playHistories(t *testing.T, firstSeed uint64, histories int) *tally {
 	began := time.Now()
 	for range runtime.GOMAXPROCS(0) {
 		players.Go(func() {
-			for n := played.Add(1); n <= int64(histories) && failures.Load() < failuresShown; n = played.Add(1) {
+			for n := played.Add(1); n <= int64(histories) && failures.Load() < *failuresShown; n = played.Add(1) {
 				w := newWorld(t, firstSeed+uint64(n)-1)
 				if broken := w.play(w.drawHistory); broken != nil {
 					failures.Add(1)

@@ -236,6 +236,7 @@ func (w *world) click(p *page) {
 		w.reached[stalePage]++
 	}
 	if errors.As(err, new(payment.StateError)) || errors.Is(err, payment.ErrNotFound) {
+		w.observe() // The rail may have been asked, and its answer recorded.
 		return
 	}
 	w.must(err)

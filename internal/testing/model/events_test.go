@@ -6,6 +6,7 @@ type event string
 const (
 	exportedCNAB      event = "a CNAB file"
 	exportedJSON      event = "a JSON batch"
+	exportedSheet     event = "a sheet"
 	mendedAmount      event = "a mended amount"
 	mendedAccount     event = "a mended account"
 	mendedKey         event = "a mended key"
@@ -50,7 +51,7 @@ const (
 
 // reachedWithin says how many histories are enough to meet each event.
 var reachedWithin = map[event]int{
-	exportedCNAB: pinnedRun, exportedJSON: pinnedRun, mendedAmount: pinnedRun, mendedAccount: pinnedRun, mendedKey: pinnedRun,
+	exportedCNAB: pinnedRun, exportedJSON: pinnedRun, exportedSheet: pinnedRun, mendedAmount: pinnedRun, mendedAccount: pinnedRun, mendedKey: pinnedRun,
 	respelledAccount: pinnedRun, datedLater: pinnedRun, renumbered: pinnedRun, droppedLine: pinnedRun, addedLine: pinnedRun,
 	cancelledByFile: pinnedRun, cancelledTooLate: pinnedRun, includedAgain: pinnedRun, movedByFile: pinnedRun,
 	heldRepeat: pinnedRun, unpaidCopy: pinnedRun, doubleClick: pinnedRun, choseBoth: pinnedRun, excusedTwice: pinnedRun,

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
@@ -58,7 +59,7 @@ func (l *line) live() bool { return l.entry != nil && l.entry.State.Live() }
 
 func (l *line) heldAsRepeat() bool { return l.entry != nil && l.entry.Holds&payment.HoldRepeat != 0 }
 
-// submit writes a file that has never been sent, and sends it.
+// submit exports a file, and sends it.
 func (w *world) submit(format payment.Format, drafts []draft) *file {
 	serial := w.next()
 	f := &file{name: fmt.Sprint("F", serial), format: format, drafts: append([]draft(nil), drafts...)}
@@ -69,15 +70,42 @@ func (w *world) submit(format payment.Format, drafts []draft) *file {
 		w.tell("%s.%d (%s) %s %s: %d on %s, reference %q, to %s%s %s", f.name, i+1, format, o.Action, d.debt.name,
 			o.AmountCents, o.Date[5:], o.Reference, cmp.Or(o.Payee.Bank, o.Payee.ISPB), cmp.Or(o.Payee.PixKey, o.Barcode, "/"+o.Payee.Account), o.BankReference)
 	}
-	if format == payment.CNAB {
+	switch format {
+	case payment.CNAB:
 		f.content = rig.Remessa(w.t, serial, orders...)
 		w.reached[exportedCNAB]++
-	} else {
+	case payment.JSON:
 		f.content = w.jsonBatch(f.name, orders)
 		w.reached[exportedJSON]++
+	default:
+		f.content = sheet(orders)
+		w.reached[exportedSheet]++
 	}
-	w.deliver(f)
+	// A sheet has no number of its own, so an unchanged one is the same batch.
+	if same := w.byContent[string(f.content)]; same != nil {
+		w.tell("%s is the same as %s", f.name, same.name)
+		f = same
+	}
+	w.byContent[string(f.content)] = f
+	if !slices.Contains(w.files, f) {
+		w.deliver(f)
+	} else if replay := w.accept(w.customer, f.name, f.content); replay.First != f.batch.First {
+		w.failf("%s was taken as a new batch", f.name)
+	}
 	return f
+}
+
+func sheet(orders []cnab.Order) []byte {
+	text := []byte("Pagador;Forma;Nome;CPF/CNPJ;Valor;Data;Referência;Chave PIX;Banco;ISPB;Agência;Conta;Código de barras\n")
+	for _, o := range orders {
+		p := o.Payee
+		row := []string{
+			rig.Payer, string(o.Method), p.Name, p.TaxID, fmt.Sprintf("%d,%02d", o.AmountCents/100, o.AmountCents%100), string(o.Date),
+			o.Reference, p.PixKey, p.Bank, p.ISPB, p.Branch, p.Account, o.Barcode,
+		}
+		text = fmt.Appendln(text, strings.Join(row, ";"))
+	}
+	return text
 }
 
 func (w *world) deliver(f *file) {

@@ -41,10 +41,10 @@ func TestHistories(t *testing.T) {
 
 // pinned is what the first histories come to. A change that moves a figure should say why.
 const pinned = `60 histories, 1398 debts
-paid twice: 33, it looked like the next run
+paid twice: 32, it looked like the next run
 paid twice: 23, unexplained
-held needlessly: 137 of 1407 lines owed in a run's first export
-held needlessly: 65 of 200 lines owed in a later export
+held needlessly: 149 of 1419 lines owed in a run's first export
+held needlessly: 54 of 195 lines owed in a later export
 `
 
 // The seeds are fixed, so that the counts can be pinned, and no event is missed by chance.

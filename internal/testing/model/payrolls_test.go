@@ -71,7 +71,7 @@ func (w *world) drawPayrolls() {
 
 func (w *world) drawPayroll() *payroll {
 	p := &payroll{
-		format:    pick(w, []payment.Format{payment.CNAB, payment.CNAB, payment.JSON}),
+		format:    pick(w, []payment.Format{payment.CNAB, payment.CNAB, payment.JSON, payment.CSV}),
 		numbering: pick(w, []numbering{unique, unique, fromOne, labelled, byPayee, blank}),
 		everyDays: pick(w, []int{1, 7, 7, 15, 30, 30}),
 		varies:    w.chance(40),

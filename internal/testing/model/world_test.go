@@ -36,7 +36,8 @@ type world struct {
 	debts    []*debt
 	files    []*file
 	// lines has every line that was ever sent, also those that a restore has forgotten.
-	lines map[splitter.PaymentID]*line
+	lines     map[splitter.PaymentID]*line
+	byContent map[string]*file
 	// pages are decisions that an operator has made, and has yet to click on.
 	pages []*page
 	// These count what there was when the backup was made.
@@ -54,7 +55,8 @@ type world struct {
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, seed: seed, rand: rand.New(rand.NewPCG(seed, 0)), onPostgres: *onPostgres,
-		lines: map[splitter.PaymentID]*line{}, tally: newTally(), script: script{maxPayees: math.MaxInt},
+		lines: map[splitter.PaymentID]*line{}, byContent: map[string]*file{},
+		tally: newTally(), script: script{maxPayees: math.MaxInt},
 	}
 	w.now = time.Date(2027, time.March, 1+w.rand.IntN(8), 9, 0, 0, 0, calendar.SaoPaulo)
 	w.bank = &bank{world: w, hasLookUp: w.chance(60)}

@@ -155,7 +155,7 @@ func (a *actionFlags) onBatch(ctx context.Context, t *terminal, id string, actio
 		}
 		t.printResult(result)
 	})
-	if err == nil && result.Changed.Count+result.Dropped.Count == 0 && result.Left.Count > 0 {
+	if err == nil && result.ChangesNothing() && result.Left.Count > 0 {
 		return exitStatus(exitProblems)
 	}
 	return err
@@ -176,6 +176,9 @@ func (t *terminal) printResult(result *operator.Result) {
 		t.printf("Approved too, and held until an operator releases them: %s.\n", formatTally(result.StillHeld))
 	} else if result.StillHeld.Count > 0 {
 		t.printf("Of those, still held: %s.\n", formatTally(result.StillHeld))
+	}
+	if result.Unchanged.Count > 0 {
+		t.printf("Unchanged, and from now on shown and acted on through this batch: %s.\n", formatTally(result.Unchanged))
 	}
 	if result.Dropped.Count > 0 {
 		t.printf("Cancelled, since this version leaves them out: %s.\n\n", formatTally(result.Dropped))

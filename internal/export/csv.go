@@ -34,7 +34,16 @@ type table[T any] struct {
 // BatchCSV returns, as CSV, those of a batch's payments that match a filter.
 func (s *Exporter) BatchCSV(b *payment.Batch, f payment.Filter, form CSVForm) Download {
 	return csvDownload(s.FileName(b.ID, "csv"), form.payments(s.Sandbox), func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
-		return matching(f, s.Journal.Stream(ctx, &b.BatchHeader, f.State))
+		if len(b.Copied) == 0 {
+			return matching(f, s.Journal.Stream(ctx, &b.BatchHeader, f.State))
+		}
+		return func(yield func(*payment.Entry, error) bool) {
+			for line, err := range s.Journal.Lines(ctx, b, f, 0) {
+				if !yield(line.Shown(), err) {
+					return
+				}
+			}
+		}
 	})
 }
 

@@ -25,7 +25,8 @@ func ParseRange(text string, b *payment.Batch) (r Range, ok bool) {
 
 // fits reports whether one zip can hold the range's receipts. Pending payments count, since they may settle while it is written.
 func (r Range) fits(b *payment.Batch) bool {
-	return min(r.To-r.From+1, b.Tallies[payment.Settled].Count+b.Tallies[payment.Pending].Count) <= maxReceipts
+	tallies := b.Run().Tallies
+	return min(r.To-r.From+1, tallies[payment.Settled].Count+tallies[payment.Pending].Count) <= maxReceipts
 }
 
 // ReceiptRanges divides a batch into ranges that each fit a zip. It returns none if the whole batch fits.

@@ -21,6 +21,13 @@ var ErrDetailsRemoved = message.Errorf("there is no receipt any more: the batch 
 
 // Receipt returns the receipt of a settled payment.
 func (s *Exporter) Receipt(ctx context.Context, actor auth.Actor, e *payment.Entry, l locale.Locale) (*receipt.Receipt, error) {
+	if e.StandsFor() != 0 {
+		original, err := s.Journal.Entry(ctx, e.StandsFor())
+		if err != nil {
+			return nil, err
+		}
+		e = original
+	}
 	if e.State != payment.Settled {
 		return nil, s.whyNoReceipt(ctx, actor, e)
 	}
@@ -54,7 +61,7 @@ func (s *Exporter) whyNoReceipt(ctx context.Context, actor auth.Actor, e *paymen
 // Receipts returns a zip with the receipt of each settled payment in a range of a batch.
 func (s *Exporter) Receipts(ctx context.Context, b *payment.Batch, within Range, l locale.Locale) (Download, error) {
 	switch {
-	case b.Tallies[payment.Settled].Count == 0:
+	case b.Run().Tallies[payment.Settled].Count == 0:
 		return Download{}, payment.StateError("there are no receipts: none of the batch's payments is settled")
 	case !within.fits(b):
 		return Download{}, payment.StateError("a zip holds up to 10,000 receipts: ask for a range of the batch's payments, such as ?range=1-10000 (--range)")
@@ -75,21 +82,35 @@ func (s *Exporter) Receipts(ctx context.Context, b *payment.Batch, within Range,
 	return Download{}, payment.StateError("there are no receipts: no payment in that range is settled")
 }
 
-func (s *Exporter) receiptsIn(ctx context.Context, b *payment.Batch, within Range, source *receiptSource) iter.Seq2[*receipt.Receipt, error] {
+func (s *Exporter) receiptsIn(ctx context.Context, b *payment.Batch, within Range, own *receiptSource) iter.Seq2[*receipt.Receipt, error] {
 	return func(yield func(*receipt.Receipt, error) bool) {
-		for e, err := range s.Journal.Entries(ctx, &b.BatchHeader, payment.Settled, within.From-1) {
+		sources := map[payment.BatchNo]*receiptSource{b.No(): own}
+		for line, err := range s.Journal.Lines(ctx, b, payment.Filter{State: payment.Settled}, within.From-1) {
+			e := line.Shows
+			if err == nil && sources[e.Batch.No()] == nil {
+				sources[e.Batch.No()], err = s.earlierSource(ctx, e.Batch, own.issuer.Locale)
+			}
 			switch {
 			case err != nil:
 				yield(nil, err)
 				return
-			case e.Sequence() > within.To:
+			case line.Own.Sequence() > within.To:
 				return
-			case e.Damaged(): // Asking for its own receipt says why it has none.
-			case !yield(source.receiptOf(e)):
+			case e.Damaged(), e.State != payment.Settled: // Asking for its own receipt says why it has none.
+			case !yield(sources[e.Batch.No()].receiptOf(e)):
 				return
 			}
 		}
 	}
+}
+
+// earlierSource is for the batch that pays the unchanged lines of a corrected run.
+func (s *Exporter) earlierSource(ctx context.Context, header *payment.BatchHeader, l locale.Locale) (*receiptSource, error) {
+	b, err := s.Journal.Reload(ctx, header)
+	if err != nil {
+		return nil, err
+	}
+	return s.receiptSource(ctx, b, b.First, b.Last(), l)
 }
 
 // A receiptSource has what is read once for all the receipts of a download.

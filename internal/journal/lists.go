@@ -46,8 +46,8 @@ func conditionOf(f payment.Filter) (where string, args []any) {
 	return where + isSealed + ` AND `, args
 }
 
-// Payments lists those of a batch's entries that match a filter.
-func (j *Journal) Payments(ctx context.Context, b *payment.BatchHeader, f payment.Filter, w Window) ([]*payment.Entry, error) {
+// Payments lists those of a batch's entries that match a filter. A copy is judged by the payment that it stands for.
+func (j *Journal) Payments(ctx context.Context, b *payment.Batch, f payment.Filter, w Window) ([]*payment.Entry, error) {
 	first, last, order := b.First, b.Last(), `id`
 	switch {
 	case w.Rising:
@@ -58,7 +58,13 @@ func (j *Journal) Payments(ctx context.Context, b *payment.BatchHeader, f paymen
 		last, order = min(last, w.Past-1), `id DESC`
 	}
 	where, args := conditionOf(f)
-	return j.entries(ctx, j, `WHERE `+where+`id BETWEEN ? AND ? ORDER BY `+order+` LIMIT ?`, append(args, first, last, w.Limit)...)
+	query := `WHERE ` + where + `id BETWEEN ? AND ? ORDER BY ` + order + ` LIMIT ?`
+	if len(b.Copied) > 0 {
+		query = `WHERE id IN (SELECT id FROM payments line LEFT JOIN ` + standsFor + `
+			WHERE EXISTS (SELECT 1 FROM payments WHERE ` + where + `id = COALESCE(links.other, line.id))
+			AND id BETWEEN ? AND ? ORDER BY ` + order + ` LIMIT ?) ORDER BY ` + order
+	}
+	return j.entries(ctx, j, query, append(args, first, last, w.Limit)...)
 }
 
 // Payments lists the entries of any batch that match a filter. So that an index serves it, the

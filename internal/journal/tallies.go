@@ -12,6 +12,10 @@ import (
 const selectBreakdown = `SELECT state, kind, code, holds, unseen AND NOT purged, count, tallies.cents FROM tallies JOIN batches ON first = batch `
 
 func readBreakdown(ctx context.Context, q sqldb.Querier, where string, args ...any) (payment.Breakdown, error) {
+	return scanBreakdown(ctx, q, selectBreakdown+where+` AND count > 0`, args...)
+}
+
+func scanBreakdown(ctx context.Context, q sqldb.Querier, query string, args ...any) (payment.Breakdown, error) {
 	breakdown := payment.Breakdown{}
 	return breakdown, q.Each(ctx, func(rows *sql.Rows) error {
 		var g payment.Group
@@ -19,7 +23,7 @@ func readBreakdown(ctx context.Context, q sqldb.Querier, where string, args ...a
 		err := rows.Scan(&g.State, &g.Kind, &g.Code, &g.Holds, &g.Unseen, &tally.Count, &tally.Cents)
 		breakdown.Add(g, tally)
 		return err
-	}, selectBreakdown+where+` AND count > 0`, args...)
+	}, query, args...)
 }
 
 func readTallies(ctx context.Context, q sqldb.Querier, b *payment.Batch) (err error) {
@@ -28,10 +32,7 @@ func readTallies(ctx context.Context, q sqldb.Querier, b *payment.Batch) (err er
 	} else {
 		b.Breakdown = payment.Breakdown{{State: payment.Pending, Kind: payment.KindPayment}: {Count: b.Total, Cents: b.AmountCents}}
 	}
-	b.Tallies = map[payment.State]payment.Tally{}
-	for group, tally := range b.Breakdown {
-		b.Tallies[group.State] = b.Tallies[group.State].Plus(tally)
-	}
+	b.Tallies = b.Breakdown.ByState()
 	return err
 }
 

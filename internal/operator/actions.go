@@ -36,9 +36,17 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, a
 	if err != nil {
 		return nil, err
 	}
-	decision.ETag = r.Version
+	decision.ETag, decision.Through = r.Version, e.Batch.No()
+	shown, err := s.ShownBy(ctx, e)
+	if err != nil {
+		return nil, err
+	}
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(action, " payment ", e.ID()), r, func() (*Result, error) {
-		return &Result{}, s.act(ctx, e, decision)
+		err := s.act(ctx, shown, decision)
+		if err == nil && action == payment.Replace {
+			err = s.takeOverAfter(ctx, e, decision)
+		}
+		return &Result{}, err
 	})
 	if err != nil {
 		return nil, err

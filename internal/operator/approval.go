@@ -47,7 +47,7 @@ func (s *Service) WithoutApprover(ctx context.Context) ([]splitter.CustomerName,
 func (s *Service) Summarize(b *payment.Batch) view.Batch {
 	summary := view.OfBatch(b, s.Sandbox)
 	if b.AwaitsApproval() && b.Sealed {
-		summary.ToApprove = new(b.Breakdown.ToApprove())
+		summary.ToApprove = new(b.Run().Breakdown.ToApprove())
 	}
 	return summary
 }

@@ -26,7 +26,7 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 		return nil, err
 	}
 	right := auth.RightFor(action)
-	if err := actor.Authorize(right, auth.OnBatch(&b.BatchHeader)); err != nil && !b.NeedsApproval {
+	if err := actor.Authorize(right, auth.OnBatch(&b.BatchHeader)); err != nil && !b.TakesApproval() {
 		return nil, err // There is nothing to approve, so the request need not be read.
 	}
 	decision, err := s.decisionOf(actor, action, r, b.DefaultHoldsToLift())
@@ -42,7 +42,7 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 	if err := s.requireOwnVersions(ctx, b, decision); err != nil {
 		return nil, err
 	}
-	decision.WholeBatch = true
+	decision.WholeBatch, decision.Through = true, b.No()
 	return s.actOnce(ctx, actor, batchSubject(action, b), r, func() (*Result, error) {
 		switch {
 		case !b.Sealed && !b.SetAside.IsZero():
@@ -50,17 +50,24 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 		case !b.Sealed:
 			return nil, payment.StateError("the batch is still being split; try again in a few seconds, or pause all sending")
 		}
-		return s.actOnBatch(ctx, b, decision, r)
+		return s.actOnBatch(ctx, actor, b, decision, r)
 	})
 }
 
-func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *payment.Decision, r *ActionInput) (result *Result, err error) {
+func (s *Service) actOnBatch(
+	ctx context.Context, actor auth.Actor, b *payment.Batch, decision *payment.Decision, r *ActionInput,
+) (result *Result, err error) {
 	if decision.SendingPaused, err = s.isPaused(ctx, b.Payer); err != nil {
 		return nil, err
 	}
-	selected, err := s.selectFrom(ctx, b, decision, nil)
+	selected, err := s.selectRun(ctx, b, decision)
 	if err != nil {
 		return nil, err
+	}
+	for _, part := range selected.parts { // Nobody approves their own payments by way of another's new version.
+		if err := actor.Authorize(auth.Approve, auth.OnBatch(&part.batch.BatchHeader)); err != nil && decision.Approves() {
+			return nil, err
+		}
 	}
 	run := batchRun{Service: s, selection: selected, batch: b, decision: decision}
 	decision.LookUps = map[int64]payment.LookUp{}
@@ -83,9 +90,22 @@ func (s *Service) actOnBatch(ctx context.Context, b *payment.Batch, decision *pa
 	}
 	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {
-		err = s.journal.Approve(ctx, &b.BatchHeader, decision.Cause)
+		err = run.recordApproval(ctx)
 	}
 	return result, err
+}
+
+// recordApproval also names the approver on each earlier batch of which the approval has let a payment go.
+func (run *batchRun) recordApproval(ctx context.Context) error {
+	for _, part := range run.parts {
+		if len(part.numbers) == 0 {
+			continue
+		}
+		if err := run.journal.Approve(ctx, &part.batch.BatchHeader, run.decision.Cause); err != nil {
+			return err
+		}
+	}
+	return run.journal.Approve(ctx, &run.batch.BatchHeader, run.decision.Cause)
 }
 
 // A batchRun carries a decision out, a few hundred payments to a transaction.
@@ -134,7 +154,11 @@ func (run *batchRun) limitTo(ctx context.Context, shown etag.Tag) error {
 }
 
 func (run *batchRun) carryOut(ctx context.Context) (*Result, error) {
-	result, err := &run.result, run.applyAll(ctx)
+	apply := run.applyAll
+	if run.takeover != nil {
+		apply = run.replace
+	}
+	result, err := &run.result, apply(ctx)
 	if run.decision.Approves() {
 		result.GoesOut = new(result.letGo())
 	}
@@ -145,16 +169,11 @@ func (run *batchRun) carryOut(ctx context.Context) (*Result, error) {
 }
 
 func (run *batchRun) applyAll(ctx context.Context) error {
-	for numbers := range slices.Chunk(run.dropped, paymentsPerChunk) {
-		if err := run.edit(ctx, numbers, run.dropEach); err != nil {
-			return err
-		}
-	}
-	// If a payment that the new version leaves out could not be cancelled, an
-	// unmatched line may be a correction of that very payment.
-	run.decision.NothingMissing = run.decision.NothingMissing && run.result.Left.Count == 0
-	if run.replacement != nil {
-		if err := run.replaceCorrections(ctx); err != nil {
+	for _, of := range run.parts {
+		part := &batchRun{Service: run.Service, selection: new(*of.selection), batch: of.batch, decision: run.decision, dryRun: run.dryRun, planned: run.planned, result: run.result}
+		err := part.applyAll(ctx)
+		run.result, run.unanswered = part.result, run.unanswered+part.unanswered
+		if err != nil {
 			return err
 		}
 	}
@@ -167,32 +186,6 @@ func (run *batchRun) applyAll(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// replaceCorrections applies the replace to the payments that an earlier version
-// corrected, and that this version only repeats.
-func (run *batchRun) replaceCorrections(ctx context.Context) error {
-	if faulty := run.replacement.Faulty; faulty > 0 {
-		run.result.Notice = message.New("%s in this version cannot be paid, for a fault in its fields, and what it mends "+
-			"counts as left out: mend it again, and send it in a new batch", payment.Counted(faulty))
-	}
-	versions, err := run.journal.Versions(ctx, run.batch.VersionOf)
-	for _, version := range versions {
-		numbers := run.replacement.Corrections[version.No()]
-		if len(numbers) == 0 {
-			continue
-		}
-		selected, err := run.selectFrom(ctx, version, run.decision, numbers)
-		if err != nil {
-			return err
-		}
-		part := &batchRun{Service: run.Service, selection: selected, batch: version, decision: run.decision, dryRun: run.dryRun}
-		if err := part.applyAll(ctx); err != nil {
-			return err
-		}
-		run.result.add(&part.result)
-	}
-	return err
 }
 
 func (run *batchRun) edit(ctx context.Context, numbers []int64, apply func(*journal.Editor, []*payment.Entry) error) error {
@@ -221,17 +214,6 @@ func (run *batchRun) edit(ctx context.Context, numbers []int64, apply func(*jour
 		run.matchEpoch = used.MatchEpoch
 	}
 	return err
-}
-
-func (run *batchRun) dropEach(_ *journal.Editor, entries []*payment.Entry) error {
-	for _, e := range entries {
-		if err := e.Drop(&run.batch.BatchHeader, run.decision.Cause); err != nil {
-			run.result.addLeft(e, message.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
-		} else if len(e.Events) > 0 {
-			run.result.addDropped(e)
-		}
-	}
-	return nil
 }
 
 func (run *batchRun) applyEach(editor *journal.Editor, entries []*payment.Entry) (err error) {

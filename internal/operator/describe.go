@@ -23,12 +23,18 @@ func (s *Service) DescribeAll(ctx context.Context, actor auth.Actor, entries []*
 	if err != nil {
 		return nil, err
 	}
-	payments := view.OfPayments(entries)
-	for i, e := range entries {
+	lines, err := s.journal.LinesOf(ctx, entries)
+	if err != nil {
+		return nil, err
+	}
+	payments, shown := make([]view.Payment, len(lines)), make([]*payment.Entry, len(lines))
+	for i, line := range lines {
+		e := line.Shown()
+		shown[i], payments[i] = e, view.OfLine(line.Own, line.Shows)
 		controls.Payer = payers[e.Batch.Payer]
 		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.No()], e.Wait(&controls, s.Rules.Rail, s.Now())
 	}
-	return payments, s.fillRepeats(ctx, actor, entries, payments)
+	return payments, s.fillRepeats(ctx, actor, shown, payments)
 }
 
 // fillRepeats gives each payment the one that it repeats, if the actor may see that.
@@ -53,11 +59,15 @@ func (s *Service) fillRepeats(ctx context.Context, actor auth.Actor, entries []*
 
 // Describe returns a payment with its history, from file and line to the rail's response.
 func (s *Service) Describe(ctx context.Context, actor auth.Actor, e *payment.Entry) (view.Payment, error) {
-	stored, err := s.journal.Events(ctx, e)
+	shown, err := s.ShownBy(ctx, e)
 	if err != nil {
 		return view.Payment{}, err
 	}
-	b, err := s.journal.Reload(ctx, e.Batch)
+	stored, err := s.journal.Events(ctx, shown)
+	if err != nil {
+		return view.Payment{}, err
+	}
+	b, err := s.journal.Reload(ctx, shown.Batch)
 	if err != nil {
 		return view.Payment{}, err
 	}
@@ -66,7 +76,7 @@ func (s *Service) Describe(ctx context.Context, actor auth.Actor, e *payment.Ent
 		return view.Payment{}, err
 	}
 	withHistory := described[0]
-	for _, event := range e.History(b, stored) {
+	for _, event := range shown.History(b, stored) {
 		withHistory.History = append(withHistory.History, view.OfEvent(event))
 	}
 	return withHistory, nil

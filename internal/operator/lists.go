@@ -17,7 +17,11 @@ func (s *Service) Batches(ctx context.Context, actor auth.Actor, at Cursor) (Pag
 	return list[*payment.Batch]{
 		number: func(b *payment.Batch) int64 { return b.First },
 		read: func(w journal.Window) ([]*payment.Batch, error) {
-			return s.visible(actor).Batches(ctx, submitter, w)
+			batches, err := s.visible(actor).Batches(ctx, submitter, w)
+			if err != nil {
+				return nil, err
+			}
+			return batches, s.journal.FillCopied(ctx, batches...)
 		},
 	}.page(at)
 }
@@ -28,11 +32,11 @@ func (s *Service) Payments(ctx context.Context, b *payment.Batch, f payment.Filt
 		rising: true,
 		number: func(e *payment.Entry) int64 { return int64(e.Sequence()) },
 		read: func(w journal.Window) ([]*payment.Entry, error) {
-			if b.Breakdown.Sum(f).Count == 0 {
+			if b.Run().Breakdown.Sum(f).Count == 0 {
 				return nil, nil // The tally saves a scan of the whole batch.
 			}
 			w.Past += b.First - 1
-			return s.journal.Payments(ctx, &b.BatchHeader, f, w)
+			return s.journal.Payments(ctx, b, f, w)
 		},
 	}.page(at)
 }

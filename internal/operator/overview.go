@@ -139,6 +139,9 @@ func (s *Service) fillHeld(ctx context.Context, actor auth.Actor, o *Overview) e
 		o.Held = o.Held.Plus(t)
 	}
 	batches, err := s.visible(actor).BatchesWith(ctx, payment.Held, 10*itemsShown)
+	if err == nil {
+		err = s.journal.FillCopied(ctx, batches...)
+	}
 	for _, b := range batches {
 		if b.AwaitsApproval() {
 			o.AwaitingApproval = append(o.AwaitingApproval, s.Summarize(b))

@@ -18,6 +18,9 @@ func (s *Service) Possible(ctx context.Context, actor auth.Actor, e *payment.Ent
 	if s, err = s.withRulesOf(ctx, e.Batch.Customer); err != nil {
 		return nil, err
 	}
+	if e, err = s.ShownBy(ctx, e); err != nil {
+		return nil, err
+	}
 	for _, action := range permitted(actor, s.Allowed(actor, e)) {
 		works := true
 		switch {
@@ -83,7 +86,7 @@ func (s *Service) try(ctx context.Context, number int64, decision *payment.Decis
 
 // MayApprove reports whether a batch awaits an approval that the actor can give.
 func MayApprove(actor auth.Actor, b *payment.Batch) bool {
-	return actor.MayOn(auth.Approve, &b.BatchHeader) && b.Sealed && b.AwaitsApproval() && b.Tallies[payment.Held].Count > 0
+	return actor.MayOn(auth.Approve, &b.BatchHeader) && b.Sealed && b.AwaitsApproval() && b.Run().Tallies[payment.Held].Count > 0
 }
 
 // PossibleOnBatch lists the actions that have something to change in a sealed batch, where a release is of all
@@ -101,10 +104,11 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *paym
 	if err := errors.Join(samplesErr, sentErr, leavesOutErr); err != nil {
 		return nil, err
 	}
-	if b.Tallies[payment.Scheduled].Count > 0 || b.Tallies[payment.Pending].Count > sent {
+	run := b.Run()
+	if run.Tallies[payment.Scheduled].Count > 0 || run.Tallies[payment.Pending].Count > sent {
 		actions = append(actions, payment.Pause, payment.Cancel)
 	}
-	if b.Breakdown.Unseen().Count > 0 {
+	if run.Breakdown.Unseen().Count > 0 {
 		actions = append(actions, payment.MarkSeen)
 	}
 	if leavesOut {
@@ -130,7 +134,7 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *paym
 	return permitted(actor, actions), nil
 }
 
-// leavesOutOpenPayments estimates, from counts, whether replacing would cancel payments that a new version lacks.
+// leavesOutOpenPayments reports whether replacing would cancel payments that a new version lacks.
 func (s *Service) leavesOutOpenPayments(ctx context.Context, b *payment.Batch) (bool, error) {
 	if b.VersionOf == 0 {
 		return false, nil
@@ -158,5 +162,10 @@ func (s *Service) leavesOutOpenPayments(ctx context.Context, b *payment.Batch) (
 			}
 		}
 	}
-	return missingOpen > 0 && repeat.ReplacesWhole(kept, missing), nil
+	if missingOpen == 0 || len(versions) == 1 && !repeat.ReplacesWhole(kept, missing) {
+		return false, nil
+	}
+	// Counts cannot tell whether another batch orders the missing payments.
+	t, err := s.planTakeover(ctx, b)
+	return err == nil && len(t.Dropped) > 0, err
 }

@@ -33,6 +33,9 @@ type Result struct {
 	Dropped         payment.Tally  `json:"dropped,omitzero"`
 	DroppedPayments []view.Payment `json:"droppedPayments,omitempty"`
 
+	// Unchanged counts the copies that a replace has made stand for their originals.
+	Unchanged payment.Tally `json:"unchanged,omitzero"`
+
 	// Notice tells of what the action leaves for a person to do.
 	Notice message.Message `json:"notice,omitzero"`
 
@@ -47,7 +50,7 @@ type Result struct {
 }
 
 // ChangesNothing reports whether the action leaves every payment as it was.
-func (r *Result) ChangesNothing() bool { return r.Changed.Count+r.Dropped.Count == 0 }
+func (r *Result) ChangesNothing() bool { return r.Changed.Count+r.Dropped.Count+r.Unchanged.Count == 0 }
 
 // letGo tallies the changed payments that nothing holds any more.
 func (r *Result) letGo() payment.Tally {
@@ -109,12 +112,4 @@ func (r *Result) addDropped(e *payment.Entry) {
 	if len(r.DroppedPayments) < maxListed {
 		r.DroppedPayments = append(r.DroppedPayments, view.OfPayment(e))
 	}
-}
-
-func (r *Result) add(part *Result) {
-	r.Changed, r.Left, r.StillHeld = r.Changed.Plus(part.Changed), r.Left.Plus(part.Left), r.StillHeld.Plus(part.StillHeld)
-	r.Shown = append(r.Shown, part.Shown...)
-	r.Shown = r.Shown[:min(len(r.Shown), maxShown)]
-	r.LeftPayments = append(r.LeftPayments, part.LeftPayments...)
-	r.LeftPayments = r.LeftPayments[:min(len(r.LeftPayments), maxListed)]
 }

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"slices"
 
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/repeat"
@@ -18,8 +19,9 @@ type selection struct {
 	numbers []int64
 	// etags has one element for each of numbers. It is empty for an action that only stops payments, or asks about them.
 	etags []etag.Tag
-	// dropped are payments of an earlier version of the batch.
-	dropped []int64
+	// parts are the selections from earlier batches: of the payments that this one's copies
+	// stand for or, for a replace, of the corrections that it repeats unchanged.
+	parts []part
 	// etag is a digest of all of the above, and of whatever people have done to the batch.
 	etag etag.Tag
 
@@ -29,8 +31,46 @@ type selection struct {
 	matchEpoch int64
 	// warning, if set, says why the bank's statement must be checked first.
 	warning message.Message
-	// replacement is set when the action is a replace with a new version.
-	replacement *repeat.Replacement
+	// takeover is set when the action is a replace, except in a part.
+	takeover *takeover
+}
+
+type part struct {
+	*selection
+	batch *payment.Batch
+}
+
+// selectRun selects from every line that a batch orders, whichever batch pays it.
+func (s *Service) selectRun(ctx context.Context, b *payment.Batch, decision *payment.Decision) (*selection, error) {
+	selected, err := s.selectFrom(ctx, b, decision, nil)
+	if err != nil {
+		return nil, err
+	}
+	var shares []journal.Share
+	if decision.Action == payment.Replace {
+		t, err := s.planTakeover(ctx, b)
+		if err != nil {
+			return nil, err
+		}
+		decision.NothingMissing, decision.RunHolds, decision.DroppedHolds = t.NothingMissing, t.holds, t.DroppedHolds
+		selected.takeover, selected.etag = t, etag.Of(fmt.Sprintln(selected.etag, t.Dropped))
+		if shares, err = s.journal.Shares(ctx, t.corrections); err != nil {
+			return nil, err
+		}
+	} else if shares, err = s.journal.Copied(ctx, b); err != nil {
+		return nil, err
+	}
+	for _, share := range shares {
+		of, err := s.selectFrom(ctx, share.Batch, decision, share.Numbers)
+		if err != nil {
+			return nil, err
+		}
+		selected.parts, selected.etag = append(selected.parts, part{of, share.Batch}), etag.Of(fmt.Sprintln(selected.etag, of.etag))
+		if selected.warning.IsZero() {
+			selected.warning = of.warning
+		}
+	}
+	return selected, nil
 }
 
 // selectFrom reads a batch. only, unless it is nil, limits the selection to those numbers, in order.
@@ -47,17 +87,13 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		return nil, err
 	}
 
-	search, replacement := newSearch(decision), repeat.NewReplacement(b.VersionOf)
-	replacesVersion := decision.Action == payment.Replace && b.VersionOf != 0 && only == nil
+	search := newSearch(decision)
 	var restore restoreCheck
 	for e, err := range s.journal.Entries(ctx, &b.BatchHeader, "", 0) {
 		if err != nil {
 			return nil, err
 		}
 		restore.addAny(e)
-		if replacesVersion {
-			replacement.AddNew(e)
-		}
 		if _, listed := slices.BinarySearch(only, e.Number); !decision.Concerns(e) || only != nil && !listed {
 			continue
 		}
@@ -68,14 +104,7 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		}
 	}
 	selected.warning = restore.warning(b)
-	if replacesVersion {
-		if err := s.findDropped(ctx, b, replacement); err != nil {
-			return nil, err
-		}
-		selected.dropped, decision.NothingMissing = replacement.Dropped()
-		selected.replacement = replacement
-	}
-	selected.etag = etag.Of(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil)), selected.dropped, replacement.Corrections))
+	selected.etag = etag.Of(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil))))
 
 	related, err := s.journal.Related(ctx, search, repeat.LookbackDays(s.Rules))
 	selected.repeats = search.Find(s.Rules, related)
@@ -93,20 +122,4 @@ func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest has
 	if (!decision.Action.Stops() || restored) && decision.Action != payment.Recheck {
 		_, _ = fmt.Fprint(digest, e.ETag())
 	}
-}
-
-func (s *Service) findDropped(ctx context.Context, b *payment.Batch, replacement *repeat.Replacement) error {
-	versions, err := s.journal.Versions(ctx, b.VersionOf)
-	for _, version := range versions {
-		if version.First >= b.First {
-			continue
-		}
-		for e, err := range s.journal.Entries(ctx, &version.BatchHeader, "", 0) {
-			if err != nil {
-				return err
-			}
-			replacement.AddEarlier(e)
-		}
-	}
-	return err
 }

@@ -70,13 +70,16 @@ func Invalid(field, format string, values ...any) error {
 
 func (e *InputError) Error() string { return e.Field + ": " + e.Cause.String() }
 
-// Batch returns a batch with its tallies.
+// Batch returns a batch with its tallies, and those of the payments that its copies stand for.
 func (s *Service) Batch(ctx context.Context, actor auth.Actor, id string) (*payment.Batch, error) {
 	b, err := s.AnyBatch(ctx, actor, id)
-	if err == nil && !actor.MayOn(auth.See, &b.BatchHeader) {
+	if err != nil {
+		return nil, err
+	}
+	if !actor.MayOn(auth.See, &b.BatchHeader) {
 		return nil, payment.ErrNotFound
 	}
-	return b, err
+	return b, s.journal.FillCopied(ctx, b)
 }
 
 // AnyBatch returns the batch that has taken an id at the actor's customer, whoever sent it. It is for

@@ -57,6 +57,10 @@ type Decision struct {
 	// NothingMissing lets a replace release the payments that match none of the earlier
 	// version. That is safe because any payment that they may correct has been cancelled.
 	NothingMissing bool
+	// RunHolds go to each payment that a replace releases, and DroppedHolds to those that match none.
+	RunHolds, DroppedHolds Holds
+	// Through is the batch that the person acted on. It is not the payment's own if a copy stands for that.
+	Through BatchNo
 	// CanLookUp means that the rail can be asked without paying.
 	CanLookUp bool
 	// SendingPaused means that a person has paused all sending, or the payer's.
@@ -109,7 +113,12 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 			e.Events = append(e.Events, e.sentEvent())
 			e.markUnsent()
 		}
-		return e.cancel(d.Cause)
+		wasOpen := e.State.Open()
+		err := e.cancel(d.Cause)
+		if err == nil && wasOpen && d.Through != e.Batch.No() {
+			e.Link(LinkCancelledThrough, int64(d.Through), Decided)
+		}
+		return err
 	case Release:
 		return r.release(e, d, others)
 	case Replace:
@@ -147,7 +156,7 @@ func (d *Decision) Concerns(e *Entry) bool {
 	case Replace:
 		return e.Holds&HoldRepeat != 0
 	case Retry:
-		return e.State == Refused && !e.IsInstruction
+		return e.State == Refused && !e.IsInstruction && e.StandsFor() == 0
 	case Recheck:
 		return e.State == Pending && e.Sent() || e.unverified()
 	case Acknowledge:
@@ -209,8 +218,8 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 // DefaultHoldsToLift is what a release of the batch lifts if it names no hold. For a batch that
 // needs approval that is only the approval hold: approving the total does not decide
 // whether to pay a repeat.
-func (b *BatchHeader) DefaultHoldsToLift() Holds {
-	if b.NeedsApproval {
+func (b *Batch) DefaultHoldsToLift() Holds {
+	if b.TakesApproval() {
 		return HoldApproval
 	}
 	return Releasable

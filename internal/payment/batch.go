@@ -109,6 +109,9 @@ type Batch struct {
 	// Tallies is Breakdown by state alone.
 	Tallies   map[State]Tally
 	Breakdown Breakdown
+	// Copied tallies the payments of earlier batches that its copies stand for. It is
+	// read only for a batch that a person sees or acts on, so answers and webhooks leave them out.
+	Copied Breakdown
 }
 
 // A Tally counts payments and their cents.
@@ -202,7 +205,13 @@ func (b *Batch) ReplayNotice() message.Message {
 
 // AwaitsApproval reports whether a second person has yet to release the batch.
 func (b *Batch) AwaitsApproval() bool {
-	return b.NeedsApproval && b.ApprovedBy == "" && b.State() != Complete
+	// After a replace, lines may await approval for the total of another version.
+	return b.NeedsApproval && b.ApprovedBy == "" && b.State() != Complete || b.Run().Breakdown.Sum(Filter{Hold: HoldApproval}).Count > 0
+}
+
+// TakesApproval reports whether the batch awaits approval, or ever did.
+func (b *Batch) TakesApproval() bool {
+	return b.NeedsApproval || b.ApprovedBy != "" || b.AwaitsApproval()
 }
 
 // ErrOthersPayer means that a batch's payer is not its submitter's to pay for.

@@ -28,6 +28,15 @@ type Breakdown map[Group]Tally
 // Add counts more entries in a group.
 func (b Breakdown) Add(group Group, tally Tally) { b[group] = b[group].Plus(tally) }
 
+// ByState adds up the groups of each state.
+func (b Breakdown) ByState() map[State]Tally {
+	tallies := map[State]Tally{}
+	for group, tally := range b {
+		tallies[group.State] = tallies[group.State].Plus(tally)
+	}
+	return tallies
+}
+
 // Sum adds up the groups that match a filter.
 func (b Breakdown) Sum(f Filter) (sum Tally) {
 	for group, tally := range b {

@@ -160,13 +160,20 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 		return err
 	}
 
+	inherited := d.RunHolds
+	if first.Holds&HoldRepeat != 0 && first.Original() == 0 {
+		inherited |= d.DroppedHolds
+	}
 	for _, earlier := range chain {
+		inherited |= earlier.HoldsToPassOn()
 		if earlier.State.Open() {
 			earlier.finish(Cancelled, CodeCancelled, reason.Replaced.With(earlier.nameOf(e)), d.Cause.At)
 			earlier.Link(LinkReplacedBy, e.Number, Decided)
 			earlier.record(VerbCancel, Cause{At: d.Cause.At, Actor: d.Cause.Actor, Reason: reason.ReplacedByChoice.With(d.Cause.Reason, earlier.nameOf(e))})
 		}
 	}
+	// An approval of this very payment counts, but a pause that was lifted from it says nothing of the earlier one's.
+	e.Holds |= inherited &^ (e.Waived & HoldApproval)
 	r.lift(e, HoldRepeat, VerbReplace, d.Cause)
 	if another != nil && !slices.Contains(chain, another) {
 		e.holdAsRepeat(another, d.Cause.At)
@@ -215,8 +222,16 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	if isCopy {
 		return StateErrorf("the payer has sent it again, as payment %s of batch %s", original.ID(), original.Batch.ID)
 	}
+	copied, err := e.originalIfCopy(others.Load)
+	if err != nil {
+		return err
+	}
 	if err := e.prepareRetry(cause.At); err != nil {
 		return err
+	}
+	// Cancelling a run that awaits approval, and retrying its copies in a smaller batch, is no way round the approver.
+	if copied != nil && copied.needsApproval() && copied.Waived&HoldApproval == 0 {
+		e.Holds |= HoldApproval
 	}
 	r.reopen(e, cause.At)
 	e.record(VerbRetry, cause)
@@ -224,6 +239,13 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 		e.holdAsRepeat(original, cause.At)
 	}
 	return nil
+}
+
+func (e *Entry) originalIfCopy(load Loader) (*Entry, error) {
+	if !e.IsCopy() {
+		return nil, nil //nolint:nilnil // Only a copy has one.
+	}
+	return load(e.Original())
 }
 
 func (e *Entry) prepareRetry(now time.Time) error {

@@ -12,13 +12,15 @@ const (
 	KindCopy Kind = "copy"
 	// KindRepeat was cancelled while it was held as a repeat. Whether its payee is paid shows on the original.
 	KindRepeat Kind = "repeat"
-	// KindReplaced was cancelled in favour of a correction, or of a new version of its batch.
-	KindReplaced    Kind = "replaced"
+	// KindReplaced was cancelled in favour of a correction.
+	KindReplaced Kind = "replaced"
+	// KindLeftOut was cancelled because a new version of its batch does not have it.
+	KindLeftOut     Kind = "left-out"
 	KindInstruction Kind = "instruction"
 )
 
 // Kinds lists every kind, in the order in which they are shown.
-var Kinds = []Kind{KindPayment, KindCopy, KindRepeat, KindReplaced, KindInstruction}
+var Kinds = []Kind{KindPayment, KindCopy, KindRepeat, KindReplaced, KindLeftOut, KindInstruction}
 
 // Kind derives the entry's kind.
 func (e *Entry) Kind() Kind {
@@ -27,6 +29,8 @@ func (e *Entry) Kind() Kind {
 		return KindInstruction
 	case e.IsCopy() && !e.HasRetryableRefusal():
 		return KindCopy
+	case e.State == Cancelled && e.linkedTo(LinkReplacedByBatch) != 0:
+		return KindLeftOut
 	case e.State == Cancelled && e.ReplacedBy() != 0:
 		return KindReplaced
 	case e.State == Cancelled && e.isDecidedRepeat():

@@ -16,7 +16,8 @@ type LinkKind string
 
 // The kinds of link. An entry has at most one of the first three, which names its [Status.Original].
 const (
-	// LinkCopy means that this payment was refused as an exact copy of the other.
+	// LinkCopy means that this payment was refused as an exact copy of the other. Its basis
+	// is [Decided] once a replace has made it stand for the other.
 	LinkCopy LinkKind = "copy"
 	// LinkRepeat means that this payment looks like the other, and was held for it.
 	LinkRepeat LinkKind = "repeat"
@@ -32,6 +33,9 @@ const (
 	// LinkReplacedByBatch means that this payment was cancelled in favour of a whole batch, of
 	// which the other is the first payment. A new version that leaves a payment out does that.
 	LinkReplacedByBatch LinkKind = "replaced-by-batch"
+	// LinkCancelledThrough means that this payment was cancelled through a copy that stands for it.
+	// The other is the first payment of that copy's batch.
+	LinkCancelledThrough LinkKind = "cancelled-through"
 )
 
 // A Basis says how a link is known. The values are stored.
@@ -101,14 +105,17 @@ func (s *Status) Accepted() (numbers []int64) {
 func (s *Status) Accepts(number int64) bool { return slices.Contains(s.Accepted(), number) }
 
 // Resends returns the number of the unpaid payment whose debt this one pays, or zero.
-func (s *Status) Resends() int64 {
-	return s.findLink(func(l Link) bool { return l.Kind == LinkResends }).To
-}
+func (s *Status) Resends() int64 { return s.linkedTo(LinkResends) }
 
 // ReplacedBy returns the number of the payment that replaced this one, or zero. If a new version
 // left this payment out, that is the number of the new version's first payment.
 func (s *Status) ReplacedBy() int64 {
 	return s.findLink(func(l Link) bool { return l.Kind == LinkReplacedBy || l.Kind == LinkReplacedByBatch }).To
+}
+
+// linkedTo returns the payment that a link of some kind names, or zero.
+func (s *Status) linkedTo(kind LinkKind) int64 {
+	return s.findLink(func(l Link) bool { return l.Kind == kind }).To
 }
 
 // isDecidedRepeat reports whether somebody confirmed the guess that the payment is a repeat, by cancelling it.

@@ -71,12 +71,16 @@ func (s *Status) IsCopy() bool {
 // original has gone unpaid, the copy needs a person, who may retry it: a refused copy is
 // never sent automatically.
 func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
-	// If a version newer than the copy's batch replaced the original, that version decides what is owed.
-	unpaid := !original.State.Live() && original.ReplacedBy() < e.Batch.First
+	// If the copy's own version or a newer one ended the original, that version decides what is owed.
+	unpaid := !original.State.Live() && max(original.ReplacedBy(), original.linkedTo(LinkCancelledThrough)) < e.Batch.First
+	basis := Certain
+	if e.isDecidedCopy() { // It shows a refusal or a return as its own, and a retry reaches the original.
+		basis, unpaid = Decided, unpaid && !original.State.failed()
+	}
 	if !e.IsCopy() || e.Body == "" || e.HasRetryableRefusal() == unpaid && e.Original() == original.Number {
 		return
 	}
-	e.Link(LinkCopy, original.Number, Certain)
+	e.Link(LinkCopy, original.Number, basis)
 	e.OriginalUnpaid, e.AttemptFailed, e.Attention = unpaid, false, ""
 	e.Reason, e.UpdatedAt = e.copyReason(original), now
 	if unpaid {

@@ -150,3 +150,10 @@ UPDATE match_keys SET checksum = checksum + first;
 ALTER TABLE payments RENAME COLUMN retryable TO attempt_failed;
 ALTER TABLE payments ADD COLUMN original_unpaid BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE payments SET original_unpaid = TRUE, attempt_failed = FALSE WHERE attempt_failed AND code = 'BB' AND sent_at = 0;
+
+-- A payment that a new version left out is now a kind of its own. No line of that version names it.
+UPDATE payments SET kind = 'left-out' WHERE kind = 'replaced' AND NOT EXISTS (
+    SELECT 1 FROM payments r WHERE r.original > 0 AND r.original = payments.id AND r.batch = payments.replaced_by AND NOT r.instruction);
+DELETE FROM tallies WHERE kind IN ('replaced', 'left-out');
+INSERT INTO tallies SELECT batch, state, method, kind, code, 0, FALSE, COUNT(*), SUM(cents)
+    FROM payments WHERE kind IN ('replaced', 'left-out') GROUP BY batch, state, method, kind, code;

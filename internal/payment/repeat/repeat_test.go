@@ -247,6 +247,6 @@ func TestReplacement_DropsOnlyFromAWholeRun(t *testing.T) {
 		for _, e := range earlier {
 			replacement.AddEarlier(e)
 		}
-		story.Equal(t, later, fmt.Sprint(replacement.Dropped()), want)
+		story.Equal(t, later, fmt.Sprint(replacement.LeftOut()), want)
 	}
 }

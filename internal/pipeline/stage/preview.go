@@ -243,7 +243,7 @@ func (run *previewRun) findMissing(ctx context.Context) error {
 			run.replacement.AddEarlier(e)
 		}
 	}
-	_, dropsThem := run.replacement.Dropped()
+	dropsThem := len(run.replacement.Omissions().Dropped) > 0
 	for numbers := range slices.Chunk(run.replacement.Missing(), chunkSize) {
 		load, err := run.draft.Loader(ctx, numbers)
 		if err != nil {

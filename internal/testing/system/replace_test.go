@@ -38,7 +38,7 @@ func TestReplace_ABatchCancelsWhatItsNewVersionDrops(t *testing.T) {
 	rig.Equal(t, "nothing needs a person", w.overview().NeedsNobody(), true)
 	w.clock.Set("2027-01-06 08:00")
 	w.AwaitCounts(first, "settled=3 cancelled=2")
-	w.AwaitCounts(second, "settled=2 refused=3")
+	w.AwaitCounts(second, "settled=5")
 	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[R1:[5000] R2:[1002] R3:[1003] R4:[1004] R6:[1006]]")
 }
 

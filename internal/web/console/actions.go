@@ -32,6 +32,9 @@ func (s *Console) actOnPayment(c *fiber.Ctx, chosen offer) error {
 		offer: chosen, Back: "/console/payments/" + e.ID().String(),
 		Subject: cmp.Or(view.OfPayment(e).Payee(), e.BankReference()) + " · " + money.Reais(e.AmountCents),
 	}
+	if e, err = s.Operator.ShownBy(ctx, e); err != nil {
+		return err
+	}
 	return s.confirm(c, page, subject{
 		describe: func(page *confirmation) (err error) {
 			if page.action == payment.Resolve {

@@ -113,6 +113,7 @@ var kindTitles = map[payment.Kind]string{
 	payment.KindCopy:        "Copies of other payments",
 	payment.KindRepeat:      "Repeats that were cancelled",
 	payment.KindReplaced:    "Replaced payments",
+	payment.KindLeftOut:     "Payments left out of a new version",
 	payment.KindInstruction: "Instructions",
 }
 

@@ -72,7 +72,7 @@ func (s *Console) batch(c *fiber.Ctx) error {
 	}
 	data := batchPage{
 		ReceiptRanges: export.ReceiptRanges(b), CSVQuery: linkTo(c, filter, nil), IsFiltered: filter != payment.Filter{},
-		HasEntries: b.Sealed && b.SetAside.IsZero(), HasReport: b.Rounds > 0, HasReceipts: b.Tallies[payment.Settled].Count > 0,
+		HasEntries: b.Sealed && b.SetAside.IsZero(), HasReport: b.Rounds > 0, HasReceipts: b.Run().Tallies[payment.Settled].Count > 0,
 	}
 	if data.Batch, err = s.Operator.DescribeBatch(ctx, actor, b); err != nil {
 		return err

@@ -19,6 +19,8 @@ func badgeOfPayment(l locale.Locale, p view.Payment) badge {
 		text = l.Text("copy")
 	case p.Kind == payment.KindReplaced:
 		text = l.Term(string(p.Kind))
+	case p.Kind == payment.KindLeftOut:
+		text = l.Text("left out")
 	case p.Kind == payment.KindInstruction && p.State == payment.Refused:
 		text = l.Text("not applied")
 	}

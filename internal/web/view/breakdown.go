@@ -39,6 +39,8 @@ func (p Part) Text(l locale.Locale) string {
 		return l.Text("%d repeat cancelled|%d repeats cancelled", p.Count)
 	case payment.KindReplaced:
 		return l.Text("%d replaced|%d replaced", p.Count)
+	case payment.KindLeftOut:
+		return l.Text("%d left out|%d left out", p.Count)
 	case payment.KindInstruction:
 		if p.State == payment.Refused {
 			return l.Text("%d instruction refused|%d instructions refused", p.Count)

@@ -52,11 +52,13 @@ type Batch struct {
 
 // OfBatch describes a batch that has its tallies.
 func OfBatch(b *payment.Batch, sandbox bool) Batch {
+	awaitsApproval := b.AwaitsApproval()
+	b = b.Run()
 	v := Batch{
 		Customer: b.Customer, BatchID: b.ID, State: b.State(), Total: b.Total, Published: b.Published, AmountCents: b.AmountCents,
 		Counts: map[payment.State]int{}, Cents: map[payment.State]int64{},
 		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
-		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: b.AwaitsApproval(), ApprovedBy: b.ApprovedBy,
+		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: awaitsApproval, ApprovedBy: b.ApprovedBy,
 		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside.Message(), Breakdown: OfBreakdown(b.Breakdown),
 	}
 	for _, state := range payment.States {
@@ -117,6 +119,9 @@ type Payment struct {
 	Version etag.Tag `json:"version"`
 	// Repeats is there for a payment that is held or cancelled as a repeat, or refused as a copy.
 	Repeats *Repeat `json:"repeats,omitzero"`
+	// StandsFor is there for an unchanged line of a corrected run. It names the payment
+	// of an earlier batch whose state and history this one shows, and which its actions reach.
+	StandsFor *Repeat `json:"standsFor,omitzero"`
 	// PaidAttempt is the attempt that paid, and OtherPayouts any that paid as well.
 	PaidAttempt  int              `json:"paidAttempt,omitzero"`
 	OtherPayouts []payment.Payout `json:"otherPayouts,omitempty"`
@@ -139,6 +144,16 @@ func OfPayment(e *payment.Entry) Payment {
 		v.Payment, v.Instruction = &details.Payment, details.Instruction
 		v.FaceValueCents = payment.DifferingFaceValue(v.Payment)
 	}
+	return v
+}
+
+// OfLine describes an entry that shows a payment, which is itself unless it is a copy that stands for another.
+func OfLine(e, shows *payment.Entry) Payment {
+	if e == shows {
+		return OfPayment(e)
+	}
+	v := OfPayment(e.Showing(shows))
+	v.Version, v.StandsFor = shows.ETag(), OfRepeat(e, shows)
 	return v
 }
 

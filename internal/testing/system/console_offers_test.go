@@ -67,7 +67,7 @@ func TestOffers_ReplaceOnlyWhereItCan(t *testing.T) {
 		shorter, _ := w.send("refused=3", rig.Pix(11, tomorrow), rig.Pix(12, tomorrow), rig.Pix(13, tomorrow))
 		rig.Equal(t, "when a version only leaves one out", offered(w.Client, batchPage(shorter)), "replace")
 		w.actOnBatch(shorter, "replace")
-		rig.Equal(t, "once that is cancelled", offered(w.Client, batchPage(shorter)), "")
+		rig.Equal(t, "once that is cancelled", offered(w.Client, batchPage(shorter)), "pause cancel")
 	})
 }
 

@@ -87,6 +87,9 @@ func (s *Exporter) receiptsIn(ctx context.Context, b *payment.Batch, within Rang
 		sources := map[payment.BatchNo]*receiptSource{b.No(): own}
 		for line, err := range s.Journal.Lines(ctx, b, payment.Filter{State: payment.Settled}, within.From-1) {
 			e := line.Shows
+			if err == nil && e != line.Own && e.Body == "" {
+				continue // The earlier batch passed the retention period first.
+			}
 			if err == nil && sources[e.Batch.No()] == nil {
 				sources[e.Batch.No()], err = s.earlierSource(ctx, e.Batch, own.issuer.Locale)
 			}

@@ -53,7 +53,11 @@ func TestRun_PauseAndResumeReachEveryLine(t *testing.T) {
 
 func TestRun_ShowsEveryLineAndLeavesRetornosAlone(t *testing.T) {
 	t.Parallel()
-	w, bank := withBank(t)
+	onBothBackEnds(t, showsEveryLine)
+}
+
+func showsEveryLine(t *testing.T, env ...string) {
+	w, bank := withBank(t, env...)
 	versions := w.correctTwice()
 	last := versions[2]
 	lines := w.Payments(last)
@@ -123,6 +127,16 @@ func TestRun_FallingUnderTheThresholdLetsNothingOut(t *testing.T) {
 	bia.Act(http.StatusOK, "/remittances/"+third+"/approve")
 	w.AwaitCounts(third, "settled=5")
 	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[R2:[1002] R3:[1003] R4:[1004] R5:[1505] new:[9000]]")
+}
+
+func TestRun_RetryingCopiesIsNoWayRoundTheApprover(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=50000")
+	first, _ := w.send("held=3", append(payroll(2, today), withAmount(90_000, rig.Pix(3, today)))...)
+	second, _ := w.send("refused=2", payroll(2, today)...)
+	w.actOnBatch(first, "cancel")
+	w.actOnBatch(second, "retry")
+	rig.Equal(t, "retried", w.standing(second), "held approval, held approval")
 }
 
 func TestRun_ABlockOrAPauseCarriesOver(t *testing.T) {

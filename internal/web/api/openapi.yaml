@@ -286,7 +286,8 @@ paths:
       operationId: replaceBatch
       summary: Pay a new version of a batch in place of the earlier one
       description: >-
-        Also cancels the unsent payments that the new version leaves out; dryRun lists them. 409 if
+        Also cancels the unsent payments that the new version leaves out; dryRun lists them. From then on
+        each unchanged line shows, and acts on, the payment in its standsFor. 409 if
         nothing can be replaced. Role: operate, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/batchId"
@@ -981,10 +982,11 @@ components:
       description: Why a payment needs a person although it has an outcome.
     Kind:
       type: string
-      enum: [payment, copy, repeat, replaced, instruction]
+      enum: [payment, copy, repeat, replaced, left-out, instruction]
       description: >-
         A copy was refused for a payment that is paid, or still may be. A repeat was cancelled while it
-        was held as one. A replaced one was cancelled in favour of a correction or a new version.
+        was held as one. A replaced one was cancelled in favour of a correction, and a left-out one because a
+        new version of its batch does not have it.
     Hold:
       type: string
       enum: [approval, paused, blocked, repeat, overdue, owner, rail, unknown, restore, unverified, instruction, reread, damaged, face-value, far-date]
@@ -1182,7 +1184,7 @@ components:
         total: { type: integer }
         published: { type: integer }
         amountCents: { type: integer, format: int64 }
-        counts: { type: object, additionalProperties: { type: integer }, description: By state. }
+        counts: { type: object, additionalProperties: { type: integer }, description: "By state. After a replace, an unchanged line counts as the payment that it stands for." }
         cents: { type: object, additionalProperties: { type: integer, format: int64 }, description: By state. }
         breakdown: { $ref: "#/components/schemas/Breakdown" }
         sandbox: { type: boolean }
@@ -1267,6 +1269,7 @@ components:
           enum: [date, bank-closed, queue, restore, sending-paused, customer-paused, rail-paused, payer-paused, rail-error, rail-busy, finding, other-rail, outcome]
         version: { type: string, description: "Stands for the payment's state, for an action to quote." }
         repeats: { $ref: "#/components/schemas/Repeat" }
+        standsFor: { $ref: "#/components/schemas/Repeat" }
         faceValueCents: { type: integer, format: int64, description: "The amount in its barcode or BR Code, if that is neither zero nor amountCents." }
         paidAttempt: { type: integer }
         otherPayouts: { type: array, items: { $ref: "#/components/schemas/Payout" } }
@@ -1358,6 +1361,7 @@ components:
         stillHeld: { $ref: "#/components/schemas/Tally" }
         goesOut: { $ref: "#/components/schemas/Tally" }
         dropped: { $ref: "#/components/schemas/Tally" }
+        unchanged: { $ref: "#/components/schemas/Tally" }
         droppedPayments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
         version: { type: string }
         warning: { type: string }

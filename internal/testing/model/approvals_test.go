@@ -42,8 +42,8 @@ func (w *world) approve(f *file) {
 	var signed []*line
 	for _, l := range f.lines {
 		signed = append(signed, l)
-		if l.entry.IsCopy() {
-			signed = append(signed, w.numbered(l.entry.Original()))
+		if paying := w.numbered(l.entry.StandsFor()); paying != nil {
+			signed = append(signed, paying)
 		}
 	}
 	if !slices.ContainsFunc(signed, (*line).awaitsApproval) {

@@ -93,6 +93,10 @@ func (w *world) checkCopy(l *line) {
 	if original.live() || l.acknowledged || slices.ContainsFunc(l.debt.lines, (*line).live) {
 		return
 	}
+	// After a replace the copy is shown as its original, unpaid or not.
+	if l.entry.StandsFor() != 0 {
+ return
+}
 	// An operator chose a newer version than the copy's, and the debt shows there.
 	if original.entry.ReplacedBy() > l.entry.Batch.Last() {
 		return

@@ -62,7 +62,7 @@ func (w *world) checkOtherParts(f *file, cancelled *line) {
 	lines := cancelled.debt.knownLines()
 	ordered := slices.ContainsFunc(lines, func(l *line) bool { return l.entry.IsCopy() && slices.Contains(f.parts, l.file) })
 	shown := slices.ContainsFunc(lines, func(l *line) bool { return l.live() || l.entry.Attention != "" || l.acknowledged })
-	if ordered && !shown && !cancelled.debt.stopped && !*lenient {
+	if ordered && !shown && !cancelled.debt.stopped {
 		w.failf("replacing with %s cancelled %s, which another file of that export orders", f.name, cancelled.name)
 	}
 }
@@ -75,7 +75,7 @@ func (w *world) checkStopped(f *file, action payment.Action) {
 			continue
 		}
 		// A debt with more lines may be ordered by a third batch too.
-		if paying := w.numbered(l.entry.Original()); paying.entry.State == payment.Scheduled && len(l.debt.lines) == 2 && !*lenient {
+		if paying := w.numbered(l.entry.Original()); paying.entry.State == payment.Scheduled && len(l.debt.lines) == 2 {
 			w.failf("%s replaced its earlier version, and after a %s, %s still goes out from %s", f.name, action, l.name, paying.name)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
@@ -36,6 +37,8 @@ type Journal interface {
 	EarlierSheets(ctx context.Context, customer splitter.CustomerName, payer string, hash []byte) ([]*payment.Batch, error)
 	Directory(ctx context.Context) (*account.Directory, error)
 	Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error)
+	Family(ctx context.Context, b *payment.BatchHeader) ([]*payment.Batch, error)
+	OpenBlob(ctx context.Context, id payment.BlobID) io.Reader
 	LastNSA(ctx context.Context, payer, bank string) (int, error)
 	StoreBlob(ctx context.Context, produce func(io.Writer) error) (payment.BlobID, error)
 	Admit(ctx context.Context, b *payment.Batch) (existing *payment.Batch, err error)
@@ -164,6 +167,10 @@ type Origin struct {
 	// Delivery identifies one arrival of a file. It repeats only when that arrival is
 	// processed again after a crash, which is not a replay.
 	Delivery string
+	// Shown, if set, is the version of the preview that the submitter decided on.
+	Shown etag.Tag
+	// Resubmits is set by [Acceptor.Reopen].
+	Resubmits *payment.Batch
 }
 
 // MaySee reports whether this submitter may know of one of the customer's batches.
@@ -266,7 +273,10 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 		GivenAnswers: c.given.Answers.Query().Encode(),
 	}
 	batch.Customer, batch.Notes = a.Customer, c.NoteMessages()
-	if c.nsa == 0 {
+	if origin.Resubmits != nil {
+		markResubmitted(batch, origin.Resubmits)
+	}
+	if batch.NSA == 0 {
 		return batch, nil
 	}
 	// An NSA (file sequence number) that is out of order only gets a note, since many senders

@@ -17,14 +17,16 @@ import (
 //
 // A spreadsheet's ids come from its rows as they are read, and today's reader may read other rows
 // or reject them. So the file is recognized by its bytes, whatever a person has answered about its columns.
-func (a *Acceptor) Recognize(ctx context.Context, c *Copy) error {
-	return a.recognize(ctx, c, func(*payment.Batch) bool { return true })
+func (a *Acceptor) Recognize(ctx context.Context, c *Copy, origin Origin) error {
+	return a.recognize(ctx, c, func(*payment.Batch) bool { return origin.Resubmits == nil })
 }
 
 // RecognizeForPreview is [Acceptor.Recognize] among the batches that a submitter may see, so that
 // a preview confirms no guess at another's content.
 func (a *Acceptor) RecognizeForPreview(ctx context.Context, c *Copy, origin Origin) error {
-	return a.recognize(ctx, c, func(b *payment.Batch) bool { return b.Customer == a.Customer && origin.MaySee(b) })
+	return a.recognize(ctx, c, func(b *payment.Batch) bool {
+		return origin.Resubmits == nil && b.Customer == a.Customer && origin.MaySee(b)
+	})
 }
 
 func (a *Acceptor) recognize(ctx context.Context, c *Copy, counts func(*payment.Batch) bool) error {

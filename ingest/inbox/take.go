@@ -70,7 +70,7 @@ func (in *inbox) process(ctx context.Context, path string, watched *watchedFile)
 		return err
 	}
 	defer c.Close()
-	if err := acceptor.Recognize(ctx, c); err != nil {
+	if err := acceptor.Recognize(ctx, c, ingest.Origin{}); err != nil {
 		return err
 	}
 	watched.wait = in.Timing.Faulty

@@ -27,22 +27,7 @@ func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Or
 		if report = c.Report; !c.Accepted {
 			return problemOf(report)
 		}
-		batch, err := acceptor.BatchOf(ctx, c, origin)
-		if err != nil {
-			return err
-		}
-		existing, err := r.Journal.Batch(ctx, batch.Customer, batch.ID)
-		switch {
-		// To report a replay of another submitter's batch would confirm a guess at its content.
-		case errors.Is(err, payment.ErrNotFound), err == nil && !batch.MaySee(&existing.BatchHeader):
-			preview, err = r.previewer.Preview(ctx, batch, c.Content)
-		case err != nil:
-		case existing.Key != batch.Key:
-			err = conflictProblem()
-		default:
-			preview = view.NewPreview(batch)
-			preview.Replayed, preview.Notice, preview.Notes = true, origin.ReplayNotice(existing), origin.ReplayNotes(existing, c)
-		}
+		preview, err = r.previewCopy(ctx, acceptor, c, origin)
 		if errors.Is(err, payment.ErrOthersPayer) {
 			report = ingest.Rejection(message.Of(err))
 			return problemOf(report)
@@ -50,6 +35,34 @@ func (r *Receiver) Preview(ctx context.Context, body io.Reader, origin ingest.Or
 		return err
 	})
 	return report, preview, err
+}
+
+func (r *Receiver) previewCopy(ctx context.Context, acceptor *ingest.Acceptor, c *ingest.Copy, origin ingest.Origin) (*view.Preview, error) {
+	batch, err := acceptor.BatchOf(ctx, c, origin)
+	if err != nil {
+		return nil, err
+	}
+	existing, err := r.Journal.Batch(ctx, batch.Customer, batch.ID)
+	switch {
+	// To report a replay of another submitter's batch would confirm a guess at its content.
+	case errors.Is(err, payment.ErrNotFound), err == nil && !batch.MaySee(&existing.BatchHeader):
+		preview, err := r.previewer.Preview(ctx, batch, c.Content)
+		if err == nil && origin.Resubmits != nil {
+			err = r.requireOnlyCancelledGo(ctx, origin.Resubmits, preview)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return preview, nil
+	case err != nil:
+		return nil, err
+	case existing.Key != batch.Key:
+		return nil, conflictProblem()
+	}
+	preview := view.NewPreview(batch)
+	preview.Replayed, preview.Notice, preview.Notes = true, origin.ReplayNotice(existing), origin.ReplayNotes(existing, c)
+	preview.CanResubmit = existing.OffersResubmit()
+	return preview, nil
 }
 
 // Keep stores an upload as it is, to be previewed and submitted later. It expires by itself,

@@ -13,6 +13,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
@@ -40,6 +41,13 @@ type Receipt struct {
 	Notice message.Message `json:"notice,omitzero"`
 	// Notes say what is unusual about the file, such as a column that is not read.
 	Notes []message.Message `json:"notes,omitempty"`
+}
+
+// A Resubmission asks for a new batch to be made of an earlier one's file.
+type Resubmission struct {
+	DryRun bool `json:"dryRun,omitzero"`
+	// Version, if set, is that of the dry run that was decided on.
+	Version etag.Tag `json:"version,omitzero"`
 }
 
 // Receiver takes batches over HTTP. A nil Receiver responds with 503.
@@ -85,14 +93,26 @@ func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Re
 	})
 }
 
+// Reopen is [ingest.Acceptor.Reopen], which a nil Receiver refuses.
+func (r *Receiver) Reopen(ctx context.Context, earlier *payment.Batch, by ingest.Origin) (file io.Reader, origin ingest.Origin, err error) {
+	err = r.withSlot(ctx, func() error {
+		file, origin, err = r.Acceptor.Reopen(ctx, earlier, by)
+		return err
+	})
+	return file, origin, err
+}
+
 // Submit accepts an upload. What is wrong with it comes as an [httpx.Problem].
 func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Origin) (batch *payment.Batch, replayed bool, err error) {
 	err = r.Receive(ctx, origin, body, func(acceptor *ingest.Acceptor, c *ingest.Copy) (err error) {
-		if err := acceptor.Recognize(ctx, c); err != nil {
+		if err := acceptor.Recognize(ctx, c, origin); err != nil {
 			return err
 		}
 		if !c.Accepted {
 			return reject(ctx, acceptor, c.Report, problemOf(c.Report))
+		}
+		if err := r.requireAsMeant(ctx, acceptor, c, origin); err != nil {
+			return err
 		}
 		batch, replayed, err = acceptor.Accept(ctx, c, origin)
 		if errors.Is(err, payment.ErrOthersPayer) {
@@ -106,10 +126,10 @@ func (r *Receiver) Submit(ctx context.Context, body io.Reader, origin ingest.Ori
 	return batch, replayed, err
 }
 
-// Post handles POST /remittances.
-func (r *Receiver) Post(c *fiber.Ctx, origin ingest.Origin) error {
+// Post submits a file, and responds with its [Receipt].
+func (r *Receiver) Post(c *fiber.Ctx, file io.Reader, origin ingest.Origin) error {
 	ctx := c.UserContext()
-	batch, replayed, err := r.Submit(ctx, httpx.Body(c, ingest.MaxBytes), origin)
+	batch, replayed, err := r.Submit(ctx, file, origin)
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,7 @@ type commands struct {
 	Release     releaseCommand   `cmd:"" group:"Operate" help:"Release a held payment or a batch's." example:"folha-2026-12 --reason \"checked with HR\""`
 	Approve     approveCommand   `cmd:"" group:"Operate" help:"Approve a batch that is above the threshold." example:"folha-2026-12 --reason \"checked with HR\""`
 	Replace     replaceCommand   `cmd:"" group:"Operate" help:"Let a held repeat go in place of the earlier payment, or a new version of a batch in place of the old." example:"folha-2026-12-v2 --reason \"Ana's account was wrong\""`
+	Resubmit    resubmitCommand  `cmd:"" group:"Operate" help:"Make a new batch of an earlier one's file, to go back to that version or to pay it after all." example:"folha-2026-12 --dry-run"`
 	Retry       retryCommand     `cmd:"" group:"Operate" help:"Try again a payment that the rail refused or a copy that was left unpaid, or a batch's." example:"folha-2026-12 --reason \"the payee's bank is back\""`
 	Recheck     actionCommand    `cmd:"" group:"Operate" help:"Ask the rail now about a payment whose outcome is unknown, or a batch's." example:"PAYMENT --reason \"the gateway is back\""`
 	Acknowledge actionCommand    `cmd:"" group:"Operate" help:"Record that a payment which needed attention, or a batch's, has been dealt with." example:"PAYMENT --reason \"the payee sent the second one back\""`

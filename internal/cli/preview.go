@@ -35,23 +35,12 @@ func (t *terminal) printPreview(p *view.Preview) {
 	for _, day := range p.Days {
 		tab.tally("going out on "+string(day.Date), day.Tally)
 	}
+	tab.tally("going out on later days", p.LaterDays())
 	tab.end()
-	if d := p.Difference; d != nil {
-		t.printf("\nIt is a new version of batch %s:\n\n", d.BatchID)
-		tab := t.table()
-		tab.tally("unchanged", d.Unchanged)
-		tab.tally("changed", d.Changed)
-		tab.tally("new", d.New)
-		tab.tally("missing", d.Missing)
-		tab.end()
-		t.printLines("Changed", d.ChangedPayments)
-		t.printLines("New", d.NewPayments)
-		t.printLines("Missing", d.MissingPayments)
-		if d.CanReplace {
-			t.printf("\nOnce it is submitted, `remessa replace %s` pays it in place of the earlier one.\n", p.BatchID)
-		}
+	if p.Difference != nil {
+		t.printDifference(p.BatchID, p.Difference)
 	}
-	t.printLines("Refused or held", p.Exceptions)
+	t.printLines("Refused or held", p.Exceptions, len(p.Exceptions)+p.MoreExceptions)
 	if len(p.Notes) > 0 {
 		t.printf("\n")
 		t.printNotes(p.Notes)
@@ -62,6 +51,38 @@ func (t *terminal) printPreview(p *view.Preview) {
 	if p.Incomplete {
 		t.printf("\nAn earlier batch of this payer is still being split, so repeats of it may be missing here.\n")
 	}
+	t.printf("\nTo submit it only if it still does this, add --as-previewed %s.\n", p.Version)
+}
+
+func (t *terminal) printDifference(batchID string, d *view.VersionDifference) {
+	t.printf("\nIt is a new version of batch %s:\n\n", d.BatchID)
+	tab := t.table()
+	tab.tally("earlier version", d.OldTotal)
+	tab.tally("this version", d.NewTotal)
+	tab.tally("unchanged", d.Unchanged)
+	tab.tally("changed", d.Changed)
+	tab.tally("new", d.New)
+	tab.tally("missing", d.Missing)
+	tab.end()
+	if d.Changed.Count > 0 {
+		t.printf("\nChanged:\n")
+		tab := t.table("#", "PAYEE", "FIELD", "OLD", "NEW", "THE OLD ONE IS")
+		for _, l := range d.ChangedPayments {
+			for _, change := range l.Changes {
+				tab.row(strconv.Itoa(l.Sequence), l.Payee, change.Field, change.Old, change.New, l.Repeats.Standing())
+			}
+		}
+		tab.end()
+		t.printMore(d.Changed.Count - len(d.ChangedPayments))
+	}
+	t.printLines("New", d.NewPayments, d.New.Count)
+	t.printLines("Missing", d.MissingPayments, d.Missing.Count)
+	if d.KeepsMissing {
+		t.printf("A replace would not cancel the missing.\n")
+	}
+	if d.CanReplace {
+		t.printf("\nOnce it is submitted, `remessa replace %s` pays it in place of the earlier one.\n", batchID)
+	}
 }
 
 func (t table) tally(label string, tally payment.Tally) {
@@ -70,7 +91,7 @@ func (t table) tally(label string, tally payment.Tally) {
 	}
 }
 
-func (t *terminal) printLines(heading string, lines []view.PreviewLine) {
+func (t *terminal) printLines(heading string, lines []view.PreviewLine, count int) {
 	if len(lines) == 0 {
 		return
 	}
@@ -80,4 +101,5 @@ func (t *terminal) printLines(heading string, lines []view.PreviewLine) {
 		tab.row(strconv.Itoa(l.Sequence), l.Payee, amountCell(l.AmountCents), string(l.State), whyCell(l.State, l.Code, l.Reason, l.FaceValueCents))
 	}
 	tab.end()
+	t.printMore(count - len(lines))
 }

@@ -25,6 +25,7 @@ type submitCommand struct {
 	remoteFlags
 	outputFlags
 	answerFlags
+	previewFlag
 	Date    string        `placeholder:"YYYY-MM-DD" help:"The date of a spreadsheet's rows that have none."`
 	DryRun  bool          `xor:"mode" help:"Say what would happen, and store nothing."`
 	Wait    bool          `xor:"mode" help:"Wait until nothing is in flight."`
@@ -56,12 +57,7 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	if !s.JSON {
-		if receipt.Replayed {
-			t.printf("Batch %s is not new: %s.\n", receipt.BatchID, receipt.Notice)
-		} else {
-			t.printf("Batch %s: %s accepted.\n", receipt.BatchID, money.Payments(receipt.Total))
-		}
-		t.printNotes(receipt.Notes)
+		t.printReceipt(&receipt)
 	}
 	if !s.Wait {
 		return show(t, s.outputFlags, receipt, func() {})
@@ -94,6 +90,15 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 	return nil
 }
 
+func (t *terminal) printReceipt(receipt *upload.Receipt) {
+	if receipt.Replayed {
+		t.printf("Batch %s is not new: %s.\n", receipt.BatchID, receipt.Notice)
+	} else {
+		t.printf("Batch %s: %s accepted.\n", receipt.BatchID, money.Payments(receipt.Total))
+	}
+	t.printNotes(receipt.Notes)
+}
+
 // preview has a route of its own, since an older daemon would pass over a parameter, and pay.
 func (s *submitCommand) preview(ctx context.Context, t *terminal) error {
 	preview, err := sendFile[view.Preview](ctx, s, t, "/remittances/preview")
@@ -120,6 +125,9 @@ func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, 
 	query := format.Answers(s.answerFlags).Query()
 	query.Set("name", filepath.Base(s.File))
 	query.Set("date", s.Date)
+	if s.AsPreviewed != "" {
+		query.Set("version", string(s.AsPreviewed))
+	}
 	response, err = fetch[Response](ctx, t.api, http.MethodPost, path+"?"+query.Encode(), io.TeeReader(file, bar))
 	_ = bar.Clear() // It only draws.
 	switch status := statusOf(err); {

@@ -198,9 +198,18 @@ func (b *Batch) ReplayNotice() message.Message {
 	notice := message.New("it was accepted on %s, and sending it again changes nothing. Its payments are: %s",
 		message.Date(b.AcceptedAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04")), b.Summary())
 	if b.Tallies[Cancelled].Count+b.Tallies[Refused].Count+b.Tallies[Returned].Count > 0 {
-		return message.New("%s. To pay those that are cancelled, refused or returned, send them in a new batch", notice)
+		notice = message.New("%s. To pay those that are cancelled, refused or returned, send them in a new batch", notice)
+	}
+	if b.OffersResubmit() {
+		notice = message.New("%s. To go back to this version, or to pay it after all, resubmit it: in the console, or with `remessa resubmit %s`", notice, b.ID)
 	}
 	return notice
+}
+
+// OffersResubmit reports whether making a new batch of this one's file may bring something back: a
+// cancelled payment or, for a new version, one that it only copied.
+func (b *Batch) OffersResubmit() bool {
+	return !b.Purged && (b.Tallies[Cancelled].Count > 0 || b.VersionOf != 0 && b.Live() == 0)
 }
 
 // AwaitsApproval reports whether a second person has yet to release the batch.

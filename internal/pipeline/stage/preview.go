@@ -62,6 +62,7 @@ func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() i
 	if err := run.countAll(ctx); err != nil {
 		return nil, err
 	}
+	run.result.Finish(b)
 	return run.result, run.findMissing(ctx)
 }
 

@@ -70,6 +70,7 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	w.actOnBatch(version, "replace", `"dryRun":true`)
 	w.actOnBatch(version, "replace")
 	w.Act(http.StatusOK, pathOf(payments[3])+"/returned")
+	w.Do(http.StatusOK, http.MethodPost, "/remittances/"+version+"/resubmit", []byte(`{"dryRun":true}`))
 	large, _ := w.send("held=1", withAmount(2_000_000, rig.Pix(30, tomorrow)))
 	w.as("bia").Act(http.StatusOK, "/remittances/"+large+"/approve")
 	w.Act(http.StatusOK, "/resume")

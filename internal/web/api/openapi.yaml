@@ -28,6 +28,7 @@ paths:
         - $ref: "#/components/parameters/leaveOut"
         - $ref: "#/components/parameters/ignoreColumn"
         - { name: dryRun, in: query, description: "If true, this is `POST /remittances/preview`.", schema: { type: boolean } }
+        - { name: version, in: query, description: "That of a preview. 409 if the file would no longer do what it showed.", schema: { type: string } }
       requestBody: &batchFile
         required: true
         content:
@@ -228,6 +229,34 @@ paths:
           description: The report, as in the outbox.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Report" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/resubmit:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+    post:
+      operationId: resubmit
+      summary: Make a new batch of this one's file
+      description: >-
+        To go back to this version, or to pay a cancelled batch after all. Resubmitting one batch twice is
+        a replay. 409 if it could pay again what has been paid. Role: submit.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                dryRun: { type: boolean, description: Respond with a preview. }
+                version: { type: string, description: "That of the preview. 409 if the file would no longer do what it showed." }
+      responses:
+        "200": *preview
+        "202":
+          description: The new batch is stored, or was already.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Receipt" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/cancel:
     parameters:
@@ -1121,6 +1150,9 @@ components:
           type: array
           description: The earliest hundred days on which payments would go out.
           items: { type: object, properties: { date: { type: string }, count: { type: integer }, cents: { type: integer } } }
+        canResubmit: { type: boolean, description: The notice offers to resubmit the batch. }
+        version: { type: string, description: "Stands for what each line would do, for a submission to quote." }
+        moreExceptions: { type: integer, description: Those beyond the first hundred. }
         exceptions: { $ref: "#/components/schemas/PreviewLines" }
         difference:
           type: object
@@ -1129,6 +1161,8 @@ components:
           properties:
             batchId: { type: string, description: The latest version. }
             fileName: { type: string }
+            oldTotal: { $ref: "#/components/schemas/Tally" }
+            newTotal: { $ref: "#/components/schemas/Tally" }
             unchanged: { $ref: "#/components/schemas/Tally" }
             changed: { $ref: "#/components/schemas/Tally" }
             new: { $ref: "#/components/schemas/Tally" }
@@ -1136,6 +1170,7 @@ components:
             changedPayments: { $ref: "#/components/schemas/PreviewLines" }
             newPayments: { $ref: "#/components/schemas/PreviewLines" }
             missingPayments: { $ref: "#/components/schemas/PreviewLines" }
+            keepsMissing: { type: boolean, description: A replace would not cancel the missing. }
             canReplace: { type: boolean, description: A replace would cancel some earlier payment. }
         paused: { type: boolean, description: Nothing of this payer is being sent. }
         incomplete: { type: boolean, description: "An earlier batch of the payer is not yet split, so repeats of it may be missed." }
@@ -1161,6 +1196,10 @@ components:
           reason: { type: string }
           reasonCode: { $ref: "#/components/schemas/ReasonCode" }
           repeats: { type: object, description: As in a payment. }
+          changes:
+            type: array
+            description: For a changed line of a new version, as text for a person.
+            items: { type: object, properties: { field: { type: string }, old: { type: string }, new: { type: string } } }
     Receipt:
       type: object
       additionalProperties: false

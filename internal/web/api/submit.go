@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -29,7 +30,7 @@ func (s *Server) submit(c *fiber.Ctx) error {
 			return s.preview(c)
 		}
 	}
-	return s.Uploads.Post(c, origin)
+	return s.Uploads.Post(c, httpx.Body(c, ingest.MaxBytes), origin)
 }
 
 func (s *Server) preview(c *fiber.Ctx) error {
@@ -51,14 +52,15 @@ func originOf(c *fiber.Ctx) (origin ingest.Origin, err error) {
 		return origin, operator.Invalid("query", "expected parameters that are percent-encoded")
 	}
 	for name := range query {
-		if !slices.Contains([]string{"name", "customer", "payer", "date", "dryRun", format.PayColumn, format.LeaveOut, format.IgnoreColumn}, name) {
-			return origin, operator.Invalid(strconv.Quote(name), "the parameters are name, customer, payer, date, dryRun, payColumn, leaveOut and ignoreColumn")
+		if !slices.Contains([]string{"name", "customer", "payer", "date", "dryRun", "version", format.PayColumn, format.LeaveOut, format.IgnoreColumn}, name) {
+			return origin, operator.Invalid(strconv.Quote(name), "the parameters are name, customer, payer, date, dryRun, version, payColumn, leaveOut and ignoreColumn")
 		}
 	}
 	if len(query[format.PayColumn]) > 1 {
 		return origin, operator.Invalid(format.PayColumn, "only one column can be paid")
 	}
 	origin = access.OriginOf(c, c.Query("name"))
+	origin.Shown = etag.Tag(query.Get("version"))
 	origin.Given, err = upload.ParseGiven(c.Query("date"), c.Query("payer"), format.AnswersOf(query))
 	return origin, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -36,19 +37,31 @@ type uploadForm struct {
 	// PaidBy is not named payer, which on every page is a filter.
 	PaidBy  string
 	Answers format.Answers
+	// Resubmit, if set, is the batch whose file stands in for an upload.
+	Resubmit string
 }
 
 func uploadFormOf(values url.Values) uploadForm {
 	return uploadForm{
 		Upload: payment.BlobID(values.Get("upload")), FileName: values.Get("name"),
-		Date: values.Get("date"), PaidBy: values.Get("paidBy"), Answers: format.AnswersOf(values),
+		Date: values.Get("date"), PaidBy: values.Get("paidBy"), Answers: format.AnswersOf(values), Resubmit: values.Get("resubmit"),
 	}
 }
 
-func (f uploadForm) origin(c *fiber.Ctx) (origin ingest.Origin, err error) {
+// open returns the file that a form names, and how it comes.
+func (s *Console) open(c *fiber.Ctx, f uploadForm) (file io.Reader, origin ingest.Origin, err error) {
 	origin = access.OriginOf(c, f.FileName)
-	origin.Given, err = upload.ParseGiven(f.Date, f.PaidBy, f.Answers)
-	return origin, err
+	if f.Resubmit != "" {
+		earlier, err := s.Operator.Batch(c.UserContext(), access.ActorOf(c), f.Resubmit)
+		if err != nil {
+			return nil, origin, err
+		}
+		return s.Uploads.Reopen(c.UserContext(), earlier, origin)
+	}
+	if origin.Given, err = upload.ParseGiven(f.Date, f.PaidBy, f.Answers); err == nil {
+		file, err = s.openUpload(c, f.Upload)
+	}
+	return file, origin, err
 }
 
 // ownerLine is stored in front of an upload, and says who sent it for which customer.
@@ -118,20 +131,22 @@ type previewPage struct {
 	Error   string
 	// Payers are those to choose from, for a spreadsheet that names none.
 	Payers []string
+	// Stale means that a submission was refused, since it would not have done what the last preview showed.
+	Stale bool
 }
 
 func (s *Console) preview(c *fiber.Ctx) error {
-	ctx := c.UserContext()
 	query, _ := url.ParseQuery(string(c.Request().URI().QueryString())) // What cannot be read counts as left out.
-	page := previewPage{uploadForm: uploadFormOf(query)}
-	origin, err := page.origin(c)
+	return s.showPreview(c, previewPage{uploadForm: uploadFormOf(query)})
+}
+
+func (s *Console) showPreview(c *fiber.Ctx, page previewPage) error {
+	ctx := c.UserContext()
+	file, origin, err := s.open(c, page.uploadForm)
 	if err != nil {
 		return err
 	}
-	file, err := s.openUpload(c, page.Upload)
-	if err != nil {
-		return err
-	}
+	page.FileName = cmp.Or(origin.FileName, page.Resubmit)
 	page.Report, page.Preview, err = s.Uploads.Preview(ctx, file, origin)
 	switch {
 	case errors.Is(err, payment.ErrNotFound):
@@ -152,15 +167,15 @@ func (s *Console) preview(c *fiber.Ctx) error {
 
 func (s *Console) submit(c *fiber.Ctx, values url.Values) error {
 	ctx, form := c.UserContext(), uploadFormOf(values)
-	origin, err := form.origin(c)
+	file, origin, err := s.open(c, form)
 	if err != nil {
 		return err
 	}
-	file, err := s.openUpload(c, form.Upload)
-	if err != nil {
-		return err
-	}
+	origin.Shown = etag.Tag(values.Get("version"))
 	batch, _, err := s.Uploads.Submit(ctx, file, origin)
+	if errors.Is(err, upload.ErrStale) {
+		return s.showPreview(c.Status(fiber.StatusConflict), previewPage{uploadForm: form, Stale: true})
+	}
 	if errors.Is(err, payment.ErrNotFound) {
 		return errExpired
 	}

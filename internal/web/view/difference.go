@@ -9,6 +9,10 @@ type VersionDifference struct {
 	BatchID  string `json:"batchId"`
 	FileName string `json:"fileName,omitzero"`
 
+	// OldTotal is the earlier payments, paid or still to be, and NewTotal those of this file.
+	OldTotal payment.Tally `json:"oldTotal"`
+	NewTotal payment.Tally `json:"newTotal"`
+
 	Unchanged payment.Tally `json:"unchanged"`
 	Changed   payment.Tally `json:"changed"`
 	New       payment.Tally `json:"new"`
@@ -19,19 +23,30 @@ type VersionDifference struct {
 	NewPayments     []PreviewLine `json:"newPayments"`
 	MissingPayments []PreviewLine `json:"missingPayments"`
 
+	// KeepsMissing means that a replace would not cancel the missing, as when the file is only a few mended lines.
+	KeepsMissing bool `json:"keepsMissing"`
 	// CanReplace means that a replace would cancel some earlier payment, since it has not been sent.
 	CanReplace bool `json:"canReplace"`
 }
 
 func (d *VersionDifference) add(e, original *payment.Entry) {
+	if !e.Comparable() {
+		return
+	}
+	d.NewTotal = d.NewTotal.Plus(e.Tally())
+	if original != nil {
+		d.OldTotal = d.OldTotal.Plus(original.Tally())
+	}
 	switch {
-	case !e.Comparable():
 	case original == nil:
 		d.New, d.NewPayments = d.New.Plus(e.Tally()), appendLine(d.NewPayments, e, nil)
 	case e.IsCopy() || len(e.Differences(original)) == 0:
 		d.Unchanged = d.Unchanged.Plus(e.Tally())
 	default:
 		d.Changed, d.ChangedPayments = d.Changed.Plus(e.Tally()), appendLine(d.ChangedPayments, e, original)
+		if d.Changed.Count <= maxPreviewLines {
+			d.ChangedPayments[d.Changed.Count-1].Changes = changesOf(e, original)
+		}
 		d.CanReplace = d.CanReplace || original.Unsent()
 	}
 }
@@ -42,7 +57,7 @@ func (d *VersionDifference) AddMissing(e *payment.Entry, newVersion *payment.Bat
 	if e.Holds&payment.HoldRepeat != 0 && e.Original() != 0 {
 		return // Its debt is counted with its original.
 	}
-	d.Missing = d.Missing.Plus(e.Tally())
+	d.Missing, d.OldTotal, d.KeepsMissing = d.Missing.Plus(e.Tally()), d.OldTotal.Plus(e.Tally()), !dropped
 	if len(d.MissingPayments) < maxPreviewLines && newVersion.MaySee(e.Batch) {
 		d.MissingPayments = appendLine(d.MissingPayments, e, nil)
 		d.MissingPayments[len(d.MissingPayments)-1].PaymentID = e.ID()

@@ -2,9 +2,13 @@ package view
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"hash"
 	"slices"
 	"strings"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
@@ -25,6 +29,10 @@ type Preview struct {
 	// Replayed means that the batch was accepted before, and nothing would happen. Notice says what became of it.
 	Replayed bool            `json:"replayed"`
 	Notice   message.Message `json:"notice,omitzero"`
+	// CanResubmit means that the notice offers to resubmit that batch.
+	CanResubmit bool `json:"canResubmit,omitzero"`
+	// Version stands for what each line would do. A submission that quotes it is refused if that has changed.
+	Version etag.Tag `json:"version,omitzero"`
 
 	// These five are the batch's payments. Paid go out at once, and Copies are refused because
 	// an earlier batch has them.
@@ -48,14 +56,17 @@ type Preview struct {
 	Days []DayTally `json:"days"`
 	// Exceptions are the first hundred that are refused, or held for more than approval. Copies,
 	// and the payments that Difference counts, are left out.
-	Exceptions []PreviewLine      `json:"exceptions"`
-	Difference *VersionDifference `json:"difference,omitzero"`
+	Exceptions     []PreviewLine      `json:"exceptions"`
+	MoreExceptions int                `json:"moreExceptions,omitzero"`
+	Difference     *VersionDifference `json:"difference,omitzero"`
 
 	// Paused means that nothing of this payer is being sent at the moment.
 	Paused bool `json:"paused"`
 	// Incomplete means that an earlier batch of the payer is not yet split, so repeats of it may be missed.
 	Incomplete bool              `json:"incomplete"`
 	Notes      []message.Message `json:"notes"`
+
+	digest hash.Hash
 }
 
 // A DayTally counts the payments of one day.
@@ -81,6 +92,8 @@ type PreviewLine struct {
 	Reason         message.Message       `json:"reason,omitempty"`
 	ReasonCode     reason.Code           `json:"reasonCode,omitzero"`
 	Repeats        *Repeat               `json:"repeats,omitzero"`
+	// Changes is set for a changed line of a new version.
+	Changes []Change `json:"changes,omitempty"`
 }
 
 // InJournal reports whether the line is an earlier batch's.
@@ -90,18 +103,31 @@ func (l PreviewLine) InJournal() bool { return l.PaymentID != splitter.PaymentID
 func NewPreview(b *payment.Batch) *Preview {
 	return &Preview{
 		Customer: b.Customer, BatchID: b.ID, Payer: b.Payer, Total: b.Total, AmountCents: b.AmountCents,
-		Instructions: map[splitter.Action]int{}, Notes: b.Notes,
+		Instructions: map[splitter.Action]int{}, Notes: b.Notes, digest: sha256.New(),
 	}
+}
+
+// Finish sets the version, once every line of the batch has been added.
+func (p *Preview) Finish(b *payment.Batch) {
+	p.Version = etag.Of(fmt.Sprintln(b.Key, p.digest.Sum(nil), p.Cancelled, p.Incomplete))
+}
+
+func (p *Preview) addException(e, original *payment.Entry) {
+	if len(p.Exceptions) == maxPreviewLines {
+		p.MoreExceptions++
+	}
+	p.Exceptions = appendLine(p.Exceptions, e, original)
 }
 
 // AddInstruction counts an instruction that has been applied or refused.
 func (p *Preview) AddInstruction(e *payment.Entry) {
+	_, _ = fmt.Fprintln(p.digest, e.State, e.Original())
 	if details, err := e.Details(); err == nil && e.State == payment.Applied {
 		p.Instructions[details.Instruction.Action]++
 		return
 	}
 	p.RefusedInstructions++
-	p.Exceptions = appendLine(p.Exceptions, e, nil)
+	p.addException(e, nil)
 }
 
 // AddPayment counts a payment in its first state. original is what it repeats, or nil.
@@ -115,10 +141,11 @@ func (p *Preview) AddPayment(e, original *payment.Entry) {
 	if p.Difference != nil {
 		p.Difference.add(e, original)
 	}
+	_, _ = fmt.Fprintln(p.digest, e.State, e.Holds, e.Date, calendar.DateOf(e.DueAt))
 	tally := e.Tally()
 	except := func() {
 		if p.Difference == nil || !e.Comparable() { // Otherwise the difference lists it.
-			p.Exceptions = appendLine(p.Exceptions, e, original)
+			p.addException(e, original)
 		}
 	}
 	switch {
@@ -149,6 +176,18 @@ func (p *Preview) addToDay(date splitter.Date, tally payment.Tally) {
 	}
 	p.Days[i].Tally = p.Days[i].Plus(tally)
 	p.Days = p.Days[:min(len(p.Days), maxPreviewLines)]
+}
+
+// GoesOut tallies the payments that need nothing more than an approval.
+func (p *Preview) GoesOut() payment.Tally { return p.Paid.Plus(p.Scheduled).Plus(p.AwaitApproval) }
+
+// LaterDays tallies what goes out after the last of Days.
+func (p *Preview) LaterDays() payment.Tally {
+	later := p.GoesOut()
+	for _, day := range p.Days {
+		later.Count, later.Cents = later.Count-day.Count, later.Cents-day.Cents
+	}
+	return later
 }
 
 // HeldOtherwise are those of Held that an approval alone would not let go.

@@ -36,11 +36,17 @@ type finder struct {
 	added    int
 	firstDay calendar.Day
 	found    []int64
-	labels   map[int64]repeat.Labels
+	// since is the first day that any search has needed, and resent has the payments that the batch says it resends.
+	since  calendar.Day
+	resent map[int64]bool
+	labels map[int64]repeat.Labels
 }
 
 func (j *Journal) newFinder(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader, reach int, today calendar.Day) (*finder, error) {
-	f := &finder{Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: matchkeys.Search{}, firstDay: today, labels: map[int64]repeat.Labels{}}
+	f := &finder{
+		Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: matchkeys.Search{}, firstDay: today,
+		since: today, resent: map[int64]bool{}, labels: map[int64]repeat.Labels{},
+	}
 	// A payment that is late and unsent can be repeated however old its date is.
 	for _, state := range []payment.State{payment.Pending, payment.Held} {
 		dates, err := sqldb.Column[splitter.Date](ctx, q, `SELECT b.date FROM tallies t CROSS JOIN batches b
@@ -68,13 +74,14 @@ func (f *finder) add(c *repeat.Candidate) {
 	}
 	f.added, f.firstDay = f.added+1, min(f.firstDay, c.FirstDay())
 	if c.Resends != 0 && (c.Resends < f.batch.First || c.Resends > f.batch.Last()) {
-		f.found = append(f.found, c.Resends)
+		f.found, f.resent[c.Resends] = append(f.found, c.Resends), true
 	}
 }
 
 // searchAdded finds the payments that share a key with those that were added.
 func (f *finder) searchAdded(ctx context.Context) error {
 	since := min(f.firstDay.Plus(-f.reach), f.oldestUnsent)
+	f.since = min(f.since, f.firstDay.Plus(-f.reach))
 	skipFrom, skipTo := f.batch.First, f.batch.Last()
 	if f.ownBatch {
 		skipFrom, skipTo = 0, 0
@@ -97,15 +104,36 @@ func (f *finder) search(ctx context.Context, payments []repeat.Candidate) error 
 	return f.searchAdded(ctx)
 }
 
+// loadRepeatable returns those that were found and that a new batch may repeat. One payment that stays
+// held makes the search go back to its date, so what has ended since then is not kept.
+func (f *finder) loadRepeatable(ctx context.Context) ([]repeat.Candidate, error) {
+	if f.batch.Format == payment.JSON && f.batch.Total == 1 {
+		// It may be the last chunk of a run that is being sent again, which the payment before it shows.
+		previous, err := sqldb.Column[int64](ctx, f.q, `SELECT first + total - 1 FROM batches WHERE payer_group = ? AND first < ?
+			ORDER BY first DESC LIMIT 1`, fingerprint.PayerGroup(f.batch.Payer), f.batch.First)
+		if err != nil {
+			return nil, err
+		}
+		f.found = slices.Compact(slices.Sorted(slices.Values(append(f.found, previous...))))
+	}
+	return f.loadIf(ctx, mayBeRepeated, func(c *repeat.Candidate) bool {
+		return !c.EndedBefore(f.since) || f.resent[c.Number]
+	})
+}
+
 // load returns those that were found and meet a condition.
 func (f *finder) load(ctx context.Context, condition string) ([]repeat.Candidate, error) {
+	return f.loadIf(ctx, condition, func(*repeat.Candidate) bool { return true })
+}
+
+func (f *finder) loadIf(ctx context.Context, condition string, keep func(*repeat.Candidate) bool) ([]repeat.Candidate, error) {
 	var candidates []repeat.Candidate
 	for numbers := range slices.Chunk(f.found, rowsPerFetch) {
 		entries, err := f.entries(ctx, f.q, `WHERE id IN (`+f.SelectNumbers+`) AND `+condition, sqldb.JSONArray(numbers))
 		if err != nil {
 			return nil, err
 		}
-		if len(entries) == len(numbers) {
+		if len(candidates) == rowsPerFetch {
 			candidates = slices.Grow(candidates, len(f.found)-len(candidates)) // Growing by steps would take twice the memory.
 		}
 		for _, e := range entries {
@@ -117,7 +145,9 @@ func (f *finder) load(ctx context.Context, condition string) ([]repeat.Candidate
 			if err != nil {
 				return nil, err
 			}
-			candidates = append(candidates, repeat.NewCandidate(e, labels, f.today))
+			if c := repeat.NewCandidate(e, labels, f.today); keep(&c) {
+				candidates = append(candidates, c)
+			}
 		}
 	}
 	return candidates, nil
@@ -147,7 +177,7 @@ func (j *Journal) Labels(ctx context.Context, b *payment.BatchHeader) (repeat.La
 
 // IndexAndFindCandidates makes a staged batch's payments candidates for later ones, and returns the
 // batch's own candidates and the others that they may repeat. If there are none of the
-// latter, it returns neither.
+// latter, and the batch pays no bill twice, it returns neither.
 //
 // Keys are written before they are searched for. So a retry that runs meanwhile either
 // finds these payments, or is live by the time that it is read here.
@@ -156,9 +186,12 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHe
 	if err != nil {
 		return nil, nil, err
 	}
+	twins := make(repeat.TwinFinder, 0, b.Total)
 	seen := func(c *repeat.Candidate) {
 		if f.add(c); c.FailedCancellation {
 			f.found = append(f.found, c.Number)
+		} else {
+			twins.Add(c)
 		}
 	}
 	// A step is written while the next is read.
@@ -189,9 +222,9 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHe
 		err = j.write(ctx, func(t *tx) error { return t.setLabels(b, labels) })
 	}
 	if err == nil {
-		others, err = f.load(ctx, mayBeRepeated)
+		others, err = f.loadRepeatable(ctx)
 	}
-	if err != nil || len(others) == 0 {
+	if err != nil || len(others) == 0 && !twins.Found() {
 		return nil, nil, err
 	}
 	own = make([]repeat.Candidate, 0, b.Total)

@@ -108,7 +108,7 @@ func (d *Draft) FindCandidates(ctx context.Context, own []repeat.Candidate, reac
 		return nil, err
 	}
 	f.found = slices.DeleteFunc(f.found, func(number int64) bool { return d.edited[number] != nil })
-	others, err := f.load(ctx, mayBeRepeated)
+	others, err := f.loadRepeatable(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -101,7 +101,7 @@ func (r *Rules) release(e *Entry, d *Decision, others Others) error {
 	}
 	r.lift(e, lift, VerbRelease, cause)
 	if another != nil && e.State.Open() && !e.Accepts(another.Number) {
-		e.holdAsRepeat(another, cause.At)
+		e.holdAsRepeat(another, others.Repeats[e.Number].Why, cause.At)
 	}
 	return nil
 }
@@ -176,7 +176,7 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	e.Holds |= inherited &^ (e.Waived & HoldApproval)
 	r.lift(e, HoldRepeat, VerbReplace, d.Cause)
 	if another != nil && !slices.Contains(chain, another) {
-		e.holdAsRepeat(another, d.Cause.At)
+		e.holdAsRepeat(another, others.Repeats[e.Number].Why, d.Cause.At)
 	}
 	return nil
 }
@@ -236,7 +236,7 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	r.reopen(e, cause.At)
 	e.record(VerbRetry, cause)
 	if original != nil {
-		e.holdAsRepeat(original, cause.At)
+		e.holdAsRepeat(original, others.Repeats[e.Number].Why, cause.At)
 	}
 	return nil
 }

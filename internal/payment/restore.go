@@ -117,7 +117,7 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	if e.IsCopy() && original.State != Settled {
 		e.Code, e.NeedsDeadLetter = "", false
 		e.Holds |= HoldRestore | HoldUnverified
-		e.holdAsRepeat(original, now)
+		e.holdAsRepeat(original, others.Repeats[e.Number].Why, now)
 	}
 	original.holdIfMaybeReplaced(e, now)
 	// A replacement also cancels what its original repeats in turn.

@@ -74,7 +74,7 @@ func (r *Rules) releaseAfterRestore(e *Entry, lift Holds, cause Cause, others Ot
 	}
 	r.lift(e, lift, VerbRelease, cause)
 	if original != nil && original.Attempt > 1 && e.State.Open() {
-		e.holdAsRepeat(original, cause.At)
+		e.holdAsRepeat(original, others.Repeats[e.Number].Why, cause.At)
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ type Repeat struct {
 	Number, Original int64
 	// IsCopy means that the two are identical, so the later one is refused instead of held.
 	IsCopy bool
+	Why    Likeness
 }
 
 // ApplyRepeat refuses or holds a new payment that repeats another. versionOf is the
@@ -49,7 +50,7 @@ func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, 
 		e.FollowOriginal(original, now)
 		return nil
 	default:
-		e.holdAsRepeat(original, now)
+		e.holdAsRepeat(original, repeat.Why, now)
 	}
 	if !e.State.Live() || e.Sent() || e.heldByRestore() {
 		original.holdIfMaybeReplaced(e, now)
@@ -57,9 +58,9 @@ func (e *Entry) ApplyRepeat(repeat Repeat, versionOf *BatchHeader, load Loader, 
 	return nil
 }
 
-func (e *Entry) holdAsRepeat(original *Entry, now time.Time) {
+func (e *Entry) holdAsRepeat(original *Entry, why Likeness, now time.Time) {
 	e.Link(LinkRepeat, original.Number, Guessed)
-	e.hold(HoldRepeat, bySystem(now, e.repeatReason(original)))
+	e.hold(HoldRepeat, bySystem(now, e.repeatReason(original, why)))
 }
 
 // IsCopy reports whether the payment stands refused as an exact copy of another.
@@ -106,7 +107,7 @@ func (e *Entry) versionReason(versionOf *BatchHeader) reason.Reason {
 	return reason.NewVersionOfAnothers.With()
 }
 
-func (e *Entry) repeatReason(original *Entry) reason.Reason {
+func (e *Entry) repeatReason(original *Entry, why Likeness) reason.Reason {
 	seen := e.Batch.MaySee(original.Batch)
 	switch {
 	case original.IsInstruction && seen:
@@ -122,6 +123,9 @@ func (e *Entry) repeatReason(original *Entry) reason.Reason {
 	}
 	if e.AmountCents != original.AmountCents {
 		described = message.New("%s (that one is for %s)", described, money.Reais(original.AmountCents))
+	}
+	if why != 0 {
+		described = message.Join(": ", described, likenessWords[why])
 	}
 	return reason.Repeat.With(described)
 }

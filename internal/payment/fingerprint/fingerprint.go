@@ -223,6 +223,42 @@ func (f *Fingerprint) SameDestination(other *Fingerprint) bool {
 		(f.Destination == other.Destination || f.Destination == other.Alias || f.Alias == other.Destination)
 }
 
+// OfReference hashes a reference as it is after being retyped, so that "nf 007" is "NF 7". If it is longer than
+// CNAB's seu número, cut is the same for the part that fits there. Neither hash is stored.
+func (f *Fingerprint) OfReference(reference string) (plain, cut Hash) {
+	const columns = 20
+	if reference == "" {
+		return 0, 0
+	}
+	text := []rune(strings.ToUpper(reference))
+	if len(text) > columns {
+		cut = HashOf(withoutLeadingZeros(text[:columns])).inGroup(Hash(f.Group))
+	}
+	return HashOf(withoutLeadingZeros(text)).inGroup(Hash(f.Group)), cut
+}
+
+// withoutLeadingZeros drops the zeros that begin each number in a text.
+func withoutLeadingZeros(text []rune) string {
+	kept, inNumber := make([]rune, 0, len(text)), false
+	for _, r := range text {
+		if r != '0' || inNumber {
+			kept, inNumber = append(kept, r), unicode.IsDigit(r)
+		}
+	}
+	return strings.TrimSpace(string(kept))
+}
+
+// OfName hashes the payee's name together with the amount, for a payment whose payee is known by nothing
+// else. It takes only as much of the name as CNAB's 30 columns surely keep.
+func (f *Fingerprint) OfName(name string, cents int64) Hash {
+	const kept = 20
+	letters := LettersOf(name)
+	if letters == "" {
+		return 0
+	}
+	return HashOf("name", letters[:min(len(letters), kept)], strconv.FormatInt(cents, 10)).inGroup(Hash(f.Group))
+}
+
 // SameName allows for what CNAB does to a name: capitals, no accents, and a cut at the field's end.
 func SameName(a, b string) bool {
 	a, b = LettersOf(a), LettersOf(b)

@@ -16,6 +16,10 @@ type Candidate struct {
 	Batch       *payment.BatchHeader
 	AmountCents int64
 	fingerprint.Fingerprint
+	// plainReference is the reference without its case and leading zeros, and cutReference that of the
+	// first 20 characters of a longer one. They and nameWithAmount are zero once retention has taken the texts.
+	plainReference, cutReference, nameWithAmount fingerprint.Hash
+
 	original int64
 	// Resends is [payment.Status.Resends].
 	Resends int64
@@ -26,6 +30,11 @@ type Candidate struct {
 	// waiting means that it is scheduled or held.
 	Live                bool
 	open, waiting, sent bool
+	// heldAsRepeat means that it waits for a person as a repeat, and retried that it is past its first attempt.
+	heldAsRepeat, retried bool
+	// answered means that a person is releasing it as a repeat, which answers for all that it was compared with.
+	answered bool
+	habits
 	// label means that its batch gives its reference to several payees.
 	label bool
 	// acceptedOriginal means that a person chose to pay it as well as its original.
@@ -42,7 +51,10 @@ func NewCandidate(e *payment.Entry, labels Labels, today calendar.Day) Candidate
 		original: e.Original(), Resends: e.Resends(), dates: datesOf(e, today), due: calendar.DayOf(e.Date),
 		Live: e.State.Live() && !e.IsInstruction, open: e.State.Open(), waiting: e.State == payment.Scheduled || e.State == payment.Held, sent: e.Sent(),
 		label: labels.Has(e.Fingerprint.Reference), acceptedOriginal: e.Accepts(e.Original()),
+		heldAsRepeat: e.Holds&payment.HoldRepeat != 0, retried: e.Attempt > 1,
 	}
+	c.plainReference, c.cutReference = e.Fingerprint.OfReference(e.Reference)
+	c.nameWithAmount = e.Fingerprint.OfName(e.PayeeName, e.AmountCents)
 	if e.FailedCancellation() {
 		c.FailedCancellation, c.dates = true, dates{days: [6]calendar.Day{calendar.DayOf(e.Batch.Date)}}
 	}
@@ -56,16 +68,6 @@ func (c *Candidate) reference() fingerprint.Hash {
 		return 0
 	}
 	return c.Reference
-}
-
-// CountIdentical counts the payments of one batch that are the same as an earlier one of it, to the date.
-func CountIdentical(batch []Candidate) int {
-	hashes := make([]fingerprint.Hash, len(batch))
-	for i := range batch {
-		hashes[i] = batch[i].Exact + fingerprint.Hash(batch[i].Ordered)
-	}
-	slices.Sort(hashes)
-	return len(batch) - len(slices.Compact(hashes))
 }
 
 // Labels are the references that a batch gives to several payees, such as SALARIO on every

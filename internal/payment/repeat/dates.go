@@ -40,21 +40,6 @@ func (d *dates) first() calendar.Day {
 
 func (d *dates) last() calendar.Day { return slices.Max(d.days[:]) }
 
-// within reports whether any of these dates is within the given number of days of any of the other's.
-func (d *dates) within(days int, other *dates) bool {
-	for _, theirs := range other.all() {
-		if d.everyDayBetween && theirs >= d.first() && theirs <= d.last() {
-			return true
-		}
-		for _, ours := range d.all() {
-			if theirs >= ours.Plus(-days) && theirs <= ours.Plus(days) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // datesOf returns the payment's dates. If today is not zero, it is included for a payment
 // that is late and unsent, since that is the first day on which it can still go out.
 func datesOf(e *payment.Entry, today calendar.Day) dates {

@@ -35,14 +35,22 @@ const anyPayer = 0
 // Period returns the number of the span of periodDays days that the day falls in.
 func Period(d calendar.Day) int { return int(d) / periodDays }
 
-// referenceKey finds the payments with one reference and amount. It is needed
-// only where one of the two has no document: the payee's keys find all the others.
+// referenceKey finds the payments with one reference and amount, whoever their payee is.
 func (c *Candidate) referenceKey(hasDocument bool) SearchKey {
 	key := c.Reference ^ fingerprint.Hash(bits.RotateLeft64(uint64(c.AmountCents), 2)) //nolint:gosec // Only the bits matter.
 	if hasDocument {
 		key ^= 2
 	}
 	return c.inGroup(key)
+}
+
+// nameKey finds the payments with one name and amount. It is needed only where one of
+// the two has no document: the payee's keys find all the others.
+func (c *Candidate) nameKey(hasDocument bool) SearchKey {
+	if hasDocument {
+		return c.inGroup(c.nameWithAmount ^ 2)
+	}
+	return c.inGroup(c.nameWithAmount)
 }
 
 // debtKey finds the payments that resend one payment, whichever payer they name.
@@ -79,6 +87,9 @@ func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
 	if c.Reference != 0 && !c.FailedCancellation {
 		add(c.referenceKey(c.Document != 0), period)
 	}
+	if c.nameWithAmount != 0 && !c.FailedCancellation {
+		add(c.nameKey(c.Document != 0), period)
+	}
 	if c.Resends != 0 {
 		add(debtKey(c.Resends), Period(calendar.MaxDay))
 	}
@@ -100,9 +111,12 @@ func (c *Candidate) AppendSearchKeys(keys []SearchKey, format1 bool) []SearchKey
 		keys = append(keys, SearchKey{anyPayer, c.Format1})
 	}
 	if c.reference() != 0 {
-		keys = append(keys, c.referenceKey(false))
+		keys = append(keys, c.referenceKey(false), c.referenceKey(true))
+	}
+	if c.nameWithAmount != 0 {
+		keys = append(keys, c.nameKey(false))
 		if c.Document == 0 {
-			keys = append(keys, c.referenceKey(true))
+			keys = append(keys, c.nameKey(true))
 		}
 	}
 	return keys
@@ -111,9 +125,14 @@ func (c *Candidate) AppendSearchKeys(keys []SearchKey, format1 bool) []SearchKey
 // FirstDay is the earliest of its dates.
 func (c *Candidate) FirstDay() calendar.Day { return c.dates.first() }
 
-// LookbackDays is how many days before a payment's first date its repeats can lie, except for
-// barcodes, which have no limit.
-func LookbackDays(r *payment.Rules) int { return max(r.RepeatDays, chargeDays) }
+// EndedBefore reports whether the payment had its outcome before a day, and nothing that repeats on any day.
+func (c *Candidate) EndedBefore(day calendar.Day) bool {
+	return !c.open && !c.Charge && c.Resends == 0 && c.dates.last() < day
+}
+
+// LookbackDays is how many days before a payment's first date its repeats and its habits can lie, except for
+// barcodes and open payments, which have no limit.
+func LookbackDays(r *payment.Rules) int { return max(r.RepeatDays, chargeDays, habitDays) }
 
 // NeedsNewMatchKeys reports whether a transition has given the entry a date beyond the period of
 // its match keys.

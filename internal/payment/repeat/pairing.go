@@ -2,10 +2,12 @@ package repeat
 
 import (
 	"cmp"
-	"hash/maphash"
+	"iter"
+	"math"
 	"slices"
 
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
@@ -17,11 +19,19 @@ type pairing struct {
 	pairs []pair
 	taken []bool
 	index index
+	// skipped remembers how many of one key's and day's candidates did not fit some traits,
+	// so that the next payment with those traits starts after them.
+	skipped map[scan]int
 }
 
 type pair struct {
 	earlier *Candidate
-	row     *ruleRow
+	like    *likeness
+	isCopy  bool
+}
+
+func (p pair) repeat(later *Candidate) payment.Repeat {
+	return payment.Repeat{Number: later.Number, Original: p.earlier.Number, IsCopy: p.isCopy, Why: p.like.why}
 }
 
 // newPairing reorders earlier. The newest batch is matched first, since a third version of
@@ -33,119 +43,132 @@ func newPairing(later, earlier []Candidate) *pairing {
 	return &pairing{later: later, earlier: earlier, pairs: make([]pair, len(later)), taken: make([]bool, len(earlier))}
 }
 
-// matchTable matches each row for every payment before the next row, so that a
-// loose match never takes the earlier payment that a closer one needs.
-func (p *pairing) matchTable(r *payment.Rules) {
-	table := table(r)
-	for i := range table {
-		if row := &table[i]; row.rule == exactCopy || row.rule == sameDebt || slices.Contains(r.HoldRepeats, row.rule) {
-			p.match(row)
-		}
+func (p *pairing) match(l *likeness) {
+	for _, join := range l.joins {
+		p.matchBy(l, join)
 	}
 }
 
-func (p *pairing) match(row *ruleRow) {
-	for _, join := range row.joins {
-		p.matchBy(row, join)
-	}
-}
-
-func (p *pairing) matchBy(row *ruleRow, join join) {
-	needsMatch := func(i int) bool { return p.pairs[i].row == nil && join.laterHash(&p.later[i]) != 0 }
-	first := 0
-	for first < len(p.later) && !needsMatch(first) {
-		first++
-	}
-	if first == len(p.later) {
-		return
-	}
-	p.indexEarlier(row, join)
-
-	// Remember how many candidates a payment has skipped, so that the next payment with the
-	// same key and traits starts after them.
-	type search struct {
-		key    uint64
-		traits traits
-	}
-	skipped := map[search]int{}
-	for i := first; i < len(p.later) && len(p.index) > 0; i++ {
-		key, ok := row.keyOf(&p.later[i], join.laterHash)
-		if !ok || !needsMatch(i) {
+func (p *pairing) matchBy(l *likeness, join join) {
+	ready := false
+	for i := range p.later {
+		if p.pairs[i].like != nil {
 			continue
 		}
-		bucket, own := p.index.find(key), search{key, p.later[i].traits()}
-		n := skipped[own]
-		for ; n < len(bucket); n++ {
-			j := bucket[n].position
-			if theirs := p.earlier[j].traits(); !p.taken[j] && join.allows(&own.traits, &theirs) && row.fits(&own.traits, &theirs) {
-				// One failed cancellation holds any number of new payments.
-				p.pairs[i], p.taken[j] = pair{&p.earlier[j], row}, row.rule != failedCancellation
-				break
-			}
+		later := &p.later[i]
+		hash := join.laterHash(later)
+		if hash == 0 {
+			continue
 		}
-		if n > maxRescan {
-			skipped[own] = n
+		if !ready {
+			p.indexEarlier(l, join)
+			ready = true
+		}
+		if len(p.index) == 0 {
+			return
+		}
+		best := none
+		for day := range l.within(later, p.index.find(l.keyOf(later, hash))) {
+			best = min(best, p.firstFit(l, join, later.traits(), day))
+		}
+		if best != none {
+			p.pairs[i] = pair{earlier: &p.earlier[best], like: l}
+			p.taken[best] = p.taken[best] || !l.shared
 		}
 	}
 }
 
-// maxRescan is the most skipped candidates that are scanned again instead of being
-// remembered.
-const maxRescan = 8
+const (
+	// none is above every position.
+	none int32 = math.MaxInt32
+	// everyDay is the day under which a payment is indexed if it fits whatever its dates.
+	everyDay calendar.Day = 0
+	// maxRescan is the most candidates that are scanned again instead of being remembered.
+	maxRescan = 8
+)
 
-func (p *pairing) indexEarlier(row *ruleRow, join join) {
-	p.index = p.index[:0]
+type scan struct {
+	first  *indexed
+	traits traits
+}
+
+// firstFit returns the position of the first of one day's candidates that fits, or none.
+func (p *pairing) firstFit(l *likeness, join join, own traits, day index) int32 {
+	this, found := scan{&day[0], own}, none
+	n := p.skipped[this]
+	for ; n < len(day); n++ {
+		j := day[n].position
+		theirs := p.earlier[j].traits()
+		if (l.shared || !p.taken[j]) && (!own.answered || theirs.retried) &&
+			(join.allows == nil || join.allows(own, theirs)) && (l.fits == nil || l.fits(own, theirs)) {
+			found = j
+			break
+		}
+	}
+	if n > maxRescan {
+		p.skipped[this] = n
+	}
+	return found
+}
+
+// within yields, a day at a time, the candidates of one key whose dates are close enough to a payment's.
+func (l *likeness) within(later *Candidate, candidates index) iter.Seq[index] {
+	return func(yield func(index) bool) {
+		if len(candidates) == 0 || !candidates.between(everyDay, everyDay).eachDay(yield) || l.days == anyDay {
+			return
+		}
+		for _, day := range later.dates.all() {
+			last := day
+			if later.dates.everyDayBetween && day == later.dates.first() {
+				last = later.dates.last()
+			}
+			if !candidates.between(day.Plus(-l.days), last.Plus(l.days)).eachDay(yield) {
+				return
+			}
+		}
+	}
+}
+
+func (p *pairing) indexEarlier(l *likeness, join join) {
+	p.index, p.skipped = p.index[:0], map[scan]int{}
 	for j := range p.earlier {
 		c := &p.earlier[j]
-		eligible := c.Live
-		if row.rule == failedCancellation {
-			eligible = c.FailedCancellation
+		if p.taken[j] && !l.shared || l.among == nil && !c.Live || l.among != nil && !l.among(c) {
+			continue
 		}
-		if key, ok := row.keyOf(c, join.earlierHash); ok && eligible && !p.taken[j] {
-			p.index = append(p.index, indexed{key, j})
+		hash := join.earlierHash(c)
+		if hash == 0 {
+			continue
+		}
+		days := c.dates.all()
+		if l.days == anyDay || l.orOpen && c.open {
+			days = []calendar.Day{everyDay}
+		}
+		for _, day := range days {
+			p.index = append(p.index, indexed{l.keyOf(c, hash), day, int32(j)})
 		}
 	}
 	p.index.sort()
 }
 
-// keyOf combines what must be equal in a pair. It reports false for a payment that lacks some of it.
-func (row *ruleRow) keyOf(c *Candidate, hash func(*Candidate) fingerprint.Hash) (uint64, bool) {
-	key := indexKey{payee: hash(c)}
-	if row.sameReference {
-		key.reference = c.reference()
-	}
-	if row.sameAmount {
+// keyOf combines what must be equal in a pair.
+func (l *likeness) keyOf(c *Candidate, hash fingerprint.Hash) uint64 {
+	key := indexKey{payee: hash}
+	if l.sameAmount {
 		key.cents = c.AmountCents
 	}
-	return key.sum(), key.payee != 0 && (!row.sameReference || key.reference != 0)
+	return key.sum()
 }
 
-type indexKey struct {
-	payee, reference fingerprint.Hash
-	cents            int64
-}
-
-var indexSeed = maphash.MakeSeed()
-
-func (k indexKey) sum() uint64 { return maphash.Comparable(indexSeed, k) }
-
-// An index finds positions in a list by key. It is a sorted slice, since a map
-// of lists would take several times the memory.
-type index []indexed
-
-type indexed struct {
-	key      uint64
-	position int
-}
-
-func (x index) sort() {
-	slices.SortFunc(x, func(a, b indexed) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.position, b.position)) })
-}
-
-func (x index) find(key uint64) index {
-	from, _ := slices.BinarySearchFunc(x, key, func(e indexed, key uint64) int { return cmp.Compare(e.key, key) })
-	count, _ := slices.BinarySearchFunc(x[from:], key, func(e indexed, key uint64) int {
-		return cmp.Or(cmp.Compare(e.key, key), -1) // Equal keys count as lower, so this finds their end.
-	})
-	return x[from : from+count]
+// unmatch undoes some of the pairs.
+func (p *pairing) unmatch(undo func(pair) bool) {
+	freed := map[*Candidate]bool{}
+	for i, found := range p.pairs {
+		if found.like != nil && undo(found) {
+			freed[found.earlier], p.pairs[i] = true, pair{}
+		}
+	}
+	for j := range p.earlier {
+		p.taken[j] = p.taken[j] && !freed[&p.earlier[j]]
+	}
 }

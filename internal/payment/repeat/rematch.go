@@ -28,6 +28,7 @@ func (s *Search) Add(e *payment.Entry, labels Labels) {
 		c.dates.everyDayBetween, c.original = true, 0
 	} else {
 		s.accepted = append(s.accepted, e.Accepted()...)
+		c.answered = s.Action == payment.Release && c.heldAsRepeat && !c.retried && !e.WasHeldByRestore()
 	}
 	s.Payments = append(s.Payments, c)
 }
@@ -38,27 +39,47 @@ func (s *Search) Find(r *payment.Rules, related []Candidate) map[int64]payment.R
 	if len(related) == 0 {
 		return nil
 	}
+	if s.Action != payment.Retry {
+		learnHabits(s.Payments, related)
+	}
+	s.doubtAnswers(related)
 	paired := s.alreadyPaired(related)
 	others := slices.DeleteFunc(related, func(c Candidate) bool {
 		return paired[c.Number] || c.Batch.First == s.Payments[0].Batch.First && !c.FailedCancellation
 	})
 	p := newPairing(s.Payments, others)
-	p.matchTable(r)
+	p.matchAlone(r)
 	if s.Action == payment.Retry {
 		if slices.Contains(r.HoldRepeats, account.SameBatch) {
-			p.match(&looseRow)
+			p.match(&sameAmountNearby)
 		}
-		p.match(new(cancellationRow(s.Today)))
+		p.match(afterFailedCancellation(s.Today))
 	}
 	repeats, damaged := map[int64]payment.Repeat{}, damagedByAmount(others)
 	for i, pair := range p.pairs {
-		if number := s.Payments[i].Number; pair.row != nil {
-			repeats[number] = payment.Repeat{Number: number, Original: pair.earlier.Number, IsCopy: pair.row.rule == exactCopy}
+		if number := s.Payments[i].Number; pair.like != nil {
+			pair.isCopy = pair.like.why == payment.Identical && s.Payments[i].Payer == pair.earlier.Payer
+			repeats[number] = pair.repeat(&s.Payments[i])
 		} else if original := damaged[s.Payments[i].AmountCents]; original != 0 {
 			repeats[number] = payment.Repeat{Number: number, Original: original}
 		}
 	}
 	return repeats
+}
+
+// doubtAnswers takes back the answer for a payment whose original has gone unpaid: to release
+// that one is no choice to pay twice.
+func (s *Search) doubtAnswers(related []Candidate) {
+	unpaid := map[int64]bool{}
+	for i := range related {
+		if !related[i].Live {
+			unpaid[related[i].Number] = true
+		}
+	}
+	for i := range s.Payments {
+		c := &s.Payments[i]
+		c.answered = c.answered && !unpaid[c.original]
+	}
 }
 
 // alreadyPaired returns the payments that cannot be a new original: those that the person

@@ -12,10 +12,7 @@ import (
 )
 
 // mendedRow matches a line whose amount was mended, unless references show two debts.
-var mendedRow = ruleRow{rule: account.SameBatch, joins: byPayeeNotBarcodes, fits: func(unpaid, other *traits) bool {
-	return (!unpaid.hasReference || !other.hasReference) && other.ordered >= unpaid.ordered.Plus(-correctionDays) &&
-		other.ordered <= unpaid.ordered.Plus(correctionDays)
-}}
+var mendedRow = likeness{joins: byPayeeNotBarcodes, days: correctionDays, fits: unidentified}
 
 // A SubstituteSearch finds, for the unpaid payments of one batch, the live payments of
 // other batches that may pay the same debts. It is the search that a retry makes, but with
@@ -109,11 +106,11 @@ func (s *SubstituteSearch) Substitutes(r *payment.Rules, related []Candidate) ma
 
 	everyRule := payment.Rules{HoldRepeats: account.HoldingRules, RepeatDays: r.RepeatDays}
 	p := newPairing(s.Payments, related)
-	p.matchTable(&everyRule)
-	p.match(&looseRow)
+	p.matchAlone(&everyRule)
+	p.match(&sameAmountNearby)
 	p.match(&mendedRow)
 	for i, pair := range p.pairs {
-		if pair.row != nil {
+		if pair.like != nil {
 			substitutes[s.Payments[i].Number] = pair.earlier.Number
 		}
 	}

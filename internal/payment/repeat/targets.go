@@ -136,7 +136,7 @@ func (t *Targets) index(g givenFields) index {
 		for _, payee := range []fingerprint.Hash{c.Destination, c.Alias, cmp.Or(c.Document, noDocument), anyPayee} {
 			key.payee = payee
 			if payee != 0 {
-				x = append(x, indexed{key.sum(), i})
+				x = append(x, indexed{key: key.sum(), position: int32(i)})
 			}
 		}
 	}

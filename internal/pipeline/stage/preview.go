@@ -139,7 +139,7 @@ func (run *previewRun) judge(ctx context.Context) error {
 		run.result.Notes = append(run.result.Notes, message.New("this preview compares the file only with your own batches: "+
 			"a payment that repeats another submitter's will still be held or refused"))
 	}
-	if err != nil || len(others) == 0 {
+	if err != nil {
 		return err
 	}
 	labels.Labels().Mark(own)

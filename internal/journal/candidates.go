@@ -109,8 +109,9 @@ func (f *finder) search(ctx context.Context, payments []repeat.Candidate) error 
 func (f *finder) loadRepeatable(ctx context.Context) ([]repeat.Candidate, error) {
 	if f.batch.Format == payment.JSON && f.batch.Total == 1 {
 		// It may be the last chunk of a run that is being sent again, which the payment before it shows.
-		previous, err := sqldb.Column[int64](ctx, f.q, `SELECT first + total - 1 FROM batches WHERE payer_group = ? AND first < ?
-			ORDER BY first DESC LIMIT 1`, fingerprint.PayerGroup(f.batch.Payer), f.batch.First)
+		previous, err := sqldb.Column[int64](ctx, f.q, `SELECT first + total - 1
+			FROM (SELECT first, total, payer_group FROM batches WHERE first < ? ORDER BY first DESC LIMIT 100) latest
+			WHERE payer_group = ? ORDER BY first DESC LIMIT 1`, f.batch.First, fingerprint.PayerGroup(f.batch.Payer))
 		if err != nil {
 			return nil, err
 		}

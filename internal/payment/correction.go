@@ -128,6 +128,13 @@ func (r *Rules) replace(e *Entry, d *Decision, others Others) error {
 	if e.Holds&HoldRepeat == 0 {
 		return StateError("the payment is not held as a repeat")
 	}
+	if e.Batch.Contains(e.Original()) {
+		if twin, err := others.Load(e.Original()); err != nil {
+			return err
+		} else if !twin.IsInstruction && twin.State != Cancelled {
+			return StateError("it repeats another line of its own batch: cancel the wrong one, or release this one to pay both")
+		}
+	}
 	chain, err := e.originals(others.Load)
 	if err != nil {
 		return err

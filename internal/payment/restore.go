@@ -117,7 +117,7 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	if e.IsCopy() && original.State != Settled {
 		e.Code, e.NeedsDeadLetter = "", false
 		e.Holds |= HoldRestore | HoldUnverified
-		e.holdAsRepeat(original, others.Repeats[e.Number].Why, now)
+		e.holdAsRepeat(original, Identical, now)
 	}
 	original.holdIfMaybeReplaced(e, now)
 	// A replacement also cancels what its original repeats in turn.
@@ -182,7 +182,7 @@ func (e *Entry) likelySentAt(now time.Time) time.Time {
 func (e *Entry) holdIfMaybeReplaced(later *Entry, now time.Time) {
 	unsent := !e.Sent() || e.unverified()
 	if e.State.Open() && unsent && e.WasHeldByRestore() && e.Holds&HoldRepeat == 0 && !e.IsInstruction {
-		e.holdAsRepeat(later, now)
+		e.holdAsRepeat(later, 0, now)
 	}
 }
 

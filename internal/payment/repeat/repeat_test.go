@@ -21,18 +21,26 @@ const (
 	refused = "refused:BB"
 )
 
-// The rows of the table, each with the last case that fits it and the first that does not.
+// settle marks payments as paid, with no date but their own.
+func settle(entries []*payment.Entry) {
+	for _, e := range entries {
+		e.State = payment.Settled
+	}
+}
+
+// The likenesses, each with the last case that fits it and the first that does not.
 func TestRepeats_OnePayment(t *testing.T) {
 	code := brcode.Build("ana@example.com", "TX1", "Ana", 100)
 	for _, c := range []struct {
 		name, earlier, later string
 		// rule is the one that decides, or empty if the payment goes through.
 		rule account.RepeatRule
-		json bool
+		// open leaves the earlier payment scheduled.
+		json, open bool
 	}{
 		{name: "an exact copy", earlier: "ana 100 1 ref=7", later: "ana 100 1 ref=7", rule: "copy"},
 		{name: "a copy with a mended name", earlier: "ana 100 1 ref=7 name=ANNA", later: "ana 100 1 ref=7 name=ANA", rule: "copy"},
-		{name: "a copy from another branch", earlier: "ana 100 1 ref=7", later: "ana 100 1 ref=7 payer=11222333000262", rule: "copy"},
+		{name: "a copy from another branch", earlier: "ana 100 1 ref=7", later: "ana 100 1 ref=7 payer=11222333000262", rule: "always"},
 		{name: "a copy from another company", earlier: "ana 100 1 ref=7", later: "ana 100 1 ref=7 payer=99888777000100"},
 
 		{name: "20 days later", earlier: "ana 100 1 ref=7", later: "ana 100 21 ref=7", rule: account.SameReference},
@@ -57,11 +65,18 @@ func TestRepeats_OnePayment(t *testing.T) {
 		{name: "a blank reference in JSON", earlier: "ana 100 1 ref=7", later: "ana 100 1", rule: account.SameDate, json: true},
 		{name: "blank references 6 days apart", earlier: "ana 100 1", later: "ana 100 7", rule: account.SameDate},
 		{name: "weekly wages", earlier: "ana 100 1", later: "ana 100 8"},
-		{name: "a mended amount with no reference", earlier: "ana 100 1", later: "ana 110 1", rule: account.SameDate},
+		{name: "a mended amount with no reference", earlier: "ana 100 1", later: "ana 110 1", rule: account.SameDate, open: true},
 		{name: "two invoices", earlier: "ana 100 1 ref=1", later: "ana 110 1 ref=2"},
 
 		{name: "a day later with a new reference", earlier: "ana 100 1 ref=7", later: "ana 100 2 ref=8", rule: account.SameBatch},
-		{name: "before one that is open", earlier: "ana 100 31 ref=7", later: "ana 100 1 ref=8", rule: account.SameBatch},
+		{name: "before one that is open", earlier: "ana 100 31 ref=7", later: "ana 100 1 ref=8", rule: account.SameDate, open: true},
+		{name: "a month after one that is open", earlier: "ana 100 1 ref=7", later: "ana 110 32 ref=7", rule: account.SameReference, open: true},
+		{name: "an open invoice to another payee", earlier: "ana 100 1 ref=7", later: "bia 100 1 ref=7", rule: account.SameReference, open: true},
+		{name: "a retyped reference", earlier: "ana 100 1 ref=NF007", later: "ana 100 9 ref=nf7", rule: account.SameReference},
+		{name: "a zero that counts", earlier: "ana 100 1 ref=NF107", later: "ana 100 9 ref=NF17"},
+		{name: "references that differ after the cut", earlier: "ana 100 1 ref=FOLHA-SEMANAL-OBRA-A-W1", later: "ana 100 8 ref=FOLHA-SEMANAL-OBRA-A-W2"},
+		{name: "a name with no document", earlier: "ana 100 1 name=ANA account=567-1", later: "ana 100 1 name=Ana doc=", rule: account.SameDate},
+		{name: "namesakes", earlier: "ana 100 1 name=ANA", later: "bia 100 1 name=ANA"},
 		{name: "next month's", earlier: "ana 100 1 ref=7", later: "ana 100 32 ref=7"},
 
 		{name: "by bank and by ISPB", earlier: "ana 100 1 doc= account=567-1 bank=260", later: "ana 100 1 account=567-1 ispb=18236120", rule: account.SameDate},
@@ -80,7 +95,9 @@ func TestRepeats_OnePayment(t *testing.T) {
 			if c.json {
 				options = append(options, story.AsJSON)
 			}
-			m.Send(c.earlier, options...)
+			if earlier := m.Send(c.earlier, options...); !c.open {
+				settle(earlier)
+			}
 			return story.Describe(m.Send(c.later, options...)...), m
 		}
 		all, m := outcome(account.HoldingRules)
@@ -90,6 +107,8 @@ func TestRepeats_OnePayment(t *testing.T) {
 		switch c.rule {
 		case "":
 			want = paid + " " + paid + " " + paid
+		case "always":
+			want = held + " " + held + " " + held
 		case "copy":
 			want = refused + " " + refused + " " + refused
 		}
@@ -118,23 +137,23 @@ func payroll(people int, line func(i int) string) string {
 
 func TestRepeats_Batches(t *testing.T) {
 	for _, c := range []struct{ name, earlier, later, want string }{
-		{"one for one", "ana 100 1 ref=7, ana 100 1 ref=7", "ana 100 1 ref=7, ana 100 1 ref=7, ana 100 1 ref=7", "refused:BB refused:BB scheduled"},
+		{"one for one", "ana 100 1 ref=7, ana 100 1 ref=7", "ana 100 1 ref=7, ana 100 1 ref=7, ana 100 1 ref=7", "refused:BB refused:BB held:repeat"},
 		{"a loose match does not rob a close one", "ana 100 1 ref=7", "ana 100 1 ref=8, ana 100 1 ref=7", "scheduled refused:BB"},
 		{"an addition", "ana 100 1 ref=1, bia 200 1 ref=2", "ana 100 1 ref=1, bia 200 1 ref=2, caio 300 1 ref=3", "refused:BB refused:BB scheduled"},
 		{"a line that may stand for a missing one", "ana 100 1 ref=1, bia 200 1 ref=2", "ana 100 1 ref=1, caio 300 1 ref=3", "refused:BB held:repeat"},
-		{"less than half is no version", "ana 100 1 ref=1", "ana 100 2 ref=4, bia 200 2 ref=5, caio 300 2 ref=6", "scheduled scheduled scheduled"},
+		{"less than half is no version", "ana 100 1 ref=1, dora 1 1, eva 2 1", "ana 100 2 ref=4, bia 200 2 ref=5, caio 300 2 ref=6", "scheduled scheduled scheduled"},
 		{"a label is a reference in the first row", "ana 100 1 ref=SAL, bia 200 1 ref=SAL", "ana 100 1 ref=SAL, bia 210 1 ref=SAL", "refused:BB held:repeat"},
 		{"and none in the others", "ana 100 1 ref=SAL, bia 200 1 ref=SAL", "ana 100 8 ref=SAL, bia 200 8 ref=SAL", "scheduled scheduled"},
 		{"an advance, and then the salary", "ana 40 1 ref=1, bia 80 1 ref=2", "ana 60 16 ref=1, bia 120 16 ref=2", "scheduled scheduled"},
 	} {
 		m := story.New(t)
-		m.Send(c.earlier)
+		settle(m.Send(c.earlier))
 		story.Equal(t, c.name, story.Describe(m.Send(c.later)...), c.want)
 	}
 }
 
-func TestRepeats_JSONWithNewReferencesTakesTenMatches(t *testing.T) {
-	for people, want := range map[int]string{9: paid, 10: held} {
+func TestRepeats_JSONWithNewReferencesTakesTwoMatches(t *testing.T) {
+	for people, want := range map[int]string{1: paid, 2: held} {
 		m := story.New(t)
 		m.Send(payroll(people, func(i int) string { return fmt.Sprintf("p%d 100 1 ref=a%[1]d", i) }), story.AsJSON)
 		later := m.Send(payroll(people, func(i int) string { return fmt.Sprintf("p%d 100 1 ref=b%[1]d", i) }), story.AsJSON)
@@ -155,9 +174,10 @@ func TestRepeats_CountEveryDateThatAPaymentHasHad(t *testing.T) {
 	story.Equal(t, "near the day on which it was sent", story.Describe(m.Send("ana 100 42")...), held)
 
 	m = story.New(t)
-	m.Send("bia 100 1 ref=1")
+	moved := m.Send("bia 100 1 ref=1")
 	m.Send("bia 100 40 ref=1 do=change-date")
 	m.Send("bia 100 80 ref=1 do=change-date")
+	settle(moved)
 	m.Rules.HoldRepeats = []account.RepeatRule{account.SameDate}
 	for days, want := range map[int]string{1: held, 40: held, 80: held, 60: paid} {
 		later := m.Send(fmt.Sprint("bia 100 ", days, " ref=2"))[0]
@@ -169,7 +189,8 @@ func TestRepeats_CountEveryDateThatAPaymentHasHad(t *testing.T) {
 func TestRepeats_ManyAlikePaymentsMatchOneForOne(t *testing.T) {
 	const count = 3_000
 	m := story.New(t)
-	m.Send(payroll(count, func(i int) string { return fmt.Sprintf("ana 100 %d", 1+30*(i%2)) }))
+	settle(m.Send(payroll(count, func(i int) string { return fmt.Sprintf("ana 100 %d", 1+30*(i%2)) })))
+	m.Rules.HoldRepeats = []account.RepeatRule{account.SameDate}
 	originals := map[int64]bool{}
 	for _, e := range m.Send(payroll(count, func(int) string { return "ana 100 31" })) {
 		originals[e.Original()] = true
@@ -192,7 +213,7 @@ func TestReasons_NameOnlyWhatTheSubmitterMaySee(t *testing.T) {
 	}
 	own := m.Send("caio 330 1 ref=3 key=new@example.com")[0]
 	story.Equal(t, "one's own", own.Reason.String(), fmt.Sprintf(
-		"it repeats payment %s (number 3 of batch b1), which was then scheduled, and differs in amount, destination (that one is for R$ 3,00)", first[2].ID()))
+		"it repeats payment %s (number 3 of batch b1), which was then scheduled, and differs in amount, destination (that one is for R$ 3,00): both have the same reference", first[2].ID()))
 }
 
 func TestFingerprint_IsPartOfTheStoredFormat(t *testing.T) {

@@ -93,7 +93,10 @@ func (o *overlap) findResent() error {
 	o.unmatch(func(p pair) bool { return p.like.why == payment.SameRun && !o.isResent(p.earlier) })
 
 	// The rest of a run that is sent again may have only its payees in common with it.
-	o.match(&likeness{why: payment.SameRun, joins: byPayeeNotBarcodes, sameAmount: true, days: anyDay, among: o.isMostlyResent})
+	o.match(&likeness{why: payment.SameRun, joins: byPayeeNotBarcodes, sameAmount: true, days: anyDay, among: o.isResent})
+	if err := o.measure(); err != nil {
+		return err
+	}
 	o.match(&likeness{why: payment.SameRun, joins: byPayeeNotBarcodes, days: anyDay, among: o.isMostlyResent})
 	// In a file that has only a few of its lines, a payee who is paid every day is no sign of a mend.
 	o.match(&likeness{why: payment.SameRun, joins: byPayeeNotBarcodes, days: anyDay, among: o.isResent,

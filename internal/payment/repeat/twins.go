@@ -36,6 +36,7 @@ func (f *TwinFinder) Found() bool {
 var twin = likeness{why: payment.SameFile}
 
 // matchTwins pairs each line that matched nothing with another of its own batch that pays the same bill.
+// It does the same for a line that matched a held one, since a replace would let both twins go.
 func (p *pairing) matchTwins(r *payment.Rules) {
 	var x index
 	for i := range p.later {
@@ -52,7 +53,7 @@ func (p *pairing) matchTwins(r *payment.Rules) {
 	for _, e := range x {
 		if e.key != first.key {
 			first = e
-		} else if p.pairs[e.position].like == nil {
+		} else if found := p.pairs[e.position]; found.like == nil || found.earlier.heldAsRepeat && !found.isCopy {
 			p.pairs[e.position] = pair{earlier: &p.later[first.position], like: &twin}
 		}
 	}

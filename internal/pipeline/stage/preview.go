@@ -84,6 +84,8 @@ type previewRun struct {
 	now   time.Time
 
 	match repeat.Match
+	// ownOriginals are the file's payments that another of its lines repeats.
+	ownOriginals map[int64]*payment.Entry
 	// family and replacement are set if the batch is a new version of one that its submitter may see.
 	family      []*payment.Batch
 	replacement *repeat.Replacement
@@ -144,6 +146,9 @@ func (run *previewRun) judge(ctx context.Context) error {
 	}
 	labels.Labels().Mark(own)
 	run.match, err = repeat.Find(run.rules, own, others, liveCounter(ctx, run.visibleFamily))
+	if err == nil {
+		err = run.readOwnOriginals()
+	}
 	if err != nil || run.match.VersionOf == nil || !run.batch.MaySee(run.match.VersionOf) {
 		return err
 	}
@@ -152,6 +157,27 @@ func (run *previewRun) judge(ctx context.Context) error {
 		run.result.Difference = &view.VersionDifference{BatchID: run.family[0].ID, FileName: run.family[0].FileName}
 	}
 	return err
+}
+
+func (run *previewRun) readOwnOriginals() error {
+	run.ownOriginals = map[int64]*payment.Entry{}
+	for _, r := range run.match.Repeats {
+		if run.batch.Contains(r.Original) {
+			run.ownOriginals[r.Original] = nil
+		}
+	}
+	if len(run.ownOriginals) == 0 {
+		return nil
+	}
+	for e, err := range run.entries() {
+		if err != nil {
+			return err
+		}
+		if _, wanted := run.ownOriginals[e.Number]; wanted && !e.IsInstruction {
+			run.ownOriginals[e.Number] = e
+		}
+	}
+	return nil
 }
 
 // visibleFamily returns the versions of a batch that the submitter may see.
@@ -203,9 +229,15 @@ func (run *previewRun) count(ctx context.Context, chunk []*payment.Entry) error 
 		repeat := run.match.Repeats[0]
 		repeats[repeat.Number], originals, run.match.Repeats = repeat, append(originals, repeat.Original), run.match.Repeats[1:]
 	}
-	load, err := run.draft.Loader(ctx, originals)
+	loadStored, err := run.draft.Loader(ctx, originals)
 	if err != nil {
 		return err
+	}
+	load := func(number int64) (*payment.Entry, error) {
+		if own := run.ownOriginals[number]; own != nil {
+			return own, nil
+		}
+		return loadStored(number)
 	}
 	for _, e := range chunk {
 		if e.IsInstruction {

@@ -84,10 +84,18 @@ func (s *Site) Send(counts string, orders ...cnab.Order) *payment.Batch {
 // SendAs accepts and stages a remessa, pays what is due, and requires the batch's counts.
 func (s *Site) SendAs(actor auth.Actor, payer, counts string, orders ...cnab.Order) *payment.Batch {
 	s.T.Helper()
+	b := s.Stage(actor, rig.RemessaOf(s.T, payer, len(s.batches)+1, orders...))
+	s.Pay()
+	return s.Require(b, counts)
+}
+
+// Stage accepts and stages a file of any format.
+func (s *Site) Stage(actor auth.Actor, file []byte) *payment.Batch {
+	s.T.Helper()
 	ctx := s.T.Context()
 	acceptor, err := s.acceptor.For(ctx, actor.Customer)
 	rig.Must(s.T, err)
-	verified, err := acceptor.Verify(bytes.NewReader(rig.RemessaOf(s.T, payer, len(s.batches)+1, orders...)))
+	verified, err := acceptor.Verify(bytes.NewReader(file))
 	rig.Must(s.T, err)
 	defer verified.Close()
 	b, _, err := acceptor.Accept(ctx, verified, ingest.Origin{Customer: actor.Customer, Submitter: actor.Name})
@@ -95,8 +103,7 @@ func (s *Site) SendAs(actor auth.Actor, payer, counts string, orders ...cnab.Ord
 	s.batches = append(s.batches, b)
 	stager := &stage.Stager{Journal: s.Journal, Rules: s.Rules, Inquirer: s.Inquirer, Now: s.Now, Log: quiet}
 	rig.Must(s.T, stager.StageAll(ctx))
-	s.Pay()
-	return s.Require(b, counts)
+	return b
 }
 
 // Pay gives a worker each payment that is due, once.
@@ -105,7 +112,9 @@ func (s *Site) Pay() {
 	_, err := s.Journal.TakeDue(s.T.Context(), payment.PickDue, s.Time, 1000)
 	rig.Must(s.T, err)
 	var due queue
-	for _, b := range s.batches {
+	batches, err := s.Journal.Everything().BatchesWith(s.T.Context(), payment.Pending, len(s.batches))
+	rig.Must(s.T, err)
+	for _, b := range batches {
 		for _, e := range s.Entries(b) {
 			if e.State == payment.Pending {
 				due = append(due, e.ID())

@@ -50,8 +50,8 @@ func TestRelease_AcceptsOnePairAndSeeksAgain(t *testing.T) {
 
 func TestRelease_LeavesOtherLinesTheirOwnOriginals(t *testing.T) {
 	m := story.New(t)
-	m.Send("ana 100 1 ref=1, ana 100 1 ref=1")
-	for _, e := range m.Send("ana 110 1 ref=1, ana 110 1 ref=1") {
+	m.Send("ana 100 1 ref=1, ana 200 1 ref=1")
+	for _, e := range m.Send("ana 110 1 ref=1, ana 210 1 ref=1") {
 		m.After(e, payment.Replace)
 	}
 	story.Equal(t, "states", story.Describe(m.Entries...), "cancelled cancelled scheduled scheduled")

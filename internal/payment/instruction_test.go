@@ -22,7 +22,7 @@ func TestInstructions_NameOnlyAPaymentThatAgrees(t *testing.T) {
 		{"one amount among many", "ana 100 1 ref=1, ana 200 1 ref=1", "ana 200 1 ref=1 do=cancel", "scheduled cancelled applied"},
 		{"one month among many", "ana 100 1 ref=1, ana 100 32 ref=1", "ana 100 32 ref=1 do=cancel", "scheduled cancelled applied"},
 		{"two that differ", "ana 100 1 ref=1, ana 200 1 ref=1", "ana 0 1 ref=1 do=cancel", "scheduled scheduled refused:BC"},
-		{"one of two that are identical", "ana 100 1 ref=1, ana 100 1 ref=1", "ana 100 1 ref=1 do=cancel", "cancelled scheduled applied"},
+		{"one of two that are identical", "ana 100 1, ana 100 1", "ana 100 1 do=cancel", "cancelled scheduled applied"},
 		{"both of them", "ana 100 1 ref=1, ana 100 1 ref=1", "ana 100 1 ref=1 do=cancel, ana 100 1 ref=1 do=cancel", "cancelled cancelled applied applied"},
 		{"a record that gives nothing", "ana 100 1", "ana 100 1 doc= key= do=cancel", "scheduled refused:BC"},
 	} {

@@ -53,5 +53,5 @@ func TestRecover_WhatCannotBeAskedAboutIsNeverEndedByAFile(t *testing.T) {
 	m := story.New(t)
 	first := m.Restored(m.Send("ana 100 0 ref=1")[0])
 	file := m.Send("ana 100 0 ref=1 do=cancel, ana 150 0 ref=2", afterRestore)
-	story.Equal(t, "states", story.Describe(first, file[0], file[1]), "held:restore+unverified+instruction refused:AP held:repeat+restore")
+	story.Equal(t, "states", story.Describe(first, file[0], file[1]), "held:repeat+restore+unverified+instruction refused:AP held:repeat+restore")
 }

@@ -32,6 +32,13 @@ func (j *Journal) FillCopied(ctx context.Context, batches ...*payment.Batch) err
 	return nil
 }
 
+// HasOwnToApprove reports whether a batch has a payment that awaits approval, and that no copy stands for.
+func (j *Journal) HasOwnToApprove(ctx context.Context, b *payment.BatchHeader) (bool, error) {
+	return sqldb.Value[bool](ctx, j, `SELECT EXISTS (SELECT 1 FROM payments p WHERE state = 'held' AND `+notPendingOrSettled+`
+		AND id BETWEEN ? AND ? AND holds & ? <> 0 AND NOT EXISTS (SELECT 1 FROM payments line JOIN `+standsFor+` WHERE links.other = p.id))`,
+		b.First, b.Last(), int(payment.HoldApproval))
+}
+
 // A Share is some of a batch's payments, in order.
 type Share struct {
 	Batch   *payment.Batch

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -41,6 +42,28 @@ func (s *Service) WithoutApprover(ctx context.Context) ([]splitter.CustomerName,
 		}
 	}
 	return names, nil
+}
+
+// awaitingApproval picks, from batches in order, those that await approval. It leaves out one for which a
+// new version in the list stands, or the approver would see the same money twice.
+func (s *Service) awaitingApproval(ctx context.Context, batches []*payment.Batch) (list []view.Batch, err error) {
+	if err := s.journal.FillCopied(ctx, batches...); err != nil {
+		return nil, err
+	}
+	hasNewVersion := map[payment.BatchNo]bool{}
+	for _, b := range slices.Backward(batches) {
+		run, listed := cmp.Or(b.VersionOf, b.No()), b.AwaitsApproval()
+		if listed && hasNewVersion[run] {
+			if listed, err = s.journal.HasOwnToApprove(ctx, &b.BatchHeader); err != nil {
+				return nil, err
+			}
+		}
+		if listed {
+			list, hasNewVersion[run] = append(list, s.Summarize(b)), true
+		}
+	}
+	slices.Reverse(list)
+	return list, nil
 }
 
 // Summarize returns a batch, with what approving it would let go if it awaits that.

@@ -139,14 +139,10 @@ func (s *Service) fillHeld(ctx context.Context, actor auth.Actor, o *Overview) e
 		o.Held = o.Held.Plus(t)
 	}
 	batches, err := s.visible(actor).BatchesWith(ctx, payment.Held, 10*itemsShown)
-	if err == nil {
-		err = s.journal.FillCopied(ctx, batches...)
+	if err != nil {
+		return err
 	}
-	for _, b := range batches {
-		if b.AwaitsApproval() {
-			o.AwaitingApproval = append(o.AwaitingApproval, s.Summarize(b))
-		}
-	}
+	o.AwaitingApproval, err = s.awaitingApproval(ctx, batches)
 	return err
 }
 

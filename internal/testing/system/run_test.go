@@ -100,11 +100,17 @@ func TestRun_WaitsWhileAnUnchangedLineDoes(t *testing.T) {
 
 func TestRun_OneApprovalCoversEveryLine(t *testing.T) {
 	t.Parallel()
-	w, bank := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
+	onBothBackEnds(t, approvesEveryLine)
+}
+
+func approvesEveryLine(t *testing.T, env ...string) {
+	w, bank := withBank(t, append(env, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")...)
 	first, _ := w.send("held=30", payroll(30, today)...)
 	second, _ := w.send("held=1 refused=29", mend(payroll(30, today), 0)...)
 	w.replace(second)
 	rig.Equal(t, "to approve", w.Batch(second).ToApprove.GoesOut.Count, 30)
+	awaiting := w.overview().AwaitingApproval
+	rig.Equal(t, "the overview", fmt.Sprint(len(awaiting), awaiting[0].ToApprove.GoesOut.Count), "1 30")
 	rig.Contains(t, w.as("bia").Act(http.StatusOK, "/remittances/"+second+"/approve"), `"goesOut":{"count":30`)
 	w.AwaitCounts(second, "settled=30")
 	rig.Equal(t, "who approved the first", w.Batch(first).ApprovedBy, "bia")

@@ -154,6 +154,9 @@ func (a *actionFlags) onBatch(ctx context.Context, t *terminal, id string, actio
 			t.printf("This is a dry run: nothing below has been done.\n")
 		}
 		t.printResult(result)
+		if action != payment.Replace || !r.DryRun { // That dry run is about the other version already.
+			t.printOtherVersions(result.OtherVersions)
+		}
 	})
 	if err == nil && result.ChangesNothing() && result.Left.Count > 0 {
 		return exitStatus(exitProblems)

@@ -135,6 +135,7 @@ func (t *terminal) printFound(payments []view.Payment) {
 
 func (t *terminal) printPayment(p *view.Payment) {
 	t.printPayments([]view.Payment{*p}, true)
+	t.printOtherVersions(p.OtherVersions)
 	t.printf("\n")
 	tab := t.table("WHEN", "WHO", "WHAT", "CODE", "DETAIL")
 	defer tab.end()

@@ -159,6 +159,15 @@ func (t *terminal) printNotes(notes []message.Message) {
 	}
 }
 
+func (t *terminal) printOtherVersions(others []view.OtherVersion) {
+	for _, v := range others {
+		t.printf("Note: %s.\n", safe.Line(v.Text().String()))
+		if v.CanCancel {
+			t.printf("To stop that too: `remessa cancel %s --reason …`.\n", v.BatchID)
+		}
+	}
+}
+
 func (t *terminal) printOutcome(b *view.Batch) {
 	t.printf("It is %s: %s.\n", b.State, summaryOf(b))
 	if unpaid := b.Breakdown.Unpaid; unpaid.Count > 0 {
@@ -167,9 +176,10 @@ func (t *terminal) printOutcome(b *view.Batch) {
 	if !b.SetAside.IsZero() {
 		t.printf("It was set aside, since %s.\n", b.SetAside)
 	}
-	if b.VersionOf != "" {
+	if slices.ContainsFunc(b.OtherVersions, func(v view.OtherVersion) bool { return !v.Newer && !v.Replaced }) {
 		t.printf("It is a new version of batch %s. To pay it in that one's place: `remessa replace %s --reason …`.\n", b.VersionOf, b.BatchID)
 	}
+	t.printOtherVersions(b.OtherVersions)
 	if b.AwaitsApproval {
 		t.printf("It awaits approval, by a token with the role approve: `remessa approve %s --reason …`.\n", b.BatchID)
 	}

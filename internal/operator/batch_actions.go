@@ -50,7 +50,11 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 		case !b.Sealed:
 			return nil, payment.StateError("the batch is still being split; try again in a few seconds, or pause all sending")
 		}
-		return s.actOnBatch(ctx, actor, b, decision, r)
+		result, err := s.actOnBatch(ctx, actor, b, decision, r)
+		if err == nil {
+			result.OtherVersions, err = s.OtherVersions(ctx, actor, &b.BatchHeader)
+		}
+		return result, err
 	})
 }
 

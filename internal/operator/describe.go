@@ -79,14 +79,16 @@ func (s *Service) Describe(ctx context.Context, actor auth.Actor, e *payment.Ent
 	for _, event := range shown.History(b, stored) {
 		withHistory.History = append(withHistory.History, view.OfEvent(event))
 	}
-	return withHistory, nil
+	withHistory.OtherVersions, err = s.OtherVersions(ctx, actor, e.Batch)
+	return withHistory, err
 }
 
-// DescribeBatch returns a batch, with the one that it is a new version of if the actor may see that.
-func (s *Service) DescribeBatch(ctx context.Context, actor auth.Actor, b *payment.Batch) (view.Batch, error) {
-	described := s.Summarize(b)
-	if b.VersionOf == 0 {
-		return described, nil
+// DescribeBatch returns a batch, with those of its other versions that the actor may see.
+func (s *Service) DescribeBatch(ctx context.Context, actor auth.Actor, b *payment.Batch) (described view.Batch, err error) {
+	described = s.Summarize(b)
+	described.OtherVersions, err = s.OtherVersions(ctx, actor, &b.BatchHeader)
+	if err != nil || b.VersionOf == 0 {
+		return described, err
 	}
 	earlier, err := s.journal.BatchHeader(ctx, b.VersionOf)
 	if err == nil && actor.MayOn(auth.See, earlier) {

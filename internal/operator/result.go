@@ -36,6 +36,8 @@ type Result struct {
 	// Unchanged counts the copies that a replace has made stand for their originals.
 	Unchanged payment.Tally `json:"unchanged,omitzero"`
 
+	// OtherVersions are as they stand after the action, or at the time of a dry run.
+	OtherVersions []view.OtherVersion `json:"otherVersions,omitempty"`
 	// Notice tells of what the action leaves for a person to do.
 	Notice message.Message `json:"notice,omitzero"`
 

@@ -1246,7 +1246,24 @@ components:
         purged: { type: boolean }
         notes: { type: array, items: { type: string } }
         setAside: { type: string, description: "Why the batch cannot be split." }
+        otherVersions: { $ref: "#/components/schemas/OtherVersions" }
         versionOf: { type: string, description: "The batch that this one is a new version of. Only when one batch is asked for." }
+    OtherVersions:
+      type: array
+      description: The batch's other versions, newest first, without the earlier ones that it has replaced whole. Not in lists.
+      items:
+        type: object
+        additionalProperties: false
+        properties:
+          customer: { type: string }
+          batchId: { type: string }
+          fileName: { type: string }
+          newer: { type: boolean }
+          replaced: { type: boolean, description: The newer of the two has replaced the older. }
+          goesOut: { $ref: "#/components/schemas/Tally" }
+          held: { $ref: "#/components/schemas/Tally" }
+          canPause: { type: boolean }
+          canCancel: { type: boolean }
     BatchList:
       type: object
       additionalProperties: false
@@ -1314,6 +1331,7 @@ components:
         otherPayouts: { type: array, items: { $ref: "#/components/schemas/Payout" } }
         payment: { $ref: "#/components/schemas/Order" }
         instruction: { $ref: "#/components/schemas/Instruction" }
+        otherVersions: { $ref: "#/components/schemas/OtherVersions" }
         history: { type: array, items: { $ref: "#/components/schemas/Event" } }
     Repeat:
       type: object
@@ -1401,6 +1419,7 @@ components:
         goesOut: { $ref: "#/components/schemas/Tally" }
         dropped: { $ref: "#/components/schemas/Tally" }
         unchanged: { $ref: "#/components/schemas/Tally" }
+        otherVersions: { $ref: "#/components/schemas/OtherVersions" }
         droppedPayments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
         version: { type: string }
         warning: { type: string }

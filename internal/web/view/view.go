@@ -48,6 +48,8 @@ type Batch struct {
 	ToApprove *payment.ToApprove `json:"toApprove,omitzero"`
 	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
 	VersionOf string `json:"versionOf,omitzero"`
+	// OtherVersions is there when one batch is asked for.
+	OtherVersions []OtherVersion `json:"otherVersions,omitempty"`
 }
 
 // OfBatch describes a batch that has its tallies.
@@ -131,6 +133,8 @@ type Payment struct {
 	Payment     *splitter.Payment     `json:"payment,omitzero"`
 	Instruction *splitter.Instruction `json:"instruction,omitzero"`
 	History     []Event               `json:"history,omitempty"`
+	// OtherVersions are those of its batch. They come with History.
+	OtherVersions []OtherVersion `json:"otherVersions,omitempty"`
 }
 
 // OfPayment describes an entry.

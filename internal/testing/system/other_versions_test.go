@@ -1,0 +1,79 @@
+package system
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
+)
+
+// othersIn describes the other versions that a batch, a payment or a result names.
+func othersIn(t *testing.T, body string) string {
+	t.Helper()
+	var lines []string
+	for _, v := range rig.Decode[struct {
+		Others []view.OtherVersion `json:"otherVersions"`
+	}](t, body).Others {
+		lines = append(lines, fmt.Sprintf("%s newer=%t replaced=%t out=%v held=%v", v.BatchID, v.Newer, v.Replaced, v.GoesOut, v.Held))
+	}
+	return strings.Join(lines, "; ")
+}
+
+func TestVersions_NameEachOther(t *testing.T) {
+	t.Parallel()
+	onBothBackEnds(t, func(t *testing.T, env ...string) {
+		w, _ := withBank(t, env...)
+		first, payments := w.send("scheduled=5", payroll(5, tomorrow)...)
+		second := w.submitAndSplit(rig.Remessa(t, 2, reExport()...))
+		older, newer := first+" newer=false replaced=false out={5 5015} held={0 0}", second+" newer=true replaced=false out={0 0} held={2 2510}"
+		rig.Equal(t, "on the first", othersIn(t, w.Get("/remittances/"+first)), newer)
+		rig.Equal(t, "on the second", othersIn(t, w.Get("/remittances/"+second)), older)
+		rig.Equal(t, "after an action on a payment", othersIn(t, w.Act(http.StatusOK, pathOf(payments[1])+"/acknowledge")), newer)
+		rig.Equal(t, "after a pause", othersIn(t, w.Act(http.StatusOK, "/remittances/"+second+"/pause")), older)
+		w.expect(0, "resume --reason ok "+second, "Still to go out from it: R$ 50,15", "remessa cancel "+first)
+
+		rig.Equal(t, "after the replace", othersIn(t, w.Act(http.StatusOK, "/remittances/"+second+"/replace")), "")
+		rig.Equal(t, "on the replaced one", othersIn(t, w.Get("/remittances/"+first)), second+" newer=true replaced=true out={2 2510} held={0 0}")
+	})
+}
+
+func TestVersions_AreNotNamedToAnotherSubmitter(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t, namedTokens)
+	first := w.as("crm").Submit(rig.Remessa(t, 1, payroll(5, tomorrow)...))
+	second := w.as("erp").Submit(rig.Remessa(t, 2, reExport()...))
+	w.AwaitCounts(second, "held=2 refused=3")
+	rig.Equal(t, "to the first's", othersIn(t, w.as("crm").Get("/remittances/"+first)), "")
+	rig.Equal(t, "to the second's", othersIn(t, w.as("erp").Act(http.StatusOK, "/remittances/"+second+"/cancel")), "")
+}
+
+func TestVersions_TheApproverOfTheOldOneIsTold(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
+	first, _ := w.send("held=5", payroll(5, tomorrow)...)
+	second := w.submitAndSplit(rig.Remessa(t, 2, reExport()...))
+	rig.Contains(t, w.as("bia").Get(batchPage(first)+"/approve"), "There is a newer version, "+second, "R$ 25,10")
+}
+
+func TestConsole_DropTheRepeatsAndStopTheOtherVersion(t *testing.T) {
+	t.Parallel()
+	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
+		w, _ := withBank(t)
+		first, _ := w.send("scheduled=5", payroll(5, tomorrow)...)
+		second := w.submitAndSplit(rig.Remessa(t, 2, reExport()...))
+		b := w.signInAs(l, rig.Token)
+		b.open(batchPage(second), "R$ 50,15")
+		b.look("version-unreplaced")
+		b.press(l.Text("Drop the held repeats"), l.Text("Reason, for the history"))
+		b.look("version-drop")
+		b.enter("reason", "ok", l.Text("Back to the batch"), "R$ 50,15")
+		b.look("version-result")
+		b.press(l.Text("Cancel that version"), l.Text("Reason, for the history"))
+		b.enter("reason", "ok")
+		w.AwaitCounts(first, "cancelled=5")
+	})
+}

@@ -65,8 +65,8 @@ type pair struct {
 	// alike counts the later file's lines that the earlier file has too, for the same amount or
 	// under the same id, and shared those that it has at all. smaller and larger are the files' sizes.
 	alike, shared, smaller, larger int
-	// everyDays is how often the payee is paid.
-	everyDays int
+	// daily means that the payee is paid every day, and has been for long enough to see that.
+	daily bool
 }
 
 func pairOf(earlier, later *line) pair {
@@ -75,7 +75,7 @@ func pairOf(earlier, later *line) pair {
 		sameID: shareID(earlier, later), otherIDs: earlier.order.Reference != later.order.Reference,
 		bothJSON: earlier.file.format == payment.JSON && later.file.format == payment.JSON,
 		smaller:  min(len(earlier.file.lines), len(later.file.lines)), larger: max(len(earlier.file.lines), len(later.file.lines)),
-		everyDays: later.debt.run.payroll.everyDays,
+		daily: later.debt.run.payroll.everyDays == 1 && later.debt.run.payroll.runs >= 3,
 	}
 	for _, other := range earlier.file.lines {
 		i := slices.IndexFunc(later.file.lines, func(l *line) bool { return l.debt == other.debt && l.pays() && other.pays() })
@@ -104,7 +104,7 @@ func (p pair) cause() cause {
 	switch {
 	case p.sameID && (p.days <= 3 || p.sameAmount && (p.waiting || p.days <= 20)):
 		return unexplained
-	case !p.waiting && p.days >= min(p.everyDays, 7):
+	case !p.waiting && (p.days >= 7 || p.daily && p.days >= 1):
 		return likeNextRun
 	case most(p.alike), p.waiting && p.days <= 1 && most(p.shared):
 		return unexplained

@@ -95,8 +95,8 @@ func (w *world) checkCopy(l *line) {
 	}
 	// After a replace the copy is shown as its original, unpaid or not.
 	if l.entry.StandsFor() != 0 {
- return
-}
+		return
+	}
 	// An operator chose a newer version than the copy's, and the debt shows there.
 	if original.entry.ReplacedBy() > l.entry.Batch.Last() {
 		return

@@ -22,7 +22,7 @@ import (
 var (
 	histories     = flag.Int("histories", rig.Size(30, 300), "how many histories to play")
 	firstSeed     = flag.Uint64("seed", rig.Seed(), "the seed of the first history, by default from the commit; the others follow in sequence")
-	lenient       = flag.Bool("lenient", true, "count unexplained double payments, and go on")
+	lenient       = flag.Bool("lenient", false, "count unexplained double payments, and go on")
 	failuresShown = flag.Int64("failures", 5, "stop after this many histories have failed")
 	onPostgres    = rig.DatabaseFlag("where the journals are")
 )
@@ -41,10 +41,9 @@ func TestHistories(t *testing.T) {
 
 // pinned is what the first histories come to. A change that moves a figure should say why.
 const pinned = `60 histories, 1398 debts
-paid twice: 32, it looked like the next run
-paid twice: 23, unexplained
-held needlessly: 149 of 1419 lines owed in a run's first export
-held needlessly: 54 of 195 lines owed in a later export
+paid twice: 6, it looked like the next run
+held needlessly: 311 of 1419 lines owed in a run's first export
+held needlessly: 87 of 205 lines owed in a later export
 `
 
 // The seeds are fixed, so that the counts can be pinned, and no event is missed by chance.

@@ -51,7 +51,8 @@ func TestTheOldRuleIsCaughtPayingTwice(t *testing.T) {
 	for n := range pinnedRun {
 		w := newWorld(t, uint64(n+1))
 		w.matcher = oldRule{}.Match
-		if broken := w.play(w.drawHistory); broken != nil && broken.paidTwice || w.paidTwice[unexplained] > 0 {
+		if broken := w.play(w.drawHistory); broken != nil && broken.paidTwice {
+			t.Log(w.report(broken))
 			return
 		}
 	}

@@ -172,7 +172,9 @@ func (w *world) goesOn(p *page, l *line, warned bool) bool {
 		return w.chance(30)
 	case shown.debt == l.debt && shown.live():
 		p.choices[l] = func() {
-			l.asWellAs = append(l.asWellAs, shown)
+			// If that one was itself let go beside others, this is one more payout than all of them.
+			l.asWellAs = slices.Concat(l.asWellAs, shown.asWellAs, []*line{shown})
+			l.regardless = l.regardless || shown.regardless
 			w.reached[choseBoth]++
 		}
 		return w.chance(50)

@@ -100,8 +100,8 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *paym
 	}
 	samples, samplesErr := s.journal.Samples(ctx, b)
 	sent, sentErr := s.journal.CountSent(ctx, &b.BatchHeader)
-	leavesOut, leavesOutErr := s.leavesOutOpenPayments(ctx, b)
-	if err := errors.Join(samplesErr, sentErr, leavesOutErr); err != nil {
+	takesOver, takesOverErr := s.canTakeOver(ctx, b)
+	if err := errors.Join(samplesErr, sentErr, takesOverErr); err != nil {
 		return nil, err
 	}
 	run := b.Run()
@@ -111,7 +111,7 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *paym
 	if run.Breakdown.Unseen().Count > 0 {
 		actions = append(actions, payment.MarkSeen)
 	}
-	if leavesOut {
+	if takesOver {
 		actions = append(actions, payment.Replace)
 	}
 	for _, action := range []payment.Action{payment.Replace, payment.Release, payment.Resume, payment.Retry, payment.Acknowledge, payment.Cancel} {
@@ -134,8 +134,9 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *paym
 	return permitted(actor, actions), nil
 }
 
-// leavesOutOpenPayments reports whether replacing would cancel payments that a new version lacks.
-func (s *Service) leavesOutOpenPayments(ctx context.Context, b *payment.Batch) (bool, error) {
+// canTakeOver reports whether a replace has something to do besides the held lines: to cancel
+// payments that a new version lacks, or to make its copies stand for a run that is still open.
+func (s *Service) canTakeOver(ctx context.Context, b *payment.Batch) (bool, error) {
 	if b.VersionOf == 0 {
 		return false, nil
 	}
@@ -146,6 +147,9 @@ func (s *Service) leavesOutOpenPayments(ctx context.Context, b *payment.Batch) (
 	versions = slices.DeleteFunc(versions, func(version *payment.Batch) bool { return version.First >= b.First })
 	if !slices.ContainsFunc(versions, func(version *payment.Batch) bool { return version.State() != payment.Complete }) {
 		return false, nil
+	}
+	if b.Tallies[payment.Held].Count == 0 && b.Run().Breakdown.Sum(payment.Filter{Kind: payment.KindCopy}).Count > 0 {
+		return true, nil
 	}
 	var kept, missing, missingOpen int
 	for _, version := range versions {

@@ -181,6 +181,17 @@ func TestRun_ExportedAgainAsTwoFilesLeavesNobodyUnpaid(t *testing.T) {
 	}
 }
 
+func TestRun_AFileOfUnchangedLinesCanStandForThem(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	first, _ := w.send("scheduled=5", payroll(5, tomorrow)...)
+	part, _ := w.send("refused=2", payroll(2, tomorrow)...)
+	rig.Equal(t, "offered", offered(w.Client, batchPage(part)), "replace")
+	w.replace(part)
+	rig.Equal(t, "cancelled", w.actOnBatch(part, "cancel"), "changed 2, left 0")
+	w.AwaitCounts(first, "scheduled=3 cancelled=2")
+}
+
 func TestRun_WhoIsLeftOutIsShownAsLeftOut(t *testing.T) {
 	t.Parallel()
 	w, _ := withBank(t)

@@ -1,6 +1,6 @@
 // Package matchkeys stores and searches the keys by which a payment's possible repeats are found.
 //
-// A payment has up to five keys, which are random hashes. With a row for each, a large batch would rewrite
+// A payment has up to six keys, which are random hashes. With a row for each, a large batch would rewrite
 // pages all over the table. So a row of match_keys packs all of one batch's keys that share a bucket and a
 // period. Each key is eight bytes of hash, and then a varint: its payment's distance from the row's first.
 package matchkeys
@@ -44,7 +44,7 @@ type row struct {
 
 // Add adds the keys of a payment.
 func (s Set) Add(c *repeat.Candidate) {
-	for _, key := range c.AppendMatchKeys(make([]repeat.MatchKey, 0, 5)) {
+	for _, key := range c.AppendMatchKeys(make([]repeat.MatchKey, 0, 6)) {
 		id := rowID{bucketOf(key.SearchKey), c.Batch.First, key.Period}
 		r := s[id]
 		if r == nil {

@@ -28,6 +28,8 @@ func play(t *testing.T, stories map[string]func(p *payer, size int)) {
 
 var blank = labelled("")
 
+func asItIs(*cnab.Order) {}
+
 func closedAccount(o *cnab.Order) { o.Payee.Account = rig.Closed }
 
 func TestARunThatIsSentAgainIsStopped(t *testing.T) {
@@ -136,7 +138,6 @@ func TestAPaymentThatHasNotGoneOutIsSuspect(t *testing.T) {
 		}
 	}
 	const all = 1_000
-	asItIs := func(*cnab.Order) {}
 	play(t, map[string]func(*payer, int){
 		"blank, a week later":      mended(all, blank, func(*payer) []edit { return []edit{later(7)} }),
 		"labelled, a week later":   mended(all, labelled("SALARIO"), func(*payer) []edit { return []edit{later(7)} }),
@@ -223,7 +224,6 @@ func TestOrdinaryPaymentsAreNeverHeld(t *testing.T) {
 			}
 		}
 	}
-	asItIs := func(*cnab.Order) {}
 	play(t, map[string]func(*payer, int){
 		"monthly salaries":            every(28, asItIs, func(*payer) []edit { return nil }),
 		"an advance, then the salary": every(15, asItIs, func(p *payer) []edit { return []edit{p.reworked} }),

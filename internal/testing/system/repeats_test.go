@@ -74,12 +74,12 @@ func TestRepeats(t *testing.T) {
 	_, earlier := w.send("settled=6 refused=1", rig.Pix(1, today), rig.Pix(2, today), rig.Pix(3, today), rig.Pix(4, today),
 		rig.Pix(5, today), rig.Boleto(6, today), rig.ToClosedAccount(7, today))
 
-	id, payments := w.send("settled=1 held=5 refused=2",
-		rig.Pix(1, today), rig.Pix(1, today), // One repeats, and the other is meant.
+	id, payments := w.send("held=6 refused=2",
+		rig.Pix(1, today), rig.Pix(1, today), // One is a copy, and the other is that line pasted twice.
 		rig.Pix(2, "2027-01-09"), rig.Pix(3, "2027-01-25"),
 		withReference("new", rig.Pix(4, today)), withReference("new", rig.Pix(5, tomorrow)),
 		withReference("new", rig.Boleto(6, "2027-06-01")), rig.ToClosedAccount(7, today))
-	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 1)), "BB 00 BD BD BD BD BD PC")
+	rig.Equal(t, "retorno", rig.Codes(w.retorno(id, 1)), "BB BD BD BD BD BD BD PC")
 	rig.Contains(t, payments[0].Reason.String(), earlier[0].PaymentID.String())
 	for i, p := range payments[2:7] {
 		w.requireRepeat(p, earlier[i+1])
@@ -88,7 +88,7 @@ func TestRepeats(t *testing.T) {
 	// The payer's own release is no verdict on a repeat.
 	w.send("refused=1", instruction(cnab.Release, rig.Pix(2, today)))
 	w.Act(http.StatusOK, pathOf(payments[4])+"/release")
-	w.AwaitCounts(id, "settled=2 held=4 refused=2")
+	w.AwaitCounts(id, "settled=1 held=5 refused=2")
 	rig.Equal(t, "paid after a person's release", len(bank.Paid()["new"]), 1)
 
 	w.AwaitCounts(w.Submit(rig.JSONBatch("j1", 50, 1)), "settled=1")

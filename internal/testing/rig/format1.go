@@ -85,6 +85,7 @@ var todaysWording = strings.NewReplacer(
 func withoutLaterFields(p view.Payment, of StoredBatch) view.Payment {
 	p.Version, p.Repeats, p.PaidAttempt, p.Attention = "", nil, 0, ""
 	p.Payer, p.FileName, p.Kind, p.Date, p.WaitsFor = "", "", "", "", ""
+	p.OtherVersions = nil
 	copyOfCancelled := p.Reference == "R21" && p.Code == "BB"
 	copyOfAnothers := of.Batch.Submitter == "hr" && p.Reference != "SALARIO"
 	if copyOfCancelled || copyOfAnothers {

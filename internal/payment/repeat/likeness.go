@@ -77,17 +77,17 @@ func sameBill(r *payment.Rules) []likeness {
 		{why: payment.Identical, joins: byExactness, fits: func(later, _ traits) bool { return later.everyDayBetween }},
 		{why: payment.SameDebt, joins: byDebt, days: anyDay},
 
+		{why: payment.SameCharge, rule: account.SameBarcode, joins: byBarcode, sameAmount: true, days: anyDay,
+			fits: func(later, _ traits) bool { return later.hasBarcode }},
+		{why: payment.SameCharge, rule: account.SameBarcode, joins: byDestination, days: chargeDays,
+			fits: func(later, _ traits) bool { return later.charge }},
+
 		{why: payment.SameReference, rule: account.SameReference, joins: byReferenceAndPayee, sameAmount: true, days: r.RepeatDays, orOpen: true,
 			fits: func(later, _ traits) bool { return !later.reusedReference || !later.usualAmount }},
 		{why: payment.SameReference, rule: account.SameReference, joins: byReferenceAndPayee, days: correctionDays, orOpen: true,
 			fits: func(later, _ traits) bool { return !later.reusedReference }},
 		{why: payment.SameReference, rule: account.SameReference, joins: byReference, sameAmount: true, days: correctionDays,
 			fits: func(later, earlier traits) bool { return lacksDocument(later, earlier) && !later.usualAmount }},
-
-		{why: payment.SameCharge, rule: account.SameBarcode, joins: byBarcode, sameAmount: true, days: anyDay,
-			fits: func(later, _ traits) bool { return later.hasBarcode }},
-		{why: payment.SameCharge, rule: account.SameBarcode, joins: byDestination, days: chargeDays,
-			fits: func(later, _ traits) bool { return later.charge }},
 	}
 }
 

@@ -70,6 +70,8 @@ func unusualPayee(later, _ traits) bool { return !later.usualPayee }
 
 // findResent marks the runs that the batch sends again, and pairs its lines with theirs.
 func (o *overlap) findResent() error {
+	// Of two equal lines for one payee, the one on the very day is the repeat.
+	o.match(&likeness{why: payment.SameRun, joins: byPayeeNotBarcodes, sameAmount: true, fits: unusual})
 	o.match(&sameAmountNearby)
 	if err := o.measure(); err != nil {
 		return err

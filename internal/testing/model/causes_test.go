@@ -20,6 +20,7 @@ const (
 	likeNextRun   cause = "it looked like the next run"
 	likeOtherDebt cause = "it looked like another debt, for another amount"
 	likeEqualDebt cause = "it looked like an equal debt, under another reference"
+	wrongPair     cause = "the hold named another debt of the same payee"
 	lostInRestore cause = "a restore had forgotten the other payment"
 	// unexplained is a double payment that the product could have stopped.
 	unexplained cause = "unexplained"
@@ -133,7 +134,11 @@ func causeOf(a, b *transfer) (cause, string) {
 		return unexplained, "two attempts"
 	}
 	p := pairOf(earlier, later)
-	return p.cause(), fmt.Sprintf("%+v", p)
+	why := p.cause()
+	if why == unexplained && !p.sameID && (earlier.mispaired || later.mispaired) {
+		why = wrongPair
+	}
+	return why, fmt.Sprintf("%+v", p)
 }
 
 // hidesInRestore reports whether something happened to a debt that a restore made impossible to

@@ -22,6 +22,9 @@ func (w *world) check() {
 		if e.Holds&payment.HoldRepeat != 0 {
 			w.reached[heldRepeat] = 1
 		}
+		if shown := w.numbered(e.Original()); shown != nil && l.pays() && shown.pays() && shown.debt != l.debt {
+			l.mispaired, shown.mispaired = true, true
+		}
 		if e.InDoubt {
 			w.failf("%s is still in doubt", l.name)
 		}
@@ -93,8 +96,8 @@ func (w *world) checkCopy(l *line) {
 	if original.live() || l.acknowledged || slices.ContainsFunc(l.debt.lines, (*line).live) {
 		return
 	}
-	// After a replace the copy is shown as its original, unpaid or not.
-	if l.entry.StandsFor() != 0 {
+	// After a replace, the version that was chosen shows the original itself, unpaid or not.
+	if slices.ContainsFunc(w.known(), func(chosen *line) bool { return chosen.entry.StandsFor() == original.entry.Number }) {
 		return
 	}
 	// An operator chose a newer version than the copy's, and the debt shows there.

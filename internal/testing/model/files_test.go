@@ -41,6 +41,8 @@ type line struct {
 	// arrival orders the lines. sighted is how the others for its debt stood then.
 	arrival int
 	sighted map[*line]sighting
+	// mispaired means that the journal has paired it with a line for another debt.
+	mispaired bool
 	// replacedLarge means that it took the place of a line in a batch above the threshold for approval.
 	approved, replacedLarge bool
 

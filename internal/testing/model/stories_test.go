@@ -260,3 +260,14 @@ func TestARestoreDoubtsWhatAThirdVersionMayHaveReplaced(t *testing.T) {
 		w.expect(first.lines[0], payment.Held, "")
 	})
 }
+
+func TestABoletoIsHeldWhenAnotherHasTakenItsReference(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		p.numbering, p.everyDays, p.kinds = fromOne, 1, []rig.Kind{rig.Boleto}
+		unsent, sent := w.newRun(p).drafts, w.newRun(p).drafts
+		first := w.submit(p.format, sent)
+		merged := w.submit(p.format, w.counted(slices.Concat(unsent, sent)))
+		w.expect(merged.lines[4], payment.Held, "")
+		rig.Equal(t, "what it repeats", merged.lines[4].entry.Original(), first.lines[0].entry.Number)
+	})
+}

@@ -31,7 +31,7 @@ func TestCancel_IsTooLateForWhatIsPaidAndHarmlessTwice(t *testing.T) {
 
 func TestARequestIDGetsTheFirstResult(t *testing.T) {
 	s := newSite(t)
-	b := s.Send("scheduled=2", payroll(2, tomorrow)...)
+	b := s.Send("scheduled=2", payroll(2)...)
 	rig.Equal(t, "pausing", counts(s.actOnBatch(ana, b, payment.Pause, input{RequestID: "1"})), "changed 2, left 0")
 	s.actOnBatch(ana, b, payment.Resume)
 	rig.Equal(t, "the same request", counts(s.actOnBatch(ana, b, payment.Pause, input{RequestID: "1"})), "changed 2, left 0")
@@ -153,7 +153,7 @@ func TestReplace_IsTooLateOnceAnyEarlierVersionIsSent(t *testing.T) {
 
 func TestReplace_AFewMendedLinesDropNothing(t *testing.T) {
 	s := newSite(t)
-	first := s.Send("scheduled=5", payroll(5, tomorrow)...)
+	first := s.Send("scheduled=5", payroll(5)...)
 	second := s.Send("held=1", withAmount(5_000, rig.Pix(1, tomorrow)))
 	rig.Equal(t, "replacing", counts(s.actOnBatch(ana, second, payment.Replace)), "changed 1, left 0")
 	s.Require(first, "scheduled=4 cancelled=1")

@@ -108,8 +108,8 @@ func requireIs(t *testing.T, err, want error) {
 	}
 }
 
-func payroll(count int, date cnab.Date) []cnab.Order {
-	return slices.Collect(rig.Many(1, count, date, rig.Pix))
+func payroll(count int) []cnab.Order {
+	return slices.Collect(rig.Many(1, count, tomorrow, rig.Pix))
 }
 
 func withAmount(cents int64, o cnab.Order) cnab.Order {

@@ -12,7 +12,7 @@ var crm = auth.Actor{Name: "crm", Role: auth.RoleSubmit}
 
 func TestASubmitterReplacesAndCancelsTheirOwn(t *testing.T) {
 	s := newSite(t)
-	run := payroll(4, tomorrow)
+	run := payroll(4)
 	first := s.SendAs(erp, rig.Payer, "scheduled=4", run...)
 	second := s.SendAs(erp, rig.Payer, "held=1 refused=2", withAmount(5_000, run[0]), run[1], run[2])
 	requireIs(t, s.tryOnBatch(crm, second, payment.Replace), payment.ErrNotFound)
@@ -26,7 +26,7 @@ func TestASubmitterReplacesAndCancelsTheirOwn(t *testing.T) {
 
 func TestASubmitterReplacesNobodyElses(t *testing.T) {
 	s := newSite(t)
-	run := payroll(4, tomorrow)
+	run := payroll(4)
 	first := s.SendAs(crm, rig.Payer, "scheduled=4", run...)
 	second := s.SendAs(erp, rig.Payer, "held=1 refused=2", withAmount(5_000, run[0]), run[1], run[2])
 	requireIs(t, s.tryOnBatch(erp, second, payment.Replace), payment.ErrAnothersPayment)

@@ -109,7 +109,7 @@ func NewPreview(b *payment.Batch) *Preview {
 
 // Finish sets the version, once every line of the batch has been added.
 func (p *Preview) Finish(b *payment.Batch) {
-	p.Version = etag.Of(fmt.Sprintln(b.Key, p.digest.Sum(nil), p.Cancelled, p.Incomplete))
+	p.Version = etag.Of(fmt.Sprintln(b.Key, string(p.digest.Sum(nil)), p.Cancelled, p.Incomplete))
 }
 
 func (p *Preview) addException(e, original *payment.Entry) {

@@ -75,6 +75,16 @@ func (c *returnedCommand) Run(ctx context.Context, t *terminal) error {
 	return c.onPayment(ctx, t, c.Payment, payment.Return, operator.ActionInput{RailID: c.RailID, Attempt: c.Attempt})
 }
 
+type paidByCommand struct {
+	actionFlags
+	Payment string `arg:"" help:"The unpaid payment's id."`
+	Other   string `arg:"" optional:"" help:"The id of the payment that made it good. The default is the one shown beside it."`
+}
+
+func (c *paidByCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onPayment(ctx, t, c.Payment, payment.MakeGood, operator.ActionInput{PaidBy: c.Other})
+}
+
 type replaceCommand struct{ actionCommand }
 
 func (replaceCommand) Help() string {

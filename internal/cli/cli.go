@@ -48,6 +48,7 @@ type commands struct {
 	Seen        seenCommand      `cmd:"" group:"Operate" help:"Mark a batch's refusals and returns as seen, so that they no longer need a person." example:"folha-2026-12 --reason \"HR is mending the accounts\""`
 	Resolve     resolveCommand   `cmd:"" group:"Operate" help:"Record whether a payment whose outcome is unknown was paid." example:"PAYMENT --paid --rail-id E123 --reason \"on the statement\""`
 	Returned    returnedCommand  `cmd:"" group:"Operate" help:"Record that a settled PIX, TED or transfer came back." example:"PAYMENT --reason \"the payee's account is closed\""`
+	PaidBy      paidByCommand    `cmd:"" group:"Operate" help:"Record that a later payment made an unpaid one good." example:"PAYMENT --reason \"it is the same salary\""`
 	Pause       sendingCommand   `cmd:"" group:"Operate" help:"Pause all sending, or one batch." example:"--reason \"checking the payroll\""`
 	Resume      sendingCommand   `cmd:"" group:"Operate" help:"Resume all sending, or one batch." example:"--reason \"the payroll is right\""`
 	Retorno     retornoCommand   `cmd:"" group:"Operate" help:"Print a batch's retorno." example:"BATCH --number 1 > first.ret"`

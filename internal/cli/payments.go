@@ -129,7 +129,7 @@ func (t *terminal) printFound(payments []view.Payment) {
 	defer tab.end()
 	for _, p := range payments {
 		tab.row(p.PaymentID.String(), string(p.Date), cmp.Or(p.FileName, p.BatchID), p.Payee(),
-			amountCell(p.AmountCents), string(p.State), whyCell(p.State, p.Code, p.Reason, p.FaceValueCents))
+			amountCell(p.AmountCents), string(p.State), whyCellOf(&p))
 	}
 }
 

@@ -49,7 +49,7 @@ func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
 	for _, p := range payments {
 		tab.row([]string{
 			p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), p.Payee(),
-			amountCell(p.AmountCents), string(p.State), whyCell(p.State, p.Code, p.Reason, p.FaceValueCents),
+			amountCell(p.AmountCents), string(p.State), whyCellOf(&p),
 		}[firstColumn:]...)
 	}
 	tab.end()
@@ -77,4 +77,12 @@ func whyCell(state payment.State, code splitter.Code, reason message.Message, fa
 		why += " (face value " + money.Reais(faceValueCents) + ")"
 	}
 	return strings.TrimSpace(why)
+}
+
+func whyCellOf(p *view.Payment) string {
+	why := whyCell(p.State, p.Code, p.Reason, p.FaceValueCents)
+	if p.OrderedAgain != nil {
+		why += "; " + p.OrderedAgain.Note.String()
+	}
+	return why
 }

@@ -45,8 +45,10 @@ func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
 // stateOf keeps what stands for no money of its own from being counted as a person who went unpaid.
 func stateOf(e *payment.Entry) string {
 	switch kind := e.Kind(); kind {
-	case payment.KindPayment:
+	case payment.KindPayment, payment.KindReordered:
 		return string(e.State)
+	case payment.KindMadeGood:
+		return "made good"
 	case payment.KindInstruction:
 		return string(kind) + ": " + string(e.State)
 	default:

@@ -16,7 +16,6 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
-	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
@@ -31,9 +30,7 @@ var unpaidTurn = semaphore.NewWeighted(1)
 type unpaid struct {
 	journal *journal.Journal
 	numbers []int64
-	// substitutes has the live payment that may pay the same debt, for those that have one.
-	substitutes map[int64]int64
-	today       splitter.Date
+	today   splitter.Date
 }
 
 // UnpaidWorkbook returns a batch's unpaid payments, as a spreadsheet that can be mended and uploaded.
@@ -57,45 +54,17 @@ func (s *Exporter) UnpaidWorkbook(ctx context.Context, b *payment.Batch, l local
 	return &workbook, u.write(ctx, &workbook, l)
 }
 
-// findUnpaid lists a batch's unpaid payments, and which of them another batch may pay.
+// findUnpaid lists a batch's unpaid payments.
 func (s *Exporter) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, error) {
-	rules, err := s.Journal.RulesFor(ctx, s.Rules, b.Customer)
-	if err != nil {
-		return nil, err
-	}
-	labels, err := s.Journal.Labels(ctx, &b.BatchHeader)
-	if err != nil {
-		return nil, err
-	}
 	u := &unpaid{journal: s.Journal, today: calendar.DateOf(s.Now())}
-	search := repeat.NewSubstituteSearch(calendar.DayOf(u.today))
-	for _, state := range []payment.State{payment.Refused, payment.Cancelled, payment.Returned} {
-		for e, err := range s.Journal.Entries(ctx, &b.BatchHeader, state, 0) {
-			switch {
-			case err != nil:
-				return nil, err
-			case !e.Unpaid():
-				continue
-			case len(u.numbers) == sheet.MaxWorkbookPayments:
-				return nil, payment.StateError("more than 100,000 payments are unpaid, which is more than a workbook may have: use the batch's CSV")
-			}
-			u.numbers = append(u.numbers, e.Number)
-			search.Add(e, labels)
-		}
-	}
-	slices.Sort(u.numbers)
-	u.numbers = slices.Compact(u.numbers) // One may have changed state between two readings.
-	related, err := s.Journal.Related(ctx, &search.Search, repeat.LookbackDays(rules))
-	if err != nil {
-		return nil, err
-	}
-	u.substitutes = search.Substitutes(rules, related)
-	until := b.AcceptedAt.AddDate(0, 0, rules.RepeatDays)
-	for later, err := range s.Journal.LaterPayments(ctx, &b.BatchHeader, until, search.AmountsToSeek()) {
+	for line, err := range s.Journal.Lines(ctx, b, payment.Filter{Unpaid: true}, 0) {
 		if err != nil {
 			return nil, err
 		}
-		search.MatchByName(later, u.substitutes)
+		if len(u.numbers) == sheet.MaxWorkbookPayments {
+			return nil, payment.StateError("more than 100,000 payments are unpaid, which is more than a workbook may have: use the batch's CSV")
+		}
+		u.numbers = append(u.numbers, line.Shows.Number)
 	}
 	return u, nil
 }
@@ -109,34 +78,40 @@ func (u *unpaid) write(ctx context.Context, w io.Writer, l locale.Locale) error 
 	}
 	defer out.Close()
 	for numbers := range slices.Chunk(u.numbers, unpaidPerFetch) {
-		wanted := slices.Clone(numbers)
-		for _, number := range numbers {
-			if substitute, found := u.substitutes[number]; found {
-				wanted = append(wanted, substitute)
-			}
-		}
-		entries, err := u.journal.EntriesByNumber(ctx, wanted)
+		load, err := u.journal.Loader(ctx, numbers)
 		if err != nil {
 			return err
 		}
 		for _, number := range numbers {
-			// It may have been retried since it was listed.
-			if e := entries[number]; e != nil && e.Unpaid() {
-				if err := u.add(out, l, e, entries[u.substitutes[number]]); err != nil {
-					return err
-				}
+			if err := u.add(out, l, number, load); err != nil {
+				return err
 			}
 		}
 	}
 	return out.Finish(w)
 }
 
-func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.Entry) error {
+func (u *unpaid) add(out *sheet.Writer, l locale.Locale, number int64, load payment.Loader) error {
+	e, err := load(number)
+	if err != nil || !e.Unpaid() { // It may have been retried since it was listed.
+		return err
+	}
+	last, err := e.LastOrder(load)
+	if err != nil {
+		return err
+	}
+	var note message.Message
+	if next, err := load(last.Successor().To); err == nil && last.Unpaid() {
+		note = last.DescribeSuccessor(next)
+	}
 	details, err := e.Details()
 	if err != nil && e.Body != "" && !e.Damaged() {
 		return err
 	}
-	p, why := &details.Payment, e.WhyNotSendAgain(substitute)
+	p, why := &details.Payment, e.WhyNotSendAgain()
+	if last.State.Live() {
+		why = e.DescribeOrder(last)
+	}
 	if why.IsZero() && !sheet.CanWrite(p) {
 		why = message.New("of the taxes with no barcode, a spreadsheet takes only DARF and GPS: send it as CNAB or JSON")
 	}
@@ -154,5 +129,9 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, e, substitute *payment.
 		explanation = out.Relocate(e.Reason.Message())
 	}
 	faulty := !e.Comparable() && e.Code != payment.CodeDate
-	return out.AddPayment(&details, l.Term(string(e.State))+": "+l.Say(explanation), faulty)
+	motive := l.Term(string(e.State)) + ": " + l.Say(explanation)
+	if !note.IsZero() {
+		motive += "; " + l.Say(note)
+	}
+	return out.AddPayment(&details, motive, faulty)
 }

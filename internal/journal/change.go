@@ -105,7 +105,7 @@ func (j *Journal) DryRunEdit(ctx context.Context, numbers []int64, edit func(*Ed
 	return edit(editor)
 }
 
-// newEditor reads payments ahead, and their originals. draft is nil except in a [Draft].
+// newEditor reads payments ahead, with their originals and their neighbours in a chain of orders. draft is nil except in a [Draft].
 func (j *Journal) newEditor(ctx context.Context, q sqldb.Querier, draft map[int64]*payment.Entry, numbers []int64, epoch int64) (*Editor, error) {
 	ed := &Editor{journal: j, ctx: ctx, querier: q, draft: draft, MatchEpoch: epoch, read: map[int64]*payment.Entry{}, before: map[int64]payment.Entry{}}
 	if err := ed.fetch(numbers); err != nil {
@@ -113,7 +113,7 @@ func (j *Journal) newEditor(ctx context.Context, q sqldb.Querier, draft map[int6
 	}
 	var originals []int64
 	for _, e := range ed.read {
-		originals = append(originals, e.Original())
+		originals = append(originals, e.Original(), e.Successor().To, e.Predecessor())
 	}
 	return ed, ed.fetch(originals)
 }

@@ -21,6 +21,8 @@ type consequences struct {
 	outcomeChangedAt map[int64]time.Time
 	// originals holds, by the number that copies refer to, the payments that they must now follow.
 	originals map[int64]*payment.Entry
+	// debts holds the payments that must follow their successors.
+	debts map[int64]bool
 	// unapproved holds the batches in which a payment needs approval again.
 	unapproved map[int64]bool
 	matchKeys  matchkeys.Set
@@ -45,6 +47,7 @@ func count(tallies map[tallyKey]payment.Tally, e *payment.Entry, sign int) {
 }
 
 func (t *tx) noteConsequences(e, was *payment.Entry) {
+	t.noteDebt(e, was)
 	if e.Group() != was.Group() {
 		count(t.tallies, was, -1)
 		count(t.tallies, e, 1)
@@ -76,6 +79,9 @@ func (t *tx) noteConsequences(e, was *payment.Entry) {
 // writeConsequences sets emptied, once the queue is sent, if the last payment has left a tally.
 func (t *tx) writeConsequences(emptied *bool) error {
 	if err := t.updateCopies(); err != nil {
+		return err
+	}
+	if err := t.updateDebts(); err != nil {
 		return err
 	}
 	var unapproved, changed sqldb.RowSet

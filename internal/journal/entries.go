@@ -6,11 +6,9 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"time"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
 // notPendingOrSettled repeats a partial index's condition, without which SQLite would not use it.
@@ -146,27 +144,4 @@ func (j *Journal) Entries(
 // EntriesToPublish is [Journal.Stream] for the payments that a batch has yet to publish.
 func (j *Journal) EntriesToPublish(ctx context.Context, b *payment.Batch) iter.Seq2[*payment.Entry, error] {
 	return j.stream(ctx, b.First+int64(b.Published), b.Last(), isSealed)
-}
-
-// LaterPayments yields the live payments with one of some amounts, of the payer's batches that came after b and before a time.
-func (j *Journal) LaterPayments(ctx context.Context, b *payment.BatchHeader, until time.Time, cents []int64) iter.Seq2[*payment.Entry, error] {
-	return func(yield func(*payment.Entry, error) bool) {
-		if len(cents) == 0 {
-			return
-		}
-		batches, err := sqldb.All(ctx, j, headerTargets, selectHeaders+`
-			WHERE first > ? AND accepted_at < ? AND payer_group = ? AND customer = ? AND sealed`,
-			b.First, sqldb.Millis(until), fingerprint.PayerGroup(b.Payer), string(b.Customer))
-		if err != nil {
-			yield(nil, err)
-		}
-		for _, later := range batches {
-			for e, err := range j.pages(ctx, j, later.First, later.Last(),
-				`NOT instruction AND (`+isOpen+` OR state = 'settled') AND cents IN (`+j.SelectNumbers+`)`, sqldb.JSONArray(cents)) {
-				if !yield(e, err) {
-					return
-				}
-			}
-		}
-	}
 }

@@ -29,8 +29,11 @@ func (w Window) on(column string) (clause string, args []any) {
 // isUnpaid repeats the condition of two indexes.
 const isUnpaid = `kind = 'payment' AND state IN ('refused', 'returned', 'cancelled')`
 
+// isUnpaidInBatch is as for [payment.Breakdown.WithinBatch].
+const isUnpaidInBatch = `kind IN ('payment', 'reordered') AND state IN ('refused', 'returned', 'cancelled') AND ` + notPendingOrSettled
+
 // conditionOf gives a filter's terms, each followed by AND. It names the partial index that serves them best.
-func conditionOf(f payment.Filter) (where string, args []any) {
+func conditionOf(f payment.Filter, withinBatch bool) (where string, args []any) {
 	add := func(isSet bool, term string, values ...any) {
 		if isSet {
 			where, args = where+term+` AND `, append(args, values...)
@@ -41,7 +44,8 @@ func conditionOf(f payment.Filter) (where string, args []any) {
 	add(f.Code != "", `code = ? AND NOT `+isOpen, string(f.Code))
 	add(f.Hold != 0, `holds & ? <> 0`, int(f.Hold))
 	add(f.Attention != "", `attention <> '' AND attention = ?`, string(f.Attention))
-	add(f.OnlyUnpaid(), isUnpaid)
+	add(f.OnlyUnpaid() && !withinBatch, isUnpaid)
+	add(f.OnlyUnpaid() && withinBatch, isUnpaidInBatch)
 	add(!f.OnlyUnpaid() && f.State != "" && f.State != payment.Pending && f.State != payment.Settled, notPendingOrSettled)
 	return where + isSealed + ` AND `, args
 }
@@ -57,7 +61,7 @@ func (j *Journal) Payments(ctx context.Context, b *payment.Batch, f payment.Filt
 	default:
 		last, order = min(last, w.Past-1), `id DESC`
 	}
-	where, args := conditionOf(f)
+	where, args := conditionOf(f, true)
 	query := `WHERE ` + where + `id BETWEEN ? AND ? ORDER BY ` + order + ` LIMIT ?`
 	if len(b.Copied) > 0 {
 		query = `WHERE id IN (SELECT id FROM payments line LEFT JOIN ` + standsFor + `
@@ -70,7 +74,7 @@ func (j *Journal) Payments(ctx context.Context, b *payment.Batch, f payment.Filt
 // Payments lists the entries of any batch that match a filter. So that an index serves it, the
 // filter must select the unpaid, an attention, or a state other than pending and settled.
 func (s Scoped) Payments(ctx context.Context, f payment.Filter, w Window) ([]*payment.Entry, error) {
-	where, args := conditionOf(f)
+	where, args := conditionOf(f, false)
 	end, endArgs := w.on("id")
 	return s.journal.entries(ctx, s.journal, s.where()+where+end, s.args(append(args, endArgs...)...)...)
 }

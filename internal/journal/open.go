@@ -6,6 +6,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/remessa/remessa/internal/journal/migrate"
@@ -130,6 +132,19 @@ func (m migrating) InsertChildRows(entries []*payment.Entry) error {
 }
 
 func (m migrating) AddChecksums() error { return m.t.addPaymentChecksums() }
+
+func (m migrating) TieResends() error {
+	resends, err := resendsIn(m.t.Ctx, m.t, 0, math.MaxInt64)
+	if err != nil {
+		return err
+	}
+	for numbers := range slices.Chunk(resends, rowsPerFetch) {
+		if err := m.t.edit(numbers, func(editor *Editor) error { return editor.tieResends(numbers) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func (m migrating) IndexForSearch() error {
 	t := m.t

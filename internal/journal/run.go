@@ -24,10 +24,11 @@ func (j *Journal) FillCopied(ctx context.Context, batches ...*payment.Batch) err
 		}
 		var err error
 		b.Copied, err = scanBreakdown(ctx, j, `SELECT p.state, p.kind, CASE WHEN p.`+isOpen+` THEN '' ELSE p.code END, p.holds,
-			p.unseen AND p.state IN ('refused', 'returned'), COUNT(*), CAST(SUM(p.cents) AS BIGINT)`+fromCopied+`GROUP BY 1, 2, 3, 4, 5`, b.First, b.Last())
+			p.unseen AND p.state IN ('refused', 'returned') AND p.kind = 'payment', COUNT(*), CAST(SUM(p.cents) AS BIGINT)`+fromCopied+`GROUP BY 1, 2, 3, 4, 5`, b.First, b.Last())
 		if err != nil {
 			return err
 		}
+		b.Copied = b.Copied.WithinBatch()
 	}
 	return nil
 }

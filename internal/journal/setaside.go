@@ -51,6 +51,9 @@ func (j *Journal) Abandon(ctx context.Context, b *payment.Batch, cause payment.C
 		if !aside {
 			return payment.ErrChanged, err
 		}
+		if err := t.noteAbandoned(&b.BatchHeader); err != nil {
+			return nil, err
+		}
 		for _, table := range childTables {
 			if err := t.Exec(`DELETE FROM `+table+` WHERE payment BETWEEN ? AND ?`, b.First, b.Last()); err != nil {
 				return nil, err

@@ -29,6 +29,7 @@ func scanBreakdown(ctx context.Context, q sqldb.Querier, query string, args ...a
 func readTallies(ctx context.Context, q sqldb.Querier, b *payment.Batch) (err error) {
 	if b.Sealed {
 		b.Breakdown, err = readBreakdown(ctx, q, `WHERE batch = ?`, b.First)
+		b.Breakdown = b.Breakdown.WithinBatch()
 	} else {
 		b.Breakdown = payment.Breakdown{{State: payment.Pending, Kind: payment.KindPayment}: {Count: b.Total, Cents: b.AmountCents}}
 	}

@@ -71,7 +71,7 @@ func (j *Journal) newTx(ctx context.Context) (*tx, error) {
 		Journal: j, Tx: j.writer.NewTx(ctx), fetched: map[int64]*payment.Entry{},
 		consequences: consequences{
 			tallies: map[tallyKey]payment.Tally{}, outcomeChangedAt: map[int64]time.Time{},
-			originals: map[int64]*payment.Entry{}, unapproved: map[int64]bool{}, matchKeys: matchkeys.Set{},
+			originals: map[int64]*payment.Entry{}, debts: map[int64]bool{}, unapproved: map[int64]bool{}, matchKeys: matchkeys.Set{},
 		},
 	}
 	t.Flush = t.queueSaves

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,16 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, a
 		return nil, err
 	}
 	decision.ETag, decision.Through = r.Version, e.Batch.No()
+	if r.PaidBy != "" {
+		other, err := s.Payment(ctx, actor, r.PaidBy)
+		if errors.Is(err, payment.ErrNotFound) {
+			return nil, Invalid("paidBy", "there is no payment with this id")
+		}
+		if err != nil {
+			return nil, err
+		}
+		decision.PaidBy = cmp.Or(other.StandsFor(), other.Number)
+	}
 	shown, err := s.ShownBy(ctx, e)
 	if err != nil {
 		return nil, err

@@ -34,7 +34,25 @@ func (s *Service) DescribeAll(ctx context.Context, actor auth.Actor, entries []*
 		controls.Payer = payers[e.Batch.Payer]
 		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.No()], e.Wait(&controls, s.Rules.Rail, s.Now())
 	}
+	if err := s.fillSuccessors(ctx, actor, shown, payments); err != nil {
+		return nil, err
+	}
 	return payments, s.fillRepeats(ctx, actor, shown, payments)
+}
+
+// fillSuccessors gives each unpaid payment the one that orders its debt again, if the actor may see that.
+func (s *Service) fillSuccessors(ctx context.Context, actor auth.Actor, entries []*payment.Entry, payments []view.Payment) error {
+	var numbers []int64
+	for _, e := range entries {
+		numbers = append(numbers, e.Successor().To)
+	}
+	successors, err := s.journal.EntriesByNumber(ctx, numbers)
+	for i, e := range entries {
+		if next := successors[e.Successor().To]; next != nil && actor.MayOn(auth.See, next.Batch) {
+			payments[i].SetSuccessor(e, next)
+		}
+	}
+	return err
 }
 
 // fillRepeats gives each payment the one that it repeats, if the actor may see that.

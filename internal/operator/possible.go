@@ -26,7 +26,7 @@ func (s *Service) Possible(ctx context.Context, actor auth.Actor, e *payment.Ent
 		switch {
 		case action == payment.Cancel && e.State.Open() && e.Sent():
 			works = !s.Now().Before(e.Deadline) // From then on, the rail may say that it never arrived.
-		case slices.Contains([]payment.Action{payment.Cancel, payment.Release, payment.Replace, payment.Retry}, action):
+		case slices.Contains([]payment.Action{payment.Cancel, payment.Release, payment.Replace, payment.Retry, payment.MakeGood}, action):
 			works, err = s.wouldChange(ctx, actor, e, action)
 		}
 		if err != nil {

@@ -40,6 +40,8 @@ type ActionInput struct {
 	Paid   *bool         `json:"paid,omitzero"`
 	RailID string        `json:"railId,omitzero"`
 	PaidOn splitter.Date `json:"paidOn,omitzero"`
+	// PaidBy is the id of the payment that made an unpaid one good, if it is not the one that was guessed.
+	PaidBy string `json:"paidBy,omitzero"`
 }
 
 func (s *Service) causeOf(actor auth.Actor, r *ActionInput) (payment.Cause, error) {

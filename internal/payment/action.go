@@ -19,6 +19,7 @@ const (
 	Acknowledge Action = "acknowledge"
 	Resolve     Action = "resolve"  // on one payment only
 	Return      Action = "returned" // on one payment only
+	MakeGood    Action = "paid-by"  // on one payment only
 	MarkSeen    Action = "seen"     // on a batch only
 	Pause       Action = "pause"    // on a batch only
 	Resume      Action = "resume"   // on a batch only
@@ -26,7 +27,7 @@ const (
 
 // The actions that apply to a payment, and those that apply to a batch.
 var (
-	PaymentActions = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Resolve, Return}
+	PaymentActions = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, Resolve, Return, MakeGood}
 	BatchActions   = []Action{Cancel, Release, Replace, Retry, Recheck, Acknowledge, MarkSeen, Pause, Resume}
 )
 
@@ -52,6 +53,8 @@ type Decision struct {
 	// Lift is the holds that a release lifts, and LiftNamed means that the person named them.
 	Lift      Holds
 	LiftNamed bool
+	// PaidBy is the number of the payment that made this one good, or zero for the one that was guessed.
+	PaidBy int64
 	// Finding is what a resolve records. A return uses its RailID.
 	Finding Finding
 	// NothingMissing lets a replace release the payments that match none of the earlier
@@ -77,7 +80,7 @@ func (e *Entry) ETag() etag.Tag {
 	if e.Sent() {
 		calls = e.Calls
 	}
-	return etag.Of(fmt.Sprintln(e.Number, e.State, e.Attempt, calls, e.Sent(), e.Calling, e.Holds, e.Date, e.Original(), e.Attention, e.InDoubt))
+	return etag.Of(fmt.Sprintln(e.Number, e.State, e.Attempt, calls, e.Sent(), e.Calling, e.Holds, e.Date, e.Original(), e.Attention, e.Successor(), e.InDoubt))
 }
 
 // Do carries out a decision on a payment. A [StateError] says that its state does not allow it.
@@ -123,7 +126,12 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 		return r.release(e, d, others)
 	case Replace:
 		return r.replace(e, d, others)
+	case MakeGood:
+		return e.confirmPaidBy(d.PaidBy, d.Cause, others.Load)
 	case Retry:
+		if e.Kind() == KindMadeGood {
+			return StateError("the payer has sent it again, and that payment has made it good")
+		}
 		if err := e.checkRetryAfterFinding(d); err != nil {
 			return err
 		}
@@ -206,7 +214,8 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 	open, unverified := e.State.Open(), e.unverified()
 	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original() != 0 && !e.Sent() && !e.Damaged())
 	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
-	allow(Retry, e.CanRetry() && e.Body != "" && !e.Damaged() && !e.Misread)
+	allow(Retry, e.CanRetry() && e.Body != "" && !e.Damaged() && !e.Misread && e.Kind() != KindMadeGood)
+	allow(MakeGood, e.Unpaid() && e.Successor().Kind == LinkOrderedAgain && !e.Successor().IsSure())
 	allow(Recheck, e.State == Pending && e.Sent() || (unverified || e.Sent() && e.Holds&HoldDamaged != 0) && canLookUp)
 	allow(Resolve, open && (e.Sent() || e.heldByRestore()) || e.ByFinding() && e.Body != "")
 	allow(Return, e.State == Settled && e.canComeBack())

@@ -37,6 +37,18 @@ func (b Breakdown) ByState() map[State]Tally {
 	return tallies
 }
 
+// WithinBatch counts each reordered payment as the unpaid payment that it is, to its own batch.
+func (b Breakdown) WithinBatch() Breakdown {
+	within := Breakdown{}
+	for group, tally := range b {
+		if group.Kind == KindReordered {
+			group.Kind = KindPayment
+		}
+		within.Add(group, tally)
+	}
+	return within
+}
+
 // Sum adds up the groups that match a filter.
 func (b Breakdown) Sum(f Filter) (sum Tally) {
 	for group, tally := range b {

@@ -233,6 +233,13 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	if err != nil {
 		return err
 	}
+	last, err := e.LastOrder(others.Load)
+	if err != nil {
+		return err
+	}
+	if original == nil && last.State.Live() {
+		original = last
+	}
 	if err := e.prepareRetry(cause.At); err != nil {
 		return err
 	}

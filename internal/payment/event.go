@@ -66,6 +66,7 @@ const (
 	VerbReturnCopy   Verb = "copy returned"
 	VerbRefundPart   Verb = "partly refunded"
 	VerbAcknowledge  Verb = "acknowledged"
+	VerbMakeGood     Verb = "made good"
 	VerbSee          Verb = "marked as seen"
 	VerbSaveCustomer Verb = "saved a customer"
 	VerbAddToken     Verb = "added a token"
@@ -109,7 +110,7 @@ func (e *Entry) History(b *Batch, stored []Event) []Event {
 		place = message.New("%s, line %d", place, e.Line)
 	}
 	events := []Event{{Verb: VerbAccept, Cause: Cause{At: b.AcceptedAt, Actor: b.Submitter, Reason: reason.Accepted.With(place)}}}
-	if e.State == Refused && !slices.ContainsFunc(stored, func(e Event) bool { return e.Verb != VerbSee }) {
+	if e.State == Refused && !slices.ContainsFunc(stored, func(e Event) bool { return e.Verb != VerbSee && e.Verb != VerbMakeGood }) {
 		events = append(events, Event{Verb: VerbRefuse, Code: e.Code, Cause: bySystem(b.AcceptedAt, e.Reason)})
 	}
 	if e.Sent() {

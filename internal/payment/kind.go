@@ -12,6 +12,11 @@ const (
 	KindCopy Kind = "copy"
 	// KindRepeat was cancelled while it was held as a repeat. Whether its payee is paid shows on the original.
 	KindRepeat Kind = "repeat"
+	// KindMadeGood went unpaid, and another payment has surely paid its debt.
+	KindMadeGood Kind = "made-good"
+	// KindReordered went unpaid, and so did a later order for its debt. In its own batch it counts as
+	// an unpaid payment. Across batches only the last order does, so that the payee is counted once.
+	KindReordered Kind = "reordered"
 	// KindReplaced was cancelled in favour of a correction.
 	KindReplaced Kind = "replaced"
 	// KindLeftOut was cancelled because a new version of its batch does not have it.
@@ -20,7 +25,7 @@ const (
 )
 
 // Kinds lists every kind, in the order in which they are shown.
-var Kinds = []Kind{KindPayment, KindCopy, KindRepeat, KindReplaced, KindLeftOut, KindInstruction}
+var Kinds = []Kind{KindPayment, KindReordered, KindMadeGood, KindCopy, KindRepeat, KindReplaced, KindLeftOut, KindInstruction}
 
 // Kind derives the entry's kind.
 func (e *Entry) Kind() Kind {
@@ -35,16 +40,22 @@ func (e *Entry) Kind() Kind {
 		return KindReplaced
 	case e.State == Cancelled && e.isDecidedRepeat():
 		return KindRepeat
+	case !e.State.Live() && e.Successor().Kind == LinkPaidBy:
+		return KindMadeGood
+	case !e.State.Live() && e.Successor().Kind == LinkOwedBy:
+		return KindReordered
 	}
 	return KindPayment
 }
 
 // Unpaid reports whether the entry is a payment that has ended with its payee not paid.
-func (e *Entry) Unpaid() bool { return e.Group().Unpaid() }
+func (e *Entry) Unpaid() bool { return e.Group().Unpaid() || e.Kind() == KindReordered }
 
 // isUnseen reports whether it was refused or returned, and nobody has marked that as seen.
 // A copy that was left unpaid needs a person by its [Attention] instead.
-func (s *Status) isUnseen() bool { return s.Unseen && s.State.failed() && !s.IsCopy() }
+func (e *Entry) isUnseen() bool {
+	return e.Unseen && e.State.failed() && !e.IsCopy() && e.Kind() != KindMadeGood && e.Kind() != KindReordered
+}
 
 // markSeen records that a person knows of a refusal or a return.
 func (e *Entry) markSeen(cause Cause) {

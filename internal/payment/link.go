@@ -36,6 +36,16 @@ const (
 	// LinkCancelledThrough means that this payment was cancelled through a copy that stands for it.
 	// The other is the first payment of that copy's batch.
 	LinkCancelledThrough LinkKind = "cancelled-through"
+
+	// The next three name an unpaid payment's [Status.Successor], and it has at most one of them.
+	// LinkOrderedAgain means that the successor has no outcome yet, or is only a guess.
+	LinkOrderedAgain LinkKind = "ordered-again"
+	// LinkOwedBy means that the successor went unpaid too, and the debt is counted there.
+	LinkOwedBy LinkKind = "owed-by"
+	// LinkPaidBy means that the successor is settled, or has been made good in its turn.
+	LinkPaidBy LinkKind = "paid-by"
+	// LinkSucceeds is the other end of those three.
+	LinkSucceeds LinkKind = "succeeds"
 )
 
 // A Basis says how a link is known. The values are stored.

@@ -160,11 +160,8 @@ func (e *Entry) Comparable() bool {
 }
 
 // WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.
-// substitute is nil if it has none.
-func (e *Entry) WhyNotSendAgain(substitute *Entry) message.Message {
+func (e *Entry) WhyNotSendAgain() message.Message {
 	switch {
-	case substitute != nil:
-		return message.New("the same debt may be paid by %s", e.nameOf(substitute))
 	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll:
 		return message.New("it may have been paid after all: see its history")
 	case e.Damaged():

@@ -56,6 +56,8 @@ type Journal interface {
 	AddChecksums() error
 	// IndexForSearch adds every payment to the search's index.
 	IndexForSearch() error
+	// TieResends makes each resend the successor of the payment that it names.
+	TieResends() error
 	// IndexForRepeats writes a batch's match keys.
 	IndexForRepeats(b *payment.Batch) error
 }
@@ -73,6 +75,7 @@ var steps = []struct {
 	{[]int{1}, (*Migration).convertFormat1},
 	{[]int{2}, (*Migration).hashEarlierSheets},
 	{[]int{1, 2}, func(m *Migration) error { return m.Journal.IndexForSearch() }},
+	{[]int{2}, func(m *Migration) error { return m.Journal.TieResends() }},
 }
 
 // rowsPerStep is how many rows a step holds in memory.

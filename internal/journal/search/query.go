@@ -36,7 +36,7 @@ func Parse(text string) Query {
 	}
 	amounts := amountsIn(text)
 	for _, cents := range amounts {
-		q.Terms = append(q.Terms, amountTerm(cents))
+		q.Terms = append(q.Terms, AmountTerm(cents))
 	}
 	_, _, isKey := cnab.ParsePixKey(text)
 	if len(amounts) == 0 && !isKey && strings.ContainsFunc(text, unicode.IsLetter) {

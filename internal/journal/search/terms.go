@@ -14,10 +14,11 @@ import (
 // come to. It starts with its kind, so that the reference 4200 is not the amount.
 type Term string
 
-// textTerm is for a reference, an e-mail or a random key.
-func textTerm(text string) Term { return Term("text " + fold(strings.TrimSpace(text))) }
+// TextTerm is for a reference, an e-mail or a random key.
+func TextTerm(text string) Term { return Term("text " + fold(strings.TrimSpace(text))) }
 
-func amountTerm(cents int64) Term { return Term("amount " + strconv.FormatInt(cents, 10)) }
+// AmountTerm is for an amount.
+func AmountTerm(cents int64) Term { return Term("amount " + strconv.FormatInt(cents, 10)) }
 
 func documentTerm(bare string) Term { return Term("document " + strings.TrimLeft(bare, "0")) }
 
@@ -39,7 +40,7 @@ func phoneTerm(digits string) Term {
 
 // appendReadings adds each term, other than an amount, that a typed text may be.
 func appendReadings(terms []Term, text string) []Term {
-	terms = append(terms, textTerm(text))
+	terms = append(terms, TextTerm(text))
 	bare, _ := cnab.ParseTaxID(text)
 	if isDocumentLike(bare) {
 		terms = append(terms, documentTerm(bare))
@@ -68,9 +69,9 @@ func describe(e *payment.Entry, terms []Term) (foldedName, []Term) {
 		return "", terms
 	}
 	p := &details.Payment
-	terms = append(terms, amountTerm(p.AmountCents))
+	terms = append(terms, AmountTerm(p.AmountCents))
 	if p.Reference != "" {
-		terms = append(terms, textTerm(p.Reference))
+		terms = append(terms, TextTerm(p.Reference))
 	}
 	terms = appendKey(appendDocument(terms, p.Payee.TaxID), p.Payee.PixKey)
 	if target := brcode.Target(p.QRCode); !brcode.IsDynamic(target) {
@@ -98,7 +99,7 @@ func appendKey(terms []Term, written string) []Term {
 	case kind == cnab.KeyPhone:
 		return append(terms, phoneTerm(key[len("+"):]))
 	}
-	return append(terms, textTerm(key))
+	return append(terms, TextTerm(key))
 }
 
 // appendDocument adds a document and, if it is mistyped, each one that may have been meant.

@@ -54,6 +54,7 @@ var (
 // A person's words, and then what the action did.
 var (
 	ReplacedByChoice = define("replaced-by-choice", "%s; replaced by %s")
+	PaidBy           = define("paid-by", "%s; made good by %s")
 	PaidAsWell       = define("paid-as-well", "%s; to be paid as well as %s")
 	LeftOut          = define("left-out", "%s; left out of batch %s, a new version of its own")
 	LeftOutByAnother = define("left-out-by-another", "%s; left out of another submitter's new version of its batch")

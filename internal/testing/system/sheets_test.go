@@ -110,7 +110,7 @@ func TestUnpaid_IsSentAgainAndPaysNobodyTwice(t *testing.T) {
 	mended := w.upload("date="+string(today), content)
 	w.AwaitCounts(mended.BatchID, "settled=1 scheduled=2")
 	_, rows = w.unpaid(id)
-	rig.Equal(t, "rows once they are sent again", rows, "Left out: number 2, Left out: number 4, Left out: number 5")
+	rig.Equal(t, "rows once they are sent again", rows, "Left out: number 4, Left out: number 5")
 	w.AwaitCounts(w.upload("date=2027-01-20", content).BatchID, "held=2 refused=1") // The DARF keeps its date, and so is a copy.
 	bank.RequirePaidOnce(t, 2)
 }
@@ -132,14 +132,14 @@ func TestUnpaid_LeavesOutWhatAnotherVersionPays(t *testing.T) {
 	w.Act(http.StatusOK, pathOf(payments[2])+"/replace")
 	w.Act(http.StatusOK, pathOf(payments[3])+"/cancel")
 	rig.Equal(t, "a payment that was replaced", rowsOf(first), "")
-	rig.Equal(t, "a past date for one that is paid, a copy, a cancelled repeat, and one that is owed", rowsOf(second), "Left out: number 1, R5")
+	rig.Equal(t, "a past date for one that is paid, a copy, a cancelled repeat, and one that is owed", rowsOf(second), "R5")
 
 	const head = "Chave;Valor\n"
 	cancelled := w.upload("date="+string(tomorrow), head+"a@example.com;10\nb@example.com;20\n").BatchID
 	w.AwaitCounts(cancelled, "scheduled=2")
 	w.Act(http.StatusOK, "/remittances/"+cancelled+"/cancel")
 	w.AwaitCounts(w.upload("date="+string(tomorrow), head+"a@example.com;11\n").BatchID, "scheduled=1")
-	rig.Equal(t, "one sent anew with another amount", rowsOf(cancelled), "Left out: number 1, ")
+	rig.Equal(t, "one with another amount is only a guess", rowsOf(cancelled), ", ")
 }
 
 // withCell returns a workbook with one cell of its first payment changed.
@@ -167,7 +167,7 @@ func TestUnpaid_ARowStaysTiedToItsPaymentHoweverItIsMended(t *testing.T) {
 	w.AwaitCounts(w.upload("date=2027-03-01", withCell(t, content, "PIX key", "+5511987654321")).BatchID, "held=1 refused=1")
 	w.AwaitCounts(w.upload("date="+string(today), "Nome;Valor;Chave\nTéo;99,00;+5511933334444\n").BatchID, "settled=1")
 	_, rows := w.unpaid(id)
-	rig.Equal(t, "one resent, and one mended in the first sheet", rows, "Left out: number 1, Left out: number 2")
+	rig.Equal(t, "one resent, and one that only has a namesake", rows, "")
 
 	closed := rig.ToClosedAccount(7, today)
 	closed.Reference = ""
@@ -177,7 +177,7 @@ func TestUnpaid_ARowStaysTiedToItsPaymentHoweverItIsMended(t *testing.T) {
 		content = withCell(t, content, heading, value)
 	}
 	w.AwaitCounts(w.upload("date="+string(today), content).BatchID, "settled=1")
-	rig.Contains(t, w.Act(http.StatusOK, pathOf(refused[0])+"/retry"), `"state":"held"`)
+	rig.Contains(t, w.Act(http.StatusConflict, pathOf(refused[0])+"/retry"), "made it good")
 	rig.Equal(t, "paid", fmt.Sprint(bank.Paid()), "map[:[16100 9900 500]]")
 }
 

@@ -606,6 +606,21 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Payment" } }
         default: { $ref: "#/components/responses/Problem" }
+  /payments/{paymentId}/paid-by:
+    post:
+      operationId: confirmPaidBy
+      summary: Record that a settled payment made an unpaid one good
+      description: >-
+        It confirms the guess in orderedAgain, or takes another payment's id as paidBy. Role: operate.
+      parameters:
+        - $ref: "#/components/parameters/paymentId"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The payment as it now is.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+        default: { $ref: "#/components/responses/Problem" }
   /pause:
     post:
       operationId: pause
@@ -1011,10 +1026,11 @@ components:
       description: Why a payment needs a person although it has an outcome.
     Kind:
       type: string
-      enum: [payment, copy, repeat, replaced, left-out, instruction]
+      enum: [payment, reordered, made-good, copy, repeat, replaced, left-out, instruction]
       description: >-
         A copy was refused for a payment that is paid, or still may be. A repeat was cancelled while it
-        was held as one. A replaced one was cancelled in favour of a correction, and a left-out one because a
+        was held as one. One that is made good went unpaid, and another payment surely paid its debt. A reordered one went unpaid,
+        as did a later order for its debt, so it counts as an unpaid payment only within its own batch. A replaced one was cancelled in favour of a correction, and a left-out one because a
         new version of its batch does not have it.
     Hold:
       type: string
@@ -1327,6 +1343,20 @@ components:
         repeats: { $ref: "#/components/schemas/Repeat" }
         standsFor: { $ref: "#/components/schemas/Repeat" }
         faceValueCents: { type: integer, format: int64, description: "The amount in its barcode or BR Code, if that is neither zero nor amountCents." }
+        paidBy: { type: string, description: "The id of the settled payment that surely made this one good." }
+        orderedAgain:
+          type: object
+          description: The payment that orders this one's debt again or, if guess is true, may do so.
+          additionalProperties: false
+          required: [paymentId, batchId, state, date, amountCents, guess, note]
+          properties:
+            paymentId: { type: string }
+            batchId: { type: string }
+            state: { type: string }
+            date: { type: string }
+            amountCents: { type: integer, format: int64 }
+            guess: { type: boolean }
+            note: { type: string }
         paidAttempt: { type: integer }
         otherPayouts: { type: array, items: { $ref: "#/components/schemas/Payout" } }
         payment: { $ref: "#/components/schemas/Order" }
@@ -1400,6 +1430,7 @@ components:
         paid: { type: boolean, description: "resolve: required." }
         railId: { type: string, description: "resolve: the bank's id." }
         paidOn: { type: string, format: date, description: "resolve: the day it was paid." }
+        paidBy: { type: string, description: "paid-by: the id of the payment that made it good, if not the one that was guessed." }
     Tally:
       type: object
       additionalProperties: false

@@ -43,6 +43,15 @@ func (s *Console) actOnPayment(c *fiber.Ctx, chosen offer) error {
 				}
 				page.Advice = adviceOnFinding(l, e, s.Operator.Now())
 			}
+			if page.action == payment.MakeGood {
+				described, err := s.Operator.Describe(ctx, actor, e)
+				if err != nil {
+					return err
+				}
+				if next := described.OrderedAgain; next != nil {
+					page.Advice = sentence(l.Say(next.Note)) + "."
+				}
+			}
 			page.Why, page.Version = reasonText(httpx.LocaleOf(c), e.ReasonCode(), e.Explanation()), e.ETag()
 			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now())
 			possible, err := s.Operator.Possible(ctx, actor, e)

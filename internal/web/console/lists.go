@@ -111,6 +111,8 @@ func titleOf(l locale.Locale, f payment.Filter) string {
 
 var kindTitles = map[payment.Kind]string{
 	payment.KindCopy:        "Copies of other payments",
+	payment.KindMadeGood:    "Made good by later payments",
+	payment.KindReordered:   "Ordered again, and still unpaid",
 	payment.KindRepeat:      "Repeats that were cancelled",
 	payment.KindReplaced:    "Replaced payments",
 	payment.KindLeftOut:     "Payments left out of a new version",

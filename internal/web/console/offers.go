@@ -27,6 +27,7 @@ var onPayment = []offer{
 	{Path: "recheck", action: payment.Recheck, Label: "Ask the rail now", Effect: "The rail is asked again under the same key. Nothing is paid twice."},
 	{Path: "resolve", action: payment.Resolve, Label: "Record a finding", Effect: "Look it up at the bank first. The retorno will report what you record here, and a payment recorded as not paid may be paid again."},
 	{Path: "returned", action: payment.Return, Label: "Record a return", Effect: "Check first that the money is back. The payer is told that the payment was returned, and may then pay it again. This cannot be undone."},
+	{Path: "paid-by", action: payment.MakeGood, Label: "Confirm that it was made good", Effect: "Check first that the two are the same debt. This one no longer counts as unpaid, unless the other comes back. No money moves."},
 	{Path: "acknowledge", action: payment.Acknowledge, Label: "Mark as dealt with", Effect: "It is no longer listed as needing a person. No money moves."},
 	{Path: "cancel", action: payment.Cancel, Label: "Cancel payment", Effect: "It will never be sent. This cannot be undone."},
 }

@@ -16,7 +16,7 @@ const (
 // toneOf keeps red for people who were not paid, and green for those who were.
 func toneOf(kind payment.Kind, state payment.State) string {
 	switch {
-	case kind == payment.KindPayment:
+	case kind == payment.KindPayment, kind == payment.KindReordered:
 		return string(state)
 	case kind == payment.KindInstruction && state == payment.Refused:
 		return toneWarn
@@ -39,7 +39,7 @@ type badge struct{ Text, Tone string }
 func badgeOfBatch(l locale.Locale, b view.Batch) badge {
 	only := func(kind payment.Kind) bool { return b.Breakdown.Of(kind).Count == b.Total }
 	unpaid, settled := b.Breakdown.Unpaid.Count, b.Counts[payment.Settled]
-	paidElsewhere := b.Breakdown.Of(payment.KindCopy).Count + b.Breakdown.Of(payment.KindRepeat).Count
+	paidElsewhere := b.Breakdown.Of(payment.KindCopy).Count + b.Breakdown.Of(payment.KindRepeat).Count + b.Breakdown.Of(payment.KindMadeGood).Count
 	refusedInstructions := b.Breakdown.Of(payment.KindInstruction).Count - b.Counts[payment.Applied]
 	switch {
 	case b.State != payment.Complete:

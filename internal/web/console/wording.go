@@ -15,6 +15,8 @@ import (
 func badgeOfPayment(l locale.Locale, p view.Payment) badge {
 	text := l.Term(string(p.State))
 	switch {
+	case p.Kind == payment.KindMadeGood:
+		text = l.Text("made good")
 	case p.Kind == payment.KindCopy:
 		text = l.Text("copy")
 	case p.Kind == payment.KindReplaced:

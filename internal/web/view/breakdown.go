@@ -35,6 +35,10 @@ func (p Part) Text(l locale.Locale) string {
 	switch p.Kind {
 	case payment.KindCopy:
 		return l.Text("%d copy|%d copies", p.Count)
+	case payment.KindMadeGood:
+		return l.Text("%d made good|%d made good", p.Count)
+	case payment.KindReordered:
+		return l.Text("%d ordered again|%d ordered again", p.Count)
 	case payment.KindRepeat:
 		return l.Text("%d repeat cancelled|%d repeats cancelled", p.Count)
 	case payment.KindReplaced:

@@ -124,6 +124,9 @@ type Payment struct {
 	// StandsFor is there for an unchanged line of a corrected run. It names the payment
 	// of an earlier batch whose state and history this one shows, and which its actions reach.
 	StandsFor *Repeat `json:"standsFor,omitzero"`
+	// PaidBy is the settled payment that surely made this one good. OrderedAgain is there for any payment that orders, or may order, its debt again.
+	PaidBy       splitter.PaymentID `json:"paidBy,omitzero"`
+	OrderedAgain *Successor         `json:"orderedAgain,omitzero"`
 	// PaidAttempt is the attempt that paid, and OtherPayouts any that paid as well.
 	PaidAttempt  int              `json:"paidAttempt,omitzero"`
 	OtherPayouts []payment.Payout `json:"otherPayouts,omitempty"`

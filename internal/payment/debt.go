@@ -47,8 +47,12 @@ func (e *Entry) Tie(next *Entry, basis Basis, load Loader) error {
 		return nil
 	}
 	rival, err := loadIfAny(next.Predecessor(), load)
-	if err != nil || rival != nil && (basis == Guessed || rival.Successor().IsSure() || rival.isSameLine(next) && rival != e) {
+	if err != nil {
 		return err
+	}
+	// A guess gives way to a surer link, unless the two are one line.
+	if rival != nil && rival.StandsAlone() && (basis == Guessed || rival.Successor().IsSure() || rival.isSameLine(next) && rival != e) {
+		return nil
 	}
 	current, err := loadIfAny(e.Successor().To, load)
 	if err != nil || e.Successor().IsSure() {
@@ -182,7 +186,7 @@ func (e *Entry) FollowSuccessor(load Loader) error {
 		e.unlink(link.Kind)
 		e.Link(kind, link.To, link.Basis)
 	}
-	if kind == LinkPaidBy && e.Attention == UnpaidCopy {
+	if kind != LinkOrderedAgain && e.Attention == UnpaidCopy {
 		e.Attention = ""
 	}
 	return nil

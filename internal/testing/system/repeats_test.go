@@ -184,8 +184,8 @@ func TestRepeats_ARetryAfterThePayeeWasPaidAtAnotherAccount(t *testing.T) {
 	_, refused := w.send("refused=1", rig.TED(1, today))
 	bank.Intercept(nil)
 	_, paid := w.send("settled=1", withAccount("777-1", rig.TED(1, today)))
-	w.Act(http.StatusOK, pathOf(refused[0])+"/retry")
-	w.requireRepeat(refused[0], paid[0])
+	w.Act(http.StatusConflict, pathOf(refused[0])+"/retry")
+	rig.Equal(t, "paidBy", w.payment(refused[0]).PaidBy, paid[0].PaymentID)
 	bank.RequirePaidOnce(t, 1)
 }
 

@@ -66,12 +66,12 @@ func TestUnpaid_DoNotHideAmongCopies(t *testing.T) {
 
 		w.actOnBatch(second, "replace")
 		w.Act(http.StatusOK, pathOf(originals[4])+"/cancel")
-		rig.Equal(t, "the first", partsOf(w.Batch(first).Breakdown), "2 settled, 2 refused, 1 cancelled, 1 replaced; unpaid 3, unseen 2")
+		rig.Equal(t, "the first", partsOf(w.Batch(first).Breakdown), "2 settled, 2 refused, 1 cancelled, 1 replaced; unpaid 3, unseen 0")
 		rig.Equal(t, "with a copy's original cancelled", partsOf(w.Batch(second).Breakdown), "2 settled, 1 scheduled, 3 refused; unpaid 3, unseen 2")
-		w.requireListed("/payments?unpaid=true", "R5 R4 R2 R5 R4 R2")
+		w.requireListed("/payments?unpaid=true", "R5 R4 R2")
 		w.requireListed("/payments?kind=replaced", "R6")
 		rig.Equal(t, "every batch", partsOf(rig.Decode[view.Breakdown](t, w.Get("/breakdown"))),
-			"1 scheduled, 5 refused, 1 cancelled, 2 copies, 1 replaced; unpaid 6, unseen 4")
+			"1 scheduled, 3 refused, 2 ordered again, 1 ordered again, 2 copies, 1 replaced; unpaid 3, unseen 2")
 		third, _ := w.send("held=1", withReference("OUTRA", orders[0]))
 		w.actOnBatch(third, "cancel")
 		rig.Equal(t, "a repeat that is cancelled", partsOf(w.Batch(third).Breakdown), "1 repeat cancelled; unpaid 0, unseen 0")

@@ -156,10 +156,14 @@ const (
 	format2ChildRows = `
 10000015 R20 settled, attempt 1 paid
 10000017 R22 settled, attempt 1 returned
-10000033 R40 scheduled, certain resends 10000027 R40
-10000034 R41 refused, certain resends 10000028 R41
-10000035 R43 scheduled, certain resends 10000030 R43
-10000036 R44 scheduled, certain resends 10000031 R44
+10000027 R40 refused, certain ordered-again 10000033 R40
+10000028 R41 refused, certain owed-by 10000034 R41
+10000030 R43 returned, certain ordered-again 10000035 R43
+10000031 R44 refused, certain ordered-again 10000036 R44
+10000033 R40 scheduled, certain resends 10000027 R40, certain succeeds 10000027 R40
+10000034 R41 refused, certain resends 10000028 R41, certain succeeds 10000028 R41
+10000035 R43 scheduled, certain resends 10000030 R43, certain succeeds 10000030 R43
+10000036 R44 scheduled, certain resends 10000031 R44, certain succeeds 10000031 R44
 10000037 R50 settled, attempt 1 paid by finding main
 10000039 R52 refused, attempt 1 failed by finding
 10000049 R62 applied, certain target 10000044 R62

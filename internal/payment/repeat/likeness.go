@@ -104,7 +104,7 @@ var tooSoon = []likeness{
 var stillOpen = []likeness{
 	{why: payment.StillOpen, rule: account.SameDate, joins: byPayeeNotBarcodes, sameAmount: true, days: anyDay, among: isOpen,
 		fits: func(later, earlier traits) bool { return !numberedByProgram(later, earlier) && !later.usualAmount }},
-	{why: payment.StillOpen, rule: account.SameDate, joins: byPayeeNotBarcodes, among: isWaiting, fits: unidentified},
+	{why: payment.StillOpen, rule: account.SameDate, joins: byPayeeNotBarcodes, among: isOpen, fits: unidentified},
 	{why: payment.SameReference, rule: account.SameReference, joins: byReference, sameAmount: true, among: isWaiting},
 }
 

@@ -101,13 +101,15 @@ func shareID(a, b *line) bool {
 // cause names the honest payment that the later line could have been. Each is one that
 // payers send every day, and that must not be held.
 func (p pair) cause() cause {
-	most := func(lines int) bool { return lines >= 3 && 2*lines >= p.smaller }
+	sentAgain := p.alike >= 3 && 2*p.alike >= p.smaller
+	// Other amounts for only a few of a run's payees could be their expenses.
+	workedOutAgain := p.waiting && p.days <= 1 && p.shared >= 3 && 2*p.shared > p.larger
 	switch {
 	case p.sameID && (p.days <= 3 || p.sameAmount && (p.waiting || p.days <= 20)):
 		return unexplained
 	case !p.waiting && (p.days >= 7 || p.daily && p.days >= 1):
 		return likeNextRun
-	case most(p.alike), p.waiting && p.days <= 1 && most(p.shared):
+	case sentAgain, workedOutAgain:
 		return unexplained
 	case p.sameAmount && p.otherIDs && (p.days > 0 || p.bothJSON):
 		return likeEqualDebt

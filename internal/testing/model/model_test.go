@@ -40,10 +40,10 @@ func TestHistories(t *testing.T) {
 }
 
 // pinned is what the first histories come to. A change that moves a figure should say why.
-const pinned = `60 histories, 1398 debts
-paid twice: 6, it looked like the next run
-held needlessly: 311 of 1419 lines owed in a run's first export
-held needlessly: 87 of 205 lines owed in a later export
+const pinned = `60 histories, 1368 debts
+paid twice: 3, it looked like the next run
+held needlessly: 313 of 1389 lines owed in a run's first export
+held needlessly: 87 of 204 lines owed in a later export
 `
 
 // The seeds are fixed, so that the counts can be pinned, and no event is missed by chance.

@@ -271,3 +271,11 @@ func TestABoletoIsHeldWhenAnotherHasTakenItsReference(t *testing.T) {
 		rig.Equal(t, "what it repeats", merged.lines[4].entry.Original(), first.lines[0].entry.Number)
 	})
 }
+
+func TestAMendedLineIsHeldWhileTheFirstIsOnItsWay(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		drafts := w.newRun(p).drafts
+		w.expect(w.submit(p.format, drafts).lines[0], payment.Pending, "")
+		w.expect(w.submit(p.format, raised(drafts, 0)[:1]).lines[0], payment.Held, "")
+	})
+}

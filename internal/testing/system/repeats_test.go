@@ -267,3 +267,10 @@ func (w *world) requireStrangers(reader rig.Client, own, other string) {
 		}
 	}
 }
+
+func TestRepeats_APreviewHoldsALinePastedTwice(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	file := rig.Remessa(t, 1, rig.Pix(1, today), rig.Pix(2, today), rig.Pix(1, today))
+	rig.Equal(t, "forecast", forecast(w.preview(file)), "paid=2 scheduled=0 held=1 refused=0 copies=0 cancelled=0")
+}

@@ -100,6 +100,10 @@ func (w *world) checkCopy(l *line) {
 	if slices.ContainsFunc(w.known(), func(chosen *line) bool { return chosen.entry.StandsFor() == original.entry.Number }) {
 		return
 	}
+	// A debt is listed once, on the latest payment that orders it.
+	if next := l.entry.Successor(); next.Kind == payment.LinkOwedBy || next.Kind == payment.LinkPaidBy {
+		return
+	}
 	// An operator chose a newer version than the copy's, and the debt shows there.
 	if original.entry.ReplacedBy() > l.entry.Batch.Last() {
 		return

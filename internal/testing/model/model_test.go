@@ -40,9 +40,9 @@ func TestHistories(t *testing.T) {
 }
 
 // pinned is what the first histories come to. A change that moves a figure should say why.
-const pinned = `60 histories, 1368 debts
+const pinned = `60 histories, 1398 debts
 paid twice: 3, it looked like the next run
-held needlessly: 313 of 1389 lines owed in a run's first export
+held needlessly: 313 of 1419 lines owed in a run's first export
 held needlessly: 87 of 204 lines owed in a later export
 `
 

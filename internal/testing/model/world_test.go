@@ -73,7 +73,7 @@ type violation struct {
 func (w *world) play(history func()) (broken *violation) {
 	defer func() {
 		w.tearDown()
-		w.tally.histories, w.tally.debts = 1, len(w.debts)
+		w.histories, w.tally.debts = 1, len(w.debts)
 		cause := recover()
 		found, ok := cause.(*violation)
 		if cause != nil && !ok {

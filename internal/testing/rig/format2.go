@@ -98,6 +98,16 @@ func (r *Recording) Payments(t testing.TB) (payments []view.Payment) {
 	return payments
 }
 
+// Revise changes a recorded response where today's release is meant to say something else.
+// The text to replace is compact JSON with its members sorted by name, and must be there once.
+func (r *Recording) Revise(t testing.TB, path, was, now string) {
+	t.Helper()
+	response := r.Responses[path].Clone()
+	Must(t, response.Canonicalize())
+	Equal(t, "times that "+path+" has "+was, strings.Count(string(response), was), 1)
+	r.Responses[path] = jsontext.Value(strings.Replace(string(response), was, now, 1))
+}
+
 // RequireUnchanged fails unless a daemon that has sent nothing since it migrated the journal says what was recorded.
 func (r *Recording) RequireUnchanged(c Client) {
 	c.T.Helper()

@@ -62,10 +62,28 @@ func toJSON[T any](t *testing.T, value T) string {
 	return string(text)
 }
 
+// reviseKinds gives the recording the kinds that format 2 lacked. It called a line that was left out
+// replaced, and counted a debt twice if it was refused, resent and refused again.
+func reviseKinds(t *testing.T, old *rig.Format2) {
+	t.Helper()
+	stored := storedPayments(t, old)
+	leftOut, reordered := stored("version-1.rem", "R75"), stored("folha.rem", "R41")
+	listed := func(p view.Payment) string { return `{"paymentId":"` + p.PaymentID.String() + `"},` }
+
+	old.Revise(t, pathOf(leftOut), `"kind":"replaced"`, `"kind":"left-out"`)
+	old.Revise(t, "/payments?limit=1000&kind=replaced", listed(leftOut), "")
+	old.Revise(t, "/remittances/"+leftOut.BatchID, `{"cents":2149,"count":2,"kind":"replaced","state":"cancelled"}`,
+		`{"cents":1074,"count":1,"kind":"replaced","state":"cancelled"},{"cents":1075,"count":1,"kind":"left-out","state":"cancelled"}`)
+
+	old.Revise(t, pathOf(reordered), `"kind":"payment"`, `"kind":"reordered"`)
+	old.Revise(t, "/payments?limit=1000&unpaid=true", listed(reordered), "")
+}
+
 func TestFormat2_OpensWhole(t *testing.T) {
 	t.Parallel()
 	onFormat2(t, func(t *testing.T, old *rig.Format2) {
 		w := migratedFormat2(t, old)
+		reviseKinds(t, old)
 		old.RequireUnchanged(w.Client)
 		for _, recorded := range old.Payments(t) {
 			p := rig.Decode[view.Payment](t, w.Get("/payments/"+recorded.PaymentID.String()))

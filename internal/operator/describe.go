@@ -2,6 +2,8 @@ package operator
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
@@ -40,19 +42,54 @@ func (s *Service) DescribeAll(ctx context.Context, actor auth.Actor, entries []*
 	return payments, s.fillRepeats(ctx, actor, shown, payments)
 }
 
-// fillSuccessors gives each unpaid payment the one that orders its debt again, if the actor may see that.
+// fillSuccessors gives each unpaid payment the latest that orders its debt again, if the actor may see that.
+// A line that was corrected twice so names the payment that will go out, and not the cancelled one between them.
 func (s *Service) fillSuccessors(ctx context.Context, actor auth.Actor, entries []*payment.Entry, payments []view.Payment) error {
-	var numbers []int64
-	for _, e := range entries {
-		numbers = append(numbers, e.Successor().To)
+	later, err := s.laterOrders(ctx, entries)
+	if err != nil {
+		return err
 	}
-	successors, err := s.journal.EntriesByNumber(ctx, numbers)
-	for i, e := range entries {
-		if next := successors[e.Successor().To]; next != nil && actor.MayOn(auth.See, next.Batch) {
-			payments[i].SetSuccessor(e, next)
+	load := func(number int64) (*payment.Entry, error) {
+		if next := later[number]; next != nil && actor.MayOn(auth.See, next.Batch) {
+			return next, nil
 		}
+		return nil, payment.ErrNotFound
 	}
-	return err
+	for i, e := range entries {
+		next, err := load(e.Successor().To)
+		if err != nil {
+			continue
+		}
+		last, err := e.LastOrder(load)
+		if err != nil {
+			return err
+		}
+		if last != e {
+			next = last
+		}
+		payments[i].SetSuccessor(e, next)
+	}
+	return nil
+}
+
+// laterOrders loads the entries' successors, then theirs, and so on, by number.
+func (s *Service) laterOrders(ctx context.Context, entries []*payment.Entry) (map[int64]*payment.Entry, error) {
+	later := map[int64]*payment.Entry{}
+	for len(entries) > 0 {
+		var numbers []int64
+		for _, e := range entries {
+			if number := e.Successor().To; number != 0 && later[number] == nil {
+				numbers = append(numbers, number)
+			}
+		}
+		found, err := s.journal.EntriesByNumber(ctx, numbers)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(later, found)
+		entries = slices.Collect(maps.Values(found))
+	}
+	return later, nil
 }
 
 // fillRepeats gives each payment the one that it repeats, if the actor may see that.

@@ -3,6 +3,7 @@ package operator
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
@@ -20,7 +21,17 @@ func (s *Service) OtherVersions(ctx context.Context, actor auth.Actor, header *p
 	if err != nil {
 		return nil, err
 	}
-	for _, version := range versions {
+	replacing, err := s.replacingVersions(ctx, b)
+	if err != nil {
+		return nil, err
+	}
+	direct, err := s.journal.Versions(ctx, b.No())
+	if err != nil {
+		return nil, err
+	}
+	versions = slices.Concat(versions, direct, replacing)
+	slices.SortFunc(versions, func(a, b *payment.Batch) int { return cmp.Compare(b.First, a.First) })
+	for _, version := range slices.CompactFunc(versions, func(a, b *payment.Batch) bool { return a.First == b.First }) {
 		if version.No() == b.No() || !actor.MayOn(auth.See, &version.BatchHeader) {
 			continue
 		}
@@ -28,6 +39,7 @@ func (s *Service) OtherVersions(ctx context.Context, actor auth.Actor, header *p
 		if err != nil {
 			return nil, err
 		}
+		other.Replaced = other.Replaced || slices.ContainsFunc(replacing, func(r *payment.Batch) bool { return r.First == version.First })
 		hasOpen := other.GoesOut.Count+other.Held.Count > 0
 		other.FileName = version.FileName
 		other.CanPause = other.GoesOut.Count > 0 && actor.MayOn(auth.RightFor(payment.Pause), &version.BatchHeader)
@@ -37,6 +49,33 @@ func (s *Service) OtherVersions(ctx context.Context, actor auth.Actor, header *p
 		}
 	}
 	return others, nil
+}
+
+// replacingVersions lists the versions of b that have replaced it, and those that have replaced them in turn.
+// A version that took over every line is the first of a new family, so the third may be in another one than the first.
+func (s *Service) replacingVersions(ctx context.Context, b *payment.Batch) (replacing []*payment.Batch, err error) {
+	versions, err := s.journal.Versions(ctx, b.No())
+	if err != nil {
+		return nil, err
+	}
+	for _, version := range versions {
+		if version.First <= b.First {
+			continue
+		}
+		replaced, err := s.journal.HasReplaced(ctx, &version.BatchHeader, &b.BatchHeader)
+		if err != nil {
+			return nil, err
+		}
+		if !replaced {
+			continue
+		}
+		later, err := s.replacingVersions(ctx, version)
+		if err != nil {
+			return nil, err
+		}
+		replacing = append(append(replacing, version), later...)
+	}
+	return replacing, nil
 }
 
 func (s *Service) otherVersion(ctx context.Context, version, of *payment.BatchHeader) (view.OtherVersion, error) {

@@ -257,12 +257,17 @@ func (e *Entry) describe(other *Entry) message.Message {
 	return message.New("%s, of %s, for %s", e.nameOf(other), message.Date(other.PaidOrDueOn()), money.Reais(other.AmountCents))
 }
 
-// DescribeSuccessor says what the payment's successor means for it. It says nothing of a guess that went unpaid.
+// DescribeSuccessor says what a later order means for the payment: its [Entry.LastOrder], or
+// else the successor that was guessed. It says nothing of a guess that went unpaid.
 func (e *Entry) DescribeSuccessor(next *Entry) message.Message {
 	other := e.describe(next)
 	switch link := e.Successor(); {
 	case link.Kind == LinkPaidBy:
 		return message.New("made good by %s", other)
+	case link.Kind == LinkOwedBy && next.State.Live():
+		return e.DescribeOrder(next)
+	case link.Kind == LinkOwedBy && next.Kind() == KindLeftOut:
+		return message.New("ordered again as %s, which a newer version left out", other)
 	case link.Kind == LinkOwedBy:
 		return message.New("still owed: it was ordered again as %s, which is unpaid too", other)
 	case link.IsSure():

@@ -77,3 +77,32 @@ func TestConsole_DropTheRepeatsAndStopTheOtherVersion(t *testing.T) {
 		w.AwaitCounts(first, "cancelled=5")
 	})
 }
+
+func TestVersions_TheFirstOfThreeLeadsToWhatIsPaid(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t)
+	// Every amount changes, so each version takes over every line of the one before.
+	correct := func(nsa, people int) string {
+		lines := payroll(people, tomorrow)
+		for i := range lines {
+			lines[i].AmountCents += int64(100 * nsa)
+		}
+		id := w.submitAndSplit(rig.Remessa(t, nsa, lines...))
+		w.Act(http.StatusOK, "/remittances/"+id+"/replace")
+		return id
+	}
+	first, original := w.send("scheduled=5", payroll(5, tomorrow)...)
+	second, third := correct(2, 5), correct(3, 4)
+
+	for _, id := range []string{first, second} {
+		rig.Contains(t, othersIn(t, w.Get("/remittances/"+id)), third+" newer=true replaced=true out={4 5210}")
+	}
+	rig.Contains(t, w.Get(batchPage(first)), "stopping it here leaves it unpaid")
+	last := w.Payments(third)[0].PaymentID.String()
+	rig.Contains(t, w.payment(original[0]).OrderedAgain.Note.String(), "ordered again as payment "+last, "which is scheduled")
+	rig.Contains(t, w.payment(original[4]).OrderedAgain.Note.String(), "which a newer version left out")
+
+	w.clock.Set(string(tomorrow) + " 10:00")
+	w.AwaitCounts(third, "settled=4")
+	rig.Contains(t, w.payment(original[0]).OrderedAgain.Note.String(), "made good by payment "+last)
+}

@@ -31,7 +31,7 @@ func (v OtherVersion) Text() message.Message {
 	var relation message.Message
 	switch {
 	case v.Newer && v.Replaced:
-		relation = message.New("a newer version, %s, has replaced this batch", name)
+		relation = message.New("a newer version, %s, has replaced this batch. Any unchanged line that is still open here is part of that version, and stopping it here leaves it unpaid", name)
 	case v.Newer:
 		relation = message.New("there is a newer version, %s, which has not replaced this batch: this one is still paid as it stands", name)
 	case v.Replaced:

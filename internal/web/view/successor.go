@@ -18,7 +18,7 @@ type Successor struct {
 	Note  message.Message `json:"note"`
 }
 
-// SetSuccessor describes the successor of the payment's entry, unless that is a guess which pays nothing.
+// SetSuccessor describes the latest order for the debt of the payment's entry, unless that is a guess which pays nothing.
 func (p *Payment) SetSuccessor(e, next *payment.Entry) {
 	link, note := e.Successor(), e.DescribeSuccessor(next)
 	if note.IsZero() {
@@ -28,7 +28,7 @@ func (p *Payment) SetSuccessor(e, next *payment.Entry) {
 		PaymentID: next.ID(), BatchID: next.Batch.ID, State: next.State, Date: next.PaidOrDueOn(), AmountCents: next.AmountCents,
 		Guess: link.Kind == payment.LinkOrderedAgain && !link.IsSure(), Note: note,
 	}
-	if link.Kind == payment.LinkPaidBy && next.State == payment.Settled {
+	if link.Kind == payment.LinkPaidBy && link.To == next.Number && next.State == payment.Settled {
 		p.PaidBy = next.ID()
 	}
 }

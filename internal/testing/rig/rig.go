@@ -18,7 +18,7 @@ import (
 )
 
 // WaitTimeout is the timeout of every wait. It is generous, and is not a check of speed.
-const WaitTimeout = 2 * time.Minute
+var WaitTimeout = time.Duration(Size(45, 120)) * time.Second
 
 var shared struct {
 	sync.Mutex

@@ -154,12 +154,15 @@ func TestInstructions_ACancellationThatFailsHoldsWhatIsIncludedForItsPayee(t *te
 	anew := func(cents int64, date cnab.Date) cnab.Order {
 		return withReference(fmt.Sprint("N", cents), withAmount(cents, rig.Pix(1, date)))
 	}
-	_, sameFile := w.send("settled=1 held=1 refused=1", instruction(cnab.Cancel, rig.Pix(1, today)), anew(2_000, today), rig.Pix(2, today))
+	sameBatch, sameFile := w.send("settled=1 held=1 refused=1", instruction(cnab.Cancel, rig.Pix(1, today)), anew(2_000, today), rig.Pix(2, today))
 	rig.Contains(t, sameFile[1].Reason.String(), "a cancellation for this payee failed")
 	rig.Contains(t, w.Act(http.StatusConflict, pathOf(sameFile[1])+"/replace"), "has been paid")
 
 	w.clock.Set("2027-01-11 10:00")
-	w.send("held=1", anew(3_000, "2027-01-11"))
+	sixthDay, _ := w.send("held=1", anew(3_000, "2027-01-11"))
+	// While these two are unsent, they would hold the payee's next payment as a correction of theirs.
+	w.actOnBatch(sameBatch, "cancel")
+	w.actOnBatch(sixthDay, "cancel")
 	w.clock.Set("2027-01-12 10:00")
 	w.send("settled=1", anew(4_000, "2027-01-12"))
 	bank.RequirePaidOnce(t, 3)

@@ -48,7 +48,7 @@ func TestPages_AfterAReExport(t *testing.T) {
 		w.sendNamed("folha.rem", "settled=52 refused=3", orders...)
 		w.sendNamed("folha-v2.rem", "refused=55", orders...)
 		b := w.signInAs(l, rig.Token)
-		b.sees(say("6 refusals or returns have not been marked as seen", "6 recusas ou devoluções ainda não foram marcadas como vistas"), say("52 copies", "52 cópias"))
+		b.sees(say("3 refusals or returns have not been marked as seen", "3 recusas ou devoluções ainda não foram marcadas como vistas"), say("52 copies", "52 cópias"))
 
 		b.press(say("3 in folha-v2.rem", "3 em folha-v2.rem"), say("3 payments were not paid: R$ 31,62", "3 pagamentos não foram feitos: R$ 31,62"))
 		rig.Equal(t, "the unpaid", b.textsOf("td.lead"), "PESSOA EXEMPLO 53|PESSOA EXEMPLO 54|PESSOA EXEMPLO 55")
@@ -65,11 +65,11 @@ func TestPages_AfterAReExport(t *testing.T) {
 		b.enter("reason", "avisado", l.Text("Back to the batch"))
 		rig.Await(t, "the refusals to be seen", func() (int, bool) {
 			unseen := w.overview().Unseen.Count
-			return unseen, unseen == 3
+			return unseen, unseen == 0
 		})
 
-		b.open("/console/payments?state=refused", "folha.rem", say("2027-01-04", "04/01/2027"))
-		rig.Equal(t, "refused in any batch", b.evaluate(`document.querySelectorAll("tbody tr").length`), "6")
+		b.open("/console/payments?state=refused", "folha-v2.rem", say("2027-01-04", "04/01/2027"))
+		rig.Equal(t, "refused in any batch, each once", b.evaluate(`document.querySelectorAll("tbody tr").length`), "3")
 		b.look("refused")
 		b.press(say("52 copies", "52 cópias"), say("Copies of other payments", "Cópias de outros pagamentos"))
 		next := b.evaluate(`document.querySelector("[rel=next]").search`)
@@ -82,7 +82,7 @@ func TestPages_AfterAReExport(t *testing.T) {
 		b.look("settled")
 		rig.Contains(t, w.Get(link("[href$=receipt]")), "%PDF")
 
-		b.open("/", say("3 refusals or returns", "3 recusas ou devoluções"))
+		b.open("/", "folha.rem")
 		b.press("folha.rem", say("Receipts", "Comprovantes"))
 		b.enter("q][placeholder$="+say("batch", "remessa"), "R53", "PESSOA EXEMPLO 53")
 		rig.Contains(t, b.evaluate("location.search"), "batch=cnab-")

@@ -229,10 +229,6 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	if isCopy {
 		return StateErrorf("the payer has sent it again, as payment %s of batch %s", original.ID(), original.Batch.ID)
 	}
-	copied, err := e.originalIfCopy(others.Load)
-	if err != nil {
-		return err
-	}
 	last, err := e.LastOrder(others.Load)
 	if err != nil {
 		return err
@@ -240,12 +236,8 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	if original == nil && last.State.Live() {
 		original = last
 	}
-	if err := e.prepareRetry(cause.At); err != nil {
+	if err := e.prepareRetry(others.Load, cause.At); err != nil {
 		return err
-	}
-	// Cancelling a run that awaits approval, and retrying its copies in a smaller batch, is no way round the approver.
-	if copied != nil && copied.needsApproval() && copied.Waived&HoldApproval == 0 {
-		e.Holds |= HoldApproval
 	}
 	r.reopen(e, cause.At)
 	e.record(VerbRetry, cause)
@@ -255,27 +247,33 @@ func (r *Rules) retry(e *Entry, cause Cause, others Others) error {
 	return nil
 }
 
-func (e *Entry) originalIfCopy(load Loader) (*Entry, error) {
-	if !e.IsCopy() {
-		return nil, nil //nolint:nilnil // Only a copy has one.
+// holdFormerCopy gives a copy that may now be paid the holds that it came with, since it
+// was refused before anyone had lifted them.
+func (e *Entry) holdFormerCopy(load Loader, now time.Time) error {
+	original, err := load(e.Original())
+	if err != nil {
+		return err
 	}
-	return load(e.Original())
-}
-
-func (e *Entry) prepareRetry(now time.Time) error {
 	details, err := e.Details()
 	if err != nil {
 		return err
 	}
-	// A copy was refused before anyone had lifted the holds that it came with.
-	if e.IsCopy() {
-		e.Holds |= HoldsOnArrival(&details.Payment, calendar.DateOf(now))
-	}
-	if e.IsCopy() && e.Batch.NeedsApproval {
+	e.Holds |= HoldsOnArrival(&details.Payment, calendar.DateOf(now))
+	// Cancelling a run that awaits approval, and paying its copies in a smaller batch, is no way round the approver.
+	if e.Batch.NeedsApproval || original.needsApproval() && original.Waived&HoldApproval == 0 {
 		e.Holds |= HoldApproval
 	}
-	if e.IsCopy() && details.Blocked {
+	if details.Blocked {
 		e.Holds |= HoldBlocked
+	}
+	return nil
+}
+
+func (e *Entry) prepareRetry(load Loader, now time.Time) error {
+	if e.IsCopy() {
+		if err := e.holdFormerCopy(load, now); err != nil {
+			return err
+		}
 	}
 	e.unlink(LinkAccepted)
 	e.beginAttempt(e.Attempt + 1)

@@ -115,6 +115,9 @@ func (r *Rules) Recover(e *Entry, responses []Response, load Loader, now time.Ti
 	}
 	// A copy that may have been retried, and paid, must not go on being reported as refused.
 	if e.IsCopy() && original.State != Settled {
+		if err := e.holdFormerCopy(load, now); err != nil {
+			return err
+		}
 		e.Code, e.NeedsDeadLetter = "", false
 		e.Holds |= HoldRestore | HoldUnverified
 		e.holdAsRepeat(original, Identical, now)

@@ -54,7 +54,9 @@ func BenchmarkManyDates(b *testing.B) {
 			}
 		}
 		start := time.Now()
-		match, err := repeat.Find(story.New(nil).Rules, batches[1], batches[0], func(*payment.BatchHeader) ([]int64, int, error) { return nil, dates, nil })
+		match, err := repeat.Find(story.New(nil).Rules, batches[1], batches[0], func(*payment.BatchHeader) ([]repeat.LiveCount, error) {
+			return []repeat.LiveCount{{Live: dates}}, nil
+		})
 		if err != nil || len(match.Repeats) != dates {
 			b.Fatalf("found %d repeats of %d: %v", len(match.Repeats), dates, err)
 		}

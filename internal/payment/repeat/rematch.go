@@ -44,6 +44,7 @@ func (s *Search) Find(r *payment.Rules, related []Candidate) map[int64]payment.R
 	}
 	s.doubtAnswers(related)
 	paired := s.alreadyPaired(related)
+	debts := debtsOf(related)
 	others := slices.DeleteFunc(related, func(c Candidate) bool {
 		return paired[c.Number] || c.Batch.First == s.Payments[0].Batch.First && !c.FailedCancellation
 	})
@@ -56,12 +57,15 @@ func (s *Search) Find(r *payment.Rules, related []Candidate) map[int64]payment.R
 		p.match(afterFailedCancellation(s.Today))
 	}
 	repeats, damaged := map[int64]payment.Repeat{}, damagedByAmount(others)
+	goneAhead := debts.goneAhead(others)
 	for i, pair := range p.pairs {
 		if number := s.Payments[i].Number; pair.like != nil {
 			pair.isCopy = pair.like.why == payment.Identical && s.Payments[i].Payer == pair.earlier.Payer
 			repeats[number] = pair.repeat(&s.Payments[i])
 		} else if original := damaged[s.Payments[i].AmountCents]; original != 0 {
 			repeats[number] = payment.Repeat{Number: number, Original: original}
+		} else if version := goneAhead[debts.find(number)]; version != 0 && s.Action != payment.Retry && !s.Payments[i].answered {
+			repeats[number] = payment.Repeat{Number: number, Original: version}
 		}
 	}
 	return repeats

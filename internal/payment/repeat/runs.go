@@ -7,17 +7,33 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// A LiveCounter returns the versions of a batch so far, itself included, by
-// their First, and how many live payments they have between them.
-type LiveCounter func(*payment.BatchHeader) (versions []int64, live int, err error)
+// A LiveCounter counts the live payments of each version of a batch so far, itself included.
+type LiveCounter func(*payment.BatchHeader) ([]LiveCount, error)
+
+// A LiveCount has a batch's First, its live payments, and how many of those are held as repeats.
+type LiveCount struct {
+	First      int64
+	Live, Held int
+}
 
 // A run is an earlier batch together with its versions, since a correction spreads the live payments over them.
 type run struct {
 	// newest is the newest of its batches that has a match.
 	newest        *payment.BatchHeader
 	live, matched int
+	// size is live without the lines that wait beside another version's: a run of 10 that
+	// was sent twice has 20 live payments, and a size of 10.
+	size int
 	// resent means that the new batch sends it again.
 	resent bool
+}
+
+func newRun(versions []LiveCount) *run {
+	var live, held, largest int
+	for _, v := range versions {
+		live, held, largest = live+v.Live, held+v.Held, max(largest, v.Live)
+	}
+	return &run{live: live, size: max(live-held, largest)}
 }
 
 // An overlap measures how much a new batch has in common with each earlier run.
@@ -43,13 +59,14 @@ func (o *overlap) measure() error {
 		b := pair.earlier.Batch
 		r := o.runs[b.First]
 		if r == nil {
-			versions, live, err := o.countLive(b)
+			versions, err := o.countLive(b)
 			if err != nil {
 				return err
 			}
-			r = &run{live: live}
-			for _, first := range append(versions, b.First) {
-				o.runs[first] = r
+			r = newRun(versions)
+			o.runs[b.First] = r
+			for _, v := range versions {
+				o.runs[v.First] = r
 			}
 		}
 		if r.matched == 0 || b.First > r.newest.First {
@@ -78,7 +95,7 @@ func (o *overlap) findResent() error {
 	}
 	mostlyOld := 2*o.matched >= o.unusualLines()
 	for _, r := range o.runs {
-		r.resent = mostlyOld || 2*r.matched >= r.live
+		r.resent = mostlyOld || r.mostlyMatched()
 	}
 	for i := range otherAmountNearby {
 		o.match(&otherAmountNearby[i])
@@ -87,7 +104,7 @@ func (o *overlap) findResent() error {
 		return err
 	}
 	for _, r := range o.runs {
-		r.resent = r.resent || 2*r.matched > r.live && 2*o.matched > len(o.later)
+		r.resent = r.resent || 2*r.matched > r.size && 2*o.matched > len(o.later)
 	}
 	if o.isLonePayout() {
 		clear(o.runs)
@@ -115,7 +132,7 @@ func (o *overlap) isMostlyResent(c *Candidate) bool {
 	return o.isResent(c) && o.runs[c.Batch.First].mostlyMatched()
 }
 
-func (r *run) mostlyMatched() bool { return 2*r.matched >= r.live }
+func (r *run) mostlyMatched() bool { return 2*r.matched >= r.size }
 
 // unusualLines counts the lines that no habit explains. It gives at least 3 for a batch that
 // has as many, so that one odd line does not make a habitual batch a repeat.

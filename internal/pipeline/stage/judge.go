@@ -14,12 +14,13 @@ const changesPerTransaction = 500
 
 // liveCounter counts through a function that returns a batch's versions.
 func liveCounter(ctx context.Context, familyOf func(context.Context, *payment.BatchHeader) ([]*payment.Batch, error)) repeat.LiveCounter {
-	return func(earlier *payment.BatchHeader) (versions []int64, live int, err error) {
+	return func(earlier *payment.BatchHeader) (counts []repeat.LiveCount, err error) {
 		batches, err := familyOf(ctx, earlier)
 		for _, version := range batches {
-			versions, live = append(versions, version.First), live+version.Live()
+			held := version.Breakdown.Sum(payment.Filter{Hold: payment.HoldRepeat})
+			counts = append(counts, repeat.LiveCount{First: version.First, Live: version.Live(), Held: held.Count})
 		}
-		return versions, live, err
+		return counts, err
 	}
 }
 

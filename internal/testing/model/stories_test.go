@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
@@ -278,4 +279,60 @@ func TestAMendedLineIsHeldWhileTheFirstIsOnItsWay(t *testing.T) {
 		w.expect(w.submit(p.format, drafts).lines[0], payment.Pending, "")
 		w.expect(w.submit(p.format, raised(drafts, 0)[:1]).lines[0], payment.Held, "")
 	})
+}
+
+func TestAThirdVersionWithEveryAmountChangedIsHeld(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		drafts := w.newRun(p).drafts
+		submit := func(prefix string, drafts []draft) *file {
+			drafts = slices.Clone(drafts)
+			for i := range drafts {
+				drafts[i].order.Reference = prefix + strconv.Itoa(i)
+			}
+			return w.submit(p.format, drafts)
+		}
+		submit("A", drafts)
+		submit("B", drafts)
+		for _, l := range submit("C", raised(drafts, 0, 1, 2)[:3]).lines {
+			w.expect(l, payment.Held, "")
+		}
+	})
+}
+
+func TestACopyThatARestoreHoldsStillNeedsApproval(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		p.numbering, w.threshold = unique, 1
+		w.applyThreshold()
+		drafts := w.newRun(p).drafts[:1]
+		w.submit(p.format, drafts)
+		copied := w.submit(p.format, drafts).lines[0]
+		w.backUp()
+		w.loseJournal()
+		w.resume()
+		w.click(w.pageOn(copied, payment.Release))
+		rig.Equal(t, "its holds", copied.entry.Holds, payment.HoldApproval)
+	})
+}
+
+func TestAnOldVersionIsHeldForAMendedOneThatWasPaidBeforeARestore(t *testing.T) {
+	for version := range 2 {
+		t.Run(strconv.Itoa(version+1), func(t *testing.T) {
+			playStory(t, func(w *world, p *payroll) {
+				w.bank.hasLookUp = true
+				drafts := w.newRun(p).drafts
+				versions := []*file{w.submit(p.format, drafts), w.submit(p.format, drafts)}
+				w.backUp()
+				replace := w.newPage(payment.Replace)
+				replace.file = w.submit(p.format, raised(drafts, 0))
+				w.click(replace)
+				w.send()
+				w.sendAgain(w.loseJournal()[0])
+				w.resume()
+				old := versions[version].lines[0]
+				w.click(w.pageOn(old, payment.Release))
+				w.expect(old, payment.Held, "")
+				rig.Equal(t, "what it repeats", old.entry.Original(), replace.file.lines[0].entry.Number)
+			})
+		})
+	}
 }

@@ -163,13 +163,14 @@ func (m *Journal) judge(own, earlier []*payment.Entry) {
 			payments = append(payments, c)
 		}
 	}
-	match, err := repeat.Find(m.Rules, payments, others, func(b *payment.BatchHeader) (versions []int64, live int, err error) {
+	match, err := repeat.Find(m.Rules, payments, others, func(b *payment.BatchHeader) ([]repeat.LiveCount, error) {
+		live := 0
 		for _, e := range m.Entries[b.First-1 : b.Last()] {
 			if e.State.Live() {
 				live++
 			}
 		}
-		return []int64{b.First}, live, nil
+		return []repeat.LiveCount{{First: b.First, Live: live}}, nil
 	})
 	Must(m.T, err)
 	for _, repeat := range match.Repeats {

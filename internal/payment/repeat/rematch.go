@@ -64,7 +64,7 @@ func (s *Search) Find(r *payment.Rules, related []Candidate) map[int64]payment.R
 			repeats[number] = pair.repeat(&s.Payments[i])
 		} else if original := damaged[s.Payments[i].AmountCents]; original != 0 {
 			repeats[number] = payment.Repeat{Number: number, Original: original}
-		} else if version := goneAhead[debts.find(number)]; version != 0 && s.Action != payment.Retry && !s.Payments[i].answered {
+		} else if version := goneAhead[debts.find(number)]; version != 0 && !s.Payments[i].answered {
 			repeats[number] = payment.Repeat{Number: number, Original: version}
 		}
 	}

@@ -336,3 +336,16 @@ func TestAnOldVersionIsHeldForAMendedOneThatWasPaidBeforeARestore(t *testing.T) 
 		})
 	}
 }
+
+func TestARetryIsHeldForAMendedVersionThatWasPaid(t *testing.T) {
+	playStory(t, func(w *world, p *payroll) {
+		drafts := w.newRun(p).drafts
+		refused := w.submit(p.format, drafts).lines[0]
+		mended := w.submit(p.format, raised(drafts, 0)).lines[0]
+		w.refuseOnce()
+		w.click(w.pageOn(mended, payment.Replace))
+		w.send()
+		w.click(w.pageOn(refused, payment.Retry))
+		w.expect(refused, payment.Held, "")
+	})
+}

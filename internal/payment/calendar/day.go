@@ -27,3 +27,6 @@ func DayAt(t time.Time) Day {
 
 // Plus returns the day that many days later.
 func (d Day) Plus(days int) Day { return Day(min(max(int(d)+days, 0), int(MaxDay))) }
+
+// Date is the inverse of [DayOf].
+func (d Day) Date() splitter.Date { return AddDays("1970-01-01", int(d)) }

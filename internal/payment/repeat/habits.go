@@ -98,12 +98,16 @@ func historyOf(payments index, others []Candidate) history {
 	return h
 }
 
-// expects reports whether a payment on a day keeps to the pace. A holiday may bring it
-// forward by up to two days, but a second payment on one day is never expected.
+// expects reports whether a payment on a day keeps to the pace. It may come a day early, or two
+// if banks are closed on its usual day, but a second payment on one day is never expected.
 func (h *history) expects(day calendar.Day) bool {
 	if h.pace == 0 {
 		return false
 	}
-	tooClose := h.pace - min(h.pace/3, 2) - 1
+	early := min(h.pace/3, 2)
+	if early == 2 && (calendar.Banking{}).IsBusinessDay(day.Plus(early).Date()) {
+		early = 1
+	}
+	tooClose := h.pace - early - 1
 	return len(h.payments.between(day.Plus(-tooClose), day.Plus(tooClose))) == 0
 }

@@ -23,7 +23,9 @@ func TestHabits_ExcuseOnlyWhatKeepsTheirPace(t *testing.T) {
 		{"daily, twice on a day", "", []int{1, 2, 3}, 3, held},
 		{"one release is no habit", "", []int{1, 2}, 3, held},
 		{"weekly, under a code", "ref=7", []int{1, 8, 15}, 22, paid},
-		{"weekly, before a holiday", "ref=7", []int{1, 8, 15}, 20, paid},
+		{"weekly, a day early", "ref=7", []int{1, 8, 15}, 21, paid},
+		{"weekly, on the Friday before its Sunday", "ref=7", []int{5, 12, 19}, 24, paid},
+		{"weekly, two days before a business day", "ref=7", []int{1, 8, 15}, 20, held},
 		{"weekly, too soon", "ref=7", []int{1, 8, 15}, 19, held},
 		{"a code is no proof of a copy", "ref=7", []int{1, 8}, 8, held},
 	} {

@@ -34,8 +34,8 @@ type transfer struct {
 	misreported bool
 	// forgottenRetry means that it is a retry which a restore has lost, and that the bank has no look-up.
 	forgottenRetry bool
-	// tallied means that it has been counted as a double payment.
-	tallied bool
+	// doubles lists the other payouts of its debt, once each pair has been given its cause.
+	doubles []*transfer
 }
 
 func (t *transfer) response() settlement.Response {

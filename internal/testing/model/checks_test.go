@@ -56,13 +56,16 @@ func (w *world) checkPaidOnce(d *debt) {
 	}
 	for i, t := range unexcused {
 		for _, other := range unexcused[:i] {
+			// A pair is judged when it happens. A later restore changes what could be seen, and not what was paid.
+			if slices.Contains(t.doubles, other) {
+				continue
+			}
 			why, seen := causeOf(other, t)
 			if why == unexplained && !*lenient {
 				panic(&violation{paidTwice: true, text: fmt.Sprintf("%s is paid twice, and nobody chose that: by %s (attempt %d) and %s (attempt %d); %s",
 					d.name, other.line.name, other.attempt, t.line.name, t.attempt, seen)})
 			}
-			if !t.tallied {
-				t.tallied = true
+			if t.doubles = append(t.doubles, other); len(t.doubles) == 1 {
 				w.paidTwice[why]++
 				w.tell("%s is paid twice: %s", d.name, why)
 			}

@@ -14,7 +14,8 @@ const (
 	billLineLength   = 48
 )
 
-// A Barcode is the 44 digits of a boleto, or of a utility or tax bill.
+// A Barcode is the 44 digits of a boleto, or of a utility or tax bill. Any other
+// text is no bill, and has no typed line, amount or due date.
 type Barcode string
 
 // ParseBarcode takes a barcode or its typed line (linha digitável), with or
@@ -47,11 +48,16 @@ func ParseBarcode(s string) (Barcode, error) {
 	return b, nil
 }
 
+func (b Barcode) wellFormed() bool { return len(b) == barcodeLength && isDigits(string(b)) }
+
 // IsBill reports whether b is an arrecadação barcode rather than a boleto.
-func (b Barcode) IsBill() bool { return b[0] == '8' }
+func (b Barcode) IsBill() bool { return b.wellFormed() && b[0] == '8' }
 
 // WithCheckDigit returns b with its general check digit put right.
 func (b Barcode) WithCheckDigit() Barcode {
+	if !b.wellFormed() {
+		return b
+	}
 	s := string(b)
 	if b.IsBill() {
 		return Barcode(s[:3] + string(b.billDigit(s[:3]+s[4:])) + s[4:])
@@ -61,6 +67,9 @@ func (b Barcode) WithCheckDigit() Barcode {
 
 // TypedLine returns the linha digitável, in digits alone.
 func (b Barcode) TypedLine() string {
+	if !b.wellFormed() {
+		return ""
+	}
 	s := string(b)
 	var line []byte
 	if b.IsBill() {
@@ -77,6 +86,9 @@ func (b Barcode) TypedLine() string {
 
 // AmountCents returns the amount in reais that the barcode states, or zero.
 func (b Barcode) AmountCents() int64 {
+	if !b.wellFormed() {
+		return 0
+	}
 	var digits Barcode
 	switch {
 	case b.IsBill() && (b[2] == '6' || b[2] == '8'): // With 7 or 9, it is a quantity of some index.
@@ -91,6 +103,9 @@ func (b Barcode) AmountCents() int64 {
 // DueDate returns a boleto's due date, or nothing. The factor wraps every 9,000
 // days, so the cycle is the one that puts the date nearest to the given day.
 func (b Barcode) DueDate(near time.Time) Date {
+	if !b.wellFormed() {
+		return ""
+	}
 	factor, _ := strconv.Atoi(string(b[5:9]))
 	if b.IsBill() || factor < 1000 {
 		return ""

@@ -3,7 +3,6 @@ package cnab
 import (
 	"encoding/binary"
 	"reflect"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,68 +14,29 @@ import (
 
 var blankRecord = strings.Repeat(" ", RecordLength)
 
-// A glyph is one character as a reader sees it.
-type glyph struct {
-	column byte // in Windows-1252
-	// width is how many columns each measure gives it.
-	width [measures]uint8
-}
-
-// narrow is the width of a glyph on which the measures agree.
-var narrow = [measures]uint8{1, 1, 1, 1}
-
-// Writers of UTF-8 disagree on what a column is.
-const (
-	byCharacter = iota
-	byCodePoint // a decomposed accent counts apart
-	byByte
-	byComposedByte // padded by bytes, then decomposed when saved
-	measures
-)
-
-// isPlain reports whether a line is all printable ASCII, eight bytes at a time.
-func isPlain(line string) bool {
+// plainPrefix counts the printable ASCII at the start of s, eight bytes at a time.
+func plainPrefix(s string) int {
 	const each = 0x0101010101010101
-	var marks uint64
-	for ; len(line) >= 8; line = line[8:] {
-		word := binary.LittleEndian.Uint64([]byte(line[:8]))
-		marks |= word | (word - ' '*each)
+	rest := s
+	for ; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64([]byte(rest[:8]))
+		if (word|(word-' '*each))&(0x80*each) != 0 {
+			break
+		}
 	}
-	for _, c := range []byte(line) {
-		marks |= uint64(c | (c - ' '))
+	for rest != "" && rest[0] >= ' ' && rest[0] < utf8.RuneSelf {
+		rest = rest[1:]
 	}
-	return marks&(0x80*each) == 0
+	return len(s) - len(rest)
 }
+
+func isPlain(s string) bool { return plainPrefix(s) == len(s) }
 
 func plainRecord(line string) record {
 	if len(line) < RecordLength {
 		return record{columns: line + blankRecord[len(line):], saved: len(line)}
 	}
 	return record{columns: line, saved: len(line)}
-}
-
-func glyphsOf(line string) []glyph {
-	text, name := DecodeText(line)
-	decoded := []byte(text)
-	glyphs := make([]glyph, 0, len(decoded))
-	for len(decoded) > 0 {
-		if len(decoded) > 1 && decoded[0] < utf8.RuneSelf && decoded[1] < utf8.RuneSelf {
-			glyphs, decoded = append(glyphs, glyph{decoded[0], narrow}), decoded[1:]
-			continue
-		}
-		size := norm.NFC.NextBoundary(decoded, true)
-		if decoded[0] < utf8.RuneSelf && size == len(decoded) {
-			size = 1
-		}
-		saved, composed := decoded[:size], norm.NFC.Bytes(decoded[:size])
-		r, _ := utf8.DecodeRune(composed)
-		g := glyph{column: toColumn(r), width: narrow}
-		if name == "utf-8" {
-			g.width = [measures]uint8{1, uint8(utf8.RuneCount(saved)), uint8(len(saved)), uint8(len(composed))} //nolint:gosec // norm ends a glyph within 128 bytes.
-		}
-		glyphs, decoded = append(glyphs, g), decoded[size:]
-	}
-	return glyphs
 }
 
 func toColumn(r rune) byte {
@@ -98,109 +58,26 @@ func toColumns(s string) string {
 }
 
 func fromColumns(s string) string {
-	decoded, _ := charmap.Windows1252.NewDecoder().String(s)
-	return decoded
-}
-
-// fills reports whether some measure gives a line exactly 240 columns.
-func fills(line string) bool {
-	if len(line) == RecordLength {
-		return true
+	if isPlain(s) {
+		return s
 	}
-	var widths [measures]int
-	for _, g := range glyphsOf(line) {
-		for m, w := range g.width {
-			widths[m] += int(w)
+	decoded := make([]byte, 0, 128)
+	for _, c := range []byte(s) {
+		if c < utf8.RuneSelf {
+			decoded = append(decoded, c)
+		} else {
+			decoded = utf8.AppendRune(decoded, charmap.Windows1252.DecodeByte(c))
 		}
 	}
-	return slices.Contains(widths[:], RecordLength)
-}
-
-// arrange lays glyphs out by one measure. The columns that a wide glyph took
-// up come back as blanks at the end of its field.
-func arrange(glyphs []glyph, measure int, fields []Field) record {
-	var edges [RecordLength + 1]bool
-	for _, f := range fields {
-		edges[f.From-1], edges[f.To] = true, true
-	}
-	columns, position := make([]byte, 0, RecordLength), 0
-	for _, g := range glyphs {
-		if position <= RecordLength && edges[position] {
-			columns = append(columns, blankRecord[len(columns):position]...)
-		}
-		columns = append(columns, g.column)
-		position += int(g.width[measure])
-	}
-	r := plainRecord(string(columns))
-	r.saved, r.accents = position, !isPlain(r.columns)
-	return r
-}
-
-// misfits counts the fields that look out of place: a number that is partly
-// blank or not a number, text that starts late or has the next field's start
-// at its end, data past the last column.
-func misfits(r *record, fields []Field) int {
-	n := 0
-	if r.overflows() {
-		n++
-	}
-	for _, f := range fields {
-		s := r.raw(f)
-		spilled := s[len(s)-1] != ' ' && strings.Contains(s, "  ")
-		if trimBlanks(s) != "" && (f.numeric && !isDigits(s) || s[0] == ' ' || spilled) {
-			n++
-		}
-	}
-	return n
+	return string(decoded)
 }
 
 func (r *record) overflows() bool { return trimBlanks(r.columns[RecordLength:]) != "" }
 
-// An aligner brings a file's lines to 240 columns.
-type aligner struct {
-	// strikes counts, for each measure, the lines that it fitted worse than another.
-	strikes [measures]int
-}
-
-// align tries a line with accents by each measure. The one that puts the fields
-// in place wins; among equals, the one that has suited the file so far, and
-// then one that gives exactly 240 columns. fieldsOf places a record from its
-// first, unaccented columns.
-func (a *aligner) align(line string, fieldsOf func(*record) []Field) record {
-	if isPlain(line) {
-		return plainRecord(line)
-	}
-	glyphs := glyphsOf(line)
-	rough := arrange(glyphs, byCharacter, nil)
-	if !slices.ContainsFunc(glyphs, func(g glyph) bool { return g.width != narrow }) {
-		return rough
-	}
-	fields := fieldsOf(&rough)
-	var candidates [measures]record
-	var costs [measures][3]int
-	best := byCharacter
-	for m := range measures {
-		candidates[m] = arrange(glyphs, m, fields)
-		costs[m] = [3]int{misfits(&candidates[m], fields), a.strikes[m], 1}
-		if candidates[m].saved == RecordLength {
-			costs[m][2] = 0
-		}
-		if slices.Compare(costs[m][:], costs[best][:]) < 0 {
-			best = m
-		}
-	}
-	for m := range measures {
-		if costs[m][0] > costs[best][0] {
-			a.strikes[m]++
-		}
-	}
-	return candidates[best]
-}
-
 // unreadable describes what keeps a line from being a record, if anything.
 func (r *record) unreadable() *Problem {
-	if r.accents {
-		if i := strings.IndexFunc(r.columns, func(c rune) bool { return c < ' ' }); i >= 0 {
+	for i := 0; r.accents && i < len(r.columns); i++ {
+		if i += plainPrefix(r.columns[i:]); i < len(r.columns) && r.columns[i] < ' ' {
 			why := message.New("found the control character 0x%02X, expected text", r.columns[i])
 			return new(r.problem(text("text", i+1, i+1), CodeFile, why))
 		}

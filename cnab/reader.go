@@ -136,7 +136,7 @@ func (r *Reader) nextRecord() (record, bool) {
 	if !ok {
 		return record{}, false
 	}
-	rec := r.aligner.align(line, func(rough *record) []Field { return r.dialect.fieldsOf(rough, r.lot.header()) })
+	rec := r.aligner.align(line, r.dialect, r.lot.header())
 	rec.line = r.lines.number
 	if r.lines.open && !r.ended && r.cutShort(&rec) {
 		return record{}, false
@@ -172,9 +172,25 @@ func (r *Reader) addToDigest(rec *record) {
 		content = content[:r.dialect.fileTrailer.records.To]
 	case rec.accents:
 		// Padding by bytes moves blanks, also inside segments that are only carried.
-		content = strings.ReplaceAll(content, " ", "")
+		r.Digest.Write(appendWithoutBlanks(r.scratch[:0], content))
+		return
 	}
 	r.Digest.Write(r.scratch[:copy(r.scratch[:], content)])
+}
+
+func appendWithoutBlanks(b []byte, s string) []byte {
+	for s != "" {
+		if strings.HasPrefix(s, eightBlanks) {
+			s = s[len(eightBlanks):]
+		} else if s[0] == ' ' {
+			s = s[1:]
+		} else {
+			var word string
+			word, s, _ = strings.Cut(s, " ")
+			b = append(b, word...)
+		}
+	}
+	return b
 }
 
 func (r *Reader) take(rec *record) {

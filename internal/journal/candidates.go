@@ -65,9 +65,6 @@ func (j *Journal) newFinder(ctx context.Context, q sqldb.Querier, b *payment.Bat
 // paymentsPerSearch is large, since each search reads most of the payer's recent keys.
 const paymentsPerSearch = 2 * paymentsPerStep
 
-// mayBeRepeated is true of a live payment, and of a cancellation that has failed.
-const mayBeRepeated = `(state NOT IN ('refused', 'cancelled', 'returned') OR cancels)`
-
 func (f *finder) add(c *repeat.Candidate) {
 	for _, key := range c.AppendSearchKeys(make([]repeat.SearchKey, 0, 8), f.hasFormat1Keys) {
 		f.sought.Add(key)
@@ -117,8 +114,9 @@ func (f *finder) loadRepeatable(ctx context.Context) ([]repeat.Candidate, error)
 		}
 		f.found = slices.Compact(slices.Sorted(slices.Values(append(f.found, previous...))))
 	}
-	return f.loadIf(ctx, mayBeRepeated, func(c *repeat.Candidate) bool {
-		return !c.EndedBefore(f.since) || f.resent[c.Number]
+	// Unpaid payments are loaded too, since they show that a run is being sent again.
+	return f.loadIf(ctx, `TRUE`, func(c *repeat.Candidate) bool {
+		return (c.Live || c.Unpaid || c.FailedCancellation) && (!c.EndedBefore(f.since) || f.resent[c.Number])
 	})
 }
 

@@ -28,7 +28,9 @@ type Candidate struct {
 
 	// Live, open and sent are [State.Live], [State.Open] and [Status.Sent] of the entry.
 	// waiting means that it is scheduled or held.
-	Live                bool
+	Live bool
+	// Unpaid means that it was refused, cancelled or returned, and is no copy of another payment.
+	Unpaid              bool
 	open, waiting, sent bool
 	// heldAsRepeat means that it waits for a person as a repeat, and retried that it is past its first attempt.
 	heldAsRepeat, retried bool
@@ -49,7 +51,8 @@ func NewCandidate(e *payment.Entry, labels Labels, today calendar.Day) Candidate
 	c := Candidate{
 		Number: e.Number, Batch: e.Batch, AmountCents: e.AmountCents, Fingerprint: e.Fingerprint,
 		original: e.Original(), Resends: e.Resends(), dates: datesOf(e, today), due: calendar.DayOf(e.Date),
-		Live: e.State.Live() && !e.IsInstruction, open: e.State.Open(), waiting: e.State == payment.Scheduled || e.State == payment.Held, sent: e.Sent(),
+		Unpaid: !e.State.Live() && !e.IsInstruction && !e.IsCopy(),
+		Live:   e.State.Live() && !e.IsInstruction, open: e.State.Open(), waiting: e.State == payment.Scheduled || e.State == payment.Held, sent: e.Sent(),
 		label: labels.Has(e.Fingerprint.Reference), acceptedOriginal: e.Accepts(e.Original()),
 		heldAsRepeat: e.Holds&payment.HoldRepeat != 0, retried: e.Attempt > 1,
 	}

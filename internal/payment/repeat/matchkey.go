@@ -71,7 +71,8 @@ func (c *Candidate) inGroup(hash fingerprint.Hash) SearchKey { return SearchKey{
 
 // AppendMatchKeys adds the keys that the candidate is found by.
 func (c *Candidate) AppendMatchKeys(keys []MatchKey) []MatchKey {
-	period := Period(c.dates.last())
+	// After a restore, a batch may be accepted long after its dates, and a search goes back only to its acceptance.
+	period := Period(max(c.dates.last(), calendar.DayOf(c.Batch.Date)))
 	add := func(key SearchKey, period int) {
 		if key.Hash != 0 {
 			keys = append(keys, MatchKey{key, period})

@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/internal/testing/story"
@@ -269,5 +270,15 @@ func TestReplacement_DropsOnlyFromAWholeRun(t *testing.T) {
 			replacement.AddEarlier(e)
 		}
 		story.Equal(t, later, fmt.Sprint(replacement.LeftOut()), want)
+	}
+}
+
+func TestMatchKeys_OfAnOldPaymentAreOfTheDayItWasAccepted(t *testing.T) {
+	const accepted = "2027-05-06"
+	e := &payment.Entry{Batch: &payment.BatchHeader{}, Fingerprint: fingerprint.Fingerprint{Destination: 1}}
+	e.Batch.Date, e.State, e.Date = accepted, payment.Settled, "2027-04-06"
+	c := repeat.NewCandidate(e, nil, calendar.DayOf(accepted))
+	if keys := c.AppendMatchKeys(nil); keys[0].Period != repeat.Period(calendar.DayOf(accepted)) {
+		t.Errorf("the keys are %v", keys)
 	}
 }

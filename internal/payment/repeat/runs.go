@@ -97,6 +97,9 @@ func (o *overlap) findResent() error {
 	for _, r := range o.runs {
 		r.resent = mostlyOld || r.mostlyMatched()
 	}
+	if err := o.markResentByUnpaid(); err != nil {
+		return err
+	}
 	for i := range otherAmountNearby {
 		o.match(&otherAmountNearby[i])
 	}
@@ -121,6 +124,23 @@ func (o *overlap) findResent() error {
 	o.match(&likeness{why: payment.SameRun, joins: byPayeeNotBarcodes, days: anyDay, among: o.isResent,
 		fits: func(later, _ traits) bool { return !later.regular }})
 	return o.measure()
+}
+
+// markResentByUnpaid marks a run whose refused or cancelled lines make up half of the batch: a file that
+// resends three refused lines may also resend a fourth that was paid. Those lines are evidence, and hold nothing.
+func (o *overlap) markResentByUnpaid() error {
+	const fewest = 3
+	unpaid := likeness{why: payment.SameRun, joins: byPayeeNotBarcodes, sameAmount: true, days: nearDays, fits: unusual,
+		among: func(c *Candidate) bool { return c.Unpaid }}
+	o.match(&unpaid)
+	if err := o.measure(); err != nil {
+		return err
+	}
+	for _, r := range o.runs {
+		r.resent = r.resent || r.matched >= fewest && 2*r.matched >= len(o.later)
+	}
+	o.unmatch(func(p pair) bool { return p.like == &unpaid })
+	return nil
 }
 
 func (o *overlap) isResent(c *Candidate) bool {

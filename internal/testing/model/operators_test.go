@@ -148,6 +148,12 @@ func (w *world) goesOn(p *page, l *line, warned bool) bool {
 		if l.entry.Holds&payment.HoldRestore != 0 && l.paidUnderForgottenID() {
 			return false
 		}
+		if shown != nil {
+			// The new line takes the place of one that a person may have let go beside others.
+			p.choices[l] = func() {
+				l.asWellAs, l.regardless = slices.Concat(l.asWellAs, shown.asWellAs), l.regardless || shown.regardless
+			}
+		}
 		return shown == nil || shown.debt == l.debt
 	case p.action == payment.Retry:
 		return true

@@ -64,6 +64,13 @@ func TestARunThatIsSentAgainIsStopped(t *testing.T) {
 			p.require(held, again[:size])
 			p.require(goes, again[size:])
 		},
+		"the refused lines, and a paid one that is mended": func(p *payer, size int) {
+			paid, refused := p.run(size, 0), p.run(size, 0)
+			p.send(paid, with(refused, closedAccount))
+			again := p.stage(with(paid[:1], p.renumbered, p.reworked), with(refused, p.renumbered))
+			p.require(held, again[:1])
+			p.require(goes, again[1:])
+		},
 		"most were cancelled": func(p *payer, size int) {
 			paid, rest := p.run(size, 0), p.run(size+2, 1)
 			p.act(p.send(paid, rest)[0].Batch, payment.Cancel)

@@ -10,6 +10,8 @@ import (
 // counts. The order was not written: close the file and start another.
 var ErrFileFull = errors.New("cnab: the file is full")
 
+var errNoOutput = errors.New("cnab: there is nothing to write to: give an io.Writer to the writer's constructor")
+
 // A frame writes the structure around orders: lots, numbering and trailers.
 type frame struct {
 	*dialect
@@ -31,7 +33,19 @@ type lotTotals struct {
 }
 
 func newFrame(w io.Writer, bank string) frame {
-	return frame{dialect: dialectOf(bank), out: bufio.NewWriterSize(w, 64<<10), bank: bank}
+	f := frame{dialect: dialectOf(bank), out: bufio.NewWriterSize(w, 64<<10), bank: bank}
+	if w == nil {
+		f.err = errNoOutput
+	}
+	return f
+}
+
+// failure returns what keeps anything more from being written, also for the zero frame.
+func (f *frame) failure() error {
+	if f.out == nil {
+		return errNoOutput
+	}
+	return f.err
 }
 
 // room reports whether an order of n records needs a new lot, or cannot fit.
@@ -109,6 +123,9 @@ func (f *frame) closeLot() {
 }
 
 func (f *frame) close() error {
+	if err := f.failure(); err != nil {
+		return err
+	}
 	f.closeLot()
 	d := draftFrom(blankRecord)
 	d.setNumber(f.fileTrailer.lots, int64(f.lots))

@@ -152,6 +152,9 @@ type Order struct {
 
 // Clone returns a copy that stays valid after the reader has moved on.
 func (o *Order) Clone() *Order {
+	if o == nil {
+		return nil
+	}
 	c := *o
 	c.records, c.Problems = slices.Clone(o.records), slices.Clone(o.Problems)
 	return &c

@@ -118,6 +118,9 @@ func (r *Reader) Orders() iter.Seq2[*Order, error] {
 func (r *Reader) Summary() *Summary { return &r.summary }
 
 func (r *Reader) begin() error {
+	if r.lines == nil {
+		return errNoInput
+	}
 	head, err := r.lines.start()
 	if err != nil || len(head) == 0 {
 		return err

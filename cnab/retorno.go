@@ -1,6 +1,7 @@
 package cnab
 
 import (
+	"errors"
 	"io"
 	"strings"
 	"time"
@@ -47,9 +48,13 @@ type RetornoWriter struct {
 }
 
 // NewRetornoWriter starts the answer to the remessa with the given header,
-// which must have come from a [Reader].
+// which must have come from a [Reader]. With any other, Write and Close fail.
 func NewRetornoWriter(w io.Writer, remessa Header, r Retorno) *RetornoWriter {
 	rw := &RetornoWriter{frame: newFrame(w, remessa.Payer.Bank), style: retornoStyleOf(remessa.Payer.Bank)}
+	if remessa.record.columns == "" {
+		rw.frame.err = errors.New("cnab: a retorno needs the header that a Reader read from the remessa")
+		return rw
+	}
 	// The writer has its own copy of the dialect, as it changes the lot trailer's layout.
 	rw.frame.dialect = new(*rw.frame.dialect)
 	l := &rw.frame.fileHeader
@@ -91,6 +96,12 @@ var zeroRecord = strings.Repeat("0", RecordLength)
 // [ErrFileFull] if the order must go in another file.
 func (w *RetornoWriter) Write(o *Order, result Result) error {
 	f := &w.frame
+	if err := f.failure(); err != nil {
+		return err
+	}
+	if o == nil || o.Lot == nil || len(o.records) == 0 || f.headOf(&o.records[0], o.Lot.Forma) == nil {
+		return errors.New("cnab: a retorno can answer only an order that a Reader read from the remessa")
+	}
 	code := w.style.codesFor(o.Lot.product).occurrencesOf(o.Action, result)
 	w.drafts = append(w.drafts[:0], w.answer(o, result, code))
 	for i := 1; i < len(o.records); i++ {

@@ -1,6 +1,7 @@
 package cnab
 
 import (
+	"errors"
 	"io"
 
 	"golang.org/x/net/html/charset"
@@ -8,8 +9,18 @@ import (
 	"golang.org/x/text/transform"
 )
 
+var errNoInput = errors.New("cnab: there is nothing to read from: give an io.Reader to the reader's constructor")
+
+// noInput stands in for a nil io.Reader.
+type noInput struct{}
+
+func (noInput) Read([]byte) (int, error) { return 0, errNoInput }
+
 // WithoutBOM drops a file's byte order mark, and gives UTF-8 if the mark was that of UTF-16.
 func WithoutBOM(r io.Reader) io.Reader {
+	if r == nil {
+		return noInput{}
+	}
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 

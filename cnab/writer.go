@@ -1,6 +1,7 @@
 package cnab
 
 import (
+	"errors"
 	"fmt"
 	"io"
 )
@@ -44,6 +45,12 @@ func (w *Writer) payerDraft(l *payerLayout) draft {
 // does not fit is an error, and then nothing is written.
 func (w *Writer) Write(o *Order) error {
 	f := &w.frame
+	if err := f.failure(); err != nil {
+		return err
+	}
+	if o == nil {
+		return errors.New("cnab: the order is nil")
+	}
 	forma, drafts, err := encoder{f.dialect, o, &w.header.Payer}.encode()
 	if err != nil {
 		return err

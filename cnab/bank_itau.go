@@ -1,5 +1,7 @@
 package cnab
 
+import "strings"
+
 // itau follows the SISPAG manual of May 2022.
 var itau = derive("Itaú", "080", "040", func(d *dialect) {
 	for _, payer := range []*payerLayout{&d.fileHeader.payerLayout, &d.lotHeader.payerLayout} {
@@ -70,6 +72,31 @@ var itau = derive("Itaú", "080", "040", func(d *dialect) {
 	d.movements["998"] = Unsupported // deletes a payslip, not a payment
 	d.carried += "DEF"
 	d.repeatsSequence = true
+
+	utility, other := lotKind{serviceSuppliers, "13"}, lotKind{serviceTaxes, "91"}
+	d.remessa = &remessaRules{
+		bankName:      "BANCO ITAU S.A.",
+		lotVersions:   lotVersions("040", "030", "030"),
+		formas:        strings.Fields("01 05 41 45 47 30 31 13 16 17 18 22 25 27 35"),
+		payrollFormas: strings.Fields("01 05"),
+		sameHolder:    map[string]string{"01": "06", "41": "43"},
+		billService:   serviceTaxes,
+		taxService:    serviceTaxes,
+		billsBySector: map[byte]lotKind{
+			'1': {serviceTaxes, "19"},
+			'2': utility, '3': utility, '4': utility,
+			'5': other, '6': other, '7': other, '9': other,
+		},
+		tedClearing:  clearingNone,
+		ispbClearing: clearingNone,
+		pixApart:     true,
+		fileHeader:   []preset{zeros(158, 171)},
+		a:            append([]preset{zeros(198, 203)}, noNoticeInA...),
+		lotTrailer:   map[byte][]preset{'O': {fixed(57, "   ")}},
+		omitsSpareB:  true,
+		typedBills:   true,
+	}
+	d.remessa.lotVersions[productPixQR] = "040" // as real files have it
 })
 
 var itauN = taxLayout{

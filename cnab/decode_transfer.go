@@ -20,6 +20,7 @@ var keyTypeNames = map[KeyType]string{
 // decodeTransfer reads a credit or a TED.
 func (d *decoder) decodeTransfer() {
 	o, payee := d.order, &d.order.Payee
+	d.order.Payroll = d.order.Lot.Service == servicePayroll
 	d.requireReais(d.a.currency)
 	hasDocument := d.readDocument()
 	if d.accountTypeInA && d.readBlock(d.head, &d.overlays.blockInA) {
@@ -47,6 +48,7 @@ func (d *decoder) decodeTransfer() {
 
 func (d *decoder) decodePix() {
 	d.order.Method = MethodPix
+	d.order.Payroll = d.order.Lot.Service == servicePayroll
 	d.requireReais(d.a.currency)
 	var keyType KeyType
 	hasKey := false

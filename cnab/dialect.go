@@ -76,6 +76,9 @@ type dialect struct {
 	keyTransfer string
 	// repeatsSequence means that a payment's segments share one number.
 	repeatsSequence bool
+
+	// remessa is nil for a bank that is only read.
+	remessa *remessaRules
 }
 
 // taxTrailerLayout is a lot trailer that sums the parts of its taxes apart.
@@ -136,6 +139,15 @@ func derive(name, fileVersion, lotVersion string, differ func(*dialect)) *dialec
 	d.formas, d.movements = maps.Clone(d.formas), maps.Clone(d.movements)
 	differ(&d)
 	return &d
+}
+
+// widenStreet gives the street of a segment B five columns of the city's.
+func (l *addressLayout) widenStreet() {
+	l.street.move(33, 67)
+	l.number.move(68, 72)
+	l.complement.move(73, 87)
+	l.district.move(88, 102)
+	l.city.move(103, 117)
 }
 
 // taxLayoutOf returns nil where not even the amount can be found.

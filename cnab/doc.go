@@ -1,6 +1,6 @@
 // Package cnab is the bank's side of a CNAB 240 payment exchange: it reads and
-// verifies a remessa, and writes the retorno that answers it. It can also write
-// a remessa, which is how its tests and samples are made.
+// verifies a remessa, and writes the retorno that answers it. For a company,
+// it writes the remessas that its bank wants.
 //
 // # Reading
 //
@@ -24,8 +24,13 @@
 //
 // # Writing
 //
-// A [RetornoWriter] echoes the orders of a remessa with a [Result] for each. A
-// [Writer] builds a remessa from orders.
+// A [RetornoWriter] echoes the orders of a remessa with a [Result] for each.
+//
+// An [Account] writes remessas for Itaú, Bradesco, Santander, Sicoob and Banco
+// do Brasil. [Account.Place] says whether the bank can carry an order, and
+// [Account.WriteAll] sorts orders into lots and files. Each order is read back
+// before it is written: one that would be refused, or would read as another
+// payment, is a [Refusal]. Only names are cut.
 //
 // The package depends on nothing else in its module.
 package cnab

@@ -1,9 +1,10 @@
 package cnab
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/remessa/remessa/message"
 )
 
 // A draft is a record being written. It keeps its first error.
@@ -35,7 +36,7 @@ func (d *draft) set(f Field, value string) {
 	}
 	if len(value) > f.width() {
 		if d.err == nil {
-			d.err = fmt.Errorf("cnab: %s does not fit columns %s", f.Name, f.Columns())
+			d.err = refusal(message.New("%s does not fit columns %s", message.Term(f.Name), f.Columns()))
 		}
 		return
 	}
@@ -53,8 +54,9 @@ func (d *draft) set(f Field, value string) {
 
 // setCut writes text that may lose its end without harm, such as a name.
 func (d *draft) setCut(f Field, value string) {
-	if runes := []rune(value); f.exists() && len(runes) > f.width() {
-		value = string(runes[:f.width()])
+	if f.exists() && len(value) > f.width() {
+		runes := []rune(value)
+		value = string(runes[:min(len(runes), f.width())])
 	}
 	d.set(f, value)
 }
@@ -71,7 +73,7 @@ func (d *draft) setWithDigit(number, digit Field, value string) {
 	n, dv, _ := strings.Cut(value, "-")
 	d.set(number, n)
 	if digit.exists() {
-		d.set(digit, fmt.Sprintf("%*s", digit.width(), dv))
+		d.set(digit, blankRecord[:max(0, digit.width()-len(dv))]+dv)
 	}
 }
 

@@ -2,9 +2,10 @@ package cnab
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
+
+	"github.com/remessa/remessa/bacen"
+	"github.com/remessa/remessa/message"
 )
 
 var movementCodes = map[Action]string{
@@ -12,45 +13,132 @@ var movementCodes = map[Action]string{
 	ChangeAmount: "517", ChangeDate: "519", Block: "510", Release: "511",
 }
 
-// encoder turns an order into the records of a remessa.
+// encoder turns one order after another into the records of a remessa.
 type encoder struct {
 	*dialect
-	order *Order
-	payer *Payer
+	rules       *remessaRules
+	account     Account
+	proofreader proofreader
+
+	order  Order // a copy, which is changed to suit the bank
+	lot    lotKind
+	drafts []draft
 }
 
-func (e encoder) encode() (forma string, drafts []draft, err error) {
-	o := e.order
+// noRules are those of a file that is written for no [Account].
+var noRules = remessaRules{tedClearing: clearingTED}
+
+func (e *encoder) forBank() bool { return e.rules != &noRules }
+
+// check places and encodes an order, or refuses it.
+func (e *encoder) check(o *Order) (Placement, error) {
+	place, err := e.place(o)
+	if err != nil {
+		return Placement{}, err
+	}
+	return place, e.encodeChecked()
+}
+
+// place takes an order as the next to be encoded.
+func (e *encoder) place(o *Order) (Placement, error) {
+	if o == nil {
+		return Placement{}, errNoOrder
+	}
+	e.order = *o
+	o = &e.order
+	if e.forBank() && len(o.Problems) > 0 {
+		return Placement{}, refusalOf(&o.Problems[0]) // The reader has left out what was wrong.
+	}
+	err := e.tidy(o)
+	if err == nil && e.forBank() {
+		err = e.adapt(o, &e.account.Payer)
+	}
+	if err == nil {
+		err = e.chooseForma()
+	}
+	if err == nil && e.forBank() {
+		e.lot, err = e.lotOf(o, &e.account.Payer, e.lot.forma)
+	}
+	kind := FileKind{Agreement: e.account.Agreement, Pix: e.rules.pixApart && o.Method == MethodPix}
+	if o.Payroll {
+		kind.Agreement = cmp.Or(e.account.PayrollAgreement, kind.Agreement)
+	}
+	return Placement{kind, e.lot.service, e.lot.forma}, err
+}
+
+func (e *encoder) chooseForma() error {
+	o, lot := &e.order, &e.lot
 	if e.movement() == "" {
-		return "", nil, fmt.Errorf("cnab: cannot write the action %q", o.Action)
+		return refusal(message.New("the instruction %q is not written for %s, only new payments", string(o.Action), e.name))
+	}
+	lot.service = serviceSuppliers
+	if o.Payroll {
+		lot.service = servicePayroll
 	}
 	switch {
 	case o.Method == MethodPix && o.QRCode != "":
-		return "47", e.encodeJ(), nil
+		lot.forma = "47"
 	case o.Method == MethodPix:
-		return "45", e.encodePix(), nil
+		lot.forma = "45"
 	case o.Method == MethodTED:
-		return e.tedForma, e.encodeTransfer("018"), nil
+		lot.forma = e.tedForma
 	case o.Method == MethodTransfer && o.Payee.AccountType == Savings:
-		return "05", e.encodeTransfer("000"), nil
+		lot.forma = "05"
 	case o.Method == MethodTransfer:
-		return "01", e.encodeTransfer("000"), nil
-	case o.Method == MethodBoleto && strings.HasPrefix(o.Barcode, e.payer.Bank):
-		return "30", e.encodeJ(), nil
+		lot.forma = "01"
+	case o.Method == MethodBoleto && strings.HasPrefix(o.Barcode, e.account.Bank):
+		lot.forma = "30"
 	case o.Method == MethodBoleto:
-		return "31", e.encodeJ(), nil
+		lot.forma = "31"
 	case o.Method == MethodBill:
-		return e.billForma, e.encodeBill(), nil
+		lot.forma = e.billForma
 	case o.Method == MethodTax && o.Tax != nil:
-		return e.encodeTax()
+		lot.forma = "35" // FGTS, which FEBRABAN pays by barcode
+		if standard := layoutOfKind(febrabanTaxes, o.Tax.Kind); standard != nil {
+			lot.forma = standard.code
+		}
+		if layoutOfKind(e.taxes, o.Tax.Kind) == nil || e.formas[lot.forma] == productUnknown {
+			return refusal(message.New("no layout is known for the tax %s at %s", string(o.Tax.Kind), e.name))
+		}
+	default:
+		return refusal(message.New("the method %q is not known, or lacks its details", string(o.Method)))
 	}
-	return "", nil, fmt.Errorf("cnab: cannot write the method %q", o.Method)
+	return nil
 }
 
-func (e encoder) movement() string { return movementCodes[cmp.Or(e.order.Action, Include)] }
+func (e *encoder) encodeChecked() error {
+	if err := e.encode(); err != nil {
+		return err
+	}
+	return e.proofreader.check(e.dialect, &e.account.Payer, e.lot.forma, &e.order, e.drafts)
+}
 
-func (e encoder) head(segment byte, l *headLayout) draft {
-	o := e.order
+func (e *encoder) encode() error {
+	e.drafts = e.drafts[:0]
+	switch e.formas[e.lot.forma] {
+	case productPix:
+		e.encodePix()
+	case productPixQR, productBoleto:
+		e.encodeJ()
+	case productBill:
+		e.encodeBill()
+	case productTax:
+		e.encodeTax()
+	default:
+		e.encodeTransfer()
+	}
+	for i := range e.drafts {
+		if err := e.drafts[i].err; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *encoder) movement() string { return movementCodes[cmp.Or(e.order.Action, Include)] }
+
+func (e *encoder) head(segment byte, l *headLayout) draft {
+	o := &e.order
 	d := newDetail(segment)
 	d.set(movement, e.movement())
 	d.setCut(l.name, o.Payee.Name)
@@ -62,13 +150,19 @@ func (e encoder) head(segment byte, l *headLayout) draft {
 	return d
 }
 
-func (e encoder) segmentA(clearing string) draft {
+func (e *encoder) segmentA(clearing string) draft {
 	l, payee := &e.a, &e.order.Payee
 	d := e.head('A', &l.headLayout)
 	d.set(l.clearing, clearing)
 	d.set(l.bank, payee.Bank)
-	d.setWithDigit(l.branch, l.branchDigit, payee.Branch)
-	d.setWithDigit(l.account, l.accountDigit, payee.Account)
+	if e.forBank() && e.hasWholeAccount(payee) {
+		d.set(itauPaymentAccount, payee.Account)
+		d.set(itauPaymentBranch, payee.Branch)
+	} else {
+		d.setWithDigit(l.branch, l.branchDigit, payee.Branch)
+		e.setAccount(&d, payee.Account)
+	}
+	d.preset(e.rules.a)
 	d.set(l.currency, e.currency)
 	d.zero(l.quantity)
 	d.set(l.purpose, e.order.Purpose)
@@ -82,7 +176,29 @@ func (e encoder) segmentA(clearing string) draft {
 	return d
 }
 
-func (e encoder) accountTypeCode() string {
+func (e *encoder) setAccount(d *draft, account string) {
+	if _, digit, _ := strings.Cut(account, "-"); e.twoAccountDigits && len(digit) == 2 {
+		d.set(e.a.secondDigit, digit[1:])
+		account = account[:len(account)-1]
+	}
+	d.setWithDigit(e.a.account, e.a.accountDigit, account)
+}
+
+// addWithB leaves out a B that the bank does not want, as long as A's document,
+// which has no type, cannot be taken for another.
+func (e *encoder) addWithB(a, b *draft) {
+	payee := &e.order.Payee
+	if e.rules.omitsSpareB && payee.PixKey == "" && b.err == nil {
+		id, _ := payeeIDIn(zeroPadded(payee.TaxID, cnpjLength), "")
+		if payee.TaxID == "" || id == payee.TaxID && (isCPF(id) || !strings.HasPrefix(id, "00000")) {
+			e.drafts = append(e.drafts, *a)
+			return
+		}
+	}
+	e.drafts = append(e.drafts, *a, *b)
+}
+
+func (e *encoder) accountTypeCode() string {
 	for code, accountType := range e.accountTypes {
 		if accountType == e.order.Payee.AccountType {
 			return code
@@ -92,7 +208,7 @@ func (e encoder) accountTypeCode() string {
 }
 
 // setBlock writes the block whole, or not at all.
-func (e encoder) setBlock(d *draft, block *payeeBlock) {
+func (e *encoder) setBlock(d *draft, block *payeeBlock) {
 	if payee, code := &e.order.Payee, e.accountTypeCode(); code != "" {
 		d.setPadded(block.taxID, payee.TaxID)
 		d.setPadded(block.ispb, payee.ISPB)
@@ -100,22 +216,40 @@ func (e encoder) setBlock(d *draft, block *payeeBlock) {
 	}
 }
 
-func (e encoder) encodeTransfer(clearing string) []draft {
-	payee := &e.order.Payee
+func (e *encoder) encodeTransfer() {
+	o, payee := &e.order, &e.order.Payee
+	clearing := clearingNone
+	if o.Method == MethodTED {
+		clearing = e.rules.tedClearing
+		if bacen.ISPB(payee.Bank) == "" {
+			clearing = cmp.Or(e.rules.ispbClearing, clearing)
+		}
+	}
 	a, b := e.segmentA(clearing), newDetail('B')
+	if o.Method == MethodTED {
+		a.set(e.a.savings, e.rules.checkingMark)
+	}
 	if payee.AccountType == Savings {
-		a.set(e.a.savings, e.savingsMark)
+		// A credit's forma says it already, and Bradesco refuses the mark there.
+		if o.Method == MethodTED || !e.forBank() {
+			a.set(e.a.savings, e.savingsMark)
+		}
 		a.set(e.overlays.savings, e.overlays.savingsMark)
 	}
 	b.setDocument(e.b.taxIDType, e.b.taxID, payee.TaxID)
 	b.zero(e.b.address.number, e.b.address.postcode, e.b.dueDate)
 	b.set(e.b.ispb, payee.ISPB)
-	return []draft{a, b}
+	b.preset(e.rules.b)
+	if e.rules.repeatsPaymentInB {
+		b.set(e.b.dueDate, o.Date.columns())
+		b.setNumber(faceValueInB, o.AmountCents)
+	}
+	e.addWithB(&a, &b)
 }
 
-func (e encoder) encodePix() []draft {
+func (e *encoder) encodePix() {
 	l, payee := &e.bPix, &e.order.Payee
-	a, b := e.segmentA("009"), newDetail('B')
+	a, b := e.segmentA(clearingPix), newDetail('B')
 	b.setDocument(l.taxIDType, l.taxID, payee.TaxID)
 	b.set(l.txid, e.order.TxID)
 	b.set(l.ispb, payee.ISPB)
@@ -132,22 +266,29 @@ func (e encoder) encodePix() []draft {
 		e.setBlock(&a, &e.overlays.blockInA)
 		e.setBlock(&b, &e.overlays.blockInB)
 	}
-	return []draft{a, b}
+	e.addWithB(&a, &b)
 }
 
-func (e encoder) encodeJ() []draft {
-	o, l := e.order, &e.j52
+func (e *encoder) encodeJ() {
+	o, l := &e.order, &e.j52
 	j := e.head('J', &e.j.headLayout)
 	j.set(e.j.barcode, o.Barcode)
 	j.set(e.j.dueDate, o.DueDate.columns())
-	j.setNumber(e.j.faceValue, o.AmountCents)
-	j.zero(e.j.discount, e.j.interest, e.j.quantity)
+	faceValue := o.AmountCents
+	if e.forBank() && o.Method == MethodBoleto {
+		faceValue = cmp.Or(Barcode(o.Barcode).AmountCents(), faceValue)
+	}
+	j.setNumber(e.j.faceValue, faceValue)
+	j.setNumber(e.j.discount, max(0, faceValue-o.AmountCents))
+	j.setNumber(e.j.interest, max(0, o.AmountCents-faceValue))
+	j.zero(e.j.quantity)
+	j.preset(e.rules.j)
 
 	j52 := newDetail('J')
 	j52.set(l.movement, e.movement()[movement.width()-l.movement.width():])
 	j52.set(l.marker, "52")
-	j52.setDocument(l.payerTaxIDType, l.payerTaxID, e.payer.TaxID)
-	j52.setCut(l.payerName, e.payer.Name)
+	j52.setDocument(l.payerTaxIDType, l.payerTaxID, e.account.TaxID)
+	j52.setCut(l.payerName, e.account.Name)
 	j52.setDocument(l.taxIDType, l.taxID, o.Payee.TaxID)
 	j52.setCut(l.name, o.Payee.Name)
 	if o.QRCode == "" {
@@ -156,24 +297,25 @@ func (e encoder) encodeJ() []draft {
 		j52.set(e.qrCode, o.QRCode)
 		j52.set(e.qrTxID, o.TxID)
 	}
-	return []draft{j, j52}
+	e.drafts = append(e.drafts, j, j52)
 }
 
-func (e encoder) encodeBill() []draft {
+func (e *encoder) encodeBill() {
 	d := e.head('O', &e.o.headLayout)
-	d.set(e.o.barcode, e.order.Barcode)
+	barcode := e.order.Barcode
+	if e.rules.typedBills {
+		barcode = Barcode(barcode).TypedLine()
+	}
+	d.set(e.o.barcode, barcode)
 	d.set(e.o.dueDate, e.order.DueDate.columns())
 	d.set(e.o.currency, e.currency)
 	d.zero(e.o.quantity)
-	return []draft{d}
+	e.drafts = append(e.drafts, d)
 }
 
-func (e encoder) encodeTax() (string, []draft, error) {
-	o, tax := e.order, e.order.Tax
+func (e *encoder) encodeTax() {
+	o, tax := &e.order, e.order.Tax
 	l := layoutOfKind(e.taxes, tax.Kind)
-	if l == nil {
-		return "", nil, errors.New("cnab: " + e.name + "'s layout has no tax " + string(tax.Kind))
-	}
 	d := e.head('N', &l.headLayout)
 	d.set(l.codeField, l.code)
 	d.setPadded(l.revenueCode, tax.RevenueCode)
@@ -186,6 +328,14 @@ func (e encoder) encodeTax() (string, []draft, error) {
 	for _, t := range l.texts(tax) {
 		d.set(t.field, *t.value)
 	}
+	if e.forBank() {
+		// These are numbers to a bank, though a reader takes them as text.
+		d.setPadded(l.taxNumber, tax.ReferenceNumber)
+		d.setPadded(l.stateRegistration, tax.StateRegistration)
+		d.setPadded(l.debt, tax.DebtNumber)
+		d.setPadded(l.instalment, tax.Instalment)
+		d.setPadded(l.municipality, tax.Municipality)
+	}
 	for _, a := range l.amounts(tax) {
 		d.setNumber(a.field, *a.value)
 	}
@@ -193,16 +343,11 @@ func (e encoder) encodeTax() (string, []draft, error) {
 	d.set(l.period, Date(tax.Period).columns())
 	d.set(l.month, month+year)
 	d.set(l.year, year)
-
-	forma := "35" // FGTS, which FEBRABAN pays by barcode
-	if standard := layoutOfKind(febrabanTaxes, tax.Kind); standard != nil {
-		forma = standard.code
-	}
-	return forma, []draft{d}, nil
+	e.drafts = append(e.drafts, d)
 }
 
 // taxpayerType is FEBRABAN's usual code reversed, as segment N has it.
-func (e encoder) taxpayerType(id string) string {
+func (e *encoder) taxpayerType(id string) string {
 	const nit = "3"
 	switch {
 	case !isCPF(id) && !isCNPJ(id):

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"math"
 )
 
 // ErrFileFull means that one more order would overflow the file trailer's
@@ -18,6 +19,8 @@ type frame struct {
 	out  *bufio.Writer
 	bank string
 	err  error
+	// trailerPresets go in a lot's trailer, by its segment.
+	trailerPresets map[byte][]preset
 
 	records, lots int
 	lot           *lotTotals
@@ -59,6 +62,11 @@ func (f *frame) room(n int, sameLot bool) (newLot bool, err error) {
 		return false, ErrFileFull
 	}
 	return newLot, f.err
+}
+
+// canSum reports whether the open lot's trailer has the digits for one more amount.
+func (f *frame) canSum(cents int64) bool {
+	return f.lot != nil && f.lot.sumCents+cents < int64(math.Pow10(f.sumField(f.lot.product).width()))
 }
 
 func (f *frame) emit(d *draft, kind byte, lot int) {
@@ -118,6 +126,7 @@ func (f *frame) closeLot() {
 		d.zero(f.lotTrailer.quantity)
 	}
 	d.setNumber(f.sumField(lot.product), lot.sumCents)
+	d.preset(f.trailerPresets[lot.product.segment()])
 	f.emit(&d, typeLotTrailer, lot.number)
 	f.lot = nil
 }

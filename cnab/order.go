@@ -143,6 +143,8 @@ type Order struct {
 	TxID    string
 	Purpose string
 	Tax     *Tax
+	// Payroll marks a salary, which goes in a lot of service 30.
+	Payroll bool
 
 	// Problems are the reasons to refuse this order.
 	Problems []Problem

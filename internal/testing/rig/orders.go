@@ -136,12 +136,12 @@ func Header(bank string, nsa int) cnab.Header {
 	}
 }
 
-// WriteRemessa writes a file.
+// WriteRemessa writes a file, with whatever faults its orders have.
 func WriteRemessa(t testing.TB, w io.Writer, header cnab.Header, orders iter.Seq[cnab.Order]) {
 	t.Helper()
 	writer := cnab.NewWriter(w, header)
 	for o := range orders {
-		if err := writer.Write(&o); err != nil {
+		if err := writer.WriteUnchecked(&o); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -11,6 +11,8 @@ type decoder struct {
 	*dialect
 	order                    *Order
 	head, bRecord, j52Record *record
+	// lenient finds no faults in an order, as when a bank has already judged it.
+	lenient bool
 
 	// A file's payments mostly share a date, so the last one is kept.
 	lastDateColumns string
@@ -115,6 +117,9 @@ func (d *decoder) decodeProduct() {
 }
 
 func (d *decoder) refuse(rec *record, f Field, code Code, expected message.Message) {
+	if d.lenient {
+		return
+	}
 	p := rec.mismatch(f, code, expected)
 	p.Sequence = d.order.Sequence
 	d.order.Problems = append(d.order.Problems, p)

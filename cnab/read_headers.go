@@ -24,9 +24,10 @@ func (r *Reader) takeFileHeader(rec *record) {
 	header.record = *rec
 	header.Payer = r.readPayer(rec, &l.payerLayout)
 
-	switch rec.raw(l.direction) {
-	case directionRemessa:
-	case directionRetorno:
+	switch direction := rec.raw(l.direction); {
+	case r.answers != nil:
+	case direction == directionRemessa:
+	case direction == directionRetorno:
 		// The first lot says what kind of retorno this is.
 		r.retorno = true
 	default:
@@ -41,12 +42,16 @@ func (r *Reader) takeFileHeader(rec *record) {
 		r.note(rec.mismatch(l.nsa, "", message.New("digits; the file is read as having no NSA")))
 	}
 	header.NSA = int(nsa)
+	if r.answers != nil {
+		r.answers.takeFileHeader(rec)
+	}
 }
 
 func (r *Reader) readPayer(rec *record, l *payerLayout) Payer {
 	documentType := rec.raw(l.taxIDType)
 	taxID, ok := taxIDIn(rec.raw(l.taxID), documentType)
 	switch {
+	case r.answers != nil: // A bank echoes even a header that it refuses.
 	case documentType != documentCPF && documentType != documentCNPJ:
 		r.reject(rec.mismatch(l.taxIDType, CodePayer, message.New("1 for a CPF or 2 for a CNPJ")))
 	case !ok:
@@ -94,6 +99,9 @@ func (r *Reader) takeLotHeader(rec *record) {
 	}
 	r.lotSeen[number], r.lastLot = true, int(number)
 	r.lots++
+	if r.answers != nil {
+		r.answers.takeLotHeader(rec, int(number))
+	}
 	forma := rec.raw(l.forma)
 	r.lot = &openLot{records: 1, Lot: &Lot{
 		Number:  int(number),
@@ -108,7 +116,7 @@ func (r *Reader) takeLotHeader(rec *record) {
 // rejectOtherFile drops what was found before: by another layout's rules it
 // may be no fault at all.
 func (r *Reader) rejectOtherFile(s otherFile, rec *record, f Field) {
-	why := s.why()
+	why := r.whyNot(s)
 	if r.lots == 0 {
 		r.summary.Kind, r.summary.Problems, r.summary.Notes = s.kind, Problems{}, Problems{}
 	} else {
@@ -118,8 +126,7 @@ func (r *Reader) rejectOtherFile(s otherFile, rec *record, f Field) {
 }
 
 func (r *Reader) rejectRetorno() {
-	r.rejectOtherFile(otherFile{PaymentRetorno, "a retorno (the bank's answer)"},
-		&r.summary.Header.record, r.dialect.fileHeader.direction)
+	r.rejectOtherFile(aRetorno, &r.summary.Header.record, r.dialect.fileHeader.direction)
 }
 
 func validDocument(documentType string) message.Message {

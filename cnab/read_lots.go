@@ -105,6 +105,9 @@ func (r *Reader) takeLotTrailer(rec *record) {
 	}
 	lot := r.lot
 	r.lot = nil
+	if r.answers != nil {
+		r.answers.takeLotTrailer(rec)
+	}
 	r.verifyCount(rec, r.dialect.lotTrailer.records, lot.records, message.New("records, its header and trailer included"))
 
 	field := r.dialect.sumField(lot.product)
@@ -140,7 +143,7 @@ func (r *Reader) takeFileTrailer(rec *record) {
 		r.verifyCount(rec, l.lots, r.lots, message.New("lots"))
 	}
 	r.verifyCount(rec, l.records, r.records, message.New("records, headers and trailers included"))
-	if r.summary.Orders == 0 && r.summary.Accepted() {
+	if r.summary.Orders == 0 && r.summary.Accepted() && r.answers == nil {
 		r.reject(rec.problem(Field{}, CodeFile, message.New("the file has no payments")))
 	}
 }

@@ -38,7 +38,7 @@ type Summary struct {
 	Truncated bool
 }
 
-// Accepted reports whether the file is a sound payment remessa.
+// Accepted reports whether the file is sound, and of the kind that its reader reads.
 func (s *Summary) Accepted() bool { return len(s.Problems.List) == 0 }
 
 // Policy holds the checks that depend on who is reading. The zero Policy takes
@@ -64,6 +64,8 @@ type Reader struct {
 	summary Summary
 	scratch [RecordLength]byte
 	decoder decoder
+	// answers is set when the file is being read as a retorno.
+	answers *RetornoReader
 
 	records, lots int
 	lotSeen       [10_000]bool
@@ -127,7 +129,7 @@ func (r *Reader) begin() error {
 	}
 	if s, ok := recognize(head); ok {
 		r.summary.Kind = s.kind
-		r.stop(problemAt(1, CodeFile, s.why()))
+		r.stop(problemAt(1, CodeFile, r.whyNot(s)))
 		return nil
 	}
 	r.dialect = dialectOf(head[:min(len(head), bankCode.To)])

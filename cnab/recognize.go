@@ -26,6 +26,8 @@ type otherFile struct {
 	name string // empty if it is nothing that has a name
 }
 
+var aRetorno = otherFile{PaymentRetorno, "a retorno (the bank's answer)"}
+
 var signatures = []struct{ prefix, name string }{
 	{"%PDF", "a PDF"},
 	{"\xd0\xcf\x11\xe0", "a spreadsheet or other Office document"},
@@ -87,6 +89,14 @@ func (d *dialect) recognizeLot(r *record) (otherFile, bool) {
 		return otherFile{Unknown, "a DDA file"}, true
 	}
 	return otherFile{}, false
+}
+
+// whyNot says that a file is not of the kind being read.
+func (r *Reader) whyNot(s otherFile) message.Message {
+	if r.answers != nil && s.name != "" {
+		return message.New("this is %s, not a CNAB 240 payment retorno", message.Term(s.name))
+	}
+	return s.why()
 }
 
 func (s otherFile) why() message.Message {

@@ -94,6 +94,9 @@ func (r *Report) Lines(name string) (text Text) {
 }
 
 func (r *Report) verdict() message.Message {
+	if r.Retorno != nil {
+		return r.Retorno.verdict(r.Bank, r.Dialect)
+	}
 	what := message.New("a JSON batch")
 	if r.Kind == sheet.Kind {
 		what = message.New("a spreadsheet")
@@ -142,19 +145,25 @@ func problemLines(p *format.Problem, name string, severity message.Message) Text
 }
 
 func (r *Report) totals() Text {
+	if r.Retorno != nil {
+		return r.Retorno.totals()
+	}
 	if len(r.Methods) == 0 {
 		return nil
 	}
-	text := Text{{{}, message.New("payments"), message.New("amount")}}
-	row := func(label message.Message, count int, cents int64) {
-		text = append(text, Line{label, message.New("%d", message.Count(count)), message.Verbatim(money.Reais(cents))})
-	}
+	text := Text{totalsHeading()}
 	for _, s := range r.Lots {
-		row(message.New("lot %d, forma %s", s.Lot, s.Forma), s.Count, s.AmountCents)
+		text = append(text, totalsRow(message.New("lot %d, forma %s", s.Lot, s.Forma), s.Count, s.AmountCents))
 	}
 	for _, s := range r.Methods {
-		row(message.Term(s.Method), s.Count, s.AmountCents)
+		text = append(text, totalsRow(message.Term(s.Method), s.Count, s.AmountCents))
 	}
-	row(message.Verbatim("total"), r.Total, r.AmountCents)
+	text = append(text, totalsRow(message.Verbatim("total"), r.Total, r.AmountCents))
 	return append(text, nil)
+}
+
+func totalsHeading() Line { return Line{{}, message.New("payments"), message.New("amount")} }
+
+func totalsRow(label message.Message, count int, cents int64) Line {
+	return Line{label, message.New("%d", message.Count(count)), message.Verbatim(money.Reais(cents))}
 }

@@ -39,6 +39,8 @@ type Report struct {
 	Notes        []format.Problem `json:"notes"`
 	Lots         []Subtotal       `json:"lots"`
 	Methods      []Subtotal       `json:"methods"`
+	// Retorno is set if the file is a bank's answer, and so is not accepted.
+	Retorno *Retorno `json:"retorno,omitzero"`
 
 	// Missing is what must be given beside the file before it can be accepted.
 	Missing format.Missing `json:"-"`

@@ -40,7 +40,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 				return
 			}
 			r.last = o
-			row = format.Row{Input: splitter.Input{Details: detailsOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: problemsOf(o.Problems)}
+			row = format.Row{Input: splitter.Input{Details: detailsOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: ProblemsOf(o.Problems)}
 			if len(o.Problems) > 0 {
 				row.Refusal = splitter.Refuse(row.Problems[0].Code, row.Problems[0].Placed())
 			}
@@ -62,7 +62,7 @@ func (r *Reader) Summary() format.Summary {
 	summary := format.Summary{
 		Kind: read.Kind, Bank: read.Header.Payer.Bank, Dialect: read.Dialect, NSA: read.Header.NSA,
 		Total: read.Orders, AmountCents: read.AmountCents, Truncated: read.Truncated,
-		Rejections: problemsOf(read.Problems.List), MoreRejections: read.Problems.More, Notes: problemsOf(read.Notes.List),
+		Rejections: ProblemsOf(read.Problems.List), MoreRejections: read.Problems.More, Notes: ProblemsOf(read.Notes.List),
 	}
 	if read.Accepted() {
 		summary.Payer = read.Header.Payer.TaxID
@@ -73,7 +73,8 @@ func (r *Reader) Summary() format.Summary {
 	return summary
 }
 
-func problemsOf(list []cnab.Problem) []format.Problem {
+// ProblemsOf gives a CNAB file's problems as those of any format.
+func ProblemsOf(list []cnab.Problem) []format.Problem {
 	var problems []format.Problem
 	for _, p := range list {
 		problems = append(problems, problemOf(p))

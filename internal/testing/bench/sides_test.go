@@ -78,10 +78,16 @@ func river(t testing.TB, jobs int, delay time.Duration) float64 {
 	// Its tables go at once, or PostgreSQL would vacuum them while the other side is measured.
 	schema := rig.NewSchema(t)
 	defer func() { rig.Must(t, schema.Drop()) }()
-	output, status := rig.Run(t, *riverProgram, nil, rig.Delayed(t, schema.URL, delay), strconv.Itoa(jobs))
+	return rateFrom(t, *riverProgram, rig.Delayed(t, schema.URL, delay), strconv.Itoa(jobs))
+}
+
+// rateFrom runs a peer, which is a program outside this module that prints one number.
+func rateFrom(t testing.TB, program string, args ...string) float64 {
+	t.Helper()
+	output, status := rig.Run(t, program, nil, args...)
 	rate, err := strconv.ParseFloat(strings.TrimSpace(output), 64)
 	if status != 0 || err != nil {
-		t.Fatalf("%s exited with %d, and printed: %s", *riverProgram, status, output)
+		t.Fatalf("%s exited with %d, and printed: %s", program, status, output)
 	}
 	return rate
 }

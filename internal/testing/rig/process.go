@@ -237,20 +237,6 @@ func (p *Process) Stop() {
 	}
 }
 
-var peakPattern = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
-// PeakMB is the most memory that the running process has had resident, on Linux.
-func (p *Process) PeakMB() float64 {
-	p.T.Helper()
-	status, err := os.ReadFile("/proc/" + strconv.Itoa(p.cmd.Process.Pid) + "/status")
-	if err != nil {
-		Missing(p.T, "there is no /proc to read memory from")
-	}
-	kilobytes, err := strconv.ParseFloat(string(peakPattern.FindSubmatch(status)[1]), 64)
-	Must(p.T, err)
-	return kilobytes * 1024 / 1e6
-}
-
 // ProcessorTime is how much the running process has used, on Linux.
 func (p *Process) ProcessorTime() (total time.Duration) {
 	p.T.Helper()

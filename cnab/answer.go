@@ -179,7 +179,11 @@ func (r *RetornoReader) answerTo(o *Order) *Answer {
 	if reversed {
 		o.Action = Include
 	}
-	a.Class = r.judge(classOf(a.Occurrences), o.Action, reversed)
+	own := classOf(a.Occurrences)
+	if r.headers != "" && head.raw(occurrences) == zeroRecord[:occurrences.width()] {
+		own = ClassUnknown // The zeros may be the remessa's own filler, echoed.
+	}
+	a.Class = r.judge(own, o.Action, reversed)
 	a.Outcome = a.Class.Outcome()
 
 	if a.Class == ClassPaid || a.Class == ClassReturned {

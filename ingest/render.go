@@ -74,9 +74,15 @@ func (r *Report) Text(name string) string { return r.Lines(name).In(locale.Engli
 // Lines gives the report on the file of that name: each problem with its record and
 // the columns marked, then the totals and the verdict.
 func (r *Report) Lines(name string) (text Text) {
-	for _, p := range r.Problems {
+	problems := r.Problems
+	if r.Retorno != nil {
+		problems = problems[1:] // The first says that it is a retorno, as the verdict does.
+	}
+	for _, p := range problems {
 		severity := message.New("payment %d refused (%s)", p.Sequence, p.Code)
-		if p.Rejects {
+		if r.Retorno != nil {
+			severity = message.New("damaged")
+		} else if p.Rejects {
 			severity = message.New("file rejected (%s)", p.Code)
 		}
 		text = append(text, problemLines(&p, name, severity)...)

@@ -34,6 +34,9 @@ type Answer struct {
 
 // Clone returns a copy that stays valid after the reader has moved on.
 func (a *Answer) Clone() *Answer {
+	if a == nil {
+		return nil
+	}
 	c := *a
 	if a.Order != nil {
 		c.Order = a.Order.Clone()
@@ -76,7 +79,7 @@ type LotOccurrences struct {
 // A RetornoReader reads one bank's retorno, once, and keeps one payment in
 // memory. The trailers come last, so read to the end before acting on any.
 type RetornoReader struct {
-	reader  *Reader
+	reader  Reader
 	summary RetornoSummary
 	table   occurrenceTable
 	style   retornoStyle
@@ -89,7 +92,7 @@ type RetornoReader struct {
 
 // NewRetornoReader returns a RetornoReader of r.
 func NewRetornoReader(r io.Reader) *RetornoReader {
-	rr := &RetornoReader{reader: NewReader(r)}
+	rr := &RetornoReader{reader: *NewReader(r)}
 	rr.reader.Policy.TakeTests = true
 	rr.reader.answers, rr.reader.decoder.lenient = rr, true
 	return rr

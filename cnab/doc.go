@@ -1,6 +1,6 @@
 // Package cnab is the bank's side of a CNAB 240 payment exchange: it reads and
 // verifies a remessa, and writes the retorno that answers it. For a company,
-// it writes the remessas that its bank wants.
+// it writes the remessas that its bank wants, and reads the retornos.
 //
 // # Reading
 //
@@ -14,6 +14,9 @@
 // The reader does not care how the file was saved: any line ends or none, a
 // byte order mark, trailing blanks trimmed or added, Latin-1, UTF-16, or UTF-8
 // padded by characters or by bytes.
+//
+// A [RetornoReader] streams a bank's retorno in the same way, as [Answer]
+// values: each payment with its codes, as that bank means them, and its [Outcome].
 //
 // # Dialects
 //

@@ -30,6 +30,7 @@ var entrances = []any{
 	cnab.Action(""), cnab.Barcode(""), cnab.Code(""), cnab.Field{}, cnab.Order{}, cnab.Problem{},
 	cnab.Reader{}, cnab.RetornoWriter{}, cnab.Summary{}, cnab.Writer{},
 	cnab.Account{}, cnab.Refusal{}, cnab.Refusals{},
+	cnab.KindOf, cnab.NewRetornoReader, cnab.OccurrenceAt, cnab.Answer{}, cnab.Class(""), cnab.RetornoReader{}, cnab.RetornoSummary{},
 }
 
 var badTexts = []string{"", "8", "237", "341", "-", "\xff\x00", "ção", strings.Repeat("8", 44), strings.Repeat("é", 22), strings.Repeat("9", 300)}

@@ -3,6 +3,7 @@ package cnab
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/remessa/remessa/message"
 )
@@ -11,6 +12,7 @@ import (
 type draft struct {
 	columns [RecordLength]byte
 	err     error
+	accents bool // some value was not ASCII
 }
 
 func draftFrom(columns string) draft {
@@ -28,28 +30,43 @@ func newDetail(segment byte) draft {
 // set writes a value, zero-filled on the left if the field is numeric and
 // blank-filled on the right if not. A value that does not fit is an error.
 func (d *draft) set(f Field, value string) {
-	if !f.exists() {
+	if f.From == 0 {
 		return
 	}
-	if !isPlain(value) {
-		value = toColumns(strings.Map(blankForControl, value))
+	if value != "" && !isPlain(value) {
+		value, d.accents = toColumns(strings.Map(blankForControl, value)), true
 	}
-	if len(value) > f.width() {
-		if d.err == nil {
-			d.err = refusal(message.New("%s does not fit columns %s", message.Term(f.Name), f.Columns()))
-		}
+	field := d.columns[f.From-1 : f.To]
+	spare := len(field) - len(value)
+	switch {
+	case spare < 0:
+		d.overflow(f)
+	case f.numeric:
+		copy(field[:spare], allZeros)
+		copy(field[spare:], value)
+	default:
+		copy(field, value)
+		copy(field[len(value):], blankRecord)
+	}
+}
+
+var allZeros = strings.Repeat("0", RecordLength)
+
+func (d *draft) overflow(f Field) {
+	if d.err == nil {
+		d.err = refusal(message.New("%s does not fit columns %s", message.Term(f.Name), f.Columns()))
+	}
+}
+
+func (d *draft) setDate(f Field, date Date) {
+	if len(date) != len(time.DateOnly) || f.width() != len("DDMMYYYY") || !isPlain(string(date)) {
+		d.set(f, string(date))
 		return
 	}
 	field := d.columns[f.From-1 : f.To]
-	if !f.numeric {
-		copy(field[copy(field, value):], blankRecord)
-		return
-	}
-	start := len(field) - len(value)
-	for i := range start {
-		field[i] = '0'
-	}
-	copy(field[start:], value)
+	copy(field, date[8:])
+	copy(field[2:], date[5:7])
+	copy(field[4:], date[:4])
 }
 
 // setCut writes text that may lose its end without harm, such as a name.
@@ -61,7 +78,20 @@ func (d *draft) setCut(f Field, value string) {
 	d.set(f, value)
 }
 
-func (d *draft) setNumber(f Field, n int64) { d.set(f, strconv.FormatInt(n, 10)) }
+func (d *draft) setNumber(f Field, n int64) {
+	if n < 0 || !f.numeric || f.From == 0 {
+		d.set(f, strconv.FormatInt(n, 10))
+		return
+	}
+	field := d.columns[f.From-1 : f.To]
+	copy(field, allZeros)
+	for i := len(field) - 1; i >= 0 && n > 0; i-- {
+		field[i], n = byte('0'+n%10), n/10
+	}
+	if n > 0 {
+		d.overflow(f)
+	}
+}
 
 // setPadded writes a number that may have letters, such as a CNPJ.
 func (d *draft) setPadded(f Field, value string) {
@@ -83,8 +113,10 @@ func (d *draft) setDocument(typeField, f Field, taxID string) {
 }
 
 func (d *draft) zero(fields ...Field) {
-	for _, f := range fields {
-		d.setPadded(f, "")
+	for i := range fields {
+		if f := &fields[i]; f.exists() {
+			copy(d.columns[f.From-1:f.To], allZeros)
+		}
 	}
 }
 

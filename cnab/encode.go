@@ -20,9 +20,11 @@ type encoder struct {
 	account     Account
 	proofreader proofreader
 
-	order  Order // a copy, which is changed to suit the bank
-	lot    lotKind
-	drafts []draft
+	order    Order // a copy, which is changed to suit the bank
+	lot      lotKind
+	movement string
+	drafts   []draft
+	room     [2]draft // for drafts, which therefore never move
 }
 
 // noRules are those of a file that is written for no [Account].
@@ -68,7 +70,8 @@ func (e *encoder) place(o *Order) (Placement, error) {
 
 func (e *encoder) chooseForma() error {
 	o, lot := &e.order, &e.lot
-	if e.movement() == "" {
+	e.movement = movementCodes[cmp.Or(o.Action, Include)]
+	if e.movement == "" {
 		return refusal(message.New("the instruction %q is not written for %s, only new payments", string(o.Action), e.name))
 	}
 	lot.service = serviceSuppliers
@@ -114,7 +117,7 @@ func (e *encoder) encodeChecked() error {
 }
 
 func (e *encoder) encode() error {
-	e.drafts = e.drafts[:0]
+	e.drafts = e.room[:0]
 	switch e.formas[e.lot.forma] {
 	case productPix:
 		e.encodePix()
@@ -135,22 +138,29 @@ func (e *encoder) encode() error {
 	return nil
 }
 
-func (e *encoder) movement() string { return movementCodes[cmp.Or(e.order.Action, Include)] }
+func (e *encoder) newDetail(segment byte) *draft {
+	e.drafts = e.drafts[:len(e.drafts)+1]
+	d := &e.drafts[len(e.drafts)-1]
+	d.err, d.accents = nil, false
+	copy(d.columns[:], blankRecord)
+	d.columns[segmentCode.From-1] = segment
+	return d
+}
 
-func (e *encoder) head(segment byte, l *headLayout) draft {
+func (e *encoder) head(segment byte, l *headLayout) *draft {
 	o := &e.order
-	d := newDetail(segment)
-	d.set(movement, e.movement())
+	d := e.newDetail(segment)
+	d.set(movement, e.movement)
 	d.setCut(l.name, o.Payee.Name)
 	d.set(l.reference, o.Reference)
 	d.set(l.bankReference, o.BankReference)
-	d.set(l.date, o.Date.columns())
+	d.setDate(l.date, o.Date)
 	d.setNumber(l.amount, o.AmountCents)
 	d.zero(l.actualDate, l.actualAmount)
 	return d
 }
 
-func (e *encoder) segmentA(clearing string) draft {
+func (e *encoder) segmentA(clearing string) *draft {
 	l, payee := &e.a, &e.order.Payee
 	d := e.head('A', &l.headLayout)
 	d.set(l.clearing, clearing)
@@ -160,7 +170,7 @@ func (e *encoder) segmentA(clearing string) draft {
 		d.set(itauPaymentBranch, payee.Branch)
 	} else {
 		d.setWithDigit(l.branch, l.branchDigit, payee.Branch)
-		e.setAccount(&d, payee.Account)
+		e.setAccount(d, payee.Account)
 	}
 	d.preset(e.rules.a)
 	d.set(l.currency, e.currency)
@@ -184,21 +194,23 @@ func (e *encoder) setAccount(d *draft, account string) {
 	d.setWithDigit(e.a.account, e.a.accountDigit, account)
 }
 
-// addWithB leaves out a B that the bank does not want, as long as A's document,
+// dropSpareB leaves out a B that the bank does not want, as long as A's document,
 // which has no type, cannot be taken for another.
-func (e *encoder) addWithB(a, b *draft) {
+func (e *encoder) dropSpareB() {
 	payee := &e.order.Payee
-	if e.rules.omitsSpareB && payee.PixKey == "" && b.err == nil {
-		id, _ := payeeIDIn(zeroPadded(payee.TaxID, cnpjLength), "")
-		if payee.TaxID == "" || id == payee.TaxID && (isCPF(id) || !strings.HasPrefix(id, "00000")) {
-			e.drafts = append(e.drafts, *a)
-			return
-		}
+	if !e.rules.omitsSpareB || payee.PixKey != "" || e.drafts[1].err != nil {
+		return
 	}
-	e.drafts = append(e.drafts, *a, *b)
+	id, _ := payeeIDIn(zeroPadded(payee.TaxID, cnpjLength), "")
+	if payee.TaxID == "" || id == payee.TaxID && (len(id) == cpfLength || !strings.HasPrefix(id, "00000")) {
+		e.drafts = e.drafts[:1]
+	}
 }
 
 func (e *encoder) accountTypeCode() string {
+	if e.order.Payee.AccountType == "" {
+		return ""
+	}
 	for code, accountType := range e.accountTypes {
 		if accountType == e.order.Payee.AccountType {
 			return code
@@ -221,11 +233,11 @@ func (e *encoder) encodeTransfer() {
 	clearing := clearingNone
 	if o.Method == MethodTED {
 		clearing = e.rules.tedClearing
-		if bacen.ISPB(payee.Bank) == "" {
+		if payee.ISPB != "" && bacen.ISPB(payee.Bank) == "" {
 			clearing = cmp.Or(e.rules.ispbClearing, clearing)
 		}
 	}
-	a, b := e.segmentA(clearing), newDetail('B')
+	a, b := e.segmentA(clearing), e.newDetail('B')
 	if o.Method == MethodTED {
 		a.set(e.a.savings, e.rules.checkingMark)
 	}
@@ -241,15 +253,15 @@ func (e *encoder) encodeTransfer() {
 	b.set(e.b.ispb, payee.ISPB)
 	b.preset(e.rules.b)
 	if e.rules.repeatsPaymentInB {
-		b.set(e.b.dueDate, o.Date.columns())
+		b.setDate(e.b.dueDate, o.Date)
 		b.setNumber(faceValueInB, o.AmountCents)
 	}
-	e.addWithB(&a, &b)
+	e.dropSpareB()
 }
 
 func (e *encoder) encodePix() {
 	l, payee := &e.bPix, &e.order.Payee
-	a, b := e.segmentA(clearingPix), newDetail('B')
+	a, b := e.segmentA(clearingPix), e.newDetail('B')
 	b.setDocument(l.taxIDType, l.taxID, payee.TaxID)
 	b.set(l.txid, e.order.TxID)
 	b.set(l.ispb, payee.ISPB)
@@ -263,17 +275,17 @@ func (e *encoder) encodePix() {
 		b.set(l.keyType, string(byBankDetails))
 		b.set(l.key, e.accountTypeCode())
 		a.set(e.overlays.pixTypeInA, e.accountTypeCode())
-		e.setBlock(&a, &e.overlays.blockInA)
-		e.setBlock(&b, &e.overlays.blockInB)
+		e.setBlock(a, &e.overlays.blockInA)
+		e.setBlock(b, &e.overlays.blockInB)
 	}
-	e.addWithB(&a, &b)
+	e.dropSpareB()
 }
 
 func (e *encoder) encodeJ() {
 	o, l := &e.order, &e.j52
 	j := e.head('J', &e.j.headLayout)
 	j.set(e.j.barcode, o.Barcode)
-	j.set(e.j.dueDate, o.DueDate.columns())
+	j.setDate(e.j.dueDate, o.DueDate)
 	faceValue := o.AmountCents
 	if e.forBank() && o.Method == MethodBoleto {
 		faceValue = cmp.Or(Barcode(o.Barcode).AmountCents(), faceValue)
@@ -284,8 +296,8 @@ func (e *encoder) encodeJ() {
 	j.zero(e.j.quantity)
 	j.preset(e.rules.j)
 
-	j52 := newDetail('J')
-	j52.set(l.movement, e.movement()[movement.width()-l.movement.width():])
+	j52 := e.newDetail('J')
+	j52.set(l.movement, e.movement[movement.width()-l.movement.width():])
 	j52.set(l.marker, "52")
 	j52.setDocument(l.payerTaxIDType, l.payerTaxID, e.account.TaxID)
 	j52.setCut(l.payerName, e.account.Name)
@@ -297,7 +309,6 @@ func (e *encoder) encodeJ() {
 		j52.set(e.qrCode, o.QRCode)
 		j52.set(e.qrTxID, o.TxID)
 	}
-	e.drafts = append(e.drafts, j, j52)
 }
 
 func (e *encoder) encodeBill() {
@@ -307,10 +318,9 @@ func (e *encoder) encodeBill() {
 		barcode = Barcode(barcode).TypedLine()
 	}
 	d.set(e.o.barcode, barcode)
-	d.set(e.o.dueDate, e.order.DueDate.columns())
+	d.setDate(e.o.dueDate, e.order.DueDate)
 	d.set(e.o.currency, e.currency)
 	d.zero(e.o.quantity)
-	e.drafts = append(e.drafts, d)
 }
 
 func (e *encoder) encodeTax() {
@@ -321,7 +331,7 @@ func (e *encoder) encodeTax() {
 	d.setPadded(l.revenueCode, tax.RevenueCode)
 	d.set(l.taxpayerType, e.taxpayerType(tax.TaxpayerID))
 	d.setPadded(l.taxpayer, tax.TaxpayerID)
-	d.set(l.dueDate, o.DueDate.columns())
+	d.setDate(l.dueDate, o.DueDate)
 	d.set(l.barcode, o.Barcode)
 	d.set(l.longRenavam, tax.Renavam)
 	d.zero(l.renavam)
@@ -340,10 +350,9 @@ func (e *encoder) encodeTax() {
 		d.setNumber(a.field, *a.value)
 	}
 	year, month, _ := strings.Cut(tax.Period, "-")
-	d.set(l.period, Date(tax.Period).columns())
+	d.setDate(l.period, Date(tax.Period))
 	d.set(l.month, month+year)
 	d.set(l.year, year)
-	e.drafts = append(e.drafts, d)
 }
 
 // taxpayerType is FEBRABAN's usual code reversed, as segment N has it.

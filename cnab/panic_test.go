@@ -50,12 +50,13 @@ func TestNothingExportedPanics(t *testing.T) {
 	closed, _ := io.Pipe()
 	rig.Must(t, closed.Close())
 	w := walk{t: t, called: map[string]bool{}, samples: map[reflect.Type][]any{
-		reflect.TypeFor[io.Reader]():   {closed, iotest.ErrReader(errors.New("unreadable")), strings.NewReader(content[:700])},
-		reflect.TypeFor[io.Writer]():   {io.Discard},
-		reflect.TypeFor[time.Time]():   {time.Date(12345, 1, 1, 0, 0, 0, 0, time.UTC)},
-		reflect.TypeFor[cnab.Header](): {summary.Header, otherBank, rig.Header("237", 1)},
-		reflect.TypeFor[*cnab.Order](): {orders[0], orders[2], &unread, &cnab.Order{Lot: &cnab.Lot{}}, &cnab.Order{Method: cnab.MethodTax}},
-		reflect.TypeFor[cnab.Result](): {paid},
+		reflect.TypeFor[io.Reader]():    {closed, iotest.ErrReader(errors.New("unreadable")), strings.NewReader(content[:700])},
+		reflect.TypeFor[io.Writer]():    {io.Discard},
+		reflect.TypeFor[cnab.Account](): {accountAt("341"), accountAt("237")},
+		reflect.TypeFor[time.Time]():    {time.Date(12345, 1, 1, 0, 0, 0, 0, time.UTC)},
+		reflect.TypeFor[cnab.Header]():  {summary.Header, otherBank, rig.Header("237", 1)},
+		reflect.TypeFor[*cnab.Order]():  {orders[0], orders[2], &unread, &cnab.Order{Lot: &cnab.Lot{}}, &cnab.Order{Method: cnab.MethodTax}, &cnab.Order{Method: cnab.MethodBill, Action: cnab.Cancel}},
+		reflect.TypeFor[cnab.Result]():  {paid},
 	}}
 	for _, entrance := range entrances {
 		v := reflect.ValueOf(entrance)

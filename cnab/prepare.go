@@ -90,7 +90,9 @@ func (d *dialect) adapt(o *Order, payer *Payer) error {
 
 func (d *dialect) adaptToAccount(o *Order, payer *Payer) error {
 	r, payee := d.remessa, &o.Payee
-	payee.Bank = cmp.Or(payee.Bank, bacen.Code(payee.ISPB))
+	if payee.Bank == "" {
+		payee.Bank = bacen.Code(payee.ISPB)
+	}
 	if o.Method == MethodTransfer && payee.Bank == "" && payee.ISPB == "" {
 		payee.Bank = payer.Bank
 	}

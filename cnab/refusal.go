@@ -1,9 +1,9 @@
 package cnab
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/remessa/remessa/message"
@@ -63,13 +63,12 @@ type proofreader struct {
 }
 
 func (p *proofreader) check(d *dialect, payer *Payer, forma string, o *Order, drafts []draft) error {
-	p.lot.Forma, p.lot.Payer, p.lot.product = forma, *payer, d.formas[forma]
-	p.lot.record = plainRecord(blankRecord)
+	if p.lot.Forma != forma {
+		p.lot = Lot{Forma: forma, Payer: *payer, product: d.formas[forma], record: plainRecord(blankRecord)}
+	}
 	p.read = Order{Lot: &p.lot, records: p.read.records[:0]}
 	for i := range drafts {
-		rec := plainRecord(string(drafts[i].columns[:]))
-		rec.accents = !isPlain(rec.columns)
-		p.read.records = append(p.read.records, rec)
+		p.read.records = append(p.read.records, record{columns: string(drafts[i].columns[:]), saved: RecordLength, accents: drafts[i].accents})
 	}
 	if problem, ok := p.decoder.decode(d, &p.read); !ok {
 		return refusalOf(&problem)
@@ -77,25 +76,18 @@ func (p *proofreader) check(d *dialect, payer *Payer, forma string, o *Order, dr
 	if len(p.read.Problems) > 0 {
 		return refusalOf(&p.read.Problems[0])
 	}
-	if _, ok := parseDate(o.DueDate.columns()); !ok && o.DueDate != "" {
-		return changed("due date", string(o.DueDate))
-	}
-	if !p.read.Action.Includes() {
-		return firstChange([]readBack{{"seu número", o.Reference, p.read.Reference}})
-	}
-	return compareOrders(o, &p.read)
-}
-
-// A readBack is a value as it was given, and as it reads once written.
-type readBack struct{ name, given, read string }
-
-func firstChange(values []readBack) error {
-	for _, v := range values {
-		if v.given != v.read {
-			return changed(v.name, v.given)
+	if o.DueDate != "" && o.DueDate != p.read.DueDate {
+		if valid, _ := parseDate(o.DueDate.columns()); valid != o.DueDate {
+			return changed("due date", string(o.DueDate))
 		}
 	}
-	return nil
+	if o.Reference != p.read.Reference {
+		return changed("seu número", o.Reference)
+	}
+	if !p.read.Action.Includes() {
+		return nil // An instruction only points at a payment.
+	}
+	return compareOrders(o, &p.read)
 }
 
 func changed(name, given string) error {
@@ -105,51 +97,59 @@ func changed(name, given string) error {
 // compareOrders covers all that decides who is paid, how much and when.
 func compareOrders(o, read *Order) error {
 	given, payee := &o.Payee, &read.Payee
-	values := append(make([]readBack, 0, 12),
-		readBack{"payment date", string(o.Date), string(read.Date)},
-		readBack{"seu número", o.Reference, read.Reference},
-		readBack{"barcode", o.Barcode, read.Barcode},
-		readBack{"QR code's key or URL", o.QRCode, read.QRCode},
-		readBack{"PIX key", given.PixKey, payee.PixKey},
-		readBack{"txid", o.TxID, read.TxID},
-	)
-	if o.Method != MethodBill && o.Method != MethodTax {
-		values = append(values, readBack{"payee's CPF or CNPJ", given.TaxID, payee.TaxID})
+	switch {
+	case o.Date != read.Date:
+		return changed("payment date", string(o.Date))
+	case o.Barcode != read.Barcode:
+		return changed("barcode", o.Barcode)
+	case o.QRCode != read.QRCode:
+		return changed("QR code's key or URL", o.QRCode)
+	case o.TxID != read.TxID:
+		return changed("txid", o.TxID)
+	case given.PixKey != payee.PixKey:
+		return changed("PIX key", given.PixKey)
+	case read.Tax != nil:
+		return compareTaxes(o.Tax, read.Tax)
+	case given.TaxID != payee.TaxID && o.Method != MethodBill:
+		return changed("payee's CPF or CNPJ", given.TaxID)
+	case payee.Account == "":
+		return nil
+	case given.Bank != payee.Bank:
+		return changed("payee's bank", given.Bank)
+	case !sameNumber(given.Branch, payee.Branch):
+		return changed("payee's branch", given.Branch)
+	case !sameNumber(given.Account, payee.Account):
+		return changed("payee's account", given.Account)
+	case (given.AccountType == Savings) != (payee.AccountType == Savings):
+		return changed("account type", string(given.AccountType))
 	}
-	if payee.Account != "" {
-		values = append(values,
-			readBack{"payee's bank", given.Bank, payee.Bank},
-			readBack{"payee's branch", withoutZeros(given.Branch, 0), withoutZeros(payee.Branch, 0)},
-			readBack{"payee's account", withoutZeros(given.Account, 0), withoutZeros(payee.Account, 0)},
-		)
-		if (given.AccountType == Savings) != (payee.AccountType == Savings) {
-			return changed("account type", string(given.AccountType))
-		}
-	}
-	if err := firstChange(values); err != nil || read.Tax == nil {
-		return err
-	}
-	return compareTaxes(o.Tax, read.Tax)
+	return nil
 }
 
+func sameNumber(a, b string) bool { return withoutZeros(a, 0) == withoutZeros(b, 0) }
+
 func compareTaxes(given, read *Tax) error {
-	values := []readBack{
-		{"revenue code", given.RevenueCode, read.RevenueCode},
-		{"taxpayer's document", given.TaxpayerID, read.TaxpayerID},
-		{"period", given.Period, read.Period},
-		{"Renavam", given.Renavam, read.Renavam},
+	switch {
+	case !sameNumber(given.RevenueCode, read.RevenueCode):
+		return changed("revenue code", given.RevenueCode)
+	case !sameNumber(given.TaxpayerID, read.TaxpayerID):
+		return changed("taxpayer's document", given.TaxpayerID)
+	case given.Period != read.Period:
+		return changed("period", given.Period)
+	case !sameNumber(given.Renavam, read.Renavam):
+		return changed("Renavam", given.Renavam)
 	}
 	var l taxLayout
-	const other = "tax"
 	readTexts, readAmounts := l.texts(read), l.amounts(read)
 	for i, t := range l.texts(given) {
-		values = append(values, readBack{other, *t.value, *readTexts[i].value})
+		if !sameNumber(*t.value, *readTexts[i].value) {
+			return changed("tax", *t.value)
+		}
 	}
 	for i, a := range l.amounts(given) {
-		values = append(values, readBack{"amount", fmt.Sprint(*a.value), fmt.Sprint(*readAmounts[i].value)})
+		if *a.value != *readAmounts[i].value {
+			return changed("amount", strconv.FormatInt(*a.value, 10))
+		}
 	}
-	for i, v := range values {
-		values[i].given, values[i].read = cmp.Or(withoutZeros(v.given, 0), "0"), cmp.Or(withoutZeros(v.read, 0), "0")
-	}
-	return firstChange(values)
+	return nil
 }

@@ -80,8 +80,8 @@ func fixed(from int, value string) preset {
 func zeros(from, to int) preset { return fixed(from, strings.Repeat("0", to-from+1)) }
 
 func (d *draft) preset(presets []preset) {
-	for _, p := range presets {
-		d.set(p.field, p.value)
+	for i := range presets {
+		copy(d.columns[presets[i].field.From-1:], presets[i].value)
 	}
 }
 

@@ -22,10 +22,9 @@ type Barcode string
 // without dots and spaces, and verifies every check digit.
 func ParseBarcode(s string) (Barcode, error) {
 	if !isDigits(s) {
-		s = punctuation.Replace(strings.TrimSpace(s))
-	}
-	if !isDigits(s) {
-		return "", message.Errorf("it must hold only digits")
+		if s = punctuation.Replace(strings.TrimSpace(s)); !isDigits(s) {
+			return "", message.Errorf("it must hold only digits")
+		}
 	}
 	b, blocksAgree := Barcode(s), true
 	switch len(s) {
@@ -51,7 +50,7 @@ func ParseBarcode(s string) (Barcode, error) {
 func (b Barcode) wellFormed() bool { return len(b) == barcodeLength && isDigits(string(b)) }
 
 // IsBill reports whether b is an arrecadação barcode rather than a boleto.
-func (b Barcode) IsBill() bool { return b.wellFormed() && b[0] == '8' }
+func (b Barcode) IsBill() bool { return b != "" && b[0] == '8' && b.wellFormed() }
 
 // WithCheckDigit returns b with its general check digit put right.
 func (b Barcode) WithCheckDigit() Barcode {
@@ -59,10 +58,17 @@ func (b Barcode) WithCheckDigit() Barcode {
 		return b
 	}
 	s := string(b)
+	var position int
+	var digit byte
 	if b.IsBill() {
-		return Barcode(s[:3] + string(b.billDigit(s[:3]+s[4:])) + s[4:])
+		position, digit = 3, b.billDigit(s[:3]+s[4:])
+	} else {
+		position, digit = 4, mod11Digit(s[:4]+s[5:], 9, '1')
 	}
-	return Barcode(s[:4] + string(mod11Digit(s[:4]+s[5:], 9, '1')) + s[5:])
+	if s[position] == digit {
+		return b
+	}
+	return Barcode(s[:position] + string(digit) + s[position+1:])
 }
 
 // TypedLine returns the linha digitável, in digits alone.

@@ -11,10 +11,14 @@ func DateOf(t time.Time) Date { return Date(t.Format(time.DateOnly)) }
 // parseDate reads DDMMYYYY. A year outside this window is a shifted field or
 // a date in another order, not a day on which anyone means to pay.
 func parseDate(s string) (Date, bool) {
-	if !isDigits(s) || s[4:] < "1990" || s[4:] > "2099" {
+	if len(s) != len("DDMMYYYY") || !isDigits(s) || s[4:] < "1990" || s[4:] > "2099" {
 		return "", false
 	}
-	iso := s[4:] + "-" + s[2:4] + "-" + s[:2]
+	day, month := s[:2], s[2:4]
+	iso := s[4:] + "-" + month + "-" + day
+	if "01" <= day && day <= "28" && "01" <= month && month <= "12" {
+		return Date(iso), true // Every month has such a day, and time.Parse is slow.
+	}
 	if _, err := time.Parse(time.DateOnly, iso); err != nil {
 		return "", false
 	}

@@ -31,7 +31,7 @@ func FormatTaxID(s string) string {
 }
 
 func isCPF(s string) bool {
-	if len(s) != cpfLength || !isDigits(s) || strings.Count(s, s[:1]) == cpfLength {
+	if len(s) != cpfLength || !isDigits(s) || s[1:] == s[:cpfLength-1] { // One digit repeated would pass the check.
 		return false
 	}
 	const neverWraps = cpfLength

@@ -24,8 +24,8 @@ type run struct {
 	// size is live without the lines that wait beside another version's: a run of 10 that
 	// was sent twice has 20 live payments, and a size of 10.
 	size int
-	// resent means that the new batch sends it again.
-	resent bool
+	// resent means that the new batch sends it again, and byUnpaid that this shows once its unpaid lines are counted.
+	resent, byUnpaid bool
 }
 
 func newRun(versions []LiveCount) *run {
@@ -137,7 +137,8 @@ func (o *overlap) markResentByUnpaid() error {
 		return err
 	}
 	for _, r := range o.runs {
-		r.resent = r.resent || r.matched >= fewest && 2*r.matched >= len(o.later)
+		r.byUnpaid = r.matched >= fewest && 2*r.matched >= len(o.later)
+		r.resent = r.resent || r.byUnpaid
 	}
 	o.unmatch(func(p pair) bool { return p.like == &unpaid })
 	return nil
@@ -175,7 +176,8 @@ func (o *overlap) isLonePayout() bool {
 	i := slices.IndexFunc(o.pairs, func(p pair) bool { return p.like != nil })
 	later, p, previous := &o.later[i], o.pairs[i], &o.earlier[0]
 	followsRepeat := previous.heldAsRepeat && previous.Batch.Date == later.Batch.Date && previous.due == later.due
-	return p.like.why == payment.SameRun && numberedByProgram(later.traits(), p.earlier.traits()) && !followsRepeat
+	return p.like.why == payment.SameRun && numberedByProgram(later.traits(), p.earlier.traits()) && !followsRepeat &&
+		!o.runs[p.earlier.Batch.First].byUnpaid
 }
 
 // versionOf returns the run that the batch is a new version of, or nil: one that has half of its

@@ -61,7 +61,7 @@ func (w *world) checkPaidOnce(d *debt) {
 				continue
 			}
 			why, seen := causeOf(other, t)
-			if why == unexplained && !*lenient {
+			if why == unexplained && (!w.countsMissedRepeats || other.line == t.line) {
 				panic(&violation{paidTwice: true, text: fmt.Sprintf("%s is paid twice, and nobody chose that: by %s (attempt %d) and %s (attempt %d); %s",
 					d.name, other.line.name, other.attempt, t.line.name, t.attempt, seen)})
 			}

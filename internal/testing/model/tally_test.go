@@ -11,6 +11,8 @@ import (
 type tally struct {
 	histories, debts int
 	paidTwice        map[cause]int
+	// historiesUnexplained counts the histories with an unexplained double payment.
+	historiesUnexplained int
 	// owed counts the lines that arrived while nothing else was paying their debt, and
 	// needlessHolds those of them that were stopped as repeats.
 	owed, needlessHolds map[export]int

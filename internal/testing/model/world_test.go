@@ -25,6 +25,8 @@ type world struct {
 	// notes outlives a restore, as the note in the outbox does.
 	notes      []journal.Note
 	onPostgres bool
+	// countsMissedRepeats lets a history go on after two lines paid one debt unexplained. One line that pays twice always ends it.
+	countsMissedRepeats bool
 	// customer is whose payer it is. If it is the company, there is a neighbour too.
 	customer splitter.CustomerName
 	// matcher, if set, replaces the product's rule for repeats.

@@ -71,6 +71,12 @@ func TestARunThatIsSentAgainIsStopped(t *testing.T) {
 			p.require(held, again[:1])
 			p.require(goes, again[1:])
 		},
+		"JSON, of which only one was paid": func(p *payer, size int) {
+			p.format = payment.JSON
+			paid, refused := p.run(1, 0), p.run(size, 0)
+			p.send(paid, with(refused, closedAccount))
+			p.require(held, p.stage(with(slices.Concat(paid, refused), p.renumbered))[:1])
+		},
 		"most were cancelled": func(p *payer, size int) {
 			paid, rest := p.run(size, 0), p.run(size+2, 1)
 			p.act(p.send(paid, rest)[0].Batch, payment.Cancel)

@@ -66,6 +66,7 @@ func TestEachBankAndKindAgainstItsGoldenFile(t *testing.T) {
 			"credit":      changing(creditAt(bank, 1), func(o *cnab.Order) { o.Payee.Name = "Conceição d’Ávila Brandão Gonçalves Júnior" }),
 			"savings":     changing(creditAt(bank, 2), func(o *cnab.Order) { o.Payee.AccountType = cnab.Savings }),
 			"ted":         rig.TED(3, day),
+			"ted-ispb":    changing(rig.TED(12, day), func(o *cnab.Order) { o.Payee.Bank, o.Payee.ISPB = "", "18236120" }),
 			"pix-key":     rig.Pix(4, day),
 			"pix-account": rig.PixByAccount(5, day),
 			"pix-qr":      rig.PixQR(6, day),

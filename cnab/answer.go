@@ -178,7 +178,8 @@ func (r *RetornoReader) takeLotTrailer(rec *record) {
 func (r *RetornoReader) answerTo(o *Order) *Answer {
 	d, head, a := r.reader.dialect, &o.records[0], &r.answer
 	*a = Answer{Order: o, Occurrences: r.table.appendCodes(a.Occurrences[:0], head), LotOccurrences: r.lot.Occurrences}
-	reversed := head.raw(movement) == r.style.reversal
+	// The movement's first digit alone says "estorno", whatever instruction follows it.
+	reversed := r.style.reversal != "" && head.raw(movement)[0] == r.style.reversal[0]
 	if reversed {
 		o.Action = Include
 	}

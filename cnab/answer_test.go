@@ -107,6 +107,7 @@ func TestRetornoReader_WeighsHeadersAndMovements(t *testing.T) {
 		{name: "a reason beside a refusal", bank: "341", payment: "RJAN", want: cnab.ClassFault},
 		{name: "a refusal with no reason", bank: "341", payment: "RJNR", want: cnab.ClassRefused},
 		{name: "a return by movement", bank: "756", payment: "00", movement: "333", want: cnab.ClassReturned},
+		{name: "a reversal with no instruction", bank: "237", payment: "00", movement: "300", want: cnab.ClassReturned},
 		{name: "a cancellation done", bank: "237", payment: "BF", movement: "999", want: cnab.ClassCancelled},
 		{name: "a cancellation refused", bank: "237", payment: "AP", movement: "999", want: cnab.ClassUnknown},
 		{name: "00 on a cancellation", bank: "237", payment: "00", movement: "999", want: cnab.ClassUnknown},

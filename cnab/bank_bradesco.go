@@ -31,5 +31,6 @@ var bradesco = derive("Bradesco", "089", "045", func(d *dialect) {
 		needsReference:    true,
 		needsBeneficiary:  true,
 		repeatsPaymentInB: true,
+		revenueCodeIsText: true,
 	}
 })

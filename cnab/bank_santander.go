@@ -14,8 +14,8 @@ var santander = derive("Santander", "060", "031", func(d *dialect) {
 		agreement:           agreementLayout{prefix: "0033", withBranch: true, digits: 12},
 		lotVersions:         lotVersions("031", "030", "010"),
 		formas:              strings.Fields("01 05 03 45 47 30 31 11 16 17 22 23 24 25 26 27"),
-		billService:         serviceTaxes,
-		taxService:          serviceTaxes,
+		billService:         serviceSuppliers, // as in files that it paid
+		taxService:          serviceSuppliers,
 		tedClearing:         clearingTED,
 		checkingMark:        "CC",
 		fileHeader:          noDensity,
@@ -25,5 +25,6 @@ var santander = derive("Santander", "060", "031", func(d *dialect) {
 		lotTrailer:          debitNotices,
 		noPaymentAccountTED: true, // It needs service 23 and a segment C.
 		zeroForCheckLetter:  true,
+		usualTaxpayerTypes:  true,
 	}
 })

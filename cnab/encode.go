@@ -328,7 +328,11 @@ func (e *encoder) encodeTax() {
 	l := layoutOfKind(e.taxes, tax.Kind)
 	d := e.head('N', &l.headLayout)
 	d.set(l.codeField, l.code)
-	d.setPadded(l.revenueCode, tax.RevenueCode)
+	if e.rules.revenueCodeIsText {
+		d.set(l.revenueCode, tax.RevenueCode)
+	} else {
+		d.setPadded(l.revenueCode, tax.RevenueCode)
+	}
 	d.set(l.taxpayerType, e.taxpayerType(tax.TaxpayerID))
 	d.setPadded(l.taxpayer, tax.TaxpayerID)
 	d.setDate(l.dueDate, o.DueDate)
@@ -361,7 +365,7 @@ func (e *encoder) taxpayerType(id string) string {
 	switch {
 	case !isCPF(id) && !isCNPJ(id):
 		return nit
-	case e.taxCodeInRecord:
+	case e.taxCodeInRecord, e.rules.usualTaxpayerTypes:
 		return documentTypeOf(id)
 	case isCPF(id):
 		return documentCNPJ

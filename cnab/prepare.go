@@ -119,6 +119,9 @@ func (d *dialect) adaptToAccount(o *Order, payer *Payer) error {
 	default:
 		o.Method, o.Purpose = MethodTED, zeroPadded(cmp.Or(o.Purpose, purposeCredit), len(purposeCredit))
 	}
+	if o.Method == MethodTED && !d.hasWholeAccount(payee) && bacen.ISPB(payee.Bank) != "" {
+		payee.ISPB = "" // The bank's code routes it, and Bradesco refuses a TED that has both.
+	}
 	if d.hasWholeAccount(payee) {
 		payee.Account, payee.ISPB = strings.Replace(payee.Account, "-", "", 1), cmp.Or(payee.ISPB, bacen.ISPB(payee.Bank))
 	}

@@ -64,6 +64,8 @@ type remessaRules struct {
 	zeroForCheckLetter  bool
 	repeatsPaymentInB   bool // its date and amount
 	omitsSpareB         bool // where A says it all
+	usualTaxpayerTypes  bool // 2 for a CNPJ in segment N too
+	revenueCodeIsText   bool // so blanks follow it
 	typedBills          bool // the typed line in place of the barcode
 }
 

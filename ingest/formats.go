@@ -18,8 +18,8 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// formatOf goes by content, since extensions mislead.
-func formatOf(r *bufio.Reader) payment.Format {
+// FormatOf tells how a file is written, and consumes none of it. It goes by content, since extensions mislead.
+func FormatOf(r *bufio.Reader) payment.Format {
 	const marksAndSpace = "\ufeff\xff\xfe\x00 \t\r\n"
 	head, _ := r.Peek(r.Size()) // A read error is returned again by the next read.
 	switch text := bytes.TrimLeft(head, marksAndSpace); {

@@ -47,7 +47,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 	defer panics.Recover(&err)
 	limited := &io.LimitedReader{R: r, N: MaxBytes + 1}
 	buffered := bufio.NewReaderSize(limited, 32<<10)
-	report := &Report{format: formatOf(buffered), given: policy.Given}
+	report := &Report{format: FormatOf(buffered), given: policy.Given}
 	if head, _ := buffered.Peek(buffered.Size()); report.format == payment.CNAB && cnab.KindOf(head) == cnab.PaymentRetorno {
 		if report, err = inspectRetorno(buffered); limited.N == 0 {
 			return TooLarge(), nil

@@ -80,6 +80,8 @@ type Item struct {
 	Details
 	// Line is where the payment starts in a CNAB file, or its row in a spreadsheet.
 	Line int `json:"-"`
+	// Payroll marks a payment from a lot of salaries. It is no part of the message, or of any id.
+	Payroll bool `json:"-"`
 }
 
 // Message wraps details that are already in JSON, as the journal keeps them, and

@@ -18,6 +18,7 @@ import (
 	"github.com/remessa/remessa/ingest/format"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/daemon"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/message"
@@ -56,7 +57,11 @@ Examples:
 }
 
 func (c checkCommand) Run(ctx context.Context, t *terminal) error {
-	report, config, err := inspectFile(ctx, t, c.fileFlags, true)
+	report, config, err := inspectFile(ctx, t, c.fileFlags, func(config *daemon.Config) ingest.Policy {
+		policy := config.Policy()
+		policy.SkipDigest = true
+		return policy
+	})
 	if err != nil {
 		return err
 	}
@@ -71,7 +76,7 @@ func (c checkCommand) Run(ctx context.Context, t *terminal) error {
 	return err
 }
 
-func inspectFile(ctx context.Context, t *terminal, f fileFlags, skipDigest bool) (*ingest.Report, *daemon.Config, error) {
+func inspectFile(ctx context.Context, t *terminal, f fileFlags, policyOf func(*daemon.Config) ingest.Policy) (*ingest.Report, *daemon.Config, error) {
 	c := daemon.ReadConfig(t.environ)
 	c.ValidateReading()
 	if err := c.Err(); err != nil {
@@ -81,15 +86,9 @@ func inspectFile(ctx context.Context, t *terminal, f fileFlags, skipDigest bool)
 	if err != nil {
 		return nil, nil, err
 	}
-	file, size, err := openInput(f.File)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		err = message.Errorf("%s: no such file or directory", f.File)
-	case errors.Is(err, fs.ErrPermission):
-		err = message.Errorf("%s: permission denied", f.File)
-	}
+	file, size, err := openNamed(f.File, c.Language)
 	if err != nil {
-		return nil, nil, errors.New(c.Language.Say(message.Of(err)))
+		return nil, nil, err
 	}
 	defer file.Close()
 	if size > ingest.MaxBytes {
@@ -102,11 +101,25 @@ func inspectFile(ctx context.Context, t *terminal, f fileFlags, skipDigest bool)
 	defer debug.SetMemoryLimit(debug.SetMemoryLimit(96 << 20))
 	bar := t.progress(size, c.Language.Text("reading"), true)
 	defer bar.Exit() //nolint:errcheck // It only draws.
-	policy := c.Policy()
-	policy.SkipDigest, policy.Given = skipDigest, given
+	policy := policyOf(c)
+	policy.Given = given
 	report, err := ingest.Inspect(io.TeeReader(file, bar), &policy, calendar.DateOf(time.Now()))
 	_ = bar.Clear()
 	return report, c, err
+}
+
+// openNamed is [openInput], with its errors in the person's language.
+func openNamed(path string, language locale.Locale) (*os.File, int64, error) {
+	file, size, err := openInput(path)
+	switch {
+	case err == nil:
+		return file, size, nil
+	case errors.Is(err, fs.ErrNotExist):
+		err = message.Errorf("%s: no such file or directory", path)
+	case errors.Is(err, fs.ErrPermission):
+		err = message.Errorf("%s: permission denied", path)
+	}
+	return nil, 0, errors.New(language.Say(message.Of(err)))
 }
 
 // openInput gives a size of -1 for a pipe.

@@ -33,6 +33,9 @@ type commands struct {
 	Template templateCommand `cmd:"" group:"Try" help:"Write an empty spreadsheet to fill in."`
 	Clock    clockCommand    `cmd:"" group:"Try" help:"Show a sandbox's clock, or move it forward and send what falls due." example:"\"2027-03-05 10:00\""`
 
+	Read  readCommand  `cmd:"" group:"Bank files" help:"List the payments of a remessa, a retorno, a spreadsheet or a JSON batch."`
+	Write writeCommand `cmd:"" group:"Bank files" help:"Write a file's payments as the remessas that an account's bank takes."`
+
 	Submit      submitCommand    `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
 	Status      statusCommand    `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`
 	Payments    paymentsCommand  `cmd:"" group:"Operate" help:"List a batch's payments, search them all, or show one with its history."`

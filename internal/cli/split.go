@@ -3,13 +3,12 @@ package cli
 import (
 	"bufio"
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
@@ -26,31 +25,18 @@ Example:
 }
 
 func (s splitCommand) Run(ctx context.Context, t *terminal) error {
-	report, c, err := inspectFile(ctx, t, s.fileFlags, false)
+	batch, err := openBatch(ctx, t, s.fileFlags, (*daemon.Config).Policy)
 	if err != nil {
 		return err
 	}
-	if !report.Accepted {
-		_, err := fmt.Fprint(t.err, report.Lines(s.File).In(c.Language))
-		return errors.Join(err, exitStatus(exitProblems))
-	}
-	file, size, err := openInput(s.File)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if size < 0 {
-		return errors.New("the file is read twice, so it cannot be a pipe")
-	}
-
+	defer batch.file.Close()
 	out := bufio.NewWriter(t.out)
-	lines, rules, today := jsontext.NewEncoder(out), c.Rules(), calendar.DateOf(time.Now())
-	for item, err := range report.Items(file, today) {
-		if err = errors.Join(err, ctx.Err()); err != nil {
+	lines := jsontext.NewEncoder(out)
+	for item, err := range batch.items(ctx, batch.config.Rules(), calendar.DateOf(time.Now())) {
+		if err != nil {
 			return err
 		}
-		item.Refusal = rules.RefusalFor(&item, today)
-		if err := json.MarshalEncode(lines, &item); err != nil {
+		if err := json.MarshalEncode(lines, item); err != nil {
 			return err
 		}
 	}

@@ -40,7 +40,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 				return
 			}
 			r.last = o
-			row = format.Row{Input: splitter.Input{Details: detailsOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: ProblemsOf(o.Problems)}
+			row = format.Row{Input: splitter.Input{Details: DetailsOf(o), Line: o.Line, Payroll: o.Payroll}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: ProblemsOf(o.Problems)}
 			if len(o.Problems) > 0 {
 				row.Refusal = splitter.Refuse(row.Problems[0].Code, row.Problems[0].Placed())
 			}
@@ -90,7 +90,8 @@ func problemOf(p cnab.Problem) format.Problem {
 	}
 }
 
-func detailsOf(o *cnab.Order) splitter.Details {
+// DetailsOf returns an order in the shape that every format shares.
+func DetailsOf(o *cnab.Order) splitter.Details {
 	payer, payee := &o.Lot.Payer, &o.Payee
 	details := splitter.Details{
 		Payer: splitter.Payer{TaxID: payer.TaxID, Bank: payer.Bank, Branch: payer.Branch, Account: payer.Account},

@@ -61,6 +61,11 @@ func (t *TimeOfDay) UnmarshalText(text []byte) error {
 	return err
 }
 
+// MarshalText implements [encoding.TextMarshaler].
+func (t TimeOfDay) MarshalText() ([]byte, error) {
+	return time.Date(0, time.January, 1, t.Hour, t.Minute, 0, 0, time.UTC).AppendFormat(nil, "15:04"), nil
+}
+
 // On returns that time on the given day.
 func (t TimeOfDay) On(d splitter.Date) time.Time {
 	year, month, day := midnightUTC(d).Date()

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -34,6 +35,7 @@ func TestWrite(t *testing.T) {
 		for _, line := range given {
 			want, got := line.Payment, written[line.Payment.Reference]
 			rig.Equal(t, "amount", got.AmountCents, want.AmountCents)
+			want.Payee.Account = strings.Replace(want.Payee.Account, "-X", "-0", 1) // Santander takes no letter as a check digit.
 			rig.Equal(t, "destination", got.Payee.PixKey+got.Payee.Account+got.Barcode, want.Payee.PixKey+want.Payee.Account+want.Barcode)
 		}
 

@@ -88,13 +88,19 @@ linters:
           files: ["**/settlement/*.go", "!$test"]
           allow: [$gostd, github.com/remessa/remessa/message$, github.com/remessa/remessa/splitter$]
         rails:
-          files: ["**/settlement/**", "!$test"]
+          files: ["**/settlement/**", "!**/settlement/bankfile/*.go", "!$test"]
           deny:
             - { pkg: github.com/remessa/remessa/cnab, desc: a rail knows no CNAB }
             - { pkg: github.com/remessa/remessa/ingest, desc: a rail knows no CNAB }
             - { pkg: github.com/remessa/remessa/broker, desc: a rail knows no queue }
             - { pkg: github.com/remessa/remessa/internal/payment$, desc: a rail is written against the public contract }
             - { pkg: github.com/remessa/remessa/internal/journal, desc: a rail is written against the public contract }
+        bankfile:
+          list-mode: strict
+          files: ["**/settlement/bankfile/*.go", "!$test"]
+          allow:
+            [$gostd, github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/account$, github.com/remessa/remessa/internal/kit/,
+             github.com/remessa/remessa/message$, github.com/remessa/remessa/splitter$]
         settle:
           files: ["**/internal/pipeline/pay/*.go", "!$test"]
           deny:

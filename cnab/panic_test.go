@@ -35,6 +35,17 @@ var entrances = []any{
 
 var badTexts = []string{"", "8", "237", "341", "-", "\xff\x00", "ção", strings.Repeat("8", 44), strings.Repeat("é", 22), strings.Repeat("9", 300)}
 
+// A rewinding reader starts again after its end, so that every call gets the whole file.
+type rewinding struct{ file *strings.Reader }
+
+func (r rewinding) Read(p []byte) (int, error) {
+	n, err := r.file.Read(p)
+	if err != nil {
+		_, _ = r.file.Seek(0, io.SeekStart)
+	}
+	return n, err
+}
+
 // A walk calls a function with every mix of bad arguments, and then the methods of what it returns.
 type walk struct {
 	t       *testing.T
@@ -45,12 +56,13 @@ type walk struct {
 func TestNothingExportedPanics(t *testing.T) {
 	content := write(t, "237", rig.TED(1, day), rig.Pix(2, day), rig.Boleto(3, day)).String()
 	orders, summary := read(t, content)
+	retorno := file(strings.Split(content, "\r\n")).put(1, 143, "2").String()
 	unread, otherBank := rig.TED(1, day), summary.Header
 	otherBank.Payer.Bank = "341"
 	closed, _ := io.Pipe()
 	rig.Must(t, closed.Close())
 	w := walk{t: t, called: map[string]bool{}, samples: map[reflect.Type][]any{
-		reflect.TypeFor[io.Reader]():    {closed, iotest.ErrReader(errors.New("unreadable")), strings.NewReader(content[:700])},
+		reflect.TypeFor[io.Reader]():    {closed, iotest.ErrReader(errors.New("unreadable")), rewinding{strings.NewReader(content[:700])}, rewinding{strings.NewReader(content)}, rewinding{strings.NewReader(retorno)}},
 		reflect.TypeFor[io.Writer]():    {io.Discard},
 		reflect.TypeFor[cnab.Account](): {accountAt("341"), accountAt("237")},
 		reflect.TypeFor[time.Time]():    {time.Date(12345, 1, 1, 0, 0, 0, 0, time.UTC)},
@@ -100,6 +112,8 @@ func spoil(v reflect.Value, text string, number int64) {
 	case !v.CanSet():
 	case v.Kind() == reflect.String:
 		v.SetString(text)
+	case v.Type() == reflect.TypeFor[[]byte]():
+		v.SetBytes([]byte(text))
 	case v.CanInt():
 		v.SetInt(number)
 	case v.Kind() == reflect.Pointer:

@@ -21,6 +21,7 @@ var sicoob = derive("Sicoob", "087", "045", func(d *dialect) {
 		fileHeader:    noDensity,
 		payrollHeader: []preset{{d.lotHeader.message, "FOLHA DE PAGAMENTO"}},
 		a:             noNoticeInA,
+		aByKey:        []preset{{d.a.bank, "756"}}, // required, though the key names the bank
 		b:             amountsInB,
 		j:             reaisInJ,
 		lotTrailer:    debitNotices,

@@ -271,6 +271,7 @@ func (e *encoder) encodePix() {
 		b.set(l.keyType, string(keyType))
 		b.set(l.key, payee.PixKey)
 		a.set(e.a.accountType, e.keyTransfer)
+		a.preset(e.rules.aByKey)
 	case e.keyTransfer == "":
 		b.set(l.keyType, string(byBankDetails))
 		b.set(l.key, e.accountTypeCode())

@@ -54,8 +54,8 @@ type remessaRules struct {
 	pixApart bool
 
 	// These are the same in every such record.
-	fileHeader, pixHeader, payrollHeader, a, b, j []preset
-	lotHeader, lotTrailer                         map[byte][]preset // by segment
+	fileHeader, pixHeader, payrollHeader, a, aByKey, b, j []preset
+	lotHeader, lotTrailer                                 map[byte][]preset // by segment
 
 	takesBlocked        bool // an inclusion that waits for release
 	needsReference      bool // and no two alike

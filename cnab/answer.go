@@ -126,7 +126,10 @@ func (r *RetornoReader) Summary() *RetornoSummary {
 // lot's header. Four kilobytes do.
 func KindOf(start []byte) Kind {
 	r := NewReader(bytes.NewReader(start))
-	for range r.Orders() {
+	for _, err := range r.Orders() {
+		if err != nil {
+			return Unknown
+		}
 		break
 	}
 	return r.summary.Kind

@@ -198,7 +198,8 @@ func TestRetornoReader_SaysWhatIsWrongWithAFile(t *testing.T) {
 
 func TestRetornoReader_PassesOnAFailureToRead(t *testing.T) {
 	var last error
-	for _, last = range cnab.NewRetornoReader(iotest.ErrReader(io.ErrClosedPipe)).Answers() {
+	for _, err := range cnab.NewRetornoReader(iotest.ErrReader(io.ErrClosedPipe)).Answers() {
+		last = err
 	}
 	rig.Equal(t, "it is the reader's error", errors.Is(last, io.ErrClosedPipe), true)
 }

@@ -6,7 +6,10 @@ import "strings"
 var sicoob = derive("Sicoob", "087", "045", func(d *dialect) {
 	d.overlays.blockInA = payeeBlock{}
 	d.overlays.pixTypeInA = text("account type", 216, 217)
-	d.b.address.widenStreet()
+	// Only the writer uses the wider street, so that old files read as they did.
+	address := d.b.address
+	address.widenStreet()
+	emptyAddress := []preset{{address.street, blankRecord[:address.street.width()]}, zeros(address.number.From, address.number.To)}
 
 	d.remessa = &remessaRules{
 		bankName:      "SICOOB",
@@ -22,7 +25,7 @@ var sicoob = derive("Sicoob", "087", "045", func(d *dialect) {
 		payrollHeader: []preset{{d.lotHeader.message, "FOLHA DE PAGAMENTO"}},
 		a:             noNoticeInA,
 		aByKey:        []preset{{d.a.bank, "756"}}, // required, though the key names the bank
-		b:             amountsInB,
+		b:             append(emptyAddress, amountsInB...),
 		j:             reaisInJ,
 		lotTrailer:    debitNotices,
 	}

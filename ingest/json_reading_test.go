@@ -1,13 +1,11 @@
 package ingest_test
 
 import (
-	"bytes"
 	"fmt"
-	"slices"
+	"os"
 	"strings"
 	"testing"
 
-	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
@@ -103,23 +101,22 @@ func TestJSON_APaymentThatContradictsItselfIsRefused(t *testing.T) {
 // These ids are the first release's. Most of the inputs read differently today, and
 // each would be paid again if its id changed.
 func TestIDsOutliveABetterReader(t *testing.T) {
-	remessa := func(bank string, o cnab.Order, column int, text string) string {
-		var b bytes.Buffer
-		rig.WriteRemessa(t, &b, rig.Header(bank, 7), slices.Values([]cnab.Order{o}))
-		const thirdLine = 2 * (cnab.RecordLength + 2)
-		copy(b.Bytes()[thirdLine+column-1:], text)
-		return b.String()
+	// The files are stored, since an id derives from a file's content and our writer may change. Each is a TED:
+	// 001 has a hyphen for a check digit, 341 an account that is out of its columns, and 756 accents in a text field.
+	remessa := func(bank string) string {
+		content, err := os.ReadFile("testdata/first-release-" + bank + ".rem")
+		rig.Must(t, err)
+		return string(content)
 	}
-	transfer := rig.TED(1, "2027-01-05")
 	for i, c := range []struct{ content, want string }{
 		{batch(swap(ted, "1234", "1234-"), pix), "f71b1f87-4b4c-8b14-af38-4501b41e1bf7"},
 		{batch(swap(ted, "52998224725", "52998224725000")), "d303c602-1325-839a-8e1a-a23db4c703d3"},
 		{batch(taxWith("darf", "30/11/2026"), taxWith("gps", "11/2026")), "eec13e50-026e-86a0-b81a-4628653fc1ee"},
 		{batch(pixTo(rig.Payer, rig.CPF(1))), "897574a7-65ef-8dbc-ac41-d80418757589"},
 		{batch(qrTo("", brcode.Build(rig.Payer, "TX1", "Sol", 101), "TX2")), "2c93d944-7e14-86c1-83a7-ffe404d8932c"},
-		{remessa("001", transfer, 29, "-"), "66839af4-3f1d-8891-8a3c-9679ce9b8366"},
-		{remessa("341", transfer, 24, "4321987654          "), "35c0b3ce-1903-8ded-8267-0b1420b2c035"},
-		{remessa("756", transfer, 202, "ÁREA COMUM   03"), "12bfb35e-689e-8436-96f7-aba653b2bf12"},
+		{remessa("001"), "66839af4-3f1d-8891-8a3c-9679ce9b8366"},
+		{remessa("341"), "35c0b3ce-1903-8ded-8267-0b1420b2c035"},
+		{remessa("756"), "12bfb35e-689e-8436-96f7-aba653b2bf12"},
 	} {
 		rig.Equal(t, fmt.Sprint("input ", i), fmt.Sprint(firstItem(t, c.content).PaymentID), c.want)
 	}

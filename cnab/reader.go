@@ -185,11 +185,12 @@ func (r *Reader) addToDigest(rec *record) {
 
 func appendWithoutBlanks(b []byte, s string) []byte {
 	for s != "" {
-		if strings.HasPrefix(s, eightBlanks) {
+		switch {
+		case strings.HasPrefix(s, eightBlanks):
 			s = s[len(eightBlanks):]
-		} else if s[0] == ' ' {
+		case s[0] == ' ':
 			s = s[1:]
-		} else {
+		default:
 			var word string
 			word, s, _ = strings.Cut(s, " ")
 			b = append(b, word...)

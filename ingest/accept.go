@@ -36,6 +36,7 @@ type Journal interface {
 	SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error)
 	EarlierSheets(ctx context.Context, customer splitter.CustomerName, payer string, hash []byte) ([]*payment.Batch, error)
 	Directory(ctx context.Context) (*account.Directory, error)
+	BankAccounts(ctx context.Context) (account.Accounts, error)
 	Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error)
 	Family(ctx context.Context, b *payment.BatchHeader) ([]*payment.Batch, error)
 	OpenBlob(ctx context.Context, id payment.BlobID) io.Reader
@@ -63,10 +64,16 @@ type Acceptor struct {
 	Log                *slog.Logger
 }
 
-// For returns an acceptor with a customer's payers and threshold, as they are now.
+// For returns an acceptor with a customer's payers, accounts and threshold, as they are now.
 func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Acceptor, error) {
+	accounts, err := a.Journal.BankAccounts(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNotStored, err)
+	}
+	own := *a
+	own.Policy.Accounts = accounts.Where(func(s *account.Saved) bool { return s.Customer == name })
 	if name == account.Institution {
-		return a, nil
+		return &own, nil
 	}
 	directory, err := a.Journal.Directory(ctx)
 	if err != nil {
@@ -76,7 +83,6 @@ func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Accept
 	if customer == nil || customer.Disabled {
 		return nil, payment.StateError("the customer is disabled, and takes no batches")
 	}
-	own := *a
 	own.Customer, own.Policy.Payers, own.ApprovalAboveCents = name, customer.Payers, customer.ApprovalAboveCents
 	own.Policy.OnePayerPerFile = true
 	return &own, nil
@@ -86,6 +92,9 @@ func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Accept
 func (a *Acceptor) With(given format.Given) *Acceptor {
 	own := *a
 	own.Policy.Given = given
+	if chosen := a.Policy.Accounts.Named(account.Name(given.Account)); chosen != nil && given.Payer == "" {
+		own.Policy.Given.Payer = chosen.Payer
+	}
 	return &own
 }
 
@@ -256,11 +265,14 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 	if err := a.requireNotSentAsFormerPayer(ctx, c); err != nil {
 		return nil, err
 	}
+	if c.noAccount != nil {
+		return nil, c.noAccount
+	}
 	now := a.Now()
 	batch := &payment.Batch{
 		BatchHeader: payment.BatchHeader{
 			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
-			Submitter: origin.Submitter, OwnBatchesOnly: origin.OwnBatchesOnly, AcceptedAt: now,
+			Submitter: origin.Submitter, OwnBatchesOnly: origin.OwnBatchesOnly, AcceptedAt: now, Account: c.account,
 			NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,
 		},
 		AmountCents:  c.AmountCents,
@@ -269,6 +281,7 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 		Bank:         c.Bank,
 		NSA:          c.nsa,
 		Debit:        c.debit,
+		GivenPayroll: c.given.Payroll,
 		GivenDate:    c.given.Date,
 		GivenAnswers: c.given.Answers.Query().Encode(),
 	}

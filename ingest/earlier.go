@@ -17,6 +17,8 @@ import (
 //
 // A spreadsheet's ids come from its rows as they are read, and today's reader may read other rows
 // or reject them. So the file is recognized by its bytes, whatever a person has answered about its columns.
+//
+// A file that is no replay is rejected here if it is not clear which bank account pays it.
 func (a *Acceptor) Recognize(ctx context.Context, c *Copy, origin Origin) error {
 	return a.recognize(ctx, c, func(*payment.Batch) bool { return origin.Resubmits == nil })
 }
@@ -30,6 +32,13 @@ func (a *Acceptor) RecognizeForPreview(ctx context.Context, c *Copy, origin Orig
 }
 
 func (a *Acceptor) recognize(ctx context.Context, c *Copy, counts func(*payment.Batch) bool) error {
+	if err := a.recognizeSheet(ctx, c, counts); err != nil {
+		return err
+	}
+	return a.requireAccount(ctx, c, counts)
+}
+
+func (a *Acceptor) recognizeSheet(ctx context.Context, c *Copy, counts func(*payment.Batch) bool) error {
 	if !c.format.IsSheet() || c.Truncated() || c.Missing.Payer {
 		return nil
 	}
@@ -49,7 +58,7 @@ func (a *Acceptor) recognize(ctx context.Context, c *Copy, counts func(*payment.
 		if same && counts(b) {
 			c.Report = &Report{
 				Kind: sheet.Kind, Accepted: true, BatchID: b.ID, Payer: b.Payer, Total: b.Total, AmountCents: b.AmountCents,
-				format: b.Format, key: b.Key, given: format.Given{Date: b.GivenDate}, readerNotes: c.readerNotes,
+				format: b.Format, key: b.Key, given: format.Given{Date: b.GivenDate}, readerNotes: c.readerNotes, account: b.Account,
 			}
 			return nil
 		}

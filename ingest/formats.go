@@ -79,6 +79,7 @@ func inputs(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Input, error] {
 			case payment.CSV, payment.XLSX:
 				row.Payer.TaxID = b.Payer
 			}
+			row.Payroll = row.Payroll || b.GivenPayroll
 			if !yield(row.Input, nil) {
 				return
 			}

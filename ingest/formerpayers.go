@@ -10,7 +10,7 @@ import (
 // requireNotSentAsFormerPayer refuses a spreadsheet that names no payer, and was accepted when the
 // customer's only payer was another. A spreadsheet's id depends on its payer, so it is read again as each former one.
 func (a *Acceptor) requireNotSentAsFormerPayer(ctx context.Context, c *Copy) error {
-	if !c.format.IsSheet() || len(a.Policy.Payers) != 1 {
+	if !c.format.IsSheet() || len(a.Policy.UsualPayers()) != 1 {
 		return nil
 	}
 	batches, err := a.Journal.SheetsOfOtherPayers(ctx, a.Customer, c.Payer)

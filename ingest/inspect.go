@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/message"
@@ -18,6 +19,9 @@ import (
 type Policy struct {
 	// Payers lists the CPFs and CNPJs paid for. If empty, any is taken.
 	Payers []string
+	// Accounts are the sender's bank accounts. Each allows its payer. NeedsAccount rejects a payer that has none.
+	Accounts     account.Accounts
+	NeedsAccount bool
 	// OnePayerPerFile rejects a CNAB file with a lot that is not its header's payer's. A
 	// batch is paused, and moves between customers, with that one payer.
 	OnePayerPerFile bool
@@ -58,7 +62,9 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 		openWorkbooks <- struct{}{}
 		defer func() { <-openWorkbooks }()
 	}
-	options := format.Options{Given: policy.Given, Payers: policy.Payers, TakeTests: policy.TakeTests, NeedsTotal: policy.NeedsTotal}
+	options := format.Options{
+		Given: policy.Given, Payers: policy.allowedPayers(), UsualPayers: policy.UsualPayers(), TakeTests: policy.TakeTests, NeedsTotal: policy.NeedsTotal,
+	}
 	if !policy.SkipDigest {
 		options.Digest = sha256.New()
 	}
@@ -75,6 +81,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 			return nil, err
 		}
 		report.count(row)
+		report.noteAccount(row.Payer)
 		// Of two payers, one at least is not the header's.
 		if policy.OnePayerPerFile && report.format == payment.CNAB && len(lotPayers) < 2 {
 			if _, seen := lotPayers[row.Payer.TaxID]; !seen {
@@ -114,6 +121,7 @@ func Inspect(r io.Reader, policy *Policy, today splitter.Date) (_ *Report, err e
 	report.summarize(&summary)
 	if report.Accepted {
 		doubts.addTo(report)
+		report.account, report.noAccount = policy.chooseAccount(report)
 	}
 	if options.Digest != nil {
 		report.key = splitter.NewKey(report.Payer, report.BatchID, [sha256.Size]byte(options.Digest.Sum(nil)))
@@ -139,7 +147,7 @@ func (p *Policy) contradictions(f payment.Format, payer string) []format.Problem
 		return rejection(cnab.CodeFile, message.New("only a spreadsheet has columns to answer about"))
 	case given.Payer != "" && given.Payer != payer:
 		return rejection(cnab.CodePayer, message.New("the payer was given as %s, but the file's payer is %s", given.Payer, payer))
-	case given.Payer != "" && len(p.Payers) > 0 && !slices.Contains(p.Payers, payer):
+	case given.Payer != "" && len(p.Payers) > 0 && !slices.Contains(p.allowedPayers(), payer):
 		return rejection(cnab.CodePayer, message.New("found %q, expected one of the payers that this service pays for", payer))
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/ingest/format"
+	"github.com/remessa/remessa/internal/account"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
@@ -53,6 +54,10 @@ type Report struct {
 	given     format.Given
 	nsa       int
 	truncated bool
+	// payers are those that the rows name. account pays the batch, unless noAccount says why none can.
+	payers    []splitter.Payer
+	account   account.Name
+	noAccount error
 	// readerNotes are the Notes that are about the file itself, and not about what it would pay today.
 	readerNotes []format.Problem
 }
@@ -83,7 +88,7 @@ func (r *Report) Batch(day splitter.Date) splitter.Batch {
 func (r *Report) Items(file io.Reader, day splitter.Date) iter.Seq2[splitter.Item, error] {
 	return Items(file, &payment.Batch{
 		BatchHeader: payment.BatchHeader{Batch: r.Batch(day), Format: r.format, Payer: r.Payer},
-		AmountCents: r.AmountCents, Debit: r.debit, GivenDate: r.given.Date, GivenAnswers: r.given.Answers.Query().Encode(),
+		AmountCents: r.AmountCents, Debit: r.debit, GivenDate: r.given.Date, GivenAnswers: r.given.Answers.Query().Encode(), GivenPayroll: r.given.Payroll,
 	})
 }
 

@@ -26,7 +26,7 @@ func (a *Acceptor) Reopen(ctx context.Context, earlier *payment.Batch, origin Or
 		return nil, origin, fmt.Errorf("read the batch's answers: %w", err)
 	}
 	origin.Resubmits, origin.FileName = earlier, earlier.FileName
-	origin.Given = format.Given{Date: earlier.GivenDate, Answers: format.AnswersOf(answers)}
+	origin.Given = format.Given{Date: earlier.GivenDate, Answers: format.AnswersOf(answers), Account: string(earlier.Account), Payroll: earlier.GivenPayroll}
 	if earlier.Format.IsSheet() {
 		origin.Given.Payer = earlier.Payer
 	}

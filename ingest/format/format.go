@@ -29,16 +29,22 @@ type Given struct {
 	Date    splitter.Date
 	Payer   string
 	Answers Answers
+	// Account names the bank account that pays, and Payroll marks every payment as a salary. Any
+	// format may be given them, and they are no part of any id.
+	Account string
+	Payroll bool
 }
 
 // Missing says what a rejected spreadsheet must be given.
-type Missing struct{ Date, Payer bool }
+type Missing struct{ Date, Payer, Account bool }
 
 // Options say how a file is read.
 type Options struct {
 	Given Given
 	// Payers lists the CPFs and CNPJs paid for. If empty, any is taken.
 	Payers []string
+	// UsualPayers, if not empty, takes the place of Payers for a file that names no payer.
+	UsualPayers []string
 	// TakeTests accepts a file marked as a test.
 	TakeTests bool
 	// NeedsTotal rejects a CSV that does not end in a Total row, since it may be half a file.
@@ -49,11 +55,15 @@ type Options struct {
 
 // DefaultPayer is the payer of a file that names none. It is not known if there are several to choose from.
 func (o *Options) DefaultPayer() (taxID string, known bool) {
+	choices := o.UsualPayers
+	if len(choices) == 0 {
+		choices = o.Payers
+	}
 	switch {
-	case o.Given.Payer != "" || len(o.Payers) == 0:
+	case o.Given.Payer != "" || len(choices) == 0:
 		return o.Given.Payer, true
-	case len(o.Payers) == 1:
-		return o.Payers[0], true
+	case len(choices) == 1:
+		return choices[0], true
 	}
 	return "", false
 }

@@ -66,6 +66,19 @@ var (
 	fileNamePattern = regexp.MustCompile(`^[A-Za-z\d][\w.-]{0,99}$`)
 )
 
+// A MemberError says what one member of an account should have been.
+type MemberError struct {
+	Member   string
+	Expected message.Message
+}
+
+// Message implements [message.Carrier].
+func (e *MemberError) Message() message.Message {
+	return message.New("%s: expected %s", e.Member, e.Expected)
+}
+
+func (e *MemberError) Error() string { return e.Message().String() }
+
 // Normalize fills in the defaults, and returns an error that names every member that is wrong.
 // Whether the bank's layout can carry the account is for package bankfile to say.
 func (a *BankAccount) Normalize() error {
@@ -78,7 +91,7 @@ func (a *BankAccount) Normalize() error {
 	var faults []error
 	require := func(ok bool, member string, expected message.Message) {
 		if !ok {
-			faults = append(faults, message.Errorf("%s: expected %s", member, expected))
+			faults = append(faults, &MemberError{member, expected})
 		}
 	}
 	nsa := message.New("the number of the agreement's next file, from 1 to 999999")
@@ -132,4 +145,13 @@ func (a *BankAccount) NameFile(payrollAgreement bool, nsa int, created time.Time
 		"{nsa}", fmt.Sprintf("%06d", nsa), "{bank}", a.Bank, "{agreement}", agreement,
 		"{date}", created.Format("20060102"), "{time}", created.Format("150405"),
 	).Replace(cmp.Or(a.FileName, pattern))
+}
+
+// SharesAgreement reports whether two accounts at one bank have an agreement in common. At Itaú, which has none, all do.
+func (a *BankAccount) SharesAgreement(other *BankAccount) bool {
+	has := func(agreement string) bool {
+		same := func(own string) bool { return strings.TrimLeft(own, "0") == strings.TrimLeft(agreement, "0") }
+		return same(a.Agreement) || a.PayrollAgreement != "" && same(a.PayrollAgreement)
+	}
+	return has(other.Agreement) || other.PayrollAgreement != "" && has(other.PayrollAgreement)
 }

@@ -39,12 +39,13 @@ const (
 	railSandbox   railName = "sandbox"
 	railHTTP      railName = "http"
 	railStarkBank railName = "starkbank"
+	railBankFile  railName = "bankfile"
 
 	roleIngest role = "ingest"
 	roleWorker role = "worker"
 )
 
-var railNames = []railName{railSandbox, railHTTP, railStarkBank}
+var railNames = []railName{railSandbox, railHTTP, railStarkBank, railBankFile}
 
 // Config is every setting. The tag "expects" gives the error message for a value that
 // does not parse, "secret" marks those that may also come from NAME_FILE, and
@@ -72,6 +73,7 @@ type Config struct {
 	AMQPPrefix  string `env:"AMQP_PREFIX" envDefault:"remittance"`
 
 	CustomerFolders string `env:"CUSTOMER_FOLDERS"`
+	BankFolders     string `env:"BANK_FOLDERS" envDefault:"./banks"`
 
 	HTTPAddr    string `env:"HTTP_ADDR" envDefault:"127.0.0.1:8080"`
 	TLSCert     string `env:"TLS_CERT"`

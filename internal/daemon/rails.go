@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/httprail"
 	"github.com/remessa/remessa/settlement/sandbox"
@@ -55,6 +57,8 @@ func (c *Config) openRail(now func() time.Time) rail {
 			Rail: r, lookUp: r, provider: r, timeout: c.RailTimeout, close: r.Close,
 			useCredential: func(next *Config) { r.SetKey(next.starkKey) },
 		}
+	case railBankFile:
+		return rail{Rail: noRail{}, timeout: c.RailTimeout, close: func() {}, useCredential: func(*Config) {}}
 	case railSandbox:
 		return rail{Rail: sandbox.Rail{}, timeout: min(sandboxTimeout, c.RailTimeout), close: func() {}, useCredential: func(*Config) {}}
 	}
@@ -66,7 +70,7 @@ func (c *Config) openRail(now func() time.Time) rail {
 // rest of a URL may be secret.
 func (c *Config) railNames() payment.Rail {
 	address, err := url.Parse(strings.TrimSuffix(c.RailURL, "/"))
-	if err != nil || c.Rail == railSandbox || c.Rail == "" {
+	if err != nil || c.Rail == railSandbox || c.Rail == railBankFile || c.Rail == "" {
 		return payment.Rail{}
 	}
 	address.User = nil
@@ -97,7 +101,7 @@ func (c *Config) screen() func(*splitter.Details) *splitter.Refusal {
 // Policy returns what is required of a file. It takes test files when no rail is set,
 // since they are what a developer checks.
 func (c *Config) Policy() ingest.Policy {
-	return ingest.Policy{Payers: c.Payers, TakeTests: c.sandbox() || c.Rail == "", Screen: c.screen()}
+	return ingest.Policy{Payers: c.Payers, TakeTests: c.sandbox() || c.Rail == "", Screen: c.screen(), NeedsAccount: c.Rail == railBankFile}
 }
 
 // Rules are the payment rules, as set.
@@ -106,4 +110,13 @@ func (c *Config) Rules() *payment.Rules {
 		SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
 		Screen: c.screen(), Hours: c.hours(), Rail: c.railNames(),
 	}
+}
+
+// noRail stands in when every payer pays by file. It is called only for a batch that was accepted
+// under another rail, whose payments then wait for that rail, or for a person to cancel them.
+type noRail struct{}
+
+func (noRail) Settle(context.Context, *settlement.Request) settlement.Response {
+	response := settlement.Response{NothingSent: true, Isolated: true, AskAfter: time.Hour}
+	return response.WithCallError(message.New("its batch has no bank account, and there is no other rail: cancel it, and resubmit the batch"))
 }

@@ -34,7 +34,7 @@ func (c *Config) require(ok bool, name, cause string) {
 
 // Validate checks everything that the daemon uses.
 func (c *Config) Validate() error {
-	c.require(c.Rail != "", "RAIL", "is required: sandbox, http or starkbank. There is no default, so that nobody simulates a payroll by accident")
+	c.require(c.Rail != "", "RAIL", "is required: sandbox, bankfile, http or starkbank. There is no default, so that nobody simulates a payroll by accident")
 	c.ValidateReading()
 	c.validateRail()
 	c.validateAccess()
@@ -48,7 +48,7 @@ func (c *Config) Validate() error {
 // ValidateReading checks the settings that decide how a file is read.
 func (c *Config) ValidateReading() {
 	c.require(slices.Contains(railNames, c.Rail) || c.Rail == "", "RAIL",
-		fmt.Sprintf("found %q, expected sandbox, http or starkbank", c.Rail))
+		fmt.Sprintf("found %q, expected sandbox, bankfile, http or starkbank", c.Rail))
 	for i, written := range c.Payers {
 		var ok bool
 		c.Payers[i], ok = cnab.ParseTaxID(written)
@@ -63,7 +63,7 @@ func (c *Config) needsSafeguards() bool {
 }
 
 func (c *Config) validateRail() {
-	if c.needsSafeguards() {
+	if c.needsSafeguards() && c.Rail != railBankFile { // There, a payer is allowed by its account.
 		c.require(len(c.Payers) > 0, "PAYERS", "is required on this rail: the CNPJs or CPFs that may pay, separated by commas")
 	}
 	c.require(c.RailURL != "" || c.Rail != railHTTP, "RAIL_URL", "is required on the http rail")
@@ -151,6 +151,8 @@ func (c *Config) validateStorage() {
 	data, _ := filepath.Abs(c.Data)
 	c.require(inbox != outbox, "OUTBOX", "must not be the inbox: each answer would be taken for a new file")
 	c.require(data != inbox && data != outbox, "DATA", "must not be the inbox or the outbox, which the sender can read")
+	banks, _ := filepath.Abs(c.BankFolders)
+	c.require(!slices.Contains([]string{inbox, outbox, data}, banks), "BANK_FOLDERS", "must not be the inbox, the outbox or the data folder")
 	if c.CustomerFolders != "" {
 		c.validateCustomerFolders()
 	}

@@ -17,24 +17,24 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const headerColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer, after_restore`
+const headerColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer, after_restore, account`
 
 const selectHeaders = `SELECT ` + headerColumns + ` FROM batches `
 
 func headerTargets(b *payment.BatchHeader) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.OwnBatchesOnly,
-		(*sqldb.Time)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore}
+		(*sqldb.Time)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore, &b.Account}
 }
 
 const selectBatches = `SELECT ` + headerColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
 	approved_by, staged, sealed, published, revision, reported, rounds, retornos, purged,
-	version_of, set_aside, retry_at, debit_bank, debit_branch, debit_account, given_date, given_answers FROM batches `
+	version_of, set_aside, retry_at, debit_bank, debit_branch, debit_account, given_date, given_answers, given_payroll FROM batches `
 
 func batchTargets(b *payment.Batch) []any {
 	return append(headerTargets(&b.BatchHeader), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
 		(*messageLines)(&b.Notes), &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
 		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*sqldb.Time)(&b.RetryAt),
-		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate, &b.GivenAnswers)
+		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate, &b.GivenAnswers, &b.GivenPayroll)
 }
 
 type batchKey splitter.Key
@@ -90,11 +90,11 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		}
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
 		return nil, t.Exec(`INSERT INTO batches (`+headerColumns+`,
-			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers)
-			VALUES (`+sqldb.Placeholders(26)+`)`,
+			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers, given_payroll)
+			VALUES (`+sqldb.Placeholders(28)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, sqldb.Millis(b.AcceptedAt),
-			b.NeedsApproval, string(b.Customer), b.AfterRestore, b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, messageLines(b.Notes).String(),
-			fingerprint.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers)
+			b.NeedsApproval, string(b.Customer), b.AfterRestore, string(b.Account), b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, messageLines(b.Notes).String(),
+			fingerprint.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers, b.GivenPayroll)
 	})
 	return existing, err
 }

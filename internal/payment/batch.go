@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/message"
@@ -43,6 +44,8 @@ type BatchHeader struct {
 	// AfterRestore means that it came while a restored journal was being brought
 	// up to date, and so may have been accepted, and paid, on an earlier day.
 	AfterRestore bool
+	// Account is the bank account that pays it by file. If it is empty, the rail pays it.
+	Account account.Name
 }
 
 // A BatchNo numbers a batch in the journal, in order of acceptance. It equals the number of the batch's first payment.
@@ -85,6 +88,8 @@ type Batch struct {
 	// GivenAnswers came with it too, and say which column is paid and which rows are left out. They are
 	// written as a URL's query, for the reader alone. Notes tells them to people.
 	GivenAnswers string
+	// GivenPayroll means that the upload marked every payment as a salary.
+	GivenPayroll bool
 
 	// ApprovedBy is emptied when one of its payments needs approval again.
 	ApprovedBy string

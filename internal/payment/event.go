@@ -72,6 +72,10 @@ const (
 	VerbAddToken     Verb = "added a token"
 	VerbDeleteToken  Verb = "deleted a token"
 
+	VerbSaveAccount   Verb = "saved an account"
+	VerbPauseAccount  Verb = "paused an account"
+	VerbResumeAccount Verb = "resumed an account"
+
 	VerbPauseCustomer  Verb = "paused a customer"
 	VerbResumeCustomer Verb = "resumed a customer"
 	VerbSetAside       Verb = "set aside"

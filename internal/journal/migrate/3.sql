@@ -143,6 +143,22 @@ CREATE TABLE search_terms (
 -- Only the start of an id is indexed, since PostgreSQL would refuse to record an outcome with a very long one.
 CREATE INDEX payments_by_rail_id ON payments (substr(rail_id, 1, 100)) WHERE rail_id <> '';
 
+-- An account's customer is its payer's, in customer_payers. The column settings holds an account.BankAccount, in JSON.
+CREATE TABLE bank_accounts (
+    name             TEXT    PRIMARY KEY,
+    payer            TEXT    NOT NULL,
+    settings         TEXT    NOT NULL,
+    next_nsa         INTEGER NOT NULL,
+    next_payroll_nsa INTEGER NOT NULL,
+    paused           BOOLEAN NOT NULL DEFAULT FALSE,
+    paused_at        BIGINT  NOT NULL DEFAULT 0,
+    paused_by        TEXT    NOT NULL DEFAULT '',
+    pause_reason     TEXT    NOT NULL DEFAULT ''
+);
+ALTER TABLE batches ADD COLUMN account TEXT NOT NULL DEFAULT '';
+ALTER TABLE batches ADD COLUMN given_payroll BOOLEAN NOT NULL DEFAULT FALSE;
+CREATE INDEX batches_by_account ON batches (account, first) WHERE account <> '';
+
 -- The checksum of a row of match keys now covers its first payment too.
 UPDATE match_keys SET checksum = checksum + first;
 

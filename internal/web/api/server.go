@@ -125,6 +125,12 @@ func (s *Server) App() *fiber.App {
 	app.Get("/export/actions.csv", seeAll, csv.Actions)
 	app.Get("/metrics", access.Require(auth.Monitor), adaptor.HTTPHandler(s.Metrics))
 
+	app.Get("/accounts", see, asJSON(s.listAccounts))
+	app.Get("/accounts/:name", see, asJSON(s.showAccount))
+	app.Put("/accounts/:name", administer, s.saveAccount)
+	app.Post("/accounts/:name/pause", administer, s.setAccountPaused(true))
+	app.Post("/accounts/:name/resume", administer, s.setAccountPaused(false))
+
 	customers := app.Group("/customers", administer)
 	customers.Get("", asJSON(s.listCustomers))
 	customers.Get("/:name", asJSON(s.showCustomer))
@@ -174,7 +180,7 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return problem
 	case errors.As(err, new(payment.StateError)) && errors.As(err, &refusal):
 		return httpx.Fail(fiber.StatusConflict, "%s", refusal)
-	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken):
+	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken), errors.Is(err, operator.ErrNoAccount):
 		return httpx.Fail(fiber.StatusNotFound, "%s", err)
 	case errors.As(err, new(auth.Refusal)):
 		return httpx.Fail(fiber.StatusForbidden, "%s", err)

@@ -52,15 +52,23 @@ func originOf(c *fiber.Ctx) (origin ingest.Origin, err error) {
 		return origin, operator.Invalid("query", "expected parameters that are percent-encoded")
 	}
 	for name := range query {
-		if !slices.Contains([]string{"name", "customer", "payer", "date", "dryRun", "version", format.PayColumn, format.LeaveOut, format.IgnoreColumn}, name) {
-			return origin, operator.Invalid(strconv.Quote(name), "the parameters are name, customer, payer, date, dryRun, version, payColumn, leaveOut and ignoreColumn")
+		if !slices.Contains([]string{"name", "customer", "payer", "account", "payroll", "date", "dryRun", "version", format.PayColumn, format.LeaveOut, format.IgnoreColumn}, name) {
+			return origin, operator.Invalid(strconv.Quote(name), "the parameters are name, customer, payer, account, payroll, date, dryRun, version, payColumn, leaveOut and ignoreColumn")
 		}
 	}
 	if len(query[format.PayColumn]) > 1 {
 		return origin, operator.Invalid(format.PayColumn, "only one column can be paid")
 	}
+	if len(query["account"]) > 1 {
+		return origin, operator.Invalid("account", "only one account can pay a batch")
+	}
+	payroll, err := strconv.ParseBool(query.Get("payroll"))
+	if err != nil && query.Has("payroll") {
+		return origin, operator.Invalid("payroll", "expected true or false")
+	}
 	origin = access.OriginOf(c, c.Query("name"))
 	origin.Shown = etag.Tag(query.Get("version"))
 	origin.Given, err = upload.ParseGiven(c.Query("date"), c.Query("payer"), format.AnswersOf(query))
+	origin.Given.Account, origin.Given.Payroll = query.Get("account"), payroll
 	return origin, err
 }

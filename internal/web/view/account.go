@@ -1,0 +1,28 @@
+package view
+
+import (
+	"time"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/message"
+)
+
+// BankAccount is an account that pays by file.
+type BankAccount struct {
+	Name account.Name `json:"name"`
+	account.BankAccount
+	Paused      bool            `json:"paused"`
+	PausedAt    time.Time       `json:"pausedAt,omitzero"`
+	PausedBy    string          `json:"pausedBy,omitzero"`
+	PauseReason message.Message `json:"pauseReason,omitzero"`
+}
+
+// OfBankAccount shows an account.
+func OfBankAccount(s *account.Saved) BankAccount {
+	shown := BankAccount{Name: s.Name, BankAccount: s.BankAccount, Paused: s.Paused}
+	if s.Paused {
+		shown.PausedAt, shown.PausedBy, shown.PauseReason = s.Pause.At.In(calendar.SaoPaulo), s.Pause.Actor, s.Pause.Reason.Message()
+	}
+	return shown
+}

@@ -51,7 +51,15 @@ var ErrReadDifferently = message.Errorf("this release reads its spreadsheet diff
 
 // Items streams a stored batch's items, as they are read today.
 func Items(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Item, error] {
-	return splitter.Split(b.Batch, inputs(file, b))
+	return func(yield func(splitter.Item, error) bool) {
+		for item, err := range splitter.Split(b.Batch, inputs(file, b)) {
+			// A rail may compare a request with the first under its key, which an earlier release sent without this mark.
+			item.Payroll = item.Payroll && b.Account != ""
+			if !yield(item, err) {
+				return
+			}
+		}
+	}
 }
 
 func inputs(file io.Reader, b *payment.Batch) iter.Seq2[splitter.Input, error] {

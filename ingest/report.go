@@ -86,10 +86,11 @@ func (r *Report) Batch(day splitter.Date) splitter.Batch {
 
 // Items streams an accepted file's items, as they would be on a day.
 func (r *Report) Items(file io.Reader, day splitter.Date) iter.Seq2[splitter.Item, error] {
-	return Items(file, &payment.Batch{
+	b := &payment.Batch{
 		BatchHeader: payment.BatchHeader{Batch: r.Batch(day), Format: r.format, Payer: r.Payer},
 		AmountCents: r.AmountCents, Debit: r.debit, GivenDate: r.given.Date, GivenAnswers: r.given.Answers.Query().Encode(), GivenPayroll: r.given.Payroll,
-	})
+	}
+	return splitter.Split(b.Batch, inputs(file, b))
 }
 
 // NoteMessages gives each note with its place.

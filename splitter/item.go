@@ -54,6 +54,8 @@ type Details struct {
 	Blocked bool `json:"blocked,omitzero"`
 	// Resends is the nosso número of an unpaid payment whose debt this one pays.
 	Resends int64 `json:"resends,omitzero"`
+	// Payroll marks a salary, for a bank that takes files. It is no part of any id, and no rail is told.
+	Payroll bool `json:"payroll,omitzero"`
 }
 
 // State is where a payment stood when its item was published, such as "pending" or "held".
@@ -80,8 +82,6 @@ type Item struct {
 	Details
 	// Line is where the payment starts in a CNAB file, or its row in a spreadsheet.
 	Line int `json:"-"`
-	// Payroll marks a payment from a lot of salaries. It is no part of the message, or of any id.
-	Payroll bool `json:"-"`
 }
 
 // Message wraps details that are already in JSON, as the journal keeps them, and

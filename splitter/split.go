@@ -34,7 +34,6 @@ func (b *Batch) Envelope(sequence int) Envelope {
 type Input struct {
 	Details
 	Line    int
-	Payroll bool
 	Refusal *Refusal
 }
 
@@ -53,7 +52,7 @@ func Split(batch Batch, inputs iter.Seq2[Input, error]) iter.Seq2[Item, error] {
 			if sequence > batch.Total {
 				break
 			}
-			item := Item{Envelope: batch.Envelope(sequence), Details: input.Details, Line: input.Line, Payroll: input.Payroll}
+			item := Item{Envelope: batch.Envelope(sequence), Details: input.Details, Line: input.Line}
 			item.Refusal = input.Refusal
 			if item.Payment.Date == "" && item.Refusal == nil && item.Instruction == nil {
 				item.Payment.Date = batch.Date

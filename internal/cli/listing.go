@@ -24,7 +24,6 @@ type listed struct {
 	Sequence int `json:"sequence"`
 	Line     int `json:"line,omitzero"`
 	splitter.Details
-	Payroll bool              `json:"payroll,omitzero"`
 	Refusal *splitter.Refusal `json:"refusal,omitzero"`
 	// Reply is set in a retorno alone.
 	Reply *reply `json:",embed"`

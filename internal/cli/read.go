@@ -80,7 +80,7 @@ func (r readCommand) listBatch(ctx context.Context, t *terminal) error {
 		if err != nil {
 			return err
 		}
-		row := listed{Sequence: item.Sequence, Line: item.Line, Details: item.Details, Payroll: item.Payroll, Refusal: item.Refusal}
+		row := listed{Sequence: item.Sequence, Line: item.Line, Details: item.Details, Refusal: item.Refusal}
 		if row.Refusal != nil {
 			row.Refusal.Reason = batch.config.Language.Say(row.Refusal.Message())
 		}
@@ -100,7 +100,7 @@ func (r readCommand) listRetorno(t *terminal, file io.Reader, language locale.Lo
 		}
 		row := listed{
 			Sequence: answer.Sequence, Line: answer.Line, Details: cnabfile.DetailsOf(answer.Order),
-			Payroll: answer.Payroll, Reply: replyOf(answer, language),
+			Reply: replyOf(answer, language),
 		}
 		if err := list.add(&row); err != nil {
 			return err

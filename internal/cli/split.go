@@ -36,6 +36,7 @@ func (s splitCommand) Run(ctx context.Context, t *terminal) error {
 		if err != nil {
 			return err
 		}
+		item.Payroll = false // Only a batch that an account pays keeps the mark.
 		if err := json.MarshalEncode(lines, item); err != nil {
 			return err
 		}

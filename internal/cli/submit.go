@@ -27,6 +27,8 @@ type submitCommand struct {
 	answerFlags
 	previewFlag
 	Date    string        `placeholder:"YYYY-MM-DD" help:"The date of a spreadsheet's rows that have none."`
+	Account string        `placeholder:"NAME" help:"The bank account that pays it, if its payer has several."`
+	Payroll bool          `help:"Pay every payment as a salary, if a bank account pays it."`
 	DryRun  bool          `xor:"mode" help:"Say what would happen, and store nothing."`
 	Wait    bool          `xor:"mode" help:"Wait until nothing is in flight."`
 	Timeout time.Duration `default:"1h" help:"How long to wait."`
@@ -125,6 +127,12 @@ func sendFile[Response any](ctx context.Context, s *submitCommand, t *terminal, 
 	query := format.Answers(s.answerFlags).Query()
 	query.Set("name", filepath.Base(s.File))
 	query.Set("date", s.Date)
+	if s.Account != "" {
+		query.Set("account", s.Account)
+	}
+	if s.Payroll {
+		query.Set("payroll", "true")
+	}
 	if s.AsPreviewed != "" {
 		query.Set("version", string(s.AsPreviewed))
 	}

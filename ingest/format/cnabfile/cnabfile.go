@@ -40,7 +40,7 @@ func (r *Reader) Rows() iter.Seq2[*format.Row, error] {
 				return
 			}
 			r.last = o
-			row = format.Row{Input: splitter.Input{Details: DetailsOf(o), Line: o.Line, Payroll: o.Payroll}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: ProblemsOf(o.Problems)}
+			row = format.Row{Input: splitter.Input{Details: DetailsOf(o), Line: o.Line}, Lot: o.Lot.Number, Forma: o.Lot.Forma, Problems: ProblemsOf(o.Problems)}
 			if len(o.Problems) > 0 {
 				row.Refusal = splitter.Refuse(row.Problems[0].Code, row.Problems[0].Placed())
 			}
@@ -113,6 +113,7 @@ func DetailsOf(o *cnab.Order) splitter.Details {
 			Tax:     taxOf(o.Tax),
 		},
 		Blocked: o.Action == cnab.IncludeBlocked,
+		Payroll: o.Payroll,
 	}
 	if !o.Action.Includes() {
 		details.Instruction = &splitter.Instruction{Action: splitter.Action(o.Action), BankReference: o.BankReference}

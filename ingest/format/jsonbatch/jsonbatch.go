@@ -87,7 +87,7 @@ func (r *Reader) readPayments(yield func(*format.Row, error) bool) {
 	for r.more() {
 		r.counter.paymentBytes = 0
 		row = format.Row{}
-		wellFormed := r.readPayment(&row.Payment)
+		wellFormed := r.readPayment(&row.Details)
 		r.total++
 		if r.total > splitter.MaxPayments || row.Payment.AmountCents > cnab.MaxTotalCents-r.amountCents {
 			r.stopErr = errTooMany
@@ -115,13 +115,16 @@ func (r *Reader) normalize(row *format.Row) {
 }
 
 // readPayment reports whether the payment has the right shape.
-func (r *Reader) readPayment(p *splitter.Payment) bool {
+func (r *Reader) readPayment(d *splitter.Details) bool {
+	p := &d.Payment
 	faults := len(r.rejections) + r.moreRejections
 	var payee keys
 	given, ok := r.object(func(key string) bool {
 		switch key {
 		case "amountCents":
 			r.cents(&p.AmountCents, 1)
+		case "payroll":
+			r.boolean(&d.Payroll)
 		case "payee":
 			if !r.null() {
 				payee, _ = r.object(func(key string) bool { return r.textInto(payeeField(p, key)) })

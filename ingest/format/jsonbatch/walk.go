@@ -224,6 +224,16 @@ func (w *walker) text(into *string) {
 	}
 }
 
+func (w *walker) boolean(into *bool) {
+	if w.null() {
+		return
+	}
+	value := w.value()
+	if *into = value.Kind() == 't'; !*into && value.Kind() != 'f' {
+		w.mismatch(value, cnab.CodeFile, message.New("true or false"))
+	}
+}
+
 // cents takes only plain digits: 100.0 or "100" may be reais, and is not guessed at.
 func (w *walker) cents(into *int64, least int64) {
 	if w.null() {

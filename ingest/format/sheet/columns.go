@@ -29,6 +29,8 @@ type columns struct {
 	unread map[int]*place
 	// last is the column of the last heading, and width that of the row in a CSV.
 	last, width int
+	// payroll is the column that marks salaries, or zero.
+	payroll int
 }
 
 func (c *columns) has(f field) bool { return c.of[f].column > 0 }
@@ -90,6 +92,9 @@ func (r *Reader) readHeadings(l *line) error {
 	for _, heading := range l.cells {
 		at := place{l.number, heading.column, heading.text}
 		c.last = at.column
+		if isPayrollHeading[folded(heading.text)] {
+			c.payroll = at.column
+		}
 		f, known := fieldOf(heading.text)
 		known = known && !isAnotherDocument(heading.text, l) && (!f.isForTaxes() || slices.Contains(fieldsIn(l), revenueField))
 		switch {

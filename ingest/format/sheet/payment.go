@@ -68,6 +68,7 @@ func (r *Reader) readPayment(saved *record) *format.Row {
 	d.checkAccount()
 	r.checkBank(d)
 	r.readTax(d, written)
+	d.Payroll = row.columns.isPayroll(row.line)
 	return &d.Row
 }
 

@@ -72,8 +72,7 @@ func (r *Reader) recordOf(l *line) *record {
 			c.unread[cell.column] = nil
 			r.watch(place{row: l.number, column: cell.column})
 		case heading != nil:
-			r.note(*heading, message.New("this column is not read"))
-			c.unread[cell.column] = nil
+			r.noteUnread(heading, &cell)
 		}
 	}
 	if shifted {

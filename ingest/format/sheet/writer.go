@@ -91,6 +91,7 @@ func (w *Writer) start() (err error) {
 		}
 		titles = append(titles, excelize.Cell{StyleID: bold, Value: headings[f].in(w.locale)})
 	}
+	titles = append(titles, excelize.Cell{StyleID: bold, Value: payrollHeadings.in(w.locale)})
 	if err := w.stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
 		return err
 	}
@@ -153,6 +154,9 @@ func (w *Writer) AddPayment(d *splitter.Details, reason string, faulty bool) err
 		case texts[f] != "":
 			cells[i] = excelize.Cell{StyleID: w.styles[f], Value: texts[f]}
 		}
+	}
+	if d.Payroll {
+		cells = append(cells, payrollYes.in(w.locale))
 	}
 	return w.addRow(cells)
 }

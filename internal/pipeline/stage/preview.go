@@ -41,7 +41,7 @@ func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() i
 		return nil, err
 	}
 	defer p.room.Release(int64(b.Total))
-	rules, err := p.journal.RulesFor(ctx, p.rules, b.Customer)
+	rules, err := rulesFor(ctx, p.journal, p.rules, b)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +53,7 @@ func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() i
 	if run.result.Incomplete, err = draft.IsBehind(ctx); err != nil {
 		return nil, err
 	}
-	if run.result.Paused, err = p.isPaused(ctx, b.Payer); err != nil {
+	if run.result.Paused, err = p.isPaused(ctx, b); err != nil {
 		return nil, err
 	}
 	if err := run.judge(ctx); err != nil {
@@ -66,14 +66,19 @@ func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() i
 	return run.result, run.findMissing(ctx)
 }
 
-func (p *Previewer) isPaused(ctx context.Context, payer string) (bool, error) {
+func (p *Previewer) isPaused(ctx context.Context, b *payment.Batch) (bool, error) {
 	controls, _, err := p.journal.Sending(ctx)
 	if err != nil {
 		return false, err
 	}
 	payers, err := p.journal.PayerControls(ctx)
-	own := payers[payer]
-	return !controls.Open() || !own.Open(), err
+	own := payers[b.Payer]
+	if err != nil || b.Account == "" {
+		return !controls.Open() || !own.Open(), err
+	}
+	// The rail's faults do not reach an account.
+	from, err := p.journal.BankAccount(ctx, b.Account)
+	return err == nil && (controls.Paused || own.Stopped || from.Paused), err
 }
 
 type previewRun struct {

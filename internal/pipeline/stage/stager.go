@@ -131,11 +131,11 @@ func (s *Stager) setAsideIfAtFault(ctx context.Context, b *payment.Batch, failur
 
 func (s *Stager) stage(ctx context.Context, b *payment.Batch) (err error) {
 	defer panics.Recover(&err)
-	rules, err := s.Journal.RulesFor(ctx, s.Rules, b.Customer)
+	rules, err := rulesFor(ctx, s.Journal, s.Rules, b)
 	if err != nil {
 		return err
 	}
-	hasInstructions, err := s.writeEntries(ctx, b)
+	hasInstructions, err := s.writeEntries(ctx, rules, b)
 	if err != nil {
 		return err
 	}
@@ -160,13 +160,13 @@ func (s *Stager) stage(ctx context.Context, b *payment.Batch) (err error) {
 }
 
 // writeEntries writes the entries that are missing. Reading a chunk, making its rows and writing them go on side by side.
-func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstructions bool, err error) {
+func (s *Stager) writeEntries(ctx context.Context, rules *payment.Rules, b *payment.Batch) (hasInstructions bool, err error) {
 	group, groupCtx := errgroup.WithContext(ctx)
 	read, made := make(chan []*payment.Entry), make(chan *journal.Chunk)
 	group.Go(func() (err error) {
 		defer close(read)
 		defer panics.Recover(&err)
-		hasInstructions, err = s.readEntries(groupCtx, b, read)
+		hasInstructions, err = s.readEntries(groupCtx, rules, b, read)
 		return err
 	})
 	group.Go(func() (err error) {
@@ -195,7 +195,7 @@ func (s *Stager) writeEntries(ctx context.Context, b *payment.Batch) (hasInstruc
 	return hasInstructions, err
 }
 
-func (s *Stager) readEntries(ctx context.Context, b *payment.Batch, chunks chan<- []*payment.Entry) (hasInstructions bool, err error) {
+func (s *Stager) readEntries(ctx context.Context, rules *payment.Rules, b *payment.Batch, chunks chan<- []*payment.Entry) (hasInstructions bool, err error) {
 	var chunk []*payment.Entry
 	for item, err := range ingest.Items(s.Journal.OpenBlob(ctx, b.Source), b) {
 		if err != nil {
@@ -205,7 +205,7 @@ func (s *Stager) readEntries(ctx context.Context, b *payment.Batch, chunks chan<
 		if item.Sequence <= b.Staged {
 			continue
 		}
-		entry, err := s.Rules.NewEntry(b, &item)
+		entry, err := rules.NewEntry(b, &item)
 		if err != nil {
 			return false, err
 		}

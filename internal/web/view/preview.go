@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -24,6 +25,7 @@ type Preview struct {
 	Customer    splitter.CustomerName `json:"customer,omitzero"`
 	BatchID     string                `json:"batchId"`
 	Payer       string                `json:"payer,omitzero"`
+	Account     account.Name          `json:"account,omitzero"`
 	Total       int                   `json:"total"`
 	AmountCents int64                 `json:"amountCents"`
 	// Replayed means that the batch was accepted before, and nothing would happen. Notice says what became of it.
@@ -102,14 +104,14 @@ func (l PreviewLine) InJournal() bool { return l.PaymentID != splitter.PaymentID
 // NewPreview returns a preview to which no payment has been added.
 func NewPreview(b *payment.Batch) *Preview {
 	return &Preview{
-		Customer: b.Customer, BatchID: b.ID, Payer: b.Payer, Total: b.Total, AmountCents: b.AmountCents,
+		Customer: b.Customer, BatchID: b.ID, Payer: b.Payer, Account: b.Account, Total: b.Total, AmountCents: b.AmountCents,
 		Instructions: map[splitter.Action]int{}, Notes: b.Notes, digest: sha256.New(),
 	}
 }
 
 // Finish sets the version, once every line of the batch has been added.
 func (p *Preview) Finish(b *payment.Batch) {
-	p.Version = etag.Of(fmt.Sprintln(b.Key, string(p.digest.Sum(nil)), p.Cancelled, p.Incomplete))
+	p.Version = etag.Of(fmt.Sprintln(b.Key, b.Account, b.GivenPayroll, string(p.digest.Sum(nil)), p.Cancelled, p.Incomplete))
 }
 
 func (p *Preview) addException(e, original *payment.Entry) {

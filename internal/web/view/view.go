@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
@@ -35,6 +36,7 @@ type Batch struct {
 	Format         payment.Format    `json:"format"`
 	FileName       string            `json:"fileName,omitzero"`
 	Payer          string            `json:"payer,omitzero"`
+	Account        account.Name      `json:"account,omitzero"`
 	Submitter      string            `json:"submitter"`
 	AcceptedAt     time.Time         `json:"acceptedAt"`
 	AwaitsApproval bool              `json:"awaitsApproval"`
@@ -59,7 +61,7 @@ func OfBatch(b *payment.Batch, sandbox bool) Batch {
 	v := Batch{
 		Customer: b.Customer, BatchID: b.ID, State: b.State(), Total: b.Total, Published: b.Published, AmountCents: b.AmountCents,
 		Counts: map[payment.State]int{}, Cents: map[payment.State]int64{},
-		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Submitter: b.Submitter,
+		Sandbox: sandbox, Format: b.Format, FileName: b.FileName, Payer: b.Payer, Account: b.Account, Submitter: b.Submitter,
 		AcceptedAt: local(b.AcceptedAt), AwaitsApproval: awaitsApproval, ApprovedBy: b.ApprovedBy,
 		Retornos: b.Retornos, Purged: b.Purged, Notes: b.Notes, SetAside: b.SetAside.Message(), Breakdown: OfBreakdown(b.Breakdown),
 	}
@@ -134,6 +136,7 @@ type Payment struct {
 	FaceValueCents int64 `json:"faceValueCents,omitzero"`
 	// Payment is missing once retention has removed it.
 	Payment     *splitter.Payment     `json:"payment,omitzero"`
+	Payroll     bool                  `json:"payroll,omitzero"`
 	Instruction *splitter.Instruction `json:"instruction,omitzero"`
 	History     []Event               `json:"history,omitempty"`
 	// OtherVersions are those of its batch. They come with History.
@@ -148,7 +151,7 @@ func OfPayment(e *payment.Entry) Payment {
 		Kind: e.Kind(), Date: e.Date, Version: e.ETag(), PaidAttempt: e.PaidAttempt(), OtherPayouts: e.OtherPayouts(),
 	}
 	if details, err := e.Details(); err == nil {
-		v.Payment, v.Instruction = &details.Payment, details.Instruction
+		v.Payment, v.Instruction, v.Payroll = &details.Payment, details.Instruction, details.Payroll
 		v.FaceValueCents = payment.DifferingFaceValue(v.Payment)
 	}
 	return v

@@ -85,6 +85,12 @@ var fields = []field{
 	boolField("failing", func(e *entry) *bool { return &e.Failing }),
 	boolField("misread", func(e *entry) *bool { return &e.Misread }),
 	boolField("unseen", func(e *entry) *bool { return &e.Unseen }),
+	boolField("awaits_file", func(e *entry) *bool { return &e.AwaitsFile }),
+	textField("bank_file", func(e *entry) *string { return (*string)(&e.BankOrder.File) }),
+	textField("bank_date", func(e *entry) *string { return (*string)(&e.BankOrder.Date) }),
+	textField("nosso_numero", func(e *entry) *string { return &e.BankOrder.NossoNumero }),
+	textField("bank_codes", func(e *entry) *string { return &e.BankOrder.Codes }),
+	textField("authentication", func(e *entry) *string { return &e.BankOrder.Authentication }),
 	// The kind is derived, and is stored only for lists to be filtered by.
 	{
 		name:    "kind",

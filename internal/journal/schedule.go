@@ -92,6 +92,6 @@ func (j *Journal) LostMessages(ctx context.Context, before time.Time, limit int)
 	pending, err := sqldb.Column[int64](ctx, j, `SELECT p.id FROM batches b CROSS JOIN payments p
 		WHERE b.first IN (SELECT batch FROM tallies WHERE state = 'pending' AND count > 0)
 		AND p.id BETWEEN b.first AND b.first + b.total - 1 AND p.state = 'pending'
-		AND (NOT p.calling OR p.deadline < ?) AND `+stranded+` LIMIT ?`, at, at, at, limit)
+		AND NOT p.awaits_file AND p.bank_file = '' AND (NOT p.calling OR p.deadline < ?) AND `+stranded+` LIMIT ?`, at, at, at, limit)
 	return append(needDeadLetter, pending...), err
 }

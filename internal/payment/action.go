@@ -166,7 +166,7 @@ func (d *Decision) Concerns(e *Entry) bool {
 	case Retry:
 		return e.State == Refused && !e.IsInstruction && e.StandsFor() == 0
 	case Recheck:
-		return e.State == Pending && e.Sent() || e.unverified()
+		return e.State == Pending && e.Sent() && !e.InFile() || e.unverified()
 	case Acknowledge:
 		return e.Attention != ""
 	case MarkSeen:
@@ -212,11 +212,12 @@ func (e *Entry) Allowed(canLookUp bool) []Action {
 		}
 	}
 	open, unverified := e.State.Open(), e.unverified()
+	canLookUp = canLookUp && e.Batch.Account == ""
 	allow(Replace, e.Holds&HoldRepeat != 0 && e.Original() != 0 && !e.Sent() && !e.Damaged())
 	allow(Release, e.Holds&Releasable != 0 && e.Holds&HoldUnknown == 0)
 	allow(Retry, e.CanRetry() && e.Body != "" && !e.Damaged() && !e.Misread && e.Kind() != KindMadeGood)
 	allow(MakeGood, e.Unpaid() && e.Successor().Kind == LinkOrderedAgain && !e.Successor().IsSure())
-	allow(Recheck, e.State == Pending && e.Sent() || (unverified || e.Sent() && e.Holds&HoldDamaged != 0) && canLookUp)
+	allow(Recheck, e.State == Pending && e.Sent() && !e.InFile() || (unverified || e.Sent() && e.Holds&HoldDamaged != 0) && canLookUp)
 	allow(Resolve, open && (e.Sent() || e.heldByRestore()) || e.ByFinding() && e.Body != "")
 	allow(Return, e.State == Settled && e.canComeBack())
 	allow(Acknowledge, e.Attention != "")

@@ -67,6 +67,11 @@ func (r *Rules) Claim(e *Entry, controls *account.Controls, redelivered bool, no
 	case e.Damaged():
 		r.HoldWhileDamaged(e, now)
 		return Claim{}
+	case e.Batch.Account != "":
+		if !e.holdsForBRCode(now) {
+			r.awaitFile(e, now)
+		}
+		return Claim{}
 	case now.Before(e.NoCallsUntil):
 		e.wait(e.NoCallsUntil, now)
 		return Claim{}
@@ -123,11 +128,8 @@ func (r *Rules) waitsForHours(e *Entry, p *splitter.Payment, now time.Time) bool
 		return false
 	}
 	opens := r.Hours.Next(p, now)
-	payDay, lastDay := calendar.DateOf(opens), r.Hours.LastDay(p)
 	switch {
-	// A payer who dates a payment after its due date knows that it is late.
-	case lastDay != "" && payDay > lastDay && p.Date <= lastDay && e.Waived&HoldOverdue == 0:
-		e.hold(HoldOverdue, bySystem(now, reason.Overdue.With(message.Date(p.DueDate), message.Date(payDay))))
+	case e.HoldIfOverdue(p, r.Hours, calendar.DateOf(opens), now):
 	case opens.After(now):
 		cause := bySystem(now, reason.BankClosed.With(message.Date(opens.In(calendar.SaoPaulo).Format("2006-01-02 15:04"))))
 		e.State, e.Reason, e.DueAt, e.Parked = Scheduled, cause.Reason, opens, false
@@ -172,7 +174,7 @@ func (e *Entry) Wake(now time.Time) {
 // Requeue has a payment published again at a time, if it needs a worker and
 // its message may be lost.
 func (e *Entry) Requeue(at, now time.Time) {
-	if e.DueAt.IsZero() && (e.NeedsDeadLetter || e.State == Pending && !e.inCall(now)) {
+	if e.DueAt.IsZero() && (e.NeedsDeadLetter || e.State == Pending && !e.inCall(now) && !e.AwaitsFile && !e.InFile()) {
 		e.wait(at, now)
 	}
 }

@@ -80,6 +80,8 @@ type Status struct {
 	DueAt time.Time
 	// Parked payments are due, and wait for sending to resume.
 	Parked bool
+	// AwaitsFile means that a worker has taken its message, and it waits to be put in a [BankFile].
+	AwaitsFile bool
 	// NeedsDeadLetter means that a refusal has yet to go to the dead-letter queue.
 	NeedsDeadLetter bool
 
@@ -90,6 +92,8 @@ type Status struct {
 	SentAt time.Time
 	// SentTo is where this attempt was sent. No other rail is asked about it.
 	SentTo RailName
+	// BankOrder is zero unless this attempt is in a bank file.
+	BankOrder BankOrder
 	// NoCallsUntil is set while a person is looking for the payment at the bank.
 	NoCallsUntil time.Time
 	// Deadline is when the last call must have ended. Calling is set until its response is recorded.

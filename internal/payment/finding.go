@@ -28,7 +28,7 @@ const ErrNoAnswer = StateError("the rail did not answer, and may have paid it: t
 // StopCalls keeps a sent payment from being sent again for a while. Otherwise a call could pay it
 // just after a person had seen, at the bank, that it was not paid.
 func (e *Entry) StopCalls(now time.Time) {
-	if e.State == Pending && e.Sent() {
+	if e.State == Pending && e.Sent() && !e.InFile() {
 		e.NoCallsUntil = now.Add(findingTime)
 	}
 }
@@ -102,7 +102,7 @@ func (e *Entry) checkFinding(d *Decision) error {
 	// After a restore, a payment may have been paid from another export, and so under another key.
 	denied := lookUp.showsNeverArrived(e) && !e.WasHeldByRestore() || lookUp != nil && lookUp.Status == RailUnfunded
 	// A request with an ETag shows that no call was made since the person looked. Without an ETag, the calls must have been stopped.
-	noCallSince := d.ETag != "" || e.State != Pending || d.SendingPaused || now.Before(e.NoCallsUntil)
+	noCallSince := d.ETag != "" || e.State != Pending || d.SendingPaused || now.Before(e.NoCallsUntil) || e.InFile()
 	switch {
 	case now.Before(e.Deadline):
 		return StateErrorf("the last call to the rail may still take effect for %s. No other will be made: check the bank after that, and try again",

@@ -17,7 +17,7 @@ type LookUp struct {
 
 // NeedsLookUp reports whether the rail should be asked about the payment before the decision is carried out.
 func (d *Decision) NeedsLookUp(e *Entry) bool {
-	if !d.CanLookUp || !e.Sent() || e.InDoubt {
+	if !d.CanLookUp || !e.Sent() || e.InDoubt || e.InFile() {
 		return false
 	}
 	awaitsOutcome := e.State.Open() && !e.HasRetryableRefusal()
@@ -77,6 +77,8 @@ func (r *Rules) recheck(e *Entry, d *Decision) error {
 	switch {
 	case e.unverified():
 		return e.doubtAgain(d)
+	case e.InFile():
+		return StateError("a bank cannot be asked about a payment in a file: upload its retornos")
 	case lookUp != nil && lookUp.ends() && !e.inCall(now):
 		e.record(VerbRecheck, d.Cause)
 		e.concludeWithoutMessage(&lookUp.Response, now)

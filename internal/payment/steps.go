@@ -15,7 +15,7 @@ func (r *Rules) reopen(e *Entry, now time.Time) {
 	if e.Holds&HoldReread == 0 {
 		e.Code = ""
 	}
-	e.Parked, e.Attention = false, ""
+	e.Parked, e.AwaitsFile, e.Attention = false, false, ""
 	switch {
 	case e.Holds != 0:
 		e.State, e.DueAt = Held, time.Time{}
@@ -38,7 +38,7 @@ func (e *Entry) park(now time.Time) {
 
 // hold stops a payment until a person decides on it.
 func (e *Entry) hold(why Holds, cause Cause) {
-	e.State, e.DueAt, e.Parked, e.Failing = Held, time.Time{}, false, false
+	e.State, e.DueAt, e.Parked, e.AwaitsFile, e.Failing = Held, time.Time{}, false, false, false
 	e.Holds |= why
 	if why&^selfExplained != 0 {
 		e.Reason = cause.Reason
@@ -53,7 +53,7 @@ func (e *Entry) hold(why Holds, cause Cause) {
 func (e *Entry) finish(state State, code splitter.Code, why reason.Reason, now time.Time) {
 	e.State, e.Code, e.Reason, e.UpdatedAt = state, code, why, now
 	e.Holds, e.Attention, e.DueAt, e.Unseen = 0, "", time.Time{}, state.failed()
-	e.Parked, e.Calling, e.Failing, e.NeedsDeadLetter = false, false, false, false
+	e.Parked, e.AwaitsFile, e.Calling, e.Failing, e.NeedsDeadLetter = false, false, false, false, false
 	e.AttemptFailed, e.OriginalUnpaid, e.NoCallsUntil = false, false, time.Time{}
 	e.forgetFinding()
 }
@@ -68,7 +68,7 @@ func (e *Entry) refuse(code splitter.Code, verb Verb, cause Cause) {
 // markUnsent clears the sent mark of a payment that the rail certainly does not have.
 func (e *Entry) markUnsent() {
 	e.SentAt, e.Deadline, e.Calling, e.Failing = time.Time{}, time.Time{}, false, false
-	e.SentTo, e.NoCallsUntil = "", time.Time{}
+	e.SentTo, e.NoCallsUntil, e.BankOrder = "", time.Time{}, BankOrder{}
 	e.forgetFinding()
 }
 

@@ -35,6 +35,8 @@ func (e *Entry) requireUnsent() error {
 		return StateError("this is an instruction, not a payment")
 	case !e.State.Open():
 		return StateErrorf("too late: the payment is %s", message.Term(e.State))
+	case e.InFile():
+		return ErrInFile
 	case e.Sent():
 		return errSent
 	}

@@ -34,6 +34,10 @@ const (
 	WaitOtherRail Wait = "other-rail"
 	// WaitOutcome means that it was sent, and the rail has yet to say what became of it.
 	WaitOutcome Wait = "outcome"
+
+	// WaitFile means that it waits to be put in a bank file, and WaitBank that it is in one.
+	WaitFile Wait = "file"
+	WaitBank Wait = "bank"
 )
 
 // Wait says what the payment waits for, given its payer's controls. It is empty unless
@@ -48,6 +52,8 @@ func (e *Entry) Wait(c *account.Controls, rail Rail, now time.Time) Wait {
 		return WaitBankClosed
 	case e.State == Scheduled && e.DueAt.After(now):
 		return WaitDate
+	case e.InFile():
+		return WaitBank
 	case e.inCall(now):
 		return WaitOutcome
 	case now.Before(e.NoCallsUntil):
@@ -58,6 +64,8 @@ func (e *Entry) Wait(c *account.Controls, rail Rail, now time.Time) Wait {
 		return WaitSendingPaused
 	case c.Payer.Stopped:
 		return WaitCustomerPaused
+	case e.Batch.Account != "":
+		return WaitFile
 	case !c.Fault.IsZero():
 		return WaitRailPaused
 	case !c.Payer.Fault.IsZero():

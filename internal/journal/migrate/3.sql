@@ -91,6 +91,60 @@ UPDATE payments SET postponed = TRUE WHERE state = 'scheduled' AND reason <> '';
 DROP INDEX payments_postponed;
 CREATE INDEX payments_postponed ON payments (due_at) WHERE postponed;
 
+-- Paying by file. See payment.BankOrder and payment.BankFile.
+ALTER TABLE payments ADD COLUMN awaits_file    BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE payments ADD COLUMN bank_file      TEXT    NOT NULL DEFAULT '';
+ALTER TABLE payments ADD COLUMN bank_date      TEXT    NOT NULL DEFAULT '';
+ALTER TABLE payments ADD COLUMN nosso_numero   TEXT    NOT NULL DEFAULT '';
+ALTER TABLE payments ADD COLUMN bank_codes     TEXT    NOT NULL DEFAULT '';
+ALTER TABLE payments ADD COLUMN authentication TEXT    NOT NULL DEFAULT '';
+CREATE TABLE bank_files (
+    id             TEXT    PRIMARY KEY,
+    account        TEXT    NOT NULL,
+    name           TEXT    NOT NULL,
+    agreement      TEXT    NOT NULL,
+    nsa            INTEGER NOT NULL,
+    created_at     BIGINT  NOT NULL UNIQUE,
+    content        TEXT    NOT NULL,
+    total          INTEGER NOT NULL,
+    cents          BIGINT  NOT NULL,
+    first_date     TEXT    NOT NULL,
+    needs_approval BOOLEAN NOT NULL,
+    state          TEXT    NOT NULL,
+    staged_as      TEXT    NOT NULL DEFAULT '',
+    hand_overs     INTEGER NOT NULL DEFAULT 0,
+    taken_by       TEXT    NOT NULL DEFAULT '',
+    taken_at       BIGINT  NOT NULL DEFAULT 0,
+    requested      TEXT    NOT NULL DEFAULT '',
+    requested_by   TEXT    NOT NULL DEFAULT ''
+);
+CREATE INDEX bank_files_by_state ON bank_files (state, account, created_at);
+CREATE TABLE bank_file_events (
+    file     TEXT    NOT NULL,
+    position INTEGER NOT NULL,
+    at       BIGINT  NOT NULL,
+    actor    TEXT    NOT NULL,
+    verb     TEXT    NOT NULL,
+    reason   TEXT    NOT NULL,
+    PRIMARY KEY (file, position)
+);
+-- Every attempt that is in a file, by which a retorno's records are matched. A voided file has none.
+CREATE TABLE bank_orders (
+    account    TEXT    NOT NULL,
+    seu_numero TEXT    NOT NULL,
+    payment    BIGINT  NOT NULL,
+    attempt    INTEGER NOT NULL,
+    file       TEXT    NOT NULL,
+    date       TEXT    NOT NULL,
+    PRIMARY KEY (account, seu_numero)
+) INDEXONLY;
+CREATE INDEX bank_orders_by_file ON bank_orders (file, payment);
+-- What the marker file in each account's own folder says.
+CREATE TABLE bank_folders (
+    account TEXT PRIMARY KEY,
+    marker  TEXT NOT NULL
+);
+
 -- A payment's child rows. child_saves counts the saves that changed them, so zero means that it has none.
 ALTER TABLE payments ADD COLUMN child_saves INTEGER NOT NULL DEFAULT 0;
 -- See payment.Attempt. The current attempt is in the payment's own row.

@@ -18,4 +18,14 @@ const (
 	MoveFenced    Point = "move-fenced"   // both sides are
 	InRetorno     Point = "in-retorno"
 	WebhookSent   Point = "webhook-sent" // before it is marked as delivered
+
+	FileStored       Point = "file-stored" // before the transaction that makes it
+	FileMade         Point = "file-made"
+	FileArchived     Point = "file-archived"
+	FileStaged       Point = "file-staged"      // before its name is recorded
+	StagingRecorded  Point = "staging-recorded" // before the rename
+	FileRenamed      Point = "file-renamed"     // before the hand-over is recorded
+	HandOverRecorded Point = "hand-over-recorded"
+	DownloadRecorded Point = "download-recorded" // before the first byte
+	FileWithdrawn    Point = "file-withdrawn"    // before the void is recorded
 )

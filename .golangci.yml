@@ -64,6 +64,7 @@ linters:
              github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/etag$,
              github.com/remessa/remessa/internal/kit/money$, github.com/remessa/remessa/internal/kit/notfound$,
              github.com/remessa/remessa/internal/payment/calendar$, github.com/remessa/remessa/internal/payment/fingerprint$,
+             github.com/remessa/remessa/internal/payment/bankrecord$,
              github.com/remessa/remessa/internal/payment/reason$, github.com/remessa/remessa/message$,
              github.com/remessa/remessa/splitter$]
         broker:
@@ -100,6 +101,7 @@ linters:
           files: ["**/settlement/bankfile/*.go", "!$test"]
           allow:
             [$gostd, github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/account$, github.com/remessa/remessa/internal/kit/,
+             github.com/remessa/remessa/internal/payment/bankrecord$,
              github.com/remessa/remessa/message$, github.com/remessa/remessa/splitter$]
         settle:
           files: ["**/internal/pipeline/pay/*.go", "!$test"]

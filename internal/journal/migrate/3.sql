@@ -227,3 +227,38 @@ UPDATE payments SET kind = 'left-out' WHERE kind = 'replaced' AND NOT EXISTS (
 DELETE FROM tallies WHERE kind IN ('replaced', 'left-out');
 INSERT INTO tallies SELECT batch, state, method, kind, code, 0, FALSE, COUNT(*), SUM(cents)
     FROM payments WHERE kind IN ('replaced', 'left-out') GROUP BY batch, state, method, kind, code;
+
+-- See bankrecord.Retorno. content is a blob, or empty after retention.
+CREATE TABLE retornos (
+    id          TEXT PRIMARY KEY,
+    account     TEXT    NOT NULL,
+    name        TEXT    NOT NULL,
+    received_at BIGINT  NOT NULL,
+    received_by TEXT    NOT NULL,
+    content     TEXT    NOT NULL,
+    records     INTEGER NOT NULL,
+    matched     INTEGER NOT NULL,
+    applied     BOOLEAN NOT NULL,
+    archived    BOOLEAN NOT NULL
+);
+CREATE INDEX retornos_by_account ON retornos (account, received_at);
+CREATE INDEX retornos_unfinished ON retornos (received_at) WHERE NOT (applied AND archived);
+-- See bankrecord.Record. A record is about the row of bank_orders with its account and seu_numero, if there is one.
+CREATE TABLE retorno_records (
+    retorno        TEXT    NOT NULL,
+    line           INTEGER NOT NULL,
+    account        TEXT    NOT NULL,
+    seu_numero     TEXT    NOT NULL,
+    nosso_numero   TEXT    NOT NULL,
+    class          TEXT    NOT NULL,
+    codes          TEXT    NOT NULL,
+    code           TEXT    NOT NULL,
+    meaning        TEXT    NOT NULL,
+    preview        BOOLEAN NOT NULL,
+    cents          BIGINT  NOT NULL,
+    destination    TEXT    NOT NULL,
+    paid_on        TEXT    NOT NULL,
+    authentication TEXT    NOT NULL,
+    PRIMARY KEY (retorno, line)
+) INDEXONLY;
+CREATE INDEX retorno_records_by_order ON retorno_records (account, seu_numero);

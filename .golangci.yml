@@ -59,7 +59,7 @@ linters:
           list-mode: strict
           files: ["**/internal/payment/*.go", "!$test"]
           allow:
-            [cmp$, errors$, fmt$, maps$, math$, reflect$, slices$, strconv$, strings$, time$, github.com/go-json-experiment/json$,
+            [cmp$, crypto/sha256$, encoding/base32$, encoding/binary$, errors$, fmt$, hash/maphash$, maps$, math$, reflect$, slices$, strconv$, strings$, time$, github.com/go-json-experiment/json$,
              github.com/remessa/remessa/broker$, github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/account$,
              github.com/remessa/remessa/internal/kit/brcode$, github.com/remessa/remessa/internal/kit/etag$,
              github.com/remessa/remessa/internal/kit/money$, github.com/remessa/remessa/internal/kit/notfound$,

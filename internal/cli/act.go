@@ -34,14 +34,19 @@ type statementFlag struct {
 	StatementChecked bool `help:"The bank's statement shows that it was not paid. Needed where the rail cannot say."`
 }
 
+type voidFlag struct {
+	VoidFile bool `help:"Void a bank file that is in the way, if it never left. Its other payments go in a new one."`
+}
+
 type cancelCommand struct {
 	actionCommand
+	voidFlag
 	statementFlag
 	Hold string `help:"Cancel only the payments that have this hold, such as repeat."`
 }
 
 func (c *cancelCommand) Run(ctx context.Context, t *terminal) error {
-	return c.act(ctx, t, payment.Cancel, operator.ActionInput{Hold: c.Hold, StatementChecked: c.StatementChecked})
+	return c.act(ctx, t, payment.Cancel, operator.ActionInput{Hold: c.Hold, VoidFile: c.VoidFile, StatementChecked: c.StatementChecked})
 }
 
 type releaseCommand struct {
@@ -85,7 +90,14 @@ func (c *paidByCommand) Run(ctx context.Context, t *terminal) error {
 	return c.onPayment(ctx, t, c.Payment, payment.MakeGood, operator.ActionInput{PaidBy: c.Other})
 }
 
-type replaceCommand struct{ actionCommand }
+type replaceCommand struct {
+	actionCommand
+	voidFlag
+}
+
+func (c *replaceCommand) Run(ctx context.Context, t *terminal) error {
+	return c.act(ctx, t, payment.Replace, operator.ActionInput{VoidFile: c.VoidFile})
+}
 
 func (replaceCommand) Help() string {
 	return "For a new version of a batch, it also cancels the unsent payments that the\nnew version leaves out."

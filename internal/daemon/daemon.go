@@ -22,12 +22,14 @@ import (
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/operator/bankfiles"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/internal/pipeline/publish"
 	"github.com/remessa/remessa/internal/pipeline/report"
 	"github.com/remessa/remessa/internal/pipeline/stage"
+	"github.com/remessa/remessa/internal/pipeline/transmit"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/api"
 	"github.com/remessa/remessa/internal/web/console"
@@ -70,16 +72,21 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	sources := &metrics.Sources{Journal: r.Journal, Depth: r.Queue.Depth, SendFrom: c.SendFrom, Now: now}
 	measured := metrics.New(sources)
 	timedQueue := measured.TimeConfirms(r.Queue)
+	transmitter := &transmit.Transmitter{
+		Journal: r.Journal, Folders: transmit.Folders{Base: c.BankFolders, Journal: r.Journal}, Hours: rules.Hours,
+		Sandbox: c.sandbox(), WithLease: withLease, Now: now, Log: log,
+	}
 	service := operator.New(r.Journal, operator.Config{
 		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
-		Provider: d.rail.provider, Inquirer: inquirer, Language: c.Language, Now: now, Log: log,
+		Provider: d.rail.provider, Inquirer: inquirer, VoidFile: transmitter.Void, Language: c.Language, Now: now, Log: log,
 		HasApprover: func() bool { return c.latest().hasApprover() },
 	})
 	// A session lasts by the wall clock, as its cookie does in the browser.
 	authenticator := &auth.Authenticator{Store: r.Journal, Tokens: func() []auth.Token { return c.latest().tokens }, Now: time.Now}
 	server := &api.Server{
-		Guard:    &access.Guard{Auth: authenticator, Operator: service},
-		Operator: service,
+		Guard:     &access.Guard{Auth: authenticator, Operator: service},
+		Operator:  service,
+		BankFiles: &bankfiles.Service{Operator: service, Journal: r.Journal, Transmitter: transmitter},
 		Exporter: &export.Exporter{
 			Journal: r.Journal, Rules: rules, Sandbox: c.sandbox(), Now: now,
 			Institution: strings.TrimSpace(c.InstitutionName), PayingBank: c.payingBank(),
@@ -136,6 +143,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	}
 	if c.has(roleWorker) {
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
+		d.services = append(d.services, transmitter.Run)
 	}
 	pages := &console.Console{Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, Uploads: server.Uploads, ProblemOf: server.ProblemOf}
 	server.ErrorPage = pages.ShowError

@@ -26,6 +26,7 @@ type Location = sqldb.Location
 // Journal is safe for concurrent use.
 type Journal struct {
 	*sqldb.DB
+	*bankFileStore
 	*blobStore
 	*customerStore
 	*nodeStore

@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/migrate"
 	"github.com/remessa/remessa/internal/journal/sessions"
@@ -117,6 +118,7 @@ func (t *tx) recoverIfRestored(notes []Note, options *Options) error {
 		counters.Set(t.Tx, recoveredCounter, max(newest.Stamp, time.Now().UnixMicro())),
 		sessions.EndAll(t.Tx), // Any of them may have been signed out.
 		t.checkCustomers(newest, options),
+		bankfiles.AssumeAllLeft(t.Tx, options.Now()),
 		t.doubtPayments(options.Now()))
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/reason"
@@ -24,6 +25,9 @@ func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
 		}
 	}
 	return len(batches), j.write(ctx, func(t *tx) error {
+		if err := bankfiles.Purge(t.Tx, before); err != nil {
+			return err
+		}
 		return t.dropAnswers(`batch = 0 AND delivered AND created_at < ?`, sqldb.Millis(before))
 	})
 }

@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 
+	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/journal/blobs"
 	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/nodes"
@@ -14,6 +15,7 @@ import (
 
 // The stores of the tables that hold no payments. A [Journal] embeds each, and so has its methods.
 type (
+	bankFileStore = bankfiles.Store
 	blobStore     = blobs.Store
 	customerStore = customers.Store
 	nodeStore     = nodes.Store
@@ -24,6 +26,7 @@ type (
 
 func (j *Journal) openStores(options *Options) {
 	db := storeDatabase{j}
+	j.bankFileStore = bankfiles.New(db)
 	j.blobStore = blobs.New(db, j.log)
 	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.
 	j.nodeStore = nodes.New(db)

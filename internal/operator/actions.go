@@ -53,7 +53,14 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, a
 		return nil, err
 	}
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(action, " payment ", e.ID()), r, func() (*Result, error) {
-		err := s.act(ctx, shown, decision)
+		files, err := s.filesInTheWay(ctx, actor, shown.Batch, shown.Number, shown.Number, decision, r)
+		if err != nil {
+			return nil, err
+		}
+		err = s.act(ctx, shown, decision)
+		if len(files) > 0 && errors.As(err, new(payment.StateError)) {
+			return nil, payment.StateErrorf("%s", offerToVoid(files[0]))
+		}
 		if err == nil && action == payment.Replace {
 			err = s.takeOverAfter(ctx, e, decision)
 		}
@@ -68,6 +75,11 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, a
 func (s *Service) act(ctx context.Context, e *payment.Entry, decision *payment.Decision) (err error) {
 	if decision.SendingPaused, err = s.isPaused(ctx, e.Batch.Payer); err != nil {
 		return err
+	}
+	if decision.Action == payment.Resolve && e.InFile() {
+		if err := s.requireFileLeft(ctx, e); err != nil {
+			return err
+		}
 	}
 	if decision.NeedsLookUp(e) {
 		decision.LookUps = s.Inquirer.CurrentAttempt(ctx, []*payment.Entry{e})

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -50,7 +51,17 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 		case !b.Sealed:
 			return nil, payment.StateError("the batch is still being split; try again in a few seconds, or pause all sending")
 		}
+		files, err := s.filesInTheWay(ctx, actor, &b.BatchHeader, b.First, b.Last(), decision, r)
+		if err != nil {
+			return nil, err
+		}
 		result, err := s.actOnBatch(ctx, actor, b, decision, r)
+		if len(files) > 0 && errors.As(err, new(payment.StateError)) {
+			return nil, payment.StateErrorf("%s. %s", message.Of(err), offerToVoid(files[0]))
+		}
+		if len(files) > 0 && err == nil {
+			result.Notice = offerToVoid(files[0])
+		}
 		if err == nil {
 			result.OtherVersions, err = s.OtherVersions(ctx, actor, &b.BatchHeader)
 		}

@@ -33,6 +33,7 @@ func (s *Service) DescribeAll(ctx context.Context, actor auth.Actor, entries []*
 	for i, line := range lines {
 		e := line.Shown()
 		shown[i], payments[i] = e, view.OfLine(line.Own, line.Shows)
+		payments[i].BankOrder = view.OfBankOrder(e, s.Sandbox)
 		controls.Payer = payers[e.Batch.Payer]
 		payments[i].FileName, payments[i].WaitsFor = fileNames[e.Batch.No()], e.Wait(&controls, s.Rules.Rail, s.Now())
 	}

@@ -34,6 +34,8 @@ type ActionInput struct {
 	Hold string `json:"hold,omitzero"`
 	// StatementChecked lets an action on a batch go through that needs the bank's statement checked first.
 	StatementChecked bool `json:"statementChecked,omitzero"`
+	// VoidFile lets a cancel or a replace void the bank files that are in its way, if they never left.
+	VoidFile bool `json:"voidFile,omitzero"`
 	// Attempt, if set, is the attempt that a retry or a finding is about.
 	Attempt int `json:"attempt,omitzero"`
 	// Paid, RailID and PaidOn are the finding of a resolve. RailID also says which payout was returned.
@@ -42,6 +44,11 @@ type ActionInput struct {
 	PaidOn splitter.Date `json:"paidOn,omitzero"`
 	// PaidBy is the id of the payment that made an unpaid one good, if it is not the one that was guessed.
 	PaidBy string `json:"paidBy,omitzero"`
+}
+
+// CauseOf checks the reason that an actor gives for an action.
+func (s *Service) CauseOf(actor auth.Actor, typed string) (payment.Cause, error) {
+	return s.causeOf(actor, &ActionInput{Reason: typed})
 }
 
 func (s *Service) causeOf(actor auth.Actor, r *ActionInput) (payment.Cause, error) {

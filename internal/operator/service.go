@@ -45,6 +45,8 @@ type Config struct {
 	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
 	Inquirer *pay.Inquirer
+	// VoidFile ends a bank file that never left.
+	VoidFile func(context.Context, *payment.BankFile, payment.Cause) error
 	Now      func() time.Time
 	Log      *slog.Logger
 }

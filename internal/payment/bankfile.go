@@ -47,6 +47,7 @@ const (
 	VerbHandOver        Verb = "handed a file over"
 	VerbVoid            Verb = "voided a file"
 	VerbHandOverAgain   Verb = "let a file go again"
+	VerbKeepBack        Verb = "kept a file from going again"
 	VerbFindNotReceived Verb = "found a file not received"
 	VerbAskAgain        Verb = "asked for a file to go again"
 	VerbAskNotReceived  Verb = "asked to record a file as not received"
@@ -104,32 +105,116 @@ func (f *BankFile) Allowed() []FileAction {
 	return nil
 }
 
-// CheckDates refuses a file with a date that has passed, which a bank may refuse or pay late.
-func (f *BankFile) CheckDates(now time.Time) error {
-	switch {
-	case f.FirstDate >= calendar.DateOf(now):
-		return nil
-	case f.HandOvers > 0:
-		return StateErrorf("the file pays on %s, which has passed: if the bank never got it, record that and retry its payments", message.Date(f.FirstDate))
-	}
-	return StateErrorf("the file pays on %s, which has passed: void it, and make a new one", message.Date(f.FirstDate))
+// FileFacts are what a decision on a file rests on, read in the transaction that records it.
+type FileFacts struct {
+	// Restoring means that the journal was restored, and sending has not been resumed since.
+	Restoring bool
+	// Paused means that a person has paused all sending, the customer or the account.
+	Paused bool
+	// Answered means that a record of some retorno matches one of the file's orders.
+	Answered bool
+	// Unchanged counts its payments that nothing has happened to since it was made, but the bank's silence.
+	Unchanged int
 }
 
-// Stage records the name under which the file lies in the staging folder.
-func (f *BankFile) Stage(name string) { f.State, f.StagedAs = FileStaged, name }
+// A FileChange changes a file, and returns the line for its history, which is zero if there is none. After an error nothing is saved.
+type FileChange func(*BankFile, FileFacts) (Event, error)
+
+// What may keep a file where it is.
+const (
+	ErrFilesPaused  = StateError("sending is paused, for everyone or for this customer or account: resume it first")
+	errFileRestored = StateError("the journal was restored, so nothing is done to a file until sending is resumed")
+	errFileAnswered = StateError("a retorno has records of this file, so the bank did get it")
+)
+
+// CheckLeaving says why the file may not go to the bank now. Every error but [ErrFilesPaused] is for good.
+func (f *BankFile) CheckLeaving(facts FileFacts, now time.Time) error {
+	passed := f.FirstDate < calendar.DateOf(now)
+	switch {
+	case facts.Paused:
+		return ErrFilesPaused
+	case facts.Answered:
+		return errFileAnswered
+	case passed && f.HandOvers == 0:
+		return StateErrorf("the file pays on %s, which has passed: void it, and make a new one", message.Date(f.FirstDate))
+	case passed:
+		return StateErrorf("the file pays on %s, which has passed: if the bank never got it, record that and retry its payments", message.Date(f.FirstDate))
+	case facts.Unchanged != f.Total && f.HandOvers == 0:
+		return StateError("some of the file's payments have been held or have ended since it was made: void it, and make a new one")
+	case facts.Unchanged != f.Total:
+		return StateError("some of the file's payments have been held, ended or retried since it was made, so the same bytes could pay them twice")
+	}
+	return nil
+}
 
 // HandOver records that the file has left.
-func (f *BankFile) HandOver(cause Cause) {
+func (f *BankFile) HandOver(cause Cause) Event {
 	f.State, f.StagedAs = FileHandedOver, ""
 	f.HandOvers, f.TakenBy, f.TakenAt = f.HandOvers+1, cause.Actor, cause.At
+	return Event{Verb: VerbHandOver, Cause: cause}
 }
 
-// Withdraw stops a waiting file. One that has left before is only kept from going again.
-func (f *BankFile) Withdraw() {
-	f.State, f.StagedAs = FileVoided, ""
-	if f.HandOvers > 0 {
-		f.State = FileHandedOver
+// CheckVoid says why a person may not void the file.
+func (f *BankFile) CheckVoid(facts FileFacts) error {
+	switch {
+	case facts.Restoring:
+		return errFileRestored
+	case f.State == FileVoided:
+		return f.Refusal()
+	case !f.NeverLeft():
+		return ErrFileLeft
+	case facts.Answered:
+		return errFileAnswered
 	}
+	return nil
+}
+
+// ErrFileLeft refuses to void a file that the bank may have.
+const ErrFileLeft = StateError("too late: the file has been handed over, and its payments can only be cancelled in internet banking")
+
+// Withdraw stops a waiting file, of which no staged copy is left. It is voided only if the bank surely never had it.
+func (f *BankFile) Withdraw(facts FileFacts, cause Cause) Event {
+	f.StagedAs = ""
+	if f.HandOvers > 0 || facts.Answered {
+		f.State, f.HandOvers = FileHandedOver, max(f.HandOvers, 1)
+		return Event{Verb: VerbKeepBack, Cause: cause}
+	}
+	f.State = FileVoided
+	return Event{Verb: VerbVoid, Cause: cause}
+}
+
+// Decide carries out what a person who has checked at the bank says of a file that left: [FileAgain] or [FileNeverArrived].
+// If the file's batches needed approval, it only notes the request, which another person's [FileApprove] then carries out.
+func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Event, error) {
+	approved := action == FileApprove
+	if approved {
+		action = f.Requested
+	}
+	switch {
+	case facts.Restoring:
+		return Event{}, errFileRestored
+	case action == "":
+		return Event{}, StateError("nothing about this file awaits approval")
+	case approved && cause.Actor == f.RequestedBy:
+		return Event{}, StateError("a request must be approved by someone other than who made it")
+	case f.State != FileHandedOver:
+		return Event{}, f.Refusal()
+	case facts.Answered:
+		return Event{}, errFileAnswered
+	}
+	next, asked, done := FileNotReceived, VerbAskNotReceived, VerbFindNotReceived
+	if action == FileAgain {
+		if err := f.CheckLeaving(facts, cause.At); err != nil {
+			return Event{}, err
+		}
+		next, asked, done = FileMade, VerbAskAgain, VerbHandOverAgain
+	}
+	if f.NeedsApproval && !approved {
+		f.Requested, f.RequestedBy = action, cause.Actor
+		return Event{Verb: asked, Cause: cause}, nil
+	}
+	f.State, f.Requested, f.RequestedBy = next, "", ""
+	return Event{Verb: done, Cause: cause}, nil
 }
 
 // Refusal says why the file's state does not allow what a person has asked.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/binary"
+	"hash/maphash"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
@@ -58,6 +59,30 @@ func (r *Rules) awaitFile(e *Entry, now time.Time) {
 // Fileable reports whether the payment may be put in a file.
 func (e *Entry) Fileable() bool {
 	return (e.State == Pending || e.State == Scheduled) && !e.Sent() && !e.InDoubt && !e.IsInstruction && !e.Damaged()
+}
+
+// A Filing is a payment that was picked for a file.
+type Filing struct {
+	Number int64
+	PayDay calendar.Day
+	// orders is a hash of what the payment ordered when it was picked.
+	orders uint64
+}
+
+var filingSeed = maphash.MakeSeed()
+
+// Filing picks the payment for a file.
+func (e *Entry) Filing(payDay splitter.Date) Filing {
+	type order struct {
+		attempt int
+		body    string
+	}
+	return Filing{e.Number, calendar.DayOf(payDay), maphash.Comparable(filingSeed, order{e.Attempt, e.Body})}
+}
+
+// Fits reports whether the payment may still be put in a file, and orders what it did when it was picked.
+func (f Filing) Fits(e *Entry) bool {
+	return e != nil && e.Fileable() && e.Filing(e.Date).orders == f.orders
 }
 
 // PayDay is the first day, from the payment's own, on which a bank that gets it now can pay it. hours may be nil.
@@ -122,4 +147,13 @@ func (e *Entry) FindNotReceived(cause Cause) {
 	if e.State.Open() {
 		e.findUnpaid(cause)
 	}
+}
+
+// NumbersOf returns the numbers of the payments that were picked.
+func NumbersOf(filings []Filing) []int64 {
+	numbers := make([]int64, len(filings))
+	for i, f := range filings {
+		numbers[i] = f.Number
+	}
+	return numbers
 }

@@ -21,6 +21,18 @@ func Account(a *account.BankAccount) cnab.Account {
 
 // Order returns the order that pays an item from an account. An error says why the account's bank cannot carry it.
 func Order(from *cnab.Account, item *splitter.Item) (*cnab.Order, error) {
+	o, err := convert(from, item)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := from.Place(o); err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+// convert is [Order] without the bank's own rules, which placing or writing the order applies.
+func convert(from *cnab.Account, item *splitter.Item) (*cnab.Order, error) {
 	switch {
 	case item.Refusal != nil:
 		return nil, &cnab.Refusal{Why: item.Refusal.Message()}
@@ -53,9 +65,6 @@ func Order(from *cnab.Account, item *splitter.Item) (*cnab.Order, error) {
 			return nil, err
 		}
 		o.QRCode, o.TxID, o.Payee.PixKey = brcode.Target(code), cmp.Or(p.TxID, brcode.TxID(code)), ""
-	}
-	if _, err := from.Place(o); err != nil {
-		return nil, err
 	}
 	return o, nil
 }

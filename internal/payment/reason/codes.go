@@ -15,14 +15,15 @@ func Formats() map[Code]string { return maps.Clone(formats) }
 
 // Somebody else wrote these sentences, so the whole sentence is the one value.
 var (
-	Typed      = define("typed", "%s")       // a person's own words
-	Subject    = define("subject", "%s")     // the customer or token that an action was about
-	Rail       = define("rail", "%s")        // what the rail said about the payment
-	CallFailed = define("call-failed", "%s") // why the last call to the rail failed
-	Invalid    = define("invalid", "%s")     // what is wrong with the payment's own fields
-	Unreadable = define("unreadable", "%s")  // why the stored payment or file cannot be read
-	NotAllowed = define("not-allowed", "%s") // why an action left the payment as it was
-	Earlier    = define("earlier", "%s")     // stored by an earlier release, in words that have no code
+	Typed      = define("typed", "%s")             // a person's own words
+	Subject    = define("subject", "%s")           // the customer or token that an action was about
+	AboutFile  = define("about-file", "%s/%s: %s") // the account and the bank file that an action was about, and why
+	Rail       = define("rail", "%s")              // what the rail said about the payment
+	CallFailed = define("call-failed", "%s")       // why the last call to the rail failed
+	Invalid    = define("invalid", "%s")           // what is wrong with the payment's own fields
+	Unreadable = define("unreadable", "%s")        // why the stored payment or file cannot be read
+	NotAllowed = define("not-allowed", "%s")       // why an action left the payment as it was
+	Earlier    = define("earlier", "%s")           // stored by an earlier release, in words that have no code
 )
 
 // A payment waits, or is held.

@@ -621,6 +621,110 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Payment" } }
         default: { $ref: "#/components/responses/Problem" }
+  /accounts/{name}/close:
+    post:
+      operationId: closeAccount
+      summary: Put every payment of an account that is not held, dated up to a day, into files.
+      parameters:
+        - { name: name, in: path, required: true, schema: { type: string } }
+      requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
+      responses:
+        "200":
+          description: The files that were made, which are none if no payment was ready.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankFileList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /bank-files:
+    get:
+      operationId: listBankFiles
+      summary: List the files that were made for banks, newest first.
+      parameters:
+        - { name: account, in: query, schema: { type: string } }
+        - { name: after, in: query, schema: { type: string } }
+        - { name: limit, in: query, schema: { type: integer } }
+      responses:
+        "200":
+          description: A page of files.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankFileList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /bank-files/{fileId}:
+    get:
+      operationId: getBankFile
+      summary: Show a bank file.
+      parameters:
+        - { $ref: "#/components/parameters/fileId" }
+      responses:
+        "200":
+          description: The file, with its history.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankFile" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /bank-files/{fileId}/download:
+    post:
+      operationId: downloadBankFile
+      summary: Take a file to the bank. A second time it is a 409 that says who took it and when, unless again is true.
+      parameters:
+        - { $ref: "#/components/parameters/fileId" }
+      requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
+      responses:
+        "200":
+          description: The remessa.
+          content:
+            application/octet-stream: { schema: { type: string, format: binary } }
+        default: { $ref: "#/components/responses/Problem" }
+  /bank-files/{fileId}/void:
+    post:
+      operationId: voidBankFile
+      summary: End a file that never left, and make its payments unsent.
+      parameters:
+        - { $ref: "#/components/parameters/fileId" }
+      requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
+      responses:
+        "200":
+          description: The file, with its history.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankFile" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /bank-files/{fileId}/again:
+    post:
+      operationId: handBankFileOverAgain
+      summary: Let the same bytes go again. It needs approval if any of its batches did.
+      parameters:
+        - { $ref: "#/components/parameters/fileId" }
+      requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
+      responses:
+        "200":
+          description: The file, with its history.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankFile" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /bank-files/{fileId}/not-received:
+    post:
+      operationId: findBankFileNotReceived
+      summary: Record that the bank never got a file, which refuses its payments. It needs approval if any of its batches did.
+      parameters:
+        - { $ref: "#/components/parameters/fileId" }
+      requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
+      responses:
+        "200":
+          description: The file, with its history.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankFile" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /bank-files/{fileId}/approve:
+    post:
+      operationId: approveBankFileRequest
+      summary: Carry out another person's again or not-received.
+      parameters:
+        - { $ref: "#/components/parameters/fileId" }
+      requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
+      responses:
+        "200":
+          description: The file, with its history.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankFile" } }
+        default: { $ref: "#/components/responses/Problem" }
   /pause:
     post:
       operationId: pause
@@ -970,6 +1074,7 @@ components:
   securitySchemes:
     token: { type: http, scheme: bearer }
   parameters:
+    fileId: { name: fileId, in: path, required: true, schema: { type: string } }
     date: { name: date, in: query, description: "The date of a spreadsheet's rows that have none.", schema: { type: string, format: date } }
     payColumn: { name: payColumn, in: query, description: "The heading of the spreadsheet's column that has the amounts to pay.", schema: { type: string } }
     leaveOut:
@@ -1004,6 +1109,18 @@ components:
     from: { name: from, in: query, schema: { type: string, format: date }, description: "The default is the last day." }
     to: { name: to, in: query, schema: { type: string, format: date }, description: "The default is today." }
   requestBodies:
+    BankFileInput:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [reason]
+            properties:
+              reason: { type: string, maxLength: 500 }
+              through: { type: string, description: "For a close, the last date to take. The default is the account's daysAhead business days on." }
+              again: { type: boolean, description: "For a download, take a file that was taken before." }
     Action:
       required: true
       content:
@@ -1315,6 +1432,45 @@ components:
         railId: { type: string }
         settledAt: { type: string, format: date-time }
         attention: { $ref: "#/components/schemas/Attention" }
+    BankFile:
+      type: object
+      additionalProperties: false
+      required: [fileId, account, name, nsa, state, total, amountCents, createdAt, firstDate, handOvers]
+      properties:
+        fileId: { type: string }
+        account: { type: string }
+        customer: { type: string }
+        name: { type: string }
+        nsa: { type: integer }
+        state: { type: string, enum: [made, staged, handed-over, voided, not-received] }
+        total: { type: integer }
+        amountCents: { type: integer, format: int64 }
+        createdAt: { type: string, format: date-time }
+        firstDate: { type: string, description: "The earliest day on which it pays. After that day it is not handed over." }
+        handOvers: { type: integer }
+        takenBy: { type: string }
+        takenAt: { type: string, format: date-time }
+        requested: { type: string, enum: [again, not-received], description: "The action that awaits an approver." }
+        requestedBy: { type: string }
+        history: { type: array, items: { $ref: "#/components/schemas/Event" } }
+    BankFileList:
+      type: object
+      required: [files]
+      properties:
+        files: { type: array, items: { $ref: "#/components/schemas/BankFile" } }
+        next: { type: string, nullable: true }
+    BankOrder:
+      type: object
+      description: A payment's current attempt, as its bank knows it.
+      additionalProperties: false
+      required: [fileId, seuNumero, date, codes]
+      properties:
+        fileId: { type: string }
+        seuNumero: { type: string }
+        date: { type: string, description: "The day on which the file asks the bank to pay." }
+        nossoNumero: { type: string }
+        codes: { type: array, items: { type: string } }
+        authentication: { type: string }
     Payment:
       type: object
       additionalProperties: false
@@ -1338,7 +1494,8 @@ components:
         waitsFor:
           type: string
           description: Why a pending or scheduled payment has no outcome yet.
-          enum: [date, bank-closed, queue, restore, sending-paused, customer-paused, rail-paused, payer-paused, rail-error, rail-busy, finding, other-rail, outcome]
+          enum: [date, bank-closed, queue, restore, sending-paused, customer-paused, rail-paused, payer-paused, rail-error, rail-busy, finding, other-rail, outcome, file, bank]
+        bankOrder: { $ref: "#/components/schemas/BankOrder" }
         version: { type: string, description: "Stands for the payment's state, for an action to quote." }
         repeats: { $ref: "#/components/schemas/Repeat" }
         standsFor: { $ref: "#/components/schemas/Repeat" }
@@ -1425,6 +1582,7 @@ components:
         version: { type: string, description: "The version that was decided on. 409 if the state has changed since." }
         requestId: { type: string, description: "Any unique text. For a day, the same request gets its first result and repeats nothing." }
         dryRun: { type: boolean, description: "On a batch: say what would be done, with the version, and do nothing." }
+        voidFile: { type: boolean, description: "For a cancel or a replace, void the bank files that are in its way, if they never left." }
         statementChecked: { type: boolean, description: "The bank's statement shows that it was not paid. Needed after a restore, and for a finding or its retry while the look-up is down." }
         attempt: { type: integer, description: "retry, resolve: only if this attempt is the latest." }
         paid: { type: boolean, description: "resolve: required." }

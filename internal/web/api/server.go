@@ -19,6 +19,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/operator/bankfiles"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/report"
 	"github.com/remessa/remessa/internal/web/access"
@@ -39,12 +40,13 @@ const (
 type Server struct {
 	Guard *access.Guard
 	// Uploads is nil in a process that does not have the ingest role.
-	Uploads  *upload.Receiver
-	Operator *operator.Service
-	Exporter *export.Exporter
-	Reporter *report.Reporter
-	Checks   map[string]Check
-	Metrics  http.Handler
+	Uploads   *upload.Receiver
+	Operator  *operator.Service
+	BankFiles *bankfiles.Service
+	Exporter  *export.Exporter
+	Reporter  *report.Reporter
+	Checks    map[string]Check
+	Metrics   http.Handler
 	// Language is that of a download or a page whose request names none.
 	Language locale.Locale
 	Log      *slog.Logger
@@ -127,6 +129,7 @@ func (s *Server) App() *fiber.App {
 
 	app.Get("/accounts", see, asJSON(s.listAccounts))
 	app.Get("/accounts/:name", see, asJSON(s.showAccount))
+	s.routeBankFiles(app)
 	app.Put("/accounts/:name", administer, s.saveAccount)
 	app.Post("/accounts/:name/pause", administer, s.setAccountPaused(true))
 	app.Post("/accounts/:name/resume", administer, s.setAccountPaused(false))
@@ -180,7 +183,7 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return problem
 	case errors.As(err, new(payment.StateError)) && errors.As(err, &refusal):
 		return httpx.Fail(fiber.StatusConflict, "%s", refusal)
-	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken), errors.Is(err, operator.ErrNoAccount):
+	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken), errors.Is(err, operator.ErrNoAccount), errors.Is(err, bankfiles.ErrNoFile):
 		return httpx.Fail(fiber.StatusNotFound, "%s", err)
 	case errors.As(err, new(auth.Refusal)):
 		return httpx.Fail(fiber.StatusForbidden, "%s", err)

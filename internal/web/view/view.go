@@ -118,7 +118,8 @@ type Payment struct {
 	DueAt  time.Time `json:"dueAt,omitzero"`
 	Holds  []string  `json:"holds,omitempty"`
 	// WaitsFor says why a pending or scheduled payment has no outcome yet.
-	WaitsFor payment.Wait `json:"waitsFor,omitzero"`
+	WaitsFor  payment.Wait `json:"waitsFor,omitzero"`
+	BankOrder *BankOrder   `json:"bankOrder,omitzero"`
 	// Version lets an action say what state it was decided on.
 	Version etag.Tag `json:"version"`
 	// Repeats is there for a payment that is held or cancelled as a repeat, or refused as a copy.

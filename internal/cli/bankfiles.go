@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/operator/bankfiles"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/api"
+	"github.com/remessa/remessa/internal/web/view"
+	"github.com/remessa/remessa/splitter"
+)
+
+type bankFilesCommand struct {
+	List        listBankFilesCommand `cmd:"" default:"withargs" help:"List the files, newest first."`
+	Close       closeCommand         `cmd:"" aliases:"make" help:"Put an account's payments into files."`
+	Download    downloadCommand      `cmd:"" help:"Take a file, to upload it at the bank. It can be taken once."`
+	Void        bankFileAction       `cmd:"" help:"End a file that never left. Its payments can then be cancelled, or go in a new one."`
+	Again       bankFileAction       `cmd:"" help:"Let the same bytes go again, once you have seen at the bank that they never arrived."`
+	NotReceived bankFileAction       `cmd:"" help:"Record that the bank never got a file. Its payments are refused, and can be retried."`
+	Approve     bankFileAction       `cmd:"" help:"Approve another person's again or not-received."`
+}
+
+func (bankFilesCommand) Help() string {
+	return `Examples:
+
+	remessa bank-files close itau --reason "December's payroll"
+	remessa bank-files download FILE --reason "to upload at Itaú"`
+}
+
+func bankFilePath(id string) string { return "/bank-files/" + url.PathEscape(id) }
+
+func (t *terminal) printBankFiles(files ...view.BankFile) {
+	if len(files) == 0 {
+		t.printf("No files.\n")
+		return
+	}
+	tab := t.table("FILE", "ACCOUNT", "NAME", "NSA", "PAYMENTS", amountHeading, "STATE")
+	defer tab.end()
+	for _, f := range files {
+		state := string(f.State)
+		if f.Requested != "" {
+			state += fmt.Sprintf("; %s awaits approval", f.Requested)
+		}
+		tab.row(string(f.FileID), string(f.Account), f.Name, strconv.Itoa(f.NSA), strconv.Itoa(f.Total), amountCell(f.AmountCents), state)
+	}
+}
+
+type listBankFilesCommand struct {
+	remoteFlags
+	outputFlags
+	Account string `placeholder:"NAME" help:"Only this account's."`
+	After   string `placeholder:"NEXT" help:"Go on from an earlier page."`
+}
+
+func (l *listBankFilesCommand) Run(ctx context.Context, t *terminal) error {
+	list, err := get[api.BankFileList](ctx, t.api, "/bank-files?"+url.Values{"account": {l.Account}, "after": {l.After}}.Encode())
+	if err != nil {
+		return err
+	}
+	return show(t, l.outputFlags, list, func() {
+		t.printBankFiles(list.Files...)
+		if list.Next != nil {
+			t.printf("For more, add --after %s\n", safe.Line(*list.Next))
+		}
+	})
+}
+
+type closeCommand struct {
+	actionFlags
+	Account string        `arg:"" help:"The account."`
+	Through splitter.Date `placeholder:"YYYY-MM-DD" help:"Take the payments dated up to this day. The default is the account's daysAhead."`
+}
+
+func (c *closeCommand) Run(ctx context.Context, t *terminal) error {
+	closed, err := send[api.ClosedFiles](ctx, t.api, http.MethodPost, accountPath(c.Account)+"/close", bankfiles.Input{Reason: c.Reason, Through: c.Through})
+	if err != nil {
+		return err
+	}
+	return show(t, c.outputFlags, closed, func() { t.printBankFiles(closed.Files...) })
+}
+
+type downloadCommand struct {
+	remoteFlags
+	Reason string `required:"" placeholder:"TEXT" help:"Why. It is kept in the history."`
+	Again  bool   `help:"Take it although it was taken before. A bank pays a file twice if it gets it twice."`
+	ID     string `arg:"" name:"file" help:"The file's id."`
+	To     string `arg:"" optional:"" help:"Where to save it. The default is its own name, in this folder."`
+}
+
+func (d *downloadCommand) Run(ctx context.Context, t *terminal) error {
+	f, err := get[view.BankFile](ctx, t.api, bankFilePath(d.ID))
+	if err != nil {
+		return err
+	}
+	body, err := json.Marshal(bankfiles.Input{Reason: d.Reason, Again: d.Again}, view.Lenient)
+	if err != nil {
+		return err
+	}
+	// The daemon gives the bytes once, so their place is made before it is asked.
+	name := cmp.Or(d.To, safe.FileName(f.Name, 255))
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(t.api.stream(ctx, http.MethodPost, bankFilePath(d.ID)+"/download", bytes.NewReader(body), file), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(name))
+	}
+	t.printf("Saved %s. Upload it at the bank once, and then upload the bank's retornos here.\n", safe.Line(name))
+	return nil
+}
+
+type bankFileAction struct {
+	actionFlags
+	ID string `arg:"" name:"file" help:"The file's id."`
+}
+
+func (a *bankFileAction) Run(ctx context.Context, t *terminal, action payment.Action) error {
+	f, err := send[view.BankFile](ctx, t.api, http.MethodPost, bankFilePath(a.ID)+"/"+string(action), bankfiles.Input{Reason: a.Reason})
+	if err != nil {
+		return err
+	}
+	return show(t, a.outputFlags, f, func() { t.printBankFiles(f) })
+}

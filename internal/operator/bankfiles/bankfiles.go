@@ -1,0 +1,167 @@
+// Package bankfiles is what a person can see of the remessas for a bank, and do to them.
+package bankfiles
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/journal"
+	store "github.com/remessa/remessa/internal/journal/bankfiles"
+	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/pipeline/transmit"
+	"github.com/remessa/remessa/message"
+	"github.com/remessa/remessa/splitter"
+)
+
+// ErrNoFile means that no file that the actor may see has that id.
+var ErrNoFile = message.Errorf("there is no such bank file")
+
+const errAwaitsApproval = payment.StateError("the file's batches needed approval, so handing it over again does too. " +
+	"The request is recorded: download the file once an approver has approved it")
+
+// A Service does what people ask about files.
+type Service struct {
+	Operator    *operator.Service
+	Journal     *journal.Journal
+	Transmitter *transmit.Transmitter
+}
+
+// An Input gives the reason for an action, and what some actions need besides.
+type Input struct {
+	Reason string `json:"reason"`
+	// Through is the last date of the payments that a close takes.
+	Through splitter.Date `json:"through,omitzero"`
+	// Again lets a download repeat one that was made before.
+	Again bool `json:"again,omitzero"`
+}
+
+func (s *Service) authorize(actor auth.Actor, right auth.Right, customer splitter.CustomerName, in *Input) (payment.Cause, error) {
+	if err := actor.Authorize(right, auth.OnCustomer(customer)); err != nil {
+		return payment.Cause{}, err
+	}
+	return s.Operator.CauseOf(actor, in.Reason)
+}
+
+// Ready tallies the payments that a close of an account would take.
+func (s *Service) Ready(ctx context.Context, actor auth.Actor, name account.Name) (payment.Tally, error) {
+	a, err := s.Operator.BankAccount(ctx, actor, name)
+	if err := cmp.Or(err, actor.Authorize(auth.SeeAll, nil)); err != nil {
+		return payment.Tally{}, err
+	}
+	return s.Journal.ReadyForFile(ctx, name, s.Transmitter.Through(a))
+}
+
+// Close puts an account's payments into files, and returns those. There are none if no payment was ready.
+func (s *Service) Close(ctx context.Context, actor auth.Actor, name account.Name, in *Input) ([]*payment.BankFile, error) {
+	a, err := s.Operator.BankAccount(ctx, actor, name)
+	if err != nil {
+		return nil, err
+	}
+	cause, err := s.authorize(actor, auth.Operate, a.Customer, in)
+	if err != nil {
+		return nil, err
+	}
+	if in.Through != "" && !calendar.IsDate(string(in.Through)) {
+		return nil, operator.Invalid("through", "expected a day as YYYY-MM-DD")
+	}
+	return s.Transmitter.Close(ctx, name, cmp.Or(in.Through, s.Transmitter.Through(a)), cause)
+}
+
+// List returns a page of the files of an account, or of all if it is "", newest first. next, unless it is "", is the following page's after.
+func (s *Service) List(ctx context.Context, actor auth.Actor, name account.Name, after string, limit int) (files []*payment.BankFile, next string, err error) {
+	if err := actor.Authorize(auth.SeeAll, nil); err != nil {
+		return nil, "", err
+	}
+	if name != "" {
+		if _, err := s.Operator.BankAccount(ctx, actor, name); err != nil {
+			return nil, "", err
+		}
+	}
+	filter := store.Filter{Customer: actor.Scope().Customer, Payer: actor.Scope().Payer, Account: name, Limit: limit + 1}
+	if after != "" {
+		second, err := strconv.ParseUint(after, 10, 40)
+		if err != nil {
+			return nil, "", operator.Invalid("after", "expected the next of an earlier page")
+		}
+		filter.Before = time.Unix(int64(second), 0) //nolint:gosec // It has 40 bits.
+	}
+	if files, err = s.Journal.BankFiles(ctx, filter); len(files) <= limit {
+		return files, "", err
+	}
+	return files[:limit], strconv.FormatInt(files[limit-1].CreatedAt.Unix(), 10), err
+}
+
+// File returns a file that the actor may see. A file spans batches, so one who sees only their own batches sees none.
+func (s *Service) File(ctx context.Context, actor auth.Actor, id payment.FileID) (*payment.BankFile, error) {
+	f, err := s.Journal.BankFile(ctx, id)
+	if err == nil {
+		err = actor.Authorize(auth.SeeAll, auth.OnCustomer(f.Customer))
+	}
+	if errors.Is(err, payment.ErrNotFound) {
+		return nil, ErrNoFile
+	}
+	return f, err
+}
+
+// History returns what was done to a file, oldest first.
+func (s *Service) History(ctx context.Context, f *payment.BankFile) ([]payment.Event, error) {
+	return s.Journal.BankFileEvents(ctx, f.ID)
+}
+
+// Payments returns a page of a file's payments, after a number.
+func (s *Service) Payments(ctx context.Context, f *payment.BankFile, after int64, limit int) ([]*payment.Entry, error) {
+	return s.Journal.EntriesInFile(ctx, f.ID, after, limit)
+}
+
+// Download records that the actor has taken a file, and returns its bytes.
+func (s *Service) Download(ctx context.Context, actor auth.Actor, id payment.FileID, in *Input) (*payment.BankFile, io.Reader, error) {
+	f, err := s.File(ctx, actor, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	cause, err := s.authorize(actor, auth.Operate, f.Customer, in)
+	if err != nil {
+		return nil, nil, err
+	}
+	content, err := s.Transmitter.Download(ctx, f, in.Again, cause)
+	if err == nil && content == nil {
+		err = errAwaitsApproval
+	}
+	return f, content, err
+}
+
+// RightFor returns the right that an action on a file needs. The account is its payer's own,
+// so unlike a finding about the rail, one about a file is a customer's to make too.
+func RightFor(action payment.FileAction) auth.Right {
+	if action == payment.FileApprove {
+		return auth.Approve
+	}
+	return auth.Operate
+}
+
+// Act does something to a file, and returns it as it then is. If its Requested is set, the action awaits an approver.
+func (s *Service) Act(ctx context.Context, actor auth.Actor, id payment.FileID, action payment.FileAction, in *Input) (*payment.BankFile, error) {
+	f, err := s.File(ctx, actor, id)
+	if err != nil {
+		return nil, err
+	}
+	cause, err := s.authorize(actor, RightFor(action), f.Customer, in)
+	if err != nil {
+		return nil, err
+	}
+	switch action {
+	case payment.FileVoid:
+		return f, s.Transmitter.Void(ctx, f, cause)
+	case payment.FileAgain, payment.FileNeverArrived, payment.FileApprove:
+		return f, s.Transmitter.Decide(ctx, f, action, cause)
+	}
+	return nil, payment.ErrNotFound
+}

@@ -1,0 +1,72 @@
+package view
+
+import (
+	"time"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+// BankFile is a remessa that was made for an account's bank.
+type BankFile struct {
+	FileID      payment.FileID        `json:"fileId"`
+	Account     account.Name          `json:"account"`
+	Customer    splitter.CustomerName `json:"customer,omitzero"`
+	Name        string                `json:"name"`
+	NSA         int                   `json:"nsa"`
+	State       payment.FileState     `json:"state"`
+	Total       int                   `json:"total"`
+	AmountCents int64                 `json:"amountCents"`
+	CreatedAt   time.Time             `json:"createdAt"`
+	FirstDate   splitter.Date         `json:"firstDate"`
+	HandOvers   int                   `json:"handOvers"`
+	TakenBy     string                `json:"takenBy,omitzero"`
+	TakenAt     time.Time             `json:"takenAt,omitzero"`
+	// Requested is the action that awaits an approver.
+	Requested   payment.FileAction `json:"requested,omitzero"`
+	RequestedBy string             `json:"requestedBy,omitzero"`
+	History     []Event            `json:"history,omitempty"`
+}
+
+// OfBankFile describes a file.
+func OfBankFile(f *payment.BankFile) BankFile {
+	return BankFile{
+		FileID: f.ID, Account: f.Account, Customer: f.Customer, Name: f.Name, NSA: f.NSA, State: f.State,
+		Total: f.Total, AmountCents: f.AmountCents, CreatedAt: local(f.CreatedAt), FirstDate: f.FirstDate,
+		HandOvers: f.HandOvers, TakenBy: f.TakenBy, TakenAt: local(f.TakenAt), Requested: f.Requested, RequestedBy: f.RequestedBy,
+	}
+}
+
+// OfBankFiles describes several.
+func OfBankFiles(files []*payment.BankFile) []BankFile {
+	list := make([]BankFile, len(files))
+	for i, f := range files {
+		list[i] = OfBankFile(f)
+	}
+	return list
+}
+
+// BankOrder is a payment's current attempt, as its bank knows it.
+type BankOrder struct {
+	FileID    payment.FileID `json:"fileId"`
+	SeuNumero string         `json:"seuNumero"`
+	// Date is the day on which the file asks the bank to pay.
+	Date           splitter.Date   `json:"date"`
+	NossoNumero    string          `json:"nossoNumero,omitzero"`
+	Codes          []splitter.Code `json:"codes"`
+	Authentication string          `json:"authentication,omitzero"`
+}
+
+// OfBankOrder returns nil for a payment that is in no file.
+func OfBankOrder(e *payment.Entry, sandbox bool) *BankOrder {
+	if !e.InFile() {
+		return nil
+	}
+	o := &e.BankOrder
+	v := &BankOrder{FileID: o.File, SeuNumero: e.SeuNumero(sandbox), Date: o.Date, NossoNumero: o.NossoNumero, Authentication: o.Authentication}
+	for codes := o.Codes; len(codes) >= 2; codes = codes[2:] {
+		v.Codes = append(v.Codes, splitter.Code(codes[:2]))
+	}
+	return v
+}

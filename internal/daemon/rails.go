@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"net/url"
@@ -11,7 +10,7 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/message"
+	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/httprail"
 	"github.com/remessa/remessa/settlement/sandbox"
@@ -58,7 +57,7 @@ func (c *Config) openRail(now func() time.Time) rail {
 			useCredential: func(next *Config) { r.SetKey(next.starkKey) },
 		}
 	case railBankFile:
-		return rail{Rail: noRail{}, timeout: c.RailTimeout, close: func() {}, useCredential: func(*Config) {}}
+		return rail{Rail: pay.NoRail{}, timeout: c.RailTimeout, close: func() {}, useCredential: func(*Config) {}}
 	case railSandbox:
 		return rail{Rail: sandbox.Rail{}, timeout: min(sandboxTimeout, c.RailTimeout), close: func() {}, useCredential: func(*Config) {}}
 	}
@@ -110,13 +109,4 @@ func (c *Config) Rules() *payment.Rules {
 		SendFrom: c.SendFrom, TakePastDates: c.sandbox() || c.Rail == "", HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
 		Screen: c.screen(), Hours: c.hours(), Rail: c.railNames(),
 	}
-}
-
-// noRail stands in when every payer pays by file. It is called only for a batch that was accepted
-// under another rail, whose payments then wait for that rail, or for a person to cancel them.
-type noRail struct{}
-
-func (noRail) Settle(context.Context, *settlement.Request) settlement.Response {
-	response := settlement.Response{NothingSent: true, Isolated: true, AskAfter: time.Hour}
-	return response.WithCallError(message.New("its batch has no bank account, and there is no other rail: cancel it, and resubmit the batch"))
 }

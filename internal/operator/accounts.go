@@ -76,7 +76,7 @@ func (s *Service) checkAccount(ctx context.Context, name account.Name, a *accoun
 		return Invalid(fault.Member, "expected %s", fault.Expected)
 	}
 	if err := bankfile.Account(a).Validate(); err != nil {
-		return Invalid("account", "%s", message.Of(err))
+		return &InputError{"account", message.Of(err)}
 	}
 	directory, err := s.journal.Directory(ctx)
 	if err != nil {
@@ -103,7 +103,7 @@ func (s *Service) SetAccountPaused(ctx context.Context, actor auth.Actor, name a
 	if r.DryRun {
 		return errDryRun
 	}
-	_, err = s.actOnce(ctx, actor, fmt.Sprint("account ", name, " paused ", paused), r, func() (*Result, error) {
+	_, err = s.actOnce(ctx, actor, fmt.Sprint(payment.VerbPauseAccount, name, paused), r, func() (*Result, error) {
 		return &Result{}, s.journal.SetAccountPaused(ctx, name, paused, cause)
 	})
 	return err

@@ -1,10 +1,6 @@
 package sheet
 
-import (
-	"maps"
-
-	"github.com/remessa/remessa/message"
-)
+import "maps"
 
 // The column that marks salaries is not a [field]. Spreadsheets have always been free to use these
 // headings for anything, so such a column is watched like any other that is not read, and changes no id.
@@ -30,11 +26,11 @@ func (c *columns) isPayroll(l *line) bool {
 	return yes
 }
 
-// noteUnread tells of a column that is not read, at its first cell that makes no sense as a mark for salaries.
-func (r *Reader) noteUnread(heading *place, c *cell) {
-	if _, understood := saysPayroll(c.text); understood && c.column == r.columns.payroll {
-		return
+// isPayrollMark reports whether a cell is read as a yes or a no in the column for salaries.
+func (c *columns) isPayrollMark(mark *cell) bool {
+	if mark.column != c.payroll {
+		return false
 	}
-	r.note(*heading, message.New("this column is not read"))
-	r.columns.unread[c.column] = nil
+	_, understood := saysPayroll(mark.text)
+	return understood
 }

@@ -71,8 +71,9 @@ func (r *Reader) recordOf(l *line) *record {
 			r.note(place{row: l.number, column: cell.column}, message.New("this column has no heading, and is not read"))
 			c.unread[cell.column] = nil
 			r.watch(place{row: l.number, column: cell.column})
-		case heading != nil:
-			r.noteUnread(heading, &cell)
+		case heading != nil && !c.isPayrollMark(&cell):
+			r.note(*heading, message.New("this column is not read"))
+			c.unread[cell.column] = nil
 		}
 	}
 	if shifted {

@@ -56,6 +56,8 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 		return files, len(files) > 0
 	})
 
+	w.saveAccount(http.StatusCreated, "vizinha", payer, "033")
+
 	n.parameters = map[string][]string{":batchId": {n.batch}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "restage"}}
 	for _, action := range slices.Concat(payment.BatchActions, payment.PaymentActions) {
 		n.parameters[":action"] = append(n.parameters[":action"], string(action))

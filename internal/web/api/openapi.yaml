@@ -24,6 +24,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/date"
+        - $ref: "#/components/parameters/paidFrom"
+        - $ref: "#/components/parameters/payroll"
         - $ref: "#/components/parameters/payColumn"
         - $ref: "#/components/parameters/leaveOut"
         - $ref: "#/components/parameters/ignoreColumn"
@@ -72,6 +74,8 @@ paths:
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/date"
+        - $ref: "#/components/parameters/paidFrom"
+        - $ref: "#/components/parameters/payroll"
         - $ref: "#/components/parameters/payColumn"
         - $ref: "#/components/parameters/leaveOut"
         - $ref: "#/components/parameters/ignoreColumn"
@@ -888,6 +892,84 @@ paths:
           content:
             text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
+  /accounts:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
+    get:
+      operationId: listAccounts
+      summary: List the bank accounts that pay by file
+      description: >-
+        A customer's token sees its own. Role: any.
+      responses:
+        "200":
+          description: The accounts.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankAccountList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /accounts/{name}:
+    parameters:
+      - $ref: "#/components/parameters/bankAccountName"
+    get:
+      operationId: getAccount
+      summary: Show a bank account
+      description: >-
+        Role: any.
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankAccount" } }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      operationId: saveAccount
+      summary: Add a bank account, or replace its settings
+      description: >-
+        409: the change would reuse an NSA, or move batches to another account. Role: operate, of the institution.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/BankAccount" } }
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankAccount" } }
+        "201":
+          description: It was added.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankAccount" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /accounts/{name}/pause:
+    parameters:
+      - $ref: "#/components/parameters/bankAccountName"
+    post:
+      operationId: pauseAccount
+      summary: Stop making and handing over an account's files
+      description: >-
+        Its retornos are still read. Role: operate, of the institution.
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankAccount" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /accounts/{name}/resume:
+    parameters:
+      - $ref: "#/components/parameters/bankAccountName"
+    post:
+      operationId: resumeAccount
+      summary: Let a paused account's files go again
+      description: >-
+        Role: operate, of the institution.
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: The account.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankAccount" } }
+        default: { $ref: "#/components/responses/Problem" }
   /customers:
     get:
       operationId: listCustomers
@@ -1076,6 +1158,9 @@ components:
   parameters:
     fileId: { name: fileId, in: path, required: true, schema: { type: string } }
     date: { name: date, in: query, description: "The date of a spreadsheet's rows that have none.", schema: { type: string, format: date } }
+    paidFrom: { name: account, in: query, description: "The bank account that pays, whichever the batch names.", schema: { type: string } }
+    payroll: { name: payroll, in: query, description: "Every payment is a salary.", schema: { type: boolean } }
+    bankAccountName: { name: name, in: path, required: true, schema: { type: string } }
     payColumn: { name: payColumn, in: query, description: "The heading of the spreadsheet's column that has the amounts to pay.", schema: { type: string } }
     leaveOut:
       name: leaveOut
@@ -1219,6 +1304,7 @@ components:
         txid: { type: string }
         purpose: { type: string, description: "A TED's purpose code." }
         tax: { $ref: "#/components/schemas/Tax" }
+        payroll: { type: boolean, description: "In a submission: it is a salary, for a bank that takes files." }
     Payee:
       type: object
       additionalProperties: false
@@ -1264,6 +1350,7 @@ components:
         customer: { type: string }
         batchId: { type: string }
         payer: { type: string }
+        account: { type: string, description: The bank account that would pay it. }
         total: { type: integer, description: Payments and instructions. }
         amountCents: { type: integer }
         replayed: { type: boolean, description: "The batch was accepted before, and nothing would happen." }
@@ -1350,6 +1437,7 @@ components:
       additionalProperties: false
       required: [batchId, state, total, published, amountCents, counts, cents, sandbox, format, submitter, acceptedAt, awaitsApproval, retornos, notes]
       properties: &batch
+        account: { type: string, description: The bank account that pays it by file. }
         customer: { type: string }
         batchId: { type: string }
         state: { type: string, enum: [splitting, settling, waiting, complete] }
@@ -1517,6 +1605,7 @@ components:
         paidAttempt: { type: integer }
         otherPayouts: { type: array, items: { $ref: "#/components/schemas/Payout" } }
         payment: { $ref: "#/components/schemas/Order" }
+        payroll: { type: boolean, description: A bank account pays it as a salary. }
         instruction: { $ref: "#/components/schemas/Instruction" }
         otherVersions: { $ref: "#/components/schemas/OtherVersions" }
         history: { type: array, items: { $ref: "#/components/schemas/Event" } }
@@ -1731,6 +1820,44 @@ components:
         railId: { type: string }
         amountCents: { type: integer, format: int64 }
         detail: { type: string }
+    BankAccount:
+      type: object
+      additionalProperties: false
+      required: [payer, payerName, bank, branch, account, nextNsa]
+      properties:
+        name: { type: string, description: "This and the four members about the pause are ignored in a request." }
+        customer: { type: string, description: "The customer that has the payer." }
+        payer: { type: string }
+        payerName: { type: string }
+        bank: { type: string, description: "001, 033, 237, 341 or 756." }
+        branch: { type: string }
+        account: { type: string, description: "With its check digit, after a hyphen." }
+        agreement: { type: string, description: "The convênio, as the bank tells it. Itaú has none." }
+        nextNsa: { type: integer }
+        payrollAgreement: { type: string }
+        nextPayrollNsa: { type: integer }
+        channel: { type: string, description: "download, which is the default, or folder." }
+        daysAhead: { type: integer, default: 1 }
+        fileName: { type: string, example: "PAG{nsa}.REM" }
+        hours:
+          type: object
+          additionalProperties: false
+          properties:
+            opens: { type: string, example: "08:00" }
+            cutOff: { type: string }
+            boletoCutOff: { type: string }
+            billCutOff: { type: string }
+            taxCutOff: { type: string }
+        paused: { type: boolean }
+        pausedAt: { type: string, format: date-time }
+        pausedBy: { type: string }
+        pauseReason: { type: string }
+    BankAccountList:
+      type: object
+      additionalProperties: false
+      required: [accounts]
+      properties:
+        accounts: { type: array, items: { $ref: "#/components/schemas/BankAccount" } }
     CustomerSettings:
       type: object
       additionalProperties: false

@@ -94,7 +94,9 @@ type Response struct {
 	// Attempt is the attempt that it is about. Zero means the request's own.
 	Attempt int
 	RailID  string
-	Code    splitter.Code
+	// EndToEndID is the Banco Central's id for a PIX, if the rail tells it.
+	EndToEndID string
+	Code       splitter.Code
 	// Reason is for people, and may hold personal data.
 	Reason string
 	// Hold says why, if the status is Held.

@@ -17,7 +17,7 @@ import (
 
 // A CSVForm is how an export is written: [ForPrograms] or [ForExcel].
 type CSVForm interface {
-	payments(sandbox bool) table[*payment.Entry]
+	payments(sandbox bool) table[line]
 	actions() table[payment.Event]
 }
 
@@ -33,25 +33,25 @@ type table[T any] struct {
 
 // BatchCSV returns, as CSV, those of a batch's payments that match a filter.
 func (s *Exporter) BatchCSV(b *payment.Batch, f payment.Filter, form CSVForm) Download {
-	return csvDownload(s.FileName(b.ID, "csv"), form.payments(s.Sandbox), func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
+	return csvDownload(s.FileName(b.ID, "csv"), form.payments(s.Sandbox), func(ctx context.Context) iter.Seq2[line, error] {
 		if len(b.Copied) == 0 {
-			return matching(f, s.Journal.Stream(ctx, &b.BatchHeader, f.State))
+			return s.lines(ctx, matching(f, s.Journal.Stream(ctx, &b.BatchHeader, f.State)))
 		}
-		return func(yield func(*payment.Entry, error) bool) {
+		return s.lines(ctx, func(yield func(*payment.Entry, error) bool) {
 			for line, err := range s.Journal.Lines(ctx, b, f, 0) {
 				if !yield(line.Shown(), err) {
 					return
 				}
 			}
-		}
+		})
 	})
 }
 
 // PaymentsCSV returns, as CSV, the payments dated or settled in a range of days that match a filter.
 func (s *Exporter) PaymentsCSV(actor auth.Actor, days calendar.Days, f payment.Filter, form CSVForm) Download {
 	t := form.payments(s.Sandbox)
-	return csvDownload(s.FileName(fileStem(t.name, days), "csv"), t, func(ctx context.Context) iter.Seq2[*payment.Entry, error] {
-		return matching(f, s.Journal.Within(actor.Scope()).EntriesInDays(ctx, days))
+	return csvDownload(s.FileName(fileStem(t.name, days), "csv"), t, func(ctx context.Context) iter.Seq2[line, error] {
+		return s.lines(ctx, matching(f, s.Journal.Within(actor.Scope()).EntriesInDays(ctx, days)))
 	})
 }
 
@@ -110,16 +110,18 @@ func (t table[T]) write(w io.Writer, items iter.Seq2[T, error]) error {
 // ForPrograms is the API's CSV: commas, cents, ISO dates and English.
 type ForPrograms struct{}
 
-func (ForPrograms) payments(sandbox bool) table[*payment.Entry] {
-	return table[*payment.Entry]{name: "payments", separator: ',', headings: []string{
+func (ForPrograms) payments(sandbox bool) table[line] {
+	return table[line]{name: "payments", separator: ',', headings: []string{
 		"batchId", "sequence", "paymentId", "state", "code", "reason", "method", "amountCents", "date",
 		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox", "customer", "payer",
-	}, row: func(e *payment.Entry) []string {
+		"account", "debitAccount", "destination", "authentication", "endToEndId", "seuNumero", "nossoNumero",
+	}, row: func(e line) []string {
 		return safeCells(
 			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation().String(),
 			string(e.Method), strconv.FormatInt(e.AmountCents, 10), string(e.Date),
 			e.Reference, e.BankReference(), e.PayeeName, e.Document, e.RailID, timestamp(e.SettledAt),
 			strconv.FormatBool(sandbox), string(e.Batch.Customer), e.Batch.Payer,
+			string(e.Batch.Account), e.debit, e.destination, e.BankOrder.Authentication, e.EndToEndID, e.seuNumero, e.BankOrder.NossoNumero,
 		)
 	}}
 }

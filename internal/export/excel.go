@@ -19,24 +19,26 @@ import (
 // and dates are always those of an Excel that is set to Brazil.
 type ForExcel struct{ Locale locale.Locale }
 
-// payments has no column for a key, an account or a barcode, so that the file pays nobody if it is uploaded.
-func (f ForExcel) payments(sandbox bool) table[*payment.Entry] {
+// payments puts every kind of destination under one heading that no upload reads, so that the file pays nobody if it is uploaded.
+func (f ForExcel) payments(sandbox bool) table[line] {
 	l := f.Locale
-	t := table[*payment.Entry]{name: l.Text("payments"), separator: ';', headings: []string{
+	t := table[line]{name: l.Text("payments"), separator: ';', headings: []string{
 		l.Text("Payee"), "CPF/CNPJ", l.Text("Amount"), l.Text("Date"), l.Text("State"), l.Text("Reason"), l.Text("Paid on"),
 		l.Text("Method"), l.Text("Payer's reference"), l.Text("Bank reference"), l.Text("Occurrence code"), l.Text("Provider's id"),
 		l.Text("Batch"), l.Text("Number in the batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
+		l.Text("Debited from"), l.Text("Paid to"), l.Text("Bank authentication"), l.Text("End-to-end id"),
 	}}
 	var mark []string
 	if sandbox {
 		t.headings, mark = append(t.headings, l.Text("Environment")), []string{l.Text("Sandbox: no money was moved")}
 	}
-	t.row = func(e *payment.Entry) []string {
+	t.row = func(e line) []string {
 		return append([]string{
 			safe.SemicolonCell(e.PayeeName), documentCell(e.Document), amountCell(e.AmountCents),
-			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), l.Term(stateOf(e)), safe.SemicolonCell(l.Say(e.Explanation())), dayCell(e.SettledAt),
+			safe.SemicolonCell(locale.Portuguese.Date(e.Date)), l.Term(stateOf(e.Entry)), safe.SemicolonCell(l.Say(e.Explanation())), dayCell(e.SettledAt),
 			safe.SemicolonCell(l.Term(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
 			idCell(e.Batch.ID), strconv.Itoa(e.Sequence()), e.ID().String(), documentCell(e.Batch.Payer), idCell(string(e.Batch.Customer)),
+			idCell(e.debit), idCell(e.destination), idCell(e.BankOrder.Authentication), idCell(e.EndToEndID),
 		}, mark...)
 	}
 	return t

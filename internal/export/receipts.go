@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/export/receipt"
 	"github.com/remessa/remessa/internal/locale"
@@ -121,6 +122,8 @@ type receiptSource struct {
 	issuer receipt.Issuer
 	// filePayer is the payer in a CNAB file's header.
 	filePayer cnab.Payer
+	// from is the account that paid the batch, or nil.
+	from *account.Saved
 	// foundPaid lists, in order, the payments that a person recorded as paid.
 	foundPaid []int64
 }
@@ -131,7 +134,12 @@ func (s *Exporter) receiptSource(ctx context.Context, b *payment.Batch, first, l
 	}
 	source := &receiptSource{issuer: receipt.Issuer{Institution: s.Institution, PayingBank: s.PayingBank, Sandbox: s.Sandbox, Locale: l, At: s.Now()}}
 	var err error
-	if b.Format == payment.CNAB {
+	if b.Account != "" {
+		source.issuer.PayingBank = ""
+		if source.from, err = s.Journal.BankAccount(ctx, b.Account); err != nil {
+			return nil, err
+		}
+	} else if b.Format == payment.CNAB {
 		if source.filePayer, err = payerIn(s.Journal.OpenBlob(ctx, b.Source)); err != nil {
 			return nil, err
 		}
@@ -161,7 +169,10 @@ func (source *receiptSource) receiptOf(e *payment.Entry) (*receipt.Receipt, erro
 	// The time stays a guess even after the rail has confirmed the finding, and so cleared ByFinding.
 	_, found := slices.BinarySearch(source.foundPaid, e.Number)
 	r := &receipt.Receipt{Issuer: source.issuer, Entry: e, Details: details, DayOnly: found || e.ByFinding()}
-	if details.Payer.TaxID == source.filePayer.TaxID {
+	if from := source.from; from != nil {
+		// A retorno gives the day alone.
+		r.PayerName, r.Details.Payer, r.DayOnly = from.PayerName, from.Debit().Of(from.Payer), true
+	} else if details.Payer.TaxID == source.filePayer.TaxID {
 		r.PayerName = source.filePayer.Name
 	}
 	return r, nil

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/remessa/remessa/ingest/format/sheet"
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/locale"
@@ -28,9 +29,10 @@ var unpaidTurn = semaphore.NewWeighted(1)
 
 // unpaid is what a batch has left unpaid.
 type unpaid struct {
-	journal *journal.Journal
-	numbers []int64
-	today   splitter.Date
+	journal  *journal.Journal
+	numbers  []int64
+	today    splitter.Date
+	accounts account.Accounts
 }
 
 // UnpaidWorkbook returns a batch's unpaid payments, as a spreadsheet that can be mended and uploaded.
@@ -56,7 +58,11 @@ func (s *Exporter) UnpaidWorkbook(ctx context.Context, b *payment.Batch, l local
 
 // findUnpaid lists a batch's unpaid payments.
 func (s *Exporter) findUnpaid(ctx context.Context, b *payment.Batch) (*unpaid, error) {
-	u := &unpaid{journal: s.Journal, today: calendar.DateOf(s.Now())}
+	accounts, err := s.Journal.BankAccounts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	u := &unpaid{journal: s.Journal, today: calendar.DateOf(s.Now()), accounts: accounts}
 	for line, err := range s.Journal.Lines(ctx, b, payment.Filter{Unpaid: true}, 0) {
 		if err != nil {
 			return nil, err
@@ -122,6 +128,13 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, number int64, load paym
 	// With no date, the upload asks for one. Today's would have passed by tomorrow.
 	if p.Date <= u.today {
 		p.Date = ""
+	}
+	// The row names the account that was chosen for it. An internal transfer keeps the bank that it was meant for.
+	if from := u.accounts.Named(e.Batch.Account); from != nil && details.Payer.TaxID == from.Payer {
+		if p.Method == splitter.Transfer {
+			p.Payee.Bank = cmp.Or(p.Payee.Bank, details.Payer.Bank)
+		}
+		details.Payer = from.Debit().Of(from.Payer)
 	}
 	details.Resends = cmp.Or(details.Resends, e.Number)
 	explanation := e.Explanation()

@@ -90,6 +90,7 @@ var fields = []field{
 	textField("bank_date", func(e *entry) *string { return (*string)(&e.BankOrder.Date) }),
 	textField("nosso_numero", func(e *entry) *string { return &e.BankOrder.NossoNumero }),
 	textField("bank_codes", func(e *entry) *string { return &e.BankOrder.Codes }),
+	textField("end_to_end_id", func(e *entry) *string { return &e.EndToEndID }),
 	textField("authentication", func(e *entry) *string { return &e.BankOrder.Authentication }),
 	// The kind is derived, and is stored only for lists to be filtered by.
 	{

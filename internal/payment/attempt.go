@@ -159,6 +159,9 @@ func (s *Status) setMainPayout(p Payout) {
 	if i >= 0 || p.Attempt != s.Attempt || s.indexOfUnpaid(p.Attempt) >= 0 {
 		s.putPayout(i, p, true)
 	}
+	if p.Attempt != s.Attempt || s.RailID != "" && s.RailID != p.RailID {
+		s.EndToEndID = "" // It was another payout's.
+	}
 	s.RailID = p.RailID
 }
 

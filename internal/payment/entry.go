@@ -102,6 +102,8 @@ type Status struct {
 	// Failing means that the last call ended in an error.
 	Failing bool
 	RailID  string
+	// EndToEndID is that of the PIX which RailID names, if the rail gave it.
+	EndToEndID string
 	// SettledAt is kept even if the payment is later returned.
 	SettledAt time.Time
 	// AttemptFailed means that the rail refused the current attempt, or that a person found it not paid.

@@ -69,6 +69,9 @@ func (e *Entry) recordPayout(r *Response, now time.Time) {
 	default:
 		e.recordFirstPayout(p, cmp.Or(r.At, now), now)
 	}
+	if e.IsMainPayout(p) {
+		e.EndToEndID = cmp.Or(r.EndToEndID, e.EndToEndID)
+	}
 	// The rail repeats its updates. The reason has the amount and outlasts an acknowledgement, so each refund is flagged once.
 	if r.PartlyRefunded && e.State == Settled && e.IsMainPayout(p) && !e.Reason.SameAs(r.Reason) {
 		e.flagForAttention(cmp.Or(e.Attention, PartlyRefunded), VerbRefundPart, byRail(now, r.Reason))

@@ -26,14 +26,15 @@ const (
 
 // A Response is what a rail says about one attempt. Its fields are those of settlement.Response.
 type Response struct {
-	Status   RailStatus
-	Attempt  int
-	RailID   string
-	Code     splitter.Code
-	Reason   reason.Reason
-	Hold     Holds
-	At       time.Time
-	AskAfter time.Duration
+	Status     RailStatus
+	Attempt    int
+	RailID     string
+	EndToEndID string
+	Code       splitter.Code
+	Reason     reason.Reason
+	Hold       Holds
+	At         time.Time
+	AskAfter   time.Duration
 
 	PartlyRefunded bool
 	Order          *splitter.Payment
@@ -111,6 +112,7 @@ func (e *Entry) applyResponse(call *Call, r *Response, now time.Time) {
 		return
 	}
 	e.RailID, e.Reason, e.Failing = cmp.Or(r.RailID, e.RailID), cmp.Or(r.Reason, r.CallError), !r.CallError.IsZero()
+	e.EndToEndID = cmp.Or(r.EndToEndID, e.EndToEndID)
 	if (r.PausesSending || r.PausesPayer || r.HeldWithError() && call.Probe) && !e.Sent() {
 		e.park(now)
 		return

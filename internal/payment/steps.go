@@ -81,6 +81,6 @@ func (e *Entry) beginAttempt(attempt int) {
 	}
 	e.Attempt, e.Waived = attempt, e.Waived&^HoldUnverified
 	e.markUnsent()
-	e.RailID, e.Reason = "", reason.Reason{}
+	e.RailID, e.EndToEndID, e.Reason = "", "", reason.Reason{}
 	e.AttemptFailed, e.OriginalUnpaid, e.NeedsDeadLetter = false, false, false
 }

@@ -142,15 +142,16 @@ const notUnderstood = "the rail answered 200, but not settled, refused or pendin
 func parseResponse(responseBody []byte) settlement.Response {
 	// Only the status decides, so no other member's type may keep it from being read.
 	var body struct {
-		Status string         `json:"status"`
-		RailID jsontext.Value `json:"railId"`
-		Code   jsontext.Value `json:"code"`
-		Reason jsontext.Value `json:"reason"`
+		Status     string         `json:"status"`
+		RailID     jsontext.Value `json:"railId"`
+		EndToEndID jsontext.Value `json:"endToEndId"`
+		Code       jsontext.Value `json:"code"`
+		Reason     jsontext.Value `json:"reason"`
 	}
 	if json.Unmarshal(responseBody, &body, jsontext.AllowInvalidUTF8(true)) != nil {
 		return settlement.Response{}.WithCallError(message.New(notUnderstood))
 	}
-	response, reason := settlement.Response{RailID: textOf(body.RailID)}, textOf(body.Reason)
+	response, reason := settlement.Response{RailID: textOf(body.RailID), EndToEndID: textOf(body.EndToEndID)}, textOf(body.Reason)
 	switch body.Status {
 	case "settled":
 		response.Status = settlement.Settled

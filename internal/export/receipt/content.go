@@ -158,6 +158,9 @@ func (r *Receipt) transaction() section {
 		railID.label = l.Text("Id as recorded")
 	}
 	return section{l.Text("Transaction"), append(fields, railID,
+		field{l.Text("Bank authentication"), e.BankOrder.Authentication},
+		field{l.Text("End-to-end id"), e.EndToEndID},
+		field{l.Text("Number at the bank"), e.BankOrder.NossoNumero},
 		field{l.Text("Purpose"), r.Details.Payment.Purpose},
 		field{l.Text("Payer's reference"), e.Reference},
 		field{l.Text("Bank reference"), e.BankReference()},
@@ -172,10 +175,13 @@ func (r *Receipt) notes() []string {
 		l.Text("This is a statement by %s, from its own records as they stood at %s. It is not the bank's receipt, and has no bank authentication.", issuer, l.Minute(r.At)),
 		l.Text("Names, documents and accounts are as the payer gave them, not as the bank has them."),
 	}
+	if r.Entry.BankOrder.Authentication != "" {
+		notes[0] = l.Text("This is a statement by %s, from its own records as they stood at %s. It is not the bank's receipt: the authentication is copied from the bank's retorno.", issuer, l.Minute(r.At))
+	}
 	if r.Entry.ByFinding() {
 		notes = append(notes, l.Text("A person recorded this payment as made. The provider has not confirmed it."))
 	}
-	if r.Entry.Method == splitter.Pix {
+	if r.Entry.Method == splitter.Pix && r.Entry.EndToEndID == "" {
 		notes = append(notes, l.Text("For the PIX end-to-end id, ask the bank that made the payment."))
 	}
 	return notes

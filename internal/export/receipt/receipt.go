@@ -32,9 +32,9 @@ type Receipt struct {
 	Issuer
 	Entry   *payment.Entry
 	Details splitter.Details
-	// PayerName is empty unless the batch's file has it.
+	// PayerName is empty unless the batch's account or its file has it.
 	PayerName string
-	// DayOnly means that a person gave the date, so the time in the entry's SettledAt is a guess.
+	// DayOnly means that a person or a retorno gave the date, so the time in the entry's SettledAt is a guess.
 	DayOnly bool
 }
 

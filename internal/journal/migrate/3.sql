@@ -97,6 +97,7 @@ ALTER TABLE payments ADD COLUMN bank_file      TEXT    NOT NULL DEFAULT '';
 ALTER TABLE payments ADD COLUMN bank_date      TEXT    NOT NULL DEFAULT '';
 ALTER TABLE payments ADD COLUMN nosso_numero   TEXT    NOT NULL DEFAULT '';
 ALTER TABLE payments ADD COLUMN bank_codes     TEXT    NOT NULL DEFAULT '';
+ALTER TABLE payments ADD COLUMN end_to_end_id  TEXT    NOT NULL DEFAULT '';
 ALTER TABLE payments ADD COLUMN authentication TEXT    NOT NULL DEFAULT '';
 CREATE INDEX payments_awaiting_file ON payments (batch, date) WHERE awaits_file;
 CREATE TABLE bank_files (

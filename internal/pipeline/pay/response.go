@@ -31,7 +31,7 @@ var holds = map[settlement.Hold]payment.Holds{
 // ResponseOf converts a rail's response about an attempt to the type that the payment rules use.
 func ResponseOf(r *settlement.Response, attempt int) payment.Response {
 	return payment.Response{
-		Status: statuses[r.Status], Attempt: cmp.Or(r.Attempt, attempt), RailID: r.RailID,
+		Status: statuses[r.Status], Attempt: cmp.Or(r.Attempt, attempt), RailID: r.RailID, EndToEndID: r.EndToEndID,
 		Code: r.Code, Reason: reason.Rail.Saying(r.ReasonMessage()), Hold: holds[r.Hold], At: r.At, AskAfter: r.AskAfter,
 		PartlyRefunded: r.PartlyRefunded, Order: r.Order,
 		NothingSent: r.NothingSent, CallError: reason.CallFailed.Saying(r.CallErrorMessage()),

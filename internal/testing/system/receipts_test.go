@@ -117,3 +117,18 @@ func TestReceiptCommand(t *testing.T) {
 	rig.Equal(t, "in a range", fmt.Sprint(names), "[comprovante-PESSOA-EXEMPLO-2-000000002.sandbox.pdf]")
 	rig.Contains(t, w.Do(http.StatusUnprocessableEntity, http.MethodGet, "/remittances/"+id+"/receipts?range=3-4", nil).Body, "range")
 }
+
+func TestReceipts_AndExportsCarryTheEndToEndID(t *testing.T) {
+	t.Parallel()
+	const endToEnd = "E60701190202701051300abcDEF12345"
+	w, bank := withBank(t)
+	bank.Intercept(answering(http.StatusOK, `{"status": "settled", "railId": "r1", "endToEndId": "`+endToEnd+`"}`))
+	id, payments := w.send("settled=1", rig.Pix(1, today))
+	w.restart()
+	rig.Equal(t, "in the API", w.payment(payments[0]).EndToEndID, endToEnd)
+	text := w.receipt(payments[0])
+	rig.Contains(t, text, "End-to-end id "+endToEnd)
+	rig.Equal(t, "says to ask for it", strings.Contains(text, "ask the bank"), false)
+	payer := rig.Header("341", 1).Payer
+	rig.Contains(t, w.Get("/remittances/"+id+"/payments.csv"), payer.Account+",p1@example.com,,"+endToEnd)
+}

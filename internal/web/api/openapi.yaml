@@ -1518,6 +1518,7 @@ components:
         reference: { type: string }
         bankReference: { type: string, description: "The nosso número." }
         railId: { type: string }
+        endToEndId: { type: string, description: "A PIX's, if the rail gave it." }
         settledAt: { type: string, format: date-time }
         attention: { $ref: "#/components/schemas/Attention" }
     BankFile:

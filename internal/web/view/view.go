@@ -85,6 +85,7 @@ type Outcome struct {
 	// BankReference is the nosso número.
 	BankReference string    `json:"bankReference"`
 	RailID        string    `json:"railId,omitzero"`
+	EndToEndID    string    `json:"endToEndId,omitzero"`
 	SettledAt     time.Time `json:"settledAt,omitzero"`
 	// Attention says why it needs a person although it has an outcome.
 	Attention payment.Attention `json:"attention,omitzero"`
@@ -95,7 +96,7 @@ func OfOutcome(e *payment.Entry) Outcome {
 	return Outcome{
 		PaymentID: e.ID(), Sequence: e.Sequence(), State: e.State, Code: e.OutcomeCode(), Reason: e.Explanation(), ReasonCode: e.ReasonCode(),
 		Method: e.Method, AmountCents: e.AmountCents, Reference: e.Reference, BankReference: e.BankReference(),
-		RailID: e.RailID, SettledAt: local(e.SettledAt), Attention: e.Attention,
+		RailID: e.RailID, EndToEndID: e.EndToEndID, SettledAt: local(e.SettledAt), Attention: e.Attention,
 	}
 }
 

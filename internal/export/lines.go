@@ -1,0 +1,75 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/kit/brcode"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
+)
+
+// A line is a payment in a CSV, with where its money came from and went.
+type line struct {
+	*payment.Entry
+	debit, destination string
+	// seuNumero is empty unless the payment is in a bank file.
+	seuNumero string
+}
+
+// lines adds to each payment what is in its details. Those that retention has removed, or that are damaged, leave blanks.
+func (s *Exporter) lines(ctx context.Context, entries iter.Seq2[*payment.Entry, error]) iter.Seq2[line, error] {
+	return func(yield func(line, error) bool) {
+		accounts, err := s.Journal.BankAccounts(ctx)
+		if err != nil {
+			yield(line{}, err)
+			return
+		}
+		for e, err := range entries {
+			if err != nil {
+				yield(line{}, err)
+				return
+			}
+			details, _ := e.Details()
+			payer := s.payerOf(&details, accounts.Named(e.Batch.Account))
+			l := line{Entry: e, debit: accountText(payer.Bank, payer.Branch, payer.Account), destination: destinationOf(&details.Payment)}
+			if e.InFile() {
+				l.seuNumero = e.SeuNumero(s.Sandbox)
+			}
+			if !yield(l, nil) {
+				return
+			}
+		}
+	}
+}
+
+// payerOf returns the payer with the account that was debited, which need not be the one that its batch names. from is nil if a rail paid.
+func (s *Exporter) payerOf(d *splitter.Details, from *account.Saved) splitter.Payer {
+	switch {
+	case from != nil:
+		return from.Debit().Of(from.Payer)
+	case s.PayingBank != "":
+		return splitter.Payer{TaxID: d.Payer.TaxID, Bank: s.PayingBank}
+	}
+	return d.Payer
+}
+
+func destinationOf(p *splitter.Payment) string {
+	switch payee := &p.Payee; {
+	case p.Method == splitter.Boleto || p.Method == splitter.Bill || p.Method == splitter.TaxSlip:
+		return p.Barcode
+	case p.Method == splitter.Pix && cmp.Or(p.QRCode, payee.PixKey) != "": // It goes there, whatever account it also has.
+		return cmp.Or(brcode.Target(p.QRCode), payee.PixKey)
+	default:
+		return accountText(cmp.Or(payee.Bank, payee.ISPB), payee.Branch, payee.Account)
+	}
+}
+
+// accountText writes the parts that are known, as in "341 / 1234 / 12345-6".
+func accountText(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " / ")
+}

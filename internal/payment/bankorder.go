@@ -126,14 +126,14 @@ func (e *Entry) PutInFile(f *BankFile, payDay splitter.Date, now time.Time) {
 // Otherwise they would be in the next one before the person who voided it could cancel any.
 const restAfterVoid = 5 * time.Minute
 
-// TakeOutOfFile makes a payment unsent, since its file was voided.
+// TakeOutOfFile makes a payment unsent, since its file was voided. Any hold stays.
 func (e *Entry) TakeOutOfFile(cause Cause) {
 	if !e.State.Open() {
 		return
 	}
 	e.Events = append(e.Events, e.sentEvent())
 	e.markUnsent()
-	if e.Holds &^= HoldUnknown; e.Holds == 0 {
+	if e.Holds == 0 {
 		e.State, e.Reason, e.DueAt = Pending, reason.Reason{}, cause.At
 		if cause.Actor != ActorSystem {
 			e.DueAt = cause.At.Add(restAfterVoid)

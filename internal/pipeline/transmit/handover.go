@@ -8,12 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/folder"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/message"
 )
@@ -36,6 +38,11 @@ const withdrawnSuffix = ".withdrawn"
 // handOverAll goes in order, and stops at the first file that fails, since some banks allow no gap in the NSA.
 func (t *Transmitter) handOverAll(ctx context.Context, root *os.Root, name account.Name) error {
 	files, err := t.Journal.WaitingFiles(ctx, name)
+	// If the dates of all have passed, they are voided from the newest back, so that each returns its NSA.
+	today := calendar.DateOf(t.Now())
+	if !slices.ContainsFunc(files, func(f *payment.BankFile) bool { return f.FirstDate >= today }) {
+		slices.Reverse(files)
+	}
 	for _, f := range files {
 		if err := t.handOver(ctx, root, f); err != nil && !errors.Is(err, payment.ErrChanged) {
 			return err

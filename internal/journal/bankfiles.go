@@ -62,9 +62,9 @@ func (t *tx) factsOf(f *payment.BankFile) (*account.Saved, payment.FileFacts, er
 	if err != nil {
 		return nil, facts, err
 	}
-	// A payment that an earlier attempt's record has stopped has codes, and one that only silence holds has none.
+	// A payment has an attention if an earlier attempt has turned up at the bank. One that is held with no codes is held by silence alone.
 	facts.Unchanged, err = sqldb.Value[int](t.Ctx, t, `SELECT COUNT(*) FROM bank_orders o CROSS JOIN payments p
-		WHERE o.file = ? AND p.id = o.payment AND p.bank_file = o.file AND NOT p.in_doubt AND p.bank_codes = ''
+		WHERE o.file = ? AND p.id = o.payment AND p.bank_file = o.file AND NOT p.in_doubt AND p.bank_codes = '' AND p.attention = ''
 		AND (p.state = 'pending' OR p.state = 'held' AND p.holds = ? AND ?)`, string(f.ID), int64(payment.HoldUnknown), f.HandOvers > 0)
 	return a, facts, err
 }

@@ -33,7 +33,7 @@ func NewSite(t testing.TB, env ...string) *Site {
 	s.Env = append([]string{
 		"REMESSA_RAIL=sandbox", "REMESSA_HTTP_ADDR=127.0.0.1:0", "REMESSA_TOKEN=" + Token, "REMESSA_PAYERS=" + Payer,
 		"REMESSA_INBOX=" + s.Inbox, "REMESSA_OUTBOX=" + s.Outbox, "REMESSA_DATA=" + s.Data,
-		"REMESSA_CUSTOMER_FOLDERS=" + s.CustomerFolders(),
+		"REMESSA_CUSTOMER_FOLDERS=" + s.CustomerFolders(), "REMESSA_BANK_FOLDERS=" + dir + "/banks",
 		"REMESSA_WEBHOOK_PRIVATE=true", // Every [Endpoint] is on loopback.
 	}, env...)
 	return s

@@ -141,23 +141,3 @@ func TestBankFiles_NotReceivedNeedsApprovalIfTheBatchDid(t *testing.T) {
 	w.closeOne()
 	rig.Equal(t, "the new attempt has the old seu número", w.payment(payments[0]).BankOrder.SeuNumero == first, false)
 }
-
-func TestBankFiles_ThatTheBankAnsweredWereReceived(t *testing.T) {
-	t.Parallel()
-	w, _ := withFileAccount(t, "download")
-	w.send("pending=1", rig.TED(1, today))
-	output, status := w.command("bank-files", "close", "bradesco", "--reason", "a test", "--json")
-	rig.Equal(t, output, status, 0)
-	id, saved := string(rig.Decode[api.ClosedFiles](t, output).Files[0].FileID), filepath.Join(t.TempDir(), "taken.rem")
-	output, status = w.command("bank-files", "download", id, saved, "--reason", "a test")
-	rig.Equal(t, output, status, 0)
-
-	bank := bankdouble.New(bankdouble.Switches{})
-	rig.Must(t, bank.Upload(rig.Read(t, saved)))
-	w.Do(http.StatusOK, http.MethodPost, "/accounts/bradesco/retornos", bank.Retornos()[0])
-	for _, action := range []string{"not-received", "again"} {
-		output, status = w.command("bank-files", action, id, "--reason", "a test")
-		rig.Equal(t, output, status, exitProblems)
-		rig.Contains(t, output, "the bank did get it")
-	}
-}

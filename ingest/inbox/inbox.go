@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -158,7 +157,7 @@ func (in *inbox) rescan(allClaims bool) error {
 			if allClaims || c.answered || c.abandoned() {
 				in.listClaim(path, c)
 			}
-		case !isTemporary(path):
+		case !folder.IsTemporary(path):
 			in.hasFolders = true
 			budget = in.listSubFolder(path, 1, budget)
 		}
@@ -181,16 +180,10 @@ func (in *inbox) listClaim(dir string, c claim) {
 	}
 }
 
-// isTemporary also covers the lock files of Excel (~$name) and LibreOffice (.~lock.name#).
-func isTemporary(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
-		slices.Contains([]string{".part", ".tmp", ".filepart"}, strings.ToLower(filepath.Ext(name)))
-}
-
 // refresh updates the watched file for a path and returns it. It returns nil if the file
 // is gone, temporary or not a regular file.
 func (in *inbox) refresh(path string) *watchedFile {
-	if isTemporary(filepath.Base(path)) {
+	if folder.IsTemporary(filepath.Base(path)) {
 		return nil
 	}
 	info, err := in.root.Lstat(path)

@@ -35,7 +35,7 @@ func (in *inbox) listSubFolder(dir string, depth, budget int) int {
 			return 0
 		case !entry.IsDir():
 			in.refresh(path)
-		case !isTemporary(entry.Name()):
+		case !folder.IsTemporary(entry.Name()):
 			budget = in.listSubFolder(path, depth+1, budget)
 		}
 	}

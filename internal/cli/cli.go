@@ -60,6 +60,7 @@ type commands struct {
 	Export      exportCommand    `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV." example:"actions --from 2027-01-01 --to 2027-01-31 > january.csv"`
 	BankFiles   bankFilesCommand `cmd:"" group:"Operate" help:"Make, list, download and void the files for an account's bank."`
 	Accounts    accountsCommand  `cmd:"" group:"Operate" help:"List, add, change and pause the bank accounts that pay by file."`
+	Retornos    retornosCommand  `cmd:"" group:"Operate" help:"Give a bank's retornos to an account, or list those that have come." example:"itau MOV0412.RET"`
 	Customers   customersCommand `cmd:"" group:"Operate" help:"List, make and change customers and their tokens."`
 
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`

@@ -24,9 +24,11 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/internal/pipeline/publish"
+	"github.com/remessa/remessa/internal/pipeline/receive"
 	"github.com/remessa/remessa/internal/pipeline/report"
 	"github.com/remessa/remessa/internal/pipeline/stage"
 	"github.com/remessa/remessa/internal/pipeline/transmit"
@@ -76,9 +78,12 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		Journal: r.Journal, Folders: transmit.Folders{Base: c.BankFolders, Journal: r.Journal}, Hours: rules.Hours,
 		Sandbox: c.sandbox(), WithLease: withLease, Now: now, Log: log,
 	}
+	receiver := &receive.Receiver{
+		Journal: r.Journal, Folders: transmitter.Folders, Calendar: calendar.Banking{Closed: c.ClosedDays}, Sandbox: c.sandbox(), Language: c.Language, Now: now, Log: log,
+	}
 	service := operator.New(r.Journal, operator.Config{
 		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
-		Provider: d.rail.provider, Inquirer: inquirer, VoidFile: transmitter.Void, Language: c.Language, Now: now, Log: log,
+		Provider: d.rail.provider, Inquirer: inquirer, VoidFile: transmitter.Void, Receiver: receiver, Language: c.Language, Now: now, Log: log,
 		HasApprover: func() bool { return c.latest().hasApprover() },
 	})
 	// A session lasts by the wall clock, as its cookie does in the browser.
@@ -143,7 +148,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	}
 	if c.has(roleWorker) {
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
-		d.services = append(d.services, transmitter.Run)
+		d.services = append(d.services, transmitter.Run, receiver.Run)
 	}
 	pages := &console.Console{Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, Uploads: server.Uploads, ProblemOf: server.ProblemOf}
 	server.ErrorPage = pages.ShowError

@@ -62,7 +62,7 @@ func (j *Journal) NextScheduled(ctx context.Context) (time.Time, error) {
 }
 
 // CountUnderWay counts what is still to be done for a time: the payments that are to be staged, are due, are queued or are
-// in a call. It leaves out those that wait for a later time, for a person, or for sending to resume.
+// in a call. It leaves out those that wait for a later time, for a person, for a bank, or for sending to resume.
 func (j *Journal) CountUnderWay(ctx context.Context, at time.Time) (int, error) {
 	return sqldb.Value[int](ctx, j, `SELECT
 		(SELECT CAST(COALESCE(SUM(2 * total - staged), 0) AS BIGINT) FROM batches b WHERE NOT sealed
@@ -70,5 +70,6 @@ func (j *Journal) CountUnderWay(ctx context.Context, at time.Time) (int, error) 
 		+ (SELECT COUNT(*) FROM payments `+whereDue+`)
 		+ (SELECT COUNT(*) FROM batches b CROSS JOIN payments p
 			WHERE b.first IN (SELECT batch FROM tallies WHERE state = 'pending' AND count > 0) AND b.sealed
-			AND p.id BETWEEN b.first AND b.first + b.total - 1 AND p.state = 'pending' AND p.due_at = 0)`, false, sqldb.Millis(at))
+			AND p.id BETWEEN b.first AND b.first + b.total - 1 AND p.state = 'pending' AND p.due_at = 0
+			AND NOT p.awaits_file AND p.bank_file = '')`, false, sqldb.Millis(at))
 }

@@ -31,6 +31,7 @@ type Journal struct {
 	*customerStore
 	*nodeStore
 	*requestStore
+	*retornoStore
 	*sessionStore
 	*webhookStore
 	clock

@@ -24,6 +24,9 @@ func (j *Journal) Purge(ctx context.Context, before time.Time) (int, error) {
 			return i, err
 		}
 	}
+	if err := j.PurgeRetornos(ctx, before); err != nil {
+		return len(batches), err
+	}
 	return len(batches), j.write(ctx, func(t *tx) error {
 		if err := bankfiles.Purge(t.Tx, before); err != nil {
 			return err

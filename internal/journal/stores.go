@@ -8,6 +8,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/nodes"
 	"github.com/remessa/remessa/internal/journal/requests"
+	"github.com/remessa/remessa/internal/journal/retornos"
 	"github.com/remessa/remessa/internal/journal/sessions"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/journal/webhooks"
@@ -20,6 +21,7 @@ type (
 	customerStore = customers.Store
 	nodeStore     = nodes.Store
 	requestStore  = requests.Store
+	retornoStore  = retornos.Store
 	sessionStore  = sessions.Store
 	webhookStore  = webhooks.Store
 )
@@ -31,6 +33,7 @@ func (j *Journal) openStores(options *Options) {
 	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.
 	j.nodeStore = nodes.New(db)
 	j.requestStore = requests.New(db)
+	j.retornoStore = retornos.New(db)
 	j.sessionStore = sessions.New(db)
 	j.webhookStore = webhooks.New(db, options.Sandbox, options.OwnWebhook)
 }

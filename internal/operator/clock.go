@@ -49,6 +49,10 @@ func (s *Service) MoveClock(ctx context.Context, actor auth.Actor, to time.Time)
 	}
 	s.Log.Info("an operator is moving the sandbox's clock", "to", to, "actor", actor.Name)
 	for at := s.Now(); ; {
+		// The banks go first, so that a refusal by a deadline reaches the dead-letter queue before the clock moves on.
+		if err := s.Receiver.CatchUp(ctx); err != nil {
+			return err
+		}
 		if err := s.awaitSent(ctx, at); err != nil || !at.Before(to) {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/pay"
+	"github.com/remessa/remessa/internal/pipeline/receive"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
@@ -45,6 +46,7 @@ type Config struct {
 	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
 	Inquirer *pay.Inquirer
+	Receiver *receive.Receiver
 	// VoidFile ends a bank file that never left.
 	VoidFile func(context.Context, *payment.BankFile, payment.Cause) error
 	Now      func() time.Time

@@ -121,7 +121,11 @@ func (e *Entry) checkFinding(d *Decision) error {
 
 func (e *Entry) findUnpaid(cause Cause) {
 	e.SettledAt = time.Time{}
-	e.refuse(CodeNotCompleted, VerbFindUnpaid, cause)
+	code := CodeNotCompleted
+	if e.Reason.Code == reason.BankMaybeRefused { // The person confirms the bank's own refusal.
+		code = e.Code
+	}
+	e.refuse(code, VerbFindUnpaid, cause)
 	e.AttemptFailed, e.DueAt = true, cause.At
 	e.MarkByFinding()
 }

@@ -80,7 +80,7 @@ func (h Holds) Names() []string {
 	return names
 }
 
-// Attention says why a payment needs a person although it has an outcome. It
+// Attention says why a payment needs a person although it is not held. It
 // is empty for one that does not. The values are stored.
 type Attention string
 
@@ -92,9 +92,11 @@ const (
 	PaidTwice Attention = "paid-twice"
 	// PaidAfterAll was paid after it had been reported as not paid, so the payer may have sent it again.
 	PaidAfterAll Attention = "paid-after-all"
+	// CopyAtBank has a second order at its bank, which a person can still cancel there.
+	CopyAtBank Attention = "copy-at-bank"
 	// PartlyRefunded is a settled PIX of which a part came back, or an amount that the rail does not tell.
 	PartlyRefunded Attention = "partly-refunded"
 )
 
 // Attentions lists the reasons for attention.
-var Attentions = []Attention{PaidTwice, PaidAfterAll, UnpaidCopy}
+var Attentions = []Attention{PaidTwice, PaidAfterAll, UnpaidCopy, CopyAtBank}

@@ -162,7 +162,7 @@ func (e *Entry) Comparable() bool {
 // WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.
 func (e *Entry) WhyNotSendAgain() message.Message {
 	switch {
-	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll:
+	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll || e.Attention == CopyAtBank:
 		return message.New("it may have been paid after all: see its history")
 	case e.Damaged():
 		return errDamagedDetails.Message()

@@ -9,11 +9,12 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 )
 
-// selectFiles lists the stored files that a batch or an answer needs, each with its batch's id, and the bank files, each with its own.
+// selectFiles lists the stored files that a batch or an answer needs, each with its batch's id, and the bank files and retornos, each with its own.
 // A batch that was cancelled while it was set aside has no more use for its file.
 const selectFiles = `SELECT source AS blob, id FROM batches WHERE NOT purged AND NOT (sealed AND set_aside <> '')
 	UNION ALL SELECT content, COALESCE((SELECT id FROM batches WHERE first = batch), '') FROM answers
-	UNION ALL SELECT content, id FROM bank_files WHERE content <> ''`
+	UNION ALL SELECT content, id FROM bank_files WHERE content <> ''
+	UNION ALL SELECT content, id FROM retornos WHERE content <> ''`
 
 // SelectDamaged selects the ids of the files that are on record as damaged.
 const SelectDamaged = `SELECT blob FROM damaged_files`

@@ -264,3 +264,5 @@ CREATE TABLE retorno_records (
     PRIMARY KEY (retorno, line)
 ) INDEXONLY;
 CREATE INDEX retorno_records_by_order ON retorno_records (account, seu_numero);
+CREATE INDEX bank_orders_by_payment ON bank_orders (payment);
+CREATE INDEX payments_awaiting_bank ON payments (bank_file, id) WHERE bank_file <> '' AND (state = 'pending' OR (state = 'held' AND code <> ''));

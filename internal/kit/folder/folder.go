@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -106,4 +108,11 @@ func List(root *os.Root, name string) ([]fs.DirEntry, error) {
 	}
 	defer dir.Close()
 	return dir.ReadDir(-1)
+}
+
+// IsTemporary reports whether a name is that of a file still being written. It also covers
+// the lock files of Excel (~$name) and LibreOffice (.~lock.name#).
+func IsTemporary(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
+		slices.Contains([]string{".part", ".tmp", ".filepart"}, strings.ToLower(filepath.Ext(name)))
 }

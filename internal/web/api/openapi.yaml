@@ -1076,6 +1076,78 @@ paths:
         "204":
           description: It is revoked.
         default: { $ref: "#/components/responses/Problem" }
+  /accounts/{name}/retornos:
+    parameters:
+      - { name: name, in: path, required: true, schema: { type: string } }
+    post:
+      operationId: takeRetorno
+      summary: Give a bank's retorno to an account
+      description: >-
+        Role: operate. It answers once the retorno is applied. A file that is not a whole retorno
+        of this account is a 422, and changes nothing. The same retorno again changes nothing either.
+      parameters:
+        - { name: name, in: query, description: The file's name., schema: { type: string } }
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: { schema: { type: string, format: binary } }
+      responses:
+        "200":
+          description: What it did.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [retornoId, records, matched, unmatched, replayed, changed]
+                properties:
+                  retornoId: { type: string }
+                  records: { type: integer }
+                  matched: { type: integer }
+                  unmatched: { type: integer }
+                  replayed: { type: boolean, description: The same bytes had come before. }
+                  changed:
+                    type: object
+                    description: How many payments it changed, by the state that they are now in.
+                    additionalProperties: { type: integer }
+                  pausedAccount: { type: boolean, description: "It refused a file, so the account is paused." }
+        default: { $ref: "#/components/responses/Problem" }
+    get:
+      operationId: listRetornos
+      summary: List an account's retornos, and their records that match no payment
+      description: >-
+        Role: read, approve or operate. Each list has the latest 200.
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [retornos, unmatched]
+                properties:
+                  retornos:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        retornoId: { type: string }
+                        name: { type: string }
+                        receivedAt: { type: string, format: date-time }
+                        receivedBy: { type: string }
+                        records: { type: integer }
+                        matched: { type: integer }
+                  unmatched:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        retornoId: { type: string }
+                        line: { type: integer }
+                        seuNumero: { type: string }
+                        nossoNumero: { type: string }
+                        codes: { type: array, items: { type: string } }
+                        amountCents: { type: integer }
+        default: { $ref: "#/components/responses/Problem" }
   /metrics:
     get:
       operationId: getMetrics
@@ -1224,7 +1296,7 @@ components:
     State: { type: string, enum: [pending, scheduled, held, settled, refused, cancelled, returned, applied] }
     Attention:
       type: string
-      enum: [unpaid-copy, paid-twice, paid-after-all, partly-refunded]
+      enum: [unpaid-copy, paid-twice, paid-after-all, partly-refunded, copy-at-bank]
       description: Why a payment needs a person although it has an outcome.
     Kind:
       type: string

@@ -26,6 +26,7 @@ import (
 	"github.com/remessa/remessa/internal/web/csvroutes"
 	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/message"
+	"github.com/remessa/remessa/settlement/bankfile"
 )
 
 //go:embed openapi.yaml
@@ -131,6 +132,8 @@ func (s *Server) App() *fiber.App {
 	app.Get("/accounts/:name", see, asJSON(s.showAccount))
 	s.routeBankFiles(app)
 	app.Put("/accounts/:name", administer, s.saveAccount)
+	app.Post("/accounts/:name/retornos", operate, asJSON(s.takeRetorno))
+	app.Get("/accounts/:name/retornos", seeAll, asJSON(s.listRetornos))
 	app.Post("/accounts/:name/pause", administer, s.setAccountPaused(true))
 	app.Post("/accounts/:name/resume", administer, s.setAccountPaused(false))
 
@@ -181,6 +184,8 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		problem = httpx.Fail(fiber.StatusUnprocessableEntity, "%s", input)
 		problem.Errors = []httpx.Fault{{Field: input.Field, Detail: input.Cause.String()}}
 		return problem
+	case errors.As(err, new(*bankfile.BadRetorno)):
+		return httpx.Fail(fiber.StatusUnprocessableEntity, "%s", err)
 	case errors.As(err, new(payment.StateError)) && errors.As(err, &refusal):
 		return httpx.Fail(fiber.StatusConflict, "%s", refusal)
 	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken), errors.Is(err, operator.ErrNoAccount), errors.Is(err, bankfiles.ErrNoFile):

@@ -240,6 +240,7 @@ var AttentionLabels = map[payment.Attention]string{
 	payment.PaidTwice:      "Paid twice by the rail, or may have been",
 	payment.PaidAfterAll:   "Paid after being reported as not paid",
 	payment.PartlyRefunded: "Paid, and refunded in part or by an unknown amount",
+	payment.CopyAtBank:     "With a second order at the bank, which can still be cancelled there",
 	payment.UnpaidCopy:     "Refused as copies of payments that then went unpaid",
 }
 

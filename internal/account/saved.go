@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/message"
@@ -119,4 +120,13 @@ func (all Accounts) choices() message.Message {
 
 func describe(a splitter.DebitAccount) message.Message {
 	return message.New("bank %s, branch %s, account %s", cmp.Or(a.Bank, "?"), cmp.Or(a.Branch, "?"), cmp.Or(a.Account, "?"))
+}
+
+// Through is the last date of the payments that go in the account's files today. daemon is as for [Saved.HoursOver].
+func (s *Saved) Through(daemon *Hours, now time.Time) splitter.Date {
+	day, banking := calendar.DateOf(now), s.HoursOver(daemon).Calendar
+	for range *s.DaysAhead {
+		day = banking.BusinessDayFrom(calendar.AddDays(day, 1))
+	}
+	return day
 }

@@ -150,7 +150,10 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
 		d.services = append(d.services, transmitter.Run, receiver.Run)
 	}
-	pages := &console.Console{Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, Uploads: server.Uploads, ProblemOf: server.ProblemOf}
+	pages := &console.Console{
+		Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, BankFiles: server.BankFiles,
+		Uploads: server.Uploads, ProblemOf: server.ProblemOf,
+	}
 	server.ErrorPage = pages.ShowError
 	d.app = server.App()
 	pages.Mount(d.app)

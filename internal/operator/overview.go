@@ -61,6 +61,9 @@ type Overview struct {
 	// FailingWebhooks lists the endpoints whose events have waited longest.
 	FailingWebhooks []view.FailingWebhook `json:"failingWebhooks"`
 
+	// Accounts has those that have a payment on its way.
+	Accounts []NextSteps `json:"accounts,omitempty"`
+
 	// Due is what has yet to be sent today.
 	Due payment.Tally `json:"due"`
 	// BalanceCents is missing where the rail has none, or does not respond.
@@ -86,7 +89,7 @@ type RejectedFile struct {
 
 // NeedsNobody reports whether nothing needs a person.
 func (o *Overview) NeedsNobody() bool {
-	return o.Pause == nil && o.Fault == nil && len(o.PausedPayers) == 0 && o.ShortCents == 0 &&
+	return o.Pause == nil && o.Fault == nil && len(o.PausedPayers) == 0 && o.ShortCents == 0 && !slices.ContainsFunc(o.Accounts, NextSteps.needsPerson) &&
 		o.Held.Count+o.Unseen.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
 		len(o.Attention)+len(o.SetAside)+len(o.FailingWebhooks)+o.InDoubt+o.Failing == 0
 }
@@ -95,7 +98,7 @@ func (o *Overview) NeedsNobody() bool {
 func (s *Service) Overview(ctx context.Context, actor auth.Actor) (*Overview, error) {
 	o := &Overview{Rail: s.Rail, Sandbox: s.Sandbox}
 	for _, fill := range []func(context.Context, auth.Actor, *Overview) error{
-		s.fillControls, s.fillHeld, s.fillUnseen, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks,
+		s.fillControls, s.fillHeld, s.fillUnseen, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks, s.fillAccounts,
 	} {
 		if err := fill(ctx, actor, o); err != nil {
 			return nil, err

@@ -12,7 +12,6 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -129,9 +128,5 @@ func (t *Transmitter) isPaused(ctx context.Context, a *account.Saved) (bool, err
 
 // Through is the last date of the payments that go in an account's files today, unless a person names another.
 func (t *Transmitter) Through(a *account.Saved) splitter.Date {
-	day, banking := calendar.DateOf(t.Now()), a.HoursOver(t.Hours).Calendar
-	for range *a.DaysAhead {
-		day = banking.BusinessDayFrom(calendar.AddDays(day, 1))
-	}
-	return day
+	return a.Through(t.Hours, t.Now())
 }

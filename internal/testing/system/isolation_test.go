@@ -58,11 +58,17 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 
 	w.saveAccount(http.StatusCreated, "vizinha", payer, "033")
 
+	w.saveAccount(http.StatusCreated, "vizinha", payer, "341")
+	n.AwaitCounts(n.Submit(pixBatch("segredo-no-banco", "", "")), "pending=1")
+	file := rig.Decode[api.ClosedFiles](w.t, n.Do(http.StatusOK, http.MethodPost, "/accounts/vizinha/close", []byte(`{"reason": "pay"}`)).Body).Files[0]
+
 	n.parameters = map[string][]string{":batchId": {n.batch}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "restage"}}
+	n.parameters[":account"], n.parameters[":fileId"] = []string{"vizinha"}, []string{string(file.FileID)}
+	n.parameters[":action"] = append(n.parameters[":action"], string(payment.FileVoid))
 	for _, action := range slices.Concat(payment.BatchActions, payment.PaymentActions) {
 		n.parameters[":action"] = append(n.parameters[":action"], string(action))
 	}
-	n.marks = []string{"vizinha", "segredo", endpoint.URL, payer, n.batch, "PESSOA EXEMPLO 700", "R700"}
+	n.marks = []string{"vizinha", "segredo", endpoint.URL, payer, n.batch, "PESSOA EXEMPLO 700", "R700", file.Name, string(file.FileID)}
 	n.queries = []string{"", "customer=vizinha", "payer=" + payer, "state=held", "state=refused", "attention=unpaid-copy", "unpaid=true", "hold=paused",
 		"q=R7001", "q=" + rig.CPF(7001), "q=exemplo", "q=80,01", "q=exemplo&batch=" + n.batch,
 		"interim=true", "answer=" + rejected[0].Answer, "from=2027-01-01&to=2027-01-31"}
@@ -127,7 +133,7 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 	}
 	strangers[0].AwaitCounts(strangers[0].Submit(rig.RemessaOf(t, rig.Branch(1, 1), 1, rig.Pix(1, today))), "settled=1")
 	stateOf := func() string {
-		return n.Get("/remittances/"+n.batch+"/payments") + w.Get("/customers") + w.Get("/export/actions.csv")
+		return n.Get("/remittances/"+n.batch+"/payments") + n.Get("/bank-files") + w.Get("/accounts") + w.Get("/customers") + w.Get("/export/actions.csv")
 	}
 	before := stateOf()
 
@@ -161,7 +167,8 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 	rig.Equal(t, "the neighbour's state", stateOf(), before)
 	// The same walk does find the marks when it may.
 	rig.Contains(t, strings.Join(shownToOwner, " ")+" ", "/ ", "/remittances ", "/payments ", "/status ", "/export/payments.csv ",
-		"/export/actions.csv ", "/events ", "/console/payments ", "/console/search ", "/console/rejection ", "/remittances/:batchId/retorno ")
+		"/export/actions.csv ", "/events ", "/console/payments ", "/console/search ", "/console/rejection ", "/remittances/:batchId/retorno ",
+		"/console/accounts/:account ", "/console/bank-files/:fileId ")
 }
 
 func TestCustomers_WhatOnlyTheInstitutionMayDo(t *testing.T) {

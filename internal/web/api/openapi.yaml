@@ -1814,6 +1814,30 @@ components:
         cutOff: { type: string, format: date-time }
         atRisk: { $ref: "#/components/schemas/Tally" }
         late: { $ref: "#/components/schemas/Tally" }
+        accounts: { type: array, items: { $ref: "#/components/schemas/NextSteps" } }
+    NextSteps:
+      type: object
+      description: What an account's payments wait for.
+      additionalProperties: false
+      required: [account, ready, atRisk, late]
+      properties:
+        account: { $ref: "#/components/schemas/BankAccount" }
+        ready: { $ref: "#/components/schemas/Tally" }
+        files:
+          type: array
+          description: The oldest files that have a payment with no outcome.
+          items:
+            type: object
+            additionalProperties: false
+            required: [file, unanswered, accepted, held]
+            properties:
+              file: { $ref: "#/components/schemas/BankFile" }
+              unanswered: { $ref: "#/components/schemas/Tally" }
+              accepted: { $ref: "#/components/schemas/Tally" }
+              held: { $ref: "#/components/schemas/Tally" }
+        cutOff: { type: string, format: date-time }
+        atRisk: { $ref: "#/components/schemas/Tally" }
+        late: { $ref: "#/components/schemas/Tally" }
     RejectedFile:
       type: object
       additionalProperties: false

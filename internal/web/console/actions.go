@@ -170,15 +170,20 @@ func (s *Console) actOnCustomer(c *fiber.Ctx, chosen offer) error {
 
 // describePause says what pausing or resuming the payments in an actor's scope would change.
 func (s *Console) describePause(c *fiber.Ctx, page *confirmation, actor auth.Actor, paused bool) error {
-	switch {
-	case paused && page.action == payment.Pause:
-		page.Pointless = httpx.LocaleOf(c).Text("It is paused already, so there is nothing to do.")
-	case !paused && page.action == payment.Resume:
-		page.Pointless = httpx.LocaleOf(c).Text("It is not paused, so there is nothing to do.")
-	}
+	page.Pointless = pointlessPause(httpx.LocaleOf(c), page.action, paused)
 	due, err := s.Operator.Due(c.UserContext(), actor)
 	page.Due = &due
 	return err
+}
+
+func pointlessPause(l locale.Locale, action payment.Action, paused bool) string {
+	switch {
+	case paused && action == payment.Pause:
+		return l.Text("It is paused already, so there is nothing to do.")
+	case !paused && action == payment.Resume:
+		return l.Text("It is not paused, so there is nothing to do.")
+	}
+	return ""
 }
 
 // retryWebhooks asks for no reason, since it changes no payment.

@@ -29,6 +29,8 @@ type confirmation struct {
 	NeedsStatement bool
 	// Unanswered asks the same after the rail has failed to say whether the payment was paid.
 	Unanswered bool
+	// Through is the last day that was typed for a new file.
+	Through splitter.Date
 	// Version identifies the state that the page shows. RequestID is unique to the page, so
 	// that submitting its form twice acts once.
 	Version   etag.Tag
@@ -41,7 +43,7 @@ type confirmation struct {
 // Found reports whether a refused form had this answer to "was it paid?".
 func (p *confirmation) Found(paid bool) bool { return p.Typed.Paid != nil && *p.Typed.Paid == paid }
 
-// A subject is what an action applies to: a payment, a batch, a customer or all sending.
+// A subject is what an action applies to: a payment, a batch, a customer, an account, a file or all sending.
 type subject struct {
 	// describe fills in the page, as things stand now.
 	describe func(*confirmation) error

@@ -14,6 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/operator/bankfiles"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/csvroutes"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -24,10 +25,11 @@ var files embed.FS
 
 // Console holds what the pages need.
 type Console struct {
-	Guard    *access.Guard
-	Operator *operator.Service
-	Exporter *export.Exporter
-	Uploads  *upload.Receiver
+	Guard     *access.Guard
+	Operator  *operator.Service
+	BankFiles *bankfiles.Service
+	Exporter  *export.Exporter
+	Uploads   *upload.Receiver
 	// ProblemOf says what an error means to the caller.
 	ProblemOf func(error) *httpx.Problem
 }
@@ -65,6 +67,15 @@ func (s *Console) Mount(app *fiber.App) {
 	customers.Post("/:name/tokens/:tokenName/delete", s.deleteToken)
 	customers.Get("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
 	customers.Post("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
+	pages.Get("/new-account", administer, s.newAccount)
+	pages.Post("/new-account", administer, withForm(s.addAccount))
+	pages.Get("/accounts", seeAll, s.accounts)
+	pages.Get("/accounts/:account", seeAll, s.account)
+	pages.Get("/accounts/:account/settings", administer, s.accountSettings)
+	pages.Post("/accounts/:account/settings", administer, withForm(s.changeAccount))
+	pages.Post("/accounts/:account/retornos", operate, s.uploadRetornos)
+	pages.Get("/bank-files/:fileId", seeAll, s.bankFile)
+	pages.Post("/bank-files/:fileId/download", operate, withForm(s.downloadFile))
 	if s.Operator.Sandbox {
 		pages.Get("/clock", administer, s.clock)
 		pages.Post("/clock", administer, withForm(s.moveClock))
@@ -79,6 +90,9 @@ func (s *Console) Mount(app *fiber.App) {
 	for _, method := range []string{fiber.MethodGet, fiber.MethodPost} {
 		pages.Add(method, "/batches/:batchId/:action", access.Require(auth.Correct, auth.Approve), withOffer(onBatch, s.actOnBatch))
 		pages.Add(method, "/payments/:paymentId/:action", access.Require(auth.Correct), withOffer(onPayment, s.actOnPayment))
+		pages.Add(method, "/accounts/:account/close", operate, s.makeFiles)
+		pages.Add(method, "/accounts/:account/:action", administer, withOffer(onAccount, s.pauseAccount))
+		pages.Add(method, "/bank-files/:fileId/:action", access.Require(auth.Operate, auth.Approve), withOffer(onFile, s.actOnFile))
 		pages.Add(method, "/sending/:action", administer, withOffer(onSending, s.actOnSending))
 	}
 }

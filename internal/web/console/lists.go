@@ -49,6 +49,17 @@ func pagerOf[T any](c *fiber.Ctx, f payment.Filter, page operator.Page[T]) (p pa
 	return p
 }
 
+// forwardPager is for a list that cannot be read backwards.
+func forwardPager(c *fiber.Ctx, next string) (p pager) {
+	if c.Query("after") != "" {
+		p.First = linkTo(c, payment.Filter{}, nil)
+	}
+	if next != "" {
+		p.Next = linkTo(c, payment.Filter{}, url.Values{"after": {next}})
+	}
+	return p
+}
+
 // linkTo leads to this page with another filter, within the same search, customer and payer.
 func linkTo(c *fiber.Ctx, f payment.Filter, cursor url.Values) template.URL {
 	query := operator.QueryOf(f)

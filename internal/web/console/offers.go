@@ -59,6 +59,21 @@ var onCustomer = []offer{
 	{Path: "resume", action: payment.Resume, Label: "Resume customer", Effect: "All of its payments that are due will be sent."},
 }
 
+var onAccount = []offer{
+	{Path: "pause", action: payment.Pause, Label: "Pause account", Effect: "No file is made or handed over until someone resumes. What is already at the bank is not stopped."},
+	{Path: "resume", action: payment.Resume, Label: "Resume account", Effect: "Files are made and handed over again. If the bank refused one, mend the cause first."},
+}
+
+var makeFile = offer{Path: "close", Label: "Make the file", Effect: "Every payment that is ready goes in. Nothing is paid until the file is at the bank. Some banks want PIX in a file of its own, so there may be several."}
+
+// onFile has a [payment.FileAction] for each path.
+var onFile = []offer{
+	{Path: "approve", Label: "Approve", Effect: "Check at the bank's site yourself that the file is not there. If it is, its payments may be paid twice."},
+	{Path: "void", Label: "Void the file", Effect: "It will never be handed over. Its payments wait for a new file, and can be cancelled until then."},
+	{Path: "again", Label: "Hand it over again", Effect: "Check first at the bank's site that the file is not there, not even waiting for authorisation. If it is, every payment in it may be paid twice."},
+	{Path: "not-received", Label: "The bank never got it", Effect: "Check first at the bank's site that neither the file nor any of its payments is there. They are then recorded as not paid, and can be tried again in a new file. This one must never be uploaded."},
+}
+
 func offersOf(all []offer, possible []payment.Action) []offer {
 	return slices.DeleteFunc(slices.Clone(all), func(o offer) bool { return !slices.Contains(possible, o.action) })
 }

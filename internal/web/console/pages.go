@@ -102,8 +102,13 @@ func (s *Console) payment(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
+	file, err := s.Operator.FileOf(c.UserContext(), e)
+	if err != nil {
+		return err
+	}
 	return s.render(c, "payment", httpx.LocaleOf(c).Text("Payment %s", described.BankReference), struct {
 		Payment view.Payment
 		Actions []offer
-	}{described, offers})
+		File    *payment.BankFile
+	}{described, offers, file})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
@@ -57,6 +58,9 @@ func functionsFor(l locale.Locale) template.FuncMap {
 		"waiting":      func(p view.Payment) string { return waitText(l, p) },
 		"instruction":  func(i *splitter.Instruction) string { return instructionText(l, i) },
 		"reason":       func(code reason.Code, why message.Message) string { return reasonText(l, code, why) },
+		"bank":         bankName,
+		"fileBadge":    func(f *payment.BankFile) badge { return badgeOfFile(l, f) },
+		"fileStep":     func(f operator.FileProgress, bank string, byHand bool) string { return fileStep(l, f, bank, byHand) },
 		"actor":        func(name string) string { return actorName(l, name) },
 	}
 }

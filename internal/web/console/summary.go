@@ -8,6 +8,7 @@ import (
 
 // Tones are the style sheet's classes for a colour. Each state is one too.
 const (
+	toneGood    = "good"
 	toneWarn    = "warn"
 	toneBad     = "bad"
 	toneNeutral = "neutral"

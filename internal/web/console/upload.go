@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime/multipart"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
@@ -35,7 +36,10 @@ type uploadForm struct {
 	Upload         payment.BlobID
 	FileName, Date string
 	// PaidBy is not named payer, which on every page is a filter.
-	PaidBy  string
+	PaidBy string
+	// Account is empty if the batch is to name one, or its payer has one alone.
+	Account string
+	Payroll bool
 	Answers format.Answers
 	// Resubmit, if set, is the batch whose file stands in for an upload.
 	Resubmit string
@@ -45,6 +49,7 @@ func uploadFormOf(values url.Values) uploadForm {
 	return uploadForm{
 		Upload: payment.BlobID(values.Get("upload")), FileName: values.Get("name"),
 		Date: values.Get("date"), PaidBy: values.Get("paidBy"), Answers: format.AnswersOf(values), Resubmit: values.Get("resubmit"),
+		Account: values.Get("account"), Payroll: values.Has("payroll"),
 	}
 }
 
@@ -59,6 +64,7 @@ func (s *Console) open(c *fiber.Ctx, f uploadForm) (file io.Reader, origin inges
 		return s.Uploads.Reopen(c.UserContext(), earlier, origin)
 	}
 	if origin.Given, err = upload.ParseGiven(f.Date, f.PaidBy, f.Answers); err == nil {
+		origin.Given.Account, origin.Given.Payroll = f.Account, f.Payroll
 		file, err = s.openUpload(c, f.Upload)
 	}
 	return file, origin, err
@@ -82,7 +88,11 @@ func (s *Console) openUpload(c *fiber.Ctx, id payment.BlobID) (io.Reader, error)
 }
 
 func (s *Console) uploadPage(c *fiber.Ctx) error {
-	return s.render(c, "upload", httpx.LocaleOf(c).Text("Upload a batch"), nil)
+	accounts, err := s.Operator.BankAccounts(c.UserContext(), access.ActorOf(c))
+	if err != nil {
+		return err
+	}
+	return s.render(c, "upload", httpx.LocaleOf(c).Text("Upload a batch"), accounts)
 }
 
 // keepUpload pays nothing. It leads to a preview with an address of its own, so that Back and Reload work.
@@ -116,9 +126,9 @@ func (s *Console) readParts(c *fiber.Ctx, parts *multipart.Reader, into url.Valu
 			}
 			into.Set("upload", string(id))
 			into.Set("name", part.FileName())
-		case part.FormName() == "date":
+		case slices.Contains([]string{"date", "account", "payroll"}, part.FormName()):
 			value, _ := io.ReadAll(io.LimitReader(part, maxFieldBytes)) // The next part meets the error again.
-			into.Set("date", string(value))
+			into.Set(part.FormName(), string(value))
 		}
 	}
 }
@@ -131,6 +141,8 @@ type previewPage struct {
 	Error   string
 	// Payers are those to choose from, for a spreadsheet that names none.
 	Payers []string
+	// Accounts are those to choose from, for a batch that could be paid from several.
+	Accounts []view.BankAccount
 	// Stale means that a submission was refused, since it would not have done what the last preview showed.
 	Stale bool
 }
@@ -161,6 +173,11 @@ func (s *Console) showPreview(c *fiber.Ctx, page previewPage) error {
 			return err
 		}
 		page.Payers = acceptor.Policy.Payers
+	}
+	if page.Report.Missing.Account {
+		if page.Accounts, err = s.Operator.BankAccounts(ctx, access.ActorOf(c)); err != nil {
+			return err
+		}
 	}
 	return s.render(c, "preview", httpx.LocaleOf(c).Text("Preview of %s", page.FileName), page)
 }

@@ -32,6 +32,8 @@ func badgeOfPayment(l locale.Locale, p view.Payment) badge {
 // waitText says whether a payment with no outcome was sent, and what it waits for.
 func waitText(l locale.Locale, p view.Payment) string {
 	switch {
+	case p.WaitsFor == payment.WaitBank: // It counts as sent from when its file is made, though that may not have left.
+		return waitsFor(l, p)
 	case p.Sent && p.State.Open():
 		return strings.TrimSpace(l.Text("Sent on %s.", l.Minute(p.SentAt)) + " " + waitsFor(l, p))
 	// After a restore it may have been sent, for all that the journal knows.
@@ -64,6 +66,8 @@ var waitTexts = map[payment.Wait]string{
 	payment.WaitRailError:      "The rail gave an error, and is being asked again.",
 	payment.WaitFinding:        "Calls to the rail are stopped while a person checks at the bank.",
 	payment.WaitOtherRail:      "It was sent to a rail that this daemon is not set to.",
+	payment.WaitFile:           "It waits to be put in a file for the bank.",
+	payment.WaitBank:           "It is in a file, and its outcome comes in the bank's retorno.",
 	payment.WaitOutcome:        "The rail has yet to say whether it was paid.",
 }
 
@@ -94,7 +98,7 @@ func reasonText(l locale.Locale, code reason.Code, why message.Message) string {
 // actorName translates the actors that are not people.
 func actorName(l locale.Locale, name string) string {
 	switch name {
-	case payment.ActorRail, payment.ActorPayer, payment.ActorRestore, payment.ActorInbox:
+	case payment.ActorRail, payment.ActorPayer, payment.ActorRestore, payment.ActorInbox, payment.ActorBank:
 		return l.Term(name)
 	}
 	return name

@@ -2,6 +2,7 @@ package account
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,10 @@ import (
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
+
+// ErrNotOurFolder means that this node sees some other folder than the one the account's files were staged in,
+// such as the empty mount point of a volume. A file that is missing from it may not have left.
+var ErrNotOurFolder = errors.New("this is not the account's own folder")
 
 // A Name tells one bank account from all the others, whichever customer's it is. The empty Name is no account.
 type Name string

@@ -19,7 +19,6 @@ import (
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/bankrecord"
-	"github.com/remessa/remessa/internal/pipeline/transmit"
 	"github.com/remessa/remessa/settlement/bankfile"
 )
 
@@ -38,7 +37,7 @@ func (r *Receiver) archive(ctx context.Context, retorno *bankrecord.Retorno) err
 		return nil
 	}
 	root, err := r.Folders.Open(ctx, retorno.Account)
-	if errors.Is(err, transmit.ErrNotOurFolder) {
+	if errors.Is(err, account.ErrNotOurFolder) {
 		return nil
 	} else if err != nil {
 		return err
@@ -100,7 +99,7 @@ func (f *inFolders) look(ctx context.Context) error {
 		if a.Channel != account.Folder {
 			continue
 		}
-		if failure := f.lookIn(ctx, a); failure != nil && !errors.Is(failure, transmit.ErrNotOurFolder) {
+		if failure := f.lookIn(ctx, a); failure != nil && !errors.Is(failure, account.ErrNotOurFolder) {
 			err = errors.Join(err, fmt.Errorf("account %s: %w", a.Name, failure))
 		}
 	}

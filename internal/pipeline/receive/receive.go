@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -23,7 +24,6 @@ import (
 	"github.com/remessa/remessa/internal/payment/bankrecord"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
-	"github.com/remessa/remessa/internal/pipeline/transmit"
 	"github.com/remessa/remessa/settlement/bankfile"
 )
 
@@ -33,7 +33,7 @@ const chunk = 1000
 // A Receiver takes retornos in. Each step may be repeated, or run on two nodes at once.
 type Receiver struct {
 	Journal  *journal.Journal
-	Folders  transmit.Folders
+	Folders  Folders
 	Calendar calendar.Banking
 	Sandbox  bool
 	// Language is that of the note beside a file that is set aside.
@@ -179,4 +179,9 @@ func (r *Receiver) storeRecords(ctx context.Context, retorno *bankrecord.Retorno
 		err = flush()
 	}
 	return chunks, refusesFile, errors.Join(err, stored())
+}
+
+// Folders opens an account's folder. It fails with [account.ErrNotOurFolder] on a node that sees some other.
+type Folders interface {
+	Open(ctx context.Context, name account.Name) (*os.Root, error)
 }

@@ -76,7 +76,7 @@ func (t *Transmitter) Void(ctx context.Context, f *payment.BankFile, cause payme
 	}
 	var root *os.Root
 	if f.State == payment.FileStaged {
-		if root, err = t.Folders.Open(ctx, f.Account); errors.Is(err, ErrNotOurFolder) {
+		if root, err = t.Folders.Open(ctx, f.Account); errors.Is(err, account.ErrNotOurFolder) {
 			return payment.StateError("the file is staged in the account's folder, which this node does not see: ask a node that does")
 		} else if err != nil {
 			return err

@@ -26,10 +26,6 @@ const (
 	markerFile = ".remessa-account"
 )
 
-// ErrNotOurFolder means that this node sees some other folder than the one the account's files were staged in,
-// such as the empty mount point of a volume. A file that is missing from it may not have left.
-var ErrNotOurFolder = errors.New("this is not the account's own folder")
-
 // Folders opens the folders of the accounts.
 type Folders struct {
 	Base    string
@@ -63,7 +59,7 @@ func (f Folders) Open(ctx context.Context, name account.Name) (*os.Root, error) 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return nil, fmt.Errorf("%s: %w, whose %s says %q", f.place(name).Path(), ErrNotOurFolder, markerFile, want)
+	return nil, fmt.Errorf("%s: %w, whose %s says %q", f.place(name).Path(), account.ErrNotOurFolder, markerFile, want)
 }
 
 // adopt takes a marker that is there already, if it is this journal's: a crash or a restore may have lost the record of it.
@@ -94,7 +90,7 @@ func (f Folders) adopt(ctx context.Context, name account.Name) error {
 		return err
 	}
 	if !strings.HasPrefix(marker, ours) {
-		return fmt.Errorf("%s: %w: its %s is another journal's or another account's", f.place(name).Path(), ErrNotOurFolder, markerFile)
+		return fmt.Errorf("%s: %w: its %s is another journal's or another account's", f.place(name).Path(), account.ErrNotOurFolder, markerFile)
 	}
 	return f.Journal.AdoptFolder(ctx, name, marker)
 }

@@ -148,7 +148,7 @@ func TestHandOver_IsNotJudgedFromAnotherFolder(t *testing.T) {
 	x := newFixture(t, account.Folder)
 	f, stranger := x.staged(), x.node(t.TempDir())
 	rig.Must(t, os.MkdirAll(filepath.Join(stranger.Folders.Base, name, stagingDir), 0o750))
-	requireIs(t, x.step(stranger), ErrNotOurFolder)
+	requireIs(t, x.step(stranger), account.ErrNotOurFolder)
 	rig.Contains(t, stranger.Void(t.Context(), f, x.by("ana")).Error(), "does not see")
 	x.require(f, payment.FileHandedOver, 1)
 }

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -114,6 +115,12 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	sandbox.Inspect = w.Inspect
 	sandbox.moveClock(http.StatusOK, "2027-03-05T10:00:00-03:00")
 	sandbox.Get("/sandbox/clock")
+
+	filed := newFiledWorld(t, "bankfile", "033", "download", rig.TED(1, today))
+	filed.Inspect = w.Inspect
+	filed.upload(bytes.ReplaceAll(filed.paidRetorno(), []byte(filed.payment(filed.payments[0]).BankOrder.SeuNumero), []byte("0123456789ABCDEF")))
+	filed.upload(filed.paidRetorno())
+	filed.Get("/accounts/main/retornos")
 
 	described := 0
 	for path, item := range document.Paths.Map() {

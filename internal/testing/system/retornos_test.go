@@ -57,6 +57,15 @@ func (w *filedWorld) upload(retorno []byte) receive.Result {
 	return rig.Decode[receive.Result](w.t, w.Do(http.StatusOK, http.MethodPost, "/accounts/main/retornos", retorno).Body)
 }
 
+// paidRetorno is the answer of a bank that pays the whole file.
+func (w *filedWorld) paidRetorno() []byte {
+	w.t.Helper()
+	bank := bankdouble.New(bankdouble.Switches{NoAcknowledgements: true})
+	rig.Must(w.t, bank.Upload(w.remessa))
+	bank.Pay()
+	return bank.Retornos()[0]
+}
+
 func (w *filedWorld) requireCounts(want string) {
 	w.t.Helper()
 	rig.Equal(w.t, "the counts", rig.Counts(w.Batch(w.batch)), want)
@@ -102,10 +111,7 @@ func TestRetornos_GiveOneOutcomeInEitherOrder(t *testing.T) {
 func TestRetornos_BadFilesChangeNothing(t *testing.T) {
 	t.Parallel()
 	w := newFiledWorld(t, "bankfile", "033", "download", rig.TED(1, today))
-	bank := bankdouble.New(bankdouble.Switches{NoAcknowledgements: true})
-	rig.Must(t, bank.Upload(w.remessa))
-	bank.Pay()
-	paid := bank.Retornos()[0]
+	paid := w.paidRetorno()
 	replacing := func(old, with string) []byte { return bytes.ReplaceAll(paid, []byte(old), []byte(with)) }
 	for why, file := range map[string][]byte{
 		"this is a remessa":   w.remessa,
@@ -176,10 +182,7 @@ func TestRetornos_SilenceHoldsUntilOneComes(t *testing.T) {
 	w.clock.Set(string(tomorrow) + " 12:00")
 	w.AwaitCounts(w.batch, "held=1")
 	rig.Contains(t, w.Get(pathOf(w.payments[0])), `"unknown"`, "bank-silent")
-	bank := bankdouble.New(bankdouble.Switches{NoAcknowledgements: true})
-	rig.Must(t, bank.Upload(w.remessa))
-	bank.Pay()
-	rig.Equal(t, "settled", w.upload(bank.Retornos()[0]).Changed[payment.Settled], 1)
+	rig.Equal(t, "settled", w.upload(w.paidRetorno()).Changed[payment.Settled], 1)
 }
 
 func TestPretendBank_PaysOnEachDate(t *testing.T) {
@@ -189,8 +192,8 @@ func TestPretendBank_PaysOnEachDate(t *testing.T) {
 			t.Parallel()
 			w := newFiledWorld(t, "sandbox", bank, "download", rig.TED(1, today), rig.Transfer(2, today), rig.Utility(3, today), rig.Boleto(4, tomorrow))
 			w.AwaitCounts(w.batch, "settled=3 pending=1")
-			w.Do(http.StatusOK, http.MethodPost, "/sandbox/clock", []byte(`{"now": "2027-01-12T12:00:00Z"}`))
-			w.AwaitCounts(w.batch, "settled=4")
+			w.moveClock(http.StatusOK, "2027-01-12T12:00:00Z")
+			w.requireCounts("settled=4")
 
 			// A real journal has the same batch, with the same ids.
 			actual := newFiledWorld(t, "bankfile", bank, "download", rig.TED(1, today), rig.Transfer(2, today), rig.Utility(3, today), rig.Boleto(4, tomorrow))

@@ -29,17 +29,22 @@ type filedWorld struct {
 
 func newFiledWorld(t *testing.T, rail, bank, channel string, orders ...cnab.Order) *filedWorld {
 	t.Helper()
-	banks := t.TempDir()
-	w := &filedWorld{world: newWorld(t, newClock(), "REMESSA_RAIL="+rail, "REMESSA_BANK_FOLDERS="+banks), folder: filepath.Join(banks, "main")}
+	return newWorld(t, newClock(), "REMESSA_RAIL="+rail).withFile(bank, channel, orders...)
+}
+
+func (w *world) withFile(bank, channel string, orders ...cnab.Order) *filedWorld {
+	t := w.t
+	t.Helper()
+	f := &filedWorld{world: w, folder: filepath.Join(w.Dir, "banks", "main")}
 	agreement := map[string]string{"033": "004901234567", "237": "123456", "001": "123456789", "756": "123456"}[bank]
 	w.Do(http.StatusCreated, http.MethodPut, "/accounts/main", fmt.Appendf(nil, `{"payer": %q, "payerName": "ACME LTDA", "bank": %q,
 		"branch": "1234", "account": "56789-0", "agreement": %q, "nextNsa": 11, "channel": %q}`, rig.Payer, bank, agreement, channel))
 	var batch bytes.Buffer
 	rig.WriteRemessa(t, &batch, rig.Header(bank, 1), slices.Values(orders))
-	w.batch = w.Submit(batch.Bytes())
+	f.batch = w.Submit(batch.Bytes())
 	rig.Await(t, "the payments to be staged", func() ([]view.Payment, bool) {
-		w.payments = w.Payments(w.batch)
-		return w.payments, len(w.payments) == len(orders)
+		f.payments = w.Payments(f.batch)
+		return f.payments, len(f.payments) == len(orders)
 	})
 	type files struct {
 		Files []view.BankFile `json:"files"`
@@ -47,9 +52,9 @@ func newFiledWorld(t *testing.T, rail, bank, channel string, orders ...cnab.Orde
 	w.Act(http.StatusOK, "/accounts/main/close")
 	if channel == "download" {
 		file := rig.Decode[files](t, w.Get("/bank-files?account=main")).Files[0]
-		w.remessa = []byte(w.Act(http.StatusOK, "/bank-files/"+string(file.FileID)+"/download"))
+		f.remessa = []byte(w.Act(http.StatusOK, "/bank-files/"+string(file.FileID)+"/download"))
 	}
-	return w
+	return f
 }
 
 func (w *filedWorld) upload(retorno []byte) receive.Result {
@@ -79,7 +84,11 @@ func TestRetornos_GiveOneOutcomeInEitherOrder(t *testing.T) {
 	t.Parallel()
 	for _, backwards := range []bool{false, true} {
 		orders := []cnab.Order{rig.Boleto(1, today), rig.TED(2, today), rig.TED(3, today), rig.Boleto(4, today), rig.DARF(5, today)}
-		w := newFiledWorld(t, "bankfile", "033", "download", orders...)
+		env := []string{"REMESSA_RAIL=bankfile"}
+		if backwards {
+			env = append(env, "REMESSA_DATABASE_URL="+rig.Database(t))
+		}
+		w := newWorld(t, newClock(), env...).withFile("033", "download", orders...)
 		bank := bankdouble.New(bankdouble.Switches{
 			Copies: bankdouble.RefuseCopies, RegroupLots: true, Faulty: payeeOf(orders[1]), NoFunds: payeeOf(orders[2]), Returns: payeeOf(orders[3]), Now: w.clock.Now,
 		})
@@ -125,6 +134,7 @@ func TestRetornos_BadFilesChangeNothing(t *testing.T) {
 	} {
 		rig.Contains(t, w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/accounts/main/retornos", file).Body, why)
 	}
+	w.AddCustomer("acme", rig.CNPJ(1)).Do(http.StatusNotFound, http.MethodPost, "/accounts/main/retornos", paid)
 	w.requireCounts("pending=1")
 
 	stranger := filepath.Join(t.TempDir(), "stranger.ret")
@@ -183,6 +193,25 @@ func TestRetornos_SilenceHoldsUntilOneComes(t *testing.T) {
 	w.AwaitCounts(w.batch, "held=1")
 	rig.Contains(t, w.Get(pathOf(w.payments[0])), `"unknown"`, "bank-silent")
 	rig.Equal(t, "settled", w.upload(w.paidRetorno()).Changed[payment.Settled], 1)
+}
+
+func TestRetornos_GoWithTheirPaymentsAtRetention(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock(), "REMESSA_RAIL=bankfile", "REMESSA_DATABASE_URL="+rig.Database(t)).withFile("033", "download", rig.TED(1, today))
+	paid := w.paidRetorno()
+	w.Do(http.StatusOK, http.MethodPost, "/accounts/main/retornos?name=ANA.RET", paid)
+	rig.Contains(t, w.Get("/accounts/main/retornos"), "ANA.RET")
+	rig.Await(t, "the outcome in the outbox", func() ([]string, bool) {
+		names := w.Answers(w.batch, ".json")
+		return names, len(names) > 0 && bytes.Contains(rig.Read(t, w.Outbox, filepath.Base(names[len(names)-1])), []byte(`"settled"`))
+	})
+	w.clock.Set("2027-03-01 10:00")
+	rig.Await(t, "the retorno to be purged", func() (string, bool) {
+		w.restart("REMESSA_RETENTION_DAYS=30")
+		list := w.Get("/accounts/main/retornos")
+		return list, !strings.Contains(list, "ANA.RET")
+	})
+	rig.Equal(t, "replayed", w.upload(paid).Replayed, true)
 }
 
 func TestPretendBank_PaysOnEachDate(t *testing.T) {

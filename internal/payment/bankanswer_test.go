@@ -38,15 +38,15 @@ func (p *atBank) file() {
 	p.heard = append(p.heard, payment.AttemptNews{Attempt: p.Attempt})
 }
 
-// hear takes a Santander code with its nosso número, such as "BD@1". "00?" is paid for another amount.
-func (p *atBank) hear(attempt int, record string) {
+// hear takes a Santander code about the first attempt, with its nosso número, such as "BD@1". "00?" is paid for another amount.
+func (p *atBank) hear(record string) {
 	code, number, _ := strings.Cut(record, "@")
 	o := cnab.OccurrenceAt("033", cnab.Code(code[:2]))
 	news := bankrecord.News{NossoNumero: number, Class: o.Class, Codes: code[:2], Code: splitter.Code(o.Code), Meaning: o.Meaning}
 	if strings.HasSuffix(code, "?") {
 		news.AmountCents = p.AmountCents + 1
 	}
-	p.heard[attempt-1].News = append(p.heard[attempt-1].News, news)
+	p.heard[0].News = append(p.heard[0].News, news)
 	p.judge()
 }
 
@@ -111,7 +111,7 @@ func TestBankNews_InEveryOrder(t *testing.T) {
 		for order := range permutations(strings.Fields(records)) {
 			p := newAtBank(t)
 			for _, record := range order {
-				p.hear(1, record)
+				p.hear(record)
 			}
 			if p.String() != want.atOnce {
 				t.Errorf("%v: got %s, want %s", order, p, want.atOnce)
@@ -133,7 +133,7 @@ func TestBankNews_InEveryOrder(t *testing.T) {
 
 func TestBankNews_APersonConfirmsARefusal(t *testing.T) {
 	p := newAtBank(t)
-	p.hear(1, "01@1")
+	p.hear("01@1")
 	if err := p.journal.Do(p.Entry, payment.Decision{Action: payment.Resolve}); err != nil || p.String() != "refused 01" {
 		t.Errorf("got %s, %v", p, err)
 	}
@@ -152,15 +152,15 @@ func TestBankNews_OfAnEarlierAttempt(t *testing.T) {
 		{true, "01@2", "pending"},
 	} {
 		p := newAtBank(t)
-		p.hear(1, "BD@1")
-		p.hear(1, "01@1")
+		p.hear("BD@1")
+		p.hear("01@1")
 		if err := p.journal.Do(p.Entry, payment.Decision{Action: payment.Retry}); err != nil {
 			t.Fatal(err)
 		}
 		if c.filedAgain {
 			p.file()
 		}
-		if p.hear(1, c.record); p.String() != c.want {
+		if p.hear(c.record); p.String() != c.want {
 			t.Errorf("%+v: got %s", c, p)
 		}
 	}

@@ -146,7 +146,7 @@ func (r *Receiver) pretendAnswer(ctx context.Context, id payment.FileID) (next s
 		w.CloseWithError(err)
 	})
 	_, err = r.Take(ctx, a, payment.ActorBank, "SANDBOX-"+file.Name+".RET", retorno)
-	retorno.CloseWithError(err)
+	_ = retorno.CloseWithError(err) // It never fails.
 	writing.Wait()
 	return next, err
 }

@@ -10,7 +10,7 @@ FROM alpine:3.22
 RUN addgroup -g 10001 remessa && adduser -D -H -u 10001 -G remessa remessa \
  && install -d -o remessa -g remessa -m 0755 /var/lib/remessa \
  && install -d -o remessa -g remessa -m 0700 /var/lib/remessa/data \
- && install -d -o remessa -g remessa -m 0750 /var/lib/remessa/customers \
+ && install -d -o remessa -g remessa -m 0750 /var/lib/remessa/customers /var/lib/remessa/banks \
  && install -d -o remessa -g remessa -m 2770 /var/lib/remessa/inbox /var/lib/remessa/outbox
 COPY --from=build /out/remessa /usr/local/bin/remessa
 USER remessa

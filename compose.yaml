@@ -5,7 +5,7 @@
 #
 # Every setting comes from the shell or from .env, but REMESSA_ROLES, which each
 # service has its own of. REMESSA_INBOX, REMESSA_OUTBOX, REMESSA_DATA,
-# REMESSA_CUSTOMER_FOLDERS and REMESSA_HTTP_ADDR are the host's side of a volume or
+# REMESSA_CUSTOMER_FOLDERS, REMESSA_BANK_FOLDERS and REMESSA_HTTP_ADDR are the host's side of a volume or
 # a port. A file that a setting names goes in ./secrets, and is /run/secrets/NAME to the daemon.
 #
 # RabbitMQ and PostgreSQL publish no port. Set SERVICE_PASSWORD, before the
@@ -90,6 +90,7 @@ services:
       - ${REMESSA_INBOX:-inbox}:/var/lib/remessa/inbox
       - ${REMESSA_OUTBOX:-outbox}:/var/lib/remessa/outbox
       - ${REMESSA_CUSTOMER_FOLDERS:-customers}:/var/lib/remessa/customers
+      - ${REMESSA_BANK_FOLDERS:-banks}:/var/lib/remessa/banks
       - ${REMESSA_DATA:-data}:/var/lib/remessa/data
 
   worker:
@@ -97,7 +98,9 @@ services:
     environment:
       <<: *settings
       REMESSA_ROLES: worker
-    volumes: ["./secrets:/run/secrets:ro"]
+    volumes:
+      - ./secrets:/run/secrets:ro
+      - ${REMESSA_BANK_FOLDERS:-banks}:/var/lib/remessa/banks
     deploy: { replicas: 2 }
 
   rabbitmq:
@@ -126,4 +129,4 @@ services:
       interval: 3s
       retries: 40
 
-volumes: { inbox: {}, outbox: {}, customers: {}, data: {}, rabbitmq: {}, postgres: {} }
+volumes: { inbox: {}, outbox: {}, customers: {}, banks: {}, data: {}, rabbitmq: {}, postgres: {} }

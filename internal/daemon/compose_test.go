@@ -45,7 +45,7 @@ func TestCompose_WorksWithNoSettings(t *testing.T) {
 func TestCompose_PassesOnEverySetting(t *testing.T) {
 	t.Parallel()
 	onTheHost := map[string]string{"INBOX": "/srv/in", "OUTBOX": "/srv/out", "DATA": "/srv/data", "HTTP_ADDR": "127.0.0.1:9090", "ROLES": "ingest"}
-	onTheHost["CUSTOMER_FOLDERS"] = "/srv/customers"
+	onTheHost["CUSTOMER_FOLDERS"], onTheHost["BANK_FOLDERS"] = "/srv/customers", "/srv/banks"
 	var environ, passed []string
 	for field := range reflect.TypeFor[Config]().Fields() {
 		name := field.Tag.Get("env")
@@ -73,7 +73,7 @@ func TestCompose_PassesOnEverySetting(t *testing.T) {
 	for _, volume := range services["ingest"].Volumes {
 		sources = append(sources, volume.Source)
 	}
-	rig.Contains(t, strings.Join(sources, " "), "/srv/in", "/srv/out", "/srv/data", "/srv/customers")
+	rig.Contains(t, strings.Join(sources, " "), "/srv/in", "/srv/out", "/srv/data", "/srv/customers", "/srv/banks")
 	rig.Equal(t, "port", services["ingest"].Ports[0].Published, "9090")
 	rig.Equal(t, "the workers' role", services["worker"].Environment["REMESSA_ROLES"], "worker")
 }

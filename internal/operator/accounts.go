@@ -73,7 +73,7 @@ func (s *Service) checkAccount(ctx context.Context, name account.Name, a *accoun
 	if err := a.Normalize(); err != nil {
 		var fault *account.MemberError
 		errors.As(err, &fault)
-		return Invalid(fault.Member, "expected %s", fault.Expected)
+		return Invalid(fault.Member, "the account needs %s", fault.Expected)
 	}
 	if err := bankfile.Account(a).Validate(); err != nil {
 		return &InputError{"account", message.Of(err)}

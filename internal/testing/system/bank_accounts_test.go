@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/api"
 	"github.com/remessa/remessa/internal/web/view"
@@ -55,7 +56,7 @@ func TestAccounts_AreSavedAndChecked(t *testing.T) {
 		w.saveAccount(http.StatusOK, "main", accountPayer, "033", `branch="1234"`)
 		rig.Contains(t, w.saveAccount(http.StatusConflict, "twin", accountPayer, "033", `branch="01234"`), "account main is the same")
 		for member, why := range map[string]string{
-			`bank="104"`: "only for 001", `account="123"`: "account: expected", `nextNsa=0`: "nextNsa: expected", `customer="nobody"`: "customer: expected",
+			`bank="104"`: "only for 001", `account="123"`: "account: the account needs", `nextNsa=0`: "nextNsa: the account needs", `customer="nobody"`: "customer: expected",
 		} {
 			rig.Contains(t, w.saveAccount(http.StatusUnprocessableEntity, "other", accountPayer, "341", member), why)
 		}
@@ -163,4 +164,72 @@ func TestAccounts_Commands(t *testing.T) {
 	run("accounts pause itau --reason checking")
 	rig.Contains(t, run("accounts"), "54321-7", "77", "paused by")
 	rig.Contains(t, run("accounts resume itau --reason checked"), "open")
+}
+
+// closeAccount makes an account's files, and returns their NSAs.
+func (w *world) closeAccount(name string) (nsas []int) {
+	w.t.Helper()
+	for _, f := range rig.Decode[struct {
+		Files []view.BankFile `json:"files"`
+	}](w.t, w.Act(http.StatusOK, "/accounts/"+name+"/close")).Files {
+		nsas = append(nsas, f.NSA)
+	}
+	return nsas
+}
+
+func TestAccounts_OneBanksTroubleDelaysNoOther(t *testing.T) {
+	t.Parallel()
+	w, bank := withBank(t)
+	bank.Intercept(answering(http.StatusUnauthorized, ""))
+	isStopped := func(p view.Payment) bool { return p.WaitsFor == payment.WaitRailPaused }
+	_, stuck := w.send("pending=1", rig.Pix(1, today))
+	w.awaitPayment(stuck[0], "stopped by the rail's fault", isStopped)
+
+	w.saveAccount(http.StatusCreated, "paused", rig.CNPJ(7), "341", `channel="folder"`)
+	w.saveAccount(http.StatusCreated, "open", rig.CNPJ(7), "033", `channel="folder"`)
+	w.Act(http.StatusOK, "/accounts/paused/pause")
+	waiting := w.Payments(w.postBatch("account=paused", pixBatch("a", "", "")).BatchID)[0]
+	leaving := w.Payments(w.postBatch("account=open", pixBatch("b", "", "")).BatchID)[0]
+	isSent := func(p view.Payment) bool { return p.Sent }
+	w.awaitPayment(leaving, "in a file", isSent)
+	rig.Equal(t, "the paused account's is sent", w.payment(waiting).Sent, false)
+
+	w.Act(http.StatusOK, "/accounts/paused/resume")
+	w.awaitPayment(waiting, "in a file", isSent)
+	rig.Equal(t, "keys that the rail was called with", len(bank.Calls()), 1)
+}
+
+func TestAccounts_EachHasItsOwnHours(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock(), "REMESSA_RAIL=bankfile")
+	w.saveAccount(http.StatusCreated, "early", accountPayer, "033", `hours={"cutOff": "09:00"}`)
+	w.saveAccount(http.StatusCreated, "late", accountPayer, "341", `hours={"cutOff": "17:00"}`)
+	for n, want := range []struct{ name, day string }{{"early", "06012027"}, {"late", "05012027"}} {
+		w.postBatch("account="+want.name, rig.Remessa(t, n+1, rig.TED(n+1, today)))
+		w.closeAccount(want.name)
+		id := rig.Decode[struct {
+			Files []view.BankFile `json:"files"`
+		}](t, w.Get("/bank-files?account="+want.name)).Files[0].FileID
+		segmentA := strings.Split(w.Act(http.StatusOK, "/bank-files/"+string(id)+"/download"), "\n")[2]
+		rig.Equal(t, "the day paid from "+want.name, segmentA[93:101], want.day)
+	}
+}
+
+func TestAccounts_AnNSAIsNotUsedTwice(t *testing.T) {
+	t.Parallel()
+	onBothJournals(t, func(t *testing.T, env ...string) {
+		w := newWorld(t, newClock(), append(env, "REMESSA_RAIL=bankfile")...)
+		w.saveAccount(http.StatusCreated, "main", accountPayer, "033", `payrollAgreement="004907654321"`, "nextPayrollNsa=40")
+		w.postBatch("", pixBatch("a", "", ""))
+		w.postBatch("payroll=true&account=main", rig.Remessa(t, 2, rig.TED(2, today)))
+		rig.Equal(t, "each agreement counts its own", fmt.Sprint(w.closeAccount("main")), "[11 40]")
+		save := func(want, nsa, payrollNSA int) string {
+			return w.saveAccount(want, "main", accountPayer, "033", `payrollAgreement="004907654321"`,
+				fmt.Sprint("nextNsa=", nsa), fmt.Sprint("nextPayrollNsa=", payrollNSA))
+		}
+		rig.Contains(t, save(http.StatusConflict, 11, 41), "NSA 11")
+		rig.Contains(t, save(http.StatusConflict, 12, 7), "NSA 40")
+		save(http.StatusOK, 50, 41)
+		save(http.StatusOK, 12, 41)
+	})
 }

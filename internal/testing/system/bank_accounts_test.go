@@ -34,13 +34,13 @@ func (w *world) saveAccount(want int, name, payer, bank string, members ...strin
 	return w.Do(want, http.MethodPut, "/accounts/"+name, []byte("{"+strings.Join(body, ",")+"}")).Body
 }
 
-// pixBatch is a JSON batch of one PIX. Its payer, and more members of the payment, are JSON or empty.
+// pixBatch is a JSON batch of one PIX, to a payee who depends on the id. Its payer, and more members of the payment, are JSON or empty.
 func pixBatch(id, payer, members string) []byte {
 	if payer != "" {
 		payer = `"payer": ` + payer + `,`
 	}
 	return fmt.Appendf(nil, `{"batchId": %q, %s "payments": [{%s "method": "pix", "amountCents": 1000,
-		"payee": {"name": "Ana Lima", "taxId": %q, "pixKey": "%s@example.com"}}]}`, id, payer, members, rig.CPF(1), id)
+		"payee": {"name": "Ana Lima", "taxId": %q, "pixKey": "%s@example.com"}}]}`, id, payer, members, rig.CPF(int(id[0])), id)
 }
 
 func (w *world) postBatch(query string, batch []byte) view.Batch {
@@ -221,7 +221,8 @@ func TestAccounts_AnNSAIsNotUsedTwice(t *testing.T) {
 		w := newWorld(t, newClock(), append(env, "REMESSA_RAIL=bankfile")...)
 		w.saveAccount(http.StatusCreated, "main", accountPayer, "033", `payrollAgreement="004907654321"`, "nextPayrollNsa=40")
 		w.postBatch("", pixBatch("a", "", ""))
-		w.postBatch("payroll=true&account=main", rig.Remessa(t, 2, rig.TED(2, today)))
+		w.postBatch("payroll=true", []byte(`{"batchId": "b", "payments": [{"method": "transfer", "amountCents": 2000,
+			"payee": {"name": "Bia Reis", "taxId": "`+rig.CPF(2)+`", "branch": "1234", "account": "01000123-4"}}]}`))
 		rig.Equal(t, "each agreement counts its own", fmt.Sprint(w.closeAccount("main")), "[11 40]")
 		save := func(want, nsa, payrollNSA int) string {
 			return w.saveAccount(want, "main", accountPayer, "033", `payrollAgreement="004907654321"`,

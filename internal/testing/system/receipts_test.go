@@ -132,3 +132,15 @@ func TestReceipts_AndExportsCarryTheEndToEndID(t *testing.T) {
 	payer := rig.Header("341", 1).Payer
 	rig.Contains(t, w.Get("/remittances/"+id+"/payments.csv"), payer.Account+",p1@example.com,,"+endToEnd)
 }
+
+func TestReceipts_AndExportsCarryTheBanksProof(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	w.saveAccount(http.StatusCreated, "main", accountPayer, "033", `channel="folder"`)
+	w.AwaitCounts(w.postBatch("", pixBatch("a", "", "")).BatchID, "settled=1")
+	p := w.payment(w.Payments("a")[0])
+	proof := p.BankOrder.Authentication
+	rig.Equal(t, "the pretend bank gave an authentication", proof != "", true)
+	rig.Contains(t, w.receipt(p), "Bank authentication "+proof, "Payer Name ACME LTDA", "13000123-4", "copied from the bank's retorno")
+	rig.Contains(t, w.Get("/remittances/a/payments.csv"), "main,033 / 4321 / 13000123-4,a@example.com,"+proof, p.BankOrder.SeuNumero)
+}

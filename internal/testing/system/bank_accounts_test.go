@@ -219,15 +219,15 @@ func TestAccounts_AnNSAIsNotUsedTwice(t *testing.T) {
 	t.Parallel()
 	onBothJournals(t, func(t *testing.T, env ...string) {
 		w := newWorld(t, newClock(), append(env, "REMESSA_RAIL=bankfile")...)
-		w.saveAccount(http.StatusCreated, "main", accountPayer, "033", `payrollAgreement="004907654321"`, "nextPayrollNsa=40")
-		w.postBatch("", pixBatch("a", "", ""))
-		w.postBatch("payroll=true", []byte(`{"batchId": "b", "payments": [{"method": "transfer", "amountCents": 2000,
-			"payee": {"name": "Bia Reis", "taxId": "`+rig.CPF(2)+`", "branch": "1234", "account": "01000123-4"}}]}`))
-		rig.Equal(t, "each agreement counts its own", fmt.Sprint(w.closeAccount("main")), "[11 40]")
 		save := func(want, nsa, payrollNSA int) string {
-			return w.saveAccount(want, "main", accountPayer, "033", `payrollAgreement="004907654321"`,
+			return w.saveAccount(want, "main", accountPayer, "237", `branch="1234-5"`, `agreement="123456"`, `payrollAgreement="654321"`,
 				fmt.Sprint("nextNsa=", nsa), fmt.Sprint("nextPayrollNsa=", payrollNSA))
 		}
+		save(http.StatusCreated, 11, 40)
+		w.postBatch("", pixBatch("a", "", ""))
+		w.postBatch("payroll=true", []byte(`{"batchId": "b", "payments": [{"method": "transfer", "amountCents": 2000,
+			"payee": {"name": "Bia Reis", "taxId": "`+rig.CPF(2)+`", "branch": "0123-4", "account": "45678-9"}}]}`))
+		rig.Equal(t, "each agreement counts its own", fmt.Sprint(w.closeAccount("main")), "[11 40]")
 		rig.Contains(t, save(http.StatusConflict, 11, 41), "NSA 11")
 		rig.Contains(t, save(http.StatusConflict, 12, 7), "NSA 40")
 		save(http.StatusOK, 50, 41)

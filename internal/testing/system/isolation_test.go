@@ -56,8 +56,6 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 		return files, len(files) > 0
 	})
 
-	w.saveAccount(http.StatusCreated, "vizinha", payer, "033")
-
 	w.saveAccount(http.StatusCreated, "vizinha", payer, "341")
 	n.AwaitCounts(n.Submit(pixBatch("segredo-no-banco", "", "")), "pending=1")
 	file := rig.Decode[api.ClosedFiles](w.t, n.Do(http.StatusOK, http.MethodPost, "/accounts/vizinha/close", []byte(`{"reason": "pay"}`)).Body).Files[0]

@@ -102,7 +102,7 @@ linters:
           allow:
             [$gostd, github.com/remessa/remessa/cnab$, github.com/remessa/remessa/internal/account$, github.com/remessa/remessa/internal/kit/,
              github.com/remessa/remessa/internal/payment/bankrecord$,
-             github.com/remessa/remessa/message$, github.com/remessa/remessa/splitter$]
+             github.com/remessa/remessa/message$, github.com/remessa/remessa/settlement/sandbox$, github.com/remessa/remessa/splitter$]
         settle:
           files: ["**/internal/pipeline/pay/*.go", "!$test"]
           deny:

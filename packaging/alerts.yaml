@@ -45,6 +45,27 @@ groups:
         labels: { severity: page }
         annotations: { summary: "{{ $value }} payments may have been paid twice ({{ $labels.reason }}). Check at the bank." }
 
+      - alert: RemessaCopyAtBank
+        expr: max by (account) (remessa_bank_copies) > 0
+        labels: { severity: page }
+        annotations: { summary: "{{ $value }} payments of account {{ $labels.account }} have a copy waiting at the bank. Cancel it there before it is paid." }
+
+      - alert: RemessaBankFileWaiting
+        expr: max by (account) (remessa_oldest_waiting_bank_file_age_seconds) > 900
+        labels: { severity: page }
+        annotations: { summary: "A file of account {{ $labels.account }} was made 15 minutes ago, and has not been handed over." }
+
+      - alert: RemessaBankSilent
+        expr: max by (account) (remessa_bank_payments_unanswered) > 0
+        labels: { severity: page }
+        annotations: { summary: "The bank of account {{ $labels.account }} is overdue with the outcome of {{ $value }} payments. Fetch its retornos." }
+
+      - alert: RemessaAccountStopped
+        expr: max by (account) (remessa_bank_account_stopped) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: "Account {{ $labels.account }} makes no files: it is paused, or waits for its NSA after a restore." }
+
       - alert: RemessaPartlyRefunded
         expr: max(remessa_payments_needing_attention{reason="partly-refunded"}) > 0
         labels: { severity: ticket }

@@ -50,3 +50,39 @@ tests:
           - exp_labels: { severity: ticket, customer: acme }
             exp_annotations: { summary: "New files from acme wait, since it is over its daily quota." }
       - { eval_time: 6m, alertname: RemessaCustomerOverQuota, exp_alerts: [] }
+
+  # Account itau has a file that waits from minute 0, a silent bank from minute 5, and a copy until minute 5. Account bb is well.
+  - interval: 1m
+    input_series:
+      - { series: 'remessa_oldest_waiting_bank_file_age_seconds{instance="a", account="itau"}', values: 0+60x20 }
+      - { series: 'remessa_oldest_waiting_bank_file_age_seconds{instance="b", account="itau"}', values: 0+60x20 }
+      - { series: 'remessa_oldest_waiting_bank_file_age_seconds{instance="a", account="bb"}', values: 0x20 }
+      - { series: 'remessa_bank_payments_unanswered{instance="a", account="itau"}', values: 0x4 3x15 }
+      - { series: 'remessa_bank_copies{instance="a", account="itau"}', values: 2x4 0x15 }
+      - { series: 'remessa_bank_account_stopped{instance="a", account="itau"}', values: 1x20 }
+      - { series: 'remessa_bank_account_stopped{instance="a", account="bb"}', values: 0x20 }
+    alert_rule_test:
+      - { eval_time: 15m, alertname: RemessaBankFileWaiting, exp_alerts: [] }
+      - eval_time: 16m
+        alertname: RemessaBankFileWaiting
+        exp_alerts:
+          - exp_labels: { severity: page, account: itau }
+            exp_annotations: { summary: "A file of account itau was made 15 minutes ago, and has not been handed over." }
+      - { eval_time: 4m, alertname: RemessaBankSilent, exp_alerts: [] }
+      - eval_time: 5m
+        alertname: RemessaBankSilent
+        exp_alerts:
+          - exp_labels: { severity: page, account: itau }
+            exp_annotations: { summary: "The bank of account itau is overdue with the outcome of 3 payments. Fetch its retornos." }
+      - eval_time: 0m
+        alertname: RemessaCopyAtBank
+        exp_alerts:
+          - exp_labels: { severity: page, account: itau }
+            exp_annotations: { summary: "2 payments of account itau have a copy waiting at the bank. Cancel it there before it is paid." }
+      - { eval_time: 6m, alertname: RemessaCopyAtBank, exp_alerts: [] }
+      - { eval_time: 14m, alertname: RemessaAccountStopped, exp_alerts: [] }
+      - eval_time: 16m
+        alertname: RemessaAccountStopped
+        exp_alerts:
+          - exp_labels: { severity: ticket, account: itau }
+            exp_annotations: { summary: "Account itau makes no files: it is paused, or waits for its NSA after a restore." }

@@ -26,6 +26,22 @@ type Saved struct {
 	// Paused means that none of its files is made or handed over. Pause says who last paused or resumed it.
 	Paused bool
 	Pause  Pause
+	// A restore sets both of these, and a person who saves the account confirms its next NSA.
+	ArchiveUnread, NSAUnconfirmed bool
+}
+
+// Restoring reports whether a restore keeps the account's files from being made, voided or handed over.
+func (s *Saved) Restoring() bool { return s.ArchiveUnread || s.NSAUnconfirmed }
+
+// RestoreNotice says what the account waits for since a restore. It is zero if there is nothing.
+func (s *Saved) RestoreNotice() message.Message {
+	switch {
+	case s.ArchiveUnread:
+		return message.New("the journal was restored, and the account's archive folder is yet to be read. If the folder was lost, check the next NSA at the bank and save the account")
+	case s.NSAUnconfirmed:
+		return message.New("the journal was restored: check at the bank that the next NSA is %d, and save the account to confirm it", s.NextNSA)
+	}
+	return message.Message{}
 }
 
 // HoursOver returns the account's hours. Those that it does not set are the daemon's, which may be nil.

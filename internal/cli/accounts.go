@@ -60,6 +60,9 @@ func (t *terminal) printAccounts(accounts ...view.BankAccount) {
 		if a.Paused {
 			state = fmt.Sprintf("paused by %s: %s", a.PausedBy, a.PauseReason)
 		}
+		if !a.Restored.IsZero() {
+			state = a.Restored.String()
+		}
 		tab.row(string(a.Name), string(a.Customer), a.Payer, a.Bank, a.Branch, a.Account, string(a.Channel), strconv.Itoa(a.NextNSA), state)
 	}
 }

@@ -31,7 +31,9 @@ import (
 const demoPoll = 20 * time.Millisecond
 
 type demoCommand struct {
-	Files []string `arg:"" optional:"" name:"file" help:"Files to drop in the inbox. The default has five payments, one to a closed account."`
+	Files   []string `arg:"" optional:"" name:"file" help:"Files to drop in the inbox. The default has five payments, one to a closed account."`
+	Bank    bool     `help:"Pay from the sample payroll's bank account, by file: show the remessa that goes to the bank and the retorno that comes back."`
+	Account string   `placeholder:"FILE" help:"As --bank, with the account in this JSON file."`
 }
 
 func (demoCommand) Help() string {
@@ -40,6 +42,7 @@ func (demoCommand) Help() string {
 Examples:
 
 	remessa demo
+	remessa demo --bank
 	remessa demo folha.rem batch.json`
 }
 
@@ -63,11 +66,11 @@ func (c demoCommand) Run(ctx context.Context, t *terminal) (err error) {
 	settings := daemon.ReadConfig([]string{
 		"REMESSA_RAIL=sandbox", "REMESSA_HTTP_ADDR=127.0.0.1:0",
 		"REMESSA_INBOX=" + filepath.Join(dir, "inbox"), "REMESSA_OUTBOX=" + filepath.Join(dir, "outbox"),
-		"REMESSA_DATA=" + filepath.Join(dir, "data"),
+		"REMESSA_DATA=" + filepath.Join(dir, "data"), "REMESSA_BANK_FOLDERS=" + filepath.Join(dir, "banks"),
 	})
 	// The files are dropped whole, so one that stops short need not be waited for.
 	timing := inbox.Timing{Faulty: demoPoll, Short: demoPoll, Rescan: time.Second}
-	started, err := daemon.New(ctx, settings, timing, time.Now, slog.New(slog.NewTextHandler(t.err, &slog.HandlerOptions{Level: slog.LevelError})))
+	started, err := daemon.New(ctx, settings, timing, c.clock(), slog.New(slog.NewTextHandler(t.err, &slog.HandlerOptions{Level: slog.LevelError})))
 	if err != nil {
 		return err
 	}
@@ -81,6 +84,11 @@ func (c demoCommand) Run(ctx context.Context, t *terminal) (err error) {
 
 	t.printf("%s\n", outbox.SandboxNotice)
 	d := &demo{Daemon: started, config: settings, terminal: t, answers: map[string]bool{}, batches: map[string]bool{}}
+	if c.paysByFile() {
+		if err := d.addAccount(ctx, c.Account); err != nil {
+			return err
+		}
+	}
 	if err := d.dropAll(ctx, c.Files); err != nil {
 		return err
 	}
@@ -176,6 +184,9 @@ func (d *demo) showAnswer(ctx context.Context) (bool, error) {
 
 func (d *demo) showBatch(ctx context.Context, b *payment.Batch) error {
 	const shown = 1_000
+	if err := d.showRoundTrip(ctx); err != nil {
+		return err
+	}
 	d.batches[b.ID] = true
 	d.refused += b.Tallies[payment.Refused].Count
 	var payments []view.Payment
@@ -210,7 +221,7 @@ func (d *demo) showDeadLetters(ctx context.Context) error {
 		}
 	}
 	var letters []broker.Message
-	if err := d.Queue.DropDeadLetters(ctx, time.Now().Add(time.Hour), func(m broker.Message) { letters = append(letters, m) }); err != nil {
+	if err := d.Queue.DropDeadLetters(ctx, d.Journal.Now().Add(time.Hour), func(m broker.Message) { letters = append(letters, m) }); err != nil {
 		return err
 	}
 	tab := d.table()

@@ -30,6 +30,7 @@ import (
 	"github.com/remessa/remessa/internal/pipeline/publish"
 	"github.com/remessa/remessa/internal/pipeline/receive"
 	"github.com/remessa/remessa/internal/pipeline/report"
+	"github.com/remessa/remessa/internal/pipeline/restore"
 	"github.com/remessa/remessa/internal/pipeline/stage"
 	"github.com/remessa/remessa/internal/pipeline/transmit"
 	"github.com/remessa/remessa/internal/web/access"
@@ -148,7 +149,10 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	}
 	if c.has(roleWorker) {
 		d.addSettlement(rules, timedQueue, measured.TimeCalls(d.rail))
-		d.services = append(d.services, transmitter.Run, receiver.Run)
+		archives := &restore.ArchiveReader{
+			Journal: r.Journal, Folders: transmitter.Folders, Receiver: receiver, Rules: rules, Sandbox: c.sandbox(), Now: now, Log: log,
+		}
+		d.services = append(d.services, transmitter.Run, receiver.Run, archives.Run, d.announceWaitingFiles)
 	}
 	pages := &console.Console{
 		Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, BankFiles: server.BankFiles,

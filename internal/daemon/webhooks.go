@@ -1,6 +1,10 @@
 package daemon
 
 import (
+	"context"
+	"time"
+
+	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/pipeline/deliver/webhook"
 )
@@ -29,4 +33,10 @@ func (d *Daemon) webhookSender() *webhook.Sender {
 		Journal: d.Journal, Own: own,
 		AllowPrivate: d.config.WebhookPrivate, WithLease: d.node.WithLease, Now: d.realNow, Log: d.log,
 	}
+}
+
+func (d *Daemon) announceWaitingFiles(ctx context.Context) {
+	loop.Loop{Name: "look for bank files that wait", Every: time.Second, Log: d.log}.Run(ctx, func(ctx context.Context) error {
+		return d.Journal.AnnounceWaitingFiles(ctx, d.Journal.Now())
+	})
 }

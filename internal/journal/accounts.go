@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"errors"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/accounts"
@@ -33,7 +34,7 @@ func (j *Journal) SaveBankAccount(ctx context.Context, name account.Name, a acco
 		}
 		cause.Reason = reason.Subject.With(message.Verbatim(string(name)))
 		t.addEvent(0, 0, payment.Event{Cause: cause, Verb: payment.VerbSaveAccount})
-		return nil, accounts.Save(t.Tx, name, a)
+		return nil, errors.Join(accounts.Save(t.Tx, name, a), t.findArchive(name, all.Named(name)))
 	})
 	return created, err
 }

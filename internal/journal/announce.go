@@ -12,12 +12,13 @@ import (
 	"github.com/remessa/remessa/internal/journal/webhooks"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/splitter"
 )
 
 // This file turns changes into webhook events, in the transaction that makes them.
 
-const needsSetAside = "set-aside"
+const needsSetAside, needsRetorno = "set-aside", "bank-silent"
 
 // batchNeeds gathers the reasons for which a batch has come to need a person.
 type batchNeeds struct {
@@ -73,6 +74,9 @@ func (t *tx) announceChange(e, was *payment.Entry) {
 	}
 	if e.State == payment.Held && holds != 0 {
 		t.needsOf(e.Batch.First, e.UpdatedAt).add(holds, "")
+	}
+	if e.Reason.Code == reason.BankSilent && was.Reason.Code != reason.BankSilent {
+		t.needsOf(e.Batch.First, e.UpdatedAt).reasons[needsRetorno] = true
 	}
 	if e.Attention != was.Attention && e.Attention != "" {
 		t.needsOf(e.Batch.First, e.UpdatedAt).add(0, e.Attention)
@@ -140,7 +144,7 @@ func (t *tx) subject(cache map[int64]*payment.Batch, first int64) (b *payment.Ba
 
 func describeBatch(b *payment.Batch) outbound.WebhookData {
 	data := outbound.WebhookData{
-		Customer: b.Customer, BatchID: b.ID, Total: b.Total, AmountCents: b.AmountCents, Report: b.Rounds, Retornos: b.Retornos,
+		Customer: b.Customer, Account: b.Account, BatchID: b.ID, Total: b.Total, AmountCents: b.AmountCents, Report: b.Rounds, Retornos: b.Retornos,
 	}
 	if b.Sealed {
 		data.Counts = map[payment.State]int{}

@@ -49,7 +49,9 @@ func (t *tx) pausesOf(name account.Name) (*account.Saved, payment.FileFacts, err
 		return nil, payment.FileFacts{}, err
 	}
 	payer, err := t.payerControls(a.Payer)
-	return a, payment.FileFacts{Restoring: t.controls.Restoring(), Paused: t.controls.Paused || payer.Stopped || a.Paused}, err
+	return a, payment.FileFacts{
+		Restoring: t.controls.Restoring() || a.Restoring(), Paused: t.controls.Paused || payer.Stopped || a.Paused || a.Restoring(),
+	}, err
 }
 
 func (t *tx) factsOf(f *payment.BankFile) (*account.Saved, payment.FileFacts, error) {

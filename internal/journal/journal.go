@@ -26,6 +26,7 @@ type Location = sqldb.Location
 // Journal is safe for concurrent use.
 type Journal struct {
 	*sqldb.DB
+	*archiveStore
 	*bankFileStore
 	*blobStore
 	*customerStore
@@ -36,7 +37,8 @@ type Journal struct {
 	*webhookStore
 	clock
 
-	id string
+	id      string
+	sandbox bool
 	// hasFormat1Keys means that it holds payments which format 1 purged.
 	hasFormat1Keys bool
 

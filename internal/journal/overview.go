@@ -89,11 +89,19 @@ func (s Scoped) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
 	return backlog, err
 }
 
-// OldestPending returns the first pending payment of the oldest batch that has one.
+// OldestPending returns the first pending payment of the oldest batch that has one. It leaves
+// out those in a bank file, since a bank may rightly take days.
 func (j *Journal) OldestPending(ctx context.Context) (*payment.Entry, error) {
-	b, err := sqldb.First(j.Everything().BatchesWith(ctx, payment.Pending, 1))
+	batches, err := sqldb.All(ctx, j, headerTargets, selectHeaders+`
+		WHERE sealed AND first IN (SELECT batch FROM tallies WHERE state = 'pending' AND count > 0) ORDER BY first`)
 	if err != nil {
 		return nil, err
 	}
-	return sqldb.First(j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND state = 'pending' ORDER BY id LIMIT 1`, b.First, b.Last()))
+	for _, b := range batches {
+		e, err := sqldb.First(j.entries(ctx, j, `WHERE id BETWEEN ? AND ? AND state = 'pending' AND bank_file = '' ORDER BY id LIMIT 1`, b.First, b.Last()))
+		if !sqldb.IsNotFound(err) {
+			return e, err
+		}
+	}
+	return nil, payment.ErrNotFound
 }

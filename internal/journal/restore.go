@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/remessa/remessa/internal/journal/archived"
 	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/migrate"
@@ -119,6 +120,7 @@ func (t *tx) recoverIfRestored(notes []Note, options *Options) error {
 		sessions.EndAll(t.Tx), // Any of them may have been signed out.
 		t.checkCustomers(newest, options),
 		bankfiles.AssumeAllLeft(t.Tx, options.Now()),
+		archived.Distrust(t.Tx),
 		t.doubtPayments(options.Now()))
 }
 

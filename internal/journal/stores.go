@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 
+	"github.com/remessa/remessa/internal/journal/archived"
 	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/journal/blobs"
 	"github.com/remessa/remessa/internal/journal/customers"
@@ -16,6 +17,7 @@ import (
 
 // The stores of the tables that hold no payments. A [Journal] embeds each, and so has its methods.
 type (
+	archiveStore  = archived.Store
 	bankFileStore = bankfiles.Store
 	blobStore     = blobs.Store
 	customerStore = customers.Store
@@ -28,6 +30,8 @@ type (
 
 func (j *Journal) openStores(options *Options) {
 	db := storeDatabase{j}
+	j.sandbox = options.Sandbox
+	j.archiveStore = archived.New(db)
 	j.bankFileStore = bankfiles.New(db)
 	j.blobStore = blobs.New(db, j.log)
 	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.

@@ -10,6 +10,8 @@ const (
 		"so all of them may have been paid since the backup: check the bank's statement first"
 	mayHaveBeenRetried = "the rail cannot say whether this batch's refused payments were retried and paid since the backup, " +
 		"and releasing reports them as refused: check the bank's statement"
+	mayBeAtBank = "these payments may have gone to the bank since the backup, and it would pay them again: " +
+		"check its statement and its scheduled payments first"
 	mayBePaid = "the rail cannot say whether these payments were paid since the backup, and cancelling reports them as not paid: " +
 		"check the bank's statement first"
 )
@@ -28,6 +30,8 @@ func (c *restoreCheck) addSelected(e *payment.Entry, decision *payment.Decision)
 	switch {
 	case decision.CancelsUnverified(e):
 		c.unverified = message.New(mayBePaid)
+	case decision.ReleasesUnverifiedToBank(e):
+		c.unverified = message.New(mayBeAtBank)
 	case decision.ConfirmsUnverifiedRefusal(e):
 		c.unverified = message.New(mayHaveBeenRetried)
 	}

@@ -3,6 +3,7 @@ package outbound
 import (
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
@@ -19,6 +20,7 @@ const (
 	BatchCompleted   WebhookType = "batch.completed"
 	BatchNeedsPerson WebhookType = "batch.needs_person"
 	PaymentReturned  WebhookType = "payment.returned"
+	BankFileWaiting  WebhookType = "bank_file.waiting"
 )
 
 // A Webhook is one event for an endpoint. Its ID and Body never change.
@@ -51,8 +53,12 @@ type WebhookData struct {
 	// Report and Retornos count those that the batch has.
 	Report   int `json:"report,omitzero"`
 	Retornos int `json:"retornos,omitzero"`
-	// Needs names a hold, a reason for attention, or "set-aside".
+	// Needs names a hold, a reason for attention, "set-aside" or "bank-silent".
 	Needs string `json:"needs,omitzero"`
+
+	// Account is set for a batch that is paid by file, and for a bank file.
+	Account account.Name   `json:"account,omitzero"`
+	FileID  payment.FileID `json:"fileId,omitzero"`
 
 	PaymentID string          `json:"paymentId,omitzero"`
 	Sequence  int             `json:"sequence,omitzero"`

@@ -123,6 +123,9 @@ func (r *Rules) Do(e *Entry, d *Decision, others Others) error {
 		}
 		return err
 	case Release:
+		if !d.WholeBatch && !d.StatementChecked && d.ReleasesUnverifiedToBank(e) {
+			return StateError("it may have been paid since the backup: check the bank's statement, then ask again with statementChecked (--statement-checked)")
+		}
 		return r.release(e, d, others)
 	case Replace:
 		return r.replace(e, d, others)

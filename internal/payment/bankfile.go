@@ -107,7 +107,7 @@ func (f *BankFile) Allowed() []FileAction {
 
 // FileFacts are what a decision on a file rests on, read in the transaction that records it.
 type FileFacts struct {
-	// Restoring means that the journal was restored, and sending has not been resumed since.
+	// Restoring means that the journal was restored, and sending or the account still waits for a person.
 	Restoring bool
 	// Paused means that a person has paused all sending, the customer or the account.
 	Paused bool
@@ -122,8 +122,8 @@ type FileChange func(*BankFile, FileFacts) (Event, error)
 
 // What may keep a file where it is.
 const (
-	ErrFilesPaused  = StateError("sending is paused, for everyone or for this customer or account: resume it first")
-	errFileRestored = StateError("the journal was restored, so nothing is done to a file until sending is resumed")
+	ErrFilesPaused  = StateError("sending is paused, for everyone or for this customer or account: resume it first or, after a restore, save the account to confirm its NSA")
+	errFileRestored = StateError("the journal was restored, so nothing is done to a file until sending is resumed and the account is saved to confirm its NSA")
 	errFileAnswered = StateError("a retorno has records of this file, so the bank did get it")
 )
 

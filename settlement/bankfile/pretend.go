@@ -9,13 +9,17 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/settlement/sandbox"
 	"github.com/remessa/remessa/splitter"
 )
 
 // pretendBankName stands in the header of each retorno of the pretend bank.
 const pretendBankName = "SANDBOX PRETEND BANK"
 
-// Pretend writes the retorno of a sandbox's pretend bank. It pays each order of the remessa whose date has come,
+// codeBadAccount refuses an order for the payee's account, at every bank.
+const codeBadAccount = "AN"
+
+// Pretend writes the retorno of a sandbox's pretend bank. It refuses the closed accounts, pays each other order whose date has come,
 // and accepts the rest. next is the earliest of their dates, when it has more to say. now is in the bank's time zone.
 func Pretend(w io.Writer, remessa io.Reader, now time.Time) (next splitter.Date, err error) {
 	reader, today := cnab.NewReader(remessa), cnab.Date(now.Format(time.DateOnly))
@@ -30,9 +34,12 @@ func Pretend(w io.Writer, remessa io.Reader, now time.Time) (next splitter.Date,
 			retorno = cnab.NewRetornoWriter(w, header, cnab.Retorno{Created: now, NSA: header.NSA, BankName: pretendBankName})
 		}
 		result := cnab.Result{Code: cnab.CodeScheduled, BankReference: fmt.Sprintf("%010d", crc32.ChecksumIEEE([]byte(o.Reference)))}
-		if date := splitter.Date(o.Date); o.Date > today {
+		switch date := splitter.Date(o.Date); {
+		case sandbox.IsClosed(o.Payee.Account, o.Payee.PixKey, o.QRCode):
+			result.Code = codeBadAccount
+		case o.Date > today:
 			next = min(cmp.Or(next, date), date)
-		} else {
+		default:
 			result.Code, result.Date, result.AmountCents, result.Authentication = cnab.CodePaid, o.Date, o.AmountCents, "SANDBOX"+o.Reference
 		}
 		if err := retorno.Write(o, result); err != nil {

@@ -14,7 +14,8 @@ import (
 )
 
 // selectAccounts finds an account's customer through its payer, so that it moves as the payer's batches do.
-const selectAccounts = `SELECT name, settings, COALESCE(customer, ''), next_nsa, next_payroll_nsa, paused, paused_at, paused_by, pause_reason
+const selectAccounts = `SELECT name, settings, COALESCE(customer, ''), next_nsa, next_payroll_nsa, paused, paused_at, paused_by, pause_reason,
+	archive_unread, nsa_unconfirmed
 	FROM bank_accounts LEFT JOIN customer_payers USING (payer) `
 
 // Get returns the account with a name, or [payment.ErrNotFound].
@@ -33,7 +34,7 @@ func read(ctx context.Context, q sqldb.Querier, clause string, args ...any) (all
 		var settings []byte
 		var current account.BankAccount
 		err := rows.Scan(&s.Name, &settings, &current.Customer, &current.NextNSA, &current.NextPayrollNSA,
-			&s.Paused, (*sqldb.Time)(&s.Pause.At), &s.Pause.Actor, &s.Pause.Reason)
+			&s.Paused, (*sqldb.Time)(&s.Pause.At), &s.Pause.Actor, &s.Pause.Reason, &s.ArchiveUnread, &s.NSAUnconfirmed)
 		err = errors.Join(err, json.Unmarshal(settings, &s.BankAccount))
 		s.Customer, s.NextNSA, s.NextPayrollNSA = current.Customer, current.NextNSA, current.NextPayrollNSA
 		all = append(all, s)
@@ -42,7 +43,7 @@ func read(ctx context.Context, q sqldb.Querier, clause string, args ...any) (all
 	return all, err
 }
 
-// Save writes an account's settings and its next NSAs, and leaves its pause as it is.
+// Save writes an account's settings and its next NSAs, which confirms them, and leaves its pause as it is.
 func Save(t *sqldb.Tx, name account.Name, a account.BankAccount) error {
 	nsa, payrollNSA := a.NextNSA, a.NextPayrollNSA
 	a.Customer, a.NextNSA, a.NextPayrollNSA = account.Institution, 0, 0
@@ -52,7 +53,7 @@ func Save(t *sqldb.Tx, name account.Name, a account.BankAccount) error {
 	}
 	return t.Exec(`INSERT INTO bank_accounts (name, payer, settings, next_nsa, next_payroll_nsa) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (name) DO UPDATE SET payer = excluded.payer, settings = excluded.settings,
-		next_nsa = excluded.next_nsa, next_payroll_nsa = excluded.next_payroll_nsa`, string(name), a.Payer, string(settings), nsa, payrollNSA)
+		next_nsa = excluded.next_nsa, next_payroll_nsa = excluded.next_payroll_nsa, nsa_unconfirmed = FALSE`, string(name), a.Payer, string(settings), nsa, payrollNSA)
 }
 
 // TakeNSA returns the number of the next file of an account's agreement, or of its payroll agreement, and counts that file.

@@ -41,9 +41,9 @@ func CheckChange(ctx context.Context, q sqldb.Querier, all account.Accounts, nam
 // selectLastNSA leaves out the files that the bank surely did not take, since some banks allow no gap: those that
 // were voided or never arrived, and those of which it has turned every payment away. Silence counts as taken.
 const selectLastNSA = `SELECT COALESCE(MAX(nsa), 0) FROM bank_files f WHERE account = ? AND agreement = ? AND nsa >= ?
-	AND state NOT IN ('voided', 'not-received') AND EXISTS (
+	AND state NOT IN ('voided', 'not-received') AND (EXISTS (SELECT 1 FROM archived_orders WHERE file = f.id) OR EXISTS (
 		SELECT 1 FROM bank_orders o JOIN payments p ON p.id = o.payment
-		WHERE o.file = f.id AND p.bank_file = f.id AND (p.bank_codes = '' OR p.state NOT IN ('held', 'refused')))`
+		WHERE o.file = f.id AND p.bank_file = f.id AND (p.bank_codes = '' OR p.state NOT IN ('held', 'refused'))))`
 
 // checkNSA refuses to number an agreement's next file as one that the bank has, or is about to get.
 func checkNSA(ctx context.Context, q sqldb.Querier, name account.Name, agreement string, next int) (refusal, err error) {

@@ -134,15 +134,30 @@ func (s *Store) BankFileEvents(ctx context.Context, id payment.FileID) ([]paymen
 	return events, err
 }
 
+// secondCounter holds the last second that a file's header has had.
+const secondCounter = "bank-file-second"
+
+// TakeSecond keeps later files from the second of one that was found in an archive. If another file
+// has had that second meanwhile, this one's CreatedAt moves on by milliseconds, since lists are paged by it.
+func TakeSecond(t *sqldb.Tx, f *payment.BankFile) error {
+	at := sqldb.Millis(f.CreatedAt)
+	sharing, err := sqldb.Value[int64](t.Ctx, t, `SELECT COUNT(*) FROM bank_files WHERE created_at BETWEEN ? AND ?`, at, at+999)
+	if err != nil {
+		return err
+	}
+	f.CreatedAt = time.UnixMilli(at + sharing)
+	last, err := counters.Get(t.Ctx, t, secondCounter)
+	return errors.Join(err, counters.Set(t, secondCounter, max(last, f.CreatedAt.Unix())))
+}
+
 // ReserveFileSecond returns the time for a new file's header: now, or the first second after it that no
 // file has had. Bradesco takes two files of the same second for one.
 func (s *Store) ReserveFileSecond(ctx context.Context, now time.Time) (time.Time, error) {
-	const counter = "bank-file-second"
 	var second int64
 	err := s.db.Write(ctx, func(t *sqldb.Tx) error {
-		last, err := counters.Get(t.Ctx, t, counter)
+		last, err := counters.Get(t.Ctx, t, secondCounter)
 		second = max(now.Unix(), last+1)
-		return errors.Join(err, counters.Set(t, counter, second))
+		return errors.Join(err, counters.Set(t, secondCounter, second))
 	})
 	return time.Unix(second, 0), err
 }

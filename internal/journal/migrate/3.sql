@@ -206,6 +206,8 @@ CREATE TABLE bank_accounts (
     settings         TEXT    NOT NULL,
     next_nsa         INTEGER NOT NULL,
     next_payroll_nsa INTEGER NOT NULL,
+    archive_unread   BOOLEAN NOT NULL DEFAULT FALSE,
+    nsa_unconfirmed  BOOLEAN NOT NULL DEFAULT FALSE,
     paused           BOOLEAN NOT NULL DEFAULT FALSE,
     paused_at        BIGINT  NOT NULL DEFAULT 0,
     paused_by        TEXT    NOT NULL DEFAULT '',
@@ -214,6 +216,23 @@ CREATE TABLE bank_accounts (
 ALTER TABLE batches ADD COLUMN account TEXT NOT NULL DEFAULT '';
 ALTER TABLE batches ADD COLUMN given_payroll BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX batches_by_account ON batches (account, first) WHERE account <> '';
+-- After a restore: the journal's files that an archive has too, and the archived orders that are no payment's. See payment.ArchivedOrder.
+CREATE TABLE archived_files (
+    file TEXT PRIMARY KEY
+);
+CREATE TABLE archived_orders (
+    seu_numero  TEXT    PRIMARY KEY,
+    account     TEXT    NOT NULL,
+    file        TEXT    NOT NULL,
+    nsa         INTEGER NOT NULL,
+    filed_at    BIGINT  NOT NULL,
+    date        TEXT    NOT NULL,
+    cents       BIGINT  NOT NULL,
+    destination BIGINT  NOT NULL,
+    document    BIGINT  NOT NULL
+);
+CREATE INDEX archived_orders_by_destination ON archived_orders (destination);
+CREATE INDEX archived_orders_by_document ON archived_orders (document);
 
 -- The checksum of a row of match keys now covers its first payment too.
 UPDATE match_keys SET checksum = checksum + first;

@@ -114,6 +114,8 @@ var (
 	NotAskedSinceRestore = define("not-asked-since-restore", "the rail could not be asked about it after a restore")
 	MaybeRetried         = define("maybe-retried", "it may have been refused since the backup too, and then retried and paid")
 	MaybeReplaced        = define("maybe-replaced", "a new version of its batch leaves it out, and may have been paid in its place")
+	InArchive            = define("in-archive", "it looks like an order in file %d of account %s, for %s, which went to the bank after the backup")
+	FoundInArchive       = define("found-in-archive", "it was made after the backup, and was found in the account's archive")
 	DatePassed           = define("date-passed", "its date has passed: release it only if it was accepted the first time")
 	PausedByRestore      = define("paused-by-restore", "this journal was restored from a backup: send again the batches that came since, then resume")
 )

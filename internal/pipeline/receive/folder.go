@@ -31,6 +31,12 @@ const badFileWait, truncatedFileWait = 2 * time.Second, 10 * time.Minute
 // ArchiveName is the name of a retorno in its account's archive folder.
 func ArchiveName(id bankrecord.RetornoID) string { return "retorno-" + string(id) + ".RET" }
 
+// ArchivedID is the reverse of [ArchiveName]. It reports false for any other file of the archive.
+func ArchivedID(name string) (bankrecord.RetornoID, bool) {
+	id, found := strings.CutPrefix(strings.TrimSuffix(name, ".RET"), "retorno-")
+	return bankrecord.RetornoID(id), found
+}
+
 // archive copies a retorno to its account's archive folder, or leaves that to a node that sees the folder.
 func (r *Receiver) archive(ctx context.Context, retorno *bankrecord.Retorno) error {
 	if retorno.Archived {

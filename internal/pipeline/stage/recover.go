@@ -21,8 +21,13 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 		}
 		var numbers []int64
 		responses := map[int64][]payment.Response{}
-		for i, found := range s.Inquirer.EveryAttempt(ctx, entries) {
-			numbers, responses[entries[i].Number] = append(numbers, entries[i].Number), found
+		for _, e := range entries {
+			numbers = append(numbers, e.Number)
+		}
+		// The rail has never seen a payment that goes by file, and saying so would pass for proof that it is unpaid.
+		onRail := slices.DeleteFunc(slices.Clone(entries), func(e *payment.Entry) bool { return e.Batch.Account != "" })
+		for i, found := range s.Inquirer.EveryAttempt(ctx, onRail) {
+			responses[onRail[i].Number] = found
 		}
 		// At shutdown this saves nothing, so calls that were cut short are made again.
 		err = s.Journal.Edit(ctx, numbers, func(editor *journal.Editor) error {
@@ -35,6 +40,17 @@ func (s *Stager) recoverAll(ctx context.Context) error {
 		}
 		total += len(entries)
 	}
+}
+
+// matchArchives finds a new batch's payments among those that went to a bank after the backup of a restored journal.
+func (s *Stager) matchArchives(ctx context.Context, rules *payment.Rules, b *payment.BatchHeader) error {
+	if some, err := s.Journal.HasArchivedOrders(ctx); !some {
+		return err
+	}
+	if err := s.Journal.FindInArchive(ctx, b, s.Now()); err != nil {
+		return err
+	}
+	return s.Journal.HoldRepeatsOfArchive(ctx, rules, b, s.Now())
 }
 
 // doubtEarlierVersions puts in doubt the payments that a replace with this new

@@ -140,6 +140,9 @@ func (s *Stager) stage(ctx context.Context, b *payment.Batch) (err error) {
 		return err
 	}
 	// After a restore, instructions and repeats are judged by what was really paid.
+	if err := s.matchArchives(ctx, rules, &b.BatchHeader); err != nil {
+		return err
+	}
 	if err := s.recoverAll(ctx); err != nil {
 		return err
 	}

@@ -32,6 +32,9 @@ const (
 	maxTries = 5
 )
 
+// SandboxPrefix begins the name of every file that a sandbox makes.
+const SandboxPrefix = "SANDBOX-"
+
 // Close puts every payment of an account that is not held, dated up to a day, into files. After an error, those that it returns stand.
 func (t *Transmitter) Close(ctx context.Context, name account.Name, through splitter.Date, cause payment.Cause) ([]*payment.BankFile, error) {
 	return t.makeAll(ctx, name, through, func(*payment.Entry) bool { return true }, cause)
@@ -185,7 +188,7 @@ func (t *Transmitter) makeFile(ctx context.Context, name account.Name, planned *
 	}
 	created := f.CreatedAt.In(calendar.SaoPaulo)
 	if f.Name = a.NameFile(payroll, f.NSA, created); t.Sandbox {
-		f.Name = "SANDBOX-" + f.Name
+		f.Name = SandboxPrefix + f.Name
 	}
 
 	filings := make([]payment.Filing, 0, f.Total)

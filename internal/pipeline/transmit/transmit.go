@@ -123,7 +123,7 @@ func (t *Transmitter) isPaused(ctx context.Context, a *account.Saved) (bool, err
 		return false, err
 	}
 	payers, err := t.Journal.PayerControls(ctx)
-	return a.Paused || controls.Paused || payers[a.Payer].Stopped, err
+	return a.Paused || a.Restoring() || controls.Paused || payers[a.Payer].Stopped, err
 }
 
 // Through is the last date of the payments that go in an account's files today, unless a person names another.

@@ -20,6 +20,10 @@ func TestDemo(t *testing.T) {
 	rig.Equal(t, "status", status, 0)
 	rig.Contains(t, output, "SANDBOX", "4 settled", "1 refused", "PC the payee's account is closed", "(DLQ): 1", "4 of 5")
 
+	output, status = rig.Run(t, rig.Binary(t), nil, "demo", "--bank")
+	rig.Equal(t, "status with a bank", status, 0)
+	rig.Contains(t, output, "→ bank: SANDBOX-", "← bank: SANDBOX-", "4 settled", "1 refused", "(DLQ): 1")
+
 	output, status = rig.Run(t, rig.Binary(t), nil, "demo", sample("batch.json"), sample("batch.json"), sample("samples.go"))
 	rig.Equal(t, "status with a rejected file", status, 1)
 	rig.Contains(t, output, "3 settled", "duplicate of batch fornecedores-2026-12", ".rejected.txt")

@@ -1873,7 +1873,7 @@ components:
       required: [id, type, timestamp, data, delivered, tries, cursor]
       properties:
         id: { type: string }
-        type: { type: string, enum: [batch.accepted, batch.rejected, batch.reported, batch.completed, batch.needs_person, payment.returned] }
+        type: { type: string, enum: [batch.accepted, batch.rejected, batch.reported, batch.completed, batch.needs_person, payment.returned, bank_file.waiting] }
         timestamp: { type: string, format: date-time }
         delivered: { type: boolean }
         tries: { type: integer }
@@ -1891,7 +1891,9 @@ components:
             counts: { type: object, additionalProperties: { type: integer }, description: By state. }
             report: { type: integer, description: The number of the latest report. }
             retornos: { type: integer }
-            needs: { type: string, description: "A hold, a reason for attention, or set-aside." }
+            needs: { type: string, description: "A hold, a reason for attention, set-aside or bank-silent." }
+            account: { type: string, description: "The bank account of a file, or of a batch that is paid by file." }
+            fileId: { type: string }
             paymentId: { type: string, format: uuid }
             sequence: { type: integer }
             code: { type: string }
@@ -1949,6 +1951,7 @@ components:
         pausedAt: { type: string, format: date-time }
         pausedBy: { type: string }
         pauseReason: { type: string }
+        restored: { type: string, description: "What the account waits for since a restore. Saving it confirms its NSA." }
     BankAccountList:
       type: object
       additionalProperties: false

@@ -53,7 +53,8 @@ func (s *Console) actOnPayment(c *fiber.Ctx, chosen offer) error {
 				}
 			}
 			page.Why, page.Version = reasonText(httpx.LocaleOf(c), e.ReasonCode(), e.Explanation()), e.ETag()
-			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now())
+			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now()) ||
+				page.action == payment.Release && e.ReleaseMayPayTwice()
 			possible, err := s.Operator.Possible(ctx, actor, e)
 			if !slices.Contains(possible, page.action) {
 				page.Pointless = l.Text("This cannot be done to the payment as it is now: %v.", l.Term(string(e.State)))

@@ -37,7 +37,7 @@ var (
 	damaged        = describe("damaged", "Payments and stored files that are known to fail their checksum.", "what")
 	allDescriptors = []*prometheus.Desc{
 		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, attention, failing, setAside, damaged,
-		webhooksWaiting, oldestWebhook, webhookFailing, pausedPayers,
+		webhooksWaiting, oldestWebhook, webhookFailing, pausedPayers, filesWaiting, oldestBankFile, unanswered, copiesAtBank, accountStopped,
 	}
 )
 
@@ -72,11 +72,11 @@ func (g gauges) flag(d *prometheus.Desc, on bool, label string) {
 	g.set(d, value, label)
 }
 
-func (g gauges) age(d *prometheus.Desc, since, now time.Time) {
+func (g gauges) age(d *prometheus.Desc, since, now time.Time, labels ...string) {
 	if since.IsZero() {
 		since = now
 	}
-	g.set(d, max(0, now.Sub(since).Seconds()))
+	g.set(d, max(0, now.Sub(since).Seconds()), labels...)
 }
 
 // Collect implements [prometheus.Collector].
@@ -121,6 +121,9 @@ func (s *Sources) collectJournal(ctx context.Context, g gauges) error {
 		return err
 	}
 	if err := s.collectWebhooks(ctx, g); err != nil {
+		return err
+	}
+	if err := s.collectAccounts(ctx, g); err != nil {
 		return err
 	}
 	since, err := s.oldestDue(ctx)

@@ -140,6 +140,11 @@ func (e *Entry) TakeOutOfFile(cause Cause) {
 		}
 	}
 	e.record(VerbVoid, cause)
+	// An earlier attempt is live at the bank. Now that this one can be stopped, it must not go in the next file.
+	if e.Attention == CopyAtBank {
+		e.Attention = ""
+		e.hold(HoldRail, bySystem(cause.At, reason.BankHasCopy.With()))
+	}
 }
 
 // FindNotReceived refuses a payment whose file never reached the bank, so that a person can retry it.

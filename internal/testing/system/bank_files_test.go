@@ -141,3 +141,45 @@ func TestBankFiles_NotReceivedNeedsApprovalIfTheBatchDid(t *testing.T) {
 	w.closeOne()
 	rig.Equal(t, "the new attempt has the old seu número", w.payment(payments[0]).BankOrder.SeuNumero == first, false)
 }
+
+func TestBankFiles_ThatTheBankAnsweredWereReceived(t *testing.T) {
+	t.Parallel()
+	w, _ := withFileAccount(t, "download")
+	w.send("pending=1", rig.TED(1, today))
+	output, status := w.command("bank-files", "close", "bradesco", "--reason", "a test", "--json")
+	rig.Equal(t, output, status, 0)
+	id, saved := string(rig.Decode[api.ClosedFiles](t, output).Files[0].FileID), filepath.Join(t.TempDir(), "taken.rem")
+	output, status = w.command("bank-files", "download", id, saved, "--reason", "a test")
+	rig.Equal(t, output, status, 0)
+
+	bank := bankdouble.New(bankdouble.Switches{})
+	rig.Must(t, bank.Upload(rig.Read(t, saved)))
+	w.Do(http.StatusOK, http.MethodPost, "/accounts/bradesco/retornos", bank.Retornos()[0])
+	for _, action := range []string{"not-received", "again"} {
+		output, status = w.command("bank-files", action, id, "--reason", "a test")
+		rig.Equal(t, output, status, exitProblems)
+		rig.Contains(t, output, "the bank did get it")
+	}
+}
+
+func TestBankFiles_AnOldFileThatTurnsUpStopsTheNewOne(t *testing.T) {
+	t.Parallel()
+	w, _ := withFileAccount(t, "download")
+	id, payments := w.send("pending=1", rig.TED(1, today))
+	_, old := w.closeOne()
+	bank := bankdouble.New(bankdouble.Switches{})
+	rig.Must(t, bank.Upload([]byte(w.Act(http.StatusOK, old+"/download"))))
+	w.Act(http.StatusOK, old+"/not-received")
+	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
+	_, next := w.closeOne()
+
+	w.Do(http.StatusOK, http.MethodPost, "/accounts/bradesco/retornos", bank.Retornos()[0])
+	w.Act(http.StatusConflict, next+"/download")
+	w.Act(http.StatusOK, next+"/void")
+	w.AwaitCounts(id, "held=1")
+	rig.Contains(t, w.Act(http.StatusOK, "/accounts/bradesco/close"), `"files":[]`)
+
+	bank.Pay()
+	w.Do(http.StatusOK, http.MethodPost, "/accounts/bradesco/retornos", bank.Retornos()[0])
+	w.AwaitCounts(id, "settled=1")
+}

@@ -144,14 +144,19 @@ func post[Response any](
 ) (*Response, error) {
 	r.Reason = a.Reason
 	response, err := send[*Response](ctx, t.api, http.MethodPost, path, r)
-	if statusOf(err) == http.StatusConflict {
-		t.printError(err)
-		return nil, exitStatus(exitProblems)
-	}
 	if err != nil {
-		return nil, err
+		return nil, t.actionFailed(err)
 	}
 	return response, show(t, a.outputFlags, response, func() { printText(response) })
+}
+
+// actionFailed tells a state that does not allow an action, which exits 1, from any other failure.
+func (t *terminal) actionFailed(err error) error {
+	if statusOf(err) != http.StatusConflict {
+		return err
+	}
+	t.printError(err)
+	return exitStatus(exitProblems)
 }
 
 func (c *actionCommand) act(ctx context.Context, t *terminal, action payment.Action, r operator.ActionInput) error {

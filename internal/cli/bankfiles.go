@@ -85,7 +85,7 @@ type closeCommand struct {
 func (c *closeCommand) Run(ctx context.Context, t *terminal) error {
 	closed, err := send[api.ClosedFiles](ctx, t.api, http.MethodPost, accountPath(c.Account)+"/close", bankfiles.Input{Reason: c.Reason, Through: c.Through})
 	if err != nil {
-		return err
+		return t.actionFailed(err)
 	}
 	return show(t, c.outputFlags, closed, func() { t.printBankFiles(closed.Files...) })
 }
@@ -114,7 +114,7 @@ func (d *downloadCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	if err := errors.Join(t.api.stream(ctx, http.MethodPost, bankFilePath(d.ID)+"/download", bytes.NewReader(body), file), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(name))
+		return t.actionFailed(errors.Join(err, os.Remove(name)))
 	}
 	t.printf("Saved %s. Upload it at the bank once, and then upload the bank's retornos here.\n", safe.Line(name))
 	return nil
@@ -128,7 +128,7 @@ type bankFileAction struct {
 func (a *bankFileAction) Run(ctx context.Context, t *terminal, action payment.Action) error {
 	f, err := send[view.BankFile](ctx, t.api, http.MethodPost, bankFilePath(a.ID)+"/"+string(action), bankfiles.Input{Reason: a.Reason})
 	if err != nil {
-		return err
+		return t.actionFailed(err)
 	}
 	return show(t, a.outputFlags, f, func() { t.printBankFiles(f) })
 }

@@ -93,6 +93,10 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 		w.Get(path)
 	}
 
+	byFile, _ := withFileAccount(t, "download", namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
+	byFile.Inspect = w.Inspect
+	byFile.tryEveryFileRoute()
+
 	// Stark Bank's rail has no customers.
 	institution, _ := withBank(t)
 	institution.Inspect = w.Inspect

@@ -32,86 +32,111 @@ func (w *world) closeOne(members ...string) (view.BankFile, string) {
 	return files[0], "/bank-files/" + string(files[0].FileID)
 }
 
+// tryEveryFileRoute is for a world whose batches need approval.
+func (w *world) tryEveryFileRoute() {
+	w.t.Helper()
+	id, payments := w.send("held=1", rig.TED(1, today))
+	w.as("bia").Act(http.StatusOK, "/remittances/"+id+"/approve")
+	_, path := w.closeOne()
+	w.Act(http.StatusOK, path+"/void")
+	_, path = w.closeOne()
+	w.Act(http.StatusOK, path+"/download")
+	w.payment(payments[0])
+	w.Act(http.StatusOK, path+"/again")
+	w.Act(http.StatusOK, path+"/not-received")
+	w.as("bia").Act(http.StatusOK, path+"/approve")
+	w.Get(path)
+	w.Get("/bank-files")
+}
+
 func TestBankFiles_AreDownloadedOnce(t *testing.T) {
 	t.Parallel()
-	w, _ := withFileAccount(t, "download")
-	_, payments := w.send("pending=3 scheduled=2", rig.Transfer(1, today), rig.TED(2, today), rig.Transfer(3, today), rig.Transfer(4, tomorrow), rig.TED(5, "2027-01-08"))
-	w.Act(http.StatusOK, pathOf(payments[2])+"/cancel")
+	onBothJournals(t, func(t *testing.T, env ...string) {
+		w, _ := withFileAccount(t, "download", env...)
+		_, payments := w.send("pending=3 scheduled=2", rig.Transfer(1, today), rig.TED(2, today), rig.Transfer(3, today), rig.Transfer(4, tomorrow), rig.TED(5, "2027-01-08"))
+		w.Act(http.StatusOK, pathOf(payments[2])+"/cancel")
 
-	w.Act(http.StatusOK, "/pause")
-	w.Act(http.StatusConflict, "/accounts/bradesco/close")
-	w.Act(http.StatusOK, "/resume")
-	w.Act(http.StatusUnprocessableEntity, "/accounts/bradesco/close", `"through":"soon"`)
-	f, path := w.closeOne()
-	rig.Equal(t, "payments", f.Total, 3)
-	rig.Equal(t, "a second close", w.Act(http.StatusOK, "/accounts/bradesco/close")[:11], `{"files":[]`)
+		w.Act(http.StatusOK, "/pause")
+		w.Act(http.StatusConflict, "/accounts/bradesco/close")
+		w.Act(http.StatusOK, "/resume")
+		w.Act(http.StatusUnprocessableEntity, "/accounts/bradesco/close", `"through":"soon"`)
+		f, path := w.closeOne()
+		rig.Equal(t, "payments", f.Total, 3)
+		rig.Equal(t, "a second close", w.Act(http.StatusOK, "/accounts/bradesco/close")[:11], `{"files":[]`)
 
-	content := w.Act(http.StatusOK, path+"/download")
-	rig.Contains(t, w.Act(http.StatusConflict, path+"/download"), "taken by", "2027-01-05 10:0")
-	rig.Equal(t, "the bytes again", w.Act(http.StatusOK, path+"/download", `"again":true`), content)
-	bank := bankdouble.New(bankdouble.Switches{})
-	rig.Must(t, bank.Upload([]byte(content)))
-	rig.Equal(t, "the seu número", bank.Orders()[0].SeuNumero, w.payment(payments[0]).BankOrder.SeuNumero)
+		content := w.Act(http.StatusOK, path+"/download")
+		rig.Contains(t, w.Act(http.StatusConflict, path+"/download"), "taken by", "2027-01-05 10:0")
+		rig.Equal(t, "the bytes again", w.Act(http.StatusOK, path+"/download", `"again":true`), content)
+		bank := bankdouble.New(bankdouble.Switches{})
+		rig.Must(t, bank.Upload([]byte(content)))
+		rig.Equal(t, "the seu número", bank.Orders()[0].SeuNumero, w.payment(payments[0]).BankOrder.SeuNumero)
 
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[0])+"/cancel", `"voidFile":true`), "internet banking")
-	w.Act(http.StatusConflict, path+"/void")
-	w.Act(http.StatusNotFound, "/bank-files/none/download")
+		rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[0])+"/cancel", `"voidFile":true`), "internet banking")
+		w.Act(http.StatusConflict, path+"/void")
+		w.Act(http.StatusNotFound, "/bank-files/none/download")
 
-	later, _ := w.closeOne(`"through":"2027-01-08"`)
-	rig.Equal(t, "the next NSA", later.NSA, 12)
-	page := rig.Decode[api.BankFileList](t, w.Get("/bank-files?account=bradesco&limit=1"))
-	rest := rig.Decode[api.BankFileList](t, w.Get("/bank-files?after="+*page.Next))
-	rig.Equal(t, "the pages", [2]payment.FileID{page.Files[0].FileID, rest.Files[0].FileID}, [2]payment.FileID{later.FileID, f.FileID})
+		later, _ := w.closeOne(`"through":"2027-01-08"`)
+		rig.Equal(t, "the next NSA", later.NSA, 12)
+		page := rig.Decode[api.BankFileList](t, w.Get("/bank-files?account=bradesco&limit=1"))
+		rest := rig.Decode[api.BankFileList](t, w.Get("/bank-files?after="+*page.Next))
+		rig.Equal(t, "the pages", [2]payment.FileID{page.Files[0].FileID, rest.Files[0].FileID}, [2]payment.FileID{later.FileID, f.FileID})
+	})
 }
 
 func TestBankFiles_LeaveThroughTheFolder(t *testing.T) {
 	t.Parallel()
-	w, folder := withFileAccount(t, "folder")
-	w.Submit(rig.Remessa(t, 1, rig.Transfer(1, today), rig.TED(2, today), rig.Boleto(3, tomorrow), rig.TED(4, "2027-01-07")))
-	client := &bankdouble.Client{Bank: bankdouble.New(bankdouble.Switches{}), Folder: folder}
-	awaitOrders := func(n int) {
-		rig.Await(t, "the bank's orders", func() (int, bool) {
-			rig.Must(t, client.Collect())
-			return len(client.Bank.Orders()), len(client.Bank.Orders()) == n
-		})
-	}
-	awaitOrders(3)
-	rig.Equal(t, "files", client.Bank.Uploads(), 1)
-	f := rig.Decode[api.BankFileList](t, w.Get("/bank-files")).Files[0]
-	rig.Contains(t, w.Act(http.StatusConflict, "/bank-files/"+string(f.FileID)+"/download", `"again":true`), "through its folder")
-	w.clock.Set(string(tomorrow) + " 09:00")
-	awaitOrders(4)
+	onBothJournals(t, func(t *testing.T, env ...string) {
+		w, folder := withFileAccount(t, "folder", env...)
+		w.Submit(rig.Remessa(t, 1, rig.Transfer(1, today), rig.TED(2, today), rig.Boleto(3, tomorrow), rig.TED(4, "2027-01-07")))
+		client := &bankdouble.Client{Bank: bankdouble.New(bankdouble.Switches{}), Folder: folder}
+		awaitOrders := func(n int) {
+			rig.Await(t, "the bank's orders", func() (int, bool) {
+				rig.Must(t, client.Collect())
+				return len(client.Bank.Orders()), len(client.Bank.Orders()) == n
+			})
+		}
+		awaitOrders(3)
+		rig.Equal(t, "files", client.Bank.Uploads(), 1)
+		f := rig.Decode[api.BankFileList](t, w.Get("/bank-files")).Files[0]
+		rig.Contains(t, w.Act(http.StatusConflict, "/bank-files/"+string(f.FileID)+"/download", `"again":true`), "through its folder")
+		w.clock.Set(string(tomorrow) + " 09:00")
+		awaitOrders(4)
+	})
 }
 
 func TestBankFiles_ACancelOffersToVoid(t *testing.T) {
 	t.Parallel()
-	w, _ := withFileAccount(t, "download")
-	id, payments := w.send("pending=3", rig.TED(1, today), rig.TED(2, today), rig.TED(3, today))
-	first, path := w.closeOne()
-	w.Act(http.StatusConflict, pathOf(payments[0])+"/resolve", `"paid":false`)
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[0])+"/cancel"), "voidFile", string(first.FileID))
-	w.Act(http.StatusOK, pathOf(payments[0])+"/cancel", `"voidFile":true`)
-	rig.Contains(t, w.Act(http.StatusConflict, path+"/download"), "voided")
+	onBothJournals(t, func(t *testing.T, env ...string) {
+		w, _ := withFileAccount(t, "download", env...)
+		id, payments := w.send("pending=3", rig.TED(1, today), rig.TED(2, today), rig.TED(3, today))
+		first, path := w.closeOne()
+		w.Act(http.StatusConflict, pathOf(payments[0])+"/resolve", `"paid":false`)
+		rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[0])+"/cancel"), "voidFile", string(first.FileID))
+		w.Act(http.StatusOK, pathOf(payments[0])+"/cancel", `"voidFile":true`)
+		rig.Contains(t, w.Act(http.StatusConflict, path+"/download"), "voided")
 
-	second, _ := w.closeOne()
-	rig.Equal(t, "payments and NSA", [2]int{second.Total, second.NSA}, [2]int{2, 11})
-	rig.Contains(t, w.Act(http.StatusOK, "/remittances/"+id+"/cancel"), "voidFile")
-	output, status := w.command("cancel", id, "--void-file", "--reason", "a test")
-	rig.Equal(t, output, status, 0)
-	w.AwaitCounts(id, "cancelled=3")
+		second, _ := w.closeOne()
+		rig.Equal(t, "payments and NSA", [2]int{second.Total, second.NSA}, [2]int{2, 11})
+		rig.Contains(t, w.Act(http.StatusOK, "/remittances/"+id+"/cancel"), "voidFile")
+		output, status := w.command("cancel", id, "--void-file", "--reason", "a test")
+		rig.Equal(t, output, status, 0)
+		w.AwaitCounts(id, "cancelled=3")
+	})
 }
 
 func TestBankFiles_AReplaceOffersToVoid(t *testing.T) {
 	t.Parallel()
-	w, _ := withFileAccount(t, "download")
-	old, _ := w.send("pending=1", rig.TED(1, today))
-	w.closeOne()
-	_, payments := w.send("held=1", withAmount(77_700, rig.TED(1, today)))
-	rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[0])+"/replace"), "voidFile")
-	w.Act(http.StatusOK, pathOf(payments[0])+"/replace", `"voidFile":true`)
-	w.AwaitCounts(old, "cancelled=1")
-	f, _ := w.closeOne()
-	rig.Equal(t, "the amount", f.AmountCents, 77_700)
+	onBothJournals(t, func(t *testing.T, env ...string) {
+		w, _ := withFileAccount(t, "download", env...)
+		old, _ := w.send("pending=1", rig.TED(1, today))
+		w.closeOne()
+		_, payments := w.send("held=1", withAmount(77_700, rig.TED(1, today)))
+		rig.Contains(t, w.Act(http.StatusConflict, pathOf(payments[0])+"/replace"), "voidFile")
+		w.Act(http.StatusOK, pathOf(payments[0])+"/replace", `"voidFile":true`)
+		w.AwaitCounts(old, "cancelled=1")
+		f, _ := w.closeOne()
+		rig.Equal(t, "the amount", f.AmountCents, 77_700)
+	})
 }
 
 func TestBankFiles_NotReceivedNeedsApprovalIfTheBatchDid(t *testing.T) {
@@ -135,9 +160,6 @@ func TestBankFiles_NotReceivedNeedsApprovalIfTheBatchDid(t *testing.T) {
 	w.AwaitCounts(id, "refused=1")
 	w.Act(http.StatusConflict, path+"/download", `"again":true`)
 	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
-	if w.payment(payments[0]).State == payment.Held {
-		w.as("bia").Act(http.StatusOK, "/remittances/"+id+"/approve")
-	}
 	w.closeOne()
 	rig.Equal(t, "the new attempt has the old seu número", w.payment(payments[0]).BankOrder.SeuNumero == first, false)
 }
@@ -164,22 +186,24 @@ func TestBankFiles_ThatTheBankAnsweredWereReceived(t *testing.T) {
 
 func TestBankFiles_AnOldFileThatTurnsUpStopsTheNewOne(t *testing.T) {
 	t.Parallel()
-	w, _ := withFileAccount(t, "download")
-	id, payments := w.send("pending=1", rig.TED(1, today))
-	_, old := w.closeOne()
-	bank := bankdouble.New(bankdouble.Switches{})
-	rig.Must(t, bank.Upload([]byte(w.Act(http.StatusOK, old+"/download"))))
-	w.Act(http.StatusOK, old+"/not-received")
-	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
-	_, next := w.closeOne()
+	onBothJournals(t, func(t *testing.T, env ...string) {
+		w, _ := withFileAccount(t, "download", env...)
+		id, payments := w.send("pending=1", rig.TED(1, today))
+		_, old := w.closeOne()
+		bank := bankdouble.New(bankdouble.Switches{})
+		rig.Must(t, bank.Upload([]byte(w.Act(http.StatusOK, old+"/download"))))
+		w.Act(http.StatusOK, old+"/not-received")
+		w.Act(http.StatusOK, pathOf(payments[0])+"/retry")
+		_, next := w.closeOne()
 
-	w.Do(http.StatusOK, http.MethodPost, "/accounts/bradesco/retornos", bank.Retornos()[0])
-	w.Act(http.StatusConflict, next+"/download")
-	w.Act(http.StatusOK, next+"/void")
-	w.AwaitCounts(id, "held=1")
-	rig.Contains(t, w.Act(http.StatusOK, "/accounts/bradesco/close"), `"files":[]`)
+		w.Do(http.StatusOK, http.MethodPost, "/accounts/bradesco/retornos", bank.Retornos()[0])
+		w.Act(http.StatusConflict, next+"/download")
+		w.Act(http.StatusOK, next+"/void")
+		w.AwaitCounts(id, "held=1")
+		rig.Contains(t, w.Act(http.StatusOK, "/accounts/bradesco/close"), `"files":[]`)
 
-	bank.Pay()
-	w.Do(http.StatusOK, http.MethodPost, "/accounts/bradesco/retornos", bank.Retornos()[0])
-	w.AwaitCounts(id, "settled=1")
+		bank.Pay()
+		w.Do(http.StatusOK, http.MethodPost, "/accounts/bradesco/retornos", bank.Retornos()[0])
+		w.AwaitCounts(id, "settled=1")
+	})
 }

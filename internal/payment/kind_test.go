@@ -89,6 +89,6 @@ func TestWait(t *testing.T) {
 		{payment.Status{State: payment.Pending, SentAt: now, DueAt: later}, account.Controls{}, payment.WaitOutcome},
 		{payment.Status{State: payment.Pending, SentAt: now, Calling: true, Deadline: later}, account.Controls{Paused: true}, payment.WaitOutcome},
 	} {
-		story.Equal(t, fmt.Sprintf("%+v under %+v", c.status, c.controls), (&payment.Entry{Status: c.status}).Wait(&c.controls, payment.Rail{}, now), c.want)
+		story.Equal(t, fmt.Sprintf("%+v under %+v", c.status, c.controls), (&payment.Entry{Batch: &payment.BatchHeader{}, Status: c.status}).Wait(&c.controls, payment.Rail{}, now), c.want)
 	}
 }

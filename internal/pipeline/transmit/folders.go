@@ -85,6 +85,9 @@ func (f Folders) adopt(ctx context.Context, name account.Name) error {
 		if err = writeSynced(root, draft, strings.NewReader(marker+"\n")); err == nil {
 			err = errors.Join(root.Link(draft, markerFile), root.Remove(draft), syncDir(root, "."))
 		}
+		if errors.Is(err, fs.ErrExist) {
+			marker, err = readMarker(root)
+		}
 	}
 	if err != nil {
 		return err

@@ -124,7 +124,7 @@ type FileChange func(*BankFile, FileFacts) (Event, error)
 const (
 	ErrFilesPaused  = StateError("sending is paused, for everyone or for this customer or account: resume it first or, after a restore, save the account to confirm its NSA")
 	errFileRestored = StateError("the journal was restored, so nothing is done to a file until sending is resumed and the account is saved to confirm its NSA")
-	errFileAnswered = StateError("a retorno has records of this file, so the bank did get it")
+	ErrFileAnswered = StateError("a retorno has records of this file, so the bank did get it")
 )
 
 // CheckLeaving says why the file may not go to the bank now. Every error but [ErrFilesPaused] is for good.
@@ -134,7 +134,7 @@ func (f *BankFile) CheckLeaving(facts FileFacts, now time.Time) error {
 	case facts.Paused:
 		return ErrFilesPaused
 	case facts.Answered:
-		return errFileAnswered
+		return ErrFileAnswered
 	case passed && f.HandOvers == 0:
 		return StateErrorf("the file pays on %s, which has passed: void it, and make a new one", message.Date(f.FirstDate))
 	case passed:
@@ -164,7 +164,7 @@ func (f *BankFile) CheckVoid(facts FileFacts) error {
 	case !f.NeverLeft():
 		return ErrFileLeft
 	case facts.Answered:
-		return errFileAnswered
+		return ErrFileAnswered
 	}
 	return nil
 }
@@ -200,7 +200,7 @@ func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Even
 	case f.State != FileHandedOver:
 		return Event{}, f.Refusal()
 	case facts.Answered:
-		return Event{}, errFileAnswered
+		return Event{}, ErrFileAnswered
 	}
 	next, asked, done := FileNotReceived, VerbAskNotReceived, VerbFindNotReceived
 	if action == FileAgain {

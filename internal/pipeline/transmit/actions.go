@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
@@ -42,7 +43,7 @@ func (t *Transmitter) Download(ctx context.Context, f *payment.BankFile, again b
 			return f.HandOver(cause), nil
 		})
 	}
-	if isForGood(err) && f.HandOvers > 0 {
+	if isForGood(err) && f.HandOvers > 0 || errors.Is(err, payment.ErrFileAnswered) {
 		err = errors.Join(err, t.withdraw(ctx, nil, f, t.bySystem(err))) // It cannot be voided, and would wait for ever.
 	}
 	if err != nil {
@@ -94,18 +95,37 @@ func (t *Transmitter) Void(ctx context.Context, f *payment.BankFile, cause payme
 
 // Decide is [payment.BankFile.Decide].
 func (t *Transmitter) Decide(ctx context.Context, f *payment.BankFile, action payment.FileAction, cause payment.Cause) error {
-	// An empty out proves nothing, but a file that is there is yet to reach the bank, and would then be paid as well.
-	if out, err := t.Folders.place(f.Account, outDir).Open(); err == nil {
-		defer out.Close()
-		if there, err := exists(out, f.Name); err != nil {
-			return err
-		} else if there {
-			return payment.StateError("the file is still in the account's folder out, from where the bank's client may yet send it")
-		}
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	if err := t.checkGoneFromOut(ctx, f); err != nil {
 		return err
 	}
 	return t.explain(ctx, f, t.compareAndSet(ctx, f, func(f *payment.BankFile, facts payment.FileFacts) (payment.Event, error) {
 		return f.Decide(action, facts, cause)
 	}))
+}
+
+// checkGoneFromOut fails unless this node can see that the file is not in out. An empty out proves
+// nothing, but a file that is there is yet to reach the bank, and would then be paid as well.
+func (t *Transmitter) checkGoneFromOut(ctx context.Context, f *payment.BankFile) error {
+	a, err := t.Journal.BankAccount(ctx, f.Account)
+	if err != nil {
+		return err
+	}
+	open := t.Folders.place(f.Account).Open // The account may have had a folder when the file left.
+	if a.Channel == account.Folder {
+		open = func() (*os.Root, error) { return t.Folders.Open(ctx, f.Account) }
+	}
+	root, err := open()
+	switch {
+	case errors.Is(err, account.ErrNotOurFolder):
+		return payment.StateError("the file may still be in the account's folder, which this node does not see: ask a node that does")
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	}
+	defer root.Close()
+	if there, err := exists(root, path.Join(outDir, f.Name)); err != nil || !there {
+		return err
+	}
+	return payment.StateError("the file is still in the account's folder out, from where the bank's client may yet send it")
 }

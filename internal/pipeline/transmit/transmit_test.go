@@ -20,6 +20,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/bankrecord"
 	"github.com/remessa/remessa/internal/testing/bankdouble"
 	"github.com/remessa/remessa/internal/testing/direct"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -215,6 +216,7 @@ func TestAgain_IsRefusedWhileTheFileIsInOut(t *testing.T) {
 	rig.Must(t, x.tr.handOver(t.Context(), x.root, f))
 	for _, action := range []payment.FileAction{payment.FileAgain, payment.FileNeverArrived} {
 		rig.Contains(t, x.tr.Decide(t.Context(), f, action, x.by("ana")).Error(), "still in")
+		rig.Contains(t, x.node(t.TempDir()).Decide(t.Context(), f, action, x.by("ana")).Error(), "does not see")
 	}
 	rig.Must(t, x.root.Remove(outDir+"/"+f.Name))
 	rig.Must(t, x.tr.Decide(t.Context(), f, payment.FileAgain, x.by("ana")))
@@ -265,6 +267,28 @@ func TestDownload_GoesToOneOfThoseWhoAskAtOnce(t *testing.T) {
 	}
 	people.Wait()
 	rig.Equal(t, "served", served.Load(), 1)
+}
+
+// After a restore, a retorno may answer an order whose first file the journal has lost.
+func TestDownload_LeavesAnAnsweredFileToTheBank(t *testing.T) {
+	t.Parallel()
+	x := newFixture(t, account.Download)
+	f := x.made()
+	content, err := x.Journal.StoreBlob(t.Context(), func(w io.Writer) error {
+		_, err := io.WriteString(w, "237")
+		return err
+	})
+	rig.Must(t, err)
+	retorno := &bankrecord.Retorno{ID: "r", Account: name, ReceivedAt: x.Time, Records: 1}
+	_, err = x.Journal.AddRetorno(t.Context(), retorno, content, payment.Event{Verb: payment.VerbTakeRetorno, Cause: x.by("ana")})
+	rig.Must(t, err)
+	rig.Must(t, x.Journal.AddRecords(t.Context(), retorno, []bankrecord.Record{{Line: 3, SeuNumero: x.Entries(x.batch)[0].SeuNumero(false)}})())
+
+	_, err = x.tr.Download(t.Context(), f, false, x.by("ana"))
+	requireIs(t, err, payment.ErrFileAnswered)
+	awaiting, err := x.Journal.FilesAwaitingBank(t.Context())
+	rig.Must(t, err)
+	rig.Equal(t, "files whose deadlines are kept", len(awaiting), 1)
 }
 
 func TestSandbox_WritesAFileThatNoBankTakes(t *testing.T) {

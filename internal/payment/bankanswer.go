@@ -113,12 +113,15 @@ func (e *Entry) followVerdict(v *bankrecord.Verdict, isDue bool, now time.Time) 
 	}
 	e.BankOrder.NossoNumero = v.By.NossoNumero
 	byBank := func(code reason.Code) Cause { return Cause{At: now, Actor: ActorBank, Reason: bankSays(code, &v.By)} }
+	mayBeLive := v.Standing == bankrecord.Accepted || v.Standing == bankrecord.Unclear
 	switch {
+	// A restore holds a refused payment for the retry that it may have lost, of which this attempt's records say nothing.
+	case e.heldByRestore() && e.HasRetryableRefusal() && !mayBeLive:
 	case v.Standing == bankrecord.Cancelled && e.State != Cancelled && !e.ByFinding():
 		cause := byBank(reason.BankCancelled)
 		e.finish(Cancelled, CodeCancelled, cause.Reason, now)
 		e.record(VerbCancel, cause)
-	case !e.State.Open() && v.Standing != bankrecord.Accepted && v.Standing != bankrecord.Unclear:
+	case !e.State.Open() && !mayBeLive:
 	case v.Standing == bankrecord.Refused, v.Standing == bankrecord.MaybeRefused && isDue:
 		e.refuse(v.By.Code, VerbRefuse, byBank(reason.BankRefused))
 		e.AttemptFailed, e.DueAt = true, now

@@ -180,3 +180,18 @@ func TestLastDateDue(t *testing.T) {
 		}
 	}
 }
+
+func TestBankNews_KeepsARestoresHoldOnARefusedPayment(t *testing.T) {
+	t.Parallel()
+	p := newAtBank(t)
+	p.isDue = true
+	p.hear("01")
+	if !p.CanRetry() {
+		t.Fatalf("before the restore it is %s, want refused", p)
+	}
+	p.journal.Restored(p.Entry)
+	p.judge()
+	if p.State != payment.Held || p.Holds != payment.HoldRestore|payment.HoldUnverified {
+		t.Fatalf("it is %s, though a retry since the backup may have paid it", p)
+	}
+}

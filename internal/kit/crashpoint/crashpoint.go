@@ -28,4 +28,8 @@ const (
 	HandOverRecorded Point = "hand-over-recorded"
 	DownloadRecorded Point = "download-recorded" // before the first byte
 	FileWithdrawn    Point = "file-withdrawn"    // before the void is recorded
+
+	RetornoStored Point = "retorno-stored"
+	RecordsStored Point = "records-stored" // before any payment is judged
+	Judged        Point = "judged"         // after each chunk, before the retorno counts as applied
 )

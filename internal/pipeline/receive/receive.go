@@ -18,6 +18,7 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/journal/retornos"
+	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
@@ -91,6 +92,7 @@ func (r *Receiver) Take(ctx context.Context, a *account.Saved, actor, fileName s
 	if err != nil {
 		return nil, err
 	}
+	crashpoint.Reach(crashpoint.RetornoStored)
 	result := &Result{ID: retorno.ID, Records: retorno.Records, Matched: retorno.Matched, Replayed: !added, Changed: map[payment.State]int{}}
 	if !retorno.Applied {
 		if err := r.apply(ctx, retorno, result); err != nil {
@@ -112,6 +114,7 @@ func (r *Receiver) apply(ctx context.Context, retorno *bankrecord.Retorno, resul
 	if err != nil {
 		return err
 	}
+	crashpoint.Reach(crashpoint.RecordsStored)
 	now := r.Now()
 	lastDateDue := payment.LastDateDue(r.Calendar, now)
 	pause := &payment.Cause{At: now, Actor: payment.ActorBank, Reason: reason.BankRefusedFile.With(string(retorno.ID))}
@@ -135,6 +138,7 @@ func (r *Receiver) apply(ctx context.Context, retorno *bankrecord.Retorno, resul
 		if err != nil {
 			return err
 		}
+		crashpoint.Reach(crashpoint.Judged)
 		result.Matched, result.PausedAccount = result.Matched+len(numbers), result.PausedAccount || judged.Paused
 		for state, count := range judged.Changed {
 			result.Changed[state] += count

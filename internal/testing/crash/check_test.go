@@ -24,8 +24,8 @@ func (r *run) drain() []view.Batch {
 		var batches []view.Batch
 		progress := rig.Await(r.t, "progress", func() (string, bool) {
 			api.AwaitStatus("/status", http.StatusOK)
-			if r.bank.keyless {
-				r.recordFindings()
+			if r.bank.inDrain != nil {
+				r.bank.inDrain(r)
 			}
 			metrics, waiting := api.Get("/metrics"), 0
 			for _, s := range r.senders {
@@ -134,7 +134,7 @@ func (r *run) check() (violations []string) {
 		if p.cancelled {
 			state, code = "cancelled", "02" // Bradesco's code.
 		} else if p.closed {
-			state, code = "refused", "PC"
+			state, code = "refused", r.bank.closedCode
 		}
 		if want := fmt.Sprint(state, " ", p.cents); !slices.Equal(outcomes[n], []string{want}) {
 			violate("R%d should be once %s, and is %q", n, want, outcomes[n])

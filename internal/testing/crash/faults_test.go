@@ -48,21 +48,26 @@ func (r *run) kill(node int) {
 	r.kills++
 }
 
-func killFaults() []fault {
+// A step is a point to die at.
+type step struct {
+	point crashpoint.Point
+	// visits bounds which visit to the point is fatal.
+	visits int
+}
+
+var railSteps = []step{
+	{crashpoint.FileClaimed, 1}, {crashpoint.BatchStored, 1}, {crashpoint.InRetorno, 5},
+	{crashpoint.Confirmed, 30}, {crashpoint.RailResponded, 30}, {crashpoint.Recorded, 30},
+}
+
+func killFaults(steps []step) []fault {
 	faults := []fault{{"SIGKILL at random", 200, func(r *run, size int) {
 		r.linger(200*time.Millisecond + time.Duration(size)*time.Millisecond)
 		node := r.random.IntN(len(r.nodes))
 		r.kill(node)
 		r.spawn(node)
 	}}}
-	for _, step := range []struct {
-		point crashpoint.Point
-		// visits bounds which visit to the point is fatal.
-		visits int
-	}{
-		{crashpoint.FileClaimed, 1}, {crashpoint.BatchStored, 1}, {crashpoint.InRetorno, 5},
-		{crashpoint.Confirmed, 30}, {crashpoint.RailResponded, 30}, {crashpoint.Recorded, 30},
-	} {
+	for _, step := range steps {
 		faults = append(faults, fault{"SIGKILL at " + string(step.point), 20, func(r *run, _ int) { r.crashAt(step.point, step.visits) }})
 	}
 	return faults

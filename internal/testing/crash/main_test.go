@@ -22,6 +22,7 @@ var (
 	seed         = flag.Uint64("seed", rig.Seed(), "what the faults are drawn from; the default comes from the commit")
 	long         = flag.Bool("long", false, "run each test to -payments, with a kill for each 1,000 and longer outages")
 	longPayments = flag.Int("payments", 500_000, "the size of each test's long run")
+	longKills    = flag.Int("kills", 1_000, "the size of each long run of the hand-over")
 	onPostgres   = rig.DatabaseFlag("the journal of one machine")
 	delay        = flag.Duration("delay", time.Millisecond, "what is added to each round trip to PostgreSQL, for one machine and for several")
 )
@@ -38,6 +39,15 @@ func requireSound(t *testing.T, violations []string) {
 	if len(violations) > 0 {
 		t.Fatalf("%d violations; the first:\n%s", len(violations), strings.Join(violations[:min(len(violations), 10)], "\n"))
 	}
+}
+
+func requireCaught(t *testing.T, violations []string, want string) {
+	t.Helper()
+	i := slices.IndexFunc(violations, func(v string) bool { return strings.Contains(v, want) })
+	if i < 0 {
+		t.Fatalf("the checker did not find that a payment %s: %q", want, violations)
+	}
+	t.Logf("%d violations, such as: %s", len(violations), violations[i])
 }
 
 func scale() (kills, paymentsPerKill int) {
@@ -118,11 +128,7 @@ func TestTheCheckerCatches(t *testing.T) {
 			r := newRun(t, binary(t, "-race=false", "-overlay="+overlay(t, c.file, c.sound, c.broken)), gateway)
 			r.start(1)
 			r.injectFaults(0, 40)
-			violations := r.check()
-			if !slices.ContainsFunc(violations, func(v string) bool { return strings.Contains(v, c.violation) }) {
-				t.Fatalf("the checker did not find that a payment %s: %q", c.violation, violations)
-			}
-			t.Logf("%d violations, such as: %s", len(violations), violations[0])
+			requireCaught(t, r.check(), c.violation)
 		})
 	}
 }

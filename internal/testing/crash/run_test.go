@@ -42,10 +42,12 @@ type run struct {
 
 // given is one payment of the input. The nth has the reference "R<n>".
 type given struct {
-	cents  int64
-	closed bool
-	inCNAB bool
-	sender *sender
+	cents int64
+	// destination is part of the key, barcode or account that it goes to.
+	destination string
+	closed      bool
+	inCNAB      bool
+	sender      *sender
 	// cancelled means that a cancel of it has succeeded.
 	cancelled bool
 }
@@ -57,6 +59,10 @@ type bank struct {
 	// ledger returns how to look up what was paid for a payment, and how many were paid in all.
 	ledger  func() (paidFor func(*view.Payment) []int64, total int)
 	keyless bool
+	// closedCode is what the ERP is told of a payment to a closed account.
+	closedCode string
+	// afterFeed and inDrain, if set, are what people do for the payments to get on.
+	afterFeed, inDrain func(*run)
 }
 
 func gateway(t *testing.T) bank {
@@ -79,7 +85,7 @@ func gateway(t *testing.T) bank {
 }
 
 func counting(b *rig.Bank) bank {
-	return bank{env: b.Env(), kinds: rig.Kinds, ledger: func() (func(*view.Payment) []int64, int) {
+	return bank{env: b.Env(), kinds: rig.Kinds, closedCode: "PC", ledger: func() (func(*view.Payment) []int64, int) {
 		paid := b.Paid()
 		return func(p *view.Payment) []int64 { return paid[p.Reference] }, len(paid)
 	}}
@@ -90,10 +96,14 @@ func keyless(t *testing.T) bank {
 	t.Helper()
 	double := starkdouble.New(t, time.Now)
 	double.Set(starkdouble.Switches{DropReply: 7})
-	return bank{env: double.Env(), kinds: []rig.Kind{rig.PixQR, rig.PixQR, rig.Pix}, keyless: true, ledger: func() (func(*view.Payment) []int64, int) {
+	ledger := func() (func(*view.Payment) []int64, int) {
 		moved := double.Moved()
 		return func(p *view.Payment) []int64 { return moved[p.PaymentID.String()] }, len(moved)
-	}}
+	}
+	return bank{
+		env: double.Env(), kinds: []rig.Kind{rig.PixQR, rig.PixQR, rig.Pix},
+		keyless: true, closedCode: "PC", inDrain: (*run).recordFindings, ledger: ledger,
+	}
 }
 
 func newRun(t *testing.T, binary string, newBank func(*testing.T) bank) *run {
@@ -102,7 +112,7 @@ func newRun(t *testing.T, binary string, newBank func(*testing.T) bank) *run {
 	r := &run{t: t, random: rand.New(rand.NewPCG(*seed, 0)), binary: binary, bank: newBank(t), struck: map[string]int{}}
 	r.site = rig.NewSite(t, append(r.bank.env, "REMESSA_RAIL_TIMEOUT="+railTimeout.String())...)
 	r.senders = []*sender{{payer: rig.Payer, token: rig.Token, site: r.site}}
-	r.faults = killFaults()
+	r.faults = killFaults(railSteps)
 	return r
 }
 
@@ -139,6 +149,9 @@ func (r *run) feed(n int) {
 	if r.random.IntN(8) == 0 {
 		s.drop(s.files[r.random.IntN(len(s.files))])
 	}
+	if r.bank.afterFeed != nil {
+		r.bank.afterFeed(r)
+	}
 }
 
 // compose returns a file of n new payments, which the sender is then taken to have given.
@@ -150,8 +163,10 @@ func (r *run) compose(s *sender, n int, asJSON bool) []byte {
 		closed := !asJSON && r.random.IntN(25) == 0
 		if closed {
 			orders[i] = rig.ToClosedAccount(first+i, day)
+		} else if asJSON {
+			orders[i] = rig.Pix(first+i, day) // As rig.JSONBatch has it.
 		}
-		r.payments = append(r.payments, given{cents: orders[i].AmountCents, closed: closed, inCNAB: !asJSON, sender: s})
+		r.payments = append(r.payments, given{cents: orders[i].AmountCents, destination: destinationOf(&orders[i]), closed: closed, inCNAB: !asJSON, sender: s})
 	}
 	file := rig.JSONBatch(id, first, n)
 	if !asJSON {

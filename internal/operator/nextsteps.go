@@ -134,7 +134,10 @@ func (s *Service) FileOf(ctx context.Context, e *payment.Entry) (f *payment.Bank
 	return f, err
 }
 
+// A Subtotal tallies the payments of one method and date.
+type Subtotal = journal.Subtotal
+
 // SubtotalsOf tallies a file by method and date, as a bank's site does.
-func (s *Service) SubtotalsOf(ctx context.Context, f *payment.BankFile) ([]journal.Subtotal, error) {
+func (s *Service) SubtotalsOf(ctx context.Context, f *payment.BankFile) ([]Subtotal, error) {
 	return s.journal.SubtotalsOfFile(ctx, f.ID)
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
-	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
@@ -28,7 +27,7 @@ func filePath(id payment.FileID) string { return "/console/bank-files/" + string
 type filePage struct {
 	Account  *account.Saved
 	File     operator.FileProgress
-	Totals   []journal.Subtotal
+	Totals   []operator.Subtotal
 	ShowsNSA bool
 	History  []view.Event
 	Actions  []offer

@@ -59,7 +59,7 @@ func (s *Set) Commit() error {
 // Discard closes the files, and removes whatever was not committed.
 func (s *Set) Discard() {
 	for _, file := range s.files {
-		file.Close()
+		_ = file.Close()
 	}
 	_ = os.RemoveAll(s.staging)
 }

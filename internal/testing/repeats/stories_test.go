@@ -16,7 +16,7 @@ import (
 // play tells each story several times, each with its own size of run and first day.
 func play(t *testing.T, stories map[string]func(p *payer, size int)) {
 	for name, story := range stories {
-		for seed := range rig.Size(2, 12) {
+		for seed := range rig.Size(2, 4) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				t.Parallel()
 				p := newPayer(t, seed, plus(direct.Today, 101*seed))

@@ -107,8 +107,8 @@ func (f *finder) loadRepeatable(ctx context.Context) ([]repeat.Candidate, error)
 	if f.batch.Format == payment.JSON && f.batch.Total == 1 {
 		// It may be the last chunk of a run that is being sent again, which the payment before it shows.
 		previous, err := sqldb.Column[int64](ctx, f.q, `SELECT first + total - 1
-			FROM (SELECT first, total, payer_group FROM batches WHERE first < ? ORDER BY first DESC LIMIT 100) latest
-			WHERE payer_group = ? ORDER BY first DESC LIMIT 1`, f.batch.First, fingerprint.PayerGroup(f.batch.Payer))
+			FROM (SELECT first, total, payer_group FROM batches WHERE customer = ? AND first < ? ORDER BY first DESC LIMIT 100) latest
+			WHERE payer_group = ? ORDER BY first DESC LIMIT 1`, string(f.batch.Customer), f.batch.First, fingerprint.PayerGroup(f.batch.Payer))
 		if err != nil {
 			return nil, err
 		}

@@ -28,7 +28,7 @@ func (d *dialect) tidy(o *Order) error {
 	if id, ok := ParseTaxID(payee.TaxID); ok {
 		payee.TaxID = id
 	} else if payee.TaxID != "" {
-		return refusal(message.New("%s: found %q, expected %s", message.Term("payee's CPF or CNPJ"), payee.TaxID, validDocument("")))
+		return wrongField(message.Term("payee's CPF or CNPJ"), payee.TaxID, validDocument(""))
 	}
 	if payee.PixKey != "" {
 		key, _, ok := ParsePixKey(payee.PixKey)
@@ -97,7 +97,7 @@ func (d *dialect) adaptToAccount(o *Order, payer *Payer) error {
 		payee.Bank = payer.Bank
 	}
 	if expected := ExpectedBank(payee.Bank, payee.ISPB); !expected.IsZero() {
-		return refusal(message.New("%s: found %q, expected %s", message.Term("payee's bank"), payee.Bank, expected))
+		return wrongField(message.Term("payee's bank"), payee.Bank, expected)
 	}
 	if r.zeroForCheckLetter {
 		payee.Branch, payee.Account = zeroForLetter(payee.Branch), zeroForLetter(payee.Account)

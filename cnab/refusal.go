@@ -153,3 +153,8 @@ func compareTaxes(given, read *Tax) error {
 	}
 	return nil
 }
+
+// wrongField refuses an order for the value of one field.
+func wrongField(field message.Message, found string, expected message.Message) error {
+	return refusal(message.New("%s: %s", field, message.New("found %q, expected %s", found, expected)))
+}

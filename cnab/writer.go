@@ -51,7 +51,7 @@ func NewWriter(w io.Writer, h Header) *Writer {
 func (d *dialect) checkPayer(p *Payer) error {
 	l := &d.fileHeader
 	if _, ok := ParseTaxID(p.TaxID); !ok {
-		return refusal(message.New("%s: found %q, expected %s", message.Term(l.taxID.Name), p.TaxID, validDocument("")))
+		return wrongField(message.Term(l.taxID.Name), p.TaxID, validDocument(""))
 	}
 	switch {
 	case len(p.Bank) != bankCode.width() || !isDigits(p.Bank):

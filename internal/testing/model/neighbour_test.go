@@ -34,7 +34,7 @@ func TestAnotherCustomerChangesNoHistory(t *testing.T) {
 		var stories [2][]string
 		for i, customer := range []splitter.CustomerName{account.Institution, company} {
 			w := newWorld(t, seed)
-			w.customer = customer
+			w.customer, w.countsMissedRepeats = customer, true
 			if broken := w.play(w.drawHistory); broken != nil {
 				t.Fatalf("as %q, %s", customer, w.report(broken))
 			}

@@ -256,7 +256,7 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "due again", count(s.another().TakeDue(ctx, payment.PickDue, later, 9)), 0)
 		rig.Equal(t, "parked", count(s.TakeDue(ctx, payment.PickNewestParked, later, 9)), 1)
 	},
-	"candidates are found within reach, unless they have ended unpaid": func(ctx context.Context, t *testing.T, s subject) {
+	"candidates are found within reach, and those that ended unpaid are not live": func(ctx context.Context, t *testing.T, s subject) {
 		for i, day := range []splitter.Date{"2026-11-01", "2027-01-05", "2027-01-09", "2027-06-30"} {
 			b := s.sealed(fmt.Sprint("earlier", i), day, day)
 			s.change(b.First, func(e *payment.Entry) { e.State = payment.Settled })
@@ -267,12 +267,11 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		b, _ := s.staged("later", "2027-01-09", "2027-01-09", "2027-01-09")
 		own, others, err := s.IndexAndFindCandidates(ctx, &b.BatchHeader, 20)
 		rig.Must(t, err)
-		var numbers []int64
+		live := map[int64]bool{}
 		for _, c := range others {
-			numbers = append(numbers, c.Number)
+			live[c.Number] = c.Live
 		}
-		slices.Sort(numbers)
-		rig.Equal(t, "its own, and the others", fmt.Sprint(len(own), numbers), "3 [3 5 7]")
+		rig.Equal(t, "its own, and the others", fmt.Sprint(len(own), live), "3 map[3:true 4:false 5:true 6:false 7:true 8:false]")
 	},
 	"an outcome is reported once": func(ctx context.Context, t *testing.T, s subject) {
 		b := s.sealed("a", today, tomorrow)

@@ -105,7 +105,7 @@ func TestTheCheckerCatches(t *testing.T) {
 	for _, c := range []struct{ name, file, sound, broken, violation string }{
 		{
 			"a new key for every call", "settlement/httprail/httprail.go",
-			`"Idempotency-Key", request.Key()`, `"Idempotency-Key", fmt.Sprint(request.Key(), request.Waited)`, "was paid 2 times",
+			`"Idempotency-Key", request.Key()`, `"Idempotency-Key", request.Key()+request.Waited.String()`, "was paid 2 times",
 		},
 		{
 			"an ack before the outcome is recorded", "internal/pipeline/pay/worker.go",
@@ -115,7 +115,7 @@ func TestTheCheckerCatches(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			r := newRun(t, binary(t, "-race=false", "-overlay="+overlay(t, c.file, c.sound, c.broken)), gateway)
+			r := newRun(t, binary(t, slices.Concat(rig.Plain, []string{"-overlay=" + overlay(t, c.file, c.sound, c.broken)})...), gateway)
 			r.start(1)
 			r.injectFaults(0, 40)
 			violations := r.check()

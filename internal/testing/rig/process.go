@@ -27,7 +27,7 @@ var binaries struct {
 const maxLogsShown = 4
 
 // Plain are the flags for a binary whose time or memory matters, even under -race.
-var Plain = []string{"-race=false"}
+var Plain = []string{"-race=false", "-gcflags=modernc.org/...="}
 
 // Binary builds the command, once for each set of flags. It has the race
 // detector if GOFLAGS says so.

@@ -298,9 +298,11 @@ var behaviours = map[string]func(context.Context, *testing.T, subject){
 		rig.Equal(t, "found by document after that", s.search(rig.CPF(0), 9), "[[]]")
 	},
 	"a task has one leader, and nodes share one queue": func(ctx context.Context, t *testing.T, s subject) {
+		// Opening a journal may take longer than a node stays alive without a heartbeat.
+		second := s.another()
 		a, err := s.Join(ctx, "a", "queue")
 		rig.Must(t, err)
-		b, err := s.another().Join(ctx, "b", "queue")
+		b, err := second.Join(ctx, "b", "queue")
 		rig.Must(t, err)
 		_, err = s.Join(ctx, "c", "another queue")
 		rig.Equal(t, "a conflict", errors.As(err, new(*nodes.QueueConflict)), true)

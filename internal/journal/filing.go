@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"maps"
 	"reflect"
 	"slices"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/accounts"
 	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/journal/blobs"
+	"github.com/remessa/remessa/internal/journal/retornos"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -92,6 +94,9 @@ func (j *Journal) MakeBankFile(ctx context.Context, n *NewBankFile) error {
 		case !reflect.DeepEqual(a.BankAccount, n.From.BankAccount): // It has the next NSA too.
 			return payment.ErrChanged, nil
 		}
+		if stopped, err := t.stopByEarlierAttempts(n); stopped || err != nil {
+			return payment.ErrChanged, err
+		}
 		if _, err := accounts.TakeNSA(t.Tx, a.Name, n.Agreement != a.Agreement); err != nil {
 			return nil, err
 		}
@@ -103,6 +108,34 @@ func (j *Journal) MakeBankFile(ctx context.Context, n *NewBankFile) error {
 		return nil, errors.Join(blobs.Keep(t.Tx, n.Content), bankfiles.Insert(t.Tx, n.BankFile),
 			t.addFileEvent(n.BankFile, payment.Event{Verb: payment.VerbMakeFile, Cause: n.Cause}))
 	})
+}
+
+// stopByEarlierAttempts holds each retry of which the bank may still pay an earlier attempt, and reports whether it stopped any.
+// The records may be older than the retry, as when a person found unpaid an order that the bank had accepted.
+func (t *tx) stopByEarlierAttempts(n *NewBankFile) (stopped bool, err error) {
+	for filings := range slices.Chunk(n.Filings, pageSize) {
+		heard, err := retornos.Read(t.Ctx, t, t.SelectNumbers, payment.NumbersOf(filings))
+		if err != nil {
+			return false, err
+		}
+		if len(heard) == 0 {
+			continue
+		}
+		numbers := slices.Sorted(maps.Keys(heard))
+		err = t.edit(numbers, func(editor *Editor) error {
+			return editor.Each(numbers, func(e *payment.Entry) error {
+				if e.Fileable() {
+					e.ApplyBankNews(heard[e.Number].Attempts, "", n.Cause.At)
+				}
+				stopped = stopped || !e.Fileable()
+				return nil
+			})
+		})
+		if err != nil {
+			return false, err
+		}
+	}
+	return stopped, nil
 }
 
 func (t *tx) putInFile(n *NewBankFile, filings []payment.Filing) error {

@@ -123,8 +123,10 @@ func (e *Entry) followVerdict(v *bankrecord.Verdict, isDue bool, now time.Time) 
 		e.record(VerbCancel, cause)
 	case !e.State.Open() && !mayBeLive:
 	case v.Standing == bankrecord.Refused, v.Standing == bankrecord.MaybeRefused && isDue:
+		e.Waived |= e.Holds & HoldUnverified // A refusal ends every hold, but says nothing of a retry that a restore lost.
 		e.refuse(v.By.Code, VerbRefuse, byBank(reason.BankRefused))
 		e.AttemptFailed, e.DueAt = true, now
+		e.holdIfRefusedSinceBackup(now)
 	case v.Standing == bankrecord.MaybeRefused:
 		e.awaitBank(HoldUnknown, RefusalCode(v.By.Code), byBank(reason.BankMaybeRefused))
 	case v.Standing == bankrecord.Unclear:

@@ -195,3 +195,54 @@ func TestBankNews_KeepsARestoresHoldOnARefusedPayment(t *testing.T) {
 		t.Fatalf("it is %s, though a retry since the backup may have paid it", p)
 	}
 }
+
+func TestBankNews_ARefusalLeavesARestoredPaymentUnverified(t *testing.T) {
+	t.Parallel()
+	p := newAtBank(t)
+	p.Holds, p.State = payment.HoldRestore|payment.HoldUnverified, payment.Held
+	p.hear("AN")
+	p.judge()
+	release := payment.Decision{Action: payment.Release, Lift: p.Holds}
+	if p.CanRetry() || !release.ConfirmsUnverifiedRefusal(p.Entry) {
+		t.Fatalf("it is %s, though a retry since the backup may have paid it", p)
+	}
+	story.Must(t, p.journal.Do(p.Entry, release))
+	if p.judge(); !p.CanRetry() {
+		t.Errorf("once released it is %s, want refused", p)
+	}
+}
+
+// newRefiled is a payment whose first attempt was refused, and whose second is in a file.
+func newRefiled(t *testing.T) *atBank {
+	t.Helper()
+	p := newAtBank(t)
+	p.hear("BD@1")
+	p.hear("01@1")
+	story.Must(t, p.journal.Do(p.Entry, payment.Decision{Action: payment.Retry}))
+	p.file()
+	return p
+}
+
+func TestFindNotReceived_KeepsTheAlertForAnEarlierAttempt(t *testing.T) {
+	t.Parallel()
+	p := newRefiled(t)
+	p.hear("BD@2")
+	p.FindNotReceived(payment.Cause{At: p.journal.Now, Actor: "ana"})
+	if p.State != payment.Refused || p.Attention != payment.CopyAtBank {
+		t.Errorf("got %s, want it refused with a copy at the bank", p)
+	}
+}
+
+func TestTakeOutOfFile_LeavesPaidTwiceOnlyIfTheBankPaidTwice(t *testing.T) {
+	t.Parallel()
+	for records, want := range map[string]payment.Attention{"00@2": payment.PaidAfterAll, "00@2 00@3": payment.PaidTwice} {
+		p := newRefiled(t)
+		for record := range strings.FieldsSeq(records) {
+			p.hear(record)
+		}
+		p.TakeOutOfFile(payment.Cause{At: p.journal.Now, Actor: "ana"})
+		if p.State != payment.Settled || p.Attention != want {
+			t.Errorf("%s: got %s with %q, want %q", records, p.State, p.Attention, want)
+		}
+	}
+}

@@ -128,6 +128,11 @@ const restAfterVoid = 5 * time.Minute
 
 // TakeOutOfFile makes a payment unsent, since its file was voided. Any hold stays.
 func (e *Entry) TakeOutOfFile(cause Cause) {
+	// An earlier attempt was paid late, and this one can now never be.
+	if e.Attention == PaidTwice && e.Reason.Code == reason.MaybePaidTwice {
+		e.Attention, e.Reason = PaidAfterAll, reason.PaidAfterRefusal.With()
+		e.record(VerbVoid, cause)
+	}
 	if !e.State.Open() {
 		return
 	}
@@ -149,8 +154,13 @@ func (e *Entry) TakeOutOfFile(cause Cause) {
 
 // FindNotReceived refuses a payment whose file never reached the bank, so that a person can retry it.
 func (e *Entry) FindNotReceived(cause Cause) {
-	if e.State.Open() {
-		e.findUnpaid(cause)
+	if !e.State.Open() {
+		return
+	}
+	hasCopy := e.Attention == CopyAtBank // It is an earlier attempt's, so it came in another file.
+	e.findUnpaid(cause)
+	if hasCopy {
+		e.Attention = CopyAtBank
 	}
 }
 

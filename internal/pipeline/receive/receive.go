@@ -110,7 +110,7 @@ type lines struct{ from, to int }
 // apply stores all of the records before it judges any payment. Otherwise a refusal would be
 // acted on while the same file says, further down, that the payment's other order was paid.
 func (r *Receiver) apply(ctx context.Context, retorno *bankrecord.Retorno, result *Result) error {
-	chunks, refusesFile, err := r.storeRecords(ctx, retorno)
+	chunks, refusal, err := r.storeRecords(ctx, retorno)
 	if err != nil {
 		return err
 	}
@@ -124,7 +124,7 @@ func (r *Receiver) apply(ctx context.Context, retorno *bankrecord.Retorno, resul
 			return nil
 		}
 		e.ApplyBankNews(heard.Attempts, lastDateDue, now)
-		if refusesFile || slices.ContainsFunc(heard.Fresh, func(n bankrecord.News) bool { return n.Class == cnab.ClassFileRefused }) {
+		if refusal.inHeader || slices.ContainsFunc(heard.Fresh, func(n bankrecord.News) bool { return n.Class == cnab.ClassFileRefused }) {
 			return pause
 		}
 		return nil
@@ -144,8 +144,8 @@ func (r *Receiver) apply(ctx context.Context, retorno *bankrecord.Retorno, resul
 			result.Changed[state] += count
 		}
 	}
-	// A bank may refuse a file without echoing any of its payments.
-	if refusesFile && len(chunks) == 0 {
+	// A bank may refuse a file without echoing any of its payments, or echo only some that this journal lacks.
+	if (refusal.inHeader || refusal.inRecord) && result.Matched == 0 {
 		if err := r.Journal.SetAccountPaused(ctx, retorno.Account, true, *pause); err != nil {
 			return err
 		}
@@ -158,10 +158,13 @@ func (r *Receiver) apply(ctx context.Context, retorno *bankrecord.Retorno, resul
 	return r.Journal.SetRetornoApplied(ctx, retorno.ID, result.Matched)
 }
 
-func (r *Receiver) storeRecords(ctx context.Context, retorno *bankrecord.Retorno) (chunks []lines, refusesFile bool, err error) {
+// fileRefusal is where a retorno says that a whole remessa was refused.
+type fileRefusal struct{ inHeader, inRecord bool }
+
+func (r *Receiver) storeRecords(ctx context.Context, retorno *bankrecord.Retorno) (chunks []lines, refusal fileRefusal, err error) {
 	content, err := r.Journal.RetornoContent(ctx, retorno.ID)
 	if err != nil {
-		return nil, false, err
+		return nil, refusal, err
 	}
 	var records []bankrecord.Record
 	stored := func() error { return nil } // One chunk is written while the next is read.
@@ -173,7 +176,8 @@ func (r *Receiver) storeRecords(ctx context.Context, retorno *bankrecord.Retorno
 		stored, records = sync.OnceValue(r.Journal.AddRecords(ctx, retorno, records)), records[:0]
 		return nil
 	}
-	refusesFile, err = bankfile.ReadRetorno(r.Journal.OpenBlob(ctx, content), func(record bankrecord.Record) error {
+	refusal.inHeader, err = bankfile.ReadRetorno(r.Journal.OpenBlob(ctx, content), func(record bankrecord.Record) error {
+		refusal.inRecord = refusal.inRecord || record.Class == cnab.ClassFileRefused
 		if records = append(records, record); len(records) == chunk {
 			return flush()
 		}
@@ -182,7 +186,7 @@ func (r *Receiver) storeRecords(ctx context.Context, retorno *bankrecord.Retorno
 	if err == nil {
 		err = flush()
 	}
-	return chunks, refusesFile, errors.Join(err, stored())
+	return chunks, refusal, errors.Join(err, stored())
 }
 
 // Folders opens an account's folder. It fails with [account.ErrNotOurFolder] on a node that sees some other.

@@ -91,7 +91,7 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, name account.Name,
 		if err != nil {
 			return nil, "", operator.Invalid("after", "expected the next of an earlier page")
 		}
-		filter.Before = time.Unix(int64(second), 0) //nolint:gosec // It has 40 bits.
+		filter.Before = time.Unix(int64(second), 0)
 	}
 	if files, err = s.Journal.BankFiles(ctx, filter); len(files) <= limit {
 		return files, "", err

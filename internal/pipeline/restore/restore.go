@@ -149,7 +149,7 @@ func (r *ArchiveReader) readRemessa(ctx context.Context, a *account.Saved, name 
 
 // storeOrders also fills in what the bytes say of the file. Of a damaged file it keeps the orders that can be read.
 func (r *ArchiveReader) storeOrders(ctx context.Context, a *account.Saved, f *payment.BankFile) error {
-	var content io.Reader = r.Journal.OpenBlob(ctx, f.Content)
+	content := r.Journal.OpenBlob(ctx, f.Content)
 	if r.Sandbox {
 		content = bankfile.Unmask(content, a.Bank)
 	}

@@ -18,7 +18,7 @@ import (
 // upload makes a file and takes it to the bank.
 func (x *fixture) upload() {
 	x.T.Helper()
-	file, err := x.tr.Download(x.T.Context(), x.made(), false, x.by("ana"))
+	file, err := x.tr.Download(x.T.Context(), x.made(), false, x.byAna())
 	rig.Must(x.T, err)
 	content, err := io.ReadAll(file)
 	rig.Must(x.T, err)
@@ -72,6 +72,6 @@ func TestRetorno_OfARefusedFilePausesThoughNothingMatches(t *testing.T) {
 	result := x.takeRetornos(elsewhere.bank)
 	rig.Equal(t, "matched", result.Matched, 0)
 	rig.Equal(t, "unmatched", result.Unmatched, 2)
-	_, err := x.tr.Close(t.Context(), name, "2027-01-06", x.by("ana"))
+	_, err := x.tr.Close(t.Context(), name, "2027-01-06", x.byAna())
 	requireIs(t, err, payment.ErrFilesPaused)
 }

@@ -62,11 +62,11 @@ func (x *fixture) node(base string) *Transmitter {
 	}
 }
 
-func (x *fixture) by(actor string) payment.Cause { return payment.Cause{At: x.Time, Actor: actor} }
+func (x *fixture) byAna() payment.Cause { return payment.Cause{At: x.Time, Actor: "ana"} }
 
 func (x *fixture) made() *payment.BankFile {
 	x.T.Helper()
-	files, err := x.tr.Close(x.T.Context(), name, "2027-01-06", x.by("ana"))
+	files, err := x.tr.Close(x.T.Context(), name, "2027-01-06", x.byAna())
 	rig.Must(x.T, err)
 	rig.Equal(x.T, "files", len(files), 1)
 	return files[0]
@@ -150,7 +150,7 @@ func TestHandOver_IsNotJudgedFromAnotherFolder(t *testing.T) {
 	f, stranger := x.staged(), x.node(t.TempDir())
 	rig.Must(t, os.MkdirAll(filepath.Join(stranger.Folders.Base, name, stagingDir), 0o750))
 	requireIs(t, x.step(stranger), account.ErrNotOurFolder)
-	rig.Contains(t, stranger.Void(t.Context(), f, x.by("ana")).Error(), "does not see")
+	rig.Contains(t, stranger.Void(t.Context(), f, x.byAna()).Error(), "does not see")
 	x.require(f, payment.FileHandedOver, 1)
 }
 
@@ -158,9 +158,9 @@ func TestHandOver_WaitsWhilePaused(t *testing.T) {
 	t.Parallel()
 	x := newFixture(t, account.Folder)
 	f := x.staged()
-	rig.Must(t, x.Journal.SetAccountPaused(t.Context(), name, true, x.by("ana")))
+	rig.Must(t, x.Journal.SetAccountPaused(t.Context(), name, true, x.byAna()))
 	x.require(f, payment.FileStaged, 0)
-	rig.Must(t, x.Journal.SetAccountPaused(t.Context(), name, false, x.by("ana")))
+	rig.Must(t, x.Journal.SetAccountPaused(t.Context(), name, false, x.byAna()))
 	x.require(f, payment.FileHandedOver, 1)
 }
 
@@ -186,7 +186,7 @@ func TestVoid_OfAStagedFile(t *testing.T) {
 		x := newFixture(t, account.Folder)
 		f := x.staged()
 		slow := *f
-		rig.Must(t, x.tr.Void(t.Context(), f, x.by("ana")))
+		rig.Must(t, x.tr.Void(t.Context(), f, x.byAna()))
 		requireIs(t, x.tr.handOver(t.Context(), x.root, &slow), payment.ErrChanged)
 		x.require(f, payment.FileVoided, 0)
 		rig.Equal(t, "unsent", x.Entries(x.batch)[0].Unsent(), true)
@@ -203,7 +203,7 @@ func TestVoid_OfAStagedFile(t *testing.T) {
 		x := newFixture(t, account.Folder)
 		f := x.staged()
 		rig.Must(t, errors.Join(moveStaged(x.root, f, outDir+"/"+f.Name), x.client.Collect()))
-		requireIs(t, x.tr.Void(t.Context(), f, x.by("ana")), payment.ErrFileLeft)
+		requireIs(t, x.tr.Void(t.Context(), f, x.byAna()), payment.ErrFileLeft)
 		x.require(f, payment.FileHandedOver, 1)
 		rig.Equal(t, "unsent", x.Entries(x.batch)[0].Unsent(), false)
 	})
@@ -215,11 +215,11 @@ func TestAgain_IsRefusedWhileTheFileIsInOut(t *testing.T) {
 	f := x.made()
 	rig.Must(t, x.tr.handOver(t.Context(), x.root, f))
 	for _, action := range []payment.FileAction{payment.FileAgain, payment.FileNeverArrived} {
-		rig.Contains(t, x.tr.Decide(t.Context(), f, action, x.by("ana")).Error(), "still in")
-		rig.Contains(t, x.node(t.TempDir()).Decide(t.Context(), f, action, x.by("ana")).Error(), "does not see")
+		rig.Contains(t, x.tr.Decide(t.Context(), f, action, x.byAna()).Error(), "still in")
+		rig.Contains(t, x.node(t.TempDir()).Decide(t.Context(), f, action, x.byAna()).Error(), "does not see")
 	}
 	rig.Must(t, x.root.Remove(outDir+"/"+f.Name))
-	rig.Must(t, x.tr.Decide(t.Context(), f, payment.FileAgain, x.by("ana")))
+	rig.Must(t, x.tr.Decide(t.Context(), f, payment.FileAgain, x.byAna()))
 	x.require(f, payment.FileHandedOver, 1)
 }
 
@@ -229,7 +229,7 @@ func TestMake_KeepsNothingIfAPaymentWasCancelledMeanwhile(t *testing.T) {
 	a, err := x.Journal.BankAccount(t.Context(), name)
 	rig.Must(t, err)
 	entries := x.Entries(x.batch)
-	picked := &journal.NewBankFile{BankFile: &payment.BankFile{ID: "f", Account: name, Agreement: a.Agreement}, From: a, Cause: x.by("ana")}
+	picked := &journal.NewBankFile{BankFile: &payment.BankFile{ID: "f", Account: name, Agreement: a.Agreement}, From: a, Cause: x.byAna()}
 	for _, e := range entries {
 		picked.Filings = append(picked.Filings, e.Filing(e.Date))
 	}
@@ -258,7 +258,7 @@ func TestDownload_GoesToOneOfThoseWhoAskAtOnce(t *testing.T) {
 	var served atomic.Int32
 	for range 6 {
 		people.Go(func() {
-			if _, err := x.tr.Download(t.Context(), new(*f), false, x.by("ana")); err == nil {
+			if _, err := x.tr.Download(t.Context(), new(*f), false, x.byAna()); err == nil {
 				served.Add(1)
 			} else if !strings.Contains(err.Error(), "taken by ana") {
 				t.Error(err)
@@ -280,11 +280,11 @@ func TestDownload_LeavesAnAnsweredFileToTheBank(t *testing.T) {
 	})
 	rig.Must(t, err)
 	retorno := &bankrecord.Retorno{ID: "r", Account: name, ReceivedAt: x.Time, Records: 1}
-	_, err = x.Journal.AddRetorno(t.Context(), retorno, content, payment.Event{Verb: payment.VerbTakeRetorno, Cause: x.by("ana")})
+	_, err = x.Journal.AddRetorno(t.Context(), retorno, content, payment.Event{Verb: payment.VerbTakeRetorno, Cause: x.byAna()})
 	rig.Must(t, err)
 	rig.Must(t, x.Journal.AddRecords(t.Context(), retorno, []bankrecord.Record{{Line: 3, SeuNumero: x.Entries(x.batch)[0].SeuNumero(false)}})())
 
-	_, err = x.tr.Download(t.Context(), f, false, x.by("ana"))
+	_, err = x.tr.Download(t.Context(), f, false, x.byAna())
 	requireIs(t, err, payment.ErrFileAnswered)
 	awaiting, err := x.Journal.FilesAwaitingBank(t.Context())
 	rig.Must(t, err)

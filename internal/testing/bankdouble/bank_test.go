@@ -76,7 +76,10 @@ func TestEveryKindAtEveryBank(t *testing.T) {
 			told := map[string][]string{}
 			for _, retorno := range bank.Retornos() {
 				read(t, [][]byte{retorno})
-				for a := range cnab.NewRetornoReader(bytes.NewReader(retorno)).Answers() {
+				for a, err := range cnab.NewRetornoReader(bytes.NewReader(retorno)).Answers() {
+					if err != nil {
+						t.Fatal(err)
+					}
 					told[a.Reference] = append(told[a.Reference], fmt.Sprintln(a.Outcome, a.AmountCents, a.Date, a.BankReference, a.Authentication))
 				}
 			}

@@ -35,7 +35,7 @@ func (f *fileRun) crashInAVoid() {
 		for nsa := next; nsa < next+5; nsa++ {
 			// Making a folder fails if the file got there first, and no rename replaces a folder with a file.
 			if name := filepath.Join(f.folders(), a.name, "out", fmt.Sprintf("PAG237%06d.REM", nsa)); os.Mkdir(name, 0o750) == nil {
-				defer os.Remove(name)
+				defer func() { _ = os.Remove(name) }()
 			}
 		}
 	}
@@ -44,11 +44,13 @@ func (f *fileRun) crashInAVoid() {
 	f.voidStaged = false
 }
 
-func handOverScale() (kills, paymentsPerKill int) {
+const paymentsPerHandOverKill = 20
+
+func handOverKills() int {
 	if *long {
-		return *longKills, 20
+		return *longKills
 	}
-	return 10, 20
+	return 10
 }
 
 func TestHandOverOnOneMachine(t *testing.T) {
@@ -57,7 +59,7 @@ func TestHandOverOnOneMachine(t *testing.T) {
 	f.start(1)
 	f.addCustomers()
 	f.openAccounts()
-	f.injectFaults(handOverScale())
+	f.injectFaults(handOverKills(), paymentsPerHandOverKill)
 	requireSound(t, f.check())
 }
 
@@ -73,7 +75,7 @@ func TestHandOverOnSeveralMachines(t *testing.T) {
 	f.openAccounts()
 	// This node has other folders, in which every staged file is missing. It must not take that for a hand-over.
 	stranger := f.site.Start(f.binary, "REMESSA_DATA="+f.dataOf(2), "REMESSA_BANK_FOLDERS="+t.TempDir())
-	f.injectFaults(handOverScale())
+	f.injectFaults(handOverKills(), paymentsPerHandOverKill)
 	stranger.Stop()
 	requireSound(t, f.check())
 }

@@ -168,6 +168,7 @@ func TestMetrics_HaveWhatTheAlertsUse(t *testing.T) {
 	w.send("settled=2 refused=1", rig.Pix(1, today), rig.Pix(2, today), rig.ToClosedAccount(3, today))
 	w.Act(http.StatusOK, "/pause")
 	w.send("pending=1", rig.TED(4, today))
+	w.saveAccount(http.StatusCreated, "main", rig.Payer, "033", `channel="download"`) // The banks' metrics are by account.
 	w.clock.Advance(time.Hour)
 	metrics := w.Get("/metrics")
 	rig.Contains(t, metrics, `remessa_payments{method="pix",state="settled"} 2`, `remessa_payment_cents{method="pix",state="settled"} 2003`,

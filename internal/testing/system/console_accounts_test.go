@@ -96,7 +96,7 @@ func TestConsole_PaysThroughABankByFile(t *testing.T) {
 		b.look("bank-file-lost")
 		id := w.Batches()[0].BatchID
 		w.AwaitCounts(id, "refused=3")
-		b.open("/console/batches/"+id+"/retry")
+		b.open("/console/batches/" + id + "/retry")
 		b.enter("reason", "de novo", l.Text("Retry refused"))
 		w.AwaitCounts(id, "pending=3")
 		rig.Must(t, bank.Upload(take("PAG341000002.REM")))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
@@ -155,7 +156,7 @@ func TestRetornos_ArriveInTheFolder(t *testing.T) {
 	t.Parallel()
 	w := newFiledWorld(t, "bankfile", "033", "folder", rig.TED(1, today))
 	client := bankdouble.Client{Bank: bankdouble.New(bankdouble.Switches{NoAcknowledgements: true}), Folder: w.folder}
-	rig.Await(t, "the remessa", func() (error, bool) { return client.Collect(), client.Bank.Uploads() == 1 })
+	rig.Must(t, rig.Await(t, "the remessa", func() (error, bool) { return client.Collect(), client.Bank.Uploads() == 1 }))
 	client.Bank.Pay()
 	paid, in := client.Bank.Retornos()[0], filepath.Join(w.folder, "in")
 	rig.Must(t, os.WriteFile(filepath.Join(in, "A.REL"), []byte("RELATORIO\r\n"), 0o600))
@@ -206,8 +207,13 @@ func TestRetornos_GoWithTheirPaymentsAtRetention(t *testing.T) {
 		return names, len(names) > 0 && bytes.Contains(rig.Read(t, w.Outbox, filepath.Base(names[len(names)-1])), []byte(`"settled"`))
 	})
 	w.clock.Set("2027-03-01 10:00")
+	var restartedAt time.Time
 	rig.Await(t, "the retorno to be purged", func() (string, bool) {
-		w.restart("REMESSA_RETENTION_DAYS=30")
+		// Retention runs at each start, and passes over a batch whose answer is not yet marked as delivered.
+		if time.Since(restartedAt) > 5*time.Second {
+			w.restart("REMESSA_RETENTION_DAYS=30")
+			restartedAt = time.Now()
+		}
 		list := w.Get("/accounts/main/retornos")
 		return list, !strings.Contains(list, "ANA.RET")
 	})

@@ -28,8 +28,8 @@ const (
 // company's files it sends the same one: the same batch id, payees, references,
 // and instructions with the company's own nossos números.
 func TestAnotherCustomerChangesNoHistory(t *testing.T) {
-	// The neighbour's payments take up numbers.
-	numbers := regexp.MustCompile(`\b0\d{8}\b`)
+	// The neighbour's payments take up numbers, and a payment's or a batch's id depends on its customer.
+	numbers := regexp.MustCompile(`\b(0\d{8}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[a-z]+-[0-9a-f]{20})\b`)
 	for seed := *firstSeed; seed < *firstSeed+uint64(*histories)/3; seed++ {
 		var stories [2][]string
 		for i, customer := range []splitter.CustomerName{account.Institution, company} {

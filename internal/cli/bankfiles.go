@@ -87,14 +87,20 @@ func (c *closeCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return t.actionFailed(err)
 	}
-	return show(t, c.outputFlags, closed, func() { t.printBankFiles(closed.Files...) })
+	return show(t, c.outputFlags, closed, func() {
+		if len(closed.Files) == 0 {
+			t.printf("No file was made, since no payment is ready. `remessa status` shows those that are held, and --through takes later dates.\n")
+			return
+		}
+		t.printBankFiles(closed.Files...)
+	})
 }
 
 type downloadCommand struct {
 	remoteFlags
 	Reason string `required:"" placeholder:"TEXT" help:"Why. It is kept in the history."`
 	Again  bool   `help:"Take it although it was taken before. A bank pays a file twice if it gets it twice."`
-	ID     string `arg:"" name:"file" help:"The file's id."`
+	ID     string `arg:"" name:"file" help:"The file's id, which is under FILE in the list."`
 	To     string `arg:"" optional:"" help:"Where to save it. The default is its own name, in this folder."`
 }
 
@@ -110,6 +116,9 @@ func (d *downloadCommand) Run(ctx context.Context, t *terminal) error {
 	// The daemon gives the bytes once, so their place is made before it is asked.
 	name := cmp.Or(d.To, safe.FileName(f.Name, 255))
 	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return nameInUse(name, f)
+	}
 	if err != nil {
 		return err
 	}
@@ -118,6 +127,15 @@ func (d *downloadCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	t.printf("Saved %s. Upload it at the bank once, and then upload the bank's retornos here.\n", safe.Line(name))
 	return nil
+}
+
+// nameInUse explains a download that would overwrite a file, which is most often its own earlier copy.
+func nameInUse(name string, f view.BankFile) error {
+	if f.State == payment.FileHandedOver {
+		return fmt.Errorf("%s is already here, and the file was taken by %s on %s. A bank pays a file twice if it gets it twice: check at the bank before you upload it",
+			name, f.TakenBy, f.TakenAt.Format(minuteLayout))
+	}
+	return fmt.Errorf("%s is already here, so nothing was downloaded. It may be another account's file: move it, or give another name after the file's id", name)
 }
 
 type bankFileAction struct {

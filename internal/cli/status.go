@@ -69,12 +69,14 @@ func formatTally(t payment.Tally) string {
 	return money.Payments(t.Count) + ", " + money.Reais(t.Cents)
 }
 
-func (t *terminal) printOverview(o *operator.Overview) {
-	line := func(when bool, format string, args ...any) {
-		if when {
-			t.printf("%s\n", safe.Line(fmt.Sprintf(format, args...)))
-		}
+func (t *terminal) printLineIf(when bool, format string, args ...any) {
+	if when {
+		t.printf("%s\n", safe.Line(fmt.Sprintf(format, args...)))
 	}
+}
+
+func (t *terminal) printOverview(o *operator.Overview) {
+	line := t.printLineIf
 	line(o.Sandbox, outbox.SandboxNotice)
 	line(o.NeedsNobody(), "Nothing needs a person.")
 	for _, stop := range []*view.Event{o.Pause, o.Fault} {
@@ -101,6 +103,9 @@ func (t *terminal) printOverview(o *operator.Overview) {
 			line(true, "! Batch %s, from %s, awaits approval: %s.", b.BatchID, b.Submitter, view.ToApproveText(b.ToApprove))
 		}
 	}
+	for _, steps := range o.Accounts {
+		t.printNextSteps(steps)
+	}
 	line(o.Held.Count > 0, "! Held: %s. See `remessa payments --state held`.", formatTally(o.Held))
 	line(o.Unseen.Count > 0, "! Refused or returned, and not yet seen: %s.", money.Count(o.Unseen.Count))
 	for _, b := range o.UnseenIn {
@@ -121,6 +126,31 @@ func (t *terminal) printOverview(o *operator.Overview) {
 		line(true, "Balance: %s.", money.Reais(*o.BalanceCents))
 	}
 	t.printf("\n")
+}
+
+// printNextSteps says what an account's payments wait for. A folder's files come and go by themselves, so they ask for no command.
+func (t *terminal) printNextSteps(n operator.NextSteps) {
+	line, a := t.printLineIf, n.Account
+	byHand := a.Channel == account.Download
+	line(a.Paused, "! Account %s is paused by %s since %s: %s", a.Name, a.PausedBy, a.PausedAt.Format(minuteLayout), a.PauseReason)
+	line(n.AtRisk.Count > 0, "! Account %s will miss the %s cut-off unless its file is at the bank by then: %s.", a.Name, n.CutOff.Format("15:04"), formatTally(n.AtRisk))
+	line(n.Late.Count > 0, "! Account %s has missed today's cut-off: %s.", a.Name, formatTally(n.Late))
+	line(byHand && !a.Paused && n.Ready.Count > 0, "! Ready for a file: %s. Run `remessa bank-files close %s --reason …`.", formatTally(n.Ready), a.Name)
+	for _, progress := range n.Files {
+		f := progress.File
+		file := fmt.Sprintf("%s of account %s", f.Name, a.Name)
+		switch {
+		case f.Requested != "":
+			line(true, "! %s: %s asks for %s. See `remessa bank-files approve %s --reason …`.", file, f.RequestedBy, f.Requested, f.FileID)
+		case !byHand:
+		case f.State == payment.FileMade:
+			line(true, "! %s is waiting to be taken to the bank. Run `remessa bank-files download %s --reason …`.", file, f.FileID)
+		default:
+			line(progress.Unanswered.Count > 0, "! %s has no answer for %s. Once it is at the bank, run `remessa retornos %s *.RET`.", file, formatTally(progress.Unanswered), a.Name)
+			line(progress.Accepted.Count > 0, "! %s: the bank has accepted %s. Nothing says that they are paid: see that they are authorised there, and give the next retorno.", file, formatTally(progress.Accepted))
+			line(progress.Held.Count > 0, "! %s needs a look in internet banking for %s.", file, formatTally(progress.Held))
+		}
+	}
 }
 
 func (t *terminal) printBatches(batches []view.Batch) {

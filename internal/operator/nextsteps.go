@@ -29,6 +29,7 @@ type NextSteps struct {
 
 // FileProgress is a file, and how far the bank has come with it.
 type FileProgress struct {
+	// BankFile is nil in a client of the API, which has File alone.
 	*payment.BankFile `json:"-"`
 	File              view.BankFile `json:"file"`
 	// Unanswered is in no retorno, and Accepted is yet to be paid. Held needs a person to look at the bank.
@@ -43,7 +44,7 @@ func (n NextSteps) IsIdle() bool { return !n.Account.Paused && n.Ready.Count+len
 // needsPerson is false of a folder that works, since its files come and go by themselves.
 func (n NextSteps) needsPerson() bool {
 	for _, f := range n.Files {
-		if f.Requested != "" {
+		if f.File.Requested != "" {
 			return true
 		}
 	}

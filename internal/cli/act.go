@@ -224,6 +224,7 @@ func (t *terminal) printResult(result *operator.Result) {
 		tab.end()
 		t.printMore(result.Left.Count - len(result.LeftPayments))
 	}
+	t.printObstacles(result)
 }
 
 func (t *terminal) printMore(count int) {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/api"
@@ -28,7 +29,9 @@ type bankFilesCommand struct {
 	Void        bankFileAction       `cmd:"" help:"End a file that never left. Its payments can then be cancelled, or go in a new one."`
 	Again       bankFileAction       `cmd:"" help:"Let the same bytes go again, once you have seen at the bank that they never arrived."`
 	NotReceived bankFileAction       `cmd:"" help:"Record that the bank never got a file. Its payments are refused, and can be retried."`
-	Approve     bankFileAction       `cmd:"" help:"Approve another person's again or not-received."`
+
+	ApproveAgain       bankFileAction `cmd:"" help:"Approve another person's request to let the same bytes go again."`
+	ApproveNotReceived bankFileAction `cmd:"" help:"Approve another person's request to record that the bank never got a file."`
 }
 
 func (bankFilesCommand) Help() string {
@@ -50,10 +53,28 @@ func (t *terminal) printBankFiles(files ...view.BankFile) {
 	for _, f := range files {
 		state := string(f.State)
 		if f.Requested != "" {
-			state += fmt.Sprintf("; %s awaits approval", f.Requested)
+			state += fmt.Sprintf("; %s asks for %s, which awaits approve-%[2]s", f.RequestedBy, f.Requested)
 		}
 		tab.row(string(f.FileID), string(f.Account), f.Name, strconv.Itoa(f.NSA), strconv.Itoa(f.Total), amountCell(f.AmountCents), state)
 	}
+}
+
+// printObstacles says what to do about the bank files that were in the way of a cancel or a replace.
+func (t *terminal) printObstacles(result *operator.Result) {
+	for _, f := range result.FilesToVoid {
+		t.printf("Bank file %s (%s) has not left yet. Void it, or run this again with --void-file: its other payments then go in a new file.\n",
+			safe.Line(string(f.FileID)), safe.Line(f.Name))
+	}
+	if result.AtBank.Count == 0 {
+		return
+	}
+	t.printf("At the bank, and to be cancelled in internet banking: %s.\n\n", formatTally(result.AtBank))
+	tab := t.table("PAYMENT", "PAYEE", amountHeading, "DATE", "SEU NÚMERO")
+	for _, p := range result.AtBankPayments {
+		tab.row(p.PaymentID.String(), p.Payee(), amountCell(p.AmountCents), string(p.BankOrder.Date), p.BankOrder.SeuNumero)
+	}
+	tab.end()
+	t.printMore(result.AtBank.Count - len(result.AtBankPayments))
 }
 
 type listBankFilesCommand struct {

@@ -53,13 +53,16 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, a
 		return nil, err
 	}
 	_, err = s.actOnce(ctx, actor, fmt.Sprint(action, " payment ", e.ID()), r, func() (*Result, error) {
-		files, err := s.filesInTheWay(ctx, actor, shown.Batch, shown.Number, shown.Number, decision, r)
+		files, err := s.FilesToVoid(ctx, shown, action)
+		if err == nil {
+			err = s.voidIfAsked(ctx, actor, shown.Batch, decision, r, func() ([]FileToVoid, error) { return files, nil })
+		}
 		if err != nil {
 			return nil, err
 		}
 		err = s.act(ctx, shown, decision)
-		if len(files) > 0 && errors.As(err, new(payment.StateError)) {
-			return nil, payment.StateErrorf("%s", offerToVoid(files[0]))
+		if len(files) > 0 && !r.VoidFile && filedObstacle(shown, action, err) != nil {
+			return nil, &FileInTheWayError{files[0]}
 		}
 		if err == nil && action == payment.Replace {
 			err = s.takeOverAfter(ctx, e, decision)

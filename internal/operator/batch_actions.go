@@ -2,7 +2,6 @@ package operator
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -51,17 +50,17 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 		case !b.Sealed:
 			return nil, payment.StateError("the batch is still being split; try again in a few seconds, or pause all sending")
 		}
-		files, err := s.filesInTheWay(ctx, actor, &b.BatchHeader, b.First, b.Last(), decision, r)
+		err := s.voidIfAsked(ctx, actor, &b.BatchHeader, decision, r, func() ([]FileToVoid, error) {
+			plan, err := s.actOnBatch(ctx, actor, b, new(*decision), &ActionInput{DryRun: true})
+			if err != nil {
+				return nil, err
+			}
+			return plan.FilesToVoid, nil
+		})
 		if err != nil {
 			return nil, err
 		}
 		result, err := s.actOnBatch(ctx, actor, b, decision, r)
-		if len(files) > 0 && errors.As(err, new(payment.StateError)) {
-			return nil, payment.StateErrorf("%s. %s", message.Of(err), offerToVoid(files[0]))
-		}
-		if len(files) > 0 && err == nil {
-			result.Notice = offerToVoid(files[0])
-		}
 		if err == nil {
 			result.OtherVersions, err = s.OtherVersions(ctx, actor, &b.BatchHeader)
 		}
@@ -85,6 +84,9 @@ func (s *Service) actOnBatch(
 		}
 	}
 	run := batchRun{Service: s, selection: selected, batch: b, decision: decision}
+	if run.voidable, err = s.voidableFiles(ctx, decision.Action); err != nil {
+		return nil, err
+	}
 	decision.LookUps = map[int64]payment.LookUp{}
 	if r.DryRun {
 		return run.plan(ctx)
@@ -101,7 +103,7 @@ func (s *Service) actOnBatch(
 		return result, err
 	}
 	if decision.Action == payment.Replace && result.ChangesNothing() && result.Left.Count > 0 {
-		return nil, payment.StateErrorf("nothing could be replaced: %s", result.LeftPayments[0].Reason)
+		return nil, result.nothingReplaced()
 	}
 	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
 	if decision.Approves() {
@@ -133,13 +135,15 @@ type batchRun struct {
 	// planned means that a dry run has already asked the rail, and no further answer may widen the run.
 	planned bool
 	result  Result
+	// voidable has the bank files that had not left when the run began.
+	voidable map[payment.FileID]FileToVoid
 	// unanswered counts the payments of a recheck about which the rail said nothing.
 	unanswered int
 }
 
 // plan is a dry run. The rail's answers are kept for the real run, so that both decide alike.
 func (run *batchRun) plan(ctx context.Context) (*Result, error) {
-	dry := batchRun{Service: run.Service, selection: new(*run.selection), batch: run.batch, decision: new(*run.decision), dryRun: true}
+	dry := batchRun{Service: run.Service, selection: new(*run.selection), batch: run.batch, decision: new(*run.decision), voidable: run.voidable, dryRun: true}
 	plan, err := dry.carryOut(ctx)
 	plan.Warning = run.warning
 	plan.Version = plan.scope(run.etag).etag()
@@ -185,7 +189,10 @@ func (run *batchRun) carryOut(ctx context.Context) (*Result, error) {
 
 func (run *batchRun) applyAll(ctx context.Context) error {
 	for _, of := range run.parts {
-		part := &batchRun{Service: run.Service, selection: new(*of.selection), batch: of.batch, decision: run.decision, dryRun: run.dryRun, planned: run.planned, result: run.result}
+		part := &batchRun{
+			Service: run.Service, selection: new(*of.selection), batch: of.batch, decision: run.decision,
+			voidable: run.voidable, dryRun: run.dryRun, planned: run.planned, result: run.result,
+		}
 		err := part.applyAll(ctx)
 		run.result, run.unanswered = part.result, run.unanswered+part.unanswered
 		if err != nil {
@@ -246,7 +253,7 @@ func (run *batchRun) applyEach(editor *journal.Editor, entries []*payment.Entry)
 			}
 		}
 		if refusal != nil {
-			run.result.addLeft(e, refusal)
+			run.leave(e, filedObstacle(e, run.decision.Action, refusal), refusal)
 		} else if len(e.Events) > 0 {
 			run.result.addChanged(e, run.decision)
 		}

@@ -81,6 +81,9 @@ func (s *Service) try(ctx context.Context, number int64, decision *payment.Decis
 		return false, nil
 	}
 	refusal, err := splitRefusal(s.Rules.Do(e, decision, payment.Others{Load: load, Repeats: repeats}))
+	if decision.WholeBatch && filedObstacle(e, decision.Action, refusal) != nil {
+		return true, err // Its dry run says which files to void, and which payments to cancel at the bank.
+	}
 	return refusal == nil && len(e.Events) > 0, err
 }
 
@@ -107,6 +110,8 @@ func (s *Service) PossibleOnBatch(ctx context.Context, actor auth.Actor, b *paym
 	run := b.Run()
 	if run.Tallies[payment.Scheduled].Count > 0 || run.Tallies[payment.Pending].Count > sent {
 		actions = append(actions, payment.Pause, payment.Cancel)
+	} else if b.Account != "" && sent > 0 {
+		actions = append(actions, payment.Cancel) // They are in bank files, and the dry run says how to stop them.
 	}
 	if run.Breakdown.Unseen().Count > 0 {
 		actions = append(actions, payment.MarkSeen)

@@ -33,6 +33,13 @@ type Result struct {
 	Dropped         payment.Tally  `json:"dropped,omitzero"`
 	DroppedPayments []view.Payment `json:"droppedPayments,omitempty"`
 
+	// FilesToVoid are the bank files that kept a cancel or a replace from some payments, and have not left.
+	FilesToVoid []FileToVoid `json:"filesToVoid,omitempty"`
+	// AtBank counts the payments that it could not stop since their files have left, and that
+	// must be cancelled in internet banking. The first hundred are in AtBankPayments.
+	AtBank         payment.Tally  `json:"atBank,omitzero"`
+	AtBankPayments []view.Payment `json:"atBankPayments,omitempty"`
+
 	// Unchanged counts the copies that a replace has made stand for their originals.
 	Unchanged payment.Tally `json:"unchanged,omitzero"`
 

@@ -115,7 +115,7 @@ func (run *batchRun) dropEach(_ *journal.Editor, entries []*payment.Entry) error
 			err = e.Drop(&run.batch.BatchHeader, run.decision.Cause)
 		}
 		if err != nil {
-			run.result.addLeft(e, message.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
+			run.leave(e, filedObstacle(e, payment.Cancel, err), message.Errorf("this version leaves out number %d of batch %s, but %w", e.Sequence(), e.Batch.ID, err))
 		} else if len(e.Events) > 0 {
 			run.result.addDropped(e)
 		}

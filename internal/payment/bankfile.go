@@ -1,9 +1,11 @@
 package payment
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
@@ -34,12 +36,25 @@ const (
 	FileVoid         FileAction = "void"
 	FileAgain        FileAction = "again"
 	FileNeverArrived FileAction = "not-received"
-	// FileApprove carries out the action that another person has asked for.
-	FileApprove FileAction = "approve"
+	// An approval names what it approves, so that the request cannot be swapped under the approver.
+	FileApproveAgain        FileAction = "approve-again"
+	FileApproveNeverArrived FileAction = "approve-not-received"
 )
 
 // FileActions lists them.
-var FileActions = []FileAction{FileVoid, FileAgain, FileNeverArrived, FileApprove}
+var FileActions = []FileAction{FileVoid, FileAgain, FileNeverArrived, FileApproveAgain, FileApproveNeverArrived}
+
+// Approves returns the request that an approval carries out, and "" for any other action.
+func (a FileAction) Approves() FileAction {
+	switch a {
+	case FileApproveAgain:
+		return FileAgain
+	case FileApproveNeverArrived:
+		return FileNeverArrived
+	default:
+		return ""
+	}
+}
 
 // The verbs of a file's history.
 const (
@@ -92,13 +107,20 @@ func (f *BankFile) Waiting() bool { return f.State == FileMade || f.State == Fil
 // NeverLeft reports whether the journal knows of no hand-over. Only the staging folder can confirm that of a staged file.
 func (f *BankFile) NeverLeft() bool { return f.Waiting() && f.HandOvers == 0 }
 
+// ETag names what a person decides on. It tells a request from a like one that follows another hand-over.
+func (f *BankFile) ETag() etag.Tag {
+	return etag.Of(fmt.Sprintln(f.HandOvers, f.Requested, f.RequestedBy))
+}
+
 // Allowed lists the actions that the file's state allows.
 func (f *BankFile) Allowed() []FileAction {
 	switch {
 	case f.NeverLeft():
 		return []FileAction{FileVoid}
-	case f.State == FileHandedOver && f.Requested != "":
-		return []FileAction{FileApprove, FileAgain, FileNeverArrived}
+	case f.State == FileHandedOver && f.Requested == FileAgain:
+		return []FileAction{FileApproveAgain, FileAgain, FileNeverArrived}
+	case f.State == FileHandedOver && f.Requested == FileNeverArrived:
+		return []FileAction{FileApproveNeverArrived, FileAgain, FileNeverArrived}
 	case f.State == FileHandedOver:
 		return []FileAction{FileAgain, FileNeverArrived}
 	}
@@ -184,17 +206,17 @@ func (f *BankFile) Withdraw(facts FileFacts, cause Cause) Event {
 }
 
 // Decide carries out what a person who has checked at the bank says of a file that left: [FileAgain] or [FileNeverArrived].
-// If the file's batches needed approval, it only notes the request, which another person's [FileApprove] then carries out.
+// If the file's batches needed approval, it only notes the request, which another person's approval of that very action then carries out.
 func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Event, error) {
-	approved := action == FileApprove
+	approved := action.Approves() != ""
 	if approved {
-		action = f.Requested
+		action = action.Approves()
 	}
 	switch {
 	case facts.Restoring:
 		return Event{}, errFileRestored
-	case action == "":
-		return Event{}, StateError("nothing about this file awaits approval")
+	case approved && action != f.Requested:
+		return Event{}, f.NotRequested()
 	case approved && cause.Actor == f.RequestedBy:
 		return Event{}, StateError("a request must be approved by someone other than who made it")
 	case f.State != FileHandedOver:
@@ -215,6 +237,18 @@ func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Even
 	}
 	f.State, f.Requested, f.RequestedBy = next, "", ""
 	return Event{Verb: done, Cause: cause}, nil
+}
+
+// NotRequested refuses to approve something other than what awaits approval.
+func (f *BankFile) NotRequested() error {
+	switch f.Requested {
+	case FileAgain:
+		return StateErrorf("that is not the request: %s asks to hand the file over again", f.RequestedBy)
+	case FileNeverArrived:
+		return StateErrorf("that is not the request: %s asks to record that the bank never got the file", f.RequestedBy)
+	default:
+		return StateError("nothing about this file awaits approval")
+	}
 }
 
 // Refusal says why the file's state does not allow what a person has asked.

@@ -29,6 +29,17 @@ type BankOrder struct {
 const ErrInFile = StateError("too late: the payment is in a file for the bank, and cannot be changed or cancelled here. " +
 	"Cancel it in internet banking, and the bank's retorno will then say so")
 
+// An OriginalInFileError refuses to replace a payment that is in a bank file.
+type OriginalInFileError struct{ Original *Entry }
+
+func (e *OriginalInFileError) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the [StateError] that a person is told.
+func (e *OriginalInFileError) Unwrap() error {
+	return StateErrorf("payment %s, which it repeats, is in a file for the bank: cancel that one in internet banking, "+
+		"and replace it once the bank's retorno says so", e.Original.ID())
+}
+
 // InFile reports whether the current attempt is in a bank file.
 func (s *Status) InFile() bool { return s.BankOrder.File != "" }
 

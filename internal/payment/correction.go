@@ -199,6 +199,8 @@ func (e *Entry) requireReplaceable(now time.Time) error {
 		return tooLate("may have been paid since the backup")
 	case e.State == Settled:
 		return tooLate("has been paid")
+	case e.State.Open() && e.InFile():
+		return &OriginalInFileError{e}
 	case e.State.Open() && e.Sent():
 		return tooLate("has been sent")
 	}

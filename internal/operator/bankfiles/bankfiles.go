@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	store "github.com/remessa/remessa/internal/journal/bankfiles"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -41,6 +42,8 @@ type Input struct {
 	Through splitter.Date `json:"through,omitzero"`
 	// Again lets a download repeat one that was made before.
 	Again bool `json:"again,omitzero"`
+	// Version, if set, is that of the file as the person saw it. The action fails if it has another by now.
+	Version etag.Tag `json:"version,omitzero"`
 }
 
 func (s *Service) authorize(actor auth.Actor, right auth.Right, customer splitter.CustomerName, in *Input) (payment.Cause, error) {
@@ -121,13 +124,21 @@ func (s *Service) Payments(ctx context.Context, f *payment.BankFile, after int64
 	return s.Journal.EntriesInFile(ctx, f.ID, after, limit)
 }
 
-// Download records that the actor has taken a file, and returns its bytes.
-func (s *Service) Download(ctx context.Context, actor auth.Actor, id payment.FileID, in *Input) (*payment.BankFile, io.Reader, error) {
+func (s *Service) fileToChange(ctx context.Context, actor auth.Actor, right auth.Right, id payment.FileID, in *Input) (*payment.BankFile, payment.Cause, error) {
 	f, err := s.File(ctx, actor, id)
 	if err != nil {
-		return nil, nil, err
+		return nil, payment.Cause{}, err
 	}
-	cause, err := s.authorize(actor, auth.Operate, f.Customer, in)
+	cause, err := s.authorize(actor, right, f.Customer, in)
+	if err == nil && in.Version != "" && in.Version != f.ETag() {
+		err = payment.ErrChanged
+	}
+	return f, cause, err
+}
+
+// Download records that the actor has taken a file, and returns its bytes.
+func (s *Service) Download(ctx context.Context, actor auth.Actor, id payment.FileID, in *Input) (*payment.BankFile, io.Reader, error) {
+	f, cause, err := s.fileToChange(ctx, actor, auth.Operate, id, in)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -141,7 +152,7 @@ func (s *Service) Download(ctx context.Context, actor auth.Actor, id payment.Fil
 // RightFor returns the right that an action on a file needs. The account is its payer's own,
 // so unlike a finding about the rail, one about a file is a customer's to make too.
 func RightFor(action payment.FileAction) auth.Right {
-	if action == payment.FileApprove {
+	if action.Approves() != "" {
 		return auth.Approve
 	}
 	return auth.Operate
@@ -149,18 +160,14 @@ func RightFor(action payment.FileAction) auth.Right {
 
 // Act does something to a file, and returns it as it then is. If its Requested is set, the action awaits an approver.
 func (s *Service) Act(ctx context.Context, actor auth.Actor, id payment.FileID, action payment.FileAction, in *Input) (*payment.BankFile, error) {
-	f, err := s.File(ctx, actor, id)
-	if err != nil {
-		return nil, err
-	}
-	cause, err := s.authorize(actor, RightFor(action), f.Customer, in)
+	f, cause, err := s.fileToChange(ctx, actor, RightFor(action), id, in)
 	if err != nil {
 		return nil, err
 	}
 	switch action {
 	case payment.FileVoid:
 		return f, s.Transmitter.Void(ctx, f, cause)
-	case payment.FileAgain, payment.FileNeverArrived, payment.FileApprove:
+	case payment.FileAgain, payment.FileNeverArrived, payment.FileApproveAgain, payment.FileApproveNeverArrived:
 		return f, s.Transmitter.Decide(ctx, f, action, cause)
 	}
 	return nil, payment.ErrNotFound

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/remessa/remessa/internal/payment"
@@ -43,8 +44,11 @@ func (w *world) tryEveryFileRoute() {
 	w.Act(http.StatusOK, path+"/download")
 	w.payment(payments[0])
 	w.Act(http.StatusOK, path+"/again")
+	w.as("bia").Act(http.StatusOK, path+"/approve-again")
+	w.Act(http.StatusOK, path+"/download")
 	w.Act(http.StatusOK, path+"/not-received")
-	w.as("bia").Act(http.StatusOK, path+"/approve")
+	w.as("bia").Act(http.StatusConflict, path+"/approve-again")
+	w.as("bia").Act(http.StatusOK, path+"/approve-not-received")
 	w.Get(path)
 	w.Get("/bank-files")
 }
@@ -117,7 +121,7 @@ func TestBankFiles_ACancelOffersToVoid(t *testing.T) {
 
 		second, _ := w.closeOne()
 		rig.Equal(t, "payments and NSA", [2]int{second.Total, second.NSA}, [2]int{2, 11})
-		rig.Contains(t, w.Act(http.StatusOK, "/remittances/"+id+"/cancel"), "voidFile")
+		rig.Contains(t, w.Act(http.StatusOK, "/remittances/"+id+"/cancel"), "filesToVoid", string(second.FileID))
 		output, status := w.command("cancel", id, "--void-file", "--reason", "a test")
 		rig.Equal(t, output, status, 0)
 		w.AwaitCounts(id, "cancelled=3")
@@ -150,13 +154,17 @@ func TestBankFiles_NotReceivedNeedsApprovalIfTheBatchDid(t *testing.T) {
 	first := w.payment(payments[0]).BankOrder.SeuNumero
 
 	rig.Contains(t, w.Act(http.StatusConflict, path+"/download", `"again":true`), "approval")
-	w.Act(http.StatusForbidden, path+"/approve")
-	w.as("bia").Act(http.StatusOK, path+"/approve")
+	w.Act(http.StatusForbidden, path+"/approve-again")
+	w.as("bia").Act(http.StatusOK, path+"/approve-again")
 	w.Act(http.StatusOK, path+"/download")
 
 	w.Act(http.StatusOK, path+"/not-received")
 	w.AwaitCounts(id, "pending=1")
-	w.as("bia").Act(http.StatusOK, path+"/approve")
+	rig.Contains(t, w.as("bia").Act(http.StatusConflict, path+"/approve-again"), "not the request", "never got")
+	output, status := w.command("bank-files", "approve-not-received", strings.TrimPrefix(path, "/bank-files/"), "--reason", "a test")
+	rig.Equal(t, "the requester's own approval succeeds", status == 0, false)
+	rig.Contains(t, output, "role")
+	w.as("bia").Act(http.StatusOK, path+"/approve-not-received")
 	w.AwaitCounts(id, "refused=1")
 	w.Act(http.StatusConflict, path+"/download", `"again":true`)
 	w.Act(http.StatusOK, pathOf(payments[0])+"/retry")

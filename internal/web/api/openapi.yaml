@@ -716,10 +716,23 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/BankFile" } }
         default: { $ref: "#/components/responses/Problem" }
-  /bank-files/{fileId}/approve:
+  /bank-files/{fileId}/approve-again:
     post:
-      operationId: approveBankFileRequest
-      summary: Carry out another person's again or not-received.
+      operationId: approveBankFileAgain
+      summary: Carry out another person's request to let the same bytes go again. It is a 409 if the request is any other.
+      parameters:
+        - { $ref: "#/components/parameters/fileId" }
+      requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
+      responses:
+        "200":
+          description: The file, with its history.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/BankFile" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /bank-files/{fileId}/approve-not-received:
+    post:
+      operationId: approveBankFileNotReceived
+      summary: Carry out another person's request to record that the bank never got a file. It is a 409 if the request is any other.
       parameters:
         - { $ref: "#/components/parameters/fileId" }
       requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
@@ -1278,6 +1291,7 @@ components:
               reason: { type: string, maxLength: 500 }
               through: { type: string, description: "For a close, the last date to take. The default is the account's daysAhead business days on." }
               again: { type: boolean, description: "For a download, take a file that was taken before." }
+              version: { type: string, description: "The file's version, as it was seen. The action is a 409 if it has another by now." }
     Action:
       required: true
       content:
@@ -1613,6 +1627,7 @@ components:
         takenAt: { type: string, format: date-time }
         requested: { type: string, enum: [again, not-received], description: "The action that awaits an approver." }
         requestedBy: { type: string }
+        version: { type: string, description: Changes with each hand-over and each request. }
         history: { type: array, items: { $ref: "#/components/schemas/Event" } }
     BankFileList:
       type: object
@@ -1772,6 +1787,21 @@ components:
         unchanged: { $ref: "#/components/schemas/Tally" }
         otherVersions: { $ref: "#/components/schemas/OtherVersions" }
         droppedPayments: { type: array, items: { $ref: "#/components/schemas/Payment" } }
+        filesToVoid:
+          type: array
+          description: "The bank files that are in the way of a cancel or a replace, and have not left. Void them, or ask again with voidFile."
+          items:
+            type: object
+            additionalProperties: false
+            required: [fileId, name]
+            properties:
+              fileId: { type: string }
+              name: { type: string }
+        atBank: { $ref: "#/components/schemas/Tally" }
+        atBankPayments:
+          type: array
+          description: The first hundred of the payments that a cancel or a replace could not stop, and that must be cancelled in internet banking.
+          items: { $ref: "#/components/schemas/Payment" }
         version: { type: string }
         warning: { type: string }
         notice: { type: string }

@@ -55,6 +55,9 @@ func (s *Console) actOnPayment(c *fiber.Ctx, chosen offer) error {
 			page.Why, page.Version = reasonText(httpx.LocaleOf(c), e.ReasonCode(), e.Explanation()), e.ETag()
 			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now()) ||
 				page.action == payment.Release && e.ReleaseMayPayTwice()
+			if page.FilesToVoid, err = s.Operator.FilesToVoid(ctx, e, page.action); err != nil {
+				return err
+			}
 			possible, err := s.Operator.Possible(ctx, actor, e)
 			if !slices.Contains(possible, page.action) {
 				page.Pointless = l.Text("This cannot be done to the payment as it is now: %v.", l.Term(string(e.State)))
@@ -95,7 +98,7 @@ func (s *Console) actOnBatch(c *fiber.Ctx, chosen offer) error {
 			if err != nil {
 				return err
 			}
-			page.Version = page.Plan.Version
+			page.Version, page.FilesToVoid = page.Plan.Version, page.Plan.FilesToVoid
 			switch {
 			case page.Plan.ChangesNothing():
 				page.Pointless = l.Text("This would change no payment of the batch as it is now.")
@@ -123,6 +126,7 @@ func (s *Console) showResult(c *fiber.Ctx, b *payment.Batch, page *confirmation)
 	if err != nil {
 		return err
 	}
+	page.FilesToVoid = page.Plan.FilesToVoid
 	return s.render(c, "result", httpx.LocaleOf(c).Text(page.Label), page)
 }
 

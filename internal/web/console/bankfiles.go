@@ -93,7 +93,7 @@ func fileOffers(actor auth.Actor, f operator.FileProgress) []offer {
 		// A retorno about any of its payments proves that the bank has the file.
 		arrived := !f.Waiting() && f.Unanswered.Count < f.Total
 		return arrived || !slices.Contains(f.Allowed(), action) || !actor.May(bankfiles.RightFor(action)) ||
-			action == payment.FileApprove && actor.Name == f.RequestedBy
+			action.Approves() != "" && actor.Name == f.RequestedBy
 	})
 }
 
@@ -106,10 +106,13 @@ func (s *Console) actOnFile(c *fiber.Ctx, chosen offer) error {
 	page := &confirmation{offer: chosen, Subject: f.Name + " · " + l.Payments(f.Total) + " · " + money.Reais(f.AmountCents), Back: filePath(f.ID)}
 	return s.confirm(c, page, subject{
 		describe: func(page *confirmation) error {
+			page.Version = f.ETag()
 			switch {
+			case action.Approves() != "" && action.Approves() != f.Requested:
+				page.Pointless = sentence(l.Say(s.ProblemOf(f.NotRequested()))) + "."
 			case !slices.Contains(f.Allowed(), action):
 				page.Pointless = sentence(l.Say(s.ProblemOf(f.Refusal()))) + "."
-			case action == payment.FileApprove:
+			case action.Approves() != "":
 				page.Advice = requestText(l, f)
 			case f.NeedsApproval && action != payment.FileVoid:
 				page.Advice = l.Text("Its batches needed approval, so this takes effect only when an approver agrees.")
@@ -117,7 +120,7 @@ func (s *Console) actOnFile(c *fiber.Ctx, chosen offer) error {
 			return nil
 		},
 		act: func(r *operator.ActionInput) (string, error) {
-			_, err := s.BankFiles.Act(ctx, actor, f.ID, action, &bankfiles.Input{Reason: r.Reason})
+			_, err := s.BankFiles.Act(ctx, actor, f.ID, action, &bankfiles.Input{Reason: r.Reason, Version: r.Version})
 			return page.Back, err
 		},
 	})

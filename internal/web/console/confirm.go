@@ -23,6 +23,8 @@ type confirmation struct {
 	// Plan is the dry run of an action on a batch, and Due is what a pause keeps waiting today.
 	Plan *operator.Result
 	Due  *payment.Tally
+	// FilesToVoid are the bank files that are in the action's way.
+	FilesToVoid []operator.FileToVoid
 	// Pointless, if set, says why the action would do nothing. The page then has no form.
 	Pointless string
 	// NeedsStatement asks, for one payment, whether the bank's statement was checked.

@@ -46,7 +46,10 @@ func (s *Console) refuse(c *fiber.Ctx, err error) string {
 	l, problem := httpx.LocaleOf(c), s.ProblemOf(err)
 	c.Status(problem.Status)
 	var input *operator.InputError
+	var inTheWay *operator.FileInTheWayError
 	switch {
+	case errors.As(err, &inTheWay):
+		return l.Text("bank file %s is in the way, and has not left yet", inTheWay.Name)
 	case errors.As(err, &input):
 		return inputFault(l, input)
 	case errors.Is(err, payment.ErrNotFound):

@@ -68,7 +68,8 @@ var makeFile = offer{Path: "close", Label: "Make the file", Effect: "Every payme
 
 // onFile has a [payment.FileAction] for each path.
 var onFile = []offer{
-	{Path: "approve", Label: "Approve", Effect: "Check at the bank's site yourself that the file is not there. If it is, its payments may be paid twice."},
+	{Path: "approve-again", Label: "Approve handing it over again", Effect: "Check at the bank's site yourself that the file is not there. If it is, its payments may be paid twice."},
+	{Path: "approve-not-received", Label: "Approve that the bank never got it", Effect: "Check at the bank's site yourself that the file is not there. If it is, its payments may be paid twice."},
 	{Path: "void", Label: "Void the file", Effect: "It will never be handed over. Its payments wait for a new file, and can be cancelled until then."},
 	{Path: "again", Label: "Hand it over again", Effect: "Check first at the bank's site that the file is not there, not even waiting for authorisation. If it is, every payment in it may be paid twice."},
 	{Path: "not-received", Label: "The bank never got it", Effect: "Check first at the bank's site that neither the file nor any of its payments is there. They are then recorded as not paid, and can be tried again in a new file. This one must never be uploaded."},

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -26,7 +27,9 @@ type BankFile struct {
 	// Requested is the action that awaits an approver.
 	Requested   payment.FileAction `json:"requested,omitzero"`
 	RequestedBy string             `json:"requestedBy,omitzero"`
-	History     []Event            `json:"history,omitempty"`
+	// Version lets an action say what state it was decided on.
+	Version etag.Tag `json:"version"`
+	History []Event  `json:"history,omitempty"`
 }
 
 // OfBankFile describes a file.
@@ -35,6 +38,7 @@ func OfBankFile(f *payment.BankFile) BankFile {
 		FileID: f.ID, Account: f.Account, Customer: f.Customer, Name: f.Name, NSA: f.NSA, State: f.State,
 		Total: f.Total, AmountCents: f.AmountCents, CreatedAt: local(f.CreatedAt), FirstDate: f.FirstDate,
 		HandOvers: f.HandOvers, TakenBy: f.TakenBy, TakenAt: local(f.TakenAt), Requested: f.Requested, RequestedBy: f.RequestedBy,
+		Version: f.ETag(),
 	}
 }
 

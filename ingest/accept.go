@@ -37,6 +37,7 @@ type Journal interface {
 	EarlierSheets(ctx context.Context, customer splitter.CustomerName, payer string, hash []byte) ([]*payment.Batch, error)
 	Directory(ctx context.Context) (*account.Directory, error)
 	BankAccounts(ctx context.Context) (account.Accounts, error)
+	HasBankOrder(ctx context.Context, name account.Name, seuNumero string) (bool, error)
 	Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error)
 	Family(ctx context.Context, b *payment.BatchHeader) ([]*payment.Batch, error)
 	OpenBlob(ctx context.Context, id payment.BlobID) io.Reader

@@ -83,3 +83,20 @@ func (a *Acceptor) requireAccount(ctx context.Context, c *Copy, counts func(*pay
 	}
 	return nil
 }
+
+// rejectOwnBankFile rejects a remessa that this service made for the bank, and that someone has sent back
+// to it by mistake. As a batch, it would order each of its payments a second time.
+func (a *Acceptor) rejectOwnBankFile(ctx context.Context, c *Copy) error {
+	if !c.Accepted || c.format != payment.CNAB || c.account == "" {
+		return nil
+	}
+	own, err := a.Journal.HasBankOrder(ctx, c.account, c.firstReference)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrNotStored, err)
+	}
+	if own {
+		why := message.New("this service made this file for the bank, so it is not a new batch: upload it in internet banking, once")
+		c.Accepted, c.Problems = false, slices.Insert(c.Problems, 0, format.Problem{Rejects: true}.Because(cnab.CodeFile, why))
+	}
+	return nil
+}

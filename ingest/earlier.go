@@ -18,7 +18,7 @@ import (
 // A spreadsheet's ids come from its rows as they are read, and today's reader may read other rows
 // or reject them. So the file is recognized by its bytes, whatever a person has answered about its columns.
 //
-// A file that is no replay is rejected here if it is not clear which bank account pays it.
+// A file that is no replay is rejected here if it is not clear which bank account pays it, or if it was made for the bank.
 func (a *Acceptor) Recognize(ctx context.Context, c *Copy, origin Origin) error {
 	return a.recognize(ctx, c, func(*payment.Batch) bool { return origin.Resubmits == nil })
 }
@@ -35,7 +35,10 @@ func (a *Acceptor) recognize(ctx context.Context, c *Copy, counts func(*payment.
 	if err := a.recognizeSheet(ctx, c, counts); err != nil {
 		return err
 	}
-	return a.requireAccount(ctx, c, counts)
+	if err := a.requireAccount(ctx, c, counts); err != nil {
+		return err
+	}
+	return a.rejectOwnBankFile(ctx, c)
 }
 
 func (a *Acceptor) recognizeSheet(ctx context.Context, c *Copy, counts func(*payment.Batch) bool) error {

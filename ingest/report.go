@@ -58,6 +58,8 @@ type Report struct {
 	payers    []splitter.Payer
 	account   account.Name
 	noAccount error
+	// firstReference is the seu número of the first row.
+	firstReference string
 	// readerNotes are the Notes that are about the file itself, and not about what it would pay today.
 	readerNotes []format.Problem
 }

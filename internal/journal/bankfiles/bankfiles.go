@@ -184,3 +184,8 @@ func Purge(t *sqldb.Tx, before time.Time) error {
 		t.Exec(`UPDATE bank_file_events SET reason = '' WHERE file IN (SELECT id`+expired, at),
 		t.Exec(`UPDATE bank_files SET content = '' WHERE id IN (SELECT id`+expired, at))
 }
+
+// HasBankOrder reports whether one of an account's files has an order with this seu número.
+func (s *Store) HasBankOrder(ctx context.Context, name account.Name, seuNumero string) (bool, error) {
+	return sqldb.Value[bool](ctx, s.db, `SELECT EXISTS (SELECT 1 FROM bank_orders WHERE account = ? AND seu_numero = ?)`, string(name), seuNumero)
+}

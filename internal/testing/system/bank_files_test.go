@@ -71,6 +71,7 @@ func TestBankFiles_AreDownloadedOnce(t *testing.T) {
 		content := w.Act(http.StatusOK, path+"/download")
 		rig.Contains(t, w.Act(http.StatusConflict, path+"/download"), "taken by", "2027-01-05 10:0")
 		rig.Equal(t, "the bytes again", w.Act(http.StatusOK, path+"/download", `"again":true`), content)
+		rig.Contains(t, w.Do(http.StatusUnprocessableEntity, http.MethodPost, "/remittances", []byte(content)).Body, "made this file for the bank")
 		bank := bankdouble.New(bankdouble.Switches{})
 		rig.Must(t, bank.Upload([]byte(content)))
 		rig.Equal(t, "the seu número", bank.Orders()[0].SeuNumero, w.payment(payments[0]).BankOrder.SeuNumero)

@@ -66,11 +66,15 @@ func (a Account) Validate() error {
 
 // Place says where an order would go, or returns a [*Refusal] if the account's
 // bank cannot carry it.
-func (a Account) Place(o *Order) (Placement, error) {
+func (a Account) Place(o *Order) (Placement, error) { return a.Placer()(o) }
+
+// Placer returns [Account.Place] for many orders: it checks the account once,
+// and reuses its buffers. The function is not safe for concurrent use.
+func (a Account) Placer() func(*Order) (Placement, error) {
 	if err := a.Validate(); err != nil {
-		return Placement{}, err
+		return func(*Order) (Placement, error) { return Placement{}, err }
 	}
-	return a.encoder().check(o)
+	return a.encoder().check
 }
 
 func (a Account) encoder() *encoder {

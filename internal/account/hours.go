@@ -42,7 +42,10 @@ func (h *Hours) window(kind splitter.Method, t time.Time) (opens, closes time.Ti
 
 // Next returns t if the payment can be sent then, and else when it first can.
 func (h *Hours) Next(p *splitter.Payment, t time.Time) time.Time {
-	if opens, _ := h.window(kindOf(p), t); p.Method != splitter.Pix && opens.After(t) {
+	if p.Method == splitter.Pix {
+		return t
+	}
+	if opens, _ := h.window(kindOf(p), t); opens.After(t) {
 		return opens
 	}
 	return t

@@ -156,5 +156,5 @@ func (t *tx) putInFile(n *NewBankFile, filings []payment.Filing) error {
 		}
 		orders.Add(string(n.Account), e.SeuNumero(n.Sandbox), e.Number, int64(e.Attempt), string(n.ID), string(e.BankOrder.Date))
 	}
-	return t.ExecRows(`INSERT INTO bank_orders (account, seu_numero, payment, attempt, file, date) SELECT * FROM ROWS`, orders)
+	return t.ExecRows(`INSERT`+t.OrFail+` INTO bank_orders (account, seu_numero, payment, attempt, file, date) SELECT * FROM ROWS`, orders)
 }

@@ -25,14 +25,20 @@ type (
 // MaxTotalCents is the most that one remessa can add up to.
 const MaxTotalCents = cnab.MaxTotalCents
 
-// Place says where an account's bank wants an item. An error says why it cannot carry it.
-func Place(a *account.BankAccount, item *splitter.Item) (Placement, error) {
+// A Placer says where an account's bank wants an item. An error says why it cannot carry it.
+type Placer func(*splitter.Item) (Placement, error)
+
+// NewPlacer returns the placer of an account. It is not safe for concurrent use.
+func NewPlacer(a *account.BankAccount) Placer {
 	from := Account(a)
-	o, err := convert(&from, item)
-	if err != nil {
-		return Placement{}, err
+	place := from.Placer()
+	return func(item *splitter.Item) (Placement, error) {
+		o, err := convert(&from, item)
+		if err != nil {
+			return Placement{}, err
+		}
+		return place(o)
 	}
-	return from.Place(o)
 }
 
 // A Remessa is one file of an account.

@@ -79,7 +79,7 @@ func (s *Store) AddRecords(ctx context.Context, of *bankrecord.Retorno, records 
 			r.Meaning, r.Preview, r.AmountCents, string(r.Destination), string(r.PaidOn), r.Authentication)
 	}
 	return s.db.Submit(ctx, func(t *sqldb.Tx) error {
-		return t.ExecRows(`INSERT INTO retorno_records SELECT * FROM ROWS WHERE TRUE ON CONFLICT DO NOTHING`, rows)
+		return t.ExecRows(`INSERT`+t.DB.OrFail+` INTO retorno_records SELECT * FROM ROWS WHERE TRUE ON CONFLICT DO NOTHING`, rows)
 	})
 }
 

@@ -68,7 +68,7 @@ func (t *Transmitter) makeRound(
 	if paused, err := t.isPaused(ctx, a); err != nil || paused {
 		return nil, false, cmp.Or[error](err, payment.ErrFilesPaused)
 	}
-	p := &plan{account: a, hours: a.HoursOver(t.Hours), sandbox: t.Sandbox, now: t.Now(), room: maxPaymentsLocal}
+	p := &plan{place: bankfile.NewPlacer(&a.BankAccount), hours: a.HoursOver(t.Hours), sandbox: t.Sandbox, now: t.Now(), room: maxPaymentsLocal}
 	if t.Journal.IsRemote() {
 		p.room = maxPaymentsRemote
 	}
@@ -97,7 +97,7 @@ func (t *Transmitter) makeRound(
 
 // A plan sorts payments into files and lots. It keeps only their numbers.
 type plan struct {
-	account *account.Saved
+	place   bankfile.Placer
 	hours   *account.Hours
 	sandbox bool
 	now     time.Time
@@ -154,7 +154,7 @@ func (p *plan) placeOrHold(e *payment.Entry) (place bankfile.Placement, payDay s
 			return place, "", false
 		}
 		item.Payment.Date = payDay
-		place, err = bankfile.Place(&p.account.BankAccount, item)
+		place, err = p.place(item)
 	}
 	if err != nil {
 		e.HoldUnwritable(err, p.now)
@@ -195,6 +195,7 @@ func (t *Transmitter) makeFile(ctx context.Context, name account.Name, planned *
 	for _, place := range planned.placements {
 		filings = append(filings, planned.lots[place]...)
 	}
+	clear(planned.lots) // Otherwise both copies would be kept until the file is made.
 	remessa := &bankfile.Remessa{Account: &a.BankAccount, Kind: planned.kind, NSA: f.NSA, Created: created, Sandbox: t.Sandbox}
 	if f.Content, err = t.Journal.StoreBlob(ctx, func(w io.Writer) error { return remessa.Write(w, t.items(ctx, filings)) }); err != nil {
 		return nil, err

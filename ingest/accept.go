@@ -84,7 +84,7 @@ func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Accept
 	if customer == nil || customer.Disabled {
 		return nil, payment.StateError("the customer is disabled, and takes no batches")
 	}
-	own.Customer, own.Policy.Payers, own.ApprovalAboveCents = name, customer.Payers, customer.ApprovalAboveCents
+	own.Customer, own.Policy.Payers, own.ApprovalAboveCents = name, customer.Payers, customer.Approval.AboveCents
 	own.Policy.OnePayerPerFile = true
 	return &own, nil
 }

@@ -18,10 +18,9 @@ const Institution splitter.CustomerName = ""
 
 // A Customer is a company that the institution pays for.
 type Customer struct {
-	Name   splitter.CustomerName
-	Payers []string
-	// ApprovalAboveCents, if above zero, holds larger batches for an approver.
-	ApprovalAboveCents int64
+	Name     splitter.CustomerName
+	Payers   []string
+	Approval ApprovalPolicy
 	// HoldRepeats and RepeatDays are the institution's while they are nil and zero.
 	HoldRepeats []RepeatRule
 	RepeatDays  int
@@ -46,6 +45,7 @@ type Token struct {
 	Customer   splitter.CustomerName
 	Name, Role string
 	Hash       SecretHash
+	Limits
 }
 
 // A Directory is every customer at one moment. It is never changed.
@@ -53,11 +53,12 @@ type Directory struct {
 	byName map[splitter.CustomerName]*Customer
 	owners map[string]splitter.CustomerName
 	tokens map[SecretHash]Token
+	people []*Person
 }
 
-// NewDirectory indexes customers.
-func NewDirectory(customers []*Customer) *Directory {
-	d := &Directory{byName: map[splitter.CustomerName]*Customer{}, owners: map[string]splitter.CustomerName{}, tokens: map[SecretHash]Token{}}
+// NewDirectory indexes customers and people.
+func NewDirectory(customers []*Customer, people ...*Person) *Directory {
+	d := &Directory{people: people, byName: map[splitter.CustomerName]*Customer{}, owners: map[string]splitter.CustomerName{}, tokens: map[SecretHash]Token{}}
 	for _, c := range customers {
 		d.byName[c.Name] = c
 		for _, payer := range c.Payers {
@@ -88,6 +89,27 @@ func (d *Directory) OwnerOf(payer string) splitter.CustomerName { return d.owner
 func (d *Directory) Token(hash SecretHash) (Token, bool) {
 	token, found := d.tokens[hash]
 	return token, found
+}
+
+// People lists the people of a customer, or of the [Institution], who have not been removed.
+func (d *Directory) People(of splitter.CustomerName) []*Person {
+	return slices.DeleteFunc(slices.Clone(d.people), func(p *Person) bool { return p.Removed || p.Customer != of })
+}
+
+// Person returns nil for an id that nobody has. The person may have been removed.
+func (d *Directory) Person(id PersonID) *Person {
+	if i := slices.IndexFunc(d.people, func(p *Person) bool { return p.ID == id }); i >= 0 {
+		return d.people[i]
+	}
+	return nil
+}
+
+// NameOf is how to show an actor of a history: a person by their name, and anything else as it is.
+func (d *Directory) NameOf(actor string) string {
+	if p := d.Person(PersonID(actor)); p != nil {
+		return p.Name
+	}
+	return actor
 }
 
 // A Scope narrows a list to one customer's payments, or one payer's. The zero Scope is everything.

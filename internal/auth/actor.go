@@ -11,10 +11,12 @@ import (
 
 // An Actor is who a request is from. The zero Actor is nobody, and has no right.
 type Actor struct {
+	// Name is who acts: a person's id, also for a token that is theirs, or else a token's name.
 	Name string
 	Role Role
 	// Customer is whose token it is, or [account.Institution].
 	Customer splitter.CustomerName
+	account.Limits
 	narrowed account.Scope
 }
 

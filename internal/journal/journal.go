@@ -34,6 +34,7 @@ type Journal struct {
 	*requestStore
 	*retornoStore
 	*sessionStore
+	*trailStore
 	*webhookStore
 	clock
 

@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/retornos"
 	"github.com/remessa/remessa/internal/journal/sessions"
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/journal/trail"
 	"github.com/remessa/remessa/internal/journal/webhooks"
 )
 
@@ -25,6 +26,7 @@ type (
 	requestStore  = requests.Store
 	retornoStore  = retornos.Store
 	sessionStore  = sessions.Store
+	trailStore    = trail.Store
 	webhookStore  = webhooks.Store
 )
 
@@ -39,6 +41,7 @@ func (j *Journal) openStores(options *Options) {
 	j.requestStore = requests.New(db)
 	j.retornoStore = retornos.New(db)
 	j.sessionStore = sessions.New(db)
+	j.trailStore = trail.New(db)
 	j.webhookStore = webhooks.New(db, options.Sandbox, options.OwnWebhook)
 }
 

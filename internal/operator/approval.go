@@ -20,7 +20,7 @@ const errLastApprover = payment.StateError("it is the only token that can approv
 
 // lacksApprover reports whether a customer has a threshold, and no token of its own to approve with.
 func lacksApprover(c *account.Customer) bool {
-	return c.ApprovalAboveCents > 0 && !slices.ContainsFunc(c.Tokens, func(t account.Token) bool {
+	return c.Approval.AboveCents > 0 && !slices.ContainsFunc(c.Tokens, func(t account.Token) bool {
 		return auth.Actor{Role: auth.Role(t.Role), Customer: t.Customer}.May(auth.Approve)
 	})
 }

@@ -66,7 +66,7 @@ func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name split
 	newSecret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
 	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, message.Verbatim(string(name)), func(c *account.Customer) error {
 		isNew := !c.Exists()
-		c.Payers, c.ApprovalAboveCents, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalAboveCents, settings.WebhookURL, settings.Disabled
+		c.Payers, c.Approval.AboveCents, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalAboveCents, settings.WebhookURL, settings.Disabled
 		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
 		if s.nobodyApproves(c) {
 			return errNoApprover

@@ -87,7 +87,7 @@ func Read(ctx context.Context, q sqldb.Querier, name splitter.CustomerName) ([]*
 	byName := map[splitter.CustomerName]*account.Customer{}
 	err := q.Each(ctx, func(rows *sql.Rows) error {
 		c, holdRepeats := &account.Customer{}, []byte(nil)
-		err := rows.Scan(&c.Name, &c.ApprovalAboveCents, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled,
+		err := rows.Scan(&c.Name, &c.Approval.AboveCents, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled,
 			(*sqldb.Time)(&c.PausedAt))
 		customers, byName[c.Name] = append(customers, c), c
 		return errors.Join(err, json.Unmarshal(holdRepeats, &c.HoldRepeats))
@@ -132,7 +132,7 @@ func Save(t *sqldb.Tx, c *account.Customer) error {
 		VALUES (`+sqldb.Placeholders(8)+`) ON CONFLICT (name) DO UPDATE SET approval_above = excluded.approval_above,
 		hold_repeats = excluded.hold_repeats, repeat_days = excluded.repeat_days, webhook_url = excluded.webhook_url,
 		webhook_secret = excluded.webhook_secret, disabled = excluded.disabled, paused_at = excluded.paused_at`,
-		name, c.ApprovalAboveCents, string(holdRepeats), c.RepeatDays, c.WebhookURL, c.WebhookSecret, c.Disabled, sqldb.Millis(c.PausedAt))
+		name, c.Approval.AboveCents, string(holdRepeats), c.RepeatDays, c.WebhookURL, c.WebhookSecret, c.Disabled, sqldb.Millis(c.PausedAt))
 	if err != nil {
 		return err
 	}

@@ -285,3 +285,15 @@ CREATE TABLE retorno_records (
 CREATE INDEX retorno_records_by_order ON retorno_records (account, seu_numero);
 CREATE INDEX bank_orders_by_payment ON bank_orders (payment);
 CREATE INDEX payments_awaiting_bank ON payments (bank_file, id) WHERE bank_file <> '' AND (state = 'pending' OR (state = 'held' AND code <> ''));
+
+-- The part of the audit trail that belongs to no batch. changes is a JSON list of old and new values.
+CREATE TABLE trail (
+    number   ROWKEY PRIMARY KEY,
+    at       BIGINT NOT NULL,
+    actor    TEXT   NOT NULL,
+    customer TEXT   NOT NULL,
+    action   TEXT   NOT NULL,
+    subject  TEXT   NOT NULL,
+    changes  TEXT   NOT NULL
+);
+CREATE INDEX trail_by_time ON trail (at, number);

@@ -36,7 +36,7 @@ type Token struct {
 // OfCustomer describes a customer.
 func OfCustomer(c *account.Customer) Customer {
 	v := Customer{Name: c.Name, Paused: !c.PausedAt.IsZero(), CustomerSettings: CustomerSettings{
-		Payers: c.Payers, ApprovalAboveCents: c.ApprovalAboveCents, HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
+		Payers: c.Payers, ApprovalAboveCents: c.Approval.AboveCents, HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
 		WebhookURL: c.WebhookURL, Disabled: c.Disabled,
 	}}
 	for _, token := range c.Tokens {

@@ -1,0 +1,28 @@
+package account
+
+import "github.com/remessa/remessa/splitter"
+
+// A PersonID names a person for good, whatever else changes, as in "person:7KQ2M4XA". Histories,
+// signatures and logs carry it in place of a name. No token's name has a colon.
+type PersonID string
+
+// A Person is someone who signs in to the console. One who is removed is kept, so that histories can name them.
+type Person struct {
+	ID       PersonID
+	Customer splitter.CustomerName
+	Name     string
+	Email    string
+	// Language is a tag, such as "pt-BR". While it is empty, the daemon's is used.
+	Language string
+	Role     string
+	Limits
+	Removed bool
+}
+
+// Limits narrow what the role of a person or a token allows. The zero value narrows nothing.
+type Limits struct {
+	// Payers, if there are any, are the only ones whose payments may be seen or touched.
+	Payers []string `json:"payers,omitempty"`
+	// HidePayroll hides the payees and the amounts of single payroll payments.
+	HidePayroll bool `json:"hidePayroll,omitzero"`
+}

@@ -76,6 +76,7 @@ type Config struct {
 	BankFolders     string `env:"BANK_FOLDERS" envDefault:"./banks"`
 
 	HTTPAddr    string `env:"HTTP_ADDR" envDefault:"127.0.0.1:8080"`
+	PublicURL   string `env:"PUBLIC_URL"`
 	TLSCert     string `env:"TLS_CERT"`
 	TLSKey      string `env:"TLS_KEY"`
 	Token       string `env:"TOKEN" secret:""`

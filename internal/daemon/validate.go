@@ -42,6 +42,7 @@ func (c *Config) Validate() error {
 	c.validateWork()
 	c.validateHours()
 	c.validateWebhook()
+	c.validatePublicURL()
 	return c.Err()
 }
 

@@ -4,6 +4,7 @@ package access
 import (
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ var ErrOtherOrigin = httpx.Fail(fiber.StatusForbidden, "requests from other orig
 type Guard struct {
 	Auth     *auth.Authenticator
 	Operator *operator.Service
+	// TrustedProxies may say in X-Forwarded-For where a request comes from.
+	TrustedProxies []netip.Prefix
 }
 
 type (

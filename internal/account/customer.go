@@ -96,6 +96,9 @@ func (d *Directory) People(of splitter.CustomerName) []*Person {
 	return slices.DeleteFunc(slices.Clone(d.people), func(p *Person) bool { return p.Removed || p.Customer != of })
 }
 
+// HasPeople reports whether anyone has ever been invited.
+func (d *Directory) HasPeople() bool { return len(d.people) > 0 }
+
 // Person returns nil for an id that nobody has. The person may have been removed.
 func (d *Directory) Person(id PersonID) *Person {
 	if i := slices.IndexFunc(d.people, func(p *Person) bool { return p.ID == id }); i >= 0 {

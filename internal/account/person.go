@@ -17,6 +17,24 @@ type Person struct {
 	Role     string
 	Limits
 	Removed bool
+	Login   Login
+}
+
+// A Login is what a person signs in with: a password and a code, an OpenID Connect provider, or both.
+type Login struct {
+	PasswordHash string
+	// CodeSecret is the TOTP secret that the person's authenticator app has too.
+	CodeSecret      string
+	Issuer, Subject string
+}
+
+// Enrolled reports whether the person has a way to sign in. One who is only invited, or was reset, has none.
+func (p *Person) Enrolled() bool { return p.Login != Login{} }
+
+// A Session is a sign-in to the console, by a person or else with a token.
+type Session struct {
+	Person PersonID
+	Token  SecretHash
 }
 
 // Limits narrow what the role of a person or a token allows. The zero value narrows nothing.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -18,8 +19,10 @@ const SessionLife = 12 * time.Hour
 type Store interface {
 	ID() string
 	Directory(ctx context.Context) (*account.Directory, error)
-	BeginSession(ctx context.Context, cookie, token account.SecretHash, now, expires time.Time) error
-	SessionToken(ctx context.Context, cookie account.SecretHash, now time.Time) (account.SecretHash, error)
+	BeginSession(ctx context.Context, cookie account.SecretHash, of account.Session, now, expires time.Time) error
+	Session(ctx context.Context, cookie account.SecretHash, now time.Time) (*account.Session, error)
+	Person(ctx context.Context, id account.PersonID) (*account.Person, error)
+	Audit(ctx context.Context, e audit.Entry) error
 	EndSession(ctx context.Context, cookie account.SecretHash) error
 }
 
@@ -28,11 +31,19 @@ type Authenticator struct {
 	Store Store
 	// Tokens returns the institution's. It is asked each time, since a reload may change them.
 	Tokens func() []Token
-	Now    func() time.Time
+	// MayBeOpen is for the sandbox rail, which needs no sign-in until it has a token or a person.
+	MayBeOpen bool
+	Now       func() time.Time
 }
 
-// Open reports whether the institution has no token. Whoever has no customer's token is then [Anonymous].
-func (a *Authenticator) Open() bool { return len(a.Tokens()) == 0 }
+// Open reports whether whoever has no customer's token is [Anonymous]. If the journal cannot say, it is not so.
+func (a *Authenticator) Open(ctx context.Context) bool {
+	if !a.MayBeOpen || len(a.Tokens()) > 0 {
+		return false
+	}
+	directory, err := a.Store.Directory(ctx)
+	return err == nil && !directory.HasPeople()
+}
 
 // Credentials are what a request presents. Either may be empty.
 type Credentials struct{ Token, Cookie string }
@@ -40,18 +51,20 @@ type Credentials struct{ Token, Cookie string }
 // Identify returns the zero Actor for credentials that stand for nobody.
 func (a *Authenticator) Identify(ctx context.Context, c Credentials) (Actor, error) {
 	switch {
-	case c.Token != "" && (!a.Open() || strings.HasPrefix(c.Token, customerPrefix)):
+	case c.Token != "" && (!a.Open(ctx) || strings.HasPrefix(c.Token, customerPrefix)):
 		return a.holderOf(ctx, a.hashOf(c.Token))
 	case c.Cookie != "":
-		token, err := a.Store.SessionToken(ctx, a.hashOf(c.Cookie), a.Now())
-		if err == nil {
-			return a.holderOf(ctx, token)
-		}
-		if !errors.Is(err, payment.ErrNotFound) {
+		session, err := a.Store.Session(ctx, a.hashOf(c.Cookie), a.Now())
+		switch {
+		case err == nil && session.Person != "":
+			return a.person(ctx, session.Person)
+		case err == nil:
+			return a.holderOf(ctx, session.Token)
+		case !errors.Is(err, payment.ErrNotFound):
 			return Actor{}, err
 		}
 	}
-	if a.Open() {
+	if a.Open(ctx) {
 		return Anonymous, nil
 	}
 	return Actor{}, nil
@@ -79,18 +92,26 @@ func (a *Authenticator) holderOf(ctx context.Context, hash account.SecretHash) (
 	return Actor{Name: string(token.Customer) + "/" + token.Name, Role: Role(token.Role), Customer: token.Customer}, nil
 }
 
-// SignIn trades a token for the cookie of a new session, or for "" if the token is unknown. It ends the
-// session of the cookie that the browser had, which could otherwise never be signed out.
+// SignIn trades a token for the cookie of a new session, or for "" if the token is unknown.
 func (a *Authenticator) SignIn(ctx context.Context, c Credentials) (cookie string, err error) {
 	token := a.hashOf(c.Token)
-	if actor, err := a.holderOf(ctx, token); err != nil || actor.Name == "" {
+	actor, err := a.holderOf(ctx, token)
+	if err != nil || actor.Name == "" {
 		return "", err
 	}
-	if err := a.SignOut(ctx, c.Cookie); err != nil {
+	return a.begin(ctx, actor, account.Session{Token: token}, ByToken, c.Cookie)
+}
+
+// begin ends the session of the cookie that the browser had, which could otherwise never be signed out.
+func (a *Authenticator) begin(ctx context.Context, actor Actor, of account.Session, by Method, formerCookie string) (cookie string, err error) {
+	if err := a.SignOut(ctx, formerCookie); err != nil {
 		return "", err
 	}
 	cookie, now := rand.Text(), a.Now()
-	return cookie, a.Store.BeginSession(ctx, a.hashOf(cookie), token, now, now.Add(SessionLife))
+	if err := a.Store.Audit(ctx, audit.Entry{At: now, Actor: actor.Name, Customer: actor.Customer, Action: signedIn, Subject: string(by)}); err != nil {
+		return "", err
+	}
+	return cookie, a.Store.BeginSession(ctx, a.hashOf(cookie), of, now, now.Add(SessionLife))
 }
 
 // SignOut makes a cookie worthless, wherever a copy of it is.

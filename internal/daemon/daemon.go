@@ -88,7 +88,10 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		HasApprover: func() bool { return c.latest().hasApprover() },
 	})
 	// A session lasts by the wall clock, as its cookie does in the browser.
-	authenticator := &auth.Authenticator{Store: r.Journal, Tokens: func() []auth.Token { return c.latest().tokens }, Now: time.Now}
+	authenticator := &auth.Authenticator{
+		Store: r.Journal, Tokens: func() []auth.Token { return c.latest().tokens }, Now: time.Now,
+		MayBeOpen: !c.needsSafeguards() && access.IsLoopback(c.HTTPAddr),
+	}
 	server := &api.Server{
 		Guard:     &access.Guard{Auth: authenticator, Operator: service},
 		Operator:  service,

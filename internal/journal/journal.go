@@ -31,6 +31,7 @@ type Journal struct {
 	*blobStore
 	*customerStore
 	*nodeStore
+	*peopleStore
 	*requestStore
 	*retornoStore
 	*sessionStore

@@ -8,6 +8,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/blobs"
 	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/nodes"
+	"github.com/remessa/remessa/internal/journal/people"
 	"github.com/remessa/remessa/internal/journal/requests"
 	"github.com/remessa/remessa/internal/journal/retornos"
 	"github.com/remessa/remessa/internal/journal/sessions"
@@ -23,6 +24,7 @@ type (
 	blobStore     = blobs.Store
 	customerStore = customers.Store
 	nodeStore     = nodes.Store
+	peopleStore   = people.Store
 	requestStore  = requests.Store
 	retornoStore  = retornos.Store
 	sessionStore  = sessions.Store
@@ -38,6 +40,7 @@ func (j *Journal) openStores(options *Options) {
 	j.blobStore = blobs.New(db, j.log)
 	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.
 	j.nodeStore = nodes.New(db)
+	j.peopleStore = people.New(db, j.RefreshDirectory)
 	j.requestStore = requests.New(db)
 	j.retornoStore = retornos.New(db)
 	j.sessionStore = sessions.New(db)

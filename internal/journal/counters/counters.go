@@ -7,6 +7,9 @@ import (
 	"github.com/remessa/remessa/internal/journal/sqldb"
 )
 
+// Directory rises with every change to a customer, its payers, a token or a person.
+const Directory = "customers changed"
+
 // Get returns a counter's value, or zero if it has none.
 func Get(ctx context.Context, q sqldb.Querier, name string) (int64, error) {
 	return sqldb.Value[int64](ctx, q, `SELECT COALESCE(MAX(value), 0) FROM counters WHERE name = ?`, name)

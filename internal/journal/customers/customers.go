@@ -12,17 +12,14 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/counters"
+	"github.com/remessa/remessa/internal/journal/people"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
 
-const (
-	// customersCounter rises with every change to a customer, its payers or its tokens.
-	customersCounter = "customers changed"
-	// directoryLife is how long another node's change may go unseen.
-	directoryLife = time.Second
-)
+// directoryLife is how long another node's change may go unseen.
+const directoryLife = time.Second
 
 // A Store caches the directory of customers.
 type Store struct {
@@ -56,7 +53,7 @@ func (s *Store) Directory(ctx context.Context) (*account.Directory, error) {
 		return s.directory, nil
 	}
 	// The counter is read first, so that a change during the reading is read again next time.
-	changes, err := counters.Get(ctx, s.db, customersCounter)
+	changes, err := counters.Get(ctx, s.db, counters.Directory)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +62,12 @@ func (s *Store) Directory(ctx context.Context) (*account.Directory, error) {
 		if err != nil {
 			return nil, err
 		}
+		everyone, err := people.Read(ctx, s.db)
+		if err != nil {
+			return nil, err
+		}
 		s.onChange()
-		s.directory, s.changes = account.NewDirectory(customers), changes
+		s.directory, s.changes = account.NewDirectory(customers, everyone...), changes
 	}
 	s.checkedAt = time.Now()
 	return s.directory, nil
@@ -148,6 +149,6 @@ func Save(t *sqldb.Tx, c *account.Customer) error {
 }
 
 func noteChange(t *sqldb.Tx) error {
-	_, err := counters.Raise(t, customersCounter)
+	_, err := counters.Raise(t, counters.Directory)
 	return err
 }

@@ -297,3 +297,29 @@ CREATE TABLE trail (
     changes  TEXT   NOT NULL
 );
 CREATE INDEX trail_by_time ON trail (at, number);
+
+-- See account.Person. code_step is the time step of the last code used, so that each works once.
+CREATE TABLE people (
+    id          TEXT    PRIMARY KEY,
+    customer    TEXT    NOT NULL,
+    name        TEXT    NOT NULL,
+    email       TEXT    NOT NULL,
+    language    TEXT    NOT NULL,
+    role        TEXT    NOT NULL,
+    limits      TEXT    NOT NULL,
+    removed     BOOLEAN NOT NULL,
+    password    TEXT    NOT NULL,
+    code_secret TEXT    NOT NULL,
+    issuer      TEXT    NOT NULL,
+    subject     TEXT    NOT NULL,
+    code_step   BIGINT  NOT NULL DEFAULT 0
+);
+CREATE UNIQUE INDEX people_by_email ON people (email) WHERE NOT removed;
+-- A one-time link, by the hash of its secret. With no person, it makes the first administrator.
+CREATE TABLE person_links (
+    hash       BYTEA  PRIMARY KEY,
+    person     TEXT   NOT NULL,
+    expires_at BIGINT NOT NULL
+);
+-- A session has either a token or a person.
+ALTER TABLE sessions ADD COLUMN person TEXT NOT NULL DEFAULT '';

@@ -63,7 +63,7 @@ func (g *Guard) Identify(c *fiber.Ctx) error {
 		return ErrOtherOrigin
 	}
 	// This stops DNS rebinding: any site can point its own name at this machine.
-	if g.Auth.Open() && !IsLoopback(host) {
+	if !IsLoopback(host) && g.Auth.Open(c.UserContext()) {
 		return httpx.Fail(fiber.StatusForbidden, "with no token set, this service answers only as localhost")
 	}
 	actor, err := g.Auth.Identify(c.UserContext(), credentialsOf(c))

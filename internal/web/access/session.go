@@ -6,6 +6,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 )
 
@@ -22,6 +23,16 @@ func credentialsOf(c *fiber.Ctx) auth.Credentials {
 // SignIn trades a token for a cookie, and reports whether the token is known.
 func (g *Guard) SignIn(c *fiber.Ctx, secret string) (bool, error) {
 	cookie, err := g.Auth.SignIn(c.UserContext(), auth.Credentials{Token: strings.TrimSpace(secret), Cookie: c.Cookies(cookieName)})
+	if err != nil || cookie == "" {
+		return false, err
+	}
+	setCookie(c, cookie, g.Auth.Now().Add(auth.SessionLife))
+	return true, nil
+}
+
+// SignInPerson gives the browser a session of a person who has proved who they are, and reports whether they may have one.
+func (g *Guard) SignInPerson(c *fiber.Ctx, id account.PersonID, by auth.Method) (bool, error) {
+	cookie, err := g.Auth.SignInPerson(c.UserContext(), id, by, c.Cookies(cookieName))
 	if err != nil || cookie == "" {
 		return false, err
 	}

@@ -1,0 +1,122 @@
+// Package people stores the people who sign in to the console, and their one-time links.
+package people
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/audit"
+	"github.com/remessa/remessa/internal/journal/counters"
+	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/journal/trail"
+)
+
+// A Store reads from the database each time, so it has every node's changes at once.
+type Store struct {
+	db sqldb.Database
+	// refresh makes this node's directory show a change.
+	refresh func(context.Context)
+}
+
+// New returns the store of a database.
+func New(db sqldb.Database, refresh func(context.Context)) *Store { return &Store{db, refresh} }
+
+// Person returns the person with an id, who may have been removed.
+func (s *Store) Person(ctx context.Context, id account.PersonID) (*account.Person, error) {
+	return Find(ctx, s.db, id)
+}
+
+// PersonByEmail returns the person who has an address now.
+func (s *Store) PersonByEmail(ctx context.Context, email string) (*account.Person, error) {
+	return sqldb.First(read(ctx, s.db, `email = ? AND NOT removed`, email))
+}
+
+// PersonBySubject returns the person whom an OpenID Connect provider knows by a subject.
+func (s *Store) PersonBySubject(ctx context.Context, issuer, subject string) (*account.Person, error) {
+	return sqldb.First(read(ctx, s.db, `issuer = ? AND subject = ? AND subject <> '' AND NOT removed`, issuer, subject))
+}
+
+// ChangePerson lets change edit a person, with no other writer in between, and saves the result with the entry
+// that change returns. If change returns an error, nothing is saved; it may run more than once.
+func (s *Store) ChangePerson(ctx context.Context, id account.PersonID, change func(*account.Person) (audit.Entry, error)) error {
+	return s.write(ctx, func(t *sqldb.Tx) (refusal, err error) {
+		p, err := Find(ctx, t, id)
+		if sqldb.IsNotFound(err) {
+			return err, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		entry, refusal := change(p)
+		if refusal != nil {
+			return refusal, nil
+		}
+		return nil, errors.Join(Save(t, p), trail.Add(t, entry))
+	})
+}
+
+// write keeps a refusal apart from a failure, which would roll back the other writers' jobs too.
+func (s *Store) write(ctx context.Context, job func(*sqldb.Tx) (refusal, err error)) error {
+	var refusal error
+	err := s.db.Write(ctx, func(t *sqldb.Tx) (err error) {
+		refusal, err = job(t)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.refresh(ctx)
+	return refusal
+}
+
+// Find reads one person.
+func Find(ctx context.Context, q sqldb.Querier, id account.PersonID) (*account.Person, error) {
+	return sqldb.First(read(ctx, q, `id = ?`, string(id)))
+}
+
+// Read reads everyone by name, with those who were removed.
+func Read(ctx context.Context, q sqldb.Querier) ([]*account.Person, error) {
+	return read(ctx, q, `TRUE`)
+}
+
+const columns = `id, customer, name, email, language, role, limits, removed, password, code_secret, issuer, subject`
+
+func read(ctx context.Context, q sqldb.Querier, where string, args ...any) ([]*account.Person, error) {
+	var people []*account.Person
+	err := q.Each(ctx, func(rows *sql.Rows) error {
+		p, limits := &account.Person{}, []byte(nil)
+		err := rows.Scan(&p.ID, &p.Customer, &p.Name, &p.Email, &p.Language, &p.Role, &limits, &p.Removed,
+			&p.Login.PasswordHash, &p.Login.CodeSecret, &p.Login.Issuer, &p.Login.Subject)
+		people = append(people, p)
+		return errors.Join(err, json.Unmarshal(limits, &p.Limits))
+	}, `SELECT `+columns+` FROM people WHERE `+where+` ORDER BY name, id`, args...)
+	return people, err
+}
+
+// Save writes a person.
+func Save(t *sqldb.Tx, p *account.Person) error {
+	limits, err := json.Marshal(p.Limits)
+	if err != nil {
+		return err
+	}
+	err = t.Exec(`INSERT INTO people (`+columns+`) VALUES (`+sqldb.Placeholders(12)+`) ON CONFLICT (id) DO UPDATE SET
+		name = excluded.name, email = excluded.email, language = excluded.language, role = excluded.role, limits = excluded.limits,
+		removed = excluded.removed, password = excluded.password, code_secret = excluded.code_secret,
+		issuer = excluded.issuer, subject = excluded.subject`,
+		string(p.ID), string(p.Customer), p.Name, p.Email, p.Language, p.Role, string(limits), p.Removed,
+		p.Login.PasswordHash, p.Login.CodeSecret, p.Login.Issuer, p.Login.Subject)
+	if err != nil {
+		return err
+	}
+	_, err = counters.Raise(t, counters.Directory)
+	return err
+}
+
+// SavePerson writes a person as they are, with no checks.
+func (s *Store) SavePerson(ctx context.Context, p *account.Person) error {
+	return s.write(ctx, func(t *sqldb.Tx) (refusal, err error) { return nil, Save(t, p) })
+}

@@ -29,6 +29,7 @@ type Journal struct {
 	*archiveStore
 	*bankFileStore
 	*blobStore
+	*changeStore
 	*customerStore
 	*nodeStore
 	*peopleStore

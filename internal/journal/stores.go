@@ -6,6 +6,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/archived"
 	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/journal/blobs"
+	"github.com/remessa/remessa/internal/journal/changes"
 	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/nodes"
 	"github.com/remessa/remessa/internal/journal/people"
@@ -22,6 +23,7 @@ type (
 	archiveStore  = archived.Store
 	bankFileStore = bankfiles.Store
 	blobStore     = blobs.Store
+	changeStore   = changes.Store
 	customerStore = customers.Store
 	nodeStore     = nodes.Store
 	peopleStore   = people.Store
@@ -38,6 +40,7 @@ func (j *Journal) openStores(options *Options) {
 	j.archiveStore = archived.New(db)
 	j.bankFileStore = bankfiles.New(db)
 	j.blobStore = blobs.New(db, j.log)
+	j.changeStore = changes.New(db)
 	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.
 	j.nodeStore = nodes.New(db)
 	j.peopleStore = people.New(db, j.RefreshDirectory)

@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/internal/pipeline/receive"
@@ -21,13 +22,17 @@ import (
 // A Service does what operators ask. What an actor may not see is [payment.ErrNotFound].
 type Service struct {
 	Config
+	// Gate keeps the changes that need signatures.
+	Gate    *controls.Gate
 	journal *journal.Journal
 	balance *balanceCache
 }
 
 // New returns a Service on a journal.
 func New(j *journal.Journal, config Config) *Service {
-	return &Service{Config: config, journal: j, balance: &balanceCache{}}
+	s := &Service{Config: config, journal: j, balance: &balanceCache{}}
+	s.openGate()
+	return s
 }
 
 // Config is what a Service needs beside the journal.

@@ -323,3 +323,11 @@ CREATE TABLE person_links (
 );
 -- A session has either a token or a person.
 ALTER TABLE sessions ADD COLUMN person TEXT NOT NULL DEFAULT '';
+
+-- Changes of a policy, or of who approves, that wait for signatures or once did. body is JSON.
+CREATE TABLE pending_changes (
+    id       TEXT   PRIMARY KEY,
+    asked_at BIGINT NOT NULL,
+    state    TEXT   NOT NULL,
+    body     TEXT   NOT NULL
+);

@@ -1,0 +1,94 @@
+// Package changes stores the changes that wait for signatures, and those that once did.
+package changes
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/audit"
+	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/journal/trail"
+	"github.com/remessa/remessa/internal/pending"
+)
+
+// A Store keeps each change as one JSON document.
+type Store struct{ db sqldb.Database }
+
+// New returns the store of a database.
+func New(db sqldb.Database) *Store { return &Store{db} }
+
+// AddPendingChange stores a change, and records who asked for it.
+func (s *Store) AddPendingChange(ctx context.Context, c *pending.Change) error {
+	return s.db.Write(ctx, func(t *sqldb.Tx) error { return Save(t, c, c.Entry(c.AskedAt, c.Author.Name, pending.ActionAsk)) })
+}
+
+// PendingChange returns a change, in any state.
+func (s *Store) PendingChange(ctx context.Context, id pending.ID) (*pending.Change, error) {
+	return sqldb.First(read(ctx, s.db, `id = ?`, string(id)))
+}
+
+// WaitingChanges lists the changes that wait, oldest first.
+func (s *Store) WaitingChanges(ctx context.Context) ([]*pending.Change, error) {
+	return Waiting(ctx, s.db)
+}
+
+// Waiting is [Store.WaitingChanges] inside a transaction.
+func Waiting(ctx context.Context, q sqldb.Querier) ([]*pending.Change, error) {
+	return read(ctx, q, `state = ?`, string(pending.Waiting))
+}
+
+// EditPendingChange lets edit alter a change, with no other writer in between, and saves it with the lines
+// of the trail that edit returns. If edit returns an error, nothing is saved; it may run more than once.
+func (s *Store) EditPendingChange(
+	ctx context.Context, id pending.ID, edit func(*pending.Change) ([]audit.Entry, error),
+) (c *pending.Change, err error) {
+	var refusal error
+	err = s.db.Write(ctx, func(t *sqldb.Tx) (err error) {
+		if c, err = sqldb.First(read(ctx, t, `id = ?`, string(id))); sqldb.IsNotFound(err) {
+			refusal = err
+			return nil
+		} else if err != nil {
+			return err
+		}
+		var entries []audit.Entry
+		if entries, refusal = edit(c); refusal != nil {
+			return nil
+		}
+		return Save(t, c, entries...)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c, refusal
+}
+
+// Save writes a change and its lines of the trail. One that has ended loses its request.
+func Save(t *sqldb.Tx, c *pending.Change, entries ...audit.Entry) error {
+	if c.State != pending.Waiting && c.State != pending.Signed {
+		c.Request = nil
+	}
+	body, err := json.Marshal(c)
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		if err := trail.Add(t, e); err != nil {
+			return err
+		}
+	}
+	return t.Exec(`INSERT INTO pending_changes VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET state = excluded.state, body = excluded.body`,
+		string(c.ID), sqldb.Millis(c.AskedAt), string(c.State), string(body))
+}
+
+func read(ctx context.Context, q sqldb.Querier, condition, value string) (list []*pending.Change, err error) {
+	err = q.Each(ctx, func(rows *sql.Rows) error {
+		c, body := &pending.Change{}, []byte(nil)
+		list = append(list, c)
+		err := rows.Scan(&body)
+		return errors.Join(err, json.Unmarshal(body, c))
+	}, `SELECT body FROM pending_changes WHERE `+condition+` ORDER BY asked_at, id`, value)
+	return list, err
+}

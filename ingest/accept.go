@@ -36,6 +36,7 @@ type Journal interface {
 	SheetsOfOtherPayers(ctx context.Context, customer splitter.CustomerName, payer string) (map[string]map[string]bool, error)
 	EarlierSheets(ctx context.Context, customer splitter.CustomerName, payer string, hash []byte) ([]*payment.Batch, error)
 	Directory(ctx context.Context) (*account.Directory, error)
+	PolicyInForce(ctx context.Context, name splitter.CustomerName) (account.ApprovalPolicy, error)
 	BankAccounts(ctx context.Context) (account.Accounts, error)
 	HasBankOrder(ctx context.Context, name account.Name, seuNumero string) (bool, error)
 	Batch(ctx context.Context, customer splitter.CustomerName, id string) (*payment.Batch, error)
@@ -59,13 +60,11 @@ type Acceptor struct {
 	// SpoolDir holds the private copies being verified.
 	SpoolDir string
 	Space    *Space
-	// ApprovalAboveCents, if above zero, holds larger batches for a second person.
-	ApprovalAboveCents int64
-	Now                func() time.Time
-	Log                *slog.Logger
+	Now      func() time.Time
+	Log      *slog.Logger
 }
 
-// For returns an acceptor with a customer's payers, accounts and threshold, as they are now.
+// For returns an acceptor with a customer's payers and accounts, as they are now.
 func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Acceptor, error) {
 	accounts, err := a.Journal.BankAccounts(ctx)
 	if err != nil {
@@ -84,7 +83,7 @@ func (a *Acceptor) For(ctx context.Context, name splitter.CustomerName) (*Accept
 	if customer == nil || customer.Disabled {
 		return nil, payment.StateError("the customer is disabled, and takes no batches")
 	}
-	own.Customer, own.Policy.Payers, own.ApprovalAboveCents = name, customer.Payers, customer.Approval.AboveCents
+	own.Customer, own.Policy.Payers = name, customer.Payers
 	own.Policy.OnePayerPerFile = true
 	return &own, nil
 }
@@ -269,12 +268,16 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 	if c.noAccount != nil {
 		return nil, c.noAccount
 	}
+	policy, err := a.Journal.PolicyInForce(ctx, a.Customer)
+	if err != nil {
+		return nil, err
+	}
 	now := a.Now()
 	batch := &payment.Batch{
 		BatchHeader: payment.BatchHeader{
 			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
 			Submitter: origin.Submitter, OwnBatchesOnly: origin.OwnBatchesOnly, AcceptedAt: now, Account: c.account,
-			NeedsApproval: a.ApprovalAboveCents > 0 && c.AmountCents > a.ApprovalAboveCents,
+			NeedsApproval: policy.AboveCents > 0 && c.AmountCents > policy.AboveCents,
 		},
 		AmountCents:  c.AmountCents,
 		FileName:     origin.FileName[:min(len(origin.FileName), maxNameBytes)],

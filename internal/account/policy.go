@@ -1,5 +1,10 @@
 package account
 
+import "cmp"
+
+// MaxSignatures is the most that a policy may ask for.
+const MaxSignatures = 10
+
 // An ApprovalPolicy says which batches wait for signatures, and for how many. Each limit is off at zero.
 type ApprovalPolicy struct {
 	// AboveCents holds a batch whose total is above it.
@@ -25,4 +30,15 @@ func (p ApprovalPolicy) Loosens(former ApprovalPolicy) bool {
 	raised := func(limit, was int64) bool { return was > 0 && (limit == 0 || limit > was) }
 	return raised(p.AboveCents, former.AboveCents) || raised(p.DailyAboveCents, former.DailyAboveCents) ||
 		raised(p.ChangedAboveCents, former.ChangedAboveCents) || former.InForce() && p.SignaturesNeeded() < former.SignaturesNeeded()
+}
+
+// Stricter returns the policy that has the stricter of each member of two.
+func (p ApprovalPolicy) Stricter(other ApprovalPolicy) ApprovalPolicy {
+	lower := func(a, b int64) int64 { return cmp.Or(min(a, b), max(a, b)) }
+	return ApprovalPolicy{
+		AboveCents:        lower(p.AboveCents, other.AboveCents),
+		DailyAboveCents:   lower(p.DailyAboveCents, other.DailyAboveCents),
+		ChangedAboveCents: lower(p.ChangedAboveCents, other.ChangedAboveCents),
+		Signatures:        max(p.Signatures, other.Signatures),
+	}
 }

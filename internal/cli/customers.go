@@ -63,8 +63,8 @@ func (t *terminal) printCustomers(customers ...view.Customer) {
 			tokens = append(tokens, token.Name+" ("+token.Role+")")
 		}
 		threshold := "none"
-		if c.ApprovalAboveCents > 0 {
-			threshold = money.Reais(c.ApprovalAboveCents)
+		if c.AboveCents > 0 {
+			threshold = money.Reais(c.AboveCents)
 		}
 		tab.row(string(c.Name), c.State(), strings.Join(c.Payers, ", "), threshold, strings.Join(tokens, ", "))
 	}
@@ -112,7 +112,7 @@ func (s *setCustomerCommand) applyTo(settings *view.CustomerSettings) {
 	case len(s.HoldRepeats) > 0:
 		settings.HoldRepeats = s.HoldRepeats
 	}
-	setIfGiven(&settings.ApprovalAboveCents, s.ApprovalAboveCents)
+	setIfGiven(&settings.AboveCents, s.ApprovalAboveCents)
 	setIfGiven(&settings.RepeatDays, s.RepeatDays)
 	setIfGiven(&settings.WebhookURL, s.WebhookURL)
 	setIfGiven(&settings.Disabled, s.Disabled)

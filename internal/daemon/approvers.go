@@ -2,8 +2,10 @@ package daemon
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/splitter"
@@ -28,4 +30,21 @@ func (d *Daemon) warnOfMissingApprovers(ctx context.Context, service *operator.S
 		warned = missing
 		return nil
 	})
+}
+
+// ApprovalFloor is the institution's approval policy as the host sets it. The console can only tighten it.
+func (c *Config) ApprovalFloor() account.ApprovalPolicy {
+	return account.ApprovalPolicy{
+		AboveCents: c.ApprovalAbove, DailyAboveCents: c.ApprovalDailyAbove, ChangedAboveCents: c.ApprovalChangedAbove, Signatures: c.ApprovalSignatures,
+	}
+}
+
+// validateApprovalFloor does not count approvers, since they may be people in the journal.
+func (c *Config) validateApprovalFloor() {
+	const limitRule = "expected 0 for no limit, or more"
+	c.require(c.ApprovalAbove >= 0, "APPROVAL_ABOVE_CENTS", limitRule)
+	c.require(c.ApprovalDailyAbove >= 0, "APPROVAL_DAILY_ABOVE_CENTS", limitRule)
+	c.require(c.ApprovalChangedAbove >= 0, "APPROVAL_CHANGED_ABOVE_CENTS", limitRule)
+	c.require(c.ApprovalSignatures >= 0 && c.ApprovalSignatures <= account.MaxSignatures, "APPROVAL_SIGNATURES",
+		fmt.Sprintf("expected from 1 to %d", account.MaxSignatures))
 }

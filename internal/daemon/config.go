@@ -75,13 +75,17 @@ type Config struct {
 	CustomerFolders string `env:"CUSTOMER_FOLDERS"`
 	BankFolders     string `env:"BANK_FOLDERS" envDefault:"./banks"`
 
-	HTTPAddr    string `env:"HTTP_ADDR" envDefault:"127.0.0.1:8080"`
-	PublicURL   string `env:"PUBLIC_URL"`
-	TLSCert     string `env:"TLS_CERT"`
-	TLSKey      string `env:"TLS_KEY"`
-	Token       string `env:"TOKEN" secret:""`
-	TokenList   string `env:"TOKENS" secret:""`
-	ApproveOver int64  `env:"APPROVAL_ABOVE_CENTS" expects:"a whole number of cents"`
+	HTTPAddr  string `env:"HTTP_ADDR" envDefault:"127.0.0.1:8080"`
+	PublicURL string `env:"PUBLIC_URL"`
+	TLSCert   string `env:"TLS_CERT"`
+	TLSKey    string `env:"TLS_KEY"`
+	Token     string `env:"TOKEN" secret:""`
+	TokenList string `env:"TOKENS" secret:""`
+
+	ApprovalAbove        int64 `env:"APPROVAL_ABOVE_CENTS" expects:"a whole number of cents"`
+	ApprovalDailyAbove   int64 `env:"APPROVAL_DAILY_ABOVE_CENTS" expects:"a whole number of cents"`
+	ApprovalChangedAbove int64 `env:"APPROVAL_CHANGED_ABOVE_CENTS" expects:"a whole number of cents"`
+	ApprovalSignatures   int   `env:"APPROVAL_SIGNATURES" expects:"a whole number"`
 
 	InstitutionName string `env:"INSTITUTION_NAME"`
 

@@ -41,7 +41,7 @@ func TestConfig_ReportsEveryFaultByName(t *testing.T) {
 		sound + "WEBHOOK_URL=erp.example/s3cret WEBHOOK_SECRET=s3cret":                               "WEBHOOK_SECRET WEBHOOK_URL",
 		sound + "TOKENS=ana:operate:s3cret TLS_CERT=cert.pem":                                        "TLS_KEY TOKENS",
 		sound + "TOKEN_FILE=/none RAIL_TOKEN_FILE=/none":                                             "RAIL_TOKEN_FILE TOKEN_FILE",
-		"RAIL=sandbox APPROVAL_ABOVE_CENTS=1":                                                        "APPROVAL_ABOVE_CENTS",
+		"RAIL=sandbox APPROVAL_ABOVE_CENTS=-1 APPROVAL_SIGNATURES=11":                                "APPROVAL_ABOVE_CENTS APPROVAL_SIGNATURES",
 		sound + "RAIL=starkbank PAYERS=11222333000181,52998224725":                                   "PAYERS RAIL_URL STARKBANK_ACCESS_ID STARKBANK_ENVIRONMENT STARKBANK_KEY",
 	} {
 		message := ""

@@ -129,7 +129,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		server.Checks["disk"] = api.Check{Try: space.CheckDisk}
 		measured.WatchSpace(space)
 		acceptor := &ingest.Acceptor{
-			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, Space: space, ApprovalAboveCents: c.ApproveOver, Now: now, Log: log,
+			Journal: r.Journal, Policy: c.Policy(), SpoolDir: c.Data, Space: space, Now: now, Log: log,
 		}
 		fileInbox := &inbox.Inboxes{
 			Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Language: c.Language, Timing: timing,

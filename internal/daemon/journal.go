@@ -18,7 +18,7 @@ import (
 func (c *Config) journalOptions(now func() time.Time, log *slog.Logger) journal.Options {
 	return journal.Options{
 		Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Rail: c.railNames().Name, Reread: ingest.Items, Now: now, Log: log,
-		Notes: slices.Collect(maps.Values(c.readNotes(log))), MustExist: c.hasAnswersOfUnknownJournal(),
+		Notes: slices.Collect(maps.Values(c.readNotes(log))), MustExist: c.hasAnswersOfUnknownJournal(), ApprovalFloor: c.ApprovalFloor(),
 	}
 }
 

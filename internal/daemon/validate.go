@@ -114,8 +114,7 @@ func (c *Config) validateAccess() {
 		c.require(!c.needsSafeguards(), "TOKEN", "is required on any rail but sandbox")
 		c.require(err != nil || access.IsLoopback(c.HTTPAddr), "TOKEN", "is required when "+EnvPrefix+"HTTP_ADDR is not a loopback address")
 	}
-	c.require(c.ApproveOver >= 0, "APPROVAL_ABOVE_CENTS", "expected 0 for no approvals, or more")
-	c.require(c.ApproveOver <= 0 || c.hasApprover(), "APPROVAL_ABOVE_CENTS", "nobody could approve: "+addApprover)
+	c.validateApprovalFloor()
 
 	c.require(c.TLSCert == "" || c.TLSKey != "", "TLS_KEY", "is required with "+EnvPrefix+"TLS_CERT")
 	c.require(c.TLSKey == "" || c.TLSCert != "", "TLS_CERT", "is required with "+EnvPrefix+"TLS_KEY")

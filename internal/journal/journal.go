@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/groupcommit"
 	"github.com/remessa/remessa/internal/kit/loop"
@@ -42,6 +43,8 @@ type Journal struct {
 
 	id      string
 	sandbox bool
+	// approvalFloor is as in [Options].
+	approvalFloor account.ApprovalPolicy
 	// hasFormat1Keys means that it holds payments which format 1 purged.
 	hasFormat1Keys bool
 
@@ -99,6 +102,8 @@ type Options struct {
 	Sandbox bool
 	// OwnWebhook means that the institution has an endpoint, so its own batches have webhook events.
 	OwnWebhook bool
+	// ApprovalFloor is the part of the institution's approval policy that is set on the host, and that no stored one loosens.
+	ApprovalFloor account.ApprovalPolicy
 	// Rail is where this process sends payments.
 	Rail payment.RailName
 	// Notes are those that were found outside the journal.

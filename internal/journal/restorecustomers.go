@@ -36,7 +36,7 @@ func (t *tx) digestCustomers() (string, error) {
 
 // settingsDigest covers the webhook secret, which keeps the rest from being guessed.
 func settingsDigest(c *account.Customer) string {
-	return digestLine(c.Name, c.Payers, c.Approval.AboveCents, c.HoldRepeats == nil, c.HoldRepeats, c.RepeatDays,
+	return digestLine(c.Name, c.Payers, c.Approval, c.HoldRepeats == nil, c.HoldRepeats, c.RepeatDays,
 		c.WebhookURL, c.WebhookSecret, c.Disabled, c.PausedAt.IsZero())
 }
 

@@ -36,7 +36,7 @@ type (
 
 func (j *Journal) openStores(options *Options) {
 	db := storeDatabase{j}
-	j.sandbox = options.Sandbox
+	j.sandbox, j.approvalFloor = options.Sandbox, options.ApprovalFloor
 	j.archiveStore = archived.New(db)
 	j.bankFileStore = bankfiles.New(db)
 	j.blobStore = blobs.New(db, j.log)

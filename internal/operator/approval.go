@@ -74,3 +74,19 @@ func (s *Service) Summarize(b *payment.Batch) view.Batch {
 	}
 	return summary
 }
+
+// CheckPolicy refuses an approval policy that has a member out of range.
+func CheckPolicy(p account.ApprovalPolicy) error {
+	const limitRule = "expected 0 for no approvals, or more"
+	switch {
+	case p.AboveCents < 0:
+		return Invalid("approvalAboveCents", limitRule)
+	case p.DailyAboveCents < 0:
+		return Invalid("approvalDailyAboveCents", limitRule)
+	case p.ChangedAboveCents < 0:
+		return Invalid("approvalChangedAboveCents", limitRule)
+	case p.Signatures < 0 || p.Signatures > account.MaxSignatures:
+		return Invalid("approvalSignatures", "expected from 1 to %d", account.MaxSignatures)
+	}
+	return nil
+}

@@ -66,7 +66,7 @@ func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name split
 	newSecret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
 	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, message.Verbatim(string(name)), func(c *account.Customer) error {
 		isNew := !c.Exists()
-		c.Payers, c.Approval.AboveCents, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalAboveCents, settings.WebhookURL, settings.Disabled
+		c.Payers, c.Approval, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalPolicy, settings.WebhookURL, settings.Disabled
 		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
 		if s.nobodyApproves(c) {
 			return errNoApprover
@@ -89,12 +89,13 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 		return Invalid("name", nameRule)
 	case len(settings.Payers) == 0 && !settings.Disabled:
 		return Invalid("payers", "list the CNPJs or CPFs that this customer pays as; only a disabled customer may have none")
-	case settings.ApprovalAboveCents < 0:
-		return Invalid("approvalAboveCents", "expected 0 for no approvals, or more")
 	case settings.RepeatDays < 0 || settings.RepeatDays > maxRepeatDays:
 		return Invalid("repeatDays", "expected from 1 to %d", maxRepeatDays)
 	case settings.WebhookURL != "" && !safe.IsHTTPURL(settings.WebhookURL):
 		return Invalid("webhookUrl", "expected an http or https URL")
+	}
+	if err := CheckPolicy(settings.ApprovalPolicy); err != nil {
+		return err
 	}
 	for _, rule := range settings.HoldRepeats {
 		if !slices.Contains(account.HoldingRules, rule) {

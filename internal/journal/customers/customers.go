@@ -88,12 +88,12 @@ func Read(ctx context.Context, q sqldb.Querier, name splitter.CustomerName) ([]*
 	byName := map[splitter.CustomerName]*account.Customer{}
 	err := q.Each(ctx, func(rows *sql.Rows) error {
 		c, holdRepeats := &account.Customer{}, []byte(nil)
-		err := rows.Scan(&c.Name, &c.Approval.AboveCents, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled,
-			(*sqldb.Time)(&c.PausedAt))
+		err := rows.Scan(append(policyTargets(&c.Approval), &c.Name, &holdRepeats, &c.RepeatDays, &c.WebhookURL, &c.WebhookSecret, &c.Disabled,
+			(*sqldb.Time)(&c.PausedAt))...)
 		customers, byName[c.Name] = append(customers, c), c
 		return errors.Join(err, json.Unmarshal(holdRepeats, &c.HoldRepeats))
-	}, `SELECT name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled, paused_at
-		FROM customers WHERE ? IN ('', name)`, string(name))
+	}, `SELECT above, daily_above, changed_above, signatures, name, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled, paused_at
+		FROM customers JOIN approval_policies ON customer = name WHERE ? IN ('', name)`, string(name))
 	if err != nil {
 		return nil, err
 	}
@@ -129,11 +129,11 @@ func Save(t *sqldb.Tx, c *account.Customer) error {
 	if err != nil {
 		return err
 	}
-	err = t.Exec(`INSERT INTO customers (name, approval_above, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled, paused_at)
-		VALUES (`+sqldb.Placeholders(8)+`) ON CONFLICT (name) DO UPDATE SET approval_above = excluded.approval_above,
+	err = t.Exec(`INSERT INTO customers (name, hold_repeats, repeat_days, webhook_url, webhook_secret, disabled, paused_at)
+		VALUES (`+sqldb.Placeholders(7)+`) ON CONFLICT (name) DO UPDATE SET
 		hold_repeats = excluded.hold_repeats, repeat_days = excluded.repeat_days, webhook_url = excluded.webhook_url,
 		webhook_secret = excluded.webhook_secret, disabled = excluded.disabled, paused_at = excluded.paused_at`,
-		name, c.Approval.AboveCents, string(holdRepeats), c.RepeatDays, c.WebhookURL, c.WebhookSecret, c.Disabled, sqldb.Millis(c.PausedAt))
+		name, string(holdRepeats), c.RepeatDays, c.WebhookURL, c.WebhookSecret, c.Disabled, sqldb.Millis(c.PausedAt))
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,7 @@ func Save(t *sqldb.Tx, c *account.Customer) error {
 			return err
 		}
 	}
-	return noteChange(t)
+	return SavePolicy(t, c.Name, c.Approval)
 }
 
 func noteChange(t *sqldb.Tx) error {

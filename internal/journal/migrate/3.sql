@@ -331,3 +331,14 @@ CREATE TABLE pending_changes (
     state    TEXT   NOT NULL,
     body     TEXT   NOT NULL
 );
+
+-- See account.ApprovalPolicy. Every customer has a row, and the institution may have one with an empty name.
+CREATE TABLE approval_policies (
+    customer      TEXT PRIMARY KEY,
+    above         BIGINT  NOT NULL,
+    daily_above   BIGINT  NOT NULL,
+    changed_above BIGINT  NOT NULL,
+    signatures    INTEGER NOT NULL
+);
+INSERT INTO approval_policies SELECT name, approval_above, 0, 0, 0 FROM customers;
+ALTER TABLE customers DROP COLUMN approval_above;

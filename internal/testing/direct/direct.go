@@ -73,7 +73,15 @@ func New(t *testing.T) *Site {
 func (s *Site) SetDay(day cnab.Date) { s.Time = calendar.TimeOfDay{Hour: 10}.On(splitter.Date(day)) }
 
 // RequireApproval makes the institution's later batches of more than an amount wait for an approver.
-func (s *Site) RequireApproval(aboveCents int64) { s.acceptor.ApprovalAboveCents = aboveCents }
+func (s *Site) RequireApproval(aboveCents int64) {
+	s.SetPolicy(account.ApprovalPolicy{AboveCents: aboveCents})
+}
+
+// SetPolicy stores the institution's approval policy.
+func (s *Site) SetPolicy(p account.ApprovalPolicy) {
+	s.T.Helper()
+	rig.Must(s.T, s.Journal.SavePolicy(s.T.Context(), account.Institution, p))
+}
 
 // Send is SendAs for [auth.Admin].
 func (s *Site) Send(counts string, orders ...cnab.Order) *payment.Batch {

@@ -57,9 +57,9 @@ func (w *world) addCustomers() {
 }
 
 func (w *world) applyThreshold() {
-	w.acceptor.ApprovalAboveCents = w.threshold
+	w.must(w.journal.SavePolicy(ctx, account.Institution, account.ApprovalPolicy{AboveCents: w.threshold}))
 	if w.customer == company {
-		_, err := w.operator.SaveCustomer(ctx, auth.Admin, company, view.CustomerSettings{Payers: []string{rig.Payer}, ApprovalAboveCents: w.threshold})
+		_, err := w.operator.SaveCustomer(ctx, auth.Admin, company, view.CustomerSettings{Payers: []string{rig.Payer}, ApprovalPolicy: account.ApprovalPolicy{AboveCents: w.threshold}})
 		w.must(err)
 	}
 }

@@ -73,7 +73,7 @@ func (w *world) open(at journal.Location) {
 	if w.bank.hasLookUp {
 		inquirer.Rail = companysRail{w.bank}
 	}
-	w.acceptor = &ingest.Acceptor{Journal: j, SpoolDir: w.dir, ApprovalAboveCents: w.threshold, Now: w.clock, Log: quiet}
+	w.acceptor = &ingest.Acceptor{Journal: j, SpoolDir: w.dir, Now: w.clock, Log: quiet}
 	w.stager = &stage.Stager{Journal: j, Rules: rules, Inquirer: inquirer, Now: w.clock, Log: quiet}
 	w.previewer = stage.NewPreviewer(j, rules, w.clock)
 	if w.matcher != nil {

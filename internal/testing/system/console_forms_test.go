@@ -79,7 +79,7 @@ func TestConsole_CustomersFormsKeepWhatWasTyped(t *testing.T) {
 		b.look("customer-refused")
 		b.fill("approvalAbove", "")
 		b.enter("approvalAbove", "50.000,5", l.Text("Its webhook secret is shown only now:"))
-		rig.Equal(t, "the threshold", rig.Decode[view.Customer](t, w.Get("/customers/acme")).ApprovalAboveCents, 5_000_050)
+		rig.Equal(t, "the threshold", rig.Decode[view.Customer](t, w.Get("/customers/acme")).AboveCents, 5_000_050)
 
 		b.choose("[name=role][value=approve]")
 		b.enter("tokenName", "Bia Souza", "32")

@@ -32,8 +32,8 @@ func savedForm(settings view.CustomerSettings) customerForm {
 	if settings.HoldRepeats == nil {
 		f.FollowsInstitution, f.HoldRepeats = true, account.HoldingRules
 	}
-	if settings.ApprovalAboveCents > 0 {
-		f.ApprovalAbove = money.Reais(settings.ApprovalAboveCents)
+	if settings.AboveCents > 0 {
+		f.ApprovalAbove = money.Reais(settings.AboveCents)
 	}
 	if settings.RepeatDays > 0 {
 		f.RepeatDays = strconv.Itoa(settings.RepeatDays)
@@ -60,7 +60,7 @@ func (f customerForm) settings() (settings view.CustomerSettings, err error) {
 	}
 	if f.ApprovalAbove != "" {
 		var ok bool
-		if settings.ApprovalAboveCents, ok = money.ParseReais(f.ApprovalAbove); !ok {
+		if settings.AboveCents, ok = money.ParseReais(f.ApprovalAbove); !ok {
 			return settings, operator.Invalid("approvalAboveCents", "expected an amount in reais, such as 50.000,00")
 		}
 	}

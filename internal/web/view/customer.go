@@ -7,8 +7,8 @@ import (
 
 // CustomerSettings is what the institution says about a customer.
 type CustomerSettings struct {
-	Payers             []string `json:"payers"`
-	ApprovalAboveCents int64    `json:"approvalAboveCents"`
+	Payers []string `json:"payers"`
+	account.ApprovalPolicy
 	// HoldRepeats and RepeatDays are left out to follow the institution's settings.
 	HoldRepeats []account.RepeatRule `json:"holdRepeats,omitzero"`
 	RepeatDays  int                  `json:"repeatDays,omitzero"`
@@ -36,7 +36,7 @@ type Token struct {
 // OfCustomer describes a customer.
 func OfCustomer(c *account.Customer) Customer {
 	v := Customer{Name: c.Name, Paused: !c.PausedAt.IsZero(), CustomerSettings: CustomerSettings{
-		Payers: c.Payers, ApprovalAboveCents: c.Approval.AboveCents, HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
+		Payers: c.Payers, ApprovalPolicy: c.Approval, HoldRepeats: c.HoldRepeats, RepeatDays: c.RepeatDays,
 		WebhookURL: c.WebhookURL, Disabled: c.Disabled,
 	}}
 	for _, token := range c.Tokens {

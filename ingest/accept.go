@@ -171,8 +171,10 @@ type Origin struct {
 	Submitter string
 	// OwnBatchesOnly is set for a submitter who sees only their own batches.
 	OwnBatchesOnly bool
-	FileName       string
-	Given          format.Given
+	// Limits are the submitter's.
+	Limits   account.Limits
+	FileName string
+	Given    format.Given
 	// Delivery identifies one arrival of a file. It repeats only when that arrival is
 	// processed again after a crash, which is not a replay.
 	Delivery string
@@ -183,7 +185,9 @@ type Origin struct {
 }
 
 // MaySee reports whether this submitter may know of one of the customer's batches.
-func (o Origin) MaySee(b *payment.Batch) bool { return !o.OwnBatchesOnly || o.Submitter == b.Submitter }
+func (o Origin) MaySee(b *payment.Batch) bool {
+	return (!o.OwnBatchesOnly || o.Submitter == b.Submitter) && o.Limits.AllowsPayer(b.Payer)
+}
 
 // ReplayNotes returns the notes for whoever sends a batch again: those of its first delivery, if this
 // submitter may know, and any others about this copy, which may have another column, say. It leaves out
@@ -265,6 +269,9 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 	if err := a.requireNotSentAsFormerPayer(ctx, c); err != nil {
 		return nil, err
 	}
+	if !origin.Limits.AllowsPayer(c.Payer) {
+		return nil, payment.ErrOthersPayer
+	}
 	if c.noAccount != nil {
 		return nil, c.noAccount
 	}
@@ -278,6 +285,7 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 			Batch: c.Batch(calendar.DateOf(now)), Format: c.format, Payer: c.Payer,
 			Submitter: origin.Submitter, OwnBatchesOnly: origin.OwnBatchesOnly, AcceptedAt: now, Account: c.account,
 			NeedsApproval: policy.AboveCents > 0 && c.AmountCents > policy.AboveCents,
+			OwnPayerOnly:  len(origin.Limits.Payers) > 0, OwnPayrollOnly: origin.Limits.HidePayroll, Payroll: c.payroll || c.given.Payroll,
 		},
 		AmountCents:  c.AmountCents,
 		FileName:     origin.FileName[:min(len(origin.FileName), maxNameBytes)],

@@ -166,6 +166,7 @@ func (r *Report) refuse(row *format.Row, refusal *splitter.Refusal, reader forma
 
 func (r *Report) count(row *format.Row) {
 	cents, method := row.Payment.AmountCents, row.Payment.Method
+	r.payroll = r.payroll || mayBeSalary(&row.Details)
 	r.firstReference = cmp.Or(r.firstReference, row.Payment.Reference)
 	if row.Forma != "" {
 		if n := len(r.Lots); n == 0 || r.Lots[n-1].Lot != row.Lot && n < maxSubtotals {

@@ -58,6 +58,8 @@ type Report struct {
 	payers    []splitter.Payer
 	account   account.Name
 	noAccount error
+	// payroll means that some row may be a salary.
+	payroll bool
 	// firstReference is the seu número of the first row.
 	firstReference string
 	// readerNotes are the Notes that are about the file itself, and not about what it would pay today.

@@ -79,7 +79,7 @@ func (r *Receiver) withSlot(ctx context.Context, run func() error) error {
 // Receive verifies an upload, and calls use with the copy. The copy is closed when use returns.
 func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Reader, use func(*ingest.Acceptor, *ingest.Copy) error) error {
 	return r.withSlot(ctx, func() error {
-		acceptor, err := r.For(ctx, origin.Customer)
+		acceptor, err := r.ForOrigin(ctx, origin)
 		if err != nil {
 			return err
 		}

@@ -114,9 +114,3 @@ func (d *Directory) NameOf(actor string) string {
 	}
 	return actor
 }
-
-// A Scope narrows a list to one customer's payments, or one payer's. The zero Scope is everything.
-type Scope struct {
-	Customer splitter.CustomerName
-	Payer    string
-}

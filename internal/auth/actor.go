@@ -39,5 +39,5 @@ func (a Actor) Within(scope account.Scope) Actor {
 // Scope is what the actor's lists are narrowed to. Its customer is also whose
 // batch ids the actor means, and for whom the actor submits.
 func (a Actor) Scope() account.Scope {
-	return account.Scope{Customer: cmp.Or(a.Customer, a.narrowed.Customer), Payer: a.narrowed.Payer}
+	return account.Scope{Customer: cmp.Or(a.Customer, a.narrowed.Customer), Payer: a.narrowed.Payer, Limits: a.Limits, Viewer: a.Name}
 }

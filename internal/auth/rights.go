@@ -3,6 +3,7 @@ package auth
 import (
 	"slices"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
@@ -17,6 +18,10 @@ const (
 	See Right = iota
 	// SeeAll is for everyone's batches, and for what spans them: the overview, search and exports.
 	SeeAll
+	// SeeTotals is for a batch without its payments, which is all that an actor who may not see a payroll gets of one.
+	SeeTotals
+	// SeePayroll is for what is in no batch and may quote a payroll, such as a rejected file or a payee's history.
+	SeePayroll
 	Submit
 	// Correct is for cancelling and replacing. Without SeeAll, it covers only the actor's own batches.
 	Correct
@@ -61,8 +66,19 @@ var rightsOf = map[Role][]Right{
 	RoleOperate: {See, SeeAll, Monitor, Submit, Correct, Operate, Attest, Administer},
 }
 
+// has gives SeeTotals and SeePayroll to every role that has See: only an actor's limits tell the three apart.
+func (r Role) has(right Right) bool {
+	if right == SeeTotals || right == SeePayroll {
+		right = See
+	}
+	return slices.Contains(rightsOf[r], right)
+}
+
 // institutionOnly are the rights that no role gives to a customer's token.
 var institutionOnly = []Right{Monitor, Attest, Administer}
+
+// unlimitedOnly are the rights that an actor with any limit lacks, since they could be used to lift it.
+var unlimitedOnly = []Right{Administer}
 
 // A Refusal says why an actor may not do something.
 type Refusal string
@@ -78,30 +94,48 @@ const (
 	ErrInstitutionOnly = Refusal("only the institution may do that")
 	ErrNotApprover     = Refusal("only a token with the role approve may approve a batch. " +
 		"To lift another hold of a batch that needed approval, name that hold, or all")
-	ErrOnlyApproves = Refusal("this token's role, approve, only allows approving a batch that needs it")
-	ErrOwnBatch     = Refusal("a batch must be approved by someone other than its submitter")
+	ErrOnlyApproves  = Refusal("this token's role, approve, only allows approving a batch that needs it")
+	ErrLimited       = Refusal("your rights are limited, and only someone with no limits may do that")
+	ErrPayrollHidden = Refusal("this may show a payroll's names and amounts, which your rights do not cover")
+	ErrOwnBatch      = Refusal("a batch must be approved by someone other than its submitter")
 )
 
 // A Target is what a right is used on.
 type Target struct {
 	customer splitter.CustomerName
-	batch    *payment.BatchHeader
+	// payer is empty for what is not one payer's alone.
+	payer string
+	batch *payment.BatchHeader
 }
 
 // OnBatch is a batch, or one of its payments.
-func OnBatch(b *payment.BatchHeader) *Target { return &Target{customer: b.Customer, batch: b} }
+func OnBatch(b *payment.BatchHeader) *Target {
+	return &Target{customer: b.Customer, payer: b.Payer, batch: b}
+}
 
-// OnCustomer is something of a customer's that is in no batch, such as a payer or a rejected file.
+// OnPayer is something of one payer's that is in no batch.
+func OnPayer(customer splitter.CustomerName, payer string) *Target {
+	return &Target{customer: customer, payer: payer}
+}
+
+// OnAccount is a bank account, or one of its retornos.
+func OnAccount(a *account.Saved) *Target { return OnPayer(a.Customer, a.Payer) }
+
+// OnFile is a file for a bank.
+func OnFile(f *payment.BankFile) *Target { return OnPayer(f.Customer, f.Payer) }
+
+// OnCustomer is something of a customer's that is not one payer's, such as a rejected file.
+// An actor who is limited to some payers does not reach it.
 func OnCustomer(name splitter.CustomerName) *Target { return &Target{customer: name} }
 
 // Authorize returns nil if the actor may use a right on a target. With a nil target, it asks whether
 // the actor has the right at all, as a route or a menu does. A target that the actor may not see
 // is [payment.ErrNotFound], so that nobody learns that it exists. Any other error is a [Refusal].
 func (a Actor) Authorize(right Right, on *Target) error {
-	has := func(r Right) bool { return slices.Contains(rightsOf[a.Role], r) }
+	has := a.Role.has
 	onBatch := on != nil && on.batch != nil
 	switch {
-	case on != nil && !a.IsInstitution() && on.customer != a.Customer:
+	case on != nil && !a.IsInstitution() && on.customer != a.Customer, on != nil && !a.AllowsPayer(on.payer):
 		return payment.ErrNotFound
 	case onBatch && !has(SeeAll) && on.batch.Submitter != a.Name:
 		return payment.ErrNotFound
@@ -114,6 +148,10 @@ func (a Actor) Authorize(right Right, on *Target) error {
 		return why.Wrap(Refusal(why.String()))
 	case slices.Contains(institutionOnly, right) && !a.IsInstitution():
 		return ErrInstitutionOnly
+	case slices.Contains(unlimitedOnly, right) && a.Limited(), right == Monitor && len(a.Payers) > 0:
+		return ErrLimited
+	case a.HidePayroll && (right == SeePayroll || right == See && onBatch && !on.batch.IsOpenTo(a.Name)):
+		return ErrPayrollHidden
 	case onBatch && right == Approve && on.batch.Submitter == a.Name: // Its token may have been given the role since.
 		return ErrOwnBatch
 	}

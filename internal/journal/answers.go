@@ -130,8 +130,12 @@ func (j *Journal) AnswersOf(ctx context.Context, b *payment.BatchHeader, kind ou
 	return sqldb.All(ctx, j, answerTargets, selectAnswers+`WHERE batch = ? AND kind = ? ORDER BY number`, b.First, string(kind))
 }
 
-// Rejections lists the files rejected since a time, newest first.
+// Rejections lists the files rejected since a time, newest first. Limits hide them all, since
+// such a file may be any payer's, and a payroll.
 func (s Scoped) Rejections(ctx context.Context, since time.Time, limit int) ([]*outbound.Answer, error) {
+	if s.scope.Limited() {
+		return nil, nil
+	}
 	return sqldb.All(ctx, s.journal, answerTargets, selectAnswers+`WHERE batch = 0 AND created_at >= ? AND kind <> 'duplicate' AND ? IN ('', customer)
 		ORDER BY created_at DESC LIMIT ?`, sqldb.Millis(since), string(s.scope.Customer), limit)
 }

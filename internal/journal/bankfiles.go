@@ -105,8 +105,18 @@ func (t *tx) eachInFile(f *payment.BankFile, change func(*payment.Entry)) error 
 }
 
 // EntriesInFile returns a page of a file's payments, after a number. A voided file has none.
-func (j *Journal) EntriesInFile(ctx context.Context, id payment.FileID, after int64, limit int) ([]*payment.Entry, error) {
-	return j.entries(ctx, j, inFileAfter, string(id), after, limit)
+func (s Scoped) EntriesInFile(ctx context.Context, id payment.FileID, after int64, limit int) ([]*payment.Entry, error) {
+	return s.journal.entries(ctx, s.journal, `WHERE id IN (SELECT o.payment `+s.ordersInFile()+` AND o.payment > ? ORDER BY o.payment LIMIT ?) ORDER BY id`,
+		s.args(string(id), after, limit)...)
+}
+
+// CountInFile counts those of a file's payments that are in the scope.
+func (s Scoped) CountInFile(ctx context.Context, id payment.FileID) (int, error) {
+	return sqldb.Value[int](ctx, s.journal, `SELECT COUNT(*) `+s.ordersInFile(), s.args(string(id))...)
+}
+
+func (s Scoped) ordersInFile() string {
+	return `FROM bank_orders o CROSS JOIN payments p WHERE ` + s.holdsSealed() + ` AND o.file = ? AND p.id = o.payment`
 }
 
 // VoidableFiles lists the files that never left, and have one of a span of payments or, with originals, a payment that one of those repeats.

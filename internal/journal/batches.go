@@ -17,13 +17,14 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const headerColumns = `first, id, key, total, date, format, payer, submitter, confined, accepted_at, needs_approval, customer, after_restore, account`
+const headerColumns = `first, id, key, total, date, format, payer, submitter, confined,
+	own_payer_only, own_payroll_only, payroll, accepted_at, needs_approval, customer, after_restore, account`
 
 const selectHeaders = `SELECT ` + headerColumns + ` FROM batches `
 
 func headerTargets(b *payment.BatchHeader) []any {
 	return []any{&b.First, &b.ID, (*batchKey)(&b.Key), &b.Total, &b.Date, &b.Format, &b.Payer, &b.Submitter, &b.OwnBatchesOnly,
-		(*sqldb.Time)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore, &b.Account}
+		&b.OwnPayerOnly, &b.OwnPayrollOnly, &b.Payroll, (*sqldb.Time)(&b.AcceptedAt), &b.NeedsApproval, &b.Customer, &b.AfterRestore, &b.Account}
 }
 
 const selectBatches = `SELECT ` + headerColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
@@ -91,8 +92,9 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
 		return nil, t.Exec(`INSERT INTO batches (`+headerColumns+`,
 			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers, given_payroll)
-			VALUES (`+sqldb.Placeholders(28)+`)`,
-			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly, sqldb.Millis(b.AcceptedAt),
+			VALUES (`+sqldb.Placeholders(31)+`)`,
+			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly,
+			b.OwnPayerOnly, b.OwnPayrollOnly, b.Payroll, sqldb.Millis(b.AcceptedAt),
 			b.NeedsApproval, string(b.Customer), b.AfterRestore, string(b.Account), b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, messageLines(b.Notes).String(),
 			fingerprint.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers, b.GivenPayroll)
 	})
@@ -141,8 +143,8 @@ func (j *Journal) BatchHeader(ctx context.Context, no payment.BatchNo) (*payment
 
 // BatchesWith lists the oldest batches that have a payment in a state.
 func (s Scoped) BatchesWith(ctx context.Context, state payment.State, limit int) ([]*payment.Batch, error) {
-	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`sealed AND first IN (
-		SELECT batch FROM tallies WHERE state = ? AND count > 0) ORDER BY first LIMIT ?`, s.args(string(state), limit)...)
+	return s.batches(ctx, `sealed AND first IN (
+		SELECT batch FROM tallies WHERE state = ? AND count > 0) ORDER BY first LIMIT ?`, string(state), limit)
 }
 
 // batchesWithTallies runs a query for batches, and fills in their tallies.

@@ -82,6 +82,5 @@ func (s Scoped) Payments(ctx context.Context, f payment.Filter, w Window) ([]*pa
 // Batches lists batches with their tallies. A submitter, if given, limits the list to theirs.
 func (s Scoped) Batches(ctx context.Context, submitter string, w Window) ([]*payment.Batch, error) {
 	end, args := w.on("first")
-	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`? IN ('', submitter) AND `+end,
-		s.args(append([]any{submitter}, args...)...)...)
+	return s.batches(ctx, `? IN ('', submitter) AND `+end, append([]any{submitter}, args...)...)
 }

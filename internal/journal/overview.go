@@ -53,7 +53,7 @@ func (s Scoped) EntriesInDays(ctx context.Context, days calendar.Days) iter.Seq2
 
 // Totals adds up, by method, the tallies of sealed batches in a state.
 func (s Scoped) Totals(ctx context.Context, state payment.State) (map[splitter.Method]payment.Tally, error) {
-	totals := map[splitter.Method]payment.Tally{}
+	s, totals := s.withPayrolls(), map[splitter.Method]payment.Tally{}
 	// Summed here, since SQLite's SUM fails where it would overflow.
 	err := s.journal.Each(ctx, func(rows *sql.Rows) error {
 		var method splitter.Method
@@ -77,6 +77,7 @@ type Backlog struct {
 // Backlog returns the backlog of the day that ends at the given time. Payments scheduled
 // for later days are not read.
 func (s Scoped) Backlog(ctx context.Context, end time.Time) (Backlog, error) {
+	s = s.withPayrolls()
 	var backlog Backlog
 	add := func(into *payment.Tally, where string, before time.Time) error {
 		return s.journal.Each(ctx, func(rows *sql.Rows) error { return rows.Scan(&into.Count, &into.Cents) },

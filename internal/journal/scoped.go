@@ -1,12 +1,17 @@
 package journal
 
 import (
+	"context"
+
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/journal/scopes"
 	"github.com/remessa/remessa/internal/journal/webhooks"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // Scoped has every list and total that spans batches. They are here and not
-// on [Journal], so that none can be read without saying whose it is.
+// on [Journal], so that none can be read without saying whose it is. Each leaves
+// out the payrolls that its scope hides, unless it asks for them with [Scoped.withPayrolls].
 type Scoped struct {
 	webhooks.Scoped
 
@@ -25,7 +30,7 @@ func (j *Journal) Everything() Scoped { return j.Within(account.Scope{}) }
 // holds is the condition that a column names a batch of the scope. It must be
 // the first in its query to have parameters, and args gives them.
 func (s Scoped) holds(column string) string {
-	if s.scope == (account.Scope{}) {
+	if s.scope.IsEverything() {
 		return `TRUE`
 	}
 	return column + ` IN (SELECT first FROM batches WHERE ` + s.owns() + `)`
@@ -38,15 +43,7 @@ func (s Scoped) holdsSealed() string {
 }
 
 // owns is the condition that a row of batches is in the scope.
-func (s Scoped) owns() string {
-	switch {
-	case s.scope.Customer != account.Institution:
-		return `customer = ? AND ? IN ('', payer)`
-	case s.scope.Payer != "":
-		return `payer = ?`
-	}
-	return `TRUE`
-}
+func (s Scoped) owns() string { return scopes.OfBatches(s.scope).SQL() }
 
 // where starts a WHERE clause on a table that has the column batch.
 func (s Scoped) where() string { return `WHERE ` + s.holds("batch") + ` AND ` }
@@ -54,12 +51,22 @@ func (s Scoped) where() string { return `WHERE ` + s.holds("batch") + ` AND ` }
 // whereBatches starts a WHERE clause on the table of batches.
 func (s Scoped) whereBatches() string { return `WHERE ` + s.holds("first") + ` AND ` }
 
-func (s Scoped) args(rest ...any) []any {
-	switch {
-	case s.scope.Customer != account.Institution:
-		return append([]any{string(s.scope.Customer), s.scope.Payer}, rest...)
-	case s.scope.Payer != "":
-		return append([]any{s.scope.Payer}, rest...)
+func (s Scoped) args(rest ...any) []any { return append(scopes.OfBatches(s.scope).Args, rest...) }
+
+// withPayrolls is for a query that gives only totals, which are not hidden.
+func (s Scoped) withPayrolls() Scoped {
+	s.scope.HidePayroll = false
+	return s
+}
+
+// batches lists the scope's batches that meet a condition. A payroll that the scope hides comes with its totals alone.
+func (s Scoped) batches(ctx context.Context, where string, args ...any) ([]*payment.Batch, error) {
+	all := s.withPayrolls()
+	batches, err := s.journal.batchesWithTallies(ctx, selectBatches+all.whereBatches()+where, all.args(args...)...)
+	for _, b := range batches {
+		if s.scope.HidePayroll && !b.IsOpenTo(s.scope.Viewer) {
+			b.KeepOnlyTotals()
+		}
 	}
-	return rest
+	return batches, err
 }

@@ -26,7 +26,7 @@ func (j *Journal) SetAside(ctx context.Context, b *payment.Batch, cause payment.
 
 // SetAsideBatches lists the oldest batches that are set aside.
 func (s Scoped) SetAsideBatches(ctx context.Context, limit int) ([]*payment.Batch, error) {
-	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`NOT sealed AND set_aside <> '' ORDER BY first LIMIT ?`, s.args(limit)...)
+	return s.batches(ctx, `NOT sealed AND set_aside <> '' ORDER BY first LIMIT ?`, limit)
 }
 
 // Restage has a batch that is set aside tried again now.

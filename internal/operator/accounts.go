@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,9 +21,7 @@ func (s *Service) BankAccounts(ctx context.Context, actor auth.Actor) ([]view.Ba
 	all, err := s.journal.BankAccounts(ctx)
 	var shown []view.BankAccount
 	for _, a := range all {
-		scope := actor.Scope()
-		inScope := cmp.Or(scope.Customer, a.Customer) == a.Customer && cmp.Or(scope.Payer, a.Payer) == a.Payer
-		if inScope && actor.Authorize(auth.See, auth.OnCustomer(a.Customer)) == nil {
+		if actor.Scope().Covers(a.Customer, a.Payer) && actor.Authorize(auth.See, auth.OnAccount(a)) == nil {
 			shown = append(shown, view.OfBankAccount(a))
 		}
 	}
@@ -38,7 +35,7 @@ func (s *Service) BankAccount(ctx context.Context, actor auth.Actor, name accoun
 	}
 	a, err := s.journal.BankAccount(ctx, name)
 	if err == nil {
-		err = actor.Authorize(auth.See, auth.OnCustomer(a.Customer))
+		err = actor.Authorize(auth.See, auth.OnAccount(a))
 	}
 	if errors.Is(err, payment.ErrNotFound) {
 		return nil, ErrNoAccount

@@ -18,7 +18,7 @@ const paymentsPerChunk = 500
 // Releasing a batch that needed approval only approves it, unless the request
 // names another hold to lift.
 func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID string, action payment.Action, r *ActionInput) (*Result, error) {
-	b, err := s.Batch(ctx, actor, batchID)
+	b, err := s.BatchTotals(ctx, actor, batchID)
 	if err != nil {
 		return nil, err
 	}
@@ -39,11 +39,14 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 	if err := actor.Authorize(right, auth.OnBatch(&b.BatchHeader)); err != nil {
 		return nil, err
 	}
+	if !actor.MayOn(auth.See, &b.BatchHeader) {
+		decision.Limits.HidePayroll = false // They act on a payroll as a whole, and its result will name no payment.
+	}
 	if err := s.requireOwnVersions(ctx, b, decision); err != nil {
 		return nil, err
 	}
 	decision.WholeBatch, decision.Through = true, b.No()
-	return s.actOnce(ctx, actor, batchSubject(action, b), r, func() (*Result, error) {
+	result, err := s.actOnce(ctx, actor, batchSubject(action, b), r, func() (*Result, error) {
 		switch {
 		case !b.Sealed && !b.SetAside.IsZero():
 			return s.actOnSetAside(ctx, b, decision, r)
@@ -66,6 +69,7 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 		}
 		return result, err
 	})
+	return result.shownTo(actor, b), err
 }
 
 func (s *Service) actOnBatch(

@@ -142,12 +142,13 @@ func (s *Service) Describe(ctx context.Context, actor auth.Actor, e *payment.Ent
 // DescribeBatch returns a batch, with those of its other versions that the actor may see.
 func (s *Service) DescribeBatch(ctx context.Context, actor auth.Actor, b *payment.Batch) (described view.Batch, err error) {
 	described = s.Summarize(b)
+	described.PaymentsHidden = !actor.MayOn(auth.See, &b.BatchHeader)
 	described.OtherVersions, err = s.OtherVersions(ctx, actor, &b.BatchHeader)
 	if err != nil || b.VersionOf == 0 {
 		return described, err
 	}
 	earlier, err := s.journal.BatchHeader(ctx, b.VersionOf)
-	if err == nil && actor.MayOn(auth.See, earlier) {
+	if err == nil && actor.MayOn(auth.SeeTotals, earlier) {
 		described.VersionOf = earlier.ID
 	}
 	return described, err

@@ -46,7 +46,7 @@ func (s *Service) Rejection(ctx context.Context, l locale.Locale, actor auth.Act
 	if err != nil {
 		return nil, "", err
 	}
-	if answer.Batch != 0 || actor.Authorize(auth.SeeAll, auth.OnCustomer(answer.Customer)) != nil {
+	if answer.Batch != 0 || actor.Authorize(auth.SeeAll, auth.OnCustomer(answer.Customer)) != nil || !actor.May(auth.SeePayroll) {
 		return nil, "", payment.ErrNotFound
 	}
 	if answer.Text != "" {

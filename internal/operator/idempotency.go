@@ -39,7 +39,8 @@ func batchSubject(action payment.Action, b *payment.Batch) string {
 
 // ResultOf returns what came of the actor's own request, which had a request id, for as long as that is kept.
 func (s *Service) ResultOf(ctx context.Context, actor auth.Actor, b *payment.Batch, action payment.Action, digest string) (*Result, error) {
-	return s.storedResult(ctx, requestID(actor, batchSubject(action, b), digest))
+	result, err := s.storedResult(ctx, requestID(actor, batchSubject(action, b), digest))
+	return result.shownTo(actor, b), err
 }
 
 func (s *Service) storedResult(ctx context.Context, id string) (*Result, error) {

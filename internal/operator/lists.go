@@ -26,12 +26,15 @@ func (s *Service) Batches(ctx context.Context, actor auth.Actor, at Cursor) (Pag
 	}.page(at)
 }
 
-// Payments lists, in order, those of a batch's payments that match a filter.
-func (s *Service) Payments(ctx context.Context, b *payment.Batch, f payment.Filter, at Cursor) (Page[*payment.Entry], error) {
+// Payments lists, in order, those of a batch's payments that match a filter. A hidden payroll has none.
+func (s *Service) Payments(ctx context.Context, actor auth.Actor, b *payment.Batch, f payment.Filter, at Cursor) (Page[*payment.Entry], error) {
 	return list[*payment.Entry]{
 		rising: true,
 		number: func(e *payment.Entry) int64 { return int64(e.Sequence()) },
 		read: func(w journal.Window) ([]*payment.Entry, error) {
+			if !actor.MayOn(auth.See, &b.BatchHeader) {
+				return nil, nil
+			}
 			if b.Run().Breakdown.Sum(f).Count == 0 {
 				return nil, nil // The tally saves a scan of the whole batch.
 			}

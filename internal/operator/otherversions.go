@@ -32,7 +32,7 @@ func (s *Service) OtherVersions(ctx context.Context, actor auth.Actor, header *p
 	versions = slices.Concat(versions, direct, replacing)
 	slices.SortFunc(versions, func(a, b *payment.Batch) int { return cmp.Compare(b.First, a.First) })
 	for _, version := range slices.CompactFunc(versions, func(a, b *payment.Batch) bool { return a.First == b.First }) {
-		if version.No() == b.No() || !actor.MayOn(auth.See, &version.BatchHeader) {
+		if version.No() == b.No() || !actor.MayOn(auth.SeeTotals, &version.BatchHeader) {
 			continue
 		}
 		other, err := s.otherVersion(ctx, &version.BatchHeader, header)

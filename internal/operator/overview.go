@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
@@ -214,7 +213,7 @@ func (s *Service) fillDue(ctx context.Context, actor auth.Actor, o *Overview) er
 		pending = nil // None of them can miss a cut-off.
 	}
 	s.fillCutOff(o, pending, now)
-	if actor.Scope() != (account.Scope{}) {
+	if !actor.Scope().HasEveryPayer() {
 		return nil // The balance pays for everything, and is the institution's alone.
 	}
 	o.BalanceCents = s.balanceCents(ctx)

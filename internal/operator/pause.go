@@ -22,7 +22,7 @@ func (s *Service) SetPaused(ctx context.Context, actor auth.Actor, paused bool, 
 	if err := actor.Authorize(auth.Administer, nil); err != nil {
 		return err
 	}
-	if actor.Scope() != (account.Scope{}) {
+	if !actor.Scope().IsEverything() {
 		return Invalid("customer", "this is about all sending; for one customer, use /customers/{name}/pause and /resume, or `remessa customers pause`")
 	}
 	cause, err := s.causeOf(actor, r)

@@ -70,8 +70,8 @@ func (s *Service) pausedPayers(ctx context.Context, actor auth.Actor, faults map
 	}
 	var paused []PausedPayer
 	add := func(payer string, since time.Time, fault reason.Reason) {
-		owner, scope := directory.OwnerOf(payer), actor.Scope()
-		if actor.Authorize(auth.See, auth.OnCustomer(owner)) == nil && cmp.Or(scope.Customer, owner) == owner && cmp.Or(scope.Payer, payer) == payer {
+		owner := directory.OwnerOf(payer)
+		if actor.Authorize(auth.See, auth.OnPayer(owner, payer)) == nil && actor.Scope().Covers(owner, payer) {
 			paused = append(paused, PausedPayer{payer, owner, since.In(calendar.SaoPaulo), fault.String(), fault})
 		}
 	}

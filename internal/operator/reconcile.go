@@ -5,7 +5,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -62,7 +61,7 @@ var ErrProvider = message.Errorf("the rail's records could not be read")
 func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days calendar.Days) (*Reconciliation, error) {
 	r := &Reconciliation{From: days.From, To: days.To, Compared: true}
 	switch {
-	case s.Provider != nil && actor.Scope() == account.Scope{}: // The provider lists everyone's payments.
+	case s.Provider != nil && actor.Scope().IsEverything(): // The provider lists everyone's payments.
 		return r, s.compareLedger(ctx, actor, r, days)
 	case s.Inquirer.CanAsk():
 		return r, s.compareByLookUp(ctx, actor, r, days)

@@ -74,7 +74,7 @@ func (s *Service) decisionOf(actor auth.Actor, action payment.Action, r *ActionI
 	finding, findingErr := findingOf(action, r, calendar.DateOf(cause.At))
 	decision := &payment.Decision{
 		Action: action, Cause: cause, Attempt: r.Attempt, Lift: lift, LiftNamed: r.Hold != "",
-		Finding: finding, StatementChecked: r.StatementChecked, CanLookUp: s.Inquirer.CanAsk(),
+		Finding: finding, StatementChecked: r.StatementChecked, CanLookUp: s.Inquirer.CanAsk(), Limits: actor.Limits,
 	}
 	if action == payment.Cancel && r.Hold != "" {
 		decision.OnlyHeld = lift

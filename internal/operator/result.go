@@ -3,6 +3,7 @@ package operator
 import (
 	"fmt"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/reason"
@@ -56,6 +57,16 @@ type Result struct {
 	// lookedUp is a digest of the payments that were changed on the strength of a look-up. The rail's
 	// answers can change while the journal does not, so the batch's state does not cover them.
 	lookedUp etag.Tag
+}
+
+// shownTo returns the result without its lists of payments, if the actor may see only the batch's totals.
+func (r *Result) shownTo(actor auth.Actor, b *payment.Batch) *Result {
+	if r == nil || actor.MayOn(auth.See, &b.BatchHeader) {
+		return r
+	}
+	totals := *r
+	totals.Shown, totals.LeftPayments, totals.DroppedPayments, totals.AtBankPayments = nil, nil, nil, nil
+	return &totals
 }
 
 // ChangesNothing reports whether the action leaves every payment as it was.

@@ -31,8 +31,9 @@ func (s *Service) Retornos(ctx context.Context, actor auth.Actor, name account.N
 }
 
 // UnmatchedRecords lists the latest records of an account's retornos that are about none of its payments.
+// Any of them may be a salary.
 func (s *Service) UnmatchedRecords(ctx context.Context, actor auth.Actor, name account.Name) ([]*bankrecord.Record, error) {
-	if _, err := s.accountFor(ctx, actor, auth.SeeAll, name); err != nil {
+	if _, err := s.accountFor(ctx, actor, auth.SeeAll, name); err != nil || !actor.May(auth.SeePayroll) {
 		return nil, err
 	}
 	return s.journal.UnmatchedRecords(ctx, name, retornosListed)
@@ -43,5 +44,5 @@ func (s *Service) accountFor(ctx context.Context, actor auth.Actor, right auth.R
 	if err != nil {
 		return nil, err
 	}
-	return a, actor.Authorize(right, auth.OnCustomer(a.Customer))
+	return a, actor.Authorize(right, auth.OnAccount(a))
 }

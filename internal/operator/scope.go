@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"slices"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/account"
@@ -37,10 +38,16 @@ func (s *Service) Narrow(ctx context.Context, actor auth.Actor, customer splitte
 	if err != nil {
 		return actor, err
 	}
-	if actor.Authorize(auth.See, auth.OnCustomer(customer)) != nil || directory.Customer(customer) == nil {
+	if c := directory.Customer(customer); c == nil || !knows(actor, c) {
 		return actor, ErrNoCustomer
 	}
 	return actor.Within(scope), nil
+}
+
+// knows reports whether an actor is a customer's own, or sees any of its payers.
+func knows(actor auth.Actor, c *account.Customer) bool {
+	return actor.Customer == c.Name || actor.Authorize(auth.See, auth.OnCustomer(c.Name)) == nil ||
+		slices.ContainsFunc(c.Payers, func(payer string) bool { return actor.Authorize(auth.See, auth.OnPayer(c.Name, payer)) == nil })
 }
 
 func (s *Service) visible(actor auth.Actor) journal.Scoped { return s.journal.Within(actor.Scope()) }

@@ -79,14 +79,30 @@ func Invalid(field, format string, values ...any) error {
 
 func (e *InputError) Error() string { return e.Field + ": " + e.Cause.String() }
 
-// Batch returns a batch with its tallies, and those of the payments that its copies stand for.
+// Batch is [Service.BatchTotals] for a caller that goes on to the batch's payments or its files.
 func (s *Service) Batch(ctx context.Context, actor auth.Actor, id string) (*payment.Batch, error) {
+	b, err := s.BatchTotals(ctx, actor, id)
+	if err == nil {
+		err = actor.Authorize(auth.See, auth.OnBatch(&b.BatchHeader))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// BatchTotals returns a batch with its tallies, and those of the payments that its copies stand for.
+// It may be a payroll whose payments the actor must not be shown.
+func (s *Service) BatchTotals(ctx context.Context, actor auth.Actor, id string) (*payment.Batch, error) {
 	b, err := s.AnyBatch(ctx, actor, id)
 	if err != nil {
 		return nil, err
 	}
-	if !actor.MayOn(auth.See, &b.BatchHeader) {
+	if !actor.MayOn(auth.SeeTotals, &b.BatchHeader) {
 		return nil, payment.ErrNotFound
+	}
+	if !actor.MayOn(auth.See, &b.BatchHeader) {
+		b.KeepOnlyTotals()
 	}
 	return b, s.journal.FillCopied(ctx, b)
 }

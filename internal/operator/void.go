@@ -70,7 +70,7 @@ func (s *Service) voidIfAsked(
 		return Invalid("voidFile", "voiding changes the payments, so it cannot go with a version or a dry run: void the file first")
 	}
 	// A file has other submitters' payments too, so the right to correct one's own is not enough.
-	if err := actor.Authorize(auth.Operate, auth.OnCustomer(b.Customer)); err != nil {
+	if err := actor.Authorize(auth.Operate, auth.OnPayer(b.Customer, b.Payer)); err != nil {
 		return err
 	}
 	files, err := inTheWay()

@@ -28,6 +28,9 @@ func (s *Service) WebhookEvents(ctx context.Context, actor auth.Actor, after str
 
 // RetryWebhooks has the waiting events that an actor sees tried now.
 func (s *Service) RetryWebhooks(ctx context.Context, actor auth.Actor) error {
+	if len(actor.Payers) > 0 {
+		return auth.ErrLimited // An endpoint serves all of its customer's payers.
+	}
 	if err := s.visible(actor).RetryWebhooks(ctx); err != nil {
 		return err
 	}

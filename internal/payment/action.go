@@ -3,6 +3,7 @@ package payment
 import (
 	"fmt"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/etag"
 )
 
@@ -42,6 +43,8 @@ type Decision struct {
 	WholeBatch bool
 	// OnlyFrom, if set, is the one submitter whose payments may be changed.
 	OnlyFrom string
+	// Limits keep the action from the batches that they hide.
+	Limits account.Limits
 	// OnlyHeld, if set, limits a cancel to the payments that have one of these holds.
 	OnlyHeld Holds
 	// Attempt and ETag, if set, are the attempt and the state that the person saw.

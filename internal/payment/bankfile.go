@@ -74,6 +74,7 @@ type BankFile struct {
 	ID       FileID
 	Account  account.Name
 	Customer splitter.CustomerName
+	Payer    string
 	Name     string
 	// Agreement is the convênio whose count NSA belongs to.
 	Agreement string

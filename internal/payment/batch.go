@@ -38,7 +38,11 @@ type BatchHeader struct {
 	Submitter string
 	// OwnBatchesOnly means that its submitter sees, and can instruct, only their own batches.
 	OwnBatchesOnly bool
-	AcceptedAt     time.Time
+	// OwnPayerOnly means that its submitter was limited to some payers, and OwnPayrollOnly that they might not see others' payrolls.
+	OwnPayerOnly, OwnPayrollOnly bool
+	// Payroll means that one of its payments may be a salary. All of them are then hidden from whoever may not see a payroll.
+	Payroll    bool
+	AcceptedAt time.Time
 	// NeedsApproval means that its total is above the threshold.
 	NeedsApproval bool
 	// AfterRestore means that it came while a restored journal was being brought
@@ -56,7 +60,17 @@ func (b *BatchHeader) No() BatchNo { return BatchNo(b.First) }
 
 // MaySee reports whether this batch's submitter may see another batch.
 func (b *BatchHeader) MaySee(other *BatchHeader) bool {
-	return b.mayTouch(other) && (!b.OwnBatchesOnly || b.Submitter == other.Submitter)
+	return b.mayTouch(other) && (!b.OwnBatchesOnly || b.Submitter == other.Submitter) &&
+		(!b.OwnPayerOnly || b.Payer == other.Payer) && (!b.OwnPayrollOnly || other.IsOpenTo(b.Submitter))
+}
+
+// Confined reports whether some of its customer's batches may be hidden from its submitter.
+func (b *BatchHeader) Confined() bool { return b.OwnBatchesOnly || b.OwnPayerOnly || b.OwnPayrollOnly }
+
+// IsOpenTo reports whether an actor who may not see payrolls still sees this batch's payments. They do
+// if it is no payroll, or if they sent it under that limit, since the file was theirs.
+func (b *BatchHeader) IsOpenTo(actor string) bool {
+	return !b.Payroll || b.OwnPayrollOnly && b.Submitter == actor
 }
 
 // mayTouch reports whether the other batch is the same customer's. A payment can
@@ -118,6 +132,9 @@ type Batch struct {
 	// read only for a batch that a person sees or acts on, so answers and webhooks leave them out.
 	Copied Breakdown
 }
+
+// KeepOnlyTotals drops what may quote a payment, for someone who may not see those.
+func (b *Batch) KeepOnlyTotals() { b.Notes, b.GivenAnswers = nil, "" }
 
 // A Tally counts payments and their cents.
 type Tally struct {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/counters"
+	"github.com/remessa/remessa/internal/journal/scopes"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/splitter"
 )
 
 // A Store has what can be done to these tables without touching a payment.
@@ -20,13 +20,13 @@ type Store struct{ db sqldb.Database }
 func New(db sqldb.Database) *Store { return &Store{db} }
 
 // selectFiles finds a file's customer through its account's payer, so that it moves as the account does.
-const selectFiles = `SELECT f.id, f.account, COALESCE(c.customer, ''), f.name, f.agreement, f.nsa, f.created_at, f.content, f.total, f.cents,
+const selectFiles = `SELECT f.id, f.account, COALESCE(c.customer, ''), a.payer, f.name, f.agreement, f.nsa, f.created_at, f.content, f.total, f.cents,
 	f.first_date, f.needs_approval, f.state, f.staged_as, f.hand_overs, f.taken_by, f.taken_at, f.requested, f.requested_by
 	FROM bank_files f JOIN bank_accounts a ON a.name = f.account LEFT JOIN customer_payers c ON c.payer = a.payer `
 
 func targets(f *payment.BankFile) []any {
 	return []any{
-		&f.ID, &f.Account, &f.Customer, &f.Name, &f.Agreement, &f.NSA, (*sqldb.Time)(&f.CreatedAt), &f.Content, &f.Total, &f.AmountCents,
+		&f.ID, &f.Account, &f.Customer, &f.Payer, &f.Name, &f.Agreement, &f.NSA, (*sqldb.Time)(&f.CreatedAt), &f.Content, &f.Total, &f.AmountCents,
 		&f.FirstDate, &f.NeedsApproval, &f.State, &f.StagedAs, &f.HandOvers, &f.TakenBy, (*sqldb.Time)(&f.TakenAt), &f.Requested, &f.RequestedBy,
 	}
 }
@@ -48,10 +48,9 @@ func (s *Store) BankFile(ctx context.Context, id payment.FileID) (*payment.BankF
 
 // A Filter selects files. A zero field selects all, except that Limit is required.
 type Filter struct {
-	Customer splitter.CustomerName
-	Payer    string
-	Account  account.Name
-	States   []payment.FileState
+	Scope   account.Scope
+	Account account.Name
+	States  []payment.FileState
 	// Before selects the files that were created before a time.
 	Before time.Time
 	Limit  int
@@ -59,14 +58,13 @@ type Filter struct {
 
 // BankFiles lists files, newest first.
 func (s *Store) BankFiles(ctx context.Context, f Filter) ([]*payment.BankFile, error) {
-	where, args := `TRUE`, []any{}
+	inScope := scopes.OfPayers(f.Scope, "c.customer", "a.payer")
+	where, args := inScope.SQL(), inScope.Args
 	and := func(applies bool, condition string, value any) {
 		if applies {
 			where, args = where+` AND `+condition, append(args, value)
 		}
 	}
-	and(f.Customer != account.Institution, `c.customer = ?`, string(f.Customer))
-	and(f.Payer != "", `a.payer = ?`, f.Payer)
 	and(f.Account != "", `f.account = ?`, string(f.Account))
 	and(!f.Before.IsZero(), `f.created_at < ?`, sqldb.Millis(f.Before))
 	if len(f.States) > 0 {

@@ -215,6 +215,10 @@ CREATE TABLE bank_accounts (
 );
 ALTER TABLE batches ADD COLUMN account TEXT NOT NULL DEFAULT '';
 ALTER TABLE batches ADD COLUMN given_payroll BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE batches ADD COLUMN own_payer_only BOOLEAN NOT NULL DEFAULT FALSE;
+ALTER TABLE batches ADD COLUMN own_payroll_only BOOLEAN NOT NULL DEFAULT FALSE;
+-- Earlier releases did not record which batches were payrolls, so each of theirs may be one.
+ALTER TABLE batches ADD COLUMN payroll BOOLEAN NOT NULL DEFAULT TRUE;
 CREATE INDEX batches_by_account ON batches (account, first) WHERE account <> '';
 -- After a restore: the journal's files that an archive has too, and the archived orders that are no payment's. See payment.ArchivedOrder.
 CREATE TABLE archived_files (

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/journal/scopes"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/outbound"
@@ -214,8 +215,10 @@ func (s Scoped) Webhooks(ctx context.Context, after int64, limit int) ([]*outbou
 	if s.scope.Customer != account.Institution {
 		where, args = where+` AND customer = ?`, append(args, string(s.scope.Customer))
 	}
-	if s.scope.Payer != "" {
-		where, args = where+` AND batch IN (SELECT first FROM batches WHERE payer = ?)`, append(args, s.scope.Payer)
+	ofAnyCustomer := s.scope
+	if ofAnyCustomer.Customer = account.Institution; !ofAnyCustomer.IsEverything() {
+		batches := scopes.OfBatches(ofAnyCustomer)
+		where, args = where+` AND batch IN (SELECT first FROM batches WHERE `+batches.SQL()+`)`, append(args, batches.Args...)
 	}
 	return sqldb.All(ctx, s.store.db, webhookTargets, selectWebhooks+where+` ORDER BY number LIMIT ?`, append(args, limit)...)
 }
@@ -223,6 +226,9 @@ func (s Scoped) Webhooks(ctx context.Context, after int64, limit int) ([]*outbou
 // WebhookBacklogs lists the endpoints that have events waiting, oldest first. It leaves
 // out those that wait on purpose: the customer is disabled, or its URL was removed.
 func (s Scoped) WebhookBacklogs(ctx context.Context) ([]*outbound.WebhookBacklog, error) {
+	if len(s.scope.Payers) > 0 {
+		return nil, nil // An endpoint serves all of its customer's payers.
+	}
 	return sqldb.All(ctx, s.store.db, func(b *outbound.WebhookBacklog) []any {
 		return []any{&b.Customer, &b.Waiting, (*sqldb.Time)(&b.Oldest), &b.Cause, (*sqldb.Time)(&b.FailingSince), &b.Stopped, (*sqldb.Time)(&b.RetryAt)}
 	}, `SELECT e.customer, COUNT(*), MIN(w.created_at), e.cause, e.failing_since, e.due_at = ?, CASE WHEN e.due_at = ? THEN 0 ELSE e.due_at END

@@ -46,8 +46,8 @@ type Input struct {
 	Version etag.Tag `json:"version,omitzero"`
 }
 
-func (s *Service) authorize(actor auth.Actor, right auth.Right, customer splitter.CustomerName, in *Input) (payment.Cause, error) {
-	if err := actor.Authorize(right, auth.OnCustomer(customer)); err != nil {
+func (s *Service) authorize(actor auth.Actor, right auth.Right, on *auth.Target, in *Input) (payment.Cause, error) {
+	if err := actor.Authorize(right, on); err != nil {
 		return payment.Cause{}, err
 	}
 	return s.Operator.CauseOf(actor, in.Reason)
@@ -68,7 +68,7 @@ func (s *Service) Close(ctx context.Context, actor auth.Actor, name account.Name
 	if err != nil {
 		return nil, err
 	}
-	cause, err := s.authorize(actor, auth.Operate, a.Customer, in)
+	cause, err := s.authorize(actor, auth.Operate, auth.OnAccount(a), in)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, name account.Name,
 			return nil, "", err
 		}
 	}
-	filter := store.Filter{Customer: actor.Scope().Customer, Payer: actor.Scope().Payer, Account: name, Limit: limit + 1}
+	filter := store.Filter{Scope: actor.Scope(), Account: name, Limit: limit + 1}
 	if after != "" {
 		second, err := strconv.ParseUint(after, 10, 40)
 		if err != nil {
@@ -106,7 +106,7 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, name account.Name,
 func (s *Service) File(ctx context.Context, actor auth.Actor, id payment.FileID) (*payment.BankFile, error) {
 	f, err := s.Journal.BankFile(ctx, id)
 	if err == nil {
-		err = actor.Authorize(auth.SeeAll, auth.OnCustomer(f.Customer))
+		err = actor.Authorize(auth.SeeAll, auth.OnFile(f))
 	}
 	if errors.Is(err, payment.ErrNotFound) {
 		return nil, ErrNoFile
@@ -119,9 +119,9 @@ func (s *Service) History(ctx context.Context, f *payment.BankFile) ([]payment.E
 	return s.Journal.BankFileEvents(ctx, f.ID)
 }
 
-// Payments returns a page of a file's payments, after a number.
-func (s *Service) Payments(ctx context.Context, f *payment.BankFile, after int64, limit int) ([]*payment.Entry, error) {
-	return s.Journal.EntriesInFile(ctx, f.ID, after, limit)
+// Payments returns a page of those of a file's payments that the actor may see, after a number.
+func (s *Service) Payments(ctx context.Context, actor auth.Actor, f *payment.BankFile, after int64, limit int) ([]*payment.Entry, error) {
+	return s.Journal.Within(actor.Scope()).EntriesInFile(ctx, f.ID, after, limit)
 }
 
 func (s *Service) fileToChange(ctx context.Context, actor auth.Actor, right auth.Right, id payment.FileID, in *Input) (*payment.BankFile, payment.Cause, error) {
@@ -129,16 +129,32 @@ func (s *Service) fileToChange(ctx context.Context, actor auth.Actor, right auth
 	if err != nil {
 		return nil, payment.Cause{}, err
 	}
-	cause, err := s.authorize(actor, right, f.Customer, in)
+	cause, err := s.authorize(actor, right, auth.OnFile(f), in)
 	if err == nil && in.Version != "" && in.Version != f.ETag() {
 		err = payment.ErrChanged
 	}
 	return f, cause, err
 }
 
+// RequireReadable refuses an actor from whom any of a file's payments is hidden.
+func (s *Service) RequireReadable(ctx context.Context, actor auth.Actor, f *payment.BankFile) error {
+	refusal := actor.Authorize(auth.SeePayroll, auth.OnFile(f))
+	if refusal == nil {
+		return nil
+	}
+	visible, err := s.Journal.Within(actor.Scope()).CountInFile(ctx, f.ID)
+	if err == nil && visible < f.Total {
+		return refusal
+	}
+	return err
+}
+
 // Download records that the actor has taken a file, and returns its bytes.
 func (s *Service) Download(ctx context.Context, actor auth.Actor, id payment.FileID, in *Input) (*payment.BankFile, io.Reader, error) {
 	f, cause, err := s.fileToChange(ctx, actor, auth.Operate, id, in)
+	if err == nil {
+		err = s.RequireReadable(ctx, actor, f)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

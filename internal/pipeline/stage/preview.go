@@ -140,11 +140,10 @@ func (run *previewRun) judge(ctx context.Context) error {
 		}
 	}
 	others, err := run.draft.FindCandidates(ctx, own, repeat.LookbackDays(run.rules))
-	if run.batch.OwnBatchesOnly {
+	if run.batch.Confined() {
 		// A preview leaves no trace, so one that reported matches would let its sender try out what others pay.
 		others = slices.DeleteFunc(others, func(c repeat.Candidate) bool { return !run.batch.MaySee(c.Batch) })
-		run.result.Notes = append(run.result.Notes, message.New("this preview compares the file only with your own batches: "+
-			"a payment that repeats another submitter's will still be held or refused"))
+		run.result.Notes = append(run.result.Notes, confinedNote(&run.batch.BatchHeader))
 	}
 	if err != nil {
 		return err
@@ -162,6 +161,15 @@ func (run *previewRun) judge(ctx context.Context) error {
 		run.result.Difference = &view.VersionDifference{BatchID: run.family[0].ID, FileName: run.family[0].FileName}
 	}
 	return err
+}
+
+func confinedNote(b *payment.BatchHeader) message.Message {
+	if b.OwnBatchesOnly {
+		return message.New("this preview compares the file only with your own batches: " +
+			"a payment that repeats another submitter's will still be held or refused")
+	}
+	return message.New("this preview compares the file only with the batches that you may see: " +
+		"a payment that repeats any other will still be held or refused")
 }
 
 func (run *previewRun) readOwnOriginals() error {
@@ -188,7 +196,7 @@ func (run *previewRun) readOwnOriginals() error {
 // visibleFamily returns the versions of a batch that the submitter may see.
 func (run *previewRun) visibleFamily(ctx context.Context, b *payment.BatchHeader) ([]*payment.Batch, error) {
 	versions, err := run.draft.Family(ctx, b)
-	return slices.DeleteFunc(versions, func(v *payment.Batch) bool { return run.batch.OwnBatchesOnly && !run.batch.MaySee(&v.BatchHeader) }), err
+	return slices.DeleteFunc(versions, func(v *payment.Batch) bool { return run.batch.Confined() && !run.batch.MaySee(&v.BatchHeader) }), err
 }
 
 func (run *previewRun) applyInstructions(ctx context.Context, instructions []*payment.Entry) error {

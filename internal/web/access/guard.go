@@ -48,7 +48,9 @@ func ActorOf(c *fiber.Ctx) auth.Actor {
 // OriginOf describes a batch that a request sends.
 func OriginOf(c *fiber.Ctx, fileName string) ingest.Origin {
 	actor := ActorOf(c)
-	return ingest.Origin{Customer: actor.Scope().Customer, Submitter: actor.Name, OwnBatchesOnly: !actor.May(auth.Operate), FileName: fileName}
+	return ingest.Origin{
+		Customer: actor.Scope().Customer, Submitter: actor.Name, OwnBatchesOnly: !actor.May(auth.Operate), Limits: actor.Limits, FileName: fileName,
+	}
 }
 
 // Identify is middleware that refuses other origins, and finds the actor.

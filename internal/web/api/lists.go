@@ -69,7 +69,11 @@ func (s *Server) listBatches(c *fiber.Ctx) (BatchList, error) {
 	return list, err
 }
 
-func (s *Server) showBatch(c *fiber.Ctx, b *payment.Batch) error {
+func (s *Server) showBatch(c *fiber.Ctx) error {
+	b, err := s.Operator.BatchTotals(c.UserContext(), access.ActorOf(c), c.Params("batchId"))
+	if err != nil {
+		return err
+	}
 	batch, err := s.Operator.DescribeBatch(c.UserContext(), access.ActorOf(c), b)
 	if err != nil {
 		return err
@@ -93,7 +97,7 @@ func (s *Server) listPayments(c *fiber.Ctx, b *payment.Batch) error {
 	case text == "" && b == nil:
 		page, err = s.Operator.AllPayments(ctx, actor, filter, at)
 	case text == "":
-		page, err = s.Operator.Payments(ctx, b, filter, at)
+		page, err = s.Operator.Payments(ctx, actor, b, filter, at)
 	case filter != payment.Filter{}:
 		err = operator.Invalid("q", "a search looks through every state: give it with no filter")
 	case b == nil:

@@ -1540,6 +1540,9 @@ components:
         submitter: { type: string }
         acceptedAt: { type: string, format: date-time }
         awaitsApproval: { type: boolean }
+        paymentsHidden:
+          type: boolean
+          description: The batch may be a payroll, and the caller may see only its totals. Only where one batch is asked for.
         approvedBy: { type: string }
         toApprove:
           type: object

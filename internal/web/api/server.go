@@ -95,7 +95,7 @@ func (s *Server) App() *fiber.App {
 	app.Post("/remittances/preview", submit, s.preview)
 	app.Post("/remittances/:batchId/resubmit", submit, s.withBatch(s.resubmit))
 	app.Get("/remittances", see, asJSON(s.listBatches))
-	app.Get("/remittances/:batchId", see, s.withBatch(s.showBatch))
+	app.Get("/remittances/:batchId", see, s.showBatch)
 	app.Get("/remittances/:batchId/payments", see, s.withBatch(s.listPayments))
 	app.Get("/remittances/:batchId/payments.csv", see, csv.Batch)
 	app.Get("/remittances/:batchId/unpaid.xlsx", see, s.withBatch(s.downloadUnpaid))

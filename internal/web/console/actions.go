@@ -84,7 +84,7 @@ func adviceOnFinding(l locale.Locale, e *payment.Entry, now time.Time) string {
 
 func (s *Console) actOnBatch(c *fiber.Ctx, chosen offer) error {
 	ctx, actor, l := c.UserContext(), access.ActorOf(c), httpx.LocaleOf(c)
-	b, err := s.Operator.Batch(ctx, actor, c.Params("batchId"))
+	b, err := s.Operator.BatchTotals(ctx, actor, c.Params("batchId"))
 	if err != nil {
 		return err
 	}

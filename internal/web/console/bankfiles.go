@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/url"
 	"slices"
@@ -29,6 +30,8 @@ type filePage struct {
 	File     operator.FileProgress
 	Totals   []operator.Subtotal
 	ShowsNSA bool
+	// Readable is false if the file has a payment that is hidden from the viewer.
+	Readable bool
 	History  []view.Event
 	Actions  []offer
 	List     listing
@@ -58,6 +61,10 @@ func (s *Console) bankFile(c *fiber.Ctx) error {
 	if page.List, err = s.paymentsInFile(c, f); err != nil {
 		return err
 	}
+	err = s.BankFiles.RequireReadable(ctx, actor, f)
+	if page.Readable = err == nil; err != nil && !errors.Is(err, auth.ErrPayrollHidden) {
+		return err
+	}
 	history, err := s.BankFiles.History(ctx, f)
 	if err != nil {
 		return err
@@ -75,7 +82,7 @@ func (s *Console) paymentsInFile(c *fiber.Ctx, f *payment.BankFile) (listing, er
 		page operator.Page[*payment.Entry]
 		err  error
 	)
-	if page.Items, err = s.BankFiles.Payments(c.UserContext(), f, int64(c.QueryInt("after")), paymentsPerPage+1); err != nil {
+	if page.Items, err = s.BankFiles.Payments(c.UserContext(), access.ActorOf(c), f, int64(c.QueryInt("after")), paymentsPerPage+1); err != nil {
 		return listing{}, err
 	}
 	if len(page.Items) > paymentsPerPage {

@@ -58,7 +58,7 @@ type batchPage struct {
 
 func (s *Console) batch(c *fiber.Ctx) error {
 	ctx, actor := c.UserContext(), access.ActorOf(c)
-	b, err := s.Operator.Batch(ctx, actor, c.Params("batchId"))
+	b, err := s.Operator.BatchTotals(ctx, actor, c.Params("batchId"))
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *Console) batch(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	page, err := s.Operator.Payments(ctx, b, filter, cursorOf(c, paymentsPerPage))
+	page, err := s.Operator.Payments(ctx, actor, b, filter, cursorOf(c, paymentsPerPage))
 	if err != nil {
 		return err
 	}

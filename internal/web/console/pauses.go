@@ -30,7 +30,7 @@ func (s *Console) pausesOn(c *fiber.Ctx, parameter func(name string, fallback ..
 	)
 	switch {
 	case batchID != "":
-		b, err := s.Operator.Batch(ctx, actor, batchID)
+		b, err := s.Operator.BatchTotals(ctx, actor, batchID)
 		if err != nil {
 			return nil, err
 		}

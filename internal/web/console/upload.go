@@ -168,7 +168,7 @@ func (s *Console) showPreview(c *fiber.Ctx, page previewPage) error {
 	case err != nil && page.Report.Accepted:
 		page.Error = httpx.LocaleOf(c).Say(s.ProblemOf(err))
 	case page.Report.Missing.Payer:
-		acceptor, err := s.Uploads.For(ctx, origin.Customer)
+		acceptor, err := s.Uploads.ForOrigin(ctx, origin)
 		if err != nil {
 			return err
 		}

@@ -50,6 +50,8 @@ type Batch struct {
 	ToApprove *payment.ToApprove `json:"toApprove,omitzero"`
 	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
 	VersionOf string `json:"versionOf,omitzero"`
+	// PaymentsHidden is set, when one batch is asked for, if it is a payroll that the reader may not see.
+	PaymentsHidden bool `json:"paymentsHidden,omitzero"`
 	// OtherVersions is there when one batch is asked for.
 	OtherVersions []OtherVersion `json:"otherVersions,omitempty"`
 }

@@ -1,14 +1,10 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"iter"
-	"slices"
-	"strings"
 
 	"github.com/remessa/remessa/internal/account"
-	"github.com/remessa/remessa/internal/kit/brcode"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -36,7 +32,7 @@ func (s *Exporter) lines(ctx context.Context, entries iter.Seq2[*payment.Entry, 
 			}
 			details, _ := e.Details()
 			payer := s.payerOf(&details, accounts.Named(e.Batch.Account))
-			l := line{Entry: e, debit: accountText(payer.Bank, payer.Branch, payer.Account), destination: destinationOf(&details.Payment)}
+			l := line{Entry: e, debit: payment.AccountText(payer.Bank, payer.Branch, payer.Account), destination: payment.DestinationOf(&details.Payment)}
 			if e.InFile() {
 				l.seuNumero = e.SeuNumero(s.Sandbox)
 			}
@@ -56,20 +52,4 @@ func (s *Exporter) payerOf(d *splitter.Details, from *account.Saved) splitter.Pa
 		return splitter.Payer{TaxID: d.Payer.TaxID, Bank: s.PayingBank}
 	}
 	return d.Payer
-}
-
-func destinationOf(p *splitter.Payment) string {
-	switch payee := &p.Payee; {
-	case p.Method == splitter.Boleto || p.Method == splitter.Bill || p.Method == splitter.TaxSlip:
-		return p.Barcode
-	case p.Method == splitter.Pix && cmp.Or(p.QRCode, payee.PixKey) != "": // It goes there, whatever account it also has.
-		return cmp.Or(brcode.Target(p.QRCode), payee.PixKey)
-	default:
-		return accountText(cmp.Or(payee.Bank, payee.ISPB), payee.Branch, payee.Account)
-	}
-}
-
-// accountText writes the parts that are known, as in "341 / 1234 / 12345-6".
-func accountText(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " / ")
 }

@@ -1,0 +1,183 @@
+package unusual
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/repeat"
+)
+
+// HistoryDays is how long a payee stays known. It covers one who is paid once a year.
+const HistoryDays = 400
+
+const (
+	// usualOf is how many of a payee's latest payments its usual amount is the median of.
+	usualOf = 5
+	// smallShare says what is small where no policy does: a tenth of the payment that is being judged.
+	smallShare = 10
+)
+
+// A LookUp fills a history, by calling [History.Add] with the payer's earlier payments, oldest first.
+type LookUp func(*History) error
+
+// A History is what a payer has paid before to the payees of some payments. Its size depends on
+// those payments alone, however many earlier ones are added.
+type History struct {
+	orders []order
+	// payees has a key for each payee that is sought, and nil for one who has not been paid.
+	payees map[payeeKey]*record
+	// weights has the greatest weight of the payments to each payee at each destination that is sought.
+	weights map[payeeAt]int64
+}
+
+type payeeAt struct {
+	payeeKey
+	destination fingerprint.Hash
+}
+
+// An earlier payment is evidence of where a payee is paid.
+type earlier struct {
+	Number             int64
+	payee, destination fingerprint.Hash
+	// weight is its amount, or more than any amount if it was approved.
+	weight int64
+}
+
+// A record sums up one payee's earlier payments.
+type record struct {
+	first, heaviest, latest earlier
+	// amounts is a ring of the latest amounts, and count is how many have been put in it.
+	amounts [usualOf]int64
+	count   int
+}
+
+func newHistory(orders []order) *History {
+	h := &History{orders: orders, payees: map[payeeKey]*record{}, weights: map[payeeAt]int64{}}
+	for i := range orders {
+		for _, key := range orders[i].sought() {
+			if key.hash != 0 {
+				h.payees[key], h.weights[payeeAt{key, orders[i].destination}] = nil, 0
+			}
+		}
+	}
+	return h
+}
+
+// SearchKeys yields the match keys under which the payees' earlier payments are indexed.
+func (h *History) SearchKeys() iter.Seq[repeat.SearchKey] {
+	return func(yield func(repeat.SearchKey) bool) {
+		for i := range h.orders {
+			f := &h.orders[i].fingerprint
+			key := repeat.SearchKey{Group: f.Group, Hash: f.Document}
+			if key.Hash == 0 {
+				key.Hash = f.Destination
+			}
+			if !yield(key) {
+				return
+			}
+		}
+	}
+}
+
+// Seeks reports whether one of the payees has a name, whatever its case, accents and punctuation.
+func (h *History) Seeks(name string) bool {
+	_, sought := h.payees[payeeKey{hash: nameHash(name)}]
+	return sought
+}
+
+// Add takes in an earlier payment. One that is held, or went unpaid, says nothing about its payee.
+func (h *History) Add(e *payment.Entry) {
+	if !mayBePaid(e) || e.State == payment.Held {
+		return
+	}
+	details, err := e.Details()
+	if err != nil {
+		return // Retention has removed them, or they are damaged.
+	}
+	o := orderOf(e, &details.Payment)
+	if o.destination == 0 {
+		return
+	}
+	paid := earlier{e.Number, o.payee(), o.destination, e.AmountCents}
+	if e.Batch.NeedsApproval || e.Waived&payment.HoldApproval != 0 {
+		paid.weight = math.MaxInt64
+	}
+	for _, key := range o.filedUnder() {
+		r, sought := h.payees[key]
+		if !sought {
+			continue
+		}
+		if r == nil {
+			r = &record{first: paid}
+			h.payees[key] = r
+		}
+		r.add(paid, e.AmountCents)
+		if weight, sought := h.weights[payeeAt{key, o.destination}]; sought {
+			h.weights[payeeAt{key, o.destination}] = max(weight, paid.weight)
+		}
+	}
+}
+
+func (r *record) add(paid earlier, cents int64) {
+	r.latest = paid
+	if paid.weight >= r.heaviest.weight {
+		r.heaviest = paid
+	}
+	r.amounts[r.count%usualOf] = cents
+	r.count++
+}
+
+// usualCents is the median of the latest amounts. Of an even number, it is the lower.
+func (r *record) usualCents() int64 {
+	amounts := r.amounts
+	latest := amounts[:min(r.count, usualOf)]
+	slices.Sort(latest)
+	return latest[(len(latest)-1)/2]
+}
+
+// A verdict is what a history says of one payment.
+type verdict struct {
+	// usualCents is zero if the payee is new.
+	usualCents int64
+	// movedFrom is set if the destination is new. It is a payment to one that is known.
+	movedFrom earlier
+}
+
+// judge takes a destination as known if a payment there was approved, or was not small. If the payee
+// has had no such payment anywhere, only the destination of its first payment is known.
+func (h *History) judge(o *order, smallCents int64) (v verdict) {
+	if smallCents == 0 {
+		smallCents = o.AmountCents / smallShare
+	}
+	var first, vouched earlier
+	isKnown := false
+	for _, key := range o.sought() {
+		r := h.payees[key]
+		if r == nil {
+			continue
+		}
+		if first.Number == 0 {
+			v.usualCents = r.usualCents()
+		}
+		if first.Number == 0 || r.first.Number < first.Number {
+			first = r.first
+		}
+		for _, paid := range []earlier{r.latest, r.heaviest} {
+			if vouched.Number == 0 && paid.weight > smallCents {
+				vouched = paid
+			}
+		}
+		isKnown = isKnown || h.weights[payeeAt{key, o.destination}] > smallCents
+	}
+	switch {
+	case isKnown:
+	case vouched.Number != 0:
+		v.movedFrom = vouched
+	case first.destination != o.destination:
+		v.movedFrom = first
+	}
+	return v
+}

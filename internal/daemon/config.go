@@ -93,6 +93,9 @@ type Config struct {
 	WebhookSecret  string `env:"WEBHOOK_SECRET" secret:""`
 	WebhookPrivate bool   `env:"WEBHOOK_PRIVATE" expects:"true or false"`
 
+	SMTPURL  string `env:"SMTP_URL" secret:""`
+	MailFrom string `env:"MAIL_FROM"`
+
 	Roles         []role `env:"ROLES" envDefault:"ingest,worker"`
 	Workers       int    `env:"WORKERS" envDefault:"32" expects:"a whole number"`
 	ConfirmWindow int    `env:"CONFIRM_WINDOW" envDefault:"1" expects:"a whole number"`

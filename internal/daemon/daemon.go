@@ -118,6 +118,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		(&publish.Publisher{
 			Journal: r.Journal, Queue: timedQueue, IDsOnly: c.AMQPURL == "", Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log,
 		}).Run)
+	d.addMail(rules.Hours, measured)
 	if c.sandbox() {
 		d.services = append(d.services, func(ctx context.Context) {
 			loop.Loop{Name: "read the sandbox's clock", Every: readClockEvery, Log: log}.Run(ctx, r.Journal.ReadClock)

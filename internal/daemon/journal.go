@@ -17,7 +17,7 @@ import (
 
 func (c *Config) journalOptions(now func() time.Time, log *slog.Logger) journal.Options {
 	return journal.Options{
-		Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Rail: c.railNames().Name, Reread: ingest.Items, Now: now, Log: log,
+		Sandbox: c.sandbox(), OwnWebhook: c.WebhookURL != "", Mail: c.SMTPURL != "", Rail: c.railNames().Name, Reread: ingest.Items, Now: now, Log: log,
 		Notes: slices.Collect(maps.Values(c.readNotes(log))), MustExist: c.hasAnswersOfUnknownJournal(), ApprovalFloor: c.ApprovalFloor(),
 	}
 }

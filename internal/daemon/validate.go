@@ -43,6 +43,7 @@ func (c *Config) Validate() error {
 	c.validateHours()
 	c.validateWebhook()
 	c.validatePublicURL()
+	c.validateMail()
 	return c.Err()
 }
 

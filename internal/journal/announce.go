@@ -16,7 +16,7 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// This file turns changes into webhook events, in the transaction that makes them.
+// This file turns changes into events for webhooks and for mail, in the transaction that makes them.
 
 const needsSetAside, needsRetorno = "set-aside", "bank-silent"
 
@@ -30,7 +30,7 @@ type batchNeeds struct {
 
 // announce queues an event about a batch. It is written last in its transaction, once the tallies are.
 func (t *tx) announce(b *payment.BatchHeader, kind outbound.WebhookType, at time.Time) {
-	if t.MayHaveEndpoint(b.Customer) {
+	if t.MayHaveEndpoint(b.Customer) || t.KeepsNotices() {
 		t.announcements = append(t.announcements, webhooks.Event{Batch: b.First, Type: kind, At: at})
 	}
 }
@@ -55,7 +55,7 @@ func (n *batchNeeds) add(holds payment.Holds, attention payment.Attention) {
 }
 
 func (t *tx) announceSealed(b *payment.BatchHeader, at time.Time) {
-	if t.MayHaveEndpoint(b.Customer) {
+	if t.MayHaveEndpoint(b.Customer) || t.KeepsNotices() {
 		t.needsOf(b.First, at).all = true
 	}
 }
@@ -102,7 +102,7 @@ func (t *tx) announceRejection(customer splitter.CustomerName, r outbound.Reject
 }
 
 func (t *tx) flushAnnouncements() error {
-	subjects := map[int64]*payment.Batch{}
+	subjects := map[int64]*subject{}
 	for _, a := range t.announcements {
 		b, err := t.subject(subjects, a.Batch)
 		if err == nil && b != nil {
@@ -124,22 +124,28 @@ func (t *tx) flushAnnouncements() error {
 	return nil
 }
 
-// subject returns a batch as this transaction leaves it, or nil if its customer has no endpoint.
-func (t *tx) subject(cache map[int64]*payment.Batch, first int64) (b *payment.Batch, err error) {
-	b, cached := cache[first]
-	if cached {
-		return b, nil
+// A subject is the batch that an event is about, as this transaction leaves it.
+type subject struct {
+	*payment.Batch
+	hasEndpoint bool
+}
+
+// subject returns nil if nobody is told of a batch's events, by webhook or by mail.
+func (t *tx) subject(cache map[int64]*subject, first int64) (*subject, error) {
+	if s, cached := cache[first]; cached {
+		return s, nil
 	}
-	if b, err = sqldb.One(t.Ctx, t, batchTargets, selectBatches+`WHERE first = ?`, first); err != nil {
+	b, err := sqldb.One(t.Ctx, t, batchTargets, selectBatches+`WHERE first = ?`, first)
+	if err != nil {
 		return nil, err
 	}
-	wanted, err := t.HasEndpoint(t.Ctx, t, b.Customer)
-	if !wanted {
+	hasEndpoint, err := t.HasEndpoint(t.Ctx, t, b.Customer)
+	if err != nil || !hasEndpoint && !t.KeepsNotices() {
 		cache[first] = nil
 		return nil, err
 	}
-	cache[first] = b
-	return b, readTallies(t.Ctx, t, b)
+	cache[first] = &subject{b, hasEndpoint}
+	return cache[first], readTallies(t.Ctx, t, b)
 }
 
 func describeBatch(b *payment.Batch) outbound.WebhookData {
@@ -155,7 +161,11 @@ func describeBatch(b *payment.Batch) outbound.WebhookData {
 	return data
 }
 
-func (t *tx) writeAnnouncement(a webhooks.Event, b *payment.Batch) error {
+func (t *tx) writeAnnouncement(a webhooks.Event, s *subject) error {
+	b := s.Batch
+	if err := t.noticeEvent(a, b); err != nil || !s.hasEndpoint {
+		return err
+	}
 	if a.Type == outbound.PaymentReturned {
 		a.Data.Customer, a.Data.BatchID = b.Customer, b.ID
 	} else {
@@ -173,7 +183,8 @@ func (t *tx) writeAnnouncement(a webhooks.Event, b *payment.Batch) error {
 	return t.AddWebhook(t.Tx, a)
 }
 
-func (t *tx) writeNeeds(needs *batchNeeds, b *payment.Batch) error {
+func (t *tx) writeNeeds(needs *batchNeeds, s *subject) error {
+	b := s.Batch
 	if !b.Sealed && !needs.reasons[needsSetAside] {
 		return nil // Nobody can act on its entries yet. Sealing tells of them all.
 	}
@@ -189,6 +200,9 @@ func (t *tx) writeNeeds(needs *batchNeeds, b *payment.Batch) error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := t.noticeNeeds(needs, b); err != nil || !s.hasEndpoint {
+		return err
 	}
 	for _, reason := range slices.Sorted(maps.Keys(needs.reasons)) {
 		a := webhooks.Event{Batch: b.First, Type: outbound.BatchNeedsPerson, At: needs.at, Data: describeBatch(b)}

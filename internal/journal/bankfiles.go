@@ -79,7 +79,7 @@ func (t *tx) addFileEvent(f *payment.BankFile, e payment.Event) error {
 	audited := e
 	audited.Reason = reason.AboutFile.With(f.Account, f.ID, e.Reason.Message())
 	t.addEvent(0, 0, audited)
-	return bankfiles.AddEvent(t.Tx, f.ID, e)
+	return errors.Join(bankfiles.AddEvent(t.Tx, f.ID, e), t.noticeFileEvent(f, e))
 }
 
 const inFileAfter = `WHERE id IN (SELECT payment FROM bank_orders WHERE file = ? AND payment > ? ORDER BY payment LIMIT ?) ORDER BY id`

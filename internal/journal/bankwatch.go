@@ -30,14 +30,15 @@ func (j *Journal) BankTrouble(ctx context.Context, name account.Name) (BankTroub
 	return BankTrouble{unanswered, copies}, errors.Join(err, copiesErr)
 }
 
-// fileWaitsTooLong is how long a file may wait for its hand-over before a webhook tells of it.
+// fileWaitsTooLong is how long a file may wait for its hand-over before it is announced.
 const fileWaitsTooLong = 15 * time.Minute
 
-// AnnounceWaitingFiles tells each customer's endpoint, once, of a file that was made a while ago and has never left.
+// AnnounceWaitingFiles tells each customer's endpoint and people, once, of a file that was made a while ago and has never left.
 func (j *Journal) AnnounceWaitingFiles(ctx context.Context, now time.Time) error {
 	files, err := bankfiles.Where(ctx, j, bankfiles.IsWaiting+` AND f.hand_overs = 0 AND f.created_at <= ?
 		AND NOT EXISTS (SELECT 1 FROM webhooks WHERE once <> '' AND once = f.id)`, sqldb.Millis(now.Add(-fileWaitsTooLong)))
 	for _, f := range files {
+		err = errors.Join(err, j.Notify(ctx, outbound.Notice{Kind: outbound.FileNotTaken, Subject: string(f.ID)}))
 		wanted, failure := j.HasEndpoint(ctx, j, f.Customer)
 		if wanted {
 			failure = j.write(ctx, func(t *tx) error {

@@ -33,6 +33,7 @@ type Journal struct {
 	*changeStore
 	*customerStore
 	*nodeStore
+	*noticeStore
 	*peopleStore
 	*requestStore
 	*retornoStore
@@ -102,6 +103,8 @@ type Options struct {
 	Sandbox bool
 	// OwnWebhook means that the institution has an endpoint, so its own batches have webhook events.
 	OwnWebhook bool
+	// Mail means that there is a mail server, so notices are kept.
+	Mail bool
 	// ApprovalFloor is the part of the institution's approval policy that is set on the host, and that no stored one loosens.
 	ApprovalFloor account.ApprovalPolicy
 	// Rail is where this process sends payments.

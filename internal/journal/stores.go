@@ -9,6 +9,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/changes"
 	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/nodes"
+	"github.com/remessa/remessa/internal/journal/notices"
 	"github.com/remessa/remessa/internal/journal/people"
 	"github.com/remessa/remessa/internal/journal/requests"
 	"github.com/remessa/remessa/internal/journal/retornos"
@@ -26,6 +27,7 @@ type (
 	changeStore   = changes.Store
 	customerStore = customers.Store
 	nodeStore     = nodes.Store
+	noticeStore   = notices.Store
 	peopleStore   = people.Store
 	requestStore  = requests.Store
 	retornoStore  = retornos.Store
@@ -43,6 +45,7 @@ func (j *Journal) openStores(options *Options) {
 	j.changeStore = changes.New(db)
 	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.
 	j.nodeStore = nodes.New(db)
+	j.noticeStore = notices.New(db, options.Mail, options.Now)
 	j.peopleStore = people.New(db, j.RefreshDirectory)
 	j.requestStore = requests.New(db)
 	j.retornoStore = retornos.New(db)

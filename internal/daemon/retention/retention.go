@@ -18,12 +18,13 @@ const leftoverAge = time.Hour
 // requestLife is how long an action that is sent again gets its first result.
 const requestLife = 24 * time.Hour
 
-// webhookLife is how long an event that was delivered can still be listed.
-const webhookLife = 30 * 24 * time.Hour
+// eventLife is how long a webhook that was delivered can still be listed, and how long a notice is kept.
+const eventLife = 30 * 24 * time.Hour
 
 // Journal is the part of the journal that the cleaner uses.
 type Journal interface {
 	DropLooseBlobs(ctx context.Context, before time.Time) error
+	DropNotices(ctx context.Context, before time.Time) error
 	DropRequests(ctx context.Context, before time.Time) error
 	DropWebhooks(ctx context.Context, delivered bool, before time.Time) error
 	Purge(ctx context.Context, before time.Time) (int, error)
@@ -57,7 +58,7 @@ func (c *Cleaner) Run(ctx context.Context) {
 func (c *Cleaner) clean(ctx context.Context) error {
 	stale := time.Now().Add(-leftoverAge)
 	err := errors.Join(c.Journal.DropLooseBlobs(ctx, stale), c.Journal.DropRequests(ctx, time.Now().Add(-requestLife)))
-	err = errors.Join(err, c.Journal.DropWebhooks(ctx, true, c.Now().Add(-webhookLife)))
+	err = errors.Join(err, c.Journal.DropWebhooks(ctx, true, c.Now().Add(-eventLife)), c.Journal.DropNotices(ctx, c.Now().Add(-eventLife)))
 	if c.SweepOutbox != nil {
 		err = errors.Join(err, c.SweepOutbox(stale))
 	}

@@ -346,3 +346,18 @@ CREATE TABLE approval_policies (
 );
 INSERT INTO approval_policies SELECT name, approval_above, 0, 0, 0 FROM customers;
 ALTER TABLE customers DROP COLUMN approval_above;
+
+-- What people are to be told by mail. told lists the ids of those who have been, while the notice waits.
+CREATE TABLE notices (
+    kind        TEXT    NOT NULL,
+    subject     TEXT    NOT NULL,
+    occasion    TEXT    NOT NULL,
+    created_at  BIGINT  NOT NULL,
+    waiting     BOOLEAN NOT NULL DEFAULT TRUE,
+    told        TEXT    NOT NULL DEFAULT '',
+    tries       INTEGER NOT NULL DEFAULT 0,
+    due_at      BIGINT  NOT NULL DEFAULT 0,
+    quiet_until BIGINT  NOT NULL DEFAULT 0,
+    PRIMARY KEY (kind, subject)
+);
+CREATE INDEX notices_waiting ON notices (due_at, created_at) WHERE waiting;

@@ -186,7 +186,8 @@ type Origin struct {
 
 // MaySee reports whether this submitter may know of one of the customer's batches.
 func (o Origin) MaySee(b *payment.Batch) bool {
-	return (!o.OwnBatchesOnly || o.Submitter == b.Submitter) && o.Limits.AllowsPayer(b.Payer)
+	return (!o.OwnBatchesOnly || o.Submitter == b.Submitter) && o.Limits.AllowsPayer(b.Payer) &&
+		(!o.Limits.HidePayroll || b.IsOpenTo(o.Submitter))
 }
 
 // ReplayNotes returns the notes for whoever sends a batch again: those of its first delivery, if this

@@ -17,12 +17,12 @@ func TestOnlyAnOperatorActs(t *testing.T) {
 	for _, actor := range []auth.Actor{erp, aud, bia} {
 		errs := []error{s.SetPaused(t.Context(), actor, true, withReason(nil))}
 		for _, action := range payment.PaymentActions {
-			if actor != erp || action != payment.Cancel && action != payment.Replace {
+			if actor.Name != erp.Name || action != payment.Cancel && action != payment.Replace {
 				errs = append(errs, s.act(actor, s.Entries(b)[0], action))
 			}
 		}
 		for _, action := range payment.BatchActions {
-			if actor != erp || action != payment.Cancel && action != payment.Replace {
+			if actor.Name != erp.Name || action != payment.Cancel && action != payment.Replace {
 				errs = append(errs, s.tryOnBatch(actor, b, action))
 			}
 		}

@@ -100,13 +100,13 @@ func (s *Site) SendAs(actor auth.Actor, payer, counts string, orders ...cnab.Ord
 // Stage accepts and stages a file of any format.
 func (s *Site) Stage(actor auth.Actor, file []byte) *payment.Batch {
 	s.T.Helper()
-	ctx := s.T.Context()
-	acceptor, err := s.acceptor.For(ctx, actor.Customer)
+	ctx, origin := s.T.Context(), ingest.Origin{Customer: actor.Customer, Submitter: actor.Name, Limits: actor.Limits}
+	acceptor, err := s.acceptor.ForOrigin(ctx, origin)
 	rig.Must(s.T, err)
 	verified, err := acceptor.Verify(bytes.NewReader(file))
 	rig.Must(s.T, err)
 	defer verified.Close()
-	b, _, err := acceptor.Accept(ctx, verified, ingest.Origin{Customer: actor.Customer, Submitter: actor.Name})
+	b, _, err := acceptor.Accept(ctx, verified, origin)
 	rig.Must(s.T, err)
 	s.batches = append(s.batches, b)
 	stager := &stage.Stager{Journal: s.Journal, Rules: s.Rules, Inquirer: s.Inquirer, Now: s.Now, Log: quiet}

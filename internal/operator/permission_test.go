@@ -38,12 +38,13 @@ func TestABatchIsSeenOnlyByItsSubmitterAndItsCustomersReaders(t *testing.T) {
 	acme, beta := s.addCustomer("acme", rig.CNPJ(1)), s.addCustomer("beta", rig.CNPJ(2))
 	own := s.Entries(s.SendAs(erp, rig.Payer, "settled=1", rig.Pix(1, today)))[0]
 	acmes := s.Entries(s.SendAs(acme, rig.CNPJ(1), "settled=1", rig.Pix(2, today)))[0]
-	for actor, want := range map[auth.Actor]string{erp: "true false 1", crm: "false false 0", aud: "true true 2", acme: "false true 1", beta: "false false 0"} {
+	want := []string{"true false 1", "false false 0", "true true 2", "false true 1", "false false 0"}
+	for i, actor := range []auth.Actor{erp, crm, aud, acme, beta} {
 		_, ownErr := s.Payment(t.Context(), actor, own.ID().String())
 		_, acmesErr := s.Payment(t.Context(), actor, acmes.ID().String())
 		page, err := s.Batches(t.Context(), actor, operator.Cursor{Limit: 10})
 		rig.Must(t, err)
-		rig.Equal(t, actor.Name, fmt.Sprint(ownErr == nil, acmesErr == nil, len(page.Items)), want)
+		rig.Equal(t, actor.Name, fmt.Sprint(ownErr == nil, acmesErr == nil, len(page.Items)), want[i])
 	}
 	_, err := s.Narrow(t.Context(), beta, "acme", "")
 	requireIs(t, err, operator.ErrNoCustomer)

@@ -5,7 +5,6 @@ package account
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"maps"
 	"slices"
 	"time"
@@ -37,23 +36,13 @@ type Customer struct {
 // Exists reports whether the customer has ever been saved.
 func (c *Customer) Exists() bool { return c.WebhookSecret != "" }
 
-// A SecretHash is all that is stored of a token or of a session's cookie.
-type SecretHash [sha256.Size]byte
-
-// A Token is a customer's credential.
-type Token struct {
-	Customer   splitter.CustomerName
-	Name, Role string
-	Hash       SecretHash
-	Limits
-}
-
 // A Directory is every customer at one moment. It is never changed.
 type Directory struct {
-	byName map[splitter.CustomerName]*Customer
-	owners map[string]splitter.CustomerName
-	tokens map[SecretHash]Token
-	people []*Person
+	byName    map[splitter.CustomerName]*Customer
+	owners    map[string]splitter.CustomerName
+	tokens    map[SecretHash]Token
+	ownTokens []Token
+	people    []*Person
 }
 
 // NewDirectory indexes customers and people.
@@ -85,7 +74,7 @@ func (d *Directory) All() []*Customer {
 // OwnerOf returns the customer that has a payer, or [Institution].
 func (d *Directory) OwnerOf(payer string) splitter.CustomerName { return d.owners[payer] }
 
-// Token finds a customer's token.
+// Token finds a token, which may have expired.
 func (d *Directory) Token(hash SecretHash) (Token, bool) {
 	token, found := d.tokens[hash]
 	return token, found

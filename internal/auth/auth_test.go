@@ -87,6 +87,6 @@ func TestASessionLastsItsLifeAndNoLongerThanItsToken(t *testing.T) {
 	rig.Equal(t, "while disabled", who(cookie), auth.ErrDisabled.Error())
 	save(false)
 	rig.Equal(t, "enabled again", who(cookie), "acme/erp")
-	rig.Must(t, s.DeleteToken(ctx, auth.Admin, "acme", "erp"))
+	rig.Must(t, s.Tokens.Revoke(ctx, auth.Admin, "acme", "erp"))
 	rig.Equal(t, "once its token is deleted", who(cookie), "")
 }

@@ -32,6 +32,8 @@ const (
 	Monitor
 	// Attest is for the actions that rest on the rail's statement, such as recording a payment as paid.
 	Attest
+	// ReportReturn is for saying that a payment came back. It needs no right to see the payment.
+	ReportReturn
 	// Administer is for customers and their tokens, and for pausing all sending.
 	Administer
 )
@@ -40,6 +42,9 @@ const (
 func RightFor(action payment.Action) Right {
 	if action == payment.Cancel || action == payment.Replace {
 		return Correct
+	}
+	if action == payment.Return {
+		return ReportReturn
 	}
 	return Operate
 }
@@ -53,17 +58,24 @@ const (
 	RoleRead    Role = "read"
 	RoleApprove Role = "approve"
 	RoleOperate Role = "operate"
+	RoleMetrics Role = "metrics"
+	RoleReturns Role = "returns"
 )
 
-// Roles lists them.
+// Roles lists those that a person, or a customer's token, may have.
 var Roles = []Role{RoleSubmit, RoleRead, RoleApprove, RoleOperate}
+
+// TokenRoles lists those that a token of the institution may have.
+var TokenRoles = append(slices.Clone(Roles), RoleMetrics, RoleReturns)
 
 // No role has both Operate and Approve, so that paying and approving stay in different hands.
 var rightsOf = map[Role][]Right{
 	RoleSubmit:  {See, Submit, Correct},
 	RoleRead:    {See, SeeAll, Monitor},
 	RoleApprove: {See, SeeAll, Monitor, Approve},
-	RoleOperate: {See, SeeAll, Monitor, Submit, Correct, Operate, Attest, Administer},
+	RoleOperate: {See, SeeAll, Monitor, Submit, Correct, Operate, Attest, ReportReturn, Administer},
+	RoleMetrics: {Monitor},
+	RoleReturns: {ReportReturn},
 }
 
 // has gives SeeTotals and SeePayroll to every role that has See: only an actor's limits tell the three apart.
@@ -75,7 +87,7 @@ func (r Role) has(right Right) bool {
 }
 
 // institutionOnly are the rights that no role gives to a customer's token.
-var institutionOnly = []Right{Monitor, Attest, Administer}
+var institutionOnly = []Right{Monitor, Attest, ReportReturn, Administer}
 
 // unlimitedOnly are the rights that an actor with any limit lacks, since they could be used to lift it.
 var unlimitedOnly = []Right{Administer}
@@ -137,7 +149,7 @@ func (a Actor) Authorize(right Right, on *Target) error {
 	switch {
 	case on != nil && !a.IsInstitution() && on.customer != a.Customer, on != nil && !a.AllowsPayer(on.payer):
 		return payment.ErrNotFound
-	case onBatch && !has(SeeAll) && on.batch.Submitter != a.Name:
+	case onBatch && !has(SeeAll) && !has(ReportReturn) && on.batch.Submitter != a.Name:
 		return payment.ErrNotFound
 	case right == Approve && !has(Approve):
 		return ErrNotApprover

@@ -34,6 +34,7 @@ type Authenticator struct {
 	// MayBeOpen is for the sandbox rail, which needs no sign-in until it has a token or a person.
 	MayBeOpen bool
 	Now       func() time.Time
+	Uses      Uses
 }
 
 // Open reports whether whoever has no customer's token is [Anonymous]. If the journal cannot say, it is not so.
@@ -68,28 +69,6 @@ func (a *Authenticator) Identify(ctx context.Context, c Credentials) (Actor, err
 		return Anonymous, nil
 	}
 	return Actor{}, nil
-}
-
-// holderOf compares hashes, so the time that it takes says nothing about a secret.
-func (a *Authenticator) holderOf(ctx context.Context, hash account.SecretHash) (Actor, error) {
-	for _, token := range a.Tokens() {
-		if a.hashOf(token.Secret) == hash {
-			return token.Actor, nil
-		}
-	}
-	directory, err := a.Store.Directory(ctx)
-	if err != nil {
-		return Actor{}, err
-	}
-	token, found := directory.Token(hash)
-	if !found {
-		return Actor{}, nil
-	}
-	if directory.Customer(token.Customer).Disabled {
-		return Actor{}, ErrDisabled
-	}
-	// The slash keeps the name apart from every other customer's, and from the institution's.
-	return Actor{Name: string(token.Customer) + "/" + token.Name, Role: Role(token.Role), Customer: token.Customer}, nil
 }
 
 // SignIn trades a token for the cookie of a new session, or for "" if the token is unknown.

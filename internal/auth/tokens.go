@@ -1,8 +1,11 @@
 package auth
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/base32"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"regexp"
@@ -21,17 +24,30 @@ type Token struct {
 
 const (
 	minSecretLength = 16
-	// customerPrefix starts every customer's token.
+	// secretLength is 130 bits, in base32.
+	secretLength = 26
+	// customerPrefix starts every token that the journal has.
 	customerPrefix = "rmc_"
 )
 
 // NamePattern is what the name of a customer or of a token looks like. It is safe as a folder's name.
 var NamePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
 
-// NewCustomerSecret returns the secret of a new token for a customer, and the hash to store.
-func NewCustomerSecret(journalID string) (string, account.SecretHash) {
-	secret := customerPrefix + rand.Text()
+// NewSecret returns the secret of a new token, and the hash to store. It is random, unless there is
+// a seed: the same seed gives the same secret, and must be as hard to guess.
+func NewSecret(journalID, seed string) (string, account.SecretHash) {
+	secret := customerPrefix + textOf(seed)
 	return secret, hashOf(journalID, secret)
+}
+
+// NewWebhookSecret is as [NewSecret], for the secret that signs a customer's webhooks.
+func NewWebhookSecret(seed string) string {
+	return "whsec_" + base64.StdEncoding.EncodeToString([]byte(textOf(seed)))
+}
+
+func textOf(seed string) string {
+	digest := sha256.Sum256([]byte(cmp.Or(seed, rand.Text())))
+	return base32.StdEncoding.EncodeToString(digest[:])[:secretLength]
 }
 
 // hashOf is how a secret is stored. The journal's id is the salt.
@@ -44,6 +60,9 @@ var (
 	reserved = []string{Admin.Name, Anonymous.Name, payment.ActorInbox,
 		payment.ActorSystem, payment.ActorRail, payment.ActorPayer, payment.ActorRestore}
 )
+
+// IsReserved reports whether a name is one that the institution's tokens may not take.
+func IsReserved(name string) bool { return slices.Contains(reserved, name) }
 
 // ParseTokens reads "name:role:secret" entries, separated by commas or white
 // space. Its errors never quote a secret.
@@ -71,11 +90,11 @@ func parseToken(entry string) (Token, error) {
 	switch {
 	case len(parts) != 3:
 		return Token{}, errors.New("expected name:role:secret")
-	case !NamePattern.MatchString(parts[0]) || slices.Contains(reserved, parts[0]):
+	case !NamePattern.MatchString(parts[0]) || IsReserved(parts[0]):
 		return Token{}, errors.New("the name must be up to 32 lower-case letters, digits, dots or hyphens, and none of " +
 			strings.Join(reserved, ", "))
-	case !slices.Contains(Roles, Role(parts[1])):
-		return Token{}, errors.New("the role must be submit, read, approve or operate")
+	case !slices.Contains(TokenRoles, Role(parts[1])):
+		return Token{}, errors.New("the role must be submit, read, approve, operate, metrics or returns")
 	case len(parts[2]) < minSecretLength:
 		return Token{}, fmt.Errorf("the secret must have at least %d characters", minSecretLength)
 	}

@@ -62,6 +62,7 @@ type commands struct {
 	Accounts    accountsCommand  `cmd:"" group:"Operate" help:"List, add, change and pause the bank accounts that pay by file."`
 	Retornos    retornosCommand  `cmd:"" group:"Operate" help:"Give a bank's retornos to an account, or list those that have come." example:"itau MOV0412.RET"`
 	Customers   customersCommand `cmd:"" group:"Operate" help:"List, make and change customers and their tokens."`
+	Tokens      tokensCommand    `cmd:"" group:"Operate" help:"List, make and revoke tokens."`
 
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`

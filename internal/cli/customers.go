@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/remessa/remessa/internal/account"
-	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
@@ -18,12 +16,13 @@ import (
 )
 
 type customersCommand struct {
-	List        listCustomersCommand `cmd:"" default:"withargs" help:"List the customers."`
-	Set         setCustomerCommand   `cmd:"" help:"Make a customer, or change the settings that you give."`
-	Pause       customerAction       `cmd:"" help:"Stop sending a customer's payments. Its batches are still accepted."`
-	Resume      customerAction       `cmd:"" help:"Send a paused customer's payments again."`
-	AddToken    addTokenCommand      `cmd:"" help:"Make a token for a customer, and print it."`
-	DeleteToken deleteTokenCommand   `cmd:"" help:"Revoke a customer's token, and end its sessions."`
+	List          listCustomersCommand `cmd:"" default:"withargs" help:"List the customers."`
+	Set           setCustomerCommand   `cmd:"" help:"Make a customer, or change the settings that you give."`
+	Pause         customerAction       `cmd:"" help:"Stop sending a customer's payments. Its batches are still accepted."`
+	Resume        customerAction       `cmd:"" help:"Send a paused customer's payments again."`
+	AddToken      addTokenCommand      `cmd:"" help:"Make a token for a customer, and print it."`
+	DeleteToken   deleteTokenCommand   `cmd:"" help:"Revoke a customer's token, and end its sessions."`
+	WebhookSecret webhookSecretCommand `cmd:"" help:"Replace a customer's webhook secret, and print the new one. Both sign for a day."`
 }
 
 func (customersCommand) Help() string {
@@ -133,35 +132,5 @@ type customerAction struct {
 func (a *customerAction) Run(ctx context.Context, t *terminal, action payment.Action) error {
 	_, err := post(ctx, t, &a.actionFlags, customerPath(a.Name)+"/"+string(action), operator.ActionInput{},
 		func(c *view.Customer) { t.printCustomers(*c) })
-	return err
-}
-
-type tokenArguments struct {
-	remoteFlags
-	Owner string `arg:"" name:"customer-name" help:"The customer."`
-	Name  string `arg:"" name:"token-name" help:"Who or what has the token, for the history."`
-}
-
-type addTokenCommand struct {
-	tokenArguments
-	Role auth.Role `required:"" help:"submit, read, operate or approve."`
-}
-
-// Run prints the token alone, so that a script can capture it.
-func (a *addTokenCommand) Run(ctx context.Context, t *terminal) error {
-	token, err := send[view.Token](ctx, t.api, http.MethodPost, customerPath(a.Owner)+"/tokens", api.TokenRequest{Name: a.Name, Role: a.Role})
-	if err == nil {
-		t.printf("%s\n", token.Secret)
-	}
-	return err
-}
-
-type deleteTokenCommand struct{ tokenArguments }
-
-func (d *deleteTokenCommand) Run(ctx context.Context, t *terminal) error {
-	err := t.api.stream(ctx, http.MethodDelete, customerPath(d.Owner)+"/tokens/"+url.PathEscape(d.Name), nil, io.Discard)
-	if err == nil {
-		t.printf("The token is revoked, and its sessions have ended.\n")
-	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -87,6 +88,8 @@ type Config struct {
 	ApprovalChangedAbove int64 `env:"APPROVAL_CHANGED_ABOVE_CENTS" expects:"a whole number of cents"`
 	ApprovalSignatures   int   `env:"APPROVAL_SIGNATURES" expects:"a whole number"`
 
+	TrustedProxies []string `env:"TRUSTED_PROXIES"`
+
 	InstitutionName string `env:"INSTITUTION_NAME"`
 
 	WebhookURL     string `env:"WEBHOOK_URL" secret:""`
@@ -118,6 +121,7 @@ type Config struct {
 
 	// These are worked out from the above.
 	tokens      []auth.Token
+	proxies     []netip.Prefix
 	starkKey    starkbank.Key
 	certificate tls.Certificate
 	unknown     []string

@@ -23,6 +23,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
+	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/pipeline/deliver/outbox"
@@ -93,8 +94,9 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		MayBeOpen: !c.needsSafeguards() && access.IsLoopback(c.HTTPAddr),
 	}
 	server := &api.Server{
-		Guard:     &access.Guard{Auth: authenticator, Operator: service},
+		Guard:     &access.Guard{Auth: authenticator, Operator: service, TrustedProxies: c.proxies},
 		Operator:  service,
+		Tokens:    tokens.New(service, r.Journal, authenticator.Tokens, authenticator.Now),
 		BankFiles: &bankfiles.Service{Operator: service, Journal: r.Journal, Transmitter: transmitter},
 		Exporter: &export.Exporter{
 			Journal: r.Journal, Rules: rules, Sandbox: c.sandbox(), Now: now,
@@ -119,6 +121,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 			Journal: r.Journal, Queue: timedQueue, IDsOnly: c.AMQPURL == "", Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log,
 		}).Run)
 	d.addMail(rules.Hours, measured)
+	d.services = append(d.services, d.saveTokenUses(&authenticator.Uses))
 	if c.sandbox() {
 		d.services = append(d.services, func(ctx context.Context) {
 			loop.Loop{Name: "read the sandbox's clock", Every: readClockEvery, Log: log}.Run(ctx, r.Journal.ReadClock)
@@ -160,7 +163,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	}
 	pages := &console.Console{
 		Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, BankFiles: server.BankFiles,
-		Uploads: server.Uploads, ProblemOf: server.ProblemOf,
+		Uploads: server.Uploads, Tokens: server.Tokens, ProblemOf: server.ProblemOf,
 	}
 	server.ErrorPage = pages.ShowError
 	d.app = server.App()

@@ -94,6 +94,7 @@ func (c *Config) validateRail() {
 const makeToken = "openssl rand -hex 16" //nolint:gosec // It is a command, not a secret.
 
 func (c *Config) validateAccess() {
+	c.validateProxies()
 	var err error
 	if c.tokens, err = auth.ParseTokens(c.TokenList); err != nil {
 		c.fault("TOKENS", err.Error())

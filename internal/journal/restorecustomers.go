@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,13 +22,17 @@ import (
 const vouchedCounter = "customers checked until"
 
 func (t *tx) digestCustomers() (string, error) {
+	tokens, err := customers.AllTokens(t.Ctx, t)
+	if err != nil {
+		return "", err
+	}
 	all, err := customers.Read(t.Ctx, t, account.Institution)
 	var digests strings.Builder
 	for _, c := range all {
 		digests.WriteString(settingsDigest(c))
-		for _, token := range c.Tokens {
-			digests.WriteString(digestLine(token.Hash))
-		}
+	}
+	for _, token := range tokens {
+		digests.WriteString(digestLine(token.Hash))
 	}
 	return digests.String(), err
 }
@@ -75,14 +78,10 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 	record := func(verb payment.Verb, subject string) {
 		t.addEvent(0, 0, payment.Event{Verb: verb, Cause: payment.Cause{At: now, Actor: payment.ActorRestore, Reason: reason.Subject.With(subject)}})
 	}
+	if err := t.revokeTokensNotIn(vouched, now); err != nil {
+		return err
+	}
 	for _, c := range all {
-		c.Tokens = slices.DeleteFunc(c.Tokens, func(token account.Token) bool {
-			revoked := !vouched[digestLine(token.Hash)]
-			if revoked {
-				record(payment.VerbDeleteToken, fmt.Sprintf("%s/%s", c.Name, token.Name))
-			}
-			return revoked
-		})
 		// It is paused as well as disabled, since saving its settings again must not lift a pause that was lost.
 		if !vouched[settingsDigest(c)] {
 			c.Disabled, c.PausedAt = true, cmp.Or(c.PausedAt, now)

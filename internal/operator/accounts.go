@@ -65,7 +65,7 @@ func (s *Service) SaveBankAccount(ctx context.Context, actor auth.Actor, name ac
 // checkAccount also normalizes the account.
 func (s *Service) checkAccount(ctx context.Context, name account.Name, a *account.BankAccount) error {
 	if !auth.NamePattern.MatchString(string(name)) {
-		return Invalid("name", nameRule)
+		return ErrName
 	}
 	if err := a.Normalize(); err != nil {
 		var fault *account.MemberError

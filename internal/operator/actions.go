@@ -20,7 +20,7 @@ var errDryRun = Invalid("dryRun", "only an action on a batch has one")
 // Act carries out an action on one payment, and returns the updated payment. A
 // [payment.StateError] says that its state does not allow it.
 func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, action payment.Action, r *ActionInput) (*payment.Entry, error) {
-	e, err := s.Payment(ctx, actor, paymentID)
+	e, err := s.paymentFor(ctx, actor, action, paymentID)
 	if err != nil {
 		return nil, err
 	}
@@ -73,6 +73,14 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, paymentID string, a
 		return nil, err
 	}
 	return s.journal.Entry(ctx, e.Number)
+}
+
+// paymentFor finds a payment to act on. Whoever only reports returns reaches one without the right to see it.
+func (s *Service) paymentFor(ctx context.Context, actor auth.Actor, action payment.Action, id string) (*payment.Entry, error) {
+	if actor.May(auth.See) {
+		return s.Payment(ctx, actor, id)
+	}
+	return s.paymentWith(ctx, actor, auth.RightFor(action), id)
 }
 
 func (s *Service) act(ctx context.Context, e *payment.Entry, decision *payment.Decision) (err error) {

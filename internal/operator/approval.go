@@ -29,6 +29,20 @@ func (s *Service) nobodyApproves(c *account.Customer) bool {
 	return lacksApprover(c) && !s.HasApprover()
 }
 
+// RequireApproversWithout refuses to revoke the last token that can approve a customer's batches.
+func (s *Service) RequireApproversWithout(directory *account.Directory, token account.Token) error {
+	c := directory.Customer(token.Customer)
+	if c == nil || s.nobodyApproves(c) {
+		return nil
+	}
+	without := *c
+	without.Tokens = slices.DeleteFunc(slices.Clone(c.Tokens), func(other account.Token) bool { return other.Hash == token.Hash })
+	if s.nobodyApproves(&without) {
+		return errLastApprover
+	}
+	return nil
+}
+
 // WithoutApprover lists the customers that have a threshold, and for whom no token that this node knows can approve.
 func (s *Service) WithoutApprover(ctx context.Context) ([]splitter.CustomerName, error) {
 	directory, err := s.journal.Directory(ctx)

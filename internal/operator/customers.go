@@ -2,8 +2,6 @@ package operator
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/base64"
 	"slices"
 
 	"github.com/remessa/remessa/cnab"
@@ -17,10 +15,10 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-const (
-	nameRule      = "expected up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter or digit"
-	maxRepeatDays = 366
-)
+const maxRepeatDays = 366
+
+// ErrName refuses a name that does not match [auth.NamePattern].
+var ErrName = Invalid("name", "expected up to 32 lower-case letters, digits, dots, hyphens or underscores, starting with a letter or digit")
 
 // Customers lists every customer.
 func (s *Service) Customers(ctx context.Context, actor auth.Actor) ([]view.Customer, error) {
@@ -63,7 +61,7 @@ func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name split
 	if err := s.checkSettings(name, &settings); err != nil {
 		return saved, err
 	}
-	newSecret := "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
+	newSecret := auth.NewWebhookSecret("")
 	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, message.Verbatim(string(name)), func(c *account.Customer) error {
 		isNew := !c.Exists()
 		c.Payers, c.Approval, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalPolicy, settings.WebhookURL, settings.Disabled
@@ -86,7 +84,7 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 	case s.OnePayer:
 		return payment.StateError("this rail pays from one payer's account, so it can have no customers")
 	case !auth.NamePattern.MatchString(string(name)):
-		return Invalid("name", nameRule)
+		return ErrName
 	case len(settings.Payers) == 0 && !settings.Disabled:
 		return Invalid("payers", "list the CNPJs or CPFs that this customer pays as; only a disabled customer may have none")
 	case settings.RepeatDays < 0 || settings.RepeatDays > maxRepeatDays:
@@ -116,51 +114,6 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 	slices.Sort(payers)
 	settings.Payers = slices.Compact(payers)
 	return nil
-}
-
-// AddToken makes a token for a customer. Its secret cannot be shown again.
-func (s *Service) AddToken(ctx context.Context, actor auth.Actor, name splitter.CustomerName, tokenName string, role auth.Role) (view.Token, error) {
-	if _, err := s.Customer(ctx, actor, name); err != nil {
-		return view.Token{}, err
-	}
-	if !auth.NamePattern.MatchString(tokenName) {
-		return view.Token{}, Invalid("name", nameRule)
-	}
-	if !slices.Contains(auth.Roles, role) {
-		return view.Token{}, Invalid("role", "expected one of %v", auth.Roles)
-	}
-	secret, hash := auth.NewCustomerSecret(s.journal.ID())
-	subject := message.New("%s/%s, with the role %s", name, tokenName, message.Term(role))
-	err := s.changeCustomer(ctx, actor, name, payment.VerbAddToken, subject, func(c *account.Customer) error {
-		if slices.ContainsFunc(c.Tokens, named(tokenName)) {
-			return payment.StateError("the customer already has a token of that name: delete it first, or choose another name")
-		}
-		c.Tokens = append(c.Tokens, account.Token{Customer: name, Name: tokenName, Role: string(role), Hash: hash})
-		return nil
-	})
-	return view.Token{Name: tokenName, Role: string(role), Secret: secret}, err
-}
-
-// DeleteToken revokes a token, and so its sessions.
-func (s *Service) DeleteToken(ctx context.Context, actor auth.Actor, name splitter.CustomerName, tokenName string) error {
-	if _, err := s.Customer(ctx, actor, name); err != nil {
-		return err
-	}
-	return s.changeCustomer(ctx, actor, name, payment.VerbDeleteToken, message.New("%s/%s", name, tokenName), func(c *account.Customer) error {
-		if !slices.ContainsFunc(c.Tokens, named(tokenName)) {
-			return ErrNoToken
-		}
-		hadApprover := !s.nobodyApproves(c)
-		c.Tokens = slices.DeleteFunc(c.Tokens, named(tokenName))
-		if hadApprover && s.nobodyApproves(c) {
-			return errLastApprover
-		}
-		return nil
-	})
-}
-
-func named(name string) func(account.Token) bool {
-	return func(token account.Token) bool { return token.Name == name }
 }
 
 func (s *Service) changeCustomer(

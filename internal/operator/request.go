@@ -66,7 +66,8 @@ func (s *Service) decisionOf(actor auth.Actor, action payment.Action, r *ActionI
 	lift, holdErr := holdsOf(r, defaultHolds)
 	if err := actor.Authorize(auth.Attest, nil); err != nil {
 		// These rest on the rail's statement, which only the institution has.
-		if action.IsFinding() || r.StatementChecked || r.Hold != "all" && r.Hold != "" && lift&^customersHolds != 0 {
+		isFinding := action.IsFinding() && !actor.May(auth.ReportReturn)
+		if isFinding || r.StatementChecked || r.Hold != "all" && r.Hold != "" && lift&^customersHolds != 0 {
 			return nil, err
 		}
 		lift &= customersHolds

@@ -18,7 +18,7 @@ import (
 // What a request may be refused for.
 var (
 	ErrNoCustomer = message.Errorf("there is no such customer")
-	ErrNoToken    = message.Errorf("the customer has no such token")
+	ErrNoToken    = message.Errorf("there is no such token")
 )
 
 // Narrow returns the actor with the customer and the payer that a request

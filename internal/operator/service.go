@@ -125,12 +125,16 @@ func (s *Service) Damage(ctx context.Context) (payments, files int, err error) {
 
 // Payment returns the payment with an id.
 func (s *Service) Payment(ctx context.Context, actor auth.Actor, id string) (*payment.Entry, error) {
+	return s.paymentWith(ctx, actor, auth.See, id)
+}
+
+func (s *Service) paymentWith(ctx context.Context, actor auth.Actor, right auth.Right, id string) (*payment.Entry, error) {
 	parsed, err := splitter.ParsePaymentID(id)
 	if err != nil {
 		return nil, payment.ErrNotFound
 	}
 	e, err := s.journal.EntryByID(ctx, parsed)
-	if err == nil && !actor.MayOn(auth.See, e.Batch) {
+	if err == nil && !actor.MayOn(right, e.Batch) {
 		return nil, payment.ErrNotFound
 	}
 	return e, err

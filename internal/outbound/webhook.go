@@ -73,6 +73,8 @@ type WebhookTry struct {
 	Customer splitter.CustomerName
 	// URL and Secret are empty for the institution, whose endpoint is a setting.
 	URL, Secret string
+	// FormerSecret is set while a secret that was replaced still signs.
+	FormerSecret string
 	// Failures counts the tries in a row that have found the endpoint down.
 	Failures int
 }

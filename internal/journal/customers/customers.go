@@ -66,8 +66,12 @@ func (s *Store) Directory(ctx context.Context) (*account.Directory, error) {
 		if err != nil {
 			return nil, err
 		}
+		own, err := Tokens(ctx, s.db, account.Institution)
+		if err != nil {
+			return nil, err
+		}
 		s.onChange()
-		s.directory, s.changes = account.NewDirectory(customers, everyone...), changes
+		s.directory, s.changes = account.NewDirectory(customers, everyone...).WithOwnTokens(own), changes
 	}
 	s.checkedAt = time.Now()
 	return s.directory, nil
@@ -109,20 +113,16 @@ func Read(ctx context.Context, q sqldb.Querier, name splitter.CustomerName) ([]*
 	if err != nil {
 		return nil, err
 	}
-	err = q.Each(ctx, func(rows *sql.Rows) error {
-		var token account.Token
-		var hash []byte
-		err := rows.Scan(&token.Customer, &token.Name, &token.Role, &hash)
-		copy(token.Hash[:], hash)
+	tokens, err := readTokens(ctx, q, `? IN ('', customer)`, string(name))
+	for _, token := range tokens {
 		if c := byName[token.Customer]; c != nil {
 			c.Tokens = append(c.Tokens, token)
 		}
-		return err
-	}, `SELECT customer, name, role, hash FROM customer_tokens WHERE ? IN ('', customer) ORDER BY name`, string(name))
+	}
 	return customers, err
 }
 
-// Save writes a customer's settings and tokens. [SetPayers] writes its payers.
+// Save writes a customer's settings. [SetPayers] writes its payers, and [AddToken] a token.
 func Save(t *sqldb.Tx, c *account.Customer) error {
 	name := string(c.Name)
 	holdRepeats, err := json.Marshal(c.HoldRepeats, json.FormatNilSliceAsNull(true))
@@ -136,14 +136,6 @@ func Save(t *sqldb.Tx, c *account.Customer) error {
 		name, string(holdRepeats), c.RepeatDays, c.WebhookURL, c.WebhookSecret, c.Disabled, sqldb.Millis(c.PausedAt))
 	if err != nil {
 		return err
-	}
-	if err := t.Exec(`DELETE FROM customer_tokens WHERE customer = ?`, name); err != nil {
-		return err
-	}
-	for _, token := range c.Tokens {
-		if err := t.Exec(`INSERT INTO customer_tokens VALUES (?, ?, ?, ?)`, name, token.Name, token.Role, token.Hash[:]); err != nil {
-			return err
-		}
 	}
 	return SavePolicy(t, c.Name, c.Approval)
 }

@@ -290,6 +290,19 @@ CREATE INDEX retorno_records_by_order ON retorno_records (account, seu_numero);
 CREATE INDEX bank_orders_by_payment ON bank_orders (payment);
 CREATE INDEX payments_awaiting_bank ON payments (bank_file, id) WHERE bank_file <> '' AND (state = 'pending' OR (state = 'held' AND code <> ''));
 
+-- The institution's own tokens have the customer ''. limits is JSON.
+ALTER TABLE customer_tokens ADD COLUMN person     TEXT   NOT NULL DEFAULT '';
+ALTER TABLE customer_tokens ADD COLUMN limits     TEXT   NOT NULL DEFAULT '{}';
+ALTER TABLE customer_tokens ADD COLUMN expires_at BIGINT NOT NULL DEFAULT 0;
+-- By full name, so that it also has the tokens of the settings.
+CREATE TABLE token_uses (
+    token TEXT PRIMARY KEY,
+    at    BIGINT NOT NULL
+);
+-- A webhook secret that was replaced goes on signing for a while.
+ALTER TABLE customers ADD COLUMN former_secret       TEXT   NOT NULL DEFAULT '';
+ALTER TABLE customers ADD COLUMN former_secret_until BIGINT NOT NULL DEFAULT 0;
+
 -- The part of the audit trail that belongs to no batch. changes is a JSON list of old and new values.
 CREATE TABLE trail (
     number   ROWKEY PRIMARY KEY,

@@ -110,11 +110,12 @@ func (s *Store) DueEndpoints(ctx context.Context, now time.Time) ([]splitter.Cus
 // from the database and not from the cached directory, so nothing more is sent to a URL once it has been changed.
 func (s *Store) NextWebhook(ctx context.Context, customer splitter.CustomerName, now time.Time) (*outbound.WebhookTry, error) {
 	try, err := sqldb.One(ctx, s.db, func(try *outbound.WebhookTry) []any {
-		return []any{&try.Customer, &try.Failures, &try.URL, &try.Secret}
+		return []any{&try.Customer, &try.Failures, &try.URL, &try.Secret, &try.FormerSecret}
 	},
-		`SELECT e.customer, e.failures, COALESCE(c.webhook_url, ''), COALESCE(c.webhook_secret, '')
+		`SELECT e.customer, e.failures, COALESCE(c.webhook_url, ''), COALESCE(c.webhook_secret, ''),
+		CASE WHEN c.former_secret_until > ? THEN c.former_secret ELSE '' END
 		FROM webhook_endpoints e LEFT JOIN customers c ON c.name = e.customer WHERE e.customer = ? AND e.due_at <= ? AND `+isServed,
-		string(customer), sqldb.Millis(now), s.ownWebhook)
+		sqldb.Millis(now), string(customer), sqldb.Millis(now), s.ownWebhook)
 	if err != nil {
 		return nil, err
 	}

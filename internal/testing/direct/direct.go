@@ -19,11 +19,13 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/operator"
+	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/pipeline/pay"
 	"github.com/remessa/remessa/internal/pipeline/stage"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/settlement/sandbox"
 	"github.com/remessa/remessa/splitter"
@@ -42,6 +44,7 @@ type Site struct {
 	*operator.Service
 	T       *testing.T
 	Journal *journal.Journal
+	Tokens  *tokens.Service
 	Time    time.Time
 	// Respond, if set, answers in place of the sandbox rail.
 	Respond *settlement.Response
@@ -66,7 +69,13 @@ func New(t *testing.T) *Site {
 		Rules:    &payment.Rules{HoldRepeats: account.HoldingRules, RepeatDays: account.DefaultRepeatDays, CallTimeout: time.Minute},
 		Inquirer: &pay.Inquirer{Now: now}, HasApprover: func() bool { return false }, Now: now, Log: quiet,
 	})
+	s.Tokens = tokens.New(s.Service, j, func() []auth.Token { return nil }, now)
 	return s
+}
+
+// AddToken asks for a token of a customer, or of the institution.
+func (s *Site) AddToken(ctx context.Context, actor auth.Actor, of splitter.CustomerName, name string, role auth.Role) (view.Token, error) {
+	return s.Tokens.Add(ctx, actor, of, view.TokenRequest{Name: name, Grant: account.Grant{Role: string(role)}}, "")
 }
 
 // SetDay moves the clock to ten in the morning of a day.

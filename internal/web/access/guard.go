@@ -13,6 +13,7 @@ import (
 
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/kit/throttle"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/splitter"
@@ -32,6 +33,7 @@ type Guard struct {
 	Operator *operator.Service
 	// TrustedProxies may say in X-Forwarded-For where a request comes from.
 	TrustedProxies []netip.Prefix
+	Throttle       throttle.Throttle
 }
 
 type (
@@ -68,7 +70,11 @@ func (g *Guard) Identify(c *fiber.Ctx) error {
 	if !IsLoopback(host) && g.Auth.Open(c.UserContext()) {
 		return httpx.Fail(fiber.StatusForbidden, "with no token set, this service answers only as localhost")
 	}
-	actor, err := g.Auth.Identify(c.UserContext(), credentialsOf(c))
+	credentials := credentialsOf(c)
+	actor, err := g.Auth.Identify(c.UserContext(), credentials)
+	if credentials.Token != "" && actor.Name == "" {
+		err = g.refuseToken(c, err)
+	}
 	if err == nil && actor.Name != "" {
 		actor, err = g.Operator.Narrow(c.UserContext(), actor, splitter.CustomerName(c.Query("customer")), c.Query("payer"))
 	}

@@ -1,6 +1,8 @@
 package access
 
 import (
+	"crypto/rand"
+	"net/url"
 	"strings"
 	"time"
 
@@ -24,7 +26,7 @@ func credentialsOf(c *fiber.Ctx) auth.Credentials {
 func (g *Guard) SignIn(c *fiber.Ctx, secret string) (bool, error) {
 	cookie, err := g.Auth.SignIn(c.UserContext(), auth.Credentials{Token: strings.TrimSpace(secret), Cookie: c.Cookies(cookieName)})
 	if err != nil || cookie == "" {
-		return false, err
+		return false, g.refuseToken(c, err)
 	}
 	setCookie(c, cookie, g.Auth.Now().Add(auth.SessionLife))
 	return true, nil
@@ -63,4 +65,13 @@ func usesHTTPS(c *fiber.Ctx) bool {
 		return scheme == "https"
 	}
 	return c.Secure() || !IsLoopback(string(c.Request().Host()))
+}
+
+// SeedOf stands for one sending of a form that makes a secret, so that a double click makes the same secret
+// twice and the page that stays shows it. It is as hard to guess as the form's random id, and is empty without one.
+func SeedOf(c *fiber.Ctx, form url.Values) string {
+	if len(form.Get("formId")) < len(rand.Text()) {
+		return ""
+	}
+	return strings.Join([]string{c.Cookies(cookieName), c.Path(), form.Encode()}, " ")
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
@@ -42,14 +43,33 @@ func withInput[T any](act func(*fiber.Ctx, *operator.ActionInput) (T, error)) fi
 	})
 }
 
+// PaymentState is all that is told of a payment to a token that may act on it but not see it.
+type PaymentState struct {
+	PaymentID string        `json:"paymentId"`
+	State     payment.State `json:"state"`
+}
+
 func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
-	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (view.Payment, error) {
+	described := withInput(func(c *fiber.Ctx, r *operator.ActionInput) (view.Payment, error) {
 		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
 		if err != nil {
 			return view.Payment{}, err
 		}
 		return s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
 	})
+	acknowledged := withInput(func(c *fiber.Ctx, r *operator.ActionInput) (PaymentState, error) {
+		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
+		if err != nil {
+			return PaymentState{}, err
+		}
+		return PaymentState{PaymentID: c.Params("paymentId"), State: e.State}, nil
+	})
+	return func(c *fiber.Ctx) error {
+		if access.ActorOf(c).May(auth.See) {
+			return described(c)
+		}
+		return acknowledged(c)
+	}
 }
 
 func (s *Server) actOnBatch(action payment.Action) fiber.Handler {

@@ -3,7 +3,6 @@ package api
 import (
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -14,12 +13,6 @@ import (
 // CustomerList is every customer.
 type CustomerList struct {
 	Customers []view.Customer `json:"customers"`
-}
-
-// TokenRequest asks for a customer's token.
-type TokenRequest struct {
-	Name string    `json:"name"`
-	Role auth.Role `json:"role"`
 }
 
 func customerOf(c *fiber.Ctx) splitter.CustomerName { return splitter.CustomerName(c.Params("name")) }
@@ -55,23 +48,4 @@ func (s *Server) setCustomerPaused(paused bool) fiber.Handler {
 		}
 		return s.showCustomer(c)
 	})
-}
-
-func (s *Server) addToken(c *fiber.Ctx) error {
-	request, err := bodyOf[TokenRequest](c, `{"name": "erp", "role": "submit"}`)
-	if err != nil {
-		return err
-	}
-	token, err := s.Operator.AddToken(c.UserContext(), access.ActorOf(c), customerOf(c), request.Name, request.Role)
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c.Status(fiber.StatusCreated), token)
-}
-
-func (s *Server) deleteToken(c *fiber.Ctx) error {
-	if err := s.Operator.DeleteToken(c.UserContext(), access.ActorOf(c), customerOf(c), c.Params("tokenName")); err != nil {
-		return err
-	}
-	return c.SendStatus(fiber.StatusNoContent)
 }

@@ -570,15 +570,15 @@ paths:
       summary: Record that a settled PIX, TED or transfer came back
       description: >-
         Saying it again changes nothing. For a payment that was paid more than once, railId or attempt
-        says which payout. 409 for any other state or method. Role: operate, of the institution.
+        says which payout. 409 for any other state or method. Role: operate or returns, of the institution.
       parameters:
         - $ref: "#/components/parameters/paymentId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
       responses:
         "200":
-          description: The payment as it now is.
+          description: The payment as it now is. The role returns is told only its state.
           content:
-            application/json: { schema: { $ref: "#/components/schemas/Payment" } }
+            application/json: { schema: { anyOf: [{ $ref: "#/components/schemas/Payment" }, { $ref: "#/components/schemas/PaymentState" }] } }
         default: { $ref: "#/components/responses/Problem" }
   /payments/{paymentId}/recheck:
     post:
@@ -1061,6 +1061,17 @@ paths:
   /customers/{name}/tokens:
     parameters:
       - $ref: "#/components/parameters/customerName"
+    get:
+      operationId: listTokens
+      summary: List the tokens of a customer, with their last use
+      description: >-
+        Role: operate, of the institution.
+      responses:
+        "200":
+          description: The tokens, by name.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/TokenList" } }
+        default: { $ref: "#/components/responses/Problem" }
     post:
       operationId: addToken
       summary: Make a token for a customer
@@ -1075,6 +1086,10 @@ paths:
           description: The token, which is shown only now.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
+        "202":
+          description: The token, which is shown only now, and works once its pendingChange is signed.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Token" } }
         default: { $ref: "#/components/responses/Problem" }
   /customers/{name}/tokens/{tokenName}:
     parameters:
@@ -1082,12 +1097,69 @@ paths:
       - { name: tokenName, in: path, required: true, schema: { type: string } }
     delete:
       operationId: deleteToken
-      summary: Revoke a token, and end its sessions
+      summary: Revoke a token of a customer, and end its sessions
       description: >-
         Role: operate, of the institution.
       responses:
         "204":
           description: It is revoked.
+        default: { $ref: "#/components/responses/Problem" }
+  /tokens:
+    get:
+      operationId: listOwnTokens
+      summary: List the tokens of the institution, with their last use
+      description: >-
+        Role: operate, of the institution.
+      responses:
+        "200":
+          description: The tokens, by name.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/TokenList" } }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      operationId: addOwnToken
+      summary: Make a token for the institution
+      description: >-
+        Role: operate, of the institution.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Token" } }
+      responses:
+        "201":
+          description: The token, which is shown only now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Token" } }
+        "202":
+          description: The token, which is shown only now, and works once its pendingChange is signed.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Token" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /tokens/{tokenName}:
+    parameters:
+      - { name: tokenName, in: path, required: true, schema: { type: string } }
+    delete:
+      operationId: deleteOwnToken
+      summary: Revoke a token of the institution, and end its sessions
+      description: >-
+        Role: operate, of the institution.
+      responses:
+        "204":
+          description: It is revoked.
+        default: { $ref: "#/components/responses/Problem" }
+  /customers/{name}/webhook-secret:
+    parameters:
+      - $ref: "#/components/parameters/customerName"
+    post:
+      operationId: replaceWebhookSecret
+      summary: Replace a customer's webhook secret
+      description: >-
+        The secret that it replaces signs too, for a day. Role: operate, of the institution.
+      responses:
+        "200":
+          description: The new secret, which is shown only now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/WebhookSecret" } }
         default: { $ref: "#/components/responses/Problem" }
   /accounts/{name}/retornos:
     parameters:
@@ -2024,8 +2096,36 @@ components:
       required: [name, role]
       properties:
         name: { type: string }
-        role: { type: string, enum: [submit, read, operate, approve] }
+        role: { type: string, enum: [submit, read, operate, approve, metrics, returns], description: The last two are for the institution only. }
+        person: { type: string, description: The id of the person who acts through it. }
+        payers: { type: array, items: { type: string }, description: The only payers that it reaches. }
+        hidePayroll: { type: boolean }
+        expiresAt: { type: string, format: date-time }
+        expired: { type: boolean, readOnly: true }
+        lastUsedAt: { type: string, format: date-time, readOnly: true, description: To within a minute. }
+        inSettings: { type: boolean, readOnly: true, description: It comes from REMESSA_TOKEN or REMESSA_TOKENS. }
         token: { type: string, readOnly: true }
+        pendingChange: { type: object, readOnly: true }
+    TokenList:
+      type: object
+      additionalProperties: false
+      required: [tokens]
+      properties:
+        tokens: { type: array, items: { $ref: "#/components/schemas/Token" } }
+    WebhookSecret:
+      type: object
+      additionalProperties: false
+      required: [webhookSecret, formerSignsUntil]
+      properties:
+        webhookSecret: { type: string }
+        formerSignsUntil: { type: string, format: date-time }
+    PaymentState:
+      type: object
+      additionalProperties: false
+      required: [paymentId, state]
+      properties:
+        paymentId: { type: string }
+        state: { type: string }
     Health:
       type: object
       additionalProperties: false

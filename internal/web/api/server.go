@@ -17,9 +17,11 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/kit/panics"
+	"github.com/remessa/remessa/internal/kit/throttle"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
+	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/report"
 	"github.com/remessa/remessa/internal/web/access"
@@ -44,6 +46,7 @@ type Server struct {
 	Uploads   *upload.Receiver
 	Operator  *operator.Service
 	BankFiles *bankfiles.Service
+	Tokens    *tokens.Service
 	Exporter  *export.Exporter
 	Reporter  *report.Reporter
 	Checks    map[string]Check
@@ -143,8 +146,7 @@ func (s *Server) App() *fiber.App {
 	customers.Put("/:name", s.saveCustomer)
 	customers.Post("/:name/pause", s.setCustomerPaused(true))
 	customers.Post("/:name/resume", s.setCustomerPaused(false))
-	customers.Post("/:name/tokens", s.addToken)
-	customers.Delete("/:name/tokens/:tokenName", s.deleteToken)
+	s.routeTokens(app)
 	return app
 }
 
@@ -190,6 +192,10 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return httpx.Fail(fiber.StatusConflict, "%s", refusal)
 	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken), errors.Is(err, operator.ErrNoAccount), errors.Is(err, bankfiles.ErrNoFile):
 		return httpx.Fail(fiber.StatusNotFound, "%s", err)
+	case errors.Is(err, auth.ErrExpired):
+		return httpx.Fail(fiber.StatusUnauthorized, "%s", err)
+	case errors.As(err, new(*throttle.Refusal)):
+		return httpx.Fail(fiber.StatusTooManyRequests, "%s", err)
 	case errors.As(err, new(auth.Refusal)):
 		return httpx.Fail(fiber.StatusForbidden, "%s", err)
 	case errors.Is(err, export.ErrDetailsRemoved):

@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
+	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/csvroutes"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -28,6 +29,7 @@ type Console struct {
 	Guard     *access.Guard
 	Operator  *operator.Service
 	BankFiles *bankfiles.Service
+	Tokens    *tokens.Service
 	Exporter  *export.Exporter
 	Uploads   *upload.Receiver
 	// ProblemOf says what an error means to the caller.
@@ -63,8 +65,7 @@ func (s *Console) Mount(app *fiber.App) {
 	customers.Get("", s.customers)
 	customers.Get("/:name", s.customer)
 	customers.Post("/:name", withForm(s.saveCustomer))
-	customers.Post("/:name/tokens", withForm(s.addToken))
-	customers.Post("/:name/tokens/:tokenName/delete", s.deleteToken)
+	s.routeTokens(pages)
 	customers.Get("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
 	customers.Post("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
 	pages.Get("/new-account", administer, s.newAccount)

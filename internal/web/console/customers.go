@@ -7,7 +7,6 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/account"
-	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -18,15 +17,12 @@ import (
 // A customerPage shows one customer, or the form for a new one.
 type customerPage struct {
 	view.Customer
-	IsNew bool
-	Form  customerForm
-	// NewToken is the token that was just made, with its secret. TypedToken is one that was refused.
-	NewToken, TypedToken view.Token
-	// Error is why the settings were refused, and TokenError why a change to the tokens was.
-	Error, TokenError string
+	IsNew      bool
+	Form       customerForm
+	TokenPanel tokenPanel
+	// Error is why the settings were refused.
+	Error string
 }
-
-func (customerPage) Roles() []auth.Role { return auth.Roles }
 
 // A repeatRule is a rule with the words for its box.
 type repeatRule struct {
@@ -63,6 +59,9 @@ func (s *Console) customers(c *fiber.Ctx) error {
 func (s *Console) renderCustomer(c *fiber.Ctx, page *customerPage) error {
 	if page.IsNew {
 		return s.render(c, "customer", httpx.LocaleOf(c).Text("New customer"), page)
+	}
+	if err := s.fillTokens(c, page.Name, &page.TokenPanel); err != nil {
+		return err
 	}
 	c.Set(fiber.HeaderContentLocation, customerPath(page.Name))
 	return s.render(c, "customer", string(page.Name), page)
@@ -115,20 +114,4 @@ func (s *Console) save(c *fiber.Ctx, typed *customerPage) error {
 		return s.renderCustomer(c, &customerPage{Customer: saved, Form: savedForm(saved.CustomerSettings)})
 	}
 	return c.Redirect("/console/customers", fiber.StatusSeeOther)
-}
-
-func (s *Console) addToken(c *fiber.Ctx, form url.Values) error {
-	typed := view.Token{Name: strings.TrimSpace(form.Get("tokenName")), Role: form.Get("role")}
-	token, err := s.Operator.AddToken(c.UserContext(), access.ActorOf(c), customerOf(c), typed.Name, auth.Role(typed.Role))
-	if err != nil {
-		return s.showCustomer(c, &customerPage{TypedToken: typed, TokenError: s.refuse(c, err)})
-	}
-	return s.showCustomer(c, &customerPage{NewToken: token})
-}
-
-func (s *Console) deleteToken(c *fiber.Ctx) error {
-	if err := s.Operator.DeleteToken(c.UserContext(), access.ActorOf(c), customerOf(c), c.Params("tokenName")); err != nil {
-		return s.showCustomer(c, &customerPage{TokenError: s.refuse(c, err)})
-	}
-	return c.Redirect(customerPath(customerOf(c)), fiber.StatusSeeOther)
 }

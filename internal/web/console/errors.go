@@ -82,6 +82,7 @@ func inputFault(l locale.Locale, input *operator.InputError) string {
 	}
 	names := map[string]string{
 		"approvalAboveCents": "approval threshold", "holdRepeats": "repeats to hold", "repeatDays": "days for a reference", "webhookUrl": "webhook URL",
+		"expiresAt": "last day",
 	}
 	return l.Term(cmp.Or(names[input.Field], input.Field)) + ": " + l.Say(input.Cause)
 }

@@ -26,13 +26,6 @@ type Customer struct {
 	WebhookSecret string `json:"webhookSecret,omitzero"`
 }
 
-// Token is a customer's token. Its secret is there only when it is made.
-type Token struct {
-	Name   string `json:"name"`
-	Role   string `json:"role"`
-	Secret string `json:"token,omitzero"`
-}
-
 // OfCustomer describes a customer.
 func OfCustomer(c *account.Customer) Customer {
 	v := Customer{Name: c.Name, Paused: !c.PausedAt.IsZero(), CustomerSettings: CustomerSettings{
@@ -40,7 +33,7 @@ func OfCustomer(c *account.Customer) Customer {
 		WebhookURL: c.WebhookURL, Disabled: c.Disabled,
 	}}
 	for _, token := range c.Tokens {
-		v.Tokens = append(v.Tokens, Token{Name: token.Name, Role: token.Role})
+		v.Tokens = append(v.Tokens, Token{Name: token.Name, Grant: token.Grant()})
 	}
 	return v
 }

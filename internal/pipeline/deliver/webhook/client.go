@@ -29,6 +29,8 @@ const (
 // An Endpoint is where events go, and the secret that signs them.
 type Endpoint struct {
 	URL, Secret string
+	// FormerSecret, if set, signs too.
+	FormerSecret string
 	// Trusted means that the URL may lead to a private address.
 	Trusted bool
 }
@@ -99,14 +101,18 @@ func (c *client) post(ctx context.Context, to Endpoint, event *outbound.Webhook)
 }
 
 func signedRequest(ctx context.Context, to Endpoint, event *outbound.Webhook) (*http.Request, error) {
-	signer, err := standardwebhooks.NewWebhook(to.Secret)
-	if err != nil {
-		return nil, err
-	}
 	now := time.Now() // The receiver holds it against its own clock.
-	signature, err := signer.Sign(event.ID, now, event.Body)
-	if err != nil {
-		return nil, err
+	var signatures []string
+	for _, secret := range strings.Fields(to.Secret + " " + to.FormerSecret) {
+		signer, err := standardwebhooks.NewWebhook(secret)
+		if err != nil {
+			return nil, err
+		}
+		signature, err := signer.Sign(event.ID, now, event.Body)
+		if err != nil {
+			return nil, err
+		}
+		signatures = append(signatures, signature)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.URL, bytes.NewReader(event.Body))
 	if err != nil {
@@ -116,7 +122,7 @@ func signedRequest(ctx context.Context, to Endpoint, event *outbound.Webhook) (*
 	request.Header.Set("User-Agent", "remessa")
 	request.Header.Set(standardwebhooks.HeaderWebhookID, event.ID)
 	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
 	return request, nil
 }
 

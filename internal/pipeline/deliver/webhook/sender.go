@@ -91,7 +91,7 @@ func (s *Sender) sendNext(ctx context.Context, client *client, customer splitter
 	if err != nil {
 		return false, err
 	}
-	endpoint := Endpoint{URL: try.URL, Secret: try.Secret, Trusted: s.AllowPrivate}
+	endpoint := Endpoint{URL: try.URL, Secret: try.Secret, FormerSecret: try.FormerSecret, Trusted: s.AllowPrivate}
 	if customer == account.Institution {
 		endpoint = s.Own()
 	}

@@ -1,0 +1,63 @@
+package access
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/remessa/remessa/internal/audit"
+	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/kit/throttle"
+)
+
+const wrongToken audit.Action = "sent a wrong token"
+
+// Attempt counts a try at a secret. Its error says that there have been too many wrong ones.
+func (g *Guard) Attempt(c *fiber.Ctx, attempt throttle.Attempt) error {
+	err := g.Throttle.Begin(attempt)
+	if refusal, refused := errors.AsType[*throttle.Refusal](err); refused {
+		c.Set(fiber.HeaderRetryAfter, strconv.Itoa(refusal.Seconds()))
+	}
+	return err
+}
+
+// ReportFailure logs a failed attempt and records it in the trail, with its address, unless it is part of a flood.
+// The entry must hold nothing that was typed, which may be a password in the wrong box.
+func (g *Guard) ReportFailure(c *fiber.Ctx, entry audit.Entry) {
+	from := g.AddressOf(c)
+	report, unreported := g.Throttle.Report(throttle.Attempt{From: from})
+	if !report {
+		return
+	}
+	log := g.Operator.Log.With("action", entry.Action, "subject", entry.Subject, "address", from.String())
+	log.Warn("an attempt to sign in failed", "unreportedBefore", unreported)
+	type origin struct {
+		Address    string `json:"address,omitzero"`
+		Unreported int    `json:"unreportedBefore,omitzero"`
+	}
+	var err error
+	entry.At, entry.Actor = g.Auth.Now(), "stranger:"+from.String()
+	if entry.Changes, err = audit.Compare(origin{}, origin{from.String(), unreported}); err == nil {
+		err = g.Auth.Store.Audit(c.UserContext(), entry)
+	}
+	if err != nil {
+		log.Error("cannot record a failed attempt to sign in", "error", err)
+	}
+}
+
+// refuseToken deals with a token that is unknown or has expired, and returns an error if there have been too many.
+// It comes after the check, so that a program's right token is never refused for what its neighbours send.
+func (g *Guard) refuseToken(c *fiber.Ctx, cause error) error {
+	subject := "unknown"
+	if errors.Is(cause, auth.ErrExpired) {
+		subject = "expired"
+	} else if cause != nil {
+		return cause
+	}
+	g.ReportFailure(c, audit.Entry{Action: wrongToken, Subject: subject})
+	if err := g.Attempt(c, throttle.Attempt{From: g.AddressOf(c)}); err != nil {
+		return err
+	}
+	return cause
+}

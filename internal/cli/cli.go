@@ -58,6 +58,7 @@ type commands struct {
 	Receipt     receiptCommand   `cmd:"" group:"Operate" help:"Save a settled payment's receipt as a PDF, or a batch's as a zip." example:"BATCH comprovantes.zip --lang pt-BR"`
 	Reconcile   reconcileCommand `cmd:"" group:"Operate" help:"List what the provider and the journal disagree on." example:"--from 2027-01-01"`
 	Export      exportCommand    `cmd:"" group:"Operate" help:"Print payments, or who did what, as CSV." example:"actions --from 2027-01-01 --to 2027-01-31 > january.csv"`
+	Payee       payeeCommand     `cmd:"" group:"Operate" help:"Export one payee's data, or erase it once retention allows." example:"export 123.456.789-09 > payee.csv"`
 	BankFiles   bankFilesCommand `cmd:"" group:"Operate" help:"Make, list, download and void the files for an account's bank."`
 	Accounts    accountsCommand  `cmd:"" group:"Operate" help:"List, add, change and pause the bank accounts that pay by file."`
 	Retornos    retornosCommand  `cmd:"" group:"Operate" help:"Give a bank's retornos to an account, or list those that have come." example:"itau MOV0412.RET"`

@@ -23,6 +23,7 @@ import (
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
+	"github.com/remessa/remessa/internal/operator/payees"
 	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -111,7 +112,14 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		Language: c.Language,
 		Log:      log,
 	}
-	cleaner := &retention.Cleaner{Journal: r.Journal, Queue: r.Queue, Days: c.RetentionDays, WithLease: withLease, Now: realNow, Log: log}
+	bankFolders := retention.BankFolders{Folders: transmitter.Folders}
+	server.Payees = &payees.Service{
+		Journal: r.Journal, Rules: rules, RetentionDays: c.RetentionDays, DropPurgedCopies: bankFolders.DropPurgedCopies, Now: realNow,
+	}
+	cleaner := &retention.Cleaner{
+		Journal: r.Journal, Queue: r.Queue, Rules: rules, Banks: bankFolders,
+		Days: c.RetentionDays, WithLease: withLease, Now: realNow, Log: log,
+	}
 
 	// Any process finishes what has been accepted, whichever process accepted it.
 	d.services = append(d.services, d.heartbeat, r.notes.run, cleaner.Run, server.Reporter.Run, d.webhookSender().Run,
@@ -164,6 +172,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	pages := &console.Console{
 		Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, BankFiles: server.BankFiles,
 		Uploads: server.Uploads, Tokens: server.Tokens, ProblemOf: server.ProblemOf,
+		Payees: server.Payees,
 	}
 	server.ErrorPage = pages.ShowError
 	d.app = server.App()

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/auth"
@@ -115,6 +116,7 @@ func (ForPrograms) payments(sandbox bool) table[line] {
 		"batchId", "sequence", "paymentId", "state", "code", "reason", "method", "amountCents", "date",
 		"reference", "bankReference", "payeeName", "payeeTaxId", "railId", "settledAt", "sandbox", "customer", "payer",
 		"account", "debitAccount", "destination", "authentication", "endToEndId", "seuNumero", "nossoNumero",
+		"bankFileId", "submittedAt", "submitter", "submitterName", "signers", "signerNames",
 	}, row: func(e line) []string {
 		return safeCells(
 			e.Batch.ID, strconv.Itoa(e.Sequence()), e.ID().String(), string(e.State), string(e.OutcomeCode()), e.Explanation().String(),
@@ -122,6 +124,7 @@ func (ForPrograms) payments(sandbox bool) table[line] {
 			e.Reference, e.BankReference(), e.PayeeName, e.Document, e.RailID, timestamp(e.SettledAt),
 			strconv.FormatBool(sandbox), string(e.Batch.Customer), e.Batch.Payer,
 			string(e.Batch.Account), e.debit, e.destination, e.BankOrder.Authentication, e.EndToEndID, e.seuNumero, e.BankOrder.NossoNumero,
+			string(e.BankOrder.File), timestamp(e.Batch.AcceptedAt), e.submitter, e.submitterName, strings.Join(e.signers, " | "), strings.Join(e.signerNames, " | "),
 		)
 	}}
 }

@@ -26,7 +26,7 @@ func (f ForExcel) payments(sandbox bool) table[line] {
 		l.Text("Payee"), "CPF/CNPJ", l.Text("Amount"), l.Text("Date"), l.Text("State"), l.Text("Reason"), l.Text("Paid on"),
 		l.Text("Method"), l.Text("Payer's reference"), l.Text("Bank reference"), l.Text("Occurrence code"), l.Text("Provider's id"),
 		l.Text("Batch"), l.Text("Number in the batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
-		l.Text("Debited from"), l.Text("Paid to"), l.Text("Bank authentication"), l.Text("End-to-end id"),
+		l.Text("Debited from"), l.Text("Paid to"), l.Text("Bank authentication"), l.Text("End-to-end id"), l.Text("Sent by"), l.Text("Signed by"),
 	}}
 	var mark []string
 	if sandbox {
@@ -39,6 +39,7 @@ func (f ForExcel) payments(sandbox bool) table[line] {
 			safe.SemicolonCell(l.Term(string(e.Method))), idCell(e.Reference), idCell(e.BankReference()), idCell(string(e.OutcomeCode())), idCell(e.RailID),
 			idCell(e.Batch.ID), strconv.Itoa(e.Sequence()), e.ID().String(), documentCell(e.Batch.Payer), idCell(string(e.Batch.Customer)),
 			idCell(e.debit), idCell(e.destination), idCell(e.BankOrder.Authentication), idCell(e.EndToEndID),
+			idCell(e.submitterName), idCell(strings.Join(e.signerNames, " | ")),
 		}, mark...)
 	}
 	return t

@@ -2,6 +2,7 @@ package export
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"github.com/remessa/remessa/internal/account"
@@ -9,9 +10,10 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-// A line is a payment in a CSV, with where its money came from and went.
+// A line is a payment in a CSV, with where its money came from and went, and who sent it there.
 type line struct {
 	*payment.Entry
+	*batchPeople
 	debit, destination string
 	// seuNumero is empty unless the payment is in a bank file.
 	seuNumero string
@@ -20,12 +22,22 @@ type line struct {
 // lines adds to each payment what is in its details. Those that retention has removed, or that are damaged, leave blanks.
 func (s *Exporter) lines(ctx context.Context, entries iter.Seq2[*payment.Entry, error]) iter.Seq2[line, error] {
 	return func(yield func(line, error) bool) {
-		accounts, err := s.Journal.BankAccounts(ctx)
-		if err != nil {
+		accounts, accountsErr := s.Journal.BankAccounts(ctx)
+		directory, directoryErr := s.Journal.Directory(ctx)
+		if err := errors.Join(accountsErr, directoryErr); err != nil {
 			yield(line{}, err)
 			return
 		}
+		// A corrected run alternates between its batches, so a few are remembered.
+		const remembered = 100
+		people := map[payment.BatchNo]*batchPeople{}
 		for e, err := range entries {
+			if err == nil && people[e.Batch.No()] == nil {
+				if len(people) == remembered {
+					clear(people)
+				}
+				people[e.Batch.No()], err = s.peopleOf(ctx, e.Batch, directory)
+			}
 			if err != nil {
 				yield(line{}, err)
 				return
@@ -33,6 +45,7 @@ func (s *Exporter) lines(ctx context.Context, entries iter.Seq2[*payment.Entry, 
 			details, _ := e.Details()
 			payer := s.payerOf(&details, accounts.Named(e.Batch.Account))
 			l := line{Entry: e, debit: payment.AccountText(payer.Bank, payer.Branch, payer.Account), destination: payment.DestinationOf(&details.Payment)}
+			l.batchPeople = people[e.Batch.No()]
 			if e.InFile() {
 				l.seuNumero = e.SeuNumero(s.Sandbox)
 			}

@@ -38,7 +38,7 @@ func (e *Entry) StandsAlone() bool {
 
 // isSameLine reports whether two payments are one line, exported twice.
 func (e *Entry) isSameLine(other *Entry) bool {
-	return e.Fingerprint.Exact == other.Fingerprint.Exact && e.Fingerprint.Ordered == other.Fingerprint.Ordered
+	return e.Fingerprint.Exact != 0 && e.Fingerprint.Exact == other.Fingerprint.Exact && e.Fingerprint.Ordered == other.Fingerprint.Ordered
 }
 
 // Tie makes next the successor of an unpaid payment. It does nothing if either has a link that is as good already.

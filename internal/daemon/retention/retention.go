@@ -6,10 +6,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/kit/loop"
+	"github.com/remessa/remessa/internal/payment"
 )
 
 // leftoverAge is far longer than any file takes to be written and then referred to.
@@ -28,6 +30,8 @@ type Journal interface {
 	DropRequests(ctx context.Context, before time.Time) error
 	DropWebhooks(ctx context.Context, delivered bool, before time.Time) error
 	Purge(ctx context.Context, before time.Time) (int, error)
+	RepeatsReach(ctx context.Context, rules *payment.Rules, now time.Time) (time.Time, error)
+	DropHashes(ctx context.Context, before time.Time) (int, error)
 }
 
 // DeadLetters is the dead-letter queue.
@@ -39,6 +43,8 @@ type DeadLetters interface {
 type Cleaner struct {
 	Journal Journal
 	Queue   DeadLetters
+	Rules   *payment.Rules
+	Banks   BankFolders
 	// DropRejected and SweepOutbox are nil in a process with no such folder.
 	DropRejected, SweepOutbox func(before time.Time) error
 	// SweepCustomers is SweepOutbox for the customers' outboxes.
@@ -66,20 +72,33 @@ func (c *Cleaner) clean(ctx context.Context) error {
 		err = errors.Join(err, c.SweepCustomers(ctx, stale))
 	}
 	if c.Days == 0 {
-		return err
+		return errors.Join(err, c.Banks.DropPurgedCopies(ctx)) // An erasure purges files too.
 	}
 	expired := c.Now().AddDate(0, 0, -c.Days)
-	err = errors.Join(err, c.Journal.DropWebhooks(ctx, false, expired))
+	err = errors.Join(err, c.Journal.DropWebhooks(ctx, false, expired), c.Journal.DropWebhooks(ctx, true, expired))
 	if c.DropRejected != nil {
 		err = errors.Join(err, c.DropRejected(expired))
 	}
-	return errors.Join(err, c.WithLease(ctx, "retention", func(ctx context.Context) error {
-		deadLetters := 0
-		batches, err := c.Journal.Purge(ctx, expired)
-		err = errors.Join(err, c.Queue.DropDeadLetters(ctx, expired, func(broker.Message) { deadLetters++ }))
-		if batches+deadLetters > 0 {
-			c.Log.Info("personal data past retention was removed", "batches", batches, "deadLetters", deadLetters)
-		}
-		return err
-	}))
+	err = errors.Join(err, c.WithLease(ctx, "retention", func(ctx context.Context) error { return c.purge(ctx, expired) }))
+	return errors.Join(err, c.Banks.DropPurgedCopies(ctx), c.Banks.DropRejected(ctx, expired))
+}
+
+func (c *Cleaner) purge(ctx context.Context, expired time.Time) error {
+	batches, purgeErr := c.Journal.Purge(ctx, expired)
+	unhashed, hashErr := c.dropHashes(ctx, expired)
+	deadLetters := 0
+	queueErr := c.Queue.DropDeadLetters(ctx, expired, func(broker.Message) { deadLetters++ })
+	if batches+unhashed+deadLetters > 0 {
+		c.Log.Info("personal data past retention was removed", "batches", batches, "deadLetters", deadLetters, "batchesUnhashed", unhashed)
+	}
+	return errors.Join(purgeErr, hashErr, queueErr)
+}
+
+// dropHashes leaves what the rule for repeats can still reach, so that a short retention never lets a payroll be paid twice.
+func (c *Cleaner) dropHashes(ctx context.Context, expired time.Time) (batches int, err error) {
+	reach, err := c.Journal.RepeatsReach(ctx, c.Rules, c.Now())
+	if err != nil {
+		return 0, err
+	}
+	return c.Journal.DropHashes(ctx, slices.MinFunc([]time.Time{expired, reach}, time.Time.Compare))
 }

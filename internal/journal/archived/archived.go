@@ -5,12 +5,14 @@ package archived
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/journal/blobs"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/calendar"
 )
 
 // A Store has what can be done to these tables without touching a payment.
@@ -128,4 +130,13 @@ func ToPayeeOf(ctx context.Context, q sqldb.Querier, e *payment.Entry) ([]*payme
 	return sqldb.All(ctx, q, targets, `SELECT `+columns+` FROM archived_orders WHERE destination IN (?, ?) AND destination <> 0
 		UNION SELECT `+columns+` FROM archived_orders WHERE document = ? AND document <> 0 ORDER BY filed_at`,
 		int64(f.Destination), int64(f.Alias), int64(f.Document))
+}
+
+// DropArchivedHashes removes the payees' hashes from the orders that were filed, and due, before a time. The
+// orders themselves stay, so that their batch is not paid if it is sent again, however late.
+func (s *Store) DropArchivedHashes(ctx context.Context, before time.Time) error {
+	return s.db.Write(ctx, func(t *sqldb.Tx) error {
+		return t.Exec(`UPDATE archived_orders SET destination = 0, document = 0 WHERE filed_at < ? AND date < ? AND (destination <> 0 OR document <> 0)`,
+			sqldb.Millis(before), string(calendar.DateOf(before)))
+	})
 }

@@ -172,17 +172,6 @@ func (s *Store) AdoptFolder(ctx context.Context, name account.Name, marker strin
 	})
 }
 
-// Purge removes the bytes, and people's words, of the files created before a time whose batches have all been purged.
-func Purge(t *sqldb.Tx, before time.Time) error {
-	const expired = ` FROM bank_files f WHERE content <> '' AND created_at < ? AND NOT ` + IsWaiting + ` AND NOT EXISTS (
-		SELECT 1 FROM bank_orders o JOIN payments p ON p.id = o.payment JOIN batches b ON b.first = p.batch WHERE o.file = f.id AND NOT b.purged))`
-	at := sqldb.Millis(before)
-	return errors.Join(
-		t.Exec(`DELETE FROM chunks WHERE blob IN (SELECT content`+expired, at),
-		t.Exec(`UPDATE bank_file_events SET reason = '' WHERE file IN (SELECT id`+expired, at),
-		t.Exec(`UPDATE bank_files SET content = '' WHERE id IN (SELECT id`+expired, at))
-}
-
 // HasBankOrder reports whether one of an account's files has an order with this seu número.
 func (s *Store) HasBankOrder(ctx context.Context, name account.Name, seuNumero string) (bool, error) {
 	return sqldb.Value[bool](ctx, s.db, `SELECT EXISTS (SELECT 1 FROM bank_orders WHERE account = ? AND seu_numero = ?)`, string(name), seuNumero)

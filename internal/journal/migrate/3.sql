@@ -36,6 +36,9 @@ ALTER TABLE answers ADD COLUMN messages TEXT NOT NULL DEFAULT '';
 -- What was answered about a spreadsheet's columns, without which its file cannot be read again.
 ALTER TABLE batches ADD COLUMN given_answers TEXT NOT NULL DEFAULT '';
 
+-- Set once retention has removed the hashes of the batch's payees. See hashes.go.
+ALTER TABLE batches ADD COLUMN hashes_dropped BOOLEAN NOT NULL DEFAULT FALSE;
+
 -- See checksum.go, which computes these for what earlier formats stored.
 ALTER TABLE payments ADD COLUMN checksum BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE chunks   ADD COLUMN checksum BIGINT NOT NULL DEFAULT 0;

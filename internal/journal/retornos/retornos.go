@@ -4,9 +4,7 @@ package retornos
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"slices"
-	"time"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/blobs"
@@ -152,22 +150,4 @@ func (h *Heard) add(attempt int, news bankrecord.News, applied bool) {
 	if !applied {
 		h.Fresh = append(h.Fresh, news)
 	}
-}
-
-// PurgeRetornos removes the bytes of the retornos that came before a time, and the destinations in their records. A retorno
-// stays whole while a payment that it names still has its details, since the two are compared.
-func (s *Store) PurgeRetornos(ctx context.Context, before time.Time) error {
-	ids, err := sqldb.Column[string](ctx, s.db, `SELECT id FROM retornos f WHERE content <> '' AND applied AND received_at < ? AND NOT EXISTS (
-		SELECT 1 FROM retorno_records r CROSS JOIN bank_orders o CROSS JOIN details d
-		WHERE r.retorno = f.id AND `+matches+` AND d.id = o.payment AND d.body <> '')`, sqldb.Millis(before))
-	for _, id := range ids {
-		err = errors.Join(err, s.db.Write(ctx, func(t *sqldb.Tx) error {
-			return errors.Join(
-				t.Exec(`DELETE FROM chunks WHERE blob IN (SELECT content FROM retornos WHERE id = ?)`, id),
-				t.Exec(`UPDATE retorno_records SET destination = '' WHERE retorno = ?`, id),
-				t.Exec(`UPDATE retornos SET content = '', name = '', archived = TRUE WHERE id = ?`, id),
-			)
-		}))
-	}
-	return err
 }

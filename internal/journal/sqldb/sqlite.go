@@ -61,3 +61,18 @@ func valuesLists(r RowSet) iter.Seq2[string, []any] {
 		}
 	}
 }
+
+// EmptyLog cuts SQLite's write-ahead log to nothing, since its old frames still hold what has been deleted. Writes
+// wait meanwhile, so it soon gives way to a long read, such as a backup's. Later writes then overwrite those frames.
+func (db *DB) EmptyLog(ctx context.Context) error {
+	if db.IsRemote() {
+		return nil
+	}
+	conn, err := db.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Discard() // No other user of the pool may get the short timeout.
+	_, err = conn.ExecContext(ctx, `PRAGMA busy_timeout = 1000; PRAGMA wal_checkpoint(TRUNCATE)`)
+	return err
+}

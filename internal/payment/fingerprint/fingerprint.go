@@ -20,8 +20,8 @@ import (
 // A Hash is a digest of some of a payment's fields. Zero means that it has none of them.
 type Hash int64
 
-// A Fingerprint is what the rule for repeats knows of a payment. It has hashes in place of
-// personal data, so it outlives retention. Payers whose CNPJs have the same first 8
+// A Fingerprint is what the rule for repeats knows of a payment. Its hashes have no key, so they
+// are personal data: whoever tries every CPF finds the one that fits. Payers whose CNPJs have the same first 8
 // characters get the same hashes, and others different ones. How it is derived is part of
 // the stored format.
 type Fingerprint struct {
@@ -135,6 +135,16 @@ func OfFormat1(payer string, format1, reference Hash, date splitter.Date, barcod
 		Destination: format1, Reference: reference.inGroup(groupOf(payer)),
 		Payer: HashOf(payer).short(), Group: groupOf(payer).short(), Ordered: calendar.DayOf(date), Charge: barcode,
 	}
+}
+
+// WithoutPayee returns what may be kept for ever. A reference goes too, since many payers use the CPF as one.
+// A charge keeps the hashes of its barcode or URL, because paying it again is wrong on any later day.
+func (f *Fingerprint) WithoutPayee() Fingerprint {
+	kept := Fingerprint{Payer: f.Payer, Group: f.Group, Ordered: f.Ordered}
+	if f.Charge {
+		kept.Charge, kept.Barcode, kept.Destination, kept.Format1 = true, f.Barcode, f.Destination, f.Format1
+	}
+	return kept
 }
 
 // readAccount notes the bank, and returns the hashes of the account, if there is one.

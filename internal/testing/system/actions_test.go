@@ -9,7 +9,6 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/operator"
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
 )
@@ -145,8 +144,6 @@ func TestRetention_KeepsWhatStopsAnOldFile(t *testing.T) {
 
 	w.restart()
 	rig.Contains(t, w.Do(http.StatusAccepted, http.MethodPost, "/remittances", rig.Remessa(t, 1, rig.Pix(1, day), rig.ToClosedAccount(2, day))).Body, `"replayed":true`)
-	_, again := w.send("refused=1", rig.Pix(1, day))
-	rig.Equal(t, "the same payment in a new file", again[0].Code, payment.CodeRepeat)
 }
 
 func TestALateAnswerOfPaidOutranksAFinding(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/payment"
@@ -207,13 +206,8 @@ func TestRetornos_GoWithTheirPaymentsAtRetention(t *testing.T) {
 		return names, len(names) > 0 && bytes.Contains(rig.Read(t, w.Outbox, filepath.Base(names[len(names)-1])), []byte(`"settled"`))
 	})
 	w.clock.Set("2027-03-01 10:00")
-	var restartedAt time.Time
+	w.restartUntilPurged()
 	rig.Await(t, "the retorno to be purged", func() (string, bool) {
-		// Retention runs at each start, and passes over a batch whose answer is not yet marked as delivered.
-		if time.Since(restartedAt) > 5*time.Second {
-			w.restart("REMESSA_RETENTION_DAYS=30")
-			restartedAt = time.Now()
-		}
 		list := w.Get("/accounts/main/retornos")
 		return list, !strings.Contains(list, "ANA.RET")
 	})

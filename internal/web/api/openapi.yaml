@@ -887,6 +887,44 @@ paths:
           content:
             text/csv: {}
         default: { $ref: "#/components/responses/Problem" }
+  /payees/export:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
+    post:
+      operationId: exportPayee
+      summary: Download every payment that has one payee's data
+      description: >-
+        It changes nothing. The payee is in the body, since proxies log addresses. Role: read.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/PayeeRequest" } }
+      responses:
+        "200":
+          description: CSV in UTF-8, with the columns of /export/payments.csv.
+          content:
+            text/csv: {}
+        default: { $ref: "#/components/responses/Problem" }
+  /payees/erase:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/payer"
+    post:
+      operationId: erasePayee
+      summary: Erase one payee's payments that are past the retention period
+      description: >-
+        It cannot be undone, and removes every file that holds one of them. Role: the institution's operate.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/PayeeRequest" } }
+      responses:
+        "200":
+          description: What was erased, and what is kept.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Erasure" } }
+        default: { $ref: "#/components/responses/Problem" }
   /export/actions.csv:
     parameters:
       - $ref: "#/components/parameters/customer"
@@ -1374,6 +1412,22 @@ components:
       content:
         application/problem+json: { schema: { $ref: "#/components/schemas/Problem" } }
   schemas:
+    PayeeRequest:
+      type: object
+      additionalProperties: false
+      required: [payee]
+      properties:
+        payee: { type: string, description: "A CPF, a CNPJ or a PIX key." }
+    Erasure:
+      type: object
+      additionalProperties: false
+      required: [expired, retained, unfinished]
+      properties:
+        expired: { type: integer, description: "The payments that were past the retention period, and are now erased." }
+        retained: { type: integer, description: The payments that are within the period. }
+        retainedUntil: { type: string, format: date-time, description: When the period ends for the last of them. }
+        unfinished: { type: integer, description: "The payments in an unfinished batch, or after one that can still be sent." }
+        waitsFor: { type: string, description: The id of the first such batch. }
     Clock:
       type: object
       required: [now]

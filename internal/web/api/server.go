@@ -21,6 +21,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
+	"github.com/remessa/remessa/internal/operator/payees"
 	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/report"
@@ -47,6 +48,7 @@ type Server struct {
 	Operator  *operator.Service
 	BankFiles *bankfiles.Service
 	Tokens    *tokens.Service
+	Payees    *payees.Service
 	Exporter  *export.Exporter
 	Reporter  *report.Reporter
 	Checks    map[string]Check
@@ -129,6 +131,8 @@ func (s *Server) App() *fiber.App {
 	app.Get("/reconciliation", seeAll, asJSON(s.reconcile))
 	app.Get("/export/payments.csv", seeAll, csv.Payments)
 	app.Get("/export/actions.csv", seeAll, csv.Actions)
+	app.Post("/payees/export", seeAll, s.exportPayee(csv))
+	app.Post("/payees/erase", administer, asJSON(s.erasePayee))
 	app.Get("/metrics", access.Require(auth.Monitor), adaptor.HTTPHandler(s.Metrics))
 
 	app.Get("/accounts", see, asJSON(s.listAccounts))

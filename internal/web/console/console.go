@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
+	"github.com/remessa/remessa/internal/operator/payees"
 	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/csvroutes"
@@ -30,6 +31,7 @@ type Console struct {
 	Operator  *operator.Service
 	BankFiles *bankfiles.Service
 	Tokens    *tokens.Service
+	Payees    *payees.Service
 	Exporter  *export.Exporter
 	Uploads   *upload.Receiver
 	// ProblemOf says what an error means to the caller.
@@ -56,6 +58,10 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Get("/batches/:batchId/payments.csv", see, csv.Batch)
 	pages.Get("/export/payments.csv", seeAll, csv.Payments)
 	pages.Get("/export/actions.csv", seeAll, csv.Actions)
+	pages.Get("/payee", seeAll, func(c *fiber.Ctx) error { return s.renderPayee(c, payeePage{}) })
+	pages.Post("/payee", seeAll, s.withPayee(s.findPayee))
+	pages.Post("/payee/export", seeAll, s.withPayee(func(c *fiber.Ctx, p payees.Payee) error { return csv.Payee(c, s.Payees, p) }))
+	pages.Post("/payee/erase", administer, s.withPayee(s.erasePayee))
 	pages.Get("/search", maySearch, s.search)
 	pages.Get("/payments", seeAll, s.payments)
 	pages.Get("/payments/:paymentId", see, s.payment)

@@ -1,0 +1,29 @@
+package export
+
+import (
+	"context"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/payment"
+)
+
+// batchPeople says who sent a batch and who signed it. A person is given by id and by name, and a token by its name in both.
+type batchPeople struct {
+	submitter, submitterName string
+	signers, signerNames     []string
+}
+
+func (s *Exporter) peopleOf(ctx context.Context, header *payment.BatchHeader, directory *account.Directory) (*batchPeople, error) {
+	b, err := s.Journal.Reload(ctx, header)
+	if err != nil {
+		return nil, err
+	}
+	people := &batchPeople{submitter: header.Submitter, submitterName: directory.NameOf(header.Submitter)}
+	if b.ApprovedBy != "" {
+		people.signers = []string{b.ApprovedBy}
+	}
+	for _, signer := range people.signers {
+		people.signerNames = append(people.signerNames, directory.NameOf(signer))
+	}
+	return people, nil
+}

@@ -1,0 +1,159 @@
+package system
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest/format/cnabfile"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/fingerprint"
+	"github.com/remessa/remessa/internal/payment/repeat"
+	"github.com/remessa/remessa/internal/testing/rig"
+)
+
+// tracesOf returns the bytes that would give an order's payee away: their texts, and each hash that trying every CPF would match.
+func tracesOf(o cnab.Order) map[string][]byte {
+	o.Lot = &cnab.Lot{Payer: cnab.Payer{TaxID: rig.Payer}}
+	details := cnabfile.DetailsOf(&o)
+	f, plain := fingerprint.Of(&details), sha256.Sum256([]byte(o.Payee.TaxID))
+	traces := map[string][]byte{
+		"CPF": []byte(o.Payee.TaxID), "name": []byte(o.Payee.Name), "folded name": []byte(strings.ToLower(o.Payee.Name)),
+		"SHA-256": plain[:8], "SHA-256 in hex": []byte(hex.EncodeToString(plain[:8])),
+	}
+	hashes := map[string]fingerprint.Hash{"exact": f.Exact, "document": f.Document, "destination": f.Destination, "reference": f.Reference, "format 1": f.Format1}
+	entry := &payment.Entry{Batch: &payment.BatchHeader{}, Fingerprint: f, AmountCents: o.AmountCents, PayeeName: o.Payee.Name}
+	for i, key := range new(repeat.NewCandidate(entry, nil, 0)).AppendMatchKeys(nil) {
+		hashes[fmt.Sprint("match key ", i)] = key.Hash
+	}
+	for name, hash := range hashes {
+		traces[name], traces[name+" in digits"] = binary.BigEndian.AppendUint64(nil, uint64(hash)), []byte(strconv.FormatInt(int64(hash), 10))
+	}
+	return traces
+}
+
+// tracesIn lists those that are in any file under some folders, such as the journal with its free pages and its log.
+func tracesIn(t *testing.T, traces map[string][]byte, dirs ...string) string {
+	var found []string
+	for _, dir := range dirs {
+		rig.Must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() {
+				return err
+			}
+			content, err := os.ReadFile(path)
+			for name, trace := range traces {
+				if bytes.Contains(content, trace) {
+					found = append(found, name)
+				}
+			}
+			return err
+		}))
+	}
+	slices.Sort(found)
+	return strings.Join(slices.Compact(found), ", ")
+}
+
+// paidByFile pays two people by bank file. The first one's reference is their CPF, as many payrolls have it.
+func paidByFile(t *testing.T, env ...string) (w *filedWorld, first, second cnab.Order) {
+	first, second = rig.TED(1, today), rig.TED(2, today)
+	first.Reference = first.Payee.TaxID
+	w = newWorld(t, newClock(), append(env, "REMESSA_RAIL=bankfile")...).withFile("033", "download", first, second)
+	w.upload(w.paidRetorno())
+	rig.Await(t, "the outcome in the outbox", func() ([]string, bool) {
+		names := w.Answers(w.batch, ".json")
+		return names, len(names) > 0 && bytes.Contains(rig.Read(t, w.Outbox, filepath.Base(names[len(names)-1])), []byte(`"settled"`))
+	})
+	return w, first, second
+}
+
+// restartUntilPurged turns retention on. It runs at each start, and passes over a batch whose answer is not yet marked as delivered.
+func (w *filedWorld) restartUntilPurged() {
+	var restartedAt time.Time
+	rig.Await(w.t, "the batch to be purged", func() (bool, bool) {
+		if time.Since(restartedAt) > 5*time.Second {
+			w.restart("REMESSA_RETENTION_DAYS=30")
+			restartedAt = time.Now()
+		}
+		return false, w.Batch(w.batch).Purged
+	})
+}
+
+func TestRetention_LeavesNothingThatACPFCanBeTriedAgainst(t *testing.T) {
+	t.Parallel()
+	w, first, second := paidByFile(t)
+	original := []byte(w.Get("/remittances/" + w.batch + "/original"))
+	rig.Must(t, os.MkdirAll(filepath.Join(w.folder, "rejected"), 0o750))
+	rejected := filepath.Join(w.folder, "rejected", "other.ret")
+	rig.Must(t, os.WriteFile(rejected, []byte(first.Payee.TaxID), 0o600))
+	rig.Must(t, os.Chtimes(rejected, time.Time{}, w.clock.Now()))
+	// Reading a database's files from inside its process drops its locks, so the daemon is stopped first.
+	w.stop()
+	rig.Contains(t, tracesIn(t, tracesOf(first), w.Data, w.folder), "CPF", "document", "exact", "match key 2", "name", "reference")
+
+	w.clock.Set("2027-03-01 10:00")
+	w.restartUntilPurged()
+	w.log.Await(t, "batchesUnhashed=1")
+	rig.Await(t, "the account's folder to be cleared", func() (string, bool) {
+		found := tracesIn(t, tracesOf(first), w.folder)
+		return found, found == ""
+	})
+	w.stop()
+	rig.Equal(t, "traces", tracesIn(t, tracesOf(first), w.Data)+tracesIn(t, tracesOf(second), w.Data, w.folder), "")
+
+	w.restart()
+	rig.Contains(t, w.Do(http.StatusAccepted, http.MethodPost, "/remittances", original).Body, `"replayed":true`, w.batch)
+	var again bytes.Buffer
+	rig.WriteRemessa(t, &again, rig.Header("033", 2), slices.Values([]cnab.Order{first}))
+	w.AwaitCounts(w.Submit(again.Bytes()), "refused=1")
+	w.requireCounts("settled=2")
+}
+
+func TestPayee_IsExportedAndThenErased(t *testing.T) {
+	t.Parallel()
+	for _, database := range []string{"sqlite", "postgres"} {
+		t.Run(database, func(t *testing.T) {
+			t.Parallel()
+			env := []string{"REMESSA_RETENTION_DAYS=0"}
+			if database == "postgres" {
+				env = append(env, "REMESSA_DATABASE_URL="+rig.Database(t))
+			}
+			w, first, second := paidByFile(t, env...)
+			ask := func(status int, what, payee string) string {
+				return w.Do(status, http.MethodPost, "/payees/"+what, fmt.Appendf(nil, `{"payee":%q}`, payee)).Body
+			}
+			cpf := cnab.FormatTaxID(first.Payee.TaxID)
+			exported := ask(http.StatusOK, "export", cpf)
+			rig.Contains(t, exported, first.Payee.Name, first.Payee.Account)
+			rig.Equal(t, "lines", strings.Count(exported, "\n"), 2)
+			rig.Contains(t, ask(http.StatusUnprocessableEntity, "erase", "123"), "expected a valid CPF")
+			rig.Contains(t, ask(http.StatusOK, "erase", cpf), `"expired":0`, `"retained":1`, `"retainedUntil":"2032-01`)
+
+			w.clock.Set("2032-02-01 10:00")
+			rig.Await(t, "the erasure, once the answer is marked as delivered", func() (string, bool) {
+				result := ask(http.StatusOK, "erase", cpf)
+				return result, strings.Contains(result, `"expired":1`)
+			})
+			rig.Equal(t, "lines after it", strings.Count(ask(http.StatusOK, "export", cpf), "\n"), 1)
+			rig.Contains(t, ask(http.StatusOK, "export", second.Payee.TaxID), second.Payee.Name)
+			w.requireCounts("settled=2")
+			w.Do(http.StatusGone, http.MethodGet, "/remittances/"+w.batch+"/original", nil)
+			w.stop()
+			rig.Equal(t, "traces", tracesIn(t, tracesOf(first), w.Data, w.folder), "")
+			if database == "sqlite" {
+				rig.Contains(t, tracesIn(t, tracesOf(second), w.Data), "CPF", "match key 3")
+			}
+		})
+	}
+}

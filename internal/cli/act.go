@@ -62,7 +62,7 @@ func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
 type approveCommand struct {
 	actionFlags
 	Batch  string `arg:"" help:"The batch's id."`
-	DryRun bool   `help:"Say what would go out, and do nothing."`
+	DryRun bool   `help:"Say what would go out and what is unusual about it, and do nothing."`
 }
 
 func (c *approveCommand) Run(ctx context.Context, t *terminal) error {
@@ -181,6 +181,7 @@ func (a *actionFlags) onBatch(ctx context.Context, t *terminal, id string, actio
 			t.printf("This is a dry run: nothing below has been done.\n")
 		}
 		t.printResult(result)
+		t.printUnusual(result.Unusual)
 		if action != payment.Replace || !r.DryRun { // That dry run is about the other version already.
 			t.printOtherVersions(result.OtherVersions)
 		}

@@ -41,6 +41,7 @@ func (t *terminal) printPreview(p *view.Preview) {
 		t.printDifference(p.BatchID, p.Difference)
 	}
 	t.printLines("Refused or held", p.Exceptions, len(p.Exceptions)+p.MoreExceptions)
+	t.printUnusual(p.Unusual)
 	if len(p.Notes) > 0 {
 		t.printf("\n")
 		t.printNotes(p.Notes)

@@ -67,6 +67,9 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 		if err == nil {
 			result.OtherVersions, err = s.OtherVersions(ctx, actor, &b.BatchHeader)
 		}
+		if err == nil && r.DryRun && decision.Approves() {
+			result.Unusual, err = s.unusualIn(ctx, actor, b)
+		}
 		return result, err
 	})
 	return result.shownTo(actor, b), err

@@ -44,6 +44,9 @@ type Result struct {
 	// Unchanged counts the copies that a replace has made stand for their originals.
 	Unchanged payment.Tally `json:"unchanged,omitzero"`
 
+	// Unusual is set by the dry run of an approval, for an approver who may see the payments.
+	Unusual *view.Unusual `json:"unusual,omitzero"`
+
 	// OtherVersions are as they stand after the action, or at the time of a dry run.
 	OtherVersions []view.OtherVersion `json:"otherVersions,omitempty"`
 	// Notice tells of what the action leaves for a person to do.

@@ -1,6 +1,7 @@
 package unusual
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -146,36 +147,48 @@ type verdict struct {
 	movedFrom earlier
 }
 
-// judge takes a destination as known if a payment there was approved, or was not small. If the payee
-// has had no such payment anywhere, only the destination of its first payment is known.
-func (h *History) judge(o *order, smallCents int64) (v verdict) {
+// judge asks the payee's document and its name in turn, since a fraudster keeps a supplier's name and
+// changes the CNPJ. A payee that is known by neither may still be known by its destination.
+func (h *History) judge(o *order, smallCents int64) verdict {
 	if smallCents == 0 {
 		smallCents = o.AmountCents / smallShare
 	}
-	var first, vouched earlier
+	v := h.judgeAs(o, smallCents, payeeKey{hash: o.fingerprint.Document})
+	// Two people with one name and two CPFs are namesakes.
+	if name := (payeeKey{hash: o.name}); !o.isPerson || h.payees[name] != nil {
+		named := h.judgeAs(o, smallCents, name, payeeKey{o.name, true})
+		v = verdict{cmp.Or(v.usualCents, named.usualCents), cmp.Or(v.movedFrom, named.movedFrom)}
+	}
+	if v.usualCents == 0 && o.fingerprint.Document == 0 {
+		return h.judgeAs(o, smallCents, payeeKey{hash: o.destination})
+	}
+	return v
+}
+
+// judgeAs takes a destination as known if a payment there, under one of the keys, was approved or was not
+// small. If the payee has had no such payment anywhere, only the destination of its first payment is known.
+func (h *History) judgeAs(o *order, smallCents int64, keys ...payeeKey) (v verdict) {
+	var first, trusted earlier
 	isKnown := false
-	for _, key := range o.sought() {
+	for _, key := range keys {
 		r := h.payees[key]
 		if r == nil {
 			continue
 		}
-		if first.Number == 0 {
-			v.usualCents = r.usualCents()
-		}
 		if first.Number == 0 || r.first.Number < first.Number {
-			first = r.first
+			first, v.usualCents = r.first, r.usualCents()
 		}
-		for _, paid := range []earlier{r.latest, r.heaviest} {
-			if vouched.Number == 0 && paid.weight > smallCents {
-				vouched = paid
+		for _, paid := range []earlier{r.heaviest, r.latest} {
+			if paid.weight > smallCents && paid.Number > trusted.Number {
+				trusted = paid
 			}
 		}
 		isKnown = isKnown || h.weights[payeeAt{key, o.destination}] > smallCents
 	}
 	switch {
 	case isKnown:
-	case vouched.Number != 0:
-		v.movedFrom = vouched
+	case trusted.Number != 0:
+		v.movedFrom = trusted
 	case first.destination != o.destination:
 		v.movedFrom = first
 	}

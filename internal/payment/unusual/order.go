@@ -84,16 +84,13 @@ func (o *order) filedUnder() [3]payeeKey {
 	return [...]payeeKey{{hash: o.fingerprint.Document}, {o.name, o.isPerson}, {hash: o.destination}}
 }
 
-// sought returns the keys of this payee's earlier payments, the surest first. Some may be zero. The name
-// counts even beside a document, since a fraudster keeps a supplier's name and changes its CNPJ.
-func (o *order) sought() [3]payeeKey {
-	switch {
-	case o.isPerson:
-		return [...]payeeKey{{hash: o.fingerprint.Document}, {hash: o.name}, {}}
-	case o.fingerprint.Document != 0:
-		return [...]payeeKey{{hash: o.fingerprint.Document}, {hash: o.name}, {o.name, true}}
+// sought returns the keys under which this payee's earlier payments may be. Some may be zero.
+func (o *order) sought() [4]payeeKey {
+	keys := [...]payeeKey{{hash: o.fingerprint.Document}, {hash: o.name}, {o.name, true}, {}}
+	if o.fingerprint.Document == 0 {
+		keys[3].hash = o.destination
 	}
-	return [...]payeeKey{{hash: o.name}, {o.name, true}, {hash: o.destination}}
+	return keys
 }
 
 // payee stands for the payee within one batch.

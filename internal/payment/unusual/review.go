@@ -24,8 +24,9 @@ const (
 // Findings are what is unusual about some payments.
 type Findings struct {
 	// Total tallies the payments that were looked at.
-	Total   payment.Tally
-	Largest []Line
+	Total payment.Tally
+	// Largest has, and tallies, the five largest.
+	Largest List
 	// Debits has the first hundred accounts that the payments name as their payer's.
 	Debits []Debit
 
@@ -58,6 +59,8 @@ type Line struct {
 	UsualCents int64
 	OddDate    OddDate
 }
+
+func (l *Line) tally() payment.Tally { return payment.Tally{Count: 1, Cents: l.AmountCents} }
 
 // Entry returns as much of the payment as a list shows.
 func (l *Line) Entry(b *payment.BatchHeader) *payment.Entry {
@@ -103,7 +106,7 @@ func (r *Review) Add(e *payment.Entry) error {
 	}
 	o, f := orderOf(e, &details.Payment), &r.findings
 	f.Total = f.Total.Plus(e.Tally())
-	f.Largest = keepLargest(f.Largest, o.Line, maxLargest)
+	f.Largest.Lines = keepLargest(f.Largest.Lines, o.Line, maxLargest)
 	r.addDebit(details.Payer, e.Tally())
 	if line, first := o.Line, r.firstEqual(&o); first != o.Number {
 		line.Other = first
@@ -119,7 +122,11 @@ func (r *Review) Add(e *payment.Entry) error {
 // Findings returns what was found in all the payments that were added.
 func (r *Review) Findings() (*Findings, error) {
 	err := r.pages.flush()
-	return new(r.findings), err
+	f := new(r.findings)
+	for _, line := range f.Largest.Lines {
+		f.Largest.Tally = f.Largest.Plus(line.tally())
+	}
+	return f, err
 }
 
 // firstEqual returns the number of the first row that equals the order, which may be its own.
@@ -175,7 +182,7 @@ func (r *Review) addVerdict(o *order, v verdict) {
 }
 
 func (l *List) add(line Line) {
-	l.Tally = l.Plus(payment.Tally{Count: 1, Cents: line.AmountCents})
+	l.Tally = l.Plus(line.tally())
 	l.Lines = keepLargest(l.Lines, line, maxListed)
 }
 

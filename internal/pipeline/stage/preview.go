@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/repeat"
+	"github.com/remessa/remessa/internal/review"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
@@ -59,7 +60,13 @@ func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() i
 	if err := run.judge(ctx); err != nil {
 		return nil, err
 	}
+	if run.review, err = review.Start(ctx, p.journal, rules, &b.BatchHeader, b.Date, b.MaySee); err != nil {
+		return nil, err
+	}
 	if err := run.countAll(ctx); err != nil {
+		return nil, err
+	}
+	if run.result.Unusual, err = run.review.Finish(ctx); err != nil {
 		return nil, err
 	}
 	run.result.Finish(b)
@@ -94,6 +101,7 @@ type previewRun struct {
 	// family and replacement are set if the batch is a new version of one that its submitter may see.
 	family      []*payment.Batch
 	replacement *repeat.Replacement
+	review      *review.Review
 	result      *view.Preview
 }
 
@@ -269,6 +277,9 @@ func (run *previewRun) count(ctx context.Context, chunk []*payment.Entry) error 
 		}
 		run.rules.Foresee(e, run.now)
 		run.result.AddPayment(e, original)
+		if err := run.review.Add(e); err != nil {
+			return err
+		}
 		if run.replacement != nil {
 			run.replacement.AddNew(e)
 		}

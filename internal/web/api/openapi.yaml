@@ -1554,6 +1554,64 @@ components:
         state: { type: string }
         municipality: { type: string }
         paymentOption: { type: string }
+    Unusual:
+      type: object
+      description: What to look at first. It comes with a preview, and with the dry run of an approval.
+      additionalProperties: false
+      required: [total, debits, largest, newDestinations, oddAmounts, equalRows, oddDates, newPayees]
+      properties:
+        total: { $ref: "#/components/schemas/Tally" }
+        account: { type: string, description: The bank account that pays by file. }
+        debits:
+          type: array
+          items: { type: object, properties: { payer: { type: string }, account: { type: string }, count: { type: integer }, cents: { type: integer } } }
+        largest: { $ref: "#/components/schemas/UnusualList" }
+        newDestinations: { $ref: "#/components/schemas/UnusualList" }
+        oddAmounts: { $ref: "#/components/schemas/UnusualList" }
+        equalRows: { $ref: "#/components/schemas/UnusualList" }
+        oddDates: { $ref: "#/components/schemas/UnusualList" }
+        newPayees: { $ref: "#/components/schemas/UnusualList" }
+    UnusualList:
+      type: object
+      additionalProperties: false
+      required: [count, cents, payments]
+      properties:
+        count: { type: integer }
+        cents: { type: integer, format: int64 }
+        payments:
+          type: array
+          description: At most a hundred, largest first.
+          items:
+            type: object
+            additionalProperties: false
+            required: [sequence, payee, method, destination, amountCents, date]
+            properties:
+              sequence: { type: integer }
+              line: { type: integer }
+              payee: { type: string }
+              document: { type: string }
+              method: { type: string }
+              destination: { type: string, description: "A key, a barcode, or bank / branch / account." }
+              amountCents: { type: integer, format: int64 }
+              date: { type: string }
+              reference: { type: string }
+              faceValueCents: { type: integer, format: int64 }
+              percent: { type: integer, description: "In largest: its share of the total, rounded down." }
+              usualCents: { type: integer, format: int64, description: In oddAmounts. }
+              equals: { type: integer, description: "In equalRows: the sequence of the first such row." }
+              oddDate: { type: string, enum: [passed, bank-closed, far-ahead] }
+              before:
+                type: object
+                description: "In newDestinations: a payment to the payee's known destination."
+                additionalProperties: false
+                properties:
+                  paymentId: { type: string }
+                  payee: { type: string }
+                  document: { type: string }
+                  method: { type: string }
+                  destination: { type: string }
+                  amountCents: { type: integer, format: int64 }
+                  date: { type: string }
     Preview:
       type: object
       additionalProperties: false
@@ -1584,6 +1642,7 @@ components:
           items: { type: object, properties: { date: { type: string }, count: { type: integer }, cents: { type: integer } } }
         canResubmit: { type: boolean, description: The notice offers to resubmit the batch. }
         version: { type: string, description: "Stands for what each line would do, for a submission to quote." }
+        unusual: { $ref: "#/components/schemas/Unusual" }
         moreExceptions: { type: integer, description: Those beyond the first hundred. }
         exceptions: { $ref: "#/components/schemas/PreviewLines" }
         difference:
@@ -1912,6 +1971,7 @@ components:
         leftPayments: { type: array, items: { $ref: "#/components/schemas/Outcome" } }
         stillHeld: { $ref: "#/components/schemas/Tally" }
         goesOut: { $ref: "#/components/schemas/Tally" }
+        unusual: { $ref: "#/components/schemas/Unusual" }
         dropped: { $ref: "#/components/schemas/Tally" }
         unchanged: { $ref: "#/components/schemas/Tally" }
         otherVersions: { $ref: "#/components/schemas/OtherVersions" }

@@ -36,13 +36,20 @@ func moneyIn(part view.Part) payment.Tally {
 // A badge says in a word or two where a batch or a payment stands.
 type badge struct{ Text, Tone string }
 
-// badgeOfBatch says how a complete batch ended, since complete alone would read as paid.
+// badgeOfBatch says how a complete batch ended, since complete alone would read as paid. It tells a
+// batch that waits for a person from one that only waits for its date.
 func badgeOfBatch(l locale.Locale, b view.Batch) badge {
 	only := func(kind payment.Kind) bool { return b.Breakdown.Of(kind).Count == b.Total }
 	unpaid, settled := b.Breakdown.Unpaid.Count, b.Counts[payment.Settled]
 	paidElsewhere := b.Breakdown.Of(payment.KindCopy).Count + b.Breakdown.Of(payment.KindRepeat).Count + b.Breakdown.Of(payment.KindMadeGood).Count
 	refusedInstructions := b.Breakdown.Of(payment.KindInstruction).Count - b.Counts[payment.Applied]
 	switch {
+	case b.Breakdown.Paused().Count > 0:
+		return badge{l.Text("batch paused"), toneWarn}
+	case b.AwaitsApproval && b.State == payment.Waiting && b.SetAside.IsZero():
+		return badge{l.Text("awaiting approval"), toneWarn}
+	case b.State == payment.Waiting && b.Counts[payment.Held] > 0:
+		return badge{l.Text("%d held|%d held", b.Counts[payment.Held]), toneWarn}
 	case b.State != payment.Complete:
 		return badge{l.Term(string(b.State)), string(b.State)}
 	case unpaid > 0 && settled+paidElsewhere == 0:

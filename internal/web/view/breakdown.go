@@ -74,6 +74,16 @@ type Reason struct {
 	payment.Tally
 }
 
+// Paused tallies the payments that are held because their batch was paused.
+func (b Breakdown) Paused() payment.Tally {
+	for _, r := range b.Reasons {
+		if payment.HoldNamed(r.Hold) == payment.HoldPaused {
+			return r.Tally
+		}
+	}
+	return payment.Tally{}
+}
+
 // OfBreakdown describes tallies.
 func OfBreakdown(b payment.Breakdown) Breakdown {
 	v := Breakdown{Unpaid: b.Sum(payment.Filter{Unpaid: true}), Unseen: b.Unseen(), Reasons: reasonsOf(b)}

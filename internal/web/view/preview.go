@@ -61,6 +61,8 @@ type Preview struct {
 	Exceptions     []PreviewLine      `json:"exceptions"`
 	MoreExceptions int                `json:"moreExceptions,omitzero"`
 	Difference     *VersionDifference `json:"difference,omitzero"`
+	// Unusual is missing if nothing in the batch can be paid.
+	Unusual *Unusual `json:"unusual,omitzero"`
 
 	// Paused means that nothing of this payer is being sent at the moment.
 	Paused bool `json:"paused"`

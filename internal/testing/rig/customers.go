@@ -45,11 +45,16 @@ func (c Client) SaveCustomer(want int, name, payer string, members ...string) vi
 	return Decode[view.Customer](c.T, c.Do(want, http.MethodPut, "/customers/"+name, []byte(body)).Body)
 }
 
-// AddToken returns a client with a new token of a customer.
-func (c Client) AddToken(customer, name, role string) Client {
+// AddToken returns a client with a new token of a customer, or of the institution if customer is empty.
+// members are further JSON members of the request.
+func (c Client) AddToken(customer, name, role string, members ...string) Client {
 	c.T.Helper()
-	body := fmt.Appendf(nil, `{"name": %q, "role": %q}`, name, role)
-	c.Token = Decode[view.Token](c.T, c.Do(http.StatusCreated, http.MethodPost, "/customers/"+customer+"/tokens", body).Body).Secret
+	path := "/tokens"
+	if customer != "" {
+		path = "/customers/" + customer + path
+	}
+	body := []byte("{" + strings.Join(append(members, fmt.Sprintf(`"name": %q, "role": %q`, name, role)), ", ") + "}")
+	c.Token = Decode[view.Token](c.T, c.Do(http.StatusCreated, http.MethodPost, path, body).Body).Secret
 	return c
 }
 

@@ -1,8 +1,11 @@
 package system
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -13,9 +16,11 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/bankdouble"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/api"
 	"github.com/remessa/remessa/internal/web/console"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // sandboxOperator makes a server mount every route.
@@ -36,18 +41,21 @@ type neighbour struct {
 	queries    []string
 	// marks are texts that only its own requests, and the institution's, may be shown.
 	marks []string
-	batch string
+	// salaries are those of the marks that say whom a payroll pays, or how much.
+	salaries []string
+	batch    string
 }
 
 func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 	w.t.Helper()
 	payer := rig.Branch(1, 2)
 	n := neighbour{Client: endpoint.AddCustomer(w.Client, "vizinha", payer)}
+	blocked := func(n int, date cnab.Date) cnab.Order { return instruction(cnab.IncludeBlocked, rig.Pix(n, date)) }
 	n.batch = rig.Decode[struct {
 		ID string `json:"batchId"`
 	}](w.t, n.Do(http.StatusAccepted, http.MethodPost, "/remittances?name=segredo.rem", rig.RemessaOf(w.t, payer, 1,
-		rig.Pix(7001, today), rig.Pix(7002, tomorrow), rig.ToClosedAccount(7003, today), instruction(cnab.IncludeBlocked, rig.Pix(7004, today)))).Body).ID
-	n.AwaitCounts(n.batch, "settled=1 scheduled=1 held=1 refused=1")
+		slices.Concat(n.pair(rig.Pix, 7001, today), n.pair(rig.Pix, 7003, tomorrow), n.pair(rig.ToClosedAccount, 7005, today), n.pair(blocked, 7007, today))...)).Body).ID
+	n.AwaitCounts(n.batch, "settled=2 scheduled=2 held=2 refused=2")
 	n.AwaitStatus("/remittances/"+n.batch+"/retorno", http.StatusOK)
 	n.Act(http.StatusOK, "/remittances/"+n.batch+"/pause")
 	w.Of("vizinha").AwaitFolders().Drop("segredo-ruim.rem", []byte("junk"))
@@ -57,25 +65,67 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 	})
 
 	w.saveAccount(http.StatusCreated, "vizinha", payer, "341")
-	n.AwaitCounts(n.Submit(pixBatch("segredo-no-banco", "", "")), "pending=1")
+	filed := n.Submit(n.fromAccount(payer, n.pair(rig.TED, 7011, today)))
+	n.AwaitCounts(filed, "pending=2")
 	file := rig.Decode[api.ClosedFiles](w.t, n.Do(http.StatusOK, http.MethodPost, "/accounts/vizinha/close", []byte(`{"reason": "pay"}`)).Body).Files[0]
 
-	n.parameters = map[string][]string{":batchId": {n.batch}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "restage"}}
+	n.answerWithUnknownOrders(file, filed)
+	w.AddToken("vizinha", "aprovador", "approve")
+	w.SaveCustomer(http.StatusOK, "vizinha", payer, endpoint.Member(), `"approvalAboveCents": 1`)
+	awaiting := n.Submit(n.fromAccount(payer, n.pair(rig.TED, 7021, tomorrow)))
+	n.AwaitCounts(awaiting, "held=2")
+
+	n.parameters = map[string][]string{":batchId": {n.batch, awaiting}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "restage"}}
 	n.parameters[":account"], n.parameters[":fileId"] = []string{"vizinha"}, []string{string(file.FileID)}
 	n.parameters[":action"] = append(n.parameters[":action"], string(payment.FileVoid))
 	for _, action := range slices.Concat(payment.BatchActions, payment.PaymentActions) {
 		n.parameters[":action"] = append(n.parameters[":action"], string(action))
 	}
-	n.marks = []string{"vizinha", "segredo", endpoint.URL, payer, n.batch, "PESSOA EXEMPLO 700", "R700", file.Name, string(file.FileID)}
+	n.marks = []string{"vizinha", "segredo", endpoint.URL, payer, n.batch, filed, awaiting, file.Name, string(file.FileID)}
 	n.queries = []string{"", "customer=vizinha", "payer=" + payer, "state=held", "state=refused", "attention=unpaid-copy", "unpaid=true", "hold=paused",
-		"q=R7001", "q=" + rig.CPF(7001), "q=exemplo", "q=80,01", "q=exemplo&batch=" + n.batch,
+		"q=R7001", "q=" + rig.CPF(7001), "q=exemplo", "q=42.170,01", "q=exemplo&batch=" + n.batch,
 		"interim=true", "answer=" + rejected[0].Answer, "from=2027-01-01&to=2027-01-31"}
-	for _, p := range n.Payments(n.batch) {
+	for pair := range slices.Chunk(n.Payments(n.batch), 2) {
+		p := pair[0]
 		n.parameters[":paymentId"] = append(n.parameters[":paymentId"], p.PaymentID.String())
-		n.marks = append(n.marks, p.PaymentID.String())
+		n.salaries = append(n.salaries, p.PaymentID.String())
 		n.queries = append(n.queries, "q="+p.PaymentID.String(), "q="+p.BankReference)
 	}
+	n.marks = append(n.marks, n.salaries...)
 	return n
+}
+
+// pair returns two salaries, and marks them. They come in twos so that no total is one person's.
+func (n *neighbour) pair(kind rig.Kind, first int, date cnab.Date) (orders []cnab.Order) {
+	for i := first; i < first+2; i++ {
+		o := kind(i, date)
+		o.AmountCents = int64(4_210_000 + i)
+		orders = append(orders, o)
+		n.salaries = append(n.salaries, o.Payee.Name, o.Payee.TaxID, cnab.FormatTaxID(o.Payee.TaxID), cmp.Or(o.Payee.PixKey, o.Payee.Name),
+			fmt.Sprint(o.AmountCents), fmt.Sprintf("42.%03d,%02d", o.AmountCents/100%1000, i%100), fmt.Sprintf("%d,%02d", o.AmountCents/100, i%100))
+	}
+	return orders
+}
+
+// fromAccount returns a remessa that the neighbour's bank account pays.
+func (n *neighbour) fromAccount(payer string, orders []cnab.Order) []byte {
+	header := rig.Header("341", 0)
+	header.Payer.TaxID, header.Payer.Branch, header.Payer.Account = payer, "4321", "54321-7"
+	var file bytes.Buffer
+	rig.WriteRemessa(n.T, &file, header, slices.Values(orders))
+	return file.Bytes()
+}
+
+// answerWithUnknownOrders takes a file to the bank, and brings back a retorno whose records match no payment.
+func (n *neighbour) answerWithUnknownOrders(file view.BankFile, batch string) {
+	bank := bankdouble.New(bankdouble.Switches{NoAcknowledgements: true})
+	rig.Must(n.T, bank.Upload([]byte(n.Act(http.StatusOK, "/bank-files/"+string(file.FileID)+"/download"))))
+	bank.Pay()
+	retorno := bank.Retornos()[0]
+	for i, p := range n.Payments(batch) {
+		retorno = bytes.ReplaceAll(retorno, []byte(p.BankOrder.SeuNumero), fmt.Appendf(nil, "%016d", i+1))
+	}
+	n.Do(http.StatusOK, http.MethodPost, "/accounts/vizinha/retornos", retorno)
 }
 
 // urlsOf fills in a route in every way, and fails on a parameter that it has no value for.
@@ -108,14 +158,18 @@ func (n *neighbour) urlsOf(t *testing.T, route fiber.Route) []string {
 }
 
 // shownIn returns a mark that a response has, and that its request did not.
-func (n *neighbour) shownIn(url string, reply rig.Reply) string {
-	for _, mark := range n.marks {
-		if !strings.Contains(url, mark) && strings.Contains(fmt.Sprint(reply.Header, reply.Body), mark) {
+func shownIn(marks []string, url string, reply rig.Reply) string {
+	whole := fmt.Sprint(reply.Header, reply.Body)
+	for _, mark := range marks {
+		if !strings.Contains(url, mark) && strings.Contains(whole, mark) {
 			return mark
 		}
 	}
 	return ""
 }
+
+// beyondAnOperator matches the routes whose guard refuses a customer's operator before anything is looked up.
+var beyondAnOperator = regexp.MustCompile(`/approve|/decline|:paymentId/returned`)
 
 func isID(parameter string) bool { return strings.HasSuffix(parameter, "Id") }
 
@@ -124,11 +178,15 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 	bank, endpoint := rig.NewBank(t), rig.NewEndpoint(t)
 	endpoint.Respond(http.StatusServiceUnavailable)
 	w := newWorld(t, newClock(), append(bank.Env(), bank.LookUpEnv())...)
-	n := w.addNeighbour(endpoint)
 	strangers := []rig.Client{w.AddCustomer("acme", rig.Branch(1, 1))}
 	for _, role := range []auth.Role{auth.RoleSubmit, auth.RoleApprove} {
 		strangers = append(strangers, w.AddToken("acme", string(role), string(role)))
 	}
+	// The neighbour is a branch of acme's company, and is hidden too from a token of the institution that is limited to acme's payer.
+	for _, role := range []string{"operate", "approve"} {
+		strangers = append(strangers, w.AddToken("", role, role, `"payers": ["`+rig.Branch(1, 1)+`"]`))
+	}
+	n := w.addNeighbour(endpoint)
 	strangers[0].AwaitCounts(strangers[0].Submit(rig.RemessaOf(t, rig.Branch(1, 1), 1, rig.Pix(1, today))), "settled=1")
 	stateOf := func() string {
 		return n.Get("/remittances/"+n.batch+"/payments") + n.Get("/bank-files") + w.Get("/accounts") + w.Get("/customers") + w.Get("/export/actions.csv")
@@ -143,7 +201,7 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 				body = nil
 				reply, err := n.Try(route.Method, url, nil)
 				rig.Must(t, err)
-				if n.shownIn(url, reply) != "" && reply.Status == http.StatusOK {
+				if shownIn(n.marks, url, reply) != "" && reply.Status == http.StatusOK {
 					shownToOwner = append(shownToOwner, route.Path)
 				}
 			}
@@ -151,10 +209,10 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 				reply, err := stranger.Try(route.Method, url, body)
 				rig.Must(t, err)
 				what := route.Method + " " + url
-				rig.Equal(t, what+" shows", n.shownIn(url, reply), "")
+				rig.Equal(t, what+" shows", shownIn(n.marks, url, reply), "")
 				switch {
 				case len(route.Params) == 0:
-				case i == 0 && slices.ContainsFunc(route.Params, isID) && !strings.Contains(url, "/approve"):
+				case i == 0 && slices.ContainsFunc(route.Params, isID) && !beyondAnOperator.MatchString(route.Path+" "+url):
 					rig.Equal(t, what, reply.Status, http.StatusNotFound)
 				default:
 					rig.Equal(t, what+" is refused", reply.Status == http.StatusNotFound || reply.Status == http.StatusForbidden, true)

@@ -95,7 +95,7 @@ func (s *Sender) accountTopic(ctx context.Context, n outbound.Notice) (*topic, e
 	}
 	t := &topic{
 		customer: a.Customer, path: "/console/accounts/" + string(a.Name),
-		canAct: func(actor auth.Actor) bool { return actor.Authorize(auth.Operate, auth.OnCustomer(a.Customer)) == nil },
+		canAct: func(actor auth.Actor) bool { return actor.Authorize(auth.Operate, auth.OnAccount(a)) == nil },
 	}
 	if n.Kind == outbound.BankSilent {
 		t.title = message.New("The bank is silent")
@@ -113,7 +113,7 @@ func (s *Sender) fileTopic(ctx context.Context, n outbound.Notice) (*topic, erro
 	if err != nil {
 		return nil, err
 	}
-	t, target := &topic{customer: f.Customer, path: "/console/bank-files/" + string(f.ID)}, auth.OnCustomer(f.Customer)
+	t, target := &topic{customer: f.Customer, path: "/console/bank-files/" + string(f.ID)}, auth.OnFile(f)
 	if n.Kind == outbound.FileNotTaken {
 		t.title, t.text = message.New("A bank file has not left"), message.New("A file of account %v was made, and has not been handed over to the bank.", f.Account)
 		t.canAct = func(a auth.Actor) bool { return a.Authorize(auth.Operate, target) == nil }

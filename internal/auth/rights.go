@@ -109,6 +109,7 @@ const (
 	ErrOnlyApproves  = Refusal("this token's role, approve, only allows approving a batch that needs it")
 	ErrLimited       = Refusal("your rights are limited, and only someone with no limits may do that")
 	ErrPayrollHidden = Refusal("this may show a payroll's names and amounts, which your rights do not cover")
+	ErrChangedBatch  = Refusal("a batch must be approved by someone who has neither sent nor changed any of its payments")
 	ErrOwnBatch      = Refusal("a batch must be approved by someone other than its submitter")
 )
 

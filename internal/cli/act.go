@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
@@ -61,12 +62,23 @@ func (c *releaseCommand) Run(ctx context.Context, t *terminal) error {
 
 type approveCommand struct {
 	actionFlags
-	Batch  string `arg:"" help:"The batch's id."`
-	DryRun bool   `help:"Say what would go out and what is unusual about it, and do nothing."`
+	Batch  string   `arg:"" help:"The batch's id."`
+	DryRun bool     `help:"Say what would go out and what is unusual about it, and do nothing."`
+	Shown  etag.Tag `placeholder:"VERSION" help:"Sign only if the batch is still as the dry run that gave this version showed it."`
 }
 
 func (c *approveCommand) Run(ctx context.Context, t *terminal) error {
-	return c.onBatch(ctx, t, c.Batch, "approve", operator.ActionInput{DryRun: c.DryRun})
+	return c.onBatch(ctx, t, c.Batch, "approve", operator.ActionInput{DryRun: c.DryRun, Version: c.Shown})
+}
+
+type declineCommand struct {
+	actionFlags
+	statementFlag
+	Batch string `arg:"" help:"The batch's id."`
+}
+
+func (c *declineCommand) Run(ctx context.Context, t *terminal) error {
+	return c.onBatch(ctx, t, c.Batch, payment.Decline, operator.ActionInput{StatementChecked: c.StatementChecked})
 }
 
 type returnedCommand struct {
@@ -197,6 +209,12 @@ func (t *terminal) printResult(result *operator.Result) {
 		t.printf("Changed: %s.\n", formatTally(result.Changed))
 	} else {
 		t.printf("Goes out: %s.\n", formatTally(*result.GoesOut))
+	}
+	if result.Signed != nil && !result.Signed.IsEnough() {
+		t.printf("This is %s.\n", result.Signed.Text())
+	}
+	if result.Signed != nil && result.Version != "" {
+		t.printf("To sign exactly this, add --shown %s.\n", result.Version)
 	}
 	for _, note := range []string{result.Warning.String(), result.Notice.String()} {
 		if note != "" {

@@ -42,7 +42,8 @@ type commands struct {
 	DLQ         dlqCommand       `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal."`
 	Cancel      cancelCommand    `cmd:"" group:"Operate" help:"Cancel a payment that has not been sent, or what remains of a batch." example:"folha-2026-12 --reason \"wrong month\""`
 	Release     releaseCommand   `cmd:"" group:"Operate" help:"Release a held payment or a batch's." example:"folha-2026-12 --reason \"checked with HR\""`
-	Approve     approveCommand   `cmd:"" group:"Operate" help:"Approve a batch that is above the threshold." example:"folha-2026-12 --reason \"checked with HR\""`
+	Approve     approveCommand   `cmd:"" group:"Operate" help:"Sign a batch that awaits approval." example:"folha-2026-12 --reason \"checked with HR\""`
+	Decline     declineCommand   `cmd:"" group:"Operate" help:"Cancel what awaits approval in a batch, and tell its sender why." example:"folha-2026-12 --reason \"line 12 has a new account\""`
 	Replace     replaceCommand   `cmd:"" group:"Operate" help:"Let a held repeat go in place of the earlier payment, or a new version of a batch in place of the old." example:"folha-2026-12-v2 --reason \"Ana's account was wrong\""`
 	Resubmit    resubmitCommand  `cmd:"" group:"Operate" help:"Make a new batch of an earlier one's file, to go back to that version or to pay it after all." example:"folha-2026-12 --dry-run"`
 	Retry       retryCommand     `cmd:"" group:"Operate" help:"Try again a payment that the rail refused or a copy that was left unpaid, or a batch's." example:"folha-2026-12 --reason \"the payee's bank is back\""`

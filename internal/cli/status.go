@@ -211,11 +211,12 @@ func (t *terminal) printOutcome(b *view.Batch) {
 	}
 	t.printOtherVersions(b.OtherVersions)
 	if b.AwaitsApproval {
-		t.printf("It awaits approval, by a token with the role approve: `remessa approve %s --reason …`.\n", b.BatchID)
+		t.printf("It awaits approval, by someone with the role approve: `remessa approve %s --reason …`.\n", b.BatchID)
 	}
 	if b.ToApprove != nil {
 		t.printf("Once it is approved, %s.\n", view.ToApproveText(b.ToApprove))
 	}
+	t.printSignatures(b)
 	if b.Sandbox {
 		t.printf("%s\n", outbox.SandboxNotice)
 	}

@@ -59,6 +59,11 @@ func (t *tx) factsOf(f *payment.BankFile) (*account.Saved, payment.FileFacts, er
 	if err != nil {
 		return nil, facts, err
 	}
+	if f.Requested != "" {
+		if facts.SignaturesNeeded, err = t.signaturesNeededFor(f); err != nil {
+			return nil, facts, err
+		}
+	}
 	facts.Answered, err = sqldb.Value[bool](t.Ctx, t,
 		`SELECT EXISTS (SELECT 1 FROM bank_orders o CROSS JOIN retorno_records r WHERE o.file = ? AND r.account = o.account AND r.seu_numero = o.seu_numero)`, string(f.ID))
 	if err != nil {

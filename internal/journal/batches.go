@@ -29,13 +29,14 @@ func headerTargets(b *payment.BatchHeader) []any {
 
 const selectBatches = `SELECT ` + headerColumns + `, cents, file_name, delivery, source, bank, nsa, notes,
 	approved_by, staged, sealed, published, revision, reported, rounds, retornos, purged,
-	version_of, set_aside, retry_at, debit_bank, debit_branch, debit_account, given_date, given_answers, given_payroll FROM batches `
+	version_of, set_aside, retry_at, debit_bank, debit_branch, debit_account, given_date, given_answers, given_payroll,
+	signatures_needed, grounds FROM batches `
 
 func batchTargets(b *payment.Batch) []any {
 	return append(headerTargets(&b.BatchHeader), &b.AmountCents, &b.FileName, &b.Delivery, &b.Source, &b.Bank, &b.NSA,
 		(*messageLines)(&b.Notes), &b.ApprovedBy, &b.Staged, &b.Sealed, &b.Published,
 		&b.Revision, &b.Reported, &b.Rounds, &b.Retornos, &b.Purged, &b.VersionOf, &b.SetAside, (*sqldb.Time)(&b.RetryAt),
-		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate, &b.GivenAnswers, &b.GivenPayroll)
+		&b.Debit.Bank, &b.Debit.Branch, &b.Debit.Account, &b.GivenDate, &b.GivenAnswers, &b.GivenPayroll, &b.SignaturesNeeded, &b.Grounds)
 }
 
 type batchKey splitter.Key
@@ -91,12 +92,14 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		}
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})
 		return nil, t.Exec(`INSERT INTO batches (`+headerColumns+`,
-			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers, given_payroll)
-			VALUES (`+sqldb.Placeholders(31)+`)`,
+			cents, file_name, delivery, source, bank, nsa, notes, payer_group, debit_bank, debit_branch, debit_account, given_date, given_answers, given_payroll,
+			signatures_needed, last_date)
+			VALUES (`+sqldb.Placeholders(33)+`)`,
 			b.First, b.ID, b.Key[:], b.Total, string(b.Date), string(b.Format), b.Payer, b.Submitter, b.OwnBatchesOnly,
 			b.OwnPayerOnly, b.OwnPayrollOnly, b.Payroll, sqldb.Millis(b.AcceptedAt),
 			b.NeedsApproval, string(b.Customer), b.AfterRestore, string(b.Account), b.AmountCents, b.FileName, b.Delivery, string(b.Source), b.Bank, b.NSA, messageLines(b.Notes).String(),
-			fingerprint.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers, b.GivenPayroll)
+			fingerprint.PayerGroup(b.Payer), b.Debit.Bank, b.Debit.Branch, b.Debit.Account, string(b.GivenDate), b.GivenAnswers, b.GivenPayroll,
+			b.SignaturesNeeded, string(b.Date))
 	})
 	return existing, err
 }
@@ -175,20 +178,6 @@ func (j *Journal) FileNames(ctx context.Context, entries []*payment.Entry) (map[
 		names[first] = name
 		return err
 	}, `SELECT first, file_name FROM batches WHERE first IN (`+j.SelectNumbers+`)`, sqldb.JSONArray(slices.Compact(batches)))
-}
-
-// Approve records who approved a batch, unless one of its payments still needs approval.
-func (j *Journal) Approve(ctx context.Context, b *payment.BatchHeader, cause payment.Cause) error {
-	return j.write(ctx, func(t *tx) error {
-		fresh, err := t.Affects(`UPDATE batches SET approved_by = ? WHERE first = ? AND approved_by = '' AND NOT EXISTS (
-			SELECT 1 FROM payments WHERE state = 'held' AND `+notPendingOrSettled+` AND id BETWEEN ? AND ? AND holds & ? <> 0)`,
-			cause.Actor, b.First, b.First, b.Last(), int(payment.HoldApproval))
-		if !fresh {
-			return err
-		}
-		t.addEvent(b.First, 0, payment.Event{Cause: cause, Verb: payment.VerbApprove})
-		return nil
-	})
 }
 
 // EarlierSheets returns the batches that an earlier release made of the spreadsheet with a SHA-256, if

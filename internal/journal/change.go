@@ -80,6 +80,7 @@ type Editor struct {
 	// loaded holds the payments that Load has returned, in that order, and before has each as it was then.
 	loaded []*payment.Entry
 	before map[int64]payment.Entry
+	check  policyCheck
 	// MatchEpoch is as for [Journal.MatchEpoch]. Once the edit is saved, MatchEpoch counts the edit too.
 	MatchEpoch int64
 }
@@ -130,13 +131,19 @@ func (t *tx) edit(numbers []int64, edit func(*Editor) error) error {
 	if err := edit(editor); err != nil {
 		return err
 	}
+	// All are checked before any is saved, or the daily totals would count a saved one twice.
+	for _, e := range editor.loaded {
+		if err := editor.ApplyPolicy(e); err != nil {
+			return err
+		}
+	}
 	for _, e := range editor.loaded {
 		if err := t.save(e, new(editor.before[e.Number])); err != nil {
 			return err
 		}
 	}
 	editor.MatchEpoch = epoch + t.epochRises
-	return nil
+	return t.raiseLastDates(editor)
 }
 
 func (ed *Editor) fetch(numbers []int64) error {

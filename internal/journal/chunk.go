@@ -6,12 +6,14 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
 )
 
 // A Chunk is the rows for consecutive entries of a batch.
 type Chunk struct {
 	batch          *payment.BatchHeader
 	before, length int
+	lastDate       splitter.Date
 	set            fieldSet
 	payments       sqldb.RowSet
 	details        sqldb.RowSet
@@ -37,6 +39,7 @@ func NewChunk(entries []*payment.Entry) *Chunk {
 		}
 		c.set |= differences(e, &defaultEntry)
 		count(c.tallies, e, 1)
+		c.lastDate = max(c.lastDate, e.Date)
 	}
 	c.payments = sqldb.RowSet{Columns: 2 + c.set.count(), Values: make([]any, 0, (2+c.set.count())*len(entries))}
 	for _, e := range entries {
@@ -57,6 +60,7 @@ func (c *Chunk) insert(t *tx) error {
 	return errors.Join(
 		t.Exec(`UPDATE batches SET staged = ?, crashes = 0 WHERE first = ?`, c.before+c.length, c.batch.First),
 		t.ExecRows(`INSERT`+t.OrFail+` INTO payments (id, batch`+c.set.list()+`) SELECT * FROM ROWS`, c.payments),
+		t.raiseLastDate(c.batch.First, c.lastDate),
 		t.insertDetails(c.details),
 		t.insertSearchRows(c.search))
 }

@@ -49,8 +49,8 @@ func (j *Journal) FoundPaid(ctx context.Context, b *payment.BatchHeader, first, 
 
 // LastAction returns the revision at which a person, or a payer's file, last did something to a batch.
 func (j *Journal) LastAction(ctx context.Context, b *payment.BatchHeader) (int64, error) {
-	return sqldb.Value[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?)`,
-		b.First, payment.ActorSystem, payment.ActorRail)
+	return sqldb.Value[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?) AND verb <> ?`,
+		b.First, payment.ActorSystem, payment.ActorRail, string(payment.VerbSign)) // One approver's signature changes nothing that another was shown.
 }
 
 // Actions yields what people and payers' files did in a span of time.

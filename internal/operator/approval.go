@@ -84,7 +84,7 @@ func (s *Service) awaitingApproval(ctx context.Context, batches []*payment.Batch
 func (s *Service) Summarize(b *payment.Batch) view.Batch {
 	summary := view.OfBatch(b, s.Sandbox)
 	if b.AwaitsApproval() && b.Sealed {
-		summary.ToApprove = new(b.Run().Breakdown.ToApprove())
+		summary.ToApprove, summary.WaitsBecause = new(b.Run().Breakdown.ToApprove()), b.WaitsOn().List()
 	}
 	return summary
 }

@@ -48,7 +48,7 @@ func (s *Service) ActOnBatch(ctx context.Context, actor auth.Actor, batchID stri
 	decision.WholeBatch, decision.Through = true, b.No()
 	result, err := s.actOnce(ctx, actor, batchSubject(action, b), r, func() (*Result, error) {
 		switch {
-		case !b.Sealed && !b.SetAside.IsZero():
+		case !b.Sealed && !b.SetAside.IsZero() && !decision.Declines:
 			return s.actOnSetAside(ctx, b, decision, r)
 		case !b.Sealed:
 			return nil, payment.StateError("the batch is still being split; try again in a few seconds, or pause all sending")
@@ -86,7 +86,7 @@ func (s *Service) actOnBatch(
 		return nil, err
 	}
 	for _, part := range selected.parts { // Nobody approves their own payments by way of another's new version.
-		if err := actor.Authorize(auth.Approve, auth.OnBatch(&part.batch.BatchHeader)); err != nil && decision.Approves() {
+		if err := actor.Authorize(auth.Approve, auth.OnBatch(&part.batch.BatchHeader)); err != nil && (decision.Approves() || decision.Declines) {
 			return nil, err
 		}
 	}
@@ -95,16 +95,18 @@ func (s *Service) actOnBatch(
 		return nil, err
 	}
 	decision.LookUps = map[int64]payment.LookUp{}
-	if r.DryRun {
-		return run.plan(ctx)
-	}
-	if r.Version != "" {
-		if err := run.limitTo(ctx, r.Version); err != nil {
+	if !r.DryRun {
+		if err := run.requireAsShown(ctx, r); err != nil {
 			return nil, err
 		}
 	}
-	if !selected.warning.IsZero() && !r.StatementChecked {
-		return nil, askToCheckStatement(selected.warning)
+	switch {
+	case decision.Approves():
+		return run.approve(ctx, r)
+	case r.DryRun:
+		return run.plan(ctx)
+	case decision.Declines:
+		return run.decline(ctx)
 	}
 	if result, err = run.carryOut(ctx); err != nil {
 		return result, err
@@ -112,24 +114,25 @@ func (s *Service) actOnBatch(
 	if decision.Action == payment.Replace && result.ChangesNothing() && result.Left.Count > 0 {
 		return nil, result.nothingReplaced()
 	}
-	s.Log.Info("action on a batch", "action", decision.Action, "batchId", b.ID, "actor", decision.Cause.Actor, "changed", result.Changed.Count)
-	if decision.Approves() {
-		err = run.recordApproval(ctx)
-	}
-	return result, err
+	run.logDone(result)
+	return result, nil
 }
 
-// recordApproval also names the approver on each earlier batch of which the approval has let a payment go.
-func (run *batchRun) recordApproval(ctx context.Context) error {
-	for _, part := range run.parts {
-		if len(part.numbers) == 0 {
-			continue
-		}
-		if err := run.journal.Approve(ctx, &part.batch.BatchHeader, run.decision.Cause); err != nil {
+// requireAsShown refuses a run that would do more than its dry run showed, or whose warning was not heeded.
+func (run *batchRun) requireAsShown(ctx context.Context, r *ActionInput) error {
+	if r.Version != "" {
+		if err := run.limitTo(ctx, r.Version); err != nil {
 			return err
 		}
 	}
-	return run.journal.Approve(ctx, &run.batch.BatchHeader, run.decision.Cause)
+	if !run.warning.IsZero() && !r.StatementChecked {
+		return askToCheckStatement(run.warning)
+	}
+	return nil
+}
+
+func (run *batchRun) logDone(result *Result) {
+	run.Log.Info("action on a batch", "action", run.decision.Action, "batchId", run.batch.ID, "actor", run.decision.Cause.Actor, "changed", result.Changed.Count)
 }
 
 // A batchRun carries a decision out, a few hundred payments to a transaction.
@@ -258,6 +261,9 @@ func (run *batchRun) applyEach(editor *journal.Editor, entries []*payment.Entry)
 			if refusal, err = splitRefusal(run.Rules.Do(e, run.decision, others)); err != nil {
 				return err
 			}
+		}
+		if err := editor.ApplyPolicy(e); err != nil {
+			return err
 		}
 		if refusal != nil {
 			run.leave(e, filedObstacle(e, run.decision.Action, refusal), refusal)

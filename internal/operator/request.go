@@ -77,6 +77,9 @@ func (s *Service) decisionOf(actor auth.Actor, action payment.Action, r *ActionI
 		Action: action, Cause: cause, Attempt: r.Attempt, Lift: lift, LiftNamed: r.Hold != "",
 		Finding: finding, StatementChecked: r.StatementChecked, CanLookUp: s.Inquirer.CanAsk(), Limits: actor.Limits,
 	}
+	if action == payment.Decline {
+		decision.Action, decision.OnlyHeld, decision.Declines = payment.Cancel, payment.HoldApproval, true
+	}
 	if action == payment.Cancel && r.Hold != "" {
 		decision.OnlyHeld = lift
 	}

@@ -29,6 +29,8 @@ type Result struct {
 	StillHeld payment.Tally `json:"stillHeld,omitzero"`
 	// GoesOut is set by an approval: it is Changed without StillHeld.
 	GoesOut *payment.Tally `json:"goesOut,omitzero"`
+	// Signed is set by an approval too. Until the signatures are enough, no payment changes.
+	Signed *Signed `json:"signed,omitzero"`
 	// Dropped counts the payments of an earlier version that a replace cancelled
 	// because the new one left them out. The first hundred are in DroppedPayments.
 	Dropped         payment.Tally  `json:"dropped,omitzero"`

@@ -10,6 +10,7 @@ import (
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/approval"
 	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/message"
 )
@@ -19,6 +20,8 @@ type selection struct {
 	numbers []int64
 	// etags has one element for each of numbers. It is empty for an action that only stops payments, or asks about them.
 	etags []etag.Tag
+	// toApprove is the scope of those that await approval, in a decision about that.
+	toApprove approval.Scope
 	// parts are the selections from earlier batches: of the payments that this one's copies
 	// stand for or, for a replace, of the corrections that it repeats unchanged.
 	parts []part
@@ -113,6 +116,9 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 
 func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest hash.Hash) {
 	s.numbers = append(s.numbers, e.Number)
+	if decision.Approves() || decision.Declines {
+		s.toApprove.Add(e)
+	}
 	if !decision.Action.Stops() && decision.Action != payment.Recheck {
 		s.etags = append(s.etags, e.ETag())
 	}

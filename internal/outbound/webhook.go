@@ -19,6 +19,7 @@ const (
 	BatchReported    WebhookType = "batch.reported"
 	BatchCompleted   WebhookType = "batch.completed"
 	BatchNeedsPerson WebhookType = "batch.needs_person"
+	BatchDeclined    WebhookType = "batch.declined"
 	PaymentReturned  WebhookType = "payment.returned"
 	BankFileWaiting  WebhookType = "bank_file.waiting"
 )

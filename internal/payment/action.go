@@ -21,6 +21,7 @@ const (
 	Resolve     Action = "resolve"  // on one payment only
 	Return      Action = "returned" // on one payment only
 	MakeGood    Action = "paid-by"  // on one payment only
+	Decline     Action = "decline"  // on a batch only, by an approver: a cancel of what awaits approval
 	MarkSeen    Action = "seen"     // on a batch only
 	Pause       Action = "pause"    // on a batch only
 	Resume      Action = "resume"   // on a batch only
@@ -47,6 +48,8 @@ type Decision struct {
 	Limits account.Limits
 	// OnlyHeld, if set, limits a cancel to the payments that have one of these holds.
 	OnlyHeld Holds
+	// Declines means that the cancel is an approver's, of what awaits approval.
+	Declines bool
 	// Attempt and ETag, if set, are the attempt and the state that the person saw.
 	Attempt int
 	ETag    etag.Tag

@@ -1,5 +1,69 @@
 package payment
 
+import (
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/message"
+)
+
+// Grounds is a set of reasons for which a batch awaits approval. The values are stored.
+type Grounds int
+
+// The grounds.
+const (
+	GroundTotal Grounds = 1 << iota
+	GroundDaily
+	GroundChanged
+	// GroundAmended is for payments that came to need approval after their batch was staged.
+	GroundAmended
+)
+
+// A Ground names one of [Grounds].
+type Ground string
+
+// List names the grounds in the set.
+func (g Grounds) List() (list []Ground) {
+	for i, name := range []Ground{"total", "daily", "changed-destination", "amended"} {
+		if g&(1<<i) != 0 {
+			list = append(list, name)
+		}
+	}
+	return list
+}
+
+// Message says the ground in words.
+func (g Ground) Message() message.Message {
+	switch g {
+	case "total":
+		return message.New("its total is above the threshold")
+	case "daily":
+		return message.New("with it, its payer's unapproved payments of a day pass the daily limit")
+	case "changed-destination":
+		return message.New("it pays a known payee at a new destination")
+	}
+	return message.New("a payment was retried or given a new date, or it replaces one that needed approval")
+}
+
+// WaitsOn returns the grounds on which a batch awaits approval.
+func (b *Batch) WaitsOn() Grounds {
+	grounds := b.Grounds
+	if b.NeedsApproval {
+		grounds |= GroundTotal
+	}
+	if grounds == 0 {
+		return GroundAmended
+	}
+	return grounds
+}
+
+// AwaitApproval holds a payment of a batch that is being staged, as if it had arrived so.
+func (e *Entry) AwaitApproval() {
+	if e.Unsent() {
+		e.State, e.DueAt, e.Holds = Held, time.Time{}, e.Holds|HoldApproval
+	}
+}
+
 // ToApprove is what the approval of a batch covers. Refused and cancelled payments are no part of it.
 type ToApprove struct {
 	// GoesOut waits for nothing but the approval.
@@ -21,3 +85,19 @@ func (b Breakdown) ToApprove() (a ToApprove) {
 	}
 	return a
 }
+
+// ErrSignedAlready refuses an approver's second signature.
+const ErrSignedAlready = StateError("you have signed this already, and one person is one signature: it awaits another approver")
+
+// Signers are the names of actors, none of which has a space.
+type Signers []string
+
+// Scan reads a column that [Signers.Stored] wrote.
+func (s *Signers) Scan(value any) error {
+	text, _ := value.(string)
+	*s = strings.Fields(text)
+	return nil
+}
+
+// Stored returns the names as the text of one column.
+func (s *Signers) Stored() string { return strings.Join(*s, " ") }

@@ -2,6 +2,7 @@ package payment
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
@@ -100,6 +101,8 @@ type BankFile struct {
 	// Requested is the action that waits for an approver, if one does.
 	Requested   FileAction
 	RequestedBy string
+	// SignedBy are the approvers who have signed that request, while they are too few.
+	SignedBy Signers
 }
 
 // Waiting reports whether the file is yet to be handed over, for the first time or again.
@@ -132,6 +135,8 @@ func (f *BankFile) Allowed() []FileAction {
 type FileFacts struct {
 	// Restoring means that the journal was restored, and sending or the account still waits for a person.
 	Restoring bool
+	// SignaturesNeeded is the most that one of the file's batches needed, or that the policy now asks. It is read only while a request waits.
+	SignaturesNeeded int
 	// Paused means that a person has paused all sending, the customer or the account.
 	Paused bool
 	// Answered means that a record of some retorno matches one of the file's orders.
@@ -207,7 +212,7 @@ func (f *BankFile) Withdraw(facts FileFacts, cause Cause) Event {
 }
 
 // Decide carries out what a person who has checked at the bank says of a file that left: [FileAgain] or [FileNeverArrived].
-// If the file's batches needed approval, it only notes the request, which another person's approval of that very action then carries out.
+// If the file's batches needed approval, it only notes the request, which the last of enough other people's approvals of that very action then carries out.
 func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Event, error) {
 	approved := action.Approves() != ""
 	if approved {
@@ -220,6 +225,8 @@ func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Even
 		return Event{}, f.NotRequested()
 	case approved && cause.Actor == f.RequestedBy:
 		return Event{}, StateError("a request must be approved by someone other than who made it")
+	case approved && slices.Contains(f.SignedBy, cause.Actor):
+		return Event{}, ErrSignedAlready
 	case f.State != FileHandedOver:
 		return Event{}, f.Refusal()
 	case facts.Answered:
@@ -233,10 +240,14 @@ func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Even
 		next, asked, done = FileMade, VerbAskAgain, VerbHandOverAgain
 	}
 	if f.NeedsApproval && !approved {
-		f.Requested, f.RequestedBy = action, cause.Actor
+		f.Requested, f.RequestedBy, f.SignedBy = action, cause.Actor, nil
 		return Event{Verb: asked, Cause: cause}, nil
 	}
-	f.State, f.Requested, f.RequestedBy = next, "", ""
+	if approved && len(f.SignedBy)+1 < facts.SignaturesNeeded {
+		f.SignedBy = append(f.SignedBy, cause.Actor)
+		return Event{Verb: VerbSign, Cause: cause}, nil
+	}
+	f.State, f.Requested, f.RequestedBy, f.SignedBy = next, "", "", nil
 	return Event{Verb: done, Cause: cause}, nil
 }
 

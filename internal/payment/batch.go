@@ -105,7 +105,11 @@ type Batch struct {
 	// GivenPayroll means that the upload marked every payment as a salary.
 	GivenPayroll bool
 
-	// ApprovedBy is emptied when one of its payments needs approval again.
+	// SignaturesNeeded is what the policy asked when the batch was accepted, or when it was last approved.
+	SignaturesNeeded int
+	// Grounds are those on which the stager held it for approval.
+	Grounds Grounds
+	// ApprovedBy gave the last signature. It is emptied when one of its payments needs approval again.
 	ApprovedBy string
 	// VersionOf is the batch that this one is a new version of, or zero.
 	VersionOf BatchNo
@@ -234,7 +238,7 @@ func (b *Batch) OffersResubmit() bool {
 	return !b.Purged && (b.Tallies[Cancelled].Count > 0 || b.VersionOf != 0 && b.Live() == 0)
 }
 
-// AwaitsApproval reports whether a second person has yet to release the batch.
+// AwaitsApproval reports whether approvers have yet to release the batch.
 func (b *Batch) AwaitsApproval() bool {
 	// After a replace, lines may await approval for the total of another version.
 	return b.NeedsApproval && b.ApprovedBy == "" && b.State() != Complete || b.Run().Breakdown.Sum(Filter{Hold: HoldApproval}).Count > 0
@@ -242,7 +246,7 @@ func (b *Batch) AwaitsApproval() bool {
 
 // TakesApproval reports whether the batch awaits approval, or ever did.
 func (b *Batch) TakesApproval() bool {
-	return b.NeedsApproval || b.ApprovedBy != "" || b.AwaitsApproval()
+	return b.NeedsApproval || b.Grounds != 0 || b.ApprovedBy != "" || b.AwaitsApproval()
 }
 
 // ErrOthersPayer means that a batch's payer is not its submitter's to pay for.

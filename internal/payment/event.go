@@ -59,6 +59,8 @@ const (
 	VerbAnswer       Verb = "answered"
 	VerbNotAsk       Verb = "not asked"
 	VerbApprove      Verb = "approved"
+	VerbSign         Verb = "signed"
+	VerbDecline      Verb = "declined"
 	VerbPause        Verb = "paused"
 	VerbResume       Verb = "resumed"
 	VerbReplace      Verb = "replaced"

@@ -9,7 +9,7 @@ type Holds int
 
 // The reasons to hold.
 const (
-	HoldApproval    Holds = 1 << iota // the batch is above the approval threshold
+	HoldApproval    Holds = 1 << iota // it awaits approval
 	HoldPaused                        // an operator paused the batch
 	HoldBlocked                       // the payer blocked it
 	HoldRepeat                        // it looks like another payment

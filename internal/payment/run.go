@@ -44,16 +44,16 @@ func (e *Entry) Showing(original *Entry) *Entry {
 	return &shown
 }
 
-// needsApproval reports whether the payment has ever had to be approved, by its
-// own batch's total or by that of a version that it replaced.
-func (e *Entry) needsApproval() bool {
+// NeedsApproval reports whether the payment has ever had to be approved, for its
+// own batch or for a version that it replaced.
+func (e *Entry) NeedsApproval() bool {
 	return e.Batch.NeedsApproval || (e.Holds|e.Waived)&HoldApproval != 0
 }
 
 // HoldsToPassOn returns the holds that go to a payment which takes this one's place.
 func (e *Entry) HoldsToPassOn() Holds {
 	holds := e.Holds & (HoldPaused | HoldBlocked)
-	if e.needsApproval() {
+	if e.NeedsApproval() {
 		holds |= HoldApproval
 	}
 	return holds

@@ -128,7 +128,7 @@ func (r *Rules) reschedule(e *Entry, date splitter.Date, cause Cause) error {
 		e.Reason = reason.Reason{}
 	}
 	// What was approved was this amount on that day.
-	if broughtForward && e.needsApproval() {
+	if broughtForward && e.NeedsApproval() {
 		e.Holds |= HoldApproval
 	}
 	r.reopen(e, cause.At)

@@ -92,7 +92,7 @@ func Claim(t *sqldb.Tx, o *payment.ArchivedOrder, e *payment.Entry) error {
 		t.Exec(`INSERT INTO bank_orders (account, seu_numero, payment, attempt, file, date) VALUES (?, ?, ?, ?, ?, ?)
 			ON CONFLICT (account, seu_numero) DO UPDATE SET file = excluded.file, date = excluded.date`,
 			string(o.Account), o.SeuNumero, e.Number, e.Attempt, string(o.File), string(o.Date)),
-		t.Exec(`UPDATE bank_files SET needs_approval = TRUE WHERE id = ? AND ?`, string(o.File), e.Batch.NeedsApproval),
+		t.Exec(`UPDATE bank_files SET needs_approval = TRUE WHERE id = ? AND ?`, string(o.File), e.NeedsApproval()),
 		t.Exec(`DELETE FROM archived_orders WHERE seu_numero = ?`, o.SeuNumero))
 }
 

@@ -21,13 +21,13 @@ func New(db sqldb.Database) *Store { return &Store{db} }
 
 // selectFiles finds a file's customer through its account's payer, so that it moves as the account does.
 const selectFiles = `SELECT f.id, f.account, COALESCE(c.customer, ''), a.payer, f.name, f.agreement, f.nsa, f.created_at, f.content, f.total, f.cents,
-	f.first_date, f.needs_approval, f.state, f.staged_as, f.hand_overs, f.taken_by, f.taken_at, f.requested, f.requested_by
+	f.first_date, f.needs_approval, f.state, f.staged_as, f.hand_overs, f.taken_by, f.taken_at, f.requested, f.requested_by, f.signed_by
 	FROM bank_files f JOIN bank_accounts a ON a.name = f.account LEFT JOIN customer_payers c ON c.payer = a.payer `
 
 func targets(f *payment.BankFile) []any {
 	return []any{
 		&f.ID, &f.Account, &f.Customer, &f.Payer, &f.Name, &f.Agreement, &f.NSA, (*sqldb.Time)(&f.CreatedAt), &f.Content, &f.Total, &f.AmountCents,
-		&f.FirstDate, &f.NeedsApproval, &f.State, &f.StagedAs, &f.HandOvers, &f.TakenBy, (*sqldb.Time)(&f.TakenAt), &f.Requested, &f.RequestedBy,
+		&f.FirstDate, &f.NeedsApproval, &f.State, &f.StagedAs, &f.HandOvers, &f.TakenBy, (*sqldb.Time)(&f.TakenAt), &f.Requested, &f.RequestedBy, &f.SignedBy,
 	}
 }
 
@@ -93,8 +93,8 @@ func Insert(t *sqldb.Tx, f *payment.BankFile) error {
 
 // Update saves how far a file has come.
 func Update(t *sqldb.Tx, f *payment.BankFile) error {
-	return t.Exec(`UPDATE bank_files SET state = ?, staged_as = ?, hand_overs = ?, taken_by = ?, taken_at = ?, requested = ?, requested_by = ? WHERE id = ?`,
-		string(f.State), f.StagedAs, f.HandOvers, f.TakenBy, sqldb.Millis(f.TakenAt), string(f.Requested), f.RequestedBy, string(f.ID))
+	return t.Exec(`UPDATE bank_files SET state = ?, staged_as = ?, hand_overs = ?, taken_by = ?, taken_at = ?, requested = ?, requested_by = ?, signed_by = ? WHERE id = ?`,
+		string(f.State), f.StagedAs, f.HandOvers, f.TakenBy, sqldb.Millis(f.TakenAt), string(f.Requested), f.RequestedBy, f.SignedBy.Stored(), string(f.ID))
 }
 
 // AssumeAllLeft is for a restored journal. A file that was waiting at the time of the backup may have left since,

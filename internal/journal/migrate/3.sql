@@ -377,3 +377,25 @@ CREATE TABLE notices (
     PRIMARY KEY (kind, subject)
 );
 CREATE INDEX notices_waiting ON notices (due_at, created_at) WHERE waiting;
+
+-- See approval.Signature. An earlier format's approval was one signature, of which the scope is not known.
+CREATE TABLE signatures (
+    batch    BIGINT  NOT NULL,
+    position INTEGER NOT NULL,
+    signer   TEXT    NOT NULL,
+    at       BIGINT  NOT NULL,
+    scope    BYTEA   NOT NULL,
+    used     BOOLEAN NOT NULL,
+    PRIMARY KEY (batch, position)
+);
+INSERT INTO signatures SELECT first, 0, approved_by, COALESCE((SELECT MAX(at) FROM events e
+    WHERE e.batch = b.first AND e.payment = 0 AND e.verb = 'approved'), accepted_at), key, TRUE FROM batches b WHERE approved_by <> '';
+ALTER TABLE batches ADD COLUMN signatures_needed INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE batches ADD COLUMN grounds           INTEGER NOT NULL DEFAULT 0;
+-- No earlier than the batch's own date, nor than any of its payments'. The daily limit reads no batch whose last date has passed.
+ALTER TABLE batches ADD COLUMN last_date TEXT NOT NULL DEFAULT '';
+UPDATE batches SET last_date = COALESCE((SELECT MAX(p.date) FROM payments p
+    WHERE p.id BETWEEN batches.first AND batches.first + batches.total - 1 AND p.date > batches.date), date);
+CREATE INDEX batches_by_last_date ON batches (customer, last_date);
+-- Those who have signed the request about a file, with a space between them.
+ALTER TABLE bank_files ADD COLUMN signed_by TEXT NOT NULL DEFAULT '';

@@ -30,6 +30,9 @@ var (
 var (
 	BankClosed     = define("bank-closed", "the bank is closed until %s")
 	Overdue        = define("overdue", "it is due on %s, and cannot be paid before %s")
+	OverDailyLimit = define("over-daily-limit", "with it, its payer's unapproved payments of a day pass the daily limit")
+	RetryOnFinding = define("retry-on-finding", "only a person's finding says that the last attempt was not paid, so another needs approval")
+	Declined       = define("declined", "%s (declined by an approver)")
 	AwaitsApproval = define("awaits-approval", "the batch awaits approval")
 	BatchPaused    = define("batch-paused", "the batch is paused")
 	Blocked        = define("blocked", "the payer blocked it")

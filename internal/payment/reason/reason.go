@@ -74,7 +74,7 @@ func (r Reason) SameAs(other Reason) bool { return r == other || r.String() == o
 // StartsWithWords reports whether a reason with this code starts with what a person typed.
 func (c Code) StartsWithWords() bool {
 	switch c {
-	case Typed, Subject, PaidAsWell, ReplacedByChoice, LeftOut, LeftOutByAnother:
+	case Typed, Subject, Declined, PaidAsWell, ReplacedByChoice, LeftOut, LeftOutByAnother:
 		return true
 	}
 	return false

@@ -24,6 +24,9 @@ const maxPreviewInstructions = 50_000
 
 // A Previewer says what would become of a batch. It takes the [Stager]'s steps, on a draft.
 type Previewer struct {
+	// Approvers, if set, lists those who could sign a batch.
+	Approvers func(context.Context, *payment.BatchHeader) ([]string, error)
+
 	journal *journal.Journal
 	rules   *payment.Rules
 	now     func() time.Time
@@ -42,6 +45,32 @@ func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() i
 		return nil, err
 	}
 	defer p.room.Release(int64(b.Total))
+	policy, err := newPolicyJudge(ctx, p.journal, b)
+	if err != nil {
+		return nil, err
+	}
+	result, err := p.preview(ctx, b, open, policy)
+	if err != nil {
+		return nil, err
+	}
+	grounds, err := policy.grounds(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case b.NeedsApproval:
+		grounds = payment.GroundTotal
+	case grounds != 0: // Only the last line could show that the first must wait, so all are judged again.
+		b.NeedsApproval = true
+		if result, err = p.preview(ctx, b, open, policy); err != nil {
+			return nil, err
+		}
+	}
+	notes, err := p.approvalNotes(ctx, b, grounds)
+	result.WaitsBecause, result.Notes = grounds.List(), append(result.Notes, notes...)
+	return result, err
+}
+
+func (p *Previewer) preview(ctx context.Context, b *payment.Batch, open func() io.Reader, policy *policyJudge) (*view.Preview, error) {
 	rules, err := rulesFor(ctx, p.journal, p.rules, b)
 	if err != nil {
 		return nil, err
@@ -50,7 +79,7 @@ func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() i
 	if err != nil {
 		return nil, err
 	}
-	run := &previewRun{draft: draft, rules: rules, batch: b, open: open, now: p.now(), result: view.NewPreview(b)}
+	run := &previewRun{draft: draft, policy: policy, rules: rules, batch: b, open: open, now: p.now(), result: view.NewPreview(b)}
 	if run.result.Incomplete, err = draft.IsBehind(ctx); err != nil {
 		return nil, err
 	}
@@ -89,11 +118,12 @@ func (p *Previewer) isPaused(ctx context.Context, b *payment.Batch) (bool, error
 }
 
 type previewRun struct {
-	draft *journal.Draft
-	rules *payment.Rules
-	batch *payment.Batch
-	open  func() io.Reader
-	now   time.Time
+	draft  *journal.Draft
+	rules  *payment.Rules
+	policy *policyJudge
+	batch  *payment.Batch
+	open   func() io.Reader
+	now    time.Time
 
 	match repeat.Match
 	// ownOriginals are the file's payments that another of its lines repeats.
@@ -284,7 +314,7 @@ func (run *previewRun) count(ctx context.Context, chunk []*payment.Entry) error 
 			run.replacement.AddNew(e)
 		}
 	}
-	return nil
+	return run.policy.add(ctx, chunk)
 }
 
 // findMissing adds the payments of the earlier versions that this one lacks.

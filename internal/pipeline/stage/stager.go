@@ -156,6 +156,9 @@ func (s *Stager) stage(ctx context.Context, b *payment.Batch) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := s.applyPolicy(ctx, b); err != nil {
+		return err
+	}
 	if err := s.Journal.TieDebts(ctx, &b.BatchHeader); err != nil {
 		return err
 	}

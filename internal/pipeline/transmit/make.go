@@ -137,7 +137,7 @@ func (p *plan) add(e *payment.Entry) bool {
 	}
 	f.lots[place] = append(f.lots[place], e.Filing(payDay))
 	f.Total, f.AmountCents, f.FirstDate = f.Total+1, f.AmountCents+e.AmountCents, min(cmp.Or(f.FirstDate, payDay), payDay)
-	f.NeedsApproval = f.NeedsApproval || e.Batch.NeedsApproval || e.Waived&payment.HoldApproval != 0
+	f.NeedsApproval = f.NeedsApproval || e.NeedsApproval()
 	p.room, p.cents = p.room-1, p.cents+e.AmountCents
 	return true
 }

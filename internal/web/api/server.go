@@ -116,6 +116,7 @@ func (s *Server) App() *fiber.App {
 		app.Post("/remittances/:batchId/"+string(action), allowed, s.actOnBatch(action))
 	}
 	app.Post("/remittances/:batchId/approve", access.Require(auth.Approve), s.actOnBatch(payment.Release))
+	app.Post("/remittances/:batchId/decline", access.Require(auth.Approve), s.actOnBatch(payment.Decline))
 	app.Get("/payments", seeAll, func(c *fiber.Ctx) error { return s.listPayments(c, nil) })
 	app.Get("/payments/:paymentId", see, asJSON(s.showPayment))
 	app.Get("/payments/:paymentId/receipt", see, s.downloadReceipt)

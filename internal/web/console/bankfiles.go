@@ -100,7 +100,7 @@ func fileOffers(actor auth.Actor, f operator.FileProgress) []offer {
 		// A retorno about any of its payments proves that the bank has the file.
 		arrived := !f.Waiting() && f.Unanswered.Count < f.Total
 		return arrived || !slices.Contains(f.Allowed(), action) || !actor.May(bankfiles.RightFor(action)) ||
-			action.Approves() != "" && actor.Name == f.RequestedBy
+			action.Approves() != "" && (actor.Name == f.RequestedBy || slices.Contains(f.SignedBy, actor.Name))
 	})
 }
 
@@ -122,7 +122,7 @@ func (s *Console) actOnFile(c *fiber.Ctx, chosen offer) error {
 			case action.Approves() != "":
 				page.Advice = requestText(l, f)
 			case f.NeedsApproval && action != payment.FileVoid:
-				page.Advice = l.Text("Its batches needed approval, so this takes effect only when an approver agrees.")
+				page.Advice = l.Text("Its batches needed approval, so this takes effect only when as many approvers agree.")
 			}
 			return nil
 		},

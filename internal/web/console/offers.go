@@ -9,6 +9,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // An offer is an action that the console shows as a button, with its label and explanation.
@@ -34,6 +35,7 @@ var onPayment = []offer{
 
 var (
 	approve     = offer{Path: "approve", action: payment.Release, hold: "approval", Label: "Approve", Effect: "Its payments will be made, each on its date. Those held for another reason stay held until an operator releases them, which needs no further approval."}
+	decline     = offer{Path: "decline", action: payment.Decline, Label: "Decline", Effect: "Every payment that awaits approval is cancelled, and whoever sent the batch sees your reason. This cannot be undone."}
 	release     = offer{Path: "release", action: payment.Release, hold: "all", Label: "Release all held", Effect: "Every held payment that was never sent will be paid, also those that look like repeats: then both are paid."}
 	resume      = offer{Path: "resume", action: payment.Resume, Label: "Resume batch", Effect: "The payments that a pause of this batch is holding go on. Those held for another reason stay held."}
 	retry       = offer{Path: "retry", action: payment.Retry, Label: "Retry refused", Effect: "Each payment that the rail refused, and each copy that was left unpaid, is sent again as a new attempt, unless the payer has already sent it again."}
@@ -46,7 +48,7 @@ var (
 	seen        = offer{Path: "seen", action: payment.MarkSeen, Label: "Mark refusals as seen", Effect: "They leave the overview, and stay unpaid. Any later refusal or return shows there again."}
 
 	onSealedBatch = []offer{replace, resume, release, retry, seen, acknowledge, pause, cancel}
-	onBatch       = append([]offer{approve, restage, dropRepeats}, onSealedBatch...)
+	onBatch       = append([]offer{approve, decline, restage, dropRepeats}, onSealedBatch...)
 )
 
 var onSending = []offer{
@@ -92,11 +94,14 @@ func (s *Console) paymentOffers(c *fiber.Ctx, e *payment.Entry) ([]offer, error)
 }
 
 // batchOffers returns the buttons that would work on a batch, for whoever asks.
-func (s *Console) batchOffers(c *fiber.Ctx, b *payment.Batch) ([]offer, error) {
+func (s *Console) batchOffers(c *fiber.Ctx, b *payment.Batch, described *view.Batch) ([]offer, error) {
 	actor := access.ActorOf(c)
 	switch {
 	case operator.MayApprove(actor, b):
-		return []offer{approve}, nil
+		if slices.ContainsFunc(described.ValidSignatures(), func(s view.Signature) bool { return s.Signer == actor.Name }) {
+			return []offer{decline}, nil
+		}
+		return []offer{approve, decline}, nil
 	case b.Sealed:
 		possible, err := s.Operator.PossibleOnBatch(c.UserContext(), actor, b)
 		offers := offersOf(onSealedBatch, possible)

@@ -27,6 +27,8 @@ type BankFile struct {
 	// Requested is the action that awaits an approver.
 	Requested   payment.FileAction `json:"requested,omitzero"`
 	RequestedBy string             `json:"requestedBy,omitzero"`
+	// SignedBy have signed that request, and are not yet enough.
+	SignedBy []string `json:"signedBy,omitempty"`
 	// Version lets an action say what state it was decided on.
 	Version etag.Tag `json:"version"`
 	History []Event  `json:"history,omitempty"`
@@ -38,7 +40,7 @@ func OfBankFile(f *payment.BankFile) BankFile {
 		FileID: f.ID, Account: f.Account, Customer: f.Customer, Name: f.Name, NSA: f.NSA, State: f.State,
 		Total: f.Total, AmountCents: f.AmountCents, CreatedAt: local(f.CreatedAt), FirstDate: f.FirstDate,
 		HandOvers: f.HandOvers, TakenBy: f.TakenBy, TakenAt: local(f.TakenAt), Requested: f.Requested, RequestedBy: f.RequestedBy,
-		Version: f.ETag(),
+		SignedBy: f.SignedBy, Version: f.ETag(),
 	}
 }
 

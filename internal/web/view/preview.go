@@ -45,6 +45,8 @@ type Preview struct {
 	Copies    payment.Tally `json:"copies"`
 	// AwaitApproval are those of Held that wait for nothing else.
 	AwaitApproval payment.Tally `json:"awaitApproval"`
+	// WaitsBecause has the grounds on which the batch would await approval.
+	WaitsBecause []payment.Ground `json:"waitsBecause,omitempty"`
 	// Cancelled are the payments of earlier batches that its instructions cancel.
 	Cancelled payment.Tally `json:"cancelled"`
 	// Instructions counts those that would be applied, by action, and RefusedInstructions the others.

@@ -48,6 +48,13 @@ type Batch struct {
 	SetAside message.Message `json:"setAside,omitempty"`
 	// ToApprove is there while the batch awaits approval, once it has been staged.
 	ToApprove *payment.ToApprove `json:"toApprove,omitzero"`
+	// WaitsBecause is there with ToApprove.
+	WaitsBecause []payment.Ground `json:"waitsBecause,omitempty"`
+	// These four are there when one batch is asked for. SignaturesNeeded and TooFewApprovers are for as long as it waits.
+	Signatures       []Signature `json:"signatures,omitempty"`
+	SignaturesNeeded int         `json:"signaturesNeeded,omitzero"`
+	TooFewApprovers  bool        `json:"tooFewApprovers,omitzero"`
+	Declined         *Decline    `json:"declined,omitzero"`
 	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
 	VersionOf string `json:"versionOf,omitzero"`
 	// PaymentsHidden is set, when one batch is asked for, if it is a payroll that the reader may not see.

@@ -1,0 +1,140 @@
+package journal
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/approval"
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/splitter"
+)
+
+// UnapprovedBeside returns the totals of the other batches of a batch's payer, from the batch's day on.
+func (j *Journal) UnapprovedBeside(ctx context.Context, b *payment.BatchHeader) (approval.Totals, error) {
+	return readUnapproved(ctx, j, b, b.No())
+}
+
+// readUnapproved counts batches that are not sealed too, so that a retry and the stager cannot both
+// miss each other. What a person has recorded as returned or not paid still counts, and a batch that
+// names no payer counts with every payer, since neither may make room under the limit.
+func readUnapproved(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader, except payment.BatchNo) (approval.Totals, error) {
+	totals := approval.Totals{}
+	return totals, q.Each(ctx, func(rows *sql.Rows) error {
+		var sent, due splitter.Date
+		var cents int64
+		err := rows.Scan(&sent, &due, &cents)
+		totals.Add(sent, due, cents)
+		return err
+	}, `SELECT b.date, p.date, CAST(SUM(p.cents) AS BIGINT) FROM batches b CROSS JOIN payments p
+		WHERE b.customer = ? AND b.last_date >= ? AND (? IN (b.payer, '') OR b.payer = '') AND NOT b.needs_approval AND b.first <> ?
+		AND p.id BETWEEN b.first AND b.first + b.total - 1 AND NOT p.instruction AND (p.holds | p.waived) & ? = 0
+		AND (p.state NOT IN ('refused', 'cancelled') OR EXISTS (SELECT 1 FROM attempts a WHERE a.payment = p.id AND a.by_finding))
+		GROUP BY b.date, p.date`, string(b.Customer), string(b.Date), b.Payer, int64(except), int(payment.HoldApproval))
+}
+
+// raiseLastDate keeps a batch within the reach of [readUnapproved] for as long as it has a payment to come.
+func (t *tx) raiseLastDate(batch int64, date splitter.Date) error {
+	return t.Exec(`UPDATE batches SET last_date = ? WHERE first = ? AND last_date < ?`, string(date), batch, string(date))
+}
+
+func (t *tx) raiseLastDates(ed *Editor) (err error) {
+	putOffTo := map[int64]splitter.Date{}
+	for _, e := range ed.loaded {
+		if e.Date > ed.before[e.Number].Date {
+			putOffTo[e.Batch.First] = max(putOffTo[e.Batch.First], e.Date)
+		}
+	}
+	for batch, date := range putOffTo {
+		err = errors.Join(err, t.raiseLastDate(batch, date))
+	}
+	return err
+}
+
+// SetGrounds records why a batch that is being staged must wait for approval.
+func (j *Journal) SetGrounds(ctx context.Context, b *payment.BatchHeader, grounds payment.Grounds) error {
+	return j.write(ctx, func(t *tx) error {
+		if err := t.requireUnsealed(b); err != nil {
+			return err
+		}
+		return t.Exec(`UPDATE batches SET grounds = ? WHERE first = ?`, int(grounds), b.First)
+	})
+}
+
+// policyCheck is what an edit has read of the approval policies, and has added to the daily totals.
+type policyCheck struct {
+	checked  map[int64]bool
+	policies map[splitter.CustomerName]account.ApprovalPolicy
+	// stored is by batch, since each needs the totals from its own day on.
+	stored map[payment.BatchNo]approval.Totals
+	// gained is by payer.
+	gained map[string]approval.Totals
+}
+
+// ApplyPolicy holds a payment for approval if what the edit has done to it needs that: a retry or a new
+// date that passes the daily limit, or a retry that rests on a finding. Every saved edit ends with
+// it, so a caller needs it only to learn the outcome sooner, once it has finished changing the payment.
+func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
+	was := ed.before[e.Number]
+	gain, onFinding := approval.Gain(e, &was), approval.RetriesOnAFinding(e, &was)
+	if gain == nil && !onFinding || ed.check.checked[e.Number] {
+		return nil
+	}
+	if ed.check.checked == nil {
+		ed.check = policyCheck{
+			checked: map[int64]bool{}, policies: map[splitter.CustomerName]account.ApprovalPolicy{},
+			stored: map[payment.BatchNo]approval.Totals{}, gained: map[string]approval.Totals{},
+		}
+	}
+	ed.check.checked[e.Number] = true
+	policy, err := ed.policyOf(e.Batch.Customer)
+	if err != nil {
+		return err
+	}
+	hold := func(why reason.Code) error {
+		return e.HoldUnsent(payment.HoldApproval, payment.Cause{At: e.UpdatedAt, Actor: payment.ActorSystem, Reason: why.With()})
+	}
+	if onFinding && approval.Bounds(policy, e) {
+		return hold(reason.RetryOnFinding)
+	}
+	if policy.DailyAboveCents == 0 {
+		return nil
+	}
+	fits, err := ed.addIfFits(e.Batch, gain, policy.DailyAboveCents)
+	if fits || err != nil {
+		return err
+	}
+	return hold(reason.OverDailyLimit)
+}
+
+func (ed *Editor) policyOf(customer splitter.CustomerName) (policy account.ApprovalPolicy, err error) {
+	policy, read := ed.check.policies[customer]
+	if !read {
+		policy, err = ed.journal.policyInForce(ed.ctx, ed.querier, customer)
+		ed.check.policies[customer] = policy
+	}
+	return policy, err
+}
+
+// addIfFits adds a gain to its payer's totals, unless they would pass the limit.
+func (ed *Editor) addIfFits(b *payment.BatchHeader, gain approval.Totals, limit int64) (fits bool, err error) {
+	stored, gained := ed.check.stored, ed.check.gained
+	if stored[b.No()] == nil {
+		if stored[b.No()], err = readUnapproved(ed.ctx, ed.querier, b, 0); err != nil {
+			return false, err
+		}
+	}
+	if gained[b.Payer] == nil {
+		gained[b.Payer] = approval.Totals{}
+	}
+	if gain.Pass(limit, stored[b.No()], gained[b.Payer]) {
+		return false, nil
+	}
+	for day, cents := range gain {
+		gained[b.Payer][day] += cents
+	}
+	return true, nil
+}

@@ -40,13 +40,16 @@ const (
 
 // RightFor returns the right that an action on a payment or a batch needs, unless it is an approval.
 func RightFor(action payment.Action) Right {
-	if action == payment.Cancel || action == payment.Replace {
+	switch action {
+	case payment.Cancel, payment.Replace:
 		return Correct
-	}
-	if action == payment.Return {
+	case payment.Return:
 		return ReportReturn
+	case payment.Decline:
+		return Approve
+	default:
+		return Operate
 	}
-	return Operate
 }
 
 // A Role is a named set of rights.

@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/splitter"
 )
 
-// warnOfMissingApprovers logs each customer whose batches nobody can approve on this node. It keeps
+// warnOfMissingApprovers logs each customer whose batches too few can approve on this node. It keeps
 // looking, since another node may set a threshold, and a reload may remove the approver.
 func (d *Daemon) warnOfMissingApprovers(ctx context.Context, service *operator.Service) {
 	var warned map[splitter.CustomerName]bool
@@ -23,8 +24,8 @@ func (d *Daemon) warnOfMissingApprovers(ctx context.Context, service *operator.S
 		missing := map[splitter.CustomerName]bool{}
 		for _, customer := range customers {
 			if missing[customer] = true; !warned[customer] {
-				d.log.Warn("nobody can approve on this node, so this customer's batches above its threshold stay held",
-					"customer", customer, "remedy", addApprover)
+				d.log.Warn("too few can approve on this node, so the batches that this customer's policy holds stay held",
+					"customer", customer, "remedy", "invite someone with the role approve, or add name:approve:secret to "+EnvPrefix+"TOKENS")
 			}
 		}
 		warned = missing
@@ -47,4 +48,11 @@ func (c *Config) validateApprovalFloor() {
 	c.require(c.ApprovalChangedAbove >= 0, "APPROVAL_CHANGED_ABOVE_CENTS", limitRule)
 	c.require(c.ApprovalSignatures >= 0 && c.ApprovalSignatures <= account.MaxSignatures, "APPROVAL_SIGNATURES",
 		fmt.Sprintf("expected from 1 to %d", account.MaxSignatures))
+}
+
+func (c *Config) hostActors() (actors []auth.Actor) {
+	for _, token := range c.latest().tokens {
+		actors = append(actors, token.Actor)
+	}
+	return actors
 }

@@ -87,7 +87,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	service := operator.New(r.Journal, operator.Config{
 		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
 		Provider: d.rail.provider, Inquirer: inquirer, VoidFile: transmitter.Void, Receiver: receiver, Language: c.Language, Now: now, Log: log,
-		HasApprover: func() bool { return c.latest().hasApprover() },
+		HostActors: c.hostActors,
 	})
 	// A session lasts by the wall clock, as its cookie does in the browser.
 	authenticator := &auth.Authenticator{
@@ -147,7 +147,9 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 			Acceptor: acceptor, Dir: c.Inbox, RejectedDir: c.rejectedDir(), Sandbox: c.sandbox(), Language: c.Language, Timing: timing,
 			CustomerFolders: c.foldersOf, CustomersRejectedDir: c.customersRejectedDir(), OwnDirs: []string{c.OutboxDir(), c.Data, c.customersDir()},
 		}
-		server.Uploads = upload.NewReceiver(acceptor, stage.NewPreviewer(r.Journal, rules, now))
+		previewer := stage.NewPreviewer(r.Journal, rules, now)
+		previewer.Approvers = service.ApproversOf
+		server.Uploads = upload.NewReceiver(acceptor, previewer)
 		server.Checks["inbox"] = api.Check{Try: fileInbox.Check}
 		sources.OldestFile, cleaner.DropRejected = fileInbox.OldestArrival, fileInbox.DropRejected
 		d.services = append(d.services, fileInbox.Run)

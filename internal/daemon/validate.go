@@ -127,12 +127,6 @@ func (c *Config) validateAccess() {
 	}
 }
 
-const addApprover = "add name:approve:secret to " + EnvPrefix + "TOKENS, for someone who has no token that submits or operates"
-
-func (c *Config) hasApprover() bool {
-	return slices.ContainsFunc(c.tokens, func(t auth.Token) bool { return t.May(auth.Approve) })
-}
-
 func (c *Config) validateDatabaseURL() {
 	if u, err := url.Parse(c.DatabaseURL); c.DatabaseURL != "" {
 		c.require(err == nil && (u.Scheme == "postgres" || u.Scheme == "postgresql"), "DATABASE_URL", "expected postgres://user:password@host:port/database")

@@ -74,10 +74,5 @@ func (j *Journal) findPayeesByName(ctx context.Context, h *unusual.History, b *p
 	return found, err
 }
 
-// MostToNewDestination is [unusual.MostToNewDestination] for a batch whose payments have all been staged.
-func (j *Journal) MostToNewDestination(ctx context.Context, b *payment.BatchHeader, smallCents int64) (int64, error) {
-	return unusual.MostToNewDestination(j.stream(ctx, b.First, b.Last(), `NOT instruction`), smallCents, j.PayeeHistory(ctx, b, AnyBatch))
-}
-
 // AnyBatch makes [Journal.PayeeHistory] read every batch, as a policy must, whoever sent it.
 func AnyBatch(*payment.BatchHeader) bool { return true }

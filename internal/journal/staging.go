@@ -40,6 +40,13 @@ func (j *Journal) Instructions(ctx context.Context, b *payment.BatchHeader) iter
 	return j.pages(ctx, j, b.First, b.Last(), `instruction AND state = 'pending'`)
 }
 
+// Staged yields a batch's payments, without its instructions, whether or not it is sealed. It can be read more than once.
+func (j *Journal) Staged(ctx context.Context, b *payment.BatchHeader) iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		j.stream(ctx, b.First, b.Last(), `NOT instruction`)(yield)
+	}
+}
+
 // EditUnsealed is [Journal.Edit] for the stager of a batch that is not sealed.
 func (j *Journal) EditUnsealed(ctx context.Context, b *payment.BatchHeader, numbers []int64, edit func(*Editor) error) error {
 	return j.write(ctx, func(t *tx) error {

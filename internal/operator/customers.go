@@ -61,14 +61,14 @@ func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name split
 	if err := s.checkSettings(name, &settings); err != nil {
 		return saved, err
 	}
+	if err := s.RequireApprovers(ctx, &account.Customer{Name: name, Payers: settings.Payers, Approval: settings.ApprovalPolicy}); err != nil {
+		return saved, err
+	}
 	newSecret := auth.NewWebhookSecret("")
 	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, message.Verbatim(string(name)), func(c *account.Customer) error {
 		isNew := !c.Exists()
 		c.Payers, c.Approval, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalPolicy, settings.WebhookURL, settings.Disabled
 		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
-		if s.nobodyApproves(c) {
-			return errNoApprover
-		}
 		saved = view.OfCustomer(c)
 		if isNew {
 			c.WebhookSecret, saved.WebhookSecret = newSecret, newSecret

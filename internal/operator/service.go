@@ -46,8 +46,8 @@ type Config struct {
 	OwnPayers []string
 	// OnePayer means that the rail pays from one account, whoever the payer is.
 	OnePayer bool
-	// HasApprover reports whether the institution has a token that approves, for any customer.
-	HasApprover func() bool
+	// HostActors, if set, lists those whose tokens are set on the host, and so are not in the journal.
+	HostActors func() []auth.Actor
 	// Provider is nil for a rail whose payments cannot be listed.
 	Provider settlement.Provider
 	Inquirer *pay.Inquirer

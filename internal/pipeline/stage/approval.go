@@ -4,59 +4,59 @@ import (
 	"context"
 	"iter"
 
-	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/approval"
+	"github.com/remessa/remessa/internal/payment/unusual"
 	"github.com/remessa/remessa/message"
 )
 
-// A policyJudge finds the grounds for approval that depend on the payer's other batches. The door
-// cannot judge those, since two batches may arrive at once; they are staged one after the other.
-type policyJudge struct {
-	journal *journal.Journal
-	batch   *payment.Batch
-	policy  account.ApprovalPolicy
-	own     approval.Totals
-}
-
-func newPolicyJudge(ctx context.Context, j *journal.Journal, b *payment.Batch) (*policyJudge, error) {
+// groundsFor finds the grounds for approval that depend on the payer's other batches. The door cannot
+// judge those, since two batches may arrive at once; they are staged one after the other.
+// entries are the batch's, with their repeats judged. Only batches that are visible make a payee known.
+func groundsFor(
+	ctx context.Context, j *journal.Journal, b *payment.BatchHeader, entries iter.Seq2[*payment.Entry, error], visible func(*payment.BatchHeader) bool,
+) (grounds payment.Grounds, err error) {
+	if b.NeedsApproval {
+		return 0, nil // It waits for its total anyway.
+	}
 	policy, err := j.PolicyInForce(ctx, b.Customer)
-	return &policyJudge{journal: j, batch: b, policy: policy, own: approval.Totals{}}, err
-}
-
-// isNeeded is false for a batch that waits for its total anyway.
-func (p *policyJudge) isNeeded() bool {
-	return !p.batch.NeedsApproval && (p.policy.DailyAboveCents > 0 || p.policy.ChangedAboveCents > 0)
-}
-
-// add takes the batch's next payments, as they stand once its repeats are judged.
-func (p *policyJudge) add(ctx context.Context, chunk []*payment.Entry) error {
-	if !p.isNeeded() {
-		return nil
+	if err != nil {
+		return 0, err
 	}
-	for _, e := range chunk {
-		p.own.AddPayment(e)
+	if limit := policy.DailyAboveCents; limit > 0 {
+		own := approval.Totals{}
+		for e, err := range entries {
+			if err != nil {
+				return 0, err
+			}
+			own.AddPayment(e)
+		}
+		others, err := j.UnapprovedBeside(ctx, b)
+		if err != nil {
+			return 0, err
+		}
+		if own.Pass(limit, others) {
+			grounds |= payment.GroundDaily
+		}
 	}
-	return nil
-}
-
-func (p *policyJudge) grounds(ctx context.Context) (grounds payment.Grounds, err error) {
-	if !p.isNeeded() || p.policy.DailyAboveCents == 0 {
-		return grounds, nil
+	if limit := policy.ChangedAboveCents; limit > 0 {
+		most, err := unusual.MostToNewDestination(entries, limit, j.PayeeHistory(ctx, b, visible))
+		if err != nil {
+			return 0, err
+		}
+		if most > limit {
+			grounds |= payment.GroundChanged
+		}
 	}
-	others, err := p.journal.UnapprovedBeside(ctx, &p.batch.BatchHeader)
-	if p.own.Pass(p.policy.DailyAboveCents, others) {
-		grounds |= payment.GroundDaily
-	}
-	return grounds, err
+	return grounds, nil
 }
 
 // applyPolicy holds a batch that must wait for approval. The grounds are stored first, since after
 // a crash the half that is not yet held might fit the limit.
-func (s *Stager) applyPolicy(ctx context.Context, b *payment.Batch) (err error) {
+func (s *Stager) applyPolicy(ctx context.Context, b *payment.Batch) error {
 	if b.Grounds == 0 {
-		grounds, err := s.findGrounds(ctx, b)
+		grounds, err := groundsFor(ctx, s.Journal, &b.BatchHeader, s.Journal.Staged(ctx, &b.BatchHeader), journal.AnyBatch)
 		if err != nil || grounds == 0 {
 			return err
 		}
@@ -78,29 +78,6 @@ func (s *Stager) applyPolicy(ctx context.Context, b *payment.Batch) (err error) 
 	return nil
 }
 
-func (s *Stager) findGrounds(ctx context.Context, b *payment.Batch) (payment.Grounds, error) {
-	judge, err := newPolicyJudge(ctx, s.Journal, b)
-	if err != nil || !judge.isNeeded() {
-		return 0, err
-	}
-	for numbers := range chunksOf(&b.BatchHeader) {
-		var chunk []*payment.Entry
-		err := s.Journal.DryRunEdit(ctx, numbers, func(editor *journal.Editor) error {
-			return editor.Each(numbers, func(e *payment.Entry) error {
-				chunk = append(chunk, e)
-				return nil
-			})
-		})
-		if err == nil {
-			err = judge.add(ctx, chunk)
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	return judge.grounds(ctx)
-}
-
 // chunksOf yields the numbers of a batch's payments, a transaction's worth at a time.
 func chunksOf(b *payment.BatchHeader) iter.Seq[[]int64] {
 	return func(yield func([]int64) bool) {
@@ -116,18 +93,42 @@ func chunksOf(b *payment.BatchHeader) iter.Seq[[]int64] {
 	}
 }
 
-// approvalNotes tell the sender of a batch that would wait why, and whether anyone is left to sign it.
-func (p *Previewer) approvalNotes(ctx context.Context, b *payment.Batch, grounds payment.Grounds) (notes []message.Message, err error) {
-	for _, ground := range grounds.List() {
-		notes = append(notes, message.New("it will wait for approval, since %s", ground.Message()))
+// foreseeApproval makes the batch await approval if it would, and tells its sender why, and whether too few are left to sign it.
+func (p *Previewer) foreseeApproval(ctx context.Context, run *previewRun) (err error) {
+	b, visible := run.batch, journal.AnyBatch
+	if b.OwnBatchesOnly {
+		visible = b.MaySee
 	}
-	if len(notes) == 0 || p.Approvers == nil {
-		return notes, nil
+	if b.Grounds, err = groundsFor(ctx, p.journal, &b.BatchHeader, run.withoutCopies(), visible); err != nil || !b.TakesApproval() {
+		return err
+	}
+	note := func(m message.Message) { run.result.Notes = append(run.result.Notes, m) }
+	run.result.WaitsBecause, b.NeedsApproval = b.WaitsOn().List(), true
+	for _, ground := range run.result.WaitsBecause {
+		note(message.New("it will wait for approval, since %s", ground.Message()))
+	}
+	if p.Approvers == nil {
+		return nil
 	}
 	approvers, err := p.Approvers(ctx, &b.BatchHeader)
 	if len(approvers) < b.SignaturesNeeded {
-		notes = append(notes, message.New("too few approvers are left who did not send this batch: it needs %d, and has %d",
-			b.SignaturesNeeded, len(approvers)))
+		note(message.New("too few approvers are left who did not send this batch: it needs %d, and has %d", b.SignaturesNeeded, len(approvers)))
 	}
-	return notes, err
+	return err
+}
+
+// withoutCopies yields the file's payments, less those that an earlier batch pays.
+func (run *previewRun) withoutCopies() iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		repeats := run.match.Repeats
+		for e, err := range run.entries() {
+			isCopy := false
+			if err == nil && len(repeats) > 0 && repeats[0].Number == e.Number {
+				isCopy, repeats = repeats[0].IsCopy, repeats[1:]
+			}
+			if !isCopy && !yield(e, err) {
+				return
+			}
+		}
+	}
 }

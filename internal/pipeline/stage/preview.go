@@ -45,32 +45,6 @@ func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() i
 		return nil, err
 	}
 	defer p.room.Release(int64(b.Total))
-	policy, err := newPolicyJudge(ctx, p.journal, b)
-	if err != nil {
-		return nil, err
-	}
-	result, err := p.preview(ctx, b, open, policy)
-	if err != nil {
-		return nil, err
-	}
-	grounds, err := policy.grounds(ctx)
-	switch {
-	case err != nil:
-		return nil, err
-	case b.NeedsApproval:
-		grounds = payment.GroundTotal
-	case grounds != 0: // Only the last line could show that the first must wait, so all are judged again.
-		b.NeedsApproval = true
-		if result, err = p.preview(ctx, b, open, policy); err != nil {
-			return nil, err
-		}
-	}
-	notes, err := p.approvalNotes(ctx, b, grounds)
-	result.WaitsBecause, result.Notes = grounds.List(), append(result.Notes, notes...)
-	return result, err
-}
-
-func (p *Previewer) preview(ctx context.Context, b *payment.Batch, open func() io.Reader, policy *policyJudge) (*view.Preview, error) {
 	rules, err := rulesFor(ctx, p.journal, p.rules, b)
 	if err != nil {
 		return nil, err
@@ -79,7 +53,7 @@ func (p *Previewer) preview(ctx context.Context, b *payment.Batch, open func() i
 	if err != nil {
 		return nil, err
 	}
-	run := &previewRun{draft: draft, policy: policy, rules: rules, batch: b, open: open, now: p.now(), result: view.NewPreview(b)}
+	run := &previewRun{draft: draft, rules: rules, batch: b, open: open, now: p.now(), result: view.NewPreview(b)}
 	if run.result.Incomplete, err = draft.IsBehind(ctx); err != nil {
 		return nil, err
 	}
@@ -90,6 +64,9 @@ func (p *Previewer) preview(ctx context.Context, b *payment.Batch, open func() i
 		return nil, err
 	}
 	if run.review, err = review.Start(ctx, p.journal, rules, &b.BatchHeader, b.Date, b.MaySee); err != nil {
+		return nil, err
+	}
+	if err := p.foreseeApproval(ctx, run); err != nil {
 		return nil, err
 	}
 	if err := run.countAll(ctx); err != nil {
@@ -118,12 +95,11 @@ func (p *Previewer) isPaused(ctx context.Context, b *payment.Batch) (bool, error
 }
 
 type previewRun struct {
-	draft  *journal.Draft
-	rules  *payment.Rules
-	policy *policyJudge
-	batch  *payment.Batch
-	open   func() io.Reader
-	now    time.Time
+	draft *journal.Draft
+	rules *payment.Rules
+	batch *payment.Batch
+	open  func() io.Reader
+	now   time.Time
 
 	match repeat.Match
 	// ownOriginals are the file's payments that another of its lines repeats.
@@ -314,7 +290,7 @@ func (run *previewRun) count(ctx context.Context, chunk []*payment.Entry) error 
 			run.replacement.AddNew(e)
 		}
 	}
-	return run.policy.add(ctx, chunk)
+	return nil
 }
 
 // findMissing adds the payments of the earlier versions that this one lacks.

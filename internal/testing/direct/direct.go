@@ -48,6 +48,8 @@ type Site struct {
 	Time    time.Time
 	// Respond, if set, answers in place of the sandbox rail.
 	Respond *settlement.Response
+	// OnHost are the actors whose tokens are set on the host.
+	OnHost []auth.Actor
 	// Paid has the amounts that the rail has paid, by the payer's reference.
 	Paid map[string][]int64
 
@@ -67,7 +69,7 @@ func New(t *testing.T) *Site {
 	s.Journal, s.acceptor = j, &ingest.Acceptor{Journal: j, SpoolDir: dir, Now: now, Log: quiet}
 	s.Service = operator.New(j, operator.Config{
 		Rules:    &payment.Rules{HoldRepeats: account.HoldingRules, RepeatDays: account.DefaultRepeatDays, CallTimeout: time.Minute},
-		Inquirer: &pay.Inquirer{Now: now}, HasApprover: func() bool { return false }, Now: now, Log: quiet,
+		Inquirer: &pay.Inquirer{Now: now}, HostActors: func() []auth.Actor { return s.OnHost }, Now: now, Log: quiet,
 	})
 	s.Tokens = tokens.New(s.Service, j, func() []auth.Token { return nil }, now)
 	return s

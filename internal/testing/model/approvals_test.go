@@ -3,6 +3,7 @@ package model
 import (
 	"slices"
 
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
 )
 
@@ -64,3 +65,5 @@ func (w *world) checkApproved(l *line) {
 		w.unapproved = l
 	}
 }
+
+func approvers() []auth.Actor { return []auth.Actor{{Name: "approver", Role: auth.RoleApprove}} }

@@ -118,7 +118,7 @@ func (w *treasury) open(name string) {
 	w.transmitter = &transmit.Transmitter{Journal: j, Folders: folders, Now: w.clock, Log: quiet}
 	w.receiver = &receive.Receiver{Journal: j, Folders: folders, Now: w.clock, Log: quiet}
 	w.archives = &restore.ArchiveReader{Journal: j, Folders: folders, Receiver: w.receiver, Rules: rules, Now: w.clock, Log: quiet}
-	w.operator = operator.New(j, operator.Config{Rules: rules, HasApprover: func() bool { return true }, Inquirer: inquirer, Now: w.clock, Log: quiet})
+	w.operator = operator.New(j, operator.Config{Rules: rules, HostActors: approvers, Inquirer: inquirer, Now: w.clock, Log: quiet})
 }
 
 // saveAccount gives it the NSA after the last that the bank or the journal has.

@@ -81,7 +81,7 @@ func (w *world) open(at journal.Location) {
 	}
 	w.worker = &pay.Worker{Journal: j, Rail: w.bank, Rules: rules, Concurrency: 1, Now: w.clock, Log: quiet}
 	w.watcher = &pay.Watcher{Journal: j, Provider: w.bank, Now: w.clock, ProviderNow: w.clock, Log: quiet}
-	w.operator = operator.New(j, operator.Config{Rules: rules, HasApprover: func() bool { return true }, Inquirer: inquirer, Now: w.clock, Log: quiet})
+	w.operator = operator.New(j, operator.Config{Rules: rules, HostActors: approvers, Inquirer: inquirer, Now: w.clock, Log: quiet})
 }
 
 // oneMessage is a queue that ends after one delivery, so that a worker returns once it has recorded it.

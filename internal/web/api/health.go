@@ -79,7 +79,7 @@ func (s *Server) health(c *fiber.Ctx) error {
 	}
 	// A missing approver holds only some batches, and another node may have one. Health needs no token, so no customer is named.
 	if customers, err := s.Operator.WithoutApprover(ctx); err == nil && len(customers) > 0 {
-		record("approval", "nobody can approve on this node for a customer that has a threshold; its batches above it stay held", true)
+		record("approval", "too few can approve on this node for a policy that is in force; the batches that it holds stay held", true)
 	}
 	checks.Wait()
 

@@ -83,7 +83,7 @@ func (s *Console) batch(c *fiber.Ctx) error {
 	if data.Retornos, err = s.Operator.Answers(ctx, b, outbound.AnswerRetorno); err != nil {
 		return err
 	}
-	if data.Actions, err = s.batchOffers(c, b); err != nil {
+	if data.Actions, err = s.batchOffers(c, b, &data.Batch); err != nil {
 		return err
 	}
 	return s.render(c, "batch", cmp.Or(b.FileName, b.ID), data)

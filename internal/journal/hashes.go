@@ -64,9 +64,11 @@ func removeDetailsAndHashes(e *payment.Entry) {
 // pastComparing lists, in order, the purged batches whose hashes nothing needs any more. An earlier
 // payment that can still be released or retried needs them, since one of these batches may have paid its debt.
 func (j *Journal) pastComparing(ctx context.Context, before time.Time) ([]*payment.Batch, error) {
-	at := sqldb.Millis(before)
+	// Repeats go by a payment's date, which is after its answer if it was paid early.
 	batches, err := sqldb.All(ctx, j, batchTargets, selectBatches+`b
-		WHERE purged AND NOT hashes_dropped AND news_at < ? AND `+isFinished+` ORDER BY first`, at)
+		WHERE purged AND NOT hashes_dropped AND news_at < ? AND `+isFinished+`
+		AND NOT EXISTS (SELECT 1 FROM payments p WHERE p.id BETWEEN b.first AND b.first + b.total - 1 AND state = 'settled' AND p.date >= ?)
+		ORDER BY first`, sqldb.Millis(before), string(calendar.DateOf(before)))
 	if err != nil || len(batches) == 0 {
 		return nil, err
 	}

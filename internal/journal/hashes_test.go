@@ -6,6 +6,7 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/journal/archived"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/direct"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -57,4 +58,21 @@ func TestDropHashes_LeavesWhatTheRuleForRepeatsNeeds(t *testing.T) {
 		s.Respond = nil
 		rig.Equal(t, "unhashed", expire(s, s.Send("settled=1", rig.Pix(1, direct.Today)), 365), 0)
 	})
+}
+
+func TestDropHashes_KeepsAnArchivedOrderWithoutItsPayee(t *testing.T) {
+	t.Parallel()
+	s, ctx := direct.New(t), t.Context()
+	order := payment.ArchivedOrder{SeuNumero: "A", FiledAt: s.Time, Date: "2027-03-01", Destination: 3, Document: 5}
+	rig.Must(t, s.Journal.AddArchivedOrders(ctx, []payment.ArchivedOrder{order}))
+	for _, step := range []struct {
+		months int
+		want   string
+	}{{1, "3 5"}, {3, "0 0"}} {
+		_, err := s.Journal.DropHashes(ctx, s.Time.AddDate(0, step.months, 0))
+		rig.Must(t, err)
+		stored, err := archived.BySeuNumero(ctx, s.Journal, []string{"A"})
+		rig.Must(t, err)
+		rig.Equal(t, "its hashes", fmt.Sprint(stored["A"].Destination, stored["A"].Document), step.want)
+	}
 }

@@ -85,6 +85,9 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 		w.Get("/remittances/" + id + path)
 	}
 	w.Get(pathOf(payments[0]) + "/receipt")
+	for _, path := range []string{"/payees/export", "/payees/erase"} {
+		w.Do(http.StatusOK, http.MethodPost, path, []byte(`{"payee":"`+rig.CPF(4)+`"}`))
+	}
 	for _, path := range []string{
 		"/remittances?limit=1", "/payments?q=R1", "/payments?attention=unpaid-copy", "/payments?unpaid=true&limit=1&after=999", "/breakdown",
 		"/reconciliation", "/export/payments.csv", "/export/actions.csv",

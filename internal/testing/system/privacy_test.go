@@ -18,6 +18,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format/cnabfile"
+	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/internal/payment/repeat"
@@ -156,4 +157,39 @@ func TestPayee_IsExportedAndThenErased(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRetention_DropsTheHashesThatEarlierReleasesKept(t *testing.T) {
+	t.Parallel()
+	onFormat2(t, func(t *testing.T, old *rig.Format2) {
+		w, traces := migratedFormat2(t, old), tracesOf(rig.Pix(1, format2Today))
+		hashes := map[string][]byte{"exact": traces["exact"], "document": traces["document"]}
+		w.stop()
+		if len(rig.List(w.Data, "journal", ".db")) > 0 {
+			rig.Equal(t, "hashes after the upgrade", tracesIn(t, hashes, w.Data), "document, exact")
+		}
+		w.clock.Set("2027-06-01 10:00")
+		w.restart("REMESSA_RETENTION_DAYS=100")
+		w.log.Await(t, "personal data past retention was removed")
+		w.send("held=1", withReference("new", rig.Boleto(2, "2027-06-01")))
+		w.stop()
+		rig.Equal(t, "hashes after retention", tracesIn(t, hashes, w.Data), "")
+	})
+}
+
+func TestConsole_ErasesAPayee(t *testing.T) {
+	t.Parallel()
+	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
+		w, first, _ := paidByFile(t, "REMESSA_RETENTION_DAYS=0")
+		w.clock.Set("2032-02-01 10:00")
+		b := w.signInAs(l, rig.Token)
+		b.open("/console/reconcile")
+		b.press(l.Text("A payee's data"), l.Text("CPF, CNPJ or PIX key"))
+		b.enter("payee", "123", l.Text("expected a valid CPF, CNPJ or PIX key, with +55 before a phone number")[1:])
+		b.fill("payee", "")
+		b.enter("payee", first.Payee.TaxID, l.Text("Past the retention period: %v.", l.Payments(1)))
+		b.look("payee")
+		b.press(l.Text("Erase %v", l.Payments(1)), l.Text("Erased: %v.", l.Payments(1)))
+		b.press(l.Text("Find their payments"), l.Text("No payment has this payee's data."))
+	})
 }

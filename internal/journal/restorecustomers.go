@@ -34,7 +34,11 @@ func (t *tx) digestCustomers() (string, error) {
 	for _, token := range tokens {
 		digests.WriteString(digestLine(token.Hash))
 	}
-	return digests.String(), err
+	if err != nil {
+		return "", err
+	}
+	people, err := t.digestPeople()
+	return digests.String() + people, err
 }
 
 // settingsDigest covers the webhook secret, which keeps the rest from being guessed.
@@ -91,6 +95,9 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 		if err := t.saveCustomer(c); err != nil {
 			return err
 		}
+	}
+	if err := t.checkPeople(vouched, options); err != nil {
+		return err
 	}
 	return counters.Set(t.Tx, vouchedCounter, cmp.Or(note.Stamp, time.Now().UnixMicro()))
 }

@@ -46,7 +46,7 @@ func (j *Journal) openStores(options *Options) {
 	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.
 	j.nodeStore = nodes.New(db)
 	j.noticeStore = notices.New(db, options.Mail, options.Now)
-	j.peopleStore = people.New(db, j.RefreshDirectory)
+	j.peopleStore = people.New(directoryDatabase{db}, j.RefreshDirectory)
 	j.requestStore = requests.New(db)
 	j.retornoStore = retornos.New(db)
 	j.sessionStore = sessions.New(db)

@@ -13,7 +13,12 @@ import (
 	"github.com/remessa/remessa/internal/journal/counters"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/journal/trail"
+	"github.com/remessa/remessa/internal/journal/sessions"
+	"github.com/remessa/remessa/internal/payment"
 )
+
+// ErrEmailTaken refuses a second person with one address, since the address says who is signing in.
+const ErrEmailTaken = payment.StateError("that e-mail address is in use: choose another")
 
 // A Store reads from the database each time, so it has every node's changes at once.
 type Store struct {
@@ -40,23 +45,65 @@ func (s *Store) PersonBySubject(ctx context.Context, issuer, subject string) (*a
 	return sqldb.First(read(ctx, s.db, `issuer = ? AND subject = ? AND subject <> '' AND NOT removed`, issuer, subject))
 }
 
-// ChangePerson lets change edit a person, with no other writer in between, and saves the result with the entry
-// that change returns. If change returns an error, nothing is saved; it may run more than once.
-func (s *Store) ChangePerson(ctx context.Context, id account.PersonID, change func(*account.Person) (audit.Entry, error)) error {
+// AddPerson saves someone new, with the link at which they choose how to sign in.
+func (s *Store) AddPerson(ctx context.Context, p *account.Person, link account.Link, entry audit.Entry) error {
 	return s.write(ctx, func(t *sqldb.Tx) (refusal, err error) {
-		p, err := Find(ctx, t, id)
-		if sqldb.IsNotFound(err) {
-			return err, nil
+		if refusal, err := record(t, p, entry); refusal != nil || err != nil {
+			return refusal, err
 		}
-		if err != nil {
-			return nil, err
-		}
-		entry, refusal := change(p)
-		if refusal != nil {
-			return refusal, nil
-		}
-		return nil, errors.Join(Save(t, p), trail.Add(t, entry))
+		return nil, addLink(t, link)
 	})
+}
+
+// An Edit changes a person, and returns its entry for the trail. If it returns an error, nothing is saved. It may run more than once.
+type Edit = func(*account.Person) (audit.Entry, error)
+
+// ChangePerson edits a person, with no other writer in between.
+func (s *Store) ChangePerson(ctx context.Context, id account.PersonID, edit Edit) error {
+	return s.write(ctx, func(t *sqldb.Tx) (refusal, err error) { return change(t, id, edit) })
+}
+
+// change ends the sessions that a former password began, and all those of someone who can no longer sign in.
+func change(t *sqldb.Tx, id account.PersonID, edit Edit) (refusal, err error) {
+	p, err := Find(t.Ctx, t, id)
+	if sqldb.IsNotFound(err) {
+		return err, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	password := p.Login.PasswordHash
+	entry, refusal := edit(p)
+	if refusal != nil {
+		return refusal, nil
+	}
+	if refusal, err := record(t, p, entry); refusal != nil || err != nil {
+		return refusal, err
+	}
+	if p.Removed || !p.Enrolled() || p.Login.PasswordHash != password {
+		return nil, sessions.EndAllOf(t, id)
+	}
+	return nil, nil
+}
+
+func record(t *sqldb.Tx, p *account.Person, entry audit.Entry) (refusal, err error) {
+	others, err := read(t.Ctx, t, `email = ? AND id <> ? AND NOT removed`, p.Email, string(p.ID))
+	if err != nil {
+		return nil, err
+	}
+	if len(others) > 0 {
+		return ErrEmailTaken, nil
+	}
+	return nil, errors.Join(Save(t, p), trail.Add(t, entry))
+}
+
+// UseCode reports whether no code of a time step, or of a later one, has been used by a person on any node.
+func (s *Store) UseCode(ctx context.Context, id account.PersonID, step int64) (fresh bool, err error) {
+	err = s.db.Write(ctx, func(t *sqldb.Tx) (err error) {
+		fresh, err = t.Affects(`UPDATE people SET code_step = ? WHERE id = ? AND code_step < ?`, step, string(id), step)
+		return err
+	})
+	return fresh, err
 }
 
 // write keeps a refusal apart from a failure, which would roll back the other writers' jobs too.

@@ -1,11 +1,11 @@
 package account
 
 import (
-"crypto/rand"
-"slices"
-"time"
+	"crypto/rand"
+	"slices"
+	"time"
 
-"github.com/remessa/remessa/splitter"
+	"github.com/remessa/remessa/splitter"
 )
 
 // A PersonID names a person for good, whatever else changes, as in "person:7KQ2M4XA". Histories,

@@ -18,6 +18,7 @@ type Actor struct {
 	Customer splitter.CustomerName
 	account.Limits
 	narrowed account.Scope
+	inPerson bool
 }
 
 var (
@@ -29,6 +30,9 @@ var (
 
 // IsInstitution reports whether the actor is not a customer's.
 func (a Actor) IsInstitution() bool { return a.Customer == account.Institution }
+
+// InPerson reports whether the actor is a person who has signed in, and not a token, even one of theirs.
+func (a Actor) InPerson() bool { return a.inPerson }
 
 // Within returns the actor with its lists narrowed. A customer's actor stays within its own customer.
 func (a Actor) Within(scope account.Scope) Actor {

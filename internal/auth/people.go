@@ -22,7 +22,7 @@ const (
 
 // ActorOf returns a person as an actor.
 func ActorOf(p *account.Person) Actor {
-	return Actor{Name: string(p.ID), Role: Role(p.Role), Customer: p.Customer, Limits: p.Limits}
+	return Actor{Name: string(p.ID), Role: Role(p.Role), Customer: p.Customer, Limits: p.Limits, inPerson: true}
 }
 
 // SignInPerson returns the cookie of a new session for a person who has proved who they are, or "" if they were removed.

@@ -36,6 +36,8 @@ const (
 	ReportReturn
 	// Administer is for customers and their tokens, and for pausing all sending.
 	Administer
+	// ManagePeople is for inviting, changing, resetting and removing people. No token of a customer has it.
+	ManagePeople
 )
 
 // RightFor returns the right that an action on a payment or a batch needs, unless it is an approval.
@@ -76,7 +78,7 @@ var rightsOf = map[Role][]Right{
 	RoleSubmit:  {See, Submit, Correct},
 	RoleRead:    {See, SeeAll, Monitor},
 	RoleApprove: {See, SeeAll, Monitor, Approve},
-	RoleOperate: {See, SeeAll, Monitor, Submit, Correct, Operate, Attest, ReportReturn, Administer},
+	RoleOperate: {See, SeeAll, Monitor, Submit, Correct, Operate, Attest, ReportReturn, Administer, ManagePeople},
 	RoleMetrics: {Monitor},
 	RoleReturns: {ReportReturn},
 }
@@ -93,7 +95,7 @@ func (r Role) has(right Right) bool {
 var institutionOnly = []Right{Monitor, Attest, ReportReturn, Administer}
 
 // unlimitedOnly are the rights that an actor with any limit lacks, since they could be used to lift it.
-var unlimitedOnly = []Right{Administer}
+var unlimitedOnly = []Right{Administer, ManagePeople}
 
 // A Refusal says why an actor may not do something.
 type Refusal string
@@ -110,6 +112,7 @@ const (
 	ErrNotApprover     = Refusal("only a token with the role approve may approve a batch. " +
 		"To lift another hold of a batch that needed approval, name that hold, or all")
 	ErrOnlyApproves  = Refusal("this token's role, approve, only allows approving a batch that needs it")
+	ErrPeopleOnly    = Refusal("only a person who has signed in may manage a customer's people, or the institution")
 	ErrLimited       = Refusal("your rights are limited, and only someone with no limits may do that")
 	ErrPayrollHidden = Refusal("this may show a payroll's names and amounts, which your rights do not cover")
 	ErrChangedBatch  = Refusal("a batch must be approved by someone who has neither sent nor changed any of its payments")
@@ -164,6 +167,8 @@ func (a Actor) Authorize(right Right, on *Target) error {
 		return why.Wrap(Refusal(why.String()))
 	case slices.Contains(institutionOnly, right) && !a.IsInstitution():
 		return ErrInstitutionOnly
+	case right == ManagePeople && !a.IsInstitution() && !a.inPerson:
+		return ErrPeopleOnly
 	case slices.Contains(unlimitedOnly, right) && a.Limited(), right == Monitor && len(a.Payers) > 0:
 		return ErrLimited
 	case a.HidePayroll && (right == SeePayroll || right == See && onBatch && !on.batch.IsOpenTo(a.Name)):

@@ -67,6 +67,7 @@ type commands struct {
 	Tokens      tokensCommand    `cmd:"" group:"Operate" help:"List, make and revoke tokens."`
 
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
+	People   peopleCommand   `cmd:"" group:"Run" help:"List, invite and reset people in the journal itself, when nobody can sign in."`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`
 	Restored restoredCommand `cmd:"" group:"Run" help:"Mark a journal as restored from a backup, so that it boots paused."`
 	Afresh   afreshCommand   `cmd:"" group:"Run" help:"Let a new journal start beside the folders of one that is gone."`

@@ -19,7 +19,7 @@ Example:
 }
 
 func (serveCommand) Run(ctx context.Context, t *terminal) error {
-	return daemon.Serve(ctx, t.environ, t.err)
+	return daemon.Serve(ctx, t.environ, t.out, t.err)
 }
 
 type versionCommand struct{}

@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/ingest/inbox"
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/auth/login"
 	"github.com/remessa/remessa/internal/daemon/retention"
 	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/journal"
@@ -24,6 +25,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
 	"github.com/remessa/remessa/internal/operator/payees"
+	"github.com/remessa/remessa/internal/operator/people"
 	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
@@ -59,6 +61,7 @@ type Daemon struct {
 
 	rail     rail
 	app      *fiber.App
+	console  *console.Console
 	services []func(context.Context)
 }
 
@@ -98,6 +101,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		Guard:     &access.Guard{Auth: authenticator, Operator: service, TrustedProxies: c.proxies},
 		Operator:  service,
 		Tokens:    tokens.New(service, r.Journal, authenticator.Tokens, authenticator.Now),
+		People:    people.New(people.Editor{Journal: r.Journal, BaseURL: d.baseURL(), Now: authenticator.Now, Log: log}, service.Gate),
 		BankFiles: &bankfiles.Service{Operator: service, Journal: r.Journal, Transmitter: transmitter},
 		Exporter: &export.Exporter{
 			Journal: r.Journal, Rules: rules, Sandbox: c.sandbox(), Now: now,
@@ -172,11 +176,12 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		d.services = append(d.services, transmitter.Run, receiver.Run, archives.Run, d.announceWaitingFiles)
 	}
 	pages := &console.Console{
+		People: server.People, Login: &login.Service{Store: r.Journal, Throttle: &server.Guard.Throttle, Now: authenticator.Now},
 		Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, BankFiles: server.BankFiles,
 		Uploads: server.Uploads, Tokens: server.Tokens, ProblemOf: server.ProblemOf,
 		Payees: server.Payees,
 	}
-	server.ErrorPage = pages.ShowError
+	d.console, server.ErrorPage = pages, pages.ShowError
 	d.app = server.App()
 	pages.Mount(d.app)
 	return d, nil

@@ -18,7 +18,7 @@ import (
 )
 
 // Serve runs a daemon with the settings in environ, until ctx ends. SIGHUP reloads it.
-func Serve(ctx context.Context, environ []string, logTo io.Writer) error {
+func Serve(ctx context.Context, environ []string, out, logTo io.Writer) error {
 	// SIGHUP is caught from the start, since it would otherwise end a boot that is migrating the journal.
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
@@ -38,6 +38,9 @@ func Serve(ctx context.Context, environ []string, logTo io.Writer) error {
 		d, err := New(ctx, c, inbox.DefaultTiming, time.Now, log)
 		if err != nil {
 			return err
+		}
+		if err := d.InviteFirstAdministrator(ctx, out); err != nil {
+			return errors.Join(err, d.close())
 		}
 		d.services = append(d.services, func(ctx context.Context) { loop.OnEach(ctx, hangUps, d.Reload) })
 		// A journal that has gone back in time is recovered by opening it again.

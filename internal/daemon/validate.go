@@ -59,7 +59,7 @@ func (c *Config) ValidateReading() {
 	c.Payers = slices.Compact(slices.Sorted(slices.Values(c.Payers)))
 }
 
-// needsSafeguards reports whether the rail needs a token and a list of payers. A new rail does.
+// needsSafeguards reports whether the rail needs a sign-in and a list of payers. A new rail does.
 func (c *Config) needsSafeguards() bool {
 	return c.Rail != railSandbox && slices.Contains(railNames, c.Rail)
 }
@@ -112,10 +112,6 @@ func (c *Config) validateAccess() {
 	_, port, err := net.SplitHostPort(c.HTTPAddr)
 	_, portErr := strconv.ParseUint(port, 10, 16)
 	c.require(err == nil && portErr == nil, "HTTP_ADDR", fmt.Sprintf("found %q, expected host:port", c.HTTPAddr))
-	if len(c.tokens) == 0 && c.TokenList == "" {
-		c.require(!c.needsSafeguards(), "TOKEN", "is required on any rail but sandbox")
-		c.require(err != nil || access.IsLoopback(c.HTTPAddr), "TOKEN", "is required when "+EnvPrefix+"HTTP_ADDR is not a loopback address")
-	}
 	c.validateApprovalFloor()
 
 	c.require(c.TLSCert == "" || c.TLSKey != "", "TLS_KEY", "is required with "+EnvPrefix+"TLS_CERT")

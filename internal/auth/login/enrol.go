@@ -39,7 +39,7 @@ const (
 )
 
 const (
-	enrolled        audit.Action = "chose a password"
+	enrolled  audit.Action = "chose a password"
 	madeFirst audit.Action = "became the first administrator"
 )
 

@@ -2,14 +2,12 @@
 package login
 
 import (
-	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"log/slog"
 	"net/netip"
 	"strings"
 	"time"
@@ -24,15 +22,20 @@ import (
 const ErrWrong = payment.StateError("the e-mail address, the password or the code is wrong, or the code has been used already")
 
 const (
-	signInFailed    audit.Action = "failed to sign in"
+	wrongEmail      audit.Action = "gave an unknown e-mail address"
+	wrongPassword   audit.Action = "gave a wrong password"
+	wrongCode       audit.Action = "gave a wrong code"
 	changedPassword audit.Action = "changed their password"
-	// stranger is the actor of a failed sign-in.
-	stranger = "unknown"
 )
+
+// A Failure is [ErrWrong] to whoever typed. Its entry tells the trail what was wrong, and holds nothing that was typed.
+type Failure struct{ Entry audit.Entry }
+
+func (*Failure) Error() string { return ErrWrong.Error() }
+func (*Failure) Unwrap() error { return ErrWrong }
 
 // A Store keeps people and their links. It is the journal.
 type Store interface {
-	Audit(ctx context.Context, e audit.Entry) error
 	PersonByEmail(ctx context.Context, email string) (*account.Person, error)
 	ChangePerson(ctx context.Context, id account.PersonID, edit func(*account.Person) (audit.Entry, error)) error
 	UseCode(ctx context.Context, id account.PersonID, step int64) (fresh bool, err error)
@@ -47,7 +50,6 @@ type Service struct {
 	Throttle *throttle.Throttle
 	// Now is the wall clock, which a person's phone follows, and never the sandbox's.
 	Now func() time.Time
-	Log *slog.Logger
 }
 
 // An Attempt is what someone has typed to sign in, and where.
@@ -58,7 +60,7 @@ type Attempt struct {
 	Device string
 }
 
-// Check returns the person who has proved who they are. Otherwise it returns [ErrWrong], or a [*throttle.Refusal].
+// Check returns the person who has proved who they are. Otherwise it returns a [*Failure], or a [*throttle.Refusal].
 func (s *Service) Check(ctx context.Context, a Attempt) (*account.Person, error) {
 	email := strings.ToLower(strings.TrimSpace(a.Email))
 	p, err := s.Store.PersonByEmail(ctx, email)
@@ -80,31 +82,22 @@ func (s *Service) Check(ctx context.Context, a Attempt) (*account.Person, error)
 		return nil, err
 	}
 	if wrong != "" {
-		return nil, cmp.Or(s.report(ctx, try, p, wrong), error(ErrWrong))
+		return nil, &Failure{audit.Entry{Action: wrong, Customer: p.Customer, Subject: string(p.ID)}}
 	}
 	s.Throttle.Forgive(try)
 	return p, nil
 }
 
-// A factor is a part of an [Attempt].
-type factor string
-
-const (
-	factorEmail    factor = "email"
-	factorPassword factor = "password"
-	factorCode     factor = "code"
-)
-
-// findWrong returns the first factor that is wrong, or none.
-func (s *Service) findWrong(ctx context.Context, p *account.Person, a Attempt) (factor, error) {
+// findWrong returns what was wrong first, if anything.
+func (s *Service) findWrong(ctx context.Context, p *account.Person, a Attempt) (audit.Action, error) {
 	right, err := matchesPassword(ctx, p.Login.PasswordHash, a.Password)
 	switch {
 	case err != nil:
 		return "", err
 	case p.ID == "":
-		return factorEmail, nil
+		return wrongEmail, nil
 	case !right:
-		return factorPassword, nil
+		return wrongPassword, nil
 	}
 	// Whoever has the password is no stranger, so their guesses at the code are counted together, from whatever address.
 	guess := throttle.Attempt{Account: string(p.ID), Device: p.Login.PasswordHash}
@@ -113,32 +106,13 @@ func (s *Service) findWrong(ctx context.Context, p *account.Person, a Attempt) (
 	}
 	step, found := stepOf(a.Code, p.Login.CodeSecret, s.Now())
 	if !found {
-		return factorCode, nil
+		return wrongCode, nil
 	}
 	if fresh, err := s.Store.UseCode(ctx, p.ID, step); err != nil || !fresh {
-		return factorCode, err
+		return wrongCode, err
 	}
 	s.Throttle.Forgive(guess)
 	return "", nil
-}
-
-// report leaves out what was typed as the address, which is sometimes a password.
-func (s *Service) report(ctx context.Context, try throttle.Attempt, p *account.Person, wrong factor) error {
-	report, unreported := s.Throttle.Report(try)
-	if !report {
-		return nil
-	}
-	s.Log.Warn("a sign-in failed", "wrong", wrong, "person", p.ID, "from", try.From, "unreported", unreported)
-	type failure struct {
-		Wrong      factor     `json:"wrong"`
-		From       netip.Addr `json:"from"`
-		Unreported int        `json:"unreported"`
-	}
-	details, err := audit.Compare(failure{}, failure{wrong, try.From, unreported})
-	if err != nil {
-		return err
-	}
-	return s.Store.Audit(ctx, audit.Entry{At: s.Now(), Actor: stranger, Customer: p.Customer, Action: signInFailed, Subject: string(p.ID), Changes: details})
 }
 
 // ChangePassword needs all that signing in does. It ends the person's sessions.

@@ -11,9 +11,9 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/journal/counters"
+	"github.com/remessa/remessa/internal/journal/sessions"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/journal/trail"
-	"github.com/remessa/remessa/internal/journal/sessions"
 	"github.com/remessa/remessa/internal/payment"
 )
 

@@ -77,14 +77,13 @@ func (s *Service) Reset(ctx context.Context, actor auth.Actor, id account.Person
 }
 
 // Remove ends a person's access for good. It never waits for a signature, even if too few approvers are left.
-func (s *Service) Remove(ctx context.Context, actor auth.Actor, id account.PersonID) (Person, error) {
+func (s *Service) Remove(ctx context.Context, actor auth.Actor, id account.PersonID) error {
 	p, err := s.another(ctx, actor, id)
 	if err != nil {
-		return Person{}, err
+		return err
 	}
 	_, err = s.remove.Do(ctx, actor, removal{Person: p})
-	p.Status = Removed
-	return p, err
+	return err
 }
 
 // another returns a person whom the actor may change. Leaving out the actor keeps the last administrator in place.

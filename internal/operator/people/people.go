@@ -163,6 +163,27 @@ func (s *Service) Person(ctx context.Context, actor auth.Actor, id account.Perso
 	return Show(p), nil
 }
 
+// Self returns the person who has signed in.
+func (s *Service) Self(ctx context.Context, actor auth.Actor) (Person, error) {
+	if !actor.InPerson() {
+		return Person{}, ErrNoPerson
+	}
+	p, err := s.Journal.Person(ctx, account.PersonID(actor.Name))
+	if err != nil {
+		return Person{}, err
+	}
+	return Show(p), nil
+}
+
+// NameOf is how to show an actor of a history. While the journal cannot be read, a person is shown by their id.
+func (s *Service) NameOf(actor string) string {
+	directory, err := s.Journal.Directory(context.Background())
+	if err != nil {
+		return actor
+	}
+	return directory.NameOf(actor)
+}
+
 // Unfinished lists the newest batches that a person sent and that are still to be paid. Removing the person cancels none.
 func (s *Service) Unfinished(ctx context.Context, actor auth.Actor, id account.PersonID) ([]*payment.Batch, error) {
 	p, err := s.Person(ctx, actor, id)

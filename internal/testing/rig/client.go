@@ -19,6 +19,8 @@ import (
 type Client struct {
 	T          testing.TB
 	URL, Token string
+	// Cookie is a person's session, as a browser sends it.
+	Cookie string
 	// Inspect, if set, sees every exchange.
 	Inspect func(*http.Request, Reply)
 }
@@ -41,6 +43,9 @@ func (c Client) Try(method, path string, body []byte, header ...string) (Reply, 
 	request.Close = true
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
+	}
+	if c.Cookie != "" {
+		request.Header.Set("Cookie", c.Cookie)
 	}
 	for i := 0; i+1 < len(header); i += 2 {
 		request.Header.Set(header[i], header[i+1])

@@ -16,10 +16,14 @@ const wrongToken audit.Action = "sent a wrong token"
 // Attempt counts a try at a secret. Its error says that there have been too many wrong ones.
 func (g *Guard) Attempt(c *fiber.Ctx, attempt throttle.Attempt) error {
 	err := g.Throttle.Begin(attempt)
+	setRetryAfter(c, err)
+	return err
+}
+
+func setRetryAfter(c *fiber.Ctx, err error) {
 	if refusal, refused := errors.AsType[*throttle.Refusal](err); refused {
 		c.Set(fiber.HeaderRetryAfter, strconv.Itoa(refusal.Seconds()))
 	}
-	return err
 }
 
 // ReportFailure logs a failed attempt and records it in the trail, with its address, unless it is part of a flood.

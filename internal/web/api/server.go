@@ -22,6 +22,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
 	"github.com/remessa/remessa/internal/operator/payees"
+	"github.com/remessa/remessa/internal/operator/people"
 	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/report"
@@ -49,6 +50,7 @@ type Server struct {
 	BankFiles *bankfiles.Service
 	Tokens    *tokens.Service
 	Payees    *payees.Service
+	People    *people.Service
 	Exporter  *export.Exporter
 	Reporter  *report.Reporter
 	Checks    map[string]Check
@@ -139,6 +141,7 @@ func (s *Server) App() *fiber.App {
 	app.Get("/accounts", see, asJSON(s.listAccounts))
 	app.Get("/accounts/:name", see, asJSON(s.showAccount))
 	s.routeBankFiles(app)
+	s.routePeople(app)
 	app.Put("/accounts/:name", administer, s.saveAccount)
 	app.Post("/accounts/:name/retornos", operate, asJSON(s.takeRetorno))
 	app.Get("/accounts/:name/retornos", seeAll, asJSON(s.listRetornos))
@@ -201,6 +204,8 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return httpx.Fail(fiber.StatusUnauthorized, "%s", err)
 	case errors.As(err, new(*throttle.Refusal)):
 		return httpx.Fail(fiber.StatusTooManyRequests, "%s", err)
+	case errors.Is(err, people.ErrNoPerson):
+		return httpx.Fail(fiber.StatusNotFound, "%s", err)
 	case errors.As(err, new(auth.Refusal)):
 		return httpx.Fail(fiber.StatusForbidden, "%s", err)
 	case errors.Is(err, export.ErrDetailsRemoved):

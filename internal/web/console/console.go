@@ -6,16 +6,19 @@ import (
 	"embed"
 	"net/http"
 	"net/url"
+	"sync"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/filesystem"
 
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/auth/login"
 	"github.com/remessa/remessa/internal/export"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
 	"github.com/remessa/remessa/internal/operator/payees"
+	"github.com/remessa/remessa/internal/operator/people"
 	"github.com/remessa/remessa/internal/operator/tokens"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/csvroutes"
@@ -32,10 +35,15 @@ type Console struct {
 	BankFiles *bankfiles.Service
 	Tokens    *tokens.Service
 	Payees    *payees.Service
+	People    *people.Service
+	Login     *login.Service
 	Exporter  *export.Exporter
 	Uploads   *upload.Receiver
 	// ProblemOf says what an error means to the caller.
 	ProblemOf func(error) *httpx.Problem
+
+	// templates holds a *template.Template for each [templateKey] that has been used.
+	templates sync.Map
 }
 
 // Mount adds the pages to an application that has the guard's middleware.
@@ -50,9 +58,10 @@ func (s *Console) Mount(app *fiber.App) {
 	pages := app.Group("/console", s.showErrors)
 	pages.Use("/static", filesystem.New(filesystem.Config{Root: http.FS(files), PathPrefix: "static", ContentTypeCharset: "utf-8"}))
 	pages.Get("/language", switchLanguage)
-	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.askForToken(c, signIn{Next: c.Query("next")}) })
+	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.askToSignIn(c, signIn{Next: c.Query("next")}) })
 	pages.Post("/sign-in", withForm(s.signIn))
 	pages.Post("/sign-out", s.signOut)
+	s.routePeople(pages)
 	pages.Get("/pauses", see, s.livePauses)
 	pages.Get("/batches/:batchId", see, s.batch)
 	pages.Get("/batches/:batchId/payments.csv", see, csv.Batch)

@@ -35,10 +35,10 @@ func (s *Console) ShowError(c *fiber.Ctx, err error) error {
 	cause := s.refuse(c, err)
 	status := c.Response().StatusCode()
 	if status == fiber.StatusUnauthorized {
-		return s.askForToken(c, signIn{Next: afterSignIn(c), Interrupted: c.Method() == fiber.MethodPost})
+		return s.askToSignIn(c, signIn{Next: afterSignIn(c), Interrupted: c.Method() == fiber.MethodPost})
 	}
 	// It shows no pauses, since the error may be that the journal cannot be read.
-	return sendHTML(c, "error", "frame", s.pageFor(c, errorTitle(httpx.LocaleOf(c), status), errorPage{Cause: cause, Back: referrerOf(c)}))
+	return s.sendHTML(c, "error", "frame", s.pageFor(c, errorTitle(httpx.LocaleOf(c), status), errorPage{Cause: cause, Back: referrerOf(c)}))
 }
 
 // refuse sets the response's status for an error, and returns its cause as a person is told it, in their language.

@@ -26,6 +26,7 @@ type page struct {
 	Now                            time.Time
 	Actor                          auth.Actor
 	MayRead, MaySubmit, MayOperate bool
+	MayManagePeople                bool
 	MayAdminister                  bool
 	Pauses                         *pauses
 	Data                           any
@@ -40,7 +41,7 @@ func (s *Console) render(c *fiber.Ctx, name, title string, data any) (err error)
 			return err
 		}
 	}
-	return sendHTML(c, name, "frame", p)
+	return s.sendHTML(c, name, "frame", p)
 }
 
 func (s *Console) pageFor(c *fiber.Ctx, title string, data any) *page {
@@ -50,14 +51,14 @@ func (s *Console) pageFor(c *fiber.Ctx, title string, data any) *page {
 		Title: title, Rail: s.Operator.Rail, Query: c.Query("q"), Sandbox: s.Operator.Sandbox, Now: s.Operator.Now(),
 		Actor: actor, SignedIn: actor.Name != "" && actor.Name != auth.Anonymous.Name,
 		MayRead: actor.May(auth.SeeAll), MaySubmit: actor.May(auth.Submit) && s.Uploads != nil, MayOperate: actor.May(auth.Operate),
-		MayAdminister: actor.May(auth.Administer), Data: data, Filter: filterOf(actor),
+		MayManagePeople: actor.May(auth.ManagePeople), MayAdminister: actor.May(auth.Administer), Data: data, Filter: filterOf(actor),
 	}
 }
 
 // sendHTML writes one of the templates that a page's file has or shares.
-func sendHTML(c *fiber.Ctx, file, name string, p *page) error {
+func (s *Console) sendHTML(c *fiber.Ctx, file, name string, p *page) error {
 	var body bytes.Buffer
-	if err := templates()[templateKey{p.Locale, "templates/" + file + ".html"}].ExecuteTemplate(&body, name, p); err != nil {
+	if err := s.template(templateKey{p.Locale, "templates/" + file + ".html"}).ExecuteTemplate(&body, name, p); err != nil {
 		return fmt.Errorf("render %s: %w", file, err)
 	}
 	return c.Type("html", "utf-8").Send(body.Bytes())

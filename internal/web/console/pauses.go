@@ -56,5 +56,5 @@ func (s *Console) livePauses(c *fiber.Ctx) (err error) {
 	if p.Pauses, err = s.pausesOn(c, c.Query); err != nil {
 		return err
 	}
-	return sendHTML(c, "overview", "pauses", p)
+	return s.sendHTML(c, "overview", "pauses", p)
 }

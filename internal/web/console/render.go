@@ -3,9 +3,7 @@ package console
 import (
 	"fmt"
 	"html/template"
-	"io/fs"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 
@@ -21,7 +19,7 @@ import (
 	"github.com/remessa/remessa/splitter"
 )
 
-func functionsFor(l locale.Locale) template.FuncMap {
+func (s *Console) functionsFor(l locale.Locale) template.FuncMap {
 	// word takes a message, or a fixed text such as the name of a state.
 	word := func(text any) string {
 		if m, ok := text.(message.Carrier); ok {
@@ -61,7 +59,7 @@ func functionsFor(l locale.Locale) template.FuncMap {
 		"bank":         bankName,
 		"fileBadge":    func(f *payment.BankFile) badge { return badgeOfFile(l, f) },
 		"fileStep":     func(f operator.FileProgress, bank string, byHand bool) string { return fileStep(l, f, bank, byHand) },
-		"actor":        func(name string) string { return actorName(l, name) },
+		"actor":        func(name string) string { return s.People.NameOf(actorName(l, name)) },
 	}
 }
 
@@ -70,18 +68,15 @@ type templateKey struct {
 	page   string
 }
 
-// templates are parsed on first use.
-var templates = sync.OnceValue(func() map[templateKey]*template.Template {
-	pages := map[templateKey]*template.Template{}
-	names, _ := fs.Glob(files, "templates/[a-z]*.html")
-	for _, l := range locale.All {
-		frame := template.Must(template.New("").Funcs(functionsFor(l)).ParseFS(files, "templates/_*.html"))
-		for _, name := range names {
-			pages[templateKey{l, name}] = template.Must(template.Must(frame.Clone()).ParseFS(files, name))
-		}
+// template parses a page on first use.
+func (s *Console) template(key templateKey) *template.Template {
+	parsed, found := s.templates.Load(key)
+	if !found {
+		parsed = template.Must(template.New("").Funcs(s.functionsFor(key.locale)).ParseFS(files, "templates/_*.html", key.page))
+		s.templates.Store(key, parsed)
 	}
-	return pages
-})
+	return parsed.(*template.Template)
+}
 
 func sentence(s string) string {
 	runes := []rune(safe.Line(s))

@@ -14,11 +14,13 @@ type signIn struct {
 	// Next is where to go once signed in.
 	Next   string
 	Failed bool
+	// Email is what was typed with a password, and Error is why that was refused.
+	Email, Error string
 	// Interrupted means that a form was sent after its session had ended.
 	Interrupted bool
 }
 
-func (s *Console) askForToken(c *fiber.Ctx, page signIn) error {
+func (s *Console) askToSignIn(c *fiber.Ctx, page signIn) error {
 	return s.render(c, "sign-in", httpx.LocaleOf(c).Text("Sign in"), page)
 }
 
@@ -28,7 +30,7 @@ func (s *Console) signIn(c *fiber.Ctx, form url.Values) error {
 		return err
 	}
 	if !known {
-		return s.askForToken(c.Status(fiber.StatusUnauthorized), signIn{Next: form.Get("next"), Failed: true})
+		return s.askToSignIn(c.Status(fiber.StatusUnauthorized), signIn{Next: form.Get("next"), Failed: true})
 	}
 	return returnTo(c, form.Get("next"))
 }

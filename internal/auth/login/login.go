@@ -143,7 +143,7 @@ func NewDevice(p *account.Person) string { return deviceMark(p, rand.Text()) }
 
 func deviceMark(p *account.Person, nonce string) string {
 	mac := hmac.New(sha256.New, []byte(p.Login.CodeSecret))
-	mac.Write([]byte("device " + nonce))
+	mac.Write([]byte("device:" + nonce))
 	return nonce + "." + hex.EncodeToString(mac.Sum(nil))
 }
 

@@ -50,7 +50,7 @@ func New(editor Editor, gate *controls.Gate) *Service {
 	s := &Service{Editor: editor}
 	s.invite = controls.Define(gate, controls.Kind[invitation]{Action: "invite a person", Plan: s.planInvitation, Apply: s.applyInvitation})
 	s.change = controls.Define(gate, controls.Kind[amendment]{Action: "change a person", Plan: s.planAmendment, Apply: s.applyAmendment})
-	s.reset = controls.Define(gate, controls.Kind[reset]{Action: "reset a person's sign-in", Plan: s.planReset, Apply: s.applyReset})
+	s.reset = controls.Define(gate, controls.Kind[reset]{Action: "give a person a new link", Plan: s.planReset, Apply: s.applyReset})
 	s.remove = controls.Define(gate, controls.Kind[removal]{Action: "remove a person", Plan: s.planRemoval, Apply: s.applyRemoval})
 	return s
 }

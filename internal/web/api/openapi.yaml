@@ -1142,6 +1142,101 @@ paths:
         "204":
           description: It is revoked.
         default: { $ref: "#/components/responses/Problem" }
+  /people:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+    get:
+      operationId: listPeople
+      summary: List the institution's people, or a customer's
+      description: >-
+        Role: operate, with no limits. For a customer, only a person who has signed in.
+      responses:
+        "200":
+          description: The people who have not been removed, by name.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/PersonList" } }
+        default: { $ref: "#/components/responses/Problem" }
+    post:
+      operationId: invitePerson
+      summary: Invite a person
+      description: >-
+        Role: operate, with no limits. For a customer, only a person who has signed in.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Person" } }
+      responses:
+        "201":
+          description: The person, with their link, which is shown only now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Person" } }
+        "202":
+          description: The person as they will be once the pendingChange is signed.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Person" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /people/{personId}:
+    parameters:
+      - { name: personId, in: path, required: true, schema: { type: string } }
+    get:
+      operationId: showPerson
+      summary: Show a person, and their batches that are still to be paid
+      description: >-
+        Role: operate, with no limits. For a customer, only a person who has signed in.
+      responses:
+        "200":
+          description: The person.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Person" } }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      operationId: changePerson
+      summary: Replace a person's name, address, role and limits
+      description: >-
+        Role: operate, with no limits. For a customer, only a person who has signed in.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/Person" } }
+      responses:
+        "200":
+          description: The person.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Person" } }
+        "202":
+          description: The person as they will be once the pendingChange is signed.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Person" } }
+        default: { $ref: "#/components/responses/Problem" }
+    delete:
+      operationId: removePerson
+      summary: Remove a person, and end their sessions and tokens
+      description: >-
+        Role: operate, with no limits. For a customer, only a person who has signed in.
+      responses:
+        "200":
+          description: The person, with the batches that they leave. None is cancelled.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Person" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /people/{personId}/reset:
+    parameters:
+      - { name: personId, in: path, required: true, schema: { type: string } }
+    post:
+      operationId: resetPerson
+      summary: Take away a person's password and codes, and make a new link
+      description: >-
+        Role: operate, with no limits. For a customer, only a person who has signed in.
+      responses:
+        "200":
+          description: The person, with their link, which is shown only now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Person" } }
+        "202":
+          description: The person as they will be once the pendingChange is signed.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Person" } }
+        default: { $ref: "#/components/responses/Problem" }
   /tokens:
     get:
       operationId: listOwnTokens
@@ -2220,6 +2315,28 @@ components:
         inSettings: { type: boolean, readOnly: true, description: It comes from REMESSA_TOKEN or REMESSA_TOKENS. }
         token: { type: string, readOnly: true }
         pendingChange: { type: object, readOnly: true }
+    Person:
+      type: object
+      required: [name, email, role]
+      additionalProperties: false
+      properties:
+        id: { type: string, readOnly: true, description: "Histories carry it in place of a name." }
+        customer: { type: string, readOnly: true }
+        name: { type: string, maxLength: 80 }
+        email: { type: string }
+        role: { type: string, enum: [submit, read, approve, operate] }
+        payers: { type: array, items: { type: string }, description: "The only payers that they reach. The default is all." }
+        hidePayroll: { type: boolean }
+        status: { type: string, enum: [invited, active, removed], readOnly: true }
+        link: { type: string, readOnly: true, description: "Where they choose a password. It works once, for three days." }
+        unfinished: { type: array, readOnly: true, maxItems: 100, items: { $ref: "#/components/schemas/Batch" } }
+        pendingChange: { type: object, readOnly: true }
+    PersonList:
+      type: object
+      required: [people]
+      additionalProperties: false
+      properties:
+        people: { type: array, items: { $ref: "#/components/schemas/Person" } }
     TokenList:
       type: object
       additionalProperties: false

@@ -14,15 +14,12 @@ type batchPeople struct {
 }
 
 func (s *Exporter) peopleOf(ctx context.Context, header *payment.BatchHeader, directory *account.Directory) (*batchPeople, error) {
-	b, err := s.Journal.Reload(ctx, header)
+	signers, err := s.Journal.Signers(ctx, header.No())
 	if err != nil {
 		return nil, err
 	}
-	people := &batchPeople{submitter: header.Submitter, submitterName: directory.NameOf(header.Submitter)}
-	if b.ApprovedBy != "" {
-		people.signers = []string{b.ApprovedBy}
-	}
-	for _, signer := range people.signers {
+	people := &batchPeople{submitter: header.Submitter, submitterName: directory.NameOf(header.Submitter), signers: signers}
+	for _, signer := range signers {
 		people.signerNames = append(people.signerNames, directory.NameOf(signer))
 	}
 	return people, nil

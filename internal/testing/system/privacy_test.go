@@ -18,6 +18,7 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest/format/cnabfile"
+	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
@@ -137,6 +138,10 @@ func TestPayee_IsExportedAndThenErased(t *testing.T) {
 			cpf := cnab.FormatTaxID(first.Payee.TaxID)
 			exported := ask(http.StatusOK, "export", cpf)
 			rig.Contains(t, exported, first.Payee.Name, first.Payee.Account)
+			printed, _ := w.command("payee", "export", cpf)
+			rig.Equal(t, "the command's export", printed, exported)
+			printed, _ = w.command("payee", "erase", cpf)
+			rig.Contains(t, printed, "Erased: 0 payments", "ends by 2032-01")
 			rig.Equal(t, "lines", strings.Count(exported, "\n"), 2)
 			rig.Contains(t, ask(http.StatusUnprocessableEntity, "erase", "123"), "expected a valid CPF")
 			rig.Contains(t, ask(http.StatusOK, "erase", cpf), `"expired":0`, `"retained":1`, `"retainedUntil":"2032-01`)
@@ -165,15 +170,16 @@ func TestRetention_DropsTheHashesThatEarlierReleasesKept(t *testing.T) {
 		w, traces := migratedFormat2(t, old), tracesOf(rig.Pix(1, format2Today))
 		hashes := map[string][]byte{"exact": traces["exact"], "document": traces["document"]}
 		w.stop()
-		if len(rig.List(w.Data, "journal", ".db")) > 0 {
-			rig.Equal(t, "hashes after the upgrade", tracesIn(t, hashes, w.Data), "document, exact")
+		config := daemon.ReadConfig(w.Env)
+		if config.JournalLocation().URL == "" {
+			rig.Equal(t, "hashes after the upgrade", tracesIn(t, hashes, config.Data), "document, exact")
 		}
 		w.clock.Set("2027-06-01 10:00")
 		w.restart("REMESSA_RETENTION_DAYS=100")
 		w.log.Await(t, "personal data past retention was removed")
 		w.send("held=1", withReference("new", rig.Boleto(2, "2027-06-01")))
 		w.stop()
-		rig.Equal(t, "hashes after retention", tracesIn(t, hashes, w.Data), "")
+		rig.Equal(t, "hashes after retention", tracesIn(t, hashes, config.Data), "")
 	})
 }
 
@@ -192,4 +198,13 @@ func TestConsole_ErasesAPayee(t *testing.T) {
 		b.press(l.Text("Erase %v", l.Payments(1)), l.Text("Erased: %v.", l.Payments(1)))
 		b.press(l.Text("Find their payments"), l.Text("No payment has this payee's data."))
 	})
+}
+
+func TestExport_SaysWhoSentAndWhoSigned(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
+	id, _ := w.send("held=1", rig.Pix(1, today))
+	rig.Contains(t, w.Get("/export/payments.csv"), ",submitter,submitterName,signers,signerNames\n", ",admin,admin,,\n")
+	w.as("bia").Act(http.StatusOK, "/remittances/"+id+"/approve")
+	rig.Contains(t, w.Get("/export/payments.csv"), ",admin,admin,bia,bia\n")
 }

@@ -142,10 +142,10 @@ func (s *Service) Describe(ctx context.Context, actor auth.Actor, e *payment.Ent
 // DescribeBatch returns a batch, with those of its other versions that the actor may see.
 func (s *Service) DescribeBatch(ctx context.Context, actor auth.Actor, b *payment.Batch) (described view.Batch, err error) {
 	described = s.Summarize(b)
+	described.PaymentsHidden = !actor.MayOn(auth.See, &b.BatchHeader)
 	if err := s.describeApproval(ctx, b, &described); err != nil {
 		return described, err
 	}
-	described.PaymentsHidden = !actor.MayOn(auth.See, &b.BatchHeader)
 	described.OtherVersions, err = s.OtherVersions(ctx, actor, &b.BatchHeader)
 	if err != nil || b.VersionOf == 0 {
 		return described, err

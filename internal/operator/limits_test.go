@@ -109,3 +109,15 @@ func TestAFileCannotReachWhatIsHiddenFromItsSender(t *testing.T) {
 		})
 	}
 }
+
+func TestTheReasonForDecliningAPayrollIsHiddenWithIt(t *testing.T) {
+	s := newSite(t)
+	s.RequireApproval(1)
+	b := s.Send("held=1", rig.Pix(1, today))
+	s.actOnBatch(bia, b, payment.Decline, input{Reason: "Ana earns less"})
+	for _, actor := range []auth.Actor{aud, director} {
+		described, err := s.DescribeBatch(t.Context(), actor, s.Require(b, "cancelled=1"))
+		rig.Must(t, err)
+		rig.Equal(t, actor.Name+" reads it", described.Declined.Reason.String() == "Ana earns less", !actor.HidePayroll)
+	}
+}

@@ -174,6 +174,9 @@ func (s *Service) describeApproval(ctx context.Context, b *payment.Batch, descri
 	}
 	declined, err := s.journal.Declined(ctx, b.No())
 	described.Declined = view.OfDecline(declined, directory)
+	if described.Declined != nil && described.PaymentsHidden {
+		described.Declined.Reason = message.New("the reason is hidden, since it may name a payee")
+	}
 	return err
 }
 

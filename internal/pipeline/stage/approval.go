@@ -96,7 +96,7 @@ func chunksOf(b *payment.BatchHeader) iter.Seq[[]int64] {
 // foreseeApproval makes the batch await approval if it would, and tells its sender why, and whether too few are left to sign it.
 func (p *Previewer) foreseeApproval(ctx context.Context, run *previewRun) (err error) {
 	b, visible := run.batch, journal.AnyBatch
-	if b.OwnBatchesOnly {
+	if b.Confined() {
 		visible = b.MaySee
 	}
 	if b.Grounds, err = groundsFor(ctx, p.journal, &b.BatchHeader, run.withoutCopies(), visible); err != nil || !b.TakesApproval() {

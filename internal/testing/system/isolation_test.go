@@ -75,7 +75,7 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 	awaiting := n.Submit(n.fromAccount(payer, n.pair(rig.TED, 7021, tomorrow)))
 	n.AwaitCounts(awaiting, "held=2")
 
-	n.parameters = map[string][]string{":batchId": {n.batch, awaiting}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "restage"}}
+	n.parameters = map[string][]string{":batchId": {n.batch, awaiting}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "decline", "restage"}}
 	n.parameters[":account"], n.parameters[":fileId"] = []string{"vizinha"}, []string{string(file.FileID)}
 	n.parameters[":action"] = append(n.parameters[":action"], string(payment.FileVoid))
 	for _, action := range slices.Concat(payment.BatchActions, payment.PaymentActions) {

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -42,10 +43,12 @@ func TestLimits_NoRouteShowsAPayrollToWhoeverMayNotSeeOne(t *testing.T) {
 	clerk.Act(http.StatusForbidden, "/bank-files/"+n.parameters[":fileId"][0]+"/download", `"again": true`)
 
 	// A preview of a guess is compared with nothing that is hidden.
-	guess := []cnab.Order{rig.Pix(7001, today), rig.Pix(7003, tomorrow)}
-	preview := clerk.Do(http.StatusOK, http.MethodPost, "/remittances/preview?customer=vizinha&account=vizinha", n.fromAccount(rig.Branch(1, 2), guess)).Body
-	for _, secret := range []string{"42170", n.batch, "repeats\""} {
-		rig.Equal(t, "the preview has "+secret, strings.Contains(preview, secret), false)
+	guess := n.fromAccount(rig.Branch(1, 2), []cnab.Order{rig.TED(7001, today), rig.Pix(7003, tomorrow)})
+	previewBy := func(c rig.Client) string {
+		return c.Do(http.StatusOK, http.MethodPost, "/remittances/preview?customer=vizinha", guess).Body
+	}
+	for _, secret := range []string{"42170", "p7001@example.com", n.batch} {
+		rig.Equal(t, "previews that have "+secret, fmt.Sprint(strings.Contains(previewBy(n.Client), secret), strings.Contains(previewBy(clerk), secret)), "true false")
 	}
 
 	asked := []byte(`{"payee": "` + rig.CPF(7001) + `"}`)

@@ -44,7 +44,7 @@ var routesOf = map[audience][]string{
 	{roles: "submit approve operate"}: {"{GET,POST} /console/batches/:batchId/:action"},
 	{roles: "approve operate"}:        {"POST /remittances/:batchId/release", "{GET,POST} /console/bank-files/:fileId/:action"},
 	{roles: "approve"}: {
-		"POST /remittances/:batchId/approve", "POST /bank-files/:fileId/{approve-again,approve-not-received}",
+		"POST /remittances/:batchId/{approve,decline}", "POST /bank-files/:fileId/{approve-again,approve-not-received}",
 	},
 	{roles: "operate"}: {
 		"POST /remittances/:batchId/{retry,recheck,acknowledge,seen,pause,resume}",

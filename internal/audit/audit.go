@@ -26,6 +26,8 @@ type Entry struct {
 	// Subject is the id or the name of what was acted on.
 	Subject string
 	Changes []Change
+	// Reason is what the actor wrote, if anything.
+	Reason string
 }
 
 // A Change is one setting's old and new value, as JSON. A value that was not set is empty.

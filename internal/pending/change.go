@@ -30,8 +30,13 @@ const (
 	Void State = "void"
 )
 
-// Host is the actor of what is done with the machine's own access to the journal and the settings.
-const Host = "system:host"
+// The actors that are neither people nor tokens.
+const (
+	// Host stands for whoever has the machine's own access to the journal and the settings.
+	Host = "system:host"
+	// Daemon is the actor of what follows by itself.
+	Daemon = "remessa"
+)
 
 // A Change is what someone asked for, and who has agreed.
 type Change struct {
@@ -42,7 +47,8 @@ type Change struct {
 	Author  Party        `json:"author"`
 	Effect
 	Signatures []Signature `json:"signatures"`
-	// Reason is what the approver who declined it wrote.
+	// EndedBy is who declined, withdrew or voided it, and Reason is why it was declined or forced.
+	EndedBy string `json:"endedBy,omitzero"`
 	Reason string `json:"reason,omitzero"`
 	// Request is what the change is made from. It may hold a secret's hash, so it is never shown.
 	Request jsontext.Value `json:"request,omitzero"`
@@ -106,6 +112,32 @@ func (c *Change) Missing(counts func(Party, splitter.CustomerName) bool) (missin
 // Entry is the line of the trail for something that was done to the change.
 func (c *Change) Entry(at time.Time, actor string, action audit.Action) audit.Entry {
 	return audit.Entry{At: at, Actor: actor, Customer: c.Customer, Action: action, Subject: c.Subject + " (" + string(c.ID) + ")", Changes: c.Changes}
+}
+
+// End leaves the change declined, withdrawn or void, and returns the line of the trail for that.
+func (c *Change) End(at time.Time, actor string, state State, why string) audit.Entry {
+	c.State, c.EndedBy, c.Reason = state, actor, why
+	e := c.Entry(at, actor, map[State]audit.Action{Declined: ActionDecline, Withdrawn: ActionWithdraw, Void: ActionVoid}[state])
+	e.Reason = why
+	return e
+}
+
+// Force gives the change the host's signature, which stands for all, and returns the line of the trail for that.
+func (c *Change) Force(at time.Time, why string) audit.Entry {
+	c.Signatures, c.Reason = append(c.Signatures, Signature{Party{Name: Host}, at}), why
+	e := c.Entry(at, Host, ActionForce)
+	e.Reason = why
+	return e
+}
+
+// SeenBy returns the change without its request and, for a customer, without a trace of any other.
+func (c *Change) SeenBy(name splitter.CustomerName) Change {
+	hidden := func(of splitter.CustomerName) bool { return name != account.Institution && of != account.Institution && of != name }
+	seen := *c
+	seen.Request = nil
+	seen.Needs = slices.DeleteFunc(slices.Clone(c.Needs), func(n Need) bool { return hidden(n.Customer) })
+	seen.Signatures = slices.DeleteFunc(slices.Clone(c.Signatures), func(s Signature) bool { return hidden(s.Customer) })
+	return seen
 }
 
 // What the trail says of a change.

@@ -314,7 +314,8 @@ CREATE TABLE trail (
     customer TEXT   NOT NULL,
     action   TEXT   NOT NULL,
     subject  TEXT   NOT NULL,
-    changes  TEXT   NOT NULL
+    changes  TEXT   NOT NULL,
+    reason   TEXT   NOT NULL
 );
 CREATE INDEX trail_by_time ON trail (at, number);
 

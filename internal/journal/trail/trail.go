@@ -32,6 +32,6 @@ func Add(t *sqldb.Tx, e audit.Entry) error {
 	if err != nil {
 		return err
 	}
-	return t.Exec(`INSERT INTO trail VALUES (`+sqldb.Placeholders(7)+`)`,
-		number, sqldb.Millis(e.At), e.Actor, string(e.Customer), string(e.Action), e.Subject, string(changes))
+	return t.Exec(`INSERT INTO trail VALUES (`+sqldb.Placeholders(8)+`)`,
+		number, sqldb.Millis(e.At), e.Actor, string(e.Customer), string(e.Action), e.Subject, string(changes), e.Reason)
 }

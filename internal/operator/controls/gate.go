@@ -5,6 +5,7 @@ package controls
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -29,8 +30,6 @@ const errTooMany = payment.StateError("too many changes await signatures: have s
 // A Gate makes a change at once, or keeps it until it is signed.
 type Gate struct {
 	Journal *journal.Journal
-	// Policy returns the policy in force for a customer, or for the institution.
-	Policy func(*account.Directory, splitter.CustomerName) account.ApprovalPolicy
 	// Actors lists every person and token that can act now.
 	Actors func(*account.Directory) []auth.Actor
 	Now    func() time.Time
@@ -91,7 +90,10 @@ func (k *Kind[T]) Do(ctx context.Context, actor auth.Actor, request T) (*pending
 	if err != nil {
 		return nil, err
 	}
-	effect := g.effectOf(directory, plan)
+	effect, err := g.effectOf(ctx, directory, plan)
+	if err != nil {
+		return nil, err
+	}
 	waiting, err := g.Journal.WaitingChanges(ctx)
 	if err != nil {
 		return nil, err
@@ -102,7 +104,7 @@ func (k *Kind[T]) Do(ctx context.Context, actor auth.Actor, request T) (*pending
 	}
 	for _, earlier := range waiting {
 		if earlier.Subject == plan.Subject {
-			if err := g.void(ctx, earlier.ID, actor.Name); err != nil {
+			if err := g.end(ctx, earlier.ID, actor.Name, pending.Void, ""); err != nil && !errors.Is(err, ErrEnded) {
 				return nil, err
 			}
 		}
@@ -120,8 +122,7 @@ func (k *Kind[T]) Do(ctx context.Context, actor auth.Actor, request T) (*pending
 		return nil, err
 	}
 	g.Log.Info("a change awaits signatures", "change", change.ID, "action", k.Action, "customer", plan.Customer, "actor", actor.Name)
-	change.Request = nil
-	return change, nil
+	return new(change.SeenBy(actor.Customer)), nil
 }
 
 func (k *Kind[T]) planStored(ctx context.Context, directory *account.Directory, stored jsontext.Value) (Plan, error) {
@@ -147,7 +148,7 @@ func (g *Gate) directory(ctx context.Context) (*account.Directory, error) {
 }
 
 // effectOf says who must sign a plan. The institution's approvers approve for every customer, so a new one weakens every policy.
-func (g *Gate) effectOf(directory *account.Directory, plan Plan) pending.Effect {
+func (g *Gate) effectOf(ctx context.Context, directory *account.Directory, plan Plan) (pending.Effect, error) {
 	weakened := slices.Clone(plan.Weakens)
 	if plan.AddsApprover {
 		weakened = append(weakened, plan.Customer)
@@ -160,24 +161,13 @@ func (g *Gate) effectOf(directory *account.Directory, plan Plan) pending.Effect 
 	slices.Sort(weakened)
 	effect := pending.Effect{Customer: plan.Customer, Subject: plan.Subject, Changes: plan.Changes}
 	for _, name := range slices.Compact(weakened) {
-		if policy := g.Policy(directory, name); policy.InForce() {
+		policy, err := g.Journal.ApprovalPolicy(ctx, name)
+		if err != nil {
+			return effect, err
+		}
+		if policy.InForce() {
 			effect.Needs = append(effect.Needs, pending.Need{Customer: name, Signatures: policy.SignaturesNeeded()})
 		}
 	}
-	return effect
-}
-
-func (g *Gate) void(ctx context.Context, id pending.ID, actor string) error {
-	_, err := g.Journal.EditPendingChange(ctx, id, func(c *pending.Change) ([]audit.Entry, error) {
-		if c.State != pending.Waiting {
-			return nil, nil
-		}
-		c.State = pending.Void
-		return []audit.Entry{c.Entry(g.Now(), actor, pending.ActionVoid)}, nil
-	})
-	return err
-}
-
-func partyOf(actor auth.Actor) pending.Party {
-	return pending.Party{Name: actor.Name, Customer: actor.Customer}
+	return effect, nil
 }

@@ -1,0 +1,161 @@
+package controls
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/audit"
+	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/pending"
+)
+
+// Why a change cannot be signed, declined or withdrawn.
+const (
+	ErrOwnChange    = auth.Refusal("a change must be signed by someone other than its author")
+	ErrNotItsSigner = auth.Refusal("only an approver under the policy that this change weakens may sign or decline it")
+	ErrNotItsAuthor = auth.Refusal("only its author, or an administrator, may withdraw a change")
+	ErrSignedBefore = payment.StateError("you have signed this change already: it needs another approver")
+	ErrEnded        = payment.StateError("this change no longer waits for signatures")
+	ErrVoid         = payment.StateError("this change is void, since what it changes or who asked for it has changed: ask for it again")
+)
+
+// Sign adds the actor's signature, and makes the change if that was the last one missing.
+func (g *Gate) Sign(ctx context.Context, actor auth.Actor, id pending.ID) (*Shown, error) {
+	return g.act(ctx, actor, id, func(c *pending.Change) error {
+		if err := maySign(actor, c); err != nil {
+			return err
+		}
+		return g.advance(ctx, c, &pending.Signature{Party: partyOf(actor), At: g.Now()})
+	})
+}
+
+// Decline ends a change, for a reason that its author sees.
+func (g *Gate) Decline(ctx context.Context, actor auth.Actor, id pending.ID, why string) (*Shown, error) {
+	return g.act(ctx, actor, id, func(c *pending.Change) error {
+		if !approvesAny(actor, c) {
+			return ErrNotItsSigner
+		}
+		return g.end(ctx, id, actor.Name, pending.Declined, why)
+	})
+}
+
+// Withdraw ends a change that is no longer wanted.
+func (g *Gate) Withdraw(ctx context.Context, actor auth.Actor, id pending.ID) (*Shown, error) {
+	return g.act(ctx, actor, id, func(c *pending.Change) error {
+		if !mayWithdraw(actor, c) {
+			return ErrNotItsAuthor
+		}
+		return g.end(ctx, id, actor.Name, pending.Withdrawn, "")
+	})
+}
+
+// ApplyForced makes the changes that the host has forced.
+func (g *Gate) ApplyForced(ctx context.Context) error {
+	waiting, err := g.Journal.WaitingChanges(ctx)
+	for _, c := range waiting {
+		if !c.SignedBy(pending.Host) {
+			continue
+		}
+		g.Log.Warn("the host has forced a change without its signatures", "change", c.ID, "action", c.Action, "customer", c.Customer)
+		if err := g.advance(ctx, c, nil); err != nil && !errors.Is(err, ErrVoid) && !errors.Is(err, ErrEnded) {
+			return err
+		}
+	}
+	return err
+}
+
+// act does something to a waiting change that the actor may see, and returns it as it is afterwards.
+func (g *Gate) act(ctx context.Context, actor auth.Actor, id pending.ID, do func(*pending.Change) error) (*Shown, error) {
+	c, err := g.find(ctx, actor, id)
+	if err != nil {
+		return nil, err
+	}
+	if c.State != pending.Waiting {
+		return nil, ErrEnded
+	}
+	if err := do(c); err != nil {
+		return nil, err
+	}
+	return g.Change(ctx, actor, id)
+}
+
+// advance records a signature, if there is one, and makes the change if none is missing then.
+// Only the caller that takes it from waiting to signed makes it, so it is made at most once.
+func (g *Gate) advance(ctx context.Context, c *pending.Change, signature *pending.Signature) error {
+	directory, err := g.directory(ctx)
+	if err != nil {
+		return err
+	}
+	actors := g.Actors(directory)
+	stands, err := g.stands(ctx, directory, actors, c)
+	if err != nil {
+		return err
+	}
+	if !stands {
+		return errors.Join(g.end(ctx, c.ID, pending.Daemon, pending.Void, ""), ErrVoid)
+	}
+	c, err = g.Journal.EditPendingChange(ctx, c.ID, func(c *pending.Change) (entries []audit.Entry, err error) {
+		switch {
+		case c.State != pending.Waiting:
+			return nil, ErrEnded
+		case signature != nil && c.SignedBy(signature.Name):
+			return nil, ErrSignedBefore
+		case signature != nil:
+			c.Signatures, entries = append(c.Signatures, *signature), []audit.Entry{c.Entry(signature.At, signature.Name, pending.ActionSign)}
+		}
+		if missing(c, actors) == 0 {
+			c.State = pending.Signed
+		}
+		return entries, nil
+	})
+	if err != nil || c.State != pending.Signed {
+		return err
+	}
+	return g.apply(context.WithoutCancel(ctx), c)
+}
+
+// stands reports whether a change would still do just what its signers are shown, and whether its author is still there.
+func (g *Gate) stands(ctx context.Context, directory *account.Directory, actors []auth.Actor, c *pending.Change) (bool, error) {
+	kind := g.kinds[c.Action]
+	if kind == nil || c.Author.Name != auth.Anonymous.Name && !slices.ContainsFunc(actors, is(c.Author)) {
+		return false, nil
+	}
+	plan, refusal := kind.planStored(ctx, directory, c.Request)
+	if refusal != nil {
+		return false, ctx.Err()
+	}
+	effect, err := g.effectOf(ctx, directory, plan)
+	if err != nil {
+		return false, err
+	}
+	shown, errShown := json.Marshal(c.Effect)
+	now, errNow := json.Marshal(effect)
+	return slices.Equal(shown, now), errors.Join(errShown, errNow)
+}
+
+func (g *Gate) apply(ctx context.Context, c *pending.Change) error {
+	failure := g.kinds[c.Action].applyStored(ctx, c)
+	_, err := g.Journal.EditPendingChange(ctx, c.ID, func(c *pending.Change) ([]audit.Entry, error) {
+		if c.State = pending.Applied; failure == nil {
+			return nil, nil
+		}
+		return []audit.Entry{c.End(g.Now(), pending.Daemon, pending.Void, "")}, nil
+	})
+	g.Log.Info("a change has its signatures", "change", c.ID, "action", c.Action, "made", failure == nil)
+	return errors.Join(failure, err)
+}
+
+func (g *Gate) end(ctx context.Context, id pending.ID, actor string, state pending.State, why string) error {
+	_, err := g.Journal.EditPendingChange(ctx, id, func(c *pending.Change) ([]audit.Entry, error) {
+		if c.State != pending.Waiting {
+			return nil, ErrEnded
+		}
+		return []audit.Entry{c.End(g.Now(), actor, state, why)}, nil
+	})
+	return err
+}

@@ -134,6 +134,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		}).Run)
 	d.addMail(rules.Hours, measured)
 	d.services = append(d.services, d.saveTokenUses(&authenticator.Uses))
+	d.services = append(d.services, d.applyForcedChanges(service.Gate))
 	if c.sandbox() {
 		d.services = append(d.services, func(ctx context.Context) {
 			loop.Loop{Name: "read the sandbox's clock", Every: readClockEvery, Log: log}.Run(ctx, r.Journal.ReadClock)

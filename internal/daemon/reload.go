@@ -1,6 +1,9 @@
 package daemon
 
-import "cmp"
+import (
+	"cmp"
+	"context"
+)
 
 // latest returns the settings as last reloaded. Only the certificate and the secrets that
 // [Daemon.Reload] puts to use may be read from them: everything else stays as it was at boot.
@@ -29,6 +32,10 @@ func (d *Daemon) Reload() {
 	// The credential for a new gateway must not be sent to the old one.
 	if railMoved || lookUpMoved {
 		next.RailToken, next.starkKey = booted.latest().RailToken, booted.latest().starkKey
+	}
+	if err := d.noteHostControls(context.Background(), next.tokens); err != nil {
+		d.log.Error("cannot record the approvers, and so cannot reload; the old certificate and secrets stay in use", "error", err)
+		return
 	}
 	d.rail.useCredential(next)
 	booted.reloaded.Store(next)

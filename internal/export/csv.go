@@ -10,6 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/payment"
@@ -19,7 +22,7 @@ import (
 // A CSVForm is how an export is written: [ForPrograms] or [ForExcel].
 type CSVForm interface {
 	payments(sandbox bool) table[line]
-	actions() table[payment.Event]
+	actions() table[audit.Line]
 }
 
 // A table says how things become the rows of a CSV file.
@@ -59,7 +62,7 @@ func (s *Exporter) PaymentsCSV(actor auth.Actor, days calendar.Days, f payment.F
 // ActionsCSV returns, as CSV, who did what in a range of days.
 func (s *Exporter) ActionsCSV(actor auth.Actor, days calendar.Days, form CSVForm) Download {
 	t := form.actions()
-	return csvDownload(s.FileName(fileStem(t.name, days), "csv"), t, func(ctx context.Context) iter.Seq2[payment.Event, error] {
+	return csvDownload(s.FileName(fileStem(t.name, days), "csv"), t, func(ctx context.Context) iter.Seq2[audit.Line, error] {
 		from, to := days.Span()
 		return s.Journal.Within(actor.Scope()).Actions(ctx, from, to)
 	})
@@ -129,11 +132,16 @@ func (ForPrograms) payments(sandbox bool) table[line] {
 	}}
 }
 
-func (ForPrograms) actions() table[payment.Event] {
-	return table[payment.Event]{name: "actions", separator: ',', headings: []string{
-		"at", "actor", "action", "batchId", "paymentId", "reason", "customer", "payer",
-	}, row: func(e payment.Event) []string {
-		return safeCells(timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason.String(), string(e.Customer), e.Payer)
+func (ForPrograms) actions() table[audit.Line] {
+	return table[audit.Line]{name: "actions", separator: ',', headings: []string{
+		"at", "actor", "action", "batchId", "paymentId", "reason", "customer", "payer", "actorName", "subject", "changes",
+	}, row: func(e audit.Line) []string {
+		var changes []byte
+		if len(e.Changes) > 0 {
+			changes, _ = json.Marshal(e.Changes) // They were read from JSON.
+		}
+		return safeCells(timestamp(e.At), e.Actor, string(e.Verb), e.BatchID, e.PaymentID, e.Reason.String(), string(e.Customer), e.Payer,
+			e.ActorName, e.Subject, string(changes))
 	}}
 }
 

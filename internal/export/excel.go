@@ -9,10 +9,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // ForExcel is the console's CSV. Its words are in the reader's language, and its separators, amounts
@@ -59,14 +61,16 @@ func stateOf(e *payment.Entry) string {
 	}
 }
 
-func (f ForExcel) actions() table[payment.Event] {
+func (f ForExcel) actions() table[audit.Line] {
 	l := f.Locale
-	return table[payment.Event]{name: l.Text("actions"), separator: ';', headings: []string{
+	return table[audit.Line]{name: l.Text("actions"), separator: ';', headings: []string{
 		l.Text("When"), l.Text("Who"), l.Text("Action"), l.Text("Reason"), l.Text("Batch"), l.Text("Payment id"), l.Text("Payer"), l.Text("Customer"),
-	}, row: func(e payment.Event) []string {
+		l.Text("Subject"), l.Text("Changes"),
+	}, row: func(e audit.Line) []string {
 		return []string{
-			locale.Portuguese.Second(e.At), idCell(e.Actor), l.Term(string(e.Verb)), safe.SemicolonCell(l.Say(e.Reason)),
+			locale.Portuguese.Second(e.At), idCell(e.ActorName), l.Term(string(e.Verb)), safe.SemicolonCell(l.Say(e.Reason)),
 			idCell(e.BatchID), e.PaymentID, documentCell(e.Payer), idCell(string(e.Customer)),
+			idCell(e.SubjectName), safe.SemicolonCell(view.ChangesText(l, e.Changes)),
 		}
 	}}
 }

@@ -1,11 +1,14 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/journal/accounts"
+	"github.com/remessa/remessa/internal/journal/trail"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/reason"
 	"github.com/remessa/remessa/message"
@@ -32,11 +35,24 @@ func (j *Journal) SaveBankAccount(ctx context.Context, name account.Name, a acco
 		if refusal, err := accounts.CheckChange(ctx, t, all, name, &a); refusal != nil || err != nil {
 			return refusal, err
 		}
-		cause.Reason = reason.Subject.With(message.Verbatim(string(name)))
-		t.addEvent(0, 0, payment.Event{Cause: cause, Verb: payment.VerbSaveAccount})
-		return nil, errors.Join(accounts.Save(t.Tx, name, a), t.findArchive(name, all.Named(name)))
+		return nil, errors.Join(accounts.Save(t.Tx, name, a), t.findArchive(name, all.Named(name)), t.auditAccount(name, all.Named(name), cause))
 	})
 	return created, err
+}
+
+const saveAccount audit.Action = "saved an account"
+
+// auditAccount records how an account that was just saved differs from the former one, which is nil for a new account.
+func (t *tx) auditAccount(name account.Name, former *account.Saved, cause payment.Cause) error {
+	saved, err := accounts.Get(t.Ctx, t, name)
+	if err != nil {
+		return err
+	}
+	changes, err := audit.Compare(cmp.Or(former, &account.Saved{}).BankAccount, saved.BankAccount)
+	if err != nil {
+		return err
+	}
+	return trail.Add(t.Tx, audit.Entry{At: cause.At, Actor: cause.Actor, Customer: saved.Customer, Action: saveAccount, Subject: string(name), Changes: changes})
 }
 
 // SetAccountPaused pauses or resumes one account, and records who did.

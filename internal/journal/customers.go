@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/journal/trail"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/splitter"
 )
@@ -16,6 +18,27 @@ import (
 // payers. A payer that it gains brings its batches along. If change returns
 // an error, nothing is saved; it may run more than once.
 func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName, event payment.Event, change func(*account.Customer) error) error {
+	return j.changeCustomer(ctx, name, change, func(t *tx) error {
+		t.addEvent(0, 0, event)
+		return nil
+	})
+}
+
+// ReviseCustomer is like [Journal.ChangeCustomer], but change returns the entry for the trail. One with no changes is left out.
+func (j *Journal) ReviseCustomer(ctx context.Context, name splitter.CustomerName, change func(*account.Customer) (audit.Entry, error)) error {
+	var entry audit.Entry
+	return j.changeCustomer(ctx, name, func(c *account.Customer) (err error) {
+		entry, err = change(c)
+		return err
+	}, func(t *tx) error {
+		if len(entry.Changes) == 0 {
+			return nil
+		}
+		return trail.Add(t.Tx, entry)
+	})
+}
+
+func (j *Journal) changeCustomer(ctx context.Context, name splitter.CustomerName, change func(*account.Customer) error, record func(*tx) error) error {
 	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
 		c, err := sqldb.First(customers.Read(ctx, t, name))
 		if sqldb.IsNotFound(err) {
@@ -39,8 +62,7 @@ func (j *Journal) ChangeCustomer(ctx context.Context, name splitter.CustomerName
 				return nil, err
 			}
 		}
-		t.addEvent(0, 0, event)
-		return nil, nil
+		return nil, record(t)
 	})
 	j.RefreshDirectory(ctx)
 	return err

@@ -2,8 +2,6 @@ package journal
 
 import (
 	"context"
-	"iter"
-	"time"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
@@ -51,30 +49,6 @@ func (j *Journal) FoundPaid(ctx context.Context, b *payment.BatchHeader, first, 
 func (j *Journal) LastAction(ctx context.Context, b *payment.BatchHeader) (int64, error) {
 	return sqldb.Value[int64](ctx, j, `SELECT COALESCE(MAX(revision), 0) FROM events WHERE batch = ? AND actor NOT IN (?, ?) AND verb <> ?`,
 		b.First, payment.ActorSystem, payment.ActorRail, string(payment.VerbSign)) // One approver's signature changes nothing that another was shown.
-}
-
-// Actions yields what people and payers' files did in a span of time.
-func (s Scoped) Actions(ctx context.Context, from, to time.Time) iter.Seq2[payment.Event, error] {
-	return func(yield func(payment.Event, error) bool) {
-		last := &eventRow{Event: payment.Event{Cause: payment.Cause{At: from}}}
-		for {
-			page, err := sqldb.All(ctx, s.journal, eventTargets, selectEvents+s.where()+`(at, revision, position) > (?, ?, ?) AND at < ?
-				AND actor NOT IN (?, ?) ORDER BY at, revision, position LIMIT ?`, s.args(sqldb.Millis(last.At), last.revision,
-				last.position, sqldb.Millis(to), payment.ActorSystem, payment.ActorRail, pageSize)...)
-			if err != nil {
-				yield(payment.Event{}, err)
-				return
-			}
-			for _, last = range page {
-				if err := s.journal.nameSubject(ctx, last); !yield(last.Event, err) || err != nil {
-					return
-				}
-			}
-			if len(page) < pageSize {
-				return
-			}
-		}
-	}
 }
 
 func (j *Journal) nameSubject(ctx context.Context, e *eventRow) error {

@@ -2,10 +2,13 @@ package journal
 
 import (
 	"context"
+	"errors"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/journal/customers"
 	"github.com/remessa/remessa/internal/journal/sqldb"
+	"github.com/remessa/remessa/internal/journal/trail"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -31,4 +34,21 @@ func (j *Journal) ApprovalFloor() account.ApprovalPolicy { return j.approvalFloo
 func (j *Journal) SavePolicy(ctx context.Context, name splitter.CustomerName, p account.ApprovalPolicy) error {
 	defer j.RefreshDirectory(ctx)
 	return j.write(ctx, func(t *tx) error { return customers.SavePolicy(t.Tx, name, p) })
+}
+
+// StoredPolicy is the institution's policy without the floor.
+func (j *Journal) StoredPolicy(ctx context.Context) (account.ApprovalPolicy, error) {
+	return customers.ReadPolicy(ctx, j, account.Institution)
+}
+
+// ReplacePolicy stores the institution's policy with an entry of the trail, if the stored one is still former.
+func (j *Journal) ReplacePolicy(ctx context.Context, former, p account.ApprovalPolicy, entry audit.Entry) (replaced bool, err error) {
+	err = j.write(ctx, func(t *tx) error {
+		stored, err := customers.ReadPolicy(ctx, t, account.Institution)
+		if replaced = stored == former; err != nil || !replaced {
+			return err
+		}
+		return errors.Join(customers.SavePolicy(t.Tx, account.Institution, p), trail.Add(t.Tx, entry))
+	})
+	return replaced, err
 }

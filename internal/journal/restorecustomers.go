@@ -38,7 +38,8 @@ func (t *tx) digestCustomers() (string, error) {
 		return "", err
 	}
 	people, err := t.digestPeople()
-	return digests.String() + people, err
+	policy, policyErr := t.digestPolicy()
+	return digests.String() + people + policy, cmp.Or(err, policyErr)
 }
 
 // settingsDigest covers the webhook secret, which keeps the rest from being guessed.
@@ -89,7 +90,7 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 		// It is paused as well as disabled, since saving its settings again must not lift a pause that was lost.
 		if !vouched[settingsDigest(c)] {
 			c.Disabled, c.PausedAt = true, cmp.Or(c.PausedAt, now)
-			record(payment.VerbSaveCustomer, string(c.Name))
+			record(payment.VerbDisableCustomer, string(c.Name))
 			options.Log.Warn("a customer may have changed since the backup, and is disabled and paused: check its settings", "customer", c.Name)
 		}
 		if err := t.saveCustomer(c); err != nil {
@@ -97,6 +98,9 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 		}
 	}
 	if err := t.checkPeople(vouched, options); err != nil {
+		return err
+	}
+	if err := t.checkControls(note, options); err != nil {
 		return err
 	}
 	return counters.Set(t.Tx, vouchedCounter, cmp.Or(note.Stamp, time.Now().UnixMicro()))

@@ -52,32 +52,6 @@ func (s *Service) Customer(ctx context.Context, actor auth.Actor, name splitter.
 	return view.OfCustomer(c), nil
 }
 
-// SaveCustomer makes a customer or replaces its settings. The result has the
-// webhook secret only if the customer is new.
-func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name splitter.CustomerName, settings view.CustomerSettings) (saved view.Customer, err error) {
-	if err := actor.Authorize(auth.Administer, nil); err != nil {
-		return saved, err
-	}
-	if err := s.checkSettings(name, &settings); err != nil {
-		return saved, err
-	}
-	if err := s.RequireApprovers(ctx, &account.Customer{Name: name, Payers: settings.Payers, Approval: settings.ApprovalPolicy}); err != nil {
-		return saved, err
-	}
-	newSecret := auth.NewWebhookSecret("")
-	err = s.changeCustomer(ctx, actor, name, payment.VerbSaveCustomer, message.Verbatim(string(name)), func(c *account.Customer) error {
-		isNew := !c.Exists()
-		c.Payers, c.Approval, c.WebhookURL, c.Disabled = settings.Payers, settings.ApprovalPolicy, settings.WebhookURL, settings.Disabled
-		c.HoldRepeats, c.RepeatDays = settings.HoldRepeats, settings.RepeatDays
-		saved = view.OfCustomer(c)
-		if isNew {
-			c.WebhookSecret, saved.WebhookSecret = newSecret, newSecret
-		}
-		return nil
-	})
-	return saved, err
-}
-
 // checkSettings also normalizes the payers.
 func (s *Service) checkSettings(name splitter.CustomerName, settings *view.CustomerSettings) error {
 	switch {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/etag"
+	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/reason"
@@ -51,6 +52,7 @@ type Overview struct {
 	SetAside         []view.Batch                        `json:"setAside"`
 	Held             payment.Tally                       `json:"held"`
 	AwaitingApproval []view.Batch                        `json:"awaitingApproval"`
+	PendingChanges   []*controls.Shown                   `json:"pendingChanges,omitempty"`
 	RejectedFiles    []RejectedFile                      `json:"rejectedFiles"`
 	// Unseen tallies the refusals and returns that nobody has marked as seen. UnseenIn lists the newest batches that have any.
 	Unseen   payment.Tally `json:"unseen"`
@@ -90,14 +92,14 @@ type RejectedFile struct {
 func (o *Overview) NeedsNobody() bool {
 	return o.Pause == nil && o.Fault == nil && len(o.PausedPayers) == 0 && o.ShortCents == 0 && !slices.ContainsFunc(o.Accounts, NextSteps.needsPerson) &&
 		o.Held.Count+o.Unseen.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
-		len(o.Attention)+len(o.SetAside)+len(o.FailingWebhooks)+o.InDoubt+o.Failing == 0
+		len(o.Attention)+len(o.PendingChanges)+len(o.SetAside)+len(o.FailingWebhooks)+o.InDoubt+o.Failing == 0
 }
 
 // Overview gathers what needs a person.
 func (s *Service) Overview(ctx context.Context, actor auth.Actor) (*Overview, error) {
 	o := &Overview{Rail: s.Rail, Sandbox: s.Sandbox}
 	for _, fill := range []func(context.Context, auth.Actor, *Overview) error{
-		s.fillControls, s.fillHeld, s.fillUnseen, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks, s.fillAccounts,
+		s.fillControls, s.fillHeld, s.fillUnseen, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks, s.fillAccounts, s.fillChanges,
 	} {
 		if err := fill(ctx, actor, o); err != nil {
 			return nil, err

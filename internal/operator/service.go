@@ -26,6 +26,9 @@ type Service struct {
 	Gate    *controls.Gate
 	journal *journal.Journal
 	balance *balanceCache
+
+	policyChanges   *controls.Kind[policyChange]
+	customerChanges *controls.Kind[customerChange]
 }
 
 // New returns a Service on a journal.

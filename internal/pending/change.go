@@ -3,6 +3,7 @@ package pending
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -49,7 +50,7 @@ type Change struct {
 	Signatures []Signature `json:"signatures"`
 	// EndedBy is who declined, withdrew or voided it, and Reason is why it was declined or forced.
 	EndedBy string `json:"endedBy,omitzero"`
-	Reason string `json:"reason,omitzero"`
+	Reason  string `json:"reason,omitzero"`
 	// Request is what the change is made from. It may hold a secret's hash, so it is never shown.
 	Request jsontext.Value `json:"request,omitzero"`
 }
@@ -70,7 +71,7 @@ type Need struct {
 	Signatures int                   `json:"signatures"`
 }
 
-// A Party is a person or a token. Two customers may have tokens of one name.
+// A Party is a person or a token, by the name that histories give them.
 type Party struct {
 	Name     string                `json:"name"`
 	Customer splitter.CustomerName `json:"customer,omitzero"`
@@ -111,7 +112,7 @@ func (c *Change) Missing(counts func(Party, splitter.CustomerName) bool) (missin
 
 // Entry is the line of the trail for something that was done to the change.
 func (c *Change) Entry(at time.Time, actor string, action audit.Action) audit.Entry {
-	return audit.Entry{At: at, Actor: actor, Customer: c.Customer, Action: action, Subject: c.Subject + " (" + string(c.ID) + ")", Changes: c.Changes}
+	return audit.Entry{At: at, Actor: actor, Customer: c.Customer, Action: action, Subject: strings.TrimSpace(string(c.ID) + " " + c.Subject), Changes: c.Changes}
 }
 
 // End leaves the change declined, withdrawn or void, and returns the line of the trail for that.
@@ -132,7 +133,9 @@ func (c *Change) Force(at time.Time, why string) audit.Entry {
 
 // SeenBy returns the change without its request and, for a customer, without a trace of any other.
 func (c *Change) SeenBy(name splitter.CustomerName) Change {
-	hidden := func(of splitter.CustomerName) bool { return name != account.Institution && of != account.Institution && of != name }
+	hidden := func(of splitter.CustomerName) bool {
+		return name != account.Institution && of != account.Institution && of != name
+	}
 	seen := *c
 	seen.Request = nil
 	seen.Needs = slices.DeleteFunc(slices.Clone(c.Needs), func(n Need) bool { return hidden(n.Customer) })

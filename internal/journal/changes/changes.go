@@ -5,6 +5,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -32,12 +34,30 @@ func (s *Store) PendingChange(ctx context.Context, id pending.ID) (*pending.Chan
 
 // WaitingChanges lists the changes that wait, oldest first.
 func (s *Store) WaitingChanges(ctx context.Context) ([]*pending.Change, error) {
-	return Waiting(ctx, s.db)
+	return read(ctx, s.db, `state = ?`, string(pending.Waiting))
 }
 
-// Waiting is [Store.WaitingChanges] inside a transaction.
-func Waiting(ctx context.Context, q sqldb.Querier) ([]*pending.Change, error) {
-	return read(ctx, q, `state = ?`, string(pending.Waiting))
+// VoidAll ends every change that waits.
+func VoidAll(t *sqldb.Tx, actor string, at time.Time) error {
+	waiting, err := read(t.Ctx, t, `state = ?`, string(pending.Waiting))
+	for _, c := range waiting {
+		err = errors.Join(err, Save(t, c, c.End(at, actor, pending.Void, "")))
+	}
+	return err
+}
+
+// Force gives a waiting change the host's signature.
+func Force(t *sqldb.Tx, id pending.ID, why string, at time.Time) (*pending.Change, error) {
+	c, err := sqldb.First(read(t.Ctx, t, `id = ?`, string(id)))
+	switch {
+	case sqldb.IsNotFound(err):
+		return nil, fmt.Errorf("there is no change %q", id)
+	case err != nil:
+		return nil, err
+	case c.State != pending.Waiting:
+		return nil, fmt.Errorf("change %s is %s, and waits for nothing", id, c.State)
+	}
+	return c, Save(t, c, c.Force(at, why))
 }
 
 // EditPendingChange lets edit alter a change, with no other writer in between, and saves it with the lines

@@ -150,3 +150,13 @@ func (s *Store) SheetsOfOtherPayers(ctx context.Context, customer splitter.Custo
 	}, `SELECT payer, id FROM (SELECT payer, id FROM batches WHERE customer = ? UNION ALL SELECT payer, id FROM moved_batches WHERE customer = ?) sent
 		WHERE id LIKE 'sheet-%' AND payer <> ?`, string(customer), string(customer), payer)
 }
+
+// PayerHistory returns a payer's owner, and how many of its batches would go with it to another.
+func (s *Store) PayerHistory(ctx context.Context, payer string) (Owner, int, error) {
+	owner, err := OwnerOf(ctx, s.db, payer)
+	if err != nil {
+		return owner, 0, err
+	}
+	batches, err := sqldb.Value[int](ctx, s.db, `SELECT COUNT(*) FROM batches WHERE customer = ? AND payer = ?`, string(owner.Customer), payer)
+	return owner, batches, err
+}

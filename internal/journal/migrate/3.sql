@@ -345,6 +345,9 @@ CREATE TABLE person_links (
 -- A session has either a token or a person.
 ALTER TABLE sessions ADD COLUMN person TEXT NOT NULL DEFAULT '';
 
+-- The approval settings that a node last had, as JSON, so that the trail can say how the next differ.
+ALTER TABLE journal ADD COLUMN host_controls TEXT NOT NULL DEFAULT '{}';
+
 -- Changes of a policy, or of who approves, that wait for signatures or once did. body is JSON.
 CREATE TABLE pending_changes (
     id       TEXT   PRIMARY KEY,

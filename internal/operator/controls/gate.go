@@ -161,7 +161,7 @@ func (g *Gate) effectOf(ctx context.Context, directory *account.Directory, plan 
 	slices.Sort(weakened)
 	effect := pending.Effect{Customer: plan.Customer, Subject: plan.Subject, Changes: plan.Changes}
 	for _, name := range slices.Compact(weakened) {
-		policy, err := g.Journal.ApprovalPolicy(ctx, name)
+		policy, err := g.Journal.PolicyInForce(ctx, name)
 		if err != nil {
 			return effect, err
 		}

@@ -35,7 +35,9 @@ func (s *Server) saveCustomer(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	if customer.WebhookSecret != "" {
+	if customer.PendingChange != nil {
+		c.Status(fiber.StatusAccepted)
+	} else if customer.WebhookSecret != "" {
 		c.Status(fiber.StatusCreated)
 	}
 	return httpx.JSON(c, customer)

@@ -21,6 +21,7 @@ import (
 	"github.com/remessa/remessa/internal/locale"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
+	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/operator/payees"
 	"github.com/remessa/remessa/internal/operator/people"
 	"github.com/remessa/remessa/internal/operator/tokens"
@@ -79,7 +80,7 @@ func (s *Server) App() *fiber.App {
 		ErrorHandler:                 s.sendError,
 	})
 	app.Server().Logger = discardLogger{}
-	app.Use(httpx.CloseIfUnread, recoverPanic, httpx.DefaultLocale(s.Language), s.Guard.Identify)
+	app.Use(httpx.CloseIfUnread, recoverPanic, httpx.DefaultLocale(s.Language), s.Guard.Identify, s.Guard.RecordDownloads)
 
 	app.Get("/health", s.health)
 	app.Get("/health/live", live)
@@ -142,6 +143,7 @@ func (s *Server) App() *fiber.App {
 	app.Get("/accounts/:name", see, asJSON(s.showAccount))
 	s.routeBankFiles(app)
 	s.routePeople(app)
+	s.routeChanges(app)
 	app.Put("/accounts/:name", administer, s.saveAccount)
 	app.Post("/accounts/:name/retornos", operate, asJSON(s.takeRetorno))
 	app.Get("/accounts/:name/retornos", seeAll, asJSON(s.listRetornos))
@@ -198,7 +200,8 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 		return httpx.Fail(fiber.StatusUnprocessableEntity, "%s", err)
 	case errors.As(err, new(payment.StateError)) && errors.As(err, &refusal):
 		return httpx.Fail(fiber.StatusConflict, "%s", refusal)
-	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken), errors.Is(err, operator.ErrNoAccount), errors.Is(err, bankfiles.ErrNoFile):
+	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken), errors.Is(err, operator.ErrNoAccount), errors.Is(err, bankfiles.ErrNoFile),
+		errors.Is(err, controls.ErrNoChange):
 		return httpx.Fail(fiber.StatusNotFound, "%s", err)
 	case errors.Is(err, auth.ErrExpired):
 		return httpx.Fail(fiber.StatusUnauthorized, "%s", err)

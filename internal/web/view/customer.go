@@ -2,6 +2,7 @@ package view
 
 import (
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/pending"
 	"github.com/remessa/remessa/splitter"
 )
 
@@ -24,6 +25,8 @@ type Customer struct {
 	Tokens []Token `json:"tokens"`
 	// WebhookSecret is there only when the customer is first made.
 	WebhookSecret string `json:"webhookSecret,omitzero"`
+	// PendingChange is there when what was asked for waits for signatures.
+	PendingChange *pending.Change `json:"pendingChange,omitzero"`
 }
 
 // OfCustomer describes a customer.

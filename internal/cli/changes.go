@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/remessa/remessa/internal/daemon"
+	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/safe"
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/operator/controls"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/pending"
+	"github.com/remessa/remessa/internal/web/api"
+	"github.com/remessa/remessa/internal/web/view"
+)
+
+type changesCommand struct {
+	List     listChangesCommand   `cmd:"" default:"withargs" help:"List the changes that wait for signatures."`
+	Approve  changeAction         `cmd:"" help:"Sign a change. The last signature makes it."`
+	Decline  declineChangeCommand `cmd:"" help:"Refuse a change, and say why."`
+	Withdraw changeAction         `cmd:"" help:"Take back a change that is no longer wanted."`
+	Force    forceChangeCommand   `cmd:"" help:"On the daemon's machine, let a change through without its signatures."`
+}
+
+type listChangesCommand struct {
+	remoteFlags
+	outputFlags
+}
+
+func (l *listChangesCommand) Run(ctx context.Context, t *terminal) error {
+	list, err := get[api.ChangeList](ctx, t.api, "/changes")
+	if err != nil {
+		return err
+	}
+	return show(t, l.outputFlags, list, func() { t.printChanges(list.Changes...) })
+}
+
+func (t *terminal) printChanges(changes ...*controls.Shown) {
+	if len(changes) == 0 {
+		t.printf("No change waits for signatures.\n")
+	}
+	for _, c := range changes {
+		state := string(c.State)
+		if c.State == pending.Waiting {
+			state += ", signatures missing: " + strconv.Itoa(c.Missing)
+		}
+		t.printChange(&c.Change, state)
+	}
+}
+
+func (t *terminal) printChange(c *pending.Change, state string) {
+	t.printf("%s  %s\n  %s asked to %s\n", c.ID, state, safe.Line(c.Author.Name), safe.Line(strings.TrimSuffix(string(c.Action)+": "+c.Subject, ": ")))
+	for _, change := range view.OfChanges(locale.English, c.Changes) {
+		t.printf("  %s\n", safe.Line(change.Setting+": "+change.Old+" → "+change.New))
+	}
+}
+
+// unfinishedIfWaiting says that what was asked for waits for signatures, if it does, and gives the exit status for that.
+func (t *terminal) unfinishedIfWaiting(c *pending.Change) error {
+	if c == nil {
+		return nil
+	}
+	t.printError(errors.New("nothing has changed yet: an approver must run `remessa changes approve " + string(c.ID) + "`"))
+	return exitStatus(exitUnfinished)
+}
+
+// A changeAction is approve or withdraw.
+type changeAction struct {
+	remoteFlags
+	outputFlags
+	ID string `arg:"" help:"The change."`
+}
+
+func (a *changeAction) Run(ctx context.Context, t *terminal, action payment.Action) error {
+	return a.post(ctx, t, action, api.ChangeRefusal{})
+}
+
+func (a *changeAction) post(ctx context.Context, t *terminal, action payment.Action, body api.ChangeRefusal) error {
+	change, err := send[*controls.Shown](ctx, t.api, http.MethodPost, "/changes/"+url.PathEscape(a.ID)+"/"+string(action), body)
+	if err != nil {
+		return err
+	}
+	return show(t, a.outputFlags, change, func() { t.printChanges(change) })
+}
+
+type declineChangeCommand struct {
+	changeAction
+	Reason string `required:"" help:"Why. Its author sees it."`
+}
+
+func (d *declineChangeCommand) Run(ctx context.Context, t *terminal, action payment.Action) error {
+	return d.post(ctx, t, action, api.ChangeRefusal{Reason: d.Reason})
+}
+
+type forceChangeCommand struct {
+	ID     pending.ID `arg:"" help:"The change."`
+	Reason string     `required:"" help:"Why, for the audit trail."`
+}
+
+func (forceChangeCommand) Help() string {
+	return `It is the way out when too few approvers are left to sign. It takes no token, but
+the same settings as "remessa serve", and writes to the journal itself.
+
+Example:
+
+	REMESSA_DATA=/var/lib/remessa/data remessa changes force chg-7KQ2M4XA5B --reason "our only approver left"`
+}
+
+func (f forceChangeCommand) Run(ctx context.Context, t *terminal) error {
+	if strings.TrimSpace(f.Reason) == "" {
+		return errors.New("--reason: say why; it is kept in the audit trail")
+	}
+	return withJournal(daemon.ReadConfig(t.environ), func(at journal.Location) error {
+		change, err := journal.ForceChange(ctx, at, f.ID, f.Reason, time.Now())
+		if err == nil {
+			t.printChange(change, "forced")
+			t.printf("This is in the audit trail. A running daemon makes the change within seconds.\n")
+		}
+		return err
+	})
+}

@@ -12,7 +12,7 @@ type Line struct {
 	Position Position
 	Subject  string
 	Changes  []Change
-	// ActorName and SubjectName are a person's name, or else the same as Actor and Subject.
+	// ActorName and SubjectName are Actor and Subject, with people's names in place of their ids.
 	ActorName, SubjectName string
 }
 

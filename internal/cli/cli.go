@@ -63,6 +63,8 @@ type commands struct {
 	BankFiles   bankFilesCommand `cmd:"" group:"Operate" help:"Make, list, download and void the files for an account's bank."`
 	Accounts    accountsCommand  `cmd:"" group:"Operate" help:"List, add, change and pause the bank accounts that pay by file."`
 	Retornos    retornosCommand  `cmd:"" group:"Operate" help:"Give a bank's retornos to an account, or list those that have come." example:"itau MOV0412.RET"`
+	Policy      policyCommand    `cmd:"" group:"Operate" help:"Show the institution's approval policy, or change the members that you give." example:"--approval-above-cents 5000000 --approval-signatures 2"`
+	Changes     changesCommand   `cmd:"" group:"Operate" help:"List, sign and decline the changes that would weaken an approval policy."`
 	Customers   customersCommand `cmd:"" group:"Operate" help:"List, make and change customers and their tokens."`
 	Tokens      tokensCommand    `cmd:"" group:"Operate" help:"List, make and revoke tokens."`
 

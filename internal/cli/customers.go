@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -8,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/account"
-	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/api"
@@ -61,24 +61,20 @@ func (t *terminal) printCustomers(customers ...view.Customer) {
 		for _, token := range c.Tokens {
 			tokens = append(tokens, token.Name+" ("+token.Role+")")
 		}
-		threshold := "none"
-		if c.AboveCents > 0 {
-			threshold = money.Reais(c.AboveCents)
-		}
-		tab.row(string(c.Name), c.State(), strings.Join(c.Payers, ", "), threshold, strings.Join(tokens, ", "))
+		tab.row(string(c.Name), c.State(), strings.Join(c.Payers, ", "), limitText(c.AboveCents), strings.Join(tokens, ", "))
 	}
 }
 
 type setCustomerCommand struct {
 	remoteFlags
 	outputFlags
-	Name               string               `arg:"" help:"Its name, which is also its folder's."`
-	Payers             []string             `placeholder:"CNPJ" help:"All the CNPJs or CPFs that it pays as, separated by commas."`
-	ApprovalAboveCents *int64               `placeholder:"CENTS" help:"Hold larger batches for an approver. 0 holds none."`
-	HoldRepeats        []account.RepeatRule `placeholder:"RULE" help:"As REMESSA_HOLD_REPEATS, or none, or default."`
-	RepeatDays         *int                 `placeholder:"DAYS" help:"As REMESSA_REPEAT_DAYS. 0 follows that setting."`
-	WebhookURL         *string              `placeholder:"URL" help:"Where its webhooks go. Empty sends none."`
-	Disabled           *bool                `negatable:"enabled" help:"Stop its tokens, its inbox and its payments."`
+	policyFlags
+	Name        string               `arg:"" help:"Its name, which is also its folder's."`
+	Payers      []string             `placeholder:"CNPJ" help:"All the CNPJs or CPFs that it pays as, separated by commas."`
+	HoldRepeats []account.RepeatRule `placeholder:"RULE" help:"As REMESSA_HOLD_REPEATS, or none, or default."`
+	RepeatDays  *int                 `placeholder:"DAYS" help:"As REMESSA_REPEAT_DAYS. 0 follows that setting."`
+	WebhookURL  *string              `placeholder:"URL" help:"Where its webhooks go. Empty sends none."`
+	Disabled    *bool                `negatable:"enabled" help:"Stop its tokens, its inbox and its payments."`
 }
 
 func (s *setCustomerCommand) Run(ctx context.Context, t *terminal) error {
@@ -91,12 +87,13 @@ func (s *setCustomerCommand) Run(ctx context.Context, t *terminal) error {
 	if err != nil {
 		return err
 	}
-	return show(t, s.outputFlags, saved, func() {
+	err = show(t, s.outputFlags, saved, func() {
 		t.printCustomers(saved)
 		if saved.WebhookSecret != "" {
 			t.printf("\nIts webhook secret, which is shown only now: %s\n", saved.WebhookSecret)
 		}
 	})
+	return cmp.Or(err, t.unfinishedIfWaiting(saved.PendingChange))
 }
 
 func (s *setCustomerCommand) applyTo(settings *view.CustomerSettings) {
@@ -111,7 +108,7 @@ func (s *setCustomerCommand) applyTo(settings *view.CustomerSettings) {
 	case len(s.HoldRepeats) > 0:
 		settings.HoldRepeats = s.HoldRepeats
 	}
-	setIfGiven(&settings.AboveCents, s.ApprovalAboveCents)
+	s.change(&settings.ApprovalPolicy)
 	setIfGiven(&settings.RepeatDays, s.RepeatDays)
 	setIfGiven(&settings.WebhookURL, s.WebhookURL)
 	setIfGiven(&settings.Disabled, s.Disabled)

@@ -103,6 +103,9 @@ func (t *terminal) printOverview(o *operator.Overview) {
 			line(true, "! Batch %s, from %s, awaits approval: %s.", b.BatchID, b.Submitter, view.ToApproveText(b.ToApprove))
 		}
 	}
+	for _, c := range o.PendingChanges {
+		line(true, "! Change %s awaits signatures: %s. See `remessa changes`.", c.ID, c.Action)
+	}
 	for _, steps := range o.Accounts {
 		t.printNextSteps(steps)
 	}

@@ -4,6 +4,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"strings"
 	"sync"
@@ -74,6 +75,9 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	now := r.Journal.Now
 	d := &Daemon{resources: r, config: c, now: now, realNow: realNow, log: log, rail: c.openRail(realNow)}
 	r.node.Log = log
+	if err := d.noteHostControls(ctx, c.tokens); err != nil {
+		return nil, errors.Join(fmt.Errorf("record the approval settings: %w", err), r.close())
+	}
 	rules, withLease := c.Rules(), r.node.WithLease
 	rules.CallTimeout = d.rail.timeout
 	inquirer := &pay.Inquirer{Rail: d.rail.lookUp, Names: rules.Rail, Concurrency: c.workers(), CallTimeout: d.rail.timeout, Now: now}

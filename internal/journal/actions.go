@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/audit"
@@ -60,7 +61,11 @@ func (s Scoped) ActionsAfter(ctx context.Context, after audit.Position, until ti
 		return nil, err
 	}
 	for i, line := range lines {
-		lines[i].ActorName, lines[i].SubjectName = directory.NameOf(line.Actor), directory.NameOf(line.Subject)
+		words := strings.Fields(line.Subject)
+		for i, word := range words {
+			words[i] = directory.NameOf(word)
+		}
+		lines[i].ActorName, lines[i].SubjectName = directory.NameOf(line.Actor), strings.Join(words, " ")
 	}
 	return lines, nil
 }

@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"slices"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/audit"
@@ -27,6 +28,15 @@ func (s *Service) openGate() {
 	s.Gate = &controls.Gate{Journal: s.journal, Actors: s.actors, Now: s.Now, Log: s.Log}
 	s.policyChanges = controls.Define(s.Gate, controls.Kind[policyChange]{Action: changePolicy, Plan: s.planPolicy, Apply: s.applyPolicy})
 	s.customerChanges = controls.Define(s.Gate, controls.Kind[customerChange]{Action: saveCustomer, Plan: s.planCustomer, Apply: s.applyCustomer})
+}
+
+// actors lists everyone who can act on this node.
+func (s *Service) actors(directory *account.Directory) []auth.Actor {
+	actors := s.actorsFor(directory, account.Institution)
+	for _, c := range directory.All() {
+		actors = append(actors, slices.DeleteFunc(s.actorsFor(directory, c.Name), auth.Actor.IsInstitution)...)
+	}
+	return actors
 }
 
 // Policy returns the institution's approval policy.

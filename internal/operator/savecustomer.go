@@ -3,9 +3,7 @@ package operator
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"net/url"
 	"slices"
@@ -49,7 +47,7 @@ func (s *Service) SaveCustomer(ctx context.Context, actor auth.Actor, name split
 	c := customerOrNew(directory, name)
 	change := customerChange{Name: name, Former: view.OfCustomer(c).CustomerSettings, Settings: settings}
 	if !c.Exists() {
-		change.WebhookSecret = "whsec_" + base64.StdEncoding.EncodeToString([]byte(rand.Text()))
+		change.WebhookSecret = auth.NewWebhookSecret("")
 	}
 	waiting, err := s.customerChanges.Do(ctx, actor, change)
 	if err != nil {

@@ -31,12 +31,3 @@ func (s *Service) RecordDownload(ctx context.Context, actor auth.Actor, route, s
 		s.Log.Error("cannot record a download in the audit trail", "route", route, "actor", actor.Name, "error", err)
 	}
 }
-
-// Names returns how to show an actor or a subject: a person by their name, and anything else as it is.
-func (s *Service) Names(ctx context.Context) (func(string) string, error) {
-	directory, err := s.journal.Directory(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return directory.NameOf, nil
-}

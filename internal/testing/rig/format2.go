@@ -126,7 +126,8 @@ func (r *Recording) RequireUnchanged(c Client) {
 		}
 	}
 	day := r.StoppedAt.Add(-3 * time.Hour).Format(time.DateOnly) // in São Paulo
-	Contains(c.T, c.Get("/export/actions.csv?from="+day+"&to="+day), slices.Collect(strings.Lines(r.Actions))...)
+	// Columns have been added at the end since.
+	Contains(c.T, c.Get("/export/actions.csv?from="+day+"&to="+day), strings.Split(strings.ReplaceAll(r.Actions, "\n", ",\x00"), "\x00")...)
 }
 
 var arrayIndex = regexp.MustCompile(`/\d+`)

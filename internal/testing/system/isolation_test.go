@@ -76,6 +76,8 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 	n.AwaitCounts(awaiting, "held=2")
 
 	n.parameters = map[string][]string{":batchId": {n.batch, awaiting}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "decline", "restage"}}
+	loosening := w.SaveCustomer(http.StatusAccepted, "vizinha", payer, endpoint.Member()).PendingChange
+	n.parameters[":changeId"] = []string{string(loosening.ID)}
 	n.parameters[":account"], n.parameters[":fileId"] = []string{"vizinha"}, []string{string(file.FileID)}
 	n.parameters[":action"] = append(n.parameters[":action"], string(payment.FileVoid))
 	for _, action := range slices.Concat(payment.BatchActions, payment.PaymentActions) {

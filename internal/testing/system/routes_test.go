@@ -33,7 +33,7 @@ var routesOf = map[audience][]string{
 	},
 	{roles: "read approve operate"}: {
 		"GET /{payments,status,breakdown,events,reconciliation,bank-files,bank-files/:fileId,accounts/:name/retornos}",
-		"GET /{,console/}export/{payments,actions}.csv",
+		"GET /{,console/}export/{payments,actions}.csv", "GET /{changes,changes/:changeId,console/changes/:changeId,console/trail}",
 		"GET /console/{search,payments,accounts,accounts/:account,bank-files/:fileId,rejection,reconcile,payee}",
 		"POST /{payees/export,console/payee,console/payee/export}",
 	},
@@ -45,8 +45,10 @@ var routesOf = map[audience][]string{
 	{roles: "approve operate"}:        {"POST /remittances/:batchId/release", "{GET,POST} /console/bank-files/:fileId/:action"},
 	{roles: "approve"}: {
 		"POST /remittances/:batchId/{approve,decline}", "POST /bank-files/:fileId/{approve-again,approve-not-received}",
+		"POST /{,console/}changes/:changeId/{approve,decline}",
 	},
 	{roles: "operate"}: {
+		"POST /{,console/}changes/:changeId/withdraw",
 		"POST /remittances/:batchId/{retry,recheck,acknowledge,seen,pause,resume}",
 		"POST /payments/:paymentId/{release,retry,recheck,acknowledge,resolve,paid-by}",
 		"POST /accounts/:name/{close,retornos}", "POST /bank-files/:fileId/{download,void,again,not-received}",
@@ -57,6 +59,7 @@ var routesOf = map[audience][]string{
 	{roles: "read approve operate metrics", institution: true, everyPayer: true}: {"GET /metrics"},
 	{roles: "operate", institution: true, everyPayer: true, payroll: true}: {
 		"POST /{pause,resume,sandbox/clock,payees/erase,console/payee/erase}", "PUT /{accounts,customers}/:name", "POST /{accounts,customers}/:name/{pause,resume}",
+		"{GET,PUT} /policy", "{GET,POST} /console/policy",
 		"GET /{,console/}customers{,/:name}", "POST /console/customers/:name",
 		"{GET,POST} /{,customers/:name/}tokens", "DELETE /{,customers/:name/}tokens/:tokenName", "POST /customers/:name/webhook-secret",
 		"{GET,POST} /console/{,customers/:name/}tokens",

@@ -1033,6 +1033,111 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/CustomerList" } }
         default: { $ref: "#/components/responses/Problem" }
+  /policy:
+    get:
+      operationId: getPolicy
+      summary: Show the institution's approval policy
+      description: >-
+        Role: operate, of the institution.
+      responses:
+        "200":
+          description: The policy.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Policy" } }
+        default: { $ref: "#/components/responses/Problem" }
+    put:
+      operationId: savePolicy
+      summary: Replace the institution's approval policy
+      description: >-
+        A member that is left out is turned off. Role: operate, of the institution.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: "#/components/schemas/ApprovalPolicy" } }
+      responses:
+        "200":
+          description: It was changed.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Policy" } }
+        "202":
+          description: It is looser, so nothing changes until its pendingChange is signed.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Policy" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /changes:
+    parameters:
+      - $ref: "#/components/parameters/customer"
+    get:
+      operationId: listChanges
+      summary: List the changes that wait for signatures
+      description: >-
+        Role: read.
+      responses:
+        "200":
+          description: The changes, oldest first.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/ChangeList" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /changes/{changeId}:
+    parameters:
+      - { name: changeId, in: path, required: true, schema: { type: string } }
+    get:
+      operationId: getChange
+      summary: Show a change, in any state
+      description: >-
+        Role: read.
+      responses:
+        "200":
+          description: The change, as it is now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/PendingChange" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /changes/{changeId}/approve:
+    parameters:
+      - { name: changeId, in: path, required: true, schema: { type: string } }
+    post:
+      operationId: signChange
+      summary: Add a signature to a change
+      description: >-
+        The last one makes the change. 409: the caller has signed already, or the change has ended or is void. Role: approve, and not its author.
+      responses:
+        "200":
+          description: The change, as it is now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/PendingChange" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /changes/{changeId}/decline:
+    parameters:
+      - { name: changeId, in: path, required: true, schema: { type: string } }
+    post:
+      operationId: declineChange
+      summary: Refuse a change
+      description: >-
+        Role: approve.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { type: object, required: [reason], properties: { reason: { type: string, maxLength: 500 } } } }
+      responses:
+        "200":
+          description: The change, as it is now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/PendingChange" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /changes/{changeId}/withdraw:
+    parameters:
+      - { name: changeId, in: path, required: true, schema: { type: string } }
+    post:
+      operationId: withdrawChange
+      summary: Take a change back
+      description: >-
+        Role: operate, as its author or of the institution.
+      responses:
+        "200":
+          description: The change, as it is now.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/PendingChange" } }
+        default: { $ref: "#/components/responses/Problem" }
   /customers/{name}:
     parameters:
       - $ref: "#/components/parameters/customerName"
@@ -1062,7 +1167,11 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Customer" } }
         "201":
-          description: It was made. This alone has its webhookSecret.
+          description: It was made. Only a new customer has its webhookSecret.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Customer" } }
+        "202":
+          description: It would weaken an approval policy, so nothing changes until its pendingChange is signed.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Customer" } }
         default: { $ref: "#/components/responses/Problem" }
@@ -2118,6 +2227,7 @@ components:
         held: { $ref: "#/components/schemas/Tally" }
         unseen: { $ref: "#/components/schemas/Tally" }
         unseenIn: { type: array, items: { $ref: "#/components/schemas/Batch" }, description: "The newest batches with refusals or returns that nobody has marked as seen." }
+        pendingChanges: { type: array, items: { $ref: "#/components/schemas/PendingChange" } }
         awaitingApproval: { type: array, items: { $ref: "#/components/schemas/Batch" } }
         rejectedFiles: { type: array, items: { $ref: "#/components/schemas/RejectedFile" } }
         unknown: { type: array, items: { $ref: "#/components/schemas/Payment" } }
@@ -2279,16 +2389,66 @@ components:
       properties: &customerSettings
         payers: { type: array, items: { type: string } }
         approvalAboveCents: { type: integer, minimum: 0 }
+        approvalDailyAboveCents: { type: integer, minimum: 0 }
+        approvalChangedAboveCents: { type: integer, minimum: 0 }
+        approvalSignatures: { type: integer, minimum: 0, maximum: 10 }
         holdRepeats: { type: array, items: { type: string, enum: [reference, date, barcode, batch] }, description: "Left out, the institution's." }
         repeatDays: { type: integer, maximum: 366, description: "Left out, the institution's." }
         webhookUrl: { type: string }
         disabled: { type: boolean }
+    ApprovalPolicy:
+      type: object
+      additionalProperties: false
+      properties: &approvalPolicy
+        approvalAboveCents: { type: integer, minimum: 0 }
+        approvalDailyAboveCents: { type: integer, minimum: 0 }
+        approvalChangedAboveCents: { type: integer, minimum: 0 }
+        approvalSignatures: { type: integer, minimum: 0, maximum: 10 }
+    Policy:
+      type: object
+      additionalProperties: false
+      description: The stored policy, the floor that the daemon's settings give, and the stricter of the two.
+      required: [floor, inForce]
+      properties:
+        <<: *approvalPolicy
+        floor: { $ref: "#/components/schemas/ApprovalPolicy" }
+        inForce: { $ref: "#/components/schemas/ApprovalPolicy" }
+        pendingChange: { $ref: "#/components/schemas/PendingChange" }
+    ChangeList:
+      type: object
+      additionalProperties: false
+      required: [changes]
+      properties:
+        changes: { type: array, items: { $ref: "#/components/schemas/PendingChange" } }
+    PendingChange:
+      type: object
+      additionalProperties: false
+      required: [id, state, action, askedAt, author, subject, changes, needs, signatures]
+      properties:
+        id: { type: string }
+        state: { type: string, enum: [waiting, signed, applied, declined, withdrawn, void] }
+        action: { type: string }
+        askedAt: { type: string, format: date-time }
+        author: { type: object, properties: { name: { type: string }, customer: { type: string } } }
+        customer: { type: string }
+        subject: { type: string }
+        changes: { type: array, items: { type: object, required: [setting], properties: { setting: { type: string }, old: {}, new: {} } } }
+        needs:
+          type: array
+          description: The signatures that each weakened policy asks for. One with no customer is the institution's.
+          items: { type: object, properties: { customer: { type: string }, signatures: { type: integer } } }
+        signatures: { type: array, items: { type: object, properties: { name: { type: string }, customer: { type: string }, at: { type: string, format: date-time } } } }
+        signaturesMissing: { type: integer }
+        tooFewApprovers: { type: boolean, description: "Only the host can let it through." }
+        endedBy: { type: string }
+        reason: { type: string }
     Customer:
       type: object
       additionalProperties: false
       required: [name, payers, tokens]
       properties:
         <<: *customerSettings
+        pendingChange: { $ref: "#/components/schemas/PendingChange" }
         name: { type: string }
         tokens: { type: array, items: { $ref: "#/components/schemas/Token" } }
         paused: { type: boolean }
@@ -2314,7 +2474,7 @@ components:
         lastUsedAt: { type: string, format: date-time, readOnly: true, description: To within a minute. }
         inSettings: { type: boolean, readOnly: true, description: It comes from REMESSA_TOKEN or REMESSA_TOKENS. }
         token: { type: string, readOnly: true }
-        pendingChange: { type: object, readOnly: true }
+        pendingChange: { allOf: [{ $ref: "#/components/schemas/PendingChange" }], readOnly: true }
     Person:
       type: object
       required: [name, email, role]
@@ -2330,7 +2490,7 @@ components:
         status: { type: string, enum: [invited, active, removed], readOnly: true }
         link: { type: string, readOnly: true, description: "Where they choose a password. It works once, for three days." }
         unfinished: { type: array, readOnly: true, maxItems: 100, items: { $ref: "#/components/schemas/Batch" } }
-        pendingChange: { type: object, readOnly: true }
+        pendingChange: { allOf: [{ $ref: "#/components/schemas/PendingChange" }], readOnly: true }
     PersonList:
       type: object
       required: [people]

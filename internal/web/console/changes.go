@@ -17,7 +17,7 @@ func (s *Console) mountControls(pages fiber.Router) {
 	pages.Get("/policy", administer, s.policy)
 	pages.Post("/policy", administer, withForm(s.savePolicy))
 	pages.Get("/trail", seeAll, s.trail)
-	pages.Get("/changes/:changeId", seeAll, func(c *fiber.Ctx) error { return s.renderChange(c, "") })
+	pages.Get("/changes/:changeId", seeAll, func(c *fiber.Ctx) error { return s.renderChange(c, changeOf(c), changePage{}) })
 	pages.Post("/changes/:changeId/approve", approve, s.signChange)
 	pages.Post("/changes/:changeId/decline", approve, withForm(s.declineChange))
 	pages.Post("/changes/:changeId/withdraw", access.Require(auth.Operate), s.withdrawChange)
@@ -29,16 +29,13 @@ func changePath(id pending.ID) string { return "/console/changes/" + url.PathEsc
 
 type changePage struct {
 	*controls.Shown
-	NameOf func(string) string
-	Error  string
+	Error string
+	// WebhookSecret is shown once, to whoever asks for a new customer.
+	WebhookSecret string
 }
 
-func (s *Console) renderChange(c *fiber.Ctx, refusal string) (err error) {
-	page := changePage{Error: refusal}
-	if page.Shown, err = s.Operator.Gate.Change(c.UserContext(), access.ActorOf(c), changeOf(c)); err != nil {
-		return err
-	}
-	if page.NameOf, err = s.Operator.Names(c.UserContext()); err != nil {
+func (s *Console) renderChange(c *fiber.Ctx, id pending.ID, page changePage) (err error) {
+	if page.Shown, err = s.Operator.Gate.Change(c.UserContext(), access.ActorOf(c), id); err != nil {
 		return err
 	}
 	c.Set(fiber.HeaderContentLocation, changePath(page.ID))
@@ -48,7 +45,7 @@ func (s *Console) renderChange(c *fiber.Ctx, refusal string) (err error) {
 // backToChange shows a change after something was done to it, or with why that was refused.
 func (s *Console) backToChange(c *fiber.Ctx, err error) error {
 	if err != nil {
-		return s.renderChange(c, s.refuse(c, err))
+		return s.renderChange(c, changeOf(c), changePage{Error: s.refuse(c, err)})
 	}
 	return c.Redirect(changePath(changeOf(c)), fiber.StatusSeeOther)
 }

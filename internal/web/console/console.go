@@ -96,6 +96,7 @@ func (s *Console) Mount(app *fiber.App) {
 		pages.Get("/clock", administer, s.clock)
 		pages.Post("/clock", administer, withForm(s.moveClock))
 	}
+	s.mountControls(pages)
 	pages.Get("/rejection", seeAll, s.rejection)
 	pages.Get("/reconcile", seeAll, s.reconcile)
 	pages.Post("/events/retry", operate, s.retryWebhooks)

@@ -7,16 +7,18 @@ import (
 	"strings"
 
 	"github.com/remessa/remessa/internal/account"
-	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
 // A customerForm is a customer's settings as they are typed, so that a refusal can show them again.
 type customerForm struct {
-	Payers, ApprovalAbove, WebhookURL, RepeatDays string
-	HoldRepeats                                   []account.RepeatRule
-	FollowsInstitution, Disabled                  bool
+	Payers, WebhookURL, RepeatDays string
+	Policy                         policyForm
+	HoldRepeats                    []account.RepeatRule
+	// Moving has the payers whose move was confirmed.
+	Moving                       []string
+	FollowsInstitution, Disabled bool
 }
 
 // Holds reports whether a rule's box is ticked.
@@ -26,14 +28,11 @@ func (f customerForm) Holds(rule account.RepeatRule) bool {
 
 func savedForm(settings view.CustomerSettings) customerForm {
 	f := customerForm{
-		Payers: strings.Join(settings.Payers, ", "), WebhookURL: settings.WebhookURL,
+		Payers: strings.Join(settings.Payers, ", "), WebhookURL: settings.WebhookURL, Policy: savedPolicy(settings.ApprovalPolicy),
 		HoldRepeats: settings.HoldRepeats, Disabled: settings.Disabled,
 	}
 	if settings.HoldRepeats == nil {
 		f.FollowsInstitution, f.HoldRepeats = true, account.HoldingRules
-	}
-	if settings.AboveCents > 0 {
-		f.ApprovalAbove = money.Reais(settings.AboveCents)
 	}
 	if settings.RepeatDays > 0 {
 		f.RepeatDays = strconv.Itoa(settings.RepeatDays)
@@ -43,7 +42,7 @@ func savedForm(settings view.CustomerSettings) customerForm {
 
 func typedForm(form url.Values) customerForm {
 	f := customerForm{
-		Payers: form.Get("payers"), ApprovalAbove: strings.TrimSpace(form.Get("approvalAbove")),
+		Payers: form.Get("payers"), Policy: typedPolicy(form), Moving: form["move"],
 		WebhookURL: strings.TrimSpace(form.Get("webhookUrl")), RepeatDays: form.Get("repeatDays"),
 		HoldRepeats: []account.RepeatRule{}, FollowsInstitution: form.Has("followInstitution"), Disabled: form.Has("disabled"),
 	}
@@ -58,11 +57,8 @@ func (f customerForm) settings() (settings view.CustomerSettings, err error) {
 	if !f.FollowsInstitution {
 		settings.HoldRepeats = f.HoldRepeats
 	}
-	if f.ApprovalAbove != "" {
-		var ok bool
-		if settings.AboveCents, ok = money.ParseReais(f.ApprovalAbove); !ok {
-			return settings, operator.Invalid("approvalAboveCents", "expected an amount in reais, such as 50.000,00")
-		}
+	if settings.ApprovalPolicy, err = f.Policy.policy(); err != nil {
+		return settings, err
 	}
 	if settings.RepeatDays, err = strconv.Atoi("0" + f.RepeatDays); err != nil {
 		return settings, operator.Invalid("repeatDays", "expected a whole number of days")

@@ -2,11 +2,13 @@ package console
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -20,6 +22,8 @@ type customerPage struct {
 	IsNew      bool
 	Form       customerForm
 	TokenPanel tokenPanel
+	// Moves must be confirmed before the settings are saved.
+	Moves []operator.Move
 	// Error is why the settings were refused.
 	Error string
 }
@@ -104,12 +108,22 @@ func (s *Console) save(c *fiber.Ctx, typed *customerPage) error {
 	var saved view.Customer
 	settings, err := typed.Form.settings()
 	if err == nil {
+		typed.Moves, err = s.Operator.Moves(c.UserContext(), access.ActorOf(c), typed.Name, settings)
+	}
+	if slices.ContainsFunc(typed.Moves, func(m operator.Move) bool { return !slices.Contains(typed.Form.Moving, m.Payer) }) {
+		return s.renderCustomer(c, typed)
+	}
+	if err == nil {
 		saved, err = s.Operator.SaveCustomer(c.UserContext(), access.ActorOf(c), typed.Name, settings)
 	}
 	switch {
 	case err != nil:
 		typed.Error = s.refuse(c, err)
 		return s.renderCustomer(c, typed)
+	case saved.PendingChange != nil && saved.WebhookSecret != "":
+		return s.renderChange(c, saved.PendingChange.ID, changePage{WebhookSecret: saved.WebhookSecret})
+	case saved.PendingChange != nil:
+		return c.Redirect(changePath(saved.PendingChange.ID), fiber.StatusSeeOther)
 	case saved.WebhookSecret != "": // It is shown this once, so there is no page to redirect to.
 		return s.renderCustomer(c, &customerPage{Customer: saved, Form: savedForm(saved.CustomerSettings)})
 	}

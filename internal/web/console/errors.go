@@ -13,6 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // showErrors is middleware that gives the console's own routes a page for an error, whoever asks.
@@ -80,11 +81,7 @@ func inputFault(l locale.Locale, input *operator.InputError) string {
 	case "after", "before":
 		return l.Text("this address names no page of the list")
 	}
-	names := map[string]string{
-		"approvalAboveCents": "approval threshold", "holdRepeats": "repeats to hold", "repeatDays": "days for a reference", "webhookUrl": "webhook URL",
-		"expiresAt": "last day",
-	}
-	return l.Term(cmp.Or(names[input.Field], input.Field)) + ": " + l.Say(input.Cause)
+	return l.Term(cmp.Or(view.SettingNames[input.Field], input.Field)) + ": " + l.Say(input.Cause)
 }
 
 func errorTitle(l locale.Locale, status int) string {

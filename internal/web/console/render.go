@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/locale"
@@ -56,6 +57,7 @@ func (s *Console) functionsFor(l locale.Locale) template.FuncMap {
 		"waiting":      func(p view.Payment) string { return waitText(l, p) },
 		"instruction":  func(i *splitter.Instruction) string { return instructionText(l, i) },
 		"reason":       func(code reason.Code, why message.Message) string { return reasonText(l, code, why) },
+		"changes":      func(changes []audit.Change) []view.SettingChange { return view.OfChanges(l, changes) },
 		"bank":         bankName,
 		"fileBadge":    func(f *payment.BankFile) badge { return badgeOfFile(l, f) },
 		"fileStep":     func(f operator.FileProgress, bank string, byHand bool) string { return fileStep(l, f, bank, byHand) },

@@ -29,7 +29,7 @@ var SettingNames = map[string]string{
 	"approvalAboveCents": "approval threshold", "approvalDailyAboveCents": "daily limit",
 	"approvalChangedAboveCents": "limit for a new destination", "approvalSignatures": "signatures",
 	"holdRepeats": "repeats to hold", "repeatDays": "days for a reference", "webhookUrl": "webhook URL",
-	"hidePayroll": "payrolls hidden", "expiresAt": "expiry",
+	"hidePayroll": "payrolls hidden", "expiresAt": "last day",
 }
 
 // A SettingChange is an [audit.Change] in a reader's language.

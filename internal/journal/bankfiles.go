@@ -59,7 +59,7 @@ func (t *tx) factsOf(f *payment.BankFile) (*account.Saved, payment.FileFacts, er
 	if err != nil {
 		return nil, facts, err
 	}
-	if f.Requested != "" {
+	if f.State == payment.FileHandedOver {
 		if facts.SignaturesNeeded, err = t.signaturesNeededFor(f); err != nil {
 			return nil, facts, err
 		}

@@ -66,8 +66,9 @@ func (j *Journal) SetGrounds(ctx context.Context, b *payment.BatchHeader, ground
 
 // policyCheck is what an edit has read of the approval policies, and has added to the daily totals.
 type policyCheck struct {
-	checked  map[int64]bool
-	policies map[splitter.CustomerName]account.ApprovalPolicy
+	checked     map[int64]bool
+	policies    map[splitter.CustomerName]account.ApprovalPolicy
+	notReceived map[payment.FileID]bool
 	// stored is by batch, since each needs the totals from its own day on.
 	stored map[payment.BatchNo]approval.Totals
 	// gained is by payer.
@@ -86,7 +87,8 @@ func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
 	if ed.check.checked == nil {
 		ed.check = policyCheck{
 			checked: map[int64]bool{}, policies: map[splitter.CustomerName]account.ApprovalPolicy{},
-			stored: map[payment.BatchNo]approval.Totals{}, gained: map[string]approval.Totals{},
+			notReceived: map[payment.FileID]bool{},
+			stored:      map[payment.BatchNo]approval.Totals{}, gained: map[string]approval.Totals{},
 		}
 	}
 	ed.check.checked[e.Number] = true
@@ -98,9 +100,13 @@ func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
 		return e.HoldUnsent(payment.HoldApproval, payment.Cause{At: e.UpdatedAt, Actor: payment.ActorSystem, Reason: why.With()})
 	}
 	if onFinding && approval.Bounds(policy, e) {
-		return hold(reason.RetryOnFinding)
+		if signed, err := ed.wasFoundNotReceived(&was); err != nil {
+			return err
+		} else if !signed {
+			return hold(reason.RetryOnFinding)
+		}
 	}
-	if policy.DailyAboveCents == 0 {
+	if policy.DailyAboveCents == 0 || gain == nil {
 		return nil
 	}
 	fits, err := ed.addIfFits(e.Batch, gain, policy.DailyAboveCents)
@@ -108,6 +114,17 @@ func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
 		return err
 	}
 	return hold(reason.OverDailyLimit)
+}
+
+// wasFoundNotReceived reports whether the finding is about the payment's whole bank file. Approvers have signed that already.
+func (ed *Editor) wasFoundNotReceived(e *payment.Entry) (found bool, err error) {
+	found, read := ed.check.notReceived[e.BankOrder.File]
+	if !read {
+		found, err = sqldb.Value[bool](ed.ctx, ed.querier, `SELECT EXISTS (SELECT 1 FROM bank_files WHERE id = ? AND state = ?)`,
+			string(e.BankOrder.File), string(payment.FileNotReceived))
+		ed.check.notReceived[e.BankOrder.File] = found
+	}
+	return found, err
 }
 
 func (ed *Editor) policyOf(customer splitter.CustomerName) (policy account.ApprovalPolicy, err error) {

@@ -125,9 +125,11 @@ func (j *Journal) Authors(ctx context.Context, b *payment.BatchHeader) ([]string
 	return append(authors, b.Submitter), err
 }
 
+// signaturesNeededFor is [payment.FileFacts.SignaturesNeeded]. Under a daily limit any file needs
+// them, or one person could have a day's worth paid any number of times.
 func (t *tx) signaturesNeededFor(f *payment.BankFile) (int, error) {
 	policy, err := t.policyInForce(t.Ctx, t, f.Customer)
-	if err != nil {
+	if err != nil || !f.NeedsApproval && f.Requested == "" && policy.DailyAboveCents == 0 {
 		return 0, err
 	}
 	needed, err := sqldb.Value[int](t.Ctx, t, `SELECT COALESCE(MAX(signatures_needed), 0) FROM batches WHERE first IN (

@@ -135,7 +135,8 @@ func (f *BankFile) Allowed() []FileAction {
 type FileFacts struct {
 	// Restoring means that the journal was restored, and sending or the account still waits for a person.
 	Restoring bool
-	// SignaturesNeeded is the most that one of the file's batches needed, or that the policy now asks. It is read only while a request waits.
+	// SignaturesNeeded is for a request about a file that left: the most that one of its batches needed, or that
+	// the policy now asks. It is zero if the request needs no approval.
 	SignaturesNeeded int
 	// Paused means that a person has paused all sending, the customer or the account.
 	Paused bool
@@ -212,7 +213,7 @@ func (f *BankFile) Withdraw(facts FileFacts, cause Cause) Event {
 }
 
 // Decide carries out what a person who has checked at the bank says of a file that left: [FileAgain] or [FileNeverArrived].
-// If the file's batches needed approval, it only notes the request, which the last of enough other people's approvals of that very action then carries out.
+// If that needs signatures, it only notes the request, which the last of enough other people's approvals of that very action then carries out.
 func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Event, error) {
 	approved := action.Approves() != ""
 	if approved {
@@ -239,7 +240,7 @@ func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Even
 		}
 		next, asked, done = FileMade, VerbAskAgain, VerbHandOverAgain
 	}
-	if f.NeedsApproval && !approved {
+	if facts.SignaturesNeeded > 0 && !approved {
 		f.Requested, f.RequestedBy, f.SignedBy = action, cause.Actor, nil
 		return Event{Verb: asked, Cause: cause}, nil
 	}

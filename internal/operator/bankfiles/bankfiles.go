@@ -25,8 +25,8 @@ import (
 // ErrNoFile means that no file that the actor may see has that id.
 var ErrNoFile = message.Errorf("there is no such bank file")
 
-const errAwaitsApproval = payment.StateError("the file's batches needed approval, so handing it over again does too. " +
-	"The request is recorded: download the file once an approver has approved it")
+const errAwaitsApproval = payment.StateError("handing this file over again needs approval. " +
+	"The request is recorded: download the file once it is approved")
 
 // A Service does what people ask about files.
 type Service struct {

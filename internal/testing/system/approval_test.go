@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
-	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -65,7 +64,7 @@ func TestApproval_ACustomerNeedsAnApprover(t *testing.T) {
 	const threshold = `"approvalAboveCents": 1`
 	w, _ := withBank(t)
 	refusal := w.Do(http.StatusUnprocessableEntity, http.MethodPut, "/customers/acme", fmt.Appendf(nil, `{"payers": [%q], %s}`, rig.CNPJ(1), threshold))
-	rig.Contains(t, refusal.Body, "save the customer without it", "add a token with the role approve")
+	rig.Contains(t, refusal.Body, "too few could approve", "with the role approve")
 	w.Do(http.StatusNotFound, http.MethodGet, "/customers/acme", nil)
 
 	acme := w.AddCustomer("acme", rig.CNPJ(1))
@@ -95,7 +94,7 @@ func TestApproval_ACustomerNeedsAnApprover(t *testing.T) {
 	w.restart()
 	acme.URL = w.URL
 	w.log.Await(t, `stay held" customer=acme`)
-	rig.Contains(t, w.Get("/health"), `"approval":"nobody can approve`)
+	rig.Contains(t, w.Get("/health"), `"approval":"too few can approve`)
 	acme.AwaitCounts(acme.Submit(rig.JSONBatch("three", 3, 1)), "held=1")
 	w.Act(http.StatusForbidden, "/remittances/three/approve?customer=acme")
 	w.restart(namedTokens)
@@ -103,7 +102,4 @@ func TestApproval_ACustomerNeedsAnApprover(t *testing.T) {
 	rig.Equal(t, "health still warns", strings.Contains(w.Get("/health"), "approval"), false)
 	w.as("bia").Act(http.StatusOK, "/remittances/three/approve?customer=acme")
 	acme.AwaitCounts("three", "settled=1")
-
-	err := daemon.ReadConfig(append(without, "REMESSA_APPROVAL_ABOVE_CENTS=1")).Validate()
-	rig.Contains(t, fmt.Sprint(err), "REMESSA_APPROVAL_ABOVE_CENTS", "name:approve:secret")
 }

@@ -300,15 +300,32 @@ paths:
   /remittances/{batchId}/approve:
     post:
       operationId: approveBatch
-      summary: Approve a batch that is above the threshold
+      summary: Sign a batch that awaits approval
       description: >-
-        Lifts no other hold. With dryRun, goesOut says what would go out. Role: approve.
+        Adds one signature, and the last one that is needed lifts the approval hold, and no other. With dryRun, goesOut says
+        what would go out. It is a 409 if the caller has signed already, or if nothing awaits approval. Role: approve.
       parameters:
         - $ref: "#/components/parameters/batchId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
       responses:
         "200":
           description: What goes out, and what stays held.
+          content:
+            application/json: { schema: { $ref: "#/components/schemas/Result" } }
+        default: { $ref: "#/components/responses/Problem" }
+  /remittances/{batchId}/decline:
+    post:
+      operationId: declineBatch
+      summary: Cancel what awaits approval in a batch
+      description: >-
+        The submitter sees the reason, on the batch and on each payment. It is a 409 if nothing awaits approval. Role: approve.
+      parameters:
+        - $ref: "#/components/parameters/batchId"
+        - $ref: "#/components/parameters/customer"
+      requestBody: { $ref: "#/components/requestBodies/Action" }
+      responses:
+        "200":
+          description: What was cancelled.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
@@ -1835,6 +1852,7 @@ components:
         refused: { $ref: "#/components/schemas/Tally" }
         copies: { $ref: "#/components/schemas/Tally" }
         awaitApproval: { $ref: "#/components/schemas/Tally" }
+        waitsBecause: { $ref: "#/components/schemas/Grounds" }
         cancelled: { $ref: "#/components/schemas/Tally" }
         instructions: { type: object, description: "Those that would be applied, by action.", additionalProperties: { type: integer } }
         refusedInstructions: { type: integer }
@@ -1932,7 +1950,31 @@ components:
         paymentsHidden:
           type: boolean
           description: The batch may be a payroll, and the caller may see only its totals. Only where one batch is asked for.
-        approvedBy: { type: string }
+        approvedBy: { type: string, description: Who gave the last signature. }
+        waitsBecause: { $ref: "#/components/schemas/Grounds" }
+        signatures:
+          type: array
+          description: Only where one batch is asked for, as are signaturesNeeded, tooFewApprovers and declined.
+          items:
+            type: object
+            additionalProperties: false
+            required: [signer, name, at, state]
+            properties:
+              signer: { type: string }
+              name: { type: string }
+              at: { type: string, format: date-time }
+              state: { type: string, enum: [valid, used, void] }
+        signaturesNeeded: { type: integer, description: While it awaits approval. }
+        tooFewApprovers: { type: boolean, description: Too few are left who did not send or change it. }
+        declined:
+          type: object
+          additionalProperties: false
+          required: [by, name, at, reason]
+          properties:
+            by: { type: string }
+            name: { type: string }
+            at: { type: string, format: date-time }
+            reason: { type: string }
         toApprove:
           type: object
           description: While it awaits approval, what would go out, and what an operator could then release.
@@ -2019,6 +2061,7 @@ components:
         takenAt: { type: string, format: date-time }
         requested: { type: string, enum: [again, not-received], description: "The action that awaits an approver." }
         requestedBy: { type: string }
+        signedBy: { type: array, items: { type: string }, description: "Those who have signed the request, while they are too few." }
         version: { type: string, description: Changes with each hand-over and each request. }
         history: { type: array, items: { $ref: "#/components/schemas/Event" } }
     BankFileList:
@@ -2165,6 +2208,10 @@ components:
       properties:
         count: { type: integer }
         cents: { type: integer, format: int64 }
+    Grounds:
+      type: array
+      description: Why a batch awaits approval.
+      items: { type: string, enum: [total, daily, changed-destination, amended] }
     Result:
       type: object
       additionalProperties: false
@@ -2175,6 +2222,14 @@ components:
         leftPayments: { type: array, items: { $ref: "#/components/schemas/Outcome" } }
         stillHeld: { $ref: "#/components/schemas/Tally" }
         goesOut: { $ref: "#/components/schemas/Tally" }
+        signed:
+          type: object
+          description: For an approval, how many signatures the batch has with this one. No payment changes until they are enough.
+          additionalProperties: false
+          required: [signatures, needed]
+          properties:
+            signatures: { type: integer }
+            needed: { type: integer }
         unusual: { $ref: "#/components/schemas/Unusual" }
         dropped: { $ref: "#/components/schemas/Tally" }
         unchanged: { $ref: "#/components/schemas/Tally" }
@@ -2297,7 +2352,7 @@ components:
       required: [id, type, timestamp, data, delivered, tries, cursor]
       properties:
         id: { type: string }
-        type: { type: string, enum: [batch.accepted, batch.rejected, batch.reported, batch.completed, batch.needs_person, payment.returned, bank_file.waiting] }
+        type: { type: string, enum: [batch.accepted, batch.rejected, batch.reported, batch.completed, batch.needs_person, batch.declined, payment.returned, bank_file.waiting] }
         timestamp: { type: string, format: date-time }
         delivered: { type: boolean }
         tries: { type: integer }

@@ -36,7 +36,7 @@ func unusualCounts(u *view.Unusual) string {
 
 func TestUnusual_ThePreviewAndTheApproverShowTheSame(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
-		w, _ := withBank(t, "REMESSA_APPROVAL_ABOVE_CENTS=9000000", "REMESSA_HOLD_REPEATS=none")
+		w, _ := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=9000000", "REMESSA_HOLD_REPEATS=none")
 		w.send("settled=4", withAmount(45_000_00, rig.TED(1, today)), withAmount(4_100_00, rig.Pix(2, today)),
 			withAmount(4_100_00, rig.Pix(3, today)), withAmount(4_100_00, rig.Pix(4, today)))
 		file := rig.Remessa(t, 2, suspectBatch()...)

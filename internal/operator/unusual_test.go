@@ -1,0 +1,50 @@
+package operator_test
+
+import (
+	"testing"
+
+	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/rig"
+)
+
+// supplier returns a PIX of R$ 5.000 to payee 1, at a key.
+func supplier(key string, date cnab.Date) cnab.Order {
+	o := rig.Pix(1, date)
+	o.AmountCents, o.Reference, o.Payee.PixKey = 5_000_00, key+string(date), key+"@example.com"
+	return o
+}
+
+func TestPayeeHistory_IsOfOneCompanyAndOfTheLastYear(t *testing.T) {
+	t.Parallel()
+	const nextMonth = "2027-02-05"
+	payer := rig.Branch(7, 1)
+	for name, c := range map[string]struct {
+		payer  string
+		day    cnab.Date
+		change func(*cnab.Payee)
+		want   int64
+	}{
+		"by its document": {payer, nextMonth, func(p *cnab.Payee) { p.Name = "OUTRO NOME" }, 5_000_00},
+		"by its name":     {payer, nextMonth, func(p *cnab.Payee) { p.TaxID = rig.CNPJ(9) }, 5_000_00},
+		"another branch":  {rig.Branch(7, 2), nextMonth, func(*cnab.Payee) {}, 5_000_00},
+		"another company": {rig.CNPJ(8), nextMonth, func(*cnab.Payee) {}, 0},
+		"a year later":    {payer, "2028-01-05", func(*cnab.Payee) {}, 5_000_00},
+		"two years later": {payer, "2029-01-05", func(*cnab.Payee) {}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			first := s.SendAs(auth.Admin, payer, "settled=1", supplier("old", today))
+			s.SetDay(c.day)
+			moved := supplier("new", c.day)
+			c.change(&moved.Payee)
+			b := s.SendAs(auth.Admin, c.payer, "settled=1", moved)
+			for batch, want := range map[*payment.Batch]int64{b: c.want, first: 0} {
+				most, err := s.Journal.MostToNewDestination(t.Context(), &batch.BatchHeader, 1_000_00)
+				rig.Must(t, err)
+				rig.Equal(t, "paid to a new destination", most, want)
+			}
+		})
+	}
+}

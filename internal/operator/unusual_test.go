@@ -5,7 +5,9 @@ import (
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/payment/unusual"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -41,7 +43,8 @@ func TestPayeeHistory_IsOfOneCompanyAndOfTheLastYear(t *testing.T) {
 			c.change(&moved.Payee)
 			b := s.SendAs(auth.Admin, c.payer, "settled=1", moved)
 			for batch, want := range map[*payment.Batch]int64{b: c.want, first: 0} {
-				most, err := s.Journal.MostToNewDestination(t.Context(), &batch.BatchHeader, 1_000_00)
+				ctx, header := t.Context(), &batch.BatchHeader
+				most, err := unusual.MostToNewDestination(s.Journal.Entries(ctx, header, "", 0), 1_000_00, s.Journal.PayeeHistory(ctx, header, journal.AnyBatch))
 				rig.Must(t, err)
 				rig.Equal(t, "paid to a new destination", most, want)
 			}

@@ -16,7 +16,7 @@ import (
 )
 
 // ordersPerPage bounds memory: the history of one page's payees is dropped before the next is read.
-const ordersPerPage = 50_000
+const ordersPerPage = 20_000
 
 const cpfLength = 11
 

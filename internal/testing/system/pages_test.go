@@ -51,7 +51,7 @@ func TestPages_AfterAReExport(t *testing.T) {
 		b.sees(say("3 refusals or returns have not been marked as seen", "3 recusas ou devoluções ainda não foram marcadas como vistas"), say("52 copies", "52 cópias"))
 
 		b.press(say("3 in folha-v2.rem", "3 em folha-v2.rem"), say("3 payments were not paid: R$ 31,62", "3 pagamentos não foram feitos: R$ 31,62"))
-		rig.Equal(t, "the unpaid", b.textsOf("td.lead"), "PESSOA EXEMPLO 53|PESSOA EXEMPLO 54|PESSOA EXEMPLO 55")
+		rig.Equal(t, "the unpaid", b.textsOf("td.lead > a"), "PESSOA EXEMPLO 53|PESSOA EXEMPLO 54|PESSOA EXEMPLO 55")
 		rig.Equal(t, "the downloads", b.textsOf(".downloads a[href*=receipts], .downloads a[href*=csv]"), say("CSV of the list below", "CSV da lista abaixo"))
 		b.look("unpaid")
 		link := func(selector string) string {
@@ -60,7 +60,7 @@ func TestPages_AfterAReExport(t *testing.T) {
 		rig.Equal(t, "the CSV's rows", strings.Count(w.Get(link("[href*=csv]")), "PESSOA EXEMPLO"), 3)
 		rig.Contains(t, w.Get(link("[href*=xlsx]")), "xl/workbook.xml")
 		b.open(b.evaluate("location.pathname")+"?code=PC&state=refused", "PESSOA EXEMPLO 54")
-		rig.Equal(t, "by reason", b.textsOf("td.lead, .reasons [aria-current]"), say("Account closed PC: 2", "Conta encerrada PC: 2")+"|PESSOA EXEMPLO 53|PESSOA EXEMPLO 54")
+		rig.Equal(t, "by reason", b.textsOf("td.lead > a, .reasons [aria-current]"), say("Account closed PC: 2", "Conta encerrada PC: 2")+"|PESSOA EXEMPLO 53|PESSOA EXEMPLO 54")
 		b.press(say("Mark refusals as seen", "Marcar recusas como vistas"))
 		b.enter("reason", "avisado", l.Text("Back to the batch"))
 		rig.Await(t, "the refusals to be seen", func() (int, bool) {
@@ -74,7 +74,7 @@ func TestPages_AfterAReExport(t *testing.T) {
 		b.press(say("52 copies", "52 cópias"), say("Copies of other payments", "Cópias de outros pagamentos"))
 		next := b.evaluate(`document.querySelector("[rel=next]").search`)
 		b.open("/console/payments"+next, say("Previous page", "Página anterior"))
-		rig.Equal(t, "the last page", b.textsOf("td.lead"), "PESSOA EXEMPLO 2|PESSOA EXEMPLO 1")
+		rig.Equal(t, "the last page", b.textsOf("td.lead > a"), "PESSOA EXEMPLO 2|PESSOA EXEMPLO 1")
 		b.look("copies")
 		b.press(say("Previous page", "Página anterior"), "PESSOA EXEMPLO 52", say("Next page", "Próxima página"))
 		b.press(say("See the original, which is settled", "Ver o original, que está pago"), say("Download the receipt", "Baixar o comprovante"))

@@ -52,7 +52,7 @@ func TestUnusual_ThePreviewAndTheApproverShowTheSame(t *testing.T) {
 		rig.Contains(t, printed, "Known payees at a new destination", "260 / 0001 / 200001-1", "46%", "Debited from")
 
 		b := w.signInAs(l, rig.Token)
-		b.upload(l, w.file(file), "99887766-5", "200001-1")
+		b.upload(l, w.file(file), "99887766-5", "200001-1", l.Text("This file pays known payees at new destinations. Nothing happens until you submit it."))
 		b.look("unusual-preview")
 
 		id := w.Submit(file)
@@ -72,4 +72,14 @@ func TestUnusual_ThePreviewAndTheApproverShowTheSame(t *testing.T) {
 		b.open("/console/batches/"+id, l.Text("batch paused"))
 		b.look("paused-batch")
 	})
+}
+
+func TestUnusual_FindsAPayeeByDocumentAndByNameOnPostgreSQL(t *testing.T) {
+	t.Parallel()
+	w, _ := withBank(t, "REMESSA_DATABASE_URL="+rig.Database(t))
+	w.send("settled=2", rig.Pix(1, today), rig.Pix(2, today))
+	renamed, impostor := withAmount(900_00, rig.TED(1, tomorrow)), withAmount(800_00, rig.TED(2, tomorrow))
+	renamed.Payee.Name, impostor.Payee.TaxID = "OUTRO NOME", rig.CNPJ(9)
+	renamed.Reference, impostor.Reference = "A", "B"
+	rig.Equal(t, "the preview", unusualCounts(w.preview(rig.Remessa(t, 2, renamed, impostor)).Unusual), "moved=2 far=2 equal=0 dates=0 new=0")
 }

@@ -206,6 +206,9 @@ func (p *Preview) Clean() bool {
 	return p.Refused.Count+p.Copies.Count+p.RefusedInstructions+p.HeldOtherwise().Count == 0
 }
 
+// MovesPayees reports whether a known payee would be paid at a new destination.
+func (p *Preview) MovesPayees() bool { return p.Unusual != nil && p.Unusual.NewDestinations.Count > 0 }
+
 // DoesNothing reports whether accepting the batch would only refuse what is in it.
 func (p *Preview) DoesNothing() bool {
 	return p.Paid.Count+p.Scheduled.Count+p.Held.Count+len(p.Instructions) == 0

@@ -293,6 +293,7 @@ func (a *Acceptor) BatchOf(ctx context.Context, c *Copy, origin Origin) (*paymen
 		FileName:         origin.FileName[:min(len(origin.FileName), maxNameBytes)],
 		Delivery:         origin.Delivery,
 		Bank:             c.Bank,
+		PayerName:        c.payerName,
 		NSA:              c.nsa,
 		Debit:            c.debit,
 		GivenPayroll:     c.given.Payroll,

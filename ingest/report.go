@@ -53,6 +53,7 @@ type Report struct {
 	debit     splitter.DebitAccount
 	given     format.Given
 	nsa       int
+	payerName string
 	truncated bool
 	// payers are those that the rows name. account pays the batch, unless noAccount says why none can.
 	payers    []splitter.Payer
@@ -127,7 +128,7 @@ func (r *Report) summarize(s *format.Summary) {
 	r.Kind, r.Bank, r.Dialect, r.BatchID, r.Payer = s.Kind, s.Bank, s.Dialect, s.BatchID, s.Payer
 	r.Total, r.AmountCents, r.Notes, r.nsa, r.truncated = s.Total, s.AmountCents, s.Notes, s.NSA, s.Truncated
 	r.Accepted, r.debit, r.Missing, r.Questions = len(s.Rejections) == 0, s.Debit, s.Missing, s.Questions
-	r.readerNotes = s.Notes
+	r.readerNotes, r.payerName = s.Notes, s.PayerName
 	for i := range s.Rejections {
 		s.Rejections[i].Rejects = true
 	}

@@ -92,6 +92,7 @@ type Summary struct {
 	// If the file is rejected, Payer is empty, and so is BatchID unless the file gives a valid one.
 	BatchID, Payer string
 	NSA            int
+	PayerName      string
 	Total          int
 	AmountCents    int64
 	// Debit is set by a format whose rows do not each have the payer's account.

@@ -87,7 +87,7 @@ func (j *Journal) Admit(ctx context.Context, b *payment.Batch) (existing *paymen
 		b.AfterRestore = t.controls.Restoring()
 		t.toSignal[admitted] = true
 		t.announce(&b.BatchHeader, outbound.BatchAccepted, b.AcceptedAt)
-		if err := blobs.Keep(t.Tx, b.Source); err != nil {
+		if err := errors.Join(blobs.Keep(t.Tx, b.Source), t.notePayerName(b)); err != nil {
 			return nil, err
 		}
 		t.addEvent(b.First, 0, payment.Event{Verb: payment.VerbAccept, Cause: payment.Cause{At: b.AcceptedAt, Actor: b.Submitter}})

@@ -40,6 +40,11 @@ func (s Scoped) CountFailing(ctx context.Context) (int, error) {
 	return sqldb.Value[int](ctx, s.journal, `SELECT COUNT(*) FROM payments `+s.where()+`failing`, s.args()...)
 }
 
+// Failing lists the first of the payments that [Scoped.CountFailing] counts.
+func (s Scoped) Failing(ctx context.Context, limit int) ([]*payment.Entry, error) {
+	return s.journal.entries(ctx, s.journal, s.where()+`failing ORDER BY id LIMIT ?`, s.args(limit)...)
+}
+
 // EntriesInDays yields the payments that are dated, or were settled, in a range of days.
 func (s Scoped) EntriesInDays(ctx context.Context, days calendar.Days) iter.Seq2[*payment.Entry, error] {
 	from, to := days.Span()

@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/remessa/remessa/internal/journal/search"
 	"github.com/remessa/remessa/internal/journal/sqldb"
@@ -68,13 +69,42 @@ func (s Scoped) mayMatch(ctx context.Context, q *search.Query, byName bool, r nu
 		args = append(args, sqldb.JSONArray(r.segments()), term.Key())
 	}
 	if byName {
-		hits += ` UNION ALL SELECT payment, batch FROM search_names WHERE payment BETWEEN ? AND ?`
-		args = append(args, r.from, r.to)
-		for _, filter := range q.Name.Filters() {
-			hits += ` AND (` + j.Contains("name") + ` OR ending = ?)`
-			args = append(args, filter.Word, filter.Ending)
-		}
+		filters, filterArgs := j.nameFilters(q.Name)
+		hits += ` UNION ALL SELECT payment, batch FROM search_names WHERE payment BETWEEN ? AND ?` + filters
+		args = append(append(args, r.from, r.to), filterArgs...)
+	}
+	if q.Facts != nil {
+		withFacts, factArgs := j.withFacts(q.Facts, r)
+		hits += ` UNION ALL ` + withFacts
+		args = append(args, factArgs...)
 	}
 	return sqldb.Column[int64](ctx, j, `SELECT payment FROM (`+hits+`) hits WHERE `+s.holdsSealed()+` AND payment BETWEEN ? AND ?
 		GROUP BY payment ORDER BY payment`+r.direction()+` LIMIT ?`, append(args, s.args(r.from, r.to, limit)...)...)
+}
+
+// nameFilters returns the conditions, each after an AND, that a row of search_names meets if it may match a name.
+func (j *Journal) nameFilters(name *search.Name) (conditions string, args []any) {
+	for _, filter := range name.Filters() {
+		conditions += ` AND (` + j.Contains("name") + ` OR ending = ?)`
+		args = append(args, filter.Word, filter.Ending)
+	}
+	return conditions, args
+}
+
+// withFacts selects the payments that may have all of some facts. It reads only the names of those that have the values.
+func (j *Journal) withFacts(facts *search.Facts, r numberRange) (query string, args []any) {
+	var selects []string
+	for _, terms := range facts.Values {
+		selects = append(selects, `SELECT payment, batch FROM search_terms WHERE segment IN (`+j.SelectNumbers+`) AND term IN (`+sqldb.Placeholders(len(terms))+`)`)
+		args = append(args, sqldb.JSONArray(r.segments()))
+		for _, term := range terms {
+			args = append(args, term.Key())
+		}
+	}
+	query = `SELECT payment, batch FROM (` + strings.Join(selects, ` INTERSECT `) + `) valued`
+	if facts.Name == nil {
+		return query, args
+	}
+	filters, filterArgs := j.nameFilters(facts.Name)
+	return query + ` WHERE (SELECT TRUE FROM search_names WHERE payment = valued.payment` + filters + `)`, append(args, filterArgs...)
 }

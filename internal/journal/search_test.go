@@ -100,9 +100,12 @@ var searchBehaviours = map[string]func(context.Context, *testing.T, subject){
 		large := s.filled("b", rig.CNPJ(2), 11_000, 1_500, nth)
 		last := s.filled("c", rig.CNPJ(1), 70, 70, nth).Last()
 		for text, matches := range map[string]func(n int64) bool{
-			"rosa":      func(n int64) bool { return n%33 == 0 || n%209 == 0 },
-			"7":         func(n int64) bool { return n%50 == 7 || n%301 == 7 && n%209 != 0 },
-			"rosa lima": func(int64) bool { return false },
+			"rosa":       func(n int64) bool { return n%33 == 0 || n%209 == 0 },
+			"7":          func(n int64) bool { return n%50 == 7 || n%301 == 7 && n%209 != 0 },
+			"rosa lima":  func(int64) bool { return false },
+			"dias 7,00":  func(n int64) bool { return n%33 == 0 && n%50 == 7 },
+			"ana 7 9,00": func(n int64) bool { return n%33 != 0 && n%50 == 9 && n%301 == 7 && n%209 != 0 },
+			"7; 9,00":    func(n int64) bool { return n%50 == 9 && n%301 == 7 && n%209 != 0 },
 		} {
 			for _, c := range []struct {
 				payer  string

@@ -46,6 +46,8 @@ type Overview struct {
 	InDoubt int `json:"inDoubt"`
 	// Failing counts the payments whose last call to the rail ended in an error.
 	Failing int `json:"failing"`
+	// FailingPayments lists the first of them.
+	FailingPayments []view.Payment `json:"failingPayments"`
 
 	// Attention tallies the payments that have an outcome and still need a person.
 	Attention        map[payment.Attention]payment.Tally `json:"attention"`
@@ -185,6 +187,11 @@ func (s *Service) fillAttention(ctx context.Context, actor auth.Actor, o *Overvi
 	if o.Failing, err = s.visible(actor).CountFailing(ctx); err != nil {
 		return err
 	}
+	failing, err := s.visible(actor).Failing(ctx, itemsShown)
+	if err != nil {
+		return err
+	}
+	o.FailingPayments = view.OfPayments(failing)
 	batches, err := s.visible(actor).SetAsideBatches(ctx, itemsShown)
 	for _, b := range batches {
 		o.SetAside = append(o.SetAside, view.OfBatch(b, s.Sandbox))

@@ -87,6 +87,8 @@ func (b *BatchHeader) Contains(number int64) bool { return number >= b.First && 
 type Batch struct {
 	BatchHeader
 	AmountCents int64
+	// PayerName is what a CNAB file calls its payer. It is set only until the batch is admitted.
+	PayerName string
 	// FileName is empty for a batch that was posted.
 	FileName string
 	// Delivery identifies this arrival of the file, as opposed to another with the same content.

@@ -65,7 +65,7 @@ func (r *Reader) Summary() format.Summary {
 		Rejections: ProblemsOf(read.Problems.List), MoreRejections: read.Problems.More, Notes: ProblemsOf(read.Notes.List),
 	}
 	if read.Accepted() {
-		summary.Payer = read.Header.Payer.TaxID
+		summary.Payer, summary.PayerName = read.Header.Payer.TaxID, read.Header.Payer.Name
 	}
 	if read.Accepted() && r.reader.Digest != nil {
 		summary.BatchID = "cnab-" + hex.EncodeToString(r.reader.Digest.Sum(nil)[:10])

@@ -403,3 +403,9 @@ UPDATE batches SET last_date = COALESCE((SELECT MAX(p.date) FROM payments p
 CREATE INDEX batches_by_last_date ON batches (customer, last_date);
 -- Those who have signed the request about a file, with a space between them.
 ALTER TABLE bank_files ADD COLUMN signed_by TEXT NOT NULL DEFAULT '';
+
+-- The name in each payer's latest CNAB file, by which the console shows a payer that has no bank account.
+CREATE TABLE payer_names (
+    payer TEXT PRIMARY KEY,
+    name  TEXT NOT NULL
+);

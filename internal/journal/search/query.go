@@ -3,7 +3,6 @@
 package search
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -22,6 +21,8 @@ type Query struct {
 	Terms  []Term
 	// Name is nil for a text that cannot be part of a name.
 	Name *Name
+	// Facts is nil for a text that cannot be several facts.
+	Facts *Facts
 }
 
 // Parse reads what a person typed.
@@ -30,19 +31,27 @@ func Parse(text string) Query {
 	if text == "" {
 		return Query{}
 	}
-	q := Query{RailID: text, Terms: appendReadings(nil, brcode.Target(text))}
+	q := Query{RailID: text, Terms: termsOf(text)}
 	if isDigits(text) && len(text) >= len((&payment.Entry{}).BankReference()) {
 		q.Number, _ = strconv.ParseInt(text, 10, 64)
 	}
-	amounts := amountsIn(text)
-	for _, cents := range amounts {
-		q.Terms = append(q.Terms, AmountTerm(cents))
-	}
 	_, _, isKey := cnab.ParsePixKey(text)
-	if len(amounts) == 0 && !isKey && strings.ContainsFunc(text, unicode.IsLetter) {
+	if len(amountsIn(text)) == 0 && !isKey && strings.ContainsFunc(text, unicode.IsLetter) {
 		q.Name = parseName(text)
 	}
+	if !isKey {
+		q.Facts = parseFacts(text)
+	}
 	return q
+}
+
+// termsOf returns every term that a text may be as a whole.
+func termsOf(text string) []Term {
+	terms := appendReadings(nil, brcode.Target(text))
+	for _, cents := range amountsIn(text) {
+		terms = append(terms, AmountTerm(cents))
+	}
+	return terms
 }
 
 // Matches reports whether a payment fits the query.
@@ -51,6 +60,5 @@ func (q *Query) Matches(e *payment.Entry) bool {
 		return true
 	}
 	name, terms := describe(e, nil)
-	return q.Name != nil && q.Name.matches(name) ||
-		slices.ContainsFunc(terms, func(t Term) bool { return slices.Contains(q.Terms, t) })
+	return q.Name != nil && q.Name.matches(name) || hasAny(terms, q.Terms) || q.Facts != nil && q.Facts.match(name, terms)
 }

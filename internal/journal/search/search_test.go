@@ -33,6 +33,10 @@ func inIndex(q search.Query, e *payment.Entry) bool {
 	keys := search.KeysOf(e)
 	has := func(t search.Term) bool { return slices.Contains(keys.Terms, t.Key()) }
 	fails := func(f search.Filter) bool { return !strings.Contains(keys.Name, f.Word) && keys.Ending != f.Ending }
+	lacks := func(value []search.Term) bool { return !slices.ContainsFunc(value, has) }
+	if f := q.Facts; f != nil && !slices.ContainsFunc(f.Values, lacks) && (f.Name == nil || !slices.ContainsFunc(f.Name.Filters(), fails)) {
+		return true
+	}
 	return q.Number == e.Number || slices.ContainsFunc(q.Terms, has) || q.Name != nil && !slices.ContainsFunc(q.Name.Filters(), fails)
 }
 
@@ -64,6 +68,9 @@ func TestWhatFindsAPayment(t *testing.T) {
 			finds: "4.200,00|4200|4200.00|4200,0|4.200|4,200|4,200.00|R$ 4.200,00|r$4200|R$\u00a04 200,00", misses: "420000|42,00|4.200,01|004200|42.00.0"},
 		{what: "the other reading of an amount", payment: splitter.Payment{AmountCents: 4_20}, finds: "4.200|4,200|4,2", misses: "4200|4.201"},
 		{what: "cents", payment: splitter.Payment{AmountCents: 87_50}, finds: "R$ 87,5|87.5|87,50", misses: "87,05|875"},
+		{what: "several facts", payment: splitter.Payment{AmountCents: 4200_00, Reference: "sal-12", Payee: splitter.Payee{Name: "José Lima", TaxID: "01234567890", PixKey: "+5511987654321"}},
+			finds:  "jose 4200|4.200,00 José|lima jose R$ 4.200|jose, r$4200|jose 012.345.678-90|SAL-12 4200|jose (11) 98765-4321|jose 4200, sal-12",
+			misses: "jose 4201|maria 4200|jose silva 4200|jose 4200 sal-13|sal-13 4200"},
 		{what: "a nosso número", finds: "000000087", misses: "87|000000088"},
 		{what: "a CPF", payment: documented("01234567890"), finds: "012.345.678-90|01234567890|1234567890|12.345.678-90|00001234567890", misses: "01234567891|012345678"},
 		{what: "a CNPJ", payment: documented("00000000000191"), finds: "00.000.000/0001-91|191"},

@@ -2277,6 +2277,7 @@ components:
         version: { type: string, description: "Stands for whether sending is paused, for a pause or a resume to quote." }
         inDoubt: { type: integer, description: "Payments that the rail is yet to be asked about, after a restore." }
         failing: { type: integer, description: "Payments whose last call to the rail ended in an error." }
+        failingPayments: { type: array, items: { $ref: "#/components/schemas/Payment" }, description: The first 20 of them. }
         attention: { type: object, additionalProperties: { $ref: "#/components/schemas/Tally" }, description: By reason. }
         setAside: { type: array, items: { $ref: "#/components/schemas/Batch" } }
         held: { $ref: "#/components/schemas/Tally" }

@@ -111,6 +111,11 @@ groups:
         labels: { severity: ticket }
         annotations: { summary: "An event has waited half an hour for the webhook of {{ or $labels.customer \"the institution\" }}." }
 
+      - alert: RemessaMailStuck
+        expr: max(remessa_oldest_unsent_mail_age_seconds) > 3600
+        labels: { severity: ticket }
+        annotations: { summary: "A mail has waited an hour for the mail server, so people are not being told what needs them." }
+
       - alert: RemessaDiskLow
         expr: remessa_disk_free_bytes < 2 * remessa_disk_reserve_bytes
         labels: { severity: page }

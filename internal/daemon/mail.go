@@ -20,14 +20,14 @@ func (c *Config) validateMail() {
 }
 
 func (d *Daemon) addMail(hours *account.Hours, measured *metrics.Metrics) {
-	c := d.config
+	c, count := d.config, measured.WatchMail(d.Journal)
 	if c.SMTPURL == "" {
 		return
 	}
 	sender := &mail.Sender{
 		Journal: d.Journal, URL: func() string { return c.latest().SMTPURL }, From: c.MailFrom, BaseURL: d.baseURL(),
 		Language: c.Language, Sandbox: c.sandbox(), Hours: hours,
-		Count: measured.WatchMail(d.Journal), WithLease: d.node.WithLease, Now: d.realNow, Log: d.log,
+		Count: count, WithLease: d.node.WithLease, Now: d.realNow, Log: d.log,
 	}
 	d.services = append(d.services, sender.Run, sender.WatchAccounts)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -89,4 +90,17 @@ func (s *Service) pausedPayers(ctx context.Context, actor auth.Actor, faults map
 		return cmp.Or(cmp.Compare(a.Payer, b.Payer), cmp.Compare(a.Fault, b.Fault))
 	})
 	return paused, nil
+}
+
+// PayerNames returns the known names of the payers that are open to an actor, by CPF or CNPJ.
+func (s *Service) PayerNames(ctx context.Context, actor auth.Actor) (map[string]string, error) {
+	directory, err := s.journal.Directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names, err := s.journal.PayerNames(ctx)
+	maps.DeleteFunc(names, func(payer, _ string) bool {
+		return actor.Authorize(auth.See, auth.OnPayer(directory.OwnerOf(payer), payer)) != nil
+	})
+	return names, err
 }

@@ -268,8 +268,12 @@ func (f *BankFile) NotRequested() error {
 func (f *BankFile) Refusal() error {
 	switch f.State {
 	case FileHandedOver:
+		taker := message.Verbatim(f.TakenBy)
+		if f.TakenBy == ActorRestore {
+			taker = message.Term(ActorRestore)
+		}
 		return StateErrorf("the file was taken by %s on %s, and a bank pays a file twice if it gets it twice. Check at the bank before you ask for it again",
-			f.TakenBy, message.Date(f.TakenAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04")))
+			taker, message.Date(f.TakenAt.In(calendar.SaoPaulo).Format("2006-01-02 15:04")))
 	case FileVoided:
 		return StateError("the file was voided, and its payments go in a new one")
 	case FileNotReceived:

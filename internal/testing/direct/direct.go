@@ -63,7 +63,7 @@ func New(t *testing.T) *Site {
 	s := &Site{T: t, Paid: map[string][]int64{}}
 	s.SetDay(Today)
 	dir, now := t.TempDir(), func() time.Time { return s.Time }
-	j, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(dir, "journal")}, journal.Options{Now: now, Log: quiet})
+	j, err := journal.Open(t.Context(), journal.Location{Path: filepath.Join(dir, "journal")}, journal.Options{Mail: true, Now: now, Log: quiet})
 	rig.Must(t, err)
 	t.Cleanup(func() { rig.Must(t, j.Close()) })
 	s.Journal, s.acceptor = j, &ingest.Acceptor{Journal: j, SpoolDir: dir, Now: now, Log: quiet}

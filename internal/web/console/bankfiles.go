@@ -90,7 +90,7 @@ func (s *Console) paymentsInFile(c *fiber.Ctx, f *payment.BankFile) (listing, er
 		page.Next = strconv.FormatInt(page.Items[paymentsPerPage-1].Number, 10)
 	}
 	payments, err := s.Operator.DescribeAll(c.UserContext(), access.ActorOf(c), page.Items)
-	return listing{Payments: payments, Pages: forwardPager(c, page.Next), Across: true}, err
+	return listing{Payments: payments, Pages: forwardPager(c, page.Next), Across: true, PayerNames: s.payerNamesFor(c)}, err
 }
 
 // fileOffers returns the buttons that would work on a file, for whoever asks.
@@ -177,7 +177,7 @@ func fileStep(l locale.Locale, f operator.FileProgress, bank string, byHand bool
 	var steps []string
 	switch {
 	case f.Unanswered.Count == f.Total && byHand:
-		steps = append(steps, l.Text("Taken by %v on %v, and no answer yet: upload the retorno.", f.TakenBy, l.Minute(f.TakenAt)))
+		steps = append(steps, l.Text("Taken by %v on %v, and no answer yet: upload the retorno.", actorName(l, f.TakenBy), l.Minute(f.TakenAt)))
 	case f.Unanswered.Count == f.Total:
 		steps = append(steps, l.Text("Handed over on %v, and no answer yet.", l.Minute(f.TakenAt)))
 	case f.Unanswered.Count > 0:

@@ -28,6 +28,7 @@ type page struct {
 	MayRead, MaySubmit, MayOperate bool
 	MayManagePeople                bool
 	MayAdminister                  bool
+	PayerNames                     payerNames
 	Pauses                         *pauses
 	Data                           any
 	Filter                         template.URL
@@ -52,6 +53,7 @@ func (s *Console) pageFor(c *fiber.Ctx, title string, data any) *page {
 		Actor: actor, SignedIn: actor.Name != "" && actor.Name != auth.Anonymous.Name,
 		MayRead: actor.May(auth.SeeAll), MaySubmit: actor.May(auth.Submit) && s.Uploads != nil, MayOperate: actor.May(auth.Operate),
 		MayManagePeople: actor.May(auth.ManagePeople), MayAdminister: actor.May(auth.Administer), Data: data, Filter: filterOf(actor),
+		PayerNames: s.payerNamesFor(c),
 	}
 }
 

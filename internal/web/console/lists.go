@@ -24,8 +24,9 @@ type listing struct {
 	// Parts and Reasons are the two rows of filters.
 	Parts, Reasons []choice
 	Pages          pager
-	// Across is set when the payments may come from several batches.
-	Across bool
+	// Across is set when the payments may come from several batches. Each then shows its payer, from PayerNames.
+	Across     bool
+	PayerNames payerNames
 }
 
 // A pager has the links to the pages around this one. Each is empty where there is no such page.
@@ -112,7 +113,7 @@ func (s *Console) payments(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	list.Across = true
+	list.Across, list.PayerNames = true, s.payerNamesFor(c)
 	return s.render(c, "payments", titleOf(httpx.LocaleOf(c), filter), list)
 }
 

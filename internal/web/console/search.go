@@ -35,7 +35,7 @@ func (s *Console) search(c *fiber.Ctx) (err error) {
 	if err != nil {
 		return err
 	}
-	data.List = listing{Pages: pagerOf(c, payment.Filter{}, page), Across: true}
+	data.List = listing{Pages: pagerOf(c, payment.Filter{}, page), Across: true, PayerNames: s.payerNamesFor(c)}
 	if data.List.Payments, err = s.Operator.DescribeAll(ctx, actor, page.Items); err != nil {
 		return err
 	}

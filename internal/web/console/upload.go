@@ -140,7 +140,8 @@ type previewPage struct {
 	Preview *view.Preview
 	Error   string
 	// Payers are those to choose from, for a spreadsheet that names none.
-	Payers []string
+	Payers     []string
+	PayerNames payerNames
 	// Accounts are those to choose from, for a batch that could be paid from several.
 	Accounts []view.BankAccount
 	// Stale means that a submission was refused, since it would not have done what the last preview showed.
@@ -158,7 +159,7 @@ func (s *Console) showPreview(c *fiber.Ctx, page previewPage) error {
 	if err != nil {
 		return err
 	}
-	page.FileName = cmp.Or(origin.FileName, page.Resubmit)
+	page.FileName, page.PayerNames = cmp.Or(origin.FileName, page.Resubmit), s.payerNamesFor(c)
 	page.Report, page.Preview, err = s.Uploads.Preview(ctx, file, origin)
 	switch {
 	case errors.Is(err, payment.ErrNotFound):

@@ -14,7 +14,7 @@ var (
 	oldestMail  = describe("oldest_unsent_mail_age_seconds", "How long the oldest of those has waited.")
 )
 
-// WatchMail adds the metrics of a process that sends mail, and returns the function that counts a try.
+// WatchMail adds the metrics of mail, and returns the function that counts a try.
 func (m *Metrics) WatchMail(j *journal.Journal) (count func(mail.Result)) {
 	tries := prometheus.NewCounterVec(prometheus.CounterOpts{Name: "remessa_mail_tries_total", Help: "Tries to send one message to one person."}, []string{"result"})
 	for _, result := range mail.Results {

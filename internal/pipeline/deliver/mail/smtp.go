@@ -22,8 +22,9 @@ type Server struct {
 	host string
 	port int
 	user *url.Userinfo
-	// implicitTLS means that the connection starts with TLS, and not with STARTTLS.
-	implicitTLS bool
+	// implicitTLS means that the connection starts with TLS, and startTLS that it must be upgraded.
+	// Neither is set for plain SMTP on this machine, where nobody can listen in.
+	implicitTLS, startTLS bool
 }
 
 // The error never quotes the URL, which may have a password.
@@ -38,7 +39,7 @@ func ParseServer(rawURL string) (Server, error) {
 	s := Server{host: u.Hostname(), user: u.User}
 	switch u.Scheme {
 	case "smtp":
-		s.port = gomail.DefaultPortTLS
+		s.port, s.startTLS = gomail.DefaultPortTLS, s.host != "localhost" && !net.ParseIP(s.host).IsLoopback()
 	case "smtps":
 		s.port, s.implicitTLS = gomail.DefaultPortSSL, true
 	default:
@@ -54,13 +55,10 @@ func ParseServer(rawURL string) (Server, error) {
 	return s, nil
 }
 
-// isLocal reports whether the server is on this machine, where nobody can listen in.
-func (s Server) isLocal() bool { return s.host == "localhost" || net.ParseIP(s.host).IsLoopback() }
-
 func (s Server) options() []gomail.Option {
 	policy, login := gomail.TLSMandatory, gomail.SMTPAuthAutoDiscover
-	if s.implicitTLS || s.isLocal() {
-		// The dialer has made the connection private already, and the library cannot tell.
+	if !s.startTLS {
+		// The connection is private already. The library cannot tell, and would rule out PLAIN.
 		policy, login = gomail.NoTLS, gomail.SMTPAuthPlain
 	}
 	options := []gomail.Option{gomail.WithTLSPolicy(policy), gomail.WithPort(s.port), gomail.WithTimeout(smtpTimeout)}

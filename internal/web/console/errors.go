@@ -36,6 +36,7 @@ func (s *Console) ShowError(c *fiber.Ctx, err error) error {
 	cause := s.refuse(c, err)
 	status := c.Response().StatusCode()
 	if status == fiber.StatusUnauthorized {
+		reloadIfLinked(c)
 		return s.askToSignIn(c, signIn{Next: afterSignIn(c), Interrupted: c.Method() == fiber.MethodPost})
 	}
 	// It shows no pauses, since the error may be that the journal cannot be read.

@@ -37,10 +37,22 @@ func localAddress(c *fiber.Ctx, address string) string {
 // afterSignIn is the page that was asked for. For a download it is the page with the link,
 // since a browser that is sent on to a file goes on showing the form.
 func afterSignIn(c *fiber.Ctx) string {
-	if isPage := c.Path() == "/" || strings.HasPrefix(c.Path(), "/console/") && path.Ext(c.Path()) != ".csv"; isPage {
+	if isPage(c) {
 		return hereOf(c)
 	}
 	return cmp.Or(referrerOf(c), hereOf(c))
+}
+
+func isPage(c *fiber.Ctx) bool {
+	return c.Path() == "/" || strings.HasPrefix(c.Path(), "/console/") && path.Ext(c.Path()) != ".csv"
+}
+
+// reloadIfLinked has the browser ask again for a page that another site linked to, such as a webmail.
+// The session's cookie is SameSite=Strict, so it comes only with the second request.
+func reloadIfLinked(c *fiber.Ctx) {
+	if c.Method() == fiber.MethodGet && isPage(c) && c.Get("Sec-Fetch-Site") == "cross-site" {
+		c.Set("Refresh", "0")
+	}
 }
 
 // returnTo redirects to a path on this site, and to the overview in place of anything else.

@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pipeline/deliver/mail"
 	"github.com/remessa/remessa/internal/testing/direct"
@@ -129,7 +130,8 @@ func TestMailWaitsForItsServer(t *testing.T) {
 	dealtWith := o.Send("held=1", blocked(3))
 	o.requireAfter(0)
 	requireFailing("2 0s")
-	rig.Must(t, o.act(dealtWith, payment.Cancel))
+	_, err := o.ActOnBatch(t.Context(), auth.Admin, dealtWith.ID, payment.Cancel, &operator.ActionInput{Reason: "a test"})
+	rig.Must(t, err)
 	o.server.URL = right
 	o.requireAfter(time.Minute, "ana: Payments are held")
 	requireFailing("0 0s")
@@ -142,7 +144,8 @@ func TestABurstOfEventsSharesTwoMessages(t *testing.T) {
 	o.requireAfter(0)
 	const told = "ana: Money came back"
 	for _, e := range o.Entries(b) {
-		rig.Must(t, o.giveBack(e))
+		_, err := o.Act(t.Context(), auth.Admin, e.ID().String(), payment.Return, &operator.ActionInput{Reason: "a test"})
+		rig.Must(t, err)
 		o.requireAfter(time.Minute, told)
 	}
 	o.requireAfter(15*time.Minute, told, told)

@@ -20,12 +20,16 @@ func batchNotice(kind outbound.NoticeKind, b *payment.Batch) outbound.Notice {
 }
 
 func (t *tx) noticeEvent(e webhooks.Event, b *payment.Batch) error {
-	if e.Type != outbound.PaymentReturned {
+	switch e.Type {
+	case outbound.BatchDeclined:
+		return t.AddNotice(t.Tx, batchNotice(outbound.Declined, b))
+	case outbound.PaymentReturned:
+		n := batchNotice(outbound.MoneyReturned, b)
+		n.Occasion += fmt.Sprint(" ", b.Tallies[payment.Returned].Count)
+		return t.AddNotice(t.Tx, n)
+	default:
 		return nil
 	}
-	n := batchNotice(outbound.MoneyReturned, b)
-	n.Occasion += fmt.Sprint(" ", b.Tallies[payment.Returned].Count)
-	return t.AddNotice(t.Tx, n)
 }
 
 func (t *tx) noticeNeeds(needs *batchNeeds, b *payment.Batch) error {

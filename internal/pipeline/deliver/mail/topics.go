@@ -72,8 +72,11 @@ func (s *Sender) batchTopic(ctx context.Context, n outbound.Notice) (*topic, err
 	switch n.Kind {
 	case outbound.AwaitsApproval:
 		t.title, t.text = message.New("A batch awaits your signature"), message.New("Review the batch, then sign it or decline it.")
-		t.canAct = func(a auth.Actor) bool { return a.MayOn(auth.Approve, &b.BatchHeader) }
-		return t.when(b.AwaitsApproval()), nil
+		authors, err := s.Journal.Authors(ctx, &b.BatchHeader)
+		t.canAct = func(a auth.Actor) bool {
+			return a.MayOn(auth.Approve, &b.BatchHeader) && !slices.Contains(authors, a.Name)
+		}
+		return t.when(b.AwaitsApproval()), err
 	case outbound.Declined:
 		t.title, t.text = message.New("A batch was declined"), message.New("What awaited approval will not be paid. The batch's page gives the approver's reason.")
 		t.canAct = func(a auth.Actor) bool { return a.MayOn(auth.Correct, &b.BatchHeader) }

@@ -90,6 +90,10 @@ type Config struct {
 
 	TrustedProxies []string `env:"TRUSTED_PROXIES"`
 
+	OIDCIssuer       string `env:"OIDC_ISSUER"`
+	OIDCClientID     string `env:"OIDC_CLIENT_ID"`
+	OIDCClientSecret string `env:"OIDC_CLIENT_SECRET" secret:""`
+
 	InstitutionName string `env:"INSTITUTION_NAME"`
 
 	WebhookURL     string `env:"WEBHOOK_URL" secret:""`

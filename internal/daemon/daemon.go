@@ -183,7 +183,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	pages := &console.Console{
 		People: server.People, Login: &login.Service{Store: r.Journal, Throttle: &server.Guard.Throttle, Now: authenticator.Now},
 		Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, BankFiles: server.BankFiles,
-		Uploads: server.Uploads, Tokens: server.Tokens, ProblemOf: server.ProblemOf,
+		Uploads: server.Uploads, Tokens: server.Tokens, OpenID: d.openID(), ProblemOf: server.ProblemOf,
 		Payees: server.Payees,
 	}
 	d.console, server.ErrorPage = pages, pages.ShowError

@@ -95,6 +95,7 @@ const makeToken = "openssl rand -hex 16" //nolint:gosec // It is a command, not 
 
 func (c *Config) validateAccess() {
 	c.validateProxies()
+	c.validateOpenID()
 	var err error
 	if c.tokens, err = auth.ParseTokens(c.TokenList); err != nil {
 		c.fault("TOKENS", err.Error())

@@ -37,18 +37,18 @@ func New(op *operator.Service, j *journal.Journal, inSettings func() []auth.Toke
 	s := &Service{operator: op, journal: j, inSettings: inSettings, now: now}
 	s.add = controls.Define(op.Gate, controls.Kind[account.Token]{Action: "add a token", Plan: s.planToAdd,
 		Apply: func(ctx context.Context, author string, token account.Token) error {
-			return s.logged("a token was added", author, token, j.AddToken(ctx, token, author, op.Now()))
+			return s.logged("added", author, token, j.AddToken(ctx, token, author, op.Now()))
 		}})
 	s.revoke = controls.Define(op.Gate, controls.Kind[account.Token]{Action: "revoke a token", Plan: s.planToRevoke,
 		Apply: func(ctx context.Context, author string, token account.Token) error {
-			return s.logged("a token was revoked", author, token, j.DeleteToken(ctx, token, author, op.Now()))
+			return s.logged("revoked", author, token, j.DeleteToken(ctx, token, author, op.Now()))
 		}})
 	return s
 }
 
-func (s *Service) logged(what, author string, token account.Token, err error) error {
+func (s *Service) logged(action, author string, token account.Token, err error) error {
 	if err == nil {
-		s.operator.Log.Info(what, "token", token.FullName(), "role", token.Role, "actor", author)
+		s.operator.Log.Info("a token was changed", "action", action, "token", token.FullName(), "role", token.Role, "actor", author)
 	}
 	return err
 }

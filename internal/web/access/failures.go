@@ -34,8 +34,7 @@ func (g *Guard) ReportFailure(c *fiber.Ctx, entry audit.Entry) {
 	if !report {
 		return
 	}
-	log := g.Operator.Log.With("action", entry.Action, "subject", entry.Subject, "address", from.String())
-	log.Warn("an attempt to sign in failed", "unreportedBefore", unreported)
+	g.Operator.Log.Warn("an attempt to sign in failed", "action", entry.Action, "subject", entry.Subject, "address", from.String(), "unreportedBefore", unreported)
 	type origin struct {
 		Address    string `json:"address,omitzero"`
 		Unreported int    `json:"unreportedBefore,omitzero"`
@@ -46,7 +45,7 @@ func (g *Guard) ReportFailure(c *fiber.Ctx, entry audit.Entry) {
 		err = g.Auth.Store.Audit(c.UserContext(), entry)
 	}
 	if err != nil {
-		log.Error("cannot record a failed attempt to sign in", "error", err)
+		g.Operator.Log.Error("cannot record a failed attempt to sign in", "error", err)
 	}
 }
 

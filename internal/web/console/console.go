@@ -39,6 +39,8 @@ type Console struct {
 	Login     *login.Service
 	Exporter  *export.Exporter
 	Uploads   *upload.Receiver
+	// OpenID is nil if no provider is set.
+	OpenID *OpenID
 	// ProblemOf says what an error means to the caller.
 	ProblemOf func(error) *httpx.Problem
 
@@ -60,6 +62,8 @@ func (s *Console) Mount(app *fiber.App) {
 	pages.Get("/language", switchLanguage)
 	pages.Get("/sign-in", func(c *fiber.Ctx) error { return s.askToSignIn(c, signIn{Next: c.Query("next")}) })
 	pages.Post("/sign-in", withForm(s.signIn))
+	pages.Get("/sign-in/oidc", s.goToProvider)
+	pages.Get("/sign-in/oidc/callback", s.backFromProvider)
 	pages.Post("/sign-out", s.signOut)
 	s.routePeople(pages)
 	pages.Get("/pauses", see, s.livePauses)

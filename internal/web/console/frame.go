@@ -29,6 +29,7 @@ type page struct {
 	MayManagePeople                bool
 	MayAdminister                  bool
 	PayerNames                     payerNames
+	HasProvider                    bool
 	Pauses                         *pauses
 	Data                           any
 	Filter                         template.URL
@@ -53,7 +54,8 @@ func (s *Console) pageFor(c *fiber.Ctx, title string, data any) *page {
 		Actor: actor, SignedIn: actor.Name != "" && actor.Name != auth.Anonymous.Name,
 		MayRead: actor.May(auth.SeeAll), MaySubmit: actor.May(auth.Submit) && s.Uploads != nil, MayOperate: actor.May(auth.Operate),
 		MayManagePeople: actor.May(auth.ManagePeople), MayAdminister: actor.May(auth.Administer), Data: data, Filter: filterOf(actor),
-		PayerNames: s.payerNamesFor(c),
+		PayerNames:  s.payerNamesFor(c),
+		HasProvider: s.OpenID != nil,
 	}
 }
 

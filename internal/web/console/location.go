@@ -55,12 +55,17 @@ func reloadIfLinked(c *fiber.Ctx) {
 	}
 }
 
-// returnTo redirects to a path on this site, and to the overview in place of anything else.
+// returnTo redirects to a path on this site.
 func returnTo(c *fiber.Ctx, address string) error {
+	return c.Redirect(onThisSite(address), fiber.StatusSeeOther)
+}
+
+// onThisSite returns a path on this site as it is, and the overview's in place of anything else.
+func onThisSite(address string) string {
 	if !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.ContainsAny(address, "\\\r\n\t") {
-		address = "/"
+		return "/"
 	}
-	return c.Redirect(address, fiber.StatusSeeOther)
+	return address
 }
 
 // switchLanguage remembers the language in ?lang=, and returns to the page in ?next=.

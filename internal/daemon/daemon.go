@@ -104,8 +104,8 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 	server := &api.Server{
 		Guard:     &access.Guard{Auth: authenticator, Operator: service, TrustedProxies: c.proxies},
 		Operator:  service,
-		Tokens:    tokens.New(service, r.Journal, authenticator.Tokens, authenticator.Now),
 		People:    people.New(people.Editor{Journal: r.Journal, BaseURL: d.baseURL(), Now: authenticator.Now, Log: log}, service.Gate),
+		Tokens:    tokens.New(service, r.Journal, authenticator.Tokens, realNow),
 		BankFiles: &bankfiles.Service{Operator: service, Journal: r.Journal, Transmitter: transmitter},
 		Exporter: &export.Exporter{
 			Journal: r.Journal, Rules: rules, Sandbox: c.sandbox(), Now: now,

@@ -117,6 +117,11 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	institution.Get("/customers")
 	institution.Get("/customers/acme")
 	institution.Do(http.StatusNoContent, http.MethodDelete, "/customers/acme/tokens/treasury", nil)
+	institution.Get("/customers/acme/tokens")
+	institution.Do(http.StatusOK, http.MethodPost, "/customers/acme/webhook-secret", nil)
+	institution.AddToken("", "erp", "submit", `"expiresAt": "2099-01-01T00:00:00Z"`)
+	institution.Get("/tokens")
+	institution.Do(http.StatusNoContent, http.MethodDelete, "/tokens/erp", nil)
 
 	sandbox := newWorld(t, newClock())
 	sandbox.Inspect = w.Inspect

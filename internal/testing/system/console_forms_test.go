@@ -83,7 +83,7 @@ func TestConsole_CustomersFormsKeepWhatWasTyped(t *testing.T) {
 
 		b.choose("[name=role][value=approve]")
 		b.enter("tokenName", "Bia Souza", "32")
-		rig.Equal(t, "the refused token", b.typed(`form[action$="/tokens"]`), "role=approve tokenName=Bia Souza")
+		rig.Equal(t, "the refused token", b.typed(`form[action$="/tokens"]`), "role=approve tokenName=Bia Souza lastDay= tokenPayers=")
 		b.fill("tokenName", "")
 		b.enter("tokenName", "bia", l.Text("The new token is shown only now:"))
 		b.look("customer")

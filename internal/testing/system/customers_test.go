@@ -254,6 +254,7 @@ func TestCustomers_InTheConsole(t *testing.T) {
 	b.open("/console/customers/acme", "Make a token")
 	b.press("Pause customer", "Pause customer?")
 	b.enter("reason", "in arrears", "Resume")
+	b.press("Revoke erp", "Revoke this token?")
 	b.press("Revoke erp")
 	acme.AwaitStatus("/remittances", http.StatusUnauthorized)
 }

@@ -44,16 +44,16 @@ func withProvider(t *testing.T, users providerUsers) *world {
 	return w
 }
 
-// A visitor keeps cookies and follows redirects, but stops before the provider sends it back.
-type visitor struct {
+// A guest keeps cookies and follows redirects, but stops before the provider sends it back.
+type guest struct {
 	w      *world
 	client *http.Client
 }
 
-func (w *world) visit() visitor {
+func (w *world) newGuest() guest {
 	jar, err := cookiejar.New(nil)
 	rig.Must(w.t, err)
-	return visitor{w, &http.Client{Jar: jar, Transport: &http.Transport{DisableKeepAlives: true}, CheckRedirect: func(next *http.Request, _ []*http.Request) error {
+	return guest{w, &http.Client{Jar: jar, Transport: &http.Transport{DisableKeepAlives: true}, CheckRedirect: func(next *http.Request, _ []*http.Request) error {
 		if next.URL.Path == console.ProviderCallbackPath {
 			return http.ErrUseLastResponse
 		}
@@ -61,35 +61,35 @@ func (w *world) visit() visitor {
 	}}}
 }
 
-func (v visitor) send(method, address string, form url.Values) (at *url.URL, reply rig.Reply) {
-	v.w.t.Helper()
-	request, err := http.NewRequestWithContext(v.w.t.Context(), method, address, strings.NewReader(form.Encode()))
-	rig.Must(v.w.t, err)
+func (g guest) send(method, address string, form url.Values) (at *url.URL, reply rig.Reply) {
+	g.w.t.Helper()
+	request, err := http.NewRequestWithContext(g.w.t.Context(), method, address, strings.NewReader(form.Encode()))
+	rig.Must(g.w.t, err)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	response, err := v.client.Do(request)
-	rig.Must(v.w.t, err)
+	response, err := g.client.Do(request)
+	rig.Must(g.w.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	rig.Must(v.w.t, err)
+	rig.Must(g.w.t, err)
 	return response.Request.URL, rig.Reply{Status: response.StatusCode, Header: response.Header, Body: string(body)}
 }
 
-// signInAtProvider returns the address to which the provider sends the visitor back.
-func (v visitor) signInAtProvider(user string) string {
-	v.w.t.Helper()
-	page, _ := v.send(http.MethodGet, v.w.URL+"/console/sign-in/oidc?next=//example.com", nil)
-	_, reply := v.send(http.MethodPost, page.String(), url.Values{"id": {page.Query().Get("authRequestID")}, "username": {user}, "password": {user}})
+// signInAtProvider returns the address to which the provider sends the guest back.
+func (g guest) signInAtProvider(user string) string {
+	g.w.t.Helper()
+	page, _ := g.send(http.MethodGet, g.w.URL+"/console/sign-in/oidc?next=//example.com", nil)
+	_, reply := g.send(http.MethodPost, page.String(), url.Values{"id": {page.Query().Get("authRequestID")}, "username": {user}, "password": {user}})
 	return reply.Header.Get("Location")
 }
 
-// comeBack requires the text of the page at the provider's redirect, and whether the visitor is then signed in.
-func (v visitor) comeBack(address, text string, signedIn bool) {
-	v.w.t.Helper()
-	if _, reply := v.send(http.MethodGet, address, nil); !strings.Contains(reply.Body, text) {
-		v.w.t.Errorf("the page lacks %q:\n%s", text, reply.Body)
+// comeBack requires the text of the page at the provider's redirect, and whether the guest is then signed in.
+func (g guest) comeBack(address, text string, signedIn bool) {
+	g.w.t.Helper()
+	if _, reply := g.send(http.MethodGet, address, nil); !strings.Contains(reply.Body, text) {
+		g.w.t.Errorf("the page lacks %q:\n%s", text, reply.Body)
 	}
-	_, reply := v.send(http.MethodGet, v.w.URL+"/status", nil)
-	rig.Equal(v.w.t, "signed in after "+text, reply.Status == http.StatusOK, signedIn)
+	_, reply := g.send(http.MethodGet, g.w.URL+"/status", nil)
+	rig.Equal(g.w.t, "signed in after "+text, reply.Status == http.StatusOK, signedIn)
 }
 
 func TestOpenID_LetsInOnlyWhoWasInvited(t *testing.T) {
@@ -102,8 +102,8 @@ func TestOpenID_LetsInOnlyWhoWasInvited(t *testing.T) {
 	w.AddPerson("", "Bia", "read")
 	try := func(user, text string, signedIn bool) {
 		t.Helper()
-		v := w.visit()
-		v.comeBack(v.signInAtProvider(user), text, signedIn)
+		g := w.newGuest()
+		g.comeBack(g.signInAtProvider(user), text, signedIn)
 	}
 	const notInvited, welcome = "o invitation is open", `href="/" autofocus`
 	try("stranger", notInvited, false)
@@ -112,11 +112,11 @@ func TestOpenID_LetsInOnlyWhoWasInvited(t *testing.T) {
 	try("ana", welcome, true)
 	try("ana", welcome, true)
 	try("successor", notInvited, false)
-	_, link := w.visit().send(http.MethodGet, invitation.Link, nil)
+	_, link := w.newGuest().send(http.MethodGet, invitation.Link, nil)
 	rig.Equal(t, "her link, which her inviter has seen", link.Status, http.StatusConflict)
 
 	// An answer works only in the browser that asked for it, even with that other browser's state.
-	ana, other := w.visit(), w.visit()
+	ana, other := w.newGuest(), w.newGuest()
 	hers := ana.signInAtProvider("ana")
 	other.comeBack(hers, "began elsewhere", false)
 	_, state, _ := strings.Cut(other.signInAtProvider("stranger"), "&state=")

@@ -24,6 +24,7 @@ type audience struct {
 var routesOf = map[audience][]string{
 	{}: {
 		"GET /{health,health/live,openapi.yaml,template.xlsx,template.csv}",
+		"GET /console/sign-in/oidc{,/callback}",
 		"GET /console/{language,sign-in}", "POST /console/{sign-in,sign-out}",
 	},
 	{roles: "submit read approve operate"}: {

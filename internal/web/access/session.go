@@ -2,6 +2,7 @@ package access
 
 import (
 	"crypto/rand"
+	"errors"
 	"net/url"
 	"strings"
 	"time"
@@ -26,7 +27,10 @@ func credentialsOf(c *fiber.Ctx) auth.Credentials {
 func (g *Guard) SignIn(c *fiber.Ctx, secret string) (bool, error) {
 	cookie, err := g.Auth.SignIn(c.UserContext(), auth.Credentials{Token: strings.TrimSpace(secret), Cookie: c.Cookies(cookieName)})
 	if err != nil || cookie == "" {
-		return false, g.refuseToken(c, err)
+		if err = g.refuseToken(c, err); errors.Is(err, auth.ErrExpired) {
+			return false, nil
+		}
+		return false, err
 	}
 	setCookie(c, cookie, g.Auth.Now().Add(auth.SessionLife))
 	return true, nil

@@ -83,7 +83,7 @@ func (s *Service) decisionOf(actor auth.Actor, action payment.Action, r *ActionI
 	if action == payment.Cancel && r.Hold != "" {
 		decision.OnlyHeld = lift
 	}
-	if !actor.May(auth.SeeAll) {
+	if !actor.May(auth.SeeAll) && !actor.May(auth.ReportReturn) {
 		decision.OnlyFrom = actor.Name
 	}
 	return decision, errors.Join(causeErr, holdErr, findingErr)

@@ -21,6 +21,6 @@ func (s *Store) UseInvitation(ctx context.Context, id account.PersonID, now time
 		if refusal, err := change(t, id, edit); refusal != nil || err != nil {
 			return refusal, err
 		}
-		return nil, t.Exec(`DELETE FROM person_links WHERE person = ?`, string(id))
+		return nil, dropLinksOf(t, id)
 	})
 }

@@ -112,8 +112,9 @@ func TestRestore_BringsBackNoTokenAndLosesNoControl(t *testing.T) {
 				w.SaveCustomer(http.StatusCreated, name, rig.CNPJ(i+1))
 			}
 			w.AddToken("threshold", "director", "approve")
-			session := sessionOf(w.Client)
+			session, own := sessionOf(w.Client), w.AddToken("", "leaked", "operate")
 			backup := w.backUp()
+			w.Do(http.StatusNoContent, http.MethodDelete, "/tokens/leaked", nil)
 			w.Do(http.StatusNoContent, http.MethodDelete, "/customers/steady/tokens/leaked", nil)
 			for _, change := range changes {
 				change()
@@ -124,7 +125,8 @@ func TestRestore_BringsBackNoTokenAndLosesNoControl(t *testing.T) {
 			}
 
 			w.restore(backup)
-			steady.URL, revoked.URL = w.URL, w.URL
+			steady.URL, revoked.URL, own.URL = w.URL, w.URL, w.URL
+			own.Do(http.StatusUnauthorized, http.MethodGet, "/status", nil)
 			revoked.Do(http.StatusUnauthorized, http.MethodGet, "/status", nil)
 			rig.Client{T: t, URL: w.URL}.Do(http.StatusUnauthorized, http.MethodGet, "/status", nil, session...)
 			for name := range changes {

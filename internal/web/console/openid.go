@@ -69,7 +69,7 @@ func (s *Console) backFromProvider(c *fiber.Ctx) error {
 	}
 	// A redirect would still count as coming from the provider's site, and so would not carry the session's cookie.
 	next := onThisSite(kept.Get("next"))
-	c.Set("Refresh", "0; url="+next)
+	c.Set("Refresh", "0;url="+next)
 	return s.render(c, "signed-in", httpx.LocaleOf(c).Text("Sign in"), next)
 }
 

@@ -42,10 +42,10 @@ func (j *Journal) openStores(options *Options) {
 	j.archiveStore = archived.New(db)
 	j.bankFileStore = bankfiles.New(db)
 	j.blobStore = blobs.New(db, j.log)
-	j.changeStore = changes.New(db)
 	j.customerStore = customers.New(db, j.headers.clear) // A cached header names its customer, and a payer may have moved.
 	j.nodeStore = nodes.New(db)
 	j.noticeStore = notices.New(db, options.Mail, options.Now)
+	j.changeStore = changes.New(db, j.noticeStore)
 	j.peopleStore = people.New(directoryDatabase{db}, j.RefreshDirectory)
 	j.requestStore = requests.New(db)
 	j.retornoStore = retornos.New(db)

@@ -11,20 +11,30 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/internal/audit"
+	"github.com/remessa/remessa/internal/journal/notices"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/journal/trail"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/pending"
 )
 
 // A Store keeps each change as one JSON document.
-type Store struct{ db sqldb.Database }
+type Store struct {
+	db      sqldb.Database
+	notices *notices.Store
+}
 
 // New returns the store of a database.
-func New(db sqldb.Database) *Store { return &Store{db} }
+func New(db sqldb.Database, n *notices.Store) *Store { return &Store{db, n} }
 
-// AddPendingChange stores a change, and records who asked for it.
+// AddPendingChange stores a change, records who asked for it, and has its signers told.
 func (s *Store) AddPendingChange(ctx context.Context, c *pending.Change) error {
-	return s.db.Write(ctx, func(t *sqldb.Tx) error { return Save(t, c, c.Entry(c.AskedAt, c.Author.Name, pending.ActionAsk)) })
+	return s.db.Write(ctx, func(t *sqldb.Tx) error {
+		if err := Save(t, c, c.Entry(c.AskedAt, c.Author.Name, pending.ActionAsk)); err != nil {
+			return err
+		}
+		return s.notices.AddNotice(t, outbound.Notice{Kind: outbound.ChangeAwaitsApproval, Subject: string(c.ID)})
+	})
 }
 
 // PendingChange returns a change, in any state.

@@ -3,6 +3,7 @@ package system
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -33,9 +34,12 @@ func TestMail_FollowsABatchToItsBank(t *testing.T) {
 			server.Await(told...)
 		}
 
+		w.Invite(http.StatusAccepted, "", "Caio", "approve")
+		await("bia: A change awaits your signature")
+
 		declined := w.order(rig.Remessa(t, 1, rig.TED(1, today), rig.TED(2, today)))
 		await("bia: A batch awaits your signature")
-		rig.Contains(t, server.Taken()[0].Body, "\nhttps://pay.example.com/console/batches/"+declined+"\n")
+		rig.Contains(t, server.Taken()[1].Body, "\nhttps://pay.example.com/console/batches/"+declined+"\n")
 		approver.Act(http.StatusOK, "/remittances/"+declined+"/decline")
 		await("ana: A batch was declined")
 
@@ -47,7 +51,7 @@ func TestMail_FollowsABatchToItsBank(t *testing.T) {
 		w.clock.Advance(20 * time.Minute)
 		await("ana: A bank file has not left")
 		w.Act(http.StatusOK, file+"/download")
-		w.Act(http.StatusAccepted, file+"/again")
+		w.Act(http.StatusOK, file+"/again")
 		await("bia: A bank file awaits your signature")
 		w.clock.Set(string(tomorrow) + " 12:01")
 		await("ana: The bank is silent")
@@ -65,7 +69,7 @@ func TestMail_FollowsABatchToItsBank(t *testing.T) {
 func TestMail_AStalledServerDelaysNothingAndTwoNodesSendOnce(t *testing.T) {
 	t.Parallel()
 	server := rig.NewMailServer(t)
-	env := append(server.Env(), "REMESSA_DATABASE_URL="+rig.Database(t))
+	env := slices.Concat(server.Env(), rig.NewQueues(t, rig.AMQP(t)).Env(), []string{"REMESSA_DATABASE_URL=" + rig.Database(t)})
 	w := newWorld(t, newClock(), env...)
 	w.AddPerson("", "Ana", "operate")
 	stalled, giveUp := make(chan struct{}), make(chan struct{})

@@ -21,7 +21,7 @@ func (s *Sender) compose(n *outbound.WaitingNotice, t *topic, to *account.Person
 		l = locale.Match(to.Language)
 	}
 	subject, paragraphs := l.Say(t.title), []string{l.Say(t.text)}
-	if t.customer != to.Customer {
+	if to.Customer == account.Institution && t.customer != account.Institution {
 		subject = string(t.customer) + ": " + subject
 	}
 	paragraphs = append(paragraphs, s.BaseURL+t.path)

@@ -8,8 +8,10 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/pending"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
@@ -43,6 +45,8 @@ func (s *Sender) topicOf(ctx context.Context, n outbound.Notice) (*topic, error)
 		return s.accountTopic(ctx, n)
 	case outbound.FileNotTaken, outbound.FileAwaitsApproval:
 		return s.fileTopic(ctx, n)
+	case outbound.ChangeAwaitsApproval:
+		return s.changeTopic(ctx, n)
 	default:
 		return s.batchTopic(ctx, n)
 	}
@@ -125,4 +129,17 @@ func (s *Sender) fileTopic(ctx context.Context, n outbound.Notice) (*topic, erro
 	t.title, t.text = message.New("A bank file awaits your signature"), message.New("Someone has made a request about a file of account %v. Check at the bank before you sign it.", f.Account)
 	t.canAct = func(a auth.Actor) bool { return a.Authorize(auth.Approve, target) == nil && a.Name != f.RequestedBy }
 	return t.when(f.Requested != ""), nil
+}
+
+func (s *Sender) changeTopic(ctx context.Context, n outbound.Notice) (*topic, error) {
+	c, err := s.Journal.PendingChange(ctx, pending.ID(n.Subject))
+	if err != nil {
+		return nil, err
+	}
+	return &topic{
+		customer: c.Customer, path: "/console/changes/" + string(c.ID),
+		title:  message.New("A change awaits your signature"),
+		text:   message.New("Someone asks for a change that would loosen an approval policy, or change who approves. Review it, then sign it or decline it."),
+		canAct: func(a auth.Actor) bool { return controls.MaySign(a, c) },
+	}, nil
 }

@@ -76,11 +76,11 @@ type policyCheck struct {
 }
 
 // ApplyPolicy holds a payment for approval if what the edit has done to it needs that: a retry or a new
-// date that passes the daily limit, or a retry that rests on a finding. Every saved edit ends with
+// date that passes the daily limit, or the retry of a copy or on a finding. Every saved edit ends with
 // it, so a caller needs it only to learn the outcome sooner, once it has finished changing the payment.
 func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
 	was := ed.before[e.Number]
-	gain, onFinding := approval.Gain(e, &was), approval.RetriesOnAFinding(e, &was)
+	gain, onFinding := approval.Gain(e, &was), approval.RetriesOnAFinding(e, &was) // A revived copy has a gain.
 	if gain == nil && !onFinding || ed.check.checked[e.Number] {
 		return nil
 	}
@@ -98,6 +98,9 @@ func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
 	}
 	hold := func(why reason.Code) error {
 		return e.HoldUnsent(payment.HoldApproval, payment.Cause{At: e.UpdatedAt, Actor: payment.ActorSystem, Reason: why.With()})
+	}
+	if policy.ChangedAboveCents > 0 && approval.RevivesACopy(e, &was) {
+		return hold(reason.AwaitsApproval)
 	}
 	if onFinding && approval.Bounds(policy, e) {
 		if signed, err := ed.wasFoundNotReceived(&was); err != nil {

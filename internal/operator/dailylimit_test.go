@@ -119,3 +119,17 @@ func TestChangedDestination_WaitsUntilOnePaymentThereIsApproved(t *testing.T) {
 	s.SetDay("2027-04-05")
 	s.Send("settled=1", toNewKey(7000, "2027-04-05"))
 }
+
+func TestChangedDestination_IsNotPaidByWayOfACopy(t *testing.T) {
+	s := siteWithPolicy(t, account.ApprovalPolicy{ChangedAboveCents: 5000})
+	s.Send("settled=1", pixOf(9000, 1, today))
+	s.SetDay("2027-02-05")
+	moved := pixOf(8000, 1, "2027-02-05")
+	moved.Payee.PixKey, moved.Reference = "other@example.com", "moved"
+	b := s.Send("held=1", moved)
+	again := s.Send("settled=1 refused=1", moved, pixOf(100, 2, "2027-02-05"))
+	s.actOnBatch(bia, b, payment.Decline)
+	rig.Must(t, s.act(ana, s.Entries(again)[0], payment.Retry))
+	s.Pay()
+	rig.Equal(t, "holds", s.Entries(again)[0].Holds, payment.HoldApproval)
+}

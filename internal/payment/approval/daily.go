@@ -67,6 +67,12 @@ func RetriesOnAFinding(e, was *payment.Entry) bool {
 	return e.Attempt > was.Attempt && e.Unsent() && was.ByFinding()
 }
 
+// RevivesACopy reports whether a change lets a refused copy go out with no approval. Staging did not judge
+// its destination, since it was not to be paid, and its original may have been cancelled while it waited for that.
+func RevivesACopy(e, was *payment.Entry) bool {
+	return was.IsCopy() && isUnapproved(e) && e.Unsent()
+}
+
 // Bounds reports whether a policy bounds what is paid through a payment, which one person could
 // otherwise pay over and over by recording each attempt as not paid.
 func Bounds(p account.ApprovalPolicy, e *payment.Entry) bool {

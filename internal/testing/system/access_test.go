@@ -78,8 +78,8 @@ func TestApproval(t *testing.T) {
 	w.send("refused=1", release)
 	bank.RequirePaidOnce(t, 1)
 
-	for range 2 {
-		w.as("bia").Act(http.StatusOK, "/remittances/"+id+"/release")
+	for _, status := range []int{http.StatusOK, http.StatusConflict} {
+		w.as("bia").Act(status, "/remittances/"+id+"/release")
 		rig.Equal(t, "approved by", w.AwaitCounts(id, "settled=1 scheduled=1 held=1").ApprovedBy, "bia")
 	}
 	w.actOnBatch(id, "release", `"hold":"repeat"`)

@@ -210,7 +210,7 @@ func TestNoWayRoundACustomersPolicyTakesOnePerson(t *testing.T) {
 	rig.Equal(t, "taking a payer that was let go waits", s.saveCustomer("other", policy{}, rig.CNPJ(1)) != nil, false)
 
 	rig.Contains(t, s.trail(account.Scope{Customer: "acme"}), "ana changed a customer payers: ", "acme/cfo signed a change")
-	rig.Equal(t, "another's trail has a change", strings.Contains(s.trail(account.Scope{Customer: "other"}), "a change"), false)
+	rig.Equal(t, "another's trail has a change", strings.Contains(s.trail(account.Scope{Customer: "other"}), "asked for a change"), false)
 	rig.Equal(t, "one payer's trail", s.trail(account.Scope{Limits: account.Limits{Payers: []string{rig.CNPJ(2)}}}), "")
 }
 
@@ -259,7 +259,7 @@ func TestPagesOfTheTrailLoseAndRepeatNothing(t *testing.T) {
 	for i := range 4 {
 		s.Time = start.Add(time.Duration(i/2) * time.Millisecond)
 		s.RecordDownload(ctx, ana, "", fmt.Sprint(i))
-		s.Send("pending=1", rig.Pix(i+1, direct.Today))
+		s.Send("settled=1", rig.Pix(i+1, direct.Today))
 	}
 	var verbs []string
 	for after := (audit.Position{}); ; {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/pending"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -63,4 +64,10 @@ func (c Client) AddCustomer(name, payer string, members ...string) Client {
 	c.T.Helper()
 	c.SaveCustomer(http.StatusCreated, name, payer, members...)
 	return c.AddToken(name, "treasury", "operate")
+}
+
+// Sign adds the client's signature to a pending change.
+func (c Client) Sign(change *pending.Change) {
+	c.T.Helper()
+	c.Do(http.StatusOK, http.MethodPost, "/changes/"+string(change.ID)+"/approve", nil)
 }

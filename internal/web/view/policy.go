@@ -29,6 +29,7 @@ var SettingNames = map[string]string{
 	"approvalAboveCents": "approval threshold", "approvalDailyAboveCents": "daily limit",
 	"approvalChangedAboveCents": "limit for a new destination", "approvalSignatures": "signatures",
 	"holdRepeats": "repeats to hold", "repeatDays": "days for a reference", "webhookUrl": "webhook URL",
+	"approvers":   "approvers",
 	"hidePayroll": "payrolls hidden", "expiresAt": "last day",
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // policyMark starts the line of a [Note] that vouches for the institution's stored policy. With no policy there is no line.
-const policyMark = "policy "
+const policyMark = "policy:"
 
 const actionDoubtPolicy audit.Action = "found that the approval policy may have changed since the backup"
 

@@ -79,7 +79,7 @@ func TestControls_ARestoreRevivesNoChangeAndReportsAnOlderPolicy(t *testing.T) {
 
 func TestControls_InTheConsole(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
-		w := newWorld(t, newClock(), namedTokens)
+		w := newWorld(t, newClock(), namedTokens, "REMESSA_PAYERS=")
 		w.Submit(rig.RemessaOf(t, rig.CNPJ(1), 1, rig.Pix(1, tomorrow)))
 		ana := w.signInAs(l, rig.SecretOf("ana"))
 		ana.press(l.Text("Approval policy"), l.Text("Approvers who must sign, if more than one"))

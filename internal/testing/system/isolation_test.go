@@ -70,6 +70,7 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 	file := rig.Decode[api.ClosedFiles](w.t, n.Do(http.StatusOK, http.MethodPost, "/accounts/vizinha/close", []byte(`{"reason": "pay"}`)).Body).Files[0]
 
 	n.answerWithUnknownOrders(file, filed)
+	person := w.Invite(http.StatusCreated, "vizinha", "Dona Segredo", "read")
 	w.AddToken("vizinha", "aprovador", "approve")
 	w.SaveCustomer(http.StatusOK, "vizinha", payer, endpoint.Member(), `"approvalAboveCents": 1`)
 	awaiting := n.Submit(n.fromAccount(payer, n.pair(rig.TED, 7021, tomorrow)))
@@ -77,13 +78,14 @@ func (w *world) addNeighbour(endpoint *rig.Endpoint) neighbour {
 
 	n.parameters = map[string][]string{":batchId": {n.batch, awaiting}, ":name": {"vizinha"}, ":tokenName": {"treasury"}, ":action": {"approve", "decline", "restage"}}
 	loosening := w.SaveCustomer(http.StatusAccepted, "vizinha", payer, endpoint.Member()).PendingChange
+	n.parameters[":personId"] = []string{string(person.ID)}
 	n.parameters[":changeId"] = []string{string(loosening.ID)}
 	n.parameters[":account"], n.parameters[":fileId"] = []string{"vizinha"}, []string{string(file.FileID)}
 	n.parameters[":action"] = append(n.parameters[":action"], string(payment.FileVoid))
 	for _, action := range slices.Concat(payment.BatchActions, payment.PaymentActions) {
 		n.parameters[":action"] = append(n.parameters[":action"], string(action))
 	}
-	n.marks = []string{"vizinha", "segredo", endpoint.URL, payer, n.batch, filed, awaiting, file.Name, string(file.FileID)}
+	n.marks = []string{"vizinha", "segredo", "Dona Segredo", string(person.ID), endpoint.URL, payer, n.batch, filed, awaiting, file.Name, string(file.FileID)}
 	n.queries = []string{"", "customer=vizinha", "payer=" + payer, "state=held", "state=refused", "attention=unpaid-copy", "unpaid=true", "hold=paused",
 		"q=R7001", "q=" + rig.CPF(7001), "q=exemplo", "q=42.170,01", "q=exemplo&batch=" + n.batch,
 		"interim=true", "answer=" + rejected[0].Answer, "from=2027-01-01&to=2027-01-31"}
@@ -171,7 +173,7 @@ func shownIn(marks []string, url string, reply rig.Reply) string {
 }
 
 // beyondAnOperator matches the routes whose guard refuses a customer's operator before anything is looked up.
-var beyondAnOperator = regexp.MustCompile(`/approve|/decline|:paymentId/returned`)
+var beyondAnOperator = regexp.MustCompile(`/approve|/decline|:personId|:paymentId/returned`)
 
 func isID(parameter string) bool { return strings.HasSuffix(parameter, "Id") }
 
@@ -184,6 +186,7 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 	for _, role := range []auth.Role{auth.RoleSubmit, auth.RoleApprove} {
 		strangers = append(strangers, w.AddToken("acme", string(role), string(role)))
 	}
+	strangers = append(strangers, w.AddPerson("acme", "Gerente", "operate").Client)
 	// The neighbour is a branch of acme's company, and is hidden too from a token of the institution that is limited to acme's payer.
 	for _, role := range []string{"operate", "approve"} {
 		strangers = append(strangers, w.AddToken("", role, role, `"payers": ["`+rig.Branch(1, 1)+`"]`))
@@ -191,14 +194,20 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 	n := w.addNeighbour(endpoint)
 	strangers[0].AwaitCounts(strangers[0].Submit(rig.RemessaOf(t, rig.Branch(1, 1), 1, rig.Pix(1, today))), "settled=1")
 	stateOf := func() string {
-		return n.Get("/remittances/"+n.batch+"/payments") + n.Get("/bank-files") + w.Get("/accounts") + w.Get("/customers") + w.Get("/export/actions.csv")
+		return n.Get("/remittances/"+n.batch+"/payments") + n.Get("/bank-files") + w.Get("/accounts") + w.Get("/customers") + w.Get("/people?customer=vizinha") + w.Get("/export/actions.csv")
 	}
 	before := stateOf()
 
 	var shownToOwner []string
 	for _, route := range everyRoute() {
+		if route.Path == "/console/sign-out" {
+			continue
+		}
 		for _, url := range n.urlsOf(t, route) {
 			body := []byte(`{"reason": "curious"}`)
+			if route.Path == "/people/:personId" {
+				body = []byte(`{"name": "Intruso", "email": "intruso@example.com", "role": "operate"}`)
+			}
 			if route.Method == http.MethodGet {
 				body = nil
 				reply, err := n.Try(route.Method, url, nil)

@@ -16,8 +16,8 @@ type audience struct {
 	roles string
 	// institution leaves out customers, everyPayer whoever is limited to some payers, and payroll whoever may not see one.
 	institution, everyPayer, payroll bool
-	// people leaves out a customer's tokens.
-	people bool
+	// customersPeople leaves out a customer's tokens.
+	customersPeople bool
 }
 
 // routesOf gives every route its audience. A path with braces stands for one route for each word in them.
@@ -25,12 +25,12 @@ var routesOf = map[audience][]string{
 	{}: {
 		"GET /{health,health/live,openapi.yaml,template.xlsx,template.csv}",
 		"GET /console/sign-in/oidc{,/callback}",
-		"GET /console/{language,sign-in}", "POST /console/{sign-in,sign-out}",
+		"GET /console/{language,sign-in,welcome}", "POST /console/{sign-in,sign-in/password,sign-out,welcome}",
 	},
 	{roles: "submit read approve operate"}: {
 		"GET /{,sandbox/clock,remittances,remittances/:batchId,payments/:paymentId,payments/:paymentId/receipt,accounts,accounts/:name}",
 		"GET /remittances/:batchId/{payments,payments.csv,unpaid.xlsx,original,retorno,report,receipts}",
-		"GET /console/{pauses,batches/:batchId,batches/:batchId/payments.csv,payments/:paymentId}",
+		"GET /console/{pauses,batches/:batchId,batches/:batchId/payments.csv,payments/:paymentId}", "{GET,POST} /console/password",
 	},
 	{roles: "read approve operate"}: {
 		"GET /{payments,status,breakdown,events,reconciliation,bank-files,bank-files/:fileId,accounts/:name/retornos}",
@@ -54,6 +54,10 @@ var routesOf = map[audience][]string{
 		"POST /payments/:paymentId/{release,retry,recheck,acknowledge,resolve,paid-by}",
 		"POST /accounts/:name/{close,retornos}", "POST /bank-files/:fileId/{download,void,again,not-received}",
 		"POST /console/{accounts/:account/retornos,bank-files/:fileId/download}", "{GET,POST} /console/accounts/:account/close",
+	},
+	{roles: "operate", everyPayer: true, payroll: true, customersPeople: true}: {
+		"{GET,POST} /{,console/}people", "{GET,PUT,DELETE} /people/:personId", "POST /people/:personId/reset",
+		"{GET,POST} /console/people/:personId{,/reset,/remove}",
 	},
 	{roles: "operate", everyPayer: true}:                                         {"POST /{,console/}events/retry"},
 	{roles: "operate returns", institution: true}:                                {"POST /payments/:paymentId/returned"},
@@ -91,11 +95,13 @@ type visitor struct {
 }
 
 func (a audience) admits(v visitor) bool {
-	left := a.institution && v.customer || a.everyPayer && v.somePayers || a.payroll && v.hidePayroll || a.people && v.customer && v.token
+	left := a.institution && v.customer || a.everyPayer && v.somePayers || a.payroll && v.hidePayroll ||
+		a.customersPeople && v.customer && v.token
 	return a.roles == "" || slices.Contains(strings.Fields(a.roles), v.role) && !left
 }
 
 // addVisitors returns a stranger, each role of the institution and of a customer, and each of those under each limit.
+// Most are tokens, since a password is slow to hash.
 func (w *world) addVisitors() []visitor {
 	w.t.Helper()
 	w.SaveCustomer(http.StatusCreated, "acme", rig.CNPJ(1))
@@ -104,10 +110,13 @@ func (w *world) addVisitors() []visitor {
 		for _, customer := range []string{"", "acme"} {
 			for limit, member := range map[string]string{"free": `"payers": []`, "payer": `"payers": ["` + rig.CNPJ(1) + `"]`, "payroll": `"hidePayroll": true`} {
 				name := role + "-" + limit + "-" + customer
-				visitors = append(visitors, visitor{
-					Client: w.AddToken(customer, name, role, member), name: name, role: role,
-					token: true, customer: customer != "", somePayers: limit == "payer", hidePayroll: limit == "payroll",
-				})
+				v := visitor{name: name, role: role, customer: customer != "", somePayers: limit == "payer", hidePayroll: limit == "payroll"}
+				if role == "operate" || v.customer && limit == "free" {
+					v.Client = w.AddPerson(customer, name, role, member).Client
+					visitors = append(visitors, v)
+				}
+				v.Client, v.name, v.token = w.AddToken(customer, name, role, member), "token "+name, true
+				visitors = append(visitors, v)
 			}
 		}
 	}

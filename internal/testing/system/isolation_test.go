@@ -194,7 +194,10 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 	n := w.addNeighbour(endpoint)
 	strangers[0].AwaitCounts(strangers[0].Submit(rig.RemessaOf(t, rig.Branch(1, 1), 1, rig.Pix(1, today))), "settled=1")
 	stateOf := func() string {
-		return n.Get("/remittances/"+n.batch+"/payments") + n.Get("/bank-files") + w.Get("/accounts") + w.Get("/customers") + w.Get("/people?customer=vizinha") + w.Get("/export/actions.csv")
+		// The walk's own downloads and failed sign-ins are in the trail, and change nothing.
+		trail := regexp.MustCompile(`.*,(downloaded|sent a wrong token|failed to sign in[^,]*),.*\n`).ReplaceAllString(w.Get("/export/actions.csv"), "")
+		return n.Get("/remittances/"+n.batch+"/payments") + n.Get("/bank-files") + w.Get("/accounts") + w.Get("/customers") +
+			w.Get("/people?customer=vizinha") + trail
 	}
 	before := stateOf()
 

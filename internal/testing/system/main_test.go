@@ -58,8 +58,10 @@ type world struct {
 	clock  *rig.Clock
 	timing inbox.Timing
 	log    *rig.Log
-	stop   func()
-	files  int
+	// printed is what the daemon has written for whoever started it.
+	printed bytes.Buffer
+	stop    func()
+	files   int
 }
 
 func newWorld(t *testing.T, clock *rig.Clock, env ...string) *world {
@@ -99,6 +101,7 @@ func (w *world) restart(env ...string) {
 		cancel()
 		w.t.Fatal(err)
 	}
+	rig.Must(w.t, d.InviteFirstAdministrator(ctx, &w.printed))
 	stopped := make(chan error)
 	go func() { stopped <- d.Run(ctx) }()
 	w.URL = "http://" + d.Addr()

@@ -1,0 +1,154 @@
+package system
+
+import (
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/remessa/remessa/internal/daemon"
+	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/api"
+)
+
+var linkPattern = regexp.MustCompile(`/console/welcome\?link=\w+`)
+
+// nextCode is accepted after the present one has been used, since a phone's clock may be ahead.
+func nextCode(t *testing.T, secret string) string {
+	return rig.Code(t, secret, time.Now().Add(30*time.Second))
+}
+
+func TestBrowser_FirstRunAndSigningInWithAPassword(t *testing.T) {
+	t.Parallel()
+	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
+		w := newWorld(t, newClock(), "REMESSA_RAIL=bankfile", "REMESSA_TOKEN=", "REMESSA_PAYERS=")
+		w.Token = ""
+		w.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
+		link := linkPattern.FindString(w.printed.String())
+		rig.Contains(t, w.printed.String(), w.URL+link+"\n")
+
+		b := w.browseIn(l)
+		b.open(link, l.Text("Welcome"))
+		b.look("first-run")
+		secret := b.evaluate(`document.getElementById("key").innerText`)
+		choose := func(again string, then ...string) {
+			b.fill("newPassword", rig.Password)
+			b.fill("again", again)
+			b.enter("code", rig.Code(t, secret, time.Now()), then...)
+		}
+		b.fill("name", "Ana Conceição")
+		b.fill("email", "ana@example.com")
+		choose("another", l.Text("the two passwords differ")[1:], secret)
+		choose(rig.Password, l.Text("Sign out"), "Ana Conceição")
+
+		b.press(l.Text("People"), l.Text("Invite someone"))
+		b.fill("name", "Bia Lima")
+		b.enter("email", "bia@example.com", l.Text("Invitation open"))
+		b.look("people")
+		bia := w.Accept(rig.Invitation{Link: b.evaluate(`document.getElementById("link").innerText`)})
+		bia.Get("/remittances")
+		b.press("Bia Lima", l.Text("Remove access"))
+		b.look("person")
+		b.press(l.Text("Reset sign-in"), l.Text("Reset the sign-in of %v?", "Bia Lima"))
+		b.look("person-reset")
+		b.press(l.Text("Reset sign-in"), "welcome?link=")
+		bia.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
+		b.press(l.Text("Remove access"), l.Text("Remove the access of %v?", "Bia Lima"))
+		b.look("person-remove")
+		b.press(l.Text("Remove access"), l.Text("Access removed"))
+		b.press("Ana Conceição", l.Text("Your current password"))
+		b.look("password")
+
+		b.press(l.Text("Sign out"), l.Text("Your token"))
+		b.fill("email", "ana@example.com")
+		b.fill("password", "not her password")
+		b.enter("code", nextCode(t, secret), l.Text("the e-mail address, the password or the code is wrong, or the code has been used already")[1:])
+		b.look("sign-in")
+		b.fill("password", rig.Password)
+		b.enter("code", nextCode(t, secret), l.Text("Sign out"), "Ana Conceição")
+
+		w.Do(http.StatusConflict, http.MethodGet, link, nil)
+		w.restart()
+		rig.Equal(t, "links printed", len(linkPattern.FindAllString(w.printed.String(), -1)), 1)
+		rig.Contains(t, w.log.String(), "gave a wrong password")
+		for _, private := range []string{"link=", "example.com", "Conceição", secret} {
+			rig.Equal(t, private+" is in the log", strings.Contains(w.log.String(), private), false)
+		}
+	})
+}
+
+func TestPeople_AChangeHoldsOnEveryNodeAtOnce(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	other := newWorld(t, w.clock, w.Env...)
+	ana := w.AddPerson("", "Ana Souza", "operate")
+	there := ana.Client
+	there.URL = other.URL
+	order := rig.Pix(1, tomorrow)
+	id := ana.Submit(rig.Remessa(t, 1, order))
+	w.AwaitCounts(id, "scheduled=1")
+	rig.Contains(t, w.Get("/console/batches/"+id), "from Ana Souza")
+
+	path := "/people/" + url.QueryEscape(string(ana.ID))
+	there.Get("/people")
+	w.Do(http.StatusOK, http.MethodPut, path, []byte(`{"name": "Ana Souza", "email": "ana.souza@example.com", "role": "read"}`))
+	there.Do(http.StatusForbidden, http.MethodGet, "/people", nil)
+
+	const chosen = "outra senha bem comprida"
+	ana.Cookie = ana.PostForm(http.StatusSeeOther, "/console/password", url.Values{
+		"password": {rig.Password}, "newPassword": {chosen}, "again": {chosen}, "code": {nextCode(t, ana.CodeSecret)},
+	}).Cookies()
+	there.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
+	there.Cookie = ana.Cookie
+	there.Get("/remittances")
+
+	removed := rig.Decode[api.PersonWithBatches](t, w.Do(http.StatusOK, http.MethodDelete, path, nil).Body)
+	there.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
+	rig.Equal(t, "what she left", len(removed.Unfinished) == 1 && removed.Unfinished[0].BatchID == id, true)
+	rig.Contains(t, w.Get("/console/batches/"+id), "from Ana Souza")
+	rig.Contains(t, w.Get("/console"+path), "/console/batches/"+id)
+}
+
+func TestPeople_AnOpenSandboxClosesWithItsFirstPerson(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock(), "REMESSA_TOKEN=")
+	w.Invite(http.StatusConflict, "", "Bia", "read")
+	ana := w.AddPerson("", "Ana", "operate")
+	w.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
+	ana.Get("/remittances")
+	rig.Equal(t, "what was printed", w.printed.String(), "")
+}
+
+func TestPeople_TheHostRecoversAndARestoreBringsNobodyBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	ana, bia, caio := w.AddPerson("", "Ana", "approve"), w.AddPerson("", "Bia", "operate"), w.AddPerson("", "Caio", "read")
+	w.restart("REMESSA_APPROVAL_ABOVE_CENTS=100")
+	backup := filepath.Join(w.Dir, "backup")
+	w.expect(0, "backup "+backup)
+
+	w.Do(http.StatusOK, http.MethodDelete, "/people/"+string(caio.ID), nil)
+	ana.URL = w.URL
+	link := linkPattern.FindString(w.expect(0, "people reset "+ana.Email, "Give this link to Ana"))
+	ana.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
+	w.Accept(rig.Invitation{Link: link}).Get("/remittances")
+	w.Invite(http.StatusAccepted, "", "Davi", "approve")
+	w.Accept(rig.Invitation{Link: linkPattern.FindString(w.expect(0, "people invite davi@example.com --name Davi --role approve"))}).Get("/remittances")
+	w.expect(0, "people", "approve  active   Davi <davi@example.com>")
+	w.expect(2, "people reset nobody@example.com", "nobody has the address")
+
+	w.stop()
+	journal := daemon.ReadConfig(w.Env).JournalLocation().Path
+	for _, suffix := range []string{"-wal", "-shm"} {
+		rig.Must(t, os.RemoveAll(journal+suffix))
+	}
+	rig.Must(t, os.Rename(backup, journal))
+	w.restart()
+	left := rig.Decode[api.PersonList](t, w.Get("/people")).People
+	rig.Equal(t, "only the unchanged person is left", len(left) == 1 && left[0].ID == bia.ID, true)
+}

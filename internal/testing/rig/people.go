@@ -12,6 +12,7 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth/login"
+	"github.com/remessa/remessa/internal/pending"
 )
 
 // Password is every test person's.
@@ -26,9 +27,10 @@ type Person struct {
 
 // An Invitation is what inviting or resetting a person answers.
 type Invitation struct {
-	ID    account.PersonID `json:"id"`
-	Email string           `json:"email"`
-	Link  string           `json:"link"`
+	ID            account.PersonID `json:"id"`
+	Email         string           `json:"email"`
+	Link          string           `json:"link"`
+	PendingChange *pending.Change  `json:"pendingChange"`
 }
 
 // Invite invites a person of a customer, or of the institution if customer is empty, and requires a status.

@@ -46,7 +46,7 @@ func TestBrowser_FirstRunAndSigningInWithAPassword(t *testing.T) {
 		choose("another", l.Text("the two passwords differ")[1:], secret)
 		choose(rig.Password, l.Text("Sign out"), "Ana Conceição")
 
-		b.press(l.Text("People"), l.Text("Invite someone"))
+		b.press(l.Text("People"), l.Text("Make an invitation"))
 		b.fill("name", "Bia Lima")
 		b.enter("email", "bia@example.com", l.Text("Invitation open"))
 		b.look("people")
@@ -84,8 +84,9 @@ func TestBrowser_FirstRunAndSigningInWithAPassword(t *testing.T) {
 
 func TestPeople_AChangeHoldsOnEveryNodeAtOnce(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, newClock())
-	other := newWorld(t, w.clock, w.Env...)
+	shared := append(rig.NewQueues(t, rig.AMQP(t)).Env(), "REMESSA_DATABASE_URL="+rig.Database(t))
+	w := newWorld(t, newClock(), shared...)
+	other := newWorld(t, w.clock, shared...)
 	ana := w.AddPerson("", "Ana Souza", "operate")
 	there := ana.Client
 	there.URL = other.URL
@@ -136,10 +137,14 @@ func TestPeople_TheHostRecoversAndARestoreBringsNobodyBack(t *testing.T) {
 	ana.URL = w.URL
 	link := linkPattern.FindString(w.expect(0, "people reset "+ana.Email, "Give this link to Ana"))
 	ana.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
-	w.Accept(rig.Invitation{Link: link}).Get("/remittances")
-	w.Invite(http.StatusAccepted, "", "Davi", "approve")
+	ana = w.Accept(rig.Invitation{Link: link})
+	eva := w.Invite(http.StatusAccepted, "", "Eva", "approve")
+	rig.Contains(t, ana.Get("/console/changes/"+string(eva.PendingChange.ID)), "Eva", eva.Email)
+	ana.Sign(eva.PendingChange)
+	w.Accept(eva).Get("/remittances")
 	w.Accept(rig.Invitation{Link: linkPattern.FindString(w.expect(0, "people invite davi@example.com --name Davi --role approve"))}).Get("/remittances")
 	w.expect(0, "people", "approve  active   Davi <davi@example.com>")
+	rig.Contains(t, w.Get("/export/actions.csv?from=2020-01-01&to=2100-01-01"), "system:host,reset a person's sign-in", "system:host,invited a person", ",signed in,")
 	w.expect(2, "people reset nobody@example.com", "nobody has the address")
 
 	w.stop()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"html/template"
 	"image/color"
 	"net/url"
 	"strings"
@@ -39,6 +40,8 @@ type welcomePage struct {
 	IsFirst                 bool
 	Link, CodeSecret, Error string
 	QR                      qrCode
+	// AppLink is for a phone, which cannot scan its own screen.
+	AppLink template.URL
 }
 
 // welcome uses nothing up, since a mail scanner may open the link before its owner does.
@@ -58,6 +61,7 @@ func (s *Console) showWelcome(c *fiber.Ctx, page welcomePage) error {
 	if err != nil {
 		return err
 	}
+	page.AppLink = template.URL(address) //nolint:gosec // It is an otpauth URL, whose parts are escaped.
 	if page.QR, err = qrCodeOf(address); err != nil {
 		return err
 	}

@@ -23,6 +23,8 @@ import (
 // ErrNoPerson is also the answer about someone whom the actor may not manage.
 var ErrNoPerson = message.Errorf("there is no such person")
 
+const errToken = auth.Refusal("a token has no password: sign in as a person")
+
 // maxUnfinished bounds the batches that are listed with a person.
 const maxUnfinished = 100
 
@@ -166,7 +168,7 @@ func (s *Service) Person(ctx context.Context, actor auth.Actor, id account.Perso
 // Self returns the person who has signed in.
 func (s *Service) Self(ctx context.Context, actor auth.Actor) (Person, error) {
 	if !actor.InPerson() {
-		return Person{}, ErrNoPerson
+		return Person{}, errToken
 	}
 	p, err := s.Journal.Person(ctx, account.PersonID(actor.Name))
 	if err != nil {

@@ -140,7 +140,7 @@ func TestPeople_TheHostRecoversAndARestoreBringsNobodyBack(t *testing.T) {
 	ana = w.Accept(rig.Invitation{Link: link})
 	eva := w.Invite(http.StatusAccepted, "", "Eva", "approve")
 	rig.Contains(t, ana.Get("/console/changes/"+string(eva.PendingChange.ID)), "Eva", eva.Email)
-	ana.Sign(eva.PendingChange)
+	ana.Act(http.StatusOK, "/changes/"+string(eva.PendingChange.ID)+"/approve")
 	w.Accept(eva).Get("/remittances")
 	w.Accept(rig.Invitation{Link: linkPattern.FindString(w.expect(0, "people invite davi@example.com --name Davi --role approve"))}).Get("/remittances")
 	w.expect(0, "people", "approve  active   Davi <davi@example.com>")

@@ -84,3 +84,9 @@ func (s Scoped) Batches(ctx context.Context, submitter string, w Window) ([]*pay
 	end, args := w.on("first")
 	return s.batches(ctx, `? IN ('', submitter) AND `+end, append([]any{submitter}, args...)...)
 }
+
+// UnfinishedBatches lists the newest batches of a submitter that have payments still to be sent or settled.
+func (s Scoped) UnfinishedBatches(ctx context.Context, submitter string, limit int) ([]*payment.Batch, error) {
+	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`submitter = ? AND (NOT sealed OR first IN (
+		SELECT batch FROM tallies WHERE state IN ('pending', 'scheduled', 'held') AND count > 0)) ORDER BY first DESC LIMIT ?`, s.args(submitter, limit)...)
+}

@@ -68,9 +68,3 @@ func (t *tx) checkPeople(vouched map[string]bool, options *Options) error {
 	}
 	return t.notePayersChanged()
 }
-
-// UnfinishedBatches lists the newest batches of a submitter that have payments still to be sent or settled.
-func (s Scoped) UnfinishedBatches(ctx context.Context, submitter string, limit int) ([]*payment.Batch, error) {
-	return s.journal.batchesWithTallies(ctx, selectBatches+s.whereBatches()+`submitter = ? AND (NOT sealed OR first IN (
-		SELECT batch FROM tallies WHERE state IN ('pending', 'scheduled', 'held') AND count > 0)) ORDER BY first DESC LIMIT ?`, s.args(submitter, limit)...)
-}

@@ -8,11 +8,7 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/journal/sqldb"
-	"github.com/remessa/remessa/internal/payment"
 )
-
-// ErrNoLink is all that is said of a link that does not work.
-const ErrNoLink = payment.StateError("this link has been used, has expired, or still awaits an approver's signature: ask whoever gave it to you")
 
 func addLink(t *sqldb.Tx, link account.Link) error {
 	return t.Exec(`INSERT INTO person_links VALUES (?, ?, ?)`, link.Hash[:], string(link.Person), sqldb.Millis(link.ExpiresAt))

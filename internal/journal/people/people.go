@@ -14,11 +14,7 @@ import (
 	"github.com/remessa/remessa/internal/journal/sessions"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/journal/trail"
-	"github.com/remessa/remessa/internal/payment"
 )
-
-// ErrEmailTaken refuses a second person with one address, since the address says who is signing in.
-const ErrEmailTaken = payment.StateError("that e-mail address is in use: choose another")
 
 // A Store reads from the database each time, so it has every node's changes at once.
 type Store struct {

@@ -32,12 +32,13 @@ func (providerUsers) ExampleClientID() string                       { return sto
 
 // withProvider returns a world with zitadel's provider. That is on localhost and the
 // daemon on 127.0.0.1, which a browser takes for two sites.
-func withProvider(t *testing.T, users providerUsers) *world {
+func withProvider(t *testing.T, users providerUsers, env ...string) *world {
 	t.Helper()
 	server := httptest.NewUnstartedServer(nil)
 	t.Cleanup(server.Close)
 	issuer := "http://" + strings.Replace(server.Listener.Addr().String(), "127.0.0.1", "localhost", 1) + "/"
-	w, _ := withBank(t, "REMESSA_OIDC_ISSUER="+issuer, "REMESSA_OIDC_CLIENT_ID=remessa", "REMESSA_OIDC_CLIENT_SECRET=the-clients-secret")
+	env = append(env, "REMESSA_OIDC_ISSUER="+issuer, "REMESSA_OIDC_CLIENT_ID=remessa", "REMESSA_OIDC_CLIENT_SECRET=the-clients-secret")
+	w, _ := withBank(t, env...)
 	clients := map[string]*storage.Client{"remessa": storage.WebClient("remessa", "the-clients-secret", w.URL+console.ProviderCallbackPath)}
 	server.Config.Handler = exampleop.SetupServer(issuer, storage.NewStorageWithClients(users, clients), slog.New(slog.DiscardHandler), false)
 	server.Start()
@@ -97,7 +98,7 @@ func TestOpenID_LetsInOnlyWhoWasInvited(t *testing.T) {
 	w := withProvider(t, providerUsers{
 		"ana": {"Ana@example.com", true}, "unverified": {"ana@example.com", false}, "successor": {"ana@example.com", true},
 		"bia": {"bia@example.com", true}, "stranger": {"stranger@example.com", true},
-	})
+	}, "REMESSA_DATABASE_URL="+rig.Database(t))
 	invitation := w.Invite(http.StatusCreated, "", "Ana", "read")
 	w.AddPerson("", "Bia", "read")
 	try := func(user, text string, signedIn bool) {

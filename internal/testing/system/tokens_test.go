@@ -29,7 +29,7 @@ func (w *world) ownToken(name, role string) rig.Client {
 
 func TestTokens_NarrowOnesDoTheirOneJob(t *testing.T) {
 	t.Parallel()
-	w, _ := withBank(t)
+	w, _ := withBank(t, "REMESSA_DATABASE_URL="+rig.Database(t))
 	id, payments := w.send("settled=1", rig.Pix(1, today))
 	metrics, returns := w.ownToken("prometheus", "metrics"), w.ownToken("gateway", "returns")
 	for _, narrow := range []rig.Client{metrics, returns} {
@@ -75,6 +75,7 @@ func TestTokens_WrongOnesAreThrottledAndLogged(t *testing.T) {
 	w.Do(http.StatusOK, http.MethodGet, "/status", nil, "X-Forwarded-For", office)
 	stranger.Do(http.StatusUnauthorized, http.MethodGet, "/status", nil, "X-Forwarded-For", "198.51.100.8")
 	rig.Equal(t, "log lines", strings.Count(w.log.String(), "address="+office), 10)
+	rig.Equal(t, "entries in the trail", strings.Count(w.Get("/export/actions.csv"), "sent a wrong token"), 11)
 	rig.Equal(t, "the token is in the log", strings.Contains(w.log.String(), stranger.Token), false)
 }
 
@@ -104,7 +105,7 @@ func TestWebhookSecret_BothSignForADay(t *testing.T) {
 		deliveries <- delivery{body, r.Header}
 	}))
 	t.Cleanup(receiver.Close)
-	w, _ := withBank(t, "REMESSA_WEBHOOK_PRIVATE=true")
+	w, _ := withBank(t, "REMESSA_WEBHOOK_PRIVATE=true", "REMESSA_DATABASE_URL="+rig.Database(t))
 	first := w.SaveCustomer(http.StatusCreated, "acme", rig.CNPJ(1), fmt.Sprintf(`"webhookUrl": %q`, receiver.URL)).WebhookSecret
 	acme := w.AddToken("acme", "erp", "submit")
 	signedBy := func(secrets ...string) (valid []bool) {

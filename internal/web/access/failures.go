@@ -11,7 +11,10 @@ import (
 	"github.com/remessa/remessa/internal/kit/throttle"
 )
 
-const wrongToken audit.Action = "sent a wrong token"
+const (
+	sentUnknown audit.Action = "sent a wrong token"
+	sentExpired audit.Action = "sent an expired token"
+)
 
 // Attempt counts a try at a secret. Its error says that there have been too many wrong ones.
 func (g *Guard) Attempt(c *fiber.Ctx, attempt throttle.Attempt) error {
@@ -40,7 +43,7 @@ func (g *Guard) ReportFailure(c *fiber.Ctx, entry audit.Entry) {
 		Unreported int    `json:"unreportedBefore,omitzero"`
 	}
 	var err error
-	entry.At, entry.Actor = g.Auth.Now(), "stranger:"+from.String()
+	entry.At, entry.Actor = g.Operator.Now(), "ip:"+from.String()
 	if entry.Changes, err = audit.Compare(origin{}, origin{from.String(), unreported}); err == nil {
 		err = g.Auth.Store.Audit(c.UserContext(), entry)
 	}
@@ -52,13 +55,13 @@ func (g *Guard) ReportFailure(c *fiber.Ctx, entry audit.Entry) {
 // refuseToken deals with a token that is unknown or has expired, and returns an error if there have been too many.
 // It comes after the check, so that a program's right token is never refused for what its neighbours send.
 func (g *Guard) refuseToken(c *fiber.Ctx, cause error) error {
-	subject := "unknown"
+	action := sentUnknown
 	if errors.Is(cause, auth.ErrExpired) {
-		subject = "expired"
+		action = sentExpired
 	} else if cause != nil {
 		return cause
 	}
-	g.ReportFailure(c, audit.Entry{Action: wrongToken, Subject: subject})
+	g.ReportFailure(c, audit.Entry{Action: action})
 	if err := g.Attempt(c, throttle.Attempt{From: g.AddressOf(c)}); err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func TestConsole_CustomersFormsKeepWhatWasTyped(t *testing.T) {
 		b.choose("[name=holdRepeats][value=date]")
 		b.enter("approvalAbove", "50,000", l.Term("expected an amount in reais, such as 50.000,00"))
 		rig.Equal(t, "the refused form", b.typed("form.card"), "name=acme payers="+rig.CNPJ(1)+
-			" approvalAbove=50,000 webhookUrl= holdRepeats=reference holdRepeats=barcode holdRepeats=batch repeatDays=9")
+			" approvalAbove=50,000 approvalDailyAbove= approvalChangedAbove= approvalSignatures= webhookUrl= holdRepeats=reference holdRepeats=barcode holdRepeats=batch repeatDays=9")
 		b.look("customer-refused")
 		b.fill("approvalAbove", "")
 		b.enter("approvalAbove", "50.000,5", l.Text("Its webhook secret is shown only now:"))

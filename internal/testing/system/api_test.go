@@ -99,6 +99,7 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	byFile, _ := withFileAccount(t, "download", namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
 	byFile.Inspect = w.Inspect
 	byFile.tryEveryFileRoute()
+	byFile.tryEveryChangeRoute()
 
 	// Stark Bank's rail has no customers.
 	institution, _ := withBank(t)

@@ -19,6 +19,22 @@ func (w *world) stateOfChange(id string) pending.State {
 	return rig.Decode[controls.Shown](w.t, w.Get("/changes/"+id)).State
 }
 
+// tryEveryChangeRoute needs the named tokens.
+func (w *world) tryEveryChangeRoute() {
+	w.Do(http.StatusOK, http.MethodPut, "/policy", []byte(`{"approvalAboveCents": 1}`))
+	w.Get("/policy")
+	loosen := func() *pending.Change {
+		return rig.Decode[view.Policy](w.t, w.Do(http.StatusAccepted, http.MethodPut, "/policy", []byte(`{}`)).Body).PendingChange
+	}
+	path := "/changes/" + string(loosen().ID)
+	for _, read := range []string{path, "/changes", "/status"} {
+		w.Get(read)
+	}
+	w.as("bia").Act(http.StatusOK, path+"/decline")
+	w.Do(http.StatusOK, http.MethodPost, "/changes/"+string(loosen().ID)+"/withdraw", nil)
+	w.as("bia").Sign(loosen())
+}
+
 func TestControls_ALooserPolicyTakesAnApproverOrTheHost(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, newClock(), namedTokens)

@@ -26,7 +26,7 @@ const (
 	minPasswordAlphabet = 5
 )
 
-// hashing lets two passwords be hashed at once, so that a flood of sign-ins takes 38 MiB and no more.
+// hashing lets two passwords be hashed at once, so that a flood of sign-ins has at most 38 MiB in use.
 var hashing = make(chan struct{}, 2)
 
 func hashPassword(ctx context.Context, password string) (string, error) {

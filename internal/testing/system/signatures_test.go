@@ -53,7 +53,8 @@ func TestSignatures_TwoOnAPhoneAndDeclining(t *testing.T) {
 
 func TestSignatures_BatchesThatArriveAtOnceShareTheDailyLimit(t *testing.T) {
 	t.Parallel()
-	w, _ := withBank(t, twoApprovers, "REMESSA_APPROVAL_DAILY_ABOVE_CENTS=2500", "REMESSA_APPROVAL_SIGNATURES=3")
+	w, _ := withBank(t, twoApprovers, "REMESSA_APPROVAL_DAILY_ABOVE_CENTS=2500", "REMESSA_APPROVAL_SIGNATURES=3",
+		"REMESSA_DATABASE_URL="+rig.Database(t))
 	ids := make([]string, 4)
 	var senders sync.WaitGroup
 	for i := range ids {

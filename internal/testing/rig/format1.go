@@ -55,7 +55,8 @@ func (f *Format1) RequireUnchanged(c Client) {
 		id := was.Batch.BatchID
 		now := c.Batch(id)
 		now.ToApprove, now.Breakdown = nil, view.Breakdown{} // Format 1 lacked them.
-		if now.State == payment.Settling {                   // It has waited long enough by now for a first retorno.
+		now.Signatures, now.SignaturesNeeded, now.WaitsBecause, now.TooFewApprovers = nil, 0, nil, false
+		if now.State == payment.Settling { // It has waited long enough by now for a first retorno.
 			now.Retornos = was.Batch.Retornos
 		}
 		Equal(c.T, "batch "+id, toJSON(now), toJSON(was.Batch))

@@ -27,7 +27,7 @@ func TestLimits_NoRouteShowsAPayrollToWhoeverMayNotSeeOne(t *testing.T) {
 		t.Helper()
 		reply, err := c.Try(method, url, body)
 		rig.Must(t, err)
-		if mark := shownIn(n.salaries, url, reply); mark != "" || reply.Status == http.StatusInternalServerError {
+		if mark := shownIn(n.salaries, url, reply); mark != "" || reply.Status >= http.StatusInternalServerError {
 			t.Errorf("%s %s: got %d, showing %q in %.300s", method, url, reply.Status, mark, reply.Body)
 		}
 	}
@@ -36,6 +36,7 @@ func TestLimits_NoRouteShowsAPayrollToWhoeverMayNotSeeOne(t *testing.T) {
 	batch := "/remittances/" + n.batch
 	rig.Equal(t, "hidden", rig.Decode[view.Batch](t, clerk.Get(batch+"?customer=vizinha")).PaymentsHidden, true)
 	rig.Contains(t, director.Get("/console/batches/"+n.batch+"?customer=vizinha"), "337.360,36", "may be a payroll")
+	rig.Contains(t, director.Get("/console/batches/"+n.parameters[":batchId"][1]+"/approve?customer=vizinha"), "84.340,43")
 	for _, file := range []string{"original", "retorno", "report", "receipts", "unpaid.xlsx"} {
 		clerk.Do(http.StatusForbidden, http.MethodGet, batch+"/"+file+"?customer=vizinha", nil)
 	}

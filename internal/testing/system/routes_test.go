@@ -154,7 +154,7 @@ func TestRoutes_EachAdmitsItsAudienceAndNobodyElse(t *testing.T) {
 			reply, err := v.Try(route.Method, path, []byte("junk"))
 			rig.Must(t, err)
 			refused := reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden
-			if refused == who.admits(v) || reply.Status == http.StatusInternalServerError {
+			if refused == who.admits(v) || reply.Status >= http.StatusInternalServerError {
 				t.Errorf("%s as %s: got %d", name, v.name, reply.Status)
 			}
 		}

@@ -16,8 +16,8 @@ type audience struct {
 	roles string
 	// institution leaves out customers, everyPayer whoever is limited to some payers, and payroll whoever may not see one.
 	institution, everyPayer, payroll bool
-	// customersPeople leaves out a customer's tokens.
-	customersPeople bool
+	// customersPeople leaves out a customer's tokens, and people every token.
+	customersPeople, people bool
 }
 
 // routesOf gives every route its audience. A path with braces stands for one route for each word in them.
@@ -30,7 +30,7 @@ var routesOf = map[audience][]string{
 	{roles: "submit read approve operate"}: {
 		"GET /{,sandbox/clock,remittances,remittances/:batchId,payments/:paymentId,payments/:paymentId/receipt,accounts,accounts/:name}",
 		"GET /remittances/:batchId/{payments,payments.csv,unpaid.xlsx,original,retorno,report,receipts}",
-		"GET /console/{pauses,batches/:batchId,batches/:batchId/payments.csv,payments/:paymentId}", "{GET,POST} /console/password",
+		"GET /console/{pauses,batches/:batchId,batches/:batchId/payments.csv,payments/:paymentId}",
 	},
 	{roles: "read approve operate"}: {
 		"GET /{payments,status,breakdown,events,reconciliation,bank-files,bank-files/:fileId,accounts/:name/retornos}",
@@ -55,6 +55,7 @@ var routesOf = map[audience][]string{
 		"POST /accounts/:name/{close,retornos}", "POST /bank-files/:fileId/{download,void,again,not-received}",
 		"POST /console/{accounts/:account/retornos,bank-files/:fileId/download}", "{GET,POST} /console/accounts/:account/close",
 	},
+	{roles: "submit read approve operate", people: true}: {"{GET,POST} /console/password"},
 	{roles: "operate", everyPayer: true, payroll: true, customersPeople: true}: {
 		"{GET,POST} /{,console/}people", "{GET,PUT,DELETE} /people/:personId", "POST /people/:personId/reset",
 		"{GET,POST} /console/people/:personId{,/reset,/remove}",
@@ -96,7 +97,7 @@ type visitor struct {
 
 func (a audience) admits(v visitor) bool {
 	left := a.institution && v.customer || a.everyPayer && v.somePayers || a.payroll && v.hidePayroll ||
-		a.customersPeople && v.customer && v.token
+		a.customersPeople && v.customer && v.token || a.people && v.token
 	return a.roles == "" || slices.Contains(strings.Fields(a.roles), v.role) && !left
 }
 

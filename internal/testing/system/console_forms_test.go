@@ -81,9 +81,9 @@ func TestConsole_CustomersFormsKeepWhatWasTyped(t *testing.T) {
 		b.enter("approvalAbove", "50.000,5", l.Text("Its webhook secret is shown only now:"))
 		rig.Equal(t, "the threshold", rig.Decode[view.Customer](t, w.Get("/customers/acme")).AboveCents, 5_000_050)
 
-		b.choose("[name=role][value=approve]")
+		b.choose("[name=role][value=read]")
 		b.enter("tokenName", "Bia Souza", "32")
-		rig.Equal(t, "the refused token", b.typed(`form[action$="/tokens"]`), "role=approve tokenName=Bia Souza lastDay= tokenPayers=")
+		rig.Equal(t, "the refused token", b.typed(`form[action$="/tokens"]`), "role=read tokenName=Bia Souza lastDay= tokenPayers=")
 		b.fill("tokenName", "")
 		b.enter("tokenName", "bia", l.Text("The new token is shown only now:"))
 		b.look("customer")

@@ -154,5 +154,10 @@ func TestTokens_InTheConsole(t *testing.T) {
 		erp.Get("/remittances")
 		b.press(l.Text("Revoke")+" erp", l.Text("Make a token"))
 		erp.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
+
+		w.AddToken("acme", "cfo", "approve")
+		w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1), `"approvalAboveCents": 1`)
+		b.choose("[name=role][value=approve]")
+		b.enter("tokenName", "director", l.Text("It works only once an approver has signed this change."))
 	})
 }

@@ -60,6 +60,7 @@ var fields = []field{
 	intField("holds", func(e *entry) *int { return (*int)(&e.Holds) }),
 	intField("waived", func(e *entry) *int { return (*int)(&e.Waived) }),
 	textField("date", func(e *entry) *string { return (*string)(&e.Date) }),
+	textField("released_on", func(e *entry) *string { return (*string)(&e.ReleasedOn) }),
 	timeField("due_at", func(e *entry) *time.Time { return &e.DueAt }),
 	boolField("parked", func(e *entry) *bool { return &e.Parked }),
 	boolField("owes_letter", func(e *entry) *bool { return &e.NeedsDeadLetter }),

@@ -24,16 +24,16 @@ func (j *Journal) UnapprovedBeside(ctx context.Context, b *payment.BatchHeader) 
 func readUnapproved(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader, except payment.BatchNo) (approval.Totals, error) {
 	totals := approval.Totals{}
 	return totals, q.Each(ctx, func(rows *sql.Rows) error {
-		var sent, due splitter.Date
+		var sent, due, released splitter.Date
 		var cents int64
-		err := rows.Scan(&sent, &due, &cents)
-		totals.Add(sent, due, cents)
+		err := rows.Scan(&sent, &due, &released, &cents)
+		totals.Add(sent, max(due, released), cents)
 		return err
-	}, `SELECT b.date, p.date, CAST(SUM(p.cents) AS BIGINT) FROM batches b CROSS JOIN payments p
+	}, `SELECT b.date, p.date, p.released_on, CAST(SUM(p.cents) AS BIGINT) FROM batches b CROSS JOIN payments p
 		WHERE b.customer = ? AND b.last_date >= ? AND (? IN (b.payer, '') OR b.payer = '') AND NOT b.needs_approval AND b.first <> ?
 		AND p.id BETWEEN b.first AND b.first + b.total - 1 AND NOT p.instruction AND (p.holds | p.waived) & ? = 0
 		AND (p.state NOT IN ('refused', 'cancelled') OR EXISTS (SELECT 1 FROM attempts a WHERE a.payment = p.id AND a.by_finding))
-		GROUP BY b.date, p.date`, string(b.Customer), string(b.Date), b.Payer, int64(except), int(payment.HoldApproval))
+		GROUP BY b.date, p.date, p.released_on`, string(b.Customer), string(b.Date), b.Payer, int64(except), int(payment.HoldApproval))
 }
 
 // raiseLastDate keeps a batch within the reach of [readUnapproved] for as long as it has a payment to come.
@@ -44,8 +44,8 @@ func (t *tx) raiseLastDate(batch int64, date splitter.Date) error {
 func (t *tx) raiseLastDates(ed *Editor) (err error) {
 	putOffTo := map[int64]splitter.Date{}
 	for _, e := range ed.loaded {
-		if e.Date > ed.before[e.Number].Date {
-			putOffTo[e.Batch.First] = max(putOffTo[e.Batch.First], e.Date)
+		if was := ed.before[e.Number]; e.DayOfPayment() > was.DayOfPayment() {
+			putOffTo[e.Batch.First] = max(putOffTo[e.Batch.First], e.DayOfPayment())
 		}
 	}
 	for batch, date := range putOffTo {
@@ -75,8 +75,8 @@ type policyCheck struct {
 	gained map[string]approval.Totals
 }
 
-// ApplyPolicy holds a payment for approval if what the edit has done to it needs that: a retry or a new
-// date that passes the daily limit, or the retry of a copy or on a finding. Every saved edit ends with
+// ApplyPolicy holds a payment for approval if what the edit has done to it needs that: a retry, a new date
+// or a late release that passes the daily limit, or the retry of a copy or on a finding. Every saved edit ends with
 // it, so a caller needs it only to learn the outcome sooner, once it has finished changing the payment.
 func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
 	was := ed.before[e.Number]

@@ -68,6 +68,24 @@ func TestDailyLimit_HoldsANewDateThatPassesIt(t *testing.T) {
 	s.Send("held=1", pixOf(6000, 3, "2027-01-12"))
 }
 
+func TestDailyLimit_CountsALateReleaseOnItsOwnDay(t *testing.T) {
+	s := siteWithPolicy(t, dailyLimit)
+	first := s.Send("held=1", blocked(pixOf(6000, 1, today)))
+	s.SetDay(tomorrow)
+	second := s.Send("held=1", blocked(pixOf(6000, 2, tomorrow)))
+	s.SetDay("2027-01-07")
+	s.actOnBatch(ana, first, payment.Release)
+	s.Pay()
+	s.actOnBatch(ana, second, payment.Release)
+	s.Pay()
+	s.RequirePaid("R1:[6000]")
+	s.requireWaitsBecause(s.Require(second, "held=1"), "[amended]")
+	s.Send("held=1", pixOf(6000, 3, "2027-01-07"))
+	s.actOnBatch(bia, second, payment.Release)
+	s.Pay()
+	s.Require(second, "settled=1")
+}
+
 func TestDailyLimit_HoldsARetryThatPassesIt(t *testing.T) {
 	s := siteWithPolicy(t, dailyLimit)
 	s.Respond = &settlement.Response{Status: settlement.Refused, Code: "AN"}

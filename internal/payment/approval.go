@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/message"
+	"github.com/remessa/remessa/splitter"
 )
 
 // Grounds is a set of reasons for which a batch awaits approval. The values are stored.
@@ -42,7 +43,7 @@ func (g Ground) Message() message.Message {
 	case "changed-destination":
 		return message.New("it pays a known payee at a new destination")
 	}
-	return message.New("a payment was retried or given a new date, or it replaces one that needed approval")
+	return message.New("a payment was retried, given a new date or released after its date, or it replaces one that needed approval")
 }
 
 // WaitsOn returns the grounds on which a batch awaits approval.
@@ -63,6 +64,9 @@ func (e *Entry) AwaitApproval() {
 		e.State, e.DueAt, e.Holds = Held, time.Time{}, e.Holds|HoldApproval
 	}
 }
+
+// DayOfPayment is the day on which the daily limit counts a payment: its date, or the later one on which it was released.
+func (s *Status) DayOfPayment() splitter.Date { return max(s.Date, s.ReleasedOn) }
 
 // ToApprove is what the approval of a batch covers. Refused and cancelled payments are no part of it.
 type ToApprove struct {

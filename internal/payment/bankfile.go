@@ -138,6 +138,8 @@ type FileFacts struct {
 	// SignaturesNeeded is for a request about a file that left: the most that one of its batches needed, or that
 	// the policy now asks. It is zero if the request needs no approval.
 	SignaturesNeeded int
+	// Approvers may sign for the file now. The signature of anyone else no longer counts, such as one who was removed.
+	Approvers []string
 	// Paused means that a person has paused all sending, the customer or the account.
 	Paused bool
 	// Answered means that a record of some retorno matches one of the file's orders.
@@ -244,8 +246,9 @@ func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Even
 		f.Requested, f.RequestedBy, f.SignedBy = action, cause.Actor, nil
 		return Event{Verb: asked, Cause: cause}, nil
 	}
-	if approved && len(f.SignedBy)+1 < facts.SignaturesNeeded {
-		f.SignedBy = append(f.SignedBy, cause.Actor)
+	valid := slices.DeleteFunc(slices.Clone(f.SignedBy), func(name string) bool { return !slices.Contains(facts.Approvers, name) })
+	if approved && len(valid)+1 < facts.SignaturesNeeded {
+		f.SignedBy = append(valid, cause.Actor)
 		return Event{Verb: VerbSign, Cause: cause}, nil
 	}
 	f.State, f.Requested, f.RequestedBy, f.SignedBy = next, "", "", nil

@@ -12,7 +12,14 @@ import (
 // take money from elsewhere than its batches were accepted for. all is every account as it is now.
 func CheckChange(ctx context.Context, q sqldb.Querier, all account.Accounts, name account.Name, a *account.BankAccount) (refusal, err error) {
 	for _, other := range all {
-		if other.Name != name && other.Fits(a.Debit()) && other.SharesAgreement(a) {
+		if other.Name == name || !other.Fits(a.Debit()) {
+			continue
+		}
+		// Under another payer, the same money would have another daily limit, or another approval policy or none.
+		if other.Payer != a.Payer {
+			return payment.StateErrorf("account %s is the same account under another payer, and an account has one payer", other.Name), nil
+		}
+		if other.SharesAgreement(a) {
 			return payment.StateErrorf("account %s is the same account under the same agreement, and the two would give their files the same numbers", other.Name), nil
 		}
 	}

@@ -22,6 +22,9 @@ ALTER TABLE journal ADD COLUMN rail TEXT NOT NULL DEFAULT '';
 -- Where the current attempt was sent, and until when a person's finding stops the calls about it.
 ALTER TABLE payments ADD COLUMN sent_to        TEXT   NOT NULL DEFAULT '';
 ALTER TABLE payments ADD COLUMN no_calls_until BIGINT NOT NULL DEFAULT 0;
+
+-- A payment that is released after its date counts against the daily limit of this day.
+ALTER TABLE payments ADD COLUMN released_on TEXT NOT NULL DEFAULT '';
 -- by_finding now marks a finding of "not paid" too, so that the rail is asked before a retry.
 UPDATE payments SET by_finding = TRUE WHERE state = 'refused' AND retryable AND code = 'PA' AND EXISTS (
     SELECT 1 FROM events e WHERE e.batch = payments.batch AND e.payment = payments.id AND e.verb = 'found not paid' AND e.at >= payments.sent_at);

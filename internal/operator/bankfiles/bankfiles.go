@@ -183,8 +183,14 @@ func (s *Service) Act(ctx context.Context, actor auth.Actor, id payment.FileID, 
 	switch action {
 	case payment.FileVoid:
 		return f, s.Transmitter.Void(ctx, f, cause)
-	case payment.FileAgain, payment.FileNeverArrived, payment.FileApproveAgain, payment.FileApproveNeverArrived:
+	case payment.FileAgain, payment.FileNeverArrived:
 		return f, s.Transmitter.Decide(ctx, f, action, cause)
+	case payment.FileApproveAgain, payment.FileApproveNeverArrived:
+		approvers, err := s.Operator.ApproversOf(ctx, &payment.BatchHeader{Batch: splitter.Batch{Customer: f.Customer}, Payer: f.Payer})
+		if err != nil {
+			return nil, err
+		}
+		return f, s.Transmitter.Decide(ctx, f, action, cause, approvers...)
 	}
 	return nil, payment.ErrNotFound
 }

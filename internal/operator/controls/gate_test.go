@@ -271,3 +271,18 @@ func TestPagesOfTheTrailLoseAndRepeatNothing(t *testing.T) {
 	}
 	rig.Equal(t, "lines", fmt.Sprint(verbs), "[accepted accepted downloaded0 downloaded1 accepted accepted downloaded2 downloaded3]")
 }
+
+func TestABankAccountCannotBeSavedUnderAPayerWithNoPolicy(t *testing.T) {
+	s := newSite(t, bia)
+	s.saveCustomer("lax", policy{}, rig.CNPJ(2))
+	s.savePolicy(policy{AboveCents: 500})
+	save := func(name account.Name, payer, number, agreement string) error {
+		_, _, err := s.SaveBankAccount(s.T.Context(), ana, name, account.BankAccount{
+			Payer: payer, PayerName: "ACME", Bank: "237", Branch: "1234-5", Account: number, Agreement: agreement, NextNSA: 1,
+		})
+		return err
+	}
+	rig.Must(t, save("main", rig.CNPJ(1), "12345-6", "111"))
+	rig.Contains(t, fmt.Sprint(save("copy", rig.CNPJ(2), "012345-6", "222")), "under another payer")
+	rig.Must(t, save("second", rig.CNPJ(1), "12345-6", "222"))
+}

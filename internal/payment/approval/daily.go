@@ -27,7 +27,7 @@ func (t Totals) Add(sent, due splitter.Date, cents int64) {
 // reason counts too, since an operator can release it alone.
 func (t Totals) AddPayment(e *payment.Entry) {
 	if isUnapproved(e) {
-		t.Add(e.Batch.Date, e.Date, e.AmountCents)
+		t.Add(e.Batch.Date, e.DayOfPayment(), e.AmountCents)
 	}
 }
 
@@ -49,13 +49,13 @@ func (t Totals) Pass(limit int64, others ...Totals) bool {
 }
 
 // Gain returns what a change to an unsent payment adds to the totals: a retry adds to both of its
-// days, and a new date to that day alone. It is nil for any other change.
+// days, and a new date or a late release to that day alone. It is nil for any other change.
 func Gain(e, was *payment.Entry) Totals {
 	switch {
-	case was.State.Live() && e.Date == was.Date, !isUnapproved(e), !e.Unsent():
+	case was.State.Live() && e.DayOfPayment() == was.DayOfPayment(), !isUnapproved(e), !e.Unsent():
 		return nil
 	case was.State.Live():
-		return Totals{Day{Date: e.Date}: e.AmountCents}
+		return Totals{Day{Date: e.DayOfPayment()}: e.AmountCents}
 	}
 	gain := Totals{}
 	gain.AddPayment(e)

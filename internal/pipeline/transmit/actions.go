@@ -93,12 +93,13 @@ func (t *Transmitter) Void(ctx context.Context, f *payment.BankFile, cause payme
 	return nil
 }
 
-// Decide is [payment.BankFile.Decide].
-func (t *Transmitter) Decide(ctx context.Context, f *payment.BankFile, action payment.FileAction, cause payment.Cause) error {
+// Decide is [payment.BankFile.Decide]. An approval needs the names of the approvers, whose earlier signatures count.
+func (t *Transmitter) Decide(ctx context.Context, f *payment.BankFile, action payment.FileAction, cause payment.Cause, approvers ...string) error {
 	if err := t.checkGoneFromOut(ctx, f); err != nil {
 		return err
 	}
 	return t.explain(ctx, f, t.compareAndSet(ctx, f, func(f *payment.BankFile, facts payment.FileFacts) (payment.Event, error) {
+		facts.Approvers = approvers
 		return f.Decide(action, facts, cause)
 	}))
 }

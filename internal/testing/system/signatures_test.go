@@ -101,3 +101,20 @@ func TestSignatures_ARequestAboutABankFileNeedsAsMany(t *testing.T) {
 	rig.Equal(t, "still requested", strings.Contains(w.as("cid").Act(http.StatusOK, path+"/approve-again"), "requested"), false)
 	w.Act(http.StatusOK, path+"/download")
 }
+
+func TestSignatures_OnABankFileEndWithTheirSigner(t *testing.T) {
+	t.Parallel()
+	w, _ := withFileAccount(t, "download", twoApprovers)
+	eva := w.AddToken("", "eva", "approve")
+	w.Do(http.StatusOK, http.MethodPut, "/policy", []byte(`{"approvalDailyAboveCents": 2000, "approvalSignatures": 2}`))
+	w.send("pending=1", rig.TED(1, today))
+	_, path := w.closeOne()
+	w.Act(http.StatusOK, path+"/download")
+	w.Act(http.StatusOK, path+"/again")
+	eva.Act(http.StatusOK, path+"/approve-again")
+	w.Do(http.StatusNoContent, http.MethodDelete, "/tokens/eva", nil)
+	rig.Contains(t, w.as("bia").Act(http.StatusOK, path+"/approve-again"), `"signedBy":["bia"]`)
+	w.Act(http.StatusConflict, path+"/download")
+	w.as("cid").Act(http.StatusOK, path+"/approve-again")
+	w.Act(http.StatusOK, path+"/download")
+}

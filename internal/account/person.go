@@ -2,6 +2,7 @@ package account
 
 import (
 	"crypto/rand"
+	"encoding/base32"
 	"slices"
 	"time"
 
@@ -14,6 +15,11 @@ type PersonID string
 
 // NewPersonID returns an id that nobody has.
 func NewPersonID() PersonID { return PersonID("person:" + rand.Text()[:10]) }
+
+// PersonIDOf returns the id of whoever is invited with a link, so that one invitation never makes two people.
+func PersonIDOf(link SecretHash) PersonID {
+	return PersonID("person:" + base32.StdEncoding.EncodeToString(link[:])[:10])
+}
 
 // A Person is someone who signs in to the console. One who is removed is kept, so that histories can name them.
 type Person struct {

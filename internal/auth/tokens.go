@@ -36,16 +36,17 @@ var NamePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
 // NewSecret returns the secret of a new token, and the hash to store. It is random, unless there is
 // a seed: the same seed gives the same secret, and must be as hard to guess.
 func NewSecret(journalID, seed string) (string, account.SecretHash) {
-	secret := customerPrefix + textOf(seed)
+	secret := customerPrefix + SecretOf(seed)
 	return secret, hashOf(journalID, secret)
 }
 
 // NewWebhookSecret is as [NewSecret], for the secret that signs a customer's webhooks.
 func NewWebhookSecret(seed string) string {
-	return "whsec_" + base64.StdEncoding.EncodeToString([]byte(textOf(seed)))
+	return "whsec_" + base64.StdEncoding.EncodeToString([]byte(SecretOf(seed)))
 }
 
-func textOf(seed string) string {
+// SecretOf returns 130 bits as text: random ones, or always the same for one seed.
+func SecretOf(seed string) string {
 	digest := sha256.Sum256([]byte(cmp.Or(seed, rand.Text())))
 	return base32.StdEncoding.EncodeToString(digest[:])[:secretLength]
 }

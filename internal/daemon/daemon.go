@@ -181,7 +181,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		d.services = append(d.services, transmitter.Run, receiver.Run, archives.Run, d.announceWaitingFiles)
 	}
 	pages := &console.Console{
-		People: server.People, Login: &login.Service{Store: r.Journal, Throttle: &server.Guard.Throttle, Now: authenticator.Now},
+		People: server.People, Login: &login.Service{Store: r.Journal, Throttle: &server.Guard.Throttle, Tokens: authenticator.Tokens, Now: authenticator.Now},
 		Exporter: server.Exporter, Guard: server.Guard, Operator: server.Operator, BankFiles: server.BankFiles,
 		Uploads: server.Uploads, Tokens: server.Tokens, OpenID: d.openID(), ProblemOf: server.ProblemOf,
 		Payees: server.Payees,

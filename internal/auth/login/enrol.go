@@ -2,7 +2,6 @@ package login
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"net/mail"
 	"strings"
@@ -35,6 +34,7 @@ const (
 	errPasswordsDiffer = payment.StateError("the two passwords differ")
 	errNoCodeSecret    = payment.StateError("the form is incomplete: open the link again")
 	errWrongFirstCode  = payment.StateError("that is not the code for this key: check the phone's clock, and type the code that the app shows now")
+	errHasToken        = payment.StateError("this link ended when the daemon was given a token: sign in with that token, and invite people from there")
 	errEmail           = payment.StateError("the e-mail address must look like ana@example.com")
 )
 
@@ -43,23 +43,28 @@ const (
 	madeFirst audit.Action = "became the first administrator"
 )
 
-// NewLink returns the address of a new one-time link, and the hash to store.
-func NewLink(baseURL string) (string, account.SecretHash) {
-	secret := rand.Text()
+// NewLink returns the address of a new one-time link, and the hash to store. The seed may be empty: see [auth.NewSecret].
+func NewLink(baseURL, seed string) (string, account.SecretHash) {
+	secret := auth.SecretOf(seed)
 	return baseURL + LinkPath + "?link=" + secret, hashOfLink(secret)
 }
 
 func hashOfLink(secret string) account.SecretHash { return sha256.Sum256([]byte(secret)) }
 
-// FirstLink returns a link that makes the first administrator. It works while the institution has no people.
+// FirstLink returns a link that makes the first administrator. It works while the institution has no people,
+// and the settings have no token.
 func (s *Service) FirstLink(ctx context.Context, baseURL string) (string, error) {
-	address, hash := NewLink(baseURL)
+	address, hash := NewLink(baseURL, "")
 	return address, s.Store.AddFirstLink(ctx, account.Link{Hash: hash, ExpiresAt: s.Now().Add(LinkLife)}, s.Now())
 }
 
 // Invited returns whom a link's secret is for. For the first administrator, that is a person with no id.
 func (s *Service) Invited(ctx context.Context, link string) (*account.Person, error) {
-	return s.Store.Invited(ctx, hashOfLink(link), s.Now())
+	person, err := s.Store.Invited(ctx, hashOfLink(link), s.Now())
+	if err == nil && person.ID == "" && len(s.Tokens()) > 0 { // It may lie forgotten in the output of an earlier start.
+		return nil, errHasToken
+	}
+	return person, err
 }
 
 // An Identity is what a person is called, and their address.

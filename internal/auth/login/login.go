@@ -14,6 +14,7 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/audit"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/kit/throttle"
 	"github.com/remessa/remessa/internal/payment"
 )
@@ -48,6 +49,8 @@ type Store interface {
 type Service struct {
 	Store    Store
 	Throttle *throttle.Throttle
+	// Tokens returns those in the settings.
+	Tokens func() []auth.Token
 	// Now is the wall clock, which a person's phone follows, and never the sandbox's.
 	Now func() time.Time
 }

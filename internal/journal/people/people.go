@@ -41,9 +41,12 @@ func (s *Store) PersonBySubject(ctx context.Context, issuer, subject string) (*a
 	return sqldb.First(read(ctx, s.db, `issuer = ? AND subject = ? AND subject <> '' AND NOT removed`, issuer, subject))
 }
 
-// AddPerson saves someone new, with the link at which they choose how to sign in.
+// AddPerson saves someone new, with the link at which they choose how to sign in. Adding them again changes nothing.
 func (s *Store) AddPerson(ctx context.Context, p *account.Person, link account.Link, entry audit.Entry) error {
 	return s.write(ctx, func(t *sqldb.Tx) (refusal, err error) {
+		if _, err := Find(t.Ctx, t, p.ID); !sqldb.IsNotFound(err) {
+			return nil, err
+		}
 		if refusal, err := record(t, p, entry); refusal != nil || err != nil {
 			return refusal, err
 		}

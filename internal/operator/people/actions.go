@@ -2,6 +2,7 @@ package people
 
 import (
 	"context"
+	"errors"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
@@ -25,28 +26,36 @@ type Result struct {
 	Waiting *pending.Change `json:"pendingChange,omitzero"`
 }
 
-// Invite adds a person to the actor's scope.
-func (s *Service) Invite(ctx context.Context, actor auth.Actor, settings Settings) (Result, error) {
+// Invite adds a person to the actor's scope. Asking again with the same seed, which may be empty,
+// returns the same invitation for as long as it is open: see [auth.NewSecret].
+func (s *Service) Invite(ctx context.Context, actor auth.Actor, settings Settings, seed string) (Result, error) {
 	if err := actor.Authorize(auth.ManagePeople, nil); err != nil {
 		return Result{}, err
 	}
-	request, result, err := s.newInvitation(actor.Scope().Customer, settings)
+	request, result, err := s.newInvitation(actor.Scope().Customer, settings, seed)
 	if err != nil {
 		return Result{}, err
 	}
 	if actor.Name == auth.Anonymous.Name && !auth.ActorOf(request.person()).May(auth.Administer) {
 		return Result{}, errFirst
 	}
+	switch _, err := s.Journal.Person(ctx, result.ID); {
+	case err == nil:
+		_, err = s.Journal.Invited(ctx, request.Link, s.Now())
+		return result, err
+	case !errors.Is(err, payment.ErrNotFound):
+		return Result{}, err
+	}
 	result.Waiting, err = s.invite.Do(ctx, actor, request)
 	return result, err
 }
 
-func (s *Editor) newInvitation(customer splitter.CustomerName, settings Settings) (invitation, Result, error) {
+func (s *Editor) newInvitation(customer splitter.CustomerName, settings Settings, seed string) (invitation, Result, error) {
 	if err := settings.normalize(); err != nil {
 		return invitation{}, Result{}, err
 	}
-	address, hash := login.NewLink(s.BaseURL)
-	invited := Person{ID: account.NewPersonID(), Customer: customer, Settings: settings, Status: Invited}
+	address, hash := login.NewLink(s.BaseURL, seed)
+	invited := Person{ID: account.PersonIDOf(hash), Customer: customer, Settings: settings, Status: Invited}
 	return invitation{Person: invited, Link: hash}, Result{Person: invited, Link: address}, nil
 }
 
@@ -70,7 +79,7 @@ func (s *Service) Reset(ctx context.Context, actor auth.Actor, id account.Person
 	if err != nil {
 		return Result{}, err
 	}
-	address, hash := login.NewLink(s.BaseURL)
+	address, hash := login.NewLink(s.BaseURL, "")
 	waiting, err := s.reset.Do(ctx, actor, reset{Person: p, Link: hash})
 	p.Status = Invited
 	return Result{Person: p, Link: address, Waiting: waiting}, err
@@ -102,7 +111,7 @@ func (s *Service) another(ctx context.Context, actor auth.Actor, id account.Pers
 
 // InviteFromHost is for whoever has the host, to recover from a lock-out. It waits for no signature, and the trail says so.
 func (s *Editor) InviteFromHost(ctx context.Context, customer splitter.CustomerName, settings Settings) (Result, error) {
-	request, result, err := s.newInvitation(customer, settings)
+	request, result, err := s.newInvitation(customer, settings, "")
 	if err != nil {
 		return Result{}, err
 	}
@@ -118,6 +127,6 @@ func (s *Editor) InviteFromHost(ctx context.Context, customer splitter.CustomerN
 
 // ResetFromHost is to [Service.Reset] what [Editor.InviteFromHost] is to [Service.Invite].
 func (s *Editor) ResetFromHost(ctx context.Context, p *account.Person) (link string, err error) {
-	address, hash := login.NewLink(s.BaseURL)
+	address, hash := login.NewLink(s.BaseURL, "")
 	return address, s.applyReset(ctx, pending.Host, reset{Person: Show(p), Link: hash})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -31,7 +32,7 @@ func newSite(t *testing.T) *site {
 	s := direct.New(t)
 	return &site{
 		Site: s, people: people.New(people.Editor{Journal: s.Journal, Now: s.Now, Log: s.Log}, s.Gate),
-		login: &login.Service{Store: s.Journal, Throttle: &throttle.Throttle{}, Now: s.Now},
+		login: &login.Service{Store: s.Journal, Throttle: &throttle.Throttle{}, Tokens: func() []auth.Token { return nil }, Now: s.Now},
 	}
 }
 
@@ -41,7 +42,7 @@ func settings(name string, role auth.Role) people.Settings {
 
 func (s *site) invite(of splitter.CustomerName, given people.Settings) people.Result {
 	s.T.Helper()
-	invited, err := s.people.Invite(s.T.Context(), auth.Admin.Within(account.Scope{Customer: of}), given)
+	invited, err := s.people.Invite(s.T.Context(), auth.Admin.Within(account.Scope{Customer: of}), given, "")
 	rig.Must(s.T, err)
 	return invited
 }
@@ -221,7 +222,7 @@ func TestACustomersPersonManagesItsOwnPeopleOnly(t *testing.T) {
 	}
 	ana := s.add("acme", settings("ana", auth.RoleOperate))
 	actor := auth.ActorOf(ana).Within(account.Scope{Customer: "beta"})
-	invited, err := s.people.Invite(ctx, actor, settings("bia", auth.RoleRead))
+	invited, err := s.people.Invite(ctx, actor, settings("bia", auth.RoleRead), "")
 	rig.Must(t, err)
 	rig.Equal(t, "whose she is", invited.Customer, "acme")
 
@@ -247,7 +248,7 @@ func TestACustomersPersonManagesItsOwnPeopleOnly(t *testing.T) {
 	} {
 		to := settings("eva", auth.RoleRead)
 		change(&to)
-		_, err := s.people.Invite(ctx, actor, to)
+		_, err := s.people.Invite(ctx, actor, to, "")
 		rig.Contains(t, fmt.Sprint(err), want)
 	}
 
@@ -256,4 +257,31 @@ func TestACustomersPersonManagesItsOwnPeopleOnly(t *testing.T) {
 	ana.HidePayroll = true
 	_, err = s.people.List(ctx, auth.ActorOf(ana))
 	rig.Equal(t, "someone with a limit", err, error(auth.ErrLimited))
+}
+
+func TestAnInvitationSentTwiceIsOne(t *testing.T) {
+	s := newSite(t)
+	invite := func() (people.Result, error) {
+		return s.people.Invite(t.Context(), auth.Admin, settings("ana", auth.RoleRead), "one form")
+	}
+	var clicks [8]people.Result
+	var failures [len(clicks)]error
+	var all sync.WaitGroup
+	for i := range clicks {
+		all.Go(func() { clicks[i], failures[i] = invite() })
+	}
+	all.Wait()
+	rig.Must(t, errors.Join(failures[:]...))
+	for _, click := range clicks {
+		rig.Equal(t, "the link", click.Link, clicks[0].Link)
+	}
+	_, err := s.login.Enrol(t.Context(), s.enrolment(clicks[0].Link))
+	rig.Must(t, err)
+
+	rig.Must(t, s.people.Remove(t.Context(), auth.Admin, clicks[0].ID))
+	_, err = invite()
+	rig.Equal(t, "the old form is refused", errors.Is(err, store.ErrNoLink), true)
+	left, err := s.people.List(t.Context(), auth.Admin)
+	rig.Must(t, err)
+	rig.Equal(t, "people", len(left), 0)
 }

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"crypto/rand"
 	"net/http"
 	"net/url"
 	"os"
@@ -87,6 +88,7 @@ func TestPeople_AChangeHoldsOnEveryNodeAtOnce(t *testing.T) {
 	shared := append(rig.NewQueues(t, rig.AMQP(t)).Env(), "REMESSA_DATABASE_URL="+rig.Database(t))
 	w := newWorld(t, newClock(), shared...)
 	other := newWorld(t, w.clock, shared...)
+	w.clickTwice("/console/people", url.Values{"name": {"Bia"}, "email": {"bia@example.com"}, "role": {"read"}})
 	ana := w.AddPerson("", "Ana Souza", "operate")
 	there := ana.Client
 	there.URL = other.URL
@@ -156,4 +158,14 @@ func TestPeople_TheHostRecoversAndARestoreBringsNobodyBack(t *testing.T) {
 	w.restart()
 	left := rig.Decode[api.PersonList](t, w.Get("/people")).People
 	rig.Equal(t, "only the unchanged person is left", len(left) == 1 && left[0].ID == bia.ID, true)
+}
+
+func TestPeople_ATokenInTheSettingsEndsTheFirstLink(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock(), "REMESSA_RAIL=bankfile", "REMESSA_TOKEN=", "REMESSA_PAYERS=")
+	link := linkPattern.FindString(w.printed.String())
+	w.Get(link)
+	w.restart("REMESSA_TOKEN=" + rand.Text())
+	w.Token = ""
+	w.Do(http.StatusConflict, http.MethodGet, link, nil)
 }

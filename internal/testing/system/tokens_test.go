@@ -79,7 +79,7 @@ func TestTokens_WrongOnesAreThrottledAndLogged(t *testing.T) {
 	rig.Equal(t, "the token is in the log", strings.Contains(w.log.String(), stranger.Token), false)
 }
 
-var shownSecret = regexp.MustCompile(`<code>((?:rmc|whsec)_.*?)</code>`)
+var shownSecret = regexp.MustCompile(`<code[^>]*>((?:rmc_|whsec_|http[^<]*link=).*?)</code>`)
 
 // clickTwice sends a console's form twice, and returns the secret, which both pages must show.
 func (w *world) clickTwice(path string, form url.Values) string {

@@ -54,7 +54,7 @@ func (s *Server) invitePerson(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	result, err := s.People.Invite(c.UserContext(), access.ActorOf(c), *settings)
+	result, err := s.People.Invite(c.UserContext(), access.ActorOf(c), *settings, "")
 	if err != nil {
 		return err
 	}

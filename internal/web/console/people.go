@@ -1,6 +1,7 @@
 package console
 
 import (
+	"crypto/rand"
 	"net/url"
 	"strings"
 
@@ -42,6 +43,8 @@ type peoplePage struct {
 	// Form is what the fields hold, and Error is why it was refused.
 	Form  people.Settings
 	Error string
+	// FormID makes an invitation that is sent twice give the same link: see [access.SeedOf].
+	FormID string
 	// Done is what the last form did.
 	Done people.Result
 }
@@ -59,11 +62,12 @@ func (s *Console) showPeople(c *fiber.Ctx, page peoplePage) (err error) {
 	if page.People, err = s.People.List(c.UserContext(), access.ActorOf(c)); err != nil {
 		return err
 	}
+	page.FormID = rand.Text()
 	return s.render(c, "people", httpx.LocaleOf(c).Text("People"), page)
 }
 
 func (s *Console) invitePerson(c *fiber.Ctx, form url.Values) error {
-	result, err := s.People.Invite(c.UserContext(), access.ActorOf(c), settingsIn(form))
+	result, err := s.People.Invite(c.UserContext(), access.ActorOf(c), settingsIn(form), access.SeedOf(c, form))
 	if err != nil {
 		return s.showPeople(c, peoplePage{Form: settingsIn(form), Error: s.refuse(c, err)})
 	}

@@ -97,9 +97,12 @@ func (d *Directory) Person(id PersonID) *Person {
 }
 
 // NameOf is how to show an actor of a history: a person by their name, and anything else as it is.
-func (d *Directory) NameOf(actor string) string {
+func (d *Directory) NameOf(actor string) string { return cmp.Or(d.PersonName(actor), actor) }
+
+// PersonName returns "" for an actor that is not a person.
+func (d *Directory) PersonName(actor string) string {
 	if p := d.Person(PersonID(actor)); p != nil {
 		return p.Name
 	}
-	return actor
+	return ""
 }

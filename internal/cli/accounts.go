@@ -58,7 +58,7 @@ func (t *terminal) printAccounts(accounts ...view.BankAccount) {
 	for _, a := range accounts {
 		state := "open"
 		if a.Paused {
-			state = fmt.Sprintf("paused by %s: %s", a.PausedBy, a.PauseReason)
+			state = fmt.Sprintf("paused by %s: %s", who(a.PausedBy, a.PausedByName), a.PauseReason)
 		}
 		if !a.Restored.IsZero() {
 			state = a.Restored.String()

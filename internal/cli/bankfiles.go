@@ -53,7 +53,7 @@ func (t *terminal) printBankFiles(files ...view.BankFile) {
 	for _, f := range files {
 		state := string(f.State)
 		if f.Requested != "" {
-			state += fmt.Sprintf("; %s asks for %s, which awaits approve-%[2]s", f.RequestedBy, f.Requested)
+			state += fmt.Sprintf("; %s asks for %s, which awaits approve-%[2]s", who(f.RequestedBy, f.RequestedByName), f.Requested)
 		}
 		tab.row(string(f.FileID), string(f.Account), f.Name, strconv.Itoa(f.NSA), strconv.Itoa(f.Total), amountCell(f.AmountCents), state)
 	}
@@ -154,7 +154,7 @@ func (d *downloadCommand) Run(ctx context.Context, t *terminal) error {
 func nameInUse(name string, f view.BankFile) error {
 	if f.State == payment.FileHandedOver {
 		return fmt.Errorf("%s is already here, and the file was taken by %s on %s. A bank pays a file twice if it gets it twice: check at the bank before you upload it",
-			name, f.TakenBy, f.TakenAt.Format(minuteLayout))
+			name, who(f.TakenBy, f.TakenByName), f.TakenAt.Format(minuteLayout))
 	}
 	return fmt.Errorf("%s is already here, so nothing was downloaded. It may be another account's file: move it, or give another name after the file's id", name)
 }

@@ -50,12 +50,13 @@ func (t *terminal) printChanges(changes ...*controls.Shown) {
 		if c.State == pending.Waiting {
 			state += ", signatures missing: " + strconv.Itoa(c.Missing)
 		}
-		t.printChange(&c.Change, state)
+		t.printChange(c, state)
 	}
 }
 
-func (t *terminal) printChange(c *pending.Change, state string) {
-	t.printf("%s  %s\n  %s asked to %s\n", c.ID, state, safe.Line(c.Author.Name), safe.Line(strings.TrimSuffix(string(c.Action)+": "+c.Subject, ": ")))
+func (t *terminal) printChange(c *controls.Shown, state string) {
+	asked := strings.TrimSuffix(string(c.Action)+": "+who(c.Subject, c.SubjectName), ": ")
+	t.printf("%s  %s\n  %s asked to %s\n", c.ID, state, safe.Line(who(c.Author.Name, c.AuthorName)), safe.Line(asked))
 	for _, change := range view.OfChanges(locale.English, c.Changes) {
 		t.printf("  %s\n", safe.Line(change.Setting+": "+change.Old+" → "+change.New))
 	}
@@ -119,7 +120,7 @@ func (f forceChangeCommand) Run(ctx context.Context, t *terminal) error {
 	return withJournal(daemon.ReadConfig(t.environ), func(at journal.Location) error {
 		change, err := journal.ForceChange(ctx, at, f.ID, f.Reason, time.Now())
 		if err == nil {
-			t.printChange(change, "forced")
+			t.printChange(&controls.Shown{Change: *change}, "forced")
 			t.printf("This is in the audit trail. A running daemon makes the change within seconds.\n")
 		}
 		return err

@@ -140,6 +140,6 @@ func (t *terminal) printPayment(p *view.Payment) {
 	tab := t.table("WHEN", "WHO", "WHAT", "CODE", "DETAIL")
 	defer tab.end()
 	for _, e := range p.History {
-		tab.row(e.At.Format(time.DateTime), e.Actor, string(e.Event), string(e.Code), e.Reason.String())
+		tab.row(e.At.Format(time.DateTime), who(e.Actor, e.ActorName), string(e.Event), string(e.Code), e.Reason.String())
 	}
 }

@@ -82,7 +82,7 @@ func describeRetorno(r *receive.Result) string {
 func (t *terminal) printRetornos(list *api.RetornoList) {
 	retornos := t.table("RECEIVED", "BY", "RECORDS", "MATCHED", "FILE")
 	for _, r := range list.Retornos {
-		retornos.row(r.ReceivedAt.Format(time.RFC3339), r.ReceivedBy, strconv.Itoa(r.Records), strconv.Itoa(r.Matched), r.Name)
+		retornos.row(r.ReceivedAt.Format(time.RFC3339), who(r.ReceivedBy, r.ReceivedByName), strconv.Itoa(r.Records), strconv.Itoa(r.Matched), r.Name)
 	}
 	retornos.end()
 	if len(list.Unmatched) == 0 {

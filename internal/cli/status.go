@@ -81,7 +81,7 @@ func (t *terminal) printOverview(o *operator.Overview) {
 	line(o.NeedsNobody(), "Nothing needs a person.")
 	for _, stop := range []*view.Event{o.Pause, o.Fault} {
 		if stop != nil {
-			line(true, "! Sending is paused by %s since %s: %s", stop.Actor, stop.At.Format(minuteLayout), stop.Reason)
+			line(true, "! Sending is paused by %s since %s: %s", who(stop.Actor, stop.ActorName), stop.At.Format(minuteLayout), stop.Reason)
 		}
 	}
 	for _, p := range o.PausedPayers {
@@ -100,7 +100,7 @@ func (t *terminal) printOverview(o *operator.Overview) {
 	line(o.Late.Count > 0, "! Waiting for the next business day: %s.", formatTally(o.Late))
 	for _, b := range o.AwaitingApproval {
 		if b.ToApprove != nil {
-			line(true, "! Batch %s, from %s, awaits approval: %s.", b.BatchID, b.Submitter, view.ToApproveText(b.ToApprove))
+			line(true, "! Batch %s, from %s, awaits approval: %s.", b.BatchID, who(b.Submitter, b.SubmitterName), view.ToApproveText(b.ToApprove))
 		}
 	}
 	for _, c := range o.PendingChanges {
@@ -135,7 +135,7 @@ func (t *terminal) printOverview(o *operator.Overview) {
 func (t *terminal) printNextSteps(n operator.NextSteps) {
 	line, a := t.printLineIf, n.Account
 	byHand := a.Channel == account.Download
-	line(a.Paused, "! Account %s is paused by %s since %s: %s", a.Name, a.PausedBy, a.PausedAt.Format(minuteLayout), a.PauseReason)
+	line(a.Paused, "! Account %s is paused by %s since %s: %s", a.Name, who(a.PausedBy, a.PausedByName), a.PausedAt.Format(minuteLayout), a.PauseReason)
 	line(n.AtRisk.Count > 0, "! Account %s will miss the %s cut-off unless its file is at the bank by then: %s.", a.Name, n.CutOff.Format("15:04"), formatTally(n.AtRisk))
 	line(n.Late.Count > 0, "! Account %s has missed today's cut-off: %s.", a.Name, formatTally(n.Late))
 	line(byHand && !a.Paused && n.Ready.Count > 0, "! Ready for a file: %s. Run `remessa bank-files close %s --reason …`.", formatTally(n.Ready), a.Name)
@@ -144,7 +144,7 @@ func (t *terminal) printNextSteps(n operator.NextSteps) {
 		file := fmt.Sprintf("%s of account %s", f.Name, a.Name)
 		switch {
 		case f.Requested != "":
-			line(true, "! %s: %s asks for %s. See `remessa bank-files approve %s --reason …`.", file, f.RequestedBy, f.Requested, f.FileID)
+			line(true, "! %s: %s asks for %s. See `remessa bank-files approve %s --reason …`.", file, who(f.RequestedBy, f.RequestedByName), f.Requested, f.FileID)
 		case !byHand:
 		case f.State == payment.FileMade:
 			line(true, "! %s is waiting to be taken to the bank. Run `remessa bank-files download %s --reason …`.", file, f.FileID)
@@ -181,7 +181,7 @@ func (t *terminal) printBatches(batches []view.Batch) {
 }
 
 func (t *terminal) printBatch(b *view.Batch) {
-	t.printf("Batch %s: %s, %s, from %s at %s.\n", b.BatchID, money.Payments(b.Total), money.Reais(b.AmountCents), b.Submitter, b.AcceptedAt.Format(minuteLayout))
+	t.printf("Batch %s: %s, %s, from %s at %s.\n", b.BatchID, money.Payments(b.Total), money.Reais(b.AmountCents), who(b.Submitter, b.SubmitterName), b.AcceptedAt.Format(minuteLayout))
 	t.printNotes(b.Notes)
 	t.printOutcome(b)
 }

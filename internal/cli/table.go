@@ -86,3 +86,11 @@ func whyCellOf(p *view.Payment) string {
 	}
 	return why
 }
+
+// who shows a person's name beside their id, which tells namesakes apart. Any other actor has no name.
+func who(actor, name string) string {
+	if name == "" {
+		return actor
+	}
+	return safe.Line(name) + " (" + actor + ")"
+}

@@ -58,7 +58,7 @@ func (l *listTokensCommand) Run(ctx context.Context, t *terminal) error {
 		tab := t.table("TOKEN", "ROLE", "PERSON", "PAYERS", "EXPIRES", "LAST USED")
 		defer tab.end()
 		for _, token := range list.Tokens {
-			tab.row(token.Name, token.Role, string(token.Person), cmp.Or(strings.Join(token.Payers, ", "), "all"), when(token.ExpiresAt), when(token.LastUsedAt))
+			tab.row(token.Name, token.Role, who(string(token.Person), token.PersonName), cmp.Or(strings.Join(token.Payers, ", "), "all"), when(token.ExpiresAt), when(token.LastUsedAt))
 		}
 	})
 }

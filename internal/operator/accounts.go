@@ -22,7 +22,7 @@ func (s *Service) BankAccounts(ctx context.Context, actor auth.Actor) ([]view.Ba
 	var shown []view.BankAccount
 	for _, a := range all {
 		if actor.Scope().Covers(a.Customer, a.Payer) && actor.Authorize(auth.See, auth.OnAccount(a)) == nil {
-			shown = append(shown, view.OfBankAccount(a))
+			shown = append(shown, view.OfBankAccount(a, s.NameOf))
 		}
 	}
 	return shown, err
@@ -59,7 +59,7 @@ func (s *Service) SaveBankAccount(ctx context.Context, actor auth.Actor, name ac
 	if err != nil {
 		return view.BankAccount{}, false, err
 	}
-	return view.OfBankAccount(saved), created, nil
+	return view.OfBankAccount(saved, s.NameOf), created, nil
 }
 
 // checkAccount also normalizes the account.

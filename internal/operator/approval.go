@@ -35,6 +35,7 @@ func (s *Service) awaitingApproval(ctx context.Context, batches []*payment.Batch
 // Summarize returns a batch, with what approving it would let go if it awaits that.
 func (s *Service) Summarize(b *payment.Batch) view.Batch {
 	summary := view.OfBatch(b, s.Sandbox)
+	summary.SubmitterName = s.NameOf(summary.Submitter)
 	if b.AwaitsApproval() && b.Sealed {
 		summary.ToApprove, summary.WaitsBecause = new(b.Run().Breakdown.ToApprove()), b.WaitsOn().List()
 	}

@@ -133,7 +133,7 @@ func (s *Service) Describe(ctx context.Context, actor auth.Actor, e *payment.Ent
 	}
 	withHistory := described[0]
 	for _, event := range shown.History(b, stored) {
-		withHistory.History = append(withHistory.History, view.OfEvent(event))
+		withHistory.History = append(withHistory.History, view.OfEvent(event, s.NameOf))
 	}
 	withHistory.OtherVersions, err = s.OtherVersions(ctx, actor, e.Batch)
 	return withHistory, err

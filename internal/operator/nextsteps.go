@@ -77,7 +77,7 @@ func (s *Service) NextSteps(ctx context.Context, actor auth.Actor, name account.
 	if err != nil {
 		return NextSteps{}, err
 	}
-	steps, hours, now := NextSteps{Account: view.OfBankAccount(saved)}, saved.HoursOver(s.Rules.Hours), s.Now()
+	steps, hours, now := NextSteps{Account: view.OfBankAccount(saved, s.NameOf)}, saved.HoursOver(s.Rules.Hours), s.Now()
 	if steps.Ready, err = s.journal.ReadyForFile(ctx, name, saved.Through(s.Rules.Hours, now)); err != nil {
 		return steps, err
 	}
@@ -122,7 +122,7 @@ func (n *NextSteps) addToday(part journal.Subtotal, hours *account.Hours, now ti
 
 // ProgressOf says how far the bank has come with a file that the actor has been found to see.
 func (s *Service) ProgressOf(ctx context.Context, f *payment.BankFile) (progress FileProgress, err error) {
-	progress.BankFile, progress.File = f, view.OfBankFile(f)
+	progress.BankFile, progress.File = f, view.OfBankFile(f, s.NameOf)
 	progress.Unanswered, progress.Accepted, progress.Held, err = s.journal.OpenInFile(ctx, f.ID)
 	return progress, err
 }

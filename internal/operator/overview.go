@@ -117,7 +117,7 @@ func (s *Service) fillControls(ctx context.Context, actor auth.Actor, o *Overvie
 	}
 	o.PausedPayers, err = s.pausedPayers(ctx, actor, faults)
 	paused := func(cause payment.Cause) *view.Event {
-		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}))
+		return new(view.OfEvent(payment.Event{Cause: cause, Verb: payment.VerbPause}, s.NameOf))
 	}
 	o.Version = controls.ETag()
 	if !actor.May(auth.Monitor) {

@@ -19,7 +19,10 @@ var ErrNoChange = message.Errorf("there is no such change")
 // Shown is a change as one actor sees it.
 type Shown struct {
 	pending.Change
-	Missing int `json:"signaturesMissing"`
+	// AuthorName and SubjectName are there for those that are people.
+	AuthorName  string `json:"authorName,omitzero"`
+	SubjectName string `json:"subjectName,omitzero"`
+	Missing     int    `json:"signaturesMissing"`
 	// TooFewApprovers means that it cannot get them, so that only the host can let it through.
 	TooFewApprovers bool `json:"tooFewApprovers,omitzero"`
 
@@ -42,7 +45,7 @@ func (g *Gate) Waiting(ctx context.Context, actor auth.Actor) ([]*Shown, error) 
 	actors := g.Actors(directory)
 	for _, c := range waiting {
 		if maySee(actor, c) && c.Concerns(actor.Scope().Customer) {
-			list = append(list, show(actor, c, actors))
+			list = append(list, show(actor, c, directory, actors))
 		}
 	}
 	return list, nil
@@ -58,7 +61,7 @@ func (g *Gate) Change(ctx context.Context, actor auth.Actor, id pending.ID) (*Sh
 	if err != nil {
 		return nil, err
 	}
-	return show(actor, c, g.Actors(directory)), nil
+	return show(actor, c, directory, g.Actors(directory)), nil
 }
 
 func (g *Gate) find(ctx context.Context, actor auth.Actor, id pending.ID) (*pending.Change, error) {
@@ -69,8 +72,9 @@ func (g *Gate) find(ctx context.Context, actor auth.Actor, id pending.ID) (*pend
 	return c, err
 }
 
-func show(actor auth.Actor, c *pending.Change, actors []auth.Actor) *Shown {
+func show(actor auth.Actor, c *pending.Change, directory *account.Directory, actors []auth.Actor) *Shown {
 	shown := &Shown{Change: c.SeenBy(actor.Customer)}
+	shown.AuthorName, shown.SubjectName = directory.PersonName(shown.Author.Name), directory.PersonName(shown.Subject)
 	if c.State != pending.Waiting {
 		return shown
 	}

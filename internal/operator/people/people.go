@@ -177,15 +177,6 @@ func (s *Service) Self(ctx context.Context, actor auth.Actor) (Person, error) {
 	return Show(p), nil
 }
 
-// NameOf is how to show an actor of a history. While the journal cannot be read, a person is shown by their id.
-func (s *Service) NameOf(actor string) string {
-	directory, err := s.Journal.Directory(context.Background())
-	if err != nil {
-		return actor
-	}
-	return directory.NameOf(actor)
-}
-
 // Unfinished lists the newest batches that a person sent and that are still to be paid. Removing the person cancels none.
 func (s *Service) Unfinished(ctx context.Context, actor auth.Actor, id account.PersonID) ([]*payment.Batch, error) {
 	p, err := s.Person(ctx, actor, id)

@@ -78,7 +78,10 @@ func (s *Service) List(ctx context.Context, actor auth.Actor, of splitter.Custom
 	}
 	var list []view.Token
 	for _, token := range directory.Tokens(of) {
-		list = append(list, view.Token{Name: token.Name, Grant: token.Grant(), Expired: token.Expired(s.now()), LastUsedAt: uses[token.FullName()]})
+		list = append(list, view.Token{
+			Name: token.Name, Grant: token.Grant(), PersonName: directory.PersonName(string(token.Person)),
+			Expired: token.Expired(s.now()), LastUsedAt: uses[token.FullName()],
+		})
 	}
 	if of == account.Institution {
 		for _, token := range s.inSettings() {

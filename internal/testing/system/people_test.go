@@ -97,6 +97,12 @@ func TestPeople_AChangeHoldsOnEveryNodeAtOnce(t *testing.T) {
 	w.AwaitCounts(id, "scheduled=1")
 	rig.Contains(t, w.Get("/console/batches/"+id), "from Ana Souza")
 
+	named := "Ana Souza (" + string(ana.ID) + ")"
+	w.expect(0, "status "+id, "from "+named)
+	first := rig.Decode[api.PaymentList](t, w.Get("/remittances/"+id+"/payments")).Payments[0].PaymentID
+	rig.Contains(t, w.Get("/payments/"+first.String()), `"actor":"`+string(ana.ID)+`","actorName":"Ana Souza"`)
+	w.expect(0, "payments "+first.String(), named)
+
 	path := "/people/" + url.QueryEscape(string(ana.ID))
 	there.Get("/people")
 	w.Do(http.StatusOK, http.MethodPut, path, []byte(`{"name": "Ana Souza", "email": "ana.souza@example.com", "role": "read"}`))
@@ -139,9 +145,12 @@ func TestPeople_TheHostRecoversAndARestoreBringsNobodyBack(t *testing.T) {
 	ana.URL = w.URL
 	link := linkPattern.FindString(w.expect(0, "people reset "+ana.Email, "Give this link to Ana"))
 	ana.Do(http.StatusUnauthorized, http.MethodGet, "/remittances", nil)
-	ana = w.Accept(rig.Invitation{Link: link})
+	ana = w.Accept(rig.Invitation{ID: ana.ID, Link: link})
 	eva := w.Invite(http.StatusAccepted, "", "Eva", "approve")
 	rig.Contains(t, ana.Get("/console/changes/"+string(eva.PendingChange.ID)), "Eva", eva.Email)
+	bia.URL = w.URL
+	bia.Do(http.StatusAccepted, http.MethodPost, "/people/"+string(ana.ID)+"/reset", nil)
+	w.expect(0, "changes", "Bia ("+string(bia.ID)+") asked to give a person a new link: Ana (person:")
 	ana.Act(http.StatusOK, "/changes/"+string(eva.PendingChange.ID)+"/approve")
 	w.Accept(eva).Get("/remittances")
 	w.Accept(rig.Invitation{Link: linkPattern.FindString(w.expect(0, "people invite davi@example.com --name Davi --role approve"))}).Get("/remittances")

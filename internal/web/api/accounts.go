@@ -27,7 +27,7 @@ func (s *Server) showAccount(c *fiber.Ctx) (view.BankAccount, error) {
 	if err != nil {
 		return view.BankAccount{}, err
 	}
-	return view.OfBankAccount(saved), nil
+	return view.OfBankAccount(saved, s.Operator.NameOf), nil
 }
 
 func (s *Server) saveAccount(c *fiber.Ctx) error {

@@ -49,7 +49,7 @@ func (s *Server) closeAccount(c *fiber.Ctx) (ClosedFiles, error) {
 		return ClosedFiles{}, err
 	}
 	files, err := s.BankFiles.Close(c.UserContext(), access.ActorOf(c), accountOf(c), input)
-	return ClosedFiles{view.OfBankFiles(files)}, err
+	return ClosedFiles{view.OfBankFiles(files, s.Operator.NameOf)}, err
 }
 
 func (s *Server) listBankFiles(c *fiber.Ctx) (BankFileList, error) {
@@ -58,7 +58,7 @@ func (s *Server) listBankFiles(c *fiber.Ctx) (BankFileList, error) {
 		return BankFileList{}, err
 	}
 	files, next, err := s.BankFiles.List(c.UserContext(), access.ActorOf(c), account.Name(c.Query("account")), at.After, at.Limit)
-	return BankFileList{view.OfBankFiles(files), orNull(next)}, err
+	return BankFileList{view.OfBankFiles(files, s.Operator.NameOf), orNull(next)}, err
 }
 
 func (s *Server) showBankFile(c *fiber.Ctx) (view.BankFile, error) {
@@ -66,10 +66,10 @@ func (s *Server) showBankFile(c *fiber.Ctx) (view.BankFile, error) {
 	if err != nil {
 		return view.BankFile{}, err
 	}
-	shown := view.OfBankFile(f)
+	shown := view.OfBankFile(f, s.Operator.NameOf)
 	history, err := s.BankFiles.History(c.UserContext(), f)
 	for _, e := range history {
-		shown.History = append(shown.History, view.OfEvent(e))
+		shown.History = append(shown.History, view.OfEvent(e, s.Operator.NameOf))
 	}
 	return shown, err
 }

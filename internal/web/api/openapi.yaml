@@ -1478,6 +1478,7 @@ paths:
                         name: { type: string }
                         receivedAt: { type: string, format: date-time }
                         receivedBy: { type: string }
+                        receivedByName: { type: string, description: "Only for a person." }
                         records: { type: integer }
                         matched: { type: integer }
                   unmatched:
@@ -1945,6 +1946,7 @@ components:
         fileName: { type: string }
         payer: { type: string }
         submitter: { type: string }
+        submitterName: { type: string, description: "Only for a person." }
         acceptedAt: { type: string, format: date-time }
         awaitsApproval: { type: boolean }
         paymentsHidden:
@@ -2058,9 +2060,11 @@ components:
         firstDate: { type: string, description: "The earliest day on which it pays. After that day it is not handed over." }
         handOvers: { type: integer }
         takenBy: { type: string }
+        takenByName: { type: string, description: "Only for a person." }
         takenAt: { type: string, format: date-time }
         requested: { type: string, enum: [again, not-received], description: "The action that awaits an approver." }
         requestedBy: { type: string }
+        requestedByName: { type: string, description: "Only for a person." }
         signedBy: { type: array, items: { type: string }, description: "Those who have signed the request, while they are too few." }
         version: { type: string, description: Changes with each hand-over and each request. }
         history: { type: array, items: { $ref: "#/components/schemas/Event" } }
@@ -2176,6 +2180,7 @@ components:
       properties:
         at: { type: string, format: date-time }
         actor: { type: string }
+        actorName: { type: string, description: "Only for a person." }
         event: { type: string }
         code: { type: string }
         reason: { type: string }
@@ -2430,6 +2435,7 @@ components:
         paused: { type: boolean }
         pausedAt: { type: string, format: date-time }
         pausedBy: { type: string }
+        pausedByName: { type: string, description: "Only for a person." }
         pauseReason: { type: string }
         restored: { type: string, description: "What the account waits for since a restore. Saving it confirms its NSA." }
     BankAccountList:
@@ -2494,6 +2500,8 @@ components:
           description: The signatures that each weakened policy asks for. One with no customer is the institution's.
           items: { type: object, properties: { customer: { type: string }, signatures: { type: integer } } }
         signatures: { type: array, items: { type: object, properties: { name: { type: string }, customer: { type: string }, at: { type: string, format: date-time } } } }
+        authorName: { type: string, description: "Only for a person." }
+        subjectName: { type: string, description: "Only for a person who has been invited." }
         signaturesMissing: { type: integer }
         tooFewApprovers: { type: boolean, description: "Only the host can let it through." }
         endedBy: { type: string }
@@ -2523,6 +2531,7 @@ components:
         name: { type: string }
         role: { type: string, enum: [submit, read, operate, approve, metrics, returns], description: The last two are for the institution only. }
         person: { type: string, description: The id of the person who acts through it. }
+        personName: { type: string, readOnly: true }
         payers: { type: array, items: { type: string }, description: The only payers that it reaches. }
         hidePayroll: { type: boolean }
         expiresAt: { type: string, format: date-time }

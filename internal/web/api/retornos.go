@@ -22,12 +22,13 @@ type RetornoList struct {
 
 // A Retorno is a file that an account's bank sent.
 type Retorno struct {
-	ID         bankrecord.RetornoID `json:"retornoId"`
-	Name       string               `json:"name,omitzero"`
-	ReceivedAt time.Time            `json:"receivedAt"`
-	ReceivedBy string               `json:"receivedBy"`
-	Records    int                  `json:"records"`
-	Matched    int                  `json:"matched"`
+	ID             bankrecord.RetornoID `json:"retornoId"`
+	Name           string               `json:"name,omitzero"`
+	ReceivedAt     time.Time            `json:"receivedAt"`
+	ReceivedBy     string               `json:"receivedBy"`
+	ReceivedByName string               `json:"receivedByName,omitzero"`
+	Records        int                  `json:"records"`
+	Matched        int                  `json:"matched"`
 }
 
 // An UnmatchedRecord is about a payment that is in no file of the account.
@@ -50,7 +51,7 @@ func (s *Server) listRetornos(c *fiber.Ctx) (list RetornoList, err error) {
 		return list, err
 	}
 	for _, r := range retornos {
-		list.Retornos = append(list.Retornos, Retorno{r.ID, r.Name, r.ReceivedAt.UTC(), r.ReceivedBy, r.Records, r.Matched})
+		list.Retornos = append(list.Retornos, Retorno{r.ID, r.Name, r.ReceivedAt.UTC(), r.ReceivedBy, s.Operator.NameOf(r.ReceivedBy), r.Records, r.Matched})
 	}
 	records, err := s.Operator.UnmatchedRecords(c.UserContext(), access.ActorOf(c), accountOf(c))
 	for _, r := range records {

@@ -70,7 +70,7 @@ func (s *Console) bankFile(c *fiber.Ctx) error {
 		return err
 	}
 	for _, event := range history {
-		page.History = append(page.History, view.OfEvent(event))
+		page.History = append(page.History, view.OfEvent(event, s.Operator.NameOf))
 	}
 	b, _ := bankOf(page.Account.Bank)
 	page.ShowsNSA, page.Actions = b.NSA != "", fileOffers(actor, page.File)

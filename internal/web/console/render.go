@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"strings"
@@ -61,7 +62,7 @@ func (s *Console) functionsFor(l locale.Locale) template.FuncMap {
 		"bank":         bankName,
 		"fileBadge":    func(f *payment.BankFile) badge { return badgeOfFile(l, f) },
 		"fileStep":     func(f operator.FileProgress, bank string, byHand bool) string { return fileStep(l, f, bank, byHand) },
-		"actor":        func(name string) string { return s.People.NameOf(actorName(l, name)) },
+		"actor":        func(name string) string { return cmp.Or(s.Operator.NameOf(name), actorName(l, name)) },
 	}
 }
 

@@ -23,10 +23,12 @@ type BankFile struct {
 	FirstDate   splitter.Date         `json:"firstDate"`
 	HandOvers   int                   `json:"handOvers"`
 	TakenBy     string                `json:"takenBy,omitzero"`
+	TakenByName string                `json:"takenByName,omitzero"`
 	TakenAt     time.Time             `json:"takenAt,omitzero"`
 	// Requested is the action that awaits an approver.
-	Requested   payment.FileAction `json:"requested,omitzero"`
-	RequestedBy string             `json:"requestedBy,omitzero"`
+	Requested       payment.FileAction `json:"requested,omitzero"`
+	RequestedBy     string             `json:"requestedBy,omitzero"`
+	RequestedByName string             `json:"requestedByName,omitzero"`
 	// SignedBy have signed that request, and are not yet enough.
 	SignedBy []string `json:"signedBy,omitempty"`
 	// Version lets an action say what state it was decided on.
@@ -35,20 +37,20 @@ type BankFile struct {
 }
 
 // OfBankFile describes a file.
-func OfBankFile(f *payment.BankFile) BankFile {
+func OfBankFile(f *payment.BankFile, nameOf NameOf) BankFile {
 	return BankFile{
 		FileID: f.ID, Account: f.Account, Customer: f.Customer, Name: f.Name, NSA: f.NSA, State: f.State,
 		Total: f.Total, AmountCents: f.AmountCents, CreatedAt: local(f.CreatedAt), FirstDate: f.FirstDate,
 		HandOvers: f.HandOvers, TakenBy: f.TakenBy, TakenAt: local(f.TakenAt), Requested: f.Requested, RequestedBy: f.RequestedBy,
-		SignedBy: f.SignedBy, Version: f.ETag(),
+		TakenByName: nameOf(f.TakenBy), RequestedByName: nameOf(f.RequestedBy), SignedBy: f.SignedBy, Version: f.ETag(),
 	}
 }
 
 // OfBankFiles describes several.
-func OfBankFiles(files []*payment.BankFile) []BankFile {
+func OfBankFiles(files []*payment.BankFile, nameOf NameOf) []BankFile {
 	list := make([]BankFile, len(files))
 	for i, f := range files {
-		list[i] = OfBankFile(f)
+		list[i] = OfBankFile(f, nameOf)
 	}
 	return list
 }

@@ -17,6 +17,7 @@ type TokenRequest struct {
 type Token struct {
 	Name string `json:"name"`
 	account.Grant
+	PersonName string    `json:"personName,omitzero"`
 	Expired    bool      `json:"expired,omitzero"`
 	LastUsedAt time.Time `json:"lastUsedAt,omitzero"`
 	// InSettings means that it comes from the daemon's settings, and can be changed only there.

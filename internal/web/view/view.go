@@ -38,6 +38,7 @@ type Batch struct {
 	Payer          string            `json:"payer,omitzero"`
 	Account        account.Name      `json:"account,omitzero"`
 	Submitter      string            `json:"submitter"`
+	SubmitterName  string            `json:"submitterName,omitzero"`
 	AcceptedAt     time.Time         `json:"acceptedAt"`
 	AwaitsApproval bool              `json:"awaitsApproval"`
 	ApprovedBy     string            `json:"approvedBy,omitzero"`
@@ -228,6 +229,7 @@ func OfPayments(entries []*payment.Entry) []Payment {
 type Event struct {
 	At         time.Time       `json:"at"`
 	Actor      string          `json:"actor"`
+	ActorName  string          `json:"actorName,omitzero"`
 	Event      payment.Verb    `json:"event"`
 	Code       splitter.Code   `json:"code,omitzero"`
 	Reason     message.Message `json:"reason,omitempty"`
@@ -235,8 +237,11 @@ type Event struct {
 }
 
 // OfEvent describes an event.
-func OfEvent(e payment.Event) Event {
-	return Event{At: local(e.At), Actor: e.Actor, Event: e.Verb, Code: e.Code, Reason: e.Reason.Message(), ReasonCode: e.Reason.Code}
+func OfEvent(e payment.Event, nameOf NameOf) Event {
+	return Event{
+		At: local(e.At), Actor: e.Actor, ActorName: nameOf(e.Actor), Event: e.Verb,
+		Code: e.Code, Reason: e.Reason.Message(), ReasonCode: e.Reason.Code,
+	}
 }
 
 func local(t time.Time) time.Time { return t.In(calendar.SaoPaulo) }

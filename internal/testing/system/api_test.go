@@ -124,8 +124,15 @@ func TestOpenAPI_HoldsAgainstRealAnswers(t *testing.T) {
 	institution.Get("/customers/acme/tokens")
 	institution.Do(http.StatusOK, http.MethodPost, "/customers/acme/webhook-secret", nil)
 	institution.AddToken("", "erp", "submit", `"expiresAt": "2099-01-01T00:00:00Z"`)
-	institution.Get("/tokens")
+	ana := string(institution.Invite(http.StatusCreated, "", "Ana", "read").ID)
+	institution.AddToken("", "hers", "read", `"person": "`+ana+`"`)
+	rig.Contains(t, institution.Get("/tokens"), `"personName":"Ana"`)
 	institution.Do(http.StatusNoContent, http.MethodDelete, "/tokens/erp", nil)
+	institution.Get("/people")
+	institution.Get("/people/" + ana)
+	institution.Do(http.StatusOK, http.MethodPut, "/people/"+ana, []byte(`{"name": "Ana", "email": "ana@example.com", "role": "submit"}`))
+	institution.Do(http.StatusOK, http.MethodPost, "/people/"+ana+"/reset", nil)
+	institution.Do(http.StatusOK, http.MethodDelete, "/people/"+ana, nil)
 
 	sandbox := newWorld(t, newClock())
 	sandbox.Inspect = w.Inspect

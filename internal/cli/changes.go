@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/daemon"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/safe"
@@ -51,6 +53,16 @@ func (t *terminal) printChanges(changes ...*controls.Shown) {
 			state += ", signatures missing: " + strconv.Itoa(c.Missing)
 		}
 		t.printChange(c, state)
+		t.printIssued(c.Issued)
+	}
+}
+
+func (t *terminal) printIssued(issued controls.Issued) {
+	if secret := cmp.Or(issued.Link, issued.Token); secret != "" {
+		t.printf("Give this to the approver, and not to whoever asked for the change. It is shown only now:\n  %s\n", safe.Line(secret))
+	}
+	if issued.LinkMailed {
+		t.printf("Their link went to them by e-mail.\n")
 	}
 }
 
@@ -117,10 +129,16 @@ func (f forceChangeCommand) Run(ctx context.Context, t *terminal) error {
 	if strings.TrimSpace(f.Reason) == "" {
 		return errors.New("--reason: say why; it is kept in the audit trail")
 	}
-	return withJournal(daemon.ReadConfig(t.environ), func(at journal.Location) error {
-		change, err := journal.ForceChange(ctx, at, f.ID, f.Reason, time.Now())
+	config := daemon.ReadConfig(t.environ)
+	return withJournal(config, func(at journal.Location) error {
+		var issued controls.Issued
+		change, err := journal.ForceChange(ctx, at, f.ID, f.Reason, time.Now(), func(kind pending.Credential, journalID string) (secret account.SecretHash) {
+			issued, secret = controls.Issue(kind, journalID, config.BaseURL(""))
+			return secret
+		})
 		if err == nil {
 			t.printChange(&controls.Shown{Change: *change}, "forced")
+			t.printIssued(issued)
 			t.printf("This is in the audit trail. A running daemon makes the change within seconds.\n")
 		}
 		return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -83,11 +82,10 @@ func (n *newToken) add(ctx context.Context, t *terminal, customer string) error 
 	if err != nil {
 		return err
 	}
-	t.printf("%s\n", token.Secret)
-	if change := token.PendingChange; change != nil {
-		_, _ = fmt.Fprintf(t.err, "It works only once an approver has signed the change %s.\n", change.ID)
+	if token.Secret != "" {
+		t.printf("%s\n", token.Secret)
 	}
-	return nil
+	return t.unfinishedIfWaiting(token.PendingChange)
 }
 
 func deleteToken(ctx context.Context, t *terminal, customer, name string) error {

@@ -23,8 +23,8 @@ func (d *Daemon) noteHostControls(ctx context.Context, tokens []auth.Token) erro
 	return d.Journal.NoteHostControls(ctx, current, d.now())
 }
 
-func (d *Daemon) applyForcedChanges(gate *controls.Gate) func(context.Context) {
+func (d *Daemon) finishChanges(gate *controls.Gate) func(context.Context) {
 	return func(ctx context.Context) {
-		loop.Loop{Name: "make the changes that the host has forced", Every: 2 * time.Second, Log: d.log}.Run(ctx, gate.ApplyForced)
+		loop.Loop{Name: "make the changes that were forced or cut short", Every: 2 * time.Second, Log: d.log}.Run(ctx, gate.Finish)
 	}
 }

@@ -136,9 +136,10 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		(&publish.Publisher{
 			Journal: r.Journal, Queue: timedQueue, IDsOnly: c.AMQPURL == "", Window: c.ConfirmWindow, WithLease: withLease, Now: now, Log: log,
 		}).Run)
-	d.addMail(rules.Hours, measured)
+	service.Gate.BaseURL = d.baseURL()
+	d.addMail(rules.Hours, service.Gate, measured)
 	d.services = append(d.services, d.saveTokenUses(&authenticator.Uses))
-	d.services = append(d.services, d.applyForcedChanges(service.Gate))
+	d.services = append(d.services, d.finishChanges(service.Gate))
 	if c.sandbox() {
 		d.services = append(d.services, func(ctx context.Context) {
 			loop.Loop{Name: "read the sandbox's clock", Every: readClockEvery, Log: log}.Run(ctx, r.Journal.ReadClock)

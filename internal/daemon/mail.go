@@ -4,6 +4,7 @@ import (
 	netmail "net/mail"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/pipeline/deliver/mail"
 	"github.com/remessa/remessa/internal/web/metrics"
 )
@@ -19,7 +20,7 @@ func (c *Config) validateMail() {
 	c.require(err == nil, "MAIL_FROM", "is required with "+EnvPrefix+"SMTP_URL: an address such as remessa@example.com, or Payments <remessa@example.com>")
 }
 
-func (d *Daemon) addMail(hours *account.Hours, measured *metrics.Metrics) {
+func (d *Daemon) addMail(hours *account.Hours, gate *controls.Gate, measured *metrics.Metrics) {
 	c, count := d.config, measured.WatchMail(d.Journal)
 	if c.SMTPURL == "" {
 		return
@@ -29,5 +30,6 @@ func (d *Daemon) addMail(hours *account.Hours, measured *metrics.Metrics) {
 		Language: c.Language, Sandbox: c.sandbox(), Hours: hours,
 		Count: count, WithLease: d.node.WithLease, Now: d.realNow, Log: d.log,
 	}
+	gate.MailLink = sender.MailLink
 	d.services = append(d.services, sender.Run, sender.WatchAccounts)
 }

@@ -49,7 +49,10 @@ func (j *Journal) NoteHostControls(ctx context.Context, current HostControls, at
 }
 
 // ForceChange lets a waiting change through without its signatures. A daemon then makes it.
-func ForceChange(ctx context.Context, at Location, id pending.ID, why string, now time.Time) (forced *pending.Change, err error) {
+// issue returns the hash of a new credential for the journal with an id.
+func ForceChange(
+	ctx context.Context, at Location, id pending.ID, why string, now time.Time, issue func(kind pending.Credential, journalID string) account.SecretHash,
+) (forced *pending.Change, err error) {
 	err = withMaintenanceConn(ctx, at, func(t *tx, format int) error {
 		if format < migrate.Format {
 			return errors.New("it is of an older format: start the daemon first")
@@ -60,7 +63,12 @@ func ForceChange(ctx context.Context, at Location, id pending.ID, why string, no
 		if err := t.Exec(`UPDATE journal SET host_controls = host_controls`); err != nil { // Every writer waits for this row.
 			return err
 		}
-		if forced, err = changes.Force(t.Tx, id, why, now); err != nil {
+		journalID, err := sqldb.Value[string](ctx, t, `SELECT id FROM journal`)
+		if err != nil {
+			return err
+		}
+		forced, err = changes.Force(t.Tx, id, why, now, func(kind pending.Credential) account.SecretHash { return issue(kind, journalID) })
+		if err != nil {
 			return err
 		}
 		return t.Commit()

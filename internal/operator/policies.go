@@ -26,8 +26,8 @@ type policyChange struct{ Former, Policy account.ApprovalPolicy }
 
 func (s *Service) openGate() {
 	s.Gate = &controls.Gate{Journal: s.journal, Actors: s.actors, Now: s.Now, Log: s.Log}
-	s.policyChanges = controls.Define(s.Gate, controls.Kind[policyChange]{Action: changePolicy, Plan: s.planPolicy, Apply: s.applyPolicy})
-	s.customerChanges = controls.Define(s.Gate, controls.Kind[customerChange]{Action: saveCustomer, Plan: s.planCustomer, Apply: s.applyCustomer})
+	s.policyChanges = controls.Define(s.Gate, controls.Kind[policyChange]{Action: changePolicy, Plan: s.planPolicy, Apply: s.applyPolicy, Made: s.policyIsMade})
+	s.customerChanges = controls.Define(s.Gate, controls.Kind[customerChange]{Action: saveCustomer, Plan: s.planCustomer, Apply: s.applyCustomer, Made: customerIsMade})
 }
 
 // actors lists everyone who can act on this node.
@@ -97,6 +97,11 @@ func (s *Service) applyPolicy(ctx context.Context, author string, change policyC
 		return errChangedMeanwhile
 	}
 	return err
+}
+
+func (s *Service) policyIsMade(ctx context.Context, _ *account.Directory, change policyChange) (bool, error) {
+	stored, err := s.journal.StoredPolicy(ctx)
+	return stored == change.Policy, err
 }
 
 // DeclineChange ends a pending change, for a reason that its author sees.

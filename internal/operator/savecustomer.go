@@ -107,6 +107,12 @@ func (s *Service) applyCustomer(ctx context.Context, author string, change custo
 	return err
 }
 
+// customerIsMade looks at the payers and the policy, since a change waits only if it alters one of them.
+func customerIsMade(_ context.Context, directory *account.Directory, change customerChange) (bool, error) {
+	c := directory.Customer(change.Name)
+	return c != nil && c.Approval == change.Settings.ApprovalPolicy && slices.Equal(c.Payers, change.Settings.Payers), nil
+}
+
 // applyTo gives a customer the new settings, and returns how they differ.
 func (change customerChange) applyTo(c *account.Customer) ([]audit.Change, error) {
 	if c.Exists() != (change.WebhookSecret == "") || c.Approval != change.Former.ApprovalPolicy || !slices.Equal(c.Payers, change.Former.Payers) {

@@ -33,6 +33,9 @@ const (
 // ChangeAwaitsApproval is the notice whose subject is a pending change's id.
 const ChangeAwaitsApproval NoticeKind = "change-awaits-approval"
 
+// ApproverLink is the mail whose subject is a person's id. It is never stored.
+const ApproverLink NoticeKind = "approver-link"
+
 // QuietPeriod is the least time between two notices of this kind about one subject. It is
 // set for what can happen to one payment after another, so that they share a message.
 func (k NoticeKind) QuietPeriod() time.Duration {

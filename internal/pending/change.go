@@ -53,6 +53,10 @@ type Change struct {
 	Reason  string `json:"reason,omitzero"`
 	// Request is what the change is made from. It may hold a secret's hash, so it is never shown.
 	Request jsontext.Value `json:"request,omitzero"`
+	// Secret is the hash of the link or the token that it issues, which exists only from the last signature on. It is never shown.
+	Secret account.SecretHash `json:"secret,omitzero"`
+	// SignedAt is when a node began to make it.
+	SignedAt time.Time `json:"signedAt,omitzero"`
 }
 
 // An Effect is what a change would do, as its signers are shown it.
@@ -63,7 +67,19 @@ type Effect struct {
 	Changes  []audit.Change        `json:"changes"`
 	// Needs is empty if the change takes no signature.
 	Needs []Need `json:"needs"`
+	// Issues is set if the change lets an approver in.
+	Issues Credential `json:"issues,omitzero"`
 }
+
+// A Credential is what an approver gets in with. A change's author never sees it, or they could sign as that approver.
+type Credential string
+
+// The credentials.
+const (
+	// Link is for the person who is the change's subject.
+	Link  Credential = "link"
+	Token Credential = "token"
+)
 
 // A Need is how many approvers must sign for one policy that a change weakens.
 type Need struct {
@@ -123,6 +139,15 @@ func (c *Change) End(at time.Time, actor string, state State, why string) audit.
 	return e
 }
 
+// Reopen has a change wait again that a node began and did not make. If it issues a
+// credential, that was lost with the node, so its last signer must sign again for another.
+func (c *Change) Reopen() {
+	c.State = Waiting
+	if c.Issues != "" && !c.SignedBy(Host) {
+		c.Signatures = c.Signatures[:len(c.Signatures)-1]
+	}
+}
+
 // Force gives the change the host's signature, which stands for all, and returns the line of the trail for that.
 func (c *Change) Force(at time.Time, why string) audit.Entry {
 	c.Signatures, c.Reason = append(c.Signatures, Signature{Party{Name: Host}, at}), why
@@ -131,13 +156,13 @@ func (c *Change) Force(at time.Time, why string) audit.Entry {
 	return e
 }
 
-// SeenBy returns the change without its request and, for a customer, without a trace of any other.
+// SeenBy returns the change without what it is made from and, for a customer, without a trace of any other.
 func (c *Change) SeenBy(name splitter.CustomerName) Change {
 	hidden := func(of splitter.CustomerName) bool {
 		return name != account.Institution && of != account.Institution && of != name
 	}
 	seen := *c
-	seen.Request = nil
+	seen.Request, seen.Secret, seen.SignedAt = nil, account.SecretHash{}, time.Time{}
 	seen.Needs = slices.DeleteFunc(slices.Clone(c.Needs), func(n Need) bool { return hidden(n.Customer) })
 	seen.Signatures = slices.DeleteFunc(slices.Clone(c.Signatures), func(s Signature) bool { return hidden(s.Customer) })
 	return seen

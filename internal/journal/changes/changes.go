@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/journal/notices"
 	"github.com/remessa/remessa/internal/journal/sqldb"
@@ -47,17 +48,22 @@ func (s *Store) WaitingChanges(ctx context.Context) ([]*pending.Change, error) {
 	return read(ctx, s.db, `state = ?`, string(pending.Waiting))
 }
 
-// VoidAll ends every change that waits.
+// SignedChanges lists the changes that a node has begun to make.
+func (s *Store) SignedChanges(ctx context.Context) ([]*pending.Change, error) {
+	return read(ctx, s.db, `state = ?`, string(pending.Signed))
+}
+
+// VoidAll ends every change that is yet to be made.
 func VoidAll(t *sqldb.Tx, actor string, at time.Time) error {
-	waiting, err := read(t.Ctx, t, `state = ?`, string(pending.Waiting))
+	waiting, err := read(t.Ctx, t, `state IN (?, ?)`, string(pending.Waiting), string(pending.Signed))
 	for _, c := range waiting {
 		err = errors.Join(err, Save(t, c, c.End(at, actor, pending.Void, "")))
 	}
 	return err
 }
 
-// Force gives a waiting change the host's signature.
-func Force(t *sqldb.Tx, id pending.ID, why string, at time.Time) (*pending.Change, error) {
+// Force gives a waiting change the host's signature. issue returns the hash of a new credential.
+func Force(t *sqldb.Tx, id pending.ID, why string, at time.Time, issue func(pending.Credential) account.SecretHash) (*pending.Change, error) {
 	c, err := sqldb.First(read(t.Ctx, t, `id = ?`, string(id)))
 	switch {
 	case sqldb.IsNotFound(err):
@@ -67,6 +73,7 @@ func Force(t *sqldb.Tx, id pending.ID, why string, at time.Time) (*pending.Chang
 	case c.State != pending.Waiting:
 		return nil, fmt.Errorf("change %s is %s, and waits for nothing", id, c.State)
 	}
+	c.Secret = issue(c.Issues)
 	return c, Save(t, c, c.Force(at, why))
 }
 
@@ -98,7 +105,7 @@ func (s *Store) EditPendingChange(
 // Save writes a change and its lines of the trail. One that has ended loses its request.
 func Save(t *sqldb.Tx, c *pending.Change, entries ...audit.Entry) error {
 	if c.State != pending.Waiting && c.State != pending.Signed {
-		c.Request = nil
+		c.Request, c.Secret = nil, account.SecretHash{}
 	}
 	body, err := json.Marshal(c)
 	if err != nil {
@@ -113,12 +120,12 @@ func Save(t *sqldb.Tx, c *pending.Change, entries ...audit.Entry) error {
 		string(c.ID), sqldb.Millis(c.AskedAt), string(c.State), string(body))
 }
 
-func read(ctx context.Context, q sqldb.Querier, condition, value string) (list []*pending.Change, err error) {
+func read(ctx context.Context, q sqldb.Querier, condition string, args ...any) (list []*pending.Change, err error) {
 	err = q.Each(ctx, func(rows *sql.Rows) error {
 		c, body := &pending.Change{}, []byte(nil)
 		list = append(list, c)
 		err := rows.Scan(&body)
 		return errors.Join(err, json.Unmarshal(body, c))
-	}, `SELECT body FROM pending_changes WHERE `+condition+` ORDER BY asked_at, id`, value)
+	}, `SELECT body FROM pending_changes WHERE `+condition+` ORDER BY asked_at, id`, args...)
 	return list, err
 }

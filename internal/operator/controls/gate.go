@@ -32,8 +32,12 @@ type Gate struct {
 	Journal *journal.Journal
 	// Actors lists every person and token that can act now.
 	Actors func(*account.Directory) []auth.Actor
-	Now    func() time.Time
-	Log    *slog.Logger
+	// BaseURL is what links start with.
+	BaseURL string
+	// MailLink, if set, mails a person their link, and reports whether the mail server took it.
+	MailLink func(ctx context.Context, to account.PersonID, link string) bool
+	Now      func() time.Time
+	Log      *slog.Logger
 
 	kinds map[audit.Action]storedKind
 }
@@ -47,6 +51,8 @@ type Plan struct {
 	Changes []audit.Change
 	// AddsApprover means that someone new could approve for Customer afterwards, or could approve more.
 	AddsApprover bool
+	// Issues is what that approver gets in with. It is made at the last signature, if the change needs any.
+	Issues pending.Credential
 	// Weakens lists those whose policies it would loosen in any other way.
 	Weakens []splitter.CustomerName
 }
@@ -59,6 +65,10 @@ type Kind[T any] struct {
 	Plan func(context.Context, *account.Directory, T) (Plan, error)
 	// Apply makes the change, and records it in the trail as the author's.
 	Apply func(ctx context.Context, author string, request T) error
+	// Issue puts the hash of a credential in a request whose plan issues one, in place of any that its author has seen.
+	Issue func(request *T, secret account.SecretHash)
+	// Made reports whether Apply has taken effect, after a crash. Every kind that may wait has it.
+	Made func(context.Context, *account.Directory, T) (bool, error)
 
 	gate *Gate
 }
@@ -67,6 +77,7 @@ type Kind[T any] struct {
 type storedKind interface {
 	planStored(context.Context, *account.Directory, jsontext.Value) (Plan, error)
 	applyStored(context.Context, *pending.Change) error
+	madeStored(context.Context, *account.Directory, *pending.Change) (bool, error)
 }
 
 // Define tells the gate of a kind. It is called while the daemon is wired, since any node may get the last signature.
@@ -134,11 +145,26 @@ func (k *Kind[T]) planStored(ctx context.Context, directory *account.Directory, 
 }
 
 func (k *Kind[T]) applyStored(ctx context.Context, c *pending.Change) error {
-	var request T
-	if err := json.Unmarshal(c.Request, &request); err != nil {
+	request, err := k.signedRequest(c)
+	if err != nil {
 		return err
 	}
 	return k.Apply(ctx, c.Author.Name, request)
+}
+
+func (k *Kind[T]) madeStored(ctx context.Context, directory *account.Directory, c *pending.Change) (bool, error) {
+	request, err := k.signedRequest(c)
+	if err != nil {
+		return false, err
+	}
+	return k.Made(ctx, directory, request)
+}
+
+func (k *Kind[T]) signedRequest(c *pending.Change) (request T, err error) {
+	if err = json.Unmarshal(c.Request, &request); err == nil && c.Issues != "" {
+		k.Issue(&request, c.Secret)
+	}
+	return request, err
 }
 
 // directory does not trust the cache, which may lack a policy that another node has just saved.
@@ -159,7 +185,7 @@ func (g *Gate) effectOf(ctx context.Context, directory *account.Directory, plan 
 		}
 	}
 	slices.Sort(weakened)
-	effect := pending.Effect{Customer: plan.Customer, Subject: plan.Subject, Changes: plan.Changes}
+	effect := pending.Effect{Customer: plan.Customer, Subject: plan.Subject, Changes: plan.Changes, Issues: plan.Issues}
 	for _, name := range slices.Compact(weakened) {
 		policy, err := g.Journal.PolicyInForce(ctx, name)
 		if err != nil {

@@ -286,3 +286,38 @@ func TestABankAccountCannotBeSavedUnderAPayerWithNoPolicy(t *testing.T) {
 	rig.Contains(t, fmt.Sprint(save("copy", rig.CNPJ(2), "012345-6", "222")), "under another payer")
 	rig.Must(t, save("second", rig.CNPJ(1), "12345-6", "222"))
 }
+
+func TestAChangeThatANodeDiedMakingIsFinished(t *testing.T) {
+	s, ctx := newSite(t, bia), t.Context()
+	dieAfterSigning := func(change *pending.Change) {
+		_, err := s.Journal.EditPendingChange(ctx, change.ID, func(c *pending.Change) ([]audit.Entry, error) {
+			c.State, c.SignedAt, c.Signatures = pending.Signed, s.Time, []pending.Signature{{Party: pending.Party{Name: bia.Name}}}
+			return nil, nil
+		})
+		rig.Must(t, err)
+	}
+	finish := func(c *pending.Change, after time.Duration, want pending.State) {
+		t.Helper()
+		s.Time = s.Time.Add(after)
+		rig.Must(t, s.Gate.Finish(ctx))
+		shown, err := s.Gate.Change(ctx, ana, c.ID)
+		rig.Must(t, err)
+		rig.Equal(t, "the state", shown.State, want)
+	}
+	s.savePolicy(policy{AboveCents: 500})
+	change := s.savePolicy(policy{AboveCents: 600})
+	dieAfterSigning(change)
+	finish(change, time.Second, pending.Signed)
+	finish(change, time.Minute, pending.Applied)
+	s.requirePolicy(account.Institution, policy{AboveCents: 600})
+
+	change = s.savePolicy(policy{AboveCents: 700})
+	dieAfterSigning(change)
+	s.SetPolicy(policy{AboveCents: 700}) // It died after it had made the change.
+	finish(change, time.Minute, pending.Applied)
+
+	_, change = s.addApprover(account.Institution, "eva")
+	dieAfterSigning(change)
+	finish(change, time.Minute, pending.Waiting) // Its secret was lost.
+	s.sign(bia, change, pending.Applied)
+}

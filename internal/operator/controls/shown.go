@@ -19,6 +19,7 @@ var ErrNoChange = message.Errorf("there is no such change")
 // Shown is a change as one actor sees it.
 type Shown struct {
 	pending.Change
+	Issued
 	// AuthorName and SubjectName are there for those that are people.
 	AuthorName  string `json:"authorName,omitzero"`
 	SubjectName string `json:"subjectName,omitzero"`

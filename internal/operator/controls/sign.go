@@ -25,13 +25,26 @@ const (
 )
 
 // Sign adds the actor's signature, and makes the change if that was the last one missing.
+// The result then has the credential that the change issues, unless that went by mail.
 func (g *Gate) Sign(ctx context.Context, actor auth.Actor, id pending.ID) (*Shown, error) {
-	return g.act(ctx, actor, id, func(c *pending.Change) error {
+	var issued Issued
+	shown, err := g.act(ctx, actor, id, func(c *pending.Change) error {
 		if err := maySign(actor, c); err != nil {
 			return err
 		}
-		return g.advance(ctx, c, &pending.Signature{Party: partyOf(actor), At: g.Now()})
+		var secret account.SecretHash
+		issued, secret = Issue(c.Issues, g.Journal.ID(), g.BaseURL)
+		made, err := g.advance(ctx, c, &pending.Signature{Party: partyOf(actor), At: g.Now()}, secret)
+		if !made {
+			issued = Issued{}
+		}
+		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	shown.Issued = g.deliver(ctx, account.PersonID(shown.Subject), issued)
+	return shown, nil
 }
 
 // Decline ends a change, for a reason that its author sees.
@@ -54,21 +67,6 @@ func (g *Gate) Withdraw(ctx context.Context, actor auth.Actor, id pending.ID) (*
 	})
 }
 
-// ApplyForced makes the changes that the host has forced.
-func (g *Gate) ApplyForced(ctx context.Context) error {
-	waiting, err := g.Journal.WaitingChanges(ctx)
-	for _, c := range waiting {
-		if !c.SignedBy(pending.Host) {
-			continue
-		}
-		g.Log.Warn("the host has forced a change without its signatures", "change", c.ID, "action", c.Action, "customer", c.Customer)
-		if err := g.advance(ctx, c, nil); err != nil && !errors.Is(err, ErrVoid) && !errors.Is(err, ErrEnded) {
-			return err
-		}
-	}
-	return err
-}
-
 // act does something to a waiting change that the actor may see, and returns it as it is afterwards.
 func (g *Gate) act(ctx context.Context, actor auth.Actor, id pending.ID, do func(*pending.Change) error) (*Shown, error) {
 	c, err := g.find(ctx, actor, id)
@@ -86,18 +84,19 @@ func (g *Gate) act(ctx context.Context, actor auth.Actor, id pending.ID, do func
 
 // advance records a signature, if there is one, and makes the change if none is missing then.
 // Only the caller that takes it from waiting to signed makes it, so it is made at most once.
-func (g *Gate) advance(ctx context.Context, c *pending.Change, signature *pending.Signature) error {
+// secret is the hash of the credential that a last signature issues.
+func (g *Gate) advance(ctx context.Context, c *pending.Change, signature *pending.Signature, secret account.SecretHash) (made bool, err error) {
 	directory, err := g.directory(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	actors := g.Actors(directory)
 	stands, err := g.stands(ctx, directory, actors, c)
 	if err != nil {
-		return err
+		return false, err
 	}
 	if !stands {
-		return errors.Join(g.end(ctx, c.ID, pending.Daemon, pending.Void, ""), ErrVoid)
+		return false, errors.Join(g.end(ctx, c.ID, pending.Daemon, pending.Void, ""), ErrVoid)
 	}
 	c, err = g.Journal.EditPendingChange(ctx, c.ID, func(c *pending.Change) (entries []audit.Entry, err error) {
 		switch {
@@ -108,15 +107,20 @@ func (g *Gate) advance(ctx context.Context, c *pending.Change, signature *pendin
 		case signature != nil:
 			c.Signatures, entries = append(c.Signatures, *signature), []audit.Entry{c.Entry(signature.At, signature.Name, pending.ActionSign)}
 		}
-		if missing(c, actors) == 0 {
-			c.State = pending.Signed
+		if missing(c, actors) > 0 {
+			return entries, nil
+		}
+		c.State, c.SignedAt = pending.Signed, g.Now()
+		if signature != nil {
+			c.Secret = secret
 		}
 		return entries, nil
 	})
 	if err != nil || c.State != pending.Signed {
-		return err
+		return false, err
 	}
-	return g.apply(context.WithoutCancel(ctx), c)
+	err = g.apply(context.WithoutCancel(ctx), c)
+	return err == nil, err
 }
 
 // stands reports whether a change would still do just what its signers are shown, and whether its author is still there.

@@ -21,9 +21,17 @@ const (
 // A Result is a person after a request about them, or as they would be once it is signed.
 type Result struct {
 	Person
-	// Link is where the person chooses a password. It cannot be shown again.
+	// Link is where the person chooses a password. It cannot be shown again, and is not for the author of a change that waits.
 	Link    string          `json:"link,omitzero"`
 	Waiting *pending.Change `json:"pendingChange,omitzero"`
+}
+
+// unless returns the result with no link if a change waits, since that issues its own.
+func (r Result) unless(waiting *pending.Change) Result {
+	if waiting != nil {
+		return Result{Person: r.Person, Waiting: waiting}
+	}
+	return r
 }
 
 // Invite adds a person to the actor's scope. Asking again with the same seed, which may be empty,
@@ -46,8 +54,8 @@ func (s *Service) Invite(ctx context.Context, actor auth.Actor, settings Setting
 	case !errors.Is(err, payment.ErrNotFound):
 		return Result{}, err
 	}
-	result.Waiting, err = s.invite.Do(ctx, actor, request)
-	return result, err
+	waiting, err := s.invite.Do(ctx, actor, request)
+	return result.unless(waiting), err
 }
 
 func (s *Editor) newInvitation(customer splitter.CustomerName, settings Settings, seed string) (invitation, Result, error) {
@@ -82,7 +90,7 @@ func (s *Service) Reset(ctx context.Context, actor auth.Actor, id account.Person
 	address, hash := login.NewLink(s.BaseURL, "")
 	waiting, err := s.reset.Do(ctx, actor, reset{Person: p, Link: hash})
 	p.Status = Invited
-	return Result{Person: p, Link: address, Waiting: waiting}, err
+	return Result{Person: p, Link: address}.unless(waiting), err
 }
 
 // Remove ends a person's access for good. It never waits for a signature, even if too few approvers are left.

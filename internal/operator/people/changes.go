@@ -12,6 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/pending"
 )
 
 const (
@@ -32,6 +33,8 @@ type (
 	amendment struct {
 		Person Person   `json:"person"`
 		To     Settings `json:"to"`
+		// Link, if set, resets the person too.
+		Link *account.SecretHash `json:"-"`
 	}
 	reset   invitation
 	removal struct {
@@ -52,7 +55,11 @@ func (s *Editor) planInvitation(ctx context.Context, directory *account.Director
 	if err := s.checkSettings(ctx, directory, Person{ID: r.Person.ID, Customer: r.Person.Customer}, r.Person.Settings); err != nil {
 		return controls.Plan{}, err
 	}
-	return planOf(r.Person, Settings{}, r.Person.Settings, r.Person.approves())
+	return planWithLink(r.Person, Settings{}, r.Person.Settings)
+}
+
+func isInvited(_ context.Context, directory *account.Directory, r invitation) (bool, error) {
+	return directory.Person(r.Person.ID) != nil, nil
 }
 
 func (s *Editor) applyInvitation(ctx context.Context, author string, r invitation) error {
@@ -65,6 +72,7 @@ func (s *Editor) applyInvitation(ctx context.Context, author string, r invitatio
 }
 
 // planAmendment counts a new address as a new approver, since OpenID Connect lets in whoever has the address.
+// A promotion that is signed resets the person, since whoever invited or reset them before may be who signs in as them.
 func (s *Editor) planAmendment(ctx context.Context, directory *account.Directory, r amendment) (controls.Plan, error) {
 	if err := requireUnchanged(directory.Person(r.Person.ID), r.Person); err != nil {
 		return controls.Plan{}, err
@@ -73,7 +81,16 @@ func (s *Editor) planAmendment(ctx context.Context, directory *account.Directory
 		return controls.Plan{}, err
 	}
 	from := r.Person.Settings
-	return planOf(r.Person, from, r.To, r.To.approves() && (!from.approves() || r.To.Widens(from.Limits) || r.To.Email != from.Email))
+	if r.To.approves() && !from.approves() {
+		from.Email = "" // The signers must see where the link goes.
+		return planWithLink(r.Person, from, r.To)
+	}
+	return planOf(r.Person, from, r.To, r.To.approves() && (r.To.Widens(from.Limits) || r.To.Email != from.Email))
+}
+
+func isAmended(_ context.Context, directory *account.Directory, r amendment) (bool, error) {
+	p := directory.Person(r.Person.ID)
+	return p != nil && Show(p).equal(r.To), nil
 }
 
 func (s *Editor) applyAmendment(ctx context.Context, author string, r amendment) error {
@@ -82,15 +99,30 @@ func (s *Editor) applyAmendment(ctx context.Context, author string, r amendment)
 		return err
 	}
 	entry := s.entry(author, actionChanged, r.Person, changes)
-	return s.logged(entry, s.Journal.ChangePerson(ctx, r.Person.ID, editOf(r.Person, entry, r.To.setOn)))
+	if r.Link == nil {
+		return s.logged(entry, s.Journal.ChangePerson(ctx, r.Person.ID, editOf(r.Person, entry, r.To.setOn)))
+	}
+	edit := editOf(r.Person, entry, func(p *account.Person) {
+		r.To.setOn(p)
+		p.Login = account.Login{}
+	})
+	return s.logged(entry, s.Journal.ResetPerson(ctx, s.link(r.Person, *r.Link), edit))
 }
 
-// planReset counts an approver's reset as a new approver, since its author sees the link.
+// planReset counts an approver's reset as a new approver, since whoever has the link becomes that approver.
 func (s *Editor) planReset(_ context.Context, directory *account.Directory, r reset) (controls.Plan, error) {
 	if err := requireUnchanged(directory.Person(r.Person.ID), r.Person); err != nil {
 		return controls.Plan{}, err
 	}
-	return planOf(r.Person, Settings{}, r.Person.Settings, r.Person.approves())
+	return planWithLink(r.Person, Settings{}, r.Person.Settings)
+}
+
+func (s *Editor) isReset(ctx context.Context, _ *account.Directory, r reset) (bool, error) {
+	_, err := s.Journal.Invited(ctx, r.Link, s.Now())
+	if errors.Is(err, store.ErrNoLink) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (s *Editor) applyReset(ctx context.Context, author string, r reset) error {
@@ -116,6 +148,12 @@ func (s *Editor) applyRemoval(ctx context.Context, author string, r removal) err
 func planOf(p Person, from, to Settings, addsApprover bool) (controls.Plan, error) {
 	changes, err := audit.Compare(from, to)
 	return controls.Plan{Customer: p.Customer, Subject: string(p.ID), Changes: changes, AddsApprover: addsApprover}, err
+}
+
+func planWithLink(p Person, from, to Settings) (controls.Plan, error) {
+	plan, err := planOf(p, from, to, to.approves())
+	plan.Issues = pending.Link
+	return plan, err
 }
 
 // checkSettings lets a person keep a payer that their customer has since lost.

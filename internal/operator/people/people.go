@@ -50,9 +50,18 @@ type Service struct {
 // New returns a service whose changes pass through a gate.
 func New(editor Editor, gate *controls.Gate) *Service {
 	s := &Service{Editor: editor}
-	s.invite = controls.Define(gate, controls.Kind[invitation]{Action: "invite a person", Plan: s.planInvitation, Apply: s.applyInvitation})
-	s.change = controls.Define(gate, controls.Kind[amendment]{Action: "change a person", Plan: s.planAmendment, Apply: s.applyAmendment})
-	s.reset = controls.Define(gate, controls.Kind[reset]{Action: "give a person a new link", Plan: s.planReset, Apply: s.applyReset})
+	s.invite = controls.Define(gate, controls.Kind[invitation]{
+		Action: "invite a person", Plan: s.planInvitation, Apply: s.applyInvitation, Made: isInvited,
+		Issue: func(r *invitation, link account.SecretHash) { r.Link = link },
+	})
+	s.change = controls.Define(gate, controls.Kind[amendment]{
+		Action: "change a person", Plan: s.planAmendment, Apply: s.applyAmendment, Made: isAmended,
+		Issue: func(r *amendment, link account.SecretHash) { r.Link = &link },
+	})
+	s.reset = controls.Define(gate, controls.Kind[reset]{
+		Action: "give a person a new link", Plan: s.planReset, Apply: s.applyReset, Made: s.isReset,
+		Issue: func(r *reset, link account.SecretHash) { r.Link = link },
+	})
 	s.remove = controls.Define(gate, controls.Kind[removal]{Action: "remove a person", Plan: s.planRemoval, Apply: s.applyRemoval})
 	return s
 }

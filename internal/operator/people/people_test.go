@@ -206,12 +206,39 @@ func TestWhateverAddsAnApproverWaitsForASignature(t *testing.T) {
 	rig.Must(t, err)
 	for _, waiting := range []people.Result{reset, s.invite("", settings("davi", auth.RoleApprove))} {
 		rig.Equal(t, waiting.Name+" waits", waiting.Waiting != nil, true)
-		_, err := s.login.Enrol(ctx, s.enrolment(waiting.Link))
-		rig.Equal(t, "an unsigned link", err, error(store.ErrNoLink))
+		rig.Equal(t, "the link that its author sees", waiting.Link, "")
 	}
 	rig.Equal(t, "before her reset is signed", s.check(s.nextAttempt(ana, 1)), "in")
 	rig.Must(t, s.people.Remove(ctx, auth.Admin, ana.ID))
 	rig.Equal(t, "once removed", s.check(s.nextAttempt(ana, 1)), "gave an unknown e-mail address")
+}
+
+func TestOnlyTheLastSignerGetsANewApproversLink(t *testing.T) {
+	s, ctx := newSite(t), t.Context()
+	first, last := auth.Actor{Name: "first", Role: auth.RoleApprove}, auth.Actor{Name: "last", Role: auth.RoleApprove}
+	s.OnHost = []auth.Actor{auth.Admin, first, last}
+	s.SetPolicy(account.ApprovalPolicy{AboveCents: 100, Signatures: 2})
+	sign := func(result people.Result, err error) {
+		t.Helper()
+		rig.Must(t, err)
+		shown, err := s.Gate.Sign(ctx, first, result.Waiting.ID)
+		rig.Must(t, err)
+		rig.Equal(t, "the links of the author and the first signer", result.Link+shown.Link, "")
+		rig.Contains(t, fmt.Sprintf("%s", shown.Changes), result.Email)
+		shown, err = s.Gate.Sign(ctx, last, result.Waiting.ID)
+		rig.Must(t, err)
+		p, err := s.login.Enrol(ctx, s.enrolment(shown.Link))
+		rig.Must(t, err)
+		rig.Equal(t, "who gets in", p.Email+" "+p.Role, result.Email+" approve")
+	}
+	ana := s.invite("", settings("ana", auth.RoleApprove))
+	sign(ana, nil)
+	sign(s.people.Reset(ctx, auth.Admin, ana.ID))
+
+	// Whoever invites a reader sees the link, and may be who has enrolled.
+	bia := s.add("", settings("bia", auth.RoleRead))
+	sign(s.people.Change(ctx, auth.Admin, bia.ID, settings("bia", auth.RoleApprove)))
+	rig.Equal(t, "with the reader's password and codes", s.check(s.nextAttempt(bia, 1)), "gave a wrong code")
 }
 
 func TestACustomersPersonManagesItsOwnPeopleOnly(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/pending"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
@@ -36,6 +37,11 @@ type Service struct {
 func New(op *operator.Service, j *journal.Journal, inSettings func() []auth.Token, now func() time.Time) *Service {
 	s := &Service{operator: op, journal: j, inSettings: inSettings, now: now}
 	s.add = controls.Define(op.Gate, controls.Kind[account.Token]{Action: "add a token", Plan: s.planToAdd,
+		Issue: func(token *account.Token, secret account.SecretHash) { token.Hash = secret },
+		Made: func(_ context.Context, directory *account.Directory, token account.Token) (bool, error) {
+			_, made := directory.Token(token.Hash)
+			return made, nil
+		},
 		Apply: func(ctx context.Context, author string, token account.Token) error {
 			return s.logged("added", author, token, j.AddToken(ctx, token, author, op.Now()))
 		}})
@@ -101,7 +107,7 @@ func (s *Service) People(ctx context.Context, actor auth.Actor, of splitter.Cust
 	return directory.People(of), nil
 }
 
-// Add makes a token, and returns it with its secret. If it has a pending change, it works only once that is signed.
+// Add makes a token, and returns it with its secret. If it has a pending change instead, the last signer of that gets the secret.
 // Asking again with the same seed, which may be empty, returns the same token: see [auth.NewSecret].
 func (s *Service) Add(ctx context.Context, actor auth.Actor, of splitter.CustomerName, request view.TokenRequest, seed string) (view.Token, error) {
 	directory, err := s.directoryFor(ctx, actor, of)
@@ -121,6 +127,9 @@ func (s *Service) Add(ctx context.Context, actor auth.Actor, of splitter.Custome
 	if err != nil {
 		return view.Token{}, err
 	}
+	if waiting != nil {
+		secret = ""
+	}
 	return view.Token{Name: token.Name, Grant: token.Grant(), Secret: secret, PendingChange: waiting}, nil
 }
 
@@ -130,7 +139,7 @@ func (s *Service) planToAdd(_ context.Context, directory *account.Directory, tok
 		return controls.Plan{}, err
 	}
 	changes, err := audit.Compare(account.Grant{}, token.Grant())
-	return controls.Plan{Customer: token.Customer, Subject: token.FullName(), Changes: changes, AddsApprover: holder.May(auth.Approve)}, err
+	return controls.Plan{Customer: token.Customer, Subject: token.FullName(), Changes: changes, AddsApprover: holder.May(auth.Approve), Issues: pending.Token}, err
 }
 
 // Revoke deletes a token, and so ends its sessions.

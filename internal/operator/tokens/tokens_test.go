@@ -124,12 +124,19 @@ func TestUnderAPolicyAnApproversTokenWaitsForASignature(t *testing.T) {
 		Payers: []string{rig.CNPJ(1)}, ApprovalPolicy: account.ApprovalPolicy{AboveCents: 100},
 	})
 	rig.Must(t, err)
+	s.OnHost = []auth.Actor{auth.Admin}
 	for _, of := range []splitter.CustomerName{"acme", account.Institution} {
 		for role, waits := range map[auth.Role]bool{auth.RoleApprove: true, auth.RoleSubmit: false} {
 			token, err := s.AddToken(ctx, auth.Admin, of, string(role), role)
 			rig.Must(t, err)
 			rig.Equal(t, "it waits", token.PendingChange != nil, waits)
-			rig.Equal(t, "it is nobody's yet", s.who(token.Secret) == "  {[] false}", waits)
+			rig.Equal(t, "its author has no secret", token.Secret == "", waits)
+			if waits {
+				signed, err := s.Gate.Sign(ctx, auth.Actor{Name: "acme/cfo", Role: auth.RoleApprove, Customer: "acme"}, token.PendingChange.ID)
+				rig.Must(t, err)
+				token.Secret = signed.Token
+			}
+			rig.Contains(t, s.who(token.Secret), string(role))
 		}
 	}
 }

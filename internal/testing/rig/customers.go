@@ -66,8 +66,9 @@ func (c Client) AddCustomer(name, payer string, members ...string) Client {
 	return c.AddToken(name, "treasury", "operate")
 }
 
-// Sign adds the client's signature to a pending change.
-func (c Client) Sign(change *pending.Change) {
+// Sign adds the client's signature to a pending change, and returns the link that this issues, if any.
+func (c Client) Sign(change *pending.Change) Invitation {
 	c.T.Helper()
-	c.Do(http.StatusOK, http.MethodPost, "/changes/"+string(change.ID)+"/approve", nil)
+	reply := c.Do(http.StatusOK, http.MethodPost, "/changes/"+string(change.ID)+"/approve", nil)
+	return Invitation{Link: Decode[Invitation](c.T, reply.Body).Link}
 }

@@ -60,11 +60,10 @@ func TestControls_ALooserPolicyTakesAnApproverOrTheHost(t *testing.T) {
 	w.restart("REMESSA_TOKENS=ana:operate:"+rig.SecretOf("ana"), "REMESSA_APPROVAL_DAILY_ABOVE_CENTS=900")
 	token := rig.Decode[view.Token](t, w.Do(http.StatusAccepted, http.MethodPost, "/tokens", []byte(`{"name": "eva", "role": "approve"}`)).Body)
 	eva, id := w.Client, string(token.PendingChange.ID)
-	eva.Token = token.Secret
-	eva.Act(http.StatusUnauthorized, "/remittances/"+batch+"/approve")
+	rig.Equal(t, "the secret that its author sees", token.Secret, "")
 	rig.Contains(t, w.Get("/console/changes/"+id), "remessa changes force "+id)
 	w.expect(2, "changes force chg-none --reason lost", "there is no change")
-	w.expect(0, "changes force "+id+" --reason bia-left", "forced")
+	eva.Token = regexp.MustCompile(`rmc_\w+`).FindString(w.expect(0, "changes force "+id+" --reason bia-left", "forced"))
 	rig.Await(t, "the forced change", func() (pending.State, bool) {
 		state := w.stateOfChange(id)
 		return state, state == pending.Applied

@@ -66,6 +66,20 @@ func TestMail_FollowsABatchToItsBank(t *testing.T) {
 	})
 }
 
+func TestMail_ANewApproversLinkGoesToThemOrElseToTheSigner(t *testing.T) {
+	t.Parallel()
+	server := rig.NewMailServer(t)
+	w := newWorld(t, newClock(), append(server.Env(), namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")...)
+	caio := w.Invite(http.StatusAccepted, "", "Caio", "approve")
+	rig.Equal(t, "the links that others see", caio.Link+w.as("bia").Sign(caio.PendingChange).Link, "")
+	server.Await("caio: [sandbox] Your link to sign in as an approver")
+	caio.Link = linkPattern.FindString(server.Taken()[0].Body)
+	w.Accept(caio).Get("/remittances")
+
+	server.Refuse(func(string) error { return &smtp.SMTPError{Code: 451, Message: "try later"} })
+	w.Accept(w.as("bia").Sign(w.Invite(http.StatusAccepted, "", "Eva", "approve").PendingChange)).Get("/remittances")
+}
+
 func TestMail_AStalledServerDelaysNothingAndTwoNodesSendOnce(t *testing.T) {
 	t.Parallel()
 	server := rig.NewMailServer(t)

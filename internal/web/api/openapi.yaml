@@ -1251,7 +1251,7 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
         "202":
-          description: The token, which is shown only now, and works once its pendingChange is signed.
+          description: The token without its secret, which the last signer of its pendingChange gets.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
         default: { $ref: "#/components/responses/Problem" }
@@ -1390,7 +1390,7 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
         "202":
-          description: The token, which is shown only now, and works once its pendingChange is signed.
+          description: The token without its secret, which the last signer of its pendingChange gets.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
         default: { $ref: "#/components/responses/Problem" }
@@ -2502,6 +2502,10 @@ components:
         signatures: { type: array, items: { type: object, properties: { name: { type: string }, customer: { type: string }, at: { type: string, format: date-time } } } }
         authorName: { type: string, description: "Only for a person." }
         subjectName: { type: string, description: "Only for a person who has been invited." }
+        issues: { type: string, enum: [link, token], description: "What the last signature makes for a new approver." }
+        link: { type: string, description: "Only in the answer to the last signature, if it was not mailed." }
+        linkMailed: { type: boolean, description: "Only in the answer to the last signature." }
+        token: { type: string, description: "Only in the answer to the last signature." }
         signaturesMissing: { type: integer }
         tooFewApprovers: { type: boolean, description: "Only the host can let it through." }
         endedBy: { type: string }

@@ -32,6 +32,8 @@ type changePage struct {
 	Error string
 	// WebhookSecret is shown once, to whoever asks for a new customer.
 	WebhookSecret string
+	// Credential is shown once, to the last signer.
+	Credential controls.Issued
 }
 
 func (s *Console) renderChange(c *fiber.Ctx, id pending.ID, page changePage) (err error) {
@@ -51,7 +53,10 @@ func (s *Console) backToChange(c *fiber.Ctx, err error) error {
 }
 
 func (s *Console) signChange(c *fiber.Ctx) error {
-	_, err := s.Operator.Gate.Sign(c.UserContext(), access.ActorOf(c), changeOf(c))
+	signed, err := s.Operator.Gate.Sign(c.UserContext(), access.ActorOf(c), changeOf(c))
+	if err == nil && signed.Issued != (controls.Issued{}) {
+		return s.renderChange(c, signed.ID, changePage{Credential: signed.Issued})
+	}
 	return s.backToChange(c, err)
 }
 

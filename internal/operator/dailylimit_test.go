@@ -138,6 +138,20 @@ func TestChangedDestination_WaitsUntilOnePaymentThereIsApproved(t *testing.T) {
 	s.Send("settled=1", toNewKey(7000, "2027-04-05"))
 }
 
+func TestChangedDestination_IsNotPaidInSeveralBatches(t *testing.T) {
+	s := siteWithPolicy(t, account.ApprovalPolicy{ChangedAboveCents: 5000})
+	toNewKey := func(cents int64, day cnab.Date) cnab.Order {
+		s.SetDay(day)
+		o := pixOf(cents, 1, day)
+		o.Payee.PixKey, o.Reference = "other@example.com", fmt.Sprint("part ", cents)
+		return o
+	}
+	s.Send("settled=1", pixOf(9000, 1, today))
+	s.Send("held=1", blocked(toNewKey(2000, "2027-02-05")))
+	s.Send("settled=1", toNewKey(3000, "2027-03-05"))
+	s.requireWaitsBecause(s.Send("held=1", toNewKey(1, "2027-04-05")), "[changed-destination]")
+}
+
 func TestChangedDestination_IsNotPaidByWayOfACopy(t *testing.T) {
 	s := siteWithPolicy(t, account.ApprovalPolicy{ChangedAboveCents: 5000})
 	s.Send("settled=1", pixOf(9000, 1, today))

@@ -32,6 +32,8 @@ type History struct {
 	payees map[payeeKey]*record
 	// weights has the greatest weight of the payments to each payee at each destination that is sought.
 	weights map[payeeAt]int64
+	// unapproved sums those of the same payments that need no approval, also while they are held for another reason.
+	unapproved map[payeeAt]int64
 }
 
 type payeeAt struct {
@@ -56,7 +58,7 @@ type record struct {
 }
 
 func newHistory(orders []order) *History {
-	h := &History{orders: orders, payees: map[payeeKey]*record{}, weights: map[payeeAt]int64{}}
+	h := &History{orders: orders, payees: map[payeeKey]*record{}, weights: map[payeeAt]int64{}, unapproved: map[payeeAt]int64{}}
 	for i := range orders {
 		for _, key := range orders[i].sought() {
 			if key.hash != 0 {
@@ -89,9 +91,9 @@ func (h *History) Seeks(name string) bool {
 	return sought
 }
 
-// Add takes in an earlier payment. One that is held, or went unpaid, says nothing about its payee.
+// Add takes in an earlier payment. One that is held, or went unpaid, makes no payee or destination known.
 func (h *History) Add(e *payment.Entry) {
-	if !mayBePaid(e) || e.State == payment.Held {
+	if !mayBePaid(e) {
 		return
 	}
 	details, err := e.Details()
@@ -108,7 +110,11 @@ func (h *History) Add(e *payment.Entry) {
 	}
 	for _, key := range o.filedUnder() {
 		r, sought := h.payees[key]
-		if !sought {
+		at := payeeAt{key, o.destination}
+		if _, soughtThere := h.weights[at]; soughtThere && !e.NeedsApproval() {
+			h.unapproved[at] += e.AmountCents
+		}
+		if !sought || e.State == payment.Held {
 			continue
 		}
 		if r == nil {
@@ -116,8 +122,8 @@ func (h *History) Add(e *payment.Entry) {
 			h.payees[key] = r
 		}
 		r.add(paid, e.AmountCents)
-		if weight, sought := h.weights[payeeAt{key, o.destination}]; sought {
-			h.weights[payeeAt{key, o.destination}] = max(weight, paid.weight)
+		if weight, sought := h.weights[at]; sought {
+			h.weights[at] = max(weight, paid.weight)
 		}
 	}
 }
@@ -145,6 +151,8 @@ type verdict struct {
 	usualCents int64
 	// movedFrom is set if the destination is new. It is a payment to one that is known.
 	movedFrom earlier
+	// unapprovedThere is what earlier batches pay the payee at this destination with no approval.
+	unapprovedThere int64
 }
 
 // judge asks the payee's document and its name in turn, since a fraudster keeps a supplier's name and
@@ -157,7 +165,7 @@ func (h *History) judge(o *order, smallCents int64) verdict {
 	// Two people with one name and two CPFs are namesakes.
 	if name := (payeeKey{hash: o.name}); !o.isPerson || h.payees[name] != nil {
 		named := h.judgeAs(o, smallCents, name, payeeKey{o.name, true})
-		v = verdict{cmp.Or(v.usualCents, named.usualCents), cmp.Or(v.movedFrom, named.movedFrom)}
+		v = verdict{cmp.Or(v.usualCents, named.usualCents), cmp.Or(v.movedFrom, named.movedFrom), max(v.unapprovedThere, named.unapprovedThere)}
 	}
 	if v.usualCents == 0 && o.fingerprint.Document == 0 {
 		return h.judgeAs(o, smallCents, payeeKey{hash: o.destination})
@@ -183,6 +191,7 @@ func (h *History) judgeAs(o *order, smallCents int64, keys ...payeeKey) (v verdi
 				trusted = paid
 			}
 		}
+		v.unapprovedThere = max(v.unapprovedThere, h.unapproved[payeeAt{key, o.destination}])
 		isKnown = isKnown || h.weights[payeeAt{key, o.destination}] > smallCents
 	}
 	switch {

@@ -135,13 +135,17 @@ func (p *pager) flush() error {
 func mayBePaid(e *payment.Entry) bool { return !e.IsInstruction && e.State.Live() }
 
 // MostToNewDestination returns the most that the payments give any one known payee at new destinations.
-// A payee's rows are added up, so that splitting an amount gains nothing. An earlier payment of at
-// most smallCents that nobody approved does not make its destination known. No entry is kept.
+// A payee's rows are added up, with what earlier batches pay there unapproved, so that splitting an amount gains nothing.
+// An earlier payment of at most smallCents that nobody approved does not make its destination known. No entry is kept.
 func MostToNewDestination(entries iter.Seq2[*payment.Entry, error], smallCents int64, lookUp LookUp) (int64, error) {
 	var most int64
-	sums := map[fingerprint.Hash]int64{}
+	sums, counted := map[fingerprint.Hash]int64{}, map[[2]fingerprint.Hash]bool{}
 	pages := pager{smallCents: smallCents, lookUp: lookUp, judge: func(o *order, v verdict) {
 		if v.movedFrom.Number != 0 {
+			if at := [2]fingerprint.Hash{v.movedFrom.payee, o.destination}; !counted[at] {
+				counted[at] = true
+				sums[v.movedFrom.payee] += v.unapprovedThere
+			}
 			sums[v.movedFrom.payee] += o.AmountCents
 			most = max(most, sums[v.movedFrom.payee])
 		}

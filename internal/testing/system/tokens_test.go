@@ -158,6 +158,6 @@ func TestTokens_InTheConsole(t *testing.T) {
 		w.AddToken("acme", "cfo", "approve")
 		w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1), `"approvalAboveCents": 1`)
 		b.choose("[name=role][value=approve]")
-		b.enter("tokenName", "director", l.Text("It works only once an approver has signed this change."))
+		b.enter("tokenName", "director", l.Text("The token is made once this change is signed, and is shown to its last signer."))
 	})
 }

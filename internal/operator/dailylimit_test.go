@@ -147,8 +147,8 @@ func TestChangedDestination_IsNotPaidInSeveralBatches(t *testing.T) {
 		return o
 	}
 	s.Send("settled=1", pixOf(9000, 1, today))
-	s.Send("held=1", blocked(toNewKey(2000, "2027-02-05")))
-	s.Send("settled=1", toNewKey(3000, "2027-03-05"))
+	s.Send("settled=1", toNewKey(3000, "2027-02-05"))
+	s.requireWaitsBecause(s.Send("held=1", blocked(toNewKey(2000, "2027-03-05"))), "[]")
 	s.requireWaitsBecause(s.Send("held=1", toNewKey(1, "2027-04-05")), "[changed-destination]")
 }
 

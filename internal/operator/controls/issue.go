@@ -21,7 +21,7 @@ type Issued struct {
 func Issue(kind pending.Credential, journalID, baseURL string) (issued Issued, secret account.SecretHash) {
 	switch kind {
 	case pending.Link:
-		issued.Link, secret = login.NewLink(baseURL)
+		issued.Link, secret = login.NewLink(baseURL, "")
 	case pending.Token:
 		issued.Token, secret = auth.NewSecret(journalID, "")
 	}

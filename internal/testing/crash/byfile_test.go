@@ -88,8 +88,8 @@ func (f *fileRun) openAccounts() {
 			Faulty:        func(o bankdouble.Order) bool { return strings.Contains(o.Destination, "0000000999999") },
 		})
 		f.nodes[0].Do(http.StatusCreated, http.MethodPut, "/accounts/"+a.name, fmt.Appendf(nil,
-			`{"customer": %q, "payer": %q, "payerName": "EMPRESA EXEMPLO LTDA", "bank": "237", "branch": "1234", "account": "56789-0",
-			"agreement": "12345%d", "nextNsa": 11, "channel": %q, "daysAhead": 5}`, s.name, s.payer, i, a.channel))
+			`{"customer": %q, "payer": %q, "payerName": "EMPRESA EXEMPLO LTDA", "bank": "237", "branch": "1234", "account": %q,
+			"agreement": "12345%d", "nextNsa": 11, "channel": %q, "daysAhead": 5}`, s.name, s.payer, s.accountNumber(), i, a.channel))
 		f.accounts = append(f.accounts, a)
 		if a.channel == account.Folder {
 			f.runClient(a, rand.New(rand.NewPCG(*seed, uint64(i+1))))

@@ -23,6 +23,9 @@ type sender struct {
 	answered []string
 }
 
+// accountNumber differs for each payer, since no two may share an account.
+func (s *sender) accountNumber() string { return s.payer[6:12] + "-0" }
+
 // addCustomers adds two branches of one company, whose files have the same names and batch ids.
 func (r *run) addCustomers() {
 	for i, name := range []string{"acme", "beta"} {

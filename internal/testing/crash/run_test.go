@@ -1,6 +1,7 @@
 package crash
 
 import (
+	"bytes"
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
@@ -170,7 +171,11 @@ func (r *run) compose(s *sender, n int, asJSON bool) []byte {
 	}
 	file := rig.JSONBatch(id, first, n)
 	if !asJSON {
-		file = rig.RemessaOf(r.t, s.payer, len(s.files)+1, orders...)
+		var remessa bytes.Buffer
+		header := rig.Header("237", len(s.files)+1)
+		header.Payer.TaxID, header.Payer.Account = s.payer, s.accountNumber()
+		rig.WriteRemessa(r.t, &remessa, header, slices.Values(orders))
+		file = remessa.Bytes()
 	}
 	s.files = append(s.files, file)
 	r.batches++

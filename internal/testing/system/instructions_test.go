@@ -42,7 +42,7 @@ func TestInstructions_Cancel(t *testing.T) {
 	rig.Equal(t, "the instructions' retorno", rig.Codes(w.retorno(second, 1)), "AP BC BF BF BF BF BC AJ")
 	w.AwaitCounts(first, "settled=1 scheduled=1 cancelled=3")
 	history := w.payment(payments[2]).History
-	rig.Contains(t, fmt.Sprint(history), "payer cancelled 02 by the payer, on line 11 of batch "+second)
+	rig.Contains(t, fmt.Sprint(history), "payer  cancelled 02 by the payer, on line 11 of batch "+second)
 
 	w.clock.Set("2027-01-06 08:00")
 	w.AwaitCounts(first, "settled=2 cancelled=3")

@@ -32,6 +32,17 @@ var (
 	ErrOtherJournal = errors.New("these folders were last used with another journal, and this one would pay its batches again")
 )
 
+// noted wraps a job that changes what a [Note] vouches for: people, tokens, policies or a customer's secret.
+// It makes every node digest them again. Without it, a restore could bring back a revoked token.
+func noted(change func(*tx) error) func(*tx) error {
+	return func(t *tx) error {
+		if err := change(t); err != nil {
+			return err
+		}
+		return t.notePayersChanged()
+	}
+}
+
 // WentBack is closed once writes fail with [ErrWentBack].
 func (j *Journal) WentBack() <-chan struct{} { return j.wentBack }
 

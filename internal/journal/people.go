@@ -14,16 +14,11 @@ import (
 
 const removedByRestore audit.Action = "removed a person who may have changed since the backup"
 
-// directoryDatabase is for a store whose rows a [Note] vouches for. Each write makes every node digest them again.
+// directoryDatabase is for a store whose rows a [Note] vouches for.
 type directoryDatabase struct{ storeDatabase }
 
 func (db directoryDatabase) Write(ctx context.Context, job func(*sqldb.Tx) error) error {
-	return db.submit(ctx, func(t *tx) error {
-		if err := job(t.Tx); err != nil {
-			return err
-		}
-		return t.notePayersChanged()
-	})()
+	return db.submit(ctx, noted(func(t *tx) error { return job(t.Tx) }))()
 }
 
 func (t *tx) digestPeople() (string, error) {

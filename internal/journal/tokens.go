@@ -23,7 +23,7 @@ func (j *Journal) AddToken(ctx context.Context, token account.Token, actor strin
 		namesake, err := customers.TokenNamed(t.Ctx, t, token.Customer, token.Name)
 		switch {
 		case sqldb.IsNotFound(err):
-			return nil, customers.AddToken(t.Tx, token, actor, now)
+			return nil, noted(func(t *tx) error { return customers.AddToken(t.Tx, token, actor, now) })(t)
 		case err == nil && namesake.Hash != token.Hash:
 			return ErrTokenName, nil
 		}
@@ -34,7 +34,7 @@ func (j *Journal) AddToken(ctx context.Context, token account.Token, actor strin
 // DeleteToken revokes a token. It leaves alone one that has taken its name since.
 func (j *Journal) DeleteToken(ctx context.Context, token account.Token, actor string, now time.Time) error {
 	defer j.RefreshDirectory(ctx)
-	return j.write(ctx, func(t *tx) error {
+	return j.write(ctx, noted(func(t *tx) error {
 		stored, err := customers.TokenNamed(t.Ctx, t, token.Customer, token.Name)
 		switch {
 		case sqldb.IsNotFound(err):
@@ -43,14 +43,14 @@ func (j *Journal) DeleteToken(ctx context.Context, token account.Token, actor st
 			return customers.DeleteToken(t.Tx, stored, actor, now)
 		}
 		return err
-	})
+	}))
 }
 
 // ReplaceWebhookSecret lets a customer's present secret go on signing until a time, beside a new one.
 // Giving the same new secret again changes nothing.
 func (j *Journal) ReplaceWebhookSecret(ctx context.Context, name splitter.CustomerName, secret string, until time.Time, entry audit.Entry) error {
 	defer j.RefreshDirectory(ctx)
-	return j.write(ctx, func(t *tx) error {
+	return j.write(ctx, noted(func(t *tx) error {
 		c, err := sqldb.First(customers.Read(t.Ctx, t, name))
 		if err != nil || c.WebhookSecret == secret {
 			return err
@@ -64,7 +64,7 @@ func (j *Journal) ReplaceWebhookSecret(ctx context.Context, name splitter.Custom
 			return err
 		}
 		return trail.Add(t.Tx, entry)
-	})
+	}))
 }
 
 // NoteTokenUses records when tokens were last used, by their full names.

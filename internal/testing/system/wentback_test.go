@@ -228,3 +228,27 @@ func TestRestore_StartsOnlyWithTheRailOfTheBackup(t *testing.T) {
 	bank.RequirePaidOnce(t, 1)
 	other.RequirePaidOnce(t, 0)
 }
+
+// Each change is the only one after the backup, since any other would bring the note up to date for it.
+func TestRestore_NoticesALoneChangeToATokenOrASecret(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		change func(*world)
+		status int
+	}{
+		"none":             {func(*world) {}, http.StatusOK},
+		"a revoked token":  {func(w *world) { w.Do(http.StatusNoContent, http.MethodDelete, "/customers/acme/tokens/erp", nil) }, http.StatusUnauthorized},
+		"a webhook secret": {func(w *world) { w.Do(http.StatusOK, http.MethodPost, "/customers/acme/webhook-secret", nil) }, http.StatusForbidden},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w, _ := withBank(t)
+			w.SaveCustomer(http.StatusCreated, "acme", rig.CNPJ(1))
+			erp, backup := w.AddToken("acme", "erp", "operate"), w.backUp()
+			c.change(w)
+			w.restore(backup)
+			erp.URL = w.URL
+			erp.Do(c.status, http.MethodGet, "/status", nil)
+		})
+	}
+}

@@ -95,3 +95,8 @@ func (j *Journal) LostMessages(ctx context.Context, before time.Time, limit int)
 		AND NOT p.awaits_file AND p.bank_file = '' AND (NOT p.calling OR p.deadline < ?) AND `+stranded+` LIMIT ?`, at, at, at, limit)
 	return append(needDeadLetter, pending...), err
 }
+
+// CountOwedLetters counts the refused payments whose message has yet to go to the dead-letter queue.
+func (j *Journal) CountOwedLetters(ctx context.Context) (int, error) {
+	return sqldb.Value[int](ctx, j, `SELECT COUNT(*) FROM payments WHERE owes_letter`)
+}

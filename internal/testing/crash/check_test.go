@@ -37,7 +37,8 @@ func (r *run) drain() []view.Batch {
 			for _, b := range batches {
 				open += b.Total - b.Published + b.Counts[payment.Pending] + b.Counts[payment.Held]
 			}
-			idle := strings.Contains(metrics, "remessa_queue_depth 0\n")
+			// A refusal in a retorno is recorded first, and its message is published later.
+			idle := strings.Contains(metrics, "remessa_queue_depth 0\n") && strings.Contains(metrics, "remessa_dead_letters_owed 0\n")
 			now := fmt.Sprintf("%d files, %d steps, idle %v", waiting, open, idle)
 			return now, now != last
 		})

@@ -31,12 +31,13 @@ var (
 	oldestAnswer   = describe("oldest_undelivered_answer_age_seconds", "How long the oldest answer has waited for the outbox.")
 	queueDepth     = describe("queue_depth", "Messages waiting for a worker.")
 	deadLetters    = describe("dlq_depth", "Messages in the dead-letter queue.")
+	owedLetters    = describe("dead_letters_owed", "Refused payments whose message has yet to go to the dead-letter queue.")
 	attention      = describe("payments_needing_attention", "Payments that have an outcome and still need a person.", "reason")
 	failing        = describe("payments_failing", "Payments whose last call to the rail ended in an error.")
 	setAside       = describe("batches_set_aside", "Batches that cannot be split.")
 	damaged        = describe("damaged", "Payments and stored files that are known to fail their checksum.", "what")
 	allDescriptors = []*prometheus.Desc{
-		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, attention, failing, setAside, damaged,
+		up, payments, cents, paused, oldestPayment, oldestFile, oldestAnswer, queueDepth, deadLetters, owedLetters, attention, failing, setAside, damaged,
 		webhooksWaiting, oldestWebhook, webhookFailing, pausedPayers, filesWaiting, oldestBankFile, unanswered, copiesAtBank, accountStopped,
 	}
 )
@@ -156,6 +157,10 @@ func (s *Sources) collectAttention(ctx context.Context, g gauges) error {
 		return err
 	}
 	g.set(failing, float64(count))
+	if count, err = s.Journal.CountOwedLetters(ctx); err != nil {
+		return err
+	}
+	g.set(owedLetters, float64(count))
 	damagedPayments, damagedFiles, err := s.Journal.Damage(ctx)
 	if err != nil {
 		return err

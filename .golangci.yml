@@ -130,7 +130,7 @@ linters:
           files: ["**/internal/auth/*.go", "!$test"]
           allow:
             [$gostd, github.com/remessa/remessa/message$, github.com/remessa/remessa/splitter$, github.com/remessa/remessa/internal/account$,
-             github.com/remessa/remessa/internal/payment$, github.com/remessa/remessa/internal/locale$]
+             github.com/remessa/remessa/internal/payment$, github.com/remessa/remessa/internal/locale$, github.com/remessa/remessa/internal/audit$]
         locale:
           list-mode: strict
           files: ["**/internal/locale/*.go", "!$test"]

@@ -60,7 +60,7 @@ func TestDailyLimit_HoldsANewDateThatPassesIt(t *testing.T) {
 	first := s.Send("scheduled=1", pixOf(6000, 1, "2027-01-08"))
 	s.SetDay(tomorrow)
 	second := s.Send("scheduled=1", pixOf(6000, 2, "2027-01-07"))
-	s.Send("applied=2", asInstruction(cnab.ChangeDate, pixOf(6000, 1, "2027-01-12")), asInstruction(cnab.ChangeDate, pixOf(6000, 2, "2027-01-12")))
+	s.Send("applied=2", asNewDate(pixOf(6000, 1, "2027-01-12")), asNewDate(pixOf(6000, 2, "2027-01-12")))
 	s.Require(first, "scheduled=1")
 	s.requireWaitsBecause(s.Require(second, "held=1"), "[amended]")
 	s.SetDay("2027-01-12") // The first batch had no payment this late when it came.

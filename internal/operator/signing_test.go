@@ -47,8 +47,8 @@ func (s site) requireSignatures(b *payment.Batch, want string) {
 	rig.Equal(s.T, "signatures", strings.Join(got, ", "), want)
 }
 
-func asInstruction(action cnab.Action, o cnab.Order) cnab.Order {
-	o.Action = action
+func asNewDate(o cnab.Order) cnab.Order {
+	o.Action = cnab.ChangeDate
 	return o
 }
 
@@ -92,7 +92,7 @@ func TestSigning_AtTheSameMomentIsOneSignature(t *testing.T) {
 func TestSigning_AChangeVoidsIt(t *testing.T) {
 	for name, change := range map[string]func(site, *payment.Batch){
 		"a cancel":   func(s site, b *payment.Batch) { rig.Must(s.T, s.act(ana, s.Entries(b)[0], payment.Cancel)) },
-		"a new date": func(s site, _ *payment.Batch) { s.Send("applied=1", asInstruction(cnab.ChangeDate, rig.Pix(1, today))) },
+		"a new date": func(s site, _ *payment.Batch) { s.Send("applied=1", asNewDate(rig.Pix(1, today))) },
 		"a removal":  func(s site, _ *payment.Batch) { s.OnHost = []auth.Actor{cid, dan} },
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -114,7 +114,7 @@ func TestSigning_StartsAnewForAPaymentBroughtForward(t *testing.T) {
 	s.actOnBatch(cid, b, payment.Release)
 	s.SetPolicy(account.ApprovalPolicy{})
 	// Dan has had another role meanwhile.
-	s.SendAs(auth.Actor{Name: dan.Name, Role: auth.RoleOperate}, rig.Payer, "applied=1", asInstruction(cnab.ChangeDate, rig.Pix(1, today)))
+	s.SendAs(auth.Actor{Name: dan.Name, Role: auth.RoleOperate}, rig.Payer, "applied=1", asNewDate(rig.Pix(1, today)))
 	requireIs(t, s.tryOnBatch(dan, b, payment.Release), auth.ErrChangedBatch)
 	s.actOnBatch(bia, b, payment.Release)
 	s.Pay()
@@ -138,7 +138,7 @@ func TestDeclining_CancelsOnlyWhatAwaitsApproval(t *testing.T) {
 	b := s.Send("held=2", payroll(2)...)
 	s.actOnBatch(bia, b, payment.Release)
 	requireConflict(t, s.tryOnBatch(cid, b, payment.Decline), "nothing in this batch awaits approval")
-	s.Send("applied=1", asInstruction(cnab.ChangeDate, rig.Pix(1, today)))
+	s.Send("applied=1", asNewDate(rig.Pix(1, today)))
 
 	requireIs(t, s.tryOnBatch(ana, b, payment.Decline), auth.ErrNotApprover)
 	requireBadInput(t, s.tryOnBatch(cid, b, payment.Decline, input{Reason: " "}), "reason")

@@ -248,7 +248,7 @@ func (f *BankFile) Decide(action FileAction, facts FileFacts, cause Cause) (Even
 	}
 	valid := slices.DeleteFunc(slices.Clone(f.SignedBy), func(name string) bool { return !slices.Contains(facts.Approvers, name) })
 	if approved && len(valid)+1 < facts.SignaturesNeeded {
-		f.SignedBy = append(valid, cause.Actor)
+		f.SignedBy = slices.Concat(valid, []string{cause.Actor})
 		return Event{Verb: VerbSign, Cause: cause}, nil
 	}
 	f.State, f.Requested, f.RequestedBy, f.SignedBy = next, "", "", nil

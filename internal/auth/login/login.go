@@ -24,7 +24,7 @@ const ErrWrong = payment.StateError("the e-mail address, the password or the cod
 
 const (
 	wrongEmail      audit.Action = "gave an unknown e-mail address"
-	wrongPassword   audit.Action = "gave a wrong password"
+	wrongPassword   audit.Action = "gave a wrong password" //nolint:gosec // It is a line of the trail.
 	wrongCode       audit.Action = "gave a wrong code"
 	changedPassword audit.Action = "changed their password"
 )

@@ -92,7 +92,7 @@ func (s *Store) EditPendingChange(
 		}
 		var entries []audit.Entry
 		if entries, refusal = edit(c); refusal != nil {
-			return nil
+			return nil //nolint:nilerr // A refusal must not fail the other writes of the transaction.
 		}
 		return Save(t, c, entries...)
 	})

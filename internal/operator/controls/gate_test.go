@@ -34,7 +34,7 @@ type site struct{ *direct.Site }
 func newSite(t *testing.T, approvers ...auth.Actor) site {
 	t.Parallel()
 	s := site{direct.New(t)}
-	s.OnHost = append(approvers, ana)
+	s.OnHost = append([]auth.Actor{ana}, approvers...)
 	return s
 }
 
@@ -45,9 +45,9 @@ func (s site) savePolicy(p policy) *pending.Change {
 	return saved.PendingChange
 }
 
-func (s site) requirePolicy(of splitter.CustomerName, want policy) {
+func (s site) requirePolicy(want policy) {
 	s.T.Helper()
-	got, err := s.Journal.PolicyInForce(s.T.Context(), of)
+	got, err := s.Journal.PolicyInForce(s.T.Context(), account.Institution)
 	rig.Must(s.T, err)
 	rig.Equal(s.T, "the policy in force", got, want)
 }
@@ -102,11 +102,11 @@ func TestEveryLooseningWaitsAndNoTighteningDoes(t *testing.T) {
 		looser := strict
 		loosen(&looser)
 		rig.Equal(t, fmt.Sprint(looser, " waits"), s.savePolicy(looser) != nil, true)
-		s.requirePolicy(account.Institution, strict)
+		s.requirePolicy(strict)
 	}
 	stricter := policy{AboveCents: 499, DailyAboveCents: 899, ChangedAboveCents: 99, Signatures: 3}
 	rig.Equal(t, "a stricter policy waits", s.savePolicy(stricter) != nil, false)
-	s.requirePolicy(account.Institution, stricter)
+	s.requirePolicy(stricter)
 }
 
 func TestAChangeTakesAsManyDifferentApproversAsThePolicy(t *testing.T) {
@@ -122,9 +122,9 @@ func TestAChangeTakesAsManyDifferentApproversAsThePolicy(t *testing.T) {
 
 	s.OnHost = []auth.Actor{ana, caio, dora} // So bia's signature no longer counts.
 	s.sign(caio, change, pending.Waiting)
-	s.requirePolicy(account.Institution, policy{AboveCents: 500, Signatures: 2})
+	s.requirePolicy(policy{AboveCents: 500, Signatures: 2})
 	s.sign(dora, change, pending.Applied)
-	s.requirePolicy(account.Institution, policy{})
+	s.requirePolicy(policy{})
 	s.refuse(bia, change, controls.ErrEnded)
 	rig.Contains(t, s.trail(account.Scope{}), "ana asked for a change", "dora signed a change",
 		"ana changed the approval policy approval threshold: R$ 5,00 → —. signatures: 2 → —")
@@ -175,7 +175,7 @@ func TestAChangeThatHasEndedIsNeverMade(t *testing.T) {
 	change = s.savePolicy(policy{})
 	s.OnHost = []auth.Actor{bia} // Its author is gone.
 	s.refuse(bia, change, controls.ErrVoid)
-	s.requirePolicy(account.Institution, strict)
+	s.requirePolicy(strict)
 	rig.Contains(t, s.trail(account.Scope{}), "bia declined a change approval threshold: R$ 5,00 → — ask the board", "ana withdrew a change", "remessa voided a change")
 }
 
@@ -309,7 +309,7 @@ func TestAChangeThatANodeDiedMakingIsFinished(t *testing.T) {
 	dieAfterSigning(change)
 	finish(change, time.Second, pending.Signed)
 	finish(change, time.Minute, pending.Applied)
-	s.requirePolicy(account.Institution, policy{AboveCents: 600})
+	s.requirePolicy(policy{AboveCents: 600})
 
 	change = s.savePolicy(policy{AboveCents: 700})
 	dieAfterSigning(change)

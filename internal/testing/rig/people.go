@@ -16,7 +16,7 @@ import (
 )
 
 // Password is every test person's.
-const Password = "pão de queijo às três"
+const Password = "pão de queijo às três" //nolint:gosec // It is for tests.
 
 // A Person is a client with a person's session.
 type Person struct {

@@ -76,7 +76,7 @@ func TestOffers_FollowTheViewer(t *testing.T) {
 	w, _ := withBank(t, namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
 	id := w.as("erp").Submit(rig.Remessa(t, 1, rig.Pix(1, tomorrow)))
 	w.AwaitCounts(id, "held=1")
-	for name, want := range map[string]string{"erp": "cancel", "aud": "", "bia": "approve", "ana": "cancel"} {
+	for name, want := range map[string]string{"erp": "cancel", "aud": "", "bia": "approve decline", "ana": "cancel"} {
 		rig.Equal(t, "offered to "+name, offered(w.as(name), batchPage(id)), want)
 	}
 	rig.Equal(t, "on its payment", offered(w.as("ana"), "/console"+pathOf(w.Payments(id)[0])), "cancel")

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
@@ -66,8 +67,8 @@ func TestPayers_AFaultPausesOnlyItsPayer(t *testing.T) {
 		rig.Contains(t, pausedPayers(w.Client), "poor the rail", "broken 20 payments failed in a row")
 		rig.Contains(t, w.Get("/health"), `"sending":"ok"`)
 		rig.Contains(t, w.Get("/metrics"), `remessa_payers_paused{by="rail",customer="poor"} 1`, `remessa_sending_paused{by="rail"} 0`)
-		rig.Contains(t, w.Get("/"), "Payer "+rig.CNPJ(1)+" is paused")
-		rig.Equal(t, "the pauses on its batch", pausesOn(w.Client, "/console/batches/folha?customer=poor"), "Payer "+rig.CNPJ(1)+" is paused")
+		rig.Contains(t, w.Get("/"), "Payer "+cnab.FormatTaxID(rig.CNPJ(1))+" is paused")
+		rig.Equal(t, "the pauses on its batch", pausesOn(w.Client, "/console/batches/folha?customer=poor"), "Payer "+cnab.FormatTaxID(rig.CNPJ(1))+" is paused")
 		rig.Equal(t, "the pauses on another customer's page", pausesOn(good, "/"), "")
 
 		mended.Store(true)

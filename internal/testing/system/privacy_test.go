@@ -54,7 +54,7 @@ func tracesIn(t *testing.T, traces map[string][]byte, dirs ...string) string {
 			if err != nil || !entry.Type().IsRegular() {
 				return err
 			}
-			content, err := os.ReadFile(path)
+			content, err := os.ReadFile(path) //nolint:gosec // The folder is the test's own.
 			for name, trace := range traces {
 				if bytes.Contains(content, trace) {
 					found = append(found, name)

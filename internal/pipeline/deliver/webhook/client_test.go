@@ -31,7 +31,7 @@ func TestPost_SaysWhatWentWrong(t *testing.T) {
 	defer untrusted.Close()
 
 	post := func(url string, timeout time.Duration) string {
-		response := newClient(timeout, http.ProxyURL(nil)).post(t.Context(), Endpoint{url, secret, true}, &outbound.Webhook{ID: "evt_1", Body: []byte("{}")})
+		response := newClient(timeout, http.ProxyURL(nil)).post(t.Context(), Endpoint{URL: url, Secret: secret, Trusted: true}, &outbound.Webhook{ID: "evt_1", Body: []byte("{}")})
 		rig.Equal(t, "delivered", response.delivered(), false)
 		return response.cause.String()
 	}

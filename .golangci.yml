@@ -41,7 +41,7 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # The table in docs/architecture.md, as rules. Tests may reach further.
+    # The table in docs/contributor/architecture.md, as rules. Tests may reach further.
     depguard:
       rules:
         cnab:

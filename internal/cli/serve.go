@@ -11,7 +11,7 @@ import (
 type serveCommand struct{}
 
 func (serveCommand) Help() string {
-	return `Settings come from REMESSA_* environment variables; see docs/configuration.md.
+	return `Settings come from REMESSA_* environment variables; see docs/reference/settings.md.
 
 Example:
 

@@ -70,7 +70,7 @@ func TestConfig_SecretsComeFromFiles(t *testing.T) {
 
 func TestConfig_EverySettingIsDocumented(t *testing.T) {
 	t.Parallel()
-	manual := string(rig.Read(t, rig.Root(), "docs", "configuration.md"))
+	manual := string(rig.Read(t, rig.Root(), "docs", "reference", "settings.md"))
 	for field := range reflect.TypeFor[Config]().Fields() {
 		if name := field.Tag.Get("env"); name != "" && !strings.Contains(manual, "`"+EnvPrefix+name+"`") {
 			t.Errorf("%s%s is not in the manual", EnvPrefix, name)

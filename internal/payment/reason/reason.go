@@ -2,7 +2,7 @@
 // code and its values, and is put into words only when somebody reads it, in that reader's language.
 //
 // To add a reason, add a line to codes.go, its translation to internal/locale/pt-BR, and its code
-// to docs/reasons.md.
+// to docs/reference/reasons.md.
 package reason
 
 import (

@@ -50,13 +50,13 @@ func TestADamagedReasonIsShownAsStored(t *testing.T) {
 }
 
 func TestEveryCodeIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/reasons.md")
+	page, err := os.ReadFile("../../../docs/reference/reasons.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for code := range reason.Formats() {
 		if strings.Count(string(page), "\n| `"+string(code)+"` |") != 1 {
-			t.Errorf("docs/reasons.md must list %s once", code)
+			t.Errorf("docs/reference/reasons.md must list %s once", code)
 		}
 	}
 }

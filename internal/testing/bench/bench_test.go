@@ -1,5 +1,5 @@
 // Package bench measures each speed target beside its baseline, in one run.
-// docs/performance.md has the command and the figures.
+// docs/reference/performance.md has the command and the figures.
 package bench
 
 import (

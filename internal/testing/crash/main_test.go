@@ -1,5 +1,5 @@
 // Package crash runs the real binary against a counting bank while killing
-// it and its servers, and then checks the journal against the bank. docs/reliability.md
+// it and its servers, and then checks the journal against the bank. docs/reference/guarantees.md
 // describes it.
 package crash
 

@@ -13,7 +13,7 @@ import (
 // People here send whatever they like, and the oracle knows only what is owed. This file names
 // a double payment after it has happened, by the honest payment that the second one looked like.
 
-// A cause is why a debt was paid twice. The list is in docs/reliability.md.
+// A cause is why a debt was paid twice. The list is in docs/reference/guarantees.md.
 type cause string
 
 const (

@@ -2187,7 +2187,7 @@ components:
         reasonCode: { $ref: "#/components/schemas/ReasonCode" }
     ReasonCode:
       type: string
-      description: Names the reason for programs, and is missing where there is none. docs/reasons.md lists the codes, and later releases may add more.
+      description: Names the reason for programs, and is missing where there is none. docs/reference/reasons.md lists the codes, and later releases may add more.
       example: bank-closed
     Action:
       type: object

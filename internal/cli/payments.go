@@ -29,7 +29,7 @@ type paymentsCommand struct {
 	Unpaid    bool   `help:"Only those whose payee was not paid: no copies, replaced payments or instructions."`
 	Code      string `help:"Only those with this occurrence code."`
 	Hold      string `help:"Only those held for this reason."`
-	Attention string `placeholder:"REASON" help:"Those of any batch that need a person although they have an outcome: unpaid-copy, paid-twice, paid-after-all or partly-refunded."`
+	Attention string `placeholder:"REASON" help:"Those of any batch that need a person although they have an outcome: unpaid-copy, paid-twice, paid-after-all, copy-at-bank or partly-refunded."`
 	Search    string `placeholder:"TEXT" help:"Part of a name, an amount, a CPF or CNPJ, a PIX key, a reference, a nosso número or a provider's id."`
 	Target    string `arg:"" optional:"" name:"batch-or-payment" help:"A batch's id, or a payment's."`
 }

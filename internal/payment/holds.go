@@ -99,4 +99,4 @@ const (
 )
 
 // Attentions lists the reasons for attention.
-var Attentions = []Attention{PaidTwice, PaidAfterAll, UnpaidCopy, CopyAtBank}
+var Attentions = []Attention{PaidTwice, PaidAfterAll, UnpaidCopy, CopyAtBank, PartlyRefunded}

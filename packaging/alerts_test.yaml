@@ -14,13 +14,17 @@ tests:
         alertname: RemessaNodeDown
         exp_alerts:
           - exp_labels: { severity: page, job: pay, instance: a }
-            exp_annotations: { summary: "a cannot be scraped." }
+            exp_annotations:
+              summary: "a cannot be scraped."
+              runbook_url: https://github.com/remessa/remessa/blob/main/docs/operator/runbook.md#remessanodedown
       - { eval_time: 14m, alertname: RemessaDown, exp_alerts: [] }
       - eval_time: 18m
         alertname: RemessaDown
         exp_alerts: &down
           - exp_labels: { severity: page }
-            exp_annotations: { summary: "No remessa process can be scraped. Payments may have stopped." }
+            exp_annotations:
+              summary: "No remessa process can be scraped. Payments may have stopped."
+              runbook_url: https://github.com/remessa/remessa/blob/main/docs/operator/runbook.md#remessadown
       - { eval_time: 18m, alertname: RemessaNodeDown, exp_alerts: [] }
 
   # A daemon that never started.
@@ -43,12 +47,16 @@ tests:
         alertname: RemessaDiskLow
         exp_alerts:
           - exp_labels: { severity: page, instance: a }
-            exp_annotations: { summary: "a refuses new files for want of disk space, or soon will." }
+            exp_annotations:
+              summary: "a refuses new files for want of disk space, or soon will."
+              runbook_url: https://github.com/remessa/remessa/blob/main/docs/operator/runbook.md#remessadisklow
       - eval_time: 4m
         alertname: RemessaCustomerOverQuota
         exp_alerts:
           - exp_labels: { severity: ticket, customer: acme }
-            exp_annotations: { summary: "New files from acme wait, since it is over its daily quota." }
+            exp_annotations:
+              summary: "New files from acme wait, since it is over its daily quota."
+              runbook_url: https://github.com/remessa/remessa/blob/main/docs/operator/runbook.md#remessacustomeroverquota
       - { eval_time: 6m, alertname: RemessaCustomerOverQuota, exp_alerts: [] }
 
   # Account itau has a file that waits from minute 0, a silent bank from minute 5, and a copy until minute 5. Account bb is well.
@@ -67,22 +75,30 @@ tests:
         alertname: RemessaBankFileWaiting
         exp_alerts:
           - exp_labels: { severity: page, account: itau }
-            exp_annotations: { summary: "A file of account itau was made 15 minutes ago, and has not been handed over." }
+            exp_annotations:
+              summary: "A file of account itau was made 15 minutes ago, and has not been handed over."
+              runbook_url: https://github.com/remessa/remessa/blob/main/docs/operator/runbook.md#remessabankfilewaiting
       - { eval_time: 4m, alertname: RemessaBankSilent, exp_alerts: [] }
       - eval_time: 5m
         alertname: RemessaBankSilent
         exp_alerts:
           - exp_labels: { severity: page, account: itau }
-            exp_annotations: { summary: "The bank of account itau is overdue with the outcome of 3 payments. Fetch its retornos." }
+            exp_annotations:
+              summary: "The bank of account itau is overdue with the outcome of 3 payments. Fetch its retornos."
+              runbook_url: https://github.com/remessa/remessa/blob/main/docs/operator/runbook.md#remessabanksilent
       - eval_time: 0m
         alertname: RemessaCopyAtBank
         exp_alerts:
           - exp_labels: { severity: page, account: itau }
-            exp_annotations: { summary: "2 payments of account itau have a copy waiting at the bank. Cancel it there before it is paid." }
+            exp_annotations:
+              summary: "2 payments of account itau have a copy waiting at the bank. Cancel it there before it is paid."
+              runbook_url: https://github.com/remessa/remessa/blob/main/docs/operator/runbook.md#remessacopyatbank
       - { eval_time: 6m, alertname: RemessaCopyAtBank, exp_alerts: [] }
       - { eval_time: 14m, alertname: RemessaAccountStopped, exp_alerts: [] }
       - eval_time: 16m
         alertname: RemessaAccountStopped
         exp_alerts:
           - exp_labels: { severity: ticket, account: itau }
-            exp_annotations: { summary: "Account itau makes no files: it is paused, or waits for its NSA after a restore." }
+            exp_annotations:
+              summary: "Account itau makes no files: it is paused, or waits for its NSA after a restore."
+              runbook_url: https://github.com/remessa/remessa/blob/main/docs/operator/runbook.md#remessaaccountstopped

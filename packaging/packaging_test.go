@@ -22,6 +22,22 @@ func TestAlerts(t *testing.T) {
 	}
 }
 
+func TestEveryAlertLinksToItsRunbook(t *testing.T) {
+	const page = "docs/operator/runbook.md"
+	var alerts, sections []string
+	for _, rule := range strings.Split(string(rig.Read(t, "alerts.yaml")), "- alert: ")[1:] {
+		name, _, _ := strings.Cut(rule, "\n")
+		alerts = append(alerts, name)
+		rig.Contains(t, rule, "/"+page+"#"+strings.ToLower(name)+"\n")
+	}
+	for line := range strings.Lines(string(rig.Read(t, rig.Root(), page))) {
+		if name, ok := strings.CutPrefix(line, "## "); ok {
+			sections = append(sections, strings.TrimSpace(name))
+		}
+	}
+	rig.Equal(t, "the runbook's sections", strings.Join(sections, " "), strings.Join(alerts, " "))
+}
+
 // runScript runs a maintainer script with stand-ins for whatever would change this
 // machine. It returns the script's output, in which each stand-in says how it was called.
 func runScript(t *testing.T, name, action string, mainPID int) string {

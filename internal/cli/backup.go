@@ -20,7 +20,7 @@ type backupCommand struct {
 func (backupCommand) Help() string {
 	return `The copy is consistent, and boots paused: it cannot know what is paid after it
 is taken. The command fails, and keeps the copy, if a batch in it is damaged.
-See "Backup and restore" in docs/operations.md.
+See docs/operator/restore.md.
 
 Example:
 

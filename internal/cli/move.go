@@ -19,7 +19,7 @@ type moveCommand struct {
 func (moveCommand) Help() string {
 	return `Stop the daemon first. The database must be empty. The copy is verified, and from
 then on no daemon starts on the SQLite file. If the command is cut short, run it
-again. See "Moving to PostgreSQL" in docs/operations.md.
+again. See "Moving to PostgreSQL" in docs/operator/deploying.md.
 
 Example:
 

@@ -63,7 +63,7 @@ const (
 	wasMoved   = "was moved to PostgreSQL"
 )
 
-// TestMove follows "Moving to PostgreSQL" in docs/operations.md. The daemon
+// TestMove follows "Moving to PostgreSQL" in docs/operator/deploying.md. The daemon
 // starts on the embedded queue, and goes on with that or with RabbitMQ.
 func TestMove(t *testing.T) {
 	t.Parallel()

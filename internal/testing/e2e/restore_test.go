@@ -12,7 +12,7 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-// TestRestore follows "Backup and restore" in docs/operations.md.
+// TestRestore follows docs/operator/restore.md.
 func TestRestore(t *testing.T) {
 	rig.Slow(t)
 	t.Parallel()
@@ -41,7 +41,7 @@ func TestRestore(t *testing.T) {
 			rig.Equal(t, string(output), fmt.Sprint(err), "<nil>")
 		}
 		restoreAndResume(t, site, bank, func() { run("pg_dump", "-Fc", "-f", "backup.dump", server.URL) }, func() {
-			run("pg_restore", "--clean", "-d", server.URL, "backup.dump")
+			run("pg_restore", "--clean", "--if-exists", "--single-transaction", "-d", server.URL, "backup.dump")
 			output, status := rig.Run(t, rig.Binary(t), site.Env, "restored")
 			rig.Equal(t, output, status, 0)
 		})

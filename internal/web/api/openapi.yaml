@@ -646,6 +646,9 @@ paths:
     post:
       operationId: closeAccount
       summary: Put every payment of an account that is not held, dated up to a day, into files.
+      description: >-
+        Role: operate. While sending, the customer or the account is paused, no file is made or handed over. On the channel
+        folder, a worker makes files by itself, after waiting up to a minute for the rest of a batch.
       parameters:
         - { name: name, in: path, required: true, schema: { type: string } }
       requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
@@ -698,6 +701,8 @@ paths:
     post:
       operationId: voidBankFile
       summary: End a file that never left, and make its payments unsent.
+      description: >-
+        Its NSA is used again, unless a later file was made. Role: operate.
       parameters:
         - { $ref: "#/components/parameters/fileId" }
       requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
@@ -711,6 +716,9 @@ paths:
     post:
       operationId: handBankFileOverAgain
       summary: Let the same bytes go again. It needs approval if any of its batches did.
+      description: >-
+        It is refused once a retorno has a record of the file, and while the file is still in the out folder. Under a daily
+        limit, every file needs approval. Role: operate.
       parameters:
         - { $ref: "#/components/parameters/fileId" }
       requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
@@ -724,6 +732,8 @@ paths:
     post:
       operationId: findBankFileNotReceived
       summary: Record that the bank never got a file, which refuses its payments. It needs approval if any of its batches did.
+      description: >-
+        It is refused in the same cases as again. Role: operate.
       parameters:
         - { $ref: "#/components/parameters/fileId" }
       requestBody: { $ref: "#/components/requestBodies/BankFileInput" }
@@ -951,6 +961,9 @@ paths:
       summary: Download who did what in a range of days
       description: >-
         Role: read.
+        The columns are at, actor, action, batchId, paymentId, reason, customer, payer, actorName, subject and changes, which is
+        JSON with each setting's old and new value. A customer gets only its own lines, and a caller with a limit only those
+        about batches. Failed sign-ins are capped, and the next entry says how many were left out.
       parameters:
         - $ref: "#/components/parameters/from"
         - $ref: "#/components/parameters/to"
@@ -994,6 +1007,10 @@ paths:
       summary: Add a bank account, or replace its settings
       description: >-
         409: the change would reuse an NSA, or move batches to another account. Role: operate, of the institution.
+        An NSA is reused if it is at or below that of a file which the bank has or will get. A file that was voided, never
+        arrived or was refused whole does not count, since some banks allow no gap. It is also a 409 to repeat another account's
+        number and agreement, or its number under another payer, whose approval policy may differ. An account allows its payer
+        without REMESSA_PAYERS. A batch that was accepted before its payer had an account stays with the rail.
       requestBody:
         required: true
         content:
@@ -1067,6 +1084,10 @@ paths:
       summary: Replace the institution's approval policy
       description: >-
         A member that is left out is turned off. Role: operate, of the institution.
+        A batch needs the signatures that the policy asked for when it was accepted, or asks for now, whichever is more. A batch
+        that names no payer counts towards every payer's daily limit. If a late release, a retry or a new date would pass that
+        limit, that one payment is held. If the daemon's own settings ask for more approvers than exist, batches are held, and
+        /health says so under approval but stays 200.
       requestBody:
         required: true
         content:
@@ -1117,6 +1138,9 @@ paths:
       summary: Add a signature to a change
       description: >-
         The last one makes the change. 409: the caller has signed already, or the change has ended or is void. Role: approve, and not its author.
+        A change needs as many signatures as a batch would, under each policy that it weakens. A new approver of the institution
+        weakens every customer's policy too. Taking a payer from a customer weakens that customer's, and giving one to a
+        customer weakens the institution's, unless REMESSA_PAYERS is set. An approver who is limited to some payers cannot sign.
       responses:
         "200":
           description: The change, as it is now.
@@ -1174,6 +1198,10 @@ paths:
       summary: Make a customer, or replace its settings
       description: >-
         409: a payer is someone else's. Role: operate, of the institution.
+        A name has up to 32 lower-case letters, digits, dots, hyphens or underscores. A payer's batches stay with its former
+        customer until another gains the payer, or the institution sends a batch for it. The move is refused if the new owner
+        has a batch with the id of one of them. A customer's CNAB file is rejected if a lot names another payer than its header
+        does. Repeats and instructions never cross customers.
       requestBody:
         required: true
         content:
@@ -1264,6 +1292,7 @@ paths:
       summary: Revoke a token of a customer, and end its sessions
       description: >-
         Role: operate, of the institution.
+        It is refused if it would leave the customer's policy with too few approvers.
       responses:
         "204":
           description: It is revoked.
@@ -1287,6 +1316,7 @@ paths:
       summary: Invite a person
       description: >-
         Role: operate, with no limits. For a customer, only a person who has signed in.
+        An address belongs to one person on the whole daemon. Nobody changes, resets or removes themselves.
       requestBody:
         required: true
         content:
@@ -1353,6 +1383,7 @@ paths:
       summary: Take away a person's password and codes, and make a new link
       description: >-
         Role: operate, with no limits. For a customer, only a person who has signed in.
+        Their sessions end, and their tokens stay.
       responses:
         "200":
           description: The person, with their link, which is shown only now.
@@ -2053,7 +2084,7 @@ components:
         customer: { type: string }
         name: { type: string }
         nsa: { type: integer }
-        state: { type: string, enum: [made, staged, handed-over, voided, not-received] }
+        state: { type: string, enum: [made, staged, handed-over, voided, not-received], description: "A staged file is about to be moved to the out folder. Once it is handed over, its payments can be cancelled only at the bank." }
         total: { type: integer }
         amountCents: { type: integer, format: int64 }
         createdAt: { type: string, format: date-time }
@@ -2418,12 +2449,13 @@ components:
         account: { type: string, description: "With its check digit, after a hyphen." }
         agreement: { type: string, description: "The convênio, as the bank tells it. Itaú has none." }
         nextNsa: { type: integer }
-        payrollAgreement: { type: string }
+        payrollAgreement: { type: string, description: "A convênio that is only for salaries." }
         nextPayrollNsa: { type: integer }
         channel: { type: string, description: "download, which is the default, or folder." }
-        daysAhead: { type: integer, default: 1 }
-        fileName: { type: string, example: "PAG{nsa}.REM" }
+        daysAhead: { type: integer, default: 1, description: How many business days before its date a payment goes to the bank. }
+        fileName: { type: string, example: "PAG{nsa}.REM", description: "It may have {nsa}, {date}, {time}, {bank} and {agreement}. The default is PAG{bank}{nsa}.REM, with FOL in place of PAG for the payroll agreement." }
         hours:
+          description: "A cut-off that is left out is cutOff, or else the daemon's."
           type: object
           additionalProperties: false
           properties:
@@ -2534,10 +2566,15 @@ components:
       properties:
         name: { type: string }
         role: { type: string, enum: [submit, read, operate, approve, metrics, returns], description: The last two are for the institution only. }
-        person: { type: string, description: The id of the person who acts through it. }
+        person: { type: string, description: The id of the person who acts through it. It has their limits too and stops working if their role no longer covers its own. }
         personName: { type: string, readOnly: true }
         payers: { type: array, items: { type: string }, description: The only payers that it reaches. }
-        hidePayroll: { type: boolean }
+        hidePayroll:
+          type: boolean
+          description: >-
+            A payroll then has paymentsHidden, and its payments are in no list, search, export, event or preview. One of them is a 404.
+            Its list of payments, its files, its receipts and the download of a bank file that has any of them are a 403.
+            Batches that were accepted before the journal's format 3 all count as payrolls.
         expiresAt: { type: string, format: date-time }
         expired: { type: boolean, readOnly: true }
         lastUsedAt: { type: string, format: date-time, readOnly: true, description: To within a minute. }

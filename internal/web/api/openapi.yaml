@@ -12,7 +12,7 @@ security:
 paths:
   /remittances:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     post:
       operationId: submit
@@ -63,7 +63,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/preview:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     post:
       operationId: preview
@@ -85,7 +85,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: getBatch
       summary: Show a batch
@@ -101,7 +101,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/payments:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: listPayments
       summary: List a batch's payments
@@ -126,7 +126,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/payments.csv:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: getBatchCSV
       summary: Download a batch's payments
@@ -143,7 +143,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/receipts:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: getReceipts
       summary: Download the receipts of a batch's settled payments
@@ -167,7 +167,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/unpaid.xlsx:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: getUnpaid
       summary: Download the unpaid payments, as a spreadsheet to mend and upload again
@@ -185,7 +185,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/original:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: getOriginal
       summary: Download what was submitted
@@ -201,7 +201,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/retorno:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: getRetorno
       summary: Download a retorno
@@ -219,7 +219,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/report:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: getReport
       summary: Download a report
@@ -236,7 +236,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/resubmit:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: resubmit
       summary: Make a new batch of this one's file
@@ -264,7 +264,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/cancel:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: cancelBatch
       summary: Cancel what has not been sent
@@ -281,7 +281,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/release:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: releaseBatch
       summary: Release what is held, or approve the batch
@@ -298,6 +298,8 @@ paths:
             application/json: { schema: { $ref: "#/components/schemas/Result" } }
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/approve:
+    parameters:
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: approveBatch
       summary: Sign a batch that awaits approval
@@ -321,7 +323,7 @@ paths:
         The submitter sees the reason, on the batch and on each payment. It is a 409 if nothing awaits approval. Role: approve.
       parameters:
         - $ref: "#/components/parameters/batchId"
-        - $ref: "#/components/parameters/customer"
+        - $ref: "#/components/parameters/ofCustomer"
       requestBody: { $ref: "#/components/requestBodies/Action" }
       responses:
         "200":
@@ -331,7 +333,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/replace:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: replaceBatch
       summary: Pay a new version of a batch in place of the earlier one
@@ -350,7 +352,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/retry:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: retryBatch
       summary: Retry what the rail refused, and copies that were left unpaid
@@ -367,7 +369,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/recheck:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: recheckBatch
       summary: Ask the rail now about what has no outcome
@@ -384,7 +386,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/acknowledge:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: acknowledgeBatch
       summary: Record that what needed attention has been dealt with
@@ -401,7 +403,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/seen:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: markBatchSeen
       summary: Mark the batch's refusals and returns so far as seen
@@ -418,7 +420,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/pause:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: pauseBatch
       summary: Hold what has not been sent
@@ -435,7 +437,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /remittances/{batchId}/resume:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     post:
       operationId: resumeBatch
       summary: Undo a pause of the batch
@@ -452,7 +454,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /payments:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     get:
       operationId: findPayments
@@ -825,7 +827,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /status:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     get:
       operationId: getStatus
@@ -840,7 +842,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /breakdown:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     get:
       operationId: getBreakdown
@@ -879,7 +881,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /reconciliation:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     get:
       operationId: reconcile
@@ -897,7 +899,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /export/payments.csv:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     get:
       operationId: exportPayments
@@ -916,7 +918,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /payees/export:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     post:
       operationId: exportPayee
@@ -935,7 +937,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /payees/erase:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     post:
       operationId: erasePayee
@@ -954,7 +956,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /export/actions.csv:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     get:
       operationId: exportActions
@@ -975,7 +977,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /accounts:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
       - $ref: "#/components/parameters/payer"
     get:
       operationId: listAccounts
@@ -1104,7 +1106,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /changes:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: listChanges
       summary: List the changes that wait for signatures
@@ -1299,7 +1301,7 @@ paths:
         default: { $ref: "#/components/responses/Problem" }
   /people:
     parameters:
-      - $ref: "#/components/parameters/customer"
+      - $ref: "#/components/parameters/ofCustomer"
     get:
       operationId: listPeople
       summary: List the institution's people, or a customer's
@@ -1622,7 +1624,7 @@ components:
       schema: { type: array, items: { type: string } }
     batchId: { name: batchId, in: path, required: true, schema: { type: string } }
     customerName: { name: name, in: path, required: true, schema: { type: string } }
-    customer: { name: customer, in: query, schema: { type: string }, description: "For the institution's tokens: whose batch is meant, or whose to list." }
+    ofCustomer: { name: customer, in: query, schema: { type: string }, description: "For the institution's tokens: whose batch is meant, or whose to list." }
     payer: { name: payer, in: query, schema: { type: string }, description: "Lists only this CPF's or CNPJ's." }
     paymentId: { name: paymentId, in: path, required: true, schema: { type: string, format: uuid } }
     name: { name: name, in: query, schema: { type: string }, description: "A file name, for the console and the outbox." }
@@ -1736,6 +1738,10 @@ components:
               cents: { type: integer, format: int64 }
     Submission:
       type: object
+      description: >-
+        A formatted CPF or CNPJ, a typed line with dots and spaces, and a key in upper case are taken, and null is the same as no key.
+        Such formatting, white space and the order of keys do not count when a replay is told from other content. A period in another
+        format, a CPF padded with zeros, a hyphen with no check digit and an account type in capitals are taken, and do count.
       additionalProperties: false
       required: [batchId, payments]
       properties:
@@ -1755,6 +1761,11 @@ components:
         payments: { type: array, minItems: 1, maxItems: 1000000, items: { $ref: "#/components/schemas/Order" } }
     Order:
       type: object
+      description: >-
+        A PIX that has a key is paid by key, whatever account it also has. A payment that contradicts itself is refused. PF: a CPF
+        or CNPJ key, also in a static QR code, is not payee.taxId; CNPJs with the same first 8 characters are one owner. CD: a static
+        BR Code fixes another amount. PK: it has another txid, or does not parse. A boleto or a bill may differ from its face value,
+        but is held at twice that or more.
       additionalProperties: false
       required: [method, amountCents]
       properties:
@@ -1784,13 +1795,19 @@ components:
         accountType: { type: string, description: "checking, savings, salary or payment." }
     Tax:
       type: object
+      description: The parts of the amount, if any are given, must add up to the payment's amountCents.
       additionalProperties: false
       required: [kind]
       properties:
-        kind: { type: string }
+        kind: { type: string, description: "darf, darf-simples, gps, darj, gare-icms, gare-dr, gare-itcmd, ipva, dpvat or licensing. The last three have renavam in place of revenueCode and period." }
         revenueCode: { type: string }
         taxpayerId: { type: string }
-        period: { type: string }
+        period:
+          type: string
+          description: >-
+            For a DARF, the period's last day (2026-11-30); a month stands for its last day. For a GPS, a month (2026-11), where
+            month 13 is the year-end salary. Optional for the rest: a month for a DARJ or a GARE, and a year for a vehicle.
+            30/11/2026, 30112026, 11/2026 and 112026 are taken too.
         referenceNumber: { type: string }
         principalCents: { type: integer, format: int64 }
         fineCents: { type: integer, format: int64 }

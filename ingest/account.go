@@ -53,7 +53,7 @@ func (p *Policy) chooseAccount(r *Report) (account.Name, error) {
 		}
 		return chosen.Name, nil
 	case p.NeedsAccount || given != "":
-		return "", message.Errorf("the payer has no bank account here: add one in the console, or with `remessa accounts save`")
+		return "", message.Errorf("the payer has no bank account here: add one in the console, or see `remessa accounts save --help`")
 	}
 	return "", nil
 }

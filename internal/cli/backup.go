@@ -72,7 +72,7 @@ func (restoredCommand) Run(ctx context.Context, t *terminal) error {
 		if err := journal.MarkRestored(ctx, at, time.Now()); err != nil {
 			return err
 		}
-		t.printf("Sending is paused. Start the daemon, check the customers that it has disabled, send again the batches that came since the backup, then run `remessa resume`.\n")
+		t.printf("Sending is paused. Start the daemon, check the customers that it has disabled, send again the batches that came since the backup, then run `remessa resume --reason …`.\n")
 		return nil
 	})
 }

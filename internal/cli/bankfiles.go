@@ -110,7 +110,7 @@ func (c *closeCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	return show(t, c.outputFlags, closed, func() {
 		if len(closed.Files) == 0 {
-			t.printf("No file was made, since no payment is ready. `remessa status` shows those that are held, and --through takes later dates.\n")
+			t.printf("No file was made, since no payment is ready. %s shows those that are held, and --through takes later dates.\n", t.suggest("status"))
 			return
 		}
 		t.printBankFiles(closed.Files...)

@@ -79,7 +79,7 @@ func (t *terminal) unfinishedIfWaiting(c *pending.Change) error {
 	if c == nil {
 		return nil
 	}
-	t.printError(errors.New("nothing has changed yet: an approver must run `remessa changes approve " + string(c.ID) + "`"))
+	t.printError(errors.New("nothing has changed yet: an approver must run " + t.suggest("changes approve %s", c.ID)))
 	return exitStatus(exitUnfinished)
 }
 

@@ -81,8 +81,9 @@ type commands struct {
 type terminal struct {
 	out, err io.Writer
 	environ  []string
-	// api is set for a command that embeds [remoteFlags].
-	api *client
+	// remote and api are set for a command that embeds [remoteFlags].
+	remote remoteFlags
+	api    *client
 }
 
 func (t *terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t.out, format, args...) }
@@ -92,19 +93,24 @@ func (t *terminal) printError(err error) {
 	_, _ = fmt.Fprintln(t.err, "remessa:", safe.WithoutPasswords(err.Error()))
 }
 
-// Run runs one subcommand, and returns the exit status.
-func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) int {
-	t := &terminal{out: stdout, err: stderr, environ: environ}
-	helpShown := false
-	parser := kong.Must(&commands{},
+// parser calls afterHelp when it has printed a command's help.
+func (t *terminal) parser(ctx context.Context, afterHelp func()) *kong.Kong {
+	return kong.Must(&commands{},
 		kong.Name("remessa"),
 		kong.Description("Settles batches of PIX, TED and boleto payments, one payment at a time. Start with: remessa demo"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.PostBuild(func(k *kong.Kong) error { return kong.Visit(k.Model, addExample) }),
 		kong.Writers(t.out, t.err),
-		kong.Exit(func(int) { helpShown = true }),
+		kong.Exit(func(int) { afterHelp() }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(t))
+}
+
+// Run runs one subcommand, and returns the exit status.
+func Run(ctx context.Context, args, environ []string, stdout, stderr io.Writer) int {
+	t := &terminal{out: stdout, err: stderr, environ: environ}
+	helpShown := false
+	parser := t.parser(ctx, func() { helpShown = true })
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(1, len(args)):], "--help")
 	}

@@ -51,7 +51,7 @@ func (l *listCustomersCommand) Run(ctx context.Context, t *terminal) error {
 
 func (t *terminal) printCustomers(customers ...view.Customer) {
 	if len(customers) == 0 {
-		t.printf("None. Make one with `remessa customers set NAME --payers CNPJ`.\n")
+		t.printf("None. Make one with %s.\n", t.suggest("customers set NAME --payers CNPJ"))
 		return
 	}
 	tab := t.table("CUSTOMER", "STATE", "PAYERS", "APPROVAL ABOVE", "TOKENS")

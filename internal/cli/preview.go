@@ -38,7 +38,7 @@ func (t *terminal) printPreview(p *view.Preview) {
 	tab.tally("going out on later days", p.LaterDays())
 	tab.end()
 	if p.Difference != nil {
-		t.printDifference(p.BatchID, p.Difference)
+		t.printDifference(p)
 	}
 	t.printLines("Refused or held", p.Exceptions, len(p.Exceptions)+p.MoreExceptions)
 	t.printUnusual(p.Unusual)
@@ -55,7 +55,8 @@ func (t *terminal) printPreview(p *view.Preview) {
 	t.printf("\nTo submit it only if it still does this, add --as-previewed %s.\n", p.Version)
 }
 
-func (t *terminal) printDifference(batchID string, d *view.VersionDifference) {
+func (t *terminal) printDifference(p *view.Preview) {
+	d := p.Difference
 	t.printf("\nIt is a new version of batch %s:\n\n", d.BatchID)
 	tab := t.table()
 	tab.tally("earlier version", d.OldTotal)
@@ -82,7 +83,7 @@ func (t *terminal) printDifference(batchID string, d *view.VersionDifference) {
 		t.printf("A replace would not cancel the missing.\n")
 	}
 	if d.CanReplace {
-		t.printf("\nOnce it is submitted, `remessa replace %s` pays it in place of the earlier one.\n", batchID)
+		t.printf("\nOnce it is submitted, %s pays it in place of the earlier one.\n", t.suggestFor(p.Customer, "replace %s --reason …", p.BatchID))
 	}
 }
 

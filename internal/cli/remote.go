@@ -70,6 +70,7 @@ func (r remoteFlags) connect(t *terminal) error {
 		return errors.New("the daemon's URL must start with http:// or https://")
 	}
 	scope := url.Values{"customer": {r.Customer}, "payer": {r.Payer}}
+	t.remote = r
 	t.api = &client{http: http.Client{Transport: transport}, url: strings.TrimSuffix(base, "/"), token: strings.TrimSpace(c.Token), scope: scope}
 	return nil
 }

@@ -31,7 +31,7 @@ func (c *resubmitCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	return resubmit(ctx, c, t, func(receipt *upload.Receipt) {
 		t.printReceipt(receipt)
-		t.printf("`remessa status %s` says what is held, and what goes out.\n", receipt.BatchID)
+		t.printf("%s says what is held, and what goes out.\n", t.suggestFor(receipt.Customer, "status %s", receipt.BatchID))
 	})
 }
 

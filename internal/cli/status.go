@@ -89,7 +89,7 @@ func (t *terminal) printOverview(o *operator.Overview) {
 	}
 	line(o.InDoubt > 0, "! After the restore, the rail is still to be asked about %s.", money.Payments(o.InDoubt))
 	for _, why := range payment.Attentions {
-		line(o.Attention[why].Count > 0, "! %s: %s. See `remessa payments --attention %s`.", view.AttentionLabels[why], formatTally(o.Attention[why]), why)
+		line(o.Attention[why].Count > 0, "! %s: %s. See %s.", view.AttentionLabels[why], formatTally(o.Attention[why]), t.suggest("payments --attention %s", why))
 	}
 	for _, b := range o.SetAside {
 		line(true, "! Batch %s is set aside, since %s. Retry it or cancel it: its payer's later batches are waiting.", b.BatchID, b.SetAside)
@@ -104,15 +104,16 @@ func (t *terminal) printOverview(o *operator.Overview) {
 		}
 	}
 	for _, c := range o.PendingChanges {
-		line(true, "! Change %s awaits signatures: %s. See `remessa changes`.", c.ID, c.Action)
+		line(true, "! Change %s awaits signatures: %s. See %s.", c.ID, c.Action, t.suggest("changes"))
 	}
 	for _, steps := range o.Accounts {
 		t.printNextSteps(steps)
 	}
-	line(o.Held.Count > 0, "! Held: %s. See `remessa payments --state held`.", formatTally(o.Held))
+	line(o.Held.Count > 0, "! Held: %s. See %s.", formatTally(o.Held), t.suggest("payments --state held"))
 	line(o.Unseen.Count > 0, "! Refused or returned, and not yet seen: %s.", money.Count(o.Unseen.Count))
 	for _, b := range o.UnseenIn {
-		line(true, "  %s in batch %s. See `remessa payments %[2]s --unpaid`, then `remessa seen %[2]s --reason …`.", money.Count(b.Breakdown.Unseen.Count), b.BatchID)
+		line(true, "  %s in batch %s. See %s, then %s.", money.Count(b.Breakdown.Unseen.Count), b.BatchID,
+			t.suggestFor(b.Customer, "payments %s --unpaid", b.BatchID), t.suggestFor(b.Customer, "seen %s --reason …", b.BatchID))
 	}
 	for _, w := range o.FailingWebhooks {
 		line(true, "! The webhook of %s is failing since %s: %s. Events waiting: %s.",
@@ -138,18 +139,19 @@ func (t *terminal) printNextSteps(n operator.NextSteps) {
 	line(a.Paused, "! Account %s is paused by %s since %s: %s", a.Name, who(a.PausedBy, a.PausedByName), a.PausedAt.Format(minuteLayout), a.PauseReason)
 	line(n.AtRisk.Count > 0, "! Account %s will miss the %s cut-off unless its file is at the bank by then: %s.", a.Name, n.CutOff.Format("15:04"), formatTally(n.AtRisk))
 	line(n.Late.Count > 0, "! Account %s has missed today's cut-off: %s.", a.Name, formatTally(n.Late))
-	line(byHand && !a.Paused && n.Ready.Count > 0, "! Ready for a file: %s. Run `remessa bank-files close %s --reason …`.", formatTally(n.Ready), a.Name)
+	line(byHand && !a.Paused && n.Ready.Count > 0, "! Ready for a file: %s. Run %s.", formatTally(n.Ready), t.suggest("bank-files close %s --reason …", a.Name))
 	for _, progress := range n.Files {
 		f := progress.File
 		file := fmt.Sprintf("%s of account %s", f.Name, a.Name)
 		switch {
 		case f.Requested != "":
-			line(true, "! %s: %s asks for %s. See `remessa bank-files approve %s --reason …`.", file, who(f.RequestedBy, f.RequestedByName), f.Requested, f.FileID)
+			line(true, "! %s: %s asks for %s. An approver signs that with %s.", file, who(f.RequestedBy, f.RequestedByName), f.Requested,
+				t.suggest("bank-files approve-%s %s --reason …", f.Requested, f.FileID))
 		case !byHand:
 		case f.State == payment.FileMade:
-			line(true, "! %s is waiting to be taken to the bank. Run `remessa bank-files download %s --reason …`.", file, f.FileID)
+			line(true, "! %s is waiting to be taken to the bank. Run %s.", file, t.suggest("bank-files download %s --reason …", f.FileID))
 		default:
-			line(progress.Unanswered.Count > 0, "! %s has no answer for %s. Once it is at the bank, run `remessa retornos %s *.RET`.", file, formatTally(progress.Unanswered), a.Name)
+			line(progress.Unanswered.Count > 0, "! %s has no answer for %s. Once it is at the bank, run %s.", file, formatTally(progress.Unanswered), t.suggest("retornos %s *.RET", a.Name))
 			line(progress.Accepted.Count > 0, "! %s: the bank has accepted %s. Nothing says that they are paid: see that they are authorised there, and give the next retorno.", file, formatTally(progress.Accepted))
 			line(progress.Held.Count > 0, "! %s needs a look in internet banking for %s.", file, formatTally(progress.Held))
 		}
@@ -196,7 +198,7 @@ func (t *terminal) printOtherVersions(others []view.OtherVersion) {
 	for _, v := range others {
 		t.printf("Note: %s.\n", safe.Line(v.Text().String()))
 		if v.CanCancel {
-			t.printf("To stop that too: `remessa cancel %s --reason …`.\n", v.BatchID)
+			t.printf("To stop that too: %s.\n", t.suggestFor(v.Customer, "cancel %s --reason …", v.BatchID))
 		}
 	}
 }
@@ -204,17 +206,17 @@ func (t *terminal) printOtherVersions(others []view.OtherVersion) {
 func (t *terminal) printOutcome(b *view.Batch) {
 	t.printf("It is %s: %s.\n", b.State, summaryOf(b))
 	if unpaid := b.Breakdown.Unpaid; unpaid.Count > 0 {
-		t.printf("Not paid: %s. See `remessa payments %s --unpaid`.\n", formatTally(unpaid), b.BatchID)
+		t.printf("Not paid: %s. See %s.\n", formatTally(unpaid), t.suggestFor(b.Customer, "payments %s --unpaid", b.BatchID))
 	}
 	if !b.SetAside.IsZero() {
 		t.printf("It was set aside, since %s.\n", b.SetAside)
 	}
 	if slices.ContainsFunc(b.OtherVersions, func(v view.OtherVersion) bool { return !v.Newer && !v.Replaced }) {
-		t.printf("It is a new version of batch %s. To pay it in that one's place: `remessa replace %s --reason …`.\n", b.VersionOf, b.BatchID)
+		t.printf("It is a new version of batch %s. To pay it in that one's place: %s.\n", b.VersionOf, t.suggestFor(b.Customer, "replace %s --reason …", b.BatchID))
 	}
 	t.printOtherVersions(b.OtherVersions)
 	if b.AwaitsApproval {
-		t.printf("It awaits approval, by someone with the role approve: `remessa approve %s --reason …`.\n", b.BatchID)
+		t.printf("It awaits approval, by someone with the role approve: %s.\n", t.suggestFor(b.Customer, "approve %s --reason …", b.BatchID))
 	}
 	if b.ToApprove != nil {
 		t.printf("Once it is approved, %s.\n", view.ToApproveText(b.ToApprove))

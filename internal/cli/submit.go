@@ -156,10 +156,16 @@ func (s *submitCommand) showRejection(t *terminal, err error) error {
 	return errors.Join(show(t, s.outputFlags, problem, func() {
 		t.printf("%s: %s\n", safe.Line(s.File), problem.Detail)
 		if more := len(problem.Errors) + problem.MoreErrors - 1; more > 0 {
-			t.printf("`remessa check` shows this and %s more.\n", money.Count(more))
+			t.printf("%s shows this and %s more.\n", s.suggestCheck(), money.Count(more))
 		}
 		t.printNotes(problem.Notes)
 	}), exitStatus(exitProblems))
+}
+
+// suggestCheck spells the command that reads the file as this one had it read.
+func (s *submitCommand) suggestCheck() string {
+	return spellCommand("check " + shellWord(s.File) + spellFlag("date", s.Date) + spellFlag("payer", s.Payer) +
+		spellFlag("pay-column", s.Pay) + spellFlag("leave-out", s.LeaveOut...) + spellFlag("ignore-column", s.Ignore...))
 }
 
 // await polls until the batch has nothing in flight. It keeps polling through a restart of

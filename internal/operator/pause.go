@@ -23,7 +23,7 @@ func (s *Service) SetPaused(ctx context.Context, actor auth.Actor, paused bool, 
 		return err
 	}
 	if !actor.Scope().IsEverything() {
-		return Invalid("customer", "this is about all sending; for one customer, use /customers/{name}/pause and /resume, or `remessa customers pause`")
+		return Invalid("customer", "this is about all sending; for one customer, use /customers/{name}/pause and /resume, or `remessa customers pause NAME --reason …`")
 	}
 	cause, err := s.causeOf(actor, r)
 	if err != nil {

@@ -229,7 +229,11 @@ func (b *Batch) ReplayNotice() message.Message {
 		notice = message.New("%s. To pay those that are cancelled, refused or returned, send them in a new batch", notice)
 	}
 	if b.OffersResubmit() {
-		notice = message.New("%s. To go back to this version, or to pay it after all, resubmit it: in the console, or with `remessa resubmit %s`", notice, b.ID)
+		arguments := b.ID
+		if b.Customer != "" {
+			arguments += " --customer " + string(b.Customer)
+		}
+		notice = message.New("%s. To go back to this version, or to pay it after all, resubmit it: in the console, or with `remessa resubmit %s`", notice, arguments)
 	}
 	return notice
 }

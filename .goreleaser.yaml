@@ -10,7 +10,7 @@ builds:
     ldflags: ["-s -w -X github.com/remessa/remessa/internal/daemon.release={{ .Version }}"]
 
 archives:
-  - files: [README.md, CHANGELOG.md, docs/*, samples/*.rem, samples/*.json, packaging/alerts.yaml, packaging/remessa.service]
+  - files: [README.md, CHANGELOG.md, docs, samples/*.rem, samples/*.json, samples/*.csv, packaging/alerts.yaml, packaging/remessa.service]
 
 nfpms:
   - formats: [deb]
@@ -25,7 +25,10 @@ nfpms:
       - { src: packaging/remessa.env, dst: /etc/remessa/remessa.env, type: config|noreplace, file_info: { mode: 0600 } }
       - { src: README.md, dst: /usr/share/doc/remessa/README.md }
       - { src: CHANGELOG.md, dst: /usr/share/doc/remessa/CHANGELOG.md }
-      - { src: docs/*, dst: /usr/share/doc/remessa/docs/ }
+      - { src: docs, dst: /usr/share/doc/remessa/docs, type: tree }
+      - { src: samples/*.rem, dst: /usr/share/doc/remessa/samples/ }
+      - { src: samples/*.json, dst: /usr/share/doc/remessa/samples/ }
+      - { src: samples/*.csv, dst: /usr/share/doc/remessa/samples/ }
       - { src: packaging/alerts.yaml, dst: /usr/share/doc/remessa/packaging/alerts.yaml }
 
 changelog:

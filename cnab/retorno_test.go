@@ -124,7 +124,14 @@ func differences(t *testing.T, ours, theirs file) string {
 	return strings.Join(parts, " ")
 }
 
-// Each difference that is left has its reason in docs/retorno.md.
+// Each difference that is left has a reason:
+//   - Header 144-163: ours always has its own date and NSA, so that an ERP can tell retornos apart.
+//     The bank's acknowledgement keeps the remessa's.
+//   - A 135-143, J 203-211, N 38-46: each side's own nosso número.
+//   - B 231-232: the bank repeats the code on most B records, but left it blank after a DARF.
+//   - N 230: the bank put a 9 in a DARF's filler, and we echo the remessa.
+//   - Lot trailer 60-65: the number of the bank's debit notice. We issue none.
+//   - Z 15-37, 79-103: the bank's authentication and protocol. We have only the rail's id.
 func TestRetorno_AgainstSantandersOwn(t *testing.T) {
 	load := func(name string) file {
 		return strings.Split(strings.TrimSuffix(string(rig.Read(t, rig.Corpus(t), name)), "\r\n"), "\r\n")

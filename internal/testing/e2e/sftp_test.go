@@ -13,7 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-// An sftpServer is a real sshd on loopback, set up from the text of docs/sftp.md.
+// An sftpServer is a real sshd on loopback, set up from the text of docs/integrator/folders.md.
 type sftpServer struct {
 	t *testing.T
 	// dir holds the keys, and chroots the customers' folders.
@@ -21,10 +21,10 @@ type sftpServer struct {
 	port         int
 }
 
-// fromManual returns the block of docs/sftp.md that starts with some text, with this server's paths.
+// fromManual returns the block of docs/integrator/folders.md that starts with some text, with this server's paths.
 func (s sftpServer) fromManual(start string) string {
 	s.t.Helper()
-	block := regexp.MustCompile("\n(" + regexp.QuoteMeta(start) + "[^`]*)```").FindSubmatch(rig.Read(s.t, rig.Root(), "docs/sftp.md"))
+	block := regexp.MustCompile("\n(" + regexp.QuoteMeta(start) + "[^`]*)```").FindSubmatch(rig.Read(s.t, rig.Root(), "docs/integrator/folders.md"))
 	rig.Equal(s.t, "the manual has "+start, block != nil, true)
 	// Accounts that every Debian has stand in for the daemon's and the customers', so that the test makes none.
 	return strings.NewReplacer(

@@ -10,7 +10,7 @@ builds:
     ldflags: ["-s -w -X github.com/remessa/remessa/internal/daemon.release={{ .Version }}"]
 
 archives:
-  - files: [README.md, CHANGELOG.md, docs, samples/*.rem, samples/*.json, samples/*.csv, packaging/alerts.yaml, packaging/remessa.service]
+  - files: [README.md, CHANGELOG.md, docs, samples/*.rem, samples/*.json, samples/*.csv, samples/client, packaging/alerts.yaml, packaging/remessa.service]
 
 nfpms:
   - formats: [deb]
@@ -29,6 +29,7 @@ nfpms:
       - { src: samples/*.rem, dst: /usr/share/doc/remessa/samples/ }
       - { src: samples/*.json, dst: /usr/share/doc/remessa/samples/ }
       - { src: samples/*.csv, dst: /usr/share/doc/remessa/samples/ }
+      - { src: samples/client, dst: /usr/share/doc/remessa/samples/client, type: tree }
       - { src: packaging/alerts.yaml, dst: /usr/share/doc/remessa/packaging/alerts.yaml }
 
 changelog:

@@ -16,7 +16,7 @@ func TestGeneratedClient(t *testing.T) {
 	t.Parallel()
 	daemon := rig.NewSite(t).Start(rig.Binary(t))
 	dir := t.TempDir()
-	rig.Must(t, os.CopyFS(dir, os.DirFS("testdata/client")))
+	rig.Must(t, os.CopyFS(dir, os.DirFS(sample("client"))))
 	rig.Must(t, os.Mkdir(filepath.Join(dir, "remessa"), 0o750))
 	rig.Must(t, os.WriteFile(filepath.Join(dir, "openapi.yaml"), []byte(daemon.Get("/openapi.yaml")), 0o600))
 	goCommand := func(args ...string) string {

@@ -1,5 +1,5 @@
-// This program uses the client that oapi-codegen generates beside it, as an integrator's would.
-// Its arguments are the daemon's URL and a token.
+// This program sends one PIX through a client that is generated into ./remessa; see "A generated
+// client" in docs/integrator/api.md. Its arguments are the URL and a token of a sandbox daemon.
 package main
 
 import (

@@ -104,7 +104,7 @@ func (t *tx) writeConsequences(emptied *bool) error {
 }
 
 func (t *tx) writeTallies(emptied *bool) error {
-	var changes sqldb.RowSet
+	var changes, withUnpaid sqldb.RowSet
 	var lowered []int64
 	for key, change := range t.tallies {
 		if change == (payment.Tally{}) {
@@ -112,13 +112,18 @@ func (t *tx) writeTallies(emptied *bool) error {
 		}
 		changes.Add(key.batch, string(key.State), string(key.method),
 			string(key.Kind), string(key.Code), int64(key.Holds), key.Unseen, int64(change.Count), change.Cents)
+		if key.Unpaid() {
+			withUnpaid.Add(key.batch)
+		}
 		if change.Count < 0 {
 			lowered = append(lowered, key.batch)
 			t.toSignal[reportable] = t.toSignal[reportable] || key.State != payment.Pending
 		}
 	}
-	err := t.ExecRows(`INSERT INTO tallies SELECT * FROM ROWS WHERE TRUE ON CONFLICT (batch, state, method, kind, code, holds, unseen)
-		DO UPDATE SET count = tallies.count + excluded.count, cents = tallies.cents + excluded.cents`, changes)
+	err := errors.Join(
+		t.ExecRows(`INSERT INTO tallies SELECT * FROM ROWS WHERE TRUE ON CONFLICT (batch, state, method, kind, code, holds, unseen)
+			DO UPDATE SET count = tallies.count + excluded.count, cents = tallies.cents + excluded.cents`, changes),
+		t.ExecRows(`UPDATE batches SET had_unpaid = TRUE FROM ROWS WHERE first = column1 AND NOT had_unpaid`, withUnpaid))
 	if err != nil || len(lowered) == 0 {
 		return err
 	}

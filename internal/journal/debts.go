@@ -60,7 +60,7 @@ func (ed *Editor) tieResends(numbers []int64) error {
 
 // findPairs reads the batch only if its payer has lately left something unpaid.
 func (j *Journal) findPairs(ctx context.Context, b *payment.BatchHeader) ([]debt.Pair, error) {
-	earlier, err := sqldb.All(ctx, j, headerTargets, selectHeaders+`WHERE payer_group = ? AND customer = ? AND first < ? AND news_at > ?
+	earlier, err := sqldb.All(ctx, j, headerTargets, selectHeaders+`WHERE had_unpaid AND payer_group = ? AND customer = ? AND first < ? AND news_at > ?
 		AND EXISTS (SELECT 1 FROM tallies WHERE batch = first AND `+isUnpaid+` AND count > 0) ORDER BY first`,
 		fingerprint.PayerGroup(b.Payer), string(b.Customer), b.First, sqldb.Millis(b.AcceptedAt.AddDate(0, 0, -debt.LookbackDays)))
 	if err != nil {

@@ -14,8 +14,9 @@ import (
 // notPendingOrSettled repeats a partial index's condition, without which SQLite would not use it.
 const notPendingOrSettled = `state <> 'pending' AND state <> 'settled'`
 
-// isSealed is true of a payment, or a tally, whose batch is sealed.
-const isSealed = `batch NOT IN (SELECT first FROM batches WHERE NOT sealed)`
+// isSealed is true of a payment, or a tally, whose batch is sealed. It looks up that one batch,
+// since thousands may be waiting to be staged.
+const isSealed = `NOT EXISTS (SELECT 1 FROM batches WHERE first = batch AND NOT sealed)`
 
 const isOpen = `state IN ('pending', 'scheduled', 'held')`
 

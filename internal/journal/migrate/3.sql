@@ -412,3 +412,11 @@ CREATE TABLE payer_names (
     payer TEXT PRIMARY KEY,
     name  TEXT NOT NULL
 );
+
+-- Set once a payment of the batch has gone unpaid, so that a new batch is compared only with such batches.
+ALTER TABLE batches ADD COLUMN had_unpaid BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE batches SET had_unpaid = TRUE WHERE first IN (SELECT batch FROM tallies WHERE state IN ('refused', 'returned', 'cancelled'));
+CREATE INDEX batches_with_unpaid ON batches (payer_group, customer, news_at) WHERE had_unpaid;
+-- The publisher need not step over the batches that wait to be staged.
+DROP INDEX batches_unpublished;
+CREATE INDEX batches_unpublished ON batches (first) WHERE published < total AND sealed;

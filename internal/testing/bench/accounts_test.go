@@ -22,8 +22,7 @@ func payByFile(b *testing.B, file string, payments int) (trip bankTrip) {
 	folders := b.TempDir()
 	d := start(b, append([]string{"REMESSA_RAIL=bankfile", "REMESSA_BANK_FOLDERS=" + folders}, tuned...)...)
 	defer d.remove()
-	d.Do(http.StatusCreated, http.MethodPut, "/accounts/main", []byte(`{"payer": "`+rig.Payer+`", "payerName": "EMPRESA EXEMPLO LTDA",
-		"bank": "237", "branch": "1234", "account": "56789-0", "agreement": "123456", "nextNsa": 11, "channel": "folder"}`))
+	d.Do(http.StatusCreated, http.MethodPut, "/accounts/main", []byte(`{`+accountMembers+`, "channel": "folder"}`))
 	client := bankdouble.Client{Bank: bankdouble.New(bankdouble.Switches{NoAcknowledgements: true}), Folder: filepath.Join(folders, "main")}
 
 	trip.outSeconds = seconds(func() {

@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"iter"
 	"mime/multipart"
 	"net/http"
@@ -33,16 +34,25 @@ func BenchmarkFeatures(b *testing.B) {
 		name     string
 		payments int
 	}{{"small", 100}, {"large", max(scaled(40_000), 200)}} {
-		b.Run(size.name, func(b *testing.B) {
-			t := &tour{daemon: start(b, tuned...), b: b, size: size.payments}
-			defer t.remove()
-			batch := t.payroll()
-			t.downloads(batch)
-			t.pages(batch)
-			t.actions()
-			t.spreadsheets()
-		})
+		take := func(name string, steps func(*tour), env ...string) {
+			b.Run(size.name+"/"+name, func(b *testing.B) {
+				t := &tour{daemon: start(b, slices.Concat(tuned, env)...), b: b, size: size.payments}
+				defer t.remove()
+				steps(t)
+			})
+		}
+		take("batches", (*tour).batches)
+		take("approval", (*tour).approval)
+		take("bank-files", (*tour).byDownload, "REMESSA_RAIL=bankfile")
 	}
+}
+
+func (t *tour) batches() {
+	batch := t.payroll()
+	t.downloads(batch)
+	t.pages(batch)
+	t.actions()
+	t.spreadsheets()
 }
 
 // reportEach reports a time, and its share for each of so many things.
@@ -121,9 +131,11 @@ func (t *tour) payroll() string {
 
 func (t *tour) downloads(batch string) {
 	path := "/remittances/" + batch
-	for _, name := range []string{"original", "retorno", "report", "payments.csv", "unpaid.xlsx", "receipts"} {
+	for _, name := range []string{"original", "retorno", "report", "payments.csv", "unpaid.xlsx"} {
 		t.get("api-"+name, path+"/"+name)
 	}
+	receipts := min(t.size, 10_000) // A zip holds no more.
+	reportEach(t.b, "api-receipts", seconds(func() { t.download(fmt.Sprint(path, "/receipts?range=1-", receipts)) }), receipts, "payment")
 	t.get("api-interim-retorno", path+"/retorno?interim=true")
 	t.get("api-export", "/export/payments.csv")
 	t.get("api-reconciliation", "/reconciliation")

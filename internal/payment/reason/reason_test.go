@@ -55,7 +55,7 @@ func TestEveryCodeIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	for code := range reason.Formats() {
-		if strings.Count(string(page), "\n| `"+string(code)+"` |") != 1 {
+		if strings.Count(string(page), " `"+string(code)+"`") != 1 {
 			t.Errorf("docs/reference/reasons.md must list %s once", code)
 		}
 	}

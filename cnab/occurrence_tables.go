@@ -1,6 +1,6 @@
 package cnab
 
-// What each bank means by the codes in its retornos. docs/reference/banks.md gives the sources.
+// What each bank means by the codes in its retornos. testdata/README.md gives the sources.
 
 // occurrencesAt gives FEBRABAN's table for Banco do Brasil and Sicredi, which follow it.
 func occurrencesAt(bank string) occurrenceTable {

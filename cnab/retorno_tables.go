@@ -1,6 +1,6 @@
 package cnab
 
-// Each bank's table of occurrence codes. docs/reference/banks.md gives their sources.
+// Each bank's table of occurrence codes. testdata/README.md gives their sources.
 
 // FEBRABAN's refusals, in the groups that banks take whole.
 const (

@@ -17,7 +17,8 @@ var (
 	errNoConfirm = errors.New("RabbitMQ did not confirm a message")
 )
 
-// Publish sends a message, persistent and mandatory.
+// Publish sends a message, persistent and mandatory. RabbitMQ acks a message that it could not
+// route as well as returning it, so any return fails the confirm.
 func (b *Broker) Publish(_ context.Context, lane broker.Lane, m broker.Message) (broker.Confirm, error) {
 	s, _, err := b.current()
 	if err != nil {

@@ -1,6 +1,3 @@
-// Package journal keeps every batch and payment, in SQLite or PostgreSQL, with one copy of
-// the SQL. Writers take turns, across processes too, so every change sees the
-// last; and each returns only once it is on disk.
 package journal
 
 import (

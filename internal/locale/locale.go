@@ -1,5 +1,19 @@
 // Package locale writes for people, in English or in Brazilian Portuguese. A message is
 // named by its English text, and its translation is in one of the files in pt-BR.
+//
+// A new sentence is one whole format, never joined with fmt or +:
+//
+//   - Text that is composed for the reader uses [Locale.Text], or {{t "…"}} in a template. "%d payment|%d
+//     payments" gives a singular and a plural.
+//   - A problem, a note or an error uses message.New or message.Errorf. In the translation, %s marks a message
+//     and %v a value that is copied.
+//   - One word that is put into a message uses message.Term, and has a line in words.toml.
+//   - A format that a release has stored keeps its translation when it is reworded, and is listed in
+//     testdata/retired.txt.
+//   - Text that no person sees is listed in testdata/not-for-people.txt.
+//
+// A further language needs a [Locale], a folder of translations, an entry in translations, [Language] and
+// printers, and a case in dateLayout.
 package locale
 
 import (

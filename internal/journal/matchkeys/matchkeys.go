@@ -3,6 +3,9 @@
 // A payment has up to six keys, which are random hashes. With a row for each, a large batch would rewrite
 // pages all over the table. So a row of match_keys packs all of one batch's keys that share a bucket and a
 // period. Each key is eight bytes of hash, and then a varint: its payment's distance from the row's first.
+//
+// If a row fails its checksum, the whole of its batch is compared instead. That does not help if a row is lost, or
+// if damage moves it. A repeat is then found only by its other keys, which are usually in other rows.
 package matchkeys
 
 import (

@@ -1,10 +1,3 @@
-// Package repeat finds the payments that look like earlier ones, so that a payroll which is sent
-// twice is paid once. It only searches: the package payment holds or refuses what it finds. The same
-// index also finds the payment that an instruction names. It does no I/O and reads no clock.
-//
-// The journal stores each payment under a few [MatchKey] values, and loads as a [Candidate] every
-// payment that shares a key with a new one. [Find] then pairs them one for one: by the
-// likenesses in likeness.go, less the payer's habits, and then by how much of a run was sent again.
 package repeat
 
 import (

@@ -1,6 +1,14 @@
 // Package crash runs the real binary against a counting bank while killing
-// it and its servers, and then checks the journal against the bank. docs/reference/guarantees.md
-// describes it.
+// it and its servers, and then checks the journal against the bank. docs/contributor/testing.md
+// has the commands and the results.
+//
+// The bank now and then pays and drops its reply. Besides the kills, the tests lose or freeze nodes, crash and
+// block the servers, purge queues, cut connections and fill disks. One checker then requires that each payment
+// has exactly one outcome, and that counts and cents balance. For bank files it also requires that each payment
+// reached its own account's bank once, and that no NSA was used twice.
+//
+// To show that the checker can fail, the suite builds faulty daemons and requires it to catch each: one with a
+// new key for every call, one that acks before it records, and one that writes a missing staged file again.
 package crash
 
 import (

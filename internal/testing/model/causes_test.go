@@ -13,14 +13,19 @@ import (
 // People here send whatever they like, and the oracle knows only what is owed. This file names
 // a double payment after it has happened, by the honest payment that the second one looked like.
 
-// A cause is why a debt was paid twice. The list is in docs/reference/guarantees.md.
+// A cause is why a debt was paid twice.
 type cause string
 
 const (
-	likeNextRun   cause = "it looked like the next run"
+	// The first had gone out, and the second is dated a week or more later, or a day for a daily payroll.
+	likeNextRun cause = "it looked like the next run"
+	// Its amount changed, no reference ties the two, and its file is not mostly the first one again.
 	likeOtherDebt cause = "it looked like another debt, for another amount"
+	// Its reference changed, and its date too unless both came as JSON. Its file is not mostly the first one again.
 	likeEqualDebt cause = "it looked like an equal debt, under another reference"
-	wrongPair     cause = "the hold named another debt of the same payee"
+	// Two debts of one payee look alike, and a hold, which names one payment, paired the wrong two.
+	wrongPair cause = "the hold named another debt of the same payee"
+	// The first was a retry on a rail with no look-up, or a line of a file that was exported anew.
 	lostInRestore cause = "a restore had forgotten the other payment"
 	// unexplained is a double payment that the product could have stopped.
 	unexplained cause = "unexplained"

@@ -2,6 +2,11 @@
 // service: a payer who exports payroll runs and corrects them, operators, and a bank. It
 // knows what each payee is owed, and checks that nobody is paid twice or forgotten.
 //
+// It also requires that every unpaid debt is visible, that nothing goes out without the approval it needs, that
+// a preview says what staging then does, and that another customer who sends the same files changes nothing. It
+// draws no QR codes. Without -strict, the test fails only if more than one history in 100, plus three, has an
+// unexplained double payment.
+//
 //	go test ./internal/testing/model -run 'TestHistories$' -histories 100000 -timeout 0
 //	go test ./internal/testing/model -run 'TestHistories$' -histories 1 -seed 1234 -v
 package model

@@ -2156,7 +2156,18 @@ components:
           items: { $ref: "#/components/schemas/Hold" }
         waitsFor:
           type: string
-          description: Why a pending or scheduled payment has no outcome yet.
+          description: |
+            Why a pending or scheduled payment has no outcome yet.
+            - `date`, `bank-closed`: it goes out at dueAt.
+            - `queue`: it is due, and waits for a worker.
+            - `sending-paused`, `customer-paused`: a person has paused all sending, or its customer.
+            - `rail-paused`, `payer-paused`: a fault has paused the rail, or its payer alone.
+            - `rail-error`, `rail-busy`: the last call failed, or the rail put it off. The next is at dueAt.
+            - `finding`: calls are stopped while a person checks at the bank.
+            - `file`, `bank`: it waits to be put in a file for its bank, or is in one.
+            - `other-rail`: it was sent to a rail that this daemon is not set to.
+            - `outcome`: the rail has it, and has yet to say what became of it.
+            - `restore`: the journal was restored, and the rail is being asked about it.
           enum: [date, bank-closed, queue, restore, sending-paused, customer-paused, rail-paused, payer-paused, rail-error, rail-busy, finding, other-rail, outcome, file, bank]
         bankOrder: { $ref: "#/components/schemas/BankOrder" }
         version: { type: string, description: "Stands for the payment's state, for an action to quote." }

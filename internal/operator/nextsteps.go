@@ -127,12 +127,14 @@ func (s *Service) ProgressOf(ctx context.Context, f *payment.BankFile) (progress
 	return progress, err
 }
 
-// FileOf returns the file that has a payment's current attempt, or nil.
-func (s *Service) FileOf(ctx context.Context, e *payment.Entry) (f *payment.BankFile, err error) {
-	if e.InFile() {
-		f, err = s.journal.BankFile(ctx, e.BankOrder.File)
+// FileOf returns the file that has a payment's current attempt, or nil. For an unchanged line of a corrected
+// run, that is the file of the payment that it stands for.
+func (s *Service) FileOf(ctx context.Context, e *payment.Entry) (*payment.BankFile, error) {
+	shown, err := s.ShownBy(ctx, e)
+	if err != nil || !shown.InFile() {
+		return nil, err
 	}
-	return f, err
+	return s.journal.BankFile(ctx, shown.BankOrder.File)
 }
 
 // A Subtotal tallies the payments of one method and date.

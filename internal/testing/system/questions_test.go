@@ -42,7 +42,7 @@ func TestConsole_AsksAboutColumns(t *testing.T) {
 		leaveOut := l.Text("Leave out the rows marked %q", "pago")
 		b.upload(l, w.file([]byte(doubtfulSheet)), leaveOut)
 		b.look("preview-questions")
-		b.press(leaveOut, l.Text("Rows: %v", "2, 4"))
+		b.press(leaveOut, l.Text("Row numbers: %v", "2, 4"))
 		b.press(l.Text("Pay the column %q", "Líquido"), l.Text("On which day are the rows with no date to be paid?"))
 		b.fill("date", string(today))
 		pay := l.Text("Submit, and pay %s", "R$ 32,00")

@@ -4,6 +4,7 @@
   const root = document.documentElement;
   if (root.scrollWidth > root.clientWidth) faults.add(`it is ${root.scrollWidth} px wide`);
   if (getComputedStyle(document.body).marginTop !== "0px") faults.add("it has no styles");
+  if (document.querySelector("header [type=search]")?.offsetWidth < 150) faults.add("the menu squeezes the search box");
   for (const field of document.querySelectorAll("input:not([type=hidden]), select")) {
     if (!field.labels.length && !field.ariaLabel) faults.add(`${field.name} has no label`);
   }

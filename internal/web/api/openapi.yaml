@@ -70,7 +70,9 @@ paths:
       summary: Say what would become of a batch
       description: >-
         Runs the rules of acceptance against the journal as it is now. A batch that would be turned
-        away gets the same problem as when it is submitted. Role: submit.
+        away gets the same problem as when it is submitted. It cannot tell what the rail will say, and the
+        rules run again when the batch is split. A file with more than 50,000 instructions gets no preview.
+        Prefer this route to dryRun, which a release that has no preview would ignore. Role: submit.
       parameters:
         - $ref: "#/components/parameters/name"
         - $ref: "#/components/parameters/date"
@@ -338,7 +340,10 @@ paths:
       operationId: replaceBatch
       summary: Pay a new version of a batch in place of the earlier one
       description: >-
-        Also cancels the unsent payments that the new version leaves out; dryRun lists them. From then on
+        Also cancels the unsent payments that the new version leaves out; dryRun lists them. It keeps those that
+        another standing batch orders, and all of them if more is left out than is kept. A line that matches nothing stays
+        held if it may correct a payment that is kept or was sent. If either version needs approval, so does each
+        mended or added line. A mended line takes on the earlier payment's block or pause. From then on
         each unchanged line shows, and acts on, the payment in its standsFor. 409 if
         nothing can be replaced. Role: operate, or submit for one's own batches.
       parameters:
@@ -497,7 +502,9 @@ paths:
       operationId: getReceipt
       summary: Download a settled payment's receipt
       description: >-
-        409 in any other state, and 410 after retention.
+        409 in any other state, and 410 after retention. It is written on request, in the name of REMESSA_INSTITUTION_NAME.
+        It has the bank's authentication or a PIX's end-to-end id if that is known, and no fee, discount, fine or interest
+        of a boleto. A payee's CPF is masked. Texts are cut at 400 characters, and the receipt says so.
         Role: read, or submit for one's own batches.
       parameters:
         - $ref: "#/components/parameters/paymentId"
@@ -634,7 +641,10 @@ paths:
       operationId: confirmPaidBy
       summary: Record that a settled payment made an unpaid one good
       description: >-
-        It confirms the guess in orderedAgain, or takes another payment's id as paidBy. Role: operate.
+        It confirms the guess in orderedAgain, or takes another payment's id as paidBy. No confirmation is needed for a
+        row of the unpaid download, a replacement, a copy, or the same payee, amount and unique reference within 5 days.
+        The same payee and amount within 25 days, or the same payee within 5, is only a guess. A payment makes good at
+        most one other, and only while it is settled. Role: operate.
       parameters:
         - $ref: "#/components/parameters/paymentId"
       requestBody: { $ref: "#/components/requestBodies/Action" }
@@ -905,6 +915,8 @@ paths:
       operationId: exportPayments
       summary: Download the payments dated or settled in a range of days
       description: >-
+        For a spreadsheet that is set to Brazil, the console has /console/export/payments.csv, /console/export/actions.csv and
+        /console/batches/{batchId}/payments.csv, in the reader's language, with semicolons, 4200,05 and 05/01/2027.
         Role: read.
       parameters:
         - $ref: "#/components/parameters/from"
@@ -1826,7 +1838,24 @@ components:
         paymentOption: { type: string }
     Unusual:
       type: object
-      description: What to look at first. It comes with a preview, and with the dry run of an approval.
+      description: |
+        What to look at first. It comes with a preview, and with the dry run of an approval. It holds nothing, and
+        leaves out refused payments and copies.
+
+        - newDestinations: known payees at a new destination.
+        - largest: the five largest amounts.
+        - oddAmounts: more than three times, or less than a third of, the median of the payee's last five payments, and more than R$ 100 from it.
+        - equalRows: rows with the payee, destination, amount and date of another.
+        - oddDates: dates that have passed, are more than 60 days ahead, or fall on a later day when banks are closed.
+        - newPayees: payees with no earlier payment.
+
+        A payee is known if the payer, in any branch, has a settled, pending or scheduled payment to it from about the
+        last 400 days, within retention, that the reader may see. It is recognized by its CPF or CNPJ, and by its whole name
+        among the payer's latest 500,000 payments. One name with two CPFs is two people.
+
+        A destination is a PIX key, an account, a boleto's issuing bank, or the host of a dynamic QR code. It is known if a
+        payment there was approved, or was above approvalChangedAboveCents or, with no such limit, a tenth of the new payment.
+        If there was no such payment, only the payee's first destination is known.
       additionalProperties: false
       required: [total, debits, largest, newDestinations, oddAmounts, equalRows, oddDates, newPayees]
       properties:

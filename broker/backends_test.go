@@ -70,10 +70,17 @@ func TestEmbedded_IsForOneProcess(t *testing.T) {
 }
 
 func TestLaneFor(t *testing.T) {
-	deep := broker.Depth{Items: 1_000, Consumed: true}
-	rig.Equal(t, "a few, past a deep queue", deep.LaneFor(100), broker.Express)
-	rig.Equal(t, "a mid-size batch", deep.LaneFor(10_000), broker.Express)
-	rig.Equal(t, "many", deep.LaneFor(10_001), broker.Items)
-	rig.Equal(t, "a short queue", broker.Depth{Items: 999, Consumed: true}.LaneFor(1), broker.Items)
-	rig.Equal(t, "no worker", broker.Depth{Items: 1_000}.LaneFor(1), broker.Items)
+	var d broker.Depth
+	rig.Equal(t, "no consumer", d.LaneFor(1), broker.Items)
+	d.Consumed[broker.Items] = true
+	rig.Equal(t, "another program reads items, and no worker runs", d.LaneFor(1), broker.Items)
+	for _, lane := range broker.Lanes {
+		d.Consumed[lane] = true
+	}
+	rig.Equal(t, "the lowest limit that allows it", d.LaneFor(10), broker.Express)
+	rig.Equal(t, "one more", d.LaneFor(11), broker.UpTo100)
+	d.Messages[broker.UpTo1000] = 900
+	rig.Equal(t, "a shorter lane with a higher limit", d.LaneFor(300), broker.UpTo10000)
+	d.Messages[broker.Items] = 500_000
+	rig.Equal(t, "never one with too low a limit", d.LaneFor(100_001), broker.Items)
 }

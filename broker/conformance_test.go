@@ -95,7 +95,7 @@ func (s *subject) awaitDepth(items, express, dead int) {
 	s.t.Helper()
 	rig.Await(s.t, "the depths", func() (broker.Depth, bool) {
 		d, err := s.Depth(s.ctx)
-		return d, err == nil && d.Items == items && d.Express == express && d.Dead == dead
+		return d, err == nil && d.Messages[broker.Items] == items && d.Messages[broker.Express] == express && d.Dead == dead
 	})
 }
 
@@ -155,13 +155,25 @@ var behaviours = map[string]func(*testing.T, *subject){
 		rig.Must(t, s.receive(broker.Express, "b").DeadLetter())
 		s.awaitDepth(1, 0, 1)
 	},
+	"every lane keeps its own messages over a restart": func(t *testing.T, s *subject) {
+		for _, lane := range broker.Lanes {
+			s.publish(lane, lane.String())
+		}
+		s.reopen()
+		depth, err := s.Depth(s.ctx)
+		rig.Must(t, err)
+		rig.Equal(t, "waiting and dead", fmt.Sprint(depth.Waiting(), depth.Dead), fmt.Sprint(len(broker.Lanes), 0))
+		for _, lane := range broker.Lanes {
+			s.receive(lane, lane.String())
+		}
+	},
 	"a waiting consumer gets what comes, and ends with its context": func(t *testing.T, s *subject) {
 		rig.Must(t, s.Check(s.ctx))
 		deliveries := s.Consume(s.ctx, broker.Items, 1)
 		s.deliver[broker.Items] = deliveries
 		rig.Await(t, "a consumer", func() (broker.Depth, bool) {
 			d, _ := s.Depth(s.ctx)
-			return d, d.Consumed
+			return d, d.Consumed[broker.Items]
 		})
 		s.publish(broker.Items, "a")
 		a := s.receive(broker.Items, "a")

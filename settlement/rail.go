@@ -120,6 +120,9 @@ type Response struct {
 	PausesSending bool
 	// PausesPayer marks trouble that every other payment of this payer would meet too.
 	PausesPayer bool
+	// RateLimited, with PausesPayer, marks a limit on calls that may be this payer's or everyone's.
+	// All sending pauses once several payers meet it in a row.
+	RateLimited bool
 	// Isolated marks trouble with this payment alone, from a rail that is otherwise healthy.
 	Isolated bool
 

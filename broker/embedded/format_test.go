@@ -64,7 +64,7 @@ func TestOpen_RecordsTheFormat(t *testing.T) {
 			depth, err := q.Depth(t.Context())
 			rig.Must(t, err)
 			rig.Must(t, q.Close())
-			rig.Equal(t, name+": messages", depth.Items, c.messages)
+			rig.Equal(t, name+": messages", depth.Messages[broker.Items], c.messages)
 			rig.Equal(t, name+": format", versionOf(t, c.path), 3)
 		}
 	}
@@ -102,7 +102,7 @@ func TestOpen_MigratesFormat1Whole(t *testing.T) {
 	rig.Must(t, execute(t, path, `ALTER TABLE messages RENAME other TO correlation_id`))
 
 	q := open(t, path)
-	rig.Equal(t, "depth", q.depth(), broker.Depth{Items: 800, Express: 100, Dead: 100})
+	rig.Equal(t, "depth", q.depth(), broker.Depth{Messages: [broker.LaneCount]int{broker.Items: 800, broker.Express: 100}, Dead: 100})
 	for i, d := range q.receive(broker.Items, span(1, 800)...) {
 		rig.Equal(t, "redelivered", d.Redelivered, i < 300)
 	}
@@ -142,7 +142,7 @@ func TestOpen_MigratesFormat2Whole(t *testing.T) {
 		PRAGMA user_version = 2;`, block(3, 4), block(6), block(7), block(1), block(2)))
 
 	q := open(t, path)
-	rig.Equal(t, "depth, without the damaged block", q.depth(), broker.Depth{Items: 3, Express: 1, Dead: 2})
+	rig.Equal(t, "depth, without the damaged block", q.depth(), broker.Depth{Messages: [broker.LaneCount]int{broker.Items: 3, broker.Express: 1}, Dead: 2})
 	for i, d := range q.receive(broker.Items, 3, 4, 6) {
 		rig.Equal(t, "redelivered", d.Redelivered, i == 0)
 	}

@@ -35,7 +35,7 @@ type Queue struct {
 	insert    *sql.Stmt
 	lock      *flock.Flock
 	commits   *groupcommit.Committer[job]
-	lanes     [deadLane + 1]lane
+	lanes     [broker.LaneCount]lane
 	consuming sync.WaitGroup
 
 	stopAcks    context.CancelFunc
@@ -118,10 +118,11 @@ func (q *Queue) Publish(ctx context.Context, to broker.Lane, m broker.Message) (
 // Depth counts the messages that have not been handed to a consumer.
 func (q *Queue) Depth(context.Context) (broker.Depth, error) {
 	waiting := func(l broker.Lane) int { return int(max(0, q.lanes[l].waiting.Load())) }
-	return broker.Depth{
-		Items: waiting(broker.Items), Express: waiting(broker.Express), Dead: waiting(deadLane),
-		Consumed: q.lanes[broker.Items].consumers.Load() > 0,
-	}, nil
+	depth := broker.Depth{Dead: waiting(deadLane)}
+	for _, l := range broker.Lanes {
+		depth.Messages[l], depth.Consumed[l] = waiting(l), q.lanes[l].consumers.Load() > 0
+	}
+	return depth, nil
 }
 
 // Check reports an error unless the queue can be written.

@@ -111,13 +111,13 @@ func TestOnlyWhatIsUnackedComesAgain(t *testing.T) {
 	rig.Must(t, deliveries[502].Ack())
 	rig.Await(t, "the acks to be written", func() (broker.Depth, bool) {
 		depth := q.crash().depth()
-		return depth, depth.Items == 4
+		return depth, depth.Messages[broker.Items] == 4
 	})
 
 	rig.Must(t, deliveries[501].Ack())
 	q.close()
 	q = open(t, q.path)
-	rig.Equal(t, "depth", q.depth(), broker.Depth{Items: 3})
+	rig.Equal(t, "depth", q.depth(), broker.Depth{Messages: [broker.LaneCount]int{broker.Items: 3}})
 	for _, d := range q.receive(broker.Items, 0, 500, 999) {
 		rig.Equal(t, "redelivered", d.Redelivered, true)
 		rig.Must(t, d.Ack())
@@ -134,7 +134,7 @@ func TestADeadLetterLeavesItsLaneAtOnce(t *testing.T) {
 	rig.Must(t, deliveries[50].DeadLetter())
 
 	q = q.crash()
-	rig.Equal(t, "depth", q.depth(), broker.Depth{Items: 98, Dead: 2})
+	rig.Equal(t, "depth", q.depth(), broker.Depth{Messages: [broker.LaneCount]int{broker.Items: 98}, Dead: 2})
 	q.receive(broker.Items, append(span(0, 49), span(51, 98)...)...)
 	rig.Equal(t, "dead letters", q.dropDeadLetters(time.Now().Add(time.Hour)), "[50 99]")
 }

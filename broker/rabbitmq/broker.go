@@ -11,6 +11,8 @@ import (
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/remessa/remessa/broker"
 )
 
 const (
@@ -40,7 +42,7 @@ func IsURL(s string) bool {
 // Broker is a connection to RabbitMQ that reconnects when it is lost.
 type Broker struct {
 	config Config
-	names  names
+	names  *names
 	stop   context.CancelFunc
 	done   sync.WaitGroup
 
@@ -107,7 +109,7 @@ func (b *Broker) set(s *session, err error) {
 	defer b.mu.Unlock()
 	switch {
 	case err == nil:
-		b.config.Log.Info("connected to RabbitMQ", "queue", b.names.items)
+		b.config.Log.Info("connected to RabbitMQ", "queue", b.names.lanes[broker.Items])
 	case b.lastErr == nil || errors.Is(err, ErrOtherOwner):
 		b.config.Log.Error("no connection to RabbitMQ; trying again", "error", err)
 	}

@@ -19,7 +19,7 @@ func (b *Broker) Consume(ctx context.Context, lane broker.Lane, prefetch int) <-
 		for {
 			s, changed, err := b.current()
 			if err == nil {
-				if err := s.consume(ctx, b.names.queue(lane), prefetch, out); err != nil {
+				if err := s.consume(ctx, b.names.lanes[lane], prefetch, out); err != nil {
 					s.fail(err)
 				}
 			}

@@ -44,17 +44,17 @@ func inspect[T any](ctx context.Context, b *Broker, calls func(*amqp.Channel) (T
 // Depth asks the server for the length of each queue.
 func (b *Broker) Depth(ctx context.Context) (broker.Depth, error) {
 	return inspect(ctx, b, func(ch *amqp.Channel) (broker.Depth, error) {
-		var queues [3]amqp.Queue
-		for i, name := range []string{b.names.items, b.names.express, b.names.dead} {
-			var err error
-			if queues[i], err = ch.QueueDeclarePassive(name, true, false, false, false, nil); err != nil {
+		var depth broker.Depth
+		for _, lane := range broker.Lanes {
+			queue, err := ch.QueueDeclarePassive(b.names.lanes[lane], true, false, false, false, nil)
+			if err != nil {
 				return broker.Depth{}, err
 			}
+			depth.Messages[lane], depth.Consumed[lane] = queue.Messages, queue.Consumers > 0
 		}
-		return broker.Depth{
-			Items: queues[0].Messages, Express: queues[1].Messages, Dead: queues[2].Messages,
-			Consumed: queues[0].Consumers > 0,
-		}, nil
+		dead, err := ch.QueueDeclarePassive(b.names.dead, true, false, false, false, nil)
+		depth.Dead = dead.Messages
+		return depth, err
 	})
 }
 

@@ -27,7 +27,7 @@ func (b *Broker) Publish(_ context.Context, lane broker.Lane, m broker.Message) 
 	if s.blocked.Load() {
 		return nil, errBlocked
 	}
-	confirmation, err := s.publisher.PublishWithDeferredConfirm("", b.names.queue(lane), true, false, amqp.Publishing{
+	confirmation, err := s.publisher.PublishWithDeferredConfirm("", b.names.lanes[lane], true, false, amqp.Publishing{
 		DeliveryMode:  amqp.Persistent,
 		ContentType:   "application/json",
 		MessageId:     m.ID,

@@ -11,17 +11,17 @@ import (
 	"github.com/remessa/remessa/broker"
 )
 
-type names struct{ items, express, dead, exchange string }
-
-func namesOf(prefix string) names {
-	return names{prefix + ".items", prefix + ".express", prefix + ".dlq", prefix + ".dlx"}
+type names struct {
+	lanes          [broker.LaneCount]string
+	dead, exchange string
 }
 
-func (n names) queue(lane broker.Lane) string {
-	if lane == broker.Express {
-		return n.express
+func namesOf(prefix string) *names {
+	n := &names{dead: prefix + ".dlq", exchange: prefix + ".dlx"}
+	for _, lane := range broker.Lanes {
+		n.lanes[lane] = prefix + "." + lane.String()
 	}
-	return n.items
+	return n
 }
 
 // ownerArgument holds the owner's id. The dead-letter exchange is a fanout and
@@ -32,7 +32,7 @@ const ownerArgument = "x-dead-letter-routing-key"
 // 21st delivery. On 3.10, -1 would dead-letter at the first redelivery.
 const noDeliveryLimit = int32(math.MaxInt32)
 
-func (n names) declare(ch *amqp.Channel, owner string) error {
+func (n *names) declare(ch *amqp.Channel, owner string) error {
 	if err := ch.ExchangeDeclare(n.exchange, amqp.ExchangeFanout, true, false, false, false, nil); err != nil {
 		return fmt.Errorf("declare %s: %w", n.exchange, err)
 	}
@@ -49,7 +49,8 @@ func (n names) declare(ch *amqp.Channel, owner string) error {
 	// Without this pair, dead-lettering may lose a message.
 	arguments["x-dead-letter-strategy"] = "at-least-once"
 	arguments["x-overflow"] = "reject-publish"
-	for _, queue := range []string{n.items, n.express} {
+	for _, lane := range broker.Lanes {
+		queue := n.lanes[lane]
 		_, err := ch.QueueDeclare(queue, true, false, false, false, arguments)
 		var refusal *amqp.Error
 		if errors.As(err, &refusal) && strings.Contains(refusal.Reason, ownerArgument) {

@@ -198,7 +198,7 @@ func (d *Daemon) addSettlement(rules *payment.Rules, queue splitter.Queue, rail 
 		Journal: d.Journal, Queue: d.Queue, Rail: rail, Rules: rules,
 		Concurrency: d.config.workers(), Now: d.now, Log: d.log,
 	}
-	scheduler := &pay.Scheduler{Journal: d.Journal, Queue: queue, Now: d.now, Log: d.log}
+	scheduler := &pay.Scheduler{Journal: d.Journal, Queue: queue, Held: worker.Held, Now: d.now, Log: d.log}
 	d.services = append(d.services, worker.Run, scheduler.Run)
 	if d.rail.provider != nil {
 		watcher := &pay.Watcher{

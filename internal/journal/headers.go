@@ -14,6 +14,11 @@ func (j *Journal) Locate(ctx context.Context, id splitter.PaymentID) (int64, err
 	return j.locate(ctx, j, id)
 }
 
+// BatchOf returns the batch of the payment with an id. It must not be changed.
+func (j *Journal) BatchOf(ctx context.Context, id splitter.PaymentID) (*payment.BatchHeader, error) {
+	return j.batchOf(ctx, j, id)
+}
+
 // EntryByID returns the payment with an id.
 func (j *Journal) EntryByID(ctx context.Context, id splitter.PaymentID) (*payment.Entry, error) {
 	number, err := j.Locate(ctx, id)
@@ -24,18 +29,26 @@ func (j *Journal) EntryByID(ctx context.Context, id splitter.PaymentID) (*paymen
 }
 
 func (j *Journal) locate(ctx context.Context, q sqldb.Querier, id splitter.PaymentID) (int64, error) {
+	b, err := j.batchOf(ctx, q, id)
+	if err != nil {
+		return 0, err
+	}
+	return b.NumberOf(id), nil
+}
+
+func (j *Journal) batchOf(ctx context.Context, q sqldb.Querier, id splitter.PaymentID) (*payment.BatchHeader, error) {
 	key, sequence := id.Locate()
 	b := j.headers.get(key, 0)
 	if b == nil {
 		var err error
 		if b, err = j.headers.load(ctx, q, `key = ?`, key[:]); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
 	if sequence < 1 || sequence > b.Total {
-		return 0, payment.ErrNotFound
+		return nil, payment.ErrNotFound
 	}
-	return b.First + int64(sequence) - 1, nil
+	return b, nil
 }
 
 func (j *Journal) header(ctx context.Context, q sqldb.Querier, first int64) (*payment.BatchHeader, error) {

@@ -79,9 +79,19 @@ func (j *Journal) Seal(ctx context.Context, b *payment.BatchHeader, versionOf pa
 	})
 }
 
-// Unpublished lists the oldest sealed batches with items still to confirm.
-func (j *Journal) Unpublished(ctx context.Context, limit int) ([]*payment.Batch, error) {
-	return sqldb.All(ctx, j, batchTargets, selectBatches+`WHERE published < total AND sealed ORDER BY first LIMIT ?`, limit)
+// Unpublished lists each customer's oldest sealed batches with items still to confirm. Every
+// customer's first batch comes before any customer's second.
+func (j *Journal) Unpublished(ctx context.Context, perCustomer, limit int) ([]*payment.Batch, error) {
+	return sqldb.All(ctx, j, batchTargets, `WITH unpublished (number, place) AS (
+			SELECT first, ROW_NUMBER() OVER (PARTITION BY customer ORDER BY first) FROM batches WHERE published < total AND sealed)
+		`+selectBatches+`JOIN unpublished ON first = number WHERE place <= ? ORDER BY place, first LIMIT ?`, perCustomer, limit)
+}
+
+// Backlogs counts the pending payments of the batches that are published whole.
+func (j *Journal) Backlogs(ctx context.Context) ([]*payment.Backlog, error) {
+	targets := func(b *payment.Backlog) []any { return []any{&b.Customer, &b.BatchTotal, &b.Pending} }
+	return sqldb.All(ctx, j, targets, `SELECT b.customer, b.total, CAST(SUM(t.count) AS BIGINT) FROM tallies t CROSS JOIN batches b
+		WHERE t.state = 'pending' AND t.count > 0 AND b.first = t.batch AND b.published = b.total GROUP BY b.customer, b.total`)
 }
 
 // SetPublished moves a batch's cursor, but never back.

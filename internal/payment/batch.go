@@ -265,3 +265,15 @@ const ErrBatchMoved = StateError("this batch was accepted before, for a payer th
 func (e StateError) Is(target error) bool {
 	return e == ErrBatchMoved && errors.Is(ErrOthersPayer, target)
 }
+
+// NumberOf returns the number of one of the batch's payments.
+func (b *BatchHeader) NumberOf(id splitter.PaymentID) int64 {
+	_, sequence := id.Locate()
+	return b.First + int64(sequence) - 1
+}
+
+// A Backlog counts a customer's pending payments, in all of its batches of one size.
+type Backlog struct {
+	Customer            splitter.CustomerName
+	BatchTotal, Pending int
+}

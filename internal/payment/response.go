@@ -39,10 +39,10 @@ type Response struct {
 	PartlyRefunded bool
 	Order          *splitter.Payment
 
-	NothingSent             bool
-	CallError               reason.Reason
-	PausesSending, Isolated bool
-	PausesPayer             bool
+	NothingSent              bool
+	CallError                reason.Reason
+	PausesSending, Isolated  bool
+	PausesPayer, RateLimited bool
 }
 
 // ends reports whether the attempt is over.

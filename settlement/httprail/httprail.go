@@ -79,14 +79,17 @@ func (r *Rail) Settle(ctx context.Context, request *settlement.Request) settleme
 		}
 		return response
 	}
-	return settlement.Response{PausesSending: slices.Contains(haltingStatuses, status), PausesPayer: slices.Contains(payersStatuses, status), Isolated: slices.Contains(isolatedStatuses, status)}.WithCallError(statusTrouble(status))
+	return settlement.Response{
+		PausesSending: status == http.StatusUnauthorized,
+		PausesPayer:   slices.Contains(payersStatuses, status),
+		RateLimited:   status == http.StatusTooManyRequests,
+		Isolated:      slices.Contains(isolatedStatuses, status),
+	}.WithCallError(statusTrouble(status))
 }
 
 var (
-	// haltingStatuses are the statuses that every other payment would get too.
-	haltingStatuses = []int{http.StatusUnauthorized, http.StatusTooManyRequests}
 	// payersStatuses may be about one payer alone, so they must not stop the others.
-	payersStatuses = []int{http.StatusPaymentRequired, http.StatusForbidden}
+	payersStatuses = []int{http.StatusPaymentRequired, http.StatusForbidden, http.StatusTooManyRequests}
 	// isolatedStatuses are those of a gateway that is healthy, and objects to one payment.
 	isolatedStatuses = []int{http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
 )

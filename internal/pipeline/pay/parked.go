@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
 )
 
 const (
@@ -20,19 +22,19 @@ type probe struct {
 }
 
 // serveParked publishes the parked payments that may now be sent, and the probes that
-// are due. It leaves alone the rest of what a pause or a fault keeps waiting.
-func (s *Scheduler) serveParked(ctx context.Context, r *round) error {
+// are due. It leaves alone the rest of what a pause or a fault keeps waiting, and reports whether more may be sent.
+func (s *Scheduler) serveParked(ctx context.Context) (more bool, err error) {
 	controls, err := s.Journal.Controls(ctx)
 	if err != nil || controls.Paused || !controls.Open() && !controls.ProbeDue(s.Now()) {
-		return err
+		return false, err
 	}
 	batches, err := s.dueBatches(ctx, true)
 	if err != nil || len(batches) == 0 {
-		return err
+		return false, err
 	}
 	payers, err := s.Journal.PayerControls(ctx)
 	if err != nil {
-		return err
+		return false, err
 	}
 	var open []*payment.BatchHeader
 	toProbe := map[string][]payment.BatchNo{}
@@ -54,10 +56,10 @@ func (s *Scheduler) serveParked(ctx context.Context, r *round) error {
 			since = controls.FaultSince
 		}
 		if err := s.probe(ctx, payer, since, batches); err != nil {
-			return err
+			return false, err
 		}
 	}
-	return s.serve(ctx, payment.PickLongestParked, open, r)
+	return s.serve(ctx, payment.PickLongestParked, open)
 }
 
 // probe alternates between the newest and the longest parked payment. It starts
@@ -76,6 +78,6 @@ func (s *Scheduler) probe(ctx context.Context, payer string, faultSince time.Tim
 	if err != nil {
 		return err
 	}
-	_, err = s.publish(ctx, next.pick, depth.LaneFor(1), 1, batches)
+	_, err = s.publish(ctx, next.pick, 1, batches, func(*splitter.Batch) broker.Lane { return depth.LaneFor(1) })
 	return err
 }

@@ -35,6 +35,6 @@ func ResponseOf(r *settlement.Response, attempt int) payment.Response {
 		Code: r.Code, Reason: reason.Rail.Saying(r.ReasonMessage()), Hold: holds[r.Hold], At: r.At, AskAfter: r.AskAfter,
 		PartlyRefunded: r.PartlyRefunded, Order: r.Order,
 		NothingSent: r.NothingSent, CallError: reason.CallFailed.Saying(r.CallErrorMessage()),
-		PausesSending: r.PausesSending, PausesPayer: r.PausesPayer, Isolated: r.Isolated,
+		PausesSending: r.PausesSending, PausesPayer: r.PausesPayer, RateLimited: r.RateLimited, Isolated: r.Isolated,
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -12,11 +11,13 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/pipeline/fair"
 	"github.com/remessa/remessa/splitter"
 )
 
 // SchedulerJournal is the journal, as the scheduler uses it.
 type SchedulerJournal interface {
+	fair.Journal
 	Controls(ctx context.Context) (account.Controls, error)
 	HasDue(ctx context.Context, parked bool, now time.Time) (bool, error)
 	PayerControls(ctx context.Context) (map[string]account.PayerControls, error)
@@ -32,27 +33,26 @@ type SchedulerJournal interface {
 type Scheduler struct {
 	Journal SchedulerJournal
 	Queue   splitter.Queue
-	Now     func() time.Time
-	Log     *slog.Logger
+	// Held is this node's [Worker.Held]. Those messages are not lost, though no queue counts them.
+	Held func() int
+	Now  func() time.Time
+	Log  *slog.Logger
 
 	// probes holds the last probe for each payer, and for everyone.
 	probes map[string]probe
-	// lastTurn is the batch that last had a turn on the express lane.
-	lastTurn map[payment.Pick]payment.BatchNo
 	// emptyAt is the time of the last sweep, if it found the queue empty.
 	emptyAt time.Time
 }
 
 const (
-	tickEvery        = 200 * time.Millisecond
-	sweepEvery       = 3 * time.Second
-	publishPageSize  = 256
-	lookForRoomEvery = 40 * time.Millisecond
+	tickEvery       = 200 * time.Millisecond
+	sweepEvery      = 3 * time.Second
+	publishPageSize = 256
 )
 
 // Run schedules until ctx ends.
 func (s *Scheduler) Run(ctx context.Context) {
-	s.probes, s.lastTurn = map[string]probe{}, map[payment.Pick]payment.BatchNo{}
+	s.probes = map[string]probe{}
 	var sweeper sync.WaitGroup
 	defer sweeper.Wait()
 	sweeper.Go(func() {
@@ -61,28 +61,20 @@ func (s *Scheduler) Run(ctx context.Context) {
 	loop.Loop{Name: "publish what is due", Every: tickEvery, Rest: 10 * time.Millisecond, Wake: s.Journal.Due, Log: s.Log}.Run(ctx, s.tick)
 }
 
-// A round says what is left after each batch has been served once.
-type round struct {
-	// more means that more may be published at once, and blocked that a batch waits for its turn.
-	more, blocked bool
-}
-
 // tick publishes everything that is due.
 func (s *Scheduler) tick(ctx context.Context) error {
 	for {
-		var r round
 		due, err := s.dueBatches(ctx, false)
 		if err != nil {
 			return err
 		}
-		if err := s.serve(ctx, payment.PickDue, due, &r); err != nil {
+		moreDue, err := s.serve(ctx, payment.PickDue, due)
+		if err != nil {
 			return err
 		}
-		if err := s.serveParked(ctx, &r); err != nil {
+		moreParked, err := s.serveParked(ctx)
+		if err != nil || !moreDue && !moreParked {
 			return err
-		}
-		if !r.more && (!r.blocked || !loop.Sleep(ctx, lookForRoomEvery)) {
-			return nil
 		}
 	}
 }
@@ -95,57 +87,58 @@ func (s *Scheduler) dueBatches(ctx context.Context, parked bool) ([]*payment.Bat
 	return s.Journal.DueBatches(ctx, parked, s.Now())
 }
 
-// serve publishes some of each batch, so that none waits for the whole of another.
-func (s *Scheduler) serve(ctx context.Context, pick payment.Pick, batches []*payment.BatchHeader, r *round) error {
+// serve publishes a page of each batch, so that none waits for the whole of another.
+// It reports whether more may be due.
+func (s *Scheduler) serve(ctx context.Context, pick payment.Pick, batches []*payment.BatchHeader) (more bool, err error) {
 	if len(batches) == 0 {
-		return nil
+		return false, nil
 	}
-	depth, err := s.Queue.Depth(ctx)
+	picker, err := fair.NewPicker(ctx, s.Journal, s.Queue)
 	if err != nil {
-		return err
+		return false, err
 	}
-	publish := func(lane broker.Lane, limit int, batches ...payment.BatchNo) error {
-		n, err := s.publish(ctx, pick, lane, limit, batches)
-		r.more = r.more || n == limit
-		if lane == broker.Express {
-			depth.Express += n
-		} else {
-			depth.Items += n
-		}
-		return err
-	}
-	var small []payment.BatchNo
-	next := max(0, slices.IndexFunc(batches, func(b *payment.BatchHeader) bool { return b.No() > s.lastTurn[pick] }))
-	for _, b := range slices.Concat(batches[next:], batches[:next]) {
-		switch {
-		case b.Total <= broker.Turn:
-			small = append(small, b.No())
-		case depth.LaneFor(b.Total) == broker.Items:
-			err = publish(broker.Items, publishPageSize, b.No())
-		case depth.HasRoom():
-			s.lastTurn[pick] = b.No()
-			err = publish(broker.Express, broker.Turn, b.No())
-		default:
-			r.blocked = true
-		}
+	for _, page := range pagesOf(batches) {
+		n, err := s.publish(ctx, pick, publishPageSize, page, func(b *splitter.Batch) broker.Lane { return picker.Pick(b, 1) })
 		if err != nil {
-			return err
+			return false, err
 		}
+		more = more || n == publishPageSize
 	}
-	if len(small) == 0 {
-		return nil
-	}
-	// Small batches share a commit.
-	return publish(depth.LaneFor(broker.Turn), publishPageSize, small...)
+	return more, nil
 }
 
-func (s *Scheduler) publish(ctx context.Context, pick payment.Pick, lane broker.Lane, limit int, batches []payment.BatchNo) (int, error) {
-	entries, err := s.Journal.TakeDue(ctx, pick, s.Now(), limit, batches...)
-	if err != nil || len(entries) == 0 {
-		return 0, err
+// pagesOf says which batches each page is taken from. Those that
+// cannot fill a page share one, and so share a commit.
+func pagesOf(batches []*payment.BatchHeader) (pages [][]payment.BatchNo) {
+	var small []payment.BatchNo
+	for _, b := range batches {
+		if b.Total < publishPageSize {
+			small = append(small, b.No())
+		} else {
+			pages = append(pages, []payment.BatchNo{b.No()})
+		}
 	}
-	// What has been taken is published even at shutdown.
-	return len(entries), s.publishOn(context.WithoutCancel(ctx), lane, entries)
+	if len(small) > 0 {
+		pages = append(pages, small)
+	}
+	return pages
+}
+
+// publish takes up to limit of the batches' due payments, and returns how many it took.
+func (s *Scheduler) publish(
+	ctx context.Context, pick payment.Pick, limit int, batches []payment.BatchNo, laneFor func(*splitter.Batch) broker.Lane,
+) (int, error) {
+	entries, err := s.Journal.TakeDue(ctx, pick, s.Now(), limit, batches...)
+	byLane := map[broker.Lane][]*payment.Entry{}
+	for _, e := range entries {
+		lane := laneFor(&e.Batch.Batch)
+		byLane[lane] = append(byLane[lane], e)
+	}
+	for lane, inLane := range byLane {
+		// What has been taken is published even at shutdown.
+		err = errors.Join(err, s.publishOn(context.WithoutCancel(ctx), lane, inLane))
+	}
+	return len(entries), err
 }
 
 func (s *Scheduler) publishOn(ctx context.Context, lane broker.Lane, entries []*payment.Entry) error {
@@ -181,7 +174,7 @@ func (s *Scheduler) Sweep(ctx context.Context) error {
 	before := s.emptyAt
 	s.emptyAt = time.Time{}
 	now := s.Now()
-	if depth, err := s.Queue.Depth(ctx); err != nil || depth.Waiting() > 0 {
+	if depth, err := s.Queue.Depth(ctx); err != nil || depth.Waiting()+s.Held() > 0 {
 		return nil //nolint:nilerr // The broker logs its own outage.
 	}
 	s.emptyAt = now

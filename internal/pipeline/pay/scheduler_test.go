@@ -3,61 +3,61 @@ package pay
 import (
 	"context"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/story"
 	"github.com/remessa/remessa/splitter"
 )
 
-// dueWork is a journal whose batches are all due, and a queue from which only the test takes messages.
+// dueWork is a journal whose batches are all due, and a queue from which nobody takes messages.
 type dueWork struct {
 	SchedulerJournal
 	batches map[payment.BatchNo]*payment.BatchHeader
 	depth   broker.Depth
-	taken   []string
+	// published counts the messages by batch and lane.
+	published map[string]int
 }
 
 func (d *dueWork) TakeDue(_ context.Context, _ payment.Pick, _ time.Time, limit int, batches ...payment.BatchNo) (entries []*payment.Entry, _ error) {
-	b := d.batches[batches[0]]
-	d.taken = append(d.taken, fmt.Sprint(b.ID, ":", limit))
-	for n := range limit {
-		entries = append(entries, &payment.Entry{Batch: b, Number: b.First + int64(n), Body: `{"payment":{}}`})
+	for _, no := range batches {
+		b := d.batches[no]
+		for n := range min(b.Total, limit-len(entries)) {
+			entries = append(entries, &payment.Entry{Batch: b, Number: b.First + int64(n), Body: `{"payment":{}}`})
+		}
 	}
 	return entries, nil
 }
 
+func (d *dueWork) Backlogs(context.Context) ([]*payment.Backlog, error) { return nil, nil }
+
 func (d *dueWork) Depth(context.Context) (broker.Depth, error) { return d.depth, nil }
 
-func (d *dueWork) Publish(_ context.Context, lane broker.Lane, _ broker.Message) (broker.Confirm, error) {
-	if lane == broker.Express {
-		d.depth.Express++
-	} else {
-		d.depth.Items++
-	}
+func (d *dueWork) Publish(_ context.Context, lane broker.Lane, m broker.Message) (broker.Confirm, error) {
+	d.published[m.CorrelationID+" in "+lane.String()]++
 	return func() error { return nil }, nil
 }
 
-func TestBatchesThatComeDueTogetherAreServedInTurn(t *testing.T) {
+func TestBatchesThatComeDueTogetherEachGetAPageInTheirOwnLane(t *testing.T) {
 	batches := []*payment.BatchHeader{
-		{First: 1, Batch: splitter.Batch{ID: "large", Total: 100_000}},
-		{First: 100_001, Batch: splitter.Batch{ID: "a", Total: 5_000}},
-		{First: 105_001, Batch: splitter.Batch{ID: "b", Total: 1_000}},
+		{First: 1, Batch: splitter.Batch{ID: "a", Total: 100_000}},
+		{First: 100_001, Batch: splitter.Batch{ID: "b", Total: 1_000}},
+		{First: 101_001, Batch: splitter.Batch{ID: "c", Total: 100}},
+		{First: 101_101, Batch: splitter.Batch{ID: "d", Total: 1}},
 	}
-	work := &dueWork{batches: map[payment.BatchNo]*payment.BatchHeader{}, depth: broker.Depth{Consumed: true}}
+	work := &dueWork{batches: map[payment.BatchNo]*payment.BatchHeader{}, published: map[string]int{}}
 	for _, b := range batches {
 		work.batches[b.No()] = b
 	}
-	s := &Scheduler{Journal: work, Queue: work, Now: time.Now, lastTurn: map[payment.Pick]payment.BatchNo{}}
-	for i, want := range []string{"large:256 a:256 b:256", "large:256 a:100", "b:100 large:256", "large:256 a:100"} {
-		work.taken, work.depth.Express = nil, 0
-		if err := s.serve(t.Context(), payment.PickDue, batches, &round{}); err != nil {
-			t.Fatal(err)
-		}
-		if got := strings.Join(work.taken, " "); got != want {
-			t.Errorf("round %d: got %s, want %s", i+1, got, want)
-		}
+	for _, lane := range broker.Lanes {
+		work.depth.Consumed[lane] = true
 	}
+	more, err := (&Scheduler{Journal: work, Queue: work, Now: time.Now}).serve(t.Context(), payment.PickDue, batches)
+	if err != nil {
+		t.Fatal(err)
+	}
+	story.Equal(t, "published", fmt.Sprint(work.published), "map[a in upto100000:256 b in upto1000:256 c in upto100:100 d in express:1]")
+	story.Equal(t, "more is due", more, true)
 }

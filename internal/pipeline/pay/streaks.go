@@ -12,6 +12,9 @@ import (
 // failuresPerPayer is the most that one payer adds to the streak that stops everyone.
 const failuresPerPayer = failuresToHalt / 4
 
+// limitedPayersToHalt is how many payers must meet a rate limit in a row for it to be everyone's.
+const limitedPayersToHalt = 4
+
 // streaks tells one payer's run of errors, which stops that payer, from a run
 // that several payers share, which stops them all.
 type streaks struct {
@@ -19,16 +22,24 @@ type streaks struct {
 	payers map[string]failureStreak
 	// added is how many of the failures in all are each payer's.
 	added map[string]int
+	// limited are the payers that have met a rate limit since the rail last responded well.
+	limited map[string]bool
 }
 
 // Fault says whether sending must stop after a response to a payer's call, and for whom.
 func (s *streaks) Fault(payer string, call *payment.Call, r *payment.Response, now time.Time) account.Fault {
 	if s.payers == nil {
-		s.payers, s.added = map[string]failureStreak{}, map[string]int{}
+		s.payers, s.added, s.limited = map[string]failureStreak{}, map[string]int{}, map[string]bool{}
 	}
 	own := s.payers[payer]
 	fault := own.Fault(call, r, now)
 	s.payers[payer] = own
+	if r.RateLimited {
+		s.limited[payer] = true
+		fault.OnePayer = len(s.limited) < limitedPayersToHalt
+	} else if r.RailWorks() {
+		clear(s.limited)
+	}
 	if !fault.Cause.IsZero() && !fault.Inferred {
 		return fault
 	}

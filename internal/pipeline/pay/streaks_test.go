@@ -55,3 +55,18 @@ func TestStreak(t *testing.T) {
 	story.Equal(t, "again later", failuresUntilHalt(payment.Call{}, failure, now.Add(time.Hour)), 20)
 	story.Equal(t, "objections", failuresUntilHalt(payment.Call{}, payment.Response{Status: payment.RailHeld, CallError: reason.CallFailed.With("400"), NothingSent: true}, now.Add(2*time.Hour)), 10)
 }
+
+func TestARateLimitIsOnePayersUntilSeveralMeetIt(t *testing.T) {
+	var streaks streaks
+	limited := payment.Response{CallError: reason.CallFailed.With("429"), PausesPayer: true, RateLimited: true}
+	onePayer := func(payers ...string) (got []bool) {
+		for _, payer := range payers {
+			got = append(got, streaks.Fault(payer, &payment.Call{}, &limited, time.Now()).OnePayer)
+		}
+		return got
+	}
+	story.Equal(t, "one payer, however often", fmt.Sprint(onePayer("a", "a", "a", "a", "a")), "[true true true true true]")
+	story.Equal(t, "the fourth payer in a row", fmt.Sprint(onePayer("b", "c", "d")), "[true true false]")
+	streaks.Fault("e", &payment.Call{}, &payment.Response{Status: payment.RailSettled}, time.Now())
+	story.Equal(t, "after a good response", fmt.Sprint(onePayer("d")), "[true]")
+}

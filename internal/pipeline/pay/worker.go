@@ -5,9 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/account"
@@ -15,13 +14,14 @@ import (
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/internal/pipeline/fair"
 	"github.com/remessa/remessa/settlement"
 	"github.com/remessa/remessa/splitter"
 )
 
 // WorkerJournal is the journal, as a worker uses it.
 type WorkerJournal interface {
-	Locate(ctx context.Context, id splitter.PaymentID) (int64, error)
+	BatchOf(ctx context.Context, id splitter.PaymentID) (*payment.BatchHeader, error)
 	Change(ctx context.Context, number int64, edit func(*payment.Entry, *account.Controls) error) (*payment.Entry, error)
 }
 
@@ -41,29 +41,28 @@ type Worker struct {
 	Now         func() time.Time
 	Log         *slog.Logger
 
+	held     atomic.Int64
 	streakMu sync.Mutex
 	streaks  streaks
 	failures loop.Throttle
 }
 
-const (
-	retryJournalEvery = 500 * time.Millisecond
-	// prefetchPerWorker is one delivery being recorded, one being claimed, and one ready for when those commit.
-	prefetchPerWorker = 3
-	// itemsFirstEvery keeps a share of the calls for the items lane, however busy express is.
-	itemsFirstEvery = 4
-)
+const retryJournalEvery = 500 * time.Millisecond
 
 // Run works until ctx ends, and returns once the payments being processed are recorded.
 func (w *Worker) Run(ctx context.Context) {
-	express := w.Queue.Consume(ctx, broker.Express, prefetchPerWorker*w.Concurrency)
-	items := w.Queue.Consume(ctx, broker.Items, prefetchPerWorker*w.Concurrency)
 	graceCtx, cancel := withGrace(ctx)
 	defer cancel()
-	var workers sync.WaitGroup
-	for range w.Concurrency {
-		workers.Go(func() { w.work(ctx, graceCtx, express, items) })
+	jobs := fair.NewQueue[job]()
+	var receivers, workers sync.WaitGroup
+	for _, lane := range broker.Lanes {
+		receivers.Go(func() { w.receive(ctx, lane, jobs) })
 	}
+	for range w.Concurrency {
+		workers.Go(func() { w.work(ctx, graceCtx, jobs) })
+	}
+	receivers.Wait()
+	jobs.Close()
 	workers.Wait()
 }
 
@@ -71,7 +70,7 @@ func (w *Worker) Run(ctx context.Context) {
 // while it claims the next payment, so that the two share a commit. If the
 // journal is down, it waits for it until ctx ends; a delivery that is then left
 // unsettled comes again.
-func (w *Worker) work(ctx, graceCtx context.Context, express, items <-chan broker.Delivery) {
+func (w *Worker) work(ctx, graceCtx context.Context, jobs *fair.Queue[job]) {
 	// One goroutine records every response, since a goroutine for each would have to grow its stack anew.
 	var recording sync.WaitGroup
 	defer recording.Wait()
@@ -83,41 +82,26 @@ func (w *Worker) work(ctx, graceCtx context.Context, express, items <-chan broke
 			recording.Done()
 		}
 	}()
-	for turn := 1; ; turn++ {
-		first, second := express, items
-		if turn%itemsFirstEvery == 0 {
-			first, second = items, express
-		}
-		d, open := nextDelivery(first, second)
-		if !open {
+	for {
+		next, done, ok := jobs.Take()
+		if !ok || ctx.Err() != nil {
 			return
 		}
-		claim, err := w.claim(ctx, d)
+		next.taken()
+		claim, err := w.claim(ctx, &next)
 		recording.Wait()
-		if err != nil {
-			continue
+		switch {
+		case err != nil:
+		case claim.Call == nil:
+			ackOrDeadLetter(next.Delivery, claim.DeadLetter)
+		default:
+			response := w.call(ctx, claim.Call)
+			crashpoint.Reach(crashpoint.RailResponded)
+			recording.Add(1)
+			responses <- responded{next.Delivery, claim.Call, response}
 		}
-		if claim.Call == nil {
-			ackOrDeadLetter(d, claim.DeadLetter)
-			continue
-		}
-		response := w.call(ctx, claim.Call)
-		crashpoint.Reach(crashpoint.RailResponded)
-		recording.Add(1)
-		responses <- responded{d, claim.Call, response}
+		done()
 	}
-}
-
-func nextDelivery(first, second <-chan broker.Delivery) (d broker.Delivery, open bool) {
-	select {
-	case d, open = <-first:
-	default:
-		select {
-		case d, open = <-first:
-		case d, open = <-second:
-		}
-	}
-	return d, open
 }
 
 func ackOrDeadLetter(d broker.Delivery, deadLetter bool) {
@@ -130,43 +114,12 @@ func ackOrDeadLetter(d broker.Delivery, deadLetter bool) {
 	}
 }
 
-// paymentNamedBy returns all that a worker takes from a message: the journal says what to pay.
-// A message of the embedded queue has no body, and names the payment by its own id.
-func paymentNamedBy(m broker.Message) (splitter.PaymentID, error) {
-	if len(m.Body) == 0 {
-		return splitter.ParsePaymentID(m.ID)
-	}
-	var item struct {
-		PaymentID splitter.PaymentID `json:"paymentId"`
-	}
-	err := json.Unmarshal(m.Body, &item)
-	return item.PaymentID, err
-}
-
-// claim finds the payment that a message names, and claims it.
-func (w *Worker) claim(ctx context.Context, d broker.Delivery) (claim payment.Claim, err error) {
-	var number int64
-	id, err := paymentNamedBy(d.Message)
-	if err != nil {
-		err = payment.ErrNotFound
-	} else {
-		err = w.retryJournal(ctx, func() (err error) {
-			number, err = w.Journal.Locate(ctx, id)
-			return err
-		})
-	}
-	if errors.Is(err, payment.ErrNotFound) {
-		w.Log.Warn("a message names no payment in the journal; dead-lettered", "paymentId", id)
-		return payment.Claim{DeadLetter: true}, nil
-	}
-	if err != nil {
-		return payment.Claim{}, err
-	}
-
+// claim marks the job's payment as sent, if it is to go to the rail now.
+func (w *Worker) claim(ctx context.Context, j *job) (claim payment.Claim, err error) {
 	err = w.retryJournal(ctx, func() error {
 		// An earlier try may have been committed, and only its confirmation lost.
-		redelivered := d.Redelivered || claim.DeadLetter
-		_, err := w.Journal.Change(ctx, number, func(e *payment.Entry, c *account.Controls) error {
+		redelivered := j.Redelivered || claim.DeadLetter
+		_, err := w.Journal.Change(ctx, j.number, func(e *payment.Entry, c *account.Controls) error {
 			claim = w.Rules.Claim(e, c, redelivered, w.Now().Round(0))
 			return nil
 		})

@@ -18,12 +18,15 @@ import (
 	"github.com/remessa/remessa/internal/kit/loop"
 	"github.com/remessa/remessa/internal/kit/panics"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/pipeline/fair"
 	"github.com/remessa/remessa/splitter"
 )
 
 const (
-	batchConcurrency = 32
-	pollEvery        = 500 * time.Millisecond
+	batchConcurrency = 64
+	// batchesPerCustomer leaves places for the others, however many batches one customer sends.
+	batchesPerCustomer = batchConcurrency / 2
+	pollEvery          = 500 * time.Millisecond
 	// cursorEvery is how often the cursor is saved. After a crash, the items
 	// confirmed since the last save are published again.
 	cursorEvery = 100 * time.Millisecond
@@ -40,40 +43,38 @@ type Publisher struct {
 	WithLease loop.WithLease
 	Now       func() time.Time
 	Log       *slog.Logger
-
-	turns *turns
 }
 
 // Run publishes until ctx ends, and returns once every cursor is saved.
 func (p *Publisher) Run(ctx context.Context) {
-	p.turns = newTurns()
 	pool := loop.Pool[payment.BatchNo]{Size: batchConcurrency}
 	defer pool.Wait()
 	loop.Loop{
 		Name: "publish", Every: pollEvery, Rest: 2 * time.Millisecond, Wake: p.Journal.Sealed, AlsoWake: pool.Freed.Wait, Log: p.Log,
 	}.Run(ctx, func(ctx context.Context) error {
-		batches, err := p.Journal.Unpublished(ctx, 4*batchConcurrency)
+		batches, err := p.Journal.Unpublished(ctx, batchesPerCustomer, 2*batchConcurrency)
 		if err != nil || len(batches) == 0 {
 			return err
 		}
-		depth, err := p.Queue.Depth(ctx)
+		picker, err := fair.NewPicker(ctx, p.Journal, p.Queue)
 		if err != nil {
 			return err
 		}
 		for _, b := range batches {
-			pool.Go(b.No(), func() { p.publishWithLease(ctx, &b.BatchHeader, depth) })
+			lane := picker.Pick(&b.BatchHeader.Batch, b.Total)
+			pool.Go(b.No(), func() { p.publishWithLease(ctx, &b.BatchHeader, lane) })
 		}
 		return nil
 	})
 }
 
-func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.BatchHeader, depth broker.Depth) {
+func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.BatchHeader, lane broker.Lane) {
 	done := false
 	err := p.WithLease(ctx, fmt.Sprint("publish ", batch.No()), func(ctx context.Context) error {
 		// The cursor is read again, now that nobody else is moving it.
 		b, err := p.Journal.Reload(ctx, batch)
 		if err == nil && b.Published < b.Total {
-			err = panics.Catch(func() error { return p.publish(ctx, b, depth) })
+			err = panics.Catch(func() error { return p.publish(ctx, b, lane) })
 		}
 		done = err == nil
 		return err
@@ -86,13 +87,7 @@ func (p *Publisher) publishWithLease(ctx context.Context, batch *payment.BatchHe
 	}
 }
 
-func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.Depth) error {
-	var queue splitter.Publisher = p.Queue
-	if depth.Consumed && broker.TakesTurns(b.Total) {
-		taker := &turnTaker{queue: p.Queue, turns: p.turns, batch: &b.BatchHeader}
-		defer taker.close()
-		queue = taker
-	}
+func (p *Publisher) publish(ctx context.Context, b *payment.Batch, lane broker.Lane) error {
 	var confirmed atomic.Int64
 	confirmed.Store(int64(b.Published))
 	save := func(ctx context.Context) error {
@@ -112,7 +107,7 @@ func (p *Publisher) publish(ctx context.Context, b *payment.Batch, depth broker.
 	if p.IDsOnly {
 		messages = unpublishedIDs(b)
 	}
-	err := splitter.Publish(ctx, queue, depth.LaneFor(b.Total), p.Window, messages, func() {
+	err := splitter.Publish(ctx, p.Queue, lane, p.Window, messages, func() {
 		crashpoint.Reach(crashpoint.Confirmed)
 		confirmed.Add(1)
 	})

@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/loop"
@@ -188,7 +187,7 @@ func (s *Stager) writeEntries(ctx context.Context, rules *payment.Rules, b *paym
 	})
 	group.Go(func() (err error) {
 		defer panics.Recover(&err)
-		mayPass := b.Total > broker.LargeBatch
+		mayPass := b.Total > LargeBatch
 		for chunk := range made {
 			mayPass = mayPass && s.letOnePass(ctx)
 			if err := s.Journal.Stage(ctx, chunk); err != nil {
@@ -229,10 +228,13 @@ func (s *Stager) readEntries(ctx context.Context, rules *payment.Rules, b *payme
 	return hasInstructions, nil
 }
 
+// LargeBatch is the size above which a batch lets other payers' smaller ones be staged between its chunks.
+const LargeBatch = 10_000
+
 // letOnePass stages another payer's batch between two chunks of a large one. It reports
 // false after a failure, which is left for that batch's own turn to meet and report.
 func (s *Stager) letOnePass(ctx context.Context) bool {
-	b, err := s.Journal.NextToPass(ctx, broker.LargeBatch)
+	b, err := s.Journal.NextToPass(ctx, LargeBatch)
 	if err != nil {
 		return errors.Is(err, payment.ErrNotFound)
 	}

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
@@ -25,7 +24,7 @@ func TestOnlyAnotherPayersBatchIsStagedAheadOfALargeOne(t *testing.T) {
 	rig.Must(t, err)
 	t.Cleanup(func() { rig.Must(t, j.Close()) })
 	acceptor := &ingest.Acceptor{Journal: j, SpoolDir: dir, Now: time.Now, Log: quiet}
-	for i, b := range []struct{ payer, total int }{{1, broker.LargeBatch + 1}, {1, 2}, {2, 3}} {
+	for i, b := range []struct{ payer, total int }{{1, stage.LargeBatch + 1}, {1, 2}, {2, 3}} {
 		orders := slices.Collect(rig.Many(i*20_000, b.total, rig.Today(), rig.Pix))
 		file, err := acceptor.Verify(bytes.NewReader(rig.RemessaOf(t, rig.CNPJ(b.payer), i+1, orders...)))
 		rig.Must(t, err)

@@ -27,7 +27,7 @@ func BenchmarkSlowRail(b *testing.B) {
 	d.Log.Await(b, "batch published")
 
 	wait := seconds(func() { d.AwaitCounts(d.Submit(rig.JSONBatch("urgent", 1_000_000, 5)), "settled=5") })
-	rig.Equal(b, fmt.Sprint("at least ", payroll, " were waiting"), queues.Depth("items")+queues.Depth("express") >= payroll, true)
+	rig.Equal(b, fmt.Sprint("at least ", payroll, " were waiting"), queues.Waiting() >= payroll, true)
 
 	before, begun := d.settled(), time.Now()
 	time.Sleep(watched)

@@ -9,6 +9,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
+	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
@@ -124,7 +125,9 @@ func (r *run) useServers() {
 	destroy := func(name string, do func(*amqp.Channel, string)) fault {
 		return fault{name, 2, func(r *run, _ int) {
 			r.linger(200 * time.Millisecond)
-			r.queues.With(func(ch *amqp.Channel) { do(ch, r.queues.Prefix+".items") })
+			for _, lane := range broker.Lanes {
+				r.queues.With(func(ch *amqp.Channel) { do(ch, r.queues.Prefix+"."+lane.String()) })
+			}
 			r.wipes = append(r.wipes, time.Now())
 		}}
 	}

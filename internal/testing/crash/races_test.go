@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/remessa/remessa/broker"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
@@ -78,8 +79,9 @@ func (r *race) submitWithCopies() string {
 		b := r.nodes[0].Batch(batch)
 		return b, b.Published == b.Total
 	})
-	r.queues.Multiply("items", 3)
-	r.queues.Multiply("express", 3)
+	for _, lane := range broker.Lanes {
+		r.queues.Multiply(lane.String(), 3)
+	}
 	return batch
 }
 
@@ -161,7 +163,7 @@ func (r *race) pauseAll(batch string) {
 	r.nodes[0].Act(http.StatusOK, "/pause")
 	atPause := r.nodes[0].Payments(batch)
 	rig.Await(r.t, "the calls to end and the queue to empty", func() (int, bool) {
-		busy := r.queues.Depth("items") + r.queues.Depth("express")
+		busy := r.queues.Waiting()
 		for _, p := range r.nodes[0].Payments(batch) {
 			if p.Sent && p.State == payment.Pending {
 				busy++

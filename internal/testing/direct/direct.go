@@ -130,18 +130,19 @@ func (s *Site) Pay() {
 	s.T.Helper()
 	_, err := s.Journal.TakeDue(s.T.Context(), payment.PickDue, s.Time, 1000)
 	rig.Must(s.T, err)
-	var due queue
 	batches, err := s.Journal.Everything().BatchesWith(s.T.Context(), payment.Pending, len(s.batches))
 	rig.Must(s.T, err)
+	// One batch at a time, since batches that take turns would be paid in no fixed order.
 	for _, b := range batches {
+		var due queue
 		for _, e := range s.Entries(b) {
 			if e.State == payment.Pending {
 				due = append(due, e.ID())
 			}
 		}
+		worker := &pay.Worker{Journal: s.Journal, Queue: due, Rail: rail{s}, Rules: s.Rules, Concurrency: 1, Now: s.Now, Log: quiet}
+		worker.Run(s.T.Context())
 	}
-	worker := &pay.Worker{Journal: s.Journal, Queue: due, Rail: rail{s}, Rules: s.Rules, Concurrency: 1, Now: s.Now, Log: quiet}
-	worker.Run(s.T.Context())
 }
 
 // Entries returns a batch's payments as they now are.
@@ -187,7 +188,7 @@ type queue []splitter.PaymentID
 
 func (q queue) Consume(_ context.Context, lane broker.Lane, _ int) <-chan broker.Delivery {
 	if lane != broker.Items {
-		return nil
+		q = nil
 	}
 	done := func() error { return nil }
 	deliveries := make(chan broker.Delivery, len(q))

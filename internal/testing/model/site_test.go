@@ -88,12 +88,11 @@ func (w *world) open(at journal.Location) {
 type oneMessage broker.Message
 
 func (m oneMessage) Consume(_ context.Context, lane broker.Lane, _ int) <-chan broker.Delivery {
-	if lane != broker.Items {
-		return nil
-	}
 	done := func() error { return nil }
 	deliveries := make(chan broker.Delivery, 1)
-	deliveries <- broker.Delivery{Message: broker.Message(m), Ack: done, DeadLetter: done}
+	if lane == broker.Items {
+		deliveries <- broker.Delivery{Message: broker.Message(m), Ack: done, DeadLetter: done}
+	}
 	close(deliveries)
 	return deliveries
 }

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	amqp "github.com/rabbitmq/amqp091-go"
+
+	"github.com/remessa/remessa/broker"
 )
 
 // Queues is one test's own queues, seen as any other client of RabbitMQ would.
@@ -23,9 +25,10 @@ func NewQueues(t testing.TB, url string) *Queues {
 // Delete removes the queues, if they exist.
 func (q *Queues) Delete() {
 	q.With(func(ch *amqp.Channel) {
-		for _, name := range []string{".items", ".express", ".dlq"} {
-			_, _ = ch.QueueDelete(q.Prefix+name, false, false, false)
+		for _, lane := range broker.Lanes {
+			_, _ = ch.QueueDelete(q.Prefix+"."+lane.String(), false, false, false)
 		}
+		_, _ = ch.QueueDelete(q.Prefix+".dlq", false, false, false)
 		_ = ch.ExchangeDelete(q.Prefix+".dlx", false, false)
 	})
 }
@@ -46,7 +49,7 @@ func (q *Queues) With(use func(*amqp.Channel)) {
 	use(ch)
 }
 
-// Depth counts the messages ready in "items", "express" or "dlq".
+// Depth counts the messages ready in one queue, such as "items" or "dlq".
 func (q *Queues) Depth(name string) (depth int) {
 	q.t.Helper()
 	q.With(func(ch *amqp.Channel) {
@@ -55,6 +58,15 @@ func (q *Queues) Depth(name string) (depth int) {
 		depth = queue.Messages
 	})
 	return depth
+}
+
+// Waiting counts the messages ready in all the lanes.
+func (q *Queues) Waiting() (n int) {
+	q.t.Helper()
+	for _, lane := range broker.Lanes {
+		n += q.Depth(lane.String())
+	}
+	return n
 }
 
 // AwaitDepth waits until a queue has at least n messages.

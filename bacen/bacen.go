@@ -12,7 +12,8 @@ import (
 	"strings"
 )
 
-// ListDate is the day of the list.
+// ListDate is the day of the list. To renew the list, rewrite participants.txt, with a code and an ISPB on
+// each line, and set this date here and in the manual.
 const ListDate = "2026-08-22"
 
 //go:embed participants.txt

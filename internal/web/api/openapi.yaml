@@ -244,7 +244,8 @@ paths:
       summary: Make a new batch of this one's file
       description: >-
         To go back to this version, or to pay a cancelled batch after all. Resubmitting one batch twice is
-        a replay. 409 if it could pay again what has been paid. Role: submit.
+        a replay; to go back once more, resubmit the batch that the first time made. The file keeps the date and answers
+        that it came with. 409 if it could pay again what has been paid, or after retention. Role: submit.
       parameters:
         - $ref: "#/components/parameters/batchId"
       requestBody:

@@ -69,8 +69,13 @@ func (w writeCommand) Run(ctx context.Context, t *terminal) error {
 		return err
 	}
 	defer files.Discard()
+	spool, err := spoolOrders(w.Out, w.orders(&from, items))
+	if err != nil {
+		return fmt.Errorf("nothing was written: %w", err)
+	}
+	defer spool.close()
 	var names []string
-	remessas, err := from.WriteAll(w.orders(&from, items), now, func(r *cnab.Remessa) (io.Writer, error) {
+	remessas, err := from.WriteAll(spool.orders, now, func(r *cnab.Remessa) (io.Writer, error) {
 		name, err := number(a, r)
 		if err != nil {
 			return nil, err

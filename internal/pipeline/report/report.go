@@ -2,9 +2,9 @@ package report
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
+	"iter"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -21,37 +21,59 @@ type reportSummary struct {
 	WrittenAt time.Time `json:"writtenAt"`
 }
 
-// writeReport lists every payment, one to a line. The summary comes last,
+// A reportWriter lists every payment, one to a line. The summary comes last,
 // since it is counted from the lines written and so always agrees with them.
-func (r *Reporter) writeReport(ctx context.Context, w io.Writer, b *payment.Batch, now time.Time) error {
-	out := bufio.NewWriterSize(w, 32<<10) // It keeps its first error for Flush.
+type reportWriter struct {
+	out       *bufio.Writer // It keeps its first error for Flush.
+	separator string
+	tallies   map[payment.State]payment.Tally
+	sum       payment.Tally
+}
+
+func newReportWriter(w io.Writer) *reportWriter {
+	return &reportWriter{
+		out: bufio.NewWriterSize(w, 32<<10), separator: "{\n  \"payments\": [\n    ", tallies: map[payment.State]payment.Tally{},
+	}
+}
+
+// listing passes entries on, and writes the line of each on the way.
+func (w *reportWriter) listing(entries iter.Seq2[*payment.Entry, error]) iter.Seq2[*payment.Entry, error] {
+	return func(yield func(*payment.Entry, error) bool) {
+		for e, err := range entries {
+			if err == nil {
+				err = w.add(e)
+			}
+			if !yield(e, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (w *reportWriter) add(e *payment.Entry) error {
+	w.tallies[e.State], w.sum = w.tallies[e.State].Plus(e.Tally()), w.sum.Plus(e.Tally())
+	line, err := json.Marshal(new(view.OfOutcome(e)), view.Lenient)
+	if err != nil {
+		return err
+	}
+	_, _ = w.out.WriteString(w.separator)
+	_, _ = w.out.Write(line)
+	w.separator = ",\n    "
+	return nil
+}
+
+// finish writes the summary of a batch whose round has so many new retornos.
+func (w *reportWriter) finish(b *payment.Batch, retornos int, sandbox bool, now time.Time) error {
+	if w.sum != (payment.Tally{Count: b.Total, Cents: b.AmountCents}) {
+		return fmt.Errorf("the journal does not add up to the batch: %d payments of %d, %d cents of %d", w.sum.Count, b.Total, w.sum.Cents, b.AmountCents)
+	}
 	counted := *b
-	counted.Tallies, counted.Breakdown = map[payment.State]payment.Tally{}, nil
-	var sum payment.Tally
-
-	separator := "{\n  \"payments\": [\n    "
-	for e, err := range r.Journal.Stream(ctx, &b.BatchHeader, "") {
-		if err != nil {
-			return err
-		}
-		counted.Tallies[e.State], sum = counted.Tallies[e.State].Plus(e.Tally()), sum.Plus(e.Tally())
-		line, err := json.Marshal(new(view.OfOutcome(e)), view.Lenient)
-		if err != nil {
-			return err
-		}
-		_, _ = out.WriteString(separator)
-		_, _ = out.Write(line)
-		separator = ",\n    "
-	}
-	if sum != (payment.Tally{Count: b.Total, Cents: b.AmountCents}) {
-		return fmt.Errorf("the journal does not add up to the batch: %d payments of %d, %d cents of %d", sum.Count, b.Total, sum.Cents, b.AmountCents)
-	}
-
-	summary, err := json.Marshal(reportSummary{view.OfBatch(&counted, r.Sandbox), b.Rounds + 1, now.In(calendar.SaoPaulo).Truncate(time.Second)},
+	counted.Tallies, counted.Breakdown, counted.Retornos = w.tallies, nil, b.Retornos+retornos
+	summary, err := json.Marshal(reportSummary{view.OfBatch(&counted, sandbox), b.Rounds + 1, now.In(calendar.SaoPaulo).Truncate(time.Second)},
 		view.Lenient, json.Deterministic(true), jsontext.WithIndent("  "))
 	if err != nil {
 		return err
 	}
-	_, _ = fmt.Fprintf(out, "\n  ],%s\n", summary[len("{"):])
-	return out.Flush()
+	_, _ = fmt.Fprintf(w.out, "\n  ],%s\n", summary[len("{"):])
+	return w.out.Flush()
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"log/slog"
 	"time"
 
@@ -73,42 +74,23 @@ func (r *Reporter) reportWithLease(ctx context.Context, seen *payment.Batch) {
 }
 
 // report stores a whole round or nothing, so a crash neither loses an outcome nor reports it twice.
+// It reads the payments once, for the retornos and the report together.
 func (r *Reporter) report(ctx context.Context, b *payment.Batch) (err error) {
 	defer panics.Recover(&err)
 	now := r.Now()
-	stem, tag := outbox.StemAndTag(b)
 	var answers []*outbound.Answer
-	store := func(kind outbound.AnswerKind, number int, write func(io.Writer) error) error {
-		content, err := r.Journal.StoreBlob(ctx, write)
-		answers = append(answers, &outbound.Answer{
-			Name: outbox.Name(stem, now, fmt.Sprintf("%s.%03d", tag, number), kind, r.Sandbox),
-			Kind: kind, Batch: b.First, Number: number, About: b.FileName, Content: content, CreatedAt: now,
-		})
+	content, err := r.Journal.StoreBlob(ctx, func(w io.Writer) (err error) {
+		report := newReportWriter(w)
+		answers, err = r.storeRetornos(ctx, b, report.listing(r.Journal.Stream(ctx, &b.BatchHeader, "")), now)
+		if err != nil {
+			return err
+		}
+		return report.finish(b, len(answers), r.Sandbox, now)
+	})
+	if err != nil {
 		return err
 	}
-
-	// A purged batch has no remessa left to build a retorno from.
-	if b.Format == payment.CNAB && !b.Purged {
-		orders := r.newUnreportedOrders(ctx, b, false)
-		defer orders.stop()
-		for number := b.Retornos + 1; orders.more(); number++ {
-			nsa, err := r.Journal.NextNSA(ctx, b.Payer, b.Bank)
-			if err != nil {
-				return err
-			}
-			if err := store(outbound.AnswerRetorno, number, func(w io.Writer) error { return orders.write(w, now, nsa) }); err != nil {
-				return err
-			}
-		}
-		if orders.err != nil {
-			return orders.err
-		}
-	}
-	reported := *b
-	reported.Retornos += len(answers)
-	if err := store(outbound.AnswerReport, b.Rounds+1, func(w io.Writer) error { return r.writeReport(ctx, w, &reported, now) }); err != nil {
-		return err
-	}
+	answers = append(answers, r.answer(b, outbound.AnswerReport, b.Rounds+1, content, now))
 	if err := r.Journal.Report(ctx, b, answers, now); err != nil {
 		return err
 	}
@@ -116,10 +98,47 @@ func (r *Reporter) report(ctx context.Context, b *payment.Batch) (err error) {
 	return nil
 }
 
+// storeRetornos reads the entries to their end, even for a batch that gets no retorno.
+func (r *Reporter) storeRetornos(
+	ctx context.Context, b *payment.Batch, entries iter.Seq2[*payment.Entry, error], now time.Time,
+) (retornos []*outbound.Answer, err error) {
+	// A purged batch has no remessa left to build a retorno from.
+	if b.Format != payment.CNAB || b.Purged {
+		for _, err := range entries {
+			if err != nil {
+				return nil, err
+			}
+		}
+		return nil, nil
+	}
+	orders := r.newUnreportedOrders(ctx, b, entries, false)
+	defer orders.stop()
+	for number := b.Retornos + 1; orders.more(); number++ {
+		nsa, err := r.Journal.NextNSA(ctx, b.Payer, b.Bank)
+		if err != nil {
+			return nil, err
+		}
+		content, err := r.Journal.StoreBlob(ctx, func(w io.Writer) error { return orders.write(w, now, nsa) })
+		if err != nil {
+			return nil, err
+		}
+		retornos = append(retornos, r.answer(b, outbound.AnswerRetorno, number, content, now))
+	}
+	return retornos, orders.err
+}
+
+func (r *Reporter) answer(b *payment.Batch, kind outbound.AnswerKind, number int, content payment.BlobID, now time.Time) *outbound.Answer {
+	stem, tag := outbox.StemAndTag(b)
+	return &outbound.Answer{
+		Name: outbox.Name(stem, now, fmt.Sprintf("%s.%03d", tag, number), kind, r.Sandbox),
+		Kind: kind, Batch: b.First, Number: number, About: b.FileName, Content: content, CreatedAt: now,
+	}
+}
+
 // WriteInterim writes a retorno of every payment as it stands now. It is not
 // kept or numbered, and the numbered ones still report every outcome.
 func (r *Reporter) WriteInterim(ctx context.Context, w io.Writer, b *payment.Batch) error {
-	orders := r.newUnreportedOrders(ctx, b, true)
+	orders := r.newUnreportedOrders(ctx, b, r.Journal.Stream(ctx, &b.BatchHeader, ""), true)
 	defer orders.stop()
 	for orders.more() {
 		if err := orders.write(w, r.Now(), 0); err != nil {

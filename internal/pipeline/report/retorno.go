@@ -32,12 +32,12 @@ type unreportedOrders struct {
 	err    error
 }
 
-func (r *Reporter) newUnreportedOrders(ctx context.Context, b *payment.Batch, interim bool) *unreportedOrders {
+func (r *Reporter) newUnreportedOrders(ctx context.Context, b *payment.Batch, entries iter.Seq2[*payment.Entry, error], interim bool) *unreportedOrders {
 	u := &unreportedOrders{Reporter: r, batch: b, interim: interim, reader: cnab.NewReader(r.Journal.OpenBlob(ctx, b.Source))}
 	u.reader.Policy.TakeTests = true
 	var stopOrders, stopEntries func()
 	u.nextOrder, stopOrders = iter.Pull2(u.reader.Orders())
-	u.nextEntry, stopEntries = iter.Pull2(r.Journal.Stream(ctx, &b.BatchHeader, ""))
+	u.nextEntry, stopEntries = iter.Pull2(entries)
 	u.stop = func() {
 		stopOrders()
 		stopEntries()

@@ -121,7 +121,7 @@ func BenchmarkReadCommand(b *testing.B) {
 	peaks := func(payments int) (ofRemessa, ofRetorno float64) {
 		file := remessa(b, 0, payments)
 		peak := func(file string) float64 {
-			lines, peakMB := rig.Measure(b, rig.Binary(b), "read", "--json", file)
+			lines, peakMB := rig.Measure(b, released(b), "read", "--json", file)
 			rig.Equal(b, "payments listed", lines, payments)
 			return peakMB
 		}

@@ -20,10 +20,16 @@ type daemon struct {
 	site *rig.Site
 }
 
+// released returns the binary as a release builds it, optimized by cmd/remessa/default.pgo.
+func released(t testing.TB) string {
+	t.Helper()
+	return rig.Binary(t, "-pgo=auto")
+}
+
 func start(t testing.TB, env ...string) *daemon {
 	t.Helper()
 	site := rig.NewSite(t, env...)
-	return &daemon{Process: site.Start(rig.Binary(t)), site: site}
+	return &daemon{Process: site.Start(released(t)), site: site}
 }
 
 func (d *daemon) remove() {
@@ -87,7 +93,7 @@ func (d *daemon) download(path string) {
 
 // command runs the command line against the daemon, and requires that it succeeds.
 func (d *daemon) command(args ...string) {
-	cmd := exec.CommandContext(d.T.Context(), rig.Binary(d.T), args...)
+	cmd := exec.CommandContext(d.T.Context(), released(d.T), args...)
 	var output bytes.Buffer
 	cmd.Stdout = &output
 	cmd.Env, cmd.Stderr = []string{"REMESSA_URL=" + d.URL, "REMESSA_TOKEN=" + d.Token, "REMESSA_PAYERS=" + rig.Payer}, &output

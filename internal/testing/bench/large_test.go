@@ -45,7 +45,7 @@ func compareWithATenth(b *testing.B, whole course, file string, payments int) {
 // checkSeconds times `remessa check`, and a scan and hash of the same file. Both are quick, and so measured several times.
 func checkSeconds(b *testing.B, file string, payments int) (check, scan float64) {
 	b.Helper()
-	binary := rig.Binary(b)
+	binary := released(b)
 	m := medians(max(*rounds, 3), func() float64 {
 		return seconds(func() {
 			output, _ := rig.Run(b, binary, nil, "check", file)

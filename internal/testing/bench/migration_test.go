@@ -31,7 +31,7 @@ UPDATE journal SET next_number = next_number + %[2]d, sealed_through = next_numb
 
 // BenchmarkMigration times the first start on a journal of format 1.
 func BenchmarkMigration(b *testing.B) {
-	binary, key := rig.Binary(b), splitter.NewKey(rig.Payer, "grown", [32]byte{})
+	binary, key := released(b), splitter.NewKey(rig.Payer, "grown", [32]byte{})
 	for _, database := range rig.Databases {
 		for _, size := range []struct {
 			name     string

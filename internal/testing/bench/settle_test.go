@@ -35,6 +35,13 @@ func BenchmarkSettle(b *testing.B) {
 	b.Run("postgresql-against-sqlite", func(b *testing.B) {
 		compare(b, func() float64 { return ours(b, onRabbit(b), onPostgres(b, 0)) }, func() float64 { return ours(b, onRabbit(b)) })
 	})
+	b.Run("postgresql-during-a-dump", func(b *testing.B) {
+		withoutDump := func() float64 { return ours(b, onRabbit(b), onPostgres(b, 0)) }
+		compare(b, func() float64 {
+			defer holdSnapshot(b)()
+			return withoutDump()
+		}, withoutDump)
+	})
 	b.Run("postgresql-at-1ms-against-river", func(b *testing.B) {
 		needRiver(b)
 		compare(b,

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	amqp "github.com/rabbitmq/amqp091-go"
 	"golang.org/x/sync/errgroup"
 
@@ -39,7 +40,7 @@ func completed(t testing.TB, files []string, payments, nodes int, env ...string)
 	d := start(t, env...)
 	defer d.remove()
 	for range nodes - 1 {
-		defer d.site.Start(rig.Binary(t), "REMESSA_DATA="+t.TempDir()).Stop()
+		defer d.site.Start(released(t), "REMESSA_DATA="+t.TempDir()).Stop()
 	}
 	elapsed := seconds(func() {
 		for _, file := range files {
@@ -60,6 +61,16 @@ func onRabbit(t testing.TB) []string {
 func onPostgres(t testing.TB, delay time.Duration) []string {
 	t.Helper()
 	return []string{"REMESSA_DATABASE_URL=" + rig.Delayed(t, rig.Database(t), delay)}
+}
+
+// holdSnapshot keeps PostgreSQL from removing the old versions of rows, as pg_dump does while it runs.
+func holdSnapshot(t testing.TB) (release func()) {
+	t.Helper()
+	conn, err := pgx.Connect(t.Context(), rig.Database(t))
+	rig.Must(t, err)
+	_, err = conn.Exec(t.Context(), "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+	rig.Must(t, err)
+	return func() { rig.Must(t, conn.Close(t.Context())) }
 }
 
 var riverProgram = flag.String("river", os.Getenv("REMESSA_TEST_RIVER"),

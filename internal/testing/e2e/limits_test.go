@@ -142,6 +142,10 @@ func TestTenThousandFilesAtOnce(t *testing.T) {
 		site.Drop(fmt.Sprintf("f%05d.rem", n), rig.Remessa(t, n+1, pixes(n, 1)...))
 	}
 	daemon.Signal(syscall.SIGCONT)
+	// Listing so large an outbox again and again would cost as much as the daemon's work, so the log is watched first.
+	for n := 1_000; n <= files; n += 1_000 {
+		daemon.Log.AwaitCount(t, "batch reported", n)
+	}
 	for n := 1_000; n <= files; n += 1_000 {
 		site.AwaitAnswer("f", ".ret", n)
 	}

@@ -30,7 +30,7 @@ const maxLogsShown = 4
 var Plain = []string{"-race=false", "-gcflags=modernc.org/...="}
 
 // Binary builds the command, once for each set of flags. It has the race
-// detector if GOFLAGS says so.
+// detector if GOFLAGS says so. It is built without PGO, which would compile every package again.
 func Binary(t testing.TB, flags ...string) string {
 	t.Helper()
 	binaries.Lock()
@@ -45,7 +45,7 @@ func Binary(t testing.TB, flags ...string) string {
 	atExit(func() { _ = os.RemoveAll(dir) })
 	Must(t, os.Chmod(dir, 0o755)) //nolint:gosec // Some tests run it as another user.
 	path := filepath.Join(dir, "remessa")
-	build := exec.CommandContext(context.Background(), "go", slices.Concat([]string{"build", "-o", path}, flags, []string{"./cmd/remessa"})...)
+	build := exec.CommandContext(context.Background(), "go", slices.Concat([]string{"build", "-pgo=off", "-o", path}, flags, []string{"./cmd/remessa"})...)
 	build.Dir = Root()
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("build: %v\n%s", err, output)
@@ -107,17 +107,17 @@ func (l *Log) Write(p []byte) (int, error) {
 }
 
 func (l *Log) String() string {
-	text, _ := l.read()
+	text, _ := l.readFrom(0)
 	return text
 }
 
-func (l *Log) read() (string, <-chan struct{}) {
+func (l *Log) readFrom(offset int) (string, <-chan struct{}) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.changed == nil {
 		l.changed = make(chan struct{})
 	}
-	return l.text.String(), l.changed
+	return string(l.text.Bytes()[offset:]), l.changed
 }
 
 // Await waits for text to be logged.
@@ -126,7 +126,7 @@ func (l *Log) Await(t testing.TB, text string) {
 	l.AwaitCount(t, text, 1)
 }
 
-// AwaitCount waits for text to be logged n times.
+// AwaitCount waits for text, which is within one line, to be logged n times.
 func (l *Log) AwaitCount(t testing.TB, text string, n int) {
 	t.Helper()
 	if !l.await(text, n, nil) {
@@ -136,11 +136,14 @@ func (l *Log) AwaitCount(t testing.TB, text string, n int) {
 
 func (l *Log) await(text string, n int, ended <-chan struct{}) bool {
 	giveUp := time.After(WaitTimeout)
-	for {
-		logged, changed := l.read()
-		if strings.Count(logged, text) >= n {
+	for offset, found := 0, 0; ; {
+		logged, changed := l.readFrom(offset)
+		if found+strings.Count(logged, text) >= n {
 			return true
 		}
+		// Whole lines are not searched again, or a long log would take quadratic time.
+		whole := strings.LastIndexByte(logged, '\n') + 1
+		offset, found = offset+whole, found+strings.Count(logged[:whole], text)
 		select {
 		case <-changed:
 		case <-ended:

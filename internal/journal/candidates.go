@@ -40,12 +40,14 @@ type finder struct {
 	since  calendar.Day
 	resent map[int64]bool
 	labels map[int64]repeat.Labels
+	// pool holds what the candidates that are loaded have in common.
+	pool *repeat.Pool
 }
 
 func (j *Journal) newFinder(ctx context.Context, q sqldb.Querier, b *payment.BatchHeader, reach int, today calendar.Day) (*finder, error) {
 	f := &finder{
 		Journal: j, q: q, batch: b, reach: reach, today: today, oldestUnsent: today, sought: matchkeys.Search{}, firstDay: today,
-		since: today, resent: map[int64]bool{}, labels: map[int64]repeat.Labels{},
+		since: today, resent: map[int64]bool{}, labels: map[int64]repeat.Labels{}, pool: &repeat.Pool{},
 	}
 	// A payment that is late and unsent can be repeated however old its date is.
 	for _, state := range []payment.State{payment.Pending, payment.Held} {
@@ -98,7 +100,11 @@ func (f *finder) search(ctx context.Context, payments []repeat.Candidate) error 
 			}
 		}
 	}
-	return f.searchAdded(ctx)
+	err := f.searchAdded(ctx)
+	if len(f.found) > 0 {
+		f.pool = repeat.NewPool(payments)
+	}
+	return err
 }
 
 // loadRepeatable returns those that were found and that a new batch may repeat. One payment that stays
@@ -145,7 +151,7 @@ func (f *finder) loadIf(ctx context.Context, condition string, keep func(*repeat
 				return nil, err
 			}
 			if c := repeat.NewCandidate(e, labels, f.today); keep(&c) {
-				candidates = append(candidates, c)
+				candidates = append(candidates, f.pool.Share(c))
 			}
 		}
 	}
@@ -227,12 +233,13 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHe
 		return nil, nil, err
 	}
 	own = make([]repeat.Candidate, 0, b.Total)
+	pool := repeat.NewPool(others)
 	for e, err := range j.stream(ctx, b.First, b.Last(), `NOT instruction`) {
 		if err != nil {
 			return nil, nil, err
 		}
 		if e.Comparable() {
-			own = append(own, repeat.NewCandidate(e, labels, 0))
+			own = append(own, pool.Share(repeat.NewCandidate(e, labels, 0)))
 		}
 	}
 	return own, others, nil

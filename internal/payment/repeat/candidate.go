@@ -9,22 +9,41 @@ import (
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
-// A Candidate is an entry as the rule for repeats sees it. It is small, since
-// a whole batch of them may be in memory.
+// A Candidate is an entry as the rule for repeats sees it. Two whole batches of them may be in memory,
+// so a [Pool] lets equal terms and equal standings be stored once. Neither may be changed after that.
 type Candidate struct {
-	Number      int64
-	Batch       *payment.BatchHeader
+	Number int64
+	*terms
+	*standing
+	// Barcode is as in [fingerprint.Fingerprint].
+	Barcode uint32
+	habits
+}
+
+// terms say what is paid and to whom. A payment that is sent again has the same.
+type terms struct {
 	AmountCents int64
-	fingerprint.Fingerprint
+	// These are as in [fingerprint.Fingerprint].
+	Exact, Reference, Document, Destination, Alias, Format1 fingerprint.Hash
 	// plainReference is the reference without its case and leading zeros, and cutReference that of the
 	// first 20 characters of a longer one. They and nameWithAmount are zero once retention has taken the texts.
 	plainReference, cutReference, nameWithAmount fingerprint.Hash
+}
 
+// A standing is the rest of what is known of a payment. Most lines of a batch have the same.
+type standing struct {
+	Batch    *payment.BatchHeader
 	original int64
 	// Resends is [payment.Status.Resends].
 	Resends int64
 	dates   dates
 	due     calendar.Day
+
+	// These are as in [fingerprint.Fingerprint].
+	Payer, Group, ISPB uint32
+	Bank               uint16
+	Ordered            calendar.Day
+	Charge             bool
 
 	// Live, open and sent are [State.Live], [State.Open] and [Status.Sent] of the entry.
 	// waiting means that it is scheduled or held.
@@ -36,7 +55,6 @@ type Candidate struct {
 	heldAsRepeat, retried bool
 	// answered means that a person is releasing it as a repeat, which answers for all that it was compared with.
 	answered bool
-	habits
 	// label means that its batch gives its reference to several payees.
 	label bool
 	// acceptedOriginal means that a person chose to pay it as well as its original.
@@ -48,20 +66,33 @@ type Candidate struct {
 
 // NewCandidate describes an entry on a day, given its batch's labels.
 func NewCandidate(e *payment.Entry, labels Labels, today calendar.Day) Candidate {
-	c := Candidate{
-		Number: e.Number, Batch: e.Batch, AmountCents: e.AmountCents, Fingerprint: e.Fingerprint,
-		original: e.Original(), Resends: e.Resends(), dates: datesOf(e, today), due: calendar.DayOf(e.Date),
+	f := &e.Fingerprint
+	c := Candidate{Number: e.Number, Barcode: f.Barcode}
+	c.terms = &terms{
+		AmountCents: e.AmountCents, nameWithAmount: f.OfName(e.PayeeName, e.AmountCents),
+		Exact: f.Exact, Reference: f.Reference, Document: f.Document, Destination: f.Destination, Alias: f.Alias, Format1: f.Format1,
+	}
+	c.plainReference, c.cutReference = f.OfReference(e.Reference)
+	c.standing = &standing{
+		Batch: e.Batch, original: e.Original(), Resends: e.Resends(), dates: datesOf(e, today), due: calendar.DayOf(e.Date),
+		Payer: f.Payer, Group: f.Group, ISPB: f.ISPB, Bank: f.Bank, Ordered: f.Ordered, Charge: f.Charge,
 		Unpaid: !e.State.Live() && !e.IsInstruction && !e.IsCopy(),
 		Live:   e.State.Live() && !e.IsInstruction, open: e.State.Open(), waiting: e.State == payment.Scheduled || e.State == payment.Held, sent: e.Sent(),
-		label: labels.Has(e.Fingerprint.Reference), acceptedOriginal: e.Accepts(e.Original()),
+		label: labels.Has(f.Reference), acceptedOriginal: e.Accepts(e.Original()),
 		heldAsRepeat: e.Holds&payment.HoldRepeat != 0, retried: e.Attempt > 1,
 	}
-	c.plainReference, c.cutReference = e.Fingerprint.OfReference(e.Reference)
-	c.nameWithAmount = e.Fingerprint.OfName(e.PayeeName, e.AmountCents)
 	if e.FailedCancellation() {
 		c.FailedCancellation, c.dates = true, dates{days: [6]calendar.Day{calendar.DayOf(e.Batch.Date)}}
 	}
 	return c
+}
+
+// Fingerprint returns the entry's fingerprint.
+func (c *Candidate) Fingerprint() *fingerprint.Fingerprint {
+	return &fingerprint.Fingerprint{
+		Exact: c.Exact, Reference: c.Reference, Document: c.Document, Destination: c.Destination, Alias: c.Alias, Format1: c.Format1,
+		Payer: c.Payer, Group: c.Group, Barcode: c.Barcode, ISPB: c.ISPB, Bank: c.Bank, Ordered: c.Ordered, Charge: c.Charge,
+	}
 }
 
 // reference returns the hash of the reference, or zero if the reference is blank or a
@@ -85,8 +116,13 @@ func (l Labels) Has(reference fingerprint.Hash) bool {
 
 // Mark tells candidates that were made with no labels which of them have one.
 func (l Labels) Mark(candidates []Candidate) {
+	var pool Pool
 	for i := range candidates {
-		candidates[i].label = l.Has(candidates[i].Reference)
+		if c := &candidates[i]; l.Has(c.Reference) {
+			marked := *c.standing
+			marked.label = true
+			c.standing = pool.shareStanding(&marked)
+		}
 	}
 }
 

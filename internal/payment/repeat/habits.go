@@ -31,9 +31,10 @@ func learnHabits(batch, others []Candidate) {
 	}
 	since = since.Plus(-habitDays)
 
+	x := make(index, 0, len(others))
 	// recall calls learn for each payment, with the history of the others that have its key.
 	recall := func(key func(*Candidate) uint64, learn func(*Candidate, *history)) {
-		var x index
+		x = x[:0]
 		for j := range others {
 			if c := &others[j]; c.Live && c.due >= since && c.Batch.First != batch[0].Batch.First {
 				x = append(x, indexed{key(c), c.due, int32(j)})

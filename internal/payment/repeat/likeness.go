@@ -50,7 +50,7 @@ type traits struct {
 
 func (c *Candidate) traits() traits {
 	return traits{
-		habits: c.habits, bank: c.PayeeBank(),
+		habits: c.habits, bank: c.Fingerprint().PayeeBank(),
 		hasReference: c.reference() != 0, hasDocument: c.Document != 0, hasBarcode: c.Barcode != 0,
 		charge: c.Charge, json: c.Batch.Format == payment.JSON,
 		open: c.open, waiting: c.waiting, everyDayBetween: c.dates.everyDayBetween, retried: c.retried, answered: c.answered,

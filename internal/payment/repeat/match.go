@@ -44,6 +44,8 @@ func Find(r *payment.Rules, batch, others []Candidate, countLive LiveCounter) (M
 		match.VersionOf = version.newest
 	}
 	damaged := damagedByAmount(others)
+	o.index = nil // Its memory is needed for the repeats.
+	match.Repeats = slices.Grow(match.Repeats, o.countPairs())
 	for i, pair := range o.pairs {
 		switch c := &batch[i]; {
 		case pair.like != nil:
@@ -63,7 +65,7 @@ func Find(r *payment.Rules, batch, others []Candidate, countLive LiveCounter) (M
 func damagedByAmount(candidates []Candidate) map[int64]int64 {
 	damaged := map[int64]int64{}
 	for i := range candidates {
-		if c := &candidates[i]; c.Live && c.Fingerprint == (fingerprint.Fingerprint{}) {
+		if c := &candidates[i]; c.Live && *c.Fingerprint() == (fingerprint.Fingerprint{}) {
 			damaged[c.AmountCents] = c.Number
 		}
 	}

@@ -27,11 +27,15 @@ type pairing struct {
 type pair struct {
 	earlier *Candidate
 	like    *likeness
-	isCopy  bool
 }
 
+// copied replaces the likeness of an identical pair that is surely one payment.
+var copied = likeness{why: payment.Identical}
+
+func (p pair) isCopy() bool { return p.like == &copied }
+
 func (p pair) repeat(later *Candidate) payment.Repeat {
-	return payment.Repeat{Number: later.Number, Original: p.earlier.Number, IsCopy: p.isCopy, Why: p.like.why}
+	return payment.Repeat{Number: later.Number, Original: p.earlier.Number, IsCopy: p.isCopy(), Why: p.like.why}
 }
 
 // newPairing reorders earlier. The newest batch is matched first, since a third version of
@@ -41,6 +45,15 @@ func newPairing(later, earlier []Candidate) *pairing {
 		return cmp.Or(cmp.Compare(b.Batch.First, a.Batch.First), cmp.Compare(a.Number, b.Number))
 	})
 	return &pairing{later: later, earlier: earlier, pairs: make([]pair, len(later)), taken: make([]bool, len(earlier))}
+}
+
+func (p *pairing) countPairs() (n int) {
+	for _, found := range p.pairs {
+		if found.like != nil {
+			n++
+		}
+	}
+	return n
 }
 
 func (p *pairing) match(l *likeness) {
@@ -130,7 +143,7 @@ func (l *likeness) within(later *Candidate, candidates index) iter.Seq[index] {
 }
 
 func (p *pairing) indexEarlier(l *likeness, join join) {
-	p.index, p.skipped = p.index[:0], map[scan]int{}
+	p.index, p.skipped = slices.Grow(p.index[:0], len(p.earlier)), map[scan]int{}
 	for j := range p.earlier {
 		c := &p.earlier[j]
 		if p.taken[j] && !l.shared || l.among == nil && !c.Live || l.among != nil && !l.among(c) {

@@ -17,6 +17,7 @@ type Search struct {
 	// Payments are those that the action is for.
 	Payments []Candidate
 	accepted []int64
+	pool     Pool
 }
 
 // Add includes a payment in the search.
@@ -30,7 +31,7 @@ func (s *Search) Add(e *payment.Entry, labels Labels) {
 		s.accepted = append(s.accepted, e.Accepted()...)
 		c.answered = s.Action == payment.Release && c.heldAsRepeat && !c.retried && !e.WasHeldByRestore()
 	}
-	s.Payments = append(s.Payments, c)
+	s.Payments = append(s.Payments, s.pool.Share(c))
 }
 
 // Find returns the repeats that a search finds, by payment. related are the
@@ -60,7 +61,9 @@ func (s *Search) Find(r *payment.Rules, related []Candidate) map[int64]payment.R
 	goneAhead := debts.goneAhead(others)
 	for i, pair := range p.pairs {
 		if number := s.Payments[i].Number; pair.like != nil {
-			pair.isCopy = pair.like.why == payment.Identical && s.Payments[i].Payer == pair.earlier.Payer
+			if pair.like.why == payment.Identical && s.Payments[i].Payer == pair.earlier.Payer {
+				pair.like = &copied
+			}
 			repeats[number] = pair.repeat(&s.Payments[i])
 		} else if original := damaged[s.Payments[i].AmountCents]; original != 0 {
 			repeats[number] = payment.Repeat{Number: number, Original: original}
@@ -81,8 +84,11 @@ func (s *Search) doubtAnswers(related []Candidate) {
 		}
 	}
 	for i := range s.Payments {
-		c := &s.Payments[i]
-		c.answered = c.answered && !unpaid[c.original]
+		if c := &s.Payments[i]; c.answered && unpaid[c.original] {
+			doubted := *c.standing
+			doubted.answered = false
+			c.standing = &doubted
+		}
 	}
 }
 

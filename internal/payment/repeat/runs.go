@@ -215,7 +215,7 @@ func (o *overlap) matchAddedMends() {
 	// If the other line is held, a replace would let both go. So the added one repeats that line instead.
 	heldFor := map[*Candidate]*Candidate{}
 	for i, p := range o.pairs {
-		if p.like != nil && p.like != &added && !p.isCopy {
+		if p.like != nil && p.like != &added && !p.isCopy() {
 			heldFor[p.earlier] = &o.later[i]
 		}
 	}
@@ -238,6 +238,8 @@ func (o *overlap) markCopies() {
 			continue
 		}
 		r := o.runs[p.earlier.Batch.First]
-		o.pairs[i].isCopy = !hasCodes && !later.label && !p.earlier.label || varied && 4*r.matched >= 3*r.live
+		if !hasCodes && !later.label && !p.earlier.label || varied && 4*r.matched >= 3*r.live {
+			o.pairs[i].like = &copied
+		}
 	}
 }

@@ -80,7 +80,7 @@ func (r *instructionRecord) agrees(c *Candidate) bool {
 		(r.Reference == 0 || r.Reference == c.Reference) &&
 		(r.cents == 0 || r.cents == c.AmountCents) &&
 		(r.Document == 0 || c.Document == 0 || r.Document == c.Document) &&
-		(r.Destination == 0 || r.SameDestination(&c.Fingerprint))
+		(r.Destination == 0 || r.SameDestination(c.Fingerprint()))
 }
 
 func (t *Targets) agreeing(r *instructionRecord) []*Candidate {

@@ -38,7 +38,7 @@ var twin = likeness{why: payment.SameFile}
 // matchTwins pairs each line that matched nothing with another of its own batch that pays the same bill.
 // It does the same for a line that matched a held one, since a replace would let both twins go.
 func (p *pairing) matchTwins(r *payment.Rules) {
-	var x index
+	x := slices.Grow(p.index[:0], len(p.later))
 	for i := range p.later {
 		c, rule := &p.later[i], account.SameReference
 		if c.Barcode != 0 {
@@ -53,7 +53,7 @@ func (p *pairing) matchTwins(r *payment.Rules) {
 	for _, e := range x {
 		if e.key != first.key {
 			first = e
-		} else if found := p.pairs[e.position]; found.like == nil || found.earlier.heldAsRepeat && !found.isCopy {
+		} else if found := p.pairs[e.position]; found.like == nil || found.earlier.heldAsRepeat && !found.isCopy() {
 			p.pairs[e.position] = pair{earlier: &p.later[first.position], like: &twin}
 		}
 	}

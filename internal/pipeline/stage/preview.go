@@ -129,6 +129,7 @@ func (run *previewRun) entries() iter.Seq2[*payment.Entry, error] {
 // judge applies the batch's instructions, and finds its repeats.
 func (run *previewRun) judge(ctx context.Context) error {
 	var instructions []*payment.Entry
+	var pool repeat.Pool
 	own, labels := make([]repeat.Candidate, 0, run.batch.Total), repeat.NewLabelFinder(run.batch.Total)
 	for e, err := range run.entries() {
 		switch {
@@ -140,7 +141,7 @@ func (run *previewRun) judge(ctx context.Context) error {
 		case e.IsInstruction:
 			instructions = append(instructions, e)
 		case e.Comparable():
-			own = append(own, repeat.NewCandidate(e, nil, 0))
+			own = append(own, pool.Share(repeat.NewCandidate(e, nil, 0)))
 		}
 		labels.Add(e)
 	}

@@ -68,7 +68,7 @@ func (r *Receiver) previewCopy(ctx context.Context, acceptor *ingest.Acceptor, c
 // Keep stores an upload as it is, to be previewed and submitted later. It expires by itself,
 // and counts against the customer's quota meanwhile.
 func (r *Receiver) Keep(ctx context.Context, customer splitter.CustomerName, body io.Reader) (id payment.BlobID, err error) {
-	err = r.withSlot(ctx, func() error {
+	err = r.withSlot(ctx, customer, func() error {
 		if err := r.Space.Check(customer); err != nil {
 			return err
 		}

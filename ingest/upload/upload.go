@@ -11,7 +11,6 @@ import (
 	"github.com/remessa/remessa/splitter"
 
 	"github.com/gofiber/fiber/v2"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/payment"
@@ -21,10 +20,6 @@ import (
 )
 
 const (
-	// MaxUploads is how many bodies are read concurrently.
-	MaxUploads = 64
-	// slotWait lets a burst of small posts through without refusing any.
-	slotWait = 2 * time.Second
 	// confirmWait is how long a 202 waits for the items to be confirmed.
 	confirmWait = 5 * time.Second
 	pollEvery   = 100 * time.Millisecond
@@ -54,31 +49,30 @@ type Resubmission struct {
 type Receiver struct {
 	*ingest.Acceptor
 	previewer Previewer
-	uploads   *semaphore.Weighted
+	slots     *slots
 }
 
 // NewReceiver returns a Receiver that passes batches to an acceptor.
 func NewReceiver(a *ingest.Acceptor, previewer Previewer) *Receiver {
-	return &Receiver{Acceptor: a, previewer: previewer, uploads: semaphore.NewWeighted(MaxUploads)}
+	return &Receiver{Acceptor: a, previewer: previewer, slots: newSlots()}
 }
 
-// withSlot runs a function within the limit on concurrent uploads.
-func (r *Receiver) withSlot(ctx context.Context, run func() error) error {
+// withSlot runs a function within the limit on a customer's concurrent uploads.
+func (r *Receiver) withSlot(ctx context.Context, customer splitter.CustomerName, run func() error) error {
 	if r == nil {
 		return httpx.Fail(fiber.StatusServiceUnavailable, "this process does not have the ingest role; send batches to one that has")
 	}
-	waitCtx, cancel := context.WithTimeout(ctx, slotWait)
-	defer cancel()
-	if r.uploads.Acquire(waitCtx, 1) != nil {
-		return httpx.Fail(fiber.StatusServiceUnavailable, "64 uploads are already under way; nothing was stored, try again")
+	free, ok := r.slots.take(ctx, customer)
+	if !ok {
+		return httpx.Fail(fiber.StatusServiceUnavailable, "too many of your uploads are already under way; nothing was stored, try again")
 	}
-	defer r.uploads.Release(1)
+	defer free()
 	return run()
 }
 
 // Receive verifies an upload, and calls use with the copy. The copy is closed when use returns.
 func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Reader, use func(*ingest.Acceptor, *ingest.Copy) error) error {
-	return r.withSlot(ctx, func() error {
+	return r.withSlot(ctx, origin.Customer, func() error {
 		acceptor, err := r.ForOrigin(ctx, origin)
 		if err != nil {
 			return err
@@ -95,7 +89,7 @@ func (r *Receiver) Receive(ctx context.Context, origin ingest.Origin, body io.Re
 
 // Reopen is [ingest.Acceptor.Reopen], which a nil Receiver refuses.
 func (r *Receiver) Reopen(ctx context.Context, earlier *payment.Batch, by ingest.Origin) (file io.Reader, origin ingest.Origin, err error) {
-	err = r.withSlot(ctx, func() error {
+	err = r.withSlot(ctx, earlier.Customer, func() error {
 		file, origin, err = r.Acceptor.Reopen(ctx, earlier, by)
 		return err
 	})

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/remessa/remessa/ingest/format"
@@ -123,10 +125,20 @@ func (c *Copy) Content() io.Reader {
 // Close discards the copy.
 func (c *Copy) Close() { _ = c.file.Close() }
 
+// smallWorkbookBytes is the size of a workbook of about 10,000 payments.
+const smallWorkbookBytes = 512 << 10
+
+// largeWorkbook keeps large workbooks to one of the [openWorkbooks], so that a small one never waits behind them.
+var largeWorkbook sync.Mutex
+
 // Verify copies a file to disk and inspects the copy. The caller closes it.
 func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
-	return a.spool(r, func(content io.Reader) (*Report, error) {
-		report, err := Inspect(content, &a.Policy, calendar.DateOf(a.Now()))
+	return a.spool(r, func(c *Copy) (*Report, error) {
+		if c.size > smallWorkbookBytes && FormatOf(bufio.NewReader(c.Content())) == payment.XLSX {
+			largeWorkbook.Lock()
+			defer largeWorkbook.Unlock()
+		}
+		report, err := Inspect(c.Content(), &a.Policy, calendar.DateOf(a.Now()))
 		if errors.As(err, new(*panics.Error)) {
 			a.Log.Error("cannot read a file, which is rejected", "customer", a.Customer, "error", err)
 			return Rejection(message.New("the service failed while it read this file: tell whoever runs it, since the log says where")), nil
@@ -137,10 +149,10 @@ func (a *Acceptor) Verify(r io.Reader) (*Copy, error) {
 
 // Reject is [Acceptor.Verify] for a file that must be rejected without being inspected.
 func (a *Acceptor) Reject(r io.Reader, why message.Message) (*Copy, error) {
-	return a.spool(r, func(io.Reader) (*Report, error) { return Rejection(why), nil })
+	return a.spool(r, func(*Copy) (*Report, error) { return Rejection(why), nil })
 }
 
-func (a *Acceptor) spool(r io.Reader, inspect func(io.Reader) (*Report, error)) (*Copy, error) {
+func (a *Acceptor) spool(r io.Reader, inspect func(*Copy) (*Report, error)) (*Copy, error) {
 	file, err := os.CreateTemp(a.SpoolDir, "spool-")
 	if err != nil {
 		return nil, err
@@ -155,7 +167,7 @@ func (a *Acceptor) spool(r io.Reader, inspect func(io.Reader) (*Report, error)) 
 	case c.size > MaxBytes:
 		c.Report = TooLarge()
 	default:
-		c.Report, err = inspect(c.Content())
+		c.Report, err = inspect(c)
 	}
 	if err != nil {
 		c.Close()

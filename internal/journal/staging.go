@@ -9,6 +9,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/splitter"
 )
 
 // ErrAlreadyDone means that another process has already done this step.
@@ -23,9 +24,16 @@ func (j *Journal) NextUnsealed(ctx context.Context, now time.Time) (*payment.Bat
 
 // NextToPass is [Journal.NextUnsealed] among the batches of at most maxTotal items that have never failed.
 func (j *Journal) NextToPass(ctx context.Context, maxTotal int) (*payment.Batch, error) {
-	return sqldb.One(ctx, j, batchTargets, selectBatches+`b WHERE NOT sealed AND set_aside = '' AND NOT staging AND total <= ? AND NOT EXISTS (
-		SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group) ORDER BY first LIMIT 1`, maxTotal)
+	return sqldb.One(ctx, j, batchTargets, selectMayPass+` ORDER BY first LIMIT 1`, maxTotal)
 }
+
+// NextOfOthersToPass is [Journal.NextToPass] among the batches of every customer but one.
+func (j *Journal) NextOfOthersToPass(ctx context.Context, maxTotal int, but splitter.CustomerName) (*payment.Batch, error) {
+	return sqldb.One(ctx, j, batchTargets, selectMayPass+` AND customer <> ? ORDER BY first LIMIT 1`, maxTotal, string(but))
+}
+
+var selectMayPass = selectBatches + `b WHERE NOT sealed AND set_aside = '' AND NOT staging AND total <= ? AND NOT EXISTS (
+	SELECT 1 FROM batches WHERE NOT sealed AND first < b.first AND payer_group = b.payer_group)`
 
 // OldestUnsealed returns the oldest batch that is not sealed, even if it is set aside.
 func (j *Journal) OldestUnsealed(ctx context.Context) (*payment.Batch, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/remessa/remessa/internal/auth"
+	"github.com/remessa/remessa/internal/kit/room"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/review"
@@ -16,6 +17,11 @@ func (s *Service) unusualIn(ctx context.Context, actor auth.Actor, b *payment.Ba
 	if !maySee(&b.BatchHeader) {
 		return nil, nil //nolint:nilnil // There is nothing to show.
 	}
+	free, err := room.Take(ctx, b.Total)
+	if err != nil {
+		return nil, err
+	}
+	defer free()
 	r, err := review.Start(ctx, s.journal, s.Rules, &b.BatchHeader, calendar.DateOf(s.Now()), maySee)
 	if err != nil {
 		return nil, err

@@ -7,16 +7,14 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/journal"
+	"github.com/remessa/remessa/internal/kit/room"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/repeat"
 	"github.com/remessa/remessa/internal/review"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/message"
-	"github.com/remessa/remessa/splitter"
 )
 
 // maxPreviewInstructions bounds memory, since a preview keeps each instruction and the payment that it names.
@@ -30,21 +28,20 @@ type Previewer struct {
 	journal *journal.Journal
 	rules   *payment.Rules
 	now     func() time.Time
-	// room limits the payments of all the previews under way, and so their memory.
-	room *semaphore.Weighted
 }
 
 // NewPreviewer returns a Previewer that judges by the stager's rules.
 func NewPreviewer(j *journal.Journal, rules *payment.Rules, now func() time.Time) *Previewer {
-	return &Previewer{journal: j, rules: rules, now: now, room: semaphore.NewWeighted(splitter.MaxPayments)}
+	return &Previewer{journal: j, rules: rules, now: now}
 }
 
 // Preview judges a batch that has not been accepted. Each call to open reads its file from the start.
 func (p *Previewer) Preview(ctx context.Context, b *payment.Batch, open func() io.Reader) (*view.Preview, error) {
-	if err := p.room.Acquire(ctx, int64(b.Total)); err != nil {
+	free, err := room.Take(ctx, b.Total)
+	if err != nil {
 		return nil, err
 	}
-	defer p.room.Release(int64(b.Total))
+	defer free()
 	rules, err := rulesFor(ctx, p.journal, p.rules, b)
 	if err != nil {
 		return nil, err
@@ -130,7 +127,7 @@ func (run *previewRun) entries() iter.Seq2[*payment.Entry, error] {
 func (run *previewRun) judge(ctx context.Context) error {
 	var instructions []*payment.Entry
 	var pool repeat.Pool
-	own, labels := make([]repeat.Candidate, 0, run.batch.Total), repeat.NewLabelFinder(run.batch.Total)
+	own, finder := make([]repeat.Candidate, 0, run.batch.Total), repeat.NewLabelFinder(run.batch.Total)
 	for e, err := range run.entries() {
 		switch {
 		case err != nil:
@@ -143,8 +140,9 @@ func (run *previewRun) judge(ctx context.Context) error {
 		case e.Comparable():
 			own = append(own, pool.Share(repeat.NewCandidate(e, nil, 0)))
 		}
-		labels.Add(e)
+		finder.Add(e)
 	}
+	labels := finder.Labels()
 	if identical := repeat.CountIdentical(own); identical > 0 {
 		run.result.Notes = append(run.result.Notes, message.New(
 			"payments that are identical to another in this file: %s. They are not taken for repeats, so each is paid", message.Count(identical)))
@@ -163,7 +161,7 @@ func (run *previewRun) judge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	labels.Labels().Mark(own)
+	labels.Mark(own)
 	run.match, err = repeat.Find(run.rules, own, others, liveCounter(ctx, run.visibleFamily))
 	if err == nil {
 		err = run.readOwnOriginals()

@@ -151,6 +151,13 @@ func (s *Stager) stage(ctx context.Context, b *payment.Batch) (err error) {
 			return err
 		}
 	}
+	if isLarge(b) {
+		return s.whileOthersPass(ctx, b, func() error { return s.judgeAndSeal(ctx, rules, b) })
+	}
+	return s.judgeAndSeal(ctx, rules, b)
+}
+
+func (s *Stager) judgeAndSeal(ctx context.Context, rules *payment.Rules, b *payment.Batch) error {
 	versionOf, err := s.judgeRepeats(ctx, rules, b)
 	if err != nil {
 		return err
@@ -187,7 +194,7 @@ func (s *Stager) writeEntries(ctx context.Context, rules *payment.Rules, b *paym
 	})
 	group.Go(func() (err error) {
 		defer panics.Recover(&err)
-		mayPass := b.Total > LargeBatch
+		mayPass := isLarge(b)
 		for chunk := range made {
 			mayPass = mayPass && s.letOnePass(ctx)
 			if err := s.Journal.Stage(ctx, chunk); err != nil {
@@ -226,21 +233,4 @@ func (s *Stager) readEntries(ctx context.Context, rules *payment.Rules, b *payme
 		}
 	}
 	return hasInstructions, nil
-}
-
-// LargeBatch is the size above which a batch lets other payers' smaller ones be staged between its chunks.
-const LargeBatch = 10_000
-
-// letOnePass stages another payer's batch between two chunks of a large one. It reports
-// false after a failure, which is left for that batch's own turn to meet and report.
-func (s *Stager) letOnePass(ctx context.Context) bool {
-	b, err := s.Journal.NextToPass(ctx, LargeBatch)
-	if err != nil {
-		return errors.Is(err, payment.ErrNotFound)
-	}
-	if s.stageUnlessFatal(ctx, b) != nil {
-		return false
-	}
-	s.Log.Info("batch split", "batchId", b.ID, "total", b.Total)
-	return true
 }

@@ -63,21 +63,9 @@ func handedOver(b *testing.B, out string) (payments int) {
 func BenchmarkPayByFile(b *testing.B) {
 	payments := scaled(100_000)
 	file := remessa(b, 0, payments)
-	var trip bankTrip
-	var backs []float64
-	m := medians(*rounds, func() float64 {
-		trip = payByFile(b, file, payments)
-		backs = append(backs, trip.inSeconds)
-		return trip.outSeconds
-	}, func() float64 {
-		d := start(b, tuned...)
-		defer d.remove()
-		return seconds(func() {
-			d.drop(file)
-			d.awaitOutcomes(payments)
-		})
-	})
-	row(b, "drop-to-hand-over-against-the-sandbox", "s", m[0], m[1])
-	row(b, "retorno-to-settled-against-the-sandbox", "s", median(backs), m[1])
+	trip := payByFile(b, file, payments)
+	sandbox := float64(payments) / completed(b, []string{file}, payments, 1, tuned...)
+	row(b, "drop-to-hand-over-against-the-sandbox", "s", trip.outSeconds, sandbox)
+	row(b, "retorno-to-settled-against-the-sandbox", "s", trip.inSeconds, sandbox)
 	row(b, "memory-against-a-tenth", "MB", trip.peakMB, payByFile(b, remessa(b, 0, payments/10), payments/10).peakMB)
 }

@@ -11,8 +11,9 @@ import (
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
-// everyLimit is a policy under which each payroll of a tour waits for two signatures.
-const everyLimit = `{"approvalAboveCents": 100, "approvalDailyAboveCents": 100, "approvalChangedAboveCents": 100, "approvalSignatures": 2}`
+// everyLimit holds a tour's payroll only for its changed keys. A batch that waits for its total is spared the other two checks.
+const everyLimit = `{"approvalAboveCents": 100000000000, "approvalDailyAboveCents": 100000000000,
+	"approvalChangedAboveCents": 100, "approvalSignatures": 2}`
 
 // nextPayroll yields the same payees' payments three weeks later, with other amounts, and one key in fifty changed.
 func nextPayroll(orders iter.Seq[cnab.Order]) iter.Seq[cnab.Order] {
@@ -55,6 +56,9 @@ func (t *tour) approval() {
 	t.step("api-last-signature", func() { rui.Act(http.StatusOK, approve) })
 	rig.Equal(t.b, "scheduled", t.Batch(batch).Counts[payment.Scheduled], t.size)
 	t.awaitReport(batch)
+
+	one := rig.Remessa(t.b, 3, rig.Pix(t.first(), rig.Today()))
+	t.step("api-one-pix-under-policy", func() { t.AwaitCounts(t.Submit(one), "settled=1") })
 
 	t.get("api-trail", "/export/actions.csv")
 	t.get("console-trail", "/console/export/actions.csv")

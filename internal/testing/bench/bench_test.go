@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 1, "how often each side of a short row is measured; the long ones are measured once")
+	rounds = flag.Int("rounds", 3, "how often each side of a short row is measured; the long ones are measured once")
 	scale  = flag.Float64("scale", 1, "what every size is multiplied by; a smoke run takes 0.01, and its figures mean nothing")
 )
 

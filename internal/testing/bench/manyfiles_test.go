@@ -23,5 +23,5 @@ func BenchmarkManyFiles(b *testing.B) {
 		d.Log.AwaitCount(b, "batch reported", count)
 		return (d.ProcessorTime() - before).Seconds() * 1e3 / float64(count)
 	}
-	report(b, "ms/file", millisEach(scaled(3_000)), millisEach(scaled(300)))
+	report(b, "ms/file", millisEach(scaled(2_000)), millisEach(scaled(200)))
 }

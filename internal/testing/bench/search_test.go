@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	kept      = flag.Int("kept", 5_000_000, "how many payments the journal has when it is searched")
+	kept      = flag.Int("kept", 1_000_000, "how many payments the journal has when it is searched")
 	batchSize = flag.Int("batch", 100_000, "how many of them each batch has")
 	roundTrip = flag.Duration("round-trip", 5*time.Millisecond, "how far away PostgreSQL is when it is searched")
 )

@@ -16,37 +16,38 @@ import (
 func BenchmarkSettle(b *testing.B) {
 	payments := scaled(50_000)
 	files := []string{remessa(b, 0, payments)}
-	ours := func(b *testing.B, env ...[]string) float64 {
-		b.Helper()
+	ours := func(env ...[]string) float64 {
 		return completed(b, files, payments, 1, slices.Concat(append(env, tuned)...)...)
 	}
-	compare := func(b *testing.B, ours, baseline func() float64) {
-		b.Helper()
-		m := medians(*rounds, baseline, ours)
-		report(b, "payments/s", m[1], m[0])
+	onBoth := func(delay time.Duration) float64 { return ours(onRabbit(b), onPostgres(b, delay)) }
+	m := medians(*rounds,
+		func() float64 { return ours(onRabbit(b)) },
+		func() float64 { return bare(b, 1, payments, 256, true) },
+		func() float64 { return onBoth(0) })
+	row(b, "rabbitmq-against-bare-loop", "payments/s", m[0], m[1])
+	row(b, "postgresql-against-sqlite", "payments/s", m[2], m[0])
+	release := holdSnapshot(b)
+	row(b, "postgresql-during-a-dump", "payments/s", onBoth(0), m[2])
+	release()
+}
+
+// BenchmarkAgainstRiver times the same as [BenchmarkSettle].
+func BenchmarkAgainstRiver(b *testing.B) {
+	needRiver(b)
+	payments := scaled(50_000)
+	files := []string{remessa(b, 0, payments)}
+	compare := func(name string, delay time.Duration, env func(*testing.B) []string) {
+		b.Run(name, func(b *testing.B) {
+			m := medians(*rounds,
+				func() float64 { return river(b, payments, delay) },
+				func() float64 { return completed(b, files, payments, 1, env(b)...) })
+			report(b, "payments/s", m[1], m[0])
+		})
 	}
-	b.Run("embedded-against-river", func(b *testing.B) {
-		needRiver(b)
-		compare(b, func() float64 { return ours(b) }, func() float64 { return river(b, payments, 0) })
-	})
-	b.Run("rabbitmq-against-bare-loop", func(b *testing.B) {
-		compare(b, func() float64 { return ours(b, onRabbit(b)) }, func() float64 { return bare(b, 1, payments, 256, true) })
-	})
-	b.Run("postgresql-against-sqlite", func(b *testing.B) {
-		compare(b, func() float64 { return ours(b, onRabbit(b), onPostgres(b, 0)) }, func() float64 { return ours(b, onRabbit(b)) })
-	})
-	b.Run("postgresql-during-a-dump", func(b *testing.B) {
-		withoutDump := func() float64 { return ours(b, onRabbit(b), onPostgres(b, 0)) }
-		compare(b, func() float64 {
-			defer holdSnapshot(b)()
-			return withoutDump()
-		}, withoutDump)
-	})
-	b.Run("postgresql-at-1ms-against-river", func(b *testing.B) {
-		needRiver(b)
-		compare(b,
-			func() float64 { return ours(b, onRabbit(b), onPostgres(b, time.Millisecond)) },
-			func() float64 { return river(b, payments, time.Millisecond) })
+	compare("embedded", 0, func(*testing.B) []string { return tuned })
+	compare("postgresql-at-1ms", time.Millisecond, func(b *testing.B) []string {
+		b.Helper()
+		return slices.Concat(onRabbit(b), onPostgres(b, time.Millisecond), tuned)
 	})
 }
 
@@ -65,8 +66,7 @@ func BenchmarkFourNodes(b *testing.B) {
 					return completed(b, files, count*each, nodes, env...)
 				}
 			}
-			m := medians(*rounds, side(4), side(1))
-			report(b, "payments/s", m[0], m[1])
+			report(b, "payments/s", side(4)(), side(1)())
 		})
 	}
 }

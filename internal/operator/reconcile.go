@@ -77,6 +77,9 @@ func (s *Service) Reconcile(ctx context.Context, actor auth.Actor, days calendar
 
 var noOutcome = message.New("sent, and the rail has given no outcome")
 
+// goesByRail leaves out what is paid from a bank account: the rail has no record of it, and should have none.
+func goesByRail(e *payment.Entry) bool { return e.Batch.Account == "" }
+
 // A comparison sums up the rail's records of one payment, whether they come from its ledger or its look-up.
 type comparison struct {
 	records, payouts, returns int
@@ -154,7 +157,7 @@ func (s *Service) compareByLookUp(ctx context.Context, actor auth.Actor, r *Reco
 		if err != nil {
 			return err
 		}
-		if !e.IsInstruction && e.Comparable() {
+		if !e.IsInstruction && goesByRail(e) && e.Comparable() {
 			page = append(page, e)
 		}
 		if len(page) == paymentsPerChunk {

@@ -49,7 +49,7 @@ func (s *Service) compareLedger(ctx context.Context, actor auth.Actor, r *Reconc
 			return err
 		}
 		l := listings[e.ID()]
-		if l.reported || e.SentAt.Before(from) || !e.SentAt.Before(to) {
+		if l.reported || !goesByRail(e) || e.SentAt.Before(from) || !e.SentAt.Before(to) {
 			continue
 		}
 		if !l.counted {

@@ -107,3 +107,14 @@ func TestRefund_APartLeavesAPixSettled(t *testing.T) {
 	refund(payments[2], 5, "does not say how much")
 	rig.Equal(t, "states", w.standing(id), "returned, settled, settled")
 }
+
+func TestReconcile_LeavesOutWhatABankAccountPays(t *testing.T) {
+	t.Parallel()
+	w, _ := withLookUp(t)
+	w.send("settled=1", rig.Pix(1, today))
+	w.saveAccount(http.StatusCreated, "itau", rig.CNPJ(7), "341", `channel="folder"`)
+	byFile := w.Payments(w.postBatch("account=itau", pixBatch("a", "", "")).BatchID)[0]
+	w.awaitPayment(byFile, "in a file", func(p view.Payment) bool { return p.Sent })
+	found := rig.Decode[operator.Reconciliation](t, w.Get("/reconciliation"))
+	rig.Equal(t, "checked, and differences", [2]int{found.Checked, len(found.Differences)}, [2]int{1, 0})
+}

@@ -77,8 +77,12 @@ func (s subject) blob(content []byte) payment.BlobID {
 
 // staged enters a batch of one payment of 100 cents for each date.
 func (s subject) staged(id string, dates ...splitter.Date) (*payment.Batch, []*payment.Entry) {
+	return s.stagedFor(account.Institution, "", id, dates...)
+}
+
+func (s subject) stagedFor(customer splitter.CustomerName, payer, id string, dates ...splitter.Date) (*payment.Batch, []*payment.Entry) {
 	b := &payment.Batch{AmountCents: int64(100 * len(dates)), Source: s.blob(nil), FileName: "a\x00\xff.rem", BatchHeader: payment.BatchHeader{
-		Batch: splitter.Batch{ID: id, Key: splitter.NewKey("", id, [32]byte{}), Total: len(dates), Date: min(today, dates[0])}, AcceptedAt: now,
+		Batch: splitter.Batch{Customer: customer, ID: id, Key: splitter.NewKey("", id, [32]byte{}), Total: len(dates), Date: min(today, dates[0])}, Payer: payer, AcceptedAt: now,
 	}}
 	_, err := s.Admit(s.t.Context(), b)
 	rig.Must(s.t, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/kit/etag"
+	"github.com/remessa/remessa/internal/kit/room"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/approval"
 	"github.com/remessa/remessa/internal/payment/repeat"
@@ -109,6 +110,14 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 	selected.warning = restore.warning(b)
 	selected.etag = etag.Of(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil))))
 
+	if len(search.Payments) == 0 {
+		return selected, nil
+	}
+	free, err := room.Take(ctx, len(search.Payments))
+	if err != nil {
+		return nil, err
+	}
+	defer free()
 	related, err := s.journal.Related(ctx, search, repeat.LookbackDays(s.Rules))
 	selected.repeats = search.Find(s.Rules, related)
 	return selected, err

@@ -3,7 +3,9 @@ package bench
 import (
 	"bufio"
 	"crypto/sha256"
+	"io"
 	"os"
+	"strconv"
 	"testing"
 
 	"github.com/remessa/remessa/internal/kit/money"
@@ -78,6 +80,10 @@ func BenchmarkLargeCNAB(b *testing.B) {
 		m := medians(*rounds,
 			func() float64 { return seconds(func() { d.download(batch + "/retorno?interim=true") }) },
 			func() float64 { return seconds(func() { d.download(batch + "/payments.csv") }) })
+		d.peakRow(b, "receipts", allowedMB, func() { d.download(batch + "/receipts?range=1-" + strconv.Itoa(min(payments, 10_000))) })
+		again := cnabFile(b, rig.Header("237", 2), mended(rig.Many(0, payments, rig.Today(), rig.Pix)))
+		d.peakRow(b, "previewing-a-re-export", allowedMB, func() { d.previewAtOnce(1, again) })
+		d.peakRow(b, "re-export", 160, func() { d.sendAgain(again, payments) })
 		d.remove()
 		row(b, "interim-retorno-against-check", "s", m[0], check)
 		row(b, "csv-against-check", "s", m[1], check)
@@ -90,6 +96,8 @@ func BenchmarkLargeCNAB(b *testing.B) {
 func BenchmarkLargeJSON(b *testing.B) {
 	payments := scaled(splitter.MaxPayments)
 	d, whole := follow(b, jsonBatch(b, 0, payments), payments)
+	again := write(b, func(w io.Writer) { _, _ = w.Write(rig.JSONBatch("again", 0, payments)) })
+	d.peakRow(b, "sent-again", allowedMB, func() { d.sendAgain(again, payments) })
 	d.remove()
 	compareWithATenth(b, whole, jsonBatch(b, 0, payments/10), payments/10)
 }

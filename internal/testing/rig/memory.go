@@ -38,6 +38,12 @@ func (p *Process) PeakMB() float64 {
 	return peak
 }
 
+// ResetPeak makes [Process.PeakMB] start again from what the process has resident now.
+func (p *Process) ResetPeak() {
+	p.T.Helper()
+	Must(p.T, os.WriteFile("/proc/"+strconv.Itoa(p.cmd.Process.Pid)+"/clear_refs", []byte("5"), 0))
+}
+
 // Measure runs a command that prints much, and returns its count of lines and its peak memory, on Linux.
 // It looks while the command prints, since the figure that Wait gives includes the test's own memory.
 func Measure(t testing.TB, binary string, args ...string) (lines int, peak float64) {

@@ -17,7 +17,7 @@ USER remessa
 WORKDIR /var/lib/remessa
 ENV REMESSA_HTTP_ADDR=0.0.0.0:8080
 # Go collects garbage less often, which is quicker, and more often again as memory nears the limit.
-ENV GOGC=400 GOMEMLIMIT=192MiB
+ENV GOGC=400 GOMEMLIMIT=96MiB
 EXPOSE 8080
 ENTRYPOINT ["remessa"]
 CMD ["serve"]

@@ -26,7 +26,7 @@ x-remessa: &remessa
 # A name with no value is passed on from the shell or from .env, if it is set there.
 x-settings: &settings
   GOGC: ${GOGC:-400}
-  GOMEMLIMIT: ${GOMEMLIMIT:-192MiB}
+  GOMEMLIMIT: ${GOMEMLIMIT:-96MiB}
   REMESSA_AMQP_URL: ${REMESSA_AMQP_URL-amqp://remessa:${SERVICE_PASSWORD:-remessa}@rabbitmq:5672/}
   REMESSA_DATABASE_URL: ${REMESSA_DATABASE_URL-postgres://remessa:${SERVICE_PASSWORD:-remessa}@postgres:5432/remessa}
   REMESSA_RAIL:

@@ -27,7 +27,7 @@ func seconds(work func()) float64 {
 	return time.Since(begun).Seconds()
 }
 
-var tuned = []string{"REMESSA_CONFIRM_WINDOW=256", "REMESSA_WORKERS=256", "GOGC=400", "GOMEMLIMIT=192MiB"}
+var tuned = []string{"REMESSA_CONFIRM_WINDOW=256", "REMESSA_WORKERS=256", "GOGC=400", "GOMEMLIMIT=96MiB"}
 
 // medians measures each side in turn, round after round.
 func medians(n int, sides ...func() float64) []float64 {

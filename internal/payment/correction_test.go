@@ -110,6 +110,19 @@ func TestUnpaidCopy_NeedsNobodyOnceItsOriginalIsRetried(t *testing.T) {
 	story.RefusedWith(t, m.Do(copied, payment.Decision{Action: payment.Retry}), "copy of a payment")
 }
 
+func TestCopy_StandsForAPaymentThatTheBankCancelled(t *testing.T) {
+	m := story.New(t)
+	first, copied := m.Send("ana 100 0 ref=1")[0], m.Send("ana 100 0 ref=1")[0]
+	_, err := copied.StandForOriginal(m.Load, payment.Cause{At: m.Now})
+	story.Must(t, err)
+	inRetorno := copied.Occurrence()
+	first.State, first.BankOrder.File = payment.Cancelled, "a-file"
+	copied.FollowOriginal(first, m.Now)
+	story.Equal(t, "what it stands for", copied.StandsFor(), first.Number)
+	story.Equal(t, "its own state", story.Describe(copied), "refused:BB")
+	story.Equal(t, "in the retorno", copied.Occurrence(), inRetorno)
+}
+
 func TestDecision_OnAnEarlierAttemptIsRefused(t *testing.T) {
 	m := story.New(t)
 	e := m.AfterResponse(payment.Response{Status: payment.RailRefused, Code: "PC"})

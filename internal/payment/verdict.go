@@ -75,8 +75,10 @@ func (e *Entry) FollowOriginal(original *Entry, now time.Time) {
 	// If the copy's own version or a newer one ended the original, that version decides what is owed.
 	unpaid := !original.State.Live() && max(original.ReplacedBy(), original.linkedTo(LinkCancelledThrough)) < e.Batch.First
 	basis := Certain
-	if e.isDecidedCopy() && e.Batch.MaySee(original.Batch) { // It shows a refusal or a return as its own, and a retry reaches the original.
-		basis, unpaid = Decided, unpaid && !original.State.failed()
+	if e.isDecidedCopy() && e.Batch.MaySee(original.Batch) {
+		// It shows whatever the bank or the rail did as its own, and a retry reaches the original.
+		// Only a cancel here, in the earlier version, may have been meant for that version and not for the debt.
+		basis, unpaid = Decided, unpaid && original.State == Cancelled && !original.InFile()
 	}
 	if !e.IsCopy() || e.Body == "" || e.HasRetryableRefusal() == unpaid && e.Original() == original.Number {
 		return

@@ -133,7 +133,7 @@ func (f forceChangeCommand) Run(ctx context.Context, t *terminal) error {
 	return withJournal(config, func(at journal.Location) error {
 		var issued controls.Issued
 		change, err := journal.ForceChange(ctx, at, f.ID, f.Reason, time.Now(), func(kind pending.Credential, journalID string) (secret account.SecretHash) {
-			issued, secret = controls.Issue(kind, journalID, config.BaseURL(""))
+			issued, secret = controls.Issue(kind, journalID, config.BaseURL(""), "")
 			return secret
 		})
 		if err == nil {

@@ -55,6 +55,10 @@ type Change struct {
 	Request jsontext.Value `json:"request,omitzero"`
 	// Secret is the hash of the link or the token that it issues, which exists only from the last signature on. It is never shown.
 	Secret account.SecretHash `json:"secret,omitzero"`
+	// Salt goes into that link or token, so that its signer cannot work out a link that was mailed. It is never shown.
+	Salt string `json:"salt,omitzero"`
+	// Mailed means that the link went to its person. It is never shown.
+	Mailed bool `json:"mailed,omitzero"`
 	// SignedAt is when a node began to make it.
 	SignedAt time.Time `json:"signedAt,omitzero"`
 }
@@ -163,6 +167,7 @@ func (c *Change) SeenBy(name splitter.CustomerName) Change {
 	}
 	seen := *c
 	seen.Request, seen.Secret, seen.SignedAt = nil, account.SecretHash{}, time.Time{}
+	seen.Salt, seen.Mailed = "", false
 	seen.Needs = slices.DeleteFunc(slices.Clone(c.Needs), func(n Need) bool { return hidden(n.Customer) })
 	seen.Signatures = slices.DeleteFunc(slices.Clone(c.Signatures), func(s Signature) bool { return hidden(s.Customer) })
 	return seen

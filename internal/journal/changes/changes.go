@@ -105,7 +105,7 @@ func (s *Store) EditPendingChange(
 // Save writes a change and its lines of the trail. One that has ended loses its request.
 func Save(t *sqldb.Tx, c *pending.Change, entries ...audit.Entry) error {
 	if c.State != pending.Waiting && c.State != pending.Signed {
-		c.Request, c.Secret = nil, account.SecretHash{}
+		c.Request = nil
 	}
 	body, err := json.Marshal(c)
 	if err != nil {

@@ -34,7 +34,7 @@ func (g *Gate) Finish(ctx context.Context) error {
 		} else if c.SignedAt.IsZero() || c.Issues != "" {
 			continue
 		}
-		if _, err := g.advance(ctx, c, nil, account.SecretHash{}); err != nil && !errors.Is(err, ErrVoid) && !errors.Is(err, ErrEnded) {
+		if err := g.advance(ctx, c, nil, account.SecretHash{}); err != nil && !errors.Is(err, ErrVoid) && !errors.Is(err, ErrEnded) {
 			return err
 		}
 	}

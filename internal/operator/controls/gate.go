@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/audit"
@@ -40,6 +41,8 @@ type Gate struct {
 	Log      *slog.Logger
 
 	kinds map[audit.Action]storedKind
+	// clicks joins the requests of a double click that overlap.
+	clicks singleflight.Group
 }
 
 // A Plan is what a request would do.
@@ -125,6 +128,7 @@ func (k *Kind[T]) Do(ctx context.Context, actor auth.Actor, request T) (*pending
 	}
 	change := &pending.Change{
 		ID: pending.ID("chg-" + rand.Text()[:10]), State: pending.Waiting, Action: k.Action, AskedAt: g.Now(), Author: partyOf(actor), Effect: effect,
+		Salt: rand.Text(),
 	}
 	if change.Request, err = json.Marshal(request, json.FormatNilSliceAsNull(true)); err != nil {
 		return nil, err

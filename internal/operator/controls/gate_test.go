@@ -68,14 +68,14 @@ func (s site) addApprover(of splitter.CustomerName, name string) (auth.Actor, *p
 
 func (s site) sign(actor auth.Actor, c *pending.Change, want pending.State) {
 	s.T.Helper()
-	shown, err := s.Gate.Sign(s.T.Context(), actor, c.ID)
+	shown, err := s.Gate.Sign(s.T.Context(), actor, c.ID, "")
 	rig.Must(s.T, err)
 	rig.Equal(s.T, "the state after "+actor.Name, shown.State, want)
 }
 
 func (s site) refuse(actor auth.Actor, c *pending.Change, want error) {
 	s.T.Helper()
-	if _, err := s.Gate.Sign(s.T.Context(), actor, c.ID); !errors.Is(err, want) {
+	if _, err := s.Gate.Sign(s.T.Context(), actor, c.ID, ""); !errors.Is(err, want) {
 		s.T.Fatalf("%s signs: got %v, want %v", actor.Name, err, want)
 	}
 }
@@ -136,7 +136,7 @@ func TestSignersAtOnceMakeAChangeOnce(t *testing.T) {
 	_, change := s.addApprover(account.Institution, "eva")
 	var signers sync.WaitGroup
 	for _, actor := range []auth.Actor{bia, caio, dora} {
-		signers.Go(func() { _, _ = s.Gate.Sign(t.Context(), actor, change.ID) })
+		signers.Go(func() { _, _ = s.Gate.Sign(t.Context(), actor, change.ID, "") })
 	}
 	signers.Wait()
 	shown, err := s.Gate.Change(t.Context(), ana, change.ID)
@@ -320,4 +320,30 @@ func TestAChangeThatANodeDiedMakingIsFinished(t *testing.T) {
 	dieAfterSigning(change)
 	finish(change, time.Minute, pending.Waiting) // Its secret was lost.
 	s.sign(bia, change, pending.Applied)
+}
+
+func TestADoubleClickOnSignGivesOneToken(t *testing.T) {
+	s := newSite(t, bia, caio)
+	s.savePolicy(policy{AboveCents: 500})
+	_, change := s.addApprover(account.Institution, "eva")
+	var tokens [3]string
+	click := func(i int) {
+		if shown, err := s.Gate.Sign(t.Context(), bia, change.ID, "a form"); err == nil {
+			tokens[i] = shown.Token
+		}
+	}
+	var clicks sync.WaitGroup
+	clicks.Go(func() { click(0) })
+	clicks.Go(func() { click(1) })
+	clicks.Wait()
+	click(2)
+	rig.Contains(t, tokens[0], "rmc_")
+	rig.Equal(t, "the tokens shown", tokens, [3]string{tokens[0], tokens[0], tokens[0]})
+	rig.Equal(t, "the tokens made", strings.Count(s.trail(account.Scope{}), "added a token"), 1)
+
+	for seed, actor := range map[string]auth.Actor{"another form": bia, "": bia, "a form": caio} {
+		if _, err := s.Gate.Sign(t.Context(), actor, change.ID, seed); !errors.Is(err, controls.ErrEnded) {
+			t.Errorf("%s with %q: got %v", actor.Name, seed, err)
+		}
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/auth/login"
 	"github.com/remessa/remessa/internal/pending"
@@ -17,21 +18,32 @@ type Issued struct {
 	LinkMailed bool `json:"linkMailed,omitzero"`
 }
 
-// Issue makes a credential, and returns the hash to store. Both are zero if kind is.
-func Issue(kind pending.Credential, journalID, baseURL string) (issued Issued, secret account.SecretHash) {
+// Issue makes a credential, and returns the hash to store. Both are zero if kind is. The seed may be empty: see [auth.NewSecret].
+func Issue(kind pending.Credential, journalID, baseURL, seed string) (issued Issued, secret account.SecretHash) {
 	switch kind {
 	case pending.Link:
-		issued.Link, secret = login.NewLink(baseURL, "")
+		issued.Link, secret = login.NewLink(baseURL, seed)
 	case pending.Token:
-		issued.Token, secret = auth.NewSecret(journalID, "")
+		issued.Token, secret = auth.NewSecret(journalID, seed)
 	}
 	return issued, secret
 }
 
-// deliver mails a link if it can, and returns what is left for the signer.
-func (g *Gate) deliver(ctx context.Context, to account.PersonID, issued Issued) Issued {
-	if issued.Link != "" && g.MailLink != nil && g.MailLink(ctx, to, issued.Link) {
-		return Issued{LinkMailed: true}
+// deliver mails a change's link if it can, and returns what is left for the signer.
+func (g *Gate) deliver(ctx context.Context, c *pending.Change, issued Issued) (Issued, error) {
+	switch {
+	case c.Mailed:
+		return Issued{LinkMailed: true}, nil
+	case issued.Link == "" || g.MailLink == nil:
+		return issued, nil
+	case c.State != pending.Applied:
+		return Issued{}, nil // Another node is making the change, and will mail the link.
+	case !g.MailLink(ctx, account.PersonID(c.Subject), issued.Link):
+		return issued, nil
 	}
-	return issued
+	_, err := g.Journal.EditPendingChange(ctx, c.ID, func(c *pending.Change) ([]audit.Entry, error) {
+		c.Mailed = true
+		return nil, nil
+	})
+	return Issued{LinkMailed: true}, err
 }

@@ -1,8 +1,11 @@
 package controls
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -26,25 +29,39 @@ const (
 
 // Sign adds the actor's signature, and makes the change if that was the last one missing.
 // The result then has the credential that the change issues, unless that went by mail.
-func (g *Gate) Sign(ctx context.Context, actor auth.Actor, id pending.ID) (*Shown, error) {
-	var issued Issued
-	shown, err := g.act(ctx, actor, id, func(c *pending.Change) error {
-		if err := maySign(actor, c); err != nil {
-			return err
-		}
-		var secret account.SecretHash
-		issued, secret = Issue(c.Issues, g.Journal.ID(), g.BaseURL)
-		made, err := g.advance(ctx, c, &pending.Signature{Party: partyOf(actor), At: g.Now()}, secret)
-		if !made {
-			issued = Issued{}
-		}
-		return err
-	})
+// Signing again with the same seed, which may be empty, returns the same credential: see [auth.NewSecret].
+func (g *Gate) Sign(ctx context.Context, actor auth.Actor, id pending.ID, seed string) (*Shown, error) {
+	seed = fmt.Sprintln(actor.Name, id, cmp.Or(seed, rand.Text()))
+	result, err, _ := g.clicks.Do(seed, func() (any, error) { return g.sign(ctx, actor, id, seed) })
+	shown, _ := result.(*Shown)
+	return shown, err
+}
+
+func (g *Gate) sign(ctx context.Context, actor auth.Actor, id pending.ID, seed string) (*Shown, error) {
+	c, err := g.find(ctx, actor, id)
 	if err != nil {
 		return nil, err
 	}
-	shown.Issued = g.deliver(ctx, account.PersonID(shown.Subject), issued)
-	return shown, nil
+	issued, secret := Issue(c.Issues, g.Journal.ID(), g.BaseURL, seed+c.Salt)
+	_, refusal := g.act(ctx, actor, id, func(c *pending.Change) error {
+		if err := maySign(actor, c); err != nil {
+			return err
+		}
+		return g.advance(ctx, c, &pending.Signature{Party: partyOf(actor), At: g.Now()}, secret)
+	})
+	if c, err = g.find(ctx, actor, id); err != nil {
+		return nil, errors.Join(refusal, err)
+	}
+	// The second click of two is refused, but it is the one whose page the signer sees.
+	isIssued := c.Issues != "" && c.Secret == secret && (c.State == pending.Signed || c.State == pending.Applied)
+	if refusal != nil && !isIssued {
+		return nil, refusal
+	}
+	shown, err := g.Change(ctx, actor, id)
+	if err == nil && isIssued {
+		shown.Issued, err = g.deliver(ctx, c, issued)
+	}
+	return shown, err
 }
 
 // Decline ends a change, for a reason that its author sees.
@@ -85,18 +102,18 @@ func (g *Gate) act(ctx context.Context, actor auth.Actor, id pending.ID, do func
 // advance records a signature, if there is one, and makes the change if none is missing then.
 // Only the caller that takes it from waiting to signed makes it, so it is made at most once.
 // secret is the hash of the credential that a last signature issues.
-func (g *Gate) advance(ctx context.Context, c *pending.Change, signature *pending.Signature, secret account.SecretHash) (made bool, err error) {
+func (g *Gate) advance(ctx context.Context, c *pending.Change, signature *pending.Signature, secret account.SecretHash) error {
 	directory, err := g.directory(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
 	actors := g.Actors(directory)
 	stands, err := g.stands(ctx, directory, actors, c)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if !stands {
-		return false, errors.Join(g.end(ctx, c.ID, pending.Daemon, pending.Void, ""), ErrVoid)
+		return errors.Join(g.end(ctx, c.ID, pending.Daemon, pending.Void, ""), ErrVoid)
 	}
 	c, err = g.Journal.EditPendingChange(ctx, c.ID, func(c *pending.Change) (entries []audit.Entry, err error) {
 		switch {
@@ -117,10 +134,9 @@ func (g *Gate) advance(ctx context.Context, c *pending.Change, signature *pendin
 		return entries, nil
 	})
 	if err != nil || c.State != pending.Signed {
-		return false, err
+		return err
 	}
-	err = g.apply(context.WithoutCancel(ctx), c)
-	return err == nil, err
+	return g.apply(context.WithoutCancel(ctx), c)
 }
 
 // stands reports whether a change would still do just what its signers are shown, and whether its author is still there.

@@ -1,6 +1,7 @@
 package people_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -221,11 +222,11 @@ func TestOnlyTheLastSignerGetsANewApproversLink(t *testing.T) {
 	sign := func(result people.Result, err error) {
 		t.Helper()
 		rig.Must(t, err)
-		shown, err := s.Gate.Sign(ctx, first, result.Waiting.ID)
+		shown, err := s.Gate.Sign(ctx, first, result.Waiting.ID, "")
 		rig.Must(t, err)
 		rig.Equal(t, "the links of the author and the first signer", result.Link+shown.Link, "")
 		rig.Contains(t, fmt.Sprintf("%s", shown.Changes), result.Email)
-		shown, err = s.Gate.Sign(ctx, last, result.Waiting.ID)
+		shown, err = s.Gate.Sign(ctx, last, result.Waiting.ID, "")
 		rig.Must(t, err)
 		p, err := s.login.Enrol(ctx, s.enrolment(shown.Link))
 		rig.Must(t, err)
@@ -239,6 +240,32 @@ func TestOnlyTheLastSignerGetsANewApproversLink(t *testing.T) {
 	bia := s.add("", settings("bia", auth.RoleRead))
 	sign(s.people.Change(ctx, auth.Admin, bia.ID, settings("bia", auth.RoleApprove)))
 	rig.Equal(t, "with the reader's password and codes", s.check(s.nextAttempt(bia, 1)), "gave a wrong code")
+}
+
+func TestADoubleClickOnSignNeitherLosesALinkNorShowsAMailedOne(t *testing.T) {
+	s, signer := newSite(t), auth.Actor{Name: "signer", Role: auth.RoleApprove}
+	s.OnHost = []auth.Actor{auth.Admin, signer}
+	s.SetPolicy(account.ApprovalPolicy{AboveCents: 100})
+	clickTwice := func(name string) (link string, mailed bool) {
+		id := s.invite("", settings(name, auth.RoleApprove)).Waiting.ID
+		first, err := s.Gate.Sign(t.Context(), signer, id, "a form")
+		rig.Must(t, err)
+		second, err := s.Gate.Sign(t.Context(), signer, id, "a form")
+		rig.Must(t, err)
+		rig.Equal(t, "the second page", second.Issued, first.Issued)
+		return second.Link, second.LinkMailed
+	}
+	link, _ := clickTwice("ana")
+	_, err := s.login.Enrol(t.Context(), s.enrolment(link))
+	rig.Must(t, err)
+
+	mails := 0
+	s.Gate.MailLink = func(context.Context, account.PersonID, string) bool {
+		mails++
+		return mails == 1
+	}
+	link, mailed := clickTwice("bia")
+	rig.Equal(t, "link, mailed, mails", fmt.Sprintf("%q %t %d", link, mailed, mails), `"" true 1`)
 }
 
 func TestACustomersPersonManagesItsOwnPeopleOnly(t *testing.T) {

@@ -132,7 +132,7 @@ func TestUnderAPolicyAnApproversTokenWaitsForASignature(t *testing.T) {
 			rig.Equal(t, "it waits", token.PendingChange != nil, waits)
 			rig.Equal(t, "its author has no secret", token.Secret == "", waits)
 			if waits {
-				signed, err := s.Gate.Sign(ctx, auth.Actor{Name: "acme/cfo", Role: auth.RoleApprove, Customer: "acme"}, token.PendingChange.ID)
+				signed, err := s.Gate.Sign(ctx, auth.Actor{Name: "acme/cfo", Role: auth.RoleApprove, Customer: "acme"}, token.PendingChange.ID, "")
 				rig.Must(t, err)
 				token.Secret = signed.Token
 			}

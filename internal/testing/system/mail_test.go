@@ -3,6 +3,7 @@ package system
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -78,6 +79,10 @@ func TestMail_ANewApproversLinkGoesToThemOrElseToTheSigner(t *testing.T) {
 
 	server.Refuse(func(string) error { return &smtp.SMTPError{Code: 451, Message: "try later"} })
 	w.Accept(w.as("bia").Sign(w.Invite(http.StatusAccepted, "", "Eva", "approve").PendingChange)).Get("/remittances")
+
+	ivo := w.Invite(http.StatusAccepted, "", "Ivo", "approve")
+	ivo.Link = clickTwice(t, w.as("bia"), "/console/changes/"+string(ivo.PendingChange.ID)+"/approve", url.Values{})
+	w.Accept(ivo).Get("/remittances")
 }
 
 func TestMail_AStalledServerDelaysNothingAndTwoNodesSendOnce(t *testing.T) {

@@ -88,7 +88,7 @@ func TestPeople_AChangeHoldsOnEveryNodeAtOnce(t *testing.T) {
 	shared := append(rig.NewQueues(t, rig.AMQP(t)).Env(), "REMESSA_DATABASE_URL="+rig.Database(t))
 	w := newWorld(t, newClock(), shared...)
 	other := newWorld(t, w.clock, shared...)
-	w.clickTwice("/console/people", url.Values{"name": {"Bia"}, "email": {"bia@example.com"}, "role": {"read"}})
+	clickTwice(t, w.Client, "/console/people", url.Values{"name": {"Bia"}, "email": {"bia@example.com"}, "role": {"read"}})
 	ana := w.AddPerson("", "Ana Souza", "operate")
 	there := ana.Client
 	there.URL = other.URL

@@ -82,14 +82,14 @@ func TestTokens_WrongOnesAreThrottledAndLogged(t *testing.T) {
 var shownSecret = regexp.MustCompile(`<code[^>]*>((?:rmc_|whsec_|http[^<]*link=).*?)</code>`)
 
 // clickTwice sends a console's form twice, and returns the secret, which both pages must show.
-func (w *world) clickTwice(path string, form url.Values) string {
-	w.t.Helper()
-	form.Set("formId", regexp.MustCompile(`name="formId" value="(\w+)"`).FindStringSubmatch(w.Get(path))[1])
+func clickTwice(t *testing.T, client rig.Client, path string, form url.Values) string {
+	t.Helper()
+	form.Set("formId", regexp.MustCompile(`name="formId" value="(\w+)"`).FindStringSubmatch(client.Get(strings.TrimSuffix(path, "/approve")))[1])
 	click := func() string {
-		return shownSecret.FindStringSubmatch(w.Do(http.StatusOK, http.MethodPost, path, []byte(form.Encode())).Body)[1]
+		return shownSecret.FindStringSubmatch(client.Do(http.StatusOK, http.MethodPost, path, []byte(form.Encode())).Body)[1]
 	}
 	secret := click()
-	rig.Equal(w.t, "the secret after a second click", click(), secret)
+	rig.Equal(t, "the secret after a second click", click(), secret)
 	return secret
 }
 
@@ -126,7 +126,7 @@ func TestWebhookSecret_BothSignForADay(t *testing.T) {
 		}
 		return valid
 	}
-	second := w.clickTwice("/console/customers/acme/webhook-secret", url.Values{})
+	second := clickTwice(t, w.Client, "/console/customers/acme/webhook-secret", url.Values{})
 	rig.Equal(t, "once replaced", fmt.Sprint(signedBy(first, second)), "[true true]")
 	third := rig.Decode[view.WebhookSecret](t, w.Do(http.StatusOK, http.MethodPost, "/customers/acme/webhook-secret", nil).Body)
 	rig.Equal(t, "replaced again", fmt.Sprint(signedBy(first, second, third.Secret)), "[false true true]")
@@ -139,7 +139,7 @@ func TestTokens_InTheConsole(t *testing.T) {
 	t.Parallel()
 	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
 		w, _ := withBank(t)
-		secret := w.clickTwice("/console/tokens", url.Values{
+		secret := clickTwice(t, w.Client, "/console/tokens", url.Values{
 			"tokenName": {"erp"}, "role": {"read"}, "lastDay": {"2099-12-31"}, "tokenPayers": {rig.Payer}, "hidePayroll": {"true"},
 		})
 		erp := rig.Client{T: t, URL: w.URL, Token: secret}

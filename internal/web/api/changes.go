@@ -64,7 +64,7 @@ func (s *Server) showChange(c *fiber.Ctx) (*controls.Shown, error) {
 }
 
 func (s *Server) signChange(c *fiber.Ctx) (*controls.Shown, error) {
-	return s.Operator.Gate.Sign(c.UserContext(), access.ActorOf(c), changeOf(c))
+	return s.Operator.Gate.Sign(c.UserContext(), access.ActorOf(c), changeOf(c), "")
 }
 
 func (s *Server) declineChange(c *fiber.Ctx) (*controls.Shown, error) {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"crypto/rand"
 	"net/url"
 
 	"github.com/gofiber/fiber/v2"
@@ -18,7 +19,7 @@ func (s *Console) mountControls(pages fiber.Router) {
 	pages.Post("/policy", administer, withForm(s.savePolicy))
 	pages.Get("/trail", seeAll, s.trail)
 	pages.Get("/changes/:changeId", seeAll, func(c *fiber.Ctx) error { return s.renderChange(c, changeOf(c), changePage{}) })
-	pages.Post("/changes/:changeId/approve", approve, s.signChange)
+	pages.Post("/changes/:changeId/approve", approve, withForm(s.signChange))
 	pages.Post("/changes/:changeId/decline", approve, withForm(s.declineChange))
 	pages.Post("/changes/:changeId/withdraw", access.Require(auth.Operate), s.withdrawChange)
 }
@@ -30,6 +31,8 @@ func changePath(id pending.ID) string { return "/console/changes/" + url.PathEsc
 type changePage struct {
 	*controls.Shown
 	Error string
+	// FormID makes a signature that is sent twice give the same credential: see [access.SeedOf].
+	FormID string
 	// WebhookSecret is shown once, to whoever asks for a new customer.
 	WebhookSecret string
 	// Credential is shown once, to the last signer.
@@ -40,6 +43,7 @@ func (s *Console) renderChange(c *fiber.Ctx, id pending.ID, page changePage) (er
 	if page.Shown, err = s.Operator.Gate.Change(c.UserContext(), access.ActorOf(c), id); err != nil {
 		return err
 	}
+	page.FormID = rand.Text()
 	c.Set(fiber.HeaderContentLocation, changePath(page.ID))
 	return s.render(c, "pending-change", sentence(httpx.LocaleOf(c).Term(string(page.Action))), page)
 }
@@ -52,8 +56,8 @@ func (s *Console) backToChange(c *fiber.Ctx, err error) error {
 	return c.Redirect(changePath(changeOf(c)), fiber.StatusSeeOther)
 }
 
-func (s *Console) signChange(c *fiber.Ctx) error {
-	signed, err := s.Operator.Gate.Sign(c.UserContext(), access.ActorOf(c), changeOf(c))
+func (s *Console) signChange(c *fiber.Ctx, form url.Values) error {
+	signed, err := s.Operator.Gate.Sign(c.UserContext(), access.ActorOf(c), changeOf(c), access.SeedOf(c, form))
 	if err == nil && signed.Issued != (controls.Issued{}) {
 		return s.renderChange(c, signed.ID, changePage{Credential: signed.Issued})
 	}

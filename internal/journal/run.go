@@ -23,14 +23,35 @@ func (j *Journal) FillCopied(ctx context.Context, batches ...*payment.Batch) err
 			continue
 		}
 		var err error
-		b.Copied, err = scanBreakdown(ctx, j, `SELECT p.state, p.kind, CASE WHEN p.`+isOpen+` THEN '' ELSE p.code END, p.holds,
-			p.unseen AND p.state IN ('refused', 'returned') AND p.kind = 'payment', COUNT(*), CAST(SUM(p.cents) AS BIGINT)`+fromCopied+`GROUP BY 1, 2, 3, 4, 5`, b.First, b.Last())
-		if err != nil {
+		if b.Copied, err = j.breakdownOf(ctx, fromCopied, b.First, b.Last()); err != nil {
 			return err
 		}
-		b.Copied = b.Copied.WithinBatch()
 	}
 	return nil
+}
+
+// breakdownOf tallies the payments that a FROM clause selects as p, as one batch would count them.
+func (j *Journal) breakdownOf(ctx context.Context, from string, args ...any) (payment.Breakdown, error) {
+	breakdown, err := scanBreakdown(ctx, j, `SELECT p.state, p.kind, CASE WHEN p.`+isOpen+` THEN '' ELSE p.code END, p.holds,
+		p.unseen AND p.state IN ('refused', 'returned') AND p.kind = 'payment', COUNT(*), CAST(SUM(p.cents) AS BIGINT)`+from+` GROUP BY 1, 2, 3, 4, 5`, args...)
+	return breakdown.WithinBatch(), err
+}
+
+// CountedIn returns the newest batch after b with a copy that stands for a payment which b shows, or [payment.ErrNotFound].
+func (j *Journal) CountedIn(ctx context.Context, b *payment.Batch) (*payment.Batch, error) {
+	const copiesOf = `SELECT line.batch FROM payments line JOIN ` + standsFor + ` WHERE links.other `
+	query, args := copiesOf+`BETWEEN ? AND ?`, []any{b.First, b.Last()}
+	if len(b.Copied) > 0 {
+		query, args = query+` UNION ALL `+copiesOf+`IN (SELECT p.id`+fromCopied+`)`, append(args, b.First, b.Last())
+	}
+	return sqldb.First(j.batchesWithTallies(ctx, selectBatches+`WHERE first = (SELECT MAX(batch) FROM (`+query+`) copies) AND first > ?`, append(args, b.First)...))
+}
+
+// Remainder tallies what a batch's lines show, without the payments that a newer batch's copies stand for.
+func (j *Journal) Remainder(ctx context.Context, b *payment.Batch) (payment.Breakdown, error) {
+	return j.breakdownOf(ctx, ` FROM payments line LEFT JOIN `+standsFor+` JOIN payments p ON p.id = COALESCE(links.other, line.id)
+		WHERE line.id BETWEEN ? AND ? AND NOT EXISTS (SELECT 1 FROM payments line JOIN `+standsFor+` WHERE links.other = p.id AND line.batch > ?)`,
+		b.First, b.Last(), b.First)
 }
 
 // HasOwnToApprove reports whether a batch has a payment that awaits approval, and that no copy stands for.

@@ -2,10 +2,12 @@ package operator
 
 import (
 	"context"
+	"errors"
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 // Batches lists the batches that an actor sees, newest first.
@@ -24,6 +26,28 @@ func (s *Service) Batches(ctx context.Context, actor auth.Actor, at Cursor) (Pag
 			return batches, s.journal.FillCopied(ctx, batches...)
 		},
 	}.page(at)
+}
+
+// A Listed is a batch in a list that counts each payment once, in the newest version that has it.
+type Listed struct {
+	view.Batch
+	// CountedIn, if set, is the newer version that has some of the batch's payments. Total and Breakdown leave those out.
+	CountedIn *payment.Batch
+}
+
+// CountOnce describes a batch for a list of batches, whose totals a reader will add up.
+func (s *Service) CountOnce(ctx context.Context, actor auth.Actor, b *payment.Batch) (Listed, error) {
+	listed := Listed{Batch: view.OfBatch(b, s.Sandbox)}
+	newer, err := s.journal.CountedIn(ctx, b)
+	switch {
+	case errors.Is(err, payment.ErrNotFound):
+		return listed, nil
+	case err != nil, !actor.MayOn(auth.SeeTotals, &newer.BatchHeader):
+		return listed, err
+	}
+	remainder, err := s.journal.Remainder(ctx, b)
+	listed.CountedIn, listed.Breakdown, listed.Total = newer, view.OfBreakdown(remainder), remainder.Sum(payment.Filter{}).Count
+	return listed, err
 }
 
 // Payments lists, in order, those of a batch's payments that match a filter. A hidden payroll has none.

@@ -8,6 +8,7 @@ import (
 	"image/draw"
 	"image/png"
 	"maps"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -94,7 +95,8 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	bia.open("/console/batches/"+second, "Aguarda aprovação")
 	bia.press("Aprovar", "Motivo, para o histórico")
 	bia.enter("reason", "conferido com o RH", "Voltar à remessa")
-	ana.open("/", "4 pagamentos, R$ 18.200,00, estão prontos para o Itaú")
+	ana.open("/", "4 pagamentos, R$ 18.200,00, estão prontos para o Itaú", "versão substituída", "estão somados em folha-janeiro-v2.csv")
+	rig.Equal(t, "the totals in the overview", strings.Count(ana.textsOf("#batches .amount"), "R$"), 1)
 	ana.picture("visao-geral")
 	takeToTheBank("PAG341000001.REM")
 	ana.sees("ainda sem resposta")
@@ -109,6 +111,12 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	bank.Pay()
 	ana.uploadRetornos(locale.Portuguese, "matriz", bank.Retornos()...)
 
+	ivo := w.Payments(second)[3]
+	rig.Equal(t, "Ivo in the new version", fmt.Sprint(ivo.State, ivo.Attention), "cancelled")
+	ana.open("/console/payments/"+ivo.PaymentID.String(), "Ivo Rocha")
+	rig.Equal(t, "offers of a retry", ana.evaluate(`document.querySelectorAll('a[href*="/retry"]').length`), "0")
+	w.Act(http.StatusConflict, "/payments/"+ivo.PaymentID.String()+"/retry")
+
 	// The bank refused Eva's account. She and Ivo are paid from the spreadsheet of the unpaid.
 	ana.open("/console/batches/"+second, "2 pagamentos não foram feitos", "Baixar em planilha")
 	ana.picture("nao-pagos")
@@ -120,7 +128,7 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	takeToTheBank("PAG341000002.REM")
 	bank.Pay()
 	ana.uploadRetornos(locale.Portuguese, "matriz", bank.Retornos()...)
-	ana.open("/console/batches/"+second, "2 pagos depois")
+	ana.open("/console/batches/"+second, "1 pago depois", "Foi cancelado no banco")
 	ana.enter("q", "rui 4700", "Rui Matos")
 
 	var paid []int64

@@ -3,6 +3,7 @@ package system
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -105,4 +106,30 @@ func TestVersions_TheFirstOfThreeLeadsToWhatIsPaid(t *testing.T) {
 	w.clock.Set(string(tomorrow) + " 10:00")
 	w.AwaitCounts(third, "settled=4")
 	rig.Contains(t, w.payment(original[0]).OrderedAgain.Note.String(), "made good by payment "+last)
+}
+
+var cardTotal = regexp.MustCompile(`<p class="amount">R\$\D+([\d,]+)`)
+
+func TestVersions_TheOverviewCountsEachPaymentOnce(t *testing.T) {
+	t.Parallel()
+	onBothBackEnds(t, func(t *testing.T, env ...string) {
+		w, _ := withBank(t, env...)
+		totals := func() (newestFirst string) {
+			for _, match := range cardTotal.FindAllStringSubmatch(w.Get("/"), -1) {
+				newestFirst += match[1] + " "
+			}
+			return strings.TrimSpace(newestFirst)
+		}
+		w.send("scheduled=9", payroll(9, tomorrow)...)
+		second, _ := w.send("held=1 refused=8", mend(payroll(9, tomorrow), 0)...)
+		rig.Equal(t, "before the replace", totals(), "15,01 90,45")
+		w.replace(second)
+		rig.Equal(t, "after it", totals(), "95,45")
+		third, _ := w.send("held=1 refused=8", mend(payroll(9, tomorrow), 0, 1)...)
+		w.replace(third)
+		rig.Equal(t, "after a third version", totals(), "100,45")
+		few, _ := w.send("held=1 refused=1", mend(payroll(9, tomorrow), 2)[2:4]...)
+		w.replace(few)
+		rig.Equal(t, "after a version with two of the lines", totals(), "25,07 80,38")
+	})
 }

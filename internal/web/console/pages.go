@@ -24,7 +24,7 @@ const (
 func (s *Console) overview(c *fiber.Ctx) error {
 	var data struct {
 		*operator.Overview
-		Batches []view.Batch
+		Batches []operator.Listed
 		Pages   pager
 	}
 	ctx, actor := c.UserContext(), access.ActorOf(c)
@@ -33,7 +33,11 @@ func (s *Console) overview(c *fiber.Ctx) error {
 		return err
 	}
 	for _, b := range page.Items {
-		data.Batches = append(data.Batches, view.OfBatch(b, s.Operator.Sandbox))
+		listed, err := s.Operator.CountOnce(ctx, actor, b)
+		if err != nil {
+			return err
+		}
+		data.Batches = append(data.Batches, listed)
 	}
 	data.Pages = pagerOf(c, payment.Filter{}, page)
 	if actor.May(auth.SeeAll) {

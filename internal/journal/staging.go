@@ -29,6 +29,7 @@ func (j *Journal) NextToPass(ctx context.Context, maxTotal int) (*payment.Batch,
 
 // NextOfOthersToPass is [Journal.NextToPass] among the batches of every customer but one.
 func (j *Journal) NextOfOthersToPass(ctx context.Context, maxTotal int, but splitter.CustomerName) (*payment.Batch, error) {
+	ctx = sqldb.WithProgress(ctx, func() {}) // It is polled beside other work, which must still lose its lease if it is stuck.
 	return sqldb.One(ctx, j, batchTargets, selectMayPass+` AND customer <> ? ORDER BY first LIMIT 1`, maxTotal, string(but))
 }
 

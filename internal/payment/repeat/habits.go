@@ -23,8 +23,8 @@ type habits struct {
 	reusedReference bool
 }
 
-// learnHabits sets the habits of a batch's payments.
-func learnHabits(batch, others []Candidate) {
+// learnHabits sets the habits of a batch's payments. It returns the index that it worked in, to be used again.
+func learnHabits(batch, others []Candidate) index {
 	since := calendar.DayOf(batch[0].Batch.Date)
 	for i := range batch {
 		since = min(since, batch[i].due)
@@ -61,6 +61,7 @@ func learnHabits(batch, others []Candidate) {
 		})
 	recall(func(c *Candidate) uint64 { return indexKey{payee: c.payee(), reference: c.Reference}.sum() },
 		func(c *Candidate, h *history) { c.reusedReference = c.Reference != 0 && h.dates > 1 })
+	return x[:0]
 }
 
 func (c *Candidate) payee() fingerprint.Hash { return cmp.Or(c.Document, c.Destination) }

@@ -1,6 +1,7 @@
 package repeat
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/remessa/remessa/internal/account"
@@ -8,6 +9,10 @@ import (
 	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
+
+// collectAbove is the size of batch from which the index is freed before the repeats are
+// listed. The two would otherwise be in memory together, at the process's peak.
+const collectAbove = 100_000
 
 // A Match is what the search for repeats found in a new batch.
 type Match struct {
@@ -23,8 +28,9 @@ func Find(r *payment.Rules, batch, others []Candidate, countLive LiveCounter) (M
 	if len(batch) == 0 {
 		return Match{}, nil
 	}
-	learnHabits(batch, others)
+	spare := learnHabits(batch, others)
 	o := &overlap{pairing: newPairing(batch, others), countLive: countLive, runs: map[int64]*run{}}
+	o.index = spare
 	o.matchAlone(r)
 	measure := o.measure
 	if slices.Contains(r.HoldRepeats, account.SameBatch) {
@@ -44,7 +50,10 @@ func Find(r *payment.Rules, batch, others []Candidate, countLive LiveCounter) (M
 		match.VersionOf = version.newest
 	}
 	damaged := damagedByAmount(others)
-	o.index = nil // Its memory is needed for the repeats.
+	if len(batch) > collectAbove {
+		o.index = nil
+		runtime.GC()
+	}
 	match.Repeats = slices.Grow(match.Repeats, o.countPairs())
 	for i, pair := range o.pairs {
 		switch c := &batch[i]; {

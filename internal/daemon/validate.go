@@ -66,7 +66,7 @@ func (c *Config) needsSafeguards() bool {
 
 func (c *Config) validateRail() {
 	if c.needsSafeguards() && c.Rail != railBankFile { // There, a payer is allowed by its account.
-		c.require(len(c.Payers) > 0, "PAYERS", "is required on this rail: the CNPJs or CPFs that may pay, separated by commas")
+		c.require(len(c.Payers) > 0, "PAYERS", "is required on this rail: the institution's own CNPJs or CPFs, separated by commas, even if only its customers pay")
 	}
 	c.require(c.RailURL != "" || c.Rail != railHTTP, "RAIL_URL", "is required on the http rail")
 	if u, err := url.Parse(c.RailURL); c.RailURL != "" {

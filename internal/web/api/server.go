@@ -220,7 +220,7 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 	case errors.Is(err, operator.ErrProvider):
 		return httpx.Fail(fiber.StatusBadGateway, "%s", err)
 	case errors.Is(err, payment.ErrNotFound):
-		return httpx.Fail(fiber.StatusNotFound, "there is no such batch or payment; the institution reaches a customer's batch with ?customer= (--customer)")
+		return httpx.Fail(fiber.StatusNotFound, "there is no such batch or payment, or this token may not see it; the institution reaches a customer's batch with ?customer= (--customer)")
 	}
 	s.Log.Error("cannot handle a request", "error", err)
 	return httpx.Fail(fiber.StatusServiceUnavailable, "the request could not be completed; it is safe to send it again")

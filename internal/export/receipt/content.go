@@ -157,12 +157,17 @@ func (r *Receipt) transaction() section {
 	if e.ByFinding() {
 		railID.label = l.Text("Id as recorded")
 	}
+	reference := field{l.Text("Payer's reference"), e.Reference}
+	if e.BankOrder.File != "" {
+		// In Portuguese the usual label is "seu número", but the bank knows this payment by another, which the file gave it.
+		reference.label = l.Text("Reference")
+	}
 	return section{l.Text("Transaction"), append(fields, railID,
 		field{l.Text("Bank authentication"), e.BankOrder.Authentication},
 		field{l.Text("End-to-end id"), e.EndToEndID},
 		field{l.Text("Number at the bank"), e.BankOrder.NossoNumero},
 		field{l.Text("Purpose"), r.Details.Payment.Purpose},
-		field{l.Text("Payer's reference"), e.Reference},
+		reference,
 		field{l.Text("Bank reference"), e.BankReference()},
 		field{l.Text("Payment id"), e.ID().String()})}
 }

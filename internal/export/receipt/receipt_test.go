@@ -113,6 +113,14 @@ func TestEachMethodStatesWhatIsKnown(t *testing.T) {
 	}
 }
 
+func TestTheReferenceOfAPaymentInABankFileIsNotItsSeuNumero(t *testing.T) {
+	r := pixTo("João")
+	r.Entry.BankOrder.File = "4t7emzz3xcyanmy2"
+	text := textOf(t, r)
+	rig.Contains(t, text, "Referência NF-0101")
+	requireNone(t, text, "Seu número")
+}
+
 func TestSandboxIsMarkedOnEveryPage(t *testing.T) {
 	long := strings.Repeat("W", 5_000)
 	r := pixTo(long)

@@ -97,7 +97,10 @@ func TestControls_InTheConsole(t *testing.T) {
 		w := newWorld(t, newClock(), namedTokens, "REMESSA_PAYERS=")
 		w.Submit(rig.RemessaOf(t, rig.CNPJ(1), 1, rig.Pix(1, tomorrow)))
 		ana := w.signInAs(l, rig.SecretOf("ana"))
-		ana.press(l.Text("Approval policy"), l.Text("Approvers who must sign, if more than one"))
+		ana.press(l.Text("Approval policy"), l.Text("Approvers who must sign, if more than one"),
+			l.Text("No batch needs approval until a limit is set, whatever the number of approvers. To have every batch signed, set the threshold to 0,01."))
+		ana.enter("approvalAbove", "0", l.Text("type 0,01 for the strictest limit, or leave it blank for no limit"))
+		ana.fill("approvalAbove", "")
 		ana.fill("approvalDailyAbove", "100.000,00")
 		ana.enter("approvalAbove", "50.000,00", l.Text("The policy is saved."))
 		ana.look("policy")

@@ -50,6 +50,10 @@ func (f policyForm) policy() (p account.ApprovalPolicy, err error) {
 		if *limit.cents, ok = money.ParseReais(limit.typed); !ok && limit.typed != "" {
 			return p, operator.Invalid(limit.member, "expected an amount in reais, such as 50.000,00")
 		}
+		// Zero turns a limit off, but whoever types it usually means that every batch needs approval.
+		if *limit.cents == 0 && limit.typed != "" {
+			return p, operator.Invalid(limit.member, "type 0,01 for the strictest limit, or leave it blank for no limit")
+		}
 	}
 	if p.Signatures, err = strconv.Atoi("0" + f.Signatures); err != nil {
 		return p, operator.Invalid("approvalSignatures", "expected from 1 to %d", account.MaxSignatures)
@@ -61,8 +65,10 @@ type policyPage struct {
 	Form policyForm
 	// Floor has, as new values, what the daemon's settings demand.
 	Floor []audit.Change
-	Saved bool
-	Error string
+	// InForce is false when no limit is set, here or in the settings, so that no batch awaits approval.
+	InForce bool
+	Saved   bool
+	Error   string
 }
 
 func (s *Console) policy(c *fiber.Ctx) error {
@@ -78,6 +84,7 @@ func (s *Console) renderPolicy(c *fiber.Ctx, page *policyPage) error {
 	if page.Floor, err = audit.Compare(account.ApprovalPolicy{}, policy.Floor); err != nil {
 		return err
 	}
+	page.InForce = policy.InForce.InForce()
 	if page.Error == "" {
 		page.Form = savedPolicy(policy.ApprovalPolicy)
 	}

@@ -143,7 +143,7 @@ func (r *Reader) takeFileTrailer(rec *record) {
 		r.verifyCount(rec, l.lots, r.lots, message.New("lots"))
 	}
 	r.verifyCount(rec, l.records, r.records, message.New("records, headers and trailers included"))
-	if r.summary.Orders == 0 && r.summary.Accepted() && r.answers == nil {
+	if r.summary.Orders == 0 && r.summary.soundSoFar() && r.answers == nil {
 		r.reject(rec.problem(Field{}, CodeFile, message.New("the file has no payments")))
 	}
 }

@@ -36,10 +36,15 @@ type Summary struct {
 	// Truncated means that the file's only fault is to stop short, so it may
 	// still be arriving.
 	Truncated bool
+
+	finished bool
 }
 
-// Accepted reports whether the file is sound, and of the kind that its reader reads.
-func (s *Summary) Accepted() bool { return len(s.Problems.List) == 0 }
+// Accepted reports whether the file has been read to its end, is sound, and is
+// of the kind that its reader reads.
+func (s *Summary) Accepted() bool { return s.finished && s.soundSoFar() }
+
+func (s *Summary) soundSoFar() bool { return len(s.Problems.List) == 0 }
 
 // Policy holds the checks that depend on who is reading. The zero Policy takes
 // any payer, and rejects a file marked as a test.
@@ -240,13 +245,14 @@ func (r *Reader) end() error {
 	case r.retorno:
 		r.rejectRetorno()
 	case !r.ended:
-		r.summary.Truncated = r.summary.Accepted()
+		r.summary.Truncated = r.summary.soundSoFar()
 		why := message.New("the file stops short: it has no file trailer (record type 9)")
 		if r.lines.number == 0 {
 			why = message.New("the file is empty")
 		}
 		r.reject(problemAt(max(r.lines.number, 1), CodeNoTrailer, why))
 	}
+	r.summary.finished = true
 	return nil
 }
 

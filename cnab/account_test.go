@@ -113,6 +113,8 @@ func TestWhatABankCannotCarryIsRefusedByName(t *testing.T) {
 		{"341", ted(func(o *cnab.Order) { o.Payee.TaxID = "52998224726" }), "valid check digits"},
 		{"341", ted(func(o *cnab.Order) { o.Date = "" }), "no date"},
 		{"341", ted(func(o *cnab.Order) { o.Date = "2027-02-30" }), "payment date"},
+		{"341", ted(func(o *cnab.Order) { o.Date = "05/01/2027" }), `found "05/01/2027", expected a date as YYYY-MM-DD`},
+		{"341", ted(func(o *cnab.Order) { o.DueDate = "05/01/2027" }), `due date: found "05/01/2027"`},
 		{"341", ted(func(o *cnab.Order) { o.AmountCents = -500 }), "above zero"},
 		{"341", ted(func(o *cnab.Order) { o.AmountCents = 1e15 }), "amount does not fit"},
 		{"341", ted(func(o *cnab.Order) { o.Reference = strings.Repeat("9", 21) }), "seu número does not fit"},

@@ -25,6 +25,14 @@ func parseDate(s string) (Date, bool) {
 	return Date(iso), true
 }
 
+func (d Date) isMalformed() bool {
+	if d == "" {
+		return false
+	}
+	_, err := time.Parse(time.DateOnly, string(d))
+	return err != nil
+}
+
 func (d Date) columns() string {
 	if len(d) != len(time.DateOnly) {
 		return string(d)

@@ -22,6 +22,10 @@ func (d *dialect) tidy(o *Order) error {
 		return refusal(message.New("the amount must be above zero"))
 	case o.Action.Includes() && o.Date == "":
 		return refusal(message.New("the payment has no date"))
+	case o.Date.isMalformed():
+		return wrongField(message.Term("payment date"), string(o.Date), message.New("a date as YYYY-MM-DD"))
+	case o.DueDate.isMalformed():
+		return wrongField(message.Term("due date"), string(o.DueDate), message.New("a date as YYYY-MM-DD"))
 	case payee.AccountType != "" && payee.AccountType != Checking && payee.AccountType != Savings && payee.AccountType != PaymentAccount:
 		return changed("account type", string(payee.AccountType))
 	}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/bankfiles"
 	"github.com/remessa/remessa/internal/kit/money"
@@ -45,7 +43,7 @@ func (d *demo) addAccount(ctx context.Context, path string) (err error) {
 		}
 	}
 	var a account.BankAccount
-	if err = json.Unmarshal(text, &a, json.RejectUnknownMembers(true)); err == nil {
+	if err = decodeAccount(text, &a); err == nil {
 		a.Customer, a.Channel, a.DaysAhead, a.Hours = account.Institution, account.Folder, new(0), nil
 		err = a.Normalize()
 	}
@@ -70,10 +68,10 @@ func (d *demo) showRoundTrip(ctx context.Context) error {
 	retornos, err := d.Journal.Retornos(ctx, demoAccount, shown)
 	var lines []string
 	for _, f := range slices.Backward(files) {
-		lines = append(lines, fmt.Sprintf("→ bank: %s, NSA %d, %d payments, %s\n", f.Name, f.NSA, f.Total, money.Reais(f.AmountCents)))
+		lines = append(lines, fmt.Sprintf("→ bank: %s, NSA %d, %s, %s\n", f.Name, f.NSA, money.Payments(f.Total), money.Reais(f.AmountCents)))
 	}
 	for _, r := range slices.Backward(retornos) {
-		lines = append(lines, fmt.Sprintf("← bank: %s, %d records\n", r.Name, r.Records))
+		lines = append(lines, fmt.Sprintf("← bank: %s, %s\n", r.Name, money.Payments(r.Records)))
 	}
 	lines = slices.DeleteFunc(lines, func(line string) bool { return d.answers[line] })
 	for _, line := range lines {

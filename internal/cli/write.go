@@ -8,10 +8,13 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest"
@@ -112,8 +115,7 @@ func readAccount(path string) (*account.BankAccount, error) {
 		return nil, err
 	}
 	var a account.BankAccount
-	decoded, _ := cnab.DecodeText(string(text)) // Notepad may add a byte order mark, or save in Windows-1252.
-	err = json.Unmarshal([]byte(decoded), &a, json.RejectUnknownMembers(true))
+	err = decodeAccount(text, &a)
 	if err == nil {
 		err = a.Normalize()
 	}
@@ -124,6 +126,32 @@ func readAccount(path string) (*account.BankAccount, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &a, nil
+}
+
+// decodeAccount names a fault by its key or its line, since the decoder's own errors speak of Go's types.
+func decodeAccount(text []byte, a *account.BankAccount) error {
+	decoded, _ := cnab.DecodeText(string(text)) // Notepad may add a byte order mark, or save in Windows-1252.
+	err := json.Unmarshal([]byte(decoded), a, json.RejectUnknownMembers(true))
+	const example = "see the example in remessa write --help"
+	var syntax *jsontext.SyntacticError
+	var semantic *json.SemanticError
+	switch {
+	case errors.As(err, &syntax):
+		line := 1 + strings.Count(decoded[:min(int(syntax.ByteOffset), len(decoded))], "\n")
+		return fmt.Errorf("line %d: this is not valid JSON: %w; %s", line, syntax.Err, example)
+	case !errors.As(err, &semantic):
+		return err
+	case semantic.JSONPointer == "":
+		return errors.New("expected a JSON object; " + example)
+	}
+	key := strings.TrimPrefix(string(semantic.JSONPointer), "/")
+	switch {
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("%s: the key is unknown; %s", key, example)
+	case semantic.GoType != nil && semantic.GoType.Kind() == reflect.String && semantic.JSONKind != '"':
+		return fmt.Errorf("%s: expected text in double quotes", key)
+	}
+	return fmt.Errorf("%s: the value has the wrong form; %s", key, example)
 }
 
 // number gives a remessa the next NSA of its agreement, and returns its file's name.

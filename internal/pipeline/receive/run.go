@@ -145,7 +145,7 @@ func (r *Receiver) pretendAnswer(ctx context.Context, id payment.FileID) (next s
 		next, err = bankfile.Pretend(w, bankfile.Unmask(r.Journal.OpenBlob(ctx, file.Content), a.Bank), r.Now().In(calendar.SaoPaulo))
 		w.CloseWithError(err)
 	})
-	_, err = r.Take(ctx, a, payment.ActorBank, "SANDBOX-"+file.Name+".RET", retorno)
+	_, err = r.Take(ctx, a, payment.ActorBank, file.Name+".RET", retorno)
 	_ = retorno.CloseWithError(err) // It never fails.
 	writing.Wait()
 	return next, err

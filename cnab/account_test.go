@@ -262,3 +262,18 @@ func TestWhateverAnAccountWritesReadsBackTheSame(t *testing.T) {
 	})
 	rig.Equal(t, "methods carried: six at each bank, but for PIX at one", len(carried), 6*len(writtenBanks)-1)
 }
+
+func TestACreditAtThePayersBankNeedsItsCheckDigitSetApart(t *testing.T) {
+	for _, bank := range writtenBanks {
+		account := accountAt(bank)
+		for written, refused := range map[string]bool{"45678-9": false, "456789": true} {
+			_, err := account.Place(&cnab.Order{
+				Action: cnab.Include, Method: cnab.MethodTED, AmountCents: 100, Date: "2027-01-05", Reference: "NF1",
+				Payee: cnab.Payee{Name: "Ana Lima", TaxID: "52998224725", Bank: bank, Branch: "1234", Account: written},
+			})
+			if (err != nil) != refused || refused && !strings.Contains(err.Error(), "a hyphen before the check digit") {
+				t.Errorf("bank %s, account %s: got %v", bank, written, err)
+			}
+		}
+	}
+}

@@ -110,6 +110,9 @@ func (d *dialect) adaptToAccount(o *Order, payer *Payer) error {
 	case o.Method == MethodPix:
 		payee.ISPB, payee.AccountType = cmp.Or(payee.ISPB, bacen.ISPB(payee.Bank)), cmp.Or(payee.AccountType, Checking)
 		o.Purpose = ""
+	case payee.Bank == payer.Bank && payee.Account != "" && !strings.Contains(payee.Account, "-") && !d.hasWholeAccount(payee):
+		// 456789 may mean 45678-9. Within one bank, the credit may go to whoever has the number, with no look at the CPF.
+		return wrongField(message.Term("payee's account"), payee.Account, message.New("a hyphen before the check digit, as in 45678-9"))
 	case payee.Bank == payer.Bank:
 		o.Method, o.Purpose, payee.ISPB = MethodTransfer, "", ""
 	case payee.Bank == "" && r.ispbClearing == "":

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/remessa/remessa/internal/kit/etag"
 	"github.com/remessa/remessa/internal/kit/safe"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/operator/bankfiles"
@@ -30,8 +31,8 @@ type bankFilesCommand struct {
 	Again       bankFileAction       `cmd:"" help:"Let the same bytes go again, once you have seen at the bank that they never arrived."`
 	NotReceived bankFileAction       `cmd:"" help:"Record that the bank never got a file. Its payments are refused, and can be retried."`
 
-	ApproveAgain       bankFileAction `cmd:"" help:"Approve another person's request to let the same bytes go again."`
-	ApproveNotReceived bankFileAction `cmd:"" help:"Approve another person's request to record that the bank never got a file."`
+	ApproveAgain       bankFileApproval `cmd:"" help:"Approve another person's request to let the same bytes go again."`
+	ApproveNotReceived bankFileApproval `cmd:"" help:"Approve another person's request to record that the bank never got a file."`
 }
 
 func (bankFilesCommand) Help() string {
@@ -53,7 +54,7 @@ func (t *terminal) printBankFiles(files ...view.BankFile) {
 	for _, f := range files {
 		state := string(f.State)
 		if f.Requested != "" {
-			state += fmt.Sprintf("; %s asks for %s, which awaits approve-%[2]s", who(f.RequestedBy, f.RequestedByName), f.Requested)
+			state += fmt.Sprintf("; %s asks for %s, which awaits approve-%[2]s --shown %s", who(f.RequestedBy, f.RequestedByName), f.Requested, f.Version)
 		}
 		tab.row(string(f.FileID), string(f.Account), f.Name, strconv.Itoa(f.NSA), strconv.Itoa(f.Total), amountCell(f.AmountCents), state)
 	}
@@ -165,7 +166,21 @@ type bankFileAction struct {
 }
 
 func (a *bankFileAction) Run(ctx context.Context, t *terminal, action payment.Action) error {
-	f, err := send[view.BankFile](ctx, t.api, http.MethodPost, bankFilePath(a.ID)+"/"+string(action), bankfiles.Input{Reason: a.Reason})
+	return a.act(ctx, t, action, "")
+}
+
+// A bankFileApproval names the request that the approver saw, since another may have taken its place.
+type bankFileApproval struct {
+	bankFileAction
+	Shown etag.Tag `required:"" placeholder:"VERSION" help:"The version that status or the list of files shows beside the request."`
+}
+
+func (a *bankFileApproval) Run(ctx context.Context, t *terminal, action payment.Action) error {
+	return a.act(ctx, t, action, a.Shown)
+}
+
+func (a *bankFileAction) act(ctx context.Context, t *terminal, action payment.Action, shown etag.Tag) error {
+	f, err := send[view.BankFile](ctx, t.api, http.MethodPost, bankFilePath(a.ID)+"/"+string(action), bankfiles.Input{Reason: a.Reason, Version: shown})
 	if err != nil {
 		return t.actionFailed(err)
 	}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/money"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/api"
@@ -112,15 +114,31 @@ func (l *listFlags) list(ctx context.Context, t *terminal, batch string, query u
 			}
 			return
 		}
-		if query.Get("q") != "" {
+		switch {
+		case query.Get("q") != "":
 			t.printFound(all.Payments)
-		} else {
+		case batch == "":
+			t.printAcrossBatches(all.Payments)
+		default:
 			t.printPayments(all.Payments, true)
 		}
 		if all.Next != nil {
 			t.printf("These are the first %s: raise --limit for more.\n", money.Count(l.Limit))
 		}
 	})
+}
+
+// printAcrossBatches names each payment's batch, and its customer if any has one, as a command on the batch needs them.
+func (t *terminal) printAcrossBatches(payments []view.Payment) {
+	firstColumn := 1
+	if slices.ContainsFunc(payments, func(p view.Payment) bool { return p.Customer != account.Institution }) {
+		firstColumn = 0
+	}
+	tab := t.table(append([]string{"CUSTOMER", "BATCH"}, paymentHeadings...)[firstColumn:]...)
+	defer tab.end()
+	for _, p := range payments {
+		tab.row(append([]string{string(p.Customer), p.BatchID}, paymentCells(&p)...)[firstColumn:]...)
+	}
 }
 
 // printFound shows the date and the file, which tell apart the monthly payments to one person.

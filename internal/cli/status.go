@@ -99,10 +99,16 @@ func (t *terminal) printOverview(o *operator.Overview) {
 	line(o.AtRisk.Count > 0, "! May miss the %s cut-off: up to %s.", o.CutOff.Format("15:04"), formatTally(o.AtRisk))
 	line(o.Late.Count > 0, "! Waiting for the next business day: %s.", formatTally(o.Late))
 	for _, b := range o.AwaitingApproval {
-		if b.ToApprove != nil {
+		if b.SignedByYou {
+			line(true, "You have signed batch %s, which awaits another approver.", b.BatchID)
+		} else if b.ToApprove != nil {
 			line(true, "! Batch %s, from %s, awaits approval: %s.", b.BatchID, who(b.Submitter, b.SubmitterName), view.ToApproveText(b.ToApprove))
 		}
 	}
+	for _, b := range o.Declined {
+		line(true, "! Batch %s was declined by %s: %s", b.BatchID, b.Declined.Name, b.Declined.Reason)
+	}
+	line(o.NeedsAccount, "! There is no bank account to pay from yet. See %s.", spellCommand("accounts save --help"))
 	for _, c := range o.PendingChanges {
 		line(true, "! Change %s awaits signatures: %s. See %s.", c.ID, c.Action, t.suggest("changes"))
 	}
@@ -146,7 +152,7 @@ func (t *terminal) printNextSteps(n operator.NextSteps) {
 		switch {
 		case f.Requested != "":
 			line(true, "! %s: %s asks for %s. An approver signs that with %s.", file, who(f.RequestedBy, f.RequestedByName), f.Requested,
-				t.suggest("bank-files approve-%s %s --reason …", f.Requested, f.FileID))
+				t.suggest("bank-files approve-%s %s --shown %s --reason …", f.Requested, f.FileID, f.Version))
 		case !byHand:
 		case f.State == payment.FileMade:
 			line(true, "! %s is waiting to be taken to the bank. Run %s.", file, t.suggest("bank-files download %s --reason …", f.FileID))
@@ -215,7 +221,9 @@ func (t *terminal) printOutcome(b *view.Batch) {
 		t.printf("It is a new version of batch %s. To pay it in that one's place: %s.\n", b.VersionOf, t.suggestFor(b.Customer, "replace %s --reason …", b.BatchID))
 	}
 	t.printOtherVersions(b.OtherVersions)
-	if b.AwaitsApproval {
+	if b.SignedByYou {
+		t.printf("You have signed it, and it awaits another approver.\n")
+	} else if b.AwaitsApproval {
 		t.printf("It awaits approval, by someone with the role approve: %s.\n", t.suggestFor(b.Customer, "approve %s --reason …", b.BatchID))
 	}
 	if b.ToApprove != nil {

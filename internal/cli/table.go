@@ -40,19 +40,21 @@ const amountHeading = "         AMOUNT"
 func amountCell(cents int64) string { return fmt.Sprintf("%15s", money.Reais(cents)) }
 
 func (t *terminal) printPayments(payments []view.Payment, withIDs bool) {
-	header := []string{"PAYMENT", "#", "METHOD", "PAYEE", amountHeading, "STATE", "WHY"}
 	firstColumn := 0
 	if !withIDs {
 		firstColumn = 1
 	}
-	tab := t.table(header[firstColumn:]...)
+	tab := t.table(paymentHeadings[firstColumn:]...)
 	for _, p := range payments {
-		tab.row([]string{
-			p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), p.Payee(),
-			amountCell(p.AmountCents), string(p.State), whyCellOf(&p),
-		}[firstColumn:]...)
+		tab.row(paymentCells(&p)[firstColumn:]...)
 	}
 	tab.end()
+}
+
+var paymentHeadings = []string{"PAYMENT", "#", "METHOD", "PAYEE", amountHeading, "STATE", "WHY"}
+
+func paymentCells(p *view.Payment) []string {
+	return []string{p.PaymentID.String(), strconv.Itoa(p.Sequence), string(p.Method), p.Payee(), amountCell(p.AmountCents), string(p.State), whyCellOf(p)}
 }
 
 // summaryOf gives a batch's parts on one line: "4 settled (R$ 10,00), 1 refused (R$ 2,00)".

@@ -92,7 +92,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		Journal: r.Journal, Folders: transmitter.Folders, Calendar: calendar.Banking{Closed: c.ClosedDays}, Sandbox: c.sandbox(), Language: c.Language, Now: now, Log: log,
 	}
 	service := operator.New(r.Journal, operator.Config{
-		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank,
+		Rules: rules, Rail: string(c.Rail), Sandbox: c.sandbox(), OwnPayers: c.Payers, OnePayer: c.Rail == railStarkBank, PaysByFile: c.Rail == railBankFile,
 		Provider: d.rail.provider, Inquirer: inquirer, VoidFile: transmitter.Void, Receiver: receiver, Language: c.Language, Now: now, Log: log,
 		HostActors: c.hostActors,
 	})

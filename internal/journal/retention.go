@@ -9,7 +9,6 @@ import (
 	"github.com/remessa/remessa/internal/journal/retornos"
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/payment"
-	"github.com/remessa/remessa/internal/payment/reason"
 )
 
 // Purge removes the personal data of batches that were finished, reported and
@@ -53,7 +52,8 @@ func (j *Journal) purge(ctx context.Context, b *payment.Batch) error {
 }
 
 func removeDetails(e *payment.Entry) {
-	e.Body, e.Reference, e.Document, e.PayeeName, e.Reason = "", "", "", "", reason.Reason{}
+	e.Body, e.Reference, e.Document, e.PayeeName = "", "", "", ""
+	e.ForgetReason()
 }
 
 func (j *Journal) removeFromBatch(ctx context.Context, b *payment.BatchHeader, remove func(*payment.Entry)) error {

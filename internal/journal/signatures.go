@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 
 	"github.com/remessa/remessa/internal/journal/sqldb"
 	"github.com/remessa/remessa/internal/outbound"
@@ -112,6 +113,13 @@ func (j *Journal) Declined(ctx context.Context, batch payment.BatchNo) (*payment
 		return nil, nil //nolint:nilnil // Most batches were never declined.
 	}
 	return cause, err
+}
+
+// DeclinedBatches returns the newest batches that were declined since a time: one submitter's, or anyone's if that is "".
+func (s Scoped) DeclinedBatches(ctx context.Context, submitter string, since time.Time, limit int) ([]*payment.Batch, error) {
+	return s.batches(ctx, `sealed AND ? IN ('', submitter) AND first IN (SELECT batch FROM tallies WHERE state = 'cancelled' AND count > 0)
+		AND EXISTS (SELECT 1 FROM events e WHERE e.batch = first AND e.payment = 0 AND e.verb = ? AND e.at >= ?)
+		ORDER BY first DESC LIMIT ?`, submitter, string(payment.VerbDecline), sqldb.Millis(since), limit)
 }
 
 // Authors lists those who have had a hand in what a batch would pay: its submitter, whoever has released,

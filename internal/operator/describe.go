@@ -146,6 +146,7 @@ func (s *Service) DescribeBatch(ctx context.Context, actor auth.Actor, b *paymen
 	if err := s.describeApproval(ctx, b, &described); err != nil {
 		return described, err
 	}
+	described.SignedByYou = slices.ContainsFunc(described.ValidSignatures(), func(s view.Signature) bool { return s.Signer == actor.Name })
 	described.OtherVersions, err = s.OtherVersions(ctx, actor, &b.BatchHeader)
 	if err != nil || b.VersionOf == 0 {
 		return described, err

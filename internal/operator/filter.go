@@ -35,7 +35,7 @@ func ParseFilter(query map[string]string) (payment.Filter, error) {
 		f.State = cmp.Or(f.State, payment.Held)
 	case f.Kind == payment.KindCopy:
 		f.State = cmp.Or(f.State, payment.Refused)
-	case f.Kind == payment.KindRepeat, f.Kind == payment.KindReplaced, f.Kind == payment.KindLeftOut:
+	case f.Kind == payment.KindRepeat, f.Kind == payment.KindReplaced, f.Kind == payment.KindLeftOut, f.Kind == payment.KindDeclined:
 		f.State = cmp.Or(f.State, payment.Cancelled)
 	}
 	return f, errors.Join(faults...)

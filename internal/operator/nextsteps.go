@@ -56,6 +56,7 @@ func (s *Service) fillAccounts(ctx context.Context, actor auth.Actor, o *Overvie
 	if err != nil {
 		return err
 	}
+	o.NeedsAccount = s.PaysByFile && len(accounts) == 0
 	for _, a := range accounts {
 		steps, err := s.NextSteps(ctx, actor, a.Name)
 		if err != nil {

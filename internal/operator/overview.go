@@ -54,6 +54,7 @@ type Overview struct {
 	SetAside         []view.Batch                        `json:"setAside"`
 	Held             payment.Tally                       `json:"held"`
 	AwaitingApproval []view.Batch                        `json:"awaitingApproval"`
+	Declined         []view.Batch                        `json:"declined,omitempty"`
 	PendingChanges   []*controls.Shown                   `json:"pendingChanges,omitempty"`
 	RejectedFiles    []RejectedFile                      `json:"rejectedFiles"`
 	// Unseen tallies the refusals and returns that nobody has marked as seen. UnseenIn lists the newest batches that have any.
@@ -64,6 +65,8 @@ type Overview struct {
 	// FailingWebhooks lists the endpoints whose events have waited longest.
 	FailingWebhooks []view.FailingWebhook `json:"failingWebhooks"`
 
+	// NeedsAccount means that the rail pays by bank files, and there is no account to pay from.
+	NeedsAccount bool `json:"needsAccount,omitzero"`
 	// Accounts has those that have a payment on its way.
 	Accounts []NextSteps `json:"accounts,omitempty"`
 
@@ -92,16 +95,17 @@ type RejectedFile struct {
 
 // NeedsNobody reports whether nothing needs a person.
 func (o *Overview) NeedsNobody() bool {
-	return o.Pause == nil && o.Fault == nil && len(o.PausedPayers) == 0 && o.ShortCents == 0 && !slices.ContainsFunc(o.Accounts, NextSteps.needsPerson) &&
+	return o.Pause == nil && o.Fault == nil && len(o.PausedPayers) == 0 && o.ShortCents == 0 &&
+		!o.NeedsAccount && !slices.ContainsFunc(o.Accounts, NextSteps.needsPerson) &&
 		o.Held.Count+o.Unseen.Count+o.AtRisk.Count+o.Late.Count+len(o.RejectedFiles)+len(o.Unknown) == 0 &&
-		len(o.Attention)+len(o.PendingChanges)+len(o.SetAside)+len(o.FailingWebhooks)+o.InDoubt+o.Failing == 0
+		len(o.Attention)+len(o.PendingChanges)+len(o.SetAside)+len(o.Declined)+len(o.FailingWebhooks)+o.InDoubt+o.Failing == 0
 }
 
 // Overview gathers what needs a person.
 func (s *Service) Overview(ctx context.Context, actor auth.Actor) (*Overview, error) {
 	o := &Overview{Rail: s.Rail, Sandbox: s.Sandbox}
 	for _, fill := range []func(context.Context, auth.Actor, *Overview) error{
-		s.fillControls, s.fillHeld, s.fillUnseen, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks, s.fillAccounts, s.fillChanges,
+		s.fillControls, s.fillHeld, s.fillDeclined, s.fillUnseen, s.fillRejectedAndUnknown, s.fillAttention, s.fillDue, s.fillWebhooks, s.fillAccounts, s.fillChanges,
 	} {
 		if err := fill(ctx, actor, o); err != nil {
 			return nil, err
@@ -148,7 +152,12 @@ func (s *Service) fillHeld(ctx context.Context, actor auth.Actor, o *Overview) e
 	if err != nil {
 		return err
 	}
-	o.AwaitingApproval, err = s.awaitingApproval(ctx, batches)
+	o.AwaitingApproval, err = s.awaitingApproval(ctx, actor, batches)
+	return err
+}
+
+func (s *Service) fillDeclined(ctx context.Context, actor auth.Actor, o *Overview) (err error) {
+	o.Declined, err = s.RecentlyDeclined(ctx, actor)
 	return err
 }
 

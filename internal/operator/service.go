@@ -47,6 +47,8 @@ type Config struct {
 	Language locale.Locale
 	// OwnPayers are the institution's, and no customer may have one.
 	OwnPayers []string
+	// PaysByFile means that the rail pays only from a saved bank account.
+	PaysByFile bool
 	// OnePayer means that the rail pays from one account, whoever the payer is.
 	OnePayer bool
 	// HostActors, if set, lists those whose tokens are set on the host, and so are not in the journal.

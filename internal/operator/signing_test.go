@@ -161,3 +161,26 @@ func TestPolicy_NeedsEnoughDifferentApprovers(t *testing.T) {
 	s.OnHost = []auth.Actor{bia, cid}
 	rig.Must(t, s.RequireApprovers(t.Context(), customer))
 }
+
+func TestDeclining_LeavesNoDebtAndIsShownForSomeDays(t *testing.T) {
+	s := siteWithPolicy(t, account.ApprovalPolicy{AboveCents: 1})
+	b := s.Send("held=1", withAmount(4_100_000, rig.Pix(1, tomorrow)))
+	s.actOnBatch(cid, b, payment.Decline)
+	e := s.Entries(b)[0]
+	rig.Equal(t, "its kind", e.Kind(), payment.KindDeclined)
+	rig.Equal(t, "why it is not sent again", e.WhyNotSendAgain().String(), "an approver declined it")
+	rig.Equal(t, "unpaid", s.describe(b).Breakdown.Unpaid.Count, 0)
+
+	e.ForgetReason()
+	rig.Equal(t, "its kind past retention", e.Kind(), payment.KindDeclined)
+
+	shownTo := func(actor auth.Actor) int {
+		list, err := s.RecentlyDeclined(t.Context(), actor)
+		rig.Must(t, err)
+		return len(list)
+	}
+	rig.Equal(t, "shown to an operator", shownTo(ana), 1)
+	rig.Equal(t, "shown to another sender", shownTo(auth.Actor{Name: "other", Role: auth.RoleSubmit}), 0)
+	s.Time = s.Time.AddDate(0, 0, 5)
+	rig.Equal(t, "shown five days later", shownTo(ana), 0)
+}

@@ -1,5 +1,10 @@
 package payment
 
+import (
+	"github.com/remessa/remessa/internal/payment/reason"
+	"github.com/remessa/remessa/message"
+)
+
 // A Kind tells a payment from the entries that stand for no money of their own, which must
 // not be counted as people who went unpaid. The values are stored.
 type Kind string
@@ -20,12 +25,15 @@ const (
 	// KindReplaced was cancelled in favour of a correction.
 	KindReplaced Kind = "replaced"
 	// KindLeftOut was cancelled because a new version of its batch does not have it.
-	KindLeftOut     Kind = "left-out"
+	KindLeftOut Kind = "left-out"
+	// KindDeclined was cancelled by an approver, so it never became a debt. One that ordered an
+	// earlier payment's debt again stays a payment, since that debt is still owed and is counted there.
+	KindDeclined    Kind = "declined"
 	KindInstruction Kind = "instruction"
 )
 
 // Kinds lists every kind, in the order in which they are shown.
-var Kinds = []Kind{KindPayment, KindReordered, KindMadeGood, KindCopy, KindRepeat, KindReplaced, KindLeftOut, KindInstruction}
+var Kinds = []Kind{KindPayment, KindReordered, KindMadeGood, KindCopy, KindRepeat, KindReplaced, KindLeftOut, KindDeclined, KindInstruction}
 
 // Kind derives the entry's kind.
 func (e *Entry) Kind() Kind {
@@ -42,10 +50,23 @@ func (e *Entry) Kind() Kind {
 		return KindRepeat
 	case !e.State.Live() && e.Successor().Kind == LinkPaidBy:
 		return KindMadeGood
+	case e.wasDeclined() && e.Predecessor() == 0:
+		return KindDeclined
 	case !e.State.Live() && e.Successor().Kind == LinkOwedBy:
 		return KindReordered
 	}
 	return KindPayment
+}
+
+func (e *Entry) wasDeclined() bool { return e.State == Cancelled && e.Reason.Code == reason.Declined }
+
+// ForgetReason removes the reason, which may name a person. That the payment was declined stays, or it would turn into a debt.
+func (e *Entry) ForgetReason() {
+	if e.wasDeclined() {
+		e.Reason = reason.Declined.With(message.New("the reason is no longer kept"))
+		return
+	}
+	e.Reason = reason.Reason{}
 }
 
 // Unpaid reports whether the entry is a payment that has ended with its payee not paid.

@@ -166,6 +166,8 @@ func (e *Entry) WhyNotSendAgain() message.Message {
 	switch {
 	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll || e.Attention == CopyAtBank:
 		return message.New("it may have been paid after all: see its history")
+	case e.wasDeclined():
+		return message.New("an approver declined it")
 	case e.Damaged():
 		return errDamagedDetails.Message()
 	case e.Body == "":

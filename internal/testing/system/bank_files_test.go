@@ -162,7 +162,7 @@ func TestBankFiles_NotReceivedNeedsApprovalIfTheBatchDid(t *testing.T) {
 	w.Act(http.StatusOK, path+"/not-received")
 	w.AwaitCounts(id, "pending=1")
 	rig.Contains(t, w.as("bia").Act(http.StatusConflict, path+"/approve-again"), "not the request", "never got")
-	output, status := w.command("bank-files", "approve-not-received", strings.TrimPrefix(path, "/bank-files/"), "--reason", "a test")
+	output, status := w.command("bank-files", "approve-not-received", strings.TrimPrefix(path, "/bank-files/"), "--shown", "stale", "--reason", "a test")
 	rig.Equal(t, "the requester's own approval succeeds", status == 0, false)
 	rig.Contains(t, output, "role")
 	w.as("bia").Act(http.StatusOK, path+"/approve-not-received")

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/internal/cli"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -45,7 +46,7 @@ func TestSuggestions_WorkForACustomersBatch(t *testing.T) {
 	file := rig.RemessaOf(t, payer, 2, payroll(5, tomorrow)...)
 	first := acme.Submit(file)
 	acme.AwaitCounts(first, "held=5")
-	rig.Contains(t, w.runSuggested(admin, w.expect(0, "status"+at), "payments --state held", 0), "held")
+	rig.Contains(t, w.runSuggested(admin, w.expect(0, "status"+at), "payments --state held", 0), "held", "CUSTOMER", "acme", first)
 	w.runSuggested(w.as("bia").Token, w.expect(0, "status --customer acme "+first+at), "approve", 0)
 	acme.AwaitCounts(first, "scheduled=5")
 
@@ -79,7 +80,10 @@ func TestSuggestions_WorkForBankFiles(t *testing.T) {
 		saveElsewhere := strings.NewReplacer(" --reason", " "+filepath.Join(w.Dir, request)+" --reason")
 		w.runSuggested(w.Token, saveElsewhere.Replace(w.expect(0, status)), "bank-files download", 0)
 		w.Act(http.StatusOK, path+"/"+request)
-		w.runSuggested(approver.Token, w.expect(0, status), "bank-files approve", 0)
+		overview := w.expect(0, status)
+		stale := strings.Replace(overview, "--shown ", "--shown 0", 1)
+		rig.Contains(t, w.runSuggested(approver.Token, stale, "bank-files approve", 1), payment.ErrChanged.Error())
+		w.runSuggested(approver.Token, overview, "bank-files approve", 0)
 	}
 	w.AwaitCounts(id, "refused=1")
 }

@@ -1708,11 +1708,11 @@ components:
       description: Why a payment needs a person although it has an outcome.
     Kind:
       type: string
-      enum: [payment, reordered, made-good, copy, repeat, replaced, left-out, instruction]
+      enum: [payment, reordered, made-good, copy, repeat, replaced, left-out, declined, instruction]
       description: >-
         A copy was refused for a payment that is paid, or still may be. A repeat was cancelled while it
         was held as one. One that is made good went unpaid, and another payment surely paid its debt. A reordered one went unpaid,
-        as did a later order for its debt, so it counts as an unpaid payment only within its own batch. A replaced one was cancelled in favour of a correction, and a left-out one because a
+        as did a later order for its debt, so it counts as an unpaid payment only within its own batch. A declined one was cancelled by an approver, and ordered no earlier debt again. A replaced one was cancelled in favour of a correction, and a left-out one because a
         new version of its batch does not have it.
     Hold:
       type: string
@@ -2046,6 +2046,7 @@ components:
               state: { type: string, enum: [valid, used, void] }
         signaturesNeeded: { type: integer, description: While it awaits approval. }
         tooFewApprovers: { type: boolean, description: Too few are left who did not send or change it. }
+        signedByYou: { type: boolean, description: "The reader's signature counts, and the batch awaits another's." }
         declined:
           type: object
           additionalProperties: false
@@ -2379,6 +2380,8 @@ components:
         unseenIn: { type: array, items: { $ref: "#/components/schemas/Batch" }, description: "The newest batches with refusals or returns that nobody has marked as seen." }
         pendingChanges: { type: array, items: { $ref: "#/components/schemas/PendingChange" } }
         awaitingApproval: { type: array, items: { $ref: "#/components/schemas/Batch" } }
+        declined: { type: array, items: { $ref: "#/components/schemas/Batch" }, description: "Declined in the last four days. An operator gets everyone's, and anyone else their own." }
+        needsAccount: { type: boolean, description: "The rail pays by bank files, and there is no account to pay from." }
         rejectedFiles: { type: array, items: { $ref: "#/components/schemas/RejectedFile" } }
         unknown: { type: array, items: { $ref: "#/components/schemas/Payment" } }
         failingWebhooks: { type: array, items: { $ref: "#/components/schemas/FailingWebhook" } }

@@ -127,6 +127,7 @@ var kindTitles = map[payment.Kind]string{
 	payment.KindReordered:   "Ordered again, and still unpaid",
 	payment.KindRepeat:      "Repeats that were cancelled",
 	payment.KindReplaced:    "Replaced payments",
+	payment.KindDeclined:    "Declined payments",
 	payment.KindLeftOut:     "Payments left out of a new version",
 	payment.KindInstruction: "Instructions",
 }

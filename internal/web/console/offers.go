@@ -98,7 +98,7 @@ func (s *Console) batchOffers(c *fiber.Ctx, b *payment.Batch, described *view.Ba
 	actor := access.ActorOf(c)
 	switch {
 	case operator.MayApprove(actor, b):
-		if slices.ContainsFunc(described.ValidSignatures(), func(s view.Signature) bool { return s.Signer == actor.Name }) {
+		if described.SignedByYou {
 			return []offer{decline}, nil
 		}
 		return []offer{approve, decline}, nil

@@ -26,6 +26,8 @@ func (s *Console) overview(c *fiber.Ctx) error {
 		*operator.Overview
 		Batches []operator.Listed
 		Pages   pager
+		// OwnDeclined is for a sender who gets no Overview.
+		OwnDeclined []view.Batch
 	}
 	ctx, actor := c.UserContext(), access.ActorOf(c)
 	page, err := s.Operator.Batches(ctx, actor, cursorOf(c, batchesPerPage))
@@ -41,9 +43,12 @@ func (s *Console) overview(c *fiber.Ctx) error {
 	}
 	data.Pages = pagerOf(c, payment.Filter{}, page)
 	if actor.May(auth.SeeAll) {
-		if data.Overview, err = s.Operator.Overview(ctx, actor); err != nil {
-			return err
-		}
+		data.Overview, err = s.Operator.Overview(ctx, actor)
+	} else {
+		data.OwnDeclined, err = s.Operator.RecentlyDeclined(ctx, actor)
+	}
+	if err != nil {
+		return err
 	}
 	return s.render(c, "overview", httpx.LocaleOf(c).Text("Overview"), data)
 }

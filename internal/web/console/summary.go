@@ -56,6 +56,8 @@ func badgeOfBatch(l locale.Locale, b view.Batch) badge {
 		return badge{l.Text("nothing paid"), toneBad}
 	case unpaid > 0:
 		return badge{l.Text("%d not paid|%d not paid", unpaid), toneWarn}
+	case b.Breakdown.Of(payment.KindDeclined).Count > 0 && settled == 0:
+		return badge{l.Text("batch declined"), toneBad}
 	case refusedInstructions > 0:
 		return badge{l.Text("%d instruction refused|%d instructions refused", refusedInstructions), toneWarn}
 	case settled > 0:

@@ -19,7 +19,7 @@ func badgeOfPayment(l locale.Locale, p view.Payment) badge {
 		text = l.Text("made good")
 	case p.Kind == payment.KindCopy:
 		text = l.Text("copy")
-	case p.Kind == payment.KindReplaced:
+	case p.Kind == payment.KindReplaced, p.Kind == payment.KindDeclined:
 		text = l.Term(string(p.Kind))
 	case p.Kind == payment.KindLeftOut:
 		text = l.Text("left out")

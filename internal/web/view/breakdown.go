@@ -45,6 +45,8 @@ func (p Part) Text(l locale.Locale) string {
 		return l.Text("%d replaced|%d replaced", p.Count)
 	case payment.KindLeftOut:
 		return l.Text("%d left out|%d left out", p.Count)
+	case payment.KindDeclined:
+		return l.Text("%d declined|%d declined", p.Count)
 	case payment.KindInstruction:
 		if p.State == payment.Refused {
 			return l.Text("%d instruction refused|%d instructions refused", p.Count)

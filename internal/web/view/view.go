@@ -56,6 +56,8 @@ type Batch struct {
 	SignaturesNeeded int         `json:"signaturesNeeded,omitzero"`
 	TooFewApprovers  bool        `json:"tooFewApprovers,omitzero"`
 	Declined         *Decline    `json:"declined,omitzero"`
+	// SignedByYou means that the reader's signature counts, and the batch awaits another's.
+	SignedByYou bool `json:"signedByYou,omitzero"`
 	// VersionOf is the batch that this one is a new version of, for a reader who may see it.
 	VersionOf string `json:"versionOf,omitzero"`
 	// PaymentsHidden is set, when one batch is asked for, if it is a payroll that the reader may not see.

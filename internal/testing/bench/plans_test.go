@@ -12,7 +12,7 @@ import (
 // are taken after one small batch, and then large ones arrive. The baseline may use only indexes and nested loops.
 func BenchmarkPlans(b *testing.B) {
 	const small, onlyIndexes = 200, "-cenable_seqscan=off -cenable_bitmapscan=off -cenable_hashjoin=off -cenable_mergejoin=off"
-	large := scaled(10_000)
+	large := scaled(20_000)
 	files := []string{remessa(b, 0, small), remessa(b, small, large), remessa(b, small+large, large)}
 	rowsRead := func(options string) float64 {
 		database := rig.Database(b)

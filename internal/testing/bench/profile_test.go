@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -24,17 +25,18 @@ func TestRenewProfile(t *testing.T) {
 	}
 	const payments = 25_000
 	binary, site := rig.Binary(t, "-tags=profile", "-trimpath"), rig.NewSite(t, tuned...)
-	d := &daemon{Process: site.Start(binary), site: site}
+	port := rig.FreePort()
+	d := &daemon{Process: site.Start(binary, fmt.Sprint("PPROF_PORT=", port)), site: site}
 	var reply rig.Reply
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		reply, err = rig.Client{URL: "http://127.0.0.1:6060"}.Try(http.MethodGet, "/debug/pprof/profile?seconds=25", nil)
+		reply, err = rig.Client{URL: "http://" + rig.Loopback(port)}.Try(http.MethodGet, "/debug/pprof/profile?seconds=25", nil)
 		done <- err
 	}()
 	for n := 0; len(done) == 0; n++ {
 		if n%3 == 2 {
-			d.drop(jsonBatch(t, n*payments, payments))
+			d.Submit(rig.JSONBatch(fmt.Sprint("b", n), n*payments, payments))
 		} else {
 			d.drop(cnabFile(t, rig.Header("237", n+1), named(n*payments, payments, rig.Today(), rig.Pix, rig.TED)))
 		}

@@ -17,7 +17,10 @@ func TestAFileIsAcceptedOnlyAtItsEnd(t *testing.T) {
 	}
 
 	whole := cnab.NewReader(strings.NewReader(samples.Payroll))
-	for o := range whole.Orders() {
+	for o, err := range whole.Orders() {
+		if err != nil {
+			t.Fatal(err)
+		}
 		if whole.Summary().Accepted() {
 			t.Errorf("accepted at order %d, before the trailers", o.Sequence)
 		}

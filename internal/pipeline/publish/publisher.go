@@ -61,7 +61,7 @@ func (p *Publisher) Run(ctx context.Context) {
 			return err
 		}
 		for _, b := range batches {
-			lane := picker.Pick(&b.BatchHeader.Batch, b.Total)
+			lane := picker.Pick(&b.Batch, b.Total)
 			pool.Go(b.No(), func() { p.publishWithLease(ctx, &b.BatchHeader, lane) })
 		}
 		return nil

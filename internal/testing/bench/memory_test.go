@@ -98,7 +98,7 @@ func BenchmarkSlowUploads(b *testing.B) {
 	defer uploads.Wait()
 	for range upload.MaxUploads {
 		body, sender := io.Pipe()
-		defer sender.Close()
+		defer func() { _ = sender.Close() }()
 		uploads.Go(func() { post(slow, "/remittances", body) })
 		_, err := sender.Write(bytes.Repeat([]byte(" "), 16<<10))
 		rig.Must(b, err)

@@ -34,13 +34,13 @@ func (b *browser) download(label, name string) []byte {
 	})
 }
 
-func (b *browser) uploadRetornos(l locale.Locale, account string, files ...[]byte) {
+func (b *browser) uploadRetornos(l locale.Locale, files ...[]byte) {
 	b.t.Helper()
 	var paths []string
 	for _, content := range files {
 		paths = append(paths, b.file(content))
 	}
-	b.open("/console/accounts/"+account, l.Text("Read them"))
+	b.open("/console/accounts/matriz", l.Text("Read them"))
 	b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), paths))
 	b.press(l.Text("Read them"), l.Text("What each file changed"))
 }
@@ -102,7 +102,7 @@ func TestConsole_PaysThroughABankByFile(t *testing.T) {
 		rig.Must(t, bank.Upload(take("PAG341000002.REM")))
 
 		accepted := bank.Retornos()
-		b.uploadRetornos(l, "matriz", []byte("%PDF-1.7"), accepted[0][:500], accepted[0])
+		b.uploadRetornos(l, []byte("%PDF-1.7"), accepted[0][:500], accepted[0])
 		b.sees(l.Text("Set aside, since it is not a CNAB file."), l.Text("Accepted by the bank")+": 3")
 		rig.Equal(t, "files that were refused", b.evaluate(`document.querySelectorAll(".notice.bad [role=alert]").length`), "1")
 		b.look("retornos")
@@ -117,7 +117,7 @@ func TestConsole_PaysThroughABankByFile(t *testing.T) {
 		var foreign bytes.Buffer
 		rig.WriteRemessa(t, &foreign, rig.Header("341", 1), slices.Values([]cnab.Order{withAmount(77_700, rig.TED(9, today))}))
 		rig.Must(t, bank.Upload(foreign.Bytes()))
-		b.uploadRetornos(l, "matriz", append(bank.Retornos(), accepted[0])...)
+		b.uploadRetornos(l, append(bank.Retornos(), accepted[0])...)
 		b.sees(l.Text("It was read before, so nothing changed."), l.Text("%d matches no payment.|%d match no payment.", 1), "R$ 777,00")
 		b.look("retornos-paid")
 		w.AwaitCounts(id, "settled=2 cancelled=1")

@@ -100,7 +100,7 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	ana.picture("visao-geral")
 	takeToTheBank("PAG341000001.REM")
 	ana.sees("ainda sem resposta")
-	ana.uploadRetornos(locale.Portuguese, "matriz", bank.Retornos()...)
+	ana.uploadRetornos(locale.Portuguese, bank.Retornos()...)
 
 	// Ivo's amount is wrong, and the bank has the file.
 	ana.enter("q", "ivo", "Ivo Rocha")
@@ -109,7 +109,7 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	bank.Cancel(func(o bankdouble.Order) bool { return o.AmountCents == 520_000 })
 	w.clock.Set(string(tomorrow) + " 10:00")
 	bank.Pay()
-	ana.uploadRetornos(locale.Portuguese, "matriz", bank.Retornos()...)
+	ana.uploadRetornos(locale.Portuguese, bank.Retornos()...)
 
 	ivo := w.Payments(second)[3]
 	rig.Equal(t, "Ivo in the new version", fmt.Sprint(ivo.State, ivo.Attention), "cancelled")
@@ -127,7 +127,7 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	bank.Switch(func(s *bankdouble.Switches) { s.Faulty = nil })
 	takeToTheBank("PAG341000002.REM")
 	bank.Pay()
-	ana.uploadRetornos(locale.Portuguese, "matriz", bank.Retornos()...)
+	ana.uploadRetornos(locale.Portuguese, bank.Retornos()...)
 	ana.open("/console/batches/"+second, "1 pago depois", "Foi cancelado no banco")
 	ana.enter("q", "rui 4700", "Rui Matos")
 

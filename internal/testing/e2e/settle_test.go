@@ -99,7 +99,7 @@ func TestTheJournalSaysWhatToPay_AndStrangersGoToTheDLQ(t *testing.T) {
 			"not JSON", `{"paymentId": "0b0e6a10-93a4-4a51-8f06-4f1b2f3c9d11"}`,
 			strings.Replace(good, `"amountCents":1001`, `"amountCents":999999`, 1), good, refused, refused,
 		} {
-			rig.Must(t, ch.Publish("", queues.Prefix+".items", false, false, amqp.Publishing{Body: []byte(body)}))
+			queues.Publish(ch, "items", amqp.Publishing{Body: []byte(body)})
 		}
 	})
 	worker := site.Start(rig.Binary(t), "REMESSA_ROLES=worker")

@@ -85,13 +85,11 @@ func (q *Queues) Multiply(name string, copies int) {
 	q.With(func(ch *amqp.Channel) {
 		for _, m := range messages {
 			for range copies {
-				Must(q.t, ch.Publish("", q.Prefix+"."+name, false, false, amqp.Publishing{
+				q.Publish(ch, name, amqp.Publishing{
 					DeliveryMode: amqp.Persistent, MessageId: m.MessageId, CorrelationId: m.CorrelationId, Body: m.Body,
-				}))
+				})
 			}
 		}
-		// Closing a channel waits for what was published on it.
-		Must(q.t, ch.Close())
 	})
 }
 
@@ -109,4 +107,13 @@ func (q *Queues) Drain(name string) (messages []amqp.Delivery) {
 		}
 	})
 	return messages
+}
+
+// Publish waits for the confirm, since a quorum queue may drop what is unconfirmed when its channel closes.
+func (q *Queues) Publish(ch *amqp.Channel, name string, m amqp.Publishing) {
+	q.t.Helper()
+	Must(q.t, ch.Confirm(false))
+	confirm, err := ch.PublishWithDeferredConfirm("", q.Prefix+"."+name, false, false, m)
+	Must(q.t, err)
+	Equal(q.t, "the message was confirmed", confirm.Wait(), true)
 }

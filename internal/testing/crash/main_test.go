@@ -127,7 +127,7 @@ func TestTheCheckerCatches(t *testing.T) {
 		},
 		{
 			"an ack before the outcome is recorded", "internal/pipeline/pay/worker.go",
-			`claim, err := w.claim(ctx, d)`, `_ = d.Ack(); d.Ack = func() error { return nil }; d.DeadLetter = d.Ack; claim, err := w.claim(ctx, d)`,
+			`claim, err := w.claim(ctx, &next)`, `_ = next.Ack(); next.Ack = func() error { return nil }; next.DeadLetter = next.Ack; claim, err := w.claim(ctx, &next)`,
 			"is not in the dead-letter queue",
 		},
 	} {

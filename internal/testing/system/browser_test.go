@@ -153,7 +153,8 @@ func (b *browser) press(label string, then ...string) {
 // enter types into a field, and submits its form.
 func (b *browser) enter(name, text string, then ...string) {
 	b.t.Helper()
-	b.do(chromedp.Focus(chromedp.CSS("[name="+name+"]")), chromedp.KeyEvent(text+kb.Enter))
+	b.focus("[name=" + name + "]")
+	b.do(chromedp.KeyEvent(text + kb.Enter))
 	b.sees(then...)
 }
 
@@ -180,5 +181,16 @@ func (b *browser) back(then ...string) {
 // choose ticks a box, or picks a radio button.
 func (b *browser) choose(selector string) {
 	b.t.Helper()
-	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent(" "))
+	b.focus(selector)
+	b.do(chromedp.KeyEvent(" "))
+}
+
+// focus waits until a loaded page has the element. chromedp's own Focus fails if the page changes under it.
+func (b *browser) focus(selector string) {
+	b.t.Helper()
+	rig.Await(b.t, "the focus to be on "+selector, func() (string, bool) {
+		focused := b.evaluate(fmt.Sprintf(`document.readyState === "complete" &&
+			(document.querySelector(%[1]q).focus(), document.activeElement.matches(%[1]q))`, selector))
+		return focused, focused == "true"
+	})
 }

@@ -20,15 +20,23 @@ type scan struct {
 	from, to int64
 	where    string
 	args     []any
+	// span is how many numbers the next query covers, if that is more than a page.
+	span int64
 }
 
 // nextPage may reuse the entries in spare. A page may be empty and not the last.
+//
+// Each query covers about as many numbers as filled the last page. LIMIT alone would not do: until it has
+// statistics of a new batch, PostgreSQL reads and sorts the whole range for each page.
 func (j *Journal) nextPage(ctx context.Context, q sqldb.Querier, s *scan, spare []*payment.Entry) ([]*payment.Entry, error) {
-	last, size := min(s.to, s.from+scanSpan-1), s.size
+	span, size := min(max(s.span, int64(s.size)), scanSpan), s.size
+	last := min(s.to, s.from+span-1)
 	page, err := j.readEntries(ctx, q, spare, `WHERE id BETWEEN ? AND ? AND `+s.where+` ORDER BY id LIMIT ?`,
 		append(append([]any{s.from, last}, s.args...), size)...)
+	s.span = 8 * span
 	if len(page) == size {
 		last = page[size-1].Number
+		s.span = last - s.from + 1
 	}
 	s.from = last + 1
 	return page, err
@@ -36,7 +44,7 @@ func (j *Journal) nextPage(ctx context.Context, q sqldb.Querier, s *scan, spare 
 
 func (j *Journal) pages(ctx context.Context, q sqldb.Querier, from, to int64, where string, args ...any) iter.Seq2[*payment.Entry, error] {
 	return func(yield func(*payment.Entry, error) bool) {
-		for s := (scan{pageSize, from, to, where, args}); s.from <= s.to; {
+		for s := (scan{size: pageSize, from: from, to: to, where: where, args: args}); s.from <= s.to; {
 			page, err := j.nextPage(ctx, q, &s, nil)
 			if !yieldPage(page, err, yield) {
 				return
@@ -66,7 +74,7 @@ func (j *Journal) stream(ctx context.Context, from, to int64, where string, args
 		err  error
 	}
 	return func(yield func(*payment.Entry, error) bool) {
-		s, read := scan{pageSize, from, to, where, args}, make(chan result, 1)
+		s, read := scan{size: pageSize, from: from, to: to, where: where, args: args}, make(chan result, 1)
 		if j.IsRemote() {
 			s.size *= 4 // Larger pages save round trips.
 		}

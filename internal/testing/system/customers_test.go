@@ -236,7 +236,8 @@ func TestCustomers_InTheConsole(t *testing.T) {
 	b := w.signIn()
 	b.press("Customers", "No customers yet")
 	b.press("New customer", "Payers")
-	b.do(chromedp.Focus(chromedp.CSS("[name=name]")), chromedp.KeyEvent("acme"))
+	b.focus("[name=name]")
+	b.do(chromedp.KeyEvent("acme"))
 	b.enter("payers", rig.CNPJ(1), "webhook secret is shown only now")
 	b.enter("tokenName", "erp", "new token is shown only now")
 	acme := rig.Client{T: t, URL: w.URL, Token: b.evaluate(`document.querySelector("code").innerText`)}

@@ -71,7 +71,8 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	ana.picture("conta")
 	ana.press("Salvar", "Nenhum arquivo foi gerado ainda.")
 	ana.open("/console/policy", "Política de aprovação")
-	ana.do(chromedp.Focus(chromedp.CSS("main input:not([type=hidden])")), chromedp.KeyEvent("10.000,00"))
+	ana.focus("main input:not([type=hidden])")
+	ana.do(chromedp.KeyEvent("10.000,00"))
 	ana.press("Salvar", "A política foi salva.")
 
 	send("fornecedores.csv", "Nome;Valor;Data;Chave PIX;Status\nMoinho Sul;900,00;06/01/2027;moinho@example.com;pago\nGranja Boa;350,00;06/01/2027;granja@example.com;a pagar\n", "Deixar de fora")

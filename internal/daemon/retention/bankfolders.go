@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strings"
 	"time"
 
 	"github.com/remessa/remessa/internal/account"
@@ -38,8 +37,8 @@ func (f BankFolders) DropPurgedCopies(ctx context.Context) error {
 			purged[receive.ArchiveName(id)] = true
 		}
 		return removeIf(root, "archive", func(file fs.FileInfo) bool {
-			id, _, _ := strings.Cut(file.Name(), "-")
-			return purged[id] || purged[file.Name()]
+			remessa, _ := transmit.ArchivedFile(file.Name())
+			return purged[string(remessa.ID)] || purged[file.Name()]
 		})
 	})
 }

@@ -122,13 +122,13 @@ func (r *ArchiveReader) readEach(
 }
 
 func (r *ArchiveReader) readRemessa(ctx context.Context, a *account.Saved, name string, content io.Reader) error {
-	id, ownName, named := strings.Cut(name, "-")
-	if !named || strings.HasPrefix(ownName, transmit.SandboxPrefix) != r.Sandbox {
+	f, named := transmit.ArchivedFile(name)
+	if !named || strings.HasPrefix(f.Name, transmit.SandboxPrefix) != r.Sandbox {
 		return nil
 	}
-	switch _, err := r.Journal.BankFile(ctx, payment.FileID(id)); {
+	switch _, err := r.Journal.BankFile(ctx, f.ID); {
 	case err == nil:
-		return r.Journal.SetInArchive(ctx, payment.FileID(id))
+		return r.Journal.SetInArchive(ctx, f.ID)
 	case !errors.Is(err, payment.ErrNotFound):
 		return err
 	}
@@ -139,7 +139,7 @@ func (r *ArchiveReader) readRemessa(ctx context.Context, a *account.Saved, name 
 	if err != nil {
 		return err
 	}
-	f := payment.BankFile{ID: payment.FileID(id), Account: a.Name, Name: ownName, Agreement: a.Agreement, Content: blob}
+	f.Account, f.Agreement, f.Content = a.Name, a.Agreement, blob
 	if err := r.storeOrders(ctx, a, &f); err != nil || f.Total == 0 {
 		return err
 	}
@@ -161,7 +161,7 @@ func (r *ArchiveReader) storeOrders(ctx context.Context, a *account.Saved, f *pa
 		}
 		header, details := &reader.Summary().Header, cnabfile.DetailsOf(o)
 		at, date, hashes := header.Created, details.Payment.Date, fingerprint.Of(&details)
-		f.NSA, f.CreatedAt = header.NSA, time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, calendar.SaoPaulo)
+		f.NSA, f.CreatedAt = cmp.Or(header.NSA, f.NSA), time.Date(at.Year(), at.Month(), at.Day(), at.Hour(), at.Minute(), at.Second(), 0, calendar.SaoPaulo)
 		f.Total, f.AmountCents, f.FirstDate = f.Total+1, f.AmountCents+o.AmountCents, min(cmp.Or(f.FirstDate, date), date)
 		if o.Payroll {
 			f.Agreement = cmp.Or(a.PayrollAgreement, a.Agreement)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/remessa/remessa/internal/account"
@@ -132,8 +133,16 @@ func exists(root *os.Root, name string) (bool, error) {
 	return err == nil, err
 }
 
-// archiveName has the id, since a voided file's name is used again.
-func archiveName(f *payment.BankFile) string { return string(f.ID) + "-" + f.Name }
+// archiveName has the id, since a voided file's name is used again, and the NSA, since Itaú's header has none.
+func archiveName(f *payment.BankFile) string { return fmt.Sprintf("%s.%06d-%s", f.ID, f.NSA, f.Name) }
+
+// ArchivedFile returns the id, NSA and name of the remessa that has a name in the archive.
+func ArchivedFile(name string) (f payment.BankFile, ok bool) {
+	prefix, ownName, ok := strings.Cut(name, "-")
+	id, number, _ := strings.Cut(prefix, ".")
+	nsa, _ := strconv.Atoi(number) // A file must be read even if its name has lost the number.
+	return payment.BankFile{ID: payment.FileID(id), NSA: nsa, Name: ownName}, ok
+}
 
 // archive keeps a copy outside the journal, from which a restored one learns what the bank may have.
 func (f Folders) archive(ctx context.Context, file *payment.BankFile) error {

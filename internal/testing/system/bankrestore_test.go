@@ -98,38 +98,59 @@ func (w *filePayer) requireOrders(want int) {
 }
 
 // withTwoDue returns a filePayer, and its batch of two payments that are in no file yet.
-func withTwoDue(t *testing.T) (*filePayer, string) {
+func withTwoDue(t *testing.T, env ...string) (*filePayer, string) {
 	t.Helper()
-	w := newFilePayer(t)
+	w := newFilePayer(t, env...)
 	w.saveMain(http.StatusCreated, 11)
 	return w, w.order(rig.Remessa(t, 1, rig.Pix(1, today), rig.Pix(2, today)))
 }
 
 func TestBankRestore_TheArchiveSaysWhatWasSentAndPaid(t *testing.T) {
 	t.Parallel()
-	w, id := withTwoDue(t)
-	backup := w.backUp()
-	w.bank.Switch(func(s *bankdouble.Switches) {
-		s.Faulty = func(o bankdouble.Order) bool { return o.Upload == 1 && o.Destination == "p2@example.com" }
+	onBothJournals(t, func(t *testing.T, env ...string) {
+		w, id := withTwoDue(t, env...)
+		backup := w.backUp()
+		w.bank.Switch(func(s *bankdouble.Switches) {
+			s.Faulty = func(o bankdouble.Order) bool { return o.Upload == 1 && o.Destination == "p2@example.com" }
+		})
+		w.payAll()
+		w.Act(http.StatusOK, pathOf(w.Payments(id)[1])+"/retry")
+		w.carry(w.makeFiles())
+		w.requireOrders(3)
+
+		w.restore(backup)
+		rig.Equal(t, "the next NSA", w.awaitNotice("to confirm it"), 13)
+		rig.Equal(t, "the payments", w.standing(id), "settled, pending")
+		rig.Equal(t, "the retried one's attempt", w.Payments(id)[1].Attempt, 2)
+
+		w.Act(http.StatusOK, "/resume")
+		later := w.order(rig.Remessa(t, 2, rig.Pix(3, today)))
+		rig.Contains(t, w.Act(http.StatusConflict, "/accounts/main/close"), "NSA")
+		rig.Contains(t, w.saveMain(http.StatusConflict, 12), "the NSA 12")
+		w.saveMain(http.StatusOK, 13)
+		w.payAll()
+		rig.Equal(t, "the payments", w.standing(id, later), "settled, settled, settled")
+		w.requireOrders(4)
 	})
+}
+
+func TestBankRestore_ItauGoesOnFromItsLastFile(t *testing.T) {
+	t.Parallel()
+	w := newFilePayer(t)
+	// Neither the header nor this name has the file's number.
+	save := func(status, nsa int) string {
+		return w.Do(status, http.MethodPut, "/accounts/main", fmt.Appendf(nil, `{"payer": %q, "payerName": "ACME LTDA", "bank": "341",
+			"branch": "1234", "account": "56789-0", "nextNsa": %d, "fileName": "{date}-{time}.REM"}`, rig.Payer, nsa)).Body
+	}
+	save(http.StatusCreated, 1)
+	backup := w.backUp()
+	save(http.StatusOK, 7)
+	w.order(rig.Remessa(t, 1, rig.Pix(1, today), rig.TED(2, today))) // Itaú takes PIX in a file of its own.
 	w.payAll()
-	w.Act(http.StatusOK, pathOf(w.Payments(id)[1])+"/retry")
-	w.carry(w.makeFiles())
-	w.requireOrders(3)
 
 	w.restore(backup)
-	rig.Equal(t, "the next NSA", w.awaitNotice("to confirm it"), 13)
-	rig.Equal(t, "the payments", w.standing(id), "settled, pending")
-	rig.Equal(t, "the retried one's attempt", w.Payments(id)[1].Attempt, 2)
-
-	w.Act(http.StatusOK, "/resume")
-	later := w.order(rig.Remessa(t, 2, rig.Pix(3, today)))
-	rig.Contains(t, w.Act(http.StatusConflict, "/accounts/main/close"), "NSA")
-	rig.Contains(t, w.saveMain(http.StatusConflict, 12), "the NSA 12")
-	w.saveMain(http.StatusOK, 13)
-	w.payAll()
-	rig.Equal(t, "the payments", w.standing(id, later), "settled, settled, settled")
-	w.requireOrders(4)
+	rig.Equal(t, "the next NSA", w.awaitNotice("to confirm it"), 9)
+	rig.Contains(t, save(http.StatusConflict, 8), "the NSA 8")
 }
 
 func TestBankRestore_ABatchSentAgainIsNotPaidAgain(t *testing.T) {
@@ -214,21 +235,23 @@ func TestBankRestore_AbsenceFromTheArchiveProvesNothing(t *testing.T) {
 
 func TestBankRestore_AFileThatWaitedAtTheBackupDoesNotLeaveAgain(t *testing.T) {
 	t.Parallel()
-	w, id := withTwoDue(t)
-	files := w.makeFiles()
-	backup := w.backUp()
-	w.carry(files)
+	onBothJournals(t, func(t *testing.T, env ...string) {
+		w, id := withTwoDue(t, env...)
+		files := w.makeFiles()
+		backup := w.backUp()
+		w.carry(files)
 
-	w.restore(backup)
-	path := fmt.Sprint("/bank-files/", files[0].FileID)
-	w.Act(http.StatusConflict, path+"/void")
-	w.goOn()
-	w.Act(http.StatusConflict, path+"/void")
-	w.Act(http.StatusConflict, path+"/download")
-	rig.Equal(t, "the payments", w.standing(id), "pending, pending")
-	w.payAll()
-	rig.Equal(t, "the payments", w.standing(id), "settled, settled")
-	w.requireOrders(2)
+		w.restore(backup)
+		path := fmt.Sprint("/bank-files/", files[0].FileID)
+		w.Act(http.StatusConflict, path+"/void")
+		w.goOn()
+		w.Act(http.StatusConflict, path+"/void")
+		w.Act(http.StatusConflict, path+"/download")
+		rig.Equal(t, "the payments", w.standing(id), "pending, pending")
+		w.payAll()
+		rig.Equal(t, "the payments", w.standing(id), "settled, settled")
+		w.requireOrders(2)
+	})
 }
 
 func TestBankAlerts_AWaitingFileASilentBankAndACopy(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/daemon"
+	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
@@ -16,6 +18,16 @@ import (
 // backUp returns the setting that starts a daemon on the copy.
 func (w *world) backUp() string {
 	w.t.Helper()
+	if url := daemon.ReadConfig(w.Env).DatabaseURL; url != "" {
+		backup := rig.NewSchema(w.t)
+		w.t.Cleanup(func() {
+			w.stop()
+			rig.Must(w.t, backup.Drop())
+		})
+		rig.Must(w.t, rig.Schema{URL: url}.CopyTo(backup))
+		rig.Must(w.t, journal.MarkRestored(w.t.Context(), journal.Location{URL: backup.URL}, w.clock.Now()))
+		return "REMESSA_DATABASE_URL=" + backup.URL
+	}
 	folder := w.t.TempDir()
 	output, status := w.command("backup", folder+"/journal.db")
 	rig.Equal(w.t, output, status, 0)

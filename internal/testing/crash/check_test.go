@@ -17,6 +17,9 @@ import (
 	"github.com/remessa/remessa/internal/web/view"
 )
 
+// notCompleted is the code of a person's finding that an attempt never arrived.
+const notCompleted = "PA"
+
 // drain waits until nothing is left to do. Patience runs from the last progress.
 func (r *run) drain() []view.Batch {
 	api, loggedAt := r.nodes[0], time.Now()
@@ -73,7 +76,9 @@ func (r *run) recordFindings() {
 				continue
 			}
 			path := "/payments/" + p.PaymentID.String()
-			if reply, _ := api.Try(http.MethodPost, path+"/resolve", []byte(`{"reason": "not at the bank", "paid": false}`)); reply.Status == http.StatusOK {
+			reply, _ := api.Try(http.MethodPost, path+"/resolve", []byte(`{"reason": "not at the bank", "paid": false}`))
+			// A finding asks the rail first. If the rail has refused the payment, its own code is recorded, and nobody would retry that.
+			if reply.Status == http.StatusOK && rig.Decode[view.Payment](r.t, reply.Body).Code == notCompleted {
 				api.Act(http.StatusOK, path+"/retry")
 				r.struck["findings by a person"]++
 			}
@@ -189,8 +194,7 @@ func (r *run) reported() [][]string {
 		for _, name := range s.site.Answers("", ".ret") {
 			for _, order := range rig.ParseRetorno(r.t, string(rig.Read(r.t, s.site.Outbox, name))) {
 				rig.Equal(r.t, "whose outbox has "+order.Reference, s.name, r.payments[numberOf(order.Reference)].sender.name)
-				// PA is a person's finding that an attempt never arrived.
-				if order.Code != "BD" && (order.Code != "PA" || !r.bank.keyless) {
+				if order.Code != "BD" && (order.Code != notCompleted || !r.bank.keyless) {
 					n := numberOf(order.Reference)
 					reported[n] = append(reported[n], fmt.Sprint(order.Code, " ", order.Cents))
 				}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
+	"github.com/remessa/remessa/internal/testing/bankdouble"
 	"github.com/remessa/remessa/internal/testing/rig"
 )
 
@@ -88,8 +89,20 @@ func TestTheCheckerCatchesAHandOverThatWritesAgain(t *testing.T) {
 		"} else if !there {\n\t\t\treturn t.recordGone(ctx, root, f, t.bySystem(nil))",
 		"} else if !there {\n_ = writeSynced(root, stagedPath(f), t.Journal.OpenBlob(ctx, f.Content))")
 	f := newFileRun(t, binary(t, "-race=false", "-overlay="+writesAgain))
+	// A person's void, or the bank's answer to the first upload, could end the hand-over before the daemon repeats it.
+	f.bank.afterFeed = nil
 	f.start(1)
 	f.openAccounts()
-	f.crashAt(crashpoint.FileRenamed, 1)
+	func() {
+		f.clientsHeld.Lock()
+		defer f.clientsHeld.Unlock()
+		f.crashAt(crashpoint.FileRenamed, 1)
+		a := f.accounts[0]
+		client := bankdouble.Client{Bank: a.bank, Folder: filepath.Join(f.folders(), a.name)}
+		rig.Await(t, "a second upload", func() (int, bool) {
+			rig.Must(t, client.Collect())
+			return a.bank.Uploads(), a.bank.Uploads() > 1
+		})
+	}()
 	requireCaught(t, f.check(), "reached the bank 2 times")
 }

@@ -45,6 +45,7 @@ func (p *payeeCommand) Run(ctx context.Context, t *terminal) error {
 		if erasure.Unfinished > 0 {
 			t.printf("Kept until batch %s is finished and past the retention period: %s.\n", safe.Line(erasure.WaitsFor), money.Payments(erasure.Unfinished))
 		}
+		t.printf("Rejected files and dead letters are not searched. They expire with the retention period, if one is set.\n")
 	})
 	if err == nil && erasure.Retained+erasure.Unfinished > 0 {
 		return exitStatus(exitUnfinished)

@@ -22,12 +22,8 @@ func (s *Service) Trail(ctx context.Context, actor auth.Actor, days calendar.Day
 	return s.visible(actor).ActionsAfter(ctx, after, to, limit)
 }
 
-// RecordDownload notes who is sent a file. If the journal cannot be written, only the log has it: the file
-// is still sent, since a bank file may be marked as handed over already, and a full disk is when exports are needed.
-func (s *Service) RecordDownload(ctx context.Context, actor auth.Actor, route, subject string) {
+// RecordDownload notes who is about to be sent a file.
+func (s *Service) RecordDownload(ctx context.Context, actor auth.Actor, route, subject string) error {
 	s.Log.Info("a file is downloaded", "route", route, "actor", actor.Name)
-	entry := audit.Entry{At: s.Now(), Actor: actor.Name, Customer: actor.Scope().Customer, Action: downloaded, Subject: subject}
-	if err := s.journal.Audit(ctx, entry); err != nil {
-		s.Log.Error("cannot record a download in the audit trail", "route", route, "actor", actor.Name, "error", err)
-	}
+	return s.journal.Audit(ctx, audit.Entry{At: s.Now(), Actor: actor.Name, Customer: actor.Scope().Customer, Action: downloaded, Subject: subject})
 }

@@ -258,7 +258,7 @@ func TestPagesOfTheTrailLoseAndRepeatNothing(t *testing.T) {
 	start := s.Time
 	for i := range 4 {
 		s.Time = start.Add(time.Duration(i/2) * time.Millisecond)
-		s.RecordDownload(ctx, ana, "", fmt.Sprint(i))
+		rig.Must(t, s.RecordDownload(ctx, ana, "", fmt.Sprint(i)))
 		s.Send("settled=1", rig.Pix(i+1, direct.Today))
 	}
 	var verbs []string

@@ -141,7 +141,7 @@ func TestPayee_IsExportedAndThenErased(t *testing.T) {
 			printed, _ := w.command("payee", "export", cpf)
 			rig.Equal(t, "the command's export", printed, exported)
 			printed, _ = w.command("payee", "erase", cpf)
-			rig.Contains(t, printed, "Erased: 0 payments", "ends by 2032-01")
+			rig.Contains(t, printed, "Erased: 0 payments", "ends by 2032-01", "Rejected files and dead letters are not searched")
 			rig.Equal(t, "lines", strings.Count(exported, "\n"), 2)
 			rig.Contains(t, ask(http.StatusUnprocessableEntity, "erase", "123"), "expected a valid CPF")
 			rig.Contains(t, ask(http.StatusOK, "erase", cpf), `"expired":0`, `"retained":1`, `"retainedUntil":"2032-01`)
@@ -200,6 +200,7 @@ func TestConsole_ErasesAPayee(t *testing.T) {
 		b.look("payee")
 		b.press(l.Text("Erase %v", l.Payments(1)), l.Text("Erased: %v.", l.Payments(1)))
 		b.press(l.Text("Find their payments"), l.Text("No payment has this payee's data."))
+		b.press(l.Text("Find their payments"), l.Text("Rejected files and dead letters are not searched. They expire with the retention period, if one is set."))
 	})
 }
 
@@ -210,4 +211,24 @@ func TestExport_SaysWhoSentAndWhoSigned(t *testing.T) {
 	rig.Contains(t, w.Get("/export/payments.csv"), ",submitter,submitterName,signers,signerNames\n", ",admin,admin,,\n")
 	w.as("bia").Act(http.StatusOK, "/remittances/"+id+"/approve")
 	rig.Contains(t, w.Get("/export/payments.csv"), ",admin,admin,bia,bia\n")
+}
+
+func TestDownloads_AreRefusedUnlessTheTrailHasThem(t *testing.T) {
+	t.Parallel()
+	database := rig.Database(t)
+	w, _ := withFileAccount(t, "download", "REMESSA_DATABASE_URL="+database)
+	order := rig.TED(1, today)
+	id, _ := w.send("pending=1", order)
+	_, file := w.closeOne()
+	_, err := openJournal(t, database, "").ExecContext(t.Context(), `ALTER TABLE trail ADD CONSTRAINT unwritable CHECK (false) NOT VALID`)
+	rig.Must(t, err)
+
+	for _, path := range []string{"/remittances/" + id + "/original", "/export/payments.csv", "/console/batches/" + id + "/payments.csv"} {
+		reply := w.Do(http.StatusServiceUnavailable, http.MethodGet, path, nil)
+		rig.Equal(t, path+" is a file", reply.Header.Get("Content-Disposition"), "")
+		rig.Equal(t, path+" has the payee", strings.Contains(reply.Body, order.Payee.Name), false)
+	}
+	// The transaction that hands a bank file over records it, so that file is not stranded.
+	rig.Contains(t, w.Act(http.StatusOK, file+"/download"), order.Payee.Name)
+	rig.Contains(t, strings.ToLower(w.Get("/console/trail")), "handed a file over")
 }

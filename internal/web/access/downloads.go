@@ -10,12 +10,20 @@ import (
 )
 
 // RecordDownloads is middleware that puts every file that an actor is sent in the audit trail, before its first byte.
+// A file that cannot be recorded is not sent.
 func (g *Guard) RecordDownloads(c *fiber.Ctx) error {
 	err := c.Next()
 	actor := ActorOf(c)
-	if err == nil && actor.Name != "" && c.Method() != fiber.MethodHead && c.GetRespHeader(fiber.HeaderContentDisposition) != "" {
-		g.Operator.RecordDownload(c.UserContext(), actor, c.Route().Path, addressOf(c))
+	if err != nil || actor.Name == "" || c.Method() == fiber.MethodHead || c.GetRespHeader(fiber.HeaderContentDisposition) == "" {
+		return err
 	}
+	err = g.Operator.RecordDownload(c.UserContext(), actor, c.Route().Path, addressOf(c))
+	// A bank file's hand-over is in the trail already. Holding the file back now would only leave it marked as taken.
+	if err == nil || c.Params("fileId") != "" {
+		return nil
+	}
+	c.Response().ResetBody()
+	c.Response().Header.Del(fiber.HeaderContentDisposition)
 	return err
 }
 

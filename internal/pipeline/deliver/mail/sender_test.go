@@ -17,6 +17,7 @@ import (
 	"github.com/remessa/remessa/internal/pipeline/deliver/mail"
 	"github.com/remessa/remessa/internal/testing/direct"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/internal/web/view"
 )
 
 type office struct {
@@ -152,4 +153,25 @@ func TestABurstOfEventsSharesTwoMessages(t *testing.T) {
 	o.requireAfter(time.Hour, told, told)
 	taken := o.server.Taken()
 	rig.Equal(t, "the two have one id", taken[0].Header.Get("Message-ID") == taken[1].Header.Get("Message-ID"), false)
+}
+
+func TestTheInstitutionIsToldOfACustomersBatchOnlyWhileItCanAct(t *testing.T) {
+	o := newOffice(t)
+	payer := rig.CNPJ(1)
+	_, err := o.SaveCustomer(t.Context(), auth.Admin, "acme", view.CustomerSettings{Payers: []string{payer}})
+	rig.Must(t, err)
+	sender := o.hire("ana", auth.RoleSubmit, func(p *account.Person) { p.Customer = "acme" })
+	approver := o.hire("bia", auth.RoleApprove)
+	o.hire("caio", auth.RoleOperate)
+	o.hire("limited", auth.RoleOperate, func(p *account.Person) { p.Payers = []string{rig.Payer} })
+	o.SendAs(sender, payer, "held=1", blocked(1))
+	const held, awaits = "caio: acme: Payments are held", "bia: acme: A batch awaits your signature"
+	o.requireAfter(0, held)
+
+	rig.Must(t, o.Journal.SavePolicy(t.Context(), "acme", account.ApprovalPolicy{AboveCents: 1}))
+	b := o.SendAs(sender, payer, "held=1", rig.Pix(2, direct.Today))
+	o.requireAfter(0, awaits, held)
+	_, err = o.ActOnBatch(t.Context(), approver.Within(account.Scope{Customer: "acme"}), b.ID, payment.Decline, &operator.ActionInput{Reason: "a test"})
+	rig.Must(t, err)
+	o.requireAfter(time.Hour, "ana: A batch was declined", awaits, held)
 }

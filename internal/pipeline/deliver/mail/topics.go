@@ -83,7 +83,10 @@ func (s *Sender) batchTopic(ctx context.Context, n outbound.Notice) (*topic, err
 		return t.when(b.AwaitsApproval()), err
 	case outbound.Declined:
 		t.title, t.text = message.New("A batch was declined"), message.New("What awaited approval will not be paid. The batch's page gives the approver's reason.")
-		t.canAct = func(a auth.Actor) bool { return a.MayOn(auth.Correct, &b.BatchHeader) }
+		// Nothing is left to do to the batch, and what to send in its place is for its own customer to say.
+		t.canAct = func(a auth.Actor) bool {
+			return a.MayOn(auth.Correct, &b.BatchHeader) && (a.Customer == b.Customer || a.Name == b.Submitter)
+		}
 	case outbound.PaymentsHeld:
 		t.title, t.text = message.New("Payments are held"), message.New("Some payments of a batch wait until a person decides on them.")
 		return t.when(b.Tallies[payment.Held].Count > 0), nil

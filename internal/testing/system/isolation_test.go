@@ -187,10 +187,13 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 		strangers = append(strangers, w.AddToken("acme", string(role), string(role)))
 	}
 	strangers = append(strangers, w.AddPerson("acme", "Gerente", "operate").Client)
-	// The neighbour is a branch of acme's company, and is hidden too from a token of the institution that is limited to acme's payer.
+	// The neighbour is a branch of acme's company, and is hidden too from whoever of the institution is limited to acme's payer.
+	limit := `"payers": ["` + rig.Branch(1, 1) + `"]`
 	for _, role := range []string{"operate", "approve"} {
-		strangers = append(strangers, w.AddToken("", role, role, `"payers": ["`+rig.Branch(1, 1)+`"]`))
+		strangers = append(strangers, w.AddToken("", role, role, limit))
 	}
+	limited := w.AddPerson("", "Auxiliar", "operate", limit).Client
+	strangers = append(strangers, limited)
 	n := w.addNeighbour(endpoint)
 	strangers[0].AwaitCounts(strangers[0].Submit(rig.RemessaOf(t, rig.Branch(1, 1), 1, rig.Pix(1, today))), "settled=1")
 	stateOf := func() string {
@@ -235,6 +238,7 @@ func TestCustomers_NoRouteShowsOrChangesAnothers(t *testing.T) {
 		}
 	}
 	rig.Equal(t, "the neighbour's state", stateOf(), before)
+	rig.Contains(t, limited.Get("/"), "Auxiliar") // The session lasted.
 	// The same walk does find the marks when it may.
 	rig.Contains(t, strings.Join(shownToOwner, " ")+" ", "/ ", "/remittances ", "/payments ", "/status ", "/export/payments.csv ",
 		"/export/actions.csv ", "/events ", "/console/payments ", "/console/search ", "/console/rejection ", "/remittances/:batchId/retorno ",

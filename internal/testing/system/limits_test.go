@@ -22,6 +22,7 @@ func TestLimits_NoRouteShowsAPayrollToWhoeverMayNotSeeOne(t *testing.T) {
 	w := newWorld(t, newClock(), append(bank.Env(), bank.LookUpEnv())...)
 	hide := `"hidePayroll": true`
 	clerk, director := w.AddToken("", "clerk", "operate", hide), w.AddToken("", "director", "approve", hide)
+	person := w.AddPerson("", "Auxiliar", "operate", hide).Client
 	n := w.addNeighbour(rig.NewEndpoint(t))
 	requireHidden := func(c rig.Client, method, url string, body []byte) {
 		t.Helper()
@@ -55,6 +56,7 @@ func TestLimits_NoRouteShowsAPayrollToWhoeverMayNotSeeOne(t *testing.T) {
 	asked := []byte(`{"payee": "` + rig.CPF(7001) + `"}`)
 	rig.Contains(t, w.Do(http.StatusOK, http.MethodPost, "/payees/export", asked).Body, "4217001")
 	requireHidden(clerk, http.MethodPost, "/payees/export", asked)
+	requireHidden(person, http.MethodPost, "/payees/export", asked)
 
 	// They may act on a payroll as a whole, so reads come first. The pause keeps a pair from parting after a retry.
 	w.Act(http.StatusOK, "/pause")
@@ -62,15 +64,17 @@ func TestLimits_NoRouteShowsAPayrollToWhoeverMayNotSeeOne(t *testing.T) {
 	slices.SortStableFunc(routes, func(a, b fiber.Route) int { return strings.Compare(a.Method, b.Method) })
 	for _, body := range []string{`{"reason": "curious", "dryRun": true}`, `{"reason": "curious"}`} {
 		for _, route := range routes {
-			if route.Method == http.MethodGet && !strings.Contains(body, "dryRun") {
+			if route.Path == "/console/sign-out" || route.Method == http.MethodGet && !strings.Contains(body, "dryRun") {
 				continue
 			}
 			for _, url := range n.urlsOf(t, route) {
-				requireHidden(director, route.Method, url, []byte(body))
-				requireHidden(clerk, route.Method, url, []byte(body))
+				for _, c := range []rig.Client{director, person, clerk} {
+					requireHidden(c, route.Method, url, []byte(body))
+				}
 			}
 		}
 	}
+	rig.Contains(t, person.Get("/console/batches/"+n.batch+"?customer=vizinha"), "Auxiliar", "may be a payroll") // The session lasted.
 }
 
 func TestLimits_APersonSendsOnlyForTheirPayers(t *testing.T) {

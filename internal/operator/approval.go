@@ -73,7 +73,7 @@ func (s *Service) RecentlyDeclined(ctx context.Context, actor auth.Actor) ([]vie
 // Summarize returns a batch, with what approving it would let go if it awaits that.
 func (s *Service) Summarize(b *payment.Batch) view.Batch {
 	summary := view.OfBatch(b, s.Sandbox)
-	summary.SubmitterName = s.NameOf(summary.Submitter)
+	summary.SubmitterName, summary.ApprovedByName = s.NameOf(summary.Submitter), s.NameOf(summary.ApprovedBy)
 	if b.AwaitsApproval() && b.Sealed {
 		summary.ToApprove, summary.WaitsBecause = new(b.Run().Breakdown.ToApprove()), b.WaitsOn().List()
 	}

@@ -203,7 +203,7 @@ func (s *Service) fillAttention(ctx context.Context, actor auth.Actor, o *Overvi
 	o.FailingPayments = view.OfPayments(failing)
 	batches, err := s.visible(actor).SetAsideBatches(ctx, itemsShown)
 	for _, b := range batches {
-		o.SetAside = append(o.SetAside, view.OfBatch(b, s.Sandbox))
+		o.SetAside = append(o.SetAside, s.Summarize(b))
 	}
 	return err
 }

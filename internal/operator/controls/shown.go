@@ -20,10 +20,13 @@ var ErrNoChange = message.Errorf("there is no such change")
 type Shown struct {
 	pending.Change
 	Issued
-	// AuthorName and SubjectName are there for those that are people.
+	// AuthorName, SubjectName and EndedByName are there for those that are people.
 	AuthorName  string `json:"authorName,omitzero"`
 	SubjectName string `json:"subjectName,omitzero"`
-	Missing     int    `json:"signaturesMissing"`
+	EndedByName string `json:"endedByName,omitzero"`
+	// SignerNames has a name for each of the Signatures.
+	SignerNames []string `json:"signerNames,omitempty"`
+	Missing     int      `json:"signaturesMissing"`
 	// TooFewApprovers means that it cannot get them, so that only the host can let it through.
 	TooFewApprovers bool `json:"tooFewApprovers,omitzero"`
 
@@ -76,6 +79,10 @@ func (g *Gate) find(ctx context.Context, actor auth.Actor, id pending.ID) (*pend
 func show(actor auth.Actor, c *pending.Change, directory *account.Directory, actors []auth.Actor) *Shown {
 	shown := &Shown{Change: c.SeenBy(actor.Customer)}
 	shown.AuthorName, shown.SubjectName = directory.PersonName(shown.Author.Name), directory.PersonName(shown.Subject)
+	shown.EndedByName = directory.PersonName(shown.EndedBy)
+	for _, signature := range shown.Signatures {
+		shown.SignerNames = append(shown.SignerNames, directory.NameOf(signature.Name))
+	}
 	if c.State != pending.Waiting {
 		return shown
 	}

@@ -181,3 +181,27 @@ func TestPeople_ATokenInTheSettingsEndsTheFirstLink(t *testing.T) {
 	w.Token = ""
 	w.Do(http.StatusConflict, http.MethodGet, link, nil)
 }
+
+func TestPeople_AreNamedBesideTheirIDs(t *testing.T) {
+	t.Parallel()
+	w, _ := withFileAccount(t, "download")
+	ana, bia, caio := w.AddPerson("", "Ana", "operate"), w.AddPerson("", "Bia", "approve"), w.AddPerson("", "Caio", "approve")
+	w.Do(http.StatusOK, http.MethodPut, "/policy", []byte(`{"approvalAboveCents": 1, "approvalSignatures": 2}`))
+	id := ana.Submit(rig.Remessa(t, 1, rig.TED(1, today)))
+	w.AwaitCounts(id, "held=1")
+	rig.Contains(t, w.Get("/people/"+string(ana.ID)), `"submitterName":"Ana"`)
+	bia.Act(http.StatusOK, "/remittances/"+id+"/approve")
+	caio.Act(http.StatusOK, "/remittances/"+id+"/approve")
+	rig.Contains(t, w.Get("/remittances"), `"approvedByName":"Caio"`)
+
+	_, file := w.closeOne()
+	ana.Act(http.StatusOK, file+"/download")
+	rig.Contains(t, w.Get("/console"+file), "Taken by Ana on")
+	ana.Act(http.StatusOK, file+"/again")
+	rig.Contains(t, w.Get("/console"+file), "Ana asks to hand it over again")
+	rig.Contains(t, bia.Act(http.StatusOK, file+"/approve-again"), `"signedByNames":["Bia"]`)
+
+	change := "/changes/" + string(w.Invite(http.StatusAccepted, "", "Eva", "approve").PendingChange.ID)
+	bia.Do(http.StatusOK, http.MethodPost, change+"/approve", nil)
+	rig.Contains(t, caio.Act(http.StatusOK, change+"/decline"), `"signerNames":["Bia"]`, `"endedByName":"Caio"`)
+}

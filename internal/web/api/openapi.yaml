@@ -956,7 +956,8 @@ paths:
       operationId: erasePayee
       summary: Erase one payee's payments that are past the retention period
       description: >-
-        It cannot be undone, and removes every file that holds one of them. Role: the institution's operate.
+        It cannot be undone, and removes every file that holds one of them. Rejected files and dead letters are not searched.
+        Role: the institution's operate.
       requestBody:
         required: true
         content:
@@ -2031,6 +2032,7 @@ components:
           type: boolean
           description: The batch may be a payroll, and the caller may see only its totals. Only where one batch is asked for.
         approvedBy: { type: string, description: Who gave the last signature. }
+        approvedByName: { type: string, description: "Only for a person." }
         waitsBecause: { $ref: "#/components/schemas/Grounds" }
         signatures:
           type: array
@@ -2145,6 +2147,7 @@ components:
         requestedBy: { type: string }
         requestedByName: { type: string, description: "Only for a person." }
         signedBy: { type: array, items: { type: string }, description: "Those who have signed the request, while they are too few." }
+        signedByNames: { type: array, items: { type: string }, description: "The same, with each person by name." }
         version: { type: string, description: Changes with each hand-over and each request. }
         history: { type: array, items: { $ref: "#/components/schemas/Event" } }
     BankFileList:
@@ -2602,6 +2605,8 @@ components:
         signaturesMissing: { type: integer }
         tooFewApprovers: { type: boolean, description: "Only the host can let it through." }
         endedBy: { type: string }
+        endedByName: { type: string, description: "Only for a person." }
+        signerNames: { type: array, items: { type: string }, description: "Who gave each signature, with each person by name." }
         reason: { type: string }
     Customer:
       type: object

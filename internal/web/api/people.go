@@ -44,7 +44,7 @@ func (s *Server) showPerson(c *fiber.Ctx) (shown PersonWithBatches, err error) {
 	}
 	batches, err := s.People.Unfinished(c.UserContext(), access.ActorOf(c), shown.ID)
 	for _, b := range batches {
-		shown.Unfinished = append(shown.Unfinished, view.OfBatch(b, s.Operator.Sandbox))
+		shown.Unfinished = append(shown.Unfinished, s.Operator.Summarize(b))
 	}
 	return shown, err
 }

@@ -120,7 +120,7 @@ func (s *Console) actOnFile(c *fiber.Ctx, chosen offer) error {
 			case !slices.Contains(f.Allowed(), action):
 				page.Pointless = sentence(l.Say(s.ProblemOf(f.Refusal()))) + "."
 			case action.Approves() != "":
-				page.Advice = requestText(l, f)
+				page.Advice = s.requestText(l, f)
 			case f.NeedsApproval && action != payment.FileVoid:
 				page.Advice = l.Text("Its batches needed approval, so this takes effect only when as many approvers agree.")
 			}
@@ -156,19 +156,19 @@ func badgeOfFile(l locale.Locale, f *payment.BankFile) badge {
 	return badge{l.Text("handed over"), toneNeutral}
 }
 
-func requestText(l locale.Locale, f *payment.BankFile) string {
+func (s *Console) requestText(l locale.Locale, f *payment.BankFile) string {
 	if f.Requested == payment.FileAgain {
-		return l.Text("%v asks to hand it over again, which needs an approver.", f.RequestedBy)
+		return l.Text("%v asks to hand it over again, which needs an approver.", s.actorName(l, f.RequestedBy))
 	}
-	return l.Text("%v asks to record that the bank never got it, which needs an approver.", f.RequestedBy)
+	return l.Text("%v asks to record that the bank never got it, which needs an approver.", s.actorName(l, f.RequestedBy))
 }
 
 // fileStep says what a file waits for. It is empty once each of its payments has an outcome.
 // byHand means that a person carries the account's files and retornos.
-func fileStep(l locale.Locale, f operator.FileProgress, bank string, byHand bool) string {
+func (s *Console) fileStep(l locale.Locale, f operator.FileProgress, bank string, byHand bool) string {
 	switch {
 	case f.Requested != "":
-		return requestText(l, f.BankFile)
+		return s.requestText(l, f.BankFile)
 	case f.Waiting() && byHand:
 		return l.Text("%v, %v: download the file, and take it to %v.", l.Payments(f.Total), money.Reais(f.AmountCents), bank)
 	case f.Waiting():
@@ -177,7 +177,7 @@ func fileStep(l locale.Locale, f operator.FileProgress, bank string, byHand bool
 	var steps []string
 	switch {
 	case f.Unanswered.Count == f.Total && byHand:
-		steps = append(steps, l.Text("Taken by %v on %v, and no answer yet: upload the retorno.", actorName(l, f.TakenBy), l.Minute(f.TakenAt)))
+		steps = append(steps, l.Text("Taken by %v on %v, and no answer yet: upload the retorno.", s.actorName(l, f.TakenBy), l.Minute(f.TakenAt)))
 	case f.Unanswered.Count == f.Total:
 		steps = append(steps, l.Text("Handed over on %v, and no answer yet.", l.Minute(f.TakenAt)))
 	case f.Unanswered.Count > 0:

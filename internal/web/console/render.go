@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"html/template"
 	"strings"
@@ -61,8 +60,8 @@ func (s *Console) functionsFor(l locale.Locale) template.FuncMap {
 		"changes":      func(changes []audit.Change) []view.SettingChange { return view.OfChanges(l, changes) },
 		"bank":         bankName,
 		"fileBadge":    func(f *payment.BankFile) badge { return badgeOfFile(l, f) },
-		"fileStep":     func(f operator.FileProgress, bank string, byHand bool) string { return fileStep(l, f, bank, byHand) },
-		"actor":        func(name string) string { return cmp.Or(s.Operator.NameOf(name), actorName(l, name)) },
+		"fileStep":     func(f operator.FileProgress, bank string, byHand bool) string { return s.fileStep(l, f, bank, byHand) },
+		"actor":        func(name string) string { return s.actorName(l, name) },
 	}
 }
 

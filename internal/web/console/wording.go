@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/remessa/remessa/internal/kit/safe"
@@ -95,11 +96,11 @@ func reasonText(l locale.Locale, code reason.Code, why message.Message) string {
 	return sentence(l.Say(why))
 }
 
-// actorName translates the actors that are not people.
-func actorName(l locale.Locale, name string) string {
+// actorName shows a person by their name, and translates the built-in actors.
+func (s *Console) actorName(l locale.Locale, name string) string {
 	switch name {
 	case payment.ActorRail, payment.ActorPayer, payment.ActorRestore, payment.ActorInbox, payment.ActorBank:
 		return l.Term(name)
 	}
-	return name
+	return safe.Line(cmp.Or(s.Operator.NameOf(name), name))
 }

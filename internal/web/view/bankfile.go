@@ -30,7 +30,8 @@ type BankFile struct {
 	RequestedBy     string             `json:"requestedBy,omitzero"`
 	RequestedByName string             `json:"requestedByName,omitzero"`
 	// SignedBy have signed that request, and are not yet enough.
-	SignedBy []string `json:"signedBy,omitempty"`
+	SignedBy      []string `json:"signedBy,omitempty"`
+	SignedByNames []string `json:"signedByNames,omitempty"`
 	// Version lets an action say what state it was decided on.
 	Version etag.Tag `json:"version"`
 	History []Event  `json:"history,omitempty"`
@@ -42,7 +43,7 @@ func OfBankFile(f *payment.BankFile, nameOf NameOf) BankFile {
 		FileID: f.ID, Account: f.Account, Customer: f.Customer, Name: f.Name, NSA: f.NSA, State: f.State,
 		Total: f.Total, AmountCents: f.AmountCents, CreatedAt: local(f.CreatedAt), FirstDate: f.FirstDate,
 		HandOvers: f.HandOvers, TakenBy: f.TakenBy, TakenAt: local(f.TakenAt), Requested: f.Requested, RequestedBy: f.RequestedBy,
-		TakenByName: nameOf(f.TakenBy), RequestedByName: nameOf(f.RequestedBy), SignedBy: f.SignedBy, Version: f.ETag(),
+		TakenByName: nameOf(f.TakenBy), RequestedByName: nameOf(f.RequestedBy), SignedBy: f.SignedBy, SignedByNames: nameOf.Each(f.SignedBy), Version: f.ETag(),
 	}
 }
 

@@ -42,6 +42,7 @@ type Batch struct {
 	AcceptedAt     time.Time         `json:"acceptedAt"`
 	AwaitsApproval bool              `json:"awaitsApproval"`
 	ApprovedBy     string            `json:"approvedBy,omitzero"`
+	ApprovedByName string            `json:"approvedByName,omitzero"`
 	Retornos       int               `json:"retornos"`
 	Purged         bool              `json:"purged,omitzero"`
 	Notes          []message.Message `json:"notes"`

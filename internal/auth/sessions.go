@@ -101,4 +101,4 @@ func (a *Authenticator) SignOut(ctx context.Context, cookie string) error {
 	return a.Store.EndSession(ctx, a.hashOf(cookie))
 }
 
-func (a *Authenticator) hashOf(secret string) account.SecretHash { return hashOf(a.Store.ID(), secret) }
+func (a *Authenticator) hashOf(secret string) account.SecretHash { return HashOf(a.Store.ID(), secret) }

@@ -37,7 +37,7 @@ var NamePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
 // a seed: the same seed gives the same secret, and must be as hard to guess.
 func NewSecret(journalID, seed string) (string, account.SecretHash) {
 	secret := customerPrefix + SecretOf(seed)
-	return secret, hashOf(journalID, secret)
+	return secret, HashOf(journalID, secret)
 }
 
 // NewWebhookSecret is as [NewSecret], for the secret that signs a customer's webhooks.
@@ -51,8 +51,8 @@ func SecretOf(seed string) string {
 	return base32.StdEncoding.EncodeToString(digest[:])[:secretLength]
 }
 
-// hashOf is how a secret is stored. The journal's id is the salt.
-func hashOf(journalID, secret string) account.SecretHash {
+// HashOf is how a secret is stored. The journal's id is the salt.
+func HashOf(journalID, secret string) account.SecretHash {
 	return sha256.Sum256([]byte(journalID + " " + secret))
 }
 

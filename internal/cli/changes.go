@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -53,13 +52,21 @@ func (t *terminal) printChanges(changes ...*controls.Shown) {
 			state += ", signatures missing: " + strconv.Itoa(c.Missing)
 		}
 		t.printChange(c, state)
+		if c.FirstHalf != "" {
+			t.printf("  %s\n", giveFirstHalf(&c.Change))
+		}
 		t.printIssued(c.Issued)
 	}
 }
 
+func giveFirstHalf(c *pending.Change) string {
+	return safe.Line("the last signer gets the second half of the " + string(c.Issues) + ". Give this first half only to its approver: " + c.FirstHalf)
+}
+
 func (t *terminal) printIssued(issued controls.Issued) {
-	if secret := cmp.Or(issued.Link, issued.Token); secret != "" {
-		t.printf("Give this to the approver, and not to whoever asked for the change. It is shown only now:\n  %s\n", safe.Line(secret))
+	if issued.SecondHalf != "" {
+		t.printf("Give this second half only to the approver, who gets the first from whoever asked for the change. It is shown only now:\n  %s\n",
+			safe.Line(issued.SecondHalf))
 	}
 	if issued.LinkMailed {
 		t.printf("Their link went to them by e-mail.\n")
@@ -80,6 +87,9 @@ func (t *terminal) unfinishedIfWaiting(c *pending.Change) error {
 		return nil
 	}
 	t.printError(errors.New("nothing has changed yet: an approver must run " + t.suggest("changes approve %s", c.ID)))
+	if c.FirstHalf != "" {
+		t.printError(errors.New(giveFirstHalf(c)))
+	}
 	return exitStatus(exitUnfinished)
 }
 
@@ -131,14 +141,16 @@ func (f forceChangeCommand) Run(ctx context.Context, t *terminal) error {
 	}
 	config := daemon.ReadConfig(t.environ)
 	return withJournal(config, func(at journal.Location) error {
-		var issued controls.Issued
-		change, err := journal.ForceChange(ctx, at, f.ID, f.Reason, time.Now(), func(kind pending.Credential, journalID string) (secret account.SecretHash) {
-			issued, secret = controls.Issue(kind, journalID, config.BaseURL(""), "")
+		var secondHalf string
+		change, err := journal.ForceChange(ctx, at, f.ID, f.Reason, time.Now(), func(c *pending.Change, journalID string) (secret account.SecretHash) {
+			secondHalf, secret = controls.Issue(c, journalID, "")
 			return secret
 		})
 		if err == nil {
 			t.printChange(&controls.Shown{Change: *change}, "forced")
-			t.printIssued(issued)
+			if secondHalf != "" {
+				t.printf("Give this only to the approver. It is shown only now:\n  %s\n", safe.Line(change.FirstHalf+secondHalf))
+			}
 			t.printf("This is in the audit trail. A running daemon makes the change within seconds.\n")
 		}
 		return err

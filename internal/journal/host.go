@@ -51,7 +51,7 @@ func (j *Journal) NoteHostControls(ctx context.Context, current HostControls, at
 // ForceChange lets a waiting change through without its signatures. A daemon then makes it.
 // issue returns the hash of a new credential for the journal with an id.
 func ForceChange(
-	ctx context.Context, at Location, id pending.ID, why string, now time.Time, issue func(kind pending.Credential, journalID string) account.SecretHash,
+	ctx context.Context, at Location, id pending.ID, why string, now time.Time, issue func(c *pending.Change, journalID string) account.SecretHash,
 ) (forced *pending.Change, err error) {
 	err = withMaintenanceConn(ctx, at, func(t *tx, format int) error {
 		if format < migrate.Format {
@@ -67,7 +67,7 @@ func ForceChange(
 		if err != nil {
 			return err
 		}
-		forced, err = changes.Force(t.Tx, id, why, now, func(kind pending.Credential) account.SecretHash { return issue(kind, journalID) })
+		forced, err = changes.Force(t.Tx, id, why, now, func(c *pending.Change) account.SecretHash { return issue(c, journalID) })
 		if err != nil {
 			return err
 		}

@@ -55,7 +55,9 @@ type Change struct {
 	Request jsontext.Value `json:"request,omitzero"`
 	// Secret is the hash of the link or the token that it issues, which exists only from the last signature on. It is never shown.
 	Secret account.SecretHash `json:"secret,omitzero"`
-	// Salt goes into that link or token, so that its signer cannot work out a link that was mailed. It is never shown.
+	// FirstHalf starts that link or token, and ends in [HalfMark]. Only the author sees it.
+	FirstHalf string `json:"firstHalf,omitzero"`
+	// Salt goes into the second half, so that nobody can work that out from the last signer's request. It is never shown.
 	Salt string `json:"salt,omitzero"`
 	// Mailed means that the link went to its person. It is never shown.
 	Mailed bool `json:"mailed,omitzero"`
@@ -75,7 +77,7 @@ type Effect struct {
 	Issues Credential `json:"issues,omitzero"`
 }
 
-// A Credential is what an approver gets in with. A change's author never sees it, or they could sign as that approver.
+// A Credential is what an approver gets in with. Nobody else sees all of it, or they could sign as that approver.
 type Credential string
 
 // The credentials.
@@ -84,6 +86,9 @@ const (
 	Link  Credential = "link"
 	Token Credential = "token"
 )
+
+// HalfMark stands between the two halves of a credential.
+const HalfMark = "-"
 
 // A Need is how many approvers must sign for one policy that a change weakens.
 type Need struct {
@@ -161,13 +166,16 @@ func (c *Change) Force(at time.Time, why string) audit.Entry {
 }
 
 // SeenBy returns the change without what it is made from and, for a customer, without a trace of any other.
-func (c *Change) SeenBy(name splitter.CustomerName) Change {
+func (c *Change) SeenBy(viewer Party) Change {
 	hidden := func(of splitter.CustomerName) bool {
-		return name != account.Institution && of != account.Institution && of != name
+		return viewer.Customer != account.Institution && of != account.Institution && of != viewer.Customer
 	}
 	seen := *c
 	seen.Request, seen.Secret, seen.SignedAt = nil, account.SecretHash{}, time.Time{}
 	seen.Salt, seen.Mailed = "", false
+	if inUse := c.State == Waiting || c.State == Signed || c.State == Applied; viewer != c.Author || !inUse || c.Mailed || c.SignedBy(Host) {
+		seen.FirstHalf = ""
+	}
 	seen.Needs = slices.DeleteFunc(slices.Clone(c.Needs), func(n Need) bool { return hidden(n.Customer) })
 	seen.Signatures = slices.DeleteFunc(slices.Clone(c.Signatures), func(s Signature) bool { return hidden(s.Customer) })
 	return seen

@@ -19,7 +19,8 @@ const (
 	// LinkLife is how long a one-time link works.
 	LinkLife = 72 * time.Hour
 	// LinkPath is the console's page that a link opens.
-	LinkPath = "/console/welcome"
+	LinkPath  = "/console/welcome"
+	linkQuery = LinkPath + "?link="
 
 	maxNameLength  = 80
 	maxEmailLength = 254
@@ -46,7 +47,13 @@ const (
 // NewLink returns the address of a new one-time link, and the hash to store. The seed may be empty: see [auth.NewSecret].
 func NewLink(baseURL, seed string) (string, account.SecretHash) {
 	secret := auth.SecretOf(seed)
-	return baseURL + LinkPath + "?link=" + secret, hashOfLink(secret)
+	return baseURL + linkQuery + secret, hashOfLink(secret)
+}
+
+// HashOfAddress returns the hash to store for a link's whole address.
+func HashOfAddress(address string) account.SecretHash {
+	_, secret, _ := strings.Cut(address, linkQuery)
+	return hashOfLink(secret)
 }
 
 func hashOfLink(secret string) account.SecretHash { return sha256.Sum256([]byte(secret)) }

@@ -63,7 +63,7 @@ func VoidAll(t *sqldb.Tx, actor string, at time.Time) error {
 }
 
 // Force gives a waiting change the host's signature. issue returns the hash of a new credential.
-func Force(t *sqldb.Tx, id pending.ID, why string, at time.Time, issue func(pending.Credential) account.SecretHash) (*pending.Change, error) {
+func Force(t *sqldb.Tx, id pending.ID, why string, at time.Time, issue func(*pending.Change) account.SecretHash) (*pending.Change, error) {
 	c, err := sqldb.First(read(t.Ctx, t, `id = ?`, string(id)))
 	switch {
 	case sqldb.IsNotFound(err):
@@ -73,7 +73,7 @@ func Force(t *sqldb.Tx, id pending.ID, why string, at time.Time, issue func(pend
 	case c.State != pending.Waiting:
 		return nil, fmt.Errorf("change %s is %s, and waits for nothing", id, c.State)
 	}
-	c.Secret = issue(c.Issues)
+	c.Secret = issue(c)
 	return c, Save(t, c, c.Force(at, why))
 }
 

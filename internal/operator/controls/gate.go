@@ -54,7 +54,7 @@ type Plan struct {
 	Changes []audit.Change
 	// AddsApprover means that someone new could approve for Customer afterwards, or could approve more.
 	AddsApprover bool
-	// Issues is what that approver gets in with. It is made at the last signature, if the change needs any.
+	// Issues is what that approver gets in with. It is completed at the last signature, if the change needs any.
 	Issues pending.Credential
 	// Weakens lists those whose policies it would loosen in any other way.
 	Weakens []splitter.CustomerName
@@ -128,7 +128,7 @@ func (k *Kind[T]) Do(ctx context.Context, actor auth.Actor, request T) (*pending
 	}
 	change := &pending.Change{
 		ID: pending.ID("chg-" + rand.Text()[:10]), State: pending.Waiting, Action: k.Action, AskedAt: g.Now(), Author: partyOf(actor), Effect: effect,
-		Salt: rand.Text(),
+		FirstHalf: g.newFirstHalf(effect.Issues), Salt: rand.Text(),
 	}
 	if change.Request, err = json.Marshal(request, json.FormatNilSliceAsNull(true)); err != nil {
 		return nil, err
@@ -137,7 +137,7 @@ func (k *Kind[T]) Do(ctx context.Context, actor auth.Actor, request T) (*pending
 		return nil, err
 	}
 	g.Log.Info("a change awaits signatures", "change", change.ID, "action", k.Action, "customer", plan.Customer, "actor", actor.Name)
-	return new(change.SeenBy(actor.Customer)), nil
+	return new(change.SeenBy(partyOf(actor))), nil
 }
 
 func (k *Kind[T]) planStored(ctx context.Context, directory *account.Directory, stored jsontext.Value) (Plan, error) {

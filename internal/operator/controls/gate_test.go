@@ -329,7 +329,7 @@ func TestADoubleClickOnSignGivesOneToken(t *testing.T) {
 	var tokens [3]string
 	click := func(i int) {
 		if shown, err := s.Gate.Sign(t.Context(), bia, change.ID, "a form"); err == nil {
-			tokens[i] = shown.Token
+			tokens[i] = shown.SecondHalf
 		}
 	}
 	var clicks sync.WaitGroup
@@ -337,7 +337,7 @@ func TestADoubleClickOnSignGivesOneToken(t *testing.T) {
 	clicks.Go(func() { click(1) })
 	clicks.Wait()
 	click(2)
-	rig.Contains(t, tokens[0], "rmc_")
+	rig.Equal(t, "the length of the second half", len(tokens[0]), 26)
 	rig.Equal(t, "the tokens shown", tokens, [3]string{tokens[0], tokens[0], tokens[0]})
 	rig.Equal(t, "the tokens made", strings.Count(s.trail(account.Scope{}), "added a token"), 1)
 

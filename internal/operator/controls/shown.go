@@ -77,7 +77,7 @@ func (g *Gate) find(ctx context.Context, actor auth.Actor, id pending.ID) (*pend
 }
 
 func show(actor auth.Actor, c *pending.Change, directory *account.Directory, actors []auth.Actor) *Shown {
-	shown := &Shown{Change: c.SeenBy(actor.Customer)}
+	shown := &Shown{Change: c.SeenBy(partyOf(actor))}
 	shown.AuthorName, shown.SubjectName = directory.PersonName(shown.Author.Name), directory.PersonName(shown.Subject)
 	shown.EndedByName = directory.PersonName(shown.EndedBy)
 	for _, signature := range shown.Signatures {

@@ -28,8 +28,8 @@ const (
 )
 
 // Sign adds the actor's signature, and makes the change if that was the last one missing.
-// The result then has the credential that the change issues, unless that went by mail.
-// Signing again with the same seed, which may be empty, returns the same credential: see [auth.NewSecret].
+// The result then has the second half of the credential that the change issues, unless that went by mail.
+// Signing again with the same seed, which may be empty, returns the same half: see [auth.NewSecret].
 func (g *Gate) Sign(ctx context.Context, actor auth.Actor, id pending.ID, seed string) (*Shown, error) {
 	seed = fmt.Sprintln(actor.Name, id, cmp.Or(seed, rand.Text()))
 	result, err, _ := g.clicks.Do(seed, func() (any, error) { return g.sign(ctx, actor, id, seed) })
@@ -42,7 +42,7 @@ func (g *Gate) sign(ctx context.Context, actor auth.Actor, id pending.ID, seed s
 	if err != nil {
 		return nil, err
 	}
-	issued, secret := Issue(c.Issues, g.Journal.ID(), g.BaseURL, seed+c.Salt)
+	secondHalf, secret := Issue(c, g.Journal.ID(), seed+c.Salt)
 	_, refusal := g.act(ctx, actor, id, func(c *pending.Change) error {
 		if err := maySign(actor, c); err != nil {
 			return err
@@ -59,7 +59,7 @@ func (g *Gate) sign(ctx context.Context, actor auth.Actor, id pending.ID, seed s
 	}
 	shown, err := g.Change(ctx, actor, id)
 	if err == nil && isIssued {
-		shown.Issued, err = g.deliver(ctx, c, issued)
+		shown.Issued, err = g.deliver(ctx, c, secondHalf)
 	}
 	return shown, err
 }

@@ -21,7 +21,7 @@ const (
 // A Result is a person after a request about them, or as they would be once it is signed.
 type Result struct {
 	Person
-	// Link is where the person chooses a password. It cannot be shown again, and is not for the author of a change that waits.
+	// Link is where the person chooses a password. It cannot be shown again, and is not there for a change that waits.
 	Link    string          `json:"link,omitzero"`
 	Waiting *pending.Change `json:"pendingChange,omitzero"`
 }

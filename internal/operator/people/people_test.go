@@ -214,7 +214,7 @@ func TestWhateverAddsAnApproverWaitsForASignature(t *testing.T) {
 	rig.Equal(t, "once removed", s.check(s.nextAttempt(ana, 1)), "gave an unknown e-mail address")
 }
 
-func TestOnlyTheLastSignerGetsANewApproversLink(t *testing.T) {
+func TestNobodyElseSeesAllOfANewApproversLink(t *testing.T) {
 	s, ctx := newSite(t), t.Context()
 	first, last := auth.Actor{Name: "first", Role: auth.RoleApprove}, auth.Actor{Name: "last", Role: auth.RoleApprove}
 	s.OnHost = []auth.Actor{auth.Admin, first, last}
@@ -224,11 +224,18 @@ func TestOnlyTheLastSignerGetsANewApproversLink(t *testing.T) {
 		rig.Must(t, err)
 		shown, err := s.Gate.Sign(ctx, first, result.Waiting.ID, "")
 		rig.Must(t, err)
-		rig.Equal(t, "the links of the author and the first signer", result.Link+shown.Link, "")
+		rig.Equal(t, "what the first signer sees", shown.FirstHalf+shown.SecondHalf, "")
 		rig.Contains(t, fmt.Sprintf("%s", shown.Changes), result.Email)
 		shown, err = s.Gate.Sign(ctx, last, result.Waiting.ID, "")
 		rig.Must(t, err)
-		p, err := s.login.Enrol(ctx, s.enrolment(shown.Link))
+		authors, err := s.Gate.Change(ctx, auth.Admin, result.Waiting.ID)
+		rig.Must(t, err)
+		rig.Equal(t, "what each sees of the other's half", shown.FirstHalf+authors.SecondHalf+result.Link, "")
+		for _, half := range []string{authors.FirstHalf, "?link=" + shown.SecondHalf} {
+			_, err = s.login.Enrol(ctx, s.enrolment(half))
+			rig.Equal(t, "half a link", err, error(store.ErrNoLink))
+		}
+		p, err := s.login.Enrol(ctx, s.enrolment(authors.FirstHalf+shown.SecondHalf))
 		rig.Must(t, err)
 		rig.Equal(t, "who gets in", p.Email+" "+p.Role, result.Email+" approve")
 	}
@@ -253,7 +260,9 @@ func TestADoubleClickOnSignNeitherLosesALinkNorShowsAMailedOne(t *testing.T) {
 		second, err := s.Gate.Sign(t.Context(), signer, id, "a form")
 		rig.Must(t, err)
 		rig.Equal(t, "the second page", second.Issued, first.Issued)
-		return second.Link, second.LinkMailed
+		authors, err := s.Gate.Change(t.Context(), auth.Admin, id)
+		rig.Must(t, err)
+		return authors.FirstHalf + second.SecondHalf, second.LinkMailed
 	}
 	link, _ := clickTwice("ana")
 	_, err := s.login.Enrol(t.Context(), s.enrolment(link))

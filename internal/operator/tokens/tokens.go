@@ -107,7 +107,7 @@ func (s *Service) People(ctx context.Context, actor auth.Actor, of splitter.Cust
 	return directory.People(of), nil
 }
 
-// Add makes a token, and returns it with its secret. If it has a pending change instead, the last signer of that gets the secret.
+// Add makes a token, and returns it with its secret. If it has a pending change instead, that issues the secret.
 // Asking again with the same seed, which may be empty, returns the same token: see [auth.NewSecret].
 func (s *Service) Add(ctx context.Context, actor auth.Actor, of splitter.CustomerName, request view.TokenRequest, seed string) (view.Token, error) {
 	directory, err := s.directoryFor(ctx, actor, of)

@@ -134,7 +134,9 @@ func TestUnderAPolicyAnApproversTokenWaitsForASignature(t *testing.T) {
 			if waits {
 				signed, err := s.Gate.Sign(ctx, auth.Actor{Name: "acme/cfo", Role: auth.RoleApprove, Customer: "acme"}, token.PendingChange.ID, "")
 				rig.Must(t, err)
-				token.Secret = signed.Token
+				rig.Equal(t, "the first half that the signer sees", signed.FirstHalf, "")
+				rig.Equal(t, "who gets in with either half", s.who(token.PendingChange.FirstHalf)+s.who(signed.SecondHalf), s.who("rmc_")+s.who("rmc_"))
+				token.Secret = token.PendingChange.FirstHalf + signed.SecondHalf
 			}
 			rig.Contains(t, s.who(token.Secret), string(role))
 		}

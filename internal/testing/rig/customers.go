@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/pending"
 	"github.com/remessa/remessa/internal/web/view"
 )
@@ -66,9 +67,12 @@ func (c Client) AddCustomer(name, payer string, members ...string) Client {
 	return c.AddToken(name, "treasury", "operate")
 }
 
-// Sign adds the client's signature to a pending change, and returns the link that this issues, if any.
-func (c Client) Sign(change *pending.Change) Invitation {
+// Sign adds the client's signature to a change, as its author saw it. It returns the link that their two halves make, if any.
+func (c Client) Sign(change *pending.Change) (whole Invitation) {
 	c.T.Helper()
 	reply := c.Do(http.StatusOK, http.MethodPost, "/changes/"+string(change.ID)+"/approve", nil)
-	return Invitation{Link: Decode[Invitation](c.T, reply.Body).Link}
+	if half := Decode[controls.Issued](c.T, reply.Body).SecondHalf; half != "" {
+		whole.Link = change.FirstHalf + half
+	}
+	return whole
 }

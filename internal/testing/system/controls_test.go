@@ -63,7 +63,7 @@ func TestControls_ALooserPolicyTakesAnApproverOrTheHost(t *testing.T) {
 	rig.Equal(t, "the secret that its author sees", token.Secret, "")
 	rig.Contains(t, w.Get("/console/changes/"+id), "remessa changes force "+id)
 	w.expect(2, "changes force chg-none --reason lost", "there is no change")
-	eva.Token = regexp.MustCompile(`rmc_\w+`).FindString(w.expect(0, "changes force "+id+" --reason bia-left", "forced"))
+	eva.Token = regexp.MustCompile(`rmc_[\w-]+`).FindString(w.expect(0, "changes force "+id+" --reason bia-left", "forced"))
 	rig.Await(t, "the forced change", func() (pending.State, bool) {
 		state := w.stateOfChange(id)
 		return state, state == pending.Applied
@@ -122,4 +122,21 @@ func TestControls_InTheConsole(t *testing.T) {
 		bia.press(l.Text("Audit trail"), l.Term("added a customer"), "R$ 100.000,00")
 		bia.look("trail")
 	})
+}
+
+func TestControls_ANewApproverJoinsTwoHalvesOfALink(t *testing.T) {
+	t.Parallel()
+	l := locale.Portuguese
+	w := newWorld(t, newClock(), namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")
+	w.expect(3, "tokens add robot --role approve", "first half only to its approver: rmc_")
+	page := w.Do(http.StatusOK, http.MethodPost, "/console/people", []byte("name=Eva&email=eva@example.com&role=approve")).Body
+	link, id := linkPattern.FindString(page), changeID.FindString(page)
+	output, _ := w.commandAs("bia", "changes", "approve", id)
+	rig.Equal(t, "the link that the signer sees", linkPattern.FindString(output+w.as("bia").Get("/console/changes/"+id)), "")
+	rig.Contains(t, w.Get("/console/changes/"+id), link)
+
+	eva := w.browseIn(l)
+	eva.open(link, l.Text("The second half"))
+	eva.look("second-half")
+	eva.enter("secondHalf", regexp.MustCompile(`[A-Z2-7]{26}`).FindString(output), l.Text("This link is for %v. If that is not you, close this page.", "Eva"))
 }

@@ -67,7 +67,7 @@ func TestMail_FollowsABatchToItsBank(t *testing.T) {
 	})
 }
 
-func TestMail_ANewApproversLinkGoesToThemOrElseToTheSigner(t *testing.T) {
+func TestMail_ANewApproversLinkGoesToThemOrElseInHalves(t *testing.T) {
 	t.Parallel()
 	server := rig.NewMailServer(t)
 	w := newWorld(t, newClock(), append(server.Env(), namedTokens, "REMESSA_APPROVAL_ABOVE_CENTS=1")...)
@@ -81,7 +81,7 @@ func TestMail_ANewApproversLinkGoesToThemOrElseToTheSigner(t *testing.T) {
 	w.Accept(w.as("bia").Sign(w.Invite(http.StatusAccepted, "", "Eva", "approve").PendingChange)).Get("/remittances")
 
 	ivo := w.Invite(http.StatusAccepted, "", "Ivo", "approve")
-	ivo.Link = clickTwice(t, w.as("bia"), "/console/changes/"+string(ivo.PendingChange.ID)+"/approve", url.Values{})
+	ivo.Link = ivo.PendingChange.FirstHalf + clickTwice(t, w.as("bia"), "/console/changes/"+string(ivo.PendingChange.ID)+"/approve", url.Values{})
 	w.Accept(ivo).Get("/remittances")
 }
 

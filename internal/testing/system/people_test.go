@@ -17,7 +17,7 @@ import (
 	"github.com/remessa/remessa/internal/web/api"
 )
 
-var linkPattern = regexp.MustCompile(`/console/welcome\?link=\w+`)
+var linkPattern = regexp.MustCompile(`/console/welcome\?link=[\w-]+`)
 
 // nextCode is accepted after the present one has been used, since a phone's clock may be ahead.
 func nextCode(t *testing.T, secret string) string {

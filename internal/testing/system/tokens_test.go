@@ -79,7 +79,7 @@ func TestTokens_WrongOnesAreThrottledAndLogged(t *testing.T) {
 	rig.Equal(t, "the token is in the log", strings.Contains(w.log.String(), stranger.Token), false)
 }
 
-var shownSecret = regexp.MustCompile(`<code[^>]*>((?:rmc_|whsec_|http[^<]*link=).*?)</code>`)
+var shownSecret = regexp.MustCompile(`<code[^>]*>((?:rmc_|whsec_|http[^<]*link=|[A-Z2-7]{26}).*?)</code>`)
 
 // clickTwice sends a console's form twice, and returns the secret, which both pages must show.
 func clickTwice(t *testing.T, client rig.Client, path string, form url.Values) string {
@@ -158,6 +158,6 @@ func TestTokens_InTheConsole(t *testing.T) {
 		w.AddToken("acme", "cfo", "approve")
 		w.SaveCustomer(http.StatusOK, "acme", rig.CNPJ(1), `"approvalAboveCents": 1`)
 		b.choose("[name=role][value=approve]")
-		b.enter("tokenName", "director", l.Text("The token is made once this change is signed, and is shown to its last signer."))
+		b.enter("tokenName", "director", l.Text("The token is made once this change is signed."), "rmc_")
 	})
 }

@@ -1295,7 +1295,7 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
         "202":
-          description: The token without its secret, which the last signer of its pendingChange gets.
+          description: The token without its secret, which is the firstHalf and the secondHalf of its pendingChange.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
         default: { $ref: "#/components/responses/Problem" }
@@ -1437,7 +1437,7 @@ paths:
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
         "202":
-          description: The token without its secret, which the last signer of its pendingChange gets.
+          description: The token without its secret, which is the firstHalf and the secondHalf of its pendingChange.
           content:
             application/json: { schema: { $ref: "#/components/schemas/Token" } }
         default: { $ref: "#/components/responses/Problem" }
@@ -2599,9 +2599,9 @@ components:
         authorName: { type: string, description: "Only for a person." }
         subjectName: { type: string, description: "Only for a person who has been invited." }
         issues: { type: string, enum: [link, token], description: "What the last signature makes for a new approver." }
-        link: { type: string, description: "Only in the answer to the last signature, if it was not mailed." }
+        firstHalf: { type: string, description: "The start of that link or token. Only the change's author gets it." }
+        secondHalf: { type: string, description: "The rest, to append to firstHalf. Only in the answer to the last signature, unless the link was mailed." }
         linkMailed: { type: boolean, description: "Only in the answer to the last signature." }
-        token: { type: string, description: "Only in the answer to the last signature." }
         signaturesMissing: { type: integer }
         tooFewApprovers: { type: boolean, description: "Only the host can let it through." }
         endedBy: { type: string }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/auth/login"
+	"github.com/remessa/remessa/internal/pending"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
 )
@@ -46,7 +47,11 @@ type welcomePage struct {
 
 // welcome uses nothing up, since a mail scanner may open the link before its owner does.
 func (s *Console) welcome(c *fiber.Ctx) error {
-	return s.showWelcome(c, welcomePage{Link: c.Query("link"), CodeSecret: login.NewCodeSecret()})
+	link := c.Query("link") + strings.ToUpper(strings.TrimSpace(c.Query("secondHalf")))
+	if strings.HasSuffix(link, pending.HalfMark) {
+		return s.render(c, "second-half", httpx.LocaleOf(c).Text("Welcome"), link)
+	}
+	return s.showWelcome(c, welcomePage{Link: link, CodeSecret: login.NewCodeSecret()})
 }
 
 func (s *Console) showWelcome(c *fiber.Ctx, page welcomePage) error {

@@ -8,8 +8,12 @@ import (
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 )
 
-// habitDays is how far back a habit is learnt from: three weekly payments, and a holiday.
-const habitDays = 24
+const (
+	// habitDays is how far back a habit is learnt from: three weekly payments, and a holiday.
+	habitDays = 24
+	// lapseDays is the longest gap that a habit outlasts. A payment dated further ahead is likelier to be a postponed one.
+	lapseDays = 20
+)
 
 // habits are what the payer's recent payments say about a new one.
 type habits struct {
@@ -103,7 +107,7 @@ func historyOf(payments index, others []Candidate) history {
 // expects reports whether a payment on a day keeps to the pace. It may come a day early, or two
 // if banks are closed on its usual day, but a second payment on one day is never expected.
 func (h *history) expects(day calendar.Day) bool {
-	if h.pace == 0 {
+	if h.pace == 0 || len(h.payments.between(day.Plus(-lapseDays), day.Plus(lapseDays))) == 0 {
 		return false
 	}
 	early := min(h.pace/3, 2)

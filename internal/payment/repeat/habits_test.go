@@ -12,6 +12,20 @@ import (
 	"github.com/remessa/remessa/internal/testing/story"
 )
 
+// paidOn pays one payee the same amount on some days, and releases whatever is held.
+func paidOn(t *testing.T, reference string, days ...int) *story.Journal {
+	t.Helper()
+	m := story.New(t)
+	for _, day := range days {
+		e := m.Send(fmt.Sprint("ana 100 ", day, " ", reference))[0]
+		if e.State == payment.Held {
+			story.Equal(t, "after one release", story.Describe(m.After(e, payment.Release)), paid)
+		}
+		settle([]*payment.Entry{e})
+	}
+	return m
+}
+
 func TestHabits_ExcuseOnlyWhatKeepsTheirPace(t *testing.T) {
 	for _, c := range []struct {
 		name, reference string
@@ -29,15 +43,18 @@ func TestHabits_ExcuseOnlyWhatKeepsTheirPace(t *testing.T) {
 		{"weekly, too soon", "ref=7", []int{1, 8, 15}, 19, held},
 		{"a code is no proof of a copy", "ref=7", []int{1, 8}, 8, held},
 	} {
-		m := story.New(t)
-		for _, day := range c.paidOn {
-			e := m.Send(fmt.Sprint("ana 100 ", day, " ", c.reference))[0]
-			if e.State == payment.Held {
-				story.Equal(t, c.name+": after one release", story.Describe(m.After(e, payment.Release)), paid)
-			}
-			settle([]*payment.Entry{e})
-		}
+		m := paidOn(t, c.reference, c.paidOn...)
 		story.Equal(t, c.name, story.Describe(m.Send(fmt.Sprint("ana 100 ", c.next, " ", c.reference))...), c.want)
+	}
+}
+
+func TestHabits_DoNotExcuseAnUnsentPaymentThatIsPostponedByAMonth(t *testing.T) {
+	for _, reference := range []string{"", "ref=7"} {
+		for next, want := range map[int]string{29: paid, 36: paid, 52: held} {
+			m := paidOn(t, reference, 1, 8, 15)
+			m.Send("ana 100 22 " + reference)
+			story.Equal(t, fmt.Sprintf("%q on day %d", reference, next), story.Describe(m.Send(fmt.Sprint("ana 100 ", next, " ", reference))...), want)
+		}
 	}
 }
 

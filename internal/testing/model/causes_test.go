@@ -17,7 +17,8 @@ import (
 type cause string
 
 const (
-	// The first had gone out, and the second is dated a week or more later, or a day for a daily payroll.
+	// The first had gone out, and the second is dated a week or more later. Or the payee is paid every day
+	// or every week, and the second is dated for another pay day.
 	likeNextRun cause = "it looked like the next run"
 	// Its amount changed, no reference ties the two, and its file is not mostly the first one again.
 	likeOtherDebt cause = "it looked like another debt, for another amount"
@@ -37,11 +38,40 @@ type sighting struct {
 	waiting bool
 	// days is the least distance between the later line's date and one of its own.
 	days int
+	// usualWait is the fewest days between two pay days, if the later line could be for a usual one, or else zero.
+	usualWait int
+}
+
+// likeNextRun reports whether the later line could have been for the payee's next debt.
+func (s sighting) likeNextRun() bool {
+	return !s.waiting && s.days >= 7 || s.usualWait > 0 && s.days >= s.usualWait
+}
+
+func (l *line) daysFrom(date splitter.Date) int {
+	days := calendar.DayNumber(splitter.Date(l.order.Date)) - calendar.DayNumber(date)
+	return max(days, -days)
+}
+
+// usualWait is zero unless a line's payee is paid every day or every week, and has been often enough to see that.
+// Such a payer exports a run before the last has gone out, pays on the Friday for a Sunday, and may skip a week or two.
+func (w *world) usualWait(l *line) int {
+	sent, follows := 0, false
+	for _, other := range w.known() {
+		if other.debt.payee == l.debt.payee && other.live() {
+			sent += min(len(other.transfers), 1)
+			follows = follows || l.daysFrom(other.entry.Date) < 3*7
+		}
+	}
+	if every := l.debt.run.payroll.everyDays; every <= 7 && sent >= 3 && follows {
+		return max(every-2, 1)
+	}
+	return 0
 }
 
 // sight notes what an arriving line could have been compared with.
 func (w *world) sight(l *line) {
 	l.arrival, l.sighted = w.next(), map[*line]sighting{}
+	usualWait := w.usualWait(l)
 	for _, other := range l.debt.lines {
 		dates := []splitter.Date{splitter.Date(other.order.Date)}
 		e := other.entry
@@ -51,10 +81,9 @@ func (w *world) sight(l *line) {
 		if e != nil && e.Sent() {
 			dates = append(dates, calendar.DateOf(e.SentAt))
 		}
-		s := sighting{waiting: e != nil && e.State.Open(), days: 1 << 30}
+		s := sighting{waiting: e != nil && e.State.Open(), days: 1 << 30, usualWait: usualWait}
 		for _, date := range dates {
-			days := calendar.DayNumber(splitter.Date(l.order.Date)) - calendar.DayNumber(date)
-			s.days = min(s.days, max(days, -days))
+			s.days = min(s.days, l.daysFrom(date))
 		}
 		l.sighted[other] = s
 	}
@@ -68,11 +97,9 @@ type pair struct {
 	// otherIDs means that each has a reference of its own.
 	sameID, otherIDs bool
 	bothJSON         bool
-	// alike counts the later file's lines that the earlier file has too, for the same amount or
-	// under the same id, and shared those that it has at all. smaller and larger are the files' sizes.
+	// shared counts the later file's lines that the earlier file has too, and alike those of them that show it: by the same
+	// id, or by the same amount too soon for the next run. smaller and larger are the files' sizes.
 	alike, shared, smaller, larger int
-	// daily means that the payee is paid every day, and has been for long enough to see that.
-	daily bool
 }
 
 func pairOf(earlier, later *line) pair {
@@ -81,7 +108,6 @@ func pairOf(earlier, later *line) pair {
 		sameID: shareID(earlier, later), otherIDs: earlier.order.Reference != later.order.Reference,
 		bothJSON: earlier.file.format == payment.JSON && later.file.format == payment.JSON,
 		smaller:  min(len(earlier.file.lines), len(later.file.lines)), larger: max(len(earlier.file.lines), len(later.file.lines)),
-		daily: later.debt.run.payroll.everyDays == 1 && later.debt.run.payroll.runs >= 3,
 	}
 	for _, other := range earlier.file.lines {
 		i := slices.IndexFunc(later.file.lines, func(l *line) bool { return l.debt == other.debt && l.pays() && other.pays() })
@@ -89,7 +115,7 @@ func pairOf(earlier, later *line) pair {
 			continue
 		}
 		p.shared++
-		if l := later.file.lines[i]; l.order.AmountCents == other.order.AmountCents || shareID(other, l) {
+		if l := later.file.lines[i]; shareID(other, l) || l.order.AmountCents == other.order.AmountCents && !l.sighted[other].likeNextRun() {
 			p.alike++
 		}
 	}
@@ -112,7 +138,7 @@ func (p pair) cause() cause {
 	switch {
 	case p.sameID && (p.days <= 3 || p.sameAmount && (p.waiting || p.days <= 20)):
 		return unexplained
-	case !p.waiting && (p.days >= 7 || p.daily && p.days >= 1):
+	case p.likeNextRun():
 		return likeNextRun
 	case sentAgain, workedOutAgain:
 		return unexplained

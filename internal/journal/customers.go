@@ -39,7 +39,7 @@ func (j *Journal) ReviseCustomer(ctx context.Context, name splitter.CustomerName
 }
 
 func (j *Journal) changeCustomer(ctx context.Context, name splitter.CustomerName, change func(*account.Customer) error, record func(*tx) error) error {
-	err := j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
+	return j.writeDirectory(ctx, func(t *tx) (refusal, err error) {
 		c, err := sqldb.First(customers.Read(ctx, t, name))
 		if sqldb.IsNotFound(err) {
 			c, err = &account.Customer{Name: name}, nil
@@ -54,7 +54,7 @@ func (j *Journal) changeCustomer(ctx context.Context, name splitter.CustomerName
 		if refusal, err := customers.SetPayers(t.Tx, name, former, c.Payers); refusal != nil || err != nil {
 			return refusal, err
 		}
-		if err := t.saveCustomer(c); err != nil {
+		if err := customers.Save(t.Tx, c); err != nil {
 			return nil, err
 		}
 		if c.WebhookURL != formerURL {
@@ -64,16 +64,6 @@ func (j *Journal) changeCustomer(ctx context.Context, name splitter.CustomerName
 		}
 		return nil, record(t)
 	})
-	j.RefreshDirectory(ctx)
-	return err
-}
-
-// saveCustomer also updates the payers' controls, since the customer may have been paused or disabled, or have lost a payer.
-func (t *tx) saveCustomer(c *account.Customer) error {
-	if err := customers.Save(t.Tx, c); err != nil {
-		return err
-	}
-	return t.notePayersChanged()
 }
 
 // requirePayer refuses a batch whose payer is not its customer's.

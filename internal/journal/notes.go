@@ -32,15 +32,16 @@ var (
 	ErrOtherJournal = errors.New("these folders were last used with another journal, and this one would pay its batches again")
 )
 
-// noted wraps a job that changes what a [Note] vouches for: people, tokens, policies or a customer's secret.
-// It makes every node digest them again. Without it, a restore could bring back a revoked token.
-func noted(change func(*tx) error) func(*tx) error {
-	return func(t *tx) error {
-		if err := change(t); err != nil {
-			return err
+// writeDirectory is [Journal.writeOrRefuse] for customers, people, tokens and policies. It makes every node digest them
+// again for its [Note], or a restore could bring back a revoked token, and it makes this node's directory show the change.
+func (j *Journal) writeDirectory(ctx context.Context, change func(*tx) (refusal, err error)) error {
+	defer j.RefreshDirectory(ctx)
+	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
+		if refusal, err := change(t); refusal != nil || err != nil {
+			return refusal, err
 		}
-		return t.notePayersChanged()
-	}
+		return nil, t.notePayersChanged()
+	})
 }
 
 // WentBack is closed once writes fail with [ErrWentBack].

@@ -18,7 +18,7 @@ const removedByRestore audit.Action = "removed a person who may have changed sin
 type directoryDatabase struct{ storeDatabase }
 
 func (db directoryDatabase) Write(ctx context.Context, job func(*sqldb.Tx) error) error {
-	return db.submit(ctx, noted(func(t *tx) error { return job(t.Tx) }))()
+	return db.writeDirectory(ctx, func(t *tx) (refusal, err error) { return nil, job(t.Tx) })
 }
 
 func (t *tx) digestPeople() (string, error) {
@@ -58,8 +58,5 @@ func (t *tx) checkPeople(vouched map[string]bool, options *Options) error {
 		}
 		options.Log.Warn("a person may have changed since the backup, and is removed: invite them again", "person", p.ID, "customer", p.Customer)
 	}
-	if err := people.DropLinks(t.Tx); err != nil { // Any of them may have been replaced.
-		return err
-	}
-	return t.notePayersChanged()
+	return people.DropLinks(t.Tx) // Any of them may have been replaced.
 }

@@ -29,13 +29,6 @@ func (j *Journal) policyInForce(ctx context.Context, q sqldb.Querier, name split
 // ApprovalFloor is [Options.ApprovalFloor].
 func (j *Journal) ApprovalFloor() account.ApprovalPolicy { return j.approvalFloor }
 
-// SavePolicy stores the approval policy of a customer or of the institution. It asks for no
-// signature, and records nothing in the trail.
-func (j *Journal) SavePolicy(ctx context.Context, name splitter.CustomerName, p account.ApprovalPolicy) error {
-	defer j.RefreshDirectory(ctx)
-	return j.write(ctx, noted(func(t *tx) error { return customers.SavePolicy(t.Tx, name, p) }))
-}
-
 // StoredPolicy is the institution's policy without the floor.
 func (j *Journal) StoredPolicy(ctx context.Context) (account.ApprovalPolicy, error) {
 	return customers.ReadPolicy(ctx, j, account.Institution)
@@ -43,12 +36,12 @@ func (j *Journal) StoredPolicy(ctx context.Context) (account.ApprovalPolicy, err
 
 // ReplacePolicy stores the institution's policy with an entry of the trail, if the stored one is still former.
 func (j *Journal) ReplacePolicy(ctx context.Context, former, p account.ApprovalPolicy, entry audit.Entry) (replaced bool, err error) {
-	err = j.write(ctx, noted(func(t *tx) error {
+	err = j.writeDirectory(ctx, func(t *tx) (refusal, err error) {
 		stored, err := customers.ReadPolicy(ctx, t, account.Institution)
 		if replaced = stored == former; err != nil || !replaced {
-			return err
+			return nil, err
 		}
-		return errors.Join(customers.SavePolicy(t.Tx, account.Institution, p), trail.Add(t.Tx, entry))
-	}))
+		return nil, errors.Join(customers.SavePolicy(t.Tx, account.Institution, p), trail.Add(t.Tx, entry))
+	})
 	return replaced, err
 }

@@ -93,11 +93,14 @@ func (t *tx) checkCustomers(note Note, options *Options) error {
 			record(payment.VerbDisableCustomer, string(c.Name))
 			options.Log.Warn("a customer may have changed since the backup, and is disabled and paused: check its settings", "customer", c.Name)
 		}
-		if err := t.saveCustomer(c); err != nil {
+		if err := customers.Save(t.Tx, c); err != nil {
 			return err
 		}
 	}
 	if err := t.checkPeople(vouched, options); err != nil {
+		return err
+	}
+	if err := t.notePayersChanged(); err != nil {
 		return err
 	}
 	if err := t.checkControls(note, options); err != nil {

@@ -46,7 +46,7 @@ func (j *Journal) openStores(options *Options) {
 	j.nodeStore = nodes.New(db)
 	j.noticeStore = notices.New(db, options.Mail, options.Now)
 	j.changeStore = changes.New(db, j.noticeStore)
-	j.peopleStore = people.New(directoryDatabase{db}, j.RefreshDirectory)
+	j.peopleStore = people.New(directoryDatabase{db})
 	j.requestStore = requests.New(db)
 	j.retornoStore = retornos.New(db)
 	j.sessionStore = sessions.New(db)

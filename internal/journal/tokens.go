@@ -18,12 +18,11 @@ const ErrTokenName = payment.StateError("there is a token of that name already: 
 
 // AddToken stores a token. Adding the same one again changes nothing.
 func (j *Journal) AddToken(ctx context.Context, token account.Token, actor string, now time.Time) error {
-	defer j.RefreshDirectory(ctx)
-	return j.writeOrRefuse(ctx, 0, func(t *tx) (refusal, err error) {
+	return j.writeDirectory(ctx, func(t *tx) (refusal, err error) {
 		namesake, err := customers.TokenNamed(t.Ctx, t, token.Customer, token.Name)
 		switch {
 		case sqldb.IsNotFound(err):
-			return nil, noted(func(t *tx) error { return customers.AddToken(t.Tx, token, actor, now) })(t)
+			return nil, customers.AddToken(t.Tx, token, actor, now)
 		case err == nil && namesake.Hash != token.Hash:
 			return ErrTokenName, nil
 		}
@@ -31,40 +30,43 @@ func (j *Journal) AddToken(ctx context.Context, token account.Token, actor strin
 	})
 }
 
-// DeleteToken revokes a token. It leaves alone one that has taken its name since.
-func (j *Journal) DeleteToken(ctx context.Context, token account.Token, actor string, now time.Time) error {
-	defer j.RefreshDirectory(ctx)
-	return j.write(ctx, noted(func(t *tx) error {
-		stored, err := customers.TokenNamed(t.Ctx, t, token.Customer, token.Name)
-		switch {
-		case sqldb.IsNotFound(err):
-			return nil
-		case err == nil && stored.Hash == token.Hash:
-			return customers.DeleteToken(t.Tx, stored, actor, now)
+// DeleteToken revokes a token, unless check refuses that for the directory as it is, with no other writer in between.
+// It leaves alone a token that has taken the name since.
+func (j *Journal) DeleteToken(ctx context.Context, token account.Token, actor string, now time.Time, check func(*account.Directory) error) error {
+	return j.writeDirectory(ctx, func(t *tx) (refusal, err error) {
+		directory, err := customers.ReadDirectory(t.Ctx, t)
+		if err != nil {
+			return nil, err
 		}
-		return err
-	}))
+		stored, found := directory.Token(token.Hash)
+		if !found {
+			return nil, nil
+		}
+		if refusal := check(directory); refusal != nil {
+			return refusal, nil
+		}
+		return nil, customers.DeleteToken(t.Tx, stored, actor, now)
+	})
 }
 
 // ReplaceWebhookSecret lets a customer's present secret go on signing until a time, beside a new one.
 // Giving the same new secret again changes nothing.
 func (j *Journal) ReplaceWebhookSecret(ctx context.Context, name splitter.CustomerName, secret string, until time.Time, entry audit.Entry) error {
-	defer j.RefreshDirectory(ctx)
-	return j.write(ctx, noted(func(t *tx) error {
+	return j.writeDirectory(ctx, func(t *tx) (refusal, err error) {
 		c, err := sqldb.First(customers.Read(t.Ctx, t, name))
 		if err != nil || c.WebhookSecret == secret {
-			return err
+			return nil, err
 		}
 		err = t.Exec(`UPDATE customers SET former_secret = webhook_secret, former_secret_until = ? WHERE name = ?`, sqldb.Millis(until), string(name))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		c.WebhookSecret = secret
 		if err := customers.Save(t.Tx, c); err != nil {
-			return err
+			return nil, err
 		}
-		return trail.Add(t.Tx, entry)
-	}))
+		return nil, trail.Add(t.Tx, entry)
+	})
 }
 
 // NoteTokenUses records when tokens were last used, by their full names.

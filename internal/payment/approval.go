@@ -23,9 +23,17 @@ const (
 // A Ground names one of [Grounds].
 type Ground string
 
+// The names of the grounds.
+const (
+	groundTotal   Ground = "total"
+	groundDaily   Ground = "daily"
+	groundChanged Ground = "changed-destination"
+	groundAmended Ground = "amended"
+)
+
 // List names the grounds in the set.
 func (g Grounds) List() (list []Ground) {
-	for i, name := range []Ground{"total", "daily", "changed-destination", "amended"} {
+	for i, name := range []Ground{groundTotal, groundDaily, groundChanged, groundAmended} {
 		if g&(1<<i) != 0 {
 			list = append(list, name)
 		}
@@ -36,14 +44,16 @@ func (g Grounds) List() (list []Ground) {
 // Message says the ground in words.
 func (g Ground) Message() message.Message {
 	switch g {
-	case "total":
+	case groundTotal:
 		return message.New("its total is above the threshold")
-	case "daily":
+	case groundDaily:
 		return message.New("with it, its payer's unapproved payments of a day pass the daily limit")
-	case "changed-destination":
+	case groundChanged:
 		return message.New("it pays a known payee at a new destination")
+	case groundAmended:
+		return message.New("a payment was retried, given a new date or released after its date, or it replaces one that needed approval")
 	}
-	return message.New("a payment was retried, given a new date or released after its date, or it replaces one that needed approval")
+	return message.Verbatim(string(g)) // A newer daemon may name a ground that this client lacks.
 }
 
 // WaitsOn returns the grounds on which a batch awaits approval.

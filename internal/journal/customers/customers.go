@@ -58,23 +58,32 @@ func (s *Store) Directory(ctx context.Context) (*account.Directory, error) {
 		return nil, err
 	}
 	if s.directory == nil || changes != s.changes {
-		customers, err := Read(ctx, s.db, account.Institution)
-		if err != nil {
-			return nil, err
-		}
-		everyone, err := people.Read(ctx, s.db)
-		if err != nil {
-			return nil, err
-		}
-		own, err := Tokens(ctx, s.db, account.Institution)
+		directory, err := ReadDirectory(ctx, s.db)
 		if err != nil {
 			return nil, err
 		}
 		s.onChange()
-		s.directory, s.changes = account.NewDirectory(customers, everyone...).WithOwnTokens(own), changes
+		s.directory, s.changes = directory, changes
 	}
 	s.checkedAt = time.Now()
 	return s.directory, nil
+}
+
+// ReadDirectory is [Store.Directory] without the cache.
+func ReadDirectory(ctx context.Context, q sqldb.Querier) (*account.Directory, error) {
+	customers, err := Read(ctx, q, account.Institution)
+	if err != nil {
+		return nil, err
+	}
+	everyone, err := people.Read(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	own, err := Tokens(ctx, q, account.Institution)
+	if err != nil {
+		return nil, err
+	}
+	return account.NewDirectory(customers, everyone...).WithOwnTokens(own), nil
 }
 
 // RulesFor returns the rules with a customer's own settings.

@@ -17,14 +17,10 @@ import (
 )
 
 // A Store reads from the database each time, so it has every node's changes at once.
-type Store struct {
-	db sqldb.Database
-	// refresh makes this node's directory show a change.
-	refresh func(context.Context)
-}
+type Store struct{ db sqldb.Database }
 
 // New returns the store of a database.
-func New(db sqldb.Database, refresh func(context.Context)) *Store { return &Store{db, refresh} }
+func New(db sqldb.Database) *Store { return &Store{db} }
 
 // Person returns the person with an id, who may have been removed.
 func (s *Store) Person(ctx context.Context, id account.PersonID) (*account.Person, error) {
@@ -115,7 +111,6 @@ func (s *Store) write(ctx context.Context, job func(*sqldb.Tx) (refusal, err err
 	if err != nil {
 		return err
 	}
-	s.refresh(ctx)
 	return refusal
 }
 

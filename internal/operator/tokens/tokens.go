@@ -45,9 +45,10 @@ func New(op *operator.Service, j *journal.Journal, inSettings func() []auth.Toke
 		Apply: func(ctx context.Context, author string, token account.Token) error {
 			return s.logged("added", author, token, j.AddToken(ctx, token, author, op.Now()))
 		}})
-	s.revoke = controls.Define(op.Gate, controls.Kind[account.Token]{Action: "revoke a token", Plan: s.planToRevoke,
+	s.revoke = controls.Define(op.Gate, controls.Kind[account.Token]{Action: "revoke a token", Plan: planToRevoke,
 		Apply: func(ctx context.Context, author string, token account.Token) error {
-			return s.logged("revoked", author, token, j.DeleteToken(ctx, token, author, op.Now()))
+			leavesEnough := func(directory *account.Directory) error { return op.RequireApproversWithout(directory, token) }
+			return s.logged("revoked", author, token, j.DeleteToken(ctx, token, author, op.Now(), leavesEnough))
 		}})
 	return s
 }
@@ -160,8 +161,8 @@ func (s *Service) Revoke(ctx context.Context, actor auth.Actor, of splitter.Cust
 	return operator.ErrNoToken
 }
 
-func (s *Service) planToRevoke(_ context.Context, directory *account.Directory, token account.Token) (controls.Plan, error) {
-	return controls.Plan{Customer: token.Customer, Subject: token.FullName()}, s.operator.RequireApproversWithout(directory, token)
+func planToRevoke(_ context.Context, _ *account.Directory, token account.Token) (controls.Plan, error) {
+	return controls.Plan{Customer: token.Customer, Subject: token.FullName()}, nil
 }
 
 func (s *Service) isInSettings(of splitter.CustomerName, name string) bool {

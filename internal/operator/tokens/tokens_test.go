@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"testing"
 	"time"
 
@@ -141,4 +142,27 @@ func TestUnderAPolicyAnApproversTokenWaitsForASignature(t *testing.T) {
 			rig.Contains(t, s.who(token.Secret), string(role))
 		}
 	}
+}
+
+func TestRevocationsAtOnceLeaveAnApprover(t *testing.T) {
+	s, ctx := newSite(t), t.Context()
+	names := []string{"a", "b", "c", "d", "e", "f"}
+	for _, name := range names {
+		_, err := s.AddToken(ctx, auth.Admin, "acme", name, auth.RoleApprove)
+		rig.Must(t, err)
+	}
+	_, err := s.SaveCustomer(ctx, auth.Admin, "acme", view.CustomerSettings{
+		Payers: []string{rig.CNPJ(1)}, ApprovalPolicy: account.ApprovalPolicy{AboveCents: 100, Signatures: len(names) - 1},
+	})
+	rig.Must(t, err)
+	failures := make([]error, len(names))
+	var all sync.WaitGroup
+	for i, name := range names {
+		all.Go(func() { failures[i] = s.Tokens.Revoke(ctx, auth.Admin, "acme", name) })
+	}
+	all.Wait()
+	left, err := s.Tokens.List(ctx, auth.Admin, "acme")
+	rig.Must(t, err)
+	rig.Equal(t, "approvers left", len(left), len(names)-1)
+	rig.Contains(t, fmt.Sprint(failures), "too few could approve")
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/ingest"
 	"github.com/remessa/remessa/internal/account"
+	"github.com/remessa/remessa/internal/audit"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
 	"github.com/remessa/remessa/internal/operator"
@@ -91,7 +92,16 @@ func (s *Site) RequireApproval(aboveCents int64) {
 // SetPolicy stores the institution's approval policy.
 func (s *Site) SetPolicy(p account.ApprovalPolicy) {
 	s.T.Helper()
-	rig.Must(s.T, s.Journal.SavePolicy(s.T.Context(), account.Institution, p))
+	rig.Must(s.T, SetPolicy(s.T.Context(), s.Journal, p))
+}
+
+// SetPolicy stores the institution's approval policy in a journal, with no signature.
+func SetPolicy(ctx context.Context, j *journal.Journal, p account.ApprovalPolicy) error {
+	former, err := j.StoredPolicy(ctx)
+	if err == nil {
+		_, err = j.ReplacePolicy(ctx, former, p, audit.Entry{Actor: auth.Admin.Name, Action: "changed the approval policy"})
+	}
+	return err
 }
 
 // Send is SendAs for [auth.Admin].

@@ -11,6 +11,7 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/payment"
+	"github.com/remessa/remessa/internal/testing/direct"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/settlement"
@@ -57,7 +58,7 @@ func (w *world) addCustomers() {
 }
 
 func (w *world) applyThreshold() {
-	w.must(w.journal.SavePolicy(ctx, account.Institution, account.ApprovalPolicy{AboveCents: w.threshold}))
+	w.must(direct.SetPolicy(ctx, w.journal, account.ApprovalPolicy{AboveCents: w.threshold}))
 	if w.customer == company {
 		_, err := w.operator.SaveCustomer(ctx, auth.Admin, company, view.CustomerSettings{Payers: []string{rig.Payer}, ApprovalPolicy: account.ApprovalPolicy{AboveCents: w.threshold}})
 		w.must(err)

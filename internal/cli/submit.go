@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"path/filepath"
@@ -38,7 +39,8 @@ type submitCommand struct {
 func (submitCommand) Help() string {
 	return `Sending the same file again is safe. Exit status:
 
-	0  accepted; with --wait, every payment is settled
+	0  accepted, even if payments are held or refused, which standard error then says;
+	   with --wait, every payment is settled
 	1  rejected; with --wait, some payment was not made;
 	   with --dry-run, some payment would be refused, or held for more than approval
 	2  could not run, or no response: the batch may or may not be in
@@ -62,6 +64,7 @@ func (s *submitCommand) Run(ctx context.Context, t *terminal) error {
 		t.printReceipt(&receipt)
 	}
 	if !s.Wait {
+		t.warnIfStopped(ctx, receipt.BatchID)
 		return show(t, s.outputFlags, receipt, func() {})
 	}
 	b, err := s.await(ctx, t, receipt)
@@ -99,6 +102,18 @@ func (t *terminal) printReceipt(receipt *upload.Receipt) {
 		t.printf("Batch %s: %s accepted.\n", receipt.BatchID, money.Payments(receipt.Total))
 	}
 	t.printNotes(receipt.Notes)
+}
+
+// warnIfStopped says what is held or refused so far, since a batch is accepted even if none of it will be paid.
+// It writes to standard error, because scripts read the receipt.
+func (t *terminal) warnIfStopped(ctx context.Context, id string) {
+	switch b, err := get[view.Batch](ctx, t.api, batchPath(id)); {
+	case statusOf(err) == http.StatusNotFound: // Someone else sent it first, as the receipt says.
+	case err != nil || b.State == payment.Splitting || !b.SetAside.IsZero():
+		t.printError(fmt.Errorf("its payments may yet be held or refused: see %s", t.suggestFor(b.Customer, "status %s", id)))
+	case b.Counts[payment.Held]+b.Counts[payment.Refused] > 0:
+		t.printError(fmt.Errorf("the batch has %s: see why with %s", summaryOf(&b), t.suggestFor(b.Customer, "payments %s", id)))
+	}
 }
 
 // preview has a route of its own, since an older daemon would pass over a parameter, and pay.

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
+	"github.com/remessa/remessa/ingest/upload"
+	"github.com/remessa/remessa/internal/cli"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/api"
 	"github.com/remessa/remessa/internal/web/view"
@@ -99,6 +102,30 @@ func TestUsersTextStaysText(t *testing.T) {
 	rows, err := csv.NewReader(strings.NewReader(w.expect(0, "export"))).ReadAll()
 	rig.Must(t, err)
 	rig.Equal(t, "reference and name", rows[1][9]+" "+rows[1][11], "'+1\ufffd';'-- '=cmd|x;'@y\ufffd[2J\ufffd<script>")
+}
+
+func TestSubmit_SaysWhatIsHeldOrRefused(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, newClock())
+	// Nothing is due, so the batch stays as it was staged.
+	submit := func(nsa int, order cnab.Order) (id, stderr string) {
+		var out, errs bytes.Buffer
+		args := []string{"submit", "--json", "--url", w.URL, w.file(rig.Remessa(t, nsa, order))}
+		rig.Equal(t, "the exit status", cli.Run(t.Context(), args, w.Env, &out, &errs), 0)
+		id = rig.Decode[upload.Receipt](t, out.String()).BatchID
+		if strings.Contains(errs.String(), "may yet be held") { // On a slow machine, the daemon answers before it has staged.
+			w.submitAndSplit(rig.Remessa(t, nsa, order))
+			errs.Reset()
+			cli.Run(t.Context(), args, w.Env, &out, &errs)
+		}
+		return id, errs.String()
+	}
+	_, stderr := submit(1, rig.Pix(1, tomorrow))
+	rig.Equal(t, "the warning for a sound batch", stderr, "")
+	_, stderr = submit(2, rig.Pix(1, tomorrow))
+	rig.Contains(t, stderr, "the batch has 1 ")
+	id, stderr := submit(3, withAmount(77_700, rig.Pix(1, tomorrow)))
+	rig.Contains(t, stderr, "1 held", "R$ 777,00", "remessa payments "+id)
 }
 
 func TestSubmit_WithAWrongTokenSaysSo(t *testing.T) {

@@ -24,6 +24,8 @@
 //     size does not count twice the lines that are held in its other versions.
 //   - A run is also known with every amount changed, if more than half of both batches has the same payees
 //     within 3 days, and the earlier one is unpaid or has the same references.
+//   - A file of one or two lines is a new version of a run as soon as one of them is held against it, however
+//     large the run. Nothing tells a second debt to that payee from a mended line.
 //   - While a run is unsent, a line that is added for one of its payees is held. It may be a mended row, with
 //     the wrong one left in.
 //   - An unsent invoice holds another with its reference, amount and date, even to another payee.

@@ -153,6 +153,28 @@ func TestRepeats_Batches(t *testing.T) {
 	}
 }
 
+// A small payment to someone on an unpaid payroll may be that line mended, unless its date or both references say otherwise.
+func TestRepeats_OneLineForAPayeeOfAPayroll(t *testing.T) {
+	for _, c := range []struct {
+		name, reference, later, want string
+		settled                      bool
+	}{
+		{name: "no references", later: "p0 7 1", want: held},
+		{name: "a reference on one side", later: "p0 7 1 ref=x", want: held},
+		{name: "only the document in common", later: "p0 7 1 key=other@example.com", want: held},
+		{name: "references on both sides", reference: " ref=1", later: "p0 7 1 ref=x", want: paid},
+		{name: "another day", later: "p0 7 2", want: paid},
+		{name: "the payroll is paid", later: "p0 7 1", settled: true, want: paid},
+	} {
+		m := story.New(t)
+		earlier := m.Send("p0 1000 1" + c.reference + ", p1 1100 1, p2 1200 1, p3 1300 1, p4 1400 1")
+		if c.settled {
+			settle(earlier)
+		}
+		story.Equal(t, c.name, story.Describe(m.Send(c.later)...), c.want)
+	}
+}
+
 func TestRepeats_JSONWithNewReferencesTakesTwoMatches(t *testing.T) {
 	for people, want := range map[int]string{1: paid, 2: held} {
 		m := story.New(t)

@@ -24,6 +24,11 @@ func TestDemo(t *testing.T) {
 	rig.Equal(t, "status with a bank", status, 0)
 	rig.Contains(t, output, "→ bank: SANDBOX-", "← bank: SANDBOX-", "4 settled", "1 refused", "(DLQ): 1")
 
+	// A TED of today is paid even on a weekend or a holiday.
+	output, _ = rig.Run(t, rig.Binary(t), nil, "demo", "--account", sample("account.json"),
+		fileWith(t, []byte("Nome;CPF;Valor;Banco;Agência;Conta;Data\nAna;529.982.247-25;10,00;237;0123-4;45678-9;"+rig.Today()+"\nTotal;;10,00\n")))
+	rig.Contains(t, output, "1 settled")
+
 	output, status = rig.Run(t, rig.Binary(t), nil, "demo", sample("batch.json"), sample("batch.json"), sample("samples.go"))
 	rig.Equal(t, "status with a rejected file", status, 1)
 	rig.Contains(t, output, "3 settled", "duplicate of batch fornecedores-2026-12", ".rejected.txt")

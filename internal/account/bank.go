@@ -111,7 +111,7 @@ func (a *BankAccount) Normalize() error {
 	require(a.Channel == Download || a.Channel == Folder, "channel", message.New("download or folder"))
 	require(*a.DaysAhead >= 0 && *a.DaysAhead <= maxDaysAhead, "daysAhead", message.New("0 to 30 business days"))
 	require(fileNamePattern.MatchString(a.NameFile(false, 1, time.Time{})), "fileName",
-		message.New("letters, digits, dots, hyphens and underscores, with {nsa}, {date}, {time}, {bank} or {agreement}"))
+		message.New("letters, digits, dots, hyphens and underscores, with {nsa}, {date}, {time}, {bank}, {account} or {agreement}"))
 	require(a.namesFilesApart(), "fileName", message.New("a pattern that tells files apart: {nsa}, with {agreement} if there are two, or {date} and {time}"))
 	require(a.Hours.opensFirst(), "hours", message.New("every cut-off to come after the opening"))
 	return errors.Join(faults...)
@@ -135,14 +135,19 @@ func (h *BankHours) opensFirst() bool {
 }
 
 // NameFile names a remessa of the account's agreement, or of its payroll agreement. The default has no time in it,
-// so a file that is made twice collides with itself: PAG033000011.REM, or FOL033000011.REM.
+// so a file that is made twice collides with itself: PAG033_13000123_000011.REM, or the same with FOL.
 func (a *BankAccount) NameFile(payrollAgreement bool, nsa int, created time.Time) string {
-	pattern, agreement := "PAG{bank}{nsa}.REM", a.Agreement
+	// This keeps the default within the 26 characters that banks' transfer clients allow.
+	const maxAccountDigits = 8
+	number, _, _ := strings.Cut(strings.TrimLeft(a.Account, "0"), "-")
+	number = number[max(0, len(number)-maxAccountDigits):]
+
+	pattern, agreement := "PAG{bank}_{account}_{nsa}.REM", a.Agreement
 	if payrollAgreement {
-		pattern, agreement = "FOL{bank}{nsa}.REM", a.PayrollAgreement
+		pattern, agreement = "FOL{bank}_{account}_{nsa}.REM", a.PayrollAgreement
 	}
 	return strings.NewReplacer(
-		"{nsa}", fmt.Sprintf("%06d", nsa), "{bank}", a.Bank, "{agreement}", agreement,
+		"{nsa}", fmt.Sprintf("%06d", nsa), "{bank}", a.Bank, "{account}", number, "{agreement}", agreement,
 		"{date}", created.Format("20060102"), "{time}", created.Format("150405"),
 	).Replace(cmp.Or(a.FileName, pattern))
 }

@@ -55,3 +55,15 @@ func TestNameFile(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestNameFile_TellsAccountsApartByDefault(t *testing.T) {
+	for number, want := range map[string]string{
+		"13000123-4":     "PAG033_13000123_000011.REM",
+		"0056789-X":      "PAG033_56789_000011.REM",
+		"987613000124-5": "PAG033_13000124_000011.REM",
+	} {
+		if got := bankAccount(t, `"account": "`+number+`"`).NameFile(false, 11, time.Time{}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

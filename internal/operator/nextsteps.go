@@ -141,7 +141,7 @@ func (s *Service) FileOf(ctx context.Context, e *payment.Entry) (*payment.BankFi
 // A Subtotal tallies the payments of one method and date.
 type Subtotal = journal.Subtotal
 
-// SubtotalsOf tallies a file by method and date, as a bank's site does.
+// SubtotalsOf tallies a file by method and date. Lots would not do, since a bank may regroup them.
 func (s *Service) SubtotalsOf(ctx context.Context, f *payment.BankFile) ([]Subtotal, error) {
 	return s.journal.SubtotalsOfFile(ctx, f.ID)
 }

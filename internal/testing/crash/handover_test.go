@@ -1,10 +1,10 @@
 package crash
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/kit/crashpoint"
@@ -32,10 +32,10 @@ func (f *fileRun) crashInAVoid() {
 		if a.channel != account.Folder {
 			continue
 		}
-		next := rig.Decode[account.BankAccount](f.t, f.nodes[0].Get("/accounts/"+a.name)).NextNSA
-		for nsa := next; nsa < next+5; nsa++ {
+		saved := rig.Decode[account.BankAccount](f.t, f.nodes[0].Get("/accounts/"+a.name))
+		for nsa := saved.NextNSA; nsa < saved.NextNSA+5; nsa++ {
 			// Making a folder fails if the file got there first, and no rename replaces a folder with a file.
-			if name := filepath.Join(f.folders(), a.name, "out", fmt.Sprintf("PAG237%06d.REM", nsa)); os.Mkdir(name, 0o750) == nil {
+			if name := filepath.Join(f.folders(), a.name, "out", saved.NameFile(false, nsa, time.Time{})); os.Mkdir(name, 0o750) == nil {
 				defer func() { _ = os.Remove(name) }()
 			}
 		}

@@ -21,7 +21,7 @@ func TestWrite(t *testing.T) {
 	for input, flags := range map[string][]string{sample("folha.csv"): {"--date", "2027-01-05"}, sample("batch.json"): nil} {
 		out := filepath.Join(t.TempDir(), "out")
 		args := append([]string{"write", input, "--account", sample("account.json"), "--out", out}, flags...)
-		rig.Contains(t, runs(t, 0, args...), "PAG033000011.REM", "set nextNsa to 1")
+		rig.Contains(t, runs(t, 0, args...), "PAG033_13000123_000011.REM", "set nextNsa to 1")
 		written := map[string]splitter.Payment{}
 		entries, err := os.ReadDir(out)
 		rig.Must(t, err)
@@ -39,9 +39,9 @@ func TestWrite(t *testing.T) {
 			rig.Equal(t, "destination", got.Payee.PixKey+got.Payee.Account+got.Barcode, want.Payee.PixKey+want.Payee.Account+want.Barcode)
 		}
 
-		first := rig.Read(t, out, "PAG033000011.REM")
+		first := rig.Read(t, out, "PAG033_13000123_000011.REM")
 		rig.Contains(t, runs(t, 2, args...), "nothing was written", "already exists")
-		rig.Equal(t, "the first file", string(rig.Read(t, out, "PAG033000011.REM")), string(first))
+		rig.Equal(t, "the first file", string(rig.Read(t, out, "PAG033_13000123_000011.REM")), string(first))
 	}
 }
 
@@ -53,8 +53,8 @@ func TestWriteKeepsAPayrollUnderItsAgreement(t *testing.T) {
 	rig.Contains(t, runs(t, 0, "write", salary, "--payroll", "--account", account, "--out", out), "nextNsa to 11 and nextPayrollNsa to 41")
 	// Written again, it is a payroll by its own lot.
 	again := t.TempDir()
-	runs(t, 0, "write", filepath.Join(out, "FOL237000040.REM"), "--account", account, "--out", again)
-	rig.Contains(t, string(rig.Read(t, again, "FOL237000040.REM")), "654321")
+	runs(t, 0, "write", filepath.Join(out, "FOL237_56789_000040.REM"), "--account", account, "--out", again)
+	rig.Contains(t, string(rig.Read(t, again, "FOL237_56789_000040.REM")), "654321")
 }
 
 func TestWriteWritesNothing(t *testing.T) {

@@ -89,7 +89,7 @@ func TestConsole_PaysThroughABankByFile(t *testing.T) {
 			b.sees(strings.Split(l.Text("Taken by %v on %v, and no answer yet: upload the retorno.", "admin", "<time>"), "<time>")...)
 			return remessa
 		}
-		take("PAG341000001.REM")
+		take("PAG341_56789_000001.REM")
 		w.Do(http.StatusConflict, http.MethodPost, b.evaluate("location.pathname")+"/download", []byte("reason=twice"))
 		b.press(l.Text("The bank never got it"), l.Text("Reason, for the history"))
 		b.enter("reason", "sumiu", l.Text("never received"))
@@ -99,7 +99,7 @@ func TestConsole_PaysThroughABankByFile(t *testing.T) {
 		b.open("/console/batches/" + id + "/retry")
 		b.enter("reason", "de novo", l.Text("Retry refused"))
 		w.AwaitCounts(id, "pending=3")
-		rig.Must(t, bank.Upload(take("PAG341000002.REM")))
+		rig.Must(t, bank.Upload(take("PAG341_56789_000002.REM")))
 
 		accepted := bank.Retornos()
 		b.uploadRetornos(l, []byte("%PDF-1.7"), accepted[0][:500], accepted[0])
@@ -107,7 +107,7 @@ func TestConsole_PaysThroughABankByFile(t *testing.T) {
 		rig.Equal(t, "files that were refused", b.evaluate(`document.querySelectorAll(".notice.bad [role=alert]").length`), "1")
 		b.look("retornos")
 		b.open("/", l.Text("%d payment, %v, is accepted, and waiting for authorisation at the bank or for its date.|%d payments, %v, are accepted, and waiting for authorisation at the bank or for their date.", 3, "R$ 12.400,00"))
-		b.press("PAG341000002.REM", "Rui Matos")
+		b.press("PAG341_56789_000002.REM", "Rui Matos")
 		b.press("Rui Matos", l.Text("It is at the bank, so it cannot be cancelled here."), bank.Orders()[1].SeuNumero)
 		rig.Equal(t, "buttons that cancel", b.evaluate(`document.querySelectorAll(".button.cancel").length`), "0")
 		b.look("payment-at-bank")

@@ -99,7 +99,7 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	ana.open("/", "4 pagamentos, R$ 18.200,00, estão prontos para o Itaú", "versão substituída", "estão somados em folha-janeiro-v2.csv")
 	rig.Equal(t, "the totals in the overview", strings.Count(ana.textsOf("#batches .amount"), "R$"), 1)
 	ana.picture("visao-geral")
-	takeToTheBank("PAG341000001.REM")
+	takeToTheBank("PAG341_56789_000001.REM")
 	ana.sees("ainda sem resposta")
 	ana.uploadRetornos(locale.Portuguese, bank.Retornos()...)
 
@@ -126,7 +126,7 @@ func TestManual_TheTreasurysExamples(t *testing.T) {
 	ana.press("Continuar", "Enviar e pagar R$ 6.800,00")
 	ana.press("Enviar e pagar", "Ver o próximo passo")
 	bank.Switch(func(s *bankdouble.Switches) { s.Faulty = nil })
-	takeToTheBank("PAG341000002.REM")
+	takeToTheBank("PAG341_56789_000002.REM")
 	bank.Pay()
 	ana.uploadRetornos(locale.Portuguese, bank.Retornos()...)
 	ana.open("/console/batches/"+second, "1 pago depois", "Foi cancelado no banco")

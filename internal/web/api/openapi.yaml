@@ -2517,7 +2517,7 @@ components:
         nextPayrollNsa: { type: integer }
         channel: { type: string, description: "download, which is the default, or folder." }
         daysAhead: { type: integer, default: 1, description: How many business days before its date a payment goes to the bank. }
-        fileName: { type: string, example: "PAG{nsa}.REM", description: "It may have {nsa}, {date}, {time}, {bank} and {agreement}. The default is PAG{bank}{nsa}.REM, with FOL in place of PAG for the payroll agreement." }
+        fileName: { type: string, example: "PAG{nsa}.REM", description: "It may have {nsa}, {date}, {time}, {bank}, {account} and {agreement}. The default is PAG{bank}_{account}_{nsa}.REM, with FOL in place of PAG for the payroll agreement." }
         hours:
           description: "A cut-off that is left out is cutOff, or else the daemon's."
           type: object

@@ -6,7 +6,6 @@ import (
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
-	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -30,24 +29,19 @@ func (s *Server) showAccount(c *fiber.Ctx) (view.BankAccount, error) {
 	return view.OfBankAccount(saved, s.Operator.NameOf), nil
 }
 
-func (s *Server) saveAccount(c *fiber.Ctx) error {
-	// The body may be an account as it was shown, with one setting changed. Its name and its pause are not settings.
-	body, err := bodyOf[view.BankAccount](c, `{"payer": "…", "payerName": "…", "bank": "033", "branch": "1234", "account": "13000123-4", "agreement": "…", "nextNsa": 1}`)
-	if err != nil {
-		return err
-	}
+const exampleAccount = `{"payer": "…", "payerName": "…", "bank": "033", "branch": "1234", "account": "13000123-4", "agreement": "…", "nextNsa": 1}`
+
+// saveAccount takes an account as it was shown, with one setting changed. Its name and its pause are not settings.
+func (s *Server) saveAccount(c *fiber.Ctx, body *view.BankAccount) (view.BankAccount, error) {
 	saved, created, err := s.Operator.SaveBankAccount(c.UserContext(), access.ActorOf(c), accountOf(c), body.BankAccount)
-	if err != nil {
-		return err
-	}
 	if created {
 		c.Status(fiber.StatusCreated)
 	}
-	return httpx.JSON(c, saved)
+	return saved, err
 }
 
 func (s *Server) setAccountPaused(paused bool) fiber.Handler {
-	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (view.BankAccount, error) {
+	return withReason(func(c *fiber.Ctx, r *operator.ActionInput) (view.BankAccount, error) {
 		if err := s.Operator.SetAccountPaused(c.UserContext(), access.ActorOf(c), accountOf(c), paused, r); err != nil {
 			return view.BankAccount{}, err
 		}

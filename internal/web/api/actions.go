@@ -14,6 +14,8 @@ import (
 	"github.com/remessa/remessa/internal/web/view"
 )
 
+const exampleReason = `{"reason": "…"}`
+
 // bodyOf decodes a small JSON body. example shows its shape in the error.
 func bodyOf[T any](c *fiber.Ctx, example string) (*T, error) {
 	body, err := httpx.SmallBody(c)
@@ -32,15 +34,20 @@ func bodyOf[T any](c *fiber.Ctx, example string) (*T, error) {
 	return &value, nil
 }
 
-// withInput is [asJSON] for an action, whose body has the reason.
-func withInput[T any](act func(*fiber.Ctx, *operator.ActionInput) (T, error)) fiber.Handler {
-	return asJSON(func(c *fiber.Ctx) (none T, err error) {
-		input, err := bodyOf[operator.ActionInput](c, `{"reason": "…"}`)
+// withBody is [asJSON] for a function that takes the request's body.
+func withBody[In, Out any](example string, handle func(*fiber.Ctx, *In) (Out, error)) fiber.Handler {
+	return asJSON(func(c *fiber.Ctx) (none Out, err error) {
+		body, err := bodyOf[In](c, example)
 		if err != nil {
 			return none, err
 		}
-		return act(c, input)
+		return handle(c, body)
 	})
+}
+
+// withReason is [withBody] for an action, whose body has the reason.
+func withReason[In, Out any](act func(*fiber.Ctx, *In) (Out, error)) fiber.Handler {
+	return withBody(exampleReason, act)
 }
 
 // PaymentState is all that is told of a payment to a token that may act on it but not see it.
@@ -50,14 +57,14 @@ type PaymentState struct {
 }
 
 func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
-	described := withInput(func(c *fiber.Ctx, r *operator.ActionInput) (view.Payment, error) {
+	described := withReason(func(c *fiber.Ctx, r *operator.ActionInput) (view.Payment, error) {
 		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
 		if err != nil {
 			return view.Payment{}, err
 		}
 		return s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
 	})
-	acknowledged := withInput(func(c *fiber.Ctx, r *operator.ActionInput) (PaymentState, error) {
+	acknowledged := withReason(func(c *fiber.Ctx, r *operator.ActionInput) (PaymentState, error) {
 		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
 		if err != nil {
 			return PaymentState{}, err
@@ -73,13 +80,13 @@ func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
 }
 
 func (s *Server) actOnBatch(action payment.Action) fiber.Handler {
-	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (*operator.Result, error) {
+	return withReason(func(c *fiber.Ctx, r *operator.ActionInput) (*operator.Result, error) {
 		return s.Operator.ActOnBatch(c.UserContext(), access.ActorOf(c), c.Params("batchId"), action, r)
 	})
 }
 
 func (s *Server) setPaused(paused bool) fiber.Handler {
-	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (*operator.Overview, error) {
+	return withReason(func(c *fiber.Ctx, r *operator.ActionInput) (*operator.Overview, error) {
 		if err := s.Operator.SetPaused(c.UserContext(), access.ActorOf(c), paused, r); err != nil {
 			return nil, err
 		}

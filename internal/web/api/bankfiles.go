@@ -1,9 +1,6 @@
 package api
 
 import (
-	"context"
-	"io"
-
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/remessa/remessa/internal/account"
@@ -28,7 +25,7 @@ type BankFileList struct {
 
 func (s *Server) routeBankFiles(app *fiber.App) {
 	seeAll, operate := access.Require(auth.SeeAll), access.Require(auth.Operate)
-	app.Post("/accounts/:name/close", operate, asJSON(s.closeAccount))
+	app.Post("/accounts/:name/close", operate, withReason(s.closeAccount))
 	app.Get("/bank-files", seeAll, asJSON(s.listBankFiles))
 	app.Get("/bank-files/:fileId", seeAll, asJSON(s.showBankFile))
 	app.Post("/bank-files/:fileId/download", operate, s.downloadBankFile)
@@ -39,15 +36,7 @@ func (s *Server) routeBankFiles(app *fiber.App) {
 
 func fileIDOf(c *fiber.Ctx) payment.FileID { return payment.FileID(c.Params("fileId")) }
 
-func fileInputOf(c *fiber.Ctx) (*bankfiles.Input, error) {
-	return bodyOf[bankfiles.Input](c, `{"reason": "…"}`)
-}
-
-func (s *Server) closeAccount(c *fiber.Ctx) (ClosedFiles, error) {
-	input, err := fileInputOf(c)
-	if err != nil {
-		return ClosedFiles{}, err
-	}
+func (s *Server) closeAccount(c *fiber.Ctx, input *bankfiles.Input) (ClosedFiles, error) {
 	files, err := s.BankFiles.Close(c.UserContext(), access.ActorOf(c), accountOf(c), input)
 	return ClosedFiles{view.OfBankFiles(files, s.Operator.NameOf)}, err
 }
@@ -75,7 +64,7 @@ func (s *Server) showBankFile(c *fiber.Ctx) (view.BankFile, error) {
 }
 
 func (s *Server) downloadBankFile(c *fiber.Ctx) error {
-	input, err := fileInputOf(c)
+	input, err := bodyOf[bankfiles.Input](c, exampleReason)
 	if err != nil {
 		return err
 	}
@@ -83,19 +72,12 @@ func (s *Server) downloadBankFile(c *fiber.Ctx) error {
 	if err != nil {
 		return err
 	}
-	return httpx.Download{Name: f.Name, ContentType: fiber.MIMEOctetStream, Write: func(_ context.Context, w io.Writer) error {
-		_, err := io.Copy(w, content)
-		return err
-	}}.Send(c, s.Log)
+	return httpx.DownloadOf(f.Name, fiber.MIMEOctetStream, content).Send(c, s.Log)
 }
 
 func (s *Server) actOnBankFile(action payment.FileAction) fiber.Handler {
-	return asJSON(func(c *fiber.Ctx) (view.BankFile, error) {
-		input, err := fileInputOf(c)
-		if err == nil {
-			_, err = s.BankFiles.Act(c.UserContext(), access.ActorOf(c), fileIDOf(c), action, input)
-		}
-		if err != nil {
+	return withReason(func(c *fiber.Ctx, input *bankfiles.Input) (view.BankFile, error) {
+		if _, err := s.BankFiles.Act(c.UserContext(), access.ActorOf(c), fileIDOf(c), action, input); err != nil {
 			return view.BankFile{}, err
 		}
 		return s.showBankFile(c)

@@ -8,7 +8,6 @@ import (
 	"github.com/remessa/remessa/internal/operator/controls"
 	"github.com/remessa/remessa/internal/pending"
 	"github.com/remessa/remessa/internal/web/access"
-	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -25,11 +24,11 @@ type ChangeRefusal struct {
 func (s *Server) routeChanges(app *fiber.App) {
 	seeAll, approve, administer := access.Require(auth.SeeAll), access.Require(auth.Approve), access.Require(auth.Administer)
 	app.Get("/policy", administer, asJSON(s.showPolicy))
-	app.Put("/policy", administer, s.savePolicy)
+	app.Put("/policy", administer, withBody(`{"approvalAboveCents": 5000000}`, s.savePolicy))
 	app.Get("/changes", seeAll, asJSON(s.listChanges))
 	app.Get("/changes/:changeId", seeAll, asJSON(s.showChange))
 	app.Post("/changes/:changeId/approve", approve, asJSON(s.signChange))
-	app.Post("/changes/:changeId/decline", approve, asJSON(s.declineChange))
+	app.Post("/changes/:changeId/decline", approve, withReason(s.declineChange))
 	app.Post("/changes/:changeId/withdraw", access.Require(auth.Operate), asJSON(s.withdrawChange))
 }
 
@@ -39,19 +38,17 @@ func (s *Server) showPolicy(c *fiber.Ctx) (view.Policy, error) {
 	return s.Operator.Policy(c.UserContext(), access.ActorOf(c))
 }
 
-func (s *Server) savePolicy(c *fiber.Ctx) error {
-	policy, err := bodyOf[account.ApprovalPolicy](c, `{"approvalAboveCents": 5000000}`)
-	if err != nil {
-		return err
-	}
+func (s *Server) savePolicy(c *fiber.Ctx, policy *account.ApprovalPolicy) (view.Policy, error) {
 	saved, err := s.Operator.SavePolicy(c.UserContext(), access.ActorOf(c), *policy)
-	if err != nil {
-		return err
-	}
-	if saved.PendingChange != nil {
+	acceptIfWaiting(c, saved.PendingChange)
+	return saved, err
+}
+
+// acceptIfWaiting answers 202 if what was asked for waits for signatures.
+func acceptIfWaiting(c *fiber.Ctx, waiting *pending.Change) {
+	if waiting != nil {
 		c.Status(fiber.StatusAccepted)
 	}
-	return httpx.JSON(c, saved)
 }
 
 func (s *Server) listChanges(c *fiber.Ctx) (ChangeList, error) {
@@ -67,11 +64,7 @@ func (s *Server) signChange(c *fiber.Ctx) (*controls.Shown, error) {
 	return s.Operator.Gate.Sign(c.UserContext(), access.ActorOf(c), changeOf(c), "")
 }
 
-func (s *Server) declineChange(c *fiber.Ctx) (*controls.Shown, error) {
-	refusal, err := bodyOf[ChangeRefusal](c, `{"reason": "…"}`)
-	if err != nil {
-		return nil, err
-	}
+func (s *Server) declineChange(c *fiber.Ctx, refusal *ChangeRefusal) (*controls.Shown, error) {
 	return s.Operator.DeclineChange(c.UserContext(), access.ActorOf(c), changeOf(c), refusal.Reason)
 }
 

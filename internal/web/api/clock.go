@@ -11,12 +11,8 @@ import (
 
 func (s *Server) showClock(*fiber.Ctx) (operator.Clock, error) { return s.Operator.Clock(), nil }
 
-func (s *Server) moveClock(c *fiber.Ctx) (none operator.Clock, err error) {
-	to, err := bodyOf[operator.Clock](c, `{"now": "2027-03-05T10:00:00-03:00"}`)
-	if err != nil {
-		return none, err
-	}
-	err = s.Operator.MoveClock(c.UserContext(), access.ActorOf(c), to.Now)
+func (s *Server) moveClock(c *fiber.Ctx, to *operator.Clock) (operator.Clock, error) {
+	err := s.Operator.MoveClock(c.UserContext(), access.ActorOf(c), to.Now)
 	return s.Operator.Clock(), err
 }
 

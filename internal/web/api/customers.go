@@ -5,7 +5,6 @@ import (
 
 	"github.com/remessa/remessa/internal/operator"
 	"github.com/remessa/remessa/internal/web/access"
-	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 	"github.com/remessa/remessa/splitter"
 )
@@ -26,25 +25,17 @@ func (s *Server) showCustomer(c *fiber.Ctx) (view.Customer, error) {
 	return s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c))
 }
 
-func (s *Server) saveCustomer(c *fiber.Ctx) error {
-	settings, err := bodyOf[view.CustomerSettings](c, `{"payers": ["…"]}`)
-	if err != nil {
-		return err
-	}
+func (s *Server) saveCustomer(c *fiber.Ctx, settings *view.CustomerSettings) (view.Customer, error) {
 	customer, err := s.Operator.SaveCustomer(c.UserContext(), access.ActorOf(c), customerOf(c), *settings)
-	if err != nil {
-		return err
-	}
-	if customer.PendingChange != nil {
-		c.Status(fiber.StatusAccepted)
-	} else if customer.WebhookSecret != "" {
+	if customer.WebhookSecret != "" {
 		c.Status(fiber.StatusCreated)
 	}
-	return httpx.JSON(c, customer)
+	acceptIfWaiting(c, customer.PendingChange)
+	return customer, err
 }
 
 func (s *Server) setCustomerPaused(paused bool) fiber.Handler {
-	return withInput(func(c *fiber.Ctx, r *operator.ActionInput) (view.Customer, error) {
+	return withReason(func(c *fiber.Ctx, r *operator.ActionInput) (view.Customer, error) {
 		if err := s.Operator.SetCustomerPaused(c.UserContext(), access.ActorOf(c), customerOf(c), paused, r); err != nil {
 			return view.Customer{}, err
 		}

@@ -29,10 +29,7 @@ func (s *Server) send(c *fiber.Ctx, name, contentType string, write func(context
 }
 
 func (s *Server) sendBlob(c *fiber.Ctx, name, contentType string, id payment.BlobID) error {
-	return s.send(c, name, contentType, func(ctx context.Context, w io.Writer) error {
-		_, err := io.Copy(w, s.Operator.OpenFile(ctx, id))
-		return err
-	})
+	return httpx.DownloadOf(name, contentType, s.Operator.OpenFile(c.UserContext(), id)).Send(c, s.Log)
 }
 
 func (s *Server) downloadOriginal(c *fiber.Ctx, b *payment.Batch) error {

@@ -69,16 +69,12 @@ func (s *Server) listBatches(c *fiber.Ctx) (BatchList, error) {
 	return list, err
 }
 
-func (s *Server) showBatch(c *fiber.Ctx) error {
+func (s *Server) showBatch(c *fiber.Ctx) (view.Batch, error) {
 	b, err := s.Operator.BatchTotals(c.UserContext(), access.ActorOf(c), c.Params("batchId"))
 	if err != nil {
-		return err
+		return view.Batch{}, err
 	}
-	batch, err := s.Operator.DescribeBatch(c.UserContext(), access.ActorOf(c), b)
-	if err != nil {
-		return err
-	}
-	return httpx.JSON(c, batch)
+	return s.Operator.DescribeBatch(c.UserContext(), access.ActorOf(c), b)
 }
 
 // listPayments lists or searches a batch's payments or, if b is nil, those of every batch.

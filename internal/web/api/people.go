@@ -6,7 +6,6 @@ import (
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/operator/people"
 	"github.com/remessa/remessa/internal/web/access"
-	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -26,11 +25,11 @@ type PersonWithBatches struct {
 func (s *Server) routePeople(app *fiber.App) {
 	manage := access.Require(auth.ManagePeople)
 	app.Get("/people", manage, asJSON(s.listPeople))
-	app.Post("/people", manage, s.invitePerson)
+	app.Post("/people", manage, withBody(examplePerson, s.invitePerson))
 	app.Get("/people/:personId", manage, asJSON(s.showPerson))
-	app.Put("/people/:personId", manage, s.changePerson)
+	app.Put("/people/:personId", manage, withBody(examplePerson, s.changePerson))
 	app.Delete("/people/:personId", manage, asJSON(s.removePerson))
-	app.Post("/people/:personId/reset", manage, s.resetPerson)
+	app.Post("/people/:personId/reset", manage, asJSON(s.resetPerson))
 }
 
 func (s *Server) listPeople(c *fiber.Ctx) (PersonList, error) {
@@ -49,36 +48,22 @@ func (s *Server) showPerson(c *fiber.Ctx) (shown PersonWithBatches, err error) {
 	return shown, err
 }
 
-func (s *Server) invitePerson(c *fiber.Ctx) error {
-	settings, err := bodyOf[people.Settings](c, examplePerson)
-	if err != nil {
-		return err
-	}
+func (s *Server) invitePerson(c *fiber.Ctx, settings *people.Settings) (people.Result, error) {
 	result, err := s.People.Invite(c.UserContext(), access.ActorOf(c), *settings, "")
-	if err != nil {
-		return err
-	}
-	return sendPerson(c.Status(fiber.StatusCreated), result)
+	acceptIfWaiting(c.Status(fiber.StatusCreated), result.Waiting)
+	return result, err
 }
 
-func (s *Server) changePerson(c *fiber.Ctx) error {
-	settings, err := bodyOf[people.Settings](c, examplePerson)
-	if err != nil {
-		return err
-	}
+func (s *Server) changePerson(c *fiber.Ctx, settings *people.Settings) (people.Result, error) {
 	result, err := s.People.Change(c.UserContext(), access.ActorOf(c), access.PersonIn(c), *settings)
-	if err != nil {
-		return err
-	}
-	return sendPerson(c, result)
+	acceptIfWaiting(c, result.Waiting)
+	return result, err
 }
 
-func (s *Server) resetPerson(c *fiber.Ctx) error {
+func (s *Server) resetPerson(c *fiber.Ctx) (people.Result, error) {
 	result, err := s.People.Reset(c.UserContext(), access.ActorOf(c), access.PersonIn(c))
-	if err != nil {
-		return err
-	}
-	return sendPerson(c, result)
+	acceptIfWaiting(c, result.Waiting)
+	return result, err
 }
 
 func (s *Server) removePerson(c *fiber.Ctx) (PersonWithBatches, error) {
@@ -86,11 +71,4 @@ func (s *Server) removePerson(c *fiber.Ctx) (PersonWithBatches, error) {
 		return PersonWithBatches{}, err
 	}
 	return s.showPerson(c)
-}
-
-func sendPerson(c *fiber.Ctx, result people.Result) error {
-	if result.Waiting != nil {
-		c.Status(fiber.StatusAccepted)
-	}
-	return httpx.JSON(c, result)
 }

@@ -97,13 +97,13 @@ func (s *Server) App() *fiber.App {
 	if s.Operator.Sandbox {
 		app.Use(s.readClock)
 		app.Get("/sandbox/clock", see, asJSON(s.showClock))
-		app.Post("/sandbox/clock", administer, asJSON(s.moveClock))
+		app.Post("/sandbox/clock", administer, withBody(`{"now": "2027-03-05T10:00:00-03:00"}`, s.moveClock))
 	}
 	app.Post("/remittances", submit, s.submit)
 	app.Post("/remittances/preview", submit, s.preview)
 	app.Post("/remittances/:batchId/resubmit", submit, s.withBatch(s.resubmit))
 	app.Get("/remittances", see, asJSON(s.listBatches))
-	app.Get("/remittances/:batchId", see, s.showBatch)
+	app.Get("/remittances/:batchId", see, asJSON(s.showBatch))
 	app.Get("/remittances/:batchId/payments", see, s.withBatch(s.listPayments))
 	app.Get("/remittances/:batchId/payments.csv", see, csv.Batch)
 	app.Get("/remittances/:batchId/unpaid.xlsx", see, s.withBatch(s.downloadUnpaid))
@@ -144,7 +144,7 @@ func (s *Server) App() *fiber.App {
 	s.routeBankFiles(app)
 	s.routePeople(app)
 	s.routeChanges(app)
-	app.Put("/accounts/:name", administer, s.saveAccount)
+	app.Put("/accounts/:name", administer, withBody(exampleAccount, s.saveAccount))
 	app.Post("/accounts/:name/retornos", operate, asJSON(s.takeRetorno))
 	app.Get("/accounts/:name/retornos", seeAll, asJSON(s.listRetornos))
 	app.Post("/accounts/:name/pause", administer, s.setAccountPaused(true))
@@ -153,7 +153,7 @@ func (s *Server) App() *fiber.App {
 	customers := app.Group("/customers", administer)
 	customers.Get("", asJSON(s.listCustomers))
 	customers.Get("/:name", asJSON(s.showCustomer))
-	customers.Put("/:name", s.saveCustomer)
+	customers.Put("/:name", withBody(`{"payers": ["…"]}`, s.saveCustomer))
 	customers.Post("/:name/pause", s.setCustomerPaused(true))
 	customers.Post("/:name/resume", s.setCustomerPaused(false))
 	s.routeTokens(app)
@@ -201,14 +201,12 @@ func (s *Server) ProblemOf(err error) *httpx.Problem {
 	case errors.As(err, new(payment.StateError)) && errors.As(err, &refusal):
 		return httpx.Fail(fiber.StatusConflict, "%s", refusal)
 	case errors.Is(err, operator.ErrNoCustomer), errors.Is(err, operator.ErrNoToken), errors.Is(err, operator.ErrNoAccount), errors.Is(err, bankfiles.ErrNoFile),
-		errors.Is(err, controls.ErrNoChange):
+		errors.Is(err, controls.ErrNoChange), errors.Is(err, people.ErrNoPerson):
 		return httpx.Fail(fiber.StatusNotFound, "%s", err)
 	case errors.Is(err, auth.ErrExpired):
 		return httpx.Fail(fiber.StatusUnauthorized, "%s", err)
 	case errors.As(err, new(*throttle.Refusal)):
 		return httpx.Fail(fiber.StatusTooManyRequests, "%s", err)
-	case errors.Is(err, people.ErrNoPerson):
-		return httpx.Fail(fiber.StatusNotFound, "%s", err)
 	case errors.As(err, new(auth.Refusal)):
 		return httpx.Fail(fiber.StatusForbidden, "%s", err)
 	case errors.Is(err, export.ErrDetailsRemoved):

@@ -5,7 +5,6 @@ import (
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/web/access"
-	"github.com/remessa/remessa/internal/web/httpx"
 	"github.com/remessa/remessa/internal/web/view"
 )
 
@@ -19,7 +18,7 @@ func (s *Server) routeTokens(app *fiber.App) {
 	administer := access.Require(auth.Administer)
 	for _, path := range []string{"/tokens", "/customers/:name/tokens"} {
 		app.Get(path, administer, asJSON(s.listTokens))
-		app.Post(path, administer, s.addToken)
+		app.Post(path, administer, withBody(`{"name": "erp", "role": "submit"}`, s.addToken))
 		app.Delete(path+"/:tokenName", administer, s.deleteToken)
 	}
 	app.Post("/customers/:name/webhook-secret", administer, asJSON(s.replaceWebhookSecret))
@@ -30,19 +29,10 @@ func (s *Server) listTokens(c *fiber.Ctx) (TokenList, error) {
 	return TokenList{tokens}, err
 }
 
-func (s *Server) addToken(c *fiber.Ctx) error {
-	request, err := bodyOf[view.TokenRequest](c, `{"name": "erp", "role": "submit"}`)
-	if err != nil {
-		return err
-	}
+func (s *Server) addToken(c *fiber.Ctx, request *view.TokenRequest) (view.Token, error) {
 	token, err := s.Tokens.Add(c.UserContext(), access.ActorOf(c), customerOf(c), *request, "")
-	if err != nil {
-		return err
-	}
-	if token.PendingChange != nil {
-		return httpx.JSON(c.Status(fiber.StatusAccepted), token)
-	}
-	return httpx.JSON(c.Status(fiber.StatusCreated), token)
+	acceptIfWaiting(c.Status(fiber.StatusCreated), token.PendingChange)
+	return token, err
 }
 
 func (s *Server) deleteToken(c *fiber.Ctx) error {

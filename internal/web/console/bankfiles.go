@@ -1,9 +1,7 @@
 package console
 
 import (
-	"context"
 	"errors"
-	"io"
 	"net/url"
 	"slices"
 	"strconv"
@@ -138,10 +136,7 @@ func (s *Console) downloadFile(c *fiber.Ctx, form url.Values) error {
 	if err != nil {
 		return err
 	}
-	return httpx.Download{Name: f.Name, ContentType: fiber.MIMEOctetStream, Write: func(_ context.Context, w io.Writer) error {
-		_, err := io.Copy(w, content)
-		return err
-	}}.Send(c, s.Operator.Log)
+	return httpx.DownloadOf(f.Name, fiber.MIMEOctetStream, content).Send(c, s.Operator.Log)
 }
 
 func badgeOfFile(l locale.Locale, f *payment.BankFile) badge {

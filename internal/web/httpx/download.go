@@ -25,6 +25,14 @@ type Download struct {
 	Write             func(context.Context, io.Writer) error
 }
 
+// DownloadOf is a download of what a reader has.
+func DownloadOf(name, contentType string, content io.Reader) Download {
+	return Download{name, contentType, func(_ context.Context, w io.Writer) error {
+		_, err := io.Copy(w, content)
+		return err
+	}}
+}
+
 // Send streams the file. A fault partway cuts the connection, so that half a
 // file is never taken for all of it.
 func (d Download) Send(c *fiber.Ctx, log *slog.Logger) error {

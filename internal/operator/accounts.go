@@ -93,15 +93,7 @@ func (s *Service) SetAccountPaused(ctx context.Context, actor auth.Actor, name a
 	if _, err := s.BankAccount(ctx, actor, name); err != nil {
 		return err
 	}
-	cause, err := s.causeOf(actor, r)
-	if err != nil {
-		return err
-	}
-	if r.DryRun {
-		return errDryRun
-	}
-	_, err = s.actOnce(ctx, actor, fmt.Sprint(payment.VerbPauseAccount, name, paused), r, func() (*Result, error) {
-		return &Result{}, s.journal.SetAccountPaused(ctx, name, paused, cause)
+	return s.pauseOnce(ctx, actor, fmt.Sprint(payment.VerbPauseAccount, name, paused), r, func(cause payment.Cause) error {
+		return s.journal.SetAccountPaused(ctx, name, paused, cause)
 	})
-	return err
 }

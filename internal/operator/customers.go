@@ -74,20 +74,25 @@ func (s *Service) checkSettings(name splitter.CustomerName, settings *view.Custo
 			return Invalid("holdRepeats", "expected a list of %v, or an empty one", account.HoldingRules)
 		}
 	}
-	var payers []string
-	for i, written := range settings.Payers {
-		payer, ok := cnab.ParseTaxID(written)
+	payers, err := ParsePayers(settings.Payers)
+	if i := slices.IndexFunc(payers, func(payer string) bool { return slices.Contains(s.OwnPayers, payer) }); i >= 0 {
+		return payment.StateErrorf("payer %s is the institution's own: remove it from REMESSA_PAYERS first", payers[i])
+	}
+	settings.Payers = payers
+	return err
+}
+
+// ParsePayers returns CPFs and CNPJs bare, in order, and each once.
+func ParsePayers(written []string) (payers []string, err error) {
+	for i, text := range written {
+		payer, ok := cnab.ParseTaxID(text)
 		if !ok {
-			return Invalid("payers", "entry %d is not a CPF or CNPJ with valid check digits", i+1)
-		}
-		if slices.Contains(s.OwnPayers, payer) {
-			return payment.StateErrorf("payer %s is the institution's own: remove it from REMESSA_PAYERS first", payer)
+			return nil, Invalid("payers", "entry %d is not a CPF or CNPJ with valid check digits", i+1)
 		}
 		payers = append(payers, payer)
 	}
 	slices.Sort(payers)
-	settings.Payers = slices.Compact(payers)
-	return nil
+	return slices.Compact(payers), nil
 }
 
 func (s *Service) changeCustomer(

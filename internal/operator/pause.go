@@ -25,6 +25,17 @@ func (s *Service) SetPaused(ctx context.Context, actor auth.Actor, paused bool, 
 	if !actor.Scope().IsEverything() {
 		return Invalid("customer", "this is about all sending; for one customer, use /customers/{name}/pause and /resume, or `remessa customers pause NAME --reason …`")
 	}
+	return s.pauseOnce(ctx, actor, fmt.Sprint("paused ", paused), r, func(cause payment.Cause) error {
+		err := s.journal.SetPaused(ctx, paused, r.Version, cause)
+		if err == nil {
+			s.Log.Warn("an operator has set sending", "paused", paused, "actor", actor.Name)
+		}
+		return err
+	})
+}
+
+// pauseOnce is [Service.actOnce] for a pause or a resume, which has neither a dry run nor a result.
+func (s *Service) pauseOnce(ctx context.Context, actor auth.Actor, subject string, r *ActionInput, set func(payment.Cause) error) error {
 	cause, err := s.causeOf(actor, r)
 	if err != nil {
 		return err
@@ -32,13 +43,7 @@ func (s *Service) SetPaused(ctx context.Context, actor auth.Actor, paused bool, 
 	if r.DryRun {
 		return errDryRun
 	}
-	_, err = s.actOnce(ctx, actor, fmt.Sprint("paused ", paused), r, func() (*Result, error) {
-		if err := s.journal.SetPaused(ctx, paused, r.Version, cause); err != nil {
-			return nil, err
-		}
-		s.Log.Warn("an operator has set sending", "paused", paused, "actor", actor.Name)
-		return &Result{}, nil
-	})
+	_, err = s.actOnce(ctx, actor, subject, r, func() (*Result, error) { return &Result{}, set(cause) })
 	return err
 }
 

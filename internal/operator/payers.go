@@ -33,22 +33,15 @@ func (s *Service) SetCustomerPaused(ctx context.Context, actor auth.Actor, name 
 	if err := actor.Authorize(auth.Administer, nil); err != nil {
 		return err
 	}
-	cause, err := s.causeOf(actor, r)
-	if err != nil {
-		return err
-	}
-	if r.DryRun {
-		return errDryRun
-	}
-	if !auth.NamePattern.MatchString(string(name)) {
-		return ErrNoCustomer
-	}
 	verb := payment.VerbResumeCustomer
 	if paused {
 		verb = payment.VerbPauseCustomer
 	}
-	_, err = s.actOnce(ctx, actor, fmt.Sprint(verb, " ", name), r, func() (*Result, error) {
-		return &Result{}, s.changeCustomer(ctx, actor, name, verb, message.New("%s: %s", name, cause.Reason), func(c *account.Customer) error {
+	return s.pauseOnce(ctx, actor, fmt.Sprint(verb, " ", name), r, func(cause payment.Cause) error {
+		if !auth.NamePattern.MatchString(string(name)) {
+			return ErrNoCustomer
+		}
+		return s.changeCustomer(ctx, actor, name, verb, message.New("%s: %s", name, cause.Reason), func(c *account.Customer) error {
 			switch {
 			case !c.Exists():
 				return ErrNoCustomer
@@ -60,7 +53,6 @@ func (s *Service) SetCustomerPaused(ctx context.Context, actor auth.Actor, name 
 			return nil
 		})
 	})
-	return err
 }
 
 // pausedPayers lists those in the actor's scope that have one of the faults, or whose customer is paused.

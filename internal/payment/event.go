@@ -70,8 +70,6 @@ const (
 	VerbAcknowledge Verb = "acknowledged"
 	VerbMakeGood    Verb = "made good"
 	VerbSee         Verb = "marked as seen"
-	VerbAddToken    Verb = "added a token"
-	VerbDeleteToken Verb = "deleted a token"
 
 	VerbPauseAccount  Verb = "paused an account"
 	VerbResumeAccount Verb = "resumed an account"

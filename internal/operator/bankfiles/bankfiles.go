@@ -53,15 +53,6 @@ func (s *Service) authorize(actor auth.Actor, right auth.Right, on *auth.Target,
 	return s.Operator.CauseOf(actor, in.Reason)
 }
 
-// Ready tallies the payments that a close of an account would take.
-func (s *Service) Ready(ctx context.Context, actor auth.Actor, name account.Name) (payment.Tally, error) {
-	a, err := s.Operator.BankAccount(ctx, actor, name)
-	if err := cmp.Or(err, actor.Authorize(auth.SeeAll, nil)); err != nil {
-		return payment.Tally{}, err
-	}
-	return s.Journal.ReadyForFile(ctx, name, s.Transmitter.Through(a))
-}
-
 // Close puts an account's payments into files, and returns those. There are none if no payment was ready.
 func (s *Service) Close(ctx context.Context, actor auth.Actor, name account.Name, in *Input) ([]*payment.BankFile, error) {
 	a, err := s.Operator.BankAccount(ctx, actor, name)

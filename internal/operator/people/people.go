@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/auth/login"
@@ -115,7 +114,7 @@ func (s Settings) equal(other Settings) bool {
 
 func (s Settings) approves() bool { return auth.Actor{Role: s.Role}.May(auth.Approve) }
 
-func (s *Settings) normalize() error {
+func (s *Settings) normalize() (err error) {
 	if err := s.Normalize(); err != nil {
 		field := "email"
 		if errors.Is(err, login.ErrName) {
@@ -126,17 +125,8 @@ func (s *Settings) normalize() error {
 	if !slices.Contains(auth.Roles, s.Role) {
 		return operator.Invalid("role", "expected one of %v", auth.Roles)
 	}
-	var payers []string
-	for i, written := range s.Payers {
-		payer, ok := cnab.ParseTaxID(written)
-		if !ok {
-			return operator.Invalid("payers", "entry %d is not a CPF or CNPJ with valid check digits", i+1)
-		}
-		payers = append(payers, payer)
-	}
-	slices.Sort(payers)
-	s.Payers = slices.Compact(payers)
-	return nil
+	s.Payers, err = operator.ParsePayers(s.Payers)
+	return err
 }
 
 // List returns the people who have not been removed, by name.

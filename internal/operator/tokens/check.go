@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/remessa/remessa/cnab"
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/journal"
@@ -22,8 +21,8 @@ func RolesOf(owner splitter.CustomerName) []auth.Role {
 }
 
 // tokenOf checks what can be checked of a request by itself. The token has no hash yet.
-func tokenOf(of splitter.CustomerName, request view.TokenRequest) (account.Token, error) {
-	token := account.Token{
+func tokenOf(of splitter.CustomerName, request view.TokenRequest) (token account.Token, err error) {
+	token = account.Token{
 		Customer: of, Name: request.Name, Role: request.Role, Person: request.Person,
 		Limits: account.Limits{HidePayroll: request.HidePayroll}, ExpiresAt: request.ExpiresAt.Truncate(time.Second),
 	}
@@ -37,16 +36,8 @@ func tokenOf(of splitter.CustomerName, request view.TokenRequest) (account.Token
 	case auth.Role(token.Role) == auth.RoleMetrics && len(request.Payers) > 0:
 		return token, operator.Invalid("payers", "the metrics cover every payer, so this role cannot be limited to some")
 	}
-	for i, written := range request.Payers {
-		payer, ok := cnab.ParseTaxID(written)
-		if !ok {
-			return token, operator.Invalid("payers", "entry %d is not a CPF or CNPJ with valid check digits", i+1)
-		}
-		token.Payers = append(token.Payers, payer)
-	}
-	slices.Sort(token.Payers)
-	token.Payers = slices.Compact(token.Payers)
-	return token, nil
+	token.Payers, err = operator.ParsePayers(request.Payers)
+	return token, err
 }
 
 // check holds a new token against the directory, and returns who would act through it.

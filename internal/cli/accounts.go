@@ -41,11 +41,7 @@ type listAccountsCommand struct {
 }
 
 func (l *listAccountsCommand) Run(ctx context.Context, t *terminal) error {
-	list, err := get[api.AccountList](ctx, t.api, "/accounts")
-	if err != nil {
-		return err
-	}
-	return show(t, l.outputFlags, list, func() { t.printAccounts(list.Accounts...) })
+	return getAndShow(ctx, t, l.outputFlags, "/accounts", func(list *api.AccountList) { t.printAccounts(list.Accounts...) })
 }
 
 func (t *terminal) printAccounts(accounts ...view.BankAccount) {
@@ -146,7 +142,6 @@ type accountAction struct {
 }
 
 func (a *accountAction) Run(ctx context.Context, t *terminal, action payment.Action) error {
-	_, err := post(ctx, t, &a.actionFlags, accountPath(a.Name)+"/"+string(action), operator.ActionInput{},
+	return postAndShow(ctx, t, a.outputFlags, accountPath(a.Name)+"/"+string(action), operator.ActionInput{Reason: a.Reason},
 		func(a *view.BankAccount) { t.printAccounts(*a) })
-	return err
 }

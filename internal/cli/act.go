@@ -151,15 +151,13 @@ func (c *resolveCommand) Run(ctx context.Context, t *terminal) error {
 	})
 }
 
-func post[Response any](
-	ctx context.Context, t *terminal, a *actionFlags, path string, r operator.ActionInput, printText func(*Response),
-) (*Response, error) {
-	r.Reason = a.Reason
-	response, err := send[*Response](ctx, t.api, http.MethodPost, path, r)
+// postAndShow asks for an action, and shows the response.
+func postAndShow[Response, Request any](ctx context.Context, t *terminal, as outputFlags, path string, request Request, printText func(*Response)) error {
+	response, err := send[*Response](ctx, t.api, http.MethodPost, path, request)
 	if err != nil {
-		return nil, t.actionFailed(err)
+		return t.actionFailed(err)
 	}
-	return response, show(t, a.outputFlags, response, func() { printText(response) })
+	return show(t, as, response, func() { printText(response) })
 }
 
 // actionFailed tells a state that does not allow an action, which exits 1, from any other failure.
@@ -183,12 +181,17 @@ func (c *actionCommand) act(ctx context.Context, t *terminal, action payment.Act
 }
 
 func (a *actionFlags) onPayment(ctx context.Context, t *terminal, id string, action payment.Action, r operator.ActionInput) error {
-	_, err := post(ctx, t, a, paymentPath(id)+"/"+string(action), r, t.printPayment)
-	return err
+	r.Reason = a.Reason
+	return postAndShow(ctx, t, a.outputFlags, paymentPath(id)+"/"+string(action), r, t.printPayment)
 }
 
 func (a *actionFlags) onBatch(ctx context.Context, t *terminal, id string, action payment.Action, r operator.ActionInput) error {
-	result, err := post(ctx, t, a, batchPath(id)+"/"+string(action), r, func(result *operator.Result) {
+	r.Reason = a.Reason
+	result, err := send[*operator.Result](ctx, t.api, http.MethodPost, batchPath(id)+"/"+string(action), r)
+	if err != nil {
+		return t.actionFailed(err)
+	}
+	err = show(t, a.outputFlags, result, func() {
 		if r.DryRun {
 			t.printf("This is a dry run: nothing below has been done.\n")
 		}
@@ -262,6 +265,5 @@ func (c *sendingCommand) Run(ctx context.Context, t *terminal, action payment.Ac
 	if c.Batch != "" {
 		return c.onBatch(ctx, t, c.Batch, action, operator.ActionInput{})
 	}
-	_, err := post(ctx, t, &c.actionFlags, "/"+string(action), operator.ActionInput{}, t.printOverview)
-	return err
+	return postAndShow(ctx, t, c.outputFlags, "/"+string(action), operator.ActionInput{Reason: c.Reason}, t.printOverview)
 }

@@ -86,11 +86,7 @@ type listBankFilesCommand struct {
 }
 
 func (l *listBankFilesCommand) Run(ctx context.Context, t *terminal) error {
-	list, err := get[api.BankFileList](ctx, t.api, "/bank-files?"+url.Values{"account": {l.Account}, "after": {l.After}}.Encode())
-	if err != nil {
-		return err
-	}
-	return show(t, l.outputFlags, list, func() {
+	return getAndShow(ctx, t, l.outputFlags, "/bank-files?"+url.Values{"account": {l.Account}, "after": {l.After}}.Encode(), func(list *api.BankFileList) {
 		t.printBankFiles(list.Files...)
 		if list.Next != nil {
 			t.printf("For more, add --after %s\n", safe.Line(*list.Next))
@@ -105,11 +101,8 @@ type closeCommand struct {
 }
 
 func (c *closeCommand) Run(ctx context.Context, t *terminal) error {
-	closed, err := send[api.ClosedFiles](ctx, t.api, http.MethodPost, accountPath(c.Account)+"/close", bankfiles.Input{Reason: c.Reason, Through: c.Through})
-	if err != nil {
-		return t.actionFailed(err)
-	}
-	return show(t, c.outputFlags, closed, func() {
+	input := bankfiles.Input{Reason: c.Reason, Through: c.Through}
+	return postAndShow(ctx, t, c.outputFlags, accountPath(c.Account)+"/close", input, func(closed *api.ClosedFiles) {
 		if len(closed.Files) == 0 {
 			t.printf("No file was made, since no payment is ready. %s shows those that are held, and --through takes later dates.\n", t.suggest("status"))
 			return
@@ -180,9 +173,6 @@ func (a *bankFileApproval) Run(ctx context.Context, t *terminal, action payment.
 }
 
 func (a *bankFileAction) act(ctx context.Context, t *terminal, action payment.Action, shown etag.Tag) error {
-	f, err := send[view.BankFile](ctx, t.api, http.MethodPost, bankFilePath(a.ID)+"/"+string(action), bankfiles.Input{Reason: a.Reason, Version: shown})
-	if err != nil {
-		return t.actionFailed(err)
-	}
-	return show(t, a.outputFlags, f, func() { t.printBankFiles(f) })
+	input := bankfiles.Input{Reason: a.Reason, Version: shown}
+	return postAndShow(ctx, t, a.outputFlags, bankFilePath(a.ID)+"/"+string(action), input, func(f *view.BankFile) { t.printBankFiles(*f) })
 }

@@ -35,11 +35,7 @@ type listChangesCommand struct {
 }
 
 func (l *listChangesCommand) Run(ctx context.Context, t *terminal) error {
-	list, err := get[api.ChangeList](ctx, t.api, "/changes")
-	if err != nil {
-		return err
-	}
-	return show(t, l.outputFlags, list, func() { t.printChanges(list.Changes...) })
+	return getAndShow(ctx, t, l.outputFlags, "/changes", func(list *api.ChangeList) { t.printChanges(list.Changes...) })
 }
 
 func (t *terminal) printChanges(changes ...*controls.Shown) {

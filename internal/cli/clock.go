@@ -28,12 +28,8 @@ func (c *clockCommand) Run(ctx context.Context, t *terminal) error {
 	if err == nil && ok {
 		clock, err = send[operator.Clock](ctx, t.api, http.MethodPost, path, operator.Clock{Now: to})
 	}
-	if statusOf(err) == http.StatusConflict {
-		t.printError(err)
-		return exitStatus(exitProblems)
-	}
 	if err != nil {
-		return err
+		return t.actionFailed(err)
 	}
 	return show(t, c.outputFlags, clock, func() {
 		t.printf("It is %s in the sandbox.\n", clock.Now.In(calendar.SaoPaulo).Format("Monday 2006-01-02 15:04"))

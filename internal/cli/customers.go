@@ -42,11 +42,7 @@ type listCustomersCommand struct {
 }
 
 func (l *listCustomersCommand) Run(ctx context.Context, t *terminal) error {
-	list, err := get[api.CustomerList](ctx, t.api, "/customers")
-	if err != nil {
-		return err
-	}
-	return show(t, l.outputFlags, list, func() { t.printCustomers(list.Customers...) })
+	return getAndShow(ctx, t, l.outputFlags, "/customers", func(list *api.CustomerList) { t.printCustomers(list.Customers...) })
 }
 
 func (t *terminal) printCustomers(customers ...view.Customer) {
@@ -127,7 +123,6 @@ type customerAction struct {
 }
 
 func (a *customerAction) Run(ctx context.Context, t *terminal, action payment.Action) error {
-	_, err := post(ctx, t, &a.actionFlags, customerPath(a.Name)+"/"+string(action), operator.ActionInput{},
+	return postAndShow(ctx, t, a.outputFlags, customerPath(a.Name)+"/"+string(action), operator.ActionInput{Reason: a.Reason},
 		func(c *view.Customer) { t.printCustomers(*c) })
-	return err
 }

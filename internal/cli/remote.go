@@ -88,8 +88,7 @@ func (c *client) stream(ctx context.Context, method, path string, body io.Reader
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	response, err := c.http.Do(request)
-	var failed *url.Error
-	if errors.As(err, &failed) {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return fmt.Errorf("no response from the daemon at %s: %w", c.url, failed.Err)
 	}
 	if err != nil {
@@ -144,6 +143,15 @@ func show[T any](t *terminal, as outputFlags, value T, printText func()) error {
 	}
 	printText()
 	return nil
+}
+
+// getAndShow is [get], and then [show].
+func getAndShow[T any](ctx context.Context, t *terminal, as outputFlags, path string, printText func(*T)) error {
+	value, err := get[*T](ctx, t.api, path)
+	if err != nil {
+		return err
+	}
+	return show(t, as, value, func() { printText(value) })
 }
 
 func batchPath(id string) string { return "/remittances/" + url.PathEscape(id) }

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"net/http"
 
 	"github.com/remessa/remessa/ingest/upload"
 	"github.com/remessa/remessa/internal/kit/etag"
-	"github.com/remessa/remessa/internal/web/view"
 )
 
 type previewFlag struct {
@@ -26,24 +24,12 @@ func (resubmitCommand) Help() string {
 }
 
 func (c *resubmitCommand) Run(ctx context.Context, t *terminal) error {
+	path, input := batchPath(c.Batch)+"/resubmit", upload.Resubmission{DryRun: c.DryRun, Version: c.AsPreviewed}
 	if c.DryRun {
-		return resubmit(ctx, c, t, t.printPreview)
+		return postAndShow(ctx, t, c.outputFlags, path, input, t.printPreview)
 	}
-	return resubmit(ctx, c, t, func(receipt *upload.Receipt) {
+	return postAndShow(ctx, t, c.outputFlags, path, input, func(receipt *upload.Receipt) {
 		t.printReceipt(receipt)
 		t.printf("%s says what is held, and what goes out.\n", t.suggestFor(receipt.Customer, "status %s", receipt.BatchID))
 	})
-}
-
-func resubmit[Response view.Preview | upload.Receipt](ctx context.Context, c *resubmitCommand, t *terminal, printText func(*Response)) error {
-	input := upload.Resubmission{DryRun: c.DryRun, Version: c.AsPreviewed}
-	response, err := send[*Response](ctx, t.api, http.MethodPost, batchPath(c.Batch)+"/resubmit", input)
-	if statusOf(err) == http.StatusConflict {
-		t.printError(err)
-		return exitStatus(exitProblems)
-	}
-	if err != nil {
-		return err
-	}
-	return show(t, c.outputFlags, response, func() { printText(response) })
 }

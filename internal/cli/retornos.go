@@ -28,13 +28,9 @@ func (retornosCommand) Help() string {
 }
 
 func (c *retornosCommand) Run(ctx context.Context, t *terminal) error {
-	path := "/accounts/" + url.PathEscape(c.Account) + "/retornos"
+	path := accountPath(c.Account) + "/retornos"
 	if len(c.Files) == 0 {
-		list, err := get[*api.RetornoList](ctx, t.api, path)
-		if err != nil {
-			return err
-		}
-		return show(t, c.outputFlags, list, func() { t.printRetornos(list) })
+		return getAndShow(ctx, t, c.outputFlags, path, t.printRetornos)
 	}
 	var status error
 	for _, name := range c.Files {

@@ -37,11 +37,7 @@ func (statusCommand) Help() string {
 
 func (s *statusCommand) Run(ctx context.Context, t *terminal) (err error) {
 	if s.Batch != "" {
-		b, err := get[view.Batch](ctx, t.api, batchPath(s.Batch))
-		if err != nil {
-			return err
-		}
-		return show(t, s.outputFlags, b, func() { t.printBatch(&b) })
+		return getAndShow(ctx, t, s.outputFlags, batchPath(s.Batch), t.printBatch)
 	}
 
 	var status struct {

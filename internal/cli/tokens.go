@@ -43,17 +43,13 @@ type listTokensCommand struct {
 }
 
 func (l *listTokensCommand) Run(ctx context.Context, t *terminal) error {
-	list, err := get[api.TokenList](ctx, t.api, tokensPath(l.Of))
-	if err != nil {
-		return err
-	}
 	when := func(at time.Time) string {
 		if at.IsZero() {
 			return "never"
 		}
 		return at.Format(time.RFC3339)
 	}
-	return show(t, l.outputFlags, list, func() {
+	return getAndShow(ctx, t, l.outputFlags, tokensPath(l.Of), func(list *api.TokenList) {
 		tab := t.table("TOKEN", "ROLE", "PERSON", "PAYERS", "EXPIRES", "LAST USED")
 		defer tab.end()
 		for _, token := range list.Tokens {

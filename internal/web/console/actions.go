@@ -52,7 +52,7 @@ func (s *Console) actOnPayment(c *fiber.Ctx, chosen offer) error {
 					page.Advice = sentence(l.Say(next.Note)) + "."
 				}
 			}
-			page.Why, page.Version = reasonText(httpx.LocaleOf(c), e.ReasonCode(), e.Explanation()), e.ETag()
+			page.Why, page.Version = reasonText(l, e.ReasonCode(), e.Explanation()), e.ETag()
 			page.NeedsStatement = page.action == payment.Cancel && e.MayBePaidSinceBackup(s.Operator.Now()) ||
 				page.action == payment.Release && e.ReleaseMayPayTwice()
 			if page.FilesToVoid, err = s.Operator.FilesToVoid(ctx, e, page.action); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/remessa/remessa/internal/web/httpx"
 )
 
-func (s *Console) mountControls(pages fiber.Router) {
+func (s *Console) routeChanges(pages fiber.Router) {
 	seeAll, approve, administer := access.Require(auth.SeeAll), access.Require(auth.Approve), access.Require(auth.Administer)
 	pages.Get("/policy", administer, s.policy)
 	pages.Post("/policy", administer, withForm(s.savePolicy))

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync"
 
 	"github.com/gofiber/fiber/v2"
@@ -85,8 +86,6 @@ func (s *Console) Mount(app *fiber.App) {
 	customers.Get("/:name", s.customer)
 	customers.Post("/:name", withForm(s.saveCustomer))
 	s.routeTokens(pages)
-	customers.Get("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
-	customers.Post("/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
 	pages.Get("/new-account", administer, s.newAccount)
 	pages.Post("/new-account", administer, withForm(s.addAccount))
 	pages.Get("/accounts", seeAll, s.accounts)
@@ -100,7 +99,7 @@ func (s *Console) Mount(app *fiber.App) {
 		pages.Get("/clock", administer, s.clock)
 		pages.Post("/clock", administer, withForm(s.moveClock))
 	}
-	s.mountControls(pages)
+	s.routeChanges(pages)
 	pages.Get("/rejection", seeAll, s.rejection)
 	pages.Get("/reconcile", seeAll, s.reconcile)
 	pages.Post("/events/retry", operate, s.retryWebhooks)
@@ -114,6 +113,7 @@ func (s *Console) Mount(app *fiber.App) {
 		pages.Add(method, "/accounts/:account/close", operate, s.makeFiles)
 		pages.Add(method, "/accounts/:account/:action", administer, withOffer(onAccount, s.pauseAccount))
 		pages.Add(method, "/bank-files/:fileId/:action", access.Require(auth.Operate, auth.Approve), withOffer(onFile, s.actOnFile))
+		customers.Add(method, "/:name/sending/:action", withOffer(onCustomer, s.actOnCustomer))
 		pages.Add(method, "/sending/:action", administer, withOffer(onSending, s.actOnSending))
 	}
 }
@@ -126,6 +126,9 @@ func formOf(c *fiber.Ctx) (url.Values, error) {
 	form, _ := url.ParseQuery(string(body)) // What cannot be read counts as left out.
 	return form, nil
 }
+
+// listIn splits a field in which entries are typed with commas or spaces between them.
+func listIn(typed string) []string { return strings.Fields(strings.ReplaceAll(typed, ",", " ")) }
 
 // withForm makes a handler of a function that takes the posted form.
 func withForm(handle func(*fiber.Ctx, url.Values) error) fiber.Handler {

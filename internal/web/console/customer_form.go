@@ -53,7 +53,7 @@ func typedForm(form url.Values) customerForm {
 }
 
 func (f customerForm) settings() (settings view.CustomerSettings, err error) {
-	settings = view.CustomerSettings{Payers: strings.Fields(strings.ReplaceAll(f.Payers, ",", " ")), WebhookURL: f.WebhookURL, Disabled: f.Disabled}
+	settings = view.CustomerSettings{Payers: listIn(f.Payers), WebhookURL: f.WebhookURL, Disabled: f.Disabled}
 	if !f.FollowsInstitution {
 		settings.HoldRepeats = f.HoldRepeats
 	}

@@ -54,7 +54,7 @@ func (peoplePage) Roles() []auth.Role { return auth.Roles }
 
 func settingsIn(form url.Values) people.Settings {
 	return people.Settings{Identity: identityIn(form), Role: auth.Role(form.Get("role")), Limits: account.Limits{
-		Payers: strings.Fields(strings.ReplaceAll(form.Get("payers"), ",", " ")), HidePayroll: form.Get("seesPayroll") == "",
+		Payers: listIn(form.Get("payers")), HidePayroll: form.Get("seesPayroll") == "",
 	}}
 }
 

@@ -97,7 +97,7 @@ func typedToken(form url.Values) (view.TokenRequest, error) {
 	request := view.TokenRequest{Name: strings.TrimSpace(form.Get("tokenName")), Grant: account.Grant{
 		Role: form.Get("role"), Person: account.PersonID(form.Get("person")),
 		Limits: account.Limits{
-			Payers:      strings.Fields(strings.ReplaceAll(form.Get("tokenPayers"), ",", " ")),
+			Payers:      listIn(form.Get("tokenPayers")),
 			HidePayroll: form.Has("hidePayroll"),
 		},
 	}}

@@ -108,7 +108,7 @@ func New(ctx context.Context, c *Config, timing inbox.Timing, realNow func() tim
 		Tokens:    tokens.New(service, r.Journal, authenticator.Tokens, realNow),
 		BankFiles: &bankfiles.Service{Operator: service, Journal: r.Journal, Transmitter: transmitter},
 		Exporter: &export.Exporter{
-			Journal: r.Journal, Rules: rules, Sandbox: c.sandbox(), Now: now,
+			Journal: r.Journal, Sandbox: c.sandbox(), Now: now,
 			Institution: strings.TrimSpace(c.InstitutionName), PayingBank: c.payingBank(),
 		},
 		Reporter: &report.Reporter{Journal: r.Journal, Sandbox: c.sandbox(), Receipts: c.Receipts, WithLease: withLease, Now: now, Log: log},

@@ -8,13 +8,11 @@ import (
 	"time"
 
 	"github.com/remessa/remessa/internal/journal"
-	"github.com/remessa/remessa/internal/payment"
 )
 
 // An Exporter writes files from the journal, and changes nothing in it.
 type Exporter struct {
 	Journal *journal.Journal
-	Rules   *payment.Rules
 	Sandbox bool
 	// Institution and PayingBank are for receipts, as in [receipt.Issuer].
 	Institution, PayingBank string

@@ -21,7 +21,7 @@ var forPeople = []string{
 	"cnab", "ingest", "splitter", "internal/journal/customers/owners.go", "internal/journal/people/errors.go", "internal/journal/people.go", "settlement", "internal/account/bank.go", "internal/account/saved.go", "internal/cli/check.go", "internal/pipeline/stage", "internal/kit/brcode", "internal/operator",
 	"internal/payment", "internal/pipeline/report", "internal/pipeline/deliver", "internal/export", "internal/web/view", "internal/pipeline/pay", "internal/auth", "internal/web/access", "internal/web/api/server.go",
 	"internal/web/console", "internal/web/httpx", "internal/journal/migrate/format1entry.go", "internal/journal/accounts", "internal/journal/tokens.go", "internal/kit/throttle", "internal/pipeline/transmit/actions.go",
-	"internal/pending", "internal/journal/accounts.go", "internal/journal/host.go", "internal/journal/restorepolicy.go",
+	"internal/pending", "internal/journal/customers/tokens.go", "internal/journal/accounts.go", "internal/journal/host.go", "internal/journal/restorepolicy.go",
 }
 
 // A source is what the project's code says to people.

@@ -11,7 +11,6 @@ import (
 	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
-	"github.com/remessa/remessa/internal/web/view"
 )
 
 const exampleReason = `{"reason": "…"}`
@@ -57,25 +56,24 @@ type PaymentState struct {
 }
 
 func (s *Server) actOnPayment(action payment.Action) fiber.Handler {
-	described := withReason(func(c *fiber.Ctx, r *operator.ActionInput) (view.Payment, error) {
-		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
-		if err != nil {
-			return view.Payment{}, err
-		}
-		return s.Operator.Describe(c.UserContext(), access.ActorOf(c), e)
-	})
-	acknowledged := withReason(func(c *fiber.Ctx, r *operator.ActionInput) (PaymentState, error) {
-		e, err := s.Operator.Act(c.UserContext(), access.ActorOf(c), c.Params("paymentId"), action, r)
-		if err != nil {
-			return PaymentState{}, err
-		}
-		return PaymentState{PaymentID: c.Params("paymentId"), State: e.State}, nil
-	})
 	return func(c *fiber.Ctx) error {
-		if access.ActorOf(c).May(auth.See) {
-			return described(c)
+		ctx, actor, id := c.UserContext(), access.ActorOf(c), c.Params("paymentId")
+		input, err := bodyOf[operator.ActionInput](c, exampleReason)
+		if err != nil {
+			return err
 		}
-		return acknowledged(c)
+		e, err := s.Operator.Act(ctx, actor, id, action, input)
+		if err != nil {
+			return err
+		}
+		if !actor.May(auth.See) {
+			return httpx.JSON(c, PaymentState{PaymentID: id, State: e.State})
+		}
+		described, err := s.Operator.Describe(ctx, actor, e)
+		if err != nil {
+			return err
+		}
+		return httpx.JSON(c, described)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/remessa/remessa/internal/web/access"
 )
 
+const exampleClock = `{"now": "2027-03-05T10:00:00-03:00"}`
+
 func (s *Server) showClock(*fiber.Ctx) (operator.Clock, error) { return s.Operator.Clock(), nil }
 
 func (s *Server) moveClock(c *fiber.Ctx, to *operator.Clock) (operator.Clock, error) {

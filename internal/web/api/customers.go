@@ -25,6 +25,8 @@ func (s *Server) showCustomer(c *fiber.Ctx) (view.Customer, error) {
 	return s.Operator.Customer(c.UserContext(), access.ActorOf(c), customerOf(c))
 }
 
+const exampleCustomer = `{"payers": ["…"]}`
+
 func (s *Server) saveCustomer(c *fiber.Ctx, settings *view.CustomerSettings) (view.Customer, error) {
 	customer, err := s.Operator.SaveCustomer(c.UserContext(), access.ActorOf(c), customerOf(c), *settings)
 	if customer.WebhookSecret != "" {

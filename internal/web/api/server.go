@@ -97,7 +97,7 @@ func (s *Server) App() *fiber.App {
 	if s.Operator.Sandbox {
 		app.Use(s.readClock)
 		app.Get("/sandbox/clock", see, asJSON(s.showClock))
-		app.Post("/sandbox/clock", administer, withBody(`{"now": "2027-03-05T10:00:00-03:00"}`, s.moveClock))
+		app.Post("/sandbox/clock", administer, withBody(exampleClock, s.moveClock))
 	}
 	app.Post("/remittances", submit, s.submit)
 	app.Post("/remittances/preview", submit, s.preview)
@@ -153,7 +153,7 @@ func (s *Server) App() *fiber.App {
 	customers := app.Group("/customers", administer)
 	customers.Get("", asJSON(s.listCustomers))
 	customers.Get("/:name", asJSON(s.showCustomer))
-	customers.Put("/:name", withBody(`{"payers": ["…"]}`, s.saveCustomer))
+	customers.Put("/:name", withBody(exampleCustomer, s.saveCustomer))
 	customers.Post("/:name/pause", s.setCustomerPaused(true))
 	customers.Post("/:name/resume", s.setCustomerPaused(false))
 	s.routeTokens(app)

@@ -153,8 +153,8 @@ func TestPeople_TheHostRecoversAndARestoreBringsNobodyBack(t *testing.T) {
 	w.expect(0, "changes", "Bia ("+string(bia.ID)+") asked to give a person a new link: Ana (person:")
 	rig.Equal(t, "the link that her inviter sees", eva.Link, "")
 	page := ana.PostForm(http.StatusOK, "/console/changes/"+string(eva.PendingChange.ID)+"/approve", nil).Body
-	rig.Contains(t, page, "Give this link to Eva")
-	eva.Link = regexp.MustCompile(`\?link=\w+`).FindString(page)
+	rig.Contains(t, page, "Give this second half only to the approver")
+	eva.Link = eva.PendingChange.FirstHalf + regexp.MustCompile(`[A-Z2-7]{26}`).FindString(page)
 	w.Accept(eva).Get("/remittances")
 	w.Accept(rig.Invitation{Link: linkPattern.FindString(w.expect(0, "people invite davi@example.com --name Davi --role approve"))}).Get("/remittances")
 	w.expect(0, "people", "approve  active   Davi <davi@example.com>")

@@ -168,7 +168,8 @@ func TestTheInstitutionIsToldOfACustomersBatchOnlyWhileItCanAct(t *testing.T) {
 	const held, awaits = "caio: acme: Payments are held", "bia: acme: A batch awaits your signature"
 	o.requireAfter(0, held)
 
-	rig.Must(t, o.Journal.SavePolicy(t.Context(), "acme", account.ApprovalPolicy{AboveCents: 1}))
+	_, err = o.SaveCustomer(t.Context(), auth.Admin, "acme", view.CustomerSettings{Payers: []string{payer}, ApprovalPolicy: account.ApprovalPolicy{AboveCents: 1}})
+	rig.Must(t, err)
 	b := o.SendAs(sender, payer, "held=1", rig.Pix(2, direct.Today))
 	o.requireAfter(0, awaits, held)
 	_, err = o.ActOnBatch(t.Context(), approver.Within(account.Scope{Customer: "acme"}), b.ID, payment.Decline, &operator.ActionInput{Reason: "a test"})

@@ -18,6 +18,8 @@ type Token struct {
 	Hash       SecretHash
 	// Person, if set, is who acts through it. It never allows more than they may do.
 	Person PersonID
+	// KnownTo are the people who may have kept its secret: whoever made it, in person or through another token.
+	KnownTo []PersonID
 	Limits
 	// ExpiresAt is zero for a token that lasts until it is revoked.
 	ExpiresAt time.Time

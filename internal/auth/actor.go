@@ -17,8 +17,10 @@ type Actor struct {
 	// Customer is whose token it is, or [account.Institution].
 	Customer splitter.CustomerName
 	account.Limits
-	narrowed account.Scope
-	inPerson bool
+	// TokenKnownTo is [account.Token.KnownTo], for an actor who came with a token.
+	TokenKnownTo []account.PersonID
+	narrowed     account.Scope
+	inPerson     bool
 }
 
 var (

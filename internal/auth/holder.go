@@ -49,7 +49,7 @@ func (a *Authenticator) holderOf(ctx context.Context, hash account.SecretHash) (
 // ActorOfToken returns who acts through a token, or a [Refusal] if it cannot be used. person is
 // the token's, or nil if it has none. The limits of both hold.
 func ActorOfToken(token account.Token, person *account.Person, now time.Time) (Actor, error) {
-	actor := Actor{Name: token.Actor(), Role: Role(token.Role), Customer: token.Customer, Limits: token.Limits}
+	actor := Actor{Name: token.Actor(), Role: Role(token.Role), Customer: token.Customer, Limits: token.Limits, TokenKnownTo: token.KnownTo}
 	switch {
 	case token.Expired(now):
 		return Actor{}, ErrExpired

@@ -33,13 +33,13 @@ func AllTokens(ctx context.Context, q sqldb.Querier) ([]account.Token, error) {
 func readTokens(ctx context.Context, q sqldb.Querier, where string, args ...any) (tokens []account.Token, err error) {
 	err = q.Each(ctx, func(rows *sql.Rows) error {
 		var token account.Token
-		var hash, limits []byte
-		err := rows.Scan(&token.Customer, &token.Name, &token.Role, &hash, &token.Person, &limits, (*sqldb.Time)(&token.ExpiresAt))
+		var hash, knownTo, limits []byte
+		err := rows.Scan(&token.Customer, &token.Name, &token.Role, &hash, &token.Person, &knownTo, &limits, (*sqldb.Time)(&token.ExpiresAt))
 		copy(token.Hash[:], hash)
-		err = errors.Join(err, json.Unmarshal(limits, &token.Limits))
+		err = errors.Join(err, json.Unmarshal(knownTo, &token.KnownTo), json.Unmarshal(limits, &token.Limits))
 		tokens = append(tokens, token)
 		return err
-	}, `SELECT customer, name, role, hash, person, limits, expires_at FROM customer_tokens WHERE `+where+` ORDER BY customer, name`, args...)
+	}, `SELECT customer, name, role, hash, person, known_to, limits, expires_at FROM customer_tokens WHERE `+where+` ORDER BY customer, name`, args...)
 	return tokens, err
 }
 
@@ -51,12 +51,13 @@ const (
 
 // AddToken stores a token whose name is free, and records that in the trail.
 func AddToken(t *sqldb.Tx, token account.Token, actor string, now time.Time) error {
+	knownTo, knownToErr := json.Marshal(token.KnownTo)
 	limits, err := json.Marshal(token.Limits)
-	if err != nil {
+	if err := errors.Join(knownToErr, err); err != nil {
 		return err
 	}
-	err = t.Exec(`INSERT INTO customer_tokens (customer, name, role, hash, person, limits, expires_at) VALUES (`+sqldb.Placeholders(7)+`)`,
-		string(token.Customer), token.Name, token.Role, token.Hash[:], string(token.Person), string(limits), sqldb.Millis(token.ExpiresAt))
+	err = t.Exec(`INSERT INTO customer_tokens (customer, name, role, hash, person, known_to, limits, expires_at) VALUES (`+sqldb.Placeholders(8)+`)`,
+		string(token.Customer), token.Name, token.Role, token.Hash[:], string(token.Person), string(knownTo), string(limits), sqldb.Millis(token.ExpiresAt))
 	if err != nil {
 		return err
 	}

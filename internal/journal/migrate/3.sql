@@ -23,7 +23,7 @@ ALTER TABLE journal ADD COLUMN rail TEXT NOT NULL DEFAULT '';
 ALTER TABLE payments ADD COLUMN sent_to        TEXT   NOT NULL DEFAULT '';
 ALTER TABLE payments ADD COLUMN no_calls_until BIGINT NOT NULL DEFAULT 0;
 
--- A payment that is released after its date counts against the daily limit of this day.
+-- A payment that is kept past its date counts against the daily limit of this day.
 ALTER TABLE payments ADD COLUMN released_on TEXT NOT NULL DEFAULT '';
 -- by_finding now marks a finding of "not paid" too, so that the rail is asked before a retry.
 UPDATE payments SET by_finding = TRUE WHERE state = 'refused' AND retryable AND code = 'PA' AND EXISTS (
@@ -298,6 +298,7 @@ CREATE INDEX payments_awaiting_bank ON payments (bank_file, id) WHERE bank_file 
 
 -- The institution's own tokens have the customer ''. limits is JSON.
 ALTER TABLE customer_tokens ADD COLUMN person     TEXT   NOT NULL DEFAULT '';
+ALTER TABLE customer_tokens ADD COLUMN known_to   TEXT   NOT NULL DEFAULT '[]';
 ALTER TABLE customer_tokens ADD COLUMN limits     TEXT   NOT NULL DEFAULT '{}';
 ALTER TABLE customer_tokens ADD COLUMN expires_at BIGINT NOT NULL DEFAULT 0;
 -- By full name, so that it also has the tokens of the settings.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/audit"
+	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/auth/login"
 	store "github.com/remessa/remessa/internal/journal/people"
 	"github.com/remessa/remessa/internal/operator"
@@ -163,6 +165,12 @@ func (s *Editor) checkSettings(ctx context.Context, directory *account.Directory
 			return operator.Invalid("payers", "%v is not one of this customer's payers", payer)
 		}
 	}
+	if to.approves() && !p.approves() {
+		if kept := s.sendingTokensKnownTo(directory, p, to.Email); len(kept) > 0 {
+			return payment.StateErrorf("an approver must not be able to send, and this person made tokens that can. "+
+				"Have someone else replace them, and revoke these first: %s", strings.Join(kept, ", "))
+		}
+	}
 	holder, err := s.Journal.PersonByEmail(ctx, to.Email)
 	switch {
 	case errors.Is(err, payment.ErrNotFound):
@@ -171,6 +179,29 @@ func (s *Editor) checkSettings(ctx context.Context, directory *account.Directory
 		return store.ErrEmailTaken
 	}
 	return err
+}
+
+// sendingTokensKnownTo names the tokens with which a person could send, under another name, what they would sign.
+// Someone who was removed and is invited again has a new id, and is known by their address.
+func (s *Editor) sendingTokensKnownTo(directory *account.Directory, p Person, email string) (names []string) {
+	isThey := func(id account.PersonID) bool {
+		maker := directory.Person(id)
+		return id == p.ID || maker != nil && maker.Email == email
+	}
+	tokens := slices.Clone(directory.Tokens(p.Customer))
+	if p.Customer == account.Institution {
+		for _, c := range directory.All() {
+			tokens = append(tokens, c.Tokens...)
+		}
+	}
+	for _, token := range tokens {
+		holder, err := auth.ActorOfToken(token, directory.Person(token.Person), s.Now())
+		// A token that is their own stops with their role.
+		if err == nil && holder.May(auth.Submit) && token.Person != p.ID && slices.ContainsFunc(token.KnownTo, isThey) {
+			names = append(names, token.FullName())
+		}
+	}
+	return names
 }
 
 // editOf checks again inside the transaction, or a reset could pass unsigned while its person is being made an approver.

@@ -214,6 +214,35 @@ func TestWhateverAddsAnApproverWaitsForASignature(t *testing.T) {
 	rig.Equal(t, "once removed", s.check(s.nextAttempt(ana, 1)), "gave an unknown e-mail address")
 }
 
+func TestWhoeverMadeATokenThatSendsCannotBecomeAnApprover(t *testing.T) {
+	s, ctx := newSite(t), t.Context()
+	ana := s.add("", settings("ana", auth.RoleOperate))
+	addToken := func(maker auth.Actor, name string, grant account.Grant) string {
+		token, err := s.Tokens.Add(ctx, maker, account.Institution, view.TokenRequest{Name: name, Grant: grant}, "")
+		rig.Must(t, err)
+		return token.Secret
+	}
+	addToken(auth.Admin, "anothers", account.Grant{Role: "submit"})
+	addToken(auth.ActorOf(ana), "reads", account.Grant{Role: "read"})
+	addToken(auth.ActorOf(ana), "her-own", account.Grant{Role: "submit", Person: ana.ID})
+	authenticator := &auth.Authenticator{Store: s.Journal, Now: s.Now, Tokens: s.login.Tokens}
+	script, err := authenticator.Identify(ctx, auth.Credentials{Token: addToken(auth.ActorOf(ana), "script", account.Grant{Role: "operate"})})
+	rig.Must(t, err)
+	addToken(script, "erp", account.Grant{Role: "submit"})
+
+	approver := settings("ana", auth.RoleApprove)
+	_, err = s.people.Change(ctx, auth.Admin, ana.ID, approver)
+	_, kept, _ := strings.Cut(fmt.Sprint(err), "revoke these first: ")
+	rig.Equal(t, "the tokens in the way", kept, "erp, script")
+
+	rig.Must(t, s.Tokens.Revoke(ctx, auth.Admin, account.Institution, "script"))
+	rig.Must(t, s.people.Remove(ctx, auth.Admin, ana.ID))
+	_, err = s.people.Invite(ctx, auth.Admin, approver, "")
+	rig.Contains(t, fmt.Sprint(err), "revoke these first: erp")
+	rig.Must(t, s.Tokens.Revoke(ctx, auth.Admin, account.Institution, "erp"))
+	s.invite("", approver)
+}
+
 func TestNobodyElseSeesAllOfANewApproversLink(t *testing.T) {
 	s, ctx := newSite(t), t.Context()
 	first, last := auth.Actor{Name: "first", Role: auth.RoleApprove}, auth.Actor{Name: "last", Role: auth.RoleApprove}

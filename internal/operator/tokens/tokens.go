@@ -119,6 +119,10 @@ func (s *Service) Add(ctx context.Context, actor auth.Actor, of splitter.Custome
 	if err != nil {
 		return view.Token{}, err
 	}
+	token.KnownTo = slices.Clone(actor.TokenKnownTo)
+	if maker := directory.Person(account.PersonID(actor.Name)); maker != nil {
+		token.KnownTo = append(token.KnownTo, maker.ID)
+	}
 	var secret string
 	secret, token.Hash = auth.NewSecret(s.journal.ID(), seed)
 	if made, repeated := directory.Token(token.Hash); repeated {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 
 	"github.com/remessa/remessa/internal/account"
 	"github.com/remessa/remessa/internal/journal/sqldb"
@@ -54,6 +55,19 @@ func (t *tx) raiseLastDates(ed *Editor) (err error) {
 	return err
 }
 
+// carryOver counts late payments today, and so holds for approval those that pass the daily limit.
+func (t *tx) carryOver(late []int64, now time.Time) error {
+	if len(late) == 0 {
+		return nil
+	}
+	return t.edit(late, func(editor *Editor) error {
+		return editor.Each(late, func(e *payment.Entry) error {
+			e.CarryOver(now)
+			return nil
+		})
+	})
+}
+
 // SetGrounds records why a batch that is being staged must wait for approval.
 func (j *Journal) SetGrounds(ctx context.Context, b *payment.BatchHeader, grounds payment.Grounds) error {
 	return j.write(ctx, func(t *tx) error {
@@ -76,7 +90,7 @@ type policyCheck struct {
 }
 
 // ApplyPolicy holds a payment for approval if what the edit has done to it needs that: a retry, a new date
-// or a late release that passes the daily limit, or the retry of a copy or on a finding. Every saved edit ends with
+// or a delay that passes the daily limit, or the retry of a copy or on a finding. Every saved edit ends with
 // it, so a caller needs it only to learn the outcome sooner, once it has finished changing the payment.
 func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
 	was := ed.before[e.Number]

@@ -43,6 +43,23 @@ func (j *Journal) Unfiled(ctx context.Context, name account.Name, through splitt
 	}
 }
 
+// CarryOverUnfiled applies the daily limit to the payments of an account that have waited for a file past their day.
+func (j *Journal) CarryOverUnfiled(ctx context.Context, name account.Name, now time.Time) error {
+	yesterday := string(calendar.AddDays(calendar.DateOf(now), -1))
+	late, err := sqldb.Column[int64](ctx, j, `SELECT id FROM (SELECT first, total FROM batches WHERE `+isOpenAtAccount+` AND date <= ?) b
+		CROSS JOIN payments WHERE id BETWEEN b.first AND b.first + b.total - 1 AND released_on <= ? AND `+isUnfiled+` ORDER BY id`,
+		string(name), yesterday, yesterday, yesterday)
+	if err != nil {
+		return err
+	}
+	for numbers := range slices.Chunk(late, pageSize) {
+		if err := j.write(ctx, func(t *tx) error { return t.carryOver(numbers, now) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // ReadyForFile tallies what [Journal.Unfiled] would yield.
 func (j *Journal) ReadyForFile(ctx context.Context, name account.Name, through splitter.Date) (payment.Tally, error) {
 	tally, err := sqldb.One(ctx, j, func(t *payment.Tally) []any { return []any{&t.Count, &t.Cents} },

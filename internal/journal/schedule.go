@@ -31,6 +31,7 @@ func (j *Journal) DueBatches(ctx context.Context, parked bool, now time.Time) ([
 
 // TakeDue wakes up to limit payments that are due, and returns them to be published. If
 // batches are given, it takes only theirs. No two callers get the same one.
+// One that is late may be held for approval by then, and a worker then drops its message.
 func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time, limit int, batches ...payment.BatchNo) ([]*payment.Entry, error) {
 	parked := pick != payment.PickDue
 	where, args := whereDue, []any{parked, sqldb.Millis(now)}
@@ -63,14 +64,18 @@ func (j *Journal) TakeDue(ctx context.Context, pick payment.Pick, now time.Time,
 		if taken, err = t.entries(ctx, t, query, args...); err != nil {
 			return err
 		}
+		var late []int64
 		for _, e := range taken {
+			if e.IsLate(now) {
+				late = append(late, e.Number)
+			}
 			was := *e
 			e.Wake(now)
 			if err := t.save(e, &was); err != nil {
 				return err
 			}
 		}
-		return nil
+		return t.carryOver(late, now)
 	})
 	if err != nil {
 		return nil, err

@@ -86,6 +86,26 @@ func TestDailyLimit_CountsALateReleaseOnItsOwnDay(t *testing.T) {
 	s.Require(second, "settled=1")
 }
 
+func TestDailyLimit_CountsWhatAPauseKeptOnTheDayItLeaves(t *testing.T) {
+	s := siteWithPolicy(t, dailyLimit)
+	rig.Must(t, s.SetPaused(t.Context(), ana, true, withReason(nil)))
+	first := s.Send("pending=1", pixOf(6000, 1, today))
+	s.SetDay(tomorrow)
+	second := s.Send("pending=2", pixOf(6000, 2, tomorrow), pixOf(1000, 3, tomorrow))
+	s.SetDay("2027-01-07")
+	rig.Must(t, s.SetPaused(t.Context(), ana, false, withReason(nil)))
+	_, err := s.Journal.TakeDue(t.Context(), payment.PickLongestParked, s.Time, 10)
+	rig.Must(t, err)
+	rig.Equal(t, "the first is still parked", s.Entries(first)[0].Parked, false)
+	s.Pay()
+	s.RequirePaid("R1:[6000] R3:[1000]")
+	s.requireWaitsBecause(s.Require(second, "settled=1 held=1"), "[amended]")
+	s.Send("held=1", pixOf(4000, 4, "2027-01-07"))
+	s.actOnBatch(bia, second, payment.Release)
+	s.Pay()
+	s.Require(second, "settled=2")
+}
+
 func TestDailyLimit_HoldsARetryThatPassesIt(t *testing.T) {
 	s := siteWithPolicy(t, dailyLimit)
 	s.Respond = &settlement.Response{Status: settlement.Refused, Code: "AN"}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/remessa/remessa/internal/payment/calendar"
 	"github.com/remessa/remessa/message"
 	"github.com/remessa/remessa/splitter"
 )
@@ -51,7 +52,7 @@ func (g Ground) Message() message.Message {
 	case groundChanged:
 		return message.New("it pays a known payee at a new destination")
 	case groundAmended:
-		return message.New("a payment was retried, given a new date or released after its date, or it replaces one that needed approval")
+		return message.New("a payment was retried, given a new date or kept past its date, or it replaces one that needed approval")
 	}
 	return message.Verbatim(string(g)) // A newer daemon may name a ground that this client lacks.
 }
@@ -75,7 +76,19 @@ func (e *Entry) AwaitApproval() {
 	}
 }
 
-// DayOfPayment is the day on which the daily limit counts a payment: its date, or the later one on which it was released.
+// IsLate reports whether the payment is free to go, and the day on which the daily limit counts it has passed.
+func (e *Entry) IsLate(now time.Time) bool {
+	return e.Holds == 0 && e.Unsent() && calendar.DateOf(now) > max(e.DayOfPayment(), e.Batch.Date)
+}
+
+// CarryOver has the daily limit count a late payment today. Otherwise several days' worth could be kept back, and leave together.
+func (e *Entry) CarryOver(now time.Time) {
+	if e.IsLate(now) {
+		e.ReleasedOn, e.UpdatedAt = calendar.DateOf(now), now
+	}
+}
+
+// DayOfPayment is the day on which the daily limit counts a payment: its date, or the later one to which it was carried over.
 func (s *Status) DayOfPayment() splitter.Date { return max(s.Date, s.ReleasedOn) }
 
 // ToApprove is what the approval of a batch covers. Refused and cancelled payments are no part of it.

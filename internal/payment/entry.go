@@ -65,7 +65,7 @@ type Status struct {
 	Unseen bool
 	// Date is the day on which it is to be paid.
 	Date splitter.Date
-	// ReleasedOn is the day on which its last hold was lifted, if that was after its date.
+	// ReleasedOn is the day on which a hold, a pause or a closed bank let it go, if that was after its date.
 	ReleasedOn splitter.Date
 
 	// The three lists are shared between copies of a Status, so they are replaced and never changed in place.

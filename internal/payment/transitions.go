@@ -106,9 +106,7 @@ func (r *Rules) lift(e *Entry, lift Holds, verb Verb, cause Cause) {
 		if e.Holds&^selfExplained == 0 {
 			e.Reason = reason.Reason{}
 		}
-		if today := calendar.DateOf(cause.At); e.Holds == 0 && e.Unsent() && today > max(e.Date, e.Batch.Date) {
-			e.ReleasedOn = today
-		}
+		e.CarryOver(cause.At)
 		r.reopen(e, cause.At)
 	}
 	e.record(verb, cause)

@@ -49,7 +49,7 @@ func (t Totals) Pass(limit int64, others ...Totals) bool {
 }
 
 // Gain returns what a change to an unsent payment adds to the totals: a retry adds to both of its
-// days, and a new date or a late release to that day alone. It is nil for any other change.
+// days, and a new date or a delay to that day alone. It is nil for any other change.
 func Gain(e, was *payment.Entry) Totals {
 	switch {
 	case was.State.Live() && e.DayOfPayment() == was.DayOfPayment(), !isUnapproved(e), !e.Unsent():

@@ -72,6 +72,9 @@ func (t *Transmitter) makeRound(
 	if t.Journal.IsRemote() {
 		p.room = maxPaymentsRemote
 	}
+	if err := t.Journal.CarryOverUnfiled(ctx, name, p.now); err != nil {
+		return nil, false, err
+	}
 	for e, err := range t.Journal.Unfiled(ctx, name, through) {
 		if err != nil {
 			return nil, false, err

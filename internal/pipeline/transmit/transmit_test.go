@@ -242,6 +242,17 @@ func TestMake_KeepsNothingIfAPaymentWasCancelledMeanwhile(t *testing.T) {
 	rig.Equal(t, "NSA", f.NSA, 11)
 }
 
+func TestMake_TakesOnlyOneDaysLimitOfWhatWaitedForDays(t *testing.T) {
+	x := newFixture(t, account.Download)
+	x.SetPolicy(account.ApprovalPolicy{DailyAboveCents: x.batch.AmountCents})
+	x.SetDay(direct.Tomorrow)
+	next := rig.TED(3, direct.Tomorrow)
+	next.AmountCents = x.batch.AmountCents
+	x.Send("pending=1", next)
+	rig.Equal(t, "the file's total", x.made().AmountCents, x.batch.AmountCents)
+	x.Require(x.batch, "held=2")
+}
+
 func TestMake_GivesEachFileItsOwnSecond(t *testing.T) {
 	t.Parallel()
 	x := newFixture(t, account.Download)

@@ -114,7 +114,11 @@ func (u *unpaid) add(out *sheet.Writer, l locale.Locale, number int64, load paym
 	if err != nil && e.Body != "" && !e.Damaged() {
 		return err
 	}
-	p, why := &details.Payment, e.WhyNotSendAgain()
+	p := &details.Payment
+	why, err := e.WhyNotSendAgain(load)
+	if err != nil {
+		return err
+	}
 	if last.State.Live() {
 		why = e.DescribeOrder(last)
 	}

@@ -168,7 +168,7 @@ func TestDeclining_LeavesNoDebtAndIsShownForSomeDays(t *testing.T) {
 	s.actOnBatch(cid, b, payment.Decline)
 	e := s.Entries(b)[0]
 	rig.Equal(t, "its kind", e.Kind(), payment.KindDeclined)
-	rig.Equal(t, "why it is not sent again", e.WhyNotSendAgain().String(), "an approver declined it")
+	rig.Equal(t, "why it is not sent again", s.whyNotSendAgain(e), "an approver declined it")
 	rig.Equal(t, "unpaid", s.describe(b).Breakdown.Unpaid.Count, 0)
 
 	e.ForgetReason()
@@ -183,4 +183,27 @@ func TestDeclining_LeavesNoDebtAndIsShownForSomeDays(t *testing.T) {
 	rig.Equal(t, "shown to another sender", shownTo(auth.Actor{Name: "other", Role: auth.RoleSubmit}), 0)
 	s.Time = s.Time.AddDate(0, 0, 5)
 	rig.Equal(t, "shown five days later", shownTo(ana), 0)
+}
+
+func (s site) whyNotSendAgain(e *payment.Entry) string {
+	s.T.Helper()
+	load, err := s.Journal.Loader(s.T.Context(), nil)
+	rig.Must(s.T, err)
+	why, err := e.WhyNotSendAgain(load)
+	rig.Must(s.T, err)
+	return why.String()
+}
+
+func TestDeclining_ReachesTheCopiesInASmallerBatch(t *testing.T) {
+	s := siteWithPolicy(t, account.ApprovalPolicy{AboveCents: 2500})
+	declined := s.Send("held=3", payroll(3)...)
+	copies := s.Send("refused=2", payroll(2)...)
+	s.actOnBatch(cid, declined, payment.Decline)
+
+	const why = "it is a copy of a payment that an approver declined"
+	rig.Equal(t, "why it is not sent again", s.whyNotSendAgain(s.Entries(copies)[0]), why)
+	rig.Must(t, s.act(ana, s.Entries(copies)[0], payment.Cancel))
+	rig.Equal(t, "once it is cancelled", s.whyNotSendAgain(s.Entries(copies)[0]), why)
+	rig.Must(t, s.act(ana, s.Entries(copies)[1], payment.Retry))
+	rig.Equal(t, "the holds of a retry", s.Entries(copies)[1].Holds, payment.HoldApproval)
 }

@@ -161,17 +161,26 @@ func (e *Entry) Comparable() bool {
 	return e.State != Refused || e.HasRetryableRefusal() || e.Original() != 0
 }
 
+// CopiesDeclined reports whether the payment was never sent, and is a copy of one that an approver declined.
+func (e *Entry) CopiesDeclined(load Loader) (bool, error) {
+	original, err := loadIfAny(e.linkedTo(LinkCopy), load)
+	return original != nil && original.wasDeclined() && !e.Sent(), err
+}
+
 // WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.
-func (e *Entry) WhyNotSendAgain() message.Message {
+func (e *Entry) WhyNotSendAgain(load Loader) (why message.Message, err error) {
+	copiesDeclined, err := e.CopiesDeclined(load)
 	switch {
 	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll || e.Attention == CopyAtBank:
-		return message.New("it may have been paid after all: see its history")
+		why = message.New("it may have been paid after all: see its history")
 	case e.wasDeclined():
-		return message.New("an approver declined it")
+		why = message.New("an approver declined it")
+	case copiesDeclined:
+		why = message.New("it is a copy of a payment that an approver declined")
 	case e.Damaged():
-		return errDamagedDetails.Message()
+		why = errDamagedDetails.Message()
 	case e.Body == "":
-		return message.New("the payment is past the retention period")
+		why = message.New("the payment is past the retention period")
 	}
-	return message.Message{}
+	return why, err
 }

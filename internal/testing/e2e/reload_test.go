@@ -82,13 +82,15 @@ func TestSIGHUP_ReloadsTheSecrets(t *testing.T) {
 		expect(oldToken, http.StatusOK)
 	}
 
-	write("TOKENS", "ana:read:"+newToken)
+	write("TOKENS", "ana:read:"+newToken+",bia:approve:"+rand.Text())
 	write("RAIL_TOKEN", "second")
 	write("WEBHOOK_SECRET", newSigningSecret)
 	daemon.Signal(syscall.SIGHUP)
 	daemon.Log.Await(t, "reloaded")
 	expect(oldToken, http.StatusUnauthorized)
 	expect(newToken, http.StatusOK)
+	rig.Contains(t, rig.Client{T: t, URL: daemon.URL, Token: newToken}.Get("/export/actions.csv"),
+		"system:host,changed the daemon's approval settings", `""setting"":""approvers"",""new"":[""bia""]`)
 	daemon.Submit(rig.JSONBatch("one", 1, 1))
 	bearers.Await(t, "Bearer second")
 	events.Await(t, "signed with the new secret")

@@ -37,7 +37,11 @@ func (w *world) tryEveryChangeRoute() {
 
 func TestControls_ALooserPolicyTakesAnApproverOrTheHost(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, newClock(), namedTokens)
+	onBothJournals(t, loosenByAnApproverAndByTheHost)
+}
+
+func loosenByAnApproverAndByTheHost(t *testing.T, env ...string) {
+	w := newWorld(t, newClock(), append(env, namedTokens)...)
 	w.expect(2, "policy --approval-above-cents 50 --approval-signatures 2", "too few could approve")
 	w.expect(0, "policy --approval-above-cents 50", "R$ 0,50")
 	id := changeID.FindString(w.expect(3, "policy --approval-above-cents 0", "nothing has changed yet"))

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/remessa/remessa/internal/locale"
+	"github.com/remessa/remessa/internal/outbound"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/internal/web/view"
 )
@@ -19,7 +20,8 @@ var twoApprovers = namedTokens + ",cid:approve:" + rig.SecretOf("cid")
 func TestSignatures_TwoOnAPhoneAndDeclining(t *testing.T) {
 	t.Parallel()
 	inEachLanguage(t, func(t *testing.T, l locale.Locale) {
-		w, bank := withBank(t, twoApprovers, "REMESSA_APPROVAL_ABOVE_CENTS=1", "REMESSA_APPROVAL_SIGNATURES=2")
+		endpoint := rig.NewEndpoint(t)
+		w, bank := withBank(t, append(endpoint.Env(), twoApprovers, "REMESSA_APPROVAL_ABOVE_CENTS=1", "REMESSA_APPROVAL_SIGNATURES=2")...)
 		onPhone := func(name, id string, texts ...string) *browser {
 			b := w.signInAs(l, rig.SecretOf(name))
 			b.do(chromedp.EmulateViewport(narrowScreen, 640))
@@ -47,6 +49,8 @@ func TestSignatures_TwoOnAPhoneAndDeclining(t *testing.T) {
 		cid.enter("reason", "<b>conta errada</b>", l.Text("Back to the batch"))
 		w.AwaitCounts(id, "cancelled=1")
 		onPhone("ana", id, l.Text("Declined by %v", "cid"), "<b>conta errada</b>").look("declined")
+		rig.Equal(t, "the batch of the webhook", endpoint.Await(outbound.BatchDeclined, 1).Data.BatchID, id)
+		rig.Equal(t, "an event has the reason", strings.Contains(w.Get("/events"), "conta errada"), false)
 		bank.RequirePaidOnce(t, 1)
 	})
 }

@@ -230,7 +230,7 @@ func TestRestore_StartsOnlyWithTheRailOfTheBackup(t *testing.T) {
 }
 
 // Each change is the only one after the backup, since any other would bring the note up to date for it.
-func TestRestore_NoticesALoneChangeToATokenOrASecret(t *testing.T) {
+func TestRestore_NoticesALoneChangeToATokenASecretOrThePolicy(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		change func(*world)
@@ -239,16 +239,18 @@ func TestRestore_NoticesALoneChangeToATokenOrASecret(t *testing.T) {
 		"none":             {func(*world) {}, http.StatusOK},
 		"a revoked token":  {func(w *world) { w.Do(http.StatusNoContent, http.MethodDelete, "/customers/acme/tokens/erp", nil) }, http.StatusUnauthorized},
 		"a webhook secret": {func(w *world) { w.Do(http.StatusOK, http.MethodPost, "/customers/acme/webhook-secret", nil) }, http.StatusForbidden},
+		"the policy":       {func(w *world) { w.expect(0, "policy --approval-above-cents 50") }, http.StatusOK},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w, _ := withBank(t)
+			w, _ := withBank(t, namedTokens)
 			w.SaveCustomer(http.StatusCreated, "acme", rig.CNPJ(1))
 			erp, backup := w.AddToken("acme", "erp", "operate"), w.backUp()
 			c.change(w)
 			w.restore(backup)
 			erp.URL = w.URL
 			erp.Do(c.status, http.MethodGet, "/status", nil)
+			rig.Equal(t, "the policy is in doubt", strings.Contains(w.Get("/export/actions.csv"), "the approval policy may have changed"), name == "the policy")
 		})
 	}
 }

@@ -29,17 +29,17 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 type commands struct {
 	Demo     demoCommand     `cmd:"" group:"Try" help:"Run a batch through the real daemon on the sandbox rail, and show what happens."`
 	Check    checkCommand    `cmd:"" group:"Try" help:"Verify a CNAB file, a JSON batch or a spreadsheet without paying anything."`
-	Split    splitCommand    `cmd:"" group:"Try" help:"Print the items that a file would be published as."`
-	Template templateCommand `cmd:"" group:"Try" help:"Write an empty spreadsheet to fill in."`
+	Split    splitCommand    `cmd:"" group:"Try" help:"Print the items that a file would be published as." example:"folha.rem | jq .payment.amountCents"`
+	Template templateCommand `cmd:"" group:"Try" help:"Write an empty spreadsheet to fill in." example:"folha.xlsx"`
 	Clock    clockCommand    `cmd:"" group:"Try" help:"Show a sandbox's clock, or move it forward and send what falls due." example:"\"2027-03-05 10:00\""`
 
 	Read  readCommand  `cmd:"" group:"Bank files" help:"List the payments of a remessa, a retorno, a spreadsheet or a JSON batch."`
-	Write writeCommand `cmd:"" group:"Bank files" help:"Write a file's payments as the remessas that an account's bank takes."`
+	Write writeCommand `cmd:"" group:"Bank files" help:"Write a file's payments as the remessas that an account's bank takes." example:"folha.xlsx --account account.json --out remessas"`
 
 	Submit      submitCommand    `cmd:"" group:"Operate" help:"Send a batch to the daemon."`
 	Status      statusCommand    `cmd:"" group:"Operate" help:"Show what needs a person and the latest batches, or one batch."`
 	Payments    paymentsCommand  `cmd:"" group:"Operate" help:"List a batch's payments, search them all, or show one with its history."`
-	DLQ         dlqCommand       `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal."`
+	DLQ         dlqCommand       `cmd:"" name:"dlq" group:"Operate" help:"List the refused payments, from the journal." example:"--limit 20"`
 	Cancel      cancelCommand    `cmd:"" group:"Operate" help:"Cancel a payment that has not been sent, or what remains of a batch." example:"folha-2026-12 --reason \"wrong month\""`
 	Release     releaseCommand   `cmd:"" group:"Operate" help:"Release a held payment or a batch's." example:"folha-2026-12 --reason \"checked with HR\""`
 	Approve     approveCommand   `cmd:"" group:"Operate" help:"Sign a batch that awaits approval." example:"folha-2026-12 --reason \"checked with HR\""`
@@ -69,7 +69,7 @@ type commands struct {
 	Tokens      tokensCommand    `cmd:"" group:"Operate" help:"List, make and revoke tokens."`
 
 	Serve    serveCommand    `cmd:"" group:"Run" help:"Run the daemon."`
-	People   peopleCommand   `cmd:"" group:"Run" help:"List, invite and reset people in the journal itself, when nobody can sign in."`
+	People   peopleCommand   `cmd:"" group:"Run" help:"List, invite and reset people in the journal itself, when nobody can sign in." example:"reset ana@example.com"`
 	Backup   backupCommand   `cmd:"" group:"Run" help:"Copy a SQLite journal, while it is in use or not."`
 	Restored restoredCommand `cmd:"" group:"Run" help:"Mark a journal as restored from a backup, so that it boots paused."`
 	Afresh   afreshCommand   `cmd:"" group:"Run" help:"Let a new journal start beside the folders of one that is gone."`

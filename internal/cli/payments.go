@@ -78,11 +78,7 @@ type dlqCommand struct {
 }
 
 func (dlqCommand) Help() string {
-	return `It reads the journal, so looking never disturbs the queue.
-
-Example:
-
-	remessa dlq --limit 20`
+	return "It reads the journal, so looking never disturbs the queue."
 }
 
 func (d *dlqCommand) Run(ctx context.Context, t *terminal) error {

@@ -26,11 +26,7 @@ type peopleCommand struct {
 func (peopleCommand) Help() string {
 	return `It takes the same settings as "remessa serve", and works while the daemon runs. It needs
 no token and no signature, and the audit trail records each change as the host's.
-Day to day, manage people in the console.
-
-Example:
-
-	remessa people reset ana@example.com`
+Day to day, manage people in the console.`
 }
 
 type listPeopleCommand struct {

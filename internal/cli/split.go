@@ -17,11 +17,7 @@ type splitCommand struct {
 }
 
 func (splitCommand) Help() string {
-	return `Prints one JSON object a line. A rejected file prints none, and exits 1.
-
-Example:
-
-	remessa split folha.rem | jq .payment.amountCents`
+	return "Prints one JSON object a line. A rejected file prints none, and exits 1."
 }
 
 func (s splitCommand) Run(ctx context.Context, t *terminal) error {

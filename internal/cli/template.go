@@ -16,11 +16,7 @@ type templateCommand struct {
 }
 
 func (templateCommand) Help() string {
-	return `It never overwrites a file.
-
-Example:
-
-	remessa template folha.xlsx`
+	return "It never overwrites a file."
 }
 
 func (c templateCommand) Run() error {

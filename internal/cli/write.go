@@ -42,11 +42,7 @@ func (writeCommand) Help() string {
 The account's file looks like this:
 
 	{"payer": "11222333000181", "payerName": "ACME LTDA", "bank": "033", "branch": "1234",
-	 "account": "13000123-4", "agreement": "004901234567", "nextNsa": 11}
-
-Example:
-
-	remessa write folha.xlsx --account account.json --out remessas`
+	 "account": "13000123-4", "agreement": "004901234567", "nextNsa": 11}`
 }
 
 func (w writeCommand) Run(ctx context.Context, t *terminal) error {

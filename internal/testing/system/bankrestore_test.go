@@ -76,19 +76,19 @@ func (w *filePayer) payAll() {
 	w.fetchRetornos()
 }
 
-// awaitNotice waits until the account says something of a restore, and returns its next NSA.
-func (w *filePayer) awaitNotice(notice string) int {
+// awaitProposedNSA waits until the archive is read, and returns the next NSA that a person is to confirm.
+func (w *filePayer) awaitProposedNSA() int {
 	w.t.Helper()
-	return rig.Await(w.t, "the account to say "+notice, func() (view.BankAccount, bool) {
+	return rig.Await(w.t, "the account to propose an NSA", func() (view.BankAccount, bool) {
 		a := rig.Decode[api.AccountList](w.t, w.Get("/accounts")).Accounts[0]
-		return a, strings.Contains(a.Restored.String(), notice)
+		return a, strings.Contains(a.Restored.String(), "to confirm it")
 	}).NextNSA
 }
 
 // goOn confirms the NSA that the archive gave, and resumes.
 func (w *filePayer) goOn() {
 	w.t.Helper()
-	w.saveMain(http.StatusOK, w.awaitNotice("to confirm it"))
+	w.saveMain(http.StatusOK, w.awaitProposedNSA())
 	w.Act(http.StatusOK, "/resume")
 }
 
@@ -119,7 +119,7 @@ func TestBankRestore_TheArchiveSaysWhatWasSentAndPaid(t *testing.T) {
 		w.requireOrders(3)
 
 		w.restore(backup)
-		rig.Equal(t, "the next NSA", w.awaitNotice("to confirm it"), 13)
+		rig.Equal(t, "the next NSA", w.awaitProposedNSA(), 13)
 		rig.Equal(t, "the payments", w.standing(id), "settled, pending")
 		rig.Equal(t, "the retried one's attempt", w.Payments(id)[1].Attempt, 2)
 
@@ -149,7 +149,7 @@ func TestBankRestore_ItauGoesOnFromItsLastFile(t *testing.T) {
 	w.payAll()
 
 	w.restore(backup)
-	rig.Equal(t, "the next NSA", w.awaitNotice("to confirm it"), 9)
+	rig.Equal(t, "the next NSA", w.awaitProposedNSA(), 9)
 	rig.Contains(t, save(http.StatusConflict, 8), "the NSA 8")
 }
 
@@ -168,7 +168,7 @@ func TestBankRestore_ABatchSentAgainIsNotPaidAgain(t *testing.T) {
 			w.clock.Set("2027-01-06 09:00")
 			w.restore(backup)
 			w.saveMain(http.StatusCreated, 11)
-			w.awaitNotice("to confirm it")
+			w.awaitProposedNSA()
 			if resumeFirst {
 				w.goOn()
 			}

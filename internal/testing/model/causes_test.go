@@ -38,22 +38,21 @@ type sighting struct {
 	waiting bool
 	// days is the least distance between the later line's date and one of its own.
 	days int
-	// usualWait is the fewest days between two pay days, if the later line could be for a usual one, or else zero.
-	usualWait int
+	// payDayApart means that the two are dated as two of the payee's usual pay days would be, however late it went out.
+	payDayApart bool
 }
 
 // likeNextRun reports whether the later line could have been for the payee's next debt.
-func (s sighting) likeNextRun() bool {
-	return !s.waiting && s.days >= 7 || s.usualWait > 0 && s.days >= s.usualWait
-}
+func (s sighting) likeNextRun() bool { return !s.waiting && s.days >= 7 || s.payDayApart }
 
 func (l *line) daysFrom(date splitter.Date) int {
 	days := calendar.DayNumber(splitter.Date(l.order.Date)) - calendar.DayNumber(date)
 	return max(days, -days)
 }
 
-// usualWait is zero unless a line's payee is paid every day or every week, and has been often enough to see that.
-// Such a payer exports a run before the last has gone out, pays on the Friday for a Sunday, and may skip a week or two.
+// usualWait is the fewest days between two pay days of a line's payee. It is zero unless they are paid every day or every
+// week, and have been often enough to see that. Such a payer exports a run before the last has gone out, pays on
+// the Friday for a Sunday, and may skip a week or two.
 func (w *world) usualWait(l *line) int {
 	sent, follows := 0, false
 	for _, other := range w.known() {
@@ -78,10 +77,11 @@ func (w *world) sight(l *line) {
 		if e != nil {
 			dates = append(dates, e.Date)
 		}
+		payDayApart := usualWait > 0 && l.daysFrom(dates[len(dates)-1]) >= usualWait
 		if e != nil && e.Sent() {
 			dates = append(dates, calendar.DateOf(e.SentAt))
 		}
-		s := sighting{waiting: e != nil && e.State.Open(), days: 1 << 30, usualWait: usualWait}
+		s := sighting{waiting: e != nil && e.State.Open(), days: 1 << 30, payDayApart: payDayApart}
 		for _, date := range dates {
 			s.days = min(s.days, l.daysFrom(date))
 		}

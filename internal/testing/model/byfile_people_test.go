@@ -31,18 +31,62 @@ func (w *treasury) allowed(err error) bool {
 }
 
 func (w *treasury) exportRun() {
-	var orders []cnab.Order
+	w.lastRun, w.lastRunDate = nil, calendar.DateOf(w.now)
+	kinds := []rig.Kind{rig.Pix, rig.Pix, rig.TED, rig.Boleto}
 	for range 1 + w.rand.IntN(3) {
 		w.payees++
-		orders = append(orders, rig.Pix(w.payees, cnab.Date(calendar.DateOf(w.now))))
+		w.lastRun = append(w.lastRun, kinds[w.rand.IntN(len(kinds))](w.payees, cnab.Date(w.lastRunDate)))
 	}
 	w.does("exports payees up to", w.payees)
+	w.send(w.newExport(w.lastRun))
+}
+
+// correctRun mends a line of the last run, wherever its payment is, and exports the run or that line again.
+// Later than three days, the mended line would look like another debt.
+func (w *treasury) correctRun() {
+	today := calendar.DateOf(w.now)
+	if w.lastRun == nil || calendar.AddDays(w.lastRunDate, 3) < today {
+		return
+	}
+	w.lastRun = slices.Clone(w.lastRun)
+	for i := range w.lastRun {
+		w.lastRun[i].Date = cnab.Date(today)
+	}
+	orders, i := w.lastRun, w.rand.IntN(len(w.lastRun))
+	raise(&orders[i])
+	w.does("mends", orders[i].Payee.Name, orders[i].AmountCents)
+	if w.chance(25) {
+		// To replace with this batch would drop the other line of a run of two, so its payment is dealt with alone.
+		w.does("exports one line")
+		w.send(w.newExport(orders[i : i+1]))
+		return
+	}
 	w.send(w.newExport(orders))
+	if w.chance(60) {
+		w.actOnBatch(auth.Admin, w.exports[len(w.exports)-1], payment.Replace, operator.ActionInput{VoidFile: w.chance(50)})
+	}
+}
+
+// approve signs each batch in which something waits for that, without a thought for its other versions.
+func (w *treasury) approve() {
+	for _, export := range w.exports {
+		waits := func(e *payment.Entry) bool { return e.Batch.ID == export.batchID && e.Holds&payment.HoldApproval != 0 }
+		if slices.ContainsFunc(w.seen, waits) && w.actOnBatch(approvers()[0], export, payment.Release, operator.ActionInput{Hold: "approval"}) {
+			w.does("approves")
+			w.clear(export)
+		}
+	}
+}
+
+func (w *treasury) clear(e sentFile) {
+	for _, o := range e.orders {
+		w.cleared[payout{o.Payee.Name, o.AmountCents}] = true
+	}
 }
 
 func (w *treasury) newExport(orders []cnab.Order) sentFile {
 	w.serial++
-	return sentFile{orders, rig.Remessa(w.t, w.serial, orders...)}
+	return sentFile{orders: orders, content: rig.Remessa(w.t, w.serial, orders...)}
 }
 
 func (w *treasury) send(e sentFile) {
@@ -51,8 +95,16 @@ func (w *treasury) send(e sentFile) {
 	verified, err := acceptor.Verify(bytes.NewReader(e.content))
 	rig.Must(w.t, err)
 	defer verified.Close()
-	_, _, err = acceptor.Accept(ctx, verified, ingest.Origin{Submitter: "erp"})
+	batch, _, err := acceptor.Accept(ctx, verified, ingest.Origin{Submitter: "erp"})
 	rig.Must(w.t, err)
+	e.batchID = batch.ID
+	var total int64
+	for _, o := range e.orders {
+		total += o.AmountCents
+	}
+	if w.threshold == 0 || total <= w.threshold {
+		w.clear(e)
+	}
 	rig.Must(w.t, w.stager.StageAll(ctx))
 	w.exports = append(w.exports, e)
 }
@@ -118,24 +170,45 @@ func (w *treasury) passDay() {
 func (w *treasury) act(e *payment.Entry, action payment.Action, input operator.ActionInput) error {
 	input.Reason = "model"
 	_, err := w.operator.Act(ctx, auth.Admin, e.ID().String(), action, &input)
-	w.story = append(w.story, fmt.Sprint("    ", action, " ", w.keyOf(e), " ", e.State, e.Holds.Names(), " attempt ", e.Attempt, ": ", err))
+	w.story = append(w.story, fmt.Sprint("    ", action, " ", describe(e), ": ", err))
 	return err
+}
+
+func (w *treasury) actOnBatch(actor auth.Actor, e sentFile, action payment.Action, input operator.ActionInput) bool {
+	input.Reason = "model"
+	_, err := w.operator.ActOnBatch(ctx, actor, e.batchID, action, &input)
+	w.story = append(w.story, fmt.Sprint("    ", action, " batch ", e.batchID, ": ", err))
+	return w.allowed(err)
+}
+
+func describe(e *payment.Entry) string {
+	return fmt.Sprintf("#%d (%d to %s, attempt %d, of #%d) %s %s%v", e.Number, e.AmountCents, e.PayeeName, e.Attempt, e.Original(), e.State, e.Code, e.Holds.Names())
+}
+
+// repeatsLivePayment reports whether a payment's page names another, which would be paid as well.
+func (w *treasury) repeatsLivePayment(e *payment.Entry) bool {
+	if e.Holds&payment.HoldRepeat == 0 || e.Original() == 0 {
+		return false
+	}
+	original, err := w.journal.Entry(ctx, e.Original())
+	rig.Must(w.t, err)
+	return original.State.Live()
 }
 
 // dealWithPayments retries each refusal and releases each hold. A repeat, a silent bank and a warning make the person look first.
 func (w *treasury) dealWithPayments() {
-	for _, seen := range w.payments() {
+	for _, seen := range w.seen {
 		e, err := w.journal.Entry(ctx, seen.Number)
 		rig.Must(w.t, err)
 		switch {
 		case e.State == payment.Refused && !e.IsCopy():
 			w.does("retries")
 			w.allowed(w.act(e, payment.Retry, operator.ActionInput{}))
-		case e.State != payment.Held:
+		case e.State != payment.Held, e.Holds == payment.HoldApproval:
 		case e.Holds&(payment.HoldRepeat|payment.HoldUnknown) != 0, e.Sent() && e.Holds&payment.HoldUnverified != 0:
 			w.lookAtBank(e)
 		default:
-			if err := w.act(e, payment.Release, operator.ActionInput{}); !w.allowed(err) && strings.Contains(err.Error(), "statementChecked") {
+			if err := w.act(e, payment.Release, operator.ActionInput{Hold: "all"}); !w.allowed(err) && strings.Contains(err.Error(), "statementChecked") {
 				w.lookAtBank(e)
 			}
 		}
@@ -144,17 +217,33 @@ func (w *treasury) dealWithPayments() {
 
 func (w *treasury) lookAtBank(e *payment.Entry) {
 	w.does("looks at the bank")
-	key, checked := w.keyOf(e), operator.ActionInput{StatementChecked: true}
+	paid, checked := w.ordersTo(e.PayeeName, bankdouble.Paid) > 0, operator.ActionInput{StatementChecked: true}
 	switch {
-	case w.ordersTo(key, bankdouble.Accepted) > 0:
-	case w.ordersTo(key, bankdouble.Paid) > 0 && !e.Sent():
+	case w.ordersTo(e.PayeeName, bankdouble.Accepted) > 0:
+	case paid && !e.Sent():
 		w.allowed(w.act(e, payment.Cancel, checked))
-	case w.ordersTo(key, bankdouble.Paid) > 0:
+	case w.hasPaid(e):
 		w.allowed(w.act(e, payment.Resolve, operator.ActionInput{Paid: new(true)}))
-	case e.Sent() && !e.HasRetryableRefusal():
+	case paid, e.Sent() && !e.HasRetryableRefusal():
+		w.allowed(w.act(e, payment.Resolve, operator.ActionInput{Paid: new(false)}))
+	case w.repeatsLivePayment(e):
+		w.keepOneVersion(e)
+	default:
+		checked.Hold = "all"
+		w.allowed(w.act(e, payment.Release, checked))
+	}
+}
+
+// keepOneVersion replaces the payment that a held one repeats. If that is refused, it gives up the older of the two.
+func (w *treasury) keepOneVersion(e *payment.Entry) {
+	switch {
+	case w.allowed(w.act(e, payment.Replace, operator.ActionInput{VoidFile: w.chance(50)})):
+		w.does("replaces")
+	case e.Number > e.Original():
+	case e.Sent():
 		w.allowed(w.act(e, payment.Resolve, operator.ActionInput{Paid: new(false)}))
 	default:
-		w.allowed(w.act(e, payment.Release, checked))
+		w.allowed(w.act(e, payment.Cancel, operator.ActionInput{StatementChecked: true}))
 	}
 }
 

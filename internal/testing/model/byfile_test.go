@@ -25,11 +25,12 @@ import (
 	"github.com/remessa/remessa/internal/pipeline/transmit"
 	"github.com/remessa/remessa/internal/testing/bankdouble"
 	"github.com/remessa/remessa/internal/testing/rig"
+	"github.com/remessa/remessa/splitter"
 )
 
 const theAccount account.Name = "main"
 
-// A treasury is one history of a company that pays by file. Each payee is owed once, and has a PIX key of their own.
+// A treasury is one history of a company that pays by file. Each payee is owed once, and has a name of their own.
 // Its people click whatever the product lets them, and look at the bank only when it tells them to.
 type treasury struct {
 	t     *testing.T
@@ -37,6 +38,8 @@ type treasury struct {
 	now   time.Time
 	dir   string
 	story []string
+	// seen has the payments as they were after the last step.
+	seen []*payment.Entry
 
 	journal     *journal.Journal
 	acceptor    *ingest.Acceptor
@@ -50,6 +53,12 @@ type treasury struct {
 	exports []sentFile
 	payees  int
 	serial  int
+	// lastRun is as the ERP now has it, and was first exported on lastRunDate.
+	lastRun     []cnab.Order
+	lastRunDate splitter.Date
+	// threshold is the total above which a batch needs approval, or zero. cleared has the orders that are approved, or need not be.
+	threshold int64
+	cleared   map[payout]bool
 	// current is the journal's file. backup is empty if there is none, and has the first exportsInBackup exports.
 	current, backup string
 	exportsInBackup int
@@ -59,6 +68,13 @@ type treasury struct {
 type sentFile struct {
 	orders  []cnab.Order
 	content []byte
+	batchID string
+}
+
+// A payout tells the versions of a line apart, since every mend changes the amount.
+type payout struct {
+	payee string
+	cents int64
 }
 
 func TestHistoriesOnABankAccount(t *testing.T) {
@@ -67,8 +83,8 @@ func TestHistoriesOnABankAccount(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { newTreasury(t, seed, reached).play() })
 	}
 	t.Log(reached)
-	if *histories >= 30 {
-		for _, what := range []string{"restores", "loses the archive", "exports anew", "looks at the bank", "retries"} {
+	if *histories >= pinnedRun {
+		for _, what := range []string{"restores", "loses the archive", "exports anew", "looks at the bank", "retries", "replaces", "approves"} {
 			rig.Equal(t, "some history "+what, reached[what] > 0, true)
 		}
 	}
@@ -78,7 +94,8 @@ func newTreasury(t *testing.T, seed uint64, reached map[string]int) *treasury {
 	t.Helper()
 	dir, err := scratchDir()
 	rig.Must(t, err)
-	w := &treasury{t: t, rand: rand.New(rand.NewPCG(seed, 1)), dir: dir, reached: reached, now: time.Date(2027, time.March, 1, 9, 0, 0, 0, calendar.SaoPaulo)}
+	w := &treasury{t: t, rand: rand.New(rand.NewPCG(seed, 1)), dir: dir, reached: reached, cleared: map[payout]bool{}}
+	w.now = time.Date(2027, time.March, 1, 9, 0, 0, 0, calendar.SaoPaulo)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(strings.Join(w.story, "\n"))
@@ -95,6 +112,10 @@ func newTreasury(t *testing.T, seed uint64, reached map[string]int) *treasury {
 	rig.Must(t, os.WriteFile(filepath.Join(dir, "journal"), empty, 0o600))
 	w.open("journal")
 	w.saveAccount()
+	if w.chance(40) {
+		w.threshold = 1_900 // More than one line.
+		rig.Must(t, w.journal.SavePolicy(ctx, account.Institution, account.ApprovalPolicy{AboveCents: w.threshold}))
+	}
 	return w
 }
 
@@ -118,7 +139,7 @@ func (w *treasury) open(name string) {
 	w.transmitter = &transmit.Transmitter{Journal: j, Folders: folders, Now: w.clock, Log: quiet}
 	w.receiver = &receive.Receiver{Journal: j, Folders: folders, Now: w.clock, Log: quiet}
 	w.archives = &restore.ArchiveReader{Journal: j, Folders: folders, Receiver: w.receiver, Rules: rules, Now: w.clock, Log: quiet}
-	w.operator = operator.New(j, operator.Config{Rules: rules, HostActors: approvers, Inquirer: inquirer, Now: w.clock, Log: quiet})
+	w.operator = operator.New(j, operator.Config{Rules: rules, HostActors: approvers, Inquirer: inquirer, VoidFile: w.transmitter.Void, Now: w.clock, Log: quiet})
 }
 
 // saveAccount gives it the NSA after the last that the bank or the journal has.
@@ -138,38 +159,50 @@ func (w *treasury) saveAccount() {
 func (w *treasury) play() {
 	steps := []func(){
 		w.exportRun, w.exportRun, w.makeFiles, w.makeFiles, w.carryFiles, w.carryFiles, w.voidFile, w.bankPays, w.uploadRetornos, w.uploadRetornos,
-		w.dealWithPayments, w.passDay, w.backUp, w.backUp, w.restore,
+		w.dealWithPayments, w.passDay, w.backUp, w.backUp, w.restore, w.correctRun, w.correctRun, w.approve,
 	}
-	for range 40 {
+	for range 32 {
 		w.now = w.now.Add(10 * time.Minute)
 		steps[w.rand.IntN(len(steps))]()
 		w.check()
 	}
+	w.finish()
+}
+
+// finish plays whole days at a bank that refuses nothing, until one leaves nothing to do. It may take many, since after
+// a restore each version of a line can be decided only once the one before it has been.
+func (w *treasury) finish() {
 	w.bank.Switch(func(s *bankdouble.Switches) { s.Faulty = nil })
-	for range 4 {
-		for _, step := range []func(){w.dealWithPayments, w.makeFiles, w.carryFiles, w.bankPays, w.uploadRetornos, w.passDay} {
+	for day, busy := 0, true; busy; day++ {
+		if day == 30 {
+			w.t.Fatal("some payment is still open, and nobody can end it")
+		}
+		busy = false
+		for _, step := range []func(){w.dealWithPayments, w.approve, w.makeFiles, w.carryFiles, w.bankPays, w.uploadRetornos, w.passDay} {
+			busy = busy || slices.ContainsFunc(w.seen, func(e *payment.Entry) bool { return e.State.Open() })
 			step()
 			w.check()
 		}
 	}
 	for payee := 1; payee <= w.payees; payee++ {
-		rig.Equal(w.t, fmt.Sprint("payouts to payee ", payee), w.ordersTo(rig.Pix(payee, "").Payee.PixKey, bankdouble.Paid), 1)
+		rig.Equal(w.t, fmt.Sprint("payouts to payee ", payee), w.ordersTo(rig.Pix(payee, "").Payee.Name, bankdouble.Paid), 1)
 	}
 }
 
-func (w *treasury) ordersTo(key string, states ...bankdouble.State) (count int) {
+func (w *treasury) ordersTo(payee string, states ...bankdouble.State) (count int) {
 	for _, o := range w.bank.Orders() {
-		if o.Destination == key && slices.Contains(states, o.State) {
+		if o.Payee == payee && slices.Contains(states, o.State) {
 			count++
 		}
 	}
 	return count
 }
 
-func (w *treasury) keyOf(e *payment.Entry) string {
-	details, err := e.Details()
-	rig.Must(w.t, err)
-	return details.Payment.Payee.PixKey
+// hasPaid reports whether the bank has paid a payment's payee its very amount.
+func (w *treasury) hasPaid(e *payment.Entry) bool {
+	return slices.ContainsFunc(w.bank.Orders(), func(o bankdouble.Order) bool {
+		return o.State == bankdouble.Paid && o.Payee == e.PayeeName && o.AmountCents == e.AmountCents
+	})
 }
 
 func (w *treasury) payments() (all []*payment.Entry) {
@@ -184,15 +217,26 @@ func (w *treasury) payments() (all []*payment.Entry) {
 	return all
 }
 
+// check reads the journal again, tells what has changed, and holds it against the bank.
 func (w *treasury) check() {
-	for _, o := range w.bank.Orders() {
-		if w.ordersTo(o.Destination, bankdouble.Accepted, bankdouble.Paid) > 1 {
-			w.t.Fatalf("the bank has two orders to pay %s", o.Destination)
+	before := w.seen
+	w.seen = w.payments()
+	for i, e := range w.seen {
+		if i >= len(before) || describe(before[i]) != describe(e) {
+			w.story = append(w.story, "        "+describe(e))
 		}
 	}
-	for _, e := range w.payments() {
-		if key := w.keyOf(e); e.State == payment.Settled && w.ordersTo(key, bankdouble.Paid) == 0 {
-			w.t.Fatalf("the payment to %s is settled, and the bank has not paid it", key)
+	for _, o := range w.bank.Orders() {
+		if w.ordersTo(o.Payee, bankdouble.Accepted, bankdouble.Paid) > 1 {
+			w.t.Fatalf("the bank has two orders to pay %s", o.Payee)
+		}
+		if !w.cleared[payout{o.Payee, o.AmountCents}] {
+			w.t.Fatalf("the bank has an order to pay %d to %s, and nobody has approved it", o.AmountCents, o.Payee)
+		}
+	}
+	for _, e := range w.seen {
+		if e.State == payment.Settled && !w.hasPaid(e) {
+			w.t.Fatalf("the payment to %s is settled, and the bank has not paid it", e.PayeeName)
 		}
 	}
 }

@@ -97,9 +97,9 @@ type pair struct {
 	// otherIDs means that each has a reference of its own.
 	sameID, otherIDs bool
 	bothJSON         bool
-	// shared counts the later file's lines that the earlier file has too, and alike those of them that show it: by the same
-	// id, or by the same amount too soon for the next run. smaller and larger are the files' sizes.
-	alike, shared, smaller, larger int
+	// Of the debts that both files have, alike counts those with the same id, or the same amount too soon for the next run,
+	// and unpaid those whose earlier line was waiting. smaller and larger are the files' sizes.
+	alike, unpaid, smaller, larger int
 }
 
 func pairOf(earlier, later *line) pair {
@@ -114,8 +114,11 @@ func pairOf(earlier, later *line) pair {
 		if i < 0 {
 			continue
 		}
-		p.shared++
-		if l := later.file.lines[i]; shareID(other, l) || l.order.AmountCents == other.order.AmountCents && !l.sighted[other].likeNextRun() {
+		l := later.file.lines[i]
+		if l.sighted[other].waiting {
+			p.unpaid++
+		}
+		if shareID(other, l) || l.order.AmountCents == other.order.AmountCents && !l.sighted[other].likeNextRun() {
 			p.alike++
 		}
 	}
@@ -133,8 +136,8 @@ func shareID(a, b *line) bool {
 // payers send every day, and that must not be held.
 func (p pair) cause() cause {
 	sentAgain := p.alike >= 3 && 2*p.alike >= p.smaller
-	// Other amounts for only a few of a run's payees could be their expenses.
-	workedOutAgain := p.waiting && p.days <= 1 && p.shared >= 3 && 2*p.shared > p.larger
+	// Other amounts for only a few of a run's payees, or for those who have been paid, could be their expenses.
+	workedOutAgain := p.waiting && p.days <= 1 && p.unpaid >= 3 && 2*p.unpaid > p.larger
 	switch {
 	case p.sameID && (p.days <= 3 || p.sameAmount && (p.waiting || p.days <= 20)):
 		return unexplained

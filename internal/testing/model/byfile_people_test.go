@@ -31,28 +31,30 @@ func (w *treasury) allowed(err error) bool {
 }
 
 func (w *treasury) exportRun() {
-	w.lastRun, w.lastRunDate = nil, calendar.DateOf(w.now)
+	r := erpRun{firstDate: calendar.DateOf(w.now)}
 	kinds := []rig.Kind{rig.Pix, rig.Pix, rig.TED, rig.Boleto}
 	for range 1 + w.rand.IntN(3) {
 		w.payees++
-		w.lastRun = append(w.lastRun, kinds[w.rand.IntN(len(kinds))](w.payees, cnab.Date(w.lastRunDate)))
+		r.orders = append(r.orders, kinds[w.rand.IntN(len(kinds))](w.payees, cnab.Date(r.firstDate)))
 	}
 	w.does("exports payees up to", w.payees)
-	w.send(w.newExport(w.lastRun))
+	w.openRuns = append(w.openRuns, r)
+	w.send(w.newExport(r.orders))
 }
 
-// correctRun mends a line of the last run, wherever its payment is, and exports the run or that line again.
+// correctRun mends a line of a run, wherever its payment is, and exports the run or that line again.
 // Later than three days, the mended line would look like another debt.
 func (w *treasury) correctRun() {
 	today := calendar.DateOf(w.now)
-	if w.lastRun == nil || calendar.AddDays(w.lastRunDate, 3) < today {
+	w.openRuns = slices.DeleteFunc(w.openRuns, func(r erpRun) bool { return calendar.AddDays(r.firstDate, 3) < today })
+	if len(w.openRuns) == 0 {
 		return
 	}
-	w.lastRun = slices.Clone(w.lastRun)
-	for i := range w.lastRun {
-		w.lastRun[i].Date = cnab.Date(today)
+	orders := w.openRuns[w.rand.IntN(len(w.openRuns))].orders
+	for i := range orders {
+		orders[i].Date = cnab.Date(today)
 	}
-	orders, i := w.lastRun, w.rand.IntN(len(w.lastRun))
+	i := w.rand.IntN(len(orders))
 	raise(&orders[i])
 	w.does("mends", orders[i].Payee.Name, orders[i].AmountCents)
 	if w.chance(25) {
@@ -86,7 +88,7 @@ func (w *treasury) clear(e sentFile) {
 
 func (w *treasury) newExport(orders []cnab.Order) sentFile {
 	w.serial++
-	return sentFile{orders: orders, content: rig.Remessa(w.t, w.serial, orders...)}
+	return sentFile{orders: slices.Clone(orders), content: rig.Remessa(w.t, w.serial, orders...)}
 }
 
 func (w *treasury) send(e sentFile) {
@@ -136,6 +138,11 @@ func (w *treasury) carryFiles() {
 		w.does("uploads a file", f.NSA)
 		rig.Must(w.t, w.bank.Upload(remessa))
 	}
+}
+
+func (w *treasury) sendToBank() {
+	w.makeFiles()
+	w.carryFiles()
 }
 
 func (w *treasury) voidFile() {
@@ -282,8 +289,7 @@ func (w *treasury) restore() {
 		w.send(e)
 	}
 	rig.Must(w.t, w.operator.SetPaused(ctx, auth.Admin, false, &operator.ActionInput{Reason: "every batch was sent again"}))
-	w.makeFiles()
-	w.carryFiles()
+	w.sendToBank()
 	rig.Must(w.t, w.archives.ReadAll(ctx))
 	w.saveAccount()
 }

@@ -53,9 +53,8 @@ type treasury struct {
 	exports []sentFile
 	payees  int
 	serial  int
-	// lastRun is as the ERP now has it, and was first exported on lastRunDate.
-	lastRun     []cnab.Order
-	lastRunDate splitter.Date
+	// openRuns may still be mended, and are as the ERP now has them.
+	openRuns []erpRun
 	// threshold is the total above which a batch needs approval, or zero. cleared has the orders that are approved, or need not be.
 	threshold int64
 	cleared   map[payout]bool
@@ -63,6 +62,11 @@ type treasury struct {
 	current, backup string
 	exportsInBackup int
 	reached         map[string]int
+}
+
+type erpRun struct {
+	orders    []cnab.Order
+	firstDate splitter.Date
 }
 
 type sentFile struct {
@@ -158,10 +162,12 @@ func (w *treasury) saveAccount() {
 
 func (w *treasury) play() {
 	steps := []func(){
-		w.exportRun, w.exportRun, w.makeFiles, w.makeFiles, w.carryFiles, w.carryFiles, w.voidFile, w.bankPays, w.uploadRetornos, w.uploadRetornos,
+		w.exportRun, w.exportRun, w.makeFiles, w.carryFiles, w.sendToBank, w.sendToBank, w.voidFile, w.bankPays, w.uploadRetornos, w.uploadRetornos,
 		w.dealWithPayments, w.passDay, w.backUp, w.backUp, w.restore, w.correctRun, w.correctRun, w.approve,
 	}
-	for range 32 {
+	w.exportRun()
+	w.check()
+	for range 26 {
 		w.now = w.now.Add(10 * time.Minute)
 		steps[w.rand.IntN(len(steps))]()
 		w.check()
@@ -178,7 +184,7 @@ func (w *treasury) finish() {
 			w.t.Fatal("some payment is still open, and nobody can end it")
 		}
 		busy = false
-		for _, step := range []func(){w.dealWithPayments, w.approve, w.makeFiles, w.carryFiles, w.bankPays, w.uploadRetornos, w.passDay} {
+		for _, step := range []func(){w.dealWithPayments, w.approve, w.sendToBank, w.bankPays, w.uploadRetornos, w.passDay} {
 			busy = busy || slices.ContainsFunc(w.seen, func(e *payment.Entry) bool { return e.State.Open() })
 			step()
 			w.check()

@@ -24,6 +24,7 @@ import (
 	"github.com/remessa/remessa/internal/pipeline/stage"
 	"github.com/remessa/remessa/internal/pipeline/transmit"
 	"github.com/remessa/remessa/internal/testing/bankdouble"
+	"github.com/remessa/remessa/internal/testing/direct"
 	"github.com/remessa/remessa/internal/testing/rig"
 	"github.com/remessa/remessa/splitter"
 )
@@ -118,7 +119,7 @@ func newTreasury(t *testing.T, seed uint64, reached map[string]int) *treasury {
 	w.saveAccount()
 	if w.chance(40) {
 		w.threshold = 1_900 // More than one line.
-		rig.Must(t, w.journal.SavePolicy(ctx, account.Institution, account.ApprovalPolicy{AboveCents: w.threshold}))
+		rig.Must(t, direct.SetPolicy(ctx, w.journal, account.ApprovalPolicy{AboveCents: w.threshold}))
 	}
 	return w
 }

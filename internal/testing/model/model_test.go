@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 
 func TestHistories(t *testing.T) {
 	sum := playHistories(t, *firstSeed, *histories, *strict)
-	// The rule for repeats still misses about one history in 500, so new seeds may meet a few. More is a regression.
+	// A new seed may still meet a rare miss in the rule for repeats, or a cause that is not listed. More is a regression.
 	if missed, most := sum.historiesUnexplained, 3+*histories/100; missed > most {
 		t.Errorf("%d histories have an unexplained double payment, and at most %d may: -strict prints them", missed, most)
 	}

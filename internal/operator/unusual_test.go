@@ -1,6 +1,7 @@
 package operator_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/remessa/remessa/cnab"
@@ -50,4 +51,31 @@ func TestPayeeHistory_IsOfOneCompanyAndOfTheLastYear(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPayeeHistory_ReadsEachEarlierPaymentOnceHoweverLargeTheBatch(t *testing.T) {
+	const nextMonth, pageAndMore = "2027-02-05", 20_001
+	s := newSite(t)
+	s.Send("settled=2", supplier("old", today), rig.Pix(2, today))
+	s.SetDay(nextMonth)
+	moved := supplier("new", nextMonth)
+	moved.Payee.TaxID = rig.CNPJ(9)
+	b := s.Send("settled=2", rig.Pix(2, nextMonth), moved)
+	own := s.Entries(b)
+	// The usual payee is on both pages. The one who has moved is only on the second, and is known only by name.
+	entries := func(yield func(*payment.Entry, error) bool) {
+		for _, e := range append(slices.Repeat(own[:1], pageAndMore), own[1]) {
+			if !yield(e, nil) {
+				return
+			}
+		}
+	}
+	reads := 0
+	most, err := unusual.MostToNewDestination(entries, 1_000_00, s.Journal.PayeeHistory(t.Context(), &b.BatchHeader, func(*payment.BatchHeader) bool {
+		reads++
+		return true
+	}))
+	rig.Must(t, err)
+	rig.Equal(t, "paid to a new destination", most, 5_000_00)
+	rig.Equal(t, "earlier payments read", reads, 2)
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/payment/fingerprint"
 	"github.com/remessa/remessa/internal/payment/repeat"
 )
@@ -27,6 +26,9 @@ type LookUp func(*History) error
 // A History is what a payer has paid before to the payees of some payments. Its size depends on
 // those payments alone, however many earlier ones are added.
 type History struct {
+	// More means that another history may be looked up after this one, for more payments of the same batch.
+	More bool
+
 	orders []order
 	// payees has a key for each payee that is sought, and nil for one who has not been paid.
 	payees map[payeeKey]*record
@@ -58,7 +60,7 @@ type record struct {
 }
 
 func newHistory(orders []order) *History {
-	h := &History{orders: orders, payees: map[payeeKey]*record{}, weights: map[payeeAt]int64{}, unapproved: map[payeeAt]int64{}}
+	h := &History{More: len(orders) == ordersPerPage, orders: orders, payees: map[payeeKey]*record{}, weights: map[payeeAt]int64{}, unapproved: map[payeeAt]int64{}}
 	for i := range orders {
 		for _, key := range orders[i].sought() {
 			if key.hash != 0 {
@@ -85,43 +87,35 @@ func (h *History) SearchKeys() iter.Seq[repeat.SearchKey] {
 	}
 }
 
-// Seeks reports whether one of the payees has a name, whatever its case, accents and punctuation.
-func (h *History) Seeks(name string) bool {
-	_, sought := h.payees[payeeKey{hash: nameHash(name)}]
+// Seeks reports whether an earlier payment has the name of one of the payees, whatever its case, accents and punctuation.
+func (h *History) Seeks(p *Past) bool {
+	_, sought := h.payees[payeeKey{hash: p.name}]
 	return sought
 }
 
 // Add takes in an earlier payment. One that is held, or went unpaid, makes no payee or destination known.
-func (h *History) Add(e *payment.Entry) {
-	if !mayBePaid(e) {
+func (h *History) Add(p *Past) {
+	if !p.IsEvidence() {
 		return
 	}
-	details, err := e.Details()
-	if err != nil {
-		return // Retention has removed them, or they are damaged.
-	}
-	o := orderOf(e, &details.Payment)
-	if o.destination == 0 {
-		return
-	}
-	paid := earlier{e.Number, o.payee(), o.destination, e.AmountCents}
-	if e.Batch.NeedsApproval || e.Waived&payment.HoldApproval != 0 {
+	paid := earlier{p.Number, cmp.Or(p.document, p.name, p.destination), p.destination, p.cents}
+	if p.approved {
 		paid.weight = math.MaxInt64
 	}
-	for _, key := range o.filedUnder() {
+	for _, key := range p.filedUnder() {
 		r, sought := h.payees[key]
-		at := payeeAt{key, o.destination}
-		if _, soughtThere := h.weights[at]; soughtThere && !e.NeedsApproval() {
-			h.unapproved[at] += e.AmountCents
+		at := payeeAt{key, p.destination}
+		if _, soughtThere := h.weights[at]; soughtThere && !p.needsApproval {
+			h.unapproved[at] += p.cents
 		}
-		if !sought || e.State == payment.Held {
+		if !sought || p.held {
 			continue
 		}
 		if r == nil {
 			r = &record{first: paid}
 			h.payees[key] = r
 		}
-		r.add(paid, e.AmountCents)
+		r.add(paid, p.cents)
 		if weight, sought := h.weights[at]; sought {
 			h.weights[at] = max(weight, paid.weight)
 		}

@@ -79,11 +79,6 @@ type payeeKey struct {
 	isPerson bool
 }
 
-// filedUnder returns the keys by which later payments find this one. Some may be zero.
-func (o *order) filedUnder() [3]payeeKey {
-	return [...]payeeKey{{hash: o.fingerprint.Document}, {o.name, o.isPerson}, {hash: o.destination}}
-}
-
 // sought returns the keys under which this payee's earlier payments may be. Some may be zero.
 func (o *order) sought() [4]payeeKey {
 	keys := [...]payeeKey{{hash: o.fingerprint.Document}, {hash: o.name}, {o.name, true}, {}}
@@ -91,11 +86,6 @@ func (o *order) sought() [4]payeeKey {
 		keys[3].hash = o.destination
 	}
 	return keys
-}
-
-// payee stands for the payee within one batch.
-func (o *order) payee() fingerprint.Hash {
-	return cmp.Or(o.fingerprint.Document, o.name, o.destination)
 }
 
 // A pager gathers orders, and judges each page of them against its payees' history.

@@ -76,7 +76,7 @@ func historyOf(t *testing.T, rows []row) unusual.LookUp {
 	t.Helper()
 	return func(h *unusual.History) error {
 		for _, e := range entriesOf(t, 1, rows) {
-			h.Add(e)
+			h.Add(new(unusual.PastOf(e)))
 		}
 		return nil
 	}

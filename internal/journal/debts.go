@@ -142,17 +142,21 @@ func liveWithTerm(upTo *payment.BatchHeader, term search.Term) []any {
 }
 
 func (ed *Editor) tiePairs(pairs []debt.Pair) error {
-	return ed.eachPair(pairs, func(unpaid, later *payment.Entry, sameReference bool) error {
-		if sameReference && later.Batch.MaySee(unpaid.Batch) {
+	return ed.eachPair(pairs, func(unpaid, later *payment.Entry, sameReference func() (bool, error)) error {
+		same, err := sameReference()
+		if err != nil {
+			return err
+		}
+		if same && later.Batch.MaySee(unpaid.Batch) {
 			return unpaid.Tie(later, payment.Certain, ed.Load)
 		}
 		return unpaid.Tie(later, payment.Guessed, ed.Load)
 	})
 }
 
-// eachPair tells tie whether the two of a pair have the same payee, amount and identifying reference. A reference
+// eachPair lets tie ask whether the two of a pair have the same payee, amount and identifying reference. A reference
 // identifies nothing if either batch gives it to several payees, or the payer has used it for a third payment.
-func (ed *Editor) eachPair(pairs []debt.Pair, tie func(unpaid, later *payment.Entry, sameReference bool) error) error {
+func (ed *Editor) eachPair(pairs []debt.Pair, tie func(unpaid, later *payment.Entry, sameReference func() (bool, error)) error) error {
 	var entries []*payment.Entry
 	labels := map[int64]repeat.Labels{}
 	for _, pair := range pairs {
@@ -169,16 +173,15 @@ func (ed *Editor) eachPair(pairs []debt.Pair, tie func(unpaid, later *payment.En
 	}
 	for pair := range slices.Chunk(entries, 2) {
 		unpaid, later := pair[0], pair[1]
-		reference := later.Fingerprint.Reference
-		identifies := debt.SharesReference(unpaid, later) && !labels[unpaid.Batch.First].Has(reference) && !labels[later.Batch.First].Has(reference)
-		if identifies {
-			reused, err := ed.isReferenceReused(later)
-			if err != nil {
-				return err
+		sameReference := func() (bool, error) {
+			reference := later.Fingerprint.Reference
+			if !debt.SharesReference(unpaid, later) || labels[unpaid.Batch.First].Has(reference) || labels[later.Batch.First].Has(reference) {
+				return false, nil
 			}
-			identifies = !reused
+			reused, err := ed.isReferenceReused(later)
+			return !reused, err
 		}
-		if err := tie(unpaid, later, identifies); err != nil {
+		if err := tie(unpaid, later, sameReference); err != nil {
 			return err
 		}
 	}
@@ -252,7 +255,7 @@ func (t *tx) tieRepeats() error {
 			return err
 		}
 		err = t.edit(toRead, func(editor *Editor) error {
-			return editor.eachPair(pairs, func(original, later *payment.Entry, sameReference bool) error {
+			return editor.eachPair(pairs, func(original, later *payment.Entry, sameReference func() (bool, error)) error {
 				return later.TieRepeat(original, sameReference, editor.Load)
 			})
 		})

@@ -1,6 +1,7 @@
 package payment_test
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -132,4 +133,18 @@ func TestDecision_OnAnEarlierAttemptIsRefused(t *testing.T) {
 	story.RefusedWith(t, m.Do(e, payment.Decision{Action: payment.Resolve, Attempt: 1}), "attempt 2")
 	story.Must(t, m.Do(e, payment.Decision{Action: payment.Retry, Attempt: 1}))
 	story.Equal(t, "state", fmt.Sprint(story.Describe(e), e.Attempt, e.ETag() == seen), "sent2 false")
+}
+
+func TestTieRepeat_SearchesNoReferenceForACopyOrAReplacement(t *testing.T) {
+	for second, action := range map[string]payment.Action{"ana 100 1 ref=1": payment.Cancel, "ana 100 2 ref=1": payment.Replace} {
+		m := story.New(t)
+		original, later := m.Send("ana 100 1 ref=1")[0], m.Send(second)[0]
+		if action == payment.Cancel {
+			m.After(original, action)
+		} else {
+			m.After(later, action)
+		}
+		story.Must(t, later.TieRepeat(original, func() (bool, error) { return false, errors.New("it searched") }, m.Load))
+		story.Equal(t, "the successor is sure", original.Successor().IsSure(), true)
+	}
 }

@@ -127,7 +127,8 @@ func (e *Entry) TieResend(load Loader) error {
 }
 
 // TieRepeat is for a payment that copies or repeats an original which has just gone unpaid.
-func (e *Entry) TieRepeat(original *Entry, sameReference bool, load Loader) error {
+// sameReference searches the journal, so it is called only if the answer matters.
+func (e *Entry) TieRepeat(original *Entry, sameReference func() (bool, error), load Loader) error {
 	last, err := original.LastOrder(load)
 	switch {
 	case err != nil || e.Accepts(original.Number) || last.Number >= e.Number:
@@ -136,7 +137,13 @@ func (e *Entry) TieRepeat(original *Entry, sameReference bool, load Loader) erro
 		return original.Tie(e, Decided, load)
 	case e.Resends() != 0:
 		return e.TieResend(load)
-	case e.IsCopy() || sameReference:
+	case e.IsCopy():
+		return last.Tie(e, Certain, load)
+	}
+	switch same, err := sameReference(); {
+	case err != nil:
+		return err
+	case same:
 		return last.Tie(e, Certain, load)
 	}
 	return last.Tie(e, Guessed, load)

@@ -64,8 +64,8 @@ func (j *Journal) newFinder(ctx context.Context, q sqldb.Querier, b *payment.Bat
 	return f, nil
 }
 
-// paymentsPerSearch is large, since each search reads most of the payer's recent keys.
-const paymentsPerSearch = 2 * paymentsPerStep
+// PaymentsPerSearch is large, since each search reads most of the payer's recent keys.
+const PaymentsPerSearch = 2 * paymentsPerStep
 
 func (f *finder) add(c *repeat.Candidate) {
 	for _, key := range c.AppendSearchKeys(make([]repeat.SearchKey, 0, 8), f.hasFormat1Keys) {
@@ -94,7 +94,7 @@ func (f *finder) searchAdded(ctx context.Context) error {
 
 func (f *finder) search(ctx context.Context, payments []repeat.Candidate) error {
 	for i := range payments {
-		if f.add(&payments[i]); f.added == paymentsPerSearch {
+		if f.add(&payments[i]); f.added == PaymentsPerSearch {
 			if err := f.searchAdded(ctx); err != nil {
 				return err
 			}
@@ -212,7 +212,7 @@ func (j *Journal) IndexAndFindCandidates(ctx context.Context, b *payment.BatchHe
 			t.epochRises++
 			return t.insertMatchKeys(keys)
 		}))
-		if f.added < paymentsPerSearch {
+		if f.added < PaymentsPerSearch {
 			return nil
 		}
 		if err := written(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"hash"
+	"maps"
 	"slices"
 
 	"github.com/remessa/remessa/internal/journal"
@@ -79,7 +80,7 @@ func (s *Service) selectRun(ctx context.Context, b *payment.Batch, decision *pay
 
 // selectFrom reads a batch. only, unless it is nil, limits the selection to those numbers, in order.
 func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *payment.Decision, only []int64) (*selection, error) {
-	selected, digest := &selection{}, sha256.New()
+	selected, digest := &selection{repeats: map[int64]payment.Repeat{}}, sha256.New()
 	lastAction, err := s.journal.LastAction(ctx, &b.BatchHeader)
 	if err != nil {
 		return nil, err
@@ -106,21 +107,32 @@ func (s *Service) selectFrom(ctx context.Context, b *payment.Batch, decision *pa
 		if decision.NeedsRepeatSearch(e) {
 			search.Add(e, selected.labels)
 		}
+		// A search takes several hundred bytes for each payment, so a large batch is searched in parts.
+		if len(search.Payments) == journal.PaymentsPerSearch {
+			if err := s.addRepeats(ctx, selected, search); err != nil {
+				return nil, err
+			}
+			search = newSearch(decision)
+		}
 	}
 	selected.warning = restore.warning(b)
 	selected.etag = etag.Of(fmt.Sprintln(decision.Action, lastAction, string(digest.Sum(nil))))
+	return selected, s.addRepeats(ctx, selected, search)
+}
 
+// addRepeats makes a search, and adds what it finds to a selection.
+func (s *Service) addRepeats(ctx context.Context, selected *selection, search *repeat.Search) error {
 	if len(search.Payments) == 0 {
-		return selected, nil
+		return nil
 	}
 	free, err := room.Take(ctx, len(search.Payments))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer free()
 	related, err := s.journal.Related(ctx, search, repeat.LookbackDays(s.Rules))
-	selected.repeats = search.Find(s.Rules, related)
-	return selected, err
+	maps.Copy(selected.repeats, search.Find(s.Rules, related))
+	return err
 }
 
 func (s *selection) add(e *payment.Entry, decision *payment.Decision, digest hash.Hash) {

@@ -10,7 +10,7 @@ import (
 type Replacement struct {
 	// firstVersion is the batch that the others are new versions of.
 	firstVersion payment.BatchNo
-	matched      map[int64]bool
+	matched      numberSet
 	// kept counts the live payments of the earlier versions that the new one has too.
 	kept int
 	// unmatched lists the live payments of the earlier versions that the new one lacks, and lacked describes them.
@@ -21,7 +21,7 @@ type Replacement struct {
 	// elsewhere lists payments that a batch which is not an earlier version orders.
 	elsewhere []int64
 	// copied holds the originals of the new version's copies.
-	copied map[int64]bool
+	copied numberSet
 	// Corrections are the earlier versions' held lines that the new one repeats
 	// unchanged. Replacing with it means replacing with them.
 	Corrections []int64
@@ -50,18 +50,18 @@ type version struct {
 // NewReplacement takes the number of the first version.
 func NewReplacement(of payment.BatchNo) *Replacement {
 	return &Replacement{
-		firstVersion: of, matched: map[int64]bool{}, copied: map[int64]bool{},
+		firstVersion: of, matched: numberSet{}, copied: numberSet{},
 		lacked: map[int64]lackedPayment{}, between: map[payment.BatchNo]*version{},
 	}
 }
 
 // AddMatch notes an earlier payment that the new version has too.
-func (p *Replacement) AddMatch(number int64) { p.matched[number] = true }
+func (p *Replacement) AddMatch(number int64) { p.matched.add(number) }
 
 // AddNew notes a payment of the new version. Call it for all of them before AddEarlier.
 func (p *Replacement) AddNew(e *payment.Entry) {
 	if e.IsCopy() {
-		p.copied[e.Original()] = true
+		p.copied.add(e.Original())
 	}
 	if !e.Comparable() && !e.IsInstruction {
 		p.Faulty++
@@ -82,12 +82,12 @@ func (p *Replacement) AddEarlier(e *payment.Entry) {
 		original = 0
 	}
 	switch {
-	case p.matched[e.Number]:
+	case p.matched.has(e.Number):
 		p.kept++
-		if p.copied[e.Number] && e.Holds&payment.HoldRepeat != 0 {
+		if p.copied.has(e.Number) && e.Holds&payment.HoldRepeat != 0 {
 			p.Corrections = append(p.Corrections, e.Number)
 		}
-		p.matched[original] = true
+		p.matched.add(original)
 		p.RunHolds |= e.HoldsToPassOn() &^ payment.HoldBlocked
 	case len(e.Accepted()) > 0 && e.Batch.No() != p.firstVersion: // A person chose to pay it as well, so it is not part of an earlier version.
 		return
@@ -108,7 +108,7 @@ func (p *Replacement) addBetween(e *payment.Entry, original int64) {
 	}
 	v.hasCopies = v.hasCopies || e.IsCopy()
 	switch {
-	case p.matched[e.Number], original != 0 && p.matched[original]:
+	case p.matched.has(e.Number), original != 0 && p.matched.has(original):
 		v.shared++
 	case e.State.Live():
 		v.orders = append(v.orders, e.Number)

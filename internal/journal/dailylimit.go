@@ -113,12 +113,8 @@ func (ed *Editor) ApplyPolicy(e *payment.Entry) error {
 	hold := func(why reason.Code) error {
 		return e.HoldUnsent(payment.HoldApproval, payment.Cause{At: e.UpdatedAt, Actor: payment.ActorSystem, Reason: why.With()})
 	}
-	if policy.InForce() && approval.RevivesACopy(e, &was) {
-		if declined, err := was.CopiesDeclined(ed.Load); err != nil {
-			return err
-		} else if declined || policy.ChangedAboveCents > 0 {
-			return hold(reason.AwaitsApproval)
-		}
+	if policy.ChangedAboveCents > 0 && approval.RevivesACopy(e, &was) {
+		return hold(reason.AwaitsApproval)
 	}
 	if onFinding && approval.Bounds(policy, e) {
 		if signed, err := ed.wasFoundNotReceived(&was); err != nil {

@@ -195,7 +195,7 @@ func (s site) whyNotSendAgain(e *payment.Entry) string {
 }
 
 func TestDeclining_ReachesTheCopiesInASmallerBatch(t *testing.T) {
-	s := siteWithPolicy(t, account.ApprovalPolicy{AboveCents: 2500})
+	s := siteWithPolicy(t, account.ApprovalPolicy{DailyAboveCents: 2500})
 	declined := s.Send("held=3", payroll(3)...)
 	copies := s.Send("refused=2", payroll(2)...)
 	s.actOnBatch(cid, declined, payment.Decline)

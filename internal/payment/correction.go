@@ -262,7 +262,7 @@ func (e *Entry) holdFormerCopy(load Loader, now time.Time) error {
 	}
 	e.Holds |= HoldsOnArrival(&details.Payment, calendar.DateOf(now))
 	// Cancelling a run that awaits approval, and paying its copies in a smaller batch, is no way round the approver.
-	if e.Batch.NeedsApproval || original.NeedsApproval() && original.Waived&HoldApproval == 0 {
+	if e.Batch.NeedsApproval || original.wasDeclined() || original.NeedsApproval() && original.Waived&HoldApproval == 0 {
 		e.Holds |= HoldApproval
 	}
 	if details.Blocked {

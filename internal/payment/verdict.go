@@ -161,21 +161,15 @@ func (e *Entry) Comparable() bool {
 	return e.State != Refused || e.HasRetryableRefusal() || e.Original() != 0
 }
 
-// CopiesDeclined reports whether the payment was never sent, and is a copy of one that an approver declined.
-func (e *Entry) CopiesDeclined(load Loader) (bool, error) {
-	original, err := loadIfAny(e.linkedTo(LinkCopy), load)
-	return original != nil && original.wasDeclined() && !e.Sent(), err
-}
-
 // WhyNotSendAgain says why an unpaid payment must not be offered for a new batch, if so.
 func (e *Entry) WhyNotSendAgain(load Loader) (why message.Message, err error) {
-	copiesDeclined, err := e.CopiesDeclined(load)
+	original, err := loadIfAny(e.linkedTo(LinkCopy), load)
 	switch {
 	case e.InDoubt || e.Attention == PaidTwice || e.Attention == PaidAfterAll || e.Attention == CopyAtBank:
 		why = message.New("it may have been paid after all: see its history")
 	case e.wasDeclined():
 		why = message.New("an approver declined it")
-	case copiesDeclined:
+	case original != nil && original.wasDeclined() && !e.Sent():
 		why = message.New("it is a copy of a payment that an approver declined")
 	case e.Damaged():
 		why = errDamagedDetails.Message()

@@ -1101,7 +1101,7 @@ paths:
       description: >-
         A member that is left out is turned off. Role: operate, of the institution.
         A batch needs the signatures that the policy asked for when it was accepted, or asks for now, whichever is more. A batch
-        that names no payer counts towards every payer's daily limit. If a late release, a retry or a new date would pass that
+        that names no payer counts towards every payer's daily limit. If a delay, a retry or a new date would pass that
         limit, that one payment is held. If the daemon's own settings ask for more approvers than exist, batches are held, and
         /health says so under approval but stays 200.
       requestBody:

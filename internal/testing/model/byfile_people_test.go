@@ -227,7 +227,7 @@ func (w *treasury) lookAtBank(e *payment.Entry) {
 	paid, checked := w.ordersTo(e.PayeeName, bankdouble.Paid) > 0, operator.ActionInput{StatementChecked: true}
 	switch {
 	case w.ordersTo(e.PayeeName, bankdouble.Accepted) > 0:
-	case paid && !e.Sent():
+	case paid && !e.Sent() && !w.standsForPayout(e):
 		w.allowed(w.act(e, payment.Cancel, checked))
 	case w.hasPaid(e):
 		w.allowed(w.act(e, payment.Resolve, operator.ActionInput{Paid: new(true)}))
@@ -239,6 +239,14 @@ func (w *treasury) lookAtBank(e *payment.Entry) {
 		checked.Hold = "all"
 		w.allowed(w.act(e, payment.Release, checked))
 	}
+}
+
+// standsForPayout reports whether the bank has paid what a restored payment orders, and no other payment says so.
+// To cancel it would leave the debt looking unpaid.
+func (w *treasury) standsForPayout(e *payment.Entry) bool {
+	return e.Holds&payment.HoldUnverified != 0 && w.hasPaid(e) && !slices.ContainsFunc(w.payments(), func(other *payment.Entry) bool {
+		return other.PayeeName == e.PayeeName && other.State == payment.Settled
+	})
 }
 
 // keepOneVersion replaces the payment that a held one repeats. If that is refused, it gives up the older of the two.

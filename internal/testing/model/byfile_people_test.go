@@ -227,10 +227,10 @@ func (w *treasury) lookAtBank(e *payment.Entry) {
 	paid, checked := w.ordersTo(e.PayeeName, bankdouble.Paid) > 0, operator.ActionInput{StatementChecked: true}
 	switch {
 	case w.ordersTo(e.PayeeName, bankdouble.Accepted) > 0:
-	case paid && !e.Sent() && !w.standsForPayout(e):
-		w.allowed(w.act(e, payment.Cancel, checked))
-	case w.hasPaid(e):
+	case w.standsForPayout(e):
 		w.allowed(w.act(e, payment.Resolve, operator.ActionInput{Paid: new(true)}))
+	case paid && !e.Sent():
+		w.allowed(w.act(e, payment.Cancel, checked))
 	case paid, e.Sent() && !e.HasRetryableRefusal():
 		w.allowed(w.act(e, payment.Resolve, operator.ActionInput{Paid: new(false)}))
 	case w.repeatsLivePayment(e):
@@ -241,12 +241,14 @@ func (w *treasury) lookAtBank(e *payment.Entry) {
 	}
 }
 
-// standsForPayout reports whether the bank has paid what a restored payment orders, and no other payment says so.
-// To cancel it would leave the debt looking unpaid.
+// standsForPayout reports whether the bank has paid what a sent or restored payment orders, and no other payment accounts
+// for that. To cancel it would leave the debt looking unpaid, and to record two as paid would be untrue.
 func (w *treasury) standsForPayout(e *payment.Entry) bool {
-	return e.Holds&payment.HoldUnverified != 0 && w.hasPaid(e) && !slices.ContainsFunc(w.payments(), func(other *payment.Entry) bool {
-		return other.PayeeName == e.PayeeName && other.State == payment.Settled
-	})
+	accounts := func(other *payment.Entry) bool {
+		atBank := other.State.Open() && other.Sent() && !other.HasRetryableRefusal()
+		return other.Number != e.Number && other.PayeeName == e.PayeeName && (other.State == payment.Settled || atBank && w.hasPaid(other))
+	}
+	return (e.Sent() || e.Holds&payment.HoldUnverified != 0) && w.hasPaid(e) && !slices.ContainsFunc(w.payments(), accounts)
 }
 
 // keepOneVersion replaces the payment that a held one repeats. If that is refused, it gives up the older of the two.

@@ -142,5 +142,6 @@ func TestControls_ANewApproverJoinsTwoHalvesOfALink(t *testing.T) {
 	eva := w.browseIn(l)
 	eva.open(link, l.Text("The second half"))
 	eva.look("second-half")
+	eva.enter("secondHalf", "MISTYPED", l.Text("That did not open the link. Check the second half and try again. If it is right, the link has been used or has expired."))
 	eva.enter("secondHalf", regexp.MustCompile(`[A-Z2-7]{26}`).FindString(output), l.Text("This link is for %v. If that is not you, close this page.", "Eva"))
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/remessa/remessa/internal/auth"
 	"github.com/remessa/remessa/internal/auth/login"
+	"github.com/remessa/remessa/internal/payment"
 	"github.com/remessa/remessa/internal/pending"
 	"github.com/remessa/remessa/internal/web/access"
 	"github.com/remessa/remessa/internal/web/httpx"
@@ -45,13 +46,19 @@ type welcomePage struct {
 	AppLink template.URL
 }
 
+type secondHalfPage struct {
+	FirstHalf string
+	Failed    bool
+}
+
 // welcome uses nothing up, since a mail scanner may open the link before its owner does.
 func (s *Console) welcome(c *fiber.Ctx) error {
-	link := c.Query("link") + strings.ToUpper(strings.TrimSpace(c.Query("secondHalf")))
-	if strings.HasSuffix(link, pending.HalfMark) {
-		return s.render(c, "second-half", httpx.LocaleOf(c).Text("Welcome"), link)
+	link, secondHalf := c.Query("link"), strings.ToUpper(strings.TrimSpace(c.Query("secondHalf")))
+	err := s.showWelcome(c, welcomePage{Link: link + secondHalf, CodeSecret: login.NewCodeSecret()})
+	if errors.As(err, new(payment.StateError)) && strings.HasSuffix(link, pending.HalfMark) {
+		return s.render(c, "second-half", httpx.LocaleOf(c).Text("Welcome"), secondHalfPage{FirstHalf: link, Failed: secondHalf != ""})
 	}
-	return s.showWelcome(c, welcomePage{Link: link, CodeSecret: login.NewCodeSecret()})
+	return err
 }
 
 func (s *Console) showWelcome(c *fiber.Ctx, page welcomePage) error {

@@ -32,7 +32,7 @@
 //   - Two payments that resend one debt through the unpaid download are held on any day.
 //   - One release answers for all that the payment was compared with. The payment is held again only for one
 //     that was retried since, or for the original of a held repeat. If it was itself retried or restored, or
-//     its original has gone unpaid, it is compared afresh.
+//     it has no original, or that has gone unpaid, it is compared afresh.
 //   - A retry counts as dated on every day from its first date to today, and no habit excuses it. It is held if
 //     a mended version of its line has gone ahead, and is not allowed if the payer has sent the very same
 //     payment again.

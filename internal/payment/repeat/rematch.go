@@ -29,7 +29,8 @@ func (s *Search) Add(e *payment.Entry, labels Labels) {
 		c.dates.everyDayBetween, c.original = true, 0
 	} else {
 		s.accepted = append(s.accepted, e.Accepted()...)
-		c.answered = s.Action == payment.Release && c.heldAsRepeat && !c.retried && !e.WasHeldByRestore()
+		// A hold that names no payment, such as an archive's, has shown the person nothing in the journal to answer for.
+		c.answered = s.Action == payment.Release && c.heldAsRepeat && c.original != 0 && !c.retried && !e.WasHeldByRestore()
 	}
 	s.Payments = append(s.Payments, s.pool.Share(c))
 }

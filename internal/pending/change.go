@@ -87,8 +87,9 @@ const (
 	Token Credential = "token"
 )
 
-// HalfMark stands between the two halves of a credential.
-const HalfMark = "-"
+// HalfMark stands between the two halves of a credential, which have no lower-case letters. It is
+// a letter because messaging apps leave punctuation at the end of a link out of it.
+const HalfMark = "x"
 
 // A Need is how many approvers must sign for one policy that a change weakens.
 type Need struct {

@@ -28,8 +28,13 @@ import (
 	"github.com/remessa/remessa/settlement/bankfile"
 )
 
-// chunk is how many records, or payments, go in one transaction.
-const chunk = 1000
+const (
+	// chunk is how many payments are judged in one transaction.
+	chunk = 1000
+	// recordsPerWrite is larger, since records are indexed by seu número, in no order: a
+	// transaction rewrites much of that index, however few records it adds.
+	recordsPerWrite = 8000
+)
 
 // A Receiver takes retornos in. Each step may be repeated, or run on two nodes at once.
 type Receiver struct {
@@ -134,14 +139,8 @@ func (r *Receiver) apply(ctx context.Context, retorno *bankrecord.Retorno, resul
 		if err != nil {
 			return err
 		}
-		judged, err := r.Journal.JudgeAgain(ctx, numbers, judge)
-		if err != nil {
+		if err := r.judgeAll(ctx, numbers, judge, result); err != nil {
 			return err
-		}
-		crashpoint.Reach(crashpoint.Judged)
-		result.Matched, result.PausedAccount = result.Matched+len(numbers), result.PausedAccount || judged.Paused
-		for state, count := range judged.Changed {
-			result.Changed[state] += count
 		}
 	}
 	// A bank may refuse a file without echoing any of its payments, or echo only some that this journal lacks.
@@ -156,6 +155,22 @@ func (r *Receiver) apply(ctx context.Context, retorno *bankrecord.Retorno, resul
 	}
 	r.Log.Info("applied a retorno", "account", retorno.Account, "retornoId", retorno.ID, "records", retorno.Records, "matched", result.Matched)
 	return r.Journal.SetRetornoApplied(ctx, retorno.ID, result.Matched)
+}
+
+// judgeAll judges the payments of some matched records, and adds what came of it to result.
+func (r *Receiver) judgeAll(ctx context.Context, matched []int64, judge journal.Judge, result *Result) error {
+	for numbers := range slices.Chunk(matched, chunk) {
+		judged, err := r.Journal.JudgeAgain(ctx, numbers, judge)
+		if err != nil {
+			return err
+		}
+		crashpoint.Reach(crashpoint.Judged)
+		result.Matched, result.PausedAccount = result.Matched+len(numbers), result.PausedAccount || judged.Paused
+		for state, count := range judged.Changed {
+			result.Changed[state] += count
+		}
+	}
+	return nil
 }
 
 // fileRefusal is where a retorno says that a whole remessa was refused.
@@ -178,7 +193,7 @@ func (r *Receiver) storeRecords(ctx context.Context, retorno *bankrecord.Retorno
 	}
 	refusal.inHeader, err = bankfile.ReadRetorno(r.Journal.OpenBlob(ctx, content), func(record bankrecord.Record) error {
 		refusal.inRecord = refusal.inRecord || record.Class == cnab.ClassFileRefused
-		if records = append(records, record); len(records) == chunk {
+		if records = append(records, record); len(records) == recordsPerWrite {
 			return flush()
 		}
 		return nil

@@ -130,14 +130,19 @@ func TestUploadsPastTheLimits(t *testing.T) {
 	requireSoundAfterwards(t, site, daemon)
 }
 
-func TestTenThousandFilesAtOnce(t *testing.T) {
+func TestThousandsOfFilesAtOnce(t *testing.T) {
 	rig.Slow(t)
 	t.Parallel()
-	const files = 10_000
+	const files = 2_000
 	site := rig.NewSite(t)
 	daemon := site.Start(rig.Binary(t, rig.Plain...))
-	// While it is stopped the events pile up, past what the kernel keeps.
+	// While it is stopped the events pile up, past the 16,384 that the kernel keeps, so it is told of none of the files.
 	daemon.Signal(syscall.SIGSTOP)
+	scratch := filepath.Join(site.Inbox, ".scratch")
+	for range 10_000 {
+		rig.Must(t, os.WriteFile(scratch, nil, 0o600))
+		rig.Must(t, os.Remove(scratch))
+	}
 	for n := range files {
 		site.Drop(fmt.Sprintf("f%05d.rem", n), rig.Remessa(t, n+1, pixes(n, 1)...))
 	}
@@ -155,6 +160,6 @@ func TestTenThousandFilesAtOnce(t *testing.T) {
 	for _, b := range batches {
 		rig.Equal(t, b.FileName, rig.Counts(b), "settled=1")
 	}
-	rig.Equal(t, "retornos, and other answers", fmt.Sprint(len(site.Answers("", ".ret")), len(site.Answers("", ".txt"))), "10000 0")
+	rig.Equal(t, "retornos, and other answers", fmt.Sprint(len(site.Answers("", ".ret")), len(site.Answers("", ".txt"))), fmt.Sprint(files, 0))
 	requireSoundAfterwards(t, site, daemon)
 }

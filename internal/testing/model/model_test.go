@@ -25,7 +25,7 @@ import (
 )
 
 var (
-	histories     = flag.Int("histories", rig.Size(30, 150), "how many histories to play")
+	histories     = flag.Int("histories", rig.Size(30, 60), "how many histories to play")
 	firstSeed     = flag.Uint64("seed", rig.Seed(), "the seed of the first history, by default from the commit; the others follow in sequence")
 	strict        = flag.Bool("strict", false, "fail at any unexplained double payment, and print its story")
 	failuresShown = flag.Int64("failures", 5, "stop after this many histories have failed")

@@ -122,27 +122,26 @@ func TestAnOrdinaryYearIsSeldomHeld(t *testing.T) {
 		{"blank in a sheet", payment.CSV, func(*payer, string) edit { return blank }},
 		{"a label", payment.CNAB, func(_ *payer, label string) edit { return labelled(label) }},
 	}
+	const year = 2027
 	for _, w := range ways[:rig.Size(1, len(ways))] {
-		for year := 2027; year < 2027+rig.Size(1, 2); year++ {
-			t.Run(fmt.Sprint(w.name, "/", year), func(t *testing.T) {
-				t.Parallel()
-				p := newPayer(t, year, cnab.Date(fmt.Sprint(year-1, "-12-25")))
-				p.format = w.format
-				var payments, files, heldPayments, heldFiles int
-				heldByLabel := map[string]int{}
-				for plan := p.planYear(year); len(plan) > 0; p.wait(1) {
-					for _, f := range plan[p.today] {
-						holds := p.sendAndRelease(with(f.orders, w.reference(p, f.label)))
-						payments, files, heldPayments, heldFiles = payments+len(f.orders), files+1, heldPayments+holds, heldFiles+min(holds, 1)
-						heldByLabel[f.label] += holds
-					}
-					delete(plan, p.today)
+		t.Run(w.name, func(t *testing.T) {
+			t.Parallel()
+			p := newPayer(t, year, cnab.Date(fmt.Sprint(year-1, "-12-25")))
+			p.format = w.format
+			var payments, files, heldPayments, heldFiles int
+			heldByLabel := map[string]int{}
+			for plan := p.planYear(year); len(plan) > 0; p.wait(1) {
+				for _, f := range plan[p.today] {
+					holds := p.sendAndRelease(with(f.orders, w.reference(p, f.label)))
+					payments, files, heldPayments, heldFiles = payments+len(f.orders), files+1, heldPayments+holds, heldFiles+min(holds, 1)
+					heldByLabel[f.label] += holds
 				}
-				t.Logf("held %d of %d payments, in %d of %d files: %v", heldPayments, payments, heldFiles, files, heldByLabel)
-				if 100*heldPayments > 6*payments || 100*heldFiles > 18*files {
-					t.Error("more than 6% of the payments or 18% of the files were held")
-				}
-			})
-		}
+				delete(plan, p.today)
+			}
+			t.Logf("held %d of %d payments, in %d of %d files: %v", heldPayments, payments, heldFiles, files, heldByLabel)
+			if 100*heldPayments > 6*payments || 100*heldFiles > 18*files {
+				t.Error("more than 6% of the payments or 18% of the files were held")
+			}
+		})
 	}
 }

@@ -17,7 +17,11 @@ var (
 	scale  = flag.Float64("scale", 1, "what every size is multiplied by; a smoke run takes 0.01, and its figures mean nothing")
 )
 
-func TestMain(m *testing.M) { os.Exit(rig.Main(m)) }
+func TestMain(m *testing.M) {
+	// Searching the largest batch for repeats shows no progress, and takes minutes on a slow machine.
+	rig.WaitTimeout = 10 * time.Minute
+	os.Exit(rig.Main(m))
+}
 
 func scaled[N int | time.Duration](n N) N { return max(1, N(float64(n)**scale)) }
 
